@@ -66,6 +66,9 @@ func (s *Service) stop(ctx context.Context, key replicas.Key, erase computers.Pa
 
 // Stop ends a computer's processes, and keeps its logins and files.
 func (s *Service) Stop(ctx context.Context, by db.Person, key Key) error {
+	if err := s.checkKey(ctx, key); err != nil {
+		return err
+	}
 	if err := s.recordAbout(ctx, by, key, "computer.stopped", "Stopped"); err != nil {
 		return err
 	}
@@ -74,6 +77,13 @@ func (s *Service) Stop(ctx context.Context, by db.Person, key Key) error {
 
 // Reset stops a computer and deletes its browser's profile, and so its logins. Its files stay.
 func (s *Service) Reset(ctx context.Context, by db.Person, key Key) error {
+	if err := s.checkKey(ctx, key); err != nil {
+		return err
+	}
+	return s.reset(ctx, by, key)
+}
+
+func (s *Service) reset(ctx context.Context, by db.Person, key Key) error {
 	if err := s.recordAbout(ctx, by, key, "computer.reset", "Reset"); err != nil {
 		return err
 	}
@@ -83,7 +93,7 @@ func (s *Service) Reset(ctx context.Context, by db.Person, key Key) error {
 // EmptyShared deletes the logins and files of a Bot's shared computer.
 func (s *Service) EmptyShared(ctx context.Context, by db.Person, bot string) error {
 	key := keyFor(bot, by.ID, true)
-	if err := s.Reset(ctx, by, key); err != nil {
+	if err := s.reset(ctx, by, key); err != nil {
 		return err
 	}
 	return s.halt(ctx, key, computers.Shell)
@@ -97,6 +107,28 @@ func (s *Service) View(ctx context.Context, by db.Person, key Key) (iter.Seq[Scr
 	return s.watch(ctx, key, viewer{Person: by.ID}), nil
 }
 
+// checkKey refuses a key without a person for a coworker whose computers are personal, and the reverse.
+// A computer that is left from before the coworker's sharing changed can still be named.
+func (s *Service) checkKey(ctx context.Context, key Key) error {
+	coworker, err := s.gateway.Store.BotGet(ctx, db.Text(key.Bot, 64))
+	if db.Missing(err) {
+		return errNoComputer
+	}
+	if err != nil || coworker.SharedComputer == (key.Person == "") {
+		return err
+	}
+	all, err := s.List(ctx)
+	if err != nil || slices.ContainsFunc(all, func(each Status) bool { return each.Key == key }) {
+		return err
+	}
+	if coworker.SharedComputer {
+		return fault.New(fault.Invalid, `%s has one shared computer. Leave out "person".`, coworker.Name)
+	}
+	return fault.New(fault.Invalid, `%s has a computer for each person. Name one with "person" in the query.`, coworker.Name)
+}
+
+var errNoComputer = fault.New(fault.NotFound, "There is no such computer.")
+
 func (s *Service) recordAbout(ctx context.Context, by db.Person, key Key, event, verb string) error {
 	names, err := s.gateway.Store.ComputerNames(ctx, db.ComputerNamesParams{BotID: db.Text(key.Bot, 64), PersonID: db.Text(key.Person, 64)})
 	if err != nil {
@@ -105,7 +137,7 @@ func (s *Service) recordAbout(ctx context.Context, by db.Person, key Key, event,
 	says := verb + " the computer of " + names.BotName + " for " + names.PersonEmail
 	switch {
 	case names.BotName == "" || (key.Person != "" && names.PersonEmail == ""):
-		return fault.New(fault.NotFound, "There is no such computer.")
+		return errNoComputer
 	case key.Person == "":
 		says = verb + " the shared computer of " + names.BotName
 	}

@@ -1,0 +1,31 @@
+package computer_test
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"openbot/db"
+	"openbot/gateway/fault"
+	"openbot/gateway/tools/computer"
+)
+
+func TestStopAndResetRefuseAKeyThatNamesNoComputer(t *testing.T) {
+	d := newDesk(t)
+	shared, personal := computer.Key{Bot: "clerk"}, computer.Key{Bot: "clerk", Person: db.LocalAdmin}
+	refused := func(key computer.Key) {
+		t.Helper()
+		assert.Equal(t, fault.Invalid, fault.CodeOf(d.Reset(t.Context(), d.caller.Person, key)))
+		assert.Equal(t, fault.Invalid, fault.CodeOf(d.Stop(t.Context(), d.caller.Person, key)))
+	}
+	refused(shared)
+	_, err := d.gateway.Store.Pool.Exec(t.Context(), "UPDATE bots SET shared_computer = true")
+	require.NoError(t, err)
+	refused(personal)
+
+	d.must("list_files", `{}`) // on the personal computer, which is left from before
+	assert.NotContains(t, d.trail("event_type"), "computer.reset")
+	assert.NoError(t, d.Reset(t.Context(), d.caller.Person, personal))
+	assert.NoError(t, d.Reset(t.Context(), d.caller.Person, shared))
+}
