@@ -167,7 +167,7 @@ func People(p PeoplePage) templ.Component {
 			return templ_7745c5c3_Err
 		}
 		if IsAdmin(ctx) {
-			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 7, "<form id=\"invite\" method=\"post\" action=\"/admin/people\" class=\"card stack\"><h2>Invite</h2>")
+			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 7, "<form id=\"invite\" method=\"post\" action=\"/admin/people\" class=\"card stack\" data-draft><h2>Invite</h2>")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

@@ -15,17 +15,20 @@ function attach(chosen) {
   const transfer = new DataTransfer();
   for (const file of files) transfer.items.add(file);
   picker.files = transfer.files;
-  chips.replaceChildren(
-    ...files.map((file) =>
-      Object.assign(document.createElement("button"), {
-        type: "button",
-        className: "chip",
-        textContent: `${file.name} ×`,
-        ariaLabel: `Remove ${file.name}`,
-        onclick: () => attach(files.filter((other) => other !== file)),
-      }),
-    ),
-  );
+  chips.replaceChildren(...files.map(chip));
+}
+
+/** @param {File} file */
+function chip(file) {
+  const button = Object.assign(document.createElement("button"), {
+    type: "button",
+    className: "chip",
+    textContent: `${file.name} ×`,
+    ariaLabel: `Remove ${file.name}`,
+    onclick: () => attach(files.filter((other) => other !== file)),
+  });
+  button.toggleAttribute("data-once");
+  return button;
 }
 
 /**
@@ -78,4 +81,8 @@ form.addEventListener("htmx:finally:request", (event) => {
   if (!sent || ctx.response?.status < 400) return;
   text.value = [sent.text, text.value].filter(Boolean).join("\n");
   attach([...sent.files, ...files]);
+  text.dispatchEvent(new Event("input", { bubbles: true }));
 });
+
+// A draft keeps the text, but cannot keep files.
+addEventListener("beforeunload", (event) => files.length && event.preventDefault());
