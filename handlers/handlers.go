@@ -92,7 +92,7 @@ func routerOf(c echo.Context) *Router { return c.Get(routerKey).(*Router) }
 func identify(c echo.Context) error {
 	who, err := routerOf(c).config.Sessions.Identify(c.Request())
 	if err == nil {
-		c.SetRequest(c.Request().WithContext(views.For(ctx(c), who)))
+		c.SetRequest(c.Request().WithContext(views.For(ctx(c), withBrowserZone(c, who))))
 	}
 	return err
 }

@@ -1,6 +1,7 @@
 package handlers
 
 import (
+	"log/slog"
 	"maps"
 	"net/http"
 	"strconv"
@@ -17,6 +18,7 @@ import (
 const (
 	settingsPath     = "/settings"
 	defaultTokenDays = 90
+	zoneCookie       = "openbot_zone"
 )
 
 // Settings serves what people set for themselves: preferences and API tokens.
@@ -69,9 +71,22 @@ func (h Settings) preferByAPI(c echo.Context) error {
 	return meJSON(c, me)
 }
 
+// withBrowserZone applies the time zone that theme.js puts in a cookie.
+func withBrowserZone(c echo.Context, who db.Person) db.Person {
+	cookie, err := c.Cookie(zoneCookie)
+	if err != nil {
+		return who
+	}
+	who, err = directory.FollowBrowser(ctx(c), routerOf(c).config.Sessions.Store, who, cookie.Value)
+	if err != nil {
+		slog.Warn("could not store a browser's time zone", "error", err)
+	}
+	return who
+}
+
 func meJSON(c echo.Context, me db.Person) error {
 	answer := personJSON(me)
-	maps.Copy(answer, echo.Map{"theme": me.Theme, "timezone": me.TimeZone, "instructions": me.Instructions})
+	maps.Copy(answer, echo.Map{"theme": me.Theme, "timezone": directory.PreferencesOf(me).TimeZone, "instructions": me.Instructions})
 	return c.JSON(http.StatusOK, answer)
 }
 

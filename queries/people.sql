@@ -26,7 +26,13 @@ UPDATE people SET email = $2, name = $3, role = $4, groups = $5, signed_in_at = 
 DELETE FROM people WHERE id = $1 AND signed_in_at IS NULL AND id <> 'dev-local-user';
 
 -- name: PersonPrefer :one
-UPDATE people SET theme = $2, time_zone = $3, instructions = $4 WHERE id = $1 RETURNING *;
+-- An empty zone keeps the one that their browser gave.
+UPDATE people SET theme = $2, instructions = $3, zone_from_browser = zone_from_browser AND @time_zone::text = '',
+    time_zone = CASE WHEN zone_from_browser AND @time_zone::text = '' THEN time_zone ELSE @time_zone::text END
+WHERE id = $1 RETURNING *;
+
+-- name: PersonFollowBrowser :exec
+UPDATE people SET time_zone = $2, zone_from_browser = true WHERE id = $1 AND (time_zone = '' OR zone_from_browser);
 
 -- name: PersonRetire :exec
 WITH forgotten AS (DELETE FROM logins WHERE logins.person_id = @person),

@@ -25,7 +25,26 @@ type Preferences struct {
 
 // PreferencesOf returns a person's preferences.
 func PreferencesOf(person db.Person) Preferences {
-	return Preferences{person.Theme, person.TimeZone, person.Instructions}
+	p := Preferences{person.Theme, person.TimeZone, person.Instructions}
+	if person.ZoneFromBrowser {
+		p.TimeZone = ""
+	}
+	return p
+}
+
+// FollowBrowser gives a person who chose no time zone that of their browser, and returns them as they then are.
+// It is stored, since routines and turns need it while no page is open.
+func FollowBrowser(ctx context.Context, store *db.Store, person db.Person, zone string) (db.Person, error) {
+	if zone == "" || zone == person.TimeZone || PreferencesOf(person).TimeZone != "" || !isZone(zone) {
+		return person, nil
+	}
+	person.TimeZone, person.ZoneFromBrowser = zone, true
+	return person, store.PersonFollowBrowser(ctx, db.PersonFollowBrowserParams{ID: person.ID, TimeZone: zone})
+}
+
+func isZone(name string) bool {
+	_, err := time.LoadLocation(name)
+	return err == nil && name != "Local"
 }
 
 // Prefer replaces a person's preferences.
@@ -34,7 +53,7 @@ func (d *Directory) Prefer(ctx context.Context, id string, p Preferences) (db.Pe
 	if !slices.Contains([]string{"", "light", "dark"}, p.Theme) {
 		return db.Person{}, fault.New(fault.Invalid, "The theme is light, dark, or empty for the device's own.")
 	}
-	if _, err := time.LoadLocation(p.TimeZone); err != nil || p.TimeZone == "Local" {
+	if !isZone(p.TimeZone) {
 		return db.Person{}, fault.New(fault.Invalid, "%.60q is not a time zone such as Europe/Paris.", p.TimeZone)
 	}
 	if utf8.RuneCountInString(p.Instructions) > MaxInstructions {

@@ -15,3 +15,6 @@
     apply();
   });
 }
+
+// The server uses this browser's time zone for a person who has chosen none.
+document.cookie = `openbot_zone=${Intl.DateTimeFormat().resolvedOptions().timeZone}; path=/; max-age=31536000; samesite=lax`;
