@@ -520,17 +520,18 @@ type Pause struct {
 }
 
 type Person struct {
-	ID           string
-	Email        string
-	Name         string
-	Role         string
-	Groups       []string
-	Theme        string
-	TimeZone     string
-	Instructions string
-	CreatedAt    time.Time
-	SignedInAt   *time.Time
-	RemovedAt    *time.Time
+	ID              string
+	Email           string
+	Name            string
+	Role            string
+	Groups          []string
+	Theme           string
+	TimeZone        string
+	Instructions    string
+	CreatedAt       time.Time
+	SignedInAt      *time.Time
+	RemovedAt       *time.Time
+	ZoneFromBrowser bool
 }
 
 type Play struct {

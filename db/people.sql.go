@@ -78,7 +78,7 @@ func (q *Queries) IdentityLink(ctx context.Context, arg IdentityLinkParams) (int
 }
 
 const identityPerson = `-- name: IdentityPerson :one
-SELECT people.id, people.email, people.name, people.role, people.groups, people.theme, people.time_zone, people.instructions, people.created_at, people.signed_in_at, people.removed_at FROM identities JOIN people ON people.id = person_id WHERE provider = $1 AND issuer = $2 AND subject = $3
+SELECT people.id, people.email, people.name, people.role, people.groups, people.theme, people.time_zone, people.instructions, people.created_at, people.signed_in_at, people.removed_at, people.zone_from_browser FROM identities JOIN people ON people.id = person_id WHERE provider = $1 AND issuer = $2 AND subject = $3
 `
 
 type IdentityPersonParams struct {
@@ -102,6 +102,7 @@ func (q *Queries) IdentityPerson(ctx context.Context, arg IdentityPersonParams) 
 		&i.CreatedAt,
 		&i.SignedInAt,
 		&i.RemovedAt,
+		&i.ZoneFromBrowser,
 	)
 	return i, err
 }
@@ -132,7 +133,7 @@ func (q *Queries) PeopleBarred(ctx context.Context) ([]string, error) {
 }
 
 const peopleList = `-- name: PeopleList :many
-SELECT id, email, name, role, groups, theme, time_zone, instructions, created_at, signed_in_at, removed_at FROM people WHERE strpos(lower(name || ' ' || email), lower($1::text)) > 0 AND email > $2
+SELECT id, email, name, role, groups, theme, time_zone, instructions, created_at, signed_in_at, removed_at, zone_from_browser FROM people WHERE strpos(lower(name || ' ' || email), lower($1::text)) > 0 AND email > $2
 ORDER BY email LIMIT $3
 `
 
@@ -163,6 +164,7 @@ func (q *Queries) PeopleList(ctx context.Context, arg PeopleListParams) ([]Perso
 			&i.CreatedAt,
 			&i.SignedInAt,
 			&i.RemovedAt,
+			&i.ZoneFromBrowser,
 		); err != nil {
 			return nil, err
 		}
@@ -185,7 +187,7 @@ func (q *Queries) PeopleLock(ctx context.Context) error {
 }
 
 const personByEmail = `-- name: PersonByEmail :one
-SELECT id, email, name, role, groups, theme, time_zone, instructions, created_at, signed_in_at, removed_at FROM people WHERE email = $1
+SELECT id, email, name, role, groups, theme, time_zone, instructions, created_at, signed_in_at, removed_at, zone_from_browser FROM people WHERE email = $1
 `
 
 func (q *Queries) PersonByEmail(ctx context.Context, email string) (Person, error) {
@@ -203,12 +205,13 @@ func (q *Queries) PersonByEmail(ctx context.Context, email string) (Person, erro
 		&i.CreatedAt,
 		&i.SignedInAt,
 		&i.RemovedAt,
+		&i.ZoneFromBrowser,
 	)
 	return i, err
 }
 
 const personCreate = `-- name: PersonCreate :one
-INSERT INTO people (id, email, name, role) VALUES ($1, $2, $3, $4) RETURNING id, email, name, role, groups, theme, time_zone, instructions, created_at, signed_in_at, removed_at
+INSERT INTO people (id, email, name, role) VALUES ($1, $2, $3, $4) RETURNING id, email, name, role, groups, theme, time_zone, instructions, created_at, signed_in_at, removed_at, zone_from_browser
 `
 
 type PersonCreateParams struct {
@@ -238,12 +241,27 @@ func (q *Queries) PersonCreate(ctx context.Context, arg PersonCreateParams) (Per
 		&i.CreatedAt,
 		&i.SignedInAt,
 		&i.RemovedAt,
+		&i.ZoneFromBrowser,
 	)
 	return i, err
 }
 
+const personFollowBrowser = `-- name: PersonFollowBrowser :exec
+UPDATE people SET time_zone = $2, zone_from_browser = true WHERE id = $1 AND (time_zone = '' OR zone_from_browser)
+`
+
+type PersonFollowBrowserParams struct {
+	ID       string
+	TimeZone string
+}
+
+func (q *Queries) PersonFollowBrowser(ctx context.Context, arg PersonFollowBrowserParams) error {
+	_, err := q.db.Exec(ctx, personFollowBrowser, arg.ID, arg.TimeZone)
+	return err
+}
+
 const personGet = `-- name: PersonGet :one
-SELECT id, email, name, role, groups, theme, time_zone, instructions, created_at, signed_in_at, removed_at FROM people WHERE id = $1
+SELECT id, email, name, role, groups, theme, time_zone, instructions, created_at, signed_in_at, removed_at, zone_from_browser FROM people WHERE id = $1
 `
 
 func (q *Queries) PersonGet(ctx context.Context, id string) (Person, error) {
@@ -261,27 +279,31 @@ func (q *Queries) PersonGet(ctx context.Context, id string) (Person, error) {
 		&i.CreatedAt,
 		&i.SignedInAt,
 		&i.RemovedAt,
+		&i.ZoneFromBrowser,
 	)
 	return i, err
 }
 
 const personPrefer = `-- name: PersonPrefer :one
-UPDATE people SET theme = $2, time_zone = $3, instructions = $4 WHERE id = $1 RETURNING id, email, name, role, groups, theme, time_zone, instructions, created_at, signed_in_at, removed_at
+UPDATE people SET theme = $2, instructions = $3, zone_from_browser = zone_from_browser AND $4::text = '',
+    time_zone = CASE WHEN zone_from_browser AND $4::text = '' THEN time_zone ELSE $4::text END
+WHERE id = $1 RETURNING id, email, name, role, groups, theme, time_zone, instructions, created_at, signed_in_at, removed_at, zone_from_browser
 `
 
 type PersonPreferParams struct {
 	ID           string
 	Theme        string
-	TimeZone     string
 	Instructions string
+	TimeZone     string
 }
 
+// An empty zone keeps the one that their browser gave.
 func (q *Queries) PersonPrefer(ctx context.Context, arg PersonPreferParams) (Person, error) {
 	row := q.db.QueryRow(ctx, personPrefer,
 		arg.ID,
 		arg.Theme,
-		arg.TimeZone,
 		arg.Instructions,
+		arg.TimeZone,
 	)
 	var i Person
 	err := row.Scan(
@@ -296,6 +318,7 @@ func (q *Queries) PersonPrefer(ctx context.Context, arg PersonPreferParams) (Per
 		&i.CreatedAt,
 		&i.SignedInAt,
 		&i.RemovedAt,
+		&i.ZoneFromBrowser,
 	)
 	return i, err
 }
@@ -329,7 +352,7 @@ func (q *Queries) PersonUninvite(ctx context.Context, id string) (int64, error) 
 }
 
 const personUpdate = `-- name: PersonUpdate :one
-UPDATE people SET email = $2, name = $3, role = $4, groups = $5, signed_in_at = $6, removed_at = $7 WHERE id = $1 RETURNING id, email, name, role, groups, theme, time_zone, instructions, created_at, signed_in_at, removed_at
+UPDATE people SET email = $2, name = $3, role = $4, groups = $5, signed_in_at = $6, removed_at = $7 WHERE id = $1 RETURNING id, email, name, role, groups, theme, time_zone, instructions, created_at, signed_in_at, removed_at, zone_from_browser
 `
 
 type PersonUpdateParams struct {
@@ -365,6 +388,7 @@ func (q *Queries) PersonUpdate(ctx context.Context, arg PersonUpdateParams) (Per
 		&i.CreatedAt,
 		&i.SignedInAt,
 		&i.RemovedAt,
+		&i.ZoneFromBrowser,
 	)
 	return i, err
 }

@@ -565,14 +565,3 @@ func (q *Queries) RoutinesLock(ctx context.Context, name string) error {
 	_, err := q.db.Exec(ctx, routinesLock, name)
 	return err
 }
-
-const routinesScheduled = `-- name: RoutinesScheduled :one
-SELECT EXISTS (SELECT FROM routines WHERE next_at IS NOT NULL)
-`
-
-func (q *Queries) RoutinesScheduled(ctx context.Context) (bool, error) {
-	row := q.db.QueryRow(ctx, routinesScheduled)
-	var exists bool
-	err := row.Scan(&exists)
-	return exists, err
-}

@@ -57,7 +57,7 @@ func (q *Queries) ScimUserGet(ctx context.Context, personID string) (ScimUser, e
 }
 
 const scimUserList = `-- name: ScimUserList :many
-SELECT p.id, p.email, p.name, p.role, p.groups, p.theme, p.time_zone, p.instructions, p.created_at, p.signed_in_at, p.removed_at, s.resource FROM people p LEFT JOIN scim_users s ON s.person_id = p.id
+SELECT p.id, p.email, p.name, p.role, p.groups, p.theme, p.time_zone, p.instructions, p.created_at, p.signed_in_at, p.removed_at, p.zone_from_browser, s.resource FROM people p LEFT JOIN scim_users s ON s.person_id = p.id
 WHERE s.deleted IS NOT TRUE AND p.email <> $1
   AND $2::text IN ('', p.id) AND $3::text IN ('', p.email)
   AND $4::text IN ('', coalesce(s.user_name, p.email)) AND $5::text IN ('', s.resource ->> 'externalId')
@@ -105,6 +105,7 @@ func (q *Queries) ScimUserList(ctx context.Context, arg ScimUserListParams) ([]S
 			&i.Person.CreatedAt,
 			&i.Person.SignedInAt,
 			&i.Person.RemovedAt,
+			&i.Person.ZoneFromBrowser,
 			&i.Resource,
 		); err != nil {
 			return nil, err

@@ -21,7 +21,8 @@ type Table struct {
 	Needs []string `json:"-"`
 }
 
-// The migrator's table, the scheduler's and the replicas' hold nothing of the deployment's own, and make themselves.
+// The migrator's table and the replicas' hold nothing of the deployment's own, and make themselves.
+// Nor do the river_ tables, which an upgraded database may have and nothing reads.
 const tablesQuery = `
 SELECT c.relname::text,
     array_agg(a.attname::text ORDER BY a.attnum),

@@ -47,9 +47,6 @@ UPDATE routines SET next_at = $2, planned_at = $3 WHERE id = $1;
 -- name: RoutineTally :exec
 UPDATE routines SET failures = @failures, enabled = @enabled::boolean, next_at = CASE WHEN @enabled::boolean THEN next_at END WHERE id = @id;
 
--- name: RoutinesScheduled :one
-SELECT EXISTS (SELECT FROM routines WHERE next_at IS NOT NULL);
-
 -- name: RoutinesDue :many
 -- Also those planned at a time that has not come, since the clock was then wrong.
 SELECT * FROM routines WHERE next_at <= @now::timestamptz OR (next_at IS NOT NULL AND planned_at > @soon::timestamptz) ORDER BY next_at;

@@ -24,9 +24,7 @@ import (
 const Initiator = "routine"
 
 const (
-	// changedTopic is published when a routine may have gained or lost its next slot.
-	changedTopic = "routines"
-	historyPage  = 50
+	historyPage = 50
 	// overdue is how long a slot goes untouched before the scheduler counts as stalled.
 	overdue = 15 * time.Minute
 )

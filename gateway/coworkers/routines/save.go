@@ -129,7 +129,6 @@ func (s *Service) Save(ctx context.Context, person string, e Edit) (Routine, err
 			return r, err
 		}
 	}
-	defer s.store.Publish(changedTopic)
 	defer s.Channels.Announce(asking)
 	err = s.Channels.Change(ctx, asking.ChannelID, func(q *db.Queries) error {
 		if r, err = s.put(ctx, q, r, e, by.Seen); err != nil {
@@ -212,7 +211,6 @@ func (s *Service) Delete(ctx context.Context, person, id string) error {
 	if err != nil {
 		return err
 	}
-	defer s.store.Publish(changedTopic)
 	return s.hold(ctx, r.Routine, func(q *db.Queries, r db.Routine) error {
 		if err := q.RoutineDelete(ctx, db.RoutineDeleteParams{ID: r.ID, Reason: "Its routine was deleted."}); err != nil {
 			return err

@@ -52,7 +52,7 @@ func TestDowntimeIsShownOrMadeUpOnce(t *testing.T) {
 
 func TestDaylightSavingGivesOneRunADay(t *testing.T) {
 	w := newWorld(t, "03-27 12:00")
-	r := w.create("say Hello", "daily at 2:30", func(e *Edit) { e.Zone = new("Europe/Berlin") })
+	r := w.create("say Hello", "daily at 02:30", func(e *Edit) { e.Zone = new("Europe/Berlin") })
 	w.sweepAt("03-28 00:30", "03-28 01:00", "03-28 01:30", "03-29 00:30")
 	w.save(Edit{ID: r.ID, Enabled: new(false)})
 	w.sweepAt("03-30 00:30", "10-30 12:00")
@@ -146,7 +146,7 @@ func TestLimits(t *testing.T) {
 	assert.ErrorContains(t, err, "20 routines switched on")
 }
 
-func TestReplicasThatStartAtOnceSweepOnRiverOnlyWhileNeeded(t *testing.T) {
+func TestReplicasThatStartAtOnceRunADueSlotOnce(t *testing.T) {
 	w := newWorld(t, "01-04 08:30")
 	r := w.create("say Hello", "hourly")
 	w.set("01-04 09:00")
@@ -155,9 +155,4 @@ func TestReplicasThatStartAtOnceSweepOnRiverOnlyWhileNeeded(t *testing.T) {
 	}
 	w.until("SELECT EXISTS (SELECT FROM runs WHERE status = 'succeeded')")
 	assert.Equal(t, []string{"01-04 09:00 schedule succeeded×1"}, w.history(r))
-
-	w.save(Edit{ID: r.ID, Enabled: new(false)})
-	w.until("SELECT NOT EXISTS (SELECT FROM river_leader WHERE expires_at > now())")
-	w.save(Edit{ID: r.ID, Enabled: new(true)})
-	w.until("SELECT EXISTS (SELECT FROM river_leader WHERE expires_at > now())")
 }
