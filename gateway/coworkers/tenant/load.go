@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"path"
 	"regexp"
+	"slices"
 	"strings"
 
 	"openbot/gateway/fault"
@@ -53,11 +54,12 @@ func Load(fsys fs.FS, lookupEnv func(string) (string, bool)) (*Package, error) {
 }
 
 func readSource(v *value) Source {
+	v.refuseMisspelt(sourceKeys, sourceLimits)
 	source := Source{
 		Name:    v.key("name").optionalText(),
 		Type:    v.key("type").oneOf("google-drive", "microsoft-onedrive", "folder"),
 		Roots:   texts(v.key("roots").list()),
-		Readers: texts(v.key("readers").optionalList()),
+		Readers: v.key("readers").limitList(),
 	}
 	if source.Type == "folder" && len(source.Readers) == 0 {
 		v.key("readers").fail("must name who may read the folder: groups, email addresses, or [all]")
@@ -138,6 +140,7 @@ func readAgent(v *value, ids, skills map[string]*value) (a Agent, kept bool) {
 			if _, ok := web.Parse(a.Endpoint); !ok {
 				endpoint.fail("must be an address that starts with http:// or https://")
 			}
+			a.SystemPrompt = v.key("system_prompt").optionalText()
 		} else if a.SystemPrompt = v.key("fallback_prompt").optionalText(); a.SystemPrompt == "" {
 			// Its other keys may come from variables that are unset too.
 			return a, false
@@ -148,7 +151,11 @@ func readAgent(v *value, ids, skills map[string]*value) (a Agent, kept bool) {
 	a.RoleDescription = v.key("role_description").text()
 	a.AvatarSeed = cmp.Or(v.key("avatar_seed").optionalText(), a.ID)
 	a.Model = v.key("model").optionalText()
-	a.Withheld = append(a.Withheld, texts(v.key("withheld_tools").optionalList())...)
+	v.refuseMisspelt(agentKeys, agentLimits)
+	a.Withheld = slices.Concat(v.key("withheld_tools").limitList(), v.key("withheld").limitList())
+	a.Private = v.key("visibility").optionalOneOf("public", "private") == "private"
+	a.Computer = v.key("computer").optionalOneOf("personal", "shared")
+	a.Browser = v.key("browser").optionalOneOf("headless", "full")
 	a.Skills = references(v.key("skills").optionalList(), skills, "a skill in skills.yaml")
 	return a, true
 }
@@ -159,11 +166,12 @@ func (l *loader) channels(p *Package, declared map[string]*value) {
 		kept[agent.ID] = true
 	}
 	for _, v := range l.yaml("channels.yaml", true).key("channels").list() {
+		v.refuseMisspelt(channelKeys, channelLimits)
 		channel := Channel{
 			ID:            v.key("id").unique(ids),
 			Name:          v.key("name").text(),
 			Description:   v.key("description").optionalText(),
-			AllowedGroups: texts(v.key("allowed_groups").optionalList()),
+			AllowedGroups: v.key("allowed_groups").limitList(),
 		}
 		for _, id := range references(v.key("permitted_agents").list(), declared, "the id of an agent in this package") {
 			if kept[id] {

@@ -77,6 +77,28 @@ func TestAMisspeltListOpensNothing(t *testing.T) {
 	}
 }
 
+func TestWithheldToolsAreReadOrRefusedByName(t *testing.T) {
+	with := func(line string) (*tenant.Package, error) {
+		return load(edit("agents.yaml", "not_a_known_key: ignored", line), nil)
+	}
+	for _, key := range []string{"withheld", "withheld_tools"} {
+		p, err := with(key + ": [shell]")
+		require.NoError(t, err)
+		assert.Equal(t, []string{"shell"}, p.Agents[0].Withheld)
+	}
+	for _, key := range []string{
+		"witheld", "Withheld", "withhled", "withheldTools", "withhold", "disabled_tools", "tools", "deny",
+		"visiblity", "private", "allowed_groups",
+	} {
+		_, err := with(key + ": [shell]\n    withheld_tools: []")
+		assert.ErrorContains(t, err, "agents.yaml:12: "+key+" is not a key")
+	}
+	_, err := load(edit("channels.yaml", "allowed_groups", "groups"), nil)
+	assert.ErrorContains(t, err, "groups is not a key; write allowed_groups")
+	_, err = load(files{"knowledge.yaml": sample["knowledge.yaml"] + "    raeders: [hr]\n"}, nil)
+	assert.ErrorContains(t, err, "raeders is not a key; write readers")
+}
+
 func TestLoad(t *testing.T) {
 	p, err := load(nil, map[string]string{"RISK_URL": "https://risk.example/run", "MODEL": ""})
 	require.NoError(t, err)

@@ -31,6 +31,10 @@ type Agent struct {
 	// Model, if set, replaces the deployment's. Withheld are the families of tools that it does not get.
 	Model    string
 	Withheld []string
+	// Private keeps it for administrators.
+	Private bool
+	// Computer is "personal" or "shared", and Browser "headless" or "full". Empty leaves an administrator's choice.
+	Computer, Browser string
 }
 
 // Channel is a channel that the package declares.

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"unicode"
 
 	"github.com/goccy/go-yaml/ast"
 )
@@ -136,7 +135,14 @@ func (v *value) oneOf(choices ...string) string {
 	return text
 }
 
-// optionalList refuses a key that is nearly its own. Passed over, a list of readers or of withheld tools would open what it was to close.
+func (v *value) optionalOneOf(choices ...string) string {
+	if v.data == nil {
+		return ""
+	}
+	return v.oneOf(choices...)
+}
+
+// optionalList refuses a key that is nearly its own.
 func (v *value) optionalList() []*value {
 	if v.data != nil {
 		return v.list()
@@ -150,10 +156,12 @@ func (v *value) optionalList() []*value {
 	return nil
 }
 
-// skeleton is a key without its case, separators, doubled letters and plural.
-func skeleton(key string) string {
-	letters := slices.DeleteFunc([]rune(strings.ToLower(key)), func(r rune) bool { return !unicode.IsLetter(r) })
-	return strings.TrimSuffix(string(slices.Compact(letters)), "s")
+// limitList reads a list whose misspellings refuseMisspelt has reported.
+func (v *value) limitList() []string {
+	if v.data == nil {
+		return []string{}
+	}
+	return texts(v.list())
 }
 
 func texts(list []*value) []string {
