@@ -43,7 +43,7 @@ func TestWhatCannotBeKeptIsRefusedWithItsCause(t *testing.T) {
 		"every 45 minutes": "Choose every", "every 5 hours": "Choose every", "every 48 hours": "Choose every",
 		"every 2 days at 9": `"2" was not`, "every 2nd day at 9": "in turn", "every other monday at 9": `"other" was not`,
 		"first monday of the month at 9": "first Monday", "weekly at 9": "which day", "monthly at 9": "which date",
-		"at 9 and 17:30": "make two", "at 25": "not a time", "at 13pm": "not a time", "hourly from 9 to 5": "not after",
+		"at 9 and 17:30": "make two", "at 25": "not a time", "at 13pm": "not a time", "hourly from 9am to 5am": "not after",
 		"every hour at 9": `"at" was not`, "weekdays except monday at 9": `"except" was not`, "on the 32nd at 9": "No month",
 		"0 0 31 2 *": "no date", ", , * * *": "no date", "0 0 9 * * *": "five fields", "61 9 * * *": "not valid cron",
 		"TZ=UTC 0 9 * * *": "not understood", "@every 1s": "not understood", strings.Repeat("at 9 ", 300): "over the limit",
@@ -54,6 +54,53 @@ func TestWhatCannotBeKeptIsRefusedWithItsCause(t *testing.T) {
 	for _, zone := range []string{"Local", "Mars/Olympus", "../etc/passwd", "a\x00"} {
 		_, err := Parse("hourly", zone)
 		assert.ErrorContains(t, err, "not a time zone")
+	}
+}
+
+func TestTimesAreReadAsPeopleWriteThem(t *testing.T) {
+	for cron, texts := range map[string][]string{
+		"0 0 * * *":        {"daily at 12 midnight", "12 midnight", "at 12:00 midnight", "every night at 12", "12 a.m."},
+		"0 12 * * *":       {"12 noon", "at midday", "at 12", "12:00 p.m. everyday"},
+		"0 9 * * *":        {"9 a.m.", "at 9 A.M. daily", "9 o'clock", "at 9 in the morning", "each day at 9h00", "9\u202fAM"},
+		"30 9 * * *":       {"9.30am", "daily 9.30 a.m.", "half past 9", "at 9.30"},
+		"0 21 * * *":       {"at 9 at night", "nightly at 9", "every evening at 9", "9 o’clock in the evening", "9 p.m"},
+		"0 2 * * *":        {"every night at 2", "at 02:00", "every morning at 2"},
+		"0 14,16 * * *":    {"2 and 4pm", "daily at 2 and 4 p.m.", "every day 2 & 4pm", "at 2 and 4 in the afternoon"},
+		"0 11,13,15 * * *": {"at 11, 1 and 3pm"},
+		"0 9,17 * * *":     {"at 9 and 5pm", "at 9 and at 17", "9am, 5pm"},
+		"0 13-17 * * *":    {"hourly from 1 to 5pm", "every hour 1-5pm", "hourly between 1 and 5 p.m.", "hourly 1pm–5pm"},
+		"0 18-23 * * *":    {"hourly from 6pm till midnight"},
+		"0 9 * * 1-5":      {"business days at 9", "mon thru fri 9am", "weekday mornings at 9"},
+		"0 9 * * 1,5":      {"monday at 9am and friday at 9am", "mon/fri at 9"},
+		"0 16 2 1 *":       {"jan 2, 4pm", "on 2 january at 4pm"},
+	} {
+		for _, text := range texts {
+			s, err := Parse(text, "")
+			if assert.NoError(t, err, text) {
+				assert.Equal(t, cron, s.Cron, text)
+			}
+		}
+	}
+}
+
+func TestWhatCouldMeanTwoThingsIsAskedAbout(t *testing.T) {
+	for want, texts := range map[string][]string{
+		"Write it so": {"daily at 5", "weekdays at 4:30", "at 8 and 10pm", "at 2pm and 8", "at 10 and 2am", "hourly from 9 to 5",
+			"hourly from 9am to 7", "hourly from 6 to midnight", "every morning at 9pm", "at 12 in the morning"},
+		"How often":       {"1 to 5pm", "daily from 1 to 5pm", "weekdays 9am-5pm"},
+		"make two":        {"monday at 9am and friday at 5pm", "at 9am on weekdays and 11am on weekends", "1st jan and 15th july at 9"},
+		"date or an hour": {"on the 1 and 15, 9am", "at 9, 15 jan", "on the 1st and 15, 9am"},
+		"in turn":         {"every 3rd month at 9", "on every 2nd day at 9"},
+		"From when":       {"hourly in the morning"},
+		"Which day":       {"friday night at 1"},
+		"which part":      {"morning and evening at 8"},
+		"what time":       {"every 24 hours"},
+		`"from" was not`:  {"daily from monday at 9"},
+	} {
+		for _, text := range texts {
+			_, err := Parse(text, "")
+			assert.ErrorContains(t, err, want, text)
+		}
 	}
 }
 
@@ -108,7 +155,7 @@ func TestADailyScheduleHasOneSlotOnEveryDayOfAYear(t *testing.T) {
 }
 
 func TestAnyWordsGiveAScheduleOrAFault(t *testing.T) {
-	words := strings.Fields("every at from to and , - * */0 0 7 15 99 9:30 5pm noon half hour minutes mon friday 1st 31st feb or on the weekdays é")
+	words := strings.Fields("every at from to and , - * */0 0 7 15 99 9:30 5pm noon half hour minutes mon friday 1st 31st feb or on the weekdays é night a.m. midnight hourly between")
 	rapid.Check(t, func(t *rapid.T) {
 		s, err := Parse(strings.Join(rapid.SliceOfN(rapid.SampledFrom(words), 1, 7).Draw(t, "words"), " "), "")
 		if err != nil {

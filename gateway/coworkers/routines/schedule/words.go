@@ -7,11 +7,12 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 	"time"
 )
 
 const examples = `Write it like "weekdays at 9am", "every 30 minutes", "on the 1st at 08:00" or "0 9 * * 1-5".`
+
+var errInTurn = invalid(`A schedule cannot skip days in turn. Name the dates, such as "on the 1st and 15th", or the weekdays.`)
 
 var dayNames = map[string][]int{"weekday": {1, 2, 3, 4, 5}, "workday": {1, 2, 3, 4, 5}, "weekend": {0, 6}}
 
@@ -19,21 +20,36 @@ var shorthands = map[string]string{
 	"@hourly": "0 * * * *", "@daily": "0 0 * * *", "@weekly": "0 0 * * 0", "@monthly": "0 0 1 * *", "@yearly": "0 0 1 1 *",
 }
 
-const timeOfDay = `(?:noon|midnight|\d\d?(?:[:.]\d\d)? ?(?:am|pm)?)\b`
+const (
+	timeOfDay = `(?:noon|midnight|\d\d?(?:[:.]\d\d)? ?(?:am|pm)?)\b`
+	// plainTime cannot be a date or a count.
+	plainTime = `(?:\d\d?(?:[:.]\d\d)? ?[ap]m|\d\d?:\d\d|noon|midnight)\b`
+	timeRange = timeOfDay + ` ?(?:to|-) ?` + timeOfDay
+	listComma = ` ?(?:, and|,|and) ?`
+	// timesMark stands in a reading where times of day were taken from it.
+	timesMark = "\t"
+)
 
-var phrases = sync.OnceValue(func() (p struct{ interval, window, at, time, date *regexp.Regexp }) {
-	p.interval = regexp.MustCompile(`\bhourly\b|\bevery (?:(half)(?: an)? |(\d{1,4}) ?)?(hour|minute|min)s?\b`)
-	p.window = regexp.MustCompile(`\b(?:from|between) (` + timeOfDay + `) ?(?:to|and|until|-) ?(` + timeOfDay + `)`)
-	// A bare number is a time only after "at", so that "every 2 days" is not taken for two o'clock.
-	p.at = regexp.MustCompile(`\bat ` + timeOfDay + `(?: ?(?:, and|,|and) ?` + timeOfDay + `)*|\b(?:\d\d?(?::\d\d)? ?[ap]m|\d\d?:\d\d|noon|midnight)\b`)
-	p.time = regexp.MustCompile(`noon|midnight|(\d\d?)(?:[:.](\d\d))? ?(am|pm)?`)
-	p.date = regexp.MustCompile(`^(\d\d?)(?:st|nd|rd|th)$`)
-	return p
-})
+var (
+	intervalPhrase = regexp.MustCompile(`\bhourly\b|\bevery (?:(half)(?: an)? |(\d{1,4}) ?)?(hour|minute|min)s?\b`)
+	windowPhrase   = regexp.MustCompile(`\b(?:from |between )?` + timeRange + `|\bbetween ` + timeOfDay + ` ?and ?` + timeOfDay)
+	periodPhrase   = regexp.MustCompile(`\b(?:at )?(morning|afternoon|evening|night)s?\b`)
+	// A bare number is a time only after "at" or in a list of times, so that "every 2 days" is not two o'clock.
+	timesPhrase = regexp.MustCompile(`\bat ` + timeOfDay + `(?:` + listComma + timeOfDay + `)*` +
+		`|\b(?:` + timeOfDay + listComma + `)*` + plainTime + `(?:` + listComma + timeOfDay + `)*`)
+	// doubtfulDate finds a bare number that may be a date, which a list of times would take for an hour.
+	doubtfulDate = regexp.MustCompile(`\b(?:the|on|day|\d(?:st|nd|rd|th),?(?: and)?) \d\d?(?:,| and)|(?:,| and) ?\d\d? (?:of|` + monthName + `)\b`)
+	everyNth     = regexp.MustCompile(`\bevery \d+(?:st|nd|rd|th) (?:day|week|month)\b( of)?`)
+	dateWord     = regexp.MustCompile(`^(\d\d?)(?:st|nd|rd|th)$`)
+)
+
+// fillers carry no meaning of their own.
+var fillers = strings.Fields("every on the of in and or day daily week weekly month monthly")
 
 // reading is a schedule in words, from which each phrase is taken as it is understood.
 type reading struct {
 	rest                    string
+	period                  string
 	dates, months, weekdays []int
 }
 
@@ -42,13 +58,16 @@ func fromWords(text string) (string, error) {
 	if cron, ok := shorthands[text]; ok {
 		return cron, nil
 	}
-	r := reading{rest: strings.TrimSuffix(text, ".")}
+	r := reading{rest: respell(text)}
 	times, err := r.times()
 	if err = cmp.Or(err, r.days()); err != nil {
 		return "", err
 	}
 	if len(times) == 0 {
 		return "", invalid("Say at what time it should run. %s", examples)
+	}
+	if r.period == night && slices.Min(times) < 12*60 && (r.weekdays != nil || r.dates != nil) {
+		return "", invalid("After midnight it is the next day. Which day is meant? Name it, and leave out \"night\".")
 	}
 	hours, minutes, ok := split(times)
 	if !ok {
@@ -60,21 +79,45 @@ func fromWords(text string) (string, error) {
 func (r *reading) take(phrase *regexp.Regexp) []string {
 	match := phrase.FindStringSubmatch(r.rest)
 	if at := phrase.FindStringIndex(r.rest); at != nil {
-		r.rest = r.rest[:at[0]] + " " + r.rest[at[1]:]
+		r.rest = r.rest[:at[0]] + timesMark + r.rest[at[1]:]
 	}
 	return match
 }
 
 // times takes the times of day, in minutes from midnight.
-func (r *reading) times() (times []int, err error) {
-	if interval := r.take(phrases().interval); interval != nil {
+func (r *reading) times() ([]int, error) {
+	for _, match := range periodPhrase.FindAllStringSubmatch(r.rest, -1) {
+		if r.period != "" && r.period != periods[match[1]] {
+			return nil, invalid(`Which time is in which part of the day? Write each with am or pm, as in "8am and 6pm".`)
+		}
+		r.period = periods[match[1]]
+	}
+	r.rest = periodPhrase.ReplaceAllString(r.rest, "")
+	if interval := r.take(intervalPhrase); interval != nil {
 		return r.repeated(interval)
 	}
-	var said []string
-	for at := r.take(phrases().at); at != nil; at = r.take(phrases().at) {
-		said = append(said, at[0])
+	if window := windowPhrase.FindString(r.rest); window != "" {
+		return nil, invalid(`How often should it run within %q? Write it like "every hour from 1pm to 5pm".`, window)
 	}
-	return clocks(said...)
+	if doubtfulDate.MatchString(strings.ReplaceAll(r.rest, "every day", "daily")) {
+		return nil, invalid(`Is that number a date or an hour? Write a date like "the 15th", and put "at" before the times.`)
+	}
+	var said []string
+	for at := r.take(timesPhrase); at != nil; at = r.take(timesPhrase) {
+		said = append(said, strings.TrimSpace(strings.TrimPrefix(at[0], "at ")))
+	}
+	said = slices.Compact(said)
+	if len(said) > 1 && r.namesDaysBetweenTimes() {
+		return nil, invalid("One routine runs at the same times on each of its days. For other times, make two.")
+	}
+	return clocks(strings.Join(said, ";"), r.period)
+}
+
+// namesDaysBetweenTimes reports whether times go with days of their own, as in "Monday at 9am and Friday at 5pm".
+func (r *reading) namesDaysBetweenTimes() bool {
+	parts := strings.Split(r.rest, timesMark)
+	between := strings.Fields(strings.ReplaceAll(strings.Join(parts[1:len(parts)-1], " "), ",", " "))
+	return slices.ContainsFunc(between, func(word string) bool { return !slices.Contains([]string{"and", "in", "the"}, word) })
 }
 
 func (r *reading) repeated(interval []string) ([]int, error) {
@@ -88,7 +131,13 @@ func (r *reading) repeated(interval []string) ([]int, error) {
 	if step < floor {
 		return nil, errTooOften
 	}
-	window := r.take(phrases().window)
+	window := r.take(windowPhrase)
+	if window == nil && r.period != "" {
+		return nil, invalid(`From when to when? Write it like "every hour from 6am to 11am".`)
+	}
+	if window == nil && step == minutesDay {
+		return nil, nil
+	}
 	if window == nil {
 		times := steps(0, minutesDay-1, step)
 		if _, _, ok := split(times); !ok || minutesDay%step != 0 {
@@ -96,9 +145,12 @@ func (r *reading) repeated(interval []string) ([]int, error) {
 		}
 		return times, nil
 	}
-	ends, err := clocks(window[1:]...)
+	ends, err := clocks(window[0], r.period)
 	if err != nil {
 		return nil, err
+	}
+	if ends[1] == 0 && ends[0] > 0 {
+		ends[1] = minutesDay - 1 // midnight ends the day
 	}
 	if ends[1] <= ends[0] {
 		return nil, invalid("%s is not after %s. Use am and pm, or the 24-hour clock.", clock(ends[1]), clock(ends[0]))
@@ -110,35 +162,21 @@ func (r *reading) repeated(interval []string) ([]int, error) {
 	return times, nil
 }
 
-func clocks(texts ...string) (times []int, err error) {
-	for _, match := range phrases().time.FindAllStringSubmatch(strings.Join(texts, ";"), -1) {
-		hour, _ := strconv.Atoi(match[1])
-		minute, _ := strconv.Atoi(match[2])
-		if hour > 23 || minute > 59 || (match[3] != "" && (hour < 1 || hour > 12)) {
-			return nil, invalid("%q is not a time of day.", strings.TrimSpace(match[0]))
-		}
-		if match[3] != "" {
-			hour %= 12
-		}
-		if match[3] == "pm" || match[0] == "noon" {
-			hour += 12
-		}
-		times = append(times, hour*60+minute)
-	}
-	return times, nil
-}
-
 // days reads all that the times have left.
 func (r *reading) days() error {
-	words := strings.Fields(strings.NewReplacer(",", " ", "-", " to ", "–", " to ", "&", " ").Replace(r.rest))
+	words := strings.Fields(strings.NewReplacer(",", " ", "-", " to ", "/", " ").Replace(r.rest))
 	has := func(some ...string) bool {
 		return slices.ContainsFunc(words, func(word string) bool { return slices.Contains(some, word) })
 	}
+	if match := everyNth.FindStringSubmatch(r.rest); match != nil && match[1] == "" {
+		return errInTurn
+	}
+	var order []string // "date" and "month", as they come
 	for i := 0; i < len(words); i++ {
 		word := words[i]
 		day, month := named(word, time.Sunday, time.Saturday), named(word, time.January, time.December)
-		switch date := phrases().date.FindStringSubmatch(word); {
-		case day >= 0 && i+2 < len(words) && slices.Contains([]string{"to", "through"}, words[i+1]):
+		switch date := dateWord.FindStringSubmatch(word); {
+		case day >= 0 && i+2 < len(words) && words[i+1] == "to":
 			last := named(words[i+2], time.Sunday, time.Saturday)
 			if last < 0 {
 				return unknown(words[i+2])
@@ -152,20 +190,23 @@ func (r *reading) days() error {
 		case dayNames[strings.TrimSuffix(word, "s")] != nil:
 			r.weekdays = append(r.weekdays, dayNames[strings.TrimSuffix(word, "s")]...)
 		case month >= 0:
-			r.months = append(r.months, month)
+			r.months, order = append(r.months, month), append(order, "month")
 		case word == "first":
-			r.dates = append(r.dates, 1)
+			r.dates, order = append(r.dates, 1), append(order, "date")
 		case date != nil:
 			n, _ := strconv.Atoi(date[1])
 			if n < 1 || n > 31 {
 				return invalid("No month has a %s.", word)
 			}
-			r.dates = append(r.dates, n)
-		case !slices.Contains(strings.Fields("every each on the of in and or from day daily morning week weekly month monthly"), word):
+			r.dates, order = append(r.dates, n), append(order, "date")
+		case word == "from" && i+2 < len(words) && words[i+2] == "to":
+		case !slices.Contains(fillers, word):
 			return unknown(word)
 		}
 	}
 	switch {
+	case len(slices.Compact(order)) > 2 && len(distinct(r.dates)) > 1 && len(distinct(r.months)) > 1:
+		return invalid("One routine runs on the same dates in each of its months. For other dates, make two.")
 	case r.dates != nil && r.weekdays != nil && !has("or"):
 		return invalid("A schedule names dates or weekdays. It cannot pick one such as the first Monday of a month.")
 	case r.weekdays == nil && has("week", "weekly"):
@@ -173,7 +214,7 @@ func (r *reading) days() error {
 	case r.dates == nil && has("month", "monthly"):
 		return invalid(`Say on which date, such as "on the 1st at 9am".`)
 	case r.dates != nil && r.months == nil && !has("the", "on", "month", "monthly"):
-		return invalid(`A schedule cannot skip days in turn. Name the dates, such as "on the 1st and 15th", or the weekdays.`)
+		return errInTurn
 	}
 	return nil
 }
