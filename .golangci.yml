@@ -7,6 +7,8 @@ linters:
       rules:
         only-tools-reach-computers:
           files: ["**/handlers/**", "**/views/**", "**/gateway/**", "!**/gateway/tools/**", "!$test"]
+          list-mode: lax
+          allow: [openbot/computers/mask]
           deny:
             - { pkg: openbot/computers, desc: only gateway/tools may reach a computer }
         computers-know-no-policy:

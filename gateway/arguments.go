@@ -13,7 +13,7 @@ import (
 
 const maxArgs = 8 << 20
 
-// parse checks arguments against the schema. A null stands for an absent field, as models write it.
+// parse checks arguments against the schema.
 func (t *Tool) parse(raw json.RawMessage) (map[string]any, error) {
 	if len(raw) > maxArgs {
 		return nil, Stopf(Invalid, "The arguments are over the limit of %d MiB.", maxArgs>>20)
@@ -33,13 +33,21 @@ func (t *Tool) parse(raw json.RawMessage) (map[string]any, error) {
 	if args == nil {
 		args = map[string]any{}
 	}
-	maps.DeleteFunc(args, func(name string, value any) bool {
-		return value == nil || t.Connector && value == "" && !slices.Contains(t.checker.Schema().Required, name)
-	})
 	if _, err := exactNumbers(args); err != nil {
 		return nil, Stopf(Invalid, "A number in the arguments is too large to pass on exactly. Give it as a string.")
 	}
-	if err := t.checker.Validate(args); err != nil {
+	// Models write null for a field that they leave out. To a connector, null or "" may also mean "clear this",
+	// so there they are passed on, and the connector has the last word on one in an optional field.
+	checked := args
+	if t.Connector {
+		checked = maps.Clone(args)
+		maps.DeleteFunc(checked, func(name string, value any) bool {
+			return (value == nil || value == "") && !slices.Contains(t.checker.Schema().Required, name)
+		})
+	} else {
+		maps.DeleteFunc(args, func(_ string, value any) bool { return value == nil })
+	}
+	if err := t.checker.Validate(checked); err != nil {
 		return nil, Stopf(Invalid, "The arguments do not fit %s: %.300s", t.Name, strings.TrimPrefix(err.Error(), "validating root: "))
 	}
 	return args, nil

@@ -52,6 +52,7 @@ func (j *Job) Ask(ctx context.Context, question Question) (Reply, error) {
 		}
 		j.granted.used = true
 		j.say(plan.Did)
+		j.gateway.Vault.Supplied(j.Person.ID, j.granted.Secret)
 		return Reply{Note: j.granted.Note, Secret: j.granted.Secret}, nil
 	}
 	if err := j.Report(ctx, question.Event, plan.Do, question.Payload); err != nil {
@@ -84,6 +85,9 @@ func (g *Gateway) Answer(ctx context.Context, by db.Person, id string, answer ap
 	card, err := g.Approvals.Get(ctx, by, id)
 	if err != nil {
 		return card, err
+	}
+	if picked := answer.Approve && card.Kind == approvals.Choice; !picked {
+		answer.Note = g.Vault.For(by.ID).Scrub(answer.Note)
 	}
 	actHere := answer.Approve && (card.RunID == "" || card.Kind == approvals.Secret)
 	if err := g.Approvals.Decide(ctx, by, card, answer, actHere); err != nil {

@@ -130,6 +130,7 @@ type Job struct {
 	trail    Trail
 	withheld bool
 	args     map[string]any
+	masked   bool // the arguments hold a mask
 	seen     policy.Seen
 	unseen   error // why seen could not be read
 	next     int   // the number of the next step
@@ -161,6 +162,7 @@ func (j *Job) run(ctx context.Context, tool *Tool) (_ Fields, err error) {
 	if j.args, err = tool.parse(j.Args); err != nil {
 		return nil, err
 	}
+	j.readMasks()
 	return tool.run(ctx, j)
 }
 

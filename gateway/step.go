@@ -60,6 +60,9 @@ func (j *Job) Step(ctx context.Context, step Step) error {
 	var plan Plan
 	decided := j.time(ctx, telemetry.Decision, "permitted")
 	err := j.resolve(ctx, number, step.Resolve, &plan)
+	if err == nil {
+		err = j.refuseMasks(&plan)
+	}
 	j.say(plan.Do)
 	refusal, _ := errors.AsType[*Stop](err)
 	if err != nil && (refusal == nil || (refusal.Status != Refused && refusal.Status != Held)) {

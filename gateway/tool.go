@@ -23,7 +23,7 @@ type Tool struct {
 	// collect the work that an earlier attempt began, or nil if none did.
 	Follow func(ctx context.Context, job *Job) (collect func() (Fields, error), err error)
 	// Connector marks a tool of an outside server. A remote agent may call it back, and
-	// an optional argument that is "" counts as absent, since models fill in every field.
+	// it gets its arguments as they were given, null and "" included.
 	Connector bool
 	// Drawn marks a tool whose only effect is on a channel's page, and so is of no use outside a turn.
 	Drawn bool

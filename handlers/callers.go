@@ -6,12 +6,20 @@ import (
 	"openbot/gateway"
 	"openbot/gateway/coworkers/channels"
 	"openbot/gateway/coworkers/roster"
+	"openbot/gateway/vault"
 )
 
 // Callers finds the Bot and thread that a request is about, if its person may use them.
 type Callers struct {
 	Roster   *roster.Roster
 	Channels *channels.Service
+	Vault    *vault.Vault
+}
+
+// renameChannel gives a channel a title that the person typed, less any stored secret in it.
+func (h Callers) renameChannel(c echo.Context, id, title string) error {
+	by := person(c).ID
+	return h.Channels.Rename(ctx(c), by, id, h.Vault.For(by).Scrub(title))
 }
 
 // with makes a handler of one that needs the request's caller.

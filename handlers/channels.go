@@ -185,7 +185,7 @@ func (h Channels) change(c echo.Context, in channels.Channel) (err error) {
 		to.Title = new(form.Get("title"))
 	}
 	if err == nil && to.Title != nil {
-		err = h.Channels.Rename(ctx(c), person(c).ID, in.ID, *to.Title)
+		err = h.renameChannel(c, in.ID, *to.Title)
 	}
 	if err == nil {
 		err = h.Channels.Mark(ctx(c), person(c).ID, in.ID, to.Marks)

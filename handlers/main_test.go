@@ -70,7 +70,7 @@ func newProduct(t *testing.T) product {
 		Agents:   []tenant.Agent{{ID: "inside", Name: "Inside " + markup, Title: markup, RoleDescription: markup, SystemPrompt: "Be brief."}},
 		Channels: []tenant.Channel{{ID: "desk", Name: "Desk " + markup, Description: markup, PermittedAgents: []string{"inside"}}},
 	}, tenant.Agent{ID: "demo", Name: "Demo", Title: "Scripted", RoleDescription: "Follows steps.", Endpoint: agent.URL}))
-	callers := handlers.Callers{Roster: bots, Channels: channels.New(store, bots)}
+	callers := handlers.Callers{Vault: g.Vault, Roster: bots, Channels: channels.New(store, bots)}
 	models, err := builtin.New(builtin.Config{Store: store, Trail: g.Audit, Vault: g.Vault, Client: guard.ProviderClient()})
 	require.NoError(t, err)
 	work := turns.New(turns.Config{Store: store, Channels: callers.Channels, Gateway: g, Builtin: models.Run, Client: agent.Client()})
@@ -86,7 +86,7 @@ func newProduct(t *testing.T) product {
 		handlers.Home{Store: store, Callers: callers, Models: models, Skills: library, Tasks: []views.Task{{Title: "Greet", Text: "say hello"}}},
 		handlers.Channel{Callers: callers, Store: store, Approvals: g.Approvals, Computers: machines},
 		handlers.Messages{Callers: callers, Turns: work, Computers: machines,
-			Router: routing.Router{Store: store, Trail: g.Audit, Roster: bots, HasModel: func(context.Context) bool { return false }}},
+			Router: routing.Router{Vault: g.Vault, Store: store, Trail: g.Audit, Roster: bots, HasModel: func(context.Context) bool { return false }}},
 		handlers.Channels{Callers: callers},
 		handlers.Skills{Library: library},
 		handlers.Coworkers{Editor: &roster.Editor{Roster: bots, Gateway: g, Guard: guard}, Skills: library, Models: models},

@@ -83,7 +83,7 @@ func (h Messages) begin(c echo.Context) error {
 		return err
 	}
 	if title := c.Request().PostForm.Get("title"); title != "" {
-		err = h.Channels.Rename(ctx(c), person(c).ID, channel.ID, title)
+		err = h.renameChannel(c, channel.ID, title)
 	}
 	if err == nil && (strings.TrimSpace(message.Text) != "" || len(message.Attachments) > 0) {
 		_, err = h.Turns.Send(ctx(c), person(c).ID, channel.ID, message)

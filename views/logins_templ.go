@@ -40,7 +40,7 @@ func Logins(logins []db.LoginListRow, bots []db.Bot, form LoginForm) templ.Compo
 		}
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
-		templ_7745c5c3_Err = Header("Saved logins", "A coworker that you grant a login can have it filled in, on that site only. It never sees the values, nobody can read them back, and each use is recorded.").Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = Header("Saved logins", "A coworker that you grant a login can have it filled in, on that site only. It never sees the password or the seed, nobody can read them back, and each use is recorded.").Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

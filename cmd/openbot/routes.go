@@ -9,7 +9,7 @@ import (
 // routes wires each group of handlers to the parts that it calls.
 func (a *app) routes() *handlers.Router {
 	store := a.storage.Store
-	g, callers := a.gateway, handlers.Callers{Roster: a.roster, Channels: a.channels}
+	g, callers := a.gateway, handlers.Callers{Vault: a.gateway.Vault, Roster: a.roster, Channels: a.channels}
 	var tasks []views.Task
 	for _, task := range scripted.Tasks {
 		tasks = append(tasks, views.Task(task))

@@ -95,3 +95,37 @@ func TestThreeWaysToSignInLeaveNoTraceOfTheSecrets(t *testing.T) {
 		}
 	}
 }
+
+func TestASecretThatAPersonPastesIsNeitherStoredNorSent(t *testing.T) {
+	t.Parallel()
+	const secret = "a-stored-secret"
+	s := startServer(t)
+	s.must("POST", "/api/admin/credentials", object{"kind": "mcp", "provider": "a", "keyId": "b", "plaintext": secret})
+	channel := s.channel(remoteBot)
+	assert.Contains(t, s.converse(channel, "say It is "+secret), "It is [REDACTED]")
+
+	run := s.say(channel, `call ask_person {"question": "Which key?"}`)
+	s.await(run, "waiting")
+	s.must("POST", "/api/approvals/"+s.waiting(), object{"decision": "approved", "note": "Use " + secret})
+	s.await(run, "succeeded")
+	s.must("PATCH", "/api/channels/"+channel, object{"title": "About " + secret})
+
+	stored := s.dump("")
+	assert.Contains(t, stored, "Use [REDACTED]")
+	assert.Contains(t, stored, "About [REDACTED]")
+	assert.NotContains(t, stored+s.sent.String(), secret)
+}
+
+func TestCancelUndoesWhatWasChangedInADialog(t *testing.T) {
+	t.Parallel()
+	s := startServer(t)
+	s.must("POST", "/api/logins", object{"site": "https://shop.example", "password": "tr0ub4dor"})
+	b := s.tab()
+	b.open("/settings/logins")
+	const box = "document.querySelector('dialog input[type=checkbox]')"
+	b.press("Grant")
+	b.do(chromedp.MouseClickXY(b.point(box)))
+	b.until(box + ".checked")
+	b.press("Cancel")
+	b.until("!" + box + ".checked")
+}

@@ -116,10 +116,11 @@ func (b *browser) hiddenBoxes(ctx context.Context, t *tab, seen *view) (hidden [
 		b.introduce(ctx, f)
 		f.tell("findSecrets", nil)
 	}
-	for spellings := []string(nil); spellings == nil || !slices.Equal(spellings, b.secrets.Spellings()); {
-		spellings, hidden = b.secrets.Spellings(), nil
+	// Looking at the page may turn up further secrets, and then starts over.
+	for values := []string(nil); values == nil || !slices.Equal(values, b.secrets.Values()); {
+		values, hidden = b.secrets.Values(), nil
 		for _, f := range t.main.all() {
-			boxes, err := b.hiddenIn(ctx, f, spellings, seen)
+			boxes, err := b.hiddenIn(ctx, f, values, seen)
 			if err != nil {
 				return nil, err
 			}
@@ -129,11 +130,11 @@ func (b *browser) hiddenBoxes(ctx context.Context, t *tab, seen *view) (hidden [
 	return hidden, nil
 }
 
-func (b *browser) hiddenIn(ctx context.Context, f *frame, spellings []string, seen *view) ([]box, error) {
+func (b *browser) hiddenIn(ctx context.Context, f *frame, values []string, seen *view) ([]box, error) {
 	if f.url == "" && f.document == nil {
 		return nil, nil // nothing has been loaded into it yet
 	}
-	boxes, err := ask[[]box](ctx, b, f, "secretBoxes", spellings)
+	boxes, err := b.secretBoxes(ctx, f, values)
 	readable := err == nil
 	if readable {
 		seen.addSource(b.secrets.HideInURL(f.address()))
@@ -154,6 +155,18 @@ func (b *browser) hiddenIn(ctx context.Context, f *frame, spellings []string, se
 		boxes[i] = place.around(inner)
 	}
 	return boxes, nil
+}
+
+// secretBoxes lists where a frame shows the values, as they are or in an encoding.
+func (b *browser) secretBoxes(ctx context.Context, f *frame, values []string) ([]box, error) {
+	if len(values) > 0 {
+		text, err := ask[string](ctx, b, f, "shownText", nil)
+		if err != nil {
+			return nil, err
+		}
+		values = slices.Concat(values, b.secrets.Matcher().Spellings(text))
+	}
+	return ask[[]box](ctx, b, f, "secretBoxes", values)
 }
 
 // placeOf is where a frame lies in its tab's viewport.

@@ -133,6 +133,8 @@ func (b *browser) handle(conn *link.Conn) {
 	Aim.Handle(conn, locked(b, b.aim))
 	Glance.Handle(conn, locked(b, b.glance))
 	Picture.Handle(conn, locked(b, b.picture))
+	ShownText.Handle(conn, locked(b, b.shownText))
+	Conceal.Handle(conn, locked(b, b.conceal))
 	Discard.Handle(conn, locked(b, b.discard))
 	Leave.Handle(conn, locked(b, b.leave))
 	Stage.HandleStream(conn, b.stage)

@@ -44,6 +44,16 @@ func (m Matcher) Find(text string) []Span {
 // Holds reports whether the text has a secret in it.
 func (m Matcher) Holds(text string) bool { return len(m.Find(text)) > 0 }
 
+// Spellings returns the secrets as the text writes them.
+func (m Matcher) Spellings(text string) []string {
+	var found []string
+	for _, span := range m.Find(text) {
+		found = append(found, text[span.From:span.To])
+	}
+	slices.Sort(found)
+	return slices.Compact(found)
+}
+
 // Hide replaces each secret with the mask.
 func (m Matcher) Hide(text, mask string) string { return Replace(text, m.Find(text), mask) }
 

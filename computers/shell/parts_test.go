@@ -15,7 +15,9 @@ func TestPartsAddUpToTheText(t *testing.T) {
 		want, limit := rapid.StringMatching(`[aé€😀]*`).Draw(t, "text"), rapid.IntRange(4, 12).Draw(t, "limit")
 		var got string
 		for offset, more := int64(0), true; more; more = offset > 0 {
-			text, next, err := part(strings.NewReader(want), offset, limit)
+			var part Text
+			err := part.cut(strings.NewReader(want), offset, limit)
+			text, next := part.Text, part.NextOffset
 			require.NoError(t, err)
 			require.LessOrEqual(t, len(text), limit)
 			got, offset = got+text, next

@@ -78,6 +78,8 @@ type Text struct {
 	Bytes      int64  // the size of the file
 	NextOffset int64  // where the rest begins; 0 if there is none
 	Note       string // what else the model should know, such as that a PDF has no text
+	// Before and After are the text on each side, by which the server finds a secret that lies across a cut.
+	Before, After string
 }
 
 // Writing is text to write.
@@ -114,4 +116,6 @@ type Exit struct {
 	TimedOut       bool
 	Elapsed        time.Duration
 	Note           string // what else the model should know, such as that the workspace is full
+	// These end what was cut from each stream, by which the server finds a secret that lies across the cut.
+	BeforeStdout, BeforeStderr string
 }

@@ -18,6 +18,7 @@ import (
 	"golang.org/x/text/transform"
 
 	"openbot/computers/link"
+	"openbot/computers/mask"
 )
 
 var byteOrderMarks = []string{"\ufeff", "\xff\xfe", "\xfe\xff"}
@@ -47,7 +48,7 @@ func (w *workspace) read(ctx context.Context, asked Reading) (Text, error) {
 	} else if text, result.Note = PlainText(head, file); text == nil {
 		return Text{}, link.Errorf(link.Invalid, "%q is not text but %d bytes of %s; a command may be able to read it", asked.Path, info.Size(), kind)
 	}
-	result.Text, result.NextOffset, err = part(text, asked.Offset, min(cmp.Or(asked.Limit, MaxRead), MaxRead))
+	err = result.cut(text, asked.Offset, min(cmp.Or(asked.Limit, MaxRead), MaxRead))
 	if err == nil && result.Text == "" && asked.Offset > 0 {
 		result.Note = "The offset is at or past the end of the text."
 	}
@@ -90,26 +91,29 @@ func looksLikeUTF8(head []byte) bool {
 	return balance >= 0
 }
 
-// part returns whole characters from offset on, limit bytes at most, and the offset of the rest.
-func part(text io.Reader, offset int64, limit int) (_ string, next int64, err error) {
+// cut takes whole characters from offset on, limit bytes at most, with the offset of the rest and the text around.
+func (t *Text) cut(text io.Reader, offset int64, limit int) (err error) {
 	limit = max(limit, utf8.UTFMax)
+	start := max(0, offset-mask.Margin)
 	if seeker, ok := text.(io.Seeker); ok {
-		_, err = seeker.Seek(offset, io.SeekStart)
+		_, err = seeker.Seek(start, io.SeekStart)
 	} else {
-		_, err = io.CopyN(io.Discard, text, offset)
+		_, err = io.CopyN(io.Discard, text, start)
 	}
 	if err != nil && !errors.Is(err, io.EOF) {
-		return "", 0, err
+		return err
 	}
-	data, err := io.ReadAll(io.LimitReader(text, int64(limit)+1))
-	if len(data) > limit {
-		data = data[:characterStart(data, limit)]
-		next = offset + int64(len(data))
+	data, err := io.ReadAll(io.LimitReader(text, offset-start+int64(limit)+mask.Margin))
+	from, to := min(len(data), int(offset-start)), len(data)
+	if to-from > limit {
+		to = characterStart(data, from+limit)
+		t.NextOffset = start + int64(to)
 	}
 	if offset > 0 {
-		data = fromWholeCharacter(data)
+		from = to - len(fromWholeCharacter(data[from:to]))
 	}
-	return printable(data), next, err
+	t.Before, t.Text, t.After = printable(data[:from]), printable(data[from:to]), printable(data[to:])
+	return err
 }
 
 // characterStart is the index at which the character that holds data[i] begins.

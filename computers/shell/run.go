@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"openbot/computers/link"
+	"openbot/computers/mask"
 )
 
 var errOverQuota, errDiskFull = errors.New("over quota"), errors.New("disk full")
@@ -45,6 +46,7 @@ func (w *workspace) run(ctx context.Context, command Command) (Exit, error) {
 	})
 	exit := Exit{
 		Code: status.ExitStatus(), Stdout: stdout.String(), Stderr: stderr.String(),
+		BeforeStdout: stdout.before(), BeforeStderr: stderr.before(),
 		Truncated: stdout.cut() || stderr.cut(), Elapsed: time.Since(began),
 	}
 	if status.Signaled() {
@@ -86,12 +88,21 @@ type tail struct {
 func (t *tail) Write(p []byte) (int, error) {
 	t.total += int64(len(p))
 	if t.kept = append(t.kept, p...); len(t.kept) > 4*MaxOutput {
-		t.kept = append(t.kept[:0], t.kept[len(t.kept)-MaxOutput:]...)
+		t.kept = append(t.kept[:0], t.kept[len(t.kept)-MaxOutput-mask.Margin:]...)
 	}
 	return len(p), nil
 }
 
 func (t *tail) cut() bool { return t.total > MaxOutput }
+
+// before is the end of what String leaves out.
+func (t *tail) before() string {
+	if !t.cut() {
+		return ""
+	}
+	end := len(t.kept) - len(fromWholeCharacter(t.kept[len(t.kept)-MaxOutput:]))
+	return printable(t.kept[max(0, end-mask.Margin):end])
+}
 
 func (t *tail) String() string {
 	if t.cut() {

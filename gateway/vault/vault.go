@@ -7,7 +7,6 @@ import (
 	"context"
 	"crypto/cipher"
 	"errors"
-	"log/slog"
 
 	"openbot/db"
 	"openbot/gateway/audit"
@@ -18,10 +17,11 @@ var ErrUnreadable = errors.New("a sealed value could not be opened")
 
 // Vault seals values and stores credentials.
 type Vault struct {
-	store   *db.Store
-	trail   *audit.Log
-	aead    cipher.AEAD
-	secrets *db.Mirror[Finder]
+	store    *db.Store
+	trail    *audit.Log
+	aead     cipher.AEAD
+	secrets  *db.Mirror[knownSecrets]
+	supplied suppliedSecrets
 }
 
 // New opens the vault, and fails if the database was set up with another key. Its finders
@@ -32,8 +32,8 @@ func New(ctx context.Context, store *db.Store, trail *audit.Log, key Key, config
 		return nil, err
 	}
 	v := &Vault{store: store, trail: trail, aead: key.cipher()}
-	v.secrets, err = db.NewMirror(ctx, store, "credentials", func(ctx context.Context) (Finder, error) {
-		return v.loadFinder(ctx, configured)
+	v.secrets, err = db.NewMirror(ctx, store, "credentials", func(ctx context.Context) (knownSecrets, error) {
+		return v.loadSecrets(ctx, configured)
 	})
 	if err != nil {
 		return nil, err
@@ -53,30 +53,4 @@ func (v *Vault) Open(sealed []byte, purpose string) ([]byte, error) {
 		return nil, ErrUnreadable
 	}
 	return plain, nil
-}
-
-// For finds the deployment's secrets and one person's, or with no person everybody's. A password may be an
-// ordinary word: finding it in a colleague's text would spoil that text, and tell them the password.
-func (v *Vault) For(person string) Finder {
-	f := v.secrets.Get()
-	f.person = person
-	return f
-}
-
-// Scrub takes everybody's secrets out of text that is part of no person's work.
-func (v *Vault) Scrub(text string) string { return v.For("").Scrub(text) }
-
-func (v *Vault) loadFinder(ctx context.Context, configured []string) (Finder, error) {
-	f := newFinder(configured)
-	rows, err := v.store.CredentialSecretList(ctx)
-	for _, row := range rows {
-		values, err := v.openValues(row.CredentialID, row.Sealed)
-		if err != nil {
-			slog.Warn("a stored credential is damaged; rotate or revoke it", "id", row.CredentialID)
-		}
-		for _, secret := range values {
-			f.learn(secret, row.Holder)
-		}
-	}
-	return f, err
 }

@@ -2,9 +2,6 @@ package vault
 
 import (
 	"encoding/base64"
-	"encoding/json"
-	"fmt"
-	"net/url"
 	"os"
 	"path/filepath"
 	"strings"
@@ -14,7 +11,6 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
-	"pgregory.net/rapid"
 
 	"openbot/db"
 	"openbot/db/dbtest"
@@ -188,32 +184,15 @@ func TestScrub(t *testing.T) {
 	}
 }
 
-func TestASecretIsFoundInEveryForm(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
-		secret := rapid.StringMatching(`[!-~é][ -~é]{6,30}[!-~]`).Draw(t, "secret")
-		around := rapid.StringMatching(`[ -~]{0,9}`)
-		text := around.Draw(t, "before") + secret + around.Draw(t, "after")
-		quoted, _ := json.Marshal(text)
-		encoded := base64.StdEncoding.EncodeToString([]byte(text))
-		f := newFinder([]string{secret})
-		for _, form := range []string{
-			text, url.PathEscape(text), strings.ReplaceAll(url.QueryEscape(text), "%2F", "%2f"), string(quoted),
-			encoded, url.QueryEscape(encoded), base64.RawURLEncoding.EncodeToString([]byte(text)),
-		} {
-			require.NotEmpty(t, f.find(form), form)
-			require.Empty(t, f.find(f.Scrub(form)), form)
-		}
-	})
-}
+func TestWhoseSecretCountsWhere(t *testing.T) {
+	v := open(t, dbtest.New(t), "ollama")
+	login := Draft{Kind: "login", Provider: "https://shop.example", KeyID: "shop", Owner: "ann", Values: One("4711")}
+	_, err := v.Create(t.Context(), "ann", login)
+	require.NoError(t, err)
+	v.Supplied("ann", "from the box")
 
-func BenchmarkFindAmong1000Secrets(b *testing.B) {
-	var secrets []string
-	for i := range 1000 {
-		secrets = append(secrets, fmt.Sprintf("sk-proj-%x", Key{}.Derive(fmt.Sprint(i))))
-	}
-	f, page := newFinder(secrets), strings.Repeat("Order 1234 ships on Monday, see https://shop.example/a%20b. ", 1000)
-	b.SetBytes(int64(len(page)))
-	for b.Loop() {
-		f.find(page)
-	}
+	const text = "ollama, 4711, 147110, from the box"
+	assert.Equal(t, "ollama, [REDACTED], 147110, [REDACTED]", v.For("ann").Scrub(text))
+	assert.Equal(t, text, v.For("bo").Scrub(text))
+	assert.Equal(t, text, v.Deployment().Scrub(text))
 }

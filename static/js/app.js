@@ -93,6 +93,18 @@ addEventListener("pageshow", () => {
   for (const button of document.querySelectorAll(".busy")) button.classList.remove("busy");
 });
 
+// A dialog that is closed without being sent, by Cancel, Escape or a click beside it, forgets what was changed in it.
+for (const type of ["toggle", "close"]) {
+  document.addEventListener(
+    type,
+    ({ target }) => {
+      if (!(target instanceof HTMLDialogElement) || target.open || target.matches(":popover-open")) return;
+      for (const form of target.querySelectorAll("form")) form.reset();
+    },
+    true,
+  );
+}
+
 document.addEventListener("change", ({ target }) => {
   if (target instanceof HTMLInputElement && target.hasAttribute("data-submit")) target.form?.requestSubmit();
 });

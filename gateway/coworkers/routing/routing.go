@@ -20,6 +20,7 @@ import (
 	"openbot/gateway/coworkers/channels"
 	"openbot/gateway/coworkers/roster"
 	"openbot/gateway/fault"
+	"openbot/gateway/vault"
 )
 
 const (
@@ -35,6 +36,7 @@ type Router struct {
 	Store  *db.Store
 	Trail  *audit.Log
 	Roster *roster.Roster
+	Vault  *vault.Vault
 	// Model is the deployment's, which is asked only if HasModel.
 	Model    func(context.Context, agui.Input) iter.Seq2[agui.Event, error]
 	HasModel func(context.Context) bool
@@ -77,7 +79,7 @@ func (r Router) Route(ctx context.Context, person, text, chosen string) (route R
 			return route, err
 		}
 		route = Route{AgentID: bot.ID, Name: bot.Name, Reason: "The person chose it.", ViaMention: true}
-	} else if route, ids, err = r.pick(ctx, text, known); err != nil {
+	} else if route, ids, err = r.pick(ctx, r.Vault.For(person).Scrub(text), known); err != nil {
 		return route, err
 	}
 	_, err = r.Trail.Record(ctx, audit.Entry{

@@ -47,6 +47,7 @@ type Message struct {
 // Send stores a message and returns the run that will answer it. Messages sent during a turn
 // wait for it and share the next run. A turn that waits for a person gives way to the message.
 func (s *Service) Send(ctx context.Context, person, channel string, message Message) (run db.Run, err error) {
+	message.Text = s.config.Gateway.Vault.For(person).Scrub(message.Text)
 	item := db.Item{ID: uuid.NewString(), Kind: channels.User, Status: channels.Done, Text: message.Text}
 	for _, path := range message.Attachments {
 		item.Attachments = append(item.Attachments, channels.Clean(path))

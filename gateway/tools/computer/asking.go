@@ -23,7 +23,7 @@ type secretArgs struct {
 // personTools get what only a person has: their hands, a secret, a saved login.
 func (s *Service) personTools() []*gateway.Tool {
 	return []*gateway.Tool{
-		gateway.NewTool("computer_sign_in", "Fill the person's saved login for this site into the fields that the page shows. You never see the values.", s.signIn),
+		gateway.NewTool("computer_sign_in", "Fill the person's saved login for this site into the fields that the page shows. You never see the password.", s.signIn),
 		gateway.NewTool("computer_request_secret", "Have the person enter a password or code straight into a field, and wait. You never see it. Never ask for one in chat.", s.requestSecret),
 		gateway.NewTool("computer_request_help", "Ask the person to take over the browser, as for a CAPTCHA, and wait until they hand it back.", s.requestHelp),
 	}

@@ -99,6 +99,9 @@ func (b *browsing) step(ctx context.Context, m move) error {
 					return err
 				}
 			}
+			if err := b.concealStored(ctx, m.Action); err != nil {
+				return b.explain(err, false)
+			}
 			b.keepSighting(ctx, m.Ref)
 			return b.perform(ctx, m.Action)
 		},

@@ -51,6 +51,8 @@ func (s *Service) signIn(ctx context.Context, job *gateway.Job, args signInArgs)
 					return err
 				},
 				prepare: func(ctx context.Context, action *browser.Action) (err error) {
+					// A username is judged like a secret, so it goes only to its site, but it is not masked in what is read.
+					action.Secret = field.name != "username"
 					action.Text, err = s.loginValue(ctx, login, field.name)
 					return err
 				},
@@ -96,10 +98,17 @@ func (b *browsing) loginFor(ctx context.Context, field loginField, label string)
 		}
 		return login, nil
 	}
-	if len(logins) == 0 {
-		return refuse("You have no saved login for %s.", origin)
+	if len(logins) > 0 {
+		return db.Login{}, gateway.Stopf(gateway.Invalid, "Say which login to use: %s.", strings.Join(labels, ", "))
 	}
-	return db.Login{}, gateway.Stopf(gateway.Invalid, "Say which login to use: %s.", strings.Join(labels, ", "))
+	saved, err := b.service.Logins(ctx, b.caller.Person)
+	if err != nil {
+		return db.Login{}, err
+	}
+	if slices.ContainsFunc(saved, func(login db.LoginListRow) bool { return login.Origin == origin }) {
+		return refuse("The login for %s has not been granted to you. The person can grant it at /settings/logins.", origin)
+	}
+	return refuse("You have no saved login for %s.", origin)
 }
 
 func (s *Service) loginValue(ctx context.Context, login db.Login, name string) (string, error) {

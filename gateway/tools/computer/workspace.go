@@ -95,6 +95,9 @@ func (s *Service) listFiles(ctx context.Context, job *gateway.Job, args listArgs
 	return result, err
 }
 
+const maskedFileNote = "[REDACTED] here masks a secret that is in the file. Do not write this text back: " +
+	"append to the file, or change its other parts with a command such as sed -i."
+
 func (s *Service) readFile(ctx context.Context, job *gateway.Job, args readArgs) (result gateway.Fields, err error) {
 	plan := gateway.Plan{Do: "Read " + args.Path, Did: "Read " + args.Path}
 	err = s.atPath(ctx, job, args.Path, "read_file", plan, func(v *visit, place shell.Place) error {
@@ -105,6 +108,9 @@ func (s *Service) readFile(ctx context.Context, job *gateway.Job, args readArgs)
 		text, err := shell.Read.Call(ctx, v.conn, reading)
 		if err != nil {
 			return err
+		}
+		if shown := job.Secrets().ScrubPart(text.Before, text.Text, text.After); shown != text.Text {
+			text.Text, text.Note = shown, strings.TrimSpace(text.Note+" "+maskedFileNote)
 		}
 		err = job.Read(ctx, policy.Seen{}, &text.Text)
 		result = gateway.Fields{"path": place.Path, "text": text.Text, "truncated": text.NextOffset > 0, "bytes": text.Bytes, "untrusted": gateway.Untrusted}
@@ -168,6 +174,8 @@ func (s *Service) runCommand(ctx context.Context, job *gateway.Job, args command
 	if err != nil {
 		return nil, err
 	}
+	exit.Stdout = job.Secrets().ScrubPart(exit.BeforeStdout, exit.Stdout, "")
+	exit.Stderr = job.Secrets().ScrubPart(exit.BeforeStderr, exit.Stderr, "")
 	if err := job.Read(ctx, policy.Seen{}, &exit.Stdout, &exit.Stderr, &args.Command); err != nil {
 		return nil, err
 	}

@@ -158,3 +158,18 @@ func TestADraftIsChecked(t *testing.T) {
 		}
 	}
 }
+
+func TestATokenIsMaskedWhereAnErrorIsCutAndNoMaskIsSent(t *testing.T) {
+	t.Parallel()
+	w, server := newWorld(t), mcptest.New(t)
+	w.add(Draft{ID: "notes", URL: server.URL, Access: Access{Token: "first-token"}})
+	w.grant("note")
+	padding := strings.Repeat(".", maxErrorBody-len("first-to"))
+	server.Next("tools/call", func(w http.ResponseWriter, _ mcptest.Request) {
+		http.Error(w, padding+"first-token", http.StatusBadRequest)
+	})
+	assert.Equal(t, padding+"[REDACTED]", w.note(gateway.Failed).Text)
+
+	w.expect(gateway.Refused, note, `{"text":"x","more":[{"password":"[REDACTED]"}]}`)
+	assert.Len(t, server.Received("tools/call"), 1)
+}

@@ -50,7 +50,8 @@ func (c *call) resolve(_ context.Context, plan *gateway.Plan) error {
 		return stop
 	}
 	for _, name := range slices.Sorted(maps.Keys(c.args)) {
-		plan.Shows = append(plan.Shows, approvals.Field{Label: name, Value: spell(c.args[name])})
+		value := cmp.Or(spell(c.args[name]), string(encode(c.args[name]))) // null and "" may clear something
+		plan.Shows = append(plan.Shows, approvals.Field{Label: name, Value: value})
 	}
 	return nil
 }
@@ -163,7 +164,8 @@ func (c *call) fail(ctx context.Context, err error, sent bool) error {
 		return gateway.Stopf(gateway.Failed, "%s had forgotten its session, and did not run this. You may send it again.", title)
 	case status >= http.StatusBadRequest && status < http.StatusInternalServerError && status != http.StatusRequestTimeout:
 		stop := gateway.Stopf(gateway.Failed, "%s turned this away, so nothing was done: %s", title, why)
-		stop.More, err = c.hand(ctx, answered.body)
+		cut := min(len(answered.body), maxErrorBody)
+		stop.More, err = c.hand(ctx, c.job.Secrets().ScrubPart("", answered.body[:cut], answered.body[cut:]))
 		return cmp.Or(err, error(stop))
 	case c.tool.Effect == Read:
 		return gateway.Stopf(gateway.Failed, "%s gave no result: %s", title, why)

@@ -34,7 +34,7 @@ func TestTheReferenceServer(t *testing.T) {
 	assert.Contains(t, w.expect(gateway.Done, "mcp__all__get-tiny-image", ``).Text, "\n[image]\n")
 	assert.Contains(t, w.expect(gateway.Done, "mcp__all__get-structured-content", `{"location":"Chicago"}`).Text, "temperature")
 	assert.Contains(t, w.expect(gateway.Done, "mcp__all__get-resource-links", `{"count":2}`).Text, "[resource_link]")
-	assert.Contains(t, w.expect(gateway.Done, "mcp__all__get-resource-reference", `{"resourceType":""}`).Text, "[resource]\nResource 1")
+	assert.Contains(t, w.expect(gateway.Done, "mcp__all__get-resource-reference", `{}`).Text, "[resource]\nResource 1")
 	w.expect(gateway.Refused, "mcp__all__get-env", `{}`)
 
 	gatewaytest.SetPolicy(t, w.gateway, `"deny": ["'all' in seen.servers && mcp.effect == 'write'", "command == 'ls'"]`)

@@ -33,7 +33,7 @@ func TestOnlyAGrantedToolIsOfferedOrCalled(t *testing.T) {
 	names, briefing := w.offered()
 	assert.Equal(t, []string{note, restName}, names)
 	assert.Regexp(t, `(?s)^granted-tools: .*you hold: Notes .*do not hold: Wiki\.`, briefing)
-	assert.Equal(t, `got {"text":""}`, w.expect(gateway.Done, note, `{"text":"","tag":"","other":null}`).Text)
+	assert.Equal(t, `got {"other":null,"tag":"","text":""}`, w.expect(gateway.Done, note, `{"text":"","tag":"","other":null}`).Text)
 	w.note(gateway.Done)
 
 	other := *w

@@ -9,6 +9,8 @@ import (
 	"strings"
 	"sync"
 	"time"
+
+	"openbot/computers/mask"
 )
 
 var errTooLarge = fmt.Errorf("its answer is over the limit of %d MiB", maxAnswer>>20)
@@ -18,6 +20,9 @@ type statusError struct {
 	status           int
 	retryAfter, body string
 }
+
+// maxErrorBody is how much of a statusError's body is shown. More is read, to find a secret that lies across the cut.
+const maxErrorBody = 2000
 
 func (e *statusError) Error() string {
 	text := fmt.Sprintf("it answered %d %s", e.status, http.StatusText(e.status))
@@ -106,7 +111,7 @@ func (t *transport) RoundTrip(request *http.Request) (*http.Response, error) {
 		cancel()
 	})
 	if err == nil && response.StatusCode >= http.StatusBadRequest {
-		said, _ := io.ReadAll(io.LimitReader(response.Body, 2000))
+		said, _ := io.ReadAll(io.LimitReader(response.Body, maxErrorBody+mask.Margin))
 		response.Body.Close()
 		err = &statusError{response.StatusCode, response.Header.Get("Retry-After"), string(said)}
 	}

@@ -63,6 +63,34 @@ const showsSecret = (el) => isSecret(el) && !!textIn(el) && !matches(el, "input[
 const hasArea = (box) => box.width > 0 && box.height > 0;
 
 /**
+ * The texts that an element shows other than in its text nodes.
+ * @param {Element} el
+ */
+function ownTexts(el) {
+  const value = matches(el, "input:not([type=password i]),textarea,select") ? textIn(el) : "";
+  const own = [value, attr(el, "placeholder"), attr(el, "alt")];
+  if (indexOf(el).generates) own.push(generatedText(el, "::before"), generatedText(el, "::after"));
+  return own;
+}
+
+/** All that a picture of this frame could show, in pieces between line breaks, which a search for secrets skips. */
+function shownText() {
+  let own = "";
+  let text = "";
+  /** @param {Element} el */
+  const visit = (el) => {
+    if (UNREAD.has(tagOf(el))) return;
+    for (const piece of ownTexts(el)) if (piece) own += `${piece}\n`;
+    for (const child of childrenOf(el)) {
+      if (child instanceof Element) visit(child);
+      else if (child instanceof Text) text += `${child.data.replace(UNPRINTED, "")}\n`;
+    }
+  };
+  if (document.documentElement) visit(document.documentElement);
+  return own + text;
+}
+
+/**
  * The boxes in which a picture of this frame would show a secret.
  * @param {string[]} spellings
  * @returns {Box[]}
@@ -80,9 +108,7 @@ function secretBoxes(spellings) {
   /** @param {Element} el */
   const visit = (el) => {
     if (UNREAD.has(tagOf(el))) return;
-    const own = [matches(el, "input:not([type=password i]),textarea,select") ? textIn(el) : "", attr(el, "placeholder"), attr(el, "alt")];
-    if (indexOf(el).generates) own.push(generatedText(el, "::before"), generatedText(el, "::after"));
-    const shown = own.join("").toLowerCase().replace(/\s/g, "");
+    const shown = ownTexts(el).join("").toLowerCase().replace(/\s/g, "");
     if (showsSecret(el) || (shown && wanted.some((secret) => shown.includes(secret)))) boxes.push(boxOf(el));
     for (const child of childrenOf(el)) {
       if (child instanceof Element) visit(child);

@@ -20,6 +20,7 @@ const calls = {
   render, inspect, prepare, commit, settle, loaded, findOption, sliderValue, choose,
   frameBox, reachFrame, findSecrets, secretBoxes, painted, drawn, announceNextChange, surroundings, edits,
   begin: beginAction,
+  shownText,
   release,
   scroll: scrollAndPaint,
 };
