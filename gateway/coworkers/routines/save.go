@@ -79,6 +79,9 @@ func (s *Service) apply(old db.Routine, e Edit) (Routine, error) {
 			*field = strings.TrimSpace(strings.ReplaceAll(channels.Clean(*value), "\r\n", "\n"))
 		}
 	}
+	if e.Instruction != nil {
+		r.Instruction = s.Gateway.Vault.For(r.PersonID).Scrub(r.Instruction)
+	}
 	r.Enabled, r.CatchUp = *cmp.Or(e.Enabled, &r.Enabled), *cmp.Or(e.CatchUp, &r.CatchUp)
 	switch {
 	case r.Instruction == "":

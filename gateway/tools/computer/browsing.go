@@ -262,5 +262,6 @@ func (b *browsing) read(ctx context.Context) error {
 	if out.Dialog != nil {
 		texts = append(texts, &out.Dialog.Message)
 	}
+	b.maskClipped(ctx, texts)
 	return b.job.Read(ctx, policy.Seen{Hosts: hosts}, texts...)
 }

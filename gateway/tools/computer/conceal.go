@@ -2,8 +2,12 @@ package computer
 
 import (
 	"context"
+	"regexp"
+	"slices"
+	"strings"
 
 	"openbot/computers/browser"
+	"openbot/computers/mask"
 )
 
 // concealStored has the browser hide the stored secrets that the page shows, before an action whose result the
@@ -26,4 +30,38 @@ func (b *browsing) concealStored(ctx context.Context, action browser.Action) err
 		_, err = browser.Conceal.Call(ctx, b.conn, found)
 	}
 	return err
+}
+
+// clipped matches the end of a name or a value that the browser has cut short inside a word.
+var clipped = regexp.MustCompile(`[^\s"]{4}…("|$)`)
+
+// maskClipped masks what is left of a stored secret where the browser has cut one short. It looks only
+// for secrets that are whole on the page, so that it cannot be used to guess at the others.
+func (b *browsing) maskClipped(ctx context.Context, texts []*string) {
+	if !slices.ContainsFunc(texts, func(text *string) bool { return clipped.MatchString(*text) }) {
+		return
+	}
+	page, err := browser.ShownText.Call(ctx, b.conn, b.caller.Thread)
+	if err != nil {
+		return // The action is done, and its result must still be told.
+	}
+	for _, secret := range b.job.Secrets().Spellings(page) {
+		for _, text := range texts {
+			*text = maskBeginnings(*text, secret)
+		}
+	}
+}
+
+// maskBeginnings masks each beginning of the secret that an ellipsis follows.
+func maskBeginnings(text, secret string) string {
+	pieces := strings.Split(text, "…")
+	for i, piece := range pieces[:len(pieces)-1] {
+		for length := min(len(piece), len(secret)); length >= mask.Shortest; length-- {
+			if before, ok := strings.CutSuffix(piece, secret[:length]); ok {
+				pieces[i] = before + mask.Stored
+				break
+			}
+		}
+	}
+	return strings.Join(pieces, "…")
 }

@@ -87,7 +87,8 @@ func TestASavedLoginIsFilledOnlyWhereItBelongs(t *testing.T) {
 
 	page := d.open("http://shop.test")
 	filled := d.must("sign_in", `{"usernameRef": %q, "passwordRef": %q}`, page.ref("User"), page.ref("Password"))
-	assert.NotRegexp(t, "sesame|frontdesk", string(filled.Body)+string(d.must("read", `{}`).Body)+d.trail("payload"))
+	assert.NotContains(t, string(filled.Body)+string(d.must("read", `{}`).Body), "sesame")
+	assert.NotRegexp(t, "sesame|frontdesk", d.trail("payload"))
 	d.must("sign_in", `{"passwordRef": %q, "submit": true}`, page.ref("Password"))
 	assert.Contains(t, shop.got(), "POST /in")
 

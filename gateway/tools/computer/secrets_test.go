@@ -104,6 +104,14 @@ func TestAStoredSecretThatAPageShowsIsPaintedOverAndCannotBeSearchedFor(t *testi
 	assert.Contains(t, string(d.must("read", `{"query": "tr0u"}`).Body), "Nothing on the page matches")
 }
 
+func TestAStoredSecretIsMaskedWhereTheBrowserCutsANameShort(t *testing.T) {
+	t.Parallel()
+	d := newDesk(t)
+	d.saveLogin("ann", "key-"+strings.Repeat("Zq7", 300))
+	d.site("shop.test", map[string]string{"/": `<button>Copy key-` + strings.Repeat("Zq7", 300) + `</button>`})
+	assert.Contains(t, d.open("http://shop.test/").Text, `"Copy [REDACTED]…"`)
+}
+
 func TestAValueFromTheSecretBoxIsMaskedOutsideTheBrowserToo(t *testing.T) {
 	t.Parallel()
 	d := newDesk(t)

@@ -11,6 +11,7 @@ import (
 	"openbot/db"
 	"openbot/gateway/audit"
 	"openbot/gateway/fault"
+	"openbot/gateway/vault"
 )
 
 // The limits.
@@ -25,6 +26,7 @@ var errNoFact = fault.New(fault.NotFound, "There is no such fact; it may have be
 type Service struct {
 	Store *db.Store
 	Audit *audit.Log
+	Vault *vault.Vault
 }
 
 // List returns a person's facts by Bot, the newest first.
@@ -34,7 +36,7 @@ func (s Service) List(ctx context.Context, person string) ([]db.MemoryListRow, e
 
 // Edit rewords a fact. What its thread had seen stays with it.
 func (s Service) Edit(ctx context.Context, person, id, fact string) error {
-	fact, unfit := tidy(fact)
+	fact, unfit := tidy(s.Vault.For(person).Scrub(fact))
 	return s.change(ctx, person, id, "memory.edited", "Edited a remembered fact", func(q *db.Queries) (int64, error) {
 		rows, err := q.MemoryEdit(ctx, db.MemoryEditParams{ID: id, PersonID: person, Fact: fact})
 		if rows > 0 {

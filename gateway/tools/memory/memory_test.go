@@ -33,7 +33,7 @@ func newWorld(t *testing.T) world {
 	t.Parallel()
 	store := dbtest.New(t)
 	g := gatewaytest.New(t, store)
-	service := memory.Service{Store: store, Audit: g.Audit}
+	service := memory.Service{Store: store, Audit: g.Audit, Vault: g.Vault}
 	g.Register(service.Family())
 	return world{g, handlertest.New(t, store, handlers.Memory{Memory: service}), t}
 }
