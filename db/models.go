@@ -739,23 +739,24 @@ type ThreadMark struct {
 
 type UsageCap struct {
 	OnlyRow bool
-	Tokens  int64
-	Cost    float64
+	Tokens  *int64
+	Cost    *float64
 }
 
 type UsageCost struct {
-	Day      time.Time
-	RunID    string
-	BotID    string
-	PersonID string
-	Model    string
-	Builtin  bool
-	Calls    int64
-	Input    int64
-	Cached   int64
-	Output   int64
-	Priced   interface{}
-	Cost     float64
+	Day            time.Time
+	RunID          string
+	BotID          string
+	PersonID       string
+	Model          string
+	Builtin        bool
+	Calls          int64
+	EstimatedCalls int64
+	Input          int64
+	Cached         int64
+	Output         int64
+	Priced         interface{}
+	Cost           float64
 }
 
 type UsageMonth struct {
@@ -769,17 +770,18 @@ type UsageMonth struct {
 }
 
 type UsageTurn struct {
-	Day      time.Time
-	RunID    string
-	BotID    string
-	PersonID string
-	Model    string
-	Builtin  bool
-	Calls    int64
-	Input    int64
-	Cached   int64
-	Written  int64
-	Output   int64
+	Day            time.Time
+	RunID          string
+	BotID          string
+	PersonID       string
+	Model          string
+	Builtin        bool
+	Calls          int64
+	Input          int64
+	Cached         int64
+	Written        int64
+	Output         int64
+	EstimatedCalls int64
 }
 
 type VaultProof struct {

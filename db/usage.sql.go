@@ -76,27 +76,29 @@ func (q *Queries) ModelPriceSet(ctx context.Context, arg ModelPriceSetParams) er
 const usageAdd = `-- name: UsageAdd :exec
 WITH monthly AS (
     INSERT INTO usage_months AS m (month, model, slot, input, cached, written, output)
-    SELECT date_trunc('month', now(), 'UTC'), $4::text, hashtext($1::text) & 63, $6::bigint, $7::bigint, $8::bigint, $9::bigint WHERE $5::boolean
+    SELECT date_trunc('month', now(), 'UTC'), $4::text, hashtext($1::text) & 63, $7::bigint, $8::bigint, $9::bigint, $10::bigint WHERE $5::boolean
     ON CONFLICT (month, model, slot) DO UPDATE SET input = m.input + excluded.input,
         cached = m.cached + excluded.cached, written = m.written + excluded.written, output = m.output + excluded.output
 )
-INSERT INTO usage_turns AS u (day, run_id, bot_id, person_id, model, builtin, calls, input, cached, written, output)
+INSERT INTO usage_turns AS u (day, run_id, bot_id, person_id, model, builtin, calls, estimated_calls, input, cached, written, output)
 VALUES (date_trunc('day', now(), 'UTC'), $1::text, $2::text, $3::text, $4::text, $5::boolean,
-    1, $6::bigint, $7::bigint, $8::bigint, $9::bigint)
-ON CONFLICT (day, run_id, bot_id, model, builtin) DO UPDATE SET calls = u.calls + 1, input = u.input + excluded.input,
+    1, CASE WHEN $6::boolean THEN 1 ELSE 0 END, $7::bigint, $8::bigint, $9::bigint, $10::bigint)
+ON CONFLICT (day, run_id, bot_id, model, builtin) DO UPDATE SET calls = u.calls + 1,
+    estimated_calls = u.estimated_calls + excluded.estimated_calls, input = u.input + excluded.input,
     cached = u.cached + excluded.cached, written = u.written + excluded.written, output = u.output + excluded.output
 `
 
 type UsageAddParams struct {
-	RunID    string
-	BotID    string
-	PersonID string
-	Model    string
-	Builtin  bool
-	Input    int64
-	Cached   int64
-	Written  int64
-	Output   int64
+	RunID     string
+	BotID     string
+	PersonID  string
+	Model     string
+	Builtin   bool
+	Estimated bool
+	Input     int64
+	Cached    int64
+	Written   int64
+	Output    int64
 }
 
 func (q *Queries) UsageAdd(ctx context.Context, arg UsageAddParams) error {
@@ -106,6 +108,7 @@ func (q *Queries) UsageAdd(ctx context.Context, arg UsageAddParams) error {
 		arg.PersonID,
 		arg.Model,
 		arg.Builtin,
+		arg.Estimated,
 		arg.Input,
 		arg.Cached,
 		arg.Written,
@@ -119,13 +122,14 @@ WITH sums AS (
     SELECT (CASE $1::text WHEN 'day' THEN to_char(day AT TIME ZONE 'UTC', 'YYYY-MM-DD') WHEN 'bot' THEN bot_id
             WHEN 'person' THEN person_id WHEN 'model' THEN model WHEN 'turn' THEN run_id ELSE '' END)::text AS key,
         min(bot_id)::text AS bot_id, min(person_id)::text AS person_id, min(day)::timestamptz AS day,
-        sum(calls)::bigint AS calls, sum(input)::bigint AS input, sum(cached)::bigint AS cached, sum(output)::bigint AS output,
+        sum(calls)::bigint AS calls, sum(estimated_calls)::bigint AS estimated_calls,
+        sum(input)::bigint AS input, sum(cached)::bigint AS cached, sum(output)::bigint AS output,
         sum(cost)::float8 AS cost, bool_or(priced)::boolean AS priced, bool_or(NOT priced)::boolean AS unpriced
     FROM usage_costs WHERE day >= $2::timestamptz AND day < $3::timestamptz AND ($1::text <> 'turn' OR run_id <> '')
     GROUP BY 1 ORDER BY sum(input + output) DESC, 1 LIMIT $4
 )
 SELECT sums.key, coalesce(bots.name, sums.bot_id)::text AS bot, coalesce(people.email, '')::text AS person, sums.day,
-    sums.calls, sums.input, sums.cached, sums.output, sums.cost, sums.priced, sums.unpriced,
+    sums.calls, sums.estimated_calls, sums.input, sums.cached, sums.output, sums.cost, sums.priced, sums.unpriced,
     EXISTS (SELECT FROM runs WHERE runs.id = sums.key) AS replayable
 FROM sums LEFT JOIN bots ON bots.id = sums.bot_id LEFT JOIN people ON people.id = sums.person_id
 ORDER BY sums.input + sums.output DESC, sums.key
@@ -139,18 +143,19 @@ type UsageByParams struct {
 }
 
 type UsageByRow struct {
-	Key        string
-	Bot        string
-	Person     string
-	Day        time.Time
-	Calls      int64
-	Input      int64
-	Cached     int64
-	Output     int64
-	Cost       float64
-	Priced     bool
-	Unpriced   bool
-	Replayable bool
+	Key            string
+	Bot            string
+	Person         string
+	Day            time.Time
+	Calls          int64
+	EstimatedCalls int64
+	Input          int64
+	Cached         int64
+	Output         int64
+	Cost           float64
+	Priced         bool
+	Unpriced       bool
+	Replayable     bool
 }
 
 // The largest sums of a period by day, bot, person, model or turn. Any other dimension gives the total.
@@ -174,6 +179,7 @@ func (q *Queries) UsageBy(ctx context.Context, arg UsageByParams) ([]UsageByRow,
 			&i.Person,
 			&i.Day,
 			&i.Calls,
+			&i.EstimatedCalls,
 			&i.Input,
 			&i.Cached,
 			&i.Output,
@@ -197,13 +203,13 @@ SELECT c.tokens, c.cost, spent.tokens::bigint AS spent_tokens, spent.cost::float
 FROM usage_caps c, LATERAL (
     SELECT coalesce(sum(u.input + u.output), 0) AS tokens, coalesce(sum(usage_cost(u.input, u.cached, u.written, u.output, p)), 0) AS cost
     FROM usage_months u LEFT JOIN model_prices p ON p.model = u.model
-    WHERE (c.tokens > 0 OR c.cost > 0) AND u.month = date_trunc('month', now(), 'UTC')
+    WHERE (c.tokens IS NOT NULL OR c.cost IS NOT NULL) AND u.month = date_trunc('month', now(), 'UTC')
 ) spent
 `
 
 type UsageCapGetRow struct {
-	Tokens      int64
-	Cost        float64
+	Tokens      *int64
+	Cost        *float64
 	SpentTokens int64
 	SpentCost   float64
 }
@@ -226,8 +232,8 @@ UPDATE usage_caps SET tokens = $1, cost = $2
 `
 
 type UsageCapSetParams struct {
-	Tokens int64
-	Cost   float64
+	Tokens *int64
+	Cost   *float64
 }
 
 func (q *Queries) UsageCapSet(ctx context.Context, arg UsageCapSetParams) error {

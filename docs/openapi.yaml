@@ -2195,8 +2195,8 @@ paths:
                     type: object
                     required: [tokens, cost, share]
                     properties:
-                      tokens: {type: integer}
-                      cost: {type: number}
+                      tokens: {type: [integer, "null"], description: Null is no cap.}
+                      cost: {type: [number, "null"], description: Null is no cap.}
                       share: {type: number, description: The part of the cap that is used.}
                   days: {type: array, items: {$ref: "#/components/schemas/Usage"}}
                   bots: {type: array, items: {$ref: "#/components/schemas/Usage"}, maxItems: 50}
@@ -2236,14 +2236,22 @@ paths:
       operationId: setCap
       tags: [Models]
       summary: Set the monthly cap
-      description: An empty object removes it.
+      description: A figure of 0 stops all calls. One that is left out or null is no cap of that kind.
       x-access: admin
       requestBody:
         required: true
         content:
           application/json:
-            schema: {type: object, properties: {tokens: {type: number}, cost: {type: number}}, additionalProperties: false}
+            schema: {type: object, properties: {tokens: {type: [number, "null"]}, cost: {type: [number, "null"]}}, additionalProperties: false}
             example: {cost: 500}
+      responses:
+        "204": {description: Done}
+        default: {$ref: "#/components/responses/Error"}
+    delete:
+      operationId: removeCap
+      tags: [Models]
+      summary: Remove the monthly cap
+      x-access: admin
       responses:
         "204": {description: Done}
         default: {$ref: "#/components/responses/Error"}
@@ -2993,6 +3001,7 @@ components:
       properties:
         id: {type: string, description: "The day, Bot, person, model or turn."}
         calls: {type: integer}
+        estimatedCalls: {type: integer, description: "The calls whose tokens are estimated, if any."}
         inputTokens: {type: integer}
         cachedTokens: {type: integer}
         outputTokens: {type: integer}

@@ -28,9 +28,11 @@ func (h Usage) Routes(r *Router) {
 	r.Auditor.GET("/admin/usage", h.show)
 	r.Admin.POST("/admin/usage/prices", h.setPrice)
 	r.Admin.POST("/admin/usage/cap", h.setCap)
+	r.Admin.POST("/admin/usage/cap/remove", h.removeCap)
 	r.Auditor.GET("/api/admin/usage", h.get)
 	r.Admin.PUT("/api/admin/usage/prices", h.setPrice)
 	r.Admin.PUT("/api/admin/usage/cap", h.setCap)
+	r.Admin.DELETE("/api/admin/usage/cap", h.removeCap)
 }
 
 func (h Usage) report(c echo.Context) (usage.Report, error) {
@@ -58,6 +60,9 @@ func (h Usage) get(c echo.Context) error {
 	}
 	sum := func(row db.UsageByRow) echo.Map {
 		fields := echo.Map{"id": row.Key, "calls": row.Calls, "inputTokens": row.Input, "cachedTokens": row.Cached, "outputTokens": row.Output}
+		if row.EstimatedCalls > 0 {
+			fields["estimatedCalls"] = row.EstimatedCalls
+		}
 		if row.Priced {
 			fields["cost"] = row.Cost
 		}
@@ -81,10 +86,17 @@ func (h Usage) setPrice(c echo.Context) error {
 func (h Usage) setCap(c echo.Context) error {
 	var limit struct{ Tokens, Cost *float64 }
 	err := readFigures(c, &limit, map[string]**float64{"tokens": &limit.Tokens, "cost": &limit.Cost})
-	if none := new(float64); err == nil {
-		err = h.Book.SetCap(ctx(c), person(c).ID, *cmp.Or(limit.Tokens, none), *cmp.Or(limit.Cost, none))
+	if err != nil {
+		return err
 	}
-	return h.saved(c, err, "The cap is saved.")
+	if limit.Tokens == nil && limit.Cost == nil && !isAPI(c) {
+		return fault.New(fault.Invalid, "Give the cap in tokens or in dollars. To have none, press Remove the cap.")
+	}
+	return h.saved(c, h.Book.SetCap(ctx(c), person(c).ID, limit.Tokens, limit.Cost), "The cap is saved.")
+}
+
+func (h Usage) removeCap(c echo.Context) error {
+	return h.saved(c, h.Book.RemoveCap(ctx(c), person(c).ID), "The cap is removed.")
 }
 
 func (h Usage) saved(c echo.Context, err error, notice string) error {

@@ -72,13 +72,21 @@ func usageCostNote(total db.UsageByRow) string {
 }
 
 func usageCapNote(c usage.Cap) (note string) {
-	if c.Tokens > 0 {
-		note = fmt.Sprintf("%s of %s tokens. ", grouped(c.SpentTokens), grouped(c.Tokens))
+	if c.Tokens != nil {
+		note = fmt.Sprintf("%s of %s tokens. ", grouped(c.SpentTokens), grouped(*c.Tokens))
 	}
-	if c.Cost > 0 {
-		note += fmt.Sprintf("%s of %s.", dollars(c.SpentCost), dollars(c.Cost))
+	if c.Cost != nil {
+		note += fmt.Sprintf("%s of %s.", dollars(c.SpentCost), dollars(*c.Cost))
 	}
 	return note
+}
+
+// usageTokens marks a sum that is partly estimated.
+func usageTokens(row db.UsageByRow, tokens int64) string {
+	if row.EstimatedCalls > 0 {
+		return "≈ " + grouped(tokens)
+	}
+	return grouped(tokens)
 }
 
 func usageMonth(month time.Time, later int) string {
@@ -99,10 +107,10 @@ func price(figure float64) string {
 	return "$" + exactly(figure)
 }
 
-// unlessZero leaves a field empty for no cap.
-func unlessZero(figure float64) string {
-	if figure == 0 {
+// capFigure leaves a field empty for no cap.
+func capFigure[T int64 | float64](figure *T) string {
+	if figure == nil {
 		return ""
 	}
-	return exactly(figure)
+	return exactly(float64(*figure))
 }

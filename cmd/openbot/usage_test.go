@@ -67,6 +67,13 @@ func TestTokensAreCountedPricedAndCapped(t *testing.T) {
 	ann.await(ann.say(builtin, "say priced"), "failed")
 	s.must("PUT", "/api/admin/usage/cap", object{})
 	ann.converse(builtin, "say free")
+
+	s.must("PUT", "/api/admin/usage/cap", object{"tokens": 0})
+	assert.Equal(t, object{"tokens": 0.0, "cost": nil, "share": 1.0}, s.must("GET", "/api/admin/usage", nil).Fields["cap"])
+	assert.Contains(t, s.must("GET", "/admin/usage", nil).Body, "Remove the cap")
+	ann.await(ann.say(builtin, "say nothing"), "failed")
+	s.must("DELETE", "/api/admin/usage/cap", nil)
+	ann.converse(builtin, "say free again")
 }
 
 func TestASmallModelFillsTheFormAndHearsOfBadArguments(t *testing.T) {

@@ -127,6 +127,8 @@ type Usage struct {
 	ReasoningTokens       int64  `json:"reasoningTokens,omitempty"`
 	CachedInputTokens     int64  `json:"cachedInputTokens,omitempty"`
 	CacheWriteInputTokens int64  `json:"cacheWriteInputTokens,omitempty"`
+	// Estimated marks figures that OpenBot worked out itself. It is no part of the protocol.
+	Estimated bool `json:"-"`
 }
 
 type (

@@ -35,6 +35,7 @@ type relay struct {
 	opening   opening
 	// answering is set once words or a call have been passed on. From then on the model cannot be asked again.
 	answering bool
+	meter     meter
 	used      []agui.Usage
 }
 
@@ -51,12 +52,13 @@ func newRelay(t target, in agui.Input, emit func(agui.Event) bool) *relay {
 func (r *relay) send(e agui.Event) { r.wanted = r.wanted && r.emit(e) }
 
 func (r *relay) stream(ctx context.Context, model fantasy.LanguageModel, call fantasy.Call) error {
-	r.reason, r.opening = "", opening{}
+	r.reason, r.opening, r.meter = "", opening{}, meter{}
 	parts, err := model.Stream(ctx, call)
 	if err != nil {
 		return err
 	}
 	for part := range parts {
+		r.meter.observe(part)
 		switch part.Type {
 		case fantasy.StreamPartTypeTextDelta:
 			if part.Delta != "" {
@@ -148,6 +150,9 @@ func (r *relay) endCall(part fantasy.StreamPart) {
 	if written := r.written[part.ID]; args == "{}" && len(written) > 0 {
 		args = string(written)
 	}
+	if len(r.written[part.ID]) == 0 {
+		r.meter.output += weigh(args) // they came whole
+	}
 	if delete(r.written, part.ID); args != "null" {
 		r.send(agui.Event{Type: agui.ToolCallArgs, ToolCallID: ids[0], Delta: args})
 	}
@@ -155,17 +160,6 @@ func (r *relay) endCall(part fantasy.StreamPart) {
 }
 
 func (r *relay) finish(part fantasy.StreamPart) error {
-	u := part.Usage
-	usage := agui.Usage{
-		Provider: r.ID, Model: r.model, InputTokens: u.InputTokens + u.CacheReadTokens + u.CacheCreationTokens, OutputTokens: u.OutputTokens,
-		ReasoningTokens: u.ReasoningTokens, CachedInputTokens: u.CacheReadTokens, CacheWriteInputTokens: u.CacheCreationTokens,
-	}
-	if r.dialect == speaksGoogle {
-		// Google's input already includes its cache, and its output leaves out reasoning.
-		usage.InputTokens, usage.OutputTokens = u.InputTokens, u.OutputTokens+u.ReasoningTokens
-	}
-	usage.TotalTokens = usage.InputTokens + usage.OutputTokens
-	r.used = append(r.used, usage)
 	switch cmp.Or(r.reason, part.FinishReason) {
 	case fantasy.FinishReasonError:
 		return io.ErrUnexpectedEOF

@@ -33,6 +33,7 @@ func (r *relay) persist(ctx context.Context, model fantasy.LanguageModel) error 
 			p.excuseCalls()
 		}
 		err := r.stream(ctx, model, t.call(p))
+		r.count(ctx, p, err)
 		refused := t.asRefusal(err)
 		switch {
 		case refused == nil || r.answering || !r.wanted:

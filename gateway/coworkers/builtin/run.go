@@ -6,12 +6,10 @@ import (
 	"errors"
 	"io"
 	"iter"
-	"log/slog"
 	"net/url"
 
 	"charm.land/fantasy"
 
-	"openbot/db"
 	"openbot/gateway/coworkers/agui"
 	"openbot/gateway/coworkers/usage"
 	"openbot/gateway/fault"
@@ -69,10 +67,8 @@ func (m *Models) reply(ctx context.Context, t target, in agui.Input, emit func(a
 		return err
 	}
 	err = r.persist(streaming, model)
-	if m.purpose != "" {
-		if err := usage.Record(context.WithoutCancel(ctx), m.config.Store.Queries, db.Run{BotID: m.purpose}, true, r.used); err != nil {
-			slog.Warn("could not count a model's tokens", "error", err)
-		}
+	if m.purpose != "" || !r.wanted {
+		m.record(ctx, cmp.Or(m.purpose, "Abandoned answers"), r.used)
 	}
 	finished := agui.Event{Type: agui.RunFinished, ThreadID: in.ThreadID, RunID: in.RunID, Usage: r.used}
 	if err != nil {

@@ -14,6 +14,7 @@ import (
 	"openbot/db"
 	"openbot/gateway/audit"
 	"openbot/gateway/coworkers/agui"
+	"openbot/gateway/coworkers/usage"
 	"openbot/gateway/fault"
 	"openbot/gateway/vault"
 )
@@ -123,6 +124,10 @@ func (m *Models) Test(ctx context.Context, c Choice) error {
 	t, err := m.usable(ctx, c)
 	if err != nil || t.model == "" {
 		return cmp.Or(err, errNoModel)
+	}
+	// A model is tested before it has prices, so only a cap that is reached stops the call.
+	if err := usage.Check(ctx, m.config.Store, t.model); err != nil && fault.CodeOf(err) != fault.Conflict {
+		return err
 	}
 	in := agui.Input{
 		Messages: []agui.Message{

@@ -36,6 +36,12 @@ func (t *turn) ask(ctx context.Context) error {
 		if err := t.interruption(ctx); err == nil {
 			end = t.blame(failure)
 		} else if !errors.As(err, &end) {
+			// The answer will be asked for again, and this try is paid for too.
+			counting, done := lasting(ctx)
+			defer done()
+			if err := usage.Record(counting, t.store.Queries, t.run, t.caller.Bot.Endpoint == "", answer.Usage); err != nil {
+				slog.Warn("could not count a model's tokens", "run", t.run.ID, "error", err)
+			}
 			return err
 		}
 	} else if answer.Cancelled {

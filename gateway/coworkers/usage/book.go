@@ -89,14 +89,29 @@ func (b Book) SetPrice(ctx context.Context, actor string, p Price) error {
 	return b.change(ctx, actor, "model_price_set", details, func(q *db.Queries) error { return q.ModelPriceSet(ctx, row) })
 }
 
-// SetCap stores the monthly cap. Either figure may be zero, for none.
-func (b Book) SetCap(ctx context.Context, actor string, tokens, cost float64) error {
-	if !within(1e15, tokens, cost) || tokens != math.Trunc(tokens) {
-		return fault.New(fault.Invalid, "A cap is a whole number of tokens, or an amount of dollars, and is not negative.")
+// SetCap replaces the monthly cap. A nil figure is no cap of that kind, and zero stops all calls.
+func (b Book) SetCap(ctx context.Context, actor string, tokens, cost *float64) error {
+	const most = 1e15
+	row := db.UsageCapSetParams{Cost: cost}
+	if tokens != nil {
+		if !within(most, *tokens) || *tokens != math.Trunc(*tokens) {
+			return fault.New(fault.Invalid, "A cap in tokens is a whole number, and is not negative.")
+		}
+		row.Tokens = new(int64(*tokens))
 	}
-	return b.change(ctx, actor, "usage_cap_set", map[string]any{"tokenCap": tokens, "costCap": cost}, func(q *db.Queries) error {
-		return q.UsageCapSet(ctx, db.UsageCapSetParams{Tokens: int64(tokens), Cost: cost})
-	})
+	if cost != nil && !within(most, *cost) {
+		return fault.New(fault.Invalid, "A cap in dollars is an amount such as 250, and is not negative.")
+	}
+	change, details := "usage_cap_set", map[string]any{"tokenCap": row.Tokens, "costCap": row.Cost}
+	if tokens == nil && cost == nil {
+		change, details = "usage_cap_removed", map[string]any{}
+	}
+	return b.change(ctx, actor, change, details, func(q *db.Queries) error { return q.UsageCapSet(ctx, row) })
+}
+
+// RemoveCap lifts the monthly cap.
+func (b Book) RemoveCap(ctx context.Context, actor string) error {
+	return b.SetCap(ctx, actor, nil, nil)
 }
 
 func within(most float64, figures ...float64) bool {

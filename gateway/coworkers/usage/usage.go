@@ -28,6 +28,7 @@ func Record(ctx context.Context, q *db.Queries, run db.Run, builtin bool, used [
 	within := func(n, most int64) int64 { return max(0, min(n, most)) }
 	for _, u := range used[:min(len(used), maxModels)] {
 		row := db.UsageAddParams{RunID: run.ID, BotID: run.BotID, PersonID: run.PersonID, Model: cmp.Or(db.Text(u.Model, maxName), Unnamed), Builtin: builtin}
+		row.Estimated = u.Estimated
 		row.Output = within(u.OutputTokens, maxTokens)
 		row.Input = max(within(u.InputTokens, maxTokens), within(u.TotalTokens, maxTokens)-row.Output)
 		row.Cached = within(u.CachedInputTokens, row.Input)
@@ -42,38 +43,55 @@ func Record(ctx context.Context, q *db.Queries, run db.Run, builtin bool, used [
 	return nil
 }
 
-// Cap is the monthly cap, in tokens and in dollars, and what counts towards it. Zero is no cap.
+// Cap is the monthly cap, in tokens and in dollars, and what counts towards it.
+// A nil figure is no cap, and zero stops all calls.
 type Cap db.UsageCapGetRow
+
+// IsSet reports whether there is a cap of either kind.
+func (c Cap) IsSet() bool { return c.Tokens != nil || c.Cost != nil }
 
 // Share is how much of the cap is spent, where 1 is all of it.
 func (c Cap) Share() (share float64) {
-	if c.Tokens > 0 {
-		share = float64(c.SpentTokens) / float64(c.Tokens)
+	if c.stopsAll() {
+		return 1
 	}
-	if c.Cost > 0 {
-		share = max(share, c.SpentCost/c.Cost)
+	if c.Tokens != nil {
+		share = float64(c.SpentTokens) / float64(*c.Tokens)
+	}
+	if c.Cost != nil {
+		share = max(share, c.SpentCost / *c.Cost)
 	}
 	return share
 }
 
-// Check refuses a call to one of the deployment's models once the month's cap is reached, and one that a cap in dollars could not count.
+func (c Cap) stopsAll() bool {
+	return c.Tokens != nil && *c.Tokens == 0 || c.Cost != nil && *c.Cost == 0
+}
+
+// Check refuses a call to one of the deployment's models once the month's cap is reached (fault.TooMany),
+// and one that a cap in dollars could not count (fault.Conflict).
 func Check(ctx context.Context, store *db.Store, model string) error {
 	row, err := store.UsageCapGet(ctx)
 	if err != nil {
 		return err
 	}
-	if Cap(row).Share() < 1 {
-		if row.Cost == 0 {
-			return nil
-		}
-		prices, err := store.ModelPriceList(ctx)
-		if err != nil || slices.ContainsFunc(prices, func(price db.ModelPrice) bool { return price.Model == model }) {
-			return err
-		}
-		return fault.New(fault.Conflict, "There is a cap in dollars, and the model %q has no prices. An administrator can enter them on the Usage page: 0 for a model that is free.", model)
+	switch limit := Cap(row); {
+	case limit.stopsAll():
+		return fault.New(fault.TooMany, "The cap on model use is 0, so no model is called. "+
+			"An administrator can raise or remove it on the Usage page.")
+	case limit.Share() >= 1:
+		next := Month(time.Now()).AddDate(0, 1, 0).Format("2 January")
+		return fault.New(fault.TooMany, "This month's cap on model use is reached, so built-in coworkers cannot "+
+			"answer until %s (UTC). An administrator can raise it on the Usage page.", next)
+	case limit.Cost == nil:
+		return nil
 	}
-	return fault.New(fault.TooMany, "This month's cap on model use is reached, so built-in coworkers cannot answer until %s (UTC). An administrator can raise it on the Usage page.",
-		Month(time.Now()).AddDate(0, 1, 0).Format("2 January"))
+	prices, err := store.ModelPriceList(ctx)
+	if err != nil || slices.ContainsFunc(prices, func(price db.ModelPrice) bool { return price.Model == model }) {
+		return err
+	}
+	return fault.New(fault.Conflict, "There is a cap in dollars, and the model %q has no prices. "+
+		"An administrator can enter them on the Usage page: 0 for a model that is free.", model)
 }
 
 // Month returns the start of the UTC month that holds t.

@@ -1,0 +1,77 @@
+package builtin
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"net/url"
+
+	"charm.land/fantasy"
+
+	"openbot/db"
+	"openbot/gateway/coworkers/agui"
+	"openbot/gateway/coworkers/usage"
+)
+
+// meter follows one request to a model, so that its tokens are counted whether or not the provider reports them.
+type meter struct {
+	reported fantasy.Usage
+	// output is the weight of the text, reasoning and calls that have arrived.
+	output int
+}
+
+func (m *meter) observe(part fantasy.StreamPart) {
+	switch part.Type {
+	case fantasy.StreamPartTypeFinish:
+		m.reported = part.Usage
+	case fantasy.StreamPartTypeToolInputStart:
+		m.output += weigh(part.ToolCallName)
+	case fantasy.StreamPartTypeToolInputDelta:
+		m.output += weigh(part.Delta) + weigh(part.ToolCallInput)
+	case fantasy.StreamPartTypeTextDelta, fantasy.StreamPartTypeReasoningDelta:
+		m.output += weigh(part.Delta)
+	}
+}
+
+// count adds the request that has just ended with err to r.used. A figure that the provider left out is estimated.
+func (r *relay) count(ctx context.Context, p prompt, err error) {
+	if r.meter == (meter{}) && !r.mayBeBilled(ctx, err) {
+		return
+	}
+	u := r.meter.reported
+	used := agui.Usage{
+		Provider: r.ID, Model: r.model,
+		InputTokens: u.InputTokens + u.CacheReadTokens + u.CacheCreationTokens, OutputTokens: u.OutputTokens,
+		ReasoningTokens: u.ReasoningTokens, CachedInputTokens: u.CacheReadTokens, CacheWriteInputTokens: u.CacheCreationTokens,
+	}
+	if r.dialect == speaksGoogle {
+		// Google's input already includes its cache, and its output leaves out reasoning.
+		used.InputTokens, used.OutputTokens = u.InputTokens, u.OutputTokens+u.ReasoningTokens
+	}
+	if used.InputTokens <= 0 {
+		used.InputTokens, used.Estimated = tokensOf(p.weight), true
+	}
+	if used.OutputTokens <= 0 && r.meter.output > 0 {
+		used.OutputTokens, used.Estimated = tokensOf(r.meter.output), true
+	}
+	used.TotalTokens = used.InputTokens + used.OutputTokens
+	r.used = append(r.used, used)
+}
+
+// mayBeBilled reports whether a request that brought nothing back could have been worked on:
+// it was neither refused nor left unsent.
+func (r *relay) mayBeBilled(ctx context.Context, err error) bool {
+	_, unsent := errors.AsType[*url.Error](err)
+	_, stalled := errors.AsType[*agui.StallError](err)
+	return r.asRefusal(err) == nil && (!unsent || stalled || ctx.Err() != nil)
+}
+
+func tokensOf(weight int) int64 { return int64((weight + token - 1) / token) }
+
+// record counts tokens that no turn will, under a purpose.
+func (m *Models) record(ctx context.Context, purpose string, used []agui.Usage) {
+	err := usage.Record(context.WithoutCancel(ctx), m.config.Store.Queries, db.Run{BotID: purpose}, true, used)
+	if err != nil {
+		slog.Warn("could not count a model's tokens", "error", err)
+	}
+}
