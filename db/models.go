@@ -283,6 +283,15 @@ type HiddenBot struct {
 	BotID    string
 }
 
+type IdempotencyKey struct {
+	ID        string
+	PersonID  *string
+	Request   []byte
+	Answer    []byte
+	BusyUntil time.Time
+	ExpiresAt time.Time
+}
+
 type Identity struct {
 	Provider string
 	Issuer   string

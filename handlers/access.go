@@ -125,6 +125,28 @@ func (r Rule) CrossSite() Rule {
 	return r
 }
 
+// Requiring returns the rule with a further check of the caller.
+func (r Rule) Requiring(check func(echo.Context) error) Rule {
+	guard := r.guard
+	r.guard = func(next echo.HandlerFunc) echo.HandlerFunc {
+		return guard(func(c echo.Context) error {
+			if err := check(c); err != nil {
+				return err
+			}
+			return next(c)
+		})
+	}
+	return r
+}
+
+// NotByAPIToken refuses one token the making of another, by which a leaked one would outlive its revocation.
+func NotByAPIToken(c echo.Context) error {
+	if routerOf(c).config.Sessions.ByAPIToken(c.Request()) {
+		return fault.New(fault.Forbidden, "An API token cannot make another. Sign in and use Settings.")
+	}
+	return nil
+}
+
 // GET registers a route.
 func (r Rule) GET(path string, h echo.HandlerFunc) { r.add(http.MethodGet, path, h) }
 
@@ -145,10 +167,15 @@ func (r Rule) add(method, path string, h echo.HandlerFunc) {
 	if r.crossSite {
 		r.router.crossSite = append(r.router.crossSite, method+path)
 	}
-	r.router.echo.Add(method, path, r.guard(func(c echo.Context) error {
+	r.router.echo.Add(method, path, r.router.idempotent(r.admit, h))
+}
+
+// admit checks the caller, and then the input.
+func (r Rule) admit(next echo.HandlerFunc) echo.HandlerFunc {
+	return r.guard(func(c echo.Context) error {
 		if err := checkInput(c, r.limit); err != nil {
 			return err
 		}
-		return h(c)
-	}))
+		return next(c)
+	})
 }

@@ -39,6 +39,7 @@ func (h Callbacks) admit(next echo.HandlerFunc) echo.HandlerFunc {
 			return err
 		}
 		c.Set(tokenHolderKey, holder)
+		SetKeyOwner(c, KeyOwner{Caller: "agent " + holder})
 		return next(c)
 	}
 }

@@ -30,6 +30,12 @@ var statuses = map[fault.Code]int{
 	fault.Unavailable:  http.StatusServiceUnavailable,
 }
 
+// Failure is the JSON of an error.
+type Failure struct {
+	Message        string `json:"error" doc:"A sentence for a person to read."`
+	OutcomeUnknown bool   `json:"outcomeUnknown,omitempty" doc:"The request may or may not have acted."`
+}
+
 var failureTitles = map[int]string{http.StatusNotFound: "Not found", http.StatusForbidden: "Not allowed"}
 
 // explain returns the status and the words for an error, and logs an internal one.
@@ -74,7 +80,7 @@ func fail(err error, c echo.Context) {
 		if status == http.StatusUnauthorized {
 			c.Response().Header().Set("WWW-Authenticate", "Bearer")
 		}
-		err = c.JSON(status, echo.Map{"error": message})
+		err = c.JSON(status, Failure{Message: message})
 	case isHTMX(c):
 		c.Response().Header().Set("HX-Reswap", "none")
 		c.Response().Header().Set("HX-Push-Url", "false")

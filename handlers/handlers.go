@@ -13,6 +13,7 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"openbot/db"
+	"openbot/gateway/idempotency"
 	"openbot/handlers/auth"
 	"openbot/handlers/auth/idp"
 	"openbot/views"
@@ -27,6 +28,8 @@ type Config struct {
 	Product, Theme string
 	// Draining is closed when the server begins to stop. It is then not ready, and its live connections end.
 	Draining <-chan struct{}
+	// Idempotency keeps the API's Idempotency-Keys.
+	Idempotency *idempotency.Keys
 }
 
 // Group is a set of routes.

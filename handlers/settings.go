@@ -36,7 +36,7 @@ func (h Settings) Routes(r *Router) {
 	r.AnyRole.GET("/api/me", func(c echo.Context) error { return meJSON(c, person(c)) })
 	r.AnyRole.PATCH("/api/me", h.preferByAPI)
 	r.AnyRole.GET("/api/tokens", h.list)
-	r.AnyRole.POST("/api/tokens", h.createByAPI)
+	r.AnyRole.Requiring(NotByAPIToken).POST("/api/tokens", h.createByAPI)
 	r.AnyRole.DELETE("/api/tokens/:token", h.revoke)
 }
 

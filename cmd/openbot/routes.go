@@ -2,6 +2,7 @@ package main
 
 import (
 	"openbot/examples/scripted"
+	"openbot/gateway/idempotency"
 	"openbot/handlers"
 	"openbot/views"
 )
@@ -33,5 +34,11 @@ func (a *app) routes() *handlers.Router {
 		handlers.Credentials{Vault: g.Vault},
 		handlers.Model{Models: a.models},
 	}
-	return handlers.New(handlers.Config{Sessions: a.signIn.Sessions, Providers: a.signIn.Providers, Product: a.tenant.ProductName, Theme: a.tenant.Theme, Draining: g.Replicas.Draining().Done()}, append(groups, a.groups...)...)
+	keys := idempotency.New(store, g.Vault)
+	a.services = append(a.services, keys.Run)
+	config := handlers.Config{
+		Sessions: a.signIn.Sessions, Providers: a.signIn.Providers, Idempotency: keys,
+		Product: a.tenant.ProductName, Theme: a.tenant.Theme, Draining: g.Replicas.Draining().Done(),
+	}
+	return handlers.New(config, append(groups, a.groups...)...)
 }

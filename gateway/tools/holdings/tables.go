@@ -61,6 +61,7 @@ var held = []holding{
 	{"wheels", "$1 IN (owner_id, holder_id)", drop},
 	{"pauses", byPerson, drop},
 	{"inbox_webhooks", byPerson, drop},
+	{"idempotency_keys", byPerson, drop},
 	{"logins", byPerson, drop},
 	{"accounts", byPerson, drop},
 	{"credential_secrets", "credential_id IN " + theirSecrets, drop},
