@@ -122,5 +122,6 @@ func (h Metrics) scrape(c echo.Context) error {
 		add("audit_unsealed_rows", "Rows of the trail that are not yet signed.", backlog.Unsealed)
 	}
 	add("database_up", "Whether the database answers.", up)
-	return c.Blob(http.StatusOK, telemetry.ContentType, h.Metrics.Text(gauges...))
+	h.Metrics.Serve(c.Response(), c.Request(), gauges...)
+	return nil
 }

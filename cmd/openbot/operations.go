@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"log/slog"
-	"net/http"
 	"net/url"
 	"os"
 	"strings"
@@ -41,8 +40,8 @@ func (o operationSettings) check() error {
 	return err
 }
 
-func (o operationSettings) headers() (http.Header, error) {
-	header := http.Header{}
+func (o operationSettings) headers() (map[string]string, error) {
+	header := map[string]string{}
 	for pair := range strings.FieldsFuncSeq(o.OtlpHeaders, func(r rune) bool { return r == ',' }) {
 		name, encoded, paired := strings.Cut(pair, "=")
 		name = strings.TrimSpace(name)
@@ -50,7 +49,7 @@ func (o operationSettings) headers() (http.Header, error) {
 		if !paired || err != nil || !httpguts.ValidHeaderFieldName(name) || !httpguts.ValidHeaderFieldValue(value) {
 			return nil, errors.New("OTEL_EXPORTER_OTLP_HEADERS must be name=value pairs, with commas between them")
 		}
-		header.Add(name, value)
+		header[name] = value
 	}
 	return header, nil
 }
@@ -77,12 +76,12 @@ func (o operationSettings) logger() *slog.Logger {
 	return slog.New(slog.NewJSONHandler(os.Stderr, options))
 }
 
-func (a *app) wireTelemetry(context.Context) error {
+func (a *app) wireTelemetry(ctx context.Context) error {
 	logSecrets.Store(a.gateway.Vault)
 	var recorder telemetry.Recorder
 	o := a.Operations
 	if o.MetricsToken != "" {
-		recorder.Metrics = &telemetry.Metrics{}
+		recorder.Metrics = telemetry.NewMetrics()
 		a.groups = append(a.groups, handlers.Metrics{Token: o.MetricsToken, Metrics: recorder.Metrics, Store: a.storage.Store, Disk: a.disk()})
 	}
 	if o.OtlpEndpoint != "" {
@@ -91,8 +90,11 @@ func (a *app) wireTelemetry(context.Context) error {
 			return err
 		}
 		address := strings.TrimSuffix(strings.TrimRight(o.OtlpEndpoint, "/"), "/v1/traces") + "/v1/traces"
-		recorder.Traces = &telemetry.Traces{URL: address, Service: o.ServiceName, Header: header, Client: a.guard.ProviderClient()}
-		a.services, a.closers = append(a.services, recorder.Traces.Run), append(a.closers, recorder.Traces.Flush)
+		collector := telemetry.Collector{URL: address, Service: o.ServiceName, Headers: header, Client: a.guard.ProviderClient()}
+		if recorder.Traces, err = telemetry.NewTraces(ctx, collector); err != nil {
+			return err
+		}
+		a.closers = append(a.closers, recorder.Traces.Close)
 	}
 	if recorder != (telemetry.Recorder{}) {
 		a.gateway.Telemetry = &recorder

@@ -1,13 +1,12 @@
 // Package telemetry times turns, decisions and actions, for Prometheus and for an OpenTelemetry
-// collector. It records ids, tool names and outcomes, and never content. It speaks both
-// formats itself, since their libraries would start in every computer too.
+// collector. It records ids, tool names and outcomes, and never content.
 package telemetry
 
 import (
 	"context"
-	"crypto/rand"
-	"crypto/sha256"
 	"time"
+
+	"go.opentelemetry.io/otel/trace"
 )
 
 // Kind is what a span times.
@@ -26,39 +25,27 @@ type Recorder struct {
 	Traces  *Traces
 }
 
-// Subject says whose work a span is. All the spans of one run share a trace, across waits and replicas.
+// Subject says whose work a span is. All the spans of one turn share a trace, across waits and replicas.
 type Subject struct{ Run, Bot, Tool string }
 
 // Span is a piece of work under way. A nil one does nothing.
 type Span struct {
-	Subject
-	recorder   *Recorder
-	kind       Kind
-	trace      [16]byte
-	id, parent [8]byte
-	start, end time.Time
-	outcome    string
-	failed     bool
+	metrics *Metrics
+	kind    Kind
+	start   time.Time
+	traced  trace.Span
 }
 
-type spanKey struct{}
-
-// Start begins a span, below the one in ctx if that is of the same run.
+// Start begins a span, below the one in ctx if that is of the same turn.
 func (r *Recorder) Start(ctx context.Context, kind Kind, of Subject) (context.Context, *Span) {
 	if r == nil {
 		return ctx, nil
 	}
-	s := &Span{Subject: of, recorder: r, kind: kind, start: time.Now()}
-	rand.Read(s.id[:])
-	if above, ok := ctx.Value(spanKey{}).(*Span); ok && above.Run == of.Run {
-		s.trace, s.parent = above.trace, above.id
-	} else if of.Run != "" {
-		sum := sha256.Sum256([]byte(of.Run))
-		copy(s.trace[:], sum[:])
-	} else {
-		rand.Read(s.trace[:])
+	s := &Span{metrics: r.Metrics, kind: kind, start: time.Now()}
+	if r.Traces != nil {
+		ctx, s.traced = r.Traces.start(ctx, kind, of)
 	}
-	return context.WithValue(ctx, spanKey{}, s), s
+	return ctx, s
 }
 
 // End records the span. Its outcome is one of a few fixed words, since each makes a series.
@@ -66,11 +53,10 @@ func (s *Span) End(outcome string, failed bool) {
 	if s == nil {
 		return
 	}
-	s.end, s.outcome, s.failed = time.Now(), outcome, failed
-	if m := s.recorder.Metrics; m != nil {
-		m.observe(series{s.kind, outcome}, s.end.Sub(s.start).Seconds())
+	if s.metrics != nil {
+		s.metrics.seconds[s.kind].WithLabelValues(outcome).Observe(time.Since(s.start).Seconds())
 	}
-	if t := s.recorder.Traces; t != nil {
-		t.add(s)
+	if s.traced != nil {
+		end(s.traced, outcome, failed)
 	}
 }

@@ -1,154 +1,105 @@
 package telemetry
 
 import (
-	"bytes"
 	"context"
-	"encoding/hex"
-	"encoding/json"
-	"errors"
-	"fmt"
+	"crypto/sha256"
 	"log/slog"
 	"net/http"
-	"slices"
-	"strconv"
-	"sync"
 	"time"
 
-	"openbot/gateway/web"
+	"go.opentelemetry.io/otel"
+	"go.opentelemetry.io/otel/attribute"
+	"go.opentelemetry.io/otel/codes"
+	"go.opentelemetry.io/otel/exporters/otlp/otlptrace/otlptracehttp"
+	"go.opentelemetry.io/otel/sdk/resource"
+	sdk "go.opentelemetry.io/otel/sdk/trace"
+	"go.opentelemetry.io/otel/trace"
 )
 
 const (
 	maxWaiting = 8192
-	maxBatch   = 1024
 	sendEvery  = 2 * time.Second
-	maxPause   = time.Minute
-	patience   = 5 * time.Second
+	// retryFor is how long one batch of spans waits for a collector that is busy or away.
+	retryFor = 10 * time.Minute
+	patience = 5 * time.Second
 )
 
-// Traces posts spans to a collector as OTLP over HTTP, in JSON. It never holds work up: while
-// the collector is busy or away it keeps the oldest spans, and it drops those that the collector refuses.
-type Traces struct {
+// Collector says where traces go.
+type Collector struct {
 	URL, Service string
-	Header       http.Header
-	Client       *http.Client
-
-	mu      sync.Mutex
-	waiting []*Span
-	failing bool
-	// pause is how long to leave the collector alone.
-	pause time.Duration
+	Headers      map[string]string
+	// Client should dial through the address guard.
+	Client *http.Client
 }
 
-func (t *Traces) add(s *Span) {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	if len(t.waiting) < maxWaiting {
-		t.waiting = append(t.waiting, s)
+// Traces posts spans to a collector as OTLP over HTTP, in JSON. It never holds work up.
+type Traces struct{ provider *sdk.TracerProvider }
+
+// NewTraces sends spans until Close is called.
+func NewTraces(ctx context.Context, to Collector) (*Traces, error) {
+	otel.SetErrorHandler(otel.ErrorHandlerFunc(func(err error) {
+		slog.Warn("the collector does not take traces", "error", err)
+	}))
+	client := *to.Client
+	client.Timeout = patience
+	exporter, err := otlptracehttp.New(ctx,
+		otlptracehttp.WithEndpointURL(to.URL),
+		otlptracehttp.WithHeaders(to.Headers),
+		otlptracehttp.WithHTTPClient(&client),
+		otlptracehttp.WithEncoding(otlptracehttp.EncodingJSON),
+		otlptracehttp.WithRetry(otlptracehttp.RetryConfig{
+			Enabled: true, InitialInterval: time.Second, MaxInterval: time.Minute, MaxElapsedTime: retryFor,
+		}),
+	)
+	if err != nil {
+		return nil, err
 	}
+	return &Traces{sdk.NewTracerProvider(
+		sdk.WithResource(resource.NewSchemaless(attribute.String("service.name", to.Service))),
+		sdk.WithBatcher(exporter,
+			sdk.WithMaxQueueSize(maxWaiting), sdk.WithBatchTimeout(sendEvery), sdk.WithExportTimeout(retryFor)),
+	)}, nil
 }
 
-// Run sends spans until ctx ends.
-func (t *Traces) Run(ctx context.Context) error {
-	for {
-		select {
-		case <-ctx.Done():
-			return nil
-		case <-time.After(max(sendEvery, t.pause)):
-			t.Flush()
-		}
-	}
-}
-
-// Flush sends the spans that wait. It must not be called while Run runs.
-func (t *Traces) Flush() {
-	t.mu.Lock()
-	spans := t.waiting
-	t.waiting = nil
-	t.mu.Unlock()
+// Close sends the spans that wait, for a few seconds at most.
+func (t *Traces) Close() {
 	ctx, cancel := context.WithTimeout(context.Background(), patience)
 	defer cancel()
-	for len(spans) > 0 {
-		batch := spans[:min(len(spans), maxBatch)]
-		err := t.post(ctx, batch)
-		if err != nil && !t.failing {
-			slog.Warn("the collector does not take traces", "error", err)
-		}
-		t.failing = err != nil
-		if busy, ok := errors.AsType[later](err); ok {
-			t.pause = max(busy.after, min(2*max(t.pause, sendEvery), maxPause))
-			t.putBack(spans)
-			return
-		}
-		t.pause, spans = 0, spans[len(batch):]
+	if err := t.provider.Shutdown(ctx); err != nil {
+		otel.Handle(err)
 	}
 }
 
-func (t *Traces) putBack(spans []*Span) {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	spans = append(spans, t.waiting...)
-	t.waiting = spans[:min(len(spans), maxWaiting)]
+// parentKey keeps a span from the libraries that look for one in a context. They would add spans with addresses in them.
+type parentKey struct{}
+
+func (t *Traces) start(ctx context.Context, kind Kind, of Subject) (context.Context, trace.Span) {
+	var id trace.TraceID
+	if of.Run != "" {
+		sum := sha256.Sum256([]byte(of.Run))
+		copy(id[:], sum[:])
+	}
+	parent, _ := ctx.Value(parentKey{}).(trace.SpanContext)
+	if parent.TraceID() != id {
+		parent = trace.SpanContext{}.WithTraceID(id)
+	}
+	_, span := t.provider.Tracer("openbot").Start(trace.ContextWithSpanContext(ctx, parent), string(kind))
+	label(span, "openbot.run", of.Run)
+	label(span, "openbot.bot", of.Bot)
+	label(span, "openbot.tool", of.Tool)
+	return context.WithValue(ctx, parentKey{}, span.SpanContext()), span
 }
 
-// later is a failure after which OTLP says to try again.
-type later struct {
-	error
-	after time.Duration
+func end(span trace.Span, outcome string, failed bool) {
+	label(span, "openbot.outcome", outcome)
+	if failed {
+		span.SetStatus(codes.Error, "")
+	}
+	span.End()
 }
 
-type object = map[string]any
-
-func (t *Traces) post(ctx context.Context, batch []*Span) error {
-	var spans []object
-	for _, s := range batch {
-		spans = append(spans, s.otlp())
+func label(span trace.Span, name, value string) {
+	if value != "" {
+		span.SetAttributes(attribute.String(name, value))
 	}
-	body, _ := json.Marshal(object{"resourceSpans": []object{{ // plain data
-		"resource":   object{"attributes": attributes("service.name", t.Service)},
-		"scopeSpans": []object{{"scope": object{"name": "openbot"}, "spans": spans}},
-	}}})
-	request, err := http.NewRequestWithContext(ctx, http.MethodPost, t.URL, bytes.NewReader(body))
-	if err != nil {
-		return err
-	}
-	request.Header = t.Header.Clone()
-	request.Header.Set("Content-Type", "application/json")
-	response, err := t.Client.Do(request)
-	if err != nil {
-		return later{web.Cause(err), 0}
-	}
-	defer response.Body.Close()
-	if response.StatusCode/100 == 2 {
-		return nil
-	}
-	err = fmt.Errorf("%s answered %s", request.URL.Host, response.Status)
-	if slices.Contains([]int{http.StatusTooManyRequests, http.StatusBadGateway, http.StatusServiceUnavailable, http.StatusGatewayTimeout}, response.StatusCode) {
-		return later{err, web.RetryAfter(response.Header.Get("Retry-After"))}
-	}
-	return err
-}
-
-func (s *Span) otlp() object {
-	const internal, statusError = 1, 2
-	span := object{
-		"traceId": hex.EncodeToString(s.trace[:]), "spanId": hex.EncodeToString(s.id[:]), "name": s.kind, "kind": internal,
-		"startTimeUnixNano": strconv.FormatInt(s.start.UnixNano(), 10), "endTimeUnixNano": strconv.FormatInt(s.end.UnixNano(), 10),
-		"attributes": attributes("openbot.run", s.Run, "openbot.bot", s.Bot, "openbot.tool", s.Tool, "openbot.outcome", s.outcome),
-	}
-	if s.parent != [8]byte{} {
-		span["parentSpanId"] = hex.EncodeToString(s.parent[:])
-	}
-	if s.failed {
-		span["status"] = object{"code": statusError}
-	}
-	return span
-}
-
-func attributes(namesAndValues ...string) (list []object) {
-	for pair := range slices.Chunk(namesAndValues, 2) {
-		if pair[1] != "" {
-			list = append(list, object{"key": pair[0], "value": object{"stringValue": pair[1]}})
-		}
-	}
-	return list
 }
