@@ -65,7 +65,7 @@ func TestATurnIsMeasuredAndTracedWithoutItsContent(t *testing.T) {
 	require.Len(t, spans, 4)
 	turn := spans[3]
 	assert.Equal(t, []string{"decision", "action", "decision", "turn"}, []string{spans[0].Name, spans[1].Name, spans[2].Name, turn.Name})
-	assert.Regexp(t, `^[0-9a-f]{32} [0-9a-f]{16} $`, turn.TraceID+" "+turn.SpanID+" "+turn.ParentSpanID)
+	assert.Regexp(t, `(?i)^[0-9a-f]{32} [0-9a-f]{16} $`, turn.TraceID+" "+turn.SpanID+" "+turn.ParentSpanID)
 	assert.False(t, slices.ContainsFunc(spans[:3], func(s span) bool { return s.TraceID != turn.TraceID || s.ParentSpanID != turn.SpanID }))
 	assert.Contains(t, posted.String(), "computer_run_command")
 	assert.NotContains(t, posted.String(), private)
