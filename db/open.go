@@ -3,6 +3,7 @@
 package db
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"embed"
@@ -10,6 +11,8 @@ import (
 	"fmt"
 	"io/fs"
 	"math"
+	"sync"
+	"time"
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
@@ -36,7 +39,9 @@ type Store struct {
 	// Urgent is for what must not queue behind a busy Pool: notifications, and the leases of turns.
 	Urgent *pgxpool.Pool
 
-	mirrors mirrors
+	mirrors      mirrors
+	watching     sync.WaitGroup
+	stopWatching context.CancelFunc
 }
 
 // Open connects and brings the schema up to date.
@@ -46,7 +51,10 @@ func Open(ctx context.Context, config *pgxpool.Config) (*Store, error) {
 
 // OpenAt is Open that migrates no further than a version.
 func OpenAt(ctx context.Context, config *pgxpool.Config, version int64) (*Store, error) {
+	config = config.Copy()
 	config.MaxConns = max(config.MaxConns, 12)
+	config.ConnConfig.ConnectTimeout = cmp.Or(config.ConnConfig.ConnectTimeout, 10*time.Second)
+	watchdog := newWatchdog(config.ConnConfig)
 	pool, err := pgxpool.NewWithConfig(ctx, config)
 	if err != nil {
 		return nil, err
@@ -62,7 +70,11 @@ func OpenAt(ctx context.Context, config *pgxpool.Config, version int64) (*Store,
 		pool.Close()
 		return nil, err
 	}
-	return &Store{Queries: New(pool), Bus: newBus(urgent), Pool: pool, Urgent: urgent}, nil
+	store := &Store{Queries: New(pool), Bus: newBus(urgent), Pool: pool, Urgent: urgent}
+	watching, stopWatching := context.WithCancel(context.Background())
+	store.stopWatching = stopWatching
+	store.watching.Go(func() { watchdog.run(watching) })
+	return store, nil
 }
 
 // Close ends every connection.
@@ -70,6 +82,8 @@ func (s *Store) Close() {
 	s.stop()
 	s.Urgent.Close()
 	s.Pool.Close()
+	s.stopWatching()
+	s.watching.Wait()
 }
 
 // Tx runs f in one transaction, and commits if f succeeds.
@@ -107,10 +121,10 @@ func Referenced(err error) bool { return violates(err, "23503") }
 // Full reports whether err says that the database's disk is full.
 func Full(err error) bool { return violates(err, "53100") }
 
-// Away reports whether err says that no connection to the database could be made.
+// Away reports whether err says that the database cannot be reached, or does not answer.
 func Away(err error) bool {
 	_, ok := errors.AsType[*pgconn.ConnectError](err)
-	return ok
+	return ok || errors.Is(err, ErrFrozen)
 }
 
 func violates(err error, code string) bool {

@@ -114,9 +114,6 @@ func (s storageSettings) connect(ctx context.Context, as opening) (_ *storage, e
 		if config, err = pgxpool.ParseConfig(s.DatabaseURL); err != nil {
 			return nil, errors.New("DATABASE_URL is not a PostgreSQL address, such as postgres://user:password@host/database")
 		}
-		if config.ConnConfig.ConnectTimeout == 0 {
-			config.ConnConfig.ConnectTimeout = 10 * time.Second
-		}
 	} else if st.lock != nil {
 		if st.cluster, err = db.StartCluster(ctx, home); err != nil {
 			return nil, err
