@@ -114,6 +114,27 @@ func (q *Queries) ProviderDelete(ctx context.Context, arg ProviderDeleteParams) 
 	return i, err
 }
 
+const providerEndOutsiders = `-- name: ProviderEndOutsiders :exec
+DELETE FROM sessions USING identities, people
+WHERE identities.provider = $1 AND identities.person_id = people.id AND sessions.person_id = people.id
+  AND people.id <> $2 AND split_part(people.email, '@', 2) <> ALL ($3::text[])
+  AND (sessions.label = $1 OR NOT EXISTS (
+      SELECT FROM identities other WHERE other.person_id = people.id AND other.provider <> $1))
+`
+
+type ProviderEndOutsidersParams struct {
+	ID      string
+	Editor  string
+	Domains []string
+}
+
+// Ends the sign-ins and API tokens of the provider's people whose address is not at one of its domains.
+// Whoever edits the provider stays signed in, and so can undo a mistake.
+func (q *Queries) ProviderEndOutsiders(ctx context.Context, arg ProviderEndOutsidersParams) error {
+	_, err := q.db.Exec(ctx, providerEndOutsiders, arg.ID, arg.Editor, arg.Domains)
+	return err
+}
+
 const providerList = `-- name: ProviderList :many
 SELECT id, protocol, domains, issuer, client_id, entry_point, metadata, created_at FROM identity_providers ORDER BY id
 `

@@ -11,6 +11,15 @@ WITH unlinked AS (DELETE FROM identities WHERE identities.provider = @id),
      ended AS (DELETE FROM sessions WHERE kind = 'browser' AND label = @id AND sessions.person_id <> @remover)
 DELETE FROM identity_providers WHERE identity_providers.id = @id RETURNING *;
 
+-- name: ProviderEndOutsiders :exec
+-- Ends the sign-ins and API tokens of the provider's people whose address is not at one of its domains.
+-- Whoever edits the provider stays signed in, and so can undo a mistake.
+DELETE FROM sessions USING identities, people
+WHERE identities.provider = @id AND identities.person_id = people.id AND sessions.person_id = people.id
+  AND people.id <> @editor AND split_part(people.email, '@', 2) <> ALL (@domains::text[])
+  AND (sessions.label = @id OR NOT EXISTS (
+      SELECT FROM identities other WHERE other.person_id = people.id AND other.provider <> @id));
+
 -- name: ProvidersEndUnset :exec
 -- Ends the sign-ins that came through a provider which has left the settings.
 DELETE FROM sessions WHERE kind = 'browser' AND label = ANY (@unset::text[]);

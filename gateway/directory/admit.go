@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"strings"
 	"time"
 
 	"openbot/db"
@@ -25,6 +26,17 @@ type Claims struct {
 	Groups []string
 	// Overage says that the provider left the groups out, because they are too many.
 	Overage bool
+	// Domains, if there are any, are the only ones whose addresses the provider may sign in.
+	Domains []string
+}
+
+// checkDomain refuses an address that the provider may not sign in.
+func (c Claims) checkDomain(email string) error {
+	if len(c.Domains) == 0 || slices.Contains(c.Domains, DomainOf(email)) {
+		return nil
+	}
+	return fault.New(fault.Forbidden, "This provider signs in addresses at %s, and %.100q is not one.",
+		strings.Join(c.Domains, ", "), email)
 }
 
 // Admit returns the person who signs in with the claims, or a Forbidden fault. Both are recorded.
@@ -34,11 +46,18 @@ func (d *Directory) Admit(ctx context.Context, claims Claims) (person db.Person,
 	} else {
 		claims.Doubt = cmp.Or(claims.Doubt, "The provider gave no usable email address.")
 	}
+	if err := claims.checkDomain(claims.Email); err != nil {
+		claims.Doubt = cmp.Or(claims.Doubt, err.Error())
+	}
 	err = d.Change(ctx, "", func(q *db.Queries) error {
-		if person, err = d.recognise(ctx, q, claims); err == nil {
-			person, err = d.welcome(ctx, q, person, claims)
+		if person, err = d.recognise(ctx, q, claims); err != nil {
+			return err
 		}
-		return err
+		if person, err = d.welcome(ctx, q, person, claims); err != nil {
+			return err
+		}
+		// A known subject is refused too, once its domain has been taken off the provider.
+		return claims.checkDomain(person.Email)
 	})
 	if fault.CodeOf(err) == fault.Forbidden {
 		return db.Person{}, d.Refuse(ctx, claims, err)

@@ -6,11 +6,8 @@ import (
 	"crypto/subtle"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"log/slog"
 	"net/url"
-	"slices"
-	"strings"
 
 	"golang.org/x/oauth2"
 
@@ -88,9 +85,7 @@ func (p *Providers) Finish(ctx context.Context, id string, browser []byte, query
 	if claims.Provider = id; err != nil {
 		return person, "", p.Directory.Refuse(ctx, claims, failed(id, err))
 	}
-	if domain := strings.ToLower(directory.DomainOf(claims.Email)); len(provider.Domains) > 0 && claims.Doubt == "" && !slices.Contains(provider.Domains, domain) {
-		claims.Doubt = fmt.Sprintf("This provider signs in addresses at %s, and %.100q is not one.", strings.Join(provider.Domains, ", "), claims.Email)
-	}
+	claims.Domains = provider.Domains
 	person, err = p.Directory.Admit(ctx, claims)
 	return person, attempt.Next, err
 }

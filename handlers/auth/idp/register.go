@@ -40,7 +40,8 @@ type Draft struct {
 	AdminEmail string
 }
 
-// Register adds a provider, or updates the one with the same id and issuer. Every link stops working.
+// Register adds a provider, or updates the one with the same id and issuer. Every link stops working,
+// and people at a domain that the provider no longer has are signed out.
 func (p *Providers) Register(ctx context.Context, by db.Person, draft Draft) (row db.ProviderSaveParams, err error) {
 	if row, err = p.examine(ctx, draft); err != nil {
 		return row, err
@@ -62,7 +63,8 @@ func (p *Providers) Register(ctx context.Context, by db.Person, draft Draft) (ro
 				return err
 			}
 		}
-		if err := errors.Join(q.ProviderSave(ctx, row), q.SessionsEndLinks(ctx)); err != nil {
+		outside := db.ProviderEndOutsidersParams{ID: row.ID, Domains: row.Domains, Editor: by.ID}
+		if err := errors.Join(q.ProviderSave(ctx, row), q.SessionsEndLinks(ctx), q.ProviderEndOutsiders(ctx, outside)); err != nil {
 			return err
 		}
 		return d.Trail.RecordIn(ctx, q, entry(by.ID, "identity_provider.registered", "Registered", row.ID, row.Issuer, row.Domains))

@@ -9,6 +9,7 @@ import (
 	"regexp"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/crewjam/saml/samlidp"
 	"github.com/stretchr/testify/assert"
@@ -111,4 +112,41 @@ func TestAProviderThatCannotWorkIsNotRegistered(t *testing.T) {
 		assert.ErrorContains(t, err, says)
 	}
 	assert.Len(t, p.Registered(), 1)
+}
+
+func TestADomainThatIsTakenOffAProviderTakesItsPeopleWithIt(t *testing.T) {
+	p, provider, admin := withSAML(t)
+	store := p.Directory.Store
+	register := func(domains string) {
+		_, err := p.Register(t.Context(), admin, idp.Draft{ProviderID: "company", Domain: domains, Metadata: provider + "/metadata"})
+		require.NoError(t, err)
+	}
+	signIn := func(user string) (db.Person, error) {
+		path, err := p.Receive(t.Context(), "company", answer(t, p, provider, user))
+		require.NoError(t, err)
+		callback, err := url.Parse(path)
+		require.NoError(t, err)
+		person, _, err := p.Finish(t.Context(), "company", browser, callback.Query())
+		return person, err
+	}
+	register("example.test, elsewhere.test")
+	for _, user := range []string{"member", "outsider"} {
+		person, err := signIn(user)
+		require.NoError(t, err)
+		for kind, label := range map[string]string{"browser": "company", "api": "a script"} {
+			require.NoError(t, store.SessionCreate(t.Context(), db.SessionCreateParams{
+				ID: user + " " + kind, TokenHash: []byte(user + kind), PersonID: person.ID, Kind: kind, Label: label,
+				ExpiresAt: time.Now().Add(time.Hour),
+			}))
+		}
+	}
+
+	register("example.test")
+	var left []string
+	require.NoError(t, store.Pool.QueryRow(t.Context(), "SELECT array_agg(id ORDER BY id) FROM sessions").Scan(&left))
+	assert.Equal(t, []string{"member api", "member browser"}, left)
+	_, err := signIn("outsider")
+	assert.ErrorContains(t, err, "is not one")
+	_, err = signIn("member")
+	assert.NoError(t, err)
 }
