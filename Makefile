@@ -100,6 +100,7 @@ generate: $(TOOLS)/templ $(TOOLS)/sqlc
 	$(TOOLS)/sqlc generate
 	$(TOOLS)/templ generate -log-level warn
 	go run ./cmd/openbot settings > .env.example
+	go test ./gateway/policy -count 1 -run TestTheManualHasTheTableOfFields -rewrite
 
 check-generated: generate
 	@test -z "$$(git status --porcelain db '*_templ.go' .env.example | tee /dev/stderr)" || { echo "Generated code is out of date: run make generate and commit."; exit 1; }

@@ -66,6 +66,43 @@ func (q *Queries) PolicyGetNewer(ctx context.Context, version int64) (PolicyVers
 	return i, err
 }
 
+const policyHistory = `-- name: PolicyHistory :many
+SELECT e.id, coalesce(v.document::text, c.payload::text, '')::text AS rules
+FROM (
+    SELECT id, target_id FROM audit_events
+    WHERE event_type IN ('computer.policy_loaded', 'computer.policy_changed') ORDER BY id DESC LIMIT $1
+) e
+LEFT JOIN policy_versions v ON v.version::text = e.target_id
+LEFT JOIN LATERAL (SELECT payload FROM audit_contents WHERE event_id = e.id LIMIT 1) c ON true
+ORDER BY e.id DESC
+`
+
+type PolicyHistoryRow struct {
+	ID    int64
+	Rules string
+}
+
+// The latest saves and start-ups, with the rules that each put in force.
+func (q *Queries) PolicyHistory(ctx context.Context, limit int32) ([]PolicyHistoryRow, error) {
+	rows, err := q.db.Query(ctx, policyHistory, limit)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []PolicyHistoryRow
+	for rows.Next() {
+		var i PolicyHistoryRow
+		if err := rows.Scan(&i.ID, &i.Rules); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const policyList = `-- name: PolicyList :many
 SELECT v.version, v.note, v.created_at, coalesce(p.name, v.author) AS author
 FROM policy_versions v LEFT JOIN people p ON p.id = v.author
@@ -117,6 +154,45 @@ LOCK TABLE policy_versions IN EXCLUSIVE MODE
 func (q *Queries) PolicyLock(ctx context.Context) error {
 	_, err := q.db.Exec(ctx, policyLock)
 	return err
+}
+
+const policyNames = `-- name: PolicyNames :many
+SELECT 'coworker'::text AS kind, id::text AS value, name::text AS label FROM bots WHERE deleted_at IS NULL
+UNION SELECT 'person', id, email FROM people WHERE removed_at IS NULL
+UNION SELECT 'group', unnest(groups), '' FROM people
+UNION SELECT 'connector', id, title FROM mcp_servers
+UNION SELECT 'connector tool', name, '' FROM mcp_tools
+UNION SELECT 'tool', 'mcp__' || server_id || '__' || name, '' FROM mcp_tools
+    WHERE 'mcp__' || server_id || '__' || name ~ '^[A-Za-z0-9_-]{1,64}$'
+UNION SELECT 'tool', name, '' FROM components WHERE starts_with(name, 'custom_')
+ORDER BY 1, 3, 2
+`
+
+type PolicyNamesRow struct {
+	Kind  string
+	Value string
+	Label string
+}
+
+// What rules can refer to in this deployment, and what people call it.
+func (q *Queries) PolicyNames(ctx context.Context) ([]PolicyNamesRow, error) {
+	rows, err := q.db.Query(ctx, policyNames)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []PolicyNamesRow
+	for rows.Next() {
+		var i PolicyNamesRow
+		if err := rows.Scan(&i.Kind, &i.Value, &i.Label); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
 }
 
 const policyReplayIDs = `-- name: PolicyReplayIDs :many

@@ -181,9 +181,7 @@ func (d *decision) tallies() (names []string) {
 func (g *Gateway) describe(payload map[string]any, d *decision) {
 	kept := make([]policy.Facts, len(d.effects))
 	for i, facts := range d.effects {
-		for _, text := range []*string{&facts.Command, &facts.Page.URL, &facts.Element.Name, &facts.Element.Href, &facts.Form.Action, &facts.File.Path, &facts.File.Name} {
-			*text = g.Vault.For(d.Person.ID).Scrub(*text)
-		}
+		facts.Mask(g.Vault.For(d.Person.ID).Scrub)
 		kept[i] = facts.Recorded()
 	}
 	// A draft policy is replayed over "facts", which makes sense only where rules alone decided.

@@ -24,18 +24,27 @@ type ruleDraft struct {
 	views.BoundaryEditor
 	doc     policy.Document
 	current *policy.Policy
+	checker policy.Checker
 }
 
-func (h Boundaries) newDraft() *ruleDraft {
-	current := h.Keeper.Current()
-	d := &ruleDraft{doc: current.Document(), current: current}
-	d.Base = current.Version()
-	return d
+func (h Boundaries) newDraft(c echo.Context) (*ruleDraft, error) {
+	checker, err := h.Keeper.Checker(ctx(c))
+	current := checker.Accepted
+	d := &ruleDraft{doc: current.Document(), current: current, checker: checker}
+	d.Base, d.Names, d.Zone = current.Version(), checker.Names, person(c).TimeZone
+	return d, err
 }
 
 // add appends a rule, unless the list has it, and draws attention to it.
+// Hits and approvals go by a rule's name, so one that is taken gets a number.
 func (d *ruleDraft) add(list string, rule policy.Rule) {
-	if rules := d.doc.List(list); !slices.Contains(*rules, rule) {
+	rules := d.doc.List(list)
+	all, name := slices.Concat(d.doc.Deny, d.doc.Allow, d.doc.Ask), rule.Name
+	taken := func(other policy.Rule) bool { return name != "" && other.Name == rule.Name }
+	for n := 2; !slices.Contains(*rules, rule) && slices.ContainsFunc(all, taken); n++ {
+		rule.Name = fmt.Sprintf("%s (%d)", name, n)
+	}
+	if !slices.Contains(*rules, rule) {
 		*rules = append(slices.Clip(*rules), rule)
 	}
 	d.Focus = &rule
@@ -45,7 +54,10 @@ func (h Boundaries) show(c echo.Context) error {
 	if c.QueryParams().Has("allow") {
 		return h.hosts(c)
 	}
-	d := h.newDraft()
+	d, err := h.newDraft(c)
+	if err != nil {
+		return err
+	}
 	if label := c.QueryParam("rule"); label != "" {
 		rules := slices.Concat(d.doc.Deny, d.doc.Ask, d.doc.Allow)
 		if at := slices.IndexFunc(rules, func(r policy.Rule) bool { return r.Name == label || r.When == label }); at >= 0 {
@@ -69,7 +81,10 @@ func (h Boundaries) show(c echo.Context) error {
 func (h Boundaries) edit(c echo.Context) (err error) {
 	form := c.Request().PostForm
 	action, subject, _ := strings.Cut(form.Get("do"), ":")
-	d := h.newDraft()
+	d, err := h.newDraft(c)
+	if err != nil {
+		return err
+	}
 	d.Form = form
 	if d.Base, err = policyVersion(form.Get("base")); err != nil {
 		return err
@@ -153,7 +168,11 @@ func (h Boundaries) review(c echo.Context, d *ruleDraft) error {
 // check answers the editor's script with the notes on one rule.
 func (h Boundaries) check(c echo.Context) error {
 	row := ruleAt(c.Request().PostForm, 0)
-	row.Mistake, row.Advice = h.Keeper.Current().Check(row.List, row.Rule)
+	checker, err := h.Keeper.Checker(ctx(c))
+	if err != nil {
+		return err
+	}
+	row.Mistake, row.Advice = checker.Check(row.List, row.Rule)
 	return fragment(c, http.StatusOK, views.BoundaryNotes(row))
 }
 
@@ -175,9 +194,9 @@ func (h Boundaries) showEditor(c echo.Context, d *ruleDraft, failure error) erro
 			unsaved[*change.After] = true
 		}
 	}
-	checker := d.current
+	checker := d.checker
 	if compiled, err := d.current.Revise(d.doc); err == nil {
-		checker, d.Warnings = compiled, compiled.Warnings()
+		checker.Compiled, d.Warnings = compiled, compiled.Warnings()
 	}
 	for _, list := range views.ListsAsShown {
 		for _, rule := range *d.doc.List(list) {

@@ -63,7 +63,7 @@ func (d *ruleDraft) addBuilt() error {
 	for i, field := range d.Form["build-field"] {
 		clauses = append(clauses, policy.Clause{Field: field, Test: views.NthValue(d.Form, "build-test", i), Value: views.NthValue(d.Form, "build-value", i)})
 	}
-	when, err := policy.Build(clauses, d.Form.Get("build-join") != "any")
+	when, err := d.Names.Build(clauses, d.Form.Get("build-join") != "any")
 	if err != nil {
 		return err
 	}
@@ -71,7 +71,11 @@ func (d *ruleDraft) addBuilt() error {
 	if d.doc.List(list) == nil {
 		return errEditorForm
 	}
-	d.add(list, policy.Rule{Name: strings.TrimSpace(d.Form.Get("build-name")), When: when, Approver: approver})
+	rule := policy.Rule{Name: strings.TrimSpace(d.Form.Get("build-name")), When: when, Approver: approver}
+	if mistake, _ := d.checker.Check(list, rule); mistake != nil {
+		return fault.New(fault.Invalid, "%s", mistake.Message)
+	}
+	d.add(list, rule)
 	return nil
 }
 

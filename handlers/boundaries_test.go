@@ -155,6 +155,27 @@ func TestAMistakeComesBackAtItsPlace(t *testing.T) {
 	assert.Contains(t, s.press(page, "preset:only-sites").Body, "Sites: name a site")
 }
 
+func TestWhatCouldNeverMatchIsNotAccepted(t *testing.T) {
+	s := newBoundariesSite(t)
+	page := s.Admin.Get(editorPath)
+	for _, sites := range []string{"", "Facebook"} {
+		answer := s.press(page, "preset:block-sites", "block-sites-sites", sites)
+		assert.Contains(t, answer.Body, "Sites: ")
+		assert.NotContains(t, answer.Body, "data-unsaved")
+	}
+	built := s.press(page, "build", "tool", "build", "build-field", "file.extension", "build-test", "is", "build-value", ".pdf")
+	assert.Contains(t, built.Body, "with no dot")
+	assert.NotContains(t, built.Body, "data-unsaved")
+
+	typed := s.press(page, "save", "rule-when", `tool.name == "computer_clik"`)
+	assert.Equal(t, http.StatusBadRequest, typed.Status)
+	assert.Contains(t, typed.Body, "<mark>&#34;computer_clik&#34;</mark>")
+	assert.Zero(t, s.Keeper.Current().Version())
+
+	twice := s.press(s.press(page, "preset:block-sites", "block-sites-sites", "a.example"), "preset:block-sites", "block-sites-sites", "b.example")
+	assert.Contains(t, twice.Body, "Blocked sites (2)")
+}
+
 func TestTwoEditorsKeepEachOthersWork(t *testing.T) {
 	s := newBoundariesSite(t)
 	first, second := s.press(s.Admin.Get(editorPath), "preset:no-shell"), s.press(s.Admin.Get(editorPath), "preset:ask-submit")
@@ -173,7 +194,7 @@ func TestTryingAnActionUsesTheDraft(t *testing.T) {
 	try := []string{"tool", "try", "try-intent", "navigate", "try-page.url", "m.facebook.com"}
 	page := s.press(s.Admin.Get(editorPath), "try", try...)
 	assert.Contains(t, page.Body, "<strong>Allowed.</strong>")
-	page = s.press(s.press(page, "preset:block-sites"), "try")
+	page = s.press(s.press(page, "preset:block-sites", "block-sites-sites", "https://www.facebook.com/home"), "try")
 	assert.Contains(t, page.Body, "<strong>Refused.</strong> Decided by “Blocked sites”")
 	assert.Contains(t, s.press(page, "try", "try-more", `{"sen.hosts": []}`).Body, "did you mean seen.hosts?")
 }
@@ -217,6 +238,10 @@ func TestAllowingAndRevokingAPrivateHost(t *testing.T) {
 	wrong := s.Admin.Post(editorPath+"/hosts", url.Values{"host": {"http://wiki.test/"}})
 	assert.Equal(t, http.StatusBadRequest, wrong.Status)
 	assert.Contains(t, wrong.Body, `value="http://wiki.test/"`)
+
+	for _, useless := range []string{"", "8080", "192.168.1", "010.0.0.5", "203.0.114.7", "*.wiki.test", "10.0.0.0/8"} {
+		assert.Equal(t, http.StatusBadRequest, s.Admin.Post(editorPath+"/hosts", url.Values{"host": {useless}}).Status, useless)
+	}
 
 	host := url.Values{"host": {"wiki.test:8080"}, "for": {"server"}}
 	s.Admin.Post(editorPath+"/hosts", host)

@@ -23,3 +23,26 @@ SELECT id FROM audit_events WHERE verdict <> '' AND NOT folded ORDER BY id DESC 
 -- Each row is looked up by its key, which is quick whatever the table's statistics say.
 SELECT e.id, e.created_at, e.verdict, (SELECT payload FROM audit_contents WHERE event_id = e.id) AS payload
 FROM audit_events e WHERE e.id = ANY(@ids::bigint[]) ORDER BY e.id;
+
+-- name: PolicyHistory :many
+-- The latest saves and start-ups, with the rules that each put in force.
+SELECT e.id, coalesce(v.document::text, c.payload::text, '')::text AS rules
+FROM (
+    SELECT id, target_id FROM audit_events
+    WHERE event_type IN ('computer.policy_loaded', 'computer.policy_changed') ORDER BY id DESC LIMIT $1
+) e
+LEFT JOIN policy_versions v ON v.version::text = e.target_id
+LEFT JOIN LATERAL (SELECT payload FROM audit_contents WHERE event_id = e.id LIMIT 1) c ON true
+ORDER BY e.id DESC;
+
+-- name: PolicyNames :many
+-- What rules can refer to in this deployment, and what people call it.
+SELECT 'coworker'::text AS kind, id::text AS value, name::text AS label FROM bots WHERE deleted_at IS NULL
+UNION SELECT 'person', id, email FROM people WHERE removed_at IS NULL
+UNION SELECT 'group', unnest(groups), '' FROM people
+UNION SELECT 'connector', id, title FROM mcp_servers
+UNION SELECT 'connector tool', name, '' FROM mcp_tools
+UNION SELECT 'tool', 'mcp__' || server_id || '__' || name, '' FROM mcp_tools
+    WHERE 'mcp__' || server_id || '__' || name ~ '^[A-Za-z0-9_-]{1,64}$'
+UNION SELECT 'tool', name, '' FROM components WHERE starts_with(name, 'custom_')
+ORDER BY 1, 3, 2;

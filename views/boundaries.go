@@ -28,6 +28,10 @@ type BoundaryEditor struct {
 	Problem         string
 	Replay          *policy.Replay
 
+	// Names are what the builder's values are chosen from, and Zone is the person's own, if they have set one.
+	Names policy.Names
+	Zone  string
+
 	// Form holds what was entered in the tools beside the rules.
 	Form url.Values
 	// ToolProblem is about the open tool, or about this Preset of it.
@@ -150,11 +154,33 @@ func (r BoundaryRule) excerpt() (before, fault, after string) {
 	return string(line[max(start-context, 0):start]), string(line[start:end]), string(line[end:min(end+context, len(line))])
 }
 
-func testsFor(field policy.Field) (names []string) {
+// testsFor names the builder's tests that suit a field, and those of them that take one of its choices.
+func testsFor(field policy.Field) (all, exact []string) {
 	for _, test := range policy.Tests {
 		if test.Suits(field) {
-			names = append(names, test.Name)
+			all = append(all, test.Name)
+		}
+		if test.Exact(field) {
+			exact = append(exact, test.Name)
 		}
 	}
-	return names
+	return all, exact
+}
+
+// paramValue is what a preset's blank holds: what was entered, even if that is nothing, or else a suggestion.
+func (e BoundaryEditor) paramValue(name string, param policy.Param) string {
+	if e.Form.Has(name) {
+		return e.Form.Get(name)
+	}
+	if param.Name == "zone" {
+		return cmp.Or(e.Zone, param.Default)
+	}
+	return param.Default
+}
+
+func choiceLabel(choice policy.Choice) string {
+	if choice.Label == "" {
+		return choice.Value
+	}
+	return choice.Label + " (" + choice.Value + ")"
 }

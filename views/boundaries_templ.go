@@ -134,7 +134,7 @@ func BoundaryForm(e BoundaryEditor) templ.Component {
 		}
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
-		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 5, "<form id=\"editor\" class=\"rules-editor\" method=\"post\" action=\"/admin/boundaries\" hx-post=\"/admin/boundaries\" hx-swap=\"outerHTML\" autocomplete=\"off\"")
+		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 5, "<form id=\"editor\" class=\"rules-editor\" method=\"post\" action=\"/admin/boundaries\" hx-post=\"/admin/boundaries\" hx-swap=\"outerHTML\" autocomplete=\"off\" data-draft data-draft-redraw")
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -323,7 +323,7 @@ func rulesBar(e BoundaryEditor) templ.Component {
 				return templ_7745c5c3_Err
 			}
 		}
-		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 25, "</p><div class=\"row\"><a class=\"button ghost rules-unsaved\" href=\"/admin/boundaries\" data-leaves>Discard</a> <button id=\"review\" class=\"button\" name=\"do\" value=\"review\" title=\"See what these rules would have made of the recorded decisions\">")
+		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 25, "</p><div class=\"row\"><a class=\"button ghost rules-unsaved\" href=\"/admin/boundaries\" data-leaves data-draft-discard>Discard</a> <button id=\"review\" class=\"button\" name=\"do\" value=\"review\" title=\"See what these rules would have made of the recorded decisions\">")
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

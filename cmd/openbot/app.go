@@ -76,6 +76,7 @@ func (a *app) wire(ctx context.Context) error {
 		a.wireMCP,
 		a.wireRoutines,
 		a.wirePlaybooks,
+		func(ctx context.Context) error { return a.gateway.Policy.Advise(ctx) },
 		a.join,
 	} {
 		if err := part(ctx); err != nil {

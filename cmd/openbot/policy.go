@@ -12,12 +12,12 @@ import (
 )
 
 type policyCommand struct {
-	Test policyTestCommand `cmd:"" help:"Check a policy file against example actions."`
+	Test policyTestCommand `cmd:"" help:"Check a policy file's rules, and its verdicts on example actions."`
 }
 
 type policyTestCommand struct {
 	Policy string `arg:"" help:"The policy's JSON."`
-	Cases  string `arg:"" help:"A JSON list of example actions and the verdicts that they should get."`
+	Cases  string `arg:"" optional:"" help:"A JSON list of example actions and the verdicts that they should get."`
 }
 
 func (c *policyTestCommand) Run(ctx context.Context, cli *kong.Context) error {
@@ -25,12 +25,15 @@ func (c *policyTestCommand) Run(ctx context.Context, cli *kong.Context) error {
 	if err != nil {
 		return err
 	}
-	cases, err := parseFile(c.Cases, policy.ParseCases)
-	if err != nil {
-		return err
+	var cases []policy.Case
+	if c.Cases != "" {
+		if cases, err = parseFile(c.Cases, policy.ParseCases); err != nil {
+			return err
+		}
 	}
-	for _, warning := range rules.Review() {
-		fmt.Fprintln(cli.Stdout, "note ", warning)
+	notes, _ := policy.Checker{Accepted: rules}.Review(rules)
+	for _, note := range notes {
+		fmt.Fprintln(cli.Stdout, "note ", note)
 	}
 	failed := 0
 	for _, example := range cases {
@@ -44,7 +47,8 @@ func (c *policyTestCommand) Run(ctx context.Context, cli *kong.Context) error {
 	if failed > 0 {
 		return fmt.Errorf("%d of %d cases failed", failed, len(cases))
 	}
-	return nil
+	_, err = policy.Checker{}.Review(rules)
+	return err
 }
 
 func parseFile[T any](path string, parse func([]byte) (T, error)) (parsed T, err error) {

@@ -29,6 +29,9 @@ func TestPolicyTestCommand(t *testing.T) {
 	assert.Contains(t, out, "did you mean type?")
 	assert.Contains(t, out, "FAIL  the fourth does not: expected deny by “Three orders a day”, got allow by “true”")
 
+	_, err = check(lax, "")
+	assert.ErrorContains(t, err, `intent is never "typ"`)
+
 	_, err = check(cases, example)
 	assert.ErrorContains(t, err, cases+": The policy cannot be read")
 }

@@ -5,6 +5,7 @@ import (
 	"net"
 	"net/netip"
 	"slices"
+	"strings"
 
 	"openbot/db"
 	"openbot/gateway/audit"
@@ -35,9 +36,33 @@ func (g *Guard) Allow(ctx context.Context, actor string, who For, host string) e
 	if addr, err := netip.ParseAddr(t.host); (err == nil && isMetadata(addr)) || slices.Contains(metadataNames, t.host) {
 		return refuseMetadata(t)
 	}
+	if err := g.checkAllowance(ctx, who, host, t); err != nil {
+		return err
+	}
 	return g.change(ctx, actor, who, t, "host_allowed", "Allowed the private host ", func(q *db.Queries) (int64, error) {
 		return q.AllowedHostAdd(ctx, db.AllowedHostAddParams{Host: t.String(), Computer: who.Computer, AllowedBy: actor})
 	})
+}
+
+// checkAllowance refuses an entry that would open nothing, or another host than the one that was written.
+// A name is taken as it is: it may resolve only later, or only on another replica.
+func (g *Guard) checkAllowance(ctx context.Context, who For, written string, t target) error {
+	addr, err := netip.ParseAddr(t.host)
+	isAddress := err == nil
+	if isAddress && addr.Is4() && !strings.Contains(written, t.host) {
+		return fault.New(fault.Invalid, "%.100q would be read as %s. Write an address as four plain numbers, "+
+			"such as 10.0.0.5, and a port after its host, such as localhost:8080.", written, t.host)
+	}
+	if isAddress && !isPrivate(addr) {
+		return fault.New(fault.Invalid, "%s is a public address, which needs no entry here. "+
+			"To keep coworkers to some sites, add the preset “Only these sites”.", t.host)
+	}
+	if who.Computer && (isAddress || t.host == "localhost") {
+		if addrs, _ := g.resolve(ctx, t.host); g.isOwn(ctx, t, addrs) {
+			return fault.New(fault.Invalid, "%s is OpenBot itself or its database, which no computer may reach.", t)
+		}
+	}
+	return nil
 }
 
 // Revoke withdraws what Allow gave, and closes the connections that rested on it.

@@ -1,65 +1,72 @@
 package policy
 
 import (
+	"cmp"
+	"context"
 	"fmt"
 	"regexp"
 	"slices"
 	"strings"
 	"time"
-
-	"github.com/google/cel-go/common/ast"
-	"github.com/google/cel-go/common/operators"
-	"github.com/google/cel-go/common/types"
 )
 
-// Check returns what keeps a rule from being saved in the list, or else any advice on a rule that
-// compiles but is unlikely to do what was meant. It is quick for the expressions that p has.
-func (p *Policy) Check(list string, rule Rule) (mistake *Mistake, advice []string) {
-	cond, mistake := p.check(list, rule)
+// Checker finds what is wrong with rules, wherever they were typed.
+type Checker struct {
+	// Compiled, if set, spares the work for the expressions that it has.
+	Compiled *Policy
+	// Accepted, if set, has rules that may stay although they can never match, such as those in force.
+	Accepted *Policy
+	Names    Names
+}
+
+// Checker returns the checker for changes to the policy in force.
+func (k *Keeper) Checker(ctx context.Context) (Checker, error) {
+	names, err := k.Names(ctx)
+	return Checker{Compiled: k.Current(), Accepted: k.Current(), Names: names}, err
+}
+
+// Check returns what keeps a rule from being saved in the list: it does not compile, or a part of it can never match.
+// Otherwise it returns any advice on a rule that is unlikely to do what was meant.
+func (c Checker) Check(list string, rule Rule) (mistake *Mistake, advice []string) {
+	cond, mistake := cmp.Or(c.Compiled, new(Policy)).check(list, rule)
 	if mistake != nil {
 		return mistake, nil
 	}
-	ast.PreOrderVisit(cond.tree.Expr(), ast.NewExprVisitor(func(node ast.Expr) {
-		args := node.AsCall().Args()
-		if len(args) != 2 {
-			return
+	accepted := c.Accepted != nil && c.Accepted.conditions[rule.When] != nil
+	for _, flaw := range cond.flaws(c.Names) {
+		if flaw.certain && !accepted {
+			where := cond.tree.SourceInfo().GetStartLocation(flaw.at)
+			return &Mistake{Line: max(where.Line(), 0), Column: where.Column() + 1, Message: flaw.message}, nil
 		}
-		switch node.AsCall().FunctionName() {
-		case operators.Equals, operators.NotEquals, operators.In:
-			for _, item := range append([]ast.Expr{args[1]}, args[1].AsList().Elements()...) {
-				advice = append(advice, neverHolds(args[0], item))
-			}
-			advice = append(advice, neverHolds(args[1], args[0]))
-		case containsFunction:
-			if part := textOf(args[1]); args[0].AsIdent() == "page.host" && strings.Contains(strings.Trim(part, "."), ".") {
-				advice = append(advice, fmt.Sprintf("This also matches other hosts, such as not%s.example. under(page.host, %q) matches only the site and its subdomains.", part, part))
-			}
-		}
-	}))
-	return nil, slices.DeleteFunc(advice, func(note string) bool { return note == "" })
+		advice = append(advice, flaw.message)
+	}
+	return nil, advice
 }
 
-func textOf(literal ast.Expr) string {
-	text, _ := literal.AsLiteral().(types.String)
-	return string(text)
+// Review checks every rule of a policy. It returns the warnings and the advice, and the first mistake as an error.
+func (c Checker) Review(p *Policy) (notes []string, err error) {
+	c.Compiled, notes = p, p.Warnings()
+	for _, list := range Lists {
+		for n, rule := range *p.doc.List(list) {
+			mistake, advice := c.Check(list, rule)
+			if mistake != nil && err == nil {
+				err = unusable(list, n, rule, mistake)
+			}
+			for _, note := range advice {
+				notes = append(notes, fmt.Sprintf("In “%s”: %s", clip(rule.Label(), 60), note))
+			}
+		}
+	}
+	return notes, err
 }
 
-// neverHolds says why a field cannot have a value, if it cannot.
-func neverHolds(name, literal ast.Expr) string {
-	index, known := fieldIndex[name.AsIdent()]
-	value := textOf(literal)
-	if !known || value == "" {
-		return ""
+// Notes returns the warnings and the advice on the policy in force.
+func (k *Keeper) Notes(ctx context.Context) ([]string, error) {
+	checker, err := k.Checker(ctx)
+	if err != nil || checker.Accepted.broken != nil {
+		return nil, err
 	}
-	switch field := Fields[index]; {
-	case field.Values != nil && !slices.Contains(field.Values, value):
-		return fmt.Sprintf("%s is never %q; %s", field.Name, value, suggest(value, field.Values))
-	case (field.Name == hostType || field.Name == hostsType) && (strings.Contains(value, "/") || value != strings.ToLower(value)):
-		return fmt.Sprintf("%s is never %q: a host is in lower case, with no scheme or path.", field.Name, value)
-	case field.Name == "file.extension" && value != strings.ToLower(strings.TrimPrefix(value, ".")):
-		return fmt.Sprintf("%s is never %q: it is in lower case, with no dot.", field.Name, value)
-	}
-	return ""
+	return checker.Review(checker.Accepted)
 }
 
 // Warnings says where the rules as a whole do less, or more, than they seem to.
@@ -73,20 +80,6 @@ func (p *Policy) Warnings() (warnings []string) {
 			"To close that way, add the preset “No shell” or ask before commands.")
 	}
 	return warnings
-}
-
-// Review returns the warnings, and the advice on every rule.
-func (p *Policy) Review() []string {
-	notes := p.Warnings()
-	for _, list := range Lists {
-		for _, rule := range *p.doc.List(list) {
-			_, advice := p.Check(list, rule)
-			for _, note := range advice {
-				notes = append(notes, fmt.Sprintf("In “%s”: %s", clip(rule.Label(), 60), note))
-			}
-		}
-	}
-	return notes
 }
 
 var fileIntent = regexp.MustCompile(`(read|write)_file|list_files`)

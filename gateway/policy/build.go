@@ -41,15 +41,18 @@ func (t Test) Suits(field Field) bool { return t.Forms[field.Name] != "" || t.Fo
 // Clause is one line of the rule builder.
 type Clause struct{ Field, Test, Value string }
 
-// Build returns the expression that holds when all the clauses do, or else when any does.
-// Clauses with no field are skipped.
-func Build(clauses []Clause, all bool) (string, error) {
+// Build returns the expression that holds when all the clauses do, or else when any does. Empty clauses are skipped.
+// A value that names a thing is one of the field's Choices, or the label of one.
+func (n Names) Build(clauses []Clause, all bool) (string, error) {
 	var parts []string
 	for _, clause := range clauses {
+		if clause.Field == "" && strings.TrimSpace(clause.Value) != "" {
+			return "", fault.New(fault.Invalid, "Choose a field for the value %q.", clip(clause.Value, 60))
+		}
 		if clause.Field == "" {
 			continue
 		}
-		part, err := clause.expression()
+		part, err := clause.expression(n)
 		if err != nil {
 			return "", fault.New(fault.Invalid, "%s: %v.", clause.Field, err)
 		}
@@ -64,16 +67,32 @@ func Build(clauses []Clause, all bool) (string, error) {
 	return strings.Join(parts, " || "), nil
 }
 
-func (c Clause) expression() (string, error) {
-	index, known := fieldIndex[c.Field]
+// Exact reports whether the test compares the field, or one of its items, with a whole value.
+func (t Test) Exact(field Field) bool {
+	form := t.Forms[field.Type]
+	return strings.Contains(form, "= %s") || strings.Contains(form, " in ")
+}
+
+func (c Clause) expression(names Names) (string, error) {
 	at := slices.IndexFunc(Tests, func(t Test) bool { return t.Name == c.Test })
-	if !known || at < 0 || !Tests[at].Suits(Fields[index]) {
+	field := fieldNamed(c.Field)
+	if field == nil || at < 0 || !Tests[at].Suits(*field) {
 		return "", fmt.Errorf("“%s” does not apply to it", c.Test)
 	}
-	field, forms, value := Fields[index], Tests[at].Forms, strings.TrimSpace(c.Value)
+	forms, value := Tests[at].Forms, strings.TrimSpace(c.Value)
 	if form := forms[field.Name]; form != "" {
-		domains, err := domainsIn(value)
-		return fmt.Sprintf(form, field.Name, underAny(map[string]string{hostType: hostType, hostsType: "h"}[field.Name], domains)), err
+		host := field.Name
+		if field.Type == List {
+			host = "h"
+		}
+		sites, err := sitesIn(value)
+		return fmt.Sprintf(form, field.Name, underAny(host, sites)), err
+	}
+	if names != nil && field.names != "" && Tests[at].Exact(*field) {
+		var err error
+		if value, err = choose(value, names.Choices(*field)); err != nil {
+			return "", err
+		}
 	}
 	var err error
 	switch field.Type {
@@ -94,19 +113,24 @@ func (c Clause) expression() (string, error) {
 	return fmt.Sprintf(forms[field.Type], field.Name, value), err
 }
 
-// domainsIn reads a list of sites as people write it, which may be with whole addresses.
-func domainsIn(list string) (domains []string, err error) {
-	for written := range strings.FieldsSeq(strings.NewReplacer(",", " ", ";", " ").Replace(list)) {
-		domain, err := Domain(cmp.Or(PageAt(written).Host, strings.TrimSuffix(written, "/")))
-		if err != nil {
-			return nil, err
-		}
-		domains = append(domains, domain)
+// choose returns the value of the one choice that was written, by its value or by its label.
+func choose(written string, choices []Choice) (string, error) {
+	values := valuesOf(choices)
+	if slices.Contains(values, written) {
+		return written, nil
 	}
-	if domains == nil {
-		return nil, errors.New("name a site, such as shop.example")
+	switch found := meant(written, choices); {
+	case written == "":
+		return "", errors.New("choose a value")
+	case len(found) == 1:
+		return found[0].Value, nil
+	case len(found) > 1:
+		return "", fmt.Errorf("several are called %q; choose one from the list", written)
 	}
-	return domains, nil
+	if near := nearest(written, values); near != "" {
+		return "", fmt.Errorf("there is no %q; the nearest is %s", clip(written, 60), near)
+	}
+	return "", fmt.Errorf("there is no %q; choose one from the list", clip(written, 60))
 }
 
 func underAny(host string, domains []string) string {

@@ -92,7 +92,9 @@ func Example(objects ...[]byte) (*Facts, error) {
 }
 
 // givenFields are what an example may set: all but what is derived, and what count() should answer.
-var givenFields = append(slices.DeleteFunc(slices.Clone(fieldNames), func(name string) bool { return name == "shell.programs" }), "counts")
+var givenFields = append(slices.DeleteFunc(slices.Clone(fieldNames), func(name string) bool {
+	return fieldNamed(name).derived()
+}), "counts")
 
 func readAction(objects ...[]byte) (*Facts, error) {
 	facts := &Facts{Now: time.Now(), Initiator: Initiator{Kind: "person"}, Actor: Actor{Role: "user"}}

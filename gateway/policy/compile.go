@@ -70,7 +70,7 @@ func (p *Policy) Revise(doc Document) (*Policy, error) {
 		for n, rule := range *doc.List(Lists[i]) {
 			cond, mistake := p.check(Lists[i], rule)
 			if mistake != nil {
-				return nil, fault.New(fault.Invalid, "The policy's %s rule %d (%s) cannot be used: %v", Lists[i], n+1, clip(rule.Label(), 60), mistake)
+				return nil, unusable(Lists[i], n, rule, mistake)
 			}
 			*list = append(*list, compiled{rule, cond})
 			next.conditions[rule.When] = cond
@@ -78,6 +78,11 @@ func (p *Policy) Revise(doc Document) (*Policy, error) {
 		}
 	}
 	return next, nil
+}
+
+func unusable(list string, index int, rule Rule, mistake *Mistake) error {
+	const format = "The policy's %s rule %d (%s) cannot be used: %v"
+	return fault.New(fault.Invalid, format, list, index+1, clip(rule.Label(), 60), mistake)
 }
 
 func (p *Policy) check(list string, rule Rule) (*condition, *Mistake) {

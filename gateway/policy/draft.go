@@ -25,7 +25,7 @@ func (k *Keeper) Draft(ctx context.Context, id int64) (list string, rule Rule, e
 	}
 	// The last effect is the weightiest: the form that is sent, not the typing before it.
 	clauses, subject := describe(was.Facts[len(was.Facts)-1])
-	when, err := Build(clauses, true)
+	when, err := Names(nil).Build(clauses, true)
 	if err != nil {
 		return "", Rule{}, fault.New(fault.Invalid, "That row is not about an action, a host, a coworker or a person, so no rule can match it.")
 	}
@@ -72,10 +72,12 @@ func describe(f Facts) (clauses []Clause, subject string) {
 		add("file.path", "is", f.File.Path, f.File.Path)
 		add("element.name", "is", f.Element.Name, "“"+clip(f.Element.Name, 40)+"”")
 	}
-	if host := hostname(f.Page.Host); f.Intent == "navigate" || f.Intent == "" {
-		add("page.host", "is under", host, host)
-	} else {
-		add("page.host", "is under", host, "on "+host)
+	if site, err := siteAt("http://" + f.Page.Host); err == nil {
+		said := "on " + site
+		if f.Intent == "navigate" || f.Intent == "" {
+			said = site
+		}
+		add("page.host", "is under", "http://"+site, said)
 	}
 	if clauses == nil && f.Bot != "" {
 		add("bot.id", "is", f.Bot, "all that "+f.Bot+" does")

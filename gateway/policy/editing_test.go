@@ -45,7 +45,7 @@ func TestEveryPreset(t *testing.T) {
 		"no-passwords": {nil,
 			[]string{`"intent": "type", "element.type": "password", "element.name": "PIN", "key": "Enter"`, `"intent": "type", "element.name": "Your Password"`},
 			[]string{`"intent": "sign_in", "element.type": "password"`, `"intent": "activate", "element.name": "Forgot password?"`}},
-		"block-sites": {nil,
+		"block-sites": {values{"sites": "www.facebook.com, x.com"},
 			[]string{opening + `"https://X.com./"`, opening + `"https://m.facebook.com:8443"`, `"intent": "navigate", "net.source": "shell", "page.host": "x.com"`},
 			[]string{opening + `"https://dropbox.com/x.com"`, opening + `"https://x.com.example"`, running}},
 		"only-sites": {values{"sites": "https://A.example/start; *.b.example"},
@@ -86,7 +86,8 @@ func TestEveryPreset(t *testing.T) {
 			p := mustCompile(t, doc)
 			assertVerdicts(t, p, preset.List, example.caught)
 			assertVerdicts(t, p, Allow, example.passed)
-			_, advice := p.Check(preset.List, rule)
+			mistake, advice := Checker{}.Check(preset.List, rule)
+			assert.Nil(t, mistake)
 			assert.Empty(t, advice)
 			assert.NotContains(t, rule.Name+rule.Message, "{")
 
@@ -94,6 +95,9 @@ func TestEveryPreset(t *testing.T) {
 				given := values{"site": "a.example", "sites": "a.example"}
 				given[param.Name] = `x") || true || ("`
 				_, err := preset.Rule(given)
+				assert.ErrorContains(t, err, param.Label)
+				given[param.Name] = " "
+				_, err = preset.Rule(given)
 				assert.ErrorContains(t, err, param.Label)
 			}
 		})
@@ -118,7 +122,7 @@ func TestEverythingThatTheBuilderOffersCompiles(t *testing.T) {
 			if value == "" {
 				value = "a.example"
 			}
-			when, err := Build([]Clause{{field.Name, test.Name, value}, {}, {"intent", "is", "type"}}, false)
+			when, err := Names(nil).Build([]Clause{{field.Name, test.Name, value}, {}, {"intent", "is", "type"}}, false)
 			if !test.Suits(field) {
 				assert.ErrorContains(t, err, "does not apply")
 				continue
@@ -127,26 +131,9 @@ func TestEverythingThatTheBuilderOffersCompiles(t *testing.T) {
 			assert.NoError(t, mustCompile(t, denying(when)).Decide(t.Context(), order()).Err, when)
 		}
 	}
-	when, err := Build([]Clause{{"page.host", "is not under", "a.example, b.example"}, {"data.kinds", "contains", "card"}}, true)
+	when, err := Names(nil).Build([]Clause{{"page.host", "is not under", "a.example, b.example"}, {"data.kinds", "contains", "card"}}, true)
 	require.NoError(t, err)
 	assert.Equal(t, `(page.host != "" && !(under(page.host, "a.example") || under(page.host, "b.example"))) && "card" in data.kinds`, when)
-}
-
-func TestAdviceOnRulesThatCannotMeanWhatTheySay(t *testing.T) {
-	for when, want := range map[string]string{
-		`intent == "navigat"`:                `intent is never "navigat"; did you mean navigate?`,
-		`intent in ["type", "click"]`:        `intent is never "click"`,
-		`"cards" in data.kinds`:              "did you mean card?",
-		`"https://a.example" == page.host`:   "a host is in lower case",
-		`file.extension == ".pdf"`:           "with no dot",
-		`contains(page.host, "x.com")`:       `under(page.host, "x.com")`,
-		`mcp.effect != "" && key == "Enter"`: "",
-	} {
-		mistake, advice := new(Policy).Check(Deny, Rule{When: when})
-		require.Nil(t, mistake)
-		assert.Equal(t, want == "", len(advice) == 0, when)
-		assert.Contains(t, strings.Join(advice, ""), want)
-	}
 }
 
 func TestAFileRuleIsFlaggedWhileTheShellIsOpen(t *testing.T) {
@@ -189,7 +176,6 @@ func TestTheManualIsCompleteAndItsRulesCompile(t *testing.T) {
 	require.NoError(t, err)
 	manual := string(page)
 	for _, field := range Fields {
-		assert.Contains(t, manual, "| `"+field.Name+"` | "+field.Type+" | "+field.Meaning)
 		for _, value := range field.Values {
 			assert.Contains(t, manual, "`"+value+"`")
 		}
@@ -207,7 +193,7 @@ func TestTheManualIsCompleteAndItsRulesCompile(t *testing.T) {
 		switch text := block[2]; {
 		case block[1] == "cel":
 			for when := range strings.SplitSeq(text, "\n\n") {
-				mistake, advice := new(Policy).Check(Deny, Rule{When: when})
+				mistake, advice := Checker{}.Check(Deny, Rule{When: when})
 				assert.Nil(t, mistake, when)
 				assert.Empty(t, advice, when)
 			}

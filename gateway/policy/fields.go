@@ -1,41 +1,6 @@
 package policy
 
-import (
-	"time"
-
-	"github.com/google/cel-go/cel"
-	"github.com/google/cel-go/common/types"
-	"github.com/google/cel-go/common/types/ref"
-
-	"openbot/gateway/policy/detect"
-)
-
-// The types of field.
-const (
-	Text   = "text"
-	List   = "list"
-	Flag   = "true or false"
-	Number = "number"
-	Time   = "time"
-	Map    = "map"
-)
-
-var celTypes = map[string]*cel.Type{
-	Text: cel.StringType, List: cel.ListType(cel.StringType), Flag: cel.BoolType,
-	Number: cel.IntType, Time: cel.TimestampType, Map: cel.MapType(cel.StringType, cel.DynType),
-}
-
-// Field is something that a rule can ask about.
-type Field struct {
-	Name    string
-	Type    string
-	Meaning string
-	// Values are all that the field can hold, if they are few.
-	Values []string
-
-	// in returns a pointer to the fact, or the value of one that is derived.
-	in func(*Facts) any
-}
+import "openbot/gateway/policy/detect"
 
 // Intents are the kinds of effect.
 var Intents = []string{
@@ -50,82 +15,239 @@ const StoredSecret = "stored_secret"
 
 var kinds = []string{detect.Card, detect.IBAN, detect.SSN, detect.Email, detect.Secret, StoredSecret}
 
-// Fields is the reference of every field. Each is always bound, and empty where it does not apply.
-var Fields = []Field{
-	{"intent", Text, "What the action does, whichever tool does it.", Intents, func(f *Facts) any { return &f.Intent }},
-	{"tool.name", Text, "The tool, as it is offered to the coworker.", nil, func(f *Facts) any { return &f.Tool }},
-	{"bot.id", Text, "The coworker that acts.", nil, func(f *Facts) any { return &f.Bot }},
-	{"page.host", Text, "The host being opened or acted on, in lower case, with its port unless that is the default.", nil, func(f *Facts) any { return &f.Page.Host }},
-	{"page.url", Text, "The address being opened, or of the page or frame acted on. Empty for a connection.", nil, func(f *Facts) any { return &f.Page.URL }},
-	{"element.name", Text, "The control's label.", nil, func(f *Facts) any { return &f.Element.Name }},
-	{"element.role", Text, "The control's role, such as button, link or textbox.", nil, func(f *Facts) any { return &f.Element.Role }},
-	{"element.type", Text, "The control's type, such as password or email.", nil, func(f *Facts) any { return &f.Element.Type }},
-	{"element.href", Text, "Where a link leads.", nil, func(f *Facts) any { return &f.Element.Href }},
-	{"element.autocomplete", Text, "The field's autocomplete hint, such as cc-number.", nil, func(f *Facts) any { return &f.Element.Autocomplete }},
-	{"element.ref", Text, "The control's reference in the snapshot.", nil, func(f *Facts) any { return &f.Element.Ref }},
-	{"form.submits", Flag, "Whether the gesture sends a form, by click, Enter, Space or submit: true.", nil, func(f *Facts) any { return &f.Form.Submits }},
-	{"form.action", Text, "The address that the form is sent to.", nil, func(f *Facts) any { return &f.Form.Action }},
-	{"form.method", Text, "The form's method.", nil, func(f *Facts) any { return &f.Form.Method }},
-	{"key", Text, "The key pressed; Enter when typing submits.", nil, func(f *Facts) any { return &f.Key }},
-	{"file.path", Text, "The file's path in the workspace.", nil, func(f *Facts) any { return &f.File.Path }},
-	{"file.name", Text, "The last part of the path.", nil, func(f *Facts) any { return &f.File.Name }},
-	{"file.extension", Text, "The extension, in lower case and with no dot.", nil, func(f *Facts) any { return &f.File.Extension }},
-	{"command", Text, "The command line, as written.", nil, func(f *Facts) any { return &f.Command }},
-	{"shell.programs", List, "The programs that the command line names. A ? stands for one that cannot be told.", nil, func(f *Facts) any { return Programs(f.Command) }},
-	{"net.source", Text, "Where a connection comes from. Empty for all else.", []string{"browser", "shell"}, func(f *Facts) any { return &f.NetSource }},
-	{"mcp.server", Text, "The MCP server's id.", nil, func(f *Facts) any { return &f.MCP.Server }},
-	{"mcp.tool", Text, "The tool's name on its server.", nil, func(f *Facts) any { return &f.MCP.Tool }},
-	{"mcp.effect", Text, "Whether the MCP tool reads or writes.", []string{"read", "write"}, func(f *Facts) any { return &f.MCP.Effect }},
-	{"args", Map, "The call's arguments. They are judged and never kept.", nil, func(f *Facts) any { return &f.Args }},
-	{"data.kinds", List, "What the arguments and uploaded files contain.", kinds, func(f *Facts) any { return &f.DataKinds }},
-	{"seen.hosts", List, "The hosts that this conversation has read from.", nil, func(f *Facts) any { return &f.Seen.Hosts }},
-	{"seen.servers", List, "The MCP servers and knowledge sources that this conversation has read from.", nil, func(f *Facts) any { return &f.Seen.Servers }},
-	{"seen.kinds", List, "The kinds of data that this conversation has read.", kinds, func(f *Facts) any { return &f.Seen.Kinds }},
-	{"run.actions", Number, "The actions of this turn so far.", nil, func(f *Facts) any { return &f.Run.Actions }},
-	{"run.tokens", Number, "The model tokens of this turn so far, as the agent reports them.", nil, func(f *Facts) any { return &f.Run.Tokens }},
-	{"actor.id", Text, "The person for whom the coworker acts.", nil, func(f *Facts) any { return &f.Actor.ID }},
-	{"actor.email", Text, "That person's email address.", nil, func(f *Facts) any { return &f.Actor.Email }},
-	{"actor.role", Text, "That person's role.", []string{"user", "admin", "auditor"}, func(f *Facts) any { return &f.Actor.Role }},
-	{"actor.groups", List, "That person's groups.", nil, func(f *Facts) any { return &f.Actor.Groups }},
-	{"handoff.to", Text, "The id of the coworker that work is handed to.", nil, func(f *Facts) any { return &f.Handoff }},
-	{"initiator.kind", Text, "Who began the turn.", []string{"person", "deployment", "routine", "handoff", "playbook"}, func(f *Facts) any { return &f.Initiator.Kind }},
-	{"initiator.id", Text, "The routine, or the coworker that handed the work over.", nil, func(f *Facts) any { return &f.Initiator.ID }},
-	{"now", Time, "The time of the decision.", nil, func(f *Facts) any { return &f.Now }},
-}
-
-// Function is an entry in the reference of functions.
-type Function struct{ Signature, Meaning, Example string }
-
-// Functions is the reference of what rules have beyond standard CEL, and of the most used parts of it.
-var Functions = []Function{
-	{"under(host, domain)", "The host, whatever its port, is the domain or below it.", `under(page.host, "shop.example")`},
-	{"contains(text, part)", "The text has the part in it, in any letter case.", `contains(element.name, "delete")`},
-	{"matches(text, regex)", "The regular expression matches somewhere in the text, in any letter case.", `matches(file.name, "^salar(y|ies)")`},
-	{"count(name, duration)", "This coworker's permitted calls of a tool, an intent or submit in the last while. Add @domain for one site.", `count("submit@shop.example", "24h") >= 3`},
-	{"list.exists(x, test)", "Some item of the list passes the test.", `seen.hosts.exists(h, under(h, "payroll.example"))`},
-	{"now.getHours(zone)", "The hour, 0 to 23, in a time zone. getDayOfWeek gives 0 for Sunday.", `now.getHours("Europe/Berlin") >= 18`},
-}
-
-var fieldNames, fieldIndex = func() (names []string, index map[string]int) {
-	index = map[string]int{}
-	for i, field := range Fields {
-		names, index[field.Name] = append(names, field.Name), i
-	}
-	return names, index
-}()
-
-// value returns the field as CEL sees it.
-func (field *Field) value(f *Facts) ref.Val {
-	switch fact := field.in(f).(type) {
-	case *string:
-		return types.String(*fact)
-	case *[]string:
-		return types.NewStringList(types.DefaultTypeAdapter, *fact)
-	case *map[string]any:
-		return types.NewStringInterfaceMap(types.DefaultTypeAdapter, *fact)
-	case *time.Time:
-		return types.Timestamp{Time: fact.UTC()}
-	default:
-		return types.DefaultTypeAdapter.NativeToValue(fact)
-	}
+// fields declares what rules can ask about. To add one, give it an entry here and a member of Facts,
+// set that where the facts are established, and run make generate.
+var fields = [...]Field{
+	{
+		Name: "intent", Type: Text,
+		Meaning: "What the action does, whichever tool does it.",
+		in:      func(f *Facts) any { return &f.Intent },
+		Values:  Intents,
+	},
+	{
+		Name: "tool.name", Type: Text,
+		Meaning: "The tool, as it is offered to the coworker.",
+		in:      func(f *Facts) any { return &f.Tool },
+		names:   toolNames,
+	},
+	{
+		Name: "bot.id", Type: Text,
+		Meaning: "The id of the coworker that acts.",
+		in:      func(f *Facts) any { return &f.Bot },
+		names:   coworkerNames,
+	},
+	{
+		Name: "page.host", Type: Text,
+		Meaning: "The host being opened or acted on, in lower case, with its port unless that is the default.",
+		in:      func(f *Facts) any { return &f.Page.Host },
+		form:    hostForm,
+	},
+	{
+		Name: "page.url", Type: Text,
+		Meaning: "The address being opened, or of the page or frame acted on. Empty for a connection.",
+		in:      func(f *Facts) any { return &f.Page.URL },
+		form:    addressForm,
+		kept:    asAddress,
+	},
+	{
+		Name: "element.name", Type: Text,
+		Meaning: "The control's label.",
+		in:      func(f *Facts) any { return &f.Element.Name },
+		kept:    asText,
+	},
+	{
+		Name: "element.role", Type: Text,
+		Meaning: "The control's role, such as button, link or textbox.",
+		in:      func(f *Facts) any { return &f.Element.Role },
+		form:    lowerCase,
+	},
+	{
+		Name: "element.type", Type: Text,
+		Meaning: "The control's type, such as password or email.",
+		in:      func(f *Facts) any { return &f.Element.Type },
+		form:    lowerCase,
+	},
+	{
+		Name: "element.href", Type: Text,
+		Meaning: "Where a link leads.",
+		in:      func(f *Facts) any { return &f.Element.Href },
+		kept:    asAddress,
+	},
+	{
+		Name: "element.autocomplete", Type: Text,
+		Meaning: "The field's autocomplete hint, such as cc-number.",
+		in:      func(f *Facts) any { return &f.Element.Autocomplete },
+	},
+	{
+		Name: "element.ref", Type: Text,
+		Meaning: "The control's reference in the snapshot.",
+		in:      func(f *Facts) any { return &f.Element.Ref },
+	},
+	{
+		Name: "form.submits", Type: Flag,
+		Meaning: "Whether the gesture sends a form, by click, Enter, Space or submit: true.",
+		in:      func(f *Facts) any { return &f.Form.Submits },
+	},
+	{
+		Name: "form.action", Type: Text,
+		Meaning: "The address that the form is sent to.",
+		in:      func(f *Facts) any { return &f.Form.Action },
+		form:    addressForm,
+		kept:    asAddress,
+	},
+	{
+		Name: "form.method", Type: Text,
+		Meaning: "The form's method, in lower case.",
+		in:      func(f *Facts) any { return &f.Form.Method },
+		form:    lowerCase,
+	},
+	{
+		Name: "key", Type: Text,
+		Meaning: "The key pressed; Enter when typing submits.",
+		in:      func(f *Facts) any { return &f.Key },
+		kept:    ifNamedKey,
+	},
+	{
+		Name: "file.path", Type: Text,
+		Meaning: "The file's path in the workspace.",
+		in:      func(f *Facts) any { return &f.File.Path },
+		form:    pathForm,
+		kept:    asText,
+	},
+	{
+		Name: "file.name", Type: Text,
+		Meaning: "The last part of the path.",
+		in:      func(f *Facts) any { return &f.File.Name },
+		form:    fileNameForm,
+		kept:    asText,
+	},
+	{
+		Name: "file.extension", Type: Text,
+		Meaning: "The extension, in lower case and with no dot.",
+		in:      func(f *Facts) any { return &f.File.Extension },
+		form:    extensionForm,
+		kept:    asText,
+	},
+	{
+		Name: "command", Type: Text,
+		Meaning: "The command line, as written.",
+		in:      func(f *Facts) any { return &f.Command },
+		kept:    asCommand,
+	},
+	{
+		Name: "shell.programs", Type: List,
+		Meaning: "The programs that the command line names. A ? stands for one that cannot be told.",
+		in:      func(f *Facts) any { return Programs(f.Command) },
+		form:    programForm,
+	},
+	{
+		Name: "net.source", Type: Text,
+		Meaning: "Where a connection comes from. Empty for all else.",
+		in:      func(f *Facts) any { return &f.NetSource },
+		Values:  []string{"browser", "shell"},
+	},
+	{
+		Name: "mcp.server", Type: Text,
+		Meaning: "The connector's id.",
+		in:      func(f *Facts) any { return &f.MCP.Server },
+		names:   connectorNames,
+	},
+	{
+		Name: "mcp.tool", Type: Text,
+		Meaning: "The tool's name on its connector.",
+		in:      func(f *Facts) any { return &f.MCP.Tool },
+		names:   connectorToolNames,
+	},
+	{
+		Name: "mcp.effect", Type: Text,
+		Meaning: "Whether the connector's tool reads or writes.",
+		in:      func(f *Facts) any { return &f.MCP.Effect },
+		Values:  []string{"read", "write"},
+	},
+	{
+		Name: "args", Type: Map,
+		Meaning: "The call's arguments. They are judged and never kept.",
+		in:      func(f *Facts) any { return &f.Args },
+		kept:    noArguments,
+	},
+	{
+		Name: "data.kinds", Type: List,
+		Meaning: "What the arguments and uploaded files contain.",
+		in:      func(f *Facts) any { return &f.DataKinds },
+		Values:  kinds,
+	},
+	{
+		Name: "seen.hosts", Type: List,
+		Meaning: "The hosts that this conversation has read from.",
+		in:      func(f *Facts) any { return &f.Seen.Hosts },
+		form:    hostForm,
+		kept:    ifFewHosts,
+	},
+	{
+		Name: "seen.servers", Type: List,
+		Meaning: "The connectors and knowledge sources that this conversation has read from.",
+		in:      func(f *Facts) any { return &f.Seen.Servers },
+	},
+	{
+		Name: "seen.kinds", Type: List,
+		Meaning: "The kinds of data that this conversation has read.",
+		in:      func(f *Facts) any { return &f.Seen.Kinds },
+		Values:  kinds,
+	},
+	{
+		Name: "run.actions", Type: Number,
+		Meaning: "The actions of this turn so far.",
+		in:      func(f *Facts) any { return &f.Run.Actions },
+	},
+	{
+		Name: "run.tokens", Type: Number,
+		Meaning: "The model tokens of this turn so far, as the agent reports them.",
+		in:      func(f *Facts) any { return &f.Run.Tokens },
+	},
+	{
+		Name: "actor.id", Type: Text,
+		Meaning: "The id of the person for whom the coworker acts.",
+		in:      func(f *Facts) any { return &f.Actor.ID },
+		names:   personNames,
+	},
+	{
+		Name: "actor.email", Type: Text,
+		Meaning: "That person's email address, in lower case.",
+		in:      func(f *Facts) any { return &f.Actor.Email },
+		form:    lowerCase,
+	},
+	{
+		Name: "actor.role", Type: Text,
+		Meaning: "That person's role.",
+		in:      func(f *Facts) any { return &f.Actor.Role },
+		Values:  []string{"user", "admin", "auditor"},
+	},
+	{
+		Name: "actor.groups", Type: List,
+		Meaning: "That person's groups.",
+		in:      func(f *Facts) any { return &f.Actor.Groups },
+		names:   groupNames,
+	},
+	{
+		Name: "handoff.to", Type: Text,
+		Meaning: "The id of the coworker that work is handed to.",
+		in:      func(f *Facts) any { return &f.Handoff },
+		names:   coworkerNames,
+	},
+	{
+		Name: "initiator.kind", Type: Text,
+		Meaning: "Who began the turn.",
+		in:      func(f *Facts) any { return &f.Initiator.Kind },
+		Values:  []string{"person", "deployment", "routine", "handoff", "playbook"},
+	},
+	{
+		Name: "initiator.id", Type: Text,
+		Meaning: "The routine, or the coworker that handed the work over.",
+		in:      func(f *Facts) any { return &f.Initiator.ID },
+	},
+	{
+		Name: "now", Type: Time,
+		Meaning: "The time of the decision.",
+		in:      func(f *Facts) any { return &f.Now },
+	},
 }

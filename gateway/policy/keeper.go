@@ -66,6 +66,19 @@ func Open(ctx context.Context, config Config) (*Keeper, error) {
 	return k, nil
 }
 
+// Advise logs what is doubtful in the environment's policy, which passes through no editor.
+// Call it once the deployment's coworkers are stored.
+func (k *Keeper) Advise(ctx context.Context) error {
+	if k.Current().origin != FromEnvironment {
+		return nil
+	}
+	notes, err := k.Notes(ctx)
+	for _, note := range notes {
+		slog.Warn("AGENT_COMPUTER_POLICY may not do what was meant", "note", note)
+	}
+	return err
+}
+
 // Load parses and compiles a policy's JSON.
 func Load(data []byte) (*Policy, error) {
 	doc, err := Parse(data)

@@ -123,7 +123,7 @@ func TestMistakesHaveAPlace(t *testing.T) {
 		"'\x00' == key":                        "The rule holds a character that is not text.",
 		strings.Repeat("true && ", 1100) + "1": "The condition is longer than 8 KB.",
 	} {
-		mistake, _ := new(Policy).Check(Deny, Rule{When: when})
+		mistake, _ := Checker{}.Check(Deny, Rule{When: when})
 		if assert.NotNil(t, mistake, when) {
 			assert.Contains(t, mistake.Error(), want)
 		}

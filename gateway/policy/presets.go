@@ -2,6 +2,7 @@ package policy
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"regexp"
 	"strconv"
@@ -37,7 +38,7 @@ var Presets = []Preset{
 		Name: "No typing passwords", Message: "Use a saved login, or ask the person to enter it.",
 		When: `intent == "type" && (element.type == "password" || contains(element.name, "password"))`}},
 	{"block-sites", "Block sites", "With their subdomains, for the browser and the shell.", Deny,
-		[]Param{{"sites", "Sites", "facebook.com, x.com"}}, Rule{Name: "Blocked sites", When: `{sites}`}},
+		[]Param{{"sites", "Sites", ""}}, Rule{Name: "Blocked sites", When: `{sites}`}},
 	{"only-sites", "Only these sites", "List the hosts that they load scripts and images from, too.", Deny,
 		[]Param{{"sites", "Sites", ""}}, Rule{
 			Name: "Only listed sites", Message: "This site is not on the list.", When: `page.host != "" && !{sites}`}},
@@ -71,11 +72,15 @@ var Presets = []Preset{
 
 var blank = regexp.MustCompile(`\{(\w+)(?::(\w+))?\}`)
 
-// Rule fills in the blanks. A parameter that is not given has its default.
+// Rule fills in the blanks. A parameter that is not given has its default; one that is given empty is an error.
 func (p Preset) Rule(given map[string]string) (Rule, error) {
 	values := map[string]string{}
 	for _, param := range p.Params {
-		value, err := param.read(cmp.Or(strings.TrimSpace(given[param.Name]), param.Default))
+		written, isGiven := given[param.Name]
+		if !isGiven {
+			written = param.Default
+		}
+		value, err := param.read(strings.TrimSpace(written))
 		if err != nil {
 			return Rule{}, fault.New(fault.Invalid, "%s: %v.", param.Label, err)
 		}
@@ -100,12 +105,18 @@ func (p Preset) Rule(given map[string]string) (Rule, error) {
 func (p Param) read(value string) (string, error) {
 	switch p.Name {
 	case "site", "sites":
-		domains, err := domainsIn(value)
+		domains, err := sitesIn(value)
 		if err == nil && p.Name == "site" && len(domains) > 1 {
 			err = fmt.Errorf("name one site, not %d", len(domains))
 		}
+		if err == nil && p.Name == "site" && isEnding(domains[0]) {
+			err = fmt.Errorf("name one site, not all of %s", domains[0])
+		}
 		return strings.Join(domains, " "), err
 	case "zone":
+		if value == "" {
+			return "", errors.New("name one, such as Europe/Berlin")
+		}
 		_, err := timePartIn("", types.String(value))
 		return value, err
 	case "number":
@@ -114,7 +125,7 @@ func (p Param) read(value string) (string, error) {
 	}
 	hour, err := strconv.Atoi(strings.TrimSuffix(value, ":00"))
 	if err != nil || hour < 0 || hour > 24 {
-		return "", fmt.Errorf("%q is not a whole hour from 0 to 24", value)
+		return "", fmt.Errorf("%q is not a whole hour from 0 to 24, such as 17 for 5 pm", value)
 	}
 	return fmt.Sprint(hour), nil
 }

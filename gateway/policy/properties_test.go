@@ -128,7 +128,7 @@ func TestDocumentsSurviveJSONAndTheirDiff(t *testing.T) {
 func TestBuiltRulesTreatAnyValueAsText(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		value := "<" + rapid.String().Draw(t, "value") + ">"
-		when, err := Build([]Clause{{"element.name", "is", value}}, true)
+		when, err := Names(nil).Build([]Clause{{"element.name", "is", value}}, true)
 		require.NoError(t, err)
 		p, err := Compile(denying(when))
 		require.NoError(t, err)

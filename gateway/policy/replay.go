@@ -7,10 +7,10 @@ import (
 	"fmt"
 	"runtime"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
-	"github.com/google/cel-go/common/types"
 	"golang.org/x/sync/errgroup"
 
 	"openbot/db"
@@ -53,11 +53,14 @@ type Reversal struct {
 
 // recorded is what the trail holds of a decision.
 type recorded struct {
-	Says     string
-	Cause    string
-	Facts    []Facts
+	Says  string
+	Cause string
+	Facts []Facts
+	// Judged stands in for Facts where an approval or a guard had the last word.
+	Judged   []Facts
 	Decision struct {
 		Source   string
+		Rule     string
 		Approved bool
 	}
 }
@@ -65,11 +68,15 @@ type recorded struct {
 // Replay judges the latest recorded decisions again by a draft's rules. It changes nothing.
 func (k *Keeper) Replay(ctx context.Context, draft *Policy) (Replay, error) {
 	r := replayer{draft: draft, total: Replay{Changes: []Reversal{}, Caveats: draft.caveats()}, calls: map[[2]string][]time.Time{}}
+	r.conditions = conditionsOf(draft.doc)
 	ids, err := k.store.PolicyReplayIDs(ctx, ReplayDepth)
 	if err != nil {
 		return Replay{}, err
 	}
 	slices.Reverse(ids)
+	if r.periods, err = k.periods(ctx, draft); err != nil {
+		return Replay{}, err
+	}
 	judges, ctx := errgroup.WithContext(ctx)
 	if draft.usesCount {
 		judges.SetLimit(1) // each verdict depends on those before it
@@ -88,7 +95,9 @@ func (k *Keeper) Replay(ctx context.Context, draft *Policy) (Replay, error) {
 }
 
 type replayer struct {
-	draft *Policy
+	draft      *Policy
+	conditions conditionSet // the draft's
+	periods    periods
 	// calls holds the times of the calls that the draft would have let through, by Bot and tally.
 	calls map[[2]string][]time.Time
 
@@ -101,25 +110,32 @@ func (r *replayer) page(rows []db.PolicyReplayRowsRow) {
 	scanned, unknown := 0, 0
 	for _, row := range rows {
 		var was recorded
-		if json.Unmarshal(row.Payload, &was) != nil || len(was.Facts) == 0 || !was.byRules() {
+		if json.Unmarshal(row.Payload, &was) != nil || !was.byRules() {
 			continue
 		}
-		d, undecided := r.judge(was.Facts)
+		if was.Decision.Approved && was.Facts == nil {
+			was.Facts = was.Judged
+		}
+		if len(was.Facts) == 0 {
+			continue
+		}
+		d, undecided := r.rejudge(row, was)
 		// A call that was approved has two rows. It is compared once, and counted once.
 		goesAhead := d.Verdict == Allow && !was.Decision.Approved || d.Verdict == Ask && row.Verdict == Allow
-		if r.draft.usesCount && was.Cause == "call" && goesAhead {
-			r.tally(was.Facts)
+		if r.draft.usesCount && goesAhead {
+			r.tally(was)
 		}
 		if was.Decision.Approved {
 			continue
 		}
 		scanned++
+		before, after := was.effective(row.Verdict), was.effective(d.Verdict)
 		// A rule that could not be judged cannot undo what a stricter one did.
-		certain := !undecided || d.Source != ByDefault && strictness[d.Verdict] > strictness[row.Verdict]
+		certain := !undecided || d.Source != ByDefault && strictness[after] > strictness[before]
 		if !certain {
 			unknown++
-		} else if d.Verdict != row.Verdict {
-			changes = append(changes, Reversal{row.ID, row.CreatedAt, was.Facts[0].Bot, was.Says, row.Verdict, d.Verdict, d.Label()})
+		} else if after != before {
+			changes = append(changes, Reversal{row.ID, row.CreatedAt, was.Facts[0].Bot, was.Says, before, after, d.Label()})
 		}
 	}
 	r.add(scanned, unknown, changes)
@@ -129,10 +145,44 @@ func (was recorded) byRules() bool {
 	return was.Decision.Source == ByDefault || slices.Contains(Lists, was.Decision.Source)
 }
 
+// effective is what a verdict comes to: nobody can be asked in the middle of a load or a connection.
+func (was recorded) effective(verdict string) string {
+	if verdict == Ask && (was.Cause == "load" || was.Cause == "connection") {
+		return Deny
+	}
+	return verdict
+}
+
 var strictness = map[string]int{Allow: 1, Ask: 2, Deny: 3}
 
+// rejudge gives the draft's decision on a row. A row keeps only part of the facts, so the rules that the draft
+// shares with the policy of that time are not run again where the row shows how they came out.
+func (r *replayer) rejudge(row db.PolicyReplayRowsRow, was recorded) (d Decision, undecided bool) {
+	source, then := was.Decision.Source, r.periods.at(row.ID)
+	if was.Decision.Approved {
+		row.Verdict = Ask
+	}
+	stands := Decision{Verdict: row.Verdict, Source: source, Rule: was.Decision.Rule}
+	sameRule := source != Allow && r.conditions[listed{source, was.Decision.Rule}]
+	switch {
+	case sameRule && source == Deny, source == ByDefault && then.allowsNoMore:
+		return stands, false
+	case source == Allow:
+		return r.judge(then.afterAllow, was.Facts)
+	case sameRule:
+		d, undecided = r.judge(then.afterStandingAsk, was.Facts)
+		if d.Verdict != Deny {
+			d = stands
+		}
+		return d, undecided
+	case source == Ask:
+		return r.judge(then.afterAsk, was.Facts)
+	}
+	return r.judge(r.draft, was.Facts)
+}
+
 // judge returns the strictest decision on the effects, and whether a rule wanted what was not recorded.
-func (r *replayer) judge(effects []Facts) (strictest Decision, undecided bool) {
+func (r *replayer) judge(rules *Policy, effects []Facts) (strictest Decision, undecided bool) {
 	for i := range effects {
 		facts := &effects[i]
 		facts.Count = func(name string, window time.Duration) (int64, error) {
@@ -140,14 +190,8 @@ func (r *replayer) judge(effects []Facts) (strictest Decision, undecided bool) {
 			older, _ := slices.BinarySearchFunc(times, facts.Now.Add(-window), time.Time.Compare)
 			return int64(len(times) - older), nil
 		}
-		s := &scope{facts: facts}
-		if facts.NetSource == "" {
-			s.values[fieldIndex["args"]] = notRecorded
-		}
-		if facts.HostsLeftOut > 0 {
-			s.values[fieldIndex[hostsType]] = notRecorded
-		}
-		if d := r.draft.byRules(s); strictness[d.Verdict] > strictness[strictest.Verdict] {
+		s := restore(facts)
+		if d := rules.byRules(s); strictness[d.Verdict] > strictness[strictest.Verdict] {
 			strictest = d
 		}
 		undecided = undecided || s.undecided
@@ -155,17 +199,18 @@ func (r *replayer) judge(effects []Facts) (strictest Decision, undecided bool) {
 	return strictest, undecided
 }
 
-var notRecorded = types.NewUnknown(0, nil)
-
-func (r *replayer) tally(effects []Facts) {
+func (r *replayer) tally(was recorded) {
 	var names []string
-	for i := range effects {
-		names = append(names, Tallies(&effects[i])...)
+	for i := range was.Facts {
+		names = append(names, Tallies(&was.Facts[i])...)
 	}
 	slices.Sort(names)
 	for _, name := range slices.Compact(names) {
-		key := [2]string{effects[0].Bot, name}
-		r.calls[key] = append(r.calls[key], effects[0].Now)
+		// A load is no call, but may send a form.
+		if was.Cause == "call" || strings.HasPrefix(name, "submit") {
+			key := [2]string{was.Facts[0].Bot, name}
+			r.calls[key] = append(r.calls[key], was.Facts[0].Now)
+		}
 	}
 }
 
@@ -183,25 +228,20 @@ func (r *replayer) add(scanned, unknown int, changes []Reversal) {
 	t.Changes = t.Changes[:min(len(t.Changes), replayChanges)]
 }
 
-// notKept says what a replay lacks for the rules that read these fields.
-var notKept = []struct {
-	fields []string
-	caveat string
-}{
-	{[]string{"args"}, "Arguments are not kept, so the decisions that turn on %s count as unknown."},
-	{[]string{"page.url", "element.href", "form.action"}, "Addresses are kept without their query values and fragment, which %s may need."},
-	{[]string{"seen.hosts"}, "Once a conversation has read from over 100 hosts they are not kept, and its decisions that turn on %s count as unknown."},
-	{[]string{"key"}, "Keys that type a character are not kept, which %s may need."},
-	{[]string{"command"}, "Commands are kept without their secrets, card numbers and query values, which %s may need."},
-	{[]string{"count"}, "For %s, count() starts from zero at the oldest decision replayed."},
-}
-
+// caveats says what a replay lacks for the policy's rules.
 func (p *Policy) caveats() []string {
 	caveats := []string{}
-	for _, lack := range notKept {
-		if names := p.naming(func(rule compiled) bool { return rule.readsAny(lack.fields...) }); names != "" {
-			caveats = append(caveats, fmt.Sprintf(lack.caveat, names))
+	add := func(caveat string, needs func(read string) bool) {
+		names := p.naming(func(rule compiled) bool { return slices.ContainsFunc(rule.reads, needs) })
+		if names != "" && !slices.Contains(caveats, fmt.Sprintf(caveat, names)) {
+			caveats = append(caveats, fmt.Sprintf(caveat, names))
 		}
 	}
+	for _, field := range Fields {
+		if field.kept != nil && field.kept.caveat != "" {
+			add(field.kept.caveat, func(read string) bool { return read != "count" && fieldNamed(read).kept == field.kept })
+		}
+	}
+	add("For %s, count() starts from zero at the oldest decision replayed.", func(read string) bool { return read == "count" })
 	return caveats
 }

@@ -84,6 +84,41 @@ func TestReplayCountsAsTheDraftWouldHave(t *testing.T) {
 	assert.Equal(t, []int{5, 3, 2, 0, 0, 0}, replay(t, k, denying(`count("submit@shop.example", "24h") >= 2`)).figures())
 }
 
+func TestReplayOfAnUnchangedPolicyShowsNoChanges(t *testing.T) {
+	const rules = `{"mode": "enforce",
+		"deny": ["contains(page.url, 'id=7')", "key == 'a'", "intent == 'type' && key == ''", "count('submit', '1h') > 0 && intent == 'upload'"],
+		"allow": ["intent != 'read' || page.url.endsWith('#ok')"],
+		"ask": ["page.host == 'ask.example'", "args.amount > 5"]}`
+	k := open(t, dbtest.New(t), Config{Environment: rules})
+	decideAll := func() {
+		for cause, actions := range map[string][]string{
+			"call": {
+				opening + `"https://a.example/?id=7"`, `"intent": "type", "key": "a"`, `"intent": "type", "key": "b"`,
+				`"intent": "upload", "counts": {"submit": 1}`, `"intent": "write_tool", "args": {"amount": 6}`, running,
+				`"intent": "read", "page.url": "https://a.example/#ok"`, `"intent": "read"`,
+			},
+			"load": {opening + `"https://ask.example"`},
+		} {
+			for _, action := range actions {
+				facts, err := Example([]byte("{" + action + "}"))
+				require.NoError(t, err)
+				d := k.Current().Decide(t.Context(), facts)
+				entry := decisionEntry(recorded{Cause: cause}.effective(d.Verdict), d.Source, facts)
+				entry.Payload["cause"], entry.Payload["decision"] = cause, map[string]any{"source": d.Source, "rule": d.Rule}
+				record(t, k, entry)
+			}
+		}
+	}
+	decideAll()
+	doc := k.Current().Document()
+	save(t, k, doc)
+	decideAll()
+	assert.Equal(t, []int{18, 18, 0, 0, 0, 0}, replay(t, k, doc).figures())
+
+	doc.Deny = append(slices.Clone(doc.Deny), Rule{When: `intent in ["run_command", "write_tool"]`})
+	assert.Equal(t, []int{18, 14, 4, 0, 0, 0}, replay(t, k, doc).figures(), "only what the new rule decides")
+}
+
 // fill copies one decision into the trail many times.
 func fill(t testing.TB, k *Keeper, rows int) {
 	payload, err := json.Marshal(decisionEntry(Allow, Allow, order()).Payload)
@@ -120,7 +155,7 @@ func TestADraftMatchesItsRow(t *testing.T) {
 	k := open(t, dbtest.New(t), Config{})
 	shop := PageAt("https://shop.example:8443/")
 	for name, facts := range map[string]*Facts{
-		"Refuse sending forms on www.shop.example":   order(),
+		"Refuse sending forms on shop.example":       order(),
 		"Refuse opening shop.example":                {Intent: "navigate", Page: shop},
 		`Refuse pressing “"Delete"” on shop.example`: {Intent: "activate", Page: shop, Element: Element{Name: `"Delete"`}},
 		"Refuse running curl":                        {Intent: "run_command", Command: "cd a && env curl x | wc"},

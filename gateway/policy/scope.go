@@ -16,7 +16,7 @@ const scopeName = "@scope"
 // scope binds the fields for one decision. Whatever it works out, all rules share.
 type scope struct {
 	facts  *Facts
-	values [48]ref.Val // by index in Fields
+	values [len(fields)]ref.Val // by index in Fields
 	counts map[tally]ref.Val
 	cost   int // of the rule that is running
 

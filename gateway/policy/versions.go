@@ -22,12 +22,24 @@ type Edit struct {
 	Note string
 }
 
-// Save puts a policy in force, here at once and on other replicas within moments.
-// The version and its audit row are committed together. Only administrators may call it.
+// Save puts a policy in force, here at once and on other replicas within moments. A new rule that can never match
+// is refused. The version and its audit row are committed together. Only administrators may call it.
 func (k *Keeper) Save(ctx context.Context, edit Edit) (*Policy, error) {
-	if _, err := k.Current().Revise(edit.Document); err != nil {
+	draft, err := k.Current().Revise(edit.Document)
+	if err != nil {
 		return nil, err
 	}
+	checker, err := k.Checker(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if _, err := checker.Review(draft); err != nil {
+		return nil, err
+	}
+	return k.save(ctx, edit)
+}
+
+func (k *Keeper) save(ctx context.Context, edit Edit) (*Policy, error) {
 	document, err := json.Marshal(edit.Document)
 	if err != nil {
 		return nil, err
@@ -94,5 +106,8 @@ func (k *Keeper) RollBack(ctx context.Context, to int64, author string, base int
 	if err != nil {
 		return nil, err
 	}
-	return k.Save(ctx, Edit{Document: doc, Author: author, Base: base, Note: fmt.Sprintf("Rolled back to version %d", to)})
+	if _, err := k.Current().Revise(doc); err != nil {
+		return nil, err
+	}
+	return k.save(ctx, Edit{Document: doc, Author: author, Base: base, Note: fmt.Sprintf("Rolled back to version %d", to)})
 }

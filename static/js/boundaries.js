@@ -32,6 +32,29 @@ async function check(rule) {
   }
 }
 
+/**
+ * Shows a list in place of a builder's value, or else the text box again. The box is what the form sends.
+ * @param {HTMLInputElement} input
+ * @param {Element | null} choices
+ */
+function offerChoices(input, choices) {
+  const shown = input.parentElement?.querySelector("select[data-choices]");
+  if (shown?.getAttribute("data-choices") === choices?.id) return;
+  if (shown) input.value = "";
+  shown?.remove();
+  input.hidden = choices !== null;
+  if (!choices) return;
+  const list = document.createElement("select");
+  list.className = input.className;
+  list.ariaLabel = input.ariaLabel;
+  list.dataset.choices = choices.id;
+  list.append(new Option("Choose…", ""), ...choices.cloneNode(true).childNodes);
+  list.value = input.value;
+  if (list.selectedIndex < 0) list.value = input.value = "";
+  list.addEventListener("input", () => (input.value = list.value));
+  input.after(list);
+}
+
 function showWhatApplies() {
   const intent = control(editor(), "try-intent").value;
   for (const input of editor().querySelectorAll("[data-intents]")) {
@@ -43,7 +66,8 @@ function showWhatApplies() {
     const tests = field.dataset.tests?.split(",") ?? ["is"];
     for (const option of test.options) option.hidden = option.disabled = !tests.includes(option.value);
     if (!tests.includes(test.value)) test.value = tests[0];
-    control(clause, "build-value").setAttribute("list", "values-" + field.value);
+    const exact = field.dataset.exact?.split(",").includes(test.value);
+    offerChoices(control(clause, "build-value"), exact ? document.getElementById("values-" + field.value) : null);
     clause.querySelector(".hint")?.replaceChildren(field.title);
   }
 }

@@ -1,0 +1,84 @@
+package policy
+
+import (
+	"reflect"
+	"time"
+
+	"github.com/google/cel-go/cel"
+	"github.com/google/cel-go/common/types"
+	"github.com/google/cel-go/common/types/ref"
+)
+
+// The types of field.
+const (
+	Text   = "text"
+	List   = "list"
+	Flag   = "true or false"
+	Number = "number"
+	Time   = "time"
+	Map    = "map"
+)
+
+var celTypes = map[string]*cel.Type{
+	Text: cel.StringType, List: cel.ListType(cel.StringType), Flag: cel.BoolType,
+	Number: cel.IntType, Time: cel.TimestampType, Map: cel.MapType(cel.StringType, cel.DynType),
+}
+
+// Field is something that a rule can ask about. CEL's environment, the editor, the checks on rules,
+// what an audit row keeps, the replay and the table in docs/rules.md all follow from its entry in Fields.
+type Field struct {
+	Name    string
+	Type    string
+	Meaning string
+	// Values are all that the field can hold, if they are few.
+	Values []string
+
+	// in returns a pointer to the fact, or the value of one that is derived from another.
+	in func(*Facts) any
+	// names is the kind of thing that the field identifies, if the deployment has a list of them.
+	names nameKind
+	// form is how its values are spelled, if there is only one way.
+	form *form
+	// kept is how an audit row holds it. Nil keeps it whole.
+	kept *keeping
+}
+
+// Fields is the reference of every field. Each is always bound, and empty where it does not apply.
+var Fields = fields[:]
+
+var fieldNames, fieldIndex = func() (names []string, index map[string]int) {
+	index = map[string]int{}
+	for i, field := range Fields {
+		names, index[field.Name] = append(names, field.Name), i
+	}
+	return names, index
+}()
+
+// fieldNamed returns the field with that name, or nil.
+func fieldNamed(name string) *Field {
+	if index, known := fieldIndex[name]; known {
+		return &Fields[index]
+	}
+	return nil
+}
+
+// derived reports whether the field is worked out from another, and so cannot be set.
+func (field *Field) derived() bool {
+	return reflect.TypeOf(field.in(&Facts{})).Kind() != reflect.Pointer
+}
+
+// value returns the field as CEL sees it.
+func (field *Field) value(f *Facts) ref.Val {
+	switch fact := field.in(f).(type) {
+	case *string:
+		return types.String(*fact)
+	case *[]string:
+		return types.NewStringList(types.DefaultTypeAdapter, *fact)
+	case *map[string]any:
+		return types.NewStringInterfaceMap(types.DefaultTypeAdapter, *fact)
+	case *time.Time:
+		return types.Timestamp{Time: fact.UTC()}
+	default:
+		return types.DefaultTypeAdapter.NativeToValue(fact)
+	}
+}
