@@ -98,6 +98,8 @@ func (m *Member) renew(ctx context.Context) error {
 		for _, h := range m.holdings() {
 			m.lose(h)
 		}
+		// Whoever expelled it also ended its connections, and the pool would find that out only by a failed query.
+		m.store.Pool.Reset()
 		return m.join(ctx)
 	} else if err != nil {
 		return err
