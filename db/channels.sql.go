@@ -106,6 +106,41 @@ func (q *Queries) ChannelBots(ctx context.Context, arg ChannelBotsParams) ([]Cha
 	return items, nil
 }
 
+const channelClosedBots = `-- name: ChannelClosedBots :many
+SELECT m.person_id, bots.id AS bot_id, bots.name
+FROM channel_members m JOIN channel_bots b USING (channel_id) JOIN bots ON bots.id = b.bot_id
+WHERE m.channel_id = $1 AND bots.deleted_at IS NULL
+    AND NOT EXISTS (SELECT FROM bot_access a WHERE a.bot_id = bots.id AND a.person_id = m.person_id)
+ORDER BY b.rank
+`
+
+type ChannelClosedBotsRow struct {
+	PersonID string
+	BotID    string
+	Name     string
+}
+
+// Each member, with each of the channel's coworkers that is private to somebody else.
+func (q *Queries) ChannelClosedBots(ctx context.Context, channelID string) ([]ChannelClosedBotsRow, error) {
+	rows, err := q.db.Query(ctx, channelClosedBots, channelID)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []ChannelClosedBotsRow
+	for rows.Next() {
+		var i ChannelClosedBotsRow
+		if err := rows.Scan(&i.PersonID, &i.BotID, &i.Name); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const channelCreate = `-- name: ChannelCreate :one
 INSERT INTO channels (id, name, owner_id, handle) VALUES ($1, $2, $3, $4)
 ON CONFLICT (owner_id, handle) DO UPDATE SET name = excluded.name
@@ -143,10 +178,6 @@ func (q *Queries) ChannelCreate(ctx context.Context, arg ChannelCreateParams) (C
 
 const channelDelete = `-- name: ChannelDelete :exec
 WITH members AS (DELETE FROM channel_members m WHERE m.channel_id = $1),
-     scheduled AS (DELETE FROM routines WHERE routines.channel_id = $1),
-     shown AS (DELETE FROM items WHERE items.channel_id = $1),
-     said AS (DELETE FROM messages USING threads t WHERE t.id = messages.thread_id AND t.channel_id = $1),
-     states AS (DELETE FROM agent_states USING threads t WHERE t.id = agent_states.thread_id AND t.channel_id = $1),
      stopped AS (UPDATE runs SET stop_reason = $2 WHERE runs.channel_id = $1 AND ended_at IS NULL AND stop_reason = '')
 UPDATE channels SET deleted_at = now(), title = '', handle = NULL WHERE channels.id = $1
 `
@@ -197,6 +228,16 @@ type ChannelEntitleParams struct {
 
 func (q *Queries) ChannelEntitle(ctx context.Context, arg ChannelEntitleParams) error {
 	_, err := q.db.Exec(ctx, channelEntitle, arg.ID, arg.Title)
+	return err
+}
+
+const channelErase = `-- name: ChannelErase :exec
+SELECT channel_erase($1::text)
+`
+
+// It does nothing unless the channel is deleted.
+func (q *Queries) ChannelErase(ctx context.Context, id string) error {
+	_, err := q.db.Exec(ctx, channelErase, id)
 	return err
 }
 
@@ -387,6 +428,18 @@ func (q *Queries) ChannelOutline(ctx context.Context, id string) (ChannelOutline
 	return i, err
 }
 
+const channelPassOn = `-- name: ChannelPassOn :execrows
+UPDATE channels SET owner_id = heir.person_id FROM channel_heirs heir WHERE channels.id = $1 AND heir.channel_id = $1
+`
+
+func (q *Queries) ChannelPassOn(ctx context.Context, id string) (int64, error) {
+	result, err := q.db.Exec(ctx, channelPassOn, id)
+	if err != nil {
+		return 0, err
+	}
+	return result.RowsAffected(), nil
+}
+
 const channelPeople = `-- name: ChannelPeople :many
 SELECT people.id, name, email, (m.person_id IS NOT NULL AND removed_at IS NULL)::boolean AS present
 FROM people LEFT JOIN channel_members m ON m.person_id = people.id AND m.channel_id = $1
@@ -458,6 +511,19 @@ type ChannelSetBotsParams struct {
 func (q *Queries) ChannelSetBots(ctx context.Context, arg ChannelSetBotsParams) error {
 	_, err := q.db.Exec(ctx, channelSetBots, arg.ChannelID, arg.BotIds)
 	return err
+}
+
+const channelsPassOn = `-- name: ChannelsPassOn :execrows
+UPDATE channels SET owner_id = heir.person_id FROM channel_heirs heir
+WHERE heir.channel_id = channels.id AND channels.owner_id NOT IN (SELECT id FROM working_people)
+`
+
+func (q *Queries) ChannelsPassOn(ctx context.Context) (int64, error) {
+	result, err := q.db.Exec(ctx, channelsPassOn)
+	if err != nil {
+		return 0, err
+	}
+	return result.RowsAffected(), nil
 }
 
 const colleagueFind = `-- name: ColleagueFind :one

@@ -700,6 +700,59 @@ func (q *Queries) ItemsQueued(ctx context.Context, runID string) ([]Item, error)
 	return items, nil
 }
 
+const itemsQueuedBy = `-- name: ItemsQueuedBy :many
+SELECT id, channel_id, thread_id, run_id, person_id, bot_id, position, revision, kind, status, text, attachments, call_id, interrupt, tool, args, reason, allow_host, rule, approval_id, result, has_image, created_at FROM items WHERE channel_id = $1 AND person_id = $2 AND status = 'queued' ORDER BY position
+`
+
+type ItemsQueuedByParams struct {
+	ChannelID string
+	PersonID  string
+}
+
+func (q *Queries) ItemsQueuedBy(ctx context.Context, arg ItemsQueuedByParams) ([]Item, error) {
+	rows, err := q.db.Query(ctx, itemsQueuedBy, arg.ChannelID, arg.PersonID)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []Item
+	for rows.Next() {
+		var i Item
+		if err := rows.Scan(
+			&i.ID,
+			&i.ChannelID,
+			&i.ThreadID,
+			&i.RunID,
+			&i.PersonID,
+			&i.BotID,
+			&i.Position,
+			&i.Revision,
+			&i.Kind,
+			&i.Status,
+			&i.Text,
+			&i.Attachments,
+			&i.CallID,
+			&i.Interrupt,
+			&i.Tool,
+			&i.Args,
+			&i.Reason,
+			&i.AllowHost,
+			&i.Rule,
+			&i.ApprovalID,
+			&i.Result,
+			&i.HasImage,
+			&i.CreatedAt,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const itemsUnheard = `-- name: ItemsUnheard :many
 SELECT said.thread_id, said.kind, said.text, people.name AS person, bots.name AS bot
 FROM (

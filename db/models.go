@@ -216,6 +216,11 @@ type ChannelBot struct {
 	Rank      int32
 }
 
+type ChannelHeir struct {
+	ChannelID string
+	PersonID  string
+}
+
 type ChannelMember struct {
 	PersonID  string
 	ChannelID string
@@ -712,13 +717,14 @@ type SignInAttempt struct {
 }
 
 type Skill struct {
-	Slug         string
-	Title        string
-	Summary      string
-	Instructions string
-	Tools        []string
-	OwnerID      *string
-	Packaged     bool
+	Slug          string
+	Title         string
+	Summary       string
+	Instructions  string
+	Tools         []string
+	OwnerID       *string
+	Packaged      bool
+	InheritedFrom *string
 }
 
 type Tenant struct {
@@ -803,4 +809,10 @@ type Wheel struct {
 	OwnerID  string
 	HolderID string
 	Since    time.Time
+}
+
+type WorkingPerson struct {
+	ID    string
+	Role  string
+	Email string
 }

@@ -302,6 +302,25 @@ func (q *Queries) RunHold(ctx context.Context, arg RunHoldParams) (string, error
 	return stop_reason, err
 }
 
+const runKeepQueued = `-- name: RunKeepQueued :exec
+WITH ended AS (
+    UPDATE runs SET status = 'stopped', error = $1, ended_at = now()
+    WHERE runs.thread_id = $2 AND ended_at IS NULL AND behind RETURNING id
+)
+UPDATE items SET reason = $1 WHERE run_id IN (SELECT id FROM ended) AND items.status = 'queued'
+`
+
+type RunKeepQueuedParams struct {
+	Reason   string
+	ThreadID string
+}
+
+// Ends the run behind a thread's turn. Its messages stay queued, with the reason.
+func (q *Queries) RunKeepQueued(ctx context.Context, arg RunKeepQueuedParams) error {
+	_, err := q.db.Exec(ctx, runKeepQueued, arg.Reason, arg.ThreadID)
+	return err
+}
+
 const runLatest = `-- name: RunLatest :one
 SELECT id FROM runs WHERE thread_id = $1 AND NOT behind ORDER BY created_at DESC LIMIT 1
 `

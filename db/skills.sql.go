@@ -12,7 +12,7 @@ import (
 const botSetSkills = `-- name: BotSetSkills :many
 WITH gone AS (DELETE FROM bot_skills WHERE bot_id = $1 AND slug <> ALL (coalesce($2::text[], '{}')))
 INSERT INTO bot_skills (bot_id, slug)
-SELECT bots.id, skills.slug FROM bots JOIN skills ON skills.owner_id IS NULL OR skills.owner_id = bots.owner_id
+SELECT bots.id, skills.slug FROM bots JOIN skills ON skills.owner_id IS NULL OR bots.owner_id IN (skills.owner_id, skills.inherited_from)
 WHERE bots.id = $1 AND skills.slug = ANY ($2::text[])
 ON CONFLICT (bot_id, slug) DO UPDATE SET slug = excluded.slug
 RETURNING slug
@@ -152,6 +152,7 @@ func (q *Queries) SkillDelete(ctx context.Context, arg SkillDeleteParams) (int64
 const skillDetach = `-- name: SkillDetach :exec
 DELETE FROM bot_skills b USING skills, bots
 WHERE b.slug = $1 AND skills.slug = b.slug AND bots.id = b.bot_id AND skills.owner_id IS NOT NULL AND skills.owner_id IS DISTINCT FROM bots.owner_id
+    AND NOT coalesce(skills.inherited_from = bots.owner_id, false)
 `
 
 // A personal skill stays only on its author's Bots.
@@ -161,7 +162,7 @@ func (q *Queries) SkillDetach(ctx context.Context, slug string) error {
 }
 
 const skillGet = `-- name: SkillGet :one
-SELECT slug, title, summary, instructions, tools, owner_id, packaged FROM skills WHERE slug = $1 AND (owner_id IS NULL OR owner_id = $2::text)
+SELECT slug, title, summary, instructions, tools, owner_id, packaged, inherited_from FROM skills WHERE slug = $1 AND (owner_id IS NULL OR owner_id = $2::text)
 `
 
 type SkillGetParams struct {
@@ -180,14 +181,15 @@ func (q *Queries) SkillGet(ctx context.Context, arg SkillGetParams) (Skill, erro
 		&i.Tools,
 		&i.OwnerID,
 		&i.Packaged,
+		&i.InheritedFrom,
 	)
 	return i, err
 }
 
 const skillList = `-- name: SkillList :many
-SELECT slug, title, summary, owner_id, packaged FROM skills
+SELECT slug, title, summary, owner_id, packaged, inherited_from FROM skills
 WHERE slug = ANY (ARRAY(
-    SELECT s.slug FROM skills s WHERE s.owner_id IS NULL OR s.owner_id = $1::text
+    SELECT s.slug FROM skills s WHERE s.owner_id IS NULL OR s.owner_id = $1::text OR s.inherited_from = $1::text
     UNION ALL SELECT b.slug FROM bot_skills b WHERE b.bot_id = ANY ($2::text[])))
 ORDER BY slug
 `
@@ -198,11 +200,12 @@ type SkillListParams struct {
 }
 
 type SkillListRow struct {
-	Slug     string
-	Title    string
-	Summary  string
-	OwnerID  *string
-	Packaged bool
+	Slug          string
+	Title         string
+	Summary       string
+	OwnerID       *string
+	Packaged      bool
+	InheritedFrom *string
 }
 
 // The person's own, the deployment's, and those of the Bots, without their instructions.
@@ -221,6 +224,7 @@ func (q *Queries) SkillList(ctx context.Context, arg SkillListParams) ([]SkillLi
 			&i.Summary,
 			&i.OwnerID,
 			&i.Packaged,
+			&i.InheritedFrom,
 		); err != nil {
 			return nil, err
 		}
@@ -307,8 +311,11 @@ func (q *Queries) SkillToolsUnknown(ctx context.Context, refs []string) ([]strin
 }
 
 const skillUpdate = `-- name: SkillUpdate :execrows
-UPDATE skills SET title = $2, summary = $3, instructions = $4, tools = coalesce($5::text[], '{}'), owner_id = $6
-WHERE slug = $1 AND NOT packaged AND (owner_id = $7::text OR owner_id IS NULL AND $8::boolean)
+UPDATE skills SET title = $2, summary = $3, instructions = $4, tools = coalesce($5::text[], '{}'), owner_id = $6,
+    inherited_from = (
+        SELECT bots.owner_id FROM bot_skills b JOIN bots ON bots.id = b.bot_id
+        WHERE b.slug = $1 AND bots.owner_id = skills.inherited_from AND $6::text IS NOT NULL LIMIT 1)
+WHERE skills.slug = $1 AND NOT packaged AND (skills.owner_id = $7::text OR skills.owner_id IS NULL AND $8::boolean)
 `
 
 type SkillUpdateParams struct {
@@ -322,6 +329,7 @@ type SkillUpdateParams struct {
 	Admin        bool
 }
 
+// An inherited skill becomes its editor's own, unless a coworker of its author's still has it.
 func (q *Queries) SkillUpdate(ctx context.Context, arg SkillUpdateParams) (int64, error) {
 	result, err := q.db.Exec(ctx, skillUpdate,
 		arg.Slug,
@@ -339,8 +347,17 @@ func (q *Queries) SkillUpdate(ctx context.Context, arg SkillUpdateParams) (int64
 	return result.RowsAffected(), nil
 }
 
+const skillsGiveBack = `-- name: SkillsGiveBack :exec
+UPDATE skills SET owner_id = inherited_from, inherited_from = NULL WHERE inherited_from IN (SELECT id FROM working_people)
+`
+
+func (q *Queries) SkillsGiveBack(ctx context.Context) error {
+	_, err := q.db.Exec(ctx, skillsGiveBack)
+	return err
+}
+
 const skillsInvoked = `-- name: SkillsInvoked :many
-SELECT slug, title, summary, instructions, tools, owner_id, packaged FROM skills WHERE skills.slug = ANY ($1::text[])
+SELECT slug, title, summary, instructions, tools, owner_id, packaged, inherited_from FROM skills WHERE skills.slug = ANY ($1::text[])
     AND (owner_id IS NULL OR owner_id = $2::text OR EXISTS (SELECT FROM bot_skills b WHERE b.bot_id = $3 AND b.slug = skills.slug))
 ORDER BY array_position($1::text[], skills.slug)
 `
@@ -368,6 +385,7 @@ func (q *Queries) SkillsInvoked(ctx context.Context, arg SkillsInvokedParams) ([
 			&i.Tools,
 			&i.OwnerID,
 			&i.Packaged,
+			&i.InheritedFrom,
 		); err != nil {
 			return nil, err
 		}
@@ -377,6 +395,20 @@ func (q *Queries) SkillsInvoked(ctx context.Context, arg SkillsInvokedParams) ([
 		return nil, err
 	}
 	return items, nil
+}
+
+const skillsPassOn = `-- name: SkillsPassOn :execrows
+UPDATE skills SET inherited_from = coalesce(inherited_from, owner_id), owner_id = heir.id
+FROM (SELECT id FROM working_people WHERE role = 'admin' ORDER BY id <> $1::text, email LIMIT 1) heir
+WHERE owner_id IS NOT NULL AND owner_id NOT IN (SELECT id FROM working_people)
+`
+
+func (q *Queries) SkillsPassOn(ctx context.Context, preferred string) (int64, error) {
+	result, err := q.db.Exec(ctx, skillsPassOn, preferred)
+	if err != nil {
+		return 0, err
+	}
+	return result.RowsAffected(), nil
 }
 
 const skillsUnpackage = `-- name: SkillsUnpackage :exec

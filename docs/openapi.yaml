@@ -146,7 +146,7 @@ paths:
                     description: The first answers you.
                   people:
                     type: array
-                    items: {type: object, required: [id, name, email], properties: {id: {type: string}, name: {type: string}, email: {type: string}}}
+                    items: {type: object, required: [id, name, email], properties: {id: {type: string}, name: {type: string}, email: {type: string}, unusableAgentIds: {type: array, items: {type: string}}}}
         default: {$ref: "#/components/responses/Error"}
     patch:
       operationId: changeChannel
@@ -207,6 +207,57 @@ paths:
       responses:
         "202": {description: Accepted, content: {application/json: {schema: {$ref: "#/components/schemas/Started"}}}}
         "429": {description: Too many messages in a minute., content: {application/json: {schema: {$ref: "#/components/schemas/Error"}}}}
+        default: {$ref: "#/components/responses/Error"}
+
+  /api/channels/{channel}/queue:
+    parameters: [{$ref: "#/components/parameters/channel"}]
+    get:
+      operationId: listQueuedMessages
+      tags: [Conversations]
+      summary: List your messages that are not sent yet
+      x-access: signed in
+      responses:
+        "200":
+          description: OK
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [messages]
+                properties:
+                  messages:
+                    type: array
+                    items:
+                      type: object
+                      required: [id, agentId, text, attachments, kept]
+                      properties:
+                        id: {type: string}
+                        agentId: {type: string}
+                        text: {type: string}
+                        attachments: {type: array, items: {type: string}}
+                        kept: {type: boolean, description: "The turn before it was stopped, so it waits for you to send or remove it."}
+        default: {$ref: "#/components/responses/Error"}
+
+  /api/channels/{channel}/messages/{item}/send:
+    parameters: [{$ref: "#/components/parameters/channel"}, {name: item, in: path, required: true, description: A kept message's id., schema: {type: string}}]
+    post:
+      operationId: sendKeptMessage
+      tags: [Conversations]
+      summary: Send a message that was kept when a turn was stopped
+      x-access: signed in
+      responses:
+        "202": {description: Accepted, content: {application/json: {schema: {$ref: "#/components/schemas/Started"}}}}
+        default: {$ref: "#/components/responses/Error"}
+
+  /api/channels/{channel}/messages/{item}/remove:
+    parameters: [{$ref: "#/components/parameters/channel"}, {name: item, in: path, required: true, description: A queued message's id., schema: {type: string}}]
+    post:
+      operationId: removeQueuedMessage
+      tags: [Conversations]
+      summary: Remove a message that is not sent yet
+      x-access: signed in
+      responses:
+        "204": {description: Removed}
         default: {$ref: "#/components/responses/Error"}
 
   /api/channels/{channel}/continue:

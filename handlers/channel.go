@@ -77,6 +77,9 @@ func (h Channel) show(c echo.Context) error {
 	if isHTMX(c) {
 		return fragment(c, http.StatusOK, views.Transcript(v, p.Items))
 	}
+	if p.Queue, err = h.Channels.Queue(ctx(c), person(c).ID, v.ID); err != nil {
+		return err
+	}
 	if p.Activity, err = h.Channels.Activity(ctx(c), person(c).ID, v.ID, position(c.QueryParam("earlier"))); err != nil {
 		return err
 	}
@@ -101,8 +104,11 @@ func (h Channel) show(c echo.Context) error {
 		Title: cmp.Or(v.Title, v.Name), Full: true, Scripts: []string{"channel.js", "growing.js"},
 		Live: channelPath(c) + "/live", Cursor: fmt.Sprint(p.Items.Cursor),
 	}
+	if v.CanWrite() {
+		frame.Scripts = append(frame.Scripts, "composer.js")
+	}
 	if !v.ReadOnly {
-		frame.Scripts = append(frame.Scripts, "composer.js", "screen.js")
+		frame.Scripts = append(frame.Scripts, "screen.js")
 		if p.Tab == "files" {
 			p.Folder = new(folder(c, h.Computers, caller))
 		}

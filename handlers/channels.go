@@ -136,14 +136,29 @@ func (h Channels) createByForm(c echo.Context) error {
 		f.Problem = problem
 		return h.groupForm(c, status, f)
 	}
+	private, err := h.Channels.PrivateCoworkers(ctx(c), channel)
+	if err != nil {
+		return err
+	}
+	if len(private) > 0 {
+		// That page says who cannot use which coworker.
+		return redirect(c, "/channel/"+channel.ID+"/details", "The group is started. Not everybody can use all of its coworkers.")
+	}
 	return redirect(c, "/channel/"+channel.ID, "")
 }
 
 func (h Channels) get(c echo.Context, in channels.Channel) error {
+	private, err := h.Channels.PrivateCoworkers(ctx(c), in)
+	if err != nil {
+		return err
+	}
 	return c.JSON(http.StatusOK, echo.Map{
 		"id": in.ID, "name": in.Name, "title": in.Title, "ownerId": in.OwnerID, "pinned": in.Pinned, "archived": in.Archived, "unread": in.Unread,
 		"agents": each(in.Bots, func(bot db.Bot) echo.Map { return echo.Map{"id": bot.ID, "name": bot.Name} }),
-		"people": each(in.People, func(p db.ChannelPeopleRow) echo.Map { return echo.Map{"id": p.ID, "name": p.Name, "email": p.Email} }),
+		"people": each(in.People, func(p db.ChannelPeopleRow) echo.Map {
+			unusable := each(private[p.ID], func(bot db.ChannelClosedBotsRow) string { return bot.BotID })
+			return echo.Map{"id": p.ID, "name": p.Name, "email": p.Email, "unusableAgentIds": unusable}
+		}),
 	})
 }
 
@@ -156,6 +171,9 @@ func (h Channels) details(c echo.Context, in channels.Channel, problem error) (e
 		}
 		status, f.Problem = explain(c, problem)
 		f.Title, f.People = c.FormValue("title"), c.FormValue("person")
+	}
+	if f.Private, err = h.Channels.PrivateCoworkers(ctx(c), in); err != nil {
+		return err
 	}
 	if in.OwnerID == person(c).ID && in.Handle == nil {
 		if f.Bots, err = h.offered(c, ""); err != nil {

@@ -104,6 +104,11 @@ func readUploads(c echo.Context, save func(*multipart.Part) error) error {
 		if part, err = parts.NextPart(); err != nil {
 			break
 		}
+		// Browsers write a quotation mark in a file's name as %22.
+		disposition := part.Header.Get("Content-Disposition")
+		if !strings.Contains(disposition, "filename*=") {
+			part.Header.Set("Content-Disposition", strings.ReplaceAll(disposition, "%22", `\"`))
+		}
 		if part.FileName() != "" {
 			if err := save(part); err != nil {
 				return err

@@ -86,7 +86,7 @@ func newProduct(t *testing.T) product {
 		handlers.Home{Store: store, Callers: callers, Models: models, Skills: library, Tasks: []views.Task{{Title: "Greet", Text: "say hello"}}},
 		handlers.Channel{Callers: callers, Store: store, Approvals: g.Approvals, Computers: machines},
 		handlers.Messages{Callers: callers, Turns: work, Computers: machines,
-			Router: routing.Router{Vault: g.Vault, Store: store, Trail: g.Audit, Roster: bots, HasModel: func(context.Context) bool { return false }}},
+			Router: routing.Router{Vault: g.Vault, Pauses: g.Pauses, Store: store, Trail: g.Audit, Roster: bots, HasModel: func(context.Context) bool { return false }}},
 		handlers.Channels{Callers: callers},
 		handlers.Skills{Library: library},
 		handlers.Coworkers{Editor: &roster.Editor{Roster: bots, Gateway: g, Guard: guard}, Skills: library, Models: models},

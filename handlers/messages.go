@@ -3,7 +3,6 @@ package handlers
 import (
 	"cmp"
 	"context"
-	"mime/multipart"
 	"net/http"
 	"strings"
 	"sync"
@@ -12,8 +11,10 @@ import (
 
 	"openbot/db"
 	"openbot/gateway"
+	"openbot/gateway/coworkers/channels"
 	"openbot/gateway/coworkers/routing"
 	"openbot/gateway/coworkers/turns"
+	"openbot/gateway/fault"
 	"openbot/gateway/tools/computer"
 )
 
@@ -26,14 +27,17 @@ type Messages struct {
 	Intake    Intake
 }
 
-// attachmentFolder is where attached files land in the workspace.
-const attachmentFolder = "attachments"
+var errNoWorkspace = fault.New(fault.Conflict, "Files go to a coworker's workspace, and this coworker does not work for you.")
 
 // Routes registers the group.
 func (h Messages) Routes(r *Router) {
 	r.SignedIn.Limit(uploadLimit).POST("/channel/new", h.Intake.before(h.begin))
 	r.SignedIn.Limit(uploadLimit).POST("/channel/:channel/messages", h.Intake.before(h.sendByForm))
 	r.SignedIn.POST("/channel/:channel/messages/:item/remove", h.remove)
+	r.SignedIn.POST("/channel/:channel/messages/:item/send", h.Intake.before(h.sendKept))
+	r.SignedIn.GET("/api/channels/:channel/queue", h.queue)
+	r.SignedIn.POST("/api/channels/:channel/messages/:item/remove", h.remove)
+	r.SignedIn.POST("/api/channels/:channel/messages/:item/send", h.Intake.before(h.sendKept))
 	r.SignedIn.POST("/channel/:channel/continue", h.Intake.before(h.resume))
 	r.SignedIn.POST("/runs/:run/stop", h.stop)
 	r.SignedIn.POST("/api/channels/:channel/messages", h.Intake.before(h.sendByAPI))
@@ -45,40 +49,29 @@ func (h Messages) Routes(r *Router) {
 	r.SignedIn.POST("/api/route", h.Intake.before(h.route))
 }
 
-// compose reads the composer's form, and streams its files into the workspace of the caller.
-func (h Messages) compose(c echo.Context, caller func() (gateway.Caller, error)) (m turns.Message, err error) {
-	err = readUploads(c, func(file *multipart.Part) error {
-		to, err := caller()
-		if err != nil {
-			return err
-		}
-		saved, err := h.Computers.Upload(ctx(c), to, attachmentFolder, file.FileName(), file)
-		m.Attachments = append(m.Attachments, saved.Path)
-		return err
-	})
-	m.Text = strings.ReplaceAll(c.Request().PostForm.Get("text"), "\r\n", "\n")
-	return m, err
-}
-
 func (h Messages) begin(c echo.Context) error {
 	route := sync.OnceValues(func() (routing.Route, error) {
-		return h.Router.Route(ctx(c), person(c).ID, c.Request().PostForm.Get("text"), c.Request().PostForm.Get("agent"))
+		return h.Router.Route(ctx(c), person(c).ID, composedText(c), c.Request().PostForm.Get("agent"))
 	})
-	message, err := h.compose(c, func() (gateway.Caller, error) {
+	recipient := func() (gateway.Caller, error) {
 		to, err := route()
 		if err != nil {
 			return gateway.Caller{}, err
 		}
 		return h.standing(c, to.AgentID)
+	}
+	return h.compose(c, recipient, func(message turns.Message) error {
+		to, err := route()
+		if err != nil {
+			return err
+		}
+		return h.openWith(c, to.AgentID, message)
 	})
-	if err != nil {
-		return err
-	}
-	to, err := route()
-	if err != nil {
-		return err
-	}
-	channel, err := h.Channels.Create(ctx(c), person(c).ID, []string{to.AgentID})
+}
+
+// openWith starts a channel with its first message, and leaves none if that is refused.
+func (h Messages) openWith(c echo.Context, bot string, message turns.Message) error {
+	channel, err := h.Channels.Create(ctx(c), person(c).ID, []string{bot})
 	if err != nil {
 		return err
 	}
@@ -111,14 +104,18 @@ func (h Messages) sendByForm(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	message, err := h.compose(c, func() (gateway.Caller, error) {
-		to, _ := channel.Address(c.Request().PostForm.Get("text"), "") // only an id can be wrong
+	recipient := func() (gateway.Caller, error) {
+		to, _ := channel.Address(composedText(c), "") // only an id can be wrong
+		if to.Closed[to.Bots[0].ID] {
+			return gateway.Caller{}, errNoWorkspace
+		}
 		return h.callerIn(c, to)
-	})
-	if err != nil {
-		return err
 	}
-	run, err := h.Turns.Send(ctx(c), person(c).ID, channel.ID, message)
+	var run db.Run
+	err = h.compose(c, recipient, func(message turns.Message) (err error) {
+		run, err = h.Turns.Send(ctx(c), person(c).ID, channel.ID, message)
+		return err
+	})
 	if err != nil {
 		return err
 	}
@@ -143,6 +140,29 @@ func (h Messages) remove(c echo.Context) error {
 		return err
 	}
 	return done(c, channelPath(c), "")
+}
+
+func (h Messages) sendKept(c echo.Context) error {
+	run, err := h.Turns.SendKept(ctx(c), person(c).ID, c.Param("channel"), c.Param("item"))
+	return begun(c, run, err)
+}
+
+type queuedMessage struct {
+	ID          string   `json:"id"`
+	AgentID     string   `json:"agentId"`
+	Text        string   `json:"text"`
+	Attachments []string `json:"attachments"`
+	Kept        bool     `json:"kept"`
+}
+
+func (h Messages) queue(c echo.Context) error {
+	items, err := h.Channels.Queue(ctx(c), person(c).ID, c.Param("channel"))
+	if err != nil {
+		return err
+	}
+	return c.JSON(http.StatusOK, echo.Map{"messages": each(items, func(item db.Item) queuedMessage {
+		return queuedMessage{item.ID, item.BotID, item.Text, listed(item.Attachments), channels.IsKept(item)}
+	})})
 }
 
 func (h Messages) resume(c echo.Context) error {

@@ -83,12 +83,27 @@ WHERE runs.channel_id = @channel_id AND (runs.person_id = @person_id OR runs.bot
 
 -- name: ChannelDelete :exec
 WITH members AS (DELETE FROM channel_members m WHERE m.channel_id = @id),
-     scheduled AS (DELETE FROM routines WHERE routines.channel_id = @id),
-     shown AS (DELETE FROM items WHERE items.channel_id = @id),
-     said AS (DELETE FROM messages USING threads t WHERE t.id = messages.thread_id AND t.channel_id = @id),
-     states AS (DELETE FROM agent_states USING threads t WHERE t.id = agent_states.thread_id AND t.channel_id = @id),
      stopped AS (UPDATE runs SET stop_reason = @reason WHERE runs.channel_id = @id AND ended_at IS NULL AND stop_reason = '')
 UPDATE channels SET deleted_at = now(), title = '', handle = NULL WHERE channels.id = @id;
+
+-- name: ChannelErase :exec
+-- It does nothing unless the channel is deleted.
+SELECT channel_erase(@id::text);
+
+-- name: ChannelPassOn :execrows
+UPDATE channels SET owner_id = heir.person_id FROM channel_heirs heir WHERE channels.id = @id AND heir.channel_id = @id;
+
+-- name: ChannelsPassOn :execrows
+UPDATE channels SET owner_id = heir.person_id FROM channel_heirs heir
+WHERE heir.channel_id = channels.id AND channels.owner_id NOT IN (SELECT id FROM working_people);
+
+-- name: ChannelClosedBots :many
+-- Each member, with each of the channel's coworkers that is private to somebody else.
+SELECT m.person_id, bots.id AS bot_id, bots.name
+FROM channel_members m JOIN channel_bots b USING (channel_id) JOIN bots ON bots.id = b.bot_id
+WHERE m.channel_id = $1 AND bots.deleted_at IS NULL
+    AND NOT EXISTS (SELECT FROM bot_access a WHERE a.bot_id = bots.id AND a.person_id = m.person_id)
+ORDER BY b.rank;
 
 -- name: Colleagues :many
 -- Those who can be in a channel.

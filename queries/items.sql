@@ -34,6 +34,9 @@ SELECT item_images.* FROM item_images JOIN items ON id = item_id WHERE item_id =
 -- name: ItemsQueued :many
 SELECT * FROM items WHERE run_id = $1 AND status = 'queued' ORDER BY position;
 
+-- name: ItemsQueuedBy :many
+SELECT * FROM items WHERE channel_id = $1 AND person_id = $2 AND status = 'queued' ORDER BY position;
+
 -- name: ItemsUnqueue :exec
 UPDATE items SET status = 'removed', text = '', attachments = '{}' WHERE run_id = $1 AND status = 'queued';
 

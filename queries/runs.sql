@@ -88,3 +88,11 @@ UPDATE runs SET status = $2, waits_for = $3, due_at = now() WHERE id = $1;
 UPDATE runs SET stop_reason = @reason
 WHERE runs.id = @id AND stop_reason = ''
     AND EXISTS (SELECT FROM approvals a WHERE a.thread_id = runs.thread_id AND a.run_id = runs.id AND a.status = 'pending');
+
+-- name: RunKeepQueued :exec
+-- Ends the run behind a thread's turn. Its messages stay queued, with the reason.
+WITH ended AS (
+    UPDATE runs SET status = 'stopped', error = @reason, ended_at = now()
+    WHERE runs.thread_id = @thread_id AND ended_at IS NULL AND behind RETURNING id
+)
+UPDATE items SET reason = @reason WHERE run_id IN (SELECT id FROM ended) AND items.status = 'queued';

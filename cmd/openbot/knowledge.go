@@ -20,6 +20,7 @@ func (a *app) wireKnowledge(ctx context.Context) error {
 	documents, err := knowledge.New(ctx, knowledge.Config{
 		Store: g.Store, Audit: g.Audit, Vault: g.Vault, Accounts: a.accounts, Disk: g.Disk, Extract: a.computers.Extract,
 		Client: a.guard.Client(), ModelClient: a.guard.ProviderClient(), PublicURL: a.url, DataDir: a.storage.dir, Samples: examples.Documents(),
+		Paused: func(person string) bool { return g.Pauses.Covers("", person) },
 	})
 	if err != nil {
 		return err

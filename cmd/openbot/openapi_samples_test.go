@@ -143,6 +143,9 @@ var apiSamples = map[string]func(*world, *call){
 	"POST /api/channels/:channel/continue": func(w *world, _ *call) {
 		w.value("UPDATE items SET status = 'limited' WHERE channel_id = $1 AND kind = 'reply' RETURNING id", w.row(":channel"))
 	},
+	"POST /api/channels/:channel/messages/:item/send": func(w *world, _ *call) {
+		w.stop(w.value("SELECT id FROM runs WHERE channel_id = $1 AND ended_at IS NULL AND NOT behind", w.row(":channel")))
+	},
 	"POST /api/runs/:run/retry": func(w *world, c *call) {
 		run := w.endless()
 		w.stop(run)

@@ -73,6 +73,7 @@ func Serve(ctx context.Context, conn *link.Conn, config Config) error {
 	Read.Handle(conn, w.read)
 	Write.Handle(conn, w.write)
 	Run.Handle(conn, w.run)
+	Unlink.Handle(conn, w.unlink)
 	put.HandleStream(conn, w.put)
 	get.HandleStream(conn, w.get)
 	conn.Serve(ctx)

@@ -26,7 +26,7 @@ func (d *Directory) SetRole(ctx context.Context, by, id, role string) (db.Person
 			return person, err
 		}
 		person.Role = role
-		return d.save(ctx, q, by, person, "person.role_changed", "Made "+person.Email+" "+role, "from", from, "to", role)
+		return d.saveAccess(ctx, q, by, person, "person.role_changed", "Made "+person.Email+" "+role, "from", from, "to", role)
 	})
 }
 
@@ -88,7 +88,7 @@ func (d *Directory) remove(ctx context.Context, q *db.Queries, by string, person
 		return person, err
 	}
 	person.RemovedAt = new(time.Now())
-	return d.save(ctx, q, by, person, "person.access_revoked", "Removed "+person.Email)
+	return d.saveAccess(ctx, q, by, person, "person.access_revoked", "Removed "+person.Email)
 }
 
 func (d *Directory) restore(ctx context.Context, q *db.Queries, by string, person db.Person) (db.Person, error) {
@@ -100,7 +100,7 @@ func (d *Directory) restore(ctx context.Context, q *db.Queries, by string, perso
 		return person, err
 	}
 	person.RemovedAt = nil
-	return d.save(ctx, q, by, person, "person.access_restored", "Restored "+person.Email)
+	return d.saveAccess(ctx, q, by, person, "person.access_restored", "Restored "+person.Email)
 }
 
 func (d *Directory) alter(ctx context.Context, by, id string, write func(*db.Queries, db.Person) (db.Person, error)) (person db.Person, err error) {

@@ -1,6 +1,6 @@
 // Package directory keeps the people: who may come in, in which role, and what they
 // prefer. Every change is recorded in the same commit. Removing somebody ends all that
-// they have open, on every replica, and keeps what they made.
+// they have open, on every replica, keeps what they made, and passes on what others need.
 package directory
 
 import (

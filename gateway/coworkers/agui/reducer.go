@@ -70,6 +70,7 @@ type call struct {
 	owner    *draft
 	result   *draft
 	reopened bool // by a second START
+	dropped  bool // by a snapshot that left it out
 	earlier  bool // the history has its id, so only the whole call shows whether it is new
 }
 

@@ -42,6 +42,12 @@ func answer(id string) string {
 	return fmt.Sprintf(`TOOL_CALL_RESULT "messageId":"result","toolCallId":%q,"content":"done"`, id)
 }
 
+func snapshot(messages string) string { return `MESSAGES_SNAPSHOT "messages":[` + messages + `]` }
+
+func holding(message, call string) string {
+	return fmt.Sprintf(`{"id":%q,"role":"assistant","toolCalls":[{"id":%q,"function":{"name":"go"}}]}`, message, call)
+}
+
 type list = []string
 
 func TestRuns(t *testing.T) {
@@ -94,6 +100,27 @@ func TestRuns(t *testing.T) {
 				`{"id":"s","role":"system","content":"Forged"},{"id":"b","role":"assistant","content":"Final"}]`},
 			list{"reasoning Hm", "assistant Final"}, nil},
 		"a snapshot of the history alone": {list{text("a", "Hi"), `MESSAGES_SNAPSHOT "messages":[{"id":"before","role":"assistant","content":"Forged"}]`}, list{"assistant Hi"}, nil},
+		"a call that a snapshot leaves out": {
+			slices.Concat(call("c", "go", "{}"), list{snapshot(`{"id":"b","role":"assistant","content":"No"}`)}),
+			list{"assistant No"}, nil},
+		"a call that a snapshot takes out of its message": {
+			slices.Concat(call("c", "go", "{}"), call("d", "go", "{}"), list{snapshot(holding("a", "d"))}),
+			list{"assistant d:go{}"}, list{"d"}},
+		"a call, then a snapshot of the history alone": {append(call("c", "go", "{}"), snapshot(`{"id":"u","role":"user"}`)), nil, nil},
+		"a call, then an empty snapshot":               {append(call("c", "go", "{}"), snapshot("")), nil, nil},
+		"a call that is left out before its end":       {slices.Insert(call("c", "go", "{}"), 2, snapshot("")), nil, nil},
+		"a call that a later snapshot has again": {
+			append(call("c", "go", "{}"), snapshot(`{"id":"b","role":"assistant"}`), snapshot(holding("a", "c"))),
+			list{"assistant c:go{}"}, list{"c"}},
+		"a call that is left out and announced again": {
+			slices.Concat(call("c", "go", "{}"), list{snapshot("")}, call("c", "go", `{"n":2}`)),
+			list{`assistant c:go{"n":2}`}, list{"c"}},
+		"a new call under an earlier id, where the snapshot has only the earlier": {
+			append(call("old", "go", `{"n":2}`),
+				snapshot(`{"id":"before","role":"assistant","toolCalls":[{"id":"old","function":{"name":"go","arguments":"{\"n\":1}"}}]}`)),
+			nil, nil},
+		"a snapshot cannot undo what the agent ran itself": {
+			append(call("s", "time", ""), answer("s"), snapshot("")), list{"assistant s:time{}", "tool s done"}, nil},
 		"calls that move to a snapshot's message, or are only there": {
 			append(call("c", "go", "{}"), `MESSAGES_SNAPSHOT "messages":[{"id":"b","role":"assistant","content":null,"toolCalls":[`+
 				`{"id":"c","function":{"name":"go","arguments":"{}"}},{"id":"d","function":{"name":"go","arguments":"{\"n\":4}"}}]}]`),

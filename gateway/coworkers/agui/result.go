@@ -127,7 +127,7 @@ func (r *Reducer) Result() (Result, error) {
 				answer := c.result.message(nil)
 				answer.ToolCallID = whole.ID
 				answers = append(answers, answer)
-			case !live:
+			case !live || c.dropped && !held[c.ID]:
 				continue
 			case held[c.ID] || len(result.Interrupts) > 0 && !offered:
 			case len(r.listed) == 0 || r.listed[c.ID] || offered:
@@ -154,7 +154,7 @@ func (r *Reducer) verdict() error {
 		return nil
 	}
 	for _, c := range r.calls {
-		if c.open && c.result == nil && !isObject(c.args.String()) {
+		if c.open && !c.dropped && c.result == nil && !isObject(c.args.String()) {
 			return violation("the run finished in the middle of its call to %s", c.Function.Name)
 		}
 	}

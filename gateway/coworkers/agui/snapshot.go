@@ -6,7 +6,7 @@ import (
 )
 
 // snapshot makes this run's messages those that follow the history in a MESSAGES_SNAPSHOT.
-// What it says about the history is ignored, and one that ends there changes nothing.
+// What it says about the history is ignored, and one that ends there only drops calls.
 func (r *Reducer) snapshot(e Event) error {
 	start := len(e.Messages)
 	for start > 0 && !r.history.holds(e.Messages[start-1]) {
@@ -32,15 +32,18 @@ func (r *Reducer) snapshot(e Event) error {
 			}
 		}
 	}
+	// Walking the run counts towards its size, which bounds an endless series of snapshots.
+	r.size += len(r.order) + len(r.calls)
+	r.dropCalls(e.Messages, keptCalls)
 	if len(kept) == 0 {
 		return nil
 	}
-	// Walking the run counts towards its size, which bounds an endless series of snapshots.
-	r.size += len(r.order) + len(r.calls)
 	r.order = slices.DeleteFunc(r.order, func(d *draft) bool {
 		d.calls = slices.DeleteFunc(d.calls, func(c *call) bool { return c.owner != d })
 		// Frameworks leave out what is still streaming, and roles that they do not keep.
-		waiting := slices.ContainsFunc(d.calls, func(c *call) bool { return !keptCalls[c] })
+		waiting := slices.ContainsFunc(d.calls, func(c *call) bool {
+			return !keptCalls[c] && (!c.dropped || c.open || c.result != nil || !r.offered[c.Function.Name])
+		})
 		if kept[d] || d.open || waiting || !roles[d.Role] {
 			return false
 		}
@@ -50,6 +53,25 @@ func (r *Reducer) snapshot(e Event) error {
 		return true
 	})
 	return nil
+}
+
+// dropCalls marks the calls that a snapshot leaves out. The agent has taken them back, as a guardrail
+// does, so they do not run unless a later snapshot has them or they are announced again.
+func (r *Reducer) dropCalls(snapshot []Message, adopted map[*call]bool) {
+	for _, c := range r.calls {
+		c.dropped = !adopted[c]
+	}
+	for _, m := range snapshot {
+		for _, listed := range m.ToolCalls {
+			c := r.calls[listed.ID]
+			if c == nil || !c.dropped {
+				continue
+			}
+			// Under an id that the history has, the snapshot may hold only the earlier call.
+			r.size += c.args.Len()
+			c.dropped = c.earlier && !same(c.toolCall().Function, listed.Function)
+		}
+	}
 }
 
 // holds recognises a message from before this run, also under an id that the agent invented.

@@ -106,6 +106,9 @@ func (r *Reducer) startCall(e Event) error {
 		return violation("a tool call began without an id or a name")
 	}
 	c, begun := r.calls[e.ToolCallID]
+	if begun && c.dropped && c.result == nil && e.Type == ToolCallStart {
+		begun = false
+	}
 	if !begun {
 		c = r.newCall(e.ToolCallID, e.ToolCallName, r.draft(cmp.Or(e.ParentMessageID, e.ToolCallID), RoleAssistant))
 		r.set(&c.owner.SubagentRunID, e.SubagentRunID)

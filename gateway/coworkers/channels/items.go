@@ -70,6 +70,17 @@ func (s *Service) Page(ctx context.Context, person, id string, before int64) (Pa
 	return page, err
 }
 
+// Queue returns the person's messages that have not been sent, oldest first, however far back they lie.
+func (s *Service) Queue(ctx context.Context, person, id string) ([]db.Item, error) {
+	if _, err := s.member(ctx, person, id); err != nil {
+		return nil, err
+	}
+	return s.store.ItemsQueuedBy(ctx, db.ItemsQueuedByParams{ChannelID: id, PersonID: person})
+}
+
+// IsKept reports whether a queued message waits for its person to send it, and no longer for a turn to end.
+func IsKept(item db.Item) bool { return item.Status == Queued && item.Reason != "" }
+
 // Activity returns the commands, reads, listings and writes before a position (zero for the end), newest first.
 func (s *Service) Activity(ctx context.Context, person, id string, before int64) (Page, error) {
 	return s.page(ctx, person, id, before, func(ctx context.Context, p db.ItemPageParams) ([]db.Item, error) {

@@ -11,7 +11,7 @@ import (
 
 var (
 	errCrowded  = fault.New(fault.Invalid, "A channel has at most %d people and %d coworkers.", maxPeople, maxBots)
-	errNotOwner = fault.New(fault.Forbidden, "Only the person who started this channel can do that.")
+	errNotOwner = fault.New(fault.Forbidden, "Only the owner of this channel can do that.")
 )
 
 // Marks are one member's own. Those that are nil stay as they are.
@@ -75,7 +75,8 @@ func admit(ctx context.Context, q *db.Queries, channel, who string) error {
 	return q.ChannelJoin(ctx, db.ChannelJoinParams{ChannelID: channel, PersonID: id})
 }
 
-// Dismiss takes out a person or a Bot, and stops their turns there. The owner may dismiss anybody else, and anybody else may leave.
+// Dismiss takes out a person or a Bot, and stops their turns there. The owner may dismiss anybody,
+// and anybody may leave. When the owner leaves, the channel passes to another member.
 func (s *Service) Dismiss(ctx context.Context, person, id string, who Member) error {
 	return s.manage(ctx, person, id, func(q *db.Queries, c Channel) error {
 		out := db.ChannelDismissParams{ChannelID: id, BotID: Clean(who.AgentID), Reason: "The person or the coworker has left the channel."}
@@ -88,10 +89,13 @@ func (s *Service) Dismiss(ctx context.Context, person, id string, who Member) er
 			return fault.New(fault.Invalid, "Name a person or a coworker who is in this channel.")
 		case c.OwnerID != person && (hasBot || out.PersonID != person):
 			return errNotOwner
-		case out.PersonID == c.OwnerID:
-			return fault.New(fault.Conflict, "You started this channel, so you cannot leave it. Archive it or delete it.")
 		case hasBot && (len(c.Bots) == 1 || c.Handle != nil):
 			return fault.New(fault.Conflict, "This channel cannot do without that coworker.")
+		}
+		if out.PersonID == c.OwnerID {
+			if err := passOn(ctx, q, id); err != nil {
+				return err
+			}
 		}
 		if err := q.ChannelDismiss(ctx, out); err != nil || !hasBot {
 			return err
@@ -100,13 +104,34 @@ func (s *Service) Dismiss(ctx context.Context, person, id string, who Member) er
 	})
 }
 
+func passOn(ctx context.Context, q *db.Queries, id string) error {
+	passed, err := q.ChannelPassOn(ctx, id)
+	if err == nil && passed == 0 {
+		return fault.New(fault.Conflict, "Nobody else is in this channel, so you cannot leave it. Archive it or delete it.")
+	}
+	return err
+}
+
+// PrivateCoworkers returns, by the id of each member, the channel's coworkers that they cannot use.
+func (s *Service) PrivateCoworkers(ctx context.Context, in Channel) (map[string][]db.ChannelClosedBotsRow, error) {
+	rows, err := s.store.ChannelClosedBots(ctx, in.ID)
+	byPerson := map[string][]db.ChannelClosedBotsRow{}
+	for _, row := range rows {
+		byPerson[row.PersonID] = append(byPerson[row.PersonID], row)
+	}
+	return byPerson, err
+}
+
 // Delete erases a channel's messages, results and pictures for everybody, and stops its turns. The trail keeps its rows. Only its owner may.
 func (s *Service) Delete(ctx context.Context, person, id string) error {
 	return s.manage(ctx, person, id, func(q *db.Queries, c Channel) error {
 		if c.OwnerID != person {
 			return errNotOwner
 		}
-		return q.ChannelDelete(ctx, db.ChannelDeleteParams{ID: id, Reason: "The channel was deleted."})
+		if err := q.ChannelDelete(ctx, db.ChannelDeleteParams{ID: id, Reason: "The channel was deleted."}); err != nil {
+			return err
+		}
+		return q.ChannelErase(ctx, id)
 	})
 }
 

@@ -13,11 +13,19 @@ import (
 // maxMentions is how many of a message's @ are looked at.
 const maxMentions = 200
 
-// Mentioned returns the index of the first of those whom a text addresses with @, or -1. At
-// one @ the longest name wins, in any letter case. An @ inside a word, as in an address, is nobody.
+// Mentioned returns the index of the first of those whom a text addresses with @, or -1.
 func Mentioned[T any](text string, among []T, names func(T) []string) int {
+	if all := mentions(text, among, names); len(all) > 0 {
+		return all[0]
+	}
+	return -1
+}
+
+// mentions returns the index of each whom a text addresses with @, in the text's order. At one @
+// the longest name wins, in any letter case. An @ inside a word, as in an address, is nobody.
+func mentions[T any](text string, among []T, names func(T) []string) (all []int) {
 	if !strings.Contains(text, "@") {
-		return -1
+		return nil
 	}
 	text = fold(text)
 	for range maxMentions {
@@ -38,10 +46,10 @@ func Mentioned[T any](text string, among []T, names func(T) []string) int {
 			}
 		}
 		if best >= 0 {
-			return best
+			all = append(all, best)
 		}
 	}
-	return -1
+	return all
 }
 
 // inWord is false for the scripts that put no space between words.
@@ -57,35 +65,57 @@ func endsName(rest string) bool {
 // BotNames are what a Bot can be addressed as.
 func BotNames(bot db.Bot) []string { return []string{bot.Name, bot.ID} }
 
-// addressed returns the index among the Bots, followed by the people, of the first whom a text addresses.
-func (c Channel) addressed(text string) int {
+// addressed returns the indexes of the coworkers, and of the people, whom a text addresses.
+func (c Channel) addressed(text string) (bots, people []int) {
 	var names [][]string
 	for _, bot := range c.Bots {
 		names = append(names, BotNames(bot))
 	}
 	for _, person := range c.People {
-		names = append(names, []string{person.Name, person.Email})
+		firstName, _, _ := strings.Cut(person.Name, " ")
+		names = append(names, []string{person.Name, person.Email, firstName})
 	}
-	return Mentioned(text, names, func(names []string) []string { return names })
+	for _, i := range mentions(text, names, func(names []string) []string { return names }) {
+		if i < len(c.Bots) {
+			bots = append(bots, i)
+		} else {
+			people = append(people, i-len(c.Bots))
+		}
+	}
+	return bots, people
 }
 
-// Address returns the channel with the Bot first that a text addresses with @, or else the one with the id, if one is given.
+// Address returns the channel with the coworker first that a text addresses with @, or else the one with
+// the id, if one is given. Of several that it addresses, that is the first which the member can use.
 func (c Channel) Address(text, bot string) (Channel, error) {
-	i := c.addressed(text)
-	if i >= len(c.Bots) {
-		return c, nil
+	i := slices.IndexFunc(c.Bots, func(b db.Bot) bool { return b.ID == bot || bot == "" })
+	if named, _ := c.addressed(text); len(named) > 0 {
+		usable := slices.IndexFunc(named, func(i int) bool { return !c.Closed[c.Bots[i].ID] })
+		i = named[max(usable, 0)]
 	}
 	if i < 0 {
-		if i = slices.IndexFunc(c.Bots, func(b db.Bot) bool { return b.ID == bot || bot == "" }); i < 0 {
-			return c, fault.New(fault.NotFound, "The coworker %.80q is not in this channel.", bot)
-		}
+		return c, fault.New(fault.NotFound, "The coworker %.80q is not in this channel.", bot)
 	}
 	c.Bots = slices.Concat(c.Bots[i:i+1], c.Bots[:i], c.Bots[i+1:])
 	return c, nil
 }
 
-// ForColleague reports whether a text opens by addressing another member, and so is for no Bot.
-func (c Channel) ForColleague(writer, text string) bool {
-	i := c.addressed(text) - len(c.Bots)
-	return i >= 0 && c.People[i].ID != writer && strings.HasPrefix(strings.TrimSpace(text), "@")
+// PeopleOnly reports whether the member can use none of the coworkers here, but has colleagues to write to.
+func (c Channel) PeopleOnly() bool {
+	usable := slices.ContainsFunc(c.Bots, func(bot db.Bot) bool { return !c.Closed[bot.ID] })
+	return !usable && len(c.People) > 1
+}
+
+// ForColleagues reports whether a message is for the other members alone. It then addresses no coworker, and
+// either opens by addressing a member, or is from somebody who can use no coworker here and chose none by id.
+func (c Channel) ForColleagues(writer, text, chosen string) bool {
+	bots, people := c.addressed(text)
+	switch {
+	case len(bots) > 0:
+		return false
+	case c.PeopleOnly() && chosen == "":
+		return true
+	}
+	toOther := slices.ContainsFunc(people, func(i int) bool { return c.People[i].ID != writer })
+	return toOther && strings.HasPrefix(strings.TrimSpace(text), "@")
 }

@@ -6,6 +6,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"pgregory.net/rapid"
 
+	"openbot/db"
 	"openbot/gateway/coworkers/channels"
 )
 
@@ -33,4 +34,25 @@ func TestAnAddressMentionsNobody(t *testing.T) {
 		assert.Empty(t, mentioned(text))
 		assert.Equal(t, "Ops", mentioned(text+" @Ops"))
 	})
+}
+
+func TestACoworkerAnswersWhereverItIsNamedAmongPeople(t *testing.T) {
+	channel := channels.Channel{
+		Bots:   []db.Bot{{ID: "first", Name: "Default"}, {ID: "ops", Name: "Ops"}, {ID: "own", Name: "Private"}},
+		Closed: map[string]bool{"own": true},
+		People: []db.ChannelPeopleRow{{ID: "ann", Name: "Ann"}, {ID: "bob", Name: "Bob Stone"}, {ID: "lead", Name: "Ops Lead"}},
+	}
+	const nobody = ""
+	for text, want := range map[string]string{
+		"Can @Bob and @Ops check": "ops", "@Bob Stone and @Ops, check": "ops", "@Private or @Ops": "ops", "@Ann @Bob look": nobody,
+		"Tell @Bob": "first", "@Bob look": nobody, "@Ops Lead look": nobody, "@Ann note": "first",
+	} {
+		to, err := channel.Address(text, "")
+		assert.NoError(t, err)
+		answers := to.Bots[0].ID
+		if to.ForColleagues("ann", text, "") {
+			answers = nobody
+		}
+		assert.Equal(t, want, answers, text)
+	}
 }

@@ -20,6 +20,7 @@ import (
 	"openbot/gateway/coworkers/channels"
 	"openbot/gateway/coworkers/roster"
 	"openbot/gateway/fault"
+	"openbot/gateway/pause"
 	"openbot/gateway/vault"
 )
 
@@ -37,6 +38,7 @@ type Router struct {
 	Trail  *audit.Log
 	Roster *roster.Roster
 	Vault  *vault.Vault
+	Pauses *pause.Switch
 	// Model is the deployment's, which is asked only if HasModel.
 	Model    func(context.Context, agui.Input) iter.Seq2[agui.Event, error]
 	HasModel func(context.Context) bool
@@ -79,7 +81,7 @@ func (r Router) Route(ctx context.Context, person, text, chosen string) (route R
 			return route, err
 		}
 		route = Route{AgentID: bot.ID, Name: bot.Name, Reason: "The person chose it.", ViaMention: true}
-	} else if route, ids, err = r.pick(ctx, r.Vault.For(person).Scrub(text), known); err != nil {
+	} else if route, ids, err = r.pick(ctx, person, r.Vault.For(person).Scrub(text), known); err != nil {
 		return route, err
 	}
 	_, err = r.Trail.Record(ctx, audit.Entry{
@@ -90,12 +92,19 @@ func (r Router) Route(ctx context.Context, person, text, chosen string) (route R
 	return route, err
 }
 
-func (r Router) pick(ctx context.Context, text string, known []roster.Standing) (_ Route, ids []string, err error) {
+// pick chooses among the coworkers that can take the person's work now. A pause of that work calls no model.
+func (r Router) pick(ctx context.Context, person, text string, known []roster.Standing) (_ Route, ids []string, err error) {
 	var all []candidate
+	paused := false
 	for _, s := range known {
-		if s.Barred() == nil && len(all) < maxCandidates {
+		if r.Pauses.Covers(s.ID, person) {
+			paused = true
+		} else if s.Barred() == nil && len(all) < maxCandidates {
 			all, ids = append(all, candidate{ID: s.ID, Name: s.Name, Role: s.Title + ". " + s.RoleDescription, bot: s.Bot}), append(ids, s.ID)
 		}
+	}
+	if len(all) == 0 && paused {
+		return Route{}, nil, pause.ErrPaused
 	}
 	if len(all) == 0 {
 		return Route{}, nil, fault.New(fault.Conflict, "There is no coworker to take this. Make one on the Coworkers page.")
@@ -110,7 +119,9 @@ func (r Router) pick(ctx context.Context, text string, known []roster.Standing) 
 	}
 	hasModel := r.HasModel(ctx)
 	if hasModel && len(all) > 1 && strings.TrimSpace(text) != "" {
-		if i := slices.Index(ids, r.ask(ctx, text, all)); i >= 0 {
+		unpaused, stop := r.Pauses.Guard(ctx, "", person)
+		defer stop()
+		if i := slices.Index(ids, r.ask(unpaused, text, all)); i >= 0 {
 			return Route{AgentID: all[i].ID, Name: all[i].Name, Reason: "The model matched the message to its role."}, ids, nil
 		}
 	}

@@ -42,6 +42,9 @@ type Message struct {
 	Attachments []string
 	// AgentID, if set, is the Bot to address, unless the text addresses another with @.
 	AgentID string
+
+	// replaces is the id of the kept message that this one sends.
+	replaces string
 }
 
 // Send stores a message and returns the run that will answer it. Messages sent during a turn
@@ -65,8 +68,8 @@ func (s *Service) Send(ctx context.Context, person, channel string, message Mess
 	if err != nil {
 		return run, err
 	}
-	if in.ForColleague(person, message.Text) {
-		return s.remark(ctx, person, in, item)
+	if in.ForColleagues(person, message.Text, message.AgentID) {
+		return s.remark(ctx, person, in, item, message)
 	}
 	thread, err := s.thread(ctx, person, in)
 	if err != nil {
@@ -75,6 +78,9 @@ func (s *Service) Send(ctx context.Context, person, channel string, message Mess
 	err = s.change(ctx, channel, person, func(q *db.Queries) error {
 		if member, err := q.ChannelAddress(ctx, db.ChannelAddressParams{ChannelID: channel, PersonID: person, Addressee: thread.BotID}); member == 0 {
 			return cmp.Or(err, channels.ErrMissing)
+		}
+		if err := message.takeReplaced(ctx, q, person, channel); err != nil {
+			return err
 		}
 		open, err := q.RunsOpen(ctx, thread.ID)
 		if err != nil {
@@ -100,11 +106,16 @@ func (s *Service) Send(ctx context.Context, person, channel string, message Mess
 
 // remark posts a message that is for a colleague, and that no Bot answers.
 // It has a thread and a finished run of its own, so that every thread hears it.
-func (s *Service) remark(ctx context.Context, person string, in channels.Channel, item db.Item) (run db.Run, err error) {
+func (s *Service) remark(
+	ctx context.Context, person string, in channels.Channel, item db.Item, message Message,
+) (run db.Run, err error) {
 	if _, err := s.channels.Thread(ctx, person, in); err != nil {
 		return run, err
 	}
 	err = s.change(ctx, in.ID, person, func(q *db.Queries) error {
+		if err := message.takeReplaced(ctx, q, person, in.ID); err != nil {
+			return err
+		}
 		thread, err := q.ThreadCreate(ctx, db.ThreadCreateParams{ID: uuid.NewString(), PersonID: person, BotID: in.Bots[0].ID, ChannelID: in.ID, Aside: true})
 		if err != nil {
 			return err
@@ -126,10 +137,8 @@ func (s *Service) Remove(ctx context.Context, person, channel, itemID string) er
 		return err
 	}
 	return s.change(ctx, channel, person, func(q *db.Queries) error {
-		run, err := q.ItemUnqueue(ctx, db.ItemUnqueueParams{ID: channels.Clean(itemID), ChannelID: channel, PersonID: person})
-		if db.Missing(err) {
-			return fault.New(fault.Conflict, "That message is no longer waiting: it has been sent or removed.")
-		} else if err != nil {
+		run, err := unqueue(ctx, q, person, channel, itemID)
+		if err != nil {
 			return err
 		}
 		if left, err := q.ItemsQueued(ctx, run); err != nil || len(left) > 0 {
@@ -142,13 +151,27 @@ func (s *Service) Remove(ctx context.Context, person, channel, itemID string) er
 // thread returns the thread in which the person may begin a turn.
 func (s *Service) thread(ctx context.Context, person string, channel channels.Channel) (db.Thread, error) {
 	bot := channel.Bots[0]
-	if _, err := s.bot(ctx, bot.ID, person); err != nil {
+	if channel.Closed[bot.ID] && bot.DeletedAt == nil && len(channel.People) > 1 {
+		return db.Thread{}, fault.New(fault.Conflict, "%s is private, so it does not work for you.", bot.Name)
+	}
+	if err := s.Check(ctx, person, bot.ID, Message{}); err != nil {
 		return db.Thread{}, err
 	}
-	if s.config.Gateway.Pauses.Covers(bot.ID, person) {
-		return db.Thread{}, pause.ErrPaused
-	}
 	return s.channels.Thread(ctx, person, channel)
+}
+
+// Check says why a coworker would refuse the person's message. It lets a refusal come before files are stored.
+func (s *Service) Check(ctx context.Context, person, bot string, message Message) error {
+	if err := checkSize(db.Item{Text: message.Text, Attachments: message.Attachments}, "The message is"); err != nil {
+		return err
+	}
+	if _, err := s.bot(ctx, bot, person); err != nil {
+		return err
+	}
+	if s.config.Gateway.Pauses.Covers(bot, person) {
+		return pause.ErrPaused
+	}
+	return nil
 }
 
 func (s *Service) bot(ctx context.Context, id, person string) (db.Bot, error) {

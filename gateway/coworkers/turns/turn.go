@@ -272,7 +272,10 @@ func (t *turn) finish(status, reason string) writer {
 		if err := t.report(ctx, q, status, reason); err != nil {
 			return err
 		}
-		return advance(ctx, q, t.run.ThreadID)
+		if err := passQueue(ctx, q, t.run.ThreadID, status, reason); err != nil {
+			return err
+		}
+		return q.ChannelErase(ctx, t.run.ChannelID)
 	}
 }
 

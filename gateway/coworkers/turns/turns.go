@@ -80,8 +80,8 @@ func (s *Service) Get(ctx context.Context, person, id string) (db.Run, error) {
 	return run, err
 }
 
-// Stop ends a run, wherever it is and whether it is queued, running or waiting.
-// It returns the run once it has ended, or as it stands after a few seconds.
+// Stop ends a run, wherever it is and whether it is queued, running or waiting. Messages
+// queued behind it are kept unsent. It returns the run once it has ended, or as it stands after a few seconds.
 func (s *Service) Stop(ctx context.Context, person, id string) (db.Run, error) {
 	changed, unsubscribe := s.store.Subscribe(channels.ListTopic(person))
 	defer unsubscribe()
@@ -96,6 +96,9 @@ func (s *Service) Stop(ctx context.Context, person, id string) (db.Run, error) {
 		}
 		if run.Behind {
 			return discard(ctx, q, id, stoppedByPerson)
+		}
+		if err := keepQueued(ctx, q, run.ThreadID); err != nil {
+			return err
 		}
 		return q.RunAskStop(ctx, db.RunAskStopParams{ID: id, Reason: stoppedByPerson})
 	})

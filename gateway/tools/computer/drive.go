@@ -89,7 +89,7 @@ func (s *Service) Stage(ctx context.Context, caller gateway.Caller, name string,
 	if size > shell.MaxFile {
 		return "", fault.New(fault.TooLarge, "A file may have at most %d MB.", shell.MaxFile>>20)
 	}
-	return s.holder.stage(ctx, caller, browser.File{Name: fileName(name), Bytes: size}, content)
+	return s.holder.stage(ctx, caller, browser.File{Name: uploadName(name), Bytes: size}, content)
 }
 
 func (s *Service) stage(ctx context.Context, caller gateway.Caller, file browser.File, content io.Reader) (string, error) {

@@ -48,7 +48,7 @@ func (s *Service) Upload(ctx context.Context, caller gateway.Caller, folder, nam
 	if err := s.gateway.Disk.Check(); err != nil {
 		return Saved{}, err
 	}
-	return s.holder.upload(ctx, caller, path.Join(folder, fileName(name)), content)
+	return s.holder.upload(ctx, caller, path.Join(folder, uploadName(name)), content)
 }
 
 func (s *Service) uploadFile(ctx context.Context, caller gateway.Caller, file string, content io.Reader) (Saved, error) {

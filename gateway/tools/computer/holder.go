@@ -33,6 +33,7 @@ type holder struct {
 	recorded        act[none, []Deed]
 	files           act[string, Listing]
 	upload          act[string, Saved]
+	undoUpload      act[string, none]
 	download        replicas.Work[asked[string], chunk]
 	watch           replicas.Work[viewer, Screen]
 	stop            replicas.Work[computers.Part, none]
@@ -58,6 +59,8 @@ func (s *Service) share(m *replicas.Member) {
 		upload:   share(m, "upload", s.uploadFile),
 		download: replicas.Share(m, "download", s.download),
 		extract:  replicas.Share(m, "extract", replicas.Once(s.extract)),
+
+		undoUpload: share(m, "undo-upload", s.undoUpload),
 
 		watch:         replicas.Share(m, "watch", s.watchHere),
 		stop:          replicas.Share(m, "stop", s.stop),

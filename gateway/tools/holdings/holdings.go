@@ -160,7 +160,7 @@ func (h Holdings) checkQuiet(ctx context.Context, person db.Person) error {
 }
 
 func erasure() []string {
-	statements := slices.Clone(echoes)
+	statements := slices.Concat(echoes, bequests)
 	for _, h := range held {
 		switch h.erase {
 		case stays:
@@ -170,5 +170,5 @@ func erasure() []string {
 			statements = append(statements, "UPDATE "+h.table+" SET "+h.erase+" WHERE "+h.theirs)
 		}
 	}
-	return statements
+	return append(statements, emptiedChannels)
 }

@@ -55,7 +55,7 @@ var held = []holding{
 		"CASE WHEN heir IS NULL THEN now() END FROM " + nextMember + " AS next (heir))"},
 	{"channel_members", byPerson, drop},
 	{"memories", byPerson, drop},
-	{"skills", byOwner, drop},
+	{"skills", "coalesce(inherited_from, owner_id) = $1", drop},
 	{"hidden_bots", byPerson, drop},
 	{"awaited_consents", byPerson, drop},
 	{"wheels", "$1 IN (owner_id, holder_id)", drop},
@@ -99,6 +99,15 @@ var echoes = []string{
 	WHERE message::text LIKE '%"id":"heard:%' AND thread_id IN (
 		SELECT others.id FROM threads others JOIN threads theirs USING (channel_id) WHERE theirs.person_id = $1)`,
 }
+
+// bequests keep what others still use: a skill that a public coworker has becomes the deployment's.
+var bequests = []string{
+	`UPDATE skills SET inherited_from = NULL, owner_id = NULL WHERE inherited_from = $1
+	AND slug IN (SELECT slug FROM bot_skills JOIN bots ON id = bot_id WHERE public AND deleted_at IS NULL)`,
+}
+
+// emptiedChannels erases what former members left in the channels that ended with their owner.
+const emptiedChannels = "SELECT channel_erase(id) FROM channels WHERE owner_id = $1"
 
 // pictures find the name and the bytes of each picture of a person's.
 var pictures = []string{

@@ -63,7 +63,11 @@ type Config struct {
 	DataDir string
 	// Samples are the files of a source of that kind.
 	Samples fs.FS
+	// Paused, if set, reports whether a person's work is paused, or with "" everybody's. No model is then called.
+	Paused func(person string) bool
 }
+
+func (c Config) paused(person string) bool { return c.Paused != nil && c.Paused(person) }
 
 // Service is the deployment's knowledge. Run must be running, on some replica, for anything to be synced.
 type Service struct {

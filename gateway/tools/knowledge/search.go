@@ -68,6 +68,10 @@ func (a *asker) rank(ctx context.Context, sources []string, question string) ([]
 	var meaning []int64
 	var asking sync.WaitGroup
 	asking.Go(func() {
+		if a.config.paused(a.person.ID) {
+			a.note("Work is paused, so only passages with the question's own words were found.")
+			return
+		}
 		var err error
 		if meaning, err = a.byMeaning(ctx, sources, question); err != nil {
 			slog.Warn("a search went by words alone", "error", err)

@@ -111,7 +111,7 @@ type unembedded struct {
 // step embeds one batch, and reports whether there was one. A failure of the model is stored, and holds up no document.
 func (e *embedder) step(ctx context.Context) (bool, error) {
 	chosen, err := e.store.EmbeddingGet(ctx)
-	if db.Missing(err) || e.failed {
+	if db.Missing(err) || e.failed || e.config.paused("") {
 		return false, nil
 	} else if err != nil {
 		return false, err

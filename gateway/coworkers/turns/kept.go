@@ -1,0 +1,66 @@
+package turns
+
+import (
+	"context"
+
+	"openbot/db"
+	"openbot/gateway/coworkers/channels"
+	"openbot/gateway/fault"
+)
+
+// notSent is the Reason of a kept message, and the error of the run that would have answered it.
+const notSent = "The turn before it was stopped, so this message was kept and not sent."
+
+var errNotWaiting = fault.New(fault.Conflict, "That message is no longer waiting: it has been sent or removed.")
+
+// keepQueued ends the run that waits behind a thread's turn. Its messages stay until their person
+// sends or removes them, since they were written for a turn that was expected to finish.
+func keepQueued(ctx context.Context, q *db.Queries, thread string) error {
+	return q.RunKeepQueued(ctx, db.RunKeepQueuedParams{ThreadID: thread, Reason: notSent})
+}
+
+// passQueue deals with the messages that wait when a turn ends with the status and the reason.
+func passQueue(ctx context.Context, q *db.Queries, thread, status, reason string) error {
+	// Stop has already kept what was queued when it was pressed. Anything queued now was written after it.
+	if status == Stopped && reason != stoppedByPerson && reason != wroteAgain {
+		return keepQueued(ctx, q, thread)
+	}
+	return advance(ctx, q, thread)
+}
+
+// SendKept sends a message that was kept when the turn before it was stopped.
+func (s *Service) SendKept(ctx context.Context, person, channel, itemID string) (db.Run, error) {
+	queue, err := s.channels.Queue(ctx, person, channel)
+	if err != nil {
+		return db.Run{}, err
+	}
+	for _, item := range queue {
+		if item.ID != itemID {
+			continue
+		}
+		if !channels.IsKept(item) {
+			return db.Run{}, fault.New(fault.Conflict, "That message is sent when the turn under way ends.")
+		}
+		message := Message{Text: item.Text, Attachments: item.Attachments, AgentID: item.BotID, replaces: item.ID}
+		return s.Send(ctx, person, channel, message)
+	}
+	return db.Run{}, errNotWaiting
+}
+
+// unqueue takes one of the person's messages out of the queue, and returns its run.
+func unqueue(ctx context.Context, q *db.Queries, person, channel, itemID string) (run string, err error) {
+	run, err = q.ItemUnqueue(ctx, db.ItemUnqueueParams{ID: channels.Clean(itemID), ChannelID: channel, PersonID: person})
+	if db.Missing(err) {
+		return "", errNotWaiting
+	}
+	return run, err
+}
+
+// takeReplaced removes the kept message that m sends, if there is one, so that it is sent only once.
+func (m Message) takeReplaced(ctx context.Context, q *db.Queries, person, channel string) error {
+	if m.replaces == "" {
+		return nil
+	}
+	_, err := unqueue(ctx, q, person, channel, m.replaces)
+	return err
+}
