@@ -30,12 +30,8 @@ var maskableIntents = []string{"read", "read_file", "list_files", "read_knowledg
 
 // readMasks notes whether the arguments hold a mask, and then puts in the masks that were asked for as literal text.
 func (j *Job) readMasks() {
-	editStrings(j.args, "", func(name, text string) string {
-		// A ref may name an element by the text that its page showed.
-		isRef := name == "ref" || name == "toRef" || name == "submitRef"
-		j.masked = j.masked || !isRef && mask.In(text)
-		return literalMasks.Replace(text)
-	})
+	j.masked = holdsMask(j.args)
+	putLiteralMasks(j.args)
 }
 
 // refuseMasks stops a call that would write, type or send a mask, at its first step that does more than look.
@@ -48,18 +44,35 @@ func (j *Job) refuseMasks(plan *Plan) error {
 	return nil
 }
 
-// editStrings replaces each string in a JSON value. edit also gets the name of the member that holds it.
-func editStrings(value any, name string, edit func(name, text string) string) any {
+// holdsMask searches a JSON value, but for its refs, which may name an element by the text that its page showed.
+func holdsMask(value any) bool {
 	switch value := value.(type) {
 	case string:
-		return edit(name, value)
+		return mask.In(value)
+	case []any:
+		return slices.ContainsFunc(value, holdsMask)
 	case map[string]any:
 		for name, member := range value {
-			value[name] = editStrings(member, name, edit)
+			isRef := name == "ref" || name == "toRef" || name == "submitRef"
+			if mask.In(name) || !isRef && holdsMask(member) {
+				return true
+			}
 		}
+	}
+	return false
+}
+
+func putLiteralMasks(value any) any {
+	switch value := value.(type) {
+	case string:
+		return literalMasks.Replace(value)
 	case []any:
 		for i, item := range value {
-			value[i] = editStrings(item, name, edit)
+			value[i] = putLiteralMasks(item)
+		}
+	case map[string]any:
+		for name, member := range value {
+			value[name] = putLiteralMasks(member)
 		}
 	}
 	return value

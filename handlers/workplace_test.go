@@ -143,3 +143,19 @@ func TestRoutingTrustsTheModelOnlyWhenItIsSure(t *testing.T) {
 		assert.Equal(t, []any{c.want, c.fallback}, []any{route.AgentID, route.Fallback}, c)
 	}
 }
+
+func TestTheModelThatRoutesGetsNoStoredSecret(t *testing.T) {
+	t.Parallel()
+	p := newProduct(t)
+	p.gateway.Vault.Supplied(p.User.Person.ID, "tr0ub4dor")
+	var sent string
+	router := routing.Router{Vault: p.gateway.Vault, Store: p.store, Trail: p.gateway.Audit, Roster: p.callers.Roster,
+		HasModel: func(context.Context) bool { return true },
+		Model: func(_ context.Context, input agui.Input) iter.Seq2[agui.Event, error] {
+			sent = fmt.Sprint(input.Messages)
+			return agui.Read(strings.NewReader(""))
+		}}
+	_, err := router.Route(t.Context(), p.User.Person.ID, "Sign in with tr0ub4dor", "")
+	require.NoError(t, err)
+	assert.Contains(t, sent, "Sign in with [REDACTED]")
+}

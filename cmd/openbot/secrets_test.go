@@ -109,9 +109,11 @@ func TestASecretThatAPersonPastesIsNeitherStoredNorSent(t *testing.T) {
 	s.must("POST", "/api/approvals/"+s.waiting(), object{"decision": "approved", "note": "Use " + secret})
 	s.await(run, "succeeded")
 	s.must("PATCH", "/api/channels/"+channel, object{"title": "About " + secret})
+	s.make("/api/routines", object{"agentId": remoteBot, "instruction": "Send " + secret, "cron": "never"})
 
 	stored := s.dump("")
 	assert.Contains(t, stored, "Use [REDACTED]")
+	assert.Contains(t, stored, "Send [REDACTED]")
 	assert.Contains(t, stored, "About [REDACTED]")
 	assert.NotContains(t, stored+s.sent.String(), secret)
 }

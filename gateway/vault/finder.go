@@ -3,6 +3,7 @@ package vault
 import (
 	"context"
 	"log/slog"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -52,7 +53,7 @@ func (v *Vault) loadSecrets(ctx context.Context, configured []string) (knownSecr
 	}
 	held := map[string][]string{}
 	for _, secret := range configured {
-		held[""] = append(held[""], withToken(secret)...)
+		held[""] = append(held[""], withParts(secret)...)
 	}
 	for _, row := range rows {
 		values, err := v.openValues(row.CredentialID, row.Sealed)
@@ -60,7 +61,7 @@ func (v *Vault) loadSecrets(ctx context.Context, configured []string) (knownSecr
 			slog.Warn("a stored credential is damaged; rotate or revoke it", "id", row.CredentialID)
 		}
 		for _, secret := range values {
-			held[row.Holder] = append(held[row.Holder], withToken(secret)...)
+			held[row.Holder] = append(held[row.Holder], withParts(secret)...)
 		}
 	}
 	known := knownSecrets{byHolder: map[string]*mask.Set{}}
@@ -76,14 +77,19 @@ func (v *Vault) loadSecrets(ctx context.Context, configured []string) (knownSecr
 	return known, nil
 }
 
-// withToken adds to a stored header's value its token, which is a secret without the scheme too.
-func withToken(secret string) []string {
+// keyLine matches a line of the body of a key in PEM or a like format.
+var keyLine = regexp.MustCompile(`(?m)^[A-Za-z0-9+/=]{40,}\r?$`)
+
+// withParts adds to a secret those of its parts that are secrets by themselves: a header's token
+// without the scheme, and each line of a key, which may be indented, numbered or printed alone.
+func withParts(secret string) []string {
 	secret = strings.TrimSpace(secret)
+	parts := append(keyLine.FindAllString(secret, -1), secret)
 	scheme, token, _ := strings.Cut(secret, " ")
 	if slices.Contains([]string{"bearer", "basic", "token"}, strings.ToLower(scheme)) && !isShort(token) {
-		return []string{secret, token}
+		parts = append(parts, token)
 	}
-	return []string{secret}
+	return parts
 }
 
 func isShort(secret string) bool { return utf8.RuneCountInString(secret) < mask.Distinctive }

@@ -184,6 +184,12 @@ func TestScrub(t *testing.T) {
 	}
 }
 
+func TestALineOfAKeyIsASecretByItself(t *testing.T) {
+	first, second := strings.Repeat("Ab1/", 16), strings.Repeat("Cd2+", 16)
+	v := open(t, dbtest.New(t), "-----BEGIN KEY-----\n"+first+"\r\n"+second+"\n-----END KEY-----\n")
+	assert.Equal(t, "key: |\n  -----BEGIN KEY-----\n  [REDACTED]\n", v.Scrub("key: |\n  -----BEGIN KEY-----\n  "+first+"\n"))
+}
+
 func TestWhoseSecretCountsWhere(t *testing.T) {
 	v := open(t, dbtest.New(t), "ollama")
 	login := Draft{Kind: "login", Provider: "https://shop.example", KeyID: "shop", Owner: "ann", Values: One("4711")}

@@ -171,5 +171,6 @@ func TestATokenIsMaskedWhereAnErrorIsCutAndNoMaskIsSent(t *testing.T) {
 	assert.Equal(t, padding+"[REDACTED]", w.note(gateway.Failed).Text)
 
 	w.expect(gateway.Refused, note, `{"text":"x","more":[{"password":"[REDACTED]"}]}`)
+	w.expect(gateway.Refused, note, `{"text":"x","more":{"[REDACTED]":1}}`)
 	assert.Len(t, server.Received("tools/call"), 1)
 }
