@@ -46,6 +46,12 @@ func (s *Supervisor) offerGate(r *run, conn *link.Conn) {
 		browser.Judge.Handle(conn, func(ctx context.Context, load browser.Load) (browser.Verdict, error) {
 			return s.config.Gate.Judge(ctx, r.Key, load), nil
 		})
+		browser.InUse.Handle(conn, func(ctx context.Context, threads []string) ([]string, error) {
+			if s.config.InUse == nil {
+				return nil, nil
+			}
+			return s.config.InUse(ctx, threads)
+		})
 	}
 }
 

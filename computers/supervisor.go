@@ -25,6 +25,9 @@ type Config struct {
 	Settings   func(ctx context.Context, key Key, part Part) (Settings, error)
 	MaxRunning int           // computers that run at once; 8 by default
 	Idle       time.Duration // how long an unused compartment keeps running; 30 minutes by default
+
+	// InUse answers browser.InUse. Nil means that no thread is.
+	InUse func(ctx context.Context, threads []string) ([]string, error)
 }
 
 // Supervisor starts compartments when they are needed and stops them when they are not.
@@ -168,6 +171,19 @@ func (s *Supervisor) Peek(key Key, part Part) (*link.Conn, bool) {
 		return r.conn, true
 	}
 	return nil, false
+}
+
+// Touch counts as a use of a compartment, if that is running. It starts nothing.
+func (s *Supervisor) Touch(key Key, part Part) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	r := s.runs[Spec{key, part}]
+	if r == nil || r.state() != Running || r.users > 0 {
+		return
+	}
+	r.released = time.Now()
+	s.lastUse[key] = r.released
+	r.idle.Reset(s.config.Idle)
 }
 
 // Changes signals after a compartment of the computer has started or ended. Signals may merge.

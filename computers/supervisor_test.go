@@ -84,6 +84,22 @@ func TestOnlyAnUnusedCompartmentStopsAsIdle(t *testing.T) {
 	})
 }
 
+func TestTouchPutsOffAnIdleStopAndStartsNothing(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		s, _ := supervise(t, computers.Config{Idle: time.Hour})
+		touch(t, s, a)
+		pass(59 * time.Minute)
+		s.Touch(a, computers.Shell)
+		pass(59 * time.Minute)
+		_, running := s.Peek(a, computers.Shell)
+		require.True(t, running)
+		pass(2 * time.Minute)
+		s.Touch(a, computers.Shell)
+		_, running = s.Peek(a, computers.Shell)
+		assert.False(t, running)
+	})
+}
+
 func TestEvictionTakesTheLeastRecentlyUsedAndNeverOneInUse(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		s, driver := supervise(t, computers.Config{MaxRunning: 2})

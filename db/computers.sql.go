@@ -42,6 +42,33 @@ func (q *Queries) ComputerWantsFullBrowser(ctx context.Context, id string) (bool
 	return full_browser, err
 }
 
+const threadsInUse = `-- name: ThreadsInUse :many
+SELECT given.id::text FROM unnest($1::text[]) AS given (id)
+WHERE EXISTS (SELECT FROM approvals a WHERE a.thread_id = given.id AND a.status IN ('pending', 'acting'))
+   OR EXISTS (SELECT FROM runs r WHERE r.thread_id = given.id AND r.ended_at IS NULL)
+`
+
+// Of the given threads, those that wait for a person or have a turn under way.
+func (q *Queries) ThreadsInUse(ctx context.Context, ids []string) ([]string, error) {
+	rows, err := q.db.Query(ctx, threadsInUse, ids)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []string
+	for rows.Next() {
+		var given_id string
+		if err := rows.Scan(&given_id); err != nil {
+			return nil, err
+		}
+		items = append(items, given_id)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const threadsOver = `-- name: ThreadsOver :many
 SELECT given.id::text FROM unnest($1::text[]) AS given (id) LEFT JOIN threads t ON t.id = given.id
 WHERE t.id IS NULL OR (t.aside AND NOT EXISTS (

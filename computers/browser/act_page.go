@@ -44,11 +44,9 @@ func (a *action) navigate(ctx context.Context) (err error) {
 func (a *action) travel(ctx context.Context, t *tab, address string, start func(context.Context) error) error {
 	t.answerDialog(false, "")
 	t.grant, t.failure, t.view = canonical(address), nil, nil
-	defer func() {
-		if t.dialog == nil {
-			t.grant = ""
-		}
-	}()
+	t.nagging.leaving = true
+	defer func() { t.grant, t.nagging.leaving = "", false }()
+	commits, from := t.main.commits, t.main.url
 	a.thread.permit(address)
 	t.main.fresh, t.main.due, a.thread.gesture = true, time.Now(), nil
 	timed, cancel := context.WithTimeout(ctx, a.NavigationTimeout)
@@ -65,6 +63,10 @@ func (a *action) travel(ctx context.Context, t *tab, address string, start func(
 	if err := t.failure; err != nil {
 		a.thread.notes = slices.DeleteFunc(a.thread.notes, func(n note) bool { return n.text == notOpened+err.Error() })
 		return err
+	}
+	stayed := t.main.commits == commits && t.main.url == from && canonical(from) != canonical(address)
+	if stayed && !t.closed && a.thread.arrivals == a.arrivals {
+		a.thread.warn(Miscarried, "That address brought no page, so the tab still shows the one before.")
 	}
 	return a.report(ctx)
 }

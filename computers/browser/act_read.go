@@ -64,6 +64,9 @@ func (a *action) read(ctx context.Context) error {
 	if v == nil {
 		return err
 	}
+	if a.Ref != "" {
+		return a.readControl(v)
+	}
 	lines := v.lines
 	if a.Query != "" {
 		if lines = pagetext.Find(lines, a.Query); lines == nil {
@@ -77,6 +80,17 @@ func (a *action) read(ctx context.Context) error {
 	return nil
 }
 
+// readControl shows one control with nothing cut.
+func (a *action) readControl(v *view) error {
+	for _, c := range pagetext.Controls(v.lines, "") {
+		if c.Ref == a.Ref {
+			a.out.Text, a.out.NextOffset = c.Whole(a.Query, a.Offset)
+			return nil
+		}
+	}
+	return link.Errorf(link.Stale, "%.20s is not on the page. Read the page again for current refs.", a.Ref)
+}
+
 func (a *action) snapshot(ctx context.Context) error {
 	a.out.Elements = []Element{}
 	v, err := a.current(ctx)
@@ -84,11 +98,18 @@ func (a *action) snapshot(ctx context.Context) error {
 		return err
 	}
 	controls := pagetext.Controls(v.lines, a.Query)
-	if controls = controls[min(a.Offset, len(controls)):]; len(controls) > snapshotPart {
-		controls, a.out.NextOffset = controls[:snapshotPart], a.Offset+snapshotPart
-	}
-	for _, c := range controls {
-		e := Element{Ref: c.Ref, Role: c.Role, Name: c.Name, Value: pagetext.Clip(c.Value, pagetext.MaxName), Disabled: c.Is("disabled"), Options: c.Options}
+	size := 0
+	for i, whole := range controls[min(a.Offset, len(controls)):] {
+		if i == snapshotPart || size > pagetext.PartSize {
+			a.out.NextOffset = a.Offset + i
+			break
+		}
+		c, cut := whole.Abridged()
+		size += len(c.Value)
+		a.out.Cut = a.out.Cut || whole.HasLongValue()
+		e := Element{
+			Ref: c.Ref, Role: c.Role, Name: c.Name, Value: c.Value, Disabled: c.Is("disabled"), Options: c.Options, Cut: cut,
+		}
 		if c.Is("checked") || c.Is("unchecked") {
 			e.Checked = new(c.Is("checked"))
 		}

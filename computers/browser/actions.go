@@ -120,6 +120,7 @@ func (b *browser) perform(ctx context.Context, request Request) (Outcome, error)
 		clear(t.scripts)
 	}
 	defer func() { b.cookiesDue = true }()
+	defer b.evict(ctx)
 	if err := kind.perform(a, ctx); err != nil {
 		return Outcome{}, err
 	}

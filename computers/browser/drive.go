@@ -52,7 +52,7 @@ func (b *browser) apply(ctx context.Context, th *thread, in Input) error {
 	if t == nil {
 		return nil
 	}
-	t.view = nil
+	t.view, t.requests.exchanges = nil, nil
 	switch in.Type {
 	case "keydown", "text":
 		b.awaitDrawn(ctx, t)
@@ -120,10 +120,12 @@ func (b *browser) forward(ctx context.Context, t *tab, in Input) {
 		}
 	case "down":
 		t.choices, t.picker, t.failure = nil, nil, nil
+		t.nagging = nagging{}
 		event = m.press(t.session)
 	case "up":
 		event = t.releaseMouse(m)
 	case "keydown":
+		t.nagging = nagging{}
 		event = devtools.Send(t.session, input.DispatchKeyEvent, chord.Down())
 	case "keyup":
 		event = devtools.Send(t.session, input.DispatchKeyEvent, chord.Up())

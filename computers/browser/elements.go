@@ -123,6 +123,10 @@ func (a *action) ready(ctx context.Context, step Action) (plan, error) {
 		return ask[plan](ctx, a.browser, f, "prepare", step)
 	})
 	if err == nil && step.Kind != Screenshot {
+		p.in.tab.nagging.alerts = 0
+		for f := p.in; f != nil; f = f.parent {
+			f.actedOn = true
+		}
 		if a.thread.gesture = nil; !submits(p.Effects) {
 			a.thread.gesture = &gesture{Effect: p.Effects[0], in: p.in, document: p.in.document}
 		}

@@ -36,6 +36,11 @@ type frame struct {
 	fresh     bool         // it has new content whose own work has not been waited for
 	commits   int
 	undrawn   bool // its document may have yet to show
+
+	answer    documentAnswer
+	shownLoad cdp.LoaderID // the load that brought its document
+	cutOff    bool         // that load broke off
+	actedOn   bool         // its document has had a gesture
 }
 
 // document is our isolated world in one document.
@@ -157,12 +162,14 @@ func (b *browser) commit(f *frame, now *cdp.Frame) {
 	f.inherited = f.address()
 	f.url, f.unreachable = cmp.Or(now.UnreachableURL, now.URL+now.URLFragment), now.UnreachableURL != ""
 	f.fresh, f.undrawn, f.refused, f.touched = true, true, false, time.Now()
+	f.shownLoad, f.cutOff, f.actedOn = now.LoaderID, false, false
 	f.commits++
 	if f.loader == now.LoaderID || f.loader == "" {
 		f.endLoad()
 	}
 	if t := f.tab; f == t.main {
 		t.title, t.view, t.picker, t.choices, t.drag = "", nil, nil, nil, nil
+		t.nagging, t.requests.told = nagging{}, nil
 		clear(t.scripts)
 		if !f.unreachable {
 			t.failure = nil

@@ -2,7 +2,6 @@ package browser
 
 import (
 	"encoding/json"
-	"time"
 
 	"github.com/chromedp/cdproto/cdp"
 	"github.com/chromedp/cdproto/input"
@@ -12,14 +11,6 @@ import (
 	"openbot/computers/browser/devtools"
 	"openbot/computers/browser/pagetext"
 )
-
-// dialog is an open alert, confirm, prompt or beforeunload. While it is open, its page answers nothing.
-type dialog struct {
-	Dialog
-	frame    *frame
-	prefill  string
-	reported bool
-}
 
 // picker is a file input whose picker the page has asked for.
 type picker struct {
@@ -56,41 +47,6 @@ func (b *browser) followPages() {
 	devtools.On(b.Conn, runtime.BindingCalled, b.hear)
 }
 
-func (b *browser) openDialog(s devtools.Session, e *page.EventJavascriptDialogOpening) {
-	t := b.owned(s)
-	if t == nil {
-		devtools.Send(s, page.HandleJavaScriptDialog, page.HandleJavaScriptDialogParams{Accept: e.Type == page.DialogTypeBeforeunload})
-		return
-	}
-	t.dialog = &dialog{Dialog: Dialog{Type: string(e.Type), Message: e.Message}, frame: t.main, prefill: e.DefaultPrompt}
-	if f := b.frames[e.FrameID]; f != nil {
-		t.dialog.frame = f
-	}
-	// A popup and its opener may share a process, and then one's dialog stops both.
-	if active := t.thread.active; active != t && (active.opener == t || t.opener == active) {
-		t.thread.activate(t)
-		t.thread.tabsChanged = true
-	}
-}
-
-// answerDialog closes the tab's dialog, if it has one.
-func (t *tab) answerDialog(accept bool, text string) {
-	if t.dialog == nil {
-		return
-	}
-	if text == "" {
-		text = t.dialog.prefill
-	}
-	if t.dialog.Type == string(page.DialogTypeBeforeunload) {
-		if t.main.due = time.Now(); !accept {
-			t.main.endLoad()
-			t.grant = ""
-		}
-	}
-	t.dialog = nil
-	devtools.Send(t.session, page.HandleJavaScriptDialog, page.HandleJavaScriptDialogParams{Accept: accept, PromptText: text})
-}
-
 // hear takes a notice from the page script.
 func (b *browser) hear(s devtools.Session, e *runtime.EventBindingCalled) {
 	var notice struct {
@@ -108,6 +64,8 @@ func (b *browser) hear(s devtools.Session, e *runtime.EventBindingCalled) {
 		b.secrets.Add(notice.Value)
 	case "found":
 		b.secrets.Found(notice.Value)
+	case "request":
+		t.requests.announce(notice.Value)
 	case "changed":
 		t.changes++
 	case "title":
@@ -130,13 +88,6 @@ const (
 // shown makes a page's text fit to leave the browser.
 func (b *browser) shown(text string, limit int) string {
 	return pagetext.Clip(pagetext.Defuse(b.secrets.Hide(text)), limit)
-}
-
-func (b *browser) shownDialog(t *tab) *Dialog {
-	if t == nil || t.dialog == nil {
-		return nil
-	}
-	return &Dialog{Type: t.dialog.Type, Message: b.shown(t.dialog.Message, maxMessage)}
 }
 
 // shownURL is the address of a tab. A page with none of its own goes by the one that it came from.

@@ -30,6 +30,10 @@ const (
 // The URL of a Navigate action is already judged, and is not asked about again.
 const Judge link.Method[Load, Verdict] = "browser.judge"
 
+// InUse is the browser's call to the server before it closes tabs to make room. Of the
+// given threads, it answers those that are at work or wait for a person, whose tabs are kept.
+const InUse link.Method[[]string, []string] = "browser.in_use"
+
 // Load is a document that a thread's tab is about to request, or already shows.
 type Load struct {
 	Thread string
@@ -54,7 +58,7 @@ type Kind string
 const (
 	Navigate   Kind = "navigate"   // URL
 	Back       Kind = "back"       //
-	Read       Kind = "read"       // Query, Offset
+	Read       Kind = "read"       // Query, Offset; Ref, for one control with nothing cut
 	Snapshot   Kind = "snapshot"   // Query, Offset
 	Click      Kind = "click"      // Ref or At; Button, Clicks
 	Type       Kind = "type"       // Ref, Text, Submit, Secret
@@ -160,6 +164,7 @@ type Outcome struct {
 	NewPage    bool      `json:",omitempty"` // Text is the page and not a change
 	Elements   []Element `json:",omitempty"` // from Snapshot
 	NextOffset int       `json:",omitempty"` // if Text or Elements is cut, the Offset of the rest
+	Cut        bool      `json:",omitempty"` // a field's value is shown in part, or the page arrived in part
 	NextRef    int
 	// Sources are the URLs of the frames that Text, Elements or Picture drew on.
 	Sources   []string `json:",omitempty"`
@@ -179,7 +184,8 @@ type Setback int
 // The setbacks, from the mildest.
 const (
 	NoEffect    Setback = iota + 1 // a value did not stick, a form was not sent, or the control needs another action
-	Miscarried                     // a page or a download did not come as it should
+	Unanswered                     // a request that the action sent has no answer yet
+	Miscarried                     // a page, a request or a download did not come as it should
 	PageRefused                    // the server did not let the next page load
 )
 
@@ -192,6 +198,7 @@ type Element struct {
 	Disabled bool     `json:"disabled,omitempty"`
 	Checked  *bool    `json:"checked,omitempty"`
 	Options  []string `json:"options,omitempty"` // of a native select
+	Cut      string   `json:"cut,omitempty"`     // if Value or Options is cut, how to get the rest
 }
 
 // Tab is one of a thread's tabs. Its id lasts as long as it does.
@@ -206,6 +213,7 @@ type Tab struct {
 type Dialog struct {
 	Type    string `json:"type"`
 	Message string `json:"message"`
+	Default string `json:"default,omitempty"` // what a prompt answers if it is accepted with no text
 }
 
 // File is a download or a file to upload. Name comes from a page and is not a safe path.

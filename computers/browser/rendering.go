@@ -9,6 +9,7 @@ import (
 type rendering struct {
 	Text, Title  string
 	Status, Next int
+	Loading      bool // more of the document is to come
 }
 
 // ahead is a rendering that came with the end of a gesture, which saves a trip into the page.

@@ -3,8 +3,10 @@ package browser
 import (
 	"context"
 	"errors"
+	"fmt"
 	"net/http"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/chromedp/cdproto/cdp"
@@ -19,9 +21,11 @@ type view struct {
 	sources []string
 	notes   []string
 	status  int
-	url     string
-	epoch   int64
-	taken   time.Time
+	// incomplete says why the main frame's text is not all of its document, if it is not.
+	incomplete string
+	url        string
+	epoch      int64
+	taken      time.Time
 }
 
 // render reads a tab.
@@ -51,6 +55,7 @@ func (a *action) renderFrame(ctx context.Context, f *frame, v *view) error {
 		f.tab.title, v.status = r.Title, r.Status
 	}
 	v.addSource(a.secrets.HideInURL(f.address()))
+	v.noteShortfall(f, r)
 	for _, line := range pagetext.Parse(r.Text, a.secrets.Hide) {
 		if line.Frame == "" {
 			v.lines = append(v.lines, line)
@@ -59,6 +64,26 @@ func (a *action) renderFrame(ctx context.Context, f *frame, v *view) error {
 		}
 	}
 	return nil
+}
+
+// noteShortfall records that a frame shows only part of its document, or an error in place of it.
+func (v *view) noteShortfall(f *frame, r rendering) {
+	var state string
+	switch {
+	case f.cutOff:
+		state = "was cut off while it was loading, so this may be only part of it"
+	case r.Loading:
+		state = "is still loading, so this is only part of it"
+	case f.parent != nil && r.Status >= http.StatusBadRequest:
+		state = fmt.Sprintf("was answered with status %d", r.Status)
+	default:
+		return
+	}
+	if f.parent == nil {
+		v.incomplete = "The page " + state + "."
+	} else {
+		v.lines = append(v.lines, pagetext.Line{Text: "(The frame here " + state + ".)"})
+	}
 }
 
 // renderChild puts a frame's text in its place. A page is worth reading without the frames that cannot be.
@@ -120,6 +145,10 @@ func (a *action) remark(t *tab, before, now *view) error {
 			return err
 		}
 	}
+	if now.incomplete != "" && (before == nil || before.incomplete != now.incomplete || a.Kind == Read || a.Kind == Snapshot) {
+		a.out.Cut = true
+		a.thread.warn(Miscarried, "%s", now.incomplete)
+	}
 	if t.main.unreachable && t.failure != nil {
 		a.thread.warn(Miscarried, "%v", t.failure)
 	} else if before == nil && now.status >= http.StatusBadRequest {
@@ -153,6 +182,7 @@ func (a *action) report(ctx context.Context) error {
 	if before != nil {
 		if changes, ok := pagetext.Changes(before.lines, now.lines); ok {
 			a.out.Text = changes
+			a.markCut(now.lines)
 			return nil
 		}
 	}
@@ -163,6 +193,16 @@ func (a *action) report(ctx context.Context) error {
 func (a *action) showPage(lines []pagetext.Line, offset int) {
 	a.out.NewPage = true
 	a.out.Text, a.out.NextOffset = pagetext.Part(lines, offset)
+	a.markCut(lines)
+}
+
+// markCut records whether the outcome's text, which is drawn from lines, has only part of a field's value.
+func (a *action) markCut(lines []pagetext.Line) {
+	for _, line := range lines {
+		if slices.ContainsFunc(line.Controls, pagetext.Control.HasLongValue) && strings.Contains(a.out.Text, line.Text) {
+			a.out.Cut = true
+		}
+	}
 }
 
 // outcome completes an action's result with the state of its thread.
@@ -188,27 +228,10 @@ func (a *action) outcome(ctx context.Context) Outcome {
 		}
 	}
 	out.Downloads = a.finishedDownloads(ctx)
+	a.reportRequests(ctx)
 	for _, note := range th.notes {
 		out.Notes, out.Setback = append(out.Notes, a.shown(note.text, maxMessage)), max(out.Setback, note.setback)
 	}
 	th.notes = nil
 	return *out
-}
-
-// reportDialog tells of an open dialog. One from a refused frame is dismissed unread.
-func (a *action) reportDialog(ctx context.Context, t *tab) {
-	d := t.dialog
-	if d == nil {
-		return
-	}
-	err := a.permitted(ctx, d.frame)
-	switch {
-	case t.dialog != d:
-	case err != nil:
-		t.answerDialog(false, "")
-	default:
-		d.reported, a.out.Dialog = true, a.shownDialog(t)
-		a.out.Sources = append(slices.Clone(a.out.Sources), a.secrets.HideInURL(d.frame.address()))
-		a.thread.note("A dialog is open. Answer it with computer_dialog.")
-	}
 }

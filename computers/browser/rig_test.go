@@ -31,6 +31,8 @@ type rig struct {
 	ended chan error
 	stop  func() error
 	bots  sync.Map // by thread
+	// waiting has the threads that wait for a person.
+	waiting sync.Map
 
 	mu     sync.Mutex
 	dialed []string
@@ -57,6 +59,12 @@ func startRig(config browser.Config) (*rig, error) {
 			return b.(*bot).judge(load)
 		}
 		return browser.Verdict{}, errors.New("unknown thread")
+	})
+	browser.InUse.Handle(r.conn, func(_ context.Context, threads []string) ([]string, error) {
+		return slices.DeleteFunc(threads, func(thread string) bool {
+			_, waits := r.waiting.Load(thread)
+			return !waits
+		}), nil
 	})
 	go r.conn.Serve(context.Background())
 	go func() {

@@ -107,6 +107,7 @@ func (b *browser) setUp(ctx context.Context) error {
 	b.followTargets()
 	b.followFrames()
 	b.followLoads()
+	b.followRequests()
 	b.followPages()
 	b.followDownloads()
 	b.followScreens()

@@ -174,7 +174,7 @@ func (a *action) settleFresh(ctx context.Context, t *tab) (found bool) {
 				continue
 			}
 		}
-		result, err := evaluate[settled](ctx, f, limit, "loaded", nil)
+		result, err := evaluate[settled](ctx, f, limit, "loaded", f.cutOff)
 		f.fresh = f.fresh || interrupted(err)
 		a.awaitClose(ctx, t, result.Value)
 	}

@@ -56,8 +56,12 @@ func (a *action) fitting(ctx context.Context, spot Spot) (refs []string, err err
 		return nil, err
 	}
 	among := func(texts []string, wanted string) bool {
-		wanted = strings.Join(strings.Fields(wanted), " ")
-		return slices.ContainsFunc(texts, func(text string) bool { return strings.EqualFold(a.shown(text, pagetext.MaxName), wanted) })
+		// An item is the same item once it has been struck out.
+		unstruck := func(text string) string { return strings.ReplaceAll(text, "~~", "") }
+		wanted = unstruck(strings.Join(strings.Fields(wanted), " "))
+		return slices.ContainsFunc(texts, func(text string) bool {
+			return strings.EqualFold(unstruck(a.shown(text, pagetext.MaxName)), wanted)
+		})
 	}
 	named := map[*frame][]string{}
 	for _, c := range pagetext.Controls(v.lines, "") {

@@ -26,9 +26,11 @@ type tab struct {
 	closed  bool
 	changes int // how many its frames have announced to a wait
 
-	grant   string // a URL that the server has judged, for the main frame's next request
-	failure error  // why the main frame's last load did not arrive
-	scripts map[network.RequestID]*frame
+	grant    string // a URL that the server has judged, for the main frame's next request
+	failure  error  // why the main frame's last load did not arrive
+	scripts  map[network.RequestID]*frame
+	requests requestLog
+	nagging  nagging
 
 	view    *view // what the thread was last shown
 	dialog  *dialog
@@ -38,8 +40,17 @@ type tab struct {
 	uploads []string // folders of files that the page may yet read
 }
 
-func autoAttach(kind string) target.SetAutoAttachParams {
-	return target.SetAutoAttachParams{AutoAttach: true, WaitForDebuggerOnStart: true, Flatten: new(true), Filter: target.Filter{{Type: kind}}}
+// workerKinds are the targets that run a page's scripts beside it. Chromium holds them at their start
+// whenever it holds frames, so they are attached in order to be let go.
+var workerKinds = []string{"worker", "shared_worker", "service_worker", "worklet"}
+
+func autoAttach(kinds ...string) target.SetAutoAttachParams {
+	params := target.SetAutoAttachParams{AutoAttach: true, WaitForDebuggerOnStart: true, Flatten: new(true)}
+	params.Filter = make(target.Filter, len(kinds))
+	for i, kind := range kinds {
+		params.Filter[i].Type = kind
+	}
+	return params
 }
 
 func (b *browser) followTargets() {
@@ -47,7 +58,7 @@ func (b *browser) followTargets() {
 		session := b.Session(e.SessionID)
 		if e.TargetInfo.Type == "page" {
 			b.attachTab(session, e.TargetInfo)
-		} else if t := b.sessions[parent]; t != nil {
+		} else if t := b.sessions[parent]; t != nil && e.TargetInfo.Type == "iframe" {
 			b.sessions[session] = t
 			f := b.addFrame(cdp.FrameID(e.TargetInfo.TargetID), e.TargetInfo.ParentFrameID)
 			// A sandboxed frame that needs no request has its document before we can listen for it.
@@ -120,7 +131,7 @@ func instrument(s devtools.Session) {
 	devtools.Send(s, network.SetBypassServiceWorker, network.SetBypassServiceWorkerParams{Bypass: true})
 	devtools.Send(s, page.SetInterceptFileChooserDialog, page.SetInterceptFileChooserDialogParams{Enabled: true})
 	devtools.Send(s, emulation.SetFocusEmulationEnabled, emulation.SetFocusEmulationEnabledParams{Enabled: true})
-	devtools.Send(s, target.SetAutoAttach, autoAttach("iframe"))
+	devtools.Send(s, target.SetAutoAttach, autoAttach(append([]string{"iframe"}, workerKinds...)...))
 }
 
 func (b *browser) expectPopup(opener *tab, address string) {
@@ -138,6 +149,12 @@ func (b *browser) adoptPopup(t *tab, opener *frame) {
 	}
 	if len(th.tabs) >= maxThreadTabs {
 		th.note("The page opened a tab, which was closed: %d are open, which is the limit.", maxThreadTabs)
+		th.popupDue = time.Time{}
+		b.closeTab(t)
+		return
+	}
+	if b.openTabs() >= tabCeiling {
+		th.note("The page opened a tab, which was closed: this browser has %d in use, which is its limit.", tabCeiling)
 		th.popupDue = time.Time{}
 		b.closeTab(t)
 		return

@@ -1,6 +1,7 @@
 package browser_test
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -71,10 +72,87 @@ func TestTabsAreBounded(t *testing.T) {
 	assert.Len(t, bots[1].do(action{Kind: browser.ListTabs}).Tabs, 10)
 }
 
+func TestTabOfAThreadThatWaitsIsKept(t *testing.T) {
+	r := ownRig(t, browser.Config{})
+	s := newSite(t, pages{"/": `<input aria-label=Note><button onclick="for (let i = 0; i < 7; i++) window.open()">Flood</button>`})
+	waiter := r.bot(t, s)
+	waiter.open("/")
+	waiter.write("Note", "half done")
+	r.waiting.Store(waiter.thread, true)
+	others := []*bot{r.bot(t, s), r.bot(t, s), r.bot(t, s)}
+	for _, b := range others {
+		b.open("/")
+		b.click("Flood")
+	}
+	assert.Contains(t, waiter.read().Text, `value="half done"`)
+	assert.Empty(t, others[0].do(action{Kind: browser.ListTabs}).Tabs)
+}
+
+func TestNavigatingLeavesAPageThatAsksToStay(t *testing.T) {
+	b, _ := visit(t, pages{"/": `<button onclick="onbeforeunload = () => 'stay'">Edit</button>`, "/next": "Gone away"})
+	for _, leave := range []action{
+		{Kind: browser.Navigate, URL: b.url + "/next"}, {Kind: browser.Navigate, URL: b.other + "/next"}, {Kind: browser.Back},
+	} {
+		b.open("/")
+		b.click("Edit")
+		out := b.do(leave)
+		assert.Equal(t, "Gone away", out.Text)
+		assert.Contains(t, notes(out), "may not have been saved")
+	}
+}
+
+func TestDialogsInALoopDoNotTrapATab(t *testing.T) {
+	loops := map[string]string{
+		"endless": "for (let i = 0; ; i++) alert('Virus ' + i)", "timer": "setInterval(alert, 20, 'Virus')",
+		"confirm": "for (;;) confirm('Virus')",
+	}
+	for name, loop := range loops {
+		b, _ := visit(t, pages{"/": `<h1>Prize</h1><button onclick="` + loop + `">Claim</button>`, "/next": "Gone away"})
+		for _, address := range []string{b.url, b.other} {
+			b.open("/")
+			if b.click("Claim").Dialog == nil {
+				b.readUntil(func(out browser.Outcome) bool { return out.Dialog != nil })
+			}
+			assert.Equal(t, "Gone away", b.do(action{Kind: browser.Navigate, URL: address + "/next"}).Text, name)
+		}
+		if name == "confirm" {
+			continue
+		}
+		b.open("/")
+		b.click("Claim")
+		b.readUntil(func(out browser.Outcome) bool { return strings.Contains(notes(out), "keeps showing alerts") })
+		assert.Contains(t, b.read().Text, "# Prize", name)
+	}
+}
+
+func TestWorkersRun(t *testing.T) {
+	b, _ := visit(t, pages{
+		"/": output + `<script>
+			const done = [], hear = (e) => say(done.push(e.data) === 7 ? done.sort().join(" ") : "");
+			new Worker("/plain.js").onmessage = hear;
+			new Worker("/module.js", {type: "module"}).onmessage = hear;
+			new Worker(URL.createObjectURL(new Blob(["postMessage('blob')"]))).onmessage = hear;
+			new Worker("/outer.js").onmessage = hear;
+			new SharedWorker("/shared.js").port.onmessage = hear;
+			new OfflineAudioContext(1, 128, 44100).audioWorklet.addModule("/empty.js").then(() => hear({data: "audio"}));
+			CSS.paintWorklet.addModule("/empty.js").then(() => hear({data: "paint"}));
+			</script>`,
+		"/plain.js":  file("text/javascript", "postMessage(location.search ? 'nested' : 'plain')"),
+		"/module.js": file("text/javascript", "import '/empty.js'; postMessage('module')"),
+		"/outer.js":  file("text/javascript", "new Worker('/plain.js?inner').onmessage = (e) => postMessage(e.data)"),
+		"/shared.js": file("text/javascript", "onconnect = (e) => e.ports[0].postMessage('shared')"),
+		"/empty.js":  file("text/javascript", ""),
+	})
+	// Worklets need a secure context, which localhost is.
+	b.do(action{Kind: browser.Navigate, URL: "http://localhost:" + b.port})
+	b.await("audio blob module nested paint plain shared")
+}
+
 func TestDialogs(t *testing.T) {
 	b, out := visit(t, pages{
 		"/": output + `<script>alert("Hello")</script><button onclick="say('Sure: ' + confirm('Delete it?'))">Delete</button>
-			<button onclick="say('Name: ' + prompt('Name?', 'Ada'))">Rename</button><button onclick="onbeforeunload = () => 'stay'">Edit</button>`,
+			<button onclick="say('Name: ' + prompt('Name?', 'Ada'))">Rename</button><button onclick="onbeforeunload = () => 'stay'">Edit</button>
+			<a href=/next>Leave</a>`,
 		"/next": "Gone away",
 	})
 	assert.Equal(t, &browser.Dialog{Type: "alert", Message: "Hello"}, out.Dialog)
@@ -88,13 +166,17 @@ func TestDialogs(t *testing.T) {
 	assert.Equal(t, "Sure: true", b.do(accept).Text)
 	b.click("Delete")
 	assert.Equal(t, "Sure: false", b.do(action{Kind: browser.Answer}).Text)
+	assert.Equal(t, &browser.Dialog{Type: "prompt", Message: "Name?", Default: "Ada"}, b.click("Rename").Dialog)
+	assert.Equal(t, "Name: Ada", b.do(accept).Text)
 	b.click("Rename")
 	assert.Equal(t, "Name: Sam", b.do(action{Kind: browser.Answer, Accept: true, Text: "Sam"}).Text)
 
 	b.click("Edit")
-	assert.Equal(t, "beforeunload", b.open("/next").Dialog.Type)
+	out = b.click("Leave")
+	assert.Equal(t, "beforeunload", out.Dialog.Type)
+	assert.Contains(t, notes(out), "has not been left")
 	assert.Equal(t, b.url+"/", b.do(action{Kind: browser.Answer}).URL)
-	b.open("/next")
+	b.click("Leave")
 	assert.Equal(t, "Gone away", b.do(accept).Text)
 
 	require.NotNil(t, b.open("/").Dialog)

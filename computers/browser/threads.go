@@ -17,8 +17,10 @@ import (
 
 const (
 	maxThreadTabs = 10
-	maxTabs       = 24
-	maxNotes      = 10
+	// Past maxTabs, idle threads lose their tabs. At tabCeiling, no more are opened.
+	maxTabs    = 24
+	tabCeiling = 64
+	maxNotes   = 10
 )
 
 // thread is one conversation's share of the browser.
@@ -118,6 +120,12 @@ func (b *browser) openTab(ctx context.Context, th *thread) (*tab, error) {
 	if len(th.tabs) >= maxThreadTabs {
 		return nil, link.Errorf(link.Invalid, "%d tabs are open, which is the limit. Close one first.", maxThreadTabs)
 	}
+	if b.openTabs() >= tabCeiling {
+		b.evict(ctx)
+	}
+	if b.openTabs() >= tabCeiling {
+		return nil, link.Errorf(link.Failed, "This browser has %d tabs in use, which is its limit. Try again later.", tabCeiling)
+	}
 	creation := b.spare
 	if b.spare = nil; creation == nil {
 		creation = new(b.createTarget())
@@ -145,7 +153,6 @@ func (b *browser) adopt(th *thread, t *tab) {
 	th.tabs = append(th.tabs, t)
 	th.tabsChanged = th.tabsChanged || len(th.tabs) > 1
 	th.activate(t)
-	b.evict(th)
 	b.Wake()
 }
 
@@ -159,23 +166,36 @@ func (b *browser) leave(_ context.Context, id string) (struct{}, error) {
 	return struct{}{}, nil
 }
 
-// evict closes the tabs of the threads that were used longest ago, while there are too many in all.
-func (b *browser) evict(but *thread) {
-	open := 0
+func (b *browser) openTabs() (open int) {
 	for _, th := range b.threads {
 		open += len(th.tabs)
 	}
+	return open
+}
+
+// evict closes the tabs of the idle threads that were used longest ago, while there are too many in all.
+// If the server cannot say which are idle, all are kept.
+func (b *browser) evict(ctx context.Context) {
+	if b.openTabs() <= maxTabs {
+		return
+	}
+	ctx, cancel := context.WithTimeout(ctx, b.ActionTimeout)
+	defer cancel()
+	asked, ids := time.Now(), slices.Collect(maps.Keys(b.threads))
+	var inUse []string
+	var err error
+	b.Aside(func() { inUse, err = InUse.Call(ctx, b.server, ids) })
 	for _, th := range slices.SortedFunc(maps.Values(b.threads), func(x, y *thread) int { return x.used.Compare(y.used) }) {
-		if open <= maxTabs {
+		if err != nil || b.openTabs() <= maxTabs {
 			return
 		}
-		if th != but && th.users == 0 && len(th.tabs) > 0 {
-			open -= len(th.tabs)
-			for len(th.tabs) > 0 {
-				b.closeTab(th.tabs[0])
-			}
-			th.note("Your tabs were closed while they were not in use, to make room for others.")
+		if th.users > 0 || len(th.tabs) == 0 || th.used.After(asked) || slices.Contains(inUse, th.id) {
+			continue
 		}
+		for len(th.tabs) > 0 {
+			b.closeTab(th.tabs[0])
+		}
+		th.note("Your tabs were closed while they were not in use, to make room for others.")
 	}
 }
 

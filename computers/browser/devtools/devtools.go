@@ -32,7 +32,7 @@ type Conn struct {
 	pipe     *chromedp.PipeConn
 	lastID   int64
 	waiting  map[int64]*pending
-	handlers map[string]func(Session, jsonv2.Value)
+	handlers map[string][]func(Session, jsonv2.Value)
 	closed   bool
 	done     chan struct{}
 }
@@ -46,7 +46,7 @@ func Open(r io.ReadCloser, w io.WriteCloser) *Conn {
 	c := &Conn{
 		pipe:     chromedp.NewPipeConn(buffered, w),
 		waiting:  map[int64]*pending{},
-		handlers: map[string]func(Session, jsonv2.Value){},
+		handlers: map[string][]func(Session, jsonv2.Value){},
 		done:     make(chan struct{}),
 	}
 	c.changed.L = c
@@ -76,20 +76,22 @@ func (c *Conn) deliver(message *cdproto.Message) {
 		delete(c.waiting, message.ID)
 		p.answer = message
 		c.Wake()
-	} else if handle := c.handlers[string(message.Method)]; handle != nil {
-		handle(c.Session(message.SessionID), message.Params)
+	} else if handlers := c.handlers[string(message.Method)]; handlers != nil {
+		for _, handle := range handlers {
+			handle(c.Session(message.SessionID), message.Params)
+		}
 		c.Wake()
 	}
 }
 
-// On sets the handler of an event, for all sessions. It must not wait.
+// On adds a handler of an event, for all sessions. Handlers run in the order in which they were added, and must not wait.
 func On[E any](c *Conn, event cdp.Event[E], handle func(Session, *E)) {
-	c.handlers[event.Method] = func(s Session, params jsonv2.Value) {
+	c.handlers[event.Method] = append(c.handlers[event.Method], func(s Session, params jsonv2.Value) {
 		var e E
 		if jsonv2.Unmarshal(params, &e, chromedp.DefaultUnmarshalOptions) == nil {
 			handle(s, &e)
 		}
-	}
+	})
 }
 
 // Until waits for a condition, which is checked after each answer, event and Wake.

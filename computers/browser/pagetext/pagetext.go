@@ -4,19 +4,20 @@ package pagetext
 
 import (
 	"regexp"
-	"slices"
-	"strconv"
 	"strings"
 	"unicode/utf8"
 )
 
 // The page script removes these from a page's own text, and uses them so: a control
-// is its six fields between two controlMarks; a frame is a line of frameMark and its id.
+// is its six fields between two controlMarks; a frame is a line of frameMark and its id;
+// cellMarks part the cells of a row; indentMarks are the spaces that begin a line. A value is a JSON string.
 const (
 	controlMark = "\x01"
 	fieldMark   = "\x02"
 	optionMark  = "\x03"
 	frameMark   = "\x04"
+	cellMark    = "\x05"
+	indentMark  = "\x06"
 )
 
 // Limits in characters, but for maxLine, which is in bytes.
@@ -32,17 +33,12 @@ type Line struct {
 	Text     string
 	Controls []Control
 	Frame    string // set if the line only holds the place of this frame
+	// unshown has the values and options that Text cuts or escapes, so that they can be found and compared.
+	unshown string
 }
 
-// Control is an element that has a ref.
-type Control struct {
-	Ref, Role, Name, Value string
-	States                 []string // such as "checked" or "type=date"
-	Options                []string
-}
-
-// Is says whether the control is in a state.
-func (c Control) Is(state string) bool { return slices.Contains(c.States, state) }
+// content is all that the line stands for.
+func (l Line) content() string { return l.Text + l.unshown }
 
 // Parse reads the page script's rendering of one frame. All of the page's own text
 // passes through hide before any of it is cut or quoted.
@@ -58,27 +54,40 @@ func Parse(rendering string, hide func(string) string) []Line {
 	return lines
 }
 
+// cellWriter keeps a bar in a cell from passing for the start of the next.
+var cellWriter = strings.NewReplacer("|", `\|`, cellMark, "|")
+
 // appendLine adds raw as one line, or as several if it is long.
 func appendLine(lines []Line, raw string, hide func(string) string) []Line {
 	var text strings.Builder
 	var controls []Control
+	var unshown string
+	isRow := strings.Contains(raw, cellMark)
 	flush := func() {
 		if line := strings.TrimSpace(text.String()); line != "" {
-			lines = append(lines, Line{Text: line, Controls: controls})
+			lines = append(lines, Line{Text: strings.ReplaceAll(line, indentMark, " "), Controls: controls, unshown: unshown})
 		}
 		text.Reset()
-		controls = nil
+		controls, unshown = nil, ""
 	}
 	for i, piece := range strings.Split(raw, controlMark) {
 		if i%2 == 0 {
-			for piece = Defuse(hide(piece)); text.Len()+len(piece) > maxLine; flush() {
+			piece = Defuse(hide(piece))
+			if isRow {
+				piece = cellWriter.Replace(piece)
+			}
+			for ; text.Len()+len(piece) > maxLine; flush() {
 				end := breakAt(piece, max(0, maxLine-text.Len()))
 				text.WriteString(piece[:end])
 				piece = piece[end:]
 			}
 			text.WriteString(piece)
 		} else if control, ok := parseControl(piece, hide); ok {
-			control.write(&text)
+			short, cut := control.Abridged()
+			text.WriteString(short.marker(cut))
+			if cut != "" || strings.ContainsAny(control.Value, "\n\t\"\\[") {
+				unshown += " " + control.Value + " " + strings.Join(control.Options, " ")
+			}
 			controls = append(controls, control)
 		}
 	}
@@ -98,43 +107,6 @@ func breakAt(text string, limit int) int {
 	}
 	return limit
 }
-
-func parseControl(raw string, hide func(string) string) (Control, bool) {
-	f := strings.Split(raw, fieldMark)
-	if len(f) != 6 {
-		return Control{}, false
-	}
-	c := Control{Ref: f[0], Role: f[1], Name: Clip(hide(f[2]), MaxName), Value: Clip(hide(f[3]), maxValue), States: strings.Fields(f[4])}
-	if f[5] == "" {
-		return c, true
-	}
-	options := strings.Split(f[5], optionMark)
-	for _, option := range options[:min(len(options), maxOptions)] {
-		c.Options = append(c.Options, Clip(hide(option), MaxName/2))
-	}
-	if more := len(options) - maxOptions; more > 0 {
-		c.Options = append(c.Options, "… and "+strconv.Itoa(more)+" more")
-	}
-	return c, true
-}
-
-func (c Control) write(w *strings.Builder) {
-	w.WriteString("[" + c.Ref + " " + c.Role + " " + quote(c.Name))
-	if c.Value != "" {
-		w.WriteString(" value=" + quote(c.Value))
-	}
-	for _, state := range c.States {
-		w.WriteString(" " + state)
-	}
-	if c.Options != nil {
-		w.WriteString(" options=" + quote(strings.Join(c.Options, " | ")))
-	}
-	w.WriteByte(']')
-}
-
-var escaper = strings.NewReplacer(`\`, `\\`, `"`, `\"`)
-
-func quote(text string) string { return `"` + escaper.Replace(Defuse(text)) + `"` }
 
 // lookalike matches the start of a control as a model might take it, in any alphabet and with invisible characters.
 var lookalike = regexp.MustCompile(`[\[［]([\s\p{Cf}\pM]*\pL[\p{Cf}\pM]*\pN[\pN\p{Cf}\pM]*(?:[\s"]|$))`)

@@ -1,6 +1,7 @@
 package pagetext
 
 import (
+	"encoding/json"
 	"flag"
 	"os"
 	"regexp"
@@ -23,6 +24,10 @@ func parse(rendering string) []Line {
 }
 
 func control(fields ...string) string {
+	if len(fields) > 3 {
+		value, _ := json.Marshal(fields[3])
+		fields[3] = string(value)
+	}
 	return controlMark + strings.Join(append(fields, make([]string, 6-len(fields))...), fieldMark) + controlMark
 }
 
@@ -38,6 +43,24 @@ func TestOnlyControlsLookLikeControls(t *testing.T) {
 		text, _ := Part(parse(control("e1", "link", draw(), draw(), "", draw()+optionMark+draw())+draw()), 0)
 		require.Equal(t, []string{"[e1 "}, marker.FindAllString(text, -1))
 		require.True(t, utf8.ValidString(text))
+	})
+}
+
+func TestWholeValueCanBePutTogetherFromItsParts(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		value := "a" + strings.Repeat(pageText.Draw(t, "text")+rapid.String().Draw(t, "any"), rapid.IntRange(0, 20).Draw(t, "times"))
+		field, whole := Controls(parse(control("e1", "textbox", "", value)), "")[0], ""
+		for offset := 0; ; {
+			part, next := field.Whole("", offset)
+			whole, offset = whole+part, next
+			if next == 0 {
+				break
+			}
+		}
+		var read string
+		quoted := strings.TrimSuffix(strings.TrimPrefix(whole, `[e1 textbox "" value=`), "]")
+		require.NoError(t, json.Unmarshal([]byte(quoted), &read))
+		require.Equal(t, value, read)
 	})
 }
 

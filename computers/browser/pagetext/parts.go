@@ -1,6 +1,7 @@
 package pagetext
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -33,7 +34,7 @@ const fewMatches = 10
 // Find returns the lines that match a query. A few matches come with their
 // neighbours, where a label's value or an item's button often is; a table row stands alone.
 func Find(lines []Line, query string) []Line {
-	found := matching(lines, query, func(l Line) string { return l.Text })
+	found := matching(lines, query, Line.content)
 	var result []Line
 	next := 0
 	for _, i := range found {
@@ -72,9 +73,21 @@ func Controls(lines []Line, query string) []Control {
 func Contains(lines []Line, phrase string) bool {
 	texts := make([]string, len(lines))
 	for i, line := range lines {
-		texts[i] = line.Text
+		texts[i] = line.content()
 	}
-	return strings.Contains(fold(strings.Join(texts, " ")), fold(phrase))
+	page := fold(strings.Join(texts, " "))
+	return strings.Contains(page, fold(phrase)) || strings.Contains(unmarked(page), fold(phrase))
+}
+
+// marks matches what the page script adds to raised, lowered, struck and inserted text.
+var marks = regexp.MustCompile(`~~|(?:[\^_]\(|\(inserted: )([^()]*)\)|\^|_(\pN)`)
+
+// unmarked is text as somebody would type it into a search, such as H2O for H_(2)O.
+func unmarked(text string) string {
+	if !strings.ContainsAny(text, "~^_") && !strings.Contains(text, "(inserted: ") {
+		return text
+	}
+	return marks.ReplaceAllString(text, "$1$2")
 }
 
 func fold(text string) string { return strings.ToLower(strings.Join(strings.Fields(text), " ")) }
@@ -86,7 +99,7 @@ func matching[T any](items []T, query string, text func(T) string) []int {
 	var whole, scattered []int
 	for i, item := range items {
 		have := strings.ToLower(text(item))
-		if strings.Contains(have, phrase) {
+		if strings.Contains(have, phrase) || strings.Contains(unmarked(have), phrase) {
 			whole = append(whole, i)
 		} else if !slices.ContainsFunc(words, func(word string) bool { return !strings.Contains(have, word) }) {
 			scattered = append(scattered, i)

@@ -16,7 +16,7 @@
 
   const { apply } = Reflect;
   const { addEventListener: listen, dispatchEvent: dispatch } = EventTarget.prototype;
-  const { setTimeout: later, SubmitEvent: Message } = window;
+  const { setTimeout: later, SubmitEvent: Message, CustomEvent: Report } = window;
   const { port1: turns, port2: turn } = new MessageChannel();
 
   // A detached element is a private wire to the isolated world. Of all events only SubmitEvent carries an element unretargeted.
@@ -118,19 +118,31 @@
   followTimers("setInterval", "clearInterval", true);
   followTimers("requestAnimationFrame", "cancelAnimationFrame");
 
-  /** @type {(owner: object, name: string, step: (args: any[]) => unknown) => void} */
-  const followPromises = (owner, name, step) =>
-    wrap(owner, name, (original, self, args) => {
-      const promise = apply(original, self, args);
-      const work = begin(step(args));
-      return promise.finally(() => resume(work));
-    });
-  /** Polling often adds the time or a counter to its URL, so numbers in the query do not tell requests apart. */
-  const requestStep = (/** @type {any} */ target) => String(target?.url ?? target).replace(/\?.*/, (query) => query.replace(/[\d.]+/g, ""));
-  followPromises(window, "fetch", ([target]) => requestStep(target));
-  for (const read of ["json", "text", "blob", "arrayBuffer", "formData"]) followPromises(Response.prototype, read, () => Symbol());
+  /**
+   * Notes the start of a request and, if an action led to it, has the browser report how it ends.
+   * Polling often adds the time or a counter, so numbers in the query or the body do not tell requests apart.
+   * @type {(method: unknown, address: string, body: unknown) => Cause | null}
+   */
+  function beginRequest(method, address, body) {
+    const sent = typeof body === "string" ? body.slice(0, 500) : "";
+    const work = begin(`${method} ${address}?${sent}`.replace(/\?.*/s, (rest) => rest.replace(/[\d.]+/g, "")));
+    if (work) apply(dispatch, wire, [new Report("request", { detail: address })]);
+    return work;
+  }
 
-  /** @type {WeakMap<XMLHttpRequest, {step: string, work: Cause | null}>} */
+  /** @type {(owner: object, name: string, start: (args: any[]) => Cause | null) => void} */
+  const followPromises = (owner, name, start) =>
+    wrap(owner, name, (original, self, args) => {
+      const work = start(args);
+      return apply(original, self, args).finally(() => resume(work));
+    });
+  followPromises(window, "fetch", ([target, options]) =>
+    beginRequest(options?.method ?? target?.method, String(target?.url ?? target), options?.body));
+  for (const read of ["json", "text", "blob", "arrayBuffer", "formData"]) {
+    followPromises(Response.prototype, read, () => begin(Symbol()));
+  }
+
+  /** @type {WeakMap<XMLHttpRequest, {method: unknown, address: string, work: Cause | null}>} */
   const requests = new WeakMap();
   wrap(XMLHttpRequest.prototype, "open", (original, request, args) => {
     if (!requests.has(request)) {
@@ -139,14 +151,17 @@
       apply(listen, request, ["loadend", () => request.readyState !== 1 && end(work())]);
     }
     end(requests.get(request)?.work);
-    requests.set(request, { step: requestStep(args[1]), work: null });
+    requests.set(request, { method: args[0], address: String(args[1]), work: null });
     return apply(original, request, args);
   });
   wrap(XMLHttpRequest.prototype, "send", (original, request, args) => {
-    const result = apply(original, request, args);
     const opened = requests.get(request);
-    if (opened && request.readyState === 1) opened.work = begin(opened.step);
-    return result;
+    if (opened && request.readyState === 1) opened.work ??= beginRequest(opened.method, opened.address, args[0]);
+    try {
+      return apply(original, request, args);
+    } finally {
+      if (request.readyState !== 1) end(opened?.work); // a synchronous one is over, and may have had no event
+    }
   });
 
   // A message on a socket may have no reply, so the wait for one is short.

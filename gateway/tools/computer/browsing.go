@@ -30,11 +30,14 @@ type browsing struct {
 // The values of a result's "setback", which says that a call was done and still fell short.
 const (
 	NoEffect    = "no_effect"
+	Unanswered  = "unanswered"
 	Miscarried  = "miscarried"
 	PageRefused = "page_refused"
 )
 
-var setbacks = map[browser.Setback]string{browser.NoEffect: NoEffect, browser.Miscarried: Miscarried, browser.PageRefused: PageRefused}
+var setbacks = map[browser.Setback]string{
+	browser.NoEffect: NoEffect, browser.Unanswered: Unanswered, browser.Miscarried: Miscarried, browser.PageRefused: PageRefused,
+}
 
 // move is one step in the browser.
 type move struct {
@@ -210,7 +213,7 @@ func (b *browsing) result(ctx context.Context) (gateway.Fields, error) {
 		return nil, err
 	}
 	b.job.Image = out.Picture
-	result := gateway.Fields{"url": out.URL, "title": out.Title, "text": out.Text, "truncated": out.NextOffset > 0, "snapshotId": snapshot, "untrusted": gateway.Untrusted}
+	result := gateway.Fields{"url": out.URL, "title": out.Title, "text": out.Text, "truncated": out.NextOffset > 0 || out.Cut, "snapshotId": snapshot, "untrusted": gateway.Untrusted}
 	if out.NextOffset > 0 {
 		result["nextOffset"] = out.NextOffset
 	}
@@ -260,7 +263,7 @@ func (b *browsing) read(ctx context.Context) error {
 		texts = append(texts, &b.notes[i])
 	}
 	if out.Dialog != nil {
-		texts = append(texts, &out.Dialog.Message)
+		texts = append(texts, &out.Dialog.Message, &out.Dialog.Default)
 	}
 	b.maskClipped(ctx, texts)
 	return b.job.Read(ctx, policy.Seen{Hosts: hosts}, texts...)

@@ -26,6 +26,11 @@ type lookArgs struct {
 	Offset int    `json:"offset,omitempty" jsonschema:"nextOffset of a truncated result"`
 }
 
+type readPageArgs struct {
+	lookArgs
+	Ref string `json:"ref,omitempty" jsonschema:"a control that was cut, to read whole"`
+}
+
 type waitArgs struct {
 	Text      string `json:"text"`
 	Gone      bool   `json:"gone,omitempty" jsonschema:"wait for it to disappear"`
@@ -52,8 +57,8 @@ func (s *Service) lookingTools() []*gateway.Tool {
 	return []*gateway.Tool{
 		gateway.NewTool("computer_navigate", `Open a URL. Returns the page's text with its controls inline, like [e12 button "Place order"]; e12 is the ref to act on, and lasts as long as the element.`, s.navigate),
 		gateway.NewTool("computer_read", "Read the current page: its text with controls inline. Actions already return what changed, so read only to see more.",
-			func(ctx context.Context, job *gateway.Job, args lookArgs) (gateway.Fields, error) {
-				return s.once(ctx, job, browser.Action{Kind: browser.Read, Query: args.Query, Offset: args.Offset}, nil)
+			func(ctx context.Context, job *gateway.Job, args readPageArgs) (gateway.Fields, error) {
+				return s.once(ctx, job, browser.Action{Kind: browser.Read, Ref: args.Ref, Query: args.Query, Offset: args.Offset}, nil)
 			}),
 		gateway.NewTool("computer_snapshot", "List the page's controls, without its text.", s.snapshot),
 		gateway.NewTool("computer_screenshot", "See the viewport (1280x800) as an image, for what text cannot show.",

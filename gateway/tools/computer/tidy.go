@@ -49,6 +49,7 @@ func (s *Service) tidy(ctx context.Context, m *machine) error {
 	}
 	ctx, cancel := context.WithTimeout(ctx, time.Minute)
 	defer cancel()
+	s.keepWhileInUse(ctx, m.key, threads)
 	over, err := s.gateway.Store.ThreadsOver(ctx, threads)
 	for _, id := range over {
 		if conn, running := s.supervisor.Peek(m.key, computers.Browser); running {
@@ -61,4 +62,11 @@ func (s *Service) tidy(ctx context.Context, m *machine) error {
 		m.mu.Unlock()
 	}
 	return err
+}
+
+// keepWhileInUse keeps a browser from stopping as idle while one of its threads waits for a person, who needs its page.
+func (s *Service) keepWhileInUse(ctx context.Context, key computers.Key, threads []string) {
+	if inUse, _ := s.gateway.Store.ThreadsInUse(ctx, threads); len(inUse) > 0 {
+		s.supervisor.Touch(key, computers.Browser)
+	}
 }

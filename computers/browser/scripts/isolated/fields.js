@@ -20,9 +20,18 @@ function pick(items, wanted, names, whole) {
   );
 }
 
+/** The most options that an error names. */
+const LISTED_OPTIONS = 60;
+
 /** @type {(el: Element, wanted: string, labels: string[]) => string} */
-const noSuchOption = (el, wanted, labels) =>
-  `${describe(el)} has no single option "${wanted}". ${labels.length ? `Its options are: ${labels.slice(0, 300).join(" | ")}` : "It shows none."}`;
+function noSuchOption(el, wanted, labels) {
+  const missing = `${describe(el)} has no single option "${wanted}".`;
+  if (!labels.length) return `${missing} It shows none.`;
+  if (labels.length <= LISTED_OPTIONS) return `${missing} Its options are: ${labels.join(" | ")}`;
+  const first = labels.slice(0, LISTED_OPTIONS).join(" | ");
+  const how = el instanceof HTMLSelectElement ? `computer_read with ref ${refOf(el)}` : "computer_read";
+  return `${missing} It has ${labels.length} options, which ${how} lists. The first are: ${first}`;
+}
 
 /**
  * @param {HTMLSelectElement} select
@@ -121,7 +130,8 @@ function wayToSet(el, kind, values, { Secret: secret, Exact: exact }) {
   // A line break in a one-line field would submit its form.
   const text = el instanceof HTMLInputElement ? value.replace(/[\r\n]+$/, "").replace(/[\r\n]+/g, " ") : value;
   const boxes = boxesFrom(el, [...text].length);
-  const check = expect(() => tidy(boxes.map(textIn).join("")) === tidy(text));
+  const comparable = el instanceof HTMLTextAreaElement ? (/** @type {string} */ each) => each.replace(/\r\n?/g, "\n").trim() : tidy;
+  const check = expect(() => comparable(boxes.map(textIn).join("")) === comparable(text));
   if (!secret && text.split("\n").length > TYPED_LINES) return { by: "insert", commit: () => pasteInto(el, text), check };
   // The browser's own input is slower, and goes wherever the focus is by then, which may be another site's frame. Only rich editors need it.
   if (text && (secret || isTextField(el))) return { by: "insert", commit: () => insertInto(boxes, text, secret), check };

@@ -1,8 +1,10 @@
 // Accessible names, by the W3C's accname and HTML-AAM rules.
 
 /**
- * What is worked out once for each root during one call: asking each field for its labels takes quadratic time.
- * @type {Map<Document | ShadowRoot, {labels: Map<Element, HTMLLabelElement[]>, generates: boolean}>}
+ * What is worked out once for each root during one call. Asking each field for its labels, or each of
+ * many nested controls for its content, takes quadratic time.
+ * @typedef {{labels: Map<Element, HTMLLabelElement[]>, generates: boolean, contents: Map<Element, string>}} RootIndex
+ * @type {Map<Document | ShadowRoot, RootIndex>}
  */
 const rootIndexes = new Map();
 
@@ -11,10 +13,13 @@ function indexOf(el) {
   const root = rootOf(el);
   let index = rootIndexes.get(root);
   if (!index) {
-    index = { labels: new Map(), generates: [...root.styleSheets, ...root.adoptedStyleSheets].some(mayGenerateText) };
+    const generates = [...root.styleSheets, ...root.adoptedStyleSheets].some(mayGenerateText);
+    index = { labels: new Map(), generates, contents: new Map() };
     for (const label of root.querySelectorAll("label")) {
       const control = label.control;
-      if (control) index.labels.set(control, [...(index.labels.get(control) ?? []), label]);
+      const others = (control && index.labels.get(control)) || [];
+      // A label inside another of the same control adds no words.
+      if (control && !others.at(-1)?.contains(label)) index.labels.set(control, [...others, label]);
     }
     rootIndexes.set(root, index);
   }
@@ -101,8 +106,16 @@ function partOf(el, naming, named) {
   if (!named && !naming.hidden && (display === "none" || style.visibility !== "visible" || attr(el, "aria-hidden") === "true")) return "";
   const role = roleOf(el);
   const embedded = role && !NAMED_BY_CONTENT.has(role) && el !== naming.from;
-  const text = embedded ? valueOf(el, role) : givenName(el, naming) || contentOf(el, naming) || (attr(el, "title") ?? "");
-  return (display === "inline" || display === "contents") && !matches(el, "br,img,svg") ? text : ` ${text} `;
+  let text = embedded ? valueOf(el, role) : givenName(el, naming) || contentOf(el, naming) || (attr(el, "title") ?? "");
+  const runsOn = (display === "inline" || display === "contents") && !matches(el, "br,img,svg");
+  if (named || !text.trim()) return runsOn ? text : ` ${text} `;
+
+  const tag = tagOf(el);
+  const shift = runsOn ? shiftOf(el, tag, style) : "";
+  if (shift) text = shifted(el, shift, text);
+  if (isStruck(tag, style)) text = text.replaceAll("~~", "").replace(/\S(.*\S)?/s, "~~$&~~");
+  const [before, after] = runsOn ? spacesAround(el, style, shift) : [" ", " "];
+  return before + text + after;
 }
 
 /**
@@ -111,18 +124,16 @@ function partOf(el, naming, named) {
  * @returns {string}
  */
 function contentOf(el, naming) {
+  const { generates, contents } = indexOf(el);
+  // Content depends on whose name it is for only once a label or a reference has been followed.
+  const known = naming.referred ? undefined : contents.get(el);
+  if (known !== undefined) return known;
   let text = "";
   for (const child of childrenOf(el)) text += child instanceof Text ? child.data : child instanceof Element ? partOf(child, naming) : "";
-  return indexOf(el).generates ? generatedText(el, "::before") + text + generatedText(el, "::after") : text;
-}
-
-/**
- * @param {Element} el
- * @param {string} pseudo
- */
-function generatedText(el, pseudo) {
-  const strings = /^"([^"]*)"(?: \/ "([^"]*)")?$/.exec(getComputedStyle(el, pseudo).content);
-  return strings?.[2] ?? strings?.[1] ?? "";
+  if (generates) text = generatedText(el, "::before") + text + generatedText(el, "::after");
+  text = text.replace(/\s{2,}/g, " ");
+  if (!naming.referred) contents.set(el, text);
+  return text;
 }
 
 /**

@@ -12,9 +12,27 @@ const MAX_NAME = 200;
 /** @type {(text: string) => string} */
 const field = (text) => tidy(text).slice(0, MAX_FIELD);
 
+/** A space of indentation, which the pagetext package keeps. */
+const INDENT = "\x06";
+/** The most levels of lists that are indented. */
+const MAX_INDENT = 8;
+/** The start and the end of struck text, until adjoining runs have been joined. */
+const STRUCK = { start: "\x0e", end: "\x0f" };
+
 /**
- * What an element passes down. Muted text is already in a name; in a row, blocks do not break the line.
- * @typedef {{style: CSSStyleDeclaration | null, cursor: string, visible: boolean, muted: boolean, inRow: boolean}} Setting
+ * What an element passes down.
+ * @typedef {object} Setting
+ * @property {CSSStyleDeclaration | null} style
+ * @property {string} cursor
+ * @property {boolean} visible
+ * @property {boolean} muted its text is already in a name
+ * @property {boolean} inRow blocks do not break the line
+ * @property {boolean} amongCells it is in a row, and not yet in a cell
+ * @property {boolean} inCode it is in a pre element
+ * @property {boolean} struck
+ * @property {Set<Element>} generators the elements of its root that may have generated text
+ * @property {RowGroup} rows
+ * @property {List} [list]
  */
 
 class Rendering {
@@ -23,9 +41,34 @@ class Rendering {
   /** The start of a heading or an item, held back until there is something to put after it. */
   prefix = "";
   controls = 0;
+  rows = 0;
+  /** @type {Map<Document | ShadowRoot, Set<Element>>} */
+  generators = new Map();
 
   toString() {
-    return this.pieces.join("").replace(/ {2,}/g, " ").replace(/ ?\n[\n ]*/g, "\n");
+    return this.pieces
+      .join("")
+      .replace(/\x0f( *)\x0e/g, "$1")
+      .replace(/[\x0e\x0f]/g, "~~")
+      .replace(/ {2,}/g, " ")
+      .replace(/\x06+(?= ?\n)/g, "")
+      .replace(/ ?\n[\n ]*/g, "\n");
+  }
+
+  /** Walks the whole document. */
+  page() {
+    if (!document.documentElement) return;
+    this.element(document.documentElement, {
+      style: null, cursor: "auto", visible: true, muted: false, inRow: false, amongCells: false, inCode: false,
+      struck: false, generators: this.generatorsOf(document), rows: new RowGroup(),
+    });
+  }
+
+  /** @param {Document | ShadowRoot} root */
+  generatorsOf(root) {
+    const generators = this.generators.get(root) ?? generatorsIn(root);
+    this.generators.set(root, generators);
+    return generators;
   }
 
   /** @param {string} piece */
@@ -42,21 +85,44 @@ class Rendering {
     this.controls++;
     const options = el instanceof HTMLSelectElement ? [...el.options].filter((option) => !option.disabled && !option.hidden) : [];
     const labels = options.map((option) => field(option.label)).join("\x03");
-    return ` \x01${giveRef(el)}\x02${role}\x02${name.slice(0, MAX_FIELD)}\x02${field(valueOf(el, role))}\x02${statesOf(el, role)}\x02${labels}\x01 `;
+    // As JSON, a value keeps its line breaks and spaces.
+    const value = exactValueOf(el, role);
+    const encoded = value && JSON.stringify(value).replace(/ (?= )/g, "\\u0020");
+    return ` \x01${[giveRef(el), role, name.slice(0, MAX_FIELD), encoded, statesOf(el, role), labels].join("\x02")}\x01 `;
   }
 
   /** @type {(el: Element, setting: Setting) => void} */
   children(el, setting) {
-    for (const child of childrenOf(el)) {
-      if (child instanceof Element) this.element(child, setting);
-      else if (child instanceof Text && setting.visible && !setting.muted) this.text(child.data, setting);
+    const speaks = setting.visible && !setting.muted;
+    const generates = speaks && setting.generators.has(el);
+    if (generates) this.words(shownGeneratedText(el, "::before"), setting);
+    // The children of a host or a slot belong to another root.
+    const root = shadowOf(el) ?? (el instanceof HTMLSlotElement && rootOf(el.assignedNodes()[0] ?? el));
+    const inner = root ? { ...setting, generators: this.generatorsOf(root) } : setting;
+    for (const child of setting.amongCells ? inColumnOrder(childrenOf(el)) : childrenOf(el)) {
+      if (child instanceof Element) this.element(child, inner);
+      else if (child instanceof Text && speaks) this.text(child.data, setting);
+    }
+    if (generates) this.words(shownGeneratedText(el, "::after"), setting);
+  }
+
+  /** @type {(text: string, setting: Setting) => void} */
+  text(text, setting) {
+    const { style, inRow, inCode } = setting;
+    const keepsLines = !inRow && text.includes("\n") && (inCode || /\S/.test(text)) && style?.whiteSpace.startsWith("pre");
+    if (!keepsLines && !inCode) return this.words(collapse(text), setting);
+    for (const [i, line] of (keepsLines ? text.split("\n") : [text]).entries()) {
+      if (i) this.pieces.push("\n");
+      const indented = inCode && !inRow && !this.prefix && /[\n\x06]$/.test(this.pieces.findLast(Boolean) ?? "");
+      const indent = indented ? (/^[ \t]*/.exec(line)?.[0] ?? "") : "";
+      if (indent) this.pieces.push(INDENT.repeat(indent.replaceAll("\t", "    ").length));
+      this.words(collapse(line.slice(indent.length)), setting);
     }
   }
 
   /** @type {(text: string, setting: Setting) => void} */
-  text(text, { style, inRow }) {
-    const keepsLines = !inRow && text.includes("\n") && /\S/.test(text) && style?.whiteSpace.startsWith("pre");
-    this.write(keepsLines ? text.split("\n").map(collapse).join("\n") : collapse(text));
+  words(text, { struck }) {
+    this.write(struck ? text.replace(/\S(.*\S)?/, `${STRUCK.start}$&${STRUCK.end}`) : text);
   }
 
   /** @type {(el: Element, outer: Setting) => void} */
@@ -67,18 +133,40 @@ class Rendering {
     const style = getComputedStyle(el);
     const display = style.display;
     const role = roleOf(el, tag);
-    if (display === "none" || (hasAttributes(el) && attr(el, "hidden") === "until-found")) {
+    const attributed = hasAttributes(el);
+    if (display === "none" || (attributed && attr(el, "hidden") === "until-found")) {
       // Sites hide their file inputs behind buttons of their own, but an upload needs no click.
       if (isFileInput(el) && !labelsOf(el).some(isShown)) this.write(this.marker(el, role, nameOf(el, role)));
       return;
     }
     const setting = { ...outer, style, cursor: style.cursor, visible: style.visibility === "visible" };
-    const isCell = outer.inRow && (tag === "td" || tag === "th" || matches(el, "[role$=cell],[role$=header]"));
+    const stated = attributed ? (attr(el, "role") ?? "") : "";
+    const boxed = display.startsWith("inline-");
+    setting.struck = (outer.struck && !boxed) || (!outer.muted && isStruck(tag, style));
+    setting.inCode ||= tag === "pre";
+    if (groupsRows(tag, stated)) setting.rows = new RowGroup();
+    if (LISTS.has(tag)) setting.list = new List(el, outer.list);
+
     const inline = display.startsWith("inline") || display === "contents" || display.startsWith("ruby");
-    const edge = inline && tag !== "br" ? (display.startsWith("inline-") ? " " : "") : outer.inRow || outer.muted ? " " : "\n";
-    this.pieces.push(edge);
-    const prefix = outer.inRow || outer.muted ? "" : this.prefixOf(el, tag, setting);
-    if (prefix) this.prefix = prefix;
+    const edge = inline && tag !== "br" ? (boxed ? " " : "") : outer.inRow || outer.muted ? " " : "\n";
+    const runsOn = display === "inline" && !edge && !role && !outer.muted;
+    const shift = runsOn || ((tag === "sup" || tag === "sub") && !outer.muted) ? shiftOf(el, tag, style) : "";
+    const [before, after] = runsOn ? spacesAround(el, style, shift) : [edge, edge];
+    const row = !outer.inRow && !outer.muted && isRow(tag, stated, display);
+    const cell = outer.amongCells && !outer.muted && isCell(tag, stated, display);
+    this.pieces.push(row ? "\n" : before);
+
+    const waiting = this.prefix;
+    const prefix = outer.muted ? "" : row ? this.beginRow(el, setting) : this.prefixOf(el, tag, setting);
+    // An item's number stays in front of a heading or a list that the item begins with.
+    if (prefix) this.prefix = waiting.endsWith(". ") && !row ? waiting + prefix.replaceAll(INDENT, "") : prefix;
+    if (cell) {
+      setting.amongCells = false;
+      this.pieces.push(this.prefix, outer.rows.beginCell(el));
+      this.prefix = "";
+    }
+    const start = this.pieces.length;
+    const rows = this.rows;
 
     if (!setting.visible) LEAVES.has(tag) || this.children(el, setting);
     else if (role) this.control(el, role, setting);
@@ -86,22 +174,54 @@ class Rendering {
     else if (frameIDs.has(el)) this.frame(el);
     else this.plain(el, tag, setting, outer.muted ? "" : scripted(el, setting.cursor, outer.cursor));
 
-    if (isCell && !outer.muted) this.write(" | ");
-    if (prefix) this.prefix = "";
-    this.pieces.push(edge);
+    if (shift) this.reword(start, (text) => shifted(el, shift, text));
+    if (tag === "ins") this.reword(start, (text) => text.replace(/\S(.*\S)?/, "(inserted: $&)"));
+    if (cell) this.write(outer.rows.endCell(el, () => this.pieces.slice(start).join("")));
+    if (row && setting.inRow) this.write(setting.rows.endRow());
+    if (prefix && this.prefix) this.prefix = waiting;
+    if (this.rows > rows && attr(el, "aria-rowcount")) this.pieces.push(`\n${missingRows(el, this.rows - rows)}`);
+    this.pieces.push(row ? "\n" : after);
   }
 
   /**
-   * How an element's line begins. A table that only lays out a page has no rows.
+   * Changes what has been written since start, if that is only words on one line.
+   * @type {(start: number, change: (text: string) => string) => void}
+   */
+  reword(start, change) {
+    // The line's own prefix may have been written with the first of them.
+    while (start < this.pieces.length && /^(\x06*(-|#+|-?\w+\.) )*$/.test(this.pieces[start])) start++;
+    const text = this.pieces.slice(start).join("");
+    if (!text.trim() || /[\x01\x04\x05\n]/.test(text)) return;
+    this.pieces.length = start;
+    const struck = text.startsWith(STRUCK.start) && text.endsWith(STRUCK.end);
+    this.pieces.push(struck ? STRUCK.start + change(text.replace(/[\x0e\x0f]/g, "")) + STRUCK.end : change(text));
+  }
+
+  /**
+   * How a row's line begins. A table that only lays out a page has no rows.
+   * @type {(el: Element, setting: Setting) => string}
+   */
+  beginRow(el, setting) {
+    this.rows++;
+    setting.rows.beginRow();
+    setting.inRow = setting.amongCells = !laysOutPage(el);
+    return setting.inRow ? `${CELL_MARK} ` : "";
+  }
+
+  /**
+   * How the line of a heading or a list item begins.
    * @type {(el: Element, tag: string, setting: Setting) => string}
    */
-  prefixOf(el, tag, setting) {
+  prefixOf(el, tag, { list, style, inRow }) {
     const role = attr(el, "role");
+    if (tag === "li" && (!role || role === "listitem")) {
+      const number = list && style ? list.numberOf(el, style) : "";
+      if (inRow) return number && `${number}. `;
+      return INDENT.repeat(2 * Math.min(list?.depth ?? 0, MAX_INDENT)) + (number ? `${number}. ` : "- ");
+    }
+    if (inRow) return "";
     if (/^h[1-6]$/.test(tag)) return `${"#".repeat(Number(tag[1]))} `;
-    if (role === "heading") return "## ";
-    if (tag === "li" && !role) return "- ";
-    setting.inRow = (tag === "tr" || role === "row") && !firstIn(el, "table,h1,h2,h3,iframe");
-    return setting.inRow ? "| " : "";
+    return role === "heading" ? "## " : "";
   }
 
   /** @type {(el: Element, role: string, setting: Setting) => void} */
@@ -148,7 +268,7 @@ class Rendering {
     const wrapsOne = this.controls === controls + 1 && !heard.takesDrops.has(el) && !tidy(this.pieces.slice(start).join("").replace(/\x01.*\x01/, ""));
     const listed = (isLeaf || (certainty === "surely" && !wrapsOne)) && boxOf(el).width + boxOf(el).height > 0;
     this.pieces[start - 1] = listed ? this.marker(el, "button", scriptedName(el)) : "";
-    if (listed && isLeaf && tag !== "tr" && !matches(el, "[aria-label],[aria-labelledby]")) this.pieces.length = start;
+    if (listed && isLeaf && !text.includes(CELL_MARK) && !matches(el, "[aria-label],[aria-labelledby]")) this.pieces.length = start;
   }
 }
 
@@ -166,8 +286,7 @@ function hasOtherText(el, name) {
 function render({ first, known }) {
   numberFrom(first, known);
   const rendering = new Rendering();
-  if (document.documentElement) {
-    rendering.element(document.documentElement, { style: null, cursor: "auto", visible: true, muted: false, inRow: false });
-  }
-  return { text: String(rendering), title: field(document.title), status: navigationTiming()?.responseStatus ?? 0, next: nextRef };
+  rendering.page();
+  const status = navigationTiming()?.responseStatus ?? 0;
+  return { text: String(rendering), title: field(document.title), status, loading: isArriving(), next: nextRef };
 }

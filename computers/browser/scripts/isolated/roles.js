@@ -102,6 +102,18 @@ function valueOf(el, role) {
   return attr(el, "aria-valuetext") ?? attr(el, "aria-valuenow") ?? (isRichText(el) ? textIn(el) : contentOf(el, { from: el }));
 }
 
+/**
+ * The value of a control, with the line breaks and spaces that a text field holds.
+ * @param {Element} el
+ * @param {string} role
+ */
+function exactValueOf(el, role) {
+  const value = valueOf(el, role);
+  if (isTextField(el)) return value;
+  // An editor keeps a last line break for its caret, and hard spaces in place of repeated ones.
+  return isRichText(el) ? value.replaceAll("\xa0", " ").replace(/[\u200b\ufeff]/g, "").replace(/\n+$/, "") : tidy(value);
+}
+
 /** @type {(el: Element) => string} */
 const textIn = (el) => (el instanceof HTMLInputElement || el instanceof HTMLTextAreaElement ? el.value : el instanceof HTMLElement ? String(el.innerText) : "");
 
@@ -118,6 +130,7 @@ function statesOf(el, role) {
   }
   if (CHECKABLE.has(role)) states.push(isChecked(el) ? "checked" : "unchecked");
   if (isDisabled(el)) states.push("disabled");
+  if (isStruckControl(el)) states.push("struck-out");
   if (matches(el, "[required],[readonly],[aria-required],[aria-expanded],[aria-selected],[aria-pressed],[aria-invalid],summary")) {
     for (const state of ["required", "readonly"]) if (attr(el, state) !== null) states.push(state);
     for (const state of ["required", "expanded", "selected", "pressed", "invalid"]) if (attr(el, `aria-${state}`) === "true") states.push(state);

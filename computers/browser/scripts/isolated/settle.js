@@ -17,6 +17,10 @@ function connectHooks(hello) {
   for (const [meaning, elements] of Object.entries(heard)) {
     line.addEventListener(meaning, (event) => elements.add(/** @type {SubmitEvent} */ (event).submitter ?? line));
   }
+  line.addEventListener("request", (event) => {
+    const address = URL.parse(String(/** @type {CustomEvent} */ (event).detail), document.baseURI);
+    if (address) notify({ kind: "request", value: address.href.replace(/#.*/, "") });
+  });
   line.addEventListener("insideRoot", () => {
     const root = line.getRootNode();
     if (root instanceof ShadowRoot) closedRoots.set(root.host, root);
@@ -103,11 +107,24 @@ function invalidField(gesture) {
 
 const navigationTiming = () => /** @type {PerformanceNavigationTiming | undefined} */ (performance.getEntriesByType("navigation")[0]);
 
-/** Waits until a new document has been parsed and has done what it started with. */
-async function loaded() {
-  // A document that did not come from the network, such as one that its opener writes, may never be finished.
-  const fetched = navigationTiming()?.name.startsWith("http");
-  if (fetched && document.readyState === "loading") await new Promise((done) => document.addEventListener("readystatechange", done, { once: true }));
+/** Whether more of the document is to come. One that its opener writes may never be finished, and does not count. */
+const isArriving = () => document.readyState === "loading" && !!navigationTiming()?.name.startsWith("http");
+
+/** Ends the wait for a document whose connection broke: Chromium leaves it loading for good. */
+let stopWaiting = () => {};
+const brokeOff = () => stopWaiting();
+
+/**
+ * Waits until a new document has been parsed and has done what it started with.
+ * @param {boolean} cutOff whether no more of it will come
+ */
+async function loaded(cutOff) {
+  if (isArriving() && !cutOff) {
+    await new Promise((done) => {
+      stopWaiting = () => done(undefined);
+      document.addEventListener("readystatechange", done, { once: true });
+    });
+  }
   const age = () => performance.now() - Math.max(actionStart, navigationTiming()?.domInteractive ?? 0);
   if (document.readyState !== "complete") await within(LIMITS.load - age(), (done) => addEventListener("load", done, { once: true }));
   await workDone(Math.max(LIMITS.late, LIMITS.page - age()));

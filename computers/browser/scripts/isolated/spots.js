@@ -25,7 +25,7 @@ class Census extends Rendering {
 
 function census() {
   const walk = new Census();
-  if (document.documentElement) walk.element(document.documentElement, { style: null, cursor: "auto", visible: true, muted: false, inRow: false });
+  walk.page();
   return walk.listed;
 }
 

@@ -22,6 +22,7 @@ const calls = {
   begin: beginAction,
   shownText,
   release,
+  brokeOff,
   scroll: scrollAndPaint,
 };
 

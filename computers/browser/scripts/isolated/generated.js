@@ -1,0 +1,88 @@
+// Text that a style puts before or after an element.
+
+/** Where a style sheet cannot say which elements it gives text, these are the ones that are asked. */
+const LIKELY_GENERATORS = "[class]:not(:has(*))";
+
+/** Generated text that a reader needs, unlike an icon or a divider. */
+const MEANINGFUL = /[\p{L}\p{N}\p{Sc}%✓✔✗✘★☆]|^[-−+.,]$/u;
+
+/** @type {WeakMap<CSSStyleSheet, {rules: number, selectors: string[]}>} */
+const generatingSelectors = new WeakMap();
+
+/**
+ * The selectors of the elements to which some rules may give meaningful text.
+ * @param {CSSRuleList} rules
+ * @returns {string[]}
+ */
+function selectorsWithText(rules) {
+  return [...rules].flatMap((rule) => {
+    if (rule instanceof CSSImportRule) return rule.styleSheet ? selectorsOfSheet(rule.styleSheet) : [];
+    const inner = "cssRules" in rule ? selectorsWithText(/** @type {CSSRuleList} */ (rule.cssRules)) : [];
+    if (!(rule instanceof CSSStyleRule)) return inner;
+    const content = rule.style.content;
+    if (!content || content === "none" || !MEANINGFUL.test(content.replace(/^"|"$/g, ""))) return inner;
+    if (rule.selectorText.includes("&")) return [...inner, LIKELY_GENERATORS];
+    return [...inner, rule.selectorText.replace(/(^|\s)::(before|after)/g, "$1*").replace(/::(before|after)/g, "")];
+  });
+}
+
+/**
+ * @param {CSSStyleSheet} sheet
+ * @returns {string[]}
+ */
+function selectorsOfSheet(sheet) {
+  try {
+    let known = generatingSelectors.get(sheet);
+    if (known?.rules !== sheet.cssRules.length) {
+      known = { rules: sheet.cssRules.length, selectors: selectorsWithText(sheet.cssRules) };
+      generatingSelectors.set(sheet, known);
+    }
+    return known.selectors;
+  } catch {
+    return [LIKELY_GENERATORS]; // a sheet from another origin cannot be read
+  }
+}
+
+/**
+ * The elements under a root that may have generated text. Asking every element would double the time of a reading.
+ * @param {Document | ShadowRoot} root
+ * @returns {Set<Element>}
+ */
+function generatorsIn(root) {
+  const selectors = new Set([...root.styleSheets, ...root.adoptedStyleSheets].flatMap(selectorsOfSheet));
+  // :is() passes over a selector that it cannot parse.
+  return new Set(selectors.size ? root.querySelectorAll(`:is(${[...selectors].join()})`) : []);
+}
+
+/**
+ * @param {Element} el
+ * @param {string} pseudo
+ */
+function generatedText(el, pseudo) {
+  const content = getComputedStyle(el, pseudo).content;
+  if (!content.includes('"')) return "";
+  let text = "";
+  // What follows a slash is the alternative text, which replaces the rest.
+  for (const [token, string] of content.matchAll(/[\w-]+\((?:"(?:[^"\\]|\\.)*"|[^)])*\)|"((?:[^"\\]|\\.)*)"|\//g)) {
+    if (token.startsWith("counter")) return "";
+    text = token === "/" ? "" : text + (string ?? "");
+  }
+  return text.replace(/\\(?:([\da-f]{1,2}) ?|(.))/g, (_, code, character) => character ?? String.fromCharCode(parseInt(code, 16)));
+}
+
+/**
+ * The generated text that is part of what the page says.
+ * @param {Element} el
+ * @param {"::before" | "::after"} pseudo
+ */
+function shownGeneratedText(el, pseudo) {
+  const text = collapse(generatedText(el, pseudo));
+  if (!MEANINGFUL.test(text)) return "";
+  const style = getComputedStyle(el, pseudo);
+  if (style.display === "none" || style.visibility !== "visible" || style.opacity === "0") return "";
+  if (/icon|awesome|symbols/i.test(style.fontFamily)) return "";
+  if (style.display !== "inline") return ` ${text} `;
+  if (style.verticalAlign === "super" && !RUNS_ON.test(text)) return `^${text}`;
+  const margin = pseudo === "::before" ? style.marginInlineEnd : style.marginInlineStart;
+  return parseFloat(margin) >= WORD_SPACE ? ` ${text} ` : text;
+}

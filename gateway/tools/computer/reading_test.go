@@ -1,0 +1,58 @@
+package computer_test
+
+import (
+	"io"
+	"net/http"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+
+	"openbot/gateway"
+	"openbot/gateway/gatewaytest"
+)
+
+func TestTabThatWaitsForApprovalOutlastsOtherConversations(t *testing.T) {
+	d := newDesk(t)
+	shop := d.site("shop.test", map[string]string{
+		"/":      `<form action=/order><button>Send</button></form>`,
+		"/flood": `<button onclick="for (let i = 0; i < 7; i++) window.open()">Flood</button>`,
+	})
+	d.rules(`"ask": ["form.submits"]`)
+	waiter := d.caller
+	waiting := d.call("click", `{"ref": %q}`, d.open("http://shop.test").ref("Send"))
+	var others []gateway.Caller
+	for range 3 {
+		d.caller = gatewaytest.Caller(t, d.gateway.Store, "clerk")
+		others = append(others, d.caller)
+		d.must("click", `{"ref": %q}`, d.open("http://shop.test/flood").ref("Flood"))
+	}
+	d.caller = others[0]
+	assert.Contains(t, string(d.must("tabs", `{}`).Body), "were closed")
+	d.caller = waiter
+	assert.Equal(t, gateway.Done, d.approve(waiting, "").Status)
+	assert.Contains(t, shop.got(), "/order")
+}
+
+func TestResultSaysWhatIsCutAndWhatFailed(t *testing.T) {
+	d := newDesk(t)
+	long := strings.Repeat("word ", 600) + "end"
+	d.serve("shop.test", http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		w.Header().Set("Content-Type", "text/html")
+		switch r.URL.Path {
+		case "/save":
+			w.WriteHeader(http.StatusInternalServerError)
+		case "/partial":
+			_, _ = io.WriteString(w, "<p>Row 1</p>"+strings.Repeat(" ", 8000))
+			w.(http.Flusher).Flush()
+			panic(http.ErrAbortHandler)
+		default:
+			_, _ = io.WriteString(w, `<textarea aria-label=Note>`+long+`</textarea><button onclick="fetch('/save')">Save</button>`)
+		}
+	}))
+	page := d.open("http://shop.test")
+	assert.Contains(t, string(page.Body), `"truncated":true`)
+	assert.Contains(t, string(d.must("read", `{"ref": %q}`, page.ref("Note")).Body), long)
+	assert.Regexp(t, `status 500.*"setback":"miscarried"`, string(d.must("click", `{"ref": %q}`, page.ref("Save")).Body))
+	assert.Contains(t, string(d.open("http://shop.test/partial").Body), "was cut off")
+}
