@@ -169,7 +169,7 @@ func (q *Queries) BotListAmong(ctx context.Context, arg BotListAmongParams) ([]B
 
 const botListUsual = `-- name: BotListUsual :many
 SELECT bots.id, bots.name, bots.title, bots.role_description, bots.avatar_seed, bots.system_prompt, bots.endpoint, bots.endpoint_host, bots.auth_header, bots.model, bots.origin, bots.owner_id, bots.public, bots.shared_computer, bots.full_browser, bots.withheld, bots.created_at, bots.deleted_at FROM bots JOIN bot_access ON bot_access.bot_id = id
-WHERE bot_access.person_id = $1 AND (public OR owner_id = $1 OR id IN (SELECT threads.bot_id FROM threads WHERE threads.person_id = $1 AND NOT aside))
+WHERE bot_access.person_id = $1 AND (public OR owner_id = $1 OR owner_id IS NULL OR id IN (SELECT threads.bot_id FROM threads WHERE threads.person_id = $1 AND NOT aside))
 ORDER BY origin <> 'demo', created_at, id
 `
 
@@ -210,15 +210,6 @@ func (q *Queries) BotListUsual(ctx context.Context, personID string) ([]Bot, err
 		return nil, err
 	}
 	return items, nil
-}
-
-const botRetireDemo = `-- name: BotRetireDemo :exec
-UPDATE bots SET deleted_at = now() WHERE origin = 'demo' AND deleted_at IS NULL
-`
-
-func (q *Queries) BotRetireDemo(ctx context.Context) error {
-	_, err := q.db.Exec(ctx, botRetireDemo)
-	return err
 }
 
 const botSetAuthHeader = `-- name: BotSetAuthHeader :exec
@@ -280,12 +271,12 @@ func (q *Queries) BotSetComputer(ctx context.Context, arg BotSetComputerParams) 
 }
 
 const botSync = `-- name: BotSync :execrows
-INSERT INTO bots (id, name, title, role_description, avatar_seed, system_prompt, endpoint, origin, model, withheld)
-VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, coalesce($10::text[], '{}'))
+INSERT INTO bots (id, name, title, role_description, avatar_seed, system_prompt, endpoint, origin, model, withheld, public)
+VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, coalesce($10::text[], '{}'), NOT $11::boolean)
 ON CONFLICT (id) DO UPDATE SET
     name = excluded.name, title = excluded.title, role_description = excluded.role_description,
     avatar_seed = excluded.avatar_seed, system_prompt = excluded.system_prompt, endpoint = excluded.endpoint,
-    origin = excluded.origin, model = excluded.model, withheld = excluded.withheld, public = true, deleted_at = NULL
+    origin = excluded.origin, model = excluded.model, withheld = excluded.withheld, public = excluded.public, deleted_at = NULL
 WHERE bots.owner_id IS NULL
 `
 
@@ -300,6 +291,7 @@ type BotSyncParams struct {
 	Origin          string
 	Model           string
 	Withheld        []string
+	Private         bool
 }
 
 // Changes nothing where a person's own Bot has the id.
@@ -315,11 +307,75 @@ func (q *Queries) BotSync(ctx context.Context, arg BotSyncParams) (int64, error)
 		arg.Origin,
 		arg.Model,
 		arg.Withheld,
+		arg.Private,
 	)
 	if err != nil {
 		return 0, err
 	}
 	return result.RowsAffected(), nil
+}
+
+const botSyncComputer = `-- name: BotSyncComputer :exec
+UPDATE bots SET shared_computer = coalesce(nullif($1::text, '') = 'shared', shared_computer),
+    full_browser = coalesce(nullif($2::text, '') = 'full', full_browser)
+WHERE id = $3
+`
+
+type BotSyncComputerParams struct {
+	Computer string
+	Browser  string
+	ID       string
+}
+
+// An empty choice leaves an administrator's.
+func (q *Queries) BotSyncComputer(ctx context.Context, arg BotSyncComputerParams) error {
+	_, err := q.db.Exec(ctx, botSyncComputer, arg.Computer, arg.Browser, arg.ID)
+	return err
+}
+
+const botsRetire = `-- name: BotsRetire :many
+UPDATE bots SET deleted_at = now() WHERE origin <> 'person' AND deleted_at IS NULL AND id <> ALL (coalesce($1::text[], '{}'))
+RETURNING id, name, title, role_description, avatar_seed, system_prompt, endpoint, endpoint_host, auth_header, model, origin, owner_id, public, shared_computer, full_browser, withheld, created_at, deleted_at
+`
+
+// The package's and the demo's coworkers, other than those named.
+func (q *Queries) BotsRetire(ctx context.Context, kept []string) ([]Bot, error) {
+	rows, err := q.db.Query(ctx, botsRetire, kept)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []Bot
+	for rows.Next() {
+		var i Bot
+		if err := rows.Scan(
+			&i.ID,
+			&i.Name,
+			&i.Title,
+			&i.RoleDescription,
+			&i.AvatarSeed,
+			&i.SystemPrompt,
+			&i.Endpoint,
+			&i.EndpointHost,
+			&i.AuthHeader,
+			&i.Model,
+			&i.Origin,
+			&i.OwnerID,
+			&i.Public,
+			&i.SharedComputer,
+			&i.FullBrowser,
+			&i.Withheld,
+			&i.CreatedAt,
+			&i.DeletedAt,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
 }
 
 const packageChannelSync = `-- name: PackageChannelSync :exec
@@ -345,6 +401,15 @@ func (q *Queries) PackageChannelSync(ctx context.Context, arg PackageChannelSync
 		arg.BotIds,
 		arg.AllowedGroups,
 	)
+	return err
+}
+
+const packageChannelsRetire = `-- name: PackageChannelsRetire :exec
+DELETE FROM package_channels WHERE id <> ALL (coalesce($1::text[], '{}'))
+`
+
+func (q *Queries) PackageChannelsRetire(ctx context.Context, kept []string) error {
+	_, err := q.db.Exec(ctx, packageChannelsRetire, kept)
 	return err
 }
 

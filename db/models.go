@@ -558,6 +558,7 @@ type Play struct {
 	Status     string
 	Reason     string
 	CreatedAt  time.Time
+	Repaired   bool
 }
 
 type Playbook struct {
@@ -625,6 +626,7 @@ type Routine struct {
 	SeenKinds   []string
 	Sealed      []byte
 	CreatedAt   time.Time
+	OffReason   string
 }
 
 type RoutineEntry struct {

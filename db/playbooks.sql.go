@@ -149,6 +149,30 @@ func (q *Queries) BatchRowBegin(ctx context.Context, arg BatchRowBeginParams) er
 	return err
 }
 
+const batchRowToRetry = `-- name: BatchRowToRetry :one
+SELECT batch_rows.batch_id, batch_rows.line, batch_rows.inputs, batch_rows.key, batch_rows.play_id, batch_rows.own FROM batch_rows JOIN plays ON plays.id = play_id JOIN runs ON runs.id = run_id
+WHERE batch_id = $1 AND line = $2 AND plays.status <> 'finished' AND runs.ended_at IS NOT NULL
+`
+
+type BatchRowToRetryParams struct {
+	BatchID string
+	Line    int32
+}
+
+func (q *Queries) BatchRowToRetry(ctx context.Context, arg BatchRowToRetryParams) (BatchRow, error) {
+	row := q.db.QueryRow(ctx, batchRowToRetry, arg.BatchID, arg.Line)
+	var i BatchRow
+	err := row.Scan(
+		&i.BatchID,
+		&i.Line,
+		&i.Inputs,
+		&i.Key,
+		&i.PlayID,
+		&i.Own,
+	)
+	return i, err
+}
+
 const batchRows = `-- name: BatchRows :many
 SELECT line, inputs, coalesce(plays.status, 'waiting')::text AS status, coalesce(reason, '')::text AS reason, coalesce(run_id, '')::text AS run_id
 FROM batch_rows LEFT JOIN plays ON plays.id = play_id WHERE batch_id = $1 AND line > $2 ORDER BY line LIMIT $3
@@ -215,6 +239,65 @@ func (q *Queries) BatchRowsAdd(ctx context.Context, arg BatchRowsAddParams) erro
 	return err
 }
 
+const batchRowsFree = `-- name: BatchRowsFree :exec
+UPDATE batch_rows SET play_id = NULL, own = false WHERE key = $1
+`
+
+func (q *Queries) BatchRowsFree(ctx context.Context, key string) error {
+	_, err := q.db.Exec(ctx, batchRowsFree, key)
+	return err
+}
+
+const batchRowsKnown = `-- name: BatchRowsKnown :many
+SELECT key, inputs FROM batch_rows JOIN batches ON batches.id = batch_id WHERE playbook_id = $1
+ORDER BY play_id IS NULL, created_at, line
+`
+
+type BatchRowsKnownRow struct {
+	Key    string
+	Inputs json.RawMessage
+}
+
+// The rows of all of a playbook's batches: those that were begun, then the others.
+func (q *Queries) BatchRowsKnown(ctx context.Context, playbookID string) ([]BatchRowsKnownRow, error) {
+	rows, err := q.db.Query(ctx, batchRowsKnown, playbookID)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []BatchRowsKnownRow
+	for rows.Next() {
+		var i BatchRowsKnownRow
+		if err := rows.Scan(&i.Key, &i.Inputs); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const batchRowsRename = `-- name: BatchRowsRename :exec
+UPDATE batch_rows SET inputs = (
+    SELECT jsonb_object_agg(coalesce($1::jsonb ->> v.key, v.key), v.value ORDER BY $1::jsonb ->> v.key NULLS FIRST)::json
+    FROM json_each(batch_rows.inputs) v
+)
+WHERE batch_id IN (SELECT id FROM batches WHERE playbook_id = $2)
+`
+
+type BatchRowsRenameParams struct {
+	Names      json.RawMessage
+	PlaybookID string
+}
+
+// Takes new names of parameters by their old ones. A renamed value replaces any that had its new name.
+func (q *Queries) BatchRowsRename(ctx context.Context, arg BatchRowsRenameParams) error {
+	_, err := q.db.Exec(ctx, batchRowsRename, arg.Names, arg.PlaybookID)
+	return err
+}
+
 const batchSetGoing = `-- name: BatchSetGoing :exec
 UPDATE batches SET going = $2 WHERE id = $1
 `
@@ -227,6 +310,66 @@ type BatchSetGoingParams struct {
 func (q *Queries) BatchSetGoing(ctx context.Context, arg BatchSetGoingParams) error {
 	_, err := q.db.Exec(ctx, batchSetGoing, arg.ID, arg.Going)
 	return err
+}
+
+const batchesHold = `-- name: BatchesHold :exec
+SELECT FROM batches WHERE playbook_id = $1 ORDER BY id FOR UPDATE
+`
+
+func (q *Queries) BatchesHold(ctx context.Context, playbookID string) error {
+	_, err := q.db.Exec(ctx, batchesHold, playbookID)
+	return err
+}
+
+const callsBeforeTurn = `-- name: CallsBeforeTurn :many
+SELECT items.id, items.channel_id, items.thread_id, items.run_id, items.person_id, items.bot_id, items.position, items.revision, items.kind, items.status, items.text, items.attachments, items.call_id, items.interrupt, items.tool, items.args, items.reason, items.allow_host, items.rule, items.approval_id, items.result, items.has_image, items.created_at FROM items JOIN runs earlier ON earlier.id = items.run_id JOIN runs turn ON turn.thread_id = earlier.thread_id
+WHERE turn.id = $1 AND earlier.created_at < turn.created_at AND items.kind = 'call' AND items.status = 'done'
+ORDER BY items.position DESC LIMIT 200
+`
+
+// The latest calls of the turns before one in its thread, newest first.
+func (q *Queries) CallsBeforeTurn(ctx context.Context, id string) ([]Item, error) {
+	rows, err := q.db.Query(ctx, callsBeforeTurn, id)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []Item
+	for rows.Next() {
+		var i Item
+		if err := rows.Scan(
+			&i.ID,
+			&i.ChannelID,
+			&i.ThreadID,
+			&i.RunID,
+			&i.PersonID,
+			&i.BotID,
+			&i.Position,
+			&i.Revision,
+			&i.Kind,
+			&i.Status,
+			&i.Text,
+			&i.Attachments,
+			&i.CallID,
+			&i.Interrupt,
+			&i.Tool,
+			&i.Args,
+			&i.Reason,
+			&i.AllowHost,
+			&i.Rule,
+			&i.ApprovalID,
+			&i.Result,
+			&i.HasImage,
+			&i.CreatedAt,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
 }
 
 const playAdd = `-- name: PlayAdd :one
@@ -288,7 +431,7 @@ func (q *Queries) PlayCall(ctx context.Context, id string) (Item, error) {
 }
 
 const playList = `-- name: PlayList :many
-SELECT plays.id, plays.playbook_id, plays.run_id, plays.cause, plays.recipe, plays.begun, plays.status, plays.reason, plays.created_at, runs.status AS run_status, runs.channel_id FROM plays JOIN runs ON runs.id = run_id
+SELECT plays.id, plays.playbook_id, plays.run_id, plays.cause, plays.recipe, plays.begun, plays.status, plays.reason, plays.created_at, plays.repaired, runs.channel_id FROM plays JOIN runs ON runs.id = run_id
 WHERE playbook_id = $1 AND plays.id < $2 ORDER BY plays.id DESC LIMIT $3
 `
 
@@ -300,7 +443,6 @@ type PlayListParams struct {
 
 type PlayListRow struct {
 	Play      Play
-	RunStatus string
 	ChannelID string
 }
 
@@ -323,7 +465,7 @@ func (q *Queries) PlayList(ctx context.Context, arg PlayListParams) ([]PlayListR
 			&i.Play.Status,
 			&i.Play.Reason,
 			&i.Play.CreatedAt,
-			&i.RunStatus,
+			&i.Play.Repaired,
 			&i.ChannelID,
 		); err != nil {
 			return nil, err
@@ -334,6 +476,15 @@ func (q *Queries) PlayList(ctx context.Context, arg PlayListParams) ([]PlayListR
 		return nil, err
 	}
 	return items, nil
+}
+
+const playMarkRepaired = `-- name: PlayMarkRepaired :exec
+UPDATE plays SET repaired = true WHERE id = $1
+`
+
+func (q *Queries) PlayMarkRepaired(ctx context.Context, id int64) error {
+	_, err := q.db.Exec(ctx, playMarkRepaired, id)
+	return err
 }
 
 const playMove = `-- name: PlayMove :exec
@@ -358,7 +509,7 @@ func (q *Queries) PlayMove(ctx context.Context, arg PlayMoveParams) error {
 }
 
 const playOfRun = `-- name: PlayOfRun :one
-SELECT plays.id, plays.playbook_id, plays.run_id, plays.cause, plays.recipe, plays.begun, plays.status, plays.reason, plays.created_at, playbooks.name FROM plays JOIN playbooks ON playbooks.id = playbook_id
+SELECT plays.id, plays.playbook_id, plays.run_id, plays.cause, plays.recipe, plays.begun, plays.status, plays.reason, plays.created_at, plays.repaired, playbooks.name FROM plays JOIN playbooks ON playbooks.id = playbook_id
 WHERE run_id = $1 ORDER BY plays.status <> 'playing', plays.id DESC LIMIT 1
 `
 
@@ -381,6 +532,7 @@ func (q *Queries) PlayOfRun(ctx context.Context, runID string) (PlayOfRunRow, er
 		&i.Play.Status,
 		&i.Play.Reason,
 		&i.Play.CreatedAt,
+		&i.Play.Repaired,
 		&i.Name,
 	)
 	return i, err
@@ -410,6 +562,30 @@ type PlaybookGetParams struct {
 
 func (q *Queries) PlaybookGet(ctx context.Context, arg PlaybookGetParams) (Playbook, error) {
 	row := q.db.QueryRow(ctx, playbookGet, arg.PersonID, arg.ID)
+	var i Playbook
+	err := row.Scan(
+		&i.ID,
+		&i.PersonID,
+		&i.BotID,
+		&i.Name,
+		&i.Slug,
+		&i.Recipe,
+		&i.UpdatedAt,
+	)
+	return i, err
+}
+
+const playbookHold = `-- name: PlaybookHold :one
+SELECT id, person_id, bot_id, name, slug, recipe, updated_at FROM playbooks WHERE id = $1 AND person_id = $2 FOR NO KEY UPDATE
+`
+
+type PlaybookHoldParams struct {
+	ID       string
+	PersonID string
+}
+
+func (q *Queries) PlaybookHold(ctx context.Context, arg PlaybookHoldParams) (Playbook, error) {
+	row := q.db.QueryRow(ctx, playbookHold, arg.ID, arg.PersonID)
 	var i Playbook
 	err := row.Scan(
 		&i.ID,

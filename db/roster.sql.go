@@ -216,9 +216,33 @@ func (q *Queries) BotLock(ctx context.Context, arg BotLockParams) (Bot, error) {
 	return i, err
 }
 
+const botPackagedSkills = `-- name: BotPackagedSkills :many
+SELECT s.slug FROM bot_skills b JOIN skills s ON s.slug = b.slug WHERE b.bot_id = $1 AND s.packaged ORDER BY s.slug
+`
+
+func (q *Queries) BotPackagedSkills(ctx context.Context, botID string) ([]string, error) {
+	rows, err := q.db.Query(ctx, botPackagedSkills, botID)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []string
+	for rows.Next() {
+		var slug string
+		if err := rows.Scan(&slug); err != nil {
+			return nil, err
+		}
+		items = append(items, slug)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const botShelf = `-- name: BotShelf :many
 SELECT bots.id, bots.name, bots.title, bots.role_description, bots.avatar_seed, bots.system_prompt, bots.endpoint, bots.endpoint_host, bots.auth_header, bots.model, bots.origin, bots.owner_id, bots.public, bots.shared_computer, bots.full_browser, bots.withheld, bots.created_at, bots.deleted_at FROM bots JOIN bot_access ON bot_access.bot_id = id
-WHERE bot_access.person_id = $1 AND (public OR owner_id = $1 OR $2::boolean)
+WHERE bot_access.person_id = $1 AND (public OR owner_id = $1 OR owner_id IS NULL OR $2::boolean)
     AND EXISTS (SELECT FROM hidden_bots h WHERE h.person_id = $1 AND h.bot_id = id) = $3::boolean
     AND ($4::text = '' OR strpos(lower(name || ' ' || title), lower($4)) > 0)
 ORDER BY origin <> 'demo', origin <> 'package', owner_id <> $1, created_at, id

@@ -145,8 +145,23 @@ func (q *Queries) RoutineEntryExtend(ctx context.Context, arg RoutineEntryExtend
 	return result.RowsAffected(), nil
 }
 
+const routineEntryJudge = `-- name: RoutineEntryJudge :exec
+UPDATE routine_entries SET outcome = $2, reason = $3 WHERE run_id = $1
+`
+
+type RoutineEntryJudgeParams struct {
+	RunID   *string
+	Outcome string
+	Reason  string
+}
+
+func (q *Queries) RoutineEntryJudge(ctx context.Context, arg RoutineEntryJudgeParams) error {
+	_, err := q.db.Exec(ctx, routineEntryJudge, arg.RunID, arg.Outcome, arg.Reason)
+	return err
+}
+
 const routineFind = `-- name: RoutineFind :one
-SELECT id, person_id, bot_id, channel_id, instruction, cron, time_zone, catch_up, enabled, failures, next_at, planned_at, by_bot, seen_hosts, seen_servers, seen_kinds, sealed, created_at FROM routines WHERE id = $1
+SELECT id, person_id, bot_id, channel_id, instruction, cron, time_zone, catch_up, enabled, failures, next_at, planned_at, by_bot, seen_hosts, seen_servers, seen_kinds, sealed, created_at, off_reason FROM routines WHERE id = $1
 `
 
 func (q *Queries) RoutineFind(ctx context.Context, id string) (Routine, error) {
@@ -171,12 +186,13 @@ func (q *Queries) RoutineFind(ctx context.Context, id string) (Routine, error) {
 		&i.SeenKinds,
 		&i.Sealed,
 		&i.CreatedAt,
+		&i.OffReason,
 	)
 	return i, err
 }
 
 const routineGet = `-- name: RoutineGet :one
-SELECT id, person_id, bot_id, channel_id, instruction, cron, time_zone, catch_up, enabled, failures, next_at, planned_at, by_bot, seen_hosts, seen_servers, seen_kinds, sealed, created_at FROM routines WHERE id = $1 AND person_id = $2
+SELECT id, person_id, bot_id, channel_id, instruction, cron, time_zone, catch_up, enabled, failures, next_at, planned_at, by_bot, seen_hosts, seen_servers, seen_kinds, sealed, created_at, off_reason FROM routines WHERE id = $1 AND person_id = $2
 `
 
 type RoutineGetParams struct {
@@ -206,6 +222,7 @@ func (q *Queries) RoutineGet(ctx context.Context, arg RoutineGetParams) (Routine
 		&i.SeenKinds,
 		&i.Sealed,
 		&i.CreatedAt,
+		&i.OffReason,
 	)
 	return i, err
 }
@@ -251,7 +268,7 @@ func (q *Queries) RoutineHistory(ctx context.Context, arg RoutineHistoryParams) 
 }
 
 const routineHold = `-- name: RoutineHold :one
-SELECT id, person_id, bot_id, channel_id, instruction, cron, time_zone, catch_up, enabled, failures, next_at, planned_at, by_bot, seen_hosts, seen_servers, seen_kinds, sealed, created_at FROM routines WHERE id = $1 FOR NO KEY UPDATE
+SELECT id, person_id, bot_id, channel_id, instruction, cron, time_zone, catch_up, enabled, failures, next_at, planned_at, by_bot, seen_hosts, seen_servers, seen_kinds, sealed, created_at, off_reason FROM routines WHERE id = $1 FOR NO KEY UPDATE
 `
 
 func (q *Queries) RoutineHold(ctx context.Context, id string) (Routine, error) {
@@ -276,8 +293,23 @@ func (q *Queries) RoutineHold(ctx context.Context, id string) (Routine, error) {
 		&i.SeenKinds,
 		&i.Sealed,
 		&i.CreatedAt,
+		&i.OffReason,
 	)
 	return i, err
+}
+
+const routineInstruct = `-- name: RoutineInstruct :exec
+UPDATE routines SET instruction = $2 WHERE id = $1
+`
+
+type RoutineInstructParams struct {
+	ID          string
+	Instruction string
+}
+
+func (q *Queries) RoutineInstruct(ctx context.Context, arg RoutineInstructParams) error {
+	_, err := q.db.Exec(ctx, routineInstruct, arg.ID, arg.Instruction)
+	return err
 }
 
 const routineLatest = `-- name: RoutineLatest :many
@@ -316,7 +348,7 @@ func (q *Queries) RoutineLatest(ctx context.Context, personID string) ([]Routine
 }
 
 const routineList = `-- name: RoutineList :many
-SELECT id, person_id, bot_id, channel_id, instruction, cron, time_zone, catch_up, enabled, failures, next_at, planned_at, by_bot, seen_hosts, seen_servers, seen_kinds, sealed, created_at FROM routines WHERE person_id = $1 ORDER BY created_at, id
+SELECT id, person_id, bot_id, channel_id, instruction, cron, time_zone, catch_up, enabled, failures, next_at, planned_at, by_bot, seen_hosts, seen_servers, seen_kinds, sealed, created_at, off_reason FROM routines WHERE person_id = $1 ORDER BY created_at, id
 `
 
 func (q *Queries) RoutineList(ctx context.Context, personID string) ([]Routine, error) {
@@ -347,6 +379,7 @@ func (q *Queries) RoutineList(ctx context.Context, personID string) ([]Routine, 
 			&i.SeenKinds,
 			&i.Sealed,
 			&i.CreatedAt,
+			&i.OffReason,
 		); err != nil {
 			return nil, err
 		}
@@ -398,11 +431,12 @@ VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12,
 ON CONFLICT (id) DO UPDATE SET
     channel_id = excluded.channel_id, instruction = excluded.instruction, cron = excluded.cron, time_zone = excluded.time_zone,
     catch_up = excluded.catch_up, enabled = excluded.enabled, failures = excluded.failures,
+    off_reason = CASE WHEN excluded.enabled THEN '' ELSE routines.off_reason END,
     next_at = excluded.next_at, planned_at = excluded.planned_at, by_bot = routines.by_bot OR excluded.by_bot,
     seen_hosts   = ARRAY(SELECT DISTINCT unnest(routines.seen_hosts || excluded.seen_hosts) ORDER BY 1),
     seen_servers = ARRAY(SELECT DISTINCT unnest(routines.seen_servers || excluded.seen_servers) ORDER BY 1),
     seen_kinds   = ARRAY(SELECT DISTINCT unnest(routines.seen_kinds || excluded.seen_kinds) ORDER BY 1)
-RETURNING id, person_id, bot_id, channel_id, instruction, cron, time_zone, catch_up, enabled, failures, next_at, planned_at, by_bot, seen_hosts, seen_servers, seen_kinds, sealed, created_at
+RETURNING id, person_id, bot_id, channel_id, instruction, cron, time_zone, catch_up, enabled, failures, next_at, planned_at, by_bot, seen_hosts, seen_servers, seen_kinds, sealed, created_at, off_reason
 `
 
 type RoutinePutParams struct {
@@ -463,6 +497,7 @@ func (q *Queries) RoutinePut(ctx context.Context, arg RoutinePutParams) (Routine
 		&i.SeenKinds,
 		&i.Sealed,
 		&i.CreatedAt,
+		&i.OffReason,
 	)
 	return i, err
 }
@@ -508,7 +543,7 @@ func (q *Queries) RoutineThreadChannel(ctx context.Context, id string) (string, 
 }
 
 const routinesDue = `-- name: RoutinesDue :many
-SELECT id, person_id, bot_id, channel_id, instruction, cron, time_zone, catch_up, enabled, failures, next_at, planned_at, by_bot, seen_hosts, seen_servers, seen_kinds, sealed, created_at FROM routines WHERE next_at <= $1::timestamptz OR (next_at IS NOT NULL AND planned_at > $2::timestamptz) ORDER BY next_at
+SELECT id, person_id, bot_id, channel_id, instruction, cron, time_zone, catch_up, enabled, failures, next_at, planned_at, by_bot, seen_hosts, seen_servers, seen_kinds, sealed, created_at, off_reason FROM routines WHERE next_at <= $1::timestamptz OR (next_at IS NOT NULL AND planned_at > $2::timestamptz) ORDER BY next_at
 `
 
 type RoutinesDueParams struct {
@@ -545,6 +580,7 @@ func (q *Queries) RoutinesDue(ctx context.Context, arg RoutinesDueParams) ([]Rou
 			&i.SeenKinds,
 			&i.Sealed,
 			&i.CreatedAt,
+			&i.OffReason,
 		); err != nil {
 			return nil, err
 		}
@@ -564,4 +600,57 @@ SELECT pg_advisory_xact_lock(hashtext('routines'), hashtext($1::text))
 func (q *Queries) RoutinesLock(ctx context.Context, name string) error {
 	_, err := q.db.Exec(ctx, routinesLock, name)
 	return err
+}
+
+const routinesStopStranded = `-- name: RoutinesStopStranded :many
+UPDATE routines SET enabled = false, next_at = NULL, off_reason = 'Its coworker, ' || bots.name || ', ' || CASE
+    WHEN bots.deleted_at IS NULL THEN 'was made private.'
+    WHEN bots.origin = 'package' THEN 'was removed from the tenant package.'
+    WHEN bots.origin = 'demo' THEN 'left with the demo.'
+    ELSE 'was deleted.' END
+FROM bots
+WHERE bots.id = routines.bot_id AND off_reason = ''
+    AND NOT EXISTS (SELECT FROM bot_access a WHERE a.bot_id = routines.bot_id AND a.person_id = routines.person_id)
+RETURNING routines.id, routines.person_id, routines.bot_id, routines.channel_id, routines.instruction, routines.cron, routines.time_zone, routines.catch_up, routines.enabled, routines.failures, routines.next_at, routines.planned_at, routines.by_bot, routines.seen_hosts, routines.seen_servers, routines.seen_kinds, routines.sealed, routines.created_at, routines.off_reason
+`
+
+// Switches off those whose person can no longer use their coworker.
+func (q *Queries) RoutinesStopStranded(ctx context.Context) ([]Routine, error) {
+	rows, err := q.db.Query(ctx, routinesStopStranded)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []Routine
+	for rows.Next() {
+		var i Routine
+		if err := rows.Scan(
+			&i.ID,
+			&i.PersonID,
+			&i.BotID,
+			&i.ChannelID,
+			&i.Instruction,
+			&i.Cron,
+			&i.TimeZone,
+			&i.CatchUp,
+			&i.Enabled,
+			&i.Failures,
+			&i.NextAt,
+			&i.PlannedAt,
+			&i.ByBot,
+			&i.SeenHosts,
+			&i.SeenServers,
+			&i.SeenKinds,
+			&i.Sealed,
+			&i.CreatedAt,
+			&i.OffReason,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
 }

@@ -1551,6 +1551,18 @@ paths:
         "204": {description: Done}
         default: {$ref: "#/components/responses/Error"}
 
+  /api/playbooks/{playbook}/batches/{batch}/retry:
+    parameters: [{$ref: "#/components/parameters/playbook"}, {$ref: "#/components/parameters/batch"}]
+    post:
+      operationId: retryBatchRow
+      tags: [Playbooks]
+      summary: Run a row that did not finish again, from its first step
+      x-access: signed in
+      parameters: [{name: line, in: query, required: true, description: The row's line in the file., schema: {type: integer}}]
+      responses:
+        "204": {description: Done}
+        default: {$ref: "#/components/responses/Error"}
+
   /api/playbooks/{playbook}/batches/{batch}/pause:
     parameters: [{$ref: "#/components/parameters/playbook"}, {$ref: "#/components/parameters/batch"}]
     post:
@@ -2821,6 +2833,7 @@ components:
       type: object
       required: [id, owner, canManage, hasKey, hidden, awaitsApproval, awaitsConsent, name, title, roleDescription, systemPrompt, visibility, computer, type, model, endpoint, withheld, skills]
       properties:
+        version: {type: string, description: "Send it back with a change, which is then a 409 if it would undo a later one."}
         id: {type: string}
         owner: {type: string, description: The owner's name; empty for a coworker of the tenant package.}
         canManage: {type: boolean}
@@ -2864,6 +2877,7 @@ components:
     CoworkerChange:
       type: object
       properties:
+        version: {type: string, description: "Send it back with a change, which is then a 409 if it would undo a later one."}
         name: {type: string, maxLength: 80}
         title: {type: string, maxLength: 120}
         roleDescription: {type: string, maxLength: 1000}
@@ -2875,10 +2889,9 @@ components:
         endpoint: {type: string}
         auth:
           type: object
-          required: [value]
           properties:
             header: {type: string, description: "`Authorization` by default."}
-            value: {type: string, description: Empty to remove the stored header.}
+            value: {type: string, description: "Empty to remove the stored header; leave it out to change only the name."}
           description: Never read back.
         withheld: {type: array, items: {type: string}, description: Families of tools that it is not offered.}
         skills: {type: array, items: {type: string}}
@@ -2896,6 +2909,8 @@ components:
       type: object
       required: [id, agentId, channelId, instruction, cron, timezone, schedule, next, enabled, catchUp, failures, webhook, writtenByBot, seen]
       properties:
+        version: {type: string, description: "Send it back with a change, which is then a 409 if it would undo a later one."}
+        offReason: {type: string, description: "Why the server switched it off, if it did."}
         id: {type: string}
         agentId: {type: string}
         channelId: {type: string}
@@ -2934,6 +2949,7 @@ components:
       type: object
       required: [id, name, slug, agentId, parameters, steps]
       properties:
+        version: {type: string, description: "Send it back with a change, which is then a 409 if it would undo a later one."}
         id: {type: string, description: Empty in a draft.}
         name: {type: string}
         slug: {type: string}
@@ -2945,6 +2961,7 @@ components:
       type: object
       required: [name, agentId, steps]
       properties:
+        version: {type: string, description: "Send it back with a change, which is then a 409 if it would undo a later one."}
         name: {type: string}
         agentId: {type: string}
         parameters: {type: array, items: {type: object, required: [name], properties: {name: {type: string}, default: {type: string}}}}

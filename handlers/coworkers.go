@@ -151,12 +151,12 @@ func (h Coworkers) show(c echo.Context, bot db.Bot) error {
 }
 
 func (h Coworkers) export(c echo.Context, bot db.Bot) error {
-	draft, err := h.Editor.DraftOf(ctx(c), person(c), bot)
+	file, err := h.Editor.Export(ctx(c), person(c), bot)
 	if err != nil {
 		return err
 	}
 	c.Response().Header().Set("Content-Disposition", `attachment; filename="`+bot.ID+`.yaml"`)
-	return c.Blob(http.StatusOK, "application/yaml", roster.Export(bot, draft))
+	return c.Blob(http.StatusOK, "application/yaml", file)
 }
 
 func (h Coworkers) duplicate(c echo.Context, bot db.Bot) error {

@@ -1,9 +1,11 @@
 package handlers
 
 import (
+	"cmp"
 	"errors"
 	"net/http"
 	"slices"
+	"strings"
 
 	"github.com/labstack/echo/v4"
 
@@ -41,6 +43,10 @@ func (h Coworkers) form(c echo.Context, f views.CoworkerForm, problem error) err
 			f.AllowHost = refusal.Host
 		}
 	}
+	if key := f.Auth.Key(); key != "" {
+		f.SealedKey = h.Editor.SealTyped(person(c), key)
+	}
+	f.ForgetKey = f.Auth != nil && f.SealedKey == ""
 	setting, err := h.Models.Current(ctx(c))
 	if err != nil {
 		return err
@@ -75,11 +81,16 @@ func (h Coworkers) read(c echo.Context, d roster.Draft) (roster.Draft, error) {
 	d = roster.Draft{
 		Name: form.Get("name"), Title: form.Get("title"), RoleDescription: form.Get("role"), SystemPrompt: form.Get("instructions"),
 		Visibility: form.Get("visibility"), Computer: form.Get("computer"), Type: form.Get("type"), Model: form.Get("model"), Skills: form["skills"],
+		AuthHeader: cmp.Or(form.Get("header"), d.AuthHeader), Version: form.Get("version"),
 	}
 	if d.Type == roster.Remote {
 		d.Endpoint = form.Get("endpoint")
-		if form.Get("key") != "" || form.Has("forget") {
-			d.Auth = &roster.Auth{Header: form.Get("header"), Value: form.Get("key")}
+		key, err := h.typedKey(c)
+		if err != nil {
+			return d, err
+		}
+		if key != "" || form.Has("forget") {
+			d.Auth = &roster.Auth{Header: d.AuthHeader, Value: &key}
 		}
 	}
 	for _, family := range h.Editor.Gateway.Families() {
@@ -88,6 +99,15 @@ func (h Coworkers) read(c echo.Context, d roster.Draft) (roster.Draft, error) {
 		}
 	}
 	return d, nil
+}
+
+// typedKey is the key in the form, or else the one that it held when it last came back.
+func (h Coworkers) typedKey(c echo.Context) (string, error) {
+	form := c.Request().PostForm
+	if form.Get("key") != "" || form.Get("sealedKey") == "" || form.Has("forget") {
+		return form.Get("key"), nil
+	}
+	return h.Editor.OpenTyped(person(c), form.Get("sealedKey"))
 }
 
 func (h Coworkers) create(c echo.Context) error {
@@ -106,16 +126,18 @@ func (h Coworkers) update(c echo.Context, bot db.Bot) error {
 	if err := roster.Editable(person(c), bot); err != nil {
 		return err
 	}
-	d, err := h.Editor.DraftOf(ctx(c), person(c), bot)
-	if err == nil {
-		d, err = h.read(c, d)
+	stored, err := h.Editor.DraftOf(ctx(c), person(c), bot)
+	if err != nil {
+		return err
 	}
+	d, err := h.read(c, stored)
 	if err != nil {
 		return err
 	}
 	saved, err := h.Editor.Update(ctx(c), person(c), bot, d)
 	if err != nil {
-		return h.form(c, views.CoworkerForm{Bot: bot, Draft: d}, err)
+		changes := d.Merge(stored)
+		return h.form(c, views.CoworkerForm{Bot: bot, Draft: d, Changes: changes}, err)
 	}
 	return h.answer(c, http.StatusOK, saved, "Saved.")
 }
@@ -137,12 +159,19 @@ func (h Coworkers) testByForm(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	d, _ := h.read(c, roster.Draft{}) // a form is always read
+	d, err := h.read(c, roster.Draft{})
+	if err != nil {
+		return err
+	}
 	var headers []roster.Auth
 	if d.Auth != nil {
 		headers = append(headers, *d.Auth)
 	}
-	trial := h.Editor.Test(ctx(c), person(c), bot, d.Endpoint, headers...)
+	tested := bot
+	if bot.AuthHeader != "" {
+		tested.AuthHeader = cmp.Or(strings.TrimSpace(d.AuthHeader), bot.AuthHeader)
+	}
+	trial := h.Editor.Test(ctx(c), person(c), tested, d.Endpoint, headers...)
 	if isHTMX(c) {
 		return fragment(c, http.StatusOK, views.TrialResult(trial))
 	}
@@ -169,7 +198,7 @@ func (h Coworkers) testByAPI(c echo.Context) error {
 	}
 	var headers []roster.Auth
 	for name, value := range in.Headers {
-		headers = append(headers, roster.Auth{Header: name, Value: value})
+		headers = append(headers, roster.Auth{Header: name, Value: &value})
 	}
 	return c.JSON(http.StatusOK, h.Editor.Test(ctx(c), person(c), bot, in.Endpoint, headers...))
 }

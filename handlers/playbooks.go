@@ -4,6 +4,7 @@ import (
 	"context"
 	"mime/multipart"
 	"net/http"
+	"strconv"
 	"strings"
 	"time"
 
@@ -39,6 +40,7 @@ func (h Playbooks) Routes(r *Router) {
 	for _, root := range []string{"", "/api"} {
 		r.SignedIn.POST(root+"/playbooks/:playbook/batches/:batch/start", h.steer(h.Playbooks.Start))
 		r.SignedIn.POST(root+"/playbooks/:playbook/batches/:batch/pause", h.steer(h.Playbooks.Pause))
+		r.SignedIn.POST(root+"/playbooks/:playbook/batches/:batch/retry", h.batch(h.retryRow))
 	}
 	h.editorRoutes(r)
 	h.apiRoutes(r)
@@ -206,6 +208,17 @@ func (h Playbooks) steer(change func(context.Context, playbooks.Playbook, playbo
 		}
 		return done(c, views.BatchPath(b), "")
 	})
+}
+
+func (h Playbooks) retryRow(c echo.Context, p playbooks.Playbook, b playbooks.Batch) error {
+	line, err := strconv.ParseInt(c.QueryParam("line"), 10, 32)
+	if err != nil {
+		return fault.New(fault.Invalid, "Give the row's line as a number.")
+	}
+	if err := h.Playbooks.Retry(ctx(c), p, b, int32(line)); err != nil {
+		return err
+	}
+	return done(c, views.BatchPath(b), "")
 }
 
 func (h Playbooks) forgetBatch(c echo.Context, p playbooks.Playbook, b playbooks.Batch) error {

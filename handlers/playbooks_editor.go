@@ -57,11 +57,14 @@ func (h Playbooks) record(c echo.Context, caller gateway.Caller) (err error) {
 
 // editor shows a playbook's form. recorded is the Bot on whose computer a draft was recorded, if it was.
 func (h Playbooks) editor(c echo.Context, p playbooks.Playbook, recorded string, failure error) (err error) {
-	p.Parameters = p.Used()
 	form, status := views.PlaybookForm{Playbook: p, Recorded: recorded}, http.StatusOK
 	if failure != nil {
 		status, form.Problem = explain(c, failure)
+		if stored, err := h.Playbooks.Get(ctx(c), person(c).ID, p.ID); err == nil {
+			form.Changes = form.Merge(stored)
+		}
 	}
+	form.Parameters = form.Used()
 	if form.Bots, err = h.Roster.List(ctx(c), person(c).ID); err != nil {
 		return err
 	}
@@ -86,7 +89,7 @@ func (h Playbooks) saveByForm(c echo.Context) error {
 
 func playbookIn(c echo.Context) playbooks.Playbook {
 	form := c.Request().PostForm
-	p := playbooks.Playbook{ID: form.Get("id"), Name: form.Get("title"), Bot: form.Get("bot")}
+	p := playbooks.Playbook{ID: form.Get("id"), Name: form.Get("title"), Bot: form.Get("bot"), Version: form.Get("version")}
 	for i, do := range form["do"][:min(len(form["do"]), 2*playbooks.MaxSteps)] {
 		get := func(name string) string { return form.Get(name + strconv.Itoa(i)) }
 		p.Steps = append(p.Steps, playbooks.Step{Do: do, Value: formText(get("value")), Spot: computer.Spot{

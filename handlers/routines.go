@@ -136,6 +136,7 @@ func (h Routines) blank(c echo.Context) error {
 func (h Routines) edit(c echo.Context, r routines.Routine) error {
 	return h.form(c, http.StatusOK, views.RoutineForm{
 		ID: r.ID, Bot: r.BotID, Channel: r.ChannelID, Instruction: r.Instruction, Schedule: r.Schedule.String(), Zone: r.TimeZone, CatchUp: r.CatchUp,
+		Version: r.Version(),
 	})
 }
 
@@ -165,10 +166,17 @@ func (h Routines) saveByForm(c echo.Context) error {
 	f := views.RoutineForm{ID: c.Param("id"), Instruction: c.FormValue("instruction"), Schedule: c.FormValue("schedule"),
 		Zone: c.FormValue("zone"), CatchUp: c.FormValue("catchUp") != ""}
 	f.Bot, f.Channel, _ = strings.Cut(c.FormValue("place"), "/")
-	r, err := h.Routines.Save(ctx(c), person(c).ID, routines.Edit{
-		ID: f.ID, Bot: f.Bot, Channel: &f.Channel, Instruction: &f.Instruction, Schedule: &f.Schedule, Zone: new(cmp.Or(f.Zone, person(c).TimeZone)), CatchUp: &f.CatchUp,
-	})
+	f.Zone = cmp.Or(f.Zone, person(c).TimeZone)
+	edit := routines.Edit{
+		ID: f.ID, Bot: f.Bot, Channel: &f.Channel, Instruction: &f.Instruction, Schedule: &f.Schedule, Zone: &f.Zone,
+		CatchUp: &f.CatchUp, Version: c.FormValue("version"),
+	}
+	r, err := h.Routines.Save(ctx(c), person(c).ID, edit)
 	if err != nil {
+		if stored, err := h.Routines.Get(ctx(c), person(c).ID, f.ID); err == nil {
+			f.Changes = edit.Merge(stored)
+		}
+		f.Version = edit.Version
 		var status int
 		status, f.Problem = explain(c, err)
 		return h.form(c, status, f)

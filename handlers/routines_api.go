@@ -40,13 +40,13 @@ func routineJSON(r routines.Routine) echo.Map {
 	return echo.Map{
 		"id": r.ID, "agentId": r.BotID, "channelId": r.ChannelID, "instruction": r.Instruction, "cron": r.Cron, "timezone": r.TimeZone,
 		"schedule": r.Schedule.String(), "next": listed(r.Upcoming), "enabled": r.Enabled, "catchUp": r.CatchUp, "failures": r.Failures,
-		"webhook": r.Sealed != nil, "writtenByBot": r.ByBot, "seen": r.Seen(),
+		"webhook": r.Sealed != nil, "writtenByBot": r.ByBot, "seen": r.Seen(), "offReason": r.WhyOff(), "version": r.Version(),
 	}
 }
 
 func (h Routines) saveByAPI(c echo.Context) error {
 	var in struct {
-		AgentID                                string
+		AgentID, Version                       string
 		ChannelID, Instruction, Cron, Timezone *string
 		Enabled, CatchUp                       *bool
 	}
@@ -59,6 +59,7 @@ func (h Routines) saveByAPI(c echo.Context) error {
 	}
 	r, err := h.Routines.Save(ctx(c), person(c).ID, routines.Edit{
 		ID: c.Param("id"), Bot: in.AgentID, Channel: in.ChannelID, Instruction: in.Instruction, Schedule: in.Cron, Zone: in.Timezone, Enabled: in.Enabled, CatchUp: in.CatchUp,
+		Version: in.Version,
 	})
 	if err != nil {
 		return err

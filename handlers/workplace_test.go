@@ -47,6 +47,7 @@ func TestACoworkerIsMadeCopiedHiddenAndExported(t *testing.T) {
 	exported := pack.Agents[len(pack.Agents)-1]
 	assert.Equal(t, []string{role, "small"}, []string{exported.RoleDescription, exported.Model})
 	assert.Len(t, exported.Withheld, len(p.gateway.Families()))
+	pack.Agents = append(pack.Agents, tenant.Agent{ID: "inside", Name: "Inside", Title: "T", RoleDescription: "R", SystemPrompt: "Be brief."})
 	require.NoError(t, p.callers.Roster.Sync(t.Context(), "test", pack, tenant.Agent{ID: "demo", Name: "Demo"}))
 
 	assert.Equal(t, http.StatusForbidden, p.Admin.Do("PATCH", "/api/agents/inside", `{"name": "Mine"}`).Status)

@@ -7,7 +7,7 @@ SELECT bots.* FROM bots JOIN bot_access ON bot_id = id WHERE person_id = $1 AND 
 
 -- name: BotListUsual :many
 SELECT bots.* FROM bots JOIN bot_access ON bot_access.bot_id = id
-WHERE bot_access.person_id = $1 AND (public OR owner_id = $1 OR id IN (SELECT threads.bot_id FROM threads WHERE threads.person_id = $1 AND NOT aside))
+WHERE bot_access.person_id = $1 AND (public OR owner_id = $1 OR owner_id IS NULL OR id IN (SELECT threads.bot_id FROM threads WHERE threads.person_id = $1 AND NOT aside))
 ORDER BY origin <> 'demo', created_at, id;
 
 -- name: BotGetFor :one
@@ -19,16 +19,24 @@ SELECT * FROM bots WHERE id = $1;
 
 -- name: BotSync :execrows
 -- Changes nothing where a person's own Bot has the id.
-INSERT INTO bots (id, name, title, role_description, avatar_seed, system_prompt, endpoint, origin, model, withheld)
-VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, coalesce(@withheld::text[], '{}'))
+INSERT INTO bots (id, name, title, role_description, avatar_seed, system_prompt, endpoint, origin, model, withheld, public)
+VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, coalesce(@withheld::text[], '{}'), NOT @private::boolean)
 ON CONFLICT (id) DO UPDATE SET
     name = excluded.name, title = excluded.title, role_description = excluded.role_description,
     avatar_seed = excluded.avatar_seed, system_prompt = excluded.system_prompt, endpoint = excluded.endpoint,
-    origin = excluded.origin, model = excluded.model, withheld = excluded.withheld, public = true, deleted_at = NULL
+    origin = excluded.origin, model = excluded.model, withheld = excluded.withheld, public = excluded.public, deleted_at = NULL
 WHERE bots.owner_id IS NULL;
 
--- name: BotRetireDemo :exec
-UPDATE bots SET deleted_at = now() WHERE origin = 'demo' AND deleted_at IS NULL;
+-- name: BotSyncComputer :exec
+-- An empty choice leaves an administrator's.
+UPDATE bots SET shared_computer = coalesce(nullif(@computer::text, '') = 'shared', shared_computer),
+    full_browser = coalesce(nullif(@browser::text, '') = 'full', full_browser)
+WHERE id = @id;
+
+-- name: BotsRetire :many
+-- The package's and the demo's coworkers, other than those named.
+UPDATE bots SET deleted_at = now() WHERE origin <> 'person' AND deleted_at IS NULL AND id <> ALL (coalesce(@kept::text[], '{}'))
+RETURNING *;
 
 -- name: BotSetComputer :one
 UPDATE bots SET full_browser = $2, shared_computer = $3
@@ -47,3 +55,6 @@ INSERT INTO package_channels (id, name, description, bot_ids, allowed_groups)
 VALUES (@id, @name, @description, coalesce(@bot_ids::text[], '{}'), coalesce(@allowed_groups::text[], '{}'))
 ON CONFLICT (id) DO UPDATE SET
     name = excluded.name, description = excluded.description, bot_ids = excluded.bot_ids, allowed_groups = excluded.allowed_groups;
+
+-- name: PackageChannelsRetire :exec
+DELETE FROM package_channels WHERE id <> ALL (coalesce(@kept::text[], '{}'));

@@ -14,6 +14,9 @@ SELECT * FROM playbooks WHERE person_id = $1 ORDER BY slug;
 -- name: PlaybookGet :one
 SELECT * FROM playbooks WHERE person_id = @person_id AND (id = @id OR slug = lower(@id));
 
+-- name: PlaybookHold :one
+SELECT * FROM playbooks WHERE id = $1 AND person_id = $2 FOR NO KEY UPDATE;
+
 -- name: PlaybookPut :one
 INSERT INTO playbooks (id, person_id, bot_id, name, slug, recipe) VALUES ($1, $2, $3, $4, $5, $6)
 ON CONFLICT (id) DO UPDATE SET bot_id = $3, name = $4, slug = $5, recipe = $6, updated_at = now() WHERE playbooks.person_id = $2
@@ -40,8 +43,17 @@ SELECT * FROM items WHERE id = $1;
 -- name: PlayMove :exec
 UPDATE plays SET begun = $2, status = $3, reason = $4 WHERE id = $1;
 
+-- name: PlayMarkRepaired :exec
+UPDATE plays SET repaired = true WHERE id = $1;
+
+-- name: CallsBeforeTurn :many
+-- The latest calls of the turns before one in its thread, newest first.
+SELECT items.* FROM items JOIN runs earlier ON earlier.id = items.run_id JOIN runs turn ON turn.thread_id = earlier.thread_id
+WHERE turn.id = $1 AND earlier.created_at < turn.created_at AND items.kind = 'call' AND items.status = 'done'
+ORDER BY items.position DESC LIMIT 200;
+
 -- name: PlayList :many
-SELECT sqlc.embed(plays), runs.status AS run_status, runs.channel_id FROM plays JOIN runs ON runs.id = run_id
+SELECT sqlc.embed(plays), runs.channel_id FROM plays JOIN runs ON runs.id = run_id
 WHERE playbook_id = $1 AND plays.id < @before ORDER BY plays.id DESC LIMIT @most;
 
 -- name: BatchAdd :execrows
@@ -80,3 +92,26 @@ UPDATE batch_rows SET play_id = @play_id, own = (batch_id = @batch_id) WHERE key
 
 -- name: BatchDelete :exec
 DELETE FROM batches WHERE id = $1;
+
+-- name: BatchesHold :exec
+SELECT FROM batches WHERE playbook_id = $1 ORDER BY id FOR UPDATE;
+
+-- name: BatchRowsKnown :many
+-- The rows of all of a playbook's batches: those that were begun, then the others.
+SELECT key, inputs FROM batch_rows JOIN batches ON batches.id = batch_id WHERE playbook_id = $1
+ORDER BY play_id IS NULL, created_at, line;
+
+-- name: BatchRowsRename :exec
+-- Takes new names of parameters by their old ones. A renamed value replaces any that had its new name.
+UPDATE batch_rows SET inputs = (
+    SELECT jsonb_object_agg(coalesce(@names::jsonb ->> v.key, v.key), v.value ORDER BY @names::jsonb ->> v.key NULLS FIRST)::json
+    FROM json_each(batch_rows.inputs) v
+)
+WHERE batch_id IN (SELECT id FROM batches WHERE playbook_id = @playbook_id);
+
+-- name: BatchRowToRetry :one
+SELECT batch_rows.* FROM batch_rows JOIN plays ON plays.id = play_id JOIN runs ON runs.id = run_id
+WHERE batch_id = $1 AND line = $2 AND plays.status <> 'finished' AND runs.ended_at IS NOT NULL;
+
+-- name: BatchRowsFree :exec
+UPDATE batch_rows SET play_id = NULL, own = false WHERE key = $1;

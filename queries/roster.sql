@@ -1,7 +1,7 @@
 -- name: BotShelf :many
 -- The Bots on a person's lists. An administrator gets other people's private ones only with "everybody".
 SELECT bots.* FROM bots JOIN bot_access ON bot_access.bot_id = id
-WHERE bot_access.person_id = @person_id AND (public OR owner_id = @person_id OR @everybody::boolean)
+WHERE bot_access.person_id = @person_id AND (public OR owner_id = @person_id OR owner_id IS NULL OR @everybody::boolean)
     AND EXISTS (SELECT FROM hidden_bots h WHERE h.person_id = @person_id AND h.bot_id = id) = @hidden::boolean
     AND (@named::text = '' OR strpos(lower(name || ' ' || title), lower(@named)) > 0)
 ORDER BY origin <> 'demo', origin <> 'package', owner_id <> @person_id, created_at, id
@@ -72,3 +72,6 @@ SELECT coalesce(h.host, b.endpoint_host)::text AS host, (h.host IS NOT NULL)::bo
     count(b.id) AS bots, coalesce(min(b.id), '')::text AS first_bot
 FROM agent_hosts h FULL JOIN (SELECT id, endpoint_host FROM bots WHERE endpoint_host <> '' AND deleted_at IS NULL) b ON b.endpoint_host = h.host
 GROUP BY 1, 2 ORDER BY 2, 1;
+
+-- name: BotPackagedSkills :many
+SELECT s.slug FROM bot_skills b JOIN skills s ON s.slug = b.slug WHERE b.bot_id = $1 AND s.packaged ORDER BY s.slug;

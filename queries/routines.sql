@@ -10,6 +10,7 @@ VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12,
 ON CONFLICT (id) DO UPDATE SET
     channel_id = excluded.channel_id, instruction = excluded.instruction, cron = excluded.cron, time_zone = excluded.time_zone,
     catch_up = excluded.catch_up, enabled = excluded.enabled, failures = excluded.failures,
+    off_reason = CASE WHEN excluded.enabled THEN '' ELSE routines.off_reason END,
     next_at = excluded.next_at, planned_at = excluded.planned_at, by_bot = routines.by_bot OR excluded.by_bot,
     seen_hosts   = ARRAY(SELECT DISTINCT unnest(routines.seen_hosts || excluded.seen_hosts) ORDER BY 1),
     seen_servers = ARRAY(SELECT DISTINCT unnest(routines.seen_servers || excluded.seen_servers) ORDER BY 1),
@@ -46,6 +47,24 @@ UPDATE routines SET next_at = $2, planned_at = $3 WHERE id = $1;
 
 -- name: RoutineTally :exec
 UPDATE routines SET failures = @failures, enabled = @enabled::boolean, next_at = CASE WHEN @enabled::boolean THEN next_at END WHERE id = @id;
+
+-- name: RoutinesStopStranded :many
+-- Switches off those whose person can no longer use their coworker.
+UPDATE routines SET enabled = false, next_at = NULL, off_reason = 'Its coworker, ' || bots.name || ', ' || CASE
+    WHEN bots.deleted_at IS NULL THEN 'was made private.'
+    WHEN bots.origin = 'package' THEN 'was removed from the tenant package.'
+    WHEN bots.origin = 'demo' THEN 'left with the demo.'
+    ELSE 'was deleted.' END
+FROM bots
+WHERE bots.id = routines.bot_id AND off_reason = ''
+    AND NOT EXISTS (SELECT FROM bot_access a WHERE a.bot_id = routines.bot_id AND a.person_id = routines.person_id)
+RETURNING routines.*;
+
+-- name: RoutineInstruct :exec
+UPDATE routines SET instruction = $2 WHERE id = $1;
+
+-- name: RoutineEntryJudge :exec
+UPDATE routine_entries SET outcome = $2, reason = $3 WHERE run_id = $1;
 
 -- name: RoutinesDue :many
 -- Also those planned at a time that has not come, since the clock was then wrong.

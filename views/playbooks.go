@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"openbot/db"
+	"openbot/gateway/edits"
 	"openbot/gateway/tools/playbooks"
 )
 
@@ -30,6 +31,7 @@ type PlaybookForm struct {
 	// Recorded is the Bot whose recording is forgotten once this is saved.
 	Recorded string
 	Problem  string
+	Changes  []edits.Change
 }
 
 // Title names the form's page.
@@ -63,6 +65,19 @@ func batchProgress(b playbooks.Batch) string {
 		text += fmt.Sprintf(", %d stopped short", short)
 	}
 	return text
+}
+
+// retryRow confirms, since a row that stopped may have been done in part.
+func retryRow(b playbooks.Batch, row db.BatchRowsRow) Confirmation {
+	return Confirmation{
+		ID: fmt.Sprint("retry-", row.Line), Label: "Run again", Class: "small", Harmless: true,
+		Action: fmt.Sprint(BatchPath(b), "/retry?line=", row.Line), Title: fmt.Sprintf("Run line %d again?", row.Line),
+		Text: "It starts from its first step. Check first that the site did not take it: what was done is done again.",
+	}
+}
+
+func stoppedShort(row db.BatchRowsRow) bool {
+	return row.RunID != "" && row.Status != playbooks.Playing && row.Status != playbooks.Finished
 }
 
 func rowValues(row db.BatchRowsRow) (values map[string]string) {

@@ -9,6 +9,7 @@ import (
 	"openbot/gateway/coworkers/routines"
 	"openbot/gateway/coworkers/routines/schedule"
 	"openbot/gateway/coworkers/turns"
+	"openbot/gateway/edits"
 )
 
 // RoutineList is a person's routines, and the Bots that they may use.
@@ -29,6 +30,9 @@ type RoutineDetail struct {
 type RoutineForm struct {
 	ID, Bot, Channel, Instruction, Schedule, Zone, Problem string
 	CatchUp                                                bool
+
+	Version string
+	Changes []edits.Change
 
 	Preview Understood
 	Bots    []db.Bot
@@ -56,6 +60,7 @@ func (f RoutineForm) path() string { return strings.TrimSuffix("/routines/"+f.ID
 var (
 	entryTones = map[string]string{
 		turns.Succeeded: "good", turns.Failed: "bad", turns.Queued: "info", turns.Running: "info", turns.Waiting: "warn", routines.Missed: "warn",
+		routines.Handed: "warn",
 	}
 	entryCauses = map[string]string{
 		routines.OnSchedule: "On schedule", routines.Late: "Late, after a miss", routines.ByPerson: "By hand", routines.ByWebhook: "By webhook",
@@ -67,4 +72,11 @@ func entryAbout(e db.RoutineHistory) string {
 		return Plural(int(e.Slots), "slot") + " from this one on. " + e.Reason
 	}
 	return cmp.Or(e.Reason, entryCauses[e.Cause])
+}
+
+func entryStatus(e db.RoutineHistory) string {
+	if e.Status == routines.Handed {
+		return "handed over"
+	}
+	return e.Status
 }

@@ -17,6 +17,7 @@ import (
 	"openbot/gateway/coworkers/builtin"
 	"openbot/gateway/coworkers/channels"
 	"openbot/gateway/coworkers/roster"
+	"openbot/gateway/coworkers/routines"
 	"openbot/gateway/coworkers/routing"
 	"openbot/gateway/coworkers/skills"
 	"openbot/gateway/coworkers/tenant"
@@ -54,6 +55,7 @@ type app struct {
 	turns     *turns.Service
 	skills    skills.Library
 	router    routing.Router
+	routines  *routines.Service
 
 	// groups are routes beyond those of routes.go.
 	groups []handlers.Group

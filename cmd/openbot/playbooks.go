@@ -9,6 +9,7 @@ import (
 
 func (a *app) wirePlaybooks(context.Context) error {
 	service := playbooks.New(playbooks.Config{Gateway: a.gateway, Roster: a.roster, Channels: a.channels, Turns: a.turns, Computers: a.computers})
+	a.routines.JudgeBy(playbooks.Judge)
 	a.gateway.Register(service.Family())
 	a.groups = append(a.groups, handlers.Playbooks{Callers: handlers.Callers{Roster: a.roster, Channels: a.channels}, Playbooks: service})
 	return nil

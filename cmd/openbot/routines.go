@@ -17,6 +17,7 @@ type handoffSettings struct {
 
 func (a *app) wireRoutines(ctx context.Context) error {
 	scheduler := routines.New(routines.Config{Gateway: a.gateway, Channels: a.channels, Turns: a.turns, Now: time.Now})
+	a.routines = scheduler
 	handoffs, err := handoff.New(ctx, handoff.Config{
 		Gateway: a.gateway, Roster: a.roster, Channels: a.channels, Turns: a.turns, MaxDepth: int(a.Handoff.MaxDepth), MaxPerRun: int(a.Handoff.MaxPerRun),
 	})

@@ -10,6 +10,7 @@ import (
 
 	"openbot/db"
 	"openbot/db/dbtest"
+	"openbot/gateway/audit/audittest"
 	"openbot/gateway/coworkers/channels"
 	"openbot/gateway/coworkers/roster"
 	"openbot/gateway/coworkers/tenant"
@@ -125,7 +126,7 @@ func TestAChannelIsItsMembersAlone(t *testing.T) {
 
 func TestTheDemosChannelStaysReadable(t *testing.T) {
 	f, ctx := setUp(t), t.Context()
-	require.NoError(t, roster.New(f.store, nil).Sync(ctx, "test", &tenant.Package{}))
+	require.NoError(t, roster.New(f.store, audittest.New(t, f.store)).Sync(ctx, "test", &tenant.Package{}))
 	channel, err := f.Get(ctx, me, f.run.ChannelID)
 	require.NoError(t, err)
 	assert.NotNil(t, channel.Bots[0].DeletedAt)

@@ -13,6 +13,7 @@ import (
 	"golang.org/x/net/http/httpguts"
 
 	"openbot/db"
+	"openbot/gateway/edits"
 	"openbot/gateway/egress"
 	"openbot/gateway/fault"
 	"openbot/gateway/web"
@@ -37,21 +38,64 @@ type Draft struct {
 	Type     string `json:"type"`
 	Model    string `json:"model"`
 	Endpoint string `json:"endpoint"`
-	// Auth, if set, replaces the stored header, or removes it if it has no value.
-	Auth     *Auth    `json:"auth,omitempty"`
-	Withheld []string `json:"withheld"`
-	Skills   []string `json:"skills"`
+	// Auth, if set, changes the stored header.
+	Auth *Auth `json:"auth,omitempty"`
+	// AuthHeader is the name under which a key that is kept is sent.
+	AuthHeader string   `json:"-"`
+	Withheld   []string `json:"withheld"`
+	Skills     []string `json:"skills"`
+	// Version is that of the coworker on which the draft began. Saving it cannot undo a later change.
+	Version string `json:"version,omitempty"`
+}
+
+const defaultHeader = "Authorization"
+
+func (d *Draft) fields() []edits.Field {
+	return []edits.Field{
+		{Label: "Name", Value: &d.Name},
+		{Label: "Title", Value: &d.Title},
+		{Label: "Role", Value: &d.RoleDescription},
+		{Label: "Instructions", Value: &d.SystemPrompt},
+		{Label: "Runs on", Value: &d.Type},
+		{Label: "Model", Value: &d.Model},
+		{Label: "Endpoint", Value: &d.Endpoint},
+		{Label: "Header", Value: &d.AuthHeader},
+		{Label: "Withheld tools", Value: &d.Withheld},
+		{Label: "Skills", Value: &d.Skills},
+		{Label: "Computer", Value: &d.Computer},
+		{Label: "Visibility", Value: &d.Visibility},
+	}
+}
+
+// Merge brings a draft up to date with what has been saved since it began, and lists that.
+func (d *Draft) Merge(stored Draft) []edits.Change {
+	changes := edits.Merge(d.Version, d.fields(), stored.fields())
+	d.Version = stored.Version
+	return changes
 }
 
 // Auth is a header that an agent needs.
 type Auth struct {
 	Header string `json:"header"`
-	Value  string `json:"value"`
+	// Value is nil to keep the stored one, and empty to remove it.
+	Value *string `json:"value,omitempty"`
+}
+
+// Key is the new value, or empty if there is none.
+func (a *Auth) Key() string {
+	if a == nil || a.Value == nil {
+		return ""
+	}
+	return strings.TrimSpace(*a.Value)
 }
 
 // DraftOf returns a Bot as a person may read it. An address can hold a key, so only one who manages the Bot gets all of it.
 func (r *Roster) DraftOf(ctx context.Context, reader db.Person, bot db.Bot) (Draft, error) {
-	skills, err := r.store.BotSkills(ctx, bot.ID)
+	return draftOf(ctx, r.store.Queries, reader, bot)
+}
+
+func draftOf(ctx context.Context, q *db.Queries, reader db.Person, bot db.Bot) (Draft, error) {
+	skills, err := q.BotSkills(ctx, bot.ID)
 	d := Draft{
 		Name: bot.Name, Title: bot.Title, RoleDescription: bot.RoleDescription, SystemPrompt: bot.SystemPrompt, Model: bot.Model,
 		Visibility: Visibility(bot), Computer: "personal", Type: BuiltIn, Withheld: append([]string{}, bot.Withheld...), Skills: append([]string{}, skills...),
@@ -66,6 +110,10 @@ func (r *Roster) DraftOf(ctx context.Context, reader db.Person, bot db.Bot) (Dra
 		d.Endpoint = bot.Endpoint
 	} else if Manages(reader, bot) {
 		d.Endpoint = "" // the managed one
+	}
+	if Manages(reader, bot) {
+		d.AuthHeader = cmp.Or(bot.AuthHeader, defaultHeader)
+		d.Version = edits.Version(d.fields())
 	}
 	return d, err
 }
@@ -105,8 +153,8 @@ func (e *Editor) Check(ctx context.Context, d *Draft) error {
 		return fault.New(fault.Invalid, "A built-in coworker has no endpoint.")
 	case d.Type == Remote || d.Endpoint != "" || d.Type == "" && d.Model == "" && e.ManagedURL != "":
 		d.Endpoint, d.Model = cmp.Or(d.Endpoint, e.ManagedURL), ""
-		return cmp.Or(d.Auth.check(), e.checkEndpoint(ctx, d.Endpoint))
-	case d.Auth != nil && d.Auth.Value != "":
+		return cmp.Or(d.checkHeader(), e.checkEndpoint(ctx, d.Endpoint))
+	case d.Auth.Key() != "":
 		return fault.New(fault.Invalid, "Only a coworker with an endpoint takes a header.")
 	}
 	return nil
@@ -121,15 +169,28 @@ func oneOf(field, value, a, b string) error {
 
 var reservedHeaders = []string{"Host", "Content-Type", "Content-Length", "Accept", "Connection", "Transfer-Encoding", "Upgrade"}
 
-func (a *Auth) check() error {
-	if a == nil {
-		return nil
+// checkHeader settles the header's name in AuthHeader, and leaves Auth only if it changes the value.
+func (d *Draft) checkHeader() error {
+	auth := Auth{Header: d.AuthHeader}
+	if d.Auth != nil && (d.Auth.Header != "" || d.Auth.Value != nil) {
+		auth = *d.Auth
 	}
-	a.Header, a.Value = http.CanonicalHeaderKey(cmp.Or(strings.TrimSpace(a.Header), "Authorization")), strings.TrimSpace(a.Value)
+	if err := auth.check(); err != nil {
+		return err
+	}
+	d.AuthHeader = auth.Header
+	if auth.Value == nil {
+		d.Auth = nil
+	}
+	return nil
+}
+
+func (a *Auth) check() error {
+	a.Header = http.CanonicalHeaderKey(cmp.Or(strings.TrimSpace(a.Header), defaultHeader))
 	if !httpguts.ValidHeaderFieldName(a.Header) || len(a.Header) > 100 || slices.Contains(reservedHeaders, a.Header) {
 		return fault.New(fault.Invalid, "%.100q cannot be the header's name. Use one such as Authorization or X-Api-Key.", a.Header)
 	}
-	if !httpguts.ValidHeaderFieldValue(a.Value) || len(a.Value) > 16_000 {
+	if !httpguts.ValidHeaderFieldValue(a.Key()) || len(a.Key()) > 16_000 {
 		return fault.New(fault.Invalid, "The header's value must be one line of at most 16,000 characters.")
 	}
 	return nil

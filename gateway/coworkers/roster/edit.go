@@ -11,6 +11,7 @@ import (
 	"openbot/db"
 	"openbot/gateway"
 	"openbot/gateway/audit"
+	"openbot/gateway/edits"
 	"openbot/gateway/egress"
 	"openbot/gateway/fault"
 	"openbot/gateway/vault"
@@ -36,11 +37,11 @@ func (e *Editor) Create(ctx context.Context, by db.Person, d Draft) (db.Bot, err
 // A remote coworker's copy runs at the managed endpoint, or else is built in.
 func (e *Editor) Duplicate(ctx context.Context, by db.Person, bot db.Bot) (db.Bot, error) {
 	d := Draft{
-		Name: db.Text(bot.Name, 79), Title: db.Text(bot.Title, 119), RoleDescription: db.Text(bot.RoleDescription, 999),
+		Name: db.Text(bot.Name, 72) + " (copy)", Title: db.Text(bot.Title, 119), RoleDescription: db.Text(bot.RoleDescription, 999),
 		SystemPrompt: bot.SystemPrompt, Model: bot.Model,
 	}
 	if d.Title == "" {
-		d.Title = d.Name
+		d.Title = db.Text(bot.Name, 79)
 	}
 	if bot.Endpoint == "" {
 		d.Type = BuiltIn
@@ -69,13 +70,28 @@ func (e *Editor) Update(ctx context.Context, by db.Person, bot db.Bot, d Draft) 
 	if err := Editable(by, bot); err != nil {
 		return bot, err
 	}
+	// Also before the lock, since a stale draft must not empty a shared computer.
+	if err := checkVersion(ctx, e.store.Queries, by, bot, d); err != nil {
+		return bot, err
+	}
 	return e.save(ctx, by, bot, d, "bot.updated", nil, func(q *db.Queries) (db.Bot, error) {
 		locked, err := q.BotLock(ctx, db.BotLockParams{ID: bot.ID, PersonID: by.ID})
-		if err == nil && (locked.Endpoint != bot.Endpoint || locked.AuthHeader != bot.AuthHeader) {
-			err = fault.New(fault.Conflict, "Somebody has just changed this coworker. Load it again.")
+		if err != nil {
+			return locked, missing(err, bot.ID)
 		}
-		return locked, missing(err, bot.ID)
+		if locked.Endpoint != bot.Endpoint || locked.AuthHeader != bot.AuthHeader {
+			return locked, fault.New(fault.Conflict, "Somebody has just changed this coworker. Load it again.")
+		}
+		return locked, checkVersion(ctx, q, by, locked, d)
 	})
+}
+
+func checkVersion(ctx context.Context, q *db.Queries, by db.Person, bot db.Bot, d Draft) error {
+	stored, err := draftOf(ctx, q, by, bot)
+	if err != nil {
+		return err
+	}
+	return edits.Check(d.Version, d.fields(), stored.fields())
 }
 
 // Editable says why the person may not change the Bot.
@@ -100,11 +116,12 @@ func (e *Editor) save(ctx context.Context, by db.Person, old db.Bot, d Draft, ev
 	if d.Endpoint != e.ManagedURL {
 		to.EndpointHost = hostOf(d.Endpoint)
 	}
-	sameOrigin, newKey := Origin(d.Endpoint) == Origin(old.Endpoint), d.Auth != nil && d.Auth.Value != ""
-	if newKey {
-		to.AuthHeader = d.Auth.Header
-	} else if d.Auth == nil && sameOrigin {
-		to.AuthHeader = old.AuthHeader
+	sameOrigin, newKey := Origin(d.Endpoint) == Origin(old.Endpoint), d.Auth.Key() != ""
+	switch {
+	case newKey, d.Auth == nil && sameOrigin && old.AuthHeader != "":
+		to.AuthHeader = d.AuthHeader
+	case d.Auth == nil && d.Endpoint != "" && d.AuthHeader != defaultHeader && d.AuthHeader != old.AuthHeader:
+		return old, fault.New(fault.Invalid, "Give the value of the header %s too.", d.AuthHeader)
 	}
 	if to.SharedComputer && !old.SharedComputer && old.OwnerID != nil {
 		if err := e.EmptyShared(ctx, by, old.ID); err != nil {
@@ -129,13 +146,19 @@ func (e *Editor) save(ctx context.Context, by db.Person, old db.Bot, d Draft, ev
 				return err
 			}
 		}
+		if old.Public && !bot.Public {
+			if err := e.stopRoutines(ctx, q); err != nil {
+				return err
+			}
+		}
 		return e.record(ctx, q, event, by, bot, payload)
 	})
 	if err == nil && old.AuthHeader != "" && (!sameOrigin || to.AuthHeader == "") {
 		err = e.revokeKey(ctx, by, old)
 	}
 	if err == nil && newKey {
-		_, err = e.Gateway.Vault.Put(ctx, by.ID, vault.Draft{Kind: keyKind, Provider: keyOrigin(bot), KeyID: bot.ID, Values: vault.One(d.Auth.Value)})
+		key := vault.Draft{Kind: keyKind, Provider: keyOrigin(bot), KeyID: bot.ID, Values: vault.One(d.Auth.Key())}
+		_, err = e.Gateway.Vault.Put(context.WithoutCancel(ctx), by.ID, key)
 	}
 	return bot, err
 }
@@ -174,7 +197,7 @@ func cutOff(ctx context.Context, q *db.Queries, bot db.Bot, why string) error {
 	return q.CallbackTokenDelete(ctx, bot.ID)
 }
 
-// Delete retires a coworker, stops its turns and revokes its key. Its channels can still be read.
+// Delete retires a coworker, stops its turns and routines and revokes its key. Its channels can still be read.
 func (e *Editor) Delete(ctx context.Context, by db.Person, bot db.Bot) error {
 	if err := Editable(by, bot); err != nil {
 		return err
@@ -187,6 +210,9 @@ func (e *Editor) Delete(ctx context.Context, by db.Person, bot db.Bot) error {
 			return err
 		}
 		if err := cutOff(ctx, q, bot, "The coworker was deleted."); err != nil {
+			return err
+		}
+		if err := e.stopRoutines(ctx, q); err != nil {
 			return err
 		}
 		return e.record(ctx, q, "bot.deleted", by, bot, nil)
@@ -219,6 +245,7 @@ var sentences = map[string]string{
 	"bot.created": "Made the coworker %s", "bot.duplicated": "Made the coworker %s as a copy", "bot.updated": "Changed the coworker %s",
 	"bot.deleted": "Deleted the coworker %s", "bot.hidden": "Hid the coworker %s", "bot.unhidden": "Stopped hiding the coworker %s",
 	"bot.endpoint_agreed": "Agreed to the new endpoint of %s",
+	"bot.retired":         "Retired the coworker %s, which the tenant package no longer has",
 }
 
 func (r *Roster) record(ctx context.Context, q *db.Queries, event string, by db.Person, bot db.Bot, more map[string]any) error {

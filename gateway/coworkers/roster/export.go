@@ -1,7 +1,10 @@
 package roster
 
 import (
+	"cmp"
+	"context"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -9,7 +12,16 @@ import (
 )
 
 // Export writes a coworker as a file for a tenant package's agents folder. It holds no key.
-func Export(bot db.Bot, d Draft) []byte {
+func (r *Roster) Export(ctx context.Context, reader db.Person, bot db.Bot) ([]byte, error) {
+	d, err := r.DraftOf(ctx, reader, bot)
+	if err != nil {
+		return nil, err
+	}
+	packaged, err := r.store.BotPackagedSkills(ctx, bot.ID)
+	return export(bot, d, packaged), err
+}
+
+func export(bot db.Bot, d Draft, packaged []string) []byte {
 	var file []byte
 	// A package replaces ${NAME} before it parses, so that is spelt with an escape.
 	quote := func(text string) string { return strings.ReplaceAll(strconv.Quote(text), "${", `\u0024{`) }
@@ -24,11 +36,12 @@ func Export(bot db.Bot, d Draft) []byte {
 	field("role_description", d.RoleDescription)
 	field("avatar_seed", bot.AvatarSeed)
 	field("type", d.Type)
+	if d.Type == BuiltIn {
+		d.SystemPrompt = cmp.Or(d.SystemPrompt, d.RoleDescription) // a package requires one
+	}
+	field("system_prompt", d.SystemPrompt)
 	switch {
-	case d.Type == BuiltIn && d.SystemPrompt == "":
-		field("system_prompt", d.RoleDescription)
 	case d.Type == BuiltIn:
-		field("system_prompt", d.SystemPrompt)
 	case d.Endpoint == "":
 		file = append(file, "endpoint: ${MANAGED_AGENT_AG_UI_URL}\n"...)
 	case d.Endpoint == bot.Endpoint:
@@ -37,11 +50,26 @@ func Export(bot db.Bot, d Draft) []byte {
 		file = append(file, "endpoint: ${COWORKER_ENDPOINT}\n"...)
 	}
 	field("model", d.Model)
-	if len(d.Withheld) > 0 {
-		file = fmt.Appendf(file, "withheld_tools: [%s]\n", strings.Join(d.Withheld, ", "))
+	if !bot.Public {
+		file = append(file, "visibility: private # for administrators only\n"...)
 	}
-	if len(d.Skills) > 0 {
-		file = fmt.Appendf(file, "# Once they are in skills.yaml:\n# skills: [%s]\n", strings.Join(d.Skills, ", "))
+	if bot.SharedComputer {
+		field("computer", "shared")
+	}
+	if bot.FullBrowser {
+		field("browser", "full")
+	}
+	list := func(key string, names []string) {
+		if len(names) > 0 {
+			file = fmt.Appendf(file, "%s: [\"%s\"]\n", key, strings.Join(names, `", "`))
+		}
+	}
+	list("withheld_tools", d.Withheld)
+	list("skills", packaged)
+	others := slices.DeleteFunc(d.Skills, func(slug string) bool { return slices.Contains(packaged, slug) })
+	list("# Add these to skills.yaml, and then to skills", others)
+	if bot.AuthHeader != "" {
+		file = append(file, "# Its agent needs a header with a key, which a package cannot hold.\n"...)
 	}
 	return file
 }

@@ -2,6 +2,7 @@ package roster
 
 import (
 	"context"
+	"encoding/base64"
 	"net/http"
 
 	"openbot/db"
@@ -47,4 +48,19 @@ func CopyKey(ctx context.Context, actor string, bot db.Bot, from *vault.Vault, s
 
 func (e *Editor) revokeKey(ctx context.Context, by db.Person, bot db.Bot) error {
 	return e.Gateway.Vault.Retire(context.WithoutCancel(ctx), by.ID, keyKind, keyOrigin(bot), bot.ID)
+}
+
+// SealTyped hides a key that a person typed, so that a form which comes back can hold it without showing it.
+func (e *Editor) SealTyped(by db.Person, key string) string {
+	return base64.RawURLEncoding.EncodeToString(e.Gateway.Vault.Seal([]byte(key), "typed key "+by.ID))
+}
+
+// OpenTyped returns the key that SealTyped hid for the same person.
+func (e *Editor) OpenTyped(by db.Person, sealed string) (string, error) {
+	raw, _ := base64.RawURLEncoding.DecodeString(sealed) // what is not base64 does not open either
+	key, err := e.Gateway.Vault.Open(raw, "typed key "+by.ID)
+	if err != nil {
+		return "", fault.New(fault.Invalid, "The header's value could not be kept. Type it again.")
+	}
+	return string(key), nil
 }

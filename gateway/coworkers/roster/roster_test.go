@@ -1,10 +1,13 @@
 package roster_test
 
 import (
+	"bytes"
 	"testing"
+	"testing/fstest"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"pgregory.net/rapid"
 
 	"openbot/db"
 	"openbot/db/dbtest"
@@ -48,7 +51,7 @@ func TestAPrivateBotIsItsOwnersAndTheAdministrators(t *testing.T) {
 	}
 }
 
-func TestSyncUpdatesAndKeepsBotsButTheDemos(t *testing.T) {
+func TestSyncUpdatesRetiresAndBringsBack(t *testing.T) {
 	r, _ := setUp(t)
 	ctx := t.Context()
 	require.NoError(t, r.Sync(ctx, "here", pack(tenant.Agent{ID: "z"}, tenant.Agent{ID: "a"}), tenant.Agent{ID: "demo"}))
@@ -57,14 +60,15 @@ func TestSyncUpdatesAndKeepsBotsButTheDemos(t *testing.T) {
 	require.NoError(t, err)
 
 	require.NoError(t, r.Sync(ctx, "here", pack(tenant.Agent{ID: "a", Name: "Renamed"})))
-	assert.Equal(t, []string{"z", "a"}, ids(t, r, "other"))
+	assert.Equal(t, []string{"a"}, ids(t, r, "other"))
 	bot, err := r.Get(ctx, "other", "a")
 	require.NoError(t, err)
 	assert.Equal(t, "Renamed", bot.Name)
 	assert.True(t, bot.FullBrowser)
 
-	require.NoError(t, r.Sync(ctx, "here", pack(), tenant.Agent{ID: "demo"}))
-	assert.Contains(t, ids(t, r, "other"), "demo")
+	require.NoError(t, r.Sync(ctx, "here", pack(tenant.Agent{ID: "z"}), tenant.Agent{ID: "demo"}))
+	assert.Equal(t, []string{"demo", "z"}, ids(t, r, "other"))
+	assert.Contains(t, ids(t, r, "owner"), "mine")
 }
 
 func TestAClashWithAPersonsBotChangesNothing(t *testing.T) {
@@ -84,4 +88,42 @@ func TestOnlyAnAdministratorChangesAComputerAndItIsRecorded(t *testing.T) {
 	var actors []string
 	require.NoError(t, store.Pool.QueryRow(t.Context(), `SELECT array_agg(actor_id) FROM audit_events WHERE event_type = 'bot.updated'`).Scan(&actors))
 	assert.Equal(t, []string{db.LocalAdmin}, actors)
+}
+
+func TestAnExportedCoworkerRoundTrips(t *testing.T) {
+	r, store := setUp(t)
+	ctx, owner := t.Context(), db.Person{ID: "owner"}
+	skill := tenant.Skill{Slug: "find-it", Title: "Find", Summary: "Finds.", Instructions: "Search.", Tools: []string{}}
+	require.NoError(t, r.Sync(ctx, "here", &tenant.Package{Skills: []tenant.Skill{skill}}))
+	_, err := store.Pool.Exec(ctx, `INSERT INTO bot_skills (bot_id, slug) VALUES ('mine', 'find-it')`)
+	require.NoError(t, err)
+	files := fstest.MapFS{
+		"brand.yaml":     {Data: []byte("tenant: {id: a, product_name: A}")},
+		"agents.yaml":    {Data: []byte("agents: []")},
+		"channels.yaml":  {Data: []byte("channels: []")},
+		"knowledge.yaml": {Data: []byte("sources: []")},
+		"model.yaml":     {Data: []byte("model: {provider: openai, credential_secret_ref: k, default_model: m}")},
+		"skills.yaml":    {Data: []byte("skills: [{slug: find-it, title: Find, summary: Finds., instructions: Search.}]")},
+	}
+	rapid.Check(t, func(t *rapid.T) {
+		awkward := rapid.StringOfN(rapid.RuneFrom([]rune("a é😀\u00a0\u200b\x1b'\"\\${}#:-\t\n")), 0, 12, -1)
+		text := func() string { return "x" + awkward.Draw(t, "text") + "x" }
+		bot := db.Bot{
+			ID: "mine", OwnerID: &owner.ID, Name: text(), Title: text(), RoleDescription: text(), SystemPrompt: text(),
+			AvatarSeed: "seed", Endpoint: "https://agent.example/run?a=b", EndpointHost: "agent.example:443",
+			Withheld: []string{"shell"}, Public: rapid.Bool().Draw(t, "public"),
+			SharedComputer: true, FullBrowser: true,
+		}
+		file, err := r.Export(ctx, owner, bot)
+		require.NoError(t, err)
+		files["agents/copy.yaml"] = &fstest.MapFile{Data: bytes.Replace(file, []byte("mine"), []byte("copy"), 1)}
+		loaded, err := tenant.Load(files, func(string) (string, bool) { return "", false })
+		require.NoError(t, err)
+		require.NoError(t, r.Sync(ctx, "here", loaded))
+		back, err := r.Get(ctx, db.LocalAdmin, "copy")
+		require.NoError(t, err)
+		bot.ID, bot.OwnerID, bot.EndpointHost, bot.Origin, bot.CreatedAt = "copy", nil, "", "package", back.CreatedAt
+		require.Equal(t, bot, back)
+		require.Equal(t, []string{"find-it"}, loaded.Agents[0].Skills)
+	})
 }

@@ -8,12 +8,13 @@ import (
 
 	"openbot/db"
 	"openbot/gateway"
+	"openbot/gateway/audit"
 	"openbot/gateway/coworkers/tenant"
 	"openbot/gateway/fault"
 )
 
 // Sync brings in a package's Bots, channels and skills, all or none; source says where it was read from.
-// An earlier package's Bots and channels stay. The demo's Bots are there only while each start passes them.
+// A coworker that the package or the demo no longer has is retired with its history, and is back if it returns.
 func (r *Roster) Sync(ctx context.Context, source string, pack *tenant.Package, demo ...tenant.Agent) error {
 	return r.store.Tx(ctx, func(q *db.Queries) error {
 		// This row's lock also makes replicas that start together take turns.
@@ -23,16 +24,18 @@ func (r *Roster) Sync(ctx context.Context, source string, pack *tenant.Package, 
 		if err := syncSkills(ctx, q, pack.Skills); err != nil {
 			return err
 		}
-		if err := q.BotRetireDemo(ctx); err != nil {
-			return err
-		}
 		if err := syncBots(ctx, q, "demo", demo); err != nil {
 			return err
 		}
 		if err := syncBots(ctx, q, "package", pack.Agents); err != nil {
 			return err
 		}
+		if err := r.retireOthers(ctx, q, slices.Concat(demo, pack.Agents)); err != nil {
+			return err
+		}
+		var declared []string
 		for _, c := range pack.Channels {
+			declared = append(declared, c.ID)
 			err := q.PackageChannelSync(ctx, db.PackageChannelSyncParams{
 				ID: c.ID, Name: c.Name, Description: c.Description, BotIds: c.PermittedAgents, AllowedGroups: c.AllowedGroups,
 			})
@@ -40,8 +43,49 @@ func (r *Roster) Sync(ctx context.Context, source string, pack *tenant.Package, 
 				return err
 			}
 		}
-		return nil
+		return q.PackageChannelsRetire(ctx, declared)
 	})
+}
+
+func (r *Roster) retireOthers(ctx context.Context, q *db.Queries, kept []tenant.Agent) error {
+	var ids []string
+	for _, a := range kept {
+		ids = append(ids, a.ID)
+	}
+	retired, err := q.BotsRetire(ctx, ids)
+	if err != nil {
+		return err
+	}
+	for _, bot := range retired {
+		if err := cutOff(ctx, q, bot, "The coworker is no longer part of this deployment."); err != nil {
+			return err
+		}
+		if bot.Origin == "demo" {
+			continue
+		}
+		if err := r.record(ctx, q, "bot.retired", db.Person{}, bot, nil); err != nil {
+			return err
+		}
+	}
+	return r.stopRoutines(ctx, q)
+}
+
+// stopRoutines switches off each routine whose person can no longer use its coworker.
+func (r *Roster) stopRoutines(ctx context.Context, q *db.Queries) error {
+	stopped, err := q.RoutinesStopStranded(ctx)
+	if err != nil {
+		return err
+	}
+	for _, routine := range stopped {
+		err := r.trail.RecordIn(ctx, q, audit.Entry{
+			Type: "routines.switched_off", Actor: routine.PersonID, Bot: routine.BotID, TargetType: "routine", TargetID: routine.ID,
+			Payload: map[string]any{"says": "A routine was switched off. " + routine.OffReason},
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func syncBots(ctx context.Context, q *db.Queries, origin string, agents []tenant.Agent) error {
@@ -49,12 +93,16 @@ func syncBots(ctx context.Context, q *db.Queries, origin string, agents []tenant
 		synced, err := q.BotSync(ctx, db.BotSyncParams{
 			ID: a.ID, Name: a.Name, Title: a.Title, RoleDescription: a.RoleDescription, AvatarSeed: cmp.Or(a.AvatarSeed, a.ID),
 			SystemPrompt: a.SystemPrompt, Endpoint: a.Endpoint, Origin: origin, Model: a.Model, Withheld: a.Withheld,
+			Private: a.Private,
 		})
 		if err != nil {
 			return err
 		}
 		if synced == 0 {
 			return fault.New(fault.Conflict, "The %s declares the coworker %q, but a person's own coworker has that id. Give it another.", origin, a.ID)
+		}
+		if err := q.BotSyncComputer(ctx, db.BotSyncComputerParams{ID: a.ID, Computer: a.Computer, Browser: a.Browser}); err != nil {
+			return err
 		}
 		if _, err := q.BotSetSkills(ctx, db.BotSetSkillsParams{BotID: a.ID, Slugs: a.Skills}); err != nil {
 			return err

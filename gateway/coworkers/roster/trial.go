@@ -60,6 +60,9 @@ func (e *Editor) remoteFor(ctx context.Context, by db.Person, stored db.Bot, end
 	bot := db.Bot{Endpoint: endpoint}
 	if len(headers) == 0 && Manages(by, stored) && Origin(stored.Endpoint) == Origin(endpoint) {
 		bot.ID, bot.Name, bot.AuthHeader = stored.ID, stored.Name, stored.AuthHeader
+		if err := (&Auth{Header: bot.AuthHeader}).check(); err != nil {
+			return remote, err
+		}
 	}
 	remote = agui.Remote{Client: e.Guard.Client(), URL: endpoint}
 	if remote.Header, err = Header(ctx, e.Gateway.Vault, bot, e.ManagedURL, e.ManagedToken); err != nil {
@@ -69,7 +72,7 @@ func (e *Editor) remoteFor(ctx context.Context, by db.Person, stored db.Bot, end
 		if err := auth.check(); err != nil {
 			return remote, err
 		}
-		remote.Header.Set(auth.Header, auth.Value)
+		remote.Header.Set(auth.Header, auth.Key())
 	}
 	return remote, nil
 }

@@ -6,6 +6,7 @@ package routines
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"math"
 	"strings"
 	"time"
@@ -44,6 +45,7 @@ type Config struct {
 type Service struct {
 	Config
 	store *db.Store
+	judge Judge
 }
 
 // New returns the service. Call it before turns run, so that it learns of every end.
@@ -71,8 +73,16 @@ func (r Routine) Title() string { return title(r.Routine) }
 // Seen is what each of its runs starts out having seen.
 func (r Routine) Seen() policy.Seen { return seenBy(r.Routine) }
 
-// SwitchedOff reports whether it is off because it kept failing.
-func (r Routine) SwitchedOff() bool { return !r.Enabled && r.Failures >= maxFailures }
+// SwitchedOff reports whether the server, and not its person, switched it off.
+func (r Routine) SwitchedOff() bool { return r.WhyOff() != "" }
+
+// WhyOff says why the server switched it off, or is empty.
+func (r Routine) WhyOff() string {
+	if r.OffReason == "" && !r.Enabled && r.Failures >= maxFailures {
+		return fmt.Sprintf("It failed %d times in a row.", r.Failures)
+	}
+	return r.OffReason
+}
 
 func title(r db.Routine) string {
 	line, _, more := strings.Cut(r.Instruction, "\n")

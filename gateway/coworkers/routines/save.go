@@ -15,6 +15,7 @@ import (
 	"openbot/gateway/coworkers/channels"
 	"openbot/gateway/coworkers/routines/schedule"
 	"openbot/gateway/coworkers/turns"
+	"openbot/gateway/edits"
 	"openbot/gateway/fault"
 	"openbot/gateway/policy"
 )
@@ -36,6 +37,35 @@ type Edit struct {
 	Enabled, CatchUp                     *bool
 	// By is set when the Bot, and not the person, makes the edit.
 	By *Author
+	// Version, if set, is that of the routine on which the edit began. Saving cannot then undo a later change.
+	Version string
+}
+
+func (e *Edit) fields() []edits.Field {
+	return []edits.Field{
+		{Label: "What to do", Value: e.Instruction},
+		{Label: "Where it posts", Value: e.Channel, Shown: "another channel"},
+		{Label: "When", Value: e.Schedule},
+		{Label: "Time zone", Value: e.Zone},
+		{Label: "Run after a miss", Value: e.CatchUp},
+	}
+}
+
+// fields are those of the edit that would leave the routine as it is.
+func (r Routine) fields() []edits.Field {
+	e := Edit{Instruction: &r.Instruction, Channel: &r.ChannelID, Zone: &r.TimeZone, CatchUp: &r.CatchUp}
+	e.Schedule = new(r.Schedule.String())
+	return e.fields()
+}
+
+// Version identifies what a form can change of the routine.
+func (r Routine) Version() string { return edits.Version(r.fields()) }
+
+// Merge brings an edit up to date with what has been saved since it began, and lists that.
+func (e *Edit) Merge(stored Routine) []edits.Change {
+	changes := edits.Merge(e.Version, e.fields(), stored.fields())
+	e.Version = stored.Version()
+	return changes
 }
 
 // Author is where a Bot makes an edit.
@@ -53,11 +83,14 @@ func (s *Service) Try(ctx context.Context, person string, e Edit) (r Routine, er
 			return r, err
 		}
 	}
-	if r, err = s.apply(r.Routine, e); err != nil || (e.ID != "" && e.Channel == nil) {
+	resumes := !r.Enabled && e.Enabled != nil && *e.Enabled
+	if r, err = s.apply(r.Routine, e); err != nil || (e.ID != "" && e.Channel == nil && !resumes) {
 		return r, err
 	}
 	bot, err := s.store.BotGetFor(ctx, db.BotGetForParams{ID: r.BotID, PersonID: person})
-	if db.Missing(err) {
+	if db.Missing(err) && r.OffReason != "" {
+		return r, fault.New(fault.Conflict, "This routine cannot run. %s", r.OffReason)
+	} else if db.Missing(err) {
 		return r, fault.New(fault.Invalid, "There is no coworker %.64q.", r.BotID)
 	} else if err != nil || r.ChannelID == "" {
 		return r, err
@@ -159,6 +192,13 @@ func (s *Service) put(ctx context.Context, q *db.Queries, r Routine, e Edit, see
 		held, err := q.RoutineHold(ctx, r.ID)
 		if err != nil {
 			return r, orMissing(err)
+		}
+		stored, err := s.read(held)
+		if err != nil {
+			return r, err
+		}
+		if err := edits.Check(e.Version, e.fields(), stored.fields()); err != nil {
+			return r, err
 		}
 		if r, err = s.apply(held, e); err != nil {
 			return r, err

@@ -27,6 +27,15 @@ const (
 	Skipped = "skipped"
 )
 
+// Handed is the status of a run whose playbook stopped, and whose coworker then carried on by itself.
+const Handed = "handed"
+
+// Judge says how a run whose turn succeeded fell short, as turns.Failed or Handed, or gives no status if it did not.
+type Judge func(ctx context.Context, q *db.Queries, run db.Run) (status, reason string, err error)
+
+// JudgeBy sets the judge of every run. Call it before turns run.
+func (s *Service) JudgeBy(judge Judge) { s.judge = judge }
+
 const maxFailures = 10
 
 var causeWords = map[string]string{
@@ -89,6 +98,12 @@ func (s *Service) begin(ctx context.Context, q *db.Queries, r db.Routine, how st
 }
 
 func (s *Service) admit(ctx context.Context, q *db.Queries, r db.Routine, how start) error {
+	_, err := q.BotGetFor(ctx, db.BotGetForParams{ID: r.BotID, PersonID: r.PersonID})
+	if db.Missing(err) && r.OffReason != "" {
+		return fault.New(fault.Conflict, "This routine cannot run. %s", r.OffReason)
+	} else if err != nil && !db.Missing(err) {
+		return err
+	}
 	if pauses := s.Gateway.Pauses; pauses.Covers(r.BotID, r.PersonID) {
 		return fault.New(fault.Conflict, "%v", pauses.Why(r.PersonID))
 	}
@@ -115,7 +130,12 @@ func (s *Service) ended(ctx context.Context, q *db.Queries, run db.Run) error {
 		return nil
 	case err != nil:
 		return err
-	case run.Status == turns.Succeeded:
+	}
+	status, err := s.outcome(ctx, q, run)
+	switch {
+	case err != nil, status == Handed:
+		return err
+	case status == turns.Succeeded:
 		return q.RoutineTally(ctx, db.RoutineTallyParams{ID: r.ID, Enabled: r.Enabled})
 	}
 	notice, err := s.failed(ctx, q, r)
@@ -123,6 +143,18 @@ func (s *Service) ended(ctx context.Context, q *db.Queries, run db.Run) error {
 		return err
 	}
 	return turns.Say(ctx, q, run, channels.Done, notice)
+}
+
+// outcome returns the status of a run that has ended, and stores it where it is not its turn's.
+func (s *Service) outcome(ctx context.Context, q *db.Queries, run db.Run) (string, error) {
+	if run.Status != turns.Succeeded || s.judge == nil {
+		return run.Status, nil
+	}
+	status, reason, err := s.judge(ctx, q, run)
+	if err != nil || status == "" {
+		return run.Status, err
+	}
+	return status, q.RoutineEntryJudge(ctx, db.RoutineEntryJudgeParams{RunID: &run.ID, Outcome: status, Reason: reason})
 }
 
 // failed counts a failure, and returns what the person should be told, if anything.

@@ -9,6 +9,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"openbot/gateway/coworkers/roster"
+	"openbot/gateway/coworkers/tenant"
 	"openbot/gateway/fault"
 	"openbot/gateway/pause"
 )
@@ -155,4 +157,24 @@ func TestReplicasThatStartAtOnceRunADueSlotOnce(t *testing.T) {
 	}
 	w.until("SELECT EXISTS (SELECT FROM runs WHERE status = 'succeeded')")
 	assert.Equal(t, []string{"01-04 09:00 schedule succeeded×1"}, w.history(r))
+}
+
+func TestARoutineStopsWhenItsCoworkerLeavesThePackage(t *testing.T) {
+	w := newWorld(t, "01-04 08:30")
+	r, bots := w.create("say Hello", "hourly"), roster.New(w.store, w.Gateway.Audit)
+	w.sweepAt("01-04 09:00")
+	require.NoError(t, bots.Sync(t.Context(), "test", &tenant.Package{}))
+	w.sweepAt("01-04 10:00")
+	r, err := w.Get(t.Context(), me, r.ID)
+	require.NoError(t, err)
+	assert.False(t, r.Enabled)
+	assert.Equal(t, "Its coworker, Clerk, was removed from the tenant package.", r.WhyOff())
+	assert.Equal(t, []string{"01-04 09:00 schedule succeeded×1"}, w.history(r))
+	_, err = w.RunNow(t.Context(), me, r.ID)
+	assert.ErrorContains(t, err, r.WhyOff())
+	_, err = w.Save(t.Context(), me, Edit{ID: r.ID, Enabled: new(true)})
+	assert.ErrorContains(t, err, r.WhyOff())
+
+	require.NoError(t, bots.Sync(t.Context(), "test", &tenant.Package{Agents: []tenant.Agent{{ID: "clerk"}}}))
+	assert.False(t, w.save(Edit{ID: r.ID, Enabled: new(true)}).SwitchedOff())
 }

@@ -24,17 +24,24 @@ func (s *Service) AddBatch(ctx context.Context, p Playbook, name string, file io
 		return Batch{}, err
 	}
 	var add db.BatchRowsAddParams
-	met := map[string]int{}
 	for _, row := range rows {
 		if _, err := s.bind(p, row.values); err != nil {
 			return Batch{}, fault.New(fault.Invalid, "Line %d: %v", row.line, err)
 		}
-		inputs := string(encode(row.values))
-		met[inputs]++
-		add.Lines, add.Inputs, add.Keys = append(add.Lines, int32(row.line)), append(add.Inputs, inputs), append(add.Keys, digest(p.ID, inputs, met[inputs]))
+		add.Lines, add.Inputs = append(add.Lines, int32(row.line)), append(add.Inputs, string(encode(row.values)))
 	}
-	add.BatchID = digest(add.Keys)
 	err = s.change(ctx, p.Person, func(q *db.Queries) error {
+		if _, err := hold(ctx, q, p.Person, p.ID); err != nil {
+			return err
+		}
+		known, err := q.BatchRowsKnown(ctx, p.ID)
+		if err != nil {
+			return err
+		}
+		if add.Keys, err = keysOf(rows, known); err != nil {
+			return err
+		}
+		add.BatchID = digest(add.Keys, add.Inputs)
 		if added, err := q.BatchAdd(ctx, db.BatchAddParams{ID: add.BatchID, PlaybookID: p.ID, FileName: db.Text(name, 200)}); added == 0 {
 			return err
 		}
@@ -98,6 +105,34 @@ func (s *Service) Start(ctx context.Context, p Playbook, b Batch) error {
 	})
 }
 
+// Retry runs a row that did not finish once more, from its first step.
+func (s *Service) Retry(ctx context.Context, p Playbook, b Batch, line int32) error {
+	run := db.Run{PersonID: p.Person}
+	defer func() { s.Turns.Wake(run) }()
+	return s.inChannel(ctx, p, func(q *db.Queries, channel string) (err error) {
+		if p, err = hold(ctx, q, p.Person, p.ID); err != nil {
+			return err
+		}
+		if b, err = batchOf(ctx, q, p, b.Batch.ID); err != nil {
+			return err
+		}
+		if b.Running > 0 {
+			return fault.New(fault.Conflict, "A row is running. Wait for it, or pause the batch first.")
+		}
+		row, err := q.BatchRowToRetry(ctx, db.BatchRowToRetryParams{BatchID: b.Batch.ID, Line: line})
+		if db.Missing(err) {
+			return fault.New(fault.Conflict, "Only a row that ended without finishing can be run again.")
+		} else if err != nil {
+			return err
+		}
+		if err := q.BatchRowsFree(ctx, row.Key); err != nil {
+			return err
+		}
+		run, err = s.beginRow(ctx, q, p, b.Batch, row, turns.Errand{Channel: channel})
+		return err
+	})
+}
+
 // Pause lets the row under way end, and begins no other.
 func (s *Service) Pause(ctx context.Context, p Playbook, b Batch) error {
 	return s.change(ctx, p.Person, func(q *db.Queries) error { return halt(ctx, q, b.Batch) })
@@ -115,7 +150,6 @@ func halt(ctx context.Context, q *db.Queries, b db.Batch) error {
 	return q.BatchSetGoing(ctx, db.BatchSetGoingParams{ID: b.ID})
 }
 
-// nextRow marks a row as begun in the transaction that stores its turn, so that no crash can begin it twice.
 func (s *Service) nextRow(ctx context.Context, q *db.Queries, p Playbook, b db.Batch, e turns.Errand) (run db.Run, err error) {
 	row, err := q.BatchNextRow(ctx, b.ID)
 	if db.Missing(err) {
@@ -123,9 +157,24 @@ func (s *Service) nextRow(ctx context.Context, q *db.Queries, p Playbook, b db.B
 	} else if err != nil {
 		return run, err
 	}
-	var values map[string]string
-	if err := json.Unmarshal(row.Inputs, &values); err != nil {
+	return s.beginRow(ctx, q, p, b, row, e)
+}
+
+// beginRow marks a row as begun in the transaction that stores its turn, so that no crash can begin it twice.
+func (s *Service) beginRow(ctx context.Context, q *db.Queries, p Playbook, b db.Batch, row db.BatchRow, e turns.Errand) (run db.Run, err error) {
+	var inputs map[string]string
+	if err := json.Unmarshal(row.Inputs, &inputs); err != nil {
 		return run, err
+	}
+	// The file may be older than the playbook's parameters. A default is no stand-in for a row's own value.
+	values := map[string]string{}
+	for _, parameter := range p.Parameters {
+		value, given := inputs[parameter.Name]
+		if !given {
+			return run, fault.New(fault.Conflict, "Line %d has no value for the new parameter “%s”. "+
+				"Send the file again with that column: rows that have run are not repeated.", row.Line, parameter.Name)
+		}
+		values[parameter.Name] = value
 	}
 	e.Notice = fmt.Sprintf("Playing “%s” for line %d of %s.", p.Name, row.Line, b.FileName)
 	run, play, err := s.begin(ctx, q, p, values, ByRow, e)
@@ -145,7 +194,7 @@ func (s *Service) rowEnded(ctx context.Context, q *db.Queries, run db.Run, ended
 	}
 	p, err := get(ctx, q, run.PersonID, b.PlaybookID)
 	if err == nil && ended.Status != Finished {
-		err = fault.New(fault.Conflict, "This row is not run again. Go on with the rest from the playbook's page.")
+		err = fault.New(fault.Conflict, "This row did not finish. Run it again, or go on with the rest, from the playbook's page.")
 	} else if err == nil {
 		_, err = s.nextRow(ctx, q, p, b, turns.Errand{Channel: run.ChannelID, Bot: run.BotID})
 	}

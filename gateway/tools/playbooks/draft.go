@@ -171,15 +171,22 @@ func (s *Service) FromTurn(ctx context.Context, person, id string) (Playbook, er
 	if err != nil && !db.Missing(err) {
 		return Playbook{}, err
 	}
-	d, saved := draft{Playbook{Bot: run.BotID}}, Playbook{}
 	if p.Status == Handed {
-		if saved, err = s.Get(ctx, person, p.PlaybookID); err != nil {
+		saved, err := s.Get(ctx, person, p.PlaybookID)
+		if err != nil {
 			return Playbook{}, err
 		}
-		d.Playbook, d.Recipe = saved, Recipe{p.recipe.Parameters, p.recipe.Steps[:p.Begun-1]}
-		d.note("The steps from %d on are what the coworker did after the playbook stopped. Check them: saving replaces the old ones.", p.Begun)
-		calls = calls[slices.IndexFunc(calls, func(call db.Item) bool { return call.ID == p.callID() })+1:]
+		return repair(saved, p, p.callsSince(calls), seen)
 	}
+	d := draft{Playbook{Bot: run.BotID}}
+	if err := s.opening(ctx, &d, run, calls); err != nil {
+		return Playbook{}, err
+	}
+	d.calls(calls, seen)
+	return d.done()
+}
+
+func (d *draft) calls(calls []db.Item, seen sightings) {
 	for _, call := range calls {
 		if call.Status == channels.Done && !call.Interrupt {
 			d.call(call, seen)
@@ -187,12 +194,6 @@ func (s *Service) FromTurn(ctx context.Context, person, id string) (Playbook, er
 			d.partOfForm(call, seen)
 		}
 	}
-	if p.Status == Handed && len(d.Steps) < int(p.Begun) {
-		return Playbook{}, fault.New(fault.Invalid, "The coworker took no step after the playbook stopped, so there is no repair to save.")
-	}
-	// A repair keeps the playbook's defaults, and not the values of the run that needed it.
-	d.Parameters = slices.Concat(d.Parameters, saved.Parameters)
-	return d.done()
 }
 
 // sightings are controls by the ids of a call and a ref.

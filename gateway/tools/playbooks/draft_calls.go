@@ -24,13 +24,17 @@ type callArgs struct {
 	}
 }
 
+func argsOf(call db.Item) (a callArgs) {
+	_ = json.Unmarshal([]byte(call.Args), &a) // other tools may use these names for other types
+	return a
+}
+
 // looking are the tools by which only a model learns anything.
 var looking = []string{"computer_read", "computer_snapshot", "computer_screenshot", "computer_list_files", "computer_read_file", toolName}
 
 // call adds the steps of a call that succeeded.
 func (d *draft) call(call db.Item, seen sightings) {
-	var a callArgs
-	_ = json.Unmarshal([]byte(call.Args), &a) // other tools may use these names for other types
+	a := argsOf(call)
 	on := seen.of(call, a.Ref)
 	either := func(is bool, this, other string) string { return map[bool]string{true: this, false: other}[is] }
 	switch call.Tool {

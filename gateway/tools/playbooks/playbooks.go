@@ -7,6 +7,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"fmt"
 	"math"
 	"regexp"
 	"slices"
@@ -20,6 +21,7 @@ import (
 	"openbot/gateway/coworkers/channels"
 	"openbot/gateway/coworkers/roster"
 	"openbot/gateway/coworkers/turns"
+	"openbot/gateway/edits"
 	"openbot/gateway/fault"
 	"openbot/gateway/tools/computer"
 )
@@ -65,11 +67,39 @@ type Playbook struct {
 	Recipe
 	// Notes say what a draft had to leave out or change.
 	Notes []string `json:"notes,omitempty"`
+	// Version is that of the stored playbook on which an edit began. Saving it cannot undo a later change.
+	Version string `json:"version,omitempty"`
+}
+
+func (p *Playbook) fields() []edits.Field {
+	var steps, defaults []string
+	for i, step := range p.Steps {
+		steps = append(steps, fmt.Sprintf("%d. %s", i+1, step))
+	}
+	for _, parameter := range p.Parameters {
+		defaults = append(defaults, parameter.Name+": "+parameter.Default)
+	}
+	return []edits.Field{
+		{Label: "Name", Value: &p.Name},
+		{Label: "Coworker", Value: &p.Bot},
+		{Label: "Steps", Value: &p.Steps, Shown: strings.Join(steps, "\n")},
+		{Label: "Parameters", Value: &p.Parameters, Shown: cmp.Or(strings.Join(defaults, "\n"), "none")},
+	}
+}
+
+// Merge brings an edit up to date with what has been saved since it began, and lists that.
+func (p *Playbook) Merge(stored Playbook) []edits.Change {
+	p.Parameters = append([]Parameter{}, p.Parameters...) // none is an empty list, as it is stored
+	changes := edits.Merge(p.Version, p.fields(), stored.fields())
+	p.Version = stored.Version
+	return changes
 }
 
 func playbookOf(row db.Playbook) (Playbook, error) {
 	p := Playbook{ID: row.ID, Name: row.Name, Slug: row.Slug, Bot: row.BotID, Person: row.PersonID}
-	return p, json.Unmarshal(row.Recipe, &p.Recipe)
+	err := json.Unmarshal(row.Recipe, &p.Recipe)
+	p.Version = edits.Version(p.fields())
+	return p, err
 }
 
 // List returns a person's playbooks.
@@ -106,12 +136,18 @@ func joined(text, mark string) string {
 
 // Save stores a draft, or replaces the playbook with its ID.
 func (s *Service) Save(ctx context.Context, person string, p Playbook) (Playbook, error) {
+	given := p.values()
 	p.Name, p.Parameters = channels.Clean(strings.Join(strings.Fields(p.Name), " ")), p.Used()
 	if err := s.check(ctx, person, p); err != nil {
 		return p, err
 	}
 	var row db.Playbook
 	err := s.change(ctx, person, func(q *db.Queries) (err error) {
+		if p.ID != "" {
+			if err := replace(ctx, q, person, &p, given); err != nil {
+				return err
+			}
+		}
 		row, err = q.PlaybookPut(ctx, db.PlaybookPutParams{
 			ID: cmp.Or(p.ID, uuid.NewString()), PersonID: person, BotID: p.Bot, Name: p.Name, Slug: joined(p.Name, "-"), Recipe: encode(p.Recipe),
 		})

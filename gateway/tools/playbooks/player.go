@@ -76,7 +76,11 @@ func (s *Service) cue(ctx context.Context, run db.Run, said string) (*turns.Cue,
 		return p.halt(status, reason), nil
 	}
 	if int(p.Begun) == len(p.recipe.Steps) {
-		return p.finish(), nil
+		calls, err := s.store.ItemCalls(ctx, run.ID)
+		if line := p.complaintAfter(calls); line != "" {
+			return p.halt(turns.Failed, "The page then said: “"+line+"”"), err
+		}
+		return p.finish(), err
 	}
 	return p.next()
 }
@@ -129,7 +133,7 @@ type result struct {
 	OutcomeUnknown, HumanHasControl, Lapsed, TimedOut bool
 	ExitCode, Filled                                  int
 	Notes                                             []string
-	Setback                                           string
+	Setback, URL, Text                                string
 }
 
 func resultOf(call db.Item) (r result) {

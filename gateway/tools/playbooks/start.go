@@ -127,7 +127,12 @@ func (s *Service) ended(ctx context.Context, q *db.Queries, run db.Run) error {
 			return err
 		}
 	}
-	if run.Status == turns.Succeeded && (p.Status == Handed || p.Status == "" && run.InitiatorKind == ByPerson) {
+	if p.Status == Handed {
+		if err := p.closeHandOver(ctx, q, run); err != nil {
+			return err
+		}
+	}
+	if run.Status == turns.Succeeded && (p.Repaired || p.Status == "" && run.InitiatorKind == ByPerson) {
 		if err := offer(ctx, q, run, p); err != nil {
 			return err
 		}

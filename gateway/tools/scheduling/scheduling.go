@@ -183,5 +183,12 @@ func summary(r routines.Routine) gateway.Fields {
 	for _, slot := range r.Upcoming {
 		next = append(next, r.Schedule.Show(slot))
 	}
-	return gateway.Fields{"id": r.ID, "cron": r.Cron, "timezone": r.TimeZone, "schedule": r.Schedule.String(), "next": next, "enabled": r.Enabled, "channelId": r.ChannelID}
+	fields := gateway.Fields{
+		"id": r.ID, "cron": r.Cron, "timezone": r.TimeZone, "schedule": r.Schedule.String(), "next": next,
+		"enabled": r.Enabled, "channelId": r.ChannelID,
+	}
+	if r.SwitchedOff() {
+		fields["offReason"] = r.WhyOff()
+	}
+	return fields
 }

@@ -1,0 +1,63 @@
+package playbooks
+
+import (
+	"context"
+	"maps"
+	"slices"
+
+	"openbot/db"
+	"openbot/gateway/coworkers/channels"
+)
+
+// filling are the tools that set a field.
+var filling = []string{"computer_type", "computer_select", "computer_fill_form", "computer_upload"}
+
+// opening begins the draft of a turn that carried on in a page which was already open. It opens that page, and fills in
+// again what earlier turns had filled in there. It repeats no earlier click or key, since that may have sent something.
+func (s *Service) opening(ctx context.Context, d *draft, run db.Run, calls []db.Item) error {
+	first := slices.IndexFunc(calls, func(call db.Item) bool {
+		return call.Status == channels.Done && resultOf(call).URL != "" && !slices.Contains(looking, call.Tool)
+	})
+	if first < 0 || calls[first].Tool == "computer_navigate" {
+		return nil
+	}
+	before, err := s.store.CallsBeforeTurn(ctx, run.ID)
+	if err != nil {
+		return err
+	}
+	slices.Reverse(before)
+	before = slices.DeleteFunc(append(before, calls[:first]...), func(call db.Item) bool { return resultOf(call).URL == "" })
+	if len(before) == 0 {
+		d.add("open", "")
+		d.note("The page was already open when this turn began. Give its address in step 1.")
+		return nil
+	}
+	address := resultOf(before[len(before)-1]).URL
+	d.add("open", address)
+
+	from := len(before)
+	for from > 0 && resultOf(before[from-1]).URL == address && sendsNothing(before[from-1]) {
+		from--
+	}
+	seen, read := sightings{}, map[string]bool{}
+	for _, call := range before[from:] {
+		if read[call.RunID] {
+			continue
+		}
+		more, err := s.sightings(ctx, call.RunID)
+		if err != nil {
+			return err
+		}
+		read[call.RunID] = true
+		maps.Copy(seen, more)
+	}
+	d.calls(before[from:], seen)
+	d.note("This turn began in a page that was already open, so the steps up to %d come from earlier in the conversation. "+
+		"Add any click that is needed to get there.", len(d.Steps))
+	return nil
+}
+
+func sendsNothing(call db.Item) bool {
+	a := argsOf(call)
+	return slices.Contains(looking, call.Tool) || slices.Contains(filling, call.Tool) && !a.Submit && a.SubmitRef == ""
+}

@@ -1,0 +1,117 @@
+package playbooks
+
+import (
+	"context"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"openbot/db"
+	"openbot/gateway/coworkers/routines"
+	"openbot/gateway/coworkers/turns"
+)
+
+// Judge tells a routine that its playbook stopped, even though the turn ended well.
+func Judge(ctx context.Context, q *db.Queries, run db.Run) (status, reason string, err error) {
+	p, err := playOf(ctx, q, run.ID)
+	if db.Missing(err) {
+		return "", "", nil
+	} else if err != nil || p.Status != Handed {
+		return "", "", err
+	}
+	reason = fmt.Sprintf("The playbook “%s” stopped at step %d. %s", p.name, p.Begun, p.Reason)
+	repaired, err := p.carriedOn(ctx, q)
+	if repaired {
+		return routines.Handed, reason + " The coworker carried on: check what it did.", err
+	}
+	return turns.Failed, reason, err
+}
+
+// callsSince returns the calls that came after the step at which the play stopped.
+func (p play) callsSince(calls []db.Item) []db.Item {
+	return calls[slices.IndexFunc(calls, func(call db.Item) bool { return call.ID == p.callID() })+1:]
+}
+
+// carriedOn reports whether the coworker acted after the hand-over, and its last action worked.
+func (p play) carriedOn(ctx context.Context, q *db.Queries) (bool, error) {
+	calls, err := q.ItemCalls(ctx, p.RunID)
+	if err != nil {
+		return false, err
+	}
+	for _, call := range slices.Backward(p.callsSince(calls)) {
+		if acts(call) {
+			status, _ := verdict(call)
+			return status == "", nil
+		}
+	}
+	return false, nil
+}
+
+// browsing are the tools that move about and change nothing.
+var browsing = []string{"computer_scroll", "computer_hover", "computer_wait", "computer_back", "computer_tabs"}
+
+func acts(call db.Item) bool {
+	return strings.HasPrefix(call.Tool, "computer_") && !slices.Contains(looking, call.Tool) && !slices.Contains(browsing, call.Tool)
+}
+
+// closeHandOver notes whether the coworker carried on. If it did not, a batch's row has failed.
+func (p *play) closeHandOver(ctx context.Context, q *db.Queries, run db.Run) error {
+	carriedOn, err := p.carriedOn(ctx, q)
+	switch {
+	case err != nil:
+		return err
+	case carriedOn && run.Status == turns.Succeeded:
+		p.Repaired = true
+		return q.PlayMarkRepaired(ctx, p.ID)
+	case p.Cause == ByRow:
+		p.Status = turns.Failed
+		return p.move(p.Status, p.Reason)(ctx, q)
+	}
+	return nil
+}
+
+var (
+	// complaint is how a page, in English, says that it did not take a form.
+	complaint = regexp.MustCompile(`(?i)^\W*(?:error|sorry|oops|invalid|failed to|unable to|please (?:correct|fix))\b` +
+		`|\b(?:is|was|are) (?:invalid|not valid|not a valid)\b|\bis required\W*$|\bwent wrong\b` +
+		`|\b(?:could not|couldn['’]t|was not|wasn['’]t) (?:be )?(?:saved|sent|created|submitted|processed|accepted|placed|added)\b` +
+		`|\balready (?:exists|in use|taken|been taken)\b`)
+	// rejection is a complaint too, unless rejecting is what the step was for.
+	rejection = regexp.MustCompile(`(?i)^\W*(?:rejected|declined|refused)\b|\b(?:was|has been) (?:rejected|declined|refused)\b`)
+	rejecting = regexp.MustCompile(`(?i)reject|decline|refuse|deny`)
+)
+
+// maxComplaint is the length of the longest line that is taken for a message, and not for a page's prose.
+const maxComplaint = 200
+
+// complaintAfter returns the line by which the page turned down a play's last step, if it did. A playbook that ends
+// by waiting for the words of success needs no such reading.
+func (p play) complaintAfter(calls []db.Item) string {
+	step := p.recipe.Steps[len(p.recipe.Steps)-1]
+	last := slices.IndexFunc(calls, func(call db.Item) bool { return call.ID == p.callID() })
+	if last < 0 || !slices.Contains([]string{"click", "double-click", "key", "accept"}, step.Do) {
+		return ""
+	}
+	var before strings.Builder
+	for _, call := range calls[:last] {
+		before.WriteString(resultOf(call).Text)
+	}
+	rejects := slices.ContainsFunc(p.recipe.Steps, func(s Step) bool { return rejecting.MatchString(s.Name + s.Value) })
+	for line := range strings.Lines(resultOf(calls[last]).Text) {
+		line = strings.TrimSpace(line)
+		if len(line) > maxComplaint || strings.Contains(line, "|") || strings.Contains(before.String(), line) {
+			continue
+		}
+		own := line
+		for _, value := range p.recipe.values() {
+			if complaint.MatchString(value) || rejection.MatchString(value) {
+				own = strings.ReplaceAll(own, value, "…") // the page only repeats what was typed
+			}
+		}
+		if complaint.MatchString(own) || !rejects && rejection.MatchString(own) {
+			return line
+		}
+	}
+	return ""
+}
