@@ -33,6 +33,7 @@ func (f Folders) Make(key Key, part Part) (string, error) {
 	if err := os.MkdirAll(path, 0o700); err != nil {
 		return "", err
 	}
+	Unlock(path)
 	label, _ := json.Marshal(key)
 	// Written again on a full disk it would be left empty, and List, and so a backup, would miss the computer.
 	file := filepath.Join(path, "..", keyFile)
@@ -84,6 +85,7 @@ func (f Folders) List(ctx context.Context) (stored []Stored, err error) {
 			continue
 		}
 		for _, part := range []Part{Browser, Shell} {
+			Unlock(f.Path(key, part))
 			if root, err := os.OpenRoot(f.Path(key, part)); err == nil {
 				stored = append(stored, Stored{Key: key, Part: part, Bytes: DiskUsage(ctx, root)})
 				_ = root.Close()
@@ -93,48 +95,16 @@ func (f Folders) List(ctx context.Context) (stored []Stored, err error) {
 	return stored, ctx.Err()
 }
 
-// Wipe deletes a compartment's lasting folder, read-only folders in it included.
-func (f Folders) Wipe(_ context.Context, key Key, part Part) error {
+// Wipe deletes a compartment's lasting folder, locked and read-only folders in it included.
+func (f Folders) Wipe(ctx context.Context, key Key, part Part) error {
 	path := f.Path(key, part)
 	if os.RemoveAll(path) == nil {
 		return nil
 	}
-	_ = filepath.WalkDir(path, func(name string, entry fs.DirEntry, err error) error {
-		if err == nil && entry.IsDir() {
-			_ = os.Chmod(name, 0o700)
-		}
-		return nil
-	})
+	Unlock(path)
+	if root, err := os.OpenRoot(path); err == nil {
+		walk(ctx, root, ownerAll, 0)
+		_ = root.Close()
+	}
 	return os.RemoveAll(path)
-}
-
-// DiskUsage is the space that the readable part of a tree takes. It follows no link,
-// and counts each entry as at least one block so that empty files are not free.
-func DiskUsage(ctx context.Context, root *os.Root) int64 { return usage(ctx, root, 0) }
-
-func usage(ctx context.Context, root *os.Root, depth int) (total int64) {
-	const block, maxDepth = 4096, 128 // each level holds a descriptor
-	folder, err := root.Open(".")
-	if err != nil {
-		return 0
-	}
-	names, _ := folder.Readdirnames(0)
-	_ = folder.Close()
-	for _, name := range names {
-		info, err := root.Lstat(name)
-		if err != nil || ctx.Err() != nil {
-			continue
-		}
-		stat := info.Sys().(*syscall.Stat_t)
-		total += max(block, stat.Blocks*512/max(1, int64(stat.Nlink)))
-		if !info.IsDir() || depth == maxDepth {
-			continue
-		}
-		// The dot makes the open fail, and not wait, if a pipe has taken the folder's place.
-		if below, err := root.OpenRoot(name + "/."); err == nil {
-			total += usage(ctx, below, depth+1)
-			_ = below.Close()
-		}
-	}
-	return total
 }

@@ -3,6 +3,7 @@ package computers_test
 import (
 	"fmt"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -50,4 +51,35 @@ func TestLastWords(t *testing.T) {
 	assert.Equal(t, "it exited with status 1: Chromium is not installed", words.Exit(1))
 	fmt.Fprint(&words, "panic: bug\n", strings.Repeat("stack\n", 1000))
 	assert.Equal(t, "it exited with status 2: panic: bug", words.Exit(2))
+}
+
+// Root passes every check of permissions, so the test runs again without that power.
+func TestALockedWorkspaceIsListedPackedAndWiped(t *testing.T) {
+	if os.Geteuid() == 0 {
+		cmd := exec.Command("bwrap", "--dev-bind", "/", "/", "--unshare-user", "--uid", "1000", "--cap-drop", "ALL",
+			os.Args[0], "-test.run", t.Name())
+		output, err := cmd.CombinedOutput()
+		require.NoError(t, err, "%s", output)
+		return
+	}
+	folders := computers.Folders(t.TempDir())
+	workspace, err := folders.Make(a, computers.Shell)
+	require.NoError(t, err)
+	require.NoError(t, os.Mkdir(filepath.Join(workspace, "in"), 0o700))
+	require.NoError(t, os.WriteFile(filepath.Join(workspace, "in", "note"), []byte("the note's text"), 0))
+	require.NoError(t, os.Chmod(filepath.Join(workspace, "in"), 0))
+
+	require.NoError(t, os.Chmod(workspace, 0))
+	stored, err := folders.List(t.Context())
+	require.NoError(t, err)
+	assert.Len(t, stored, 1)
+
+	require.NoError(t, os.Chmod(workspace, 0o644))
+	var stream strings.Builder
+	require.NoError(t, folders.Pack(t.Context(), a, computers.Shell, &stream))
+	assert.Contains(t, stream.String(), "the note's text")
+
+	require.NoError(t, os.Chmod(workspace, 0))
+	require.NoError(t, folders.Wipe(t.Context(), a, computers.Shell))
+	assert.NoDirExists(t, workspace)
 }

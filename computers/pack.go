@@ -30,6 +30,7 @@ func (f Folders) Unpack(ctx context.Context, key Key, part Part, from io.Reader)
 // Pack writes the files, folders and symbolic links of a tree as a tar stream. The tree may
 // change meanwhile, and whatever its user does to it, nothing outside it is read.
 func Pack(ctx context.Context, folder string, to io.Writer) error {
+	Unlock(folder)
 	root, err := os.OpenRoot(folder)
 	if err != nil {
 		return err

@@ -30,8 +30,8 @@ type Settings struct {
 	// For the shell.
 	Env           []string // further variables, as NAME=value; see ShellEnv
 	Quota         int64    // bytes that the workspace may hold
-	Reserve       int64    // bytes that a command must leave free on its disk
-	ProcessMemory int64    // bytes that one process of a command may allocate
+	Reserve       int64    // bytes that the server needs free on the disk; a computer stops short of them
+	CommandMemory int64    // bytes that all running commands may use together
 }
 
 // forPart leaves out what the part has no use for: a variable may hold a secret.

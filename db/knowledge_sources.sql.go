@@ -69,17 +69,18 @@ func (q *Queries) EmbeddingSetProblem(ctx context.Context, problem string) error
 }
 
 const sourceAdd = `-- name: SourceAdd :execrows
-INSERT INTO knowledge_sources (id, kind, name, roots, readers, packaged, account) VALUES ($1, $2, $3, $4, $5, false, $6)
+INSERT INTO knowledge_sources (id, kind, name, roots, readers, packaged, account, encoding) VALUES ($1, $2, $3, $4, $5, false, $6, $7)
 ON CONFLICT DO NOTHING
 `
 
 type SourceAddParams struct {
-	ID      string
-	Kind    string
-	Name    string
-	Roots   []string
-	Readers []string
-	Account string
+	ID       string
+	Kind     string
+	Name     string
+	Roots    []string
+	Readers  []string
+	Account  string
+	Encoding string
 }
 
 func (q *Queries) SourceAdd(ctx context.Context, arg SourceAddParams) (int64, error) {
@@ -90,6 +91,7 @@ func (q *Queries) SourceAdd(ctx context.Context, arg SourceAddParams) (int64, er
 		arg.Roots,
 		arg.Readers,
 		arg.Account,
+		arg.Encoding,
 	)
 	if err != nil {
 		return 0, err
@@ -143,7 +145,7 @@ func (q *Queries) SourceDropSyncLock(ctx context.Context) error {
 }
 
 const sourceGetAndLock = `-- name: SourceGetAndLock :one
-SELECT id, kind, name, roots, readers, packaged, account, defined_at, due_at, listed_at, problem FROM knowledge_sources WHERE id = $1 FOR NO KEY UPDATE
+SELECT id, kind, name, roots, readers, packaged, account, defined_at, due_at, listed_at, problem, encoding FROM knowledge_sources WHERE id = $1 FOR NO KEY UPDATE
 `
 
 // All that writes a source's documents holds its row first.
@@ -162,12 +164,13 @@ func (q *Queries) SourceGetAndLock(ctx context.Context, id string) (KnowledgeSou
 		&i.DueAt,
 		&i.ListedAt,
 		&i.Problem,
+		&i.Encoding,
 	)
 	return i, err
 }
 
 const sourceList = `-- name: SourceList :many
-SELECT id, kind, name, roots, readers, packaged, account, defined_at, due_at, listed_at, problem FROM knowledge_sources ORDER BY lower(name), id
+SELECT id, kind, name, roots, readers, packaged, account, defined_at, due_at, listed_at, problem, encoding FROM knowledge_sources ORDER BY lower(name), id
 `
 
 func (q *Queries) SourceList(ctx context.Context) ([]KnowledgeSource, error) {
@@ -191,6 +194,7 @@ func (q *Queries) SourceList(ctx context.Context) ([]KnowledgeSource, error) {
 			&i.DueAt,
 			&i.ListedAt,
 			&i.Problem,
+			&i.Encoding,
 		); err != nil {
 			return nil, err
 		}
@@ -212,7 +216,7 @@ func (q *Queries) SourceMakeDue(ctx context.Context, id string) error {
 }
 
 const sourceNeedingWork = `-- name: SourceNeedingWork :many
-SELECT s.id, s.kind, s.name, s.roots, s.readers, s.packaged, s.account, s.defined_at, s.due_at, s.listed_at, s.problem, (s.due_at <= clock_timestamp())::boolean AS due FROM knowledge_sources s
+SELECT s.id, s.kind, s.name, s.roots, s.readers, s.packaged, s.account, s.defined_at, s.due_at, s.listed_at, s.problem, s.encoding, (s.due_at <= clock_timestamp())::boolean AS due FROM knowledge_sources s
 WHERE s.due_at <= clock_timestamp()
    OR (s.problem = '' AND EXISTS (SELECT FROM knowledge_documents WHERE source_id = s.id AND indexed <> version))
 ORDER BY s.id
@@ -244,6 +248,7 @@ func (q *Queries) SourceNeedingWork(ctx context.Context) ([]SourceNeedingWorkRow
 			&i.KnowledgeSource.DueAt,
 			&i.KnowledgeSource.ListedAt,
 			&i.KnowledgeSource.Problem,
+			&i.KnowledgeSource.Encoding,
 			&i.Due,
 		); err != nil {
 			return nil, err
@@ -257,7 +262,7 @@ func (q *Queries) SourceNeedingWork(ctx context.Context) ([]SourceNeedingWorkRow
 }
 
 const sourceProgress = `-- name: SourceProgress :many
-SELECT s.id, s.kind, s.name, s.roots, s.readers, s.packaged, s.account, s.defined_at, s.due_at, s.listed_at, s.problem, (s.due_at <= clock_timestamp())::boolean AS due, coalesce(p.email, '')::text AS account_email, d.documents, d.waiting, d.failed
+SELECT s.id, s.kind, s.name, s.roots, s.readers, s.packaged, s.account, s.defined_at, s.due_at, s.listed_at, s.problem, s.encoding, (s.due_at <= clock_timestamp())::boolean AS due, coalesce(p.email, '')::text AS account_email, d.documents, d.waiting, d.failed
 FROM knowledge_sources s LEFT JOIN people p ON p.id = s.account, LATERAL (
     SELECT count(*) AS documents, count(*) FILTER (WHERE indexed <> version) AS waiting,
         count(*) FILTER (WHERE indexed = version AND k.problem <> '') AS failed
@@ -296,6 +301,7 @@ func (q *Queries) SourceProgress(ctx context.Context) ([]SourceProgressRow, erro
 			&i.KnowledgeSource.DueAt,
 			&i.KnowledgeSource.ListedAt,
 			&i.KnowledgeSource.Problem,
+			&i.KnowledgeSource.Encoding,
 			&i.Due,
 			&i.AccountEmail,
 			&i.Documents,
@@ -324,6 +330,26 @@ type SourceSetAccountParams struct {
 
 func (q *Queries) SourceSetAccount(ctx context.Context, arg SourceSetAccountParams) error {
 	_, err := q.db.Exec(ctx, sourceSetAccount, arg.Account, arg.ID)
+	return err
+}
+
+const sourceSetEncoding = `-- name: SourceSetEncoding :exec
+WITH changed AS (
+    UPDATE knowledge_sources s SET encoding = $1, defined_at = clock_timestamp()
+    WHERE s.id = $2 AND s.encoding <> $1 RETURNING s.id
+)
+UPDATE knowledge_documents SET indexed = ''
+WHERE source_id IN (SELECT changed.id FROM changed) AND path !~* '\.(pdf|docx|xlsx|gdoc|gslides)$'
+`
+
+type SourceSetEncodingParams struct {
+	Encoding string
+	ID       string
+}
+
+// A new encoding has the text files read again, and ends a sync that is reading with the old one.
+func (q *Queries) SourceSetEncoding(ctx context.Context, arg SourceSetEncodingParams) error {
+	_, err := q.db.Exec(ctx, sourceSetEncoding, arg.Encoding, arg.ID)
 	return err
 }
 

@@ -403,6 +403,7 @@ type KnowledgeSource struct {
 	DueAt     time.Time
 	ListedAt  *time.Time
 	Problem   string
+	Encoding  string
 }
 
 type KnowledgeTree struct {

@@ -156,7 +156,7 @@ func (j *Job) run(ctx context.Context, tool *Tool) (_ Fields, err error) {
 	if tool.absent != nil {
 		return nil, tool.absent
 	}
-	if err := j.gateway.Disk.Check(); err != nil {
+	if err := j.gateway.Disk.CheckFor(tool.Frees); err != nil {
 		return nil, Stopf(Broken, "Nothing was done. %v", err)
 	}
 	if j.args, err = tool.parse(j.Args); err != nil {

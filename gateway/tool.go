@@ -27,6 +27,8 @@ type Tool struct {
 	Connector bool
 	// Drawn marks a tool whose only effect is on a channel's page, and so is of no use outside a turn.
 	Drawn bool
+	// Frees marks a tool that can delete files, and so still runs while the disk is nearly full.
+	Frees bool
 
 	absent  error // why there is no such tool, in one that stands in for it
 	checker *jsonschema.Resolved

@@ -39,6 +39,7 @@ func (h Connectors) Routes(r *Router) {
 	r.Admin.POST(one+"/account", h.act(h.Knowledge.UseAccount, "Your account reads this source now."))
 	r.Admin.POST(one+"/client", h.registerClient)
 	r.Admin.POST(one+"/readers", h.setReaders)
+	r.Admin.POST(one+"/encoding", h.setEncoding)
 	r.Admin.POST(one+"/delete", h.remove)
 	r.Admin.Limit(uploadLimit).POST(one+"/files", h.uploadByForm)
 	r.Admin.POST(one+"/files/:document/delete", h.deleteUpload)
@@ -166,6 +167,11 @@ func (h Connectors) act(change func(ctx context.Context, admin, source string) e
 
 func (h Connectors) setReaders(c echo.Context) error {
 	return h.settle(c, h.Knowledge.SetReaders(ctx(c), person(c).ID, c.Param("source"), splitAt(",;\n", c.FormValue("readers"))), "Saved.")
+}
+
+func (h Connectors) setEncoding(c echo.Context) error {
+	err := h.Knowledge.SetEncoding(ctx(c), person(c).ID, c.Param("source"), c.FormValue("encoding"))
+	return h.settle(c, err, "Saved.")
 }
 
 func (h Connectors) registerClient(c echo.Context) error {

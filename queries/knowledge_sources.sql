@@ -11,7 +11,7 @@ FROM knowledge_sources s LEFT JOIN people p ON p.id = s.account, LATERAL (
 ORDER BY lower(s.name), s.id;
 
 -- name: SourceAdd :execrows
-INSERT INTO knowledge_sources (id, kind, name, roots, readers, packaged, account) VALUES ($1, $2, $3, $4, $5, false, $6)
+INSERT INTO knowledge_sources (id, kind, name, roots, readers, packaged, account, encoding) VALUES ($1, $2, $3, $4, $5, false, $6, $7)
 ON CONFLICT DO NOTHING;
 
 -- name: SourceDeclare :execrows
@@ -23,6 +23,15 @@ DELETE FROM knowledge_sources WHERE id = $1;
 
 -- name: SourceSetReaders :exec
 UPDATE knowledge_sources SET readers = $2 WHERE id = $1;
+
+-- name: SourceSetEncoding :exec
+-- A new encoding has the text files read again, and ends a sync that is reading with the old one.
+WITH changed AS (
+    UPDATE knowledge_sources s SET encoding = @encoding, defined_at = clock_timestamp()
+    WHERE s.id = @id AND s.encoding <> @encoding RETURNING s.id
+)
+UPDATE knowledge_documents SET indexed = ''
+WHERE source_id IN (SELECT changed.id FROM changed) AND path !~* '\.(pdf|docx|xlsx|gdoc|gslides)$';
 
 -- name: SourceSetAccount :exec
 WITH dropped AS (DELETE FROM knowledge_trees WHERE source_id = @id)

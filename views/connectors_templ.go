@@ -444,7 +444,7 @@ func syncBadge(p knowledge.Progress) templ.Component {
 				return templ_7745c5c3_Err
 			}
 		case p.Failed > 0:
-			templ_7745c5c3_Err = Badge("warn", Plural(int(p.Failed), "file")+" not read").Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = Badge("warn", Plural(int(p.Failed), "file")+" not read in full").Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

@@ -39,7 +39,7 @@ func (a *app) wireKnowledge(ctx context.Context) error {
 // packagedSources are those of knowledge.yaml, where a folder's path may start from the package's own, and the demo's.
 func (a *app) packagedSources() (sources []knowledge.Draft, err error) {
 	for _, source := range a.tenant.Knowledge {
-		draft := knowledge.Draft{Kind: source.Type, Name: source.Name, Readers: source.Readers}
+		draft := knowledge.Draft{Kind: source.Type, Name: source.Name, Readers: source.Readers, Encoding: source.Encoding}
 		for _, root := range source.Roots {
 			if source.Type == knowledge.Folder && !filepath.IsAbs(root) {
 				if root, err = filepath.Abs(filepath.Join(a.Agents.TenantPackage, root)); err != nil {

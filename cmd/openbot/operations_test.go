@@ -142,6 +142,8 @@ func TestANearlyFullDiskRefusesNewWorkAndHoldsWhatWasAccepted(t *testing.T) {
 		assert.Equal(t, http.StatusServiceUnavailable, refused.Status, path)
 		assert.Contains(t, refused.text("error"), "nearly full", path)
 	}
+	deleted := s.must("POST", "/api/bots/"+remoteBot+"/tools/computer_run_command", object{"command": "rm -f old; echo deleted"})
+	assert.Equal(t, "deleted\n", deleted.text("stdout"), "a command can still make room")
 	assert.Contains(t, s.must("GET", "/admin", nil).Body, "nearly full")
 	eventually(t, "the turn's notice", func() bool {
 		return strings.Contains(s.must("GET", "/channel/"+channel, nil).Body, "goes on when there is room")

@@ -111,14 +111,14 @@ type computerSettings struct {
 	ActionMs           uint     `name:"action-timeout-ms" env:"ACTION_TIMEOUT_MS" default:"10000" help:"How long an action may take."`
 	ShellEnv           []string `env:"COMPUTER_SHELL_ENV" help:"Further variables to pass to commands."`
 	QuotaBytes         uint64   `env:"COMPUTER_WORKSPACE_BYTES" default:"5368709120" help:"How much a workspace may hold."`
-	CommandMemoryBytes uint64   `env:"COMPUTER_COMMAND_MEMORY_BYTES" default:"4294967296" help:"How much memory one process of a command may allocate."`
+	CommandMemoryBytes uint64   `env:"COMPUTER_COMMAND_MEMORY_BYTES" default:"4294967296" help:"How much memory a computer's commands may use together."`
 	ProfileBytes       uint64   `env:"COMPUTER_PROFILE_BYTES" default:"1073741824" help:"How much sites may store in a browser before it is cleared."`
 }
 
 func (c computerSettings) inside(ca []byte, reserve int64) computers.Settings {
 	names := strings.Fields(strings.Join(c.ShellEnv, " "))
 	return computers.Settings{CA: ca, Executable: c.Browser, NavigationTimeout: ms(c.NavigationMs), ActionTimeout: ms(c.ActionMs),
-		Env: computers.ShellEnv(os.Environ(), names), Quota: int64(c.QuotaBytes), ProcessMemory: int64(c.CommandMemoryBytes), ProfileQuota: int64(c.ProfileBytes), Reserve: reserve}
+		Env: computers.ShellEnv(os.Environ(), names), Quota: int64(c.QuotaBytes), CommandMemory: int64(c.CommandMemoryBytes), ProfileQuota: int64(c.ProfileBytes), Reserve: reserve}
 }
 
 func ms(n uint) time.Duration { return time.Duration(n) * time.Millisecond }

@@ -53,8 +53,10 @@ func Memory(id int) (total int64) {
 func LockLimit(id int) uint64 { return number(id, "limits", "\nMax file locks") }
 
 // number is the number that follows a label in one of a process's files, or 0.
-func number(id int, file, label string) (n uint64) {
-	_, rest, _ := bytes.Cut(read(id, file), []byte(label))
+func number(id int, file, label string) uint64 { return numberIn(read(id, file), label) }
+
+func numberIn(text []byte, label string) (n uint64) {
+	_, rest, _ := bytes.Cut(text, []byte(label))
 	_, _ = fmt.Sscan(string(rest), &n)
 	return n
 }

@@ -49,18 +49,25 @@ func (w *workspace) documentText(ctx context.Context, file *os.File, info fs.Fil
 	ctx, cancel := context.WithTimeoutCause(ctx, parseTimeout, errSlowParse)
 	defer cancel()
 	out := &extract{ctx: ctx}
-	if kind == "application/pdf" {
+	isPDF := kind == "application/pdf"
+	if isPDF {
 		err = w.pdfText(ctx, file, out)
 	} else {
 		err = officeText(file, info.Size(), out)
 	}
-	switch text = out.text.String(); {
+	text = out.text.String()
+	switch {
 	case errors.Is(out.err, errTextTooLong):
 		note = fmt.Sprintf("Only the first %d MiB of the document's text can be read this way.", maxDocumentText>>20)
 	case err != nil || out.err != nil:
 		return "", "", cmp.Or(context.Cause(ctx), err)
 	case strings.TrimSpace(text) == "":
 		text, note = "", "The document has no text; it may hold only pictures, as a scan does."
+	case isPDF:
+		text, note = w.markUnread(ctx, file, text)
+		if ctx.Err() != nil {
+			return "", "", context.Cause(ctx)
+		}
 	}
 	last.of, last.text, last.note = info, text, note
 	return text, note, nil
@@ -85,25 +92,6 @@ func (e *extract) Write(p []byte) (int, error) {
 		e.stop()
 	}
 	return 0, e.err
-}
-
-func (w *workspace) pdfText(ctx context.Context, file *os.File, out *extract) error {
-	ctx, out.stop = context.WithCancel(ctx)
-	defer out.stop()
-	var complaints tail
-	status, err := w.processes.run(ctx, job{
-		args: []string{"pdftotext", "-layout", "-enc", "UTF-8", "-", "-"}, dir: "/", env: w.env,
-		stdin: file, stdout: out, stderr: &complaints, memory: parseMemory, largestFile: leeway,
-	})
-	switch {
-	case err != nil || status == 0:
-		return err
-	case status.ExitStatus() == 127:
-		return errors.New("PDF files need pdftotext, which an administrator can install with the poppler-utils package")
-	case strings.Contains(complaints.String(), "password"):
-		return errors.New("the PDF is protected by a password")
-	}
-	return errors.New("the PDF is damaged")
 }
 
 // officeText tells DOCX from XLSX by what the archive holds, whatever the file is called.

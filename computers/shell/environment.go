@@ -1,6 +1,7 @@
 package shell
 
 import (
+	"bytes"
 	"cmp"
 	"maps"
 	"os"
@@ -17,8 +18,8 @@ var withheld = []string{
 
 var systemBundles = []string{"/etc/ssl/certs/ca-certificates.crt", "/etc/pki/tls/certs/ca-bundle.crt", "/etc/ssl/ca-bundle.pem", "/etc/ssl/cert.pem"}
 
-// environment is all that a command gets. What a Bot installs goes to .local in its workspace.
-func environment(config Config) ([]string, error) {
+// environment is all that a command gets. What a coworker installs goes to .local in its workspace.
+func environment(config Config, bundle string) []string {
 	local := filepath.Join(config.Workspace, ".local")
 	env := map[string]string{
 		"LANG":                          "C.UTF-8",
@@ -49,11 +50,7 @@ func environment(config Config) ([]string, error) {
 	for _, name := range []string{"no_proxy", "NO_PROXY", "all_proxy", "ALL_PROXY"} {
 		delete(env, name)
 	}
-	if len(config.CA) > 0 {
-		bundle, err := writeBundle(config.CA)
-		if err != nil {
-			return nil, err
-		}
+	if bundle != "" {
 		for _, name := range []string{"SSL_CERT_FILE", "CURL_CA_BUNDLE", "GIT_SSL_CAINFO", "NODE_EXTRA_CA_CERTS", "PIP_CERT", "REQUESTS_CA_BUNDLE"} {
 			env[name] = bundle
 		}
@@ -62,21 +59,39 @@ func environment(config Config) ([]string, error) {
 	for _, name := range slices.Sorted(maps.Keys(env)) {
 		list = append(list, name+"="+env[name])
 	}
-	return list, nil
+	return list
 }
 
-// writeBundle joins the system's certificates and ours, since most programs take only one file.
-func writeBundle(ca []byte) (path string, err error) {
+// bundle joins the system's certificates and ours, since most programs take only one file. The zero value is none.
+type bundle struct {
+	path    string
+	content []byte
+}
+
+func newBundle(ca []byte) bundle {
+	if len(ca) == 0 {
+		return bundle{}
+	}
 	var system []byte
 	for _, path := range systemBundles {
-		if system, err = os.ReadFile(path); err == nil {
+		if content, err := os.ReadFile(path); err == nil {
+			system = content
 			break
 		}
 	}
-	folder, err := os.MkdirTemp("", ".certificates")
-	if err != nil {
-		return "", err
+	return bundle{filepath.Join(os.TempDir(), ".certificates.pem"), slices.Concat(system, []byte("\n"), ca)}
+}
+
+// write makes the file, unless it is there as it should be.
+func (b bundle) write() error {
+	if b.path == "" {
+		return nil
 	}
-	path = filepath.Join(folder, "bundle.pem")
-	return path, os.WriteFile(path, slices.Concat(system, []byte("\n"), ca), 0o400)
+	if info, err := os.Lstat(b.path); err == nil && info.Mode().IsRegular() && info.Size() == int64(len(b.content)) {
+		if there, _ := os.ReadFile(b.path); bytes.Equal(there, b.content) {
+			return nil
+		}
+	}
+	_ = os.RemoveAll(b.path)
+	return os.WriteFile(b.path, b.content, 0o400)
 }

@@ -9,6 +9,9 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
+	"regexp"
+	"slices"
 
 	"github.com/xuri/excelize/v2"
 )
@@ -18,9 +21,17 @@ const (
 	maxDepth = 1000 // of a document's elements; each open one costs memory
 )
 
-// wordText gives the body of a DOCX file, and then its notes, header and footer.
+var wordMargin = regexp.MustCompile(`^word/(header|footer)\d*\.xml$`)
+
+// wordText gives the body of a DOCX file, and then its notes, headers and footers.
 func wordText(parts map[string]*zip.File, out io.Writer) error {
-	for _, name := range []string{wordBody, "word/footnotes.xml", "word/endnotes.xml", "word/header1.xml", "word/footer1.xml"} {
+	names := []string{wordBody, "word/footnotes.xml", "word/endnotes.xml"}
+	for _, name := range slices.Sorted(maps.Keys(parts)) {
+		if wordMargin.MatchString(name) {
+			names = append(names, name)
+		}
+	}
+	for _, name := range names {
 		if parts[name] == nil {
 			continue
 		}

@@ -18,7 +18,7 @@ const (
 	maxLinks = 40
 )
 
-func (w *workspace) resolve(_ context.Context, typed string) (Place, error) {
+func (w *workspace) resolve(ctx context.Context, typed string) (Place, error) {
 	if len(typed) > maxPath || strings.ContainsRune(typed, 0) {
 		return Place{}, link.Errorf(link.Invalid, "a path has at most %d bytes, and no NUL among them", maxPath)
 	}
@@ -26,6 +26,7 @@ func (w *workspace) resolve(_ context.Context, typed string) (Place, error) {
 	if !inside || slices.Contains(strings.Split(relative, "/"), "..") {
 		return Place{}, link.Errorf(link.Refused, "%q is not allowed: give a path inside the workspace, without \"..\"", typed)
 	}
+	w.settle(ctx)
 	place := Place{Path: path.Clean(relative)}
 	var err error
 	place.Real, err = w.follow(place.Path)
@@ -84,6 +85,9 @@ func (w *workspace) confirm(place Place) error {
 func (w *workspace) open(place Place, flags int) (*os.File, fs.FileInfo, error) {
 	if err := w.confirm(place); err != nil {
 		return nil, nil, err
+	}
+	if flags == os.O_RDONLY {
+		defer w.lend(place.Real, 0o400)()
 	}
 	file, err := w.root.OpenFile(place.Real, flags|syscall.O_NONBLOCK|syscall.O_NOCTTY, 0o644)
 	if err != nil {

@@ -39,6 +39,7 @@ type processes struct {
 type started struct {
 	mark   uint64
 	exited chan syscall.WaitStatus
+	stop   context.CancelCauseFunc
 }
 
 func adoptProcesses(launch func(*exec.Cmd) error) (*processes, error) {
@@ -70,7 +71,9 @@ func (p *processes) run(ctx context.Context, j job) (status syscall.WaitStatus, 
 		defer finish()
 		*output = file
 	}
-	pid, exited, err := p.start(ctx, j)
+	ctx, stop := context.WithCancelCause(ctx)
+	defer stop(nil)
+	pid, exited, err := p.start(ctx, j, stop)
 	if err != nil {
 		return 0, err
 	}
@@ -104,7 +107,9 @@ func collect(output io.Writer) (_ *os.File, finish func(), err error) {
 	}, nil
 }
 
-func (p *processes) start(ctx context.Context, j job) (pid int, exited <-chan syscall.WaitStatus, err error) {
+func (p *processes) start(
+	ctx context.Context, j job, stop context.CancelCauseFunc,
+) (pid int, exited <-chan syscall.WaitStatus, err error) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if ctx.Err() != nil {
@@ -123,7 +128,7 @@ func (p *processes) start(ctx context.Context, j job) (pid int, exited <-chan sy
 	pid = cmd.Process.Pid
 	_ = cmd.Process.Release()
 	_ = syscall.Setpriority(syscall.PRIO_PGRP, pid, niceness)
-	p.running[pid] = &started{mark: p.lastMark, exited: make(chan syscall.WaitStatus, 1)}
+	p.running[pid] = &started{mark: p.lastMark, exited: make(chan syscall.WaitStatus, 1), stop: stop}
 	return pid, p.running[pid].exited, nil
 }
 
@@ -184,6 +189,53 @@ func (p *processes) strays() (pids []int) {
 		}
 	}
 	return pids
+}
+
+// byJob lists the processes of each running job, by the id of its first.
+func (p *processes) byJob() map[int][]int {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	byMark := map[uint64]int{}
+	for first, job := range p.running {
+		byMark[job.mark] = first
+	}
+	jobs := map[int][]int{}
+	for _, process := range proc.Descendants(os.Getpid()) {
+		first := process.Group
+		if p.running[first] == nil {
+			first = byMark[proc.LockLimit(process.ID)]
+		}
+		jobs[first] = append(jobs[first], process.ID)
+	}
+	return jobs
+}
+
+// stop ends a job of byJob's. Processes that hide which job is theirs, listed under 0, end all jobs.
+func (p *processes) stop(first int, cause error) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	for pid, job := range p.running {
+		if first == pid || first == 0 {
+			job.stop(cause)
+		}
+	}
+}
+
+// freeze suspends every job until thaw is called.
+func (p *processes) freeze() (thaw func()) {
+	p.signalAll(syscall.SIGSTOP)
+	return func() { p.signalAll(syscall.SIGCONT) }
+}
+
+func (p *processes) signalAll(signal syscall.Signal) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	for first := range p.running { // at once, and then those that have left their group
+		_ = syscall.Kill(-first, signal)
+	}
+	for _, process := range proc.Descendants(os.Getpid()) {
+		_ = syscall.Kill(process.ID, signal)
+	}
 }
 
 func (p *processes) close() {

@@ -18,3 +18,13 @@ func adoptProcesses(func(*exec.Cmd) error) (*processes, error) { return nil, err
 func (*processes) run(context.Context, job) (syscall.WaitStatus, error) { return 0, errNeedsLinux }
 
 func (*processes) close() {}
+
+func (*processes) byJob() map[int][]int { return nil }
+
+func (*processes) stop(int, error) {}
+
+func (*processes) freeze() (thaw func()) { return func() {} }
+
+func machineMemory() int64 { return 0 }
+
+func onDisk(string) bool { return false }

@@ -26,7 +26,7 @@ const (
 // Path no longer leads to its Real. A path out of the workspace and a write past the
 // quota are link.Refused; a missing file or one of the wrong kind is link.Invalid.
 const (
-	// Resolve takes a path as typed, which need not exist, and changes nothing.
+	// Resolve takes a path as typed, which need not exist, and changes no file.
 	Resolve link.Method[string, Place]   = "shell.resolve"
 	List    link.Method[Folder, Listing] = "shell.list"
 	Read    link.Method[Reading, Text]   = "shell.read"
@@ -68,8 +68,9 @@ type Entry struct {
 // Reading asks for a file's text from an offset, which is 0 or an earlier NextOffset.
 type Reading struct {
 	Place
-	Offset int64
-	Limit  int // bytes of text, if fewer than MaxRead are wanted
+	Offset   int64
+	Limit    int    // bytes of text, if fewer than MaxRead are wanted
+	Encoding string // of a text file that does not show its own
 }
 
 // Text is part of a text file, or of the text of a PDF, DOCX or XLSX file.
@@ -77,6 +78,7 @@ type Text struct {
 	Text       string
 	Bytes      int64  // the size of the file
 	NextOffset int64  // where the rest begins; 0 if there is none
+	Encoding   string // of a text file, unless it is UTF-8
 	Note       string // what else the model should know, such as that a PDF has no text
 	// Before and After are the text on each side, by which the server finds a secret that lies across a cut.
 	Before, After string
@@ -87,6 +89,7 @@ type Writing struct {
 	Place
 	Contents string
 	Append   bool
+	Encoding string // if not that of the file, or UTF-8
 }
 
 // Upload is where Put stores a file.

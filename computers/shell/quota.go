@@ -3,10 +3,10 @@ package shell
 import (
 	"context"
 	"fmt"
+	"math"
 	"os"
 	"sync"
 	"syscall"
-	"time"
 
 	"openbot/computers"
 	"openbot/computers/link"
@@ -14,13 +14,18 @@ import (
 
 const (
 	// leeway is what a command may write in a full workspace: deleting and tidying up need a little room.
-	leeway        = 1 << 20
-	watchInterval = 200 * time.Millisecond
+	leeway = 1 << 20
+	// maxMargin is how far short of the server's reserve a computer is stopped. It covers what a
+	// command writes between two looks, and keeps the server and the other computers working.
+	maxMargin = 128 << 20
+
+	diskFull = "the server's disk is nearly full; delete files that are not needed, and tell the person"
 )
 
 // quota keeps an estimate of the workspace's size, since measuring it means visiting every file.
 type quota struct {
 	root           *os.Root
+	temp           *os.Root // the temporary folder, if it is on a disk and so counts too
 	limit, reserve int64
 
 	mu    sync.Mutex
@@ -38,9 +43,18 @@ func (q *quota) used(ctx context.Context) int64 {
 	return q.bytes
 }
 
+// measure also unlocks the folders that a command has locked, which would otherwise not count.
 func (q *quota) measure(ctx context.Context) {
-	q.bytes = computers.DiskUsage(ctx, q.root)
+	q.bytes = q.usage(ctx, computers.UnlockedUsage)
 	q.known = ctx.Err() == nil
+}
+
+func (q *quota) usage(ctx context.Context, of func(context.Context, *os.Root) int64) int64 {
+	bytes := of(ctx, q.root)
+	if q.temp != nil {
+		bytes += of(ctx, q.temp)
+	}
+	return bytes
 }
 
 // forget drops the estimate after a command, and has the next one ready in the background.
@@ -67,27 +81,38 @@ func (q *quota) take(ctx context.Context, bytes, freed int64) error {
 }
 
 func (q *quota) full() string {
-	return fmt.Sprintf("the workspace may hold no more than %d MiB; delete files to make room", q.limit>>20)
+	what := "the workspace"
+	if q.temp != nil {
+		what = "the workspace, with $TMPDIR,"
+	}
+	return fmt.Sprintf("%s may hold no more than %d MiB; delete files to make room", what, q.limit>>20)
 }
 
-// watch says why, as soon as the workspace has grown from used to past its limit or into the disk's reserve,
-// or returns nil when ctx ends. It spends at most a fifth of its time on measuring.
-func (q *quota) watch(ctx context.Context, used int64) error {
-	for pause := watchInterval; ; {
-		select {
-		case <-ctx.Done():
-			return nil
-		case <-time.After(pause):
-		}
-		began := time.Now()
-		var disk syscall.Statfs_t
-		switch now := computers.DiskUsage(ctx, q.root); {
-		case now <= used+leeway:
-		case now > q.limit:
-			return errOverQuota
-		case syscall.Statfs(q.root.Name(), &disk) == nil && int64(disk.Bavail*uint64(disk.Bsize)) < q.reserve:
-			return errDiskFull
-		}
-		pause = max(watchInterval, 4*time.Since(began))
+func (q *quota) margin() int64 { return min(q.reserve, maxMargin) }
+
+// room is what may still be written to the disk. It is negative within the margin and the reserve.
+func (q *quota) room() int64 {
+	var disk syscall.Statfs_t
+	if q.reserve == 0 || syscall.Statfs(q.root.Name(), &disk) != nil {
+		return math.MaxInt64 / 2
 	}
+	free := int64(disk.Bavail * uint64(disk.Bsize))
+	// A disk is also full when it can hold no further file.
+	const fewFiles = 4096
+	if disk.Files > 0 && disk.Ffree < fewFiles {
+		free = min(free, q.reserve)
+	}
+	return free - q.reserve - q.margin()
+}
+
+// fitsDisk refuses the next bytes of a file that will then have size bytes. A small file may use the margin.
+func (q *quota) fitsDisk(next, size int64) error {
+	room := q.room()
+	if size <= leeway {
+		room += q.margin() - leeway
+	}
+	if next > 0 && next > room {
+		return link.Errorf(link.Refused, diskFull)
+	}
+	return nil
 }

@@ -6,22 +6,17 @@ import (
 	"context"
 	"errors"
 	"io"
+	"io/fs"
 	"net"
 	"net/http"
 	"os"
-	"slices"
 	"strings"
 	"unicode/utf8"
 
-	"golang.org/x/text/encoding/charmap"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
-
 	"openbot/computers/link"
 	"openbot/computers/mask"
+	"openbot/computers/shell/charset"
 )
-
-var byteOrderMarks = []string{"\ufeff", "\xff\xfe", "\xfe\xff"}
 
 func (w *workspace) read(ctx context.Context, asked Reading) (Text, error) {
 	if asked.Offset < 0 || asked.Limit < 0 {
@@ -32,63 +27,60 @@ func (w *workspace) read(ctx context.Context, asked Reading) (Text, error) {
 		return Text{}, err
 	}
 	defer file.Close()
-	head, err := io.ReadAll(io.NewSectionReader(file, 0, MaxRead))
+	text, result, err := w.wholeText(ctx, asked, file, info)
 	if err != nil {
 		return Text{}, explain(asked.Place, err)
 	}
-
-	result := Text{Bytes: info.Size()}
-	var text io.Reader
-	if kind := http.DetectContentType(head); IsDocument(head) {
-		var whole string
-		if whole, result.Note, err = w.documentText(ctx, file, info, kind); err != nil {
-			return Text{}, link.Errorf(link.Invalid, "%q cannot be read as text: %v", asked.Path, err)
-		}
-		text = strings.NewReader(whole)
-	} else if text, result.Note = PlainText(head, file); text == nil {
-		return Text{}, link.Errorf(link.Invalid, "%q is not text but %d bytes of %s; a command may be able to read it", asked.Path, info.Size(), kind)
-	}
+	result.Bytes = info.Size()
 	err = result.cut(text, asked.Offset, min(cmp.Or(asked.Limit, MaxRead), MaxRead))
-	if err == nil && result.Text == "" && asked.Offset > 0 {
+	switch {
+	case err == nil && result.Text == "" && asked.Offset > 0:
 		result.Note = "The offset is at or past the end of the text."
+	case result.Note == "" && strings.ContainsRune(result.Text, utf8.RuneError):
+		result.Note = "Each \ufffd stands for something that could not be read as a character."
 	}
 	return result, explain(asked.Place, err)
+}
+
+// wholeText returns all of a file's text, and what else there is to say of it.
+func (w *workspace) wholeText(
+	ctx context.Context, asked Reading, file *os.File, info fs.FileInfo,
+) (io.Reader, Text, error) {
+	named, err := namedCharset(asked.Encoding)
+	if err != nil {
+		return nil, Text{}, err
+	}
+	head, err := io.ReadAll(io.NewSectionReader(file, 0, 512))
+	if err != nil {
+		return nil, Text{}, err
+	}
+	kind := http.DetectContentType(head)
+	if IsDocument(head) {
+		whole, note, err := w.documentText(ctx, file, info, kind)
+		if err != nil {
+			return nil, Text{}, link.Errorf(link.Invalid, "%q cannot be read as text: %v", asked.Path, err)
+		}
+		return strings.NewReader(whole), Text{Note: note}, nil
+	}
+	content := io.NewSectionReader(file, 0, info.Size())
+	found, err := charsetToRead(content, named, min(asked.Offset, info.Size())+MaxRead)
+	switch {
+	case errors.Is(err, charset.ErrBinary):
+		return nil, Text{}, link.Errorf(link.Invalid, "%q is not text but %d bytes of %s; a command may be able to read it",
+			asked.Path, info.Size(), kind)
+	case errors.Is(err, charset.ErrUnknown):
+		return nil, Text{}, askForEncoding(asked.Place, "was not read")
+	case err != nil:
+		return nil, Text{}, err
+	case found.Is(charset.UTF8):
+		return found.Decode(content), Text{}, nil
+	}
+	return found.Decode(content), Text{Encoding: found.Name}, nil
 }
 
 // IsDocument reports whether a file that begins with head is a PDF or an archive, which only a compartment should parse.
 func IsDocument(head []byte) bool {
 	return bytes.HasPrefix(head, []byte("%PDF-")) || bytes.HasPrefix(head, []byte("PK\x03\x04"))
-}
-
-// PlainText decodes a file whose first MaxRead bytes are head, and notes a guess at its encoding. It returns nil if the file is not text.
-func PlainText(head []byte, file io.Reader) (text io.Reader, note string) {
-	switch {
-	case slices.ContainsFunc(byteOrderMarks, func(mark string) bool { return bytes.HasPrefix(head, []byte(mark)) }):
-		return transform.NewReader(file, unicode.BOMOverride(transform.Nop)), ""
-	case bytes.IndexByte(head, 0) >= 0:
-		return nil, ""
-	case !looksLikeUTF8(head):
-		return charmap.Windows1252.NewDecoder().Reader(file), "The file is not UTF-8, and was read as Windows-1252."
-	}
-	return file, ""
-}
-
-// looksLikeUTF8 lets a few damaged bytes pass if there are more characters that only UTF-8 explains.
-func looksLikeUTF8(head []byte) bool {
-	if len(head) == MaxRead {
-		head = head[:characterStart(head, len(head)-1)]
-	}
-	balance := 0
-	for len(head) > 0 {
-		character, size := utf8.DecodeRune(head)
-		if size > 1 {
-			balance++
-		} else if character == utf8.RuneError {
-			balance--
-		}
-		head = head[size:]
-	}
-	return balance >= 0
 }
 
 // cut takes whole characters from offset on, limit bytes at most, with the offset of the rest and the text around.

@@ -52,11 +52,11 @@ func TestReadInPartsInAnyEncoding(t *testing.T) {
 func TestReadText(t *testing.T) {
 	c := plain(t)
 	for content, want := range map[string]string{
-		"":                      "",
-		"\xff\xfe":              "",
-		"\xff\xfea\x00":         "a",
-		"Caf\xe9;5 \x80":        "Café;5 €",
-		"Grüße, \xff and Grüße": "Grüße, \ufffd and Grüße",
+		"":                              "",
+		"\xff\xfe":                      "",
+		"\xff\xfea\x00":                 "a",
+		"\xff\xfe\x00\x00a\x00\x00\x00": "a",
+		"Grüße, \xff and Grüße":         "Grüße, \ufffd and Grüße",
 	} {
 		text, err := c.open(content)
 		require.NoError(t, err)

@@ -10,11 +10,10 @@ import (
 	"syscall"
 	"time"
 
+	"openbot/computers"
 	"openbot/computers/link"
 	"openbot/computers/mask"
 )
-
-var errOverQuota, errDiskFull = errors.New("over quota"), errors.New("disk full")
 
 func (w *workspace) run(ctx context.Context, command Command) (Exit, error) {
 	switch {
@@ -25,18 +24,28 @@ func (w *workspace) run(ctx context.Context, command Command) (Exit, error) {
 	case command.Timeout < 0 || command.Timeout > MaxTimeout:
 		return Exit{}, link.Errorf(link.Invalid, "a command's timeout is at most %.0f seconds", MaxTimeout.Seconds())
 	}
+	w.repair()
 	used := w.quota.used(ctx)
 	defer w.quota.forget()
 	largestFile := w.quota.limit
 	if used >= w.quota.limit {
 		largestFile = leeway
 	}
+	// The kernel holds this limit on each file exactly, however fast the command writes.
+	// It lies a little past the point where the watch stops the whole command.
+	room := max(w.quota.room(), 0) + 2*leeway
+	tooLarge := errOverQuota
+	if room < largestFile {
+		largestFile, tooLarge = room, errDiskFull
+	}
 
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
 	ctx, cancel := context.WithTimeout(ctx, cmp.Or(command.Timeout, DefaultTimeout))
 	defer cancel()
-	go func() { stop(w.quota.watch(ctx, used)) }()
+	go func() { stop(w.watchQuota(ctx, used)) }()
+	go func() { stop(w.watchDisk(ctx, used)) }()
+	go w.watchMemory(ctx)
 
 	var stdout, stderr tail
 	began := time.Now()
@@ -52,17 +61,28 @@ func (w *workspace) run(ctx context.Context, command Command) (Exit, error) {
 	if status.Signaled() {
 		exit.Code = 128 + int(status.Signal())
 	}
+	if err == nil && exit.Code == 128+int(syscall.SIGXFSZ) {
+		err = tooLarge
+	}
+	unlocked := w.repair()
 	switch {
 	case errors.Is(err, context.DeadlineExceeded):
 		exit.Code, exit.TimedOut = -1, true
-	case errors.Is(err, errOverQuota) || exit.Code == 128+int(syscall.SIGXFSZ):
+	case errors.Is(err, errOverQuota):
 		exit.Code, exit.Note = -1, fmt.Sprintf("The command was stopped: %s.", w.quota.full())
 	case errors.Is(err, errDiskFull):
-		exit.Code, exit.Note = -1, "The command was stopped: the server's disk is nearly full. Tell the person."
+		exit.Code, exit.Note = -1, "The command was stopped: "+diskFull+"."
+	case errors.Is(err, errNoMemory):
+		const note = "The command was stopped: a computer's commands may use no more than %d MiB of memory together."
+		exit.Code, exit.Note = -1, fmt.Sprintf(note, w.memory>>20)
 	case err != nil:
 		return Exit{}, err
 	case exit.Code == 128+int(syscall.SIGKILL):
 		exit.Note = "The command was killed, perhaps for using too much memory."
+	case unlocked:
+		exit.Note = "The command locked a folder that this computer needs, so its permissions were given back."
+	case w.quota.room() < 0 && w.quota.usage(context.Background(), computers.DiskUsage) > used+leeway:
+		exit.Note = "What the command wrote may be cut short: " + diskFull + "."
 	default:
 		exit.Note = tempAdvice(exit.Stderr, os.TempDir())
 	}

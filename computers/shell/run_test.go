@@ -119,7 +119,7 @@ func TestOneCommandsEndSparesAnothersDaemon(t *testing.T) {
 }
 
 func TestRunawaysMeetTheirLimits(t *testing.T) {
-	c := start(t, computers.Settings{ProcessMemory: 128 << 20}, nil)
+	c := start(t, computers.Settings{CommandMemory: 128 << 20}, nil)
 	assert.Equal(t, "1000\n", c.run("cat /proc/self/oom_score_adj"))
 	assert.Contains(t, c.try(`python3 -c 'bytearray(256 << 20)'`).Stderr, "MemoryError")
 

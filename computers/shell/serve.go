@@ -7,12 +7,13 @@ import (
 	"os/exec"
 	"sync"
 
+	"openbot/computers"
 	"openbot/computers/link"
 )
 
 const (
 	defaultQuota         = 5 << 30
-	defaultProcessMemory = 4 << 30
+	defaultCommandMemory = 4 << 30
 )
 
 // Config is what Serve needs.
@@ -23,8 +24,8 @@ type Config struct {
 	Path          string   // where the system's programs are
 	Env           []string // further variables, as NAME=value
 	Quota         int64    // bytes; 5 GiB by default
-	Reserve       int64    // bytes that a command must leave free on the disk
-	ProcessMemory int64    // bytes; 4 GiB by default
+	Reserve       int64    // bytes that the server needs free on the disk
+	CommandMemory int64    // bytes for all commands together; 4 GiB by default, and at most half the machine's
 	// Start, if set, is called in place of a command's own Start.
 	Start func(*exec.Cmd) error
 }
@@ -35,6 +36,7 @@ type workspace struct {
 	quota     *quota
 	processes *processes
 	env       []string
+	bundle    bundle
 	memory    int64
 	document  document
 	// storing is shared by the calls that have a temporary file to remove before the process exits.
@@ -44,13 +46,14 @@ type workspace struct {
 // Serve answers the server's calls until the link ends. It takes charge of all
 // children of this process, so nothing else in it may start any.
 func Serve(ctx context.Context, conn *link.Conn, config Config) error {
+	computers.Unlock(config.Workspace)
 	root, err := os.OpenRoot(config.Workspace)
 	if err != nil {
 		return err
 	}
 	defer root.Close()
-	env, err := environment(config)
-	if err != nil {
+	bundle := newBundle(config.CA)
+	if err := bundle.write(); err != nil {
 		return err
 	}
 	if config.Start == nil {
@@ -65,8 +68,15 @@ func Serve(ctx context.Context, conn *link.Conn, config Config) error {
 		root:      root,
 		quota:     &quota{root: root, limit: cmp.Or(config.Quota, defaultQuota), reserve: config.Reserve},
 		processes: processes,
-		env:       env,
-		memory:    cmp.Or(config.ProcessMemory, defaultProcessMemory),
+		env:       environment(config, bundle.path),
+		bundle:    bundle,
+		memory:    min(cmp.Or(config.CommandMemory, defaultCommandMemory), machineMemory()/2),
+	}
+	if onDisk(os.TempDir()) {
+		if w.quota.temp, err = os.OpenRoot(os.TempDir()); err != nil {
+			return err
+		}
+		defer w.quota.temp.Close()
 	}
 	Resolve.Handle(conn, w.resolve)
 	List.Handle(conn, w.list)
@@ -79,5 +89,6 @@ func Serve(ctx context.Context, conn *link.Conn, config Config) error {
 	conn.Serve(ctx)
 	w.storing.Lock()
 	defer w.storing.Unlock()
+	w.repair()
 	return root.RemoveAll(partsFolder)
 }

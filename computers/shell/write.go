@@ -13,7 +13,6 @@ import (
 	"os"
 	"path"
 	"strings"
-	"syscall"
 
 	"openbot/computers/link"
 )
@@ -25,13 +24,20 @@ func (w *workspace) write(ctx context.Context, asked Writing) (Saved, error) {
 	if len(asked.Contents) > MaxWrite {
 		return Saved{}, link.Errorf(link.Invalid, "%d bytes are more than the %d that one call may write; append the rest in further calls", len(asked.Contents), MaxWrite)
 	}
-	if !asked.Append {
-		return w.store(ctx, Upload{Place: asked.Place}, strings.NewReader(asked.Contents))
-	}
 	if err := w.confirm(asked.Place); err != nil {
 		return Saved{}, err
 	}
-	size := int64(len(asked.Contents))
+	contents, err := w.encode(asked)
+	if err != nil {
+		return Saved{}, err
+	}
+	if !asked.Append {
+		return w.store(ctx, Upload{Place: asked.Place}, strings.NewReader(contents))
+	}
+	size := int64(len(contents))
+	if err := w.quota.fitsDisk(size, size); err != nil {
+		return Saved{}, err
+	}
 	if err := w.quota.take(ctx, size, 0); err != nil {
 		return Saved{}, err
 	}
@@ -42,7 +48,7 @@ func (w *workspace) write(ctx context.Context, asked Writing) (Saved, error) {
 	if err != nil {
 		return Saved{}, err
 	}
-	_, err = file.WriteString(asked.Contents)
+	_, err = file.WriteString(contents)
 	return Saved{asked.Path, size}, explain(asked.Place, cmp.Or(err, file.Close()))
 }
 
@@ -82,6 +88,8 @@ func (w *workspace) store(ctx context.Context, to Upload, content io.Reader) (sa
 		return saved, err
 	}
 	if to.FreeName {
+		// A person who attaches a file cannot run chmod.
+		defer w.lend(path.Dir(to.Real), 0o700)()
 		saved.Path, err = w.linkAsFreeName(whole, to.Place)
 		return saved, err
 	}
@@ -103,6 +111,9 @@ func (w *workspace) receive(ctx context.Context, name string, mode fs.FileMode, 
 		if err != nil && !errors.Is(err, io.EOF) {
 			return 0, err
 		}
+		if err := w.quota.fitsDisk(int64(n), size); err != nil {
+			return 0, err
+		}
 		if size > replaced {
 			if err := w.quota.take(ctx, int64(n), replaced); err != nil {
 				return 0, err
@@ -117,15 +128,19 @@ func (w *workspace) receive(ctx context.Context, name string, mode fs.FileMode, 
 	}
 }
 
-// createPart tries again if another call has just removed the empty folder.
+// createPart tries again if another call has just removed the empty folder, or a command has taken its name.
 func (w *workspace) createPart(name string, mode fs.FileMode) (*os.File, error) {
 	for {
 		if err := w.root.Mkdir(partsFolder, 0o700); err != nil && !errors.Is(err, fs.ErrExist) {
 			return nil, err
 		}
 		if info, err := w.root.Lstat(partsFolder); err == nil && !info.IsDir() {
-			return nil, syscall.ENOTDIR
+			if err := w.root.Remove(partsFolder); err != nil && !errors.Is(err, fs.ErrNotExist) {
+				return nil, err
+			}
+			continue
 		}
+		_ = w.root.Chmod(partsFolder, 0o700)
 		if file, err := w.root.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode); !errors.Is(err, fs.ErrNotExist) {
 			return file, err
 		}

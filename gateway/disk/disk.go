@@ -13,6 +13,9 @@ import (
 // ErrFull means that no more than the reserve is free.
 var ErrFull = fault.New(fault.Unavailable, "The server's disk is nearly full, so it takes no new work. Tell an administrator.")
 
+// lastBytes is one of PostgreSQL's log files.
+const lastBytes = 16 << 20
+
 // Reserve is the free space to keep on a folder's disk. The zero value keeps none.
 type Reserve struct {
 	Folder string
@@ -32,6 +35,14 @@ func (r Reserve) Check() error {
 		return ErrFull
 	}
 	return nil
+}
+
+// CheckFor is Check, but lets work that frees space use the reserve, down to what recording it needs.
+func (r Reserve) CheckFor(freeing bool) error {
+	if freeing {
+		r.Bytes = min(r.Bytes/4, lastBytes)
+	}
+	return r.Check()
 }
 
 // Await returns once there is room, or ctx has ended.

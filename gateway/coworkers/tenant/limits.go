@@ -29,7 +29,7 @@ var (
 	}
 	channelKeys   = []string{"id", "name", "description", "permitted_agents", "allowed_groups"}
 	channelLimits = []limit{{"allowed_groups", audience}}
-	sourceKeys    = []string{"name", "type", "roots", "readers"}
+	sourceKeys    = []string{"name", "type", "roots", "encoding", "readers"}
 	sourceLimits  = []limit{{"readers", append([]string{"reader"}, audience...)}}
 )
 

@@ -56,10 +56,11 @@ func Load(fsys fs.FS, lookupEnv func(string) (string, bool)) (*Package, error) {
 func readSource(v *value) Source {
 	v.refuseMisspelt(sourceKeys, sourceLimits)
 	source := Source{
-		Name:    v.key("name").optionalText(),
-		Type:    v.key("type").oneOf("google-drive", "microsoft-onedrive", "folder"),
-		Roots:   texts(v.key("roots").list()),
-		Readers: v.key("readers").limitList(),
+		Name:     v.key("name").optionalText(),
+		Type:     v.key("type").oneOf("google-drive", "microsoft-onedrive", "folder"),
+		Roots:    texts(v.key("roots").list()),
+		Readers:  v.key("readers").limitList(),
+		Encoding: v.key("encoding").optionalText(),
 	}
 	if source.Type == "folder" && len(source.Readers) == 0 {
 		v.key("readers").fail("must name who may read the folder: groups, email addresses, or [all]")

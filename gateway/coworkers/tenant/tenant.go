@@ -71,4 +71,6 @@ type Source struct {
 	Roots []string
 	// Readers are "all", groups and email addresses.
 	Readers []string
+	// Encoding is that of the text files that show none. It may be empty.
+	Encoding string
 }

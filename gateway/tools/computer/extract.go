@@ -23,18 +23,19 @@ var reader = computers.Key{Bot: "(document reader)"}
 // reading gives each document the reader to itself.
 var reading sync.Mutex
 
-// Extract returns the text of a PDF, DOCX or XLSX file, or a little more than limit bytes of it. Each file is
-// parsed in a new compartment, which is then erased. A fault.Invalid blames the file; any other error may pass.
-func (s *Service) Extract(ctx context.Context, content io.Reader, limit int) (string, error) {
+// Extract returns the text of a PDF, DOCX or XLSX file, or a little more than limit bytes of it, and a note
+// on what was not read. Each file is parsed in a new compartment, which is then erased.
+// A fault.Invalid blames the file; any other error may pass.
+func (s *Service) Extract(ctx context.Context, content io.Reader, limit int) (shell.Text, error) {
 	return s.holder.extract.One(ctx, replicas.Key(reader), limit, content)
 }
 
-func (s *Service) extract(ctx context.Context, limit int, content io.Reader) (string, error) {
+func (s *Service) extract(ctx context.Context, limit int, content io.Reader) (shell.Text, error) {
 	reading.Lock()
 	defer reading.Unlock()
 	conn, release, err := s.supervisor.Use(ctx, reader, computers.Shell)
 	if err != nil {
-		return "", fmt.Errorf("no computer could be started to read it: %w", err)
+		return shell.Text{}, fmt.Errorf("no computer could be started to read it: %w", err)
 	}
 	defer func() {
 		release()
@@ -46,16 +47,19 @@ func (s *Service) extract(ctx context.Context, limit int, content io.Reader) (st
 	place := shell.Place{Path: "document", Real: "document"}
 	_, err = shell.Put(ctx, conn, shell.Upload{Place: place}, content)
 	var text strings.Builder
+	var note string
 	for part := (shell.Text{}); err == nil && text.Len() <= limit; {
 		part, err = shell.Read.Call(ctx, conn, shell.Reading{Place: place, Offset: part.NextOffset})
-		if text.WriteString(part.Text); part.NextOffset == 0 || part.Text == "" {
+		text.WriteString(part.Text)
+		note = part.Note
+		if part.NextOffset == 0 || part.Text == "" {
 			break
 		}
 	}
 	if failure, ok := errors.AsType[*link.Error](err); ok && failure.Code == link.Invalid {
 		reason := strings.TrimPrefix(failure.Message, `"document" cannot be read as text: `)
 		reason, _, _ = strings.Cut(reason, "; a command")
-		return "", fault.New(fault.Invalid, "It cannot be read: %.300s.", reason)
+		return shell.Text{}, fault.New(fault.Invalid, "It cannot be read: %.300s.", reason)
 	}
-	return text.String(), err
+	return shell.Text{Text: text.String(), Note: note}, err
 }

@@ -6,6 +6,7 @@ import (
 
 	"openbot/computers"
 	"openbot/computers/browser"
+	"openbot/computers/shell"
 	"openbot/gateway"
 	"openbot/gateway/replicas"
 )
@@ -37,7 +38,7 @@ type holder struct {
 	download        replicas.Work[asked[string], chunk]
 	watch           replicas.Work[viewer, Screen]
 	stop            replicas.Work[computers.Part, none]
-	extract         replicas.Work[int, string]
+	extract         replicas.Work[int, shell.Text]
 	list            replicas.Work[none, []computers.Status]
 	usedElsewhere   func(context.Context) [][]computers.Status
 }

@@ -47,9 +47,7 @@ func (s *Service) Families() []gateway.Family {
 	return []gateway.Family{
 		{Name: "browser", Title: "Browser", Computer: leaseOf, Tools: slices.Concat(s.lookingTools(), s.gestureTools(), s.formTools(), s.personTools())},
 		{Name: "files", Title: "Files", Computer: leaseOf, Tools: s.fileTools()},
-		{Name: "shell", Title: "Shell", Computer: leaseOf, Tools: []*gateway.Tool{
-			gateway.NewTool("computer_run_command", "Run a bash command in the workspace. Files last; processes end with the command.", s.runCommand),
-		}},
+		{Name: "shell", Title: "Shell", Computer: leaseOf, Tools: s.shellTools()},
 	}
 }
 

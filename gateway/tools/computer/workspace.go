@@ -19,14 +19,16 @@ type listArgs struct {
 }
 
 type readArgs struct {
-	Path   string `json:"path"`
-	Offset int64  `json:"offset,omitempty" jsonschema:"nextOffset of a truncated result"`
+	Path     string `json:"path"`
+	Offset   int64  `json:"offset,omitempty" jsonschema:"nextOffset of a truncated result"`
+	Encoding string `json:"encoding,omitempty" jsonschema:"only if an error asks for it"`
 }
 
 type writeArgs struct {
 	Path     string `json:"path"`
 	Contents string `json:"contents"`
 	Append   bool   `json:"append,omitempty"`
+	Encoding string `json:"encoding,omitempty" jsonschema:"if not UTF-8"`
 }
 
 type commandArgs struct {
@@ -41,6 +43,14 @@ func (s *Service) fileTools() []*gateway.Tool {
 		gateway.NewTool("computer_read_file", "Read a text file of the workspace, or the text of a PDF, DOCX or XLSX file.", s.readFile),
 		gateway.NewTool("computer_write_file", "Write a text file in the workspace.", s.writeFile),
 	}
+}
+
+// shellTools run commands.
+func (s *Service) shellTools() []*gateway.Tool {
+	const about = "Run a bash command in the workspace. Files last; processes end with the command."
+	run := gateway.NewTool("computer_run_command", about, s.runCommand)
+	run.Frees = true
+	return []*gateway.Tool{run}
 }
 
 // locate resolves a path and adds it to the plan. Behind a symbolic link, both names are judged.
@@ -101,7 +111,7 @@ const maskedFileNote = "[REDACTED] here masks a secret that is in the file. Do n
 func (s *Service) readFile(ctx context.Context, job *gateway.Job, args readArgs) (result gateway.Fields, err error) {
 	plan := gateway.Plan{Do: "Read " + args.Path, Did: "Read " + args.Path}
 	err = s.atPath(ctx, job, args.Path, "read_file", plan, func(v *visit, place shell.Place) error {
-		reading := shell.Reading{Place: place, Offset: args.Offset}
+		reading := shell.Reading{Place: place, Offset: args.Offset, Encoding: args.Encoding}
 		if job.Run != "" {
 			reading.Limit = 16_000 // a model is given only so much of one result
 		}
@@ -116,6 +126,9 @@ func (s *Service) readFile(ctx context.Context, job *gateway.Job, args readArgs)
 		result = gateway.Fields{"path": place.Path, "text": text.Text, "truncated": text.NextOffset > 0, "bytes": text.Bytes, "untrusted": gateway.Untrusted}
 		if text.NextOffset > 0 {
 			result["nextOffset"] = text.NextOffset
+		}
+		if text.Encoding != "" {
+			result["encoding"] = text.Encoding
 		}
 		if text.Note != "" {
 			result["notes"] = []string{text.Note}
@@ -134,7 +147,8 @@ func (s *Service) writeFile(ctx context.Context, job *gateway.Job, args writeArg
 		plan.Do, plan.Did = "Append to "+args.Path, "Appended to "+args.Path
 	}
 	err = s.atPath(ctx, job, args.Path, "write_file", plan, func(v *visit, place shell.Place) error {
-		saved, err := shell.Write.Call(ctx, v.conn, shell.Writing{Place: place, Contents: args.Contents, Append: args.Append})
+		writing := shell.Writing{Place: place, Contents: args.Contents, Append: args.Append, Encoding: args.Encoding}
+		saved, err := shell.Write.Call(ctx, v.conn, writing)
 		result = gateway.Fields{"path": place.Path, "bytes": saved.Bytes, "appended": args.Append}
 		return err
 	})

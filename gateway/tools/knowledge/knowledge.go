@@ -13,6 +13,7 @@ import (
 	"io/fs"
 	"net/http"
 
+	"openbot/computers/shell"
 	"openbot/db"
 	"openbot/gateway/accounts"
 	"openbot/gateway/audit"
@@ -52,7 +53,7 @@ type Config struct {
 	// Disk stops uploads and the sync while it is nearly full.
 	Disk disk.Reserve
 	// Extract reads a PDF, DOCX or XLSX file in confinement, as computer.Service does.
-	Extract func(ctx context.Context, content io.Reader, limit int) (string, error)
+	Extract func(ctx context.Context, content io.Reader, limit int) (shell.Text, error)
 	// Client reaches the vendors, and ModelClient the embedding model.
 	Client, ModelClient *http.Client
 	// GoogleURL and GraphURL replace the addresses of the vendors' APIs.

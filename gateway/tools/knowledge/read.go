@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"openbot/computers/shell"
+	"openbot/computers/shell/charset"
 	"openbot/db"
 	"openbot/gateway/accounts"
 	"openbot/gateway/fault"
@@ -24,6 +25,8 @@ var Extensions = []string{".pdf", ".docx", ".xlsx", ".md", ".markdown", ".txt", 
 var (
 	errKind     = fault.New(fault.Invalid, "Only PDF, DOCX, XLSX, Markdown, text, CSV and HTML files are read.")
 	errTooLarge = fault.New(fault.Invalid, "It is larger than the limit of %d MB.", MaxFile/1_000_000)
+	errEncoding = fault.New(fault.Invalid,
+		"It is not UTF-8, and its encoding cannot be known. Name the source's text encoding, or save it as UTF-8.")
 )
 
 func extension(name string) string { return strings.ToLower(path.Ext(name)) }
@@ -74,16 +77,19 @@ func (s *Service) read(ctx context.Context, source db.KnowledgeSource, document 
 	if err != nil {
 		return nil, err
 	}
-	text, err := s.textOf(ctx, document.Path, content)
+	read, err := s.textOf(ctx, source, document.Path, content)
 	if err != nil {
 		return nil, err
 	}
+	text := read.Text
 	found := passages.Split(document.Path, text[:min(len(text), MaxText)])
 	switch {
 	case len(found) == 0:
 		return nil, fault.New(fault.Invalid, "It has no text: it is empty, or a scan that needs text recognition first.")
 	case len(text) > MaxText || len(found) > maxPassages:
 		return found[:min(len(found), maxPassages)], fault.New(fault.Invalid, "Only its beginning is searched: the limit is %d MB of text, or %d passages.", MaxText/1_000_000, maxPassages)
+	case read.Note != "":
+		return found, fault.New(fault.Invalid, "%s", read.Note)
 	}
 	return found, nil
 }
@@ -91,24 +97,32 @@ func (s *Service) read(ctx context.Context, source db.KnowledgeSource, document 
 const maxPassages = 10_000
 
 // textOf goes by a file's content, since its name may be wrong. The server itself decodes only plain text.
-func (s *Service) textOf(ctx context.Context, name string, content []byte) (string, error) {
-	head := content[:min(len(content), shell.MaxRead)]
-	if len(content) > MaxFile {
-		return "", errTooLarge
-	} else if shell.IsDocument(head) {
+func (s *Service) textOf(ctx context.Context, source db.KnowledgeSource, name string, content []byte) (shell.Text, error) {
+	kind := extension(name)
+	switch {
+	case len(content) > MaxFile:
+		return shell.Text{}, errTooLarge
+	case shell.IsDocument(content):
 		return s.config.Extract(ctx, bytes.NewReader(content), MaxText)
-	}
-	plain, _ := shell.PlainText(head, bytes.NewReader(content))
-	switch kind := extension(name); {
 	case kind == ".pdf" || kind == ".docx" || kind == ".xlsx":
-		return "", fault.New(fault.Invalid, "It is not a %s file inside. It may be damaged, of an older format, or protected by a password.", strings.ToUpper(kind[1:]))
-	case plain == nil:
-		return "", fault.New(fault.Invalid, "It is not text. If it should be, save it as UTF-8.")
+		const why = "It is not a %s file inside. It may be damaged, of an older format, or protected by a password."
+		return shell.Text{}, fault.New(fault.Invalid, why, strings.ToUpper(kind[1:]))
+	}
+	fallback, err := charset.Named(source.Encoding)
+	if err != nil {
+		return shell.Text{}, err
+	}
+	plain, err := charset.Text(content, fallback)
+	switch {
+	case errors.Is(err, charset.ErrUnknown):
+		return shell.Text{}, errEncoding
+	case err != nil:
+		return shell.Text{}, fault.New(fault.Invalid, "It is not text. If it should be, save it as UTF-8.")
 	case kind == ".html" || kind == ".htm":
-		return passages.FromHTML(plain), nil
+		return shell.Text{Text: passages.FromHTML(plain)}, nil
 	}
 	text, err := io.ReadAll(io.LimitReader(plain, MaxText+1))
-	return string(text), err
+	return shell.Text{Text: string(text)}, err
 }
 
 // index replaces a document's passages, unless it has been deleted meanwhile.

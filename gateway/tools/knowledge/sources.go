@@ -9,6 +9,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"openbot/computers/shell/charset"
 	"openbot/db"
 	"openbot/gateway/audit"
 	"openbot/gateway/fault"
@@ -35,6 +36,8 @@ type Draft struct {
 	Roots []string `json:"roots"`
 	// Readers are "all", groups and email addresses. At a vendor, a reader must also be able to open the file there.
 	Readers []string `json:"readers"`
+	// Encoding is that of the text files that are not UTF-8 and declare none. It may be empty.
+	Encoding string `json:"encoding,omitempty"`
 }
 
 // id is readable, since rules name it.
@@ -59,7 +62,19 @@ func checkReaders(readers []string) error {
 	return nil
 }
 
-func (s *Service) check(d *Draft) error {
+// encodingName checks the name of an encoding, and returns it as it is stored.
+func encodingName(typed string) (string, error) {
+	named, err := charset.Named(typed)
+	if err != nil {
+		return "", fault.New(fault.Invalid, "%v.", err)
+	}
+	return named.Name, nil
+}
+
+func (s *Service) check(d *Draft) (err error) {
+	if d.Encoding, err = encodingName(d.Encoding); err != nil {
+		return err
+	}
 	d.Name, d.Roots, d.Readers = strings.Join(strings.Fields(d.Name), " "), entries(d.Roots), entries(d.Readers)
 	switch {
 	case d.Kind != Uploads && d.Kind != Folder && !AtVendor(d.Kind):
@@ -85,7 +100,7 @@ func (s *Service) Add(ctx context.Context, admin string, d Draft) (string, error
 	if err := s.check(&d); err != nil {
 		return "", err
 	}
-	row := db.SourceAddParams{ID: d.id(), Kind: d.Kind, Name: d.Name, Roots: d.Roots, Readers: d.Readers}
+	row := db.SourceAddParams{ID: d.id(), Kind: d.Kind, Name: d.Name, Roots: d.Roots, Readers: d.Readers, Encoding: d.Encoding}
 	if AtVendor(d.Kind) {
 		row.Account = admin
 	}
@@ -103,6 +118,7 @@ func (s *Service) Add(ctx context.Context, admin string, d Draft) (string, error
 // One whose kind or folders have changed starts afresh.
 func (s *Service) Declare(ctx context.Context, drafts []Draft) error {
 	var rows []db.SourceDeclareParams
+	encodings := map[string]string{}
 	for _, d := range drafts {
 		name := cmp.Or(d.Name, Titles[d.Kind])
 		d.Name = db.Text(name, maxName)
@@ -112,6 +128,11 @@ func (s *Service) Declare(ctx context.Context, drafts []Draft) error {
 		if len(d.Readers) == 0 && d.Kind != Folder {
 			d.Readers = []string{everybody}
 		}
+		encoding, err := encodingName(d.Encoding)
+		if err != nil {
+			return fmt.Errorf("knowledge.yaml: %w", err)
+		}
+		encodings[d.id()] = encoding
 		rows = append(rows, db.SourceDeclareParams{ID: d.id(), Kind: d.Kind, Name: d.Name, Roots: entries(d.Roots), Readers: entries(d.Readers)})
 	}
 	err := s.store.Tx(ctx, func(q *db.Queries) error {
@@ -130,6 +151,9 @@ func (s *Service) Declare(ctx context.Context, drafts []Draft) error {
 				return err
 			} else if stored == 0 {
 				return fault.New(fault.Conflict, "knowledge.yaml: a source called %q was already added in the pages; give this one another name", row.Name)
+			}
+			if err := q.SourceSetEncoding(ctx, db.SourceSetEncodingParams{ID: row.ID, Encoding: encodings[row.ID]}); err != nil {
+				return err
 			}
 		}
 		return nil
@@ -192,6 +216,22 @@ func (s *Service) SetReaders(ctx context.Context, admin, id string, readers []st
 		}
 		return q.SourceSetReaders(ctx, db.SourceSetReadersParams{ID: id, Readers: readers})
 	})
+}
+
+// SetEncoding names the encoding of a source's text files that show none, and has its text files read again.
+func (s *Service) SetEncoding(ctx context.Context, admin, id, encoding string) error {
+	encoding, err := encodingName(encoding)
+	if err != nil {
+		return err
+	}
+	says := fmt.Sprintf("Set the text encoding of the source %s to %s", id, cmp.Or(encoding, "none"))
+	set := func(q *db.Queries, source db.KnowledgeSource) error {
+		if source.Packaged {
+			return errPackaged
+		}
+		return q.SourceSetEncoding(ctx, db.SourceSetEncodingParams{ID: id, Encoding: encoding})
+	}
+	return s.alter(ctx, admin, id, "knowledge.encoding_changed", says, set)
 }
 
 // UseAccount has a source at a vendor read with the administrator's own account from now on.

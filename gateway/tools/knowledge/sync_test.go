@@ -19,6 +19,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"github.com/xuri/excelize/v2"
 
+	"openbot/computers/shell"
 	"openbot/db"
 	"openbot/db/dbtest"
 	"openbot/gateway/fault"
@@ -57,6 +58,7 @@ func TestEveryKindOfFileIsReadAndABadOneIsNamed(t *testing.T) {
 		"a.PDF": pdf("Walrus rules"), "b.docx": docx(t, "Walrus rules"), "c.xlsx": xlsx(t, "Walrus rules"), "d.html": "<p>Wal<b>rus</b>",
 		"bom.txt": "\ufeffWalrus\r\n", "utf16.txt": "\xff\xfeW\x00a\x00l\x00r\x00u\x00s\x00", "latin.csv": "caf\xe9;walrus", "misnamed.txt": pdf("Walrus"),
 	}
+	require.NoError(t, w.SetEncoding(t.Context(), admin, id, "windows-1252"))
 	w.upload(id, good)
 	w.upload(id, map[string]string{"broken.pdf": "%PDF-1.4 walrus", "cut.docx": docx(t, "Walrus")[:40], "locked.docx": "\xd0\xcf\x11\xe0\x00", "scan.pdf": pdf(""), "binary.txt": "walrus\x00"})
 
@@ -120,12 +122,12 @@ func TestOneReplicaSyncsAndAnotherGoesOnWhereItStopped(t *testing.T) {
 	var reads atomic.Int32
 	stuck := make(chan struct{})
 	w := newWorld(t, func(c *knowledge.Config) {
-		c.Extract = func(ctx context.Context, _ io.Reader, _ int) (string, error) {
+		c.Extract = func(ctx context.Context, _ io.Reader, _ int) (shell.Text, error) {
 			if reads.Add(1) == 13 {
 				close(stuck)
 				<-ctx.Done()
 			}
-			return "otter", ctx.Err()
+			return shell.Text{Text: "otter"}, ctx.Err()
 		}
 	})
 	files := map[string]string{}

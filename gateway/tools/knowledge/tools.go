@@ -84,6 +84,8 @@ type cited struct {
 	Heading  string `json:"heading,omitempty"`
 	Link     string `json:"link"`
 	Text     string `json:"text"`
+	// Unread says which part of the document was not read.
+	Unread string `json:"unread,omitempty"`
 }
 
 // hand makes a result of passages, once the thread is marked as having read their sources.
@@ -92,7 +94,7 @@ func (s *Service) hand(ctx context.Context, job *gateway.Job, found Found) (gate
 	var texts []*string
 	list := make([]cited, len(found.Passages))
 	for i, p := range found.Passages {
-		list[i] = cited{p.Document.Path, p.Heading, s.config.PublicURL + p.Link(), p.Text}
+		list[i] = cited{p.Document.Path, p.Heading, s.config.PublicURL + p.Link(), p.Text, p.Document.Problem}
 		texts = append(texts, &list[i].Document, &list[i].Heading, &list[i].Text)
 		if seen.Servers = append(seen.Servers, "knowledge", "knowledge:"+p.Source.ID); AtVendor(p.Source.Kind) {
 			seen.Servers = append(seen.Servers, p.Source.Kind)

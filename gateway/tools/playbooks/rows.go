@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"openbot/computers/shell"
+	"openbot/computers/shell/charset"
 	"openbot/gateway/fault"
 )
 
@@ -48,10 +49,12 @@ func (s *Service) readRows(ctx context.Context, file io.Reader, r Recipe) ([]row
 		if err != nil {
 			return nil, err
 		}
-		return workbookRows(text, r)
+		return workbookRows(text.Text, r)
 	}
-	decoded, _ := shell.PlainText(data[:min(len(data), shell.MaxRead)], bytes.NewReader(data))
-	if decoded == nil {
+	decoded, err := charset.Text(data, charset.Charset{})
+	if errors.Is(err, charset.ErrUnknown) {
+		return nil, fault.New(fault.Invalid, "The file's encoding cannot be known. Save it as “CSV UTF-8” or XLSX.")
+	} else if err != nil {
 		return nil, fault.New(fault.Invalid, "The file is neither text nor an XLSX workbook. Save it as CSV or XLSX.")
 	}
 	if data, err = io.ReadAll(decoded); err != nil {
