@@ -5,9 +5,9 @@ import (
 	"os"
 
 	"openbot/computers"
+	"openbot/computers/drivers/kube/keeper"
+	"openbot/computers/drivers/plain"
 	"openbot/computers/inside"
-	"openbot/computers/kube/keeper"
-	"openbot/computers/plain"
 	"openbot/computers/switchboard"
 )
 

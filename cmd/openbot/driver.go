@@ -19,10 +19,10 @@ import (
 	"k8s.io/klog/v2"
 
 	"openbot/computers"
-	"openbot/computers/docker"
-	"openbot/computers/kube"
-	"openbot/computers/local"
-	"openbot/computers/plain"
+	"openbot/computers/drivers/docker"
+	"openbot/computers/drivers/kube"
+	"openbot/computers/drivers/local"
+	"openbot/computers/drivers/plain"
 	"openbot/db"
 )
 

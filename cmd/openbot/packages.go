@@ -11,7 +11,7 @@ import (
 	"strings"
 
 	"openbot/computers/browser/chromium"
-	"openbot/computers/plain"
+	"openbot/computers/drivers/plain"
 	"openbot/db"
 )
 

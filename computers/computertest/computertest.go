@@ -16,9 +16,9 @@ import (
 
 	"openbot/computers"
 	"openbot/computers/browser"
+	"openbot/computers/drivers/local"
 	"openbot/computers/inside"
 	"openbot/computers/link"
-	"openbot/computers/local"
 )
 
 // Main is for TestMain. It serves as a compartment if a driver started this binary, and otherwise calls run.

@@ -13,7 +13,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"openbot/computers"
-	driver "openbot/computers/docker"
+	driver "openbot/computers/drivers/docker"
 )
 
 func engineConfig(t *testing.T) driver.Config {

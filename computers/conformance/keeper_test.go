@@ -18,7 +18,7 @@ import (
 	"openbot/computers"
 	"openbot/computers/browser"
 	"openbot/computers/computertest"
-	"openbot/computers/kube/keeper"
+	"openbot/computers/drivers/kube/keeper"
 	"openbot/computers/link"
 	"openbot/computers/shell"
 )

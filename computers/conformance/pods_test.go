@@ -16,8 +16,8 @@ import (
 
 	"openbot/computers"
 	"openbot/computers/computertest"
-	"openbot/computers/kube"
-	"openbot/computers/kube/keeper"
+	"openbot/computers/drivers/kube"
+	"openbot/computers/drivers/kube/keeper"
 	"openbot/computers/link"
 	"openbot/computers/shell"
 )

@@ -5,7 +5,7 @@ import (
 	"hash/crc32"
 
 	"openbot/computers"
-	"openbot/computers/kube/keeper"
+	"openbot/computers/drivers/kube/keeper"
 )
 
 const (

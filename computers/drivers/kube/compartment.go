@@ -11,7 +11,7 @@ import (
 	"time"
 
 	"openbot/computers"
-	"openbot/computers/kube/keeper"
+	"openbot/computers/drivers/kube/keeper"
 	"openbot/computers/link"
 )
 

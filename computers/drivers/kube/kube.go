@@ -19,7 +19,7 @@ import (
 	"k8s.io/client-go/rest"
 
 	"openbot/computers"
-	"openbot/computers/kube/keeper"
+	"openbot/computers/drivers/kube/keeper"
 )
 
 // Config is what a Driver needs. The limits are those of each compartment.

@@ -19,8 +19,8 @@ import (
 
 	"openbot/computers"
 	"openbot/computers/computertest"
+	"openbot/computers/drivers/local"
 	"openbot/computers/link"
-	"openbot/computers/local"
 	"openbot/computers/proc"
 	"openbot/computers/shell"
 )
