@@ -151,6 +151,13 @@ var apiSamples = map[string]func(*world, *call){
 		w.stop(run)
 		c.path = "/api/runs/" + run + "/retry"
 	},
+	"POST /api/playbooks/:playbook/batches/:batch/retry": func(w *world, c *call) {
+		playbook := w.playbook(w.fresh(), object{"do": "run", "value": "false {{text}}"})
+		batch := "/api/playbooks/" + playbook + "/batches/" + w.batch(playbook, "text\nx")
+		w.must("POST", batch+"/start", nil)
+		eventually(w.t, "the row's end", func() bool { return w.must("GET", batch, nil).Fields["going"] == false })
+		c.path = batch + "/retry?line=2"
+	},
 	"GET /api/runs/:run/playbook": func(w *world, c *call) {
 		run := w.say(w.channel(remoteBot), "run true")
 		w.await(run, "succeeded")

@@ -80,6 +80,22 @@ func TestRejectedRowsFailAndRenamingRepeatsNone(t *testing.T) {
 	b.see("Run again")
 }
 
+func TestARowWhoseRequestIsRejectedFails(t *testing.T) {
+	t.Parallel()
+	s := startServer(t)
+	site := serve(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if r.Method == http.MethodPost {
+			w.WriteHeader(http.StatusInternalServerError)
+			return
+		}
+		fmt.Fprint(w, `<!doctype html><input aria-label=Who><button onclick="fetch('/save', {method: 'POST'})">Send</button>`)
+	}))
+	id := s.playbook("Send", sendSteps(site, "who")...)
+	rows := s.rowsAfter("/api/playbooks/"+id+"/batches/"+s.batch(id, "who\nAl\nBo\n"), "/start")
+	assert.Regexp(t, "^failed:.*500", rows[0])
+	assert.Equal(t, "waiting:", rows[1])
+}
+
 func TestAFollowUpTurnReplays(t *testing.T) {
 	t.Parallel()
 	s := startServer(t)
