@@ -488,3 +488,34 @@ func (q *Queries) AuditTallySum(ctx context.Context, arg AuditTallySumParams) (i
 	err := row.Scan(&column_1)
 	return column_1, err
 }
+
+const auditTypesByHour = `-- name: AuditTypesByHour :many
+SELECT event_type, date_trunc('hour', created_at, 'UTC')::timestamptz AS hour, count(*) AS events
+FROM audit_events WHERE id = ANY($1::bigint[]) GROUP BY 1, 2
+`
+
+type AuditTypesByHourRow struct {
+	EventType string
+	Hour      time.Time
+	Events    int64
+}
+
+func (q *Queries) AuditTypesByHour(ctx context.Context, ids []int64) ([]AuditTypesByHourRow, error) {
+	rows, err := q.db.Query(ctx, auditTypesByHour, ids)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []AuditTypesByHourRow
+	for rows.Next() {
+		var i AuditTypesByHourRow
+		if err := rows.Scan(&i.EventType, &i.Hour, &i.Events); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}

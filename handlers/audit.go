@@ -4,8 +4,11 @@ import (
 	"cmp"
 	"context"
 	"io"
+	"maps"
 	"net/http"
+	"net/url"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/a-h/templ"
@@ -48,19 +51,27 @@ func (h Audit) show(c echo.Context) error {
 	return page(c, status, frame, views.AuditPage(trail))
 }
 
+// inOwnZone returns the page's filters. From and To are in the person's zone, as the rows are, unless they name another.
+func inOwnZone(c echo.Context) url.Values {
+	form := maps.Clone(c.QueryParams())
+	form.Set("zone", cmp.Or(strings.TrimSpace(form.Get("zone")), person(c).TimeZone))
+	return form
+}
+
 // trail loads all that the page shows. With a bad filter it still loads enough to show the form again.
 func (h Audit) trail(ctx context.Context, c echo.Context) (t views.AuditTrail, err error) {
-	t.Form = c.QueryParams()
+	t.Form, t.Zone = c.QueryParams(), inOwnZone(c).Get("zone")
 	if t.Names, err = h.Store.AuditNames(ctx); err != nil {
 		return t, err
 	}
 	if t.Proof, err = h.Log.Proof(ctx); err != nil {
 		return t, err
 	}
-	query, err := auditQuery(t.Form)
+	query, err := auditQuery(inOwnZone(c))
 	if err != nil {
 		return t, err
 	}
+	t.Filter = query.Filter
 	if t.Page, err = h.Log.List(ctx, query); err != nil {
 		return t, err
 	}
@@ -70,7 +81,7 @@ func (h Audit) trail(ctx context.Context, c echo.Context) (t views.AuditTrail, e
 
 // tail sends the newest page again when it changes, at most once a second however busy the trail is.
 func (h Audit) tail(c echo.Context) error {
-	if _, err := auditQuery(c.QueryParams()); err != nil {
+	if _, err := auditQuery(inOwnZone(c)); err != nil {
 		return err
 	}
 	return live(c, func(ctx context.Context, s *stream) error {
@@ -101,7 +112,7 @@ func (h Audit) tail(c echo.Context) error {
 
 func (h Audit) export(format, extension, mime string, write func(*audit.Log, context.Context, io.Writer, audit.Filter) error) echo.HandlerFunc {
 	return func(c echo.Context) error {
-		query, err := auditQuery(c.QueryParams())
+		query, err := auditQuery(inOwnZone(c))
 		if err != nil {
 			return err
 		}

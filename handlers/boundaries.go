@@ -73,8 +73,16 @@ func (h Boundaries) put(c echo.Context) (err error) {
 	if err != nil {
 		return err
 	}
+	// The body must stay a policy that can be sent back, so the notes on it go in headers.
+	const mostNotes = 10
+	notes, _ := h.Keeper.Notes(ctx(c)) // the policy is saved, whether or not they can be had
+	for _, note := range notes[:min(len(notes), mostNotes)] {
+		c.Response().Header().Add("OpenBot-Note", strconv.QuoteToASCII(plainQuotes.Replace(note)))
+	}
 	return answerPolicy(c, saved)
 }
+
+var plainQuotes = strings.NewReplacer("“", "'", "”", "'", `"`, "'")
 
 func (h Boundaries) replay(c echo.Context) error {
 	doc, err := readPolicy(c)

@@ -115,6 +115,11 @@ func TestThePolicyAPI(t *testing.T) {
 		assert.Contains(t, answer.JSON()["error"], "The policy")
 	}
 	assert.JSONEq(t, document, s.inForce())
+
+	never := s.Admin.Do(http.MethodPut, policyPath, `{"mode": "enforce", "deny": ["intent == 'click'"]}`)
+	assert.Contains(t, never.JSON()["error"], `intent is never "click"`)
+	early := s.Admin.Do(http.MethodPut, policyPath, `{"mode": "enforce", "deny": ["bot.id == 'later'"], "allow": ["true"]}`)
+	assert.Contains(t, early.Header.Get("OpenBot-Note"), "no coworker 'later' at present")
 }
 
 func TestRulesAreAddedRemovedAndSavedWithoutScript(t *testing.T) {
@@ -165,7 +170,7 @@ func TestWhatCouldNeverMatchIsNotAccepted(t *testing.T) {
 	}
 	built := s.press(page, "build", "tool", "build", "build-field", "file.extension", "build-test", "is", "build-value", ".pdf")
 	assert.Contains(t, built.Body, "with no dot")
-	assert.NotContains(t, built.Body, "data-unsaved")
+	assert.NotContains(t, built.Body, "file.extension ==")
 
 	typed := s.press(page, "save", "rule-when", `tool.name == "computer_clik"`)
 	assert.Equal(t, http.StatusBadRequest, typed.Status)

@@ -67,6 +67,10 @@ ON CONFLICT (facet, hashtextextended(name, 0), hour) DO UPDATE SET permitted = c
 SELECT * FROM audit_counts
 WHERE facet = @facet AND hashtextextended(name, 0) = hashtextextended(@name::text, 0) AND hour >= @since AND hour < @until;
 
+-- name: AuditTypesByHour :many
+SELECT event_type, date_trunc('hour', created_at, 'UTC')::timestamptz AS hour, count(*) AS events
+FROM audit_events WHERE id = ANY(@ids::bigint[]) GROUP BY 1, 2;
+
 -- name: AuditRuleHits :many
 SELECT name, sum(permitted + refused + asked)::bigint AS hits FROM audit_counts
 WHERE facet = 'rule' AND hour >= @since GROUP BY name;

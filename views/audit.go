@@ -18,10 +18,13 @@ type AuditTrail struct {
 	// Form holds the filters as they were sent, and Problem says why they were not accepted.
 	Form    url.Values
 	Problem string
-	Names   []db.AuditNamesRow
-	Page    audit.Page
-	Chart   audit.Chart
-	Proof   audit.Proof
+	// Filter is what they were read as, and Zone the time zone of From and To.
+	Filter audit.Filter
+	Zone   string
+	Names  []db.AuditNamesRow
+	Page   audit.Page
+	Chart  audit.Chart
+	Proof  audit.Proof
 }
 
 // Live reports whether new rows could belong on this page.
@@ -125,15 +128,50 @@ func auditBars(b audit.Bucket, peak int64) (bars []auditBar) {
 	return bars
 }
 
-func auditBucketTitle(b audit.Bucket) string {
-	return fmt.Sprintf("From %s: %d permitted, %d asked, %d failed, %d refused", b.Start.UTC().Format("2 Jan 15:04 UTC"), b.Permitted, b.Asked, b.Failed, b.Refused)
+func (t AuditTrail) bucketTitle(b audit.Bucket) string {
+	start := b.Start.UTC()
+	if zone, err := time.LoadLocation(t.Zone); err == nil {
+		start = start.In(zone)
+	}
+	return fmt.Sprintf("From %s: %d permitted, %d asked, %d failed, %d refused",
+		start.Format("2 Jan 15:04 MST"), b.Permitted, b.Asked, b.Failed, b.Refused)
 }
 
-// chartCaption says what a bar is, and which one filter the chart follows.
+var chartSteps = map[time.Duration]string{
+	time.Hour: "hour", 6 * time.Hour: "six hours", 24 * time.Hour: "day", 7 * 24 * time.Hour: "week",
+	30 * 24 * time.Hour: "30 days",
+}
+
+// chartCaption says what is counted, and what a bar is.
 func (t AuditTrail) chartCaption() string {
-	steps := map[time.Duration]string{time.Hour: "hour", 6 * time.Hour: "six hours", 24 * time.Hour: "day", 7 * 24 * time.Hour: "week"}
-	subjects := map[string]string{"all": "All actions", "bot": "This coworker's actions", "actor": "This person's actions", "host": "Actions on this host", "rule": "This rule's decisions"}
-	return subjects[t.Chart.Facet] + ", per " + steps[t.Chart.Step]
+	subject := "All actions"
+	if t.Chart.Partial {
+		subject = "Only the latest actions that match"
+	} else if t.filtered() {
+		subject = "The actions that match"
+	}
+	return subject + ", per " + chartSteps[t.Chart.Step]
+}
+
+// total marks a count that leaves out older rows.
+func (t AuditTrail) total(count int64) string {
+	if t.Chart.Partial {
+		return grouped(count) + "+"
+	}
+	return grouped(count)
+}
+
+// timeInput is From or To as its field shows it, in the filter's zone, however the address spelled it.
+func (t AuditTrail) timeInput(name string) string {
+	at := t.Filter.From
+	if name == "to" {
+		at = t.Filter.To
+	}
+	zone, err := time.LoadLocation(t.Zone)
+	if !t.has(name) || at.IsZero() || err != nil {
+		return t.Form.Get(name)
+	}
+	return at.In(zone).Format("2006-01-02T15:04")
 }
 
 // auditLines drops each failure that is already shown within its decision.

@@ -127,6 +127,11 @@ func (e BoundaryEditor) in(list string) []BoundaryRule {
 	return slices.DeleteFunc(slices.Clone(e.Rules), func(r BoundaryRule) bool { return r.List != list })
 }
 
+// unsaved reports whether leaving would lose work: a change to the rules, or a rule begun in the builder.
+func (e BoundaryEditor) unsaved() bool {
+	return len(e.Changes) > 0 || strings.Join(e.Form["build-value"], "") != ""
+}
+
 func (e BoundaryEditor) tool() string { return cmp.Or(e.Form.Get("tool"), ruleTools[0].value) }
 
 func (e BoundaryEditor) standing() string {

@@ -123,6 +123,8 @@ func activityBars(activity components.Activity) (points []components.Point) {
 type columnStyle struct {
 	numeric  bool
 	decimals int
+	// values are what the column's cells sort by.
+	values []float64
 }
 
 func columnStyles(table components.Table) []columnStyle {
@@ -134,8 +136,9 @@ func columnStyles(table components.Table) []columnStyle {
 				break
 			}
 			_, fraction, _ := strings.Cut(row[i].Text, ".")
-			styles[i] = columnStyle{styles[i].numeric || row[i].Number, max(styles[i].decimals, len(fraction))}
+			styles[i] = columnStyle{numeric: styles[i].numeric || row[i].Number, decimals: max(styles[i].decimals, len(fraction))}
 		}
+		styles[i].values = table.SortValues(i)
 	}
 	return styles
 }

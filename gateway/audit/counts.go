@@ -27,18 +27,24 @@ type countKey struct {
 // counts is what one seal adds to the hourly counts.
 type counts map[countKey]Bucket
 
-func (c counts) add(e *db.AuditEvent) {
-	var one Bucket
-	switch outcomeOfType[e.EventType] {
+// bucketOf counts so many rows of one type. It is empty for a type that has no outcome.
+func bucketOf(eventType string, rows int64) (b Bucket) {
+	switch outcomeOfType[eventType] {
 	case "permitted":
-		one.Permitted = 1
+		b.Permitted = rows
 	case "refused":
-		one.Refused = 1
+		b.Refused = rows
 	case "asked":
-		one.Asked = 1
+		b.Asked = rows
 	case "failed":
-		one.Failed = 1
-	default:
+		b.Failed = rows
+	}
+	return b
+}
+
+func (c counts) add(e *db.AuditEvent) {
+	one := bucketOf(e.EventType, 1)
+	if one == (Bucket{}) {
 		return
 	}
 	for _, facet := range facets(e.Rule, e.Host, e.BotID, e.ActorID) {
@@ -62,49 +68,6 @@ func (c counts) columns() (p db.AuditCountsAddParams) {
 		p.Asked, p.Failed = append(p.Asked, sum.Asked), append(p.Failed, sum.Failed)
 	}
 	return p
-}
-
-// Chart is the trail's activity in buckets of equal length.
-type Chart struct {
-	// Facet says which one filter the counts follow: "rule", "host", "bot", "actor" or "all".
-	Facet   string
-	Step    time.Duration
-	Buckets []Bucket
-	Total   Bucket
-}
-
-// Chart counts sealed rows over the filter's span of time: by default a day, and at most its last year.
-func (l *Log) Chart(ctx context.Context, f Filter) (Chart, error) {
-	const day = 24 * time.Hour
-	f = f.storable()
-	until := l.now()
-	if !f.To.IsZero() && f.To.Before(until) {
-		until = f.To
-	}
-	span := day
-	if !f.From.IsZero() {
-		span = min(max(until.Sub(f.From), time.Hour), 366*day)
-	}
-	facet := facets(f.Rule, f.Host, f.Bot, f.Actor)[0]
-	chart := Chart{Facet: facet[0]}
-	for _, chart.Step = range []time.Duration{time.Hour, 6 * time.Hour, day, 7 * day} {
-		if span/chart.Step <= 62 {
-			break
-		}
-	}
-	since := until.Add(-span).Truncate(chart.Step)
-	for start := since; start.Before(until); start = start.Add(chart.Step) {
-		chart.Buckets = append(chart.Buckets, Bucket{Start: start})
-	}
-	hours, err := l.store.AuditCountsList(ctx, db.AuditCountsListParams{
-		Facet: facet[0], Name: facet[1], Since: until.Add(-span).Truncate(time.Hour), Until: until,
-	})
-	for _, hour := range hours {
-		sum := Bucket{Permitted: hour.Permitted, Refused: hour.Refused, Asked: hour.Asked, Failed: hour.Failed}
-		chart.Buckets[hour.Hour.Sub(since)/chart.Step].add(sum)
-		chart.Total.add(sum)
-	}
-	return chart, err
 }
 
 // Hits returns how many sealed decisions each rule has made since the hour of since.

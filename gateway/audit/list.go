@@ -34,20 +34,24 @@ type Page struct {
 // List returns a page of rows. It works backwards in strides, each bounded by the index that
 // reaches furthest, so that its cost depends neither on the trail's size nor on the planner's guesses.
 func (l *Log) List(ctx context.Context, q Query) (Page, error) {
-	plan, err := planFor(q.Filter)
-	if err != nil {
-		return Page{}, err
-	}
-	var page Page
-	var ids []int64
-	err = pgx.BeginTxFunc(ctx, l.store.Pool, pgx.TxOptions{BeginQuery: beginWalking}, func(tx pgx.Tx) (err error) {
-		ids, page, err = plan.walk(ctx, tx, q)
-		return err
-	})
+	ids, page, err := l.find(ctx, q)
 	if err == nil {
 		page.Events, err = l.withFollows(ctx, ids)
 	}
 	return page, err
+}
+
+// find returns the ids of a page's rows, and the page without them.
+func (l *Log) find(ctx context.Context, q Query) (ids []int64, page Page, err error) {
+	plan, err := planFor(q.Filter)
+	if err != nil {
+		return nil, Page{}, err
+	}
+	err = pgx.BeginTxFunc(ctx, l.store.Pool, pgx.TxOptions{BeginQuery: beginWalking}, func(tx pgx.Tx) (err error) {
+		ids, page, err = plan.walk(ctx, tx, q)
+		return err
+	})
+	return ids, page, err
 }
 
 // With sorting ruled out, a scan can only walk the index that gives its order.

@@ -120,7 +120,7 @@ func TestChartAndHits(t *testing.T) {
 		filter Filter
 		want   Bucket
 	}{
-		{Filter{}, Bucket{Permitted: 7, Refused: 1, Failed: 1}},
+		{Filter{}, Bucket{Permitted: 7, Refused: 2, Failed: 1}},
 		{Filter{Bot: "scout", From: week}, Bucket{Refused: 2}},
 		{Filter{Rule: refusal.Rule, From: time.Unix(0, 0), To: time.Now().AddDate(0, 0, -1)}, Bucket{Refused: 1}},
 		{Filter{From: time.Now().AddDate(1, 0, 0), To: week}, Bucket{}},
@@ -133,6 +133,39 @@ func TestChartAndHits(t *testing.T) {
 	hits, err := l.Hits(t.Context(), week)
 	require.NoError(t, err)
 	assert.Equal(t, map[string]int64{"true": 7, refusal.Rule: 2}, hits)
+}
+
+func TestTotalsAgreeWithTheRowsUnderAnyFilter(t *testing.T) {
+	l := newLog(t)
+	var times []time.Time
+	for _, log := range []*Log{daysAgo(t, l, 400), daysAgo(t, l, 3), l} {
+		for _, e := range []Entry{
+			{Type: TypeAllowed, Bot: "scout", Actor: "ann", Host: "a.example", Run: "r1"},
+			{Type: TypeRefused, Bot: "scout", Actor: "bo", Host: "b.example", Payload: map[string]any{"says": "Buy a lamp"}},
+			{Type: TypeAsked, Bot: "clerk", Actor: "ann", Host: "b.example", Rule: "Orders"},
+			{Type: "pause.started", Actor: "ann"},
+		} {
+			times = append(times, time.UnixMicro(record(t, log, e)))
+		}
+	}
+	require.NoError(t, l.Seal(t.Context()))
+	for _, f := range []Filter{
+		{}, {Bot: "scout"}, {Bot: "scout", Host: "b.example"}, {Actor: "ann", Rule: "Orders"}, {Search: "lamp"},
+		{Outcome: "asked"}, {Types: []string{TypeRefused}}, {Run: "r1"},
+	} {
+		for _, span := range [][2]time.Time{{}, {times[5]}, {1: times[5]}, {times[1], times[9]}, {times[9], times[9]}} {
+			f.From, f.To = span[0], span[1]
+			page, err := l.List(t.Context(), Query{Filter: f, Patience: time.Minute})
+			require.NoError(t, err)
+			var want Bucket
+			for _, e := range page.Events {
+				want.add(bucketOf(e.EventType, 1))
+			}
+			chart, err := l.Chart(t.Context(), f)
+			require.NoError(t, err)
+			assert.Equal(t, want, chart.Total, "%+v", f)
+		}
+	}
 }
 
 func TestExports(t *testing.T) {

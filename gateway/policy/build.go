@@ -41,14 +41,11 @@ func (t Test) Suits(field Field) bool { return t.Forms[field.Name] != "" || t.Fo
 // Clause is one line of the rule builder.
 type Clause struct{ Field, Test, Value string }
 
-// Build returns the expression that holds when all the clauses do, or else when any does. Empty clauses are skipped.
-// A value that names a thing is one of the field's Choices, or the label of one.
+// Build returns the expression that holds when all the clauses do, or else when any does. Clauses with no field
+// are skipped. A value that names a thing is one of the field's Choices, or the label of one.
 func (n Names) Build(clauses []Clause, all bool) (string, error) {
 	var parts []string
 	for _, clause := range clauses {
-		if clause.Field == "" && strings.TrimSpace(clause.Value) != "" {
-			return "", fault.New(fault.Invalid, "Choose a field for the value %q.", clip(clause.Value, 60))
-		}
 		if clause.Field == "" {
 			continue
 		}

@@ -114,7 +114,6 @@ func TestTheBuilderTakesOnlyWhatIsOnItsList(t *testing.T) {
 		{"bot.id", "is not", "Nobody"}:          `there is no "Nobody"`,
 		{"tool.name", "is", "computer_clik"}:    "the nearest is computer_click",
 		{"bot.id", "is", ""}:                    "choose a value",
-		{"", "is", "Demo"}:                      "Choose a field for",
 	} {
 		when, err := someNames.Build([]Clause{clause}, true)
 		if err != nil {

@@ -1,4 +1,4 @@
-// The audit page: follows the trail except while a row is open, and filters in the browser's own time zone.
+// The audit page: follows the trail except while a row is open.
 import { on } from "./live.js";
 
 let waiting = "";
@@ -15,10 +15,12 @@ on("audit", (/** @type {string} */ html) => {
 document.addEventListener("toggle", show, true);
 
 const form = /** @type {HTMLFormElement} */ (document.getElementById("audit-filters"));
-const field = (/** @type {string} */ name) => /** @type {HTMLInputElement} */ (form.elements.namedItem(name));
-if (!field("from").value && !field("to").value) {
-  const zone = (field("zone").value = Intl.DateTimeFormat().resolvedOptions().timeZone);
-  for (const label of form.querySelectorAll("[data-zone]")) label.textContent = zone;
+// On a browser's first page the server has not heard its time zone yet.
+const zone = /** @type {HTMLInputElement} */ (form.elements.namedItem("zone"));
+const filters = new FormData(form);
+if (!zone.value && !filters.get("from") && !filters.get("to")) {
+  zone.value = Intl.DateTimeFormat().resolvedOptions().timeZone;
+  for (const label of form.querySelectorAll("[data-zone]")) label.textContent = zone.value;
 }
 
 // Unused filters stay out of the address.

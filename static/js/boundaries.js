@@ -90,12 +90,34 @@ document.addEventListener("submit", () => (presetsScroll = presets().scrollTop),
 document.addEventListener("input", ({ target }) => {
   if (!(target instanceof Element)) return;
   const rule = target.closest(".rule");
-  if (rule || target.matches("[name=mode]")) {
+  if (rule || target.matches("[name=mode], [name=build-value], [data-choices]")) {
     editor().toggleAttribute("data-unsaved", true);
     leaving = false;
   }
   if (target.matches("select")) showWhatApplies();
   if (rule && control(rule, "rule-when").value.trim()) check(rule);
+});
+
+// An answer redraws the whole form from what was sent. If more was typed meanwhile, as during a long
+// replay, it would be lost, so that answer is dropped and the button is pressed again.
+let typedSinceSent = false;
+let sent = false;
+/** @type {HTMLElement | null} */
+let pressed = null;
+document.addEventListener("input", () => (typedSinceSent = true));
+document.addEventListener("submit", ({ target, submitter }) => {
+  if (target !== editor()) return;
+  typedSinceSent = false;
+  sent = true;
+  // A save that was refused is not tried again unasked.
+  pressed = submitter?.id === "save" ? null : submitter;
+}, true);
+document.addEventListener("htmx:before:swap", (event) => {
+  if (!sent || event.target !== editor()) return;
+  sent = false;
+  if (!typedSinceSent) return;
+  event.preventDefault();
+  setTimeout(() => editor().requestSubmit(pressed));
 });
 
 // Enter in a preset or in the builder presses its own button.

@@ -2,15 +2,6 @@
 
 const order = new Intl.Collator([], { numeric: true, sensitivity: "base" });
 
-/**
- * Reads a cell such as 12, -3.5e6, "€1,200.50" or "8%" as a number, and anything else as NaN.
- * @param {string} text
- */
-function amount(text) {
-  const digits = text.replace(/[\p{Sc}%\s]|,(?=\d{3}\b)/gu, "").replace("−", "-");
-  return digits ? Number(digits) : NaN;
-}
-
 document.addEventListener("click", ({ target }) => {
   const head = target instanceof Element && target.closest("[data-sort]")?.closest("th");
   const body = head && head.closest("table")?.tBodies[0];
@@ -19,8 +10,9 @@ document.addEventListener("click", ({ target }) => {
   for (const other of head.parentElement?.children ?? []) other.ariaSort = null;
   head.ariaSort = sign > 0 ? "ascending" : "descending";
   const rows = [...body.rows].map((row) => {
-    const text = row.cells[head.cellIndex].textContent?.trim() ?? "";
-    return { row, text, value: amount(text) };
+    // The server has read each amount and date. The value of any other cell is NaN.
+    const cell = row.cells[head.cellIndex];
+    return { row, text: cell.textContent?.trim() ?? "", value: Number(cell.dataset.value) };
   });
   // Whichever the direction: numbers, then text, then blanks.
   const rank = (/** @type {{text: string, value: number}} */ cell) => Number(isNaN(cell.value)) + Number(!cell.text);
