@@ -25,10 +25,11 @@ WORKDIR /src
 COPY go.mod go.sum ./
 RUN go mod download
 COPY . .
-RUN CGO_ENABLED=0 go build -ldflags='-s -w' -o /openbot ./cmd/openbot
+RUN CGO_ENABLED=0 go build -ldflags='-s -w' -o /openbot ./cmd/openbot \
+ && CGO_ENABLED=0 go build -ldflags='-s -w' -o /openbot-computer ./cmd/computer
 
 FROM system
-COPY --from=build /openbot /usr/local/bin/openbot
+COPY --from=build /openbot /openbot-computer /usr/local/bin/
 ENV OPENBOT_DATA_DIR=/data HOST=0.0.0.0 PORT=3001 LANG=C.UTF-8
 EXPOSE 3001
 HEALTHCHECK --interval=10s --timeout=5s --start-period=60s CMD curl -fsS --noproxy '*' "http://127.0.0.1:$PORT/readyz" || exit 1

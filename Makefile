@@ -23,12 +23,13 @@ run:
 	@exec bin/openbot serve --demo
 
 build:
-	go build -ldflags "-X main.version=$(VERSION)" -o bin/openbot ./cmd/openbot
+	go build -ldflags "-X openbot/computers.Version=$(VERSION)" -o bin/openbot ./cmd/openbot
+	go build -ldflags "-X openbot/computers.Version=$(VERSION)" -o bin/openbot-computer ./cmd/computer
 
-# Installs the binary and what it needs of the system. With DESTDIR, for a package, it installs the binary alone.
+# Installs the two binaries and what they need of the system. With DESTDIR, for a package, it installs them alone.
 install: build
 	mkdir -p "$(DESTDIR)$(PREFIX)/bin"
-	install -m 755 bin/openbot "$(DESTDIR)$(PREFIX)/bin/openbot"
+	install -m 755 bin/openbot bin/openbot-computer "$(DESTDIR)$(PREFIX)/bin/"
 	@[ -n "$(DESTDIR)" ] || .ci/install run
 	@case ":$$PATH:" in *":$(PREFIX)/bin:"*) from= ;; *) from="$(PREFIX)/bin/" ;; esac; echo "Installed. Start it with: $${from}openbot serve --demo"
 
@@ -92,7 +93,7 @@ load: build
 
 lint: $(TOOLS)/golangci-lint
 	go vet ./...
-	GOOS=darwin go vet ./cmd/openbot
+	GOOS=darwin go vet ./cmd/openbot ./cmd/computer
 	$(TOOLS)/golangci-lint run
 	for project in $$(git ls-files '*tsconfig.json'); do $(TSC) -p $$project || exit 1; done
 

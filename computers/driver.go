@@ -34,7 +34,7 @@ const (
 	Shell   Part = "shell"
 )
 
-// Spec is a compartment to start. The driver runs `openbot computer <Part> --home DIR`,
+// Spec is a compartment to start. The driver runs `openbot-computer <Part> --home DIR`,
 // where DIR is the compartment's lasting folder as it sees it. All other settings come over the link.
 type Spec struct {
 	Key  Key

@@ -7,6 +7,7 @@ import (
 	"net"
 	"os"
 	"path/filepath"
+	"runtime"
 	"time"
 
 	"golang.org/x/sys/unix"
@@ -43,6 +44,12 @@ func (c *doctorCommand) Run(ctx context.Context) error {
 	report("Data folder", dir, err)
 	found, err := s.Storage.tryDatabase(ctx)
 	report("PostgreSQL", found, err)
+
+	// The other drivers find it in their image.
+	if runtime.GOOS == "linux" && (s.Driver.Name == "auto" || s.Driver.Name == "local") {
+		program, err := computers.FindProgram()
+		report("Computers", program, err)
+	}
 
 	scratch, err := os.MkdirTemp("", "openbot-doctor-")
 	if err != nil {

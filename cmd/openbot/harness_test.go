@@ -21,6 +21,7 @@ import (
 	"github.com/jackc/pgx/v5"
 	"github.com/stretchr/testify/require"
 
+	"openbot/computers/computertest"
 	"openbot/db"
 	"openbot/examples/practice"
 	"openbot/examples/scripted"
@@ -31,11 +32,13 @@ const patience = 90 * time.Second
 
 // TestMain lets the test binary stand in for openbot, so that the journeys run real processes.
 func TestMain(m *testing.M) {
-	if len(os.Args) > 1 && !strings.HasPrefix(os.Args[1], "-test.") {
-		main()
-		return
-	}
-	os.Exit(m.Run())
+	computertest.Main(func() {
+		if len(os.Args) > 1 && !strings.HasPrefix(os.Args[1], "-test.") {
+			main()
+			return
+		}
+		os.Exit(m.Run())
+	})
 }
 
 // transcript is a buffer that one goroutine may write while another reads.

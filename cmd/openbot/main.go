@@ -1,5 +1,4 @@
-// Command openbot is the whole product: the server, its administrator's
-// commands, and what runs inside a computer. This package reads the settings
+// Command openbot is the server and its administrator's commands. This package reads the settings
 // and wires the parts together by hand.
 package main
 
@@ -12,10 +11,9 @@ import (
 	"syscall"
 
 	"github.com/alecthomas/kong"
-)
 
-// version is set by the Makefile.
-var version = "unknown"
+	"openbot/computers"
+)
 
 type commands struct {
 	Version kong.VersionFlag `help:"Print the version."`
@@ -35,8 +33,6 @@ type commands struct {
 	Key     keyCommand     `cmd:"" help:"Work with the encryption key."`
 	Person  personCommand  `cmd:"" help:"Export or erase all that is held of one person."`
 	Adopt   adoptCommand   `cmd:"" help:"Have this server keep the computers' files from now on."`
-
-	Computer computerCommand `cmd:"" hidden:""`
 }
 
 func main() {
@@ -50,14 +46,11 @@ func run(args []string) error {
 	if len(args) == 0 {
 		args = []string{"--help"}
 	}
-	// Inside a computer the working folder is the Bot's, and so is any .env in it.
-	if args[0] != "computer" {
-		if err := loadEnvironment(".env"); err != nil {
-			return err
-		}
+	if err := loadEnvironment(".env"); err != nil {
+		return err
 	}
 	parser := kong.Must(&commands{}, kong.Name("openbot"), kong.ConfigureHelp(kong.HelpOptions{Compact: true}),
-		kong.Vars{"version": "openbot " + version + " " + runtime.GOOS + "/" + runtime.GOARCH},
+		kong.Vars{"version": "openbot " + computers.Version + " " + runtime.GOOS + "/" + runtime.GOARCH},
 		kong.Description("Self-hosted AI coworkers, each with a computer of its own behind one gateway."))
 	command, err := parser.Parse(args)
 	if err != nil {

@@ -166,7 +166,7 @@ func procFile(id int, name string) string {
 	return strings.ReplaceAll(string(content), "\x00", " ")
 }
 
-func isCompartment(line string) bool { return strings.HasPrefix(line, "/run/openbot computer browser") }
+func isCompartment(line string) bool { return strings.HasPrefix(line, "/run/openbot-computer browser") }
 
 // browserOf finds the process at the far end of a coworker's link among the replicas' descendants, or 0.
 func (s *soak) browserOf(bot string) (replica, compartment int) {

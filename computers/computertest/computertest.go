@@ -4,7 +4,7 @@ package computertest
 
 import (
 	"context"
-	"fmt"
+	"log"
 	"net"
 	"os"
 	"path/filepath"
@@ -17,21 +17,20 @@ import (
 	"openbot/computers"
 	"openbot/computers/browser"
 	"openbot/computers/drivers/local"
-	"openbot/computers/inside"
 	"openbot/computers/link"
+	"openbot/computers/program"
 )
 
 // Main is for TestMain. It serves as a compartment if a driver started this binary, and otherwise calls run.
 func Main(run func()) {
-	if len(os.Args) != 5 || os.Args[1] != "computer" {
-		run()
-		return
+	if program.Asked(os.Args[1:]) {
+		program.Main()
 	}
-	if err := inside.Run(context.Background(), computers.Part(os.Args[2]), os.Args[4]); err != nil {
-		fmt.Fprintln(os.Stderr, err)
-		os.Exit(1)
+	var err error
+	if computers.StandIn, err = os.Executable(); err != nil {
+		log.Fatal(err)
 	}
-	os.Exit(0)
+	run()
 }
 
 // Driver returns a local driver in a temporary folder.

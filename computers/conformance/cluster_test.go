@@ -44,9 +44,7 @@ func TestMain(m *testing.M) {
 	must(err)
 	defer os.RemoveAll(scratch)
 	program = filepath.Join(scratch, "openbot")
-	build := exec.Command("go", "build", "-o", program, "openbot/cmd/openbot")
-	build.Stderr = os.Stderr
-	must(errors.Join(build.Run(), os.Chmod(scratch, 0o755), os.Chmod(program, 0o755)))
+	must(errors.Join(build(scratch), os.Chmod(scratch, 0o755)))
 	go follow("persistentvolumeclaims", provision)
 	joinNode()
 	m.Run()

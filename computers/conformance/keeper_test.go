@@ -40,7 +40,7 @@ func (k keepers) Start(ctx context.Context, spec computers.Spec) (computers.Comp
 	token, err := keeper.NewToken()
 	require.NoError(t, err)
 	docker(t, "run", "-d", "--name", name, "--runtime", "runsc", "--network", "none", "--user", "1000:1000", "--cap-drop", "ALL", "--security-opt", "no-new-privileges",
-		"--no-healthcheck", "--entrypoint", "openbot", image, "computer", string(spec.Part), "--home", "/"+spec.Part.Folder(), "--keep-for", token.Name)
+		"--no-healthcheck", "--entrypoint", computers.Program, image, string(spec.Part), "--home", "/"+spec.Part.Folder(), "--keep-for", token.Name)
 	eventually(t, "the keeper listens", func() bool { return docker(t, "logs", name) != "" })
 
 	relay, err := net.Listen("tcp", "127.0.0.1:0")

@@ -14,8 +14,7 @@ import (
 func onThisMachine(t testing.TB) host {
 	dir := t.TempDir()
 	binary, data := filepath.Join(dir, "openbot"), filepath.Join(dir, "data")
-	output, err := exec.Command("go", "build", "-o", binary, "openbot/cmd/openbot").CombinedOutput()
-	require.NoError(t, err, "%s", output)
+	require.NoError(t, build(dir))
 	return host{
 		isolation: "bubblewrap", dataDir: data, memory: 5000,
 		command: func(env []string) *exec.Cmd {

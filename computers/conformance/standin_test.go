@@ -130,7 +130,7 @@ func (pod podManifest) command(address string) *exec.Cmd {
 	must(os.MkdirAll(home, 0o700))
 	// As under a runtime's default seccomp profile, no namespace can be made.
 	args := []string{"--unshare-user", "--disable-userns", "--unshare-pid", "--as-pid-1", "--unshare-ipc", "--die-with-parent",
-		"--proc", "/proc", "--dev", "/dev", "--tmpfs", "/tmp", "--bind", home, container.VolumeMounts[0].MountPath, "--ro-bind", program, "/opt/openbot"}
+		"--proc", "/proc", "--dev", "/dev", "--tmpfs", "/tmp", "--bind", home, container.VolumeMounts[0].MountPath, "--ro-bind", program + "-computer", "/opt/openbot-computer"}
 	for _, folder := range []string{"/usr", "/bin", "/lib", "/lib64", "/etc"} {
 		args = append(args, "--ro-bind-try", folder, folder)
 	}

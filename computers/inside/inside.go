@@ -40,7 +40,7 @@ func Starter(start func(*exec.Cmd) error) Option {
 	return func(s *setup) { s.start = start }
 }
 
-// Run is the body of `openbot computer <part> --home <home>`. It relies on a driver for
+// Run is the body of `openbot-computer <part> --home <home>`. It relies on a driver for
 // confinement, and takes PATH and TMPDIR from the environment that the driver gave it.
 func Run(ctx context.Context, part computers.Part, home string, options ...Option) error {
 	if err := forbidTracing(); err != nil {

@@ -37,7 +37,10 @@ const (
 var (
 	homes = map[computers.Part]string{computers.Browser: "/profile", computers.Shell: "/workspace"}
 	// The shell reaps for itself. An init above it would hold the link where a command could open it.
-	entrypoints = map[computers.Part][]string{computers.Browser: {"tini", "--", "openbot"}, computers.Shell: {"openbot"}}
+	entrypoints = map[computers.Part][]string{
+		computers.Browser: {"tini", "--", computers.Program},
+		computers.Shell:   {computers.Program},
+	}
 	validName   = regexp.MustCompile(`^[a-zA-Z0-9][a-zA-Z0-9_.-]{0,62}$`)
 	containerID = regexp.MustCompile(`/containers/([0-9a-f]{64})/hostname /etc/hostname `)
 )
@@ -179,7 +182,7 @@ func (d *Driver) prepare(ctx context.Context, spec computers.Spec) (*container.C
 	return &container.Config{
 		Image: d.config.Image, Labels: labels, User: "1000:1000", Hostname: "computer",
 		Entrypoint:  entrypoints[spec.Part],
-		Cmd:         []string{"computer", string(spec.Part), "--home", homes[spec.Part]},
+		Cmd:         []string{string(spec.Part), "--home", homes[spec.Part]},
 		Healthcheck: &container.HealthConfig{Test: []string{"NONE"}},
 		// Stdin closes when the server's connection does, for whatever reason, and that ends the compartment.
 		OpenStdin: true, StdinOnce: true, AttachStdin: true, AttachStdout: true, AttachStderr: true,

@@ -87,7 +87,7 @@ func (d *Driver) pod(spec computers.Spec, job keeper.Job, server string, newClai
 			"name": container,
 			"command": []string{
 				"prlimit", fmt.Sprint("--nproc=", d.config.Processes), "--core=0", "--",
-				"openbot", "computer", string(spec.Part), "--home", home, "--keep-for", server,
+				computers.Program, string(spec.Part), "--home", home, "--keep-for", server,
 			},
 			"env": []fields{{"name": "POD_IP", "valueFrom": fields{"fieldRef": field("status.podIP")}}},
 			"volumeMounts": []fields{

@@ -14,7 +14,7 @@ import (
 // Config is what a Driver needs.
 type Config struct {
 	Dir     string   // holds the profiles and workspaces
-	Binary  string   // the openbot program; this one by default
+	Binary  string   // what runs in a compartment; the one beside this program by default
 	Browser string   // the browser's name or path, if it is not the system's Chromium or Chrome
 	Hide    []string // files and folders that no compartment may see, wherever they lie; Dir and the working folder are always hidden
 }
@@ -29,7 +29,7 @@ type Driver struct {
 // New makes the driver's folder. It does not check that confinement works: Probe and Start do.
 func New(config Config) (_ *Driver, err error) {
 	if config.Binary == "" {
-		if config.Binary, err = os.Executable(); err != nil {
+		if config.Binary, err = computers.FindProgram(); err != nil {
 			return nil, err
 		}
 	}

@@ -13,7 +13,7 @@ import (
 )
 
 const (
-	program        = "/run/openbot"
+	program        = "/run/" + computers.Program
 	tmpBytes       = 1 << 30
 	shmBytes       = 512 << 20
 	insideID       = "1000"
@@ -46,7 +46,7 @@ func (d *Driver) Start(ctx context.Context, spec computers.Spec) (computers.Comp
 	home := homes[spec.Part]
 	c, err := launch(sandbox{
 		part: spec.Part, view: d.views[spec.Part], folder: folder, binary: d.binary,
-		command: []string{program, "computer", string(spec.Part), "--home", home},
+		command: []string{program, string(spec.Part), "--home", home},
 	})
 	if err != nil {
 		return nil, cmp.Or(Probe(ctx), err)

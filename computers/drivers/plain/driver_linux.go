@@ -26,7 +26,7 @@ type Driver struct {
 
 // New returns the driver. What the kernel lacks is reported when a compartment is started.
 func New(config Config) (computers.Driver, error) {
-	binary, err := os.Executable()
+	binary, err := computers.FindProgram()
 	if err != nil {
 		return nil, err
 	}
@@ -62,7 +62,7 @@ func (d *Driver) Start(_ context.Context, spec computers.Spec) (computers.Compar
 	register(user, home)
 	// Should the machine run out of memory, the kernel takes a computer before the database.
 	cmd := exec.Command("choom", "-n", "500", "--", "prlimit", fmt.Sprint("--nproc=", d.config.Processes), "--core=0", "--",
-		d.binary, "computer", string(spec.Part), "--home", home, "--plain")
+		d.binary, string(spec.Part), "--home", home, "--plain")
 	cmd.Dir = home
 	cmd.Env = []string{"PATH=" + os.Getenv("PATH"), "HOME=" + home, "TMPDIR=" + c.temp, "XDG_RUNTIME_DIR=" + c.temp}
 	cmd.SysProcAttr = &syscall.SysProcAttr{Credential: credential(user), Setsid: true}

@@ -35,7 +35,7 @@ type child struct {
 	status syscall.WaitStatus
 }
 
-// Keep is the body of `openbot computer <part> --home <home> --keep-for <server>`, where server is the
+// Keep is the body of `openbot-computer <part> --home <home> --keep-for <server>`, where server is the
 // name of the server's token. It prints the name of its own once it listens on POD_IP.
 func Keep(ctx context.Context, part computers.Part, home, server string) error {
 	if os.Getpid() != 1 {
@@ -72,7 +72,7 @@ func (k *keeper) run(ctx context.Context, job Job) (_ struct{}, carry func(net.C
 	if k.taken.Swap(true) {
 		return struct{}{}, nil, link.Errorf(link.Invalid, "a pod does one job")
 	}
-	args := []string{"computer", string(k.part), "--home", k.home}
+	args := []string{string(k.part), "--home", k.home}
 	if job != Serve {
 		args = append(args, string(job))
 	}
