@@ -104,7 +104,9 @@ func (c *counter) count(ctx context.Context, f Filter) error {
 		return err
 	}
 	for _, hour := range hours {
-		sum := Bucket{Start: hour.Hour, Permitted: hour.Permitted, Refused: hour.Refused, Asked: hour.Asked, Failed: hour.Failed}
+		sum := Bucket{
+			Start: hour.Hour, Permitted: hour.Permitted, Refused: hour.Refused, Asked: hour.Asked, Failed: hour.Failed,
+		}
 		c.hours = append(c.hours, sum.only(f.Outcome))
 	}
 	head, tail := f, f

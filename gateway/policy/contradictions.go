@@ -9,6 +9,8 @@ import (
 	"github.com/google/cel-go/common/types"
 )
 
+const useOr = "For either, use || (Any of these holds)."
+
 // contradiction finds tests joined by && that cannot hold together, and a comparison that no number passes.
 func (in *inspection) contradiction(node ast.Expr) flaw {
 	texts, sites, spans := map[string]string{}, map[string]string{}, map[string]span{}
@@ -20,13 +22,13 @@ func (in *inspection) contradiction(node ast.Expr) flaw {
 		name, text := args[0].AsIdent(), textOf(args[1])
 		if name != "" && text != "" && function == operators.Equals {
 			if other := cmp.Or(texts[name], text); other != text {
-				return certain("%s cannot be both %q and %q. For either, use || (Any of these holds).", name, other, text)
+				return certain("%s cannot be both %q and %q. "+useOr, name, other, text)
 			}
 			texts[name] = text
 		}
 		if domain, err := Domain(text); name != "" && function == "under" && err == nil {
 			if other := cmp.Or(sites[name], domain); !under(other, domain) && !under(domain, other) {
-				return certain("%s cannot be under both %s and %s. For either, use || (Any of these holds).", name, other, domain)
+				return certain("%s cannot be under both %s and %s. "+useOr, name, other, domain)
 			}
 			sites[name] = domain
 		}
@@ -44,7 +46,7 @@ func (in *inspection) contradiction(node ast.Expr) flaw {
 			continue
 		}
 		if narrowed {
-			return certain("No value of %s passes all of these tests. For any one of them, use || (Any of these holds).", quantity)
+			return certain("No value of %s passes all of these tests. "+useOr, quantity)
 		}
 		if math.IsInf(whole.most, 1) {
 			return certain("%s is never below 0.", quantity)

@@ -120,7 +120,8 @@ func neverHasPart(field *Field, function, part string) flaw {
 		return certain("%s never has %q: it is %s.", field.Name, clip(part, 60), hostForm.is)
 	case field.form == extensionForm && strings.Contains(part, "."):
 		return certain("%s never has %q: it is %s.", field.Name, clip(part, 60), extensionForm.is)
-	case field.form == addressForm && function == "startsWith" && !strings.HasPrefix("https:", part) && !hasScheme.MatchString(part):
+	case field.form == addressForm && function == "startsWith" &&
+		!strings.HasPrefix("https:", part) && !hasScheme.MatchString(part):
 		return certain("%s never starts with %q: it is %s.", field.Name, clip(part, 60), addressForm.is)
 	case field.form == hostForm && function == containsFunction && strings.Contains(strings.Trim(part, "."), "."):
 		return doubtful("This also matches other hosts, such as not%s.example. "+

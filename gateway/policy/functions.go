@@ -22,12 +22,36 @@ type Function struct{ Signature, Meaning, Example string }
 
 // Functions is the reference of what rules have beyond standard CEL, and of the most used parts of it.
 var Functions = []Function{
-	{"under(host, domain)", "The host, whatever its port, is the domain or below it.", `under(page.host, "shop.example")`},
-	{"contains(text, part)", "The text has the part in it, in any letter case.", `contains(element.name, "delete")`},
-	{"matches(text, regex)", "The regular expression matches somewhere in the text, in any letter case.", `matches(file.name, "^salar(y|ies)")`},
-	{"count(name, duration)", "This coworker's permitted calls of a tool, an intent or submit in the last while. Add @domain for one site.", `count("submit@shop.example", "24h") >= 3`},
-	{"list.exists(x, test)", "Some item of the list passes the test.", `seen.hosts.exists(h, under(h, "payroll.example"))`},
-	{"now.getHours(zone)", "The hour, 0 to 23, in a time zone. getDayOfWeek gives 0 for Sunday.", `now.getHours("Europe/Berlin") >= 18`},
+	{
+		"under(host, domain)",
+		"The host, whatever its port, is the domain or below it.",
+		`under(page.host, "shop.example")`,
+	},
+	{
+		"contains(text, part)",
+		"The text has the part in it, in any letter case.",
+		`contains(element.name, "delete")`,
+	},
+	{
+		"matches(text, regex)",
+		"The regular expression matches somewhere in the text, in any letter case.",
+		`matches(file.name, "^salar(y|ies)")`,
+	},
+	{
+		"count(name, duration)",
+		"This coworker's permitted calls of a tool, an intent or submit in the last while. Add @domain for one site.",
+		`count("submit@shop.example", "24h") >= 3`,
+	},
+	{
+		"list.exists(x, test)",
+		"Some item of the list passes the test.",
+		`seen.hosts.exists(h, under(h, "payroll.example"))`,
+	},
+	{
+		"now.getHours(zone)",
+		"The hour, 0 to 23, in a time zone. getDayOfWeek gives 0 for Sunday.",
+		`now.getHours("Europe/Berlin") >= 18`,
+	},
 }
 
 // The global contains() and matches() ignore case, unlike CEL's methods of the same names, so macros rename them.

@@ -135,7 +135,8 @@ func (r *replayer) page(rows []db.PolicyReplayRowsRow) {
 		if !certain {
 			unknown++
 		} else if after != before {
-			changes = append(changes, Reversal{row.ID, row.CreatedAt, was.Facts[0].Bot, was.Says, before, after, d.Label()})
+			change := Reversal{row.ID, row.CreatedAt, was.Facts[0].Bot, was.Says, before, after, d.Label()}
+			changes = append(changes, change)
 		}
 	}
 	r.add(scanned, unknown, changes)
@@ -239,9 +240,13 @@ func (p *Policy) caveats() []string {
 	}
 	for _, field := range Fields {
 		if field.kept != nil && field.kept.caveat != "" {
-			add(field.kept.caveat, func(read string) bool { return read != "count" && fieldNamed(read).kept == field.kept })
+			add(field.kept.caveat, func(read string) bool {
+				return read != "count" && fieldNamed(read).kept == field.kept
+			})
 		}
 	}
-	add("For %s, count() starts from zero at the oldest decision replayed.", func(read string) bool { return read == "count" })
+	add("For %s, count() starts from zero at the oldest decision replayed.", func(read string) bool {
+		return read == "count"
+	})
 	return caveats
 }

@@ -16,7 +16,8 @@ var (
 	frontDoor   = regexp.MustCompile(`^(www\d?|m|mobile)\.`)
 	numberedEnd = regexp.MustCompile(`(^|\.)\d+$`)
 	// privateEndings are in use for hosts, though no public domain has them.
-	privateEndings = strings.Fields("example test invalid localhost local localdomain internal intranet private corp home lan svc")
+	privateEndings = strings.Fields(`example test invalid localhost local localdomain internal intranet private
+		corp home lan svc`)
 )
 
 // sitesIn reads a list of sites as people write it, which may be with whole addresses.
@@ -89,5 +90,6 @@ func hasKnownEnding(domain string) bool {
 	if !public {
 		_, public = publicsuffix.PublicSuffix(last)
 	}
-	return public || slices.Contains(privateEndings, last) || numberedEnd.MatchString(domain) || strings.HasPrefix(domain, "[")
+	return public || slices.Contains(privateEndings, last) ||
+		numberedEnd.MatchString(domain) || strings.HasPrefix(domain, "[")
 }

@@ -8,13 +8,16 @@ import (
 	"openbot/gateway/fault"
 )
 
-const maxOpening = 256 << 10
+const maxOpening, maxTail = 256 << 10, 8 << 10
 
 // opening keeps the start of a model's answer, since the library drops OpenAI's refusals and Google's blocked prompts.
-type opening struct{ raw []byte }
+// It keeps the tail too, for Google's last count of tokens.
+type opening struct{ raw, tail []byte }
 
 func (o *opening) Write(p []byte) (int, error) {
 	o.raw = append(o.raw, p[:min(len(p), maxOpening-len(o.raw))]...)
+	o.tail = append(o.tail, p...)
+	o.tail = o.tail[max(len(o.tail)-maxTail, 0):]
 	return len(p), nil
 }
 

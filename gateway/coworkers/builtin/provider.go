@@ -54,7 +54,7 @@ var Providers = []Provider{
 		variable: "GOOGLE_GENERATIVE_AI_BASE_URL", defaultModel: "gemini-flash-latest", usualContext: 200_000, tokenURL: "https://oauth2.googleapis.com/token"},
 	{ID: "xai", Name: "xAI", BaseURL: "https://api.x.ai/v1", NeedsKey: true, dialect: speaksOpenAI,
 		variable: "XAI_BASE_URL", defaultModel: "grok-4.5", usualContext: 128_000, tokenURL: "https://auth.x.ai/oauth2/token"},
-	{ID: "ollama", Name: "Ollama", BaseURL: "http://localhost:11434/v1", dialect: speaksOpenAI, usualContext: 8000},
+	{ID: "ollama", Name: "Ollama", BaseURL: "http://localhost:11434/v1", dialect: speaksOpenAI, usualContext: 4096},
 	{ID: "compatible", Name: "OpenAI-compatible server", dialect: speaksOpenAI, usualContext: unknownContext},
 }
 

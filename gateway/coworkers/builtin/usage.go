@@ -1,7 +1,10 @@
 package builtin
 
 import (
+	"bytes"
+	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"log/slog"
 	"net/url"
@@ -39,10 +42,14 @@ func (r *relay) count(ctx context.Context, p prompt, err error) {
 		return
 	}
 	u := r.meter.reported
+	if r.dialect == speaksGoogle {
+		u = cmp.Or(lastGoogleUsage(r.opening.tail), u)
+	}
 	used := agui.Usage{
 		Provider: r.ID, Model: r.model,
 		InputTokens: u.InputTokens + u.CacheReadTokens + u.CacheCreationTokens, OutputTokens: u.OutputTokens,
-		ReasoningTokens: u.ReasoningTokens, CachedInputTokens: u.CacheReadTokens, CacheWriteInputTokens: u.CacheCreationTokens,
+		ReasoningTokens:   u.ReasoningTokens,
+		CachedInputTokens: u.CacheReadTokens, CacheWriteInputTokens: u.CacheCreationTokens,
 	}
 	if r.dialect == speaksGoogle {
 		// Google's input already includes its cache, and its output leaves out reasoning.
@@ -56,6 +63,21 @@ func (r *relay) count(ctx context.Context, p prompt, err error) {
 	}
 	used.TotalTokens = used.InputTokens + used.OutputTokens
 	r.used = append(r.used, used)
+}
+
+// lastGoogleUsage reads the count in the last chunk of a stream. Each chunk has the total so far, which the
+// library adds up.
+func lastGoogleUsage(stream []byte) fantasy.Usage {
+	const key = `"usageMetadata":`
+	at := bytes.LastIndex(stream, []byte(key))
+	var last struct{ PromptTokenCount, CachedContentTokenCount, CandidatesTokenCount, ThoughtsTokenCount int64 }
+	if at < 0 || json.NewDecoder(bytes.NewReader(stream[at+len(key):])).Decode(&last) != nil {
+		return fantasy.Usage{}
+	}
+	return fantasy.Usage{
+		InputTokens: last.PromptTokenCount, CacheReadTokens: last.CachedContentTokenCount,
+		OutputTokens: last.CandidatesTokenCount, ReasoningTokens: last.ThoughtsTokenCount,
+	}
 }
 
 // mayBeBilled reports whether a request that brought nothing back could have been worked on:

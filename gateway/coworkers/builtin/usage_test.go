@@ -2,6 +2,7 @@ package builtin_test
 
 import (
 	"context"
+	"fmt"
 	"net/http"
 	"strings"
 	"testing"
@@ -40,6 +41,16 @@ func TestWhatTheProviderDoesNotCountIsEstimated(t *testing.T) {
 	require.NoError(t, err)
 	require.Len(t, result.Usage, 1, "a refused request costs nothing")
 	assert.False(t, result.Usage[0].Estimated)
+}
+
+func TestGooglesRunningTotalsAreNotAddedUp(t *testing.T) {
+	const chunk = `{"candidates":[{"content":{"role":"model","parts":[{"text":"Word. "}]}%s}],
+		"usageMetadata":{"promptTokenCount":15,"candidatesTokenCount":%d,"thoughtsTokenCount":3,"totalTokenCount":%d}}`
+	line := strings.ReplaceAll(chunk, "\n", "")
+	server := serve(t, stream(fmt.Sprintf(line, "", 2, 20), fmt.Sprintf(line, `,"finishReason":"STOP"`, 4, 22)))
+	result, err := reply(t, open(t, at(deployment(t), "google", server.URL)), asked("Hi"))
+	require.NoError(t, err)
+	assert.EqualValues(t, 22, result.Tokens())
 }
 
 func TestAStoppedOrAbandonedAnswerIsCounted(t *testing.T) {

@@ -29,10 +29,13 @@ func (t Table) SortValues(column int) []float64 {
 
 func known(values []float64) int { return len(slices.DeleteFunc(slices.Clone(values), math.IsNaN)) }
 
+const currencyCodes = `USD|EUR|GBP|CHF|JPY|CNY|INR|CAD|AUD|SEK|NOK|DKK|PLN|BRL|MXN|NZD|ZAR|SGD|HKD|CZK|` +
+	`[Kk]r\.?|Rs\.?|Fr\.?`
+
 var (
 	// amount has a sign, a currency, a sign again, the figure, its exponent and a unit.
-	amount = regexp.MustCompile(`^[~≈<>≤≥]? ?([-+(]?) ?([A-Z]{0,3}\p{Sc}|(?:USD|EUR|GBP|CHF|JPY|CNY|INR|CAD|AUD|SEK|NOK|DKK|PLN|BRL|` +
-		`MXN|NZD|ZAR|SGD|HKD|CZK|[Kk]r\.?|Rs\.?|Fr\.?))? ?([-+(]?)([.,]?\d(?:[\d.,'’ ]*\d)?)([eE][-+]?\d+)?([^\d]{0,16})$`)
+	amount = regexp.MustCompile(`^[~≈<>≤≥]? ?([-+(]?) ?([A-Z]{0,3}\p{Sc}|` + currencyCodes + `)? ?` +
+		`([-+(]?)([.,]?\d(?:[\d.,'’ ]*\d)?)([eE][-+]?\d+)?([^\d]{0,16})$`)
 	// The figures that can be written with a decimal point, and those with a decimal comma.
 	withPoint = regexp.MustCompile(`^(\d*|[1-9]\d{0,2}([,'’ ]\d{2,3})*[,'’ ]\d{3})(\.\d+)?$`)
 	withComma = regexp.MustCompile(`^(\d*|[1-9]\d{0,2}([.'’ ]\d{3})+)(,\d+)?$`)
@@ -91,7 +94,8 @@ func figureOf(figure, exponent string, preferComma bool) float64 {
 	if comma && (preferComma || !point) {
 		figure = strings.NewReplacer(".", "", ",", ".").Replace(figure)
 	}
-	value, err := strconv.ParseFloat(strings.NewReplacer(",", "", "'", "", "’", "", " ", "").Replace(figure)+exponent, 64)
+	digits := strings.NewReplacer(",", "", "'", "", "’", "", " ", "").Replace(figure)
+	value, err := strconv.ParseFloat(digits+exponent, 64)
 	if err != nil {
 		return math.NaN()
 	}

@@ -10,7 +10,8 @@ import (
 )
 
 var (
-	clockTime = regexp.MustCompile(`(?i)(?:^|[ T])(\d{1,2})(?::(\d\d)(?::(\d\d(?:\.\d+)?))? ?([ap]\.?m\.?)?| ?([ap]\.?m\.?))` +
+	clockTime = regexp.MustCompile(`(?i)(?:^|[ T])(\d{1,2})` +
+		`(?::(\d\d)(?::(\d\d(?:\.\d+)?))? ?([ap]\.?m\.?)?| ?([ap]\.?m\.?))` +
 		`(?: ?(?:UTC|GMT)?([-+]\d\d):?(\d\d)| ?[A-Z]{1,4})?$`)
 	yearFirst = regexp.MustCompile(`^(\d{4})[-/.年](\d{1,2})(?:[-/.月](\d{1,2})日?)?$`)
 	yearLast  = regexp.MustCompile(`^(\d{1,2})([-/.]) ?(\d{1,2})[-/.] ?(\d{4}|\d\d)$`)
