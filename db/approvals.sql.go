@@ -243,7 +243,8 @@ func (q *Queries) ApprovalExpire(ctx context.Context, arg ApprovalExpireParams) 
 }
 
 const approvalExtend = `-- name: ApprovalExtend :exec
-UPDATE approvals SET expires_at = now() + interval '1 year' WHERE id = $1 AND status = 'pending' AND expires_at > now()
+UPDATE approvals SET expires_at = greatest(expires_at, now() + interval '10 minutes')
+WHERE id = $1 AND status = 'pending' AND expires_at > now()
 `
 
 func (q *Queries) ApprovalExtend(ctx context.Context, id string) error {
@@ -404,7 +405,7 @@ func (q *Queries) ApprovalLatest(ctx context.Context, arg ApprovalLatestParams) 
 
 const approvalListPending = `-- name: ApprovalListPending :many
 SELECT a.id, a.kind, a.bot_id, a.person_id, a.thread_id, b.shared_computer
-FROM approvals a JOIN bots b ON b.id = a.bot_id WHERE a.status = 'pending'
+FROM approvals a JOIN bots b ON b.id = a.bot_id WHERE a.status = 'pending' ORDER BY a.created_at
 `
 
 type ApprovalListPendingRow struct {

@@ -89,7 +89,12 @@ func (g *Gateway) Answer(ctx context.Context, by db.Person, id string, answer ap
 	if picked := answer.Approve && card.Kind == approvals.Choice; !picked {
 		answer.Note = g.Vault.For(by.ID).Scrub(answer.Note)
 	}
-	actHere := answer.Approve && (card.RunID == "" || card.Kind == approvals.Secret)
+	readiness := g.readiness(ctx, card, answer)
+	if readiness == Driven {
+		return card, errDriven
+	}
+	// A call that has lost its page ends here, so that the person learns of it from their answer.
+	actHere := answer.Approve && (card.RunID == "" || card.Kind == approvals.Secret || readiness == PageLost)
 	if err := g.Approvals.Decide(ctx, by, card, answer, actHere); err != nil {
 		return card, err
 	}

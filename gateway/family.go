@@ -16,6 +16,8 @@ type Family struct {
 	Tools []*Tool
 	// Computer, if set, names the computer that Tools use. Their calls are made on the replica that holds it.
 	Computer func(Caller) replicas.Key
+	// Readiness, if set, says whether a waiting call of one of Tools could run now.
+	Readiness func(ctx context.Context, caller Caller, tool string) Readiness
 	// Offer, if set, gives the tools that depend on grants, and what the Bot should be told about
 	// them. It runs before every request to an agent, so it should answer from memory.
 	Offer func(ctx context.Context, caller Caller) (tools []*Tool, briefing string, err error)

@@ -43,6 +43,15 @@ type Gateway struct {
 // Do makes one governed call. It has no error: whatever happened, the result says so.
 func (g *Gateway) Do(ctx context.Context, call Call) Result { return g.start(ctx, errand{Call: call}) }
 
+// Continue governs the part of a call that comes after its result, such as saving a slow download. The steps
+// are those of rest. If one waits for a person, it resumes in the registered tool that the call names.
+func (g *Gateway) Continue(ctx context.Context, call Call, rest func(context.Context, *Job) (Fields, error)) Result {
+	tool := NewTool(call.Tool, "", func(ctx context.Context, job *Job, _ struct{}) (Fields, error) {
+		return rest(ctx, job)
+	})
+	return g.do(ctx, tool, g.begin(ctx, errand{Call: call}))
+}
+
 func (g *Gateway) startHere(ctx context.Context, e errand) Result {
 	job := g.begin(ctx, e)
 	tool, family, err := g.find(ctx, job.Call)

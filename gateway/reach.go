@@ -3,6 +3,8 @@ package gateway
 import (
 	"cmp"
 	"context"
+	"slices"
+	"time"
 
 	"openbot/gateway/policy"
 )
@@ -18,6 +20,8 @@ type Reach struct {
 	Submit *policy.Facts
 	// Source is "browser" or "shell" for a connection, and empty for a document.
 	Source string
+	// RulesAlone leaves out the outside decider, for a Reach that it has agreed to before.
+	RulesAlone bool
 }
 
 // Ruling is the decision on a Reach. It holds only once Record has returned.
@@ -52,6 +56,8 @@ func (g *Gateway) Judge(ctx context.Context, reach Reach) *Ruling {
 		d.overrule(Stopf(Refused, "The server could not decide this."))
 	case g.Pauses.Covers(reach.Bot.ID, reach.Person.ID):
 		d.overrule(Stopf(Refused, "%v", g.Pauses.Why(reach.Person.ID)))
+	case reach.RulesAlone:
+		g.judge(ctx, d, g.Policy.Current().RulesAlone())
 	default:
 		g.judge(ctx, d, g.Policy.Current())
 	}
@@ -71,6 +77,28 @@ func (r *Ruling) conclude() {
 	if d.refuses() {
 		r.Refusal = d.refusal()
 	}
+}
+
+// denialGrace is how long a page may go on loading after the call that opened it has used up a count.
+const denialGrace = time.Minute
+
+// RefusesMoreThan reports whether the ruling refuses for a reason that first did not have. first may be nil,
+// or the ruling made just after a call was permitted to open the same page. What that objects to was
+// settled by the call: a person approved it, or it rests on the call's arguments or on its being counted.
+func (r *Ruling) RefusesMoreThan(first *Ruling) bool {
+	if r.Refusal == nil {
+		return false
+	}
+	if first == nil || first.Refusal == nil || r.decision.stop != nil || first.decision.stop != nil {
+		return true
+	}
+	now, then := r.decision, first.decision
+	if r.Asks {
+		return slices.ContainsFunc(now.asks, func(rule policy.Rule) bool { return !slices.Contains(then.asks, rule) })
+	}
+	// A deny rule hides those after it, so it is excused only briefly.
+	expired := now.Source != policy.ByDefault && time.Since(then.effects[0].Now) > denialGrace
+	return now.Source != then.Source || now.Rule != then.Rule || expired
 }
 
 // Overrule turns the ruling into a refusal from beneath the policy.

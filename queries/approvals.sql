@@ -22,7 +22,7 @@ ORDER BY created_at LIMIT 200;
 
 -- name: ApprovalListPending :many
 SELECT a.id, a.kind, a.bot_id, a.person_id, a.thread_id, b.shared_computer
-FROM approvals a JOIN bots b ON b.id = a.bot_id WHERE a.status = 'pending';
+FROM approvals a JOIN bots b ON b.id = a.bot_id WHERE a.status = 'pending' ORDER BY a.created_at;
 
 -- name: ApprovalDecide :execrows
 -- Only one of two answers finds the row still pending.
@@ -49,7 +49,8 @@ WHERE (status = 'pending' OR (status = 'approved' AND sealed IS NOT NULL))
   AND @id::text IN ('', id) AND @run_id::text IN ('', run_id) AND @bot_id::text IN ('', bot_id) AND @person_id::text IN ('', person_id);
 
 -- name: ApprovalExtend :exec
-UPDATE approvals SET expires_at = now() + interval '1 year' WHERE id = $1 AND status = 'pending' AND expires_at > now();
+UPDATE approvals SET expires_at = greatest(expires_at, now() + interval '10 minutes')
+WHERE id = $1 AND status = 'pending' AND expires_at > now();
 
 -- name: ApprovalLapse :many
 UPDATE approvals SET status = 'lapsed', sealed = NULL, picture = NULL,

@@ -16,6 +16,7 @@ type plan struct {
 	Origin  string // of the document, which is "null" in a sandbox
 	Effects []Effect
 	Sends   []Field
+	Inputs  Inputs
 	By      string // the gesture that it takes
 	Text    string // what to type
 	Point   *Point // where to point, in the frame's viewport
@@ -153,7 +154,7 @@ func (a *action) readyAs(ctx context.Context, step Action, judged []Effect) (pla
 
 func (a *action) inspectElement(ctx context.Context) (Target, error) {
 	p, err := a.examine(ctx, a.Action)
-	return Target{Effects: p.Effects, Sends: p.Sends, Sighting: p.Sighting}, err
+	return Target{Effects: p.Effects, Sends: p.Sends, Inputs: p.Inputs, Sighting: p.Sighting}, err
 }
 
 // reach scrolls the frames around a plan's point until it is in view and not covered.

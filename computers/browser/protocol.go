@@ -129,6 +129,8 @@ type Target struct {
 	Effects []Effect
 	// Sends is what the form would send, if the action submits one. Passwords and secrets are masked.
 	Sends []Field `json:",omitempty"`
+	// Inputs are the text fields around the element, if the action types or submits.
+	Inputs Inputs `json:",omitzero"`
 	// Sighting is the control, if the action asked for it and falls on one.
 	Sighting *Sighting `json:",omitempty"`
 }
@@ -151,6 +153,13 @@ type Form struct {
 	Submits bool
 	Action  string
 	Method  string // "get", "post" or "dialog"
+}
+
+// Inputs are the values of a form's text fields in order, for finding a number that is spread over several.
+// A secret or a long value is masked.
+type Inputs struct {
+	Values []string
+	At     int // the index of the field that the action falls on, or -1
 }
 
 // Field is one labelled value of a form.

@@ -146,6 +146,7 @@ func (b *browsing) resolve(ctx context.Context, action browser.Action, plan *gat
 	for _, field := range b.target.Sends {
 		plan.Shows = append(plan.Shows, approvals.Field(field))
 	}
+	plan.Kinds = kindsInForm(action, b.target)
 	plan.Picture = b.marked
 	return nil
 }
@@ -168,6 +169,7 @@ func (b *browsing) perform(ctx context.Context, action browser.Action) error {
 	if err != nil {
 		return err
 	}
+	b.catchUpWith(ctx, b.job.Seen())
 	if b.outcome, err = browser.Perform.Call(ctx, b.conn, request); err != nil {
 		return b.explain(err, true)
 	}
@@ -212,6 +214,7 @@ func (b *browsing) result(ctx context.Context) (gateway.Fields, error) {
 	if err := b.read(ctx); err != nil {
 		return nil, err
 	}
+	b.catchUpWith(ctx, b.job.Seen())
 	b.job.Image = out.Picture
 	result := gateway.Fields{"url": out.URL, "title": out.Title, "text": out.Text, "truncated": out.NextOffset > 0 || out.Cut, "snapshotId": snapshot, "untrusted": gateway.Untrusted}
 	if out.NextOffset > 0 {

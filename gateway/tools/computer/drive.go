@@ -79,6 +79,7 @@ func (v *visit) apply(ctx context.Context, inputs []Input) (err error) {
 		batch.Inputs = append(batch.Inputs, input)
 	}
 	if slices.ContainsFunc(inputs, func(input Input) bool { return input.Type != "move" && input.Type != "wheel" }) {
+		v.machine.changeWheelUse(func(u *wheelUse) { u.driven = withThread(u.driven, caller.Thread) })
 		defer v.note(ctx)
 	}
 	return send()

@@ -6,11 +6,15 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"slices"
+	"strings"
 
 	"github.com/google/jsonschema-go/jsonschema"
 
 	"openbot/computers/browser"
 	"openbot/gateway"
+	"openbot/gateway/policy"
+	"openbot/gateway/policy/detect"
 )
 
 const maxFields = 200
@@ -68,9 +72,10 @@ func (s *Service) fillForm(ctx context.Context, job *gateway.Job, args fillArgs)
 		return nil, gateway.Stopf(gateway.Invalid, "Give between 1 and %d fields.", maxFields)
 	}
 	result, err := s.browse(ctx, job, func(b *browsing) error {
+		numbers := args.numbers()
 		for i, field := range args.Fields {
 			action := browser.Action{Kind: browser.Fill, Ref: field.Ref, Values: field.Value, Quiet: i < len(args.Fields)-1 || args.SubmitRef != ""}
-			if err := b.step(ctx, move{Action: action, amend: carrying(field.Value...)}); err != nil {
+			if err := b.step(ctx, move{Action: action, amend: filling(i, field.Value, numbers)}); err != nil {
 				return stoppedAt(err, i, field.Ref)
 			}
 		}
@@ -91,6 +96,31 @@ func (s *Service) fillForm(ctx context.Context, job *gateway.Job, args fillArgs)
 		result["action"], result["filled"], result["submitted"] = "fill_form", len(args.Fields), args.SubmitRef != ""
 	}
 	return result, err
+}
+
+// numbers finds the card numbers and the like among the values, which may be spread over several.
+func (args fillArgs) numbers() []detect.Span {
+	values := make([]string, len(args.Fields))
+	for i, field := range args.Fields {
+		values[i] = strings.Join(field.Value, "")
+	}
+	return detect.InFields(values)
+}
+
+// filling is carrying for the field at an index. A number that the call spreads over several fields
+// is judged once, at the first of them, so that no part of it is entered before a refusal.
+func filling(index int, value fieldValue, numbers []detect.Span) func(context.Context, *gateway.Plan) error {
+	return func(ctx context.Context, plan *gateway.Plan) error {
+		submits := slices.ContainsFunc(plan.Effects, func(effect policy.Facts) bool { return effect.Form.Submits })
+		for _, number := range numbers {
+			if index == number.First {
+				plan.Kinds = append(plan.Kinds, number.Kind)
+			} else if index > number.First && index <= number.Last && !submits {
+				plan.Kinds = slices.DeleteFunc(plan.Kinds, func(kind string) bool { return kind == number.Kind })
+			}
+		}
+		return carrying(value...)(ctx, plan)
+	}
 }
 
 // carrying limits a step's data.kinds to what that step sends.

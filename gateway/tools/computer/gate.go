@@ -27,12 +27,6 @@ const (
 // gate judges the documents that a browser loads and the connections that either compartment makes.
 type gate struct{ *Service }
 
-// origin is the document by which a browser's connections to its host and port pass.
-type origin struct {
-	reach  gateway.Reach
-	policy int64 // the version under which it was permitted
-}
-
 // row is the recording of a connection, which like connections wait for and share.
 type row struct {
 	at     time.Time
@@ -64,7 +58,7 @@ func (g gate) Judge(ctx context.Context, key computers.Key, load browser.Load) b
 		ruling.Overrule(errUnrecorded)
 	}
 	if ruling.Refusal == nil {
-		m.permit(reach, version)
+		m.permit(origin{reach: reach, policy: version})
 		return browser.Verdict{Allowed: true}
 	}
 	stop := *ruling.Refusal
@@ -105,44 +99,6 @@ func hostPort(address string) string {
 	return net.JoinHostPort(strings.ToLower(page.Hostname()), port)
 }
 
-func (m *machine) permit(reach gateway.Reach, version int64) {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	if len(m.origins) >= remembers {
-		clear(m.origins) // their connections are then judged by host
-	}
-	reach.Submit = nil
-	m.origins[hostPort(reach.Page.URL)] = origin{reach, version}
-}
-
-// byDocument reports whether a permitted document lets the part connect to hostport.
-func (g gate) byDocument(ctx context.Context, m *machine, part computers.Part, hostport string) bool {
-	m.mu.Lock()
-	permitted, ok := m.origins[hostport]
-	m.mu.Unlock()
-	if !ok || part != computers.Browser || g.gateway.Pauses.Covers(permitted.reach.Bot.ID, permitted.reach.Person.ID) {
-		return false
-	}
-	if version := g.gateway.Policy.Current().Version(); version != permitted.policy {
-		if g.gateway.Judge(ctx, permitted.reach).Refusal != nil {
-			return false
-		}
-		m.permit(permitted.reach, version)
-	}
-	return true
-}
-
-// byHost judges a connection as that of each thread that may have made it. The refusal, if any, is last.
-func (g gate) byHost(ctx context.Context, m *machine, part computers.Part, hostport string) (rulings []*gateway.Ruling) {
-	for _, caller := range m.callers(part) {
-		ruling := g.gateway.Judge(ctx, gateway.Reach{Caller: caller, Page: policy.PageOn(hostport), Source: string(part)})
-		if rulings = append(rulings, ruling); ruling.Refusal != nil {
-			break
-		}
-	}
-	return rulings
-}
-
 func (g gate) Dial(ctx context.Context, key computers.Key, part computers.Part, hostport string) (net.Conn, error) {
 	m, who := g.machine(key), egress.For{Computer: true, Bot: key.Bot}
 	forDocument := g.byDocument(ctx, m, part, hostport)
@@ -151,7 +107,7 @@ func (g gate) Dial(ctx context.Context, key computers.Key, part computers.Part, 
 			return conn, err
 		}
 	}
-	rulings := g.byHost(ctx, m, part, hostport)
+	rulings := g.byHost(ctx, route{key, part, hostport}, false)
 	if len(rulings) == 0 {
 		return nil, link.Errorf(link.Refused, "Nobody has used this computer yet.")
 	}
@@ -174,6 +130,11 @@ func (g gate) Dial(ctx context.Context, key computers.Key, part computers.Part, 
 			if err := ruling.Read(ctx); err != nil {
 				return nil, link.Errorf(link.Refused, "The server could not record this connection.")
 			}
+		}
+		// The command must not pass on what it reads here over a connection that this refuses.
+		if g.gateway.Policy.Current().Varies() {
+			others := func(r route) bool { return r.key == key && r.part == part && r.hostport != hostport }
+			g.closeRefused(context.WithoutCancel(ctx), true, others)
 		}
 	}
 	return g.guard.Dial(ctx, who, hostport)
@@ -213,26 +174,4 @@ func (m *machine) recordOnce(ctx context.Context, route string, ruling *gateway.
 		maps.DeleteFunc(m.rows, func(_ string, other *row) bool { return other == r })
 	}
 	return err
-}
-
-// closeRefused cuts, after each change of the policy or the pauses, the connections that are now refused.
-func (s *Service) closeRefused(ctx context.Context) {
-	g := gate{s}
-	for {
-		rules, pauses := s.gateway.Policy.Changes(), s.gateway.Pauses.Next()
-		s.supervisor.CloseConnections(func(key computers.Key, part computers.Part, hostport string) bool {
-			m := s.machine(key)
-			if g.byDocument(ctx, m, part, hostport) {
-				return false
-			}
-			rulings := g.byHost(ctx, m, part, hostport)
-			return len(rulings) == 0 || rulings[len(rulings)-1].Refusal != nil
-		})
-		select {
-		case <-ctx.Done():
-			return
-		case <-rules:
-		case <-pauses:
-		}
-	}
 }

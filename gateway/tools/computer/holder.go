@@ -27,6 +27,7 @@ type (
 // holder is the work that is done where the computer is held.
 type holder struct {
 	control         act[none, Control]
+	pageLost        act[none, bool]
 	take, release   act[none, none]
 	drive           act[[]Input, none]
 	stage           act[browser.File, string]
@@ -52,6 +53,7 @@ func (s *Service) share(m *replicas.Member) {
 		drive:   share(m, "drive", s.drive),
 		stage:   share(m, "stage", s.stage),
 
+		pageLost: share(m, "page lost", plain(s.pageLost)),
 		record:   share(m, "record", deed(s.record)),
 		discard:  share(m, "discard", deed(s.discard)),
 		recorded: share(m, "recorded", plain(s.recorded)),

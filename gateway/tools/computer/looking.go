@@ -122,7 +122,7 @@ func (s *Service) navigate(ctx context.Context, job *gateway.Job, args navigateA
 				return b.unlessDriven()
 			},
 			Act: func(ctx context.Context) error {
-				b.machine.permit(gateway.Reach{Caller: job.Caller, Page: page}, version)
+				b.permitPage(ctx, page, version)
 				b.target.Effects = []browser.Effect{{Intent: "navigate", URL: address}}
 				err := b.perform(ctx, browser.Action{Kind: browser.Navigate, URL: address, NewTab: args.NewTab})
 				if refused := b.worst(); err != nil && ctx.Err() == nil && refused.document {

@@ -25,6 +25,9 @@ type machine struct {
 	rows    map[string]*row
 	typed   typing
 
+	wheelUse wheelUse
+	judgedAt seenMark // when its open connections were last judged for an action
+
 	recording *recording
 }
 
@@ -102,6 +105,7 @@ func (v *visit) openForBot(ctx context.Context) error {
 
 func (v *visit) unlessDriven() error {
 	if _, held := v.service.wheel(v.machine.key); held {
+		v.machine.changeWheelUse(func(u *wheelUse) { u.heldOff = withThread(u.heldOff, v.caller.Thread) })
 		return gateway.Stopf(gateway.Held, "A person is driving this computer, so nothing was done. Call computer_request_help to wait until they hand it back.")
 	}
 	return nil

@@ -45,16 +45,19 @@ func New(ctx context.Context, g *gateway.Gateway, guard *egress.Guard, config co
 // Families returns the computer's tools.
 func (s *Service) Families() []gateway.Family {
 	return []gateway.Family{
-		{Name: "browser", Title: "Browser", Computer: leaseOf, Tools: slices.Concat(s.lookingTools(), s.gestureTools(), s.formTools(), s.personTools())},
-		{Name: "files", Title: "Files", Computer: leaseOf, Tools: s.fileTools()},
-		{Name: "shell", Title: "Shell", Computer: leaseOf, Tools: s.shellTools()},
+		{
+			Name: "browser", Title: "Browser", Computer: leaseOf, Readiness: s.pageReadiness,
+			Tools: slices.Concat(s.lookingTools(), s.gestureTools(), s.formTools(), s.personTools()),
+		},
+		{Name: "files", Title: "Files", Computer: leaseOf, Readiness: s.wheelReadiness, Tools: s.fileTools()},
+		{Name: "shell", Title: "Shell", Computer: leaseOf, Readiness: s.wheelReadiness, Tools: s.shellTools()},
 	}
 }
 
 // Run keeps connections in line with the policy, and waiting browsers alive, until ctx ends.
 func (s *Service) Run(ctx context.Context) error {
 	var running sync.WaitGroup
-	running.Go(func() { s.closeRefused(ctx) })
+	running.Go(func() { gate{s}.watchConnections(ctx) })
 	running.Go(func() { s.holdWaiting(ctx) })
 	running.Go(func() { s.keepTidy(ctx) })
 	running.Wait()

@@ -11,7 +11,6 @@ import (
 	"openbot/db"
 	"openbot/gateway"
 	"openbot/gateway/approvals"
-	"openbot/gateway/fault"
 )
 
 // Control says who drives a computer.
@@ -90,6 +89,20 @@ func (s *Service) Take(ctx context.Context, caller gateway.Caller) error {
 
 func (s *Service) take(ctx context.Context, caller gateway.Caller) error {
 	key := keyOf(caller)
+	_, wasHeld := s.wheel(key)
+	m := s.machine(key)
+	m.changeWheelUse(func(u *wheelUse) {
+		if !wasHeld {
+			*u = wheelUse{}
+		}
+		u.takenIn = caller.Thread
+		// A command that the wheel ends is told to wait for it too.
+		for _, v := range m.visits {
+			if v.part == computers.Shell {
+				u.heldOff = withThread(u.heldOff, v.caller.Thread)
+			}
+		}
+	})
 	err := s.turnWheel(ctx, caller, "computer.control_taken", "Took the wheel", func(q *db.Queries) (int64, error) {
 		return q.WheelTake(ctx, db.WheelTakeParams{BotID: key.Bot, OwnerID: key.Person, HolderID: caller.Person.ID})
 	})
@@ -101,7 +114,7 @@ func (s *Service) take(ctx context.Context, caller gateway.Caller) error {
 	return forPeople(v.open(ctx))
 }
 
-// Release hands the computer back to the Bot, and so answers the person's open requests for help on it.
+// Release hands the computer back to the Bot, and so answers the requests for help that the person dealt with.
 func (s *Service) Release(ctx context.Context, caller gateway.Caller) error {
 	return s.holder.release.do(ctx, caller, none{})
 }
@@ -116,22 +129,9 @@ func (s *Service) release(ctx context.Context, caller gateway.Caller) error {
 	if err != nil || !wasHeld {
 		return err
 	}
-	waiting, err := s.gateway.Store.ApprovalListPending(ctx)
-	for _, a := range waiting {
-		if err != nil || keyFor(a.BotID, a.PersonID, a.SharedComputer) != key {
-			continue
-		}
-		switch {
-		case a.Kind == approvals.Help && a.PersonID == caller.Person.ID:
-			_, err = s.gateway.Answer(ctx, caller.Person, a.ID, approvals.Answer{Approve: true})
-		case a.Kind == approvals.Help || a.Kind == approvals.Secret:
-			err = s.gateway.Approvals.Void(ctx, a.ID, "A person drove the browser meanwhile; read the page to see where it now is.")
-		}
-		if fault.CodeOf(err) == fault.Conflict {
-			err = nil
-		}
-	}
-	return err
+	var use wheelUse
+	s.machine(key).changeWheelUse(func(u *wheelUse) { use, *u = *u, wheelUse{} })
+	return s.settleRequests(ctx, caller, use)
 }
 
 func (s *Service) turnWheel(ctx context.Context, caller gateway.Caller, event, says string, write func(*db.Queries) (int64, error)) error {
@@ -178,8 +178,8 @@ func (s *Service) awaited(ctx context.Context) (keys []computers.Key, err error)
 	for _, a := range waiting {
 		key := keyFor(a.BotID, a.PersonID, a.SharedComputer)
 		keys = append(keys, key)
-		// A request for help does not lapse while somebody is giving it.
-		if _, held := s.wheel(key); held && a.Kind == approvals.Help && err == nil {
+		// Nothing lapses while somebody drives: help may be under way, and an approval could not be used.
+		if _, held := s.wheel(key); held && err == nil {
 			err = s.gateway.Store.ApprovalExtend(ctx, a.ID)
 		}
 	}

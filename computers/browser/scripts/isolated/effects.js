@@ -148,3 +148,16 @@ function sendsOf(submitter, typed) {
     return label ? [{ label, value: value.slice(0, MAX_FIELD) }] : [];
   });
 }
+
+/**
+ * The values of the text fields in an element's form or, if it has none, outside any form.
+ * @param {Element} member
+ * @param {Element} target the element whose index is wanted
+ */
+function inputsAround(member, target) {
+  const longestNumber = 64;
+  const form = formOf(member);
+  const fields = everywhere("input,textarea").filter(isTextField).filter((el) => formOf(el) === form);
+  const values = fields.map((el) => (isSecret(el) || el.value.length > longestNumber ? MASK : el.value));
+  return { values, at: fields.findIndex((el) => el === target) };
+}

@@ -105,7 +105,8 @@ function inspect(action) {
   const submitter = impacts.find((impact) => impact.submits)?.el;
   const typed = action.Kind === "type" ? { el, value: action.Secret ? MASK : (action.Text ?? "") } : undefined;
   const sighting = action.Describe ? sight(action.Ref ? el : subjectOf(el)) : undefined;
-  return { origin, effects: impacts.map(effectOf), sends: submitter && sendsOf(submitter, typed), sighting };
+  const inputs = submitter || impacts[0].intent === "type" ? inputsAround(submitter ?? el, el) : undefined;
+  return { origin, inputs, effects: impacts.map(effectOf), sends: submitter && sendsOf(submitter, typed), sighting };
 }
 
 /**

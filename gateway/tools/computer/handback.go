@@ -1,0 +1,103 @@
+package computer
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"openbot/computers"
+	"openbot/computers/browser"
+	"openbot/gateway"
+	"openbot/gateway/approvals"
+	"openbot/gateway/fault"
+)
+
+// wheelUse is what has happened since a computer's wheel was taken. Each thread has tabs of its own.
+type wheelUse struct {
+	takenIn string   // the thread
+	driven  []string // the threads whose tabs got input
+	heldOff []string // the threads that had a call refused, and were told to wait for the wheel
+}
+
+func (m *machine) changeWheelUse(change func(*wheelUse)) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	change(&m.wheelUse)
+}
+
+func withThread(threads []string, thread string) []string {
+	if slices.Contains(threads, thread) {
+		return threads
+	}
+	return append(threads, thread)
+}
+
+// dealtWith reports whether the person worked in a thread before they handed back in the thread last.
+// Help may need no input, as when a sign-in is confirmed on a phone. A restart loses takenIn.
+func (u wheelUse) dealtWith(thread, last string) bool {
+	return slices.Contains(u.driven, thread) || thread == last && (u.takenIn == last || u.takenIn == "")
+}
+
+// settleRequests answers the requests for help that the caller's person has dealt with at the
+// wheel, and those that only waited for it. All others stay open.
+func (s *Service) settleRequests(ctx context.Context, caller gateway.Caller, use wheelUse) error {
+	waiting, err := s.gateway.Store.ApprovalListPending(ctx)
+	if err != nil {
+		return err
+	}
+	helped := map[string]bool{}
+	// Of a thread's requests, the newest is the one about its present page.
+	for _, a := range slices.Backward(waiting) {
+		if keyFor(a.BotID, a.PersonID, a.SharedComputer) != keyOf(caller) {
+			continue
+		}
+		over := use.dealtWith(a.ThreadID, caller.Thread) || slices.Contains(use.heldOff, a.ThreadID)
+		help := a.Kind == approvals.Help && over && !helped[a.ThreadID]
+		var err error
+		switch {
+		case help && a.PersonID == caller.Person.ID:
+			helped[a.ThreadID] = true
+			_, err = s.gateway.Answer(ctx, caller.Person, a.ID, approvals.Answer{Approve: true})
+		case help, a.Kind == approvals.Secret && slices.Contains(use.driven, a.ThreadID):
+			err = s.gateway.Approvals.Void(ctx, a.ID, "A person drove the browser meanwhile; read the page to see where it now is.")
+		}
+		if err != nil && fault.CodeOf(err) != fault.Conflict {
+			return err
+		}
+	}
+	return nil
+}
+
+// wheelReadiness keeps an approval from being spent on a call that the wheel would refuse.
+func (s *Service) wheelReadiness(_ context.Context, caller gateway.Caller, _ string) gateway.Readiness {
+	if _, held := s.wheel(keyOf(caller)); held {
+		return gateway.Driven
+	}
+	return gateway.Ready
+}
+
+// pageReadiness is wheelReadiness for the browser's tools, whose page a restart may have closed.
+func (s *Service) pageReadiness(ctx context.Context, caller gateway.Caller, tool string) gateway.Readiness {
+	readiness := s.wheelReadiness(ctx, caller, tool)
+	if readiness != gateway.Ready || tool == "computer_navigate" {
+		return readiness
+	}
+	ctx, cancel := context.WithTimeout(ctx, 5*time.Second)
+	defer cancel()
+	lost, err := s.holder.pageLost(ctx, caller, none{}, nil)
+	if err == nil && lost {
+		return gateway.PageLost
+	}
+	return gateway.Ready // the call itself finds out
+}
+
+func (s *Service) pageLost(ctx context.Context, caller gateway.Caller) (bool, error) {
+	conn, running := s.supervisor.Peek(keyOf(caller), computers.Browser)
+	if !running {
+		return true, nil
+	}
+	tabs, err := browser.Inspect.Call(ctx, conn, browser.Request{
+		Action: browser.Action{Kind: browser.ListTabs}, Thread: caller.Thread, Epoch: s.gateway.Policy.Current().Version(),
+	})
+	return tabs.URL == "", err
+}
