@@ -53,6 +53,12 @@ func (s *Supervisor) offerGate(r *run, conn *link.Conn) {
 			return s.config.InUse(ctx, threads)
 		})
 	}
+	if r.Part == Browser && s.config.Downloading != nil {
+		browser.Downloading.Handle(conn, func(ctx context.Context, download browser.Download) (struct{}, error) {
+			s.config.Downloading(ctx, r.Key, download)
+			return struct{}{}, nil
+		})
+	}
 }
 
 func (s *Supervisor) dial(ctx context.Context, r *run, hostport string) (carry func(net.Conn), err error) {

@@ -8,6 +8,7 @@ import (
 	"sync"
 	"time"
 
+	"openbot/computers/browser"
 	"openbot/computers/link"
 )
 
@@ -21,6 +22,8 @@ var ErrClosed = errors.New("the server is shutting down")
 type Config struct {
 	Driver Driver
 	Gate   Gate
+	// Downloading, if set, is called for each download that a browser begins, and may last as long as that.
+	Downloading func(ctx context.Context, key Key, download browser.Download)
 	// Settings is asked at each start of a compartment. Nil means the defaults.
 	Settings   func(ctx context.Context, key Key, part Part) (Settings, error)
 	MaxRunning int           // computers that run at once; 8 by default

@@ -74,6 +74,9 @@ func (a *action) travel(ctx context.Context, t *tab, address string, start func(
 func (a *action) giveUpLoad(t *tab) error {
 	devtools.Send(t.session, page.StopLoading, cdp.Empty{})
 	t.main.endLoad()
+	if t.main.navigation.sentTo != "" {
+		return t.main.loseAnswer("no answer within " + a.NavigationTimeout.String())
+	}
 	return link.Errorf(link.Failed, "The page did not load within %v.", a.NavigationTimeout)
 }
 

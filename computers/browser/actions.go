@@ -121,7 +121,8 @@ func (b *browser) perform(ctx context.Context, request Request) (Outcome, error)
 	}
 	defer func() { b.cookiesDue = true }()
 	defer b.evict(ctx)
-	if err := kind.perform(a, ctx); err != nil {
+	a.thread.lostAnswer = nil
+	if err := a.unlessAnswerLost(kind.perform(a, ctx)); err != nil {
 		return Outcome{}, err
 	}
 	return a.outcome(ctx), nil

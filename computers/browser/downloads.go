@@ -24,6 +24,8 @@ const (
 	maxDownloads = 20
 )
 
+var errBrokeOff = link.Errorf(link.Failed, "It broke off.")
+
 var errTooLarge = link.Errorf(link.Invalid, "The file is larger than the limit of %d MB.", maxFileBytes>>20)
 
 // transfer is a download, or a file staged for an upload.
@@ -34,20 +36,28 @@ type transfer struct {
 	thread *thread // of a download
 	source string  // the address by which a download is judged
 	began  time.Time
+	// promised is the size that the site announced, if it did.
+	promised int64
+	failure  error
 }
 
 func (b *browser) followDownloads() {
 	devtools.On(b.Conn, cdpbrowser.DownloadWillBegin, func(_ devtools.Session, e *cdpbrowser.EventDownloadWillBegin) {
 		f := b.frames[e.FrameID]
-		if f == nil || f.tab.thread == nil || len(f.tab.thread.downloads) >= maxDownloads {
-			devtools.Send(b.root, cdpbrowser.CancelDownload, cdpbrowser.CancelDownloadParams{GUID: e.GUID})
+		if f == nil || f.tab.thread == nil {
+			b.cancelDownload(e.GUID)
 			return
 		}
 		source := e.URL
 		if !isWeb(source) {
 			source = f.address()
 		}
-		b.addDownload(f.tab.thread, e.GUID, e.SuggestedFilename, source)
+		d := b.addDownload(f.tab.thread, e.GUID, e.SuggestedFilename, source)
+		if len(d.thread.downloads) > maxDownloads {
+			b.dropDownload(d, link.Errorf(link.Failed, "%d others are under way, which is the limit.", maxDownloads))
+		} else {
+			b.follow(d)
+		}
 		f.endLoad()
 		f.popupArrived()
 		if f.parent == nil {
@@ -60,11 +70,15 @@ func (b *browser) followDownloads() {
 			_ = os.Remove(filepath.Join(b.transfers(), filepath.Base(e.GUID)))
 		case d == nil:
 		case max(e.TotalBytes, e.ReceivedBytes) > maxFileBytes:
-			devtools.Send(b.root, cdpbrowser.CancelDownload, cdpbrowser.CancelDownloadParams{GUID: e.GUID})
 			b.dropDownload(d, errTooLarge)
 		case e.State == cdpbrowser.DownloadProgressStateCanceled:
-			b.dropDownload(d, link.Errorf(link.Failed, "It broke off."))
-		case e.State == cdpbrowser.DownloadProgressStateCompleted:
+			b.dropDownload(d, errBrokeOff)
+		case e.State != cdpbrowser.DownloadProgressStateCompleted:
+			d.promised = max(d.promised, int64(e.TotalBytes))
+		case int64(e.ReceivedBytes) < d.promised:
+			// Chromium calls a short file complete unless it could resume it.
+			b.dropDownload(d, errBrokeOff)
+		default:
 			d.done, d.Bytes = true, int64(e.ReceivedBytes)
 		}
 	})
@@ -78,8 +92,17 @@ func (b *browser) addDownload(th *thread, id, name, source string) *transfer {
 }
 
 func (b *browser) dropDownload(d *transfer, why error) {
+	if !d.done {
+		b.cancelDownload(d.ID)
+	}
+	d.failure = why
 	d.thread.warn(Miscarried, "A download was not kept. %v", why)
+	d.thread.status = "A download was not kept. " + why.Error()
 	b.forgetFile(d)
+}
+
+func (b *browser) cancelDownload(id string) {
+	devtools.Send(b.root, cdpbrowser.CancelDownload, cdpbrowser.CancelDownloadParams{GUID: id})
 }
 
 func (b *browser) forgetFile(file *transfer) {
@@ -96,25 +119,36 @@ func (a *action) awaitDownloads(ctx context.Context) {
 		return !slices.ContainsFunc(a.thread.downloads, func(d *transfer) bool { return !d.done && d.began.After(a.began) })
 	}
 	if !finished() && !a.Within(ctx, a.NavigationTimeout, finished) {
-		a.thread.note("A download is still under way. A later result will have it.")
+		a.thread.note("A download is still under way. It is saved when it ends, and a later result will name it.")
 	}
 }
 
 // finishedDownloads hands over the downloads that are complete and come from a permitted address.
+// A quiet action leaves them, since the call that it belongs to may end with no result.
 func (a *action) finishedDownloads(ctx context.Context) (files []File) {
 	for _, d := range slices.Clone(a.thread.downloads) {
-		if !d.done {
-			continue
+		if d.done && !a.Quiet && a.handOver(ctx, d) {
+			files = append(files, d.File)
 		}
-		if err := a.judgeShown(ctx, a.thread, d.source); err != nil {
-			a.dropDownload(d, err)
-			continue
-		}
-		a.thread.downloads = slices.DeleteFunc(a.thread.downloads, func(each *transfer) bool { return each == d })
-		d.Name, d.URL = a.secrets.Hide(d.Name), a.secrets.HideInURL(d.source)
-		files = append(files, d.File)
 	}
 	return files
+}
+
+// handOver readies a finished download for Take, and reports whether it is this caller's to save.
+func (b *browser) handOver(ctx context.Context, d *transfer) bool {
+	th := d.thread
+	err := b.judgeShown(ctx, th, d.source)
+	if !slices.Contains(th.downloads, d) {
+		return false
+	}
+	if err != nil {
+		b.dropDownload(d, err)
+		return false
+	}
+	th.downloads = slices.DeleteFunc(th.downloads, func(each *transfer) bool { return each == d })
+	th.status = ""
+	d.Name, d.URL = b.secrets.Hide(d.Name), b.secrets.HideInURL(d.source)
+	return true
 }
 
 func (b *browser) take(_ context.Context, id string) (File, func(net.Conn), error) {

@@ -121,6 +121,7 @@ func (b *browser) forward(ctx context.Context, t *tab, in Input) {
 	case "down":
 		t.choices, t.picker, t.failure = nil, nil, nil
 		t.nagging = nagging{}
+		t.thread.status = ""
 		event = m.press(t.session)
 	case "up":
 		event = t.releaseMouse(m)

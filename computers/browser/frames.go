@@ -41,6 +41,8 @@ type frame struct {
 	shownLoad cdp.LoaderID // the load that brought its document
 	cutOff    bool         // that load broke off
 	actedOn   bool         // its document has had a gesture
+
+	navigation navigation
 }
 
 // document is our isolated world in one document.

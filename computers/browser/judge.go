@@ -3,7 +3,6 @@ package browser
 import (
 	"cmp"
 	"context"
-	"net/http"
 	"net/url"
 	"strings"
 
@@ -36,27 +35,48 @@ func (b *browser) judgeRequest(e *fetch.EventRequestPaused) {
 		if f.requested = address; f.tab.opener != nil && f.url == "about:blank" {
 			f.beginLoad(cdp.LoaderID(e.NetworkID)) // a popup's first load begins before anything of it can be heard
 		}
-		err := b.judgeLoad(f, address, e.Request.Method)
-		if err == nil {
+		if b.admitLoad(f, address, e.Request.Method) {
+			b.beginRequest(e.NetworkID, f, e.Request.Method, address, true)
 			devtools.Send(b.root, fetch.ContinueRequest, fetch.ContinueRequestParams{RequestID: e.RequestID})
 			return
 		}
-		b.refuseLoad(f, err)
 	}
 	// Aborting, unlike any other failure, leaves the present page in place.
 	devtools.Send(b.root, fetch.FailRequest, fetch.FailRequestParams{RequestID: e.RequestID, ErrorReason: network.ErrorReasonAborted})
 }
 
-func (b *browser) judgeLoad(f *frame, address, method string) error {
+// admitLoad reports whether a frame's request may leave, and otherwise tells its thread why not.
+func (b *browser) admitLoad(f *frame, address, method string) bool {
+	posts := isWrite(method) && !f.navigation.fromHistory()
+	if posts && f.navigation.reloads() {
+		f.stopRepeat()
+		b.Wake()
+		return false
+	}
+	if err := b.judgeLoad(f, address, posts); err != nil {
+		b.refuseLoad(f, err)
+		return false
+	}
+	f.navigation.posting = posts
+	if posts {
+		f.navigation.sentTo = address
+	}
+	return true
+}
+
+func (b *browser) judgeLoad(f *frame, address string, posts bool) error {
 	if t := f.tab; f == t.main && t.grant != "" && t.grant == canonical(address) {
 		t.grant = ""
 		return nil
 	}
 	load := Load{URL: address}
-	if g := f.tab.thread.gesture; g != nil && g.in.document == g.document && (f.byForm || method == http.MethodPost) {
+	if g := f.tab.thread.gesture; g != nil && g.in.document == g.document && (f.byForm || posts) {
 		load.Submit = new(g.Effect)
 		load.Submit.Intent = "activate"
-		load.Submit.Form = Form{Submits: true, Action: b.urlFact(address), Method: strings.ToLower(method)}
+		load.Submit.Form = Form{Submits: true, Action: b.urlFact(address), Method: "get"}
+		if posts {
+			load.Submit.Form.Method = "post"
+		}
 	}
 	f.byForm = false
 	return b.judge(b.life, f.tab.thread, load)

@@ -1,8 +1,7 @@
 package browser
 
 import (
-	"net"
-	"net/url"
+	"errors"
 	"time"
 
 	"github.com/chromedp/cdproto/cdp"
@@ -41,6 +40,10 @@ func (b *browser) followLoads() {
 			e.NavigationType == page.FrameStartedNavigatingNavigationTypeHistorySameDocument
 		if f := b.frames[e.FrameID]; f != nil && !within && loadable(e.URL) {
 			f.beginLoad(e.LoaderID)
+			f.navigation = navigation{kind: e.NavigationType}
+			if th := f.tab.thread; th != nil && f == f.tab.main {
+				th.status = ""
+			}
 		}
 	})
 	devtools.On(b.Conn, fetch.RequestPaused, func(_ devtools.Session, e *fetch.EventRequestPaused) {
@@ -99,22 +102,33 @@ const aborted = "net::ERR_ABORTED"
 // about to become a download; any other is followed by an error page.
 func (b *browser) failLoad(f *frame, reason string) {
 	f.loader, f.due = "", time.Now()
-	if reason != aborted && f == f.tab.main {
-		f.tab.failure = b.explainFailure(f.requested, reason)
+	var failure error
+	switch {
+	case reason == aborted:
+		return
+	case reason == "net::ERR_CACHE_MISS":
+		failure = link.Errorf(link.Failed, notStored)
+	case b.mayHaveSent(f, reason):
+		failure = f.loseAnswer(reason)
+	default:
+		failure = b.explainFailure(f.requested, reason)
+	}
+	if f == f.tab.main {
+		f.tab.failure = failure
 	}
 }
 
 // explainFailure prefers the proxy's account of a failed load to the browser's.
 func (b *browser) explainFailure(address, reason string) error {
-	if err := b.proxyFailure(address); err != nil {
+	if err := b.proxyFailure(address); err != nil && !errors.Is(err, ErrUnanswered) {
 		return err
 	}
 	return link.Errorf(link.Failed, "%s could not be opened (%s).", b.secrets.HideInURL(address), reason)
 }
 
 func (b *browser) proxyFailure(address string) error {
-	if u, _ := url.Parse(address); u != nil && b.Failure != nil {
-		return b.Failure(net.JoinHostPort(u.Hostname(), portOf(u)))
+	if b.Failure == nil {
+		return nil
 	}
-	return nil
+	return b.Failure(hostPort(address))
 }

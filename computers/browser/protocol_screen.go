@@ -33,6 +33,8 @@ type Frame struct {
 	WantsFiles bool `json:"wantsFiles,omitempty"`
 	// Notice says why the tab's last load was refused or failed.
 	Notice string `json:"notice,omitempty"`
+	// Status says what became of the last download, or that a reload was stopped.
+	Status string `json:"status,omitempty"`
 }
 
 // Choice is an option of a native select.

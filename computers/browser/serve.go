@@ -29,6 +29,8 @@ type Config struct {
 	CA         []byte // further authorities to trust, in PEM
 	// Failure, if set, says why the proxy's last connection to a host:port failed, or nil if it did not.
 	Failure func(hostport string) error
+	// Traffic, if set, is kept up to date for the proxy.
+	Traffic *Traffic
 
 	NavigationTimeout time.Duration // 30 s if zero
 	ActionTimeout     time.Duration // 10 s if zero
@@ -55,6 +57,7 @@ type browser struct {
 	lastOpener *tab
 
 	files      map[string]*transfer
+	followed   map[string]*transfer // the downloads that the server may yet collect
 	secrets    secrets.Set
 	cookiesDue bool
 }
@@ -64,6 +67,7 @@ type browser struct {
 func Serve(ctx context.Context, conn *link.Conn, config Config) error {
 	config.NavigationTimeout = cmp.Or(config.NavigationTimeout, 30*time.Second)
 	config.ActionTimeout = cmp.Or(config.ActionTimeout, 10*time.Second)
+	config.Traffic = cmp.Or(config.Traffic, new(Traffic))
 	process, err := chromium.Start(ctx, chromium.Options{
 		Executable: config.Executable, Profile: config.Profile, Proxy: config.Proxy, Full: config.Full, CA: config.CA, Width: Width, Height: Height,
 	})
@@ -75,6 +79,7 @@ func Serve(ctx context.Context, conn *link.Conn, config Config) error {
 	b := &browser{
 		Conn: process.Conn, Config: config, root: process.Session(""), server: conn, life: ctx,
 		threads: map[string]*thread{}, frames: map[cdp.FrameID]*frame{}, sessions: map[devtools.Session]*tab{}, files: map[string]*transfer{},
+		followed: map[string]*transfer{},
 	}
 	defer os.RemoveAll(b.transfers())
 	if b.Do(func() { err = b.setUp(ctx) }); err != nil {
@@ -108,6 +113,7 @@ func (b *browser) setUp(ctx context.Context) error {
 	b.followFrames()
 	b.followLoads()
 	b.followRequests()
+	b.followTraffic()
 	b.followPages()
 	b.followDownloads()
 	b.followScreens()
@@ -137,6 +143,8 @@ func (b *browser) handle(conn *link.Conn) {
 	ShownText.Handle(conn, locked(b, b.shownText))
 	Conceal.Handle(conn, locked(b, b.conceal))
 	Discard.Handle(conn, locked(b, b.discard))
+	Collect.Handle(conn, locked(b, b.collect))
+	Tell.Handle(conn, locked(b, b.tell))
 	Leave.Handle(conn, locked(b, b.leave))
 	Stage.HandleStream(conn, b.stage)
 	Take.HandleStream(conn, b.take)

@@ -48,6 +48,11 @@ type thread struct {
 	downloads   []*transfer
 	tabsChanged bool
 
+	// lostAnswer is set if a form has gone unanswered since the last action began.
+	lostAnswer error
+	// status is a line for the screen, about a download or a stopped reload, until the next page.
+	status string
+
 	screen screen
 }
 

@@ -89,6 +89,7 @@ func (b *browser) show(ctx context.Context, id string, viewer io.Writer) {
 func (b *browser) screenState(th *thread) Frame {
 	t := th.active
 	state := Frame{Tabs: b.shownTabs(th), Dialog: b.shownDialog(t), WantsFiles: t != nil && t.picker != nil}
+	state.Status = b.shown(th.status, maxMessage)
 	if t != nil && t.choices != nil {
 		state.Choices = t.choices.options
 	}

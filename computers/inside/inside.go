@@ -80,7 +80,8 @@ func Run(ctx context.Context, part computers.Part, home string, options ...Optio
 		}
 		return boundProfile(ctx, home, settings.ProfileQuota, func(ctx context.Context) error {
 			return browser.Serve(ctx, conn, browser.Config{
-				Profile: home, Proxy: proxy.address, Failure: proxy.failure, CA: settings.CA, Executable: executable, Full: settings.Full,
+				Profile: home, Proxy: proxy.address, Failure: proxy.failure, Traffic: &proxy.traffic,
+				CA: settings.CA, Executable: executable, Full: settings.Full,
 				NavigationTimeout: settings.NavigationTimeout, ActionTimeout: settings.ActionTimeout,
 			})
 		})

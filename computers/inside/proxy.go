@@ -15,6 +15,7 @@ import (
 	"golang.org/x/net/http/httpguts"
 
 	"openbot/computers"
+	"openbot/computers/browser"
 	"openbot/computers/link"
 )
 
@@ -36,6 +37,8 @@ type proxy struct {
 	// transports holds an *http.Transport for each client's connection, so that
 	// no client gets a connection that was judged for another.
 	transports sync.Map
+
+	traffic browser.Traffic
 
 	mu       sync.Mutex
 	failures map[string]error
@@ -118,7 +121,7 @@ func (p *proxy) tunnel(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	if p.part == computers.Browser {
-		remote = &guarded{Conn: remote, broke: func() { p.note(hostport, unanswered(hostport)) }}
+		remote = p.guard(remote, hostport)
 	}
 	_, _ = io.WriteString(client, "HTTP/1.1 200 Connection established\r\n\r\n")
 	link.Join(context.Background(), stdio{buffered, client}, remote)

@@ -1,14 +1,18 @@
 package inside
 
 import (
-	"bytes"
+	"bufio"
+	"encoding/binary"
 	"errors"
+	"fmt"
 	"io"
 	"net"
 	"net/http"
+	"strings"
 	"sync/atomic"
+	"time"
 
-	"openbot/computers/link"
+	"openbot/computers/browser"
 )
 
 // When a connection that it has used before ends with no answer, Chromium sends the request again
@@ -21,7 +25,7 @@ const (
 )
 
 func unanswered(hostport string) error {
-	return link.Errorf(link.Failed, "The connection to %s broke before it answered. What was sent may have arrived, so check before you send it again.", hostport)
+	return fmt.Errorf("the connection to %s ended with no answer, and %w", hostport, browser.ErrUnanswered)
 }
 
 // failLoad ends a browser's plain request so that it counts as a failed load, where a 502 would be shown as the site's page.
@@ -40,31 +44,142 @@ func (p *proxy) failLoad(w http.ResponseWriter, r *http.Request) {
 	_, _ = io.WriteString(client, unreadableHTTP)
 }
 
-// guarded is a browser's tunnel. If the site's side ends while an answer is due, it ends in unreadable bytes.
+// guarded is a browser's tunnel. If the site ends it while a write is unanswered, by closing or by
+// TLS's alert for that, it ends in unreadable bytes instead. Only the records' headers are read.
 type guarded struct {
 	net.Conn
-	broke func()
+	proxy    *proxy
+	hostport string
 
-	// heard counts what the site has sent since the browser last did.
-	heard  atomic.Int64
+	// heard counts what the site has sent since the browser last did, at the time spoke.
+	heard atomic.Int64
+	spoke atomic.Pointer[time.Time]
+
+	site   *bufio.Reader
 	begun  bool
+	plain  bool // it carries no TLS
+	left   int  // of the record that is being passed on
 	ending io.Reader
+}
+
+// What is visible of a TLS record.
+const (
+	recordHeader    = 5
+	maxRecord       = recordHeader + 1<<14 + 2048
+	recordAlert     = 21
+	recordHandshake = 22
+	recordData      = 23
+	// hiddenAlert is the size of an alert in TLS 1.3, which looks like two bytes of data.
+	hiddenAlert = recordHeader + 2 + 1 + 16
+)
+
+const (
+	// closeFollows is how soon after its alert a site closes, unless it waits for the browser's.
+	closeFollows = 200 * time.Millisecond
+	// eventLag is how long the browser may take to report a request or its answer.
+	eventLag = 2 * time.Second
+)
+
+func (p *proxy) guard(remote net.Conn, hostport string) *guarded {
+	g := &guarded{Conn: remote, proxy: p, hostport: hostport, site: bufio.NewReaderSize(remote, maxRecord)}
+	g.spoke.Store(new(time.Time))
+	return g
 }
 
 func (g *guarded) Write(p []byte) (int, error) {
 	g.heard.Store(0)
+	g.spoke.Store(new(time.Now()))
 	return g.Conn.Write(p)
 }
 
 func (g *guarded) Read(p []byte) (int, error) {
-	if g.ending != nil {
+	if g.left == 0 && g.ending == nil && !g.plain {
+		if err := g.nextRecord(); err != nil {
+			return 0, err
+		}
+	}
+	switch {
+	case g.ending != nil:
 		return g.ending.Read(p)
+	case g.plain:
+		return g.site.Read(p)
 	}
-	n, err := g.Conn.Read(p)
-	g.begun = g.begun || n > 0
-	if heard := g.heard.Add(int64(n)); errors.Is(err, io.EOF) && g.begun && heard <= chatter {
-		g.broke()
-		g.ending, err = bytes.NewBufferString(unreadableTLS), nil
-	}
+	n, err := g.site.Read(p[:min(len(p), g.left)])
+	g.left -= n
 	return n, err
+}
+
+// nextRecord waits for a whole record, and sets left, plain or ending.
+func (g *guarded) nextRecord() error {
+	if !g.begun {
+		first, err := g.site.Peek(1)
+		if err != nil {
+			return err
+		}
+		g.begun = true
+		g.plain = first[0] != recordHandshake
+	}
+	if g.plain {
+		return nil
+	}
+	record, err := g.site.Peek(recordHeader)
+	if err == nil {
+		record, err = g.site.Peek(recordHeader + int(binary.BigEndian.Uint16(record[3:])))
+	}
+	switch {
+	case errors.Is(err, bufio.ErrBufferFull):
+		g.plain = true
+	case errors.Is(err, io.EOF) && g.cutsWrite(true), err == nil && g.isCuttingAlert(record):
+		g.proxy.note(g.hostport, unanswered(g.hostport))
+		g.ending = strings.NewReader(unreadableTLS)
+	case err != nil:
+		return err
+	default:
+		g.left = len(record)
+		g.heard.Add(int64(len(record)))
+	}
+	return nil
+}
+
+// isCuttingAlert reports whether a record ends the session while a write is unanswered.
+func (g *guarded) isCuttingAlert(record []byte) bool {
+	size, certain := len(record), record[0] == recordAlert
+	if !certain && (record[0] != recordData || size != hiddenAlert) {
+		return false
+	}
+	if !g.awaitsWrite(0) && !g.mayHideWrite() {
+		return false
+	}
+	_ = g.SetReadDeadline(time.Now().Add(closeFollows))
+	_, err := g.site.Peek(size + 1)
+	_ = g.SetReadDeadline(time.Time{})
+	return err != nil && g.cutsWrite(certain || errors.Is(err, io.EOF))
+}
+
+// cutsWrite reports whether the end of the tunnel, which may be only likely, leaves a write unanswered.
+func (g *guarded) cutsWrite(certain bool) bool {
+	heard := g.heard.Load()
+	if !certain && heard > chatter {
+		return false
+	}
+	// What the site has sent may be the answer, which the browser has yet to report.
+	patience := eventLag
+	if heard == 0 {
+		patience = 0
+	}
+	if g.awaitsWrite(0) {
+		return g.awaitsWrite(patience)
+	}
+	return certain && g.mayHideWrite()
+}
+
+// awaitsWrite reports whether a write that may have gone through this tunnel stays unanswered while patience lasts.
+func (g *guarded) awaitsWrite(patience time.Duration) bool {
+	return g.proxy.traffic.UnansweredWrite(g.hostport, g.spoke.Load().Add(eventLag), patience)
+}
+
+// mayHideWrite reports whether an answer is due to a request that the browser has not reported, such as
+// a worker's. If it has reported one, that is a read, which Chromium should be left to repeat.
+func (g *guarded) mayHideWrite() bool {
+	return g.heard.Load() <= chatter && !g.proxy.traffic.Open(g.hostport)
 }

@@ -79,7 +79,7 @@ func FuzzServer(f *testing.F) {
 		if failure != nil && !errors.Is(failure, ErrBroken) {
 			var known *Error
 			require.ErrorAs(t, failure, &known)
-			require.Contains(t, []Code{Failed, Invalid, Stale, Refused}, known.Code)
+			require.Contains(t, []Code{Failed, Unknown, Invalid, Stale, Refused}, known.Code)
 			require.True(t, len(known.Message) <= maxReason && utf8.ValidString(known.Message) && !strings.Contains(known.Message, "\x00"))
 		}
 		require.LessOrEqual(t, largest.Load(), int64(maxQuestion))

@@ -23,9 +23,10 @@ const (
 // Code is the kind of an Error.
 type Code string
 
-// The kinds of Error. All but Failed promise that nothing was done.
+// The kinds of Error. All but Failed and Unknown promise that nothing was done.
 const (
 	Failed  Code = "failed"  // tried, without success
+	Unknown Code = "unknown" // sent, and never answered
 	Invalid Code = "invalid" // cannot be done as asked
 	Stale   Code = "stale"   // the element is gone, or no longer the one that was judged
 	Refused Code = "refused" // the gateway or the workspace's bounds said no
@@ -71,7 +72,7 @@ func ReadAnswer(r io.Reader, out any) error {
 	if code == "" {
 		return nil
 	}
-	if !slices.Contains([]Code{Invalid, Stale, Refused}, Code(code)) {
+	if !slices.Contains([]Code{Unknown, Invalid, Stale, Refused}, Code(code)) {
 		code = string(Failed)
 	}
 	message = strings.ToValidUTF8(message[:min(len(message), maxReason)], "")

@@ -49,7 +49,7 @@ func TestAnyMessageGivesAValueOrAHarmlessError(t *testing.T) {
 		if err := ReadAnswer(wire, &out); err != nil {
 			var failure *Error
 			require.ErrorAs(t, err, &failure)
-			require.Contains(t, []Code{Failed, Invalid, Stale, Refused}, failure.Code)
+			require.Contains(t, []Code{Failed, Unknown, Invalid, Stale, Refused}, failure.Code)
 			require.True(t, len(failure.Message) <= maxReason && utf8.ValidString(failure.Message))
 			require.NotContains(t, failure.Message, "\x00")
 		}

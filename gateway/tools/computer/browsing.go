@@ -237,8 +237,9 @@ func (b *browsing) result(ctx context.Context) (gateway.Fields, error) {
 	}
 	b.nameRefused(b.job, result)
 	result["elapsedMs"] = time.Since(b.began).Milliseconds()
-	if b.downloads != nil {
-		return b.save(ctx, saving{Result: result, Line: b.job.Line, Files: b.downloads, LastAs: b.saveAs})
+	late := b.machine.takeLateDownloads(b.caller.Thread)
+	if b.downloads != nil || late != nil {
+		return b.save(ctx, saving{Result: result, Line: b.job.Line, Files: b.downloads, LastAs: b.saveAs, Saved: late})
 	}
 	return result, nil
 }

@@ -39,7 +39,7 @@ func (b *browsing) save(ctx context.Context, s saving) (gateway.Fields, error) {
 			b.job.Blocked = stop
 		}
 		_, _ = browser.Discard.Call(ctx, b.conn, s.Files[0].ID)
-		s.Saved = append(s.Saved, gateway.Fields{"name": fileName(s.Files[0].Name), "saved": false, "reason": err.Error()})
+		s.Saved = append(s.Saved, notSaved(s.Files[0].Name, err))
 	}
 	b.job.Line, s.Result["downloads"] = b.service.gateway.Scrub(b.job.Person.ID, s.Line, 300), s.Saved
 	return s.Result, nil

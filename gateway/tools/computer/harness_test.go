@@ -33,13 +33,15 @@ type desk struct {
 	caller  gateway.Caller
 }
 
-func newDesk(t *testing.T) *desk {
+func newDesk(t *testing.T) *desk { return newDeskWith(t, computers.Settings{}) }
+
+func newDeskWith(t *testing.T, settings computers.Settings) *desk {
 	store := dbtest.New(t)
 	d := &desk{t: t, gateway: gatewaytest.New(t, store), caller: gatewaytest.Caller(t, store, "clerk")}
 	var err error
 	d.guard, err = egress.New(t.Context(), store, d.gateway.Audit, egress.Config{})
 	require.NoError(t, err)
-	d.Service, err = computer.New(t.Context(), d.gateway, d.guard, computers.Config{Driver: computertest.Driver(t)}, computers.Settings{})
+	d.Service, err = computer.New(t.Context(), d.gateway, d.guard, computers.Config{Driver: computertest.Driver(t)}, settings)
 	require.NoError(t, err)
 	d.gateway.Register(d.Families()...)
 	var running sync.WaitGroup

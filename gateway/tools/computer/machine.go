@@ -177,6 +177,8 @@ func (v *visit) explain(err error, acting bool) error {
 	switch failure.Code {
 	case link.Stale:
 		status = gateway.Stale
+	case link.Unknown:
+		status = gateway.Unknown
 	case link.Invalid:
 		status = gateway.Invalid
 	case link.Refused:

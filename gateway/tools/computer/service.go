@@ -35,6 +35,7 @@ func New(ctx context.Context, g *gateway.Gateway, guard *egress.Guard, config co
 	}
 	s := &Service{gateway: g, guard: guard, wheels: wheels, settings: settings, machines: map[computers.Key]*machine{}}
 	config.Gate, config.Settings = gate{s}, s.settingsFor
+	config.Downloading = s.followDownload
 	config.Driver = fenced{config.Driver, g.Replicas}
 	config.InUse = g.Store.ThreadsInUse
 	s.supervisor = computers.New(config)

@@ -20,6 +20,8 @@ type thread struct {
 	caller gateway.Caller
 	// No ref or snapshot id is ever given twice: both stay below reserved, which is stored first.
 	nextRef, snapshot, reserved int
+	// lateDownloads are those that were saved after their calls had ended, for the next result.
+	lateDownloads []gateway.Fields
 	// unpictured is the decision that awaits a picture for the replay.
 	unpictured *audit.Entry
 }
