@@ -26,4 +26,6 @@ func TestARefusedPathIsNotPrefetched(t *testing.T) {
 		assert.Contains(t, notes(b.click("Go")), refusal, path)
 		assert.Zero(t, b.hits("/denied"), path)
 	}
+	b.deny()
+	assert.Contains(t, b.click("Go").Text, "Payroll")
 }

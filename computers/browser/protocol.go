@@ -39,7 +39,7 @@ type Load struct {
 	Thread string
 	URL    string
 	Masked string `json:",omitempty"` // if URL holds a secret, what may be recorded in its place
-	Shown  bool   // reached without a request that was judged: pushState, a prefetch, or under an older policy
+	Shown  bool   // reached without a request that was judged: pushState, or under an older policy
 	// Submit is set if a script sends a form in answer to a gesture that was judged as not
 	// submitting. It is that gesture as it has turned out, and must pass as well as the URL.
 	Submit *Effect `json:",omitempty"`

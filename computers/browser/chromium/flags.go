@@ -26,11 +26,16 @@ var commonFlags = []string{
 
 	// Fewer processes, and no need of a large /dev/shm.
 	"--disable-gpu", "--in-process-gpu", "--disable-software-rasterizer", "--disable-dev-shm-usage",
-	"--enable-features=NetworkServiceInProcess2",
+	"--enable-features=NetworkServiceInProcess2," + noPrefetch,
 
 	"--enable-aggressive-domstorage-flushing", "--disk-cache-size=104857600", "--force-color-profile=srgb",
 	"--disable-blink-features=AutomationControlled",
 }
+
+// noPrefetch leaves no room for the prefetches of speculation rules, which request pages
+// that nobody has opened and cannot be held for the policy. They have no switch of their own.
+const noPrefetch = "PrefetchSchedulerTesting:" +
+	"kPrefetchSchedulerTestingActiveSetSizeLimitForBase/0/kPrefetchSchedulerTestingActiveSetSizeLimitForBurst/0"
 
 var disabledFeatures = []string{
 	// These delay input or cost a process.
