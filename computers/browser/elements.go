@@ -100,6 +100,9 @@ func (b *browser) completeFacts(p *plan) {
 	if p.Sighting != nil {
 		b.hideIn(p.Sighting)
 	}
+	for i, value := range p.Inputs.Values {
+		p.Inputs.Values[i] = b.secrets.Hide(value)
+	}
 	for i, field := range p.Sends {
 		p.Sends[i] = Field{Label: b.shown(field.Label, maxFact), Value: b.shown(field.Value, maxMessage)}
 	}

@@ -88,17 +88,6 @@ func (a *action) unlessAnswerLost(err error) error {
 	return lost
 }
 
-// noteUnanswered tells of a script's write whose connection ended under it.
-func (b *browser) noteUnanswered(r *openRequest, reason string) {
-	th := r.frame.tab.thread
-	if th == nil || b.Failure == nil || reason == "" || reason == aborted {
-		return
-	}
-	if err := b.Failure(r.hostport); errors.Is(err, ErrUnanswered) {
-		th.note("The outcome of a request that the page sent is unknown: %v.", err)
-	}
-}
-
 // announce tells both the model, in its next result, and whoever watches the screen.
 func (th *thread) announce(text string) {
 	th.note("%s", text)

@@ -136,13 +136,7 @@ func (b *browser) answerRequest(e *trafficEvent) {
 }
 
 func (b *browser) endRequest(e *trafficEvent) {
-	b.changeTraffic(func(requests map[network.RequestID]*openRequest) {
-		r := requests[e.ID]
-		delete(requests, e.ID)
-		if r != nil && r.unansweredWrite && !r.document {
-			b.noteUnanswered(r, e.ErrorText)
-		}
-	})
+	b.changeTraffic(func(requests map[network.RequestID]*openRequest) { delete(requests, e.ID) })
 }
 
 func isWrite(method string) bool {

@@ -90,3 +90,21 @@ func TestADownloadAtTheWheelArrivesOrItsFailureIsShown(t *testing.T) {
 	assert.Contains(t, string(d.must("navigate", `{"url": "http://files.test/cut.csv"}`).Body), "It broke off")
 	assert.Contains(t, d.trail("event_type, payload->>'says'"), "computer.download_failed The download cut.csv was not kept")
 }
+
+func TestAFormIsNotSentAgainToResumeItsDownload(t *testing.T) {
+	d := newDesk(t)
+	files := d.serve("files.test", http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if r.URL.Path != "/export" {
+			fmt.Fprint(w, `<!doctype html><form method="post" action="/export"><button name="all">Export</button></form>`)
+			return
+		}
+		w.Header().Set("Content-Disposition", "attachment")
+		w.Header().Set("Content-Length", fmt.Sprint(2*len(report)))
+		w.Header().Set("ETag", `"1"`)
+		w.Header().Set("Accept-Ranges", "bytes")
+		fmt.Fprint(w, report)
+	}))
+	exported := d.must("click", `{"ref": %q}`, d.open("http://files.test").ref("Export"))
+	assert.Contains(t, string(exported.Body), "It broke off")
+	assert.Equal(t, 1, strings.Count(files.got(), "POST"))
+}

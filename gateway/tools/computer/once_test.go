@@ -43,12 +43,12 @@ func TestReloadingTheResultOfAFormDoesNotSendItAgain(t *testing.T) {
 			fmt.Fprint(w, `<form method="post" action="/plain"><button>Plain</button><button formaction="/self">Self</button>
 				<button formaction="/meta">Meta</button><button formaction="/unstored">Unstored</button>
 				<button formaction="/framed" formtarget="f">Framed</button><button formaction="/popup" formtarget="_blank">Popup</button>
-				</form><iframe name="f"></iframe><button onclick="history.back()">Return</button>`)
+				<button formaction="/unstored-frame" formtarget="f">Hidden</button></form><iframe name="f"></iframe><button onclick="history.back()">Return</button>`)
 		case r.URL.Path == "/self":
 			fmt.Fprint(w, `<body onload="location.reload()">Thanks`)
 		case r.URL.Path == "/meta":
 			fmt.Fprint(w, `<meta http-equiv="refresh" content="0">Thanks`)
-		case r.URL.Path == "/unstored":
+		case strings.HasPrefix(r.URL.Path, "/unstored"):
 			w.Header().Set("Cache-Control", "no-store")
 			fallthrough
 		default:
@@ -79,13 +79,17 @@ func TestReloadingTheResultOfAFormDoesNotSendItAgain(t *testing.T) {
 	require.NoError(t, d.Release(t.Context(), d.caller))
 	assert.Contains(t, d.open("http://shop.test/plain").Text, "Plain", "its address can be opened")
 
+	order("Hidden")
+	d.open("http://shop.test/next")
+	d.must("back", `{}`)
+
 	assert.Contains(t, string(click(click(order("Unstored"), "Next"), "Return").Body), "was not sent again")
 	require.NoError(t, d.Take(t.Context(), d.caller))
 	require.NoError(t, d.Drive(t.Context(), d.caller, []computer.Input{{Type: "reload"}}))
 	d.awaitStatus(stopped)
 
-	for _, path := range []string{"/self", "/meta", "/framed", "/popup", "/plain", "/unstored"} {
-		assert.Equal(t, 1, strings.Count(shop.got(), "POST "+path), path)
+	for _, path := range []string{"/self", "/meta", "/framed", "/popup", "/plain", "/unstored", "/unstored-frame"} {
+		assert.Equal(t, 1, strings.Count(shop.got()+"\n", "POST "+path+"\n"), path)
 	}
 }
 
@@ -109,6 +113,10 @@ func newClosingShop(t *testing.T, version uint16, http2, waitsForPeer bool) *clo
 			return
 		case r.Method == http.MethodPost:
 			s.orders.Add(1)
+			if r.ProtoMajor == 2 { // where other traffic may come between a request and the end
+				w.Header().Set("Link", "</"+strings.Repeat("style", 100)+">; rel=help")
+				w.WriteHeader(http.StatusEarlyHints)
+			}
 		case r.URL.Path != "/flaky" || s.reads.Add(1) > 1:
 			fmt.Fprint(w, `<!doctype html><link rel="icon" href="data:,"><form method="post" action="/orders"><button>Order</button>
 				<button formaction="/brief">Brief</button></form>
@@ -147,7 +155,7 @@ func TestAnOrderThatGetsNoAnswerIsSentOnce(t *testing.T) {
 		ordered := click("Order")
 		assert.Equal(t, gateway.Unknown, ordered.Status, "%s %s", name, ordered.Body)
 		assert.EqualValues(t, 1, shop.orders.Load(), name)
-		assert.Contains(t, string(click("Script").Body), "is unknown", name)
+		assert.Contains(t, string(click("Script").Body), "whether it took effect is not known", name)
 		assert.EqualValues(t, 2, shop.orders.Load(), name)
 
 		d.open("https://" + host)
