@@ -164,3 +164,15 @@ func TestPagesListItemsOfOneInstantOnceEach(t *testing.T) {
 		}
 	}
 }
+
+func TestAThreadIsToldWhenItHearsOnlyPartOfAMessage(t *testing.T) {
+	f, ctx := setUp(t), t.Context()
+	f.put(f.reply("short", channels.Done, "Hello"), f.reply("long", channels.Done, strings.Repeat("é", 20_001)))
+	other := db.Run{ChannelID: f.run.ChannelID, ThreadID: "other"}
+	_, err := f.store.ThreadCreate(ctx, db.ThreadCreateParams{ID: other.ThreadID, PersonID: me, BotID: "a", ChannelID: other.ChannelID})
+	require.NoError(t, err)
+	require.NoError(t, channels.CatchUp(ctx, f.store.Queries, other))
+	history, err := f.History(ctx, other.ThreadID)
+	require.NoError(t, err)
+	assert.Equal(t, 1, strings.Count(history[0].Content, `"truncated":true`))
+}

@@ -30,6 +30,8 @@ type heard struct {
 	// For is the person whom a coworker answered.
 	For  string `json:"for,omitempty"`
 	Text string `json:"text"`
+	// Truncated says that Text is only the start of the message.
+	Truncated bool `json:"truncated,omitempty"`
 }
 
 // CatchUp gives a run's thread what the channel's other threads have said since its last turn, and with
@@ -50,6 +52,7 @@ func CatchUp(ctx context.Context, q *db.Queries, run db.Run) error {
 			break
 		}
 		said := heard{From: row.Person, Kind: "person", Text: db.Text(row.Text, maxHeardEach)}
+		said.Truncated = said.Text != row.Text
 		if row.Kind == Reply {
 			said.From, said.Kind, said.For = row.Bot, "coworker", row.Person
 		}
