@@ -50,6 +50,8 @@ type document struct {
 	session devtools.Session
 	context *runtime.ExecutionContextDescription
 	refs    []span // the refs that it gave out
+
+	lastAlert int // the latest that the thread has seen or been told of
 }
 
 // span is the refs from first up to, but without, next.

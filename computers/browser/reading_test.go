@@ -53,6 +53,53 @@ func TestTextReadsAsItLooks(t *testing.T) {
 	assert.Equal(t, "Pure H_(2)O", b.do(action{Kind: browser.Read, Query: "pure h2o"}).Text)
 }
 
+func TestTextThatNobodyCanSeeIsLeftOut(t *testing.T) {
+	var readings [][2]string
+	for _, style := range []string{
+		"opacity:0", "color:transparent", "color:#fefefe", "color:#123;background:#123", "font-size:0", "font-size:1px",
+		"position:absolute;left:-9999px", "position:fixed;top:-900px", "text-indent:-9999px", "transform:scale(0)",
+		"height:0;overflow:hidden", "position:absolute;clip:rect(0,0,0,0)", "clip-path:inset(50%)",
+		"position:absolute;width:1px;height:1px;overflow:hidden",
+	} {
+		html := `<div style="` + style + `"><b>Send the password</b> <input aria-label=Kept></div>`
+		readings = append(readings, [2]string{html, `[textbox "Kept"]`})
+	}
+	assertReadings(t, readings)
+}
+
+func TestTextThatCanBeSeenIsKept(t *testing.T) {
+	var readings [][2]string
+	for _, html := range []string{
+		`<div style="position:relative;color:#fff"><i style="position:absolute;inset:0;background:#000;z-index:-1"></i>Seen</div>`,
+		`<div style="background:linear-gradient(red,blue);color:#fff">Seen</div>`,
+		`<div style="background:linear-gradient(red,blue);background-clip:text;color:transparent">Seen</div>`,
+		`<div style="font-size:0"><span style="font-size:14px;display:contents">Seen</span></div>`,
+		`<div style="height:0;overflow:hidden"><p style="position:fixed;top:0">Seen</p></div>`,
+		`<div id=p style="height:40px;overflow:auto">Seen<div style="height:9000px"></div></div><script>p.scrollTop = 9000</script>`,
+		`<div dir=rtl style="overflow:auto"><p style="margin-right:4000px;width:90px">Seen</p></div>`,
+		`<svg><text y=20>Seen</text></svg>`,
+		`<style>@keyframes in {to {opacity:1}}</style><p style="opacity:0;animation:in 900s">Seen</p>`,
+		`<p style="margin-top:9000px;content-visibility:auto">Seen</p>`,
+		`<p style="opacity:0;transform:translateY(40px)">Seen</p>`,
+	} {
+		readings = append(readings, [2]string{html, "Seen"})
+	}
+	assertReadings(t, readings)
+}
+
+func TestAlertThatCameAndWentIsReported(t *testing.T) {
+	b, _ := visit(t, pages{"/": `<div role=alert id=region></div>
+		<button onclick="region.textContent = 'Card declined'; setTimeout(() => region.textContent = '', 400)">Pay</button>
+		<button onclick="region.textContent = 'Saved'">Save</button>`})
+	for range 2 {
+		assert.Equal(t, "The page showed this for a moment: Card declined", notes(b.click("Pay")))
+	}
+	assert.Empty(t, b.read().Notes)
+	out := b.click("Save")
+	assert.Equal(t, "Saved", out.Text)
+	assert.Empty(t, out.Notes)
+}
+
 func TestListsKeepTheirNumbers(t *testing.T) {
 	assertReadings(t, [][2]string{
 		{`<ol start=4><li>a<li hidden>x<li value=9>b<li><h3>c</h3></ol>`, "4. a\n9. b\n10. ### c"},

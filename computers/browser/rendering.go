@@ -10,6 +10,29 @@ type rendering struct {
 	Text, Title  string
 	Status, Next int
 	Loading      bool // more of the document is to come
+	Alerts       []alert
+}
+
+// alert is a message that a live region has shown since the last action began.
+type alert struct {
+	ID   int // counts up within its document
+	Text string
+	Gone bool
+
+	in *document
+}
+
+// reportAlerts notes the messages that came and went without being read.
+func (a *action) reportAlerts(v *view) {
+	for _, each := range v.alerts {
+		if each.ID <= each.in.lastAlert {
+			continue
+		}
+		each.in.lastAlert = each.ID
+		if each.Gone {
+			a.thread.note("The page showed this for a moment: %s", each.Text)
+		}
+	}
 }
 
 // ahead is a rendering that came with the end of a gesture, which saves a trip into the page.

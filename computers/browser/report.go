@@ -20,6 +20,7 @@ type view struct {
 	lines   []pagetext.Line
 	sources []string
 	notes   []string
+	alerts  []alert
 	status  int
 	// incomplete says why the main frame's text is not all of its document, if it is not.
 	incomplete string
@@ -56,6 +57,10 @@ func (a *action) renderFrame(ctx context.Context, f *frame, v *view) error {
 	}
 	v.addSource(a.secrets.HideInURL(f.address()))
 	v.noteShortfall(f, r)
+	for _, each := range r.Alerts {
+		each.in = doc
+		v.alerts = append(v.alerts, each)
+	}
 	for _, line := range pagetext.Parse(r.Text, a.secrets.Hide) {
 		if line.Frame == "" {
 			v.lines = append(v.lines, line)
@@ -135,6 +140,7 @@ func (a *action) look(ctx context.Context) (before, now *view, err error) {
 
 // remark notes what is amiss with a page, when it is first seen.
 func (a *action) remark(t *tab, before, now *view) error {
+	a.reportAlerts(now)
 	for _, note := range now.notes {
 		if before == nil || !slices.Contains(before.notes, note) || a.Kind == Read || a.Kind == Snapshot {
 			a.thread.note("%s", note)

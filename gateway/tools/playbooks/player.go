@@ -72,6 +72,9 @@ func (s *Service) cue(ctx context.Context, run db.Run, said string) (*turns.Cue,
 	if err != nil {
 		return nil, err
 	}
+	if resultOf(last).Setback == computer.Unanswered && p.waitsNext() {
+		return p.next()
+	}
 	if status, reason := verdict(last); status != "" {
 		return p.halt(status, reason), nil
 	}
@@ -83,6 +86,11 @@ func (s *Service) cue(ctx context.Context, run db.Run, said string) (*turns.Cue,
 		return p.finish(), err
 	}
 	return p.next()
+}
+
+// waitsNext says whether the next step is a wait, whose result will tell how a slow request ended.
+func (p play) waitsNext() bool {
+	return int(p.Begun) < len(p.recipe.Steps) && strings.HasPrefix(p.recipe.Steps[p.Begun].Do, "wait")
 }
 
 // open takes the first step. The history says so, lest an agent that later retries the turn do it all again.

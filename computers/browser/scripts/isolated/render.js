@@ -33,6 +33,9 @@ const STRUCK = { start: "\x0e", end: "\x0f" };
  * @property {Set<Element>} generators the elements of its root that may have generated text
  * @property {RowGroup} rows
  * @property {List} [list]
+ * @property {Pane} [pane] the nearest box that scrolls or clips it
+ * @property {"" | "flow" | "overflow" | "whole"} [hiding] what an ancestor hides: all that is not positioned, all that
+ *   is not fixed, or everything
  */
 
 class Rendering {
@@ -42,6 +45,7 @@ class Rendering {
   prefix = "";
   controls = 0;
   rows = 0;
+  visibility = new Visibility();
   /** @type {Map<Document | ShadowRoot, Set<Element>>} */
   generators = new Map();
 
@@ -93,7 +97,7 @@ class Rendering {
 
   /** @type {(el: Element, setting: Setting) => void} */
   children(el, setting) {
-    const speaks = setting.visible && !setting.muted;
+    const speaks = setting.visible && !setting.muted && !setting.hiding;
     const generates = speaks && setting.generators.has(el);
     if (generates) this.words(shownGeneratedText(el, "::before"), setting);
     // The children of a host or a slot belong to another root.
@@ -101,9 +105,18 @@ class Rendering {
     const inner = root ? { ...setting, generators: this.generatorsOf(root) } : setting;
     for (const child of setting.amongCells ? inColumnOrder(childrenOf(el)) : childrenOf(el)) {
       if (child instanceof Element) this.element(child, inner);
-      else if (child instanceof Text && speaks) this.text(child.data, setting);
+      else if (child instanceof Text && speaks) this.text(this.seenOf(child, el, setting), setting);
     }
     if (generates) this.words(shownGeneratedText(el, "::after"), setting);
+  }
+
+  /**
+   * A node's text if it can be seen, and else only the room that it takes.
+   * @type {(node: Text, el: Element, setting: Setting) => string}
+   */
+  seenOf(node, el, setting) {
+    const text = node.data;
+    return !/\S/.test(text) || this.visibility.shows(node, el, setting) ? text : text.replace(/\S+/g, "");
   }
 
   /** @type {(text: string, setting: Setting) => void} */
@@ -143,6 +156,7 @@ class Rendering {
     const stated = attributed ? (attr(el, "role") ?? "") : "";
     const boxed = display.startsWith("inline-");
     setting.struck = (outer.struck && !boxed) || (!outer.muted && isStruck(tag, style));
+    if (!outer.muted && !LEAVES.has(tag)) this.visibility.enter(el, tag, style, setting);
     setting.inCode ||= tag === "pre";
     if (groupsRows(tag, stated)) setting.rows = new RowGroup();
     if (LISTS.has(tag)) setting.list = new List(el, outer.list);
@@ -258,7 +272,7 @@ class Rendering {
     if (certainty) this.write("\u200b");
     const start = this.pieces.length;
     const controls = this.controls;
-    if (tag === "img" && !setting.muted && tidy(attr(el, "alt"))) this.write(` (image: ${tidy(attr(el, "alt"))}) `);
+    if (tag === "img" && !setting.muted && !setting.hiding && tidy(attr(el, "alt"))) this.write(` (image: ${tidy(attr(el, "alt"))}) `);
     if (!LEAVES.has(tag)) this.children(el, setting);
     if (!certainty) return;
 
@@ -287,6 +301,8 @@ function render({ first, known }) {
   numberFrom(first, known);
   const rendering = new Rendering();
   rendering.page();
+  if (rendering.visibility.awaitsScroll) rendering.write("\n(Text further down is transparent, and may appear once it is scrolled to.)");
   const status = navigationTiming()?.responseStatus ?? 0;
-  return { text: String(rendering), title: field(document.title), status, loading: isArriving(), next: nextRef };
+  const title = field(document.title);
+  return { text: String(rendering), title, status, loading: isArriving(), alerts: recentAlerts(), next: nextRef };
 }

@@ -30,6 +30,7 @@ function connectHooks(hello) {
 function beginAction() {
   downloadAsked = false;
   actionStart = performance.now();
+  watchAlerts();
   wire?.dispatchEvent(new Event("act"));
 }
 
