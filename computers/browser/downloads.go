@@ -2,7 +2,6 @@ package browser
 
 import (
 	"context"
-	"crypto/rand"
 	"io"
 	"net"
 	"os"
@@ -11,8 +10,6 @@ import (
 	"time"
 
 	cdpbrowser "github.com/chromedp/cdproto/browser"
-	cdpio "github.com/chromedp/cdproto/io"
-	"github.com/chromedp/cdproto/page"
 
 	"openbot/computers/browser/devtools"
 	"openbot/computers/link"
@@ -175,60 +172,65 @@ func (b *browser) discard(_ context.Context, id string) (struct{}, error) {
 	return struct{}{}, nil
 }
 
-func (a *action) savePDF(ctx context.Context) error {
-	t, err := a.page()
-	if err != nil {
-		return err
-	}
-	// Nothing can be painted over in a PDF.
-	if hidden, err := a.hiddenBoxes(ctx, t, &view{}); err != nil {
-		return err
-	} else if len(hidden) > 0 {
-		return link.Errorf(link.Invalid, "This page shows a secret, or a frame that the rules refuse, so it cannot be saved as a PDF.")
-	}
-	ctx, cancel := context.WithTimeout(ctx, a.NavigationTimeout)
-	defer cancel()
-	address := t.main.address()
-	printed, err := devtools.Call(ctx, t.session, page.PrintToPDF, page.PrintToPDFParams{PrintBackground: new(true), TransferMode: page.PrintToPDFTransferModeReturnAsStream})
-	if err != nil {
-		return link.Errorf(link.Failed, "The page could not be printed: %v", err)
-	}
-	defer devtools.Send(t.session, cdpio.Close, cdpio.CloseParams{Handle: printed.Stream})
-	if t.main.address() != address {
-		return errMoved
-	}
-	d := a.addDownload(a.thread, rand.Text(), a.pdfName(t), address)
-	if d.Bytes, err = saveStream(ctx, t.session, printed.Stream, d.path); err != nil {
-		a.forgetFile(d)
-		return err
-	}
-	d.done = true
-	return nil
+// The calls by which a download arrives that ends outside any action: a slow one, or a person's.
+const (
+	// Downloading is the browser's call to the server when a download begins. The server calls Collect before it answers.
+	Downloading link.Method[Download, struct{}] = "browser.downloading"
+	// Collect waits for the end of a download by id. It returns the file for Take, an empty
+	// one if an action's outcome has had it, or an error that says why it was not kept.
+	Collect link.Method[string, File] = "browser.collect"
+	// Tell shows a line on a thread's screen.
+	Tell link.Method[Status, struct{}] = "browser.tell"
+)
+
+// Download names a download that has begun.
+type Download struct{ Thread, ID string }
+
+// Status is a line for a thread's screen.
+type Status struct{ Thread, Text string }
+
+// downloadLimit is how long a download may keep its browser running.
+const downloadLimit = time.Hour
+
+// follow has the server wait for a download.
+func (b *browser) follow(d *transfer) {
+	b.followed[d.ID] = d
+	d.thread.status = "Downloading " + d.Name + "…"
+	begun := Download{Thread: d.thread.id, ID: d.ID}
+	go func() {
+		_, _ = Downloading.Call(b.life, b.server, begun) // if it fails, the thread's next outcome has the file
+		b.Do(func() { delete(b.followed, begun.ID) })
+	}()
 }
 
-func (a *action) pdfName(t *tab) string {
-	if t.title == "" {
-		return "page.pdf"
+func (b *browser) collect(ctx context.Context, id string) (File, error) {
+	d := b.followed[id]
+	if d == nil {
+		return File{}, nil
 	}
-	return a.shown(t.title, 80) + ".pdf"
+	unclaimed := func() bool { return slices.Contains(d.thread.downloads, d) }
+	// An action that is under way reports the download itself.
+	ended := b.Within(ctx, downloadLimit, func() bool { return !unclaimed() || d.done && !d.thread.busy })
+	switch {
+	case ctx.Err() != nil:
+		return File{}, ctx.Err()
+	case !ended:
+		b.dropDownload(d, link.Errorf(link.Failed, "It did not end within an hour."))
+	case unclaimed() && b.handOver(ctx, d):
+		b.Wake()
+		return d.File, nil
+	}
+	b.Wake()
+	if d.failure != nil {
+		return File{}, link.Errorf(link.Failed, "The download %s was not kept. %v", d.Name, d.failure)
+	}
+	return File{}, nil
 }
 
-func saveStream(ctx context.Context, s devtools.Session, stream cdpio.StreamHandle, path string) (size int64, err error) {
-	file, err := os.Create(path)
-	if err != nil {
-		return 0, err
+func (b *browser) tell(_ context.Context, status Status) (struct{}, error) {
+	if th := b.threads[status.Thread]; th != nil {
+		th.status = status.Text
+		b.Wake()
 	}
-	defer file.Close()
-	for chunk := (cdpio.ReadResult{}); !chunk.EOF; {
-		if chunk, err = devtools.Call(ctx, s, cdpio.Read, cdpio.ReadParams{Handle: stream, Size: 1 << 20}); err != nil {
-			return 0, err
-		}
-		if size += int64(len(chunk.Data)); size > maxFileBytes {
-			return 0, errTooLarge
-		}
-		if _, err := file.Write(chunk.Data); err != nil {
-			return 0, err
-		}
-	}
-	return size, file.Close()
+	return struct{}{}, nil
 }

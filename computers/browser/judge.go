@@ -3,6 +3,8 @@ package browser
 import (
 	"cmp"
 	"context"
+	"net"
+	"net/http"
 	"net/url"
 	"strings"
 
@@ -186,4 +188,16 @@ func portOf(u *url.URL) string {
 		return "443"
 	}
 	return cmp.Or(u.Port(), "80")
+}
+
+func isWrite(method string) bool {
+	return method != http.MethodGet && method != http.MethodHead && method != http.MethodOptions
+}
+
+func hostPort(address string) string {
+	u, err := url.Parse(address)
+	if err != nil {
+		return ""
+	}
+	return net.JoinHostPort(u.Hostname(), portOf(u))
 }

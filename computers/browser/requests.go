@@ -272,3 +272,28 @@ func (log *requestLog) noteOn(x *exchange, later []*exchange) note {
 	}
 	return note{text, setback}
 }
+
+// followTraffic keeps the proxy's table of requests up to date.
+func (b *browser) followTraffic() {
+	type leaving struct {
+		request
+		Request struct {
+			URL    string `json:"url"`
+			Method string `json:"method"`
+		} `json:"request"`
+	}
+	devtools.On(b.Conn, cdp.Event[leaving]{Method: network.RequestWillBeSent.Method}, func(_ devtools.Session, e *leaving) {
+		if f := b.frames[e.FrameID]; f != nil && e.Type != network.ResourceTypeDocument {
+			b.beginRequest(e.ID, f, e.Request.Method, e.Request.URL, false)
+		}
+	})
+	b.Traffic.Follow(b.Conn)
+}
+
+func (b *browser) beginRequest(id network.RequestID, f *frame, method, address string, document bool) {
+	commits := f.commits
+	b.Traffic.Begin(id, hostPort(address), isWrite(method), func() bool {
+		since := f.commits - commits
+		return b.frames[f.id] != f || since > 1 || since == 1 && !document
+	})
+}

@@ -29,15 +29,17 @@ const (
 var (
 	//go:embed scripts/hooks.js
 	hooksScript string
-	//go:embed scripts/isolated/*.js
+	//go:embed scripts/isolated/*.js scripts/isolated/*/*.js
 	isolatedFiles embed.FS
 )
 
-// isolatedScript joins the files in one scope. They go by name, and start.js, which runs at once, must come last.
+// isolatedScript joins the files in one scope: the subfolders' first, and then the others by name.
+// start.js, which runs at once, must come last.
 var isolatedScript = sync.OnceValue(func() string {
 	var script strings.Builder
-	names, _ := fs.Glob(isolatedFiles, "scripts/isolated/*.js")
-	for _, name := range names {
+	inner, _ := fs.Glob(isolatedFiles, "scripts/isolated/*/*.js")
+	outer, _ := fs.Glob(isolatedFiles, "scripts/isolated/*.js")
+	for _, name := range append(inner, outer...) {
 		source, _ := isolatedFiles.ReadFile(name)
 		script.Write(source)
 	}

@@ -15,8 +15,10 @@ import (
 	"github.com/chromedp/cdproto/target"
 
 	"openbot/computers/browser/chromium"
+	"openbot/computers/browser/cookies"
 	"openbot/computers/browser/devtools"
 	"openbot/computers/browser/secrets"
+	"openbot/computers/browser/traffic"
 	"openbot/computers/link"
 )
 
@@ -30,7 +32,7 @@ type Config struct {
 	// Failure, if set, says why the proxy's last connection to a host:port failed, or nil if it did not.
 	Failure func(hostport string) error
 	// Traffic, if set, is kept up to date for the proxy.
-	Traffic *Traffic
+	Traffic *traffic.Table
 
 	NavigationTimeout time.Duration // 30 s if zero
 	ActionTimeout     time.Duration // 10 s if zero
@@ -67,7 +69,7 @@ type browser struct {
 func Serve(ctx context.Context, conn *link.Conn, config Config) error {
 	config.NavigationTimeout = cmp.Or(config.NavigationTimeout, 30*time.Second)
 	config.ActionTimeout = cmp.Or(config.ActionTimeout, 10*time.Second)
-	config.Traffic = cmp.Or(config.Traffic, new(Traffic))
+	config.Traffic = cmp.Or(config.Traffic, new(traffic.Table))
 	process, err := chromium.Start(ctx, chromium.Options{
 		Executable: config.Executable, Profile: config.Profile, Proxy: config.Proxy, Full: config.Full, CA: config.CA, Width: Width, Height: Height,
 	})
@@ -98,7 +100,7 @@ func Serve(ctx context.Context, conn *link.Conn, config Config) error {
 	default:
 	}
 	cancel()
-	b.Do(func() { b.saveCookies(context.WithoutCancel(ctx)) })
+	b.Do(func() { b.jar().Save(context.WithoutCancel(ctx)) })
 	process.Stop()
 	return nil
 }
@@ -130,7 +132,7 @@ func (b *browser) setUp(ctx context.Context) error {
 	if _, err := judging.Wait(ctx, nil); err != nil {
 		return err
 	}
-	return b.restoreCookies(ctx)
+	return b.jar().Restore(ctx)
 }
 
 func (b *browser) handle(conn *link.Conn) {
@@ -161,5 +163,32 @@ func locked[In, Out any](b *browser, handler func(context.Context, In) (Out, err
 			err = &link.Error{Code: link.CodeOf(err), Message: b.shown(err.Error(), maxMessage)}
 		}
 		return out, err
+	}
+}
+
+const (
+	cookieDelay    = 500 * time.Millisecond
+	cookieInterval = 15 * time.Second
+)
+
+func (b *browser) jar() cookies.Jar {
+	return cookies.Jar{Path: filepath.Join(b.Profile, "Cookies.json"), Browser: b.root, Timeout: b.ActionTimeout}
+}
+
+// keepCookies saves the cookies soon after each use of the browser, and now and then for what pages do alone.
+func (b *browser) keepCookies(ctx context.Context) {
+	for {
+		b.Within(ctx, cookieInterval, func() bool { return b.cookiesDue })
+		b.Aside(func() {
+			select {
+			case <-time.After(cookieDelay):
+			case <-ctx.Done():
+			}
+		})
+		if ctx.Err() != nil {
+			return
+		}
+		b.cookiesDue = false
+		b.jar().Save(ctx)
 	}
 }

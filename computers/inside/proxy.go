@@ -15,7 +15,7 @@ import (
 	"golang.org/x/net/http/httpguts"
 
 	"openbot/computers"
-	"openbot/computers/browser"
+	"openbot/computers/browser/traffic"
 	"openbot/computers/link"
 )
 
@@ -38,7 +38,7 @@ type proxy struct {
 	// no client gets a connection that was judged for another.
 	transports sync.Map
 
-	traffic browser.Traffic
+	traffic traffic.Table
 
 	mu       sync.Mutex
 	failures map[string]error
