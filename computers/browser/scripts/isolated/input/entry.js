@@ -14,7 +14,8 @@ function boxesFrom(el, length) {
   return row.length === length && row.every(isBox) ? row : [el];
 }
 
-const execCommand = native(Document.prototype, "execCommand");
+/** @type {(on: Document, command: string, dialog?: boolean, value?: string) => boolean} */
+const execCommand = (on, command, dialog, value) => Document.prototype.execCommand.call(on, command, dialog, value);
 
 /**
  * Replaces the text of a field as typing would, or gives each of several boxes one character.
