@@ -10,6 +10,7 @@ import (
 
 	"openbot/db"
 	"openbot/db/dbtest"
+	"openbot/db/embedded"
 )
 
 func TestMain(m *testing.M) { dbtest.Main(m) }
@@ -17,9 +18,9 @@ func TestMain(m *testing.M) { dbtest.Main(m) }
 func TestClusterKeepsItsDataInADeepPrivateFolder(t *testing.T) {
 	dir := filepath.Join(t.TempDir(), strings.Repeat("deep", 40))
 	for _, id := range []string{"first", "second"} {
-		cluster, err := db.StartCluster(t.Context(), dir)
+		cluster, err := embedded.StartCluster(t.Context(), dir)
 		require.NoError(t, err)
-		store, err := db.Open(t.Context(), db.ClusterConfig(dir))
+		store, err := db.Open(t.Context(), embedded.ClusterConfig(dir))
 		require.NoError(t, err)
 		deployment, err := store.DeploymentFix(t.Context(), db.DeploymentFixParams{ID: id, Driver: "local"})
 		store.Close()

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"slices"
 
-	"openbot/gateway/replicas"
+	"openbot/gateway/ops/replicas"
 )
 
 // Family is a kind of tool, which a Bot's owner can withhold as a whole.

@@ -13,11 +13,11 @@ import (
 	"openbot/db"
 	"openbot/gateway/approvals"
 	"openbot/gateway/audit"
-	"openbot/gateway/disk"
+	"openbot/gateway/ops/disk"
+	"openbot/gateway/ops/replicas"
+	"openbot/gateway/ops/telemetry"
 	"openbot/gateway/pause"
 	"openbot/gateway/policy"
-	"openbot/gateway/replicas"
-	"openbot/gateway/telemetry"
 	"openbot/gateway/vault"
 )
 

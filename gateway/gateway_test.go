@@ -19,7 +19,7 @@ import (
 	"openbot/gateway/gatewaytest"
 	"openbot/gateway/pause"
 	"openbot/gateway/policy"
-	"openbot/gateway/tools/people"
+	"openbot/gateway/tools/escalation"
 	"openbot/gateway/vault"
 )
 
@@ -47,7 +47,7 @@ func newBench(t testing.TB) *bench {
 
 func (b *bench) replica(store *db.Store) *gateway.Gateway {
 	g := gatewaytest.New(b.t, store)
-	g.Register(people.Family())
+	g.Register(escalation.Family())
 	press := gateway.NewTool("press", "", func(ctx context.Context, job *gateway.Job, args struct {
 		Buttons []string       `json:"buttons"`
 		Text    string         `json:"text,omitempty"`
@@ -167,7 +167,7 @@ func TestAWithheldFamilyIsNeitherOfferedNorUsable(t *testing.T) {
 	b.caller.Bot.Withheld = []string{"buttons"}
 	tools, _, err := b.Offer(t.Context(), b.caller)
 	require.NoError(t, err)
-	assert.Len(t, tools, len(people.Family().Tools))
+	assert.Len(t, tools, len(escalation.Family().Tools))
 	assert.Equal(t, gateway.Refused, b.do(b.call("Go")).Status)
 	assert.Equal(t, "computer.action_refused", b.trail("event_type"))
 }

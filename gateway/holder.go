@@ -5,8 +5,8 @@ import (
 	"errors"
 	"io"
 
-	"openbot/gateway/fault"
-	"openbot/gateway/replicas"
+	"openbot/gateway/base/fault"
+	"openbot/gateway/ops/replicas"
 )
 
 // errand is a call as it goes to the replica that makes it.

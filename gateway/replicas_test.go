@@ -15,7 +15,7 @@ import (
 	"openbot/db/dbtest"
 	"openbot/gateway"
 	"openbot/gateway/approvals"
-	"openbot/gateway/replicas"
+	"openbot/gateway/ops/replicas"
 )
 
 func TestACountHoldsUnderConcurrentCallsOnSeveralReplicas(t *testing.T) {

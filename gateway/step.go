@@ -7,9 +7,9 @@ import (
 
 	"openbot/gateway/approvals"
 	"openbot/gateway/audit"
+	"openbot/gateway/ops/replicas"
+	"openbot/gateway/ops/telemetry"
 	"openbot/gateway/policy"
-	"openbot/gateway/replicas"
-	"openbot/gateway/telemetry"
 )
 
 // Step is one thing that a tool does.

@@ -7,7 +7,7 @@ import (
 	"log/slog"
 
 	"openbot/gateway/audit"
-	"openbot/gateway/fault"
+	"openbot/gateway/base/fault"
 	"openbot/gateway/pause"
 )
 

@@ -22,7 +22,7 @@ import (
 	"openbot/db/dbtest"
 	"openbot/gateway"
 	"openbot/gateway/approvals"
-	"openbot/gateway/fault"
+	"openbot/gateway/base/fault"
 	"openbot/gateway/gatewaytest"
 	"openbot/gateway/pause"
 	"openbot/gateway/policy"

@@ -5,15 +5,15 @@ import (
 
 	"github.com/labstack/echo/v4"
 
-	"openbot/gateway/accounts"
-	"openbot/gateway/tools/mcp"
+	"openbot/gateway/people/accounts"
+	"openbot/gateway/tools/connectors"
 	"openbot/views"
 )
 
 // Accounts lets people connect their own accounts at outside services.
 type Accounts struct {
 	Accounts *accounts.Service
-	MCP      *mcp.Service
+	MCP      *connectors.Service
 }
 
 // Routes registers the group.

@@ -9,7 +9,7 @@ import (
 	_ "time/tzdata" // The image has no zone files.
 
 	"openbot/gateway/audit"
-	"openbot/gateway/fault"
+	"openbot/gateway/base/fault"
 )
 
 // auditQuery reads the parameters that the page, its exports and the API share.

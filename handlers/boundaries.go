@@ -12,8 +12,8 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"openbot/gateway/audit"
+	"openbot/gateway/base/fault"
 	"openbot/gateway/egress"
-	"openbot/gateway/fault"
 	"openbot/gateway/policy"
 	"openbot/views"
 )

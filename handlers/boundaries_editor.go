@@ -11,7 +11,7 @@ import (
 
 	"github.com/labstack/echo/v4"
 
-	"openbot/gateway/fault"
+	"openbot/gateway/base/fault"
 	"openbot/gateway/policy"
 	"openbot/views"
 )

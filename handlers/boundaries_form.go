@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"openbot/gateway/fault"
+	"openbot/gateway/base/fault"
 	"openbot/gateway/policy"
 	"openbot/views"
 )

@@ -14,8 +14,8 @@ import (
 	"openbot/db"
 	"openbot/gateway"
 	"openbot/gateway/approvals"
+	"openbot/gateway/base/fault"
 	"openbot/gateway/coworkers/channels"
-	"openbot/gateway/fault"
 	"openbot/gateway/tools/computer"
 	"openbot/views"
 )

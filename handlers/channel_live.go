@@ -10,8 +10,8 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"openbot/db"
+	"openbot/gateway/base/fault"
 	"openbot/gateway/coworkers/channels"
-	"openbot/gateway/fault"
 	"openbot/gateway/tools/computer"
 	"openbot/views"
 )

@@ -12,7 +12,7 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"openbot/db"
-	"openbot/gateway/fault"
+	"openbot/gateway/base/fault"
 	"openbot/gateway/tools/components"
 	"openbot/views"
 )

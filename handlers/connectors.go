@@ -10,8 +10,8 @@ import (
 	"github.com/a-h/templ"
 	"github.com/labstack/echo/v4"
 
-	"openbot/gateway/accounts"
-	"openbot/gateway/fault"
+	"openbot/gateway/base/fault"
+	"openbot/gateway/people/accounts"
 	"openbot/gateway/tools/knowledge"
 	"openbot/views"
 )

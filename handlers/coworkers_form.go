@@ -10,9 +10,9 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"openbot/db"
+	"openbot/gateway/base/fault"
 	"openbot/gateway/coworkers/roster"
 	"openbot/gateway/egress"
-	"openbot/gateway/fault"
 	"openbot/views"
 )
 

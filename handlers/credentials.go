@@ -8,7 +8,7 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"openbot/db"
-	"openbot/gateway/fault"
+	"openbot/gateway/base/fault"
 	"openbot/gateway/vault"
 	"openbot/views"
 )

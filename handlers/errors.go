@@ -14,8 +14,8 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"openbot/db"
-	"openbot/gateway/disk"
-	"openbot/gateway/fault"
+	"openbot/gateway/base/fault"
+	"openbot/gateway/ops/disk"
 	"openbot/views"
 )
 

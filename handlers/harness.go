@@ -7,7 +7,7 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"openbot/gateway"
-	"openbot/gateway/coworkers/harness"
+	"openbot/gateway/coworkers/mcpserver"
 	"openbot/gateway/tools/computer"
 	"openbot/views"
 )
@@ -15,12 +15,12 @@ import (
 // Harness serves each Bot's tools as an MCP server, and the screen of the thread in which they act.
 type Harness struct {
 	Wheel
-	Endpoint *harness.Endpoint
+	Endpoint *mcpserver.Endpoint
 }
 
 // Routes registers the group.
 func (h Harness) Routes(r *Router) {
-	r.SignedIn.Limit(harness.MaxRequest).POST("/mcp/bots/:bot", h.with(h.serve))
+	r.SignedIn.Limit(mcpserver.MaxRequest).POST("/mcp/bots/:bot", h.with(h.serve))
 
 	screen := views.HarnessPath + "/:bot"
 	r.SignedIn.GET(views.HarnessPath, h.list)

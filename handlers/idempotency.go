@@ -13,7 +13,7 @@ import (
 
 	"github.com/labstack/echo/v4"
 
-	"openbot/gateway/fault"
+	"openbot/gateway/base/fault"
 	"openbot/gateway/idempotency"
 )
 

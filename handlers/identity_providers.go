@@ -8,8 +8,8 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"openbot/db"
-	"openbot/gateway/directory"
 	"openbot/gateway/egress"
+	"openbot/gateway/people/directory"
 	"openbot/handlers/auth/idp"
 	"openbot/handlers/auth/scim"
 	"openbot/views"

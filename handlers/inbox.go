@@ -10,7 +10,7 @@ import (
 
 	"openbot/gateway"
 	"openbot/gateway/approvals"
-	"openbot/gateway/fault"
+	"openbot/gateway/base/fault"
 	"openbot/views"
 )
 

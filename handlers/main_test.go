@@ -30,7 +30,7 @@ import (
 	"openbot/gateway/egress"
 	"openbot/gateway/gatewaytest"
 	"openbot/gateway/tools/computer"
-	"openbot/gateway/tools/people"
+	"openbot/gateway/tools/escalation"
 	"openbot/handlers"
 	"openbot/handlers/handlertest"
 	"openbot/views"
@@ -63,7 +63,7 @@ func newProduct(t *testing.T) product {
 	machines, err := computer.New(ctx, g, guard, computers.Config{Driver: computertest.Driver(t)}, computers.Settings{})
 	require.NoError(t, err)
 	t.Cleanup(machines.Close)
-	g.Register(append(machines.Families(), people.Family())...)
+	g.Register(append(machines.Families(), escalation.Family())...)
 
 	bots := roster.New(store, g.Audit)
 	require.NoError(t, bots.Sync(ctx, "test", &tenant.Package{

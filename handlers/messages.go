@@ -11,10 +11,10 @@ import (
 
 	"openbot/db"
 	"openbot/gateway"
+	"openbot/gateway/base/fault"
 	"openbot/gateway/coworkers/channels"
 	"openbot/gateway/coworkers/routing"
 	"openbot/gateway/coworkers/turns"
-	"openbot/gateway/fault"
 	"openbot/gateway/tools/computer"
 )
 

@@ -12,9 +12,9 @@ import (
 	"github.com/labstack/echo/v4/middleware"
 
 	"openbot/db"
-	"openbot/gateway/disk"
-	"openbot/gateway/fault"
-	"openbot/gateway/telemetry"
+	"openbot/gateway/base/fault"
+	"openbot/gateway/ops/disk"
+	"openbot/gateway/ops/telemetry"
 	"openbot/gateway/tools/computer"
 	"openbot/handlers/auth"
 	"openbot/views"

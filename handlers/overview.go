@@ -11,9 +11,9 @@ import (
 
 	"openbot/db"
 	"openbot/gateway"
+	"openbot/gateway/base/fault"
 	"openbot/gateway/coworkers/builtin"
 	"openbot/gateway/coworkers/roster"
-	"openbot/gateway/fault"
 	"openbot/gateway/pause"
 	"openbot/gateway/tools/computer"
 	"openbot/views"

@@ -9,8 +9,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"openbot/db/dbtest"
-	"openbot/gateway/directory"
 	"openbot/gateway/gatewaytest"
+	"openbot/gateway/people/directory"
 	"openbot/handlers"
 	"openbot/handlers/handlertest"
 )

@@ -9,17 +9,17 @@ import (
 
 	"github.com/labstack/echo/v4"
 
-	"openbot/gateway/accounts"
+	"openbot/gateway/base/fault"
 	"openbot/gateway/coworkers/roster"
 	"openbot/gateway/egress"
-	"openbot/gateway/fault"
-	"openbot/gateway/tools/mcp"
+	"openbot/gateway/people/accounts"
+	"openbot/gateway/tools/connectors"
 	"openbot/views"
 )
 
 // Plugins serves the connectors and their grants to administrators.
 type Plugins struct {
-	MCP      *mcp.Service
+	MCP      *connectors.Service
 	Accounts *accounts.Service
 	Roster   *roster.Roster
 	Guard    *egress.Guard
@@ -28,7 +28,9 @@ type Plugins struct {
 // Routes registers the group.
 func (h Plugins) Routes(r *Router) {
 	r.Auditor.GET("/admin/plugins", h.list)
-	r.Admin.GET("/admin/plugins/new", func(c echo.Context) error { return h.form(c, http.StatusOK, views.PluginForm{Entry: mcp.EntryFor("")}) })
+	r.Admin.GET("/admin/plugins/new", func(c echo.Context) error {
+		return h.form(c, http.StatusOK, views.PluginForm{Entry: connectors.EntryFor("")})
+	})
 	r.Admin.POST("/admin/plugins", h.addByForm)
 	r.Admin.GET("/admin/plugins/:key", h.show)
 	r.Admin.POST("/admin/plugins/:key/access", h.with(h.accessByForm))
@@ -48,7 +50,7 @@ func (h Plugins) Routes(r *Router) {
 	r.Admin.DELETE("/api/admin/plugins/:key/tools/:name/grants/:bot", h.withTool(h.revokeByAPI))
 }
 
-func (h Plugins) with(handle func(echo.Context, *mcp.Server) error) echo.HandlerFunc {
+func (h Plugins) with(handle func(echo.Context, *connectors.Server) error) echo.HandlerFunc {
 	return func(c echo.Context) error {
 		server, err := h.MCP.Server(c.Param("key"))
 		if err != nil {
@@ -65,8 +67,8 @@ func (h Plugins) list(c echo.Context) error {
 // show is a server's page, or the form that adds it if it is only in the catalogue.
 func (h Plugins) show(c echo.Context) error {
 	server, err := h.MCP.Server(c.Param("key"))
-	if entry := mcp.EntryFor(c.Param("key")); err != nil && !entry.Custom() {
-		return h.form(c, http.StatusOK, views.PluginForm{Entry: entry, Draft: mcp.Draft{URL: entry.URL}})
+	if entry := connectors.EntryFor(c.Param("key")); err != nil && !entry.Custom() {
+		return h.form(c, http.StatusOK, views.PluginForm{Entry: entry, Draft: connectors.Draft{URL: entry.URL}})
 	} else if err != nil {
 		return err
 	}
@@ -101,21 +103,21 @@ func (h Plugins) form(c echo.Context, status int, form views.PluginForm) error {
 	return page(c, status, views.Page{Title: "Add a connector", Narrow: true}, views.PluginNew(form))
 }
 
-func pluginAccess(c echo.Context) mcp.Access {
-	return mcp.Access{Token: c.FormValue("token"), ClientID: c.FormValue("clientId"), ClientSecret: c.FormValue("clientSecret")}
+func pluginAccess(c echo.Context) connectors.Access {
+	return connectors.Access{Token: c.FormValue("token"), ClientID: c.FormValue("clientId"), ClientSecret: c.FormValue("clientSecret")}
 }
 
 func (h Plugins) addByForm(c echo.Context) error {
-	draft := mcp.Draft{ID: c.FormValue("id"), Title: c.FormValue("title"), URL: c.FormValue("url"), Auth: c.FormValue("auth"), Access: pluginAccess(c)}
+	draft := connectors.Draft{ID: c.FormValue("id"), Title: c.FormValue("title"), URL: c.FormValue("url"), Auth: c.FormValue("auth"), Access: pluginAccess(c)}
 	server, err := h.MCP.Add(ctx(c), person(c).ID, draft)
 	if err != nil {
 		status, problem := explain(c, err)
-		return h.form(c, status, views.PluginForm{Entry: mcp.EntryFor(c.FormValue("entry")), Draft: draft, Problem: problem, AllowHost: allowable(err)})
+		return h.form(c, status, views.PluginForm{Entry: connectors.EntryFor(c.FormValue("entry")), Draft: draft, Problem: problem, AllowHost: allowable(err)})
 	}
 	return redirect(c, views.PluginPath(server), server.Title+" is added. No coworker has its tools until you grant them.")
 }
 
-func (h Plugins) accessByForm(c echo.Context, server *mcp.Server) error {
+func (h Plugins) accessByForm(c echo.Context, server *connectors.Server) error {
 	if _, err := h.MCP.SetAccess(ctx(c), person(c).ID, server.ID, pluginAccess(c)); err != nil {
 		status, problem := explain(c, err)
 		return h.server(c, status, views.PluginPage{Server: server, FormProblem: problem})
@@ -123,7 +125,7 @@ func (h Plugins) accessByForm(c echo.Context, server *mcp.Server) error {
 	return redirect(c, views.PluginPath(server), "Saved. It is used from the next call on.")
 }
 
-func (h Plugins) refreshByForm(c echo.Context, server *mcp.Server) error {
+func (h Plugins) refreshByForm(c echo.Context, server *connectors.Server) error {
 	err := h.MCP.Refresh(ctx(c), person(c).ID, server.ID)
 	switch {
 	case err == nil:
@@ -136,7 +138,7 @@ func (h Plugins) refreshByForm(c echo.Context, server *mcp.Server) error {
 	return err
 }
 
-func (h Plugins) remove(c echo.Context, server *mcp.Server) error {
+func (h Plugins) remove(c echo.Context, server *connectors.Server) error {
 	if err := h.MCP.Remove(ctx(c), person(c).ID, server.ID); err != nil {
 		return err
 	}

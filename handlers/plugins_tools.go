@@ -7,12 +7,12 @@ import (
 
 	"github.com/labstack/echo/v4"
 
-	"openbot/gateway/tools/mcp"
+	"openbot/gateway/tools/connectors"
 	"openbot/views"
 )
 
-func (h Plugins) withTool(handle func(echo.Context, *mcp.Tool) error) echo.HandlerFunc {
-	return h.with(func(c echo.Context, server *mcp.Server) error {
+func (h Plugins) withTool(handle func(echo.Context, *connectors.Tool) error) echo.HandlerFunc {
+	return h.with(func(c echo.Context, server *connectors.Server) error {
 		tool, err := server.Tool(c.Param("name"))
 		if err != nil {
 			return err
@@ -21,7 +21,7 @@ func (h Plugins) withTool(handle func(echo.Context, *mcp.Tool) error) echo.Handl
 	})
 }
 
-func (h Plugins) showTool(c echo.Context, tool *mcp.Tool) error {
+func (h Plugins) showTool(c echo.Context, tool *connectors.Tool) error {
 	bots, err := h.Roster.List(ctx(c), person(c).ID)
 	if err != nil {
 		return err
@@ -30,7 +30,7 @@ func (h Plugins) showTool(c echo.Context, tool *mcp.Tool) error {
 }
 
 // setGrants grants a Bot the tools with the digests, and revokes those with the names.
-func (h Plugins) setGrants(c echo.Context, server *mcp.Server, botID string, digests, names []string) error {
+func (h Plugins) setGrants(c echo.Context, server *connectors.Server, botID string, digests, names []string) error {
 	bot, err := h.Roster.Get(ctx(c), person(c).ID, botID)
 	if err != nil {
 		return err
@@ -39,7 +39,7 @@ func (h Plugins) setGrants(c echo.Context, server *mcp.Server, botID string, dig
 }
 
 // grantsByForm applies only what the administrator changed, so that it undoes nobody else's work.
-func (h Plugins) grantsByForm(c echo.Context, server *mcp.Server) error {
+func (h Plugins) grantsByForm(c echo.Context, server *connectors.Server) error {
 	form, held := c.Request().PostForm, map[string]string{}
 	for _, value := range form["held"] {
 		digest, name, _ := strings.Cut(value, " ")
@@ -62,7 +62,7 @@ func (h Plugins) grantsByForm(c echo.Context, server *mcp.Server) error {
 }
 
 // grantByForm grants the definition whose digest was pressed, or else revokes.
-func (h Plugins) grantByForm(c echo.Context, tool *mcp.Tool) error {
+func (h Plugins) grantByForm(c echo.Context, tool *connectors.Tool) error {
 	grant, revoke, notice := c.Request().PostForm["digest"], []string(nil), "Granted."
 	if len(grant) == 0 {
 		revoke, notice = []string{tool.Name}, "Revoked."
@@ -76,7 +76,7 @@ func (h Plugins) grantByForm(c echo.Context, tool *mcp.Tool) error {
 	return redirect(c, views.PluginToolPath(tool), notice)
 }
 
-func (h Plugins) effectByForm(c echo.Context, tool *mcp.Tool) error {
+func (h Plugins) effectByForm(c echo.Context, tool *connectors.Tool) error {
 	if err := h.MCP.SetEffect(ctx(c), person(c).ID, tool.Server, c.FormValue("digest"), c.FormValue("effect")); err != nil {
 		return err
 	}

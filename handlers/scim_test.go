@@ -11,8 +11,8 @@ import (
 
 	"openbot/db"
 	"openbot/db/dbtest"
-	"openbot/gateway/directory"
 	"openbot/gateway/gatewaytest"
+	"openbot/gateway/people/directory"
 	"openbot/handlers"
 	"openbot/handlers/auth"
 	"openbot/handlers/auth/scim"

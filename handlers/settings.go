@@ -9,8 +9,8 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"openbot/db"
-	"openbot/gateway/directory"
-	"openbot/gateway/fault"
+	"openbot/gateway/base/fault"
+	"openbot/gateway/people/directory"
 	"openbot/handlers/auth"
 	"openbot/views"
 )

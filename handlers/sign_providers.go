@@ -5,8 +5,8 @@ import (
 
 	"github.com/labstack/echo/v4"
 
-	"openbot/gateway/directory"
-	"openbot/gateway/fault"
+	"openbot/gateway/base/fault"
+	"openbot/gateway/people/directory"
 	"openbot/handlers/auth"
 	"openbot/handlers/auth/idp"
 	"openbot/views"

@@ -8,8 +8,8 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"openbot/db"
+	"openbot/gateway/base/fault"
 	"openbot/gateway/coworkers/skills"
-	"openbot/gateway/fault"
 	"openbot/views"
 )
 

@@ -11,9 +11,9 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"openbot/db"
+	"openbot/gateway/base/fault"
 	"openbot/gateway/coworkers/builtin"
 	"openbot/gateway/coworkers/usage"
-	"openbot/gateway/fault"
 	"openbot/views"
 )
 

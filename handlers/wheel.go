@@ -6,7 +6,7 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"openbot/gateway"
-	"openbot/gateway/fault"
+	"openbot/gateway/base/fault"
 	"openbot/gateway/tools/computer"
 )
 

@@ -6,20 +6,20 @@ import (
 	"strings"
 
 	"openbot/db"
-	"openbot/gateway/accounts"
-	"openbot/gateway/tools/mcp"
+	"openbot/gateway/people/accounts"
+	"openbot/gateway/tools/connectors"
 )
 
 // PluginForm is a connector to add, as it was typed.
 type PluginForm struct {
-	Entry                           mcp.Entry
-	Draft                           mcp.Draft
+	Entry                           connectors.Entry
+	Draft                           connectors.Draft
 	RedirectURL, Problem, AllowHost string
 }
 
 // PluginPage is a connector, with the grants of the Bot whose id is Chosen.
 type PluginPage struct {
-	*mcp.Server
+	*connectors.Server
 	Bots []db.Bot
 	// Account is the viewer's own, where people have their own.
 	Account                                     accounts.Account
@@ -31,10 +31,10 @@ func (p PluginPage) bot() db.Bot {
 }
 
 // PluginPath is the address of a connector's page.
-func PluginPath(server *mcp.Server) string { return "/admin/plugins/" + server.ID }
+func PluginPath(server *connectors.Server) string { return "/admin/plugins/" + server.ID }
 
 // PluginToolPath is the address of a tool's page. It has the tool's own name, if that is fit for one.
-func PluginToolPath(tool *mcp.Tool) string {
+func PluginToolPath(tool *connectors.Tool) string {
 	name := tool.Offered
 	if strings.HasSuffix(name, "__"+tool.Name) {
 		name = tool.Name
@@ -43,15 +43,15 @@ func PluginToolPath(tool *mcp.Tool) string {
 }
 
 var pluginAuths = map[string]struct{ title, about string }{
-	mcp.AuthNone:   {"No sign-in", "The server is open to this deployment."},
-	mcp.AuthBearer: {"One token", "Every coworker acts with the same access."},
-	mcp.AuthOAuth:  {"Each person's account", "A coworker sees what its person may see."},
+	connectors.AuthNone:   {"No sign-in", "The server is open to this deployment."},
+	connectors.AuthBearer: {"One token", "Every coworker acts with the same access."},
+	connectors.AuthOAuth:  {"Each person's account", "A coworker sees what its person may see."},
 }
 
 func (f PluginForm) auth() string { return cmp.Or(f.Draft.Auth, f.Entry.Auths[0]) }
 
 // pluginTally counts a server's listed tools, and its grants that hold and that have lapsed. With a Bot's id it counts only that Bot's.
-func pluginTally(server *mcp.Server, bot string) (tools, held, lapsed int) {
+func pluginTally(server *connectors.Server, bot string) (tools, held, lapsed int) {
 	for _, tool := range server.Tools {
 		if !tool.Withdrawn {
 			tools++
@@ -69,20 +69,20 @@ func pluginTally(server *mcp.Server, bot string) (tools, held, lapsed int) {
 	return tools, held, lapsed
 }
 
-func pluginLapsed(server *mcp.Server) []*mcp.Tool {
-	return slices.DeleteFunc(slices.Clone(server.Tools), func(tool *mcp.Tool) bool {
+func pluginLapsed(server *connectors.Server) []*connectors.Tool {
+	return slices.DeleteFunc(slices.Clone(server.Tools), func(tool *connectors.Tool) bool {
 		return !slices.ContainsFunc(tool.Grants, func(grant db.McpGrant) bool { return !tool.Holds(grant) })
 	})
 }
 
-func pluginsOnOffer(added []*mcp.Server) []mcp.Entry {
-	return slices.DeleteFunc(slices.Clone(mcp.Catalogue), func(entry mcp.Entry) bool {
-		return slices.ContainsFunc(added, func(server *mcp.Server) bool { return server.ID == entry.Key })
+func pluginsOnOffer(added []*connectors.Server) []connectors.Entry {
+	return slices.DeleteFunc(slices.Clone(connectors.Catalogue), func(entry connectors.Entry) bool {
+		return slices.ContainsFunc(added, func(server *connectors.Server) bool { return server.ID == entry.Key })
 	})
 }
 
 // byGrant divides Bots into those that have a grant of the tool, even a lapsed one, and the others.
-func byGrant(tool *mcp.Tool, bots []db.Bot) (holders, others []db.Bot) {
+func byGrant(tool *connectors.Tool, bots []db.Bot) (holders, others []db.Bot) {
 	for _, bot := range bots {
 		if _, granted := tool.GrantTo(bot.ID); granted {
 			holders = append(holders, bot)

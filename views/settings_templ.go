@@ -11,7 +11,7 @@ import templruntime "github.com/a-h/templ/runtime"
 
 import (
 	"openbot/db"
-	"openbot/gateway/directory"
+	"openbot/gateway/people/directory"
 )
 
 // SettingsPage is a person's preferences and API tokens.

@@ -13,7 +13,7 @@ import (
 	"openbot/db"
 	"openbot/gateway/coworkers/channels"
 	"openbot/gateway/tools/components"
-	"openbot/views/plot"
+	"openbot/views/charts/plot"
 )
 
 // showing is where a component is drawn.

@@ -11,7 +11,7 @@ import templruntime "github.com/a-h/templ/runtime"
 
 import (
 	"openbot/gateway/tools/components"
-	"openbot/views/plot"
+	"openbot/views/charts/plot"
 )
 
 func barChart(bars components.Bars) templ.Component {

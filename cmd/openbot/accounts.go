@@ -3,7 +3,7 @@ package main
 import (
 	"context"
 
-	"openbot/gateway/accounts"
+	"openbot/gateway/people/accounts"
 )
 
 func (a *app) wireAccounts(context.Context) error {

@@ -11,7 +11,6 @@ import (
 	"openbot/db"
 	"openbot/examples"
 	"openbot/gateway"
-	"openbot/gateway/accounts"
 	"openbot/gateway/approvals"
 	"openbot/gateway/audit"
 	"openbot/gateway/coworkers/builtin"
@@ -23,12 +22,13 @@ import (
 	"openbot/gateway/coworkers/tenant"
 	"openbot/gateway/coworkers/turns"
 	"openbot/gateway/coworkers/usage"
-	"openbot/gateway/disk"
 	"openbot/gateway/egress"
+	"openbot/gateway/ops/disk"
 	"openbot/gateway/pause"
+	"openbot/gateway/people/accounts"
 	"openbot/gateway/policy"
 	"openbot/gateway/tools/computer"
-	"openbot/gateway/tools/people"
+	"openbot/gateway/tools/escalation"
 	"openbot/gateway/vault"
 	"openbot/handlers"
 )
@@ -152,7 +152,7 @@ func (a *app) wireComputers(ctx context.Context) error {
 	}
 	a.closers, a.services = append(a.closers, a.computers.Close), append(a.services, a.computers.Run)
 	a.gateway.Register(a.computers.Families()...)
-	a.gateway.Register(people.Family())
+	a.gateway.Register(escalation.Family())
 	a.gateway.Audit.Note(audit.Entry{Type: "computer.isolation_loaded", TargetType: "computer",
 		Payload: map[string]any{"isolation": "per-bot", "says": "Computers are confined by " + driver.Isolation()}})
 	return nil

@@ -14,7 +14,7 @@ import (
 	"openbot/computers"
 	"openbot/db"
 	"openbot/gateway/audit"
-	"openbot/gateway/tools/backup"
+	"openbot/gateway/ops/backup"
 )
 
 // deploymentSettings lead a command to the database and to the computers.

@@ -16,7 +16,7 @@ import (
 	"openbot/computers/browser"
 	"openbot/computers/link"
 	"openbot/computers/shell"
-	"openbot/db"
+	"openbot/db/embedded"
 	"openbot/gateway/policy"
 )
 
@@ -99,7 +99,7 @@ func writable(dir string) error {
 
 func (s storageSettings) tryDatabase(ctx context.Context) (string, error) {
 	if s.DatabaseURL == "" {
-		return db.FindPostgres("")
+		return embedded.FindPostgres("")
 	}
 	st, err := s.open(ctx)
 	if err == nil {

@@ -12,9 +12,9 @@ import (
 	"openbot/examples/eval"
 	"openbot/examples/practice"
 	"openbot/gateway/approvals"
+	"openbot/gateway/base/fault"
 	"openbot/gateway/coworkers/channels"
 	"openbot/gateway/coworkers/turns"
-	"openbot/gateway/fault"
 	"openbot/gateway/tools/computer"
 )
 

@@ -22,7 +22,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"openbot/computers/computertest"
-	"openbot/db"
+	"openbot/db/embedded"
 	"openbot/examples/practice"
 	"openbot/examples/scripted"
 )
@@ -280,7 +280,7 @@ func (s *server) waiting() (id string) {
 
 // database connects to the running server's own PostgreSQL.
 func (s *server) database() *pgx.Conn {
-	conn, err := pgx.ConnectConfig(s.t.Context(), db.ClusterConfig(filepath.Join(s.dir, "data", "postgres")).ConnConfig)
+	conn, err := pgx.ConnectConfig(s.t.Context(), embedded.ClusterConfig(filepath.Join(s.dir, "data", "postgres")).ConnConfig)
 	require.NoError(s.t, err)
 	s.t.Cleanup(func() { _ = conn.Close(s.t.Context()) })
 	return conn

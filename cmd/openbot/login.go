@@ -16,8 +16,8 @@ import (
 
 	"openbot/db"
 	"openbot/gateway/audit"
-	"openbot/gateway/directory"
 	"openbot/gateway/pause"
+	"openbot/gateway/people/directory"
 	"openbot/handlers/auth"
 )
 

@@ -5,8 +5,8 @@ import (
 	"time"
 
 	"openbot/gateway/coworkers/callbacks"
-	"openbot/gateway/coworkers/harness"
-	"openbot/gateway/tools/mcp"
+	"openbot/gateway/coworkers/mcpserver"
+	"openbot/gateway/tools/connectors"
 	"openbot/handlers"
 )
 
@@ -16,7 +16,7 @@ type mcpSettings struct {
 }
 
 func (a *app) wireMCP(ctx context.Context) error {
-	connectors, err := mcp.New(ctx, mcp.Config{Gateway: a.gateway, Accounts: a.accounts, Client: a.guard.Client(), PublicURL: a.url})
+	connectors, err := connectors.New(ctx, connectors.Config{Gateway: a.gateway, Accounts: a.accounts, Client: a.guard.Client(), PublicURL: a.url})
 	if err != nil {
 		return err
 	}
@@ -28,7 +28,7 @@ func (a *app) wireMCP(ctx context.Context) error {
 		handlers.Callbacks{Roster: a.roster, Callbacks: callbacks.New(a.gateway, a.turns, a.MCP.ToolToken)},
 		handlers.Harness{
 			Wheel:    handlers.Wheel{Callers: handlers.Callers{Roster: a.roster, Channels: a.channels}, Computers: a.computers},
-			Endpoint: harness.New(harness.Config{Gateway: a.gateway, PublicURL: a.url, Patience: a.MCP.ApprovalWait}),
+			Endpoint: mcpserver.New(mcpserver.Config{Gateway: a.gateway, PublicURL: a.url, Patience: a.MCP.ApprovalWait}),
 		})
 	return nil
 }

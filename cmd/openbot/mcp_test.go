@@ -12,8 +12,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"openbot/gateway/accounts/accountstest"
-	"openbot/gateway/tools/mcp/mcptest"
+	"openbot/gateway/people/accounts/accountstest"
+	"openbot/gateway/tools/connectors/mcptest"
 )
 
 const notesTool = "/api/admin/plugins/notes/tools/note"

@@ -14,7 +14,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"openbot/examples/scripted/modeltest"
-	"openbot/gateway/tools/mcp/mcptest"
+	"openbot/gateway/tools/connectors/mcptest"
 	"openbot/handlers"
 )
 

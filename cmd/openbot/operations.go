@@ -12,8 +12,8 @@ import (
 
 	"golang.org/x/net/http/httpguts"
 
+	"openbot/gateway/ops/telemetry"
 	"openbot/gateway/policy"
-	"openbot/gateway/telemetry"
 	"openbot/gateway/vault"
 	"openbot/handlers"
 	"openbot/views"

@@ -12,7 +12,7 @@ import (
 
 	"openbot/computers/browser/chromium"
 	"openbot/computers/drivers/plain"
-	"openbot/db"
+	"openbot/db/embedded"
 )
 
 // need is a program of the system. Its packages go by manager, and under "" for the others.
@@ -42,7 +42,7 @@ func onPath(program string) bool {
 
 // lacks lists what the server, and the computers of a driver, need of this machine and do not find.
 func (s settings) lacks(driver string) (needs []need) {
-	if _, err := db.FindPostgres(""); err != nil && s.Storage.DatabaseURL == "" {
+	if _, err := embedded.FindPostgres(""); err != nil && s.Storage.DatabaseURL == "" {
 		needs = append(needs, needPostgres)
 	}
 	if runtime.GOOS != "linux" || driver != "local" && driver != "auto" {

@@ -10,8 +10,8 @@ import (
 	"openbot/computers"
 	"openbot/db"
 	"openbot/gateway/audit"
-	"openbot/gateway/fault"
-	"openbot/gateway/replicas"
+	"openbot/gateway/base/fault"
+	"openbot/gateway/ops/replicas"
 )
 
 // openComputers opens the driver on the deployment's site: the one folder or engine that has the computers'

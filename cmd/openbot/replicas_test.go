@@ -20,6 +20,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"openbot/db"
+	"openbot/db/embedded"
 	"openbot/gateway/vault"
 )
 
@@ -32,7 +33,7 @@ type fleet struct {
 func newFleet(t testing.TB) fleet {
 	f := fleet{server: newServer(t)}
 	home := filepath.Join(f.dir, "data", "postgres")
-	cluster, err := db.StartCluster(t.Context(), home)
+	cluster, err := embedded.StartCluster(t.Context(), home)
 	require.NoError(t, err)
 	t.Cleanup(cluster.Stop)
 	sockets := filepath.Join(os.TempDir(), "openbot-"+rand.Text()) // A socket's path must be short.

@@ -11,8 +11,8 @@ import (
 
 	"openbot/db"
 	"openbot/gateway/audit"
+	"openbot/gateway/ops/backup"
 	"openbot/gateway/pause"
-	"openbot/gateway/tools/backup"
 	"openbot/gateway/tools/knowledge"
 	"openbot/gateway/vault"
 )

@@ -11,8 +11,8 @@ import (
 	"time"
 
 	"openbot/computers"
+	"openbot/gateway/base/web"
 	"openbot/gateway/egress"
-	"openbot/gateway/web"
 )
 
 // settings are all that `openbot serve` can be told. Each is a variable and a flag.

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"time"
 
-	"openbot/gateway/directory"
+	"openbot/gateway/people/directory"
 	"openbot/handlers"
 	"openbot/handlers/auth"
 	"openbot/handlers/auth/idp"

@@ -24,6 +24,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"openbot/db"
+	"openbot/db/embedded"
 	"openbot/gateway/vault"
 )
 
@@ -45,7 +46,7 @@ type soak struct {
 	// dice is for the goroutine that deals faults.
 	dice     *rand.Rand
 	postgres string // the cluster's folder
-	cluster  *db.Cluster
+	cluster  *embedded.Cluster
 	pool     *pgxpool.Pool
 	filler   string
 	token    string
@@ -122,10 +123,10 @@ func startSoak(t *testing.T, seed uint64) *soak {
 	require.NoError(t, unix.Prctl(unix.PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0))
 	s := &soak{T: t, dice: rand.New(rand.NewPCG(seed, 0)), postgres: t.TempDir(), filler: t.TempDir() + "/filler", atSite: make(chan *moment), atAgent: make(chan *moment)}
 	var err error
-	s.cluster, err = db.StartCluster(t.Context(), s.postgres, "max_wal_size=64MB", "wal_recycle=off")
+	s.cluster, err = embedded.StartCluster(t.Context(), s.postgres, "max_wal_size=64MB", "wal_recycle=off")
 	require.NoError(t, err)
 	t.Cleanup(s.cluster.Stop)
-	s.pool, err = pgxpool.NewWithConfig(t.Context(), db.ClusterConfig(s.postgres))
+	s.pool, err = pgxpool.NewWithConfig(t.Context(), embedded.ClusterConfig(s.postgres))
 	require.NoError(t, err)
 	t.Cleanup(s.pool.Close)
 

@@ -18,6 +18,7 @@ import (
 	"github.com/jackc/pgx/v5/pgxpool"
 
 	"openbot/db"
+	"openbot/db/embedded"
 	"openbot/gateway/audit"
 	"openbot/gateway/vault"
 )
@@ -36,7 +37,7 @@ type storage struct {
 	// key seals what is stored. root, from which the trail's keys are derived, outlasts its rotation.
 	key, root vault.Key
 	dir       string
-	cluster   *db.Cluster // if this process runs it
+	cluster   *embedded.Cluster // if this process runs it
 	lock      *os.File
 }
 
@@ -108,14 +109,14 @@ func (s storageSettings) connect(ctx context.Context, as opening) (_ *storage, e
 		return nil, err
 	}
 
-	config, which := db.ClusterConfig(home), "the database in "+home
+	config, which := embedded.ClusterConfig(home), "the database in "+home
 	if s.DatabaseURL != "" {
 		which = "DATABASE_URL"
 		if config, err = pgxpool.ParseConfig(s.DatabaseURL); err != nil {
 			return nil, errors.New("DATABASE_URL is not a PostgreSQL address, such as postgres://user:password@host/database")
 		}
 	} else if st.lock != nil {
-		if st.cluster, err = db.StartCluster(ctx, home); err != nil {
+		if st.cluster, err = embedded.StartCluster(ctx, home); err != nil {
 			return nil, err
 		}
 	}

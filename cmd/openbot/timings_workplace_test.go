@@ -12,7 +12,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"openbot/gateway/audit"
-	"openbot/gateway/tools/mcp/mcptest"
+	"openbot/gateway/tools/connectors/mcptest"
 )
 
 // numbered is the format filled in with each number from 1 to count.

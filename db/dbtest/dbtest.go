@@ -17,11 +17,12 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"openbot/db"
+	"openbot/db/embedded"
 )
 
 var (
 	dir     string
-	cluster *db.Cluster
+	cluster *embedded.Cluster
 )
 
 // start makes the cluster, with the migrated schema in its "postgres" database for New to copy.
@@ -29,10 +30,10 @@ var start = sync.OnceValue(func() (err error) {
 	ctx := context.Background()
 	// Only a benchmark needs to wait for the disk.
 	fsync := "fsync=" + strconv.FormatBool(flag.Lookup("test.bench").Value.String() != "")
-	if cluster, err = db.StartCluster(ctx, dir, fsync); err != nil {
+	if cluster, err = embedded.StartCluster(ctx, dir, fsync); err != nil {
 		return err
 	}
-	store, err := db.Open(ctx, db.ClusterConfig(dir))
+	store, err := db.Open(ctx, embedded.ClusterConfig(dir))
 	if err == nil {
 		store.Close()
 	}
@@ -56,7 +57,7 @@ func Main(m *testing.M) {
 func New(t testing.TB) *db.Store {
 	t.Helper()
 	require.NoError(t, start())
-	config := db.ClusterConfig(dir)
+	config := embedded.ClusterConfig(dir)
 	config.ConnConfig.Database = "template1"
 	admin, err := pgx.ConnectConfig(t.Context(), config.ConnConfig)
 	require.NoError(t, err)
@@ -75,7 +76,7 @@ func Replica(t testing.TB, of *db.Store) *db.Store {
 }
 
 func open(t testing.TB, name string) *db.Store {
-	config := db.ClusterConfig(dir)
+	config := embedded.ClusterConfig(dir)
 	config.ConnConfig.Database = name
 	store, err := db.Open(t.Context(), config)
 	require.NoError(t, err)

@@ -18,8 +18,8 @@ import (
 
 	"openbot/db"
 	"openbot/gateway/audit"
-	"openbot/gateway/fault"
-	"openbot/gateway/web"
+	"openbot/gateway/base/fault"
+	"openbot/gateway/base/web"
 )
 
 // Webhooks tells people, at an address of their choice, that something waits.

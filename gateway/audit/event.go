@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"openbot/db"
-	"openbot/gateway/fault"
+	"openbot/gateway/base/fault"
 )
 
 // Event is a recorded row.

@@ -8,7 +8,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"openbot/gateway/fault"
+	"openbot/gateway/base/fault"
 )
 
 const (

@@ -13,7 +13,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"pgregory.net/rapid"
 
-	"openbot/gateway/fault"
+	"openbot/gateway/base/fault"
 )
 
 func TestPagesListEachMatchOnce(t *testing.T) {

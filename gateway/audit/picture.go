@@ -7,7 +7,7 @@ import (
 	"strconv"
 
 	"openbot/db"
-	"openbot/gateway/fault"
+	"openbot/gateway/base/fault"
 )
 
 const maxPicture = 4 << 20

@@ -10,7 +10,7 @@ import (
 
 	"openbot/db"
 	"openbot/db/dbtest"
-	"openbot/gateway/fault"
+	"openbot/gateway/base/fault"
 )
 
 // pictured records a click with a picture, and returns both ids.

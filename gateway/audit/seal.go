@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"openbot/db"
-	"openbot/gateway/fault"
+	"openbot/gateway/base/fault"
 )
 
 // Topic is published on the store's bus whenever rows were sealed.

@@ -15,7 +15,7 @@ import (
 
 	"openbot/db"
 	"openbot/db/dbtest"
-	"openbot/gateway/fault"
+	"openbot/gateway/base/fault"
 )
 
 func TestTreeAgreesWithTheReference(t *testing.T) {

@@ -13,7 +13,7 @@ import (
 	"golang.org/x/mod/sumdb/note"
 	"golang.org/x/mod/sumdb/tlog"
 
-	"openbot/gateway/fault"
+	"openbot/gateway/base/fault"
 )
 
 const (

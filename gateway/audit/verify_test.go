@@ -11,7 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"pgregory.net/rapid"
 
-	"openbot/gateway/fault"
+	"openbot/gateway/base/fault"
 )
 
 func bundleOf(t testing.TB, l *Log, pictures bool) string {

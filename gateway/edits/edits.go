@@ -11,7 +11,7 @@ import (
 	"slices"
 	"strings"
 
-	"openbot/gateway/fault"
+	"openbot/gateway/base/fault"
 )
 
 // Field is one part of what is edited.

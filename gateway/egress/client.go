@@ -9,7 +9,7 @@ import (
 	"strings"
 	"time"
 
-	"openbot/gateway/fault"
+	"openbot/gateway/base/fault"
 )
 
 const maxRedirects = 10

@@ -19,7 +19,7 @@ import (
 
 	"openbot/db"
 	"openbot/gateway/audit"
-	"openbot/gateway/fault"
+	"openbot/gateway/base/fault"
 )
 
 const dialTimeout = 30 * time.Second

@@ -19,7 +19,7 @@ import (
 	"openbot/db"
 	"openbot/db/dbtest"
 	"openbot/gateway/audit/audittest"
-	"openbot/gateway/fault"
+	"openbot/gateway/base/fault"
 )
 
 func TestMain(m *testing.M) { dbtest.Main(m) }

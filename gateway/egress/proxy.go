@@ -17,7 +17,7 @@ import (
 	"golang.org/x/net/http/httpproxy"
 	"golang.org/x/net/proxy"
 
-	"openbot/gateway/fault"
+	"openbot/gateway/base/fault"
 )
 
 var (

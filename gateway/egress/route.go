@@ -9,7 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"openbot/gateway/fault"
+	"openbot/gateway/base/fault"
 )
 
 // route is a permitted way to a target: through a proxy, or else to one of the addresses.

@@ -10,7 +10,7 @@ import (
 
 	"golang.org/x/net/idna"
 
-	"openbot/gateway/fault"
+	"openbot/gateway/base/fault"
 )
 
 // target is a host in its one spelling, and a port. In a list, port 0 stands for any.

@@ -12,9 +12,9 @@ import (
 	"openbot/gateway"
 	"openbot/gateway/approvals"
 	"openbot/gateway/audit/audittest"
+	"openbot/gateway/ops/replicas"
 	"openbot/gateway/pause"
 	"openbot/gateway/policy"
-	"openbot/gateway/replicas"
 	"openbot/gateway/vault"
 )
 

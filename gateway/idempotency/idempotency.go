@@ -13,7 +13,7 @@ import (
 	"time"
 
 	"openbot/db"
-	"openbot/gateway/fault"
+	"openbot/gateway/base/fault"
 	"openbot/gateway/vault"
 )
 

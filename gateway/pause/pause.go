@@ -10,7 +10,7 @@ import (
 	"openbot/db"
 	"openbot/gateway/approvals"
 	"openbot/gateway/audit"
-	"openbot/gateway/fault"
+	"openbot/gateway/base/fault"
 )
 
 // ErrPaused is the cause with which Guard ends a context.

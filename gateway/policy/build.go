@@ -9,7 +9,7 @@ import (
 	"strconv"
 	"strings"
 
-	"openbot/gateway/fault"
+	"openbot/gateway/base/fault"
 )
 
 // Test is a way to compare a field, for people who do not know CEL.

@@ -11,7 +11,7 @@ import (
 	"strings"
 	"time"
 
-	"openbot/gateway/fault"
+	"openbot/gateway/base/fault"
 	"openbot/gateway/policy/detect"
 )
 

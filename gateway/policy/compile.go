@@ -12,7 +12,7 @@ import (
 	"github.com/google/cel-go/common/types"
 	"github.com/google/cel-go/ext"
 
-	"openbot/gateway/fault"
+	"openbot/gateway/base/fault"
 )
 
 var environment = sync.OnceValues(func() (*cel.Env, error) {

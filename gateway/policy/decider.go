@@ -14,7 +14,7 @@ import (
 	"strings"
 	"time"
 
-	"openbot/gateway/web"
+	"openbot/gateway/base/web"
 )
 
 // deciderPatience is how long the decider may stay silent before that counts as a refusal.

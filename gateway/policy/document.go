@@ -13,7 +13,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
-	"openbot/gateway/fault"
+	"openbot/gateway/base/fault"
 )
 
 // The limits of a policy.

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"openbot/gateway/fault"
+	"openbot/gateway/base/fault"
 )
 
 // Draft proposes a rule for an audit row, and its list: one that allows what no rule allowed, and otherwise one that denies.

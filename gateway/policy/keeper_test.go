@@ -16,7 +16,7 @@ import (
 	"openbot/db"
 	"openbot/db/dbtest"
 	"openbot/gateway/audit/audittest"
-	"openbot/gateway/fault"
+	"openbot/gateway/base/fault"
 )
 
 func open(t testing.TB, store *db.Store, config Config) *Keeper {

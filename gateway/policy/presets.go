@@ -10,7 +10,7 @@ import (
 
 	"github.com/google/cel-go/common/types"
 
-	"openbot/gateway/fault"
+	"openbot/gateway/base/fault"
 )
 
 // Preset is a rule that many want, with blanks to fill in.

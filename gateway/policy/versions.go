@@ -7,7 +7,7 @@ import (
 
 	"openbot/db"
 	"openbot/gateway/audit"
-	"openbot/gateway/fault"
+	"openbot/gateway/base/fault"
 )
 
 // AnyVersion as the base of an Edit replaces whatever is in force.

@@ -12,7 +12,7 @@ import (
 
 	"openbot/db"
 	"openbot/gateway/audit"
-	"openbot/gateway/fault"
+	"openbot/gateway/base/fault"
 )
 
 const (

@@ -17,7 +17,7 @@ import (
 	"github.com/labstack/echo/v4/middleware"
 
 	"openbot/db"
-	"openbot/gateway/fault"
+	"openbot/gateway/base/fault"
 )
 
 const (

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"openbot/gateway/fault"
+	"openbot/gateway/base/fault"
 )
 
 var crossOrigin http.CrossOriginProtection

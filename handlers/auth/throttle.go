@@ -8,7 +8,7 @@ import (
 	"github.com/labstack/echo/v4/middleware"
 	"golang.org/x/time/rate"
 
-	"openbot/gateway/fault"
+	"openbot/gateway/base/fault"
 )
 
 // A sign-in takes up to four steps, and a whole office may share an address.

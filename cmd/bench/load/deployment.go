@@ -20,6 +20,7 @@ import (
 	"strconv"
 
 	"openbot/db"
+	"openbot/db/embedded"
 	"openbot/handlers/auth"
 )
 
@@ -55,13 +56,13 @@ func deploy(ctx context.Context, binary string, browsers int) (d *deployment, er
 	}
 	d.closers = append(d.closers, func() { os.RemoveAll(d.dir) })
 	home := filepath.Join(d.dir, "postgres")
-	cluster, err := db.StartCluster(ctx, home)
+	cluster, err := embedded.StartCluster(ctx, home)
 	if err != nil {
 		return d, err
 	}
 	d.closers = append(d.closers, cluster.Stop)
 	d.postgres = int(number(filepath.Join(home, "data", "postmaster.pid"), ""))
-	if d.store, err = db.Open(ctx, db.ClusterConfig(home)); err != nil {
+	if d.store, err = db.Open(ctx, embedded.ClusterConfig(home)); err != nil {
 		return d, err
 	}
 	routes := http.NewServeMux()

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"time"
 
-	"openbot/gateway/fault"
+	"openbot/gateway/base/fault"
 )
 
 // Every error of this package, but a context's, holds a fault whose message is fit to show.

@@ -11,8 +11,8 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"openbot/gateway/base/fault"
 	"openbot/gateway/coworkers/agui"
-	"openbot/gateway/fault"
 )
 
 // runs are the middles of runs, with most kinds of event between them.

@@ -11,8 +11,8 @@ import (
 	"strings"
 	"time"
 
-	"openbot/gateway/fault"
-	"openbot/gateway/web"
+	"openbot/gateway/base/fault"
+	"openbot/gateway/base/web"
 )
 
 // linger is how long a response may stay open after RUN_FINISHED, in case another run follows.

@@ -14,8 +14,8 @@ import (
 
 	"openbot/db"
 	"openbot/gateway/audit"
+	"openbot/gateway/base/fault"
 	"openbot/gateway/coworkers/tenant"
-	"openbot/gateway/fault"
 	"openbot/gateway/vault"
 )
 

@@ -6,8 +6,8 @@ import (
 
 	"openbot/db"
 	"openbot/gateway/audit"
+	"openbot/gateway/base/fault"
 	"openbot/gateway/coworkers/agui"
-	"openbot/gateway/fault"
 )
 
 // The sizes that a model's context may have, in tokens.

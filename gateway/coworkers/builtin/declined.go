@@ -5,7 +5,7 @@ import (
 	"encoding/json"
 	"regexp"
 
-	"openbot/gateway/fault"
+	"openbot/gateway/base/fault"
 )
 
 const maxOpening, maxTail = 256 << 10, 8 << 10

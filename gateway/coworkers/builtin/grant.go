@@ -17,8 +17,8 @@ import (
 
 	"golang.org/x/oauth2"
 
+	"openbot/gateway/base/fault"
 	"openbot/gateway/coworkers/agui"
-	"openbot/gateway/fault"
 )
 
 // early is how long before its expiry an access token is replaced.

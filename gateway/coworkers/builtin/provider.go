@@ -11,8 +11,8 @@ import (
 	"charm.land/fantasy/providers/openai"
 	"charm.land/fantasy/providers/openaicompat"
 
-	"openbot/gateway/fault"
-	"openbot/gateway/web"
+	"openbot/gateway/base/fault"
+	"openbot/gateway/base/web"
 )
 
 // Provider is a kind of model server.

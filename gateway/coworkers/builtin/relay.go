@@ -14,8 +14,8 @@ import (
 	"charm.land/fantasy/providers/google"
 	"github.com/google/uuid"
 
+	"openbot/gateway/base/fault"
 	"openbot/gateway/coworkers/agui"
-	"openbot/gateway/fault"
 )
 
 // relay turns a model's stream into events.

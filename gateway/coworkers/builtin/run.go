@@ -10,9 +10,9 @@ import (
 
 	"charm.land/fantasy"
 
+	"openbot/gateway/base/fault"
 	"openbot/gateway/coworkers/agui"
 	"openbot/gateway/coworkers/usage"
-	"openbot/gateway/fault"
 )
 
 // ErrNoModel means that no model has been set up.

@@ -12,9 +12,9 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"openbot/examples/scripted/modeltest"
+	"openbot/gateway/base/fault"
 	"openbot/gateway/coworkers/agui"
 	"openbot/gateway/coworkers/builtin"
-	"openbot/gateway/fault"
 )
 
 func TestFailuresInPlainWords(t *testing.T) {

@@ -13,9 +13,9 @@ import (
 
 	"openbot/db"
 	"openbot/gateway/audit"
+	"openbot/gateway/base/fault"
 	"openbot/gateway/coworkers/agui"
 	"openbot/gateway/coworkers/usage"
-	"openbot/gateway/fault"
 	"openbot/gateway/vault"
 )
 

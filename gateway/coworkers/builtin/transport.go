@@ -12,9 +12,9 @@ import (
 	"strings"
 	"time"
 
+	"openbot/gateway/base/fault"
+	"openbot/gateway/base/web"
 	"openbot/gateway/coworkers/agui"
-	"openbot/gateway/fault"
-	"openbot/gateway/web"
 )
 
 // overloaded is Anthropic's status for it.

@@ -16,8 +16,8 @@ import (
 	"openbot/gateway"
 	"openbot/gateway/approvals"
 	"openbot/gateway/audit"
+	"openbot/gateway/base/fault"
 	"openbot/gateway/coworkers/turns"
-	"openbot/gateway/fault"
 )
 
 // patience is how long a call waits for a person: less than the two minutes for which an agent may stay silent.

@@ -10,7 +10,7 @@ import (
 
 	"openbot/db"
 	"openbot/gateway/audit"
-	"openbot/gateway/fault"
+	"openbot/gateway/base/fault"
 )
 
 // Manages reports whether a person may issue and revoke a Bot's token.

@@ -14,8 +14,8 @@ import (
 	"github.com/google/uuid"
 
 	"openbot/db"
+	"openbot/gateway/base/fault"
 	"openbot/gateway/coworkers/roster"
-	"openbot/gateway/fault"
 )
 
 const (

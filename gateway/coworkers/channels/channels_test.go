@@ -11,10 +11,10 @@ import (
 	"openbot/db"
 	"openbot/db/dbtest"
 	"openbot/gateway/audit/audittest"
+	"openbot/gateway/base/fault"
 	"openbot/gateway/coworkers/channels"
 	"openbot/gateway/coworkers/roster"
 	"openbot/gateway/coworkers/tenant"
-	"openbot/gateway/fault"
 )
 
 func TestMain(m *testing.M) { dbtest.Main(m) }

@@ -8,7 +8,7 @@ import (
 	"slices"
 
 	"openbot/db"
-	"openbot/gateway/fault"
+	"openbot/gateway/base/fault"
 )
 
 // The kinds of item.

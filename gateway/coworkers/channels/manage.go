@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"openbot/db"
-	"openbot/gateway/fault"
+	"openbot/gateway/base/fault"
 )
 
 var (

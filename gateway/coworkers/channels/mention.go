@@ -7,7 +7,7 @@ import (
 	"unicode/utf8"
 
 	"openbot/db"
-	"openbot/gateway/fault"
+	"openbot/gateway/base/fault"
 )
 
 // maxMentions is how many of a message's @ are looked at.

@@ -8,7 +8,7 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"openbot/db"
-	"openbot/gateway/fault"
+	"openbot/gateway/base/fault"
 )
 
 const (

@@ -13,10 +13,10 @@ import (
 	"golang.org/x/net/http/httpguts"
 
 	"openbot/db"
+	"openbot/gateway/base/fault"
+	"openbot/gateway/base/web"
 	"openbot/gateway/edits"
 	"openbot/gateway/egress"
-	"openbot/gateway/fault"
-	"openbot/gateway/web"
 )
 
 // The types of coworker, as a tenant package names them.

@@ -11,9 +11,9 @@ import (
 	"openbot/db"
 	"openbot/gateway"
 	"openbot/gateway/audit"
+	"openbot/gateway/base/fault"
 	"openbot/gateway/edits"
 	"openbot/gateway/egress"
-	"openbot/gateway/fault"
 	"openbot/gateway/vault"
 )
 

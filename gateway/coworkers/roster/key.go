@@ -6,7 +6,7 @@ import (
 	"net/http"
 
 	"openbot/db"
-	"openbot/gateway/fault"
+	"openbot/gateway/base/fault"
 	"openbot/gateway/vault"
 )
 

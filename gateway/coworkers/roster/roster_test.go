@@ -12,9 +12,9 @@ import (
 	"openbot/db"
 	"openbot/db/dbtest"
 	"openbot/gateway/audit/audittest"
+	"openbot/gateway/base/fault"
 	"openbot/gateway/coworkers/roster"
 	"openbot/gateway/coworkers/tenant"
-	"openbot/gateway/fault"
 )
 
 func TestMain(m *testing.M) { dbtest.Main(m) }

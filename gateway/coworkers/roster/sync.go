@@ -9,8 +9,8 @@ import (
 	"openbot/db"
 	"openbot/gateway"
 	"openbot/gateway/audit"
+	"openbot/gateway/base/fault"
 	"openbot/gateway/coworkers/tenant"
-	"openbot/gateway/fault"
 )
 
 // Sync brings in a package's Bots, channels and skills, all or none; source says where it was read from.

@@ -12,9 +12,9 @@ import (
 	"github.com/google/uuid"
 
 	"openbot/db"
+	"openbot/gateway/base/fault"
 	"openbot/gateway/coworkers/agui"
 	"openbot/gateway/egress"
-	"openbot/gateway/fault"
 )
 
 const (

@@ -7,7 +7,7 @@ import (
 
 	"openbot/db"
 	"openbot/gateway/audit"
-	"openbot/gateway/fault"
+	"openbot/gateway/base/fault"
 )
 
 // Standing is a Bot, with how things stand between it and one person.

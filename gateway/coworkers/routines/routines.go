@@ -14,10 +14,10 @@ import (
 	"openbot/db"
 	"openbot/gateway"
 	"openbot/gateway/audit"
+	"openbot/gateway/base/fault"
 	"openbot/gateway/coworkers/channels"
 	"openbot/gateway/coworkers/routines/schedule"
 	"openbot/gateway/coworkers/turns"
-	"openbot/gateway/fault"
 	"openbot/gateway/policy"
 )
 

@@ -12,11 +12,11 @@ import (
 	"github.com/google/uuid"
 
 	"openbot/db"
+	"openbot/gateway/base/fault"
 	"openbot/gateway/coworkers/channels"
 	"openbot/gateway/coworkers/routines/schedule"
 	"openbot/gateway/coworkers/turns"
 	"openbot/gateway/edits"
-	"openbot/gateway/fault"
 	"openbot/gateway/policy"
 )
 

@@ -6,10 +6,10 @@ import (
 	"time"
 
 	"openbot/db"
+	"openbot/gateway/base/fault"
 	"openbot/gateway/coworkers/channels"
 	"openbot/gateway/coworkers/skills"
 	"openbot/gateway/coworkers/turns"
-	"openbot/gateway/fault"
 	"openbot/gateway/policy"
 )
 

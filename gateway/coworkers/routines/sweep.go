@@ -7,9 +7,9 @@ import (
 	"time"
 
 	"openbot/db"
+	"openbot/gateway/base/fault"
 	"openbot/gateway/coworkers/routines/schedule"
 	"openbot/gateway/coworkers/turns"
-	"openbot/gateway/fault"
 )
 
 // grace is how late a slot may start before it counts as missed, and how far replicas' clocks may differ.

@@ -9,9 +9,9 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"openbot/gateway/base/fault"
 	"openbot/gateway/coworkers/roster"
 	"openbot/gateway/coworkers/tenant"
-	"openbot/gateway/fault"
 	"openbot/gateway/pause"
 )
 

@@ -14,8 +14,8 @@ import (
 	"time"
 
 	"openbot/db"
+	"openbot/gateway/base/fault"
 	"openbot/gateway/coworkers/channels"
-	"openbot/gateway/fault"
 	"openbot/gateway/policy"
 	"openbot/gateway/policy/detect"
 )

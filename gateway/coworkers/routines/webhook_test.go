@@ -11,7 +11,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"openbot/gateway/fault"
+	"openbot/gateway/base/fault"
 )
 
 // hook is a routine's webhook, as a sender knows it.

@@ -22,7 +22,7 @@ import (
 	"openbot/gateway/coworkers/tenant"
 	"openbot/gateway/coworkers/turns"
 	"openbot/gateway/gatewaytest"
-	"openbot/gateway/tools/people"
+	"openbot/gateway/tools/escalation"
 )
 
 func TestMain(m *testing.M) { dbtest.Main(m) }
@@ -63,7 +63,7 @@ func newWorld(t *testing.T, now string) *world {
 
 func (w *world) server(store *db.Store) *Service {
 	g := gatewaytest.New(w, store)
-	g.Register(people.Family())
+	g.Register(escalation.Family())
 	rooms := channels.New(store, roster.New(store, g.Audit))
 	return New(Config{Gateway: g, Channels: rooms, Now: func() time.Time { return time.Unix(w.now.Load(), 0) },
 		Turns: turns.New(turns.Config{Store: store, Channels: rooms, Gateway: g, Client: &http.Client{}})})

@@ -16,10 +16,10 @@ import (
 
 	"openbot/db"
 	"openbot/gateway/audit"
+	"openbot/gateway/base/fault"
 	"openbot/gateway/coworkers/agui"
 	"openbot/gateway/coworkers/channels"
 	"openbot/gateway/coworkers/roster"
-	"openbot/gateway/fault"
 	"openbot/gateway/pause"
 	"openbot/gateway/vault"
 )

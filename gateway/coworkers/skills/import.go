@@ -10,8 +10,8 @@ import (
 	"github.com/goccy/go-yaml"
 
 	"openbot/db"
+	"openbot/gateway/base/fault"
 	"openbot/gateway/coworkers/tenant"
-	"openbot/gateway/fault"
 )
 
 const maxFrontMatter = 8000

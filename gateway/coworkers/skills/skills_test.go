@@ -8,8 +8,8 @@ import (
 	"github.com/stretchr/testify/require"
 	"pgregory.net/rapid"
 
+	"openbot/gateway/base/fault"
 	"openbot/gateway/coworkers/skills"
-	"openbot/gateway/fault"
 )
 
 func TestOnlyTheStartOfAMessageNamesASkill(t *testing.T) {

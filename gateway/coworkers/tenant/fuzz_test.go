@@ -9,8 +9,8 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"openbot/gateway/base/fault"
 	"openbot/gateway/coworkers/tenant"
-	"openbot/gateway/fault"
 )
 
 // Any text in place of one of a package's files gives a package that holds together, or mistakes that name their files.

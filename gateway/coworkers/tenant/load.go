@@ -11,8 +11,8 @@ import (
 	"slices"
 	"strings"
 
-	"openbot/gateway/fault"
-	"openbot/gateway/web"
+	"openbot/gateway/base/fault"
+	"openbot/gateway/base/web"
 )
 
 var (

@@ -13,8 +13,8 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"pgregory.net/rapid"
 
+	"openbot/gateway/base/fault"
 	"openbot/gateway/coworkers/tenant"
-	"openbot/gateway/fault"
 )
 
 type files map[string]string

@@ -6,9 +6,9 @@ import (
 	"github.com/google/uuid"
 
 	"openbot/db"
+	"openbot/gateway/base/fault"
 	"openbot/gateway/coworkers/agui"
 	"openbot/gateway/coworkers/channels"
-	"openbot/gateway/fault"
 )
 
 var errNotPaused = fault.New(fault.Conflict, "There is no paused turn to continue.")

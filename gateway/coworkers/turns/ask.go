@@ -10,12 +10,12 @@ import (
 	"github.com/google/uuid"
 
 	"openbot/db"
+	"openbot/gateway/base/fault"
 	"openbot/gateway/coworkers/agui"
 	"openbot/gateway/coworkers/channels"
 	"openbot/gateway/coworkers/skills"
 	"openbot/gateway/coworkers/usage"
 	"openbot/gateway/egress"
-	"openbot/gateway/fault"
 )
 
 // ask calls the agent once and stores its answer, calls included, before any of them runs.

@@ -11,7 +11,7 @@ import (
 
 	"openbot/db"
 	"openbot/gateway"
-	"openbot/gateway/fault"
+	"openbot/gateway/base/fault"
 	"openbot/gateway/policy"
 )
 

@@ -8,10 +8,10 @@ import (
 	"github.com/google/uuid"
 
 	"openbot/db"
+	"openbot/gateway/base/fault"
 	"openbot/gateway/coworkers/agui"
 	"openbot/gateway/coworkers/channels"
 	"openbot/gateway/coworkers/skills"
-	"openbot/gateway/fault"
 	"openbot/gateway/policy"
 )
 

@@ -4,8 +4,8 @@ import (
 	"context"
 
 	"openbot/db"
+	"openbot/gateway/base/fault"
 	"openbot/gateway/coworkers/channels"
-	"openbot/gateway/fault"
 )
 
 // notSent is the Reason of a kept message, and the error of the run that would have answered it.

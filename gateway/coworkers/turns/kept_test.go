@@ -8,8 +8,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"openbot/db"
+	"openbot/gateway/base/fault"
 	"openbot/gateway/coworkers/channels"
-	"openbot/gateway/fault"
 	"openbot/gateway/pause"
 )
 

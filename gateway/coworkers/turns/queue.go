@@ -10,11 +10,11 @@ import (
 	"github.com/google/uuid"
 
 	"openbot/db"
+	"openbot/gateway/base/fault"
 	"openbot/gateway/coworkers/agui"
 	"openbot/gateway/coworkers/channels"
 	"openbot/gateway/coworkers/roster"
 	"openbot/gateway/coworkers/skills"
-	"openbot/gateway/fault"
 	"openbot/gateway/pause"
 )
 

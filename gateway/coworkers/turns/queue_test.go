@@ -9,8 +9,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"openbot/db"
+	"openbot/gateway/base/fault"
 	"openbot/gateway/coworkers/agui"
-	"openbot/gateway/fault"
 	"openbot/gateway/pause"
 )
 

@@ -12,8 +12,8 @@ import (
 
 	"openbot/db"
 	"openbot/gateway/approvals"
-	"openbot/gateway/replicas"
-	"openbot/gateway/telemetry"
+	"openbot/gateway/ops/replicas"
+	"openbot/gateway/ops/telemetry"
 )
 
 const (

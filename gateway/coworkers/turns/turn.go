@@ -11,9 +11,9 @@ import (
 
 	"openbot/db"
 	"openbot/gateway"
+	"openbot/gateway/base/fault"
 	"openbot/gateway/coworkers/channels"
 	"openbot/gateway/coworkers/skills"
-	"openbot/gateway/fault"
 	"openbot/gateway/pause"
 	"openbot/gateway/policy"
 )

@@ -11,9 +11,9 @@ import (
 
 	"openbot/db"
 	"openbot/gateway"
+	"openbot/gateway/base/fault"
 	"openbot/gateway/coworkers/agui"
 	"openbot/gateway/coworkers/channels"
-	"openbot/gateway/fault"
 )
 
 // The statuses of a run.

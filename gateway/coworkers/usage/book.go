@@ -8,7 +8,7 @@ import (
 
 	"openbot/db"
 	"openbot/gateway/audit"
-	"openbot/gateway/fault"
+	"openbot/gateway/base/fault"
 )
 
 // Listed is how many Bots, people and models a report has, and listedTurns how many turns.

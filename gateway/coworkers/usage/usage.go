@@ -9,8 +9,8 @@ import (
 	"time"
 
 	"openbot/db"
+	"openbot/gateway/base/fault"
 	"openbot/gateway/coworkers/agui"
-	"openbot/gateway/fault"
 )
 
 // A remote agent may report anything, so one answer counts for only so much.

@@ -7,8 +7,8 @@ import (
 	"openbot/db"
 	"openbot/gateway"
 	"openbot/gateway/approvals"
+	"openbot/gateway/base/fault"
 	"openbot/gateway/coworkers/skills"
-	"openbot/gateway/fault"
 	"openbot/gateway/policy"
 )
 

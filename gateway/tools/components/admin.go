@@ -10,7 +10,7 @@ import (
 
 	"openbot/db"
 	"openbot/gateway/audit"
-	"openbot/gateway/fault"
+	"openbot/gateway/base/fault"
 )
 
 // maxCustom bounds the tools that every Bot is sent. Providers take about 128 in all.

@@ -14,7 +14,7 @@ import (
 
 	"openbot/db"
 	"openbot/gateway"
-	"openbot/gateway/fault"
+	"openbot/gateway/base/fault"
 )
 
 // CustomPrefix begins the name of every component from the playground.

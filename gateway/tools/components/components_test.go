@@ -16,7 +16,7 @@ import (
 	"openbot/gateway"
 	"openbot/gateway/approvals"
 	"openbot/gateway/audit"
-	"openbot/gateway/fault"
+	"openbot/gateway/base/fault"
 	"openbot/gateway/gatewaytest"
 	"openbot/gateway/policy"
 	"openbot/gateway/tools/components"

@@ -9,7 +9,7 @@ import (
 
 	"github.com/google/jsonschema-go/jsonschema"
 
-	"openbot/gateway/fault"
+	"openbot/gateway/base/fault"
 )
 
 // MaxDescription is short because a description is sent with every call of a model.

@@ -9,8 +9,8 @@ import (
 	"openbot/computers"
 	"openbot/db"
 	"openbot/gateway/audit"
-	"openbot/gateway/fault"
-	"openbot/gateway/replicas"
+	"openbot/gateway/base/fault"
+	"openbot/gateway/ops/replicas"
 )
 
 // Only administrators may call the methods in this file.

@@ -7,7 +7,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"openbot/db"
-	"openbot/gateway/fault"
+	"openbot/gateway/base/fault"
 	"openbot/gateway/tools/computer"
 )
 

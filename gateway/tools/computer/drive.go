@@ -12,7 +12,7 @@ import (
 	"openbot/computers/shell"
 	"openbot/gateway"
 	"openbot/gateway/audit"
-	"openbot/gateway/fault"
+	"openbot/gateway/base/fault"
 	"openbot/gateway/pause"
 	"openbot/gateway/policy"
 )

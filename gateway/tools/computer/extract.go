@@ -12,8 +12,8 @@ import (
 	"openbot/computers"
 	"openbot/computers/link"
 	"openbot/computers/shell"
-	"openbot/gateway/fault"
-	"openbot/gateway/replicas"
+	"openbot/gateway/base/fault"
+	"openbot/gateway/ops/replicas"
 )
 
 // reader is the deployment's own computer. No Bot can have its id, and

@@ -12,8 +12,8 @@ import (
 	"openbot/computers/link"
 	"openbot/computers/shell"
 	"openbot/gateway"
-	"openbot/gateway/fault"
-	"openbot/gateway/replicas"
+	"openbot/gateway/base/fault"
+	"openbot/gateway/ops/replicas"
 )
 
 type (

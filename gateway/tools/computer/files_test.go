@@ -10,7 +10,7 @@ import (
 
 	"openbot/examples/practice"
 	"openbot/gateway"
-	"openbot/gateway/fault"
+	"openbot/gateway/base/fault"
 )
 
 func TestAFileRuleSeesThroughSpellingsAndLinks(t *testing.T) {

@@ -8,7 +8,7 @@ import (
 	"openbot/computers/browser"
 	"openbot/computers/shell"
 	"openbot/gateway"
-	"openbot/gateway/replicas"
+	"openbot/gateway/ops/replicas"
 )
 
 // All that a server knows of a computer is on the replica that holds its lease, and all work

@@ -9,7 +9,7 @@ import (
 	"openbot/db"
 	"openbot/gateway"
 	"openbot/gateway/approvals"
-	"openbot/gateway/fault"
+	"openbot/gateway/base/fault"
 	"openbot/gateway/tools/computer"
 )
 

@@ -10,7 +10,7 @@ import (
 	"openbot/computers/browser"
 	"openbot/db"
 	"openbot/gateway"
-	"openbot/gateway/fault"
+	"openbot/gateway/base/fault"
 )
 
 type (

@@ -10,7 +10,7 @@ import (
 	"openbot/computers/browser"
 	"openbot/computers/link"
 	"openbot/gateway"
-	"openbot/gateway/replicas"
+	"openbot/gateway/ops/replicas"
 )
 
 type (

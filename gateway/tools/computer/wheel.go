@@ -11,6 +11,7 @@ import (
 	"openbot/db"
 	"openbot/gateway"
 	"openbot/gateway/approvals"
+	"openbot/gateway/base/fault"
 )
 
 // Control says who drives a computer.

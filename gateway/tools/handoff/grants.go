@@ -11,10 +11,10 @@ import (
 	"openbot/db"
 	"openbot/gateway"
 	"openbot/gateway/audit"
+	"openbot/gateway/base/fault"
 	"openbot/gateway/coworkers/channels"
 	"openbot/gateway/coworkers/roster"
 	"openbot/gateway/coworkers/turns"
-	"openbot/gateway/fault"
 )
 
 // Initiator is the initiator.kind of a turn that a Bot asked for.

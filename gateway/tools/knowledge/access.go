@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"openbot/db"
-	"openbot/gateway/accounts"
+	"openbot/gateway/people/accounts"
 )
 
 const (

@@ -8,7 +8,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"openbot/gateway/accounts"
+	"openbot/gateway/people/accounts"
 	"openbot/gateway/tools/knowledge"
 )
 

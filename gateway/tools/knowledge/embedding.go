@@ -13,9 +13,9 @@ import (
 	"time"
 
 	"openbot/db"
-	"openbot/gateway/fault"
+	"openbot/gateway/base/fault"
+	"openbot/gateway/base/web"
 	"openbot/gateway/vault"
-	"openbot/gateway/web"
 )
 
 const (

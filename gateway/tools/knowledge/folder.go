@@ -15,8 +15,8 @@ import (
 	"syscall"
 
 	"openbot/db"
-	"openbot/gateway/fault"
-	"openbot/gateway/tools/drives"
+	"openbot/gateway/base/fault"
+	"openbot/gateway/tools/knowledge/drives"
 )
 
 // openFolder opens a folder on the server, out of which no link can lead. The data folder, with its key and everybody's workspaces, is refused.

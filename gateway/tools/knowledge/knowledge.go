@@ -15,10 +15,10 @@ import (
 
 	"openbot/computers/shell"
 	"openbot/db"
-	"openbot/gateway/accounts"
 	"openbot/gateway/audit"
-	"openbot/gateway/disk"
-	"openbot/gateway/tools/drives"
+	"openbot/gateway/ops/disk"
+	"openbot/gateway/people/accounts"
+	"openbot/gateway/tools/knowledge/drives"
 	"openbot/gateway/vault"
 )
 

@@ -13,9 +13,9 @@ import (
 	"openbot/computers/shell"
 	"openbot/computers/shell/charset"
 	"openbot/db"
-	"openbot/gateway/accounts"
-	"openbot/gateway/fault"
-	"openbot/gateway/tools/drives"
+	"openbot/gateway/base/fault"
+	"openbot/gateway/people/accounts"
+	"openbot/gateway/tools/knowledge/drives"
 	"openbot/gateway/tools/knowledge/passages"
 )
 

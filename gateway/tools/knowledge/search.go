@@ -9,7 +9,7 @@ import (
 	"sync"
 
 	"openbot/db"
-	"openbot/gateway/fault"
+	"openbot/gateway/base/fault"
 )
 
 const (

@@ -12,7 +12,7 @@ import (
 	"openbot/computers/shell/charset"
 	"openbot/db"
 	"openbot/gateway/audit"
-	"openbot/gateway/fault"
+	"openbot/gateway/base/fault"
 	"openbot/gateway/tools/knowledge/passages"
 )
 

@@ -9,9 +9,9 @@ import (
 	"time"
 
 	"openbot/db"
-	"openbot/gateway/accounts"
-	"openbot/gateway/fault"
-	"openbot/gateway/tools/drives"
+	"openbot/gateway/base/fault"
+	"openbot/gateway/people/accounts"
+	"openbot/gateway/tools/knowledge/drives"
 )
 
 const (

@@ -22,7 +22,7 @@ import (
 	"openbot/computers/shell"
 	"openbot/db"
 	"openbot/db/dbtest"
-	"openbot/gateway/fault"
+	"openbot/gateway/base/fault"
 	"openbot/gateway/tools/knowledge"
 )
 

@@ -11,7 +11,7 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"openbot/db"
-	"openbot/gateway/fault"
+	"openbot/gateway/base/fault"
 )
 
 var errNotUploads = fault.New(fault.Invalid, "This source's files are added and removed where they are kept.")

@@ -9,7 +9,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"openbot/db"
-	"openbot/gateway/fault"
+	"openbot/gateway/base/fault"
 )
 
 // The table of vectors exists only while a model is chosen, so sqlc cannot know these statements. It has

@@ -17,7 +17,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 
-	"openbot/gateway/accounts/accountstest"
+	"openbot/gateway/people/accounts/accountstest"
 )
 
 type object = map[string]any

@@ -8,9 +8,9 @@ import (
 	"io"
 
 	"openbot/db"
+	"openbot/gateway/base/fault"
 	"openbot/gateway/coworkers/channels"
 	"openbot/gateway/coworkers/turns"
-	"openbot/gateway/fault"
 )
 
 // Batch is a file's rows, and how many have been begun, are running and have finished.

@@ -11,9 +11,9 @@ import (
 	"openbot/computers/browser"
 	"openbot/db"
 	"openbot/gateway"
+	"openbot/gateway/base/fault"
 	"openbot/gateway/coworkers/channels"
 	"openbot/gateway/coworkers/turns"
-	"openbot/gateway/fault"
 	"openbot/gateway/policy/detect"
 	"openbot/gateway/tools/computer"
 )

@@ -18,11 +18,11 @@ import (
 	"openbot/db"
 	"openbot/gateway"
 	"openbot/gateway/audit"
+	"openbot/gateway/base/fault"
 	"openbot/gateway/coworkers/channels"
 	"openbot/gateway/coworkers/roster"
 	"openbot/gateway/coworkers/turns"
 	"openbot/gateway/edits"
-	"openbot/gateway/fault"
 	"openbot/gateway/tools/computer"
 )
 

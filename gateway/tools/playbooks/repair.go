@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"openbot/db"
-	"openbot/gateway/fault"
+	"openbot/gateway/base/fault"
 )
 
 // repair drafts the saved playbook with the coworker's steps in place of those that remained when a play stopped.

@@ -12,7 +12,7 @@ import (
 
 	"openbot/computers/shell"
 	"openbot/computers/shell/charset"
-	"openbot/gateway/fault"
+	"openbot/gateway/base/fault"
 )
 
 // The limits of a batch's file.

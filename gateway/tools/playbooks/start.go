@@ -9,10 +9,10 @@ import (
 	"github.com/google/uuid"
 
 	"openbot/db"
+	"openbot/gateway/base/fault"
 	"openbot/gateway/coworkers/channels"
 	"openbot/gateway/coworkers/routines"
 	"openbot/gateway/coworkers/turns"
-	"openbot/gateway/fault"
 	"openbot/gateway/policy"
 )
 

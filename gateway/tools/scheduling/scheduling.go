@@ -10,8 +10,8 @@ import (
 	"openbot/db"
 	"openbot/gateway"
 	"openbot/gateway/approvals"
+	"openbot/gateway/base/fault"
 	"openbot/gateway/coworkers/routines"
-	"openbot/gateway/fault"
 	"openbot/gateway/policy"
 )
 

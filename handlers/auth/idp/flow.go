@@ -12,9 +12,9 @@ import (
 	"golang.org/x/oauth2"
 
 	"openbot/db"
-	"openbot/gateway/directory"
+	"openbot/gateway/base/fault"
 	"openbot/gateway/egress"
-	"openbot/gateway/fault"
+	"openbot/gateway/people/directory"
 )
 
 var errNoAttempt = fault.New(fault.Unauthorized, "That sign-in has expired, was used already, or did not begin here. Start again.")

@@ -12,8 +12,8 @@ import (
 	"time"
 
 	"openbot/db"
-	"openbot/gateway/directory"
-	"openbot/gateway/fault"
+	"openbot/gateway/base/fault"
+	"openbot/gateway/people/directory"
 )
 
 // The protocols.

@@ -21,8 +21,8 @@ import (
 
 	"openbot/db"
 	"openbot/db/dbtest"
-	"openbot/gateway/directory"
 	"openbot/gateway/gatewaytest"
+	"openbot/gateway/people/directory"
 	"openbot/handlers/auth/idp"
 )
 

@@ -15,7 +15,7 @@ import (
 	"golang.org/x/oauth2"
 
 	"openbot/db"
-	"openbot/gateway/directory"
+	"openbot/gateway/people/directory"
 )
 
 const discoveryLifetime = time.Hour

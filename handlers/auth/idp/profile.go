@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"strings"
 
-	"openbot/gateway/directory"
+	"openbot/gateway/people/directory"
 )
 
 const (

@@ -15,12 +15,12 @@ import (
 
 	"openbot/db"
 	"openbot/gateway/audit"
+	"openbot/gateway/base/fault"
+	"openbot/gateway/base/web"
 	"openbot/gateway/coworkers/tenant"
-	"openbot/gateway/directory"
 	"openbot/gateway/egress"
-	"openbot/gateway/fault"
+	"openbot/gateway/people/directory"
 	"openbot/gateway/vault"
-	"openbot/gateway/web"
 	"openbot/handlers/auth"
 )
 

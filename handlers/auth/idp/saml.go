@@ -13,7 +13,7 @@ import (
 	"github.com/crewjam/saml"
 	"github.com/crewjam/saml/samlsp"
 
-	"openbot/gateway/directory"
+	"openbot/gateway/people/directory"
 )
 
 // Metadata describes this server to a SAML provider, which needs it before it can be registered here.

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"openbot/gateway/fault"
+	"openbot/gateway/base/fault"
 )
 
 const maxOperations = 200

@@ -8,7 +8,7 @@ import (
 	"pgregory.net/rapid"
 
 	"openbot/db"
-	"openbot/gateway/fault"
+	"openbot/gateway/base/fault"
 )
 
 func TestAnyPatchGivesAUserOrAFault(t *testing.T) {

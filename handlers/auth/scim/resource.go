@@ -10,8 +10,8 @@ import (
 	"strings"
 
 	"openbot/db"
-	"openbot/gateway/directory"
-	"openbot/gateway/fault"
+	"openbot/gateway/base/fault"
+	"openbot/gateway/people/directory"
 )
 
 const (

@@ -11,7 +11,7 @@ import (
 
 	"github.com/robfig/cron/v3"
 
-	"openbot/gateway/fault"
+	"openbot/gateway/base/fault"
 )
 
 // Never is the schedule of what is only ever started by hand or by a webhook.

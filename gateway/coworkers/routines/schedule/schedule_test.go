@@ -10,7 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"pgregory.net/rapid"
 
-	"openbot/gateway/fault"
+	"openbot/gateway/base/fault"
 )
 
 func TestWordsAreUnderstoodAndSaidBack(t *testing.T) {

@@ -1,0 +1,75 @@
+package mcpserver_test
+
+import (
+	"context"
+	"encoding/json"
+	"net/http"
+	"net/http/httptest"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"openbot/db/dbtest"
+	"openbot/gateway"
+	"openbot/gateway/approvals"
+	"openbot/gateway/coworkers/mcpserver"
+	"openbot/gateway/gatewaytest"
+	"openbot/gateway/policy"
+)
+
+func TestMain(m *testing.M) { dbtest.Main(m) }
+
+func TestARequestThatWaitsGetsWhatBecameOfItsApproval(t *testing.T) {
+	ctx, store := t.Context(), dbtest.New(t)
+	g, caller := gatewaytest.New(t, store), gatewaytest.Caller(t, store, "clerk")
+	gatewaytest.SetPolicy(t, g, `"ask": ["true"]`)
+	var rung atomic.Int32
+	g.Register(gateway.Family{Name: "bell", Tools: []*gateway.Tool{gateway.NewTool("ring", "Rings.", func(ctx context.Context, job *gateway.Job, _ struct{}) (gateway.Fields, error) {
+		return nil, job.Step(ctx, gateway.Step{
+			Resolve: func(_ context.Context, plan *gateway.Plan) error {
+				plan.Effects = []policy.Facts{{Intent: "activate"}}
+				return nil
+			},
+			Act: func(context.Context) error { rung.Add(1); return nil },
+		})
+	})}})
+	endpoint := mcpserver.New(mcpserver.Config{Gateway: g, Patience: time.Hour})
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { endpoint.Serve(w, r, caller) }))
+	t.Cleanup(server.Close)
+	session, err := mcp.NewClient(&mcp.Implementation{Name: "test"}, nil).Connect(ctx, &mcp.StreamableClientTransport{Endpoint: server.URL}, nil)
+	require.NoError(t, err)
+	assert.Equal(t, "2026-07-28", session.InitializeResult().ProtocolVersion)
+	listed, err := session.ListTools(ctx, nil)
+	require.NoError(t, err)
+	assert.Len(t, listed.Tools, 2)
+
+	for want, settle := range map[string]func(id string) error{
+		`{\"ok\":true}`: func(id string) error {
+			_, err := g.Answer(ctx, caller.Person, id, approvals.Answer{Approve: true})
+			return err
+		},
+		"was not carried out": func(id string) error { return g.Approvals.Void(ctx, id, "Time is up.") },
+	} {
+		answers := make(chan []byte)
+		go func() {
+			result, err := session.CallTool(ctx, &mcp.CallToolParams{Name: "ring"})
+			assert.NoError(t, err)
+			encoded, _ := json.Marshal(result)
+			answers <- encoded
+		}()
+		var waiting []string
+		require.Eventually(t, func() bool {
+			waiting, _ = g.Approvals.Waits(ctx, caller.Person)
+			return len(waiting) == 1
+		}, time.Minute, 10*time.Millisecond)
+		require.NoError(t, settle(waiting[0]))
+		answer := string(<-answers)
+		assert.Contains(t, answer, want)
+		assert.Contains(t, answer, `"resultType":"complete"`)
+	}
+	assert.EqualValues(t, 1, rung.Load())
+}

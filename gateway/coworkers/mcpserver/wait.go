@@ -1,0 +1,69 @@
+package mcpserver
+
+import (
+	"context"
+	"encoding/json"
+	"maps"
+	"reflect"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"openbot/db"
+	"openbot/gateway"
+	"openbot/gateway/approvals"
+	"openbot/gateway/base/fault"
+)
+
+var waitTool = &mcp.Tool{
+	Name:        "wait_for_approval",
+	Description: "Wait for a person to answer a call that returned an approvalId, and get that call's result. It never runs the call again.",
+	InputSchema: json.RawMessage(`{"type":"object","properties":{"approvalId":{"type":"string"}},"required":["approvalId"]}`),
+	Annotations: &mcp.ToolAnnotations{ReadOnlyHint: true},
+}
+
+// do makes a call, and waits a while if it needs a person. The same call, sent again meanwhile, joins the first.
+func (e *Endpoint) do(ctx context.Context, call gateway.Call) (gateway.Result, error) {
+	args := argumentsOf(call.Args)
+	if call.Tool == waitTool.Name {
+		id, _ := args["approvalId"].(string)
+		return e.await(ctx, call.Caller, id)
+	}
+	waiting, err := e.Gateway.Store.ApprovalsWaitingFor(ctx, db.ApprovalsWaitingForParams{ThreadID: call.Thread, Tool: db.Text(call.Tool, 100)})
+	if err != nil {
+		return gateway.Result{}, err
+	}
+	for _, approval := range waiting {
+		if details, err := e.Gateway.Approvals.Unseal(approval); err == nil && reflect.DeepEqual(argumentsOf(details.Args), args) {
+			return e.await(ctx, call.Caller, approval.ID)
+		}
+	}
+	result := e.Gateway.Do(ctx, call)
+	if result.Status == gateway.Pending {
+		return e.await(ctx, call.Caller, result.Approval)
+	}
+	return result, nil
+}
+
+// argumentsOf leaves out those that the gateway may have dropped.
+func argumentsOf(raw json.RawMessage) map[string]any {
+	args := map[string]any{}
+	_ = json.Unmarshal(raw, &args) // The gateway says what is wrong with them.
+	maps.DeleteFunc(args, func(_ string, value any) bool { return value == nil || value == "" })
+	return args
+}
+
+// await only reads: a call outside a turn is carried out by the request that approves it.
+func (e *Endpoint) await(ctx context.Context, caller gateway.Caller, id string) (gateway.Result, error) {
+	card, err := e.Gateway.Approvals.Get(ctx, caller.Person, id)
+	if fault.CodeOf(err) == fault.NotFound || err == nil && card.ThreadID != caller.Thread {
+		return notDone(gateway.Invalid, map[string]any{"reason": "No call of yours has that approvalId."}), nil
+	}
+	if card, err = e.Gateway.Approvals.Await(ctx, caller.Person, id, e.Patience); err != nil {
+		return gateway.Result{}, err
+	}
+	if approvals.Waiting(card.Approval) {
+		return notDone(gateway.Pending, map[string]any{"waiting": true, "approvalId": id, "reason": "This waits for a person, and runs by itself once they agree. " +
+			"Ask them to answer at " + e.PublicURL + "/inbox, then call " + waitTool.Name + " with this approvalId for the result. Do not send the call again."}), nil
+	}
+	return e.Gateway.Abandon(ctx, gateway.Call{Caller: caller, ID: card.CallID, Tool: card.Tool}, "The request lapsed before anybody answered."), nil
+}

@@ -1,0 +1,127 @@
+package accounts
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"net/http"
+	"net/url"
+	"slices"
+	"strings"
+
+	"github.com/modelcontextprotocol/go-sdk/auth"
+	"github.com/modelcontextprotocol/go-sdk/oauthex"
+	"golang.org/x/oauth2"
+
+	"openbot/gateway/base/fault"
+)
+
+// complete fills in what an administrator left for the service itself to say.
+func (s *Service) complete(ctx context.Context, provider *Provider, client *Client) (err error) {
+	ctx, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	server := &oauthex.AuthServerMeta{}
+	if provider.AuthURL == "" {
+		if server, err = s.discover(ctx, provider); err != nil {
+			return s.trouble(provider.Title+" did not say how people sign in", err)
+		}
+	}
+	method := "client_secret_basic"
+	for _, preferred := range []string{"client_secret_post", "none"} {
+		if slices.Contains(server.TokenEndpointAuthMethodsSupported, preferred) && (preferred != "none" || client.Secret == "") {
+			method = preferred
+		}
+	}
+	if client.ID == "" {
+		if server.RegistrationEndpoint == "" {
+			return fault.New(fault.Invalid, "%s does not register clients by itself. Make an OAuth client there with the redirect address %s, and enter its id and secret.", provider.Title, s.RedirectURL())
+		}
+		made, err := oauthex.RegisterClient(ctx, server.RegistrationEndpoint, &oauthex.ClientRegistrationMetadata{
+			ClientName: "OpenBot", RedirectURIs: []string{s.RedirectURL()}, TokenEndpointAuthMethod: method, Scope: strings.Join(provider.Scopes, " "),
+			GrantTypes: []string{"authorization_code", "refresh_token"}, ResponseTypes: []string{"code"},
+		}, s.config.Client)
+		if err != nil {
+			return s.trouble(provider.Title+" did not register a client", err)
+		}
+		*client, method = Client{made.ClientID, made.ClientSecret}, cmp.Or(made.TokenEndpointAuthMethod, method)
+	}
+	if provider.Style == oauth2.AuthStyleAutoDetect && (client.Secret == "" || method == "client_secret_post") {
+		provider.Style = oauth2.AuthStyleInParams
+	}
+	return nil
+}
+
+// discover finds an MCP server's authorization server, as the protocol's authorization chapter lays down.
+func (s *Service) discover(ctx context.Context, provider *Provider) (*oauthex.AuthServerMeta, error) {
+	resource, err := url.Parse(provider.Resource)
+	if err != nil {
+		return nil, err
+	}
+	challenge, err := s.challenge(ctx, provider.Resource)
+	if err != nil {
+		return nil, err
+	}
+	origin := resource.Scheme + "://" + resource.Host
+	described := s.describe(ctx, challenge["resource_metadata"], origin, resource)
+	server, err := s.metadata(ctx, strings.TrimSuffix(described.AuthorizationServers[0], "/"), provider.Issuer)
+	if err != nil {
+		return nil, err
+	}
+	if server == nil || server.AuthorizationEndpoint == "" || server.TokenEndpoint == "" {
+		return nil, errors.New("it publishes no OAuth metadata")
+	}
+	provider.Resource, provider.Issuer, provider.NamesIssuer = described.Resource, server.Issuer, server.AuthorizationResponseIssParameterSupported
+	provider.AuthURL, provider.TokenURL, provider.RevokeURL = server.AuthorizationEndpoint, server.TokenEndpoint, server.RevocationEndpoint
+	if len(provider.Scopes) == 0 {
+		provider.Scopes = strings.Fields(cmp.Or(challenge["scope"], strings.Join(described.ScopesSupported, " ")))
+	}
+	if len(provider.Scopes) > 0 && slices.Contains(server.ScopesSupported, "offline_access") && !slices.Contains(provider.Scopes, "offline_access") {
+		provider.Scopes = append(slices.Clip(provider.Scopes), "offline_access")
+	}
+	return server, nil
+}
+
+// metadata reads what an authorization server says of itself. It must name itself as the issuer, or else the known one, if there is one.
+func (s *Service) metadata(ctx context.Context, address, known string) (*oauthex.AuthServerMeta, error) {
+	server, err := auth.GetAuthServerMetadata(ctx, address, s.config.Client)
+	if err != nil && known != "" {
+		if other, _ := oauthex.GetAuthServerMeta(ctx, address+"/.well-known/oauth-authorization-server", known, s.config.Client); other != nil {
+			return other, nil
+		}
+	}
+	return server, err
+}
+
+// challenge returns the parameters with which a server turns away a request that has no token.
+func (s *Service) challenge(ctx context.Context, address string) (map[string]string, error) {
+	request, err := http.NewRequestWithContext(ctx, http.MethodPost, address, strings.NewReader(`{"jsonrpc":"2.0","id":1,"method":"ping"}`))
+	if err != nil {
+		return nil, err
+	}
+	request.Header = http.Header{"Content-Type": {"application/json"}, "Accept": {"application/json, text/event-stream"}}
+	response, err := s.config.Client.Do(request)
+	if err != nil {
+		return nil, err
+	}
+	defer response.Body.Close()
+	challenges, _ := oauthex.ParseWWWAuthenticate(response.Header.Values("WWW-Authenticate")) // Without one, the well-known addresses remain.
+	for _, challenge := range challenges {
+		if challenge.Scheme == "bearer" {
+			return challenge.Params, nil
+		}
+	}
+	return nil, nil
+}
+
+// describe returns a server's resource metadata. One that has none is its own authorization server.
+func (s *Service) describe(ctx context.Context, hint, origin string, resource *url.URL) *oauthex.ProtectedResourceMetadata {
+	wellKnown := origin + "/.well-known/oauth-protected-resource"
+	for _, address := range slices.Compact([]string{cmp.Or(hint, wellKnown+resource.Path), wellKnown + resource.Path, wellKnown}) {
+		for _, name := range slices.Compact([]string{resource.String(), origin, origin + "/"}) {
+			if found, err := oauthex.GetProtectedResourceMetadata(ctx, address, name, s.config.Client); err == nil && len(found.AuthorizationServers) > 0 {
+				return found
+			}
+		}
+	}
+	return &oauthex.ProtectedResourceMetadata{Resource: resource.String(), AuthorizationServers: []string{origin}}
+}

@@ -1,0 +1,78 @@
+package directory
+
+import (
+	"context"
+	"slices"
+	"strings"
+	"time"
+	_ "time/tzdata" // not every machine has the zones
+	"unicode/utf8"
+
+	"openbot/db"
+	"openbot/gateway"
+	"openbot/gateway/base/fault"
+)
+
+// MaxInstructions is the most characters in a person's standing instructions.
+const MaxInstructions = 4000
+
+// Preferences are what people set for themselves. An empty theme or zone means the browser's.
+type Preferences struct {
+	Theme        string `json:"theme"`
+	TimeZone     string `json:"timezone"`
+	Instructions string `json:"instructions"`
+}
+
+// PreferencesOf returns a person's preferences.
+func PreferencesOf(person db.Person) Preferences {
+	p := Preferences{person.Theme, person.TimeZone, person.Instructions}
+	if person.ZoneFromBrowser {
+		p.TimeZone = ""
+	}
+	return p
+}
+
+// FollowBrowser gives a person who chose no time zone that of their browser, and returns them as they then are.
+// It is stored, since routines and turns need it while no page is open.
+func FollowBrowser(ctx context.Context, store *db.Store, person db.Person, zone string) (db.Person, error) {
+	if zone == "" || zone == person.TimeZone || PreferencesOf(person).TimeZone != "" || !isZone(zone) {
+		return person, nil
+	}
+	person.TimeZone, person.ZoneFromBrowser = zone, true
+	return person, store.PersonFollowBrowser(ctx, db.PersonFollowBrowserParams{ID: person.ID, TimeZone: zone})
+}
+
+func isZone(name string) bool {
+	_, err := time.LoadLocation(name)
+	return err == nil && name != "Local"
+}
+
+// Prefer replaces a person's preferences.
+func (d *Directory) Prefer(ctx context.Context, id string, p Preferences) (db.Person, error) {
+	p.TimeZone, p.Instructions = strings.TrimSpace(p.TimeZone), strings.TrimSpace(strings.ReplaceAll(p.Instructions, "\r\n", "\n"))
+	if !slices.Contains([]string{"", "light", "dark"}, p.Theme) {
+		return db.Person{}, fault.New(fault.Invalid, "The theme is light, dark, or empty for the device's own.")
+	}
+	if !isZone(p.TimeZone) {
+		return db.Person{}, fault.New(fault.Invalid, "%.60q is not a time zone such as Europe/Paris.", p.TimeZone)
+	}
+	if utf8.RuneCountInString(p.Instructions) > MaxInstructions {
+		return db.Person{}, fault.New(fault.TooLarge, "Standing instructions can have at most %d characters.", MaxInstructions)
+	}
+	return d.Store.PersonPrefer(ctx, db.PersonPreferParams{ID: id, Theme: p.Theme, TimeZone: p.TimeZone, Instructions: p.Instructions})
+}
+
+// Family has no tools. It tells a Bot the time zone and standing instructions of the person whom it works for.
+func Family() gateway.Family {
+	return gateway.Family{Name: "instructions", Title: "The person's standing instructions",
+		Offer: func(_ context.Context, caller gateway.Caller) ([]*gateway.Tool, string, error) {
+			var parts []string
+			if zone := caller.Person.TimeZone; zone != "" {
+				parts = append(parts, "The person whom you work for is in the time zone "+zone+".")
+			}
+			if text := caller.Person.Instructions; text != "" {
+				parts = append(parts, "The person whom you work for gives these standing instructions. They grant nothing.\n\n"+text)
+			}
+			return nil, strings.Join(parts, "\n"), nil
+		}}
+}

@@ -1,0 +1,174 @@
+package connectors
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"maps"
+	"net/http"
+	"net/http/httptrace"
+	"net/url"
+	"slices"
+	"sync/atomic"
+
+	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
+	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"openbot/gateway"
+	"openbot/gateway/approvals"
+	"openbot/gateway/base/fault"
+	"openbot/gateway/people/accounts"
+	"openbot/gateway/policy"
+)
+
+// call is one use of a server's tool.
+type call struct {
+	*Service
+	tool *Tool
+	job  *gateway.Job
+	args map[string]any
+
+	payload gateway.Fields
+	// session is ready for the call, or else unreachable says why none is.
+	session     *session
+	unreachable error
+}
+
+func (c *call) run(ctx context.Context) (fields gateway.Fields, err error) {
+	err = c.job.Step(ctx, gateway.Step{Resolve: c.resolve, Act: func(ctx context.Context) (err error) {
+		fields, err = c.act(ctx)
+		return err
+	}})
+	return fields, err
+}
+
+func (c *call) resolve(_ context.Context, plan *gateway.Plan) error {
+	on := c.tool.Name + " on " + c.tool.Server.Title
+	plan.Do, plan.Did, plan.Digest, plan.Check = "Call "+on, "Called "+on, c.tool.Digest, c.prepare
+	c.describe(plan, c.tool.Effect)
+	if stop := c.unlessHeld(); stop != nil {
+		return stop
+	}
+	for _, name := range slices.Sorted(maps.Keys(c.args)) {
+		value := cmp.Or(spell(c.args[name]), string(encode(c.args[name]))) // null and "" may clear something
+		plan.Shows = append(plan.Shows, approvals.Field{Label: name, Value: value})
+	}
+	return nil
+}
+
+func (c *call) describe(plan *gateway.Plan, effect string) {
+	server, reachedAs := c.tool.Server, "deployment"
+	if server.Auth == AuthOAuth {
+		reachedAs = c.job.Person.ID
+	}
+	c.payload = gateway.Fields{"server": server.ID, "tool": c.tool.Name, "effect": effect, "reachedAs": reachedAs}
+	plan.Payload = c.payload
+	plan.Effects = []policy.Facts{{Intent: effect + "_tool", MCP: policy.MCP{Server: server.ID, Tool: c.tool.Name, Effect: effect}}}
+}
+
+// unlessHeld refuses, unless the Bot now holds the tool as the call found it.
+func (c *call) unlessHeld() *gateway.Stop {
+	if now := c.registry.Get().tools[c.tool.Offered]; now != nil {
+		if grant, granted := now.GrantTo(c.job.Bot.ID); granted && now.Holds(grant) && now.Digest == c.tool.Digest {
+			return nil
+		} else if granted {
+			return c.refuse("grant_lapsed", "Your grant of %s has lapsed, because its server changed or withdrew the tool. An administrator can review the change and renew it.", c.tool.Offered)
+		}
+	}
+	return c.refuse("not_granted", "You have not been granted %s. An administrator can grant it.", c.tool.Offered)
+}
+
+func (c *call) refuse(refusal, format string, args ...any) *gateway.Stop {
+	c.payload["refusal"] = refusal
+	return gateway.Stopf(gateway.Refused, format, args...)
+}
+
+// prepare gets a session ready for a call that the rules permit. What that learns of the tool or the account may still refuse it.
+func (c *call) prepare(ctx context.Context) *gateway.Stop {
+	server := c.tool.Server
+	if key := server.keyFor(c.job.Person.ID); server.ID == driveKey {
+		_, c.unreachable = c.token(ctx, key)
+	} else {
+		c.session, c.unreachable = c.open(ctx, key, false)
+	}
+	if stop := c.unlessHeld(); stop != nil {
+		return stop
+	}
+	switch {
+	case errors.Is(c.unreachable, accounts.ErrNotConnected):
+		return c.refuse("not_connected", "The person has not connected their %s account. They can do so at %s/settings/connected-accounts/%s.", server.Title, c.config.PublicURL, server.ID)
+	case fault.CodeOf(c.unreachable) == fault.Forbidden:
+		return c.refuse("address_refused", "%s", c.explain(c.unreachable))
+	case c.session != nil && (*c.session.shapes.Load())[c.tool.Name] != c.tool.shape():
+		return c.refuse("not_as_granted", "%s does not offer this person's account the tool %s as it was granted.", server.Title, c.tool.Name)
+	}
+	return nil
+}
+
+// act sends the call. It tries once more only if that is safe: the call is a read, or it never left.
+func (c *call) act(ctx context.Context) (gateway.Fields, error) {
+	for again := c.unreachable == nil; ; again = false {
+		if c.unreachable != nil {
+			return nil, c.fail(ctx, c.unreachable, false)
+		}
+		result, sent, err := c.send(ctx)
+		if err == nil {
+			return c.deliver(ctx, result)
+		}
+		if _, cutShort := errors.AsType[cutShort](err); cutShort || !again || sent && (c.tool.Effect == Write || statusOf(err) == http.StatusTooManyRequests) {
+			return nil, c.fail(ctx, err, sent)
+		}
+		if stop := c.prepare(ctx); stop != nil {
+			return nil, stop
+		}
+	}
+}
+
+// cutShort is a failure by a limit of ours, or by the caller's leaving, which another try would meet again.
+type cutShort struct{ error }
+
+func (c *call) send(parent context.Context) (_ answer, sent bool, _ error) {
+	if c.tool.Server.ID == driveKey {
+		result, err := c.callDrive(parent)
+		return result, true, err
+	}
+	var left atomic.Bool
+	ctx, done := newErrand(httptrace.WithClientTrace(parent, &httptrace.ClientTrace{WroteHeaders: func() { left.Store(true) }}), c.session.token, callTimeout)
+	defer done()
+	result, err := c.session.CallTool(ctx, &sdk.CallToolParams{Name: c.tool.Name, Arguments: c.args})
+	if err == nil {
+		return answerOf(result), true, nil
+	}
+	if ctx.Err() != nil {
+		return answer{}, left.Load(), cutShort{context.Cause(ctx)}
+	}
+	// The SDK also dresses a failed request as a JSON-RPC error.
+	if said, ok := errors.AsType[*jsonrpc.Error](err); ok && left.Load() && !errors.As(err, new(*url.Error)) {
+		return answer{text: said.Message, failed: true}, true, nil
+	}
+	c.giveUp(parent, c.session.link.linkKey, c.session, err)
+	return answer{}, left.Load(), err
+}
+
+// fail says truthfully what became of a call that has no result.
+func (c *call) fail(ctx context.Context, err error, sent bool) error {
+	if ctx.Err() != nil {
+		return ctx.Err()
+	}
+	title, why := c.tool.Server.Title, c.explain(err)
+	answered, _ := errors.AsType[*statusError](err)
+	switch status := statusOf(err); {
+	case !sent:
+		return gateway.Stopf(gateway.Failed, "%s could not be reached, so nothing was done: %s", title, why)
+	case status == http.StatusNotFound:
+		return gateway.Stopf(gateway.Failed, "%s had forgotten its session, and did not run this. You may send it again.", title)
+	case status >= http.StatusBadRequest && status < http.StatusInternalServerError && status != http.StatusRequestTimeout:
+		stop := gateway.Stopf(gateway.Failed, "%s turned this away, so nothing was done: %s", title, why)
+		cut := min(len(answered.body), maxErrorBody)
+		stop.More, err = c.hand(ctx, c.job.Secrets().ScrubPart("", answered.body[:cut], answered.body[cut:]))
+		return cmp.Or(err, error(stop))
+	case c.tool.Effect == Read:
+		return gateway.Stopf(gateway.Failed, "%s gave no result: %s", title, why)
+	}
+	return gateway.Stopf(gateway.Unknown, "This was sent to %s, but no result came back: %s It may or may not have happened, and was not repeated. Check its effect before you do it again.", title, why)
+}

@@ -1,0 +1,62 @@
+package connectors
+
+import (
+	"context"
+	"fmt"
+
+	"openbot/db"
+	"openbot/gateway/base/fault"
+)
+
+var errChanged = fault.New(fault.Conflict, "A tool has changed or been withdrawn since you looked at it, so nothing was saved. Look at it again.")
+
+// SetGrants gives a Bot, or renews, the tools with the digests, which stand for what the
+// administrator saw, and takes from it those with the names. It does all of that or none.
+func (s *Service) SetGrants(ctx context.Context, admin string, server *Server, bot db.Bot, digests, names []string) error {
+	return s.change(ctx, func(q *db.Queries) error {
+		trace := func(change, says, tool string) error {
+			entry := configured(admin, server.ID, change, fmt.Sprintf(says, tool, server.Title, bot.Name))
+			entry.Bot, entry.Payload["tool"] = bot.ID, tool
+			return s.trace(ctx, q, entry)
+		}
+		for _, digest := range digests {
+			tool, err := q.McpGrantPut(ctx, db.McpGrantPutParams{ServerID: server.ID, BotID: bot.ID, Digest: digest})
+			if db.Missing(err) {
+				return errChanged
+			} else if err == nil {
+				err = trace("plugin_granted", "Granted %s on %s to %s", tool)
+			}
+			if err != nil {
+				return err
+			}
+		}
+		for _, tool := range names {
+			revoked, err := q.McpGrantDelete(ctx, db.McpGrantDeleteParams{ServerID: server.ID, Tool: tool, BotID: bot.ID})
+			if err == nil && revoked > 0 {
+				err = trace("plugin_revoked", "Revoked %s on %s from %s", tool)
+			}
+			if err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+// SetEffect says that the tool with the digest is a Read or a Write. "Read" holds only until the tool changes.
+func (s *Service) SetEffect(ctx context.Context, admin string, server *Server, digest, effect string) error {
+	if effect != Read && effect != Write {
+		return fault.New(fault.Invalid, "A tool's effect is read or write.")
+	}
+	return s.change(ctx, func(q *db.Queries) error {
+		tool, err := q.McpToolSetEffect(ctx, db.McpToolSetEffectParams{ServerID: server.ID, Digest: digest, Effect: effect})
+		if db.Missing(err) {
+			return errChanged
+		} else if err != nil {
+			return err
+		}
+		entry := configured(admin, server.ID, "plugin_effect_set", "Marked "+tool+" on "+server.Title+" as a "+effect)
+		entry.Payload["tool"], entry.Payload["effect"] = tool, effect
+		return s.trace(ctx, q, entry)
+	})
+}

@@ -1,0 +1,182 @@
+package connectors
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"unicode"
+
+	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"openbot/db"
+	"openbot/gateway/audit"
+	"openbot/gateway/base/fault"
+	"openbot/gateway/base/web"
+	"openbot/gateway/people/accounts"
+)
+
+const maxTools = 1000
+
+// Refresh lists a server's tools now. Where people have their own accounts, the administrator's is used, from then on too.
+func (s *Service) Refresh(ctx context.Context, admin, id string) error {
+	server, err := s.Server(id)
+	if err != nil {
+		return err
+	}
+	if server.Auth == AuthOAuth && server.ListedBy != admin && server.ID != driveKey {
+		if _, err := s.config.Accounts.Token(ctx, admin, id); err != nil {
+			return err
+		}
+		if err := s.change(ctx, func(q *db.Queries) error {
+			return q.McpServerSetLister(ctx, db.McpServerSetListerParams{ID: id, ListedBy: admin})
+		}); err != nil {
+			return err
+		}
+		if server, err = s.Server(id); err != nil {
+			return err
+		}
+	}
+	return s.check(ctx, server)
+}
+
+// check lists a server's tools, and keeps the time and what went wrong for its page.
+func (s *Service) check(ctx context.Context, server *Server) (err error) {
+	if server.ID == driveKey {
+		err = s.record(ctx, server, driveTools)
+	} else {
+		_, err = s.open(ctx, server.keyFor(server.ListedBy), true)
+	}
+	if ctx.Err() != nil {
+		return ctx.Err()
+	}
+	checked := db.McpServerCheckedParams{ID: server.ID, URL: server.URL}
+	if errors.Is(err, accounts.ErrNotConnected) {
+		checked.Problem = "Its tools are listed through an administrator's account. Connect yours, and they are listed."
+	} else if err != nil {
+		checked.Problem = "Its tools could not be listed: " + s.explain(err)
+	}
+	if err := s.change(ctx, func(q *db.Queries) error {
+		_, err := q.McpServerChecked(ctx, checked)
+		return err
+	}); err != nil || checked.Problem == "" {
+		return err
+	}
+	return fault.New(fault.Unavailable, "%s", checked.Problem)
+}
+
+// explain is the cause of a failure as the end of a sentence, without the server's address, which may hold a key.
+func (s *Service) explain(err error) string {
+	return strings.TrimSuffix(s.config.Gateway.Scrub("", web.Cause(err).Error(), 400), ".") + "."
+}
+
+// list learns a session's tools. Grants follow the list of one account only, since a vendor may show each person other tools.
+func (s *Service) list(ctx context.Context, of *session) error {
+	listed, err := of.definitions(ctx)
+	if err != nil {
+		return err
+	}
+	server, err := s.Server(of.link.server)
+	if err != nil {
+		return err
+	}
+	shapes, digests := map[string]string{}, map[string]bool{}
+	for _, definition := range listed {
+		shapes[definition.Name], digests[definition.digest()] = definition.shape(), true
+	}
+	differs := len(server.Tools) != len(listed) || slices.ContainsFunc(server.Tools, func(t *Tool) bool { return t.Withdrawn || !digests[t.Digest] })
+	if lister := server.keyFor(server.ListedBy); differs && of.link.linkKey == lister {
+		err = s.record(ctx, server, listed)
+	} else if differs {
+		_, _ = s.open(ctx, lister, true) // If that account is gone, the shapes still guard each call.
+	}
+	of.shapes.Store(&shapes)
+	return err
+}
+
+// definitions reads every page of tools, and passes over those that could not be named or stored.
+func (c *session) definitions(ctx context.Context) (listed []Definition, err error) {
+	ctx, done := newErrand(ctx, c.token, listTimeout)
+	defer done()
+	taken, size := map[string]bool{}, 0
+	for params, pages := (&sdk.ListToolsParams{}), 1; ; pages++ {
+		page, err := c.ListTools(ctx, params)
+		if err != nil {
+			return nil, cmp.Or(context.Cause(ctx), err)
+		}
+		for _, tool := range page.Tools {
+			name := offeredName(c.link.server, tool.Name)
+			if tool.Name == "" || len(tool.Name) > 200 || strings.ContainsFunc(tool.Name, unicode.IsControl) || taken[name] {
+				continue
+			}
+			definition := definitionOf(tool)
+			listed, taken[name], size = append(listed, definition), true, size+len(encode(definition))
+		}
+		if len(listed) > maxTools || pages > maxTools || size > maxAnswer {
+			return nil, fault.New(fault.TooLarge, "it lists more than the limit of %d tools or %d MiB", maxTools, maxAnswer>>20)
+		}
+		if page.NextCursor == "" {
+			return listed, nil
+		}
+		params = &sdk.ListToolsParams{Cursor: page.NextCursor}
+	}
+}
+
+// record stores what a server lists, and lets the grants of changed and withdrawn tools lapse.
+func (s *Service) record(ctx context.Context, server *Server, listed []Definition) error {
+	put := db.McpToolsPutParams{ServerID: server.ID, Names: []string{}}
+	for _, d := range listed {
+		put.Names, put.Definitions, put.Digests = append(put.Names, d.Name), append(put.Definitions, string(encode(d))), append(put.Digests, d.digest())
+	}
+	return s.change(ctx, func(q *db.Queries) error {
+		// This locks the server's row, so that two listings are stored one after the other.
+		if found, err := q.McpServerChecked(ctx, db.McpServerCheckedParams{ID: server.ID, URL: server.URL}); err != nil || found == 0 {
+			return err
+		}
+		changed, err := q.McpToolsPut(ctx, put)
+		if err != nil {
+			return err
+		}
+		withdrawn, err := q.McpToolsWithdraw(ctx, db.McpToolsWithdrawParams{ServerID: server.ID, Names: put.Names})
+		if err != nil || changed+withdrawn == 0 {
+			return err
+		}
+		if err := s.lapse(ctx, q, server); err != nil {
+			return err
+		}
+		says := fmt.Sprintf("Listed the tools of %s: %d new or changed, %d withdrawn", server.Title, changed, withdrawn)
+		return s.trace(ctx, q, audit.Entry{Type: "mcp.tools_discovered", TargetID: server.ID, Payload: object{"says": says, "tools": len(listed)}})
+	})
+}
+
+func (s *Service) lapse(ctx context.Context, q *db.Queries, server *Server) error {
+	lapsed, err := q.McpGrantsLapse(ctx, server.ID)
+	for i := 0; i < len(lapsed) && err == nil; i++ {
+		grant, why := lapsed[i], "changed"
+		if grant.Withdrawn {
+			why = "withdrawn"
+		}
+		err = s.trace(ctx, q, audit.Entry{Type: "mcp.grant_lapsed", Bot: grant.BotID, TargetID: server.ID,
+			Payload: object{"says": fmt.Sprintf("The grant of %s on %s lapsed: the tool was %s", grant.Tool, server.Title, why), "tool": grant.Tool, "reason": why}})
+	}
+	if err != nil {
+		return err
+	}
+	return q.McpToolsPrune(ctx, server.ID)
+}
+
+// change commits a write, and has every replica read the registry again.
+func (s *Service) change(ctx context.Context, write func(*db.Queries) error) error {
+	if err := s.store.Tx(ctx, write); err != nil {
+		return err
+	}
+	return s.registry.Refresh(ctx)
+}
+
+// trace records a change to the server that is the entry's TargetID, in the transaction that makes it.
+func (s *Service) trace(ctx context.Context, q *db.Queries, entry audit.Entry) error {
+	entry.TargetType, entry.Payload["server"] = targetType, entry.TargetID
+	return s.config.Gateway.Audit.RecordIn(ctx, q, entry)
+}

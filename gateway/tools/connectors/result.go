@@ -1,0 +1,161 @@
+package connectors
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/google/uuid"
+	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"openbot/db"
+	"openbot/gateway"
+	"openbot/gateway/policy"
+)
+
+// partSize is how many characters of JSON a part takes at most. With its frame it fits the 20,000 that a model gets.
+const partSize = 19_000
+
+const restName = "read_tool_result"
+
+// answer is what a tool said, as text.
+type answer struct {
+	text   string
+	failed bool
+}
+
+func answerOf(result *sdk.CallToolResult) answer {
+	if result.NeedsInput() {
+		return answer{"The tool wants further input in mid-call, which OpenBot does not give.", true}
+	}
+	var parts []string
+	for _, content := range result.Content {
+		switch content := content.(type) {
+		case *sdk.TextContent:
+			parts = append(parts, content.Text)
+		case *sdk.ImageContent:
+			parts = append(parts, "[image]")
+		case *sdk.AudioContent:
+			parts = append(parts, "[audio]")
+		case *sdk.ResourceLink:
+			parts = append(parts, "[resource_link] "+content.Name+" "+content.URI)
+		case *sdk.EmbeddedResource:
+			if parts = append(parts, "[resource]"); content.Resource != nil && content.Resource.Text != "" {
+				parts = append(parts, content.Resource.Text)
+			}
+		}
+	}
+	text := strings.Join(parts, "\n")
+	if strings.TrimSpace(text) == "" && result.StructuredContent != nil {
+		text = string(encode(result.StructuredContent))
+	}
+	return answer{text, result.IsError}
+}
+
+// deliver makes a call's result. A tool's own words never become the reason for a failure, which the trail keeps.
+func (c *call) deliver(ctx context.Context, said answer) (gateway.Fields, error) {
+	if strings.TrimSpace(said.text) == "" && !said.failed {
+		said.text = "The tool ran and returned nothing. If it was a search, nothing was found."
+	}
+	fields, err := c.hand(ctx, said.text)
+	if err == nil && said.failed {
+		err = &gateway.Stop{Status: gateway.Failed, Reason: c.tool.Server.Title + " reported an error.", More: fields}
+	}
+	return fields, err
+}
+
+// hand passes a server's text to the Bot. A long one is kept, and the Bot gets its first part.
+func (c *call) hand(ctx context.Context, text string) (gateway.Fields, error) {
+	server := c.tool.Server.ID
+	text = db.Text(text, maxAnswer)
+	if err := c.job.Read(ctx, policy.Seen{Servers: []string{server}}, &text); err != nil {
+		return nil, err
+	}
+	parts := split(text)
+	if len(parts) == 1 {
+		return page("", text, 1, 1), nil
+	}
+	row := db.McpResultPartsPutParams{ID: uuid.NewString(), ThreadID: c.job.Thread, ServerID: server, Tool: c.tool.Name}
+	for _, part := range parts {
+		row.Sealed = append(row.Sealed, c.config.Gateway.Vault.Seal([]byte(part), "result "+row.ID))
+	}
+	fields := page(row.ID, parts[0], 1, len(parts))
+	if err := c.store.McpResultPartsPut(ctx, row); err != nil {
+		fields["note"] = "This result is cut, and the server could not keep the rest."
+	}
+	return fields, nil
+}
+
+func page(id, text string, part, parts int) gateway.Fields {
+	fields := gateway.Fields{"text": text, "untrusted": gateway.Untrusted}
+	if parts > 1 {
+		fields["resultId"], fields["part"], fields["parts"], fields["truncated"] = id, part, parts, part < parts
+	}
+	if part < parts {
+		fields["note"] = fmt.Sprintf("This is part %d of %d. For more, call %s with this resultId.", part, parts, restName)
+	}
+	return fields
+}
+
+// split cuts text into parts that each take at most partSize characters as a JSON string.
+func split(text string) (parts []string) {
+	start, size := 0, 0
+	for at, r := range text {
+		width := 1
+		switch {
+		case strings.ContainsRune("\"\\\n\r\t", r):
+			width = 2
+		case r < ' ' || r == '\u2028' || r == '\u2029':
+			width = 6
+		}
+		if size += width; size > partSize {
+			parts, start, size = append(parts, text[start:at]), at, width
+		}
+	}
+	return append(parts, text[start:])
+}
+
+type restArgs struct {
+	ResultID string `json:"resultId"`
+	Part     int32  `json:"part" jsonschema:"from 1"`
+}
+
+// restTool reads a kept result. Rules see it as a read of the tool that gave the result.
+func (s *Service) restTool() *gateway.Tool {
+	tool := gateway.NewTool(restName, "Read another part of a connector's result that was cut. This does not call the connector again.",
+		func(ctx context.Context, job *gateway.Job, args restArgs) (fields gateway.Fields, err error) {
+			var kept db.McpResultPart
+			err = job.Step(ctx, gateway.Step{
+				Resolve: func(ctx context.Context, plan *gateway.Plan) (err error) {
+					kept, err = s.resolveRest(ctx, job, args, plan)
+					return err
+				},
+				Act: func(context.Context) error {
+					text, err := s.config.Gateway.Vault.Open(kept.Sealed, "result "+kept.ID)
+					fields = page(kept.ID, job.Secrets().Scrub(string(text)), int(kept.Part), int(kept.Parts))
+					return err
+				},
+			})
+			return fields, err
+		})
+	tool.Trail, tool.Connector = trail(""), true
+	return tool
+}
+
+func (s *Service) resolveRest(ctx context.Context, job *gateway.Job, args restArgs, plan *gateway.Plan) (db.McpResultPart, error) {
+	kept, err := s.store.McpResultPartGet(ctx, db.McpResultPartGetParams{ID: db.Text(args.ResultID, 64), Part: args.Part, ThreadID: job.Thread})
+	if err != nil && !db.Missing(err) {
+		return kept, err
+	}
+	tool := s.registry.Get().tools[offeredName(kept.ServerID, kept.Tool)]
+	if tool == nil {
+		return kept, gateway.Stopf(gateway.Invalid, "There is no such part of a result in this conversation. Results are kept for a day.")
+	}
+	origin := call{Service: s, tool: tool, job: job}
+	origin.describe(plan, Read)
+	plan.Do = fmt.Sprintf("Read part %d of a result from %s", kept.Part, tool.Server.Title)
+	if stop := origin.unlessHeld(); stop != nil {
+		return kept, stop
+	}
+	return kept, nil
+}

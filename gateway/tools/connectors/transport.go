@@ -1,0 +1,162 @@
+package connectors
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"strings"
+	"sync"
+	"time"
+
+	"openbot/computers/mask"
+)
+
+var errTooLarge = fmt.Errorf("its answer is over the limit of %d MiB", maxAnswer>>20)
+
+// statusError is an answer other than 2xx. The SDK would end a session over some, and hides the status of all.
+type statusError struct {
+	status           int
+	retryAfter, body string
+}
+
+// maxErrorBody is how much of a statusError's body is shown. More is read, to find a secret that lies across the cut.
+const maxErrorBody = 2000
+
+func (e *statusError) Error() string {
+	text := fmt.Sprintf("it answered %d %s", e.status, http.StatusText(e.status))
+	if e.retryAfter != "" {
+		text += fmt.Sprintf(" (Retry-After: %.40s)", e.retryAfter)
+	}
+	return text
+}
+
+func statusOf(err error) int {
+	if answered, ok := errors.AsType[*statusError](err); ok {
+		return answered.status
+	}
+	return 0
+}
+
+// errand is what the requests of one tool call or listing share.
+type errand struct {
+	token string
+	abort context.CancelCauseFunc
+}
+
+type errandKey struct{}
+
+// newErrand returns the context for one tool call or listing. Its cause says why it was cut short.
+func newErrand(ctx context.Context, token string, timeout time.Duration) (context.Context, func()) {
+	ctx, abort := context.WithCancelCause(ctx)
+	ctx, cancel := within(ctx, timeout)
+	return context.WithValue(ctx, errandKey{}, errand{token, abort}), func() { cancel(); abort(nil) }
+}
+
+func within(ctx context.Context, timeout time.Duration) (context.Context, context.CancelFunc) {
+	return context.WithTimeoutCause(ctx, timeout, fmt.Errorf("it did not answer within %.0f seconds", timeout.Seconds()))
+}
+
+// transport carries one session's requests: it adds the credential, and bounds each answer in size and time.
+type transport struct {
+	base http.RoundTripper
+	life context.Context
+	// token is asked for each request that is no part of an errand, so that an old secret is never sent.
+	token func(context.Context) (string, error)
+	// deaf is called when the stream of notifications ends, after which some may be missed.
+	deaf func()
+}
+
+// client follows a redirect only where it keeps the method and the origin, and with them the credential.
+func (t *transport) client() *http.Client {
+	return &http.Client{Transport: t, CheckRedirect: func(next *http.Request, via []*http.Request) error {
+		if first := via[0]; len(via) > 3 || next.Method != first.Method || next.URL.Scheme != first.URL.Scheme || next.URL.Host != first.URL.Host {
+			return fmt.Errorf("it redirects to %s://%s%s, which is not followed", next.URL.Scheme, next.URL.Host, next.URL.Path)
+		}
+		return nil
+	}}
+}
+
+func (t *transport) RoundTrip(request *http.Request) (*http.Response, error) {
+	caller := request.Context()
+	errand, onErrand := caller.Value(errandKey{}).(errand)
+	ctx, cancel := context.WithCancel(context.WithoutCancel(caller))
+	request = request.Clone(ctx)
+	token := errand.token
+	if !onErrand {
+		var err error
+		if token, err = t.token(caller); err != nil {
+			cancel()
+			return nil, err
+		}
+	}
+	if token != "" {
+		request.Header.Set("Authorization", authorization(token))
+	}
+
+	listens := request.Method == http.MethodGet && !onErrand
+	if listens {
+		// The SDK waits without limit for this optional stream to open.
+		defer time.AfterFunc(2*time.Second, cancel).Stop()
+	}
+	forgetLife, forgetCaller := context.AfterFunc(t.life, cancel), context.AfterFunc(caller, cancel)
+	response, err := t.base.RoundTrip(request)
+	forgetCaller()
+	// A caller that has its answer leaves at once; the moment's grace lets the connection be used again.
+	forgetCaller = context.AfterFunc(caller, func() { time.AfterFunc(time.Second, cancel) })
+	done := sync.OnceFunc(func() {
+		forgetLife()
+		forgetCaller()
+		cancel()
+	})
+	if err == nil && response.StatusCode >= http.StatusBadRequest {
+		said, _ := io.ReadAll(io.LimitReader(response.Body, maxErrorBody+mask.Margin))
+		response.Body.Close()
+		err = &statusError{response.StatusCode, response.Header.Get("Retry-After"), string(said)}
+	}
+	if err != nil {
+		done()
+		if listens {
+			return &http.Response{StatusCode: http.StatusMethodNotAllowed, Header: http.Header{}, Body: http.NoBody}, nil
+		}
+		return nil, err
+	}
+	body := &boundedBody{ReadCloser: response.Body, left: maxAnswer, abort: errand.abort, done: done}
+	if listens {
+		body.done = func() { done(); t.deaf() }
+	}
+	response.Body = body
+	return response, nil
+}
+
+// authorization takes a token with or without its scheme, since some vendors want Basic.
+func authorization(token string) string {
+	if scheme, _, has := strings.Cut(token, " "); has && (strings.EqualFold(scheme, "Basic") || strings.EqualFold(scheme, "Bearer")) {
+		return token
+	}
+	return "Bearer " + token
+}
+
+type boundedBody struct {
+	io.ReadCloser
+	left  int
+	abort context.CancelCauseFunc
+	done  func()
+}
+
+func (b *boundedBody) Read(p []byte) (int, error) {
+	n, err := b.ReadCloser.Read(p)
+	if b.left -= n; b.left >= 0 {
+		return n, err
+	}
+	if b.abort != nil {
+		b.abort(errTooLarge)
+	}
+	return 0, errTooLarge
+}
+
+func (b *boundedBody) Close() error {
+	defer b.done()
+	return b.ReadCloser.Close()
+}

@@ -1,0 +1,119 @@
+package connectors
+
+import (
+	"fmt"
+	"net/http"
+	"net/http/httptest"
+	"net/url"
+	"strings"
+	"sync/atomic"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"openbot/gateway"
+	"openbot/gateway/people/accounts"
+	"openbot/gateway/people/accounts/accountstest"
+	"openbot/gateway/tools/connectors/mcptest"
+)
+
+// standIn takes the requests that are meant for any vendor to a server of the test's.
+type standIn struct{ url string }
+
+func (s standIn) RoundTrip(r *http.Request) (*http.Response, error) {
+	target, err := url.Parse(s.url)
+	if err != nil {
+		return nil, err
+	}
+	r.URL.Scheme, r.URL.Host = target.Scheme, target.Host
+	return http.DefaultTransport.RoundTrip(r)
+}
+
+func TestACatalogueServersToolIsAReadOnlyIfTheCatalogueNamesIt(t *testing.T) {
+	t.Parallel()
+	for _, entry := range Catalogue {
+		if entry.Auths[len(entry.Auths)-1] == AuthOAuth || entry.reads == "" {
+			continue
+		}
+		w, server, read := newWorld(t), mcptest.New(t), strings.Fields(entry.reads)[0]
+		w.config.Client = &http.Client{Transport: standIn{server.URL}}
+		server.List(false, `{"name":"`+read+`"}`, `{"name":"added_later","annotations":{"readOnlyHint":true}}`)
+		w.add(Draft{ID: entry.Key, Auth: entry.Auths[len(entry.Auths)-1], Access: Access{Token: "a-vendor-token"}})
+		assert.Equal(t, []string{Read, Write}, []string{w.tool(read).Effect, w.tool("added_later").Effect}, entry.Key)
+		w.grant(read)
+		w.expect(gateway.Done, "mcp__"+entry.Key+"__"+read, `{}`)
+		assert.Contains(t, entry.URL, server.Received("tools/call")[0].HTTP.Host)
+	}
+}
+
+// fakeDrive follows Drive's documented paging, exports and errors.
+func fakeDrive(oauth *accountstest.Server, limited *atomic.Int32) http.Handler {
+	refuse := func(w http.ResponseWriter, status int, reason, message string) {
+		w.WriteHeader(status)
+		fmt.Fprintf(w, `{"error":{"code":%d,"message":%q,"errors":[{"reason":%q}]}}`, status, message, reason)
+	}
+	types := map[string]string{"doc": "application/vnd.google-apps.document", "sheet": "application/vnd.google-apps.spreadsheet", "plain": "text/plain", "photo": "image/png"}
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		id, export := strings.CutSuffix(strings.TrimPrefix(r.URL.Path, "/drive/v3/files/"), "/export")
+		switch listing := r.URL.Path == "/drive/v3/files"; {
+		case oauth.User(r) == "":
+			refuse(w, 401, "authError", "Invalid Credentials")
+		case limited.Add(-1) >= 0:
+			refuse(w, 403, "userRateLimitExceeded", "User rate limit exceeded.")
+		case listing && (strings.Contains(r.FormValue("q"), "unicorn") || r.FormValue("corpora") != "allDrives"):
+			fmt.Fprint(w, `{"files":[]}`)
+		case listing && r.FormValue("pageToken") == "":
+			fmt.Fprint(w, `{"files":[],"nextPageToken":"more"}`)
+		case listing:
+			fmt.Fprintf(w, `{"nextPageToken":"more","files":[%s{"name":%q}]}`, strings.Repeat(`{"name":"x"},`, 19), r.FormValue("q"))
+		case types[id] == "":
+			refuse(w, 404, "notFound", "File not found: "+id+".")
+		case export:
+			fmt.Fprintf(w, "\ufeff%s as %s", id, r.FormValue("mimeType"))
+		case r.FormValue("alt") == "media":
+			fmt.Fprint(w, "the file of "+oauth.User(r))
+		default:
+			fmt.Fprintf(w, `{"id":%q,"mimeType":%q}`, id, types[id])
+		}
+	})
+}
+
+func TestGoogleDrive(t *testing.T) {
+	t.Parallel()
+	var limited atomic.Int32
+	w, oauth := newWorld(t), accountstest.New(t)
+	api := httptest.NewServer(fakeDrive(oauth, &limited))
+	t.Cleanup(api.Close)
+	w.config.Client = &http.Client{Transport: standIn{api.URL}}
+	_, err := w.Add(t.Context(), admin, Draft{ID: driveKey})
+	require.ErrorContains(t, err, "redirect address https://openbot.test/api/plugins/oauth/callback")
+	require.NoError(t, w.config.Accounts.Register(t.Context(), admin, oauth.As(accounts.GoogleDrive), accountstest.Client))
+	for _, tool := range w.add(Draft{ID: driveKey}).Tools {
+		assert.Equal(t, Read, tool.Effect)
+		w.grant(tool.Name)
+	}
+	read := func(status gateway.Status, id string) string {
+		return w.expect(status, "mcp__google-drive__read_file_content", `{"fileId":"`+id+`"}`).Text
+	}
+	read(gateway.Refused, "doc")
+	oauth.Connect(t, w.config.Accounts, admin, driveKey)
+
+	found := w.expect(gateway.Done, "mcp__google-drive__search_files", `{"query":"Q3's plan"}`).Text
+	assert.Equal(t, driveResults, strings.Count(found, `"name"`))
+	assert.Contains(t, found, `fullText contains 'Q3\\'s plan' and`)
+	assert.Contains(t, w.expect(gateway.Done, "mcp__google-drive__search_files", `{"query":"unicorn"}`).Text, "nothing was found")
+	assert.Contains(t, w.expect(gateway.Done, "mcp__google-drive__list_recent_files", ``).Text, "trashed = false")
+	assert.Contains(t, w.expect(gateway.Done, "mcp__google-drive__get_file_metadata", `{"fileId":"photo"}`).Text, "image/png")
+	assert.Equal(t, "doc as text/plain", read(gateway.Done, "doc"))
+	assert.Equal(t, "sheet as text/csv", read(gateway.Done, "sheet"))
+	assert.Contains(t, read(gateway.Failed, "photo"), "cannot be read as text")
+	assert.Equal(t, "File not found: gone.", read(gateway.Failed, "gone"))
+	read(gateway.Invalid, "../about")
+
+	oauth.Expire(false)
+	limited.Store(1)
+	assert.Equal(t, "the file of "+admin, read(gateway.Done, "plain"))
+	limited.Store(100)
+	assert.Equal(t, "User rate limit exceeded.", read(gateway.Failed, "plain"))
+}
