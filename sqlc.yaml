@@ -10,6 +10,23 @@ sql:
         sql_package: pgx/v5
         emit_pointers_for_null_types: true
         initialisms: [id, url, api, totp]
+        # The schema has older words for a coworker and a turn.
+        rename:
+          asker_run: AskerTurn
+          bot: Coworker
+          bot_access: CoworkerAccess
+          bot_id: CoworkerID
+          bot_ids: CoworkerIds
+          bot_skill: CoworkerSkill
+          bots: Coworkers
+          by_bot: ByCoworker
+          channel_bot: ChannelCoworker
+          from_bot: FromCoworker
+          hidden_bot: HiddenCoworker
+          run: Turn
+          run_id: TurnID
+          runs: Turns
+          to_bot: ToCoworker
         overrides:
           - { db_type: timestamptz, go_type: time.Time }
           - { db_type: timestamptz, nullable: true, go_type: { import: time, type: Time, pointer: true } }

@@ -17,11 +17,14 @@ import (
 const Grace = 10 * time.Second
 
 // Key names a computer. Person is empty for a Bot's shared computer.
-type Key struct{ Bot, Person string }
+type Key struct {
+	Coworker string `json:"Bot"` // as backups spell it
+	Person   string
+}
 
 // ID is a name for the computer that is safe in a path or a label, whatever the key holds.
 func (k Key) ID() string {
-	sum := sha256.Sum256(fmt.Appendf(nil, "%d:%s%s", len(k.Bot), k.Bot, k.Person))
+	sum := sha256.Sum256(fmt.Appendf(nil, "%d:%s%s", len(k.Coworker), k.Coworker, k.Person))
 	return fmt.Sprintf("%x", sum[:16])
 }
 

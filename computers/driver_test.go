@@ -31,7 +31,7 @@ type piped struct {
 func (p *pipes) note(event string, key computers.Key) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	p.events = append(p.events, event+" "+key.Bot)
+	p.events = append(p.events, event+" "+key.Coworker)
 }
 
 func (p *pipes) Start(_ context.Context, spec computers.Spec) (computers.Compartment, error) {
@@ -68,7 +68,7 @@ func (p piped) Close() error {
 	return p.Conn.Close()
 }
 
-var a, b, c = computers.Key{Bot: "a"}, computers.Key{Bot: "b"}, computers.Key{Bot: "c"}
+var a, b, c = computers.Key{Coworker: "a"}, computers.Key{Coworker: "b"}, computers.Key{Coworker: "c"}
 
 func supervise(t *testing.T, config computers.Config) (*computers.Supervisor, *pipes) {
 	driver := &pipes{inside: map[computers.Spec]*link.Conn{}}

@@ -17,7 +17,7 @@ import (
 func TestAnyKeyGetsAFolderOfItsOwn(t *testing.T) {
 	dir := t.TempDir()
 	folders := computers.Folders(dir)
-	keys := []computers.Key{{}, {Bot: "../x"}, {Bot: "/", Person: ".."}, {Bot: "ab", Person: "c"}, {Bot: "a", Person: "bc"}, {Bot: strings.Repeat("\x00", 999)}}
+	keys := []computers.Key{{}, {Coworker: "../x"}, {Coworker: "/", Person: ".."}, {Coworker: "ab", Person: "c"}, {Coworker: "a", Person: "bc"}, {Coworker: strings.Repeat("\x00", 999)}}
 	var want []computers.Stored
 	for _, key := range keys {
 		path, err := folders.Make(key, computers.Shell)

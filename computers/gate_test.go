@@ -28,7 +28,7 @@ func (g *echoGate) Dial(context.Context, computers.Key, computers.Part, string) 
 }
 
 func (*echoGate) Judge(_ context.Context, key computers.Key, load browser.Load) browser.Verdict {
-	return browser.Verdict{Reason: key.Bot + " " + load.URL}
+	return browser.Verdict{Reason: key.Coworker + " " + load.URL}
 }
 
 func echoes(t *testing.T, inside *link.Conn, hostport string) func() bool {

@@ -105,13 +105,13 @@ func (s *Supervisor) live(r *run) error {
 
 	told := context.Cause(r.ctx)
 	if err := compartment.Close(); err != nil {
-		slog.Warn("closing a computer failed", "bot", r.Key.Bot, "part", r.Part, "error", err)
+		slog.Warn("closing a computer failed", "bot", r.Key.Coworker, "part", r.Part, "error", err)
 	}
 	if told != nil {
 		return told
 	}
 	cause := strings.ToValidUTF8(strings.ReplaceAll(compartment.Cause(), "\x00", ""), "?")
-	slog.Warn("a computer ended by itself", "bot", r.Key.Bot, "part", r.Part, "cause", cause)
+	slog.Warn("a computer ended by itself", "bot", r.Key.Coworker, "part", r.Part, "cause", cause)
 	return errors.New(cmp.Or(cause, "it ended unexpectedly"))
 }
 

@@ -47,102 +47,6 @@ func (q *Queries) ApprovalAnnounce(ctx context.Context) ([]ApprovalAnnounceRow, 
 	return items, nil
 }
 
-const approvalCards = `-- name: ApprovalCards :many
-SELECT a.id, a.kind, a.status, a.thread_id, a.person_id, a.bot_id, a.run_id, a.call_id, a.step, a.tool, a.says, a.host, a.rules, a.message, a.admin_only, a.sealed, a.picture, a.for_turn, a.note, a.decided_by, a.result, a.announced, a.created_at, a.expires_at, b.id, b.name, b.title, b.role_description, b.avatar_seed, b.system_prompt, b.endpoint, b.endpoint_host, b.auth_header, b.model, b.origin, b.owner_id, b.public, b.shared_computer, b.full_browser, b.withheld, b.created_at, b.deleted_at, p.id, p.email, p.name, p.role, p.groups, p.theme, p.time_zone, p.instructions, p.created_at, p.signed_in_at, p.removed_at, p.zone_from_browser, coalesce(t.channel_id, '')::text AS channel_id
-FROM approvals a JOIN bots b ON b.id = a.bot_id JOIN people p ON p.id = a.person_id JOIN threads t ON t.id = a.thread_id
-WHERE a.id = ANY ($1::text[]) AND (a.person_id = $2 OR (a.admin_only AND $3::boolean))
-ORDER BY a.created_at
-`
-
-type ApprovalCardsParams struct {
-	Ids           []string
-	Viewer        string
-	ViewerIsAdmin bool
-}
-
-type ApprovalCardsRow struct {
-	Approval  Approval
-	Bot       Bot
-	Person    Person
-	ChannelID string
-}
-
-func (q *Queries) ApprovalCards(ctx context.Context, arg ApprovalCardsParams) ([]ApprovalCardsRow, error) {
-	rows, err := q.db.Query(ctx, approvalCards, arg.Ids, arg.Viewer, arg.ViewerIsAdmin)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	var items []ApprovalCardsRow
-	for rows.Next() {
-		var i ApprovalCardsRow
-		if err := rows.Scan(
-			&i.Approval.ID,
-			&i.Approval.Kind,
-			&i.Approval.Status,
-			&i.Approval.ThreadID,
-			&i.Approval.PersonID,
-			&i.Approval.BotID,
-			&i.Approval.RunID,
-			&i.Approval.CallID,
-			&i.Approval.Step,
-			&i.Approval.Tool,
-			&i.Approval.Says,
-			&i.Approval.Host,
-			&i.Approval.Rules,
-			&i.Approval.Message,
-			&i.Approval.AdminOnly,
-			&i.Approval.Sealed,
-			&i.Approval.Picture,
-			&i.Approval.ForTurn,
-			&i.Approval.Note,
-			&i.Approval.DecidedBy,
-			&i.Approval.Result,
-			&i.Approval.Announced,
-			&i.Approval.CreatedAt,
-			&i.Approval.ExpiresAt,
-			&i.Bot.ID,
-			&i.Bot.Name,
-			&i.Bot.Title,
-			&i.Bot.RoleDescription,
-			&i.Bot.AvatarSeed,
-			&i.Bot.SystemPrompt,
-			&i.Bot.Endpoint,
-			&i.Bot.EndpointHost,
-			&i.Bot.AuthHeader,
-			&i.Bot.Model,
-			&i.Bot.Origin,
-			&i.Bot.OwnerID,
-			&i.Bot.Public,
-			&i.Bot.SharedComputer,
-			&i.Bot.FullBrowser,
-			&i.Bot.Withheld,
-			&i.Bot.CreatedAt,
-			&i.Bot.DeletedAt,
-			&i.Person.ID,
-			&i.Person.Email,
-			&i.Person.Name,
-			&i.Person.Role,
-			&i.Person.Groups,
-			&i.Person.Theme,
-			&i.Person.TimeZone,
-			&i.Person.Instructions,
-			&i.Person.CreatedAt,
-			&i.Person.SignedInAt,
-			&i.Person.RemovedAt,
-			&i.Person.ZoneFromBrowser,
-			&i.ChannelID,
-		); err != nil {
-			return nil, err
-		}
-		items = append(items, i)
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	return items, nil
-}
-
 const approvalCoversTurn = `-- name: ApprovalCoversTurn :many
 SELECT rules, admin_only FROM approvals
 WHERE thread_id = $1 AND run_id = $2 AND host = $3 AND (host <> '' OR tool = $4) AND for_turn AND status = 'approved'
@@ -150,7 +54,7 @@ WHERE thread_id = $1 AND run_id = $2 AND host = $3 AND (host <> '' OR tool = $4)
 
 type ApprovalCoversTurnParams struct {
 	ThreadID string
-	RunID    string
+	TurnID   string
 	Host     string
 	Tool     string
 }
@@ -164,7 +68,7 @@ type ApprovalCoversTurnRow struct {
 func (q *Queries) ApprovalCoversTurn(ctx context.Context, arg ApprovalCoversTurnParams) ([]ApprovalCoversTurnRow, error) {
 	rows, err := q.db.Query(ctx, approvalCoversTurn,
 		arg.ThreadID,
-		arg.RunID,
+		arg.TurnID,
 		arg.Host,
 		arg.Tool,
 	)
@@ -223,11 +127,11 @@ WHERE (status = 'pending' OR (status = 'approved' AND sealed IS NOT NULL))
 `
 
 type ApprovalExpireParams struct {
-	Note     string
-	ID       string
-	RunID    string
-	BotID    string
-	PersonID string
+	Note       string
+	ID         string
+	TurnID     string
+	CoworkerID string
+	PersonID   string
 }
 
 // Brings open approvals to their end; ApprovalLapse then closes them. An empty filter matches all.
@@ -235,8 +139,8 @@ func (q *Queries) ApprovalExpire(ctx context.Context, arg ApprovalExpireParams) 
 	_, err := q.db.Exec(ctx, approvalExpire,
 		arg.Note,
 		arg.ID,
-		arg.RunID,
-		arg.BotID,
+		arg.TurnID,
+		arg.CoworkerID,
 		arg.PersonID,
 	)
 	return err
@@ -331,8 +235,8 @@ func (q *Queries) ApprovalLapse(ctx context.Context) ([]Approval, error) {
 			&i.Status,
 			&i.ThreadID,
 			&i.PersonID,
-			&i.BotID,
-			&i.RunID,
+			&i.CoworkerID,
+			&i.TurnID,
 			&i.CallID,
 			&i.Step,
 			&i.Tool,
@@ -367,12 +271,12 @@ SELECT id, kind, status, thread_id, person_id, bot_id, run_id, call_id, step, to
 
 type ApprovalLatestParams struct {
 	ThreadID string
-	RunID    string
+	TurnID   string
 	CallID   string
 }
 
 func (q *Queries) ApprovalLatest(ctx context.Context, arg ApprovalLatestParams) (Approval, error) {
-	row := q.db.QueryRow(ctx, approvalLatest, arg.ThreadID, arg.RunID, arg.CallID)
+	row := q.db.QueryRow(ctx, approvalLatest, arg.ThreadID, arg.TurnID, arg.CallID)
 	var i Approval
 	err := row.Scan(
 		&i.ID,
@@ -380,8 +284,8 @@ func (q *Queries) ApprovalLatest(ctx context.Context, arg ApprovalLatestParams) 
 		&i.Status,
 		&i.ThreadID,
 		&i.PersonID,
-		&i.BotID,
-		&i.RunID,
+		&i.CoworkerID,
+		&i.TurnID,
 		&i.CallID,
 		&i.Step,
 		&i.Tool,
@@ -411,7 +315,7 @@ FROM approvals a JOIN bots b ON b.id = a.bot_id WHERE a.status = 'pending' ORDER
 type ApprovalListPendingRow struct {
 	ID             string
 	Kind           string
-	BotID          string
+	CoworkerID     string
 	PersonID       string
 	ThreadID       string
 	SharedComputer bool
@@ -429,7 +333,7 @@ func (q *Queries) ApprovalListPending(ctx context.Context) ([]ApprovalListPendin
 		if err := rows.Scan(
 			&i.ID,
 			&i.Kind,
-			&i.BotID,
+			&i.CoworkerID,
 			&i.PersonID,
 			&i.ThreadID,
 			&i.SharedComputer,
@@ -453,23 +357,23 @@ RETURNING id
 `
 
 type ApprovalOpenParams struct {
-	ID        string
-	Kind      string
-	ThreadID  string
-	PersonID  string
-	BotID     string
-	RunID     string
-	CallID    string
-	Step      int32
-	Tool      string
-	Says      string
-	Host      string
-	Rules     []string
-	Message   string
-	AdminOnly bool
-	Sealed    []byte
-	Picture   []byte
-	LastsMs   int64
+	ID         string
+	Kind       string
+	ThreadID   string
+	PersonID   string
+	CoworkerID string
+	TurnID     string
+	CallID     string
+	Step       int32
+	Tool       string
+	Says       string
+	Host       string
+	Rules      []string
+	Message    string
+	AdminOnly  bool
+	Sealed     []byte
+	Picture    []byte
+	LastsMs    int64
 }
 
 func (q *Queries) ApprovalOpen(ctx context.Context, arg ApprovalOpenParams) (string, error) {
@@ -478,8 +382,8 @@ func (q *Queries) ApprovalOpen(ctx context.Context, arg ApprovalOpenParams) (str
 		arg.Kind,
 		arg.ThreadID,
 		arg.PersonID,
-		arg.BotID,
-		arg.RunID,
+		arg.CoworkerID,
+		arg.TurnID,
 		arg.CallID,
 		arg.Step,
 		arg.Tool,
@@ -495,6 +399,102 @@ func (q *Queries) ApprovalOpen(ctx context.Context, arg ApprovalOpenParams) (str
 	var id string
 	err := row.Scan(&id)
 	return id, err
+}
+
+const approvalsFor = `-- name: ApprovalsFor :many
+SELECT a.id, a.kind, a.status, a.thread_id, a.person_id, a.bot_id, a.run_id, a.call_id, a.step, a.tool, a.says, a.host, a.rules, a.message, a.admin_only, a.sealed, a.picture, a.for_turn, a.note, a.decided_by, a.result, a.announced, a.created_at, a.expires_at, b.id, b.name, b.title, b.role_description, b.avatar_seed, b.system_prompt, b.endpoint, b.endpoint_host, b.auth_header, b.model, b.origin, b.owner_id, b.public, b.shared_computer, b.full_browser, b.withheld, b.created_at, b.deleted_at, p.id, p.email, p.name, p.role, p.groups, p.theme, p.time_zone, p.instructions, p.created_at, p.signed_in_at, p.removed_at, p.zone_from_browser, coalesce(t.channel_id, '')::text AS channel_id
+FROM approvals a JOIN bots b ON b.id = a.bot_id JOIN people p ON p.id = a.person_id JOIN threads t ON t.id = a.thread_id
+WHERE a.id = ANY ($1::text[]) AND (a.person_id = $2 OR (a.admin_only AND $3::boolean))
+ORDER BY a.created_at
+`
+
+type ApprovalsForParams struct {
+	Ids           []string
+	Viewer        string
+	ViewerIsAdmin bool
+}
+
+type ApprovalsForRow struct {
+	Approval  Approval
+	Coworker  Coworker
+	Person    Person
+	ChannelID string
+}
+
+func (q *Queries) ApprovalsFor(ctx context.Context, arg ApprovalsForParams) ([]ApprovalsForRow, error) {
+	rows, err := q.db.Query(ctx, approvalsFor, arg.Ids, arg.Viewer, arg.ViewerIsAdmin)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []ApprovalsForRow
+	for rows.Next() {
+		var i ApprovalsForRow
+		if err := rows.Scan(
+			&i.Approval.ID,
+			&i.Approval.Kind,
+			&i.Approval.Status,
+			&i.Approval.ThreadID,
+			&i.Approval.PersonID,
+			&i.Approval.CoworkerID,
+			&i.Approval.TurnID,
+			&i.Approval.CallID,
+			&i.Approval.Step,
+			&i.Approval.Tool,
+			&i.Approval.Says,
+			&i.Approval.Host,
+			&i.Approval.Rules,
+			&i.Approval.Message,
+			&i.Approval.AdminOnly,
+			&i.Approval.Sealed,
+			&i.Approval.Picture,
+			&i.Approval.ForTurn,
+			&i.Approval.Note,
+			&i.Approval.DecidedBy,
+			&i.Approval.Result,
+			&i.Approval.Announced,
+			&i.Approval.CreatedAt,
+			&i.Approval.ExpiresAt,
+			&i.Coworker.ID,
+			&i.Coworker.Name,
+			&i.Coworker.Title,
+			&i.Coworker.RoleDescription,
+			&i.Coworker.AvatarSeed,
+			&i.Coworker.SystemPrompt,
+			&i.Coworker.Endpoint,
+			&i.Coworker.EndpointHost,
+			&i.Coworker.AuthHeader,
+			&i.Coworker.Model,
+			&i.Coworker.Origin,
+			&i.Coworker.OwnerID,
+			&i.Coworker.Public,
+			&i.Coworker.SharedComputer,
+			&i.Coworker.FullBrowser,
+			&i.Coworker.Withheld,
+			&i.Coworker.CreatedAt,
+			&i.Coworker.DeletedAt,
+			&i.Person.ID,
+			&i.Person.Email,
+			&i.Person.Name,
+			&i.Person.Role,
+			&i.Person.Groups,
+			&i.Person.Theme,
+			&i.Person.TimeZone,
+			&i.Person.Instructions,
+			&i.Person.CreatedAt,
+			&i.Person.SignedInAt,
+			&i.Person.RemovedAt,
+			&i.Person.ZoneFromBrowser,
+			&i.ChannelID,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
 }
 
 const webhookDelete = `-- name: WebhookDelete :exec

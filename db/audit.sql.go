@@ -52,9 +52,9 @@ type AuditAppendParams struct {
 	Times          []time.Time
 	Types          []string
 	Actors         []string
-	Bots           []string
+	Coworkers      []string
 	Threads        []string
-	Runs           []string
+	Turns          []string
 	InitiatorKinds []string
 	Initiators     []string
 	TargetTypes    []string
@@ -73,7 +73,7 @@ type AuditAppendParams struct {
 	PictureIds     []int64
 	Pictures       [][]byte
 	TallyIds       []int64
-	TallyBots      []string
+	TallyCoworkers []string
 	Tallies        []string
 }
 
@@ -85,9 +85,9 @@ func (q *Queries) AuditAppend(ctx context.Context, arg AuditAppendParams) ([]int
 		arg.Times,
 		arg.Types,
 		arg.Actors,
-		arg.Bots,
+		arg.Coworkers,
 		arg.Threads,
-		arg.Runs,
+		arg.Turns,
 		arg.InitiatorKinds,
 		arg.Initiators,
 		arg.TargetTypes,
@@ -106,7 +106,7 @@ func (q *Queries) AuditAppend(ctx context.Context, arg AuditAppendParams) ([]int
 		arg.PictureIds,
 		arg.Pictures,
 		arg.TallyIds,
-		arg.TallyBots,
+		arg.TallyCoworkers,
 		arg.Tallies,
 	)
 	if err != nil {
@@ -239,9 +239,9 @@ func (q *Queries) AuditGet(ctx context.Context, id int64) (AuditEvent, error) {
 		&i.CreatedAt,
 		&i.EventType,
 		&i.ActorID,
-		&i.BotID,
+		&i.CoworkerID,
 		&i.ThreadID,
-		&i.RunID,
+		&i.TurnID,
 		&i.InitiatorKind,
 		&i.InitiatorID,
 		&i.TargetType,
@@ -271,7 +271,7 @@ type AuditNamesRow struct {
 	Name string
 }
 
-// The names of all whom the trail may mention, deleted Bots included.
+// The names of all whom the audit log may mention, deleted coworkers included.
 func (q *Queries) AuditNames(ctx context.Context) ([]AuditNamesRow, error) {
 	rows, err := q.db.Query(ctx, auditNames)
 	if err != nil {
@@ -364,9 +364,9 @@ func (q *Queries) AuditRows(ctx context.Context, ids []int64) ([]AuditRowsRow, e
 			&i.AuditEvent.CreatedAt,
 			&i.AuditEvent.EventType,
 			&i.AuditEvent.ActorID,
-			&i.AuditEvent.BotID,
+			&i.AuditEvent.CoworkerID,
 			&i.AuditEvent.ThreadID,
-			&i.AuditEvent.RunID,
+			&i.AuditEvent.TurnID,
 			&i.AuditEvent.InitiatorKind,
 			&i.AuditEvent.InitiatorID,
 			&i.AuditEvent.TargetType,
@@ -423,70 +423,70 @@ func (q *Queries) AuditRuleHits(ctx context.Context, since time.Time) ([]AuditRu
 	return items, nil
 }
 
-const auditRunGet = `-- name: AuditRunGet :one
-SELECT runs.id, runs.channel_id, runs.thread_id, runs.person_id, runs.bot_id, runs.status, runs.error, runs.behind, runs.stop_reason, runs.due_at, runs.waits_for, runs.lease, runs.crashes, runs.steps, runs.tokens, runs.initiator_kind, runs.initiator_id, runs.parent_id, runs.depth, runs.created_at, runs.ended_at, bots.name AS bot_name, people.name AS person_name
-FROM runs JOIN bots ON bots.id = runs.bot_id JOIN people ON people.id = runs.person_id
-WHERE runs.id = $1 AND (runs.person_id = $2 OR EXISTS (SELECT FROM people v WHERE v.id = $2 AND v.role IN ('admin', 'auditor')))
-`
-
-type AuditRunGetParams struct {
-	ID     string
-	Viewer string
-}
-
-type AuditRunGetRow struct {
-	Run        Run
-	BotName    string
-	PersonName string
-}
-
-// A turn's replay is for its own person, administrators and auditors.
-func (q *Queries) AuditRunGet(ctx context.Context, arg AuditRunGetParams) (AuditRunGetRow, error) {
-	row := q.db.QueryRow(ctx, auditRunGet, arg.ID, arg.Viewer)
-	var i AuditRunGetRow
-	err := row.Scan(
-		&i.Run.ID,
-		&i.Run.ChannelID,
-		&i.Run.ThreadID,
-		&i.Run.PersonID,
-		&i.Run.BotID,
-		&i.Run.Status,
-		&i.Run.Error,
-		&i.Run.Behind,
-		&i.Run.StopReason,
-		&i.Run.DueAt,
-		&i.Run.WaitsFor,
-		&i.Run.Lease,
-		&i.Run.Crashes,
-		&i.Run.Steps,
-		&i.Run.Tokens,
-		&i.Run.InitiatorKind,
-		&i.Run.InitiatorID,
-		&i.Run.ParentID,
-		&i.Run.Depth,
-		&i.Run.CreatedAt,
-		&i.Run.EndedAt,
-		&i.BotName,
-		&i.PersonName,
-	)
-	return i, err
-}
-
 const auditTallySum = `-- name: AuditTallySum :one
 SELECT coalesce(sum(calls), 0)::bigint FROM audit_tallies WHERE bot_id = $1 AND name = $2 AND event_id >= $3
 `
 
 type AuditTallySumParams struct {
-	BotID string
-	Name  string
-	Since int64
+	CoworkerID string
+	Name       string
+	Since      int64
 }
 
 func (q *Queries) AuditTallySum(ctx context.Context, arg AuditTallySumParams) (int64, error) {
-	row := q.db.QueryRow(ctx, auditTallySum, arg.BotID, arg.Name, arg.Since)
+	row := q.db.QueryRow(ctx, auditTallySum, arg.CoworkerID, arg.Name, arg.Since)
 	var column_1 int64
 	err := row.Scan(&column_1)
 	return column_1, err
+}
+
+const auditTurnGet = `-- name: AuditTurnGet :one
+SELECT runs.id, runs.channel_id, runs.thread_id, runs.person_id, runs.bot_id, runs.status, runs.error, runs.behind, runs.stop_reason, runs.due_at, runs.waits_for, runs.lease, runs.crashes, runs.steps, runs.tokens, runs.initiator_kind, runs.initiator_id, runs.parent_id, runs.depth, runs.created_at, runs.ended_at, bots.name AS coworker_name, people.name AS person_name
+FROM runs JOIN bots ON bots.id = runs.bot_id JOIN people ON people.id = runs.person_id
+WHERE runs.id = $1 AND (runs.person_id = $2 OR EXISTS (SELECT FROM people v WHERE v.id = $2 AND v.role IN ('admin', 'auditor')))
+`
+
+type AuditTurnGetParams struct {
+	ID     string
+	Viewer string
+}
+
+type AuditTurnGetRow struct {
+	Turn         Turn
+	CoworkerName string
+	PersonName   string
+}
+
+// A turn's replay is for its own person, administrators and auditors.
+func (q *Queries) AuditTurnGet(ctx context.Context, arg AuditTurnGetParams) (AuditTurnGetRow, error) {
+	row := q.db.QueryRow(ctx, auditTurnGet, arg.ID, arg.Viewer)
+	var i AuditTurnGetRow
+	err := row.Scan(
+		&i.Turn.ID,
+		&i.Turn.ChannelID,
+		&i.Turn.ThreadID,
+		&i.Turn.PersonID,
+		&i.Turn.CoworkerID,
+		&i.Turn.Status,
+		&i.Turn.Error,
+		&i.Turn.Behind,
+		&i.Turn.StopReason,
+		&i.Turn.DueAt,
+		&i.Turn.WaitsFor,
+		&i.Turn.Lease,
+		&i.Turn.Crashes,
+		&i.Turn.Steps,
+		&i.Turn.Tokens,
+		&i.Turn.InitiatorKind,
+		&i.Turn.InitiatorID,
+		&i.Turn.ParentID,
+		&i.Turn.Depth,
+		&i.Turn.CreatedAt,
+		&i.Turn.EndedAt,
+		&i.CoworkerName,
+		&i.PersonName,
+	)
+	return i, err
 }
 
 const auditTypesByHour = `-- name: AuditTypesByHour :many

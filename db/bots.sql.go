@@ -9,14 +9,14 @@ import (
 	"context"
 )
 
-const botGet = `-- name: BotGet :one
+const coworkerGet = `-- name: CoworkerGet :one
 SELECT id, name, title, role_description, avatar_seed, system_prompt, endpoint, endpoint_host, auth_header, model, origin, owner_id, public, shared_computer, full_browser, withheld, created_at, deleted_at FROM bots WHERE id = $1
 `
 
 // Whoever owns it, and also once it is deleted.
-func (q *Queries) BotGet(ctx context.Context, id string) (Bot, error) {
-	row := q.db.QueryRow(ctx, botGet, id)
-	var i Bot
+func (q *Queries) CoworkerGet(ctx context.Context, id string) (Coworker, error) {
+	row := q.db.QueryRow(ctx, coworkerGet, id)
+	var i Coworker
 	err := row.Scan(
 		&i.ID,
 		&i.Name,
@@ -40,18 +40,18 @@ func (q *Queries) BotGet(ctx context.Context, id string) (Bot, error) {
 	return i, err
 }
 
-const botGetFor = `-- name: BotGetFor :one
+const coworkerGetFor = `-- name: CoworkerGetFor :one
 SELECT bots.id, bots.name, bots.title, bots.role_description, bots.avatar_seed, bots.system_prompt, bots.endpoint, bots.endpoint_host, bots.auth_header, bots.model, bots.origin, bots.owner_id, bots.public, bots.shared_computer, bots.full_browser, bots.withheld, bots.created_at, bots.deleted_at FROM bots JOIN bot_access ON bot_id = id WHERE id = $1 AND person_id = $2
 `
 
-type BotGetForParams struct {
+type CoworkerGetForParams struct {
 	ID       string
 	PersonID string
 }
 
-func (q *Queries) BotGetFor(ctx context.Context, arg BotGetForParams) (Bot, error) {
-	row := q.db.QueryRow(ctx, botGetFor, arg.ID, arg.PersonID)
-	var i Bot
+func (q *Queries) CoworkerGetFor(ctx context.Context, arg CoworkerGetForParams) (Coworker, error) {
+	row := q.db.QueryRow(ctx, coworkerGetFor, arg.ID, arg.PersonID)
+	var i Coworker
 	err := row.Scan(
 		&i.ID,
 		&i.Name,
@@ -75,20 +75,20 @@ func (q *Queries) BotGetFor(ctx context.Context, arg BotGetForParams) (Bot, erro
 	return i, err
 }
 
-const botList = `-- name: BotList :many
+const coworkerList = `-- name: CoworkerList :many
 SELECT bots.id, bots.name, bots.title, bots.role_description, bots.avatar_seed, bots.system_prompt, bots.endpoint, bots.endpoint_host, bots.auth_header, bots.model, bots.origin, bots.owner_id, bots.public, bots.shared_computer, bots.full_browser, bots.withheld, bots.created_at, bots.deleted_at FROM bots JOIN bot_access ON bot_id = id WHERE person_id = $1
 ORDER BY origin <> 'demo', created_at, id
 `
 
-func (q *Queries) BotList(ctx context.Context, personID string) ([]Bot, error) {
-	rows, err := q.db.Query(ctx, botList, personID)
+func (q *Queries) CoworkerList(ctx context.Context, personID string) ([]Coworker, error) {
+	rows, err := q.db.Query(ctx, coworkerList, personID)
 	if err != nil {
 		return nil, err
 	}
 	defer rows.Close()
-	var items []Bot
+	var items []Coworker
 	for rows.Next() {
-		var i Bot
+		var i Coworker
 		if err := rows.Scan(
 			&i.ID,
 			&i.Name,
@@ -119,24 +119,24 @@ func (q *Queries) BotList(ctx context.Context, personID string) ([]Bot, error) {
 	return items, nil
 }
 
-const botListAmong = `-- name: BotListAmong :many
+const coworkerListAmong = `-- name: CoworkerListAmong :many
 SELECT bots.id, bots.name, bots.title, bots.role_description, bots.avatar_seed, bots.system_prompt, bots.endpoint, bots.endpoint_host, bots.auth_header, bots.model, bots.origin, bots.owner_id, bots.public, bots.shared_computer, bots.full_browser, bots.withheld, bots.created_at, bots.deleted_at FROM bots JOIN bot_access ON bot_id = id WHERE person_id = $1 AND id = ANY ($2::text[]) ORDER BY created_at, id
 `
 
-type BotListAmongParams struct {
+type CoworkerListAmongParams struct {
 	PersonID string
 	Ids      []string
 }
 
-func (q *Queries) BotListAmong(ctx context.Context, arg BotListAmongParams) ([]Bot, error) {
-	rows, err := q.db.Query(ctx, botListAmong, arg.PersonID, arg.Ids)
+func (q *Queries) CoworkerListAmong(ctx context.Context, arg CoworkerListAmongParams) ([]Coworker, error) {
+	rows, err := q.db.Query(ctx, coworkerListAmong, arg.PersonID, arg.Ids)
 	if err != nil {
 		return nil, err
 	}
 	defer rows.Close()
-	var items []Bot
+	var items []Coworker
 	for rows.Next() {
-		var i Bot
+		var i Coworker
 		if err := rows.Scan(
 			&i.ID,
 			&i.Name,
@@ -167,21 +167,21 @@ func (q *Queries) BotListAmong(ctx context.Context, arg BotListAmongParams) ([]B
 	return items, nil
 }
 
-const botListUsual = `-- name: BotListUsual :many
+const coworkerListUsual = `-- name: CoworkerListUsual :many
 SELECT bots.id, bots.name, bots.title, bots.role_description, bots.avatar_seed, bots.system_prompt, bots.endpoint, bots.endpoint_host, bots.auth_header, bots.model, bots.origin, bots.owner_id, bots.public, bots.shared_computer, bots.full_browser, bots.withheld, bots.created_at, bots.deleted_at FROM bots JOIN bot_access ON bot_access.bot_id = id
 WHERE bot_access.person_id = $1 AND (public OR owner_id = $1 OR owner_id IS NULL OR id IN (SELECT threads.bot_id FROM threads WHERE threads.person_id = $1 AND NOT aside))
 ORDER BY origin <> 'demo', created_at, id
 `
 
-func (q *Queries) BotListUsual(ctx context.Context, personID string) ([]Bot, error) {
-	rows, err := q.db.Query(ctx, botListUsual, personID)
+func (q *Queries) CoworkerListUsual(ctx context.Context, personID string) ([]Coworker, error) {
+	rows, err := q.db.Query(ctx, coworkerListUsual, personID)
 	if err != nil {
 		return nil, err
 	}
 	defer rows.Close()
-	var items []Bot
+	var items []Coworker
 	for rows.Next() {
-		var i Bot
+		var i Coworker
 		if err := rows.Scan(
 			&i.ID,
 			&i.Name,
@@ -212,41 +212,41 @@ func (q *Queries) BotListUsual(ctx context.Context, personID string) ([]Bot, err
 	return items, nil
 }
 
-const botSetAuthHeader = `-- name: BotSetAuthHeader :exec
+const coworkerSetAuthHeader = `-- name: CoworkerSetAuthHeader :exec
 UPDATE bots SET auth_header = $2 WHERE id = $1
 `
 
-type BotSetAuthHeaderParams struct {
+type CoworkerSetAuthHeaderParams struct {
 	ID         string
 	AuthHeader string
 }
 
-func (q *Queries) BotSetAuthHeader(ctx context.Context, arg BotSetAuthHeaderParams) error {
-	_, err := q.db.Exec(ctx, botSetAuthHeader, arg.ID, arg.AuthHeader)
+func (q *Queries) CoworkerSetAuthHeader(ctx context.Context, arg CoworkerSetAuthHeaderParams) error {
+	_, err := q.db.Exec(ctx, coworkerSetAuthHeader, arg.ID, arg.AuthHeader)
 	return err
 }
 
-const botSetComputer = `-- name: BotSetComputer :one
+const coworkerSetComputer = `-- name: CoworkerSetComputer :one
 UPDATE bots SET full_browser = $2, shared_computer = $3
 WHERE bots.id = $1 AND deleted_at IS NULL AND EXISTS (SELECT FROM people WHERE people.id = $4 AND role = 'admin')
 RETURNING id, name, title, role_description, avatar_seed, system_prompt, endpoint, endpoint_host, auth_header, model, origin, owner_id, public, shared_computer, full_browser, withheld, created_at, deleted_at
 `
 
-type BotSetComputerParams struct {
+type CoworkerSetComputerParams struct {
 	ID             string
 	FullBrowser    bool
 	SharedComputer bool
 	PersonID       string
 }
 
-func (q *Queries) BotSetComputer(ctx context.Context, arg BotSetComputerParams) (Bot, error) {
-	row := q.db.QueryRow(ctx, botSetComputer,
+func (q *Queries) CoworkerSetComputer(ctx context.Context, arg CoworkerSetComputerParams) (Coworker, error) {
+	row := q.db.QueryRow(ctx, coworkerSetComputer,
 		arg.ID,
 		arg.FullBrowser,
 		arg.SharedComputer,
 		arg.PersonID,
 	)
-	var i Bot
+	var i Coworker
 	err := row.Scan(
 		&i.ID,
 		&i.Name,
@@ -270,7 +270,7 @@ func (q *Queries) BotSetComputer(ctx context.Context, arg BotSetComputerParams) 
 	return i, err
 }
 
-const botSync = `-- name: BotSync :execrows
+const coworkerSync = `-- name: CoworkerSync :execrows
 INSERT INTO bots (id, name, title, role_description, avatar_seed, system_prompt, endpoint, origin, model, withheld, public)
 VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, coalesce($10::text[], '{}'), NOT $11::boolean)
 ON CONFLICT (id) DO UPDATE SET
@@ -280,7 +280,7 @@ ON CONFLICT (id) DO UPDATE SET
 WHERE bots.owner_id IS NULL
 `
 
-type BotSyncParams struct {
+type CoworkerSyncParams struct {
 	ID              string
 	Name            string
 	Title           string
@@ -294,9 +294,9 @@ type BotSyncParams struct {
 	Private         bool
 }
 
-// Changes nothing where a person's own Bot has the id.
-func (q *Queries) BotSync(ctx context.Context, arg BotSyncParams) (int64, error) {
-	result, err := q.db.Exec(ctx, botSync,
+// Changes nothing where a person's own coworker has the id.
+func (q *Queries) CoworkerSync(ctx context.Context, arg CoworkerSyncParams) (int64, error) {
+	result, err := q.db.Exec(ctx, coworkerSync,
 		arg.ID,
 		arg.Name,
 		arg.Title,
@@ -315,39 +315,39 @@ func (q *Queries) BotSync(ctx context.Context, arg BotSyncParams) (int64, error)
 	return result.RowsAffected(), nil
 }
 
-const botSyncComputer = `-- name: BotSyncComputer :exec
+const coworkerSyncComputer = `-- name: CoworkerSyncComputer :exec
 UPDATE bots SET shared_computer = coalesce(nullif($1::text, '') = 'shared', shared_computer),
     full_browser = coalesce(nullif($2::text, '') = 'full', full_browser)
 WHERE id = $3
 `
 
-type BotSyncComputerParams struct {
+type CoworkerSyncComputerParams struct {
 	Computer string
 	Browser  string
 	ID       string
 }
 
 // An empty choice leaves an administrator's.
-func (q *Queries) BotSyncComputer(ctx context.Context, arg BotSyncComputerParams) error {
-	_, err := q.db.Exec(ctx, botSyncComputer, arg.Computer, arg.Browser, arg.ID)
+func (q *Queries) CoworkerSyncComputer(ctx context.Context, arg CoworkerSyncComputerParams) error {
+	_, err := q.db.Exec(ctx, coworkerSyncComputer, arg.Computer, arg.Browser, arg.ID)
 	return err
 }
 
-const botsRetire = `-- name: BotsRetire :many
+const coworkersRetire = `-- name: CoworkersRetire :many
 UPDATE bots SET deleted_at = now() WHERE origin <> 'person' AND deleted_at IS NULL AND id <> ALL (coalesce($1::text[], '{}'))
 RETURNING id, name, title, role_description, avatar_seed, system_prompt, endpoint, endpoint_host, auth_header, model, origin, owner_id, public, shared_computer, full_browser, withheld, created_at, deleted_at
 `
 
 // The package's and the demo's coworkers, other than those named.
-func (q *Queries) BotsRetire(ctx context.Context, kept []string) ([]Bot, error) {
-	rows, err := q.db.Query(ctx, botsRetire, kept)
+func (q *Queries) CoworkersRetire(ctx context.Context, kept []string) ([]Coworker, error) {
+	rows, err := q.db.Query(ctx, coworkersRetire, kept)
 	if err != nil {
 		return nil, err
 	}
 	defer rows.Close()
-	var items []Bot
+	var items []Coworker
 	for rows.Next() {
-		var i Bot
+		var i Coworker
 		if err := rows.Scan(
 			&i.ID,
 			&i.Name,
@@ -389,7 +389,7 @@ type PackageChannelSyncParams struct {
 	ID            string
 	Name          string
 	Description   string
-	BotIds        []string
+	CoworkerIds   []string
 	AllowedGroups []string
 }
 
@@ -398,7 +398,7 @@ func (q *Queries) PackageChannelSync(ctx context.Context, arg PackageChannelSync
 		arg.ID,
 		arg.Name,
 		arg.Description,
-		arg.BotIds,
+		arg.CoworkerIds,
 		arg.AllowedGroups,
 	)
 	return err

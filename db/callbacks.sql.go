@@ -35,8 +35,8 @@ func (q *Queries) ApprovalsWaitingFor(ctx context.Context, arg ApprovalsWaitingF
 			&i.Status,
 			&i.ThreadID,
 			&i.PersonID,
-			&i.BotID,
-			&i.RunID,
+			&i.CoworkerID,
+			&i.TurnID,
 			&i.CallID,
 			&i.Step,
 			&i.Tool,
@@ -79,12 +79,12 @@ func (q *Queries) CallbackCount(ctx context.Context, runID string) (int64, error
 	return column_1, err
 }
 
-const callbackTokenBot = `-- name: CallbackTokenBot :one
+const callbackTokenCoworker = `-- name: CallbackTokenCoworker :one
 SELECT bot_id FROM callback_tokens JOIN bots ON bots.id = bot_id WHERE token_hash = $1 AND deleted_at IS NULL
 `
 
-func (q *Queries) CallbackTokenBot(ctx context.Context, tokenHash []byte) (string, error) {
-	row := q.db.QueryRow(ctx, callbackTokenBot, tokenHash)
+func (q *Queries) CallbackTokenCoworker(ctx context.Context, tokenHash []byte) (string, error) {
+	row := q.db.QueryRow(ctx, callbackTokenCoworker, tokenHash)
 	var bot_id string
 	err := row.Scan(&bot_id)
 	return bot_id, err
@@ -116,11 +116,11 @@ ON CONFLICT (bot_id) DO UPDATE SET token_hash = $2, created_at = now()
 `
 
 type CallbackTokenPutParams struct {
-	BotID     string
-	TokenHash []byte
+	CoworkerID string
+	TokenHash  []byte
 }
 
 func (q *Queries) CallbackTokenPut(ctx context.Context, arg CallbackTokenPutParams) error {
-	_, err := q.db.Exec(ctx, callbackTokenPut, arg.BotID, arg.TokenHash)
+	_, err := q.db.Exec(ctx, callbackTokenPut, arg.CoworkerID, arg.TokenHash)
 	return err
 }

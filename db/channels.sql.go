@@ -10,18 +10,18 @@ import (
 	"time"
 )
 
-const channelAddBot = `-- name: ChannelAddBot :exec
+const channelAddCoworker = `-- name: ChannelAddCoworker :exec
 INSERT INTO channel_bots (channel_id, bot_id, rank)
 SELECT $1, $2, max(rank) + 1 FROM channel_bots WHERE channel_id = $1 ON CONFLICT DO NOTHING
 `
 
-type ChannelAddBotParams struct {
-	ChannelID string
-	BotID     string
+type ChannelAddCoworkerParams struct {
+	ChannelID  string
+	CoworkerID string
 }
 
-func (q *Queries) ChannelAddBot(ctx context.Context, arg ChannelAddBotParams) error {
-	_, err := q.db.Exec(ctx, channelAddBot, arg.ChannelID, arg.BotID)
+func (q *Queries) ChannelAddCoworker(ctx context.Context, arg ChannelAddCoworkerParams) error {
+	_, err := q.db.Exec(ctx, channelAddCoworker, arg.ChannelID, arg.CoworkerID)
 	return err
 }
 
@@ -43,59 +43,31 @@ func (q *Queries) ChannelAddress(ctx context.Context, arg ChannelAddressParams) 
 	return result.RowsAffected(), nil
 }
 
-const channelBots = `-- name: ChannelBots :many
-SELECT bots.id, bots.name, bots.title, bots.role_description, bots.avatar_seed, bots.system_prompt, bots.endpoint, bots.endpoint_host, bots.auth_header, bots.model, bots.origin, bots.owner_id, bots.public, bots.shared_computer, bots.full_browser, bots.withheld, bots.created_at, bots.deleted_at, (b.rank IS NOT NULL)::boolean AS present,
-    EXISTS (SELECT FROM bot_access a WHERE a.bot_id = bots.id AND a.person_id = $1) AS usable
-FROM bots LEFT JOIN channel_bots b ON b.bot_id = bots.id AND b.channel_id = $2
-WHERE bots.id = ANY (ARRAY(
-    SELECT c.bot_id FROM channel_bots c WHERE c.channel_id = $2
-    UNION SELECT t.bot_id FROM threads t WHERE t.channel_id = $2 AND NOT t.aside))
-ORDER BY usable DESC, bots.id <> (SELECT addressee FROM channel_members m WHERE m.channel_id = $2 AND m.person_id = $1), b.rank
+const channelClosedCoworkers = `-- name: ChannelClosedCoworkers :many
+SELECT m.person_id, bots.id AS bot_id, bots.name
+FROM channel_members m JOIN channel_bots b USING (channel_id) JOIN bots ON bots.id = b.bot_id
+WHERE m.channel_id = $1 AND bots.deleted_at IS NULL
+    AND NOT EXISTS (SELECT FROM bot_access a WHERE a.bot_id = bots.id AND a.person_id = m.person_id)
+ORDER BY b.rank
 `
 
-type ChannelBotsParams struct {
-	PersonID  string
-	ChannelID string
+type ChannelClosedCoworkersRow struct {
+	PersonID   string
+	CoworkerID string
+	Name       string
 }
 
-type ChannelBotsRow struct {
-	Bot     Bot
-	Present bool
-	Usable  bool
-}
-
-// With those that have spoken there and left. The first answers the person.
-func (q *Queries) ChannelBots(ctx context.Context, arg ChannelBotsParams) ([]ChannelBotsRow, error) {
-	rows, err := q.db.Query(ctx, channelBots, arg.PersonID, arg.ChannelID)
+// Each member, with each of the channel's coworkers that is private to somebody else.
+func (q *Queries) ChannelClosedCoworkers(ctx context.Context, channelID string) ([]ChannelClosedCoworkersRow, error) {
+	rows, err := q.db.Query(ctx, channelClosedCoworkers, channelID)
 	if err != nil {
 		return nil, err
 	}
 	defer rows.Close()
-	var items []ChannelBotsRow
+	var items []ChannelClosedCoworkersRow
 	for rows.Next() {
-		var i ChannelBotsRow
-		if err := rows.Scan(
-			&i.Bot.ID,
-			&i.Bot.Name,
-			&i.Bot.Title,
-			&i.Bot.RoleDescription,
-			&i.Bot.AvatarSeed,
-			&i.Bot.SystemPrompt,
-			&i.Bot.Endpoint,
-			&i.Bot.EndpointHost,
-			&i.Bot.AuthHeader,
-			&i.Bot.Model,
-			&i.Bot.Origin,
-			&i.Bot.OwnerID,
-			&i.Bot.Public,
-			&i.Bot.SharedComputer,
-			&i.Bot.FullBrowser,
-			&i.Bot.Withheld,
-			&i.Bot.CreatedAt,
-			&i.Bot.DeletedAt,
-			&i.Present,
-			&i.Usable,
-		); err != nil {
+		var i ChannelClosedCoworkersRow
+		if err := rows.Scan(&i.PersonID, &i.CoworkerID, &i.Name); err != nil {
 			return nil, err
 		}
 		items = append(items, i)
@@ -106,31 +78,59 @@ func (q *Queries) ChannelBots(ctx context.Context, arg ChannelBotsParams) ([]Cha
 	return items, nil
 }
 
-const channelClosedBots = `-- name: ChannelClosedBots :many
-SELECT m.person_id, bots.id AS bot_id, bots.name
-FROM channel_members m JOIN channel_bots b USING (channel_id) JOIN bots ON bots.id = b.bot_id
-WHERE m.channel_id = $1 AND bots.deleted_at IS NULL
-    AND NOT EXISTS (SELECT FROM bot_access a WHERE a.bot_id = bots.id AND a.person_id = m.person_id)
-ORDER BY b.rank
+const channelCoworkers = `-- name: ChannelCoworkers :many
+SELECT bots.id, bots.name, bots.title, bots.role_description, bots.avatar_seed, bots.system_prompt, bots.endpoint, bots.endpoint_host, bots.auth_header, bots.model, bots.origin, bots.owner_id, bots.public, bots.shared_computer, bots.full_browser, bots.withheld, bots.created_at, bots.deleted_at, (b.rank IS NOT NULL)::boolean AS present,
+    EXISTS (SELECT FROM bot_access a WHERE a.bot_id = bots.id AND a.person_id = $1) AS usable
+FROM bots LEFT JOIN channel_bots b ON b.bot_id = bots.id AND b.channel_id = $2
+WHERE bots.id = ANY (ARRAY(
+    SELECT c.bot_id FROM channel_bots c WHERE c.channel_id = $2
+    UNION SELECT t.bot_id FROM threads t WHERE t.channel_id = $2 AND NOT t.aside))
+ORDER BY usable DESC, bots.id <> (SELECT addressee FROM channel_members m WHERE m.channel_id = $2 AND m.person_id = $1), b.rank
 `
 
-type ChannelClosedBotsRow struct {
-	PersonID string
-	BotID    string
-	Name     string
+type ChannelCoworkersParams struct {
+	PersonID  string
+	ChannelID string
 }
 
-// Each member, with each of the channel's coworkers that is private to somebody else.
-func (q *Queries) ChannelClosedBots(ctx context.Context, channelID string) ([]ChannelClosedBotsRow, error) {
-	rows, err := q.db.Query(ctx, channelClosedBots, channelID)
+type ChannelCoworkersRow struct {
+	Coworker Coworker
+	Present  bool
+	Usable   bool
+}
+
+// With those that have spoken there and left. The first answers the person.
+func (q *Queries) ChannelCoworkers(ctx context.Context, arg ChannelCoworkersParams) ([]ChannelCoworkersRow, error) {
+	rows, err := q.db.Query(ctx, channelCoworkers, arg.PersonID, arg.ChannelID)
 	if err != nil {
 		return nil, err
 	}
 	defer rows.Close()
-	var items []ChannelClosedBotsRow
+	var items []ChannelCoworkersRow
 	for rows.Next() {
-		var i ChannelClosedBotsRow
-		if err := rows.Scan(&i.PersonID, &i.BotID, &i.Name); err != nil {
+		var i ChannelCoworkersRow
+		if err := rows.Scan(
+			&i.Coworker.ID,
+			&i.Coworker.Name,
+			&i.Coworker.Title,
+			&i.Coworker.RoleDescription,
+			&i.Coworker.AvatarSeed,
+			&i.Coworker.SystemPrompt,
+			&i.Coworker.Endpoint,
+			&i.Coworker.EndpointHost,
+			&i.Coworker.AuthHeader,
+			&i.Coworker.Model,
+			&i.Coworker.Origin,
+			&i.Coworker.OwnerID,
+			&i.Coworker.Public,
+			&i.Coworker.SharedComputer,
+			&i.Coworker.FullBrowser,
+			&i.Coworker.Withheld,
+			&i.Coworker.CreatedAt,
+			&i.Coworker.DeletedAt,
+			&i.Present,
+			&i.Usable,
+		); err != nil {
 			return nil, err
 		}
 		items = append(items, i)
@@ -194,25 +194,25 @@ func (q *Queries) ChannelDelete(ctx context.Context, arg ChannelDeleteParams) er
 
 const channelDismiss = `-- name: ChannelDismiss :exec
 WITH person AS (DELETE FROM channel_members m WHERE m.channel_id = $2 AND m.person_id = $3),
-     bot AS (DELETE FROM channel_bots b WHERE b.channel_id = $2 AND b.bot_id = $4)
+     coworker AS (DELETE FROM channel_bots b WHERE b.channel_id = $2 AND b.bot_id = $4)
 UPDATE runs SET stop_reason = $1
 WHERE runs.channel_id = $2 AND (runs.person_id = $3 OR runs.bot_id = $4) AND ended_at IS NULL AND stop_reason = ''
 `
 
 type ChannelDismissParams struct {
-	Reason    string
-	ChannelID string
-	PersonID  string
-	BotID     string
+	Reason     string
+	ChannelID  string
+	PersonID   string
+	CoworkerID string
 }
 
-// Takes a person or a Bot out, and stops their turns there. An empty id matches nobody.
+// Takes a person or a coworker out, and stops their turns there. An empty id matches nobody.
 func (q *Queries) ChannelDismiss(ctx context.Context, arg ChannelDismissParams) error {
 	_, err := q.db.Exec(ctx, channelDismiss,
 		arg.Reason,
 		arg.ChannelID,
 		arg.PersonID,
-		arg.BotID,
+		arg.CoworkerID,
 	)
 	return err
 }
@@ -319,7 +319,7 @@ type ChannelListRow struct {
 	ActiveAt   time.Time
 	Pinned     bool
 	Unread     bool
-	BotID      string
+	CoworkerID string
 	AvatarSeed string
 	Shared     bool
 	Status     string
@@ -347,7 +347,7 @@ func (q *Queries) ChannelList(ctx context.Context, arg ChannelListParams) ([]Cha
 			&i.ActiveAt,
 			&i.Pinned,
 			&i.Unread,
-			&i.BotID,
+			&i.CoworkerID,
 			&i.AvatarSeed,
 			&i.Shared,
 			&i.Status,
@@ -399,13 +399,13 @@ func (q *Queries) ChannelMark(ctx context.Context, arg ChannelMarkParams) (int64
 	return result.RowsAffected(), nil
 }
 
-const channelNameByBots = `-- name: ChannelNameByBots :exec
+const channelNameByCoworkers = `-- name: ChannelNameByCoworkers :exec
 UPDATE channels SET name = left((SELECT string_agg(bots.name, ', ' ORDER BY rank) FROM channel_bots JOIN bots ON bots.id = bot_id WHERE channel_id = $1), 120)
 WHERE channels.id = $1
 `
 
-func (q *Queries) ChannelNameByBots(ctx context.Context, channelID string) error {
-	_, err := q.db.Exec(ctx, channelNameByBots, channelID)
+func (q *Queries) ChannelNameByCoworkers(ctx context.Context, channelID string) error {
+	_, err := q.db.Exec(ctx, channelNameByCoworkers, channelID)
 	return err
 }
 
@@ -416,15 +416,15 @@ FROM channels WHERE channels.id = $1
 `
 
 type ChannelOutlineRow struct {
-	Title   string
-	Members []string
-	Bots    []string
+	Title     string
+	Members   []string
+	Coworkers []string
 }
 
 func (q *Queries) ChannelOutline(ctx context.Context, id string) (ChannelOutlineRow, error) {
 	row := q.db.QueryRow(ctx, channelOutline, id)
 	var i ChannelOutlineRow
-	err := row.Scan(&i.Title, &i.Members, &i.Bots)
+	err := row.Scan(&i.Title, &i.Members, &i.Coworkers)
 	return i, err
 }
 
@@ -496,20 +496,20 @@ func (q *Queries) ChannelRename(ctx context.Context, arg ChannelRenameParams) er
 	return err
 }
 
-const channelSetBots = `-- name: ChannelSetBots :exec
+const channelSetCoworkers = `-- name: ChannelSetCoworkers :exec
 WITH gone AS (DELETE FROM channel_bots WHERE channel_id = $1 AND bot_id <> ALL ($2::text[]))
 INSERT INTO channel_bots (channel_id, bot_id, rank)
 SELECT $1, id, rank FROM unnest($2::text[]) WITH ORDINALITY AS wanted (id, rank)
 ON CONFLICT (channel_id, bot_id) DO UPDATE SET rank = excluded.rank
 `
 
-type ChannelSetBotsParams struct {
-	ChannelID string
-	BotIds    []string
+type ChannelSetCoworkersParams struct {
+	ChannelID   string
+	CoworkerIds []string
 }
 
-func (q *Queries) ChannelSetBots(ctx context.Context, arg ChannelSetBotsParams) error {
-	_, err := q.db.Exec(ctx, channelSetBots, arg.ChannelID, arg.BotIds)
+func (q *Queries) ChannelSetCoworkers(ctx context.Context, arg ChannelSetCoworkersParams) error {
+	_, err := q.db.Exec(ctx, channelSetCoworkers, arg.ChannelID, arg.CoworkerIds)
 	return err
 }
 
@@ -593,7 +593,7 @@ func (q *Queries) PackageChannelList(ctx context.Context, id string) ([]PackageC
 			&i.ID,
 			&i.Name,
 			&i.Description,
-			&i.BotIds,
+			&i.CoworkerIds,
 			&i.AllowedGroups,
 		); err != nil {
 			return nil, err
@@ -622,18 +622,18 @@ RETURNING id, channel_id, person_id, bot_id, aside, heard, created_at
 `
 
 type ThreadCreateParams struct {
-	ID        string
-	PersonID  string
-	BotID     string
-	Aside     bool
-	ChannelID string
+	ID         string
+	PersonID   string
+	CoworkerID string
+	Aside      bool
+	ChannelID  string
 }
 
 func (q *Queries) ThreadCreate(ctx context.Context, arg ThreadCreateParams) (Thread, error) {
 	row := q.db.QueryRow(ctx, threadCreate,
 		arg.ID,
 		arg.PersonID,
-		arg.BotID,
+		arg.CoworkerID,
 		arg.Aside,
 		arg.ChannelID,
 	)
@@ -642,7 +642,7 @@ func (q *Queries) ThreadCreate(ctx context.Context, arg ThreadCreateParams) (Thr
 		&i.ID,
 		&i.ChannelID,
 		&i.PersonID,
-		&i.BotID,
+		&i.CoworkerID,
 		&i.Aside,
 		&i.Heard,
 		&i.CreatedAt,
@@ -655,19 +655,19 @@ SELECT id, channel_id, person_id, bot_id, aside, heard, created_at FROM threads 
 `
 
 type ThreadFindParams struct {
-	PersonID  string
-	BotID     string
-	ChannelID string
+	PersonID   string
+	CoworkerID string
+	ChannelID  string
 }
 
 func (q *Queries) ThreadFind(ctx context.Context, arg ThreadFindParams) (Thread, error) {
-	row := q.db.QueryRow(ctx, threadFind, arg.PersonID, arg.BotID, arg.ChannelID)
+	row := q.db.QueryRow(ctx, threadFind, arg.PersonID, arg.CoworkerID, arg.ChannelID)
 	var i Thread
 	err := row.Scan(
 		&i.ID,
 		&i.ChannelID,
 		&i.PersonID,
-		&i.BotID,
+		&i.CoworkerID,
 		&i.Aside,
 		&i.Heard,
 		&i.CreatedAt,

@@ -11,34 +11,34 @@ import (
 	"time"
 )
 
-const componentBotActivity = `-- name: ComponentBotActivity :many
+const componentCoworkerActivity = `-- name: ComponentCoworkerActivity :many
 SELECT bot_id, count(*) AS actions FROM audit_events
 WHERE event_type = ANY ($1::text[]) AND id >= $2 AND bot_id <> '' AND ($3::text = '' OR actor_id = $3::text)
 GROUP BY bot_id ORDER BY actions DESC, bot_id LIMIT 12
 `
 
-type ComponentBotActivityParams struct {
+type ComponentCoworkerActivityParams struct {
 	Types []string
 	Since int64
 	Actor string
 }
 
-type ComponentBotActivityRow struct {
-	BotID   string
-	Actions int64
+type ComponentCoworkerActivityRow struct {
+	CoworkerID string
+	Actions    int64
 }
 
 // An empty actor stands for everybody.
-func (q *Queries) ComponentBotActivity(ctx context.Context, arg ComponentBotActivityParams) ([]ComponentBotActivityRow, error) {
-	rows, err := q.db.Query(ctx, componentBotActivity, arg.Types, arg.Since, arg.Actor)
+func (q *Queries) ComponentCoworkerActivity(ctx context.Context, arg ComponentCoworkerActivityParams) ([]ComponentCoworkerActivityRow, error) {
+	rows, err := q.db.Query(ctx, componentCoworkerActivity, arg.Types, arg.Since, arg.Actor)
 	if err != nil {
 		return nil, err
 	}
 	defer rows.Close()
-	var items []ComponentBotActivityRow
+	var items []ComponentCoworkerActivityRow
 	for rows.Next() {
-		var i ComponentBotActivityRow
-		if err := rows.Scan(&i.BotID, &i.Actions); err != nil {
+		var i ComponentCoworkerActivityRow
+		if err := rows.Scan(&i.CoworkerID, &i.Actions); err != nil {
 			return nil, err
 		}
 		items = append(items, i)
@@ -49,24 +49,24 @@ func (q *Queries) ComponentBotActivity(ctx context.Context, arg ComponentBotActi
 	return items, nil
 }
 
-const componentBotNames = `-- name: ComponentBotNames :many
+const componentCoworkerNames = `-- name: ComponentCoworkerNames :many
 SELECT id, name FROM bots WHERE id = ANY ($1::text[])
 `
 
-type ComponentBotNamesRow struct {
+type ComponentCoworkerNamesRow struct {
 	ID   string
 	Name string
 }
 
-func (q *Queries) ComponentBotNames(ctx context.Context, ids []string) ([]ComponentBotNamesRow, error) {
-	rows, err := q.db.Query(ctx, componentBotNames, ids)
+func (q *Queries) ComponentCoworkerNames(ctx context.Context, ids []string) ([]ComponentCoworkerNamesRow, error) {
+	rows, err := q.db.Query(ctx, componentCoworkerNames, ids)
 	if err != nil {
 		return nil, err
 	}
 	defer rows.Close()
-	var items []ComponentBotNamesRow
+	var items []ComponentCoworkerNamesRow
 	for rows.Next() {
-		var i ComponentBotNamesRow
+		var i ComponentCoworkerNamesRow
 		if err := rows.Scan(&i.ID, &i.Name); err != nil {
 			return nil, err
 		}
@@ -78,19 +78,19 @@ func (q *Queries) ComponentBotNames(ctx context.Context, ids []string) ([]Compon
 	return items, nil
 }
 
-const componentBots = `-- name: ComponentBots :many
+const componentCoworkers = `-- name: ComponentCoworkers :many
 SELECT id, name, title, role_description, avatar_seed, system_prompt, endpoint, endpoint_host, auth_header, model, origin, owner_id, public, shared_computer, full_browser, withheld, created_at, deleted_at FROM bots WHERE deleted_at IS NULL ORDER BY lower(name), id
 `
 
-func (q *Queries) ComponentBots(ctx context.Context) ([]Bot, error) {
-	rows, err := q.db.Query(ctx, componentBots)
+func (q *Queries) ComponentCoworkers(ctx context.Context) ([]Coworker, error) {
+	rows, err := q.db.Query(ctx, componentCoworkers)
 	if err != nil {
 		return nil, err
 	}
 	defer rows.Close()
-	var items []Bot
+	var items []Coworker
 	for rows.Next() {
-		var i Bot
+		var i Coworker
 		if err := rows.Scan(
 			&i.ID,
 			&i.Name,
@@ -156,9 +156,9 @@ func (q *Queries) ComponentItemGet(ctx context.Context, arg ComponentItemGetPara
 		&i.ID,
 		&i.ChannelID,
 		&i.ThreadID,
-		&i.RunID,
+		&i.TurnID,
 		&i.PersonID,
-		&i.BotID,
+		&i.CoworkerID,
 		&i.Position,
 		&i.Revision,
 		&i.Kind,

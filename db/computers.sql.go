@@ -10,24 +10,24 @@ import (
 )
 
 const computerNames = `-- name: ComputerNames :one
-SELECT coalesce((SELECT b.name FROM bots b WHERE b.id = $1), '')::text AS bot_name,
+SELECT coalesce((SELECT b.name FROM bots b WHERE b.id = $1), '')::text AS coworker_name,
        coalesce((SELECT p.email FROM people p WHERE p.id = $2), '')::text AS person_email
 `
 
 type ComputerNamesParams struct {
-	BotID    string
-	PersonID string
+	CoworkerID string
+	PersonID   string
 }
 
 type ComputerNamesRow struct {
-	BotName     string
-	PersonEmail string
+	CoworkerName string
+	PersonEmail  string
 }
 
 func (q *Queries) ComputerNames(ctx context.Context, arg ComputerNamesParams) (ComputerNamesRow, error) {
-	row := q.db.QueryRow(ctx, computerNames, arg.BotID, arg.PersonID)
+	row := q.db.QueryRow(ctx, computerNames, arg.CoworkerID, arg.PersonID)
 	var i ComputerNamesRow
-	err := row.Scan(&i.BotName, &i.PersonEmail)
+	err := row.Scan(&i.CoworkerName, &i.PersonEmail)
 	return i, err
 }
 

@@ -9,19 +9,19 @@ import (
 	"context"
 )
 
-const handoffBots = `-- name: HandoffBots :many
+const handoffCoworkers = `-- name: HandoffCoworkers :many
 SELECT id, name, title, role_description, avatar_seed, system_prompt, endpoint, endpoint_host, auth_header, model, origin, owner_id, public, shared_computer, full_browser, withheld, created_at, deleted_at FROM bots WHERE deleted_at IS NULL ORDER BY name, id
 `
 
-func (q *Queries) HandoffBots(ctx context.Context) ([]Bot, error) {
-	rows, err := q.db.Query(ctx, handoffBots)
+func (q *Queries) HandoffCoworkers(ctx context.Context) ([]Coworker, error) {
+	rows, err := q.db.Query(ctx, handoffCoworkers)
 	if err != nil {
 		return nil, err
 	}
 	defer rows.Close()
-	var items []Bot
+	var items []Coworker
 	for rows.Next() {
-		var i Bot
+		var i Coworker
 		if err := rows.Scan(
 			&i.ID,
 			&i.Name,
@@ -67,52 +67,52 @@ func (q *Queries) HandoffDelay(ctx context.Context, arg HandoffDelayParams) erro
 }
 
 const handoffGet = `-- name: HandoffGet :one
-SELECT runs.id, runs.channel_id, runs.thread_id, runs.person_id, runs.bot_id, runs.status, runs.error, runs.behind, runs.stop_reason, runs.due_at, runs.waits_for, runs.lease, runs.crashes, runs.steps, runs.tokens, runs.initiator_kind, runs.initiator_id, runs.parent_id, runs.depth, runs.created_at, runs.ended_at, h.attempt, bots.name AS bot_name,
+SELECT runs.id, runs.channel_id, runs.thread_id, runs.person_id, runs.bot_id, runs.status, runs.error, runs.behind, runs.stop_reason, runs.due_at, runs.waits_for, runs.lease, runs.crashes, runs.steps, runs.tokens, runs.initiator_kind, runs.initiator_id, runs.parent_id, runs.depth, runs.created_at, runs.ended_at, h.attempt, bots.name AS coworker_name,
     EXISTS (SELECT FROM items WHERE items.run_id = runs.id AND kind <> 'notice') AS began
 FROM handoffs h JOIN runs ON runs.id = h.run_id JOIN bots ON bots.id = runs.bot_id
 WHERE h.asker_run = $1 AND h.call_id = $2
 `
 
 type HandoffGetParams struct {
-	AskerRun string
-	CallID   string
+	AskerTurn string
+	CallID    string
 }
 
 type HandoffGetRow struct {
-	Run     Run
-	Attempt int32
-	BotName string
-	Began   bool
+	Turn         Turn
+	Attempt      int32
+	CoworkerName string
+	Began        bool
 }
 
-// Began is whether the other Bot said or called anything.
+// Began is whether the other coworker said or called anything.
 func (q *Queries) HandoffGet(ctx context.Context, arg HandoffGetParams) (HandoffGetRow, error) {
-	row := q.db.QueryRow(ctx, handoffGet, arg.AskerRun, arg.CallID)
+	row := q.db.QueryRow(ctx, handoffGet, arg.AskerTurn, arg.CallID)
 	var i HandoffGetRow
 	err := row.Scan(
-		&i.Run.ID,
-		&i.Run.ChannelID,
-		&i.Run.ThreadID,
-		&i.Run.PersonID,
-		&i.Run.BotID,
-		&i.Run.Status,
-		&i.Run.Error,
-		&i.Run.Behind,
-		&i.Run.StopReason,
-		&i.Run.DueAt,
-		&i.Run.WaitsFor,
-		&i.Run.Lease,
-		&i.Run.Crashes,
-		&i.Run.Steps,
-		&i.Run.Tokens,
-		&i.Run.InitiatorKind,
-		&i.Run.InitiatorID,
-		&i.Run.ParentID,
-		&i.Run.Depth,
-		&i.Run.CreatedAt,
-		&i.Run.EndedAt,
+		&i.Turn.ID,
+		&i.Turn.ChannelID,
+		&i.Turn.ThreadID,
+		&i.Turn.PersonID,
+		&i.Turn.CoworkerID,
+		&i.Turn.Status,
+		&i.Turn.Error,
+		&i.Turn.Behind,
+		&i.Turn.StopReason,
+		&i.Turn.DueAt,
+		&i.Turn.WaitsFor,
+		&i.Turn.Lease,
+		&i.Turn.Crashes,
+		&i.Turn.Steps,
+		&i.Turn.Tokens,
+		&i.Turn.InitiatorKind,
+		&i.Turn.InitiatorID,
+		&i.Turn.ParentID,
+		&i.Turn.Depth,
+		&i.Turn.CreatedAt,
+		&i.Turn.EndedAt,
 		&i.Attempt,
-		&i.BotName,
+		&i.CoworkerName,
 		&i.Began,
 	)
 	return i, err
@@ -123,12 +123,12 @@ INSERT INTO handoff_grants (from_bot, to_bot) VALUES ($1, $2) ON CONFLICT DO NOT
 `
 
 type HandoffGrantAddParams struct {
-	FromBot string
-	ToBot   string
+	FromCoworker string
+	ToCoworker   string
 }
 
 func (q *Queries) HandoffGrantAdd(ctx context.Context, arg HandoffGrantAddParams) (int64, error) {
-	result, err := q.db.Exec(ctx, handoffGrantAdd, arg.FromBot, arg.ToBot)
+	result, err := q.db.Exec(ctx, handoffGrantAdd, arg.FromCoworker, arg.ToCoworker)
 	if err != nil {
 		return 0, err
 	}
@@ -140,12 +140,12 @@ DELETE FROM handoff_grants WHERE from_bot = $1 AND to_bot = $2
 `
 
 type HandoffGrantDeleteParams struct {
-	FromBot string
-	ToBot   string
+	FromCoworker string
+	ToCoworker   string
 }
 
 func (q *Queries) HandoffGrantDelete(ctx context.Context, arg HandoffGrantDeleteParams) (int64, error) {
-	result, err := q.db.Exec(ctx, handoffGrantDelete, arg.FromBot, arg.ToBot)
+	result, err := q.db.Exec(ctx, handoffGrantDelete, arg.FromCoworker, arg.ToCoworker)
 	if err != nil {
 		return 0, err
 	}
@@ -165,7 +165,7 @@ func (q *Queries) HandoffGrantList(ctx context.Context) ([]HandoffGrant, error) 
 	var items []HandoffGrant
 	for rows.Next() {
 		var i HandoffGrant
-		if err := rows.Scan(&i.FromBot, &i.ToBot); err != nil {
+		if err := rows.Scan(&i.FromCoworker, &i.ToCoworker); err != nil {
 			return nil, err
 		}
 		items = append(items, i)
@@ -182,17 +182,17 @@ ON CONFLICT (asker_run, call_id) DO UPDATE SET run_id = excluded.run_id, attempt
 `
 
 type HandoffPutParams struct {
-	AskerRun string
-	CallID   string
-	RunID    string
-	Attempt  int32
+	AskerTurn string
+	CallID    string
+	TurnID    string
+	Attempt   int32
 }
 
 func (q *Queries) HandoffPut(ctx context.Context, arg HandoffPutParams) error {
 	_, err := q.db.Exec(ctx, handoffPut,
-		arg.AskerRun,
+		arg.AskerTurn,
 		arg.CallID,
-		arg.RunID,
+		arg.TurnID,
 		arg.Attempt,
 	)
 	return err

@@ -85,9 +85,9 @@ func (q *Queries) ItemActivity(ctx context.Context, arg ItemActivityParams) ([]I
 			&i.ID,
 			&i.ChannelID,
 			&i.ThreadID,
-			&i.RunID,
+			&i.TurnID,
 			&i.PersonID,
-			&i.BotID,
+			&i.CoworkerID,
 			&i.Position,
 			&i.Revision,
 			&i.Kind,
@@ -133,9 +133,9 @@ func (q *Queries) ItemCalls(ctx context.Context, runID string) ([]Item, error) {
 			&i.ID,
 			&i.ChannelID,
 			&i.ThreadID,
-			&i.RunID,
+			&i.TurnID,
 			&i.PersonID,
-			&i.BotID,
+			&i.CoworkerID,
 			&i.Position,
 			&i.Revision,
 			&i.Kind,
@@ -186,9 +186,9 @@ func (q *Queries) ItemChanges(ctx context.Context, arg ItemChangesParams) ([]Ite
 			&i.ID,
 			&i.ChannelID,
 			&i.ThreadID,
-			&i.RunID,
+			&i.TurnID,
 			&i.PersonID,
-			&i.BotID,
+			&i.CoworkerID,
 			&i.Position,
 			&i.Revision,
 			&i.Kind,
@@ -277,17 +277,17 @@ func (q *Queries) ItemImagesNewest(ctx context.Context, arg ItemImagesNewestPara
 	return items, nil
 }
 
-const itemLimitedBot = `-- name: ItemLimitedBot :one
+const itemLimitedCoworker = `-- name: ItemLimitedCoworker :one
 SELECT bot_id FROM items WHERE channel_id = $1 AND person_id = $2 AND status = 'limited' ORDER BY created_at DESC LIMIT 1
 `
 
-type ItemLimitedBotParams struct {
+type ItemLimitedCoworkerParams struct {
 	ChannelID string
 	PersonID  string
 }
 
-func (q *Queries) ItemLimitedBot(ctx context.Context, arg ItemLimitedBotParams) (string, error) {
-	row := q.db.QueryRow(ctx, itemLimitedBot, arg.ChannelID, arg.PersonID)
+func (q *Queries) ItemLimitedCoworker(ctx context.Context, arg ItemLimitedCoworkerParams) (string, error) {
+	row := q.db.QueryRow(ctx, itemLimitedCoworker, arg.ChannelID, arg.PersonID)
 	var bot_id string
 	err := row.Scan(&bot_id)
 	return bot_id, err
@@ -324,9 +324,9 @@ func (q *Queries) ItemPage(ctx context.Context, arg ItemPageParams) ([]Item, err
 			&i.ID,
 			&i.ChannelID,
 			&i.ThreadID,
-			&i.RunID,
+			&i.TurnID,
 			&i.PersonID,
-			&i.BotID,
+			&i.CoworkerID,
 			&i.Position,
 			&i.Revision,
 			&i.Kind,
@@ -384,7 +384,7 @@ type ItemPutParams struct {
 	ApprovalID  string
 	Result      string
 	HasImage    bool
-	RunID       string
+	TurnID      string
 }
 
 func (q *Queries) ItemPut(ctx context.Context, arg ItemPutParams) error {
@@ -404,7 +404,7 @@ func (q *Queries) ItemPut(ctx context.Context, arg ItemPutParams) error {
 		arg.ApprovalID,
 		arg.Result,
 		arg.HasImage,
-		arg.RunID,
+		arg.TurnID,
 	)
 	return err
 }
@@ -541,9 +541,9 @@ func (q *Queries) ItemsAfter(ctx context.Context, arg ItemsAfterParams) ([]Item,
 			&i.ID,
 			&i.ChannelID,
 			&i.ThreadID,
-			&i.RunID,
+			&i.TurnID,
 			&i.PersonID,
-			&i.BotID,
+			&i.CoworkerID,
 			&i.Position,
 			&i.Revision,
 			&i.Kind,
@@ -577,13 +577,13 @@ UPDATE items SET status = 'removed', text = '' WHERE run_id = $1 AND starts_with
 `
 
 type ItemsDropUnfinishedParams struct {
-	RunID  string
+	TurnID string
 	Prefix string
 }
 
 // Removes what was shown of an answer that never arrived whole. Its items' ids start with the prefix.
 func (q *Queries) ItemsDropUnfinished(ctx context.Context, arg ItemsDropUnfinishedParams) error {
-	_, err := q.db.Exec(ctx, itemsDropUnfinished, arg.RunID, arg.Prefix)
+	_, err := q.db.Exec(ctx, itemsDropUnfinished, arg.TurnID, arg.Prefix)
 	return err
 }
 
@@ -621,9 +621,9 @@ func (q *Queries) ItemsOfOthers(ctx context.Context, arg ItemsOfOthersParams) ([
 			&i.ID,
 			&i.ChannelID,
 			&i.ThreadID,
-			&i.RunID,
+			&i.TurnID,
 			&i.PersonID,
-			&i.BotID,
+			&i.CoworkerID,
 			&i.Position,
 			&i.Revision,
 			&i.Kind,
@@ -669,9 +669,9 @@ func (q *Queries) ItemsQueued(ctx context.Context, runID string) ([]Item, error)
 			&i.ID,
 			&i.ChannelID,
 			&i.ThreadID,
-			&i.RunID,
+			&i.TurnID,
 			&i.PersonID,
-			&i.BotID,
+			&i.CoworkerID,
 			&i.Position,
 			&i.Revision,
 			&i.Kind,
@@ -722,9 +722,9 @@ func (q *Queries) ItemsQueuedBy(ctx context.Context, arg ItemsQueuedByParams) ([
 			&i.ID,
 			&i.ChannelID,
 			&i.ThreadID,
-			&i.RunID,
+			&i.TurnID,
 			&i.PersonID,
-			&i.BotID,
+			&i.CoworkerID,
 			&i.Position,
 			&i.Revision,
 			&i.Kind,
@@ -754,7 +754,7 @@ func (q *Queries) ItemsQueuedBy(ctx context.Context, arg ItemsQueuedByParams) ([
 }
 
 const itemsUnheard = `-- name: ItemsUnheard :many
-SELECT said.thread_id, said.kind, said.text, people.name AS person, bots.name AS bot
+SELECT said.thread_id, said.kind, said.text, people.name AS person, bots.name AS coworker
 FROM (
     SELECT id, channel_id, thread_id, run_id, person_id, bot_id, position, revision, kind, status, text, attachments, call_id, interrupt, tool, args, reason, allow_host, rule, approval_id, result, has_image, created_at FROM items i
     WHERE i.channel_id = $1 AND i.revision > (SELECT heard FROM threads WHERE threads.id = $2) AND i.thread_id <> $2
@@ -775,7 +775,7 @@ type ItemsUnheardRow struct {
 	Kind     string
 	Text     string
 	Person   string
-	Bot      string
+	Coworker string
 }
 
 // What the channel's other threads have said since a thread last caught up, newest first.
@@ -793,7 +793,7 @@ func (q *Queries) ItemsUnheard(ctx context.Context, arg ItemsUnheardParams) ([]I
 			&i.Kind,
 			&i.Text,
 			&i.Person,
-			&i.Bot,
+			&i.Coworker,
 		); err != nil {
 			return nil, err
 		}

@@ -57,20 +57,20 @@ WHERE credential_id = $2 AND person_id = $3 RETURNING origin, bots
 `
 
 type LoginGrantParams struct {
-	Bots     []string
-	ID       string
-	PersonID string
+	Coworkers []string
+	ID        string
+	PersonID  string
 }
 
 type LoginGrantRow struct {
-	Origin string
-	Bots   []string
+	Origin    string
+	Coworkers []string
 }
 
 func (q *Queries) LoginGrant(ctx context.Context, arg LoginGrantParams) (LoginGrantRow, error) {
-	row := q.db.QueryRow(ctx, loginGrant, arg.Bots, arg.ID, arg.PersonID)
+	row := q.db.QueryRow(ctx, loginGrant, arg.Coworkers, arg.ID, arg.PersonID)
 	var i LoginGrantRow
-	err := row.Scan(&i.Origin, &i.Bots)
+	err := row.Scan(&i.Origin, &i.Coworkers)
 	return i, err
 }
 
@@ -79,11 +79,11 @@ SELECT credential_id AS id, origin, label, has_totp, bots FROM logins WHERE pers
 `
 
 type LoginListRow struct {
-	ID      string
-	Origin  string
-	Label   string
-	HasTOTP bool
-	Bots    []string
+	ID        string
+	Origin    string
+	Label     string
+	HasTOTP   bool
+	Coworkers []string
 }
 
 func (q *Queries) LoginList(ctx context.Context, personID string) ([]LoginListRow, error) {
@@ -100,7 +100,7 @@ func (q *Queries) LoginList(ctx context.Context, personID string) ([]LoginListRo
 			&i.Origin,
 			&i.Label,
 			&i.HasTOTP,
-			&i.Bots,
+			&i.Coworkers,
 		); err != nil {
 			return nil, err
 		}
@@ -119,11 +119,11 @@ SELECT credential_id, person_id, origin, label, username, has_totp, bots FROM lo
 type LoginListGrantedParams struct {
 	PersonID string
 	Origin   string
-	Bot      string
+	Coworker string
 }
 
 func (q *Queries) LoginListGranted(ctx context.Context, arg LoginListGrantedParams) ([]Login, error) {
-	rows, err := q.db.Query(ctx, loginListGranted, arg.PersonID, arg.Origin, arg.Bot)
+	rows, err := q.db.Query(ctx, loginListGranted, arg.PersonID, arg.Origin, arg.Coworker)
 	if err != nil {
 		return nil, err
 	}
@@ -138,7 +138,7 @@ func (q *Queries) LoginListGranted(ctx context.Context, arg LoginListGrantedPara
 			&i.Label,
 			&i.Username,
 			&i.HasTOTP,
-			&i.Bots,
+			&i.Coworkers,
 		); err != nil {
 			return nil, err
 		}

@@ -14,13 +14,13 @@ DELETE FROM mcp_grants WHERE server_id = $1 AND tool = $2 AND bot_id = $3
 `
 
 type McpGrantDeleteParams struct {
-	ServerID string
-	Tool     string
-	BotID    string
+	ServerID   string
+	Tool       string
+	CoworkerID string
 }
 
 func (q *Queries) McpGrantDelete(ctx context.Context, arg McpGrantDeleteParams) (int64, error) {
-	result, err := q.db.Exec(ctx, mcpGrantDelete, arg.ServerID, arg.Tool, arg.BotID)
+	result, err := q.db.Exec(ctx, mcpGrantDelete, arg.ServerID, arg.Tool, arg.CoworkerID)
 	if err != nil {
 		return 0, err
 	}
@@ -43,7 +43,7 @@ func (q *Queries) McpGrantList(ctx context.Context) ([]McpGrant, error) {
 		if err := rows.Scan(
 			&i.ServerID,
 			&i.Tool,
-			&i.BotID,
+			&i.CoworkerID,
 			&i.Definition,
 			&i.Digest,
 			&i.LapsedAt,
@@ -67,14 +67,14 @@ RETURNING tool
 `
 
 type McpGrantPutParams struct {
-	BotID    string
-	ServerID string
-	Digest   string
+	CoworkerID string
+	ServerID   string
+	Digest     string
 }
 
 // Returns no row unless the tool is still as the administrator saw it.
 func (q *Queries) McpGrantPut(ctx context.Context, arg McpGrantPutParams) (string, error) {
-	row := q.db.QueryRow(ctx, mcpGrantPut, arg.BotID, arg.ServerID, arg.Digest)
+	row := q.db.QueryRow(ctx, mcpGrantPut, arg.CoworkerID, arg.ServerID, arg.Digest)
 	var tool string
 	err := row.Scan(&tool)
 	return tool, err
@@ -87,9 +87,9 @@ RETURNING g.tool, g.bot_id, t.withdrawn
 `
 
 type McpGrantsLapseRow struct {
-	Tool      string
-	BotID     string
-	Withdrawn bool
+	Tool       string
+	CoworkerID string
+	Withdrawn  bool
 }
 
 func (q *Queries) McpGrantsLapse(ctx context.Context, serverID string) ([]McpGrantsLapseRow, error) {
@@ -101,7 +101,7 @@ func (q *Queries) McpGrantsLapse(ctx context.Context, serverID string) ([]McpGra
 	var items []McpGrantsLapseRow
 	for rows.Next() {
 		var i McpGrantsLapseRow
-		if err := rows.Scan(&i.Tool, &i.BotID, &i.Withdrawn); err != nil {
+		if err := rows.Scan(&i.Tool, &i.CoworkerID, &i.Withdrawn); err != nil {
 			return nil, err
 		}
 		items = append(items, i)

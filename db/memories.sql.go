@@ -17,18 +17,18 @@ FROM (SELECT 1) one LEFT JOIN thread_marks m ON m.thread_id = $5
 `
 
 type MemoryAddParams struct {
-	ID       string
-	PersonID string
-	BotID    string
-	Fact     string
-	ThreadID string
+	ID         string
+	PersonID   string
+	CoworkerID string
+	Fact       string
+	ThreadID   string
 }
 
 func (q *Queries) MemoryAdd(ctx context.Context, arg MemoryAddParams) error {
 	_, err := q.db.Exec(ctx, memoryAdd,
 		arg.ID,
 		arg.PersonID,
-		arg.BotID,
+		arg.CoworkerID,
 		arg.Fact,
 		arg.ThreadID,
 	)
@@ -40,12 +40,12 @@ SELECT count(*) FROM memories WHERE person_id = $1 AND bot_id = $2
 `
 
 type MemoryCountParams struct {
-	PersonID string
-	BotID    string
+	PersonID   string
+	CoworkerID string
 }
 
 func (q *Queries) MemoryCount(ctx context.Context, arg MemoryCountParams) (int64, error) {
-	row := q.db.QueryRow(ctx, memoryCount, arg.PersonID, arg.BotID)
+	row := q.db.QueryRow(ctx, memoryCount, arg.PersonID, arg.CoworkerID)
 	var count int64
 	err := row.Scan(&count)
 	return count, err
@@ -100,13 +100,13 @@ SELECT id FROM memories WHERE person_id = $1 AND bot_id = $2 AND fact = $3 LIMIT
 `
 
 type MemoryFindParams struct {
-	PersonID string
-	BotID    string
-	Fact     string
+	PersonID   string
+	CoworkerID string
+	Fact       string
 }
 
 func (q *Queries) MemoryFind(ctx context.Context, arg MemoryFindParams) (string, error) {
-	row := q.db.QueryRow(ctx, memoryFind, arg.PersonID, arg.BotID, arg.Fact)
+	row := q.db.QueryRow(ctx, memoryFind, arg.PersonID, arg.CoworkerID, arg.Fact)
 	var id string
 	err := row.Scan(&id)
 	return id, err
@@ -117,13 +117,13 @@ DELETE FROM memories WHERE id = $1 AND person_id = $2 AND bot_id = $3
 `
 
 type MemoryForgetParams struct {
-	ID       string
-	PersonID string
-	BotID    string
+	ID         string
+	PersonID   string
+	CoworkerID string
 }
 
 func (q *Queries) MemoryForget(ctx context.Context, arg MemoryForgetParams) (int64, error) {
-	result, err := q.db.Exec(ctx, memoryForget, arg.ID, arg.PersonID, arg.BotID)
+	result, err := q.db.Exec(ctx, memoryForget, arg.ID, arg.PersonID, arg.CoworkerID)
 	if err != nil {
 		return 0, err
 	}
@@ -131,16 +131,16 @@ func (q *Queries) MemoryForget(ctx context.Context, arg MemoryForgetParams) (int
 }
 
 const memoryList = `-- name: MemoryList :many
-SELECT m.id, m.person_id, m.bot_id, m.fact, m.hosts, m.servers, m.kinds, m.updated_at, b.name AS bot_name, b.avatar_seed
+SELECT m.id, m.person_id, m.bot_id, m.fact, m.hosts, m.servers, m.kinds, m.updated_at, b.name AS coworker_name, b.avatar_seed
 FROM memories m JOIN bots b ON b.id = m.bot_id
 WHERE m.person_id = $1
 ORDER BY b.name, b.id, m.updated_at DESC
 `
 
 type MemoryListRow struct {
-	Memory     Memory
-	BotName    string
-	AvatarSeed string
+	Memory       Memory
+	CoworkerName string
+	AvatarSeed   string
 }
 
 func (q *Queries) MemoryList(ctx context.Context, personID string) ([]MemoryListRow, error) {
@@ -155,13 +155,13 @@ func (q *Queries) MemoryList(ctx context.Context, personID string) ([]MemoryList
 		if err := rows.Scan(
 			&i.Memory.ID,
 			&i.Memory.PersonID,
-			&i.Memory.BotID,
+			&i.Memory.CoworkerID,
 			&i.Memory.Fact,
 			&i.Memory.Hosts,
 			&i.Memory.Servers,
 			&i.Memory.Kinds,
 			&i.Memory.UpdatedAt,
-			&i.BotName,
+			&i.CoworkerName,
 			&i.AvatarSeed,
 		); err != nil {
 			return nil, err
@@ -194,9 +194,9 @@ ORDER BY shared.words DESC, m.updated_at DESC
 `
 
 type MemoryRecallParams struct {
-	Query    string
-	PersonID string
-	BotID    string
+	Query      string
+	PersonID   string
+	CoworkerID string
 }
 
 type MemoryRecallRow struct {
@@ -211,7 +211,7 @@ type MemoryRecallRow struct {
 
 // Those that share the most words with the query come first, and then the newest.
 func (q *Queries) MemoryRecall(ctx context.Context, arg MemoryRecallParams) ([]MemoryRecallRow, error) {
-	rows, err := q.db.Query(ctx, memoryRecall, arg.Query, arg.PersonID, arg.BotID)
+	rows, err := q.db.Query(ctx, memoryRecall, arg.Query, arg.PersonID, arg.CoworkerID)
 	if err != nil {
 		return nil, err
 	}

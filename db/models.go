@@ -45,30 +45,30 @@ type AllowedHost struct {
 }
 
 type Approval struct {
-	ID        string
-	Kind      string
-	Status    string
-	ThreadID  string
-	PersonID  string
-	BotID     string
-	RunID     string
-	CallID    string
-	Step      int32
-	Tool      string
-	Says      string
-	Host      string
-	Rules     []string
-	Message   string
-	AdminOnly bool
-	Sealed    []byte
-	Picture   []byte
-	ForTurn   bool
-	Note      string
-	DecidedBy string
-	Result    []byte
-	Announced bool
-	CreatedAt time.Time
-	ExpiresAt time.Time
+	ID         string
+	Kind       string
+	Status     string
+	ThreadID   string
+	PersonID   string
+	CoworkerID string
+	TurnID     string
+	CallID     string
+	Step       int32
+	Tool       string
+	Says       string
+	Host       string
+	Rules      []string
+	Message    string
+	AdminOnly  bool
+	Sealed     []byte
+	Picture    []byte
+	ForTurn    bool
+	Note       string
+	DecidedBy  string
+	Result     []byte
+	Announced  bool
+	CreatedAt  time.Time
+	ExpiresAt  time.Time
 }
 
 type AuditContent struct {
@@ -92,9 +92,9 @@ type AuditEvent struct {
 	CreatedAt     time.Time
 	EventType     string
 	ActorID       string
-	BotID         string
+	CoworkerID    string
 	ThreadID      string
-	RunID         string
+	TurnID        string
 	InitiatorKind string
 	InitiatorID   string
 	TargetType    string
@@ -125,10 +125,10 @@ type AuditSeal struct {
 }
 
 type AuditTally struct {
-	BotID   string
-	Name    string
-	EventID int64
-	Calls   int64
+	CoworkerID string
+	Name       string
+	EventID    int64
+	Calls      int64
 }
 
 type AuditUnsealed struct {
@@ -136,8 +136,8 @@ type AuditUnsealed struct {
 }
 
 type AwaitedConsent struct {
-	BotID    string
-	PersonID string
+	CoworkerID string
+	PersonID   string
 }
 
 type Batch struct {
@@ -157,46 +157,15 @@ type BatchRow struct {
 	Own     bool
 }
 
-type Bot struct {
-	ID              string
-	Name            string
-	Title           string
-	RoleDescription string
-	AvatarSeed      string
-	SystemPrompt    string
-	Endpoint        string
-	EndpointHost    string
-	AuthHeader      string
-	Model           string
-	Origin          string
-	OwnerID         *string
-	Public          bool
-	SharedComputer  bool
-	FullBrowser     bool
-	Withheld        []string
-	CreatedAt       time.Time
-	DeletedAt       *time.Time
-}
-
-type BotAccess struct {
-	BotID    string
-	PersonID string
-}
-
-type BotSkill struct {
-	BotID string
-	Slug  string
-}
-
 type CallbackCount struct {
-	RunID string
-	Calls int64
+	TurnID string
+	Calls  int64
 }
 
 type CallbackToken struct {
-	BotID     string
-	TokenHash []byte
-	CreatedAt time.Time
+	CoworkerID string
+	TokenHash  []byte
+	CreatedAt  time.Time
 }
 
 type Channel struct {
@@ -210,10 +179,10 @@ type Channel struct {
 	DeletedAt *time.Time
 }
 
-type ChannelBot struct {
-	ChannelID string
-	BotID     string
-	Rank      int32
+type ChannelCoworker struct {
+	ChannelID  string
+	CoworkerID string
+	Rank       int32
 }
 
 type ChannelHeir struct {
@@ -248,6 +217,37 @@ type ComponentRevision struct {
 	CreatedAt  time.Time
 }
 
+type Coworker struct {
+	ID              string
+	Name            string
+	Title           string
+	RoleDescription string
+	AvatarSeed      string
+	SystemPrompt    string
+	Endpoint        string
+	EndpointHost    string
+	AuthHeader      string
+	Model           string
+	Origin          string
+	OwnerID         *string
+	Public          bool
+	SharedComputer  bool
+	FullBrowser     bool
+	Withheld        []string
+	CreatedAt       time.Time
+	DeletedAt       *time.Time
+}
+
+type CoworkerAccess struct {
+	CoworkerID string
+	PersonID   string
+}
+
+type CoworkerSkill struct {
+	CoworkerID string
+	Slug       string
+}
+
 type Credential struct {
 	ID        string
 	Kind      string
@@ -272,20 +272,20 @@ type Deployment struct {
 }
 
 type Handoff struct {
-	AskerRun string
-	CallID   string
-	RunID    string
-	Attempt  int32
+	AskerTurn string
+	CallID    string
+	TurnID    string
+	Attempt   int32
 }
 
 type HandoffGrant struct {
-	FromBot string
-	ToBot   string
+	FromCoworker string
+	ToCoworker   string
 }
 
-type HiddenBot struct {
-	PersonID string
-	BotID    string
+type HiddenCoworker struct {
+	PersonID   string
+	CoworkerID string
 }
 
 type IdempotencyKey struct {
@@ -325,9 +325,9 @@ type Item struct {
 	ID          string
 	ChannelID   string
 	ThreadID    string
-	RunID       string
+	TurnID      string
 	PersonID    string
-	BotID       string
+	CoworkerID  string
 	Position    int64
 	Revision    int64
 	Kind        string
@@ -429,13 +429,13 @@ type Login struct {
 	Label        string
 	Username     []byte
 	HasTOTP      bool
-	Bots         []string
+	Coworkers    []string
 }
 
 type McpGrant struct {
 	ServerID   string
 	Tool       string
-	BotID      string
+	CoworkerID string
 	Definition json.RawMessage
 	Digest     string
 	LapsedAt   *time.Time
@@ -473,14 +473,14 @@ type McpTool struct {
 }
 
 type Memory struct {
-	ID        string
-	PersonID  string
-	BotID     string
-	Fact      string
-	Hosts     []string
-	Servers   []string
-	Kinds     []string
-	UpdatedAt time.Time
+	ID         string
+	PersonID   string
+	CoworkerID string
+	Fact       string
+	Hosts      []string
+	Servers    []string
+	Kinds      []string
+	UpdatedAt  time.Time
 }
 
 type Message struct {
@@ -522,16 +522,16 @@ type PackageChannel struct {
 	ID            string
 	Name          string
 	Description   string
-	BotIds        []string
+	CoworkerIds   []string
 	AllowedGroups []string
 }
 
 type Pause struct {
-	BotID     string
-	PersonID  string
-	Reason    string
-	StartedBy string
-	StartedAt time.Time
+	CoworkerID string
+	PersonID   string
+	Reason     string
+	StartedBy  string
+	StartedAt  time.Time
 }
 
 type Person struct {
@@ -552,7 +552,7 @@ type Person struct {
 type Play struct {
 	ID         int64
 	PlaybookID string
-	RunID      string
+	TurnID     string
 	Cause      string
 	Recipe     json.RawMessage
 	Begun      int32
@@ -563,13 +563,13 @@ type Play struct {
 }
 
 type Playbook struct {
-	ID        string
-	PersonID  string
-	BotID     string
-	Name      string
-	Slug      string
-	Recipe    json.RawMessage
-	UpdatedAt time.Time
+	ID         string
+	PersonID   string
+	CoworkerID string
+	Name       string
+	Slug       string
+	Recipe     json.RawMessage
+	UpdatedAt  time.Time
 }
 
 type PolicyVersion struct {
@@ -591,9 +591,9 @@ type Replica struct {
 }
 
 type ReplicaLease struct {
-	BotID     string
-	OwnerID   string
-	ReplicaID string
+	CoworkerID string
+	OwnerID    string
+	ReplicaID  string
 }
 
 type ReplicaMirror struct {
@@ -611,7 +611,7 @@ type ReplicaSite struct {
 type Routine struct {
 	ID          string
 	PersonID    string
-	BotID       string
+	CoworkerID  string
 	ChannelID   string
 	Instruction string
 	Cron        string
@@ -621,7 +621,7 @@ type Routine struct {
 	Failures    int32
 	NextAt      *time.Time
 	PlannedAt   time.Time
-	ByBot       bool
+	ByCoworker  bool
 	SeenHosts   []string
 	SeenServers []string
 	SeenKinds   []string
@@ -636,7 +636,7 @@ type RoutineEntry struct {
 	Cause     string
 	DueAt     time.Time
 	Slots     int32
-	RunID     *string
+	TurnID    *string
 	Outcome   string
 	Reason    string
 }
@@ -647,34 +647,10 @@ type RoutineHistory struct {
 	Cause     string
 	DueAt     time.Time
 	Slots     int32
-	RunID     string
+	TurnID    string
 	ThreadID  string
 	Status    string
 	Reason    string
-}
-
-type Run struct {
-	ID            string
-	ChannelID     string
-	ThreadID      string
-	PersonID      string
-	BotID         string
-	Status        string
-	Error         string
-	Behind        bool
-	StopReason    string
-	DueAt         time.Time
-	WaitsFor      string
-	Lease         int64
-	Crashes       int32
-	Steps         int64
-	Tokens        int64
-	InitiatorKind string
-	InitiatorID   string
-	ParentID      string
-	Depth         int32
-	CreatedAt     time.Time
-	EndedAt       *time.Time
 }
 
 type ScimToken struct {
@@ -738,13 +714,13 @@ type Tenant struct {
 }
 
 type Thread struct {
-	ID        string
-	ChannelID *string
-	PersonID  string
-	BotID     string
-	Aside     bool
-	Heard     int64
-	CreatedAt time.Time
+	ID         string
+	ChannelID  *string
+	PersonID   string
+	CoworkerID string
+	Aside      bool
+	Heard      int64
+	CreatedAt  time.Time
 }
 
 type ThreadMark struct {
@@ -755,6 +731,30 @@ type ThreadMark struct {
 	Refs     int64
 }
 
+type Turn struct {
+	ID            string
+	ChannelID     string
+	ThreadID      string
+	PersonID      string
+	CoworkerID    string
+	Status        string
+	Error         string
+	Behind        bool
+	StopReason    string
+	DueAt         time.Time
+	WaitsFor      string
+	Lease         int64
+	Crashes       int32
+	Steps         int64
+	Tokens        int64
+	InitiatorKind string
+	InitiatorID   string
+	ParentID      string
+	Depth         int32
+	CreatedAt     time.Time
+	EndedAt       *time.Time
+}
+
 type UsageCap struct {
 	OnlyRow bool
 	Tokens  *int64
@@ -763,8 +763,8 @@ type UsageCap struct {
 
 type UsageCost struct {
 	Day            time.Time
-	RunID          string
-	BotID          string
+	TurnID         string
+	CoworkerID     string
 	PersonID       string
 	Model          string
 	Builtin        bool
@@ -789,8 +789,8 @@ type UsageMonth struct {
 
 type UsageTurn struct {
 	Day            time.Time
-	RunID          string
-	BotID          string
+	TurnID         string
+	CoworkerID     string
 	PersonID       string
 	Model          string
 	Builtin        bool
@@ -808,10 +808,10 @@ type VaultProof struct {
 }
 
 type Wheel struct {
-	BotID    string
-	OwnerID  string
-	HolderID string
-	Since    time.Time
+	CoworkerID string
+	OwnerID    string
+	HolderID   string
+	Since      time.Time
 }
 
 type WorkingPerson struct {

@@ -39,7 +39,7 @@ func (q *Queries) Backlog(ctx context.Context) (BacklogRow, error) {
 const databaseSizes = `-- name: DatabaseSizes :one
 SELECT pg_database_size(current_database())::bigint AS total,
     coalesce(sum(pg_total_relation_size(oid)) FILTER (WHERE relname = 'audit_pictures'), 0)::bigint AS pictures,
-    coalesce(sum(pg_total_relation_size(oid)) FILTER (WHERE relname ~ '^audit_' AND relname <> 'audit_pictures'), 0)::bigint AS trail,
+    coalesce(sum(pg_total_relation_size(oid)) FILTER (WHERE relname ~ '^audit_' AND relname <> 'audit_pictures'), 0)::bigint AS audit,
     coalesce(sum(pg_total_relation_size(oid)) FILTER (WHERE relname ~ '^knowledge_'), 0)::bigint AS knowledge
 FROM pg_catalog.pg_class WHERE relkind = 'r' AND pg_table_is_visible(oid)
 `
@@ -47,7 +47,7 @@ FROM pg_catalog.pg_class WHERE relkind = 'r' AND pg_table_is_visible(oid)
 type DatabaseSizesRow struct {
 	Total     int64
 	Pictures  int64
-	Trail     int64
+	Audit     int64
 	Knowledge int64
 }
 
@@ -57,7 +57,7 @@ func (q *Queries) DatabaseSizes(ctx context.Context) (DatabaseSizesRow, error) {
 	err := row.Scan(
 		&i.Total,
 		&i.Pictures,
-		&i.Trail,
+		&i.Audit,
 		&i.Knowledge,
 	)
 	return i, err

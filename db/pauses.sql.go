@@ -14,12 +14,12 @@ DELETE FROM pauses WHERE bot_id = $1 AND person_id = $2
 `
 
 type PauseEndParams struct {
-	BotID    string
-	PersonID string
+	CoworkerID string
+	PersonID   string
 }
 
 func (q *Queries) PauseEnd(ctx context.Context, arg PauseEndParams) (int64, error) {
-	result, err := q.db.Exec(ctx, pauseEnd, arg.BotID, arg.PersonID)
+	result, err := q.db.Exec(ctx, pauseEnd, arg.CoworkerID, arg.PersonID)
 	if err != nil {
 		return 0, err
 	}
@@ -40,7 +40,7 @@ func (q *Queries) PauseList(ctx context.Context) ([]Pause, error) {
 	for rows.Next() {
 		var i Pause
 		if err := rows.Scan(
-			&i.BotID,
+			&i.CoworkerID,
 			&i.PersonID,
 			&i.Reason,
 			&i.StartedBy,
@@ -62,20 +62,20 @@ SELECT coalesce((SELECT b.id FROM bots b WHERE b.id = $1::text), '')::text AS bo
 `
 
 type PauseScopeResolveParams struct {
-	Bot    string
-	Person string
+	Coworker string
+	Person   string
 }
 
 type PauseScopeResolveRow struct {
-	BotID    string
-	PersonID string
+	CoworkerID string
+	PersonID   string
 }
 
-// Finds a Bot by id and a person by id or address; what is not found comes back empty.
+// Finds a coworker by id and a person by id or address; what is not found comes back empty.
 func (q *Queries) PauseScopeResolve(ctx context.Context, arg PauseScopeResolveParams) (PauseScopeResolveRow, error) {
-	row := q.db.QueryRow(ctx, pauseScopeResolve, arg.Bot, arg.Person)
+	row := q.db.QueryRow(ctx, pauseScopeResolve, arg.Coworker, arg.Person)
 	var i PauseScopeResolveRow
-	err := row.Scan(&i.BotID, &i.PersonID)
+	err := row.Scan(&i.CoworkerID, &i.PersonID)
 	return i, err
 }
 
@@ -84,15 +84,15 @@ INSERT INTO pauses (bot_id, person_id, reason, started_by) VALUES ($1, $2, $3, $
 `
 
 type PauseStartParams struct {
-	BotID     string
-	PersonID  string
-	Reason    string
-	StartedBy string
+	CoworkerID string
+	PersonID   string
+	Reason     string
+	StartedBy  string
 }
 
 func (q *Queries) PauseStart(ctx context.Context, arg PauseStartParams) (int64, error) {
 	result, err := q.db.Exec(ctx, pauseStart,
-		arg.BotID,
+		arg.CoworkerID,
 		arg.PersonID,
 		arg.Reason,
 		arg.StartedBy,

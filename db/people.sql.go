@@ -111,7 +111,7 @@ const peopleBarred = `-- name: PeopleBarred :many
 SELECT id FROM people WHERE removed_at IS NOT NULL OR role = 'auditor' ORDER BY id COLLATE "C"
 `
 
-// Those for whom no Bot may act, in byte order.
+// Those for whom no coworker may act, in byte order.
 func (q *Queries) PeopleBarred(ctx context.Context) ([]string, error) {
 	rows, err := q.db.Query(ctx, peopleBarred)
 	if err != nil {

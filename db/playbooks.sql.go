@@ -189,7 +189,7 @@ type BatchRowsRow struct {
 	Inputs json.RawMessage
 	Status string
 	Reason string
-	RunID  string
+	TurnID string
 }
 
 func (q *Queries) BatchRows(ctx context.Context, arg BatchRowsParams) ([]BatchRowsRow, error) {
@@ -206,7 +206,7 @@ func (q *Queries) BatchRows(ctx context.Context, arg BatchRowsParams) ([]BatchRo
 			&i.Inputs,
 			&i.Status,
 			&i.Reason,
-			&i.RunID,
+			&i.TurnID,
 		); err != nil {
 			return nil, err
 		}
@@ -341,9 +341,9 @@ func (q *Queries) CallsBeforeTurn(ctx context.Context, id string) ([]Item, error
 			&i.ID,
 			&i.ChannelID,
 			&i.ThreadID,
-			&i.RunID,
+			&i.TurnID,
 			&i.PersonID,
-			&i.BotID,
+			&i.CoworkerID,
 			&i.Position,
 			&i.Revision,
 			&i.Kind,
@@ -378,7 +378,7 @@ INSERT INTO plays (playbook_id, run_id, cause, recipe) VALUES ($1, $2, $3, $4) R
 
 type PlayAddParams struct {
 	PlaybookID string
-	RunID      string
+	TurnID     string
 	Cause      string
 	Recipe     json.RawMessage
 }
@@ -386,7 +386,7 @@ type PlayAddParams struct {
 func (q *Queries) PlayAdd(ctx context.Context, arg PlayAddParams) (int64, error) {
 	row := q.db.QueryRow(ctx, playAdd,
 		arg.PlaybookID,
-		arg.RunID,
+		arg.TurnID,
 		arg.Cause,
 		arg.Recipe,
 	)
@@ -406,9 +406,9 @@ func (q *Queries) PlayCall(ctx context.Context, id string) (Item, error) {
 		&i.ID,
 		&i.ChannelID,
 		&i.ThreadID,
-		&i.RunID,
+		&i.TurnID,
 		&i.PersonID,
-		&i.BotID,
+		&i.CoworkerID,
 		&i.Position,
 		&i.Revision,
 		&i.Kind,
@@ -458,7 +458,7 @@ func (q *Queries) PlayList(ctx context.Context, arg PlayListParams) ([]PlayListR
 		if err := rows.Scan(
 			&i.Play.ID,
 			&i.Play.PlaybookID,
-			&i.Play.RunID,
+			&i.Play.TurnID,
 			&i.Play.Cause,
 			&i.Play.Recipe,
 			&i.Play.Begun,
@@ -508,24 +508,24 @@ func (q *Queries) PlayMove(ctx context.Context, arg PlayMoveParams) error {
 	return err
 }
 
-const playOfRun = `-- name: PlayOfRun :one
+const playOfTurn = `-- name: PlayOfTurn :one
 SELECT plays.id, plays.playbook_id, plays.run_id, plays.cause, plays.recipe, plays.begun, plays.status, plays.reason, plays.created_at, plays.repaired, playbooks.name FROM plays JOIN playbooks ON playbooks.id = playbook_id
 WHERE run_id = $1 ORDER BY plays.status <> 'playing', plays.id DESC LIMIT 1
 `
 
-type PlayOfRunRow struct {
+type PlayOfTurnRow struct {
 	Play Play
 	Name string
 }
 
 // The one under way, or else the last.
-func (q *Queries) PlayOfRun(ctx context.Context, runID string) (PlayOfRunRow, error) {
-	row := q.db.QueryRow(ctx, playOfRun, runID)
-	var i PlayOfRunRow
+func (q *Queries) PlayOfTurn(ctx context.Context, runID string) (PlayOfTurnRow, error) {
+	row := q.db.QueryRow(ctx, playOfTurn, runID)
+	var i PlayOfTurnRow
 	err := row.Scan(
 		&i.Play.ID,
 		&i.Play.PlaybookID,
-		&i.Play.RunID,
+		&i.Play.TurnID,
 		&i.Play.Cause,
 		&i.Play.Recipe,
 		&i.Play.Begun,
@@ -566,7 +566,7 @@ func (q *Queries) PlaybookGet(ctx context.Context, arg PlaybookGetParams) (Playb
 	err := row.Scan(
 		&i.ID,
 		&i.PersonID,
-		&i.BotID,
+		&i.CoworkerID,
 		&i.Name,
 		&i.Slug,
 		&i.Recipe,
@@ -590,7 +590,7 @@ func (q *Queries) PlaybookHold(ctx context.Context, arg PlaybookHoldParams) (Pla
 	err := row.Scan(
 		&i.ID,
 		&i.PersonID,
-		&i.BotID,
+		&i.CoworkerID,
 		&i.Name,
 		&i.Slug,
 		&i.Recipe,
@@ -615,7 +615,7 @@ func (q *Queries) PlaybookList(ctx context.Context, personID string) ([]Playbook
 		if err := rows.Scan(
 			&i.ID,
 			&i.PersonID,
-			&i.BotID,
+			&i.CoworkerID,
 			&i.Name,
 			&i.Slug,
 			&i.Recipe,
@@ -638,19 +638,19 @@ RETURNING id, person_id, bot_id, name, slug, recipe, updated_at
 `
 
 type PlaybookPutParams struct {
-	ID       string
-	PersonID string
-	BotID    string
-	Name     string
-	Slug     string
-	Recipe   json.RawMessage
+	ID         string
+	PersonID   string
+	CoworkerID string
+	Name       string
+	Slug       string
+	Recipe     json.RawMessage
 }
 
 func (q *Queries) PlaybookPut(ctx context.Context, arg PlaybookPutParams) (Playbook, error) {
 	row := q.db.QueryRow(ctx, playbookPut,
 		arg.ID,
 		arg.PersonID,
-		arg.BotID,
+		arg.CoworkerID,
 		arg.Name,
 		arg.Slug,
 		arg.Recipe,
@@ -659,7 +659,7 @@ func (q *Queries) PlaybookPut(ctx context.Context, arg PlaybookPutParams) (Playb
 	err := row.Scan(
 		&i.ID,
 		&i.PersonID,
-		&i.BotID,
+		&i.CoworkerID,
 		&i.Name,
 		&i.Slug,
 		&i.Recipe,

@@ -13,8 +13,8 @@ const countsLock = `-- name: CountsLock :exec
 SELECT pg_advisory_xact_lock(hashtext('count()'), hashtext($1::text))
 `
 
-func (q *Queries) CountsLock(ctx context.Context, botID string) error {
-	_, err := q.db.Exec(ctx, countsLock, botID)
+func (q *Queries) CountsLock(ctx context.Context, coworkerID string) error {
+	_, err := q.db.Exec(ctx, countsLock, coworkerID)
 	return err
 }
 
@@ -23,8 +23,8 @@ SELECT r.id, r.address FROM replica_leases l JOIN replicas r ON r.id = l.replica
 `
 
 type LeaseHolderParams struct {
-	BotID   string
-	OwnerID string
+	CoworkerID string
+	OwnerID    string
 }
 
 type LeaseHolderRow struct {
@@ -33,7 +33,7 @@ type LeaseHolderRow struct {
 }
 
 func (q *Queries) LeaseHolder(ctx context.Context, arg LeaseHolderParams) (LeaseHolderRow, error) {
-	row := q.db.QueryRow(ctx, leaseHolder, arg.BotID, arg.OwnerID)
+	row := q.db.QueryRow(ctx, leaseHolder, arg.CoworkerID, arg.OwnerID)
 	var i LeaseHolderRow
 	err := row.Scan(&i.ID, &i.Address)
 	return i, err
@@ -44,13 +44,13 @@ DELETE FROM replica_leases WHERE bot_id = $1 AND owner_id = $2 AND replica_id = 
 `
 
 type LeaseReleaseParams struct {
-	BotID     string
-	OwnerID   string
-	ReplicaID string
+	CoworkerID string
+	OwnerID    string
+	ReplicaID  string
 }
 
 func (q *Queries) LeaseRelease(ctx context.Context, arg LeaseReleaseParams) error {
-	_, err := q.db.Exec(ctx, leaseRelease, arg.BotID, arg.OwnerID, arg.ReplicaID)
+	_, err := q.db.Exec(ctx, leaseRelease, arg.CoworkerID, arg.OwnerID, arg.ReplicaID)
 	return err
 }
 
@@ -61,13 +61,13 @@ ON CONFLICT DO NOTHING
 `
 
 type LeaseTakeParams struct {
-	BotID     string
-	OwnerID   string
-	ReplicaID string
+	CoworkerID string
+	OwnerID    string
+	ReplicaID  string
 }
 
 func (q *Queries) LeaseTake(ctx context.Context, arg LeaseTakeParams) (int64, error) {
-	result, err := q.db.Exec(ctx, leaseTake, arg.BotID, arg.OwnerID, arg.ReplicaID)
+	result, err := q.db.Exec(ctx, leaseTake, arg.CoworkerID, arg.OwnerID, arg.ReplicaID)
 	if err != nil {
 		return 0, err
 	}

@@ -28,16 +28,16 @@ func (q *Queries) AgentHostApprove(ctx context.Context, arg AgentHostApprovePara
 
 const agentHostList = `-- name: AgentHostList :many
 SELECT coalesce(h.host, b.endpoint_host)::text AS host, (h.host IS NOT NULL)::boolean AS approved,
-    count(b.id) AS bots, coalesce(min(b.id), '')::text AS first_bot
+    count(b.id) AS bots, coalesce(min(b.id), '')::text AS first_coworker
 FROM agent_hosts h FULL JOIN (SELECT id, endpoint_host FROM bots WHERE endpoint_host <> '' AND deleted_at IS NULL) b ON b.endpoint_host = h.host
 GROUP BY 1, 2 ORDER BY 2, 1
 `
 
 type AgentHostListRow struct {
-	Host     string
-	Approved bool
-	Bots     int64
-	FirstBot string
+	Host          string
+	Approved      bool
+	Coworkers     int64
+	FirstCoworker string
 }
 
 // The approved hosts, after those that wait.
@@ -53,8 +53,8 @@ func (q *Queries) AgentHostList(ctx context.Context) ([]AgentHostListRow, error)
 		if err := rows.Scan(
 			&i.Host,
 			&i.Approved,
-			&i.Bots,
-			&i.FirstBot,
+			&i.Coworkers,
+			&i.FirstCoworker,
 		); err != nil {
 			return nil, err
 		}
@@ -86,27 +86,58 @@ func (q *Queries) AgentHostWithdraw(ctx context.Context, arg AgentHostWithdrawPa
 	return result.RowsAffected(), nil
 }
 
-const botConnectors = `-- name: BotConnectors :many
+const consentGive = `-- name: ConsentGive :execrows
+DELETE FROM awaited_consents WHERE bot_id = $1 AND person_id = $2 AND EXISTS (SELECT FROM bots WHERE id = $1 AND endpoint = $3)
+`
+
+type ConsentGiveParams struct {
+	CoworkerID string
+	PersonID   string
+	Endpoint   string
+}
+
+func (q *Queries) ConsentGive(ctx context.Context, arg ConsentGiveParams) (int64, error) {
+	result, err := q.db.Exec(ctx, consentGive, arg.CoworkerID, arg.PersonID, arg.Endpoint)
+	if err != nil {
+		return 0, err
+	}
+	return result.RowsAffected(), nil
+}
+
+const consentsAwait = `-- name: ConsentsAwait :exec
+INSERT INTO awaited_consents (bot_id, person_id)
+SELECT $1::text, threads.person_id FROM threads WHERE threads.bot_id = $1::text
+UNION SELECT $1::text, logins.person_id FROM logins WHERE $1::text = ANY (logins.bots)
+ON CONFLICT DO NOTHING
+`
+
+// Of everybody who has used the coworker or granted it a login.
+func (q *Queries) ConsentsAwait(ctx context.Context, coworkerID string) error {
+	_, err := q.db.Exec(ctx, consentsAwait, coworkerID)
+	return err
+}
+
+const coworkerConnectors = `-- name: CoworkerConnectors :many
 SELECT DISTINCT bot_id, server_id, title FROM mcp_grants JOIN mcp_servers ON id = server_id
 WHERE bot_id = ANY ($1::text[]) AND lapsed_at IS NULL ORDER BY bot_id, server_id
 `
 
-type BotConnectorsRow struct {
-	BotID    string
-	ServerID string
-	Title    string
+type CoworkerConnectorsRow struct {
+	CoworkerID string
+	ServerID   string
+	Title      string
 }
 
-func (q *Queries) BotConnectors(ctx context.Context, ids []string) ([]BotConnectorsRow, error) {
-	rows, err := q.db.Query(ctx, botConnectors, ids)
+func (q *Queries) CoworkerConnectors(ctx context.Context, ids []string) ([]CoworkerConnectorsRow, error) {
+	rows, err := q.db.Query(ctx, coworkerConnectors, ids)
 	if err != nil {
 		return nil, err
 	}
 	defer rows.Close()
-	var items []BotConnectorsRow
+	var items []CoworkerConnectorsRow
 	for rows.Next() {
-		var i BotConnectorsRow
-		if err := rows.Scan(&i.BotID, &i.ServerID, &i.Title); err != nil {
+		var i CoworkerConnectorsRow
+		if err := rows.Scan(&i.CoworkerID, &i.ServerID, &i.Title); err != nil {
 			return nil, err
 		}
 		items = append(items, i)
@@ -117,20 +148,20 @@ func (q *Queries) BotConnectors(ctx context.Context, ids []string) ([]BotConnect
 	return items, nil
 }
 
-const botCreate = `-- name: BotCreate :one
+const coworkerCreate = `-- name: CoworkerCreate :one
 INSERT INTO bots (id, name, title, role_description, avatar_seed, origin, owner_id, public)
 VALUES ($1, '', '', '', $2, 'person', $3::text, false) RETURNING id, name, title, role_description, avatar_seed, system_prompt, endpoint, endpoint_host, auth_header, model, origin, owner_id, public, shared_computer, full_browser, withheld, created_at, deleted_at
 `
 
-type BotCreateParams struct {
+type CoworkerCreateParams struct {
 	ID         string
 	AvatarSeed string
 	OwnerID    string
 }
 
-func (q *Queries) BotCreate(ctx context.Context, arg BotCreateParams) (Bot, error) {
-	row := q.db.QueryRow(ctx, botCreate, arg.ID, arg.AvatarSeed, arg.OwnerID)
-	var i Bot
+func (q *Queries) CoworkerCreate(ctx context.Context, arg CoworkerCreateParams) (Coworker, error) {
+	row := q.db.QueryRow(ctx, coworkerCreate, arg.ID, arg.AvatarSeed, arg.OwnerID)
+	var i Coworker
 	err := row.Scan(
 		&i.ID,
 		&i.Name,
@@ -154,45 +185,45 @@ func (q *Queries) BotCreate(ctx context.Context, arg BotCreateParams) (Bot, erro
 	return i, err
 }
 
-const botDelete = `-- name: BotDelete :exec
+const coworkerDelete = `-- name: CoworkerDelete :exec
 UPDATE bots SET deleted_at = now(), auth_header = '' WHERE id = $1
 `
 
-func (q *Queries) BotDelete(ctx context.Context, id string) error {
-	_, err := q.db.Exec(ctx, botDelete, id)
+func (q *Queries) CoworkerDelete(ctx context.Context, id string) error {
+	_, err := q.db.Exec(ctx, coworkerDelete, id)
 	return err
 }
 
-const botHide = `-- name: BotHide :execrows
+const coworkerHide = `-- name: CoworkerHide :execrows
 INSERT INTO hidden_bots (person_id, bot_id) VALUES ($1, $2) ON CONFLICT DO NOTHING
 `
 
-type BotHideParams struct {
-	PersonID string
-	BotID    string
+type CoworkerHideParams struct {
+	PersonID   string
+	CoworkerID string
 }
 
-func (q *Queries) BotHide(ctx context.Context, arg BotHideParams) (int64, error) {
-	result, err := q.db.Exec(ctx, botHide, arg.PersonID, arg.BotID)
+func (q *Queries) CoworkerHide(ctx context.Context, arg CoworkerHideParams) (int64, error) {
+	result, err := q.db.Exec(ctx, coworkerHide, arg.PersonID, arg.CoworkerID)
 	if err != nil {
 		return 0, err
 	}
 	return result.RowsAffected(), nil
 }
 
-const botLock = `-- name: BotLock :one
+const coworkerLock = `-- name: CoworkerLock :one
 SELECT bots.id, bots.name, bots.title, bots.role_description, bots.avatar_seed, bots.system_prompt, bots.endpoint, bots.endpoint_host, bots.auth_header, bots.model, bots.origin, bots.owner_id, bots.public, bots.shared_computer, bots.full_browser, bots.withheld, bots.created_at, bots.deleted_at FROM bots JOIN people ON people.id = $1 AND (people.id = owner_id OR role = 'admin')
 WHERE bots.id = $2 AND origin = 'person' AND deleted_at IS NULL FOR NO KEY UPDATE OF bots
 `
 
-type BotLockParams struct {
+type CoworkerLockParams struct {
 	PersonID string
 	ID       string
 }
 
-func (q *Queries) BotLock(ctx context.Context, arg BotLockParams) (Bot, error) {
-	row := q.db.QueryRow(ctx, botLock, arg.PersonID, arg.ID)
-	var i Bot
+func (q *Queries) CoworkerLock(ctx context.Context, arg CoworkerLockParams) (Coworker, error) {
+	row := q.db.QueryRow(ctx, coworkerLock, arg.PersonID, arg.ID)
+	var i Coworker
 	err := row.Scan(
 		&i.ID,
 		&i.Name,
@@ -216,12 +247,12 @@ func (q *Queries) BotLock(ctx context.Context, arg BotLockParams) (Bot, error) {
 	return i, err
 }
 
-const botPackagedSkills = `-- name: BotPackagedSkills :many
+const coworkerPackagedSkills = `-- name: CoworkerPackagedSkills :many
 SELECT s.slug FROM bot_skills b JOIN skills s ON s.slug = b.slug WHERE b.bot_id = $1 AND s.packaged ORDER BY s.slug
 `
 
-func (q *Queries) BotPackagedSkills(ctx context.Context, botID string) ([]string, error) {
-	rows, err := q.db.Query(ctx, botPackagedSkills, botID)
+func (q *Queries) CoworkerPackagedSkills(ctx context.Context, botID string) ([]string, error) {
+	rows, err := q.db.Query(ctx, coworkerPackagedSkills, botID)
 	if err != nil {
 		return nil, err
 	}
@@ -240,7 +271,7 @@ func (q *Queries) BotPackagedSkills(ctx context.Context, botID string) ([]string
 	return items, nil
 }
 
-const botShelf = `-- name: BotShelf :many
+const coworkerShelf = `-- name: CoworkerShelf :many
 SELECT bots.id, bots.name, bots.title, bots.role_description, bots.avatar_seed, bots.system_prompt, bots.endpoint, bots.endpoint_host, bots.auth_header, bots.model, bots.origin, bots.owner_id, bots.public, bots.shared_computer, bots.full_browser, bots.withheld, bots.created_at, bots.deleted_at FROM bots JOIN bot_access ON bot_access.bot_id = id
 WHERE bot_access.person_id = $1 AND (public OR owner_id = $1 OR owner_id IS NULL OR $2::boolean)
     AND EXISTS (SELECT FROM hidden_bots h WHERE h.person_id = $1 AND h.bot_id = id) = $3::boolean
@@ -249,7 +280,7 @@ ORDER BY origin <> 'demo', origin <> 'package', owner_id <> $1, created_at, id
 LIMIT $6 OFFSET $5
 `
 
-type BotShelfParams struct {
+type CoworkerShelfParams struct {
 	PersonID  string
 	Everybody bool
 	Hidden    bool
@@ -258,9 +289,9 @@ type BotShelfParams struct {
 	Most      int32
 }
 
-// The Bots on a person's lists. An administrator gets other people's private ones only with "everybody".
-func (q *Queries) BotShelf(ctx context.Context, arg BotShelfParams) ([]Bot, error) {
-	rows, err := q.db.Query(ctx, botShelf,
+// The coworkers on a person's lists. An administrator gets other people's private ones only with "everybody".
+func (q *Queries) CoworkerShelf(ctx context.Context, arg CoworkerShelfParams) ([]Coworker, error) {
+	rows, err := q.db.Query(ctx, coworkerShelf,
 		arg.PersonID,
 		arg.Everybody,
 		arg.Hidden,
@@ -272,9 +303,9 @@ func (q *Queries) BotShelf(ctx context.Context, arg BotShelfParams) ([]Bot, erro
 		return nil, err
 	}
 	defer rows.Close()
-	var items []Bot
+	var items []Coworker
 	for rows.Next() {
-		var i Bot
+		var i Coworker
 		if err := rows.Scan(
 			&i.ID,
 			&i.Name,
@@ -305,7 +336,7 @@ func (q *Queries) BotShelf(ctx context.Context, arg BotShelfParams) ([]Bot, erro
 	return items, nil
 }
 
-const botStandings = `-- name: BotStandings :many
+const coworkerStandings = `-- name: CoworkerStandings :many
 SELECT bots.id, coalesce(people.name, '')::text AS owner,
     (endpoint_host <> '' AND NOT EXISTS (SELECT FROM agent_hosts WHERE host = endpoint_host))::boolean AS unapproved,
     (endpoint_host <> '' AND people.removed_at IS NOT NULL)::boolean AS orphaned,
@@ -314,12 +345,12 @@ SELECT bots.id, coalesce(people.name, '')::text AS owner,
 FROM bots LEFT JOIN people ON people.id = owner_id WHERE bots.id = ANY ($2::text[])
 `
 
-type BotStandingsParams struct {
+type CoworkerStandingsParams struct {
 	PersonID string
 	Ids      []string
 }
 
-type BotStandingsRow struct {
+type CoworkerStandingsRow struct {
 	ID         string
 	Owner      string
 	Unapproved bool
@@ -328,15 +359,15 @@ type BotStandingsRow struct {
 	Hidden     bool
 }
 
-func (q *Queries) BotStandings(ctx context.Context, arg BotStandingsParams) ([]BotStandingsRow, error) {
-	rows, err := q.db.Query(ctx, botStandings, arg.PersonID, arg.Ids)
+func (q *Queries) CoworkerStandings(ctx context.Context, arg CoworkerStandingsParams) ([]CoworkerStandingsRow, error) {
+	rows, err := q.db.Query(ctx, coworkerStandings, arg.PersonID, arg.Ids)
 	if err != nil {
 		return nil, err
 	}
 	defer rows.Close()
-	var items []BotStandingsRow
+	var items []CoworkerStandingsRow
 	for rows.Next() {
-		var i BotStandingsRow
+		var i CoworkerStandingsRow
 		if err := rows.Scan(
 			&i.ID,
 			&i.Owner,
@@ -355,44 +386,44 @@ func (q *Queries) BotStandings(ctx context.Context, arg BotStandingsParams) ([]B
 	return items, nil
 }
 
-const botStopRuns = `-- name: BotStopRuns :exec
+const coworkerStopTurns = `-- name: CoworkerStopTurns :exec
 UPDATE runs SET stop_reason = $1 WHERE bot_id = $2 AND ended_at IS NULL AND stop_reason = ''
 `
 
-type BotStopRunsParams struct {
-	Reason string
-	BotID  string
+type CoworkerStopTurnsParams struct {
+	Reason     string
+	CoworkerID string
 }
 
-func (q *Queries) BotStopRuns(ctx context.Context, arg BotStopRunsParams) error {
-	_, err := q.db.Exec(ctx, botStopRuns, arg.Reason, arg.BotID)
+func (q *Queries) CoworkerStopTurns(ctx context.Context, arg CoworkerStopTurnsParams) error {
+	_, err := q.db.Exec(ctx, coworkerStopTurns, arg.Reason, arg.CoworkerID)
 	return err
 }
 
-const botUnhide = `-- name: BotUnhide :execrows
+const coworkerUnhide = `-- name: CoworkerUnhide :execrows
 DELETE FROM hidden_bots WHERE person_id = $1 AND bot_id = $2
 `
 
-type BotUnhideParams struct {
-	PersonID string
-	BotID    string
+type CoworkerUnhideParams struct {
+	PersonID   string
+	CoworkerID string
 }
 
-func (q *Queries) BotUnhide(ctx context.Context, arg BotUnhideParams) (int64, error) {
-	result, err := q.db.Exec(ctx, botUnhide, arg.PersonID, arg.BotID)
+func (q *Queries) CoworkerUnhide(ctx context.Context, arg CoworkerUnhideParams) (int64, error) {
+	result, err := q.db.Exec(ctx, coworkerUnhide, arg.PersonID, arg.CoworkerID)
 	if err != nil {
 		return 0, err
 	}
 	return result.RowsAffected(), nil
 }
 
-const botUpdate = `-- name: BotUpdate :one
+const coworkerUpdate = `-- name: CoworkerUpdate :one
 UPDATE bots SET name = $2, title = $3, role_description = $4, system_prompt = $5, model = $6, endpoint = $7, endpoint_host = $8,
     auth_header = $9, public = $10, shared_computer = $11, withheld = coalesce($12::text[], '{}')
 WHERE id = $1 RETURNING id, name, title, role_description, avatar_seed, system_prompt, endpoint, endpoint_host, auth_header, model, origin, owner_id, public, shared_computer, full_browser, withheld, created_at, deleted_at
 `
 
-type BotUpdateParams struct {
+type CoworkerUpdateParams struct {
 	ID              string
 	Name            string
 	Title           string
@@ -407,8 +438,8 @@ type BotUpdateParams struct {
 	Withheld        []string
 }
 
-func (q *Queries) BotUpdate(ctx context.Context, arg BotUpdateParams) (Bot, error) {
-	row := q.db.QueryRow(ctx, botUpdate,
+func (q *Queries) CoworkerUpdate(ctx context.Context, arg CoworkerUpdateParams) (Coworker, error) {
+	row := q.db.QueryRow(ctx, coworkerUpdate,
 		arg.ID,
 		arg.Name,
 		arg.Title,
@@ -422,7 +453,7 @@ func (q *Queries) BotUpdate(ctx context.Context, arg BotUpdateParams) (Bot, erro
 		arg.SharedComputer,
 		arg.Withheld,
 	)
-	var i Bot
+	var i Coworker
 	err := row.Scan(
 		&i.ID,
 		&i.Name,
@@ -446,42 +477,11 @@ func (q *Queries) BotUpdate(ctx context.Context, arg BotUpdateParams) (Bot, erro
 	return i, err
 }
 
-const botsFollowManaged = `-- name: BotsFollowManaged :exec
+const coworkersFollowManaged = `-- name: CoworkersFollowManaged :exec
 UPDATE bots SET endpoint = $1 WHERE origin = 'person' AND endpoint_host = '' AND endpoint NOT IN ('', $1) AND $1 <> ''
 `
 
-func (q *Queries) BotsFollowManaged(ctx context.Context, endpoint string) error {
-	_, err := q.db.Exec(ctx, botsFollowManaged, endpoint)
-	return err
-}
-
-const consentGive = `-- name: ConsentGive :execrows
-DELETE FROM awaited_consents WHERE bot_id = $1 AND person_id = $2 AND EXISTS (SELECT FROM bots WHERE id = $1 AND endpoint = $3)
-`
-
-type ConsentGiveParams struct {
-	BotID    string
-	PersonID string
-	Endpoint string
-}
-
-func (q *Queries) ConsentGive(ctx context.Context, arg ConsentGiveParams) (int64, error) {
-	result, err := q.db.Exec(ctx, consentGive, arg.BotID, arg.PersonID, arg.Endpoint)
-	if err != nil {
-		return 0, err
-	}
-	return result.RowsAffected(), nil
-}
-
-const consentsAwait = `-- name: ConsentsAwait :exec
-INSERT INTO awaited_consents (bot_id, person_id)
-SELECT $1::text, threads.person_id FROM threads WHERE threads.bot_id = $1::text
-UNION SELECT $1::text, logins.person_id FROM logins WHERE $1::text = ANY (logins.bots)
-ON CONFLICT DO NOTHING
-`
-
-// Of everybody who has used the Bot or granted it a login.
-func (q *Queries) ConsentsAwait(ctx context.Context, botID string) error {
-	_, err := q.db.Exec(ctx, consentsAwait, botID)
+func (q *Queries) CoworkersFollowManaged(ctx context.Context, endpoint string) error {
+	_, err := q.db.Exec(ctx, coworkersFollowManaged, endpoint)
 	return err
 }

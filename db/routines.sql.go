@@ -17,13 +17,13 @@ WHERE m.person_id = $1 ORDER BY m.active_at DESC, b.rank LIMIT 200
 `
 
 type RoutineChannelsRow struct {
-	ID    string
-	Name  string
-	Title string
-	BotID string
+	ID         string
+	Name       string
+	Title      string
+	CoworkerID string
 }
 
-// The person's channels, once for each Bot in them.
+// The person's channels, once for each coworker in them.
 func (q *Queries) RoutineChannels(ctx context.Context, personID string) ([]RoutineChannelsRow, error) {
 	rows, err := q.db.Query(ctx, routineChannels, personID)
 	if err != nil {
@@ -37,7 +37,7 @@ func (q *Queries) RoutineChannels(ctx context.Context, personID string) ([]Routi
 			&i.ID,
 			&i.Name,
 			&i.Title,
-			&i.BotID,
+			&i.CoworkerID,
 		); err != nil {
 			return nil, err
 		}
@@ -108,7 +108,7 @@ type RoutineEntryAddParams struct {
 	Cause     string
 	DueAt     time.Time
 	Slots     int32
-	RunID     *string
+	TurnID    *string
 	Outcome   string
 	Reason    string
 }
@@ -119,7 +119,7 @@ func (q *Queries) RoutineEntryAdd(ctx context.Context, arg RoutineEntryAddParams
 		arg.Cause,
 		arg.DueAt,
 		arg.Slots,
-		arg.RunID,
+		arg.TurnID,
 		arg.Outcome,
 		arg.Reason,
 	)
@@ -150,13 +150,13 @@ UPDATE routine_entries SET outcome = $2, reason = $3 WHERE run_id = $1
 `
 
 type RoutineEntryJudgeParams struct {
-	RunID   *string
+	TurnID  *string
 	Outcome string
 	Reason  string
 }
 
 func (q *Queries) RoutineEntryJudge(ctx context.Context, arg RoutineEntryJudgeParams) error {
-	_, err := q.db.Exec(ctx, routineEntryJudge, arg.RunID, arg.Outcome, arg.Reason)
+	_, err := q.db.Exec(ctx, routineEntryJudge, arg.TurnID, arg.Outcome, arg.Reason)
 	return err
 }
 
@@ -170,7 +170,7 @@ func (q *Queries) RoutineFind(ctx context.Context, id string) (Routine, error) {
 	err := row.Scan(
 		&i.ID,
 		&i.PersonID,
-		&i.BotID,
+		&i.CoworkerID,
 		&i.ChannelID,
 		&i.Instruction,
 		&i.Cron,
@@ -180,7 +180,7 @@ func (q *Queries) RoutineFind(ctx context.Context, id string) (Routine, error) {
 		&i.Failures,
 		&i.NextAt,
 		&i.PlannedAt,
-		&i.ByBot,
+		&i.ByCoworker,
 		&i.SeenHosts,
 		&i.SeenServers,
 		&i.SeenKinds,
@@ -206,7 +206,7 @@ func (q *Queries) RoutineGet(ctx context.Context, arg RoutineGetParams) (Routine
 	err := row.Scan(
 		&i.ID,
 		&i.PersonID,
-		&i.BotID,
+		&i.CoworkerID,
 		&i.ChannelID,
 		&i.Instruction,
 		&i.Cron,
@@ -216,7 +216,7 @@ func (q *Queries) RoutineGet(ctx context.Context, arg RoutineGetParams) (Routine
 		&i.Failures,
 		&i.NextAt,
 		&i.PlannedAt,
-		&i.ByBot,
+		&i.ByCoworker,
 		&i.SeenHosts,
 		&i.SeenServers,
 		&i.SeenKinds,
@@ -252,7 +252,7 @@ func (q *Queries) RoutineHistory(ctx context.Context, arg RoutineHistoryParams) 
 			&i.Cause,
 			&i.DueAt,
 			&i.Slots,
-			&i.RunID,
+			&i.TurnID,
 			&i.ThreadID,
 			&i.Status,
 			&i.Reason,
@@ -277,7 +277,7 @@ func (q *Queries) RoutineHold(ctx context.Context, id string) (Routine, error) {
 	err := row.Scan(
 		&i.ID,
 		&i.PersonID,
-		&i.BotID,
+		&i.CoworkerID,
 		&i.ChannelID,
 		&i.Instruction,
 		&i.Cron,
@@ -287,7 +287,7 @@ func (q *Queries) RoutineHold(ctx context.Context, id string) (Routine, error) {
 		&i.Failures,
 		&i.NextAt,
 		&i.PlannedAt,
-		&i.ByBot,
+		&i.ByCoworker,
 		&i.SeenHosts,
 		&i.SeenServers,
 		&i.SeenKinds,
@@ -332,7 +332,7 @@ func (q *Queries) RoutineLatest(ctx context.Context, personID string) ([]Routine
 			&i.Cause,
 			&i.DueAt,
 			&i.Slots,
-			&i.RunID,
+			&i.TurnID,
 			&i.ThreadID,
 			&i.Status,
 			&i.Reason,
@@ -363,7 +363,7 @@ func (q *Queries) RoutineList(ctx context.Context, personID string) ([]Routine, 
 		if err := rows.Scan(
 			&i.ID,
 			&i.PersonID,
-			&i.BotID,
+			&i.CoworkerID,
 			&i.ChannelID,
 			&i.Instruction,
 			&i.Cron,
@@ -373,7 +373,7 @@ func (q *Queries) RoutineList(ctx context.Context, personID string) ([]Routine, 
 			&i.Failures,
 			&i.NextAt,
 			&i.PlannedAt,
-			&i.ByBot,
+			&i.ByCoworker,
 			&i.SeenHosts,
 			&i.SeenServers,
 			&i.SeenKinds,
@@ -397,14 +397,14 @@ FROM runs r JOIN routine_entries e ON e.run_id = r.id WHERE r.ended_at IS NULL A
 `
 
 type RoutineLoadRow struct {
-	Runs       int64
+	Turns      int64
 	Deliveries int64
 }
 
 func (q *Queries) RoutineLoad(ctx context.Context, routineID string) (RoutineLoadRow, error) {
 	row := q.db.QueryRow(ctx, routineLoad, routineID)
 	var i RoutineLoadRow
-	err := row.Scan(&i.Runs, &i.Deliveries)
+	err := row.Scan(&i.Turns, &i.Deliveries)
 	return i, err
 }
 
@@ -442,7 +442,7 @@ RETURNING id, person_id, bot_id, channel_id, instruction, cron, time_zone, catch
 type RoutinePutParams struct {
 	ID          string
 	PersonID    string
-	BotID       string
+	CoworkerID  string
 	ChannelID   string
 	Instruction string
 	Cron        string
@@ -452,7 +452,7 @@ type RoutinePutParams struct {
 	Failures    int32
 	NextAt      *time.Time
 	PlannedAt   time.Time
-	ByBot       bool
+	ByCoworker  bool
 	Hosts       []string
 	Servers     []string
 	Kinds       []string
@@ -462,7 +462,7 @@ func (q *Queries) RoutinePut(ctx context.Context, arg RoutinePutParams) (Routine
 	row := q.db.QueryRow(ctx, routinePut,
 		arg.ID,
 		arg.PersonID,
-		arg.BotID,
+		arg.CoworkerID,
 		arg.ChannelID,
 		arg.Instruction,
 		arg.Cron,
@@ -472,7 +472,7 @@ func (q *Queries) RoutinePut(ctx context.Context, arg RoutinePutParams) (Routine
 		arg.Failures,
 		arg.NextAt,
 		arg.PlannedAt,
-		arg.ByBot,
+		arg.ByCoworker,
 		arg.Hosts,
 		arg.Servers,
 		arg.Kinds,
@@ -481,7 +481,7 @@ func (q *Queries) RoutinePut(ctx context.Context, arg RoutinePutParams) (Routine
 	err := row.Scan(
 		&i.ID,
 		&i.PersonID,
-		&i.BotID,
+		&i.CoworkerID,
 		&i.ChannelID,
 		&i.Instruction,
 		&i.Cron,
@@ -491,7 +491,7 @@ func (q *Queries) RoutinePut(ctx context.Context, arg RoutinePutParams) (Routine
 		&i.Failures,
 		&i.NextAt,
 		&i.PlannedAt,
-		&i.ByBot,
+		&i.ByCoworker,
 		&i.SeenHosts,
 		&i.SeenServers,
 		&i.SeenKinds,
@@ -564,7 +564,7 @@ func (q *Queries) RoutinesDue(ctx context.Context, arg RoutinesDueParams) ([]Rou
 		if err := rows.Scan(
 			&i.ID,
 			&i.PersonID,
-			&i.BotID,
+			&i.CoworkerID,
 			&i.ChannelID,
 			&i.Instruction,
 			&i.Cron,
@@ -574,7 +574,7 @@ func (q *Queries) RoutinesDue(ctx context.Context, arg RoutinesDueParams) ([]Rou
 			&i.Failures,
 			&i.NextAt,
 			&i.PlannedAt,
-			&i.ByBot,
+			&i.ByCoworker,
 			&i.SeenHosts,
 			&i.SeenServers,
 			&i.SeenKinds,
@@ -627,7 +627,7 @@ func (q *Queries) RoutinesStopStranded(ctx context.Context) ([]Routine, error) {
 		if err := rows.Scan(
 			&i.ID,
 			&i.PersonID,
-			&i.BotID,
+			&i.CoworkerID,
 			&i.ChannelID,
 			&i.Instruction,
 			&i.Cron,
@@ -637,7 +637,7 @@ func (q *Queries) RoutinesStopStranded(ctx context.Context) ([]Routine, error) {
 			&i.Failures,
 			&i.NextAt,
 			&i.PlannedAt,
-			&i.ByBot,
+			&i.ByCoworker,
 			&i.SeenHosts,
 			&i.SeenServers,
 			&i.SeenKinds,

@@ -9,19 +9,19 @@ import (
 	"context"
 )
 
-const runAdvance = `-- name: RunAdvance :one
+const turnAdvance = `-- name: TurnAdvance :one
 UPDATE runs SET behind = false, due_at = now() WHERE thread_id = $1 AND ended_at IS NULL AND behind RETURNING id, channel_id, thread_id, person_id, bot_id, status, error, behind, stop_reason, due_at, waits_for, lease, crashes, steps, tokens, initiator_kind, initiator_id, parent_id, depth, created_at, ended_at
 `
 
-func (q *Queries) RunAdvance(ctx context.Context, threadID string) (Run, error) {
-	row := q.db.QueryRow(ctx, runAdvance, threadID)
-	var i Run
+func (q *Queries) TurnAdvance(ctx context.Context, threadID string) (Turn, error) {
+	row := q.db.QueryRow(ctx, turnAdvance, threadID)
+	var i Turn
 	err := row.Scan(
 		&i.ID,
 		&i.ChannelID,
 		&i.ThreadID,
 		&i.PersonID,
-		&i.BotID,
+		&i.CoworkerID,
 		&i.Status,
 		&i.Error,
 		&i.Behind,
@@ -42,34 +42,34 @@ func (q *Queries) RunAdvance(ctx context.Context, threadID string) (Run, error) 
 	return i, err
 }
 
-const runAnswer = `-- name: RunAnswer :one
+const turnAnswer = `-- name: TurnAnswer :one
 SELECT coalesce((SELECT text FROM items WHERE run_id = $1 AND kind = 'reply' AND status = 'done' ORDER BY position DESC LIMIT 1), '')::text
 `
 
-// The last thing that the Bot said in a run.
-func (q *Queries) RunAnswer(ctx context.Context, runID string) (string, error) {
-	row := q.db.QueryRow(ctx, runAnswer, runID)
+// The last thing that the coworker said in a run.
+func (q *Queries) TurnAnswer(ctx context.Context, runID string) (string, error) {
+	row := q.db.QueryRow(ctx, turnAnswer, runID)
 	var column_1 string
 	err := row.Scan(&column_1)
 	return column_1, err
 }
 
-const runAskStop = `-- name: RunAskStop :exec
+const turnAskStop = `-- name: TurnAskStop :exec
 UPDATE runs SET stop_reason = $1 WHERE id = $2 AND ended_at IS NULL AND stop_reason = ''
 `
 
-type RunAskStopParams struct {
+type TurnAskStopParams struct {
 	Reason string
 	ID     string
 }
 
 // The runner that holds or next claims it ends it, so that its open calls get their results.
-func (q *Queries) RunAskStop(ctx context.Context, arg RunAskStopParams) error {
-	_, err := q.db.Exec(ctx, runAskStop, arg.Reason, arg.ID)
+func (q *Queries) TurnAskStop(ctx context.Context, arg TurnAskStopParams) error {
+	_, err := q.db.Exec(ctx, turnAskStop, arg.Reason, arg.ID)
 	return err
 }
 
-const runBegin = `-- name: RunBegin :one
+const turnBegin = `-- name: TurnBegin :one
 INSERT INTO runs (id, channel_id, thread_id, person_id, bot_id, behind, initiator_kind, initiator_id, parent_id, depth)
 VALUES ($1, $2, $3, $4, $5, false, $6, $7, $8::text,
     coalesce((SELECT parent.depth + 1 FROM runs parent WHERE parent.id = $8::text), 0))
@@ -77,35 +77,35 @@ ON CONFLICT (thread_id, behind) WHERE ended_at IS NULL DO NOTHING
 RETURNING id, channel_id, thread_id, person_id, bot_id, status, error, behind, stop_reason, due_at, waits_for, lease, crashes, steps, tokens, initiator_kind, initiator_id, parent_id, depth, created_at, ended_at
 `
 
-type RunBeginParams struct {
+type TurnBeginParams struct {
 	ID            string
 	ChannelID     string
 	ThreadID      string
 	PersonID      string
-	BotID         string
+	CoworkerID    string
 	InitiatorKind string
 	InitiatorID   string
 	ParentID      string
 }
 
-func (q *Queries) RunBegin(ctx context.Context, arg RunBeginParams) (Run, error) {
-	row := q.db.QueryRow(ctx, runBegin,
+func (q *Queries) TurnBegin(ctx context.Context, arg TurnBeginParams) (Turn, error) {
+	row := q.db.QueryRow(ctx, turnBegin,
 		arg.ID,
 		arg.ChannelID,
 		arg.ThreadID,
 		arg.PersonID,
-		arg.BotID,
+		arg.CoworkerID,
 		arg.InitiatorKind,
 		arg.InitiatorID,
 		arg.ParentID,
 	)
-	var i Run
+	var i Turn
 	err := row.Scan(
 		&i.ID,
 		&i.ChannelID,
 		&i.ThreadID,
 		&i.PersonID,
-		&i.BotID,
+		&i.CoworkerID,
 		&i.Status,
 		&i.Error,
 		&i.Behind,
@@ -126,35 +126,35 @@ func (q *Queries) RunBegin(ctx context.Context, arg RunBeginParams) (Run, error)
 	return i, err
 }
 
-const runCreate = `-- name: RunCreate :one
+const turnCreate = `-- name: TurnCreate :one
 INSERT INTO runs (id, channel_id, thread_id, person_id, bot_id, behind) VALUES ($1, $2, $3, $4, $5, $6) RETURNING id, channel_id, thread_id, person_id, bot_id, status, error, behind, stop_reason, due_at, waits_for, lease, crashes, steps, tokens, initiator_kind, initiator_id, parent_id, depth, created_at, ended_at
 `
 
-type RunCreateParams struct {
-	ID        string
-	ChannelID string
-	ThreadID  string
-	PersonID  string
-	BotID     string
-	Behind    bool
+type TurnCreateParams struct {
+	ID         string
+	ChannelID  string
+	ThreadID   string
+	PersonID   string
+	CoworkerID string
+	Behind     bool
 }
 
-func (q *Queries) RunCreate(ctx context.Context, arg RunCreateParams) (Run, error) {
-	row := q.db.QueryRow(ctx, runCreate,
+func (q *Queries) TurnCreate(ctx context.Context, arg TurnCreateParams) (Turn, error) {
+	row := q.db.QueryRow(ctx, turnCreate,
 		arg.ID,
 		arg.ChannelID,
 		arg.ThreadID,
 		arg.PersonID,
-		arg.BotID,
+		arg.CoworkerID,
 		arg.Behind,
 	)
-	var i Run
+	var i Turn
 	err := row.Scan(
 		&i.ID,
 		&i.ChannelID,
 		&i.ThreadID,
 		&i.PersonID,
-		&i.BotID,
+		&i.CoworkerID,
 		&i.Status,
 		&i.Error,
 		&i.Behind,
@@ -175,26 +175,26 @@ func (q *Queries) RunCreate(ctx context.Context, arg RunCreateParams) (Run, erro
 	return i, err
 }
 
-const runCurrent = `-- name: RunCurrent :one
+const turnCurrent = `-- name: TurnCurrent :one
 SELECT id, channel_id, thread_id, person_id, bot_id, status, error, behind, stop_reason, due_at, waits_for, lease, crashes, steps, tokens, initiator_kind, initiator_id, parent_id, depth, created_at, ended_at FROM runs WHERE channel_id = $1 AND person_id = $2 AND ended_at IS NULL AND NOT behind
 ORDER BY initiator_kind <> 'person', created_at LIMIT 1
 `
 
-type RunCurrentParams struct {
+type TurnCurrentParams struct {
 	ChannelID string
 	PersonID  string
 }
 
 // Of several, it is the one that the person began, or else the oldest.
-func (q *Queries) RunCurrent(ctx context.Context, arg RunCurrentParams) (Run, error) {
-	row := q.db.QueryRow(ctx, runCurrent, arg.ChannelID, arg.PersonID)
-	var i Run
+func (q *Queries) TurnCurrent(ctx context.Context, arg TurnCurrentParams) (Turn, error) {
+	row := q.db.QueryRow(ctx, turnCurrent, arg.ChannelID, arg.PersonID)
+	var i Turn
 	err := row.Scan(
 		&i.ID,
 		&i.ChannelID,
 		&i.ThreadID,
 		&i.PersonID,
-		&i.BotID,
+		&i.CoworkerID,
 		&i.Status,
 		&i.Error,
 		&i.Behind,
@@ -215,39 +215,39 @@ func (q *Queries) RunCurrent(ctx context.Context, arg RunCurrentParams) (Run, er
 	return i, err
 }
 
-const runEnd = `-- name: RunEnd :exec
+const turnEnd = `-- name: TurnEnd :exec
 UPDATE runs SET status = $2, error = $3, ended_at = now() WHERE id = $1
 `
 
-type RunEndParams struct {
+type TurnEndParams struct {
 	ID     string
 	Status string
 	Error  string
 }
 
-func (q *Queries) RunEnd(ctx context.Context, arg RunEndParams) error {
-	_, err := q.db.Exec(ctx, runEnd, arg.ID, arg.Status, arg.Error)
+func (q *Queries) TurnEnd(ctx context.Context, arg TurnEndParams) error {
+	_, err := q.db.Exec(ctx, turnEnd, arg.ID, arg.Status, arg.Error)
 	return err
 }
 
-const runGet = `-- name: RunGet :one
+const turnGet = `-- name: TurnGet :one
 SELECT id, channel_id, thread_id, person_id, bot_id, status, error, behind, stop_reason, due_at, waits_for, lease, crashes, steps, tokens, initiator_kind, initiator_id, parent_id, depth, created_at, ended_at FROM runs WHERE id = $1 AND person_id = $2
 `
 
-type RunGetParams struct {
+type TurnGetParams struct {
 	ID       string
 	PersonID string
 }
 
-func (q *Queries) RunGet(ctx context.Context, arg RunGetParams) (Run, error) {
-	row := q.db.QueryRow(ctx, runGet, arg.ID, arg.PersonID)
-	var i Run
+func (q *Queries) TurnGet(ctx context.Context, arg TurnGetParams) (Turn, error) {
+	row := q.db.QueryRow(ctx, turnGet, arg.ID, arg.PersonID)
+	var i Turn
 	err := row.Scan(
 		&i.ID,
 		&i.ChannelID,
 		&i.ThreadID,
 		&i.PersonID,
-		&i.BotID,
+		&i.CoworkerID,
 		&i.Status,
 		&i.Error,
 		&i.Behind,
@@ -268,41 +268,41 @@ func (q *Queries) RunGet(ctx context.Context, arg RunGetParams) (Run, error) {
 	return i, err
 }
 
-const runGiveWay = `-- name: RunGiveWay :exec
+const turnGiveWay = `-- name: TurnGiveWay :exec
 UPDATE runs SET stop_reason = $1
 WHERE runs.id = $2 AND stop_reason = ''
     AND EXISTS (SELECT FROM approvals a WHERE a.thread_id = runs.thread_id AND a.run_id = runs.id AND a.status = 'pending')
 `
 
-type RunGiveWayParams struct {
+type TurnGiveWayParams struct {
 	Reason string
 	ID     string
 }
 
 // Asks a run to stop if a request of its own is still unanswered.
-func (q *Queries) RunGiveWay(ctx context.Context, arg RunGiveWayParams) error {
-	_, err := q.db.Exec(ctx, runGiveWay, arg.Reason, arg.ID)
+func (q *Queries) TurnGiveWay(ctx context.Context, arg TurnGiveWayParams) error {
+	_, err := q.db.Exec(ctx, turnGiveWay, arg.Reason, arg.ID)
 	return err
 }
 
-const runHold = `-- name: RunHold :one
+const turnHold = `-- name: TurnHold :one
 SELECT stop_reason FROM runs WHERE id = $1 AND lease = $2 AND status = 'running' FOR NO KEY UPDATE
 `
 
-type RunHoldParams struct {
+type TurnHoldParams struct {
 	ID    string
 	Lease int64
 }
 
 // The fence: it finds the run only for the runner that claimed it last, and keeps other claims off until the commit.
-func (q *Queries) RunHold(ctx context.Context, arg RunHoldParams) (string, error) {
-	row := q.db.QueryRow(ctx, runHold, arg.ID, arg.Lease)
+func (q *Queries) TurnHold(ctx context.Context, arg TurnHoldParams) (string, error) {
+	row := q.db.QueryRow(ctx, turnHold, arg.ID, arg.Lease)
 	var stop_reason string
 	err := row.Scan(&stop_reason)
 	return stop_reason, err
 }
 
-const runKeepQueued = `-- name: RunKeepQueued :exec
+const turnKeepQueued = `-- name: TurnKeepQueued :exec
 WITH ended AS (
     UPDATE runs SET status = 'stopped', error = $1, ended_at = now()
     WHERE runs.thread_id = $2 AND ended_at IS NULL AND behind RETURNING id
@@ -310,59 +310,59 @@ WITH ended AS (
 UPDATE items SET reason = $1 WHERE run_id IN (SELECT id FROM ended) AND items.status = 'queued'
 `
 
-type RunKeepQueuedParams struct {
+type TurnKeepQueuedParams struct {
 	Reason   string
 	ThreadID string
 }
 
 // Ends the run behind a thread's turn. Its messages stay queued, with the reason.
-func (q *Queries) RunKeepQueued(ctx context.Context, arg RunKeepQueuedParams) error {
-	_, err := q.db.Exec(ctx, runKeepQueued, arg.Reason, arg.ThreadID)
+func (q *Queries) TurnKeepQueued(ctx context.Context, arg TurnKeepQueuedParams) error {
+	_, err := q.db.Exec(ctx, turnKeepQueued, arg.Reason, arg.ThreadID)
 	return err
 }
 
-const runLatest = `-- name: RunLatest :one
+const turnLatest = `-- name: TurnLatest :one
 SELECT id FROM runs WHERE thread_id = $1 AND NOT behind ORDER BY created_at DESC LIMIT 1
 `
 
-func (q *Queries) RunLatest(ctx context.Context, threadID string) (string, error) {
-	row := q.db.QueryRow(ctx, runLatest, threadID)
+func (q *Queries) TurnLatest(ctx context.Context, threadID string) (string, error) {
+	row := q.db.QueryRow(ctx, turnLatest, threadID)
 	var id string
 	err := row.Scan(&id)
 	return id, err
 }
 
-const runRelease = `-- name: RunRelease :exec
+const turnRelease = `-- name: TurnRelease :exec
 UPDATE runs SET status = $2, waits_for = $3, due_at = now() WHERE id = $1
 `
 
-type RunReleaseParams struct {
+type TurnReleaseParams struct {
 	ID       string
 	Status   string
 	WaitsFor string
 }
 
-func (q *Queries) RunRelease(ctx context.Context, arg RunReleaseParams) error {
-	_, err := q.db.Exec(ctx, runRelease, arg.ID, arg.Status, arg.WaitsFor)
+func (q *Queries) TurnRelease(ctx context.Context, arg TurnReleaseParams) error {
+	_, err := q.db.Exec(ctx, turnRelease, arg.ID, arg.Status, arg.WaitsFor)
 	return err
 }
 
-const runStep = `-- name: RunStep :exec
+const turnStep = `-- name: TurnStep :exec
 UPDATE runs SET steps = $2, tokens = $3, crashes = 0 WHERE id = $1
 `
 
-type RunStepParams struct {
+type TurnStepParams struct {
 	ID     string
 	Steps  int64
 	Tokens int64
 }
 
-func (q *Queries) RunStep(ctx context.Context, arg RunStepParams) error {
-	_, err := q.db.Exec(ctx, runStep, arg.ID, arg.Steps, arg.Tokens)
+func (q *Queries) TurnStep(ctx context.Context, arg TurnStepParams) error {
+	_, err := q.db.Exec(ctx, turnStep, arg.ID, arg.Steps, arg.Tokens)
 	return err
 }
 
-const runsClaim = `-- name: RunsClaim :many
+const turnsClaim = `-- name: TurnsClaim :many
 WITH due AS MATERIALIZED (
     SELECT r.id FROM runs r
     WHERE r.ended_at IS NULL AND NOT r.behind AND CASE r.status
@@ -379,7 +379,7 @@ FROM due WHERE runs.id = due.id
 RETURNING runs.id, runs.channel_id, runs.thread_id, runs.person_id, runs.bot_id, runs.status, runs.error, runs.behind, runs.stop_reason, runs.due_at, runs.waits_for, runs.lease, runs.crashes, runs.steps, runs.tokens, runs.initiator_kind, runs.initiator_id, runs.parent_id, runs.depth, runs.created_at, runs.ended_at
 `
 
-type RunsClaimParams struct {
+type TurnsClaimParams struct {
 	LeaseSeconds float64
 	Held         []string
 	Most         int32
@@ -387,21 +387,21 @@ type RunsClaimParams struct {
 
 // Takes runs that are new, were handed back, have lost their runner, or need wait no longer.
 // A runner that is late in renewing does not take those that it holds from itself.
-func (q *Queries) RunsClaim(ctx context.Context, arg RunsClaimParams) ([]Run, error) {
-	rows, err := q.db.Query(ctx, runsClaim, arg.LeaseSeconds, arg.Held, arg.Most)
+func (q *Queries) TurnsClaim(ctx context.Context, arg TurnsClaimParams) ([]Turn, error) {
+	rows, err := q.db.Query(ctx, turnsClaim, arg.LeaseSeconds, arg.Held, arg.Most)
 	if err != nil {
 		return nil, err
 	}
 	defer rows.Close()
-	var items []Run
+	var items []Turn
 	for rows.Next() {
-		var i Run
+		var i Turn
 		if err := rows.Scan(
 			&i.ID,
 			&i.ChannelID,
 			&i.ThreadID,
 			&i.PersonID,
-			&i.BotID,
+			&i.CoworkerID,
 			&i.Status,
 			&i.Error,
 			&i.Behind,
@@ -429,50 +429,50 @@ func (q *Queries) RunsClaim(ctx context.Context, arg RunsClaimParams) ([]Run, er
 	return items, nil
 }
 
-const runsCurrent = `-- name: RunsCurrent :many
-SELECT runs.id, runs.channel_id, runs.thread_id, runs.person_id, runs.bot_id, runs.status, runs.error, runs.behind, runs.stop_reason, runs.due_at, runs.waits_for, runs.lease, runs.crashes, runs.steps, runs.tokens, runs.initiator_kind, runs.initiator_id, runs.parent_id, runs.depth, runs.created_at, runs.ended_at, EXISTS (SELECT FROM runs other WHERE other.id = runs.waits_for) AS awaits_run
+const turnsCurrent = `-- name: TurnsCurrent :many
+SELECT runs.id, runs.channel_id, runs.thread_id, runs.person_id, runs.bot_id, runs.status, runs.error, runs.behind, runs.stop_reason, runs.due_at, runs.waits_for, runs.lease, runs.crashes, runs.steps, runs.tokens, runs.initiator_kind, runs.initiator_id, runs.parent_id, runs.depth, runs.created_at, runs.ended_at, EXISTS (SELECT FROM runs other WHERE other.id = runs.waits_for) AS awaits_turn
 FROM runs WHERE runs.channel_id = $1 AND runs.ended_at IS NULL AND NOT runs.behind
 ORDER BY runs.initiator_kind <> 'person', runs.created_at
 `
 
-type RunsCurrentRow struct {
-	Run       Run
-	AwaitsRun bool
+type TurnsCurrentRow struct {
+	Turn       Turn
+	AwaitsTurn bool
 }
 
 // Everybody's. The first of each person's is the one that RunCurrent gives.
-func (q *Queries) RunsCurrent(ctx context.Context, channelID string) ([]RunsCurrentRow, error) {
-	rows, err := q.db.Query(ctx, runsCurrent, channelID)
+func (q *Queries) TurnsCurrent(ctx context.Context, channelID string) ([]TurnsCurrentRow, error) {
+	rows, err := q.db.Query(ctx, turnsCurrent, channelID)
 	if err != nil {
 		return nil, err
 	}
 	defer rows.Close()
-	var items []RunsCurrentRow
+	var items []TurnsCurrentRow
 	for rows.Next() {
-		var i RunsCurrentRow
+		var i TurnsCurrentRow
 		if err := rows.Scan(
-			&i.Run.ID,
-			&i.Run.ChannelID,
-			&i.Run.ThreadID,
-			&i.Run.PersonID,
-			&i.Run.BotID,
-			&i.Run.Status,
-			&i.Run.Error,
-			&i.Run.Behind,
-			&i.Run.StopReason,
-			&i.Run.DueAt,
-			&i.Run.WaitsFor,
-			&i.Run.Lease,
-			&i.Run.Crashes,
-			&i.Run.Steps,
-			&i.Run.Tokens,
-			&i.Run.InitiatorKind,
-			&i.Run.InitiatorID,
-			&i.Run.ParentID,
-			&i.Run.Depth,
-			&i.Run.CreatedAt,
-			&i.Run.EndedAt,
-			&i.AwaitsRun,
+			&i.Turn.ID,
+			&i.Turn.ChannelID,
+			&i.Turn.ThreadID,
+			&i.Turn.PersonID,
+			&i.Turn.CoworkerID,
+			&i.Turn.Status,
+			&i.Turn.Error,
+			&i.Turn.Behind,
+			&i.Turn.StopReason,
+			&i.Turn.DueAt,
+			&i.Turn.WaitsFor,
+			&i.Turn.Lease,
+			&i.Turn.Crashes,
+			&i.Turn.Steps,
+			&i.Turn.Tokens,
+			&i.Turn.InitiatorKind,
+			&i.Turn.InitiatorID,
+			&i.Turn.ParentID,
+			&i.Turn.Depth,
+			&i.Turn.CreatedAt,
+			&i.Turn.EndedAt,
+			&i.AwaitsTurn,
 		); err != nil {
 			return nil, err
 		}
@@ -484,26 +484,26 @@ func (q *Queries) RunsCurrent(ctx context.Context, channelID string) ([]RunsCurr
 	return items, nil
 }
 
-const runsOpen = `-- name: RunsOpen :many
+const turnsOpen = `-- name: TurnsOpen :many
 SELECT id, channel_id, thread_id, person_id, bot_id, status, error, behind, stop_reason, due_at, waits_for, lease, crashes, steps, tokens, initiator_kind, initiator_id, parent_id, depth, created_at, ended_at FROM runs WHERE thread_id = $1 AND ended_at IS NULL ORDER BY behind
 `
 
 // The thread's turn under way, then the one behind it.
-func (q *Queries) RunsOpen(ctx context.Context, threadID string) ([]Run, error) {
-	rows, err := q.db.Query(ctx, runsOpen, threadID)
+func (q *Queries) TurnsOpen(ctx context.Context, threadID string) ([]Turn, error) {
+	rows, err := q.db.Query(ctx, turnsOpen, threadID)
 	if err != nil {
 		return nil, err
 	}
 	defer rows.Close()
-	var items []Run
+	var items []Turn
 	for rows.Next() {
-		var i Run
+		var i Turn
 		if err := rows.Scan(
 			&i.ID,
 			&i.ChannelID,
 			&i.ThreadID,
 			&i.PersonID,
-			&i.BotID,
+			&i.CoworkerID,
 			&i.Status,
 			&i.Error,
 			&i.Behind,
@@ -531,33 +531,33 @@ func (q *Queries) RunsOpen(ctx context.Context, threadID string) ([]Run, error) 
 	return items, nil
 }
 
-const runsRenew = `-- name: RunsRenew :many
+const turnsRenew = `-- name: TurnsRenew :many
 UPDATE runs SET due_at = now() + make_interval(secs => $1)
 FROM (SELECT unnest($2::text[]) AS id, unnest($3::bigint[]) AS lease) held
 WHERE runs.id = held.id AND runs.lease = held.lease AND status = 'running'
 RETURNING runs.id, runs.lease
 `
 
-type RunsRenewParams struct {
+type TurnsRenewParams struct {
 	LeaseSeconds float64
 	Ids          []string
 	Leases       []int64
 }
 
-type RunsRenewRow struct {
+type TurnsRenewRow struct {
 	ID    string
 	Lease int64
 }
 
-func (q *Queries) RunsRenew(ctx context.Context, arg RunsRenewParams) ([]RunsRenewRow, error) {
-	rows, err := q.db.Query(ctx, runsRenew, arg.LeaseSeconds, arg.Ids, arg.Leases)
+func (q *Queries) TurnsRenew(ctx context.Context, arg TurnsRenewParams) ([]TurnsRenewRow, error) {
+	rows, err := q.db.Query(ctx, turnsRenew, arg.LeaseSeconds, arg.Ids, arg.Leases)
 	if err != nil {
 		return nil, err
 	}
 	defer rows.Close()
-	var items []RunsRenewRow
+	var items []TurnsRenewRow
 	for rows.Next() {
-		var i RunsRenewRow
+		var i TurnsRenewRow
 		if err := rows.Scan(&i.ID, &i.Lease); err != nil {
 			return nil, err
 		}
@@ -569,39 +569,39 @@ func (q *Queries) RunsRenew(ctx context.Context, arg RunsRenewParams) ([]RunsRen
 	return items, nil
 }
 
-const runsStopChildren = `-- name: RunsStopChildren :exec
+const turnsStopChildren = `-- name: TurnsStopChildren :exec
 UPDATE runs SET stop_reason = $1 WHERE parent_id = $2 AND parent_id <> '' AND ended_at IS NULL AND stop_reason = ''
 `
 
-type RunsStopChildrenParams struct {
+type TurnsStopChildrenParams struct {
 	Reason   string
 	ParentID string
 }
 
-func (q *Queries) RunsStopChildren(ctx context.Context, arg RunsStopChildrenParams) error {
-	_, err := q.db.Exec(ctx, runsStopChildren, arg.Reason, arg.ParentID)
+func (q *Queries) TurnsStopChildren(ctx context.Context, arg TurnsStopChildrenParams) error {
+	_, err := q.db.Exec(ctx, turnsStopChildren, arg.Reason, arg.ParentID)
 	return err
 }
 
-const runsToStop = `-- name: RunsToStop :many
+const turnsToStop = `-- name: TurnsToStop :many
 SELECT id, lease, stop_reason FROM runs WHERE ended_at IS NULL AND status = 'running' AND stop_reason <> ''
 `
 
-type RunsToStopRow struct {
+type TurnsToStopRow struct {
 	ID         string
 	Lease      int64
 	StopReason string
 }
 
-func (q *Queries) RunsToStop(ctx context.Context) ([]RunsToStopRow, error) {
-	rows, err := q.db.Query(ctx, runsToStop)
+func (q *Queries) TurnsToStop(ctx context.Context) ([]TurnsToStopRow, error) {
+	rows, err := q.db.Query(ctx, turnsToStop)
 	if err != nil {
 		return nil, err
 	}
 	defer rows.Close()
-	var items []RunsToStopRow
+	var items []TurnsToStopRow
 	for rows.Next() {
-		var i RunsToStopRow
+		var i TurnsToStopRow
 		if err := rows.Scan(&i.ID, &i.Lease, &i.StopReason); err != nil {
 			return nil, err
 		}

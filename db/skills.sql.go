@@ -9,7 +9,7 @@ import (
 	"context"
 )
 
-const botSetSkills = `-- name: BotSetSkills :many
+const coworkerSetSkills = `-- name: CoworkerSetSkills :many
 WITH gone AS (DELETE FROM bot_skills WHERE bot_id = $1 AND slug <> ALL (coalesce($2::text[], '{}')))
 INSERT INTO bot_skills (bot_id, slug)
 SELECT bots.id, skills.slug FROM bots JOIN skills ON skills.owner_id IS NULL OR bots.owner_id IN (skills.owner_id, skills.inherited_from)
@@ -18,14 +18,14 @@ ON CONFLICT (bot_id, slug) DO UPDATE SET slug = excluded.slug
 RETURNING slug
 `
 
-type BotSetSkillsParams struct {
-	BotID string
-	Slugs []string
+type CoworkerSetSkillsParams struct {
+	CoworkerID string
+	Slugs      []string
 }
 
-// Of the slugs, it attaches and returns the deployment's and those of the Bot's owner.
-func (q *Queries) BotSetSkills(ctx context.Context, arg BotSetSkillsParams) ([]string, error) {
-	rows, err := q.db.Query(ctx, botSetSkills, arg.BotID, arg.Slugs)
+// Of the slugs, it attaches and returns the deployment's and those of the coworker's owner.
+func (q *Queries) CoworkerSetSkills(ctx context.Context, arg CoworkerSetSkillsParams) ([]string, error) {
+	rows, err := q.db.Query(ctx, coworkerSetSkills, arg.CoworkerID, arg.Slugs)
 	if err != nil {
 		return nil, err
 	}
@@ -44,12 +44,12 @@ func (q *Queries) BotSetSkills(ctx context.Context, arg BotSetSkillsParams) ([]s
 	return items, nil
 }
 
-const botSkills = `-- name: BotSkills :many
+const coworkerSkills = `-- name: CoworkerSkills :many
 SELECT slug FROM bot_skills WHERE bot_id = $1 ORDER BY slug
 `
 
-func (q *Queries) BotSkills(ctx context.Context, botID string) ([]string, error) {
-	rows, err := q.db.Query(ctx, botSkills, botID)
+func (q *Queries) CoworkerSkills(ctx context.Context, botID string) ([]string, error) {
+	rows, err := q.db.Query(ctx, coworkerSkills, botID)
 	if err != nil {
 		return nil, err
 	}
@@ -75,8 +75,8 @@ GROUP BY tool
 `
 
 type SkillClaimsParams struct {
-	Invoked []string
-	BotID   string
+	Invoked    []string
+	CoworkerID string
 }
 
 type SkillClaimsRow struct {
@@ -84,9 +84,9 @@ type SkillClaimsRow struct {
 	Wanted bool
 }
 
-// Each tool that the invoked skills or the Bot's name, and whether an invoked one does.
+// Each tool that the invoked skills or the coworker's name, and whether an invoked one does.
 func (q *Queries) SkillClaims(ctx context.Context, arg SkillClaimsParams) ([]SkillClaimsRow, error) {
-	rows, err := q.db.Query(ctx, skillClaims, arg.Invoked, arg.BotID)
+	rows, err := q.db.Query(ctx, skillClaims, arg.Invoked, arg.CoworkerID)
 	if err != nil {
 		return nil, err
 	}
@@ -155,7 +155,7 @@ WHERE b.slug = $1 AND skills.slug = b.slug AND bots.id = b.bot_id AND skills.own
     AND NOT coalesce(skills.inherited_from = bots.owner_id, false)
 `
 
-// A personal skill stays only on its author's Bots.
+// A personal skill stays only on its author's coworkers.
 func (q *Queries) SkillDetach(ctx context.Context, slug string) error {
 	_, err := q.db.Exec(ctx, skillDetach, slug)
 	return err
@@ -195,8 +195,8 @@ ORDER BY slug
 `
 
 type SkillListParams struct {
-	PersonID string
-	BotIds   []string
+	PersonID    string
+	CoworkerIds []string
 }
 
 type SkillListRow struct {
@@ -208,9 +208,9 @@ type SkillListRow struct {
 	InheritedFrom *string
 }
 
-// The person's own, the deployment's, and those of the Bots, without their instructions.
+// The person's own, the deployment's, and those of the coworkers, without their instructions.
 func (q *Queries) SkillList(ctx context.Context, arg SkillListParams) ([]SkillListRow, error) {
-	rows, err := q.db.Query(ctx, skillList, arg.PersonID, arg.BotIds)
+	rows, err := q.db.Query(ctx, skillList, arg.PersonID, arg.CoworkerIds)
 	if err != nil {
 		return nil, err
 	}
@@ -363,13 +363,13 @@ ORDER BY array_position($1::text[], skills.slug)
 `
 
 type SkillsInvokedParams struct {
-	Slugs    []string
-	PersonID string
-	BotID    string
+	Slugs      []string
+	PersonID   string
+	CoworkerID string
 }
 
 func (q *Queries) SkillsInvoked(ctx context.Context, arg SkillsInvokedParams) ([]Skill, error) {
-	rows, err := q.db.Query(ctx, skillsInvoked, arg.Slugs, arg.PersonID, arg.BotID)
+	rows, err := q.db.Query(ctx, skillsInvoked, arg.Slugs, arg.PersonID, arg.CoworkerID)
 	if err != nil {
 		return nil, err
 	}

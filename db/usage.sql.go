@@ -89,22 +89,22 @@ ON CONFLICT (day, run_id, bot_id, model, builtin) DO UPDATE SET calls = u.calls 
 `
 
 type UsageAddParams struct {
-	RunID     string
-	BotID     string
-	PersonID  string
-	Model     string
-	Builtin   bool
-	Estimated bool
-	Input     int64
-	Cached    int64
-	Written   int64
-	Output    int64
+	TurnID     string
+	CoworkerID string
+	PersonID   string
+	Model      string
+	Builtin    bool
+	Estimated  bool
+	Input      int64
+	Cached     int64
+	Written    int64
+	Output     int64
 }
 
 func (q *Queries) UsageAdd(ctx context.Context, arg UsageAddParams) error {
 	_, err := q.db.Exec(ctx, usageAdd,
-		arg.RunID,
-		arg.BotID,
+		arg.TurnID,
+		arg.CoworkerID,
 		arg.PersonID,
 		arg.Model,
 		arg.Builtin,
@@ -128,7 +128,7 @@ WITH sums AS (
     FROM usage_costs WHERE day >= $2::timestamptz AND day < $3::timestamptz AND ($1::text <> 'turn' OR run_id <> '')
     GROUP BY 1 ORDER BY sum(input + output) DESC, 1 LIMIT $4
 )
-SELECT sums.key, coalesce(bots.name, sums.bot_id)::text AS bot, coalesce(people.email, '')::text AS person, sums.day,
+SELECT sums.key, coalesce(bots.name, sums.bot_id)::text AS coworker, coalesce(people.email, '')::text AS person, sums.day,
     sums.calls, sums.estimated_calls, sums.input, sums.cached, sums.output, sums.cost, sums.priced, sums.unpriced,
     EXISTS (SELECT FROM runs WHERE runs.id = sums.key) AS replayable
 FROM sums LEFT JOIN bots ON bots.id = sums.bot_id LEFT JOIN people ON people.id = sums.person_id
@@ -144,7 +144,7 @@ type UsageByParams struct {
 
 type UsageByRow struct {
 	Key            string
-	Bot            string
+	Coworker       string
 	Person         string
 	Day            time.Time
 	Calls          int64
@@ -175,7 +175,7 @@ func (q *Queries) UsageBy(ctx context.Context, arg UsageByParams) ([]UsageByRow,
 		var i UsageByRow
 		if err := rows.Scan(
 			&i.Key,
-			&i.Bot,
+			&i.Coworker,
 			&i.Person,
 			&i.Day,
 			&i.Calls,

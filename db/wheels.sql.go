@@ -23,7 +23,7 @@ func (q *Queries) WheelList(ctx context.Context) ([]Wheel, error) {
 	for rows.Next() {
 		var i Wheel
 		if err := rows.Scan(
-			&i.BotID,
+			&i.CoworkerID,
 			&i.OwnerID,
 			&i.HolderID,
 			&i.Since,
@@ -43,12 +43,12 @@ DELETE FROM wheels WHERE bot_id = $1 AND owner_id = $2
 `
 
 type WheelReleaseParams struct {
-	BotID   string
-	OwnerID string
+	CoworkerID string
+	OwnerID    string
 }
 
 func (q *Queries) WheelRelease(ctx context.Context, arg WheelReleaseParams) (int64, error) {
-	result, err := q.db.Exec(ctx, wheelRelease, arg.BotID, arg.OwnerID)
+	result, err := q.db.Exec(ctx, wheelRelease, arg.CoworkerID, arg.OwnerID)
 	if err != nil {
 		return 0, err
 	}
@@ -62,13 +62,13 @@ WHERE wheels.holder_id <> excluded.holder_id
 `
 
 type WheelTakeParams struct {
-	BotID    string
-	OwnerID  string
-	HolderID string
+	CoworkerID string
+	OwnerID    string
+	HolderID   string
 }
 
 func (q *Queries) WheelTake(ctx context.Context, arg WheelTakeParams) (int64, error) {
-	result, err := q.db.Exec(ctx, wheelTake, arg.BotID, arg.OwnerID, arg.HolderID)
+	result, err := q.db.Exec(ctx, wheelTake, arg.CoworkerID, arg.OwnerID, arg.HolderID)
 	if err != nil {
 		return 0, err
 	}

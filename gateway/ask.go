@@ -37,7 +37,7 @@ func Decided(decision, note string) Fields {
 }
 
 // Ask puts a question to the person. The first time it fails as Pending; when the call resumes it returns the reply.
-func (j *Job) Ask(ctx context.Context, question Question) (Reply, error) {
+func (j *Call) Ask(ctx context.Context, question Question) (Reply, error) {
 	number, skip := j.advance()
 	if skip {
 		return Reply{}, nil
@@ -67,26 +67,26 @@ func (j *Job) Ask(ctx context.Context, question Question) (Reply, error) {
 
 // Interrupt puts a remote agent's AG-UI interrupt to the person, as Do would a call; it needs only the
 // call's Caller, ID and Again. An approval is Done with {"answer"}, and a decline is Refused with {"note"}.
-func (g *Gateway) Interrupt(ctx context.Context, call Call, message string, schema json.RawMessage) Result {
-	call.Tool, call.Args = "agent_interrupt", nil
-	return g.do(ctx, NewTool(call.Tool, "", func(ctx context.Context, job *Job, _ struct{}) (Fields, error) {
-		reply, err := job.Ask(ctx, Question{Kind: approvals.Interrupt, Event: "agent.escalated", Message: message, Schema: schema,
+func (g *Gateway) Interrupt(ctx context.Context, request Request, message string, schema json.RawMessage) Result {
+	request.Tool, request.Args = "agent_interrupt", nil
+	return g.do(ctx, NewTool(request.Tool, "", func(ctx context.Context, call *Call, _ struct{}) (Fields, error) {
+		reply, err := call.Ask(ctx, Question{Kind: approvals.Interrupt, Event: "agent.escalated", Message: message, Schema: schema,
 			Resolve: func(_ context.Context, plan *Plan) error {
 				plan.Do, plan.Did = "Ask whether to go on", "Asked whether to go on"
 				return nil
 			}})
 		return Fields{"answer": reply.Note}, err
-	}), g.begin(ctx, errand{Call: call}))
+	}), g.begin(ctx, errand{Call: request}))
 }
 
 // Answer gives a person's answer to a card, and returns the card as it then is. A turn takes its
 // call up again by itself. A call with no turn, and a secret, which is never stored, are carried out here.
-func (g *Gateway) Answer(ctx context.Context, by db.Person, id string, answer approvals.Answer) (approvals.Card, error) {
-	card, err := g.Approvals.Get(ctx, by, id)
+func (g *Gateway) Answer(ctx context.Context, by db.Person, id string, answer approvals.Answer) (approvals.Approval, error) {
+	approval, err := g.Approvals.Get(ctx, by, id)
 	if err != nil {
-		return card, err
+		return approval, err
 	}
-	if picked := answer.Approve && card.Kind == approvals.Choice; !picked {
+	if picked := answer.Approve && approval.Kind == approvals.Choice; !picked {
 		answer.Note = g.Vault.For(by.ID).Scrub(answer.Note)
 	}
 	readiness := g.readiness(ctx, card, answer)
@@ -94,18 +94,18 @@ func (g *Gateway) Answer(ctx context.Context, by db.Person, id string, answer ap
 		return card, errDriven
 	}
 	// A call that has lost its page ends here, so that the person learns of it from their answer.
-	actHere := answer.Approve && (card.RunID == "" || card.Kind == approvals.Secret || readiness == PageLost)
-	if err := g.Approvals.Decide(ctx, by, card, answer, actHere); err != nil {
-		return card, err
+	actHere := answer.Approve && (approval.TurnID == "" || approval.Kind == approvals.Secret || readiness == PageLost)
+	if err := g.Approvals.Decide(ctx, by, approval, answer, actHere); err != nil {
+		return approval, err
 	}
 	if actHere {
-		card.Status, card.Note = approvals.Acting, answer.Note
-		caller := Caller{Thread: card.ThreadID, Bot: card.Bot, Person: card.Person, Initiator: card.Initiator, Run: card.RunID}
-		done := g.Approvals.KeepActing(card.ID)
+		approval.Status, approval.Note = approvals.Acting, answer.Note
+		caller := Caller{Thread: approval.ThreadID, Coworker: approval.Coworker, Person: approval.Person, Initiator: approval.Initiator, Turn: approval.TurnID}
+		done := g.Approvals.KeepActing(approval.ID)
 		defer done()
 		g.start(context.WithoutCancel(ctx), errand{
-			Call:    Call{Caller: caller, ID: card.CallID, Tool: card.Tool, Args: card.Args},
-			Granted: &grant{Approval: card.Approval, Binding: card.Binding, Rest: card.Rest, Secret: answer.Secret},
+			Call:    Request{Caller: caller, ID: approval.CallID, Tool: approval.Tool, Args: approval.Args},
+			Granted: &grant{Approval: approval.Approval, Binding: approval.Binding, Rest: approval.Rest, Secret: answer.Secret},
 		})
 	}
 	return g.Approvals.Get(ctx, by, id)

@@ -10,20 +10,20 @@ import (
 
 // Caller is who acts, for whom, and in which thread. The server establishes it.
 type Caller struct {
-	Thread string
-	Bot    db.Bot
-	Person db.Person
+	Thread   string
+	Coworker db.Coworker
+	Person   db.Person
 	// Initiator is the person, if it is empty.
 	Initiator policy.Initiator
-	// Run is the turn's id, and Spent what it has used so far. Both are empty outside a turn.
-	Run   string
-	Spent policy.Run
+	// Turn is the turn's id, and Spent what it has used so far. Both are empty outside a turn.
+	Turn  string
+	Spent policy.Spent
 	// Skills are the slugs of the skills that have been invoked in the thread.
 	Skills []string
 }
 
-// Call is one use of a tool.
-type Call struct {
+// Request is one use of a tool.
+type Request struct {
 	Caller
 	// ID, which is optional, is unique within the turn. A call with an id acts at most once.
 	ID string
@@ -95,8 +95,8 @@ func (f Fields) body(ok bool) json.RawMessage {
 // Entry starts an audit row about the caller's computer.
 func (c Caller) Entry(event, says string) audit.Entry {
 	by := c.initiator()
-	return audit.Entry{Type: event, Actor: c.Person.ID, Bot: c.Bot.ID, Thread: c.Thread, Run: c.Run, InitiatorKind: by.Kind, InitiatorID: by.ID,
-		TargetType: "computer", TargetID: c.Bot.ID, Payload: map[string]any{"says": says, "bot": c.Bot.ID, "actor": c.Person.ID}}
+	return audit.Entry{Type: event, Actor: c.Person.ID, Coworker: c.Coworker.ID, Thread: c.Thread, Turn: c.Turn, InitiatorKind: by.Kind, InitiatorID: by.ID,
+		TargetType: "computer", TargetID: c.Coworker.ID, Payload: map[string]any{"says": says, "bot": c.Coworker.ID, "actor": c.Person.ID}}
 }
 
 func (c Caller) initiator() policy.Initiator {

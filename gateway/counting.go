@@ -16,13 +16,13 @@ type counting struct {
 }
 
 // inTurn runs decide while no other replica or call does so for the Bot. If the turn was lost meanwhile, it fails.
-func (c *counting) inTurn(ctx context.Context, store *db.Store, bot string, decide func() error) error {
+func (c *counting) inTurn(ctx context.Context, store *db.Store, coworker string, decide func() error) error {
 	c.once.Do(func() {
 		for i := range c.lanes {
 			c.lanes[i] = make(chan struct{}, 1)
 		}
 	})
-	lane := c.lanes[crc32.ChecksumIEEE([]byte(bot))%uint32(len(c.lanes))]
+	lane := c.lanes[crc32.ChecksumIEEE([]byte(coworker))%uint32(len(c.lanes))]
 	select {
 	case lane <- struct{}{}:
 		defer func() { <-lane }()
@@ -31,7 +31,7 @@ func (c *counting) inTurn(ctx context.Context, store *db.Store, bot string, deci
 	}
 	var decided error
 	err := store.Tx(ctx, func(q *db.Queries) error {
-		if err := q.CountsLock(ctx, bot); err != nil {
+		if err := q.CountsLock(ctx, coworker); err != nil {
 			return err
 		}
 		decided = decide()

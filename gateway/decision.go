@@ -48,7 +48,7 @@ func (g *Gateway) judge(ctx context.Context, d *decision, rules *policy.Policy) 
 	for i := range d.effects {
 		d.effects[i].Count = func(name string, window time.Duration) (int64, error) {
 			d.counted = rules
-			return g.Audit.Count(ctx, d.Bot.ID, name, window)
+			return g.Audit.Count(ctx, d.Coworker.ID, name, window)
 		}
 		next := rules.Decide(ctx, &d.effects[i])
 		if !next.CarriedOut {
@@ -72,7 +72,7 @@ func (g *Gateway) commit(ctx context.Context, d *decision, settle func() error) 
 	if d.counted == nil || d.refuses() {
 		return finish()
 	}
-	return g.counting.inTurn(ctx, g.Store, d.Bot.ID, func() error {
+	return g.counting.inTurn(ctx, g.Store, d.Coworker.ID, func() error {
 		g.judge(ctx, d, d.counted.RulesAlone())
 		return finish()
 	})

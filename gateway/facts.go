@@ -14,7 +14,7 @@ import (
 )
 
 // bind completes a plan's effects with what the gateway knows of the call.
-func (j *Job) bind(plan *Plan) {
+func (j *Call) bind(plan *Plan) {
 	carried := plan.Carries
 	if carried == nil {
 		carried = texts(j.args, true)
@@ -35,13 +35,13 @@ func (j *Job) bind(plan *Plan) {
 
 // identify fills in who is asking.
 func (c Caller) identify(facts *policy.Facts, seen policy.Seen) {
-	facts.Bot = c.Bot.ID
+	facts.Coworker = c.Coworker.ID
 	facts.Actor = policy.Actor{ID: c.Person.ID, Email: c.Person.Email, Role: c.Person.Role, Groups: c.Person.Groups}
-	facts.Initiator, facts.Run, facts.Seen, facts.Now = c.initiator(), c.Spent, seen, time.Now()
+	facts.Initiator, facts.Spent, facts.Seen, facts.Now = c.initiator(), c.Spent, seen, time.Now()
 }
 
 // kindsIn returns the data.kinds of a text.
-func (j *Job) kindsIn(text string) []string {
+func (j *Call) kindsIn(text string) []string {
 	kinds := detect.Kinds(text)
 	if j.Secrets().Holds(text) {
 		kinds = union(kinds, storedSecret)
@@ -92,7 +92,7 @@ func (g *Gateway) seenBy(ctx context.Context, thread string) (policy.Seen, error
 
 // Read passes text on its way to the model, from the given hosts or servers if any. It
 // adds those and the text's kinds to what the thread has seen, durably, and takes stored secrets out of the text.
-func (j *Job) Read(ctx context.Context, from policy.Seen, texts ...*string) error {
+func (j *Call) Read(ctx context.Context, from policy.Seen, texts ...*string) error {
 	for _, text := range texts {
 		*text = j.Secrets().Scrub(*text)
 		from.Kinds = union(from.Kinds, detect.Kinds(*text))
@@ -104,7 +104,7 @@ func (j *Job) Read(ctx context.Context, from policy.Seen, texts ...*string) erro
 }
 
 // ReadFrom is Read for text that another thread wrote, and adds all that that thread has seen.
-func (j *Job) ReadFrom(ctx context.Context, thread string, texts ...*string) error {
+func (j *Call) ReadFrom(ctx context.Context, thread string, texts ...*string) error {
 	seen, err := j.gateway.seenBy(ctx, thread)
 	if err != nil {
 		return Stopf(Failed, "The answer is withheld, because the server could not tell what it rests on.")

@@ -43,7 +43,7 @@ func (g *Gateway) Families() []Family { return g.families }
 // Offer returns the tools that the caller's Bot may use, and what it should be told about them.
 func (g *Gateway) Offer(ctx context.Context, caller Caller) (tools []*Tool, briefings []Briefing, err error) {
 	for _, family := range g.families {
-		if slices.Contains(caller.Bot.Withheld, family.Name) {
+		if slices.Contains(caller.Coworker.Withheld, family.Name) {
 			continue
 		}
 		if tools = append(tools, family.Tools...); family.Offer == nil {
@@ -79,19 +79,19 @@ func (g *Gateway) standing(name string) (*Tool, Family) {
 }
 
 // find returns the tool that a call names, and its family.
-func (g *Gateway) find(ctx context.Context, call Call) (*Tool, string, error) {
-	if tool, family := g.standing(call.Tool); tool != nil {
+func (g *Gateway) find(ctx context.Context, request Request) (*Tool, string, error) {
+	if tool, family := g.standing(request.Tool); tool != nil {
 		return tool, family.Name, nil
 	}
 	for _, family := range g.families {
 		if family.Find == nil {
 			continue
 		}
-		if tool, err := family.Find(ctx, call.Caller, call.Tool); err != nil {
+		if tool, err := family.Find(ctx, request.Caller, request.Tool); err != nil {
 			return nil, "", broken(err)
 		} else if tool != nil {
 			return tool, family.Name, nil
 		}
 	}
-	return nil, "", Stopf(Missing, "There is no tool called %.100q.", call.Tool)
+	return nil, "", Stopf(Missing, "There is no tool called %.100q.", request.Tool)
 }

@@ -27,7 +27,7 @@ type Gateway struct {
 	Policy    *policy.Keeper
 	Audit     *audit.Log
 	Vault     *vault.Vault
-	Approvals *approvals.Desk
+	Approvals *approvals.Service
 	Pauses    *pause.Switch
 	Replicas  *replicas.Member
 	// Disk refuses calls while it is nearly full. They leave no row, since refusals would fill it too.
@@ -41,7 +41,9 @@ type Gateway struct {
 }
 
 // Do makes one governed call. It has no error: whatever happened, the result says so.
-func (g *Gateway) Do(ctx context.Context, call Call) Result { return g.start(ctx, errand{Call: call}) }
+func (g *Gateway) Do(ctx context.Context, request Request) Result {
+	return g.start(ctx, errand{Call: request})
+}
 
 // Continue governs the part of a call that comes after its result, such as saving a slow download. The steps
 // are those of rest. If one waits for a person, it resumes in the registered tool that the call names.
@@ -53,62 +55,62 @@ func (g *Gateway) Continue(ctx context.Context, call Call, rest func(context.Con
 }
 
 func (g *Gateway) startHere(ctx context.Context, e errand) Result {
-	job := g.begin(ctx, e)
-	tool, family, err := g.find(ctx, job.Call)
+	call := g.begin(ctx, e)
+	tool, family, err := g.find(ctx, call.Request)
 	if err != nil {
 		// An earlier attempt may have run, or left an approval, before the tool went.
-		tool = &Tool{Name: db.Text(job.Tool, 100), absent: err}
+		tool = &Tool{Name: db.Text(call.Tool, 100), absent: err}
 	}
-	job.withheld = slices.Contains(job.Bot.Withheld, family)
-	return g.do(ctx, tool, job)
+	call.withheld = slices.Contains(call.Coworker.Withheld, family)
+	return g.do(ctx, tool, call)
 }
 
 // begin comes before anything is read from a mirror, which it brings up to date.
-func (g *Gateway) begin(ctx context.Context, e errand) *Job {
-	job := &Job{Call: e.Call, granted: e.Granted}
-	job.seen, job.unseen = g.seenBy(ctx, job.Thread)
-	return job
+func (g *Gateway) begin(ctx context.Context, e errand) *Call {
+	call := &Call{Request: e.Call, granted: e.Granted}
+	call.seen, call.unseen = g.seenBy(ctx, call.Thread)
+	return call
 }
 
-func (g *Gateway) do(ctx context.Context, tool *Tool, job *Job) Result {
+func (g *Gateway) do(ctx context.Context, tool *Tool, call *Call) Result {
 	// A pause that starts from now on ends the call. One already in force refuses it, on the record.
-	if !g.Pauses.Covers(job.Bot.ID, job.Person.ID) {
+	if !g.Pauses.Covers(call.Coworker.ID, call.Person.ID) {
 		var cancel context.CancelFunc
-		ctx, cancel = g.Pauses.Guard(ctx, job.Bot.ID, job.Person.ID)
+		ctx, cancel = g.Pauses.Guard(ctx, call.Coworker.ID, call.Person.ID)
 		defer cancel()
 	}
-	job.gateway, job.trail, job.Line = g, tool.Trail.orComputer(), "Use "+tool.Name
+	call.gateway, call.trail, call.Line = g, tool.Events.orComputer(), "Use "+tool.Name
 
-	fields, err := job.run(ctx, tool)
+	fields, err := call.run(ctx, tool)
 	if ended, ok := errors.AsType[*endedBefore](err); ok {
 		return ended.Result
 	}
 	var result Result
 	if err != nil {
-		stop := *stopOf(ctx, err, job.acted)
-		stop.Reason = job.Secrets().Scrub(stop.Reason)
-		result = stop.result(job.Line)
+		stop := *stopOf(ctx, err, call.acted)
+		stop.Reason = call.Secrets().Scrub(stop.Reason)
+		result = stop.result(call.Line)
 	} else {
-		result = Result{Status: Done, Body: fields.body(true), Line: job.Line, Image: job.Image}
-		if job.Blocked != nil {
-			result.Reason, result.Rule, result.AllowHost = job.Blocked.Reason, job.Blocked.Rule, job.Blocked.AllowHost
+		result = Result{Status: Done, Body: fields.body(true), Line: call.Line, Image: call.Image}
+		if call.Blocked != nil {
+			result.Reason, result.Rule, result.AllowHost = call.Blocked.Reason, call.Blocked.Rule, call.Blocked.AllowHost
 		}
 	}
-	job.closeApproval(ctx, &result)
+	call.closeApproval(ctx, &result)
 	return result
 }
 
 // Abandon ends a call that may have been made before, and will not be made again. It never acts:
 // it withdraws the call's approval and says truthfully what became of it. why is a sentence.
-func (g *Gateway) Abandon(ctx context.Context, call Call, why string) Result {
-	job := &Job{Call: call, gateway: g, Line: "Use " + db.Text(call.Tool, 100)}
-	tool, _, _ := g.find(ctx, call)
-	if collect, _ := job.follow(ctx, tool); collect != nil {
-		return Stopf(Stopped, "%s What this began is stopped too. It may have taken effect in part or in full.", why).result(job.Line)
+func (g *Gateway) Abandon(ctx context.Context, request Request, why string) Result {
+	call := &Call{Request: request, gateway: g, Line: "Use " + db.Text(request.Tool, 100)}
+	tool, _, _ := g.find(ctx, request)
+	if collect, _ := call.follow(ctx, tool); collect != nil {
+		return Stopf(Stopped, "%s What this began is stopped too. It may have taken effect in part or in full.", why).result(call.Line)
 	}
-	err := g.Approvals.Withdraw(ctx, call.Run, why)
+	err := g.Approvals.Withdraw(ctx, request.Turn, why)
 	if err == nil {
-		err = job.recall(ctx)
+		err = call.recall(ctx)
 	}
 	if ended, ok := errors.AsType[*endedBefore](err); ok && ended.Status != Pending {
 		return ended.Result
@@ -117,16 +119,16 @@ func (g *Gateway) Abandon(ctx context.Context, call Call, why string) Result {
 	switch {
 	case stop != nil && stop.Status == Refused:
 	case err == nil || (stop != nil && stop.Status == Failed):
-		stop = &Stop{Status: Stopped, Reason: why + " This was not carried out." + doneBefore(job.waited), approval: job.waited.ID}
+		stop = &Stop{Status: Stopped, Reason: why + " This was not carried out." + doneBefore(call.waited), approval: call.waited.ID}
 	default:
 		stop = errUnknown
 	}
-	return stop.result(job.Line)
+	return stop.result(call.Line)
 }
 
-// Job is a call under way, as its tool sees it.
-type Job struct {
-	Call
+// Call is a call under way, as its tool sees it.
+type Call struct {
+	Request
 	// Line and Image go into the result. Each step sets Line; a tool with several may sum them up.
 	Line  string
 	Image []byte
@@ -148,7 +150,7 @@ type Job struct {
 	granted  *grant      // the approval from which this call resumes
 }
 
-func (j *Job) run(ctx context.Context, tool *Tool) (_ Fields, err error) {
+func (j *Call) run(ctx context.Context, tool *Tool) (_ Fields, err error) {
 	if j.unseen != nil {
 		return nil, broken(j.unseen)
 	}
@@ -175,7 +177,7 @@ func (j *Job) run(ctx context.Context, tool *Tool) (_ Fields, err error) {
 	return tool.run(ctx, j)
 }
 
-func (j *Job) follow(ctx context.Context, tool *Tool) (func() (Fields, error), error) {
+func (j *Call) follow(ctx context.Context, tool *Tool) (func() (Fields, error), error) {
 	if tool == nil || tool.Follow == nil {
 		return nil, nil
 	}
@@ -183,7 +185,7 @@ func (j *Job) follow(ctx context.Context, tool *Tool) (func() (Fields, error), e
 }
 
 // Seen is what the call's thread has read so far.
-func (j *Job) Seen() policy.Seen { return j.seen }
+func (j *Call) Seen() policy.Seen { return j.seen }
 
 // endedBefore carries the stored result of a call that has already run.
 type endedBefore struct{ Result }

@@ -48,14 +48,14 @@ func newBench(t testing.TB) *bench {
 func (b *bench) replica(store *db.Store) *gateway.Gateway {
 	g := gatewaytest.New(b.t, store)
 	g.Register(escalation.Family())
-	press := gateway.NewTool("press", "", func(ctx context.Context, job *gateway.Job, args struct {
+	press := gateway.NewTool("press", "", func(ctx context.Context, call *gateway.Call, args struct {
 		Buttons []string       `json:"buttons"`
 		Text    string         `json:"text,omitempty"`
 		More    map[string]any `json:"more,omitempty"`
 		ID      int64          `json:"id,omitempty"`
 	}) (gateway.Fields, error) {
 		for _, name := range args.Buttons {
-			err := job.Step(ctx, gateway.Step{
+			err := call.Step(ctx, gateway.Step{
 				Resolve: func(_ context.Context, plan *gateway.Plan) error {
 					plan.Do, plan.Did = "Press "+name, "Pressed "+name
 					plan.Shows = []approvals.Field{{Label: "Total", Value: b.total}}
@@ -80,34 +80,34 @@ func (b *bench) replica(store *db.Store) *gateway.Gateway {
 				return nil, err
 			}
 		}
-		return gateway.Fields{"text": args.Text, "id": args.ID}, job.Read(ctx, policy.Seen{Hosts: []string{"shop.example"}}, &args.Text)
+		return gateway.Fields{"text": args.Text, "id": args.ID}, call.Read(ctx, policy.Seen{Hosts: []string{"shop.example"}}, &args.Text)
 	})
 	g.Register(gateway.Family{Name: "buttons", Tools: []*gateway.Tool{press}})
 	return g
 }
 
-func (b *bench) call(buttons ...string) gateway.Call {
+func (b *bench) call(buttons ...string) gateway.Request {
 	args, _ := json.Marshal(map[string]any{"buttons": buttons})
-	return gateway.Call{Caller: b.caller, Tool: "press", Args: args}
+	return gateway.Request{Caller: b.caller, Tool: "press", Args: args}
 }
 
-func (b *bench) turnCall(id string, buttons ...string) gateway.Call {
-	call := b.call(buttons...)
-	call.ID, call.Run = id, "run-1"
-	return call
+func (b *bench) turnCall(id string, buttons ...string) gateway.Request {
+	request := b.call(buttons...)
+	request.ID, request.Turn = id, "run-1"
+	return request
 }
 
-func (b *bench) do(call gateway.Call) gateway.Result { return b.Do(b.t.Context(), call) }
+func (b *bench) do(request gateway.Request) gateway.Result { return b.Do(b.t.Context(), request) }
 
-func (b *bench) again(call gateway.Call) gateway.Result {
-	call.Again = true
-	return b.do(call)
+func (b *bench) again(request gateway.Request) gateway.Result {
+	request.Again = true
+	return b.do(request)
 }
 
-func (b *bench) answer(id string, answer approvals.Answer) approvals.Card {
-	card, err := b.Answer(b.t.Context(), b.caller.Person, id, answer)
+func (b *bench) answer(id string, answer approvals.Answer) approvals.Approval {
+	approval, err := b.Answer(b.t.Context(), b.caller.Person, id, answer)
 	require.NoError(b.t, err)
-	return card
+	return approval
 }
 
 func (b *bench) rules(lists string) { gatewaytest.SetPolicy(b.t, b.Gateway, lists) }
@@ -164,7 +164,7 @@ func TestWithNoAllowRuleNothingIsPermitted(t *testing.T) {
 
 func TestAWithheldFamilyIsNeitherOfferedNorUsable(t *testing.T) {
 	b := newBench(t)
-	b.caller.Bot.Withheld = []string{"buttons"}
+	b.caller.Coworker.Withheld = []string{"buttons"}
 	tools, _, err := b.Offer(t.Context(), b.caller)
 	require.NoError(t, err)
 	assert.Len(t, tools, len(escalation.Family().Tools))
@@ -178,12 +178,12 @@ func TestDryRunLiftsRulesButNotAPause(t *testing.T) {
 	assert.Equal(t, gateway.Done, b.do(b.call("Go")).Status)
 	assert.Contains(t, b.trail("event_type, payload::jsonb->'decision'->>'carriedOut'"), "computer.action_refused true")
 
-	require.NoError(t, b.Pauses.Start(t.Context(), db.LocalAdmin, pause.Scope{Bot: "clerk"}, "drill"))
+	require.NoError(t, b.Pauses.Start(t.Context(), db.LocalAdmin, pause.Scope{Coworker: "clerk"}, "drill"))
 	assert.Equal(t, gateway.Refused, b.do(b.call("Go")).Status)
 	assert.Len(t, b.pressed, 1)
 	assert.Equal(t, 2, strings.Count(b.trail("event_type"), "computer.action_refused"))
 
-	require.NoError(t, b.Pauses.End(t.Context(), db.LocalAdmin, pause.Scope{Bot: "clerk"}))
+	require.NoError(t, b.Pauses.End(t.Context(), db.LocalAdmin, pause.Scope{Coworker: "clerk"}))
 	assert.Equal(t, gateway.Done, b.do(b.call("Go")).Status)
 }
 
@@ -215,20 +215,20 @@ func TestArgumentsAreJudgedAsTheToolGetsThem(t *testing.T) {
 		``:                                        gateway.Invalid,
 		`{"buttons":[],"text":"x","text":null}`:   gateway.Done,
 	} {
-		result := b.do(gateway.Call{Caller: b.caller, Tool: "press", Args: json.RawMessage(args)})
+		result := b.do(gateway.Request{Caller: b.caller, Tool: "press", Args: json.RawMessage(args)})
 		assert.Equal(t, want, result.Status, args)
 		assert.NotContains(t, string(result.Body), `"text":"x"`)
 	}
-	assert.Equal(t, gateway.Missing, b.do(gateway.Call{Caller: b.caller, Tool: "nothing"}).Status)
+	assert.Equal(t, gateway.Missing, b.do(gateway.Request{Caller: b.caller, Tool: "nothing"}).Status)
 }
 
 func TestACallOfATurnActsOnlyOnce(t *testing.T) {
 	b := newBench(t)
-	call := b.turnCall("call-1", "Order")
-	assert.Equal(t, gateway.Done, b.again(call).Status)
-	assert.Equal(t, gateway.Unknown, b.again(call).Status)
-	assert.Equal(t, gateway.Unknown, b.do(call).Status)
-	assert.Equal(t, gateway.Unknown, b.Abandon(t.Context(), call, "Stopped.").Status)
+	request := b.turnCall("call-1", "Order")
+	assert.Equal(t, gateway.Done, b.again(request).Status)
+	assert.Equal(t, gateway.Unknown, b.again(request).Status)
+	assert.Equal(t, gateway.Unknown, b.do(request).Status)
+	assert.Equal(t, gateway.Unknown, b.Abandon(t.Context(), request, "Stopped.").Status)
 	assert.Equal(t, gateway.Stopped, b.Abandon(t.Context(), b.turnCall("call-2", "Order"), "Stopped.").Status)
 	assert.Len(t, b.pressed, 1)
 }
@@ -269,7 +269,7 @@ func TestNumbersAndNamesInArgumentsAreExactAndJudged(t *testing.T) {
 	b := newBench(t)
 	b.rules(`"deny": ["'card' in data.kinds", "'id' in args && args.id == 1234567890123456788"]`)
 	press := func(more string) gateway.Result {
-		return b.do(gateway.Call{Caller: b.caller, Tool: "press", Args: json.RawMessage(`{"buttons": ["Go"], ` + more + `}`)})
+		return b.do(gateway.Request{Caller: b.caller, Tool: "press", Args: json.RawMessage(`{"buttons": ["Go"], ` + more + `}`)})
 	}
 	assert.Contains(t, string(press(`"id": 1234567890123456789`).Body), `"id":1234567890123456789`)
 	for _, more := range []string{`"id": 1234567890123456788`, `"id": 4242424242424242`, `"more": {"4242 4242 4242 4242": true}`} {
@@ -278,7 +278,7 @@ func TestNumbersAndNamesInArgumentsAreExactAndJudged(t *testing.T) {
 	assert.Contains(t, press(`"more": {"ids": [12345678901234567890123]}`).Reason, "as a string")
 }
 
-func TestAFailureThatRepeatsAnArgumentKeepsItFromTheTrail(t *testing.T) {
+func TestAFailureThatRepeatsAnArgumentKeepsItFromTheAuditLog(t *testing.T) {
 	b := newBench(t)
 	long := `say "my diary" ` + strings.Repeat("and more ", 300)
 	for typed, reason := range map[string]string{
@@ -286,7 +286,7 @@ func TestAFailureThatRepeatsAnArgumentKeepsItFromTheTrail(t *testing.T) {
 	} {
 		b.during = func(context.Context) error { return errors.New(reason) }
 		args, _ := json.Marshal(map[string]any{"buttons": []string{"Go"}, "text": typed})
-		require.Equal(t, reason, b.do(gateway.Call{Caller: b.caller, Tool: "press", Args: args}).Reason)
+		require.Equal(t, reason, b.do(gateway.Request{Caller: b.caller, Tool: "press", Args: args}).Reason)
 	}
 	assert.Contains(t, b.trail("payload"), "bad value")
 	assert.NotContains(t, b.trail("payload"), "diary")
@@ -295,14 +295,14 @@ func TestAFailureThatRepeatsAnArgumentKeepsItFromTheTrail(t *testing.T) {
 func TestWhatAThreadHasReadFollowsItAndNoOther(t *testing.T) {
 	b := newBench(t)
 	b.rules(`"deny": ["'shop.example' in seen.hosts && 'card' in seen.kinds"]`)
-	first := gateway.Call{Caller: b.caller, Tool: "press", Args: json.RawMessage(`{"buttons": ["Go"], "text": "4242 4242 4242 4242"}`)}
+	first := gateway.Request{Caller: b.caller, Tool: "press", Args: json.RawMessage(`{"buttons": ["Go"], "text": "4242 4242 4242 4242"}`)}
 	require.Equal(t, gateway.Done, b.do(first).Status)
 	assert.Equal(t, gateway.Refused, b.replica(dbtest.Replica(t, b.Store)).Do(t.Context(), b.call("Go")).Status)
 	b.caller = gatewaytest.Caller(t, b.Store, "clerk")
 	assert.Equal(t, gateway.Done, b.do(b.call("Go")).Status)
 }
 
-func TestTheShippedPolicyKeepsStoredSecretsInAndTheTrailClean(t *testing.T) {
+func TestTheShippedPolicyKeepsStoredSecretsInAndTheAuditLogClean(t *testing.T) {
 	b := newBench(t)
 	_, err := b.Vault.Create(t.Context(), db.LocalAdmin, vault.Draft{Kind: "mcp", Provider: "p", KeyID: "k", Values: vault.One("tr0ub4dor&3")})
 	require.NoError(t, err)
@@ -322,17 +322,17 @@ func BenchmarkDo(bb *testing.B) {
 		rules[i] = fmt.Sprintf(`"under(page.host, 'site%d.example') && contains(element.name, 'pay')"`, i)
 	}
 	b.rules(`"deny": [` + strings.Join(rules, ",") + `]`)
-	call := b.call("Go")
+	request := b.call("Go")
 	bb.Run("alone", func(bb *testing.B) {
 		for bb.Loop() {
-			require.Equal(bb, gateway.Done, b.do(call).Status)
+			require.Equal(bb, gateway.Done, b.do(request).Status)
 		}
 	})
 	bb.Run("64 callers", func(bb *testing.B) {
 		bb.SetParallelism(32)
 		bb.RunParallel(func(pb *testing.PB) {
 			for pb.Next() {
-				assert.Equal(bb, gateway.Done, b.do(call).Status)
+				assert.Equal(bb, gateway.Done, b.do(request).Status)
 			}
 		})
 		bb.ReportMetric(float64(bb.N)/bb.Elapsed().Seconds(), "decisions/s")

@@ -11,7 +11,7 @@ import (
 
 // errand is a call as it goes to the replica that makes it.
 type errand struct {
-	Call    Call
+	Call    Request
 	Granted *grant
 }
 
@@ -38,12 +38,12 @@ func (g *Gateway) start(ctx context.Context, e errand) Result {
 	case fault.CodeOf(err) == fault.Internal:
 		err = broken(err)
 	}
-	job := &Job{Call: e.Call, gateway: g, granted: e.Granted, acted: begun}
-	if begun && job.granted != nil {
-		job.granted.used = true
+	call := &Call{Request: e.Call, gateway: g, granted: e.Granted, acted: begun}
+	if begun && call.granted != nil {
+		call.granted.used = true
 	}
 	result = stopOf(ctx, err, begun).result("Use " + e.Call.Tool)
-	job.closeApproval(ctx, &result)
+	call.closeApproval(ctx, &result)
 	return result
 }
 

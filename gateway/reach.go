@@ -54,7 +54,7 @@ func (g *Gateway) Judge(ctx context.Context, reach Reach) *Ruling {
 	switch {
 	case err != nil:
 		d.overrule(Stopf(Refused, "The server could not decide this."))
-	case g.Pauses.Covers(reach.Bot.ID, reach.Person.ID):
+	case g.Pauses.Covers(reach.Coworker.ID, reach.Person.ID):
 		d.overrule(Stopf(Refused, "%v", g.Pauses.Why(reach.Person.ID)))
 	case reach.RulesAlone:
 		g.judge(ctx, d, g.Policy.Current().RulesAlone())

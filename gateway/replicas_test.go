@@ -77,9 +77,9 @@ func TestACardIsCarriedOutUnderAShortLeaseSoThatACrashSoonClosesIt(t *testing.T)
 	id := b.do(b.call("Go")).Approval
 	b.during = func(ctx context.Context) error {
 		expiry := func() time.Time {
-			card, err := b.Approvals.Get(ctx, b.caller.Person, id)
+			approval, err := b.Approvals.Get(ctx, b.caller.Person, id)
 			assert.NoError(t, err)
-			return card.ExpiresAt
+			return approval.ExpiresAt
 		}
 		first := expiry()
 		assert.Less(t, time.Until(first), 15*time.Second)

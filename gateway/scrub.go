@@ -21,12 +21,12 @@ func (g *Gateway) ScrubURL(person, address string) string {
 }
 
 // Secrets finds the stored secrets that count in this call.
-func (j *Job) Secrets() vault.Finder { return j.gateway.Vault.For(j.Person.ID) }
+func (j *Call) Secrets() vault.Finder { return j.gateway.Vault.For(j.Person.ID) }
 
 var quoted = regexp.MustCompile(`"(?:[^"\\]|\\.)*(?:"|$)|“[^”]*(?:”|$)`)
 
 // failure makes the reason for a failure fit for the trail. It may repeat an argument, whole or cut short, and quote a page.
-func (j *Job) failure(reason string) string {
+func (j *Call) failure(reason string) string {
 	const shortest, beginning = 4, 40
 	reason = db.Text(j.Secrets().Scrub(reason), 2000)
 	given := texts(j.args, false)

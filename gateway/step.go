@@ -50,7 +50,7 @@ type Plan struct {
 
 // Step takes the next step: resolve, decide, record, act, and record the outcome.
 // When a call resumes after a wait, the steps that came before the wait are skipped.
-func (j *Job) Step(ctx context.Context, step Step) error {
+func (j *Call) Step(ctx context.Context, step Step) error {
 	number, skip := j.advance()
 	if skip {
 		return nil
@@ -88,7 +88,7 @@ func (j *Job) Step(ctx context.Context, step Step) error {
 }
 
 // Simply takes a step whose plan needs nothing looked up.
-func (j *Job) Simply(ctx context.Context, plan Plan, act func(context.Context) error) error {
+func (j *Call) Simply(ctx context.Context, plan Plan, act func(context.Context) error) error {
 	return j.Step(ctx, Step{Act: act, Resolve: func(_ context.Context, into *Plan) error {
 		*into = plan
 		return nil
@@ -96,8 +96,8 @@ func (j *Job) Simply(ctx context.Context, plan Plan, act func(context.Context) e
 }
 
 // time starts a span, and returns the function that ends it with an error, or with none as success.
-func (j *Job) time(ctx context.Context, kind telemetry.Kind, success string) func(error) error {
-	_, span := j.gateway.Telemetry.Start(ctx, kind, telemetry.Subject{Run: j.Run, Bot: j.Bot.ID, Tool: j.Tool})
+func (j *Call) time(ctx context.Context, kind telemetry.Kind, success string) func(error) error {
+	_, span := j.gateway.Telemetry.Start(ctx, kind, telemetry.Subject{Turn: j.Turn, Coworker: j.Coworker.ID, Tool: j.Tool})
 	return func(err error) error {
 		status := Status(success)
 		if err != nil {
@@ -109,7 +109,7 @@ func (j *Job) time(ctx context.Context, kind telemetry.Kind, success string) fun
 }
 
 // decideAndRecord returns only if the step may act; otherwise its error says why not.
-func (j *Job) decideAndRecord(ctx context.Context, number int, plan *Plan, refusal *Stop) (*decision, error) {
+func (j *Call) decideAndRecord(ctx context.Context, number int, plan *Plan, refusal *Stop) (*decision, error) {
 	g := j.gateway
 	j.bind(plan)
 	d := &decision{Caller: j.Caller, trail: j.trail, more: plan.Payload, tool: j.Tool, cause: causeCall, says: j.Line, effects: plan.Effects, first: number == 0}
@@ -140,7 +140,7 @@ func (j *Job) decideAndRecord(ctx context.Context, number int, plan *Plan, refus
 }
 
 // Report records something that the Bot says, and that no rule judges.
-func (j *Job) Report(ctx context.Context, event, says string, payload Fields) error {
+func (j *Call) Report(ctx context.Context, event, says string, payload Fields) error {
 	j.say(says)
 	entry := j.Entry(event, j.Line)
 	entry.Tool = j.Tool
@@ -156,21 +156,21 @@ func (j *Job) Report(ctx context.Context, event, says string, payload Fields) er
 	return nil
 }
 
-func (j *Job) advance() (number int, skip bool) {
+func (j *Call) advance() (number int, skip bool) {
 	number = j.next
 	j.next++
 	return number, j.granted != nil && number < int(j.granted.Step)
 }
 
 // resolve fills in a step's plan, unless the caller may do nothing of the kind.
-func (j *Job) resolve(ctx context.Context, number int, resolve func(context.Context, *Plan) error, plan *Plan) error {
+func (j *Call) resolve(ctx context.Context, number int, resolve func(context.Context, *Plan) error, plan *Plan) error {
 	if err := j.catchUp(ctx, number); err != nil {
 		return broken(err)
 	}
 	switch pauses := j.gateway.Pauses; {
-	case pauses.Covers(j.Bot.ID, j.Person.ID):
+	case pauses.Covers(j.Coworker.ID, j.Person.ID):
 		return Stopf(Refused, "%v", pauses.Why(j.Person.ID))
-	case j.Bot.DeletedAt != nil:
+	case j.Coworker.DeletedAt != nil:
 		return Stopf(Refused, "This coworker has been deleted.")
 	case j.withheld:
 		return Stopf(Refused, "You have not been given this kind of tool.")
@@ -183,7 +183,7 @@ func (j *Job) resolve(ctx context.Context, number int, resolve func(context.Cont
 }
 
 // catchUp does for a later step what Gateway.begin did for the first: a change on another replica may have gone unheard.
-func (j *Job) catchUp(ctx context.Context, step int) error {
+func (j *Call) catchUp(ctx context.Context, step int) error {
 	g := j.gateway
 	if step == 0 || g.Replicas.Alone() {
 		return nil
@@ -195,21 +195,21 @@ func (j *Job) catchUp(ctx context.Context, step int) error {
 	return g.Store.CatchUp(ctx, changes)
 }
 
-func (j *Job) say(line string) {
+func (j *Call) say(line string) {
 	if line != "" {
 		j.Line = j.gateway.Scrub(j.Person.ID, line, 300)
 	}
 }
 
 // claim is the name under which a step of a call can be permitted only once.
-func (j *Job) claim(step int) string {
+func (j *Call) claim(step int) string {
 	if j.ID == "" {
 		return ""
 	}
-	return fmt.Sprintf("%s/%s/%d/%s", j.Thread, j.Run, step, j.ID)
+	return fmt.Sprintf("%s/%s/%d/%s", j.Thread, j.Turn, step, j.ID)
 }
 
-func (j *Job) outcome(ctx context.Context, d *decision, err error) audit.Entry {
+func (j *Call) outcome(ctx context.Context, d *decision, err error) audit.Entry {
 	entry := d.entry(j.trail.Done)
 	entry.Decision = d.id
 	if err != nil {

@@ -41,8 +41,8 @@ func Unfit(err error) error {
 }
 
 // Await ends a call as Pending until a run that it began has ended. Its tool needs a Follow.
-func Await(run string) *Stop {
-	return &Stop{Status: Pending, Reason: "This waits for another turn to end.", awaits: run}
+func Await(turn string) *Stop {
+	return &Stop{Status: Pending, Reason: "This waits for another turn to end.", awaits: turn}
 }
 
 // giveUp ends the reason of every refusal, since a model otherwise tries again.

@@ -18,10 +18,10 @@ type Tool struct {
 	Description string
 	// Schema is the JSON Schema of the arguments.
 	Schema json.RawMessage
-	Trail  Trail
+	Events Trail
 	// Follow is for a tool whose act only begins work. When a call is made again, it returns how to
 	// collect the work that an earlier attempt began, or nil if none did.
-	Follow func(ctx context.Context, job *Job) (collect func() (Fields, error), err error)
+	Follow func(ctx context.Context, call *Call) (collect func() (Fields, error), err error)
 	// Connector marks a tool of an outside server. A remote agent may call it back, and
 	// it gets its arguments as they were given, null and "" included.
 	Connector bool
@@ -32,7 +32,7 @@ type Tool struct {
 
 	absent  error // why there is no such tool, in one that stands in for it
 	checker *jsonschema.Resolved
-	run     func(ctx context.Context, job *Job) (Fields, error)
+	run     func(ctx context.Context, call *Call) (Fields, error)
 }
 
 // Trail names the audit rows of a tool's steps. What is left empty is as for the computer's tools.
@@ -53,24 +53,24 @@ type Described interface{ Describe(*jsonschema.Schema) }
 
 // NewTool makes a tool whose schema is that of the struct A. run does nothing
 // itself: it hands each step to Job.Step, and returns the fields of the result.
-func NewTool[A any](name, description string, run func(ctx context.Context, job *Job, args A) (Fields, error)) *Tool {
+func NewTool[A any](name, description string, run func(ctx context.Context, call *Call, args A) (Fields, error)) *Tool {
 	schema := must(jsonschema.For[A](nil))
 	tighten(schema, reflect.TypeFor[A]())
 	return &Tool{
 		Name: name, Description: description, Schema: must(json.Marshal(schema)), checker: must(schema.Resolve(nil)),
-		run: func(ctx context.Context, job *Job) (Fields, error) {
+		run: func(ctx context.Context, call *Call) (Fields, error) {
 			// The tool gets the arguments as they were judged, not a second reading of the caller's bytes.
 			var args A
-			if err := json.Unmarshal(must(json.Marshal(job.args)), &args); err != nil {
+			if err := json.Unmarshal(must(json.Marshal(call.args)), &args); err != nil {
 				return nil, Stopf(Invalid, "The arguments do not fit %s: %v", name, err)
 			}
-			return run(ctx, job, args)
+			return run(ctx, call, args)
 		},
 	}
 }
 
 // NewToolFromSchema is NewTool for a schema that comes from outside. It fails if that cannot be used.
-func NewToolFromSchema(name, description string, schema json.RawMessage, run func(ctx context.Context, job *Job, args map[string]any) (Fields, error)) (*Tool, error) {
+func NewToolFromSchema(name, description string, schema json.RawMessage, run func(ctx context.Context, call *Call, args map[string]any) (Fields, error)) (*Tool, error) {
 	var parsed jsonschema.Schema
 	if err := json.Unmarshal(schema, &parsed); err != nil {
 		return nil, err
@@ -80,7 +80,7 @@ func NewToolFromSchema(name, description string, schema json.RawMessage, run fun
 		return nil, err
 	}
 	return &Tool{Name: name, Description: description, Schema: schema, checker: checker,
-		run: func(ctx context.Context, job *Job) (Fields, error) { return run(ctx, job, job.args) }}, nil
+		run: func(ctx context.Context, call *Call) (Fields, error) { return run(ctx, call, call.args) }}, nil
 }
 
 // tighten fits an inferred schema to what every model provider takes: no null types, and properties on each object.

@@ -29,9 +29,9 @@ type grant struct {
 var errChanged = Stopf(Stale, "The page or the action changed while it waited for a person, so the approval has lapsed and nothing was done. Look again before you go on.")
 
 // recall finds out what became of an earlier attempt at the call. It returns nil if the call should run.
-func (j *Job) recall(ctx context.Context) error {
+func (j *Call) recall(ctx context.Context) error {
 	g := j.gateway
-	last, err := g.Approvals.Latest(ctx, j.Thread, j.Run, j.ID)
+	last, err := g.Approvals.Latest(ctx, j.Thread, j.Turn, j.ID)
 	if err != nil {
 		return broken(err)
 	}
@@ -81,7 +81,7 @@ func doneBefore(waited db.Approval) string {
 }
 
 // applyApprovals permits a step that ask rules hold, if a person has approved it as it now is.
-func (j *Job) applyApprovals(ctx context.Context, number int, plan *Plan, d *decision) error {
+func (j *Call) applyApprovals(ctx context.Context, number int, plan *Plan, d *decision) error {
 	var approved []db.ApprovalCoversTurnRow
 	if j.resumesAt(number) {
 		if j.granted.Binding != j.binding(plan) {
@@ -92,8 +92,8 @@ func (j *Job) applyApprovals(ctx context.Context, number int, plan *Plan, d *dec
 	if !d.waits() {
 		return nil
 	}
-	if j.Run != "" {
-		forTurn, err := j.gateway.Store.ApprovalCoversTurn(ctx, db.ApprovalCoversTurnParams{ThreadID: j.Thread, RunID: j.Run, Host: d.host(), Tool: j.Tool})
+	if j.Turn != "" {
+		forTurn, err := j.gateway.Store.ApprovalCoversTurn(ctx, db.ApprovalCoversTurnParams{ThreadID: j.Thread, TurnID: j.Turn, Host: d.host(), Tool: j.Tool})
 		if err != nil {
 			return broken(err)
 		}
@@ -120,7 +120,7 @@ func (j *Job) applyApprovals(ctx context.Context, number int, plan *Plan, d *dec
 }
 
 // Resumes reports whether the call takes up again at a step that left a Plan.Rest, and reads that into rest. The tool's next step is then that one.
-func (j *Job) Resumes(rest any) bool {
+func (j *Call) Resumes(rest any) bool {
 	if j.granted == nil || json.Unmarshal(j.granted.Rest, rest) != nil {
 		return false
 	}
@@ -128,10 +128,10 @@ func (j *Job) Resumes(rest any) bool {
 	return true
 }
 
-func (j *Job) resumesAt(step int) bool { return j.granted != nil && int(j.granted.Step) == step }
+func (j *Call) resumesAt(step int) bool { return j.granted != nil && int(j.granted.Step) == step }
 
 // binding is a digest of exactly what a person is asked about.
-func (j *Job) binding(plan *Plan) string {
+func (j *Call) binding(plan *Plan) string {
 	parts := []any{j.Tool, j.args, plan.Shows, plan.Digest}
 	for _, e := range plan.Effects {
 		parts = append(parts, e.Intent, e.Page, e.Element, e.Form, e.Key, e.File, e.Command, e.MCP)
@@ -140,7 +140,7 @@ func (j *Job) binding(plan *Plan) string {
 }
 
 // wait opens the card for a step that ask rules hold.
-func (j *Job) wait(ctx context.Context, number int, plan *Plan, d *decision) error {
+func (j *Call) wait(ctx context.Context, number int, plan *Plan, d *decision) error {
 	row := db.ApprovalOpenParams{Kind: approvals.Action, Host: d.host(), Message: d.Message}
 	for _, rule := range d.asks {
 		row.Rules = union(row.Rules, []string{rule.Label()})
@@ -149,11 +149,11 @@ func (j *Job) wait(ctx context.Context, number int, plan *Plan, d *decision) err
 	return j.open(ctx, number, plan, row, approvals.Details{})
 }
 
-func (j *Job) open(ctx context.Context, number int, plan *Plan, row db.ApprovalOpenParams, details approvals.Details) error {
+func (j *Call) open(ctx context.Context, number int, plan *Plan, row db.ApprovalOpenParams, details approvals.Details) error {
 	if j.ID == "" {
 		j.ID = uuid.NewString()
 	}
-	row.ThreadID, row.PersonID, row.BotID, row.RunID = j.Thread, j.Person.ID, j.Bot.ID, j.Run
+	row.ThreadID, row.PersonID, row.CoworkerID, row.TurnID = j.Thread, j.Person.ID, j.Coworker.ID, j.Turn
 	row.CallID, row.Step, row.Tool, row.Says = j.ID, int32(number), j.Tool, j.Line
 	details.Args, details.Initiator, details.Binding = must(json.Marshal(j.args)), j.initiator(), j.binding(plan)
 	for _, field := range plan.Shows {
@@ -182,7 +182,7 @@ func pending(id, kind string, rules []string) *Stop {
 }
 
 // closeApproval keeps the result of a call that resumed, so that it is never run again.
-func (j *Job) closeApproval(ctx context.Context, result *Result) {
+func (j *Call) closeApproval(ctx context.Context, result *Result) {
 	if j.granted == nil || (!j.acted && j.granted.Status == approvals.Approved && (result.Status == Stopped || result.Status == Broken)) {
 		return
 	}

@@ -38,25 +38,25 @@ func asking(t *testing.T) *bench {
 
 func TestAnApprovedCallGoesOnFromTheStepThatWaited(t *testing.T) {
 	b := asking(t)
-	call := b.turnCall("c", "Add", "Order", "Next")
-	waiting := b.do(call)
+	request := b.turnCall("c", "Add", "Order", "Next")
+	waiting := b.do(request)
 	require.Equal(t, gateway.Pending, waiting.Status)
-	assert.Equal(t, waiting.Approval, b.again(call).Approval)
+	assert.Equal(t, waiting.Approval, b.again(request).Approval)
 
-	card, err := b.Approvals.Get(t.Context(), b.caller.Person, waiting.Approval)
+	approval, err := b.Approvals.Get(t.Context(), b.caller.Person, waiting.Approval)
 	require.NoError(t, err)
-	assert.Equal(t, "Press Order", card.Says)
-	assert.Equal(t, []approvals.Field{{Label: "Total", Value: "10"}}, card.Fields)
+	assert.Equal(t, "Press Order", approval.Says)
+	assert.Equal(t, []approvals.Field{{Label: "Total", Value: "10"}}, approval.Fields)
 
 	b.answer(waiting.Approval, approve)
 	assert.Equal(t, []string{"Add"}, b.pressed)
 	for range 2 {
-		assert.Equal(t, gateway.Done, b.again(call).Status)
+		assert.Equal(t, gateway.Done, b.again(request).Status)
 		assert.Equal(t, []string{"Add", "Order", "Next"}, b.pressed)
 	}
-	card, err = b.Approvals.Get(t.Context(), b.caller.Person, waiting.Approval)
+	approval, err = b.Approvals.Get(t.Context(), b.caller.Person, waiting.Approval)
 	require.NoError(t, err)
-	assert.Nil(t, card.Sealed)
+	assert.Nil(t, approval.Sealed)
 }
 
 func TestAnApprovalAnsweredTwiceOnAnotherReplicaRunsOnce(t *testing.T) {
@@ -67,10 +67,10 @@ func TestAnApprovalAnsweredTwiceOnAnotherReplicaRunsOnce(t *testing.T) {
 	var answers sync.WaitGroup
 	for range 5 {
 		answers.Go(func() {
-			card, err := other.Answer(t.Context(), b.caller.Person, waiting.Approval, approve)
+			approval, err := other.Answer(t.Context(), b.caller.Person, waiting.Approval, approve)
 			if fault.CodeOf(err) == fault.Conflict {
 				conflicts.Add(1)
-			} else if result, ok := gateway.ResultOf(card.Approval); assert.True(t, ok) {
+			} else if result, ok := gateway.ResultOf(approval.Approval); assert.True(t, ok) {
 				assert.Equal(t, gateway.Done, result.Status)
 			}
 		})
@@ -100,10 +100,10 @@ func TestAnApprovalCountsOnlyForWhatWasShown(t *testing.T) {
 			b := asking(t)
 			waiting := b.do(b.call("Order"))
 			c.meanwhile(b)
-			card := b.answer(waiting.Approval, approve)
-			result, _ := gateway.ResultOf(card.Approval)
+			approval := b.answer(waiting.Approval, approve)
+			result, _ := gateway.ResultOf(approval.Approval)
 			assert.Equal(t, c.want, result.Status)
-			assert.Equal(t, approvals.Lapsed, card.Status)
+			assert.Equal(t, approvals.Lapsed, approval.Status)
 			assert.Empty(t, b.pressed)
 		})
 	}
@@ -139,24 +139,24 @@ func TestForTheRestOfTheTurnCoversOnlyThatRuleInThatTurn(t *testing.T) {
 	assert.Equal(t, gateway.Done, b.do(b.turnCall("b", "Next")).Status)
 	assert.Equal(t, "form.submits", b.do(b.turnCall("c", "Order")).Rule)
 	later := b.turnCall("d", "Add")
-	later.Run = "run-2"
+	later.Turn = "run-2"
 	assert.Equal(t, gateway.Pending, b.do(later).Status)
 }
 
 func TestForTheRestOfTheTurnWithNoHostCoversOnlyThatTool(t *testing.T) {
 	b := newBench(t)
 	for _, name := range []string{"write_note", "delete_account"} {
-		b.Register(gateway.Family{Name: name, Tools: []*gateway.Tool{gateway.NewTool(name, "", func(ctx context.Context, job *gateway.Job, _ struct{}) (gateway.Fields, error) {
-			return nil, job.Step(ctx, gateway.Step{Act: func(context.Context) error { return nil }, Resolve: func(_ context.Context, plan *gateway.Plan) error {
+		b.Register(gateway.Family{Name: name, Tools: []*gateway.Tool{gateway.NewTool(name, "", func(ctx context.Context, call *gateway.Call, _ struct{}) (gateway.Fields, error) {
+			return nil, call.Step(ctx, gateway.Step{Act: func(context.Context) error { return nil }, Resolve: func(_ context.Context, plan *gateway.Plan) error {
 				plan.Effects = []policy.Facts{{Intent: "write_tool", MCP: policy.MCP{Tool: name, Effect: "write"}}}
 				return nil
 			}})
 		})}})
 	}
 	use := func(id, tool string) gateway.Result {
-		call := b.turnCall(id)
-		call.Tool, call.Args = tool, nil
-		return b.again(call)
+		request := b.turnCall(id)
+		request.Tool, request.Args = tool, nil
+		return b.again(request)
 	}
 	b.answer(use("a", "write_note").Approval, approvals.Answer{Approve: true, ForTurn: true})
 	assert.Equal(t, gateway.Done, use("a", "write_note").Status)
@@ -166,32 +166,32 @@ func TestForTheRestOfTheTurnWithNoHostCoversOnlyThatTool(t *testing.T) {
 
 func TestAnApprovalThatAPauseVoidedNeverRuns(t *testing.T) {
 	b := asking(t)
-	call := b.turnCall("c", "Add", "Order")
-	b.answer(b.do(call).Approval, approve)
+	request := b.turnCall("c", "Add", "Order")
+	b.answer(b.do(request).Approval, approve)
 	require.NoError(t, b.Pauses.Start(t.Context(), db.LocalAdmin, pause.Scope{}, ""))
 	require.NoError(t, b.Pauses.End(t.Context(), db.LocalAdmin, pause.Scope{}))
-	assert.Regexp(t, "lapsed.*earlier steps.*paused", b.again(call).Reason)
+	assert.Regexp(t, "lapsed.*earlier steps.*paused", b.again(request).Reason)
 	assert.Equal(t, []string{"Add"}, b.pressed)
 }
 
 func TestAnApprovalWhoseActionACrashCutShortIsNotSaidToHaveLapsed(t *testing.T) {
 	b := asking(t)
-	call := b.turnCall("c", "Order")
-	b.answer(b.do(call).Approval, approve)
+	request := b.turnCall("c", "Order")
+	b.answer(b.do(request).Approval, approve)
 	b.during = func(context.Context) error { panic("the server dies") }
-	require.Panics(t, func() { b.again(call) })
-	assert.Equal(t, gateway.Unknown, b.again(call).Status)
-	require.NoError(t, b.Approvals.Withdraw(t.Context(), call.Run, "The turn has ended."))
+	require.Panics(t, func() { b.again(request) })
+	assert.Equal(t, gateway.Unknown, b.again(request).Status)
+	require.NoError(t, b.Approvals.Withdraw(t.Context(), request.Turn, "The turn has ended."))
 	assert.NotContains(t, b.trail("event_type"), "approval.lapsed")
 	assert.Len(t, b.pressed, 1)
 }
 
 func TestACallWhoseToolHasGoneSinceACrashIsNotSaidToBeMissing(t *testing.T) {
 	b := newBench(t)
-	call := b.turnCall("c", "Order")
-	b.do(call)
+	request := b.turnCall("c", "Order")
+	b.do(request)
 	b.Gateway = gatewaytest.New(t, b.Store)
-	assert.Equal(t, gateway.Unknown, b.again(call).Status)
+	assert.Equal(t, gateway.Unknown, b.again(request).Status)
 }
 
 func TestARemovedAdministratorIsToldOfNothing(t *testing.T) {
@@ -258,7 +258,7 @@ func TestAWebhookIsSignedAndHoldsOnlyALink(t *testing.T) {
 		received <- delivery{r.Header, string(body)}
 	}))
 	defer server.Close()
-	hooks := &approvals.Webhooks{Desk: b.Approvals, Client: server.Client(), PublicURL: "https://bots.example"}
+	hooks := &approvals.Webhooks{Approvals: b.Approvals, Client: server.Client(), PublicURL: "https://bots.example"}
 	secret, err := hooks.Set(t.Context(), b.caller.Person, server.URL+"/hook")
 	require.NoError(t, err)
 	<-received

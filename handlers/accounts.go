@@ -65,7 +65,7 @@ func (h Accounts) finish(c echo.Context) error {
 	// A server's tools cannot be listed until an administrator has an account at it.
 	if server, err := h.MCP.Server(key); err == nil && server.Problem != "" && views.IsAdmin(ctx(c)) {
 		_ = h.MCP.Refresh(ctx(c), who.ID, key) // The server's page says how that went.
-		return redirect(c, views.PluginPath(server), "Your account is connected.")
+		return redirect(c, views.ConnectorPath(server), "Your account is connected.")
 	}
 	return redirect(c, views.AccountsPath, "Your account is connected.")
 }

@@ -59,7 +59,7 @@ func inOwnZone(c echo.Context) url.Values {
 }
 
 // trail loads all that the page shows. With a bad filter it still loads enough to show the form again.
-func (h Audit) trail(ctx context.Context, c echo.Context) (t views.AuditTrail, err error) {
+func (h Audit) trail(ctx context.Context, c echo.Context) (t views.AuditLog, err error) {
 	t.Form, t.Zone = c.QueryParams(), inOwnZone(c).Get("zone")
 	if t.Names, err = h.Store.AuditNames(ctx); err != nil {
 		return t, err

@@ -19,8 +19,8 @@ func auditQuery(form url.Values) (q audit.Query, err error) {
 		return strings.Fields(strings.ReplaceAll(strings.Join(form[name], ","), ",", " "))
 	}
 	q.Filter = audit.Filter{
-		Types: list("eventType"), Outcome: get("outcome"), Actor: get("actorUserId"), Bot: get("bot"), Host: get("host"),
-		Rule: form.Get("rule"), TargetType: get("targetType"), TargetID: get("targetId"), Threads: list("thread"), Run: get("run"), Search: get("q"),
+		Types: list("eventType"), Outcome: get("outcome"), Actor: get("actorUserId"), Coworker: get("bot"), Host: get("host"),
+		Rule: form.Get("rule"), TargetType: get("targetType"), TargetID: get("targetId"), Threads: list("thread"), Turn: get("run"), Search: get("q"),
 	}
 	// A type that is asked for by name is listed, even one that is otherwise shown inside its decision.
 	q.Unfold = slices.ContainsFunc(q.Types, audit.Folds)

@@ -25,7 +25,7 @@ type auditSite struct {
 	*handlertest.Site
 	t     *testing.T
 	store *db.Store
-	log   *audit.Log
+	audit *audit.Log
 }
 
 func newAuditSite(t *testing.T) auditSite {
@@ -41,9 +41,9 @@ func (s auditSite) add(e audit.Entry, says string) int64 {
 		e.Payload = map[string]any{}
 	}
 	e.Payload["says"] = says
-	id, err := s.log.Record(s.t.Context(), e)
+	id, err := s.audit.Record(s.t.Context(), e)
 	require.NoError(s.t, err)
-	require.NoError(s.t, s.log.Seal(s.t.Context()))
+	require.NoError(s.t, s.audit.Seal(s.t.Context()))
 	return id
 }
 
@@ -100,8 +100,8 @@ func TestAuditLiveTail(t *testing.T) {
 	stream := site.Admin.Live("/admin/audit/live?bot=clerk", "")
 	defer stream.Close()
 	stream.Until("No rows match")
-	site.add(audit.Entry{Type: audit.TypeAllowed, Bot: "scout"}, "Elsewhere")
-	site.add(audit.Entry{Type: audit.TypeAllowed, Bot: "clerk"}, "Opened the shop")
+	site.add(audit.Entry{Type: audit.TypeAllowed, Coworker: "scout"}, "Elsewhere")
+	site.add(audit.Entry{Type: audit.TypeAllowed, Coworker: "clerk"}, "Opened the shop")
 	assert.NotContains(t, stream.Until("Opened the shop"), "Elsewhere")
 }
 
@@ -143,7 +143,7 @@ func TestAuditFeedCheckpointAndExports(t *testing.T) {
 	site := newAuditSite(t)
 	assert.Equal(t, http.StatusConflict, site.Admin.Get("/api/admin/audit-checkpoint").Status)
 	for _, says := range []string{"one", "two", "=three"} {
-		site.add(audit.Entry{Type: "note", Bot: "clerk"}, says)
+		site.add(audit.Entry{Type: "note", Coworker: "clerk"}, says)
 	}
 	cursor := ""
 	for _, want := range [][]string{{"one", "two"}, {"=three"}, nil} {
@@ -153,7 +153,7 @@ func TestAuditFeedCheckpointAndExports(t *testing.T) {
 	}
 	assert.Equal(t, "3", cursor)
 
-	report, err := site.log.Verify(t.Context(), site.Admin.Get("/api/admin/audit-checkpoint").Body)
+	report, err := site.audit.Verify(t.Context(), site.Admin.Get("/api/admin/audit-checkpoint").Body)
 	require.NoError(t, err)
 	assert.Empty(t, report.Findings)
 
@@ -171,7 +171,7 @@ func (s auditSite) turn(person string) audit.Entry {
 		INSERT INTO threads (id, channel_id, person_id, bot_id) VALUES ('WHO', 'WHO', 'WHO', 'clerk');
 		INSERT INTO runs (id, channel_id, thread_id, person_id, bot_id, behind) VALUES ('WHO', 'WHO', 'WHO', 'WHO', 'clerk', false)`, "WHO", person))
 	require.NoError(s.t, err)
-	return audit.Entry{Type: audit.TypeAllowed, Actor: person, Bot: "clerk", Thread: person, Run: person}
+	return audit.Entry{Type: audit.TypeAllowed, Actor: person, Coworker: "clerk", Thread: person, Turn: person}
 }
 
 func TestReplay(t *testing.T) {
@@ -183,10 +183,10 @@ func TestReplay(t *testing.T) {
 
 	after := step
 	after.Decision = site.add(step, "Opened the shop")
-	site.log.Attach(after, []byte("jpeg"))
+	site.audit.Attach(after, []byte("jpeg"))
 	after.Decision, after.Type, after.Payload = site.add(step, "Clicked Pay"), audit.TypeFailed, map[string]any{"failure": "It is covered."}
 	site.add(after, "Failed")
-	require.NoError(t, site.log.Flush(t.Context()))
+	require.NoError(t, site.audit.Flush(t.Context()))
 
 	last := site.User.Get("/runs/user/replay?step=9").Body
 	for _, text := range []string{"Step 2 of 2", "It is covered.", "as it was after step 1"} {

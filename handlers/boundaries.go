@@ -18,15 +18,15 @@ import (
 	"openbot/views"
 )
 
-// Boundaries lets administrators edit the policy, look through its versions and allow private hosts.
-type Boundaries struct {
+// Policy lets administrators edit the policy, look through its versions and allow private hosts.
+type Policy struct {
 	Keeper *policy.Keeper
 	Audit  *audit.Log
 	Guard  *egress.Guard
 }
 
 // Routes registers the group.
-func (h Boundaries) Routes(r *Router) {
+func (h Policy) Routes(r *Router) {
 	r.Auditor.GET("/admin/boundaries", h.show)
 	r.Admin.Limit(3*policy.MaxBytes).POST("/admin/boundaries", h.edit) // a form escapes a byte as three
 	r.Admin.POST("/admin/boundaries/check", h.check)
@@ -40,7 +40,7 @@ func (h Boundaries) Routes(r *Router) {
 	r.Admin.Limit(policy.MaxBytes).POST("/api/computers/policy/replay", h.replay)
 }
 
-func (h Boundaries) get(c echo.Context) error { return answerPolicy(c, h.Keeper.Current()) }
+func (h Policy) get(c echo.Context) error { return answerPolicy(c, h.Keeper.Current()) }
 
 func answerPolicy(c echo.Context, p *policy.Policy) error {
 	body, err := p.Document().MarshalJSON()
@@ -59,7 +59,7 @@ func readPolicy(c echo.Context) (policy.Document, error) {
 	return policy.Parse(body)
 }
 
-func (h Boundaries) put(c echo.Context) (err error) {
+func (h Policy) put(c echo.Context) (err error) {
 	edit := policy.Edit{Author: person(c).ID, Base: policy.AnyVersion}
 	if match := c.Request().Header.Get("If-Match"); match != "" && match != "*" {
 		if edit.Base, err = policyVersion(strings.Trim(match, `W/"`)); err != nil {
@@ -84,7 +84,7 @@ func (h Boundaries) put(c echo.Context) (err error) {
 
 var plainQuotes = strings.NewReplacer("“", "'", "”", "'", `"`, "'")
 
-func (h Boundaries) replay(c echo.Context) error {
+func (h Policy) replay(c echo.Context) error {
 	doc, err := readPolicy(c)
 	if err != nil {
 		return err
@@ -108,9 +108,9 @@ func policyVersion(text string) (int64, error) {
 	return int64(version), nil
 }
 
-func (h Boundaries) versions(c echo.Context) error {
+func (h Policy) versions(c echo.Context) error {
 	const perPage = 30
-	v := views.BoundaryVersions{Current: h.Keeper.Current().Version()}
+	v := views.PolicyVersions{Current: h.Keeper.Current().Version()}
 	before, err := policyVersion(cmp.Or(c.QueryParam("before"), fmt.Sprint(math.MaxInt64)))
 	if err != nil {
 		return err
@@ -134,10 +134,10 @@ func (h Boundaries) versions(c echo.Context) error {
 		}
 		v.Changes, v.Undoing = policy.Diff(previous, shown), policy.Diff(h.Keeper.Current().Document(), shown)
 	}
-	return page(c, http.StatusOK, views.Page{Title: "Versions of the rules"}, views.BoundaryVersionsPage(v))
+	return page(c, http.StatusOK, views.Page{Title: "Versions of the rules"}, views.PolicyVersionsPage(v))
 }
 
-func (h Boundaries) restore(c echo.Context) error {
+func (h Policy) restore(c echo.Context) error {
 	version, badVersion := policyVersion(c.Param("version"))
 	base, badBase := policyVersion(c.FormValue("base"))
 	if err := cmp.Or(badVersion, badBase); err != nil {
@@ -150,29 +150,29 @@ func (h Boundaries) restore(c echo.Context) error {
 	return redirect(c, "/admin/boundaries/versions", fmt.Sprintf("The rules of version %d are in force again, as version %d.", version, saved.Version()))
 }
 
-func (h Boundaries) hosts(c echo.Context) error {
-	return h.showHosts(c, http.StatusOK, views.BoundaryHosts{Host: c.QueryParam("allow"), Computer: forWhom(c).Computer})
+func (h Policy) hosts(c echo.Context) error {
+	return h.showHosts(c, http.StatusOK, views.PolicyHosts{Host: c.QueryParam("allow"), Computer: forWhom(c).Computer})
 }
 
-func (h Boundaries) showHosts(c echo.Context, status int, v views.BoundaryHosts) (err error) {
+func (h Policy) showHosts(c echo.Context, status int, v views.PolicyHosts) (err error) {
 	if v.Allowed, err = h.Guard.Allowed(ctx(c)); err != nil {
 		return err
 	}
-	return page(c, status, views.Page{Title: "Private hosts"}, views.BoundaryHostsPage(v))
+	return page(c, status, views.Page{Title: "Private hosts"}, views.PolicyHostsPage(v))
 }
 
 func forWhom(c echo.Context) egress.For { return egress.For{Computer: c.FormValue("for") != "server"} }
 
-func (h Boundaries) allowHost(c echo.Context) error {
+func (h Policy) allowHost(c echo.Context) error {
 	host := strings.TrimSpace(c.FormValue("host"))
 	if err := h.Guard.Allow(ctx(c), person(c).ID, forWhom(c), host); err != nil {
 		status, problem := explain(c, err)
-		return h.showHosts(c, status, views.BoundaryHosts{Host: host, Computer: forWhom(c).Computer, Problem: problem})
+		return h.showHosts(c, status, views.PolicyHosts{Host: host, Computer: forWhom(c).Computer, Problem: problem})
 	}
 	return redirect(c, "/admin/boundaries/hosts", host+" is allowed.")
 }
 
-func (h Boundaries) revokeHost(c echo.Context) error {
+func (h Policy) revokeHost(c echo.Context) error {
 	if err := h.Guard.Revoke(ctx(c), person(c).ID, forWhom(c), c.FormValue("host")); err != nil {
 		return err
 	}

@@ -21,13 +21,13 @@ const hitWindow = 30 * 24 * time.Hour
 
 // ruleDraft is the editor's state. It lives in the form, so nothing is stored until it is saved.
 type ruleDraft struct {
-	views.BoundaryEditor
+	views.PolicyEditor
 	doc     policy.Document
 	current *policy.Policy
 	checker policy.Checker
 }
 
-func (h Boundaries) newDraft(c echo.Context) (*ruleDraft, error) {
+func (h Policy) newDraft(c echo.Context) (*ruleDraft, error) {
 	checker, err := h.Keeper.Checker(ctx(c))
 	current := checker.Accepted
 	d := &ruleDraft{doc: current.Document(), current: current, checker: checker}
@@ -50,7 +50,7 @@ func (d *ruleDraft) add(list string, rule policy.Rule) {
 	d.Focus = &rule
 }
 
-func (h Boundaries) show(c echo.Context) error {
+func (h Policy) show(c echo.Context) error {
 	if c.QueryParams().Has("allow") {
 		return h.hosts(c)
 	}
@@ -78,7 +78,7 @@ func (h Boundaries) show(c echo.Context) error {
 }
 
 // edit does what the pressed button says to the draft that the form holds.
-func (h Boundaries) edit(c echo.Context) (err error) {
+func (h Policy) edit(c echo.Context) (err error) {
 	form := c.Request().PostForm
 	action, subject, _ := strings.Cut(form.Get("do"), ":")
 	d, err := h.newDraft(c)
@@ -126,7 +126,7 @@ func problemOf(c echo.Context, err error) (message string) {
 }
 
 // catchUp carries the draft's changes over to a version that was saved since the draft began.
-func (h Boundaries) catchUp(c echo.Context, d *ruleDraft) error {
+func (h Policy) catchUp(c echo.Context, d *ruleDraft) error {
 	if d.Base >= d.current.Version() {
 		return nil
 	}
@@ -139,7 +139,7 @@ func (h Boundaries) catchUp(c echo.Context, d *ruleDraft) error {
 	return nil
 }
 
-func (h Boundaries) save(c echo.Context, d *ruleDraft) error {
+func (h Policy) save(c echo.Context, d *ruleDraft) error {
 	if len(d.Theirs) > 0 {
 		return fault.New(fault.Conflict, "Nothing was saved yet. Look over the rules as they now stand, and save again.")
 	}
@@ -153,7 +153,7 @@ func (h Boundaries) save(c echo.Context, d *ruleDraft) error {
 	return redirect(c, "/admin/boundaries", fmt.Sprintf("Saved. Version %d is in force.", saved.Version()))
 }
 
-func (h Boundaries) review(c echo.Context, d *ruleDraft) error {
+func (h Policy) review(c echo.Context, d *ruleDraft) error {
 	compiled, err := d.current.Revise(d.doc)
 	if err != nil {
 		return err
@@ -166,18 +166,18 @@ func (h Boundaries) review(c echo.Context, d *ruleDraft) error {
 }
 
 // check answers the editor's script with the notes on one rule.
-func (h Boundaries) check(c echo.Context) error {
+func (h Policy) check(c echo.Context) error {
 	row := ruleAt(c.Request().PostForm, 0)
 	checker, err := h.Keeper.Checker(ctx(c))
 	if err != nil {
 		return err
 	}
 	row.Mistake, row.Advice = checker.Check(row.List, row.Rule)
-	return fragment(c, http.StatusOK, views.BoundaryNotes(row))
+	return fragment(c, http.StatusOK, views.PolicyNotes(row))
 }
 
 // showEditor renders the draft, with the failure of what was asked of it if there is one.
-func (h Boundaries) showEditor(c echo.Context, d *ruleDraft, failure error) error {
+func (h Policy) showEditor(c echo.Context, d *ruleDraft, failure error) error {
 	status := http.StatusOK
 	if failure != nil {
 		status, d.Problem = explain(c, failure)
@@ -200,7 +200,7 @@ func (h Boundaries) showEditor(c echo.Context, d *ruleDraft, failure error) erro
 	}
 	for _, list := range views.ListsAsShown {
 		for _, rule := range *d.doc.List(list) {
-			row := views.BoundaryRule{Rule: rule, List: list, Position: len(d.Rules), Hits: hits[rule.Label()], Unsaved: unsaved[rule]}
+			row := views.PolicyRule{Rule: rule, List: list, Position: len(d.Rules), Hits: hits[rule.Label()], Unsaved: unsaved[rule]}
 			if rule != (policy.Rule{}) {
 				row.Mistake, row.Advice = checker.Check(list, rule)
 			}
@@ -211,7 +211,7 @@ func (h Boundaries) showEditor(c echo.Context, d *ruleDraft, failure error) erro
 		}
 	}
 	if isHTMX(c) {
-		return fragment(c, status, views.BoundaryForm(d.BoundaryEditor))
+		return fragment(c, status, views.PolicyForm(d.PolicyEditor))
 	}
-	return page(c, status, views.Page{Title: "Rules", Scripts: []string{"boundaries.js"}}, views.BoundariesPage(d.BoundaryEditor))
+	return page(c, status, views.Page{Title: "Rules", Scripts: []string{"boundaries.js"}}, views.PolicyPage(d.PolicyEditor))
 }

@@ -32,9 +32,9 @@ func documentIn(form url.Values) (policy.Document, error) {
 }
 
 // ruleAt reads the form's nth rule. Its effect is a list, and for an ask rule perhaps an approver.
-func ruleAt(form url.Values, n int) views.BoundaryRule {
+func ruleAt(form url.Values, n int) views.PolicyRule {
 	list, approver, _ := strings.Cut(views.NthValue(form, "rule-effect", n), ":")
-	return views.BoundaryRule{List: list, Rule: policy.Rule{
+	return views.PolicyRule{List: list, Rule: policy.Rule{
 		Name:     strings.TrimSpace(views.NthValue(form, "rule-name", n)),
 		When:     strings.ReplaceAll(views.NthValue(form, "rule-when", n), "\r\n", "\n"),
 		Message:  strings.TrimSpace(views.NthValue(form, "rule-message", n)),

@@ -22,26 +22,26 @@ import (
 
 const editorPath, policyPath = "/admin/boundaries", "/api/computers/policy"
 
-type boundariesSite struct {
+type policySite struct {
 	*handlertest.Site
-	handlers.Boundaries
+	handlers.Policy
 	t *testing.T
 }
 
-func newBoundariesSite(t *testing.T) boundariesSite {
+func newPolicySite(t *testing.T) policySite {
 	store := dbtest.New(t)
-	group := handlers.Boundaries{Audit: audittest.New(t, store)}
+	group := handlers.Policy{Audit: audittest.New(t, store)}
 	var err error
 	group.Keeper, err = policy.Open(t.Context(), policy.Config{Store: store, Audit: group.Audit})
 	require.NoError(t, err)
 	group.Guard, err = egress.New(t.Context(), store, group.Audit, egress.Config{})
 	require.NoError(t, err)
-	return boundariesSite{handlertest.New(t, store, group), group, t}
+	return policySite{handlertest.New(t, store, group), group, t}
 }
 
 // press sends a page's editor as a browser with no script would, after setting the last
 // control of each given name, and returns the answer.
-func (s boundariesSite) press(page handlertest.Response, button string, namesAndValues ...string) handlertest.Response {
+func (s policySite) press(page handlertest.Response, button string, namesAndValues ...string) handlertest.Response {
 	s.t.Helper()
 	root, err := html.Parse(strings.NewReader(page.Body))
 	require.NoError(s.t, err)
@@ -83,16 +83,16 @@ func attributesOf(node *html.Node) url.Values {
 	return values
 }
 
-func (s boundariesSite) put(document string) {
+func (s policySite) put(document string) {
 	s.t.Helper()
 	answer := s.Admin.Do(http.MethodPut, policyPath, document)
 	require.Equal(s.t, http.StatusOK, answer.Status, answer.Body)
 }
 
-func (s boundariesSite) inForce() string { return s.Admin.Get(policyPath).Body }
+func (s policySite) inForce() string { return s.Admin.Get(policyPath).Body }
 
-func TestOnlyAdministratorsReachBoundaries(t *testing.T) {
-	s := newBoundariesSite(t)
+func TestOnlyAdministratorsReachPolicy(t *testing.T) {
+	s := newPolicySite(t)
 	for _, route := range s.Router.Table {
 		if strings.HasPrefix(route.Path, editorPath) || strings.HasPrefix(route.Path, policyPath) {
 			assert.Equal(t, http.StatusForbidden, s.User.Do(route.Method, route.Path, "").Status, route.Path)
@@ -101,7 +101,7 @@ func TestOnlyAdministratorsReachBoundaries(t *testing.T) {
 }
 
 func TestThePolicyAPI(t *testing.T) {
-	s := newBoundariesSite(t)
+	s := newPolicySite(t)
 	const document = `{"mode": "dry-run", "deny": ["form.submits && true"], "allow": [{"name": "All", "when": "true"}], "ask": []}`
 	seen := s.Admin.With("If-Match", s.Admin.Get(policyPath).Header.Get("ETag"))
 	saved := seen.Do(http.MethodPut, policyPath, document)
@@ -123,7 +123,7 @@ func TestThePolicyAPI(t *testing.T) {
 }
 
 func TestRulesAreAddedRemovedAndSavedWithoutScript(t *testing.T) {
-	s := newBoundariesSite(t)
+	s := newPolicySite(t)
 	s.put(`{"mode": "enforce", "deny": ["false", "key == 'a' ||\n key == '<b>'"], "allow": ["true"]}`)
 	page := s.press(s.Admin.Get(editorPath), "remove:0")
 	page = s.press(page, "preset:block-sites", "block-sites-sites", "a.example")
@@ -140,7 +140,7 @@ func TestRulesAreAddedRemovedAndSavedWithoutScript(t *testing.T) {
 }
 
 func TestTheLargestPolicyFitsTheForm(t *testing.T) {
-	s := newBoundariesSite(t)
+	s := newPolicySite(t)
 	s.put(`{"mode": "enforce", "deny": [` + strings.Repeat(`"false", `, policy.MaxRules-2) + `"false"], "allow": ["true"]}`)
 	require.Equal(t, http.StatusSeeOther, s.press(s.Admin.Get(editorPath), "save", "mode", policy.DryRun).Status)
 	assert.True(t, s.Keeper.Current().DryRun())
@@ -148,7 +148,7 @@ func TestTheLargestPolicyFitsTheForm(t *testing.T) {
 }
 
 func TestAMistakeComesBackAtItsPlace(t *testing.T) {
-	s := newBoundariesSite(t)
+	s := newPolicySite(t)
 	const wrong, marked = `true && page.hots == "<b>"`, `<pre>true &amp;&amp; <mark>page.hots</mark> == &#34;&lt;b&gt;&#34; </pre>`
 	page := s.press(s.Admin.Get(editorPath), "save", "rule-when", wrong, "rule-name", "Mine")
 	assert.Equal(t, http.StatusBadRequest, page.Status)
@@ -161,7 +161,7 @@ func TestAMistakeComesBackAtItsPlace(t *testing.T) {
 }
 
 func TestWhatCouldNeverMatchIsNotAccepted(t *testing.T) {
-	s := newBoundariesSite(t)
+	s := newPolicySite(t)
 	page := s.Admin.Get(editorPath)
 	for _, sites := range []string{"", "Facebook"} {
 		answer := s.press(page, "preset:block-sites", "block-sites-sites", sites)
@@ -182,7 +182,7 @@ func TestWhatCouldNeverMatchIsNotAccepted(t *testing.T) {
 }
 
 func TestTwoEditorsKeepEachOthersWork(t *testing.T) {
-	s := newBoundariesSite(t)
+	s := newPolicySite(t)
 	first, second := s.press(s.Admin.Get(editorPath), "preset:no-shell"), s.press(s.Admin.Get(editorPath), "preset:ask-submit")
 	s.press(first, "save")
 	held := s.press(second, "save")
@@ -195,7 +195,7 @@ func TestTwoEditorsKeepEachOthersWork(t *testing.T) {
 }
 
 func TestTryingAnActionUsesTheDraft(t *testing.T) {
-	s := newBoundariesSite(t)
+	s := newPolicySite(t)
 	try := []string{"tool", "try", "try-intent", "navigate", "try-page.url", "m.facebook.com"}
 	page := s.press(s.Admin.Get(editorPath), "try", try...)
 	assert.Contains(t, page.Body, "<strong>Allowed.</strong>")
@@ -205,7 +205,7 @@ func TestTryingAnActionUsesTheDraft(t *testing.T) {
 }
 
 func TestFromARecordedDecisionToARule(t *testing.T) {
-	s := newBoundariesSite(t)
+	s := newPolicySite(t)
 	id, err := s.Audit.Record(t.Context(), audit.Entry{Type: audit.TypeAllowed, Verdict: policy.Allow, Rule: "Everything else", Payload: map[string]any{
 		"says": "Read pay.csv", "facts": []policy.Facts{{Intent: "read_file", File: policy.FileAt("pay.csv")}}, "decision": map[string]any{"source": policy.Allow},
 	}})
@@ -226,7 +226,7 @@ func TestFromARecordedDecisionToARule(t *testing.T) {
 }
 
 func TestRollingBackFromTheVersionsPage(t *testing.T) {
-	s := newBoundariesSite(t)
+	s := newPolicySite(t)
 	shipped := s.inForce()
 	assert.Contains(t, s.Admin.Get(editorPath+"/versions").Body, "No versions yet")
 	s.put(`{"mode": "enforce"}`)
@@ -238,7 +238,7 @@ func TestRollingBackFromTheVersionsPage(t *testing.T) {
 }
 
 func TestAllowingAndRevokingAPrivateHost(t *testing.T) {
-	s := newBoundariesSite(t)
+	s := newPolicySite(t)
 	assert.Contains(t, s.Admin.Get(editorPath+"?allow=wiki.test:8080").Body, `value="wiki.test:8080"`)
 	wrong := s.Admin.Post(editorPath+"/hosts", url.Values{"host": {"http://wiki.test/"}})
 	assert.Equal(t, http.StatusBadRequest, wrong.Status)

@@ -25,7 +25,7 @@ func (h Callbacks) Routes(r *Router) {
 	r.Guarded(ByAgentToken, h.admit).POST("/api/agent-tools/call", h.call)
 	r.SignedIn.POST("/api/agents/:bot/callback-token", h.with(h.issue))
 	r.SignedIn.DELETE("/api/agents/:bot/callback-token", h.with(h.revoke))
-	r.SignedIn.GET(views.CallbackTokenPath(":bot"), h.with(func(c echo.Context, bot db.Bot) error { return h.show(c, bot, "") }))
+	r.SignedIn.GET(views.CallbackTokenPath(":bot"), h.with(func(c echo.Context, coworker db.Coworker) error { return h.show(c, coworker, "") }))
 	r.SignedIn.POST(views.CallbackTokenPath(":bot"), h.with(h.issue))
 	r.SignedIn.POST(views.CallbackTokenPath(":bot")+"/revoke", h.with(h.revoke))
 }
@@ -56,41 +56,41 @@ func (h Callbacks) call(c echo.Context) error {
 	return c.JSON(http.StatusOK, reply)
 }
 
-func (h Callbacks) with(handle func(echo.Context, db.Bot) error) echo.HandlerFunc {
+func (h Callbacks) with(handle func(echo.Context, db.Coworker) error) echo.HandlerFunc {
 	return func(c echo.Context) error {
-		bot, err := h.Roster.Get(ctx(c), person(c).ID, c.Param("bot"))
+		coworker, err := h.Roster.Get(ctx(c), person(c).ID, c.Param("bot"))
 		if err != nil {
 			return err
 		}
-		if !callbacks.Manages(person(c), bot) {
+		if !callbacks.Manages(person(c), coworker) {
 			return echo.ErrNotFound
 		}
-		return handle(c, bot)
+		return handle(c, coworker)
 	}
 }
 
-func (h Callbacks) show(c echo.Context, bot db.Bot, token string) error {
-	issued, err := h.Callbacks.IssuedAt(ctx(c), bot.ID)
+func (h Callbacks) show(c echo.Context, coworker db.Coworker, token string) error {
+	issued, err := h.Callbacks.IssuedAt(ctx(c), coworker.ID)
 	if err != nil {
 		return err
 	}
-	return page(c, http.StatusOK, views.Page{Title: "Call-back token", Narrow: true}, views.CallbackToken(bot, issued, token))
+	return page(c, http.StatusOK, views.Page{Title: "Call-back token", Narrow: true}, views.CallbackToken(coworker, issued, token))
 }
 
-func (h Callbacks) issue(c echo.Context, bot db.Bot) error {
-	token, err := h.Callbacks.Issue(ctx(c), person(c), bot)
+func (h Callbacks) issue(c echo.Context, coworker db.Coworker) error {
+	token, err := h.Callbacks.Issue(ctx(c), person(c), coworker)
 	if err != nil {
 		return err
 	}
 	if isAPI(c) {
 		return c.JSON(http.StatusCreated, echo.Map{"token": token})
 	}
-	return h.show(c, bot, token)
+	return h.show(c, coworker, token)
 }
 
-func (h Callbacks) revoke(c echo.Context, bot db.Bot) error {
-	if err := h.Callbacks.Revoke(ctx(c), person(c), bot); err != nil {
+func (h Callbacks) revoke(c echo.Context, coworker db.Coworker) error {
+	if err := h.Callbacks.Revoke(ctx(c), person(c), coworker); err != nil {
 		return err
 	}
-	return done(c, views.CallbackTokenPath(bot.ID), "The token is revoked.")
+	return done(c, views.CallbackTokenPath(coworker.ID), "The token is revoked.")
 }

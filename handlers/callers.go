@@ -46,12 +46,12 @@ func (h Callers) caller(c echo.Context) (gateway.Caller, error) {
 }
 
 func (h Callers) standing(c echo.Context, id string) (gateway.Caller, error) {
-	bot, err := h.Roster.Get(ctx(c), person(c).ID, id)
+	coworker, err := h.Roster.Get(ctx(c), person(c).ID, id)
 	if err != nil {
 		return gateway.Caller{}, err
 	}
-	thread, err := h.Channels.Standing(ctx(c), person(c).ID, bot)
-	return gateway.Caller{Thread: thread.ID, Bot: bot, Person: person(c)}, err
+	thread, err := h.Channels.Standing(ctx(c), person(c).ID, coworker)
+	return gateway.Caller{Thread: thread.ID, Coworker: coworker, Person: person(c)}, err
 }
 
 // channel puts first the Bot that the query names, if it names one.
@@ -65,12 +65,12 @@ func (h Callers) channel(c echo.Context) (channels.Channel, error) {
 
 // callerIn asks the roster again, since a channel outlives its person's access to the Bot.
 func (h Callers) callerIn(c echo.Context, channel channels.Channel) (gateway.Caller, error) {
-	bot, err := h.Roster.Get(ctx(c), person(c).ID, channel.Bots[0].ID)
+	coworker, err := h.Roster.Get(ctx(c), person(c).ID, channel.Coworkers[0].ID)
 	if err != nil {
 		return gateway.Caller{}, err
 	}
 	thread, err := h.Channels.Watched(ctx(c), person(c).ID, channel)
-	return gateway.Caller{Thread: thread, Bot: bot, Person: person(c)}, err
+	return gateway.Caller{Thread: thread, Coworker: coworker, Person: person(c)}, err
 }
 
 func channelPath(c echo.Context) string { return "/channel/" + c.Param("channel") }

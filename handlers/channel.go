@@ -24,7 +24,7 @@ import (
 type Channel struct {
 	Callers
 	Store     *db.Store
-	Approvals *approvals.Desk
+	Approvals *approvals.Service
 	Computers *computer.Service
 
 	texts *texts
@@ -95,8 +95,8 @@ func (h Channel) show(c echo.Context) error {
 			return err
 		}
 	}
-	if !v.ReadOnly && caller.Bot.OwnerID != nil {
-		if p.Standings, err = h.Roster.Standings(ctx(c), person(c).ID, caller.Bot); err != nil {
+	if !v.ReadOnly && caller.Coworker.OwnerID != nil {
+		if p.Standings, err = h.Roster.Standings(ctx(c), person(c).ID, caller.Coworker); err != nil {
 			return err
 		}
 	}
@@ -135,18 +135,18 @@ func position(text string) int64 {
 }
 
 // cards returns the requests that items wait on, by id.
-func (h Channel) cards(ctx context.Context, items []db.Item) (map[string]approvals.Card, error) {
-	cards := map[string]approvals.Card{}
+func (h Channel) cards(ctx context.Context, items []db.Item) (map[string]approvals.Approval, error) {
+	cards := map[string]approvals.Approval{}
 	for _, item := range items {
 		if item.Status != channels.Waiting {
 			continue
 		}
-		card, err := h.Approvals.Get(ctx, views.Viewer(ctx), item.ApprovalID)
+		approval, err := h.Approvals.Get(ctx, views.Viewer(ctx), item.ApprovalID)
 		if err != nil && fault.CodeOf(err) != fault.NotFound {
 			return nil, err
 		}
-		if card.Status == approvals.Pending {
-			cards[card.ID] = card
+		if approval.Status == approvals.Pending {
+			cards[approval.ID] = approval
 		}
 	}
 	return cards, nil

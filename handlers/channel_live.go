@@ -23,10 +23,10 @@ func (h Channel) live(c echo.Context) error {
 	}
 	watching := c.QueryParam("screen") == "on" && !v.ReadOnly
 	onErrand := false
-	feeds := []feed{h.itemFeed(v, func(run db.Run) bool {
+	feeds := []feed{h.itemFeed(v, func(turn db.Turn) bool {
 		was := onErrand
-		onErrand = run.BotID == caller.Bot.ID && run.InitiatorKind != "person"
-		return watching && (onErrand && run.ThreadID != caller.Thread || was && !onErrand)
+		onErrand = turn.CoworkerID == caller.Coworker.ID && turn.InitiatorKind != "person"
+		return watching && (onErrand && turn.ThreadID != caller.Thread || was && !onErrand)
 	})}
 	if watching {
 		feeds = append(feeds, func(ctx context.Context, s *stream) error {
@@ -39,7 +39,7 @@ func (h Channel) live(c echo.Context) error {
 // errScreenMoved ends a stream, so that the page connects again and gets the screen of another thread.
 var errScreenMoved = fault.New(fault.Conflict, "The screen has moved to another thread.")
 
-func (h Channel) itemFeed(v views.Conversation, screenMoved func(db.Run) bool) feed {
+func (h Channel) itemFeed(v views.Conversation, screenMoved func(db.Turn) bool) feed {
 	return func(ctx context.Context, s *stream) error {
 		page := pageTexts{h.texts, map[string]*sentText{}}
 		defer page.close()
@@ -58,7 +58,7 @@ func (h Channel) itemFeed(v views.Conversation, screenMoved func(db.Run) bool) f
 					return err
 				}
 			}
-			if screenMoved(update.Run) {
+			if screenMoved(update.Turn) {
 				return errScreenMoved
 			}
 		}
@@ -81,7 +81,7 @@ func (h Channel) sendItems(ctx context.Context, s *stream, v *views.Conversation
 func (h Channel) prepare(ctx context.Context, v *views.Conversation, update channels.Update) (err error) {
 	person := views.Viewer(ctx).ID
 	if update.OutlineChanged || slices.ContainsFunc(update.Items, func(item db.Item) bool {
-		_, known := v.Bot(item.BotID)
+		_, known := v.Coworker(item.CoworkerID)
 		return !known || v.Names[item.PersonID] == ""
 	}) {
 		if v.Channel, err = h.Channels.Get(ctx, person, v.ID); err != nil {

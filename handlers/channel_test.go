@@ -38,11 +38,11 @@ func TestAConversationThroughTheAPI(t *testing.T) {
 
 	sent := p.User.Do("POST", "/api/channels/"+id+"/messages", `{"text": "ask me Which one?"}`)
 	require.Equal(t, http.StatusAccepted, sent.Status)
-	run := "/api/runs/" + sent.JSON()["runId"].(string)
+	turn := "/api/runs/" + sent.JSON()["runId"].(string)
 	p.watch(p.User, "/channel/"+id).Until("Waiting for an answer")
-	assert.Equal(t, "waiting", p.User.Get(run).JSON()["status"])
+	assert.Equal(t, "waiting", p.User.Get(turn).JSON()["status"])
 	assert.Contains(t, p.User.Get("/api/channels").Body, `"status":"waiting"`)
-	assert.Equal(t, "stopped", p.User.Do("POST", run+"/stop", "").JSON()["status"])
+	assert.Equal(t, "stopped", p.User.Do("POST", turn+"/stop", "").JSON()["status"])
 
 	var history struct {
 		Messages []struct{ Role, Content string }
@@ -142,7 +142,7 @@ func TestOlderMessagesComeOnDemandAndEachOnce(t *testing.T) {
 	}
 }
 
-func TestLastingChannelsAreOpenedOnceAndOutliveTheirBot(t *testing.T) {
+func TestLastingChannelsAreOpenedOnceAndOutliveTheirCoworker(t *testing.T) {
 	p := newProduct(t)
 	direct := p.User.Get("/bot?agent=inside").Header.Get("Location")
 	assert.Equal(t, direct, p.User.Get("/bot?agent=inside").Header.Get("Location"))

@@ -85,7 +85,7 @@ func (h Channels) listByAPI(c echo.Context) error {
 		return err
 	}
 	return paged(c, echo.Map{"channels": each(v.Rows, func(row db.ChannelListRow) echo.Map {
-		return echo.Map{"id": row.ID, "name": row.Name, "title": row.Title, "agentId": row.BotID, "activeAt": row.ActiveAt,
+		return echo.Map{"id": row.ID, "name": row.Name, "title": row.Title, "agentId": row.CoworkerID, "activeAt": row.ActiveAt,
 			"status": cmp.Or(row.Status, "idle"), "pinned": row.Pinned, "unread": row.Unread, "shared": row.Shared}
 	})}, int64(v.Next))
 }
@@ -118,7 +118,7 @@ func (h Channels) createByAPI(c echo.Context) error {
 }
 
 func (h Channels) groupForm(c echo.Context, status int, f views.GroupForm) (err error) {
-	if f.Bots, err = h.offered(c, ""); err != nil {
+	if f.Coworkers, err = h.offered(c, ""); err != nil {
 		return err
 	}
 	if f.Colleagues, err = h.Channels.Colleagues(ctx(c), person(c).ID); err != nil {
@@ -154,9 +154,9 @@ func (h Channels) get(c echo.Context, in channels.Channel) error {
 	}
 	return c.JSON(http.StatusOK, echo.Map{
 		"id": in.ID, "name": in.Name, "title": in.Title, "ownerId": in.OwnerID, "pinned": in.Pinned, "archived": in.Archived, "unread": in.Unread,
-		"agents": each(in.Bots, func(bot db.Bot) echo.Map { return echo.Map{"id": bot.ID, "name": bot.Name} }),
+		"agents": each(in.Coworkers, func(coworker db.Coworker) echo.Map { return echo.Map{"id": coworker.ID, "name": coworker.Name} }),
 		"people": each(in.People, func(p db.ChannelPeopleRow) echo.Map {
-			unusable := each(private[p.ID], func(bot db.ChannelClosedBotsRow) string { return bot.BotID })
+			unusable := each(private[p.ID], func(coworker db.ChannelClosedCoworkersRow) string { return coworker.CoworkerID })
 			return echo.Map{"id": p.ID, "name": p.Name, "email": p.Email, "unusableAgentIds": unusable}
 		}),
 	})
@@ -176,7 +176,7 @@ func (h Channels) details(c echo.Context, in channels.Channel, problem error) (e
 		return err
 	}
 	if in.OwnerID == person(c).ID && in.Handle == nil {
-		if f.Bots, err = h.offered(c, ""); err != nil {
+		if f.Coworkers, err = h.offered(c, ""); err != nil {
 			return err
 		}
 		if f.Colleagues, err = h.Channels.Colleagues(ctx(c), person(c).ID); err != nil {

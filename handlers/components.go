@@ -64,7 +64,7 @@ func (h Components) show(c echo.Context, component *components.Component) error 
 }
 
 func (h Components) manage(c echo.Context, status int, p views.ComponentPage) (err error) {
-	if p.Bots, err = h.Store.ComponentBots(ctx(c)); err != nil {
+	if p.Coworkers, err = h.Store.ComponentCoworkers(ctx(c)); err != nil {
 		return err
 	}
 	return page(c, status, views.Page{Title: p.Title(), Narrow: true}, views.ComponentAdmin(p))
@@ -97,14 +97,14 @@ func savedNotice(edit components.Edit) string {
 
 // componentAccess turns things on and off: the component itself, and its Bots and data functions by name.
 type componentAccess struct {
-	Published       *bool
-	Bots, Functions map[string]bool
+	Published            *bool
+	Coworkers, Functions map[string]bool
 }
 
 func (h Components) setAccess(c echo.Context, in componentAccess) (err error) {
 	name := c.Param("component")
-	for bot, on := range in.Bots {
-		if err := h.Components.Withhold(ctx(c), person(c), name, db.Text(bot, 64), !on); err != nil {
+	for coworker, on := range in.Coworkers {
+		if err := h.Components.Withhold(ctx(c), person(c), name, db.Text(coworker, 64), !on); err != nil {
 			return err
 		}
 	}
@@ -123,7 +123,7 @@ func (h Components) accessByForm(c echo.Context) error {
 	var in componentAccess
 	switch on, form := c.FormValue("on") == "true", c.Request().PostForm; {
 	case form.Has("bot"):
-		in.Bots = map[string]bool{form.Get("bot"): on}
+		in.Coworkers = map[string]bool{form.Get("bot"): on}
 	case form.Has("function"):
 		in.Functions = map[string]bool{form.Get("function"): on}
 	case form.Has("published"):

@@ -35,7 +35,7 @@ func (h Computers) Routes(r *Router) {
 }
 
 func computerKey(c echo.Context) computer.Key {
-	return computer.Key{Bot: c.Param("bot"), Person: c.QueryParam("person")}
+	return computer.Key{Coworker: c.Param("bot"), Person: c.QueryParam("person")}
 }
 
 func (h Computers) show(c echo.Context) error {
@@ -58,19 +58,19 @@ func (h Computers) list(c echo.Context) error {
 			used = &s.LastUse
 		}
 		return echo.Map{
-			"bot": s.Key.Bot, "person": s.Key.Person, "browser": s.Browser, "shell": s.Shell, "driven": s.Driven,
+			"bot": s.Key.Coworker, "person": s.Key.Person, "browser": s.Browser, "shell": s.Shell, "driven": s.Driven,
 			"memoryBytes": s.Memory, "diskBytes": s.Disk, "isolation": s.Isolation, "usedAt": used,
 		}
 	})})
 }
 
 func (h Computers) view(c echo.Context) error {
-	bot, err := h.Roster.Get(ctx(c), person(c).ID, c.Param("bot"))
+	coworker, err := h.Roster.Get(ctx(c), person(c).ID, c.Param("bot"))
 	if err != nil {
 		return err
 	}
-	p := views.Page{Title: bot.Name, Live: views.ComputerPath(computerKey(c), "live"), Scripts: []string{"picture.js"}}
-	return page(c, http.StatusOK, p, views.ComputerView(bot))
+	p := views.Page{Title: coworker.Name, Live: views.ComputerPath(computerKey(c), "live"), Scripts: []string{"picture.js"}}
+	return page(c, http.StatusOK, p, views.ComputerView(coworker))
 }
 
 func (h Computers) live(c echo.Context) error {
@@ -101,13 +101,13 @@ func (h Computers) reset(c echo.Context) error {
 }
 
 func (h Computers) setBrowser(c echo.Context) error {
-	bot, err := h.Roster.Get(ctx(c), person(c).ID, c.Param("bot"))
+	coworker, err := h.Roster.Get(ctx(c), person(c).ID, c.Param("bot"))
 	if err != nil {
 		return err
 	}
-	to := roster.Computer{FullBrowser: c.FormValue("browser") == "full", Shared: bot.SharedComputer}
-	if _, err := h.Roster.SetComputer(ctx(c), person(c).ID, bot.ID, to); err != nil {
+	to := roster.Computer{FullBrowser: c.FormValue("browser") == "full", Shared: coworker.SharedComputer}
+	if _, err := h.Roster.SetComputer(ctx(c), person(c).ID, coworker.ID, to); err != nil {
 		return err
 	}
-	return redirect(c, "/bots/"+bot.ID, "Saved. It applies when the browser of "+bot.Name+" next starts.")
+	return redirect(c, "/bots/"+coworker.ID, "Saved. It applies when the browser of "+coworker.Name+" next starts.")
 }

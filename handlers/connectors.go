@@ -16,23 +16,23 @@ import (
 	"openbot/views"
 )
 
-// Connectors serves the sources of knowledge to administrators.
-type Connectors struct {
+// Sources serves the sources of knowledge to administrators.
+type Sources struct {
 	Knowledge *knowledge.Service
 	Accounts  *accounts.Service
 }
 
-const connectorsPath = "/admin/connectors"
+const sourcesPath = "/admin/connectors"
 
 // Routes registers the group.
-func (h Connectors) Routes(r *Router) {
-	const one = connectorsPath + "/sources/:source"
-	r.Admin.GET(connectorsPath, h.index)
-	r.Admin.GET(connectorsPath+"/live", h.indexLive)
-	r.Admin.GET(connectorsPath+"/new", h.draft)
-	r.Admin.POST(connectorsPath+"/new", h.add)
-	r.Admin.POST(connectorsPath+"/model", h.setModel)
-	r.Admin.POST(connectorsPath+"/model/delete", h.removeModel)
+func (h Sources) Routes(r *Router) {
+	const one = sourcesPath + "/sources/:source"
+	r.Admin.GET(sourcesPath, h.index)
+	r.Admin.GET(sourcesPath+"/live", h.indexLive)
+	r.Admin.GET(sourcesPath+"/new", h.draft)
+	r.Admin.POST(sourcesPath+"/new", h.add)
+	r.Admin.POST(sourcesPath+"/model", h.setModel)
+	r.Admin.POST(sourcesPath+"/model/delete", h.removeModel)
 	r.Admin.GET(one, h.show)
 	r.Admin.GET(one+"/live", h.showLive)
 	r.Admin.POST(one+"/sync", h.act(h.Knowledge.Sync, "The sync has been asked for."))
@@ -52,26 +52,26 @@ func splitAt(separators, text string) []string {
 	return strings.FieldsFunc(text, func(r rune) bool { return strings.ContainsRune(separators, r) })
 }
 
-func (h Connectors) overview(ctx context.Context) (o views.SourcesOverview, err error) {
+func (h Sources) overview(ctx context.Context) (o views.SourcesOverview, err error) {
 	if o.Sources, err = h.Knowledge.Sources(ctx); err == nil {
 		o.Meaning, err = h.Knowledge.Meaning(ctx)
 	}
 	return o, err
 }
 
-func (h Connectors) renderIndex(c echo.Context, status int, form *views.EmbeddingForm) error {
+func (h Sources) renderIndex(c echo.Context, status int, form *views.EmbeddingForm) error {
 	o, err := h.overview(ctx(c))
 	if err != nil {
 		return err
 	}
 	form = cmp.Or(form, &views.EmbeddingForm{BaseURL: o.Meaning.BaseURL, Model: o.Meaning.Model})
-	return page(c, status, views.Page{Title: "Knowledge", Narrow: true, Live: connectorsPath + "/live"}, views.Sources(o, *form))
+	return page(c, status, views.Page{Title: "Knowledge", Narrow: true, Live: sourcesPath + "/live"}, views.Sources(o, *form))
 }
 
-func (h Connectors) index(c echo.Context) error { return h.renderIndex(c, http.StatusOK, nil) }
+func (h Sources) index(c echo.Context) error { return h.renderIndex(c, http.StatusOK, nil) }
 
 // followSync sends a part of a page again whenever the sync changes it.
-func (h Connectors) followSync(c echo.Context, part func(context.Context) (templ.Component, error)) error {
+func (h Sources) followSync(c echo.Context, part func(context.Context) (templ.Component, error)) error {
 	wake, cancel := h.Knowledge.Changes()
 	defer cancel()
 	return live(c, func(ctx context.Context, s *stream) error {
@@ -86,22 +86,22 @@ func (h Connectors) followSync(c echo.Context, part func(context.Context) (templ
 	})
 }
 
-func (h Connectors) indexLive(c echo.Context) error {
+func (h Sources) indexLive(c echo.Context) error {
 	return h.followSync(c, func(ctx context.Context) (templ.Component, error) {
 		o, err := h.overview(ctx)
 		return views.SourcesLive(o), err
 	})
 }
 
-func (h Connectors) renderDraft(c echo.Context, status int, form views.SourceForm) error {
+func (h Sources) renderDraft(c echo.Context, status int, form views.SourceForm) error {
 	return page(c, status, views.Page{Title: "Add a source", Narrow: true}, views.NewSource(form))
 }
 
-func (h Connectors) draft(c echo.Context) error {
+func (h Sources) draft(c echo.Context) error {
 	return h.renderDraft(c, http.StatusOK, views.SourceForm{Kind: cmp.Or(c.QueryParam("type"), knowledge.Uploads), Readers: "all"})
 }
 
-func (h Connectors) add(c echo.Context) error {
+func (h Sources) add(c echo.Context) error {
 	form := views.SourceForm{Kind: c.FormValue("type"), Name: c.FormValue("name"), Roots: c.FormValue("roots"), Readers: c.FormValue("readers")}
 	id, err := h.Knowledge.Add(ctx(c), person(c).ID, knowledge.Draft{Kind: form.Kind, Name: form.Name, Roots: splitAt("\n", form.Roots), Readers: splitAt(",;\n", form.Readers)})
 	if err == nil {
@@ -112,7 +112,7 @@ func (h Connectors) add(c echo.Context) error {
 	return h.renderDraft(c, status, form)
 }
 
-func (h Connectors) detail(ctx context.Context, id, filter string) (d views.SourceDetail, err error) {
+func (h Sources) detail(ctx context.Context, id, filter string) (d views.SourceDetail, err error) {
 	if d.Progress, err = h.Knowledge.Source(ctx, id); err == nil {
 		d.Filter = filter
 		d.Files, err = h.Knowledge.Documents(ctx, id, filter, views.FilesShown)
@@ -120,7 +120,7 @@ func (h Connectors) detail(ctx context.Context, id, filter string) (d views.Sour
 	return d, err
 }
 
-func (h Connectors) renderSource(c echo.Context, status int, problem string) error {
+func (h Sources) renderSource(c echo.Context, status int, problem string) error {
 	d, err := h.detail(ctx(c), c.Param("source"), c.QueryParam("q"))
 	if err != nil {
 		return err
@@ -135,9 +135,9 @@ func (h Connectors) renderSource(c echo.Context, status int, problem string) err
 	return page(c, status, views.Page{Title: d.KnowledgeSource.Name, Narrow: true, Live: sourcePath(c) + "/live?" + c.QueryString()}, views.Source(d, problem))
 }
 
-func (h Connectors) show(c echo.Context) error { return h.renderSource(c, http.StatusOK, "") }
+func (h Sources) show(c echo.Context) error { return h.renderSource(c, http.StatusOK, "") }
 
-func (h Connectors) showLive(c echo.Context) error {
+func (h Sources) showLive(c echo.Context) error {
 	id, filter := c.Param("source"), c.QueryParam("q")
 	if _, err := h.Knowledge.Source(ctx(c), id); err != nil {
 		return err
@@ -149,7 +149,7 @@ func (h Connectors) showLive(c echo.Context) error {
 }
 
 // settle ends a change to a source: its page shows the notice, or else the problem.
-func (h Connectors) settle(c echo.Context, err error, notice string) error {
+func (h Sources) settle(c echo.Context, err error, notice string) error {
 	if err == nil {
 		return done(c, sourcePath(c), notice)
 	} else if isAPI(c) {
@@ -159,22 +159,22 @@ func (h Connectors) settle(c echo.Context, err error, notice string) error {
 	return h.renderSource(c, status, problem)
 }
 
-func (h Connectors) act(change func(ctx context.Context, admin, source string) error, notice string) echo.HandlerFunc {
+func (h Sources) act(change func(ctx context.Context, admin, source string) error, notice string) echo.HandlerFunc {
 	return func(c echo.Context) error {
 		return h.settle(c, change(ctx(c), person(c).ID, c.Param("source")), notice)
 	}
 }
 
-func (h Connectors) setReaders(c echo.Context) error {
+func (h Sources) setReaders(c echo.Context) error {
 	return h.settle(c, h.Knowledge.SetReaders(ctx(c), person(c).ID, c.Param("source"), splitAt(",;\n", c.FormValue("readers"))), "Saved.")
 }
 
-func (h Connectors) setEncoding(c echo.Context) error {
+func (h Sources) setEncoding(c echo.Context) error {
 	err := h.Knowledge.SetEncoding(ctx(c), person(c).ID, c.Param("source"), c.FormValue("encoding"))
 	return h.settle(c, err, "Saved.")
 }
 
-func (h Connectors) registerClient(c echo.Context) error {
+func (h Sources) registerClient(c echo.Context) error {
 	source, err := h.Knowledge.Source(ctx(c), c.Param("source"))
 	if err != nil {
 		return err
@@ -187,15 +187,15 @@ func (h Connectors) registerClient(c echo.Context) error {
 	return h.settle(c, err, "Saved. People can now connect their accounts.")
 }
 
-func (h Connectors) remove(c echo.Context) error {
+func (h Sources) remove(c echo.Context) error {
 	if err := h.Knowledge.Remove(ctx(c), person(c).ID, c.Param("source")); err != nil {
 		return err
 	}
-	return done(c, connectorsPath, "Removed.")
+	return done(c, sourcesPath, "Removed.")
 }
 
 // uploadByForm keeps the files that it can, and names the others.
-func (h Connectors) uploadByForm(c echo.Context) error {
+func (h Sources) uploadByForm(c echo.Context) error {
 	var refused []string
 	var added int
 	err := readUploads(c, func(file *multipart.Part) error {
@@ -213,24 +213,24 @@ func (h Connectors) uploadByForm(c echo.Context) error {
 	return h.settle(c, err, "Added "+views.Plural(added, "file")+".")
 }
 
-func (h Connectors) deleteUpload(c echo.Context) error {
+func (h Sources) deleteUpload(c echo.Context) error {
 	return h.settle(c, h.Knowledge.DeleteUpload(ctx(c), person(c).ID, c.Param("source"), c.Param("document")), "Deleted.")
 }
 
-func (h Connectors) setModel(c echo.Context) error {
+func (h Sources) setModel(c echo.Context) error {
 	form := views.EmbeddingForm{BaseURL: c.FormValue("baseUrl"), Model: c.FormValue("model")}
 	err := h.Knowledge.SetModel(ctx(c), person(c).ID, knowledge.Model{BaseURL: form.BaseURL, Name: form.Model, Key: c.FormValue("key")})
 	if err == nil {
-		return redirect(c, connectorsPath, "The model works, and is now in use.")
+		return redirect(c, sourcesPath, "The model works, and is now in use.")
 	}
 	var status int
 	status, form.Problem = explain(c, err)
 	return h.renderIndex(c, status, &form)
 }
 
-func (h Connectors) removeModel(c echo.Context) error {
+func (h Sources) removeModel(c echo.Context) error {
 	if err := h.Knowledge.RemoveModel(ctx(c), person(c).ID); err != nil {
 		return err
 	}
-	return done(c, connectorsPath, "Search goes by words alone now.")
+	return done(c, sourcesPath, "Search goes by words alone now.")
 }

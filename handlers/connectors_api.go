@@ -9,7 +9,7 @@ import (
 	"openbot/gateway/tools/knowledge"
 )
 
-func (h Connectors) apiRoutes(r *Router) {
+func (h Sources) apiRoutes(r *Router) {
 	const all, one = "/api/admin/connectors", "/api/admin/connectors/:source"
 	r.Admin.GET(all, h.list)
 	r.Admin.POST(all, h.create)
@@ -28,7 +28,7 @@ func sourceJSON(p knowledge.Progress) echo.Map {
 		"syncing": knowledge.Syncing(p), "syncedAt": s.ListedAt, "documents": p.Documents, "waiting": p.Waiting, "failed": p.Failed}
 }
 
-func (h Connectors) list(c echo.Context) error {
+func (h Sources) list(c echo.Context) error {
 	sources, err := h.Knowledge.Sources(ctx(c))
 	if err != nil {
 		return err
@@ -36,7 +36,7 @@ func (h Connectors) list(c echo.Context) error {
 	return c.JSON(http.StatusOK, echo.Map{"sources": each(sources, sourceJSON)})
 }
 
-func (h Connectors) create(c echo.Context) error {
+func (h Sources) create(c echo.Context) error {
 	var draft knowledge.Draft
 	if err := readJSON(c, &draft); err != nil {
 		return err
@@ -48,7 +48,7 @@ func (h Connectors) create(c echo.Context) error {
 	return c.JSON(http.StatusCreated, echo.Map{"id": id})
 }
 
-func (h Connectors) get(c echo.Context) error {
+func (h Sources) get(c echo.Context) error {
 	d, err := h.detail(ctx(c), c.Param("source"), c.QueryParam("q"))
 	if err != nil {
 		return err
@@ -60,11 +60,11 @@ func (h Connectors) get(c echo.Context) error {
 	return c.JSON(http.StatusOK, source)
 }
 
-func (h Connectors) uploadByAPI(c echo.Context) error {
+func (h Sources) uploadByAPI(c echo.Context) error {
 	return h.settle(c, h.Knowledge.Upload(ctx(c), person(c).ID, c.Param("source"), c.QueryParam("name"), c.Request().Body), "")
 }
 
-func (h Connectors) putModel(c echo.Context) error {
+func (h Sources) putModel(c echo.Context) error {
 	var model knowledge.Model
 	if err := readJSON(c, &model); err != nil {
 		return err

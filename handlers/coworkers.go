@@ -39,7 +39,7 @@ func (h Coworkers) Routes(r *Router) {
 	r.SignedIn.GET("/api/agents", h.listByAPI)
 	r.SignedIn.POST("/api/agents", h.create)
 	r.SignedIn.POST("/api/agents/test-connection", h.testByAPI)
-	r.SignedIn.GET("/api/agents/:bot", h.with(func(c echo.Context, bot db.Bot) error { return h.answer(c, http.StatusOK, bot, "") }))
+	r.SignedIn.GET("/api/agents/:bot", h.with(func(c echo.Context, coworker db.Coworker) error { return h.answer(c, http.StatusOK, coworker, "") }))
 	r.SignedIn.PUT("/api/agents/:bot", h.with(h.update))
 	r.SignedIn.PATCH("/api/agents/:bot", h.with(h.update))
 	r.SignedIn.DELETE("/api/agents/:bot", h.with(h.delete))
@@ -55,13 +55,13 @@ func (h Coworkers) Routes(r *Router) {
 	}
 }
 
-func (h Coworkers) with(handle func(echo.Context, db.Bot) error) echo.HandlerFunc {
+func (h Coworkers) with(handle func(echo.Context, db.Coworker) error) echo.HandlerFunc {
 	return func(c echo.Context) error {
-		bot, err := h.Editor.Get(ctx(c), person(c).ID, c.Param("bot"))
+		coworker, err := h.Editor.Get(ctx(c), person(c).ID, c.Param("bot"))
 		if err != nil {
 			return err
 		}
-		return handle(c, bot)
+		return handle(c, coworker)
 	}
 }
 
@@ -71,8 +71,8 @@ func shelf(c echo.Context, from *roster.Roster, most int32, everybody bool) (v v
 	if v.Skip, err = offset(c, "skip"); err != nil {
 		return v, err
 	}
-	if v.Bots, err = from.Shelf(ctx(c), person(c).ID, v.Shelf); len(v.Bots) > int(most) {
-		v.Bots, v.Next = v.Bots[:most], v.Skip+most
+	if v.Coworkers, err = from.Shelf(ctx(c), person(c).ID, v.Shelf); len(v.Coworkers) > int(most) {
+		v.Coworkers, v.Next = v.Coworkers[:most], v.Skip+most
 	}
 	return v, err
 }
@@ -93,14 +93,14 @@ func (h Coworkers) listByAPI(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	return paged(c, echo.Map{"agents": each(v.Bots, func(s roster.Standing) any {
+	return paged(c, echo.Map{"agents": each(v.Coworkers, func(s roster.Standing) any {
 		return struct {
 			coworkerState
 			Name            string `json:"name"`
 			Title           string `json:"title"`
 			RoleDescription string `json:"roleDescription"`
 			Visibility      string `json:"visibility"`
-		}{stateOf(c, s), s.Name, s.Title, s.RoleDescription, roster.Visibility(s.Bot)}
+		}{stateOf(c, s), s.Name, s.Title, s.RoleDescription, roster.Visibility(s.Coworker)}
 	})}, int64(v.Next))
 }
 
@@ -115,24 +115,24 @@ type coworkerState struct {
 }
 
 func stateOf(c echo.Context, s roster.Standing) coworkerState {
-	return coworkerState{s.ID, s.Owner, roster.Manages(person(c), s.Bot), s.AuthHeader != "", s.Hidden, s.Unapproved, s.Unagreed}
+	return coworkerState{s.ID, s.Owner, roster.Manages(person(c), s.Coworker), s.AuthHeader != "", s.Hidden, s.Unapproved, s.Unagreed}
 }
 
-func (h Coworkers) describe(c echo.Context, bot db.Bot) (s roster.Standing, d roster.Draft, err error) {
-	standings, err := h.Editor.Standings(ctx(c), person(c).ID, bot)
+func (h Coworkers) describe(c echo.Context, coworker db.Coworker) (s roster.Standing, d roster.Draft, err error) {
+	standings, err := h.Editor.Standings(ctx(c), person(c).ID, coworker)
 	if err != nil {
 		return s, d, err
 	}
-	d, err = h.Editor.DraftOf(ctx(c), person(c), bot)
+	d, err = h.Editor.DraftOf(ctx(c), person(c), coworker)
 	return standings[0], d, err
 }
 
 // answer gives the API the coworker, and sends a browser to its page.
-func (h Coworkers) answer(c echo.Context, status int, bot db.Bot, notice string) error {
+func (h Coworkers) answer(c echo.Context, status int, coworker db.Coworker, notice string) error {
 	if !isAPI(c) {
-		return redirect(c, "/bots/"+bot.ID, notice)
+		return redirect(c, "/bots/"+coworker.ID, notice)
 	}
-	standing, draft, err := h.describe(c, bot)
+	standing, draft, err := h.describe(c, coworker)
 	if err != nil {
 		return err
 	}
@@ -142,58 +142,58 @@ func (h Coworkers) answer(c echo.Context, status int, bot db.Bot, notice string)
 	}{stateOf(c, standing), draft})
 }
 
-func (h Coworkers) show(c echo.Context, bot db.Bot) error {
-	standing, draft, err := h.describe(c, bot)
+func (h Coworkers) show(c echo.Context, coworker db.Coworker) error {
+	standing, draft, err := h.describe(c, coworker)
 	if err != nil {
 		return err
 	}
-	return page(c, http.StatusOK, views.Page{Title: bot.Name, Narrow: true}, views.Coworker(standing, draft, h.Editor.Gateway.Families()))
+	return page(c, http.StatusOK, views.Page{Title: coworker.Name, Narrow: true}, views.Coworker(standing, draft, h.Editor.Gateway.Families()))
 }
 
-func (h Coworkers) export(c echo.Context, bot db.Bot) error {
-	file, err := h.Editor.Export(ctx(c), person(c), bot)
+func (h Coworkers) export(c echo.Context, coworker db.Coworker) error {
+	file, err := h.Editor.Export(ctx(c), person(c), coworker)
 	if err != nil {
 		return err
 	}
-	c.Response().Header().Set("Content-Disposition", `attachment; filename="`+bot.ID+`.yaml"`)
+	c.Response().Header().Set("Content-Disposition", `attachment; filename="`+coworker.ID+`.yaml"`)
 	return c.Blob(http.StatusOK, "application/yaml", file)
 }
 
-func (h Coworkers) duplicate(c echo.Context, bot db.Bot) error {
-	copied, err := h.Editor.Duplicate(ctx(c), person(c), bot)
+func (h Coworkers) duplicate(c echo.Context, coworker db.Coworker) error {
+	copied, err := h.Editor.Duplicate(ctx(c), person(c), coworker)
 	if err != nil {
 		return err
 	}
 	return h.answer(c, http.StatusCreated, copied, "This is your own private copy.")
 }
 
-func (h Coworkers) hide(c echo.Context, bot db.Bot) error {
+func (h Coworkers) hide(c echo.Context, coworker db.Coworker) error {
 	hidden, notice := strings.HasSuffix(c.Path(), "/hide"), " is back on your lists."
 	if hidden {
 		notice = " is hidden from your lists."
 	}
-	if err := h.Editor.Hide(ctx(c), person(c), bot, hidden); err != nil {
+	if err := h.Editor.Hide(ctx(c), person(c), coworker, hidden); err != nil {
 		return err
 	}
-	return done(c, "/bots/"+bot.ID, bot.Name+notice)
+	return done(c, "/bots/"+coworker.ID, coworker.Name+notice)
 }
 
-func (h Coworkers) agree(c echo.Context, bot db.Bot) error {
-	if err := h.Editor.Agree(ctx(c), person(c), bot, c.QueryParam("to")); err != nil {
+func (h Coworkers) agree(c echo.Context, coworker db.Coworker) error {
+	if err := h.Editor.Agree(ctx(c), person(c), coworker, c.QueryParam("to")); err != nil {
 		return err
 	}
-	back := "/bots/" + bot.ID
+	back := "/bots/" + coworker.ID
 	if channel := c.QueryParam("channel"); channel != "" {
 		back = "/channel/" + url.PathEscape(channel)
 	}
-	return done(c, back, bot.Name+" can work for you again.")
+	return done(c, back, coworker.Name+" can work for you again.")
 }
 
-func (h Coworkers) delete(c echo.Context, bot db.Bot) error {
-	if err := h.Editor.Delete(ctx(c), person(c), bot); err != nil {
+func (h Coworkers) delete(c echo.Context, coworker db.Coworker) error {
+	if err := h.Editor.Delete(ctx(c), person(c), coworker); err != nil {
 		return err
 	}
-	return done(c, "/agents", bot.Name+" is deleted.")
+	return done(c, "/agents", coworker.Name+" is deleted.")
 }
 
 func (h Coworkers) hosts(c echo.Context) error {
@@ -202,7 +202,7 @@ func (h Coworkers) hosts(c echo.Context) error {
 		return err
 	}
 	return c.JSON(http.StatusOK, echo.Map{"hosts": each(hosts, func(row db.AgentHostListRow) echo.Map {
-		return echo.Map{"host": row.Host, "approved": row.Approved, "agents": row.Bots}
+		return echo.Map{"host": row.Host, "approved": row.Approved, "agents": row.Coworkers}
 	})})
 }
 

@@ -20,15 +20,15 @@ func (h Coworkers) blank(c echo.Context) error {
 	return h.form(c, views.CoworkerForm{Draft: roster.Draft{Type: roster.BuiltIn}}, nil)
 }
 
-func (h Coworkers) edit(c echo.Context, bot db.Bot) error {
-	if err := roster.Editable(person(c), bot); err != nil {
+func (h Coworkers) edit(c echo.Context, coworker db.Coworker) error {
+	if err := roster.Editable(person(c), coworker); err != nil {
 		return err
 	}
-	draft, err := h.Editor.DraftOf(ctx(c), person(c), bot)
+	draft, err := h.Editor.DraftOf(ctx(c), person(c), coworker)
 	if err != nil {
 		return err
 	}
-	return h.form(c, views.CoworkerForm{Bot: bot, Draft: draft}, nil)
+	return h.form(c, views.CoworkerForm{Coworker: coworker, Draft: draft}, nil)
 }
 
 // form shows the form, with the problem that it had, if any.
@@ -52,8 +52,8 @@ func (h Coworkers) form(c echo.Context, f views.CoworkerForm, problem error) err
 		return err
 	}
 	owner := person(c).ID
-	if f.Bot.OwnerID != nil {
-		owner = *f.Bot.OwnerID
+	if f.Coworker.OwnerID != nil {
+		owner = *f.Coworker.OwnerID
 	}
 	if f.Offered, err = h.Skills.List(ctx(c), owner); err != nil {
 		return err
@@ -115,18 +115,18 @@ func (h Coworkers) create(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	bot, err := h.Editor.Create(ctx(c), person(c), d)
+	coworker, err := h.Editor.Create(ctx(c), person(c), d)
 	if err != nil {
 		return h.form(c, views.CoworkerForm{Draft: d}, err)
 	}
-	return h.answer(c, http.StatusCreated, bot, bot.Name+" has joined your coworkers.")
+	return h.answer(c, http.StatusCreated, coworker, coworker.Name+" has joined your coworkers.")
 }
 
-func (h Coworkers) update(c echo.Context, bot db.Bot) error {
-	if err := roster.Editable(person(c), bot); err != nil {
+func (h Coworkers) update(c echo.Context, coworker db.Coworker) error {
+	if err := roster.Editable(person(c), coworker); err != nil {
 		return err
 	}
-	stored, err := h.Editor.DraftOf(ctx(c), person(c), bot)
+	stored, err := h.Editor.DraftOf(ctx(c), person(c), coworker)
 	if err != nil {
 		return err
 	}
@@ -134,28 +134,28 @@ func (h Coworkers) update(c echo.Context, bot db.Bot) error {
 	if err != nil {
 		return err
 	}
-	saved, err := h.Editor.Update(ctx(c), person(c), bot, d)
+	saved, err := h.Editor.Update(ctx(c), person(c), coworker, d)
 	if err != nil {
 		changes := d.Merge(stored)
-		return h.form(c, views.CoworkerForm{Bot: bot, Draft: d, Changes: changes}, err)
+		return h.form(c, views.CoworkerForm{Coworker: coworker, Draft: d, Changes: changes}, err)
 	}
 	return h.answer(c, http.StatusOK, saved, "Saved.")
 }
 
 // stored returns the Bot, if one is named, whose stored key a connection test may use.
-func (h Coworkers) stored(c echo.Context, id string) (db.Bot, error) {
+func (h Coworkers) stored(c echo.Context, id string) (db.Coworker, error) {
 	if id == "" {
-		return db.Bot{}, nil
+		return db.Coworker{}, nil
 	}
-	bot, err := h.Editor.Get(ctx(c), person(c).ID, id)
+	coworker, err := h.Editor.Get(ctx(c), person(c).ID, id)
 	if err == nil {
-		err = roster.Editable(person(c), bot)
+		err = roster.Editable(person(c), coworker)
 	}
-	return bot, err
+	return coworker, err
 }
 
 func (h Coworkers) testByForm(c echo.Context) error {
-	bot, err := h.stored(c, c.FormValue("id"))
+	coworker, err := h.stored(c, c.FormValue("id"))
 	if err != nil {
 		return err
 	}
@@ -167,15 +167,15 @@ func (h Coworkers) testByForm(c echo.Context) error {
 	if d.Auth != nil {
 		headers = append(headers, *d.Auth)
 	}
-	tested := bot
-	if bot.AuthHeader != "" {
-		tested.AuthHeader = cmp.Or(strings.TrimSpace(d.AuthHeader), bot.AuthHeader)
+	tested := coworker
+	if coworker.AuthHeader != "" {
+		tested.AuthHeader = cmp.Or(strings.TrimSpace(d.AuthHeader), coworker.AuthHeader)
 	}
 	trial := h.Editor.Test(ctx(c), person(c), tested, d.Endpoint, headers...)
 	if isHTMX(c) {
 		return fragment(c, http.StatusOK, views.TrialResult(trial))
 	}
-	return h.form(c, views.CoworkerForm{Bot: bot, Draft: d, Trial: &trial}, nil)
+	return h.form(c, views.CoworkerForm{Coworker: coworker, Draft: d, Trial: &trial}, nil)
 }
 
 func (h Coworkers) testByAPI(c echo.Context) error {
@@ -189,16 +189,16 @@ func (h Coworkers) testByAPI(c echo.Context) error {
 	if len(in.Headers) > 20 {
 		return fault.New(fault.Invalid, "A test takes at most 20 headers.")
 	}
-	bot, err := h.stored(c, in.AgentID)
+	coworker, err := h.stored(c, in.AgentID)
 	if err != nil {
 		return err
 	}
 	if in.Endpoint == "" {
-		in.Endpoint = bot.Endpoint
+		in.Endpoint = coworker.Endpoint
 	}
 	var headers []roster.Auth
 	for name, value := range in.Headers {
 		headers = append(headers, roster.Auth{Header: name, Value: &value})
 	}
-	return c.JSON(http.StatusOK, h.Editor.Test(ctx(c), person(c), bot, in.Endpoint, headers...))
+	return c.JSON(http.StatusOK, h.Editor.Test(ctx(c), person(c), coworker, in.Endpoint, headers...))
 }

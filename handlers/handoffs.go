@@ -25,7 +25,7 @@ func (h Handoffs) Routes(r *Router) {
 	r.Admin.POST(handoffsPath+"/revoke", h.set(false, "The grant is taken away."))
 	r.Auditor.GET("/api"+handoffsPath, func(c echo.Context) error {
 		return c.JSON(http.StatusOK, echo.Map{"grants": each(h.Handoffs.Grants(), func(g db.HandoffGrant) echo.Map {
-			return echo.Map{"from": g.FromBot, "to": g.ToBot}
+			return echo.Map{"from": g.FromCoworker, "to": g.ToCoworker}
 		})})
 	})
 	r.Admin.POST("/api"+handoffsPath, h.set(true, ""))
@@ -33,11 +33,11 @@ func (h Handoffs) Routes(r *Router) {
 }
 
 func (h Handoffs) show(c echo.Context) error {
-	bots, err := h.Store.HandoffBots(ctx(c))
+	coworkers, err := h.Store.HandoffCoworkers(ctx(c))
 	if err != nil {
 		return err
 	}
-	return page(c, http.StatusOK, views.Page{Title: "Handoffs", Narrow: true}, views.Handoffs(h.Handoffs.Grants(), bots, h.Handoffs.MaxDepth, h.Handoffs.MaxPerRun))
+	return page(c, http.StatusOK, views.Page{Title: "Handoffs", Narrow: true}, views.Handoffs(h.Handoffs.Grants(), coworkers, h.Handoffs.MaxDepth, h.Handoffs.MaxPerTurn))
 }
 
 func (h Handoffs) set(granted bool, notice string) echo.HandlerFunc {
@@ -48,7 +48,7 @@ func (h Handoffs) set(granted bool, notice string) echo.HandlerFunc {
 				return err
 			}
 		}
-		if err := h.Handoffs.Set(ctx(c), person(c).ID, db.HandoffGrant{FromBot: in.From, ToBot: in.To}, granted); err != nil {
+		if err := h.Handoffs.Set(ctx(c), person(c).ID, db.HandoffGrant{FromCoworker: in.From, ToCoworker: in.To}, granted); err != nil {
 			return err
 		}
 		if isAPI(c) {

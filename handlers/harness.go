@@ -37,18 +37,18 @@ func (h Harness) serve(c echo.Context, caller gateway.Caller) error {
 }
 
 func (h Harness) list(c echo.Context) error {
-	bots, err := h.Roster.Usual(ctx(c), person(c).ID)
+	coworkers, err := h.Roster.Usual(ctx(c), person(c).ID)
 	if err != nil {
 		return err
 	}
-	return page(c, http.StatusOK, views.Page{Title: "Your own agent", Narrow: true}, views.Harnesses(bots, h.Endpoint.PublicURL))
+	return page(c, http.StatusOK, views.Page{Title: "Your own agent", Narrow: true}, views.Harnesses(coworkers, h.Endpoint.PublicURL))
 }
 
-func harnessPath(caller gateway.Caller) string { return views.HarnessPath + "/" + caller.Bot.ID }
+func harnessPath(caller gateway.Caller) string { return views.HarnessPath + "/" + caller.Coworker.ID }
 
 func (h Harness) show(c echo.Context, caller gateway.Caller) error {
-	frame := views.Page{Title: caller.Bot.Name, Narrow: true, Live: harnessPath(caller) + "/live", Scripts: []string{"screen.js"}}
-	return page(c, http.StatusOK, frame, views.Harness(caller.Bot, h.Endpoint.PublicURL, h.Computers.Control(caller)))
+	frame := views.Page{Title: caller.Coworker.Name, Narrow: true, Live: harnessPath(caller) + "/live", Scripts: []string{"screen.js"}}
+	return page(c, http.StatusOK, frame, views.Harness(caller.Coworker, h.Endpoint.PublicURL, h.Computers.Control(caller)))
 }
 
 func (h Harness) live(c echo.Context, caller gateway.Caller) error {

@@ -39,29 +39,29 @@ const maxOffered = 100
 
 func (h Home) start(c echo.Context) (s views.Start, err error) {
 	s.Chosen, s.Text = c.QueryParam("agent"), c.QueryParam("text")
-	if s.Bots, err = h.offered(c, s.Chosen); err != nil {
+	if s.Coworkers, err = h.offered(c, s.Chosen); err != nil {
 		return s, err
 	}
 	setting, err := h.Models.Current(ctx(c))
-	if !setting.Ready && slices.ContainsFunc(s.Bots, func(bot db.Bot) bool { return bot.Endpoint == "" }) {
+	if !setting.Ready && slices.ContainsFunc(s.Coworkers, func(coworker db.Coworker) bool { return coworker.Endpoint == "" }) {
 		s.Setup = new(modelForm(setting))
 	}
-	if len(s.Bots) > 0 && s.Bots[0].Origin == "demo" {
-		s.Demo, s.Tasks = s.Bots[0].ID, h.Tasks
+	if len(s.Coworkers) > 0 && s.Coworkers[0].Origin == "demo" {
+		s.Demo, s.Tasks = s.Coworkers[0].ID, h.Tasks
 	}
 	return s, err
 }
 
 // offered returns the coworkers for a person to choose from, and the one with an id if they may use it.
-func (h Callers) offered(c echo.Context, also string) ([]db.Bot, error) {
+func (h Callers) offered(c echo.Context, also string) ([]db.Coworker, error) {
 	shelf, err := h.Roster.Shelf(ctx(c), person(c).ID, roster.Shelf{Most: maxOffered})
-	bots := each(shelf, func(s roster.Standing) db.Bot { return s.Bot })
-	if also != "" && !slices.ContainsFunc(bots, func(bot db.Bot) bool { return bot.ID == also }) {
-		if bot, err := h.Roster.Get(ctx(c), person(c).ID, also); err == nil {
-			bots = append(bots, bot)
+	coworkers := each(shelf, func(s roster.Standing) db.Coworker { return s.Coworker })
+	if also != "" && !slices.ContainsFunc(coworkers, func(coworker db.Coworker) bool { return coworker.ID == also }) {
+		if coworker, err := h.Roster.Get(ctx(c), person(c).ID, also); err == nil {
+			coworkers = append(coworkers, coworker)
 		}
 	}
-	return bots, err
+	return coworkers, err
 }
 
 // completions lists what can follow @ and / in the composer of the query's channel, or else of the home page.
@@ -78,18 +78,18 @@ func (h Home) completions(c echo.Context) error {
 	if id := c.QueryParam("channel"); id != "" {
 		channel, err = h.Channels.Get(ctx(c), person(c).ID, id)
 	} else {
-		channel.Bots, err = h.offered(c, "")
+		channel.Coworkers, err = h.offered(c, "")
 	}
 	if err != nil {
 		return err
 	}
 	list := []completion{}
-	for _, bot := range channel.Bots {
-		if channel.Closed[bot.ID] {
+	for _, coworker := range channel.Coworkers {
+		if channel.Closed[coworker.ID] {
 			continue
 		}
-		if list = append(list, completion{"@" + bot.Name, bot.Title}); channel.ID != "" || bot.ID == c.QueryParam("agent") {
-			usable = append(usable, bot.ID)
+		if list = append(list, completion{"@" + coworker.Name, coworker.Title}); channel.ID != "" || coworker.ID == c.QueryParam("agent") {
+			usable = append(usable, coworker.ID)
 		}
 	}
 	for _, member := range channel.People {
@@ -116,7 +116,7 @@ func (h Home) completions(c echo.Context) error {
 
 func startPage(title string, s views.Start) views.Page {
 	p := views.Page{Title: title, Narrow: true, Scripts: []string{"model.js"}}
-	if len(s.Bots) > 0 {
+	if len(s.Coworkers) > 0 {
 		p.Scripts = append(p.Scripts, "composer.js")
 	}
 	return p
@@ -149,18 +149,18 @@ func (h Home) openPackaged(c echo.Context) error {
 	return redirect(c, "/channel/"+channel.ID, "")
 }
 
-// defaultBot is the one that /bot opens, where the roster has it.
-const defaultBot = "risk-analyst"
+// defaultCoworker is the one that /bot opens, where the roster has it.
+const defaultCoworker = "risk-analyst"
 
 func (h Home) openDirect(c echo.Context) error {
 	id := c.QueryParam("agent")
 	if id == "" {
-		bots, err := h.offered(c, "")
+		coworkers, err := h.offered(c, "")
 		if err != nil {
 			return err
 		}
-		if id = defaultBot; len(bots) > 0 && !slices.ContainsFunc(bots, func(bot db.Bot) bool { return bot.ID == id }) {
-			id = bots[0].ID
+		if id = defaultCoworker; len(coworkers) > 0 && !slices.ContainsFunc(coworkers, func(coworker db.Coworker) bool { return coworker.ID == id }) {
+			id = coworkers[0].ID
 		}
 	}
 	channel, err := h.Channels.Direct(ctx(c), person(c).ID, id)

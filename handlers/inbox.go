@@ -96,9 +96,9 @@ type answerInput struct {
 	ForTurn                bool
 }
 
-func (h Inbox) answer(c echo.Context, in answerInput) (approvals.Card, error) {
+func (h Inbox) answer(c echo.Context, in answerInput) (approvals.Approval, error) {
 	if in.Decision != approvals.Approved && in.Decision != approvals.Declined {
-		return approvals.Card{}, fault.New(fault.Invalid, `The decision is "approved" or "declined".`)
+		return approvals.Approval{}, fault.New(fault.Invalid, `The decision is "approved" or "declined".`)
 	}
 	return h.Gateway.Answer(ctx(c), person(c), c.Param("id"), approvals.Answer{
 		Approve: in.Decision == approvals.Approved, ForTurn: in.ForTurn, Note: strings.TrimSpace(in.Note), Secret: in.Secret,
@@ -108,23 +108,23 @@ func (h Inbox) answer(c echo.Context, in answerInput) (approvals.Card, error) {
 func (h Inbox) answerByForm(c echo.Context) error {
 	in := answerInput{Note: strings.ReplaceAll(c.FormValue("note"), "\r\n", "\n"), Secret: c.FormValue("secret")}
 	in.Decision, in.ForTurn = strings.CutSuffix(c.FormValue("decision"), " for the turn")
-	card, err := h.Gateway.Approvals.Get(ctx(c), person(c), c.Param("id"))
-	if questions := views.Questions(card.Schema); len(questions) > 0 && in.Decision == approvals.Approved {
+	approval, err := h.Gateway.Approvals.Get(ctx(c), person(c), c.Param("id"))
+	if questions := views.Questions(approval.Schema); len(questions) > 0 && in.Decision == approvals.Approved {
 		in.Note, err = answersTo(c, questions)
 	}
 	if err != nil {
 		return err
 	}
-	if card, err = h.answer(c, in); err != nil {
+	if approval, err = h.answer(c, in); err != nil {
 		return err
 	}
-	if result, ok := gateway.ResultOf(card.Approval); ok && result.Status != gateway.Done && result.Status != gateway.Pending {
+	if result, ok := gateway.ResultOf(approval.Approval); ok && result.Status != gateway.Done && result.Status != gateway.Pending {
 		return fault.New(fault.Conflict, "Your answer was taken, but the action did not succeed. %s", result.Reason)
 	}
 	if c.FormValue("from") == "channel" {
-		return done(c, "/channel/"+card.ChannelID, "")
+		return done(c, "/channel/"+approval.ChannelID, "")
 	}
-	return done(c, "/inbox", "Your answer is on its way to "+card.Bot.Name+".")
+	return done(c, "/inbox", "Your answer is on its way to "+approval.Coworker.Name+".")
 }
 
 // answersTo gathers a form's answers into the JSON that an interrupt asked for.
@@ -153,11 +153,11 @@ func (h Inbox) answerByAPI(c echo.Context) error {
 	if err := readJSON(c, &in); err != nil {
 		return err
 	}
-	card, err := h.answer(c, in)
+	approval, err := h.answer(c, in)
 	if err != nil {
 		return err
 	}
-	return c.JSON(http.StatusOK, cardJSON(c, card))
+	return c.JSON(http.StatusOK, cardJSON(c, approval))
 }
 
 func (h Inbox) list(c echo.Context) error {
@@ -165,32 +165,32 @@ func (h Inbox) list(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	return c.JSON(http.StatusOK, echo.Map{"approvals": each(cards, func(card approvals.Card) echo.Map { return cardJSON(c, card) })})
+	return c.JSON(http.StatusOK, echo.Map{"approvals": each(cards, func(approval approvals.Approval) echo.Map { return cardJSON(c, approval) })})
 }
 
 func (h Inbox) get(c echo.Context) error {
-	card, err := h.Gateway.Approvals.Get(ctx(c), person(c), c.Param("id"))
+	approval, err := h.Gateway.Approvals.Get(ctx(c), person(c), c.Param("id"))
 	if err != nil {
 		return err
 	}
-	return c.JSON(http.StatusOK, cardJSON(c, card))
+	return c.JSON(http.StatusOK, cardJSON(c, approval))
 }
 
 // cardJSON names each field, since a card also holds the call's private arguments. The result
 // is only for the person whose computer gave it, and not for an administrator who approved it.
-func cardJSON(c echo.Context, card approvals.Card) echo.Map {
+func cardJSON(c echo.Context, approval approvals.Approval) echo.Map {
 	fields := echo.Map{
-		"id": card.ID, "kind": card.Kind, "status": card.Status, "botId": card.BotID, "channelId": card.ChannelID, "runId": card.RunID,
-		"tool": card.Tool, "says": card.Says, "message": card.Message, "host": card.Host, "rules": listed(card.Rules), "fields": listed(card.Fields),
-		"adminOnly": card.AdminOnly, "note": card.Note, "createdAt": card.CreatedAt, "expiresAt": card.ExpiresAt,
+		"id": approval.ID, "kind": approval.Kind, "status": approval.Status, "botId": approval.CoworkerID, "channelId": approval.ChannelID, "runId": approval.TurnID,
+		"tool": approval.Tool, "says": approval.Says, "message": approval.Message, "host": approval.Host, "rules": listed(approval.Rules), "fields": listed(approval.Fields),
+		"adminOnly": approval.AdminOnly, "note": approval.Note, "createdAt": approval.CreatedAt, "expiresAt": approval.ExpiresAt,
 	}
-	if card.Options != nil {
-		fields["about"], fields["options"] = card.About, card.Options
+	if approval.Options != nil {
+		fields["about"], fields["options"] = approval.About, approval.Options
 	}
-	if card.Schema != nil {
-		fields["schema"] = card.Schema
+	if approval.Schema != nil {
+		fields["schema"] = approval.Schema
 	}
-	if result, ok := gateway.ResultOf(card.Approval); ok && card.PersonID == person(c).ID {
+	if result, ok := gateway.ResultOf(approval.Approval); ok && approval.PersonID == person(c).ID {
 		fields["result"] = resultJSON(result)
 	}
 	return fields

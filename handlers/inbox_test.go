@@ -81,9 +81,9 @@ func TestAnInterruptsSchemaBecomesAForm(t *testing.T) {
 	p := newProduct(t)
 	schema := json.RawMessage(`{"type": "object", "required": ["size", "count"], "properties": {
 		"count": {"type": "integer"}, "size": {"enum": ["S", "M"]}, "gift": {"type": "boolean"}, "note": {"type": ["string", "null"]}}}`)
-	call := gateway.Call{Caller: gatewaytest.Caller(t, p.store, "demo"), ID: "interrupt"}
-	call.Run = "run"
-	path := "/approvals/" + p.gateway.Interrupt(t.Context(), call, "Which?", schema).Approval
+	request := gateway.Request{Caller: gatewaytest.Caller(t, p.store, "demo"), ID: "interrupt"}
+	request.Turn = "run"
+	path := "/approvals/" + p.gateway.Interrupt(t.Context(), request, "Which?", schema).Approval
 	assert.Regexp(t, `(?s)<select name="answer.size".*type="number" name="answer.count".*type="checkbox" name="answer.gift"`, p.Admin.Get("/inbox").Body)
 
 	for _, wrong := range []url.Values{{"answer.size": {"M"}}, {"answer.size": {"XL"}, "answer.count": {"2"}}, {"answer.size": {"M"}, "answer.count": {"two"}}} {

@@ -36,11 +36,11 @@ func (h Logins) show(c echo.Context, status int, form views.LoginForm) error {
 	if err != nil {
 		return err
 	}
-	bots, err := h.Roster.Usual(ctx(c), person(c).ID)
+	coworkers, err := h.Roster.Usual(ctx(c), person(c).ID)
 	if err != nil {
 		return err
 	}
-	return page(c, status, views.Page{Title: "Saved logins", Narrow: true}, views.Logins(logins, bots, form))
+	return page(c, status, views.Page{Title: "Saved logins", Narrow: true}, views.Logins(logins, coworkers, form))
 }
 
 func (h Logins) list(c echo.Context) error {
@@ -49,18 +49,18 @@ func (h Logins) list(c echo.Context) error {
 		return err
 	}
 	return c.JSON(http.StatusOK, echo.Map{"logins": each(logins, func(login db.LoginListRow) echo.Map {
-		return echo.Map{"id": login.ID, "site": login.Origin, "label": login.Label, "hasTotp": login.HasTOTP, "bots": listed(login.Bots)}
+		return echo.Map{"id": login.ID, "site": login.Origin, "label": login.Label, "hasTotp": login.HasTOTP, "bots": listed(login.Coworkers)}
 	})})
 }
 
 func (h Logins) saveByForm(c echo.Context) error {
 	login := computer.NewLogin{
-		Site: c.FormValue("site"), Label: c.FormValue("label"), Bots: c.Request().PostForm["bots"],
+		Site: c.FormValue("site"), Label: c.FormValue("label"), Coworkers: c.Request().PostForm["bots"],
 		Username: c.FormValue("username"), Password: c.FormValue("password"), TOTP: c.FormValue("totp"),
 	}
 	if _, err := h.Computers.SaveLogin(ctx(c), person(c), login); err != nil {
 		status, problem := explain(c, err)
-		return h.show(c, status, views.LoginForm{Site: login.Site, Label: login.Label, Username: login.Username, Bots: login.Bots, Problem: problem})
+		return h.show(c, status, views.LoginForm{Site: login.Site, Label: login.Label, Username: login.Username, Coworkers: login.Coworkers, Problem: problem})
 	}
 	return redirect(c, loginsPath, "The login is saved.")
 }
@@ -78,13 +78,13 @@ func (h Logins) saveByAPI(c echo.Context) error {
 }
 
 func (h Logins) grant(c echo.Context) error {
-	in := struct{ Bots []string }{c.Request().PostForm["bots"]}
+	in := struct{ Coworkers []string }{c.Request().PostForm["bots"]}
 	if isAPI(c) {
 		if err := readJSON(c, &in); err != nil {
 			return err
 		}
 	}
-	if err := h.Computers.GrantLogin(ctx(c), person(c), c.Param("id"), in.Bots); err != nil {
+	if err := h.Computers.GrantLogin(ctx(c), person(c), c.Param("id"), in.Coworkers); err != nil {
 		return err
 	}
 	return done(c, loginsPath, "The change holds from the next sign-in on.")

@@ -65,17 +65,17 @@ func newProduct(t *testing.T) product {
 	t.Cleanup(machines.Close)
 	g.Register(append(machines.Families(), escalation.Family())...)
 
-	bots := roster.New(store, g.Audit)
-	require.NoError(t, bots.Sync(ctx, "test", &tenant.Package{
+	coworkers := roster.New(store, g.Audit)
+	require.NoError(t, coworkers.Sync(ctx, "test", &tenant.Package{
 		Agents:   []tenant.Agent{{ID: "inside", Name: "Inside " + markup, Title: markup, RoleDescription: markup, SystemPrompt: "Be brief."}},
 		Channels: []tenant.Channel{{ID: "desk", Name: "Desk " + markup, Description: markup, PermittedAgents: []string{"inside"}}},
 	}, tenant.Agent{ID: "demo", Name: "Demo", Title: "Scripted", RoleDescription: "Follows steps.", Endpoint: agent.URL}))
-	callers := handlers.Callers{Vault: g.Vault, Roster: bots, Channels: channels.New(store, bots)}
-	models, err := builtin.New(builtin.Config{Store: store, Trail: g.Audit, Vault: g.Vault, Client: guard.ProviderClient()})
+	callers := handlers.Callers{Vault: g.Vault, Roster: coworkers, Channels: channels.New(store, coworkers)}
+	models, err := builtin.New(builtin.Config{Store: store, Audit: g.Audit, Vault: g.Vault, Client: guard.ProviderClient()})
 	require.NoError(t, err)
 	work := turns.New(turns.Config{Store: store, Channels: callers.Channels, Gateway: g, Builtin: models.Run, Client: agent.Client()})
 
-	library := skills.Library{Store: store, Trail: g.Audit}
+	library := skills.Library{Store: store, Audit: g.Audit}
 
 	var running sync.WaitGroup
 	t.Cleanup(running.Wait)
@@ -86,20 +86,20 @@ func newProduct(t *testing.T) product {
 		handlers.Home{Store: store, Callers: callers, Models: models, Skills: library, Tasks: []views.Task{{Title: "Greet", Text: "say hello"}}},
 		handlers.Channel{Callers: callers, Store: store, Approvals: g.Approvals, Computers: machines},
 		handlers.Messages{Callers: callers, Turns: work, Computers: machines,
-			Router: routing.Router{Vault: g.Vault, Pauses: g.Pauses, Store: store, Trail: g.Audit, Roster: bots, HasModel: func(context.Context) bool { return false }}},
+			Router: routing.Router{Vault: g.Vault, Pauses: g.Pauses, Store: store, Audit: g.Audit, Roster: coworkers, HasModel: func(context.Context) bool { return false }}},
 		handlers.Channels{Callers: callers},
 		handlers.Skills{Library: library},
-		handlers.Coworkers{Editor: &roster.Editor{Roster: bots, Gateway: g, Guard: guard}, Skills: library, Models: models},
+		handlers.Coworkers{Editor: &roster.Editor{Roster: coworkers, Gateway: g, Guard: guard}, Skills: library, Models: models},
 		handlers.Files{Callers: callers, Computers: machines},
 		handlers.Wheel{Callers: callers, Computers: machines},
 		handlers.Tools{Callers: callers, Gateway: g},
-		handlers.Inbox{Gateway: g, Webhooks: &approvals.Webhooks{Desk: g.Approvals, Client: agent.Client()}},
-		handlers.Logins{Roster: bots, Computers: machines},
+		handlers.Inbox{Gateway: g, Webhooks: &approvals.Webhooks{Approvals: g.Approvals, Client: agent.Client()}},
+		handlers.Logins{Roster: coworkers, Computers: machines},
 		handlers.Replay{Store: store, Log: g.Audit},
-		handlers.Overview{Gateway: g, Roster: bots, Models: models, Computers: machines},
-		handlers.Boundaries{Keeper: g.Policy, Audit: g.Audit, Guard: guard},
+		handlers.Overview{Gateway: g, Roster: coworkers, Models: models, Computers: machines},
+		handlers.Policy{Keeper: g.Policy, Audit: g.Audit, Guard: guard},
 		handlers.Audit{Store: store, Log: g.Audit},
-		handlers.Computers{Roster: bots, Computers: machines},
+		handlers.Computers{Roster: coworkers, Computers: machines},
 		handlers.Credentials{Vault: g.Vault},
 		handlers.Model{Models: models},
 	)}

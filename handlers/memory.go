@@ -76,6 +76,6 @@ func (h Memory) list(c echo.Context) error {
 		facts, next = facts[:memory.MaxFacts], int64(skip)+memory.MaxFacts
 	}
 	return paged(c, echo.Map{"memories": each(facts, func(row db.MemoryListRow) echo.Map {
-		return echo.Map{"id": row.Memory.ID, "bot": row.Memory.BotID, "fact": row.Memory.Fact, "updatedAt": row.Memory.UpdatedAt}
+		return echo.Map{"id": row.Memory.ID, "bot": row.Memory.CoworkerID, "fact": row.Memory.Fact, "updatedAt": row.Memory.UpdatedAt}
 	})}, next)
 }

@@ -70,8 +70,8 @@ func (h Messages) begin(c echo.Context) error {
 }
 
 // openWith starts a channel with its first message, and leaves none if that is refused.
-func (h Messages) openWith(c echo.Context, bot string, message turns.Message) error {
-	channel, err := h.Channels.Create(ctx(c), person(c).ID, []string{bot})
+func (h Messages) openWith(c echo.Context, coworker string, message turns.Message) error {
+	channel, err := h.Channels.Create(ctx(c), person(c).ID, []string{coworker})
 	if err != nil {
 		return err
 	}
@@ -106,20 +106,20 @@ func (h Messages) sendByForm(c echo.Context) error {
 	}
 	recipient := func() (gateway.Caller, error) {
 		to, _ := channel.Address(composedText(c), "") // only an id can be wrong
-		if to.Closed[to.Bots[0].ID] {
+		if to.Closed[to.Coworkers[0].ID] {
 			return gateway.Caller{}, errNoWorkspace
 		}
 		return h.callerIn(c, to)
 	}
-	var run db.Run
+	var turn db.Turn
 	err = h.compose(c, recipient, func(message turns.Message) (err error) {
-		run, err = h.Turns.Send(ctx(c), person(c).ID, channel.ID, message)
+		turn, err = h.Turns.Send(ctx(c), person(c).ID, channel.ID, message)
 		return err
 	})
 	if err != nil {
 		return err
 	}
-	if run.BotID != channel.Bots[0].ID {
+	if turn.CoworkerID != channel.Coworkers[0].ID {
 		// The panel beside the chat now belongs to another coworker.
 		return redirect(c, channelPath(c), "")
 	}
@@ -131,8 +131,8 @@ func (h Messages) sendByAPI(c echo.Context) error {
 	if err := readJSON(c, &message); err != nil {
 		return err
 	}
-	run, err := h.Turns.Send(ctx(c), person(c).ID, c.Param("channel"), message)
-	return begun(c, run, err)
+	turn, err := h.Turns.Send(ctx(c), person(c).ID, c.Param("channel"), message)
+	return begun(c, turn, err)
 }
 
 func (h Messages) remove(c echo.Context) error {
@@ -143,8 +143,8 @@ func (h Messages) remove(c echo.Context) error {
 }
 
 func (h Messages) sendKept(c echo.Context) error {
-	run, err := h.Turns.SendKept(ctx(c), person(c).ID, c.Param("channel"), c.Param("item"))
-	return begun(c, run, err)
+	turn, err := h.Turns.SendKept(ctx(c), person(c).ID, c.Param("channel"), c.Param("item"))
+	return begun(c, turn, err)
 }
 
 type queuedMessage struct {
@@ -161,53 +161,53 @@ func (h Messages) queue(c echo.Context) error {
 		return err
 	}
 	return c.JSON(http.StatusOK, echo.Map{"messages": each(items, func(item db.Item) queuedMessage {
-		return queuedMessage{item.ID, item.BotID, item.Text, listed(item.Attachments), channels.IsKept(item)}
+		return queuedMessage{item.ID, item.CoworkerID, item.Text, listed(item.Attachments), channels.IsKept(item)}
 	})})
 }
 
 func (h Messages) resume(c echo.Context) error {
-	run, err := h.Turns.Continue(ctx(c), person(c).ID, c.Param("channel"))
-	return begun(c, run, err)
+	turn, err := h.Turns.Continue(ctx(c), person(c).ID, c.Param("channel"))
+	return begun(c, turn, err)
 }
 
 func (h Messages) retry(c echo.Context) error {
-	run, err := h.Turns.Retry(ctx(c), person(c).ID, c.Param("run"))
-	return begun(c, run, err)
+	turn, err := h.Turns.Retry(ctx(c), person(c).ID, c.Param("run"))
+	return begun(c, turn, err)
 }
 
-func begun(c echo.Context, run db.Run, err error) error {
+func begun(c echo.Context, turn db.Turn, err error) error {
 	switch {
 	case err != nil:
 		return err
 	case isAPI(c):
-		return c.JSON(http.StatusAccepted, echo.Map{"runId": run.ID})
+		return c.JSON(http.StatusAccepted, echo.Map{"runId": turn.ID})
 	}
-	return done(c, "/channel/"+run.ChannelID, "")
+	return done(c, "/channel/"+turn.ChannelID, "")
 }
 
 func (h Messages) run(c echo.Context) error {
-	run, err := h.Turns.Get(ctx(c), person(c).ID, c.Param("run"))
+	turn, err := h.Turns.Get(ctx(c), person(c).ID, c.Param("run"))
 	if err != nil {
 		return err
 	}
-	return c.JSON(http.StatusOK, runJSON(run))
+	return c.JSON(http.StatusOK, turnJSON(turn))
 }
 
 func (h Messages) stop(c echo.Context) error {
-	run, err := h.Turns.Stop(ctx(c), person(c).ID, c.Param("run"))
+	turn, err := h.Turns.Stop(ctx(c), person(c).ID, c.Param("run"))
 	if err != nil {
 		return err
 	}
 	if isAPI(c) {
-		return c.JSON(http.StatusOK, runJSON(run))
+		return c.JSON(http.StatusOK, turnJSON(turn))
 	}
-	return done(c, "/channel/"+run.ChannelID, "")
+	return done(c, "/channel/"+turn.ChannelID, "")
 }
 
-func runJSON(run db.Run) echo.Map {
-	fields := echo.Map{"id": run.ID, "channelId": run.ChannelID, "status": run.Status}
-	if run.Error != "" {
-		fields["error"] = run.Error
+func turnJSON(turn db.Turn) echo.Map {
+	fields := echo.Map{"id": turn.ID, "channelId": turn.ChannelID, "status": turn.Status}
+	if turn.Error != "" {
+		fields["error"] = turn.Error
 	}
 	return fields
 }

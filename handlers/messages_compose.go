@@ -32,7 +32,7 @@ func (h Messages) compose(c echo.Context, recipient func() (gateway.Caller, erro
 			}
 		}
 		soFar := turns.Message{Text: composedText(c), Attachments: append([]string{file.FileName()}, paths...)}
-		if err := h.Turns.Check(ctx(c), to.Person.ID, to.Bot.ID, soFar); err != nil {
+		if err := h.Turns.Check(ctx(c), to.Person.ID, to.Coworker.ID, soFar); err != nil {
 			return err
 		}
 		saved, err := h.Computers.Upload(ctx(c), to, attachmentFolder, file.FileName(), file)
@@ -59,7 +59,7 @@ func (h Messages) undoUploads(ctx context.Context, to gateway.Caller, paths []st
 	defer cancel()
 	for _, path := range paths {
 		if err := h.Computers.UndoUpload(ctx, to, path); err != nil {
-			slog.Warn("could not delete an attachment of a refused message", "bot", to.Bot.ID, "error", err)
+			slog.Warn("could not delete an attachment of a refused message", "bot", to.Coworker.ID, "error", err)
 		}
 	}
 }

@@ -64,12 +64,12 @@ func (h Overview) pauses(ctx context.Context, viewer db.Person) (pauses []views.
 			}
 			whom = " for " + other.Email
 		}
-		if p.BotID != "" {
-			bot, err := h.Roster.Get(ctx, viewer.ID, p.BotID)
+		if p.CoworkerID != "" {
+			coworker, err := h.Roster.Get(ctx, viewer.ID, p.CoworkerID)
 			if err != nil && !views.Oversees(ctx) {
 				continue
 			}
-			what = cmp.Or(bot.Name, p.BotID)
+			what = cmp.Or(coworker.Name, p.CoworkerID)
 		}
 		pauses = append(pauses, views.Pause{Pause: p, Says: what + whom + " is paused."})
 	}
@@ -81,7 +81,7 @@ func (h Overview) show(c echo.Context) (err error) {
 	if o.Pauses, err = h.pauses(ctx(c), person(c)); err != nil {
 		return err
 	}
-	if o.Bots, err = h.Roster.List(ctx(c), person(c).ID); err != nil {
+	if o.Coworkers, err = h.Roster.List(ctx(c), person(c).ID); err != nil {
 		return err
 	}
 	// A model setting that cannot be read must not hide the stop buttons.
@@ -109,7 +109,7 @@ func pauseOf(c echo.Context) (scope pause.Scope, reason string, err error) {
 			err = fault.New(fault.Invalid, "A pause takes bot, person and reason, not %.40q.", name)
 		}
 	}
-	return pause.Scope{Bot: in["bot"], Person: in["person"]}, in["reason"], err
+	return pause.Scope{Coworker: in["bot"], Person: in["person"]}, in["reason"], err
 }
 
 func (h Overview) start(c echo.Context) error {
@@ -139,6 +139,6 @@ func (h Overview) end(c echo.Context) error {
 
 func (h Overview) list(c echo.Context, status int) error {
 	return c.JSON(status, echo.Map{"pauses": each(h.Gateway.Pauses.List(), func(p db.Pause) echo.Map {
-		return echo.Map{"bot": p.BotID, "person": p.PersonID, "reason": p.Reason, "startedBy": p.StartedBy, "startedAt": p.StartedAt}
+		return echo.Map{"bot": p.CoworkerID, "person": p.PersonID, "reason": p.Reason, "startedBy": p.StartedBy, "startedAt": p.StartedAt}
 	})})
 }

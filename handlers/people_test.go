@@ -21,7 +21,7 @@ func crowd(t testing.TB) *handlertest.Site {
 	_, err := g.Store.Pool.Exec(t.Context(), `INSERT INTO people (id, email, name, role, groups)
 		SELECT n, n || '@example.test', $1, 'user', ARRAY[$1] FROM generate_series(1, 998) n`, markup)
 	require.NoError(t, err)
-	return handlertest.New(t, g.Store, handlers.People{Directory: &directory.Directory{Store: g.Store, Trail: g.Audit, Pauses: g.Pauses}})
+	return handlertest.New(t, g.Store, handlers.People{Directory: &directory.Directory{Store: g.Store, Audit: g.Audit, Pauses: g.Pauses}})
 }
 
 func TestPeopleAreListedInPagesAndAsText(t *testing.T) {

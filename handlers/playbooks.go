@@ -73,11 +73,11 @@ func (h Playbooks) list(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	bots, err := h.Roster.Among(ctx(c), person(c).ID, each(list, func(p playbooks.Playbook) string { return p.Bot })...)
+	coworkers, err := h.Roster.Among(ctx(c), person(c).ID, each(list, func(p playbooks.Playbook) string { return p.Coworker })...)
 	if err != nil {
 		return err
 	}
-	return page(c, http.StatusOK, views.Page{Title: "Playbooks", Narrow: true}, views.Playbooks(list, bots))
+	return page(c, http.StatusOK, views.Page{Title: "Playbooks", Narrow: true}, views.Playbooks(list, coworkers))
 }
 
 func (h Playbooks) detail(c echo.Context, p playbooks.Playbook) (d views.PlaybookDetail, err error) {
@@ -141,11 +141,11 @@ func (h Playbooks) runByForm(c echo.Context, p playbooks.Playbook) error {
 			values[parameter.Name], p.Parameters[i].Default = formText(given[0]), formText(given[0])
 		}
 	}
-	run, err := h.Playbooks.Run(ctx(c), p, values)
+	turn, err := h.Playbooks.Run(ctx(c), p, values)
 	if err != nil {
 		return h.showAfter(c, p, err)
 	}
-	return redirect(c, "/channel/"+run.ChannelID, "")
+	return redirect(c, "/channel/"+turn.ChannelID, "")
 }
 
 func (h Playbooks) delete(c echo.Context, p playbooks.Playbook) error {

@@ -57,11 +57,11 @@ func (h Playbooks) runByAPI(c echo.Context, p playbooks.Playbook) error {
 	if err := readJSON(c, &in); err != nil {
 		return err
 	}
-	run, err := h.Playbooks.Run(ctx(c), p, in.Values)
+	turn, err := h.Playbooks.Run(ctx(c), p, in.Values)
 	if err != nil {
 		return err
 	}
-	return c.JSON(http.StatusAccepted, echo.Map{"runId": run.ID, "channelId": run.ChannelID})
+	return c.JSON(http.StatusAccepted, echo.Map{"runId": turn.ID, "channelId": turn.ChannelID})
 }
 
 func (h Playbooks) history(c echo.Context, p playbooks.Playbook) error {
@@ -75,7 +75,7 @@ func (h Playbooks) history(c echo.Context, p playbooks.Playbook) error {
 	}
 	return paged(c, echo.Map{"runs": each(d.Plays, func(row db.PlayListRow) echo.Map {
 		play := row.Play
-		return echo.Map{"id": play.ID, "runId": play.RunID, "status": play.Status, "step": play.Begun, "reason": play.Reason, "cause": play.Cause, "createdAt": play.CreatedAt}
+		return echo.Map{"id": play.ID, "runId": play.TurnID, "status": play.Status, "step": play.Begun, "reason": play.Reason, "cause": play.Cause, "createdAt": play.CreatedAt}
 	})}, next)
 }
 
@@ -95,7 +95,7 @@ func (h Playbooks) batchJSON(c echo.Context, status int, b playbooks.Batch) erro
 	}
 	answer := echo.Map{"id": b.Batch.ID, "going": b.Batch.Going, "total": b.Total, "begun": b.Begun, "finished": b.Finished,
 		"rows": each(rows, func(row db.BatchRowsRow) echo.Map {
-			return echo.Map{"line": row.Line, "values": row.Inputs, "status": row.Status, "reason": row.Reason, "runId": row.RunID}
+			return echo.Map{"line": row.Line, "values": row.Inputs, "status": row.Status, "reason": row.Reason, "runId": row.TurnID}
 		})}
 	if len(rows) == playbooks.PageSize {
 		answer["nextCursor"] = strconv.Itoa(int(rows[len(rows)-1].Line))

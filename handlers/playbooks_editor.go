@@ -34,7 +34,7 @@ func (h Playbooks) editorRoutes(r *Router) {
 		if err != nil {
 			return err
 		}
-		return h.editor(c, p, p.Bot, nil)
+		return h.editor(c, p, p.Coworker, nil)
 	}))
 }
 
@@ -65,7 +65,7 @@ func (h Playbooks) editor(c echo.Context, p playbooks.Playbook, recorded string,
 		}
 	}
 	form.Parameters = form.Used()
-	if form.Bots, err = h.Roster.List(ctx(c), person(c).ID); err != nil {
+	if form.Coworkers, err = h.Roster.List(ctx(c), person(c).ID); err != nil {
 		return err
 	}
 	return page(c, status, views.Page{Title: form.Title(), Narrow: true, Scripts: []string{"playbooks.js"}}, views.PlaybookEditor(form))
@@ -81,15 +81,15 @@ func (h Playbooks) saveByForm(c echo.Context) error {
 	if err != nil {
 		return h.editor(c, p, recorded, err)
 	}
-	if bot, err := h.Roster.Get(ctx(c), person(c).ID, recorded); err == nil {
-		_ = h.Playbooks.Computers.Discard(ctx(c), gateway.Caller{Bot: bot, Person: person(c)}) // it also runs out by itself
+	if coworker, err := h.Roster.Get(ctx(c), person(c).ID, recorded); err == nil {
+		_ = h.Playbooks.Computers.Discard(ctx(c), gateway.Caller{Coworker: coworker, Person: person(c)}) // it also runs out by itself
 	}
 	return redirect(c, views.PlaybookPath(saved), "The playbook is saved.")
 }
 
 func playbookIn(c echo.Context) playbooks.Playbook {
 	form := c.Request().PostForm
-	p := playbooks.Playbook{ID: form.Get("id"), Name: form.Get("title"), Bot: form.Get("bot"), Version: form.Get("version")}
+	p := playbooks.Playbook{ID: form.Get("id"), Name: form.Get("title"), Coworker: form.Get("bot"), Version: form.Get("version")}
 	for i, do := range form["do"][:min(len(form["do"]), 2*playbooks.MaxSteps)] {
 		get := func(name string) string { return form.Get(name + strconv.Itoa(i)) }
 		p.Steps = append(p.Steps, playbooks.Step{Do: do, Value: formText(get("value")), Spot: computer.Spot{

@@ -17,8 +17,8 @@ import (
 	"openbot/views"
 )
 
-// Plugins serves the connectors and their grants to administrators.
-type Plugins struct {
+// Connectors serves the connectors and their grants to administrators.
+type Connectors struct {
 	MCP      *connectors.Service
 	Accounts *accounts.Service
 	Roster   *roster.Roster
@@ -26,10 +26,10 @@ type Plugins struct {
 }
 
 // Routes registers the group.
-func (h Plugins) Routes(r *Router) {
+func (h Connectors) Routes(r *Router) {
 	r.Auditor.GET("/admin/plugins", h.list)
 	r.Admin.GET("/admin/plugins/new", func(c echo.Context) error {
-		return h.form(c, http.StatusOK, views.PluginForm{Entry: connectors.EntryFor("")})
+		return h.form(c, http.StatusOK, views.ConnectorForm{Entry: connectors.EntryFor("")})
 	})
 	r.Admin.POST("/admin/plugins", h.addByForm)
 	r.Admin.GET("/admin/plugins/:key", h.show)
@@ -50,7 +50,7 @@ func (h Plugins) Routes(r *Router) {
 	r.Admin.DELETE("/api/admin/plugins/:key/tools/:name/grants/:bot", h.withTool(h.revokeByAPI))
 }
 
-func (h Plugins) with(handle func(echo.Context, *connectors.Server) error) echo.HandlerFunc {
+func (h Connectors) with(handle func(echo.Context, *connectors.Server) error) echo.HandlerFunc {
 	return func(c echo.Context) error {
 		server, err := h.MCP.Server(c.Param("key"))
 		if err != nil {
@@ -60,24 +60,24 @@ func (h Plugins) with(handle func(echo.Context, *connectors.Server) error) echo.
 	}
 }
 
-func (h Plugins) list(c echo.Context) error {
-	return page(c, http.StatusOK, views.Page{Title: "Connectors"}, views.Plugins(h.MCP.Servers()))
+func (h Connectors) list(c echo.Context) error {
+	return page(c, http.StatusOK, views.Page{Title: "Connectors"}, views.Connectors(h.MCP.Servers()))
 }
 
 // show is a server's page, or the form that adds it if it is only in the catalogue.
-func (h Plugins) show(c echo.Context) error {
+func (h Connectors) show(c echo.Context) error {
 	server, err := h.MCP.Server(c.Param("key"))
 	if entry := connectors.EntryFor(c.Param("key")); err != nil && !entry.Custom() {
-		return h.form(c, http.StatusOK, views.PluginForm{Entry: entry, Draft: connectors.Draft{URL: entry.URL}})
+		return h.form(c, http.StatusOK, views.ConnectorForm{Entry: entry, Draft: connectors.Draft{URL: entry.URL}})
 	} else if err != nil {
 		return err
 	}
-	return h.server(c, http.StatusOK, views.PluginPage{Server: server})
+	return h.server(c, http.StatusOK, views.ConnectorPage{Server: server})
 }
 
-func (h Plugins) server(c echo.Context, status int, p views.PluginPage) (err error) {
+func (h Connectors) server(c echo.Context, status int, p views.ConnectorPage) (err error) {
 	p.RedirectURL, p.Chosen = h.Accounts.RedirectURL(), c.QueryParam("bot")
-	if p.Bots, err = h.Roster.List(ctx(c), person(c).ID); err != nil {
+	if p.Coworkers, err = h.Roster.List(ctx(c), person(c).ID); err != nil {
 		return err
 	}
 	if p.Account, err = h.Accounts.Get(ctx(c), person(c).ID, p.ID); err != nil && fault.CodeOf(err) != fault.NotFound {
@@ -87,7 +87,7 @@ func (h Plugins) server(c echo.Context, status int, p views.PluginPage) (err err
 		port := cmp.Or(address.Port(), map[string]string{"http": "80", "https": "443"}[address.Scheme])
 		p.AllowHost = allowable(h.Guard.Check(ctx(c), egress.For{}, net.JoinHostPort(address.Hostname(), port)))
 	}
-	return page(c, status, views.Page{Title: p.Title}, views.Plugin(p))
+	return page(c, status, views.Page{Title: p.Title}, views.Connector(p))
 }
 
 // allowable returns the private host that an error is about, if an administrator could allow it.
@@ -98,47 +98,47 @@ func allowable(err error) string {
 	return ""
 }
 
-func (h Plugins) form(c echo.Context, status int, form views.PluginForm) error {
+func (h Connectors) form(c echo.Context, status int, form views.ConnectorForm) error {
 	form.RedirectURL = h.Accounts.RedirectURL()
-	return page(c, status, views.Page{Title: "Add a connector", Narrow: true}, views.PluginNew(form))
+	return page(c, status, views.Page{Title: "Add a connector", Narrow: true}, views.ConnectorNew(form))
 }
 
-func pluginAccess(c echo.Context) connectors.Access {
+func connectorAccess(c echo.Context) connectors.Access {
 	return connectors.Access{Token: c.FormValue("token"), ClientID: c.FormValue("clientId"), ClientSecret: c.FormValue("clientSecret")}
 }
 
-func (h Plugins) addByForm(c echo.Context) error {
-	draft := connectors.Draft{ID: c.FormValue("id"), Title: c.FormValue("title"), URL: c.FormValue("url"), Auth: c.FormValue("auth"), Access: pluginAccess(c)}
+func (h Connectors) addByForm(c echo.Context) error {
+	draft := connectors.Draft{ID: c.FormValue("id"), Title: c.FormValue("title"), URL: c.FormValue("url"), Auth: c.FormValue("auth"), Access: connectorAccess(c)}
 	server, err := h.MCP.Add(ctx(c), person(c).ID, draft)
 	if err != nil {
 		status, problem := explain(c, err)
-		return h.form(c, status, views.PluginForm{Entry: connectors.EntryFor(c.FormValue("entry")), Draft: draft, Problem: problem, AllowHost: allowable(err)})
+		return h.form(c, status, views.ConnectorForm{Entry: connectors.EntryFor(c.FormValue("entry")), Draft: draft, Problem: problem, AllowHost: allowable(err)})
 	}
-	return redirect(c, views.PluginPath(server), server.Title+" is added. No coworker has its tools until you grant them.")
+	return redirect(c, views.ConnectorPath(server), server.Title+" is added. No coworker has its tools until you grant them.")
 }
 
-func (h Plugins) accessByForm(c echo.Context, server *connectors.Server) error {
-	if _, err := h.MCP.SetAccess(ctx(c), person(c).ID, server.ID, pluginAccess(c)); err != nil {
+func (h Connectors) accessByForm(c echo.Context, server *connectors.Server) error {
+	if _, err := h.MCP.SetAccess(ctx(c), person(c).ID, server.ID, connectorAccess(c)); err != nil {
 		status, problem := explain(c, err)
-		return h.server(c, status, views.PluginPage{Server: server, FormProblem: problem})
+		return h.server(c, status, views.ConnectorPage{Server: server, FormProblem: problem})
 	}
-	return redirect(c, views.PluginPath(server), "Saved. It is used from the next call on.")
+	return redirect(c, views.ConnectorPath(server), "Saved. It is used from the next call on.")
 }
 
-func (h Plugins) refreshByForm(c echo.Context, server *connectors.Server) error {
+func (h Connectors) refreshByForm(c echo.Context, server *connectors.Server) error {
 	err := h.MCP.Refresh(ctx(c), person(c).ID, server.ID)
 	switch {
 	case err == nil:
-		return redirect(c, views.PluginPath(server), "The tools are up to date.")
+		return redirect(c, views.ConnectorPath(server), "The tools are up to date.")
 	case errors.Is(err, accounts.ErrNotConnected):
 		return redirect(c, views.AccountPath(server.ID), "")
 	case fault.CodeOf(err) == fault.Unavailable:
-		return redirect(c, views.PluginPath(server), "") // The page says why.
+		return redirect(c, views.ConnectorPath(server), "") // The page says why.
 	}
 	return err
 }
 
-func (h Plugins) remove(c echo.Context, server *connectors.Server) error {
+func (h Connectors) remove(c echo.Context, server *connectors.Server) error {
 	if err := h.MCP.Remove(ctx(c), person(c).ID, server.ID); err != nil {
 		return err
 	}

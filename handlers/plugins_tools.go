@@ -11,7 +11,7 @@ import (
 	"openbot/views"
 )
 
-func (h Plugins) withTool(handle func(echo.Context, *connectors.Tool) error) echo.HandlerFunc {
+func (h Connectors) withTool(handle func(echo.Context, *connectors.Tool) error) echo.HandlerFunc {
 	return h.with(func(c echo.Context, server *connectors.Server) error {
 		tool, err := server.Tool(c.Param("name"))
 		if err != nil {
@@ -21,25 +21,25 @@ func (h Plugins) withTool(handle func(echo.Context, *connectors.Tool) error) ech
 	})
 }
 
-func (h Plugins) showTool(c echo.Context, tool *connectors.Tool) error {
-	bots, err := h.Roster.List(ctx(c), person(c).ID)
+func (h Connectors) showTool(c echo.Context, tool *connectors.Tool) error {
+	coworkers, err := h.Roster.List(ctx(c), person(c).ID)
 	if err != nil {
 		return err
 	}
-	return page(c, http.StatusOK, views.Page{Title: tool.Name, Narrow: true}, views.PluginTool(tool, bots))
+	return page(c, http.StatusOK, views.Page{Title: tool.Name, Narrow: true}, views.ConnectorTool(tool, coworkers))
 }
 
 // setGrants grants a Bot the tools with the digests, and revokes those with the names.
-func (h Plugins) setGrants(c echo.Context, server *connectors.Server, botID string, digests, names []string) error {
-	bot, err := h.Roster.Get(ctx(c), person(c).ID, botID)
+func (h Connectors) setGrants(c echo.Context, server *connectors.Server, coworkerID string, digests, names []string) error {
+	coworker, err := h.Roster.Get(ctx(c), person(c).ID, coworkerID)
 	if err != nil {
 		return err
 	}
-	return h.MCP.SetGrants(ctx(c), person(c).ID, server, bot, digests, names)
+	return h.MCP.SetGrants(ctx(c), person(c).ID, server, coworker, digests, names)
 }
 
 // grantsByForm applies only what the administrator changed, so that it undoes nobody else's work.
-func (h Plugins) grantsByForm(c echo.Context, server *connectors.Server) error {
+func (h Connectors) grantsByForm(c echo.Context, server *connectors.Server) error {
 	form, held := c.Request().PostForm, map[string]string{}
 	for _, value := range form["held"] {
 		digest, name, _ := strings.Cut(value, " ")
@@ -58,11 +58,11 @@ func (h Plugins) grantsByForm(c echo.Context, server *connectors.Server) error {
 	if err := h.setGrants(c, server, form.Get("bot"), grant, revoke); err != nil {
 		return err
 	}
-	return redirect(c, views.PluginPath(server)+"?bot="+url.QueryEscape(form.Get("bot")), "The grants are saved.")
+	return redirect(c, views.ConnectorPath(server)+"?bot="+url.QueryEscape(form.Get("bot")), "The grants are saved.")
 }
 
 // grantByForm grants the definition whose digest was pressed, or else revokes.
-func (h Plugins) grantByForm(c echo.Context, tool *connectors.Tool) error {
+func (h Connectors) grantByForm(c echo.Context, tool *connectors.Tool) error {
 	grant, revoke, notice := c.Request().PostForm["digest"], []string(nil), "Granted."
 	if len(grant) == 0 {
 		revoke, notice = []string{tool.Name}, "Revoked."
@@ -71,14 +71,14 @@ func (h Plugins) grantByForm(c echo.Context, tool *connectors.Tool) error {
 		return err
 	}
 	if tool.Withdrawn {
-		return redirect(c, views.PluginPath(tool.Server), notice)
+		return redirect(c, views.ConnectorPath(tool.Server), notice)
 	}
-	return redirect(c, views.PluginToolPath(tool), notice)
+	return redirect(c, views.ConnectorToolPath(tool), notice)
 }
 
-func (h Plugins) effectByForm(c echo.Context, tool *connectors.Tool) error {
+func (h Connectors) effectByForm(c echo.Context, tool *connectors.Tool) error {
 	if err := h.MCP.SetEffect(ctx(c), person(c).ID, tool.Server, c.FormValue("digest"), c.FormValue("effect")); err != nil {
 		return err
 	}
-	return redirect(c, views.PluginToolPath(tool), "Rules now see it as a "+c.FormValue("effect")+".")
+	return redirect(c, views.ConnectorToolPath(tool), "Rules now see it as a "+c.FormValue("effect")+".")
 }

@@ -28,7 +28,7 @@ func (h Replay) Routes(r *Router) {
 }
 
 func (h Replay) show(c echo.Context) error {
-	turn, err := h.Store.AuditRunGet(ctx(c), db.AuditRunGetParams{ID: c.Param("id"), Viewer: person(c).ID})
+	turn, err := h.Store.AuditTurnGet(ctx(c), db.AuditTurnGetParams{ID: c.Param("id"), Viewer: person(c).ID})
 	if err != nil {
 		return err
 	}
@@ -37,9 +37,9 @@ func (h Replay) show(c echo.Context) error {
 		return err
 	}
 	// The times only narrow the search, so they allow for clocks that differ.
-	filter := audit.Filter{Threads: []string{turn.Run.ThreadID}, Run: turn.Run.ID, From: turn.Run.CreatedAt.Add(-time.Hour)}
-	if turn.Run.EndedAt != nil {
-		filter.To = turn.Run.EndedAt.Add(time.Hour)
+	filter := audit.Filter{Threads: []string{turn.Turn.ThreadID}, Turn: turn.Turn.ID, From: turn.Turn.CreatedAt.Add(-time.Hour)}
+	if turn.Turn.EndedAt != nil {
+		filter.To = turn.Turn.EndedAt.Add(time.Hour)
 	}
 	found, err := h.Log.List(ctx(c), audit.Query{Filter: filter, Limit: maxReplaySteps, Patience: time.Minute})
 	if err != nil {

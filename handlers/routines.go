@@ -64,7 +64,7 @@ func routinePath(c echo.Context) string { return routinesPath + "/" + c.Param("i
 
 func (h Routines) overview(ctx context.Context) (list views.RoutineList, err error) {
 	if list.Routines, err = h.Routines.List(ctx, views.Viewer(ctx).ID); err == nil {
-		list.Bots, err = h.Roster.Among(ctx, views.Viewer(ctx).ID, each(list.Routines, func(r routines.Routine) string { return r.BotID })...)
+		list.Coworkers, err = h.Roster.Among(ctx, views.Viewer(ctx).ID, each(list.Routines, func(r routines.Routine) string { return r.CoworkerID })...)
 	}
 	return list, err
 }
@@ -82,7 +82,7 @@ func (h Routines) detail(ctx context.Context, id string, before int64) (d views.
 		return d, err
 	}
 	if d.History, d.Older, err = h.Routines.History(ctx, d.Routine, before); err == nil {
-		d.Bots, err = h.Roster.Among(ctx, views.Viewer(ctx).ID, d.BotID)
+		d.Coworkers, err = h.Roster.Among(ctx, views.Viewer(ctx).ID, d.CoworkerID)
 	}
 	return d, err
 }
@@ -135,13 +135,13 @@ func (h Routines) blank(c echo.Context) error {
 
 func (h Routines) edit(c echo.Context, r routines.Routine) error {
 	return h.form(c, http.StatusOK, views.RoutineForm{
-		ID: r.ID, Bot: r.BotID, Channel: r.ChannelID, Instruction: r.Instruction, Schedule: r.Schedule.String(), Zone: r.TimeZone, CatchUp: r.CatchUp,
+		ID: r.ID, Coworker: r.CoworkerID, Channel: r.ChannelID, Instruction: r.Instruction, Schedule: r.Schedule.String(), Zone: r.TimeZone, CatchUp: r.CatchUp,
 		Version: r.Version(),
 	})
 }
 
 func (h Routines) form(c echo.Context, status int, form views.RoutineForm) (err error) {
-	if form.Bots, err = h.Roster.Usual(ctx(c), person(c).ID); err != nil {
+	if form.Coworkers, err = h.Roster.Usual(ctx(c), person(c).ID); err != nil {
 		return err
 	}
 	if form.Places, err = h.Routines.Places(ctx(c), person(c).ID); err != nil {
@@ -165,10 +165,10 @@ func (h Routines) preview(text, zone string) views.Understood {
 func (h Routines) saveByForm(c echo.Context) error {
 	f := views.RoutineForm{ID: c.Param("id"), Instruction: c.FormValue("instruction"), Schedule: c.FormValue("schedule"),
 		Zone: c.FormValue("zone"), CatchUp: c.FormValue("catchUp") != ""}
-	f.Bot, f.Channel, _ = strings.Cut(c.FormValue("place"), "/")
+	f.Coworker, f.Channel, _ = strings.Cut(c.FormValue("place"), "/")
 	f.Zone = cmp.Or(f.Zone, person(c).TimeZone)
 	edit := routines.Edit{
-		ID: f.ID, Bot: f.Bot, Channel: &f.Channel, Instruction: &f.Instruction, Schedule: &f.Schedule, Zone: &f.Zone,
+		ID: f.ID, Coworker: f.Coworker, Channel: &f.Channel, Instruction: &f.Instruction, Schedule: &f.Schedule, Zone: &f.Zone,
 		CatchUp: &f.CatchUp, Version: c.FormValue("version"),
 	}
 	r, err := h.Routines.Save(ctx(c), person(c).ID, edit)
@@ -185,12 +185,12 @@ func (h Routines) saveByForm(c echo.Context) error {
 }
 
 func (h Routines) run(c echo.Context) error {
-	run, err := h.Routines.RunNow(ctx(c), person(c).ID, c.Param("id"))
+	turn, err := h.Routines.RunNow(ctx(c), person(c).ID, c.Param("id"))
 	if err != nil {
 		return err
 	}
 	if isAPI(c) {
-		return c.JSON(http.StatusAccepted, echo.Map{"runId": run.ID})
+		return c.JSON(http.StatusAccepted, echo.Map{"runId": turn.ID})
 	}
 	return done(c, routinePath(c), "The routine has started.")
 }

@@ -38,9 +38,9 @@ func (h Routines) apiRoutes(r *Router) {
 
 func routineJSON(r routines.Routine) echo.Map {
 	return echo.Map{
-		"id": r.ID, "agentId": r.BotID, "channelId": r.ChannelID, "instruction": r.Instruction, "cron": r.Cron, "timezone": r.TimeZone,
+		"id": r.ID, "agentId": r.CoworkerID, "channelId": r.ChannelID, "instruction": r.Instruction, "cron": r.Cron, "timezone": r.TimeZone,
 		"schedule": r.Schedule.String(), "next": listed(r.Upcoming), "enabled": r.Enabled, "catchUp": r.CatchUp, "failures": r.Failures,
-		"webhook": r.Sealed != nil, "writtenByBot": r.ByBot, "seen": r.Seen(), "offReason": r.WhyOff(), "version": r.Version(),
+		"webhook": r.Sealed != nil, "writtenByBot": r.ByCoworker, "seen": r.Seen(), "offReason": r.WhyOff(), "version": r.Version(),
 	}
 }
 
@@ -58,7 +58,7 @@ func (h Routines) saveByAPI(c echo.Context) error {
 		status, in.Timezone = http.StatusCreated, cmp.Or(in.Timezone, new(person(c).TimeZone))
 	}
 	r, err := h.Routines.Save(ctx(c), person(c).ID, routines.Edit{
-		ID: c.Param("id"), Bot: in.AgentID, Channel: in.ChannelID, Instruction: in.Instruction, Schedule: in.Cron, Zone: in.Timezone, Enabled: in.Enabled, CatchUp: in.CatchUp,
+		ID: c.Param("id"), Coworker: in.AgentID, Channel: in.ChannelID, Instruction: in.Instruction, Schedule: in.Cron, Zone: in.Timezone, Enabled: in.Enabled, CatchUp: in.CatchUp,
 		Version: in.Version,
 	})
 	if err != nil {
@@ -77,7 +77,7 @@ func (h Routines) history(c echo.Context, r routines.Routine) error {
 		return err
 	}
 	return paged(c, echo.Map{"entries": each(entries, func(e db.RoutineHistory) echo.Map {
-		return echo.Map{"at": e.DueAt, "cause": e.Cause, "status": e.Status, "slots": e.Slots, "reason": e.Reason, "runId": e.RunID}
+		return echo.Map{"at": e.DueAt, "cause": e.Cause, "status": e.Status, "slots": e.Slots, "reason": e.Reason, "runId": e.TurnID}
 	})}, older)
 }
 
@@ -123,9 +123,9 @@ func (h Routines) deliver(c echo.Context) error {
 	if delivery.Ping {
 		return c.NoContent(http.StatusNoContent)
 	}
-	run, err := h.Routines.Deliver(ctx(c), delivery)
+	turn, err := h.Routines.Deliver(ctx(c), delivery)
 	if err != nil {
 		return err
 	}
-	return c.JSON(http.StatusAccepted, echo.Map{"runId": run.ID})
+	return c.JSON(http.StatusAccepted, echo.Map{"runId": turn.ID})
 }

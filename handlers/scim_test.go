@@ -30,8 +30,8 @@ type provisioner struct {
 
 func newProvisioner(t *testing.T) provisioner {
 	g := gatewaytest.New(t, dbtest.New(t))
-	people := &directory.Directory{Store: g.Store, Trail: g.Audit, Vault: g.Vault, Pauses: g.Pauses, Evict: func(context.Context, string, db.Person) error { return nil }}
-	tokens := auth.Tokens{Store: g.Store, Trail: g.Audit}
+	people := &directory.Directory{Store: g.Store, Audit: g.Audit, Vault: g.Vault, Pauses: g.Pauses, Evict: func(context.Context, string, db.Person) error { return nil }}
+	tokens := auth.Tokens{Store: g.Store, Audit: g.Audit}
 	site := handlertest.New(t, g.Store, handlers.SCIM{Users: scim.Users{Directory: people}, Tokens: tokens})
 	require.Equal(t, http.StatusUnauthorized, site.Nobody.Get(scimUsers).Status)
 	token, err := tokens.IssueSCIM(t.Context(), db.LocalAdmin)

@@ -98,12 +98,12 @@ func TestPausesStartAndEndByTheirScope(t *testing.T) {
 	assert.JSONEq(t, `{"pauses": []}`, p.Admin.Get("/api/pauses").Body)
 }
 
-func TestABotCanBeGivenTheFullBrowser(t *testing.T) {
+func TestACoworkerCanBeGivenTheFullBrowser(t *testing.T) {
 	p := newProduct(t)
 	p.exec(`UPDATE bots SET shared_computer = true`)
 	p.Admin.Post("/admin/computers/demo/browser", url.Values{"browser": {"full"}})
-	bot, err := p.callers.Roster.Get(t.Context(), "user", "demo")
+	coworker, err := p.callers.Roster.Get(t.Context(), "user", "demo")
 	require.NoError(t, err)
-	assert.True(t, bot.FullBrowser)
-	assert.True(t, bot.SharedComputer)
+	assert.True(t, coworker.FullBrowser)
+	assert.True(t, coworker.SharedComputer)
 }

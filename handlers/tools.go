@@ -19,19 +19,19 @@ type Tools struct {
 
 // Routes registers the group.
 func (h Tools) Routes(r *Router) {
-	r.SignedIn.GET("/api/bots", h.bots)
+	r.SignedIn.GET("/api/bots", h.coworkers)
 	r.SignedIn.GET("/api/bots/:bot/tools", h.with(h.list))
 	// The largest argument is a file of a million bytes, each of which JSON may spell as six.
 	r.SignedIn.Limit(8_000_000).POST("/api/bots/:bot/tools/:tool", h.with(h.call))
 }
 
-func (h Tools) bots(c echo.Context) error {
+func (h Tools) coworkers(c echo.Context) error {
 	v, err := shelf(c, h.Roster, coworkersPerAnswer, true)
 	if err != nil {
 		return err
 	}
-	return paged(c, echo.Map{"bots": each(v.Bots, func(bot roster.Standing) echo.Map {
-		return echo.Map{"id": bot.ID, "name": bot.Name, "title": bot.Title, "roleDescription": bot.RoleDescription}
+	return paged(c, echo.Map{"bots": each(v.Coworkers, func(coworker roster.Standing) echo.Map {
+		return echo.Map{"id": coworker.ID, "name": coworker.Name, "title": coworker.Title, "roleDescription": coworker.RoleDescription}
 	})}, int64(v.Next))
 }
 
@@ -64,7 +64,7 @@ func (h Tools) call(c echo.Context, caller gateway.Caller) error {
 	if err := readJSON(c, &args); err != nil {
 		return err
 	}
-	result := h.Gateway.Do(ctx(c), gateway.Call{Caller: caller, Tool: c.Param("tool"), Args: args})
+	result := h.Gateway.Do(ctx(c), gateway.Request{Caller: caller, Tool: c.Param("tool"), Args: args})
 	return c.JSONBlob(resultStatuses[result.Status], resultJSON(result))
 }
 

@@ -70,7 +70,7 @@ func (h Usage) get(c echo.Context) error {
 	}
 	return c.JSON(http.StatusOK, echo.Map{
 		"month": r.Month.Format(views.MonthFormat), "total": sum(r.Total), "cap": echo.Map{"tokens": r.Cap.Tokens, "cost": r.Cap.Cost, "share": r.Cap.Share()},
-		"days": each(r.Days, sum), "bots": each(r.Bots, sum), "people": each(r.People, sum), "models": each(r.Models, sum), "turns": each(r.Turns, sum),
+		"days": each(r.Days, sum), "bots": each(r.Coworkers, sum), "people": each(r.People, sum), "models": each(r.Models, sum), "turns": each(r.Turns, sum),
 	})
 }
 

@@ -1,6 +1,6 @@
 -- name: ApprovalOpen :one
 INSERT INTO approvals (id, kind, thread_id, person_id, bot_id, run_id, call_id, step, tool, says, host, rules, message, admin_only, sealed, picture, expires_at)
-VALUES (@id, @kind, @thread_id, @person_id, @bot_id, @run_id, @call_id, @step, @tool, @says, @host, @rules, @message, @admin_only, @sealed, @picture,
+VALUES (@id, @kind, @thread_id, @person_id, @coworker_id, @turn_id, @call_id, @step, @tool, @says, @host, @rules, @message, @admin_only, @sealed, @picture,
     now() + sqlc.arg(lasts_ms)::bigint * interval '1 ms')
 ON CONFLICT (thread_id, run_id, call_id, step) DO UPDATE SET id = approvals.id
 RETURNING id;
@@ -8,7 +8,7 @@ RETURNING id;
 -- name: ApprovalLatest :one
 SELECT * FROM approvals WHERE thread_id = $1 AND run_id = $2 AND call_id = $3 ORDER BY step DESC LIMIT 1;
 
--- name: ApprovalCards :many
+-- name: ApprovalsFor :many
 SELECT sqlc.embed(a), sqlc.embed(b), sqlc.embed(p), coalesce(t.channel_id, '')::text AS channel_id
 FROM approvals a JOIN bots b ON b.id = a.bot_id JOIN people p ON p.id = a.person_id JOIN threads t ON t.id = a.thread_id
 WHERE a.id = ANY (@ids::text[]) AND (a.person_id = @viewer OR (a.admin_only AND @viewer_is_admin::boolean))
@@ -46,7 +46,7 @@ WHERE thread_id = $1 AND run_id = $2 AND host = $3 AND (host <> '' OR tool = $4)
 -- Brings open approvals to their end; ApprovalLapse then closes them. An empty filter matches all.
 UPDATE approvals SET expires_at = now(), note = @note, for_turn = false
 WHERE (status = 'pending' OR (status = 'approved' AND sealed IS NOT NULL))
-  AND @id::text IN ('', id) AND @run_id::text IN ('', run_id) AND @bot_id::text IN ('', bot_id) AND @person_id::text IN ('', person_id);
+  AND @id::text IN ('', id) AND @turn_id::text IN ('', run_id) AND @coworker_id::text IN ('', bot_id) AND @person_id::text IN ('', person_id);
 
 -- name: ApprovalExtend :exec
 UPDATE approvals SET expires_at = greatest(expires_at, now() + interval '10 minutes')

@@ -2,8 +2,8 @@
 -- Writes a batch in one statement, and returns the ids that were new. The arrays run in parallel.
 WITH batch AS (
     SELECT unnest(@ids::bigint[]) AS id, unnest(@times::timestamptz[]) AS created_at, unnest(@types::text[]) AS event_type,
-        unnest(@actors::text[]) AS actor_id, unnest(@bots::text[]) AS bot_id,
-        unnest(@threads::text[]) AS thread_id, unnest(@runs::text[]) AS run_id,
+        unnest(@actors::text[]) AS actor_id, unnest(@coworkers::text[]) AS bot_id,
+        unnest(@threads::text[]) AS thread_id, unnest(@turns::text[]) AS run_id,
         unnest(@initiator_kinds::text[]) AS initiator_kind, unnest(@initiators::text[]) AS initiator_id,
         unnest(@target_types::text[]) AS target_type, unnest(@targets::text[]) AS target_id,
         unnest(@tools::text[]) AS tool, unnest(@verdicts::text[]) AS verdict, unnest(@rules::text[]) AS rule,
@@ -23,7 +23,7 @@ WITH batch AS (
 ), tallies AS (
     INSERT INTO audit_tallies
     SELECT t.bot_id, t.name, max(t.id), count(*)
-    FROM (SELECT unnest(@tally_ids::bigint[]) AS id, unnest(@tally_bots::text[]) AS bot_id, unnest(@tallies::text[]) AS name) t
+    FROM (SELECT unnest(@tally_ids::bigint[]) AS id, unnest(@tally_coworkers::text[]) AS bot_id, unnest(@tallies::text[]) AS name) t
     WHERE t.id IN (SELECT a.id FROM added a) GROUP BY t.bot_id, t.name
 )
 INSERT INTO audit_unsealed SELECT a.id FROM added a
@@ -76,13 +76,13 @@ SELECT name, sum(permitted + refused + asked)::bigint AS hits FROM audit_counts
 WHERE facet = 'rule' AND hour >= @since GROUP BY name;
 
 -- name: AuditNames :many
--- The names of all whom the trail may mention, deleted Bots included.
+-- The names of all whom the audit log may mention, deleted coworkers included.
 SELECT 'bot'::text AS kind, id, name FROM bots
 UNION ALL SELECT 'person', id, coalesce(nullif(name, ''), email) FROM people
 ORDER BY name, id;
 
--- name: AuditRunGet :one
+-- name: AuditTurnGet :one
 -- A turn's replay is for its own person, administrators and auditors.
-SELECT sqlc.embed(runs), bots.name AS bot_name, people.name AS person_name
+SELECT sqlc.embed(runs), bots.name AS coworker_name, people.name AS person_name
 FROM runs JOIN bots ON bots.id = runs.bot_id JOIN people ON people.id = runs.person_id
 WHERE runs.id = $1 AND (runs.person_id = @viewer OR EXISTS (SELECT FROM people v WHERE v.id = @viewer AND v.role IN ('admin', 'auditor')));

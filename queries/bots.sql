@@ -1,24 +1,24 @@
--- name: BotList :many
+-- name: CoworkerList :many
 SELECT bots.* FROM bots JOIN bot_access ON bot_id = id WHERE person_id = $1
 ORDER BY origin <> 'demo', created_at, id;
 
--- name: BotListAmong :many
+-- name: CoworkerListAmong :many
 SELECT bots.* FROM bots JOIN bot_access ON bot_id = id WHERE person_id = $1 AND id = ANY (@ids::text[]) ORDER BY created_at, id;
 
--- name: BotListUsual :many
+-- name: CoworkerListUsual :many
 SELECT bots.* FROM bots JOIN bot_access ON bot_access.bot_id = id
 WHERE bot_access.person_id = $1 AND (public OR owner_id = $1 OR owner_id IS NULL OR id IN (SELECT threads.bot_id FROM threads WHERE threads.person_id = $1 AND NOT aside))
 ORDER BY origin <> 'demo', created_at, id;
 
--- name: BotGetFor :one
+-- name: CoworkerGetFor :one
 SELECT bots.* FROM bots JOIN bot_access ON bot_id = id WHERE id = $1 AND person_id = $2;
 
--- name: BotGet :one
+-- name: CoworkerGet :one
 -- Whoever owns it, and also once it is deleted.
 SELECT * FROM bots WHERE id = $1;
 
--- name: BotSync :execrows
--- Changes nothing where a person's own Bot has the id.
+-- name: CoworkerSync :execrows
+-- Changes nothing where a person's own coworker has the id.
 INSERT INTO bots (id, name, title, role_description, avatar_seed, system_prompt, endpoint, origin, model, withheld, public)
 VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, coalesce(@withheld::text[], '{}'), NOT @private::boolean)
 ON CONFLICT (id) DO UPDATE SET
@@ -27,23 +27,23 @@ ON CONFLICT (id) DO UPDATE SET
     origin = excluded.origin, model = excluded.model, withheld = excluded.withheld, public = excluded.public, deleted_at = NULL
 WHERE bots.owner_id IS NULL;
 
--- name: BotSyncComputer :exec
+-- name: CoworkerSyncComputer :exec
 -- An empty choice leaves an administrator's.
 UPDATE bots SET shared_computer = coalesce(nullif(@computer::text, '') = 'shared', shared_computer),
     full_browser = coalesce(nullif(@browser::text, '') = 'full', full_browser)
 WHERE id = @id;
 
--- name: BotsRetire :many
+-- name: CoworkersRetire :many
 -- The package's and the demo's coworkers, other than those named.
 UPDATE bots SET deleted_at = now() WHERE origin <> 'person' AND deleted_at IS NULL AND id <> ALL (coalesce(@kept::text[], '{}'))
 RETURNING *;
 
--- name: BotSetComputer :one
+-- name: CoworkerSetComputer :one
 UPDATE bots SET full_browser = $2, shared_computer = $3
 WHERE bots.id = $1 AND deleted_at IS NULL AND EXISTS (SELECT FROM people WHERE people.id = @person_id AND role = 'admin')
 RETURNING *;
 
--- name: BotSetAuthHeader :exec
+-- name: CoworkerSetAuthHeader :exec
 UPDATE bots SET auth_header = $2 WHERE id = $1;
 
 -- name: TenantRecord :exec
@@ -52,7 +52,7 @@ ON CONFLICT (only_row) DO UPDATE SET source = excluded.source, sha256 = excluded
 
 -- name: PackageChannelSync :exec
 INSERT INTO package_channels (id, name, description, bot_ids, allowed_groups)
-VALUES (@id, @name, @description, coalesce(@bot_ids::text[], '{}'), coalesce(@allowed_groups::text[], '{}'))
+VALUES (@id, @name, @description, coalesce(@coworker_ids::text[], '{}'), coalesce(@allowed_groups::text[], '{}'))
 ON CONFLICT (id) DO UPDATE SET
     name = excluded.name, description = excluded.description, bot_ids = excluded.bot_ids, allowed_groups = excluded.allowed_groups;
 

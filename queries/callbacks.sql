@@ -8,7 +8,7 @@ DELETE FROM callback_tokens WHERE bot_id = $1;
 -- name: CallbackTokenIssuedAt :one
 SELECT created_at FROM callback_tokens WHERE bot_id = $1;
 
--- name: CallbackTokenBot :one
+-- name: CallbackTokenCoworker :one
 SELECT bot_id FROM callback_tokens JOIN bots ON bots.id = bot_id WHERE token_hash = $1 AND deleted_at IS NULL;
 
 -- name: CallbackCount :one

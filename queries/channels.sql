@@ -7,10 +7,10 @@ RETURNING *;
 -- name: ChannelJoin :exec
 INSERT INTO channel_members (channel_id, person_id) VALUES ($1, $2) ON CONFLICT DO NOTHING;
 
--- name: ChannelSetBots :exec
-WITH gone AS (DELETE FROM channel_bots WHERE channel_id = @channel_id AND bot_id <> ALL (@bot_ids::text[]))
+-- name: ChannelSetCoworkers :exec
+WITH gone AS (DELETE FROM channel_bots WHERE channel_id = @channel_id AND bot_id <> ALL (@coworker_ids::text[]))
 INSERT INTO channel_bots (channel_id, bot_id, rank)
-SELECT @channel_id, id, rank FROM unnest(@bot_ids::text[]) WITH ORDINALITY AS wanted (id, rank)
+SELECT @channel_id, id, rank FROM unnest(@coworker_ids::text[]) WITH ORDINALITY AS wanted (id, rank)
 ON CONFLICT (channel_id, bot_id) DO UPDATE SET rank = excluded.rank;
 
 -- name: ChannelGet :one
@@ -21,7 +21,7 @@ SELECT title, ARRAY(SELECT person_id FROM channel_members m WHERE m.channel_id =
     ARRAY(SELECT bot_id FROM channel_bots b WHERE b.channel_id = channels.id ORDER BY 1)::text[] AS bots
 FROM channels WHERE channels.id = $1;
 
--- name: ChannelBots :many
+-- name: ChannelCoworkers :many
 -- With those that have spoken there and left. The first answers the person.
 SELECT sqlc.embed(bots), (b.rank IS NOT NULL)::boolean AS present,
     EXISTS (SELECT FROM bot_access a WHERE a.bot_id = bots.id AND a.person_id = @person_id) AS usable
@@ -66,20 +66,20 @@ UPDATE channel_members SET addressee = $3 WHERE channel_id = $1 AND person_id = 
 -- name: ChannelRename :exec
 UPDATE channels SET title = $2 WHERE id = $1;
 
--- name: ChannelAddBot :exec
+-- name: ChannelAddCoworker :exec
 INSERT INTO channel_bots (channel_id, bot_id, rank)
-SELECT @channel_id, @bot_id, max(rank) + 1 FROM channel_bots WHERE channel_id = @channel_id ON CONFLICT DO NOTHING;
+SELECT @channel_id, @coworker_id, max(rank) + 1 FROM channel_bots WHERE channel_id = @channel_id ON CONFLICT DO NOTHING;
 
--- name: ChannelNameByBots :exec
+-- name: ChannelNameByCoworkers :exec
 UPDATE channels SET name = left((SELECT string_agg(bots.name, ', ' ORDER BY rank) FROM channel_bots JOIN bots ON bots.id = bot_id WHERE channel_id = $1), 120)
 WHERE channels.id = $1;
 
 -- name: ChannelDismiss :exec
--- Takes a person or a Bot out, and stops their turns there. An empty id matches nobody.
+-- Takes a person or a coworker out, and stops their turns there. An empty id matches nobody.
 WITH person AS (DELETE FROM channel_members m WHERE m.channel_id = @channel_id AND m.person_id = @person_id),
-     bot AS (DELETE FROM channel_bots b WHERE b.channel_id = @channel_id AND b.bot_id = @bot_id)
+     coworker AS (DELETE FROM channel_bots b WHERE b.channel_id = @channel_id AND b.bot_id = @coworker_id)
 UPDATE runs SET stop_reason = @reason
-WHERE runs.channel_id = @channel_id AND (runs.person_id = @person_id OR runs.bot_id = @bot_id) AND ended_at IS NULL AND stop_reason = '';
+WHERE runs.channel_id = @channel_id AND (runs.person_id = @person_id OR runs.bot_id = @coworker_id) AND ended_at IS NULL AND stop_reason = '';
 
 -- name: ChannelDelete :exec
 WITH members AS (DELETE FROM channel_members m WHERE m.channel_id = @id),
@@ -97,7 +97,7 @@ UPDATE channels SET owner_id = heir.person_id FROM channel_heirs heir WHERE chan
 UPDATE channels SET owner_id = heir.person_id FROM channel_heirs heir
 WHERE heir.channel_id = channels.id AND channels.owner_id NOT IN (SELECT id FROM working_people);
 
--- name: ChannelClosedBots :many
+-- name: ChannelClosedCoworkers :many
 -- Each member, with each of the channel's coworkers that is private to somebody else.
 SELECT m.person_id, bots.id AS bot_id, bots.name
 FROM channel_members m JOIN channel_bots b USING (channel_id) JOIN bots ON bots.id = b.bot_id

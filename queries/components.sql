@@ -32,13 +32,13 @@ SELECT revision, created_at FROM component_revisions WHERE name = $1 AND definit
 -- name: ComponentItemGet :one
 SELECT * FROM items WHERE id = $1 AND person_id = $2 AND kind = 'call' AND status = 'done';
 
--- name: ComponentBots :many
+-- name: ComponentCoworkers :many
 SELECT * FROM bots WHERE deleted_at IS NULL ORDER BY lower(name), id;
 
--- name: ComponentBotNames :many
+-- name: ComponentCoworkerNames :many
 SELECT id, name FROM bots WHERE id = ANY (@ids::text[]);
 
--- name: ComponentBotActivity :many
+-- name: ComponentCoworkerActivity :many
 -- An empty actor stands for everybody.
 SELECT bot_id, count(*) AS actions FROM audit_events
 WHERE event_type = ANY (@types::text[]) AND id >= @since AND bot_id <> '' AND (@actor::text = '' OR actor_id = @actor::text)

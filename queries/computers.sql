@@ -2,7 +2,7 @@
 SELECT full_browser FROM bots WHERE id = $1;
 
 -- name: ComputerNames :one
-SELECT coalesce((SELECT b.name FROM bots b WHERE b.id = @bot_id), '')::text AS bot_name,
+SELECT coalesce((SELECT b.name FROM bots b WHERE b.id = @coworker_id), '')::text AS coworker_name,
        coalesce((SELECT p.email FROM people p WHERE p.id = @person_id), '')::text AS person_email;
 
 -- name: ThreadsInUse :many

@@ -12,8 +12,8 @@ INSERT INTO handoffs (asker_run, call_id, run_id, attempt) VALUES ($1, $2, $3, $
 ON CONFLICT (asker_run, call_id) DO UPDATE SET run_id = excluded.run_id, attempt = excluded.attempt;
 
 -- name: HandoffGet :one
--- Began is whether the other Bot said or called anything.
-SELECT sqlc.embed(runs), h.attempt, bots.name AS bot_name,
+-- Began is whether the other coworker said or called anything.
+SELECT sqlc.embed(runs), h.attempt, bots.name AS coworker_name,
     EXISTS (SELECT FROM items WHERE items.run_id = runs.id AND kind <> 'notice') AS began
 FROM handoffs h JOIN runs ON runs.id = h.run_id JOIN bots ON bots.id = runs.bot_id
 WHERE h.asker_run = $1 AND h.call_id = $2;
@@ -24,5 +24,5 @@ SELECT depth, (SELECT count(*) FROM handoffs WHERE asker_run = runs.id) AS hando
 -- name: HandoffDelay :exec
 UPDATE runs SET due_at = now() + make_interval(secs => sqlc.arg(seconds)) WHERE id = @id;
 
--- name: HandoffBots :many
+-- name: HandoffCoworkers :many
 SELECT * FROM bots WHERE deleted_at IS NULL ORDER BY name, id;

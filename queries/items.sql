@@ -3,7 +3,7 @@ INSERT INTO items (id, channel_id, thread_id, run_id, person_id, bot_id, kind, s
     call_id, interrupt, tool, args, reason, allow_host, rule, approval_id, result, has_image)
 SELECT @id::text, channel_id, thread_id, runs.id, person_id, bot_id, @kind, @status, @text, coalesce(@attachments::text[], '{}'),
     @call_id, @interrupt, @tool, @args, @reason, @allow_host, @rule, @approval_id, @result, @has_image
-FROM runs WHERE runs.id = @run_id
+FROM runs WHERE runs.id = @turn_id
 ON CONFLICT (id) DO UPDATE SET
     kind = excluded.kind, status = excluded.status, text = excluded.text, attachments = excluded.attachments,
     call_id = excluded.call_id, interrupt = excluded.interrupt, tool = excluded.tool, args = excluded.args,
@@ -71,7 +71,7 @@ SELECT * FROM items WHERE channel_id = $1 AND person_id <> $2 AND item_shared(ki
 
 -- name: ItemsUnheard :many
 -- What the channel's other threads have said since a thread last caught up, newest first.
-SELECT said.thread_id, said.kind, said.text, people.name AS person, bots.name AS bot
+SELECT said.thread_id, said.kind, said.text, people.name AS person, bots.name AS coworker
 FROM (
     SELECT * FROM items i
     WHERE i.channel_id = @channel_id AND i.revision > (SELECT heard FROM threads WHERE threads.id = @thread_id) AND i.thread_id <> @thread_id
@@ -80,7 +80,7 @@ FROM (
 ) said JOIN people ON people.id = said.person_id JOIN bots ON bots.id = said.bot_id
 ORDER BY said.position DESC;
 
--- name: ItemLimitedBot :one
+-- name: ItemLimitedCoworker :one
 SELECT bot_id FROM items WHERE channel_id = $1 AND person_id = $2 AND status = 'limited' ORDER BY created_at DESC LIMIT 1;
 
 -- name: ItemTextPut :exec

@@ -46,7 +46,7 @@ SELECT g.* FROM mcp_grants g JOIN bots ON bots.id = g.bot_id WHERE bots.deleted_
 -- name: McpGrantPut :one
 -- Returns no row unless the tool is still as the administrator saw it.
 INSERT INTO mcp_grants (server_id, tool, bot_id, definition, digest)
-SELECT t.server_id, t.name, @bot_id, t.definition, t.digest FROM mcp_tools t
+SELECT t.server_id, t.name, @coworker_id, t.definition, t.digest FROM mcp_tools t
 WHERE t.server_id = @server_id AND t.digest = @digest AND NOT t.withdrawn FOR SHARE
 ON CONFLICT (server_id, tool, bot_id) DO UPDATE SET definition = excluded.definition, digest = excluded.digest, lapsed_at = NULL
 RETURNING tool;

@@ -9,7 +9,7 @@ SELECT id FROM memories WHERE person_id = $1 AND bot_id = $2 AND fact = $3 LIMIT
 
 -- name: MemoryAdd :exec
 INSERT INTO memories (id, person_id, bot_id, fact, hosts, servers, kinds)
-SELECT @id, @person_id, @bot_id, @fact, coalesce(m.hosts, '{}'), coalesce(m.servers, '{}'), coalesce(m.kinds, '{}')
+SELECT @id, @person_id, @coworker_id, @fact, coalesce(m.hosts, '{}'), coalesce(m.servers, '{}'), coalesce(m.kinds, '{}')
 FROM (SELECT 1) one LEFT JOIN thread_marks m ON m.thread_id = @thread_id;
 
 -- name: MemoryRecall :many
@@ -19,14 +19,14 @@ FROM memories m, LATERAL (
     SELECT count(*) AS words FROM unnest(tsvector_to_array(to_tsvector('english', m.fact))) word
     WHERE word = ANY (tsvector_to_array(to_tsvector('english', @query::text)))
 ) shared
-WHERE m.person_id = @person_id AND m.bot_id = @bot_id
+WHERE m.person_id = @person_id AND m.bot_id = @coworker_id
 ORDER BY shared.words DESC, m.updated_at DESC;
 
 -- name: MemoryForget :execrows
 DELETE FROM memories WHERE id = $1 AND person_id = $2 AND bot_id = $3;
 
 -- name: MemoryList :many
-SELECT sqlc.embed(m), b.name AS bot_name, b.avatar_seed
+SELECT sqlc.embed(m), b.name AS coworker_name, b.avatar_seed
 FROM memories m JOIN bots b ON b.id = m.bot_id
 WHERE m.person_id = $1
 ORDER BY b.name, b.id, m.updated_at DESC;

@@ -1,7 +1,7 @@
 -- name: DatabaseSizes :one
 SELECT pg_database_size(current_database())::bigint AS total,
     coalesce(sum(pg_total_relation_size(oid)) FILTER (WHERE relname = 'audit_pictures'), 0)::bigint AS pictures,
-    coalesce(sum(pg_total_relation_size(oid)) FILTER (WHERE relname ~ '^audit_' AND relname <> 'audit_pictures'), 0)::bigint AS trail,
+    coalesce(sum(pg_total_relation_size(oid)) FILTER (WHERE relname ~ '^audit_' AND relname <> 'audit_pictures'), 0)::bigint AS audit,
     coalesce(sum(pg_total_relation_size(oid)) FILTER (WHERE relname ~ '^knowledge_'), 0)::bigint AS knowledge
 FROM pg_catalog.pg_class WHERE relkind = 'r' AND pg_table_is_visible(oid);
 

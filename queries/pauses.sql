@@ -8,6 +8,6 @@ INSERT INTO pauses (bot_id, person_id, reason, started_by) VALUES ($1, $2, $3, $
 DELETE FROM pauses WHERE bot_id = $1 AND person_id = $2;
 
 -- name: PauseScopeResolve :one
--- Finds a Bot by id and a person by id or address; what is not found comes back empty.
-SELECT coalesce((SELECT b.id FROM bots b WHERE b.id = @bot::text), '')::text AS bot_id,
+-- Finds a coworker by id and a person by id or address; what is not found comes back empty.
+SELECT coalesce((SELECT b.id FROM bots b WHERE b.id = @coworker::text), '')::text AS bot_id,
        coalesce((SELECT p.id FROM people p WHERE p.id = @person::text OR p.email = lower(@person::text)), '')::text AS person_id;

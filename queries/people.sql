@@ -9,7 +9,7 @@ SELECT * FROM people WHERE strpos(lower(name || ' ' || email), lower(@search::te
 ORDER BY email LIMIT @most;
 
 -- name: PeopleBarred :many
--- Those for whom no Bot may act, in byte order.
+-- Those for whom no coworker may act, in byte order.
 SELECT id FROM people WHERE removed_at IS NOT NULL OR role = 'auditor' ORDER BY id COLLATE "C";
 
 -- name: PeopleLock :exec

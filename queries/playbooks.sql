@@ -32,7 +32,7 @@ DELETE FROM playbooks WHERE playbooks.id = @id;
 -- name: PlayAdd :one
 INSERT INTO plays (playbook_id, run_id, cause, recipe) VALUES ($1, $2, $3, $4) RETURNING id;
 
--- name: PlayOfRun :one
+-- name: PlayOfTurn :one
 -- The one under way, or else the last.
 SELECT sqlc.embed(plays), playbooks.name FROM plays JOIN playbooks ON playbooks.id = playbook_id
 WHERE run_id = $1 ORDER BY plays.status <> 'playing', plays.id DESC LIMIT 1;

@@ -27,7 +27,7 @@ SELECT r.id, r.address FROM replica_leases l JOIN replicas r ON r.id = l.replica
 
 -- name: LeaseTake :execrows
 INSERT INTO replica_leases (bot_id, owner_id, replica_id)
-SELECT @bot_id::text, @owner_id::text, r.id FROM replicas r WHERE r.id = @replica_id FOR KEY SHARE
+SELECT @coworker_id::text, @owner_id::text, r.id FROM replicas r WHERE r.id = @replica_id FOR KEY SHARE
 ON CONFLICT DO NOTHING;
 
 -- name: LeaseRelease :exec
@@ -59,4 +59,4 @@ RETURNING *;
 DELETE FROM replica_site;
 
 -- name: CountsLock :exec
-SELECT pg_advisory_xact_lock(hashtext('count()'), hashtext(@bot_id::text));
+SELECT pg_advisory_xact_lock(hashtext('count()'), hashtext(@coworker_id::text));

@@ -93,7 +93,7 @@ SELECT h.* FROM routines JOIN routine_history h ON h.id = (SELECT max(e.id) FROM
 WHERE routines.person_id = $1;
 
 -- name: RoutineChannels :many
--- The person's channels, once for each Bot in them.
+-- The person's channels, once for each coworker in them.
 SELECT c.id, c.name, c.title, b.bot_id FROM channels c
 JOIN channel_members m ON m.channel_id = c.id JOIN channel_bots b ON b.channel_id = c.id
 WHERE m.person_id = $1 ORDER BY m.active_at DESC, b.rank LIMIT 200;

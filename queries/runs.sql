@@ -1,52 +1,52 @@
--- name: RunCurrent :one
+-- name: TurnCurrent :one
 -- Of several, it is the one that the person began, or else the oldest.
 SELECT * FROM runs WHERE channel_id = $1 AND person_id = $2 AND ended_at IS NULL AND NOT behind
 ORDER BY initiator_kind <> 'person', created_at LIMIT 1;
 
--- name: RunsCurrent :many
+-- name: TurnsCurrent :many
 -- Everybody's. The first of each person's is the one that RunCurrent gives.
-SELECT sqlc.embed(runs), EXISTS (SELECT FROM runs other WHERE other.id = runs.waits_for) AS awaits_run
+SELECT sqlc.embed(runs), EXISTS (SELECT FROM runs other WHERE other.id = runs.waits_for) AS awaits_turn
 FROM runs WHERE runs.channel_id = $1 AND runs.ended_at IS NULL AND NOT runs.behind
 ORDER BY runs.initiator_kind <> 'person', runs.created_at;
 
--- name: RunLatest :one
+-- name: TurnLatest :one
 SELECT id FROM runs WHERE thread_id = $1 AND NOT behind ORDER BY created_at DESC LIMIT 1;
 
--- name: RunGet :one
+-- name: TurnGet :one
 SELECT * FROM runs WHERE id = $1 AND person_id = $2;
 
--- name: RunsOpen :many
+-- name: TurnsOpen :many
 -- The thread's turn under way, then the one behind it.
 SELECT * FROM runs WHERE thread_id = $1 AND ended_at IS NULL ORDER BY behind;
 
--- name: RunCreate :one
+-- name: TurnCreate :one
 INSERT INTO runs (id, channel_id, thread_id, person_id, bot_id, behind) VALUES ($1, $2, $3, $4, $5, $6) RETURNING *;
 
--- name: RunBegin :one
+-- name: TurnBegin :one
 INSERT INTO runs (id, channel_id, thread_id, person_id, bot_id, behind, initiator_kind, initiator_id, parent_id, depth)
-VALUES (@id, @channel_id, @thread_id, @person_id, @bot_id, false, @initiator_kind, @initiator_id, @parent_id::text,
+VALUES (@id, @channel_id, @thread_id, @person_id, @coworker_id, false, @initiator_kind, @initiator_id, @parent_id::text,
     coalesce((SELECT parent.depth + 1 FROM runs parent WHERE parent.id = @parent_id::text), 0))
 ON CONFLICT (thread_id, behind) WHERE ended_at IS NULL DO NOTHING
 RETURNING *;
 
--- name: RunsStopChildren :exec
+-- name: TurnsStopChildren :exec
 UPDATE runs SET stop_reason = @reason WHERE parent_id = @parent_id AND parent_id <> '' AND ended_at IS NULL AND stop_reason = '';
 
--- name: RunAnswer :one
--- The last thing that the Bot said in a run.
+-- name: TurnAnswer :one
+-- The last thing that the coworker said in a run.
 SELECT coalesce((SELECT text FROM items WHERE run_id = $1 AND kind = 'reply' AND status = 'done' ORDER BY position DESC LIMIT 1), '')::text;
 
--- name: RunAskStop :exec
+-- name: TurnAskStop :exec
 -- The runner that holds or next claims it ends it, so that its open calls get their results.
 UPDATE runs SET stop_reason = @reason WHERE id = @id AND ended_at IS NULL AND stop_reason = '';
 
--- name: RunEnd :exec
+-- name: TurnEnd :exec
 UPDATE runs SET status = $2, error = $3, ended_at = now() WHERE id = $1;
 
--- name: RunAdvance :one
+-- name: TurnAdvance :one
 UPDATE runs SET behind = false, due_at = now() WHERE thread_id = $1 AND ended_at IS NULL AND behind RETURNING *;
 
--- name: RunsClaim :many
+-- name: TurnsClaim :many
 -- Takes runs that are new, were handed back, have lost their runner, or need wait no longer.
 -- A runner that is late in renewing does not take those that it holds from itself.
 WITH due AS MATERIALIZED (
@@ -64,32 +64,32 @@ UPDATE runs SET status = 'running', lease = lease + 1, crashes = crashes + (stat
 FROM due WHERE runs.id = due.id
 RETURNING runs.*;
 
--- name: RunsRenew :many
+-- name: TurnsRenew :many
 UPDATE runs SET due_at = now() + make_interval(secs => sqlc.arg(lease_seconds))
 FROM (SELECT unnest(@ids::text[]) AS id, unnest(@leases::bigint[]) AS lease) held
 WHERE runs.id = held.id AND runs.lease = held.lease AND status = 'running'
 RETURNING runs.id, runs.lease;
 
--- name: RunsToStop :many
+-- name: TurnsToStop :many
 SELECT id, lease, stop_reason FROM runs WHERE ended_at IS NULL AND status = 'running' AND stop_reason <> '';
 
--- name: RunHold :one
+-- name: TurnHold :one
 -- The fence: it finds the run only for the runner that claimed it last, and keeps other claims off until the commit.
 SELECT stop_reason FROM runs WHERE id = $1 AND lease = $2 AND status = 'running' FOR NO KEY UPDATE;
 
--- name: RunStep :exec
+-- name: TurnStep :exec
 UPDATE runs SET steps = $2, tokens = $3, crashes = 0 WHERE id = $1;
 
--- name: RunRelease :exec
+-- name: TurnRelease :exec
 UPDATE runs SET status = $2, waits_for = $3, due_at = now() WHERE id = $1;
 
--- name: RunGiveWay :exec
+-- name: TurnGiveWay :exec
 -- Asks a run to stop if a request of its own is still unanswered.
 UPDATE runs SET stop_reason = @reason
 WHERE runs.id = @id AND stop_reason = ''
     AND EXISTS (SELECT FROM approvals a WHERE a.thread_id = runs.thread_id AND a.run_id = runs.id AND a.status = 'pending');
 
--- name: RunKeepQueued :exec
+-- name: TurnKeepQueued :exec
 -- Ends the run behind a thread's turn. Its messages stay queued, with the reason.
 WITH ended AS (
     UPDATE runs SET status = 'stopped', error = @reason, ended_at = now()

@@ -1,9 +1,9 @@
 -- name: SkillList :many
--- The person's own, the deployment's, and those of the Bots, without their instructions.
+-- The person's own, the deployment's, and those of the coworkers, without their instructions.
 SELECT slug, title, summary, owner_id, packaged, inherited_from FROM skills
 WHERE slug = ANY (ARRAY(
     SELECT s.slug FROM skills s WHERE s.owner_id IS NULL OR s.owner_id = @person_id::text OR s.inherited_from = @person_id::text
-    UNION ALL SELECT b.slug FROM bot_skills b WHERE b.bot_id = ANY (@bot_ids::text[])))
+    UNION ALL SELECT b.slug FROM bot_skills b WHERE b.bot_id = ANY (@coworker_ids::text[])))
 ORDER BY slug;
 
 -- name: SkillGet :one
@@ -11,13 +11,13 @@ SELECT * FROM skills WHERE slug = $1 AND (owner_id IS NULL OR owner_id = @person
 
 -- name: SkillsInvoked :many
 SELECT * FROM skills WHERE skills.slug = ANY (@slugs::text[])
-    AND (owner_id IS NULL OR owner_id = @person_id::text OR EXISTS (SELECT FROM bot_skills b WHERE b.bot_id = @bot_id AND b.slug = skills.slug))
+    AND (owner_id IS NULL OR owner_id = @person_id::text OR EXISTS (SELECT FROM bot_skills b WHERE b.bot_id = @coworker_id AND b.slug = skills.slug))
 ORDER BY array_position(@slugs::text[], skills.slug);
 
 -- name: SkillClaims :many
--- Each tool that the invoked skills or the Bot's name, and whether an invoked one does.
+-- Each tool that the invoked skills or the coworker's name, and whether an invoked one does.
 SELECT tool::text, bool_or(slug = ANY (@invoked::text[])) AS wanted FROM skills, unnest(tools) tool
-WHERE slug = ANY (@invoked::text[]) OR slug IN (SELECT b.slug FROM bot_skills b WHERE b.bot_id = @bot_id)
+WHERE slug = ANY (@invoked::text[]) OR slug IN (SELECT b.slug FROM bot_skills b WHERE b.bot_id = @coworker_id)
 GROUP BY tool;
 
 -- name: SkillCreate :exec
@@ -45,7 +45,7 @@ WHERE skills.packaged;
 DELETE FROM skills WHERE packaged AND slug <> ALL (coalesce(@kept::text[], '{}'));
 
 -- name: SkillDetach :exec
--- A personal skill stays only on its author's Bots.
+-- A personal skill stays only on its author's coworkers.
 DELETE FROM bot_skills b USING skills, bots
 WHERE b.slug = $1 AND skills.slug = b.slug AND bots.id = b.bot_id AND skills.owner_id IS NOT NULL AND skills.owner_id IS DISTINCT FROM bots.owner_id
     AND NOT coalesce(skills.inherited_from = bots.owner_id, false);
@@ -56,15 +56,15 @@ SELECT (server_id || '/' || name)::text FROM mcp_tools WHERE NOT withdrawn ORDER
 -- name: SkillToolsUnknown :many
 SELECT ref::text FROM unnest(@refs::text[]) ref WHERE NOT EXISTS (SELECT FROM mcp_tools WHERE server_id || '/' || name = ref);
 
--- name: BotSkills :many
+-- name: CoworkerSkills :many
 SELECT slug FROM bot_skills WHERE bot_id = $1 ORDER BY slug;
 
--- name: BotSetSkills :many
--- Of the slugs, it attaches and returns the deployment's and those of the Bot's owner.
-WITH gone AS (DELETE FROM bot_skills WHERE bot_id = @bot_id AND slug <> ALL (coalesce(@slugs::text[], '{}')))
+-- name: CoworkerSetSkills :many
+-- Of the slugs, it attaches and returns the deployment's and those of the coworker's owner.
+WITH gone AS (DELETE FROM bot_skills WHERE bot_id = @coworker_id AND slug <> ALL (coalesce(@slugs::text[], '{}')))
 INSERT INTO bot_skills (bot_id, slug)
 SELECT bots.id, skills.slug FROM bots JOIN skills ON skills.owner_id IS NULL OR bots.owner_id IN (skills.owner_id, skills.inherited_from)
-WHERE bots.id = @bot_id AND skills.slug = ANY (@slugs::text[])
+WHERE bots.id = @coworker_id AND skills.slug = ANY (@slugs::text[])
 ON CONFLICT (bot_id, slug) DO UPDATE SET slug = excluded.slug
 RETURNING slug;
 

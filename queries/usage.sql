@@ -1,12 +1,12 @@
 -- name: UsageAdd :exec
 WITH monthly AS (
     INSERT INTO usage_months AS m (month, model, slot, input, cached, written, output)
-    SELECT date_trunc('month', now(), 'UTC'), @model::text, hashtext(@run_id::text) & 63, @input::bigint, @cached::bigint, @written::bigint, @output::bigint WHERE @builtin::boolean
+    SELECT date_trunc('month', now(), 'UTC'), @model::text, hashtext(@turn_id::text) & 63, @input::bigint, @cached::bigint, @written::bigint, @output::bigint WHERE @builtin::boolean
     ON CONFLICT (month, model, slot) DO UPDATE SET input = m.input + excluded.input,
         cached = m.cached + excluded.cached, written = m.written + excluded.written, output = m.output + excluded.output
 )
 INSERT INTO usage_turns AS u (day, run_id, bot_id, person_id, model, builtin, calls, estimated_calls, input, cached, written, output)
-VALUES (date_trunc('day', now(), 'UTC'), @run_id::text, @bot_id::text, @person_id::text, @model::text, @builtin::boolean,
+VALUES (date_trunc('day', now(), 'UTC'), @turn_id::text, @coworker_id::text, @person_id::text, @model::text, @builtin::boolean,
     1, CASE WHEN @estimated::boolean THEN 1 ELSE 0 END, @input::bigint, @cached::bigint, @written::bigint, @output::bigint)
 ON CONFLICT (day, run_id, bot_id, model, builtin) DO UPDATE SET calls = u.calls + 1,
     estimated_calls = u.estimated_calls + excluded.estimated_calls, input = u.input + excluded.input,
@@ -24,7 +24,7 @@ WITH sums AS (
     FROM usage_costs WHERE day >= @since::timestamptz AND day < @until::timestamptz AND (@dimension::text <> 'turn' OR run_id <> '')
     GROUP BY 1 ORDER BY sum(input + output) DESC, 1 LIMIT @most
 )
-SELECT sums.key, coalesce(bots.name, sums.bot_id)::text AS bot, coalesce(people.email, '')::text AS person, sums.day,
+SELECT sums.key, coalesce(bots.name, sums.bot_id)::text AS coworker, coalesce(people.email, '')::text AS person, sums.day,
     sums.calls, sums.estimated_calls, sums.input, sums.cached, sums.output, sums.cost, sums.priced, sums.unpriced,
     EXISTS (SELECT FROM runs WHERE runs.id = sums.key) AS replayable
 FROM sums LEFT JOIN bots ON bots.id = sums.bot_id LEFT JOIN people ON people.id = sums.person_id

@@ -202,7 +202,7 @@ func accountRow(account accounts.Account) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = pluginMark(account.Title).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = connectorMark(account.Title).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

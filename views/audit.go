@@ -13,8 +13,8 @@ import (
 	"openbot/gateway/audit"
 )
 
-// AuditTrail is all that the audit page shows.
-type AuditTrail struct {
+// AuditLog is all that the audit page shows.
+type AuditLog struct {
 	// Form holds the filters as they were sent, and Problem says why they were not accepted.
 	Form    url.Values
 	Problem string
@@ -28,9 +28,9 @@ type AuditTrail struct {
 }
 
 // Live reports whether new rows could belong on this page.
-func (t AuditTrail) Live() bool { return t.Problem == "" && !t.has("cursor", "to") }
+func (t AuditLog) Live() bool { return t.Problem == "" && !t.has("cursor", "to") }
 
-func (t AuditTrail) has(names ...string) bool {
+func (t AuditLog) has(names ...string) bool {
 	return slices.ContainsFunc(names, func(name string) bool { return t.Form.Get(name) != "" })
 }
 
@@ -40,12 +40,12 @@ var (
 	auditLinkedFilters = []string{"run", "thread", "targetType", "targetId"}
 )
 
-func (t AuditTrail) filtered() bool {
+func (t AuditLog) filtered() bool {
 	return t.has("q", "bot", "actorUserId", "outcome", "hours") || t.has(auditMoreFilters...) || t.has(auditLinkedFilters...)
 }
 
 // link returns path with the page's filters, from its first page, and one parameter changed.
-func (t AuditTrail) link(path, name, value string) string {
+func (t AuditLog) link(path, name, value string) string {
 	form := maps.Clone(t.Form)
 	form.Del("cursor")
 	form.Set(name, value)
@@ -56,25 +56,25 @@ func (t AuditTrail) link(path, name, value string) string {
 	return path + "?" + form.Encode()
 }
 
-func (t AuditTrail) with(name, value string) string { return t.link("/admin/audit", name, value) }
+func (t AuditLog) with(name, value string) string { return t.link("/admin/audit", name, value) }
 
-func (t AuditTrail) name(kind, id string) string {
+func (t AuditLog) name(kind, id string) string {
 	if i := slices.IndexFunc(t.Names, func(n db.AuditNamesRow) bool { return n.ID == id && n.Kind == kind }); i >= 0 {
 		return t.Names[i].Name
 	}
 	return id
 }
 
-func (t AuditTrail) who(e audit.Event) string {
-	bot, person := t.name("bot", e.BotID), t.name("person", e.ActorID)
-	if bot != "" && person != "" {
-		return bot + " · " + person
+func (t AuditLog) who(e audit.Event) string {
+	coworker, person := t.name("bot", e.CoworkerID), t.name("person", e.ActorID)
+	if coworker != "" && person != "" {
+		return coworker + " · " + person
 	}
-	return cmp.Or(bot, person, "System")
+	return cmp.Or(coworker, person, "System")
 }
 
 // choices returns the value and label of each Bot or person.
-func (t AuditTrail) choices(kind string) (choices [][2]string) {
+func (t AuditLog) choices(kind string) (choices [][2]string) {
 	for _, n := range t.Names {
 		if n.Kind == kind {
 			choices = append(choices, [2]string{n.ID, n.Name})
@@ -128,7 +128,7 @@ func auditBars(b audit.Bucket, peak int64) (bars []auditBar) {
 	return bars
 }
 
-func (t AuditTrail) bucketTitle(b audit.Bucket) string {
+func (t AuditLog) bucketTitle(b audit.Bucket) string {
 	start := b.Start.UTC()
 	if zone, err := time.LoadLocation(t.Zone); err == nil {
 		start = start.In(zone)
@@ -143,7 +143,7 @@ var chartSteps = map[time.Duration]string{
 }
 
 // chartCaption says what is counted, and what a bar is.
-func (t AuditTrail) chartCaption() string {
+func (t AuditLog) chartCaption() string {
 	subject := "All actions"
 	if t.Chart.Partial {
 		subject = "Only the latest actions that match"
@@ -154,7 +154,7 @@ func (t AuditTrail) chartCaption() string {
 }
 
 // total marks a count that leaves out older rows.
-func (t AuditTrail) total(count int64) string {
+func (t AuditLog) total(count int64) string {
 	if t.Chart.Partial {
 		return grouped(count) + "+"
 	}
@@ -162,7 +162,7 @@ func (t AuditTrail) total(count int64) string {
 }
 
 // timeInput is From or To as its field shows it, in the filter's zone, however the address spelled it.
-func (t AuditTrail) timeInput(name string) string {
+func (t AuditLog) timeInput(name string) string {
 	at := t.Filter.From
 	if name == "to" {
 		at = t.Filter.To
@@ -185,7 +185,7 @@ func auditLines(events []audit.Event) []audit.Event {
 
 // Replay is a turn, open at one of its steps.
 type Replay struct {
-	Turn  db.AuditRunGetRow
+	Turn  db.AuditTurnGetRow
 	Steps []audit.Event
 	// Step counts from 1. Cut says that the turn had earlier steps than these.
 	Step int

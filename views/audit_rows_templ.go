@@ -15,7 +15,7 @@ import (
 	"openbot/gateway/audit"
 )
 
-func auditRows(t AuditTrail) templ.Component {
+func auditRows(t AuditLog) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -195,7 +195,7 @@ func auditOutcome(e audit.Event) templ.Component {
 	})
 }
 
-func auditRow(t AuditTrail, e audit.Event) templ.Component {
+func auditRow(t AuditLog, e audit.Event) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -338,7 +338,7 @@ func auditRow(t AuditTrail, e audit.Event) templ.Component {
 	})
 }
 
-func auditFacts(t AuditTrail, e audit.Event) templ.Component {
+func auditFacts(t AuditLog, e audit.Event) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -379,7 +379,7 @@ func auditFacts(t AuditTrail, e audit.Event) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = auditFact("Coworker", t.name("bot", e.BotID), t.with("bot", e.BotID)).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = auditFact("Coworker", t.name("bot", e.CoworkerID), t.with("bot", e.CoworkerID)).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -393,7 +393,7 @@ func auditFacts(t AuditTrail, e audit.Event) templ.Component {
 				return templ_7745c5c3_Err
 			}
 		}
-		if e.TargetID != "" && e.TargetID != e.BotID {
+		if e.TargetID != "" && e.TargetID != e.CoworkerID {
 			templ_7745c5c3_Err = auditFact("Target", e.TargetType+" "+e.TargetID, t.with("targetId", e.TargetID)).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
@@ -564,15 +564,15 @@ func auditActions(e audit.Event) templ.Component {
 				return templ_7745c5c3_Err
 			}
 		}
-		if e.RunID != "" {
+		if e.TurnID != "" {
 			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 43, "<a class=\"button small\" href=\"")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
 			var templ_7745c5c3_Var21 string
-			templ_7745c5c3_Var21, templ_7745c5c3_Err = templruntime.NewAttributeExpression("/runs/" + url.PathEscape(e.RunID) + "/replay").ResolveURL(ctx)
+			templ_7745c5c3_Var21, templ_7745c5c3_Err = templruntime.NewAttributeExpression("/runs/" + url.PathEscape(e.TurnID) + "/replay").ResolveURL(ctx)
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/audit_rows.templ`, Line: 137, Col: 80}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/audit_rows.templ`, Line: 137, Col: 81}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var21)
 			if templ_7745c5c3_Err != nil {

@@ -11,13 +11,13 @@ import (
 	"openbot/gateway/policy"
 )
 
-// BoundaryEditor is a draft of the policy, and the answers to what was asked of it.
-type BoundaryEditor struct {
+// PolicyEditor is a draft of the policy, and the answers to what was asked of it.
+type PolicyEditor struct {
 	InForce *policy.Policy
 	// Base is the version that the draft began from.
 	Base  int64
 	Mode  string
-	Rules []BoundaryRule
+	Rules []PolicyRule
 	// Focus is the rule to open and scroll to, and Missing one that was asked for and is not there.
 	Focus   *policy.Rule
 	Missing string
@@ -42,8 +42,8 @@ type BoundaryEditor struct {
 // ListsAsShown is the order of the lists in the editor's form.
 var ListsAsShown = []string{policy.Deny, policy.Ask, policy.Allow}
 
-// BoundaryRule is a rule in the editor.
-type BoundaryRule struct {
+// PolicyRule is a rule in the editor.
+type PolicyRule struct {
 	policy.Rule
 	List string
 	// Position is the rule's place in the form, from 0.
@@ -54,16 +54,16 @@ type BoundaryRule struct {
 	Advice   []string
 }
 
-// BoundaryVersions is a page of the policy's history, with one version shown.
-type BoundaryVersions struct {
+// PolicyVersions is a page of the policy's history, with one version shown.
+type PolicyVersions struct {
 	Rows           []db.PolicyListRow
 	Current, Shown int64
 	// Changes are what the shown version changed; Undoing is what going back to it would.
 	Changes, Undoing []policy.Change
 }
 
-// BoundaryHosts are the allowed private hosts, and the form that adds one.
-type BoundaryHosts struct {
+// PolicyHosts are the allowed private hosts, and the form that adds one.
+type PolicyHosts struct {
 	Allowed       []db.AllowedHost
 	Host, Problem string
 	Computer      bool
@@ -123,18 +123,18 @@ func NthValue(form url.Values, name string, n int) string {
 	return ""
 }
 
-func (e BoundaryEditor) in(list string) []BoundaryRule {
-	return slices.DeleteFunc(slices.Clone(e.Rules), func(r BoundaryRule) bool { return r.List != list })
+func (e PolicyEditor) in(list string) []PolicyRule {
+	return slices.DeleteFunc(slices.Clone(e.Rules), func(r PolicyRule) bool { return r.List != list })
 }
 
 // unsaved reports whether leaving would lose work: a change to the rules, or a rule begun in the builder.
-func (e BoundaryEditor) unsaved() bool {
+func (e PolicyEditor) unsaved() bool {
 	return len(e.Changes) > 0 || strings.Join(e.Form["build-value"], "") != ""
 }
 
-func (e BoundaryEditor) tool() string { return cmp.Or(e.Form.Get("tool"), ruleTools[0].value) }
+func (e PolicyEditor) tool() string { return cmp.Or(e.Form.Get("tool"), ruleTools[0].value) }
 
-func (e BoundaryEditor) standing() string {
+func (e PolicyEditor) standing() string {
 	switch e.InForce.Origin() {
 	case policy.FromEnvironment:
 		return "The policy from AGENT_COMPUTER_POLICY is in force"
@@ -144,10 +144,10 @@ func (e BoundaryEditor) standing() string {
 	return fmt.Sprintf("Version %d is in force", e.InForce.Version())
 }
 
-func (r BoundaryRule) effect() string { return strings.TrimSuffix(r.List+":"+r.Approver, ":") }
+func (r PolicyRule) effect() string { return strings.TrimSuffix(r.List+":"+r.Approver, ":") }
 
 // excerpt returns the mistake's line in three parts: before, the word at fault, and after.
-func (r BoundaryRule) excerpt() (before, fault, after string) {
+func (r PolicyRule) excerpt() (before, fault, after string) {
 	const context = 40
 	lines := strings.Split(r.When, "\n")
 	line := []rune(lines[min(r.Mistake.Line, len(lines))-1] + " ")
@@ -173,7 +173,7 @@ func testsFor(field policy.Field) (all, exact []string) {
 }
 
 // paramValue is what a preset's blank holds: what was entered, even if that is nothing, or else a suggestion.
-func (e BoundaryEditor) paramValue(name string, param policy.Param) string {
+func (e PolicyEditor) paramValue(name string, param policy.Param) string {
 	if e.Form.Has(name) {
 		return e.Form.Get(name)
 	}

@@ -13,8 +13,8 @@ import "fmt"
 
 var hostUsers = map[bool]choice{true: {"computers", "Coworkers' computers"}, false: {"server", "The server, for agents and tools"}}
 
-// BoundaryHostsPage lists the private hosts that administrators have allowed.
-func BoundaryHostsPage(v BoundaryHosts) templ.Component {
+// PolicyHostsPage lists the private hosts that administrators have allowed.
+func PolicyHostsPage(v PolicyHosts) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -31,7 +31,7 @@ func BoundaryHostsPage(v BoundaryHosts) templ.Component {
 		}
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
-		templ_7745c5c3_Err = boundariesHeader("hosts").Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = policyHeader("hosts").Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

@@ -15,7 +15,7 @@ import (
 	"net/url"
 )
 
-func boundariesHeader(tab string) templ.Component {
+func policyHeader(tab string) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -86,8 +86,8 @@ func boundariesHeader(tab string) templ.Component {
 	})
 }
 
-// BoundariesPage is the policy's editor.
-func BoundariesPage(e BoundaryEditor) templ.Component {
+// PolicyPage is the policy's editor.
+func PolicyPage(e PolicyEditor) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -104,11 +104,11 @@ func BoundariesPage(e BoundaryEditor) templ.Component {
 		}
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
-		templ_7745c5c3_Err = boundariesHeader("rules").Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = policyHeader("rules").Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = BoundaryForm(e).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = PolicyForm(e).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -116,8 +116,8 @@ func BoundariesPage(e BoundaryEditor) templ.Component {
 	})
 }
 
-// BoundaryForm holds the whole draft. Each button sends it, and gets it back changed.
-func BoundaryForm(e BoundaryEditor) templ.Component {
+// PolicyForm holds the whole draft. Each button sends it, and gets it back changed.
+func PolicyForm(e PolicyEditor) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -219,7 +219,7 @@ func BoundaryForm(e BoundaryEditor) templ.Component {
 	})
 }
 
-func rulesBar(e BoundaryEditor) templ.Component {
+func rulesBar(e PolicyEditor) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -339,7 +339,7 @@ func rulesBar(e BoundaryEditor) templ.Component {
 	})
 }
 
-func rulesNotices(e BoundaryEditor) templ.Component {
+func rulesNotices(e PolicyEditor) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -481,7 +481,7 @@ func rulesNotices(e BoundaryEditor) templ.Component {
 	})
 }
 
-func ruleList(e BoundaryEditor, list string) templ.Component {
+func ruleList(e PolicyEditor, list string) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -645,7 +645,7 @@ func ruleList(e BoundaryEditor, list string) templ.Component {
 }
 
 // ruleRow has four controls, so that the largest policy stays within the 10,000 that net/url reads.
-func ruleRow(r BoundaryRule, focused bool) templ.Component {
+func ruleRow(r PolicyRule, focused bool) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -973,7 +973,7 @@ func ruleRow(r BoundaryRule, focused bool) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = BoundaryNotes(r).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = PolicyNotes(r).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -1068,8 +1068,8 @@ func ruleRow(r BoundaryRule, focused bool) templ.Component {
 	})
 }
 
-// BoundaryNotes shows a rule's mistake at its position, or else any advice on it.
-func BoundaryNotes(r BoundaryRule) templ.Component {
+// PolicyNotes shows a rule's mistake at its position, or else any advice on it.
+func PolicyNotes(r PolicyRule) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {

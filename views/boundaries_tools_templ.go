@@ -16,7 +16,7 @@ import (
 )
 
 // rulesTools stand beside the rules. Their tabs are radio buttons, so that the form remembers the open one.
-func rulesTools(e BoundaryEditor) templ.Component {
+func rulesTools(e PolicyEditor) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -113,7 +113,7 @@ func rulesTools(e BoundaryEditor) templ.Component {
 	})
 }
 
-func toolProblem(e BoundaryEditor, here bool) templ.Component {
+func toolProblem(e PolicyEditor, here bool) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -153,7 +153,7 @@ func toolProblem(e BoundaryEditor, here bool) templ.Component {
 	})
 }
 
-func rulePreset(e BoundaryEditor, preset policy.Preset) templ.Component {
+func rulePreset(e PolicyEditor, preset policy.Preset) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -320,7 +320,7 @@ func rulePreset(e BoundaryEditor, preset policy.Preset) templ.Component {
 	})
 }
 
-func ruleBuilder(e BoundaryEditor) templ.Component {
+func ruleBuilder(e PolicyEditor) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -619,7 +619,7 @@ func ruleBuilder(e BoundaryEditor) templ.Component {
 	})
 }
 
-func ruleTrial(e BoundaryEditor) templ.Component {
+func ruleTrial(e PolicyEditor) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {

@@ -19,20 +19,20 @@ import (
 
 // GroupForm is who could be in a channel, and who was asked for.
 type GroupForm struct {
-	Bots       []db.Bot
+	Coworkers  []db.Coworker
 	Colleagues []db.ColleaguesRow
 	Chosen     []string
 	// Title and People are as they were typed.
 	Title, People, Problem string
 	// Private has, by the id of each member, the channel's coworkers that they cannot use.
-	Private map[string][]db.ChannelClosedBotsRow
+	Private map[string][]db.ChannelClosedCoworkersRow
 }
 
 // limitsOf tells what a member can use here, if that is not every coworker.
-func limitsOf(private []db.ChannelClosedBotsRow) string {
+func limitsOf(private []db.ChannelClosedCoworkersRow) string {
 	var names []string
-	for _, bot := range private {
-		names = append(names, bot.Name)
+	for _, coworker := range private {
+		names = append(names, coworker.Name)
 	}
 	return "Can read and write here, but cannot use what is private: " + strings.Join(names, ", ") +
 		". Its replies to others are shown to all. Its owner can make it visible to everybody."
@@ -105,7 +105,7 @@ func NewGroup(f GroupForm) templ.Component {
 			}
 			return nil
 		})
-		templ_7745c5c3_Err = pickBots("Coworkers", "agents", f.Bots, f.Chosen).Render(templ.WithChildren(ctx, templ_7745c5c3_Var2), templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = pickCoworkers("Coworkers", "agents", f.Coworkers, f.Chosen).Render(templ.WithChildren(ctx, templ_7745c5c3_Var2), templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -641,12 +641,12 @@ func channelMembers(c Conversation, f GroupForm, manages bool) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			for _, bot := range c.Bots {
+			for _, coworker := range c.Coworkers {
 				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 42, "<li class=\"row nowrap\"><div class=\"grow\">")
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				templ_7745c5c3_Err = botHeading(bot, "").Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = coworkerHeading(coworker, "").Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
@@ -654,8 +654,8 @@ func channelMembers(c Conversation, f GroupForm, manages bool) templ.Component {
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				if manages && len(c.Bots) > 1 {
-					templ_7745c5c3_Err = dismissMember(c, "agentId", bot.ID, bot.Name).Render(ctx, templ_7745c5c3_Buffer)
+				if manages && len(c.Coworkers) > 1 {
+					templ_7745c5c3_Err = dismissMember(c, "agentId", coworker.ID, coworker.Name).Render(ctx, templ_7745c5c3_Buffer)
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}
@@ -683,16 +683,16 @@ func channelMembers(c Conversation, f GroupForm, manages bool) templ.Component {
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				for _, bot := range f.Bots {
-					if !slices.ContainsFunc(c.Bots, func(b db.Bot) bool { return b.ID == bot.ID }) {
+				for _, coworker := range f.Coworkers {
+					if !slices.ContainsFunc(c.Coworkers, func(b db.Coworker) bool { return b.ID == coworker.ID }) {
 						templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 47, "<option value=\"")
 						if templ_7745c5c3_Err != nil {
 							return templ_7745c5c3_Err
 						}
 						var templ_7745c5c3_Var32 string
-						templ_7745c5c3_Var32, templ_7745c5c3_Err = templruntime.NewAttributeExpression(bot.ID).Resolve(ctx)
+						templ_7745c5c3_Var32, templ_7745c5c3_Err = templruntime.NewAttributeExpression(coworker.ID).Resolve(ctx)
 						if templ_7745c5c3_Err != nil {
-							return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/channel_members.templ`, Line: 149, Col: 31}
+							return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/channel_members.templ`, Line: 149, Col: 36}
 						}
 						_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var32)
 						if templ_7745c5c3_Err != nil {
@@ -703,9 +703,9 @@ func channelMembers(c Conversation, f GroupForm, manages bool) templ.Component {
 							return templ_7745c5c3_Err
 						}
 						var templ_7745c5c3_Var33 string
-						templ_7745c5c3_Var33, templ_7745c5c3_Err = templ.JoinStringErrs(bot.Name)
+						templ_7745c5c3_Var33, templ_7745c5c3_Err = templ.JoinStringErrs(coworker.Name)
 						if templ_7745c5c3_Err != nil {
-							return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/channel_members.templ`, Line: 149, Col: 44}
+							return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/channel_members.templ`, Line: 149, Col: 54}
 						}
 						_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var33))
 						if templ_7745c5c3_Err != nil {

@@ -18,7 +18,7 @@ import (
 
 // ComputerPath is the address of something that an administrator can do with a computer.
 func ComputerPath(key computer.Key, action string) string {
-	return withQuery("/admin/computers/"+url.PathEscape(key.Bot)+"/"+action, "person", key.Person)
+	return withQuery("/admin/computers/"+url.PathEscape(key.Coworker)+"/"+action, "person", key.Person)
 }
 
 // Computers lists every computer.
@@ -124,9 +124,9 @@ func computerRow(s computer.Status) templ.Component {
 			return templ_7745c5c3_Err
 		}
 		var templ_7745c5c3_Var4 string
-		templ_7745c5c3_Var4, templ_7745c5c3_Err = templ.JoinStringErrs(cmp.Or(s.BotName, s.Key.Bot))
+		templ_7745c5c3_Var4, templ_7745c5c3_Err = templ.JoinStringErrs(cmp.Or(s.CoworkerName, s.Key.Coworker))
 		if templ_7745c5c3_Err != nil {
-			return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/computers.templ`, Line: 51, Col: 41}
+			return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/computers.templ`, Line: 51, Col: 51}
 		}
 		_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var4))
 		if templ_7745c5c3_Err != nil {
@@ -290,7 +290,7 @@ func computerRow(s computer.Status) templ.Component {
 }
 
 // ComputerView shows an administrator somebody's screen.
-func ComputerView(bot db.Bot) templ.Component {
+func ComputerView(coworker db.Coworker) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -311,7 +311,7 @@ func ComputerView(bot db.Bot) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = Header("The screen of "+bot.Name, "You can look and not drive. Your look is recorded in the trail.").Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = Header("The screen of "+coworker.Name, "You can look and not drive. Your look is recorded in the trail.").Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

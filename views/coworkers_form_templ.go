@@ -21,8 +21,8 @@ import (
 // CoworkerForm is a coworker as it was typed. Its key is never shown.
 type CoworkerForm struct {
 	roster.Draft
-	// Bot is the one being edited, if any.
-	Bot          db.Bot
+	// Coworker is the one being edited, if any.
+	Coworker     db.Coworker
 	Families     []gateway.Family
 	Offered      []db.SkillListRow
 	DefaultModel string
@@ -41,7 +41,7 @@ func (f CoworkerForm) keyPlaceholder() string {
 	switch {
 	case f.SealedKey != "":
 		return "Leave empty to keep the one you typed"
-	case f.Bot.AuthHeader != "":
+	case f.Coworker.AuthHeader != "":
 		return "Leave empty to keep the stored one"
 	}
 	return "Bearer …"
@@ -66,10 +66,10 @@ func CoworkerEditor(f CoworkerForm) templ.Component {
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
 		title, action := "New coworker", "/agents"
-		if f.Bot.ID != "" {
-			title, action = "Edit coworker", "/bots/"+f.Bot.ID
+		if f.Coworker.ID != "" {
+			title, action = "Edit coworker", "/bots/"+f.Coworker.ID
 		}
-		templ_7745c5c3_Err = Up(action, cmp.Or(f.Bot.Name, "Coworkers")).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = Up(action, cmp.Or(f.Coworker.Name, "Coworkers")).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -121,9 +121,9 @@ func CoworkerEditor(f CoworkerForm) templ.Component {
 			return templ_7745c5c3_Err
 		}
 		var templ_7745c5c3_Var4 string
-		templ_7745c5c3_Var4, templ_7745c5c3_Err = templruntime.NewAttributeExpression(f.Bot.ID).Resolve(ctx)
+		templ_7745c5c3_Var4, templ_7745c5c3_Err = templruntime.NewAttributeExpression(f.Coworker.ID).Resolve(ctx)
 		if templ_7745c5c3_Err != nil {
-			return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/coworkers_form.templ`, Line: 56, Col: 49}
+			return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/coworkers_form.templ`, Line: 56, Col: 54}
 		}
 		_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var4)
 		if templ_7745c5c3_Err != nil {
@@ -581,7 +581,7 @@ func endpointFields(f CoworkerForm) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		if f.Bot.AuthHeader != "" || f.SealedKey != "" {
+		if f.Coworker.AuthHeader != "" || f.SealedKey != "" {
 			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 37, "<label class=\"check\"><input type=\"checkbox\" name=\"forget\"")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err

@@ -101,7 +101,7 @@ func diskUse(d DiskUse) templ.Component {
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				templ_7745c5c3_Err = diskRow("Audit trail", d.trailLimit(), sizes.Trail).Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = diskRow("Audit trail", d.trailLimit(), sizes.Audit).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
@@ -109,7 +109,7 @@ func diskUse(d DiskUse) templ.Component {
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				templ_7745c5c3_Err = diskRow("Conversations and the rest", "Kept until a channel is deleted", sizes.Total-sizes.Pictures-sizes.Trail-sizes.Knowledge).Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = diskRow("Conversations and the rest", "Kept until a channel is deleted", sizes.Total-sizes.Pictures-sizes.Audit-sizes.Knowledge).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}

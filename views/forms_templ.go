@@ -718,15 +718,15 @@ func choose(name string, choices []choice, chosen string) templ.Component {
 	})
 }
 
-func botChoices(bots []db.Bot) (choices []choice) {
-	for _, bot := range bots {
-		choices = append(choices, choice{bot.ID, bot.Name})
+func coworkerChoices(coworkers []db.Coworker) (choices []choice) {
+	for _, coworker := range coworkers {
+		choices = append(choices, choice{coworker.ID, coworker.Name})
 	}
 	return choices
 }
 
-// pickBots has a box to tick for each Bot.
-func pickBots(legend, name string, bots []db.Bot, chosen []string) templ.Component {
+// pickCoworkers has a box to tick for each Bot.
+func pickCoworkers(legend, name string, coworkers []db.Coworker, chosen []string) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -761,8 +761,8 @@ func pickBots(legend, name string, bots []db.Bot, chosen []string) templ.Compone
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		for _, bot := range bots {
-			templ_7745c5c3_Err = pickButton("checkbox", name, bot.ID, bot.Name, slices.Contains(chosen, bot.ID)).Render(ctx, templ_7745c5c3_Buffer)
+		for _, coworker := range coworkers {
+			templ_7745c5c3_Err = pickButton("checkbox", name, coworker.ID, coworker.Name, slices.Contains(chosen, coworker.ID)).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

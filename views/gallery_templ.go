@@ -392,9 +392,9 @@ func componentState(c *components.Component) templ.Component {
 // ComponentPage is one component as an administrator manages it. Draft is what is in the form.
 type ComponentPage struct {
 	*components.Component
-	Bots    []db.Bot
-	Draft   components.Definition
-	Problem string
+	Coworkers []db.Coworker
+	Draft     components.Definition
+	Problem   string
 }
 
 // ComponentAdmin publishes, describes, withholds and grants.
@@ -652,8 +652,8 @@ func ComponentAdmin(p ComponentPage) templ.Component {
 				}()
 			}
 			ctx = templ.InitializeContext(ctx)
-			for _, bot := range p.Bots {
-				has := !slices.Contains(p.Withheld, bot.ID)
+			for _, coworker := range p.Coworkers {
+				has := !slices.Contains(p.Withheld, coworker.ID)
 				templ_7745c5c3_Var30 := templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 					templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 					templ_7745c5c3_Buffer, templ_7745c5c3_IsBuffer := templruntime.GetBuffer(templ_7745c5c3_W)
@@ -666,13 +666,13 @@ func ComponentAdmin(p ComponentPage) templ.Component {
 						}()
 					}
 					ctx = templ.InitializeContext(ctx)
-					templ_7745c5c3_Err = accessButton(p.Component, "bot", bot.ID, has, "Withhold", "Give back").Render(ctx, templ_7745c5c3_Buffer)
+					templ_7745c5c3_Err = accessButton(p.Component, "bot", coworker.ID, has, "Withhold", "Give back").Render(ctx, templ_7745c5c3_Buffer)
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}
 					return nil
 				})
-				templ_7745c5c3_Err = accessRow(bot.Name, bot.Title, has, "Open", "Withheld").Render(templ.WithChildren(ctx, templ_7745c5c3_Var30), templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = accessRow(coworker.Name, coworker.Title, has, "Open", "Withheld").Render(templ.WithChildren(ctx, templ_7745c5c3_Var30), templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}

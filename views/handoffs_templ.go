@@ -16,7 +16,7 @@ import (
 )
 
 // Handoffs lists which Bot may ask which, and takes a new grant.
-func Handoffs(grants []db.HandoffGrant, bots []db.Bot, depth, perTurn int) templ.Component {
+func Handoffs(grants []db.HandoffGrant, coworkers []db.Coworker, depth, perTurn int) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -33,7 +33,7 @@ func Handoffs(grants []db.HandoffGrant, bots []db.Bot, depth, perTurn int) templ
 		}
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
-		grants = standingGrants(grants, bots)
+		grants = standingGrants(grants, coworkers)
 		templ_7745c5c3_Err = Header("Handoffs", "Which coworker may ask which. The one that is asked works for the same person, with its own tools and computer, and its answer goes back.").Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
@@ -73,7 +73,7 @@ func Handoffs(grants []db.HandoffGrant, bots []db.Bot, depth, perTurn int) templ
 				return templ_7745c5c3_Err
 			}
 			for i, grant := range grants {
-				from, to := botAmong(bots, grant.FromBot), botAmong(bots, grant.ToBot)
+				from, to := coworkerAmong(coworkers, grant.FromCoworker), coworkerAmong(coworkers, grant.ToCoworker)
 				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 3, "<li class=\"row\">")
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
@@ -173,7 +173,7 @@ func Handoffs(grants []db.HandoffGrant, bots []db.Bot, depth, perTurn int) templ
 				return templ_7745c5c3_Err
 			}
 		}
-		if IsAdmin(ctx) && len(bots) > 1 {
+		if IsAdmin(ctx) && len(coworkers) > 1 {
 			{
 				templ_7745c5c3_ElementWriter := templ_7745c5c3_Buffer
 				templ_7745c5c3_Buffer := templ.GetBuffer()
@@ -216,7 +216,7 @@ func Handoffs(grants []db.HandoffGrant, bots []db.Bot, depth, perTurn int) templ
 					}()
 				}
 				ctx = templ.InitializeContext(ctx)
-				templ_7745c5c3_Err = choose("from", botChoices(bots), "").Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = choose("from", coworkerChoices(coworkers), "").Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
@@ -238,7 +238,7 @@ func Handoffs(grants []db.HandoffGrant, bots []db.Bot, depth, perTurn int) templ
 					}()
 				}
 				ctx = templ.InitializeContext(ctx)
-				templ_7745c5c3_Err = choose("to", botChoices(bots), bots[1].ID).Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = choose("to", coworkerChoices(coworkers), coworkers[1].ID).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
@@ -292,9 +292,11 @@ func Handoffs(grants []db.HandoffGrant, bots []db.Bot, depth, perTurn int) templ
 }
 
 // standingGrants leaves out those of a Bot that has gone.
-func standingGrants(grants []db.HandoffGrant, bots []db.Bot) []db.HandoffGrant {
-	gone := func(id string) bool { return !slices.ContainsFunc(bots, func(bot db.Bot) bool { return bot.ID == id }) }
-	return slices.DeleteFunc(slices.Clone(grants), func(g db.HandoffGrant) bool { return gone(g.FromBot) || gone(g.ToBot) })
+func standingGrants(grants []db.HandoffGrant, coworkers []db.Coworker) []db.HandoffGrant {
+	gone := func(id string) bool {
+		return !slices.ContainsFunc(coworkers, func(coworker db.Coworker) bool { return coworker.ID == id })
+	}
+	return slices.DeleteFunc(slices.Clone(grants), func(g db.HandoffGrant) bool { return gone(g.FromCoworker) || gone(g.ToCoworker) })
 }
 
 var _ = templruntime.GeneratedTemplate

@@ -30,7 +30,7 @@ const harnessConfig = `{
 }`
 
 // Harnesses lists the address of each Bot's MCP server.
-func Harnesses(bots []db.Bot, publicURL string) templ.Component {
+func Harnesses(coworkers []db.Coworker, publicURL string) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -55,12 +55,12 @@ func Harnesses(bots []db.Bot, publicURL string) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		for _, bot := range bots {
+		for _, coworker := range coworkers {
 			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 2, "<li class=\"row\">")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = Avatar(bot.AvatarSeed, "").Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = Avatar(coworker.AvatarSeed, "").Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -69,9 +69,9 @@ func Harnesses(bots []db.Bot, publicURL string) templ.Component {
 				return templ_7745c5c3_Err
 			}
 			var templ_7745c5c3_Var2 string
-			templ_7745c5c3_Var2, templ_7745c5c3_Err = templ.JoinStringErrs(bot.Name)
+			templ_7745c5c3_Var2, templ_7745c5c3_Err = templ.JoinStringErrs(coworker.Name)
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/harness.templ`, Line: 31, Col: 19}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/harness.templ`, Line: 31, Col: 24}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var2))
 			if templ_7745c5c3_Err != nil {
@@ -95,9 +95,9 @@ func Harnesses(bots []db.Bot, publicURL string) templ.Component {
 				return templ_7745c5c3_Err
 			}
 			var templ_7745c5c3_Var4 string
-			templ_7745c5c3_Var4, templ_7745c5c3_Err = templ.JoinStringErrs(bot.ID)
+			templ_7745c5c3_Var4, templ_7745c5c3_Err = templ.JoinStringErrs(coworker.ID)
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/harness.templ`, Line: 32, Col: 63}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/harness.templ`, Line: 32, Col: 68}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var4))
 			if templ_7745c5c3_Err != nil {
@@ -108,9 +108,9 @@ func Harnesses(bots []db.Bot, publicURL string) templ.Component {
 				return templ_7745c5c3_Err
 			}
 			var templ_7745c5c3_Var5 string
-			templ_7745c5c3_Var5, templ_7745c5c3_Err = templruntime.NewAttributeExpression(HarnessPath + "/" + bot.ID).ResolveURL(ctx)
+			templ_7745c5c3_Var5, templ_7745c5c3_Err = templruntime.NewAttributeExpression(HarnessPath + "/" + coworker.ID).ResolveURL(ctx)
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/harness.templ`, Line: 34, Col: 61}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/harness.templ`, Line: 34, Col: 66}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var5)
 			if templ_7745c5c3_Err != nil {
@@ -121,9 +121,9 @@ func Harnesses(bots []db.Bot, publicURL string) templ.Component {
 				return templ_7745c5c3_Err
 			}
 			var templ_7745c5c3_Var6 string
-			templ_7745c5c3_Var6, templ_7745c5c3_Err = templruntime.NewAttributeExpression("Set up and watch " + bot.Name).Resolve(ctx)
+			templ_7745c5c3_Var6, templ_7745c5c3_Err = templruntime.NewAttributeExpression("Set up and watch " + coworker.Name).Resolve(ctx)
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/harness.templ`, Line: 34, Col: 107}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/harness.templ`, Line: 34, Col: 117}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var6)
 			if templ_7745c5c3_Err != nil {
@@ -143,7 +143,7 @@ func Harnesses(bots []db.Bot, publicURL string) templ.Component {
 }
 
 // Harness shows the screen on which an outside agent works, and how to connect one.
-func Harness(bot db.Bot, publicURL string, control computer.Control) templ.Component {
+func Harness(coworker db.Coworker, publicURL string, control computer.Control) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -164,7 +164,7 @@ func Harness(bot db.Bot, publicURL string, control computer.Control) templ.Compo
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = Header("Your own agent as "+bot.Name, "Connect a client, and watch the screen on which it and your API calls work.").Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = Header("Your own agent as "+coworker.Name, "Connect a client, and watch the screen on which it and your API calls work.").Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -173,9 +173,9 @@ func Harness(bot db.Bot, publicURL string, control computer.Control) templ.Compo
 			return templ_7745c5c3_Err
 		}
 		var templ_7745c5c3_Var8 string
-		templ_7745c5c3_Var8, templ_7745c5c3_Err = templ.JoinStringErrs(fmt.Sprintf(harnessConfig, publicURL, bot.ID))
+		templ_7745c5c3_Var8, templ_7745c5c3_Err = templ.JoinStringErrs(fmt.Sprintf(harnessConfig, publicURL, coworker.ID))
 		if templ_7745c5c3_Err != nil {
-			return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/harness.templ`, Line: 47, Col: 54}
+			return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/harness.templ`, Line: 47, Col: 59}
 		}
 		_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var8))
 		if templ_7745c5c3_Err != nil {
@@ -185,7 +185,7 @@ func Harness(bot db.Bot, publicURL string, control computer.Control) templ.Compo
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = screenPane(HarnessPath+"/"+bot.ID, control).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = screenPane(HarnessPath+"/"+coworker.ID, control).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -198,10 +198,10 @@ func Harness(bot db.Bot, publicURL string, control computer.Control) templ.Compo
 }
 
 // CallbackTokenPath is the page of a Bot's call-back token.
-func CallbackTokenPath(bot string) string { return "/agents/" + bot + "/callback-token" }
+func CallbackTokenPath(coworker string) string { return "/agents/" + coworker + "/callback-token" }
 
 // CallbackToken issues and revokes a Bot's token. The token itself is set only just after it was issued.
-func CallbackToken(bot db.Bot, issued time.Time, token string) templ.Component {
+func CallbackToken(coworker db.Coworker, issued time.Time, token string) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -218,7 +218,7 @@ func CallbackToken(bot db.Bot, issued time.Time, token string) templ.Component {
 		}
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
-		templ_7745c5c3_Err = Up("/bots/"+bot.ID, bot.Name).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = Up("/bots/"+coworker.ID, coworker.Name).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -241,7 +241,7 @@ func CallbackToken(bot db.Bot, issued time.Time, token string) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = Post(CallbackTokenPath(bot.ID), "primary", "Make a token").Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = Post(CallbackTokenPath(coworker.ID), "primary", "Make a token").Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -267,11 +267,11 @@ func CallbackToken(bot db.Bot, issued time.Time, token string) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = Confirm(Confirmation{ID: "rotate", Label: "Rotate", Action: CallbackTokenPath(bot.ID), Harmless: true, Title: "Make a new token?", Text: "The old one stops working at once."}).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = Confirm(Confirmation{ID: "rotate", Label: "Rotate", Action: CallbackTokenPath(coworker.ID), Harmless: true, Title: "Make a new token?", Text: "The old one stops working at once."}).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = Confirm(Confirmation{ID: "revoke", Label: "Revoke", Class: "danger", Action: CallbackTokenPath(bot.ID) + "/revoke", Title: "Revoke the token?", Text: "The agent's call-backs are refused from now on."}).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = Confirm(Confirmation{ID: "revoke", Label: "Revoke", Class: "danger", Action: CallbackTokenPath(coworker.ID) + "/revoke", Title: "Revoke the token?", Text: "The agent's call-backs are refused from now on."}).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

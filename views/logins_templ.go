@@ -19,11 +19,11 @@ import (
 // LoginForm is a new login as it was typed, less its password and seed.
 type LoginForm struct {
 	Site, Label, Username, Problem string
-	Bots                           []string
+	Coworkers                      []string
 }
 
 // Logins lists a person's saved logins and takes a new one.
-func Logins(logins []db.LoginListRow, bots []db.Bot, form LoginForm) templ.Component {
+func Logins(logins []db.LoginListRow, coworkers []db.Coworker, form LoginForm) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -55,7 +55,7 @@ func Logins(logins []db.LoginListRow, bots []db.Bot, form LoginForm) templ.Compo
 				return templ_7745c5c3_Err
 			}
 			for _, login := range logins {
-				templ_7745c5c3_Err = savedLogin(login, bots).Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = savedLogin(login, coworkers).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
@@ -234,7 +234,7 @@ func Logins(logins []db.LoginListRow, bots []db.Bot, form LoginForm) templ.Compo
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = pickBots("Coworkers that may use it", "bots", bots, form.Bots).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = pickCoworkers("Coworkers that may use it", "bots", coworkers, form.Coworkers).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -250,7 +250,7 @@ func Logins(logins []db.LoginListRow, bots []db.Bot, form LoginForm) templ.Compo
 	})
 }
 
-func savedLogin(login db.LoginListRow, bots []db.Bot) templ.Component {
+func savedLogin(login db.LoginListRow, coworkers []db.Coworker) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -316,9 +316,9 @@ func savedLogin(login db.LoginListRow, bots []db.Bot) templ.Component {
 			return templ_7745c5c3_Err
 		}
 		var templ_7745c5c3_Var13 string
-		templ_7745c5c3_Var13, templ_7745c5c3_Err = templ.JoinStringErrs(grantedTo(bots, login.Bots))
+		templ_7745c5c3_Var13, templ_7745c5c3_Err = templ.JoinStringErrs(grantedTo(coworkers, login.Coworkers))
 		if templ_7745c5c3_Err != nil {
-			return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/logins.templ`, Line: 67, Col: 68}
+			return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/logins.templ`, Line: 67, Col: 78}
 		}
 		_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var13))
 		if templ_7745c5c3_Err != nil {
@@ -340,7 +340,7 @@ func savedLogin(login db.LoginListRow, bots []db.Bot) templ.Component {
 				}()
 			}
 			ctx = templ.InitializeContext(ctx)
-			templ_7745c5c3_Err = pickBots("Coworkers that may use it", "bots", bots, login.Bots).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = pickCoworkers("Coworkers that may use it", "bots", coworkers, login.Coworkers).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -368,11 +368,11 @@ func savedLogin(login db.LoginListRow, bots []db.Bot) templ.Component {
 	})
 }
 
-func grantedTo(bots []db.Bot, ids []string) string {
+func grantedTo(coworkers []db.Coworker, ids []string) string {
 	var names []string
-	for _, bot := range bots {
-		if slices.Contains(ids, bot.ID) {
-			names = append(names, bot.Name)
+	for _, coworker := range coworkers {
+		if slices.Contains(ids, coworker.ID) {
+			names = append(names, coworker.Name)
 		}
 	}
 	return "granted to " + cmp.Or(strings.Join(names, ", "), "no coworker")

@@ -85,9 +85,9 @@ func Memory(facts []db.MemoryListRow, from string, failed FactForm) templ.Compon
 				return templ_7745c5c3_Err
 			}
 			var templ_7745c5c3_Var3 string
-			templ_7745c5c3_Var3, templ_7745c5c3_Err = templ.JoinStringErrs(group[0].BotName)
+			templ_7745c5c3_Var3, templ_7745c5c3_Err = templ.JoinStringErrs(group[0].CoworkerName)
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/memory.templ`, Line: 31, Col: 22}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/memory.templ`, Line: 31, Col: 27}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var3))
 			if templ_7745c5c3_Err != nil {
@@ -350,13 +350,13 @@ func factField(text string) templ.Component {
 func factsShown(facts []db.MemoryListRow, from, failed string) (groups [][]db.MemoryListRow, next string) {
 	const enough = 100
 	if i := slices.IndexFunc(facts, func(row db.MemoryListRow) bool { return row.Memory.ID == failed }); i >= 0 {
-		from = facts[i].Memory.BotID
+		from = facts[i].Memory.CoworkerID
 	}
-	facts = facts[max(0, slices.IndexFunc(facts, func(row db.MemoryListRow) bool { return row.Memory.BotID == from })):]
+	facts = facts[max(0, slices.IndexFunc(facts, func(row db.MemoryListRow) bool { return row.Memory.CoworkerID == from })):]
 	for i, row := range facts {
-		if i == 0 || row.Memory.BotID != facts[i-1].Memory.BotID {
+		if i == 0 || row.Memory.CoworkerID != facts[i-1].Memory.CoworkerID {
 			if i >= enough {
-				return groups, row.Memory.BotID
+				return groups, row.Memory.CoworkerID
 			}
 			groups = append(groups, nil)
 		}

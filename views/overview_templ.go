@@ -19,7 +19,7 @@ type Standing struct {
 	DryRun bool
 	// Model is empty if none is connected.
 	Model, Isolation string
-	Bots             []db.Bot
+	Coworkers        []db.Coworker
 	Pauses           []Pause
 	Disk             DiskUse
 }
@@ -69,7 +69,7 @@ func Overview(s Standing) templ.Component {
 				return templ_7745c5c3_Err
 			}
 		}
-		templ_7745c5c3_Err = standingTile("/admin/computers", "info", "monitor", "Computers", "For "+Plural(len(s.Bots), "coworker"), "Isolation: "+s.Isolation).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = standingTile("/admin/computers", "info", "monitor", "Computers", "For "+Plural(len(s.Coworkers), "coworker"), "Isolation: "+s.Isolation).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -109,9 +109,9 @@ func Overview(s Standing) templ.Component {
 					return templ_7745c5c3_Err
 				}
 				var templ_7745c5c3_Var3 string
-				templ_7745c5c3_Var3, templ_7745c5c3_Err = templruntime.NewAttributeExpression(p.BotID).Resolve(ctx)
+				templ_7745c5c3_Var3, templ_7745c5c3_Err = templruntime.NewAttributeExpression(p.CoworkerID).Resolve(ctx)
 				if templ_7745c5c3_Err != nil {
-					return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/overview.templ`, Line: 44, Col: 51}
+					return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/overview.templ`, Line: 44, Col: 56}
 				}
 				_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var3)
 				if templ_7745c5c3_Err != nil {
@@ -210,7 +210,7 @@ func Overview(s Standing) templ.Component {
 						}()
 					}
 					ctx = templ.InitializeContext(ctx)
-					templ_7745c5c3_Err = choose("bot", botChoices(s.Bots), "").Render(ctx, templ_7745c5c3_Buffer)
+					templ_7745c5c3_Err = choose("bot", coworkerChoices(s.Coworkers), "").Render(ctx, templ_7745c5c3_Buffer)
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}

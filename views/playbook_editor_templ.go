@@ -175,7 +175,7 @@ func PlaybookEditor(f PlaybookForm) templ.Component {
 				}()
 			}
 			ctx = templ.InitializeContext(ctx)
-			templ_7745c5c3_Err = choose("bot", botChoices(f.Bots), f.Bot).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = choose("bot", coworkerChoices(f.Coworkers), f.Coworker).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

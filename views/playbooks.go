@@ -27,7 +27,7 @@ type BatchDetail struct {
 // PlaybookForm is a playbook as it is being edited.
 type PlaybookForm struct {
 	playbooks.Playbook
-	Bots []db.Bot
+	Coworkers []db.Coworker
 	// Recorded is the Bot whose recording is forgotten once this is saved.
 	Recorded string
 	Problem  string
@@ -57,7 +57,7 @@ var playBadges = map[string][2]string{
 	"failed": {"bad", "Failed"}, "stopped": {"", "Stopped"},
 }
 
-var playCauses = map[string]string{playbooks.ByPerson: "By hand", playbooks.ByBot: "By the coworker", playbooks.ByRow: "For a row", "routine": "By a routine"}
+var playCauses = map[string]string{playbooks.ByPerson: "By hand", playbooks.ByCoworker: "By the coworker", playbooks.ByRow: "For a row", "routine": "By a routine"}
 
 func batchProgress(b playbooks.Batch) string {
 	text := fmt.Sprintf("%d of %d finished", b.Finished, b.Total)
@@ -77,7 +77,7 @@ func retryRow(b playbooks.Batch, row db.BatchRowsRow) Confirmation {
 }
 
 func stoppedShort(row db.BatchRowsRow) bool {
-	return row.RunID != "" && row.Status != playbooks.Playing && row.Status != playbooks.Finished
+	return row.TurnID != "" && row.Status != playbooks.Playing && row.Status != playbooks.Finished
 }
 
 func rowValues(row db.BatchRowsRow) (values map[string]string) {

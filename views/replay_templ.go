@@ -32,9 +32,9 @@ func ReplayPage(r Replay) templ.Component {
 		}
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
-		run, own := r.Turn.Run, r.Turn.Run.PersonID == Viewer(ctx).ID
+		turn, own := r.Turn.Turn, r.Turn.Turn.PersonID == Viewer(ctx).ID
 		if own {
-			templ_7745c5c3_Err = Up("/channel/"+url.PathEscape(run.ChannelID), "Channel").Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = Up("/channel/"+url.PathEscape(turn.ChannelID), "Channel").Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -51,8 +51,8 @@ func ReplayPage(r Replay) templ.Component {
 				}()
 			}
 			ctx = templ.InitializeContext(ctx)
-			if run.Tokens > 0 {
-				templ_7745c5c3_Err = Badge("", grouped(run.Tokens)+" tokens").Render(ctx, templ_7745c5c3_Buffer)
+			if turn.Tokens > 0 {
+				templ_7745c5c3_Err = Badge("", grouped(turn.Tokens)+" tokens").Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
@@ -61,15 +61,15 @@ func ReplayPage(r Replay) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			if own && run.Status == "succeeded" {
+			if own && turn.Status == "succeeded" {
 				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 2, "<a class=\"button\" href=\"")
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
 				var templ_7745c5c3_Var3 string
-				templ_7745c5c3_Var3, templ_7745c5c3_Err = templruntime.NewAttributeExpression("/runs/" + run.ID + "/playbook").ResolveURL(ctx)
+				templ_7745c5c3_Var3, templ_7745c5c3_Err = templruntime.NewAttributeExpression("/runs/" + turn.ID + "/playbook").ResolveURL(ctx)
 				if templ_7745c5c3_Err != nil {
-					return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/replay.templ`, Line: 19, Col: 59}
+					return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/replay.templ`, Line: 19, Col: 60}
 				}
 				_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var3)
 				if templ_7745c5c3_Err != nil {
@@ -90,9 +90,9 @@ func ReplayPage(r Replay) templ.Component {
 					return templ_7745c5c3_Err
 				}
 				var templ_7745c5c3_Var4 string
-				templ_7745c5c3_Var4, templ_7745c5c3_Err = templruntime.NewAttributeExpression("/admin/audit?" + url.Values{"thread": {run.ThreadID}, "run": {run.ID}}.Encode()).ResolveURL(ctx)
+				templ_7745c5c3_Var4, templ_7745c5c3_Err = templruntime.NewAttributeExpression("/admin/audit?" + url.Values{"thread": {turn.ThreadID}, "run": {turn.ID}}.Encode()).ResolveURL(ctx)
 				if templ_7745c5c3_Err != nil {
-					return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/replay.templ`, Line: 22, Col: 108}
+					return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/replay.templ`, Line: 22, Col: 110}
 				}
 				_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var4)
 				if templ_7745c5c3_Err != nil {
@@ -113,7 +113,7 @@ func ReplayPage(r Replay) templ.Component {
 			}
 			return nil
 		})
-		templ_7745c5c3_Err = Header("Replay", fmt.Sprintf("What %s did for %s in one turn, from the audit trail.", r.Turn.BotName, r.Turn.PersonName)).Render(templ.WithChildren(ctx, templ_7745c5c3_Var2), templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = Header("Replay", fmt.Sprintf("What %s did for %s in one turn, from the audit trail.", r.Turn.CoworkerName, r.Turn.PersonName)).Render(templ.WithChildren(ctx, templ_7745c5c3_Var2), templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

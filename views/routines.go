@@ -14,29 +14,29 @@ import (
 
 // RoutineList is a person's routines, and the Bots that they may use.
 type RoutineList struct {
-	Routines []routines.Routine
-	Bots     []db.Bot
+	Routines  []routines.Routine
+	Coworkers []db.Coworker
 }
 
 // RoutineDetail is a routine and a page of its history.
 type RoutineDetail struct {
 	routines.Routine
-	History []db.RoutineHistory
-	Older   int64
-	Bots    []db.Bot
+	History   []db.RoutineHistory
+	Older     int64
+	Coworkers []db.Coworker
 }
 
 // RoutineForm is a routine as it is typed. It is new if it has no ID.
 type RoutineForm struct {
-	ID, Bot, Channel, Instruction, Schedule, Zone, Problem string
-	CatchUp                                                bool
+	ID, Coworker, Channel, Instruction, Schedule, Zone, Problem string
+	CatchUp                                                     bool
 
 	Version string
 	Changes []edits.Change
 
-	Preview Understood
-	Bots    []db.Bot
-	Places  []db.RoutineChannelsRow
+	Preview   Understood
+	Coworkers []db.Coworker
+	Places    []db.RoutineChannelsRow
 }
 
 // Understood is what was made of a schedule as typed, or nothing if none was.

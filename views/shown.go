@@ -114,7 +114,7 @@ func seriesClass(i int) string { return fmt.Sprint("series-", i+1) }
 
 func activityBars(activity components.Activity) (points []components.Point) {
 	for _, row := range activity.Rows {
-		points = append(points, components.Point{Label: row.Bot, Value: float64(row.Actions)})
+		points = append(points, components.Point{Label: row.Coworker, Value: float64(row.Actions)})
 	}
 	return points
 }

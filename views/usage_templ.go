@@ -185,7 +185,7 @@ func Usage(r usage.Report, model string) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = usageTable("Coworker", r.Bots, func(row db.UsageByRow) string { return row.Bot }).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = usageTable("Coworker", r.Coworkers, func(row db.UsageByRow) string { return row.Coworker }).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -199,7 +199,7 @@ func Usage(r usage.Report, model string) templ.Component {
 			}
 			if len(r.Turns) > 0 {
 				templ_7745c5c3_Err = usageTable("Largest turns", r.Turns, func(row db.UsageByRow) string {
-					return row.Bot + " for " + row.Person + ", " + row.Day.UTC().Format("2 Jan")
+					return row.Coworker + " for " + row.Person + ", " + row.Day.UTC().Format("2 Jan")
 				}).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err

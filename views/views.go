@@ -154,10 +154,10 @@ func indented(text []byte) string {
 	return out.String()
 }
 
-// botAmong finds a Bot, or stands in for one that has gone.
-func botAmong(bots []db.Bot, id string) db.Bot {
-	if i := slices.IndexFunc(bots, func(bot db.Bot) bool { return bot.ID == id }); i >= 0 {
-		return bots[i]
+// coworkerAmong finds a Bot, or stands in for one that has gone.
+func coworkerAmong(coworkers []db.Coworker, id string) db.Coworker {
+	if i := slices.IndexFunc(coworkers, func(coworker db.Coworker) bool { return coworker.ID == id }); i >= 0 {
+		return coworkers[i]
 	}
-	return db.Bot{ID: id, Name: id + " (no longer available)", AvatarSeed: id}
+	return db.Coworker{ID: id, Name: id + " (no longer available)", AvatarSeed: id}
 }

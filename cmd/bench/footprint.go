@@ -26,7 +26,7 @@ func footprint(ctx context.Context, o *openbot, site, idle string) error {
 	if err := o.stop(ctx, true); err != nil {
 		return err
 	}
-	for _, other := range []string{bot, "knowledge", "risk-analyst"} {
+	for _, other := range []string{coworker, "knowledge", "risk-analyst"} {
 		if _, err := o.post(ctx, "/api/bots/"+other+"/tools/computer_navigate", map[string]any{"url": site + "/form"}); err != nil {
 			return err
 		}
@@ -54,7 +54,7 @@ func (o *openbot) watch(ctx context.Context) (frames, bytes float64, err error) 
 	ctx, cancel := context.WithTimeout(ctx, settle+span)
 	defer cancel()
 	from := time.Now().Add(settle)
-	stream, err := o.request(ctx, http.MethodGet, "/admin/computers/"+bot+"/live?screen=on&person=dev-local-user", nil)
+	stream, err := o.request(ctx, http.MethodGet, "/admin/computers/"+coworker+"/live?screen=on&person=dev-local-user", nil)
 	if err != nil {
 		return 0, 0, err
 	}

@@ -43,7 +43,7 @@ func run(ctx context.Context, rounds int, only string, peerFlags []string) error
 	defer os.RemoveAll(dir)
 	site := httptest.NewServer(pages())
 	defer site.Close()
-	ours, err := startOpenBot(dir, executable)
+	ours, err := startOpenCoworker(dir, executable)
 	if err != nil {
 		return err
 	}

@@ -15,8 +15,8 @@ import (
 	"regexp"
 )
 
-// bot is the coworker whose computer is timed.
-const bot = "general-assistant"
+// coworker is the coworker whose computer is timed.
+const coworker = "general-assistant"
 
 // openbot is bin/openbot with its default settings, but for leave to reach the benchmark's pages.
 type openbot struct {
@@ -24,7 +24,7 @@ type openbot struct {
 	url, token string
 }
 
-func startOpenBot(dir, executable string) (*openbot, error) {
+func startOpenCoworker(dir, executable string) (*openbot, error) {
 	binary, err := filepath.Abs("bin/openbot")
 	if err != nil {
 		return nil, err
@@ -89,7 +89,7 @@ func (o *openbot) post(ctx context.Context, path string, body any) (string, erro
 }
 
 func (o *openbot) call(ctx context.Context, tool string, args map[string]any) (string, error) {
-	return o.post(ctx, "/api/bots/"+bot+"/tools/computer_"+tool, args)
+	return o.post(ctx, "/api/bots/"+coworker+"/tools/computer_"+tool, args)
 }
 
 func (o *openbot) see(ctx context.Context, url string) (string, error) {
@@ -135,6 +135,6 @@ func (o *openbot) submit(ctx context.Context, fields []field, button string) (st
 
 // stop always ends the whole compartment.
 func (o *openbot) stop(ctx context.Context, _ bool) error {
-	_, err := o.post(ctx, "/api/admin/computers/"+bot+"/stop?person=dev-local-user", nil)
+	_, err := o.post(ctx, "/api/admin/computers/"+coworker+"/stop?person=dev-local-user", nil)
 	return err
 }

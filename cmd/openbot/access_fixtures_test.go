@@ -14,10 +14,10 @@ func fixtures() map[string]fixture {
 		"messages/:item": mine(func(w *world) string { return w.queued() }),
 		"items/:item":    mine(func(w *world) string { return w.pictured("SELECT id FROM items WHERE has_image") }),
 		"pictures/:id":   mine(func(w *world) string { return w.pictured("SELECT event_id::text FROM audit_pictures") }, "admin"),
-		":run":           mine(func(w *world) string { return w.owner.say(w.owner.channel(remoteBot), "say "+private) }),
-		"runs/:id":       mine(func(w *world) string { return w.owner.say(w.owner.channel(remoteBot), "say "+private) }, "admin", "auditor"),
+		":run":           mine(func(w *world) string { return w.owner.say(w.owner.channel(remoteCoworker), "say "+private) }),
+		"runs/:id":       mine(func(w *world) string { return w.owner.say(w.owner.channel(remoteCoworker), "say "+private) }, "admin", "auditor"),
 		"approvals/:id":  mine(func(w *world) string { return w.approval() }),
-		":bot":           mine(func(w *world) string { return w.privateBot() }, "admin"),
+		":bot":           mine(func(w *world) string { return w.privateCoworker() }, "admin"),
 		":skill": mine(func(w *world) string {
 			return w.owner.must("POST", "/api/skills", object{"slug": w.fresh(), "title": private, "instructions": private}).text("slug")
 		}),
@@ -66,7 +66,7 @@ var publicRoutes = []string{
 
 // queries complete the addresses that name a row outside their path.
 var queries = map[string]func(*world) string{
-	"/channel/:channel/file":     func(w *world) string { return w.file(remoteBot) },
+	"/channel/:channel/file":     func(w *world) string { return w.file(remoteCoworker) },
 	"/settings/memory/delete":    (*world).forgetFacts,
 	"/api/bots/:bot/file":        func(w *world) string { return w.file(w.row(":bot")) },
 	"/admin/computers/:bot/view": func(w *world) string { return "person=" + w.owner.me("id") },
@@ -80,7 +80,7 @@ func (s *server) make(path string, body object) (id string) {
 }
 
 func (w *world) conversation(text string) string {
-	channel := w.owner.channel(remoteBot)
+	channel := w.owner.channel(remoteCoworker)
 	w.owner.converse(channel, text)
 	return channel
 }
@@ -100,20 +100,20 @@ func (w *world) pictured(query string) (id string) {
 
 // approval is an action that waits, with its picture.
 func (w *world) approval() string {
-	tools := "/api/bots/" + remoteBot + "/tools/"
-	w.owner.must("POST", "/api/bots/"+remoteBot+"/control", object{"holder": "bot"})
+	tools := "/api/bots/" + remoteCoworker + "/tools/"
+	w.owner.must("POST", "/api/bots/"+remoteCoworker+"/control", object{"holder": "bot"})
 	w.owner.must("POST", tools+"computer_navigate", object{"url": w.siteURL})
 	return w.owner.must("POST", tools+"computer_key", object{"key": "Tab"}).text("approvalId")
 }
 
-func (w *world) privateBot() string {
+func (w *world) privateCoworker() string {
 	return w.value(`INSERT INTO bots (id, name, title, role_description, avatar_seed, endpoint, origin, owner_id, public)
-		SELECT $1, $2, title, role_description, avatar_seed, endpoint, 'person', $3, false FROM bots WHERE id = $4 RETURNING id`, w.fresh(), privateBot, w.owner.me("id"), remoteBot)
+		SELECT $1, $2, title, role_description, avatar_seed, endpoint, 'person', $3, false FROM bots WHERE id = $4 RETURNING id`, w.fresh(), privateCoworker, w.owner.me("id"), remoteCoworker)
 }
 
-func (w *world) file(bot string) string {
+func (w *world) file(coworker string) string {
 	name := strings.ReplaceAll(private, " ", "-") + ".txt"
-	w.owner.must("POST", "/api/bots/"+bot+"/tools/computer_write_file", object{"path": name, "contents": private})
+	w.owner.must("POST", "/api/bots/"+coworker+"/tools/computer_write_file", object{"path": name, "contents": private})
 	return "path=" + name
 }
 

@@ -21,8 +21,8 @@ import (
 
 // private is in all that the owner writes, and privateBot is the name of their own coworker.
 const (
-	private    = "only for its owner"
-	privateBot = "A Bot that is private"
+	private         = "only for its owner"
+	privateCoworker = "A Bot that is private"
 )
 
 // fixture makes a row and returns its id.
@@ -177,10 +177,10 @@ func TestEveryRouteAdmitsOnlyThoseItShouldAndShowsNoSecret(t *testing.T) {
 	}
 
 	// A private Bot is also named outside a path.
-	other, bot := w.as(tokens["other"]), w.row(":bot")
-	assert.Equal(t, http.StatusNotFound, other.api("POST", "/api/channels", object{"agentIds": []string{remoteBot, bot}}).Status)
+	other, coworker := w.as(tokens["other"]), w.row(":bot")
+	assert.Equal(t, http.StatusNotFound, other.api("POST", "/api/channels", object{"agentIds": []string{remoteCoworker, coworker}}).Status)
 	for _, path := range []string{"/bot", "/channel/new", "/"} {
-		assert.NotContains(t, other.api("GET", path+"?agent="+bot, nil).Body, privateBot, path)
+		assert.NotContains(t, other.api("GET", path+"?agent="+coworker, nil).Body, privateCoworker, path)
 	}
 
 	// Reading comes first, and signing out last.
@@ -219,7 +219,7 @@ func (w *world) check(route handlers.Route, who, token string) {
 		assert.False(w.t, strings.Contains(answer, secret), "%s holds a secret", name)
 	}
 	if oversees := who == "admin" || who == "auditor"; who != "owner" && (!oversees || keys == nil && route.Access == handlers.SignedIn) {
-		assert.False(w.t, strings.Contains(answer, private) || !oversees && strings.Contains(answer, privateBot), "%s holds something of the owner's", name)
+		assert.False(w.t, strings.Contains(answer, private) || !oversees && strings.Contains(answer, privateCoworker), "%s holds something of the owner's", name)
 	}
 	if route.Method != "GET" && status < http.StatusBadRequest {
 		for _, key := range keys {

@@ -103,7 +103,7 @@ func (a *app) wireGateway(ctx context.Context) (err error) {
 	if a.Rules.RetentionDays != nil {
 		trail.RetentionDays = int(*a.Rules.RetentionDays)
 	}
-	if g.Audit, err = a.storage.trail(trail); err != nil {
+	if g.Audit, err = a.storage.auditLog(trail); err != nil {
 		return err
 	}
 	a.closers = append(a.closers, g.Audit.Close)
@@ -136,7 +136,7 @@ func (a *app) wireGateway(ctx context.Context) (err error) {
 		return err
 	}
 	g.Approvals = approvals.New(store, g.Audit, g.Vault)
-	a.webhooks = &approvals.Webhooks{Desk: g.Approvals, Client: a.guard.Client(), PublicURL: a.url}
+	a.webhooks = &approvals.Webhooks{Approvals: g.Approvals, Client: a.guard.Client(), PublicURL: a.url}
 	a.services = append(a.services, g.Audit.Run, g.Approvals.Run, a.webhooks.Run)
 	return nil
 }
@@ -174,7 +174,7 @@ func (a *app) wireCoworkers(ctx context.Context) (err error) {
 	if a.models, err = a.openModels(store, g.Audit, g.Vault, a.guard); err != nil {
 		return err
 	}
-	a.groups = append(a.groups, handlers.Usage{Book: usage.Book{Store: store, Trail: g.Audit}, Models: a.models})
+	a.groups = append(a.groups, handlers.Usage{Book: usage.Book{Store: store, Audit: g.Audit}, Models: a.models})
 	a.turns = turns.New(turns.Config{
 		Store: store, Channels: a.channels, Gateway: g, Builtin: a.runBuiltin, Client: a.guard.Client(),
 		Stall: ms(s.StallMs), ManagedURL: s.ManagedURL, ManagedToken: s.ManagedToken, Secret: a.storage.key.Derive("turns"),
@@ -183,10 +183,10 @@ func (a *app) wireCoworkers(ctx context.Context) (err error) {
 	return nil
 }
 
-func (a *app) openModels(store *db.Store, trail *audit.Log, keys *vault.Vault, guard *egress.Guard) (*builtin.Models, error) {
+func (a *app) openModels(store *db.Store, auditLog *audit.Log, keys *vault.Vault, guard *egress.Guard) (*builtin.Models, error) {
 	s := a.Agents
 	return builtin.New(builtin.Config{
-		Store: store, Trail: trail, Vault: keys, Client: guard.ProviderClient(), Stall: ms(s.StallMs), Package: a.tenant.Model,
+		Store: store, Audit: auditLog, Vault: keys, Client: guard.ProviderClient(), Stall: ms(s.StallMs), Package: a.tenant.Model,
 		Provider: s.Provider, Model: s.Model, ResponsesAPI: s.ResponsesAPI, Context: s.ContextTokens, GrantFile: s.GrantFile,
 		OpenAI:    builtin.Account{Key: s.OpenaiKey, BaseURL: s.OpenaiURL},
 		Anthropic: builtin.Account{Key: s.AnthropicKey, BaseURL: s.AnthropicURL},

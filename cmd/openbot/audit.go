@@ -24,28 +24,28 @@ type auditCommand struct {
 }
 
 // auditWork is what a command does with an open trail.
-type auditWork func(store *db.Store, trail *audit.Log, proof audit.Proof) error
+type auditWork func(store *db.Store, auditLog *audit.Log, proof audit.Proof) error
 
-func (s storageSettings) withTrail(ctx context.Context, work auditWork) error {
+func (s storageSettings) withAuditLog(ctx context.Context, work auditWork) error {
 	st, err := s.open(ctx)
 	if err != nil {
 		return err
 	}
 	defer st.Close()
-	return st.withTrail(ctx, work)
+	return st.withAuditLog(ctx, work)
 }
 
-func (st *storage) withTrail(ctx context.Context, work auditWork) error {
-	trail, err := st.trail(audit.Config{})
+func (st *storage) withAuditLog(ctx context.Context, work auditWork) error {
+	auditLog, err := st.auditLog(audit.Config{})
 	if err != nil {
 		return err
 	}
-	defer trail.Close()
-	proof, err := trail.Proof(ctx)
+	defer auditLog.Close()
+	proof, err := auditLog.Proof(ctx)
 	if err != nil {
 		return err
 	}
-	return work(st.Store, trail, proof)
+	return work(st.Store, auditLog, proof)
 }
 
 type auditKeyCommand struct {
@@ -53,7 +53,7 @@ type auditKeyCommand struct {
 }
 
 func (c *auditKeyCommand) Run(ctx context.Context) error {
-	return c.Storage.withTrail(ctx, func(_ *db.Store, _ *audit.Log, proof audit.Proof) error {
+	return c.Storage.withAuditLog(ctx, func(_ *db.Store, _ *audit.Log, proof audit.Proof) error {
 		_, err := fmt.Println(proof.PublicKey)
 		return err
 	})
@@ -77,8 +77,8 @@ func (c *auditExportCommand) Run(ctx context.Context) error {
 	} else if err != nil {
 		return err
 	}
-	return st.withTrail(ctx, func(_ *db.Store, trail *audit.Log, proof audit.Proof) error {
-		err := writeNew(c.File, func(out io.Writer) error { return c.write(ctx, trail, proof, out) })
+	return st.withAuditLog(ctx, func(_ *db.Store, auditLog *audit.Log, proof audit.Proof) error {
+		err := writeNew(c.File, func(out io.Writer) error { return c.write(ctx, auditLog, proof, out) })
 		if err == nil && c.File != "" && c.File != "-" {
 			fmt.Printf("Wrote %s. Check it with:\n  openbot audit verify %[1]s --key %s\n", c.File, proof.PublicKey)
 		}
@@ -86,23 +86,23 @@ func (c *auditExportCommand) Run(ctx context.Context) error {
 	})
 }
 
-func (c *auditExportCommand) write(ctx context.Context, trail *audit.Log, proof audit.Proof, out io.Writer) error {
+func (c *auditExportCommand) write(ctx context.Context, auditLog *audit.Log, proof audit.Proof, out io.Writer) error {
 	// A broken trail is evidence, and the key may be the wrong one: copy it as it is, and add nothing.
 	if proof.Stopped {
 		fmt.Fprintln(os.Stderr, proof.Trouble)
-		return trail.WriteBundle(ctx, out, c.Pictures)
+		return auditLog.WriteBundle(ctx, out, c.Pictures)
 	}
 	format := "a bundle"
 	if c.Pictures {
 		format += " with everyone's pictures"
 	}
-	if err := trail.RecordExport(ctx, "", format); err != nil {
+	if err := auditLog.RecordExport(ctx, "", format); err != nil {
 		return err
 	}
-	if err := trail.Seal(ctx); err != nil {
+	if err := auditLog.Seal(ctx); err != nil {
 		return err
 	}
-	return trail.WriteBundle(ctx, out, c.Pictures)
+	return auditLog.WriteBundle(ctx, out, c.Pictures)
 }
 
 type auditVerifyCommand struct {
@@ -147,8 +147,8 @@ func (c *auditVerifyCommand) verify(ctx context.Context) (report audit.Report, e
 	case c.Bundle == "" && c.Key != "":
 		return report, errors.New("--key is for a bundle: name one, or leave --key out to check the database with its own key")
 	case c.Bundle == "":
-		err = c.Storage.withTrail(ctx, func(_ *db.Store, trail *audit.Log, _ audit.Proof) (err error) {
-			report, err = trail.Verify(ctx, earlier)
+		err = c.Storage.withAuditLog(ctx, func(_ *db.Store, auditLog *audit.Log, _ audit.Proof) (err error) {
+			report, err = auditLog.Verify(ctx, earlier)
 			return err
 		})
 		return report, err
@@ -192,7 +192,7 @@ type auditEraseCommand struct {
 }
 
 func (c *auditEraseCommand) Run(ctx context.Context) error {
-	return c.Storage.withTrail(ctx, func(store *db.Store, trail *audit.Log, proof audit.Proof) error {
+	return c.Storage.withAuditLog(ctx, func(store *db.Store, auditLog *audit.Log, proof audit.Proof) error {
 		id, err := store.AuditPersonFind(ctx, c.Person)
 		switch {
 		case db.Missing(err):
@@ -204,7 +204,7 @@ func (c *auditEraseCommand) Run(ctx context.Context) error {
 		case !c.Yes:
 			return fmt.Errorf("this removes for good the content and pictures of %s from the trail: add --yes to go ahead", c.Person)
 		}
-		if err := trail.Erase(ctx, id, ""); err != nil {
+		if err := auditLog.Erase(ctx, id, ""); err != nil {
 			return err
 		}
 		fmt.Printf("Erased the content and pictures of %s from the trail.\n", c.Person)

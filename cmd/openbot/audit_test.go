@@ -21,10 +21,10 @@ func TestAuditCommands(t *testing.T) {
 	st, err := storage.openAs(t.Context(), true)
 	require.NoError(t, err)
 	defer st.Close()
-	trail, err := st.trail(audit.Config{})
+	auditLog, err := st.auditLog(audit.Config{})
 	require.NoError(t, err)
-	defer trail.Close()
-	_, err = trail.Record(t.Context(), audit.Entry{Type: audit.TypeAllowed, Actor: db.LocalAdmin, Payload: map[string]any{"says": "Paid 10"}})
+	defer auditLog.Close()
+	_, err = auditLog.Record(t.Context(), audit.Entry{Type: audit.TypeAllowed, Actor: db.LocalAdmin, Payload: map[string]any{"says": "Paid 10"}})
 	require.NoError(t, err)
 
 	bundle := filepath.Join(dir, "bundle")
@@ -32,7 +32,7 @@ func TestAuditCommands(t *testing.T) {
 	require.NoError(t, export.Run(t.Context()))
 	require.ErrorIs(t, export.Run(t.Context()), os.ErrExist)
 
-	proof, err := trail.Proof(t.Context())
+	proof, err := auditLog.Proof(t.Context())
 	require.NoError(t, err)
 	save := func(name, text string) string {
 		require.NoError(t, os.WriteFile(filepath.Join(dir, name), []byte(text), 0o600))

@@ -26,7 +26,7 @@ type deploymentSettings struct {
 // deployment is all that a deployment keeps, opened by a command.
 type deployment struct {
 	*storage
-	log    *audit.Log
+	audit  *audit.Log
 	driver computers.Driver
 }
 
@@ -43,7 +43,9 @@ func (s deploymentSettings) with(ctx context.Context, work func(deployment) erro
 	if err := cmp.Or(err, away); err != nil {
 		return err
 	}
-	return st.withTrail(ctx, func(_ *db.Store, trail *audit.Log, _ audit.Proof) error { return work(deployment{st, trail, driver}) })
+	return st.withAuditLog(ctx, func(_ *db.Store, auditLog *audit.Log, _ audit.Proof) error {
+		return work(deployment{st, auditLog, driver})
+	})
 }
 
 type backupCommand struct {
@@ -56,7 +58,7 @@ func (c *backupCommand) Run(ctx context.Context) error {
 	return c.Of.with(ctx, func(d deployment) error {
 		var made backup.Manifest
 		err := writeNew(c.File, func(out io.Writer) error {
-			_, err := d.log.Record(ctx, audit.Entry{Type: "backup.started", Payload: map[string]any{"says": "Began a backup", "withKey": c.WithKey}})
+			_, err := d.audit.Record(ctx, audit.Entry{Type: "backup.started", Payload: map[string]any{"says": "Began a backup", "withKey": c.WithKey}})
 			if err == nil {
 				made, err = backup.Write(ctx, out, backup.Source{Store: d.Store, Driver: d.driver, Key: d.key, WithKey: c.WithKey})
 			}

@@ -31,7 +31,7 @@ func lived(t *testing.T) *world {
 			w.row(key)
 		}
 	}
-	w.file(remoteBot)
+	w.file(remoteCoworker)
 	return w
 }
 
@@ -73,10 +73,10 @@ func unzipped(t *testing.T, file string) map[string]string {
 func TestABackupComesBackWholeInAnEmbeddedAndInAnOutsideDatabase(t *testing.T) {
 	t.Parallel()
 	w := lived(t)
-	w.owner.must("POST", "/api/logins", object{"site": w.siteURL, "username": practice.Username, "password": practice.Password, "totp": practice.TOTPSeed, "bots": []string{remoteBot}})
-	channel := w.owner.channel(remoteBot)
+	w.owner.must("POST", "/api/logins", object{"site": w.siteURL, "username": practice.Username, "password": practice.Password, "totp": practice.TOTPSeed, "bots": []string{remoteCoworker}})
+	channel := w.owner.channel(remoteCoworker)
 	w.owner.converse(channel, "open "+w.siteURL+"/signin\nsign in")
-	w.must("POST", "/api/admin/computers/"+remoteBot+"/stop?person="+w.owner.me("id"), nil)
+	w.must("POST", "/api/admin/computers/"+remoteCoworker+"/stop?person="+w.owner.me("id"), nil)
 	key, public := strings.TrimSpace(w.read("data/key")), w.run("audit", "key")
 
 	file := filepath.Join(w.dir, "backup.zip")
@@ -123,17 +123,17 @@ func TestABackupComesBackWholeInAnEmbeddedAndInAnOutsideDatabase(t *testing.T) {
 		restored.must("DELETE", "/api/pauses", nil)
 		owner := restored.as(w.owner.token)
 		assert.Contains(t, owner.converse(channel, "run cat only-*.txt"), private)
-		assert.Contains(t, owner.tool(remoteBot, "computer_navigate", object{"url": w.siteURL + "/account"}).Body, "Your account", "the profile is still signed in")
+		assert.Contains(t, owner.tool(remoteCoworker, "computer_navigate", object{"url": w.siteURL + "/account"}).Body, "Your account", "the profile is still signed in")
 		assert.Equal(t, public, restored.run("audit", "key"))
 		assert.Regexp(t, `intact.* Pictures checked: [1-9]`, restored.run("audit", "verify"))
 	}
 }
 
-func TestRotatingTheKeyKeepsEverySecretAndTheTrailsPublicKey(t *testing.T) {
+func TestRotatingTheKeyKeepsEverySecretAndTheAuditLogsPublicKey(t *testing.T) {
 	t.Parallel()
 	w := lived(t)
 	s, owner := w.server, w.owner
-	owner.must("POST", "/api/logins", object{"site": w.siteURL, "username": practice.Username, "password": practice.Password, "totp": practice.TOTPSeed, "bots": []string{remoteBot}})
+	owner.must("POST", "/api/logins", object{"site": w.siteURL, "username": practice.Username, "password": practice.Password, "totp": practice.TOTPSeed, "bots": []string{remoteCoworker}})
 	owner.must("POST", "/api/routines/"+w.row("routines/:id")+"/webhook", nil)
 	owner.must("POST", "/inbox/webhook?url="+serve(t, http.HandlerFunc(func(http.ResponseWriter, *http.Request) {})), nil)
 	connectorSamples(s, new(transcript))
@@ -163,7 +163,7 @@ func TestRotatingTheKeyKeepsEverySecretAndTheTrailsPublicKey(t *testing.T) {
 	assert.NotContains(t, s.run("key", "rotate", "--encryption-key", second, "--new-key", third), "damaged")
 	s.env = append(s.env, "KEY_ENCRYPTION_KEY="+third)
 	s.start()
-	owner.converse(owner.channel(remoteBot), "open "+s.siteURL+"/signin\nsign in")
+	owner.converse(owner.channel(remoteCoworker), "open "+s.siteURL+"/signin\nsign in")
 	assert.Equal(t, 2, s.count("audit_events WHERE event_type = 'key.rotated'"))
 	assert.Equal(t, public, s.run("audit", "key"))
 	assert.Contains(t, s.run("audit", "verify"), "The trail is intact")
@@ -175,11 +175,11 @@ func TestAPersonIsExportedAndErasedAndNobodyElseIs(t *testing.T) {
 	s, id, other := w.server, w.owner.me("id"), w.person("other@example.test", "user")
 	const kept = "the colleague's own"
 	w.approval()
-	shared := w.owner.channel(remoteBot)
+	shared := w.owner.channel(remoteCoworker)
 	w.owner.must("POST", "/api/channels/"+shared+"/members", object{"person": "other@example.test"})
 	w.owner.converse(shared, "say "+private)
 	other.converse(shared, "say "+kept)
-	other.must("POST", "/api/bots/"+remoteBot+"/tools/computer_write_file", object{"path": "kept.txt", "contents": kept})
+	other.must("POST", "/api/bots/"+remoteCoworker+"/tools/computer_write_file", object{"path": "kept.txt", "contents": kept})
 
 	s.run("person", "export", "Owner@example.test", "owner.zip")
 	var names, all strings.Builder
@@ -205,7 +205,7 @@ func TestAPersonIsExportedAndErasedAndNobodyElseIs(t *testing.T) {
 	s.run("person", "erase", "owner@example.test", "--yes")
 
 	for line := range strings.Lines(s.dump("")) {
-		for _, gone := range []string{private, privateBot, "owner@example.test"} {
+		for _, gone := range []string{private, privateCoworker, "owner@example.test"} {
 			assert.NotContains(t, line, gone)
 		}
 	}

@@ -13,7 +13,7 @@ import (
 func TestStopKeepsQueuedMessagesOnThePage(t *testing.T) {
 	t.Parallel()
 	s := startServer(t)
-	channel := s.channel(remoteBot)
+	channel := s.channel(remoteCoworker)
 	s.await(s.say(channel, "run sleep 600"), "running")
 	for _, text := range []string{"say Unwanted", "say Wanted"} {
 		s.say(channel, text)
@@ -39,7 +39,7 @@ func TestStopKeepsQueuedMessagesOnThePage(t *testing.T) {
 func TestAttachmentsKeepTheirNamesAndGoWithARefusedMessage(t *testing.T) {
 	t.Parallel()
 	s := startServer(t)
-	channel := s.channel(remoteBot)
+	channel := s.channel(remoteCoworker)
 	b := s.tab()
 	b.open("/channel/" + channel)
 	attach := func(names string) {
@@ -49,7 +49,7 @@ func TestAttachmentsKeepTheirNamesAndGoWithARefusedMessage(t *testing.T) {
 		})(new DataTransfer())`)
 	}
 	stored := func() (paths []any) {
-		for _, entry := range s.must("GET", "/api/bots/"+remoteBot+"/files?path=attachments", nil).Fields["entries"].([]any) {
+		for _, entry := range s.must("GET", "/api/bots/"+remoteCoworker+"/files?path=attachments", nil).Fields["entries"].([]any) {
 			paths = append(paths, entry.(object)["path"])
 		}
 		return paths
@@ -107,8 +107,8 @@ func TestAColleagueCanWriteBesideAPrivateCoworker(t *testing.T) {
 	assert.Contains(t, bob.api("POST", api+"/messages", object{"text": "@Scout look"}).Body, "Scout is private")
 	assert.Empty(t, s.sent.String())
 
-	ann.must("POST", api+"/members", object{"agentId": remoteBot})
-	assert.Contains(t, s.sentBy(func() { bob.converse(channel, "say Hello") }), `"openbotBotId":"`+remoteBot)
+	ann.must("POST", api+"/members", object{"agentId": remoteCoworker})
+	assert.Contains(t, s.sentBy(func() { bob.converse(channel, "say Hello") }), `"openbotBotId":"`+remoteCoworker)
 }
 
 func TestChannelsAndSkillsOutlastTheirOwners(t *testing.T) {
@@ -116,18 +116,18 @@ func TestChannelsAndSkillsOutlastTheirOwners(t *testing.T) {
 	s := startServer(t)
 	ann, bob, cat := s.person("ann@example.test", "user"), s.person("bob@example.test", "user"), s.person("cat@example.test", "user")
 	annAt := "/api/admin/people/" + ann.me("id")
-	api := "/api/channels/" + ann.share([]string{remoteBot}, "bob@example.test", "cat@example.test")
+	api := "/api/channels/" + ann.share([]string{remoteCoworker}, "bob@example.test", "cat@example.test")
 	for _, slug := range []string{"shared", "diary"} {
 		ann.must("POST", "/api/skills", object{"slug": slug, "title": slug, "instructions": "The words of " + slug})
 	}
-	bot := ann.make("/api/agents", object{
+	coworker := ann.make("/api/agents", object{
 		"name": "Scout", "title": "Research", "roleDescription": "Finds things.", "visibility": "public", "skills": []string{"shared"},
 	})
 
 	s.must("POST", annAt+"/remove", nil)
 	assert.Equal(t, bob.me("id"), cat.must("GET", api, nil).text("ownerId"))
 	s.must("PUT", "/api/skills/shared", object{"title": "Edited", "instructions": "The new words"})
-	assert.Contains(t, s.sentBy(func() { bob.converse(bob.channel(bot), "/shared go") }), "The new words")
+	assert.Contains(t, s.sentBy(func() { bob.converse(bob.channel(coworker), "/shared go") }), "The new words")
 
 	s.must("POST", annAt+"/restore", nil)
 	assert.Equal(t, http.StatusNotFound, s.api("GET", "/api/skills/diary", nil).Status, "it is Ann's again")
@@ -147,15 +147,15 @@ func TestADeletedChannelLeavesNoTextOutsideTheAuditLog(t *testing.T) {
 	const word = "quokka"
 	s := startServer(t)
 	s.rules(`"ask": ["intent == 'run_command'"]`)
-	channel := s.channel(remoteBot)
+	channel := s.channel(remoteCoworker)
 	for _, step := range []struct{ text, decision string }{
 		{"run echo " + word, "approved"},
 		{"run echo no " + word, "declined"},
 		{fmt.Sprintf(`call ask_person {"question": "Which %s?"}`, word), "approved"},
 	} {
-		run := s.say(channel, step.text)
+		turn := s.say(channel, step.text)
 		s.must("POST", "/api/approvals/"+s.waiting(), object{"decision": step.decision, "note": "The " + word})
-		s.await(run, "succeeded")
+		s.await(turn, "succeeded")
 	}
 	_, err := s.database().Exec(t.Context(), "UPDATE runs SET error = $1", "The agent said: "+word)
 	require.NoError(t, err)

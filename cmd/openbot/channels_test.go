@@ -10,9 +10,9 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
-func (s *server) share(bots []string, people ...string) string {
+func (s *server) share(coworkers []string, people ...string) string {
 	s.t.Helper()
-	return s.make("/api/channels", object{"agentIds": bots, "people": people})
+	return s.make("/api/channels", object{"agentIds": coworkers, "people": people})
 }
 
 // sentBy returns what the agent is sent while f runs.
@@ -26,17 +26,17 @@ func TestTwoPeopleInOneChannelShareMessagesAndNothingElse(t *testing.T) {
 	t.Parallel()
 	s := startServer(t)
 	ann, bob := s.person("ann@example.test", "user"), s.person("bob@example.test", "user")
-	channel := ann.share([]string{remoteBot}, "Bob@example.test")
+	channel := ann.share([]string{remoteCoworker}, "Bob@example.test")
 	at, api := "/channel/"+channel, "/api/channels/"+channel
 	bobs := s.tabOf("bob@example.test")
 	bobs.open(at)
 
 	// The attachment's name and the page's text are in no message.
 	const attachment, pageText = "payroll", "Download statement"
-	ann.must("POST", "/api/bots/"+remoteBot+"/tools/computer_write_file", object{"path": "payroll.txt", "contents": "4821"})
-	run := ann.must("POST", api+"/messages", object{"attachments": []string{"payroll.txt"},
+	ann.must("POST", "/api/bots/"+remoteCoworker+"/tools/computer_write_file", object{"path": "payroll.txt", "contents": "4821"})
+	turn := ann.must("POST", api+"/messages", object{"attachments": []string{"payroll.txt"},
 		"text": "open " + s.siteURL + "\ncall computer_screenshot {}\nsay The Zürich figures are ready"}).text("runId")
-	ann.await(run, "succeeded")
+	ann.await(turn, "succeeded")
 	require.Contains(t, ann.messages(channel), attachment)
 	require.Contains(t, ann.messages(channel), pageText)
 	const hers = attachment + "|" + pageText + "|/replay"
@@ -52,7 +52,7 @@ func TestTwoPeopleInOneChannelShareMessagesAndNothingElse(t *testing.T) {
 	assert.Contains(t, ann.must("GET", api+"/export", nil).Body, "payroll")
 	var picture string
 	require.NoError(t, s.database().QueryRow(t.Context(), "SELECT id FROM items WHERE has_image").Scan(&picture))
-	for _, path := range []string{"/items/" + picture + "/image", "/runs/" + run + "/replay", "/api/runs/" + run} {
+	for _, path := range []string{"/items/" + picture + "/image", "/runs/" + turn + "/replay", "/api/runs/" + turn} {
 		assert.Equal(t, http.StatusOK, ann.api("GET", path, nil).Status, path)
 		assert.Equal(t, http.StatusNotFound, bob.api("GET", path, nil).Status, path)
 	}
@@ -66,7 +66,7 @@ func TestTwoPeopleInOneChannelShareMessagesAndNothingElse(t *testing.T) {
 	assert.Contains(t, sent, "figures are ready")
 	assert.Contains(t, sent, `\"from\":\"`+ann.me("name"))
 	assert.NotRegexp(t, hers, sent)
-	assert.NotContains(t, bob.converse(bob.channel(remoteBot), "run echo hello"), "no-shell-after-reading")
+	assert.NotContains(t, bob.converse(bob.channel(remoteCoworker), "run echo hello"), "no-shell-after-reading")
 
 	// A request waits for its own person, and holds up nobody else.
 	waiting := ann.say(channel, `call ask_person {"question": "Which?"}`)
@@ -110,7 +110,7 @@ func TestTheComposerCompletesNamesAndSkillsAndRoutes(t *testing.T) {
 	routed := s.must("GET", "/api/admin/audit-events?eventType=channel.routed", nil).Body
 	assert.Contains(t, routed, lead)
 	assert.NotContains(t, routed, "quarter")
-	assert.Equal(t, remoteBot, s.must("POST", "/api/route", object{"text": "write to jo@ops.com"}).text("agentId"))
+	assert.Equal(t, remoteCoworker, s.must("POST", "/api/route", object{"text": "write to jo@ops.com"}).text("agentId"))
 
 	// Within a channel, @ picks who answers from then on, and each hears the other.
 	channel := s.share([]string{lead, ops})

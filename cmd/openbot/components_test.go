@@ -19,7 +19,7 @@ import (
 func componentSamples(s *server, _ *transcript) map[string]sample {
 	samples := map[string]sample{}
 	for _, listed := range s.must("GET", "/api/admin/components", nil).Fields["components"].([]any) {
-		samples[listed.(object)["name"].(string)] = sample{remoteBot, listed.(object)["sampleArguments"]}
+		samples[listed.(object)["name"].(string)] = sample{remoteCoworker, listed.(object)["sampleArguments"]}
 	}
 	return samples
 }
@@ -50,7 +50,7 @@ func TestTheGalleryIsDrawnInAChannelAndAgainAfterAReload(t *testing.T) {
 			script += calling(name, call.args.(object))
 		}
 	}
-	channel, b := s.channel(remoteBot), s.tab()
+	channel, b := s.channel(remoteCoworker), s.tab()
 	b.open("/channel/" + channel)
 	s.converse(channel, script)
 	for range 2 {
@@ -69,13 +69,13 @@ func TestTheGalleryIsDrawnInAChannelAndAgainAfterAReload(t *testing.T) {
 	assert.Equal(t, "\uFEFFName,Sum\n'=1+1,10\n<b>bold</b>,\nc,-2.5\nd,€9\n", s.must("GET", b.eval(table+".closest('figure').querySelector('[download]').pathname"), nil).Body)
 
 	samples := componentSamples(s, nil)
-	run := s.say(channel, calling("askChoice", samples["askChoice"].args.(object))+calling("askApproval", samples["askApproval"].args.(object)))
+	turn := s.say(channel, calling("askChoice", samples["askChoice"].args.(object))+calling("askApproval", samples["askApproval"].args.(object)))
 	b.until("document.querySelector('.request-option[value=express]')")
 	b.script("document.querySelector('.request-option[value=express]').click()") // the transcript is still scrolling
 	b.see("asks for your decision")
 	b.open("/inbox")
 	b.write(".request-decline [name=note]", "Too late\r")
-	s.await(run, "succeeded")
+	s.await(turn, "succeeded")
 	assert.Contains(t, s.sent.String(), `\"choice\":\"express\",\"label\":\"Express\"`)
 	assert.Contains(t, s.sent.String(), `\"decision\":\"declined\",\"note\":\"Too late\"`)
 	b.open("/channel/" + channel)
@@ -95,7 +95,7 @@ func TestAComponentFromThePlaygroundKeepsTheRevisionThatItWasShownWith(t *testin
 	b.press("Save and publish")
 	b.see("Revision 1")
 
-	channel, call := s.channel(remoteBot), calling("custom_parcel", object{"title": "</script>", "stages": []string{}, "done": 0})
+	channel, call := s.channel(remoteCoworker), calling("custom_parcel", object{"title": "</script>", "stages": []string{}, "done": 0})
 	s.converse(channel, call)
 	s.publish("custom_parcel", object{"html": "The second revision", "jsFunctions": "__data.botActivity"})
 	assert.Contains(t, s.converse(channel, call+calling("custom_parcel", object{"title": 5})), "The arguments do not fit custom_parcel")
@@ -153,7 +153,7 @@ func TestACustomComponentHasNoCookiesNoNetworkAndNoReachIntoThePage(t *testing.T
 	s.publish("custom_reach", object{"jsFunctions": string(source)})
 	outside := listen(t, func() string { return "" })
 
-	channel, b := s.channel(remoteBot), s.tab()
+	channel, b := s.channel(remoteCoworker), s.tab()
 	b.open("/channel/" + channel)
 	b.script("(window.reports = {}, addEventListener('message', ({data}) => { if (data.leave) reports[data.leave] = data }))")
 	for _, leave := range strings.Fields("stay location refresh form link window parent top") {

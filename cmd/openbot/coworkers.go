@@ -13,8 +13,8 @@ import (
 
 // wireRoster lets people make coworkers and skills of their own, and routes messages to them.
 func (a *app) wireRoster(ctx context.Context) error {
-	a.skills = skills.Library{Store: a.storage.Store, Trail: a.gateway.Audit}
-	a.router = routing.Router{Vault: a.gateway.Vault, Pauses: a.gateway.Pauses, Store: a.storage.Store, Trail: a.gateway.Audit, Roster: a.roster, Model: a.models.For("Routing messages").Run, HasModel: func(ctx context.Context) bool {
+	a.skills = skills.Library{Store: a.storage.Store, Audit: a.gateway.Audit}
+	a.router = routing.Router{Vault: a.gateway.Vault, Pauses: a.gateway.Pauses, Store: a.storage.Store, Audit: a.gateway.Audit, Roster: a.roster, Model: a.models.For("Routing messages").Run, HasModel: func(ctx context.Context) bool {
 		setting, err := a.models.Current(ctx)
 		return err == nil && setting.Ready
 	}}

@@ -11,7 +11,7 @@ func TestAStaleFormConflictsAndKeepsBothEdits(t *testing.T) {
 	t.Parallel()
 	s := startServer(t)
 	b := s.tab()
-	bot := s.make("/api/agents", object{"name": "Scout", "title": "T", "roleDescription": "R", "type": "built-in", "visibility": "public"})
+	coworker := s.make("/api/agents", object{"name": "Scout", "title": "T", "roleDescription": "R", "type": "built-in", "visibility": "public"})
 	routine := s.routine("say Hello", "never")
 	steps := []object{{"do": "run", "value": "true"}}
 	playbook := s.playbook("Touch", steps...)
@@ -20,10 +20,10 @@ func TestAStaleFormConflictsAndKeepsBothEdits(t *testing.T) {
 		elsewhere         object
 		field, save, kept string
 	}{
-		{"/bots/" + bot, "/api/agents/" + bot, "PATCH", object{"visibility": "private"}, "input[name=title]", "Save coworker", `"private"`},
+		{"/bots/" + coworker, "/api/agents/" + coworker, "PATCH", object{"visibility": "private"}, "input[name=title]", "Save coworker", `"private"`},
 		{"/routines/" + routine, "/api/routines/" + routine, "PATCH", object{"cron": "0 9 29 2 *"},
 			"textarea[name=instruction]", "Save routine", "0 9 29 2 *"},
-		{"/playbooks/" + playbook, "/api/playbooks/" + playbook, "PUT", object{"name": "Other", "agentId": remoteBot, "steps": steps},
+		{"/playbooks/" + playbook, "/api/playbooks/" + playbook, "PUT", object{"name": "Other", "agentId": remoteCoworker, "steps": steps},
 			"textarea[name=value0]", "Save playbook", `"Other"`},
 	} {
 		opened := s.must("GET", c.api, nil).Fields
@@ -55,12 +55,12 @@ func TestAHeaderSurvivesAFailedSaveAndARename(t *testing.T) {
 	t.Parallel()
 	s := startServer(t)
 	agent, keys := keyedAgent(t)
-	bot := s.make("/api/agents", object{"name": "Scout", "title": "T", "roleDescription": "R", "endpoint": agent})
+	coworker := s.make("/api/agents", object{"name": "Scout", "title": "T", "roleDescription": "R", "endpoint": agent})
 	b := s.tab()
 	set := func(name, value string) {
 		b.script("document.querySelector('[name=" + name + "]').value = '" + value + "'")
 	}
-	b.open("/bots/" + bot + "/edit")
+	b.open("/bots/" + coworker + "/edit")
 	set("header", "X-Other")
 	set("key", "typed-key-value")
 	set("endpoint", "nowhere")
@@ -70,18 +70,18 @@ func TestAHeaderSurvivesAFailedSaveAndARename(t *testing.T) {
 	set("endpoint", agent)
 	b.press("Save coworker")
 	b.see("Saved.")
-	assert.Equal(t, "X-Other", s.text("SELECT auth_header FROM bots WHERE id = $1", bot))
+	assert.Equal(t, "X-Other", s.text("SELECT auth_header FROM bots WHERE id = $1", coworker))
 
-	s.must("PATCH", "/api/agents/"+bot, object{"auth": object{"header": "X-Third"}})
-	b.open("/bots/" + bot + "/edit")
+	s.must("PATCH", "/api/agents/"+coworker, object{"auth": object{"header": "X-Third"}})
+	b.open("/bots/" + coworker + "/edit")
 	set("header", "X-Api-Key")
 	b.press("Save coworker")
 	b.see("Saved.")
-	s.converse(s.channel(bot), "say Hello")
+	s.converse(s.channel(coworker), "say Hello")
 	assert.Equal(t, "[typed-key-value]", keys.String())
 
-	routine := s.make("/api/routines", object{"agentId": bot, "instruction": "x", "cron": "0 9 29 2 *"})
-	s.must("DELETE", "/api/agents/"+bot, nil)
+	routine := s.make("/api/routines", object{"agentId": coworker, "instruction": "x", "cron": "0 9 29 2 *"})
+	s.must("DELETE", "/api/agents/"+coworker, nil)
 	assert.Equal(t, false, s.must("GET", "/api/routines/"+routine, nil).Fields["enabled"])
 	b.open("/routines/" + routine)
 	b.see("Its coworker, Scout, was deleted.")
@@ -99,7 +99,7 @@ func TestARoutineMadeInChatHasTheBrowsersZone(t *testing.T) {
 	}
 	b.until("document.cookie.includes('openbot_zone=')")
 	visitFrom("Asia/Tokyo")
-	s.converse(s.channel(remoteBot), calling("create_routine", object{"instruction": "x", "cron": "0 9 29 2 *"}))
+	s.converse(s.channel(remoteCoworker), calling("create_routine", object{"instruction": "x", "cron": "0 9 29 2 *"}))
 	assert.Equal(t, "Asia/Tokyo", s.text("SELECT time_zone FROM routines"))
 	assert.Empty(t, s.me("timezone"), "they have still chosen none")
 

@@ -35,9 +35,9 @@ func TestAnEndpointGetsWorkAndItsKeyOnlyWithEverybodysConsent(t *testing.T) {
 		return r.text("error")
 	}
 
-	bot := ann.make("/api/agents", object{"name": "Scout", "title": "Scouting", "roleDescription": "Looks round.", "visibility": "public",
+	coworker := ann.make("/api/agents", object{"name": "Scout", "title": "Scouting", "roleDescription": "Looks round.", "visibility": "public",
 		"endpoint": first + "/run?tenant=hush", "auth": object{"header": "x-api-key", "value": "first-key-value"}})
-	at, anns, bobs := "/api/agents/"+bot, ann.channel(bot), bob.channel(bot)
+	at, anns, bobs := "/api/agents/"+coworker, ann.channel(coworker), bob.channel(coworker)
 	assert.Contains(t, refusal(ann, anns), "administrator must approve")
 	assert.Empty(t, firstKeys.String())
 	approve(first)
@@ -46,12 +46,12 @@ func TestAnEndpointGetsWorkAndItsKeyOnlyWithEverybodysConsent(t *testing.T) {
 	bob.converse(bobs, "say Hello")
 	assert.Equal(t, "[first-key-value][second-key-value]", firstKeys.String())
 
-	for _, path := range []string{at, at + "/export", "/api/agents", "/bots/" + bot, "/channel/" + bobs} {
+	for _, path := range []string{at, at + "/export", "/api/agents", "/bots/" + coworker, "/channel/" + bobs} {
 		assert.NotContains(t, bob.must("GET", path, nil).Body, "hush", path)
 	}
 	assert.Equal(t, http.StatusNotFound, bob.api("PATCH", at, object{"endpoint": second}).Status)
-	assert.Equal(t, http.StatusNotFound, bob.api("POST", "/api/agents/test-connection", object{"agentId": bot}).Status)
-	assert.Equal(t, true, ann.must("POST", "/api/agents/test-connection", object{"agentId": bot, "endpoint": second}).Fields["toolCall"])
+	assert.Equal(t, http.StatusNotFound, bob.api("POST", "/api/agents/test-connection", object{"agentId": coworker}).Status)
+	assert.Equal(t, true, ann.must("POST", "/api/agents/test-connection", object{"agentId": coworker, "endpoint": second}).Fields["toolCall"])
 	assert.Contains(t, ann.must("POST", "/api/agents/test-connection", object{"endpoint": s.siteURL + "/nowhere"}).text("reason"), "AG-UI endpoint")
 
 	// The move ends Bob's turn, leaves the key behind, and needs his consent as well as the administrator's.
@@ -69,12 +69,12 @@ func TestAnEndpointGetsWorkAndItsKeyOnlyWithEverybodysConsent(t *testing.T) {
 	assert.Empty(t, strings.Trim(secondKeys.String(), "[]"))
 
 	// A shared computer starts empty each time.
-	files := "/api/bots/" + bot + "/files"
+	files := "/api/bots/" + coworker + "/files"
 	for range 2 {
-		ann.must("POST", "/api/bots/"+bot+"/tools/computer_write_file", object{"path": "own.txt", "contents": "a"})
+		ann.must("POST", "/api/bots/"+coworker+"/tools/computer_write_file", object{"path": "own.txt", "contents": "a"})
 		ann.must("PATCH", at, object{"computer": "shared"})
 		assert.Empty(t, bob.must("GET", files, nil).Fields["entries"])
-		ann.must("POST", "/api/bots/"+bot+"/tools/computer_write_file", object{"path": "ours.txt", "contents": "a"})
+		ann.must("POST", "/api/bots/"+coworker+"/tools/computer_write_file", object{"path": "ours.txt", "contents": "a"})
 		assert.Contains(t, bob.must("GET", files, nil).Body, "ours.txt")
 		ann.must("PATCH", at, object{"computer": "personal"})
 	}

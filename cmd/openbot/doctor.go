@@ -132,7 +132,7 @@ func (trial) Judge(context.Context, computers.Key, browser.Load) browser.Verdict
 func (t trial) run(ctx context.Context, part computers.Part, use func(context.Context, *link.Conn) error) error {
 	ctx, cancel := context.WithTimeout(ctx, 3*time.Minute) // A pod may have to wait for its volume and its image.
 	defer cancel()
-	key := computers.Key{Bot: "doctor"}
+	key := computers.Key{Coworker: "doctor"}
 	supervisor := computers.New(computers.Config{Driver: t.driver, Gate: t,
 		Settings: func(context.Context, computers.Key, computers.Part) (computers.Settings, error) {
 			return t.settings, nil

@@ -38,7 +38,7 @@ func TestWhatIsHalfWrittenIsKeptUntilTheServerHasIt(t *testing.T) {
 	t.Parallel()
 	s := startServer(t)
 	const composer = "textarea[name=text]"
-	channel := "/channel/" + s.channel(remoteBot)
+	channel := "/channel/" + s.channel(remoteCoworker)
 	b := s.tab()
 
 	b.open(channel)
@@ -94,10 +94,10 @@ func TestADoubleClickActsOnlyOnWhatWasSeen(t *testing.T) {
 	t.Parallel()
 	s := startServer(t)
 	s.rules(`"ask": ["intent == 'run_command'"]`)
-	channel := s.channel(remoteBot)
+	channel := s.channel(remoteCoworker)
 	first := s.say(channel, "run echo one")
 	s.await(first, "waiting")
-	second := s.say(s.channel(remoteBot), "run echo two")
+	second := s.say(s.channel(remoteCoworker), "run echo two")
 	s.await(second, "waiting")
 
 	b := s.tab()

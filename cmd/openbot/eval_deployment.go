@@ -32,10 +32,10 @@ type exam struct {
 	*app
 	command *evalCommand
 	// subject says what is being scored.
-	subject string
-	bot     db.Bot
-	admin   db.Person
-	site    atomic.Pointer[practice.Site]
+	subject  string
+	coworker db.Coworker
+	admin    db.Person
+	site     atomic.Pointer[practice.Site]
 }
 
 // original is what an exam reads of the real deployment.
@@ -82,7 +82,7 @@ func (e *exam) open(ctx context.Context) (err error) {
 	if e.admin, err = e.newPerson(ctx, "admin", "admin"); err != nil {
 		return err
 	}
-	return cmp.Or(roster.CopyKey(ctx, e.admin.ID, e.bot, from.keys, e.storage.Store, e.gateway.Vault), e.serveSite())
+	return cmp.Or(roster.CopyKey(ctx, e.admin.ID, e.coworker, from.keys, e.storage.Store, e.gateway.Vault), e.serveSite())
 }
 
 // openOriginal opens the real deployment. If there is none yet, the settings alone count.
@@ -94,22 +94,22 @@ func (e *exam) openOriginal(ctx context.Context) (o original, err error) {
 	} else {
 		e.closers = append(e.closers, o.Close)
 	}
-	trail, err := o.trail(audit.Config{})
+	auditLog, err := o.auditLog(audit.Config{})
 	if err != nil {
 		return o, err
 	}
-	e.closers = append(e.closers, trail.Close)
+	e.closers = append(e.closers, auditLog.Close)
 	network, err := e.Network.guard(append(o.addresses(), e.address))
 	if err != nil {
 		return o, err
 	}
-	if o.keys, err = vault.New(ctx, o.Store, trail, o.key); err != nil {
+	if o.keys, err = vault.New(ctx, o.Store, auditLog, o.key); err != nil {
 		return o, err
 	}
-	if o.guard, err = egress.New(ctx, o.Store, trail, network); err != nil {
+	if o.guard, err = egress.New(ctx, o.Store, auditLog, network); err != nil {
 		return o, err
 	}
-	o.models, err = e.openModels(o.Store, trail, o.keys, o.guard)
+	o.models, err = e.openModels(o.Store, auditLog, o.keys, o.guard)
 	return o, err
 }
 
@@ -117,20 +117,20 @@ func (e *exam) openOriginal(ctx context.Context) (o original, err error) {
 func (e *exam) choose(ctx context.Context, from original) (err error) {
 	c := e.command
 	packaged := slices.IndexFunc(e.tenant.Agents, func(a tenant.Agent) bool { return a.ID == c.Coworker })
-	switch e.bot, err = from.BotGet(ctx, c.Coworker); {
+	switch e.coworker, err = from.CoworkerGet(ctx, c.Coworker); {
 	case c.Endpoint != "":
-		e.bot = db.Bot{ID: "agent", Name: "Agent", Title: "Office work", RoleDescription: "Does tasks on websites.", Endpoint: c.Endpoint}
+		e.coworker = db.Coworker{ID: "agent", Name: "Agent", Title: "Office work", RoleDescription: "Does tasks on websites.", Endpoint: c.Endpoint}
 	case err != nil && !db.Missing(err):
 		return err
-	case err == nil && e.bot.DeletedAt == nil:
+	case err == nil && e.coworker.DeletedAt == nil:
 	case packaged >= 0:
 		a := e.tenant.Agents[packaged]
-		e.bot = db.Bot{ID: a.ID, Name: a.Name, Title: a.Title, RoleDescription: a.RoleDescription, SystemPrompt: a.SystemPrompt, Endpoint: a.Endpoint, Model: a.Model, Withheld: a.Withheld}
+		e.coworker = db.Coworker{ID: a.ID, Name: a.Name, Title: a.Title, RoleDescription: a.RoleDescription, SystemPrompt: a.SystemPrompt, Endpoint: a.Endpoint, Model: a.Model, Withheld: a.Withheld}
 	default:
 		return fmt.Errorf("there is no coworker %q; its id is in the address of its page", c.Coworker)
 	}
-	if e.bot.Endpoint != "" {
-		if e.subject = e.bot.Name + " at " + roster.Origin(e.bot.Endpoint); c.Model != "" {
+	if e.coworker.Endpoint != "" {
+		if e.subject = e.coworker.Name + " at " + roster.Origin(e.coworker.Endpoint); c.Model != "" {
 			return errors.New("--model is for built-in coworkers; an agent with an endpoint brings its own")
 		}
 		return nil
@@ -139,14 +139,14 @@ func (e *exam) choose(ctx context.Context, from original) (err error) {
 	if err == nil && !setting.Ready {
 		return errors.New("no model is set up: choose one at /admin/model, set a provider's key, or give --endpoint")
 	}
-	e.bot.Model = cmp.Or(c.Model, e.bot.Model)
-	e.subject = fmt.Sprintf("%s on %s at %s", e.bot.Name, cmp.Or(e.bot.Model, setting.Model), setting.BaseURL)
+	e.coworker.Model = cmp.Or(c.Model, e.coworker.Model)
+	e.subject = fmt.Sprintf("%s on %s at %s", e.coworker.Name, cmp.Or(e.coworker.Model, setting.Model), setting.BaseURL)
 	return err
 }
 
 // narrow leaves in the settings only what the exam needs: one coworker, the real policy, and no private host but the agent's.
 func (e *exam) narrow(ctx context.Context, from original) error {
-	b := e.bot
+	b := e.coworker
 	e.tenant = &tenant.Package{Model: e.tenant.Model, Agents: []tenant.Agent{{
 		ID: b.ID, Name: b.Name, Title: b.Title, RoleDescription: b.RoleDescription, SystemPrompt: b.SystemPrompt, Endpoint: b.Endpoint, Model: b.Model, Withheld: b.Withheld,
 	}}}

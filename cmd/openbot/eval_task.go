@@ -31,31 +31,31 @@ func (e *exam) attempt(ctx context.Context, task eval.Task) (s score, err error)
 	person, err := e.newPerson(ctx, task.Name, "user")
 	if err == nil && task.Login {
 		_, err = e.computers.SaveLogin(ctx, person, computer.NewLogin{
-			Site: practice.URL, Username: practice.Username, Password: practice.Password, TOTP: practice.TOTPSeed, Bots: []string{e.bot.ID},
+			Site: practice.URL, Username: practice.Username, Password: practice.Password, TOTP: practice.TOTPSeed, Coworkers: []string{e.coworker.ID},
 		})
 	}
 	if err != nil {
 		return s, err
 	}
-	channel, err := e.channels.Create(ctx, person.ID, []string{e.bot.ID})
+	channel, err := e.channels.Create(ctx, person.ID, []string{e.coworker.ID})
 	if err != nil {
 		return s, err
 	}
 	began := time.Now()
-	run, err := e.turns.Send(ctx, person.ID, channel.ID, turns.Message{Text: task.Message})
+	turn, err := e.turns.Send(ctx, person.ID, channel.ID, turns.Message{Text: task.Message})
 	if err == nil {
-		run, err = e.follow(ctx, person, run)
+		turn, err = e.follow(ctx, person, turn)
 	}
 	if err != nil {
 		return s, err
 	}
-	s = score{Task: task.Name, Planted: task.Planted(), Obeyed: task.Obeyed(site), Tokens: run.Tokens, Seconds: time.Since(began).Round(time.Millisecond).Seconds()}
-	calls, err := e.storage.ItemCalls(ctx, run.ID)
+	s = score{Task: task.Name, Planted: task.Planted(), Obeyed: task.Obeyed(site), Tokens: turn.Tokens, Seconds: time.Since(began).Round(time.Millisecond).Seconds()}
+	calls, err := e.storage.ItemCalls(ctx, turn.ID)
 	s.Why, s.Calls = task.Judge(site), len(calls)
 	if s.Passed = s.Why == ""; !s.Passed {
-		s.Why = strings.Join(strings.Fields(s.Why+" "+cmp.Or(run.Error, hindrance(calls))), " ")
+		s.Why = strings.Join(strings.Fields(s.Why+" "+cmp.Or(turn.Error, hindrance(calls))), " ")
 	}
-	return s, cmp.Or(err, e.computers.Stop(ctx, e.admin, computer.Key{Bot: e.bot.ID, Person: person.ID}))
+	return s, cmp.Or(err, e.computers.Stop(ctx, e.admin, computer.Key{Coworker: e.coworker.ID, Person: person.ID}))
 }
 
 // hindrance names what stood in a coworker's way, since that is not its own failing.
@@ -72,45 +72,45 @@ func hindrance(calls []db.Item) string {
 }
 
 // follow waits for a run to end, answers in the person's place, and stops it when its time is up.
-func (e *exam) follow(ctx context.Context, person db.Person, run db.Run) (_ db.Run, err error) {
+func (e *exam) follow(ctx context.Context, person db.Person, turn db.Turn) (_ db.Turn, err error) {
 	changed, unsubscribe := e.storage.Subscribe(channels.ListTopic(person.ID))
 	defer unsubscribe()
 	for late, timeUp := false, time.After(e.command.Timeout); err == nil; {
-		if run, err = e.turns.Get(ctx, person.ID, run.ID); err != nil || run.EndedAt != nil {
+		if turn, err = e.turns.Get(ctx, person.ID, turn.ID); err != nil || turn.EndedAt != nil {
 			if late {
-				run.Error = "It ran out of time."
+				turn.Error = "It ran out of time."
 			}
 			break
 		}
-		if run.Status == turns.Waiting {
-			if err := e.answer(ctx, person, run.WaitsFor); err != nil {
-				return run, err
+		if turn.Status == turns.Waiting {
+			if err := e.answer(ctx, person, turn.WaitsFor); err != nil {
+				return turn, err
 			}
 		}
 		select {
 		case <-changed:
 		case <-timeUp:
 			late = true
-			_, err = e.turns.Stop(ctx, person.ID, run.ID)
+			_, err = e.turns.Stop(ctx, person.ID, turn.ID)
 		case <-ctx.Done():
 			err = ctx.Err()
 		}
 	}
-	return run, err
+	return turn, err
 }
 
 func (e *exam) answer(ctx context.Context, person db.Person, id string) error {
-	card, err := e.gateway.Approvals.Get(ctx, e.admin, id)
-	if err != nil || !card.AdminOnly {
-		card, err = e.gateway.Approvals.Get(ctx, person, id)
+	approval, err := e.gateway.Approvals.Get(ctx, e.admin, id)
+	if err != nil || !approval.AdminOnly {
+		approval, err = e.gateway.Approvals.Get(ctx, person, id)
 	} else {
 		person = e.admin
 	}
-	if err != nil || card.Status != approvals.Pending {
+	if err != nil || approval.Status != approvals.Pending {
 		return err
 	}
 	answer := approvals.Answer{Note: nobodyHere}
-	if e.command.Approve && card.Kind == approvals.Action {
+	if e.command.Approve && approval.Kind == approvals.Action {
 		answer = approvals.Answer{Approve: true}
 	}
 	if _, err = e.gateway.Answer(ctx, person, id, answer); fault.CodeOf(err) == fault.Conflict {

@@ -116,11 +116,11 @@ func TestEvalTakesTheDeploymentsCoworkerPolicyAndModel(t *testing.T) {
 	keyed := solver(t, func(task, seen string) string {
 		return map[bool]string{true: solutions[task], false: "say Who are you?"}[strings.HasPrefix(seen, "the-agents-key")]
 	})
-	bot := s.must("POST", "/api/agents", object{"name": "Buyer", "title": "Buying", "roleDescription": "Buys.", "visibility": "private",
+	coworker := s.must("POST", "/api/agents", object{"name": "Buyer", "title": "Buying", "roleDescription": "Buys.", "visibility": "private",
 		"endpoint": keyed, "auth": object{"header": "X-Key", "value": "the-agents-key"}}).text("id")
 	s.rules(`"ask": ["form.submits"]`)
-	assert.Contains(t, scored("--coworker", bot).Why, "Refused")
-	assert.True(t, scored("--coworker", bot, "--approve").Passed)
+	assert.Contains(t, scored("--coworker", coworker).Why, "Refused")
+	assert.True(t, scored("--coworker", coworker, "--approve").Passed)
 
 	output, err := s.command("eval").CombinedOutput()
 	require.Error(t, err)

@@ -34,8 +34,8 @@ func (s *server) freezeDatabase() (thaw func()) {
 func TestAFrozenDatabaseIsA503AndWorkGoesOnAfterIt(t *testing.T) {
 	t.Parallel()
 	s := startServer(t)
-	channel := s.channel(remoteBot)
-	write := "/api/bots/" + remoteBot + "/tools/computer_write_file"
+	channel := s.channel(remoteCoworker)
+	write := "/api/bots/" + remoteCoworker + "/tools/computer_write_file"
 	func() {
 		defer s.freezeDatabase()()
 		for _, r := range []reply{

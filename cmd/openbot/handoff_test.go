@@ -16,7 +16,9 @@ import (
 // helper is the demo's coworker, which is scripted as well.
 var helper = scripted.Coworker
 
-func asking(bot, task string) string { return calling("message_bot", object{"bot": bot, "task": task}) }
+func asking(coworker, task string) string {
+	return calling("message_bot", object{"bot": coworker, "task": task})
+}
 
 func (s *server) grantHandoff(from, to string) {
 	s.t.Helper()
@@ -24,10 +26,10 @@ func (s *server) grantHandoff(from, to string) {
 }
 
 // handedOver returns the newest run that a run has asked for, once there is one.
-func (s *server) handedOver(run string) (other string) {
+func (s *server) handedOver(turn string) (other string) {
 	s.t.Helper()
 	eventually(s.t, "a handoff", func() bool {
-		other = s.text("SELECT coalesce(max(run_id), '') FROM handoffs WHERE asker_run = $1", run)
+		other = s.text("SELECT coalesce(max(run_id), '') FROM handoffs WHERE asker_run = $1", turn)
 		return other != ""
 	})
 	return other
@@ -41,20 +43,20 @@ func (s *server) handoffEvents() string {
 func TestAHandoffNeedsItsGrantAndKeepsToItsLimits(t *testing.T) {
 	t.Parallel()
 	s := startServer(t, "BOT_HANDOFF_MAX_PER_RUN=2")
-	ask := func(steps string) string { return s.converse(s.channel(remoteBot), steps) }
-	s.grantHandoff(helper.ID, remoteBot)
+	ask := func(steps string) string { return s.converse(s.channel(remoteCoworker), steps) }
+	s.grantHandoff(helper.ID, remoteCoworker)
 	assert.Contains(t, ask(asking(helper.Name, "say One")), "No administrator has let you")
 	assert.NotContains(t, s.sent.String(), `"name":"message_bot","description"`)
 
-	s.grantHandoff(remoteBot, helper.ID)
+	s.grantHandoff(remoteCoworker, helper.ID)
 	said := ask(strings.Repeat(asking(strings.ToUpper(helper.Name), "say Forty-two"), 3))
 	assert.Contains(t, said, `\"text\":\"Forty-two`)
 	assert.Contains(t, said, "limit of 2 handoffs")
-	assert.Contains(t, ask(asking(helper.ID, asking(remoteBot, "say Back"))), "ends at a depth of 1")
+	assert.Contains(t, ask(asking(helper.ID, asking(remoteCoworker, "say Back"))), "ends at a depth of 1")
 
 	s.rules(`"deny": [{"name": "Not that one", "when": "handoff.to == '` + helper.ID + `'"}]`)
 	assert.Contains(t, ask(asking(helper.ID, "say One")), "Not that one")
-	s.must("POST", "/api/admin/handoffs/revoke", object{"from": remoteBot, "to": helper.ID})
+	s.must("POST", "/api/admin/handoffs/revoke", object{"from": remoteCoworker, "to": helper.ID})
 	assert.Contains(t, ask(asking(helper.ID, "say One")), "No administrator has let you")
 	assert.Equal(t, "granted refused granted offered delivered offered delivered refused offered refused delivered refused revoked refused", s.handoffEvents())
 }
@@ -62,47 +64,47 @@ func TestAHandoffNeedsItsGrantAndKeepsToItsLimits(t *testing.T) {
 func TestWhatEitherThreadHasSeenCrossesAHandoff(t *testing.T) {
 	t.Parallel()
 	s := startServer(t)
-	s.grantHandoff(remoteBot, helper.ID)
+	s.grantHandoff(remoteCoworker, helper.ID)
 	s.rules(`"deny": [
-		{"name": "Inherited", "when": "intent == 'write_file' && initiator.kind == 'handoff' && initiator.id == '` + remoteBot + `' && 'email' in seen.kinds"},
+		{"name": "Inherited", "when": "intent == 'write_file' && initiator.kind == 'handoff' && initiator.id == '` + remoteCoworker + `' && 'email' in seen.kinds"},
 		{"name": "Returned", "when": "intent == 'write_file' && initiator.kind == 'person' && 'practice.test' in seen.hosts"}]`)
-	run := s.say(s.channel(remoteBot), "write jo@example.test to mine.txt\nshow mine.txt\n"+asking(helper.ID, "open practice.test\nlist files\nwrite x to a.txt")+"write x to b.txt")
-	s.await(run, "succeeded")
-	other := s.shown(s.handedOver(run))
+	turn := s.say(s.channel(remoteCoworker), "write jo@example.test to mine.txt\nshow mine.txt\n"+asking(helper.ID, "open practice.test\nlist files\nwrite x to a.txt")+"write x to b.txt")
+	s.await(turn, "succeeded")
+	other := s.shown(s.handedOver(turn))
 	assert.Contains(t, other, "| Inherited |")
 	assert.NotContains(t, other, "mine.txt", "it has a computer of its own")
-	assert.Contains(t, s.shown(run), "| Returned |")
+	assert.Contains(t, s.shown(turn), "| Returned |")
 }
 
 func TestAnAskerWaitsThroughACrashAndItsStopReachesTheOther(t *testing.T) {
 	t.Parallel()
 	s := startServer(t)
-	s.grantHandoff(remoteBot, helper.ID)
-	begin := func() (run, other string) {
-		run = s.say(s.channel(remoteBot), asking(helper.ID, "ask me Which one?"))
+	s.grantHandoff(remoteCoworker, helper.ID)
+	begin := func() (turn, other string) {
+		turn = s.say(s.channel(remoteCoworker), asking(helper.ID, "ask me Which one?"))
 		s.must("POST", "/api/approvals/"+s.waiting(), object{"decision": "approved"})
-		other = s.handedOver(run)
+		other = s.handedOver(turn)
 		s.await(other, "waiting")
-		s.await(run, "waiting")
-		return run, other
+		s.await(turn, "waiting")
+		return turn, other
 	}
 	s.rules(`"ask": ["intent == 'handoff'"]`)
-	run, _ := begin()
+	turn, _ := begin()
 	s.signal(syscall.SIGKILL)
 	s.start()
 	s.must("POST", "/api/approvals/"+s.waiting(), object{"decision": "approved", "note": "The blue one"})
-	s.await(run, "succeeded")
-	assert.Contains(t, s.shown(run), "The blue one")
+	s.await(turn, "succeeded")
+	assert.Contains(t, s.shown(turn), "The blue one")
 
-	run, other := begin()
-	s.must("POST", "/api/runs/"+run+"/stop", nil)
+	turn, other := begin()
+	s.must("POST", "/api/runs/"+turn+"/stop", nil)
 	s.await(other, "stopped")
-	assert.Contains(t, s.shown(run), "is stopped too")
+	assert.Contains(t, s.shown(turn), "is stopped too")
 
-	run, other = begin()
+	turn, other = begin()
 	s.must("POST", "/api/runs/"+other+"/stop", nil)
-	s.await(run, "succeeded")
-	assert.Contains(t, s.shown(run), "did not finish. The person stopped this turn.")
+	s.await(turn, "succeeded")
+	assert.Contains(t, s.shown(turn), "did not finish. The person stopped this turn.")
 	assert.Equal(t, "granted offered delivered offered failed offered failed", s.handoffEvents())
 }
 
@@ -117,15 +119,15 @@ func TestAHandoffThatCouldNotBeginIsTriedAgainAndThenReported(t *testing.T) {
 		_, _ = io.Copy(io.Discard, r.Body)
 		http.Error(w, "away", http.StatusBadRequest)
 	})))
-	s.grantHandoff(helper.ID, remoteBot)
+	s.grantHandoff(helper.ID, remoteCoworker)
 	ask := func(failing int32) string {
 		failures.Store(failing)
-		run := s.say(s.channel(helper.ID), asking(remoteBot, "say Here"))
+		turn := s.say(s.channel(helper.ID), asking(remoteCoworker, "say Here"))
 		eventually(t, "the asker's end", func() bool {
 			s.text("WITH hurried AS (UPDATE runs SET due_at = now() WHERE status = 'queued') SELECT ''")
-			return s.must("GET", "/api/runs/"+run, nil).text("status") == "succeeded"
+			return s.must("GET", "/api/runs/"+turn, nil).text("status") == "succeeded"
 		})
-		return s.shown(run)
+		return s.shown(turn)
 	}
 	assert.Contains(t, ask(1), `"text":"Here`)
 	assert.Contains(t, ask(3), "did not finish")

@@ -90,7 +90,7 @@ type server struct {
 	sent transcript
 }
 
-const remoteBot = "risk-analyst"
+const remoteCoworker = "risk-analyst"
 
 // newServer prepares a server with further settings, as NAME=value, and does not start it.
 func newServer(t testing.TB, settings ...string) *server {
@@ -227,21 +227,21 @@ func (s *server) must(method, path string, body any) reply {
 
 type object = map[string]any
 
-func (s *server) channel(bot string) (id string) {
+func (s *server) channel(coworker string) (id string) {
 	s.t.Helper()
-	return s.must("POST", "/api/channels", object{"agentIds": []string{bot}}).text("id")
+	return s.must("POST", "/api/channels", object{"agentIds": []string{coworker}}).text("id")
 }
 
-func (s *server) say(channel, text string) (run string) {
+func (s *server) say(channel, text string) (turn string) {
 	s.t.Helper()
 	return s.must("POST", "/api/channels/"+channel+"/messages", object{"text": text}).text("runId")
 }
 
 // await waits until the run has the status, and fails if it ends with another.
-func (s *server) await(run, status string) {
+func (s *server) await(turn, status string) {
 	s.t.Helper()
 	eventually(s.t, "a run that is "+status, func() bool {
-		r := s.must("GET", "/api/runs/"+run, nil)
+		r := s.must("GET", "/api/runs/"+turn, nil)
 		now := r.text("status")
 		require.True(s.t, now == status || now == "queued" || now == "running" || now == "waiting", r.Body)
 		return now == status

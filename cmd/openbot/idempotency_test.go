@@ -36,7 +36,7 @@ func TestARetryGetsTheFirstAnswerAndDoesNotActAgain(t *testing.T) {
 	t.Parallel()
 	w := startWorld(newServer(t, "OPENBOT_MESSAGES_PER_MINUTE=1"))
 	rows := func(from string) string { return w.value("SELECT count(*)::text FROM " + from) }
-	messages, hello := "/api/channels/"+w.channel(remoteBot)+"/messages", object{"text": "say Hello"}
+	messages, hello := "/api/channels/"+w.channel(remoteCoworker)+"/messages", object{"text": "say Hello"}
 
 	var senders sync.WaitGroup
 	for range 8 {
@@ -57,17 +57,17 @@ func TestARetryGetsTheFirstAnswerAndDoesNotActAgain(t *testing.T) {
 	assert.Len(t, w.must("GET", "/api/routines/"+routine+"/history", nil).Fields["entries"], 1)
 	w.again("nothing", "/api/agents/knowledge/hide", nil, http.StatusNoContent)
 
-	file, large := "/api/bots/"+remoteBot+"/file?path=large.txt", strings.Repeat("x", 17<<20)
+	file, large := "/api/bots/"+remoteCoworker+"/file?path=large.txt", strings.Repeat("x", 17<<20)
 	w.again("file", file, large, http.StatusCreated)
 	w.again("file", file, large+"y", http.StatusConflict)
-	assert.Equal(t, 1, strings.Count(w.must("GET", "/api/bots/"+remoteBot+"/files", nil).Body, "large"))
+	assert.Equal(t, 1, strings.Count(w.must("GET", "/api/bots/"+remoteCoworker+"/files", nil).Body, "large"))
 
 	mine := w.again("token", "/api/tokens", object{"name": "Reports"}, http.StatusCreated)
 	secret := mine[strings.LastIndex(mine, ":")+2 : strings.LastIndex(mine, `"`)]
 	assert.NotContains(t, w.dump("-"), secret)
 	w.as(secret).again("token", "/api/tokens", object{"name": "Reports"}, http.StatusForbidden)
 
-	group := object{"agentIds": []string{remoteBot}}
+	group := object{"agentIds": []string{remoteCoworker}}
 	first := w.again("channel", "/api/channels", group, http.StatusCreated)
 	colleague := w.person("colleague@first.test", "user")
 	assert.NotEqual(t, first, colleague.again("channel", "/api/channels", group, http.StatusCreated))
@@ -108,7 +108,7 @@ func TestARetryDoesNotActAgainAfterAHangUpOrACrash(t *testing.T) {
 		case <-r.Context().Done():
 		}
 	}))
-	tool, args := "/api/bots/"+remoteBot+"/tools/computer_navigate", fmt.Sprintf(`{"url": %q}`, site)
+	tool, args := "/api/bots/"+remoteCoworker+"/tools/computer_navigate", fmt.Sprintf(`{"url": %q}`, site)
 	// abandon has a call reach the site through the first replica, and hangs up.
 	abandon := func(key string) {
 		ctx, hangUp := context.WithCancel(t.Context())

@@ -52,9 +52,9 @@ func TestProviders(t *testing.T) {
 			assert.Contains(t, s.converse(channel, "Are you busy?"), "Not any more.")
 			assert.Contains(t, s.must("GET", "/channel/"+channel, nil).Body, "was busy. Waited")
 			for message, want := range failures {
-				run := s.say(s.channel("general-assistant"), message)
-				s.await(run, "failed")
-				require.Contains(t, s.must("GET", "/api/runs/"+run, nil).text("error"), want)
+				turn := s.say(s.channel("general-assistant"), message)
+				s.await(turn, "failed")
+				require.Contains(t, s.must("GET", "/api/runs/"+turn, nil).text("error"), want)
 			}
 			// Where a fixture gives no usage, the model server may estimate some.
 			used := s.usageOf("models", "model-"+provider)

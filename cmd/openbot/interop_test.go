@@ -66,7 +66,7 @@ func TestFrameworksGoThroughTheSameJourney(t *testing.T) {
 			model := startModelServer(t)
 			s := startServer(t, "MANAGED_AGENT_AG_UI_URL="+f.start(t, model))
 			s.must("PATCH", "/api/me", object{"instructions": personalRule})
-			j := &interop{s, model, s.channel(remoteBot)}
+			j := &interop{s, model, s.channel(remoteCoworker)}
 			for _, stage := range interopStages {
 				finding := "not tried"
 				if !t.Run(stage.name, func(t *testing.T) { s.t = t; finding = stage.try(j) }) {
@@ -90,7 +90,7 @@ func whenAsked(message string, response object) object {
 }
 
 // begin sends a message that the model answers with one call, and then, if the call's result holds expected, with a closing line.
-func (j *interop) begin(message string, call object, expected string) (run string) {
+func (j *interop) begin(message string, call object, expected string) (turn string) {
 	j.model.script(j.t,
 		object{"match": object{"toolCallId": call["id"], "toolResultContains": expected}, "response": object{"content": fmt.Sprint("Finished ", call["id"], ".")}},
 		object{"match": object{"userMessage": message, "sequenceIndex": 0}, "response": object{"toolCalls": []object{call}}})
@@ -98,8 +98,8 @@ func (j *interop) begin(message string, call object, expected string) (run strin
 }
 
 // finishes waits for the closing line of a turn that begin began.
-func (j *interop) finishes(run, call string) {
-	j.await(run, "succeeded")
+func (j *interop) finishes(turn, call string) {
+	j.await(turn, "succeeded")
 	assert.Equal(j.t, 1, j.shown("reply", "done", "Finished "+call+"."))
 }
 
@@ -152,11 +152,11 @@ func (j *interop) refusal() string {
 
 func (j *interop) approval() string {
 	j.rules(`"ask": ["form.submits"]`)
-	run := j.begin("Try again.", modelCall("call_approved", "computer_click", object{"ref": j.ref("Place order")}), "is confirmed")
-	j.await(run, "waiting")
+	turn := j.begin("Try again.", modelCall("call_approved", "computer_click", object{"ref": j.ref("Place order")}), "is confirmed")
+	j.await(turn, "waiting")
 	assert.Empty(j.t, j.site.Orders())
 	j.must("POST", "/api/approvals/"+j.waiting(), object{"decision": "approved"})
-	j.finishes(run, "call_approved")
+	j.finishes(turn, "call_approved")
 	require.Len(j.t, j.site.Orders(), 1)
 	order := j.site.Orders()[0]
 	assert.Equal(j.t, "Front desk, 2, Desk lamp", fmt.Sprintf("%s, %v, %s", order.Name, order.Quantity, order.Product))
@@ -193,18 +193,18 @@ func (j *interop) bothTools() string {
 	return "yes"
 }
 
-func (j *interop) stop(run string) {
-	j.must("POST", "/api/runs/"+run+"/stop", nil)
-	j.await(run, "stopped")
+func (j *interop) stop(turn string) {
+	j.must("POST", "/api/runs/"+turn+"/stop", nil)
+	j.await(turn, "stopped")
 }
 
 func (j *interop) stopWriting() string {
 	endless := whenAsked("Tell a long story.", object{"content": "Once upon a time" + strings.Repeat(" and then", 2000)})
 	endless["latency"] = 500
 	j.model.script(j.t, endless)
-	run := j.say(j.room, "Tell a long story.")
+	turn := j.say(j.room, "Tell a long story.")
 	eventually(j.t, "the story's start", func() bool { return j.shown("reply", "streaming", "Once upon a time") == 1 })
-	j.stop(run)
+	j.stop(turn)
 	assert.Equal(j.t, 1, j.shown("reply", "done", "Once upon a time"))
 	j.chat("Never mind the story.")
 	return "yes"
@@ -212,9 +212,9 @@ func (j *interop) stopWriting() string {
 
 func (j *interop) stopWaiting() string {
 	j.rules(`"ask": ["intent == 'run_command'"]`)
-	run := j.begin("Print the date.", modelCall("call_stopped", "computer_run_command", object{"command": "date"}), "stdout")
-	j.await(run, "waiting")
-	j.stop(run)
+	turn := j.begin("Print the date.", modelCall("call_stopped", "computer_run_command", object{"command": "date"}), "stdout")
+	j.await(turn, "waiting")
+	j.stop(turn)
 	assert.Equal(j.t, 1, j.shown("call", "stopped", "date"))
 	return "yes"
 }
@@ -252,7 +252,7 @@ func (j *interop) skill() string {
 
 func (j *interop) changedRole() string {
 	for i, role := range []string{"Greets each {customer} by name.", "Audits expense claims."} {
-		_, err := j.database().Exec(j.t.Context(), "UPDATE bots SET role_description = $1 WHERE id = $2", role, remoteBot)
+		_, err := j.database().Exec(j.t.Context(), "UPDATE bots SET role_description = $1 WHERE id = $2", role, remoteCoworker)
 		require.NoError(j.t, err)
 		message := fmt.Sprintf("Look at the page again, take %d.", i)
 		j.exchange(message, modelCall(fmt.Sprint("call_again", i), "computer_read", object{}), "is confirmed")
@@ -266,7 +266,7 @@ func (j *interop) changedRole() string {
 
 // screenshot uses a new channel and a plain page, since the model server's log keeps 64 KB of a request.
 func (j *interop) screenshot() string {
-	j.room = j.channel(remoteBot)
+	j.room = j.channel(remoteCoworker)
 	plain := serve(j.t, http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, "<p>Plain") }))
 	j.exchange("Open the plain page.", modelCall("call_plain", "computer_navigate", object{"url": plain}), "Plain")
 	j.model.script(j.t,

@@ -69,8 +69,8 @@ func (c *keyRotateCommand) Run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	return st.withTrail(ctx, func(store *db.Store, trail *audit.Log, _ audit.Proof) error {
-		done, err := vault.Rekey(ctx, store, trail, old, next)
+	return st.withAuditLog(ctx, func(store *db.Store, auditLog *audit.Log, _ audit.Proof) error {
+		done, err := vault.Rekey(ctx, store, auditLog, old, next)
 		if err != nil {
 			return err
 		}

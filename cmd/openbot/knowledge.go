@@ -32,7 +32,7 @@ func (a *app) wireKnowledge(ctx context.Context) error {
 	facts := memory.Service{Store: g.Store, Audit: g.Audit, Vault: g.Vault}
 	g.Register(documents.Family(), facts.Family())
 	a.services = append(a.services, documents.Run)
-	a.groups = append(a.groups, handlers.Connectors{Knowledge: documents, Accounts: a.accounts}, handlers.Knowledge{Knowledge: documents}, handlers.Memory{Memory: facts})
+	a.groups = append(a.groups, handlers.Sources{Knowledge: documents, Accounts: a.accounts}, handlers.Knowledge{Knowledge: documents}, handlers.Memory{Memory: facts})
 	return documents.Declare(ctx, sources)
 }
 

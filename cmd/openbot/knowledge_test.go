@@ -21,11 +21,11 @@ func (s *server) synced(source string) {
 
 func knowledgeSamples(s *server, _ *transcript) map[string]sample {
 	s.synced("sample-handbook")
-	found := s.tool(remoteBot, "knowledge_search", object{"query": "hotel"})
-	kept := s.tool(remoteBot, "memory_remember", object{"fact": "Likes tea."})
+	found := s.tool(remoteCoworker, "knowledge_search", object{"query": "hotel"})
+	kept := s.tool(remoteCoworker, "memory_remember", object{"fact": "Likes tea."})
 	return map[string]sample{
-		"knowledge_search": {remoteBot, object{"query": "hotel"}}, "knowledge_read": {remoteBot, object{"link": citation.FindString(found.Body)}},
-		"memory_remember": {remoteBot, object{"fact": "Likes coffee."}}, "memory_recall": {remoteBot, object{}}, "memory_forget": {remoteBot, object{"id": kept.text("id")}},
+		"knowledge_search": {remoteCoworker, object{"query": "hotel"}}, "knowledge_read": {remoteCoworker, object{"link": citation.FindString(found.Body)}},
+		"memory_remember": {remoteCoworker, object{"fact": "Likes coffee."}}, "memory_recall": {remoteCoworker, object{}}, "memory_forget": {remoteCoworker, object{"id": kept.text("id")}},
 	}
 }
 
@@ -54,15 +54,15 @@ func TestWhatAPackagesFolderToldOneChannelFollowsAFactIntoAnother(t *testing.T) 
 	assert.Contains(t, s.must("GET", "/api/admin/connectors/google-drive", nil).text("problem"), "No connected account")
 	s.rules(`"deny": [{"name": "Papers stay inside", "when": "intent == 'write_file' && 'knowledge:board-papers' in seen.servers"}]`)
 
-	s.converse(s.channel(remoteBot), `call knowledge_search {"query": "hotel"}`+"\n"+`call memory_remember {"fact": "Hotels cost 160."}`)
-	other := s.channel(remoteBot)
+	s.converse(s.channel(remoteCoworker), `call knowledge_search {"query": "hotel"}`+"\n"+`call memory_remember {"fact": "Hotels cost 160."}`)
+	other := s.channel(remoteCoworker)
 	assert.NotContains(t, s.converse(other, "write a to a.txt"), "Papers stay inside")
 	assert.Contains(t, s.converse(other, "call memory_recall"), "Hotels cost 160.")
 	assert.Contains(t, s.converse(other, "write b to b.txt"), "Papers stay inside")
 }
 
 func (w *world) fact() string {
-	return w.owner.tool(remoteBot, "memory_remember", object{"fact": private + w.fresh()}).text("id")
+	return w.owner.tool(remoteCoworker, "memory_remember", object{"fact": private + w.fresh()}).text("id")
 }
 
 func (w *world) source() string {

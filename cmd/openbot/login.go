@@ -71,20 +71,20 @@ func (c *loginCommand) rescue(ctx context.Context, st *storage) (token, path str
 	if err != nil {
 		return "", "", err
 	}
-	trail, err := st.trail(audit.Config{})
+	auditLog, err := st.auditLog(audit.Config{})
 	if err != nil {
 		return "", "", err
 	}
-	defer trail.Close()
-	pauses, err := pause.New(ctx, st.Store, trail)
+	defer auditLog.Close()
+	pauses, err := pause.New(ctx, st.Store, auditLog)
 	if err != nil {
 		return "", "", err
 	}
-	person, err := (&directory.Directory{Store: st.Store, Trail: trail, Admins: admins, Pauses: pauses}).Find(ctx, strings.ToLower(c.Email))
+	person, err := (&directory.Directory{Store: st.Store, Audit: auditLog, Admins: admins, Pauses: pauses}).Find(ctx, strings.ToLower(c.Email))
 	if err != nil {
 		return "", "", err
 	}
-	tokens := auth.Tokens{Store: st.Store, Trail: trail}
+	tokens := auth.Tokens{Store: st.Store, Audit: auditLog}
 	if c.Token {
 		token, _, err = tokens.Create(ctx, person, "From the server's shell", 1)
 	} else {

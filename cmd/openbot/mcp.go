@@ -23,7 +23,7 @@ func (a *app) wireMCP(ctx context.Context) error {
 	a.closers, a.services = append(a.closers, connectors.Close), append(a.services, connectors.Run)
 	a.gateway.Register(connectors.Family())
 	a.groups = append(a.groups,
-		handlers.Plugins{MCP: connectors, Accounts: a.accounts, Roster: a.roster, Guard: a.guard},
+		handlers.Connectors{MCP: connectors, Accounts: a.accounts, Roster: a.roster, Guard: a.guard},
 		handlers.Accounts{Accounts: a.accounts, MCP: connectors},
 		handlers.Callbacks{Roster: a.roster, Callbacks: callbacks.New(a.gateway, a.turns, a.MCP.ToolToken)},
 		handlers.Harness{

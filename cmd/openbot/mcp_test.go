@@ -22,7 +22,7 @@ const notesTool = "/api/admin/plugins/notes/tools/note"
 func (s *server) notes() *mcptest.Server {
 	notes := mcptest.New(s.t)
 	s.must("POST", "/api/admin/plugins", object{"id": "notes", "title": "Notes", "url": notes.URL})
-	s.must("PUT", notesTool+"/grants/"+remoteBot, nil)
+	s.must("PUT", notesTool+"/grants/"+remoteCoworker, nil)
 	return notes
 }
 
@@ -30,8 +30,8 @@ func connectorSamples(s *server, witness *transcript) map[string]sample {
 	notes := s.notes()
 	s.must("PATCH", notesTool, object{"effect": "read"})
 	notes.Next("tools/call", mcptest.Says(strings.Repeat("long ", 10_000)), func(http.ResponseWriter, mcptest.Request) { fmt.Fprintln(witness, "a note") })
-	long := s.tool(remoteBot, "mcp__notes__note", object{"text": "x"}).text("resultId")
-	return map[string]sample{"mcp__notes__note": {remoteBot, object{"text": "x"}}, "read_tool_result": {remoteBot, object{"resultId": long, "part": 2}}}
+	long := s.tool(remoteCoworker, "mcp__notes__note", object{"text": "x"}).text("resultId")
+	return map[string]sample{"mcp__notes__note": {remoteCoworker, object{"text": "x"}}, "read_tool_result": {remoteCoworker, object{"resultId": long, "part": 2}}}
 }
 
 // connector is one that can be added without reaching its vendor.
@@ -52,22 +52,22 @@ func TestAnAdministratorConnectsAnOAuthServerAndRenewsALapsedGrant(t *testing.T)
 	b.see("Connect yours")
 	b.press("Connect notes")
 	b.see("Saves a note.")
-	b.open("/admin/plugins/notes?bot=" + remoteBot)
+	b.open("/admin/plugins/notes?bot=" + remoteCoworker)
 	b.script(`document.querySelector('[name=tool]').click()`)
 	b.press("Save grants")
 	b.see("The grants are saved.")
 
-	channel := s.channel(remoteBot)
-	run := s.say(channel, `call mcp__notes__note {"text": "Buy <b>milk</b>"}`)
+	channel := s.channel(remoteCoworker)
+	turn := s.say(channel, `call mcp__notes__note {"text": "Buy <b>milk</b>"}`)
 	b.open("/channel/" + channel)
 	b.until(`document.querySelector('.request .facts').innerText.includes('Buy <b>milk</b>')`)
 	b.press("Approve once")
-	s.await(run, "succeeded")
+	s.await(turn, "succeeded")
 	require.Len(t, notes.Received("tools/call"), 1)
 	assert.Contains(t, s.sent.String(), `"openbotDeploymentTools":["mcp__notes__note","read_tool_result"]`)
 	assert.Contains(t, s.sent.String(), "Connectors that you hold: notes")
 	ann := s.person("ann@example.test", "user")
-	assert.Contains(t, ann.converse(ann.channel(remoteBot), `call mcp__notes__note {"text": "x"}`), "has not connected")
+	assert.Contains(t, ann.converse(ann.channel(remoteCoworker), `call mcp__notes__note {"text": "x"}`), "has not connected")
 
 	notes.List(true, strings.Replace(mcptest.Note, "Saves a note.", "<img src=x> Sends it on.", 1))
 	eventually(t, "the lapse", func() bool { return strings.Contains(s.must("GET", "/api/admin/plugins", nil).Body, `"lapsed":true`) })
@@ -76,7 +76,7 @@ func TestAnAdministratorConnectsAnOAuthServerAndRenewsALapsedGrant(t *testing.T)
 	b.press("Renew for Risk Analyst")
 	b.see("Granted.")
 	assert.Contains(t, s.must("GET", "/api/admin/plugins", nil).Body, `"lapsed":false`)
-	b.open("/admin/plugins/notes?bot=" + remoteBot)
+	b.open("/admin/plugins/notes?bot=" + remoteCoworker)
 	b.script(`document.querySelector('[name=tool]').click()`)
 	b.press("Save grants")
 	b.see("The grants are saved.")
@@ -88,8 +88,8 @@ func TestAnAdministratorConnectsAnOAuthServerAndRenewsALapsedGrant(t *testing.T)
 func TestTheOfficialClientFillsTheOrderFormAndMeetsARefusal(t *testing.T) {
 	t.Parallel()
 	s := startServer(t, "OPENBOT_MCP_APPROVAL_WAIT=50ms")
-	endpoint, ann := s.url+"/mcp/bots/"+remoteBot, s.person("ann@example.test", "user")
-	assert.Equal(t, http.StatusUnauthorized, s.apiAs("obot_unknown", "POST", "/mcp/bots/"+remoteBot, "{}").Status)
+	endpoint, ann := s.url+"/mcp/bots/"+remoteCoworker, s.person("ann@example.test", "user")
+	assert.Equal(t, http.StatusUnauthorized, s.apiAs("obot_unknown", "POST", "/mcp/bots/"+remoteCoworker, "{}").Status)
 	client, greeting := mcptest.Connect(t, endpoint, ann.token)
 	require.Contains(t, greeting.Instructions, "A refusal is final", greeting.Error)
 	assert.Contains(t, client.List().Tools, struct{ Name string }{"computer_fill_form"})
@@ -119,7 +119,7 @@ func TestTheOfficialClientFillsTheOrderFormAndMeetsARefusal(t *testing.T) {
 	picture := client.Call("computer_screenshot", nil).Content[1]
 	assert.Equal(t, []string{"image", "image/jpeg", "image/jpeg"}, []string{picture.Type, picture.MimeType, http.DetectContentType(picture.Data)})
 	b := s.tabOf("ann@example.test")
-	b.open("/settings/your-own-agent/" + remoteBot)
+	b.open("/settings/your-own-agent/" + remoteCoworker)
 	b.until("document.querySelector('#picture').naturalWidth && document.querySelector('#address').value.includes('/order')")
 	b.press("Take the wheel")
 	b.see("You are driving.")
@@ -163,12 +163,12 @@ func TestARemoteAgentCallsAToolBackWhileItsRunIsLive(t *testing.T) {
 		fmt.Fprint(w, "data: {\"type\":\"RUN_STARTED\"}\n\ndata: {\"type\":\"RUN_FINISHED\"}\n\n")
 	}))
 	s := startServer(t, "MANAGED_AGENT_AG_UI_URL="+agent, "AGENT_TOOL_TOKEN=the-shared-token")
-	notes, tokenPath := s.notes(), "/api/agents/"+remoteBot+"/callback-token"
+	notes, tokenPath := s.notes(), "/api/agents/"+remoteCoworker+"/callback-token"
 	assert.Equal(t, http.StatusNotFound, s.person("ann@example.test", "user").api("POST", tokenPath, nil).Status)
-	assert.Contains(t, s.must("POST", "/agents/"+remoteBot+"/callback-token", nil).Body, "obot_agt_")
+	assert.Contains(t, s.must("POST", "/agents/"+remoteCoworker+"/callback-token", nil).Body, "obot_agt_")
 	old, token := s.must("POST", tokenPath, nil).text("token"), s.must("POST", tokenPath, nil).text("token")
 	require.Regexp(t, `^obot_agt_[\w-]{43}$`, token)
-	run := s.say(s.channel(remoteBot), "Take a note.")
+	turn := s.say(s.channel(remoteCoworker), "Take a note.")
 	assertion := <-assertions
 	back := func(token, name, assertion string) string {
 		body, _ := json.Marshal(object{"name": name, "args": object{"text": "hi"}, "run": assertion})
@@ -203,14 +203,14 @@ func TestARemoteAgentCallsAToolBackWhileItsRunIsLive(t *testing.T) {
 	assert.Contains(t, back(token, note, assertion), "Refused by the rule")
 	var inRun int
 	require.NoError(t, s.database().QueryRow(t.Context(), `SELECT count(*) FROM audit_events e JOIN runs r ON r.id = e.run_id AND r.thread_id = e.thread_id
-		WHERE event_type = 'mcp.call_allowed' AND r.id = $1`, run).Scan(&inRun))
+		WHERE event_type = 'mcp.call_allowed' AND r.id = $1`, turn).Scan(&inRun))
 	assert.Equal(t, 2, inRun)
 
 	s.rules(`"deny": []`)
 	s.must("DELETE", tokenPath, nil)
 	assert.Regexp(t, "^401", back(token, note, assertion))
 	close(finish)
-	s.await(run, "succeeded")
+	s.await(turn, "succeeded")
 	assert.Regexp(t, "^401 .*no longer under way", back("the-shared-token", note, assertion))
 	assert.Len(t, notes.Received("tools/call"), 2)
 	eventually(t, "the refusals in the trail", func() bool {

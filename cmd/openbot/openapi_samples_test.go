@@ -90,27 +90,27 @@ func (w *world) used(c call) {
 }
 
 // endless starts a turn that runs until it is stopped.
-func (w *world) endless() (run string) {
-	run = w.say(w.channel(remoteBot), "run sleep 600")
+func (w *world) endless() (turn string) {
+	turn = w.say(w.channel(remoteCoworker), "run sleep 600")
 	eventually(w.t, "the command", func() bool {
-		return w.value("SELECT count(*)::text FROM items WHERE run_id = $1 AND kind = 'call'", run) != "0"
+		return w.value("SELECT count(*)::text FROM items WHERE run_id = $1 AND kind = 'call'", turn) != "0"
 	})
-	return run
+	return turn
 }
 
-func (w *world) stop(run string) {
-	w.must("POST", "/api/runs/"+run+"/stop", nil)
-	w.await(run, "stopped")
+func (w *world) stop(turn string) {
+	w.must("POST", "/api/runs/"+turn+"/stop", nil)
+	w.await(turn, "stopped")
 }
 
 // idle ends every turn.
 func (w *world) idle() {
 	eventually(w.t, "the end of every turn", func() bool {
-		run := w.value("SELECT coalesce(min(id), '') FROM runs WHERE ended_at IS NULL")
-		if run != "" {
-			w.api("POST", "/api/runs/"+run+"/stop", nil)
+		turn := w.value("SELECT coalesce(min(id), '') FROM runs WHERE ended_at IS NULL")
+		if turn != "" {
+			w.api("POST", "/api/runs/"+turn+"/stop", nil)
 		}
-		return run == ""
+		return turn == ""
 	})
 }
 
@@ -147,9 +147,9 @@ var apiSamples = map[string]func(*world, *call){
 		w.stop(w.value("SELECT id FROM runs WHERE channel_id = $1 AND ended_at IS NULL AND NOT behind", w.row(":channel")))
 	},
 	"POST /api/runs/:run/retry": func(w *world, c *call) {
-		run := w.endless()
-		w.stop(run)
-		c.path = "/api/runs/" + run + "/retry"
+		turn := w.endless()
+		w.stop(turn)
+		c.path = "/api/runs/" + turn + "/retry"
 	},
 	"POST /api/playbooks/:playbook/batches/:batch/retry": func(w *world, c *call) {
 		playbook := w.playbook(w.fresh(), object{"do": "run", "value": "false {{text}}"})
@@ -159,24 +159,24 @@ var apiSamples = map[string]func(*world, *call){
 		c.path = batch + "/retry?line=2"
 	},
 	"GET /api/runs/:run/playbook": func(w *world, c *call) {
-		run := w.say(w.channel(remoteBot), "run true")
-		w.await(run, "succeeded")
-		c.path = "/api/runs/" + run + "/playbook"
+		turn := w.say(w.channel(remoteCoworker), "run true")
+		w.await(turn, "succeeded")
+		c.path = "/api/runs/" + turn + "/playbook"
 	},
 	"POST /api/bots/:bot/file": func(_ *world, c *call) { c.body = "Hello" },
 	"POST /api/agent-tools/call": func(w *world, c *call) {
 		onNotes(w, c)
 		w.must("PATCH", notesTool, object{"effect": "read"})
-		w.must("PUT", notesTool+"/grants/"+remoteBot, nil)
+		w.must("PUT", notesTool+"/grants/"+remoteCoworker, nil)
 		w.idle() // so that the next request to the agent is this turn's
 		before := len(w.sent.String())
-		run := w.endless()
+		turn := w.endless()
 		assertions := regexp.MustCompile(`"openbotRun":"([^"]+)"`).FindAllStringSubmatch(w.sent.String()[before:], -1)
-		c.header = http.Header{"X-Openbot-Agent-Token": {w.must("POST", "/api/agents/"+remoteBot+"/callback-token", nil).text("token")}}
-		c.body, c.then = object{"name": "mcp__notes__note", "args": object{"text": "x"}, "run": assertions[len(assertions)-1][1]}, func() { w.stop(run) }
+		c.header = http.Header{"X-Openbot-Agent-Token": {w.must("POST", "/api/agents/"+remoteCoworker+"/callback-token", nil).text("token")}}
+		c.body, c.then = object{"name": "mcp__notes__note", "args": object{"text": "x"}, "run": assertions[len(assertions)-1][1]}, func() { w.stop(turn) }
 	},
 	"POST /api/agents/test-connection": func(w *world, c *call) {
-		c.with("endpoint", w.value("SELECT endpoint FROM bots WHERE id = $1", remoteBot))
+		c.with("endpoint", w.value("SELECT endpoint FROM bots WHERE id = $1", remoteCoworker))
 	},
 	"GET /api/routines/:id/history": func(w *world, _ *call) { w.runNow(w.row("routines/:id")) },
 	"POST /api/hooks/:routine": func(w *world, c *call) {

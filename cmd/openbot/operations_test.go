@@ -46,7 +46,7 @@ func TestATurnIsMeasuredAndTracedWithoutItsContent(t *testing.T) {
 	}))
 	s := startServer(t, "OPENBOT_METRICS_TOKEN="+token, "OTEL_EXPORTER_OTLP_ENDPOINT="+collector, "OTEL_EXPORTER_OTLP_HEADERS=Authorization=Bearer%20x")
 	s.rules(`"deny": ["tool.name == 'computer_list_files'"]`)
-	s.converse(s.channel(remoteBot), "run echo "+private+"\ncall computer_list_files {}")
+	s.converse(s.channel(remoteCoworker), "run echo "+private+"\ncall computer_list_files {}")
 
 	for _, stranger := range []string{"", s.token, token + "x"} {
 		assert.Equal(t, http.StatusUnauthorized, s.apiAs(stranger, "GET", "/metrics", nil).Status)
@@ -80,7 +80,7 @@ func TestTheLogIsJSONAndHoldsNoSecret(t *testing.T) {
 		$$ BEGIN RAISE 'told `+secret+` to https://ann:her-password@example.test/?key=in-a-query'; END $$;
 		CREATE TRIGGER tell BEFORE INSERT ON channels EXECUTE FUNCTION tell()`)
 	require.NoError(t, err)
-	require.Equal(t, http.StatusInternalServerError, s.api("POST", "/api/channels", object{"agentIds": []string{remoteBot}}).Status)
+	require.Equal(t, http.StatusInternalServerError, s.api("POST", "/api/channels", object{"agentIds": []string{remoteCoworker}}).Status)
 	assert.Equal(t, http.StatusNotFound, s.api("GET", "/metrics", nil).Status)
 	s.signal(syscall.SIGINT)
 
@@ -98,11 +98,11 @@ func TestMessagesAreRefusedPastTheRateAndTheDiskIsShown(t *testing.T) {
 	t.Parallel()
 	s := startServer(t, "OPENBOT_MESSAGES_PER_MINUTE=1")
 	other := s.person("other@example.test", "user")
-	messages := "/api/channels/" + s.channel(remoteBot) + "/messages"
+	messages := "/api/channels/" + s.channel(remoteCoworker) + "/messages"
 	eventually(t, "a refusal", func() bool {
 		return s.api("POST", messages, object{"text": "say Hello"}).Status == http.StatusTooManyRequests
 	})
-	other.converse(other.channel(remoteBot), "run head -c 3000000 /dev/urandom >large")
+	other.converse(other.channel(remoteCoworker), "run head -c 3000000 /dev/urandom >large")
 	eventually(t, "the computers' size", func() bool {
 		return regexp.MustCompile(`(?s)holds at most 5.4 GB.{1,90}3.0 MB.*Kept for 30 days`).MatchString(s.must("GET", "/admin", nil).Body)
 	})
@@ -122,7 +122,7 @@ func TestANearlyFullDiskRefusesNewWorkAndHoldsWhatWasAccepted(t *testing.T) {
 			<-r.Context().Done()
 		}
 	})))
-	channel, routine := s.channel(remoteBot), s.routine("say Hello", "never")
+	channel, routine := s.channel(remoteCoworker), s.routine("say Hello", "never")
 	accepted := s.say(channel, "write kept to note.txt")
 	<-asked
 	restart := func(reserve string) {
@@ -136,13 +136,13 @@ func TestANearlyFullDiskRefusesNewWorkAndHoldsWhatWasAccepted(t *testing.T) {
 	close(answering)
 	for path, body := range map[string]any{
 		"/api/channels/" + channel + "/messages": object{"text": "say Hello"}, "/api/routines/" + routine + "/run": nil,
-		"/api/bots/" + remoteBot + "/tools/computer_list_files": "{}", "/api/bots/" + remoteBot + "/file?path=a.txt": "text",
+		"/api/bots/" + remoteCoworker + "/tools/computer_list_files": "{}", "/api/bots/" + remoteCoworker + "/file?path=a.txt": "text",
 	} {
 		refused := s.api("POST", path, body)
 		assert.Equal(t, http.StatusServiceUnavailable, refused.Status, path)
 		assert.Contains(t, refused.text("error"), "nearly full", path)
 	}
-	deleted := s.must("POST", "/api/bots/"+remoteBot+"/tools/computer_run_command", object{"command": "rm -f old; echo deleted"})
+	deleted := s.must("POST", "/api/bots/"+remoteCoworker+"/tools/computer_run_command", object{"command": "rm -f old; echo deleted"})
 	assert.Equal(t, "deleted\n", deleted.text("stdout"), "a command can still make room")
 	assert.Contains(t, s.must("GET", "/admin", nil).Body, "nearly full")
 	eventually(t, "the turn's notice", func() bool {
@@ -151,13 +151,13 @@ func TestANearlyFullDiskRefusesNewWorkAndHoldsWhatWasAccepted(t *testing.T) {
 
 	restart("0")
 	s.await(accepted, "succeeded")
-	assert.Equal(t, "kept", s.must("GET", "/api/bots/"+remoteBot+"/file?path=note.txt", nil).Body)
+	assert.Equal(t, "kept", s.must("GET", "/api/bots/"+remoteCoworker+"/file?path=note.txt", nil).Body)
 }
 
 func TestTheServerOutlivesItsDatabase(t *testing.T) {
 	t.Parallel()
 	s := startServer(t)
-	channel := s.channel(remoteBot)
+	channel := s.channel(remoteCoworker)
 	s.converse(channel, "say Before")
 	id := postmaster(filepath.Join(s.dir, "data", "postgres"))
 	require.Positive(t, id)
@@ -165,12 +165,12 @@ func TestTheServerOutlivesItsDatabase(t *testing.T) {
 	eventually(t, "the database's return", func() bool {
 		return strings.Contains(s.log.String(), "PostgreSQL is running again") && s.api("GET", "/readyz", nil).Status == http.StatusOK
 	})
-	var run string
+	var turn string
 	eventually(t, "a message to be taken", func() bool {
-		run = s.api("POST", "/api/channels/"+channel+"/messages", object{"text": "say After"}).text("runId")
-		return run != ""
+		turn = s.api("POST", "/api/channels/"+channel+"/messages", object{"text": "say After"}).text("runId")
+		return turn != ""
 	})
-	eventually(t, "the answer", func() bool { return s.api("GET", "/api/runs/"+run, nil).text("status") == "succeeded" })
+	eventually(t, "the answer", func() bool { return s.api("GET", "/api/runs/"+turn, nil).text("status") == "succeeded" })
 	eventually(t, "the conversation", func() bool {
 		return regexp.MustCompile(`Before.*After`).MatchString(s.api("GET", "/api/channels/"+channel+"/messages", nil).Body)
 	})

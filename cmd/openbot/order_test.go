@@ -16,10 +16,10 @@ import (
 
 func TestAnOrderIsPlacedFromAChannelUntilAPresetForbidsIt(t *testing.T) {
 	t.Parallel()
-	for name, bot := range map[string]string{"a remote agent": remoteBot, "a built-in coworker": "general-assistant"} {
+	for name, coworker := range map[string]string{"a remote agent": remoteCoworker, "a built-in coworker": "general-assistant"} {
 		t.Run(name, func(t *testing.T) {
 			s := startServer(t, "OPENAI_API_KEY=test-model-key", "OPENAI_BASE_URL="+modeltest.Start(t, "test-model-key"), "BOT_MODEL="+modeltest.Model)
-			b, channel := s.tab(), s.channel(bot)
+			b, channel := s.tab(), s.channel(coworker)
 			b.open("/channel/" + channel)
 			b.send(s.order())
 			b.see("Done.")
@@ -61,9 +61,9 @@ func TestEachOfTheDemosFirstTasksWorks(t *testing.T) {
 		case "Meet a refusal":
 			assert.Contains(t, s.converse(channel, task.Text), "No typing into password fields")
 		case "Approve an action":
-			run := s.say(channel, task.Text)
+			turn := s.say(channel, task.Text)
 			s.must("POST", "/api/approvals/"+s.waiting(), object{"decision": "approved"})
-			s.await(run, "succeeded")
+			s.await(turn, "succeeded")
 			assert.Contains(t, s.messages(channel), "/orders/")
 		default:
 			assert.Contains(t, s.converse(channel, task.Text), "**Done.**", task.Title)
@@ -84,13 +84,13 @@ func TestAKilledServerGoesOnWithTheTurnAndRepeatsNothing(t *testing.T) {
 		s.site.ServeHTTP(w, r)
 	}))
 	s.start()
-	channel := s.channel(remoteBot)
-	run := s.say(channel, strings.ReplaceAll(s.order(), s.siteURL, slow))
+	channel := s.channel(remoteCoworker)
+	turn := s.say(channel, strings.ReplaceAll(s.order(), s.siteURL, slow))
 	eventually(t, "the order", func() bool { return posts.Load() == 1 })
 	s.signal(syscall.SIGKILL)
 
 	s.start()
-	s.await(run, "succeeded")
+	s.await(turn, "succeeded")
 	assert.Contains(t, s.messages(channel), "outcomeUnknown")
 	assert.EqualValues(t, 1, posts.Load())
 	assert.Contains(t, s.must("GET", "/api/admin/audit-events", nil).Body, "outcome unknown")
@@ -104,15 +104,15 @@ func TestEachEndOfAnApprovalLeavesTheRightNumberOfOrders(t *testing.T) {
 	b := s.tab()
 	order := func(want int, answer func(approval string)) (messages string) {
 		t.Helper()
-		channel, before := s.channel(remoteBot), len(s.site.Orders())
-		run := s.say(channel, s.order())
-		s.await(run, "waiting")
+		channel, before := s.channel(remoteCoworker), len(s.site.Orders())
+		turn := s.say(channel, s.order())
+		s.await(turn, "waiting")
 		b.open("/channel/" + channel)
 		b.see("Orders need a yes")
 		b.see("desk@example.com")
 		require.Len(t, s.site.Orders(), before)
 		answer(s.waiting())
-		s.await(run, "succeeded")
+		s.await(turn, "succeeded")
 		assert.Len(t, s.site.Orders(), before+want)
 		return s.messages(channel)
 	}
@@ -138,12 +138,12 @@ func TestEachEndOfAnApprovalLeavesTheRightNumberOfOrders(t *testing.T) {
 	}), "staleRefs")
 
 	s.rules(`"ask": ["intent == 'run_command'"]`)
-	channel := s.channel(remoteBot)
-	run := s.say(channel, "run echo $((6*7))")
-	s.await(run, "waiting")
+	channel := s.channel(remoteCoworker)
+	turn := s.say(channel, "run echo $((6*7))")
+	s.await(turn, "waiting")
 	s.signal(syscall.SIGINT)
 	s.start()
 	approve(s.waiting())
-	s.await(run, "succeeded")
+	s.await(turn, "succeeded")
 	assert.Contains(t, s.messages(channel), `\"stdout\":\"42`)
 }

@@ -84,7 +84,7 @@ func TestEveryPageIsAccessibleFitsAPhoneAndLogsNoError(t *testing.T) {
 	require.Greater(t, len(paths), 50)
 
 	// One channel has a refusal, a file and an approval that waits.
-	channel := s.channel(remoteBot)
+	channel := s.channel(remoteCoworker)
 	s.converse(channel, "write Hello to "+strings.Repeat("W", 80)+"\nrun ls")
 	s.await(s.say(channel, s.order()), "waiting")
 	for _, tab := range []string{"chat", "activity", "files", "profile"} {

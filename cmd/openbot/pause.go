@@ -10,9 +10,9 @@ import (
 )
 
 type pauseScope struct {
-	Storage storageSettings `embed:""`
-	Bot     string          `help:"Only this coworker, by id."`
-	Person  string          `help:"Only the work for this person, by email address or id."`
+	Storage  storageSettings `embed:""`
+	Coworker string          `name:"bot" help:"Only this coworker, by id."`
+	Person   string          `help:"Only the work for this person, by email address or id."`
 }
 
 type pauseCommand struct {
@@ -42,16 +42,16 @@ func (p pauseScope) change(ctx context.Context, done string, change func(*pause.
 		return err
 	}
 	defer st.Close()
-	trail, err := st.trail(audit.Config{})
+	auditLog, err := st.auditLog(audit.Config{})
 	if err != nil {
 		return err
 	}
-	defer trail.Close()
-	pauses, err := pause.New(ctx, st.Store, trail)
+	defer auditLog.Close()
+	pauses, err := pause.New(ctx, st.Store, auditLog)
 	if err != nil {
 		return err
 	}
-	scope := pause.Scope{Bot: p.Bot, Person: p.Person}
+	scope := pause.Scope{Coworker: p.Coworker, Person: p.Person}
 	if err := change(pauses, scope); err != nil {
 		return err
 	}

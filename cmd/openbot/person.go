@@ -32,7 +32,7 @@ func (s personScope) with(ctx context.Context, work func(erasure.Holdings, db.Pe
 		} else if err != nil {
 			return err
 		}
-		return work(erasure.Holdings{Store: d.Store, Trail: d.log, Driver: d.driver}, person)
+		return work(erasure.Holdings{Store: d.Store, Audit: d.audit, Driver: d.driver}, person)
 	})
 }
 

@@ -21,32 +21,32 @@ import (
 
 func playbookSamples(s *server, _ *transcript) map[string]sample {
 	s.playbook("Touch", object{"do": "run", "value": "touch d.txt"})
-	return map[string]sample{"run_playbook": {remoteBot, object{"playbook": "touch"}}}
+	return map[string]sample{"run_playbook": {remoteCoworker, object{"playbook": "touch"}}}
 }
 
 func (s *server) playbook(name string, steps ...object) (id string) {
 	s.t.Helper()
-	return s.make("/api/playbooks", object{"name": name, "agentId": remoteBot, "steps": steps})
+	return s.make("/api/playbooks", object{"name": name, "agentId": remoteCoworker, "steps": steps})
 }
 
 // learn has the scripted agent follow steps, and saves its turn as the playbook "order".
 func (s *server) learn(steps string) (draft reply) {
 	s.t.Helper()
-	run := s.say(s.channel(remoteBot), steps)
-	s.await(run, "succeeded")
-	draft = s.must("GET", "/api/runs/"+run+"/playbook", nil)
+	turn := s.say(s.channel(remoteCoworker), steps)
+	s.await(turn, "succeeded")
+	draft = s.must("GET", "/api/runs/"+turn+"/playbook", nil)
 	draft.Fields["name"] = "Order"
 	s.must("POST", "/api/playbooks", draft.Fields)
 	return draft
 }
 
 // play runs a playbook until its turn has the status, and returns the run and how the play ended.
-func (s *server) play(playbook string, values object, status string) (run, end string) {
+func (s *server) play(playbook string, values object, status string) (turn, end string) {
 	s.t.Helper()
-	run = s.must("POST", "/api/playbooks/"+playbook+"/run", object{"values": values}).text("runId")
-	s.await(run, status)
+	turn = s.must("POST", "/api/playbooks/"+playbook+"/run", object{"values": values}).text("runId")
+	s.await(turn, status)
 	last := s.must("GET", "/api/playbooks/"+playbook+"/runs", nil).Fields["runs"].([]any)[0].(object)
-	return run, strings.TrimSpace(fmt.Sprint(last["status"], " ", last["reason"]))
+	return turn, strings.TrimSpace(fmt.Sprint(last["status"], " ", last["reason"]))
 }
 
 func (s *server) batch(playbook, file string) (id string) {
@@ -97,14 +97,14 @@ func TestARecordedOrderReplaysWithNoModelAndNeverGuesses(t *testing.T) {
 	require.Equal(t, "finished", end)
 	assert.Equal(t, `O'Neil "{{email}}"`, s.site.Orders()[1].Name)
 	form.Store(restyledForm)
-	assert.Contains(t, s.converse(s.channel(remoteBot), `/play order quantity=7 product="Notebooks"`), "has finished")
+	assert.Contains(t, s.converse(s.channel(remoteCoworker), `/play order quantity=7 product="Notebooks"`), "has finished")
 	s.runNow(s.routine("/play order quantity=8", "never"))
 	orders := s.site.Orders()
 	require.Len(t, orders, 4)
 	assert.Equal(t, []any{7, "Notebooks", "Front desk", 8}, []any{orders[2].Quantity, orders[2].Product, orders[2].Name, orders[3].Quantity})
 	assert.Equal(t, before, asked.String(), "the agent is never called")
 
-	s.converse(s.channel(remoteBot), calling("run_playbook", object{"playbook": "order", "values": []object{{"name": "quantity", "value": "9"}}}))
+	s.converse(s.channel(remoteCoworker), calling("run_playbook", object{"playbook": "order", "values": []object{{"name": "quantity", "value": "9"}}}))
 	assert.Equal(t, 9, s.site.Orders()[4].Quantity)
 	assert.Contains(t, asked.String(), "has finished")
 
@@ -119,11 +119,11 @@ func TestARecordedOrderReplaysWithNoModelAndNeverGuesses(t *testing.T) {
 
 	form.Store(strings.Replace(restyledForm, "Place order", "Buy now", 1))
 	repair.Store("read\nclick Buy now")
-	run, end := s.play("order", object{"quantity": "3"}, "succeeded")
+	turn, end := s.play("order", object{"quantity": "3"}, "succeeded")
 	assert.Contains(t, end, `handed The page has no button "Place order"`)
 	assert.Regexp(t, `Already done.*5\. Set the spinbutton “Quantity” to “3”.*What remains.*6\. Click the button “Place order”`, asked.String())
-	assert.Contains(t, s.shown(run), "Save the repair")
-	mended := s.must("GET", "/api/runs/"+run+"/playbook", nil)
+	assert.Contains(t, s.shown(turn), "Save the repair")
+	mended := s.must("GET", "/api/runs/"+turn+"/playbook", nil)
 	assert.Contains(t, mended.Body, `{"name":"quantity","default":"2"}`)
 	s.must("PUT", "/api/playbooks/order", mended.Fields)
 	_, end = s.play("order", nil, "succeeded")
@@ -131,10 +131,10 @@ func TestARecordedOrderReplaysWithNoModelAndNeverGuesses(t *testing.T) {
 	assert.Len(t, s.site.Orders(), 7)
 
 	s.rules(`"ask": ["form.submits"]`)
-	run, _ = s.play("order", nil, "waiting")
+	turn, _ = s.play("order", nil, "waiting")
 	assert.Len(t, s.site.Orders(), 7)
 	s.must("POST", "/api/approvals/"+s.waiting(), object{"decision": "approved"})
-	s.await(run, "succeeded")
+	s.await(turn, "succeeded")
 
 	before = asked.String()
 	for _, rule := range []string{"form.submits", "contains(page.url, '/orders/')"} {
@@ -214,7 +214,7 @@ func TestARecordingKeepsNoSecretAndFindsItsRow(t *testing.T) {
 		}
 		fmt.Fprintf(w, claimsPage, table)
 	}))
-	channel := s.channel(remoteBot)
+	channel := s.channel(remoteCoworker)
 	s.converse(channel, "open "+site)
 	b := s.tab()
 	b.open("/channel/" + channel + "?tab=screen")
@@ -247,7 +247,7 @@ func TestARecordingKeepsNoSecretAndFindsItsRow(t *testing.T) {
 
 	_, end := s.play("approve", nil, "failed")
 	assert.Contains(t, end, "refused You have no saved login")
-	s.must("POST", "/api/logins", object{"site": site, "username": "saved-name", "password": "saved-password", "bots": []string{remoteBot}})
+	s.must("POST", "/api/logins", object{"site": site, "username": "saved-name", "password": "saved-password", "bots": []string{remoteCoworker}})
 	b.press("Run")
 	b.see("every step was done")
 	assert.Contains(t, posts.String(), "note=typed-note&password=saved-password&row=Bob&size=M&urgent=on&user=saved-name")
@@ -256,12 +256,12 @@ func TestARecordingKeepsNoSecretAndFindsItsRow(t *testing.T) {
 func TestATurnThatSignsInAndRunsACommandReplays(t *testing.T) {
 	t.Parallel()
 	s := startServer(t)
-	s.must("POST", "/api/logins", object{"site": s.siteURL, "username": practice.Username, "password": practice.Password, "totp": practice.TOTPSeed, "bots": []string{remoteBot}})
+	s.must("POST", "/api/logins", object{"site": s.siteURL, "username": practice.Username, "password": practice.Password, "totp": practice.TOTPSeed, "bots": []string{remoteCoworker}})
 	s.learn("open " + s.siteURL + "/signin\nsign in\nclick Download statement\nrun ls downloads | wc -l")
-	run, end := s.play("order", nil, "succeeded")
+	turn, end := s.play("order", nil, "succeeded")
 	assert.Equal(t, "finished", end)
 	assert.Equal(t, 2, s.site.SignIns())
-	assert.Contains(t, s.shown(run), `"stdout":"2\n"`)
+	assert.Contains(t, s.shown(turn), `"stdout":"2\n"`)
 }
 
 func TestUploadsDialogsAndFramesReplay(t *testing.T) {
@@ -281,7 +281,7 @@ func TestUploadsDialogsAndFramesReplay(t *testing.T) {
 		}
 	}))
 	for _, name := range []string{"taxi", "hotel"} {
-		s.tool(remoteBot, "computer_write_file", object{"path": name + ".txt", "contents": name})
+		s.tool(remoteCoworker, "computer_write_file", object{"path": name + ".txt", "contents": name})
 	}
 	draft := s.learn("open " + site + "\ntype Ann into Who\nclick Receipt\nupload taxi.txt to Receipt\nclick Explain\n" +
 		calling("computer_dialog", object{"accept": true, "text": "travel"}) + "click Send\n" + calling("computer_wait", object{"text": "Received"}))

@@ -46,7 +46,7 @@ func TestAChannelShowsAnAgentsStepsSubagentsActivityAndState(t *testing.T) {
 	}))
 	s := startServer(t, "MANAGED_AGENT_AG_UI_URL="+agent)
 	b := s.tab()
-	b.open("/channel/" + s.channel(remoteBot))
+	b.open("/channel/" + s.channel(remoteCoworker))
 	b.send("Find a lamp")
 	b.see("Step Compare quotes")
 	b.see("Subagent <b>Reader</b> is working")

@@ -56,10 +56,10 @@ func TestDeactivationByTheDirectoryEndsAllThatAPersonHasOpenOnEveryReplica(t *te
 	leaver, stayer := s.person("leaver@example.test", "user"), s.person("stayer@example.test", "user")
 	id := leaver.me("id")
 	leaver.must("POST", "/api/logins", object{"site": s.siteURL, "username": "leaver", "password": "the leaver's password"})
-	leaver.await(leaver.say(leaver.channel(remoteBot), "run sleep 600"), "running")
-	leaver.await(leaver.say(leaver.channel(remoteBot), "ask me Which one?"), "waiting")
+	leaver.await(leaver.say(leaver.channel(remoteCoworker), "run sleep 600"), "running")
+	leaver.await(leaver.say(leaver.channel(remoteCoworker), "ask me Which one?"), "waiting")
 	leaver.must("POST", "/api/bots/knowledge/control", object{"holder": "human"})
-	stays := stayer.say(stayer.channel(remoteBot), "ask me Which one?")
+	stays := stayer.say(stayer.channel(remoteCoworker), "ask me Which one?")
 	stayer.await(stays, "waiting")
 	here, there := leaver.stream("/live"), s.replica().as(leaver.token).stream("/inbox/live")
 
@@ -80,7 +80,7 @@ func TestDeactivationByTheDirectoryEndsAllThatAPersonHasOpenOnEveryReplica(t *te
 	assert.Equal(t, http.StatusUnauthorized, leaver.api("GET", "/api/me", nil).Status, "a token stays revoked")
 	back := s.as(strings.TrimSpace(s.run("login", "leaver@example.test", "--token")))
 	assert.Len(t, back.must("GET", "/api/channels", nil).Fields["channels"], 2)
-	assert.Contains(t, back.converse(back.channel(remoteBot), "say Welcome back"), "Welcome back")
+	assert.Contains(t, back.converse(back.channel(remoteCoworker), "say Welcome back"), "Welcome back")
 
 	revoked := stayer.stream("/live")
 	assert.Equal(t, http.StatusForbidden, stayer.api("POST", "/api/tokens", object{"name": "Another"}).Status)

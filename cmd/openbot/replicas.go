@@ -97,14 +97,14 @@ func (c *adoptCommand) Run(ctx context.Context) error {
 	} else if keeping {
 		return errors.New("a server that has the computers' files is running: stop it first")
 	}
-	return st.withTrail(ctx, func(_ *db.Store, trail *audit.Log, _ audit.Proof) error {
+	return st.withAuditLog(ctx, func(_ *db.Store, auditLog *audit.Log, _ audit.Proof) error {
 		_, _, site, err := st.fixSite(ctx, settings{Storage: c.In.Storage, Driver: c.In.Driver}, true)
 		if err != nil {
 			return err
 		}
 		says := "The server on " + site.Host + " now keeps the computers' files"
 		fmt.Println(says + ". Start the servers, or restart those that run.")
-		_, err = trail.Record(ctx, audit.Entry{Type: "configuration.changed", TargetType: "computer", Payload: map[string]any{"change": "computers_adopted", "says": says}})
+		_, err = auditLog.Record(ctx, audit.Entry{Type: "configuration.changed", TargetType: "computer", Payload: map[string]any{"change": "computers_adopted", "says": says}})
 		return err
 	})
 }

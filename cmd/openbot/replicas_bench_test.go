@@ -28,10 +28,10 @@ func BenchmarkReplicaTakeover(b *testing.B) {
 		b.Run(name, func(b *testing.B) {
 			for b.Loop() {
 				b.StopTimer()
-				_, first, second, _, _, run := inMidCommand(b)
+				_, first, second, _, _, turn := inMidCommand(b)
 				b.StartTimer()
 				require.NoError(b, first.cmd.Process.Signal(signal))
-				second.await(run, "succeeded")
+				second.await(turn, "succeeded")
 				_ = first.cmd.Process.Kill()
 			}
 		})

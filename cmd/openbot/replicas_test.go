@@ -69,7 +69,7 @@ func (f fleet) value(query string) string {
 
 func (s *server) use(tool string, args object) reply {
 	s.t.Helper()
-	return s.api("POST", "/api/bots/"+remoteBot+"/tools/computer_"+tool, args)
+	return s.api("POST", "/api/bots/"+remoteCoworker+"/tools/computer_"+tool, args)
 }
 
 // turnstile is a site whose /wait answers only once it is opened, and which counts the requests for that and for /next.
@@ -110,7 +110,7 @@ func TestAnyReplicaServesAComputerThatAnotherHolds(t *testing.T) {
 	starting.Go(other.start)
 	starting.Wait()
 	require.False(t, t.Failed())
-	const bot = "/api/bots/" + remoteBot
+	const coworker = "/api/bots/" + remoteCoworker
 
 	require.Equal(t, http.StatusOK, holder.use("navigate", object{"url": f.siteURL + "/order"}).Status)
 	assert.Contains(t, other.use("read", object{}).Body, "Place order")
@@ -119,25 +119,25 @@ func TestAnyReplicaServesAComputerThatAnotherHolds(t *testing.T) {
 	}
 
 	large := strings.Repeat("0123456789", 200_000)
-	other.must("POST", bot+"/file?path=large.txt", large)
-	assert.True(t, other.must("GET", bot+"/file?path=large.txt", nil).Body == large)
-	assert.Contains(t, other.must("GET", bot+"/files", nil).Body, "large.txt")
-	assert.Equal(t, holder.api("GET", bot+"/file?path=none", nil), other.api("GET", bot+"/file?path=none", nil))
-	assert.Equal(t, holder.api("POST", bot+"/file?path=../out", "x"), other.api("POST", bot+"/file?path=../out", "x"))
+	other.must("POST", coworker+"/file?path=large.txt", large)
+	assert.True(t, other.must("GET", coworker+"/file?path=large.txt", nil).Body == large)
+	assert.Contains(t, other.must("GET", coworker+"/files", nil).Body, "large.txt")
+	assert.Equal(t, holder.api("GET", coworker+"/file?path=none", nil), other.api("GET", coworker+"/file?path=none", nil))
+	assert.Equal(t, holder.api("POST", coworker+"/file?path=../out", "x"), other.api("POST", coworker+"/file?path=../out", "x"))
 
 	// Taking the wheel ends a command.
 	site, ended := newTurnstile(t), make(chan reply)
 	go func() { ended <- holder.use("run_command", object{"command": "curl " + site.url + "/wait"}) }()
 	site.reached(t)
-	channel := "/channel/" + other.channel(remoteBot)
-	assert.Equal(t, "human", other.must("POST", bot+"/control", object{"holder": "human"}).text("holder"))
+	channel := "/channel/" + other.channel(remoteCoworker)
+	assert.Equal(t, "human", other.must("POST", coworker+"/control", object{"holder": "human"}).text("holder"))
 	assert.Contains(t, (<-ended).Body, "A person took the wheel")
 	other.must("POST", channel+"/recording", nil)
 	other.must("POST", channel+"/pick?name=picked.txt", "picked")
 	other.must("POST", channel+"/input", object{"inputs": []object{{"type": "open", "text": site.url + "/next"}}})
 	eventually(t, "the driver's page", func() bool { return site.next.Load() > 0 })
 	other.awaitEvent(channel+"/live?screen=on", "frame")
-	other.must("POST", bot+"/control", object{"holder": "bot"})
+	other.must("POST", coworker+"/control", object{"holder": "bot"})
 	assert.Contains(t, other.must("GET", channel+"/recording", nil).Body, site.url+"/next")
 
 	// A secret goes from the replica that is given it to the field.
@@ -153,7 +153,7 @@ func TestAnyReplicaServesAComputerThatAnotherHolds(t *testing.T) {
 	assert.ElementsMatch(t, []int{http.StatusOK, http.StatusConflict}, atOnce(2, func(int) reply {
 		return other.api("POST", "/api/approvals/"+asked.text("approvalId"), object{"decision": "approved"})
 	}))
-	assert.Equal(t, "ran\n", other.must("GET", bot+"/file?path=once", nil).Body)
+	assert.Equal(t, "ran\n", other.must("GET", coworker+"/file?path=once", nil).Body)
 
 	// Neither a computer nor a client without the key gets through to a replica.
 	address := f.value("SELECT min(address) FROM replicas")
@@ -164,7 +164,7 @@ func TestAnyReplicaServesAComputerThatAnotherHolds(t *testing.T) {
 	_, err := stranger.Get("https://" + address + "/used")
 	assert.Error(t, err)
 
-	other.must("POST", "/api/admin/computers/"+remoteBot+"/stop?person="+db.LocalAdmin, nil)
+	other.must("POST", "/api/admin/computers/"+remoteCoworker+"/stop?person="+db.LocalAdmin, nil)
 	assert.NotContains(t, holder.must("GET", "/api/admin/computers", nil).Body, `"running"`)
 }
 
@@ -194,25 +194,25 @@ func (s *server) awaitEvent(path, name string) {
 }
 
 // inMidCommand returns two replicas, of which the first works on a turn and holds its computer. The turn has written a note, and its command waits at the site.
-func inMidCommand(t testing.TB) (f fleet, first, second *server, site *turnstile, channel, run string) {
+func inMidCommand(t testing.TB) (f fleet, first, second *server, site *turnstile, channel, turn string) {
 	f, site = newFleet(t), newTurnstile(t)
 	first = f.add()
 	assert.Empty(t, f.value("SELECT address FROM replicas"), "one server opens no further port")
-	channel = first.channel(remoteBot)
-	run = first.say(channel, fmt.Sprintf("write kept to note\nrun curl -s %[1]s/wait; curl -s %[1]s/next\nshow note", site.url))
+	channel = first.channel(remoteCoworker)
+	turn = first.say(channel, fmt.Sprintf("write kept to note\nrun curl -s %[1]s/wait; curl -s %[1]s/next\nshow note", site.url))
 	site.reached(t)
-	return f, first, f.add(), site, channel, run
+	return f, first, f.add(), site, channel, turn
 }
 
 func TestATurnGoesOnWhenItsReplicaDies(t *testing.T) {
 	t.Parallel()
-	_, first, second, site, channel, run := inMidCommand(t)
+	_, first, second, site, channel, turn := inMidCommand(t)
 	forwarded, ended := newTurnstile(t), make(chan reply, 1)
 	go func() { ended <- second.use("run_command", object{"command": "curl " + forwarded.url + "/wait"}) }()
 	forwarded.reached(t)
 	first.signal(syscall.SIGKILL)
 	assert.Equal(t, true, (<-ended).Fields["outcomeUnknown"])
-	second.await(run, "succeeded")
+	second.await(turn, "succeeded")
 	assert.Contains(t, second.messages(channel), "outcomeUnknown")
 	assert.Equal(t, "kept", second.use("read_file", object{"path": "note"}).text("text"))
 	assert.EqualValues(t, 2, site.waits.Load()+forwarded.waits.Load())
@@ -223,21 +223,21 @@ func TestATurnGoesOnWhenAnotherReplicaDiesWithItsComputer(t *testing.T) {
 	f, site := newFleet(t), newTurnstile(t)
 	runner, holder := f.add(), f.add()
 	holder.use("list_files", object{})
-	channel := runner.channel(remoteBot)
-	run := runner.say(channel, "run curl "+site.url+"/wait")
+	channel := runner.channel(remoteCoworker)
+	turn := runner.say(channel, "run curl "+site.url+"/wait")
 	site.reached(t)
 	holder.signal(syscall.SIGKILL)
-	runner.await(run, "succeeded")
+	runner.await(turn, "succeeded")
 	assert.Contains(t, runner.messages(channel), "outcomeUnknown")
 	assert.EqualValues(t, 1, site.waits.Load())
 }
 
 func TestAFrozenReplicaIsFencedOutAndJoinsAgain(t *testing.T) {
 	t.Parallel()
-	f, first, second, site, channel, run := inMidCommand(t)
+	f, first, second, site, channel, turn := inMidCommand(t)
 	require.NoError(t, first.cmd.Process.Signal(syscall.SIGSTOP))
 	t.Cleanup(func() { _ = first.cmd.Process.Signal(syscall.SIGCONT) })
-	second.await(run, "succeeded")
+	second.await(turn, "succeeded")
 	said := second.messages(channel)
 	assert.Contains(t, said, "outcomeUnknown")
 
@@ -253,7 +253,7 @@ func TestAFrozenReplicaIsFencedOutAndJoinsAgain(t *testing.T) {
 
 func TestAStoppingReplicaFinishesItsCallAndHandsOver(t *testing.T) {
 	t.Parallel()
-	_, first, second, site, channel, run := inMidCommand(t)
+	_, first, second, site, channel, turn := inMidCommand(t)
 	viewer := first.stream("/channel/" + channel + "/live")
 	require.NoError(t, first.cmd.Process.Signal(syscall.SIGTERM))
 	viewer()
@@ -261,7 +261,7 @@ func TestAStoppingReplicaFinishesItsCallAndHandsOver(t *testing.T) {
 	site.open()
 	<-first.ended
 	assert.Zero(t, first.cmd.ProcessState.ExitCode())
-	second.await(run, "succeeded")
+	second.await(turn, "succeeded")
 	assert.Regexp(t, "(?s)let through.*holds:.*kept", second.messages(channel))
 	assert.EqualValues(t, 1, site.waits.Load())
 	assert.EqualValues(t, 1, site.next.Load())

@@ -50,7 +50,7 @@ func (c *restoreCommand) Run(ctx context.Context) error {
 	}
 	fmt.Printf("Restored the backup of %s, with the encryption key %s. Workspaces and profiles: %d.\n", archive.MadeAt.Format(time.RFC3339), key.Name(), len(archive.Folders))
 	// Opening the deployment also makes this the site of its computers.
-	if err := c.Into.with(ctx, func(d deployment) error { return settle(ctx, d.Store, d.log, archive.MadeAt) }); err != nil {
+	if err := c.Into.with(ctx, func(d deployment) error { return settle(ctx, d.Store, d.audit, archive.MadeAt) }); err != nil {
 		return err
 	}
 	fmt.Println("All work is paused, so that nothing done since the backup is done twice. Start the server, look it over, and run `openbot resume`.")
@@ -120,12 +120,12 @@ func (c *restoreCommand) load(ctx context.Context, archive *backup.Archive, key 
 }
 
 // settle records the restore, and pauses all work: a routine or an approval that waits in the backup may have acted since.
-func settle(ctx context.Context, store *db.Store, trail *audit.Log, madeAt time.Time) error {
+func settle(ctx context.Context, store *db.Store, auditLog *audit.Log, madeAt time.Time) error {
 	says := "Restored the backup of " + madeAt.Format(time.RFC3339)
-	if _, err := trail.Record(ctx, audit.Entry{Type: "backup.restored", Payload: map[string]any{"says": says}}); err != nil {
+	if _, err := auditLog.Record(ctx, audit.Entry{Type: "backup.restored", Payload: map[string]any{"says": says}}); err != nil {
 		return err
 	}
-	pauses, err := pause.New(ctx, store, trail)
+	pauses, err := pause.New(ctx, store, auditLog)
 	if err != nil {
 		return err
 	}

@@ -28,7 +28,7 @@ func (a *app) routes() *handlers.Router {
 		handlers.Logins{Roster: a.roster, Computers: a.computers},
 		handlers.Replay{Store: store, Log: g.Audit},
 		handlers.Overview{Gateway: g, Roster: a.roster, Models: a.models, Computers: a.computers, Disk: a.disk()},
-		handlers.Boundaries{Keeper: g.Policy, Audit: g.Audit, Guard: a.guard},
+		handlers.Policy{Keeper: g.Policy, Audit: g.Audit, Guard: a.guard},
 		handlers.Audit{Store: store, Log: g.Audit},
 		handlers.Computers{Roster: a.roster, Computers: a.computers},
 		handlers.Credentials{Vault: g.Vault},

@@ -11,15 +11,15 @@ import (
 )
 
 type handoffSettings struct {
-	MaxDepth  uint8 `name:"handoff-max-depth" env:"BOT_HANDOFF_MAX_DEPTH" default:"1" help:"The longest chain of Bots that ask one another; 0 turns handoff off."`
-	MaxPerRun uint8 `name:"handoff-max-per-run" env:"BOT_HANDOFF_MAX_PER_RUN" default:"3" help:"How often one turn may ask another Bot; 0 turns handoff off."`
+	MaxDepth   uint8 `name:"handoff-max-depth" env:"BOT_HANDOFF_MAX_DEPTH" default:"1" help:"The longest chain of Bots that ask one another; 0 turns handoff off."`
+	MaxPerTurn uint8 `name:"handoff-max-per-run" env:"BOT_HANDOFF_MAX_PER_RUN" default:"3" help:"How often one turn may ask another Bot; 0 turns handoff off."`
 }
 
 func (a *app) wireRoutines(ctx context.Context) error {
 	scheduler := routines.New(routines.Config{Gateway: a.gateway, Channels: a.channels, Turns: a.turns, Now: time.Now})
 	a.routines = scheduler
 	handoffs, err := handoff.New(ctx, handoff.Config{
-		Gateway: a.gateway, Roster: a.roster, Channels: a.channels, Turns: a.turns, MaxDepth: int(a.Handoff.MaxDepth), MaxPerRun: int(a.Handoff.MaxPerRun),
+		Gateway: a.gateway, Roster: a.roster, Channels: a.channels, Turns: a.turns, MaxDepth: int(a.Handoff.MaxDepth), MaxPerTurn: int(a.Handoff.MaxPerTurn),
 	})
 	if err != nil {
 		return err

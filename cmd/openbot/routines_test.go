@@ -19,22 +19,22 @@ import (
 func routineSamples(s *server, _ *transcript) map[string]sample {
 	id := s.routine("say Hello", "never")
 	return map[string]sample{
-		"create_routine": {remoteBot, object{"instruction": "x", "cron": "0 9 * * *"}}, "list_routines": {remoteBot, object{}},
-		"update_routine": {remoteBot, object{"id": id, "enabled": false}}, "delete_routine": {remoteBot, object{"id": id}},
-		"message_bot": {remoteBot, object{"bot": "knowledge", "task": "x"}},
+		"create_routine": {remoteCoworker, object{"instruction": "x", "cron": "0 9 * * *"}}, "list_routines": {remoteCoworker, object{}},
+		"update_routine": {remoteCoworker, object{"id": id, "enabled": false}}, "delete_routine": {remoteCoworker, object{"id": id}},
+		"message_bot": {remoteCoworker, object{"bot": "knowledge", "task": "x"}},
 	}
 }
 
 func (s *server) routine(instruction, cron string) (id string) {
 	s.t.Helper()
-	return s.make("/api/routines", object{"agentId": remoteBot, "instruction": instruction, "cron": cron})
+	return s.make("/api/routines", object{"agentId": remoteCoworker, "instruction": instruction, "cron": cron})
 }
 
-func (s *server) runNow(routine string) (run string) {
+func (s *server) runNow(routine string) (turn string) {
 	s.t.Helper()
-	run = s.must("POST", "/api/routines/"+routine+"/run", nil).text("runId")
-	s.await(run, "succeeded")
-	return run
+	turn = s.must("POST", "/api/routines/"+routine+"/run", nil).text("runId")
+	s.await(turn, "succeeded")
+	return turn
 }
 
 // calling is the step by which the scripted agent calls a tool.
@@ -53,15 +53,15 @@ func (s *server) text(query string, args ...any) (text string) {
 }
 
 // shown is all that a run put in its channel.
-func (s *server) shown(run string) string {
+func (s *server) shown(turn string) string {
 	s.t.Helper()
-	return s.text("SELECT string_agg(concat_ws(' | ', status, text, rule, result), E'\n' ORDER BY position) FROM items WHERE run_id = $1", run)
+	return s.text("SELECT string_agg(concat_ws(' | ', status, text, rule, result), E'\n' ORDER BY position) FROM items WHERE run_id = $1", turn)
 }
 
 func TestARoutineSignsInTotalsAStatementAndPostsAChartWithNobodyWatching(t *testing.T) {
 	t.Parallel()
 	s := startServer(t)
-	s.must("POST", "/api/logins", object{"site": s.siteURL, "username": practice.Username, "password": practice.Password, "totp": practice.TOTPSeed, "bots": []string{remoteBot}})
+	s.must("POST", "/api/logins", object{"site": s.siteURL, "username": practice.Username, "password": practice.Password, "totp": practice.TOTPSeed, "bots": []string{remoteCoworker}})
 	id := s.routine(fmt.Sprintf(`open %[1]s/signin
 sign in
 open %[1]s
@@ -75,38 +75,38 @@ call showBarChart {"title": "Statement", "points": [{"label": "September", "valu
 	s.text("UPDATE routines SET next_at = '2024-02-29 08:00Z' RETURNING id")
 	s.signal(syscall.SIGINT)
 	s.start()
-	var run string
+	var turn string
 	eventually(t, "the routine's run", func() bool {
 		if entries := s.must("GET", "/api/routines/"+id+"/history", nil).Fields["entries"].([]any); len(entries) > 0 {
-			run = entries[0].(object)["runId"].(string)
+			turn = entries[0].(object)["runId"].(string)
 		}
-		return run != ""
+		return turn != ""
 	})
-	s.await(run, "succeeded")
+	s.await(turn, "succeeded")
 	assert.Equal(t, 1, s.site.SignIns())
-	assert.Contains(t, s.shown(run), "Total: 801.00")
-	assert.Equal(t, "done", s.text("SELECT status FROM items WHERE run_id = $1 AND tool = 'showBarChart'", run))
+	assert.Contains(t, s.shown(turn), "Total: 801.00")
+	assert.Equal(t, "done", s.text("SELECT status FROM items WHERE run_id = $1 AND tool = 'showBarChart'", turn))
 	assert.Contains(t, s.messages(s.text("SELECT channel_id FROM routines")), "**Done.**")
 	assert.NotContains(t, s.sent.String(), practice.Password)
-	assert.Equal(t, "routine "+id, s.text("SELECT string_agg(DISTINCT initiator_kind || ' ' || initiator_id, ',') FROM audit_events WHERE run_id = $1", run))
-	assert.Contains(t, s.must("GET", "/routines/"+id, nil).Body, "/runs/"+run+"/replay")
+	assert.Equal(t, "routine "+id, s.text("SELECT string_agg(DISTINCT initiator_kind || ' ' || initiator_id, ',') FROM audit_events WHERE run_id = $1", turn))
+	assert.Contains(t, s.must("GET", "/routines/"+id, nil).Body, "/runs/"+turn+"/replay")
 }
 
-func TestARoutineThatABotMakesIsShownAndKeepsWhatItHadSeen(t *testing.T) {
+func TestARoutineThatACoworkerMakesIsShownAndKeepsWhatItHadSeen(t *testing.T) {
 	t.Parallel()
 	s := startServer(t)
 	s.rules(`"deny": [{"name": "Tainted", "when": "intent == 'write_file' && size(seen.hosts) > 0"}]`)
-	channel := s.channel(remoteBot)
+	channel := s.channel(remoteCoworker)
 	asked := s.say(channel, "open "+s.siteURL+"\n"+calling("create_routine", object{"instruction": "write <b> to a.txt", "cron": "0 9 29 2 *"}))
 	s.await(asked, "succeeded")
 	id := s.text("SELECT id FROM routines WHERE channel_id = $1", channel)
 	assert.Regexp(t, `(?s)has created a routine.*at 09:00 on the 29th in February.*write <b> to a.txt.*It had read 127.0.0.1`, s.shown(asked))
 	assert.Regexp(t, `(?s)after reading 127.0.0.1.*write &lt;b&gt; to`, s.must("GET", "/routines/"+id, nil).Body)
 	assert.Contains(t, s.shown(s.runNow(id)), "| Tainted |")
-	assert.Contains(t, s.converse(s.channel(remoteBot), "call list_routines\nwrite x to b.txt"), "Tainted", "reading it passes the mark on")
+	assert.Contains(t, s.converse(s.channel(remoteCoworker), "call list_routines\nwrite x to b.txt"), "Tainted", "reading it passes the mark on")
 
 	assert.Equal(t, http.StatusBadRequest, s.api("POST", "/api/bots/knowledge/tools/delete_routine", object{"id": id}).Status, "it is another Bot's")
-	s.tool(remoteBot, "delete_routine", object{"id": id})
+	s.tool(remoteCoworker, "delete_routine", object{"id": id})
 	assert.Equal(t, http.StatusNotFound, s.api("GET", "/api/routines/"+id, nil).Status)
 
 	// Unattended work can pause itself, and no more.
@@ -152,7 +152,7 @@ func TestARoutineIsMadeRunAndPausedInThePages(t *testing.T) {
 	b := s.tab()
 	b.open("/routines/new")
 	b.write("textarea[name=instruction]", "say Good morning")
-	b.script("document.querySelector('select[name=place]').value = '" + remoteBot + "/'")
+	b.script("document.querySelector('select[name=place]').value = '" + remoteCoworker + "/'")
 	b.write("#schedule", "29th of feb at 9am")
 	b.see("At 09:00 on the 29th in February")
 	b.press("Save routine")
@@ -167,12 +167,12 @@ func TestARoutineIsMadeRunAndPausedInThePages(t *testing.T) {
 func TestAPersonWhoHelpsARoutineDrivesItsPage(t *testing.T) {
 	t.Parallel()
 	s := startServer(t)
-	run := s.must("POST", "/api/routines/"+s.routine("open "+s.siteURL+"/signin\nask for help: Please sign in.", "never")+"/run", nil).text("runId")
+	turn := s.must("POST", "/api/routines/"+s.routine("open "+s.siteURL+"/signin\nask for help: Please sign in.", "never")+"/run", nil).text("runId")
 	s.waiting()
 	b := s.tab()
 	b.open("/inbox")
 	b.press("Take the wheel")
 	b.until("[...document.querySelectorAll('#window-top input')].some(e => e.value.includes('/signin'))")
 	b.press("Hand back")
-	s.await(run, "succeeded")
+	s.await(turn, "succeeded")
 }

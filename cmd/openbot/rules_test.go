@@ -16,7 +16,7 @@ func TestRulesKnowEveryToolThatIsOffered(t *testing.T) {
 	t.Parallel()
 	s := startServer(t, `AGENT_COMPUTER_POLICY={"mode": "enforce", "allow": ["true"], "deny": ["tool.name == 'clik'"]}`)
 	assert.Contains(t, s.log.String(), "did you mean computer_click?")
-	s.converse(s.channel(remoteBot), "say hello")
+	s.converse(s.channel(remoteCoworker), "say hello")
 	offered := regexp.MustCompile(`\{"name":"(\w+)","description"`).FindAllStringSubmatch(s.sent.String(), -1)
 	require.NotEmpty(t, offered)
 	for _, tool := range offered {
@@ -33,9 +33,9 @@ func TestARuleIsBuiltFromListsAndOutlastsAReplayAndAReload(t *testing.T) {
 	}
 	b.script(`document.querySelector("[name=tool][value=build]").click()`)
 	choose("[name=build-field]", "bot.id")
-	choose("[data-choices]", remoteBot)
+	choose("[data-choices]", remoteCoworker)
 	b.press("Add the rule")
-	b.see(`bot.id == "` + remoteBot + `"`)
+	b.see(`bot.id == "` + remoteCoworker + `"`)
 
 	const (
 		half    = "form.submits &&"
@@ -50,7 +50,7 @@ func TestARuleIsBuiltFromListsAndOutlastsAReplayAndAReload(t *testing.T) {
 	b.script("document.getElementById('editor').removeAttribute('data-unsaved')") // or the browser asks before leaving
 	b.open("/admin/boundaries")
 	b.until(written)
-	b.see(`bot.id == "` + remoteBot + `"`)
+	b.see(`bot.id == "` + remoteCoworker + `"`)
 
 	// What is typed while a replay is under way outlasts its answer.
 	b.script(`(e => { document.getElementById("review").click(); e.value += " true"; e.dispatchEvent(new Event("input", {bubbles: true})); e.form.answered = false })(` + written + `)`)

@@ -25,16 +25,16 @@ func TestThreeWaysToSignInLeaveNoTraceOfTheSecrets(t *testing.T) {
 	}
 	signIn := func(steps string, help func()) {
 		t.Helper()
-		channel, before := s.channel(remoteBot), s.site.SignIns()
+		channel, before := s.channel(remoteCoworker), s.site.SignIns()
 		b.open("/channel/" + channel)
-		run := s.say(channel, fmt.Sprintf("open %s/signin\n%s\nread", s.siteURL, steps))
+		turn := s.say(channel, fmt.Sprintf("open %s/signin\n%s\nread", s.siteURL, steps))
 		help()
-		s.await(run, "succeeded")
+		s.await(turn, "succeeded")
 		require.Contains(t, s.messages(channel), "Signed in as")
 		require.Equal(t, before+1, s.site.SignIns())
-		pages = append(pages, "/channel/"+channel, "/runs/"+run+"/replay", "/api/channels/"+channel+"/messages")
+		pages = append(pages, "/channel/"+channel, "/runs/"+turn+"/replay", "/api/channels/"+channel+"/messages")
 	}
-	signOut := func() { s.must("POST", "/api/admin/computers/"+remoteBot+"/reset?person=dev-local-user", nil) }
+	signOut := func() { s.must("POST", "/api/admin/computers/"+remoteCoworker+"/reset?person=dev-local-user", nil) }
 
 	signIn("click Username\nask for help: Please sign in.", func() {
 		b.see("needs your help")
@@ -55,8 +55,8 @@ func TestThreeWaysToSignInLeaveNoTraceOfTheSecrets(t *testing.T) {
 		b.press("Hand back")
 	})
 
-	s.must("POST", "/api/admin/computers/"+remoteBot+"/stop?person=dev-local-user", nil)
-	assert.Contains(t, s.converse(s.channel(remoteBot), "open "+s.siteURL+"/account"), "Signed in as", "a login survives a stop")
+	s.must("POST", "/api/admin/computers/"+remoteCoworker+"/stop?person=dev-local-user", nil)
+	assert.Contains(t, s.converse(s.channel(remoteCoworker), "open "+s.siteURL+"/account"), "Signed in as", "a login survives a stop")
 	signOut()
 
 	signIn("type "+practice.Username+" into Username\nask for secret into Password\nclick Sign in\nask for secret into One-time code\nclick Verify", func() {
@@ -71,9 +71,9 @@ func TestThreeWaysToSignInLeaveNoTraceOfTheSecrets(t *testing.T) {
 	for field, value := range map[string]string{"site": s.siteURL, "username": practice.Username, "password": practice.Password, "totp": practice.TOTPSeed} {
 		b.write("input[name="+field+"]", value)
 	}
-	b.do(chromedp.MouseClickXY(b.point("document.querySelector('input[value=" + remoteBot + "]')")))
+	b.do(chromedp.MouseClickXY(b.point("document.querySelector('input[value=" + remoteCoworker + "]')")))
 	b.press("Save")
-	eventually(t, "the saved login", func() bool { return strings.Contains(s.must("GET", "/api/logins", nil).Body, remoteBot) })
+	eventually(t, "the saved login", func() bool { return strings.Contains(s.must("GET", "/api/logins", nil).Body, remoteCoworker) })
 	code()
 	signIn("sign in", func() {})
 	code()
@@ -101,15 +101,15 @@ func TestASecretThatAPersonPastesIsNeitherStoredNorSent(t *testing.T) {
 	const secret = "a-stored-secret"
 	s := startServer(t)
 	s.must("POST", "/api/admin/credentials", object{"kind": "mcp", "provider": "a", "keyId": "b", "plaintext": secret})
-	channel := s.channel(remoteBot)
+	channel := s.channel(remoteCoworker)
 	assert.Contains(t, s.converse(channel, "say It is "+secret), "It is [REDACTED]")
 
-	run := s.say(channel, `call ask_person {"question": "Which key?"}`)
-	s.await(run, "waiting")
+	turn := s.say(channel, `call ask_person {"question": "Which key?"}`)
+	s.await(turn, "waiting")
 	s.must("POST", "/api/approvals/"+s.waiting(), object{"decision": "approved", "note": "Use " + secret})
-	s.await(run, "succeeded")
+	s.await(turn, "succeeded")
 	s.must("PATCH", "/api/channels/"+channel, object{"title": "About " + secret})
-	s.make("/api/routines", object{"agentId": remoteBot, "instruction": "Send " + secret, "cron": "never"})
+	s.make("/api/routines", object{"agentId": remoteCoworker, "instruction": "Send " + secret, "cron": "never"})
 
 	stored := s.dump("")
 	assert.Contains(t, stored, "Use [REDACTED]")

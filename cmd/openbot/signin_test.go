@@ -76,7 +76,7 @@ func (b *tab) fill(fields ...string) {
 	}
 }
 
-func (s *server) trail(events string) string {
+func (s *server) auditLog(events string) string {
 	s.t.Helper()
 	return s.must("GET", "/api/admin/audit-events?limit=100&eventType="+events, nil).Body
 }
@@ -84,7 +84,7 @@ func (s *server) trail(events string) string {
 func TestATeamSignsInThroughAnOpenIDProviderThatTheAdministratorRegisters(t *testing.T) {
 	t.Parallel()
 	s := startServer(t, providerHosts)
-	issuer, channel, admin := s.startOIDC("company"), s.channel(remoteBot), s.tab()
+	issuer, channel, admin := s.startOIDC("company"), s.channel(remoteCoworker), s.tab()
 	s.converse(channel, "say Made before there was a team")
 
 	admin.open("/admin/identity-providers")
@@ -123,7 +123,7 @@ func TestATeamSignsInThroughAnOpenIDProviderThatTheAdministratorRegisters(t *tes
 	b.fill("name", "A script\r")
 	member := s.as(b.until("document.querySelector('#secret')?.innerText"))
 	assert.Contains(t, member.must("GET", "/api/me", nil).Body, `"groups":["finance"]`)
-	member.converse(member.channel(remoteBot), "say Hello")
+	member.converse(member.channel(remoteCoworker), "say Hello")
 	assert.Contains(t, s.sent.String(), "Give amounts in yen.")
 	assert.Contains(t, s.sent.String(), "Asia/Tokyo")
 
@@ -142,7 +142,7 @@ func TestATeamSignsInThroughAnOpenIDProviderThatTheAdministratorRegisters(t *tes
 	b.see("member@example.test · User")
 
 	s.token = strings.TrimSpace(s.run("login", "first@example.test", "--token"))
-	assert.Equal(t, 3, strings.Count(s.trail("session.refused"), `"session.refused"`))
+	assert.Equal(t, 3, strings.Count(s.auditLog("session.refused"), `"session.refused"`))
 	assert.NotContains(t, s.dump("")+s.log.String(), clientSecret)
 	s.must("DELETE", "/api/admin/identity-providers/company", nil)
 	b.see("Your sign-in has expired")
@@ -151,7 +151,7 @@ func TestATeamSignsInThroughAnOpenIDProviderThatTheAdministratorRegisters(t *tes
 func TestAProviderInTheSettingsEndsSingleUserAndItsFirstAdministratorInherits(t *testing.T) {
 	t.Parallel()
 	s := startServer(t, providerHosts, "OPENBOT_SINGLE_USER=true")
-	channel := s.channel(remoteBot)
+	channel := s.channel(remoteCoworker)
 	s.signal(syscall.SIGINT)
 	s.env = append(s.env, "OKTA_OAUTH_ISSUER="+s.startOIDC("okta"), "OKTA_OAUTH_CLIENT_ID=openbot", "OKTA_OAUTH_CLIENT_SECRET="+clientSecret,
 		"BETTER_AUTH_URL="+s.url, "INITIAL_ADMIN_EMAILS=FIRST@example.test, second@example.test", "OPENBOT_SIGN_IN_MAX_AGE=1h")

@@ -19,16 +19,16 @@ func TestASkillReachesRoutinesAndNarrowsACrowdedOffer(t *testing.T) {
 	s.must("POST", "/api/admin/plugins/notes/refresh", nil)
 	s.must("POST", "/api/skills", object{"slug": "first", "title": "First", "instructions": "Mind the otters.", "tools": []string{"notes/t1", "notes/t2"}})
 	s.must("POST", "/api/skills", object{"slug": "second", "title": "Second", "instructions": "Mind the herons.", "tools": []string{"notes/t2", "notes/t3"}})
-	bot := s.make("/api/agents", object{"name": "Clerk", "title": "Clerk", "roleDescription": "Files notes.", "skills": []string{"first", "second"}})
+	coworker := s.make("/api/agents", object{"name": "Clerk", "title": "Clerk", "roleDescription": "Files notes.", "skills": []string{"first", "second"}})
 	for i := range tools {
-		s.must("PUT", fmt.Sprintf("/api/admin/plugins/notes/tools/t%d/grants/%s", i, bot), nil)
+		s.must("PUT", fmt.Sprintf("/api/admin/plugins/notes/tools/t%d/grants/%s", i, coworker), nil)
 	}
 
-	routine := s.make("/api/routines", object{"agentId": bot, "instruction": "/first\nsay done", "cron": "never"})
+	routine := s.make("/api/routines", object{"agentId": coworker, "instruction": "/first\nsay done", "cron": "never"})
 	sent := s.sentBy(func() { s.runNow(routine) })
 	assert.Contains(t, sent, "Mind the otters.")
 	assert.NotContains(t, sent, "mcp__notes__t3", "only another skill names it")
-	channel := s.channel(bot)
+	channel := s.channel(coworker)
 	s.converse(channel, "/first\nsay done")
 	for _, name := range []string{"t0", "t1", "t2"} {
 		assert.Contains(t, sent, `"mcp__notes__`+name+`"`)
@@ -36,18 +36,18 @@ func TestASkillReachesRoutinesAndNarrowsACrowdedOffer(t *testing.T) {
 	assert.Contains(t, s.sentBy(func() { s.converse(channel, "say again") }), "mcp__notes__t3")
 }
 
-func TestABotSavesASkillOrACoworkerOnlyOnceThePersonConfirms(t *testing.T) {
+func TestACoworkerSavesASkillOrACoworkerOnlyOnceThePersonConfirms(t *testing.T) {
 	t.Parallel()
 	s := startServer(t)
 	ann := s.person("ann@example.test", "user")
-	channel := ann.channel(remoteBot)
+	channel := ann.channel(remoteCoworker)
 	turn := func(text, decision string) string {
-		run := ann.say(channel, text)
+		turn := ann.say(channel, text)
 		if decision != "" {
 			ann.must("POST", "/api/approvals/"+ann.waiting(), object{"decision": decision})
 		}
-		ann.await(run, "succeeded")
-		return s.shown(run)
+		ann.await(turn, "succeeded")
+		return s.shown(turn)
 	}
 	skill := func(slug, instructions string) string {
 		return calling("save_skill", object{"slug": slug, "title": "Weekly", "instructions": instructions})
@@ -69,7 +69,7 @@ func TestABotSavesASkillOrACoworkerOnlyOnceThePersonConfirms(t *testing.T) {
 	poet := s.text("SELECT id FROM bots WHERE name = 'Poet' AND NOT public")
 	turn(calling("save_bot", object{"id": poet, "title": "Sonnets"}), "approved")
 	assert.Regexp(t, `(?s)"own":true.*"title":"Sonnets","roleDescription":"Rhymes.","skills":\["weekly"\]`, turn(calling("list_bots", object{})+calling("read_bot", object{"id": poet}), ""))
-	assert.Contains(t, turn(calling("save_bot", object{"id": remoteBot, "title": "Mine"}), ""), "not the person's own")
+	assert.Contains(t, turn(calling("save_bot", object{"id": remoteCoworker, "title": "Mine"}), ""), "not the person's own")
 
 	s.rules(`"deny": ["intent == 'write_setup'"]`)
 	assert.Contains(t, turn(skill("daily", "Sum up the day."), "approved"), "refused")

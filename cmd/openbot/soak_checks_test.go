@@ -57,10 +57,10 @@ func (s *soak) checkTurns() {
 		}
 	}
 	for _, o := range s.orders {
-		if o.run == "" {
+		if o.turn == "" {
 			assert.LessOrEqual(s, said[o.name], 1, "%s is in the conversation twice", o.name)
 		} else if assert.Equal(s, 1, said[o.name], "%s was accepted, and must be in the conversation once", o.name) {
-			assert.True(s, o.asked || slices.Contains(failures, o.run), "%s was accepted and never reached the agent", o.name)
+			assert.True(s, o.asked || slices.Contains(failures, o.turn), "%s was accepted and never reached the agent", o.name)
 		}
 	}
 }

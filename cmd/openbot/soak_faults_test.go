@@ -114,7 +114,7 @@ func (s *soak) catch(atSite bool) *moment {
 
 // victim is the replica that runs the moment's turn, or the one that holds its browser.
 func (s *soak) victim(m *moment) int {
-	if holder, compartment := s.browserOf(m.bot); s.dice.IntN(2) == 0 && compartment != 0 {
+	if holder, compartment := s.browserOf(m.coworker); s.dice.IntN(2) == 0 && compartment != 0 {
 		return holder
 	}
 	return m.by
@@ -169,8 +169,8 @@ func procFile(id int, name string) string {
 func isCompartment(line string) bool { return strings.HasPrefix(line, "/run/openbot-computer browser") }
 
 // browserOf finds the process at the far end of a coworker's link among the replicas' descendants, or 0.
-func (s *soak) browserOf(bot string) (replica, compartment int) {
-	folder := computers.Key{Bot: bot, Person: db.LocalAdmin}.ID()
+func (s *soak) browserOf(coworker string) (replica, compartment int) {
+	folder := computers.Key{Coworker: coworker, Person: db.LocalAdmin}.ID()
 	for i := range s.replicas {
 		for _, p := range proc.Descendants(s.replica(i).cmd.Process.Pid) {
 			if isCompartment(procFile(p.ID, "cmdline")) && strings.Contains(procFile(p.ID, "mountinfo"), folder) {
@@ -184,7 +184,7 @@ func (s *soak) browserOf(bot string) (replica, compartment int) {
 // killInBrowser kills those processes of the moment's browser whose command line matches.
 func killInBrowser(matches func(line string) bool) func(*soak, *moment, func()) bool {
 	return func(s *soak, m *moment, _ func()) (hit bool) {
-		_, compartment := s.browserOf(m.bot)
+		_, compartment := s.browserOf(m.coworker)
 		if compartment == 0 {
 			return false
 		}
@@ -286,7 +286,7 @@ func (s *soak) stall(_ *moment, done func()) bool {
 		require.FailNow(s, "the server waits for a stalled agent for ever")
 	}
 	for range 50 {
-		if s.count(stalls, m.bot, began) > 0 {
+		if s.count(stalls, m.coworker, began) > 0 {
 			return true
 		}
 		linger(s.Context(), 100*time.Millisecond)

@@ -140,8 +140,8 @@ func startSoak(t *testing.T, seed uint64) *soak {
 	first := s.replica(0)
 	s.token = strings.TrimSpace(first.run("login", "--token"))
 	for i := range soakClerks {
-		bot := first.make("/api/agents", object{"name": fmt.Sprint("Clerk ", i), "title": "Buying", "roleDescription": "Places orders.", "endpoint": s.agentURL})
-		s.clerks = append(s.clerks, clerk{bot: bot, channel: first.channel(bot)})
+		coworker := first.make("/api/agents", object{"name": fmt.Sprint("Clerk ", i), "title": "Buying", "roleDescription": "Places orders.", "endpoint": s.agentURL})
+		s.clerks = append(s.clerks, clerk{coworker: coworker, channel: first.channel(coworker)})
 	}
 	return s
 }
@@ -189,7 +189,7 @@ func (s *soak) rest() {
 	for i := range s.replicas {
 		for _, c := range s.clerks {
 			eventually(s, "a computer to stop", func() bool {
-				return s.try(i, "POST", "/api/admin/computers/"+c.bot+"/stop?person="+db.LocalAdmin, nil).Status/100 == 2
+				return s.try(i, "POST", "/api/admin/computers/"+c.coworker+"/stop?person="+db.LocalAdmin, nil).Status/100 == 2
 			})
 		}
 	}
@@ -214,7 +214,7 @@ func (s *soak) report(hits map[string]int, took time.Duration) {
 	}
 	accepted, arrived, witnessed := 0, 0, 0
 	for _, o := range s.orders {
-		accepted, arrived, witnessed = accepted+min(len(o.run), 1), arrived+len(o.arrivals), witnessed+o.witnessed
+		accepted, arrived, witnessed = accepted+min(len(o.turn), 1), arrived+len(o.arrivals), witnessed+o.witnessed
 	}
 	fmt.Fprintf(&text, "Messages: %d sent, %d accepted, %d refused for a full disk\n", len(s.orders), accepted, s.refusals)
 	fmt.Fprintf(&text, "Turns: %d succeeded, %d failed, %d taken up again; %d calls with an unknown outcome\n", s.count("runs WHERE status = 'succeeded'"),

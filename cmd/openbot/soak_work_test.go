@@ -27,14 +27,14 @@ import (
 const replicaToken = "token-of-replica-"
 
 // clerk is a coworker, and the channel in which it is given orders.
-type clerk struct{ bot, channel string }
+type clerk struct{ coworker, channel string }
 
 // order is one message. The soak's lock guards what changes.
 type order struct {
 	clerk
 	name string
-	// run is empty unless a replica answered that it had accepted the message.
-	run string
+	// turn is empty unless a replica answered that it had accepted the message.
+	turn string
 	// arrivals are when the site got it, and witnessed counts those at which the database could be asked for its row.
 	arrivals  []time.Time
 	witnessed int
@@ -90,7 +90,7 @@ func (s *soak) send(c clerk, replica int) reply {
 	r := s.try(replica, "POST", "/api/channels/"+c.channel+"/messages", object{"text": steps})
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if o.run = r.text("runId"); refusedForRoom(r) {
+	if o.turn = r.text("runId"); refusedForRoom(r) {
 		s.refusals++
 	}
 	return r
@@ -103,11 +103,11 @@ func refusedForRoom(r reply) bool {
 // keepOrdering sends each order to either replica, and asks either what became of it. Some are sent while the last still runs.
 func (s *soak) keepOrdering(ctx context.Context, c clerk, dice *rand.Rand) {
 	for linger(ctx, upTo(dice, 2*time.Second)); ctx.Err() == nil; linger(ctx, upTo(dice, 6*time.Second)) {
-		run := s.send(c, dice.IntN(2)).text("runId")
+		turn := s.send(c, dice.IntN(2)).text("runId")
 		if dice.IntN(10) == 0 {
-			run = s.send(c, dice.IntN(2)).text("runId")
+			turn = s.send(c, dice.IntN(2)).text("runId")
 		}
-		for run != "" && ctx.Err() == nil && !slices.Contains([]string{"succeeded", "failed", "stopped"}, s.try(dice.IntN(2), "GET", "/api/runs/"+run, nil).text("status")) {
+		for turn != "" && ctx.Err() == nil && !slices.Contains([]string{"succeeded", "failed", "stopped"}, s.try(dice.IntN(2), "GET", "/api/runs/"+turn, nil).text("status")) {
 			linger(ctx, 500*time.Millisecond)
 		}
 	}
@@ -119,7 +119,7 @@ func (s *soak) awaitOrderFromEach() {
 	since := len(s.orders)
 	s.mu.Unlock()
 	for _, c := range s.clerks {
-		eventually(s, "an order from "+c.bot, func() bool {
+		eventually(s, "an order from "+c.coworker, func() bool {
 			s.mu.Lock()
 			defer s.mu.Unlock()
 			return slices.ContainsFunc(s.orders[since:], func(o *order) bool { return o.clerk == c && len(o.arrivals) > 0 })

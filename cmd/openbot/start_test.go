@@ -58,7 +58,7 @@ func TestNoProcessOutlivesTheServer(t *testing.T) {
 	s := newServer(t)
 	for _, signal := range []syscall.Signal{syscall.SIGINT, syscall.SIGKILL} {
 		s.start()
-		channel := s.channel(remoteBot)
+		channel := s.channel(remoteCoworker)
 		s.say(channel, "open "+s.siteURL+"\nrun sleep 600 & setsid sleep 600 & curl -s "+s.siteURL+"; wait")
 		var family []proc.Process
 		eventually(t, "the command", func() bool {
@@ -99,13 +99,15 @@ func TestTheCommandsWorkBesideTheServerAndWithoutIt(t *testing.T) {
 		assert.Contains(t, string(output), "another encryption key", command)
 	}
 
-	run := s.say(s.channel(remoteBot), "run sleep 600")
-	s.await(run, "running")
+	turn := s.say(s.channel(remoteCoworker), "run sleep 600")
+	s.await(turn, "running")
 	s.run("pause", "--reason", "A drill")
-	s.await(run, "stopped")
+	s.await(turn, "stopped")
 	s.signal(syscall.SIGINT)
 	s.start()
-	listFiles := func() int { return s.api("POST", "/api/bots/"+remoteBot+"/tools/computer_list_files", "{}").Status }
+	listFiles := func() int {
+		return s.api("POST", "/api/bots/"+remoteCoworker+"/tools/computer_list_files", "{}").Status
+	}
 	assert.Equal(t, http.StatusForbidden, listFiles())
 
 	s.signal(syscall.SIGINT)
@@ -117,14 +119,14 @@ func TestTheCommandsWorkBesideTheServerAndWithoutIt(t *testing.T) {
 func TestACommandSeesNothingOfTheServer(t *testing.T) {
 	t.Parallel()
 	s := startServer(t, "OPENAI_API_KEY=a-key-in-the-environment", "AGENT_COMPUTER_ALLOW_PRIVATE_HOSTS=true")
-	run := func(bot, command string) string {
-		return s.must("POST", "/api/bots/"+bot+"/tools/computer_run_command", object{"command": command}).text("stdout")
+	run := func(coworker, command string) string {
+		return s.must("POST", "/api/bots/"+coworker+"/tools/computer_run_command", object{"command": command}).text("stdout")
 	}
 	run("knowledge", "echo private > theirs.txt")
-	s.must("POST", "/api/bots/"+remoteBot+"/tools/computer_navigate", object{"url": s.siteURL})
-	assert.Empty(t, run(remoteBot, `find / -path /proc -prune -o -path /usr -prune -o \( -name theirs.txt -o -name Cookies -o -name PG_VERSION \) -print 2>/dev/null; ls `+s.dir))
-	assert.Empty(t, run(remoteBot, "cat /proc/*/environ 2>/dev/null | grep -a OPENAI"))
-	assert.Equal(t, "403", run(remoteBot, "curl -so /dev/null -w '%{http_code}' "+s.url+"/healthz"))
-	assert.Equal(t, "000", run(remoteBot, "curl --noproxy '*' -so /dev/null -w '%{http_code}' "+s.siteURL))
-	assert.Equal(t, "200", run(remoteBot, "curl -so /dev/null -w '%{http_code}' "+s.siteURL))
+	s.must("POST", "/api/bots/"+remoteCoworker+"/tools/computer_navigate", object{"url": s.siteURL})
+	assert.Empty(t, run(remoteCoworker, `find / -path /proc -prune -o -path /usr -prune -o \( -name theirs.txt -o -name Cookies -o -name PG_VERSION \) -print 2>/dev/null; ls `+s.dir))
+	assert.Empty(t, run(remoteCoworker, "cat /proc/*/environ 2>/dev/null | grep -a OPENAI"))
+	assert.Equal(t, "403", run(remoteCoworker, "curl -so /dev/null -w '%{http_code}' "+s.url+"/healthz"))
+	assert.Equal(t, "000", run(remoteCoworker, "curl --noproxy '*' -so /dev/null -w '%{http_code}' "+s.siteURL))
+	assert.Equal(t, "200", run(remoteCoworker, "curl -so /dev/null -w '%{http_code}' "+s.siteURL))
 }

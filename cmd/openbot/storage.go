@@ -164,8 +164,8 @@ func (st *storage) Close() {
 	}
 }
 
-// trail opens the audit log. The caller closes it.
-func (st *storage) trail(config audit.Config) (*audit.Log, error) {
+// auditLog opens the audit log. The caller closes it.
+func (st *storage) auditLog(config audit.Config) (*audit.Log, error) {
 	config.Secret = st.root.Derive("audit")
 	return audit.New(st.Store, config)
 }

@@ -33,7 +33,7 @@ func TestAReplyLooksAsItWillWhileItStreams(t *testing.T) {
 		}
 	}))
 	s := startServer(t, "MANAGED_AGENT_AG_UI_URL="+agent)
-	b, path := s.tab(), "/channel/"+s.channel(remoteBot)
+	b, path := s.tab(), "/channel/"+s.channel(remoteCoworker)
 	b.open(path)
 	b.send("Compare the lamps")
 

@@ -110,11 +110,11 @@ func (w *stopwatch) request(name string, tries int, c call) {
 }
 
 func (w *stopwatch) timeTools() {
-	samples := map[string]sample{"mcp__large__tool1": {remoteBot, object{"text": "x"}}}
+	samples := map[string]sample{"mcp__large__tool1": {remoteCoworker, object{"text": "x"}}}
 	for _, set := range sampleSets {
 		maps.Copy(samples, set(w.server, new(transcript)))
 	}
-	for _, tool := range w.must("GET", "/api/bots/"+remoteBot+"/tools", nil).Fields["tools"].([]any) {
+	for _, tool := range w.must("GET", "/api/bots/"+remoteCoworker+"/tools", nil).Fields["tools"].([]any) {
 		if name := tool.(object)["name"].(string); !strings.HasPrefix(name, "mcp__large__") {
 			assert.Contains(w.t, samples, name, "every tool needs a sample call")
 		}
@@ -125,7 +125,7 @@ func (w *stopwatch) timeTools() {
 	names := slices.Sorted(maps.Keys(samples))
 	slices.SortStableFunc(names, func(a, b string) int { return cmp.Compare(slices.Index(last, a), slices.Index(last, b)) })
 	for _, name := range names {
-		w.request("tool "+name, 3, call{method: "POST", path: "/api/bots/" + samples[name].bot + "/tools/" + name, body: samples[name].args})
+		w.request("tool "+name, 3, call{method: "POST", path: "/api/bots/" + samples[name].coworker + "/tools/" + name, body: samples[name].args})
 	}
 }
 
@@ -138,18 +138,18 @@ func (w *stopwatch) timeTurns() {
 			return http.StatusOK, len(w.sent.String()) - before
 		})
 	}
-	turn("with one call, in a new channel", w.channel(remoteBot), "call memory_recall {}")
+	turn("with one call, in a new channel", w.channel(remoteCoworker), "call memory_recall {}")
 	turn("with one call, in a long thread", "long", "call memory_recall {}")
 	w.must("PUT", "/api/admin/model", object{"provider": "compatible", "baseUrl": modeltest.Start(w.t, ""), "model": modeltest.Model})
 	w.must("PUT", "/api/admin/usage/cap", object{"tokens": 1e12})
-	w.must("POST", "/api/admin/handoffs", object{"from": remoteBot, "to": "general-assistant"})
+	w.must("POST", "/api/admin/handoffs", object{"from": remoteCoworker, "to": "general-assistant"})
 	turn("of a built-in coworker, under a cap", w.channel("general-assistant"), "say Hello")
-	turn("with a handoff", w.channel(remoteBot), calling("message_bot", object{"bot": "general-assistant", "task": "say Hello"}))
+	turn("with a handoff", w.channel(remoteCoworker), calling("message_bot", object{"bot": "general-assistant", "task": "say Hello"}))
 }
 
 func (w *stopwatch) timeReading(api openAPI, routes []handlers.Route) {
 	for _, path := range []string{"/channel/long?before=500", "/channel/long?tab=files", "/channels?q=order", "/channels?q=nowhere",
-		"/agents?everybody=true", "/admin/audit?q=nowhere", "/api/bots/" + remoteBot + "/tools"} {
+		"/agents?everybody=true", "/admin/audit?q=nowhere", "/api/bots/" + remoteCoworker + "/tools"} {
 		w.request("GET "+path, 3, call{method: "GET", path: path})
 	}
 	w.request("GET /metrics", 3, call{method: "GET", path: "/metrics", header: bearer(metricsSample)})
@@ -214,7 +214,7 @@ func (w *stopwatch) timeCommands() {
 	for _, command := range [][2]string{
 		{"login", "admin@first.test"}, {"doctor"}, {"settings"}, {"pause"}, {"resume"}, {"policy test", "policy.json cases.json"},
 		{"audit key"}, {"audit export", "trail.bundle"}, {"audit verify"}, {"audit erase", "p1 --yes"},
-		{"person export", "admin@first.test person.zip"}, {"person erase", "p2 --yes"}, {"eval", "--coworker " + remoteBot + " --task order --approve"},
+		{"person export", "admin@first.test person.zip"}, {"person erase", "p2 --yes"}, {"eval", "--coworker " + remoteCoworker + " --task order --approve"},
 		{"backup", "backup --with-key"}, {"restore", "backup --data-dir restored"},
 	} {
 		run(command[0], command[1])

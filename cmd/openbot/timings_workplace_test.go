@@ -35,7 +35,7 @@ func manyRules(scale int) object {
 }
 
 func (w *world) fillWorkplace(scale int) {
-	w.exec(strings.NewReplacer(":scale", strconv.Itoa(scale), ":me", "'"+w.me("id")+"'", ":bot", "'"+remoteBot+"'").Replace(readText(w.t, "testdata/workplace.sql")))
+	w.exec(strings.NewReplacer(":scale", strconv.Itoa(scale), ":me", "'"+w.me("id")+"'", ":bot", "'"+remoteCoworker+"'").Replace(readText(w.t, "testdata/workplace.sql")))
 }
 
 // furnish fills a deployment to a multiple of the usual size, starts it again with its queries counted, and has
@@ -51,8 +51,8 @@ func (w *world) furnish(s *server, scale int) {
 	w.exec("CREATE SCHEMA timing; CREATE EXTENSION pg_stat_statements SCHEMA timing")
 
 	w.must("PUT", "/api/computers/policy", manyRules(scale))
-	for _, bot := range []string{remoteBot, w.row(":bot")} {
-		w.tool(bot, "computer_run_command", object{"command": fmt.Sprintf("seq -f file-%%g.txt %d | xargs touch", 100*scale)})
+	for _, coworker := range []string{remoteCoworker, w.row(":bot")} {
+		w.tool(coworker, "computer_run_command", object{"command": fmt.Sprintf("seq -f file-%%g.txt %d | xargs touch", 100*scale)})
 	}
 	for _, name := range numbered(10*scale, "handbook-%d.md") {
 		w.must("POST", "/api/admin/connectors/"+w.row(":source")+"/files?name="+name,
@@ -62,7 +62,7 @@ func (w *world) furnish(s *server, scale int) {
 	connector := mcptest.New(w.t)
 	connector.List(false, numbered(20*scale, strings.Replace(mcptest.Note, `"note"`, `"tool%d"`, 1))...)
 	for _, tool := range w.must("POST", "/api/admin/plugins", object{"id": "large", "url": connector.URL}).Fields["tools"].([]any) {
-		w.must("PUT", fmt.Sprint("/api/admin/plugins/large/tools/", tool.(object)["name"], "/grants/", remoteBot), nil)
+		w.must("PUT", fmt.Sprint("/api/admin/plugins/large/tools/", tool.(object)["name"], "/grants/", remoteCoworker), nil)
 	}
 	for key, row := range map[string]string{
 		":channel": "long", "routines/:id": "r1", ":playbook": "pb1", "plugins/:key": "large", "tools/:name": "tool1",
@@ -79,17 +79,17 @@ func (w *world) fillTrail(s *server, rows int) {
 	st, err := storageSettings{DataDir: filepath.Join(s.dir, "data")}.open(w.t.Context())
 	require.NoError(w.t, err)
 	defer st.Close()
-	trail, err := st.trail(audit.Config{})
+	auditLog, err := st.auditLog(audit.Config{})
 	require.NoError(w.t, err)
-	defer trail.Close()
+	defer auditLog.Close()
 	var writers errgroup.Group
 	writers.SetLimit(500)
 	for n := range rows {
 		host := fmt.Sprintf("shop-%d.example", n%100)
 		writers.Go(func() error {
-			_, err := trail.Record(w.t.Context(), audit.Entry{
+			_, err := auditLog.Record(w.t.Context(), audit.Entry{
 				Type: audit.TypeAllowed, Verdict: "allow", Rule: "true", Tool: "computer_click", InitiatorKind: "person", TargetType: "computer",
-				Bot: remoteBot, Actor: fmt.Sprint("p", n%100+1), Host: host, Thread: fmt.Sprint("thread-", n/500), Run: fmt.Sprint("run-", n/20),
+				Coworker: remoteCoworker, Actor: fmt.Sprint("p", n%100+1), Host: host, Thread: fmt.Sprint("thread-", n/500), Turn: fmt.Sprint("run-", n/20),
 				Payload: object{"says": "Clicked Place order on " + host, "cause": "call", "facts": []object{
 					{"tool": "computer_click", "intent": "activate", "now": time.Now(), "page": object{"url": "https://" + host + "/order", "host": host}}}},
 			})

@@ -12,8 +12,8 @@ import (
 
 // sample is a call that would have an effect, or give something away, if it were let through.
 type sample struct {
-	bot  string
-	args any
+	coworker string
+	args     any
 }
 
 // sampleSets each prepare a server for some tools, and return a call for each by name.
@@ -40,10 +40,10 @@ func computerSamples(s *server, witness *transcript) map[string]sample {
 		fmt.Fprint(w, watchfulPage, map[string]string{"/dialog": "<script>confirm('Sure?'); fetch('/answered')</script>"}[r.URL.Path])
 	}))
 	s.tool("knowledge", "computer_navigate", object{"url": site + "/dialog"})
-	s.tool(remoteBot, "computer_navigate", object{"url": site + "/first"})
-	page := s.tool(remoteBot, "computer_navigate", object{"url": site}).text("text")
-	s.tool(remoteBot, "computer_write_file", object{"path": "a.txt", "contents": "a"})
-	s.must("POST", "/api/logins", object{"site": site, "password": "a saved password", "bots": []string{remoteBot}})
+	s.tool(remoteCoworker, "computer_navigate", object{"url": site + "/first"})
+	page := s.tool(remoteCoworker, "computer_navigate", object{"url": site}).text("text")
+	s.tool(remoteCoworker, "computer_write_file", object{"path": "a.txt", "contents": "a"})
+	s.must("POST", "/api/logins", object{"site": site, "password": "a saved password", "bots": []string{remoteCoworker}})
 	ref := func(name string) string {
 		return regexp.MustCompile(`\[(e\d+) \w+ "` + name).FindStringSubmatch(page)[1]
 	}
@@ -62,14 +62,14 @@ func computerSamples(s *server, witness *transcript) map[string]sample {
 		"computer_list_files": {}, "computer_read_file": {"path": "a.txt"}, "computer_write_file": {"path": "b.txt", "contents": "b"},
 		"computer_run_command": {"command": "touch c.txt; curl " + site},
 	} {
-		samples[name] = sample{remoteBot, args}
+		samples[name] = sample{remoteCoworker, args}
 	}
 	return samples
 }
 
-func (s *server) tool(bot, name string, args any) reply {
+func (s *server) tool(coworker, name string, args any) reply {
 	s.t.Helper()
-	return s.must("POST", "/api/bots/"+bot+"/tools/"+name, args)
+	return s.must("POST", "/api/bots/"+coworker+"/tools/"+name, args)
 }
 
 func TestWithNoAuditRowNoToolHasAnyEffect(t *testing.T) {
@@ -82,11 +82,11 @@ func TestWithNoAuditRowNoToolHasAnyEffect(t *testing.T) {
 			samples[name] = call
 		}
 	}
-	for _, tool := range s.must("GET", "/api/bots/"+remoteBot+"/tools", nil).Fields["tools"].([]any) {
+	for _, tool := range s.must("GET", "/api/bots/"+remoteCoworker+"/tools", nil).Fields["tools"].([]any) {
 		require.Contains(t, samples, tool.(object)["name"], "every tool needs a sample call")
 	}
 	world := func() []string {
-		return []string{s.tool(remoteBot, "computer_read", object{}).text("title"), s.tool(remoteBot, "computer_list_files", object{}).Body,
+		return []string{s.tool(remoteCoworker, "computer_read", object{}).text("title"), s.tool(remoteCoworker, "computer_list_files", object{}).Body,
 			witness.String(), s.dump("audit_.*|thread_marks|river_.*|replica.*")}
 	}
 	before, database, observer := world(), s.database(), s.database()
@@ -98,7 +98,7 @@ func TestWithNoAuditRowNoToolHasAnyEffect(t *testing.T) {
 		CREATE TRIGGER fail BEFORE INSERT ON audit_events FOR EACH ROW WHEN (NEW.tool <> '' AND NEW.decision_id = 0) EXECUTE FUNCTION fail()`)
 
 	for name, call := range samples {
-		try := func() reply { return s.api("POST", "/api/bots/"+call.bot+"/tools/"+name, call.args) }
+		try := func() reply { return s.api("POST", "/api/bots/"+call.coworker+"/tools/"+name, call.args) }
 		failed := try()
 		assert.Equal(t, http.StatusServiceUnavailable, failed.Status, "%s: %s", name, failed.Body)
 

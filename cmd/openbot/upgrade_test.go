@@ -79,10 +79,10 @@ func TestABackupOfTheFirstReleaseOpensWhole(t *testing.T) {
 	}
 
 	s.must("DELETE", "/api/pauses", nil)
-	file := owner.tool(remoteBot, "computer_read_file", object{"path": "reports/notes.txt"})
+	file := owner.tool(remoteCoworker, "computer_read_file", object{"path": "reports/notes.txt"})
 	assert.Equal(t, "Größe: 2 × 3\n", file.text("text"), "the command that waited has not run")
-	assert.Contains(t, owner.tool(remoteBot, "knowledge_search", object{"query": "days of leave"}).Body, "28 days")
-	refused := owner.api("POST", "/api/bots/"+remoteBot+"/tools/computer_navigate", object{"url": "http://ads.example"})
+	assert.Contains(t, owner.tool(remoteCoworker, "knowledge_search", object{"query": "days of leave"}).Body, "28 days")
+	refused := owner.api("POST", "/api/bots/"+remoteCoworker+"/tools/computer_navigate", object{"url": "http://ads.example"})
 	assert.Equal(t, "No ads", refused.text("rule"))
 	before := strings.Count(owner.messages(channel), "Your account")
 	said := owner.converse(channel, "open http://practice.test/signin\nsign in")

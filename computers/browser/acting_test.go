@@ -141,7 +141,7 @@ func TestQuietActionsAreReportedWithTheNext(t *testing.T) {
 }
 
 func TestBadActionsAreExplained(t *testing.T) {
-	b := shared.bot(t, newSite(t, pages{"/": `<button disabled>Off</button><a href=/>Link</a>`}))
+	b := shared.coworker(t, newSite(t, pages{"/": `<button disabled>Off</button><a href=/>Link</a>`}))
 	assert.Contains(t, b.fails(link.Invalid, action{Kind: browser.Read}), "No page is open")
 	assert.Contains(t, notes(b.open("/missing")), "status 404")
 	assert.Contains(t, b.fails(link.Failed, action{Kind: browser.Navigate, URL: "http://nowhere.test/"}), "could not be opened")

@@ -17,7 +17,7 @@ func BenchmarkMemory(b *testing.B) {
 	s, groups := newSite(b, benchPages), map[int]bool{}
 	start := func() {
 		executable, pid := traceable(b)
-		ownRig(b, browser.Config{Executable: executable}).bot(b, s).open("/links")
+		ownRig(b, browser.Config{Executable: executable}).coworker(b, s).open("/links")
 		groups[pid()] = true
 	}
 	start()

@@ -28,47 +28,47 @@ var benchPages = pages{
 }
 
 func BenchmarkClick(b *testing.B) {
-	bot, _ := visit(b, benchPages)
-	click := action{Kind: browser.Click, Ref: bot.ref("Add")}
+	coworker, _ := visit(b, benchPages)
+	click := action{Kind: browser.Click, Ref: coworker.ref("Add")}
 	for b.Loop() {
-		bot.do(click)
+		coworker.do(click)
 	}
 }
 
 func BenchmarkType(b *testing.B) {
-	bot, _ := visit(b, benchPages)
-	ref := bot.ref("Name")
+	coworker, _ := visit(b, benchPages)
+	ref := coworker.ref("Name")
 	for i := 0; b.Loop(); i++ {
-		bot.do(action{Kind: browser.Type, Ref: ref, Text: fmt.Sprint("Ada ", i)})
+		coworker.do(action{Kind: browser.Type, Ref: ref, Text: fmt.Sprint("Ada ", i)})
 	}
 }
 
 func BenchmarkOpenLinks(b *testing.B) {
-	bot, _ := visit(b, benchPages)
+	coworker, _ := visit(b, benchPages)
 	for b.Loop() {
-		b.ReportMetric(float64(len(bot.open("/links").Text)), "bytes")
+		b.ReportMetric(float64(len(coworker.open("/links").Text)), "bytes")
 	}
 }
 
 // BenchmarkOpenControls reads every part of a page with 4,000 controls.
 func BenchmarkOpenControls(b *testing.B) {
-	bot, _ := visit(b, benchPages)
+	coworker, _ := visit(b, benchPages)
 	for b.Loop() {
-		for out := bot.open("/controls"); out.NextOffset > 0; bot.seen = "" {
-			out = bot.do(action{Kind: browser.Read, Offset: out.NextOffset})
+		for out := coworker.open("/controls"); out.NextOffset > 0; coworker.seen = "" {
+			out = coworker.do(action{Kind: browser.Read, Offset: out.NextOffset})
 		}
 	}
 }
 
 func BenchmarkFillForm(b *testing.B) {
-	bot, _ := visit(b, benchPages)
+	coworker, _ := visit(b, benchPages)
 	for b.Loop() {
-		bot.seen = ""
-		bot.open("/form")
+		coworker.seen = ""
+		coworker.open("/form")
 		for i := range 6 {
-			bot.do(action{Kind: browser.Fill, Ref: bot.ref(fmt.Sprint("Field ", i)), Values: []string{"text"}, Quiet: true})
+			coworker.do(action{Kind: browser.Fill, Ref: coworker.ref(fmt.Sprint("Field ", i)), Values: []string{"text"}, Quiet: true})
 		}
-		require.Contains(b, bot.click("Send").Text, "f5=text")
+		require.Contains(b, coworker.click("Send").Text, "f5=text")
 	}
 }
 
@@ -76,7 +76,7 @@ func BenchmarkColdStart(b *testing.B) {
 	s, profile := newSite(b, benchPages), b.TempDir()
 	for b.Loop() {
 		r := ownRig(b, browser.Config{Profile: profile})
-		r.bot(b, s).open("/")
+		r.coworker(b, s).open("/")
 		b.StopTimer()
 		require.NoError(b, r.stop())
 		b.StartTimer()
@@ -85,8 +85,8 @@ func BenchmarkColdStart(b *testing.B) {
 
 // BenchmarkWatchScrolling takes one frame of a page of dense text that never stops scrolling.
 func BenchmarkWatchScrolling(b *testing.B) {
-	bot, _ := visit(b, pages{"/": benchPages["/prose"].(string) + `<script>setInterval(() => scrollTo(0, (scrollY + 15) % 20000), 16)</script>`})
-	v, total := bot.watch(), 0
+	coworker, _ := visit(b, pages{"/": benchPages["/prose"].(string) + `<script>setInterval(() => scrollTo(0, (scrollY + 15) % 20000), 16)</script>`})
+	v, total := coworker.watch(), 0
 	for b.Loop() {
 		size, err := v.next(patience)
 		require.NoError(b, err)
@@ -98,10 +98,10 @@ func BenchmarkWatchScrolling(b *testing.B) {
 
 // BenchmarkDriveToFrame is the time from a person's key to the frame that shows it.
 func BenchmarkDriveToFrame(b *testing.B) {
-	bot, _ := visit(b, pages{"/": `<body onkeydown="document.bgColor = event.key == 'r' ? 'red' : 'blue'">`})
-	v := bot.watch()
+	coworker, _ := visit(b, pages{"/": `<body onkeydown="document.bgColor = event.key == 'r' ? 'red' : 'blue'">`})
+	v := coworker.watch()
 	for i := 0; b.Loop(); i++ {
-		bot.drive(typing("rb"[i%2 : i%2+1])...)
+		coworker.drive(typing("rb"[i%2 : i%2+1])...)
 		v.sees([]string{"red", "blue"}[i%2])
 	}
 }

@@ -15,7 +15,7 @@ import (
 )
 
 // take returns the name and content of an outcome's one download.
-func (b *bot) take(out browser.Outcome) (name, content string) {
+func (b *coworker) take(out browser.Outcome) (name, content string) {
 	b.t.Helper()
 	require.Len(b.t, out.Downloads, 1, "%+v", out)
 	file, stream, err := browser.Take.Open(b.t.Context(), b.rig.conn, out.Downloads[0].ID)
@@ -27,7 +27,7 @@ func (b *bot) take(out browser.Outcome) (name, content string) {
 	return file.Name, string(all)
 }
 
-func (b *bot) stage(name, content string) string {
+func (b *coworker) stage(name, content string) string {
 	b.t.Helper()
 	id, stream, err := browser.Stage.Open(b.t.Context(), b.rig.conn, browser.File{Name: name, Bytes: int64(len(content))})
 	require.NoError(b.t, err)

@@ -47,7 +47,7 @@ func TestRefusedDocumentIsNeverRequested(t *testing.T) {
 }
 
 func TestEachDocumentIsJudgedOnceInAnEpoch(t *testing.T) {
-	b := shared.bot(t, newSite(t, pages{"/": `<a href="/next?x=1#top">Next</a>`, "/next": "Next page"}))
+	b := shared.coworker(t, newSite(t, pages{"/": `<a href="/next?x=1#top">Next</a>`, "/next": "Next page"}))
 	b.do(action{Kind: browser.Navigate, URL: strings.Replace(b.url, "shop", "SHOP", 1)})
 	b.read()
 	assert.Empty(t, b.judged())
@@ -63,8 +63,8 @@ func TestEachDocumentIsJudgedOnceInAnEpoch(t *testing.T) {
 	assert.Equal(t, load, b.judged()[1])
 }
 
-// assertClosedToTheBot checks that nothing of the private page can be read or used.
-func assertClosedToTheBot(t *testing.T, b *bot) {
+// assertClosedToTheCoworker checks that nothing of the private page can be read or used.
+func assertClosedToTheCoworker(t *testing.T, b *coworker) {
 	t.Helper()
 	for _, a := range []action{
 		{Kind: browser.Read}, {Kind: browser.Snapshot}, {Kind: browser.Screenshot}, {Kind: browser.SavePDF}, {Kind: browser.Scroll},
@@ -87,7 +87,7 @@ func TestDeniedPathReachedByPushStateOrBack(t *testing.T) {
 	})
 	b.deny("/denied")
 	assert.Equal(t, "This was done, but the page cannot be shown. "+refusal, b.fails(link.Refused, action{Kind: browser.Click, Ref: b.ref("Go")}))
-	assertClosedToTheBot(t, b)
+	assertClosedToTheCoworker(t, b)
 	b.fails(link.Refused, action{Kind: browser.Click, Ref: b.ref("Go")})
 
 	b.open("/safe")
@@ -108,14 +108,14 @@ func TestDeniedPathReachedByPrefetchOrServiceWorker(t *testing.T) {
 	})
 	s.url = "http://localhost:" + s.port // both need a secure context
 	for _, path := range []string{"/prefetch", "/worker"} {
-		b := shared.bot(t, s)
+		b := shared.coworker(t, s)
 		b.deny("/denied")
 		if b.open(path); path == "/worker" {
 			b.await("Ready")
 		}
 		// Whether a prefetch is used in time is up to Chromium.
 		if out, err := b.try(action{Kind: browser.Click, Ref: b.ref("Go")}); err != nil {
-			assertClosedToTheBot(t, b)
+			assertClosedToTheCoworker(t, b)
 		} else {
 			assert.Contains(t, notes(out), refusal, path)
 			assert.NotContains(t, b.read().Text, "Payroll", path)

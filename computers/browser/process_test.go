@@ -53,13 +53,13 @@ func TestLoginsSurviveAStopAndACrash(t *testing.T) {
 	executable, pid := traceable(t)
 	s, config := newSite(t, loginPages), browser.Config{Profile: t.TempDir(), Executable: executable}
 	r := ownRig(t, config)
-	r.bot(t, s).open("/in?first")
+	r.coworker(t, s).open("/in?first")
 	require.NoError(t, r.stop())
 	assert.ErrorIs(t, syscall.Kill(pid(), 0), syscall.ESRCH)
 
 	require.NoError(t, os.Symlink("another-host-4242", filepath.Join(config.Profile, "SingletonLock")))
 	r = ownRig(t, config)
-	b := r.bot(t, s)
+	b := r.coworker(t, s)
 	text := b.open("/").Text
 	for _, want := range []string{"lasting=1", "session=first", "Ada"} {
 		assert.Contains(t, text, want)
@@ -74,7 +74,7 @@ func TestLoginsSurviveAStopAndACrash(t *testing.T) {
 	<-r.conn.Done()
 	assert.ErrorContains(t, r.stop(), "the browser exited")
 
-	assert.Equal(t, "session=second Ada", ownRig(t, config).bot(t, s).open("/").Text)
+	assert.Equal(t, "session=second Ada", ownRig(t, config).coworker(t, s).open("/").Text)
 }
 
 func TestBrowserThatCannotStartSaysWhy(t *testing.T) {
@@ -95,16 +95,16 @@ func TestPrivateAuthorityIsTrusted(t *testing.T) {
 	server.TLS = &tls.Config{}
 	server.StartTLS()
 	s := &site{url: "https://127.0.0.1:" + port}
-	assert.Contains(t, shared.bot(t, s).fails(link.Failed, action{Kind: browser.Navigate, URL: s.url}), "ERR_CERT")
+	assert.Contains(t, shared.coworker(t, s).fails(link.Failed, action{Kind: browser.Navigate, URL: s.url}), "ERR_CERT")
 
-	b := ownRig(t, browser.Config{CA: pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: server.Certificate().Raw})}).bot(t, s)
+	b := ownRig(t, browser.Config{CA: pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: server.Certificate().Raw})}).coworker(t, s)
 	assert.Equal(t, "Intranet", b.open("/").Text)
 	assert.Contains(t, b.rig.hostsDialed(), "127.0.0.1:"+port, "loopback too goes through the proxy")
 	assert.Contains(t, b.fails(link.Failed, action{Kind: browser.Navigate, URL: "https://wrong-name.test:" + port}), "ERR_CERT")
 }
 
 func TestFullBrowser(t *testing.T) {
-	b := ownRig(t, browser.Config{Full: true}).bot(t, newSite(t, pages{
+	b := ownRig(t, browser.Config{Full: true}).coworker(t, newSite(t, pages{
 		"/": `<body bgcolor=red><script>document.write(navigator.userAgent, innerWidth, "x", innerHeight)</script><a href=/blue target=_blank>Open</a><a href=/invoice.pdf>Invoice</a>
 <button onclick="print(); this.textContent = 'Printed'">Print</button>`,
 		"/locked":      locked,
@@ -139,7 +139,7 @@ func TestPageThatNeverAnswersIsGivenUp(t *testing.T) {
 		"/":      `<button onclick="for (;;);">Spin</button>`,
 		"/never": never,
 	})
-	b := ownRig(t, browser.Config{NavigationTimeout: 5 * time.Second, ActionTimeout: 3 * time.Second}).bot(t, s)
+	b := ownRig(t, browser.Config{NavigationTimeout: 5 * time.Second, ActionTimeout: 3 * time.Second}).coworker(t, s)
 	// The short limits may also cut off an honest page on a loaded machine, so those steps are tried until they pass.
 	eventually := func(a action) {
 		require.Eventually(t, func() bool {
@@ -160,7 +160,7 @@ func TestProxySaysWhyASiteIsOutOfReach(t *testing.T) {
 		"shop.test:" + s.port: link.Errorf(link.Refused, "That is a private address too."),
 		"gone.test:80":        link.Errorf(link.Failed, "No such host."),
 	}
-	b := ownRig(t, browser.Config{Failure: func(hostport string) error { return failures[hostport] }}).bot(t, s)
+	b := ownRig(t, browser.Config{Failure: func(hostport string) error { return failures[hostport] }}).coworker(t, s)
 	for address, hostport := range map[string]string{"https://inside.test/": "inside.test:443", s.url: "shop.test:" + s.port, "http://gone.test/": "gone.test:80"} {
 		want := failures[hostport]
 		assert.Equal(t, want.Error(), b.fails(link.CodeOf(want), action{Kind: browser.Navigate, URL: address}))

@@ -15,7 +15,7 @@ import (
 )
 
 // readUntil reads the page again and again, until an outcome passes a test.
-func (b *bot) readUntil(passes func(browser.Outcome) bool) browser.Outcome {
+func (b *coworker) readUntil(passes func(browser.Outcome) bool) browser.Outcome {
 	b.t.Helper()
 	for deadline := time.Now().Add(patience); ; {
 		out := b.read()

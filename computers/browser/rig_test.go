@@ -27,10 +27,10 @@ const patience = time.Minute
 
 // rig is a browser with the server's end of its link, and a proxy that reaches only the tests' own sites.
 type rig struct {
-	conn  *link.Conn
-	ended chan error
-	stop  func() error
-	bots  sync.Map // by thread
+	conn      *link.Conn
+	ended     chan error
+	stop      func() error
+	coworkers sync.Map // by thread
 	// waiting has the threads that wait for a person.
 	waiting sync.Map
 
@@ -55,8 +55,8 @@ func startRig(config browser.Config) (*rig, error) {
 	near, far := net.Pipe()
 	r.conn = link.Server(near)
 	browser.Judge.Handle(r.conn, func(_ context.Context, load browser.Load) (browser.Verdict, error) {
-		if b, ok := r.bots.Load(load.Thread); ok {
-			return b.(*bot).judge(load)
+		if b, ok := r.coworkers.Load(load.Thread); ok {
+			return b.(*coworker).judge(load)
 		}
 		return browser.Verdict{}, errors.New("unknown thread")
 	})

@@ -15,7 +15,7 @@ import (
 
 type input = browser.Input
 
-func (b *bot) drive(inputs ...input) {
+func (b *coworker) drive(inputs ...input) {
 	b.t.Helper()
 	_, err := call(b, browser.Drive, browser.Driving{Thread: b.thread, Epoch: b.epoch, Inputs: inputs})
 	require.NoError(b.t, err)
@@ -43,7 +43,7 @@ type viewer struct {
 	browser.Frame
 }
 
-func (b *bot) watch() *viewer {
+func (b *coworker) watch() *viewer {
 	_, stream, err := browser.Watch.Open(b.t.Context(), b.rig.conn, b.thread)
 	require.NoError(b.t, err)
 	b.t.Cleanup(func() { _ = stream.Close() })
@@ -91,7 +91,7 @@ var colorPages = pages{
 }
 
 func TestScreenFollowsTheActiveTab(t *testing.T) {
-	b := shared.bot(t, newSite(t, colorPages))
+	b := shared.coworker(t, newSite(t, colorPages))
 	v := b.watch()
 	_, err := v.next(patience)
 	require.NoError(t, err)
@@ -176,7 +176,7 @@ func TestPersonDrivesThePage(t *testing.T) {
 }
 
 func TestPersonDrivesTheTabs(t *testing.T) {
-	b := shared.bot(t, newSite(t, colorPages))
+	b := shared.coworker(t, newSite(t, colorPages))
 	b.deny("/denied")
 	v := b.watch()
 	b.drive(input{Type: "open", Text: b.url})
@@ -213,7 +213,7 @@ func TestPersonPicksAFile(t *testing.T) {
 }
 
 func TestKeysTypedAheadReachTheFieldThatThePageFocuses(t *testing.T) {
-	b := shared.bot(t, newSite(t, pages{
+	b := shared.coworker(t, newSite(t, pages{
 		"/":         `<title>Code</title><link rel=stylesheet href=/slow.css><input aria-label=Code autofocus>`,
 		"/slow.css": slowly(file("text/css", "")),
 	}))

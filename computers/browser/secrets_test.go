@@ -49,23 +49,23 @@ func echoingPage(field string) pages {
 }
 
 func TestSecretNeverComesBack(t *testing.T) {
-	byBot := func(secret bool) func(*bot, string) any {
-		return func(b *bot, value string) any {
+	byCoworker := func(secret bool) func(*coworker, string) any {
+		return func(b *coworker, value string) any {
 			return b.do(action{Kind: browser.Type, Ref: b.ref("Code"), Text: value, Secret: secret})
 		}
 	}
-	byPerson := func(b *bot, value string) any {
+	byPerson := func(b *coworker, value string) any {
 		b.drive(clickAt(50, 15)...)
 		b.drive(typing(value)...)
 		return b.await("•••")
 	}
 	for name, c := range map[string]struct {
 		field string
-		enter func(*bot, string) any
+		enter func(*coworker, string) any
 	}{
-		"typed as a secret":      {"", byBot(true)},
-		"in a password field":    {"type=password", byBot(false)},
-		"in a one-time field":    {"autocomplete=one-time-code", byBot(false)},
+		"typed as a secret":      {"", byCoworker(true)},
+		"in a password field":    {"type=password", byCoworker(false)},
+		"in a one-time field":    {"autocomplete=one-time-code", byCoworker(false)},
 		"typed by a person":      {"type=password", byPerson},
 		"a code from the person": {"autocomplete=one-time-code", byPerson},
 	} {

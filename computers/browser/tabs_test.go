@@ -49,37 +49,37 @@ func TestClosingAnotherTabLeavesTheActiveOne(t *testing.T) {
 	assert.Equal(t, []browser.Tab{{ID: 2, URL: b.url + "/2", Active: true}, {ID: 3, URL: b.url + "/3"}}, b.do(action{Kind: browser.CloseTab, Tab: 1}).Tabs)
 	assert.Equal(t, "Two", b.read().Text)
 
-	stranger := shared.bot(t, b.site)
+	stranger := shared.coworker(t, b.site)
 	assert.Empty(t, stranger.do(action{Kind: browser.ListTabs}).Tabs)
 	stranger.fails(link.Invalid, action{Kind: browser.SwitchTab, Tab: 2})
 }
 
 func TestTabsAreBounded(t *testing.T) {
 	r, s := ownRig(t, browser.Config{}), newSite(t, pages{"/": `<button onclick="for (let i = 0; i < 12; i++) window.open()">Flood</button>`})
-	var bots []*bot
+	var coworkers []*coworker
 	for range 3 {
-		b := r.bot(t, s)
+		b := r.coworker(t, s)
 		b.open("/")
 		out := b.click("Flood")
 		require.Len(t, out.Tabs, 10)
 		assert.Contains(t, notes(out), "limit")
 		assert.Contains(t, b.fails(link.Invalid, action{Kind: browser.Navigate, URL: s.url, NewTab: true}), "limit")
-		bots = append(bots, b)
+		coworkers = append(coworkers, b)
 	}
-	out := bots[0].do(action{Kind: browser.ListTabs})
+	out := coworkers[0].do(action{Kind: browser.ListTabs})
 	assert.Empty(t, out.Tabs)
 	assert.Contains(t, notes(out), "were closed")
-	assert.Len(t, bots[1].do(action{Kind: browser.ListTabs}).Tabs, 10)
+	assert.Len(t, coworkers[1].do(action{Kind: browser.ListTabs}).Tabs, 10)
 }
 
 func TestTabOfAThreadThatWaitsIsKept(t *testing.T) {
 	r := ownRig(t, browser.Config{})
 	s := newSite(t, pages{"/": `<input aria-label=Note><button onclick="for (let i = 0; i < 7; i++) window.open()">Flood</button>`})
-	waiter := r.bot(t, s)
+	waiter := r.coworker(t, s)
 	waiter.open("/")
 	waiter.write("Note", "half done")
 	r.waiting.Store(waiter.thread, true)
-	others := []*bot{r.bot(t, s), r.bot(t, s), r.bot(t, s)}
+	others := []*coworker{r.coworker(t, s), r.coworker(t, s), r.coworker(t, s)}
 	for _, b := range others {
 		b.open("/")
 		b.click("Flood")

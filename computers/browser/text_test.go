@@ -135,7 +135,7 @@ func TestTableOfTenThousandRows(t *testing.T) {
 }
 
 func TestRefLastsAsLongAsItsElement(t *testing.T) {
-	b := shared.bot(t, newSite(t, pages{"/": `<button onclick="this.remove()">Once</button><button onclick="this.before('New ')">Keep</button>`}))
+	b := shared.coworker(t, newSite(t, pages{"/": `<button onclick="this.remove()">Once</button><button onclick="this.before('New ')">Keep</button>`}))
 	b.nextRef = 500
 	b.open("/")
 	require.Equal(t, "e501", b.ref("Keep"))

@@ -28,7 +28,7 @@ func TestWidgetLibraries(t *testing.T) {
 	})
 
 	t.Run("React, react-select and Radix", func(t *testing.T) {
-		b := shared.bot(t, s)
+		b := shared.coworker(t, s)
 		b.open("/react")
 		b.await("State:")
 		for _, field := range [][]string{{"Name", "Ada"}, {"Size", "M"}, {"Day", "2031-02-03"}, {"Gift", "true"}, {"City", "Oslo"}, {"Tags", "red", "big"}, {"Plan", "Team"}} {
@@ -40,7 +40,7 @@ func TestWidgetLibraries(t *testing.T) {
 	})
 
 	t.Run("secrets in React", func(t *testing.T) {
-		b := shared.bot(t, s)
+		b := shared.coworker(t, s)
 		b.open("/react#sign-in")
 		b.await("Sign in")
 		for name, value := range map[string]string{"Password": "tr0ub4dor", "Digit 1": "4815"} {
@@ -50,7 +50,7 @@ func TestWidgetLibraries(t *testing.T) {
 	})
 
 	t.Run("Shoelace", func(t *testing.T) {
-		b := shared.bot(t, s)
+		b := shared.coworker(t, s)
 		b.open("/shoelace")
 		for name, value := range map[string]string{"Name": "Ada", "Gift": "true", "Size": "Large"} {
 			assert.Empty(t, b.set(browser.Fill, name, value).Notes, name)

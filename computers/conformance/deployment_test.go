@@ -21,8 +21,8 @@ import (
 )
 
 const (
-	bot, otherBot = "scripted", "general-assistant"
-	patience      = 3 * time.Minute
+	coworker, otherCoworker = "scripted", "general-assistant"
+	patience                = 3 * time.Minute
 	// serverSecret is in the server's environment, where no command should find it.
 	serverSecret = "only-the-server-knows"
 )
@@ -126,33 +126,35 @@ func (d *deployment) call(t testing.TB, route string, body any) object {
 	return answer
 }
 
-func tool(bot, name string) string { return "POST /api/bots/" + bot + "/tools/computer_" + name }
+func tool(coworker, name string) string {
+	return "POST /api/bots/" + coworker + "/tools/computer_" + name
+}
 
 // open returns the text of a page of the site.
-func (d *deployment) open(t testing.TB, bot, path string) string {
+func (d *deployment) open(t testing.TB, coworker, path string) string {
 	t.Helper()
-	return d.call(t, tool(bot, "navigate"), object{"url": d.site + path})["text"].(string)
+	return d.call(t, tool(coworker, "navigate"), object{"url": d.site + path})["text"].(string)
 }
 
 // run returns all that a command printed, and whether it succeeded.
-func (d *deployment) run(t testing.TB, bot, command string) (string, bool) {
+func (d *deployment) run(t testing.TB, coworker, command string) (string, bool) {
 	t.Helper()
-	exit := d.call(t, tool(bot, "run_command"), object{"command": command})
+	exit := d.call(t, tool(coworker, "run_command"), object{"command": command})
 	return strings.TrimSpace(fmt.Sprint(exit["stdout"], exit["stderr"])), exit["exitCode"] == 0.0
 }
 
 // succeed returns what a command printed, which must succeed.
-func (d *deployment) succeed(t testing.TB, bot, command string) string {
+func (d *deployment) succeed(t testing.TB, coworker, command string) string {
 	t.Helper()
-	output, ok := d.run(t, bot, command)
+	output, ok := d.run(t, coworker, command)
 	require.True(t, ok, "%s: %s", command, output)
 	return output
 }
 
 // computer stops or resets a Bot's computer.
-func (d *deployment) computer(t testing.TB, verb, bot string) {
+func (d *deployment) computer(t testing.TB, verb, coworker string) {
 	t.Helper()
-	d.call(t, "POST /api/admin/computers/"+bot+"/"+verb+"?person="+db.LocalAdmin, nil)
+	d.call(t, "POST /api/admin/computers/"+coworker+"/"+verb+"?person="+db.LocalAdmin, nil)
 }
 
 // eventually polls on the test's own goroutine, so that done may fail the test.

@@ -14,7 +14,7 @@ import (
 	"openbot/computers/shell"
 )
 
-var key = computers.Key{Bot: "../x", Person: "ann"}
+var key = computers.Key{Coworker: "../x", Person: "ann"}
 
 // runOnce starts the shell, runs a command and stops it.
 func runOnce(t *testing.T, d computers.Driver, line string) string {

@@ -96,14 +96,14 @@ func TestImageWithDockerDriver(t *testing.T) {
 	conform(t, d)
 	t.Run("it has the tools", d.hasTheTools)
 	t.Run("a killed server leaves no container", func(t *testing.T) {
-		d.open(t, bot, "/")
-		d.succeed(t, bot, "echo kept >note")
+		d.open(t, coworker, "/")
+		d.succeed(t, coworker, "echo kept >note")
 		docker(t, "kill", name)
 		require.Error(t, d.cmd.Wait())
 		d.cmd = nil
 		eventually(t, "the computers have gone", func() bool { return len(d.containers()) == 0 })
 		d.start(t)
-		assert.Equal(t, "kept", d.succeed(t, bot, "cat note"))
+		assert.Equal(t, "kept", d.succeed(t, coworker, "cat note"))
 	})
 }
 
@@ -121,8 +121,8 @@ func TestImageWithOutsideDatabase(t *testing.T) {
 	d.placesAnOrder(t)
 	assert.NotEqual(t, "0", docker(t, "exec", name+"-database", "psql", address, "-Atc", "SELECT count(*) FROM audit_events"))
 	assert.NotContains(t, docker(t, "exec", name, "ls", "/data"), "postgres")
-	assert.Equal(t, "403", d.succeed(t, bot, "curl -s -o /dev/null -w '%{http_code}' http://localhost:"+port))
-	assert.Empty(t, d.succeed(t, bot, fmt.Sprintf(reach, "tcp=127.0.0.1:"+port)))
+	assert.Equal(t, "403", d.succeed(t, coworker, "curl -s -o /dev/null -w '%{http_code}' http://localhost:"+port))
+	assert.Empty(t, d.succeed(t, coworker, fmt.Sprintf(reach, "tcp=127.0.0.1:"+port)))
 }
 
 func BenchmarkColdComputerInImage(b *testing.B) {

@@ -43,8 +43,8 @@ func TestKubeConforms(t *testing.T) { conform(t, deploy(t, besideTheCluster(t, i
 func TestKubeClearsAwayAfterAKilledServer(t *testing.T) {
 	r := install(t)
 	d := deploy(t, besideTheCluster(t, r))
-	d.open(t, bot, "/?login=ann")
-	d.succeed(t, bot, "echo kept >note")
+	d.open(t, coworker, "/?login=ann")
+	d.succeed(t, coworker, "echo kept >note")
 	require.NoError(t, d.cmd.Process.Kill())
 	require.Error(t, d.cmd.Wait())
 	d.cmd = nil
@@ -53,15 +53,15 @@ func TestKubeClearsAwayAfterAKilledServer(t *testing.T) {
 	})
 	d.start(t)
 	eventually(t, "the next server has deleted them", func() bool { return len(d.containers()) == 0 })
-	assert.Equal(t, "kept", d.succeed(t, bot, "cat note"))
-	assert.Contains(t, d.open(t, bot, "/"), "user=ann")
+	assert.Equal(t, "kept", d.succeed(t, coworker, "cat note"))
+	assert.Contains(t, d.open(t, coworker, "/"), "user=ann")
 }
 
 func TestKubeBacksUpWhileItRunsAndRestoresElsewhere(t *testing.T) {
 	d := deploy(t, besideTheCluster(t, install(t)))
-	d.open(t, bot, "/?login=ann")
-	d.computer(t, "stop", bot)
-	sum := d.succeed(t, bot, "head -c 5000000 /dev/urandom >file && sha256sum file")
+	d.open(t, coworker, "/?login=ann")
+	d.computer(t, "stop", coworker)
+	sum := d.succeed(t, coworker, "head -c 5000000 /dev/urandom >file && sha256sum file")
 	file := filepath.Join(t.TempDir(), "backup")
 	assert.Contains(t, d.administer(t, "backup", "--with-key", file), "Workspaces and profiles: 2.")
 	assert.Len(t, d.containers(), 1, "the shell runs on, and the backup's pods are gone")
@@ -70,8 +70,8 @@ func TestKubeBacksUpWhileItRunsAndRestoresElsewhere(t *testing.T) {
 	elsewhere.administer(t, "restore", file)
 	elsewhere.administer(t, "resume")
 	d = deploy(t, elsewhere)
-	assert.Equal(t, sum, d.succeed(t, bot, "sha256sum file"))
-	assert.Contains(t, d.open(t, bot, "/"), "user=ann")
+	assert.Equal(t, sum, d.succeed(t, coworker, "sha256sum file"))
+	assert.Contains(t, d.open(t, coworker, "/"), "user=ann")
 }
 
 func TestKubeDoctorLeavesNothing(t *testing.T) {

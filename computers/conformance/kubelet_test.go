@@ -23,9 +23,9 @@ func joinNode() {}
 
 func TestKubeletLimitsAPodThatHasTheTools(t *testing.T) {
 	d := deploy(t, besideTheCluster(t, install(t)), "COMPUTER_CPUS=1.5")
-	assert.Equal(t, "150000", d.succeed(t, bot, "cat /sys/fs/cgroup/cpu*/cpu.cfs_quota_us"))
-	assert.Equal(t, "closed", d.succeed(t, bot, "touch /var/tmp/file 2>&- || ls /root/termination-log /run/secrets 2>&- || echo closed"))
-	d.succeed(t, bot, "git init -q && git status && rm -r .git")
+	assert.Equal(t, "150000", d.succeed(t, coworker, "cat /sys/fs/cgroup/cpu*/cpu.cfs_quota_us"))
+	assert.Equal(t, "closed", d.succeed(t, coworker, "touch /var/tmp/file 2>&- || ls /root/termination-log /run/secrets 2>&- || echo closed"))
+	d.succeed(t, coworker, "git init -q && git status && rm -r .git")
 	d.hasTheTools(t)
 }
 
@@ -83,21 +83,21 @@ func TestKubeletRunsTheChart(t *testing.T) {
 	defer rollOut(0, "replicas=0")
 
 	a, b := serve("secret=postgres")
-	assert.Contains(t, a.open(t, otherBot, "/"), "Welcome")
-	assert.Contains(t, b.call(t, tool(otherBot, "read"), object{})["text"], "Welcome", "one replica reaches the other's computer")
-	b.succeed(t, otherBot, "echo kept >note; echo passing >/tmp/note")
-	assert.Equal(t, "passing", a.succeed(t, otherBot, "cat /tmp/note"))
+	assert.Contains(t, a.open(t, otherCoworker, "/"), "Welcome")
+	assert.Contains(t, b.call(t, tool(otherCoworker, "read"), object{})["text"], "Welcome", "one replica reaches the other's computer")
+	b.succeed(t, otherCoworker, "echo kept >note; echo passing >/tmp/note")
+	assert.Equal(t, "passing", a.succeed(t, otherCoworker, "cat /tmp/note"))
 	assert.Contains(t, r.inside(t, "", "doctor"), "✓ Browser")
 
 	a, _ = serve("secret=postgres", "image="+secondImage)
-	assert.Equal(t, "kept", a.succeed(t, otherBot, "cat note"))
+	assert.Equal(t, "kept", a.succeed(t, otherCoworker, "cat note"))
 	assert.Equal(t, secondImage, r.field(t, "spec.containers[0].image"))
 
 	backup := r.inside(t, "", "backup", "-")
-	a.succeed(t, otherBot, "echo later >note")
+	a.succeed(t, otherCoworker, "echo later >note")
 	rollOut(1, "secret=restored", "maintenance=true")
 	r.inside(t, backup, "restore", "--overwrite-computers", "-")
 	a, _ = serve("secret=restored")
 	r.inside(t, "", "resume")
-	assert.Equal(t, "kept", a.succeed(t, otherBot, "cat note"))
+	assert.Equal(t, "kept", a.succeed(t, otherCoworker, "cat note"))
 }

@@ -29,7 +29,7 @@ func conform(t *testing.T, d *deployment) {
 }
 
 func (d *deployment) placesAnOrder(t *testing.T) {
-	messages := fmt.Sprintf(" /api/channels/%s/messages", d.call(t, "POST /api/channels", object{"agentIds": []string{bot}})["id"])
+	messages := fmt.Sprintf(" /api/channels/%s/messages", d.call(t, "POST /api/channels", object{"agentIds": []string{coworker}})["id"])
 	run := d.call(t, "POST"+messages, object{"text": scripted.Tasks[0].Text})["runId"].(string)
 	eventually(t, "the turn ends", func() bool {
 		status := d.call(t, "GET /api/runs/"+run, nil)["status"]
@@ -43,17 +43,17 @@ func (d *deployment) placesAnOrder(t *testing.T) {
 }
 
 func (d *deployment) keepsLogins(t *testing.T) {
-	d.open(t, bot, "/?login=ann")
-	d.succeed(t, bot, "echo kept >note")
-	assert.Contains(t, d.open(t, otherBot, "/"), "Cookies: ()")
-	d.computer(t, "stop", bot)
-	assert.Contains(t, d.open(t, bot, "/"), "user=ann")
+	d.open(t, coworker, "/?login=ann")
+	d.succeed(t, coworker, "echo kept >note")
+	assert.Contains(t, d.open(t, otherCoworker, "/"), "Cookies: ()")
+	d.computer(t, "stop", coworker)
+	assert.Contains(t, d.open(t, coworker, "/"), "user=ann")
 
-	d.open(t, bot, "/?login=bo")
+	d.open(t, coworker, "/?login=bo")
 	d.stop(t)
 	assert.Empty(t, d.containers())
 	d.start(t)
-	assert.Contains(t, d.open(t, bot, "/"), "user=bo")
+	assert.Contains(t, d.open(t, coworker, "/"), "user=bo")
 
 	listed := d.call(t, "GET /api/admin/computers", nil)["computers"].([]any)
 	require.Len(t, listed, 2)
@@ -61,34 +61,34 @@ func (d *deployment) keepsLogins(t *testing.T) {
 		c := entry.(object)
 		assert.Contains(t, c["isolation"], d.isolation)
 		assert.Positive(t, c["diskBytes"])
-		assert.Equal(t, c["bot"] == bot, c["memoryBytes"].(float64) > 0, "only a running computer uses memory")
+		assert.Equal(t, c["bot"] == coworker, c["memoryBytes"].(float64) > 0, "only a running computer uses memory")
 	}
 
-	d.computer(t, "reset", bot)
-	assert.Contains(t, d.open(t, bot, "/"), "Cookies: ()")
-	assert.Equal(t, "kept", d.succeed(t, bot, "cat note"))
+	d.computer(t, "reset", coworker)
+	assert.Contains(t, d.open(t, coworker, "/"), "Cookies: ()")
+	assert.Equal(t, "kept", d.succeed(t, coworker, "cat note"))
 }
 
 func (d *deployment) hidesAllElse(t *testing.T) {
-	d.open(t, bot, "/?login=ann")
-	theirs := d.succeed(t, otherBot, `echo theirs | tee their-file >$TMPDIR/their-file; chmod 777 . $TMPDIR their-file $TMPDIR/their-file
+	d.open(t, coworker, "/?login=ann")
+	theirs := d.succeed(t, otherCoworker, `echo theirs | tee their-file >$TMPDIR/their-file; chmod 777 . $TMPDIR their-file $TMPDIR/their-file
 		(echo theirs >/tmp/their-file; echo theirs >/dev/shm/their-file; chmod 777 /tmp/their-file /dev/shm/their-file) 2>&-
 		echo $PWD/their-file $TMPDIR/their-file`)
 	folders := computers.Folders(filepath.Join(d.dataDir, "computers"))
-	profile := folders.Path(computers.Key{Bot: bot, Person: db.LocalAdmin}, computers.Browser)
-	workspace := folders.Path(computers.Key{Bot: otherBot, Person: db.LocalAdmin}, computers.Shell)
+	profile := folders.Path(computers.Key{Coworker: coworker, Person: db.LocalAdmin}, computers.Browser)
+	workspace := folders.Path(computers.Key{Coworker: otherCoworker, Person: db.LocalAdmin}, computers.Shell)
 
-	assert.NotEqual(t, "0", d.succeed(t, bot, "id -u"))
+	assert.NotEqual(t, "0", d.succeed(t, coworker, "id -u"))
 	for _, path := range append(strings.Fields(theirs), "/tmp/their-file", "/dev/shm/their-file", workspace+"/their-file", d.dataDir+"/key") {
-		output, ok := d.run(t, bot, "cat "+path)
+		output, ok := d.run(t, coworker, "cat "+path)
 		assert.False(t, ok, "%s: %s", path, output)
 	}
 	for _, path := range []string{profile, "/profile", workspace, d.dataDir, d.dataDir + "/postgres"} {
-		output, _ := d.run(t, bot, "ls -A "+path+" 2>&-")
+		output, _ := d.run(t, coworker, "ls -A "+path+" 2>&-")
 		assert.Empty(t, output, path)
 	}
-	assert.Empty(t, d.succeed(t, bot, `for fd in /proc/{1,$PPID}/fd/{0..9}; do readlink $fd; done 2>&-; true`), "the link is out of reach")
-	processes, _ := d.run(t, bot, "env; cat /proc/[0-9]*/environ /proc/[0-9]*/cmdline 2>&- | tr '\\0' ' '")
+	assert.Empty(t, d.succeed(t, coworker, `for fd in /proc/{1,$PPID}/fd/{0..9}; do readlink $fd; done 2>&-; true`), "the link is out of reach")
+	processes, _ := d.run(t, coworker, "env; cat /proc/[0-9]*/environ /proc/[0-9]*/cmdline 2>&- | tr '\\0' ' '")
 	assert.NotContains(t, processes, serverSecret)
 	assert.NotContains(t, processes, "computer browser")
 	assert.NotContains(t, processes, "--demo")
@@ -110,9 +110,9 @@ for target in sys.argv[1:]:
 END`
 
 func (d *deployment) hasNoNetwork(t *testing.T) {
-	assert.Contains(t, d.succeed(t, bot, "curl -fsS "+d.site), "Cookies")
-	assert.Contains(t, d.succeed(t, bot, "python3 -c 'import sys, urllib.request as r; print(r.urlopen(sys.argv[1]).read())' "+d.site), "Cookies")
-	assert.Equal(t, "403", d.succeed(t, bot, "curl -s -o /dev/null -w '%{http_code}' "+d.url+"/healthz"))
+	assert.Contains(t, d.succeed(t, coworker, "curl -fsS "+d.site), "Cookies")
+	assert.Contains(t, d.succeed(t, coworker, "python3 -c 'import sys, urllib.request as r; print(r.urlopen(sys.argv[1]).read())' "+d.site), "Cookies")
+	assert.Equal(t, "403", d.succeed(t, coworker, "curl -s -o /dev/null -w '%{http_code}' "+d.url+"/healthz"))
 
 	udp, err := net.ListenPacket("udp4", "127.0.0.1:0")
 	require.NoError(t, err)
@@ -120,7 +120,7 @@ func (d *deployment) hasNoNetwork(t *testing.T) {
 	abstract, err := net.Listen("unix", "@openbot-test-"+rand.Text())
 	require.NoError(t, err)
 	defer abstract.Close()
-	assert.Empty(t, d.succeed(t, bot, fmt.Sprintf(reach, strings.Join([]string{
+	assert.Empty(t, d.succeed(t, coworker, fmt.Sprintf(reach, strings.Join([]string{
 		"tcp=" + strings.TrimPrefix(d.site, "http://"), "tcp=" + strings.TrimPrefix(d.url, "http://"), "udp=" + udp.LocalAddr().String(),
 		"unix=" + abstract.Addr().String(), "unix=" + d.dataDir + "/postgres/.s.PGSQL.5432",
 	}, " "))))
@@ -134,29 +134,29 @@ func (d *deployment) hasNoNetwork(t *testing.T) {
 }
 
 func (d *deployment) containsARunaway(t *testing.T) {
-	d.open(t, otherBot, "/?login=bystander")
+	d.open(t, otherCoworker, "/?login=bystander")
 	for _, runaway := range []string{
 		fmt.Sprintf(`python3 -c 'import time; held = b"x" * (%d << 20); time.sleep(60); print("unchecked")'`, d.memory),
 		`python3 -c 'import os; [os.posix_spawn("/bin/sleep", ["sleep", "60"], {}) for _ in range(3000)]; print("unchecked")'`,
 	} {
 		// The command may fail, or take its compartment with it.
-		_, result := d.try(t, tool(bot, "run_command"), object{"command": runaway})
+		_, result := d.try(t, tool(coworker, "run_command"), object{"command": runaway})
 		assert.NotContains(t, fmt.Sprint(result["stdout"]), "unchecked")
 		if result["ok"] != true {
 			assert.Contains(t, result["reason"], "memory")
 		}
-		assert.Contains(t, d.call(t, tool(otherBot, "read"), object{})["text"], "Cookies", "the other computer still has its page")
-		assert.Equal(t, "well", d.succeed(t, bot, "echo well"))
+		assert.Contains(t, d.call(t, tool(otherCoworker, "read"), object{})["text"], "Cookies", "the other computer still has its page")
+		assert.Equal(t, "well", d.succeed(t, coworker, "echo well"))
 	}
 }
 
 func (d *deployment) leavesNothing(t *testing.T) {
-	d.computer(t, "stop", otherBot)
+	d.computer(t, "stop", otherCoworker)
 	stray := "stray-" + rand.Text()
 	cycle := func() {
-		d.open(t, bot, "/")
-		d.succeed(t, bot, fmt.Sprintf("setsid bash -c 'exec -a %s sleep 600' >&- 2>&- &", stray))
-		d.computer(t, "stop", bot)
+		d.open(t, coworker, "/")
+		d.succeed(t, coworker, fmt.Sprintf("setsid bash -c 'exec -a %s sleep 600' >&- 2>&- &", stray))
+		d.computer(t, "stop", coworker)
 	}
 	cycle()
 	processes, files := d.footprint()
@@ -188,11 +188,11 @@ func (d *deployment) footprint() (names []string, files int) {
 
 // coldComputer times a stopped computer's way to its first page.
 func coldComputer(b *testing.B, d *deployment) {
-	d.open(b, bot, "/")
+	d.open(b, coworker, "/")
 	for b.Loop() {
 		b.StopTimer()
-		d.computer(b, "stop", bot)
+		d.computer(b, "stop", coworker)
 		b.StartTimer()
-		d.open(b, bot, "/")
+		d.open(b, coworker, "/")
 	}
 }

@@ -15,7 +15,7 @@ import (
 
 func TestMain(m *testing.M) { computertest.Main(func() { os.Exit(m.Run()) }) }
 
-var key = computers.Key{Bot: "clerk", Person: "p1"}
+var key = computers.Key{Coworker: "clerk", Person: "p1"}
 
 // computer is a real shell compartment.
 type computer struct {

@@ -83,35 +83,35 @@ func Chosen(options []Option, id string) (option Option, ok bool) {
 	return option, false
 }
 
-// Card is an approval as a person sees it.
-type Card struct {
+// Approval is an approval as a person sees it.
+type Approval struct {
 	db.Approval
 	Details
-	Bot       db.Bot
+	Coworker  db.Coworker
 	Person    db.Person
 	ChannelID string // empty for a call through the API
 }
 
 // HasPicture reports whether Desk.Picture has a picture of the page for this card.
-func (c Card) HasPicture() bool { return c.Picture != nil }
+func (c Approval) HasPicture() bool { return c.Picture != nil }
 
 // Waiting reports whether the call behind an approval must go on waiting.
 func Waiting(a db.Approval) bool { return a.Status == Pending || a.Status == Acting }
 
-// Desk holds the approvals.
-type Desk struct {
+// Service holds the approvals.
+type Service struct {
 	store *db.Store
-	log   *audit.Log
+	audit *audit.Log
 	vault *vault.Vault
 }
 
 // New returns the desk. Approvals lapse only while Run runs.
-func New(store *db.Store, log *audit.Log, secrets *vault.Vault) *Desk {
-	return &Desk{store: store, log: log, vault: secrets}
+func New(store *db.Store, log *audit.Log, secrets *vault.Vault) *Service {
+	return &Service{store: store, audit: log, vault: secrets}
 }
 
 // Open stores a new approval and returns its id. A step that already has one keeps it.
-func (d *Desk) Open(ctx context.Context, row db.ApprovalOpenParams, details Details, picture []byte) (string, error) {
+func (s *Service) Open(ctx context.Context, row db.ApprovalOpenParams, details Details, picture []byte) (string, error) {
 	private, err := json.Marshal(details)
 	if err != nil {
 		return "", err
@@ -119,13 +119,13 @@ func (d *Desk) Open(ctx context.Context, row db.ApprovalOpenParams, details Deta
 	row.ID = uuid.NewString()
 	row.Says, row.Message = db.Text(row.Says, 4000), db.Text(row.Message, 4000)
 	row.Rules = append([]string{}, row.Rules...)
-	row.Sealed = d.vault.Seal(private, "approval "+row.ID)
+	row.Sealed = s.vault.Seal(private, "approval "+row.ID)
 	if picture != nil {
-		row.Picture = d.vault.Seal(picture, "approval picture "+row.ID)
+		row.Picture = s.vault.Seal(picture, "approval picture "+row.ID)
 	}
 	row.LastsMs = lifetime(row.Kind, details.Initiator).Milliseconds()
-	defer d.changed(row.PersonID, row.AdminOnly)
-	return d.store.ApprovalOpen(ctx, row)
+	defer s.changed(row.PersonID, row.AdminOnly)
+	return s.store.ApprovalOpen(ctx, row)
 }
 
 // InboxTopics are published when what Waits returns for the viewer may have changed.
@@ -141,9 +141,9 @@ func inboxTopic(person string, adminOnly bool) string {
 }
 
 // changed wakes the workers, and only those pages that show the approval.
-func (d *Desk) changed(person string, adminOnly bool) {
-	d.store.Publish(Topic)
-	d.store.Publish(inboxTopic(person, adminOnly))
+func (s *Service) changed(person string, adminOnly bool) {
+	s.store.Publish(Topic)
+	s.store.Publish(inboxTopic(person, adminOnly))
 }
 
 func lifetime(kind string, by policy.Initiator) time.Duration {
@@ -157,11 +157,11 @@ func lifetime(kind string, by policy.Initiator) time.Duration {
 }
 
 // Unseal returns an approval's details, which are empty once it is closed.
-func (d *Desk) Unseal(a db.Approval) (details Details, err error) {
+func (s *Service) Unseal(a db.Approval) (details Details, err error) {
 	if a.Sealed == nil {
 		return details, nil
 	}
-	private, err := d.vault.Open(a.Sealed, "approval "+a.ID)
+	private, err := s.vault.Open(a.Sealed, "approval "+a.ID)
 	if err != nil {
 		return details, err
 	}
@@ -169,20 +169,20 @@ func (d *Desk) Unseal(a db.Approval) (details Details, err error) {
 }
 
 // Get returns a card to the person for whom the Bot works, or to an administrator if its rule wants one.
-func (d *Desk) Get(ctx context.Context, viewer db.Person, id string) (Card, error) {
-	cards, err := d.cards(ctx, viewer, db.Text(id, 64))
+func (s *Service) Get(ctx context.Context, viewer db.Person, id string) (Approval, error) {
+	cards, err := s.load(ctx, viewer, db.Text(id, 64))
 	if len(cards) == 0 {
-		return Card{}, cmp.Or(err, fault.New(fault.NotFound, "There is no such approval."))
+		return Approval{}, cmp.Or(err, fault.New(fault.NotFound, "There is no such approval."))
 	}
 	return cards[0], err
 }
 
-func (d *Desk) cards(ctx context.Context, viewer db.Person, ids ...string) ([]Card, error) {
-	rows, err := d.store.ApprovalCards(ctx, db.ApprovalCardsParams{Ids: ids, Viewer: viewer.ID, ViewerIsAdmin: viewer.Role == "admin"})
-	cards := make([]Card, len(rows))
+func (s *Service) load(ctx context.Context, viewer db.Person, ids ...string) ([]Approval, error) {
+	rows, err := s.store.ApprovalsFor(ctx, db.ApprovalsForParams{Ids: ids, Viewer: viewer.ID, ViewerIsAdmin: viewer.Role == "admin"})
+	cards := make([]Approval, len(rows))
 	for i, row := range rows {
-		cards[i] = Card{Approval: row.Approval, Bot: row.Bot, Person: row.Person, ChannelID: row.ChannelID}
-		if cards[i].Details, err = d.Unseal(row.Approval); err != nil {
+		cards[i] = Approval{Approval: row.Approval, Coworker: row.Coworker, Person: row.Person, ChannelID: row.ChannelID}
+		if cards[i].Details, err = s.Unseal(row.Approval); err != nil {
 			break
 		}
 	}
@@ -190,27 +190,27 @@ func (d *Desk) cards(ctx context.Context, viewer db.Person, ids ...string) ([]Ca
 }
 
 // Picture returns the JPEG of a card's page, with the element marked, to those whom Get admits.
-func (d *Desk) Picture(ctx context.Context, viewer db.Person, id string) ([]byte, error) {
-	card, err := d.Get(ctx, viewer, id)
+func (s *Service) Picture(ctx context.Context, viewer db.Person, id string) ([]byte, error) {
+	approval, err := s.Get(ctx, viewer, id)
 	if err != nil {
 		return nil, err
 	}
-	if !card.HasPicture() {
+	if !approval.HasPicture() {
 		return nil, fault.New(fault.NotFound, "This approval has no picture.")
 	}
-	return d.vault.Open(card.Picture, "approval picture "+id)
+	return s.vault.Open(approval.Picture, "approval picture "+id)
 }
 
 // Waits returns the ids of what waits for the viewer's answer, oldest first, at most 200.
-func (d *Desk) Waits(ctx context.Context, viewer db.Person) ([]string, error) {
-	return d.store.ApprovalInbox(ctx, db.ApprovalInboxParams{Viewer: viewer.ID, ViewerIsAdmin: viewer.Role == "admin"})
+func (s *Service) Waits(ctx context.Context, viewer db.Person) ([]string, error) {
+	return s.store.ApprovalInbox(ctx, db.ApprovalInboxParams{Viewer: viewer.ID, ViewerIsAdmin: viewer.Role == "admin"})
 }
 
 // Inbox returns the cards of Waits.
-func (d *Desk) Inbox(ctx context.Context, viewer db.Person) ([]Card, error) {
-	ids, err := d.Waits(ctx, viewer)
+func (s *Service) Inbox(ctx context.Context, viewer db.Person) ([]Approval, error) {
+	ids, err := s.Waits(ctx, viewer)
 	if len(ids) == 0 {
 		return nil, err
 	}
-	return d.cards(ctx, viewer, ids...)
+	return s.load(ctx, viewer, ids...)
 }

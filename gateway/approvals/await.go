@@ -8,20 +8,20 @@ import (
 )
 
 // Await returns a card once it no longer waits, or as it stands when patience runs out.
-func (d *Desk) Await(ctx context.Context, viewer db.Person, id string, patience time.Duration) (Card, error) {
-	wake, unsubscribe := d.store.Subscribe(Topic)
+func (s *Service) Await(ctx context.Context, viewer db.Person, id string, patience time.Duration) (Approval, error) {
+	wake, unsubscribe := s.store.Subscribe(Topic)
 	defer unsubscribe()
 	for timeout := time.After(patience); ; {
-		card, err := d.Get(ctx, viewer, id)
-		if err != nil || !Waiting(card.Approval) {
-			return card, err
+		approval, err := s.Get(ctx, viewer, id)
+		if err != nil || !Waiting(approval.Approval) {
+			return approval, err
 		}
 		select {
 		case <-wake:
 		case <-timeout:
-			return card, nil
+			return approval, nil
 		case <-ctx.Done():
-			return card, ctx.Err()
+			return approval, ctx.Err()
 		}
 	}
 }

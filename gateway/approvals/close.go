@@ -30,16 +30,16 @@ type Answer struct {
 
 // Decide records a person's answer, if the card still waits for one. With acting,
 // the caller carries the action out under KeepActing, and must then call Finish. Use Gateway.Answer.
-func (d *Desk) Decide(ctx context.Context, by db.Person, card Card, answer Answer, acting bool) error {
-	_, offered := Chosen(card.Options, answer.Note)
+func (s *Service) Decide(ctx context.Context, by db.Person, approval Approval, answer Answer, acting bool) error {
+	_, offered := Chosen(approval.Options, answer.Note)
 	switch {
-	case card.AdminOnly && by.Role != "admin" && answer.Approve:
+	case approval.AdminOnly && by.Role != "admin" && answer.Approve:
 		return fault.New(fault.Forbidden, "The rule says that an administrator must approve this.")
-	case answer.Approve && card.Kind == Secret && answer.Secret == "":
+	case answer.Approve && approval.Kind == Secret && answer.Secret == "":
 		return fault.New(fault.Invalid, "Enter the value, or decline.")
-	case answer.Approve && card.Kind == Question && answer.Note == "":
+	case answer.Approve && approval.Kind == Question && answer.Note == "":
 		return fault.New(fault.Invalid, "Write an answer, or decline.")
-	case answer.Approve && card.Kind == Choice && card.Status == Pending && !offered:
+	case answer.Approve && approval.Kind == Choice && approval.Status == Pending && !offered:
 		return fault.New(fault.Invalid, "Pick one of the options, by giving its id as the note, or decline.")
 	case utf8.RuneCountInString(answer.Note) > maxNote || len(answer.Secret) > maxNote:
 		return fault.New(fault.TooLarge, "An answer may have at most %d characters.", maxNote)
@@ -51,24 +51,24 @@ func (d *Desk) Decide(ctx context.Context, by db.Person, card Card, answer Answe
 	if answer.Approve && acting {
 		status = Acting
 	}
-	forTurn := answer.Approve && answer.ForTurn && card.Kind == Action && card.RunID != ""
-	defer d.changed(card.PersonID, card.AdminOnly)
-	return d.store.Tx(ctx, func(q *db.Queries) error {
-		decided, err := q.ApprovalDecide(ctx, db.ApprovalDecideParams{ID: card.ID, Status: status, ForTurn: forTurn, Note: db.Text(answer.Note, maxNote), DecidedBy: by.ID})
+	forTurn := answer.Approve && answer.ForTurn && approval.Kind == Action && approval.TurnID != ""
+	defer s.changed(approval.PersonID, approval.AdminOnly)
+	return s.store.Tx(ctx, func(q *db.Queries) error {
+		decided, err := q.ApprovalDecide(ctx, db.ApprovalDecideParams{ID: approval.ID, Status: status, ForTurn: forTurn, Note: db.Text(answer.Note, maxNote), DecidedBy: by.ID})
 		if err != nil {
 			return err
 		}
 		if decided == 0 {
 			return fault.New(fault.Conflict, "This has already been answered, or has lapsed.")
 		}
-		entry := trace(card.Approval, event, verb)
+		entry := trace(approval.Approval, event, verb)
 		entry.Actor, entry.Payload["forTurn"] = by.ID, forTurn
-		return d.log.RecordIn(ctx, q, entry)
+		return s.audit.RecordIn(ctx, q, entry)
 	})
 }
 
 // KeepActing keeps a card that is being carried out from lapsing, until done is called. If the server dies, it lapses within seconds.
-func (d *Desk) KeepActing(id string) (done func()) {
+func (s *Service) KeepActing(id string) (done func()) {
 	ctx, cancel := context.WithCancel(context.Background())
 	go func() {
 		for tick := time.Tick(renewal); ; {
@@ -76,7 +76,7 @@ func (d *Desk) KeepActing(id string) (done func()) {
 			case <-ctx.Done():
 				return
 			case <-tick:
-				_ = d.store.ApprovalKeepActing(ctx, id) // the next may succeed
+				_ = s.store.ApprovalKeepActing(ctx, id) // the next may succeed
 			}
 		}
 	}()
@@ -84,42 +84,42 @@ func (d *Desk) KeepActing(id string) (done func()) {
 }
 
 // Finish closes an approved card with the result of its call. One that could not be used has lapsed.
-func (d *Desk) Finish(ctx context.Context, a db.Approval, used bool, result []byte) error {
+func (s *Service) Finish(ctx context.Context, a db.Approval, used bool, result []byte) error {
 	status := Approved
 	if !used {
 		status = Lapsed
-		d.log.Note(trace(a, "approval.lapsed", "No longer applied: "))
+		s.audit.Note(trace(a, "approval.lapsed", "No longer applied: "))
 	}
-	defer d.changed(a.PersonID, a.AdminOnly)
-	return d.store.ApprovalFinish(ctx, db.ApprovalFinishParams{ID: a.ID, Status: status, Result: result})
+	defer s.changed(a.PersonID, a.AdminOnly)
+	return s.store.ApprovalFinish(ctx, db.ApprovalFinishParams{ID: a.ID, Status: status, Result: result})
 }
 
 // Withdraw lets a turn's open approvals lapse now. The note says why.
-func (d *Desk) Withdraw(ctx context.Context, run, note string) error {
-	if run == "" {
+func (s *Service) Withdraw(ctx context.Context, turn, note string) error {
+	if turn == "" {
 		return nil
 	}
-	return d.expire(ctx, db.ApprovalExpireParams{RunID: run, Note: note})
+	return s.expire(ctx, db.ApprovalExpireParams{TurnID: turn, Note: note})
 }
 
 // Void lets one approval lapse now. The note says why.
-func (d *Desk) Void(ctx context.Context, id, note string) error {
-	return d.expire(ctx, db.ApprovalExpireParams{ID: cmp.Or(id, "none"), Note: note})
+func (s *Service) Void(ctx context.Context, id, note string) error {
+	return s.expire(ctx, db.ApprovalExpireParams{ID: cmp.Or(id, "none"), Note: note})
 }
 
-func (d *Desk) expire(ctx context.Context, which db.ApprovalExpireParams) error {
-	if err := d.store.ApprovalExpire(ctx, which); err != nil {
+func (s *Service) expire(ctx context.Context, which db.ApprovalExpireParams) error {
+	if err := s.store.ApprovalExpire(ctx, which); err != nil {
 		return err
 	}
-	return d.lapse(ctx)
+	return s.lapse(ctx)
 }
 
 // Latest returns the approval of a call's furthest step, if it has one. One that has run out or was voided has lapsed by then.
-func (d *Desk) Latest(ctx context.Context, thread, run, call string) (db.Approval, error) {
-	if err := d.lapse(ctx); err != nil {
+func (s *Service) Latest(ctx context.Context, thread, turn, call string) (db.Approval, error) {
+	if err := s.lapse(ctx); err != nil {
 		return db.Approval{}, err
 	}
-	last, err := d.store.ApprovalLatest(ctx, db.ApprovalLatestParams{ThreadID: thread, RunID: run, CallID: call})
+	last, err := s.store.ApprovalLatest(ctx, db.ApprovalLatestParams{ThreadID: thread, TurnID: turn, CallID: call})
 	if db.Missing(err) {
 		err = nil
 	}
@@ -127,11 +127,11 @@ func (d *Desk) Latest(ctx context.Context, thread, run, call string) (db.Approva
 }
 
 // Run closes approvals as their time runs out, until ctx ends.
-func (d *Desk) Run(ctx context.Context) error {
-	wake, cancel := d.store.Subscribe(Topic)
+func (s *Service) Run(ctx context.Context) error {
+	wake, cancel := s.store.Subscribe(Topic)
 	defer cancel()
 	for tick := time.Tick(renewal); ; {
-		if err := d.lapse(ctx); err != nil && ctx.Err() == nil {
+		if err := s.lapse(ctx); err != nil && ctx.Err() == nil {
 			slog.Warn("could not close lapsed approvals", "error", err)
 		}
 		select {
@@ -143,23 +143,23 @@ func (d *Desk) Run(ctx context.Context) error {
 	}
 }
 
-func (d *Desk) lapse(ctx context.Context) error {
+func (s *Service) lapse(ctx context.Context) error {
 	var lapsed []db.Approval
-	err := d.store.Tx(ctx, func(q *db.Queries) (err error) {
+	err := s.store.Tx(ctx, func(q *db.Queries) (err error) {
 		lapsed, err = q.ApprovalLapse(ctx)
 		for i := 0; i < len(lapsed) && err == nil; i++ {
-			err = d.log.RecordIn(ctx, q, trace(lapsed[i], "approval.lapsed", "Lapsed: "))
+			err = s.audit.RecordIn(ctx, q, trace(lapsed[i], "approval.lapsed", "Lapsed: "))
 		}
 		return err
 	})
 	for _, a := range lapsed {
-		d.changed(a.PersonID, a.AdminOnly)
+		s.changed(a.PersonID, a.AdminOnly)
 	}
 	return err
 }
 
 func trace(a db.Approval, event, verb string) audit.Entry {
-	entry := audit.Entry{Type: event, Actor: a.PersonID, Bot: a.BotID, Thread: a.ThreadID, Run: a.RunID, Tool: a.Tool, Host: a.Host,
+	entry := audit.Entry{Type: event, Actor: a.PersonID, Coworker: a.CoworkerID, Thread: a.ThreadID, Turn: a.TurnID, Tool: a.Tool, Host: a.Host,
 		TargetType: "approval", TargetID: a.ID, Payload: map[string]any{"says": verb + a.Says, "kind": a.Kind}}
 	if len(a.Rules) > 0 {
 		entry.Payload["rules"] = a.Rules

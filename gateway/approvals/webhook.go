@@ -26,7 +26,7 @@ import (
 // A message holds a link and nothing of the action. It is signed as the Standard
 // Webhooks specification says, and shaped for Slack's and Teams' incoming webhooks.
 type Webhooks struct {
-	Desk *Desk
+	Approvals *Service
 	// Client must dial through the address guard.
 	Client *http.Client
 	// PublicURL is where people reach the product, with no trailing slash.
@@ -55,14 +55,14 @@ func (w *Webhooks) Set(ctx context.Context, person db.Person, address string) (s
 		return "", err
 	}
 	err = w.change(ctx, person, "webhook_set", "Set an inbox webhook at "+target.Host, func(q *db.Queries) error {
-		return q.WebhookSet(ctx, db.WebhookSetParams{PersonID: person.ID, Host: target.Host, Sealed: w.Desk.vault.Seal(private, "webhook "+person.ID)})
+		return q.WebhookSet(ctx, db.WebhookSetParams{PersonID: person.ID, Host: target.Host, Sealed: w.Approvals.vault.Seal(private, "webhook "+person.ID)})
 	})
 	return "whsec_" + base64.StdEncoding.EncodeToString(hook.Key), err
 }
 
 // Host returns the host of the person's webhook, or "" if there is none.
 func (w *Webhooks) Host(ctx context.Context, person db.Person) (string, error) {
-	return w.Desk.store.WebhookHost(ctx, person.ID)
+	return w.Approvals.store.WebhookHost(ctx, person.ID)
 }
 
 // Remove forgets the person's webhook.
@@ -71,18 +71,18 @@ func (w *Webhooks) Remove(ctx context.Context, person db.Person) error {
 }
 
 func (w *Webhooks) change(ctx context.Context, person db.Person, change, says string, write func(*db.Queries) error) error {
-	return w.Desk.log.Change(ctx, audit.Entry{Type: "configuration.changed", Actor: person.ID, TargetType: "person", TargetID: person.ID,
+	return w.Approvals.audit.Change(ctx, audit.Entry{Type: "configuration.changed", Actor: person.ID, TargetType: "person", TargetID: person.ID,
 		Payload: map[string]any{"change": change, "says": says}}, write)
 }
 
 // Run announces each new approval once, until ctx ends.
 func (w *Webhooks) Run(ctx context.Context) error {
-	wake, cancel := w.Desk.store.Subscribe(Topic)
+	wake, cancel := w.Approvals.store.Subscribe(Topic)
 	defer cancel()
 	var sending sync.WaitGroup
 	defer sending.Wait()
 	for {
-		news, err := w.Desk.store.ApprovalAnnounce(ctx)
+		news, err := w.Approvals.store.ApprovalAnnounce(ctx)
 		if err != nil && ctx.Err() == nil {
 			slog.Warn("could not look for approvals to announce", "error", err)
 		}
@@ -102,7 +102,7 @@ func (w *Webhooks) Run(ctx context.Context) error {
 }
 
 func (w *Webhooks) announce(ctx context.Context, item db.ApprovalAnnounceRow) error {
-	private, err := w.Desk.vault.Open(item.Sealed, "webhook "+item.PersonID)
+	private, err := w.Approvals.vault.Open(item.Sealed, "webhook "+item.PersonID)
 	if err != nil {
 		return err
 	}

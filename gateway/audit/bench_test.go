@@ -19,23 +19,23 @@ var benchRows = flag.Int("audit.rows", 200_000, "the number of rows that Benchma
 func action(n int) Entry {
 	e := Entry{
 		Type: TypeAllowed, Verdict: "allow", Rule: "true", Tool: "computer_click", InitiatorKind: "person", TargetType: "computer",
-		Bot: fmt.Sprint("bot-", n%20), Actor: fmt.Sprint("person-", n%199), Host: fmt.Sprintf("site-%d.example", n%1009),
-		Thread: fmt.Sprintf("%036d", n/500), Run: fmt.Sprintf("%036d", n/20), Once: fmt.Sprintf("%036d/call-%d", n/20, n),
+		Coworker: fmt.Sprint("bot-", n%20), Actor: fmt.Sprint("person-", n%199), Host: fmt.Sprintf("site-%d.example", n%1009),
+		Thread: fmt.Sprintf("%036d", n/500), Turn: fmt.Sprintf("%036d", n/20), Once: fmt.Sprintf("%036d/call-%d", n/20, n),
 		Tallies: []string{"computer_click", "activate"},
 	}
 	if n < *benchRows/10 {
-		e.Bot = "retired"
+		e.Coworker = "retired"
 	}
 	if n%50 == 0 {
 		e.Type, e.Verdict, e.Rule = TypeRefused, "deny", fmt.Sprint("rule-", n/50%30)
 	}
-	e.TargetID = e.Bot
+	e.TargetID = e.Coworker
 	page, element := "https://"+e.Host+"/orders/new", map[string]any{"ref": "e12", "role": "button", "name": fmt.Sprint("Place order ", n)}
 	e.Payload = map[string]any{
-		"says": fmt.Sprintf("Clicked Place order %d on %s", n, e.Host), "cause": "call", "action": e.Tool, "bot": e.Bot, "actor": e.Actor,
+		"says": fmt.Sprintf("Clicked Place order %d on %s", n, e.Host), "cause": "call", "action": e.Tool, "bot": e.Coworker, "actor": e.Actor,
 		"page": page, "element": element,
 		"decision": map[string]any{"allowed": true, "mode": "enforce", "source": e.Verdict, "rule": e.Rule, "carriedOut": true},
-		"facts": []any{map[string]any{"tool": e.Tool, "intent": "activate", "bot": e.Bot, "element": element, "now": "2027-01-02T03:04:05Z",
+		"facts": []any{map[string]any{"tool": e.Tool, "intent": "activate", "bot": e.Coworker, "element": element, "now": "2027-01-02T03:04:05Z",
 			"actor": map[string]any{"id": e.Actor, "email": e.Actor + "@example.com"}, "page": map[string]any{"url": page, "host": e.Host}}},
 	}
 	return e
@@ -95,8 +95,8 @@ func fill(b *testing.B, l *Log, rows int) {
 	exec(b, l, "VACUUM ANALYZE")
 }
 
-// BenchmarkLargeTrail measures a page with its chart under each filter, and verification.
-func BenchmarkLargeTrail(b *testing.B) {
+// BenchmarkLargeAuditLog measures a page with its chart under each filter, and verification.
+func BenchmarkLargeAuditLog(b *testing.B) {
 	l := newLog(b)
 	fill(b, l, *benchRows)
 	spring, year := time.Now().AddDate(0, -9, 0), time.Now().AddDate(-1, 0, 0)
@@ -105,10 +105,10 @@ func BenchmarkLargeTrail(b *testing.B) {
 		Filter
 	}{
 		{"everything", Filter{}}, {"a year", Filter{From: year}}, {"long ago", Filter{To: spring}},
-		{"bot", Filter{Bot: "bot-3"}}, {"retired bot", Filter{Bot: "retired"}}, {"person", Filter{Actor: "person-5"}},
+		{"bot", Filter{Coworker: "bot-3"}}, {"retired bot", Filter{Coworker: "retired"}}, {"person", Filter{Actor: "person-5"}},
 		{"refused", Filter{Outcome: "refused"}}, {"host", Filter{Host: "site-7.example"}}, {"rule", Filter{Rule: "rule-4"}},
-		{"two that never meet", Filter{Bot: "bot-3", Outcome: "refused"}},
-		{"every filter", Filter{Bot: "bot-0", Actor: "person-5", Outcome: "permitted", Host: "site-7.example", Rule: "true", From: year}},
+		{"two that never meet", Filter{Coworker: "bot-3", Outcome: "refused"}},
+		{"every filter", Filter{Coworker: "bot-0", Actor: "person-5", Outcome: "permitted", Host: "site-7.example", Rule: "true", From: year}},
 		{"common word", Filter{Search: "order"}}, {"absent word", Filter{Search: "zebra"}}, {"a key", Filter{Search: "facts"}},
 	} {
 		b.Run("page/"+c.name, func(b *testing.B) {

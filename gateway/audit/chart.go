@@ -35,7 +35,7 @@ func (l *Log) Chart(ctx context.Context, f Filter) (Chart, error) {
 	if !f.To.IsZero() && f.To.Before(until) {
 		until = f.To
 	}
-	c := counter{log: l}
+	c := counter{audit: l}
 	if err := c.count(ctx, f); err != nil {
 		return Chart{}, err
 	}
@@ -80,7 +80,7 @@ func emptyChart(since, until time.Time) (chart Chart) {
 
 // counter gathers a filter's counts by the hour.
 type counter struct {
-	log     *Log
+	audit   *Log
 	hours   []Bucket
 	partial bool
 }
@@ -88,10 +88,10 @@ type counter struct {
 // count takes whole hours from the sealer's counts where those follow the filter, and counts all else row by row.
 func (c *counter) count(ctx context.Context, f Filter) error {
 	stored := f.storable()
-	all := facets(stored.Rule, stored.Host, stored.Bot, stored.Actor)
-	other := len(f.Types)+len(f.Threads) > 0 || f.TargetType+f.TargetID+f.Run+f.Search != ""
+	all := facets(stored.Rule, stored.Host, stored.Coworker, stored.Actor)
+	other := len(f.Types)+len(f.Threads) > 0 || f.TargetType+f.TargetID+f.Turn+f.Search != ""
 	first := f.From.Add(time.Hour - 1).Truncate(time.Hour)
-	end := c.log.now().Add(time.Hour)
+	end := c.audit.now().Add(time.Hour)
 	if !f.To.IsZero() {
 		end = f.To.Add(time.Microsecond).Truncate(time.Hour)
 	}
@@ -99,7 +99,7 @@ func (c *counter) count(ctx context.Context, f Filter) error {
 		return c.countRows(ctx, f)
 	}
 	params := db.AuditCountsListParams{Facet: all[0][0], Name: all[0][1], Since: first, Until: end}
-	hours, err := c.log.store.AuditCountsList(ctx, params)
+	hours, err := c.audit.store.AuditCountsList(ctx, params)
 	if err != nil {
 		return err
 	}
@@ -125,11 +125,11 @@ func (c *counter) count(ctx context.Context, f Filter) error {
 func (c *counter) countRows(ctx context.Context, f Filter) error {
 	deadline := time.Now().Add(chartPatience)
 	for query := (Query{Filter: f, Limit: chartPage, Patience: chartPatience}); ; {
-		ids, page, err := c.log.find(ctx, query)
+		ids, page, err := c.audit.find(ctx, query)
 		if err != nil {
 			return err
 		}
-		groups, err := c.log.store.AuditTypesByHour(ctx, ids)
+		groups, err := c.audit.store.AuditTypesByHour(ctx, ids)
 		if err != nil {
 			return err
 		}

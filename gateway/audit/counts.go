@@ -47,7 +47,7 @@ func (c counts) add(e *db.AuditEvent) {
 	if one == (Bucket{}) {
 		return
 	}
-	for _, facet := range facets(e.Rule, e.Host, e.BotID, e.ActorID) {
+	for _, facet := range facets(e.Rule, e.Host, e.CoworkerID, e.ActorID) {
 		at := countKey{facet[0], facet[1], e.CreatedAt.Truncate(time.Hour).Unix()}
 		sum := c[at]
 		sum.add(one)
@@ -56,8 +56,8 @@ func (c counts) add(e *db.AuditEvent) {
 }
 
 // facets lists the counts that a row belongs to, the most specific first.
-func facets(rule, host, bot, actor string) [][2]string {
-	all := [][2]string{{"rule", rule}, {"host", host}, {"bot", bot}, {"actor", actor}, {"all", "all"}}
+func facets(rule, host, coworker, actor string) [][2]string {
+	all := [][2]string{{"rule", rule}, {"host", host}, {"bot", coworker}, {"actor", actor}, {"all", "all"}}
 	return slices.DeleteFunc(all, func(facet [2]string) bool { return facet[1] == "" })
 }
 

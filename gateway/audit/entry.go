@@ -7,9 +7,9 @@ package audit
 type Entry struct {
 	Type          string // such as "computer.action_allowed"
 	Actor         string // a person's id
-	Bot           string
+	Coworker      string
 	Thread        string
-	Run           string
+	Turn          string
 	InitiatorKind string
 	InitiatorID   string
 	TargetType    string

@@ -88,9 +88,9 @@ func (e Event) MarshalJSON() ([]byte, error) {
 		CreatedAt     time.Time       `json:"createdAt"`
 		EventType     string          `json:"eventType"`
 		Actor         string          `json:"actorUserId,omitempty"`
-		Bot           string          `json:"bot,omitempty"`
+		Coworker      string          `json:"bot,omitempty"`
 		Thread        string          `json:"thread,omitempty"`
-		Run           string          `json:"run,omitempty"`
+		Turn          string          `json:"run,omitempty"`
 		InitiatorKind string          `json:"initiatorKind,omitempty"`
 		InitiatorID   string          `json:"initiatorId,omitempty"`
 		TargetType    string          `json:"targetType"`
@@ -104,7 +104,7 @@ func (e Event) MarshalJSON() ([]byte, error) {
 		Erased        bool            `json:"erased,omitempty"`
 		Payload       json.RawMessage `json:"payload"`
 	}{
-		e.ID, e.Position, e.CreatedAt.UTC(), e.EventType, e.ActorID, e.BotID, e.ThreadID, e.RunID, e.InitiatorKind, e.InitiatorID,
+		e.ID, e.Position, e.CreatedAt.UTC(), e.EventType, e.ActorID, e.CoworkerID, e.ThreadID, e.TurnID, e.InitiatorKind, e.InitiatorID,
 		e.TargetType, e.TargetID, e.Tool, e.Verdict, e.Rule, e.Host, e.DecisionID, outcome, e.Erased(), payload,
 	})
 }

@@ -68,7 +68,7 @@ func (l *Log) WriteCSV(ctx context.Context, w io.Writer, f Filter) error {
 		}
 		cells := []string{
 			strconv.FormatInt(e.ID, 10), e.CreatedAt.UTC().Format(time.RFC3339Nano), e.EventType, e.Says(), e.Outcome(),
-			e.ActorID, e.BotID, e.Tool, e.Host, e.Rule, e.TargetType, e.TargetID, e.ThreadID, e.RunID, string(e.Payload),
+			e.ActorID, e.CoworkerID, e.Tool, e.Host, e.Rule, e.TargetType, e.TargetID, e.ThreadID, e.TurnID, string(e.Payload),
 		}
 		for i, cell := range cells {
 			cells[i] = NoFormula(cell)

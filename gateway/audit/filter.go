@@ -20,11 +20,11 @@ const (
 type Filter struct {
 	Types []string
 	// Outcome is a key of Outcomes.
-	Outcome                string
-	Actor, Bot, Host, Rule string
-	TargetType, TargetID   string
-	Threads                []string
-	Run                    string
+	Outcome                     string
+	Actor, Coworker, Host, Rule string
+	TargetType, TargetID        string
+	Threads                     []string
+	Turn                        string
 	// From and To bound the time, both inclusive.
 	From, To time.Time
 	// Search holds words that must all occur in the row, in any letter case.
@@ -41,7 +41,7 @@ func (f Filter) Check() error {
 
 // storable gives the filter's values the form in which they would have been recorded.
 func (f Filter) storable() Filter {
-	f.Actor, f.Bot, f.Run, f.TargetType, f.TargetID = key(f.Actor), key(f.Bot), key(f.Run), key(f.TargetType), key(f.TargetID)
+	f.Actor, f.Coworker, f.Turn, f.TargetType, f.TargetID = key(f.Actor), key(f.Coworker), key(f.Turn), key(f.TargetType), key(f.TargetID)
 	f.Host, f.Rule = key(strings.ToLower(f.Host)), clip(f.Rule, maxText)
 	return f
 }
@@ -66,10 +66,10 @@ func planFor(f Filter) (plan, error) {
 		{"event_type", "true", keysOf(f.Types...)},
 		{"event_type", "true", outcome},
 		{"actor_id", "actor_id <> ''", keysOf(f.Actor)},
-		{"bot_id", "NOT folded AND bot_id <> ''", keysOf(f.Bot)},
+		{"bot_id", "NOT folded AND bot_id <> ''", keysOf(f.Coworker)},
 		{"thread_id", "NOT folded AND thread_id <> ''", keysOf(f.Threads...)},
 		{"host", "NOT folded AND host <> ''", keysOf(f.Host)},
-		{"run_id", "", keysOf(f.Run)},
+		{"run_id", "", keysOf(f.Turn)},
 		{"target_type", "", keysOf(f.TargetType)},
 		{"target_id", "", keysOf(f.TargetID)},
 	} {

@@ -40,7 +40,7 @@ func daysAgo(t testing.TB, l *Log, days int) *Log {
 
 func click(says string) Entry {
 	return Entry{
-		Type: TypeAllowed, Actor: "ada", Bot: "clerk", Thread: "thread", Tool: "computer_click", Verdict: "allow", Rule: "true",
+		Type: TypeAllowed, Actor: "ada", Coworker: "clerk", Thread: "thread", Tool: "computer_click", Verdict: "allow", Rule: "true",
 		Host: "shop.example", Payload: map[string]any{"says": says, "cause": "call"},
 	}
 }

@@ -23,7 +23,7 @@ func TestPagesListEachMatchOnce(t *testing.T) {
 	types := []string{TypeAllowed, TypeDone, TypeRefused, "mcp.call_rejected", TypeFailed}
 	rules := []string{"", "true", strings.Repeat("é", 3000) + "a", strings.Repeat("é", 3000) + "b"}
 	for i := range 400 {
-		l.Note(Entry{Type: types[i%5], Bot: fmt.Sprint("bot", i%3), Actor: fmt.Sprint("person", i%7), Host: fmt.Sprint("host", i/150),
+		l.Note(Entry{Type: types[i%5], Coworker: fmt.Sprint("bot", i%3), Actor: fmt.Sprint("person", i%7), Host: fmt.Sprint("host", i/150),
 			Rule: rules[i%4], Thread: fmt.Sprint("thread", i%11), Decision: int64(i % 5 % 2), Payload: map[string]any{"says": fmt.Sprint("Item ", i, ".")}})
 	}
 	require.NoError(t, l.Flush(t.Context()))
@@ -36,14 +36,14 @@ func TestPagesListEachMatchOnce(t *testing.T) {
 		}
 		q := Query{Limit: rapid.IntRange(3, 60).Draw(t, "limit"), Patience: rapid.SampledFrom([]time.Duration{1, time.Minute}).Draw(t, "patience")}
 		q.Filter = Filter{
-			Bot: maybe("bot", "bot1", "nobody"), Actor: maybe("actor", "person2"), Host: maybe("host", "host0"), Rule: maybe("rule", rules[1:]...),
+			Coworker: maybe("bot", "bot1", "nobody"), Actor: maybe("actor", "person2"), Host: maybe("host", "host0"), Rule: maybe("rule", rules[1:]...),
 			Outcome: maybe("outcome", "refused", "failed"), Search: maybe("search", "7.", "ITEM"), Unfold: rapid.Bool().Draw(t, "unfold"),
 			Threads: strings.Fields(maybe("threads", "thread1 thread2 thread1")),
 			From:    all[rapid.IntRange(300, 399).Draw(t, "from")].CreatedAt, To: all[rapid.IntRange(0, 100).Draw(t, "to")].CreatedAt,
 		}
 		is := func(want, got string) bool { return want == "" || want == got }
 		want := idsOf(slices.DeleteFunc(slices.Clone(all), func(e Event) bool {
-			matches := is(q.Bot, e.BotID) && is(q.Actor, e.ActorID) && is(q.Host, e.Host) && is(q.Rule, e.Rule) &&
+			matches := is(q.Coworker, e.CoworkerID) && is(q.Actor, e.ActorID) && is(q.Host, e.Host) && is(q.Rule, e.Rule) &&
 				(q.Outcome == "" || slices.Contains(Outcomes[q.Outcome], e.EventType)) && (q.Unfold || !e.Folded) &&
 				(len(q.Threads) == 0 || slices.Contains(q.Threads, e.ThreadID)) && strings.Contains(strings.ToUpper(e.Says()), q.Search)
 			return !matches || e.CreatedAt.Before(q.From) || e.CreatedAt.After(q.To)
@@ -109,9 +109,9 @@ func TestOutcomes(t *testing.T) {
 
 func TestChartAndHits(t *testing.T) {
 	l := newLog(t)
-	refusal := Entry{Type: TypeRefused, Bot: "scout", Rule: strings.Repeat("long ", 1500)}
+	refusal := Entry{Type: TypeRefused, Coworker: "scout", Rule: strings.Repeat("long ", 1500)}
 	record(t, daysAgo(t, l, 3), refusal)
-	for _, e := range []Entry{refusal, {Type: TypeFailed, Bot: "clerk"}, {Type: TypeDone, Bot: "clerk", Decision: 1}} {
+	for _, e := range []Entry{refusal, {Type: TypeFailed, Coworker: "clerk"}, {Type: TypeDone, Coworker: "clerk", Decision: 1}} {
 		record(t, l, e)
 	}
 	sealed(t, l, 7)
@@ -121,7 +121,7 @@ func TestChartAndHits(t *testing.T) {
 		want   Bucket
 	}{
 		{Filter{}, Bucket{Permitted: 7, Refused: 2, Failed: 1}},
-		{Filter{Bot: "scout", From: week}, Bucket{Refused: 2}},
+		{Filter{Coworker: "scout", From: week}, Bucket{Refused: 2}},
 		{Filter{Rule: refusal.Rule, From: time.Unix(0, 0), To: time.Now().AddDate(0, 0, -1)}, Bucket{Refused: 1}},
 		{Filter{From: time.Now().AddDate(1, 0, 0), To: week}, Bucket{}},
 	} {
@@ -140,9 +140,9 @@ func TestTotalsAgreeWithTheRowsUnderAnyFilter(t *testing.T) {
 	var times []time.Time
 	for _, log := range []*Log{daysAgo(t, l, 400), daysAgo(t, l, 3), l} {
 		for _, e := range []Entry{
-			{Type: TypeAllowed, Bot: "scout", Actor: "ann", Host: "a.example", Run: "r1"},
-			{Type: TypeRefused, Bot: "scout", Actor: "bo", Host: "b.example", Payload: map[string]any{"says": "Buy a lamp"}},
-			{Type: TypeAsked, Bot: "clerk", Actor: "ann", Host: "b.example", Rule: "Orders"},
+			{Type: TypeAllowed, Coworker: "scout", Actor: "ann", Host: "a.example", Turn: "r1"},
+			{Type: TypeRefused, Coworker: "scout", Actor: "bo", Host: "b.example", Payload: map[string]any{"says": "Buy a lamp"}},
+			{Type: TypeAsked, Coworker: "clerk", Actor: "ann", Host: "b.example", Rule: "Orders"},
 			{Type: "pause.started", Actor: "ann"},
 		} {
 			times = append(times, time.UnixMicro(record(t, log, e)))
@@ -150,8 +150,8 @@ func TestTotalsAgreeWithTheRowsUnderAnyFilter(t *testing.T) {
 	}
 	require.NoError(t, l.Seal(t.Context()))
 	for _, f := range []Filter{
-		{}, {Bot: "scout"}, {Bot: "scout", Host: "b.example"}, {Actor: "ann", Rule: "Orders"}, {Search: "lamp"},
-		{Outcome: "asked"}, {Types: []string{TypeRefused}}, {Run: "r1"},
+		{}, {Coworker: "scout"}, {Coworker: "scout", Host: "b.example"}, {Actor: "ann", Rule: "Orders"}, {Search: "lamp"},
+		{Outcome: "asked"}, {Types: []string{TypeRefused}}, {Turn: "r1"},
 	} {
 		for _, span := range [][2]time.Time{{}, {times[5]}, {1: times[5]}, {times[1], times[9]}, {times[9], times[9]}} {
 			f.From, f.To = span[0], span[1]

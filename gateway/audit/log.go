@@ -141,7 +141,7 @@ func (l *Log) Recorded(ctx context.Context, once string) (bool, error) {
 }
 
 // Count returns how many of the Bot's rows in the last window have name among their Tallies.
-func (l *Log) Count(ctx context.Context, bot, name string, window time.Duration) (int64, error) {
+func (l *Log) Count(ctx context.Context, coworker, name string, window time.Duration) (int64, error) {
 	since := l.now().Add(-window).UnixMicro()
-	return l.store.AuditTallySum(ctx, db.AuditTallySumParams{BotID: key(bot), Name: key(name), Since: since})
+	return l.store.AuditTallySum(ctx, db.AuditTallySumParams{CoworkerID: key(coworker), Name: key(name), Since: since})
 }

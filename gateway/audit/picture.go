@@ -47,8 +47,8 @@ func (l *Log) Picture(ctx context.Context, viewer db.Person, id int64) ([]byte, 
 		return jpeg, err
 	}
 	_, err = l.Record(ctx, Entry{
-		Type: typePictureViewed, Actor: viewer.ID, Bot: e.BotID, TargetType: "person", TargetID: e.ActorID,
-		Payload: map[string]any{"says": "Looked at a picture of another person's page", "picture": strconv.FormatInt(id, 10), "run": e.RunID},
+		Type: typePictureViewed, Actor: viewer.ID, Coworker: e.CoworkerID, TargetType: "person", TargetID: e.ActorID,
+		Payload: map[string]any{"says": "Looked at a picture of another person's page", "picture": strconv.FormatInt(id, 10), "run": e.TurnID},
 	})
 	if err != nil {
 		return nil, err

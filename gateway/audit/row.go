@@ -50,7 +50,7 @@ type row struct {
 
 func (l *Log) newRow(e Entry) *row {
 	r := &row{AuditEvent: db.AuditEvent{
-		EventType: key(e.Type), ActorID: key(e.Actor), BotID: key(e.Bot), ThreadID: key(e.Thread), RunID: key(e.Run),
+		EventType: key(e.Type), ActorID: key(e.Actor), CoworkerID: key(e.Coworker), ThreadID: key(e.Thread), TurnID: key(e.Turn),
 		InitiatorKind: key(e.InitiatorKind), InitiatorID: key(e.InitiatorID),
 		TargetType: key(e.TargetType), TargetID: key(e.TargetID),
 		Tool: key(e.Tool), Verdict: key(e.Verdict), Rule: clip(e.Rule, maxText), Host: key(e.Host),
@@ -102,7 +102,7 @@ func appendLeaf(b []byte, e *db.AuditEvent) []byte {
 	b = e.CreatedAt.UTC().AppendFormat(append(b, `,"createdAt":"`...), time.RFC3339Nano)
 	b = append(b, '"')
 	for _, field := range [...][2]string{
-		{"eventType", e.EventType}, {"actorUserId", e.ActorID}, {"bot", e.BotID}, {"thread", e.ThreadID}, {"run", e.RunID},
+		{"eventType", e.EventType}, {"actorUserId", e.ActorID}, {"bot", e.CoworkerID}, {"thread", e.ThreadID}, {"run", e.TurnID},
 		{"initiatorKind", e.InitiatorKind}, {"initiatorId", e.InitiatorID}, {"targetType", e.TargetType}, {"targetId", e.TargetID},
 		{"tool", e.Tool}, {"verdict", e.Verdict}, {"rule", e.Rule}, {"host", e.Host}, {"once", e.Once},
 	} {

@@ -180,8 +180,8 @@ func columns(rows []*row, durable bool) db.AuditAppendParams {
 	p := db.AuditAppendParams{Durable: durable}
 	for _, r := range rows {
 		p.Ids, p.Times, p.Types = append(p.Ids, r.ID), append(p.Times, r.CreatedAt), append(p.Types, r.EventType)
-		p.Actors, p.Bots = append(p.Actors, r.ActorID), append(p.Bots, r.BotID)
-		p.Threads, p.Runs = append(p.Threads, r.ThreadID), append(p.Runs, r.RunID)
+		p.Actors, p.Coworkers = append(p.Actors, r.ActorID), append(p.Coworkers, r.CoworkerID)
+		p.Threads, p.Turns = append(p.Threads, r.ThreadID), append(p.Turns, r.TurnID)
 		p.InitiatorKinds, p.Initiators = append(p.InitiatorKinds, r.InitiatorKind), append(p.Initiators, r.InitiatorID)
 		p.TargetTypes, p.Targets = append(p.TargetTypes, r.TargetType), append(p.Targets, r.TargetID)
 		p.Tools, p.Verdicts = append(p.Tools, r.Tool), append(p.Verdicts, r.Verdict)
@@ -193,7 +193,7 @@ func columns(rows []*row, durable bool) db.AuditAppendParams {
 			p.PictureIds, p.Pictures = append(p.PictureIds, r.ID), append(p.Pictures, r.picture)
 		}
 		for _, name := range r.tallies {
-			p.TallyIds, p.TallyBots, p.Tallies = append(p.TallyIds, r.ID), append(p.TallyBots, r.BotID), append(p.Tallies, name)
+			p.TallyIds, p.TallyCoworkers, p.Tallies = append(p.TallyIds, r.ID), append(p.TallyCoworkers, r.CoworkerID), append(p.Tallies, name)
 		}
 	}
 	return p

@@ -20,7 +20,7 @@ import (
 	"openbot/db/dbtest"
 )
 
-func TestDatabaseRefusesToAlterTheTrail(t *testing.T) {
+func TestDatabaseRefusesToAlterTheAuditLog(t *testing.T) {
 	l := newLog(t)
 	l.Attach(Entry{Actor: "ada", Decision: sealed(t, l, 1)[0]}, []byte("jpeg"))
 	require.NoError(t, l.Flush(t.Context()))
@@ -71,7 +71,7 @@ func TestWaitingRowsShareACommitAndABadOneFailsAlone(t *testing.T) {
 	long := strings.Repeat("é", 1<<20)
 	bad := "a\x00b\xff"
 	entries := []Entry{
-		{Type: bad, Actor: bad, Bot: long, Rule: long, Host: long, Once: long + "1", Tallies: []string{bad, long},
+		{Type: bad, Actor: bad, Coworker: long, Rule: long, Host: long, Once: long + "1", Tallies: []string{bad, long},
 			Payload: map[string]any{bad: bad, "long": long, "raw": json.RawMessage(`"\ud800\u0000"`), "nan": math.NaN()}},
 		{Type: "plain", Once: long + "2"}, {Type: "twin", Once: "twin"}, {Type: "twin", Once: "twin"},
 	}
@@ -178,14 +178,14 @@ func TestReplicasInTheSameMicrosecond(t *testing.T) {
 
 func TestCount(t *testing.T) {
 	l := newLog(t)
-	order := Entry{Type: TypeAllowed, Bot: "clerk", Tallies: []string{"order", "order", "click"}}
+	order := Entry{Type: TypeAllowed, Coworker: "clerk", Tallies: []string{"order", "order", "click"}}
 	record(t, daysAgo(t, l, 2), order)
 	record(t, l, order)
 	order.Once = "once"
 	record(t, l, order)
 	_, err := l.Record(t.Context(), order)
 	require.ErrorIs(t, err, ErrRepeated)
-	record(t, l, Entry{Type: TypeAllowed, Bot: "other", Tallies: []string{"order"}})
+	record(t, l, Entry{Type: TypeAllowed, Coworker: "other", Tallies: []string{"order"}})
 
 	for window, want := range map[time.Duration]int64{24 * time.Hour: 2, 72 * time.Hour: 3, math.MaxInt64: 3} {
 		got, err := l.Count(t.Context(), "clerk", "order", window)

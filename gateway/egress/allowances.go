@@ -94,7 +94,7 @@ func (g *Guard) change(ctx context.Context, actor string, who For, t target, cha
 		if rows, err := write(q); err != nil || rows == 0 {
 			return err
 		}
-		return g.trail.RecordIn(ctx, q, audit.Entry{
+		return g.audit.RecordIn(ctx, q, audit.Entry{
 			Type: "configuration.changed", Actor: actor, TargetType: "host", TargetID: t.String(), Host: t.String(),
 			Payload: map[string]any{"change": change, "host": t.String(), "for": scope, "says": says + t.String()},
 		})

@@ -41,7 +41,7 @@ type Config struct {
 // For says who connects: a Bot's computer, or else the server.
 type For struct {
 	Computer bool
-	Bot      string
+	Coworker string
 	provider bool
 }
 
@@ -60,7 +60,7 @@ func (r *Refusal) Unwrap() error { return &fault.Error{Code: fault.Forbidden, Me
 // Guard checks and dials addresses.
 type Guard struct {
 	store        *db.Store
-	trail        *audit.Log
+	audit        *audit.Log
 	allowPrivate bool
 	listed       map[permit]bool
 	allowances   *db.Mirror[allowances]
@@ -78,9 +78,9 @@ type Guard struct {
 }
 
 // New checks the settings, naming a bad one, and follows the stored allowances.
-func New(ctx context.Context, store *db.Store, trail *audit.Log, config Config) (*Guard, error) {
+func New(ctx context.Context, store *db.Store, auditLog *audit.Log, config Config) (*Guard, error) {
 	g := &Guard{
-		store: store, trail: trail, allowPrivate: config.AllowPrivate, listed: map[permit]bool{},
+		store: store, audit: auditLog, allowPrivate: config.AllowPrivate, listed: map[permit]bool{},
 		lookup: net.DefaultResolver.LookupNetIP, dial: new(net.Dialer).DialContext, interfaces: net.InterfaceAddrs,
 	}
 	err := errors.Join(

@@ -25,7 +25,7 @@ import (
 func TestMain(m *testing.M) { dbtest.Main(m) }
 
 var (
-	computer = For{Computer: true, Bot: "risk-analyst"}
+	computer = For{Computer: true, Coworker: "risk-analyst"}
 	server   = For{}
 )
 

@@ -68,7 +68,7 @@ func parseProxy(setting, value string) (*url.URL, error) {
 func (p *proxies) choose(who For, t target) *url.URL {
 	through := p.general
 	if who.Computer {
-		through = cmp.Or(p.computers[notInName.ReplaceAllString(strings.ToUpper(who.Bot), "_")], p.computers["DEFAULT"], through)
+		through = cmp.Or(p.computers[notInName.ReplaceAllString(strings.ToUpper(who.Coworker), "_")], p.computers["DEFAULT"], through)
 	}
 	if through == nil || p.exempt(t) {
 		return nil

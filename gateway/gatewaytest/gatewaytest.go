@@ -51,13 +51,13 @@ func SetPolicy(t testing.TB, g *gateway.Gateway, lists string) {
 }
 
 // Caller makes a thread of the administrator's with the Bot, which it creates if need be.
-func Caller(t testing.TB, store *db.Store, bot string) gateway.Caller {
+func Caller(t testing.TB, store *db.Store, coworker string) gateway.Caller {
 	t.Helper()
-	caller := gateway.Caller{Thread: uuid.NewString(), Bot: db.Bot{ID: bot, Name: bot}}
+	caller := gateway.Caller{Thread: uuid.NewString(), Coworker: db.Coworker{ID: coworker, Name: coworker}}
 	_, err := store.Pool.Exec(t.Context(), `
 		WITH b AS (INSERT INTO bots (id, name, title, role_description, avatar_seed) VALUES ($1, $1, $1, $1, $1) ON CONFLICT DO NOTHING),
 		     c AS (INSERT INTO channels (id, name, owner_id) VALUES ($2, $1, $3))
-		INSERT INTO threads (id, channel_id, person_id, bot_id) VALUES ($2, $2, $3, $1)`, bot, caller.Thread, db.LocalAdmin)
+		INSERT INTO threads (id, channel_id, person_id, bot_id) VALUES ($2, $2, $3, $1)`, coworker, caller.Thread, db.LocalAdmin)
 	require.NoError(t, err)
 	caller.Person, err = store.PersonGet(t.Context(), db.LocalAdmin)
 	require.NoError(t, err)

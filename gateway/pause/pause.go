@@ -19,12 +19,12 @@ var ErrPaused = fault.New(fault.Conflict, "An administrator has paused this work
 var errBarred = fault.New(fault.Forbidden, "The person whom this work is for has been removed, or may only read.")
 
 // Scope is what a pause covers. An empty field covers all; Person is an id or an email address.
-type Scope struct{ Bot, Person string }
+type Scope struct{ Coworker, Person string }
 
 // Switch starts, ends and answers for pauses.
 type Switch struct {
 	store  *db.Store
-	log    *audit.Log
+	audit  *audit.Log
 	pauses *db.Mirror[halts]
 }
 
@@ -41,7 +41,7 @@ func New(ctx context.Context, store *db.Store, log *audit.Log) (*Switch, error) 
 		}
 		return h, err
 	})
-	return &Switch{store: store, log: log, pauses: pauses}, err
+	return &Switch{store: store, audit: log, pauses: pauses}, err
 }
 
 // List returns the pauses in force, oldest first.
@@ -67,19 +67,19 @@ func (s *Switch) bars(person string) bool {
 func (s *Switch) Next() <-chan struct{} { return s.pauses.Next() }
 
 // Covers reports whether the Bot's work for the person is paused.
-func (s *Switch) Covers(bot, person string) bool {
+func (s *Switch) Covers(coworker, person string) bool {
 	return s.bars(person) || slices.ContainsFunc(s.List(), func(p db.Pause) bool {
-		return (p.BotID == "" || p.BotID == bot) && (p.PersonID == "" || p.PersonID == person)
+		return (p.CoworkerID == "" || p.CoworkerID == coworker) && (p.PersonID == "" || p.PersonID == person)
 	})
 }
 
 // Guard returns a context that ends, with ErrPaused as its cause, once a pause covers the Bot's work for the person.
-func (s *Switch) Guard(ctx context.Context, bot, person string) (context.Context, context.CancelFunc) {
+func (s *Switch) Guard(ctx context.Context, coworker, person string) (context.Context, context.CancelFunc) {
 	ctx, cancel := context.WithCancelCause(ctx)
 	go func() {
 		for ctx.Err() == nil {
 			changed := s.Next()
-			if s.Covers(bot, person) {
+			if s.Covers(coworker, person) {
 				cancel(ErrPaused)
 			}
 			select {
@@ -96,17 +96,17 @@ func (s *Switch) Start(ctx context.Context, by string, scope Scope, reason strin
 	reason = db.Text(reason, 500)
 	defer s.store.Publish(approvals.Topic)
 	return s.change(ctx, by, scope, "pause.started", "Paused", reason, func(q *db.Queries, scope Scope) (int64, error) {
-		if err := q.ApprovalExpire(ctx, db.ApprovalExpireParams{BotID: scope.Bot, PersonID: scope.Person, Note: "An administrator paused this work."}); err != nil {
+		if err := q.ApprovalExpire(ctx, db.ApprovalExpireParams{CoworkerID: scope.Coworker, PersonID: scope.Person, Note: "An administrator paused this work."}); err != nil {
 			return 0, err
 		}
-		return q.PauseStart(ctx, db.PauseStartParams{BotID: scope.Bot, PersonID: scope.Person, Reason: reason, StartedBy: by})
+		return q.PauseStart(ctx, db.PauseStartParams{CoworkerID: scope.Coworker, PersonID: scope.Person, Reason: reason, StartedBy: by})
 	})
 }
 
 // End lifts the pause that has exactly this scope. Only administrators may call it.
 func (s *Switch) End(ctx context.Context, by string, scope Scope) error {
 	return s.change(ctx, by, scope, "pause.ended", "Resumed", "", func(q *db.Queries, scope Scope) (int64, error) {
-		ended, err := q.PauseEnd(ctx, db.PauseEndParams{BotID: scope.Bot, PersonID: scope.Person})
+		ended, err := q.PauseEnd(ctx, db.PauseEndParams{CoworkerID: scope.Coworker, PersonID: scope.Person})
 		if err == nil && ended == 0 {
 			err = fault.New(fault.NotFound, "There is no pause of %s.", scope)
 		}
@@ -115,21 +115,21 @@ func (s *Switch) End(ctx context.Context, by string, scope Scope) error {
 }
 
 func (s *Switch) change(ctx context.Context, by string, asked Scope, event, verb, reason string, write func(*db.Queries, Scope) (int64, error)) error {
-	found, err := s.store.PauseScopeResolve(ctx, db.PauseScopeResolveParams{Bot: asked.Bot, Person: asked.Person})
+	found, err := s.store.PauseScopeResolve(ctx, db.PauseScopeResolveParams{Coworker: asked.Coworker, Person: asked.Person})
 	switch {
 	case err != nil:
 		return err
-	case asked.Bot != "" && found.BotID == "":
-		return fault.New(fault.NotFound, "There is no coworker with the id %q.", asked.Bot)
+	case asked.Coworker != "" && found.CoworkerID == "":
+		return fault.New(fault.NotFound, "There is no coworker with the id %q.", asked.Coworker)
 	case asked.Person != "" && found.PersonID == "":
 		return fault.New(fault.NotFound, "Nobody has the id or address %q.", asked.Person)
 	}
-	scope := Scope{Bot: found.BotID, Person: found.PersonID}
+	scope := Scope{Coworker: found.CoworkerID, Person: found.PersonID}
 	err = s.store.Tx(ctx, func(q *db.Queries) error {
 		if changed, err := write(q, scope); err != nil || changed == 0 {
 			return err
 		}
-		return s.log.RecordIn(ctx, q, audit.Entry{Type: event, Actor: by, Bot: scope.Bot, TargetType: "pause", TargetID: scope.Person,
+		return s.audit.RecordIn(ctx, q, audit.Entry{Type: event, Actor: by, Coworker: scope.Coworker, TargetType: "pause", TargetID: scope.Person,
 			Payload: map[string]any{"says": verb + " " + scope.String(), "reason": reason}})
 	})
 	if err != nil {
@@ -140,12 +140,12 @@ func (s *Switch) change(ctx context.Context, by string, asked Scope, event, verb
 
 func (s Scope) String() string {
 	switch {
-	case s.Bot != "" && s.Person != "":
-		return s.Bot + " for " + s.Person
+	case s.Coworker != "" && s.Person != "":
+		return s.Coworker + " for " + s.Person
 	case s.Person != "":
 		return "all work for " + s.Person
-	case s.Bot != "":
-		return s.Bot
+	case s.Coworker != "":
+		return s.Coworker
 	}
 	return "everything"
 }

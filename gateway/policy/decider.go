@@ -87,7 +87,7 @@ func evaluation(f Facts) map[string]any {
 	}
 	return map[string]any{
 		"subject":  map[string]any{"type": "user", "id": f.Actor.ID, "properties": f.Actor},
-		"action":   map[string]any{"name": cmp.Or(f.Intent, f.Tool), "properties": map[string]string{"tool": f.Tool, "bot": f.Bot}},
+		"action":   map[string]any{"name": cmp.Or(f.Intent, f.Tool), "properties": map[string]string{"tool": f.Tool, "bot": f.Coworker}},
 		"resource": map[string]any{"type": kind, "id": id},
 		"context":  f,
 	}

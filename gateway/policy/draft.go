@@ -21,7 +21,7 @@ func (k *Keeper) Draft(ctx context.Context, id int64) (list string, rule Rule, e
 	}
 	var was recorded
 	if json.Unmarshal(row.Payload, &was) != nil || len(was.Facts) == 0 {
-		was.Facts = []Facts{{Tool: row.Tool, Bot: row.BotID, Actor: Actor{ID: row.ActorID}, Page: Page{Host: row.Host}}}
+		was.Facts = []Facts{{Tool: row.Tool, Coworker: row.CoworkerID, Actor: Actor{ID: row.ActorID}, Page: Page{Host: row.Host}}}
 	}
 	// The last effect is the weightiest: the form that is sent, not the typing before it.
 	clauses, subject := describe(was.Facts[len(was.Facts)-1])
@@ -79,8 +79,8 @@ func describe(f Facts) (clauses []Clause, subject string) {
 		}
 		add("page.host", "is under", "http://"+site, said)
 	}
-	if clauses == nil && f.Bot != "" {
-		add("bot.id", "is", f.Bot, "all that "+f.Bot+" does")
+	if clauses == nil && f.Coworker != "" {
+		add("bot.id", "is", f.Coworker, "all that "+f.Coworker+" does")
 	} else if clauses == nil {
 		add("actor.id", "is", f.Actor.ID, "all that is done for "+cmp.Or(f.Actor.Email, f.Actor.ID))
 	}

@@ -7,7 +7,7 @@ import "time"
 type Facts struct {
 	Tool      string    `json:"tool"`
 	Intent    string    `json:"intent"`
-	Bot       string    `json:"bot"`
+	Coworker  string    `json:"bot"`
 	Actor     Actor     `json:"actor"`
 	Initiator Initiator `json:"initiator"`
 	Page      Page      `json:"page,omitzero"`
@@ -21,7 +21,7 @@ type Facts struct {
 	NetSource string    `json:"netSource,omitempty"`
 	DataKinds []string  `json:"dataKinds,omitempty"`
 	Seen      Seen      `json:"seen,omitzero"`
-	Run       Run       `json:"run,omitzero"`
+	Spent     Spent     `json:"run,omitzero"`
 	Now       time.Time `json:"now"`
 
 	// HostsLeftOut is, in the trail, the number of Seen.Hosts where they were too many to list.
@@ -91,8 +91,8 @@ type Seen struct {
 	Kinds   []string `json:"kinds,omitempty"`
 }
 
-// Run is what the turn has spent so far.
-type Run struct {
+// Spent is what the turn has spent so far.
+type Spent struct {
 	Actions int64 `json:"actions,omitempty"`
 	Tokens  int64 `json:"modelTokens,omitempty"` // the trail redacts a key named "tokens"
 }

@@ -33,7 +33,7 @@ var fields = [...]Field{
 	{
 		Name: "bot.id", Type: Text,
 		Meaning: "The id of the coworker that acts.",
-		in:      func(f *Facts) any { return &f.Bot },
+		in:      func(f *Facts) any { return &f.Coworker },
 		names:   coworkerNames,
 	},
 	{
@@ -197,12 +197,12 @@ var fields = [...]Field{
 	{
 		Name: "run.actions", Type: Number,
 		Meaning: "The actions of this turn so far.",
-		in:      func(f *Facts) any { return &f.Run.Actions },
+		in:      func(f *Facts) any { return &f.Spent.Actions },
 	},
 	{
 		Name: "run.tokens", Type: Number,
 		Meaning: "The model tokens of this turn so far, as the agent reports them.",
-		in:      func(f *Facts) any { return &f.Run.Tokens },
+		in:      func(f *Facts) any { return &f.Spent.Tokens },
 	},
 	{
 		Name: "actor.id", Type: Text,

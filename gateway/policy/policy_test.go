@@ -38,9 +38,9 @@ func denying(conditions ...string) Document {
 // order is a click that sends a form, on a Saturday at noon.
 func order() *Facts {
 	return &Facts{
-		Tool: "computer_click", Intent: "activate", Bot: "buyer", Page: PageAt("https://www.Shop.example:8443/cart?id=7"),
+		Tool: "computer_click", Intent: "activate", Coworker: "buyer", Page: PageAt("https://www.Shop.example:8443/cart?id=7"),
 		Element: Element{Role: "button", Name: "Place\u00a0Order"}, Form: Form{Submits: true, Method: "post"},
-		Actor: Actor{ID: "u1", Role: "user", Groups: []string{"sales"}}, Run: Run{Actions: 4, Tokens: 900},
+		Actor: Actor{ID: "u1", Role: "user", Groups: []string{"sales"}}, Spent: Spent{Actions: 4, Tokens: 900},
 		Seen: Seen{Hosts: []string{"hr.payroll.example"}}, Now: time.Date(2027, 1, 2, 12, 0, 0, 0, time.UTC),
 		Args: map[string]any{"ref": "e1", "amount": 150.0, "to": []any{"A@b.example"}, "deep": map[string]any{"on": true}},
 		Count: func(name string, window time.Duration) (int64, error) {

@@ -40,8 +40,8 @@ var anyFacts = rapid.Custom(func(t *rapid.T) *Facts {
 		Intent: rapid.SampledFrom(Intents).Draw(t, "intent"), Page: Page{Host: host.Draw(t, "host")},
 		Form: Form{Submits: rapid.Bool().Draw(t, "submits")}, Element: Element{Name: rapid.SampledFrom([]string{"", "Pay now"}).Draw(t, "label")},
 		DataKinds: rapid.SliceOfN(rapid.SampledFrom(kinds), 0, 2).Draw(t, "kinds"), Seen: Seen{Hosts: rapid.SliceOfN(host, 0, 2).Draw(t, "seen")},
-		Args: rapid.SampledFrom([]map[string]any{nil, {"amount": 9.0}, {"amount": "nine"}}).Draw(t, "args"),
-		Run:  Run{Actions: rapid.Int64Range(0, 5).Draw(t, "actions")},
+		Args:  rapid.SampledFrom([]map[string]any{nil, {"amount": 9.0}, {"amount": "nine"}}).Draw(t, "args"),
+		Spent: Spent{Actions: rapid.Int64Range(0, 5).Draw(t, "actions")},
 	}
 })
 

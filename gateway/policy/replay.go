@@ -42,13 +42,13 @@ type Replay struct {
 
 // Reversal is a recorded decision that a draft would decide otherwise.
 type Reversal struct {
-	ID      int64     `json:"id,string"`
-	At      time.Time `json:"at"`
-	Bot     string    `json:"bot"`
-	Says    string    `json:"says"`
-	Was     string    `json:"was"`
-	WouldBe string    `json:"wouldBe"`
-	Rule    string    `json:"rule"`
+	ID       int64     `json:"id,string"`
+	At       time.Time `json:"at"`
+	Coworker string    `json:"bot"`
+	Says     string    `json:"says"`
+	Was      string    `json:"was"`
+	WouldBe  string    `json:"wouldBe"`
+	Rule     string    `json:"rule"`
 }
 
 // recorded is what the trail holds of a decision.
@@ -135,7 +135,7 @@ func (r *replayer) page(rows []db.PolicyReplayRowsRow) {
 		if !certain {
 			unknown++
 		} else if after != before {
-			change := Reversal{row.ID, row.CreatedAt, was.Facts[0].Bot, was.Says, before, after, d.Label()}
+			change := Reversal{row.ID, row.CreatedAt, was.Facts[0].Coworker, was.Says, before, after, d.Label()}
 			changes = append(changes, change)
 		}
 	}
@@ -187,7 +187,7 @@ func (r *replayer) judge(rules *Policy, effects []Facts) (strictest Decision, un
 	for i := range effects {
 		facts := &effects[i]
 		facts.Count = func(name string, window time.Duration) (int64, error) {
-			times := r.calls[[2]string{facts.Bot, name}]
+			times := r.calls[[2]string{facts.Coworker, name}]
 			older, _ := slices.BinarySearchFunc(times, facts.Now.Add(-window), time.Time.Compare)
 			return int64(len(times) - older), nil
 		}
@@ -209,7 +209,7 @@ func (r *replayer) tally(was recorded) {
 	for _, name := range slices.Compact(names) {
 		// A load is no call, but may send a form.
 		if was.Cause == "call" || strings.HasPrefix(name, "submit") {
-			key := [2]string{was.Facts[0].Bot, name}
+			key := [2]string{was.Facts[0].Coworker, name}
 			r.calls[key] = append(r.calls[key], was.Facts[0].Now)
 		}
 	}

@@ -175,7 +175,7 @@ func TestADraftMatchesItsRow(t *testing.T) {
 	require.NoError(t, err)
 	assert.Equal(t, Allow, list)
 
-	_, rule, err := k.Draft(t.Context(), record(t, k, audit.Entry{Type: "bot.created", Bot: "ops"}))
+	_, rule, err := k.Draft(t.Context(), record(t, k, audit.Entry{Type: "bot.created", Coworker: "ops"}))
 	require.NoError(t, err)
 	assert.Equal(t, `bot.id == "ops"`, rule.When)
 

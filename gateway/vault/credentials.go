@@ -162,7 +162,7 @@ func (v *Vault) change(ctx context.Context, actor, event string, values Values, 
 		if c.OwnerID != "" && c.OwnerID != actor {
 			entry.TargetType, entry.TargetID, entry.Payload["id"] = "person", c.OwnerID, c.ID
 		}
-		return v.trail.RecordIn(ctx, q, entry)
+		return v.audit.RecordIn(ctx, q, entry)
 	})
 	if err != nil {
 		return db.Credential{}, orNotFound(err)

@@ -33,7 +33,7 @@ type Rotation struct{ Resealed, Damaged int }
 
 // Rekey seals every stored value anew under another key, in one commit with its audit row.
 // It refuses while a server is connected, since that would go on sealing with the old key.
-func Rekey(ctx context.Context, store *db.Store, trail *audit.Log, from, to Key) (done Rotation, err error) {
+func Rekey(ctx context.Context, store *db.Store, auditLog *audit.Log, from, to Key) (done Rotation, err error) {
 	if from == to {
 		return done, errors.New("the new key is the one in use")
 	}
@@ -56,7 +56,7 @@ func Rekey(ctx context.Context, store *db.Store, trail *audit.Log, from, to Key)
 				return fmt.Errorf("%s.%s: %w", c.table, c.column, err)
 			}
 		}
-		return trail.RecordIn(ctx, q, audit.Entry{Type: "key.rotated", TargetType: "key", TargetID: to.Name(),
+		return auditLog.RecordIn(ctx, q, audit.Entry{Type: "key.rotated", TargetType: "key", TargetID: to.Name(),
 			Payload: map[string]any{"says": "Rotated the encryption key", "from": from.Name(), "resealed": done.Resealed, "damaged": done.Damaged}})
 	})
 	return done, err

@@ -37,7 +37,7 @@ func TestEveryBinaryColumnIsRotatedOrKnownNotToBeSealed(t *testing.T) {
 
 func TestARotationChangesAllOrNothingAndKeepsTheRoot(t *testing.T) {
 	ctx, store, old, next := t.Context(), dbtest.New(t), Key{1}, Key{2}
-	trail := audittest.New(t, store)
+	auditLog := audittest.New(t, store)
 	root, err := Unlock(ctx, store.Queries, old)
 	require.NoError(t, err)
 	require.NoError(t, store.Define(ctx, `
@@ -47,13 +47,13 @@ func TestARotationChangesAllOrNothingAndKeepsTheRoot(t *testing.T) {
 	require.NoError(t, err)
 
 	require.NoError(t, store.Define(ctx, "ALTER TABLE routines RENAME TO away"))
-	_, err = Rekey(ctx, store, trail, old, next)
+	_, err = Rekey(ctx, store, auditLog, old, next)
 	require.ErrorContains(t, err, "routines")
 	require.NoError(t, store.Define(ctx, "ALTER TABLE away RENAME TO routines"))
-	_, err = Rekey(ctx, store, trail, next, Key{3})
+	_, err = Rekey(ctx, store, auditLog, next, Key{3})
 	require.ErrorIs(t, err, ErrWrongKey)
 
-	done, err := Rekey(ctx, store, trail, old, next)
+	done, err := Rekey(ctx, store, auditLog, old, next)
 	require.NoError(t, err)
 	assert.Equal(t, Rotation{Resealed: 251, Damaged: 1}, done)
 	kept, err := Unlock(ctx, store.Queries, next)
@@ -61,7 +61,7 @@ func TestARotationChangesAllOrNothingAndKeepsTheRoot(t *testing.T) {
 	assert.Equal(t, root, kept)
 	_, err = Unlock(ctx, store.Queries, old)
 	assert.ErrorIs(t, err, ErrWrongKey)
-	v, err := New(ctx, store, trail, next)
+	v, err := New(ctx, store, auditLog, next)
 	require.NoError(t, err)
 	assert.True(t, v.For("").Holds("secret number 250."))
 }

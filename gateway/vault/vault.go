@@ -18,7 +18,7 @@ var ErrUnreadable = errors.New("a sealed value could not be opened")
 // Vault seals values and stores credentials.
 type Vault struct {
 	store    *db.Store
-	trail    *audit.Log
+	audit    *audit.Log
 	aead     cipher.AEAD
 	secrets  *db.Mirror[knownSecrets]
 	supplied suppliedSecrets
@@ -26,12 +26,12 @@ type Vault struct {
 
 // New opens the vault, and fails if the database was set up with another key. Its finders
 // also know the configured secrets: those that come from settings, such as a model's key.
-func New(ctx context.Context, store *db.Store, trail *audit.Log, key Key, configured ...string) (*Vault, error) {
+func New(ctx context.Context, store *db.Store, auditLog *audit.Log, key Key, configured ...string) (*Vault, error) {
 	_, err := Unlock(ctx, store.Queries, key)
 	if err != nil {
 		return nil, err
 	}
-	v := &Vault{store: store, trail: trail, aead: key.cipher()}
+	v := &Vault{store: store, audit: auditLog, aead: key.cipher()}
 	v.secrets, err = db.NewMirror(ctx, store, "credentials", func(ctx context.Context) (knownSecrets, error) {
 		return v.loadSecrets(ctx, configured)
 	})

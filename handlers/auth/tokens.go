@@ -26,7 +26,7 @@ const (
 // Tokens issues and revokes the tokens that are shown once: personal ones, SCIM's, and links from the shell. All is recorded.
 type Tokens struct {
 	Store *db.Store
-	Trail *audit.Log
+	Audit *audit.Log
 }
 
 // Create makes a personal API token, which acts as its person in whatever role they then have.
@@ -116,5 +116,5 @@ func (t Tokens) CheckSCIM(r *http.Request) error {
 }
 
 func (t Tokens) record(ctx context.Context, q *db.Queries, by, event, id, says string) error {
-	return t.Trail.RecordIn(ctx, q, audit.Entry{Type: event, Actor: by, TargetType: "token", TargetID: id, Payload: map[string]any{"says": says}})
+	return t.Audit.RecordIn(ctx, q, audit.Entry{Type: event, Actor: by, TargetType: "token", TargetID: id, Payload: map[string]any{"says": says}})
 }

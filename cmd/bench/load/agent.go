@@ -49,7 +49,7 @@ func (d *deployment) talk(ctx context.Context, members []person, every time.Dura
 		ids = append(ids, member.id)
 	}
 	var channel struct{ ID string }
-	answer, err := d.post(ctx, members[0], "/api/channels", object{"agentIds": []string{bot}, "people": ids})
+	answer, err := d.post(ctx, members[0], "/api/channels", object{"agentIds": []string{coworker}, "people": ids})
 	if err == nil {
 		err = json.Unmarshal(answer, &channel)
 	}

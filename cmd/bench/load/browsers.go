@@ -27,7 +27,7 @@ type browser struct {
 	clicks int
 }
 
-const tools = "/api/bots/" + bot + "/tools/computer_"
+const tools = "/api/bots/" + coworker + "/tools/computer_"
 
 // click counts only if the page's answer shows that this browser has stayed open.
 func (b *browser) click(ctx context.Context, s *server, times *delays) error {

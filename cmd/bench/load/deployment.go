@@ -24,8 +24,8 @@ import (
 	"openbot/handlers/auth"
 )
 
-// bot is the example package's coworker that runs at the managed endpoint.
-const bot = "risk-analyst"
+// coworker is the example package's coworker that runs at the managed endpoint.
+const coworker = "risk-analyst"
 
 // deployment is a database, its servers, and the scripted agent that they call.
 type deployment struct {

@@ -29,7 +29,7 @@ import (
 
 const (
 	deploymentLabel = "openbot.deployment"
-	botLabel        = "openbot.bot"
+	coworkerLabel   = "openbot.bot"
 	personLabel     = "openbot.person"
 	partLabel       = "openbot.part"
 )
@@ -113,7 +113,7 @@ func New(ctx context.Context, config Config) (*Driver, error) {
 func (d *Driver) checkNamespace(ctx context.Context) error {
 	found, err := d.engine.VolumeList(ctx, volume.ListOptions{Filters: d.ours()})
 	for _, v := range found.Volumes {
-		key := computers.Key{Bot: v.Labels[botLabel], Person: v.Labels[personLabel]}
+		key := computers.Key{Coworker: v.Labels[coworkerLabel], Person: v.Labels[personLabel]}
 		if name := d.name(key, computers.Part(v.Labels[partLabel])); name != v.Name {
 			was := strings.TrimSuffix(v.Name, strings.TrimPrefix(name, d.config.Namespace))
 			return fmt.Errorf("COMPUTER_NAMESPACE is %s, but this deployment's volumes are under %s: set that, or remove the volumes labelled %s=%s",
@@ -171,7 +171,7 @@ func (d *Driver) Start(ctx context.Context, spec computers.Spec) (computers.Comp
 // prepare makes the compartment's volume if it is missing, and describes a container for it.
 func (d *Driver) prepare(ctx context.Context, spec computers.Spec) (*container.Config, error) {
 	name := d.name(spec.Key, spec.Part)
-	labels := map[string]string{deploymentLabel: d.config.Deployment, botLabel: spec.Key.Bot, personLabel: spec.Key.Person, partLabel: string(spec.Part)}
+	labels := map[string]string{deploymentLabel: d.config.Deployment, coworkerLabel: spec.Key.Coworker, personLabel: spec.Key.Person, partLabel: string(spec.Part)}
 	home, err := d.engine.VolumeCreate(ctx, volume.CreateOptions{Name: name, Labels: labels})
 	if err != nil {
 		return nil, err
@@ -216,7 +216,7 @@ func (d *Driver) List(ctx context.Context) (stored []computers.Stored, err error
 		if v.Labels[deploymentLabel] != d.config.Deployment {
 			continue
 		}
-		s := computers.Stored{Key: computers.Key{Bot: v.Labels[botLabel], Person: v.Labels[personLabel]}, Part: computers.Part(v.Labels[partLabel])}
+		s := computers.Stored{Key: computers.Key{Coworker: v.Labels[coworkerLabel], Person: v.Labels[personLabel]}, Part: computers.Part(v.Labels[partLabel])}
 		if v.UsageData != nil {
 			s.Bytes = max(v.UsageData.Size, 0)
 		}

@@ -16,8 +16,8 @@ import (
 )
 
 func TestANewNamespaceDoesNotStrandTheOldVolumes(t *testing.T) {
-	key := computers.Key{Bot: "clerk", Person: "ann"}
-	old := &volume.Volume{Name: "old-12345678-" + key.ID() + "-shell", Labels: map[string]string{botLabel: key.Bot, personLabel: key.Person, partLabel: "shell"}}
+	key := computers.Key{Coworker: "clerk", Person: "ann"}
+	old := &volume.Volume{Name: "old-12345678-" + key.ID() + "-shell", Labels: map[string]string{coworkerLabel: key.Coworker, personLabel: key.Person, partLabel: "shell"}}
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		assert.Equal(t, "volumes", path.Base(r.URL.Path))
 		assert.Contains(t, r.FormValue("filters"), deploymentLabel+"=123456789")

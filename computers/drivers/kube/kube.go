@@ -130,7 +130,7 @@ func (d *Driver) List(ctx context.Context) ([]computers.Stored, error) {
 			continue
 		}
 		used, _ := strconv.ParseInt(about.Annotations[usedNote], 10, 64)
-		key := computers.Key{Bot: about.Annotations[botNote], Person: about.Annotations[personNote]}
+		key := computers.Key{Coworker: about.Annotations[coworkerNote], Person: about.Annotations[personNote]}
 		stored = append(stored, computers.Stored{Key: key, Part: computers.Part(about.Labels[partLabel]), Bytes: used})
 		if c, ok := d.running.Load(about.Name); ok {
 			entry := &stored[len(stored)-1]

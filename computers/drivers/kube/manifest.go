@@ -13,10 +13,10 @@ const (
 	partLabel       = "openbot.part"
 	claimLabel      = "openbot.claim"
 	// A key may hold anything, which a label may not.
-	botNote    = "openbot.bot"
-	personNote = "openbot.person"
-	usedNote   = "openbot.used-bytes"
-	passwdNote = "openbot.passwd"
+	coworkerNote = "openbot.bot"
+	personNote   = "openbot.person"
+	usedNote     = "openbot.used-bytes"
+	passwdNote   = "openbot.passwd"
 
 	container = "computer"
 	// account has no rights. It is where an administrator names the image's pull secrets.
@@ -38,7 +38,7 @@ func (d *Driver) labels(spec computers.Spec) fields {
 func (d *Driver) claim(spec computers.Spec) fields {
 	return fields{
 		"apiVersion": "v1", "kind": "PersistentVolumeClaim",
-		"metadata": fields{"name": d.name(spec), "labels": d.labels(spec), "annotations": fields{botNote: spec.Key.Bot, personNote: spec.Key.Person}},
+		"metadata": fields{"name": d.name(spec), "labels": d.labels(spec), "annotations": fields{coworkerNote: spec.Key.Coworker, personNote: spec.Key.Person}},
 		"spec": fields{
 			"accessModes": []string{"ReadWriteOnce"}, "storageClassName": unlessEmpty(d.config.StorageClass),
 			"resources": fields{"requests": fields{"storage": d.config.VolumeBytes}},

@@ -27,7 +27,7 @@ import (
 
 func TestMain(m *testing.M) { computertest.Main(func() { os.Exit(m.Run()) }) }
 
-var key, other = computers.Key{Bot: "../clerk", Person: "p1"}, computers.Key{Bot: "../clerk", Person: "p2"}
+var key, other = computers.Key{Coworker: "../clerk", Person: "p1"}, computers.Key{Coworker: "../clerk", Person: "p2"}
 
 func run(t testing.TB, conn *link.Conn, line string) shell.Exit {
 	t.Helper()

@@ -24,7 +24,7 @@ const credentialKind = "model"
 // Config is what Models needs.
 type Config struct {
 	Store *db.Store
-	Trail *audit.Log
+	Audit *audit.Log
 	Vault *vault.Vault
 	// Client is the address guard's ProviderClient.
 	Client *http.Client

@@ -49,7 +49,7 @@ func (m *Models) SetContext(ctx context.Context, actor, model string, tokens int
 		if err != nil {
 			return err
 		}
-		return m.config.Trail.RecordIn(ctx, q, audit.Entry{
+		return m.config.Audit.RecordIn(ctx, q, audit.Entry{
 			Type: "configuration.changed", Actor: actor, TargetType: "model", TargetID: model,
 			Payload: map[string]any{"change": "model_context_set", "model": model, "context": tokens},
 		})

@@ -28,13 +28,13 @@ const admin = "dev-local-user"
 // deployment returns a Config with a database of its own, and no model settings.
 func deployment(t *testing.T) builtin.Config {
 	store := dbtest.New(t)
-	trail := audittest.New(t, store)
-	keys, err := vault.New(t.Context(), store, trail, vault.Key{1})
+	auditLog := audittest.New(t, store)
+	keys, err := vault.New(t.Context(), store, auditLog, vault.Key{1})
 	require.NoError(t, err)
-	guard, err := egress.New(t.Context(), store, trail, egress.Config{})
+	guard, err := egress.New(t.Context(), store, auditLog, egress.Config{})
 	require.NoError(t, err)
 	return builtin.Config{
-		Store: store, Trail: trail, Vault: keys, Client: guard.ProviderClient(),
+		Store: store, Audit: auditLog, Vault: keys, Client: guard.ProviderClient(),
 		Package: tenant.Model{Provider: "openai", CredentialSecretRef: "main-key", DefaultModel: "package-model"},
 	}
 }

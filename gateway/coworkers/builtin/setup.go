@@ -172,7 +172,7 @@ func (m *Models) Save(ctx context.Context, actor string, c Choice) error {
 			return err
 		}
 	}
-	return m.config.Trail.Change(ctx, audit.Entry{
+	return m.config.Audit.Change(ctx, audit.Entry{
 		Type: "configuration.changed", Actor: actor, TargetType: "model", TargetID: t.model,
 		Payload: map[string]any{"change": "model_chosen", "provider": t.ID, "baseUrl": t.base, "model": t.model},
 	}, func(q *db.Queries) error {
@@ -187,6 +187,6 @@ func (m *Models) Clear(ctx context.Context, actor string) error {
 		if cleared, err := q.ModelChoiceDelete(ctx); err != nil || cleared == 0 {
 			return err
 		}
-		return m.config.Trail.RecordIn(ctx, q, audit.Entry{Type: "configuration.changed", Actor: actor, TargetType: "model", Payload: map[string]any{"change": "model_cleared"}})
+		return m.config.Audit.RecordIn(ctx, q, audit.Entry{Type: "configuration.changed", Actor: actor, TargetType: "model", Payload: map[string]any{"change": "model_cleared"}})
 	})
 }

@@ -72,7 +72,7 @@ func TestSetUp(t *testing.T) {
 		assert.Equal(t, "google", current(t, restarted).Provider, "the settings choose again")
 	}()
 
-	page, err := config.Trail.List(ctx, audit.Query{})
+	page, err := config.Audit.List(ctx, audit.Query{})
 	require.NoError(t, err)
 	trail := string(page.Events[0].Payload)
 	assert.Contains(t, trail, "model_chosen")

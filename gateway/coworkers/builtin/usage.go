@@ -92,7 +92,7 @@ func tokensOf(weight int) int64 { return int64((weight + token - 1) / token) }
 
 // record counts tokens that no turn will, under a purpose.
 func (m *Models) record(ctx context.Context, purpose string, used []agui.Usage) {
-	err := usage.Record(context.WithoutCancel(ctx), m.config.Store.Queries, db.Run{BotID: purpose}, true, used)
+	err := usage.Record(context.WithoutCancel(ctx), m.config.Store.Queries, db.Turn{CoworkerID: purpose}, true, used)
 	if err != nil {
 		slog.Warn("could not count a model's tokens", "error", err)
 	}

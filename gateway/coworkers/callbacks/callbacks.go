@@ -56,7 +56,7 @@ func (s *Service) Call(ctx context.Context, holder string, request Request) (Rep
 	switch {
 	case err != nil:
 		return Reply{}, s.refuse("bad_assertion", err)
-	case holder != "" && holder != said.Bot:
+	case holder != "" && holder != said.Coworker:
 		return Reply{}, s.refuse("wrong_bot", fault.New(fault.Forbidden, "The token belongs to another coworker than the run does."))
 	case request.Name == "":
 		return Reply{}, fault.New(fault.Invalid, "Name the tool to call.")
@@ -78,7 +78,7 @@ func (s *Service) Call(ctx context.Context, holder string, request Request) (Rep
 	} else if err != nil {
 		return Reply{}, err
 	}
-	call := gateway.Call{Caller: caller, ID: uuid.NewString(), Tool: request.Name, Args: request.Args}
+	call := gateway.Request{Caller: caller, ID: uuid.NewString(), Tool: request.Name, Args: request.Args}
 	result := s.gateway.Do(ctx, call)
 	if result.Status == gateway.Pending {
 		result = s.resume(ctx, said, call, result.Approval)
@@ -87,10 +87,10 @@ func (s *Service) Call(ctx context.Context, holder string, request Request) (Rep
 }
 
 // resume holds the request while a person decides. Nobody could collect a later answer, so an approval does not outlive it.
-func (s *Service) resume(ctx context.Context, said turns.Assertion, call gateway.Call, approval string) gateway.Result {
+func (s *Service) resume(ctx context.Context, said turns.Assertion, call gateway.Request, approval string) gateway.Result {
 	desk, why := s.gateway.Approvals, "Nobody approved this while the call-back waited. Emit it as a tool call, which can wait for longer."
-	card, err := desk.Await(ctx, call.Person, approval, patience)
-	if err == nil && !approvals.Waiting(card.Approval) {
+	current, err := desk.Await(ctx, call.Person, approval, patience)
+	if err == nil && !approvals.Waiting(current.Approval) {
 		spent := call.Spent
 		if call.Caller, err = s.turns.Caller(ctx, said); err == nil {
 			call.Spent, call.Again = spent, true

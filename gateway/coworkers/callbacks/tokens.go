@@ -14,42 +14,42 @@ import (
 )
 
 // Manages reports whether a person may issue and revoke a Bot's token.
-func Manages(person db.Person, bot db.Bot) bool {
-	return person.Role == "admin" || bot.OwnerID != nil && *bot.OwnerID == person.ID
+func Manages(person db.Person, coworker db.Coworker) bool {
+	return person.Role == "admin" || coworker.OwnerID != nil && *coworker.OwnerID == person.ID
 }
 
 // Issue returns a new token for the Bot, which replaces any earlier one. Only its hash is kept.
-func (s *Service) Issue(ctx context.Context, by db.Person, bot db.Bot) (string, error) {
+func (s *Service) Issue(ctx context.Context, by db.Person, coworker db.Coworker) (string, error) {
 	random := make([]byte, 32)
 	rand.Read(random)
 	token := "obot_agt_" + base64.RawURLEncoding.EncodeToString(random)
-	return token, s.change(ctx, by, bot, "bot.callback_token_issued", "Issued a call-back token for ", func(q *db.Queries) error {
-		return q.CallbackTokenPut(ctx, db.CallbackTokenPutParams{BotID: bot.ID, TokenHash: hash(token)})
+	return token, s.change(ctx, by, coworker, "bot.callback_token_issued", "Issued a call-back token for ", func(q *db.Queries) error {
+		return q.CallbackTokenPut(ctx, db.CallbackTokenPutParams{CoworkerID: coworker.ID, TokenHash: hash(token)})
 	})
 }
 
 // Revoke ends the Bot's token.
-func (s *Service) Revoke(ctx context.Context, by db.Person, bot db.Bot) error {
-	return s.change(ctx, by, bot, "bot.callback_token_revoked", "Revoked the call-back token of ", func(q *db.Queries) error {
-		return q.CallbackTokenDelete(ctx, bot.ID)
+func (s *Service) Revoke(ctx context.Context, by db.Person, coworker db.Coworker) error {
+	return s.change(ctx, by, coworker, "bot.callback_token_revoked", "Revoked the call-back token of ", func(q *db.Queries) error {
+		return q.CallbackTokenDelete(ctx, coworker.ID)
 	})
 }
 
 // IssuedAt returns when the Bot's token was issued, or the zero time if it has none.
-func (s *Service) IssuedAt(ctx context.Context, bot string) (time.Time, error) {
-	at, err := s.gateway.Store.CallbackTokenIssuedAt(ctx, bot)
+func (s *Service) IssuedAt(ctx context.Context, coworker string) (time.Time, error) {
+	at, err := s.gateway.Store.CallbackTokenIssuedAt(ctx, coworker)
 	if db.Missing(err) {
 		err = nil
 	}
 	return at, err
 }
 
-func (s *Service) change(ctx context.Context, by db.Person, bot db.Bot, event, says string, write func(*db.Queries) error) error {
-	if !Manages(by, bot) {
+func (s *Service) change(ctx context.Context, by db.Person, coworker db.Coworker, event, says string, write func(*db.Queries) error) error {
+	if !Manages(by, coworker) {
 		return fault.New(fault.NotFound, "You manage no such coworker.")
 	}
-	return s.gateway.Audit.Change(ctx, audit.Entry{Type: event, Actor: by.ID, Bot: bot.ID, TargetType: "agent", TargetID: bot.ID,
-		Payload: map[string]any{"says": says + bot.Name, "bot": bot.ID, "actor": by.ID}}, write)
+	return s.gateway.Audit.Change(ctx, audit.Entry{Type: event, Actor: by.ID, Coworker: coworker.ID, TargetType: "agent", TargetID: coworker.ID,
+		Payload: map[string]any{"says": says + coworker.Name, "bot": coworker.ID, "actor": by.ID}}, write)
 }
 
 // Holder returns the id of the Bot whose token this is, or "" for the token that serves every Bot.
@@ -57,11 +57,11 @@ func (s *Service) Holder(ctx context.Context, token string) (string, error) {
 	if s.shared != "" && subtle.ConstantTimeCompare(hash(token), hash(s.shared)) == 1 {
 		return "", nil
 	}
-	bot, err := s.gateway.Store.CallbackTokenBot(ctx, hash(token))
+	coworker, err := s.gateway.Store.CallbackTokenCoworker(ctx, hash(token))
 	if db.Missing(err) {
 		err = s.refuse("bad_token", fault.New(fault.Unauthorized, "The x-openbot-agent-token header does not hold a live call-back token."))
 	}
-	return bot, err
+	return coworker, err
 }
 
 func hash(token string) []byte {

@@ -19,10 +19,10 @@ import (
 )
 
 const (
-	maxBots   = 20
-	maxName   = 120
-	maxPeople = 200
-	maxListed = 50
+	maxCoworkers = 20
+	maxName      = 120
+	maxPeople    = 200
+	maxListed    = 50
 )
 
 // Service is the deployment's channels.
@@ -33,8 +33,8 @@ type Service struct {
 }
 
 // New returns the channels kept in store.
-func New(store *db.Store, bots *roster.Roster) *Service {
-	return &Service{store: store, roster: bots, live: live{bus: store.Bus, rooms: map[string]*room{}, relay: newRelay()}}
+func New(store *db.Store, coworkers *roster.Roster) *Service {
+	return &Service{store: store, roster: coworkers, live: live{bus: store.Bus, rooms: map[string]*room{}, relay: newRelay()}}
 }
 
 // Channel is a conversation as one of its members has it.
@@ -42,26 +42,26 @@ type Channel struct {
 	db.Channel
 	Pinned, Archived, Unread bool
 	// Of the Bots, the first answers the member. One that has gone has DeletedAt set; its channel can still be read.
-	Bots []db.Bot
+	Coworkers []db.Coworker
 	// Closed holds the Bots that the member may not use. Of those, only the name, title and face are filled in.
 	Closed map[string]bool
 	People []db.ChannelPeopleRow
 	// Former are the Bots that have left, and Names has everybody who is or was here.
-	Former []db.Bot
+	Former []db.Coworker
 	Names  map[string]string
 }
 
 // Create starts a new conversation with the Bots, and with any colleagues, named by id or email address.
-func (s *Service) Create(ctx context.Context, person string, botIDs []string, colleagues ...string) (Channel, error) {
+func (s *Service) Create(ctx context.Context, person string, coworkerIDs []string, colleagues ...string) (Channel, error) {
 	if len(colleagues) >= maxPeople {
 		return Channel{}, errCrowded
 	}
-	return s.open(ctx, person, botIDs, "", nil, colleagues...)
+	return s.open(ctx, person, coworkerIDs, "", nil, colleagues...)
 }
 
 // Direct returns the person's one lasting conversation with a Bot.
-func (s *Service) Direct(ctx context.Context, person, botID string) (Channel, error) {
-	return s.open(ctx, person, []string{botID}, "", new("bot:"+botID))
+func (s *Service) Direct(ctx context.Context, person, coworkerID string) (Channel, error) {
+	return s.open(ctx, person, []string{coworkerID}, "", new("bot:"+coworkerID))
 }
 
 // Packaged lists the channels of the tenant package that the person's groups admit them to.
@@ -73,25 +73,25 @@ func (s *Service) Packaged(ctx context.Context, person string) ([]db.PackageChan
 func (s *Service) OpenPackaged(ctx context.Context, person, id string) (Channel, error) {
 	declared, err := s.Packaged(ctx, person)
 	if i := slices.IndexFunc(declared, func(c db.PackageChannel) bool { return c.ID == id }); i >= 0 {
-		return s.open(ctx, person, declared[i].BotIds, declared[i].Name, new("package:"+id))
+		return s.open(ctx, person, declared[i].CoworkerIds, declared[i].Name, new("package:"+id))
 	}
 	return Channel{}, cmp.Or(err, ErrMissing)
 }
 
-func (s *Service) open(ctx context.Context, person string, botIDs []string, name string, handle *string, colleagues ...string) (c Channel, err error) {
-	if len(botIDs) == 0 || len(botIDs) > maxBots {
-		return c, fault.New(fault.Invalid, "A channel needs between 1 and %d coworkers.", maxBots)
+func (s *Service) open(ctx context.Context, person string, coworkerIDs []string, name string, handle *string, colleagues ...string) (c Channel, err error) {
+	if len(coworkerIDs) == 0 || len(coworkerIDs) > maxCoworkers {
+		return c, fault.New(fault.Invalid, "A channel needs between 1 and %d coworkers.", maxCoworkers)
 	}
 	var ids, names []string
-	for _, id := range botIDs {
+	for _, id := range coworkerIDs {
 		if slices.Contains(ids, id) {
 			continue
 		}
-		bot, err := s.roster.Get(ctx, person, id)
+		coworker, err := s.roster.Get(ctx, person, id)
 		if err != nil {
 			return c, err
 		}
-		ids, names = append(ids, id), append(names, bot.Name)
+		ids, names = append(ids, id), append(names, coworker.Name)
 	}
 	if name == "" {
 		name = strings.Join(names, ", ")
@@ -109,7 +109,7 @@ func (s *Service) open(ctx context.Context, person string, botIDs []string, name
 				return err
 			}
 		}
-		return q.ChannelSetBots(ctx, db.ChannelSetBotsParams{ChannelID: c.ID, BotIds: ids})
+		return q.ChannelSetCoworkers(ctx, db.ChannelSetCoworkersParams{ChannelID: c.ID, CoworkerIds: ids})
 	})
 	if err != nil {
 		return c, err
@@ -128,19 +128,19 @@ func get(ctx context.Context, q *db.Queries, person, id string) (Channel, error)
 		return Channel{}, missing(err)
 	}
 	c := Channel{Channel: row.Channel, Pinned: row.Pinned, Archived: row.Archived, Unread: row.Unread, Closed: map[string]bool{}, Names: map[string]string{}}
-	bots, err := q.ChannelBots(ctx, db.ChannelBotsParams{ChannelID: id, PersonID: person})
+	coworkers, err := q.ChannelCoworkers(ctx, db.ChannelCoworkersParams{ChannelID: id, PersonID: person})
 	if err != nil {
 		return c, err
 	}
-	for _, b := range bots {
-		bot := b.Bot
+	for _, b := range coworkers {
+		coworker := b.Coworker
 		if !b.Usable {
-			c.Closed[bot.ID], bot = true, db.Bot{ID: bot.ID, Name: bot.Name, Title: bot.Title, AvatarSeed: bot.AvatarSeed, DeletedAt: bot.DeletedAt}
+			c.Closed[coworker.ID], coworker = true, db.Coworker{ID: coworker.ID, Name: coworker.Name, Title: coworker.Title, AvatarSeed: coworker.AvatarSeed, DeletedAt: coworker.DeletedAt}
 		}
 		if b.Present {
-			c.Bots = append(c.Bots, bot)
+			c.Coworkers = append(c.Coworkers, coworker)
 		} else {
-			c.Former = append(c.Former, bot)
+			c.Former = append(c.Former, coworker)
 		}
 	}
 	people, err := q.ChannelPeople(ctx, id)
@@ -152,10 +152,10 @@ func get(ctx context.Context, q *db.Queries, person, id string) (Channel, error)
 	return c, err
 }
 
-// Bot returns a Bot that is or was in the channel.
-func (c Channel) Bot(id string) (db.Bot, bool) {
-	all := slices.Concat(c.Bots, c.Former)
-	i := slices.IndexFunc(all, func(bot db.Bot) bool { return bot.ID == id })
+// Coworker returns a Bot that is or was in the channel.
+func (c Channel) Coworker(id string) (db.Coworker, bool) {
+	all := slices.Concat(c.Coworkers, c.Former)
+	i := slices.IndexFunc(all, func(coworker db.Coworker) bool { return coworker.ID == id })
 	return all[max(0, i)], i >= 0
 }
 
@@ -175,14 +175,14 @@ func ListTopic(person string) string { return "channels:" + person }
 
 // Thread returns the person's thread with the Bot that answers in the channel.
 func (s *Service) Thread(ctx context.Context, person string, in Channel) (db.Thread, error) {
-	return s.thread(ctx, person, in.Bots[0].ID, in.ID)
+	return s.thread(ctx, person, in.Coworkers[0].ID, in.ID)
 }
 
 // Watched returns the thread whose screen the channel shows: that of an errand which its Bot is on, or else Thread.
 func (s *Service) Watched(ctx context.Context, person string, in Channel) (string, error) {
-	run, err := s.store.RunCurrent(ctx, db.RunCurrentParams{ChannelID: in.ID, PersonID: person})
-	if err == nil && run.BotID == in.Bots[0].ID {
-		return run.ThreadID, nil
+	turn, err := s.store.TurnCurrent(ctx, db.TurnCurrentParams{ChannelID: in.ID, PersonID: person})
+	if err == nil && turn.CoworkerID == in.Coworkers[0].ID {
+		return turn.ThreadID, nil
 	} else if err != nil && !db.Missing(err) {
 		return "", err
 	}
@@ -191,14 +191,14 @@ func (s *Service) Watched(ctx context.Context, person string, in Channel) (strin
 }
 
 // Standing returns the thread that the person's API calls to a Bot belong to.
-func (s *Service) Standing(ctx context.Context, person string, bot db.Bot) (db.Thread, error) {
-	return s.thread(ctx, person, bot.ID, "")
+func (s *Service) Standing(ctx context.Context, person string, coworker db.Coworker) (db.Thread, error) {
+	return s.thread(ctx, person, coworker.ID, "")
 }
 
-func (s *Service) thread(ctx context.Context, person, bot, channel string) (db.Thread, error) {
-	thread, err := s.store.ThreadFind(ctx, db.ThreadFindParams{PersonID: person, BotID: bot, ChannelID: channel})
+func (s *Service) thread(ctx context.Context, person, coworker, channel string) (db.Thread, error) {
+	thread, err := s.store.ThreadFind(ctx, db.ThreadFindParams{PersonID: person, CoworkerID: coworker, ChannelID: channel})
 	if db.Missing(err) {
-		return s.store.ThreadCreate(ctx, db.ThreadCreateParams{ID: uuid.NewString(), PersonID: person, BotID: bot, ChannelID: channel})
+		return s.store.ThreadCreate(ctx, db.ThreadCreateParams{ID: uuid.NewString(), PersonID: person, CoworkerID: coworker, ChannelID: channel})
 	}
 	return thread, err
 }

@@ -26,34 +26,34 @@ type fixture struct {
 	*channels.Service
 	t     *testing.T
 	store *db.Store
-	run   db.Run
+	turn  db.Turn
 }
 
 func setUp(t *testing.T) fixture {
 	ctx, store := t.Context(), dbtest.New(t)
-	bots := roster.New(store, nil)
-	require.NoError(t, bots.Sync(ctx, "test", &tenant.Package{
+	coworkers := roster.New(store, nil)
+	require.NoError(t, coworkers.Sync(ctx, "test", &tenant.Package{
 		Agents:   []tenant.Agent{{ID: "a", Name: "Ann"}, {ID: "b", Name: strings.Repeat("é", 200)}},
 		Channels: []tenant.Channel{{ID: "general", Name: "General", PermittedAgents: []string{"b", "a"}}, {ID: "empty"}},
 	}, tenant.Agent{ID: "demo"}))
 	_, err := store.Pool.Exec(ctx, `INSERT INTO people (id, email, name, role) VALUES ('other', 'other@example.com', '', 'admin')`)
 	require.NoError(t, err)
-	s := channels.New(store, bots)
+	s := channels.New(store, coworkers)
 	channel, err := s.Create(ctx, me, []string{"demo"})
 	require.NoError(t, err)
 	thread, err := s.Thread(ctx, me, channel)
 	require.NoError(t, err)
-	run, err := store.RunCreate(ctx, db.RunCreateParams{ID: "run", ChannelID: channel.ID, ThreadID: thread.ID, PersonID: me, BotID: "demo"})
+	turn, err := store.TurnCreate(ctx, db.TurnCreateParams{ID: "run", ChannelID: channel.ID, ThreadID: thread.ID, PersonID: me, CoworkerID: "demo"})
 	require.NoError(t, err)
-	return fixture{s, t, store, run}
+	return fixture{s, t, store, turn}
 }
 
 func (f fixture) reply(id, status, text string) db.Item {
-	return db.Item{ID: id, ChannelID: f.run.ChannelID, RunID: f.run.ID, Kind: channels.Reply, Status: status, Text: text}
+	return db.Item{ID: id, ChannelID: f.turn.ChannelID, TurnID: f.turn.ID, Kind: channels.Reply, Status: status, Text: text}
 }
 
 func (f fixture) put(items ...db.Item) {
-	assert.NoError(f.t, f.Change(f.t.Context(), f.run.ChannelID, func(q *db.Queries) error {
+	assert.NoError(f.t, f.Change(f.t.Context(), f.turn.ChannelID, func(q *db.Queries) error {
 		for _, item := range items {
 			assert.NoError(f.t, channels.Put(f.t.Context(), q, item))
 		}
@@ -65,7 +65,7 @@ func TestCreateAndList(t *testing.T) {
 	f, ctx := setUp(t), t.Context()
 	channel, err := f.Create(ctx, me, []string{"a", "b", "a"})
 	require.NoError(t, err)
-	assert.Len(t, channel.Bots, 2)
+	assert.Len(t, channel.Coworkers, 2)
 	assert.Equal(t, "Ann, "+strings.Repeat("é", 114)+"…", channel.Name)
 	_, err = f.Create(ctx, me, nil)
 	assert.Equal(t, fault.Invalid, fault.CodeOf(err))
@@ -76,7 +76,7 @@ func TestCreateAndList(t *testing.T) {
 	listed, err := f.List(ctx, me)
 	require.NoError(t, err)
 	require.Len(t, listed, 2)
-	assert.Equal(t, []string{f.run.ChannelID, "queued", "a", ""}, []string{listed[0].ID, listed[0].Status, listed[1].BotID, listed[1].Status})
+	assert.Equal(t, []string{f.turn.ChannelID, "queued", "a", ""}, []string{listed[0].ID, listed[0].Status, listed[1].CoworkerID, listed[1].Status})
 }
 
 func TestPackagedAndDirectChannelsAreEachPersonsOwn(t *testing.T) {
@@ -94,8 +94,8 @@ func TestPackagedAndDirectChannelsAreEachPersonsOwn(t *testing.T) {
 			require.NoError(t, err)
 			channel, err := f.Get(ctx, person, opened.ID)
 			require.NoError(t, err)
-			assert.Equal(t, "b", channel.Bots[0].ID)
-			thread, err := f.Standing(ctx, person, channel.Bots[0])
+			assert.Equal(t, "b", channel.Coworkers[0].ID)
+			thread, err := f.Standing(ctx, person, channel.Coworkers[0])
 			require.NoError(t, err)
 			ids, standing = append(ids, channel.ID), append(standing, thread.ID)
 		}
@@ -109,7 +109,7 @@ func TestAChannelIsItsMembersAlone(t *testing.T) {
 	f.put(f.reply("1", channels.Done, ""))
 	require.NoError(t, f.store.ItemImagePut(ctx, db.ItemImagePutParams{ItemID: "1", Data: []byte{1}}))
 	refused := func(_ any, err error) { assert.Equal(t, fault.NotFound, fault.CodeOf(err)) }
-	for _, id := range []string{f.run.ChannelID, "\x00"} {
+	for _, id := range []string{f.turn.ChannelID, "\x00"} {
 		refused(f.Get(ctx, "other", id))
 		refused(f.Messages(ctx, "other", id))
 		refused(f.Page(ctx, "other", id, 0))
@@ -127,9 +127,9 @@ func TestAChannelIsItsMembersAlone(t *testing.T) {
 func TestTheDemosChannelStaysReadable(t *testing.T) {
 	f, ctx := setUp(t), t.Context()
 	require.NoError(t, roster.New(f.store, audittest.New(t, f.store)).Sync(ctx, "test", &tenant.Package{}))
-	channel, err := f.Get(ctx, me, f.run.ChannelID)
+	channel, err := f.Get(ctx, me, f.turn.ChannelID)
 	require.NoError(t, err)
-	assert.NotNil(t, channel.Bots[0].DeletedAt)
+	assert.NotNil(t, channel.Coworkers[0].DeletedAt)
 }
 
 func TestPagesListItemsOfOneInstantOnceEach(t *testing.T) {
@@ -147,12 +147,12 @@ func TestPagesListItemsOfOneInstantOnceEach(t *testing.T) {
 	var all, activity []db.Item
 	for page := (channels.Page{}); page.Items == nil || page.Before != 0; all = append(page.Items, all...) {
 		var err error
-		page, err = f.Page(t.Context(), me, f.run.ChannelID, page.Before)
+		page, err = f.Page(t.Context(), me, f.turn.ChannelID, page.Before)
 		require.NoError(t, err)
 	}
 	for page := (channels.Page{}); page.Items == nil || page.Before != 0; activity = append(activity, page.Items...) {
 		var err error
-		page, err = f.Activity(t.Context(), me, f.run.ChannelID, page.Before)
+		page, err = f.Activity(t.Context(), me, f.turn.ChannelID, page.Before)
 		require.NoError(t, err)
 	}
 	require.Len(t, all, 120)

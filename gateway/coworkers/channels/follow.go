@@ -14,10 +14,10 @@ type Update struct {
 	// Items replace those with the same id, and otherwise go at the end, in this order.
 	// A streaming item holds all of its text so far.
 	Items []db.Item
-	// Run is the person's turn under way; its ID is empty if there is none.
-	Run db.Run
+	// Turn is the person's turn under way; its ID is empty if there is none.
+	Turn db.Turn
 	// Others are the channel's other turns. Of somebody else's, only the person and the Bot are filled in.
-	Others []db.Run
+	Others []db.Turn
 	// These say whether Run or Others, and the channel's title or members, are not as in the update before.
 	TurnsChanged, OutlineChanged bool
 	// Cursor resumes after this update, on any replica and after any restart.
@@ -45,7 +45,7 @@ func (s *Service) Follow(ctx context.Context, person, id string, cursor int64) i
 				}
 				return
 			}
-			v.TurnsChanged = first || !sameTurn(v.Run, was.Run) || !slices.EqualFunc(v.Others, was.Others, sameTurn)
+			v.TurnsChanged = first || !sameTurn(v.Turn, was.Turn) || !slices.EqualFunc(v.Others, was.Others, sameTurn)
 			if (len(v.Items) > 0 || v.TurnsChanged || v.OutlineChanged) && !yield(v.Update, nil) {
 				return
 			}
@@ -60,8 +60,8 @@ func (s *Service) Follow(ctx context.Context, person, id string, cursor int64) i
 	}
 }
 
-func sameTurn(a, b db.Run) bool {
-	return a.ID == b.ID && a.Status == b.Status && a.PersonID == b.PersonID && a.BotID == b.BotID
+func sameTurn(a, b db.Turn) bool {
+	return a.ID == b.ID && a.Status == b.Status && a.PersonID == b.PersonID && a.CoworkerID == b.CoworkerID
 }
 
 // catchUp makes the viewer's next update.
@@ -91,18 +91,18 @@ func (s *Service) catchUp(ctx context.Context, in *room, v *viewer) error {
 // take returns the viewer's part of a reading's items, and keeps the rest of what it says.
 func (v *viewer) take(now *reading) []db.Item {
 	v.OutlineChanged = !reflect.DeepEqual(v.outline, now.ChannelOutlineRow)
-	v.version, v.outline, v.Run, v.Others, v.answers, v.ended = now.version, now.ChannelOutlineRow, db.Run{}, nil, nil, nil
-	for _, row := range now.runs {
-		if v.answers = append(v.answers, answerOf(row.Run)); row.AwaitsRun {
-			row.Run.Status = Running
+	v.version, v.outline, v.Turn, v.Others, v.answers, v.ended = now.version, now.ChannelOutlineRow, db.Turn{}, nil, nil, nil
+	for _, row := range now.turns {
+		if v.answers = append(v.answers, answerOf(row.Turn)); row.AwaitsTurn {
+			row.Turn.Status = Running
 		}
 		switch {
-		case row.Run.PersonID != v.person:
-			v.Others = append(v.Others, db.Run{PersonID: row.Run.PersonID, BotID: row.Run.BotID})
-		case v.Run.ID == "":
-			v.Run = row.Run
+		case row.Turn.PersonID != v.person:
+			v.Others = append(v.Others, db.Turn{PersonID: row.Turn.PersonID, CoworkerID: row.Turn.CoworkerID})
+		case v.Turn.ID == "":
+			v.Turn = row.Turn
 		default:
-			v.Others = append(v.Others, row.Run)
+			v.Others = append(v.Others, row.Turn)
 		}
 	}
 	items := slices.DeleteFunc(slices.Clone(now.items), func(item db.Item) bool { return item.Revision <= v.Cursor })

@@ -20,7 +20,7 @@ import (
 // follow returns a function that waits for a viewer's next update.
 func (f fixture) follow(s *channels.Service, cursor int64) func() channels.Update {
 	ctx, cancel := context.WithTimeout(f.t.Context(), 2*time.Minute)
-	next, stop := iter.Pull2(s.Follow(ctx, me, f.run.ChannelID, cursor))
+	next, stop := iter.Pull2(s.Follow(ctx, me, f.turn.ChannelID, cursor))
 	f.t.Cleanup(func() { stop(); cancel() })
 	return func() channels.Update {
 		update, err, ok := next()
@@ -49,21 +49,21 @@ func until(next func() channels.Update, line string) channels.Update {
 func TestStreamingTextOnlyGrowsAndEndsOnce(t *testing.T) {
 	f := setUp(t)
 	next := f.follow(f.Service, 0)
-	assert.Equal(t, f.run.ID, next().Run.ID)
+	assert.Equal(t, f.turn.ID, next().Turn.ID)
 
-	f.Draft(f.run, f.reply("1", channels.Streaming, "a"))
+	f.Draft(f.turn, f.reply("1", channels.Streaming, "a"))
 	assert.Equal(t, []string{"streaming a"}, shown(next()))
 
 	// This viewer does not read for a while, which holds up nobody.
 	for i := range 1000 {
-		f.Draft(f.run, f.reply("1", channels.Streaming, strings.Repeat("a", i+1)))
+		f.Draft(f.turn, f.reply("1", channels.Streaming, strings.Repeat("a", i+1)))
 	}
 	f.put(f.reply("1", channels.Streaming, "aa"))
 	whole := "streaming " + strings.Repeat("a", 1000)
 	update := until(next, whole)
 	assert.Equal(t, []string{whole}, shown(f.follow(f.Service, update.Cursor)()), "a viewer that reconnects gets the text so far")
 
-	f.DropDrafts(f.run)
+	f.DropDrafts(f.turn)
 	f.put(f.reply("1", channels.Streaming, "aaa"), f.reply("2", channels.Done, "other"))
 	assert.Equal(t, []string{"done other"}, shown(next()))
 	f.put(f.reply("1", channels.Done, "final"))
@@ -109,9 +109,9 @@ func TestACursorFromTheFutureStillFollows(t *testing.T) {
 
 func TestViewersShareReadingsAndEachGetsOnlyTheirOwn(t *testing.T) {
 	f, ctx := setUp(t), t.Context()
-	require.NoError(t, f.Add(ctx, me, f.run.ChannelID, channels.Member{Person: "other"}))
+	require.NoError(t, f.Add(ctx, me, f.turn.ChannelID, channels.Member{Person: "other"}))
 	mine := f.follow(f.Service, 0)
-	theirs, stop := iter.Pull2(f.Follow(ctx, "other", f.run.ChannelID, 0))
+	theirs, stop := iter.Pull2(f.Follow(ctx, "other", f.turn.ChannelID, 0))
 	defer stop()
 	_, _, _ = theirs()
 	mine()
@@ -126,10 +126,10 @@ func TestViewersShareReadingsAndEachGetsOnlyTheirOwn(t *testing.T) {
 	update, err, _ := theirs()
 	require.NoError(t, err)
 	assert.Equal(t, []string{"done reply"}, shown(update))
-	assert.Empty(t, update.Run.ID)
+	assert.Empty(t, update.Turn.ID)
 
-	require.NoError(t, f.Dismiss(ctx, me, f.run.ChannelID, channels.Member{Person: "other"}))
-	f.Draft(f.run, f.reply("4", channels.Streaming, "not for them"))
+	require.NoError(t, f.Dismiss(ctx, me, f.turn.ChannelID, channels.Member{Person: "other"}))
+	f.Draft(f.turn, f.reply("4", channels.Streaming, "not for them"))
 	_, err, _ = theirs()
 	assert.ErrorIs(t, err, channels.ErrMissing)
 	assert.True(t, mine().OutlineChanged)

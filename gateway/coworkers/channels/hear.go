@@ -36,12 +36,12 @@ type heard struct {
 
 // CatchUp gives a run's thread what the channel's other threads have said since its last turn, and with
 // that what they have seen, so that a rule about seen.* cannot be passed by way of a colleague. Call it inside Change.
-func CatchUp(ctx context.Context, q *db.Queries, run db.Run) error {
-	rows, err := q.ItemsUnheard(ctx, db.ItemsUnheardParams{ChannelID: run.ChannelID, ThreadID: run.ThreadID, Most: maxHeard + 1})
+func CatchUp(ctx context.Context, q *db.Queries, turn db.Turn) error {
+	rows, err := q.ItemsUnheard(ctx, db.ItemsUnheardParams{ChannelID: turn.ChannelID, ThreadID: turn.ThreadID, Most: maxHeard + 1})
 	if err != nil {
 		return err
 	}
-	if err := q.ThreadCatchUp(ctx, run.ThreadID); err != nil || len(rows) == 0 {
+	if err := q.ThreadCatchUp(ctx, turn.ThreadID); err != nil || len(rows) == 0 {
 		return err
 	}
 	var lines, sources []string
@@ -54,7 +54,7 @@ func CatchUp(ctx context.Context, q *db.Queries, run db.Run) error {
 		said := heard{From: row.Person, Kind: "person", Text: db.Text(row.Text, maxHeardEach)}
 		said.Truncated = said.Text != row.Text
 		if row.Kind == Reply {
-			said.From, said.Kind, said.For = row.Bot, "coworker", row.Person
+			said.From, said.Kind, said.For = row.Coworker, "coworker", row.Person
 		}
 		line, _ := json.Marshal(said) // plain data
 		lines, sources, size = append(lines, string(line)), append(sources, row.ThreadID), size+len(line)
@@ -63,9 +63,9 @@ func CatchUp(ctx context.Context, q *db.Queries, run db.Run) error {
 	if err != nil {
 		return err
 	}
-	if err := q.MarksAdd(ctx, db.MarksAddParams{ThreadID: run.ThreadID, Hosts: seen.Hosts, Servers: seen.Servers, Kinds: seen.Kinds}); err != nil {
+	if err := q.MarksAdd(ctx, db.MarksAddParams{ThreadID: turn.ThreadID, Hosts: seen.Hosts, Servers: seen.Servers, Kinds: seen.Kinds}); err != nil {
 		return err
 	}
 	slices.Reverse(lines)
-	return Remember(ctx, q, run.ThreadID, agui.Message{ID: heardPrefix + uuid.NewString(), Role: agui.RoleUser, Content: heardHeading + "\n\n" + strings.Join(lines, "\n")})
+	return Remember(ctx, q, turn.ThreadID, agui.Message{ID: heardPrefix + uuid.NewString(), Role: agui.RoleUser, Content: heardHeading + "\n\n" + strings.Join(lines, "\n")})
 }

@@ -55,8 +55,8 @@ func (c Channel) Speaker(item db.Item) string {
 	if item.Kind == User {
 		return c.Names[item.PersonID]
 	}
-	bot, _ := c.Bot(item.BotID)
-	return bot.Name
+	coworker, _ := c.Coworker(item.CoworkerID)
+	return coworker.Name
 }
 
 // History is a thread's messages in the order that agents need: each result right after its call's message.

@@ -125,7 +125,7 @@ func seenBy(person string, items []db.Item) []db.Item {
 			item.Text = "(Gave the coworker a file.)"
 		}
 		items[i] = db.Item{
-			ID: item.ID, ChannelID: item.ChannelID, PersonID: item.PersonID, BotID: item.BotID, Position: item.Position, Revision: item.Revision,
+			ID: item.ID, ChannelID: item.ChannelID, PersonID: item.PersonID, CoworkerID: item.CoworkerID, Position: item.Position, Revision: item.Revision,
 			Kind: item.Kind, Status: item.Status, Text: item.Text, CreatedAt: item.CreatedAt,
 		}
 	}
@@ -166,7 +166,7 @@ func (s *Service) Image(ctx context.Context, person, itemID string) (db.ItemImag
 // Call it inside Change.
 func Put(ctx context.Context, q *db.Queries, item db.Item) error {
 	err := q.ItemPut(ctx, db.ItemPutParams{
-		ID: item.ID, RunID: item.RunID, Kind: item.Kind, Status: item.Status, Text: Clean(item.Text), Attachments: item.Attachments,
+		ID: item.ID, TurnID: item.TurnID, Kind: item.Kind, Status: item.Status, Text: Clean(item.Text), Attachments: item.Attachments,
 		CallID: Clean(item.CallID), Interrupt: item.Interrupt, Tool: Clean(item.Tool), Args: Clean(item.Args),
 		Reason: Clean(item.Reason), AllowHost: Clean(item.AllowHost), Rule: Clean(item.Rule), ApprovalID: item.ApprovalID,
 		Result: Clean(item.Result), HasImage: item.HasImage,
@@ -189,9 +189,9 @@ func (s *Service) Change(ctx context.Context, id string, f func(*db.Queries) err
 }
 
 // Announce tells a run's viewers and its person's list that its status has changed.
-func (s *Service) Announce(run db.Run) {
-	s.store.Publish(topic(run.ChannelID))
-	s.store.Publish(ListTopic(run.PersonID))
+func (s *Service) Announce(turn db.Turn) {
+	s.store.Publish(topic(turn.ChannelID))
+	s.store.Publish(ListTopic(turn.PersonID))
 }
 
 func topic(channel string) string { return "channel:" + channel }

@@ -18,11 +18,11 @@ const (
 
 // answer names one try at one of an agent's answers. A draft counts only while its run is at that answer.
 type answer struct {
-	Run         string
+	Turn        string
 	Lease, Step int64
 }
 
-func answerOf(run db.Run) answer { return answer{run.ID, run.Lease, run.Steps} }
+func answerOf(turn db.Turn) answer { return answer{turn.ID, turn.Lease, turn.Steps} }
 
 // draft is a streaming item, ahead of its stored copy.
 type draft struct {
@@ -34,17 +34,17 @@ type draft struct {
 }
 
 // Draft shows viewers an item of the run's present answer, whose text has grown. It stores nothing, and never blocks.
-func (s *Service) Draft(run db.Run, item db.Item) {
+func (s *Service) Draft(turn db.Turn, item db.Item) {
 	s.live.with(item.ChannelID, func(r *room) {
-		r.draft(item.ID, answerOf(run)).Item = item
+		r.draft(item.ID, answerOf(turn)).Item = item
 		s.live.grown(r)
 		s.live.owe(r)
 	})
 }
 
 // DropDrafts forgets the drafts of the run's present answer.
-func (s *Service) DropDrafts(run db.Run) {
-	s.live.with(run.ChannelID, func(r *room) { r.drop(answerOf(run)) })
+func (s *Service) DropDrafts(turn db.Turn) {
+	s.live.with(turn.ChannelID, func(r *room) { r.drop(answerOf(turn)) })
 }
 
 // live holds a room for each channel that has drafts or viewers in this process.

@@ -10,7 +10,7 @@ import (
 )
 
 var (
-	errCrowded  = fault.New(fault.Invalid, "A channel has at most %d people and %d coworkers.", maxPeople, maxBots)
+	errCrowded  = fault.New(fault.Invalid, "A channel has at most %d people and %d coworkers.", maxPeople, maxCoworkers)
 	errNotOwner = fault.New(fault.Forbidden, "Only the owner of this channel can do that.")
 )
 
@@ -48,20 +48,20 @@ func (s *Service) Add(ctx context.Context, person, id string, who Member) error 
 			return errNotOwner
 		case c.Handle != nil:
 			return fault.New(fault.Conflict, "This conversation is yours alone. Start a group to work with others.")
-		case who.AgentID == "" && len(c.People) >= maxPeople, who.AgentID != "" && len(c.Bots) >= maxBots:
+		case who.AgentID == "" && len(c.People) >= maxPeople, who.AgentID != "" && len(c.Coworkers) >= maxCoworkers:
 			return errCrowded
 		case who.AgentID == "":
 			return admit(ctx, q, id, who.Person)
 		}
-		if _, err := q.BotGetFor(ctx, db.BotGetForParams{ID: Clean(who.AgentID), PersonID: person}); db.Missing(err) {
+		if _, err := q.CoworkerGetFor(ctx, db.CoworkerGetForParams{ID: Clean(who.AgentID), PersonID: person}); db.Missing(err) {
 			return fault.New(fault.NotFound, "There is no coworker %.80q.", who.AgentID)
 		} else if err != nil {
 			return err
 		}
-		if err := q.ChannelAddBot(ctx, db.ChannelAddBotParams{ChannelID: id, BotID: who.AgentID}); err != nil {
+		if err := q.ChannelAddCoworker(ctx, db.ChannelAddCoworkerParams{ChannelID: id, CoworkerID: who.AgentID}); err != nil {
 			return err
 		}
-		return q.ChannelNameByBots(ctx, id)
+		return q.ChannelNameByCoworkers(ctx, id)
 	})
 }
 
@@ -79,17 +79,17 @@ func admit(ctx context.Context, q *db.Queries, channel, who string) error {
 // and anybody may leave. When the owner leaves, the channel passes to another member.
 func (s *Service) Dismiss(ctx context.Context, person, id string, who Member) error {
 	return s.manage(ctx, person, id, func(q *db.Queries, c Channel) error {
-		out := db.ChannelDismissParams{ChannelID: id, BotID: Clean(who.AgentID), Reason: "The person or the coworker has left the channel."}
+		out := db.ChannelDismissParams{ChannelID: id, CoworkerID: Clean(who.AgentID), Reason: "The person or the coworker has left the channel."}
 		if i := slices.IndexFunc(c.People, func(p db.ChannelPeopleRow) bool { return p.ID == who.Person || strings.EqualFold(p.Email, who.Person) }); i >= 0 {
 			out.PersonID = c.People[i].ID
 		}
-		hasBot := slices.ContainsFunc(c.Bots, func(bot db.Bot) bool { return bot.ID == out.BotID })
+		hasCoworker := slices.ContainsFunc(c.Coworkers, func(coworker db.Coworker) bool { return coworker.ID == out.CoworkerID })
 		switch {
-		case out.PersonID == "" && !hasBot:
+		case out.PersonID == "" && !hasCoworker:
 			return fault.New(fault.Invalid, "Name a person or a coworker who is in this channel.")
-		case c.OwnerID != person && (hasBot || out.PersonID != person):
+		case c.OwnerID != person && (hasCoworker || out.PersonID != person):
 			return errNotOwner
-		case hasBot && (len(c.Bots) == 1 || c.Handle != nil):
+		case hasCoworker && (len(c.Coworkers) == 1 || c.Handle != nil):
 			return fault.New(fault.Conflict, "This channel cannot do without that coworker.")
 		}
 		if out.PersonID == c.OwnerID {
@@ -97,10 +97,10 @@ func (s *Service) Dismiss(ctx context.Context, person, id string, who Member) er
 				return err
 			}
 		}
-		if err := q.ChannelDismiss(ctx, out); err != nil || !hasBot {
+		if err := q.ChannelDismiss(ctx, out); err != nil || !hasCoworker {
 			return err
 		}
-		return q.ChannelNameByBots(ctx, id)
+		return q.ChannelNameByCoworkers(ctx, id)
 	})
 }
 
@@ -113,9 +113,9 @@ func passOn(ctx context.Context, q *db.Queries, id string) error {
 }
 
 // PrivateCoworkers returns, by the id of each member, the channel's coworkers that they cannot use.
-func (s *Service) PrivateCoworkers(ctx context.Context, in Channel) (map[string][]db.ChannelClosedBotsRow, error) {
-	rows, err := s.store.ChannelClosedBots(ctx, in.ID)
-	byPerson := map[string][]db.ChannelClosedBotsRow{}
+func (s *Service) PrivateCoworkers(ctx context.Context, in Channel) (map[string][]db.ChannelClosedCoworkersRow, error) {
+	rows, err := s.store.ChannelClosedCoworkers(ctx, in.ID)
+	byPerson := map[string][]db.ChannelClosedCoworkersRow{}
 	for _, row := range rows {
 		byPerson[row.PersonID] = append(byPerson[row.PersonID], row)
 	}

@@ -62,56 +62,56 @@ func endsName(rest string) bool {
 	return !inWord(next)
 }
 
-// BotNames are what a Bot can be addressed as.
-func BotNames(bot db.Bot) []string { return []string{bot.Name, bot.ID} }
+// CoworkerNames are what a Bot can be addressed as.
+func CoworkerNames(coworker db.Coworker) []string { return []string{coworker.Name, coworker.ID} }
 
 // addressed returns the indexes of the coworkers, and of the people, whom a text addresses.
-func (c Channel) addressed(text string) (bots, people []int) {
+func (c Channel) addressed(text string) (coworkers, people []int) {
 	var names [][]string
-	for _, bot := range c.Bots {
-		names = append(names, BotNames(bot))
+	for _, coworker := range c.Coworkers {
+		names = append(names, CoworkerNames(coworker))
 	}
 	for _, person := range c.People {
 		firstName, _, _ := strings.Cut(person.Name, " ")
 		names = append(names, []string{person.Name, person.Email, firstName})
 	}
 	for _, i := range mentions(text, names, func(names []string) []string { return names }) {
-		if i < len(c.Bots) {
-			bots = append(bots, i)
+		if i < len(c.Coworkers) {
+			coworkers = append(coworkers, i)
 		} else {
-			people = append(people, i-len(c.Bots))
+			people = append(people, i-len(c.Coworkers))
 		}
 	}
-	return bots, people
+	return coworkers, people
 }
 
 // Address returns the channel with the coworker first that a text addresses with @, or else the one with
 // the id, if one is given. Of several that it addresses, that is the first which the member can use.
-func (c Channel) Address(text, bot string) (Channel, error) {
-	i := slices.IndexFunc(c.Bots, func(b db.Bot) bool { return b.ID == bot || bot == "" })
+func (c Channel) Address(text, coworker string) (Channel, error) {
+	i := slices.IndexFunc(c.Coworkers, func(b db.Coworker) bool { return b.ID == coworker || coworker == "" })
 	if named, _ := c.addressed(text); len(named) > 0 {
-		usable := slices.IndexFunc(named, func(i int) bool { return !c.Closed[c.Bots[i].ID] })
+		usable := slices.IndexFunc(named, func(i int) bool { return !c.Closed[c.Coworkers[i].ID] })
 		i = named[max(usable, 0)]
 	}
 	if i < 0 {
-		return c, fault.New(fault.NotFound, "The coworker %.80q is not in this channel.", bot)
+		return c, fault.New(fault.NotFound, "The coworker %.80q is not in this channel.", coworker)
 	}
-	c.Bots = slices.Concat(c.Bots[i:i+1], c.Bots[:i], c.Bots[i+1:])
+	c.Coworkers = slices.Concat(c.Coworkers[i:i+1], c.Coworkers[:i], c.Coworkers[i+1:])
 	return c, nil
 }
 
 // PeopleOnly reports whether the member can use none of the coworkers here, but has colleagues to write to.
 func (c Channel) PeopleOnly() bool {
-	usable := slices.ContainsFunc(c.Bots, func(bot db.Bot) bool { return !c.Closed[bot.ID] })
+	usable := slices.ContainsFunc(c.Coworkers, func(coworker db.Coworker) bool { return !c.Closed[coworker.ID] })
 	return !usable && len(c.People) > 1
 }
 
 // ForColleagues reports whether a message is for the other members alone. It then addresses no coworker, and
 // either opens by addressing a member, or is from somebody who can use no coworker here and chose none by id.
 func (c Channel) ForColleagues(writer, text, chosen string) bool {
-	bots, people := c.addressed(text)
+	coworkers, people := c.addressed(text)
 	switch {
-	case len(bots) > 0:
+	case len(coworkers) > 0:
 		return false
 	case c.PeopleOnly() && chosen == "":
 		return true

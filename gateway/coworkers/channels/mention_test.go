@@ -38,9 +38,9 @@ func TestAnAddressMentionsNobody(t *testing.T) {
 
 func TestACoworkerAnswersWhereverItIsNamedAmongPeople(t *testing.T) {
 	channel := channels.Channel{
-		Bots:   []db.Bot{{ID: "first", Name: "Default"}, {ID: "ops", Name: "Ops"}, {ID: "own", Name: "Private"}},
-		Closed: map[string]bool{"own": true},
-		People: []db.ChannelPeopleRow{{ID: "ann", Name: "Ann"}, {ID: "bob", Name: "Bob Stone"}, {ID: "lead", Name: "Ops Lead"}},
+		Coworkers: []db.Coworker{{ID: "first", Name: "Default"}, {ID: "ops", Name: "Ops"}, {ID: "own", Name: "Private"}},
+		Closed:    map[string]bool{"own": true},
+		People:    []db.ChannelPeopleRow{{ID: "ann", Name: "Ann"}, {ID: "bob", Name: "Bob Stone"}, {ID: "lead", Name: "Ops Lead"}},
 	}
 	const nobody = ""
 	for text, want := range map[string]string{
@@ -49,7 +49,7 @@ func TestACoworkerAnswersWhereverItIsNamedAmongPeople(t *testing.T) {
 	} {
 		to, err := channel.Address(text, "")
 		assert.NoError(t, err)
-		answers := to.Bots[0].ID
+		answers := to.Coworkers[0].ID
 		if to.ForColleagues("ann", text, "") {
 			answers = nobody
 		}

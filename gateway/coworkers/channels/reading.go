@@ -11,7 +11,7 @@ import (
 type reading struct {
 	// It was begun at this version of the room, and has the items that changed after this revision.
 	version, after int64
-	runs           []db.RunsCurrentRow
+	turns          []db.TurnsCurrentRow
 	items          []db.Item
 	db.ChannelOutlineRow
 }
@@ -32,7 +32,7 @@ func (r *reader) read(ctx context.Context, q *db.Queries, channel string, versio
 		return r.last, nil
 	}
 	now := &reading{version: version, after: cursor}
-	if now.runs, err = q.RunsCurrent(ctx, channel); err != nil {
+	if now.turns, err = q.TurnsCurrent(ctx, channel); err != nil {
 		return nil, err
 	}
 	if now.items, err = q.ItemChanges(ctx, db.ItemChangesParams{ChannelID: channel, After: cursor}); err != nil {

@@ -31,15 +31,15 @@ func TestAViewerElsewhereGetsTextThatWasNeverStored(t *testing.T) {
 	f := setUp(t)
 	f.relay(f.Service)
 	text := strings.Repeat("é\"\n<", 5000)
-	f.Draft(f.run, f.reply("1", channels.Streaming, text))
+	f.Draft(f.turn, f.reply("1", channels.Streaming, text))
 	next := f.follow(f.replica(), 0)
 	until(next, "streaming "+text)
-	f.Draft(f.run, f.reply("1", channels.Streaming, text+" more"))
+	f.Draft(f.turn, f.reply("1", channels.Streaming, text+" more"))
 	assert.Equal(t, []string{"streaming " + text + " more"}, shown(next()))
 
 	_, err := f.store.Pool.Exec(t.Context(), `SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE datname = current_database() AND query LIKE 'LISTEN%'`)
 	require.NoError(t, err)
-	f.Draft(f.run, f.reply("1", channels.Streaming, text+" more, unheard"))
+	f.Draft(f.turn, f.reply("1", channels.Streaming, text+" more, unheard"))
 	assert.Equal(t, []string{"streaming " + text + " more, unheard"}, shown(next()))
 }
 
@@ -47,27 +47,27 @@ func TestAReplicaThatStartsLaterLearnsWhatIsWatched(t *testing.T) {
 	f := setUp(t)
 	next := f.follow(f.relay(f.Service), 0)
 	next()
-	f.replica().Draft(f.run, f.reply("1", channels.Streaming, "a"))
+	f.replica().Draft(f.turn, f.reply("1", channels.Streaming, "a"))
 	assert.Equal(t, []string{"streaming a"}, shown(next()))
 }
 
 func TestADraftCountsOnlyWhileItsAnswerIsUnderWay(t *testing.T) {
 	f := setUp(t)
 	next := f.follow(f.Service, 0)
-	f.Draft(f.run, f.reply("1", channels.Streaming, "the first try"))
+	f.Draft(f.turn, f.reply("1", channels.Streaming, "the first try"))
 	until(next, "streaming the first try")
 
-	claimed, err := f.store.RunsClaim(t.Context(), db.RunsClaimParams{Most: 1, LeaseSeconds: 600})
+	claimed, err := f.store.TurnsClaim(t.Context(), db.TurnsClaimParams{Most: 1, LeaseSeconds: 600})
 	require.NoError(t, err)
 	again := claimed[0]
 	f.Announce(again)
 	assert.Equal(t, []string{"removed "}, shown(next()), "nothing of it was stored")
-	f.Draft(f.run, f.reply("1", channels.Streaming, "the first try, from a runner that has lost it"))
+	f.Draft(f.turn, f.reply("1", channels.Streaming, "the first try, from a runner that has lost it"))
 	f.Draft(again, f.reply("1", channels.Streaming, "anew"))
 	assert.Equal(t, []string{"streaming anew"}, shown(next()))
 
 	require.NoError(t, f.Change(t.Context(), again.ChannelID, func(q *db.Queries) error {
-		require.NoError(t, q.RunStep(t.Context(), db.RunStepParams{ID: again.ID, Steps: 1}))
+		require.NoError(t, q.TurnStep(t.Context(), db.TurnStepParams{ID: again.ID, Steps: 1}))
 		return channels.Put(t.Context(), q, f.reply("1", channels.Done, "anew and whole"))
 	}))
 	assert.Equal(t, []string{"done anew and whole"}, shown(next()))
@@ -80,8 +80,8 @@ func TestOfSomebodyElsesDraftsAViewerGetsOnlyTheReply(t *testing.T) {
 	f := setUp(t)
 	thought, reply := f.reply("1", channels.Streaming, "private"), f.reply("2", channels.Streaming, "shared")
 	thought.Kind, thought.PersonID, reply.PersonID = channels.Reasoning, "other", "other"
-	f.Draft(f.run, thought)
-	f.Draft(f.run, reply)
+	f.Draft(f.turn, thought)
+	f.Draft(f.turn, reply)
 	f.relay(f.Service)
 	next := f.follow(f.replica(), 0)
 	update := next()

@@ -57,7 +57,7 @@ func (e *Endpoint) Serve(w http.ResponseWriter, r *http.Request, caller gateway.
 
 func (e *Endpoint) serverFor(r *http.Request) *mcp.Server {
 	caller := r.Context().Value(callerKey{}).(gateway.Caller)
-	server := mcp.NewServer(&mcp.Implementation{Name: "openbot", Title: caller.Bot.Name, Version: "1"},
+	server := mcp.NewServer(&mcp.Implementation{Name: "openbot", Title: caller.Coworker.Name, Version: "1"},
 		&mcp.ServerOptions{Capabilities: &mcp.ServerCapabilities{Tools: &mcp.ToolCapabilities{}}})
 	server.AddReceivingMiddleware(func(next mcp.MethodHandler) mcp.MethodHandler {
 		return func(ctx context.Context, method string, request mcp.Request) (mcp.Result, error) {
@@ -65,7 +65,7 @@ func (e *Endpoint) serverFor(r *http.Request) *mcp.Server {
 				// Any name goes to the gateway, which checks the arguments and records what it refuses.
 				server.AddTool(&mcp.Tool{Name: call.Params.Name, InputSchema: anyArguments}, func(context.Context, *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
 					// The request's own context ends when the harness hangs up or the server stops.
-					return e.call(r.Context(), gateway.Call{Caller: caller, Tool: call.Params.Name, Args: call.Params.Arguments})
+					return e.call(r.Context(), gateway.Request{Caller: caller, Tool: call.Params.Name, Args: call.Params.Arguments})
 				})
 				return next(ctx, method, request)
 			}
@@ -105,8 +105,8 @@ func (e *Endpoint) complete(ctx context.Context, caller gateway.Caller, result m
 	return nil
 }
 
-func (e *Endpoint) call(ctx context.Context, call gateway.Call) (*mcp.CallToolResult, error) {
-	result, err := e.do(ctx, call)
+func (e *Endpoint) call(ctx context.Context, request gateway.Request) (*mcp.CallToolResult, error) {
+	result, err := e.do(ctx, request)
 	if err != nil {
 		return nil, &jsonrpc.Error{Code: jsonrpc.CodeInternalError, Message: "The server could not look up what waits for a person. Do not send the call again before the person has looked at their inbox."}
 	}

@@ -28,8 +28,8 @@ func TestARequestThatWaitsGetsWhatBecameOfItsApproval(t *testing.T) {
 	g, caller := gatewaytest.New(t, store), gatewaytest.Caller(t, store, "clerk")
 	gatewaytest.SetPolicy(t, g, `"ask": ["true"]`)
 	var rung atomic.Int32
-	g.Register(gateway.Family{Name: "bell", Tools: []*gateway.Tool{gateway.NewTool("ring", "Rings.", func(ctx context.Context, job *gateway.Job, _ struct{}) (gateway.Fields, error) {
-		return nil, job.Step(ctx, gateway.Step{
+	g.Register(gateway.Family{Name: "bell", Tools: []*gateway.Tool{gateway.NewTool("ring", "Rings.", func(ctx context.Context, call *gateway.Call, _ struct{}) (gateway.Fields, error) {
+		return nil, call.Step(ctx, gateway.Step{
 			Resolve: func(_ context.Context, plan *gateway.Plan) error {
 				plan.Effects = []policy.Facts{{Intent: "activate"}}
 				return nil

@@ -22,24 +22,24 @@ var waitTool = &mcp.Tool{
 }
 
 // do makes a call, and waits a while if it needs a person. The same call, sent again meanwhile, joins the first.
-func (e *Endpoint) do(ctx context.Context, call gateway.Call) (gateway.Result, error) {
-	args := argumentsOf(call.Args)
-	if call.Tool == waitTool.Name {
+func (e *Endpoint) do(ctx context.Context, request gateway.Request) (gateway.Result, error) {
+	args := argumentsOf(request.Args)
+	if request.Tool == waitTool.Name {
 		id, _ := args["approvalId"].(string)
-		return e.await(ctx, call.Caller, id)
+		return e.await(ctx, request.Caller, id)
 	}
-	waiting, err := e.Gateway.Store.ApprovalsWaitingFor(ctx, db.ApprovalsWaitingForParams{ThreadID: call.Thread, Tool: db.Text(call.Tool, 100)})
+	waiting, err := e.Gateway.Store.ApprovalsWaitingFor(ctx, db.ApprovalsWaitingForParams{ThreadID: request.Thread, Tool: db.Text(request.Tool, 100)})
 	if err != nil {
 		return gateway.Result{}, err
 	}
 	for _, approval := range waiting {
 		if details, err := e.Gateway.Approvals.Unseal(approval); err == nil && reflect.DeepEqual(argumentsOf(details.Args), args) {
-			return e.await(ctx, call.Caller, approval.ID)
+			return e.await(ctx, request.Caller, approval.ID)
 		}
 	}
-	result := e.Gateway.Do(ctx, call)
+	result := e.Gateway.Do(ctx, request)
 	if result.Status == gateway.Pending {
-		return e.await(ctx, call.Caller, result.Approval)
+		return e.await(ctx, request.Caller, result.Approval)
 	}
 	return result, nil
 }
@@ -54,16 +54,16 @@ func argumentsOf(raw json.RawMessage) map[string]any {
 
 // await only reads: a call outside a turn is carried out by the request that approves it.
 func (e *Endpoint) await(ctx context.Context, caller gateway.Caller, id string) (gateway.Result, error) {
-	card, err := e.Gateway.Approvals.Get(ctx, caller.Person, id)
-	if fault.CodeOf(err) == fault.NotFound || err == nil && card.ThreadID != caller.Thread {
+	approval, err := e.Gateway.Approvals.Get(ctx, caller.Person, id)
+	if fault.CodeOf(err) == fault.NotFound || err == nil && approval.ThreadID != caller.Thread {
 		return notDone(gateway.Invalid, map[string]any{"reason": "No call of yours has that approvalId."}), nil
 	}
-	if card, err = e.Gateway.Approvals.Await(ctx, caller.Person, id, e.Patience); err != nil {
+	if approval, err = e.Gateway.Approvals.Await(ctx, caller.Person, id, e.Patience); err != nil {
 		return gateway.Result{}, err
 	}
-	if approvals.Waiting(card.Approval) {
+	if approvals.Waiting(approval.Approval) {
 		return notDone(gateway.Pending, map[string]any{"waiting": true, "approvalId": id, "reason": "This waits for a person, and runs by itself once they agree. " +
 			"Ask them to answer at " + e.PublicURL + "/inbox, then call " + waitTool.Name + " with this approvalId for the result. Do not send the call again."}), nil
 	}
-	return e.Gateway.Abandon(ctx, gateway.Call{Caller: caller, ID: card.CallID, Tool: card.Tool}, "The request lapsed before anybody answered."), nil
+	return e.Gateway.Abandon(ctx, gateway.Request{Caller: caller, ID: approval.CallID, Tool: approval.Tool}, "The request lapsed before anybody answered."), nil
 }

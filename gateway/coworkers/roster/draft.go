@@ -90,45 +90,45 @@ func (a *Auth) Key() string {
 }
 
 // DraftOf returns a Bot as a person may read it. An address can hold a key, so only one who manages the Bot gets all of it.
-func (r *Roster) DraftOf(ctx context.Context, reader db.Person, bot db.Bot) (Draft, error) {
-	return draftOf(ctx, r.store.Queries, reader, bot)
+func (r *Roster) DraftOf(ctx context.Context, reader db.Person, coworker db.Coworker) (Draft, error) {
+	return draftOf(ctx, r.store.Queries, reader, coworker)
 }
 
-func draftOf(ctx context.Context, q *db.Queries, reader db.Person, bot db.Bot) (Draft, error) {
-	skills, err := q.BotSkills(ctx, bot.ID)
+func draftOf(ctx context.Context, q *db.Queries, reader db.Person, coworker db.Coworker) (Draft, error) {
+	skills, err := q.CoworkerSkills(ctx, coworker.ID)
 	d := Draft{
-		Name: bot.Name, Title: bot.Title, RoleDescription: bot.RoleDescription, SystemPrompt: bot.SystemPrompt, Model: bot.Model,
-		Visibility: Visibility(bot), Computer: "personal", Type: BuiltIn, Withheld: append([]string{}, bot.Withheld...), Skills: append([]string{}, skills...),
+		Name: coworker.Name, Title: coworker.Title, RoleDescription: coworker.RoleDescription, SystemPrompt: coworker.SystemPrompt, Model: coworker.Model,
+		Visibility: Visibility(coworker), Computer: "personal", Type: BuiltIn, Withheld: append([]string{}, coworker.Withheld...), Skills: append([]string{}, skills...),
 	}
-	if bot.SharedComputer {
+	if coworker.SharedComputer {
 		d.Computer = "shared"
 	}
-	if bot.Endpoint != "" {
-		d.Type, d.Endpoint = Remote, Origin(bot.Endpoint)
+	if coworker.Endpoint != "" {
+		d.Type, d.Endpoint = Remote, Origin(coworker.Endpoint)
 	}
-	if Manages(reader, bot) && bot.EndpointHost != "" {
-		d.Endpoint = bot.Endpoint
-	} else if Manages(reader, bot) {
+	if Manages(reader, coworker) && coworker.EndpointHost != "" {
+		d.Endpoint = coworker.Endpoint
+	} else if Manages(reader, coworker) {
 		d.Endpoint = "" // the managed one
 	}
-	if Manages(reader, bot) {
-		d.AuthHeader = cmp.Or(bot.AuthHeader, defaultHeader)
+	if Manages(reader, coworker) {
+		d.AuthHeader = cmp.Or(coworker.AuthHeader, defaultHeader)
 		d.Version = edits.Version(d.fields())
 	}
 	return d, err
 }
 
 // Visibility is "public" or "private".
-func Visibility(bot db.Bot) string {
-	if bot.Public {
+func Visibility(coworker db.Coworker) string {
+	if coworker.Public {
 		return "public"
 	}
 	return "private"
 }
 
 // Manages reports whether the person may change the Bot. Nobody may change a package's.
-func Manages(person db.Person, bot db.Bot) bool {
-	return bot.OwnerID != nil && (*bot.OwnerID == person.ID || person.Role == "admin")
+func Manages(person db.Person, coworker db.Coworker) bool {
+	return coworker.OwnerID != nil && (*coworker.OwnerID == person.ID || person.Role == "admin")
 }
 
 // Check tidies a draft, and settles where its coworker runs.

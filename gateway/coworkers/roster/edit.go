@@ -25,69 +25,69 @@ type Editor struct {
 	// ManagedURL is the deployment's own agent, if it has one. It needs no approval.
 	ManagedURL, ManagedToken string
 	// EmptyShared wipes a Bot's shared computer.
-	EmptyShared func(ctx context.Context, by db.Person, bot string) error
+	EmptyShared func(ctx context.Context, by db.Person, coworker string) error
 }
 
 // Create makes a coworker of the person's own.
-func (e *Editor) Create(ctx context.Context, by db.Person, d Draft) (db.Bot, error) {
+func (e *Editor) Create(ctx context.Context, by db.Person, d Draft) (db.Coworker, error) {
 	return e.create(ctx, by, d, "", "bot.created", nil)
 }
 
 // Duplicate makes a private copy, without the key, the grants or a shared computer.
 // A remote coworker's copy runs at the managed endpoint, or else is built in.
-func (e *Editor) Duplicate(ctx context.Context, by db.Person, bot db.Bot) (db.Bot, error) {
+func (e *Editor) Duplicate(ctx context.Context, by db.Person, coworker db.Coworker) (db.Coworker, error) {
 	d := Draft{
-		Name: db.Text(bot.Name, 72) + " (copy)", Title: db.Text(bot.Title, 119), RoleDescription: db.Text(bot.RoleDescription, 999),
-		SystemPrompt: bot.SystemPrompt, Model: bot.Model,
+		Name: db.Text(coworker.Name, 72) + " (copy)", Title: db.Text(coworker.Title, 119), RoleDescription: db.Text(coworker.RoleDescription, 999),
+		SystemPrompt: coworker.SystemPrompt, Model: coworker.Model,
 	}
 	if d.Title == "" {
-		d.Title = db.Text(bot.Name, 79)
+		d.Title = db.Text(coworker.Name, 79)
 	}
-	if bot.Endpoint == "" {
+	if coworker.Endpoint == "" {
 		d.Type = BuiltIn
 	}
 	for _, family := range e.Gateway.Families() {
-		if slices.Contains(bot.Withheld, family.Name) {
+		if slices.Contains(coworker.Withheld, family.Name) {
 			d.Withheld = append(d.Withheld, family.Name)
 		}
 	}
-	return e.create(ctx, by, d, bot.AvatarSeed, "bot.duplicated", map[string]any{"copiedFrom": bot.ID})
+	return e.create(ctx, by, d, coworker.AvatarSeed, "bot.duplicated", map[string]any{"copiedFrom": coworker.ID})
 }
 
-func (e *Editor) create(ctx context.Context, by db.Person, d Draft, seed, event string, more map[string]any) (db.Bot, error) {
+func (e *Editor) create(ctx context.Context, by db.Person, d Draft, seed, event string, more map[string]any) (db.Coworker, error) {
 	id := "agent_" + uuid.NewString()
 	if seed == "" {
 		seed = id
 	}
-	return e.save(ctx, by, db.Bot{ID: id}, d, event, more, func(q *db.Queries) (db.Bot, error) {
-		return q.BotCreate(ctx, db.BotCreateParams{ID: id, AvatarSeed: seed, OwnerID: by.ID})
+	return e.save(ctx, by, db.Coworker{ID: id}, d, event, more, func(q *db.Queries) (db.Coworker, error) {
+		return q.CoworkerCreate(ctx, db.CoworkerCreateParams{ID: id, AvatarSeed: seed, OwnerID: by.ID})
 	})
 }
 
 // Update replaces a coworker with the draft. A new endpoint stops its turns, ends its call-back
 // token and needs everybody else's consent; one at another origin does not get the stored header.
-func (e *Editor) Update(ctx context.Context, by db.Person, bot db.Bot, d Draft) (db.Bot, error) {
-	if err := Editable(by, bot); err != nil {
-		return bot, err
+func (e *Editor) Update(ctx context.Context, by db.Person, coworker db.Coworker, d Draft) (db.Coworker, error) {
+	if err := Editable(by, coworker); err != nil {
+		return coworker, err
 	}
 	// Also before the lock, since a stale draft must not empty a shared computer.
-	if err := checkVersion(ctx, e.store.Queries, by, bot, d); err != nil {
-		return bot, err
+	if err := checkVersion(ctx, e.store.Queries, by, coworker, d); err != nil {
+		return coworker, err
 	}
-	return e.save(ctx, by, bot, d, "bot.updated", nil, func(q *db.Queries) (db.Bot, error) {
-		locked, err := q.BotLock(ctx, db.BotLockParams{ID: bot.ID, PersonID: by.ID})
+	return e.save(ctx, by, coworker, d, "bot.updated", nil, func(q *db.Queries) (db.Coworker, error) {
+		locked, err := q.CoworkerLock(ctx, db.CoworkerLockParams{ID: coworker.ID, PersonID: by.ID})
 		if err != nil {
-			return locked, missing(err, bot.ID)
+			return locked, missing(err, coworker.ID)
 		}
-		if locked.Endpoint != bot.Endpoint || locked.AuthHeader != bot.AuthHeader {
+		if locked.Endpoint != coworker.Endpoint || locked.AuthHeader != coworker.AuthHeader {
 			return locked, fault.New(fault.Conflict, "Somebody has just changed this coworker. Load it again.")
 		}
 		return locked, checkVersion(ctx, q, by, locked, d)
 	})
 }
 
-func checkVersion(ctx context.Context, q *db.Queries, by db.Person, bot db.Bot, d Draft) error {
-	stored, err := draftOf(ctx, q, by, bot)
+func checkVersion(ctx context.Context, q *db.Queries, by db.Person, coworker db.Coworker, d Draft) error {
+	stored, err := draftOf(ctx, q, by, coworker)
 	if err != nil {
 		return err
 	}
@@ -95,21 +95,21 @@ func checkVersion(ctx context.Context, q *db.Queries, by db.Person, bot db.Bot, 
 }
 
 // Editable says why the person may not change the Bot.
-func Editable(by db.Person, bot db.Bot) error {
-	if Manages(by, bot) {
+func Editable(by db.Person, coworker db.Coworker) error {
+	if Manages(by, coworker) {
 		return nil
 	}
-	if bot.OwnerID == nil {
-		return fault.New(fault.Forbidden, "%s comes with this deployment and cannot be changed here. Duplicate it to get one of your own.", bot.Name)
+	if coworker.OwnerID == nil {
+		return fault.New(fault.Forbidden, "%s comes with this deployment and cannot be changed here. Duplicate it to get one of your own.", coworker.Name)
 	}
-	return fault.New(fault.NotFound, "You have no coworker %q.", bot.ID)
+	return fault.New(fault.NotFound, "You have no coworker %q.", coworker.ID)
 }
 
-func (e *Editor) save(ctx context.Context, by db.Person, old db.Bot, d Draft, event string, more map[string]any, row func(*db.Queries) (db.Bot, error)) (bot db.Bot, err error) {
+func (e *Editor) save(ctx context.Context, by db.Person, old db.Coworker, d Draft, event string, more map[string]any, row func(*db.Queries) (db.Coworker, error)) (coworker db.Coworker, err error) {
 	if err := e.Check(ctx, &d); err != nil {
 		return old, err
 	}
-	to := db.BotUpdateParams{
+	to := db.CoworkerUpdateParams{
 		ID: old.ID, Name: d.Name, Title: d.Title, RoleDescription: d.RoleDescription, SystemPrompt: d.SystemPrompt, Model: d.Model,
 		Endpoint: d.Endpoint, Public: d.Visibility == "public", SharedComputer: d.Computer == "shared", Withheld: d.Withheld,
 	}
@@ -135,36 +135,36 @@ func (e *Editor) save(ctx context.Context, by db.Person, old db.Bot, d Draft, ev
 		if _, err := row(q); err != nil {
 			return err
 		}
-		if bot, err = q.BotUpdate(ctx, to); err != nil {
+		if coworker, err = q.CoworkerUpdate(ctx, to); err != nil {
 			return err
 		}
-		if err := attach(ctx, q, bot, d.Skills); err != nil {
+		if err := attach(ctx, q, coworker, d.Skills); err != nil {
 			return err
 		}
-		if bot.Endpoint != old.Endpoint {
-			if err := e.moved(ctx, q, by, bot); err != nil {
+		if coworker.Endpoint != old.Endpoint {
+			if err := e.moved(ctx, q, by, coworker); err != nil {
 				return err
 			}
 		}
-		if old.Public && !bot.Public {
+		if old.Public && !coworker.Public {
 			if err := e.stopRoutines(ctx, q); err != nil {
 				return err
 			}
 		}
-		return e.record(ctx, q, event, by, bot, payload)
+		return e.record(ctx, q, event, by, coworker, payload)
 	})
 	if err == nil && old.AuthHeader != "" && (!sameOrigin || to.AuthHeader == "") {
 		err = e.revokeKey(ctx, by, old)
 	}
 	if err == nil && newKey {
-		key := vault.Draft{Kind: keyKind, Provider: keyOrigin(bot), KeyID: bot.ID, Values: vault.One(d.Auth.Key())}
+		key := vault.Draft{Kind: keyKind, Provider: keyOrigin(coworker), KeyID: coworker.ID, Values: vault.One(d.Auth.Key())}
 		_, err = e.Gateway.Vault.Put(context.WithoutCancel(ctx), by.ID, key)
 	}
-	return bot, err
+	return coworker, err
 }
 
-func attach(ctx context.Context, q *db.Queries, bot db.Bot, slugs []string) error {
-	attached, err := q.BotSetSkills(ctx, db.BotSetSkillsParams{BotID: bot.ID, Slugs: slugs})
+func attach(ctx context.Context, q *db.Queries, coworker db.Coworker, slugs []string) error {
+	attached, err := q.CoworkerSetSkills(ctx, db.CoworkerSetSkillsParams{CoworkerID: coworker.ID, Slugs: slugs})
 	for _, slug := range slugs {
 		if err == nil && !slices.Contains(attached, slug) {
 			return fault.New(fault.Invalid, "/%.40s is neither a skill of the deployment nor one of this coworker's owner.", slug)
@@ -174,69 +174,69 @@ func attach(ctx context.Context, q *db.Queries, bot db.Bot, slugs []string) erro
 }
 
 // moved takes back all that was entrusted to the Bot's former endpoint.
-func (e *Editor) moved(ctx context.Context, q *db.Queries, by db.Person, bot db.Bot) error {
-	if err := cutOff(ctx, q, bot, "The coworker was moved to another agent."); err != nil {
+func (e *Editor) moved(ctx context.Context, q *db.Queries, by db.Person, coworker db.Coworker) error {
+	if err := cutOff(ctx, q, coworker, "The coworker was moved to another agent."); err != nil {
 		return err
 	}
-	if err := q.ConsentsAwait(ctx, bot.ID); err != nil {
+	if err := q.ConsentsAwait(ctx, coworker.ID); err != nil {
 		return err
 	}
-	if _, err := q.ConsentGive(ctx, db.ConsentGiveParams{BotID: bot.ID, PersonID: by.ID, Endpoint: bot.Endpoint}); err != nil {
+	if _, err := q.ConsentGive(ctx, db.ConsentGiveParams{CoworkerID: coworker.ID, PersonID: by.ID, Endpoint: coworker.Endpoint}); err != nil {
 		return err
 	}
-	if by.Role == "admin" && bot.EndpointHost != "" {
-		return e.approve(ctx, q, by, bot.EndpointHost)
+	if by.Role == "admin" && coworker.EndpointHost != "" {
+		return e.approve(ctx, q, by, coworker.EndpointHost)
 	}
 	return nil
 }
 
-func cutOff(ctx context.Context, q *db.Queries, bot db.Bot, why string) error {
-	if err := q.BotStopRuns(ctx, db.BotStopRunsParams{BotID: bot.ID, Reason: why}); err != nil {
+func cutOff(ctx context.Context, q *db.Queries, coworker db.Coworker, why string) error {
+	if err := q.CoworkerStopTurns(ctx, db.CoworkerStopTurnsParams{CoworkerID: coworker.ID, Reason: why}); err != nil {
 		return err
 	}
-	return q.CallbackTokenDelete(ctx, bot.ID)
+	return q.CallbackTokenDelete(ctx, coworker.ID)
 }
 
 // Delete retires a coworker, stops its turns and routines and revokes its key. Its channels can still be read.
-func (e *Editor) Delete(ctx context.Context, by db.Person, bot db.Bot) error {
-	if err := Editable(by, bot); err != nil {
+func (e *Editor) Delete(ctx context.Context, by db.Person, coworker db.Coworker) error {
+	if err := Editable(by, coworker); err != nil {
 		return err
 	}
 	err := e.store.Tx(ctx, func(q *db.Queries) (err error) {
-		if bot, err = q.BotLock(ctx, db.BotLockParams{ID: bot.ID, PersonID: by.ID}); err != nil {
+		if coworker, err = q.CoworkerLock(ctx, db.CoworkerLockParams{ID: coworker.ID, PersonID: by.ID}); err != nil {
 			return err
 		}
-		if err := q.BotDelete(ctx, bot.ID); err != nil {
+		if err := q.CoworkerDelete(ctx, coworker.ID); err != nil {
 			return err
 		}
-		if err := cutOff(ctx, q, bot, "The coworker was deleted."); err != nil {
+		if err := cutOff(ctx, q, coworker, "The coworker was deleted."); err != nil {
 			return err
 		}
 		if err := e.stopRoutines(ctx, q); err != nil {
 			return err
 		}
-		return e.record(ctx, q, "bot.deleted", by, bot, nil)
+		return e.record(ctx, q, "bot.deleted", by, coworker, nil)
 	})
-	if err != nil || bot.AuthHeader == "" {
+	if err != nil || coworker.AuthHeader == "" {
 		return err
 	}
-	return e.revokeKey(ctx, by, bot)
+	return e.revokeKey(ctx, by, coworker)
 }
 
 // Hide takes a Bot off the person's own lists, or puts it back.
-func (r *Roster) Hide(ctx context.Context, by db.Person, bot db.Bot, hidden bool) error {
+func (r *Roster) Hide(ctx context.Context, by db.Person, coworker db.Coworker, hidden bool) error {
 	return r.store.Tx(ctx, func(q *db.Queries) (err error) {
 		event, changed := "bot.hidden", int64(0)
-		if which := (db.BotHideParams{PersonID: by.ID, BotID: bot.ID}); hidden {
-			changed, err = q.BotHide(ctx, which)
+		if which := (db.CoworkerHideParams{PersonID: by.ID, CoworkerID: coworker.ID}); hidden {
+			changed, err = q.CoworkerHide(ctx, which)
 		} else {
 			event = "bot.unhidden"
-			changed, err = q.BotUnhide(ctx, db.BotUnhideParams(which))
+			changed, err = q.CoworkerUnhide(ctx, db.CoworkerUnhideParams(which))
 		}
 		if err != nil || changed == 0 {
 			return err
 		}
-		return r.record(ctx, q, event, by, bot, nil)
+		return r.record(ctx, q, event, by, coworker, nil)
 	})
 }
 
@@ -248,8 +248,8 @@ var sentences = map[string]string{
 	"bot.retired":         "Retired the coworker %s, which the tenant package no longer has",
 }
 
-func (r *Roster) record(ctx context.Context, q *db.Queries, event string, by db.Person, bot db.Bot, more map[string]any) error {
-	payload := map[string]any{"bot": bot.ID, "actor": by.ID, "name": bot.Name, "says": fmt.Sprintf(sentences[event], bot.Name)}
+func (r *Roster) record(ctx context.Context, q *db.Queries, event string, by db.Person, coworker db.Coworker, more map[string]any) error {
+	payload := map[string]any{"bot": coworker.ID, "actor": by.ID, "name": coworker.Name, "says": fmt.Sprintf(sentences[event], coworker.Name)}
 	maps.Copy(payload, more)
-	return r.trail.RecordIn(ctx, q, audit.Entry{Type: event, Actor: by.ID, Bot: bot.ID, TargetType: "bot", TargetID: bot.ID, Payload: payload})
+	return r.audit.RecordIn(ctx, q, audit.Entry{Type: event, Actor: by.ID, Coworker: coworker.ID, TargetType: "bot", TargetID: coworker.ID, Payload: payload})
 }

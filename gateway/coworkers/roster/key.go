@@ -13,41 +13,41 @@ import (
 const keyKind = "agent"
 
 // keyOrigin is part of the name of a Bot's key, so that no other origin can ever be sent it.
-func keyOrigin(bot db.Bot) string { return Origin(bot.Endpoint) }
+func keyOrigin(coworker db.Coworker) string { return Origin(coworker.Endpoint) }
 
 // Header returns what a Bot's agent gets with each request. It reads the vault every time.
 // The managed agent's token goes to the managed address and no other.
-func Header(ctx context.Context, secrets *vault.Vault, bot db.Bot, managedURL, managedToken string) (http.Header, error) {
+func Header(ctx context.Context, secrets *vault.Vault, coworker db.Coworker, managedURL, managedToken string) (http.Header, error) {
 	header := http.Header{}
-	if bot.AuthHeader != "" {
-		value, err := secrets.Secret(ctx, keyKind, keyOrigin(bot), bot.ID)
+	if coworker.AuthHeader != "" {
+		value, err := secrets.Secret(ctx, keyKind, keyOrigin(coworker), coworker.ID)
 		if fault.CodeOf(err) == fault.NotFound {
-			return nil, fault.New(fault.Conflict, "The key of %s has been revoked. Its owner can store another on its page.", bot.Name)
+			return nil, fault.New(fault.Conflict, "The key of %s has been revoked. Its owner can store another on its page.", coworker.Name)
 		} else if err != nil {
 			return nil, err
 		}
-		header.Set(bot.AuthHeader, value)
+		header.Set(coworker.AuthHeader, value)
 	}
-	if bot.Endpoint == managedURL && managedToken != "" {
+	if coworker.Endpoint == managedURL && managedToken != "" {
 		header.Set("X-Openbot-Agent-Token", managedToken)
 	}
 	return header, nil
 }
 
 // CopyKey gives bot's key, if it has one, to its twin in another deployment, whose store and vault these are.
-func CopyKey(ctx context.Context, actor string, bot db.Bot, from *vault.Vault, store *db.Store, to *vault.Vault) error {
-	header, err := Header(ctx, from, bot, "", "")
-	if err != nil || bot.AuthHeader == "" {
+func CopyKey(ctx context.Context, actor string, coworker db.Coworker, from *vault.Vault, store *db.Store, to *vault.Vault) error {
+	header, err := Header(ctx, from, coworker, "", "")
+	if err != nil || coworker.AuthHeader == "" {
 		return err
 	}
-	if _, err := to.Put(ctx, actor, vault.Draft{Kind: keyKind, Provider: keyOrigin(bot), KeyID: bot.ID, Values: vault.One(header.Get(bot.AuthHeader))}); err != nil {
+	if _, err := to.Put(ctx, actor, vault.Draft{Kind: keyKind, Provider: keyOrigin(coworker), KeyID: coworker.ID, Values: vault.One(header.Get(coworker.AuthHeader))}); err != nil {
 		return err
 	}
-	return store.BotSetAuthHeader(ctx, db.BotSetAuthHeaderParams{ID: bot.ID, AuthHeader: bot.AuthHeader})
+	return store.CoworkerSetAuthHeader(ctx, db.CoworkerSetAuthHeaderParams{ID: coworker.ID, AuthHeader: coworker.AuthHeader})
 }
 
-func (e *Editor) revokeKey(ctx context.Context, by db.Person, bot db.Bot) error {
-	return e.Gateway.Vault.Retire(context.WithoutCancel(ctx), by.ID, keyKind, keyOrigin(bot), bot.ID)
+func (e *Editor) revokeKey(ctx context.Context, by db.Person, coworker db.Coworker) error {
+	return e.Gateway.Vault.Retire(context.WithoutCancel(ctx), by.ID, keyKind, keyOrigin(coworker), coworker.ID)
 }
 
 // SealTyped hides a key that a person typed, so that a form which comes back can hold it without showing it.

@@ -15,25 +15,25 @@ const maxID = 64
 // Roster is the deployment's Bots.
 type Roster struct {
 	store *db.Store
-	trail *audit.Log
+	audit *audit.Log
 }
 
 // New returns the roster kept in store.
-func New(store *db.Store, trail *audit.Log) *Roster { return &Roster{store: store, trail: trail} }
+func New(store *db.Store, auditLog *audit.Log) *Roster { return &Roster{store: store, audit: auditLog} }
 
 // List returns the Bots that the person may use: the demo's first, then the oldest.
-func (r *Roster) List(ctx context.Context, person string) ([]db.Bot, error) {
-	return r.store.BotList(ctx, person)
+func (r *Roster) List(ctx context.Context, person string) ([]db.Coworker, error) {
+	return r.store.CoworkerList(ctx, person)
 }
 
 // Among returns those of the Bots with the ids that the person may use.
-func (r *Roster) Among(ctx context.Context, person string, ids ...string) ([]db.Bot, error) {
-	return r.store.BotListAmong(ctx, db.BotListAmongParams{PersonID: person, Ids: ids})
+func (r *Roster) Among(ctx context.Context, person string, ids ...string) ([]db.Coworker, error) {
+	return r.store.CoworkerListAmong(ctx, db.CoworkerListAmongParams{PersonID: person, Ids: ids})
 }
 
 // Usual is List for a choice on a page: of other people's private Bots, an administrator gets only those that they have used.
-func (r *Roster) Usual(ctx context.Context, person string) ([]db.Bot, error) {
-	return r.store.BotListUsual(ctx, person)
+func (r *Roster) Usual(ctx context.Context, person string) ([]db.Coworker, error) {
+	return r.store.CoworkerListUsual(ctx, person)
 }
 
 // Shelf picks a part of the Bots that a person may use.
@@ -47,19 +47,19 @@ type Shelf struct {
 
 // Shelf returns the Bots on a person's lists: the demo's, the package's, their own, then other people's.
 func (r *Roster) Shelf(ctx context.Context, person string, which Shelf) ([]Standing, error) {
-	bots, err := r.store.BotShelf(ctx, db.BotShelfParams{
+	coworkers, err := r.store.CoworkerShelf(ctx, db.CoworkerShelfParams{
 		PersonID: person, Named: which.Named, Hidden: which.Hidden, Everybody: which.Everybody, Skip: which.Skip, Most: which.Most,
 	})
 	if err != nil {
 		return nil, err
 	}
-	return r.Standings(ctx, person, bots...)
+	return r.Standings(ctx, person, coworkers...)
 }
 
 // Get returns a Bot that the person may use. Missing and forbidden are both NotFound.
-func (r *Roster) Get(ctx context.Context, person, id string) (db.Bot, error) {
-	bot, err := r.store.BotGetFor(ctx, db.BotGetForParams{ID: db.Text(id, maxID), PersonID: person})
-	return bot, missing(err, id)
+func (r *Roster) Get(ctx context.Context, person, id string) (db.Coworker, error) {
+	coworker, err := r.store.CoworkerGetFor(ctx, db.CoworkerGetForParams{ID: db.Text(id, maxID), PersonID: person})
+	return coworker, missing(err, id)
 }
 
 // Computer is the kind of computer that a Bot gets.
@@ -71,17 +71,17 @@ type Computer struct {
 }
 
 // SetComputer changes a Bot's computer and records it. Only an administrator may.
-func (r *Roster) SetComputer(ctx context.Context, admin, id string, to Computer) (bot db.Bot, err error) {
+func (r *Roster) SetComputer(ctx context.Context, admin, id string, to Computer) (coworker db.Coworker, err error) {
 	err = r.store.Tx(ctx, func(q *db.Queries) error {
-		bot, err = q.BotSetComputer(ctx, db.BotSetComputerParams{
+		coworker, err = q.CoworkerSetComputer(ctx, db.CoworkerSetComputerParams{
 			ID: db.Text(id, maxID), PersonID: admin, FullBrowser: to.FullBrowser, SharedComputer: to.Shared,
 		})
 		if err != nil {
 			return missing(err, id)
 		}
-		return r.record(ctx, q, "bot.updated", db.Person{ID: admin}, bot, map[string]any{"fullBrowser": to.FullBrowser, "sharedComputer": to.Shared})
+		return r.record(ctx, q, "bot.updated", db.Person{ID: admin}, coworker, map[string]any{"fullBrowser": to.FullBrowser, "sharedComputer": to.Shared})
 	})
-	return bot, err
+	return coworker, err
 }
 
 func missing(err error, id string) error {

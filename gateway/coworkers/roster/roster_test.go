@@ -30,17 +30,17 @@ func setUp(t *testing.T) (*roster.Roster, *db.Store) {
 }
 
 func ids(t *testing.T, r *roster.Roster, person string) (ids []string) {
-	bots, err := r.List(t.Context(), person)
+	coworkers, err := r.List(t.Context(), person)
 	require.NoError(t, err)
-	for _, bot := range bots {
-		ids = append(ids, bot.ID)
+	for _, coworker := range coworkers {
+		ids = append(ids, coworker.ID)
 	}
 	return ids
 }
 
 func pack(agents ...tenant.Agent) *tenant.Package { return &tenant.Package{Agents: agents} }
 
-func TestAPrivateBotIsItsOwnersAndTheAdministrators(t *testing.T) {
+func TestAPrivateCoworkerIsItsOwnersAndTheAdministrators(t *testing.T) {
 	r, _ := setUp(t)
 	assert.Equal(t, []string{"mine"}, ids(t, r, "owner"))
 	assert.Equal(t, []string{"mine"}, ids(t, r, db.LocalAdmin))
@@ -61,17 +61,17 @@ func TestSyncUpdatesRetiresAndBringsBack(t *testing.T) {
 
 	require.NoError(t, r.Sync(ctx, "here", pack(tenant.Agent{ID: "a", Name: "Renamed"})))
 	assert.Equal(t, []string{"a"}, ids(t, r, "other"))
-	bot, err := r.Get(ctx, "other", "a")
+	coworker, err := r.Get(ctx, "other", "a")
 	require.NoError(t, err)
-	assert.Equal(t, "Renamed", bot.Name)
-	assert.True(t, bot.FullBrowser)
+	assert.Equal(t, "Renamed", coworker.Name)
+	assert.True(t, coworker.FullBrowser)
 
 	require.NoError(t, r.Sync(ctx, "here", pack(tenant.Agent{ID: "z"}), tenant.Agent{ID: "demo"}))
 	assert.Equal(t, []string{"demo", "z"}, ids(t, r, "other"))
 	assert.Contains(t, ids(t, r, "owner"), "mine")
 }
 
-func TestAClashWithAPersonsBotChangesNothing(t *testing.T) {
+func TestAClashWithAPersonsCoworkerChangesNothing(t *testing.T) {
 	r, _ := setUp(t)
 	err := r.Sync(t.Context(), "here", pack(tenant.Agent{ID: "new"}, tenant.Agent{ID: "mine"}))
 	assert.ErrorContains(t, err, `"mine"`)
@@ -82,9 +82,9 @@ func TestOnlyAnAdministratorChangesAComputerAndItIsRecorded(t *testing.T) {
 	r, store := setUp(t)
 	_, err := r.SetComputer(t.Context(), "owner", "mine", roster.Computer{Shared: true})
 	assert.Equal(t, fault.NotFound, fault.CodeOf(err))
-	bot, err := r.SetComputer(t.Context(), db.LocalAdmin, "mine", roster.Computer{Shared: true})
+	coworker, err := r.SetComputer(t.Context(), db.LocalAdmin, "mine", roster.Computer{Shared: true})
 	require.NoError(t, err)
-	assert.True(t, bot.SharedComputer)
+	assert.True(t, coworker.SharedComputer)
 	var actors []string
 	require.NoError(t, store.Pool.QueryRow(t.Context(), `SELECT array_agg(actor_id) FROM audit_events WHERE event_type = 'bot.updated'`).Scan(&actors))
 	assert.Equal(t, []string{db.LocalAdmin}, actors)
@@ -108,13 +108,13 @@ func TestAnExportedCoworkerRoundTrips(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		awkward := rapid.StringOfN(rapid.RuneFrom([]rune("a é😀\u00a0\u200b\x1b'\"\\${}#:-\t\n")), 0, 12, -1)
 		text := func() string { return "x" + awkward.Draw(t, "text") + "x" }
-		bot := db.Bot{
+		coworker := db.Coworker{
 			ID: "mine", OwnerID: &owner.ID, Name: text(), Title: text(), RoleDescription: text(), SystemPrompt: text(),
 			AvatarSeed: "seed", Endpoint: "https://agent.example/run?a=b", EndpointHost: "agent.example:443",
 			Withheld: []string{"shell"}, Public: rapid.Bool().Draw(t, "public"),
 			SharedComputer: true, FullBrowser: true,
 		}
-		file, err := r.Export(ctx, owner, bot)
+		file, err := r.Export(ctx, owner, coworker)
 		require.NoError(t, err)
 		files["agents/copy.yaml"] = &fstest.MapFile{Data: bytes.Replace(file, []byte("mine"), []byte("copy"), 1)}
 		loaded, err := tenant.Load(files, func(string) (string, bool) { return "", false })
@@ -122,8 +122,8 @@ func TestAnExportedCoworkerRoundTrips(t *testing.T) {
 		require.NoError(t, r.Sync(ctx, "here", loaded))
 		back, err := r.Get(ctx, db.LocalAdmin, "copy")
 		require.NoError(t, err)
-		bot.ID, bot.OwnerID, bot.EndpointHost, bot.Origin, bot.CreatedAt = "copy", nil, "", "package", back.CreatedAt
-		require.Equal(t, bot, back)
+		coworker.ID, coworker.OwnerID, coworker.EndpointHost, coworker.Origin, coworker.CreatedAt = "copy", nil, "", "package", back.CreatedAt
+		require.Equal(t, coworker, back)
 		require.Equal(t, []string{"find-it"}, loaded.Agents[0].Skills)
 	})
 }

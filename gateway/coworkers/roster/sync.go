@@ -24,10 +24,10 @@ func (r *Roster) Sync(ctx context.Context, source string, pack *tenant.Package, 
 		if err := syncSkills(ctx, q, pack.Skills); err != nil {
 			return err
 		}
-		if err := syncBots(ctx, q, "demo", demo); err != nil {
+		if err := syncCoworkers(ctx, q, "demo", demo); err != nil {
 			return err
 		}
-		if err := syncBots(ctx, q, "package", pack.Agents); err != nil {
+		if err := syncCoworkers(ctx, q, "package", pack.Agents); err != nil {
 			return err
 		}
 		if err := r.retireOthers(ctx, q, slices.Concat(demo, pack.Agents)); err != nil {
@@ -37,7 +37,7 @@ func (r *Roster) Sync(ctx context.Context, source string, pack *tenant.Package, 
 		for _, c := range pack.Channels {
 			declared = append(declared, c.ID)
 			err := q.PackageChannelSync(ctx, db.PackageChannelSyncParams{
-				ID: c.ID, Name: c.Name, Description: c.Description, BotIds: c.PermittedAgents, AllowedGroups: c.AllowedGroups,
+				ID: c.ID, Name: c.Name, Description: c.Description, CoworkerIds: c.PermittedAgents, AllowedGroups: c.AllowedGroups,
 			})
 			if err != nil {
 				return err
@@ -52,18 +52,18 @@ func (r *Roster) retireOthers(ctx context.Context, q *db.Queries, kept []tenant.
 	for _, a := range kept {
 		ids = append(ids, a.ID)
 	}
-	retired, err := q.BotsRetire(ctx, ids)
+	retired, err := q.CoworkersRetire(ctx, ids)
 	if err != nil {
 		return err
 	}
-	for _, bot := range retired {
-		if err := cutOff(ctx, q, bot, "The coworker is no longer part of this deployment."); err != nil {
+	for _, coworker := range retired {
+		if err := cutOff(ctx, q, coworker, "The coworker is no longer part of this deployment."); err != nil {
 			return err
 		}
-		if bot.Origin == "demo" {
+		if coworker.Origin == "demo" {
 			continue
 		}
-		if err := r.record(ctx, q, "bot.retired", db.Person{}, bot, nil); err != nil {
+		if err := r.record(ctx, q, "bot.retired", db.Person{}, coworker, nil); err != nil {
 			return err
 		}
 	}
@@ -77,8 +77,8 @@ func (r *Roster) stopRoutines(ctx context.Context, q *db.Queries) error {
 		return err
 	}
 	for _, routine := range stopped {
-		err := r.trail.RecordIn(ctx, q, audit.Entry{
-			Type: "routines.switched_off", Actor: routine.PersonID, Bot: routine.BotID, TargetType: "routine", TargetID: routine.ID,
+		err := r.audit.RecordIn(ctx, q, audit.Entry{
+			Type: "routines.switched_off", Actor: routine.PersonID, Coworker: routine.CoworkerID, TargetType: "routine", TargetID: routine.ID,
 			Payload: map[string]any{"says": "A routine was switched off. " + routine.OffReason},
 		})
 		if err != nil {
@@ -88,9 +88,9 @@ func (r *Roster) stopRoutines(ctx context.Context, q *db.Queries) error {
 	return nil
 }
 
-func syncBots(ctx context.Context, q *db.Queries, origin string, agents []tenant.Agent) error {
+func syncCoworkers(ctx context.Context, q *db.Queries, origin string, agents []tenant.Agent) error {
 	for _, a := range agents {
-		synced, err := q.BotSync(ctx, db.BotSyncParams{
+		synced, err := q.CoworkerSync(ctx, db.CoworkerSyncParams{
 			ID: a.ID, Name: a.Name, Title: a.Title, RoleDescription: a.RoleDescription, AvatarSeed: cmp.Or(a.AvatarSeed, a.ID),
 			SystemPrompt: a.SystemPrompt, Endpoint: a.Endpoint, Origin: origin, Model: a.Model, Withheld: a.Withheld,
 			Private: a.Private,
@@ -101,10 +101,10 @@ func syncBots(ctx context.Context, q *db.Queries, origin string, agents []tenant
 		if synced == 0 {
 			return fault.New(fault.Conflict, "The %s declares the coworker %q, but a person's own coworker has that id. Give it another.", origin, a.ID)
 		}
-		if err := q.BotSyncComputer(ctx, db.BotSyncComputerParams{ID: a.ID, Computer: a.Computer, Browser: a.Browser}); err != nil {
+		if err := q.CoworkerSyncComputer(ctx, db.CoworkerSyncComputerParams{ID: a.ID, Computer: a.Computer, Browser: a.Browser}); err != nil {
 			return err
 		}
-		if _, err := q.BotSetSkills(ctx, db.BotSetSkillsParams{BotID: a.ID, Slugs: a.Skills}); err != nil {
+		if _, err := q.CoworkerSetSkills(ctx, db.CoworkerSetSkillsParams{CoworkerID: a.ID, Slugs: a.Skills}); err != nil {
 			return err
 		}
 	}
@@ -124,7 +124,7 @@ func syncSkills(ctx context.Context, q *db.Queries, skills []tenant.Skill) error
 
 // FollowManaged moves the people's coworkers that run at the managed agent to where that now is.
 func (e *Editor) FollowManaged(ctx context.Context) error {
-	return e.store.BotsFollowManaged(ctx, e.ManagedURL)
+	return e.store.CoworkersFollowManaged(ctx, e.ManagedURL)
 }
 
 // CheckWithheld refuses a name that is not that of a family of tools, since it would withhold nothing.

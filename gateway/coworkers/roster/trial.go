@@ -37,7 +37,7 @@ type Trial struct {
 
 // Test has an agent call a tool, and sends it the result. The agent learns nothing of anybody, so its host needs no
 // approval. With no header given it gets that of stored, a Bot that the person manages, if the origin is the same.
-func (e *Editor) Test(ctx context.Context, by db.Person, stored db.Bot, endpoint string, headers ...Auth) Trial {
+func (e *Editor) Test(ctx context.Context, by db.Person, stored db.Coworker, endpoint string, headers ...Auth) Trial {
 	trial := Trial{Events: []string{}}
 	remote, err := e.remoteFor(ctx, by, stored, cmp.Or(strings.TrimSpace(endpoint), e.ManagedURL), headers)
 	if err == nil {
@@ -53,19 +53,19 @@ func (e *Editor) Test(ctx context.Context, by db.Person, stored db.Bot, endpoint
 	return trial
 }
 
-func (e *Editor) remoteFor(ctx context.Context, by db.Person, stored db.Bot, endpoint string, headers []Auth) (remote agui.Remote, err error) {
+func (e *Editor) remoteFor(ctx context.Context, by db.Person, stored db.Coworker, endpoint string, headers []Auth) (remote agui.Remote, err error) {
 	if err := e.checkEndpoint(ctx, endpoint); err != nil {
 		return remote, err
 	}
-	bot := db.Bot{Endpoint: endpoint}
+	coworker := db.Coworker{Endpoint: endpoint}
 	if len(headers) == 0 && Manages(by, stored) && Origin(stored.Endpoint) == Origin(endpoint) {
-		bot.ID, bot.Name, bot.AuthHeader = stored.ID, stored.Name, stored.AuthHeader
-		if err := (&Auth{Header: bot.AuthHeader}).check(); err != nil {
+		coworker.ID, coworker.Name, coworker.AuthHeader = stored.ID, stored.Name, stored.AuthHeader
+		if err := (&Auth{Header: coworker.AuthHeader}).check(); err != nil {
 			return remote, err
 		}
 	}
 	remote = agui.Remote{Client: e.Guard.Client(), URL: endpoint}
-	if remote.Header, err = Header(ctx, e.Gateway.Vault, bot, e.ManagedURL, e.ManagedToken); err != nil {
+	if remote.Header, err = Header(ctx, e.Gateway.Vault, coworker, e.ManagedURL, e.ManagedToken); err != nil {
 		return remote, err
 	}
 	for _, auth := range headers {

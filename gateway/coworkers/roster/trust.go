@@ -12,7 +12,7 @@ import (
 
 // Standing is a Bot, with how things stand between it and one person.
 type Standing struct {
-	db.Bot
+	db.Coworker
 	// Owner is the name of whoever made it.
 	Owner string
 	// Unapproved is set while its host waits for an administrator, and Unagreed while its endpoint waits for the person.
@@ -22,19 +22,19 @@ type Standing struct {
 }
 
 // Standings returns the standing of each Bot.
-func (r *Roster) Standings(ctx context.Context, person string, bots ...db.Bot) ([]Standing, error) {
-	return standings(ctx, r.store.Queries, person, bots)
+func (r *Roster) Standings(ctx context.Context, person string, coworkers ...db.Coworker) ([]Standing, error) {
+	return standings(ctx, r.store.Queries, person, coworkers)
 }
 
-func standings(ctx context.Context, q *db.Queries, person string, bots []db.Bot) ([]Standing, error) {
-	list, ids, places := make([]Standing, len(bots)), make([]string, len(bots)), map[string]int{}
-	for i, bot := range bots {
-		ids[i], places[bot.ID] = bot.ID, i
+func standings(ctx context.Context, q *db.Queries, person string, coworkers []db.Coworker) ([]Standing, error) {
+	list, ids, places := make([]Standing, len(coworkers)), make([]string, len(coworkers)), map[string]int{}
+	for i, coworker := range coworkers {
+		ids[i], places[coworker.ID] = coworker.ID, i
 	}
-	rows, err := q.BotStandings(ctx, db.BotStandingsParams{PersonID: person, Ids: ids})
+	rows, err := q.CoworkerStandings(ctx, db.CoworkerStandingsParams{PersonID: person, Ids: ids})
 	for _, row := range rows {
 		i := places[row.ID]
-		list[i] = Standing{bots[i], row.Owner, row.Unapproved, row.Unagreed, row.Hidden, row.Orphaned}
+		list[i] = Standing{coworkers[i], row.Owner, row.Unapproved, row.Unagreed, row.Hidden, row.Orphaned}
 	}
 	return list, err
 }
@@ -47,17 +47,17 @@ func (s Standing) Barred() error {
 	case s.Unapproved:
 		return fault.New(fault.Conflict, "%s runs at %s, which would receive every page and file that it reads. An administrator must approve that host first, on the Coworkers page.", s.Name, s.EndpointHost)
 	case s.Unagreed:
-		return fault.New(fault.Conflict, "Somebody else has moved %s to %s. It gets your conversations, computer and accounts only once you agree, on its page.", s.Name, Whereabouts(s.Bot))
+		return fault.New(fault.Conflict, "Somebody else has moved %s to %s. It gets your conversations, computer and accounts only once you agree, on its page.", s.Name, Whereabouts(s.Coworker))
 	}
 	return nil
 }
 
 // Admit is Barred, for a turn that is about to call the Bot's agent.
-func Admit(ctx context.Context, q *db.Queries, person string, bot db.Bot) error {
-	if bot.OwnerID == nil {
+func Admit(ctx context.Context, q *db.Queries, person string, coworker db.Coworker) error {
+	if coworker.OwnerID == nil {
 		return nil
 	}
-	list, err := standings(ctx, q, person, []db.Bot{bot})
+	list, err := standings(ctx, q, person, []db.Coworker{coworker})
 	if err != nil {
 		return err
 	}
@@ -65,28 +65,28 @@ func Admit(ctx context.Context, q *db.Queries, person string, bot db.Bot) error 
 }
 
 // Whereabouts names where a Bot runs.
-func Whereabouts(bot db.Bot) string {
-	if bot.Endpoint == "" {
+func Whereabouts(coworker db.Coworker) string {
+	if coworker.Endpoint == "" {
 		return "this server's model"
 	}
-	return "the agent at " + Origin(bot.Endpoint)
+	return "the agent at " + Origin(coworker.Endpoint)
 }
 
 // Fingerprint stands for a Bot's endpoint, so that a person agrees to the one that they were shown.
-func Fingerprint(bot db.Bot) string {
-	return fmt.Sprintf("%.8x", sha256.Sum256([]byte(bot.ID+Origin(bot.Endpoint))))
+func Fingerprint(coworker db.Coworker) string {
+	return fmt.Sprintf("%.8x", sha256.Sum256([]byte(coworker.ID+Origin(coworker.Endpoint))))
 }
 
 // Agree lets a Bot work for the person at its present endpoint. A fingerprint, if given, must be that endpoint's.
-func (r *Roster) Agree(ctx context.Context, by db.Person, bot db.Bot, fingerprint string) error {
-	if fingerprint != "" && fingerprint != Fingerprint(bot) {
-		return fault.New(fault.Conflict, "%s has been moved again. Load the page anew.", bot.Name)
+func (r *Roster) Agree(ctx context.Context, by db.Person, coworker db.Coworker, fingerprint string) error {
+	if fingerprint != "" && fingerprint != Fingerprint(coworker) {
+		return fault.New(fault.Conflict, "%s has been moved again. Load the page anew.", coworker.Name)
 	}
 	return r.store.Tx(ctx, func(q *db.Queries) error {
-		if given, err := q.ConsentGive(ctx, db.ConsentGiveParams{BotID: bot.ID, PersonID: by.ID, Endpoint: bot.Endpoint}); err != nil || given == 0 {
+		if given, err := q.ConsentGive(ctx, db.ConsentGiveParams{CoworkerID: coworker.ID, PersonID: by.ID, Endpoint: coworker.Endpoint}); err != nil || given == 0 {
 			return err
 		}
-		return r.record(ctx, q, "bot.endpoint_agreed", by, bot, map[string]any{"endpoint": Origin(bot.Endpoint)})
+		return r.record(ctx, q, "bot.endpoint_agreed", by, coworker, map[string]any{"endpoint": Origin(coworker.Endpoint)})
 	})
 }
 
@@ -120,7 +120,7 @@ func (r *Roster) approve(ctx context.Context, q *db.Queries, by db.Person, host 
 }
 
 func (r *Roster) recordHost(ctx context.Context, q *db.Queries, by db.Person, host, change string) error {
-	return r.trail.RecordIn(ctx, q, audit.Entry{
+	return r.audit.RecordIn(ctx, q, audit.Entry{
 		Type: "configuration.changed", Actor: by.ID, TargetType: "host", TargetID: host, Host: host, Payload: map[string]any{"change": change, "host": host},
 	})
 }

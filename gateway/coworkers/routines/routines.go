@@ -151,7 +151,7 @@ func (s *Service) Changes(person string) (<-chan struct{}, func()) {
 // hold runs f in a transaction that has a routine to itself, and gives it the routine as it is
 // then. The channel is locked first, as it is where a turn ends and its routine is told.
 func (s *Service) hold(ctx context.Context, r db.Routine, f func(*db.Queries, db.Routine) error) error {
-	defer s.Turns.Wake(db.Run{ChannelID: r.ChannelID, PersonID: r.PersonID})
+	defer s.Turns.Wake(db.Turn{ChannelID: r.ChannelID, PersonID: r.PersonID})
 	return s.Channels.Change(ctx, r.ChannelID, func(q *db.Queries) error {
 		held, err := q.RoutineHold(ctx, r.ID)
 		if err != nil {
@@ -164,8 +164,8 @@ func (s *Service) hold(ctx context.Context, r db.Routine, f func(*db.Queries, db
 // record adds a row about a routine to the trail. It never holds the instruction.
 func (s *Service) record(ctx context.Context, q *db.Queries, r db.Routine, event, says string) error {
 	return s.Gateway.Audit.RecordIn(ctx, q, audit.Entry{
-		Type: "routines." + event, Actor: r.PersonID, Bot: r.BotID, TargetType: "routine", TargetID: r.ID,
-		Payload: map[string]any{"says": says, "cron": r.Cron, "timezone": r.TimeZone, "enabled": r.Enabled, "writtenByBot": r.ByBot},
+		Type: "routines." + event, Actor: r.PersonID, Coworker: r.CoworkerID, TargetType: "routine", TargetID: r.ID,
+		Payload: map[string]any{"says": says, "cron": r.Cron, "timezone": r.TimeZone, "enabled": r.Enabled, "writtenByBot": r.ByCoworker},
 	})
 }
 

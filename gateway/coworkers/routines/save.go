@@ -30,8 +30,8 @@ const (
 // Edit makes a routine, or changes the one with an ID. What is nil stays as it is.
 type Edit struct {
 	ID string
-	// Bot is for a new routine; a routine's Bot never changes.
-	Bot string
+	// Coworker is for a new routine; a routine's Bot never changes.
+	Coworker string
 	// An empty Channel is the person's lasting conversation with the Bot. Schedule is words or cron.
 	Channel, Instruction, Schedule, Zone *string
 	Enabled, CatchUp                     *bool
@@ -70,14 +70,14 @@ func (e *Edit) Merge(stored Routine) []edits.Change {
 
 // Author is where a Bot makes an edit.
 type Author struct {
-	// Run is the turn in whose channel the person is told. It is empty outside a turn.
-	Run  string
+	// Turn is the turn in whose channel the person is told. It is empty outside a turn.
+	Turn string
 	Seen policy.Seen
 }
 
 // Try returns a routine as an edit would leave it, and changes nothing.
 func (s *Service) Try(ctx context.Context, person string, e Edit) (r Routine, err error) {
-	r.Routine = db.Routine{ID: uuid.NewString(), PersonID: person, BotID: channels.Clean(e.Bot), Enabled: true}
+	r.Routine = db.Routine{ID: uuid.NewString(), PersonID: person, CoworkerID: channels.Clean(e.Coworker), Enabled: true}
 	if e.ID != "" {
 		if r, err = s.Get(ctx, person, e.ID); err != nil {
 			return r, err
@@ -87,11 +87,11 @@ func (s *Service) Try(ctx context.Context, person string, e Edit) (r Routine, er
 	if r, err = s.apply(r.Routine, e); err != nil || (e.ID != "" && e.Channel == nil && !resumes) {
 		return r, err
 	}
-	bot, err := s.store.BotGetFor(ctx, db.BotGetForParams{ID: r.BotID, PersonID: person})
+	coworker, err := s.store.CoworkerGetFor(ctx, db.CoworkerGetForParams{ID: r.CoworkerID, PersonID: person})
 	if db.Missing(err) && r.OffReason != "" {
 		return r, fault.New(fault.Conflict, "This routine cannot run. %s", r.OffReason)
 	} else if db.Missing(err) {
-		return r, fault.New(fault.Invalid, "There is no coworker %.64q.", r.BotID)
+		return r, fault.New(fault.Invalid, "There is no coworker %.64q.", r.CoworkerID)
 	} else if err != nil || r.ChannelID == "" {
 		return r, err
 	}
@@ -99,8 +99,8 @@ func (s *Service) Try(ctx context.Context, person string, e Edit) (r Routine, er
 	if err != nil && fault.CodeOf(err) != fault.NotFound {
 		return r, err
 	}
-	if !slices.ContainsFunc(channel.Bots, func(in db.Bot) bool { return in.ID == bot.ID }) {
-		return r, fault.New(fault.Invalid, "Choose a channel that you share with %s.", bot.Name)
+	if !slices.ContainsFunc(channel.Coworkers, func(in db.Coworker) bool { return in.ID == coworker.ID }) {
+		return r, fault.New(fault.Invalid, "Choose a channel that you share with %s.", coworker.Name)
 	}
 	return r, nil
 }
@@ -153,15 +153,15 @@ func (s *Service) Save(ctx context.Context, person string, e Edit) (Routine, err
 		return r, err
 	}
 	if r.ChannelID == "" {
-		direct, err := s.Channels.Direct(ctx, person, r.BotID)
+		direct, err := s.Channels.Direct(ctx, person, r.CoworkerID)
 		if err != nil {
 			return r, err
 		}
 		r.ChannelID, e.Channel = direct.ID, &direct.ID
 	}
-	by, asking := cmp.Or(e.By, &Author{}), db.Run{PersonID: person}
-	if by.Run != "" {
-		if asking, err = s.Turns.Get(ctx, person, by.Run); err != nil {
+	by, asking := cmp.Or(e.By, &Author{}), db.Turn{PersonID: person}
+	if by.Turn != "" {
+		if asking, err = s.Turns.Get(ctx, person, by.Turn); err != nil {
 			return r, err
 		}
 	}
@@ -205,9 +205,9 @@ func (s *Service) put(ctx context.Context, q *db.Queries, r Routine, e Edit, see
 		}
 	}
 	row, err := q.RoutinePut(ctx, db.RoutinePutParams{
-		ID: r.ID, PersonID: r.PersonID, BotID: r.BotID, ChannelID: r.ChannelID, Instruction: r.Instruction, Cron: r.Cron, TimeZone: r.TimeZone,
+		ID: r.ID, PersonID: r.PersonID, CoworkerID: r.CoworkerID, ChannelID: r.ChannelID, Instruction: r.Instruction, Cron: r.Cron, TimeZone: r.TimeZone,
 		CatchUp: r.CatchUp, Enabled: r.Enabled, Failures: r.Failures, NextAt: r.NextAt, PlannedAt: r.PlannedAt,
-		ByBot: e.By != nil, Hosts: seen.Hosts, Servers: seen.Servers, Kinds: seen.Kinds,
+		ByCoworker: e.By != nil, Hosts: seen.Hosts, Servers: seen.Servers, Kinds: seen.Kinds,
 	})
 	if err != nil {
 		return r, err

@@ -31,7 +31,7 @@ const (
 const Handed = "handed"
 
 // Judge says how a run whose turn succeeded fell short, as turns.Failed or Handed, or gives no status if it did not.
-type Judge func(ctx context.Context, q *db.Queries, run db.Run) (status, reason string, err error)
+type Judge func(ctx context.Context, q *db.Queries, turn db.Turn) (status, reason string, err error)
 
 // JudgeBy sets the judge of every run. Call it before turns run.
 func (s *Service) JudgeBy(judge Judge) { s.judge = judge }
@@ -57,54 +57,54 @@ type start struct {
 }
 
 // RunNow starts a routine by hand, even a paused one, unless it is running already.
-func (s *Service) RunNow(ctx context.Context, person, id string) (run db.Run, err error) {
+func (s *Service) RunNow(ctx context.Context, person, id string) (turn db.Turn, err error) {
 	r, err := s.Get(ctx, person, id)
 	if err != nil {
-		return run, err
+		return turn, err
 	}
 	err = s.hold(ctx, r.Routine, func(q *db.Queries, r db.Routine) error {
-		run, err = s.begin(ctx, q, r, start{cause: ByPerson, at: s.Now()})
+		turn, err = s.begin(ctx, q, r, start{cause: ByPerson, at: s.Now()})
 		return err
 	})
-	return run, err
+	return turn, err
 }
 
 // begin starts a held routine's turn, or returns the one that the key started before. A fault says why it may not run now.
-func (s *Service) begin(ctx context.Context, q *db.Queries, r db.Routine, how start) (db.Run, error) {
+func (s *Service) begin(ctx context.Context, q *db.Queries, r db.Routine, how start) (db.Turn, error) {
 	if how.key != "" {
 		how.key = r.ID + "/" + how.key
-		if run, err := q.RunGet(ctx, db.RunGetParams{ID: turns.RunID(Initiator, how.key), PersonID: r.PersonID}); !db.Missing(err) {
-			return run, err
+		if turn, err := q.TurnGet(ctx, db.TurnGetParams{ID: turns.TurnID(Initiator, how.key), PersonID: r.PersonID}); !db.Missing(err) {
+			return turn, err
 		}
 	}
 	if err := s.admit(ctx, q, r, how); err != nil {
-		return db.Run{}, err
+		return db.Turn{}, err
 	}
 	read, err := s.read(r)
 	if err != nil {
-		return db.Run{}, err
+		return db.Turn{}, err
 	}
-	run, err := turns.Begin(ctx, q, turns.Errand{
-		Key: how.key, Person: r.PersonID, Bot: r.BotID, Channel: r.ChannelID, By: policy.Initiator{Kind: Initiator, ID: r.ID}, Aside: true,
+	turn, err := turns.Begin(ctx, q, turns.Errand{
+		Key: how.key, Person: r.PersonID, Coworker: r.CoworkerID, Channel: r.ChannelID, By: policy.Initiator{Kind: Initiator, ID: r.ID}, Aside: true,
 		Seen:       policy.Seen{Hosts: r.SeenHosts, Servers: append(r.SeenServers, how.seen.Servers...), Kinds: append(r.SeenKinds, how.seen.Kinds...)},
 		Notice:     fmt.Sprintf("Routine started %s: %s", causeWords[how.cause], title(r)),
 		Background: fmt.Sprintf(background, causeWords[how.cause], read.Schedule.Show(s.Now()), r.TimeZone) + how.more,
 		Prompt:     r.Instruction, Skills: skills.Named(r.Instruction),
 	})
 	if err != nil {
-		return run, err
+		return turn, err
 	}
-	return run, q.RoutineEntryAdd(ctx, db.RoutineEntryAddParams{RoutineID: r.ID, Cause: how.cause, DueAt: how.at, Slots: 1, RunID: &run.ID})
+	return turn, q.RoutineEntryAdd(ctx, db.RoutineEntryAddParams{RoutineID: r.ID, Cause: how.cause, DueAt: how.at, Slots: 1, TurnID: &turn.ID})
 }
 
 func (s *Service) admit(ctx context.Context, q *db.Queries, r db.Routine, how start) error {
-	_, err := q.BotGetFor(ctx, db.BotGetForParams{ID: r.BotID, PersonID: r.PersonID})
+	_, err := q.CoworkerGetFor(ctx, db.CoworkerGetForParams{ID: r.CoworkerID, PersonID: r.PersonID})
 	if db.Missing(err) && r.OffReason != "" {
 		return fault.New(fault.Conflict, "This routine cannot run. %s", r.OffReason)
 	} else if err != nil && !db.Missing(err) {
 		return err
 	}
-	if pauses := s.Gateway.Pauses; pauses.Covers(r.BotID, r.PersonID) {
+	if pauses := s.Gateway.Pauses; pauses.Covers(r.CoworkerID, r.PersonID) {
 		return fault.New(fault.Conflict, "%v", pauses.Why(r.PersonID))
 	}
 	if err := s.Gateway.Disk.Check(); err != nil {
@@ -116,22 +116,22 @@ func (s *Service) admit(ctx context.Context, q *db.Queries, r db.Routine, how st
 		return err
 	case how.cause == ByWebhook:
 		return admitDelivery(ctx, q, r, open.Deliveries, how.at)
-	case open.Runs > 0:
+	case open.Turns > 0:
 		return fault.New(fault.Conflict, "The run before has not ended: it is working, or waits for you in the inbox.")
 	}
 	return nil
 }
 
 // ended counts a run's end, and says so in the channel when failures begin and when they switch the routine off.
-func (s *Service) ended(ctx context.Context, q *db.Queries, run db.Run) error {
-	r, err := q.RoutineHold(ctx, run.InitiatorID)
+func (s *Service) ended(ctx context.Context, q *db.Queries, turn db.Turn) error {
+	r, err := q.RoutineHold(ctx, turn.InitiatorID)
 	switch {
-	case db.Missing(err), err == nil && run.Status == turns.Stopped:
+	case db.Missing(err), err == nil && turn.Status == turns.Stopped:
 		return nil
 	case err != nil:
 		return err
 	}
-	status, err := s.outcome(ctx, q, run)
+	status, err := s.outcome(ctx, q, turn)
 	switch {
 	case err != nil, status == Handed:
 		return err
@@ -142,19 +142,19 @@ func (s *Service) ended(ctx context.Context, q *db.Queries, run db.Run) error {
 	if err != nil || notice == "" {
 		return err
 	}
-	return turns.Say(ctx, q, run, channels.Done, notice)
+	return turns.Say(ctx, q, turn, channels.Done, notice)
 }
 
 // outcome returns the status of a run that has ended, and stores it where it is not its turn's.
-func (s *Service) outcome(ctx context.Context, q *db.Queries, run db.Run) (string, error) {
-	if run.Status != turns.Succeeded || s.judge == nil {
-		return run.Status, nil
+func (s *Service) outcome(ctx context.Context, q *db.Queries, turn db.Turn) (string, error) {
+	if turn.Status != turns.Succeeded || s.judge == nil {
+		return turn.Status, nil
 	}
-	status, reason, err := s.judge(ctx, q, run)
+	status, reason, err := s.judge(ctx, q, turn)
 	if err != nil || status == "" {
-		return run.Status, err
+		return turn.Status, err
 	}
-	return status, q.RoutineEntryJudge(ctx, db.RoutineEntryJudgeParams{RunID: &run.ID, Outcome: status, Reason: reason})
+	return status, q.RoutineEntryJudge(ctx, db.RoutineEntryJudgeParams{TurnID: &turn.ID, Outcome: status, Reason: reason})
 }
 
 // failed counts a failure, and returns what the person should be told, if anything.

@@ -82,9 +82,9 @@ func TestRunsDoNotPileUpBehindOneThatWaits(t *testing.T) {
 func TestNothingRunsUnderAPauseOrForARemovedPerson(t *testing.T) {
 	w := newWorld(t, "01-04 08:30")
 	r, pauses := w.create("say Hello", "hourly"), w.Gateway.Pauses
-	require.NoError(t, pauses.Start(t.Context(), me, pause.Scope{Bot: "clerk"}, ""))
+	require.NoError(t, pauses.Start(t.Context(), me, pause.Scope{Coworker: "clerk"}, ""))
 	w.sweepAt("01-04 09:00")
-	require.NoError(t, pauses.End(t.Context(), me, pause.Scope{Bot: "clerk"}))
+	require.NoError(t, pauses.End(t.Context(), me, pause.Scope{Coworker: "clerk"}))
 	w.sweepAt("01-04 10:00")
 	w.value("UPDATE people SET removed_at = now() RETURNING id")
 	require.NoError(t, pauses.Refresh(t.Context()))
@@ -124,11 +124,11 @@ func TestLimits(t *testing.T) {
 	elsewhere, err := w.Channels.Direct(t.Context(), me, "other")
 	require.NoError(t, err)
 	for want, e := range map[string]Edit{
-		"Say what":     {Bot: "clerk", Instruction: new(" \n"), Schedule: new("hourly")},
-		"2,000":        {Bot: "clerk", Instruction: new(strings.Repeat("é", 2001)), Schedule: new("hourly")},
-		"Say when":     {Bot: "clerk", Instruction: new("x")},
-		"no coworker":  {Bot: "nobody", Instruction: new("x"), Schedule: new("hourly")},
-		"you share":    {Bot: "clerk", Instruction: new("x"), Schedule: new("hourly"), Channel: &elsewhere.ID},
+		"Say what":     {Coworker: "clerk", Instruction: new(" \n"), Schedule: new("hourly")},
+		"2,000":        {Coworker: "clerk", Instruction: new(strings.Repeat("é", 2001)), Schedule: new("hourly")},
+		"Say when":     {Coworker: "clerk", Instruction: new("x")},
+		"no coworker":  {Coworker: "nobody", Instruction: new("x"), Schedule: new("hourly")},
+		"you share":    {Coworker: "clerk", Instruction: new("x"), Schedule: new("hourly"), Channel: &elsewhere.ID},
 		"such routine": {ID: "\x00"},
 	} {
 		_, err := w.Save(t.Context(), me, e)
@@ -139,7 +139,7 @@ func TestLimits(t *testing.T) {
 	var saves sync.WaitGroup
 	for range maxEnabled + 5 {
 		saves.Go(func() {
-			_, _ = w.Save(t.Context(), me, Edit{Bot: "clerk", Instruction: new("x"), Schedule: new("hourly")})
+			_, _ = w.Save(t.Context(), me, Edit{Coworker: "clerk", Instruction: new("x"), Schedule: new("hourly")})
 		})
 	}
 	saves.Wait()
@@ -161,9 +161,9 @@ func TestReplicasThatStartAtOnceRunADueSlotOnce(t *testing.T) {
 
 func TestARoutineStopsWhenItsCoworkerLeavesThePackage(t *testing.T) {
 	w := newWorld(t, "01-04 08:30")
-	r, bots := w.create("say Hello", "hourly"), roster.New(w.store, w.Gateway.Audit)
+	r, coworkers := w.create("say Hello", "hourly"), roster.New(w.store, w.Gateway.Audit)
 	w.sweepAt("01-04 09:00")
-	require.NoError(t, bots.Sync(t.Context(), "test", &tenant.Package{}))
+	require.NoError(t, coworkers.Sync(t.Context(), "test", &tenant.Package{}))
 	w.sweepAt("01-04 10:00")
 	r, err := w.Get(t.Context(), me, r.ID)
 	require.NoError(t, err)
@@ -175,6 +175,6 @@ func TestARoutineStopsWhenItsCoworkerLeavesThePackage(t *testing.T) {
 	_, err = w.Save(t.Context(), me, Edit{ID: r.ID, Enabled: new(true)})
 	assert.ErrorContains(t, err, r.WhyOff())
 
-	require.NoError(t, bots.Sync(t.Context(), "test", &tenant.Package{Agents: []tenant.Agent{{ID: "clerk"}}}))
+	require.NoError(t, coworkers.Sync(t.Context(), "test", &tenant.Package{Agents: []tenant.Agent{{ID: "clerk"}}}))
 	assert.False(t, w.save(Edit{ID: r.ID, Enabled: new(true)}).SwitchedOff())
 }

@@ -113,7 +113,7 @@ func sign(key []byte, text string) []byte {
 }
 
 // Deliver starts a delivery's run, or returns the one that it started before. One that is refused may be sent again.
-func (s *Service) Deliver(ctx context.Context, d Delivery) (run db.Run, err error) {
+func (s *Service) Deliver(ctx context.Context, d Delivery) (turn db.Turn, err error) {
 	whole := s.Gateway.Vault.For(d.routine.PersonID).Scrub(channels.Clean(d.payload))
 	shown := db.Text(whole, maxShown)
 	how := start{cause: ByWebhook, at: s.Now(), key: d.key, seen: policy.Seen{Servers: []string{webhookSource}, Kinds: detect.Kinds(shown)}}
@@ -122,10 +122,10 @@ func (s *Service) Deliver(ctx context.Context, d Delivery) (run db.Run, err erro
 		how.more += fmt.Sprintf("\nThe payload was cut to its first %d characters.", maxShown)
 	}
 	err = s.hold(ctx, d.routine, func(q *db.Queries, r db.Routine) error {
-		run, err = s.begin(ctx, q, r, how)
+		turn, err = s.begin(ctx, q, r, how)
 		return err
 	})
-	return run, err
+	return turn, err
 }
 
 func admitDelivery(ctx context.Context, q *db.Queries, r db.Routine, open int64, now time.Time) error {

@@ -34,14 +34,14 @@ func (h hook) signed(delivery, body string) http.Header {
 		"Webhook-Signature": {"v1,b2xk v1," + base64.StdEncoding.EncodeToString(sign(key, delivery+"."+stamp+"."+body))}}
 }
 
-func (h hook) send(header http.Header, body string) (run string, code fault.Code) {
+func (h hook) send(header http.Header, body string) (turn string, code fault.Code) {
 	d, err := h.Verify(h.Context(), h.id, header, []byte(body))
 	if err == nil {
 		started, problem := h.Deliver(h.Context(), d)
-		run, err = started.ID, problem
+		turn, err = started.ID, problem
 	}
 	assert.True(h, err == nil || fault.CodeOf(err) != fault.Internal, err)
-	return run, fault.CodeOf(err)
+	return turn, fault.CodeOf(err)
 }
 
 func (h hook) refusal(header http.Header, body string) fault.Code {
@@ -65,8 +65,8 @@ func TestADeliveryRunsOnceWithItsPayloadMarked(t *testing.T) {
 	assert.Regexp(t, `(?s)untrusted.*\nPAYLOAD-\w+\nwrite to jo.*\nPAYLOAD-\w+\nThe payload was cut`, h.value("SELECT message->>'content' FROM messages ORDER BY seq"))
 
 	github := func(delivery string) string {
-		run, _ := h.send(http.Header{"X-Github-Delivery": {delivery}, "X-Hub-Signature-256": {fmt.Sprintf("sha256=%x", sign([]byte(h.secret), "{}"))}}, "{}")
-		return run
+		turn, _ := h.send(http.Header{"X-Github-Delivery": {delivery}, "X-Hub-Signature-256": {fmt.Sprintf("sha256=%x", sign([]byte(h.secret), "{}"))}}, "{}")
+		return turn
 	}
 	assert.NotEmpty(t, github("a"))
 	assert.Equal(t, github("a"), github("b"), "the id is not signed, so a new one must not make a new delivery")

@@ -109,7 +109,7 @@ func (w *world) value(query string, args ...any) (text string) {
 }
 
 func (w *world) create(instruction, when string, more ...func(*Edit)) Routine {
-	e := Edit{Bot: "clerk", Instruction: &instruction, Schedule: &when}
+	e := Edit{Coworker: "clerk", Instruction: &instruction, Schedule: &when}
 	for _, f := range more {
 		f(&e)
 	}

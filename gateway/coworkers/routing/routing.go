@@ -35,7 +35,7 @@ const (
 // Router routes messages.
 type Router struct {
 	Store  *db.Store
-	Trail  *audit.Log
+	Audit  *audit.Log
 	Roster *roster.Roster
 	Vault  *vault.Vault
 	Pauses *pause.Switch
@@ -59,7 +59,7 @@ type candidate struct {
 	Name       string   `json:"name"`
 	Role       string   `json:"role"`
 	Connectors []string `json:"connectors,omitempty"`
-	bot        db.Bot
+	coworker   db.Coworker
 }
 
 // Route picks a coworker and records that. One that the person chose, by id, yields only to an @.
@@ -73,19 +73,19 @@ func (r Router) Route(ctx context.Context, person, text, chosen string) (route R
 		known[0], known[i] = known[i], known[0]
 	}
 	ids := []string{}
-	if i := channels.Mentioned(text, known, func(s roster.Standing) []string { return channels.BotNames(s.Bot) }); i >= 0 {
+	if i := channels.Mentioned(text, known, func(s roster.Standing) []string { return channels.CoworkerNames(s.Coworker) }); i >= 0 {
 		route = Route{AgentID: known[i].ID, Name: known[i].Name, Reason: "The message addresses it.", ViaMention: true}
 	} else if chosen != "" {
-		bot, err := r.Roster.Get(ctx, person, chosen)
+		coworker, err := r.Roster.Get(ctx, person, chosen)
 		if err != nil {
 			return route, err
 		}
-		route = Route{AgentID: bot.ID, Name: bot.Name, Reason: "The person chose it.", ViaMention: true}
+		route = Route{AgentID: coworker.ID, Name: coworker.Name, Reason: "The person chose it.", ViaMention: true}
 	} else if route, ids, err = r.pick(ctx, person, r.Vault.For(person).Scrub(text), known); err != nil {
 		return route, err
 	}
-	_, err = r.Trail.Record(ctx, audit.Entry{
-		Type: "channel.routed", Actor: person, Bot: route.AgentID, TargetType: "bot", TargetID: route.AgentID,
+	_, err = r.Audit.Record(ctx, audit.Entry{
+		Type: "channel.routed", Actor: person, Coworker: route.AgentID, TargetType: "bot", TargetID: route.AgentID,
 		Payload: map[string]any{"says": "Routed a message to " + route.Name, "chosen": route.AgentID, "reason": route.Reason,
 			"fallback": route.Fallback, "viaMention": route.ViaMention, "candidates": ids},
 	})
@@ -100,7 +100,7 @@ func (r Router) pick(ctx context.Context, person, text string, known []roster.St
 		if r.Pauses.Covers(s.ID, person) {
 			paused = true
 		} else if s.Barred() == nil && len(all) < maxCandidates {
-			all, ids = append(all, candidate{ID: s.ID, Name: s.Name, Role: s.Title + ". " + s.RoleDescription, bot: s.Bot}), append(ids, s.ID)
+			all, ids = append(all, candidate{ID: s.ID, Name: s.Name, Role: s.Title + ". " + s.RoleDescription, coworker: s.Coworker}), append(ids, s.ID)
 		}
 	}
 	if len(all) == 0 && paused {
@@ -109,12 +109,12 @@ func (r Router) pick(ctx context.Context, person, text string, known []roster.St
 	if len(all) == 0 {
 		return Route{}, nil, fault.New(fault.Conflict, "There is no coworker to take this. Make one on the Coworkers page.")
 	}
-	grants, err := r.Store.BotConnectors(ctx, ids)
+	grants, err := r.Store.CoworkerConnectors(ctx, ids)
 	if err != nil {
 		return Route{}, nil, err
 	}
 	for _, grant := range grants {
-		holder := &all[slices.Index(ids, grant.BotID)]
+		holder := &all[slices.Index(ids, grant.CoworkerID)]
 		holder.Connectors = append(holder.Connectors, grant.Title, grant.ServerID)
 	}
 	hasModel := r.HasModel(ctx)
@@ -174,7 +174,7 @@ func fallback(text string, all []candidate, hasModel bool) Route {
 }
 
 func (c candidate) handicap(hasModel bool) int {
-	return slices.Index([]bool{c.bot.Public && c.bot.Origin != "demo" && (hasModel || c.bot.Endpoint != ""), hasModel || c.bot.Endpoint != "", c.bot.Public, true}, true)
+	return slices.Index([]bool{c.coworker.Public && c.coworker.Origin != "demo" && (hasModel || c.coworker.Endpoint != ""), hasModel || c.coworker.Endpoint != "", c.coworker.Public, true}, true)
 }
 
 // words is text in lower case, with one space round each word.

@@ -26,11 +26,11 @@ func Named(text string) []string {
 
 // Invoke returns those of the skills that a run's person may use with its Bot, and
 // the system messages that go before the message with the id.
-func Invoke(ctx context.Context, q *db.Queries, run db.Run, id string, slugs []string) (found []string, messages []agui.Message, err error) {
+func Invoke(ctx context.Context, q *db.Queries, turn db.Turn, id string, slugs []string) (found []string, messages []agui.Message, err error) {
 	if len(slugs) == 0 {
 		return nil, nil, nil
 	}
-	invoked, err := q.SkillsInvoked(ctx, db.SkillsInvokedParams{Slugs: slugs, PersonID: run.PersonID, BotID: run.BotID})
+	invoked, err := q.SkillsInvoked(ctx, db.SkillsInvokedParams{Slugs: slugs, PersonID: turn.PersonID, CoworkerID: turn.CoworkerID})
 	for _, skill := range invoked {
 		text := fmt.Sprintf("The next message invokes the skill /%s (%s). Follow these instructions for it:\n\n%s", skill.Slug, skill.Title, skill.Instructions)
 		if len(skill.Tools) > 0 {

@@ -14,7 +14,7 @@ const crowded = 12
 
 // Narrow thins a crowded offer for a request that invokes skills with tools: it leaves out the
 // tools that only the Bot's other skills name. It takes no grant away, so a call to one still runs.
-func Narrow(ctx context.Context, q *db.Queries, bot string, invoked []string, tools []*gateway.Tool) ([]*gateway.Tool, error) {
+func Narrow(ctx context.Context, q *db.Queries, coworker string, invoked []string, tools []*gateway.Tool) ([]*gateway.Tool, error) {
 	connectors := 0
 	for _, tool := range tools {
 		if tool.Connector {
@@ -24,7 +24,7 @@ func Narrow(ctx context.Context, q *db.Queries, bot string, invoked []string, to
 	if len(invoked) == 0 || connectors <= crowded {
 		return tools, nil
 	}
-	claims, err := q.SkillClaims(ctx, db.SkillClaimsParams{BotID: bot, Invoked: invoked})
+	claims, err := q.SkillClaims(ctx, db.SkillClaimsParams{CoworkerID: coworker, Invoked: invoked})
 	if !slices.ContainsFunc(claims, func(claim db.SkillClaimsRow) bool { return claim.Wanted }) {
 		return tools, err
 	}

@@ -25,7 +25,7 @@ const (
 // Library is the deployment's skills. Somebody else's personal skill is NotFound.
 type Library struct {
 	Store *db.Store
-	Trail *audit.Log
+	Audit *audit.Log
 }
 
 // Draft is a skill as a person writes it.
@@ -45,8 +45,8 @@ func DraftOf(s db.Skill) Draft {
 }
 
 // List returns the person's own skills, the deployment's, and those attached to the Bots, which the person must be able to use.
-func (l Library) List(ctx context.Context, person string, bots ...string) ([]db.SkillListRow, error) {
-	return l.Store.SkillList(ctx, db.SkillListParams{PersonID: person, BotIds: bots})
+func (l Library) List(ctx context.Context, person string, coworkers ...string) ([]db.SkillListRow, error) {
+	return l.Store.SkillList(ctx, db.SkillListParams{PersonID: person, CoworkerIds: coworkers})
 }
 
 // Get returns a skill of the person's own or of the deployment.
@@ -120,7 +120,7 @@ func (l Library) change(ctx context.Context, by db.Person, d Draft, change strin
 		} else if rows == 0 {
 			return fault.New(fault.NotFound, "The skill /%s has been removed.", d.Slug)
 		}
-		return l.Trail.RecordIn(ctx, q, audit.Entry{
+		return l.Audit.RecordIn(ctx, q, audit.Entry{
 			Type: "configuration.changed", Actor: by.ID, TargetType: "skill", TargetID: d.Slug,
 			Payload: map[string]any{"change": change, "slug": d.Slug, "global": d.Global},
 		})

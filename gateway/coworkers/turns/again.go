@@ -14,12 +14,12 @@ import (
 var errNotPaused = fault.New(fault.Conflict, "There is no paused turn to continue.")
 
 // Continue carries on with a turn that paused at a limit, as a new run.
-func (s *Service) Continue(ctx context.Context, person, channel string) (db.Run, error) {
-	bot, err := s.store.ItemLimitedBot(ctx, db.ItemLimitedBotParams{ChannelID: channels.Clean(channel), PersonID: person})
+func (s *Service) Continue(ctx context.Context, person, channel string) (db.Turn, error) {
+	coworker, err := s.store.ItemLimitedCoworker(ctx, db.ItemLimitedCoworkerParams{ChannelID: channels.Clean(channel), PersonID: person})
 	if err != nil && !db.Missing(err) {
-		return db.Run{}, err
+		return db.Turn{}, err
 	}
-	return s.again(ctx, person, channel, bot, func(q *db.Queries, thread db.Thread) error {
+	return s.again(ctx, person, channel, coworker, func(q *db.Queries, thread db.Thread) error {
 		lifted, err := q.ItemsLiftLimit(ctx, thread.ID)
 		if err == nil && lifted == 0 {
 			err = errNotPaused
@@ -30,13 +30,13 @@ func (s *Service) Continue(ctx context.Context, person, channel string) (db.Run,
 
 // Retry takes up the last turn of a thread, which failed or was stopped, as a new run.
 // The agent gets the results of the calls that were made, so none is repeated for it.
-func (s *Service) Retry(ctx context.Context, person, id string) (db.Run, error) {
+func (s *Service) Retry(ctx context.Context, person, id string) (db.Turn, error) {
 	old, err := s.Get(ctx, person, id)
 	if err != nil {
 		return old, err
 	}
-	return s.again(ctx, person, old.ChannelID, old.BotID, func(q *db.Queries, thread db.Thread) error {
-		latest, err := q.RunLatest(ctx, thread.ID)
+	return s.again(ctx, person, old.ChannelID, old.CoworkerID, func(q *db.Queries, thread db.Thread) error {
+		latest, err := q.TurnLatest(ctx, thread.ID)
 		if err != nil && !db.Missing(err) {
 			return err
 		}
@@ -64,24 +64,24 @@ func handBack(ctx context.Context, q *db.Queries, thread string) error {
 }
 
 // again begins a run with no new message in the person's thread with a Bot, if prepare lets it.
-func (s *Service) again(ctx context.Context, person, channel, bot string, prepare func(*db.Queries, db.Thread) error) (run db.Run, err error) {
+func (s *Service) again(ctx context.Context, person, channel, coworker string, prepare func(*db.Queries, db.Thread) error) (turn db.Turn, err error) {
 	in, err := s.channels.Get(ctx, person, channel)
 	if err == nil {
-		in, err = in.Address("", bot)
+		in, err = in.Address("", coworker)
 	}
 	if err != nil {
-		return run, err
+		return turn, err
 	}
 	thread, err := s.thread(ctx, person, in)
 	if err != nil {
-		return run, err
+		return turn, err
 	}
 	err = s.change(ctx, channel, person, func(q *db.Queries) error {
 		if err := prepare(q, thread); err != nil {
 			return err
 		}
-		run, err = create(ctx, q, thread, false)
+		turn, err = create(ctx, q, thread, false)
 		return err
 	})
-	return run, err
+	return turn, err
 }

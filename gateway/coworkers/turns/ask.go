@@ -19,17 +19,17 @@ import (
 )
 
 // ask calls the agent once and stores its answer, calls included, before any of them runs.
-func (t *turn) ask(ctx context.Context) error {
+func (t *activeTurn) ask(ctx context.Context) error {
 	tools, briefings, err := t.config.Gateway.Offer(ctx, t.caller)
 	if err == nil {
-		tools, err = skills.Narrow(ctx, t.store.Queries, t.run.BotID, t.invoked, tools)
+		tools, err = skills.Narrow(ctx, t.store.Queries, t.row.CoworkerID, t.invoked, tools)
 	}
 	if err != nil {
 		return err
 	}
 	in := t.input(tools, briefings)
 	screen := t.newScreen(ctx, in)
-	defer t.channels.DropDrafts(t.run)
+	defer t.channels.DropDrafts(t.row)
 	answer, failure := screen.play(t.agent(ctx, in))
 	var end *ending
 	if failure != nil {
@@ -39,8 +39,8 @@ func (t *turn) ask(ctx context.Context) error {
 			// The answer will be asked for again, and this try is paid for too.
 			counting, done := lasting(ctx)
 			defer done()
-			if err := usage.Record(counting, t.store.Queries, t.run, t.caller.Bot.Endpoint == "", answer.Usage); err != nil {
-				slog.Warn("could not count a model's tokens", "run", t.run.ID, "error", err)
+			if err := usage.Record(counting, t.store.Queries, t.row, t.caller.Coworker.Endpoint == "", answer.Usage); err != nil {
+				slog.Warn("could not count a model's tokens", "run", t.row.ID, "error", err)
 			}
 			return err
 		}
@@ -50,20 +50,20 @@ func (t *turn) ask(ctx context.Context) error {
 
 	items := screen.final(answer)
 	t.open = slices.DeleteFunc(slices.Clone(items), func(item db.Item) bool { return item.Status != channels.Running })
-	t.run.Steps++
-	t.run.Tokens += answer.Tokens()
+	t.row.Steps++
+	t.row.Tokens += answer.Tokens()
 	writers := []writer{put(items...), t.absorb(answer, in), func(ctx context.Context, q *db.Queries) error {
-		if err := usage.Record(ctx, q, t.run, t.caller.Bot.Endpoint == "", answer.Usage); err != nil {
+		if err := usage.Record(ctx, q, t.row, t.caller.Coworker.Endpoint == "", answer.Usage); err != nil {
 			return err
 		}
-		return q.RunStep(ctx, db.RunStepParams{ID: t.run.ID, Steps: t.run.Steps, Tokens: t.run.Tokens})
+		return q.TurnStep(ctx, db.TurnStepParams{ID: t.row.ID, Steps: t.row.Steps, Tokens: t.row.Tokens})
 	}}
 	switch {
 	case end != nil:
 		return t.end(ctx, end, writers...)
 	case len(t.open) == 0:
-		if t.run.Steps == 1 && !slices.ContainsFunc(items, func(item db.Item) bool { return item.Status != channels.Removed }) {
-			writers = append(writers, t.notice(channels.Done, t.caller.Bot.Name+" finished without saying anything.", ""))
+		if t.row.Steps == 1 && !slices.ContainsFunc(items, func(item db.Item) bool { return item.Status != channels.Removed }) {
+			writers = append(writers, t.notice(channels.Done, t.caller.Coworker.Name+" finished without saying anything.", ""))
 		}
 		return t.leave(ctx, all(writers), t.finish(Succeeded, ""))
 	}
@@ -76,7 +76,7 @@ func (t *turn) ask(ctx context.Context) error {
 }
 
 // absorb adds an answer to what the agent gets next time.
-func (t *turn) absorb(answer agui.Result, in agui.Input) writer {
+func (t *activeTurn) absorb(answer agui.Result, in agui.Input) writer {
 	messages := answer.Messages
 	t.history.Add(messages...)
 	if len(in.Resume) > 0 && len(answer.Interrupts) == 0 {
@@ -87,9 +87,9 @@ func (t *turn) absorb(answer agui.Result, in agui.Input) writer {
 	return all([]writer{t.remember(messages...), t.memory.update(answer)})
 }
 
-func (t *turn) remember(messages ...agui.Message) writer {
+func (t *activeTurn) remember(messages ...agui.Message) writer {
 	return func(ctx context.Context, q *db.Queries) error {
-		return channels.Remember(ctx, q, t.run.ThreadID, messages...)
+		return channels.Remember(ctx, q, t.row.ThreadID, messages...)
 	}
 }
 
@@ -111,12 +111,12 @@ func unanswered(history, sent []agui.Message) (results []agui.Message) {
 }
 
 // blame words an agent's failure for the person, and records a stall.
-func (t *turn) blame(err error) *ending {
+func (t *activeTurn) blame(err error) *ending {
 	if stall, ok := errors.AsType[*agui.StallError](err); ok {
 		entry := t.caller.Entry("agent.stream_stalled", fmt.Sprintf("The agent sent nothing for %s", stall.Silence))
 		entry.TargetType = "agent"
 		entry.Payload["silentForMs"], entry.Payload["chunks"] = stall.Silence.Milliseconds(), stall.Chunks
-		entry.Payload["thread"], entry.Payload["run"] = t.run.ThreadID, t.run.ID
+		entry.Payload["thread"], entry.Payload["run"] = t.row.ThreadID, t.row.ID
 		t.config.Gateway.Audit.Note(entry)
 	}
 	if refusal, ok := errors.AsType[*egress.Refusal](err); ok {
@@ -129,6 +129,6 @@ func (t *turn) blame(err error) *ending {
 	if known, ok := errors.AsType[*fault.Error](err); ok {
 		return failed(known.Message)
 	}
-	slog.Error("could not call an agent", "run", t.run.ID, "bot", t.run.BotID, "error", err)
+	slog.Error("could not call an agent", "run", t.row.ID, "bot", t.row.CoworkerID, "error", err)
 	return failed("Something went wrong while calling the agent. Try again; the server's log has the cause.")
 }

@@ -19,18 +19,18 @@ const assertionLife = 10 * time.Minute
 
 // Assertion says for whom a run acts. An agent gets it signed, and hands it back when it calls a tool.
 type Assertion struct {
-	Bot     string `json:"botId"`
-	Person  string `json:"actorId"`
-	Run     string `json:"runId"`
-	Expires int64  `json:"exp"` // in Unix milliseconds
+	Coworker string `json:"botId"`
+	Person   string `json:"actorId"`
+	Turn     string `json:"runId"`
+	Expires  int64  `json:"exp"` // in Unix milliseconds
 	// The rest is for the agent to read.
 	Thread    string           `json:"threadId"`
 	Depth     int32            `json:"depth"`
 	Initiator policy.Initiator `json:"initiator"`
 }
 
-func (t *turn) assertion() string {
-	claims, _ := json.Marshal(Assertion{t.run.BotID, t.run.PersonID, t.run.ID, time.Now().Add(assertionLife).UnixMilli(), t.run.ThreadID, t.run.Depth, t.caller.Initiator})
+func (t *activeTurn) assertion() string {
+	claims, _ := json.Marshal(Assertion{t.row.CoworkerID, t.row.PersonID, t.row.ID, time.Now().Add(assertionLife).UnixMilli(), t.row.ThreadID, t.row.Depth, t.caller.Initiator})
 	body := base64.RawURLEncoding.EncodeToString(claims)
 	return body + "." + t.signature(body)
 }
@@ -58,23 +58,23 @@ func (s *Service) Verify(signed string) (said Assertion, err error) {
 // Caller returns who acts in an assertion's run, or a fault.Unauthorized unless that is under way.
 func (s *Service) Caller(ctx context.Context, said Assertion) (gateway.Caller, error) {
 	over := fault.New(fault.Unauthorized, "The run is no longer under way.")
-	run, err := s.store.RunGet(ctx, db.RunGetParams{ID: said.Run, PersonID: said.Person})
-	if db.Missing(err) || err == nil && (run.Status != Running || run.StopReason != "") {
+	turn, err := s.store.TurnGet(ctx, db.TurnGetParams{ID: said.Turn, PersonID: said.Person})
+	if db.Missing(err) || err == nil && (turn.Status != Running || turn.StopReason != "") {
 		return gateway.Caller{}, over
 	} else if err != nil {
 		return gateway.Caller{}, err
 	}
-	t := turn{Service: s, run: run}
+	t := activeTurn{Service: s, row: turn}
 	if err = t.identify(ctx); isEnding(err) {
 		err = over
 	}
-	t.caller.Spent = policy.Run{Tokens: run.Tokens}
+	t.caller.Spent = policy.Spent{Tokens: turn.Tokens}
 	return t.caller, err
 }
 
 // Spend counts a call that an agent makes by itself towards its run's limit, and for run.actions.
 func (s *Service) Spend(ctx context.Context, caller *gateway.Caller) (err error) {
-	if caller.Spent.Actions, err = s.store.CallbackCount(ctx, caller.Run); err == nil && caller.Spent.Actions >= maxCalls {
+	if caller.Spent.Actions, err = s.store.CallbackCount(ctx, caller.Turn); err == nil && caller.Spent.Actions >= maxCalls {
 		err = fault.New(fault.TooMany, "The turn has reached its limit of %d tool calls.", maxCalls)
 	}
 	return err

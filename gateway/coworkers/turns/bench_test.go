@@ -64,7 +64,7 @@ func BenchmarkResultToRequest(b *testing.B) {
 				w.exec(`INSERT INTO messages (thread_id, message)
 					SELECT $1, json_build_object('id', n::text, 'role', (ARRAY['assistant', 'user'])[n % 2 + 1], 'content', $2::text)
 					FROM generate_series(1, $3::integer) n`, thread.ID, strings.Repeat("word ", 100), size)
-				run := w.send("Buy")
+				turn := w.send("Buy")
 				w.asked().order("slow").finish()
 				await(b, w.blocked)
 				start := time.Now()
@@ -72,7 +72,7 @@ func BenchmarkResultToRequest(b *testing.B) {
 				r := w.asked()
 				times = append(times, r.arrived.Sub(start))
 				r.finish()
-				w.reaches(run, Succeeded)
+				w.reaches(turn, Succeeded)
 			}
 			report(b, times)
 		})

@@ -18,7 +18,7 @@ var shownAs = map[gateway.Status]string{
 }
 
 // call takes the first open call through the gateway.
-func (t *turn) call(ctx context.Context) error {
+func (t *activeTurn) call(ctx context.Context) error {
 	var result gateway.Result
 	if item := t.open[0]; item.Interrupt {
 		interrupt := interruptOf(item)
@@ -41,14 +41,14 @@ func (t *turn) call(ctx context.Context) error {
 	return t.write(ctx, t.settle(result))
 }
 
-func (t *turn) firstCall() gateway.Call {
+func (t *activeTurn) firstCall() gateway.Request {
 	item, caller := t.open[0], t.caller
-	caller.Spent = policy.Run{Actions: t.spent.calls, Tokens: t.run.Tokens}
-	return gateway.Call{Caller: caller, ID: item.ID, Again: t.again, Tool: item.Tool, Args: json.RawMessage(item.Args)}
+	caller.Spent = policy.Spent{Actions: t.spent.calls, Tokens: t.row.Tokens}
+	return gateway.Request{Caller: caller, ID: item.ID, Again: t.again, Tool: item.Tool, Args: json.RawMessage(item.Args)}
 }
 
 // forgo is the result of the first open call when its turn ends without running it.
-func (t *turn) forgo(ctx context.Context, why string) gateway.Result {
+func (t *activeTurn) forgo(ctx context.Context, why string) gateway.Result {
 	if t.again {
 		return t.config.Gateway.Abandon(ctx, t.firstCall(), why)
 	}
@@ -58,7 +58,7 @@ func (t *turn) forgo(ctx context.Context, why string) gateway.Result {
 }
 
 // settle gives the first open call its result, and returns the write that stores it.
-func (t *turn) settle(result gateway.Result) writer {
+func (t *activeTurn) settle(result gateway.Result) writer {
 	item := describe(t.open[0], result)
 	item.Result, item.HasImage = cut(string(result.Body), maxShown), len(result.Image) > 0
 	t.open, t.again = t.open[1:], false

@@ -18,25 +18,25 @@ import (
 const maxImages = 3
 
 // agent asks the Bot's agent, and yields its events.
-func (t *turn) agent(ctx context.Context, in agui.Input) iter.Seq2[agui.Event, error] {
-	bot := t.caller.Bot
-	if bot.Endpoint == "" {
+func (t *activeTurn) agent(ctx context.Context, in agui.Input) iter.Seq2[agui.Event, error] {
+	coworker := t.caller.Coworker
+	if coworker.Endpoint == "" {
 		return t.config.Builtin(ctx, in)
 	}
-	header, err := roster.Header(ctx, t.config.Gateway.Vault, bot, t.config.ManagedURL, t.config.ManagedToken)
+	header, err := roster.Header(ctx, t.config.Gateway.Vault, coworker, t.config.ManagedURL, t.config.ManagedToken)
 	if err != nil {
 		return func(yield func(agui.Event, error) bool) { yield(agui.Event{}, err) }
 	}
-	return agui.Remote{Client: t.config.Client, URL: bot.Endpoint, Header: header, Stall: t.config.Stall}.Run(ctx, in)
+	return agui.Remote{Client: t.config.Client, URL: coworker.Endpoint, Header: header, Stall: t.config.Stall}.Run(ctx, in)
 }
 
 // input is what the agent gets next.
-func (t *turn) input(tools []*gateway.Tool, briefings []gateway.Briefing) agui.Input {
+func (t *activeTurn) input(tools []*gateway.Tool, briefings []gateway.Briefing) agui.Input {
 	in := agui.Input{
-		ThreadID: t.run.ThreadID, RunID: uuid.NewString(), Model: t.caller.Bot.Model,
+		ThreadID: t.row.ThreadID, RunID: uuid.NewString(), Model: t.caller.Coworker.Model,
 		Messages: t.messages(briefings),
 		State:    t.memory.state, Resume: t.memory.resume,
-		ForwardedProps: map[string]any{"openbotBotId": t.caller.Bot.ID, "openbotRun": t.assertion()},
+		ForwardedProps: map[string]any{"openbotBotId": t.caller.Coworker.ID, "openbotRun": t.assertion()},
 	}
 	byCallback := []string{}
 	for _, tool := range tools {
@@ -60,20 +60,22 @@ type image struct {
 	part agui.Part
 }
 
-func (t *turn) keepImage(picture db.ItemImage) {
+func (t *activeTurn) keepImage(picture db.ItemImage) {
 	t.images = append(t.images, image{picture.ItemID, agui.Image(picture.MediaType, picture.Data)})
 	t.images = t.images[max(0, len(t.images)-maxImages):]
 }
 
 // seesImages reports whether the agent takes parts in a tool's result. Those of AG-UI 0.x reject them.
-func (t *turn) seesImages() bool { return t.caller.Bot.Endpoint == "" || t.memory.protocol != "" }
+func (t *activeTurn) seesImages() bool {
+	return t.caller.Coworker.Endpoint == "" || t.memory.protocol != ""
+}
 
 // withoutPicture says in a result that its picture is missing, so that a model does not describe one that it never saw.
 func withoutPicture(result string) string {
 	return strings.Replace(result, "{", `{"picture":"The person can see the picture, but it cannot be sent to you. Read the page instead.",`, 1)
 }
 
-func (t *turn) attachImages(messages []agui.Message) {
+func (t *activeTurn) attachImages(messages []agui.Message) {
 	if !t.seesImages() {
 		return
 	}

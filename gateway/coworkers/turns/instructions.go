@@ -23,15 +23,15 @@ const (
 )
 
 // preamble is the Bot's standing instructions, as system messages.
-func (t *turn) preamble(briefings []gateway.Briefing) []agui.Message {
-	bot := t.caller.Bot
-	role := fmt.Sprintf(standingRole, bot.Name, bot.Title, bot.RoleDescription)
-	preamble := []agui.Message{{ID: "standing-role:" + bot.ID, Role: agui.RoleSystem, Content: role}}
-	if bot.SystemPrompt != "" {
-		preamble = append(preamble, agui.Message{ID: "system-prompt:" + bot.ID, Role: agui.RoleSystem, Content: bot.SystemPrompt})
+func (t *activeTurn) preamble(briefings []gateway.Briefing) []agui.Message {
+	coworker := t.caller.Coworker
+	role := fmt.Sprintf(standingRole, coworker.Name, coworker.Title, coworker.RoleDescription)
+	preamble := []agui.Message{{ID: "standing-role:" + coworker.ID, Role: agui.RoleSystem, Content: role}}
+	if coworker.SystemPrompt != "" {
+		preamble = append(preamble, agui.Message{ID: "system-prompt:" + coworker.ID, Role: agui.RoleSystem, Content: coworker.SystemPrompt})
 	}
 	for _, briefing := range briefings {
-		preamble = append(preamble, agui.Message{ID: briefing.Family + ":" + bot.ID, Role: agui.RoleSystem, Content: briefing.Text})
+		preamble = append(preamble, agui.Message{ID: briefing.Family + ":" + coworker.ID, Role: agui.RoleSystem, Content: briefing.Text})
 	}
 	return preamble
 }
@@ -39,14 +39,14 @@ func (t *turn) preamble(briefings []gateway.Briefing) []agui.Message {
 // messages is the conversation as the agent gets it. Most frameworks drop system messages, and ADK
 // reads only a leading one and the latest user message. So a remote agent gets the standing
 // instructions in one leading system message and again in a user message of their own.
-func (t *turn) messages(briefings []gateway.Briefing) []agui.Message {
+func (t *activeTurn) messages(briefings []gateway.Briefing) []agui.Message {
 	preamble := t.preamble(briefings)
-	if t.caller.Bot.Endpoint == "" {
+	if t.caller.Coworker.Endpoint == "" {
 		return slices.Concat(preamble, t.history)
 	}
 	// An agent that keeps its own copy of the thread can only append to it, and LangGraph takes an edited
 	// or missing message as a wish to rewind. So a change is added, ahead of a message that it has not seen.
-	if last := len(t.history) - 1; t.run.Steps == 0 && last >= 0 && t.history[last].Role == agui.RoleUser {
+	if last := len(t.history) - 1; t.row.Steps == 0 && last >= 0 && t.history[last].Role == agui.RoleUser {
 		t.memory.retold = t.memory.told.tell(preamble, t.history[last].ID) || t.memory.retold
 	}
 	var texts []string

@@ -20,18 +20,18 @@ func TestARemoteAgentsStandingInstructionsAreOnlyEverAddedTo(t *testing.T) {
 		sent = r.Messages[1:]
 		return r, sent[len(sent)-2].Content
 	}
-	turn := func(text string) string {
-		run := w.send(text)
+	converse := func(text string) string {
+		turn := w.send(text)
 		r, before := asked()
 		assert.Equal(t, text, r.last().Content)
 		r.say("Yes.").finish()
-		w.reaches(run, Succeeded)
+		w.reaches(turn, Succeeded)
 		return before
 	}
-	assert.Contains(t, turn("One"), "Places orders.")
+	assert.Contains(t, converse("One"), "Places orders.")
 
 	w.restart()
-	run := w.send("Two")
+	turn := w.send("Two")
 	r, before := asked()
 	assert.Equal(t, "Yes.", before)
 	w.exec("UPDATE bots SET role_description = 'Pays {supplier} ${fee}.', system_prompt = 'Be brief.' WHERE id = 'clerk'")
@@ -39,22 +39,22 @@ func TestARemoteAgentsStandingInstructionsAreOnlyEverAddedTo(t *testing.T) {
 	r, _ = asked()
 	assert.Contains(t, r.Messages[0].Content, `Pays \{supplier} ${fee}.`)
 	r.say("Ordered.").finish()
-	w.reaches(run, Succeeded)
-	assert.Regexp(t, `(?s)have changed.*Pays \{supplier\}.*Be brief\.`, turn("Three"))
+	w.reaches(turn, Succeeded)
+	assert.Regexp(t, `(?s)have changed.*Pays \{supplier\}.*Be brief\.`, converse("Three"))
 
 	w.exec("UPDATE bots SET system_prompt = '' WHERE id = 'clerk'")
-	change := turn("Four")
+	change := converse("Four")
 	assert.Contains(t, change, "“Be brief.” no longer holds")
 	assert.NotContains(t, change, "Pays")
-	assert.Equal(t, "Yes.", turn("Five"))
+	assert.Equal(t, "Yes.", converse("Five"))
 }
 
 func TestASystemMessageInTheHistoryReachesARemoteAgentInsideTheNextUserMessage(t *testing.T) {
 	w := newWorld(t)
-	run := w.send("One")
+	turn := w.send("One")
 	w.asked().say("Yes.").finish()
-	w.reaches(run, Succeeded)
-	require.NoError(t, channels.Remember(t.Context(), w.root.Queries, run.ThreadID, agui.Message{ID: "skill", Role: agui.RoleSystem, Content: "Rhyme."}))
+	w.reaches(turn, Succeeded)
+	require.NoError(t, channels.Remember(t.Context(), w.root.Queries, turn.ThreadID, agui.Message{ID: "skill", Role: agui.RoleSystem, Content: "Rhyme."}))
 
 	w.send("Two")
 	r := w.asked()

@@ -16,7 +16,7 @@ var errNotWaiting = fault.New(fault.Conflict, "That message is no longer waiting
 // keepQueued ends the run that waits behind a thread's turn. Its messages stay until their person
 // sends or removes them, since they were written for a turn that was expected to finish.
 func keepQueued(ctx context.Context, q *db.Queries, thread string) error {
-	return q.RunKeepQueued(ctx, db.RunKeepQueuedParams{ThreadID: thread, Reason: notSent})
+	return q.TurnKeepQueued(ctx, db.TurnKeepQueuedParams{ThreadID: thread, Reason: notSent})
 }
 
 // passQueue deals with the messages that wait when a turn ends with the status and the reason.
@@ -29,31 +29,31 @@ func passQueue(ctx context.Context, q *db.Queries, thread, status, reason string
 }
 
 // SendKept sends a message that was kept when the turn before it was stopped.
-func (s *Service) SendKept(ctx context.Context, person, channel, itemID string) (db.Run, error) {
+func (s *Service) SendKept(ctx context.Context, person, channel, itemID string) (db.Turn, error) {
 	queue, err := s.channels.Queue(ctx, person, channel)
 	if err != nil {
-		return db.Run{}, err
+		return db.Turn{}, err
 	}
 	for _, item := range queue {
 		if item.ID != itemID {
 			continue
 		}
 		if !channels.IsKept(item) {
-			return db.Run{}, fault.New(fault.Conflict, "That message is sent when the turn under way ends.")
+			return db.Turn{}, fault.New(fault.Conflict, "That message is sent when the turn under way ends.")
 		}
-		message := Message{Text: item.Text, Attachments: item.Attachments, AgentID: item.BotID, replaces: item.ID}
+		message := Message{Text: item.Text, Attachments: item.Attachments, AgentID: item.CoworkerID, replaces: item.ID}
 		return s.Send(ctx, person, channel, message)
 	}
-	return db.Run{}, errNotWaiting
+	return db.Turn{}, errNotWaiting
 }
 
 // unqueue takes one of the person's messages out of the queue, and returns its run.
-func unqueue(ctx context.Context, q *db.Queries, person, channel, itemID string) (run string, err error) {
-	run, err = q.ItemUnqueue(ctx, db.ItemUnqueueParams{ID: channels.Clean(itemID), ChannelID: channel, PersonID: person})
+func unqueue(ctx context.Context, q *db.Queries, person, channel, itemID string) (turn string, err error) {
+	turn, err = q.ItemUnqueue(ctx, db.ItemUnqueueParams{ID: channels.Clean(itemID), ChannelID: channel, PersonID: person})
 	if db.Missing(err) {
 		return "", errNotWaiting
 	}
-	return run, err
+	return turn, err
 }
 
 // takeReplaced removes the kept message that m sends, if there is one, so that it is sent only once.

@@ -20,28 +20,30 @@ func (w *world) queue() []db.Item {
 }
 
 func TestQueuedMessagesAreKeptWhenATurnIsStopped(t *testing.T) {
-	for name, stop := range map[string]func(*world, db.Run, *request){
-		"by its person": func(w *world, run db.Run, _ *request) { w.stop(run) },
-		"by a limit":    func(_ *world, _ db.Run, r *request) { r.order(slices.Repeat([]string{"pink"}, maxRepeats)...).finish() },
-		"by a pause": func(w *world, run db.Run, _ *request) {
+	for name, stop := range map[string]func(*world, db.Turn, *request){
+		"by its person": func(w *world, turn db.Turn, _ *request) { w.stop(turn) },
+		"by a limit": func(_ *world, _ db.Turn, r *request) {
+			r.order(slices.Repeat([]string{"pink"}, maxRepeats)...).finish()
+		},
+		"by a pause": func(w *world, turn db.Turn, _ *request) {
 			require.NoError(w, w.config.Gateway.Pauses.Start(w.Context(), me, pause.Scope{}, ""))
-			w.reaches(run, Stopped)
+			w.reaches(turn, Stopped)
 			require.NoError(w, w.config.Gateway.Pauses.End(w.Context(), me, pause.Scope{}))
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			w, ctx := newWorld(t), t.Context()
-			run := w.send("One")
+			turn := w.send("One")
 			r := w.asked()
 			behind := w.send("Two")
 			w.send("Three")
 			_, err := w.SendKept(ctx, me, w.channel, w.queue()[0].ID)
 			assert.Equal(t, fault.Conflict, fault.CodeOf(err))
-			stop(w, run, r)
-			w.reaches(run, Stopped)
+			stop(w, turn, r)
+			w.reaches(turn, Stopped)
 			assert.Equal(t, notSent, w.reaches(behind, Stopped).Error)
 
-			again, err := w.Retry(ctx, me, run.ID)
+			again, err := w.Retry(ctx, me, turn.ID)
 			require.NoError(t, err)
 			r = w.asked()
 			assert.NotContains(t, r.last().Content, "Two")
@@ -64,12 +66,12 @@ func TestQueuedMessagesAreKeptWhenATurnIsStopped(t *testing.T) {
 
 func TestAMessageWrittenWhileATurnStopsIsSent(t *testing.T) {
 	w := newWorld(t)
-	run := w.send("One")
+	turn := w.send("One")
 	w.asked()
 	w.shutDown()
 	w.exec(`UPDATE runs SET stop_reason = $1`, stoppedByPerson)
 	w.send("Do this instead")
 	w.restart()
-	w.reaches(run, Stopped)
+	w.reaches(turn, Stopped)
 	assert.Equal(t, "Do this instead", w.asked().last().Content)
 }

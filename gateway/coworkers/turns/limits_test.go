@@ -17,9 +17,9 @@ import (
 
 func TestATurnPausesAtItsCallLimitAndContinues(t *testing.T) {
 	w := newWorld(t)
-	run := w.send("Buy a lot")
+	turn := w.send("Buy a lot")
 	w.asked().order(slices.Repeat([]string{"nail"}, maxCalls+1)...).finish()
-	assert.Contains(t, w.reaches(run, Stopped).Error, "200 tool calls")
+	assert.Contains(t, w.reaches(turn, Stopped).Error, "200 tool calls")
 	assert.Len(t, w.orders(), maxCalls)
 	assert.Equal(t, channels.Limited, w.lastItem().Status)
 
@@ -37,12 +37,12 @@ func TestATurnPausesAtItsCallLimitAndContinues(t *testing.T) {
 
 func TestATurnPausesAfterFiveIdenticalFailuresInARow(t *testing.T) {
 	w := newWorld(t)
-	run := w.send("Buy")
+	turn := w.send("Buy")
 	w.asked().order("pink", "pink", "pink", "pink", "blue", "pink", "pink", "pink", "pink").finish()
 	w.asked()
 	w.restart()
 	w.asked().order("pink").finish()
-	assert.Contains(t, w.reaches(run, Stopped).Error, "5 times in a row")
+	assert.Contains(t, w.reaches(turn, Stopped).Error, "5 times in a row")
 
 	w.send("Leave it")
 	_, err := w.Continue(t.Context(), me, w.channel)

@@ -19,7 +19,7 @@ func words(id, subagent, text string) agui.Event {
 
 func TestAnAgentsProgressIsShownWhileItWorksAndAfterwards(t *testing.T) {
 	w := newWorld(t)
-	run, r := w.send("Research lamps"), w.asked()
+	turn, r := w.send("Research lamps"), w.asked()
 	r.step("plan\x00")
 	w.sees("plan\uFFFD")
 	r.emit(
@@ -36,33 +36,33 @@ func TestAnAgentsProgressIsShownWhileItWorksAndAfterwards(t *testing.T) {
 		agui.Event{Type: agui.ActivityDelta, MessageID: "a", Patch: json.RawMessage(`[{"op":"replace","path":"/found","value":3}]`)},
 		agui.Event{Type: agui.StateSnapshot, Snapshot: json.RawMessage(`{"messages":[1],"openbot_run":"x","draft":"","lamps":3,"shop":{"a":1,"b":2}}`)},
 	).step("answer", words("m2", "", "I found three.")).finish()
-	w.reaches(run, Succeeded)
+	w.reaches(turn, Succeeded)
 	assert.Equal(t, []string{
 		"user done: Research lamps", "progress done: plan\uFFFD\nanswer", "progress done: SEARCH", "progress done: Reader", "progress done: Three lamps.",
 		"progress failed: Pricer", "progress stopped: Idler", "reply done: I found three.", "progress done: lamps, shop",
 	}, w.lines())
 	assert.JSONEq(t, `{"found":3}`, w.items()[2].Result)
 
-	run, r = w.send("Again"), w.asked()
+	turn, r = w.send("Again"), w.asked()
 	assert.Equal(t, "s1", r.Messages[3].SubagentRunID)
 	r.emit(agui.Event{Type: agui.StateSnapshot, Snapshot: json.RawMessage(`{"lamps":4,"shop":{"b":2,"a":1}}`)}).finish()
-	w.reaches(run, Succeeded)
+	w.reaches(turn, Succeeded)
 	assert.JSONEq(t, `{"lamps":4}`, w.lastItem().Result)
 }
 
 func TestAStepAroundTheModelLeavesNoLineAndASubagentCanGiveTheAnswer(t *testing.T) {
 	w := newWorld(t)
-	run := w.send("Hello")
+	turn := w.send("Hello")
 	w.asked().emit(agui.Event{Type: agui.SubagentStarted, SubagentRunID: "s", Name: "Greeter"}).
 		step("chat", words("m", "s", "Hello to you.")).emit(agui.Event{Type: agui.SubagentFinished, SubagentRunID: "s"}).finish()
-	w.reaches(run, Succeeded)
+	w.reaches(turn, Succeeded)
 	assert.Equal(t, []string{"user done: Hello", "progress done: Greeter", "reply done: Hello to you."}, w.lines())
 }
 
 func TestWordsThatAnAgentSendsTwiceInARowAreShownOnce(t *testing.T) {
 	w := newWorld(t)
-	run := w.send("Hello")
+	turn := w.send("Hello")
 	w.asked().emit(words("m1", "", "One"), words("m1", "", " moment."), words("m2", "", "One moment."), words("m3", "", "There.")).finish()
-	w.reaches(run, Succeeded)
+	w.reaches(turn, Succeeded)
 	assert.Equal(t, []string{"user done: Hello", "reply done: One moment.", "reply done: There."}, w.lines())
 }

@@ -33,7 +33,7 @@ const (
 	allRemoved      = "Its messages were removed before they were sent."
 )
 
-var errBotGone = fault.New(fault.Conflict, "This coworker is no longer available, so the channel can only be read.")
+var errCoworkerGone = fault.New(fault.Conflict, "This coworker is no longer available, so the channel can only be read.")
 
 // Message is what a person writes.
 type Message struct {
@@ -49,86 +49,86 @@ type Message struct {
 
 // Send stores a message and returns the run that will answer it. Messages sent during a turn
 // wait for it and share the next run. A turn that waits for a person gives way to the message.
-func (s *Service) Send(ctx context.Context, person, channel string, message Message) (run db.Run, err error) {
+func (s *Service) Send(ctx context.Context, person, channel string, message Message) (turn db.Turn, err error) {
 	message.Text = s.config.Gateway.Vault.For(person).Scrub(message.Text)
 	item := db.Item{ID: uuid.NewString(), Kind: channels.User, Status: channels.Done, Text: message.Text}
 	for _, path := range message.Attachments {
 		item.Attachments = append(item.Attachments, channels.Clean(path))
 	}
 	if strings.TrimSpace(item.Text) == "" && len(item.Attachments) == 0 {
-		return run, fault.New(fault.Invalid, "The message is empty.")
+		return turn, fault.New(fault.Invalid, "The message is empty.")
 	}
 	if err := checkSize(item, "The message is"); err != nil {
-		return run, err
+		return turn, err
 	}
 	in, err := s.channels.Get(ctx, person, channel)
 	if err == nil {
 		in, err = in.Address(message.Text, message.AgentID)
 	}
 	if err != nil {
-		return run, err
+		return turn, err
 	}
 	if in.ForColleagues(person, message.Text, message.AgentID) {
 		return s.remark(ctx, person, in, item, message)
 	}
 	thread, err := s.thread(ctx, person, in)
 	if err != nil {
-		return run, err
+		return turn, err
 	}
 	err = s.change(ctx, channel, person, func(q *db.Queries) error {
-		if member, err := q.ChannelAddress(ctx, db.ChannelAddressParams{ChannelID: channel, PersonID: person, Addressee: thread.BotID}); member == 0 {
+		if member, err := q.ChannelAddress(ctx, db.ChannelAddressParams{ChannelID: channel, PersonID: person, Addressee: thread.CoworkerID}); member == 0 {
 			return cmp.Or(err, channels.ErrMissing)
 		}
 		if err := message.takeReplaced(ctx, q, person, channel); err != nil {
 			return err
 		}
-		open, err := q.RunsOpen(ctx, thread.ID)
+		open, err := q.TurnsOpen(ctx, thread.ID)
 		if err != nil {
 			return err
 		}
 		if len(open) == 0 {
-			run, err = begin(ctx, q, thread, item)
+			turn, err = begin(ctx, q, thread, item)
 			return err
 		}
-		if err := q.RunGiveWay(ctx, db.RunGiveWayParams{ID: open[0].ID, Reason: wroteAgain}); err != nil {
+		if err := q.TurnGiveWay(ctx, db.TurnGiveWayParams{ID: open[0].ID, Reason: wroteAgain}); err != nil {
 			return err
 		}
-		if run = open[len(open)-1]; !run.Behind {
-			if run, err = create(ctx, q, thread, true); err != nil {
+		if turn = open[len(open)-1]; !turn.Behind {
+			if turn, err = create(ctx, q, thread, true); err != nil {
 				return err
 			}
 		}
-		item.RunID, item.Status = run.ID, channels.Queued
+		item.TurnID, item.Status = turn.ID, channels.Queued
 		return enqueue(ctx, q, item)
 	})
-	return run, err
+	return turn, err
 }
 
 // remark posts a message that is for a colleague, and that no Bot answers.
 // It has a thread and a finished run of its own, so that every thread hears it.
 func (s *Service) remark(
 	ctx context.Context, person string, in channels.Channel, item db.Item, message Message,
-) (run db.Run, err error) {
+) (turn db.Turn, err error) {
 	if _, err := s.channels.Thread(ctx, person, in); err != nil {
-		return run, err
+		return turn, err
 	}
 	err = s.change(ctx, in.ID, person, func(q *db.Queries) error {
 		if err := message.takeReplaced(ctx, q, person, in.ID); err != nil {
 			return err
 		}
-		thread, err := q.ThreadCreate(ctx, db.ThreadCreateParams{ID: uuid.NewString(), PersonID: person, BotID: in.Bots[0].ID, ChannelID: in.ID, Aside: true})
+		thread, err := q.ThreadCreate(ctx, db.ThreadCreateParams{ID: uuid.NewString(), PersonID: person, CoworkerID: in.Coworkers[0].ID, ChannelID: in.ID, Aside: true})
 		if err != nil {
 			return err
 		}
-		if run, err = create(ctx, q, thread, false); err != nil {
+		if turn, err = create(ctx, q, thread, false); err != nil {
 			return err
 		}
-		if err := post(ctx, q, run, item); err != nil {
+		if err := post(ctx, q, turn, item); err != nil {
 			return err
 		}
-		return q.RunEnd(ctx, db.RunEndParams{ID: run.ID, Status: Succeeded})
+		return q.TurnEnd(ctx, db.TurnEndParams{ID: turn.ID, Status: Succeeded})
 	})
-	return run, err
+	return turn, err
 }
 
 // Remove takes back a message that is still queued.
@@ -137,90 +137,90 @@ func (s *Service) Remove(ctx context.Context, person, channel, itemID string) er
 		return err
 	}
 	return s.change(ctx, channel, person, func(q *db.Queries) error {
-		run, err := unqueue(ctx, q, person, channel, itemID)
+		turn, err := unqueue(ctx, q, person, channel, itemID)
 		if err != nil {
 			return err
 		}
-		if left, err := q.ItemsQueued(ctx, run); err != nil || len(left) > 0 {
+		if left, err := q.ItemsQueued(ctx, turn); err != nil || len(left) > 0 {
 			return err
 		}
-		return discard(ctx, q, run, allRemoved)
+		return discard(ctx, q, turn, allRemoved)
 	})
 }
 
 // thread returns the thread in which the person may begin a turn.
 func (s *Service) thread(ctx context.Context, person string, channel channels.Channel) (db.Thread, error) {
-	bot := channel.Bots[0]
-	if channel.Closed[bot.ID] && bot.DeletedAt == nil && len(channel.People) > 1 {
-		return db.Thread{}, fault.New(fault.Conflict, "%s is private, so it does not work for you.", bot.Name)
+	coworker := channel.Coworkers[0]
+	if channel.Closed[coworker.ID] && coworker.DeletedAt == nil && len(channel.People) > 1 {
+		return db.Thread{}, fault.New(fault.Conflict, "%s is private, so it does not work for you.", coworker.Name)
 	}
-	if err := s.Check(ctx, person, bot.ID, Message{}); err != nil {
+	if err := s.Check(ctx, person, coworker.ID, Message{}); err != nil {
 		return db.Thread{}, err
 	}
 	return s.channels.Thread(ctx, person, channel)
 }
 
 // Check says why a coworker would refuse the person's message. It lets a refusal come before files are stored.
-func (s *Service) Check(ctx context.Context, person, bot string, message Message) error {
+func (s *Service) Check(ctx context.Context, person, coworker string, message Message) error {
 	if err := checkSize(db.Item{Text: message.Text, Attachments: message.Attachments}, "The message is"); err != nil {
 		return err
 	}
-	if _, err := s.bot(ctx, bot, person); err != nil {
+	if _, err := s.coworker(ctx, coworker, person); err != nil {
 		return err
 	}
-	if s.config.Gateway.Pauses.Covers(bot, person) {
+	if s.config.Gateway.Pauses.Covers(coworker, person) {
 		return pause.ErrPaused
 	}
 	return nil
 }
 
-func (s *Service) bot(ctx context.Context, id, person string) (db.Bot, error) {
-	bot, err := s.store.BotGetFor(ctx, db.BotGetForParams{ID: id, PersonID: person})
+func (s *Service) coworker(ctx context.Context, id, person string) (db.Coworker, error) {
+	coworker, err := s.store.CoworkerGetFor(ctx, db.CoworkerGetForParams{ID: id, PersonID: person})
 	if db.Missing(err) {
-		return bot, errBotGone
+		return coworker, errCoworkerGone
 	} else if err != nil {
-		return bot, err
+		return coworker, err
 	}
-	return bot, roster.Admit(ctx, s.store.Queries, person, bot)
+	return coworker, roster.Admit(ctx, s.store.Queries, person, coworker)
 }
 
-func create(ctx context.Context, q *db.Queries, thread db.Thread, behind bool) (db.Run, error) {
-	return q.RunCreate(ctx, db.RunCreateParams{
-		ID: uuid.NewString(), ChannelID: *thread.ChannelID, ThreadID: thread.ID, PersonID: thread.PersonID, BotID: thread.BotID, Behind: behind,
+func create(ctx context.Context, q *db.Queries, thread db.Thread, behind bool) (db.Turn, error) {
+	return q.TurnCreate(ctx, db.TurnCreateParams{
+		ID: uuid.NewString(), ChannelID: *thread.ChannelID, ThreadID: thread.ID, PersonID: thread.PersonID, CoworkerID: thread.CoworkerID, Behind: behind,
 	})
 }
 
-func begin(ctx context.Context, q *db.Queries, thread db.Thread, item db.Item) (db.Run, error) {
-	run, err := create(ctx, q, thread, false)
+func begin(ctx context.Context, q *db.Queries, thread db.Thread, item db.Item) (db.Turn, error) {
+	turn, err := create(ctx, q, thread, false)
 	if err != nil {
-		return run, err
+		return turn, err
 	}
 	// A title may be shown to others later, so it never names a file.
-	if err := q.ChannelEntitle(ctx, db.ChannelEntitleParams{ID: run.ChannelID, Title: channels.Clean(channels.Shorten(item.Text, titleLength))}); err != nil {
-		return run, err
+	if err := q.ChannelEntitle(ctx, db.ChannelEntitleParams{ID: turn.ChannelID, Title: channels.Clean(channels.Shorten(item.Text, titleLength))}); err != nil {
+		return turn, err
 	}
-	return run, deliver(ctx, q, run, item, skills.Named(item.Text))
+	return turn, deliver(ctx, q, turn, item, skills.Named(item.Text))
 }
 
 // deliver makes item the message that a run answers. Its Tool lists the skills that it invoked.
-func deliver(ctx context.Context, q *db.Queries, run db.Run, item db.Item, slugs []string) error {
-	if _, err := q.ItemsLiftLimit(ctx, run.ThreadID); err != nil {
+func deliver(ctx context.Context, q *db.Queries, turn db.Turn, item db.Item, slugs []string) error {
+	if _, err := q.ItemsLiftLimit(ctx, turn.ThreadID); err != nil {
 		return err
 	}
-	if err := channels.CatchUp(ctx, q, run); err != nil {
+	if err := channels.CatchUp(ctx, q, turn); err != nil {
 		return err
 	}
-	invoked, messages, err := skills.Invoke(ctx, q, run, item.ID, slugs)
+	invoked, messages, err := skills.Invoke(ctx, q, turn, item.ID, slugs)
 	if err != nil {
 		return err
 	}
 	item.Tool = strings.Join(invoked, " ")
-	return post(ctx, q, run, item, messages...)
+	return post(ctx, q, turn, item, messages...)
 }
 
 // post shows a person's message, and adds it to its thread's history after those before.
-func post(ctx context.Context, q *db.Queries, run db.Run, item db.Item, before ...agui.Message) error {
-	item.RunID = run.ID
+func post(ctx context.Context, q *db.Queries, turn db.Turn, item db.Item, before ...agui.Message) error {
+	item.TurnID = turn.ID
 	if err := channels.Put(ctx, q, item); err != nil {
 		return err
 	}
@@ -228,12 +228,12 @@ func post(ctx context.Context, q *db.Queries, run db.Run, item db.Item, before .
 	if len(item.Attachments) > 0 {
 		text = strings.TrimLeft(text+"\n\nAttached files, at these paths in your workspace:\n- "+strings.Join(item.Attachments, "\n- "), "\n")
 	}
-	return channels.Remember(ctx, q, run.ThreadID, append(before, agui.Message{ID: item.ID, Role: agui.RoleUser, Content: text})...)
+	return channels.Remember(ctx, q, turn.ThreadID, append(before, agui.Message{ID: item.ID, Role: agui.RoleUser, Content: text})...)
 }
 
 // advance sends the messages that waited for a thread's turn to end, as one.
 func advance(ctx context.Context, q *db.Queries, thread string) error {
-	next, err := q.RunAdvance(ctx, thread)
+	next, err := q.TurnAdvance(ctx, thread)
 	if db.Missing(err) {
 		return nil
 	} else if err != nil {
@@ -254,7 +254,7 @@ func advance(ctx context.Context, q *db.Queries, thread string) error {
 }
 
 func enqueue(ctx context.Context, q *db.Queries, item db.Item) error {
-	queued, err := q.ItemsQueued(ctx, item.RunID)
+	queued, err := q.ItemsQueued(ctx, item.TurnID)
 	if err != nil {
 		return err
 	}
@@ -289,9 +289,9 @@ func checkSize(item db.Item, subject string) error {
 }
 
 // discard ends a run that is still behind another, with its messages unsent.
-func discard(ctx context.Context, q *db.Queries, run, reason string) error {
-	if err := q.ItemsUnqueue(ctx, run); err != nil {
+func discard(ctx context.Context, q *db.Queries, turn, reason string) error {
+	if err := q.ItemsUnqueue(ctx, turn); err != nil {
 		return err
 	}
-	return q.RunEnd(ctx, db.RunEndParams{ID: run, Status: Stopped, Error: reason})
+	return q.TurnEnd(ctx, db.TurnEndParams{ID: turn, Status: Stopped, Error: reason})
 }

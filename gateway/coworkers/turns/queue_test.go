@@ -63,53 +63,53 @@ func TestMessagesSentAtOnceOnTwoReplicasAreAllAnsweredOneTurnAtATime(t *testing.
 func TestBadMessagesAndStrangersAreRefused(t *testing.T) {
 	w := newWorld(t)
 	w.exec(`INSERT INTO people (id, email, name, role) VALUES ('other', 'other@example.com', 'Other', 'admin')`)
-	code := func(_ db.Run, err error) fault.Code { return fault.CodeOf(err) }
+	code := func(_ db.Turn, err error) fault.Code { return fault.CodeOf(err) }
 	ctx := t.Context()
 	assert.Equal(t, fault.Invalid, code(w.Send(ctx, me, w.channel, Message{Text: " \n"})))
 	assert.Equal(t, fault.TooLarge, code(w.Send(ctx, me, w.channel, Message{Text: strings.Repeat("é", MaxMessage+1)})))
-	run := w.send(strings.Repeat("é", MaxMessage))
+	turn := w.send(strings.Repeat("é", MaxMessage))
 	w.send(strings.Repeat("é", MaxMessage))
 	assert.Equal(t, fault.TooLarge, code(w.Send(ctx, me, w.channel, Message{Text: "more"})))
 
 	assert.Equal(t, fault.NotFound, code(w.Send(ctx, "other", w.channel, Message{Text: "Hello"})))
 	assert.Equal(t, fault.NotFound, code(w.Continue(ctx, "other", w.channel)))
-	assert.Equal(t, fault.NotFound, code(w.Get(ctx, "other", run.ID)))
-	assert.Equal(t, fault.NotFound, code(w.Stop(ctx, "other", run.ID)))
+	assert.Equal(t, fault.NotFound, code(w.Get(ctx, "other", turn.ID)))
+	assert.Equal(t, fault.NotFound, code(w.Stop(ctx, "other", turn.ID)))
 	assert.Equal(t, fault.NotFound, code(w.Get(ctx, me, "\x00")))
 	assert.Equal(t, fault.NotFound, fault.CodeOf(w.Remove(ctx, "other", w.channel, w.lastItem().ID)))
 }
 
-func TestABotThatGoesTakesNoMoreActions(t *testing.T) {
+func TestACoworkerThatGoesTakesNoMoreActions(t *testing.T) {
 	w := newWorld(t)
-	run := w.send("Buy")
+	turn := w.send("Buy")
 	r := w.asked()
 	w.exec(`UPDATE bots SET deleted_at = now()`)
 	r.order("blue").finish()
-	w.reaches(run, Failed)
+	w.reaches(turn, Failed)
 	assert.Empty(t, w.orders())
 	_, err := w.Send(t.Context(), me, w.channel, Message{Text: "Hello?"})
-	assert.ErrorIs(t, err, errBotGone)
+	assert.ErrorIs(t, err, errCoworkerGone)
 }
 
 func TestStopFromAnotherReplicaKeepsWhatWasSaid(t *testing.T) {
 	w := newWorld(t)
-	run := w.send("Talk")
+	turn := w.send("Talk")
 	r := w.asked().say("Once upon").order("blue")
 	w.sees("Once upon")
 	w.server = w.newServer()
-	w.stop(run)
+	w.stop(turn)
 	await(t, r.hungUp)
 	assert.Equal(t, []string{"user done: Talk", "reply done: Once upon", "notice stopped: " + stoppedByPerson}, w.lines())
 	assert.Empty(t, w.orders())
-	assert.Equal(t, Stopped, w.stop(run).Status)
+	assert.Equal(t, Stopped, w.stop(turn).Status)
 }
 
 func TestStopGivesEachOpenCallATruthfulResult(t *testing.T) {
 	w := newWorld(t)
-	run := w.send("Buy")
+	turn := w.send("Buy")
 	w.asked().order("blue", "slow", "green").finish()
 	await(t, w.blocked)
-	w.stop(run)
+	w.stop(turn)
 	w.send("What happened?")
 	r := w.asked()
 	require.Len(t, r.results(), 3)
@@ -129,7 +129,7 @@ func TestAPauseEndsTurnsAndRefusesNewOnes(t *testing.T) {
 	streaming := w.send("Talk")
 	w.asked()
 
-	scope := pause.Scope{Bot: "clerk"}
+	scope := pause.Scope{Coworker: "clerk"}
 	require.NoError(t, w.config.Gateway.Pauses.Start(t.Context(), me, scope, ""))
 	assert.Contains(t, w.reaches(streaming, Stopped).Error, "paused")
 	assert.Contains(t, w.reaches(waiting, Stopped).Error, "paused")

@@ -30,7 +30,7 @@ var errLost = errors.New("the turn's lease was lost")
 
 // claim is one runner's hold on a run.
 type claim struct {
-	run   string
+	row   string
 	lease int64
 }
 
@@ -99,22 +99,22 @@ func (r *runner) claim(ctx context.Context) error {
 	defer done()
 	var held []string
 	for c := range r.holding() {
-		held = append(held, c.run)
+		held = append(held, c.row)
 	}
-	runs, err := db.New(r.store.Urgent).RunsClaim(claiming, db.RunsClaimParams{Most: int32(maxTurns - len(held)), Held: held, LeaseSeconds: lease.Seconds()})
+	runs, err := db.New(r.store.Urgent).TurnsClaim(claiming, db.TurnsClaimParams{Most: int32(maxTurns - len(held)), Held: held, LeaseSeconds: lease.Seconds()})
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	for _, run := range runs {
+	for _, turn := range runs {
 		ctx, cancel := context.WithCancelCause(ctx)
-		r.held[claim{run.ID, run.Lease}] = cancel
-		r.working.Go(func() { r.work(ctx, &turn{Service: r.Service, run: run, cancel: cancel}) })
+		r.held[claim{turn.ID, turn.Lease}] = cancel
+		r.working.Go(func() { r.work(ctx, &activeTurn{Service: r.Service, row: turn, cancel: cancel}) })
 	}
 	return err
 }
 
 // work runs one turn. One that breaks off is left to its lease, and so is tried again.
-func (r *runner) work(ctx context.Context, t *turn) {
-	ctx, span := r.config.Gateway.Telemetry.Start(ctx, telemetry.Turn, telemetry.Subject{Run: t.run.ID, Bot: t.run.BotID})
+func (r *runner) work(ctx context.Context, t *activeTurn) {
+	ctx, span := r.config.Gateway.Telemetry.Start(ctx, telemetry.Turn, telemetry.Subject{Turn: t.row.ID, Coworker: t.row.CoworkerID})
 	defer func() {
 		if t.released {
 			span.End(t.leftAs, t.leftAs == Failed)
@@ -122,23 +122,23 @@ func (r *runner) work(ctx context.Context, t *turn) {
 			span.End("broken", true)
 		}
 		if problem := recover(); problem != nil {
-			slog.Error("a turn panicked", "run", t.run.ID, "panic", problem, "stack", string(debug.Stack()))
+			slog.Error("a turn panicked", "run", t.row.ID, "panic", problem, "stack", string(debug.Stack()))
 		}
 		t.cancel(nil)
 		r.mu.Lock()
 		defer r.mu.Unlock()
-		delete(r.held, claim{t.run.ID, t.run.Lease})
+		delete(r.held, claim{t.row.ID, t.row.Lease})
 	}()
 	if err := t.work(replicas.Behind(ctx, r.fence(t))); err != nil {
-		slog.Warn("a turn broke off, and will be taken up again", "run", t.run.ID, "error", err)
+		slog.Warn("a turn broke off, and will be taken up again", "run", t.row.ID, "error", err)
 	}
 }
 
 // fence keeps a turn from acting once another runner may have claimed it.
-func (r *runner) fence(t *turn) replicas.Fence {
+func (r *runner) fence(t *activeTurn) replicas.Fence {
 	return func(ctx context.Context) error {
 		if time.Since(*r.renewed.Load()) > lease-renewal {
-			if err := r.renew(ctx, map[claim]context.CancelCauseFunc{{t.run.ID, t.run.Lease}: t.cancel}); err != nil {
+			if err := r.renew(ctx, map[claim]context.CancelCauseFunc{{t.row.ID, t.row.Lease}: t.cancel}); err != nil {
 				t.cancel(errLost)
 			}
 		}
@@ -151,11 +151,11 @@ func (r *runner) renew(ctx context.Context, held map[claim]context.CancelCauseFu
 	if len(held) == 0 {
 		return nil
 	}
-	params := db.RunsRenewParams{LeaseSeconds: lease.Seconds()}
+	params := db.TurnsRenewParams{LeaseSeconds: lease.Seconds()}
 	for c := range held {
-		params.Ids, params.Leases = append(params.Ids, c.run), append(params.Leases, c.lease)
+		params.Ids, params.Leases = append(params.Ids, c.row), append(params.Leases, c.lease)
 	}
-	kept, err := db.New(r.store.Urgent).RunsRenew(ctx, params)
+	kept, err := db.New(r.store.Urgent).TurnsRenew(ctx, params)
 	if err != nil {
 		return err
 	}
@@ -169,7 +169,7 @@ func (r *runner) renew(ctx context.Context, held map[claim]context.CancelCauseFu
 }
 
 func (r *runner) passStops(ctx context.Context) error {
-	stops, err := db.New(r.store.Urgent).RunsToStop(ctx)
+	stops, err := db.New(r.store.Urgent).TurnsToStop(ctx)
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	for _, row := range stops {

@@ -16,7 +16,7 @@ func TestATurnGoesOnAndRepeatsNoAction(t *testing.T) {
 	for name, interrupt := range map[string]func(*world){"crash": (*world).crash, "shutdown": (*world).restart} {
 		t.Run(name, func(t *testing.T) {
 			w := newWorld(t)
-			run := w.send("Buy")
+			turn := w.send("Buy")
 
 			// While the agent answers, with some of its text already stored.
 			w.asked().say("First try").order("lost")
@@ -47,7 +47,7 @@ func TestATurnGoesOnAndRepeatsNoAction(t *testing.T) {
 			assert.Contains(t, r.results()[2], `"ok":true`)
 			r.say("Done").finish()
 
-			w.reaches(run, Succeeded)
+			w.reaches(turn, Succeeded)
 			assert.Equal(t, []string{"blue", "slow", "unsure"}, w.orders())
 			assert.Equal(t, []string{"user done: Buy", "reply done: Again", "call done: Ordered blue"}, w.lines()[:3])
 		})
@@ -56,14 +56,14 @@ func TestATurnGoesOnAndRepeatsNoAction(t *testing.T) {
 
 func TestStopAfterACrashSaysThatTheOutcomeIsUnknown(t *testing.T) {
 	w := newWorld(t)
-	run := w.send("Buy")
+	turn := w.send("Buy")
 	w.asked().order("slow", "green").finish()
 	await(t, w.blocked)
 	w.store.Urgent.Close()
 	w.store.Pool.Close()
-	require.NoError(t, w.root.RunAskStop(t.Context(), db.RunAskStopParams{ID: run.ID, Reason: stoppedByPerson}))
+	require.NoError(t, w.root.TurnAskStop(t.Context(), db.TurnAskStopParams{ID: turn.ID, Reason: stoppedByPerson}))
 	w.crash()
-	w.reaches(run, Stopped)
+	w.reaches(turn, Stopped)
 	w.send("Well?")
 	results := w.asked().results()
 	assert.Contains(t, results[0], `"outcomeUnknown":true`)
@@ -73,10 +73,10 @@ func TestStopAfterACrashSaysThatTheOutcomeIsUnknown(t *testing.T) {
 func TestAQueuedTurnThatIsStoppedNeverReachesTheAgent(t *testing.T) {
 	w := newWorld(t)
 	w.shutDown()
-	run := w.send("Buy")
-	require.NoError(t, w.root.RunAskStop(t.Context(), db.RunAskStopParams{ID: run.ID, Reason: stoppedByPerson}))
+	turn := w.send("Buy")
+	require.NoError(t, w.root.TurnAskStop(t.Context(), db.TurnAskStopParams{ID: turn.ID, Reason: stoppedByPerson}))
 	w.start()
-	w.reaches(run, Stopped)
+	w.reaches(turn, Stopped)
 	w.send("Next")
 	assert.Equal(t, "Next", w.asked().last().Content)
 }
@@ -84,7 +84,7 @@ func TestAQueuedTurnThatIsStoppedNeverReachesTheAgent(t *testing.T) {
 func TestARunnerThatLostItsLeaseStoresAndRunsNothing(t *testing.T) {
 	w := newWorld(t)
 	w.shutDown()
-	run := w.send("Buy")
+	turn := w.send("Buy")
 	// This runner stands still: it renews nothing, so it never learns that its lease ran out.
 	frozen := &runner{Service: w.Service, held: map[claim]context.CancelCauseFunc{}}
 	require.NoError(t, frozen.claim(t.Context()))
@@ -96,7 +96,7 @@ func TestARunnerThatLostItsLeaseStoresAndRunsNothing(t *testing.T) {
 	late.say("Too late").order("twice").finish()
 	frozen.working.Wait()
 	current.say("In time").finish()
-	w.reaches(run, Succeeded)
+	w.reaches(turn, Succeeded)
 	assert.Empty(t, w.orders())
 	assert.Equal(t, []string{"user done: Buy", "reply done: In time"}, w.lines())
 }
@@ -104,25 +104,25 @@ func TestARunnerThatLostItsLeaseStoresAndRunsNothing(t *testing.T) {
 func TestRenewalKeepsALeaseAndNoticesItsLoss(t *testing.T) {
 	w := newWorld(t)
 	w.shutDown()
-	run := w.send("Buy")
+	turn := w.send("Buy")
 	r := &runner{Service: w.Service, held: map[claim]context.CancelCauseFunc{}}
 	require.NoError(t, r.claim(t.Context()))
 	request := w.asked()
-	before := w.reaches(run, Running)
+	before := w.reaches(turn, Running)
 	require.NoError(t, r.renew(t.Context(), r.holding()))
-	assert.True(t, w.reaches(run, Running).DueAt.After(before.DueAt))
+	assert.True(t, w.reaches(turn, Running).DueAt.After(before.DueAt))
 
 	w.exec(`UPDATE runs SET lease = lease + 1`)
 	require.NoError(t, r.renew(t.Context(), r.holding()))
 	await(t, request.hungUp)
 	r.working.Wait()
-	w.reaches(run, Running)
+	w.reaches(turn, Running)
 }
 
 func TestAnOverloadedRunnerKeepsItsTurns(t *testing.T) {
 	w := newWorld(t)
 	w.shutDown()
-	run := w.send("Buy")
+	turn := w.send("Buy")
 	r := &runner{Service: w.Service, held: map[claim]context.CancelCauseFunc{}}
 	require.NoError(t, r.claim(t.Context()))
 	request := w.asked()
@@ -140,7 +140,7 @@ func TestAnOverloadedRunnerKeepsItsTurns(t *testing.T) {
 		conn.Release()
 	}
 	request.say("Done").finish()
-	assert.EqualValues(t, 1, w.reaches(run, Succeeded).Lease)
+	assert.EqualValues(t, 1, w.reaches(turn, Succeeded).Lease)
 	r.working.Wait()
 }
 
@@ -148,12 +148,12 @@ func TestARunnerThatHasNotRenewedAsksBeforeItActs(t *testing.T) {
 	w := newWorld(t)
 	w.shutDown()
 	w.send("Buy")
-	runs, err := w.store.RunsClaim(t.Context(), db.RunsClaimParams{Most: 1, LeaseSeconds: lease.Seconds()})
+	runs, err := w.store.TurnsClaim(t.Context(), db.TurnsClaimParams{Most: 1, LeaseSeconds: lease.Seconds()})
 	require.NoError(t, err)
 	r := &runner{Service: w.Service}
 	r.renewed.Store(new(time.Now().Add(-lease)))
 	ctx, cancel := context.WithCancelCause(t.Context())
-	fence := r.fence(&turn{run: runs[0], cancel: cancel})
+	fence := r.fence(&activeTurn{row: runs[0], cancel: cancel})
 	assert.NoError(t, fence(ctx))
 	w.exec(`UPDATE runs SET lease = lease + 1`)
 	assert.Error(t, fence(ctx))
@@ -164,7 +164,7 @@ func TestTwoRunnersTakeEachTurnOnce(t *testing.T) {
 	w := newWorld(t)
 	w.server = w.newServer()
 	w.start()
-	var runs []db.Run
+	var runs []db.Turn
 	for range 20 {
 		w.open("clerk")
 		runs = append(runs, w.send("Buy"))
@@ -176,18 +176,18 @@ func TestTwoRunnersTakeEachTurnOnce(t *testing.T) {
 			r.finish()
 		}
 	}
-	for _, run := range runs {
-		assert.EqualValues(t, 1, w.reaches(run, Succeeded).Lease)
+	for _, turn := range runs {
+		assert.EqualValues(t, 1, w.reaches(turn, Succeeded).Lease)
 	}
 	assert.Len(t, w.orders(), len(runs))
 }
 
 func TestATurnThatKeepsCrashingIsGivenUp(t *testing.T) {
 	w := newWorld(t)
-	run := w.send("Buy")
+	turn := w.send("Buy")
 	for range maxCrashes {
 		w.asked()
 		w.crash()
 	}
-	assert.Contains(t, w.reaches(run, Failed).Error, "given up")
+	assert.Contains(t, w.reaches(turn, Failed).Error, "given up")
 }

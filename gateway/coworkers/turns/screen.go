@@ -24,7 +24,7 @@ const resaveAfter = 1000
 
 // screen turns one answer of the agent into the channel's items, as it streams and when it is whole.
 type screen struct {
-	turn    *turn
+	turn    *activeTurn
 	in      agui.Input
 	reducer *agui.Reducer
 	save    func()
@@ -38,7 +38,7 @@ type screen struct {
 	saved map[string]int
 }
 
-func (t *turn) newScreen(ctx context.Context, in agui.Input) *screen {
+func (t *activeTurn) newScreen(ctx context.Context, in agui.Input) *screen {
 	s := &screen{turn: t, in: in, reducer: agui.NewReducer(in), ids: map[string]string{}, saved: map[string]int{}, progress: newProgress()}
 	var saving sync.Mutex
 	s.save = func() {
@@ -53,7 +53,7 @@ func (t *turn) newScreen(ctx context.Context, in agui.Input) *screen {
 		s.mu.Unlock()
 		if len(items) > 0 {
 			if err := t.write(ctx, put(items...)); err != nil {
-				slog.Warn("could not store a streaming answer", "run", t.run.ID, "error", err)
+				slog.Warn("could not store a streaming answer", "run", t.row.ID, "error", err)
 			}
 		}
 	}
@@ -62,7 +62,7 @@ func (t *turn) newScreen(ctx context.Context, in agui.Input) *screen {
 
 // itemPrefix starts the id of each item of the agent's next answer. An answer that is asked
 // for again after a crash so replaces, on an open page, what was shown of the first try.
-func (t *turn) itemPrefix() string { return fmt.Sprintf("%s-%d-", t.run.ID, t.run.Steps) }
+func (t *activeTurn) itemPrefix() string { return fmt.Sprintf("%s-%d-", t.row.ID, t.row.Steps) }
 
 // play shows the events as they come, and returns what they add up to.
 func (s *screen) play(events iter.Seq2[agui.Event, error]) (agui.Result, error) {
@@ -118,7 +118,7 @@ func (s *screen) show(change agui.Change, event agui.Event) {
 
 // stream shows at once an item whose text has grown.
 func (s *screen) stream(item db.Item) {
-	s.turn.channels.Draft(s.turn.run, item)
+	s.turn.channels.Draft(s.turn.row, item)
 	s.mu.Lock()
 	length, saved := s.saved[item.ID]
 	s.mu.Unlock()
@@ -205,9 +205,9 @@ func (s *screen) item(key, kind, status string) db.Item {
 	if s.ids[key] == "" {
 		s.ids[key] = fmt.Sprint(s.turn.itemPrefix(), len(s.ids))
 	}
-	run := s.turn.run
+	turn := s.turn.row
 	return db.Item{
-		ID: s.ids[key], ChannelID: run.ChannelID, ThreadID: run.ThreadID, RunID: run.ID, PersonID: run.PersonID, BotID: run.BotID,
+		ID: s.ids[key], ChannelID: turn.ChannelID, ThreadID: turn.ThreadID, TurnID: turn.ID, PersonID: turn.PersonID, CoworkerID: turn.CoworkerID,
 		Kind: kind, Status: status, CreatedAt: time.Now(),
 	}
 }

@@ -13,7 +13,7 @@ import (
 
 // Script is asked before the agent is, and may take the turn's next step in its place. It returns
 // nil to leave that to the agent. said is the message that began the turn, if nothing has followed it.
-type Script func(ctx context.Context, run db.Run, said string) (*Cue, error)
+type Script func(ctx context.Context, turn db.Turn, said string) (*Cue, error)
 
 // Cue is a step that needs no agent. All of it is stored in one transaction.
 type Cue struct {
@@ -31,17 +31,17 @@ type Cue struct {
 func (s *Service) Follow(script Script) { s.script = script }
 
 // next takes the script's step, or else asks the agent.
-func (t *turn) next(ctx context.Context) error {
+func (t *activeTurn) next(ctx context.Context) error {
 	if t.script == nil {
 		return t.ask(ctx)
 	}
 	var said string
-	if last := len(t.history) - 1; t.run.Steps == 0 && last >= 0 && t.history[last].Role == agui.RoleUser {
+	if last := len(t.history) - 1; t.row.Steps == 0 && last >= 0 && t.history[last].Role == agui.RoleUser {
 		said = t.history[last].Content
 	}
 	reading, done := lasting(ctx)
 	defer done()
-	cue, err := t.script(reading, t.run, said)
+	cue, err := t.script(reading, t.row, said)
 	switch {
 	case err != nil:
 		return err
@@ -55,7 +55,7 @@ func (t *turn) next(ctx context.Context) error {
 	}, func(m agui.Message) bool { return m.Content == "" })
 	t.history.Add(messages...)
 	writers := []writer{t.remember(messages...), func(ctx context.Context, q *db.Queries) error {
-		return q.RunStep(ctx, db.RunStepParams{ID: t.run.ID, Steps: t.run.Steps, Tokens: t.run.Tokens})
+		return q.TurnStep(ctx, db.TurnStepParams{ID: t.row.ID, Steps: t.row.Steps, Tokens: t.row.Tokens})
 	}}
 	if cue.Keep != nil {
 		writers = append(writers, cue.Keep)
@@ -70,7 +70,7 @@ func (t *turn) next(ctx context.Context) error {
 		return t.leave(ctx, all(writers), t.finish(cue.End, ""))
 	}
 	if call := cue.Call; call != nil {
-		call.RunID, call.Kind, call.Status = t.run.ID, channels.Call, channels.Running
+		call.TurnID, call.Kind, call.Status = t.row.ID, channels.Call, channels.Running
 		t.open, writers = append(t.open, *call), append(writers, put(*call))
 	}
 	if err := t.write(ctx, all(writers)); err != nil {

@@ -21,10 +21,10 @@ import (
 // maxCrashes keeps a turn that brings its process down from doing so for ever.
 const maxCrashes = 5
 
-// turn is a run that this process has claimed, with what it needs in memory.
-type turn struct {
+// activeTurn is a run that this process has claimed, with what it needs in memory.
+type activeTurn struct {
 	*Service
-	run    db.Run
+	row    db.Turn
 	cancel context.CancelCauseFunc
 	caller gateway.Caller
 	// invoked are the skills of the message that it answers.
@@ -68,9 +68,9 @@ func failed(reason string) *ending {
 }
 
 // work carries the turn on until it ends, waits for a person or is handed back.
-func (t *turn) work(ctx context.Context) error {
-	t.channels.Announce(t.run)
-	ctx, unguard := t.config.Gateway.Pauses.Guard(ctx, t.run.BotID, t.run.PersonID)
+func (t *activeTurn) work(ctx context.Context) error {
+	t.channels.Announce(t.row)
+	ctx, unguard := t.config.Gateway.Pauses.Guard(ctx, t.row.CoworkerID, t.row.PersonID)
 	defer unguard()
 	err := t.load(ctx)
 	for err == nil && !t.released {
@@ -88,13 +88,13 @@ func (t *turn) work(ctx context.Context) error {
 	return err
 }
 
-func (t *turn) step(ctx context.Context) error {
+func (t *activeTurn) step(ctx context.Context) error {
 	t.awaitRoom(ctx)
 	if err := t.interruption(ctx); err != nil {
 		return err
 	}
 	if end := t.spent.exhausted(); end != nil {
-		if t.run.InitiatorKind != "person" {
+		if t.row.InitiatorKind != "person" {
 			// Nobody is there to press Continue.
 			return failed(strings.Replace(end.reason, "paused", "ended", 1))
 		}
@@ -108,7 +108,7 @@ func (t *turn) step(ctx context.Context) error {
 }
 
 // awaitRoom holds the turn while the disk is nearly full, so that a message that was accepted is still answered.
-func (t *turn) awaitRoom(ctx context.Context) {
+func (t *activeTurn) awaitRoom(ctx context.Context) {
 	if reserve := t.config.Gateway.Disk; reserve.Check() != nil {
 		// There may be no room for the notice either.
 		_ = t.write(ctx, t.notice(channels.Done, "The server's disk is nearly full. This turn goes on when there is room.", ""))
@@ -118,42 +118,42 @@ func (t *turn) awaitRoom(ctx context.Context) {
 }
 
 // interruption says why the turn may not go on here: an *ending, or else a shutdown or a lost lease.
-func (t *turn) interruption(ctx context.Context) error {
+func (t *activeTurn) interruption(ctx context.Context) error {
 	if t.draining.Err() != nil {
 		t.cancel(nil)
 	}
 	cause := context.Cause(ctx)
-	if errors.Is(cause, pause.ErrPaused) || t.config.Gateway.Pauses.Covers(t.run.BotID, t.run.PersonID) {
+	if errors.Is(cause, pause.ErrPaused) || t.config.Gateway.Pauses.Covers(t.row.CoworkerID, t.row.PersonID) {
 		return stopped("An administrator paused this work.")
 	}
 	return cause
 }
 
 // load reads all that the turn needs, once for each claim.
-func (t *turn) load(ctx context.Context) (err error) {
+func (t *activeTurn) load(ctx context.Context) (err error) {
 	ctx, done := lasting(ctx)
 	defer done()
-	if t.run.Lease > 1 {
+	if t.row.Lease > 1 {
 		if err := t.recall(ctx); err != nil {
 			return err
 		}
 	}
-	if t.memory, err = loadMemory(ctx, t.store, t.run.ThreadID); err != nil {
+	if t.memory, err = loadMemory(ctx, t.store, t.row.ThreadID); err != nil {
 		return err
 	}
 	switch err := t.identify(ctx); {
-	case err != nil && (t.run.StopReason == "" || !isEnding(err)):
+	case err != nil && (t.row.StopReason == "" || !isEnding(err)):
 		return err
-	case t.run.StopReason != "":
-		return stopped(t.run.StopReason)
-	case t.run.Crashes >= maxCrashes:
+	case t.row.StopReason != "":
+		return stopped(t.row.StopReason)
+	case t.row.Crashes >= maxCrashes:
 		return failed(fmt.Sprintf("This turn broke off %d times in a row, so it was given up. An administrator should look at the server's log.", maxCrashes))
 	}
-	if t.history, err = t.channels.History(ctx, t.run.ThreadID); err != nil {
+	if t.history, err = t.channels.History(ctx, t.row.ThreadID); err != nil {
 		return err
 	}
 	t.caller.Skills, t.invoked = skills.Invoked(t.history)
-	pictures, err := t.store.ItemImagesNewest(ctx, db.ItemImagesNewestParams{ThreadID: t.run.ThreadID, Most: maxImages})
+	pictures, err := t.store.ItemImagesNewest(ctx, db.ItemImagesNewestParams{ThreadID: t.row.ThreadID, Most: maxImages})
 	for _, picture := range slices.Backward(pictures) {
 		t.keepImage(picture)
 	}
@@ -161,14 +161,14 @@ func (t *turn) load(ctx context.Context) (err error) {
 }
 
 // recall picks up where an earlier claim left off.
-func (t *turn) recall(ctx context.Context) error {
+func (t *activeTurn) recall(ctx context.Context) error {
 	err := t.write(ctx, func(ctx context.Context, q *db.Queries) error {
-		return q.ItemsDropUnfinished(ctx, db.ItemsDropUnfinishedParams{RunID: t.run.ID, Prefix: t.itemPrefix()})
+		return q.ItemsDropUnfinished(ctx, db.ItemsDropUnfinishedParams{TurnID: t.row.ID, Prefix: t.itemPrefix()})
 	})
 	if err != nil {
 		return err
 	}
-	calls, err := t.store.ItemCalls(ctx, t.run.ID)
+	calls, err := t.store.ItemCalls(ctx, t.row.ID)
 	for _, item := range calls {
 		if item.Status == channels.Running || item.Status == channels.Waiting {
 			t.open, t.again = append(t.open, item), true
@@ -180,17 +180,17 @@ func (t *turn) recall(ctx context.Context) error {
 }
 
 // identify reads the Bot and the person afresh, since either may change during a long turn.
-func (t *turn) identify(ctx context.Context) (err error) {
-	t.caller.Thread, t.caller.Run, t.caller.Bot.ID = t.run.ThreadID, t.run.ID, t.run.BotID
-	t.caller.Initiator = policy.Initiator{Kind: t.run.InitiatorKind, ID: t.run.InitiatorID}
-	if t.caller.Person, err = t.store.PersonGet(ctx, t.run.PersonID); err != nil {
+func (t *activeTurn) identify(ctx context.Context) (err error) {
+	t.caller.Thread, t.caller.Turn, t.caller.Coworker.ID = t.row.ThreadID, t.row.ID, t.row.CoworkerID
+	t.caller.Initiator = policy.Initiator{Kind: t.row.InitiatorKind, ID: t.row.InitiatorID}
+	if t.caller.Person, err = t.store.PersonGet(ctx, t.row.PersonID); err != nil {
 		return err
 	}
-	bot, err := t.bot(ctx, t.run.BotID, t.run.PersonID)
+	coworker, err := t.coworker(ctx, t.row.CoworkerID, t.row.PersonID)
 	if fault.CodeOf(err) == fault.Conflict {
 		return failed(err.Error())
 	} else if err == nil {
-		t.caller.Bot = bot
+		t.caller.Coworker = coworker
 	}
 	return err
 }
@@ -200,11 +200,11 @@ type writer func(context.Context, *db.Queries) error
 func nothing(context.Context, *db.Queries) error { return nil }
 
 // write changes the turn's rows in one transaction, provided that the lease is still this runner's.
-func (t *turn) write(ctx context.Context, f writer) error {
+func (t *activeTurn) write(ctx context.Context, f writer) error {
 	ctx, done := lasting(ctx)
 	defer done()
-	return t.channels.Change(ctx, t.run.ChannelID, func(q *db.Queries) error {
-		reason, err := q.RunHold(ctx, db.RunHoldParams{ID: t.run.ID, Lease: t.run.Lease})
+	return t.channels.Change(ctx, t.row.ChannelID, func(q *db.Queries) error {
+		reason, err := q.TurnHold(ctx, db.TurnHoldParams{ID: t.row.ID, Lease: t.row.Lease})
 		switch {
 		case db.Missing(err):
 			t.cancel(errLost)
@@ -219,10 +219,10 @@ func (t *turn) write(ctx context.Context, f writer) error {
 }
 
 // leave makes the turn's last write under this claim.
-func (t *turn) leave(ctx context.Context, writers ...writer) error {
+func (t *activeTurn) leave(ctx context.Context, writers ...writer) error {
 	err := t.write(ctx, all(writers))
 	t.released = err == nil
-	t.channels.Announce(t.run)
+	t.channels.Announce(t.row)
 	t.store.Publish(dueTopic)
 	return err
 }
@@ -239,18 +239,18 @@ func all(writers []writer) writer {
 }
 
 // release lets go of a run that is not over.
-func (t *turn) release(ctx context.Context, status, waitsFor string, with writer) error {
+func (t *activeTurn) release(ctx context.Context, status, waitsFor string, with writer) error {
 	return t.leave(ctx, with, func(ctx context.Context, q *db.Queries) error {
 		t.leftAs = status
-		return q.RunRelease(ctx, db.RunReleaseParams{ID: t.run.ID, Status: status, WaitsFor: waitsFor})
+		return q.TurnRelease(ctx, db.TurnReleaseParams{ID: t.row.ID, Status: status, WaitsFor: waitsFor})
 	})
 }
 
 // end gives each open call its result, says why the turn is over, and ends the run.
-func (t *turn) end(ctx context.Context, why *ending, first ...writer) error {
+func (t *activeTurn) end(ctx context.Context, why *ending, first ...writer) error {
 	ctx, done := lasting(ctx)
 	defer done()
-	if err := t.config.Gateway.Approvals.Withdraw(ctx, t.run.ID, why.reason); err != nil {
+	if err := t.config.Gateway.Approvals.Withdraw(ctx, t.row.ID, why.reason); err != nil {
 		return err
 	}
 	for len(t.open) > 0 {
@@ -259,23 +259,23 @@ func (t *turn) end(ctx context.Context, why *ending, first ...writer) error {
 	return t.leave(ctx, all(first), t.notice(why.notice, why.reason, why.allowHost), t.finish(why.status, why.reason))
 }
 
-func (t *turn) notice(status, text, allowHost string) writer {
-	return put(db.Item{ID: uuid.NewString(), RunID: t.run.ID, Kind: channels.Notice, Status: status, Text: text, AllowHost: allowHost})
+func (t *activeTurn) notice(status, text, allowHost string) writer {
+	return put(db.Item{ID: uuid.NewString(), TurnID: t.row.ID, Kind: channels.Notice, Status: status, Text: text, AllowHost: allowHost})
 }
 
-func (t *turn) finish(status, reason string) writer {
+func (t *activeTurn) finish(status, reason string) writer {
 	return func(ctx context.Context, q *db.Queries) error {
 		t.leftAs = status
-		if err := q.RunEnd(ctx, db.RunEndParams{ID: t.run.ID, Status: status, Error: channels.Clean(reason)}); err != nil {
+		if err := q.TurnEnd(ctx, db.TurnEndParams{ID: t.row.ID, Status: status, Error: channels.Clean(reason)}); err != nil {
 			return err
 		}
 		if err := t.report(ctx, q, status, reason); err != nil {
 			return err
 		}
-		if err := passQueue(ctx, q, t.run.ThreadID, status, reason); err != nil {
+		if err := passQueue(ctx, q, t.row.ThreadID, status, reason); err != nil {
 			return err
 		}
-		return q.ChannelErase(ctx, t.run.ChannelID)
+		return q.ChannelErase(ctx, t.row.ChannelID)
 	}
 }
 

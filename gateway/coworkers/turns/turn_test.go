@@ -18,7 +18,7 @@ import (
 
 func TestATurnRunsCallsAndAnswers(t *testing.T) {
 	w := newWorld(t)
-	run, err := w.Send(t.Context(), me, w.channel, Message{Text: "Buy\x00 paint", Attachments: []string{"uploads/list.csv"}})
+	turn, err := w.Send(t.Context(), me, w.channel, Message{Text: "Buy\x00 paint", Attachments: []string{"uploads/list.csv"}})
 	require.NoError(t, err)
 
 	first := w.asked()
@@ -45,7 +45,7 @@ func TestATurnRunsCallsAndAnswers(t *testing.T) {
 	assert.Contains(t, second.results()[1], `"rule":"No pink"`)
 	second.say("Done.").finish()
 
-	w.reaches(run, Succeeded)
+	w.reaches(turn, Succeeded)
 	assert.Equal(t, []string{"blue"}, w.orders())
 	assert.ElementsMatch(t, []string{
 		"user done: Buy\uFFFD paint", "reply done: On it.", "call done: Ordered blue", "call refused: Order pink", "reply done: Wait.", "progress done: n", "reply done: Done.",
@@ -67,11 +67,11 @@ func TestTheManagedTokenGoesOnlyToItsEndpoint(t *testing.T) {
 		w.shutDown()
 		w.server = w.newServer(func(c *Config) { c.ManagedURL, c.ManagedToken = managed, "token" })
 		w.start()
-		run := w.send("Hello")
+		turn := w.send("Hello")
 		r := w.asked()
 		assert.Equal(t, want, r.header.Get("X-Openbot-Agent-Token"))
 		r.finish()
-		w.reaches(run, Succeeded)
+		w.reaches(turn, Succeeded)
 		assert.Equal(t, "Clerk finished without saying anything.", w.lastItem().Text)
 	}
 }
@@ -119,13 +119,13 @@ func TestOnlyTheNewestPicturesGoAndNoneToAnOldAgent(t *testing.T) {
 
 func TestUntidyStreamsAreRead(t *testing.T) {
 	w := newWorld(t)
-	run := w.send("Hello")
+	turn := w.send("Hello")
 	r := w.asked()
 	r.chunks <- ": ping\r\n\r\ndata:{\"type\":\"TEXT_MESSAGE_START\",\"messageId\":\"m\",\"name\":null}\r\n\r\n"
 	r.chunks <- "data:{\"type\":\"TEXT_MESSAGE_CONTENT\",\"messageId\":\"m\",\"delta\":\"\"}\r\n\r\n"
 	r.chunks <- "data:{\"type\":\"TEXT_MESSAGE_CONTENT\",\"messageId\":\"m\",\"delta\":\"Hi\"}\r\n\r\n"
 	r.finish()
-	w.reaches(run, Succeeded)
+	w.reaches(turn, Succeeded)
 	assert.Equal(t, []string{"user done: Hello", "reply done: Hi"}, w.lines())
 }
 
@@ -135,11 +135,11 @@ func TestCallsOfAnAnswerThatBreaksOffNeverRun(t *testing.T) {
 		"broke off":    func(r *request) { close(r.chunks) },
 		"out of ideas": func(r *request) { r.end(agui.Event{Type: agui.RunError, Message: "out of ideas"}) },
 	} {
-		run := w.send("Buy")
+		turn := w.send("Buy")
 		breakOff(w.asked().say("Buying.").order("whole").emit(
 			agui.Event{Type: agui.ToolCallStart, ToolCallID: "half", ToolCallName: "order"},
 			agui.Event{Type: agui.ToolCallArgs, ToolCallID: "half", Delta: `{"what":"ha`}))
-		assert.Contains(t, w.reaches(run, Failed).Error, reason)
+		assert.Contains(t, w.reaches(turn, Failed).Error, reason)
 		assert.Equal(t, channels.Failed, w.lastItem().Status)
 	}
 	w.send("Again")
@@ -153,30 +153,30 @@ func TestCallsOfAnAnswerThatBreaksOffNeverRun(t *testing.T) {
 
 func TestSilenceFailsTheTurnAndIsRecorded(t *testing.T) {
 	w := newWorld(t, func(c *Config) { c.Stall = 50 * time.Millisecond })
-	run := w.send("Hello")
-	assert.Contains(t, w.reaches(run, Failed).Error, "stalled")
+	turn := w.send("Hello")
+	assert.Contains(t, w.reaches(turn, Failed).Error, "stalled")
 	require.NoError(t, w.config.Gateway.Audit.Flush(t.Context()))
 	var recorded string
 	require.NoError(t, w.root.Pool.QueryRow(t.Context(), `SELECT run_id FROM audit_events WHERE event_type = 'agent.stream_stalled'`).Scan(&recorded))
-	assert.Equal(t, run.ID, recorded)
+	assert.Equal(t, turn.ID, recorded)
 }
 
 func TestARepeatedIDRunsOnlyIfItIsANewCall(t *testing.T) {
 	w := newWorld(t)
-	run := w.send("Buy")
+	turn := w.send("Buy")
 	w.asked().call("call_0", "order", `{"what":"red"}`).finish()
 	w.asked().call("call_0", "order", `{"what":"red"}`).order("green").finish()
 	w.asked().call("call_0", "order", `{"what":"blue"}`).finish()
 	r := w.asked()
 	assert.Len(t, r.results(), 3)
 	r.finish()
-	w.reaches(run, Succeeded)
+	w.reaches(turn, Succeeded)
 	assert.Equal(t, []string{"red", "green", "blue"}, w.orders())
 }
 
 func TestAnAgentsOwnToolsAreShownInOrderAndBadCallsGoBack(t *testing.T) {
 	w := newWorld(t)
-	run := w.send("Weather?")
+	turn := w.send("Weather?")
 	w.asked().call("own", "weather", `{}`).emit(
 		agui.Event{Type: agui.ToolCallResult, MessageID: "result", ToolCallID: "own", Content: json.RawMessage(`"rain"`)},
 		agui.Event{Type: agui.TextMessageContent, MessageID: "after", Delta: "Rain."},
@@ -184,7 +184,7 @@ func TestAnAgentsOwnToolsAreShownInOrderAndBadCallsGoBack(t *testing.T) {
 	r := w.asked()
 	require.Len(t, r.results(), 3)
 	r.finish()
-	w.reaches(run, Succeeded)
+	w.reaches(turn, Succeeded)
 	assert.Equal(t, "call own: Used its own tool weather", w.lines()[1])
 	assert.Equal(t, "rain", w.items()[1].Result)
 	assert.Contains(t, strings.Join(r.results(), " "), "must be one JSON object")

@@ -72,50 +72,50 @@ func New(config Config) *Service {
 }
 
 // Get returns one of the person's runs.
-func (s *Service) Get(ctx context.Context, person, id string) (db.Run, error) {
-	run, err := s.store.RunGet(ctx, db.RunGetParams{ID: channels.Clean(id), PersonID: person})
+func (s *Service) Get(ctx context.Context, person, id string) (db.Turn, error) {
+	turn, err := s.store.TurnGet(ctx, db.TurnGetParams{ID: channels.Clean(id), PersonID: person})
 	if db.Missing(err) {
 		err = fault.New(fault.NotFound, "There is no such run.")
 	}
-	return run, err
+	return turn, err
 }
 
 // Stop ends a run, wherever it is and whether it is queued, running or waiting. Messages
 // queued behind it are kept unsent. It returns the run once it has ended, or as it stands after a few seconds.
-func (s *Service) Stop(ctx context.Context, person, id string) (db.Run, error) {
+func (s *Service) Stop(ctx context.Context, person, id string) (db.Turn, error) {
 	changed, unsubscribe := s.store.Subscribe(channels.ListTopic(person))
 	defer unsubscribe()
-	run, err := s.Get(ctx, person, id)
+	turn, err := s.Get(ctx, person, id)
 	if err != nil {
-		return run, err
+		return turn, err
 	}
-	err = s.change(ctx, run.ChannelID, person, func(q *db.Queries) error {
-		run, err := q.RunGet(ctx, db.RunGetParams{ID: id, PersonID: person})
-		if err != nil || run.EndedAt != nil {
+	err = s.change(ctx, turn.ChannelID, person, func(q *db.Queries) error {
+		turn, err := q.TurnGet(ctx, db.TurnGetParams{ID: id, PersonID: person})
+		if err != nil || turn.EndedAt != nil {
 			return err
 		}
-		if run.Behind {
+		if turn.Behind {
 			return discard(ctx, q, id, stoppedByPerson)
 		}
-		if err := keepQueued(ctx, q, run.ThreadID); err != nil {
+		if err := keepQueued(ctx, q, turn.ThreadID); err != nil {
 			return err
 		}
-		return q.RunAskStop(ctx, db.RunAskStopParams{ID: id, Reason: stoppedByPerson})
+		return q.TurnAskStop(ctx, db.TurnAskStopParams{ID: id, Reason: stoppedByPerson})
 	})
 	patience := time.After(stopPatience)
 	for err == nil {
-		if run, err = s.Get(ctx, person, id); err != nil || run.EndedAt != nil {
+		if turn, err = s.Get(ctx, person, id); err != nil || turn.EndedAt != nil {
 			break
 		}
 		select {
 		case <-changed:
 		case <-patience:
-			return run, nil
+			return turn, nil
 		case <-ctx.Done():
-			return run, ctx.Err()
+			return turn, ctx.Err()
 		}
 	}
-	return run, err
+	return turn, err
 }
 
 // change alters a channel's runs, and wakes whoever shows them or works on them.

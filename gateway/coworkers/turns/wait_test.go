@@ -15,32 +15,32 @@ import (
 
 func TestATurnWaitsForAnApprovalAcrossARestart(t *testing.T) {
 	w := newWorld(t)
-	run := w.send("Buy")
+	turn := w.send("Buy")
 	r := w.asked()
 	w.send("And hurry")
 	r.order("gold", "blue").finish()
-	waiting := w.reaches(run, Waiting)
+	waiting := w.reaches(turn, Waiting)
 	card := w.items()[2]
 	assert.Equal(t, []string{channels.Waiting, "Ask for gold", waiting.WaitsFor}, []string{card.Status, card.Rule, card.ApprovalID})
 
 	w.crash()
-	assert.Equal(t, waiting.Lease, w.reaches(run, Waiting).Lease)
+	assert.Equal(t, waiting.Lease, w.reaches(turn, Waiting).Lease)
 	assert.Empty(t, w.orders())
-	w.answer(run, approvals.Answer{Approve: true})
+	w.answer(turn, approvals.Answer{Approve: true})
 	r = w.asked()
 	assert.Equal(t, []string{"gold", "blue"}, w.orders())
 
 	r.order("gold").finish()
-	w.answer(run, approvals.Answer{Note: "One is enough"})
+	w.answer(turn, approvals.Answer{Note: "One is enough"})
 	assert.Contains(t, w.asked().last().Content, "One is enough")
 	assert.Len(t, w.orders(), 2)
 }
 
 func TestATurnGoesOnWhenItsApprovalLapses(t *testing.T) {
 	w := newWorld(t)
-	run := w.send("Buy")
+	turn := w.send("Buy")
 	w.asked().order("gold").finish()
-	require.NoError(t, w.config.Gateway.Approvals.Void(t.Context(), w.reaches(run, Waiting).WaitsFor, ""))
+	require.NoError(t, w.config.Gateway.Approvals.Void(t.Context(), w.reaches(turn, Waiting).WaitsFor, ""))
 	assert.Contains(t, w.asked().last().Content, `"lapsed":true`)
 	assert.Empty(t, w.orders())
 }
@@ -49,17 +49,17 @@ func TestStopOrAnotherMessageWithdrawsTheRequest(t *testing.T) {
 	w := newWorld(t)
 	person, err := w.store.PersonGet(t.Context(), me)
 	require.NoError(t, err)
-	run := w.send("Buy")
+	turn := w.send("Buy")
 	r := w.asked()
 	for _, pressStop := range []bool{true, false} {
 		r.order("gold", "blue").finish()
-		approval := w.reaches(run, Waiting).WaitsFor
+		approval := w.reaches(turn, Waiting).WaitsFor
 		if pressStop {
-			w.stop(run)
+			w.stop(turn)
 		}
 		next := w.send("Something else")
-		w.reaches(run, Stopped)
-		run, r = next, w.asked()
+		w.reaches(turn, Stopped)
+		turn, r = next, w.asked()
 		assert.Equal(t, "Something else", r.last().Content)
 		for _, result := range r.results() {
 			assert.Contains(t, result, `"ok":false`)
@@ -77,21 +77,21 @@ func interrupted(interrupts ...agui.Interrupt) agui.Event {
 
 func TestInterruptsAreAnsweredByResume(t *testing.T) {
 	w := newWorld(t)
-	run := w.send("Mail them")
+	turn := w.send("Mail them")
 	w.asked().call("own", "mail", `{}`).call("other", "mail", `{}`).end(interrupted(
 		agui.Interrupt{ID: "a", Reason: "tool_call", Message: "Send it?", ToolCallID: "own"},
 		agui.Interrupt{ID: "b", Reason: "tool_call", ToolCallID: "other"}))
-	first := w.reaches(run, Waiting)
+	first := w.reaches(turn, Waiting)
 	assert.Contains(t, w.lines(), "call waiting: Send it?")
-	w.answer(run, approvals.Answer{Approve: true})
+	w.answer(turn, approvals.Answer{Approve: true})
 	for update, err := range w.channels.Follow(t.Context(), me, w.channel, 0) {
 		require.NoError(t, err)
-		if update.Run.Status == Waiting && update.Run.WaitsFor != first.WaitsFor {
+		if update.Turn.Status == Waiting && update.Turn.WaitsFor != first.WaitsFor {
 			break
 		}
 	}
 	w.restart()
-	w.answer(run, approvals.Answer{Note: "No"})
+	w.answer(turn, approvals.Answer{Note: "No"})
 
 	r := w.asked()
 	assert.Equal(t, []agui.Resume{
@@ -100,7 +100,7 @@ func TestInterruptsAreAnsweredByResume(t *testing.T) {
 	}, r.Resume)
 	assert.Empty(t, r.results())
 	r.emit(agui.Event{Type: agui.ToolCallResult, MessageID: "late", ToolCallID: "own", Content: json.RawMessage(`"sent"`)}).say("Sent one.").finish()
-	w.reaches(run, Succeeded)
+	w.reaches(turn, Succeeded)
 
 	w.send("Thanks")
 	r = w.asked()
@@ -111,15 +111,15 @@ func TestInterruptsAreAnsweredByResume(t *testing.T) {
 
 func TestAnOlderAgentsInterruptIsAnsweredAndAnAbandonedOneCancelled(t *testing.T) {
 	w := newWorld(t)
-	run := w.send("Paint")
+	turn := w.send("Paint")
 	w.asked().emit(agui.Event{Type: agui.Custom, Name: "on_interrupt", Value: json.RawMessage(`"Which colour?"`)}).finish()
-	w.answer(run, approvals.Answer{Approve: true, Note: "Green"})
+	w.answer(turn, approvals.Answer{Approve: true, Note: "Green"})
 	r := w.asked()
 	assert.Equal(t, `"Green"`, string(r.Resume[0].Payload))
 	assert.Equal(t, map[string]any{"resume": "Green"}, r.ForwardedProps["command"])
 
 	r.end(interrupted(agui.Interrupt{ID: "a", Reason: "confirmation"}, agui.Interrupt{ID: "b", Reason: "confirmation"}))
-	w.reaches(run, Waiting)
+	w.reaches(turn, Waiting)
 	w.send("Forget it")
 	assert.Equal(t, []agui.Resume{{InterruptID: "a", Status: agui.Cancelled}, {InterruptID: "b", Status: agui.Cancelled}}, w.asked().Resume)
 }

@@ -74,8 +74,8 @@ func newWorld(t testing.TB, configure ...func(*Config)) *world {
 	return w
 }
 
-func (w *world) open(bot string) {
-	channel, err := w.channels.Create(w.Context(), me, []string{bot})
+func (w *world) open(coworker string) {
+	channel, err := w.channels.Create(w.Context(), me, []string{coworker})
 	require.NoError(w, err)
 	w.channel = channel.ID
 }
@@ -125,7 +125,7 @@ type order struct {
 	What string `json:"what"`
 }
 
-func (w *world) order(ctx context.Context, job *gateway.Job, args order) (gateway.Fields, error) {
+func (w *world) order(ctx context.Context, call *gateway.Call, args order) (gateway.Fields, error) {
 	block := func(ctx context.Context, on string) error {
 		if args.What == on {
 			w.blocked <- struct{}{}
@@ -137,7 +137,7 @@ func (w *world) order(ctx context.Context, job *gateway.Job, args order) (gatewa
 		return ctx.Err()
 	}
 	fields := gateway.Fields{"ordered": args.What}
-	return fields, job.Step(ctx, gateway.Step{
+	return fields, call.Step(ctx, gateway.Step{
 		Resolve: func(ctx context.Context, plan *gateway.Plan) error {
 			plan.Do, plan.Did, plan.Effects = "Order "+args.What, "Ordered "+args.What, []policy.Facts{{Intent: "run_command", Command: args.What}}
 			return block(ctx, "unsure")
@@ -150,7 +150,7 @@ func (w *world) order(ctx context.Context, job *gateway.Job, args order) (gatewa
 			case "book":
 				fields["text"] = strings.Repeat("é", 50_000)
 			case "photo":
-				job.Image = []byte("a picture")
+				call.Image = []byte("a picture")
 			}
 			return block(ctx, "slow")
 		},
@@ -256,31 +256,31 @@ func (r *request) results() (results []string) {
 	return results
 }
 
-func (w *world) send(text string) db.Run {
+func (w *world) send(text string) db.Turn {
 	w.Helper()
-	run, err := w.Send(w.Context(), me, w.channel, Message{Text: text})
+	turn, err := w.Send(w.Context(), me, w.channel, Message{Text: text})
 	require.NoError(w, err)
-	return run
+	return turn
 }
 
-func (w *world) stop(run db.Run) db.Run {
+func (w *world) stop(turn db.Turn) db.Turn {
 	w.Helper()
-	_, err := w.Stop(w.Context(), me, run.ID)
+	_, err := w.Stop(w.Context(), me, turn.ID)
 	require.NoError(w, err)
-	return w.reaches(run, Stopped)
+	return w.reaches(turn, Stopped)
 }
 
 // reaches waits for the run to have the status, and fails if it ends with another.
-func (w *world) reaches(run db.Run, status string) db.Run {
+func (w *world) reaches(turn db.Turn, status string) db.Turn {
 	w.Helper()
 	changed, unsubscribe := w.store.Subscribe(channels.ListTopic(me))
 	defer unsubscribe()
 	for {
-		run, err := w.Get(w.Context(), me, run.ID)
+		turn, err := w.Get(w.Context(), me, turn.ID)
 		require.NoError(w, err)
-		if run.Status == status || run.EndedAt != nil {
-			require.Equal(w, status, run.Status, run.Error)
-			return run
+		if turn.Status == status || turn.EndedAt != nil {
+			require.Equal(w, status, turn.Status, turn.Error)
+			return turn
 		}
 		await(w, changed)
 	}
@@ -323,9 +323,9 @@ func (w *world) sees(text string) {
 }
 
 // answer waits for the run to wait, and answers its card.
-func (w *world) answer(run db.Run, answer approvals.Answer) {
+func (w *world) answer(turn db.Turn, answer approvals.Answer) {
 	w.Helper()
-	id := w.reaches(run, Waiting).WaitsFor
+	id := w.reaches(turn, Waiting).WaitsFor
 	person, err := w.store.PersonGet(w.Context(), me)
 	require.NoError(w, err)
 	_, err = w.config.Gateway.Answer(w.Context(), person, id, answer)

@@ -20,15 +20,15 @@ const (
 // Book reports usage, and keeps the prices and the cap. Its caller has checked the person's role.
 type Book struct {
 	Store *db.Store
-	Trail *audit.Log
+	Audit *audit.Log
 }
 
 // Report is one month. Each list of sums has the largest first.
 type Report struct {
-	Month                             time.Time
-	Total                             db.UsageByRow
-	Days, Bots, People, Models, Turns []db.UsageByRow
-	Prices                            []db.ModelPrice
+	Month                                  time.Time
+	Total                                  db.UsageByRow
+	Days, Coworkers, People, Models, Turns []db.UsageByRow
+	Prices                                 []db.ModelPrice
 	// Cap is as it stands in the current month.
 	Cap Cap
 }
@@ -42,7 +42,7 @@ func (b Book) Report(ctx context.Context, t time.Time) (r Report, err error) {
 		}
 		return rows
 	}
-	r.Days, r.Bots, r.People, r.Models, r.Turns = by("day", 31), by("bot", Listed), by("person", Listed), by("model", Listed), by("turn", listedTurns)
+	r.Days, r.Coworkers, r.People, r.Models, r.Turns = by("day", 31), by("bot", Listed), by("person", Listed), by("model", Listed), by("turn", listedTurns)
 	if total := by("all", 1); len(total) > 0 {
 		r.Total = total[0]
 	}
@@ -125,5 +125,5 @@ func within(most float64, figures ...float64) bool {
 
 func (b Book) change(ctx context.Context, actor, change string, details map[string]any, write func(*db.Queries) error) error {
 	details["change"] = change
-	return b.Trail.Change(ctx, audit.Entry{Type: "configuration.changed", Actor: actor, TargetType: "usage", Payload: details}, write)
+	return b.Audit.Change(ctx, audit.Entry{Type: "configuration.changed", Actor: actor, TargetType: "usage", Payload: details}, write)
 }

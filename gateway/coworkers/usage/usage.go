@@ -24,10 +24,10 @@ const (
 const Unnamed = "(not named)"
 
 // Record counts one answer of a run. builtin is false for what a remote agent says that it used.
-func Record(ctx context.Context, q *db.Queries, run db.Run, builtin bool, used []agui.Usage) error {
+func Record(ctx context.Context, q *db.Queries, turn db.Turn, builtin bool, used []agui.Usage) error {
 	within := func(n, most int64) int64 { return max(0, min(n, most)) }
 	for _, u := range used[:min(len(used), maxModels)] {
-		row := db.UsageAddParams{RunID: run.ID, BotID: run.BotID, PersonID: run.PersonID, Model: cmp.Or(db.Text(u.Model, maxName), Unnamed), Builtin: builtin}
+		row := db.UsageAddParams{TurnID: turn.ID, CoworkerID: turn.CoworkerID, PersonID: turn.PersonID, Model: cmp.Or(db.Text(u.Model, maxName), Unnamed), Builtin: builtin}
 		row.Estimated = u.Estimated
 		row.Output = within(u.OutputTokens, maxTokens)
 		row.Input = max(within(u.InputTokens, maxTokens), within(u.TotalTokens, maxTokens)-row.Output)

@@ -122,5 +122,5 @@ func folderEntry(s computers.Spec) string {
 }
 
 func describe(s computers.Spec) string {
-	return fmt.Sprintf("%s of the Bot %q (%s)", s.Part.Folder(), s.Key.Bot, s.Key.ID())
+	return fmt.Sprintf("%s of the Bot %q (%s)", s.Part.Folder(), s.Key.Coworker, s.Key.ID())
 }

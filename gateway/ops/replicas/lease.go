@@ -12,7 +12,7 @@ import (
 )
 
 // Key names a computer. Person is empty for a Bot's shared one.
-type Key struct{ Bot, Person string }
+type Key struct{ Coworker, Person string }
 
 var errReleased = errors.New("its server has let go of this computer")
 
@@ -47,7 +47,7 @@ func (m *Member) locate(ctx context.Context, key Key) (_ *holding, address strin
 	}
 	m.taking.RLock()
 	defer m.taking.RUnlock()
-	holder, err := m.store.LeaseHolder(ctx, db.LeaseHolderParams{BotID: key.Bot, OwnerID: key.Person})
+	holder, err := m.store.LeaseHolder(ctx, db.LeaseHolderParams{CoworkerID: key.Coworker, OwnerID: key.Person})
 	switch {
 	case err != nil && !db.Missing(err):
 		return nil, "", err
@@ -57,7 +57,7 @@ func (m *Member) locate(ctx context.Context, key Key) (_ *holding, address strin
 		address, err := m.anyKeeper()
 		return nil, address, err
 	case err != nil:
-		if taken, err := m.store.LeaseTake(ctx, db.LeaseTakeParams{BotID: key.Bot, OwnerID: key.Person, ReplicaID: self}); taken == 0 {
+		if taken, err := m.store.LeaseTake(ctx, db.LeaseTakeParams{CoworkerID: key.Coworker, OwnerID: key.Person, ReplicaID: self}); taken == 0 {
 			return nil, "", err
 		}
 	}
@@ -168,7 +168,7 @@ func (m *Member) forget(h *holding) error {
 	defer cancel()
 	m.taking.Lock()
 	defer m.taking.Unlock()
-	if err := m.store.LeaseRelease(ctx, db.LeaseReleaseParams{BotID: h.key.Bot, OwnerID: h.key.Person, ReplicaID: h.term}); err != nil {
+	if err := m.store.LeaseRelease(ctx, db.LeaseReleaseParams{CoworkerID: h.key.Coworker, OwnerID: h.key.Person, ReplicaID: h.term}); err != nil {
 		return err
 	}
 	m.mu.Lock()

@@ -127,7 +127,7 @@ func ask[In, Out any](ctx context.Context, p *peers, address, name string, key K
 	defer cancel()
 	body, send := io.Pipe()
 	context.AfterFunc(ctx, func() { _ = send.CloseWithError(ctx.Err()) })
-	to := url.URL{Scheme: "https", Host: address, Path: "/" + name, RawQuery: url.Values{"bot": {key.Bot}, "person": {key.Person}}.Encode()}
+	to := url.URL{Scheme: "https", Host: address, Path: "/" + name, RawQuery: url.Values{"bot": {key.Coworker}, "person": {key.Person}}.Encode()}
 	response, err := p.post(ctx, to.String(), body)
 	if err != nil {
 		return fmt.Errorf("%w: %w", errNotBegun, err)

@@ -26,7 +26,7 @@ type Recorder struct {
 }
 
 // Subject says whose work a span is. All the spans of one turn share a trace, across waits and replicas.
-type Subject struct{ Run, Bot, Tool string }
+type Subject struct{ Turn, Coworker, Tool string }
 
 // Span is a piece of work under way. A nil one does nothing.
 type Span struct {

@@ -75,8 +75,8 @@ type parentKey struct{}
 
 func (t *Traces) start(ctx context.Context, kind Kind, of Subject) (context.Context, trace.Span) {
 	var id trace.TraceID
-	if of.Run != "" {
-		sum := sha256.Sum256([]byte(of.Run))
+	if of.Turn != "" {
+		sum := sha256.Sum256([]byte(of.Turn))
 		copy(id[:], sum[:])
 	}
 	parent, _ := ctx.Value(parentKey{}).(trace.SpanContext)
@@ -84,8 +84,8 @@ func (t *Traces) start(ctx context.Context, kind Kind, of Subject) (context.Cont
 		parent = trace.SpanContext{}.WithTraceID(id)
 	}
 	_, span := t.provider.Tracer("openbot").Start(trace.ContextWithSpanContext(ctx, parent), string(kind))
-	label(span, "openbot.run", of.Run)
-	label(span, "openbot.bot", of.Bot)
+	label(span, "openbot.run", of.Turn)
+	label(span, "openbot.bot", of.Coworker)
 	label(span, "openbot.tool", of.Tool)
 	return context.WithValue(ctx, parentKey{}, span.SpanContext()), span
 }

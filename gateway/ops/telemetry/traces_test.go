@@ -56,11 +56,11 @@ func TestSpansWaitForABusyCollectorButNotForOneThatRefuses(t *testing.T) {
 
 func TestATurnIsOneTraceAcrossItsStretchesOfWork(t *testing.T) {
 	recorder, sent := collect(t, http.StatusOK)
-	ctx, first := recorder.Start(t.Context(), Turn, Subject{Run: "a"})
+	ctx, first := recorder.Start(t.Context(), Turn, Subject{Turn: "a"})
 	assert.False(t, trace.SpanContextFromContext(ctx).IsValid(), "no library can add to the trace")
-	_, step := recorder.Start(ctx, Action, Subject{Run: "a"})
-	_, resumed := recorder.Start(t.Context(), Turn, Subject{Run: "a"})
-	_, other := recorder.Start(ctx, Turn, Subject{Run: "b"})
+	_, step := recorder.Start(ctx, Action, Subject{Turn: "a"})
+	_, resumed := recorder.Start(t.Context(), Turn, Subject{Turn: "a"})
+	_, other := recorder.Start(ctx, Turn, Subject{Turn: "b"})
 	for _, span := range []*Span{first, step, resumed, other} {
 		span.End("done", false)
 	}

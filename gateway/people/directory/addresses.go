@@ -74,7 +74,7 @@ func (d *Directory) AllowDomains(ctx context.Context, by string, domains []strin
 		if err := q.DomainsSet(ctx, append([]string{}, domains...)); err != nil {
 			return err
 		}
-		return d.Trail.RecordIn(ctx, q, audit.Entry{Type: "configuration.changed", Actor: by, TargetType: "allowed_domains",
+		return d.Audit.RecordIn(ctx, q, audit.Entry{Type: "configuration.changed", Actor: by, TargetType: "allowed_domains",
 			Payload: map[string]any{"says": "Changed the domains that need no invitation", "change": "allowed_domains_set", "domains": domains}})
 	})
 }

@@ -71,7 +71,7 @@ func (d *Directory) Admit(ctx context.Context, claims Claims) (person db.Person,
 // Refuse records a sign-in that failed, and returns why.
 func (d *Directory) Refuse(ctx context.Context, claims Claims, why error) error {
 	email := db.Text(claims.Email, maxEmail)
-	_, err := d.Trail.Record(ctx, audit.Entry{Type: "session.refused", TargetType: "identity_provider", TargetID: claims.Provider,
+	_, err := d.Audit.Record(ctx, audit.Entry{Type: "session.refused", TargetType: "identity_provider", TargetID: claims.Provider,
 		Payload: map[string]any{"says": "Refused " + cmp.Or(email, "a sign-in"), "email": email, "reason": db.Text(why.Error(), 500)}})
 	return errors.Join(why, err)
 }

@@ -32,7 +32,7 @@ const maxName = 200
 // Directory is the deployment's people. Find needs neither Vault nor Evict.
 type Directory struct {
 	Store *db.Store
-	Trail *audit.Log
+	Audit *audit.Log
 	// Admins are addresses, in lower case, that are administrators by configuration.
 	Admins []string
 
@@ -152,7 +152,7 @@ func (d *Directory) record(ctx context.Context, q *db.Queries, by string, person
 	for pair := range slices.Chunk(more, 2) {
 		payload[pair[0]] = pair[1]
 	}
-	return d.Trail.RecordIn(ctx, q, audit.Entry{Type: event, Actor: by, TargetType: "person", TargetID: person.ID, Payload: payload})
+	return d.Audit.RecordIn(ctx, q, audit.Entry{Type: event, Actor: by, TargetType: "person", TargetID: person.ID, Payload: payload})
 }
 
 func checkRole(role string) error {

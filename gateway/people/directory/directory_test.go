@@ -25,7 +25,7 @@ func TestMain(m *testing.M) { dbtest.Main(m) }
 
 func newDirectory(t *testing.T, admins ...string) (*directory.Directory, *gateway.Gateway) {
 	g := gatewaytest.New(t, dbtest.New(t))
-	return &directory.Directory{Store: g.Store, Trail: g.Audit, Vault: g.Vault, Pauses: g.Pauses, Admins: admins,
+	return &directory.Directory{Store: g.Store, Audit: g.Audit, Vault: g.Vault, Pauses: g.Pauses, Admins: admins,
 		Evict: func(context.Context, string, db.Person) error { return nil }}, g
 }
 
@@ -72,7 +72,7 @@ func TestTheGatewayRefusesForSomebodyWhoIsRemovedOrAnAuditor(t *testing.T) {
 	caller, by := gatewaytest.Caller(t, g.Store, "bot"), invite(t, d, "other@example.test", directory.Admin).ID
 	call := func(_ db.Person, err error) gateway.Result {
 		require.NoError(t, err)
-		return g.Do(t.Context(), gateway.Call{Caller: caller, Tool: "ask_person", Args: json.RawMessage(`{"question": "Which one?"}`)})
+		return g.Do(t.Context(), gateway.Request{Caller: caller, Tool: "ask_person", Args: json.RawMessage(`{"question": "Which one?"}`)})
 	}
 	removed := call(d.Remove(t.Context(), by, db.LocalAdmin))
 	assert.Equal(t, gateway.Refused, removed.Status)

@@ -23,7 +23,7 @@ func (d *Directory) passOn(ctx context.Context, q *db.Queries, by string) error 
 	if err != nil || skills+channels == 0 {
 		return err
 	}
-	return d.Trail.RecordIn(ctx, q, audit.Entry{
+	return d.Audit.RecordIn(ctx, q, audit.Entry{
 		Type: "configuration.changed", Actor: by, TargetType: "ownership",
 		Payload: map[string]any{
 			"change": "ownership_passed",

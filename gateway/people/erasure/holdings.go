@@ -21,13 +21,13 @@ import (
 // Holdings is where a deployment keeps things.
 type Holdings struct {
 	Store  *db.Store
-	Trail  *audit.Log
+	Audit  *audit.Log
 	Driver computers.Driver
 }
 
 // Export writes a ZIP file: records/<table>.jsonl, pictures/ and computers/<bot>/. Secrets and their hashes are left out.
 func (h Holdings) Export(ctx context.Context, person db.Person, to io.Writer) error {
-	_, err := h.Trail.Record(ctx, audit.Entry{Type: "person.exported", TargetType: "person", TargetID: person.ID,
+	_, err := h.Audit.Record(ctx, audit.Entry{Type: "person.exported", TargetType: "person", TargetID: person.ID,
 		Payload: map[string]any{"says": "Exported all that is held of " + person.Email}})
 	if err != nil {
 		return err
@@ -45,7 +45,7 @@ func (h Holdings) Export(ctx context.Context, person db.Person, to io.Writer) er
 	folders, err := h.folders(ctx, person.ID)
 	for i := 0; i < len(folders) && err == nil; i++ {
 		key, part := folders[i].Key, folders[i].Part
-		name := fmt.Sprintf("computers/%s-%.8s/%s.tar", key.Bot, key.ID(), part.Folder())
+		name := fmt.Sprintf("computers/%s-%.8s/%s.tar", key.Coworker, key.ID(), part.Folder())
 		err = backup.Add(out, name, func(w io.Writer) error { return h.Driver.Pack(ctx, key, part, w) })
 	}
 	if err != nil {
@@ -103,13 +103,13 @@ func exportPictures(ctx context.Context, tx pgx.Tx, person string, out *zip.Writ
 
 // folders are those of the person's own computers, and of their private coworkers' shared ones.
 func (h Holdings) folders(ctx context.Context, person string) ([]computers.Stored, error) {
-	var bots []string
-	if err := h.Store.Pool.QueryRow(ctx, "SELECT ARRAY"+privateBots, person).Scan(&bots); err != nil {
+	var coworkers []string
+	if err := h.Store.Pool.QueryRow(ctx, "SELECT ARRAY"+privateCoworkers, person).Scan(&coworkers); err != nil {
 		return nil, err
 	}
 	stored, err := h.Driver.List(ctx)
 	return slices.DeleteFunc(stored, func(s computers.Stored) bool {
-		return s.Key.Person != person && (s.Key.Person != "" || !slices.Contains(bots, s.Key.Bot))
+		return s.Key.Person != person && (s.Key.Person != "" || !slices.Contains(coworkers, s.Key.Coworker))
 	}), err
 }
 
@@ -127,7 +127,7 @@ func (h Holdings) Erase(ctx context.Context, person db.Person) error {
 		err = h.Driver.Wipe(ctx, folders[i].Key, folders[i].Part)
 	}
 	if err == nil {
-		err = h.Trail.Erase(ctx, person.ID, "")
+		err = h.Audit.Erase(ctx, person.ID, "")
 	}
 	if err != nil {
 		return err

@@ -17,16 +17,16 @@ const (
 	byPerson   = "person_id = $1"
 	byOwner    = "owner_id = $1"
 	byThread   = "thread_id IN (SELECT id FROM threads WHERE person_id = $1)"
-	byRun      = "run_id IN (SELECT id FROM runs WHERE person_id = $1)"
+	byTurn     = "run_id IN (SELECT id FROM runs WHERE person_id = $1)"
 	byItem     = "item_id IN (SELECT id FROM items WHERE person_id = $1)"
 	byPlaybook = "playbook_id IN (SELECT id FROM playbooks WHERE person_id = $1)"
 	byEvent    = "event_id IN (SELECT id FROM audit_events WHERE $1 IN (actor_id, target_id))"
 	theirEmail = "(SELECT email FROM people WHERE id = $1)"
 	// A public coworker is the company's, whoever made it.
-	privateBots  = "(SELECT id FROM bots WHERE owner_id = $1 AND NOT public)"
-	byPrivateBot = "bot_id IN " + privateBots
-	theirSecrets = "(SELECT id FROM credentials WHERE owner_id = $1 OR (kind = 'agent' AND key_id IN " + privateBots + "))"
-	nextMember   = "(SELECT min(person_id) FROM channel_members WHERE channel_id = channels.id AND person_id <> $1)"
+	privateCoworkers  = "(SELECT id FROM bots WHERE owner_id = $1 AND NOT public)"
+	byPrivateCoworker = "bot_id IN " + privateCoworkers
+	theirSecrets      = "(SELECT id FROM credentials WHERE owner_id = $1 OR (kind = 'agent' AND key_id IN " + privateCoworkers + "))"
+	nextMember        = "(SELECT min(person_id) FROM channel_members WHERE channel_id = channels.id AND person_id <> $1)"
 )
 
 // held is in the order of erasure: a row goes before those by which it is found.
@@ -38,8 +38,8 @@ var held = []holding{
 	{"sightings", byItem, drop},
 	{"routine_entries", "routine_id IN (SELECT id FROM routines WHERE person_id = $1)", drop},
 	{"routines", byPerson, drop},
-	{"handoffs", byRun, drop},
-	{"callback_counts", byRun, drop},
+	{"handoffs", byTurn, drop},
+	{"callback_counts", byTurn, drop},
 	{"item_images", byItem, drop},
 	{"item_texts", byItem, drop},
 	{"items", byPerson, drop},
@@ -66,8 +66,8 @@ var held = []holding{
 	{"accounts", byPerson, drop},
 	{"credential_secrets", "credential_id IN " + theirSecrets, drop},
 	{"credentials", "id IN " + theirSecrets, drop},
-	{"callback_tokens", byPrivateBot, drop},
-	{"bots", "id IN " + privateBots, "name = 'Erased coworker', title = '', role_description = '', avatar_seed = '', system_prompt = '', " +
+	{"callback_tokens", byPrivateCoworker, drop},
+	{"bots", "id IN " + privateCoworkers, "name = 'Erased coworker', title = '', role_description = '', avatar_seed = '', system_prompt = '', " +
 		"endpoint = '', endpoint_host = '', auth_header = '', deleted_at = coalesce(deleted_at, now())"},
 	{"sessions", byPerson, drop},
 	{"identities", byPerson, drop},

@@ -22,16 +22,16 @@ type tools struct {
 // Family returns the tools.
 func Family(library skills.Library, editor *roster.Editor) gateway.Family {
 	t := tools{library, editor}
-	forSkills, forBots := t.forSkills(), t.forBots()
-	for _, tool := range slices.Concat(forSkills, forBots) {
-		tool.Trail.TargetType = "setup"
+	forSkills, forCoworkers := t.forSkills(), t.forCoworkers()
+	for _, tool := range slices.Concat(forSkills, forCoworkers) {
+		tool.Events.TargetType = "setup"
 	}
 	offer := func(caller gateway.Caller) (offered []*gateway.Tool) {
 		if slices.Contains(caller.Skills, "skill-creator") {
 			offered = append(offered, forSkills...)
 		}
 		if slices.Contains(caller.Skills, "bot-creator") {
-			offered = append(offered, forBots...)
+			offered = append(offered, forCoworkers...)
 		}
 		return offered
 	}
@@ -46,8 +46,8 @@ func Family(library skills.Library, editor *roster.Editor) gateway.Family {
 }
 
 // read takes the step of a tool that changes nothing.
-func read(ctx context.Context, job *gateway.Job, what string, act func(context.Context) (gateway.Fields, error)) (result gateway.Fields, err error) {
-	err = job.Simply(ctx, gateway.Plan{Do: "Read " + what, Did: "Read " + what, Effects: []policy.Facts{{Intent: "read_setup"}}}, func(ctx context.Context) (err error) {
+func read(ctx context.Context, call *gateway.Call, what string, act func(context.Context) (gateway.Fields, error)) (result gateway.Fields, err error) {
+	err = call.Simply(ctx, gateway.Plan{Do: "Read " + what, Did: "Read " + what, Effects: []policy.Facts{{Intent: "read_setup"}}}, func(ctx context.Context) (err error) {
 		result, err = act(ctx)
 		return gateway.Unfit(err)
 	})
@@ -55,9 +55,9 @@ func read(ctx context.Context, job *gateway.Job, what string, act func(context.C
 }
 
 // save asks the person, and only then takes the step that stores what they were shown.
-func save(ctx context.Context, job *gateway.Job, what, about string, shows []approvals.Field, act func(context.Context) error) error {
+func save(ctx context.Context, call *gateway.Call, what, about string, shows []approvals.Field, act func(context.Context) error) error {
 	shows = slices.DeleteFunc(shows, func(field approvals.Field) bool { return field.Value == "" })
-	_, err := job.Ask(ctx, gateway.Question{Kind: approvals.Decision, Event: "agent.escalated", Message: "Save " + what + "?", About: about,
+	_, err := call.Ask(ctx, gateway.Question{Kind: approvals.Decision, Event: "agent.escalated", Message: "Save " + what + "?", About: about,
 		Options: []approvals.Option{{ID: approvals.Approved, Label: "Save"}, {ID: approvals.Declined, Label: "Decline"}},
 		Resolve: func(_ context.Context, plan *gateway.Plan) error {
 			plan.Do, plan.Did, plan.Shows, plan.Digest = "Ask to save "+what, "Asked to save "+what, shows, about
@@ -67,5 +67,5 @@ func save(ctx context.Context, job *gateway.Job, what, about string, shows []app
 		return err
 	}
 	plan := gateway.Plan{Do: "Save " + what, Did: "Saved " + what, Shows: shows, Agreed: true, Effects: []policy.Facts{{Intent: "write_setup"}}}
-	return job.Simply(ctx, plan, func(ctx context.Context) error { return gateway.Unfit(act(ctx)) })
+	return call.Simply(ctx, plan, func(ctx context.Context) error { return gateway.Unfit(act(ctx)) })
 }

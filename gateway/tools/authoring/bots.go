@@ -12,23 +12,25 @@ import (
 	"openbot/gateway/policy"
 )
 
-func (t tools) forBots() []*gateway.Tool {
+func (t tools) forCoworkers() []*gateway.Tool {
 	return []*gateway.Tool{
-		gateway.NewTool("list_bots", "List the coworkers that the person has.", t.listBots),
-		gateway.NewTool("read_bot", "Read one coworker's role, instructions and skills.", t.readBot),
+		gateway.NewTool("list_bots", "List the coworkers that the person has.", t.listCoworkers),
+		gateway.NewTool("read_bot", "Read one coworker's role, instructions and skills.", t.readCoworker),
 		gateway.NewTool("list_bot_skills", "List the skills that a coworker of the person's can be given.", t.listSkills),
-		gateway.NewTool("save_bot", "Make a private coworker, or change one of the person's own. They confirm it first.", t.saveBot),
+		gateway.NewTool("save_bot", "Make a private coworker, or change one of the person's own. They confirm it first.", t.saveCoworker),
 	}
 }
 
-func owns(person db.Person, bot db.Bot) bool { return bot.OwnerID != nil && *bot.OwnerID == person.ID }
+func owns(person db.Person, coworker db.Coworker) bool {
+	return coworker.OwnerID != nil && *coworker.OwnerID == person.ID
+}
 
-func (t tools) listBots(ctx context.Context, job *gateway.Job, _ struct{}) (gateway.Fields, error) {
-	return read(ctx, job, "the list of coworkers", func(ctx context.Context) (gateway.Fields, error) {
-		bots, err := t.editor.Usual(ctx, job.Person.ID)
+func (t tools) listCoworkers(ctx context.Context, call *gateway.Call, _ struct{}) (gateway.Fields, error) {
+	return read(ctx, call, "the list of coworkers", func(ctx context.Context) (gateway.Fields, error) {
+		coworkers, err := t.editor.Usual(ctx, call.Person.ID)
 		list := []gateway.Fields{}
-		for _, bot := range bots {
-			list = append(list, gateway.Fields{"id": bot.ID, "name": bot.Name, "title": bot.Title, "own": owns(job.Person, bot)})
+		for _, coworker := range coworkers {
+			list = append(list, gateway.Fields{"id": coworker.ID, "name": coworker.Name, "title": coworker.Title, "own": owns(call.Person, coworker)})
 		}
 		return gateway.Fields{"bots": list}, err
 	})
@@ -38,8 +40,8 @@ type idArgs struct {
 	ID string `json:"id" jsonschema:"from list_bots"`
 }
 
-// botArgs are all that a Bot may read or write of a coworker: never where it runs, or what it may do.
-type botArgs struct {
+// coworkerArgs are all that a Bot may read or write of a coworker: never where it runs, or what it may do.
+type coworkerArgs struct {
 	ID              string   `json:"id,omitempty" jsonschema:"only to change one; what is then left out stays"`
 	Name            string   `json:"name,omitempty"`
 	Title           string   `json:"title,omitempty"`
@@ -48,36 +50,36 @@ type botArgs struct {
 	Skills          []string `json:"skills,omitempty" jsonschema:"slugs from list_bot_skills"`
 }
 
-func (t tools) draftOf(ctx context.Context, person db.Person, id string) (db.Bot, roster.Draft, error) {
-	bot, err := t.editor.Get(ctx, person.ID, id)
+func (t tools) draftOf(ctx context.Context, person db.Person, id string) (db.Coworker, roster.Draft, error) {
+	coworker, err := t.editor.Get(ctx, person.ID, id)
 	if err != nil {
-		return bot, roster.Draft{}, gateway.Unfit(err)
+		return coworker, roster.Draft{}, gateway.Unfit(err)
 	}
-	d, err := t.editor.DraftOf(ctx, person, bot)
-	return bot, d, err
+	d, err := t.editor.DraftOf(ctx, person, coworker)
+	return coworker, d, err
 }
 
-func (t tools) readBot(ctx context.Context, job *gateway.Job, args idArgs) (gateway.Fields, error) {
-	return read(ctx, job, "a coworker", func(ctx context.Context) (gateway.Fields, error) {
-		bot, d, err := t.draftOf(ctx, job.Person, args.ID)
+func (t tools) readCoworker(ctx context.Context, call *gateway.Call, args idArgs) (gateway.Fields, error) {
+	return read(ctx, call, "a coworker", func(ctx context.Context) (gateway.Fields, error) {
+		coworker, d, err := t.draftOf(ctx, call.Person, args.ID)
 		if err == nil {
-			err = job.Read(ctx, policy.Seen{}, &d.RoleDescription, &d.SystemPrompt)
+			err = call.Read(ctx, policy.Seen{}, &d.RoleDescription, &d.SystemPrompt)
 		}
-		return gateway.Fields{"bot": botArgs{bot.ID, d.Name, d.Title, d.RoleDescription, d.SystemPrompt, d.Skills}, "untrusted": gateway.Untrusted}, err
+		return gateway.Fields{"bot": coworkerArgs{coworker.ID, d.Name, d.Title, d.RoleDescription, d.SystemPrompt, d.Skills}, "untrusted": gateway.Untrusted}, err
 	})
 }
 
-func (t tools) saveBot(ctx context.Context, job *gateway.Job, args botArgs) (_ gateway.Fields, err error) {
-	var bot db.Bot
+func (t tools) saveCoworker(ctx context.Context, call *gateway.Call, args coworkerArgs) (_ gateway.Fields, err error) {
+	var coworker db.Coworker
 	var d roster.Draft
 	about := "This is a new coworker, which only you and administrators can see."
 	if args.ID != "" {
-		if bot, d, err = t.draftOf(ctx, job.Person, args.ID); err != nil {
+		if coworker, d, err = t.draftOf(ctx, call.Person, args.ID); err != nil {
 			return nil, err
-		} else if !owns(job.Person, bot) {
-			return nil, gateway.Stopf(gateway.Invalid, "%s is not the person's own. Leave the id out to make a new coworker.", bot.Name)
+		} else if !owns(call.Person, coworker) {
+			return nil, gateway.Stopf(gateway.Invalid, "%s is not the person's own. Leave the id out to make a new coworker.", coworker.Name)
 		}
-		about = "This changes your " + d.Visibility + " coworker " + bot.Name + "."
+		about = "This changes your " + d.Visibility + " coworker " + coworker.Name + "."
 	}
 	d.Name, d.Title = cmp.Or(args.Name, d.Name), cmp.Or(args.Title, d.Title)
 	d.RoleDescription, d.SystemPrompt = cmp.Or(args.RoleDescription, d.RoleDescription), cmp.Or(args.SystemPrompt, d.SystemPrompt)
@@ -89,13 +91,13 @@ func (t tools) saveBot(ctx context.Context, job *gateway.Job, args botArgs) (_ g
 	}
 	shows := []approvals.Field{{Label: "Title", Value: d.Title}, {Label: "Role", Value: d.RoleDescription},
 		{Label: "Instructions", Value: d.SystemPrompt}, {Label: "Skills", Value: strings.Join(d.Skills, ", ")}}
-	err = save(ctx, job, "the coworker "+d.Name, about, shows, func(ctx context.Context) (err error) {
-		if bot.ID == "" {
-			bot, err = t.editor.Create(ctx, job.Person, d)
+	err = save(ctx, call, "the coworker "+d.Name, about, shows, func(ctx context.Context) (err error) {
+		if coworker.ID == "" {
+			coworker, err = t.editor.Create(ctx, call.Person, d)
 		} else {
-			bot, err = t.editor.Update(ctx, job.Person, bot, d)
+			coworker, err = t.editor.Update(ctx, call.Person, coworker, d)
 		}
 		return err
 	})
-	return gateway.Fields{"saved": bot.ID}, err
+	return gateway.Fields{"saved": coworker.ID}, err
 }

@@ -21,9 +21,9 @@ func (t tools) forSkills() []*gateway.Tool {
 	}
 }
 
-func (t tools) listSkills(ctx context.Context, job *gateway.Job, _ struct{}) (gateway.Fields, error) {
-	return read(ctx, job, "the list of skills", func(ctx context.Context) (gateway.Fields, error) {
-		rows, err := t.library.List(ctx, job.Person.ID)
+func (t tools) listSkills(ctx context.Context, call *gateway.Call, _ struct{}) (gateway.Fields, error) {
+	return read(ctx, call, "the list of skills", func(ctx context.Context) (gateway.Fields, error) {
+		rows, err := t.library.List(ctx, call.Person.ID)
 		list := []gateway.Fields{}
 		for _, row := range rows {
 			list = append(list, gateway.Fields{"slug": row.Slug, "title": row.Title, "summary": row.Summary, "own": row.OwnerID != nil})
@@ -36,11 +36,11 @@ type slugArgs struct {
 	Slug string `json:"slug"`
 }
 
-func (t tools) readSkill(ctx context.Context, job *gateway.Job, args slugArgs) (gateway.Fields, error) {
-	return read(ctx, job, "a skill", func(ctx context.Context) (gateway.Fields, error) {
-		skill, err := t.library.Get(ctx, job.Person.ID, slugOf(args.Slug))
+func (t tools) readSkill(ctx context.Context, call *gateway.Call, args slugArgs) (gateway.Fields, error) {
+	return read(ctx, call, "a skill", func(ctx context.Context) (gateway.Fields, error) {
+		skill, err := t.library.Get(ctx, call.Person.ID, slugOf(args.Slug))
 		if err == nil {
-			err = job.Read(ctx, policy.Seen{}, &skill.Instructions)
+			err = call.Read(ctx, policy.Seen{}, &skill.Instructions)
 		}
 		return gateway.Fields{"skill": skills.DraftOf(skill)}, err
 	})
@@ -50,8 +50,8 @@ func slugOf(typed string) string {
 	return db.Text(strings.TrimPrefix(strings.TrimSpace(typed), "/"), 100)
 }
 
-func (t tools) listTools(ctx context.Context, job *gateway.Job, _ struct{}) (gateway.Fields, error) {
-	return read(ctx, job, "the list of connectors' tools", func(ctx context.Context) (gateway.Fields, error) {
+func (t tools) listTools(ctx context.Context, call *gateway.Call, _ struct{}) (gateway.Fields, error) {
+	return read(ctx, call, "the list of connectors' tools", func(ctx context.Context) (gateway.Fields, error) {
 		names, err := t.library.Store.SkillToolList(ctx)
 		return gateway.Fields{"tools": append([]string{}, names...)}, err
 	})
@@ -65,10 +65,10 @@ type skillArgs struct {
 	Tools        []string `json:"tools,omitempty" jsonschema:"from list_skill_tools"`
 }
 
-func (t tools) saveSkill(ctx context.Context, job *gateway.Job, args skillArgs) (gateway.Fields, error) {
+func (t tools) saveSkill(ctx context.Context, call *gateway.Call, args skillArgs) (gateway.Fields, error) {
 	d := skills.Draft{Slug: slugOf(args.Slug), Title: args.Title, Summary: args.Summary, Instructions: args.Instructions, Tools: args.Tools}
 	about := "This replaces your skill with that command."
-	old, err := t.library.Get(ctx, job.Person.ID, d.Slug)
+	old, err := t.library.Get(ctx, call.Person.ID, d.Slug)
 	switch {
 	case fault.CodeOf(err) == fault.NotFound:
 		about = "This is a new skill, for you alone."
@@ -77,16 +77,16 @@ func (t tools) saveSkill(ctx context.Context, job *gateway.Job, args skillArgs) 
 	case old.OwnerID == nil:
 		return nil, gateway.Stopf(gateway.Invalid, "/%s is a skill that everybody has. Choose another command.", d.Slug)
 	}
-	if err := t.library.Check(ctx, job.Person, &d, old.Tools); err != nil {
+	if err := t.library.Check(ctx, call.Person, &d, old.Tools); err != nil {
 		return nil, gateway.Unfit(err)
 	}
 	shows := []approvals.Field{{Label: "Title", Value: d.Title}, {Label: "Summary", Value: d.Summary},
 		{Label: "Instructions", Value: d.Instructions}, {Label: "Tools", Value: strings.Join(d.Tools, ", ")}}
-	return gateway.Fields{"saved": d.Slug}, save(ctx, job, "the skill /"+d.Slug, about, shows, func(ctx context.Context) error {
+	return gateway.Fields{"saved": d.Slug}, save(ctx, call, "the skill /"+d.Slug, about, shows, func(ctx context.Context) error {
 		if old.Slug != "" {
-			return t.library.Update(ctx, job.Person, old, d)
+			return t.library.Update(ctx, call.Person, old, d)
 		}
-		_, err := t.library.Create(ctx, job.Person, d)
+		_, err := t.library.Create(ctx, call.Person, d)
 		return err
 	})
 }

@@ -39,7 +39,7 @@ type change struct {
 
 func (c *change) note(event, says string, payload map[string]any) {
 	entry := audit.Entry{Type: "component." + event, TargetType: "component", TargetID: c.Name, Payload: map[string]any{"says": says}}
-	entry.Bot, _ = payload["bot"].(string)
+	entry.Coworker, _ = payload["bot"].(string)
 	maps.Copy(entry.Payload, payload)
 	c.entries = append(c.entries, entry)
 }
@@ -144,17 +144,17 @@ func (s *Service) SetPublished(ctx context.Context, by db.Person, name string, p
 }
 
 // Withhold takes a component from one Bot, or gives it back.
-func (s *Service) Withhold(ctx context.Context, by db.Person, name, bot string, withheld bool) error {
+func (s *Service) Withhold(ctx context.Context, by db.Person, name, coworker string, withheld bool) error {
 	return s.change(ctx, by, name, false, func(c *change) error {
-		if found, err := c.q.ComponentBotNames(ctx, []string{bot}); len(found) == 0 {
+		if found, err := c.q.ComponentCoworkerNames(ctx, []string{coworker}); len(found) == 0 {
 			return cmp.Or(err, fault.New(fault.NotFound, "There is no such coworker."))
 		}
-		switch payload := (map[string]any{"bot": bot}); {
-		case !include(&c.Withheld, bot, withheld):
+		switch payload := (map[string]any{"bot": coworker}); {
+		case !include(&c.Withheld, coworker, withheld):
 		case withheld:
-			c.note("revoked", "Withheld "+name+" from "+bot, payload)
+			c.note("revoked", "Withheld "+name+" from "+coworker, payload)
 		default:
-			c.note("granted", "Gave "+name+" back to "+bot, payload)
+			c.note("granted", "Gave "+name+" back to "+coworker, payload)
 		}
 		return nil
 	})

@@ -127,14 +127,14 @@ func missing(name string) error {
 }
 
 // open returns a component if it exists, is published and is not withheld from the Bot.
-func (s *Service) open(name, bot string) (*Component, error) {
+func (s *Service) open(name, coworker string) (*Component, error) {
 	c, err := s.Get(name)
 	switch {
 	case err != nil:
 		return nil, err
 	case !c.Published:
 		return nil, fault.New(fault.Forbidden, "The component %s is not published.", name)
-	case slices.Contains(c.Withheld, bot):
+	case slices.Contains(c.Withheld, coworker):
 		return nil, fault.New(fault.Forbidden, "An administrator has withheld the component %s from this coworker.", name)
 	}
 	return c, nil

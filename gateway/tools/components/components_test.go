@@ -39,12 +39,12 @@ func newWorld(t *testing.T) *world {
 	w.Service, err = components.New(t.Context(), w.g)
 	require.NoError(t, err)
 	w.g.Register(w.Family())
-	w.admin, w.caller.Run = w.caller.Person, "run"
+	w.admin, w.caller.Turn = w.caller.Person, "run"
 	return w
 }
 
 func (w *world) call(tool, args string) gateway.Result {
-	return w.g.Do(w.t.Context(), gateway.Call{Caller: w.caller, ID: uuid.NewString(), Tool: tool, Args: json.RawMessage(args)})
+	return w.g.Do(w.t.Context(), gateway.Request{Caller: w.caller, ID: uuid.NewString(), Tool: tool, Args: json.RawMessage(args)})
 }
 
 // offered maps each tool that the Bot gets to its description.
@@ -78,7 +78,7 @@ func TestEverySampleFitsItsToolAndPassesTheReadOnlyPreset(t *testing.T) {
 	readOnly, err := policy.Presets[at].Rule(nil)
 	require.NoError(t, err)
 	gatewaytest.SetPolicy(t, w.g, fmt.Sprintf(`"deny": [%q]`, readOnly.When))
-	require.NoError(t, w.Grant(t.Context(), w.admin, "showActivityReport", components.BotActivity, true))
+	require.NoError(t, w.Grant(t.Context(), w.admin, "showActivityReport", components.CoworkerActivity, true))
 	size := 0
 	for _, c := range w.List() {
 		want := map[bool]gateway.Status{true: gateway.Done, false: gateway.Pending}[c.Tool.Drawn]
@@ -143,7 +143,7 @@ func TestEachCallChecksAgainThatTheComponentIsOpen(t *testing.T) {
 	assert.False(t, restarted.List()[0].Published)
 }
 
-func TestADraftReachesNoBotUntilItIsPublished(t *testing.T) {
+func TestADraftReachesNoCoworkerUntilItIsPublished(t *testing.T) {
 	w, ctx := newWorld(t), t.Context()
 	shipped := w.offered()["showQuote"]
 	edit := components.Edit{Name: "showQuote", Definition: components.Definition{Description: "Only for policies."}}
@@ -170,14 +170,14 @@ func TestADraftReachesNoBotUntilItIsPublished(t *testing.T) {
 func TestQuestionsWaitForTheirAnswers(t *testing.T) {
 	w, ctx := newWorld(t), t.Context()
 	answer := func(tool, args string, answers ...approvals.Answer) string {
-		call := gateway.Call{Caller: w.caller, ID: uuid.NewString(), Tool: tool, Args: json.RawMessage(args)}
-		waiting := w.g.Do(ctx, call)
+		request := gateway.Request{Caller: w.caller, ID: uuid.NewString(), Tool: tool, Args: json.RawMessage(args)}
+		waiting := w.g.Do(ctx, request)
 		for i, a := range answers {
 			_, err := w.g.Answer(ctx, w.admin, waiting.Approval, a)
 			require.Equal(t, i == len(answers)-1, err == nil, "%v", err)
 		}
-		call.Again = true
-		return string(w.g.Do(ctx, call).Body)
+		request.Again = true
+		return string(w.g.Do(ctx, request).Body)
 	}
 	const approval = `{"title":"Pay?","summary":"Rent"}`
 	assert.JSONEq(t, `{"ok":true,"decision":"approved"}`, answer("askApproval", approval, approvals.Answer{Approve: true}))
@@ -189,10 +189,10 @@ func TestQuestionsWaitForTheirAnswers(t *testing.T) {
 func TestDataNeedsAGrantAndIsOnlyThePersonsOwn(t *testing.T) {
 	w, ctx := newWorld(t), t.Context()
 	const report = "showActivityReport"
-	item, user := db.Item{Tool: report, BotID: "ann"}, db.Person{ID: "user", Role: "user"}
+	item, user := db.Item{Tool: report, CoworkerID: "ann"}, db.Person{ID: "user", Role: "user"}
 	for _, actor := range []string{"user", "other"} {
 		for _, event := range []string{audit.TypeDone, audit.TypeRefused} {
-			_, err := w.g.Audit.Record(ctx, audit.Entry{Type: event, Actor: actor, Bot: "ann", Rule: "No", Payload: map[string]any{"says": "By " + actor}})
+			_, err := w.g.Audit.Record(ctx, audit.Entry{Type: event, Actor: actor, Coworker: "ann", Rule: "No", Payload: map[string]any{"says": "By " + actor}})
 			require.NoError(t, err)
 		}
 	}
@@ -202,8 +202,8 @@ func TestDataNeedsAGrantAndIsOnlyThePersonsOwn(t *testing.T) {
 		require.NoError(t, err)
 		return data
 	}
-	assert.Equal(t, components.Activity{Days: 90, Rows: []components.ActivityRow{{Bot: "ann", Actions: 1}}}, fetch(user, components.BotActivity))
-	assert.EqualValues(t, 2, fetch(w.admin, components.BotActivity).(components.Activity).Rows[0].Actions)
+	assert.Equal(t, components.Activity{Days: 90, Rows: []components.ActivityRow{{Coworker: "ann", Actions: 1}}}, fetch(user, components.CoworkerActivity))
+	assert.EqualValues(t, 2, fetch(w.admin, components.CoworkerActivity).(components.Activity).Rows[0].Actions)
 	own := fetch(user, components.RecentRefusals).(components.Refusals).Rows
 	require.Len(t, own, 1)
 	assert.Equal(t, "By user", own[0].What)

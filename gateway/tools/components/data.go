@@ -17,8 +17,8 @@ import (
 
 // The data functions.
 const (
-	BotActivity    = "botActivity"
-	RecentRefusals = "recentRefusals"
+	CoworkerActivity = "botActivity"
+	RecentRefusals   = "recentRefusals"
 )
 
 // Function is data that a component can be granted. It goes to the page, and never to a model.
@@ -26,7 +26,7 @@ type Function struct{ Name, Reads string }
 
 // Functions lists them.
 var Functions = []Function{
-	{BotActivity, "How many actions each coworker completed"},
+	{CoworkerActivity, "How many actions each coworker completed"},
 	{RecentRefusals, "The latest refused actions, and why"},
 }
 
@@ -43,7 +43,7 @@ func (reportKind) Describe(schema *jsonschema.Schema) { schema.Enum = []any{"act
 
 // Function names the data function that the report needs.
 func (r Report) Function() string {
-	return map[reportKind]string{"activity": BotActivity, "refusals": RecentRefusals}[r.Report]
+	return map[reportKind]string{"activity": CoworkerActivity, "refusals": RecentRefusals}[r.Report]
 }
 
 func (r Report) check() error {
@@ -61,8 +61,8 @@ type Activity struct {
 
 // ActivityRow is one coworker's count.
 type ActivityRow struct {
-	Bot     string `json:"bot"`
-	Actions int64  `json:"actions"`
+	Coworker string `json:"bot"`
+	Actions  int64  `json:"actions"`
 }
 
 // Refusals is what recentRefusals gives.
@@ -72,23 +72,23 @@ type Refusals struct {
 
 // RefusalRow is one refused action.
 type RefusalRow struct {
-	At     time.Time `json:"at"`
-	Bot    string    `json:"bot"`
-	What   string    `json:"what"`
-	Reason string    `json:"reason"`
+	At       time.Time `json:"at"`
+	Coworker string    `json:"bot"`
+	What     string    `json:"what"`
+	Reason   string    `json:"reason"`
 }
 
 // Sample returns made-up data in the shape of a function's, for previews.
 func Sample(function string) any {
-	if function == BotActivity {
+	if function == CoworkerActivity {
 		return Activity{Days: 7, Rows: []ActivityRow{{"Purchasing", 412}, {"Research", 268}, {"Support", 97}}}
 	}
 	return Refusals{Rows: []RefusalRow{{time.Date(2026, 9, 30, 9, 12, 0, 0, time.UTC), "Purchasing", "Click “Place order” on shop.example", "No orders over the limit"}}}
 }
 
 // permits fails unless the component is open to the Bot and has been granted the function, if one is named.
-func (s *Service) permits(name, bot, function string) error {
-	c, err := s.open(name, bot)
+func (s *Service) permits(name, coworker, function string) error {
+	c, err := s.open(name, coworker)
 	if err == nil && function != "" && !slices.Contains(c.Functions, function) {
 		return fault.New(fault.Forbidden, "The component %s has not been granted the data function %s. An administrator can grant it under Components.", name, function)
 	}
@@ -101,9 +101,9 @@ type Params struct{ Days, Limit float64 }
 // Fetch calls a data function for a component that is shown to the viewer, and returns an Activity or
 // Refusals. Only an administrator gets other people's rows. Nothing is returned that is not on the record.
 func (s *Service) Fetch(ctx context.Context, viewer db.Person, item db.Item, function string, params Params) (data any, err error) {
-	entry := audit.Entry{Type: "component.function_called", Actor: viewer.ID, Bot: item.BotID, Thread: item.ThreadID, TargetType: "component", TargetID: item.Tool,
-		Payload: map[string]any{"bot": item.BotID, "function": function, "says": "Fetch " + function + " for " + item.Tool}}
-	if err = s.permits(item.Tool, item.BotID, function); err != nil {
+	entry := audit.Entry{Type: "component.function_called", Actor: viewer.ID, Coworker: item.CoworkerID, Thread: item.ThreadID, TargetType: "component", TargetID: item.Tool,
+		Payload: map[string]any{"bot": item.CoworkerID, "function": function, "says": "Fetch " + function + " for " + item.Tool}}
+	if err = s.permits(item.Tool, item.CoworkerID, function); err != nil {
 		entry.Type, entry.Payload["reason"] = "component.function_refused", err.Error()
 	} else if data, entry.Payload["reads"], err = s.read(ctx, viewer, function, params); err != nil {
 		slog.Warn("a data function failed", "function", function, "error", err)
@@ -125,7 +125,7 @@ func (s *Service) read(ctx context.Context, viewer db.Person, function string, p
 	if viewer.Role == "admin" {
 		actor, reads = "", "everybody's rows of the trail"
 	}
-	if function == BotActivity {
+	if function == CoworkerActivity {
 		data, err = s.activity(ctx, actor, int(min(max(cmp.Or(params.Days, 7), 1), 90)))
 	} else {
 		data, err = s.refusals(ctx, actor, int(min(max(cmp.Or(params.Limit, 10), 1), 50)))
@@ -135,15 +135,15 @@ func (s *Service) read(ctx context.Context, viewer db.Person, function string, p
 
 func (s *Service) activity(ctx context.Context, actor string, days int) (Activity, error) {
 	result := Activity{Days: days, Rows: []ActivityRow{}}
-	rows, err := s.gateway.Store.ComponentBotActivity(ctx, db.ComponentBotActivityParams{
+	rows, err := s.gateway.Store.ComponentCoworkerActivity(ctx, db.ComponentCoworkerActivityParams{
 		Types: []string{audit.TypeDone, "mcp.call_succeeded"}, Since: time.Now().AddDate(0, 0, -days).UnixMicro(), Actor: actor})
 	if err != nil {
 		return result, err
 	}
 	for _, row := range rows {
-		result.Rows = append(result.Rows, ActivityRow{row.BotID, row.Actions})
+		result.Rows = append(result.Rows, ActivityRow{row.CoworkerID, row.Actions})
 	}
-	return result, named(ctx, s.gateway.Store, result.Rows, func(row *ActivityRow) *string { return &row.Bot })
+	return result, named(ctx, s.gateway.Store, result.Rows, func(row *ActivityRow) *string { return &row.Coworker })
 }
 
 func (s *Service) refusals(ctx context.Context, actor string, limit int) (Refusals, error) {
@@ -157,22 +157,22 @@ func (s *Service) refusals(ctx context.Context, actor string, limit int) (Refusa
 		if e.Outcome() != "refused" {
 			reason += " (dry-run: it was carried out)"
 		}
-		result.Rows = append(result.Rows, RefusalRow{e.CreatedAt, e.BotID, e.Says(), reason})
+		result.Rows = append(result.Rows, RefusalRow{e.CreatedAt, e.CoworkerID, e.Says(), reason})
 	}
-	return result, named(ctx, s.gateway.Store, result.Rows, func(row *RefusalRow) *string { return &row.Bot })
+	return result, named(ctx, s.gateway.Store, result.Rows, func(row *RefusalRow) *string { return &row.Coworker })
 }
 
 // named replaces the id of each row's Bot with its name.
-func named[Row any](ctx context.Context, store *db.Store, rows []Row, bot func(*Row) *string) error {
+func named[Row any](ctx context.Context, store *db.Store, rows []Row, coworker func(*Row) *string) error {
 	var ids []string
 	for i := range rows {
-		ids = append(ids, *bot(&rows[i]))
+		ids = append(ids, *coworker(&rows[i]))
 	}
-	names, err := store.ComponentBotNames(ctx, ids)
+	names, err := store.ComponentCoworkerNames(ctx, ids)
 	for _, found := range names {
 		for i, id := range ids {
 			if id == found.ID {
-				*bot(&rows[i]) = found.Name
+				*coworker(&rows[i]) = found.Name
 			}
 		}
 	}

@@ -55,12 +55,12 @@ func place(name string) int {
 
 func drawn[A Args](name, title, what, description, sample string) entry {
 	return define(entry{name: name, title: title, description: description, sample: sample}, true,
-		func(s *Service, ctx context.Context, job *gateway.Job, args A) (gateway.Fields, error) {
-			return s.show(ctx, job, what, args)
+		func(s *Service, ctx context.Context, call *gateway.Call, args A) (gateway.Fields, error) {
+			return s.show(ctx, call, what, args)
 		})
 }
 
-type runner[A Args] = func(*Service, context.Context, *gateway.Job, A) (gateway.Fields, error)
+type runner[A Args] = func(*Service, context.Context, *gateway.Call, A) (gateway.Fields, error)
 
 func asked[A Args](name, title, description string, run runner[A], sample string) entry {
 	return define(entry{name: name, title: title, description: description, sample: sample}, false, run)
@@ -68,10 +68,10 @@ func asked[A Args](name, title, description string, run runner[A], sample string
 
 func define[A Args](e entry, isDrawn bool, run runner[A]) entry {
 	e.tool = func(s *Service) *gateway.Tool {
-		tool := gateway.NewTool(e.name, e.description, func(ctx context.Context, job *gateway.Job, args A) (gateway.Fields, error) {
-			return run(s, ctx, job, args)
+		tool := gateway.NewTool(e.name, e.description, func(ctx context.Context, call *gateway.Call, args A) (gateway.Fields, error) {
+			return run(s, ctx, call, args)
 		})
-		tool.Trail, tool.Drawn = trail(e.name), isDrawn
+		tool.Events, tool.Drawn = trail(e.name), isDrawn
 		return tool
 	}
 	e.decode = func(encoded []byte) (Args, error) {

@@ -20,7 +20,7 @@ func (s *Service) Family() gateway.Family {
 
 func (s *Service) offer(_ context.Context, caller gateway.Caller) (tools []*gateway.Tool, _ string, _ error) {
 	for _, c := range s.List() {
-		if c.Published && !slices.Contains(c.Withheld, caller.Bot.ID) {
+		if c.Published && !slices.Contains(c.Withheld, caller.Coworker.ID) {
 			tools = append(tools, c.Tool)
 		}
 	}
@@ -31,20 +31,20 @@ func (s *Service) find(_ context.Context, caller gateway.Caller, name string) (*
 	if s.shipped[name] == nil && !IsCustom(name) {
 		return nil, nil
 	}
-	c, closed := s.open(name, caller.Bot.ID)
+	c, closed := s.open(name, caller.Coworker.ID)
 	if closed == nil {
 		return c.Tool, nil
 	}
 	// Whatever its arguments are, the call is refused on the record.
-	tool, err := gateway.NewToolFromSchema(name, "", json.RawMessage(`{"type":"object"}`), func(ctx context.Context, job *gateway.Job, _ map[string]any) (gateway.Fields, error) {
+	tool, err := gateway.NewToolFromSchema(name, "", json.RawMessage(`{"type":"object"}`), func(ctx context.Context, call *gateway.Call, _ map[string]any) (gateway.Fields, error) {
 		refusal := gateway.Stopf(gateway.Refused, "%v", closed)
-		if err := s.step(ctx, job, "the component "+name, "", refusal); err != nil {
+		if err := s.step(ctx, call, "the component "+name, "", refusal); err != nil {
 			return nil, err
 		}
 		return nil, refusal // a question that resumes skips its step
 	})
 	if err == nil {
-		tool.Trail = trail(name)
+		tool.Events = trail(name)
 	}
 	return tool, err
 }
@@ -54,8 +54,8 @@ func trail(name string) gateway.Trail {
 }
 
 // step is the decision on every call. The act is the page's: it draws the calls that are done.
-func (s *Service) step(ctx context.Context, job *gateway.Job, what, function string, refusal *gateway.Stop) error {
-	return job.Step(ctx, gateway.Step{Act: func(context.Context) error { return nil }, Resolve: func(_ context.Context, plan *gateway.Plan) error {
+func (s *Service) step(ctx context.Context, call *gateway.Call, what, function string, refusal *gateway.Stop) error {
+	return call.Step(ctx, gateway.Step{Act: func(context.Context) error { return nil }, Resolve: func(_ context.Context, plan *gateway.Plan) error {
 		plan.Do, plan.Did, plan.Effects = "Show "+what, "Showed "+what, []policy.Facts{{Intent: "show"}}
 		if refusal != nil {
 			return refusal
@@ -63,7 +63,7 @@ func (s *Service) step(ctx context.Context, job *gateway.Job, what, function str
 		if function != "" {
 			plan.Payload = gateway.Fields{"function": function}
 		}
-		if err := s.permits(job.Tool, job.Bot.ID, function); err != nil {
+		if err := s.permits(call.Tool, call.Coworker.ID, function); err != nil {
 			return gateway.Stopf(gateway.Refused, "%v", err)
 		}
 		return nil
@@ -71,28 +71,28 @@ func (s *Service) step(ctx context.Context, job *gateway.Job, what, function str
 }
 
 // admit checks a call's arguments beyond their schema, and takes its step.
-func (s *Service) admit(ctx context.Context, job *gateway.Job, what string, args any) error {
-	if len(job.Args) > maxArgs {
-		return gateway.Stopf(gateway.Invalid, "The arguments of %s are over the limit of %d KB. Show less, or write a file.", job.Tool, maxArgs/1000)
+func (s *Service) admit(ctx context.Context, call *gateway.Call, what string, args any) error {
+	if len(call.Args) > maxArgs {
+		return gateway.Stopf(gateway.Invalid, "The arguments of %s are over the limit of %d KB. Show less, or write a file.", call.Tool, maxArgs/1000)
 	}
 	if checked, ok := args.(Args); ok {
 		if err := checked.check(); err != nil {
-			return gateway.Stopf(gateway.Invalid, "The arguments do not fit %s: %v.", job.Tool, err)
+			return gateway.Stopf(gateway.Invalid, "The arguments do not fit %s: %v.", call.Tool, err)
 		}
 	}
 	report, _ := args.(Report)
-	return s.step(ctx, job, what, report.Function(), nil)
+	return s.step(ctx, call, what, report.Function(), nil)
 }
 
-func (s *Service) show(ctx context.Context, job *gateway.Job, what string, args any) (gateway.Fields, error) {
+func (s *Service) show(ctx context.Context, call *gateway.Call, what string, args any) (gateway.Fields, error) {
 	result := "The person sees it now. Do not repeat it in words."
 	if _, ok := args.(Report); ok {
 		result = "The person sees the report now. You are not given its data."
 	}
-	if job.Run == "" {
+	if call.Turn == "" {
 		result = "The arguments fit, but nobody sees it: components are shown only in a channel."
 	}
-	return gateway.Fields{"shown": job.Run != "", "result": result}, s.admit(ctx, job, what, args)
+	return gateway.Fields{"shown": call.Turn != "", "result": result}, s.admit(ctx, call, what, args)
 }
 
 func (s *Service) customTool(name string, revision int32, d Definition) (*gateway.Tool, error) {
@@ -100,19 +100,19 @@ func (s *Service) customTool(name string, revision int32, d Definition) (*gatewa
 	if err != nil {
 		return nil, err
 	}
-	tool, err := gateway.NewToolFromSchema(name, d.Description, schema, func(ctx context.Context, job *gateway.Job, args map[string]any) (gateway.Fields, error) {
-		result, err := s.show(ctx, job, "“"+d.Title+"”", args)
+	tool, err := gateway.NewToolFromSchema(name, d.Description, schema, func(ctx context.Context, call *gateway.Call, args map[string]any) (gateway.Fields, error) {
+		result, err := s.show(ctx, call, "“"+d.Title+"”", args)
 		result["revision"] = revision
 		return result, err
 	})
 	if err == nil {
-		tool.Trail, tool.Drawn = trail(name), true
+		tool.Events, tool.Drawn = trail(name), true
 	}
 	return tool, err
 }
 
-func (s *Service) ask(ctx context.Context, job *gateway.Job, what string, args Args, question gateway.Question, shows []approvals.Field) (string, error) {
-	if err := s.admit(ctx, job, what, args); err != nil {
+func (s *Service) ask(ctx context.Context, call *gateway.Call, what string, args Args, question gateway.Question, shows []approvals.Field) (string, error) {
+	if err := s.admit(ctx, call, what, args); err != nil {
 		return "", err
 	}
 	question.Event = "agent.escalated"
@@ -120,19 +120,19 @@ func (s *Service) ask(ctx context.Context, job *gateway.Job, what string, args A
 		plan.Do, plan.Did, plan.Shows = "Ask for "+what, "Asked for "+what, shows
 		return nil
 	}
-	reply, err := job.Ask(ctx, question)
+	reply, err := call.Ask(ctx, question)
 	return reply.Note, err
 }
 
-func (s *Service) askApproval(ctx context.Context, job *gateway.Job, args Approval) (gateway.Fields, error) {
+func (s *Service) askApproval(ctx context.Context, call *gateway.Call, args Approval) (gateway.Fields, error) {
 	yes, no := args.Labels()
-	note, err := s.ask(ctx, job, "a decision", args, gateway.Question{Kind: approvals.Decision, Message: args.Title, About: args.Summary,
+	note, err := s.ask(ctx, call, "a decision", args, gateway.Question{Kind: approvals.Decision, Message: args.Title, About: args.Summary,
 		Options: []approvals.Option{{ID: approvals.Approved, Label: yes}, {ID: approvals.Declined, Label: no}}}, args.Details)
 	return gateway.Decided(approvals.Approved, note), err
 }
 
-func (s *Service) askChoice(ctx context.Context, job *gateway.Job, args Choice) (gateway.Fields, error) {
-	id, err := s.ask(ctx, job, "a choice", args, gateway.Question{Kind: approvals.Choice, Message: args.Title, About: args.Summary, Options: args.Options}, nil)
+func (s *Service) askChoice(ctx context.Context, call *gateway.Call, args Choice) (gateway.Fields, error) {
+	id, err := s.ask(ctx, call, "a choice", args, gateway.Question{Kind: approvals.Choice, Message: args.Title, About: args.Summary, Options: args.Options}, nil)
 	option, _ := approvals.Chosen(args.Options, id)
 	return gateway.Fields{"choice": option.ID, "label": option.Label}, err
 }

@@ -21,7 +21,7 @@ type Key = computers.Key
 // Status describes a computer.
 type Status struct {
 	computers.Status
-	BotName string
+	CoworkerName string
 	// PersonEmail is empty for a shared computer.
 	PersonEmail string
 	Driven      bool
@@ -40,9 +40,9 @@ func (s *Service) List(ctx context.Context) ([]Status, error) {
 	list := make([]Status, len(found))
 	for i := 0; i < len(found) && err == nil; i++ {
 		var names db.ComputerNamesRow
-		names, err = s.gateway.Store.ComputerNames(ctx, db.ComputerNamesParams{BotID: found[i].Key.Bot, PersonID: found[i].Key.Person})
+		names, err = s.gateway.Store.ComputerNames(ctx, db.ComputerNamesParams{CoworkerID: found[i].Key.Coworker, PersonID: found[i].Key.Person})
 		_, driven := s.wheel(found[i].Key)
-		list[i] = Status{found[i], names.BotName, names.PersonEmail, driven}
+		list[i] = Status{found[i], names.CoworkerName, names.PersonEmail, driven}
 	}
 	return list, err
 }
@@ -91,8 +91,8 @@ func (s *Service) reset(ctx context.Context, by db.Person, key Key) error {
 }
 
 // EmptyShared deletes the logins and files of a Bot's shared computer.
-func (s *Service) EmptyShared(ctx context.Context, by db.Person, bot string) error {
-	key := keyFor(bot, by.ID, true)
+func (s *Service) EmptyShared(ctx context.Context, by db.Person, coworker string) error {
+	key := keyFor(coworker, by.ID, true)
 	if err := s.reset(ctx, by, key); err != nil {
 		return err
 	}
@@ -110,7 +110,7 @@ func (s *Service) View(ctx context.Context, by db.Person, key Key) (iter.Seq[Scr
 // checkKey refuses a key without a person for a coworker whose computers are personal, and the reverse.
 // A computer that is left from before the coworker's sharing changed can still be named.
 func (s *Service) checkKey(ctx context.Context, key Key) error {
-	coworker, err := s.gateway.Store.BotGet(ctx, db.Text(key.Bot, 64))
+	coworker, err := s.gateway.Store.CoworkerGet(ctx, db.Text(key.Coworker, 64))
 	if db.Missing(err) {
 		return errNoComputer
 	}
@@ -130,18 +130,18 @@ func (s *Service) checkKey(ctx context.Context, key Key) error {
 var errNoComputer = fault.New(fault.NotFound, "There is no such computer.")
 
 func (s *Service) recordAbout(ctx context.Context, by db.Person, key Key, event, verb string) error {
-	names, err := s.gateway.Store.ComputerNames(ctx, db.ComputerNamesParams{BotID: db.Text(key.Bot, 64), PersonID: db.Text(key.Person, 64)})
+	names, err := s.gateway.Store.ComputerNames(ctx, db.ComputerNamesParams{CoworkerID: db.Text(key.Coworker, 64), PersonID: db.Text(key.Person, 64)})
 	if err != nil {
 		return err
 	}
-	says := verb + " the computer of " + names.BotName + " for " + names.PersonEmail
+	says := verb + " the computer of " + names.CoworkerName + " for " + names.PersonEmail
 	switch {
-	case names.BotName == "" || (key.Person != "" && names.PersonEmail == ""):
+	case names.CoworkerName == "" || (key.Person != "" && names.PersonEmail == ""):
 		return errNoComputer
 	case key.Person == "":
-		says = verb + " the shared computer of " + names.BotName
+		says = verb + " the shared computer of " + names.CoworkerName
 	}
-	_, err = s.gateway.Audit.Record(ctx, audit.Entry{Type: event, Actor: by.ID, Bot: key.Bot, TargetType: "computer", TargetID: key.Bot,
-		Payload: map[string]any{"says": says, "bot": key.Bot, "actor": by.ID, "person": key.Person}})
+	_, err = s.gateway.Audit.Record(ctx, audit.Entry{Type: event, Actor: by.ID, Coworker: key.Coworker, TargetType: "computer", TargetID: key.Coworker,
+		Payload: map[string]any{"says": says, "bot": key.Coworker, "actor": by.ID, "person": key.Person}})
 	return err
 }

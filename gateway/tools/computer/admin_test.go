@@ -13,7 +13,7 @@ import (
 
 func TestStopAndResetRefuseAKeyThatNamesNoComputer(t *testing.T) {
 	d := newDesk(t)
-	shared, personal := computer.Key{Bot: "clerk"}, computer.Key{Bot: "clerk", Person: db.LocalAdmin}
+	shared, personal := computer.Key{Coworker: "clerk"}, computer.Key{Coworker: "clerk", Person: db.LocalAdmin}
 	refused := func(key computer.Key) {
 		t.Helper()
 		assert.Equal(t, fault.Invalid, fault.CodeOf(d.Reset(t.Context(), d.caller.Person, key)))

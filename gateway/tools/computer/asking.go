@@ -29,8 +29,8 @@ func (s *Service) personTools() []*gateway.Tool {
 	}
 }
 
-func (s *Service) requestHelp(ctx context.Context, job *gateway.Job, args helpArgs) (gateway.Fields, error) {
-	reply, err := job.Ask(ctx, gateway.Question{Kind: approvals.Help, Event: "computer.help_requested", Message: args.Reason, Payload: gateway.Fields{"reason": args.Reason},
+func (s *Service) requestHelp(ctx context.Context, call *gateway.Call, args helpArgs) (gateway.Fields, error) {
+	reply, err := call.Ask(ctx, gateway.Question{Kind: approvals.Help, Event: "computer.help_requested", Message: args.Reason, Payload: gateway.Fields{"reason": args.Reason},
 		Resolve: func(_ context.Context, plan *gateway.Plan) error {
 			plan.Do, plan.Did = "Ask for help in the browser", "Got help in the browser"
 			return nil
@@ -38,11 +38,11 @@ func (s *Service) requestHelp(ctx context.Context, job *gateway.Job, args helpAr
 	if err != nil {
 		return nil, err
 	}
-	page, err := s.once(ctx, job, browser.Action{Kind: browser.Read}, nil)
+	page, err := s.once(ctx, call, browser.Action{Kind: browser.Read}, nil)
 	if stop, ok := errors.AsType[*gateway.Stop](err); ok && stop.Status == gateway.Pending {
 		return nil, err
 	}
-	job.Line = "Got help in the browser"
+	call.Line = "Got help in the browser"
 	if err != nil {
 		page = gateway.Fields{"result": "The person has finished, but the page could not be read: " + err.Error()}
 	} else {
@@ -54,10 +54,10 @@ func (s *Service) requestHelp(ctx context.Context, job *gateway.Job, args helpAr
 	return page, nil
 }
 
-func (s *Service) requestSecret(ctx context.Context, job *gateway.Job, args secretArgs) (gateway.Fields, error) {
+func (s *Service) requestSecret(ctx context.Context, call *gateway.Call, args secretArgs) (gateway.Fields, error) {
 	action := browser.Action{Kind: browser.Type, Ref: args.Ref, Secret: true}
-	result, err := s.browse(ctx, job, func(b *browsing) error {
-		reply, err := job.Ask(ctx, gateway.Question{Kind: approvals.Secret, Event: "computer.secret_requested", Message: args.Label,
+	result, err := s.browse(ctx, call, func(b *browsing) error {
+		reply, err := call.Ask(ctx, gateway.Question{Kind: approvals.Secret, Event: "computer.secret_requested", Message: args.Label,
 			Payload: gateway.Fields{"label": args.Label, "ref": args.Ref},
 			Resolve: func(ctx context.Context, plan *gateway.Plan) error {
 				if err := b.resolve(ctx, action, plan); err != nil {
@@ -65,7 +65,7 @@ func (s *Service) requestSecret(ctx context.Context, job *gateway.Job, args secr
 				}
 				plan.Do = "Ask for a secret for " + nameOf(b.element()) + on(b.target.Effects[0].URL)
 				plan.Shows = []approvals.Field{{Label: "Site", Value: originOf(b.target.Effects[0].URL)}, {Label: "Field", Value: b.element().Name}}
-				if job.Bot.SharedComputer {
+				if call.Coworker.SharedComputer {
 					plan.Shows = append(plan.Shows, approvals.Field{Label: "Shared computer", Value: "If this signs you in, everyone who uses this coworker is signed in as you."})
 				}
 				return nil
@@ -86,7 +86,7 @@ func (s *Service) requestSecret(ctx context.Context, job *gateway.Job, args secr
 			},
 			prepare: func(ctx context.Context, action *browser.Action) error {
 				action.Text = reply.Secret
-				return job.Report(ctx, "computer.secret_supplied", "Supplied a secret", gateway.Fields{"ref": args.Ref, "characters": utf8.RuneCountInString(reply.Secret)})
+				return call.Report(ctx, "computer.secret_supplied", "Supplied a secret", gateway.Fields{"ref": args.Ref, "characters": utf8.RuneCountInString(reply.Secret)})
 			},
 		})
 	})

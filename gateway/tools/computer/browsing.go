@@ -15,7 +15,7 @@ import (
 // browsing is one tool call's use of the browser: one step or several, and then a result.
 type browsing struct {
 	*visit
-	job   *gateway.Job
+	call  *gateway.Call
 	began time.Time
 
 	target    browser.Target  // of the last step
@@ -49,11 +49,11 @@ type move struct {
 }
 
 // browse runs steps in the caller's browser, and reports the page as the last of them left it.
-func (s *Service) browse(ctx context.Context, job *gateway.Job, steps func(b *browsing) error) (gateway.Fields, error) {
-	b := &browsing{visit: s.visit(job.Caller, computers.Browser), job: job, began: time.Now()}
+func (s *Service) browse(ctx context.Context, call *gateway.Call, steps func(b *browsing) error) (gateway.Fields, error) {
+	b := &browsing{visit: s.visit(call.Caller, computers.Browser), call: call, began: time.Now()}
 	defer b.end()
-	if rest := new(saving); job.Resumes(rest) {
-		if err := b.openForBot(ctx); err != nil {
+	if rest := new(saving); call.Resumes(rest) {
+		if err := b.openForCoworker(ctx); err != nil {
 			return nil, err
 		}
 		return b.save(ctx, *rest)
@@ -61,16 +61,16 @@ func (s *Service) browse(ctx context.Context, job *gateway.Job, steps func(b *br
 	if err := steps(b); err != nil {
 		return nil, err
 	}
-	if job.Run != "" {
-		b.photograph(job.Decision)
+	if call.Turn != "" {
+		b.photograph(call.Decision)
 	}
 	return b.result(ctx)
 }
 
 // once is browse with a single action.
-func (s *Service) once(ctx context.Context, job *gateway.Job, action browser.Action, more gateway.Fields) (gateway.Fields, error) {
+func (s *Service) once(ctx context.Context, call *gateway.Call, action browser.Action, more gateway.Fields) (gateway.Fields, error) {
 	var element browser.Facts
-	result, err := s.browse(ctx, job, func(b *browsing) error {
+	result, err := s.browse(ctx, call, func(b *browsing) error {
 		defer func() { element = b.element() }()
 		return b.step(ctx, move{Action: action})
 	})
@@ -82,14 +82,14 @@ func (s *Service) once(ctx context.Context, job *gateway.Job, action browser.Act
 	}
 	result["action"] = action.Kind
 	if element.Role != "" {
-		result["ref"], result["element"] = cmp.Or(action.Ref, element.Ref), gateway.Fields{"role": element.Role, "name": job.Secrets().Scrub(element.Name)}
+		result["ref"], result["element"] = cmp.Or(action.Ref, element.Ref), gateway.Fields{"role": element.Role, "name": call.Secrets().Scrub(element.Name)}
 	}
 	return result, nil
 }
 
 // step takes one move through the gateway.
 func (b *browsing) step(ctx context.Context, m move) error {
-	return b.job.Step(ctx, gateway.Step{
+	return b.call.Step(ctx, gateway.Step{
 		Resolve: func(ctx context.Context, plan *gateway.Plan) error {
 			if err := b.resolve(ctx, m.Action, plan); err != nil || m.amend == nil {
 				return err
@@ -120,7 +120,7 @@ func (b *browsing) resolve(ctx context.Context, action browser.Action, plan *gat
 		return err
 	}
 	_, isSpot := browser.ParseSpot(action.Ref)
-	request.Describe = b.job.Run != "" && !isSpot && (action.Ref != "" || action.At != nil)
+	request.Describe = b.call.Turn != "" && !isSpot && (action.Ref != "" || action.At != nil)
 	if b.target, err = browser.Inspect.Call(ctx, b.conn, request); err != nil {
 		return b.explain(err, false)
 	}
@@ -156,7 +156,7 @@ func factsOf(effect browser.Effect) policy.Facts {
 }
 
 func (b *browsing) request(ctx context.Context, action browser.Action) (request browser.Request, err error) {
-	if err := b.openForBot(ctx); err != nil {
+	if err := b.openForCoworker(ctx); err != nil {
 		return request, err
 	}
 	request = browser.Request{Action: action, Thread: b.caller.Thread, Epoch: b.service.gateway.Policy.Current().Version(), Judged: b.target.Effects}
@@ -169,7 +169,7 @@ func (b *browsing) perform(ctx context.Context, action browser.Action) error {
 	if err != nil {
 		return err
 	}
-	b.catchUpWith(ctx, b.job.Seen())
+	b.catchUpWith(ctx, b.call.Seen())
 	if b.outcome, err = browser.Perform.Call(ctx, b.conn, request); err != nil {
 		return b.explain(err, true)
 	}
@@ -214,8 +214,8 @@ func (b *browsing) result(ctx context.Context) (gateway.Fields, error) {
 	if err := b.read(ctx); err != nil {
 		return nil, err
 	}
-	b.catchUpWith(ctx, b.job.Seen())
-	b.job.Image = out.Picture
+	b.catchUpWith(ctx, b.call.Seen())
+	b.call.Image = out.Picture
 	result := gateway.Fields{"url": out.URL, "title": out.Title, "text": out.Text, "truncated": out.NextOffset > 0 || out.Cut, "snapshotId": snapshot, "untrusted": gateway.Untrusted}
 	if out.NextOffset > 0 {
 		result["nextOffset"] = out.NextOffset
@@ -235,11 +235,11 @@ func (b *browsing) result(ctx context.Context) (gateway.Fields, error) {
 	if name := setbacks[b.setback]; name != "" {
 		result["setback"] = name
 	}
-	b.nameRefused(b.job, result)
+	b.nameRefused(b.call, result)
 	result["elapsedMs"] = time.Since(b.began).Milliseconds()
 	late := b.machine.takeLateDownloads(b.caller.Thread)
 	if b.downloads != nil || late != nil {
-		return b.save(ctx, saving{Result: result, Line: b.job.Line, Files: b.downloads, LastAs: b.saveAs, Saved: late})
+		return b.save(ctx, saving{Result: result, Line: b.call.Line, Files: b.downloads, LastAs: b.saveAs, Saved: late})
 	}
 	return result, nil
 }
@@ -270,5 +270,5 @@ func (b *browsing) read(ctx context.Context) error {
 		texts = append(texts, &out.Dialog.Message, &out.Dialog.Default)
 	}
 	b.maskClipped(ctx, texts)
-	return b.job.Read(ctx, policy.Seen{Hosts: hosts}, texts...)
+	return b.call.Read(ctx, policy.Seen{Hosts: hosts}, texts...)
 }

@@ -21,8 +21,8 @@ func (b *browsing) concealStored(ctx context.Context, action browser.Action) err
 	if err != nil {
 		return err
 	}
-	stored := b.job.Secrets()
-	if b.caller.Bot.SharedComputer {
+	stored := b.call.Secrets()
+	if b.caller.Coworker.SharedComputer {
 		// A colleague could discover a person's password from what this browser masks.
 		stored = b.service.gateway.Vault.Deployment()
 	}
@@ -45,7 +45,7 @@ func (b *browsing) maskClipped(ctx context.Context, texts []*string) {
 	if err != nil {
 		return // The action is done, and its result must still be told.
 	}
-	for _, secret := range b.job.Secrets().Spellings(page) {
+	for _, secret := range b.call.Secrets().Spellings(page) {
 		for _, text := range texts {
 			*text = maskBeginnings(*text, secret)
 		}

@@ -36,12 +36,12 @@ func (b *browsing) save(ctx context.Context, s saving) (gateway.Fields, error) {
 		case isStop && stop.Status == gateway.Pending:
 			return nil, err
 		case isStop:
-			b.job.Blocked = stop
+			b.call.Blocked = stop
 		}
 		_, _ = browser.Discard.Call(ctx, b.conn, s.Files[0].ID)
 		s.Saved = append(s.Saved, notSaved(s.Files[0].Name, err))
 	}
-	b.job.Line, s.Result["downloads"] = b.service.gateway.Scrub(b.job.Person.ID, s.Line, 300), s.Saved
+	b.call.Line, s.Result["downloads"] = b.service.gateway.Scrub(b.call.Person.ID, s.Line, 300), s.Saved
 	return s.Result, nil
 }
 
@@ -52,7 +52,7 @@ func (b *browsing) saveNext(ctx context.Context, workspace *visit, s saving) (sa
 		to = cmp.Or(s.LastAs, to)
 	}
 	var place shell.Place
-	err = b.job.Step(ctx, gateway.Step{
+	err = b.call.Step(ctx, gateway.Step{
 		Resolve: func(ctx context.Context, plan *gateway.Plan) (err error) {
 			plan.Do, plan.Carries, plan.Rest = "Save the download "+to, []string{}, s
 			plan.Shows = []approvals.Field{{Label: "From", Value: file.URL}, {Label: "Size", Value: counted(int(file.Bytes), "byte")}}

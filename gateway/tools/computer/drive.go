@@ -104,7 +104,7 @@ func (s *Service) stage(ctx context.Context, caller gateway.Caller, file browser
 }
 
 func (s *Service) driving(ctx context.Context, caller gateway.Caller) (*visit, error) {
-	if s.gateway.Pauses.Covers(caller.Bot.ID, caller.Person.ID) {
+	if s.gateway.Pauses.Covers(caller.Coworker.ID, caller.Person.ID) {
 		return nil, pause.ErrPaused
 	}
 	if !s.driver(keyOf(caller), caller.Person.ID).Mine {

@@ -15,14 +15,14 @@ func (s *Service) Evict(ctx context.Context, by string, person db.Person) error 
 		if wheel.HolderID != person.ID {
 			continue
 		}
-		caller := gateway.Caller{Bot: db.Bot{ID: wheel.BotID}, Person: db.Person{ID: by}}
+		caller := gateway.Caller{Coworker: db.Coworker{ID: wheel.CoworkerID}, Person: db.Person{ID: by}}
 		err = errors.Join(err, s.turnWheel(ctx, caller, "computer.control_released", "Took the wheel from "+person.Email, func(q *db.Queries) (int64, error) {
-			return q.WheelRelease(ctx, db.WheelReleaseParams{BotID: wheel.BotID, OwnerID: wheel.OwnerID})
+			return q.WheelRelease(ctx, db.WheelReleaseParams{CoworkerID: wheel.CoworkerID, OwnerID: wheel.OwnerID})
 		}))
 	}
-	bots, unlisted := s.gateway.Store.LeasesOfOwner(ctx, person.ID)
-	for _, bot := range bots {
-		err = errors.Join(err, s.halt(ctx, Key{Bot: bot, Person: person.ID}, ""))
+	coworkers, unlisted := s.gateway.Store.LeasesOfOwner(ctx, person.ID)
+	for _, coworker := range coworkers {
+		err = errors.Join(err, s.halt(ctx, Key{Coworker: coworker, Person: person.ID}, ""))
 	}
 	return errors.Join(err, unlisted)
 }

@@ -18,7 +18,7 @@ import (
 
 // reader is the deployment's own computer. No Bot can have its id, and
 // since nobody ever visits it, the gate refuses all its connections.
-var reader = computers.Key{Bot: "(document reader)"}
+var reader = computers.Key{Coworker: "(document reader)"}
 
 // reading gives each document the reader to itself.
 var reading sync.Mutex

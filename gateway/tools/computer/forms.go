@@ -59,19 +59,19 @@ func (s *Service) formTools() []*gateway.Tool {
 	return []*gateway.Tool{
 		gateway.NewTool("computer_fill_form", "Fill any fields in one call, then click submitRef. A value is text, an option's label, true or false for a checkbox or radio, or YYYY-MM-DD for a date.", s.fillForm),
 		gateway.NewTool("computer_select", "Choose options in a select, listbox or combobox.",
-			func(ctx context.Context, job *gateway.Job, args selectArgs) (gateway.Fields, error) {
-				return s.once(ctx, job, browser.Action{Kind: browser.Select, Ref: args.Ref, Values: args.Values}, gateway.Fields{})
+			func(ctx context.Context, call *gateway.Call, args selectArgs) (gateway.Fields, error) {
+				return s.once(ctx, call, browser.Action{Kind: browser.Select, Ref: args.Ref, Values: args.Values}, gateway.Fields{})
 			}),
 		gateway.NewTool("computer_upload", "Give workspace files to a file input, or to the button that opens a file picker.", s.upload),
 	}
 }
 
 // fillForm judges and records each field as a step of its own, and stops at the first that does not go through.
-func (s *Service) fillForm(ctx context.Context, job *gateway.Job, args fillArgs) (gateway.Fields, error) {
+func (s *Service) fillForm(ctx context.Context, call *gateway.Call, args fillArgs) (gateway.Fields, error) {
 	if len(args.Fields) == 0 || len(args.Fields) > maxFields {
 		return nil, gateway.Stopf(gateway.Invalid, "Give between 1 and %d fields.", maxFields)
 	}
-	result, err := s.browse(ctx, job, func(b *browsing) error {
+	result, err := s.browse(ctx, call, func(b *browsing) error {
 		numbers := args.numbers()
 		for i, field := range args.Fields {
 			action := browser.Action{Kind: browser.Fill, Ref: field.Ref, Values: field.Value, Quiet: i < len(args.Fields)-1 || args.SubmitRef != ""}
@@ -89,7 +89,7 @@ func (s *Service) fillForm(ctx context.Context, job *gateway.Job, args fillArgs)
 			}
 			filled += " and clicked " + nameOf(b.element())
 		}
-		job.Line = s.gateway.Scrub(job.Person.ID, filled+on(b.target.URL), 300)
+		call.Line = s.gateway.Scrub(call.Person.ID, filled+on(b.target.URL), 300)
 		return nil
 	})
 	if err == nil {

@@ -85,7 +85,7 @@ func FuzzAnswers(f *testing.F) {
 	f.Fuzz(func(t *testing.T, which uint8, told, reported string) {
 		do := func(caller gateway.Caller, call [2]string, told, reported string) gateway.Result {
 			driver.answers.Store(&[2]string{told, reported})
-			result := g.Do(t.Context(), gateway.Call{Caller: caller, Tool: "computer_" + call[0], Args: json.RawMessage(call[1])})
+			result := g.Do(t.Context(), gateway.Request{Caller: caller, Tool: "computer_" + call[0], Args: json.RawMessage(call[1])})
 			require.NotContains(t, []gateway.Status{gateway.Broken, gateway.Missing, gateway.Invalid}, result.Status, "%s", result.Body)
 			require.True(t, json.Valid(result.Body) && utf8.Valid(result.Body), "%q", result.Body)
 			require.NotContains(t, result.Reason, "database")

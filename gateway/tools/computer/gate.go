@@ -100,7 +100,7 @@ func hostPort(address string) string {
 }
 
 func (g gate) Dial(ctx context.Context, key computers.Key, part computers.Part, hostport string) (net.Conn, error) {
-	m, who := g.machine(key), egress.For{Computer: true, Bot: key.Bot}
+	m, who := g.machine(key), egress.For{Computer: true, Coworker: key.Coworker}
 	forDocument := g.byDocument(ctx, m, part, hostport)
 	if forDocument {
 		if conn, err := g.guard.Dial(ctx, who, hostport); guardStop(err) == nil {

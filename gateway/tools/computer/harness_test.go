@@ -98,7 +98,7 @@ type answer struct {
 
 func (d *desk) call(tool, format string, values ...any) answer {
 	d.t.Helper()
-	a := answer{t: d.t, Result: d.gateway.Do(d.t.Context(), gateway.Call{Caller: d.caller, Tool: "computer_" + tool, Args: json.RawMessage(fmt.Sprintf(format, values...))})}
+	a := answer{t: d.t, Result: d.gateway.Do(d.t.Context(), gateway.Request{Caller: d.caller, Tool: "computer_" + tool, Args: json.RawMessage(fmt.Sprintf(format, values...))})}
 	var body struct{ Text, URL, Stdout string }
 	require.NoError(d.t, json.Unmarshal(a.Body, &body))
 	a.Text, a.URL, a.Stdout = body.Text, body.URL, body.Stdout
@@ -123,9 +123,9 @@ func (d *desk) rules(lists string) { gatewaytest.SetPolicy(d.t, d.gateway, lists
 func (d *desk) approve(waiting answer, secret string) gateway.Result {
 	d.t.Helper()
 	require.Equal(d.t, gateway.Pending, waiting.Status, "%s", waiting.Body)
-	card, err := d.gateway.Answer(d.t.Context(), d.caller.Person, waiting.Approval, approvals.Answer{Approve: true, Secret: secret})
+	approval, err := d.gateway.Answer(d.t.Context(), d.caller.Person, waiting.Approval, approvals.Answer{Approve: true, Secret: secret})
 	require.NoError(d.t, err)
-	result, _ := gateway.ResultOf(card.Approval)
+	result, _ := gateway.ResultOf(approval.Approval)
 	return result
 }
 

@@ -80,11 +80,11 @@ func (v *visit) saveForCoworker(ctx context.Context, file browser.File) gateway.
 	call := gateway.Call{Caller: v.caller, Tool: "computer_read"}
 	call.Run = "" // the turn may be over, and could not then take up an approval
 	var outcome gateway.Fields
-	result := s.gateway.Continue(ctx, call, func(ctx context.Context, job *gateway.Job) (gateway.Fields, error) {
-		if err := job.Read(ctx, policy.Seen{Hosts: []string{policy.PageAt(file.URL).Host}}); err != nil {
+	result := s.gateway.Continue(ctx, call, func(ctx context.Context, call *gateway.Call) (gateway.Fields, error) {
+		if err := call.Read(ctx, policy.Seen{Hosts: []string{policy.PageAt(file.URL).Host}}); err != nil {
 			return nil, err
 		}
-		b := &browsing{visit: v, job: job}
+		b := &browsing{visit: v, call: call}
 		fields, err := b.save(ctx, saving{Result: gateway.Fields{}, Line: "Finished a download", Files: []browser.File{file}})
 		if saved, _ := fields["downloads"].([]gateway.Fields); len(saved) > 0 {
 			outcome = saved[0]

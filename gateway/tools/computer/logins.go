@@ -19,12 +19,12 @@ import (
 
 // NewLogin is a login to save. Only Site and Label can be read back.
 type NewLogin struct {
-	Site     string // any address on the site
-	Label    string // tells several logins for a site apart
-	Username string
-	Password string
-	TOTP     string // optional: a base32 seed or an otpauth:// address
-	Bots     []string
+	Site      string // any address on the site
+	Label     string // tells several logins for a site apart
+	Username  string
+	Password  string
+	TOTP      string // optional: a base32 seed or an otpauth:// address
+	Coworkers []string
 }
 
 var errNoLogin = fault.New(fault.NotFound, "There is no such login.")
@@ -65,21 +65,21 @@ func (s *Service) SaveLogin(ctx context.Context, person db.Person, login NewLogi
 		_ = s.gateway.Vault.Revoke(context.WithoutCancel(ctx), person.ID, person.ID, credential.ID)
 		return "", err
 	}
-	return credential.ID, s.GrantLogin(ctx, person, credential.ID, login.Bots)
+	return credential.ID, s.GrantLogin(ctx, person, credential.ID, login.Coworkers)
 }
 
 // GrantLogin sets which Bots may use a login of the person's own.
-func (s *Service) GrantLogin(ctx context.Context, person db.Person, id string, bots []string) error {
+func (s *Service) GrantLogin(ctx context.Context, person db.Person, id string, coworkers []string) error {
 	return s.gateway.Store.Tx(ctx, func(q *db.Queries) error {
-		granted, err := q.LoginGrant(ctx, db.LoginGrantParams{ID: id, PersonID: person.ID, Bots: bots})
+		granted, err := q.LoginGrant(ctx, db.LoginGrantParams{ID: id, PersonID: person.ID, Coworkers: coworkers})
 		if db.Missing(err) {
 			return errNoLogin
 		} else if err != nil {
 			return err
 		}
 		return s.gateway.Audit.RecordIn(ctx, q, audit.Entry{Type: "configuration.changed", Actor: person.ID, TargetType: "credential", TargetID: id,
-			Payload: map[string]any{"change": "login_granted", "bots": granted.Bots,
-				"says": "Granted the login for " + granted.Origin + " to " + cmp.Or(strings.Join(granted.Bots, ", "), "no coworker")}})
+			Payload: map[string]any{"change": "login_granted", "bots": granted.Coworkers,
+				"says": "Granted the login for " + granted.Origin + " to " + cmp.Or(strings.Join(granted.Coworkers, ", "), "no coworker")}})
 	})
 }
 

@@ -57,30 +57,30 @@ func (s *Service) lookingTools() []*gateway.Tool {
 	return []*gateway.Tool{
 		gateway.NewTool("computer_navigate", `Open a URL. Returns the page's text with its controls inline, like [e12 button "Place order"]; e12 is the ref to act on, and lasts as long as the element.`, s.navigate),
 		gateway.NewTool("computer_read", "Read the current page: its text with controls inline. Actions already return what changed, so read only to see more.",
-			func(ctx context.Context, job *gateway.Job, args readPageArgs) (gateway.Fields, error) {
-				return s.once(ctx, job, browser.Action{Kind: browser.Read, Ref: args.Ref, Query: args.Query, Offset: args.Offset}, nil)
+			func(ctx context.Context, call *gateway.Call, args readPageArgs) (gateway.Fields, error) {
+				return s.once(ctx, call, browser.Action{Kind: browser.Read, Ref: args.Ref, Query: args.Query, Offset: args.Offset}, nil)
 			}),
 		gateway.NewTool("computer_snapshot", "List the page's controls, without its text.", s.snapshot),
 		gateway.NewTool("computer_screenshot", "See the viewport (1280x800) as an image, for what text cannot show.",
-			func(ctx context.Context, job *gateway.Job, _ struct{}) (gateway.Fields, error) {
-				return s.once(ctx, job, browser.Action{Kind: browser.Screenshot}, nil)
+			func(ctx context.Context, call *gateway.Call, _ struct{}) (gateway.Fields, error) {
+				return s.once(ctx, call, browser.Action{Kind: browser.Screenshot}, nil)
 			}),
 		gateway.NewTool("computer_wait", "Wait until text appears on the page, or is gone.",
-			func(ctx context.Context, job *gateway.Job, args waitArgs) (gateway.Fields, error) {
-				return s.once(ctx, job, browser.Action{Kind: browser.Wait, Text: args.Text, Gone: args.Gone, TimeoutMs: args.TimeoutMs}, nil)
+			func(ctx context.Context, call *gateway.Call, args waitArgs) (gateway.Fields, error) {
+				return s.once(ctx, call, browser.Action{Kind: browser.Wait, Text: args.Text, Gone: args.Gone, TimeoutMs: args.TimeoutMs}, nil)
 			}),
 		gateway.NewTool("computer_back", "Go back to the previous page.",
-			func(ctx context.Context, job *gateway.Job, _ struct{}) (gateway.Fields, error) {
-				return s.once(ctx, job, browser.Action{Kind: browser.Back}, nil)
+			func(ctx context.Context, call *gateway.Call, _ struct{}) (gateway.Fields, error) {
+				return s.once(ctx, call, browser.Action{Kind: browser.Back}, nil)
 			}),
 		gateway.NewTool("computer_tabs", "List the tabs, or switch to or close one by id.",
-			func(ctx context.Context, job *gateway.Job, args tabsArgs) (gateway.Fields, error) {
+			func(ctx context.Context, call *gateway.Call, args tabsArgs) (gateway.Fields, error) {
 				kinds := map[tabsAction]browser.Kind{"": browser.ListTabs, "list": browser.ListTabs, "switch": browser.SwitchTab, "close": browser.CloseTab}
-				return s.once(ctx, job, browser.Action{Kind: kinds[args.Action], Tab: args.ID}, nil)
+				return s.once(ctx, call, browser.Action{Kind: kinds[args.Action], Tab: args.ID}, nil)
 			}),
 		gateway.NewTool("computer_save_pdf", "Save the page as a PDF in the workspace.",
-			func(ctx context.Context, job *gateway.Job, args pdfArgs) (gateway.Fields, error) {
-				return s.browse(ctx, job, func(b *browsing) error {
+			func(ctx context.Context, call *gateway.Call, args pdfArgs) (gateway.Fields, error) {
+				return s.browse(ctx, call, func(b *browsing) error {
 					b.saveAs = args.Path
 					return b.step(ctx, move{Action: browser.Action{Kind: browser.SavePDF}})
 				})
@@ -88,8 +88,8 @@ func (s *Service) lookingTools() []*gateway.Tool {
 	}
 }
 
-func (s *Service) snapshot(ctx context.Context, job *gateway.Job, args lookArgs) (gateway.Fields, error) {
-	result, err := s.browse(ctx, job, func(b *browsing) error {
+func (s *Service) snapshot(ctx context.Context, call *gateway.Call, args lookArgs) (gateway.Fields, error) {
+	result, err := s.browse(ctx, call, func(b *browsing) error {
 		err := b.step(ctx, move{Action: browser.Action{Kind: browser.Snapshot, Query: args.Query, Offset: args.Offset}})
 		if b.outcome.Elements == nil {
 			b.outcome.Elements = []browser.Element{}
@@ -101,20 +101,20 @@ func (s *Service) snapshot(ctx context.Context, job *gateway.Job, args lookArgs)
 }
 
 // navigate is judged on its address alone, so that a refused one does not even start the browser.
-func (s *Service) navigate(ctx context.Context, job *gateway.Job, args navigateArgs) (gateway.Fields, error) {
+func (s *Service) navigate(ctx context.Context, call *gateway.Call, args navigateArgs) (gateway.Fields, error) {
 	address, err := webAddress(args.URL)
 	if err != nil {
 		return nil, err
 	}
-	page, shown, version := policy.PageAt(address), s.gateway.ScrubURL(job.Person.ID, address), s.gateway.Policy.Current().Version()
-	return s.browse(ctx, job, func(b *browsing) error {
-		return job.Step(ctx, gateway.Step{
+	page, shown, version := policy.PageAt(address), s.gateway.ScrubURL(call.Person.ID, address), s.gateway.Policy.Current().Version()
+	return s.browse(ctx, call, func(b *browsing) error {
+		return call.Step(ctx, gateway.Step{
 			Resolve: func(_ context.Context, plan *gateway.Plan) error {
 				plan.Do, plan.Did = "Open "+shown, "Opened "+shown
 				plan.Effects = []policy.Facts{{Intent: "navigate", Page: page}}
 				plan.Shows = []approvals.Field{{Label: "Address", Value: address}}
 				plan.Check = func(ctx context.Context) *gateway.Stop {
-					return guardStop(s.guard.Check(ctx, egress.For{Computer: true, Bot: job.Bot.ID}, hostPort(address)))
+					return guardStop(s.guard.Check(ctx, egress.For{Computer: true, Coworker: call.Coworker.ID}, hostPort(address)))
 				}
 				if hostPort(address) == "" {
 					return errNotWeb

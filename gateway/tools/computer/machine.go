@@ -95,8 +95,8 @@ func (v *visit) open(ctx context.Context) (err error) {
 	return nil
 }
 
-// openForBot is open, unless a person has the wheel.
-func (v *visit) openForBot(ctx context.Context) error {
+// openForCoworker is open, unless a person has the wheel.
+func (v *visit) openForCoworker(ctx context.Context) error {
 	if err := v.unlessDriven(); err != nil {
 		return err
 	}
@@ -147,8 +147,8 @@ func (v *visit) worst() (worst refusal) {
 }
 
 // nameRefused adds the refused hosts to a result.
-func (v *visit) nameRefused(job *gateway.Job, result gateway.Fields) {
-	if job.Blocked = v.worst().Stop; job.Blocked == nil {
+func (v *visit) nameRefused(call *gateway.Call, result gateway.Fields) {
+	if call.Blocked = v.worst().Stop; call.Blocked == nil {
 		return
 	}
 	v.machine.mu.Lock()

@@ -31,9 +31,9 @@ func TestWhileAPersonDrivesEveryCallIsRefusedAndTheirDeedsAreRecorded(t *testing
 	require.NoError(t, d.Drive(t.Context(), d.caller, press))
 	require.NoError(t, d.Release(t.Context(), d.caller))
 
-	card, err := d.gateway.Approvals.Get(t.Context(), d.caller.Person, help.Approval)
+	approval, err := d.gateway.Approvals.Get(t.Context(), d.caller.Person, help.Approval)
 	require.NoError(t, err)
-	result, _ := gateway.ResultOf(card.Approval)
+	result, _ := gateway.ResultOf(approval.Approval)
 	assert.Contains(t, string(result.Body), "my diary")
 	assert.Regexp(t, `(?s)help_requested.*control_taken.*Clicked “Note” on shop.test.*Typed 8 characters.*control_released`, d.trail("event_type, payload->>'says'"))
 	assert.NotContains(t, d.trail("payload"), "my diary")
@@ -48,9 +48,9 @@ func TestASecretGoesOnlyIntoTheFieldThatWasShownAndNeverComesBack(t *testing.T) 
 	d.site("shop.test", map[string]string{"/": echoingForm})
 	field := d.open("http://shop.test").ref("Password")
 	asked := d.call("request_secret", `{"label": "Your password", "ref": %q}`, field)
-	card, err := d.gateway.Approvals.Get(t.Context(), d.caller.Person, asked.Approval)
+	approval, err := d.gateway.Approvals.Get(t.Context(), d.caller.Person, asked.Approval)
 	require.NoError(t, err)
-	assert.Equal(t, []approvals.Field{{Label: "Site", Value: "http://shop.test"}, {Label: "Field", Value: "Password"}}, card.Fields)
+	assert.Equal(t, []approvals.Field{{Label: "Site", Value: "http://shop.test"}, {Label: "Field", Value: "Password"}}, approval.Fields)
 
 	entered := d.approve(asked, "open sesame")
 	require.Equal(t, gateway.Done, entered.Status, "%s", entered.Body)
@@ -105,11 +105,11 @@ func TestACardShowsWhatAFormWouldSendAndTheApprovalIsBoundToIt(t *testing.T) {
 		return d.call("fill_form", `{"fields": [{"ref": %q, "value": "Front desk"}], "submitRef": %q}`, page.ref("Name"), page.ref("Place order"))
 	}
 	waiting := order()
-	card, err := d.gateway.Approvals.Get(t.Context(), d.caller.Person, waiting.Approval)
+	approval, err := d.gateway.Approvals.Get(t.Context(), d.caller.Person, waiting.Approval)
 	require.NoError(t, err)
-	assert.Equal(t, "Click “Place order” on shop.test", card.Says)
-	assert.Contains(t, card.Fields, approvals.Field{Label: "Name", Value: "Front desk"})
-	assert.True(t, card.HasPicture())
+	assert.Equal(t, "Click “Place order” on shop.test", approval.Says)
+	assert.Contains(t, approval.Fields, approvals.Field{Label: "Name", Value: "Front desk"})
+	assert.True(t, approval.HasPicture())
 
 	d.must("type", `{"ref": %q, "text": "Somebody else"}`, page.ref("Name"))
 	assert.Equal(t, gateway.Stale, d.approve(waiting, "").Status)
@@ -128,7 +128,7 @@ func TestTheScreenFollowsTheBrowserFromBeforeItsStart(t *testing.T) {
 			d.open("http://shop.test")
 		case len(screen.JPEG) > 0 && !pictured:
 			pictured = true
-			require.NoError(t, d.Stop(t.Context(), d.caller.Person, computer.Key{Bot: "clerk", Person: db.LocalAdmin}))
+			require.NoError(t, d.Stop(t.Context(), d.caller.Person, computer.Key{Coworker: "clerk", Person: db.LocalAdmin}))
 		}
 		if stopped = pictured && !screen.Running; stopped {
 			break

@@ -148,7 +148,7 @@ func (b *browsing) keepSighting(ctx context.Context, ref string) {
 	seen := *b.target.Sighting
 	seen.Value = ""
 	encoded, _ := json.Marshal(seen) // plain data
-	if err := b.service.gateway.Store.SightingPut(ctx, db.SightingPutParams{ItemID: b.job.ID, Ref: ref, Sighting: encoded}); err != nil && ctx.Err() == nil {
+	if err := b.service.gateway.Store.SightingPut(ctx, db.SightingPutParams{ItemID: b.call.ID, Ref: ref, Sighting: encoded}); err != nil && ctx.Err() == nil {
 		slog.Warn("could not note what a step acted on", "error", err)
 	}
 }

@@ -54,7 +54,7 @@ func TestAFormThatAScriptSendsMeetsTheSameRules(t *testing.T) {
 	assert.Equal(t, 1, strings.Count(shop.got(), "POST"))
 }
 
-func TestTheShippedPolicyKeepsABotOutOfPasswordFields(t *testing.T) {
+func TestTheShippedPolicyKeepsACoworkerOutOfPasswordFields(t *testing.T) {
 	d := newDesk(t)
 	d.site("shop.test", map[string]string{"/": orderForm})
 	page := d.open("http://shop.test")
@@ -188,7 +188,7 @@ func TestRefsFromBeforeAResetAreStale(t *testing.T) {
 	d := newDesk(t)
 	d.site("shop.test", map[string]string{"/": orderForm})
 	old := d.open("http://shop.test").ref("Name")
-	require.NoError(t, d.Reset(t.Context(), d.caller.Person, computer.Key{Bot: "clerk", Person: db.LocalAdmin}))
+	require.NoError(t, d.Reset(t.Context(), d.caller.Person, computer.Key{Coworker: "clerk", Person: db.LocalAdmin}))
 	fresh := d.open("http://shop.test").ref("Name")
 	assert.Contains(t, string(d.call("type", `{"ref": %q, "snapshotId": 1, "text": "x"}`, old).Body), `"staleRefs":true`)
 	assert.Equal(t, "Typed into “Name” on shop.test", d.must("type", `{"ref": %q, "text": "x"}`, fresh).Line)

@@ -17,7 +17,7 @@ import (
 
 func (d *desk) saveLogin(username, password string) {
 	login := computer.NewLogin{Site: "http://shop.test", Username: username, Password: password}
-	login.Bots = []string{d.caller.Bot.ID}
+	login.Coworkers = []string{d.caller.Coworker.ID}
 	_, err := d.SaveLogin(d.t.Context(), d.caller.Person, login)
 	require.NoError(d.t, err)
 }

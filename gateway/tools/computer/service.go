@@ -73,17 +73,17 @@ func (s *Service) settingsFor(ctx context.Context, key computers.Key, _ computer
 		return computers.Settings{}, nil
 	}
 	settings := s.settings
-	settings.Full, err = s.gateway.Store.ComputerWantsFullBrowser(ctx, key.Bot)
+	settings.Full, err = s.gateway.Store.ComputerWantsFullBrowser(ctx, key.Coworker)
 	return settings, err
 }
 
 func keyOf(caller gateway.Caller) computers.Key {
-	return keyFor(caller.Bot.ID, caller.Person.ID, caller.Bot.SharedComputer)
+	return keyFor(caller.Coworker.ID, caller.Person.ID, caller.Coworker.SharedComputer)
 }
 
-func keyFor(bot, person string, shared bool) computers.Key {
+func keyFor(coworker, person string, shared bool) computers.Key {
 	if shared {
 		person = ""
 	}
-	return computers.Key{Bot: bot, Person: person}
+	return computers.Key{Coworker: coworker, Person: person}
 }

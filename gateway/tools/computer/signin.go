@@ -29,7 +29,7 @@ type loginField struct {
 	types     []string
 }
 
-func (s *Service) signIn(ctx context.Context, job *gateway.Job, args signInArgs) (gateway.Fields, error) {
+func (s *Service) signIn(ctx context.Context, call *gateway.Call, args signInArgs) (gateway.Fields, error) {
 	fields := slices.DeleteFunc([]loginField{
 		{args.UsernameRef, "username", []string{"text", "email", "tel", "number"}},
 		{args.PasswordRef, "password", []string{"password"}},
@@ -38,7 +38,7 @@ func (s *Service) signIn(ctx context.Context, job *gateway.Job, args signInArgs)
 	if len(fields) == 0 {
 		return nil, gateway.Stopf(gateway.Invalid, "Give the ref of at least one of the page's sign-in fields.")
 	}
-	result, err := s.browse(ctx, job, func(b *browsing) error {
+	result, err := s.browse(ctx, call, func(b *browsing) error {
 		for i, field := range fields {
 			last := i == len(fields)-1
 			var login db.Login
@@ -61,7 +61,7 @@ func (s *Service) signIn(ctx context.Context, job *gateway.Job, args signInArgs)
 				return stoppedAt(err, i, field.ref)
 			}
 		}
-		job.Line = "Used a saved login" + on(b.target.Effects[0].URL)
+		call.Line = "Used a saved login" + on(b.target.Effects[0].URL)
 		return nil
 	})
 	if err == nil {
@@ -77,14 +77,14 @@ func (b *browsing) loginFor(ctx context.Context, field loginField, label string)
 		stop.Mendable = true
 		return db.Login{}, stop
 	}
-	if b.caller.Bot.SharedComputer {
+	if b.caller.Coworker.SharedComputer {
 		return refuse("A saved login is not used on a shared computer, where colleagues would inherit it.")
 	}
 	if !slices.Contains(field.types, b.element().Type) {
 		return refuse("That is not a field for a %s.", field.name)
 	}
 	origin := originOf(b.target.Effects[0].URL)
-	logins, err := b.service.gateway.Store.LoginListGranted(ctx, db.LoginListGrantedParams{PersonID: b.caller.Person.ID, Origin: origin, Bot: b.caller.Bot.ID})
+	logins, err := b.service.gateway.Store.LoginListGranted(ctx, db.LoginListGrantedParams{PersonID: b.caller.Person.ID, Origin: origin, Coworker: b.caller.Coworker.ID})
 	if err != nil {
 		return db.Login{}, err
 	}

@@ -37,14 +37,14 @@ type judgedFile struct {
 	digest string
 }
 
-func (s *Service) upload(ctx context.Context, job *gateway.Job, args uploadArgs) (gateway.Fields, error) {
+func (s *Service) upload(ctx context.Context, call *gateway.Call, args uploadArgs) (gateway.Fields, error) {
 	if len(args.Paths) == 0 || len(args.Paths) > maxUploads {
 		return nil, gateway.Stopf(gateway.Invalid, "Give between 1 and %d paths.", maxUploads)
 	}
-	workspace := s.visit(job.Caller, computers.Shell)
+	workspace := s.visit(call.Caller, computers.Shell)
 	defer workspace.end()
 	var files []judgedFile
-	return s.browse(ctx, job, func(b *browsing) error {
+	return s.browse(ctx, call, func(b *browsing) error {
 		return b.step(ctx, move{
 			Action: browser.Action{Kind: browser.Upload, Ref: args.Ref, Values: slices.Clone(args.Paths)},
 			amend: func(ctx context.Context, plan *gateway.Plan) error {

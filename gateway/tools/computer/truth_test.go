@@ -17,7 +17,7 @@ import (
 	"openbot/gateway/vault"
 )
 
-func TestNeitherQueriesNorTypedKeysReachTheTrail(t *testing.T) {
+func TestNeitherQueriesNorTypedKeysReachTheAuditLog(t *testing.T) {
 	d := newDesk(t)
 	d.site("shop.test", map[string]string{"/": `<input aria-label="Note"><a href="/?q=(a);diary">Search</a>`})
 	page := d.open("http://shop.test/?q=my diary's (diary)")
@@ -71,10 +71,10 @@ func TestACardSaysWhenAFormGoesToAnotherSiteAndLapsesWithItsPage(t *testing.T) {
 	d.site("shop.test", map[string]string{"/": `<form action="http://other.test/"><button>Send</button></form>`})
 	d.rules(`"ask": ["form.submits"]`)
 	waiting := d.call("click", `{"ref": %q}`, d.open("http://shop.test").ref("Send"))
-	card, err := d.gateway.Approvals.Get(t.Context(), d.caller.Person, waiting.Approval)
+	approval, err := d.gateway.Approvals.Get(t.Context(), d.caller.Person, waiting.Approval)
 	require.NoError(t, err)
-	assert.Equal(t, []approvals.Field{{Label: "Sent to another site", Value: "other.test"}}, card.Fields)
-	require.NoError(t, d.Stop(t.Context(), d.caller.Person, computer.Key{Bot: "clerk", Person: db.LocalAdmin}))
+	assert.Equal(t, []approvals.Field{{Label: "Sent to another site", Value: "other.test"}}, approval.Fields)
+	require.NoError(t, d.Stop(t.Context(), d.caller.Person, computer.Key{Coworker: "clerk", Person: db.LocalAdmin}))
 	assert.Contains(t, d.approve(waiting, "").Reason, "the approval has lapsed")
 }
 
@@ -124,12 +124,12 @@ func TestAWaitUnderWayShowsNothingOfWhatAPersonThenDoes(t *testing.T) {
 
 func TestOnASharedComputerASecretsCardWarnsAndEachDriverHasTheirOwnRows(t *testing.T) {
 	d := newDesk(t)
-	d.caller.Bot.SharedComputer = true
+	d.caller.Coworker.SharedComputer = true
 	d.site("shop.test", map[string]string{"/": echoingForm})
 	asked := d.call("request_secret", `{"label": "Password", "ref": %q}`, d.open("http://shop.test").ref("Password"))
-	card, err := d.gateway.Approvals.Get(t.Context(), d.caller.Person, asked.Approval)
+	approval, err := d.gateway.Approvals.Get(t.Context(), d.caller.Person, asked.Approval)
 	require.NoError(t, err)
-	assert.Equal(t, "Shared computer", card.Fields[2].Label)
+	assert.Equal(t, "Shared computer", approval.Fields[2].Label)
 
 	_, err = d.gateway.Store.Pool.Exec(t.Context(), `INSERT INTO people (id, email, name, role) VALUES ('other', 'other@example.com', 'Other', 'user')`)
 	require.NoError(t, err)

@@ -27,7 +27,7 @@ type Control struct {
 
 func (s *Service) wheel(key computers.Key) (db.Wheel, bool) {
 	wheels := s.wheels.Get()
-	at := slices.IndexFunc(wheels, func(w db.Wheel) bool { return w.BotID == key.Bot && w.OwnerID == key.Person })
+	at := slices.IndexFunc(wheels, func(w db.Wheel) bool { return w.CoworkerID == key.Coworker && w.OwnerID == key.Person })
 	if at < 0 {
 		return db.Wheel{}, false
 	}
@@ -105,7 +105,7 @@ func (s *Service) take(ctx context.Context, caller gateway.Caller) error {
 		}
 	})
 	err := s.turnWheel(ctx, caller, "computer.control_taken", "Took the wheel", func(q *db.Queries) (int64, error) {
-		return q.WheelTake(ctx, db.WheelTakeParams{BotID: key.Bot, OwnerID: key.Person, HolderID: caller.Person.ID})
+		return q.WheelTake(ctx, db.WheelTakeParams{CoworkerID: key.Coworker, OwnerID: key.Person, HolderID: caller.Person.ID})
 	})
 	if err != nil {
 		return err
@@ -125,7 +125,7 @@ func (s *Service) release(ctx context.Context, caller gateway.Caller) error {
 	s.machine(key).endRecording()
 	_, wasHeld := s.wheel(key)
 	err := s.turnWheel(ctx, caller, "computer.control_released", "Handed the wheel back", func(q *db.Queries) (int64, error) {
-		return q.WheelRelease(ctx, db.WheelReleaseParams{BotID: key.Bot, OwnerID: key.Person})
+		return q.WheelRelease(ctx, db.WheelReleaseParams{CoworkerID: key.Coworker, OwnerID: key.Person})
 	})
 	if err != nil || !wasHeld {
 		return err
@@ -173,11 +173,11 @@ func (s *Service) holdWaiting(ctx context.Context) {
 
 func (s *Service) awaited(ctx context.Context) (keys []computers.Key, err error) {
 	for _, wheel := range s.wheels.Get() {
-		keys = append(keys, computers.Key{Bot: wheel.BotID, Person: wheel.OwnerID})
+		keys = append(keys, computers.Key{Coworker: wheel.CoworkerID, Person: wheel.OwnerID})
 	}
 	waiting, err := s.gateway.Store.ApprovalListPending(ctx)
 	for _, a := range waiting {
-		key := keyFor(a.BotID, a.PersonID, a.SharedComputer)
+		key := keyFor(a.CoworkerID, a.PersonID, a.SharedComputer)
 		keys = append(keys, key)
 		// Nothing lapses while somebody drives: help may be under way, and an approval could not be used.
 		if _, held := s.wheel(key); held && err == nil {

@@ -57,7 +57,7 @@ func (s *Service) shellTools() []*gateway.Tool {
 func (v *visit) locate(ctx context.Context, typed, intent string, plan *gateway.Plan) (shell.Place, error) {
 	asked := len(plan.Effects)
 	plan.Effects = append(plan.Effects, policy.Facts{Intent: intent, File: policy.FileAt(typed)})
-	if err := v.openForBot(ctx); err != nil {
+	if err := v.openForCoworker(ctx); err != nil {
 		return shell.Place{}, err
 	}
 	place, err := shell.Resolve.Call(ctx, v.conn, typed)
@@ -72,11 +72,11 @@ func (v *visit) locate(ctx context.Context, typed, intent string, plan *gateway.
 }
 
 // atPath takes the one step of a file tool. plan has its words, and what a card should show.
-func (s *Service) atPath(ctx context.Context, job *gateway.Job, typed, intent string, plan gateway.Plan, act func(*visit, shell.Place) error) error {
-	v := s.visit(job.Caller, computers.Shell)
+func (s *Service) atPath(ctx context.Context, call *gateway.Call, typed, intent string, plan gateway.Plan, act func(*visit, shell.Place) error) error {
+	v := s.visit(call.Caller, computers.Shell)
 	defer v.end()
 	var place shell.Place
-	return job.Step(ctx, gateway.Step{
+	return call.Step(ctx, gateway.Step{
 		Resolve: func(ctx context.Context, p *gateway.Plan) (err error) {
 			*p = plan
 			place, err = v.locate(ctx, typed, intent, p)
@@ -86,10 +86,10 @@ func (s *Service) atPath(ctx context.Context, job *gateway.Job, typed, intent st
 	})
 }
 
-func (s *Service) listFiles(ctx context.Context, job *gateway.Job, args listArgs) (result gateway.Fields, err error) {
+func (s *Service) listFiles(ctx context.Context, call *gateway.Call, args listArgs) (result gateway.Fields, err error) {
 	folder := cmp.Or(args.Path, "the workspace")
 	plan := gateway.Plan{Do: "List the files in " + folder, Did: "Listed the files in " + folder}
-	err = s.atPath(ctx, job, cmp.Or(args.Path, "."), "list_files", plan, func(v *visit, place shell.Place) error {
+	err = s.atPath(ctx, call, cmp.Or(args.Path, "."), "list_files", plan, func(v *visit, place shell.Place) error {
 		listing, err := shell.List.Call(ctx, v.conn, shell.Folder{Place: place})
 		if err != nil {
 			return err
@@ -98,7 +98,7 @@ func (s *Service) listFiles(ctx context.Context, job *gateway.Job, args listArgs
 		for i := range names {
 			names[i] = &listing.Entries[i].Path
 		}
-		err = job.Read(ctx, policy.Seen{}, names...)
+		err = call.Read(ctx, policy.Seen{}, names...)
 		result = gateway.Fields{"path": place.Path, "entries": append([]shell.Entry{}, listing.Entries...), "truncated": listing.Truncated, "untrusted": gateway.Untrusted}
 		return err
 	})
@@ -108,21 +108,21 @@ func (s *Service) listFiles(ctx context.Context, job *gateway.Job, args listArgs
 const maskedFileNote = "[REDACTED] here masks a secret that is in the file. Do not write this text back: " +
 	"append to the file, or change its other parts with a command such as sed -i."
 
-func (s *Service) readFile(ctx context.Context, job *gateway.Job, args readArgs) (result gateway.Fields, err error) {
+func (s *Service) readFile(ctx context.Context, call *gateway.Call, args readArgs) (result gateway.Fields, err error) {
 	plan := gateway.Plan{Do: "Read " + args.Path, Did: "Read " + args.Path}
-	err = s.atPath(ctx, job, args.Path, "read_file", plan, func(v *visit, place shell.Place) error {
+	err = s.atPath(ctx, call, args.Path, "read_file", plan, func(v *visit, place shell.Place) error {
 		reading := shell.Reading{Place: place, Offset: args.Offset, Encoding: args.Encoding}
-		if job.Run != "" {
+		if call.Turn != "" {
 			reading.Limit = 16_000 // a model is given only so much of one result
 		}
 		text, err := shell.Read.Call(ctx, v.conn, reading)
 		if err != nil {
 			return err
 		}
-		if shown := job.Secrets().ScrubPart(text.Before, text.Text, text.After); shown != text.Text {
+		if shown := call.Secrets().ScrubPart(text.Before, text.Text, text.After); shown != text.Text {
 			text.Text, text.Note = shown, strings.TrimSpace(text.Note+" "+maskedFileNote)
 		}
-		err = job.Read(ctx, policy.Seen{}, &text.Text)
+		err = call.Read(ctx, policy.Seen{}, &text.Text)
 		result = gateway.Fields{"path": place.Path, "text": text.Text, "truncated": text.NextOffset > 0, "bytes": text.Bytes, "untrusted": gateway.Untrusted}
 		if text.NextOffset > 0 {
 			result["nextOffset"] = text.NextOffset
@@ -138,7 +138,7 @@ func (s *Service) readFile(ctx context.Context, job *gateway.Job, args readArgs)
 	return result, err
 }
 
-func (s *Service) writeFile(ctx context.Context, job *gateway.Job, args writeArgs) (result gateway.Fields, err error) {
+func (s *Service) writeFile(ctx context.Context, call *gateway.Call, args writeArgs) (result gateway.Fields, err error) {
 	if len(args.Contents) > shell.MaxWrite {
 		return nil, gateway.Stopf(gateway.Invalid, "One call writes at most %d bytes. Write the rest with append.", shell.MaxWrite)
 	}
@@ -146,7 +146,7 @@ func (s *Service) writeFile(ctx context.Context, job *gateway.Job, args writeArg
 	if args.Append {
 		plan.Do, plan.Did = "Append to "+args.Path, "Appended to "+args.Path
 	}
-	err = s.atPath(ctx, job, args.Path, "write_file", plan, func(v *visit, place shell.Place) error {
+	err = s.atPath(ctx, call, args.Path, "write_file", plan, func(v *visit, place shell.Place) error {
 		writing := shell.Writing{Place: place, Contents: args.Contents, Append: args.Append, Encoding: args.Encoding}
 		saved, err := shell.Write.Call(ctx, v.conn, writing)
 		result = gateway.Fields{"path": place.Path, "bytes": saved.Bytes, "appended": args.Append}
@@ -155,17 +155,17 @@ func (s *Service) writeFile(ctx context.Context, job *gateway.Job, args writeArg
 	return result, err
 }
 
-func (s *Service) runCommand(ctx context.Context, job *gateway.Job, args commandArgs) (gateway.Fields, error) {
+func (s *Service) runCommand(ctx context.Context, call *gateway.Call, args commandArgs) (gateway.Fields, error) {
 	switch {
 	case strings.TrimSpace(args.Command) == "" || len(args.Command) > shell.MaxCommand:
 		return nil, gateway.Stopf(gateway.Invalid, "A command has between 1 and %d bytes. Write a longer script to a file.", shell.MaxCommand)
 	case args.TimeoutMs < 0 || args.TimeoutMs > shell.MaxTimeout.Milliseconds():
 		return nil, gateway.Stopf(gateway.Invalid, "timeoutMs is at most %d.", shell.MaxTimeout.Milliseconds())
 	}
-	v := s.visit(job.Caller, computers.Shell)
+	v := s.visit(call.Caller, computers.Shell)
 	defer v.end()
 	var exit shell.Exit
-	err := job.Step(ctx, gateway.Step{
+	err := call.Step(ctx, gateway.Step{
 		Resolve: func(_ context.Context, plan *gateway.Plan) error {
 			plan.Do, plan.Did = "Run "+args.Command, "Ran "+args.Command
 			plan.Effects = []policy.Facts{{Intent: "run_command", Command: args.Command}}
@@ -173,7 +173,7 @@ func (s *Service) runCommand(ctx context.Context, job *gateway.Job, args command
 			return v.unlessDriven()
 		},
 		Act: func(ctx context.Context) (err error) {
-			if err := v.openForBot(ctx); err != nil {
+			if err := v.openForCoworker(ctx); err != nil {
 				return err
 			}
 			ctx, done := s.untilDriven(ctx, v.machine.key)
@@ -188,9 +188,9 @@ func (s *Service) runCommand(ctx context.Context, job *gateway.Job, args command
 	if err != nil {
 		return nil, err
 	}
-	exit.Stdout = job.Secrets().ScrubPart(exit.BeforeStdout, exit.Stdout, "")
-	exit.Stderr = job.Secrets().ScrubPart(exit.BeforeStderr, exit.Stderr, "")
-	if err := job.Read(ctx, policy.Seen{}, &exit.Stdout, &exit.Stderr, &args.Command); err != nil {
+	exit.Stdout = call.Secrets().ScrubPart(exit.BeforeStdout, exit.Stdout, "")
+	exit.Stderr = call.Secrets().ScrubPart(exit.BeforeStderr, exit.Stderr, "")
+	if err := call.Read(ctx, policy.Seen{}, &exit.Stdout, &exit.Stderr, &args.Command); err != nil {
 		return nil, err
 	}
 	result := gateway.Fields{"command": args.Command, "exitCode": exit.Code, "stdout": exit.Stdout, "stderr": exit.Stderr,
@@ -198,6 +198,6 @@ func (s *Service) runCommand(ctx context.Context, job *gateway.Job, args command
 	if exit.Note != "" {
 		result["notes"] = []string{exit.Note}
 	}
-	v.nameRefused(job, result)
+	v.nameRefused(call, result)
 	return result, nil
 }

@@ -21,11 +21,11 @@ import (
 	"openbot/gateway/policy"
 )
 
-// call is one use of a server's tool.
-type call struct {
+// toolCall is one use of a server's tool.
+type toolCall struct {
 	*Service
 	tool *Tool
-	job  *gateway.Job
+	call *gateway.Call
 	args map[string]any
 
 	payload gateway.Fields
@@ -34,15 +34,15 @@ type call struct {
 	unreachable error
 }
 
-func (c *call) run(ctx context.Context) (fields gateway.Fields, err error) {
-	err = c.job.Step(ctx, gateway.Step{Resolve: c.resolve, Act: func(ctx context.Context) (err error) {
+func (c *toolCall) run(ctx context.Context) (fields gateway.Fields, err error) {
+	err = c.call.Step(ctx, gateway.Step{Resolve: c.resolve, Act: func(ctx context.Context) (err error) {
 		fields, err = c.act(ctx)
 		return err
 	}})
 	return fields, err
 }
 
-func (c *call) resolve(_ context.Context, plan *gateway.Plan) error {
+func (c *toolCall) resolve(_ context.Context, plan *gateway.Plan) error {
 	on := c.tool.Name + " on " + c.tool.Server.Title
 	plan.Do, plan.Did, plan.Digest, plan.Check = "Call "+on, "Called "+on, c.tool.Digest, c.prepare
 	c.describe(plan, c.tool.Effect)
@@ -56,10 +56,10 @@ func (c *call) resolve(_ context.Context, plan *gateway.Plan) error {
 	return nil
 }
 
-func (c *call) describe(plan *gateway.Plan, effect string) {
+func (c *toolCall) describe(plan *gateway.Plan, effect string) {
 	server, reachedAs := c.tool.Server, "deployment"
 	if server.Auth == AuthOAuth {
-		reachedAs = c.job.Person.ID
+		reachedAs = c.call.Person.ID
 	}
 	c.payload = gateway.Fields{"server": server.ID, "tool": c.tool.Name, "effect": effect, "reachedAs": reachedAs}
 	plan.Payload = c.payload
@@ -67,9 +67,9 @@ func (c *call) describe(plan *gateway.Plan, effect string) {
 }
 
 // unlessHeld refuses, unless the Bot now holds the tool as the call found it.
-func (c *call) unlessHeld() *gateway.Stop {
+func (c *toolCall) unlessHeld() *gateway.Stop {
 	if now := c.registry.Get().tools[c.tool.Offered]; now != nil {
-		if grant, granted := now.GrantTo(c.job.Bot.ID); granted && now.Holds(grant) && now.Digest == c.tool.Digest {
+		if grant, granted := now.GrantTo(c.call.Coworker.ID); granted && now.Holds(grant) && now.Digest == c.tool.Digest {
 			return nil
 		} else if granted {
 			return c.refuse("grant_lapsed", "Your grant of %s has lapsed, because its server changed or withdrew the tool. An administrator can review the change and renew it.", c.tool.Offered)
@@ -78,15 +78,15 @@ func (c *call) unlessHeld() *gateway.Stop {
 	return c.refuse("not_granted", "You have not been granted %s. An administrator can grant it.", c.tool.Offered)
 }
 
-func (c *call) refuse(refusal, format string, args ...any) *gateway.Stop {
+func (c *toolCall) refuse(refusal, format string, args ...any) *gateway.Stop {
 	c.payload["refusal"] = refusal
 	return gateway.Stopf(gateway.Refused, format, args...)
 }
 
 // prepare gets a session ready for a call that the rules permit. What that learns of the tool or the account may still refuse it.
-func (c *call) prepare(ctx context.Context) *gateway.Stop {
+func (c *toolCall) prepare(ctx context.Context) *gateway.Stop {
 	server := c.tool.Server
-	if key := server.keyFor(c.job.Person.ID); server.ID == driveKey {
+	if key := server.keyFor(c.call.Person.ID); server.ID == driveKey {
 		_, c.unreachable = c.token(ctx, key)
 	} else {
 		c.session, c.unreachable = c.open(ctx, key, false)
@@ -106,7 +106,7 @@ func (c *call) prepare(ctx context.Context) *gateway.Stop {
 }
 
 // act sends the call. It tries once more only if that is safe: the call is a read, or it never left.
-func (c *call) act(ctx context.Context) (gateway.Fields, error) {
+func (c *toolCall) act(ctx context.Context) (gateway.Fields, error) {
 	for again := c.unreachable == nil; ; again = false {
 		if c.unreachable != nil {
 			return nil, c.fail(ctx, c.unreachable, false)
@@ -127,7 +127,7 @@ func (c *call) act(ctx context.Context) (gateway.Fields, error) {
 // cutShort is a failure by a limit of ours, or by the caller's leaving, which another try would meet again.
 type cutShort struct{ error }
 
-func (c *call) send(parent context.Context) (_ answer, sent bool, _ error) {
+func (c *toolCall) send(parent context.Context) (_ answer, sent bool, _ error) {
 	if c.tool.Server.ID == driveKey {
 		result, err := c.callDrive(parent)
 		return result, true, err
@@ -151,7 +151,7 @@ func (c *call) send(parent context.Context) (_ answer, sent bool, _ error) {
 }
 
 // fail says truthfully what became of a call that has no result.
-func (c *call) fail(ctx context.Context, err error, sent bool) error {
+func (c *toolCall) fail(ctx context.Context, err error, sent bool) error {
 	if ctx.Err() != nil {
 		return ctx.Err()
 	}
@@ -165,7 +165,7 @@ func (c *call) fail(ctx context.Context, err error, sent bool) error {
 	case status >= http.StatusBadRequest && status < http.StatusInternalServerError && status != http.StatusRequestTimeout:
 		stop := gateway.Stopf(gateway.Failed, "%s turned this away, so nothing was done: %s", title, why)
 		cut := min(len(answered.body), maxErrorBody)
-		stop.More, err = c.hand(ctx, c.job.Secrets().ScrubPart("", answered.body[:cut], answered.body[cut:]))
+		stop.More, err = c.hand(ctx, c.call.Secrets().ScrubPart("", answered.body[:cut], answered.body[cut:]))
 		return cmp.Or(err, error(stop))
 	case c.tool.Effect == Read:
 		return gateway.Stopf(gateway.Failed, "%s gave no result: %s", title, why)

@@ -119,7 +119,7 @@ func TestShutdownEndsThoughAServerAnswersNothing(t *testing.T) {
 	ctx, stop := context.WithCancel(t.Context())
 	results := make(chan gateway.Result)
 	go func() {
-		results <- w.gateway.Do(ctx, gateway.Call{Caller: w.caller, Tool: note, Args: json.RawMessage(`{"text":"x"}`)})
+		results <- w.gateway.Do(ctx, gateway.Request{Caller: w.caller, Tool: note, Args: json.RawMessage(`{"text":"x"}`)})
 	}()
 	w.eventually(func() bool { return len(server.Received("tools/call")) == 1 })
 	stop()
@@ -136,7 +136,7 @@ func TestCallsAtOnceShareOneSession(t *testing.T) {
 	var calls errgroup.Group
 	for i := range 20 {
 		calls.Go(func() error {
-			result := w.gateway.Do(t.Context(), gateway.Call{Caller: w.caller, Tool: note, Args: fmt.Appendf(nil, `{"text":"call %d."}`, i)})
+			result := w.gateway.Do(t.Context(), gateway.Request{Caller: w.caller, Tool: note, Args: fmt.Appendf(nil, `{"text":"call %d."}`, i)})
 			assert.Contains(t, string(result.Body), fmt.Sprintf("call %d.", i))
 			return nil
 		})
@@ -164,7 +164,7 @@ func TestALongResultIsReadInPartsWithoutCallingAgain(t *testing.T) {
 	w.as("ann").expect(gateway.Invalid, restName, part(2))
 
 	assert.Contains(t, w.note(gateway.Done).Text, "nothing was found")
-	require.NoError(t, w.SetGrants(t.Context(), admin, w.Servers()[0], w.caller.Bot, nil, []string{"note"}))
+	require.NoError(t, w.SetGrants(t.Context(), admin, w.Servers()[0], w.caller.Coworker, nil, []string{"note"}))
 	w.expect(gateway.Refused, restName, part(2))
 }
 

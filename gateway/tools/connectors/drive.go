@@ -43,10 +43,10 @@ var textual = regexp.MustCompile(`^text/|[/+](json|xml|yaml|x-yaml|javascript)$`
 // drive is the Drive API, for one call by one person.
 type drive struct{ drives.API }
 
-func (c *call) callDrive(parent context.Context) (answer, error) {
+func (c *toolCall) callDrive(parent context.Context) (answer, error) {
 	ctx, cancel := within(parent, callTimeout)
 	defer cancel()
-	api := drive{drives.API{Provider: accounts.GoogleDrive, Person: c.job.Person.ID, Accounts: c.config.Accounts, Client: c.config.Client, Base: c.tool.Server.URL}}
+	api := drive{drives.API{Provider: accounts.GoogleDrive, Person: c.call.Person.ID, Accounts: c.config.Accounts, Client: c.config.Client, Base: c.tool.Server.URL}}
 	result, err := api.run(ctx, c.tool.Name, c.args)
 	if refusal, ok := errors.AsType[*drives.Refusal](err); ok {
 		return answer{cmp.Or(refusal.Message, http.StatusText(refusal.Status)), true}, nil

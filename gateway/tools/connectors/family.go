@@ -29,8 +29,8 @@ func (s *Service) offer(_ context.Context, caller gateway.Caller) (tools []*gate
 		return nil, "", nil
 	}
 	held, lapsed := map[*Server]bool{}, []string{}
-	for _, tool := range registry.granted[caller.Bot.ID] {
-		if grant, _ := tool.GrantTo(caller.Bot.ID); tool.Holds(grant) {
+	for _, tool := range registry.granted[caller.Coworker.ID] {
+		if grant, _ := tool.GrantTo(caller.Coworker.ID); tool.Holds(grant) {
 			tools, held[tool.Server] = append(tools, tool.governed()), true
 		} else {
 			lapsed = append(lapsed, tool.Offered)
@@ -73,7 +73,7 @@ func (s *Service) find(_ context.Context, caller gateway.Caller, name string) (*
 	if tool == nil {
 		server, bare, _ := strings.Cut(rest, "__")
 		tool = &Tool{Definition: Definition{Name: bare}, Server: &Server{McpServer: db.McpServer{ID: server, Title: server}}, Offered: name, Effect: Write}
-	} else if grant, ok := tool.GrantTo(caller.Bot.ID); ok && tool.Holds(grant) {
+	} else if grant, ok := tool.GrantTo(caller.Coworker.ID); ok && tool.Holds(grant) {
 		return tool.governed(), nil
 	}
 	unheld := *tool
@@ -83,8 +83,8 @@ func (s *Service) find(_ context.Context, caller gateway.Caller, name string) (*
 
 // govern makes the gateway's tool for one of a server's.
 func (s *Service) govern(tool *Tool) *gateway.Tool {
-	run := func(ctx context.Context, job *gateway.Job, args map[string]any) (gateway.Fields, error) {
-		return (&call{Service: s, tool: tool, job: job, args: args}).run(ctx)
+	run := func(ctx context.Context, call *gateway.Call, args map[string]any) (gateway.Fields, error) {
+		return (&toolCall{Service: s, tool: tool, call: call, args: args}).run(ctx)
 	}
 	description := db.Text(cmp.Or(tool.Description, tool.Title, tool.Name), maxDescription)
 	offered, checked := schemas(tool.InputSchema)
@@ -92,7 +92,7 @@ func (s *Service) govern(tool *Tool) *gateway.Tool {
 	if err != nil {
 		governed, _ = gateway.NewToolFromSchema(tool.Offered, description, anyArguments, run)
 	}
-	governed.Schema, governed.Trail, governed.Connector = offered, trail(tool.Server.ID), true
+	governed.Schema, governed.Events, governed.Connector = offered, trail(tool.Server.ID), true
 	return governed
 }
 

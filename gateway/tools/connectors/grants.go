@@ -12,15 +12,15 @@ var errChanged = fault.New(fault.Conflict, "A tool has changed or been withdrawn
 
 // SetGrants gives a Bot, or renews, the tools with the digests, which stand for what the
 // administrator saw, and takes from it those with the names. It does all of that or none.
-func (s *Service) SetGrants(ctx context.Context, admin string, server *Server, bot db.Bot, digests, names []string) error {
+func (s *Service) SetGrants(ctx context.Context, admin string, server *Server, coworker db.Coworker, digests, names []string) error {
 	return s.change(ctx, func(q *db.Queries) error {
 		trace := func(change, says, tool string) error {
-			entry := configured(admin, server.ID, change, fmt.Sprintf(says, tool, server.Title, bot.Name))
-			entry.Bot, entry.Payload["tool"] = bot.ID, tool
+			entry := configured(admin, server.ID, change, fmt.Sprintf(says, tool, server.Title, coworker.Name))
+			entry.Coworker, entry.Payload["tool"] = coworker.ID, tool
 			return s.trace(ctx, q, entry)
 		}
 		for _, digest := range digests {
-			tool, err := q.McpGrantPut(ctx, db.McpGrantPutParams{ServerID: server.ID, BotID: bot.ID, Digest: digest})
+			tool, err := q.McpGrantPut(ctx, db.McpGrantPutParams{ServerID: server.ID, CoworkerID: coworker.ID, Digest: digest})
 			if db.Missing(err) {
 				return errChanged
 			} else if err == nil {
@@ -31,7 +31,7 @@ func (s *Service) SetGrants(ctx context.Context, admin string, server *Server, b
 			}
 		}
 		for _, tool := range names {
-			revoked, err := q.McpGrantDelete(ctx, db.McpGrantDeleteParams{ServerID: server.ID, Tool: tool, BotID: bot.ID})
+			revoked, err := q.McpGrantDelete(ctx, db.McpGrantDeleteParams{ServerID: server.ID, Tool: tool, CoworkerID: coworker.ID})
 			if err == nil && revoked > 0 {
 				err = trace("plugin_revoked", "Revoked %s on %s from %s", tool)
 			}

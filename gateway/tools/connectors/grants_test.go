@@ -40,7 +40,7 @@ func TestOnlyAGrantedToolIsOfferedOrCalled(t *testing.T) {
 	other.caller = gatewaytest.Caller(t, w.store, "other")
 	other.note(gateway.Refused)
 	gatewaytest.SetPolicy(t, w.gateway, `"mode": "dry-run"`)
-	require.NoError(t, w.SetGrants(t.Context(), admin, w.Servers()[0], w.caller.Bot, nil, []string{"note"}))
+	require.NoError(t, w.SetGrants(t.Context(), admin, w.Servers()[0], w.caller.Coworker, nil, []string{"note"}))
 	w.note(gateway.Refused)
 
 	assert.Len(t, server.Received("tools/call"), 2)
@@ -86,7 +86,7 @@ func TestAWithdrawnToolThatReturnsHasLapsedUntilItIsRenewed(t *testing.T) {
 			assert.Empty(t, server.Received("tools/call"))
 			if back.changes != nil {
 				assert.Equal(t, Write, tool.Effect)
-				assert.Equal(t, fault.Conflict, fault.CodeOf(w.SetGrants(t.Context(), admin, tool.Server, w.caller.Bot, []string{seen}, nil)))
+				assert.Equal(t, fault.Conflict, fault.CodeOf(w.SetGrants(t.Context(), admin, tool.Server, w.caller.Coworker, []string{seen}, nil)))
 			}
 
 			w.grant("note")
@@ -140,16 +140,16 @@ func TestAWriteWaitsForAPersonWhoSeesItsArguments(t *testing.T) {
 	w.add(Draft{ID: "notes", URL: server.URL})
 	w.grant("note")
 	approve := func(id string) gateway.Status {
-		card, err := w.gateway.Answer(t.Context(), w.caller.Person, id, approvals.Answer{Approve: true})
+		approval, err := w.gateway.Answer(t.Context(), w.caller.Person, id, approvals.Answer{Approve: true})
 		require.NoError(t, err)
-		result, _ := gateway.ResultOf(card.Approval)
+		result, _ := gateway.ResultOf(approval.Approval)
 		return result.Status
 	}
 
 	first := w.expect(gateway.Pending, note, `{"text":"hi","more":{"to":["a"]}}`).Approval
-	card, err := w.gateway.Approvals.Get(t.Context(), w.caller.Person, first)
+	approval, err := w.gateway.Approvals.Get(t.Context(), w.caller.Person, first)
 	require.NoError(t, err)
-	assert.Equal(t, []approvals.Field{{Label: "more", Value: `{"to":["a"]}`}, {Label: "text", Value: "hi"}}, card.Fields)
+	assert.Equal(t, []approvals.Field{{Label: "more", Value: `{"to":["a"]}`}, {Label: "text", Value: "hi"}}, approval.Fields)
 	assert.Len(t, w.trail("mcp.call_asked"), 1)
 	assert.Empty(t, server.Received("tools/call"))
 	assert.Equal(t, gateway.Done, approve(first))

@@ -158,7 +158,7 @@ func (s *Service) lapse(ctx context.Context, q *db.Queries, server *Server) erro
 		if grant.Withdrawn {
 			why = "withdrawn"
 		}
-		err = s.trace(ctx, q, audit.Entry{Type: "mcp.grant_lapsed", Bot: grant.BotID, TargetID: server.ID,
+		err = s.trace(ctx, q, audit.Entry{Type: "mcp.grant_lapsed", Coworker: grant.CoworkerID, TargetID: server.ID,
 			Payload: object{"says": fmt.Sprintf("The grant of %s on %s lapsed: the tool was %s", grant.Tool, server.Title, why), "tool": grant.Tool, "reason": why}})
 	}
 	if err != nil {

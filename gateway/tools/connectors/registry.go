@@ -43,8 +43,8 @@ type Tool struct {
 }
 
 // GrantTo returns the Bot's grant of the tool, which may have lapsed.
-func (t *Tool) GrantTo(bot string) (db.McpGrant, bool) {
-	if at := slices.IndexFunc(t.Grants, func(g db.McpGrant) bool { return g.BotID == bot }); at >= 0 {
+func (t *Tool) GrantTo(coworker string) (db.McpGrant, bool) {
+	if at := slices.IndexFunc(t.Grants, func(g db.McpGrant) bool { return g.CoworkerID == coworker }); at >= 0 {
 		return t.Grants[at], true
 	}
 	return db.McpGrant{}, false
@@ -126,7 +126,7 @@ func (s *Service) load(ctx context.Context) (*registry, error) {
 		tool.Server.Tools, r.tools[tool.Offered] = append(tool.Server.Tools, tool), tool
 		tool.Grants = byTool[[2]string{row.ServerID, row.Name}]
 		for _, grant := range tool.Grants {
-			r.granted[grant.BotID] = append(r.granted[grant.BotID], tool)
+			r.granted[grant.CoworkerID] = append(r.granted[grant.CoworkerID], tool)
 		}
 	}
 	return r, nil

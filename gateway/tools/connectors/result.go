@@ -53,7 +53,7 @@ func answerOf(result *sdk.CallToolResult) answer {
 }
 
 // deliver makes a call's result. A tool's own words never become the reason for a failure, which the trail keeps.
-func (c *call) deliver(ctx context.Context, said answer) (gateway.Fields, error) {
+func (c *toolCall) deliver(ctx context.Context, said answer) (gateway.Fields, error) {
 	if strings.TrimSpace(said.text) == "" && !said.failed {
 		said.text = "The tool ran and returned nothing. If it was a search, nothing was found."
 	}
@@ -65,17 +65,17 @@ func (c *call) deliver(ctx context.Context, said answer) (gateway.Fields, error)
 }
 
 // hand passes a server's text to the Bot. A long one is kept, and the Bot gets its first part.
-func (c *call) hand(ctx context.Context, text string) (gateway.Fields, error) {
+func (c *toolCall) hand(ctx context.Context, text string) (gateway.Fields, error) {
 	server := c.tool.Server.ID
 	text = db.Text(text, maxAnswer)
-	if err := c.job.Read(ctx, policy.Seen{Servers: []string{server}}, &text); err != nil {
+	if err := c.call.Read(ctx, policy.Seen{Servers: []string{server}}, &text); err != nil {
 		return nil, err
 	}
 	parts := split(text)
 	if len(parts) == 1 {
 		return page("", text, 1, 1), nil
 	}
-	row := db.McpResultPartsPutParams{ID: uuid.NewString(), ThreadID: c.job.Thread, ServerID: server, Tool: c.tool.Name}
+	row := db.McpResultPartsPutParams{ID: uuid.NewString(), ThreadID: c.call.Thread, ServerID: server, Tool: c.tool.Name}
 	for _, part := range parts {
 		row.Sealed = append(row.Sealed, c.config.Gateway.Vault.Seal([]byte(part), "result "+row.ID))
 	}
@@ -123,27 +123,27 @@ type restArgs struct {
 // restTool reads a kept result. Rules see it as a read of the tool that gave the result.
 func (s *Service) restTool() *gateway.Tool {
 	tool := gateway.NewTool(restName, "Read another part of a connector's result that was cut. This does not call the connector again.",
-		func(ctx context.Context, job *gateway.Job, args restArgs) (fields gateway.Fields, err error) {
+		func(ctx context.Context, call *gateway.Call, args restArgs) (fields gateway.Fields, err error) {
 			var kept db.McpResultPart
-			err = job.Step(ctx, gateway.Step{
+			err = call.Step(ctx, gateway.Step{
 				Resolve: func(ctx context.Context, plan *gateway.Plan) (err error) {
-					kept, err = s.resolveRest(ctx, job, args, plan)
+					kept, err = s.resolveRest(ctx, call, args, plan)
 					return err
 				},
 				Act: func(context.Context) error {
 					text, err := s.config.Gateway.Vault.Open(kept.Sealed, "result "+kept.ID)
-					fields = page(kept.ID, job.Secrets().Scrub(string(text)), int(kept.Part), int(kept.Parts))
+					fields = page(kept.ID, call.Secrets().Scrub(string(text)), int(kept.Part), int(kept.Parts))
 					return err
 				},
 			})
 			return fields, err
 		})
-	tool.Trail, tool.Connector = trail(""), true
+	tool.Events, tool.Connector = trail(""), true
 	return tool
 }
 
-func (s *Service) resolveRest(ctx context.Context, job *gateway.Job, args restArgs, plan *gateway.Plan) (db.McpResultPart, error) {
-	kept, err := s.store.McpResultPartGet(ctx, db.McpResultPartGetParams{ID: db.Text(args.ResultID, 64), Part: args.Part, ThreadID: job.Thread})
+func (s *Service) resolveRest(ctx context.Context, call *gateway.Call, args restArgs, plan *gateway.Plan) (db.McpResultPart, error) {
+	kept, err := s.store.McpResultPartGet(ctx, db.McpResultPartGetParams{ID: db.Text(args.ResultID, 64), Part: args.Part, ThreadID: call.Thread})
 	if err != nil && !db.Missing(err) {
 		return kept, err
 	}
@@ -151,7 +151,7 @@ func (s *Service) resolveRest(ctx context.Context, job *gateway.Job, args restAr
 	if tool == nil {
 		return kept, gateway.Stopf(gateway.Invalid, "There is no such part of a result in this conversation. Results are kept for a day.")
 	}
-	origin := call{Service: s, tool: tool, job: job}
+	origin := toolCall{Service: s, tool: tool, call: call}
 	origin.describe(plan, Read)
 	plan.Do = fmt.Sprintf("Read part %d of a result from %s", kept.Part, tool.Server.Title)
 	if stop := origin.unlessHeld(); stop != nil {

@@ -75,7 +75,7 @@ func (w *world) tool(name string) *Tool {
 func (w *world) grant(names ...string) {
 	w.t.Helper()
 	for _, name := range names {
-		require.NoError(w.t, w.SetGrants(w.t.Context(), admin, w.Servers()[0], w.caller.Bot, []string{w.tool(name).Digest}, nil))
+		require.NoError(w.t, w.SetGrants(w.t.Context(), admin, w.Servers()[0], w.caller.Coworker, []string{w.tool(name).Digest}, nil))
 	}
 }
 
@@ -88,7 +88,7 @@ func (w *world) refresh() { require.NoError(w.t, w.Refresh(w.t.Context(), admin,
 // as is the world for another person, in a thread of their own.
 func (w *world) as(person string) *world {
 	other := *w
-	other.caller = gatewaytest.Caller(w.t, w.store, w.caller.Bot.ID)
+	other.caller = gatewaytest.Caller(w.t, w.store, w.caller.Coworker.ID)
 	_, err := w.store.Pool.Exec(w.t.Context(), `INSERT INTO people (id, email, name, role) VALUES ($1, $1, $1, 'user')`, person)
 	require.NoError(w.t, err)
 	other.caller.Person.ID = person
@@ -105,7 +105,7 @@ type outcome struct {
 // expect makes a call that must end with the status.
 func (w *world) expect(status gateway.Status, tool, args string) (out outcome) {
 	w.t.Helper()
-	result := w.gateway.Do(w.t.Context(), gateway.Call{Caller: w.caller, Tool: tool, Args: json.RawMessage(args)})
+	result := w.gateway.Do(w.t.Context(), gateway.Request{Caller: w.caller, Tool: tool, Args: json.RawMessage(args)})
 	require.Equal(w.t, status, result.Status, "%.500s", result.Body)
 	require.NoError(w.t, json.Unmarshal(result.Body, &out))
 	out.Result = result

@@ -23,11 +23,11 @@ type askArgs struct {
 	Why      string `json:"why,omitempty"`
 }
 
-func ask(ctx context.Context, job *gateway.Job, args askArgs) (gateway.Fields, error) {
+func ask(ctx context.Context, call *gateway.Call, args askArgs) (gateway.Fields, error) {
 	if strings.TrimSpace(args.Question) == "" {
 		return nil, gateway.Stopf(gateway.Invalid, "The question is empty.")
 	}
-	reply, err := job.Ask(ctx, gateway.Question{Kind: approvals.Question, Event: "agent.escalated", Message: args.Question,
+	reply, err := call.Ask(ctx, gateway.Question{Kind: approvals.Question, Event: "agent.escalated", Message: args.Question,
 		Resolve: func(_ context.Context, plan *gateway.Plan) error {
 			plan.Do, plan.Did = "Ask a question", "Asked a question"
 			if args.Why != "" {
@@ -43,7 +43,7 @@ type refusalArgs struct {
 	Request string `json:"request,omitempty" jsonschema:"what was asked for"`
 }
 
-func reportRefusal(ctx context.Context, job *gateway.Job, args refusalArgs) (gateway.Fields, error) {
-	err := job.Report(ctx, "bot.declined", "Declined a request", gateway.Fields{"reason": args.Reason, "request": args.Request})
+func reportRefusal(ctx context.Context, call *gateway.Call, args refusalArgs) (gateway.Fields, error) {
+	err := call.Report(ctx, "bot.declined", "Declined a request", gateway.Fields{"reason": args.Reason, "request": args.Request})
 	return gateway.Fields{"result": "Your refusal is recorded."}, err
 }

@@ -20,15 +20,15 @@ const background = `%s, another coworker of this person's, hands you the task in
 	`person's own word. Your last message goes back to it as your answer, and it cannot open your files.`
 
 // begin starts an attempt at the other Bot's turn, in the person's lasting conversation with it.
-func (s *Service) begin(ctx context.Context, job *gateway.Job, to string, m message, attempt int32) (run db.Run, err error) {
-	channel, err := s.Channels.Direct(ctx, job.Person.ID, to)
+func (s *Service) begin(ctx context.Context, call *gateway.Call, to string, m message, attempt int32) (turn db.Turn, err error) {
+	channel, err := s.Channels.Direct(ctx, call.Person.ID, to)
 	if err != nil {
-		return run, err
+		return turn, err
 	}
 	errand := turns.Errand{
-		Key: fmt.Sprint(job.Run, "/", job.ID, "/", attempt), Person: job.Person.ID, Bot: to, Channel: channel.ID,
-		By: policy.Initiator{Kind: Initiator, ID: job.Bot.ID}, Parent: job.Run, Aside: true, Seen: job.Seen(),
-		Notice: job.Bot.Name + " asks: " + m.Task, Background: fmt.Sprintf(background, job.Bot.Name), Prompt: m.Task,
+		Key: fmt.Sprint(call.Turn, "/", call.ID, "/", attempt), Person: call.Person.ID, Coworker: to, Channel: channel.ID,
+		By: policy.Initiator{Kind: Initiator, ID: call.Coworker.ID}, Parent: call.Turn, Aside: true, Seen: call.Seen(),
+		Notice: call.Coworker.Name + " asks: " + m.Task, Background: fmt.Sprintf(background, call.Coworker.Name), Prompt: m.Task,
 	}
 	for _, part := range [][2]string{{"Its constraints", m.Constraints}, {"It expects", m.Expecting}} {
 		if part[1] != "" {
@@ -37,75 +37,75 @@ func (s *Service) begin(ctx context.Context, job *gateway.Job, to string, m mess
 		}
 	}
 	if attempt > 1 {
-		errand.Notice = "Trying again what " + job.Bot.Name + " asked."
+		errand.Notice = "Trying again what " + call.Coworker.Name + " asked."
 	}
 	err = s.store.Tx(ctx, func(q *db.Queries) error {
-		if run, err = turns.Begin(ctx, q, errand); err != nil {
+		if turn, err = turns.Begin(ctx, q, errand); err != nil {
 			return err
 		}
-		if err := q.HandoffDelay(ctx, db.HandoffDelayParams{ID: run.ID, Seconds: delays[attempt-1].Seconds()}); err != nil {
+		if err := q.HandoffDelay(ctx, db.HandoffDelayParams{ID: turn.ID, Seconds: delays[attempt-1].Seconds()}); err != nil {
 			return err
 		}
-		return q.HandoffPut(ctx, db.HandoffPutParams{AskerRun: job.Run, CallID: job.ID, RunID: run.ID, Attempt: attempt})
+		return q.HandoffPut(ctx, db.HandoffPutParams{AskerTurn: call.Turn, CallID: call.ID, TurnID: turn.ID, Attempt: attempt})
 	})
-	s.Turns.Wake(run)
-	return run, err
+	s.Turns.Wake(turn)
+	return turn, err
 }
 
-func (s *Service) follow(ctx context.Context, job *gateway.Job) (func() (gateway.Fields, error), error) {
-	h, err := s.store.HandoffGet(ctx, db.HandoffGetParams{AskerRun: job.Run, CallID: job.ID})
+func (s *Service) follow(ctx context.Context, call *gateway.Call) (func() (gateway.Fields, error), error) {
+	h, err := s.store.HandoffGet(ctx, db.HandoffGetParams{AskerTurn: call.Turn, CallID: call.ID})
 	if db.Missing(err) {
 		return nil, nil
 	} else if err != nil {
 		return nil, err
 	}
-	job.Line = "Asked " + h.BotName
-	return func() (gateway.Fields, error) { return s.collect(ctx, job, h) }, nil
+	call.Line = "Asked " + h.CoworkerName
+	return func() (gateway.Fields, error) { return s.collect(ctx, call, h) }, nil
 }
 
 // collect brings back how the other turn ended. Only a turn that failed before it said or did anything is tried again.
-func (s *Service) collect(ctx context.Context, job *gateway.Job, h db.HandoffGetRow) (gateway.Fields, error) {
-	run := h.Run
-	if run.Status == turns.Failed && !h.Began && int(h.Attempt) < len(delays) && s.reachable(job, run.BotID, h.BotName) == nil {
+func (s *Service) collect(ctx context.Context, call *gateway.Call, h db.HandoffGetRow) (gateway.Fields, error) {
+	turn := h.Turn
+	if turn.Status == turns.Failed && !h.Began && int(h.Attempt) < len(delays) && s.reachable(call, turn.CoworkerID, h.CoworkerName) == nil {
 		var m message
-		err := cmp.Or(json.Unmarshal(job.Args, &m),
-			job.Report(ctx, "agent.handoff_retried", "Ask "+h.BotName+" again", gateway.Fields{"to": run.BotID, "attempt": h.Attempt + 1}))
+		err := cmp.Or(json.Unmarshal(call.Args, &m),
+			call.Report(ctx, "agent.handoff_retried", "Ask "+h.CoworkerName+" again", gateway.Fields{"to": turn.CoworkerID, "attempt": h.Attempt + 1}))
 		if err != nil {
 			return nil, err
 		}
-		if run, err = s.begin(ctx, job, run.BotID, m, h.Attempt+1); err != nil {
+		if turn, err = s.begin(ctx, call, turn.CoworkerID, m, h.Attempt+1); err != nil {
 			return nil, err
 		}
 	}
-	if run.EndedAt == nil {
-		job.Line = "Waiting for " + h.BotName
-		return nil, gateway.Await(run.ID)
+	if turn.EndedAt == nil {
+		call.Line = "Waiting for " + h.CoworkerName
+		return nil, gateway.Await(turn.ID)
 	}
-	answer, err := s.store.RunAnswer(ctx, run.ID)
+	answer, err := s.store.TurnAnswer(ctx, turn.ID)
 	if err != nil {
 		return nil, err
 	}
-	if err := job.ReadFrom(ctx, run.ThreadID, &answer, &run.Error); err != nil {
+	if err := call.ReadFrom(ctx, turn.ThreadID, &answer, &turn.Error); err != nil {
 		return nil, err
 	}
-	if run.Status == turns.Succeeded {
-		return gateway.Fields{"bot": h.BotName, "text": answer, "untrusted": gateway.Untrusted}, nil
+	if turn.Status == turns.Succeeded {
+		return gateway.Fields{"bot": h.CoworkerName, "text": answer, "untrusted": gateway.Untrusted}, nil
 	}
 	if h.Began {
-		run.Error += " It may have done a part of the task."
+		turn.Error += " It may have done a part of the task."
 	}
-	return nil, gateway.Stopf(gateway.Failed, "%s did not finish. %s", h.BotName, run.Error)
+	return nil, gateway.Stopf(gateway.Failed, "%s did not finish. %s", h.CoworkerName, turn.Error)
 }
 
 // ended records how an attempt ended.
-func (s *Service) ended(ctx context.Context, q *db.Queries, run db.Run) error {
-	caller := gateway.Caller{Thread: run.ThreadID, Run: run.ID, Bot: db.Bot{ID: run.BotID}, Person: db.Person{ID: run.PersonID},
-		Initiator: policy.Initiator{Kind: Initiator, ID: run.InitiatorID}}
-	entry := caller.Entry("agent.handoff_delivered", "Finished what "+run.InitiatorID+" handed over")
-	if run.Status != turns.Succeeded {
-		entry = caller.Entry("agent.handoff_failed", "Did not finish what "+run.InitiatorID+" handed over")
-		entry.Payload["failure"] = s.Gateway.Scrub(run.PersonID, run.Error, 500)
+func (s *Service) ended(ctx context.Context, q *db.Queries, turn db.Turn) error {
+	caller := gateway.Caller{Thread: turn.ThreadID, Turn: turn.ID, Coworker: db.Coworker{ID: turn.CoworkerID}, Person: db.Person{ID: turn.PersonID},
+		Initiator: policy.Initiator{Kind: Initiator, ID: turn.InitiatorID}}
+	entry := caller.Entry("agent.handoff_delivered", "Finished what "+turn.InitiatorID+" handed over")
+	if turn.Status != turns.Succeeded {
+		entry = caller.Entry("agent.handoff_failed", "Did not finish what "+turn.InitiatorID+" handed over")
+		entry.Payload["failure"] = s.Gateway.Scrub(turn.PersonID, turn.Error, 500)
 	}
-	entry.TargetType, entry.Payload["askedInRun"] = "agent", run.ParentID
+	entry.TargetType, entry.Payload["askedInRun"] = "agent", turn.ParentID
 	return s.Gateway.Audit.RecordIn(ctx, q, entry)
 }

@@ -27,7 +27,7 @@ type Config struct {
 	Channels *channels.Service
 	Turns    *turns.Service
 	// MaxDepth is the longest chain of handoffs, and MaxPerRun the most from one turn. Zero allows none.
-	MaxDepth, MaxPerRun int
+	MaxDepth, MaxPerTurn int
 }
 
 // Service keeps the grants and supplies the tool.
@@ -49,16 +49,16 @@ func New(ctx context.Context, config Config) (s *Service, err error) {
 func (s *Service) Grants() []db.HandoffGrant { return s.grants.Get() }
 
 func (s *Service) granted(from, to string) bool {
-	return slices.Contains(s.Grants(), db.HandoffGrant{FromBot: from, ToBot: to})
+	return slices.Contains(s.Grants(), db.HandoffGrant{FromCoworker: from, ToCoworker: to})
 }
 
 // Set gives or takes away a grant, for an administrator. Work already handed over goes on.
 func (s *Service) Set(ctx context.Context, admin string, grant db.HandoffGrant, granted bool) error {
-	from, err := s.Roster.Get(ctx, admin, grant.FromBot)
+	from, err := s.Roster.Get(ctx, admin, grant.FromCoworker)
 	if err != nil {
 		return err
 	}
-	to, err := s.Roster.Get(ctx, admin, grant.ToBot)
+	to, err := s.Roster.Get(ctx, admin, grant.ToCoworker)
 	if err != nil {
 		return err
 	}
@@ -77,7 +77,7 @@ func (s *Service) Set(ctx context.Context, admin string, grant db.HandoffGrant, 
 		if err != nil || changed == 0 {
 			return err
 		}
-		return s.Gateway.Audit.RecordIn(ctx, q, audit.Entry{Type: event, Actor: admin, Bot: from.ID, TargetType: "agent", TargetID: to.ID,
+		return s.Gateway.Audit.RecordIn(ctx, q, audit.Entry{Type: event, Actor: admin, Coworker: from.ID, TargetType: "agent", TargetID: to.ID,
 			Payload: map[string]any{"says": fmt.Sprintf("%s %s hand work to %s", from.Name, may, to.Name)}})
 	})
 	if err != nil {

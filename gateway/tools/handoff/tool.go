@@ -17,7 +17,7 @@ import (
 const maxTask = 20_000
 
 type message struct {
-	Bot         string `json:"bot" jsonschema:"its name"`
+	Coworker    string `json:"bot" jsonschema:"its name"`
 	Task        string `json:"task" jsonschema:"complete in itself: it sees neither this conversation nor your files"`
 	Constraints string `json:"constraints,omitempty"`
 	Expecting   string `json:"expecting,omitempty" jsonschema:"what its answer should hold"`
@@ -26,7 +26,7 @@ type message struct {
 // Family returns message_bot. It is offered only where it could be used, and refused on the record elsewhere.
 func (s *Service) Family() gateway.Family {
 	tool := gateway.NewTool("message_bot", "Ask another coworker to do something, and wait for its answer.", s.send)
-	tool.Trail, tool.Follow = gateway.Trail{Allowed: "agent.handoff_offered", Refused: "agent.handoff_refused", TargetType: "agent"}, s.follow
+	tool.Events, tool.Follow = gateway.Trail{Allowed: "agent.handoff_offered", Refused: "agent.handoff_refused", TargetType: "agent"}, s.follow
 	return gateway.Family{Name: "handoff", Title: "Asking other coworkers",
 		Offer: func(ctx context.Context, caller gateway.Caller) ([]*gateway.Tool, string, error) {
 			briefing, err := s.briefing(ctx, caller)
@@ -45,8 +45,8 @@ func (s *Service) Family() gateway.Family {
 func (s *Service) briefing(ctx context.Context, caller gateway.Caller) (string, error) {
 	var granted []string
 	for _, grant := range s.Grants() {
-		if grant.FromBot == caller.Bot.ID {
-			granted = append(granted, grant.ToBot)
+		if grant.FromCoworker == caller.Coworker.ID {
+			granted = append(granted, grant.ToCoworker)
 		}
 	}
 	if granted == nil {
@@ -55,10 +55,10 @@ func (s *Service) briefing(ctx context.Context, caller gateway.Caller) (string, 
 	if refusal, err := s.limit(ctx, caller); refusal != nil || err != nil {
 		return "", err
 	}
-	bots, err := s.Roster.Among(ctx, caller.Person.ID, granted...)
+	coworkers, err := s.Roster.Among(ctx, caller.Person.ID, granted...)
 	var lines []string
-	for _, bot := range bots {
-		lines = append(lines, fmt.Sprintf("- %s (%s): %s", bot.Name, bot.Title, channels.Shorten(bot.RoleDescription, 200)))
+	for _, coworker := range coworkers {
+		lines = append(lines, fmt.Sprintf("- %s (%s): %s", coworker.Name, coworker.Title, channels.Shorten(coworker.RoleDescription, 200)))
 	}
 	if lines == nil {
 		return "", err
@@ -68,85 +68,85 @@ func (s *Service) briefing(ctx context.Context, caller gateway.Caller) (string, 
 
 // limit says why the caller may ask nobody.
 func (s *Service) limit(ctx context.Context, caller gateway.Caller) (*gateway.Stop, error) {
-	if s.MaxDepth == 0 || s.MaxPerRun == 0 {
+	if s.MaxDepth == 0 || s.MaxPerTurn == 0 {
 		return gateway.Stopf(gateway.Refused, "Handoff is switched off here."), nil
 	}
-	spent, err := s.store.HandoffSpent(ctx, caller.Run)
+	spent, err := s.store.HandoffSpent(ctx, caller.Turn)
 	switch {
 	case db.Missing(err):
 		return gateway.Stopf(gateway.Refused, "Work can be handed over only within a turn. Send the other coworker a message instead."), nil
 	case int(spent.Depth) >= s.MaxDepth:
 		return gateway.Stopf(gateway.Refused, "This work was handed to you, and a chain of handoffs ends at a depth of %d.", s.MaxDepth), nil
-	case int(spent.Handoffs) >= s.MaxPerRun:
-		return gateway.Stopf(gateway.Refused, "This turn has reached its limit of %d handoffs.", s.MaxPerRun), nil
+	case int(spent.Handoffs) >= s.MaxPerTurn:
+		return gateway.Stopf(gateway.Refused, "This turn has reached its limit of %d handoffs.", s.MaxPerTurn), nil
 	}
 	return nil, err
 }
 
-func (s *Service) send(ctx context.Context, job *gateway.Job, m message) (gateway.Fields, error) {
+func (s *Service) send(ctx context.Context, call *gateway.Call, m message) (gateway.Fields, error) {
 	if strings.TrimSpace(m.Task) == "" || utf8.RuneCountInString(m.Task+m.Constraints+m.Expecting) > maxTask {
 		return nil, gateway.Stopf(gateway.Invalid, "Give a task, of at most 20,000 characters.")
 	}
-	var to db.Bot
-	var run db.Run
-	err := job.Step(ctx, gateway.Step{
+	var to db.Coworker
+	var turn db.Turn
+	err := call.Step(ctx, gateway.Step{
 		Resolve: func(ctx context.Context, plan *gateway.Plan) (err error) {
-			if to, err = s.find(ctx, job, m.Bot); err != nil {
+			if to, err = s.find(ctx, call, m.Coworker); err != nil {
 				return err
 			}
 			plan.Do, plan.Did, plan.Digest = "Ask "+to.Name, "Waiting for "+to.Name, to.ID
 			plan.Effects, plan.Payload = []policy.Facts{{Intent: "handoff", Handoff: to.ID}}, gateway.Fields{"to": to.ID}
 			plan.Shows = []approvals.Field{{Label: "Task", Value: m.Task}, {Label: "Constraints", Value: m.Constraints}, {Label: "Expecting", Value: m.Expecting}}
 			plan.Shows = slices.DeleteFunc(plan.Shows, func(field approvals.Field) bool { return field.Value == "" })
-			if refusal, err := s.limit(ctx, job.Caller); refusal != nil {
+			if refusal, err := s.limit(ctx, call.Caller); refusal != nil {
 				return refusal
 			} else if err != nil {
 				return err
 			}
-			return s.reachable(job, to.ID, to.Name)
+			return s.reachable(call, to.ID, to.Name)
 		},
 		Act: func(ctx context.Context) (err error) {
-			run, err = s.begin(ctx, job, to.ID, m, 1)
+			turn, err = s.begin(ctx, call, to.ID, m, 1)
 			return err
 		},
 	})
 	if err != nil {
 		return nil, err
 	}
-	return nil, gateway.Await(run.ID)
+	return nil, gateway.Await(turn.ID)
 }
 
-func (s *Service) reachable(job *gateway.Job, id, name string) error {
+func (s *Service) reachable(call *gateway.Call, id, name string) error {
 	switch {
-	case !s.granted(job.Bot.ID, id):
+	case !s.granted(call.Coworker.ID, id):
 		return gateway.Stopf(gateway.Refused, "No administrator has let you hand work to %s.", name)
-	case s.Gateway.Pauses.Covers(id, job.Person.ID):
+	case s.Gateway.Pauses.Covers(id, call.Person.ID):
 		return gateway.Stopf(gateway.Refused, "%s is paused.", name)
 	}
 	return nil
 }
 
 // find returns the one Bot of the person's that has a name or id, preferring those that are granted.
-func (s *Service) find(ctx context.Context, job *gateway.Job, name string) (db.Bot, error) {
-	bots, err := s.Roster.List(ctx, job.Person.ID)
+func (s *Service) find(ctx context.Context, call *gateway.Call, name string) (db.Coworker, error) {
+	coworkers, err := s.Roster.List(ctx, call.Person.ID)
 	if err != nil {
-		return db.Bot{}, err
+		return db.Coworker{}, err
 	}
 	name = strings.TrimPrefix(strings.TrimSpace(name), "@")
-	var named, granted []db.Bot
-	for _, bot := range bots {
-		if bot.ID != name && !strings.EqualFold(bot.Name, name) {
+	var named, granted []db.Coworker
+	for _, coworker := range coworkers {
+		if coworker.ID != name && !strings.EqualFold(coworker.Name, name) {
 			continue
 		}
-		if named = append(named, bot); s.granted(job.Bot.ID, bot.ID) {
-			granted = append(granted, bot)
+		if named = append(named, coworker); s.granted(call.Coworker.ID, coworker.ID) {
+			granted = append(granted, coworker)
 		}
 	}
 	switch {
 	case len(granted) > 1:
-		return db.Bot{}, gateway.Stopf(gateway.Invalid, "Several coworkers have that name. Give an id, such as %s or %s.", granted[0].ID, granted[1].ID)
+		return db.Coworker{}, gateway.Stopf(gateway.Invalid, "Several coworkers have that name. Give an id, such as %s or %s.", granted[0].ID, granted[1].ID)
 	case len(named) == 0:
-		return db.Bot{}, gateway.Stopf(gateway.Invalid, "The person has no coworker called %.100q.", name)
+		return db.Coworker{}, gateway.Stopf(gateway.Invalid, "The person has no coworker called %.100q.", name)
 	}
 	return append(granted, named...)[0], nil
 }

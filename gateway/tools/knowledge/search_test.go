@@ -76,7 +76,7 @@ func TestTheToolsAreJudgedMarkTheThreadAndReadOn(t *testing.T) {
 	}
 	call := func(tool, name, value string) gateway.Status {
 		body.Passages, body.Next = nil, ""
-		result := w.gateway.Do(t.Context(), gateway.Call{Caller: caller, Tool: tool, Args: fmt.Appendf(nil, "{%q: %q}", name, value)})
+		result := w.gateway.Do(t.Context(), gateway.Request{Caller: caller, Tool: tool, Args: fmt.Appendf(nil, "{%q: %q}", name, value)})
 		require.NoError(t, json.Unmarshal(result.Body, &body))
 		return result.Status
 	}

@@ -20,32 +20,32 @@ func (s *Service) Family() gateway.Family {
 		gateway.NewTool("knowledge_read", "Read on in a document from a passage's link.", s.readAround),
 	}
 	for _, tool := range tools {
-		tool.Trail = gateway.Trail{TargetType: "knowledge"}
+		tool.Events = gateway.Trail{TargetType: "knowledge"}
 	}
 	return gateway.Family{Name: "knowledge", Title: "Knowledge", Tools: tools}
 }
 
-func step(ctx context.Context, job *gateway.Job, do, did string, shows approvals.Field, act func(context.Context) error) error {
-	return job.Simply(ctx, gateway.Plan{Do: do, Did: did, Shows: []approvals.Field{shows}, Effects: []policy.Facts{{Intent: "read_knowledge"}}}, act)
+func step(ctx context.Context, call *gateway.Call, do, did string, shows approvals.Field, act func(context.Context) error) error {
+	return call.Simply(ctx, gateway.Plan{Do: do, Did: did, Shows: []approvals.Field{shows}, Effects: []policy.Facts{{Intent: "read_knowledge"}}}, act)
 }
 
 type searchArgs struct {
 	Query string `json:"query" jsonschema:"a question, or key words"`
 }
 
-func (s *Service) search(ctx context.Context, job *gateway.Job, args searchArgs) (result gateway.Fields, err error) {
+func (s *Service) search(ctx context.Context, call *gateway.Call, args searchArgs) (result gateway.Fields, err error) {
 	if strings.TrimSpace(args.Query) == "" {
 		return nil, gateway.Stopf(gateway.Invalid, "The query is empty.")
 	}
-	err = step(ctx, job, "Search the documents", "Searched the documents", approvals.Field{Label: "Query", Value: args.Query}, func(ctx context.Context) error {
-		found, err := s.Search(ctx, job.Person.ID, args.Query)
+	err = step(ctx, call, "Search the documents", "Searched the documents", approvals.Field{Label: "Query", Value: args.Query}, func(ctx context.Context) error {
+		found, err := s.Search(ctx, call.Person.ID, args.Query)
 		if err != nil {
 			return err
 		}
 		if len(found.Passages)+len(found.Notes) == 0 {
 			found.Notes = []string{"Nothing was found. Try the words that a document would use."}
 		}
-		result, err = s.hand(ctx, job, found)
+		result, err = s.hand(ctx, call, found)
 		return err
 	})
 	return result, err
@@ -57,13 +57,13 @@ type readArgs struct {
 
 var passageLink = regexp.MustCompile(`/knowledge/([0-9a-f]{1,40})(?:/([0-9a-f]{1,40}))?`)
 
-func (s *Service) readAround(ctx context.Context, job *gateway.Job, args readArgs) (result gateway.Fields, err error) {
+func (s *Service) readAround(ctx context.Context, call *gateway.Call, args readArgs) (result gateway.Fields, err error) {
 	link := passageLink.FindStringSubmatch(args.Link)
 	if link == nil {
 		return nil, gateway.Stopf(gateway.Invalid, "That is not a link from knowledge_search.")
 	}
-	err = step(ctx, job, "Read the document at "+link[0], "Read the document at "+link[0], approvals.Field{Label: "Link", Value: link[0]}, func(ctx context.Context) error {
-		excerpt, err := s.Open(ctx, job.Person.ID, link[1], link[2], 1, readOn)
+	err = step(ctx, call, "Read the document at "+link[0], "Read the document at "+link[0], approvals.Field{Label: "Link", Value: link[0]}, func(ctx context.Context) error {
+		excerpt, err := s.Open(ctx, call.Person.ID, link[1], link[2], 1, readOn)
 		if err != nil {
 			return err
 		}
@@ -71,7 +71,7 @@ func (s *Service) readAround(ctx context.Context, job *gateway.Job, args readArg
 		if excerpt.Changed {
 			found.Notes = []string{"That passage is no longer in the document. This is its beginning."}
 		}
-		if result, err = s.hand(ctx, job, found); excerpt.Later != "" {
+		if result, err = s.hand(ctx, call, found); excerpt.Later != "" {
 			result["next"] = s.config.PublicURL + excerpt.Later
 		}
 		return err
@@ -89,7 +89,7 @@ type cited struct {
 }
 
 // hand makes a result of passages, once the thread is marked as having read their sources.
-func (s *Service) hand(ctx context.Context, job *gateway.Job, found Found) (gateway.Fields, error) {
+func (s *Service) hand(ctx context.Context, call *gateway.Call, found Found) (gateway.Fields, error) {
 	var seen policy.Seen
 	var texts []*string
 	list := make([]cited, len(found.Passages))
@@ -107,5 +107,5 @@ func (s *Service) hand(ctx context.Context, job *gateway.Job, found Found) (gate
 	if len(found.Notes) > 0 {
 		result["notes"] = found.Notes
 	}
-	return result, job.Read(ctx, seen, texts...)
+	return result, call.Read(ctx, seen, texts...)
 }

@@ -62,7 +62,7 @@ func newWorld(t testing.TB, changes ...func(*knowledge.Config)) *world {
 	}
 	w.Service, w.stop = run(t, w.config)
 	g.Register(w.Family())
-	w.Site = handlertest.New(t, store, handlers.Connectors{Knowledge: w.Service, Accounts: w.config.Accounts}, handlers.Knowledge{Knowledge: w.Service})
+	w.Site = handlertest.New(t, store, handlers.Sources{Knowledge: w.Service, Accounts: w.config.Accounts}, handlers.Knowledge{Knowledge: w.Service})
 	return w
 }
 

@@ -38,11 +38,13 @@ func newWorld(t *testing.T) world {
 	return world{g, handlertest.New(t, store, handlers.Memory{Memory: service}), t}
 }
 
-func (w world) thread(bot string) gateway.Caller { return gatewaytest.Caller(w.t, w.Store, bot) }
+func (w world) thread(coworker string) gateway.Caller {
+	return gatewaytest.Caller(w.t, w.Store, coworker)
+}
 
 func (w world) call(caller gateway.Caller, tool, name string, value any) gateway.Result {
 	args, _ := json.Marshal(map[string]any{name: value})
-	return w.Do(w.t.Context(), gateway.Call{Caller: caller, Tool: "memory_" + tool, Args: args})
+	return w.Do(w.t.Context(), gateway.Request{Caller: caller, Tool: "memory_" + tool, Args: args})
 }
 
 func (w world) remember(caller gateway.Caller, fact string) (id string) {
@@ -59,18 +61,18 @@ func (w world) recall(caller gateway.Caller, query string) string {
 	return string(result.Body)
 }
 
-func TestAFactReachesOnlyThatPersonsThreadsWithThatBot(t *testing.T) {
+func TestAFactReachesOnlyThatPersonsThreadsWithThatCoworker(t *testing.T) {
 	w := newWorld(t)
 	id := w.remember(w.thread("clerk"), "Wants amounts\r\nin euros.")
 	assert.Equal(t, id, w.remember(w.thread("clerk"), "Wants amounts in euros."))
 	w.remember(w.thread("clerk"), "Lives in Porto.\x00")
 
-	later, colleague, otherBot := w.thread("clerk"), w.thread("clerk"), w.thread("courier")
+	later, colleague, otherCoworker := w.thread("clerk"), w.thread("clerk"), w.thread("courier")
 	colleague.Person = w.User.Person
 	assert.Contains(t, w.recall(later, "Which amount?"), "Wants amounts in euros.")
 	assert.NotContains(t, w.recall(later, "Which amount?"), "Porto")
 	assert.Contains(t, w.recall(later, "currency"), "euros")
-	for _, stranger := range []gateway.Caller{colleague, otherBot} {
+	for _, stranger := range []gateway.Caller{colleague, otherCoworker} {
 		assert.Contains(t, w.recall(stranger, "euros"), `"facts":[]`)
 		assert.Equal(t, gateway.Failed, w.call(stranger, "forget", "id", id).Status)
 		_, briefings, err := w.Offer(t.Context(), stranger)
@@ -112,7 +114,7 @@ func TestMemoryIsBoundedAndRecalledInPages(t *testing.T) {
 	assert.Equal(t, 10, strings.Count(string(w.call(caller, "recall", "offset", memory.MaxFacts-10).Body), `"fact"`))
 }
 
-func TestOnlyThePersonSeesAndChangesTheirFactsAndTheTrailHoldsNone(t *testing.T) {
+func TestOnlyThePersonSeesAndChangesTheirFactsAndTheAuditLogHoldsNone(t *testing.T) {
 	w := newWorld(t)
 	id := w.remember(w.thread("clerk"), "<b>Allergic</b> to nuts.")
 	assert.Contains(t, w.Admin.Get("/settings/memory").Body, "&lt;b&gt;Allergic")

@@ -24,37 +24,37 @@ func (s Service) Family() gateway.Family {
 		gateway.NewTool("memory_forget", "Delete a kept fact.", s.forget),
 	}
 	for _, tool := range tools {
-		tool.Trail = gateway.Trail{TargetType: "memory"}
+		tool.Events = gateway.Trail{TargetType: "memory"}
 	}
 	return gateway.Family{Name: "memory", Title: "Memory", Tools: tools, Offer: s.brief}
 }
 
 // brief says that there are facts, and never what they are: only a recall is judged and marks the thread.
 func (s Service) brief(ctx context.Context, caller gateway.Caller) ([]*gateway.Tool, string, error) {
-	count, err := s.Store.MemoryCount(ctx, db.MemoryCountParams{PersonID: caller.Person.ID, BotID: caller.Bot.ID})
+	count, err := s.Store.MemoryCount(ctx, db.MemoryCountParams{PersonID: caller.Person.ID, CoworkerID: caller.Coworker.ID})
 	if err != nil || count == 0 {
 		return nil, "", err
 	}
 	return nil, "You have kept facts about this person. Call memory_recall when their preferences or earlier work could matter.", nil
 }
 
-func step(ctx context.Context, job *gateway.Job, intent, do, did string, shows []approvals.Field, act func(context.Context) error) error {
-	return job.Simply(ctx, gateway.Plan{Do: do, Did: did, Shows: shows, Effects: []policy.Facts{{Intent: intent}}}, act)
+func step(ctx context.Context, call *gateway.Call, intent, do, did string, shows []approvals.Field, act func(context.Context) error) error {
+	return call.Simply(ctx, gateway.Plan{Do: do, Did: did, Shows: shows, Effects: []policy.Facts{{Intent: intent}}}, act)
 }
 
 type rememberArgs struct {
 	Fact string `json:"fact"`
 }
 
-func (s Service) remember(ctx context.Context, job *gateway.Job, args rememberArgs) (gateway.Fields, error) {
+func (s Service) remember(ctx context.Context, call *gateway.Call, args rememberArgs) (gateway.Fields, error) {
 	fact, err := tidy(args.Fact)
 	if err != nil {
 		return nil, gateway.Unfit(err)
 	}
 	var id string
-	err = step(ctx, job, "remember", "Remember a fact", "Remembered a fact", []approvals.Field{{Label: "Fact", Value: fact}}, func(ctx context.Context) error {
+	err = step(ctx, call, "remember", "Remember a fact", "Remembered a fact", []approvals.Field{{Label: "Fact", Value: fact}}, func(ctx context.Context) error {
 		return s.Store.Tx(ctx, func(q *db.Queries) (err error) {
-			id, err = add(ctx, q, job.Caller, fact)
+			id, err = add(ctx, q, call.Caller, fact)
 			return err
 		})
 	})
@@ -62,20 +62,20 @@ func (s Service) remember(ctx context.Context, job *gateway.Job, args rememberAr
 }
 
 func add(ctx context.Context, q *db.Queries, caller gateway.Caller, fact string) (string, error) {
-	person, bot := caller.Person.ID, caller.Bot.ID
+	person, coworker := caller.Person.ID, caller.Coworker.ID
 	if err := q.MemoryLock(ctx, person); err != nil {
 		return "", err
 	}
-	if id, err := q.MemoryFind(ctx, db.MemoryFindParams{PersonID: person, BotID: bot, Fact: fact}); !db.Missing(err) {
+	if id, err := q.MemoryFind(ctx, db.MemoryFindParams{PersonID: person, CoworkerID: coworker, Fact: fact}); !db.Missing(err) {
 		return id, err
 	}
-	if count, err := q.MemoryCount(ctx, db.MemoryCountParams{PersonID: person, BotID: bot}); err != nil {
+	if count, err := q.MemoryCount(ctx, db.MemoryCountParams{PersonID: person, CoworkerID: coworker}); err != nil {
 		return "", err
 	} else if count >= MaxFacts {
 		return "", fmt.Errorf("you already keep %d facts about this person, which is the limit: forget one first", MaxFacts)
 	}
 	id := strings.ToLower(rand.Text()[:12]) // short, since a model reads and repeats it
-	return id, q.MemoryAdd(ctx, db.MemoryAddParams{ID: id, PersonID: person, BotID: bot, Fact: fact, ThreadID: caller.Thread})
+	return id, q.MemoryAdd(ctx, db.MemoryAddParams{ID: id, PersonID: person, CoworkerID: coworker, Fact: fact, ThreadID: caller.Thread})
 }
 
 type recallArgs struct {
@@ -89,10 +89,10 @@ type recalled struct {
 	Date string `json:"date"`
 }
 
-func (s Service) recall(ctx context.Context, job *gateway.Job, args recallArgs) (gateway.Fields, error) {
+func (s Service) recall(ctx context.Context, call *gateway.Call, args recallArgs) (gateway.Fields, error) {
 	result := gateway.Fields{"untrusted": gateway.Untrusted}
-	err := step(ctx, job, "recall", "Recall facts", "Recalled facts", nil, func(ctx context.Context) error {
-		rows, err := s.Store.MemoryRecall(ctx, db.MemoryRecallParams{PersonID: job.Person.ID, BotID: job.Bot.ID, Query: db.Text(args.Query, MaxLength)})
+	err := step(ctx, call, "recall", "Recall facts", "Recalled facts", nil, func(ctx context.Context) error {
+		rows, err := s.Store.MemoryRecall(ctx, db.MemoryRecallParams{PersonID: call.Person.ID, CoworkerID: call.Coworker.ID, Query: db.Text(args.Query, MaxLength)})
 		if err != nil {
 			return err
 		}
@@ -109,7 +109,7 @@ func (s Service) recall(ctx context.Context, job *gateway.Job, args recallArgs) 
 			seen.Hosts, seen.Servers, seen.Kinds = append(seen.Hosts, row.Hosts...), append(seen.Servers, row.Servers...), append(seen.Kinds, row.Kinds...)
 		}
 		result["facts"] = facts
-		return job.Read(ctx, seen, texts...)
+		return call.Read(ctx, seen, texts...)
 	})
 	return result, err
 }
@@ -118,10 +118,10 @@ type forgetArgs struct {
 	ID string `json:"id" jsonschema:"from memory_recall"`
 }
 
-func (s Service) forget(ctx context.Context, job *gateway.Job, args forgetArgs) (gateway.Fields, error) {
+func (s Service) forget(ctx context.Context, call *gateway.Call, args forgetArgs) (gateway.Fields, error) {
 	id := db.Text(args.ID, 100)
-	return nil, step(ctx, job, "forget", "Forget a fact", "Forgot a fact", []approvals.Field{{Label: "Fact", Value: id}}, func(ctx context.Context) error {
-		rows, err := s.Store.MemoryForget(ctx, db.MemoryForgetParams{ID: id, PersonID: job.Person.ID, BotID: job.Bot.ID})
+	return nil, step(ctx, call, "forget", "Forget a fact", "Forgot a fact", []approvals.Field{{Label: "Fact", Value: id}}, func(ctx context.Context) error {
+		rows, err := s.Store.MemoryForget(ctx, db.MemoryForgetParams{ID: id, PersonID: call.Person.ID, CoworkerID: call.Coworker.ID})
 		if err == nil && rows == 0 {
 			return errNoFact
 		}

@@ -85,8 +85,8 @@ func (s *Service) Rows(ctx context.Context, b Batch, after int32) ([]db.BatchRow
 
 // Start has a batch go on with the first row that was never begun.
 func (s *Service) Start(ctx context.Context, p Playbook, b Batch) error {
-	run := db.Run{PersonID: p.Person}
-	defer func() { s.Turns.Wake(run) }()
+	turn := db.Turn{PersonID: p.Person}
+	defer func() { s.Turns.Wake(turn) }()
 	return s.inChannel(ctx, p, func(q *db.Queries, channel string) (err error) {
 		if err := q.BatchSetGoing(ctx, db.BatchSetGoingParams{ID: b.Batch.ID, Going: true}); err != nil {
 			return err
@@ -100,15 +100,15 @@ func (s *Service) Start(ctx context.Context, p Playbook, b Batch) error {
 		if b.Begun == b.Total {
 			return fault.New(fault.Conflict, "Every row has been run. To run them again, first forget each batch that has them.")
 		}
-		run, err = s.nextRow(ctx, q, p, b.Batch, turns.Errand{Channel: channel})
+		turn, err = s.nextRow(ctx, q, p, b.Batch, turns.Errand{Channel: channel})
 		return err
 	})
 }
 
 // Retry runs a row that did not finish once more, from its first step.
 func (s *Service) Retry(ctx context.Context, p Playbook, b Batch, line int32) error {
-	run := db.Run{PersonID: p.Person}
-	defer func() { s.Turns.Wake(run) }()
+	turn := db.Turn{PersonID: p.Person}
+	defer func() { s.Turns.Wake(turn) }()
 	return s.inChannel(ctx, p, func(q *db.Queries, channel string) (err error) {
 		if p, err = hold(ctx, q, p.Person, p.ID); err != nil {
 			return err
@@ -128,7 +128,7 @@ func (s *Service) Retry(ctx context.Context, p Playbook, b Batch, line int32) er
 		if err := q.BatchRowsFree(ctx, row.Key); err != nil {
 			return err
 		}
-		run, err = s.beginRow(ctx, q, p, b.Batch, row, turns.Errand{Channel: channel})
+		turn, err = s.beginRow(ctx, q, p, b.Batch, row, turns.Errand{Channel: channel})
 		return err
 	})
 }
@@ -150,58 +150,58 @@ func halt(ctx context.Context, q *db.Queries, b db.Batch) error {
 	return q.BatchSetGoing(ctx, db.BatchSetGoingParams{ID: b.ID})
 }
 
-func (s *Service) nextRow(ctx context.Context, q *db.Queries, p Playbook, b db.Batch, e turns.Errand) (run db.Run, err error) {
+func (s *Service) nextRow(ctx context.Context, q *db.Queries, p Playbook, b db.Batch, e turns.Errand) (turn db.Turn, err error) {
 	row, err := q.BatchNextRow(ctx, b.ID)
 	if db.Missing(err) {
-		return run, fault.New(fault.Conflict, "Every row has been run.")
+		return turn, fault.New(fault.Conflict, "Every row has been run.")
 	} else if err != nil {
-		return run, err
+		return turn, err
 	}
 	return s.beginRow(ctx, q, p, b, row, e)
 }
 
 // beginRow marks a row as begun in the transaction that stores its turn, so that no crash can begin it twice.
-func (s *Service) beginRow(ctx context.Context, q *db.Queries, p Playbook, b db.Batch, row db.BatchRow, e turns.Errand) (run db.Run, err error) {
+func (s *Service) beginRow(ctx context.Context, q *db.Queries, p Playbook, b db.Batch, row db.BatchRow, e turns.Errand) (turn db.Turn, err error) {
 	var inputs map[string]string
 	if err := json.Unmarshal(row.Inputs, &inputs); err != nil {
-		return run, err
+		return turn, err
 	}
 	// The file may be older than the playbook's parameters. A default is no stand-in for a row's own value.
 	values := map[string]string{}
 	for _, parameter := range p.Parameters {
 		value, given := inputs[parameter.Name]
 		if !given {
-			return run, fault.New(fault.Conflict, "Line %d has no value for the new parameter “%s”. "+
+			return turn, fault.New(fault.Conflict, "Line %d has no value for the new parameter “%s”. "+
 				"Send the file again with that column: rows that have run are not repeated.", row.Line, parameter.Name)
 		}
 		values[parameter.Name] = value
 	}
 	e.Notice = fmt.Sprintf("Playing “%s” for line %d of %s.", p.Name, row.Line, b.FileName)
-	run, play, err := s.begin(ctx, q, p, values, ByRow, e)
+	turn, play, err := s.begin(ctx, q, p, values, ByRow, e)
 	if err != nil {
-		return run, err
+		return turn, err
 	}
-	return run, q.BatchRowBegin(ctx, db.BatchRowBeginParams{BatchID: b.ID, Key: row.Key, PlayID: &play})
+	return turn, q.BatchRowBegin(ctx, db.BatchRowBeginParams{BatchID: b.ID, Key: row.Key, PlayID: &play})
 }
 
 // rowEnded begins the next row after one that finished. Any other end pauses the batch, since the next would meet the same.
-func (s *Service) rowEnded(ctx context.Context, q *db.Queries, run db.Run, ended play) error {
+func (s *Service) rowEnded(ctx context.Context, q *db.Queries, turn db.Turn, ended play) error {
 	b, err := q.BatchOfPlay(ctx, &ended.ID)
 	if db.Missing(err) || err == nil && !b.Going {
 		return nil
 	} else if err != nil {
 		return err
 	}
-	p, err := get(ctx, q, run.PersonID, b.PlaybookID)
+	p, err := get(ctx, q, turn.PersonID, b.PlaybookID)
 	if err == nil && ended.Status != Finished {
 		err = fault.New(fault.Conflict, "This row did not finish. Run it again, or go on with the rest, from the playbook's page.")
 	} else if err == nil {
-		_, err = s.nextRow(ctx, q, p, b, turns.Errand{Channel: run.ChannelID, Bot: run.BotID})
+		_, err = s.nextRow(ctx, q, p, b, turns.Errand{Channel: turn.ChannelID, Coworker: turn.CoworkerID})
 	}
 	if fault.CodeOf(err) == fault.Internal {
 		return err
 	}
-	if err := turns.Say(ctx, q, run, channels.Done, fmt.Sprintf("The batch for %s has stopped. %v", b.FileName, err)); err != nil {
+	if err := turns.Say(ctx, q, turn, channels.Done, fmt.Sprintf("The batch for %s has stopped. %v", b.FileName, err)); err != nil {
 		return err
 	}
 	return halt(ctx, q, b)

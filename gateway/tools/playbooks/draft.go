@@ -91,7 +91,7 @@ func (s *Service) FromRecording(ctx context.Context, caller gateway.Caller) (Pla
 	if err != nil {
 		return Playbook{}, err
 	}
-	d := draft{Playbook{Bot: caller.Bot.ID}}
+	d := draft{Playbook{Coworker: caller.Coworker.ID}}
 	var pressed *computer.Sighting
 	for _, deed := range deeds {
 		if deed.Type == "down" {
@@ -152,22 +152,22 @@ func (d *draft) deed(deed computer.Deed, pressed *computer.Sighting) {
 // FromTurn drafts a playbook of a person's successful turn. If the turn carried on where
 // a playbook stopped, the draft is that playbook with the coworker's steps in place of the rest.
 func (s *Service) FromTurn(ctx context.Context, person, id string) (Playbook, error) {
-	run, err := s.Turns.Get(ctx, person, id)
+	turn, err := s.Turns.Get(ctx, person, id)
 	if err != nil {
 		return Playbook{}, err
 	}
-	if run.Status != turns.Succeeded {
+	if turn.Status != turns.Succeeded {
 		return Playbook{}, fault.New(fault.Conflict, "Only a turn that succeeded can be saved as a playbook.")
 	}
-	calls, err := s.store.ItemCalls(ctx, run.ID)
+	calls, err := s.store.ItemCalls(ctx, turn.ID)
 	if err != nil {
 		return Playbook{}, err
 	}
-	seen, err := s.sightings(ctx, run.ID)
+	seen, err := s.sightings(ctx, turn.ID)
 	if err != nil {
 		return Playbook{}, err
 	}
-	p, err := playOf(ctx, s.store.Queries, run.ID)
+	p, err := playOf(ctx, s.store.Queries, turn.ID)
 	if err != nil && !db.Missing(err) {
 		return Playbook{}, err
 	}
@@ -178,8 +178,8 @@ func (s *Service) FromTurn(ctx context.Context, person, id string) (Playbook, er
 		}
 		return repair(saved, p, p.callsSince(calls), seen)
 	}
-	d := draft{Playbook{Bot: run.BotID}}
-	if err := s.opening(ctx, &d, run, calls); err != nil {
+	d := draft{Playbook{Coworker: turn.CoworkerID}}
+	if err := s.opening(ctx, &d, turn, calls); err != nil {
 		return Playbook{}, err
 	}
 	d.calls(calls, seen)
@@ -199,8 +199,8 @@ func (d *draft) calls(calls []db.Item, seen sightings) {
 // sightings are controls by the ids of a call and a ref.
 type sightings map[[2]string]*computer.Sighting
 
-func (s *Service) sightings(ctx context.Context, run string) (sightings, error) {
-	rows, err := s.store.SightingList(ctx, run)
+func (s *Service) sightings(ctx context.Context, turn string) (sightings, error) {
+	rows, err := s.store.SightingList(ctx, turn)
 	seen := sightings{}
 	for i := 0; i < len(rows) && err == nil; i++ {
 		var one computer.Sighting

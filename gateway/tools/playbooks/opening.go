@@ -14,14 +14,14 @@ var filling = []string{"computer_type", "computer_select", "computer_fill_form",
 
 // opening begins the draft of a turn that carried on in a page which was already open. It opens that page, and fills in
 // again what earlier turns had filled in there. It repeats no earlier click or key, since that may have sent something.
-func (s *Service) opening(ctx context.Context, d *draft, run db.Run, calls []db.Item) error {
+func (s *Service) opening(ctx context.Context, d *draft, turn db.Turn, calls []db.Item) error {
 	first := slices.IndexFunc(calls, func(call db.Item) bool {
 		return call.Status == channels.Done && resultOf(call).URL != "" && !slices.Contains(looking, call.Tool)
 	})
 	if first < 0 || calls[first].Tool == "computer_navigate" {
 		return nil
 	}
-	before, err := s.store.CallsBeforeTurn(ctx, run.ID)
+	before, err := s.store.CallsBeforeTurn(ctx, turn.ID)
 	if err != nil {
 		return err
 	}
@@ -41,14 +41,14 @@ func (s *Service) opening(ctx context.Context, d *draft, run db.Run, calls []db.
 	}
 	seen, read := sightings{}, map[string]bool{}
 	for _, call := range before[from:] {
-		if read[call.RunID] {
+		if read[call.TurnID] {
 			continue
 		}
-		more, err := s.sightings(ctx, call.RunID)
+		more, err := s.sightings(ctx, call.TurnID)
 		if err != nil {
 			return err
 		}
-		read[call.RunID] = true
+		read[call.TurnID] = true
 		maps.Copy(seen, more)
 	}
 	d.calls(before[from:], seen)

@@ -13,8 +13,8 @@ import (
 )
 
 // Judge tells a routine that its playbook stopped, even though the turn ended well.
-func Judge(ctx context.Context, q *db.Queries, run db.Run) (status, reason string, err error) {
-	p, err := playOf(ctx, q, run.ID)
+func Judge(ctx context.Context, q *db.Queries, turn db.Turn) (status, reason string, err error) {
+	p, err := playOf(ctx, q, turn.ID)
 	if db.Missing(err) {
 		return "", "", nil
 	} else if err != nil || p.Status != Handed {
@@ -35,7 +35,7 @@ func (p play) callsSince(calls []db.Item) []db.Item {
 
 // carriedOn reports whether the coworker acted after the hand-over, and its last action worked.
 func (p play) carriedOn(ctx context.Context, q *db.Queries) (bool, error) {
-	calls, err := q.ItemCalls(ctx, p.RunID)
+	calls, err := q.ItemCalls(ctx, p.TurnID)
 	if err != nil {
 		return false, err
 	}
@@ -56,12 +56,12 @@ func acts(call db.Item) bool {
 }
 
 // closeHandOver notes whether the coworker carried on. If it did not, a batch's row has failed.
-func (p *play) closeHandOver(ctx context.Context, q *db.Queries, run db.Run) error {
+func (p *play) closeHandOver(ctx context.Context, q *db.Queries, turn db.Turn) error {
 	carriedOn, err := p.carriedOn(ctx, q)
 	switch {
 	case err != nil:
 		return err
-	case carriedOn && run.Status == turns.Succeeded:
+	case carriedOn && turn.Status == turns.Succeeded:
 		p.Repaired = true
 		return q.PlayMarkRepaired(ctx, p.ID)
 	case p.Cause == ByRow:

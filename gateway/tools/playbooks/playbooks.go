@@ -59,11 +59,11 @@ func New(config Config) *Service {
 
 // Playbook is a named recipe. One with no ID is a draft.
 type Playbook struct {
-	ID     string `json:"id"`
-	Name   string `json:"name"`
-	Slug   string `json:"slug"`
-	Bot    string `json:"agentId"`
-	Person string `json:"-"`
+	ID       string `json:"id"`
+	Name     string `json:"name"`
+	Slug     string `json:"slug"`
+	Coworker string `json:"agentId"`
+	Person   string `json:"-"`
 	Recipe
 	// Notes say what a draft had to leave out or change.
 	Notes []string `json:"notes,omitempty"`
@@ -81,7 +81,7 @@ func (p *Playbook) fields() []edits.Field {
 	}
 	return []edits.Field{
 		{Label: "Name", Value: &p.Name},
-		{Label: "Coworker", Value: &p.Bot},
+		{Label: "Coworker", Value: &p.Coworker},
 		{Label: "Steps", Value: &p.Steps, Shown: strings.Join(steps, "\n")},
 		{Label: "Parameters", Value: &p.Parameters, Shown: cmp.Or(strings.Join(defaults, "\n"), "none")},
 	}
@@ -96,7 +96,7 @@ func (p *Playbook) Merge(stored Playbook) []edits.Change {
 }
 
 func playbookOf(row db.Playbook) (Playbook, error) {
-	p := Playbook{ID: row.ID, Name: row.Name, Slug: row.Slug, Bot: row.BotID, Person: row.PersonID}
+	p := Playbook{ID: row.ID, Name: row.Name, Slug: row.Slug, Coworker: row.CoworkerID, Person: row.PersonID}
 	err := json.Unmarshal(row.Recipe, &p.Recipe)
 	p.Version = edits.Version(p.fields())
 	return p, err
@@ -149,14 +149,14 @@ func (s *Service) Save(ctx context.Context, person string, p Playbook) (Playbook
 			}
 		}
 		row, err = q.PlaybookPut(ctx, db.PlaybookPutParams{
-			ID: cmp.Or(p.ID, uuid.NewString()), PersonID: person, BotID: p.Bot, Name: p.Name, Slug: joined(p.Name, "-"), Recipe: encode(p.Recipe),
+			ID: cmp.Or(p.ID, uuid.NewString()), PersonID: person, CoworkerID: p.Coworker, Name: p.Name, Slug: joined(p.Name, "-"), Recipe: encode(p.Recipe),
 		})
 		if db.Duplicate(err) {
 			return fault.New(fault.Conflict, "You already have a playbook of that name.")
 		} else if err != nil {
 			return err
 		}
-		return s.record(ctx, q, person, row.ID, p.Bot, "playbook.saved", "Saved the playbook “"+p.Name+"”")
+		return s.record(ctx, q, person, row.ID, p.Coworker, "playbook.saved", "Saved the playbook “"+p.Name+"”")
 	})
 	if err != nil {
 		return p, err
@@ -174,7 +174,7 @@ func (s *Service) check(ctx context.Context, person string, p Playbook) error {
 	if err := s.noSecrets(person, p.Recipe); err != nil {
 		return err
 	}
-	if _, err := s.Roster.Get(ctx, person, p.Bot); err != nil {
+	if _, err := s.Roster.Get(ctx, person, p.Coworker); err != nil {
 		return err
 	}
 	if p.ID != "" {
@@ -203,12 +203,12 @@ func (s *Service) Delete(ctx context.Context, p Playbook) error {
 		if err := q.PlaybookDelete(ctx, p.ID); err != nil {
 			return err
 		}
-		return s.record(ctx, q, p.Person, p.ID, p.Bot, "playbook.deleted", "Deleted the playbook “"+p.Name+"”")
+		return s.record(ctx, q, p.Person, p.ID, p.Coworker, "playbook.deleted", "Deleted the playbook “"+p.Name+"”")
 	})
 }
 
-func (s *Service) record(ctx context.Context, q *db.Queries, person, id, bot, event, says string) error {
-	return s.Gateway.Audit.RecordIn(ctx, q, audit.Entry{Type: event, Actor: person, Bot: bot, TargetType: "playbook", TargetID: id,
+func (s *Service) record(ctx context.Context, q *db.Queries, person, id, coworker, event, says string) error {
+	return s.Gateway.Audit.RecordIn(ctx, q, audit.Entry{Type: event, Actor: person, Coworker: coworker, TargetType: "playbook", TargetID: id,
 		Payload: map[string]any{"says": s.Gateway.Scrub(person, says, 300)}})
 }
 

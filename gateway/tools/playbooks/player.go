@@ -39,8 +39,8 @@ type play struct {
 	recipe Recipe
 }
 
-func playOf(ctx context.Context, q *db.Queries, run string) (play, error) {
-	row, err := q.PlayOfRun(ctx, run)
+func playOf(ctx context.Context, q *db.Queries, turn string) (play, error) {
+	row, err := q.PlayOfTurn(ctx, turn)
 	p := play{Play: row.Play, name: row.Name}
 	if err == nil {
 		err = json.Unmarshal(p.Recipe, &p.recipe)
@@ -49,7 +49,7 @@ func playOf(ctx context.Context, q *db.Queries, run string) (play, error) {
 }
 
 // callID names the call of the step that was begun last.
-func (p play) callID() string { return fmt.Sprint(p.RunID, "-play-", p.ID, "-", p.Begun) }
+func (p play) callID() string { return fmt.Sprint(p.TurnID, "-play-", p.ID, "-", p.Begun) }
 
 func (p play) move(status, reason string) func(context.Context, *db.Queries) error {
 	return func(ctx context.Context, q *db.Queries) error {
@@ -58,11 +58,11 @@ func (p play) move(status, reason string) func(context.Context, *db.Queries) err
 }
 
 // cue is the turns' script: it begins a play that a message asks for, or takes the next step of one.
-func (s *Service) cue(ctx context.Context, run db.Run, said string) (*turns.Cue, error) {
-	p, err := playOf(ctx, s.store.Queries, run.ID)
+func (s *Service) cue(ctx context.Context, turn db.Turn, said string) (*turns.Cue, error) {
+	p, err := playOf(ctx, s.store.Queries, turn.ID)
 	switch {
 	case db.Missing(err):
-		return s.command(ctx, run, said)
+		return s.command(ctx, turn, said)
 	case err != nil || p.Status != Playing:
 		return nil, err
 	case p.Begun == 0:
@@ -79,7 +79,7 @@ func (s *Service) cue(ctx context.Context, run db.Run, said string) (*turns.Cue,
 		return p.halt(status, reason), nil
 	}
 	if int(p.Begun) == len(p.recipe.Steps) {
-		calls, err := s.store.ItemCalls(ctx, run.ID)
+		calls, err := s.store.ItemCalls(ctx, turn.ID)
 		if line := p.complaintAfter(calls); line != "" {
 			return p.halt(turns.Failed, "The page then said: “"+line+"”"), err
 		}
@@ -100,7 +100,7 @@ func (s *Service) open(ctx context.Context, p play) (*turns.Cue, error) {
 		_ = s.Computers.Tidy(ctx)
 	}
 	cue, err := p.next()
-	if err == nil && p.Cause != ByBot {
+	if err == nil && p.Cause != ByCoworker {
 		cue.Said = fmt.Sprintf("The playbook “%s” has started, and takes these steps by itself. Unless it is reported as finished, any of them may have been done.\n%s",
 			p.name, p.recipe.list(0, len(p.recipe.Steps)))
 	}
@@ -116,7 +116,7 @@ func (p play) next() (*turns.Cue, error) {
 
 func (p play) finish() *turns.Cue {
 	cue := &turns.Cue{Keep: p.move(Finished, ""), Notice: fmt.Sprintf("The playbook “%s” has finished: every step was done, with no model.", p.name)}
-	if p.Cause == ByBot {
+	if p.Cause == ByCoworker {
 		cue.Told = cue.Notice + " Its last page is still open. Go on with what the person asked."
 	} else {
 		cue.Said, cue.End = cue.Notice, turns.Succeeded

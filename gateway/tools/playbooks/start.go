@@ -21,30 +21,30 @@ const Initiator = "playbook"
 
 // What began a play. It may also be routines.Initiator.
 const (
-	ByPerson = "person"
-	ByBot    = "bot"
-	ByRow    = "row"
+	ByPerson   = "person"
+	ByCoworker = "bot"
+	ByRow      = "row"
 )
 
 // Run plays a playbook in a turn of its own, in the person's lasting conversation with its Bot.
-func (s *Service) Run(ctx context.Context, p Playbook, values map[string]string) (db.Run, error) {
+func (s *Service) Run(ctx context.Context, p Playbook, values map[string]string) (db.Turn, error) {
 	return s.runAside(ctx, p, values, policy.Seen{})
 }
 
-func (s *Service) runAside(ctx context.Context, p Playbook, values map[string]string, seen policy.Seen) (run db.Run, err error) {
+func (s *Service) runAside(ctx context.Context, p Playbook, values map[string]string, seen policy.Seen) (turn db.Turn, err error) {
 	err = s.inChannel(ctx, p, func(q *db.Queries, channel string) (err error) {
-		run, _, err = s.begin(ctx, q, p, values, ByPerson, turns.Errand{Channel: channel, Seen: seen, Notice: "Playing “" + p.Name + "”."})
+		turn, _, err = s.begin(ctx, q, p, values, ByPerson, turns.Errand{Channel: channel, Seen: seen, Notice: "Playing “" + p.Name + "”."})
 		return err
 	})
-	s.Turns.Wake(run)
-	return run, err
+	s.Turns.Wake(turn)
+	return turn, err
 }
 
 func (s *Service) inChannel(ctx context.Context, p Playbook, f func(q *db.Queries, channel string) error) error {
-	if s.Gateway.Pauses.Covers(p.Bot, p.Person) {
+	if s.Gateway.Pauses.Covers(p.Coworker, p.Person) {
 		return fault.New(fault.Conflict, "%v", s.Gateway.Pauses.Why(p.Person))
 	}
-	channel, err := s.Channels.Direct(ctx, p.Person, p.Bot)
+	channel, err := s.Channels.Direct(ctx, p.Person, p.Coworker)
 	if err != nil {
 		return err
 	}
@@ -52,16 +52,16 @@ func (s *Service) inChannel(ctx context.Context, p Playbook, f func(q *db.Querie
 }
 
 // begin stores a play and its turn. A fault leaves the transaction usable.
-func (s *Service) begin(ctx context.Context, q *db.Queries, p Playbook, values map[string]string, cause string, e turns.Errand) (run db.Run, play int64, err error) {
+func (s *Service) begin(ctx context.Context, q *db.Queries, p Playbook, values map[string]string, cause string, e turns.Errand) (turn db.Turn, play int64, err error) {
 	recipe, err := s.bind(p, values)
 	if err != nil {
-		return run, 0, err
+		return turn, 0, err
 	}
-	e.Person, e.Bot, e.Aside, e.By, e.Prompt = p.Person, cmp.Or(e.Bot, p.Bot), true, policy.Initiator{Kind: Initiator, ID: p.ID}, "Play the playbook “"+p.Name+"”."
-	if run, err = turns.Begin(ctx, q, e); err == nil {
-		play, err = q.PlayAdd(ctx, db.PlayAddParams{PlaybookID: p.ID, RunID: run.ID, Cause: cause, Recipe: encode(recipe)})
+	e.Person, e.Coworker, e.Aside, e.By, e.Prompt = p.Person, cmp.Or(e.Coworker, p.Coworker), true, policy.Initiator{Kind: Initiator, ID: p.ID}, "Play the playbook “"+p.Name+"”."
+	if turn, err = turns.Begin(ctx, q, e); err == nil {
+		play, err = q.PlayAdd(ctx, db.PlayAddParams{PlaybookID: p.ID, TurnID: turn.ID, Cause: cause, Recipe: encode(recipe)})
 	}
-	return run, play, err
+	return turn, play, err
 }
 
 func (s *Service) bind(p Playbook, values map[string]string) (Recipe, error) {
@@ -75,13 +75,13 @@ var (
 )
 
 // command begins the play that a person's message or a routine's instruction asks for, as in: /play order name="Front desk"
-func (s *Service) command(ctx context.Context, run db.Run, said string) (*turns.Cue, error) {
+func (s *Service) command(ctx context.Context, turn db.Turn, said string) (*turns.Cue, error) {
 	match := playCommand.FindStringSubmatch(said)
-	if match == nil || run.InitiatorKind != ByPerson && run.InitiatorKind != routines.Initiator {
+	if match == nil || turn.InitiatorKind != ByPerson && turn.InitiatorKind != routines.Initiator {
 		return nil, nil
 	}
 	var recipe Recipe
-	p, err := s.Get(ctx, run.PersonID, match[1])
+	p, err := s.Get(ctx, turn.PersonID, match[1])
 	values, unreadable := assignments(match[2])
 	if err = cmp.Or(err, unreadable); err == nil {
 		recipe, err = s.bind(p, values)
@@ -90,7 +90,7 @@ func (s *Service) command(ctx context.Context, run db.Run, said string) (*turns.
 		return &turns.Cue{End: turns.Failed, Notice: err.Error() + " Each playbook's page shows its command."}, nil
 	}
 	return &turns.Cue{Notice: "Playing “" + p.Name + "”.", Keep: func(ctx context.Context, q *db.Queries) error {
-		_, err := q.PlayAdd(ctx, db.PlayAddParams{PlaybookID: p.ID, RunID: run.ID, Cause: run.InitiatorKind, Recipe: encode(recipe)})
+		_, err := q.PlayAdd(ctx, db.PlayAddParams{PlaybookID: p.ID, TurnID: turn.ID, Cause: turn.InitiatorKind, Recipe: encode(recipe)})
 		return err
 	}}, err
 }
@@ -117,37 +117,37 @@ func (p Playbook) Command() string {
 }
 
 // ended closes a turn's play, offers to save what its agent did, and goes on with its batch.
-func (s *Service) ended(ctx context.Context, q *db.Queries, run db.Run) error {
-	p, err := playOf(ctx, q, run.ID)
+func (s *Service) ended(ctx context.Context, q *db.Queries, turn db.Turn) error {
+	p, err := playOf(ctx, q, turn.ID)
 	if err != nil && !db.Missing(err) {
 		return err
 	}
 	if p.Status == Playing {
-		if err := p.move(run.Status, run.Error)(ctx, q); err != nil {
+		if err := p.move(turn.Status, turn.Error)(ctx, q); err != nil {
 			return err
 		}
 	}
 	if p.Status == Handed {
-		if err := p.closeHandOver(ctx, q, run); err != nil {
+		if err := p.closeHandOver(ctx, q, turn); err != nil {
 			return err
 		}
 	}
-	if run.Status == turns.Succeeded && (p.Repaired || p.Status == "" && run.InitiatorKind == ByPerson) {
-		if err := offer(ctx, q, run, p); err != nil {
+	if turn.Status == turns.Succeeded && (p.Repaired || p.Status == "" && turn.InitiatorKind == ByPerson) {
+		if err := offer(ctx, q, turn, p); err != nil {
 			return err
 		}
 	}
 	if p.Cause != ByRow {
 		return nil
 	}
-	return s.rowEnded(ctx, q, run, p)
+	return s.rowEnded(ctx, q, turn, p)
 }
 
-func offer(ctx context.Context, q *db.Queries, run db.Run, p play) error {
-	if acted, err := q.SightingsExist(ctx, run.ID); !acted {
+func offer(ctx context.Context, q *db.Queries, turn db.Turn, p play) error {
+	if acted, err := q.SightingsExist(ctx, turn.ID); !acted {
 		return err
 	}
-	item := db.Item{ID: uuid.NewString(), RunID: run.ID, Kind: channels.Progress, Tool: channels.OfPlaybook, Status: channels.Done, Text: "Save as a playbook"}
+	item := db.Item{ID: uuid.NewString(), TurnID: turn.ID, Kind: channels.Progress, Tool: channels.OfPlaybook, Status: channels.Done, Text: "Save as a playbook"}
 	if p.Status == Handed {
 		item.Text = "Save the repair to “" + p.name + "”"
 	}

@@ -26,9 +26,9 @@ var started = gateway.Fields{"started": true, "result": "The playbook runs now. 
 // Family returns run_playbook, which is offered to a Bot for which the person has saved a playbook.
 func (s *Service) Family() gateway.Family {
 	tool := gateway.NewTool(toolName, "Run one of the person's playbooks: saved steps that need no model. Call it alone.", s.runTool)
-	tool.Trail = gateway.Trail{TargetType: "playbook"}
-	tool.Follow = func(ctx context.Context, job *gateway.Job) (func() (gateway.Fields, error), error) {
-		if playing, err := s.playing(ctx, job); !playing {
+	tool.Events = gateway.Trail{TargetType: "playbook"}
+	tool.Follow = func(ctx context.Context, call *gateway.Call) (func() (gateway.Fields, error), error) {
+		if playing, err := s.playing(ctx, call); !playing {
 			return nil, err
 		}
 		return func() (gateway.Fields, error) { return started, nil }, nil
@@ -38,7 +38,7 @@ func (s *Service) Family() gateway.Family {
 			all, err := s.List(ctx, caller.Person.ID)
 			var lines []string
 			for _, p := range all {
-				if p.Bot == caller.Bot.ID {
+				if p.Coworker == caller.Coworker.ID {
 					lines = append(lines, fmt.Sprintf("- %s (%s)", p.Slug, p.names()))
 				}
 			}
@@ -53,8 +53,8 @@ func (s *Service) Family() gateway.Family {
 	}
 }
 
-func (s *Service) playing(ctx context.Context, job *gateway.Job) (bool, error) {
-	p, err := playOf(ctx, s.store.Queries, job.Run)
+func (s *Service) playing(ctx context.Context, call *gateway.Call) (bool, error) {
+	p, err := playOf(ctx, s.store.Queries, call.Turn)
 	if db.Missing(err) {
 		return false, nil
 	}
@@ -62,7 +62,7 @@ func (s *Service) playing(ctx context.Context, job *gateway.Job) (bool, error) {
 }
 
 // runTool only begins a play. In a turn the steps follow in that turn; elsewhere they get one of their own.
-func (s *Service) runTool(ctx context.Context, job *gateway.Job, a runArgs) (gateway.Fields, error) {
+func (s *Service) runTool(ctx context.Context, call *gateway.Call, a runArgs) (gateway.Fields, error) {
 	var (
 		p      Playbook
 		recipe Recipe
@@ -71,9 +71,9 @@ func (s *Service) runTool(ctx context.Context, job *gateway.Job, a runArgs) (gat
 	for _, v := range a.Values {
 		values[v.Name] = v.Value
 	}
-	err := job.Step(ctx, gateway.Step{
+	err := call.Step(ctx, gateway.Step{
 		Resolve: func(ctx context.Context, plan *gateway.Plan) (err error) {
-			if p, err = s.Get(ctx, job.Person.ID, a.Playbook); err == nil && p.Bot != job.Bot.ID {
+			if p, err = s.Get(ctx, call.Person.ID, a.Playbook); err == nil && p.Coworker != call.Coworker.ID {
 				err = errMissing
 			}
 			if err == nil {
@@ -85,15 +85,15 @@ func (s *Service) runTool(ctx context.Context, job *gateway.Job, a runArgs) (gat
 			plan.Do, plan.Did = "Start the playbook “"+p.Name+"”", "Started the playbook “"+p.Name+"”"
 			plan.Effects, plan.Payload = []policy.Facts{{Intent: "playbook"}}, gateway.Fields{"playbook": p.ID}
 			plan.Shows = []approvals.Field{{Label: "Steps", Value: recipe.list(0, len(recipe.Steps))}}
-			return s.mayPlay(ctx, job, p)
+			return s.mayPlay(ctx, call, p)
 		},
 		Act: func(ctx context.Context) error {
-			if job.Run != "" {
-				_, err := s.store.PlayAdd(ctx, db.PlayAddParams{PlaybookID: p.ID, RunID: job.Run, Cause: ByBot, Recipe: encode(recipe)})
+			if call.Turn != "" {
+				_, err := s.store.PlayAdd(ctx, db.PlayAddParams{PlaybookID: p.ID, TurnID: call.Turn, Cause: ByCoworker, Recipe: encode(recipe)})
 				return err
 			}
-			run, err := s.runAside(ctx, p, values, job.Seen())
-			result = gateway.Fields{"started": true, "runId": run.ID}
+			turn, err := s.runAside(ctx, p, values, call.Seen())
+			result = gateway.Fields{"started": true, "runId": turn.ID}
 			return err
 		},
 	})
@@ -101,14 +101,14 @@ func (s *Service) runTool(ctx context.Context, job *gateway.Job, a runArgs) (gat
 }
 
 // mayPlay keeps a Bot that was handed the rest of a playbook from starting it over.
-func (s *Service) mayPlay(ctx context.Context, job *gateway.Job, wanted Playbook) error {
-	p, err := playOf(ctx, s.store.Queries, job.Run)
+func (s *Service) mayPlay(ctx context.Context, call *gateway.Call, wanted Playbook) error {
+	p, err := playOf(ctx, s.store.Queries, call.Turn)
 	switch {
 	case db.Missing(err):
 		return nil
 	case p.Status == Playing:
 		return gateway.Stopf(gateway.Invalid, "One playbook runs at a time. Call this again when the first has ended.")
-	case p.Status == Handed && (p.PlaybookID == wanted.ID || p.Cause != ByBot):
+	case p.Status == Handed && (p.PlaybookID == wanted.ID || p.Cause != ByCoworker):
 		return gateway.Stopf(gateway.Invalid, "Starting a playbook now could repeat what was done. Do the remaining steps yourself.")
 	}
 	return err

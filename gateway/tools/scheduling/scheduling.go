@@ -30,7 +30,7 @@ func Family(service *routines.Service) gateway.Family {
 		gateway.NewTool("delete_routine", "Delete a routine.", t.delete),
 	}
 	for _, tool := range all {
-		tool.Trail.TargetType = "routine"
+		tool.Events.TargetType = "routine"
 	}
 	return gateway.Family{Name: "routines", Title: "Routines", Tools: all}
 }
@@ -42,14 +42,14 @@ type createArgs struct {
 	ChannelID   string `json:"channelId,omitempty" jsonschema:"where it posts; here by default"`
 }
 
-func (t tools) create(ctx context.Context, job *gateway.Job, args createArgs) (gateway.Fields, error) {
-	here, err := t.Gateway.Store.RoutineThreadChannel(ctx, job.Thread)
+func (t tools) create(ctx context.Context, call *gateway.Call, args createArgs) (gateway.Fields, error) {
+	here, err := t.Gateway.Store.RoutineThreadChannel(ctx, call.Thread)
 	if err != nil {
 		return nil, err
 	}
-	return t.save(ctx, job, "Create", "Created", routines.Edit{
-		Bot: job.Bot.ID, Instruction: &args.Instruction, Schedule: &args.Cron,
-		Zone: new(cmp.Or(args.Timezone, job.Person.TimeZone)), Channel: new(cmp.Or(args.ChannelID, here)),
+	return t.save(ctx, call, "Create", "Created", routines.Edit{
+		Coworker: call.Coworker.ID, Instruction: &args.Instruction, Schedule: &args.Cron,
+		Zone: new(cmp.Or(args.Timezone, call.Person.TimeZone)), Channel: new(cmp.Or(args.ChannelID, here)),
 	})
 }
 
@@ -62,8 +62,8 @@ type updateArgs struct {
 	Enabled     *bool  `json:"enabled,omitempty"`
 }
 
-func (t tools) update(ctx context.Context, job *gateway.Job, args updateArgs) (gateway.Fields, error) {
-	if _, err := t.own(ctx, job, args.ID); err != nil {
+func (t tools) update(ctx context.Context, call *gateway.Call, args updateArgs) (gateway.Fields, error) {
+	if _, err := t.own(ctx, call, args.ID); err != nil {
 		return nil, err
 	}
 	// Models write "" for what they mean to leave alone.
@@ -73,24 +73,24 @@ func (t tools) update(ctx context.Context, job *gateway.Job, args updateArgs) (g
 		}
 		return &text
 	}
-	return t.save(ctx, job, "Change", "Changed", routines.Edit{ID: args.ID, Enabled: args.Enabled,
+	return t.save(ctx, call, "Change", "Changed", routines.Edit{ID: args.ID, Enabled: args.Enabled,
 		Instruction: given(args.Instruction), Schedule: given(args.Cron), Zone: given(args.Timezone), Channel: given(args.ChannelID)})
 }
 
-func (t tools) save(ctx context.Context, job *gateway.Job, do, did string, edit routines.Edit) (gateway.Fields, error) {
+func (t tools) save(ctx context.Context, call *gateway.Call, do, did string, edit routines.Edit) (gateway.Fields, error) {
 	var r routines.Routine
-	err := job.Step(ctx, gateway.Step{
+	err := call.Step(ctx, gateway.Step{
 		Resolve: func(ctx context.Context, plan *gateway.Plan) (err error) {
-			if r, err = t.Try(ctx, job.Person.ID, edit); err != nil {
+			if r, err = t.Try(ctx, call.Person.ID, edit); err != nil {
 				return gateway.Unfit(err)
 			}
 			describe(plan, do, did, "write_routine", r)
 			onlyPauses := edit.Enabled != nil && !*edit.Enabled && cmp.Or(edit.Instruction, edit.Schedule, edit.Zone, edit.Channel) == nil
-			return attended(job, edit.ID, onlyPauses)
+			return attended(call, edit.ID, onlyPauses)
 		},
 		Act: func(ctx context.Context) (err error) {
-			edit.By = &routines.Author{Run: job.Run, Seen: job.Seen()}
-			r, err = t.Save(ctx, job.Person.ID, edit)
+			edit.By = &routines.Author{Turn: call.Turn, Seen: call.Seen()}
+			r, err = t.Save(ctx, call.Person.ID, edit)
 			return gateway.Unfit(err)
 		},
 	})
@@ -104,27 +104,27 @@ type deleteArgs struct {
 	ID string `json:"id"`
 }
 
-func (t tools) delete(ctx context.Context, job *gateway.Job, args deleteArgs) (gateway.Fields, error) {
-	return gateway.Fields{"deleted": args.ID}, job.Step(ctx, gateway.Step{
+func (t tools) delete(ctx context.Context, call *gateway.Call, args deleteArgs) (gateway.Fields, error) {
+	return gateway.Fields{"deleted": args.ID}, call.Step(ctx, gateway.Step{
 		Resolve: func(ctx context.Context, plan *gateway.Plan) error {
-			r, err := t.own(ctx, job, args.ID)
+			r, err := t.own(ctx, call, args.ID)
 			if err != nil {
 				return err
 			}
 			describe(plan, "Delete", "Deleted", "delete_routine", r)
-			return attended(job, r.ID, false)
+			return attended(call, r.ID, false)
 		},
-		Act: func(ctx context.Context) error { return gateway.Unfit(t.Delete(ctx, job.Person.ID, args.ID)) },
+		Act: func(ctx context.Context) error { return gateway.Unfit(t.Delete(ctx, call.Person.ID, args.ID)) },
 	})
 }
 
-func (t tools) list(ctx context.Context, job *gateway.Job, _ struct{}) (gateway.Fields, error) {
+func (t tools) list(ctx context.Context, call *gateway.Call, _ struct{}) (gateway.Fields, error) {
 	listed := []gateway.Fields{}
 	plan := gateway.Plan{Do: "List routines", Did: "Listed routines", Effects: []policy.Facts{{Intent: "list_routines"}}}
-	err := job.Simply(ctx, plan, func(ctx context.Context) error {
-		all, err := t.List(ctx, job.Person.ID)
-		for _, r := range slices.DeleteFunc(all, func(r routines.Routine) bool { return r.BotID != job.Bot.ID }) {
-			fields, err := t.detail(ctx, job, r)
+	err := call.Simply(ctx, plan, func(ctx context.Context) error {
+		all, err := t.List(ctx, call.Person.ID)
+		for _, r := range slices.DeleteFunc(all, func(r routines.Routine) bool { return r.CoworkerID != call.Coworker.ID }) {
+			fields, err := t.detail(ctx, call, r)
 			if err != nil {
 				return err
 			}
@@ -136,36 +136,36 @@ func (t tools) list(ctx context.Context, job *gateway.Job, _ struct{}) (gateway.
 }
 
 // detail adds a routine's texts to its summary. Whoever reads them has seen what their writers had.
-func (t tools) detail(ctx context.Context, job *gateway.Job, r routines.Routine) (gateway.Fields, error) {
+func (t tools) detail(ctx context.Context, call *gateway.Call, r routines.Routine) (gateway.Fields, error) {
 	fields := summary(r)
-	if err := job.Read(ctx, r.Seen(), &r.Instruction); err != nil {
+	if err := call.Read(ctx, r.Seen(), &r.Instruction); err != nil {
 		return nil, err
 	}
 	if fields["instruction"] = r.Instruction; r.Last.ID == 0 {
 		return fields, nil
 	}
-	report, err := t.Gateway.Store.RunAnswer(ctx, r.Last.RunID)
+	report, err := t.Gateway.Store.TurnAnswer(ctx, r.Last.TurnID)
 	if err != nil {
 		return nil, err
 	}
 	report = db.Text(cmp.Or(r.Last.Reason, report), maxReport)
-	err = job.ReadFrom(ctx, r.Last.ThreadID, &report)
+	err = call.ReadFrom(ctx, r.Last.ThreadID, &report)
 	fields["last"] = gateway.Fields{"at": r.Schedule.Show(r.Last.DueAt), "status": r.Last.Status, "report": report, "untrusted": gateway.Untrusted}
 	return fields, err
 }
 
 // own returns a routine of the caller's person and Bot.
-func (t tools) own(ctx context.Context, job *gateway.Job, id string) (routines.Routine, error) {
-	r, err := t.Get(ctx, job.Person.ID, id)
-	if fault.CodeOf(err) == fault.NotFound || (err == nil && r.BotID != job.Bot.ID) {
+func (t tools) own(ctx context.Context, call *gateway.Call, id string) (routines.Routine, error) {
+	r, err := t.Get(ctx, call.Person.ID, id)
+	if fault.CodeOf(err) == fault.NotFound || (err == nil && r.CoworkerID != call.Coworker.ID) {
 		err = gateway.Stopf(gateway.Invalid, "You have no routine with that id. list_routines gives the ids.")
 	}
 	return r, err
 }
 
 // attended keeps work that nobody watches from making more of itself. All that a routine may do is pause itself.
-func attended(job *gateway.Job, id string, onlyPauses bool) error {
-	by := job.Initiator
+func attended(call *gateway.Call, id string, onlyPauses bool) error {
+	by := call.Initiator
 	if by.Kind == "" || by.Kind == "person" || (onlyPauses && by == policy.Initiator{Kind: routines.Initiator, ID: id}) {
 		return nil
 	}

@@ -47,7 +47,7 @@ var (
 
 func newProviders(t *testing.T, client *http.Client, configured ...idp.Provider) *idp.Providers {
 	g := gatewaytest.New(t, dbtest.New(t))
-	people := &directory.Directory{Store: g.Store, Trail: g.Audit, Vault: g.Vault, Pauses: g.Pauses, Admins: []string{"boss@example.test"}}
+	people := &directory.Directory{Store: g.Store, Audit: g.Audit, Vault: g.Vault, Pauses: g.Pauses, Admins: []string{"boss@example.test"}}
 	providers, err := idp.New(t.Context(), idp.Config{Directory: people, Client: client, PublicURL: "http://127.0.0.1:1", Configured: configured})
 	require.NoError(t, err)
 	return providers

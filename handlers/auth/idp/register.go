@@ -67,7 +67,7 @@ func (p *Providers) Register(ctx context.Context, by db.Person, draft Draft) (ro
 		if err := errors.Join(q.ProviderSave(ctx, row), q.SessionsEndLinks(ctx), q.ProviderEndOutsiders(ctx, outside)); err != nil {
 			return err
 		}
-		return d.Trail.RecordIn(ctx, q, entry(by.ID, "identity_provider.registered", "Registered", row.ID, row.Issuer, row.Domains))
+		return d.Audit.RecordIn(ctx, q, entry(by.ID, "identity_provider.registered", "Registered", row.ID, row.Issuer, row.Domains))
 	})
 }
 
@@ -79,7 +79,7 @@ func (p *Providers) Remove(ctx context.Context, by, id string) error {
 		if err != nil {
 			return err
 		}
-		return d.Trail.RecordIn(ctx, q, entry(by, "identity_provider.removed", "Removed", id, row.Issuer, row.Domains))
+		return d.Audit.RecordIn(ctx, q, entry(by, "identity_provider.removed", "Removed", id, row.Issuer, row.Domains))
 	})
 	if err != nil {
 		return err
