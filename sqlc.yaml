@@ -28,6 +28,8 @@ sql:
           runs: Turns
           to_bot: ToCoworker
         overrides:
+          - { column: audit_events.event_type, go_type: { type: AuditType } }
+          - { column: approvals.tool, go_type: openbot/gateway/base/toolname.Name }
           - { db_type: timestamptz, go_type: time.Time }
           - { db_type: timestamptz, nullable: true, go_type: { import: time, type: Time, pointer: true } }
           - { db_type: jsonb, go_type: encoding/json.RawMessage }

@@ -7,6 +7,8 @@ package db
 
 import (
 	"context"
+
+	"openbot/gateway/base/toolname"
 )
 
 const approvalAnnounce = `-- name: ApprovalAnnounce :many
@@ -56,7 +58,7 @@ type ApprovalCoversTurnParams struct {
 	ThreadID string
 	TurnID   string
 	Host     string
-	Tool     string
+	Tool     toolname.Name
 }
 
 type ApprovalCoversTurnRow struct {
@@ -365,7 +367,7 @@ type ApprovalOpenParams struct {
 	TurnID     string
 	CallID     string
 	Step       int32
-	Tool       string
+	Tool       toolname.Name
 	Says       string
 	Host       string
 	Rules      []string

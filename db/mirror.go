@@ -159,3 +159,12 @@ func (s *Store) RefreshAll(ctx context.Context) error {
 	}
 	return err
 }
+
+// RefreshMirrors reads again every mirror whose table has changed unnoticed.
+func (s *Store) RefreshMirrors(ctx context.Context) error {
+	changes, err := s.MirrorsChanges(ctx)
+	if err != nil {
+		return err
+	}
+	return s.CatchUp(ctx, changes)
+}

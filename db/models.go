@@ -7,6 +7,8 @@ package db
 import (
 	"encoding/json"
 	"time"
+
+	"openbot/gateway/base/toolname"
 )
 
 type Account struct {
@@ -54,7 +56,7 @@ type Approval struct {
 	TurnID     string
 	CallID     string
 	Step       int32
-	Tool       string
+	Tool       toolname.Name
 	Says       string
 	Host       string
 	Rules      []string
@@ -90,7 +92,7 @@ type AuditCount struct {
 type AuditEvent struct {
 	ID            int64
 	CreatedAt     time.Time
-	EventType     string
+	EventType     AuditType
 	ActorID       string
 	CoworkerID    string
 	ThreadID      string

@@ -6,107 +6,94 @@ import (
 
 	"openbot/db"
 	"openbot/gateway/approvals"
+	"openbot/gateway/audit"
+	"openbot/gateway/base/calls"
+	"openbot/gateway/base/toolname"
 )
 
-// Question is a step that only waits for a person. No rule judges it.
-type Question struct {
-	Kind string // one of the approvals' kinds
-	// Event and Payload are recorded before the person is asked.
-	Event   string
-	Payload Fields
-	// Message is the Bot's words on the card; Schema is the form of the answer, for an interrupt.
-	Message string
-	Schema  json.RawMessage
-	// About and Options are as in approvals.Details.
-	About   string
-	Options []approvals.Option
-	// Resolve says what is asked. The answer counts only if it still gives the same effects then.
-	Resolve func(ctx context.Context, plan *Plan) error
-}
-
-// Reply is a person's answer to a Question.
-type Reply struct{ Note, Secret string }
-
-// Decided is the result of a question of the kind Decision.
-func Decided(decision, note string) Fields {
-	fields := Fields{"decision": decision}
-	if note != "" {
-		fields["note"] = note
-	}
-	return fields
-}
-
-// Ask puts a question to the person. The first time it fails as Pending; when the call resumes it returns the reply.
-func (j *Call) Ask(ctx context.Context, question Question) (Reply, error) {
-	number, skip := j.advance()
+// Ask is a step that only waits for a person, and that no rule judges.
+// The first time it fails as Pending; when the call resumes it returns the reply.
+func (c *Call) Ask(ctx context.Context, question approvals.Prompt) (approvals.Reply, error) {
+	number, skip := c.advance()
 	if skip {
-		return Reply{}, nil
+		return approvals.Reply{}, nil
 	}
-	var plan Plan
-	if err := j.resolve(ctx, number, question.Resolve, &plan); err != nil {
-		return Reply{}, err
+	plan, err := c.resolve(ctx, number, question.Resolve)
+	if err != nil {
+		return approvals.Reply{}, c.recordRefusal(ctx, c.action(number, plan), err)
 	}
-	if j.resumesAt(number) {
-		if j.granted.Binding != j.binding(&plan) {
-			return Reply{}, errChanged
+	if !c.resume.At(number) {
+		if err := c.Report(ctx, question.Event, question.Payload); err != nil {
+			return approvals.Reply{}, err
 		}
-		j.granted.used = true
-		j.say(plan.Did)
-		j.gateway.Vault.Supplied(j.Person.ID, j.granted.Secret)
-		return Reply{Note: j.granted.Note, Secret: j.granted.Secret}, nil
+		return approvals.Reply{}, c.wait(ctx, number, plan, question.Draft(plan))
 	}
-	if err := j.Report(ctx, question.Event, plan.Do, question.Payload); err != nil {
-		return Reply{}, err
+	if c.resume.Binding != plan.Binding(c.Tool, c.args) {
+		return approvals.Reply{}, approvals.ErrChanged
 	}
-	row := db.ApprovalOpenParams{Kind: question.Kind, Message: question.Message}
-	if len(plan.Effects) > 0 {
-		row.Host = plan.Effects[0].Page.Host
-	}
-	return Reply{}, j.open(ctx, number, &plan, row, approvals.Details{Schema: question.Schema, About: question.About, Options: question.Options})
+	c.resume.Used = true
+	c.gateway.config.Vault.Supplied(c.Person.ID, c.resume.Secret)
+	c.say(plan.Did)
+	return approvals.Reply{Note: c.resume.Note, Secret: c.resume.Secret}, nil
 }
 
-// Interrupt puts a remote agent's AG-UI interrupt to the person, as Do would a call; it needs only the
-// call's Caller, ID and Again. An approval is Done with {"answer"}, and a decline is Refused with {"note"}.
-func (g *Gateway) Interrupt(ctx context.Context, request Request, message string, schema json.RawMessage) Result {
-	request.Tool, request.Args = "agent_interrupt", nil
-	return g.do(ctx, NewTool(request.Tool, "", func(ctx context.Context, call *Call, _ struct{}) (Fields, error) {
-		reply, err := call.Ask(ctx, Question{Kind: approvals.Interrupt, Event: "agent.escalated", Message: message, Schema: schema,
-			Resolve: func(_ context.Context, plan *Plan) error {
-				plan.Do, plan.Did = "Ask whether to go on", "Asked whether to go on"
-				return nil
-			}})
-		return Fields{"answer": reply.Note}, err
-	}), g.begin(ctx, errand{Call: request}))
+// wait opens the approval for a step, and ends the call as Pending.
+func (c *Call) wait(ctx context.Context, number int, plan calls.Plan, draft approvals.Draft) error {
+	draft.Step = number
+	draft.Says = c.Line
+	return c.gateway.config.Approvals.Open(ctx, c.Request, c.args, plan, draft)
 }
 
-// Answer gives a person's answer to a card, and returns the card as it then is. A turn takes its
-// call up again by itself. A call with no turn, and a secret, which is never stored, are carried out here.
+// Resumes reports whether the call resumes at a step that left a Plan.Rest, and reads that into rest.
+// The tool's next step is then that one.
+func (c *Call) Resumes(rest any) bool {
+	if c.resume == nil || json.Unmarshal(c.resume.Rest, rest) != nil {
+		return false
+	}
+	c.nextStep = int(c.resume.Step)
+	return true
+}
+
+// Report records something that the coworker says, and that no rule judges.
+func (c *Call) Report(ctx context.Context, event audit.Type, payload audit.Payload) error {
+	c.say(payload.Says)
+	payload.Says = c.Line
+	return c.gateway.decisions.Report(ctx, c.Request, event, payload)
+}
+
+// Interrupt puts a remote agent's AG-UI interrupt to the person, as Do would a call. It needs only the request's
+// Caller, ID and Again. An approval is Done with {"answer"}, and a decline is Refused with {"note"}.
+func (g *Gateway) Interrupt(ctx context.Context, request calls.Request, message string, schema json.RawMessage) calls.Result {
+	request.Tool = toolname.Interrupt
+	request.Args = nil
+	return g.Continue(ctx, request, func(ctx context.Context, call *Call) (calls.Fields, error) {
+		reply, err := call.Ask(ctx, approvals.Prompt{
+			Kind: approvals.Interrupt, Event: audit.AgentEscalated, Message: message, Schema: schema,
+			Resolve: calls.Plan{Do: "Ask whether to go on", Did: "Asked whether to go on"}.AsIs,
+		})
+		return calls.Fields{"answer": reply.Note}, err
+	})
+}
+
+// Answer gives a person's answer to an approval, and returns the approval as it then is. A turn resumes its
+// call by itself. A call with no turn, and a secret, which is never stored, are carried out here.
 func (g *Gateway) Answer(ctx context.Context, by db.Person, id string, answer approvals.Answer) (approvals.Approval, error) {
-	approval, err := g.Approvals.Get(ctx, by, id)
+	approval, err := g.config.Approvals.Get(ctx, by, id)
 	if err != nil {
 		return approval, err
 	}
-	if picked := answer.Approve && approval.Kind == approvals.Choice; !picked {
-		answer.Note = g.Vault.For(by.ID).Scrub(answer.Note)
+	request := approval.Request()
+	readiness := approvals.Ready
+	if _, family := g.fixedTool(request.Tool); family.Readiness != nil && approval.WouldAct(answer) {
+		readiness = family.Readiness(ctx, request.Caller, request.Tool)
 	}
-	readiness := g.readiness(ctx, card, answer)
-	if readiness == Driven {
-		return card, errDriven
-	}
-	// A call that has lost its page ends here, so that the person learns of it from their answer.
-	actHere := answer.Approve && (approval.TurnID == "" || approval.Kind == approvals.Secret || readiness == PageLost)
-	if err := g.Approvals.Decide(ctx, by, approval, answer, actHere); err != nil {
+	resume, err := g.config.Approvals.Decide(ctx, by, approval, answer, readiness)
+	if err != nil {
 		return approval, err
 	}
-	if actHere {
-		approval.Status, approval.Note = approvals.Acting, answer.Note
-		caller := Caller{Thread: approval.ThreadID, Coworker: approval.Coworker, Person: approval.Person, Initiator: approval.Initiator, Turn: approval.TurnID}
-		done := g.Approvals.KeepActing(approval.ID)
-		defer done()
-		g.start(context.WithoutCancel(ctx), errand{
-			Call:    Request{Caller: caller, ID: approval.CallID, Tool: approval.Tool, Args: approval.Args},
-			Granted: &grant{Approval: approval.Approval, Binding: approval.Binding, Rest: approval.Rest, Secret: answer.Secret},
-		})
+	if resume != nil {
+		defer g.config.Approvals.KeepActing(id)()
+		g.route(context.WithoutCancel(ctx), attempt{Request: request, Resume: resume})
 	}
-	return g.Approvals.Get(ctx, by, id)
+	return g.config.Approvals.Get(ctx, by, id)
 }

@@ -16,6 +16,8 @@ import (
 	"openbot/db/dbtest"
 	"openbot/gateway"
 	"openbot/gateway/approvals"
+	"openbot/gateway/audit/decisions"
+	"openbot/gateway/base/calls"
 	"openbot/gateway/gatewaytest"
 	"openbot/gateway/pause"
 	"openbot/gateway/policy"
@@ -27,9 +29,9 @@ func TestMain(m *testing.M) { dbtest.Main(m) }
 
 // bench is a gateway with one tool, "press", which presses the named buttons in turn.
 type bench struct {
-	*gateway.Gateway
+	*gatewaytest.Gateway
 	t      testing.TB
-	caller gateway.Caller
+	caller calls.Caller
 
 	mu      sync.Mutex
 	pressed []string
@@ -45,7 +47,7 @@ func newBench(t testing.TB) *bench {
 	return b
 }
 
-func (b *bench) replica(store *db.Store) *gateway.Gateway {
+func (b *bench) replica(store *db.Store) *gatewaytest.Gateway {
 	g := gatewaytest.New(b.t, store)
 	g.Register(escalation.Family())
 	press := gateway.NewTool("press", "", func(ctx context.Context, call *gateway.Call, args struct {
@@ -53,16 +55,16 @@ func (b *bench) replica(store *db.Store) *gateway.Gateway {
 		Text    string         `json:"text,omitempty"`
 		More    map[string]any `json:"more,omitempty"`
 		ID      int64          `json:"id,omitempty"`
-	}) (gateway.Fields, error) {
+	}) (calls.Fields, error) {
 		for _, name := range args.Buttons {
 			err := call.Step(ctx, gateway.Step{
-				Resolve: func(_ context.Context, plan *gateway.Plan) error {
+				Resolve: func(_ context.Context, plan *calls.Plan) error {
 					plan.Do, plan.Did = "Press "+name, "Pressed "+name
-					plan.Shows = []approvals.Field{{Label: "Total", Value: b.total}}
+					plan.Shows = []calls.Field{{Label: "Total", Value: b.total}}
 					plan.Effects = []policy.Facts{{Intent: "activate", Page: policy.PageAt("https://shop.example/cart?session=hunter2"),
 						Element: policy.Element{Role: "button", Name: name}, Form: policy.Form{Submits: name == "Order"}}}
 					if b.check != nil {
-						plan.Check = func(context.Context) *gateway.Stop { b.check(name); return nil }
+						plan.Check = func(context.Context) *calls.Stop { b.check(name); return nil }
 					}
 					return nil
 				},
@@ -80,26 +82,26 @@ func (b *bench) replica(store *db.Store) *gateway.Gateway {
 				return nil, err
 			}
 		}
-		return gateway.Fields{"text": args.Text, "id": args.ID}, call.Read(ctx, policy.Seen{Hosts: []string{"shop.example"}}, &args.Text)
+		return calls.Fields{"text": args.Text, "id": args.ID}, call.Read(ctx, policy.Seen{Hosts: []string{"shop.example"}}, &args.Text)
 	})
 	g.Register(gateway.Family{Name: "buttons", Tools: []*gateway.Tool{press}})
 	return g
 }
 
-func (b *bench) call(buttons ...string) gateway.Request {
+func (b *bench) call(buttons ...string) calls.Request {
 	args, _ := json.Marshal(map[string]any{"buttons": buttons})
-	return gateway.Request{Caller: b.caller, Tool: "press", Args: args}
+	return calls.Request{Caller: b.caller, Tool: "press", Args: args}
 }
 
-func (b *bench) turnCall(id string, buttons ...string) gateway.Request {
+func (b *bench) turnCall(id string, buttons ...string) calls.Request {
 	request := b.call(buttons...)
 	request.ID, request.Turn = id, "run-1"
 	return request
 }
 
-func (b *bench) do(request gateway.Request) gateway.Result { return b.Do(b.t.Context(), request) }
+func (b *bench) do(request calls.Request) calls.Result { return b.Do(b.t.Context(), request) }
 
-func (b *bench) again(request gateway.Request) gateway.Result {
+func (b *bench) again(request calls.Request) calls.Result {
 	request.Again = true
 	return b.do(request)
 }
@@ -133,7 +135,7 @@ func TestTheDecisionIsCommittedBeforeTheAct(t *testing.T) {
 		return errors.New(`could not type "my diary"`)
 	}
 	result := b.do(b.call("Go"))
-	assert.Equal(t, gateway.Failed, result.Status)
+	assert.Equal(t, calls.Failed, result.Status)
 	assert.Equal(t, "computer.action_allowed\ncomputer.action_failed", b.trail("event_type"))
 	assert.NotContains(t, b.trail("payload"), "my diary")
 }
@@ -168,23 +170,23 @@ func TestAWithheldFamilyIsNeitherOfferedNorUsable(t *testing.T) {
 	tools, _, err := b.Offer(t.Context(), b.caller)
 	require.NoError(t, err)
 	assert.Len(t, tools, len(escalation.Family().Tools))
-	assert.Equal(t, gateway.Refused, b.do(b.call("Go")).Status)
+	assert.Equal(t, calls.Refused, b.do(b.call("Go")).Status)
 	assert.Equal(t, "computer.action_refused", b.trail("event_type"))
 }
 
 func TestDryRunLiftsRulesButNotAPause(t *testing.T) {
 	b := newBench(t)
 	b.rules(`"mode": "dry-run", "deny": ["true"]`)
-	assert.Equal(t, gateway.Done, b.do(b.call("Go")).Status)
+	assert.Equal(t, calls.Done, b.do(b.call("Go")).Status)
 	assert.Contains(t, b.trail("event_type, payload::jsonb->'decision'->>'carriedOut'"), "computer.action_refused true")
 
 	require.NoError(t, b.Pauses.Start(t.Context(), db.LocalAdmin, pause.Scope{Coworker: "clerk"}, "drill"))
-	assert.Equal(t, gateway.Refused, b.do(b.call("Go")).Status)
+	assert.Equal(t, calls.Refused, b.do(b.call("Go")).Status)
 	assert.Len(t, b.pressed, 1)
 	assert.Equal(t, 2, strings.Count(b.trail("event_type"), "computer.action_refused"))
 
 	require.NoError(t, b.Pauses.End(t.Context(), db.LocalAdmin, pause.Scope{Coworker: "clerk"}))
-	assert.Equal(t, gateway.Done, b.do(b.call("Go")).Status)
+	assert.Equal(t, calls.Done, b.do(b.call("Go")).Status)
 }
 
 func TestAPauseEndsACallUnderWayAndVoidsApprovals(t *testing.T) {
@@ -205,31 +207,31 @@ func TestAPauseEndsACallUnderWayAndVoidsApprovals(t *testing.T) {
 
 func TestArgumentsAreJudgedAsTheToolGetsThem(t *testing.T) {
 	b := newBench(t)
-	for args, want := range map[string]gateway.Status{
-		`{"buttons": ["Go"], "text": null}`:       gateway.Done,
-		`{"buttons": ["Go"], "TEXT": "smuggled"}`: gateway.Invalid,
-		`{"buttons": "Go"}`:                       gateway.Invalid,
-		`{"buttons": ["Go"]`:                      gateway.Invalid,
-		`{"buttons": ["Go"]} {}`:                  gateway.Invalid,
-		`[]`:                                      gateway.Invalid,
-		``:                                        gateway.Invalid,
-		`{"buttons":[],"text":"x","text":null}`:   gateway.Done,
+	for args, want := range map[string]calls.Status{
+		`{"buttons": ["Go"], "text": null}`:       calls.Done,
+		`{"buttons": ["Go"], "TEXT": "smuggled"}`: calls.Invalid,
+		`{"buttons": "Go"}`:                       calls.Invalid,
+		`{"buttons": ["Go"]`:                      calls.Invalid,
+		`{"buttons": ["Go"]} {}`:                  calls.Invalid,
+		`[]`:                                      calls.Invalid,
+		``:                                        calls.Invalid,
+		`{"buttons":[],"text":"x","text":null}`:   calls.Done,
 	} {
-		result := b.do(gateway.Request{Caller: b.caller, Tool: "press", Args: json.RawMessage(args)})
+		result := b.do(calls.Request{Caller: b.caller, Tool: "press", Args: json.RawMessage(args)})
 		assert.Equal(t, want, result.Status, args)
 		assert.NotContains(t, string(result.Body), `"text":"x"`)
 	}
-	assert.Equal(t, gateway.Missing, b.do(gateway.Request{Caller: b.caller, Tool: "nothing"}).Status)
+	assert.Equal(t, calls.Missing, b.do(calls.Request{Caller: b.caller, Tool: "nothing"}).Status)
 }
 
 func TestACallOfATurnActsOnlyOnce(t *testing.T) {
 	b := newBench(t)
 	request := b.turnCall("call-1", "Order")
-	assert.Equal(t, gateway.Done, b.again(request).Status)
-	assert.Equal(t, gateway.Unknown, b.again(request).Status)
-	assert.Equal(t, gateway.Unknown, b.do(request).Status)
-	assert.Equal(t, gateway.Unknown, b.Abandon(t.Context(), request, "Stopped.").Status)
-	assert.Equal(t, gateway.Stopped, b.Abandon(t.Context(), b.turnCall("call-2", "Order"), "Stopped.").Status)
+	assert.Equal(t, calls.Done, b.again(request).Status)
+	assert.Equal(t, calls.Unknown, b.again(request).Status)
+	assert.Equal(t, calls.Unknown, b.do(request).Status)
+	assert.Equal(t, calls.Unknown, b.Abandon(t.Context(), request, "Stopped.").Status)
+	assert.Equal(t, calls.Stopped, b.Abandon(t.Context(), b.turnCall("call-2", "Order"), "Stopped.").Status)
 	assert.Len(t, b.pressed, 1)
 }
 
@@ -249,16 +251,16 @@ func TestASlowCheckHoldsUpNoOtherCallAndIsCountedAfterIt(t *testing.T) {
 	b.rules(`"deny": ["form.submits && count('submit', '24h') >= 1"]`)
 	b.check = func(string) {
 		b.check = nil
-		assert.Equal(t, gateway.Done, b.do(b.call("Order")).Status)
+		assert.Equal(t, calls.Done, b.do(b.call("Order")).Status)
 	}
-	assert.Equal(t, gateway.Refused, b.do(b.call("Order")).Status)
+	assert.Equal(t, calls.Refused, b.do(b.call("Order")).Status)
 	assert.Len(t, b.pressed, 1)
 }
 
 func TestFormsThatScriptsSendAtOnceKeepToACount(t *testing.T) {
 	b := newBench(t)
 	b.rules(`"deny": ["form.submits && count('submit', '24h') >= 1"]`)
-	reach := gateway.Reach{Caller: b.caller, Page: policy.PageAt("https://shop.example/"), Submit: &policy.Facts{Intent: "activate", Form: policy.Form{Submits: true}}}
+	reach := decisions.Access{Caller: b.caller, Page: policy.PageAt("https://shop.example/"), Submit: &policy.Facts{Intent: "activate", Form: policy.Form{Submits: true}}}
 	first, second := b.Judge(t.Context(), reach), b.Judge(t.Context(), reach)
 	require.NoError(t, errors.Join(first.Record(t.Context()), second.Record(t.Context())))
 	assert.Nil(t, first.Refusal)
@@ -268,12 +270,12 @@ func TestFormsThatScriptsSendAtOnceKeepToACount(t *testing.T) {
 func TestNumbersAndNamesInArgumentsAreExactAndJudged(t *testing.T) {
 	b := newBench(t)
 	b.rules(`"deny": ["'card' in data.kinds", "'id' in args && args.id == 1234567890123456788"]`)
-	press := func(more string) gateway.Result {
-		return b.do(gateway.Request{Caller: b.caller, Tool: "press", Args: json.RawMessage(`{"buttons": ["Go"], ` + more + `}`)})
+	press := func(more string) calls.Result {
+		return b.do(calls.Request{Caller: b.caller, Tool: "press", Args: json.RawMessage(`{"buttons": ["Go"], ` + more + `}`)})
 	}
 	assert.Contains(t, string(press(`"id": 1234567890123456789`).Body), `"id":1234567890123456789`)
 	for _, more := range []string{`"id": 1234567890123456788`, `"id": 4242424242424242`, `"more": {"4242 4242 4242 4242": true}`} {
-		assert.Equal(t, gateway.Refused, press(more).Status, more)
+		assert.Equal(t, calls.Refused, press(more).Status, more)
 	}
 	assert.Contains(t, press(`"more": {"ids": [12345678901234567890123]}`).Reason, "as a string")
 }
@@ -286,7 +288,7 @@ func TestAFailureThatRepeatsAnArgumentKeepsItFromTheAuditLog(t *testing.T) {
 	} {
 		b.during = func(context.Context) error { return errors.New(reason) }
 		args, _ := json.Marshal(map[string]any{"buttons": []string{"Go"}, "text": typed})
-		require.Equal(t, reason, b.do(gateway.Request{Caller: b.caller, Tool: "press", Args: args}).Reason)
+		require.Equal(t, reason, b.do(calls.Request{Caller: b.caller, Tool: "press", Args: args}).Reason)
 	}
 	assert.Contains(t, b.trail("payload"), "bad value")
 	assert.NotContains(t, b.trail("payload"), "diary")
@@ -295,11 +297,11 @@ func TestAFailureThatRepeatsAnArgumentKeepsItFromTheAuditLog(t *testing.T) {
 func TestWhatAThreadHasReadFollowsItAndNoOther(t *testing.T) {
 	b := newBench(t)
 	b.rules(`"deny": ["'shop.example' in seen.hosts && 'card' in seen.kinds"]`)
-	first := gateway.Request{Caller: b.caller, Tool: "press", Args: json.RawMessage(`{"buttons": ["Go"], "text": "4242 4242 4242 4242"}`)}
-	require.Equal(t, gateway.Done, b.do(first).Status)
-	assert.Equal(t, gateway.Refused, b.replica(dbtest.Replica(t, b.Store)).Do(t.Context(), b.call("Go")).Status)
+	first := calls.Request{Caller: b.caller, Tool: "press", Args: json.RawMessage(`{"buttons": ["Go"], "text": "4242 4242 4242 4242"}`)}
+	require.Equal(t, calls.Done, b.do(first).Status)
+	assert.Equal(t, calls.Refused, b.replica(dbtest.Replica(t, b.Store)).Do(t.Context(), b.call("Go")).Status)
 	b.caller = gatewaytest.Caller(t, b.Store, "clerk")
-	assert.Equal(t, gateway.Done, b.do(b.call("Go")).Status)
+	assert.Equal(t, calls.Done, b.do(b.call("Go")).Status)
 }
 
 func TestTheShippedPolicyKeepsStoredSecretsInAndTheAuditLogClean(t *testing.T) {
@@ -307,7 +309,7 @@ func TestTheShippedPolicyKeepsStoredSecretsInAndTheAuditLogClean(t *testing.T) {
 	_, err := b.Vault.Create(t.Context(), db.LocalAdmin, vault.Draft{Kind: "mcp", Provider: "p", KeyID: "k", Values: vault.One("tr0ub4dor&3")})
 	require.NoError(t, err)
 	for _, text := range []string{"tr0ub4dor&3", "https://x.example/?p=tr0ub4dor%263"} {
-		assert.Equal(t, gateway.Refused, b.do(b.call(text)).Status)
+		assert.Equal(t, calls.Refused, b.do(b.call(text)).Status)
 	}
 	b.do(b.call("4242424242424242"))
 	for _, private := range []string{"tr0ub4dor", "hunter2", "4242424242424242"} {
@@ -325,14 +327,14 @@ func BenchmarkDo(bb *testing.B) {
 	request := b.call("Go")
 	bb.Run("alone", func(bb *testing.B) {
 		for bb.Loop() {
-			require.Equal(bb, gateway.Done, b.do(request).Status)
+			require.Equal(bb, calls.Done, b.do(request).Status)
 		}
 	})
 	bb.Run("64 callers", func(bb *testing.B) {
 		bb.SetParallelism(32)
 		bb.RunParallel(func(pb *testing.PB) {
 			for pb.Next() {
-				assert.Equal(bb, gateway.Done, b.do(request).Status)
+				assert.Equal(bb, calls.Done, b.do(request).Status)
 			}
 		})
 		bb.ReportMetric(float64(bb.N)/bb.Elapsed().Seconds(), "decisions/s")

@@ -13,31 +13,32 @@ import (
 
 	"openbot/db"
 	"openbot/db/dbtest"
-	"openbot/gateway"
 	"openbot/gateway/approvals"
+	"openbot/gateway/base/calls"
+	"openbot/gateway/gatewaytest"
 	"openbot/gateway/ops/replicas"
 )
 
 func TestACountHoldsUnderConcurrentCallsOnSeveralReplicas(t *testing.T) {
 	b := newBench(t)
 	b.rules(`"deny": ["form.submits && count('submit', '24h') >= 3"]`)
-	servers := []*gateway.Gateway{b.Gateway, b.replica(dbtest.Replica(t, b.Store)), b.replica(dbtest.Replica(t, b.Store))}
+	servers := []*gatewaytest.Gateway{b.Gateway, b.replica(dbtest.Replica(t, b.Store)), b.replica(dbtest.Replica(t, b.Store))}
 	// Every call is judged once, with the count at nought, before any may commit.
-	const calls = 12
+	const orders = 12
 	var judged, calling sync.WaitGroup
-	judged.Add(calls)
+	judged.Add(orders)
 	b.check = func(string) { judged.Done(); judged.Wait() }
 	var refused atomic.Int32
-	for i := range calls {
+	for i := range orders {
 		calling.Go(func() {
-			if servers[i%len(servers)].Do(t.Context(), b.call("Order")).Status == gateway.Refused {
+			if servers[i%len(servers)].Do(t.Context(), b.call("Order")).Status == calls.Refused {
 				refused.Add(1)
 			}
 		})
 	}
 	calling.Wait()
 	assert.Len(t, b.pressed, 3)
-	assert.EqualValues(t, calls-3, refused.Load())
+	assert.EqualValues(t, orders-3, refused.Load())
 }
 
 // denyUnheard saves a policy as another replica does, but for the notification.
@@ -50,9 +51,9 @@ func (b *bench) denyUnheard() {
 
 func TestAChangeHoldsByTheNextCallThoughItsNotificationIsLost(t *testing.T) {
 	b := newBench(t)
-	require.Equal(t, gateway.Done, b.do(b.call("Go")).Status)
+	require.Equal(t, calls.Done, b.do(b.call("Go")).Status)
 	b.denyUnheard()
-	assert.Equal(t, gateway.Refused, b.do(b.call("Go")).Status)
+	assert.Equal(t, calls.Refused, b.do(b.call("Go")).Status)
 	assert.Len(t, b.pressed, 1)
 }
 
@@ -60,14 +61,14 @@ func TestAChangeHoldsByTheNextStepThoughItsNotificationIsLost(t *testing.T) {
 	b := newBench(t)
 	b.replica(dbtest.Replica(t, b.Store))
 	b.during = func(context.Context) error { b.denyUnheard(); return nil }
-	assert.Equal(t, gateway.Refused, b.do(b.call("One", "Two")).Status)
+	assert.Equal(t, calls.Refused, b.do(b.call("One", "Two")).Status)
 	assert.Equal(t, []string{"One"}, b.pressed)
 }
 
 func TestACallWhoseLeaseHasGoneDoesNotAct(t *testing.T) {
 	b := newBench(t)
 	lost := replicas.Behind(t.Context(), func(context.Context) error { return errors.New("the lease was lost") })
-	assert.Equal(t, gateway.Failed, b.Do(lost, b.call("Go")).Status)
+	assert.Equal(t, calls.Failed, b.Do(lost, b.call("Go")).Status)
 	assert.Empty(t, b.pressed)
 }
 

@@ -22,7 +22,9 @@ import (
 	"openbot/db/dbtest"
 	"openbot/gateway"
 	"openbot/gateway/approvals"
+	"openbot/gateway/base/calls"
 	"openbot/gateway/base/fault"
+	"openbot/gateway/base/toolname"
 	"openbot/gateway/gatewaytest"
 	"openbot/gateway/pause"
 	"openbot/gateway/policy"
@@ -40,18 +42,18 @@ func TestAnApprovedCallGoesOnFromTheStepThatWaited(t *testing.T) {
 	b := asking(t)
 	request := b.turnCall("c", "Add", "Order", "Next")
 	waiting := b.do(request)
-	require.Equal(t, gateway.Pending, waiting.Status)
+	require.Equal(t, calls.Pending, waiting.Status)
 	assert.Equal(t, waiting.Approval, b.again(request).Approval)
 
 	approval, err := b.Approvals.Get(t.Context(), b.caller.Person, waiting.Approval)
 	require.NoError(t, err)
 	assert.Equal(t, "Press Order", approval.Says)
-	assert.Equal(t, []approvals.Field{{Label: "Total", Value: "10"}}, approval.Fields)
+	assert.Equal(t, []calls.Field{{Label: "Total", Value: "10"}}, approval.Fields)
 
 	b.answer(waiting.Approval, approve)
 	assert.Equal(t, []string{"Add"}, b.pressed)
 	for range 2 {
-		assert.Equal(t, gateway.Done, b.again(request).Status)
+		assert.Equal(t, calls.Done, b.again(request).Status)
 		assert.Equal(t, []string{"Add", "Order", "Next"}, b.pressed)
 	}
 	approval, err = b.Approvals.Get(t.Context(), b.caller.Person, waiting.Approval)
@@ -70,8 +72,8 @@ func TestAnApprovalAnsweredTwiceOnAnotherReplicaRunsOnce(t *testing.T) {
 			approval, err := other.Answer(t.Context(), b.caller.Person, waiting.Approval, approve)
 			if fault.CodeOf(err) == fault.Conflict {
 				conflicts.Add(1)
-			} else if result, ok := gateway.ResultOf(approval.Approval); assert.True(t, ok) {
-				assert.Equal(t, gateway.Done, result.Status)
+			} else if result, ok := calls.ResultOf(approval.Approval); assert.True(t, ok) {
+				assert.Equal(t, calls.Done, result.Status)
 			}
 		})
 	}
@@ -83,25 +85,25 @@ func TestAnApprovalAnsweredTwiceOnAnotherReplicaRunsOnce(t *testing.T) {
 func TestAnApprovalCountsOnlyForWhatWasShown(t *testing.T) {
 	for name, c := range map[string]struct {
 		meanwhile func(b *bench)
-		want      gateway.Status
+		want      calls.Status
 	}{
-		"the form changes": {func(b *bench) { b.total = "10000" }, gateway.Stale},
-		"a rule denies it": {func(b *bench) { b.rules(`"deny": ["true"]`) }, gateway.Refused},
+		"the form changes": {func(b *bench) { b.total = "10000" }, calls.Stale},
+		"a rule denies it": {func(b *bench) { b.rules(`"deny": ["true"]`) }, calls.Refused},
 		"its rule now wants an administrator": {func(b *bench) {
 			b.rules(`"ask": [{"name": "Orders", "when": "form.submits", "approver": "admin"}]`)
-		}, gateway.Stale},
-		"its Bot is deleted": {func(b *bench) { b.exec("UPDATE bots SET deleted_at = now()") }, gateway.Refused},
-		"its tool goes":      {func(b *bench) { b.Gateway = gatewaytest.New(b.t, b.Store) }, gateway.Missing},
+		}, calls.Stale},
+		"its Bot is deleted": {func(b *bench) { b.exec("UPDATE bots SET deleted_at = now()") }, calls.Refused},
+		"its tool goes":      {func(b *bench) { b.Gateway = gatewaytest.New(b.t, b.Store) }, calls.Missing},
 		"another rule asks": {func(b *bench) {
 			b.rules(`"ask": [{"name": "Orders", "when": "form.submits"}, {"when": "true", "approver": "admin"}]`)
-		}, gateway.Stale},
+		}, calls.Stale},
 	} {
 		t.Run(name, func(t *testing.T) {
 			b := asking(t)
 			waiting := b.do(b.call("Order"))
 			c.meanwhile(b)
 			approval := b.answer(waiting.Approval, approve)
-			result, _ := gateway.ResultOf(approval.Approval)
+			result, _ := calls.ResultOf(approval.Approval)
 			assert.Equal(t, c.want, result.Status)
 			assert.Equal(t, approvals.Lapsed, approval.Status)
 			assert.Empty(t, b.pressed)
@@ -122,7 +124,7 @@ func TestADeclineCarriesItsNoteAndALapseSaysSo(t *testing.T) {
 	_, err := b.Answer(t.Context(), b.caller.Person, id, approve)
 	require.ErrorContains(t, err, "lapsed")
 	go func() { _ = b.Approvals.Run(t.Context()) }()
-	for b.again(ignored).Status == gateway.Pending {
+	for b.again(ignored).Status == calls.Pending {
 		<-wake
 	}
 	assert.Contains(t, b.again(ignored).Reason, "Nobody answered in time")
@@ -135,33 +137,33 @@ func TestForTheRestOfTheTurnCoversOnlyThatRuleInThatTurn(t *testing.T) {
 	b.rules(`"ask": ["intent == 'activate'", "form.submits"]`)
 	first := b.turnCall("a", "Add")
 	b.answer(b.do(first).Approval, approvals.Answer{Approve: true, ForTurn: true})
-	require.Equal(t, gateway.Done, b.again(first).Status)
-	assert.Equal(t, gateway.Done, b.do(b.turnCall("b", "Next")).Status)
+	require.Equal(t, calls.Done, b.again(first).Status)
+	assert.Equal(t, calls.Done, b.do(b.turnCall("b", "Next")).Status)
 	assert.Equal(t, "form.submits", b.do(b.turnCall("c", "Order")).Rule)
 	later := b.turnCall("d", "Add")
 	later.Turn = "run-2"
-	assert.Equal(t, gateway.Pending, b.do(later).Status)
+	assert.Equal(t, calls.Pending, b.do(later).Status)
 }
 
 func TestForTheRestOfTheTurnWithNoHostCoversOnlyThatTool(t *testing.T) {
 	b := newBench(t)
 	for _, name := range []string{"write_note", "delete_account"} {
-		b.Register(gateway.Family{Name: name, Tools: []*gateway.Tool{gateway.NewTool(name, "", func(ctx context.Context, call *gateway.Call, _ struct{}) (gateway.Fields, error) {
-			return nil, call.Step(ctx, gateway.Step{Act: func(context.Context) error { return nil }, Resolve: func(_ context.Context, plan *gateway.Plan) error {
+		b.Register(gateway.Family{Name: name, Tools: []*gateway.Tool{gateway.NewTool(toolname.Name(name), "", func(ctx context.Context, call *gateway.Call, _ struct{}) (calls.Fields, error) {
+			return nil, call.Step(ctx, gateway.Step{Act: func(context.Context) error { return nil }, Resolve: func(_ context.Context, plan *calls.Plan) error {
 				plan.Effects = []policy.Facts{{Intent: "write_tool", MCP: policy.MCP{Tool: name, Effect: "write"}}}
 				return nil
 			}})
 		})}})
 	}
-	use := func(id, tool string) gateway.Result {
+	use := func(id, tool string) calls.Result {
 		request := b.turnCall(id)
-		request.Tool, request.Args = tool, nil
+		request.Tool, request.Args = toolname.Name(tool), nil
 		return b.again(request)
 	}
 	b.answer(use("a", "write_note").Approval, approvals.Answer{Approve: true, ForTurn: true})
-	assert.Equal(t, gateway.Done, use("a", "write_note").Status)
-	assert.Equal(t, gateway.Done, use("b", "write_note").Status)
-	assert.Equal(t, gateway.Pending, use("c", "delete_account").Status)
+	assert.Equal(t, calls.Done, use("a", "write_note").Status)
+	assert.Equal(t, calls.Done, use("b", "write_note").Status)
+	assert.Equal(t, calls.Pending, use("c", "delete_account").Status)
 }
 
 func TestAnApprovalThatAPauseVoidedNeverRuns(t *testing.T) {
@@ -180,7 +182,7 @@ func TestAnApprovalWhoseActionACrashCutShortIsNotSaidToHaveLapsed(t *testing.T) 
 	b.answer(b.do(request).Approval, approve)
 	b.during = func(context.Context) error { panic("the server dies") }
 	require.Panics(t, func() { b.again(request) })
-	assert.Equal(t, gateway.Unknown, b.again(request).Status)
+	assert.Equal(t, calls.Unknown, b.again(request).Status)
 	require.NoError(t, b.Approvals.Withdraw(t.Context(), request.Turn, "The turn has ended."))
 	assert.NotContains(t, b.trail("event_type"), "approval.lapsed")
 	assert.Len(t, b.pressed, 1)
@@ -191,7 +193,7 @@ func TestACallWhoseToolHasGoneSinceACrashIsNotSaidToBeMissing(t *testing.T) {
 	request := b.turnCall("c", "Order")
 	b.do(request)
 	b.Gateway = gatewaytest.New(t, b.Store)
-	assert.Equal(t, gateway.Unknown, b.again(request).Status)
+	assert.Equal(t, calls.Unknown, b.again(request).Status)
 }
 
 func TestARemovedAdministratorIsToldOfNothing(t *testing.T) {
@@ -243,7 +245,7 @@ func TestAQuestionAndAnInterruptGetTheirAnswers(t *testing.T) {
 	interrupt := b.turnCall("i")
 	b.answer(b.Interrupt(t.Context(), interrupt, "Go on?", nil).Approval, approvals.Answer{Note: "No"})
 	interrupt.Again = true
-	assert.Equal(t, gateway.Refused, b.Interrupt(t.Context(), interrupt, "Go on?", nil).Status)
+	assert.Equal(t, calls.Refused, b.Interrupt(t.Context(), interrupt, "Go on?", nil).Status)
 }
 
 func TestAWebhookIsSignedAndHoldsOnlyALink(t *testing.T) {

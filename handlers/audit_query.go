@@ -23,7 +23,7 @@ func auditQuery(form url.Values) (q audit.Query, err error) {
 		Rule: form.Get("rule"), TargetType: get("targetType"), TargetID: get("targetId"), Threads: list("thread"), Turn: get("run"), Search: get("q"),
 	}
 	// A type that is asked for by name is listed, even one that is otherwise shown inside its decision.
-	q.Unfold = slices.ContainsFunc(q.Types, audit.Folds)
+	q.Unfold = slices.ContainsFunc(q.Types, func(name string) bool { return audit.Folds(audit.Type(name)) })
 	zone, err := time.LoadLocation(get("zone"))
 	if err != nil {
 		return q, fault.New(fault.Invalid, "%q is not a time zone such as Europe/Paris.", get("zone"))

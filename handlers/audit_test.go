@@ -37,10 +37,7 @@ func newAuditSite(t *testing.T) auditSite {
 
 // add records and seals a row, which says the given line.
 func (s auditSite) add(e audit.Entry, says string) int64 {
-	if e.Payload == nil {
-		e.Payload = map[string]any{}
-	}
-	e.Payload["says"] = says
+	e.Payload.Says = says
 	id, err := s.audit.Record(s.t.Context(), e)
 	require.NoError(s.t, err)
 	require.NoError(s.t, s.audit.Seal(s.t.Context()))
@@ -70,10 +67,10 @@ func TestAuditPage(t *testing.T) {
 	site := newAuditSite(t)
 	assert.Contains(t, site.Admin.Get("/admin/audit").Body, "Nothing has happened yet")
 	id := site.add(audit.Entry{
-		Type: audit.TypeRefused, Verdict: "deny", Rule: "a&b", Actor: "user", Payload: map[string]any{"allowHost": "wiki.test:8080"},
+		Type: audit.ActionRefused, Verdict: "deny", Rule: "a&b", Actor: "user", Payload: audit.Payload{AllowHost: "wiki.test:8080"},
 	}, "<script>alert(1)</script>")
 	for i := range 50 {
-		site.add(audit.Entry{Type: audit.TypeAllowed, Payload: map[string]any{"cause": "call"}}, fmt.Sprint("Click ", i))
+		site.add(audit.Entry{Type: audit.ActionAllowed, Payload: audit.Payload{Cause: "call"}}, fmt.Sprint("Click ", i))
 	}
 
 	first := site.Admin.Get("/admin/audit").Body
@@ -100,16 +97,16 @@ func TestAuditLiveTail(t *testing.T) {
 	stream := site.Admin.Live("/admin/audit/live?bot=clerk", "")
 	defer stream.Close()
 	stream.Until("No rows match")
-	site.add(audit.Entry{Type: audit.TypeAllowed, Coworker: "scout"}, "Elsewhere")
-	site.add(audit.Entry{Type: audit.TypeAllowed, Coworker: "clerk"}, "Opened the shop")
+	site.add(audit.Entry{Type: audit.ActionAllowed, Coworker: "scout"}, "Elsewhere")
+	site.add(audit.Entry{Type: audit.ActionAllowed, Coworker: "clerk"}, "Opened the shop")
 	assert.NotContains(t, stream.Until("Opened the shop"), "Elsewhere")
 }
 
 func TestAuditEventsAPI(t *testing.T) {
 	site := newAuditSite(t)
 	assert.JSONEq(t, `{"events": []}`, site.Admin.Get("/api/admin/audit-events").Body)
-	id := site.add(audit.Entry{Type: audit.TypeAllowed, Actor: "user", TargetType: "computer", TargetID: "clerk"}, "one")
-	site.add(audit.Entry{Type: audit.TypeDone, Actor: "user", Decision: id}, "two")
+	id := site.add(audit.Entry{Type: audit.ActionAllowed, Actor: "user", TargetType: "computer", TargetID: "clerk"}, "one")
+	site.add(audit.Entry{Type: audit.ActionDone, Actor: "user", Decision: id}, "two")
 	site.add(audit.Entry{Type: "pause.started"}, "three")
 	at := time.UnixMicro(id).UTC()
 
@@ -171,7 +168,7 @@ func (s auditSite) turn(person string) audit.Entry {
 		INSERT INTO threads (id, channel_id, person_id, bot_id) VALUES ('WHO', 'WHO', 'WHO', 'clerk');
 		INSERT INTO runs (id, channel_id, thread_id, person_id, bot_id, behind) VALUES ('WHO', 'WHO', 'WHO', 'WHO', 'clerk', false)`, "WHO", person))
 	require.NoError(s.t, err)
-	return audit.Entry{Type: audit.TypeAllowed, Actor: person, Coworker: "clerk", Thread: person, Turn: person}
+	return audit.Entry{Type: audit.ActionAllowed, Actor: person, Coworker: "clerk", Thread: person, Turn: person}
 }
 
 func TestReplay(t *testing.T) {
@@ -184,7 +181,7 @@ func TestReplay(t *testing.T) {
 	after := step
 	after.Decision = site.add(step, "Opened the shop")
 	site.audit.Attach(after, []byte("jpeg"))
-	after.Decision, after.Type, after.Payload = site.add(step, "Clicked Pay"), audit.TypeFailed, map[string]any{"failure": "It is covered."}
+	after.Decision, after.Type, after.Payload = site.add(step, "Clicked Pay"), audit.ActionFailed, audit.Payload{Failure: "It is covered."}
 	site.add(after, "Failed")
 	require.NoError(t, site.audit.Flush(t.Context()))
 

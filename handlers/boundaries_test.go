@@ -206,8 +206,8 @@ func TestTryingAnActionUsesTheDraft(t *testing.T) {
 
 func TestFromARecordedDecisionToARule(t *testing.T) {
 	s := newPolicySite(t)
-	id, err := s.Audit.Record(t.Context(), audit.Entry{Type: audit.TypeAllowed, Verdict: policy.Allow, Rule: "Everything else", Payload: map[string]any{
-		"says": "Read pay.csv", "facts": []policy.Facts{{Intent: "read_file", File: policy.FileAt("pay.csv")}}, "decision": map[string]any{"source": policy.Allow},
+	id, err := s.Audit.Record(t.Context(), audit.Entry{Type: audit.ActionAllowed, Verdict: policy.Allow, Rule: "Everything else", Payload: audit.Payload{
+		Says: "Read pay.csv", Facts: []policy.Facts{{Intent: "read_file", File: policy.FileAt("pay.csv")}}, Decision: &audit.Verdict{Source: policy.Allow},
 	}})
 	require.NoError(t, err)
 	require.NoError(t, s.Audit.Seal(t.Context()))

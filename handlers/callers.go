@@ -3,7 +3,7 @@ package handlers
 import (
 	"github.com/labstack/echo/v4"
 
-	"openbot/gateway"
+	"openbot/gateway/base/calls"
 	"openbot/gateway/coworkers/channels"
 	"openbot/gateway/coworkers/roster"
 	"openbot/gateway/vault"
@@ -23,7 +23,7 @@ func (h Callers) renameChannel(c echo.Context, id, title string) error {
 }
 
 // with makes a handler of one that needs the request's caller.
-func (h Callers) with(handle func(echo.Context, gateway.Caller) error) echo.HandlerFunc {
+func (h Callers) with(handle func(echo.Context, calls.Caller) error) echo.HandlerFunc {
 	return func(c echo.Context) error {
 		caller, err := h.caller(c)
 		if err != nil {
@@ -34,24 +34,24 @@ func (h Callers) with(handle func(echo.Context, gateway.Caller) error) echo.Hand
 }
 
 // caller reads the route's :bot, for the person's standing thread with it, or else its :channel.
-func (h Callers) caller(c echo.Context) (gateway.Caller, error) {
+func (h Callers) caller(c echo.Context) (calls.Caller, error) {
 	if id := c.Param("bot"); id != "" {
 		return h.standing(c, id)
 	}
 	channel, err := h.channel(c)
 	if err != nil {
-		return gateway.Caller{}, err
+		return calls.Caller{}, err
 	}
 	return h.callerIn(c, channel)
 }
 
-func (h Callers) standing(c echo.Context, id string) (gateway.Caller, error) {
+func (h Callers) standing(c echo.Context, id string) (calls.Caller, error) {
 	coworker, err := h.Roster.Get(ctx(c), person(c).ID, id)
 	if err != nil {
-		return gateway.Caller{}, err
+		return calls.Caller{}, err
 	}
 	thread, err := h.Channels.Standing(ctx(c), person(c).ID, coworker)
-	return gateway.Caller{Thread: thread.ID, Coworker: coworker, Person: person(c)}, err
+	return calls.Caller{Thread: thread.ID, Coworker: coworker, Person: person(c)}, err
 }
 
 // channel puts first the Bot that the query names, if it names one.
@@ -64,13 +64,13 @@ func (h Callers) channel(c echo.Context) (channels.Channel, error) {
 }
 
 // callerIn asks the roster again, since a channel outlives its person's access to the Bot.
-func (h Callers) callerIn(c echo.Context, channel channels.Channel) (gateway.Caller, error) {
+func (h Callers) callerIn(c echo.Context, channel channels.Channel) (calls.Caller, error) {
 	coworker, err := h.Roster.Get(ctx(c), person(c).ID, channel.Coworkers[0].ID)
 	if err != nil {
-		return gateway.Caller{}, err
+		return calls.Caller{}, err
 	}
 	thread, err := h.Channels.Watched(ctx(c), person(c).ID, channel)
-	return gateway.Caller{Thread: thread, Coworker: coworker, Person: person(c)}, err
+	return calls.Caller{Thread: thread, Coworker: coworker, Person: person(c)}, err
 }
 
 func channelPath(c echo.Context) string { return "/channel/" + c.Param("channel") }

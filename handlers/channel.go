@@ -12,8 +12,8 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"openbot/db"
-	"openbot/gateway"
 	"openbot/gateway/approvals"
+	"openbot/gateway/base/calls"
 	"openbot/gateway/base/fault"
 	"openbot/gateway/coworkers/channels"
 	"openbot/gateway/tools/computer"
@@ -50,7 +50,7 @@ func (h Channel) sidebar(ctx context.Context, shell *views.Shell) error {
 }
 
 // open returns the route's channel. It can only be read, and has no caller, once its Bot is gone.
-func (h Channel) open(c echo.Context) (v views.Conversation, caller gateway.Caller, err error) {
+func (h Channel) open(c echo.Context) (v views.Conversation, caller calls.Caller, err error) {
 	if v.Channel, err = h.channel(c); err != nil {
 		return v, caller, err
 	}

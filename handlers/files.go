@@ -11,7 +11,7 @@ import (
 
 	"github.com/labstack/echo/v4"
 
-	"openbot/gateway"
+	"openbot/gateway/base/calls"
 	"openbot/gateway/base/fault"
 	"openbot/gateway/tools/computer"
 	"openbot/views"
@@ -37,7 +37,7 @@ func (h Files) Routes(r *Router) {
 }
 
 // folder lists the folder that the query names. A failure is part of the answer, so that the page still loads.
-func folder(c echo.Context, computers *computer.Service, caller gateway.Caller) views.Folder {
+func folder(c echo.Context, computers *computer.Service, caller calls.Caller) views.Folder {
 	f := views.Folder{Channel: channelPath(c), Path: path.Clean(c.QueryParam("path"))}
 	var err error
 	if f.Listing, err = computers.Files(ctx(c), caller, f.Path); err != nil {
@@ -46,14 +46,14 @@ func folder(c echo.Context, computers *computer.Service, caller gateway.Caller) 
 	return f
 }
 
-func (h Files) browse(c echo.Context, caller gateway.Caller) error {
+func (h Files) browse(c echo.Context, caller calls.Caller) error {
 	if !isHTMX(c) {
 		return redirect(c, channelPath(c)+"?tab=files&path="+url.QueryEscape(c.QueryParam("path")), "")
 	}
 	return fragment(c, http.StatusOK, views.Files(folder(c, h.Computers, caller)))
 }
 
-func (h Files) uploadByForm(c echo.Context, caller gateway.Caller) error {
+func (h Files) uploadByForm(c echo.Context, caller calls.Caller) error {
 	err := readUploads(c, func(file *multipart.Part) error {
 		_, err := h.Computers.Upload(ctx(c), caller, c.QueryParam("path"), file.FileName(), file)
 		return err
@@ -64,7 +64,7 @@ func (h Files) uploadByForm(c echo.Context, caller gateway.Caller) error {
 	return h.browse(c, caller)
 }
 
-func (h Files) list(c echo.Context, caller gateway.Caller) error {
+func (h Files) list(c echo.Context, caller calls.Caller) error {
 	listing, err := h.Computers.Files(ctx(c), caller, c.QueryParam("path"))
 	if err != nil {
 		return err
@@ -72,7 +72,7 @@ func (h Files) list(c echo.Context, caller gateway.Caller) error {
 	return c.JSON(http.StatusOK, echo.Map{"entries": listed(listing.Entries), "truncated": listing.Truncated})
 }
 
-func (h Files) uploadByAPI(c echo.Context, caller gateway.Caller) error {
+func (h Files) uploadByAPI(c echo.Context, caller calls.Caller) error {
 	into, name := path.Split(c.QueryParam("path"))
 	if name == "" {
 		return fault.New(fault.Invalid, "Name the file in the query, as in ?path=reports/may.csv.")
@@ -85,7 +85,7 @@ func (h Files) uploadByAPI(c echo.Context, caller gateway.Caller) error {
 }
 
 // download never lets a browser show the file: a Bot may have written a page with script in it.
-func (h Files) download(c echo.Context, caller gateway.Caller) error {
+func (h Files) download(c echo.Context, caller calls.Caller) error {
 	file := c.QueryParam("path")
 	content, size, err := h.Computers.Download(ctx(c), caller, file)
 	if err != nil {

@@ -6,7 +6,7 @@ import (
 
 	"github.com/labstack/echo/v4"
 
-	"openbot/gateway"
+	"openbot/gateway/base/calls"
 	"openbot/gateway/coworkers/mcpserver"
 	"openbot/gateway/tools/computer"
 	"openbot/views"
@@ -31,7 +31,7 @@ func (h Harness) Routes(r *Router) {
 	r.SignedIn.Limit(computer.MaxFile).POST(screen+"/pick", h.with(h.pick))
 }
 
-func (h Harness) serve(c echo.Context, caller gateway.Caller) error {
+func (h Harness) serve(c echo.Context, caller calls.Caller) error {
 	h.Endpoint.Serve(c.Response(), c.Request(), caller)
 	return nil
 }
@@ -44,20 +44,20 @@ func (h Harness) list(c echo.Context) error {
 	return page(c, http.StatusOK, views.Page{Title: "Your own agent", Narrow: true}, views.Harnesses(coworkers, h.Endpoint.PublicURL))
 }
 
-func harnessPath(caller gateway.Caller) string { return views.HarnessPath + "/" + caller.Coworker.ID }
+func harnessPath(caller calls.Caller) string { return views.HarnessPath + "/" + caller.Coworker.ID }
 
-func (h Harness) show(c echo.Context, caller gateway.Caller) error {
+func (h Harness) show(c echo.Context, caller calls.Caller) error {
 	frame := views.Page{Title: caller.Coworker.Name, Narrow: true, Live: harnessPath(caller) + "/live", Scripts: []string{"screen.js"}}
 	return page(c, http.StatusOK, frame, views.Harness(caller.Coworker, h.Endpoint.PublicURL, h.Computers.Control(caller)))
 }
 
-func (h Harness) live(c echo.Context, caller gateway.Caller) error {
+func (h Harness) live(c echo.Context, caller calls.Caller) error {
 	return live(c, func(ctx context.Context, s *stream) error {
 		return sendScreens(ctx, s, harnessPath(caller), h.Computers.Watch(ctx, caller))
 	})
 }
 
-func (h Harness) turnHere(c echo.Context, caller gateway.Caller) error {
+func (h Harness) turnHere(c echo.Context, caller calls.Caller) error {
 	if err := h.turn(c, caller, c.FormValue("holder")); err != nil {
 		return err
 	}

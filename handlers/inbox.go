@@ -8,16 +8,20 @@ import (
 
 	"github.com/labstack/echo/v4"
 
+	"openbot/db"
 	"openbot/gateway"
 	"openbot/gateway/approvals"
+	"openbot/gateway/base/calls"
 	"openbot/gateway/base/fault"
 	"openbot/views"
 )
 
 // Inbox serves what waits for a person, their answers, and how they are told of it.
 type Inbox struct {
-	Gateway  *gateway.Gateway
-	Webhooks *approvals.Webhooks
+	Gateway   *gateway.Gateway
+	Store     *db.Store
+	Approvals *approvals.Service
+	Webhooks  *approvals.Webhooks
 }
 
 // Routes registers the group.
@@ -35,16 +39,16 @@ func (h Inbox) Routes(r *Router) {
 }
 
 func (h Inbox) count(ctx context.Context, shell *views.Shell) (err error) {
-	shell.Inbox, err = h.Gateway.Approvals.Waits(ctx, shell.Person)
+	shell.Inbox, err = h.Approvals.Waits(ctx, shell.Person)
 	return err
 }
 
 func (h Inbox) changes(ctx context.Context) <-chan struct{} {
-	return subscribe(ctx, h.Gateway.Store, approvals.InboxTopics(views.Viewer(ctx))...)
+	return subscribe(ctx, h.Store, approvals.InboxTopics(views.Viewer(ctx))...)
 }
 
 func (h Inbox) show(c echo.Context, status int, hook views.Webhook) error {
-	cards, err := h.Gateway.Approvals.Inbox(ctx(c), person(c))
+	cards, err := h.Approvals.Inbox(ctx(c), person(c))
 	if err != nil {
 		return err
 	}
@@ -58,7 +62,7 @@ func (h Inbox) live(c echo.Context) error {
 	return live(c, func(ctx context.Context, s *stream) error {
 		var last string
 		return follow(ctx, h.changes(ctx), func() error {
-			cards, err := h.Gateway.Approvals.Inbox(ctx, views.Viewer(ctx))
+			cards, err := h.Approvals.Inbox(ctx, views.Viewer(ctx))
 			if err != nil {
 				return err
 			}
@@ -84,7 +88,7 @@ func (h Inbox) removeWebhook(c echo.Context) error {
 }
 
 func (h Inbox) picture(c echo.Context) error {
-	jpeg, err := h.Gateway.Approvals.Picture(ctx(c), person(c), c.Param("id"))
+	jpeg, err := h.Approvals.Picture(ctx(c), person(c), c.Param("id"))
 	if err != nil {
 		return err
 	}
@@ -108,7 +112,7 @@ func (h Inbox) answer(c echo.Context, in answerInput) (approvals.Approval, error
 func (h Inbox) answerByForm(c echo.Context) error {
 	in := answerInput{Note: strings.ReplaceAll(c.FormValue("note"), "\r\n", "\n"), Secret: c.FormValue("secret")}
 	in.Decision, in.ForTurn = strings.CutSuffix(c.FormValue("decision"), " for the turn")
-	approval, err := h.Gateway.Approvals.Get(ctx(c), person(c), c.Param("id"))
+	approval, err := h.Approvals.Get(ctx(c), person(c), c.Param("id"))
 	if questions := views.Questions(approval.Schema); len(questions) > 0 && in.Decision == approvals.Approved {
 		in.Note, err = answersTo(c, questions)
 	}
@@ -118,7 +122,7 @@ func (h Inbox) answerByForm(c echo.Context) error {
 	if approval, err = h.answer(c, in); err != nil {
 		return err
 	}
-	if result, ok := gateway.ResultOf(approval.Approval); ok && result.Status != gateway.Done && result.Status != gateway.Pending {
+	if result, ok := calls.ResultOf(approval.Approval); ok && result.Status != calls.Done && result.Status != calls.Pending {
 		return fault.New(fault.Conflict, "Your answer was taken, but the action did not succeed. %s", result.Reason)
 	}
 	if c.FormValue("from") == "channel" {
@@ -161,7 +165,7 @@ func (h Inbox) answerByAPI(c echo.Context) error {
 }
 
 func (h Inbox) list(c echo.Context) error {
-	cards, err := h.Gateway.Approvals.Inbox(ctx(c), person(c))
+	cards, err := h.Approvals.Inbox(ctx(c), person(c))
 	if err != nil {
 		return err
 	}
@@ -169,7 +173,7 @@ func (h Inbox) list(c echo.Context) error {
 }
 
 func (h Inbox) get(c echo.Context) error {
-	approval, err := h.Gateway.Approvals.Get(ctx(c), person(c), c.Param("id"))
+	approval, err := h.Approvals.Get(ctx(c), person(c), c.Param("id"))
 	if err != nil {
 		return err
 	}
@@ -190,7 +194,7 @@ func cardJSON(c echo.Context, approval approvals.Approval) echo.Map {
 	if approval.Schema != nil {
 		fields["schema"] = approval.Schema
 	}
-	if result, ok := gateway.ResultOf(approval.Approval); ok && approval.PersonID == person(c).ID {
+	if result, ok := calls.ResultOf(approval.Approval); ok && approval.PersonID == person(c).ID {
 		fields["result"] = resultJSON(result)
 	}
 	return fields

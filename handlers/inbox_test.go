@@ -10,7 +10,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"openbot/gateway"
+	"openbot/gateway/base/calls"
 	"openbot/gateway/gatewaytest"
 )
 
@@ -81,7 +81,7 @@ func TestAnInterruptsSchemaBecomesAForm(t *testing.T) {
 	p := newProduct(t)
 	schema := json.RawMessage(`{"type": "object", "required": ["size", "count"], "properties": {
 		"count": {"type": "integer"}, "size": {"enum": ["S", "M"]}, "gift": {"type": "boolean"}, "note": {"type": ["string", "null"]}}}`)
-	request := gateway.Request{Caller: gatewaytest.Caller(t, p.store, "demo"), ID: "interrupt"}
+	request := calls.Request{Caller: gatewaytest.Caller(t, p.store, "demo"), ID: "interrupt"}
 	request.Turn = "run"
 	path := "/approvals/" + p.gateway.Interrupt(t.Context(), request, "Which?", schema).Approval
 	assert.Regexp(t, `(?s)<select name="answer.size".*type="number" name="answer.count".*type="checkbox" name="answer.gift"`, p.Admin.Get("/inbox").Body)

@@ -18,7 +18,6 @@ import (
 	"openbot/db/dbtest"
 	"openbot/examples/practice"
 	"openbot/examples/scripted"
-	"openbot/gateway"
 	"openbot/gateway/approvals"
 	"openbot/gateway/coworkers/builtin"
 	"openbot/gateway/coworkers/channels"
@@ -46,7 +45,7 @@ type product struct {
 	*handlertest.Site
 	t       *testing.T
 	store   *db.Store
-	gateway *gateway.Gateway
+	gateway *gatewaytest.Gateway
 	callers handlers.Callers
 }
 
@@ -60,7 +59,7 @@ func newProduct(t *testing.T) product {
 	t.Cleanup(agent.Close)
 	guard.Alias(practice.Host, site.Listener.Addr().String())
 
-	machines, err := computer.New(ctx, g, guard, computers.Config{Driver: computertest.Driver(t)}, computers.Settings{})
+	machines, err := computer.New(ctx, g.Gateway, g.Config, guard, computers.Config{Driver: computertest.Driver(t)}, computers.Settings{})
 	require.NoError(t, err)
 	t.Cleanup(machines.Close)
 	g.Register(append(machines.Families(), escalation.Family())...)
@@ -73,7 +72,7 @@ func newProduct(t *testing.T) product {
 	callers := handlers.Callers{Vault: g.Vault, Roster: coworkers, Channels: channels.New(store, coworkers)}
 	models, err := builtin.New(builtin.Config{Store: store, Audit: g.Audit, Vault: g.Vault, Client: guard.ProviderClient()})
 	require.NoError(t, err)
-	work := turns.New(turns.Config{Store: store, Channels: callers.Channels, Gateway: g, Builtin: models.Run, Client: agent.Client()})
+	work := turns.New(turns.Config{Store: store, Channels: callers.Channels, Gateway: g.Gateway, Audit: g.Audit, Vault: g.Vault, Approvals: g.Approvals, Pauses: g.Pauses, Disk: g.Disk, Telemetry: g.Telemetry, Builtin: models.Run, Client: agent.Client()})
 
 	library := skills.Library{Store: store, Audit: g.Audit}
 
@@ -89,14 +88,14 @@ func newProduct(t *testing.T) product {
 			Router: routing.Router{Vault: g.Vault, Pauses: g.Pauses, Store: store, Audit: g.Audit, Roster: coworkers, HasModel: func(context.Context) bool { return false }}},
 		handlers.Channels{Callers: callers},
 		handlers.Skills{Library: library},
-		handlers.Coworkers{Editor: &roster.Editor{Roster: coworkers, Gateway: g, Guard: guard}, Skills: library, Models: models},
+		handlers.Coworkers{Editor: &roster.Editor{Roster: coworkers, Gateway: g.Gateway, Vault: g.Vault, Guard: guard}, Skills: library, Models: models},
 		handlers.Files{Callers: callers, Computers: machines},
 		handlers.Wheel{Callers: callers, Computers: machines},
-		handlers.Tools{Callers: callers, Gateway: g},
-		handlers.Inbox{Gateway: g, Webhooks: &approvals.Webhooks{Approvals: g.Approvals, Client: agent.Client()}},
+		handlers.Tools{Callers: callers, Gateway: g.Gateway},
+		handlers.Inbox{Gateway: g.Gateway, Store: g.Store, Approvals: g.Approvals, Webhooks: &approvals.Webhooks{Approvals: g.Approvals, Client: agent.Client()}},
 		handlers.Logins{Roster: coworkers, Computers: machines},
 		handlers.Replay{Store: store, Log: g.Audit},
-		handlers.Overview{Gateway: g, Roster: coworkers, Models: models, Computers: machines},
+		handlers.Overview{Store: g.Store, Policy: g.Policy, Pauses: g.Pauses, Roster: coworkers, Models: models, Computers: machines},
 		handlers.Policy{Keeper: g.Policy, Audit: g.Audit, Guard: guard},
 		handlers.Audit{Store: store, Log: g.Audit},
 		handlers.Computers{Roster: coworkers, Computers: machines},

@@ -10,7 +10,7 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"openbot/db"
-	"openbot/gateway"
+	"openbot/gateway/base/calls"
 	"openbot/gateway/base/fault"
 	"openbot/gateway/coworkers/channels"
 	"openbot/gateway/coworkers/routing"
@@ -53,10 +53,10 @@ func (h Messages) begin(c echo.Context) error {
 	route := sync.OnceValues(func() (routing.Route, error) {
 		return h.Router.Route(ctx(c), person(c).ID, composedText(c), c.Request().PostForm.Get("agent"))
 	})
-	recipient := func() (gateway.Caller, error) {
+	recipient := func() (calls.Caller, error) {
 		to, err := route()
 		if err != nil {
-			return gateway.Caller{}, err
+			return calls.Caller{}, err
 		}
 		return h.standing(c, to.AgentID)
 	}
@@ -104,10 +104,10 @@ func (h Messages) sendByForm(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	recipient := func() (gateway.Caller, error) {
+	recipient := func() (calls.Caller, error) {
 		to, _ := channel.Address(composedText(c), "") // only an id can be wrong
 		if to.Closed[to.Coworkers[0].ID] {
-			return gateway.Caller{}, errNoWorkspace
+			return calls.Caller{}, errNoWorkspace
 		}
 		return h.callerIn(c, to)
 	}

@@ -9,7 +9,7 @@ import (
 
 	"github.com/labstack/echo/v4"
 
-	"openbot/gateway"
+	"openbot/gateway/base/calls"
 	"openbot/gateway/coworkers/turns"
 )
 
@@ -20,9 +20,9 @@ const undoPatience = 30 * time.Second
 
 // compose reads the composer's form, streams its files into the workspace of the recipient, and
 // hands the message to send. If the message is refused at any point, none of its files stays.
-func (h Messages) compose(c echo.Context, recipient func() (gateway.Caller, error), send func(turns.Message) error) error {
+func (h Messages) compose(c echo.Context, recipient func() (calls.Caller, error), send func(turns.Message) error) error {
 	var (
-		to    gateway.Caller
+		to    calls.Caller
 		paths []string
 	)
 	err := readUploads(c, func(file *multipart.Part) (err error) {
@@ -54,7 +54,7 @@ func composedText(c echo.Context) string {
 	return strings.ReplaceAll(c.Request().PostForm.Get("text"), "\r\n", "\n")
 }
 
-func (h Messages) undoUploads(ctx context.Context, to gateway.Caller, paths []string) {
+func (h Messages) undoUploads(ctx context.Context, to calls.Caller, paths []string) {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), undoPatience)
 	defer cancel()
 	for _, path := range paths {

@@ -10,18 +10,20 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"openbot/db"
-	"openbot/gateway"
 	"openbot/gateway/base/fault"
 	"openbot/gateway/coworkers/builtin"
 	"openbot/gateway/coworkers/roster"
 	"openbot/gateway/pause"
+	"openbot/gateway/policy"
 	"openbot/gateway/tools/computer"
 	"openbot/views"
 )
 
 // Overview serves the administrator's first page, the pauses, and the banners of every page.
 type Overview struct {
-	Gateway   *gateway.Gateway
+	Store     *db.Store
+	Policy    *policy.Keeper
+	Pauses    *pause.Switch
 	Roster    *roster.Roster
 	Models    *builtin.Models
 	Computers *computer.Service
@@ -37,12 +39,12 @@ func (h Overview) Routes(r *Router) {
 	r.Admin.POST("/api/pauses", h.start)
 	r.Admin.DELETE("/api/pauses", h.end)
 	r.furnish(furnisher{h.banners, func(context.Context) signals {
-		return signals{h.Gateway.Pauses.Next(), h.Gateway.Policy.Changes()}
+		return signals{h.Pauses.Next(), h.Policy.Changes()}
 	}})
 }
 
 func (h Overview) banners(ctx context.Context, shell *views.Shell) error {
-	shell.DryRun = h.Gateway.Policy.Current().DryRun()
+	shell.DryRun = h.Policy.Current().DryRun()
 	pauses, err := h.pauses(ctx, shell.Person)
 	shell.Pauses = each(pauses, func(p views.Pause) string { return p.Says })
 	return err
@@ -50,7 +52,7 @@ func (h Overview) banners(ctx context.Context, shell *views.Shell) error {
 
 // pauses words those that touch the viewer; an administrator sees them all.
 func (h Overview) pauses(ctx context.Context, viewer db.Person) (pauses []views.Pause, err error) {
-	for _, p := range h.Gateway.Pauses.List() {
+	for _, p := range h.Pauses.List() {
 		what, whom := "All work", ""
 		if p.PersonID == viewer.ID {
 			whom = " for you"
@@ -58,7 +60,7 @@ func (h Overview) pauses(ctx context.Context, viewer db.Person) (pauses []views.
 			if !views.Oversees(ctx) {
 				continue
 			}
-			other, err := h.Gateway.Store.PersonGet(ctx, p.PersonID)
+			other, err := h.Store.PersonGet(ctx, p.PersonID)
 			if err != nil {
 				return nil, err
 			}
@@ -77,7 +79,7 @@ func (h Overview) pauses(ctx context.Context, viewer db.Person) (pauses []views.
 }
 
 func (h Overview) show(c echo.Context) (err error) {
-	o := views.Standing{DryRun: h.Gateway.Policy.Current().DryRun(), Isolation: h.Computers.Isolation()}
+	o := views.Standing{DryRun: h.Policy.Current().DryRun(), Isolation: h.Computers.Isolation()}
 	if o.Pauses, err = h.pauses(ctx(c), person(c)); err != nil {
 		return err
 	}
@@ -88,7 +90,7 @@ func (h Overview) show(c echo.Context) (err error) {
 	if setting, err := h.Models.Current(ctx(c)); err == nil && setting.Ready {
 		o.Model = setting.Model
 	}
-	o.Disk = h.Disk.use(ctx(c), h.Gateway.Store, h.Computers)
+	o.Disk = h.Disk.use(ctx(c), h.Store, h.Computers)
 	return page(c, http.StatusOK, views.Page{Title: "Overview", Narrow: true}, views.Overview(o))
 }
 
@@ -117,7 +119,7 @@ func (h Overview) start(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	if err := h.Gateway.Pauses.Start(ctx(c), person(c).ID, scope, reason); err != nil {
+	if err := h.Pauses.Start(ctx(c), person(c).ID, scope, reason); err != nil {
 		return err
 	}
 	if isAPI(c) {
@@ -131,14 +133,14 @@ func (h Overview) end(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	if err := h.Gateway.Pauses.End(ctx(c), person(c).ID, scope); err != nil {
+	if err := h.Pauses.End(ctx(c), person(c).ID, scope); err != nil {
 		return err
 	}
 	return done(c, "/admin", "The pause is lifted.")
 }
 
 func (h Overview) list(c echo.Context, status int) error {
-	return c.JSON(status, echo.Map{"pauses": each(h.Gateway.Pauses.List(), func(p db.Pause) echo.Map {
+	return c.JSON(status, echo.Map{"pauses": each(h.Pauses.List(), func(p db.Pause) echo.Map {
 		return echo.Map{"bot": p.CoworkerID, "person": p.PersonID, "reason": p.Reason, "startedBy": p.StartedBy, "startedAt": p.StartedAt}
 	})})
 }

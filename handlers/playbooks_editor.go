@@ -8,7 +8,7 @@ import (
 
 	"github.com/labstack/echo/v4"
 
-	"openbot/gateway"
+	"openbot/gateway/base/calls"
 	"openbot/gateway/tools/computer"
 	"openbot/gateway/tools/playbooks"
 	"openbot/views"
@@ -29,7 +29,7 @@ func (h Playbooks) editorRoutes(r *Router) {
 		return edit(c, p)
 	})
 	r.SignedIn.POST("/channel/:channel/recording", h.with(h.record))
-	r.SignedIn.GET("/channel/:channel/recording", h.with(func(c echo.Context, caller gateway.Caller) error {
+	r.SignedIn.GET("/channel/:channel/recording", h.with(func(c echo.Context, caller calls.Caller) error {
 		p, err := h.Playbooks.FromRecording(ctx(c), caller)
 		if err != nil {
 			return err
@@ -39,7 +39,7 @@ func (h Playbooks) editorRoutes(r *Router) {
 }
 
 // record starts, finishes or discards a recording at the wheel.
-func (h Playbooks) record(c echo.Context, caller gateway.Caller) (err error) {
+func (h Playbooks) record(c echo.Context, caller calls.Caller) (err error) {
 	computers, next := h.Playbooks.Computers, channelPath(c)+"?tab=screen"
 	switch c.FormValue("do") {
 	case "finish":
@@ -82,7 +82,7 @@ func (h Playbooks) saveByForm(c echo.Context) error {
 		return h.editor(c, p, recorded, err)
 	}
 	if coworker, err := h.Roster.Get(ctx(c), person(c).ID, recorded); err == nil {
-		_ = h.Playbooks.Computers.Discard(ctx(c), gateway.Caller{Coworker: coworker, Person: person(c)}) // it also runs out by itself
+		_ = h.Playbooks.Computers.Discard(ctx(c), calls.Caller{Coworker: coworker, Person: person(c)}) // it also runs out by itself
 	}
 	return redirect(c, views.PlaybookPath(saved), "The playbook is saved.")
 }

@@ -52,7 +52,7 @@ func (h Replay) show(c echo.Context) error {
 
 	var pictures []int64
 	for _, e := range steps {
-		if picture := e.Followed(audit.TypePicture); picture != nil && (picture.ActorID == person(c).ID || views.IsAdmin(ctx(c))) {
+		if picture := e.Followed(audit.PictureTaken); picture != nil && (picture.ActorID == person(c).ID || views.IsAdmin(ctx(c))) {
 			pictures = append(pictures, picture.ID)
 		}
 	}

@@ -8,6 +8,8 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"openbot/gateway"
+	"openbot/gateway/base/calls"
+	"openbot/gateway/base/toolname"
 	"openbot/gateway/coworkers/roster"
 )
 
@@ -35,7 +37,7 @@ func (h Tools) coworkers(c echo.Context) error {
 	})}, int64(v.Next))
 }
 
-func (h Tools) list(c echo.Context, caller gateway.Caller) error {
+func (h Tools) list(c echo.Context, caller calls.Caller) error {
 	tools, _, err := h.Gateway.Offer(ctx(c), caller)
 	if err != nil {
 		return err
@@ -45,33 +47,33 @@ func (h Tools) list(c echo.Context, caller gateway.Caller) error {
 	})})
 }
 
-var resultStatuses = map[gateway.Status]int{
-	gateway.Done:    http.StatusOK,
-	gateway.Pending: http.StatusAccepted,
-	gateway.Invalid: http.StatusBadRequest,
-	gateway.Refused: http.StatusForbidden,
-	gateway.Missing: http.StatusNotFound,
-	gateway.Stale:   http.StatusConflict,
-	gateway.Held:    http.StatusConflict,
-	gateway.Stopped: http.StatusConflict,
-	gateway.Failed:  http.StatusUnprocessableEntity,
-	gateway.Unknown: http.StatusBadGateway,
-	gateway.Broken:  http.StatusServiceUnavailable,
+var resultStatuses = map[calls.Status]int{
+	calls.Done:    http.StatusOK,
+	calls.Pending: http.StatusAccepted,
+	calls.Invalid: http.StatusBadRequest,
+	calls.Refused: http.StatusForbidden,
+	calls.Missing: http.StatusNotFound,
+	calls.Stale:   http.StatusConflict,
+	calls.Held:    http.StatusConflict,
+	calls.Stopped: http.StatusConflict,
+	calls.Failed:  http.StatusUnprocessableEntity,
+	calls.Unknown: http.StatusBadGateway,
+	calls.Broken:  http.StatusServiceUnavailable,
 }
 
-func (h Tools) call(c echo.Context, caller gateway.Caller) error {
+func (h Tools) call(c echo.Context, caller calls.Caller) error {
 	var args json.RawMessage
 	if err := readJSON(c, &args); err != nil {
 		return err
 	}
-	result := h.Gateway.Do(ctx(c), gateway.Request{Caller: caller, Tool: c.Param("tool"), Args: args})
+	result := h.Gateway.Do(ctx(c), calls.Request{Caller: caller, Tool: toolname.Name(c.Param("tool")), Args: args})
 	return c.JSONBlob(resultStatuses[result.Status], resultJSON(result))
 }
 
 // resultJSON is what a model would read, plus the API's "error" and any picture. The body is not decoded again.
-func resultJSON(result gateway.Result) json.RawMessage {
+func resultJSON(result calls.Result) json.RawMessage {
 	more := echo.Map{}
-	if result.Status != gateway.Done && result.Status != gateway.Pending {
+	if result.Status != calls.Done && result.Status != calls.Pending {
 		more["error"] = result.Reason
 	}
 	if result.Image != nil {

@@ -5,7 +5,7 @@ import (
 
 	"github.com/labstack/echo/v4"
 
-	"openbot/gateway"
+	"openbot/gateway/base/calls"
 	"openbot/gateway/base/fault"
 	"openbot/gateway/tools/computer"
 )
@@ -25,7 +25,7 @@ func (h Wheel) Routes(r *Router) {
 	r.SignedIn.POST("/api/bots/:bot/control", h.with(h.turnByAPI))
 }
 
-func (h Wheel) turn(c echo.Context, caller gateway.Caller, holder string) error {
+func (h Wheel) turn(c echo.Context, caller calls.Caller, holder string) error {
 	switch holder {
 	case "human":
 		return h.Computers.Take(ctx(c), caller)
@@ -35,14 +35,14 @@ func (h Wheel) turn(c echo.Context, caller gateway.Caller, holder string) error 
 	return fault.New(fault.Invalid, `The holder is "human" or "bot".`)
 }
 
-func (h Wheel) turnByForm(c echo.Context, caller gateway.Caller) error {
+func (h Wheel) turnByForm(c echo.Context, caller calls.Caller) error {
 	if err := h.turn(c, caller, c.FormValue("holder")); err != nil {
 		return err
 	}
 	return done(c, channelPath(c)+"?tab=screen", "")
 }
 
-func (h Wheel) turnByAPI(c echo.Context, caller gateway.Caller) error {
+func (h Wheel) turnByAPI(c echo.Context, caller calls.Caller) error {
 	var in struct{ Holder string }
 	if err := readJSON(c, &in); err != nil {
 		return err
@@ -53,11 +53,11 @@ func (h Wheel) turnByAPI(c echo.Context, caller gateway.Caller) error {
 	return h.control(c, caller)
 }
 
-func (h Wheel) control(c echo.Context, caller gateway.Caller) error {
+func (h Wheel) control(c echo.Context, caller calls.Caller) error {
 	return c.JSON(http.StatusOK, h.Computers.Control(caller))
 }
 
-func (h Wheel) drive(c echo.Context, caller gateway.Caller) error {
+func (h Wheel) drive(c echo.Context, caller calls.Caller) error {
 	var in struct{ Inputs []computer.Input }
 	if err := readJSON(c, &in); err != nil {
 		return err
@@ -69,7 +69,7 @@ func (h Wheel) drive(c echo.Context, caller gateway.Caller) error {
 }
 
 // pick takes one file, as the whole body, for a file picker that the driver has opened.
-func (h Wheel) pick(c echo.Context, caller gateway.Caller) error {
+func (h Wheel) pick(c echo.Context, caller calls.Caller) error {
 	request := c.Request()
 	if request.ContentLength < 0 {
 		return fault.New(fault.Invalid, "A picked file needs a Content-Length.")

@@ -134,7 +134,7 @@ func TestRoutingTrustsTheModelOnlyWhenItIsSure(t *testing.T) {
 		{"Look in Wikipedia.", "I cannot say.", "inside", true},
 		{"@demo hello", `{"agentId": "inside", "confidence": 1}`, "demo", false},
 	} {
-		router := routing.Router{Vault: p.gateway.Vault, Store: p.store, Audit: p.gateway.Audit, Roster: p.callers.Roster, HasModel: func(context.Context) bool { return true },
+		router := routing.Router{Pauses: p.gateway.Pauses, Vault: p.gateway.Vault, Store: p.store, Audit: p.gateway.Audit, Roster: p.callers.Roster, HasModel: func(context.Context) bool { return true },
 			Model: func(context.Context, agui.Input) iter.Seq2[agui.Event, error] {
 				return agui.Read(strings.NewReader(fmt.Sprintf(`data: {"type":"RUN_STARTED"}`+"\n\n"+
 					`data: {"type":"TEXT_MESSAGE_CHUNK","messageId":"m","delta":%q}`+"\n\n"+`data: {"type":"RUN_FINISHED"}`+"\n\n", c.answer)))
@@ -150,7 +150,7 @@ func TestTheModelThatRoutesGetsNoStoredSecret(t *testing.T) {
 	p := newProduct(t)
 	p.gateway.Vault.Supplied(p.User.Person.ID, "tr0ub4dor")
 	var sent string
-	router := routing.Router{Vault: p.gateway.Vault, Store: p.store, Audit: p.gateway.Audit, Roster: p.callers.Roster,
+	router := routing.Router{Pauses: p.gateway.Pauses, Vault: p.gateway.Vault, Store: p.store, Audit: p.gateway.Audit, Roster: p.callers.Roster,
 		HasModel: func(context.Context) bool { return true },
 		Model: func(_ context.Context, input agui.Input) iter.Seq2[agui.Event, error] {
 			sent = fmt.Sprint(input.Messages)

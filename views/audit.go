@@ -198,7 +198,7 @@ func (r Replay) at(step int) string { return "?step=" + strconv.Itoa(step) }
 
 // pictureOf returns the id of a step's picture, or 0.
 func (r Replay) pictureOf(step int) int64 {
-	if picture := r.Steps[step-1].Followed(audit.TypePicture); picture != nil && slices.Contains(r.Pictures, picture.ID) {
+	if picture := r.Steps[step-1].Followed(audit.PictureTaken); picture != nil && slices.Contains(r.Pictures, picture.ID) {
 		return picture.ID
 	}
 	return 0

@@ -359,7 +359,7 @@ func auditFacts(t AuditLog, e audit.Event) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = auditFact("Event", e.EventType, t.with("eventType", e.EventType)).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = auditFact("Event", string(e.EventType), t.with("eventType", string(e.EventType))).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -400,7 +400,7 @@ func auditFacts(t AuditLog, e audit.Event) templ.Component {
 			}
 		}
 		for _, next := range e.Follows {
-			if next.EventType != audit.TypePicture {
+			if next.EventType != audit.PictureTaken {
 				templ_7745c5c3_Err = auditFact("Then", fmt.Sprintf("%s, after %s", next.EventType, next.CreatedAt.Sub(e.CreatedAt).Round(100_000)), "").Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
@@ -583,7 +583,7 @@ func auditActions(e audit.Event) templ.Component {
 				return templ_7745c5c3_Err
 			}
 		}
-		if picture := e.Followed(audit.TypePicture); picture != nil && !picture.Erased() && IsAdmin(ctx) {
+		if picture := e.Followed(audit.PictureTaken); picture != nil && !picture.Erased() && IsAdmin(ctx) {
 			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 45, "<a class=\"button small\" href=\"")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err

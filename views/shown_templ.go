@@ -12,7 +12,9 @@ import templruntime "github.com/a-h/templ/runtime"
 import (
 	"cmp"
 	"fmt"
+
 	"openbot/gateway/approvals"
+	"openbot/gateway/base/calls"
 	"openbot/gateway/tools/components"
 )
 
@@ -290,7 +292,7 @@ func toned(tone components.Tone, text string) templ.Component {
 	})
 }
 
-func shownFields(fields []approvals.Field) templ.Component {
+func shownFields(fields []calls.Field) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {

@@ -7,6 +7,6 @@ import (
 )
 
 func (a *app) wireAccounts(context.Context) error {
-	a.accounts = accounts.New(accounts.Config{Store: a.storage.Store, Audit: a.gateway.Audit, Vault: a.gateway.Vault, Client: a.guard.Client(), PublicURL: a.url})
+	a.accounts = accounts.New(accounts.Config{Store: a.storage.Store, Audit: a.core.Audit, Vault: a.core.Vault, Client: a.guard.Client(), PublicURL: a.url})
 	return nil
 }

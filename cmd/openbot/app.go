@@ -43,6 +43,7 @@ type app struct {
 
 	tenant    *tenant.Package
 	gateway   *gateway.Gateway
+	core      gateway.Config
 	guard     *egress.Guard
 	ca        []byte
 	webhooks  *approvals.Webhooks
@@ -78,7 +79,7 @@ func (a *app) wire(ctx context.Context) error {
 		a.wireMCP,
 		a.wireRoutines,
 		a.wirePlaybooks,
-		func(ctx context.Context) error { return a.gateway.Policy.Advise(ctx) },
+		func(ctx context.Context) error { return a.core.Policy.Advise(ctx) },
 		a.join,
 	} {
 		if err := part(ctx); err != nil {
@@ -96,48 +97,47 @@ func (a *app) close() {
 
 func (a *app) wireGateway(ctx context.Context) (err error) {
 	store := a.storage.Store
-	g := &gateway.Gateway{Store: store, Disk: disk.Reserve{Folder: a.storage.dir, Bytes: int64(a.Operations.DiskReserveBytes)}}
-	a.gateway = g
+	a.core = gateway.Config{Store: store, Disk: disk.Reserve{Folder: a.storage.dir, Bytes: int64(a.Operations.DiskReserveBytes)}}
 
 	trail := audit.Config{PictureDays: int(a.Rules.PictureDays)}
 	if a.Rules.RetentionDays != nil {
 		trail.RetentionDays = int(*a.Rules.RetentionDays)
 	}
-	if g.Audit, err = a.storage.auditLog(trail); err != nil {
+	if a.core.Audit, err = a.storage.auditLog(trail); err != nil {
 		return err
 	}
-	a.closers = append(a.closers, g.Audit.Close)
+	a.closers = append(a.closers, a.core.Audit.Close)
 
 	secrets := []string{a.Storage.Key, a.MCP.ToolToken, a.SignIn.GoogleClientSecret, a.SignIn.MicrosoftClientSecret, a.SignIn.OktaClientSecret,
 		a.Agents.ManagedToken, a.Agents.OpenaiKey, a.Agents.AnthropicKey, a.Agents.GoogleKey, a.Agents.XaiKey, a.Rules.DeciderToken, a.Operations.MetricsToken}
-	if g.Vault, err = vault.New(ctx, store, g.Audit, a.storage.key, secrets...); err != nil {
+	if a.core.Vault, err = vault.New(ctx, store, a.core.Audit, a.storage.key, secrets...); err != nil {
 		return err
 	}
 	network, err := a.Network.guard(append(a.storage.addresses(), a.address))
 	if err != nil {
 		return err
 	}
-	if a.guard, err = egress.New(ctx, store, g.Audit, network); err != nil {
+	if a.guard, err = egress.New(ctx, store, a.core.Audit, network); err != nil {
 		return err
 	}
 	a.ca = network.CA
 	if a.Rules.CheckpointURL != "" {
 		a.services = append(a.services, func(ctx context.Context) error {
-			g.Audit.PostCheckpoints(ctx, a.guard.Client(), a.Rules.CheckpointURL, a.Rules.CheckpointEvery)
+			a.core.Audit.PostCheckpoints(ctx, a.guard.Client(), a.Rules.CheckpointURL, a.Rules.CheckpointEvery)
 			return nil
 		})
 	}
 
 	decider := policy.Decider{URL: a.Rules.DeciderURL, Token: a.Rules.DeciderToken, Client: a.guard.Client()}
-	if g.Policy, err = policy.Open(ctx, policy.Config{Store: store, Audit: g.Audit, Environment: a.Rules.Policy, Decider: decider}); err != nil {
+	if a.core.Policy, err = policy.Open(ctx, policy.Config{Store: store, Audit: a.core.Audit, Environment: a.Rules.Policy, Decider: decider}); err != nil {
 		return err
 	}
-	if g.Pauses, err = pause.New(ctx, store, g.Audit); err != nil {
+	if a.core.Pauses, err = pause.New(ctx, store, a.core.Audit); err != nil {
 		return err
 	}
-	g.Approvals = approvals.New(store, g.Audit, g.Vault)
-	a.webhooks = &approvals.Webhooks{Approvals: g.Approvals, Client: a.guard.Client(), PublicURL: a.url}
-	a.services = append(a.services, g.Audit.Run, g.Approvals.Run, a.webhooks.Run)
+	a.core.Approvals = approvals.New(store, a.core.Audit, a.core.Vault)
+	a.webhooks = &approvals.Webhooks{Approvals: a.core.Approvals, Client: a.guard.Client(), PublicURL: a.url}
+	a.services = append(a.services, a.core.Audit.Run, a.core.Approvals.Run, a.webhooks.Run)
 	return nil
 }
 
@@ -146,15 +146,16 @@ func (a *app) wireComputers(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	a.gateway = gateway.New(a.core)
 	config := computers.Config{Driver: driver, MaxRunning: int(a.Computers.MaxRunning), Idle: ms(a.Computers.IdleMs)}
-	if a.computers, err = computer.New(ctx, a.gateway, a.guard, config, a.Computers.inside(a.ca, a.gateway.Disk.Bytes)); err != nil {
+	if a.computers, err = computer.New(ctx, a.gateway, a.core, a.guard, config, a.Computers.inside(a.ca, a.core.Disk.Bytes)); err != nil {
 		return err
 	}
 	a.closers, a.services = append(a.closers, a.computers.Close), append(a.services, a.computers.Run)
 	a.gateway.Register(a.computers.Families()...)
 	a.gateway.Register(escalation.Family())
-	a.gateway.Audit.Note(audit.Entry{Type: "computer.isolation_loaded", TargetType: "computer",
-		Payload: map[string]any{"isolation": "per-bot", "says": "Computers are confined by " + driver.Isolation()}})
+	a.core.Audit.Note(audit.Entry{Type: audit.ComputerIsolationLoaded, TargetType: "computer",
+		Payload: audit.Payload{Isolation: "per-bot", Says: "Computers are confined by " + driver.Isolation()}})
 	return nil
 }
 
@@ -166,17 +167,17 @@ func (a *app) wireCoworkers(ctx context.Context) (err error) {
 			return err
 		}
 	}
-	a.roster = roster.New(store, g.Audit)
+	a.roster = roster.New(store, a.core.Audit)
 	if err := a.roster.Sync(ctx, cmp.Or(s.TenantPackage, "the example package"), a.tenant, demo...); err != nil {
 		return err
 	}
 	a.channels = channels.New(store, a.roster)
-	if a.models, err = a.openModels(store, g.Audit, g.Vault, a.guard); err != nil {
+	if a.models, err = a.openModels(store, a.core.Audit, a.core.Vault, a.guard); err != nil {
 		return err
 	}
-	a.groups = append(a.groups, handlers.Usage{Book: usage.Book{Store: store, Audit: g.Audit}, Models: a.models})
+	a.groups = append(a.groups, handlers.Usage{Book: usage.Book{Store: store, Audit: a.core.Audit}, Models: a.models})
 	a.turns = turns.New(turns.Config{
-		Store: store, Channels: a.channels, Gateway: g, Builtin: a.runBuiltin, Client: a.guard.Client(),
+		Store: store, Channels: a.channels, Gateway: g, Audit: a.core.Audit, Vault: a.core.Vault, Approvals: a.core.Approvals, Pauses: a.core.Pauses, Disk: a.core.Disk, Telemetry: a.core.Telemetry, Builtin: a.runBuiltin, Client: a.guard.Client(),
 		Stall: ms(s.StallMs), ManagedURL: s.ManagedURL, ManagedToken: s.ManagedToken, Secret: a.storage.key.Derive("turns"),
 	})
 	a.services = append(a.services, a.turns.Run, a.channels.Run)

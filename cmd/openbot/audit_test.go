@@ -24,7 +24,7 @@ func TestAuditCommands(t *testing.T) {
 	auditLog, err := st.auditLog(audit.Config{})
 	require.NoError(t, err)
 	defer auditLog.Close()
-	_, err = auditLog.Record(t.Context(), audit.Entry{Type: audit.TypeAllowed, Actor: db.LocalAdmin, Payload: map[string]any{"says": "Paid 10"}})
+	_, err = auditLog.Record(t.Context(), audit.Entry{Type: audit.ActionAllowed, Actor: db.LocalAdmin, Payload: audit.Payload{Says: "Paid 10"}})
 	require.NoError(t, err)
 
 	bundle := filepath.Join(dir, "bundle")

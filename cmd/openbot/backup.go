@@ -58,7 +58,7 @@ func (c *backupCommand) Run(ctx context.Context) error {
 	return c.Of.with(ctx, func(d deployment) error {
 		var made backup.Manifest
 		err := writeNew(c.File, func(out io.Writer) error {
-			_, err := d.audit.Record(ctx, audit.Entry{Type: "backup.started", Payload: map[string]any{"says": "Began a backup", "withKey": c.WithKey}})
+			_, err := d.audit.Record(ctx, audit.Entry{Type: audit.BackupStarted, Payload: audit.Payload{Says: "Began a backup", WithKey: new(c.WithKey)}})
 			if err == nil {
 				made, err = backup.Write(ctx, out, backup.Source{Store: d.Store, Driver: d.driver, Key: d.key, WithKey: c.WithKey})
 			}

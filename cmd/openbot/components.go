@@ -8,7 +8,7 @@ import (
 )
 
 func (a *app) wireComponents(ctx context.Context) error {
-	service, err := components.New(ctx, a.gateway)
+	service, err := components.New(ctx, a.core.Store, a.core.Audit)
 	if err != nil {
 		return err
 	}

@@ -13,13 +13,13 @@ import (
 
 // wireRoster lets people make coworkers and skills of their own, and routes messages to them.
 func (a *app) wireRoster(ctx context.Context) error {
-	a.skills = skills.Library{Store: a.storage.Store, Audit: a.gateway.Audit}
-	a.router = routing.Router{Vault: a.gateway.Vault, Pauses: a.gateway.Pauses, Store: a.storage.Store, Audit: a.gateway.Audit, Roster: a.roster, Model: a.models.For("Routing messages").Run, HasModel: func(ctx context.Context) bool {
+	a.skills = skills.Library{Store: a.storage.Store, Audit: a.core.Audit}
+	a.router = routing.Router{Vault: a.core.Vault, Pauses: a.core.Pauses, Store: a.storage.Store, Audit: a.core.Audit, Roster: a.roster, Model: a.models.For("Routing messages").Run, HasModel: func(ctx context.Context) bool {
 		setting, err := a.models.Current(ctx)
 		return err == nil && setting.Ready
 	}}
 	editor := &roster.Editor{
-		Roster: a.roster, Gateway: a.gateway, Guard: a.guard, EmptyShared: a.computers.EmptyShared,
+		Roster: a.roster, Gateway: a.gateway, Vault: a.core.Vault, Guard: a.guard, EmptyShared: a.computers.EmptyShared,
 		ManagedURL: a.Agents.ManagedURL, ManagedToken: a.Agents.ManagedToken,
 	}
 	a.groups = append(a.groups, handlers.Skills{Library: a.skills}, handlers.Coworkers{Editor: editor, Skills: a.skills, Models: a.models})

@@ -82,7 +82,7 @@ func (e *exam) open(ctx context.Context) (err error) {
 	if e.admin, err = e.newPerson(ctx, "admin", "admin"); err != nil {
 		return err
 	}
-	return cmp.Or(roster.CopyKey(ctx, e.admin.ID, e.coworker, from.keys, e.storage.Store, e.gateway.Vault), e.serveSite())
+	return cmp.Or(roster.CopyKey(ctx, e.admin.ID, e.coworker, from.keys, e.storage.Store, e.core.Vault), e.serveSite())
 }
 
 // openOriginal opens the real deployment. If there is none yet, the settings alone count.

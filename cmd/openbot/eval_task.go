@@ -100,9 +100,9 @@ func (e *exam) follow(ctx context.Context, person db.Person, turn db.Turn) (_ db
 }
 
 func (e *exam) answer(ctx context.Context, person db.Person, id string) error {
-	approval, err := e.gateway.Approvals.Get(ctx, e.admin, id)
+	approval, err := e.core.Approvals.Get(ctx, e.admin, id)
 	if err != nil || !approval.AdminOnly {
-		approval, err = e.gateway.Approvals.Get(ctx, person, id)
+		approval, err = e.core.Approvals.Get(ctx, person, id)
 	} else {
 		person = e.admin
 	}

@@ -18,9 +18,9 @@ import (
 func (a *app) wireKnowledge(ctx context.Context) error {
 	g := a.gateway
 	documents, err := knowledge.New(ctx, knowledge.Config{
-		Store: g.Store, Audit: g.Audit, Vault: g.Vault, Accounts: a.accounts, Disk: g.Disk, Extract: a.computers.Extract,
+		Store: a.core.Store, Audit: a.core.Audit, Vault: a.core.Vault, Accounts: a.accounts, Disk: a.core.Disk, Extract: a.computers.Extract,
 		Client: a.guard.Client(), ModelClient: a.guard.ProviderClient(), PublicURL: a.url, DataDir: a.storage.dir, Samples: examples.Documents(),
-		Paused: func(person string) bool { return g.Pauses.Covers("", person) },
+		Paused: func(person string) bool { return a.core.Pauses.Covers("", person) },
 	})
 	if err != nil {
 		return err
@@ -29,7 +29,7 @@ func (a *app) wireKnowledge(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	facts := memory.Service{Store: g.Store, Audit: g.Audit, Vault: g.Vault}
+	facts := memory.Service{Store: a.core.Store, Audit: a.core.Audit, Vault: a.core.Vault}
 	g.Register(documents.Family(), facts.Family())
 	a.services = append(a.services, documents.Run)
 	a.groups = append(a.groups, handlers.Sources{Knowledge: documents, Accounts: a.accounts}, handlers.Knowledge{Knowledge: documents}, handlers.Memory{Memory: facts})

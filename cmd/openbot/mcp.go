@@ -16,7 +16,7 @@ type mcpSettings struct {
 }
 
 func (a *app) wireMCP(ctx context.Context) error {
-	connectors, err := connectors.New(ctx, connectors.Config{Gateway: a.gateway, Accounts: a.accounts, Client: a.guard.Client(), PublicURL: a.url})
+	connectors, err := connectors.New(ctx, connectors.Config{Gateway: a.gateway, Store: a.core.Store, Audit: a.core.Audit, Vault: a.core.Vault, Accounts: a.accounts, Client: a.guard.Client(), PublicURL: a.url})
 	if err != nil {
 		return err
 	}
@@ -25,10 +25,10 @@ func (a *app) wireMCP(ctx context.Context) error {
 	a.groups = append(a.groups,
 		handlers.Connectors{MCP: connectors, Accounts: a.accounts, Roster: a.roster, Guard: a.guard},
 		handlers.Accounts{Accounts: a.accounts, MCP: connectors},
-		handlers.Callbacks{Roster: a.roster, Callbacks: callbacks.New(a.gateway, a.turns, a.MCP.ToolToken)},
+		handlers.Callbacks{Roster: a.roster, Callbacks: callbacks.New(callbacks.Config{Gateway: a.gateway, Store: a.core.Store, Audit: a.core.Audit, Approvals: a.core.Approvals, Turns: a.turns, SharedToken: a.MCP.ToolToken})},
 		handlers.Harness{
 			Wheel:    handlers.Wheel{Callers: handlers.Callers{Roster: a.roster, Channels: a.channels}, Computers: a.computers},
-			Endpoint: mcpserver.New(mcpserver.Config{Gateway: a.gateway, PublicURL: a.url, Patience: a.MCP.ApprovalWait}),
+			Endpoint: mcpserver.New(mcpserver.Config{Gateway: a.gateway, Store: a.core.Store, Approvals: a.core.Approvals, PublicURL: a.url, Patience: a.MCP.ApprovalWait}),
 		})
 	return nil
 }

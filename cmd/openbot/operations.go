@@ -77,7 +77,7 @@ func (o operationSettings) logger() *slog.Logger {
 }
 
 func (a *app) wireTelemetry(ctx context.Context) error {
-	logSecrets.Store(a.gateway.Vault)
+	logSecrets.Store(a.core.Vault)
 	var recorder telemetry.Recorder
 	o := a.Operations
 	if o.MetricsToken != "" {
@@ -97,16 +97,16 @@ func (a *app) wireTelemetry(ctx context.Context) error {
 		a.closers = append(a.closers, recorder.Traces.Close)
 	}
 	if recorder != (telemetry.Recorder{}) {
-		a.gateway.Telemetry = &recorder
+		a.core.Telemetry = &recorder
 	}
 	return nil
 }
 
 func (a *app) disk() handlers.Disk {
-	limits := views.DiskLimits{Reserve: a.gateway.Disk.Bytes, Workspace: int64(a.Computers.QuotaBytes), Profile: int64(a.Computers.ProfileBytes),
+	limits := views.DiskLimits{Reserve: a.core.Disk.Bytes, Workspace: int64(a.Computers.QuotaBytes), Profile: int64(a.Computers.ProfileBytes),
 		PictureDays: cmp.Or(int(a.Rules.PictureDays), 30)}
 	if days := a.Rules.RetentionDays; days != nil {
 		limits.RetentionDays, limits.PictureDays = int(*days), min(limits.PictureDays, int(*days))
 	}
-	return handlers.Disk{Reserve: a.gateway.Disk, Limits: limits}
+	return handlers.Disk{Reserve: a.core.Disk, Limits: limits}
 }

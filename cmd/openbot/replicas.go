@@ -64,18 +64,18 @@ func (a *app) wireReplicas(ctx context.Context) (computers.Driver, error) {
 		return nil, err
 	}
 	host, _ := os.Hostname()
-	a.gateway.Replicas, err = replicas.New(ctx, replicas.Config{Store: a.storage.Store, Secret: a.storage.key.Derive("replicas"),
+	a.core.Replicas, err = replicas.New(ctx, replicas.Config{Store: a.storage.Store, Secret: a.storage.key.Derive("replicas"),
 		Seat: host + " " + a.storage.dir + " " + folder, Address: a.Web.PeerAddress, Web: a.address, Away: away})
 	if err == nil {
-		a.guard.Reserve(a.gateway.Replicas.Addresses)
+		a.guard.Reserve(a.core.Replicas.Addresses)
 	}
 	return driver, err
 }
 
 // join comes last, since other replicas may then send work.
 func (a *app) join(ctx context.Context) error {
-	a.closers = append(a.closers, a.gateway.Replicas.Close)
-	return a.gateway.Replicas.Join(ctx)
+	a.closers = append(a.closers, a.core.Replicas.Close)
+	return a.core.Replicas.Join(ctx)
 }
 
 type adoptCommand struct {
@@ -104,7 +104,7 @@ func (c *adoptCommand) Run(ctx context.Context) error {
 		}
 		says := "The server on " + site.Host + " now keeps the computers' files"
 		fmt.Println(says + ". Start the servers, or restart those that run.")
-		_, err = auditLog.Record(ctx, audit.Entry{Type: "configuration.changed", TargetType: "computer", Payload: map[string]any{"change": "computers_adopted", "says": says}})
+		_, err = auditLog.Record(ctx, audit.Entry{Type: audit.ConfigurationChanged, TargetType: "computer", Payload: audit.Payload{Change: "computers_adopted", Says: says}})
 		return err
 	})
 }

@@ -122,7 +122,7 @@ func (c *restoreCommand) load(ctx context.Context, archive *backup.Archive, key 
 // settle records the restore, and pauses all work: a routine or an approval that waits in the backup may have acted since.
 func settle(ctx context.Context, store *db.Store, auditLog *audit.Log, madeAt time.Time) error {
 	says := "Restored the backup of " + madeAt.Format(time.RFC3339)
-	if _, err := auditLog.Record(ctx, audit.Entry{Type: "backup.restored", Payload: map[string]any{"says": says}}); err != nil {
+	if _, err := auditLog.Record(ctx, audit.Entry{Type: audit.BackupRestored, Payload: audit.Payload{Says: says}}); err != nil {
 		return err
 	}
 	pauses, err := pause.New(ctx, store, auditLog)

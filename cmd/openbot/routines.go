@@ -16,10 +16,10 @@ type handoffSettings struct {
 }
 
 func (a *app) wireRoutines(ctx context.Context) error {
-	scheduler := routines.New(routines.Config{Gateway: a.gateway, Channels: a.channels, Turns: a.turns, Now: time.Now})
+	scheduler := routines.New(routines.Config{Gateway: a.gateway, Store: a.core.Store, Audit: a.core.Audit, Vault: a.core.Vault, Pauses: a.core.Pauses, Disk: a.core.Disk, Channels: a.channels, Turns: a.turns, Now: time.Now})
 	a.routines = scheduler
 	handoffs, err := handoff.New(ctx, handoff.Config{
-		Gateway: a.gateway, Roster: a.roster, Channels: a.channels, Turns: a.turns, MaxDepth: int(a.Handoff.MaxDepth), MaxPerTurn: int(a.Handoff.MaxPerTurn),
+		Gateway: a.gateway, Store: a.core.Store, Audit: a.core.Audit, Vault: a.core.Vault, Pauses: a.core.Pauses, Roster: a.roster, Channels: a.channels, Turns: a.turns, MaxDepth: int(a.Handoff.MaxDepth), MaxPerTurn: int(a.Handoff.MaxPerTurn),
 	})
 	if err != nil {
 		return err

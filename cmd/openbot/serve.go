@@ -100,13 +100,13 @@ func (a *app) serve(ctx context.Context, listener net.Listener) error {
 func (a *app) drain(ctx context.Context, server *http.Server) {
 	// Nobody takes over from the only server, so waiting would only delay its restart.
 	grace := 2 * time.Second
-	if !a.gateway.Replicas.Alone() {
+	if !a.core.Replicas.Alone() {
 		grace = 20 * time.Second
 	}
 	ctx, cancel := context.WithTimeout(ctx, grace)
 	defer cancel()
 	turnsLeft := a.turns.Drain()
-	a.gateway.Replicas.Drain(ctx)
+	a.core.Replicas.Drain(ctx)
 	select {
 	case <-turnsLeft:
 	case <-ctx.Done():

@@ -83,7 +83,7 @@ func (a *app) wireSignIn(ctx context.Context) error {
 	store, g := a.storage.Store, a.gateway
 	admins, _ := a.SignIn.admins() // check has seen to both.
 	configured, _ := a.SignIn.providers()
-	people := &directory.Directory{Store: store, Audit: g.Audit, Admins: admins, Vault: g.Vault, Pauses: g.Pauses, Evict: a.computers.Evict}
+	people := &directory.Directory{Store: store, Audit: a.core.Audit, Admins: admins, Vault: a.core.Vault, Pauses: a.core.Pauses, Evict: a.computers.Evict}
 	providers, err := idp.New(ctx, idp.Config{Directory: people, Client: a.guard.Client(), PublicURL: a.url, Configured: configured})
 	if err != nil {
 		return err
@@ -97,7 +97,7 @@ func (a *app) wireSignIn(ctx context.Context) error {
 	}
 	sessions := auth.New(auth.Config{Store: store, Deployment: deployment.ID, Open: a.Web.open(), Origins: append(a.Web.TrustedOrigins, a.url),
 		Secure: strings.HasPrefix(a.url, "https:"), MaxAge: a.SignIn.MaxAge, HasProviders: providers.Any})
-	tokens := auth.Tokens{Store: store, Audit: g.Audit}
+	tokens := auth.Tokens{Store: store, Audit: a.core.Audit}
 	a.signIn = handlers.SignIn{Sessions: sessions, Providers: providers, Tokens: tokens}
 	g.Register(directory.Family())
 	a.groups = append(a.groups, a.signIn,

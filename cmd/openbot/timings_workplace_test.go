@@ -88,9 +88,9 @@ func (w *world) fillTrail(s *server, rows int) {
 		host := fmt.Sprintf("shop-%d.example", n%100)
 		writers.Go(func() error {
 			_, err := auditLog.Record(w.t.Context(), audit.Entry{
-				Type: audit.TypeAllowed, Verdict: "allow", Rule: "true", Tool: "computer_click", InitiatorKind: "person", TargetType: "computer",
+				Type: audit.ActionAllowed, Verdict: "allow", Rule: "true", Tool: "computer_click", InitiatorKind: "person", TargetType: "computer",
 				Coworker: remoteCoworker, Actor: fmt.Sprint("p", n%100+1), Host: host, Thread: fmt.Sprint("thread-", n/500), Turn: fmt.Sprint("run-", n/20),
-				Payload: object{"says": "Clicked Place order on " + host, "cause": "call", "facts": []object{
+				Payload: audit.Payload{Says: "Clicked Place order on " + host, Cause: "call", Facts: []object{
 					{"tool": "computer_click", "intent": "activate", "now": time.Now(), "page": object{"url": "https://" + host + "/order", "host": host}}}},
 			})
 			return err

@@ -19,7 +19,7 @@ func TestARefusedPathIsNotPrefetched(t *testing.T) {
 		"/denied": private,
 	})
 	s.url = "http://localhost:" + s.port // prefetching needs a secure context
-	b := shared.bot(t, s)
+	b := shared.coworker(t, s)
 	b.deny("/denied")
 	for _, path := range []string{"/written", "/added", "/header"} {
 		b.open(path)

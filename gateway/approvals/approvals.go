@@ -8,12 +8,10 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
-	"time"
-
-	"github.com/google/uuid"
 
 	"openbot/db"
 	"openbot/gateway/audit"
+	"openbot/gateway/base/calls"
 	"openbot/gateway/base/fault"
 	"openbot/gateway/policy"
 	"openbot/gateway/vault"
@@ -45,7 +43,7 @@ const (
 // Details are the private part of an approval. They are stored encrypted, and only while it is open.
 type Details struct {
 	// Fields are shown on the card: what a form would send, or the site and field of a secret.
-	Fields []Field `json:"fields,omitempty"`
+	Fields []calls.Field `json:"fields,omitempty"`
 	// Schema is the JSON Schema of the answer that an interrupt wants, if it gave one.
 	Schema json.RawMessage `json:"schema,omitempty"`
 	// About explains a question. Options are a Choice's, or a Decision's words for Approved and Declined.
@@ -54,16 +52,12 @@ type Details struct {
 
 	Args      json.RawMessage  `json:"args,omitempty"`
 	Initiator policy.Initiator `json:"initiator"`
+	// Spent is what the turn had used when the call began to wait.
+	Spent policy.Spent `json:"spent,omitzero"`
 	// Binding is a digest of the exact action that was shown.
 	Binding string `json:"binding"`
 	// Rest is what the tool needs of the call's earlier steps.
 	Rest json.RawMessage `json:"rest,omitempty"`
-}
-
-// Field is one labelled value on a card.
-type Field struct {
-	Label string `json:"label"`
-	Value string `json:"value"`
 }
 
 // Option is one of the answers that a card offers.
@@ -110,24 +104,6 @@ func New(store *db.Store, log *audit.Log, secrets *vault.Vault) *Service {
 	return &Service{store: store, audit: log, vault: secrets}
 }
 
-// Open stores a new approval and returns its id. A step that already has one keeps it.
-func (s *Service) Open(ctx context.Context, row db.ApprovalOpenParams, details Details, picture []byte) (string, error) {
-	private, err := json.Marshal(details)
-	if err != nil {
-		return "", err
-	}
-	row.ID = uuid.NewString()
-	row.Says, row.Message = db.Text(row.Says, 4000), db.Text(row.Message, 4000)
-	row.Rules = append([]string{}, row.Rules...)
-	row.Sealed = s.vault.Seal(private, "approval "+row.ID)
-	if picture != nil {
-		row.Picture = s.vault.Seal(picture, "approval picture "+row.ID)
-	}
-	row.LastsMs = lifetime(row.Kind, details.Initiator).Milliseconds()
-	defer s.changed(row.PersonID, row.AdminOnly)
-	return s.store.ApprovalOpen(ctx, row)
-}
-
 // InboxTopics are published when what Waits returns for the viewer may have changed.
 func InboxTopics(viewer db.Person) []string {
 	return []string{inboxTopic(viewer.ID, false), inboxTopic(viewer.ID, viewer.Role == "admin")}
@@ -144,16 +120,6 @@ func inboxTopic(person string, adminOnly bool) string {
 func (s *Service) changed(person string, adminOnly bool) {
 	s.store.Publish(Topic)
 	s.store.Publish(inboxTopic(person, adminOnly))
-}
-
-func lifetime(kind string, by policy.Initiator) time.Duration {
-	switch {
-	case by.Kind != "person":
-		return 24 * time.Hour
-	case kind == Help || kind == Secret:
-		return 10 * time.Minute
-	}
-	return 30 * time.Minute
 }
 
 // Unseal returns an approval's details, which are empty once it is closed.

@@ -5,94 +5,13 @@ import (
 	"context"
 	"log/slog"
 	"time"
-	"unicode/utf8"
 
 	"openbot/db"
 	"openbot/gateway/audit"
-	"openbot/gateway/base/fault"
+	"openbot/gateway/base/toolname"
 )
 
-const (
-	maxNote = 10_000
-	renewal = 2 * time.Second
-)
-
-// Answer is what a person says to a card.
-type Answer struct {
-	Approve bool
-	// ForTurn approves, for the rest of the turn, whatever the same rules hold on the same host or, with no host, in the same tool.
-	ForTurn bool
-	// Note goes to the Bot: the reason for declining, or the answer to a question.
-	Note string
-	// Secret is the value for a Secret card. It is never stored.
-	Secret string
-}
-
-// Decide records a person's answer, if the card still waits for one. With acting,
-// the caller carries the action out under KeepActing, and must then call Finish. Use Gateway.Answer.
-func (s *Service) Decide(ctx context.Context, by db.Person, approval Approval, answer Answer, acting bool) error {
-	_, offered := Chosen(approval.Options, answer.Note)
-	switch {
-	case approval.AdminOnly && by.Role != "admin" && answer.Approve:
-		return fault.New(fault.Forbidden, "The rule says that an administrator must approve this.")
-	case answer.Approve && approval.Kind == Secret && answer.Secret == "":
-		return fault.New(fault.Invalid, "Enter the value, or decline.")
-	case answer.Approve && approval.Kind == Question && answer.Note == "":
-		return fault.New(fault.Invalid, "Write an answer, or decline.")
-	case answer.Approve && approval.Kind == Choice && approval.Status == Pending && !offered:
-		return fault.New(fault.Invalid, "Pick one of the options, by giving its id as the note, or decline.")
-	case utf8.RuneCountInString(answer.Note) > maxNote || len(answer.Secret) > maxNote:
-		return fault.New(fault.TooLarge, "An answer may have at most %d characters.", maxNote)
-	}
-	status, event, verb := Declined, "approval.declined", "Declined: "
-	if answer.Approve {
-		status, event, verb = Approved, "approval.approved", "Approved: "
-	}
-	if answer.Approve && acting {
-		status = Acting
-	}
-	forTurn := answer.Approve && answer.ForTurn && approval.Kind == Action && approval.TurnID != ""
-	defer s.changed(approval.PersonID, approval.AdminOnly)
-	return s.store.Tx(ctx, func(q *db.Queries) error {
-		decided, err := q.ApprovalDecide(ctx, db.ApprovalDecideParams{ID: approval.ID, Status: status, ForTurn: forTurn, Note: db.Text(answer.Note, maxNote), DecidedBy: by.ID})
-		if err != nil {
-			return err
-		}
-		if decided == 0 {
-			return fault.New(fault.Conflict, "This has already been answered, or has lapsed.")
-		}
-		entry := trace(approval.Approval, event, verb)
-		entry.Actor, entry.Payload["forTurn"] = by.ID, forTurn
-		return s.audit.RecordIn(ctx, q, entry)
-	})
-}
-
-// KeepActing keeps a card that is being carried out from lapsing, until done is called. If the server dies, it lapses within seconds.
-func (s *Service) KeepActing(id string) (done func()) {
-	ctx, cancel := context.WithCancel(context.Background())
-	go func() {
-		for tick := time.Tick(renewal); ; {
-			select {
-			case <-ctx.Done():
-				return
-			case <-tick:
-				_ = s.store.ApprovalKeepActing(ctx, id) // the next may succeed
-			}
-		}
-	}()
-	return cancel
-}
-
-// Finish closes an approved card with the result of its call. One that could not be used has lapsed.
-func (s *Service) Finish(ctx context.Context, a db.Approval, used bool, result []byte) error {
-	status := Approved
-	if !used {
-		status = Lapsed
-		s.audit.Note(trace(a, "approval.lapsed", "No longer applied: "))
-	}
-	defer s.changed(a.PersonID, a.AdminOnly)
-	return s.store.ApprovalFinish(ctx, db.ApprovalFinishParams{ID: a.ID, Status: status, Result: result})
-}
+const renewal = 2 * time.Second
 
 // Withdraw lets a turn's open approvals lapse now. The note says why.
 func (s *Service) Withdraw(ctx context.Context, turn, note string) error {
@@ -148,7 +67,7 @@ func (s *Service) lapse(ctx context.Context) error {
 	err := s.store.Tx(ctx, func(q *db.Queries) (err error) {
 		lapsed, err = q.ApprovalLapse(ctx)
 		for i := 0; i < len(lapsed) && err == nil; i++ {
-			err = s.audit.RecordIn(ctx, q, trace(lapsed[i], "approval.lapsed", "Lapsed: "))
+			err = s.audit.RecordIn(ctx, q, entry(lapsed[i], audit.ApprovalLapsed, "Lapsed: "))
 		}
 		return err
 	})
@@ -158,11 +77,8 @@ func (s *Service) lapse(ctx context.Context) error {
 	return err
 }
 
-func trace(a db.Approval, event, verb string) audit.Entry {
-	entry := audit.Entry{Type: event, Actor: a.PersonID, Coworker: a.CoworkerID, Thread: a.ThreadID, Turn: a.TurnID, Tool: a.Tool, Host: a.Host,
-		TargetType: "approval", TargetID: a.ID, Payload: map[string]any{"says": verb + a.Says, "kind": a.Kind}}
-	if len(a.Rules) > 0 {
-		entry.Payload["rules"] = a.Rules
-	}
-	return entry
+func entry(a db.Approval, event audit.Type, verb string) audit.Entry {
+	rules := append([]string(nil), a.Rules...) // nil leaves the key out
+	return audit.Entry{Type: event, Actor: a.PersonID, Coworker: a.CoworkerID, Thread: a.ThreadID, Turn: a.TurnID, Tool: toolname.Name(a.Tool), Host: a.Host,
+		TargetType: "approval", TargetID: a.ID, Payload: audit.Payload{Says: verb + a.Says, Kind: a.Kind, Rules: rules}}
 }

@@ -71,8 +71,8 @@ func (w *Webhooks) Remove(ctx context.Context, person db.Person) error {
 }
 
 func (w *Webhooks) change(ctx context.Context, person db.Person, change, says string, write func(*db.Queries) error) error {
-	return w.Approvals.audit.Change(ctx, audit.Entry{Type: "configuration.changed", Actor: person.ID, TargetType: "person", TargetID: person.ID,
-		Payload: map[string]any{"change": change, "says": says}}, write)
+	return w.Approvals.audit.Change(ctx, audit.Entry{Type: audit.ConfigurationChanged, Actor: person.ID, TargetType: "person", TargetID: person.ID,
+		Payload: audit.Payload{Change: change, Says: says}}, write)
 }
 
 // Run announces each new approval once, until ctx ends.

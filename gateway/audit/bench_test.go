@@ -18,7 +18,7 @@ var benchRows = flag.Int("audit.rows", 200_000, "the number of rows that Benchma
 // action returns the nth decision of a deployment in which one Bot has retired and one person has just arrived.
 func action(n int) Entry {
 	e := Entry{
-		Type: TypeAllowed, Verdict: "allow", Rule: "true", Tool: "computer_click", InitiatorKind: "person", TargetType: "computer",
+		Type: ActionAllowed, Verdict: "allow", Rule: "true", Tool: "computer_click", InitiatorKind: "person", TargetType: "computer",
 		Coworker: fmt.Sprint("bot-", n%20), Actor: fmt.Sprint("person-", n%199), Host: fmt.Sprintf("site-%d.example", n%1009),
 		Thread: fmt.Sprintf("%036d", n/500), Turn: fmt.Sprintf("%036d", n/20), Once: fmt.Sprintf("%036d/call-%d", n/20, n),
 		Tallies: []string{"computer_click", "activate"},
@@ -27,23 +27,23 @@ func action(n int) Entry {
 		e.Coworker = "retired"
 	}
 	if n%50 == 0 {
-		e.Type, e.Verdict, e.Rule = TypeRefused, "deny", fmt.Sprint("rule-", n/50%30)
+		e.Type, e.Verdict, e.Rule = ActionRefused, "deny", fmt.Sprint("rule-", n/50%30)
 	}
 	e.TargetID = e.Coworker
 	page, element := "https://"+e.Host+"/orders/new", map[string]any{"ref": "e12", "role": "button", "name": fmt.Sprint("Place order ", n)}
-	e.Payload = map[string]any{
-		"says": fmt.Sprintf("Clicked Place order %d on %s", n, e.Host), "cause": "call", "action": e.Tool, "bot": e.Coworker, "actor": e.Actor,
-		"page": page, "element": element,
-		"decision": map[string]any{"allowed": true, "mode": "enforce", "source": e.Verdict, "rule": e.Rule, "carriedOut": true},
-		"facts": []any{map[string]any{"tool": e.Tool, "intent": "activate", "bot": e.Coworker, "element": element, "now": "2027-01-02T03:04:05Z",
+	e.Payload = Payload{
+Says: fmt.Sprintf("Clicked Place order %d on %s", n, e.Host), Cause: "call", Action: e.Tool, Coworker: e.Coworker, Actor: e.Actor,
+Page: &page, Element: &Element{Role: "button", Name: fmt.Sprint("Place order ", n)},
+Decision: &Verdict{Allowed: true, Mode: "enforce", Source: e.Verdict, Rule: &e.Rule, CarriedOut: true},
+Facts: []any{map[string]any{"tool": e.Tool, "intent": "activate", "bot": e.Coworker, "element": element, "now": "2027-01-02T03:04:05Z",
 			"actor": map[string]any{"id": e.Actor, "email": e.Actor + "@example.com"}, "page": map[string]any{"url": page, "host": e.Host}}},
 	}
 	return e
 }
 
 func outcomeOf(e Entry, id int64) Entry {
-	e.Type, e.Decision, e.Verdict, e.Rule, e.Once, e.Tallies = TypeDone, id, "", "", "", nil
-	e.Payload = map[string]any{"elapsedMs": 4}
+	e.Type, e.Decision, e.Verdict, e.Rule, e.Once, e.Tallies = ActionDone, id, "", "", "", nil
+	e.Payload = Payload{Says: e.Payload.Says}
 	return e
 }
 

@@ -55,7 +55,7 @@ func (b *bundler) header(ctx context.Context) error {
 	}
 	fmt.Fprintf(b.out, "%s\t%s\t%s\n", bundleMagic, b.keys.public, pictures)
 	notices, err := b.q.AuditRemovals(ctx, db.AuditRemovalsParams{
-		Types: []string{typeContentExpired, typePicturesExpired, typeErased}, Erasure: typeErased,
+		Types: []string{string(ContentExpired), string(PicturesExpired), string(PersonErased)}, Erasure: string(PersonErased),
 	})
 	for i := range notices {
 		fmt.Fprintf(b.out, "removal\t%s\n", appendLeaf(nil, &notices[i]))
@@ -116,7 +116,7 @@ func (b *bundler) row(ctx context.Context, row *db.AuditRowsRow) error {
 	} else {
 		line = strconv.AppendQuote(line, string(payload))
 	}
-	if b.pictures && e.EventType == TypePicture {
+	if b.pictures && e.EventType == PictureTaken {
 		jpeg, err := b.q.AuditPictureGet(ctx, e.ID)
 		if err != nil && !db.Missing(err) {
 			return err

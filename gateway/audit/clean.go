@@ -56,21 +56,17 @@ func key(text string) string {
 }
 
 // encodePayload returns redacted JSON of bounded size that PostgreSQL accepts, whatever the payload holds.
-func encodePayload(payload map[string]any) []byte {
+func encodePayload(payload *Payload) []byte {
 	if encoded, err := db.JSON(payload); err == nil && isClean(encoded) {
 		return encoded
 	}
-	plain := make(map[string]any, len(payload))
-	for name, value := range payload {
-		plain[name] = plainValue(value)
-	}
+	plain := plainValue(payload)
 	for limit := maxText; limit >= 16; limit /= 4 {
 		if encoded, err := db.JSON(scrub(plain, "", limit, 0)); err == nil && len(encoded) <= maxPayload {
 			return encoded
 		}
 	}
-	says, _ := plain["says"].(string)
-	encoded, _ := db.JSON(map[string]any{"says": clip(says, maxText), "cut": true})
+	encoded, _ := db.JSON(map[string]any{"says": clip(payload.Says, maxText), "cut": true})
 	return encoded
 }
 

@@ -28,7 +28,7 @@ type countKey struct {
 type counts map[countKey]Bucket
 
 // bucketOf counts so many rows of one type. It is empty for a type that has no outcome.
-func bucketOf(eventType string, rows int64) (b Bucket) {
+func bucketOf(eventType Type, rows int64) (b Bucket) {
 	switch outcomeOfType[eventType] {
 	case "permitted":
 		b.Permitted = rows

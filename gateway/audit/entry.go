@@ -2,10 +2,12 @@
 // that the database refuses to alter, and that are sealed into a signed Merkle log.
 package audit
 
+import "openbot/gateway/base/toolname"
+
 // Entry is a row to record. All but Payload is permanent, and must hold nothing
 // that a person could ask to have erased beyond their id.
 type Entry struct {
-	Type          string // such as "computer.action_allowed"
+	Type          Type
 	Actor         string // a person's id
 	Coworker      string
 	Thread        string
@@ -15,7 +17,7 @@ type Entry struct {
 	TargetType    string
 	TargetID      string
 
-	Tool    string
+	Tool    toolname.Name
 	Verdict string // of a decision: "allow", "deny" or "ask"
 	Rule    string // the name of the rule that decided, or else its expression
 	Host    string
@@ -26,7 +28,5 @@ type Entry struct {
 	// Tallies are the names under which count() finds this row.
 	Tallies []string
 
-	// Payload is the erasable part. A decision has "says", its one readable line,
-	// and "facts", a list with the kept facts of each effect.
-	Payload map[string]any
+	Payload Payload
 }

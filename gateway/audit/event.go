@@ -50,7 +50,7 @@ func (e Event) Says() string {
 	if e.notable.Says != "" {
 		return e.notable.Says
 	}
-	words := strings.NewReplacer(".", " ", "_", " ").Replace(cmp.Or(e.notable.Change, e.Tool, e.EventType, "event"))
+	words := strings.NewReplacer(".", " ", "_", " ").Replace(cmp.Or(e.notable.Change, e.Tool, string(e.EventType), "event"))
 	if first := words[0]; 'a' <= first && first <= 'z' {
 		words = string(first-'a'+'A') + words[1:]
 	}
@@ -64,7 +64,7 @@ func (e Event) Says() string {
 }
 
 // Followed returns the last row of this type that follows the decision, or nil.
-func (e Event) Followed(eventType string) *Event {
+func (e Event) Followed(eventType Type) *Event {
 	for i := range slices.Backward(e.Follows) {
 		if e.Follows[i].EventType == eventType {
 			return &e.Follows[i]
@@ -104,7 +104,7 @@ func (e Event) MarshalJSON() ([]byte, error) {
 		Erased        bool            `json:"erased,omitempty"`
 		Payload       json.RawMessage `json:"payload"`
 	}{
-		e.ID, e.Position, e.CreatedAt.UTC(), e.EventType, e.ActorID, e.CoworkerID, e.ThreadID, e.TurnID, e.InitiatorKind, e.InitiatorID,
+		e.ID, e.Position, e.CreatedAt.UTC(), string(e.EventType), e.ActorID, e.CoworkerID, e.ThreadID, e.TurnID, e.InitiatorKind, e.InitiatorID,
 		e.TargetType, e.TargetID, e.Tool, e.Verdict, e.Rule, e.Host, e.DecisionID, outcome, e.Erased(), payload,
 	})
 }

@@ -34,8 +34,8 @@ func (l *Log) All(ctx context.Context, f Filter) iter.Seq2[Event, error] {
 
 // RecordExport records that a person (or, with no actor, the command line) takes a copy of the trail.
 func (l *Log) RecordExport(ctx context.Context, actor, format string) error {
-	_, err := l.Record(ctx, Entry{Type: typeExported, Actor: actor, TargetType: "audit",
-		Payload: map[string]any{"says": "Exported the audit trail as " + format, "format": format}})
+	_, err := l.Record(ctx, Entry{Type: Exported, Actor: actor, TargetType: "audit",
+		Payload: Payload{Says: "Exported the audit trail as " + format, Format: format}})
 	return err
 }
 
@@ -67,7 +67,7 @@ func (l *Log) WriteCSV(ctx context.Context, w io.Writer, f Filter) error {
 			return err
 		}
 		cells := []string{
-			strconv.FormatInt(e.ID, 10), e.CreatedAt.UTC().Format(time.RFC3339Nano), e.EventType, e.Says(), e.Outcome(),
+			strconv.FormatInt(e.ID, 10), e.CreatedAt.UTC().Format(time.RFC3339Nano), string(e.EventType), e.Says(), e.Outcome(),
 			e.ActorID, e.CoworkerID, e.Tool, e.Host, e.Rule, e.TargetType, e.TargetID, e.ThreadID, e.TurnID, string(e.Payload),
 		}
 		for i, cell := range cells {

@@ -64,7 +64,7 @@ func planFor(f Filter) (plan, error) {
 	}
 	for _, by := range []lead{
 		{"event_type", "true", keysOf(f.Types...)},
-		{"event_type", "true", outcome},
+		{"event_type", "true", keysOf(outcome...)},
 		{"actor_id", "actor_id <> ''", keysOf(f.Actor)},
 		{"bot_id", "NOT folded AND bot_id <> ''", keysOf(f.Coworker)},
 		{"thread_id", "NOT folded AND thread_id <> ''", keysOf(f.Threads...)},
@@ -91,10 +91,10 @@ func planFor(f Filter) (plan, error) {
 	return p, nil
 }
 
-func keysOf(texts ...string) (keys []string) {
+func keysOf[S ~string](texts ...S) (keys []string) {
 	for _, text := range texts {
-		if text = key(text); text != "" && !slices.Contains(keys, text) {
-			keys = append(keys, text)
+		if k := key(string(text)); k != "" && !slices.Contains(keys, k) {
+			keys = append(keys, k)
 		}
 	}
 	return keys

@@ -40,8 +40,8 @@ func daysAgo(t testing.TB, l *Log, days int) *Log {
 
 func click(says string) Entry {
 	return Entry{
-		Type: TypeAllowed, Actor: "ada", Coworker: "clerk", Thread: "thread", Tool: "computer_click", Verdict: "allow", Rule: "true",
-		Host: "shop.example", Payload: map[string]any{"says": says, "cause": "call"},
+		Type: ActionAllowed, Actor: "ada", Coworker: "clerk", Thread: "thread", Tool: "computer_click", Verdict: "allow", Rule: "true",
+		Host: "shop.example", Payload: Payload{Says: says, Cause: "call"},
 	}
 }
 

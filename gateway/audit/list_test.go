@@ -20,11 +20,11 @@ func TestPagesListEachMatchOnce(t *testing.T) {
 	l := newLog(t)
 	instant := time.Now()
 	l.now = func() time.Time { return instant }
-	types := []string{TypeAllowed, TypeDone, TypeRefused, "mcp.call_rejected", TypeFailed}
+	types := []string{string(ActionAllowed), string(ActionDone), string(ActionRefused), "mcp.call_rejected", string(ActionFailed)}
 	rules := []string{"", "true", strings.Repeat("é", 3000) + "a", strings.Repeat("é", 3000) + "b"}
 	for i := range 400 {
-		l.Note(Entry{Type: types[i%5], Coworker: fmt.Sprint("bot", i%3), Actor: fmt.Sprint("person", i%7), Host: fmt.Sprint("host", i/150),
-			Rule: rules[i%4], Thread: fmt.Sprint("thread", i%11), Decision: int64(i % 5 % 2), Payload: map[string]any{"says": fmt.Sprint("Item ", i, ".")}})
+		l.Note(Entry{Type: Type(types[i%5]), Coworker: fmt.Sprint("bot", i%3), Actor: fmt.Sprint("person", i%7), Host: fmt.Sprint("host", i/150),
+			Rule: rules[i%4], Thread: fmt.Sprint("thread", i%11), Decision: int64(i % 5 % 2), Payload: Payload{Says: fmt.Sprint("Item ", i, ".")}})
 	}
 	require.NoError(t, l.Flush(t.Context()))
 	all := list(t, l, Filter{Unfold: true})
@@ -62,7 +62,7 @@ func TestPagesListEachMatchOnce(t *testing.T) {
 func TestSearch(t *testing.T) {
 	l := newLog(t)
 	order := click(`Clicked "Überweisung" for 100% of C:\tmp`)
-	order.Payload["facts"] = []any{map[string]any{"command": "curl a_b"}}
+	order.Payload.Facts = []any{map[string]any{"command": "curl a_b"}}
 	id := record(t, l, order)
 	record(t, l, click("Opened 1000 axb"))
 	for search, found := range map[string]bool{
@@ -83,19 +83,19 @@ func TestSearch(t *testing.T) {
 
 func TestOutcomes(t *testing.T) {
 	l := newLog(t)
-	mcp := record(t, l, Entry{Type: "mcp.call_allowed", Payload: map[string]any{"cause": "call"}})
+	mcp := record(t, l, Entry{Type: "mcp.call_allowed", Payload: Payload{Cause: "call"}})
 	record(t, l, Entry{Type: "mcp.call_succeeded", Decision: mcp})
 	require.Equal(t, []int64{mcp}, idsOf(list(t, l, Filter{})))
 	assert.Equal(t, "done", get(t, l, mcp).Outcome())
 
 	for want, entries := range map[string][]Entry{
-		"done":            {click(""), {Type: TypeDone}},
-		"failed":          {click(""), {Type: TypeFailed}},
+		"done":            {click(""), {Type: ActionDone}},
+		"failed":          {click(""), {Type: ActionFailed}},
 		"outcome unknown": {click("")},
-		"permitted":       {{Type: TypeAllowed, Payload: map[string]any{"cause": "connection"}}},
-		"refused":         {{Type: TypeRefused, Payload: map[string]any{"decision": "odd"}}},
-		"would refuse":    {{Type: TypeRefused, Payload: map[string]any{"decision": map[string]any{"carriedOut": true}}}, {Type: TypeDone}},
-		"asked":           {{Type: TypeAsked}},
+		"permitted":       {{Type: ActionAllowed, Payload: Payload{Cause: "connection"}}},
+		"refused":         {{Type: ActionRefused}},
+		"would refuse":    {{Type: ActionRefused, Payload: Payload{Decision: &Verdict{CarriedOut: true}}}, {Type: ActionDone}},
+		"asked":           {{Type: ActionAsked}},
 		"":                {{Type: "pause.started"}},
 	} {
 		id := record(t, l, entries[0])
@@ -109,9 +109,9 @@ func TestOutcomes(t *testing.T) {
 
 func TestChartAndHits(t *testing.T) {
 	l := newLog(t)
-	refusal := Entry{Type: TypeRefused, Coworker: "scout", Rule: strings.Repeat("long ", 1500)}
+	refusal := Entry{Type: ActionRefused, Coworker: "scout", Rule: strings.Repeat("long ", 1500)}
 	record(t, daysAgo(t, l, 3), refusal)
-	for _, e := range []Entry{refusal, {Type: TypeFailed, Coworker: "clerk"}, {Type: TypeDone, Coworker: "clerk", Decision: 1}} {
+	for _, e := range []Entry{refusal, {Type: ActionFailed, Coworker: "clerk"}, {Type: ActionDone, Coworker: "clerk", Decision: 1}} {
 		record(t, l, e)
 	}
 	sealed(t, l, 7)
@@ -140,9 +140,9 @@ func TestTotalsAgreeWithTheRowsUnderAnyFilter(t *testing.T) {
 	var times []time.Time
 	for _, log := range []*Log{daysAgo(t, l, 400), daysAgo(t, l, 3), l} {
 		for _, e := range []Entry{
-			{Type: TypeAllowed, Coworker: "scout", Actor: "ann", Host: "a.example", Turn: "r1"},
-			{Type: TypeRefused, Coworker: "scout", Actor: "bo", Host: "b.example", Payload: map[string]any{"says": "Buy a lamp"}},
-			{Type: TypeAsked, Coworker: "clerk", Actor: "ann", Host: "b.example", Rule: "Orders"},
+			{Type: ActionAllowed, Coworker: "scout", Actor: "ann", Host: "a.example", Turn: "r1"},
+			{Type: ActionRefused, Coworker: "scout", Actor: "bo", Host: "b.example", Payload: Payload{Says: "Buy a lamp"}},
+			{Type: ActionAsked, Coworker: "clerk", Actor: "ann", Host: "b.example", Rule: "Orders"},
 			{Type: "pause.started", Actor: "ann"},
 		} {
 			times = append(times, time.UnixMicro(record(t, log, e)))
@@ -151,7 +151,7 @@ func TestTotalsAgreeWithTheRowsUnderAnyFilter(t *testing.T) {
 	require.NoError(t, l.Seal(t.Context()))
 	for _, f := range []Filter{
 		{}, {Coworker: "scout"}, {Coworker: "scout", Host: "b.example"}, {Actor: "ann", Rule: "Orders"}, {Search: "lamp"},
-		{Outcome: "asked"}, {Types: []string{TypeRefused}}, {Turn: "r1"},
+		{Outcome: "asked"}, {Types: []string{string(ActionRefused)}}, {Turn: "r1"},
 	} {
 		for _, span := range [][2]time.Time{{}, {times[5]}, {1: times[5]}, {times[1], times[9]}, {times[9], times[9]}} {
 			f.From, f.To = span[0], span[1]

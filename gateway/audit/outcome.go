@@ -1,16 +1,16 @@
 package audit
 
 // Outcomes maps each value of Filter.Outcome to its event types.
-var Outcomes = map[string][]string{
-	"permitted": {TypeAllowed, "agent.handoff_offered", "mcp.call_allowed"},
-	"refused":   {TypeRefused, "agent.handoff_refused", "mcp.call_rejected", "mcp.callback_refused", "component.refused", "component.function_refused"},
-	"asked":     {TypeAsked, "mcp.call_asked"},
-	"failed":    {TypeFailed, "mcp.call_failed", "agent.stream_stalled", "agent.handoff_failed"},
+var Outcomes = map[string][]Type{
+	"permitted": {ActionAllowed, HandoffOffered, ConnectorCallAllowed},
+	"refused":   {ActionRefused, HandoffRefused, ConnectorCallRejected, ConnectorCallbackRefused, ComponentRefused, ComponentFunctionRefused},
+	"asked":     {ActionAsked, ConnectorCallAsked},
+	"failed":    {ActionFailed, ConnectorCallFailed, AgentStreamStalled, HandoffFailed},
 }
 
 // outcomeOfType is the inverse of Outcomes, and also knows the successes.
-var outcomeOfType = func() map[string]string {
-	inverse := map[string]string{TypeDone: "done", "mcp.call_succeeded": "done"}
+var outcomeOfType = func() map[Type]string {
+	inverse := map[Type]string{ActionDone: "done", ConnectorCallSucceeded: "done"}
 	for outcome, types := range Outcomes {
 		for _, eventType := range types {
 			inverse[eventType] = outcome
@@ -20,8 +20,8 @@ var outcomeOfType = func() map[string]string {
 }()
 
 // Folds reports whether rows of this type are listed within their decision, unless a Filter unfolds them.
-func Folds(eventType string) bool {
-	return outcomeOfType[eventType] == "done" || eventType == TypePicture
+func Folds(eventType Type) bool {
+	return outcomeOfType[eventType] == "done" || eventType == PictureTaken
 }
 
 // Outcome says what became of an action: "done", "failed", "refused", "would refuse" (in dry-run), "asked",

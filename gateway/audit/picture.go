@@ -19,23 +19,23 @@ func (l *Log) Attach(of Entry, jpeg []byte) {
 	if len(jpeg) == 0 || len(jpeg) > maxPicture || len(l.notes) >= maxBatch {
 		return
 	}
-	of.Type, of.Once, of.Tallies = TypePicture, "", nil
+	of.Type, of.Once, of.Tallies = PictureTaken, "", nil
 	of.Payload = picturePayload(jpeg)
 	r := l.newRow(of)
 	r.picture = jpeg
 	l.note(r)
 }
 
-func picturePayload(jpeg []byte) map[string]any {
+func picturePayload(jpeg []byte) Payload {
 	hash := sha256.Sum256(jpeg)
-	return map[string]any{"sha256": hex.EncodeToString(hash[:])}
+	return Payload{SHA256: hex.EncodeToString(hash[:])}
 }
 
 // Picture returns the JPEG of a picture's row to its own person, or to an administrator once that look is recorded.
 func (l *Log) Picture(ctx context.Context, viewer db.Person, id int64) ([]byte, error) {
 	missing := fault.New(fault.NotFound, "There is no such picture. It may have expired.")
 	e, err := l.store.AuditGet(ctx, id)
-	if db.Missing(err) || err == nil && (e.EventType != TypePicture || e.ActorID != viewer.ID && viewer.Role != "admin") {
+	if db.Missing(err) || err == nil && (e.EventType != PictureTaken || e.ActorID != viewer.ID && viewer.Role != "admin") {
 		return nil, missing
 	} else if err != nil {
 		return nil, err
@@ -47,8 +47,8 @@ func (l *Log) Picture(ctx context.Context, viewer db.Person, id int64) ([]byte, 
 		return jpeg, err
 	}
 	_, err = l.Record(ctx, Entry{
-		Type: typePictureViewed, Actor: viewer.ID, Coworker: e.CoworkerID, TargetType: "person", TargetID: e.ActorID,
-		Payload: map[string]any{"says": "Looked at a picture of another person's page", "picture": strconv.FormatInt(id, 10), "run": e.TurnID},
+		Type: PictureViewed, Actor: viewer.ID, Coworker: e.CoworkerID, TargetType: "person", TargetID: e.ActorID,
+		Payload: Payload{Says: "Looked at a picture of another person's page", Picture: strconv.FormatInt(id, 10), Turn: e.TurnID},
 	})
 	if err != nil {
 		return nil, err

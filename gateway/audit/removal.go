@@ -23,7 +23,7 @@ func (l *Log) Erase(ctx context.Context, person, by string) error {
 	if err := l.Flush(ctx); err != nil {
 		return err
 	}
-	id, err := l.declare(ctx, Entry{Type: typeErased, Actor: by, TargetType: "person", TargetID: person})
+	id, err := l.declare(ctx, Entry{Type: PersonErased, Actor: by, TargetType: "person", TargetID: person})
 	if err != nil {
 		return err
 	}
@@ -47,21 +47,21 @@ func (l *Log) declare(ctx context.Context, notice Entry) (int64, error) {
 func (l *Log) sweep(ctx context.Context) error {
 	days, pictureDays := l.config.RetentionDays, cmp.Or(l.config.PictureDays, defaultPictureDays)
 	if days == 0 {
-		return l.expire(ctx, typePicturesExpired, pictureDays)
+		return l.expire(ctx, PicturesExpired, pictureDays)
 	}
 	// A picture cannot outlive the content that holds its hash.
-	if err := l.expire(ctx, typePicturesExpired, min(days, pictureDays)); err != nil {
+	if err := l.expire(ctx, PicturesExpired, min(days, pictureDays)); err != nil {
 		return err
 	}
-	return l.expire(ctx, typeContentExpired, days)
+	return l.expire(ctx, ContentExpired, days)
 }
 
 // expire removes pictures or content older than days. The replica that records this hour's notice does the work.
-func (l *Log) expire(ctx context.Context, notice string, days int) error {
+func (l *Log) expire(ctx context.Context, notice Type, days int) error {
 	window := int32(min(days, 365_000))
 	expired, err := l.store.AuditRetentionDeclare(ctx, window)
 	what, found, remove := "content", expired.Contents, (*db.Queries).AuditContentsExpire
-	if notice == typePicturesExpired {
+	if notice == PicturesExpired {
 		what, found, remove = "pictures", expired.Pictures, (*db.Queries).AuditPicturesExpire
 	}
 	if err != nil || !found {
@@ -69,8 +69,8 @@ func (l *Log) expire(ctx context.Context, notice string, days int) error {
 	}
 	_, err = l.declare(ctx, Entry{
 		Type: notice, TargetType: "ids_below", TargetID: strconv.FormatInt(expired.Cutoff, 10),
-		Once:    notice + " " + l.now().UTC().Truncate(time.Hour).Format(time.RFC3339),
-		Payload: map[string]any{"says": fmt.Sprintf("Removed %s older than %d days", what, days), "days": days},
+		Once:    string(notice) + " " + l.now().UTC().Truncate(time.Hour).Format(time.RFC3339),
+		Payload: Payload{Says: fmt.Sprintf("Removed %s older than %d days", what, days), Days: days},
 	})
 	if errors.Is(err, ErrRepeated) {
 		return nil

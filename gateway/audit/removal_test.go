@@ -20,7 +20,7 @@ func pictured(t *testing.T, l *Log, actor string) (decision, picture int64) {
 	decision = record(t, l, e)
 	l.Attach(Entry{Actor: actor, Coworker: e.Coworker, Decision: decision}, []byte("jpeg of "+actor))
 	require.NoError(t, l.Flush(t.Context()))
-	return decision, get(t, l, decision).Followed(TypePicture).ID
+	return decision, get(t, l, decision).Followed(PictureTaken).ID
 }
 
 func TestRetentionRemovesContentAndKeepsTheProof(t *testing.T) {
@@ -48,7 +48,7 @@ func TestOneReplicaSweepsEachHour(t *testing.T) {
 		replica.now = func() time.Time { return hour }
 		require.NoError(t, replica.sweep(t.Context()))
 	}
-	assert.Len(t, list(t, l, Filter{Types: []string{typePicturesExpired}}), 1)
+	assert.Len(t, list(t, l, Filter{Types: []string{string(PicturesExpired)}}), 1)
 	assert.EqualValues(t, 1, scalar(t, l, "SELECT count(*) FROM audit_pictures"))
 	assert.Zero(t, verify(t, l, "").Erased, "content is kept for ever by default")
 }
@@ -57,7 +57,7 @@ func TestErase(t *testing.T) {
 	l := newLog(t)
 	hers, _ := pictured(t, l, "ada")
 	his, _ := pictured(t, l, "bob")
-	about := record(t, l, Entry{Type: "person.role_changed", Actor: "bob", TargetType: "person", TargetID: "ada", Payload: map[string]any{"email": "ada@example.com"}})
+	about := record(t, l, Entry{Type: "person.role_changed", Actor: "bob", TargetType: "person", TargetID: "ada", Payload: Payload{Email: "ada@example.com"}})
 	require.Error(t, l.Erase(t.Context(), "", "bob"))
 	require.NoError(t, l.Erase(t.Context(), "ada", "bob"))
 	later := sealed(t, l, 1)[0]
@@ -88,7 +88,7 @@ func TestPicturesAreProven(t *testing.T) {
 func TestPicturesAreThePersonsOwn(t *testing.T) {
 	l := newLog(t)
 	_, picture := pictured(t, l, "ada")
-	looks := func() []Event { return list(t, l, Filter{Types: []string{typePictureViewed}}) }
+	looks := func() []Event { return list(t, l, Filter{Types: []string{string(PictureViewed)}}) }
 
 	for _, role := range []string{"user", "auditor"} {
 		_, err := l.Picture(t.Context(), db.Person{ID: "bob", Role: role}, picture)

@@ -15,24 +15,6 @@ import (
 	"openbot/db"
 )
 
-// The types of row that this package treats specially or writes itself.
-const (
-	TypeAllowed = "computer.action_allowed"
-	TypeRefused = "computer.action_refused"
-	TypeAsked   = "computer.action_asked"
-	TypeDone    = "computer.action_done"
-	TypeFailed  = "computer.action_failed"
-	TypePicture = "computer.picture_taken"
-
-	typeDropped         = "audit.notes_dropped"
-	typeRejected        = "audit.row_rejected"
-	typeContentExpired  = "audit.content_expired"
-	typePicturesExpired = "audit.pictures_expired"
-	typeErased          = "audit.person_erased"
-	typePictureViewed   = "audit.picture_viewed"
-	typeExported        = "audit.exported"
-)
-
 const saltSize = 16
 
 // row is an entry on its way to the database.
@@ -50,10 +32,10 @@ type row struct {
 
 func (l *Log) newRow(e Entry) *row {
 	r := &row{AuditEvent: db.AuditEvent{
-		EventType: key(e.Type), ActorID: key(e.Actor), CoworkerID: key(e.Coworker), ThreadID: key(e.Thread), TurnID: key(e.Turn),
+		EventType: Type(key(string(e.Type))), ActorID: key(e.Actor), CoworkerID: key(e.Coworker), ThreadID: key(e.Thread), TurnID: key(e.Turn),
 		InitiatorKind: key(e.InitiatorKind), InitiatorID: key(e.InitiatorID),
 		TargetType: key(e.TargetType), TargetID: key(e.TargetID),
-		Tool: key(e.Tool), Verdict: key(e.Verdict), Rule: clip(e.Rule, maxText), Host: key(e.Host),
+		Tool: key(string(e.Tool)), Verdict: key(e.Verdict), Rule: clip(e.Rule, maxText), Host: key(e.Host),
 		DecisionID: e.Decision, Once: key(e.Once),
 		Folded:      e.Decision != 0 && Folds(e.Type),
 		ContentHash: []byte{},
@@ -63,8 +45,8 @@ func (l *Log) newRow(e Entry) *row {
 			r.tallies = append(r.tallies, name)
 		}
 	}
-	if len(e.Payload) > 0 {
-		r.salt, r.payload = make([]byte, saltSize), encodePayload(e.Payload)
+	if !e.Payload.isEmpty() {
+		r.salt, r.payload = make([]byte, saltSize), encodePayload(&e.Payload)
 		rand.Read(r.salt)
 		r.ContentHash = contentHash(r.salt, r.payload)
 	}
@@ -102,7 +84,7 @@ func appendLeaf(b []byte, e *db.AuditEvent) []byte {
 	b = e.CreatedAt.UTC().AppendFormat(append(b, `,"createdAt":"`...), time.RFC3339Nano)
 	b = append(b, '"')
 	for _, field := range [...][2]string{
-		{"eventType", e.EventType}, {"actorUserId", e.ActorID}, {"bot", e.CoworkerID}, {"thread", e.ThreadID}, {"run", e.TurnID},
+		{"eventType", string(e.EventType)}, {"actorUserId", e.ActorID}, {"bot", e.CoworkerID}, {"thread", e.ThreadID}, {"run", e.TurnID},
 		{"initiatorKind", e.InitiatorKind}, {"initiatorId", e.InitiatorID}, {"targetType", e.TargetType}, {"targetId", e.TargetID},
 		{"tool", e.Tool}, {"verdict", e.Verdict}, {"rule", e.Rule}, {"host", e.Host}, {"once", e.Once},
 	} {

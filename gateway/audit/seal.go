@@ -79,8 +79,8 @@ func (l *Log) sealBatch(ctx context.Context, q *db.Queries) (seal db.AuditSealAd
 }
 
 func rejection(id int64) Entry {
-	return Entry{Type: typeRejected, TargetType: "audit_event", TargetID: strconv.FormatInt(id, 10), Payload: map[string]any{
-		"says": fmt.Sprintf("Row %d was not sealed: it was inserted, changed or removed in the database, not by OpenBot", id),
+	return Entry{Type: RowRejected, TargetType: "audit_event", TargetID: strconv.FormatInt(id, 10), Payload: Payload{
+		Says: fmt.Sprintf("Row %d was not sealed: it was inserted, changed or removed in the database, not by OpenBot", id),
 	}}
 }
 
@@ -136,7 +136,7 @@ func (l *Log) Proof(ctx context.Context) (Proof, error) {
 		return proof, err
 	}
 	proof.Checkpoint, proof.Rows, proof.SealedAt = latest.Checkpoint, latest.Size, latest.CreatedAt
-	rejected, err := l.List(ctx, Query{Filter: Filter{Types: []string{typeRejected}}, Limit: 1})
+	rejected, err := l.List(ctx, Query{Filter: Filter{Types: []string{string(RowRejected)}}, Limit: 1})
 	if len(rejected.Events) > 0 {
 		proof.Trouble = rejected.Events[0].Says() + "."
 	}

@@ -32,12 +32,12 @@ func (r *removals) claim(event []byte) bool {
 		return false
 	}
 	below, _ := strconv.ParseInt(notice.TargetID, 10, 64)
-	switch notice.EventType {
-	case typeContentExpired:
+	switch Type(notice.EventType) {
+	case ContentExpired:
 		r.contentBelow = max(r.contentBelow, below)
-	case typePicturesExpired:
+	case PicturesExpired:
 		r.picturesBelow = max(r.picturesBelow, below)
-	case typeErased:
+	case PersonErased:
 		r.erased[notice.TargetID] = max(r.erased[notice.TargetID], notice.ID)
 	default:
 		return false
@@ -55,8 +55,8 @@ func (r *removals) accountFor(id, expiredBelow int64, event []byte) bool {
 // Quotes within a leaf's strings are escaped, so these can match only a key.
 var (
 	contentHashKey = []byte(`,"contentHash":"`)
-	pictureType    = []byte(`,"eventType":"` + TypePicture + `"`)
-	rejectedType   = []byte(`,"eventType":"` + typeRejected + `"`)
+	pictureType    = []byte(`,"eventType":"` + PictureTaken + `"`)
+	rejectedType   = []byte(`,"eventType":"` + RowRejected + `"`)
 )
 
 // checkContent compares the erasable part of a row, whose leaf is proven, with the hash in that leaf.
@@ -75,7 +75,7 @@ func (v *verifier) checkContent(id int64, event, content []byte) {
 	}
 	if len(picture) > 0 {
 		v.report.Pictures++
-		if jpeg, err := base64.StdEncoding.AppendDecode(nil, picture); err != nil || !bytes.Equal(payload, encodePayload(picturePayload(jpeg))) {
+		if jpeg, err := base64.StdEncoding.AppendDecode(nil, picture); err != nil || !bytes.Equal(payload, encodePayload(new(picturePayload(jpeg)))) {
 			v.found(Changed, id, "has a picture that is not what was sealed")
 		}
 	} else if v.pictures && bytes.Contains(event, pictureType) && !v.accountFor(id, v.picturesBelow, event) {

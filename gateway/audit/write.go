@@ -102,7 +102,7 @@ func (l *Log) commitNotes(batch []*row) {
 	flushing := len(rows) < len(batch)
 	if dropped := l.dropped.Swap(0); dropped > 0 {
 		says := fmt.Sprintf("%d outcomes or notes were dropped because the database fell behind", dropped)
-		rows = append(rows, l.newRow(Entry{Type: typeDropped, Payload: map[string]any{"says": says, "count": dropped}}))
+		rows = append(rows, l.newRow(Entry{Type: NotesDropped, Payload: Payload{Says: says, Count: dropped}}))
 	}
 	for attempt := 0; len(rows) > 0; attempt++ {
 		ctx, cancel := context.WithTimeout(l.open, writeTimeout)
@@ -179,7 +179,7 @@ func (l *Log) insert(ctx context.Context, q *db.Queries, rows []*row, durable bo
 func columns(rows []*row, durable bool) db.AuditAppendParams {
 	p := db.AuditAppendParams{Durable: durable}
 	for _, r := range rows {
-		p.Ids, p.Times, p.Types = append(p.Ids, r.ID), append(p.Times, r.CreatedAt), append(p.Types, r.EventType)
+		p.Ids, p.Times, p.Types = append(p.Ids, r.ID), append(p.Times, r.CreatedAt), append(p.Types, string(r.EventType))
 		p.Actors, p.Coworkers = append(p.Actors, r.ActorID), append(p.Coworkers, r.CoworkerID)
 		p.Threads, p.Turns = append(p.Threads, r.ThreadID), append(p.Turns, r.TurnID)
 		p.InitiatorKinds, p.Initiators = append(p.InitiatorKinds, r.InitiatorKind), append(p.Initiators, r.InitiatorID)

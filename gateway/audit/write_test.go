@@ -71,8 +71,8 @@ func TestWaitingRowsShareACommitAndABadOneFailsAlone(t *testing.T) {
 	long := strings.Repeat("é", 1<<20)
 	bad := "a\x00b\xff"
 	entries := []Entry{
-		{Type: bad, Actor: bad, Coworker: long, Rule: long, Host: long, Once: long + "1", Tallies: []string{bad, long},
-			Payload: map[string]any{bad: bad, "long": long, "raw": json.RawMessage(`"\ud800\u0000"`), "nan": math.NaN()}},
+		{Type: Type(bad), Actor: bad, Coworker: long, Rule: long, Host: long, Once: long + "1", Tallies: []string{bad, long},
+			Payload: Payload{Says: bad, Facts: map[string]any{bad: bad, "long": long, "raw": json.RawMessage(`"\ud800\u0000"`), "nan": math.NaN()}}},
 		{Type: "plain", Once: long + "2"}, {Type: "twin", Once: "twin"}, {Type: "twin", Once: "twin"},
 	}
 	together := func(entries []Entry) []error {
@@ -153,7 +153,7 @@ func TestDroppedNotesAreCounted(t *testing.T) {
 	release()
 	require.NoError(t, l.Flush(t.Context()))
 	assert.EqualValues(t, maxNotes+1, scalar(t, l, "SELECT count(*) FROM audit_events WHERE event_type = 'note'"))
-	dropped := list(t, l, Filter{Types: []string{typeDropped}})
+	dropped := list(t, l, Filter{Types: []string{string(NotesDropped)}})
 	require.Len(t, dropped, 1)
 	assert.Contains(t, string(dropped[0].Payload), `"count":3`)
 }
@@ -178,14 +178,14 @@ func TestReplicasInTheSameMicrosecond(t *testing.T) {
 
 func TestCount(t *testing.T) {
 	l := newLog(t)
-	order := Entry{Type: TypeAllowed, Coworker: "clerk", Tallies: []string{"order", "order", "click"}}
+	order := Entry{Type: ActionAllowed, Coworker: "clerk", Tallies: []string{"order", "order", "click"}}
 	record(t, daysAgo(t, l, 2), order)
 	record(t, l, order)
 	order.Once = "once"
 	record(t, l, order)
 	_, err := l.Record(t.Context(), order)
 	require.ErrorIs(t, err, ErrRepeated)
-	record(t, l, Entry{Type: TypeAllowed, Coworker: "other", Tallies: []string{"order"}})
+	record(t, l, Entry{Type: ActionAllowed, Coworker: "other", Tallies: []string{"order"}})
 
 	for window, want := range map[time.Duration]int64{24 * time.Hour: 2, 72 * time.Hour: 3, math.MaxInt64: 3} {
 		got, err := l.Count(t.Context(), "clerk", "order", window)
@@ -196,12 +196,12 @@ func TestCount(t *testing.T) {
 
 func TestRedaction(t *testing.T) {
 	type login struct{ User, Password string }
-	got := encodePayload(map[string]any{
+	got := encodePayload(&Payload{Facts: map[string]any{
 		"says": `a "token": <b>`, "API_KEY": "k", "list": []any{map[string]string{"accessToken": "t"}}, "login": login{"ada", "p"},
 		"tokens": 5, "run": map[string]int{"tokens": 12},
-	})
-	assert.JSONEq(t, `{"says": "a \"token\": <b>", "API_KEY": "[REDACTED]", "list": [{"accessToken": "[REDACTED]"}],
-		"login": {"User": "ada", "Password": "[REDACTED]"}, "tokens": "[REDACTED]", "run": {"tokens": 12}}`, string(got))
+	}})
+	assert.JSONEq(t, `{"facts": {"says": "a \"token\": <b>", "API_KEY": "[REDACTED]", "list": [{"accessToken": "[REDACTED]"}],
+		"login": {"User": "ada", "Password": "[REDACTED]"}, "tokens": "[REDACTED]", "run": {"tokens": 12}}}`, string(got))
 }
 
 func TestAnyPayloadIsStorableAndRedacted(t *testing.T) {
@@ -211,7 +211,7 @@ func TestAnyPayloadIsStorableAndRedacted(t *testing.T) {
 		for _, name := range rapid.SliceOfN(text, 0, 3).Draw(t, "path") {
 			payload = map[string]any{name: []any{payload, strings.Repeat(text.Draw(t, "text"), rapid.IntRange(0, 9999).Draw(t, "times"))}}
 		}
-		encoded := encodePayload(payload)
+		encoded := encodePayload(&Payload{Facts: payload})
 		require.True(t, json.Valid(encoded) && utf8.Valid(encoded))
 		require.LessOrEqual(t, len(encoded), maxPayload)
 		require.NotContains(t, string(encoded), "hunter2")

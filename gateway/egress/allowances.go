@@ -95,8 +95,8 @@ func (g *Guard) change(ctx context.Context, actor string, who For, t target, cha
 			return err
 		}
 		return g.audit.RecordIn(ctx, q, audit.Entry{
-			Type: "configuration.changed", Actor: actor, TargetType: "host", TargetID: t.String(), Host: t.String(),
-			Payload: map[string]any{"change": change, "host": t.String(), "for": scope, "says": says + t.String()},
+			Type: audit.ConfigurationChanged, Actor: actor, TargetType: "host", TargetID: t.String(), Host: t.String(),
+			Payload: audit.Payload{Change: change, Host: t.String(), For: scope, Says: says + t.String()},
 		})
 	})
 	if err != nil {

@@ -10,11 +10,9 @@ import (
 	"openbot/db"
 	"openbot/gateway/approvals"
 	"openbot/gateway/audit"
+	"openbot/gateway/base/calls"
 	"openbot/gateway/base/fault"
 )
-
-// ErrPaused is the cause with which Guard ends a context.
-var ErrPaused = fault.New(fault.Conflict, "An administrator has paused this work. Nothing runs until the pause is lifted.")
 
 var errBarred = fault.New(fault.Forbidden, "The person whom this work is for has been removed, or may only read.")
 
@@ -55,7 +53,7 @@ func (s *Switch) Why(person string) error {
 	if s.bars(person) {
 		return errBarred
 	}
-	return ErrPaused
+	return calls.ErrPaused
 }
 
 func (s *Switch) bars(person string) bool {
@@ -73,14 +71,14 @@ func (s *Switch) Covers(coworker, person string) bool {
 	})
 }
 
-// Guard returns a context that ends, with ErrPaused as its cause, once a pause covers the Bot's work for the person.
+// Guard returns a context that ends, with calls.ErrPaused as its cause, once a pause covers the Bot's work for the person.
 func (s *Switch) Guard(ctx context.Context, coworker, person string) (context.Context, context.CancelFunc) {
 	ctx, cancel := context.WithCancelCause(ctx)
 	go func() {
 		for ctx.Err() == nil {
 			changed := s.Next()
 			if s.Covers(coworker, person) {
-				cancel(ErrPaused)
+				cancel(calls.ErrPaused)
 			}
 			select {
 			case <-ctx.Done():
@@ -95,7 +93,7 @@ func (s *Switch) Guard(ctx context.Context, coworker, person string) (context.Co
 func (s *Switch) Start(ctx context.Context, by string, scope Scope, reason string) error {
 	reason = db.Text(reason, 500)
 	defer s.store.Publish(approvals.Topic)
-	return s.change(ctx, by, scope, "pause.started", "Paused", reason, func(q *db.Queries, scope Scope) (int64, error) {
+	return s.change(ctx, by, scope, audit.PauseStarted, "Paused", reason, func(q *db.Queries, scope Scope) (int64, error) {
 		if err := q.ApprovalExpire(ctx, db.ApprovalExpireParams{CoworkerID: scope.Coworker, PersonID: scope.Person, Note: "An administrator paused this work."}); err != nil {
 			return 0, err
 		}
@@ -105,7 +103,7 @@ func (s *Switch) Start(ctx context.Context, by string, scope Scope, reason strin
 
 // End lifts the pause that has exactly this scope. Only administrators may call it.
 func (s *Switch) End(ctx context.Context, by string, scope Scope) error {
-	return s.change(ctx, by, scope, "pause.ended", "Resumed", "", func(q *db.Queries, scope Scope) (int64, error) {
+	return s.change(ctx, by, scope, audit.PauseEnded, "Resumed", "", func(q *db.Queries, scope Scope) (int64, error) {
 		ended, err := q.PauseEnd(ctx, db.PauseEndParams{CoworkerID: scope.Coworker, PersonID: scope.Person})
 		if err == nil && ended == 0 {
 			err = fault.New(fault.NotFound, "There is no pause of %s.", scope)
@@ -114,7 +112,7 @@ func (s *Switch) End(ctx context.Context, by string, scope Scope) error {
 	})
 }
 
-func (s *Switch) change(ctx context.Context, by string, asked Scope, event, verb, reason string, write func(*db.Queries, Scope) (int64, error)) error {
+func (s *Switch) change(ctx context.Context, by string, asked Scope, event audit.Type, verb, reason string, write func(*db.Queries, Scope) (int64, error)) error {
 	found, err := s.store.PauseScopeResolve(ctx, db.PauseScopeResolveParams{Coworker: asked.Coworker, Person: asked.Person})
 	switch {
 	case err != nil:
@@ -130,7 +128,7 @@ func (s *Switch) change(ctx context.Context, by string, asked Scope, event, verb
 			return err
 		}
 		return s.audit.RecordIn(ctx, q, audit.Entry{Type: event, Actor: by, Coworker: scope.Coworker, TargetType: "pause", TargetID: scope.Person,
-			Payload: map[string]any{"says": verb + " " + scope.String(), "reason": reason}})
+			Payload: audit.Payload{Says: verb + " " + scope.String(), Reason: reason}})
 	})
 	if err != nil {
 		return err

@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"openbot/gateway/base/toolname"
 )
 
 // Checker finds what is wrong with rules, wherever they were typed.
@@ -113,7 +115,7 @@ func (p *Policy) mayRunCommands() bool {
 	})
 	for hour := range 24 {
 		d := p.byRules(&scope{facts: &Facts{
-			Tool: "computer_run_command", Intent: "run_command", Command: "cat notes.txt", Actor: Actor{Role: "user"},
+			Tool: string(toolname.RunCommand), Intent: "run_command", Command: "cat notes.txt", Actor: Actor{Role: "user"},
 			Initiator: Initiator{Kind: "person"}, Now: time.Date(2025, 1, 1, hour, 0, 0, 0, time.UTC), Count: counting(nil),
 		}})
 		if d.Verdict == Allow || d.Source == ByDefault && selective {

@@ -1,6 +1,8 @@
 package policy
 
-import "openbot/gateway/policy/detect"
+import (
+	"openbot/gateway/policy/detect"
+)
 
 // Intents are the kinds of effect.
 var Intents = []string{

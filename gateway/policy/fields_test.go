@@ -51,7 +51,7 @@ func TestEveryFieldComesBackFromItsAuditRow(t *testing.T) {
 			continue
 		}
 		require.NoError(t, json.Unmarshal([]byte(samples[field.Type]), field.in(facts)), field.Name)
-		entry := audit.Entry{Type: audit.TypeAllowed, Payload: map[string]any{"facts": []Facts{facts.Recorded()}}}
+		entry := audit.Entry{Type: audit.ActionAllowed, Payload: audit.Payload{Facts: []Facts{facts.Recorded()}}}
 		row, err := k.audit.Get(t.Context(), record(t, k, entry))
 		require.NoError(t, err)
 		var was recorded

@@ -117,8 +117,8 @@ func (k *Keeper) load(ctx context.Context) (*Policy, error) {
 }
 
 func loadedEntry(p *Policy) audit.Entry {
-	return audit.Entry{Type: "computer.policy_loaded", TargetType: "policy", TargetID: fmt.Sprint(p.version), Payload: map[string]any{
-		"says": fmt.Sprintf("Loaded the %s policy", p.origin), "source": p.origin, "version": p.version,
-		"mode": p.doc.Mode, Deny: append([]Rule{}, p.doc.Deny...), Allow: append([]Rule{}, p.doc.Allow...), Ask: append([]Rule{}, p.doc.Ask...),
+	return audit.Entry{Type: audit.ComputerPolicyLoaded, TargetType: "policy", TargetID: fmt.Sprint(p.version), Payload: audit.Payload{
+		Says: fmt.Sprintf("Loaded the %s policy", p.origin), Source: p.origin, Version: new(p.version),
+		Mode: p.doc.Mode, Deny: append([]Rule{}, p.doc.Deny...), Allow: append([]Rule{}, p.doc.Allow...), Ask: append([]Rule{}, p.doc.Ask...),
 	}}
 }

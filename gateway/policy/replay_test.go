@@ -18,8 +18,8 @@ func decisionEntry(verdict, source string, effects ...*Facts) audit.Entry {
 	for _, facts := range effects {
 		kept = append(kept, facts.Recorded())
 	}
-	return audit.Entry{Type: audit.TypeAllowed, Verdict: verdict, Payload: map[string]any{
-		"says": effects[0].Intent, "cause": "call", "facts": kept, "decision": map[string]any{"source": source},
+	return audit.Entry{Type: audit.ActionAllowed, Verdict: verdict, Payload: audit.Payload{
+		Says: effects[0].Intent, Cause: "call", Facts: kept, Decision: &audit.Verdict{Source: source},
 	}}
 }
 
@@ -104,7 +104,7 @@ func TestReplayOfAnUnchangedPolicyShowsNoChanges(t *testing.T) {
 				require.NoError(t, err)
 				d := k.Current().Decide(t.Context(), facts)
 				entry := decisionEntry(recorded{Cause: cause}.effective(d.Verdict), d.Source, facts)
-				entry.Payload["cause"], entry.Payload["decision"] = cause, map[string]any{"source": d.Source, "rule": d.Rule}
+				entry.Payload.Cause, entry.Payload.Decision = cause, &audit.Verdict{Source: d.Source, Rule: &d.Rule}
 				record(t, k, entry)
 			}
 		}
@@ -163,7 +163,7 @@ func TestADraftMatchesItsRow(t *testing.T) {
 		"Refuse calling send of mail":                {Intent: "write_tool", MCP: MCP{Server: "mail", Tool: "send"}},
 	} {
 		decision := record(t, k, decisionEntry(Allow, Allow, facts))
-		list, rule, err := k.Draft(t.Context(), record(t, k, audit.Entry{Type: audit.TypeFailed, Decision: decision}))
+		list, rule, err := k.Draft(t.Context(), record(t, k, audit.Entry{Type: audit.ActionFailed, Decision: decision}))
 		require.NoError(t, err)
 		assert.Equal(t, []string{Deny, name}, []string{list, rule.Name})
 		p := mustCompile(t, denying(rule.When))

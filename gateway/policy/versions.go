@@ -64,10 +64,10 @@ func (k *Keeper) save(ctx context.Context, edit Edit) (*Policy, error) {
 			return err
 		}
 		return k.audit.RecordIn(ctx, q, audit.Entry{
-			Type: "computer.policy_changed", Actor: edit.Author, TargetType: "policy", TargetID: fmt.Sprint(version),
-			Payload: map[string]any{
-				"says": fmt.Sprintf("Saved version %d of the policy", version), "version": version,
-				"mode": edit.Document.Mode, "note": edit.Note, "changes": Diff(before, edit.Document),
+			Type: audit.ComputerPolicyChanged, Actor: edit.Author, TargetType: "policy", TargetID: fmt.Sprint(version),
+			Payload: audit.Payload{
+				Says: fmt.Sprintf("Saved version %d of the policy", version), Version: new(version),
+				Mode: edit.Document.Mode, Note: new(edit.Note), Changes: Diff(before, edit.Document),
 			},
 		})
 	})

@@ -48,7 +48,7 @@ func (v *Vault) Create(ctx context.Context, actor string, draft Draft) (db.Crede
 	if metadata == nil {
 		metadata = []byte("{}")
 	}
-	return v.change(ctx, actor, "credential.created", draft.Values, func(q *db.Queries) (db.Credential, error) {
+	return v.change(ctx, actor, audit.CredentialCreated, draft.Values, func(q *db.Queries) (db.Credential, error) {
 		created, err := q.CredentialCreate(ctx, db.CredentialCreateParams{
 			ID: uuid.NewString(), Kind: draft.Kind, Provider: draft.Provider, KeyID: draft.KeyID, OwnerID: draft.Owner, Metadata: metadata,
 		})
@@ -82,14 +82,14 @@ func (v *Vault) Rotate(ctx context.Context, actor, owner, id string, values Valu
 }
 
 func (v *Vault) rotate(ctx context.Context, actor string, which db.CredentialRotateParams, values Values) (db.Credential, error) {
-	return v.change(ctx, actor, "credential.rotated", values, func(q *db.Queries) (db.Credential, error) {
+	return v.change(ctx, actor, audit.CredentialRotated, values, func(q *db.Queries) (db.Credential, error) {
 		return q.CredentialRotate(ctx, which)
 	})
 }
 
 // Revoke erases the secrets of the owner's credential, which stays listed as revoked.
 func (v *Vault) Revoke(ctx context.Context, actor, owner, id string) error {
-	_, err := v.change(ctx, actor, "credential.revoked", nil, func(q *db.Queries) (db.Credential, error) {
+	_, err := v.change(ctx, actor, audit.CredentialRevoked, nil, func(q *db.Queries) (db.Credential, error) {
 		revoked, err := q.CredentialRevoke(ctx, db.CredentialRevokeParams{ID: id, OwnerID: owner})
 		if err == nil {
 			err = q.CredentialSecretErase(ctx, id)
@@ -143,7 +143,7 @@ func (v *Vault) Secret(ctx context.Context, kind, provider, keyID string) (strin
 }
 
 // change commits a write, its secrets if any, and its audit row together.
-func (v *Vault) change(ctx context.Context, actor, event string, values Values, write func(*db.Queries) (db.Credential, error)) (c db.Credential, err error) {
+func (v *Vault) change(ctx context.Context, actor string, event audit.Type, values Values, write func(*db.Queries) (db.Credential, error)) (c db.Credential, err error) {
 	err = v.store.Tx(ctx, func(q *db.Queries) error {
 		if c, err = write(q); err != nil {
 			return err
@@ -156,11 +156,11 @@ func (v *Vault) change(ctx context.Context, actor, event string, values Values, 
 		}
 		entry := audit.Entry{
 			Type: event, Actor: actor, TargetType: "credential", TargetID: c.ID,
-			Payload: map[string]any{"kind": c.Kind, "provider": c.Provider, "keyId": c.KeyID},
+			Payload: audit.Payload{Kind: c.Kind, Provider: c.Provider, KeyID: c.KeyID},
 		}
 		// The row names the owner's site and label, so the owner's erasure must reach it.
 		if c.OwnerID != "" && c.OwnerID != actor {
-			entry.TargetType, entry.TargetID, entry.Payload["id"] = "person", c.OwnerID, c.ID
+			entry.TargetType, entry.TargetID, entry.Payload.ID = "person", c.OwnerID, c.ID
 		}
 		return v.audit.RecordIn(ctx, q, entry)
 	})

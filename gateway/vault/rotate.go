@@ -56,8 +56,8 @@ func Rekey(ctx context.Context, store *db.Store, auditLog *audit.Log, from, to K
 				return fmt.Errorf("%s.%s: %w", c.table, c.column, err)
 			}
 		}
-		return auditLog.RecordIn(ctx, q, audit.Entry{Type: "key.rotated", TargetType: "key", TargetID: to.Name(),
-			Payload: map[string]any{"says": "Rotated the encryption key", "from": from.Name(), "resealed": done.Resealed, "damaged": done.Damaged}})
+		return auditLog.RecordIn(ctx, q, audit.Entry{Type: audit.KeyRotated, TargetType: "key", TargetID: to.Name(),
+			Payload: audit.Payload{Says: "Rotated the encryption key", From: from.Name(), Resealed: new(done.Resealed), Damaged: new(done.Damaged)}})
 	})
 	return done, err
 }

@@ -46,7 +46,7 @@ func (t Tokens) Create(ctx context.Context, person db.Person, name string, days 
 		if token, id, err = mint(ctx, q, person.ID, api, name, time.Duration(days)*24*time.Hour); err != nil {
 			return err
 		}
-		return t.record(ctx, q, person.ID, "token.created", id, "Made the API token “"+name+"” for "+person.Email)
+		return t.record(ctx, q, person.ID, audit.TokenCreated, id, "Made the API token “"+name+"” for "+person.Email)
 	})
 	return token, id, err
 }
@@ -59,7 +59,7 @@ func (t Tokens) Revoke(ctx context.Context, person, id string) error {
 		if err != nil {
 			return err
 		}
-		return t.record(ctx, q, person, "token.revoked", id, "Revoked the API token “"+name+"”")
+		return t.record(ctx, q, person, audit.TokenRevoked, id, "Revoked the API token “"+name+"”")
 	})
 }
 
@@ -71,7 +71,7 @@ func (t Tokens) Ticket(ctx context.Context, person db.Person) (path string, err 
 			return err
 		}
 		path = TicketPath + "?token=" + token
-		return t.record(ctx, q, "", "session.link_issued", id, "The server's shell issued a sign-in link for "+person.Email)
+		return t.record(ctx, q, "", audit.SessionLinkIssued, id, "The server's shell issued a sign-in link for "+person.Email)
 	})
 	return path, err
 }
@@ -92,7 +92,7 @@ func (t Tokens) IssueSCIM(ctx context.Context, by string) (string, error) {
 		if err := q.ScimTokenSet(ctx, hash(token)); err != nil {
 			return err
 		}
-		return t.record(ctx, q, by, "token.created", "scim", "Made a SCIM token")
+		return t.record(ctx, q, by, audit.TokenCreated, "scim", "Made a SCIM token")
 	})
 }
 
@@ -102,7 +102,7 @@ func (t Tokens) RevokeSCIM(ctx context.Context, by string) error {
 		if err := q.ScimTokenDelete(ctx); err != nil {
 			return err
 		}
-		return t.record(ctx, q, by, "token.revoked", "scim", "Revoked the SCIM token")
+		return t.record(ctx, q, by, audit.TokenRevoked, "scim", "Revoked the SCIM token")
 	})
 }
 
@@ -115,6 +115,6 @@ func (t Tokens) CheckSCIM(r *http.Request) error {
 	return err
 }
 
-func (t Tokens) record(ctx context.Context, q *db.Queries, by, event, id, says string) error {
-	return t.Audit.RecordIn(ctx, q, audit.Entry{Type: event, Actor: by, TargetType: "token", TargetID: id, Payload: map[string]any{"says": says}})
+func (t Tokens) record(ctx context.Context, q *db.Queries, by string, event audit.Type, id, says string) error {
+	return t.Audit.RecordIn(ctx, q, audit.Entry{Type: event, Actor: by, TargetType: "token", TargetID: id, Payload: audit.Payload{Says: says}})
 }

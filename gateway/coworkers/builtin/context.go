@@ -50,8 +50,8 @@ func (m *Models) SetContext(ctx context.Context, actor, model string, tokens int
 			return err
 		}
 		return m.config.Audit.RecordIn(ctx, q, audit.Entry{
-			Type: "configuration.changed", Actor: actor, TargetType: "model", TargetID: model,
-			Payload: map[string]any{"change": "model_context_set", "model": model, "context": tokens},
+			Type: audit.ConfigurationChanged, Actor: actor, TargetType: "model", TargetID: model,
+			Payload: audit.Payload{Change: "model_context_set", Model: model, Context: new(tokens)},
 		})
 	})
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"pgregory.net/rapid"
 
+	"openbot/gateway/base/toolname"
 	"openbot/gateway/coworkers/agui"
 )
 
@@ -23,10 +24,10 @@ func newThread() *thread {
 	th := &thread{agui.Input{Messages: []agui.Message{{Role: agui.RoleSystem, Content: "You are Desk."}}}}
 	names := slices.Clone(essentials)
 	for i := len(names); i < 60; i++ {
-		names = slices.Insert(names, 0, fmt.Sprintf("other_%d_tool", i))
+		names = slices.Insert(names, 0, toolname.Name(fmt.Sprintf("other_%d_tool", i)))
 	}
 	for _, name := range names {
-		th.Tools = append(th.Tools, agui.Tool{Name: name, Description: strings.Repeat("does a thing ", 8), Parameters: json.RawMessage(`{"type":"object","properties":{"ref":{"type":"string"}}}`)})
+		th.Tools = append(th.Tools, agui.Tool{Name: string(name), Description: strings.Repeat("does a thing ", 8), Parameters: json.RawMessage(`{"type":"object","properties":{"ref":{"type":"string"}}}`)})
 	}
 	return th
 }
@@ -190,7 +191,10 @@ func TestASmallModelGetsTheToolsThatMatter(t *testing.T) {
 	for _, tool := range (target{context: 8000}).prompt(th.Input, true).tools {
 		names = append(names, tool.Name)
 	}
-	assert.Subset(t, names, append([]string{"other_17_tool"}, essentials...))
+	assert.Contains(t, names, "other_17_tool")
+for _, name := range essentials {
+assert.Contains(t, names, string(name))
+}
 	assert.NotContains(t, names, "other_18_tool")
 	assert.Len(t, target{context: 32_000}.prompt(th.Input, true).tools, 60)
 }

@@ -1,11 +1,12 @@
 package builtin
 
 import (
+	"unicode/utf8"
 	"encoding/json"
 	"strings"
-	"unicode/utf8"
 
 	"openbot/db"
+	"openbot/gateway/base/toolname"
 )
 
 // Text is weighed in quarters of a token, since providers do not share a tokenizer. Prose takes about
@@ -67,10 +68,10 @@ func clip(text string, limit int, mark string) string {
 }
 
 // offsetUnits says how the tools that read in parts count their offsets.
-var offsetUnits = map[string]func(string) int{
-	"computer_navigate":  utf8.RuneCountInString,
-	"computer_read":      utf8.RuneCountInString,
-	"computer_read_file": func(text string) int { return len(text) },
+var offsetUnits = map[toolname.Name]func(string) int{
+	toolname.Navigate: utf8.RuneCountInString,
+	toolname.Read:     utf8.RuneCountInString,
+	toolname.ReadFile: func(text string) int { return len(text) },
 }
 
 // firstPart makes a smaller part of a page or a file, whose nextOffset leads to the rest. Any other result is clipped.
@@ -80,7 +81,7 @@ func firstPart(tool, args, result string, limit int) string {
 		Query  string
 	}
 	var fields map[string]any
-	count := offsetUnits[tool]
+	count := offsetUnits[toolname.Name(tool)]
 	if count == nil || json.Unmarshal([]byte(args), &asked) != nil || asked.Query != "" || json.Unmarshal([]byte(result), &fields) != nil {
 		return clip(result, limit, cutMark)
 	}

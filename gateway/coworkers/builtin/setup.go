@@ -173,8 +173,8 @@ func (m *Models) Save(ctx context.Context, actor string, c Choice) error {
 		}
 	}
 	return m.config.Audit.Change(ctx, audit.Entry{
-		Type: "configuration.changed", Actor: actor, TargetType: "model", TargetID: t.model,
-		Payload: map[string]any{"change": "model_chosen", "provider": t.ID, "baseUrl": t.base, "model": t.model},
+		Type: audit.ConfigurationChanged, Actor: actor, TargetType: "model", TargetID: t.model,
+		Payload: audit.Payload{Change: "model_chosen", Provider: t.ID, BaseURL: new(t.base), Model: t.model},
 	}, func(q *db.Queries) error {
 		return q.ModelChoiceSet(ctx, db.ModelChoiceSetParams{Provider: t.ID, BaseURL: t.base, Model: t.model})
 	})
@@ -187,6 +187,6 @@ func (m *Models) Clear(ctx context.Context, actor string) error {
 		if cleared, err := q.ModelChoiceDelete(ctx); err != nil || cleared == 0 {
 			return err
 		}
-		return m.config.Audit.RecordIn(ctx, q, audit.Entry{Type: "configuration.changed", Actor: actor, TargetType: "model", Payload: map[string]any{"change": "model_cleared"}})
+		return m.config.Audit.RecordIn(ctx, q, audit.Entry{Type: audit.ConfigurationChanged, Actor: actor, TargetType: "model", Payload: audit.Payload{Change: "model_cleared"}})
 	})
 }

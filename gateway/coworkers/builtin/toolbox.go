@@ -5,14 +5,15 @@ import (
 	"slices"
 	"strings"
 
+	"openbot/gateway/base/toolname"
 	"openbot/gateway/coworkers/agui"
 )
 
 // essentials are the tools that a small model gets first, in order of need.
-var essentials = []string{
-	"computer_navigate", "computer_read", "computer_click", "computer_fill_form", "ask_person", "computer_run_command",
-	"computer_sign_in", "computer_request_help", "computer_request_secret", "computer_read_file", "computer_upload",
-	"computer_write_file", "computer_list_files", "knowledge_search", "computer_type", "computer_key", "computer_dialog",
+var essentials = []toolname.Name{
+	toolname.Navigate, toolname.Read, toolname.Click, toolname.FillForm, toolname.AskPerson, toolname.RunCommand,
+	toolname.SignIn, toolname.RequestHelp, toolname.RequestSecret, toolname.ReadFile, toolname.Upload,
+	toolname.WriteFile, toolname.ListFiles, toolname.KnowledgeSearch, toolname.Type, toolname.Key, toolname.Dialog,
 }
 
 const fewerTools = "Some of your tools are left out, since you can read only so much. If you lack one, say so: the person can name it in a message."
@@ -26,7 +27,7 @@ func weighTool(tool agui.Tool) int {
 func pickTools(tools []agui.Tool, text string, room int) (picked []agui.Tool, weight int) {
 	ranks := map[string]int{}
 	for _, tool := range tools {
-		switch at := slices.Index(essentials, tool.Name); {
+		switch at := slices.Index(essentials, toolname.Name(tool.Name)); {
 		case strings.Contains(text, tool.Name):
 			ranks[tool.Name] = -1
 		case at >= 0:

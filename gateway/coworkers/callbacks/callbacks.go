@@ -13,28 +13,40 @@ import (
 	"github.com/google/uuid"
 	"golang.org/x/time/rate"
 
+	"openbot/db"
 	"openbot/gateway"
 	"openbot/gateway/approvals"
 	"openbot/gateway/audit"
+	"openbot/gateway/base/calls"
 	"openbot/gateway/base/fault"
+	"openbot/gateway/base/toolname"
 	"openbot/gateway/coworkers/turns"
 )
 
 // patience is how long a call waits for a person: less than the two minutes for which an agent may stay silent.
 const patience = 100 * time.Second
 
+// Config is what call-backs need.
+type Config struct {
+	Gateway   *gateway.Gateway
+	Store     *db.Store
+	Audit     *audit.Log
+	Approvals *approvals.Service
+	Turns     *turns.Service
+	// SharedToken, if set, is good for the agent of any coworker.
+	SharedToken string
+}
+
 // Service holds the tokens and makes the calls.
 type Service struct {
-	gateway *gateway.Gateway
-	turns   *turns.Service
-	shared  string
+	Config
 	// refusals keeps callers who have no token from filling the trail.
 	refusals *rate.Limiter
 }
 
 // New returns the service. The shared token, unless it is empty, serves every Bot.
-func New(g *gateway.Gateway, runs *turns.Service, shared string) *Service {
-	return &Service{gateway: g, turns: runs, shared: shared, refusals: rate.NewLimiter(rate.Every(10*time.Second), 60)}
+func New(config Config) *Service {
+	return &Service{Config: config, refusals: rate.NewLimiter(rate.Every(10*time.Second), 60)}
 }
 
 // Request is a call as an agent sends it.
@@ -52,7 +64,7 @@ type Reply struct {
 
 // Call makes a call for the holder of a token, as Holder named it, in the thread of the request's run.
 func (s *Service) Call(ctx context.Context, holder string, request Request) (Reply, error) {
-	said, err := s.turns.Verify(request.Run)
+	said, err := s.Turns.Verify(request.Run)
 	switch {
 	case err != nil:
 		return Reply{}, s.refuse("bad_assertion", err)
@@ -61,60 +73,60 @@ func (s *Service) Call(ctx context.Context, holder string, request Request) (Rep
 	case request.Name == "":
 		return Reply{}, fault.New(fault.Invalid, "Name the tool to call.")
 	}
-	caller, err := s.turns.Caller(ctx, said)
+	caller, err := s.Turns.Caller(ctx, said)
 	if err != nil {
 		return Reply{}, s.refuse("run_ended", err)
 	}
-	offered, _, err := s.gateway.Offer(ctx, caller)
+	offered, _, err := s.Gateway.Offer(ctx, caller)
 	if err != nil {
 		return Reply{}, err
 	}
 	// The gateway refuses, on the record, a connector's tool that is not on offer.
-	if !strings.HasPrefix(request.Name, "mcp__") && !slices.ContainsFunc(offered, func(t *gateway.Tool) bool { return t.Name == request.Name && t.Connector }) {
+	if !strings.HasPrefix(request.Name, "mcp__") && !slices.ContainsFunc(offered, func(t *gateway.Tool) bool { return string(t.Name) == request.Name && t.Connector }) {
 		return s.decline("not_a_connector", "Only the tools in openbotDeploymentTools can be called back. Emit any other as a tool call."), nil
 	}
-	if err := s.turns.Spend(ctx, &caller); fault.CodeOf(err) == fault.TooMany {
+	if err := s.Turns.Spend(ctx, &caller); fault.CodeOf(err) == fault.TooMany {
 		return s.decline("too_many_calls", err.Error()), nil
 	} else if err != nil {
 		return Reply{}, err
 	}
-	call := gateway.Request{Caller: caller, ID: uuid.NewString(), Tool: request.Name, Args: request.Args}
-	result := s.gateway.Do(ctx, call)
-	if result.Status == gateway.Pending {
+	call := calls.Request{Caller: caller, ID: uuid.NewString(), Tool: toolname.Name(request.Name), Args: request.Args}
+	result := s.Gateway.Do(ctx, call)
+	if result.Status == calls.Pending {
 		result = s.resume(ctx, said, call, result.Approval)
 	}
 	return replyOf(result), nil
 }
 
 // resume holds the request while a person decides. Nobody could collect a later answer, so an approval does not outlive it.
-func (s *Service) resume(ctx context.Context, said turns.Assertion, call gateway.Request, approval string) gateway.Result {
-	desk, why := s.gateway.Approvals, "Nobody approved this while the call-back waited. Emit it as a tool call, which can wait for longer."
+func (s *Service) resume(ctx context.Context, said turns.Assertion, call calls.Request, approval string) calls.Result {
+	desk, why := s.Approvals, "Nobody approved this while the call-back waited. Emit it as a tool call, which can wait for longer."
 	current, err := desk.Await(ctx, call.Person, approval, patience)
 	if err == nil && !approvals.Waiting(current.Approval) {
 		spent := call.Spent
-		if call.Caller, err = s.turns.Caller(ctx, said); err == nil {
+		if call.Caller, err = s.Turns.Caller(ctx, said); err == nil {
 			call.Spent, call.Again = spent, true
-			return s.gateway.Do(ctx, call)
+			return s.Gateway.Do(ctx, call)
 		}
 		why = "The run ended while this waited for a person."
 	}
 	_ = desk.Void(context.WithoutCancel(ctx), approval, why) // Otherwise it lapses, and nothing takes the call up again.
-	return gateway.Result{Status: gateway.Stopped, Reason: "This was not carried out. " + why}
+	return calls.Result{Status: calls.Stopped, Reason: "This was not carried out. " + why}
 }
 
-func replyOf(result gateway.Result) Reply {
+func replyOf(result calls.Result) Reply {
 	var body struct{ Text, Reason, Note, ResultID string }
 	_ = json.Unmarshal(result.Body, &body) // A result with no body has a reason.
 	if body.Reason == "" {
 		body.Reason = result.Reason
 	}
-	if result.Status == gateway.Refused {
+	if result.Status == calls.Refused {
 		return Reply{"Refused. " + body.Reason, true}
 	}
 	if body.ResultID != "" {
 		body.Text += "\n\n[resultId " + body.ResultID + ". " + body.Note + "]"
 	}
-	if result.Status == gateway.Done {
+	if result.Status == calls.Done {
 		return Reply{Text: body.Text}
 	}
 	return Reply{strings.TrimSpace(body.Reason + "\n" + body.Text), true}
@@ -135,7 +147,7 @@ func (s *Service) refuse(refusal string, err error) error {
 
 func (s *Service) note(refusal, reason string, status int) {
 	if s.refusals.Allow() {
-		s.gateway.Audit.Note(audit.Entry{Type: "mcp.callback_refused", TargetType: "callback",
-			Payload: map[string]any{"says": "Refused a call-back. " + reason, "refusal": refusal, "status": status}})
+		s.Audit.Note(audit.Entry{Type: audit.ConnectorCallbackRefused, TargetType: "callback",
+			Payload: audit.Payload{Says: "Refused a call-back. " + reason, Refusal: refusal, Status: status}})
 	}
 }

@@ -168,8 +168,8 @@ func TestPagesListItemsOfOneInstantOnceEach(t *testing.T) {
 func TestAThreadIsToldWhenItHearsOnlyPartOfAMessage(t *testing.T) {
 	f, ctx := setUp(t), t.Context()
 	f.put(f.reply("short", channels.Done, "Hello"), f.reply("long", channels.Done, strings.Repeat("é", 20_001)))
-	other := db.Run{ChannelID: f.run.ChannelID, ThreadID: "other"}
-	_, err := f.store.ThreadCreate(ctx, db.ThreadCreateParams{ID: other.ThreadID, PersonID: me, BotID: "a", ChannelID: other.ChannelID})
+	other := db.Turn{ChannelID: f.turn.ChannelID, ThreadID: "other"}
+	_, err := f.store.ThreadCreate(ctx, db.ThreadCreateParams{ID: other.ThreadID, PersonID: me, CoworkerID: "a", ChannelID: other.ChannelID})
 	require.NoError(t, err)
 	require.NoError(t, channels.CatchUp(ctx, f.store.Queries, other))
 	history, err := f.History(ctx, other.ThreadID)

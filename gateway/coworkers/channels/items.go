@@ -9,6 +9,7 @@ import (
 
 	"openbot/db"
 	"openbot/gateway/base/fault"
+	"openbot/gateway/base/toolname"
 )
 
 // The kinds of item.
@@ -88,7 +89,9 @@ func (s *Service) Activity(ctx context.Context, person, id string, before int64)
 	})
 }
 
-var activityTools = []string{"computer_run_command", "computer_read_file", "computer_list_files", "computer_write_file"}
+var activityTools = []string{
+string(toolname.RunCommand), string(toolname.ReadFile), string(toolname.ListFiles), string(toolname.WriteFile),
+}
 
 // IsActivity reports whether Activity lists the item.
 func IsActivity(item db.Item) bool {

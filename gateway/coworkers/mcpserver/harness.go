@@ -11,7 +11,11 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"openbot/db"
 	"openbot/gateway"
+	"openbot/gateway/approvals"
+	"openbot/gateway/base/calls"
+	"openbot/gateway/base/toolname"
 )
 
 // MaxRequest is the most bytes that a request may have.
@@ -22,7 +26,9 @@ const instructions = "These tools run under an administrator's rules, and every 
 
 // Config is what the endpoint needs.
 type Config struct {
-	Gateway *gateway.Gateway
+	Gateway   *gateway.Gateway
+	Store     *db.Store
+	Approvals *approvals.Service
 	// PublicURL is where a person is sent to answer.
 	PublicURL string
 	// Patience is how long a request waits for a person. Harnesses commonly give up after a minute.
@@ -51,12 +57,12 @@ func New(config Config) *Endpoint {
 }
 
 // Serve answers one request of a caller who has been identified.
-func (e *Endpoint) Serve(w http.ResponseWriter, r *http.Request, caller gateway.Caller) {
+func (e *Endpoint) Serve(w http.ResponseWriter, r *http.Request, caller calls.Caller) {
 	e.handler.ServeHTTP(w, r.WithContext(context.WithValue(r.Context(), callerKey{}, caller)))
 }
 
 func (e *Endpoint) serverFor(r *http.Request) *mcp.Server {
-	caller := r.Context().Value(callerKey{}).(gateway.Caller)
+	caller := r.Context().Value(callerKey{}).(calls.Caller)
 	server := mcp.NewServer(&mcp.Implementation{Name: "openbot", Title: caller.Coworker.Name, Version: "1"},
 		&mcp.ServerOptions{Capabilities: &mcp.ServerCapabilities{Tools: &mcp.ToolCapabilities{}}})
 	server.AddReceivingMiddleware(func(next mcp.MethodHandler) mcp.MethodHandler {
@@ -65,7 +71,7 @@ func (e *Endpoint) serverFor(r *http.Request) *mcp.Server {
 				// Any name goes to the gateway, which checks the arguments and records what it refuses.
 				server.AddTool(&mcp.Tool{Name: call.Params.Name, InputSchema: anyArguments}, func(context.Context, *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
 					// The request's own context ends when the harness hangs up or the server stops.
-					return e.call(r.Context(), gateway.Request{Caller: caller, Tool: call.Params.Name, Args: call.Params.Arguments})
+					return e.call(r.Context(), calls.Request{Caller: caller, Tool: toolname.Name(call.Params.Name), Args: call.Params.Arguments})
 				})
 				return next(ctx, method, request)
 			}
@@ -80,7 +86,7 @@ func (e *Endpoint) serverFor(r *http.Request) *mcp.Server {
 }
 
 // complete adds to the SDK's answer what depends on the caller's grants.
-func (e *Endpoint) complete(ctx context.Context, caller gateway.Caller, result mcp.Result) error {
+func (e *Endpoint) complete(ctx context.Context, caller calls.Caller, result mcp.Result) error {
 	tools, briefings, err := e.Gateway.Offer(ctx, caller)
 	if err != nil {
 		return &jsonrpc.Error{Code: jsonrpc.CodeInternalError, Message: "The server could not list the tools. Try again."}
@@ -97,7 +103,7 @@ func (e *Endpoint) complete(ctx context.Context, caller gateway.Caller, result m
 	case *mcp.ListToolsResult:
 		for _, tool := range tools {
 			if !tool.Drawn {
-				result.Tools = append(result.Tools, &mcp.Tool{Name: tool.Name, Description: tool.Description, InputSchema: tool.Schema})
+				result.Tools = append(result.Tools, &mcp.Tool{Name: string(tool.Name), Description: tool.Description, InputSchema: tool.Schema})
 			}
 		}
 		result.Tools, result.CacheScope = append(result.Tools, waitTool), "private"
@@ -105,23 +111,23 @@ func (e *Endpoint) complete(ctx context.Context, caller gateway.Caller, result m
 	return nil
 }
 
-func (e *Endpoint) call(ctx context.Context, request gateway.Request) (*mcp.CallToolResult, error) {
+func (e *Endpoint) call(ctx context.Context, request calls.Request) (*mcp.CallToolResult, error) {
 	result, err := e.do(ctx, request)
 	if err != nil {
 		return nil, &jsonrpc.Error{Code: jsonrpc.CodeInternalError, Message: "The server could not look up what waits for a person. Do not send the call again before the person has looked at their inbox."}
 	}
-	if result.Status == gateway.Missing {
+	if result.Status == calls.Missing {
 		return nil, &jsonrpc.Error{Code: jsonrpc.CodeInvalidParams, Message: result.Reason}
 	}
-	answer := &mcp.CallToolResult{Content: []mcp.Content{&mcp.TextContent{Text: string(result.Body)}}, IsError: result.Status != gateway.Done}
+	answer := &mcp.CallToolResult{Content: []mcp.Content{&mcp.TextContent{Text: string(result.Body)}}, IsError: result.Status != calls.Done}
 	if result.Image != nil {
 		answer.Content = append(answer.Content, &mcp.ImageContent{MIMEType: "image/jpeg", Data: result.Image})
 	}
 	return answer, nil
 }
 
-func notDone(status gateway.Status, fields map[string]any) gateway.Result {
+func notDone(status calls.Status, fields map[string]any) calls.Result {
 	fields["ok"] = false
 	body, _ := json.Marshal(fields) // Strings always encode.
-	return gateway.Result{Status: status, Body: body}
+	return calls.Result{Status: status, Body: body}
 }

@@ -16,6 +16,7 @@ import (
 	"openbot/db/dbtest"
 	"openbot/gateway"
 	"openbot/gateway/approvals"
+	"openbot/gateway/base/calls"
 	"openbot/gateway/coworkers/mcpserver"
 	"openbot/gateway/gatewaytest"
 	"openbot/gateway/policy"
@@ -28,16 +29,16 @@ func TestARequestThatWaitsGetsWhatBecameOfItsApproval(t *testing.T) {
 	g, caller := gatewaytest.New(t, store), gatewaytest.Caller(t, store, "clerk")
 	gatewaytest.SetPolicy(t, g, `"ask": ["true"]`)
 	var rung atomic.Int32
-	g.Register(gateway.Family{Name: "bell", Tools: []*gateway.Tool{gateway.NewTool("ring", "Rings.", func(ctx context.Context, call *gateway.Call, _ struct{}) (gateway.Fields, error) {
+	g.Register(gateway.Family{Name: "bell", Tools: []*gateway.Tool{gateway.NewTool("ring", "Rings.", func(ctx context.Context, call *gateway.Call, _ struct{}) (calls.Fields, error) {
 		return nil, call.Step(ctx, gateway.Step{
-			Resolve: func(_ context.Context, plan *gateway.Plan) error {
+			Resolve: func(_ context.Context, plan *calls.Plan) error {
 				plan.Effects = []policy.Facts{{Intent: "activate"}}
 				return nil
 			},
 			Act: func(context.Context) error { rung.Add(1); return nil },
 		})
 	})}})
-	endpoint := mcpserver.New(mcpserver.Config{Gateway: g, Patience: time.Hour})
+	endpoint := mcpserver.New(mcpserver.Config{Gateway: g.Gateway, Store: g.Store, Approvals: g.Approvals, Patience: time.Hour})
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { endpoint.Serve(w, r, caller) }))
 	t.Cleanup(server.Close)
 	session, err := mcp.NewClient(&mcp.Implementation{Name: "test"}, nil).Connect(ctx, &mcp.StreamableClientTransport{Endpoint: server.URL}, nil)

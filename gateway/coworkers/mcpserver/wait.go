@@ -9,8 +9,8 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"openbot/db"
-	"openbot/gateway"
 	"openbot/gateway/approvals"
+	"openbot/gateway/base/calls"
 	"openbot/gateway/base/fault"
 )
 
@@ -22,23 +22,23 @@ var waitTool = &mcp.Tool{
 }
 
 // do makes a call, and waits a while if it needs a person. The same call, sent again meanwhile, joins the first.
-func (e *Endpoint) do(ctx context.Context, request gateway.Request) (gateway.Result, error) {
+func (e *Endpoint) do(ctx context.Context, request calls.Request) (calls.Result, error) {
 	args := argumentsOf(request.Args)
-	if request.Tool == waitTool.Name {
+	if string(request.Tool) == waitTool.Name {
 		id, _ := args["approvalId"].(string)
 		return e.await(ctx, request.Caller, id)
 	}
-	waiting, err := e.Gateway.Store.ApprovalsWaitingFor(ctx, db.ApprovalsWaitingForParams{ThreadID: request.Thread, Tool: db.Text(request.Tool, 100)})
+	waiting, err := e.Store.ApprovalsWaitingFor(ctx, db.ApprovalsWaitingForParams{ThreadID: request.Thread, Tool: db.Text(string(request.Tool), 100)})
 	if err != nil {
-		return gateway.Result{}, err
+		return calls.Result{}, err
 	}
 	for _, approval := range waiting {
-		if details, err := e.Gateway.Approvals.Unseal(approval); err == nil && reflect.DeepEqual(argumentsOf(details.Args), args) {
+		if details, err := e.Approvals.Unseal(approval); err == nil && reflect.DeepEqual(argumentsOf(details.Args), args) {
 			return e.await(ctx, request.Caller, approval.ID)
 		}
 	}
 	result := e.Gateway.Do(ctx, request)
-	if result.Status == gateway.Pending {
+	if result.Status == calls.Pending {
 		return e.await(ctx, request.Caller, result.Approval)
 	}
 	return result, nil
@@ -53,17 +53,17 @@ func argumentsOf(raw json.RawMessage) map[string]any {
 }
 
 // await only reads: a call outside a turn is carried out by the request that approves it.
-func (e *Endpoint) await(ctx context.Context, caller gateway.Caller, id string) (gateway.Result, error) {
-	approval, err := e.Gateway.Approvals.Get(ctx, caller.Person, id)
+func (e *Endpoint) await(ctx context.Context, caller calls.Caller, id string) (calls.Result, error) {
+	approval, err := e.Approvals.Get(ctx, caller.Person, id)
 	if fault.CodeOf(err) == fault.NotFound || err == nil && approval.ThreadID != caller.Thread {
-		return notDone(gateway.Invalid, map[string]any{"reason": "No call of yours has that approvalId."}), nil
+		return notDone(calls.Invalid, map[string]any{"reason": "No call of yours has that approvalId."}), nil
 	}
-	if approval, err = e.Gateway.Approvals.Await(ctx, caller.Person, id, e.Patience); err != nil {
-		return gateway.Result{}, err
+	if approval, err = e.Approvals.Await(ctx, caller.Person, id, e.Patience); err != nil {
+		return calls.Result{}, err
 	}
 	if approvals.Waiting(approval.Approval) {
-		return notDone(gateway.Pending, map[string]any{"waiting": true, "approvalId": id, "reason": "This waits for a person, and runs by itself once they agree. " +
+		return notDone(calls.Pending, map[string]any{"waiting": true, "approvalId": id, "reason": "This waits for a person, and runs by itself once they agree. " +
 			"Ask them to answer at " + e.PublicURL + "/inbox, then call " + waitTool.Name + " with this approvalId for the result. Do not send the call again."}), nil
 	}
-	return e.Gateway.Abandon(ctx, gateway.Request{Caller: caller, ID: approval.CallID, Tool: approval.Tool}, "The request lapsed before anybody answered."), nil
+	return e.Gateway.Abandon(ctx, calls.Request{Caller: caller, ID: approval.CallID, Tool: approval.Tool}, "The request lapsed before anybody answered."), nil
 }

@@ -3,7 +3,6 @@ package roster
 import (
 	"context"
 	"fmt"
-	"maps"
 	"slices"
 
 	"github.com/google/uuid"
@@ -21,6 +20,7 @@ import (
 type Editor struct {
 	*Roster
 	Gateway *gateway.Gateway
+	Vault   *vault.Vault
 	Guard   *egress.Guard
 	// ManagedURL is the deployment's own agent, if it has one. It needs no approval.
 	ManagedURL, ManagedToken string
@@ -30,7 +30,7 @@ type Editor struct {
 
 // Create makes a coworker of the person's own.
 func (e *Editor) Create(ctx context.Context, by db.Person, d Draft) (db.Coworker, error) {
-	return e.create(ctx, by, d, "", "bot.created", nil)
+	return e.create(ctx, by, d, "", audit.CoworkerCreated, "")
 }
 
 // Duplicate makes a private copy, without the key, the grants or a shared computer.
@@ -51,15 +51,15 @@ func (e *Editor) Duplicate(ctx context.Context, by db.Person, coworker db.Cowork
 			d.Withheld = append(d.Withheld, family.Name)
 		}
 	}
-	return e.create(ctx, by, d, coworker.AvatarSeed, "bot.duplicated", map[string]any{"copiedFrom": coworker.ID})
+	return e.create(ctx, by, d, coworker.AvatarSeed, audit.CoworkerDuplicated, coworker.ID)
 }
 
-func (e *Editor) create(ctx context.Context, by db.Person, d Draft, seed, event string, more map[string]any) (db.Coworker, error) {
+func (e *Editor) create(ctx context.Context, by db.Person, d Draft, seed string, event audit.Type, copiedFrom string) (db.Coworker, error) {
 	id := "agent_" + uuid.NewString()
 	if seed == "" {
 		seed = id
 	}
-	return e.save(ctx, by, db.Coworker{ID: id}, d, event, more, func(q *db.Queries) (db.Coworker, error) {
+	return e.save(ctx, by, db.Coworker{ID: id}, d, event, copiedFrom, func(q *db.Queries) (db.Coworker, error) {
 		return q.CoworkerCreate(ctx, db.CoworkerCreateParams{ID: id, AvatarSeed: seed, OwnerID: by.ID})
 	})
 }
@@ -74,7 +74,7 @@ func (e *Editor) Update(ctx context.Context, by db.Person, coworker db.Coworker,
 	if err := checkVersion(ctx, e.store.Queries, by, coworker, d); err != nil {
 		return coworker, err
 	}
-	return e.save(ctx, by, coworker, d, "bot.updated", nil, func(q *db.Queries) (db.Coworker, error) {
+	return e.save(ctx, by, coworker, d, audit.CoworkerUpdated, "", func(q *db.Queries) (db.Coworker, error) {
 		locked, err := q.CoworkerLock(ctx, db.CoworkerLockParams{ID: coworker.ID, PersonID: by.ID})
 		if err != nil {
 			return locked, missing(err, coworker.ID)
@@ -105,7 +105,7 @@ func Editable(by db.Person, coworker db.Coworker) error {
 	return fault.New(fault.NotFound, "You have no coworker %q.", coworker.ID)
 }
 
-func (e *Editor) save(ctx context.Context, by db.Person, old db.Coworker, d Draft, event string, more map[string]any, row func(*db.Queries) (db.Coworker, error)) (coworker db.Coworker, err error) {
+func (e *Editor) save(ctx context.Context, by db.Person, old db.Coworker, d Draft, event audit.Type, copiedFrom string, row func(*db.Queries) (db.Coworker, error)) (coworker db.Coworker, err error) {
 	if err := e.Check(ctx, &d); err != nil {
 		return old, err
 	}
@@ -128,9 +128,9 @@ func (e *Editor) save(ctx context.Context, by db.Person, old db.Coworker, d Draf
 			return old, err
 		}
 	}
-	payload := map[string]any{"endpoint": Origin(d.Endpoint), "hasKey": to.AuthHeader != "", "keyReplaced": newKey && old.AuthHeader != "",
-		"public": to.Public, "sharedComputer": to.SharedComputer, "withheld": to.Withheld, "model": to.Model}
-	maps.Copy(payload, more)
+	payload := audit.Payload{Endpoint: new(Origin(d.Endpoint)), HasKey: new(to.AuthHeader != ""), KeyReplaced: new(newKey && old.AuthHeader != ""),
+		Public: new(to.Public), SharedComputer: new(to.SharedComputer), Withheld: to.Withheld, Model: to.Model}
+	payload.CopiedFrom = copiedFrom
 	err = e.store.Tx(ctx, func(q *db.Queries) error {
 		if _, err := row(q); err != nil {
 			return err
@@ -158,7 +158,7 @@ func (e *Editor) save(ctx context.Context, by db.Person, old db.Coworker, d Draf
 	}
 	if err == nil && newKey {
 		key := vault.Draft{Kind: keyKind, Provider: keyOrigin(coworker), KeyID: coworker.ID, Values: vault.One(d.Auth.Key())}
-		_, err = e.Gateway.Vault.Put(context.WithoutCancel(ctx), by.ID, key)
+		_, err = e.Vault.Put(context.WithoutCancel(ctx), by.ID, key)
 	}
 	return coworker, err
 }
@@ -215,7 +215,7 @@ func (e *Editor) Delete(ctx context.Context, by db.Person, coworker db.Coworker)
 		if err := e.stopRoutines(ctx, q); err != nil {
 			return err
 		}
-		return e.record(ctx, q, "bot.deleted", by, coworker, nil)
+		return e.record(ctx, q, audit.CoworkerDeleted, by, coworker, audit.Payload{})
 	})
 	if err != nil || coworker.AuthHeader == "" {
 		return err
@@ -226,30 +226,32 @@ func (e *Editor) Delete(ctx context.Context, by db.Person, coworker db.Coworker)
 // Hide takes a Bot off the person's own lists, or puts it back.
 func (r *Roster) Hide(ctx context.Context, by db.Person, coworker db.Coworker, hidden bool) error {
 	return r.store.Tx(ctx, func(q *db.Queries) (err error) {
-		event, changed := "bot.hidden", int64(0)
+		event, changed := audit.CoworkerHidden, int64(0)
 		if which := (db.CoworkerHideParams{PersonID: by.ID, CoworkerID: coworker.ID}); hidden {
 			changed, err = q.CoworkerHide(ctx, which)
 		} else {
-			event = "bot.unhidden"
+			event = audit.CoworkerUnhidden
 			changed, err = q.CoworkerUnhide(ctx, db.CoworkerUnhideParams(which))
 		}
 		if err != nil || changed == 0 {
 			return err
 		}
-		return r.record(ctx, q, event, by, coworker, nil)
+		return r.record(ctx, q, event, by, coworker, audit.Payload{})
 	})
 }
 
 // sentences are how the trail words each event.
-var sentences = map[string]string{
-	"bot.created": "Made the coworker %s", "bot.duplicated": "Made the coworker %s as a copy", "bot.updated": "Changed the coworker %s",
-	"bot.deleted": "Deleted the coworker %s", "bot.hidden": "Hid the coworker %s", "bot.unhidden": "Stopped hiding the coworker %s",
-	"bot.endpoint_agreed": "Agreed to the new endpoint of %s",
-	"bot.retired":         "Retired the coworker %s, which the tenant package no longer has",
+var sentences = map[audit.Type]string{
+	audit.CoworkerCreated: "Made the coworker %s", audit.CoworkerDuplicated: "Made the coworker %s as a copy", audit.CoworkerUpdated: "Changed the coworker %s",
+	audit.CoworkerDeleted: "Deleted the coworker %s", audit.CoworkerHidden: "Hid the coworker %s", audit.CoworkerUnhidden: "Stopped hiding the coworker %s",
+	audit.CoworkerEndpointAgreed: "Agreed to the new endpoint of %s",
+	audit.CoworkerRetired:        "Retired the coworker %s, which the tenant package no longer has",
 }
 
-func (r *Roster) record(ctx context.Context, q *db.Queries, event string, by db.Person, coworker db.Coworker, more map[string]any) error {
-	payload := map[string]any{"bot": coworker.ID, "actor": by.ID, "name": coworker.Name, "says": fmt.Sprintf(sentences[event], coworker.Name)}
-	maps.Copy(payload, more)
+func (r *Roster) record(ctx context.Context, q *db.Queries, event audit.Type, by db.Person, coworker db.Coworker, payload audit.Payload) error {
+	payload.Says = fmt.Sprintf(sentences[event], coworker.Name)
+	payload.Coworker = coworker.ID
+	payload.Actor = by.ID
+	payload.Name = coworker.Name
 	return r.audit.RecordIn(ctx, q, audit.Entry{Type: event, Actor: by.ID, Coworker: coworker.ID, TargetType: "bot", TargetID: coworker.ID, Payload: payload})
 }

@@ -47,18 +47,18 @@ func CopyKey(ctx context.Context, actor string, coworker db.Coworker, from *vaul
 }
 
 func (e *Editor) revokeKey(ctx context.Context, by db.Person, coworker db.Coworker) error {
-	return e.Gateway.Vault.Retire(context.WithoutCancel(ctx), by.ID, keyKind, keyOrigin(coworker), coworker.ID)
+	return e.Vault.Retire(context.WithoutCancel(ctx), by.ID, keyKind, keyOrigin(coworker), coworker.ID)
 }
 
 // SealTyped hides a key that a person typed, so that a form which comes back can hold it without showing it.
 func (e *Editor) SealTyped(by db.Person, key string) string {
-	return base64.RawURLEncoding.EncodeToString(e.Gateway.Vault.Seal([]byte(key), "typed key "+by.ID))
+	return base64.RawURLEncoding.EncodeToString(e.Vault.Seal([]byte(key), "typed key "+by.ID))
 }
 
 // OpenTyped returns the key that SealTyped hid for the same person.
 func (e *Editor) OpenTyped(by db.Person, sealed string) (string, error) {
 	raw, _ := base64.RawURLEncoding.DecodeString(sealed) // what is not base64 does not open either
-	key, err := e.Gateway.Vault.Open(raw, "typed key "+by.ID)
+	key, err := e.Vault.Open(raw, "typed key "+by.ID)
 	if err != nil {
 		return "", fault.New(fault.Invalid, "The header's value could not be kept. Type it again.")
 	}

@@ -79,7 +79,7 @@ func (r *Roster) SetComputer(ctx context.Context, admin, id string, to Computer)
 		if err != nil {
 			return missing(err, id)
 		}
-		return r.record(ctx, q, "bot.updated", db.Person{ID: admin}, coworker, map[string]any{"fullBrowser": to.FullBrowser, "sharedComputer": to.Shared})
+		return r.record(ctx, q, audit.CoworkerUpdated, db.Person{ID: admin}, coworker, audit.Payload{FullBrowser: new(to.FullBrowser), SharedComputer: new(to.Shared)})
 	})
 	return coworker, err
 }

@@ -63,7 +63,7 @@ func (r *Roster) retireOthers(ctx context.Context, q *db.Queries, kept []tenant.
 		if coworker.Origin == "demo" {
 			continue
 		}
-		if err := r.record(ctx, q, "bot.retired", db.Person{}, coworker, nil); err != nil {
+		if err := r.record(ctx, q, audit.CoworkerRetired, db.Person{}, coworker, audit.Payload{}); err != nil {
 			return err
 		}
 	}
@@ -78,8 +78,8 @@ func (r *Roster) stopRoutines(ctx context.Context, q *db.Queries) error {
 	}
 	for _, routine := range stopped {
 		err := r.audit.RecordIn(ctx, q, audit.Entry{
-			Type: "routines.switched_off", Actor: routine.PersonID, Coworker: routine.CoworkerID, TargetType: "routine", TargetID: routine.ID,
-			Payload: map[string]any{"says": "A routine was switched off. " + routine.OffReason},
+			Type: audit.RoutineSwitchedOff, Actor: routine.PersonID, Coworker: routine.CoworkerID, TargetType: "routine", TargetID: routine.ID,
+			Payload: audit.Payload{Says: "A routine was switched off. " + routine.OffReason},
 		})
 		if err != nil {
 			return err

@@ -49,7 +49,7 @@ func (e *Editor) Test(ctx context.Context, by db.Person, stored db.Coworker, end
 	if refusal, ok := errors.AsType[*egress.Refusal](err); ok && refusal.Allowable {
 		trial.AllowHost = refusal.Host
 	}
-	trial.OK, trial.Reason = false, trial.Reason+e.Gateway.Vault.For(by.ID).Scrub(err.Error())
+	trial.OK, trial.Reason = false, trial.Reason+e.Vault.For(by.ID).Scrub(err.Error())
 	return trial
 }
 
@@ -65,7 +65,7 @@ func (e *Editor) remoteFor(ctx context.Context, by db.Person, stored db.Coworker
 		}
 	}
 	remote = agui.Remote{Client: e.Guard.Client(), URL: endpoint}
-	if remote.Header, err = Header(ctx, e.Gateway.Vault, coworker, e.ManagedURL, e.ManagedToken); err != nil {
+	if remote.Header, err = Header(ctx, e.Vault, coworker, e.ManagedURL, e.ManagedToken); err != nil {
 		return remote, err
 	}
 	for _, auth := range headers {

@@ -86,7 +86,7 @@ func (r *Roster) Agree(ctx context.Context, by db.Person, coworker db.Coworker, 
 		if given, err := q.ConsentGive(ctx, db.ConsentGiveParams{CoworkerID: coworker.ID, PersonID: by.ID, Endpoint: coworker.Endpoint}); err != nil || given == 0 {
 			return err
 		}
-		return r.record(ctx, q, "bot.endpoint_agreed", by, coworker, map[string]any{"endpoint": Origin(coworker.Endpoint)})
+		return r.record(ctx, q, audit.CoworkerEndpointAgreed, by, coworker, audit.Payload{Endpoint: new(Origin(coworker.Endpoint))})
 	})
 }
 
@@ -121,6 +121,6 @@ func (r *Roster) approve(ctx context.Context, q *db.Queries, by db.Person, host 
 
 func (r *Roster) recordHost(ctx context.Context, q *db.Queries, by db.Person, host, change string) error {
 	return r.audit.RecordIn(ctx, q, audit.Entry{
-		Type: "configuration.changed", Actor: by.ID, TargetType: "host", TargetID: host, Host: host, Payload: map[string]any{"change": change, "host": host},
+		Type: audit.ConfigurationChanged, Actor: by.ID, TargetType: "host", TargetID: host, Host: host, Payload: audit.Payload{Change: change, Host: host},
 	})
 }

@@ -18,7 +18,10 @@ import (
 	"openbot/gateway/coworkers/channels"
 	"openbot/gateway/coworkers/routines/schedule"
 	"openbot/gateway/coworkers/turns"
+	"openbot/gateway/ops/disk"
+	"openbot/gateway/pause"
 	"openbot/gateway/policy"
+	"openbot/gateway/vault"
 )
 
 // Initiator is the initiator.kind of a routine's turns.
@@ -35,6 +38,11 @@ var errMissing = fault.New(fault.NotFound, "There is no such routine.")
 // Config is what routines need.
 type Config struct {
 	Gateway  *gateway.Gateway
+	Store    *db.Store
+	Audit    *audit.Log
+	Vault    *vault.Vault
+	Pauses   *pause.Switch
+	Disk     disk.Reserve
 	Channels *channels.Service
 	Turns    *turns.Service
 	// Now is the clock.
@@ -44,13 +52,12 @@ type Config struct {
 // Service is the deployment's routines.
 type Service struct {
 	Config
-	store *db.Store
 	judge Judge
 }
 
 // New returns the service. Call it before turns run, so that it learns of every end.
 func New(config Config) *Service {
-	s := &Service{Config: config, store: config.Gateway.Store}
+	s := &Service{Config: config}
 	config.Turns.OnEnd(Initiator, s.ended)
 	return s
 }
@@ -107,7 +114,7 @@ func (s *Service) read(row db.Routine) (r Routine, err error) {
 
 // Get returns one of the person's routines.
 func (s *Service) Get(ctx context.Context, person, id string) (Routine, error) {
-	row, err := s.store.RoutineGet(ctx, db.RoutineGetParams{ID: channels.Clean(id), PersonID: person})
+	row, err := s.Store.RoutineGet(ctx, db.RoutineGetParams{ID: channels.Clean(id), PersonID: person})
 	if err != nil {
 		return Routine{}, orMissing(err)
 	}
@@ -116,11 +123,11 @@ func (s *Service) Get(ctx context.Context, person, id string) (Routine, error) {
 
 // List returns the person's routines, oldest first.
 func (s *Service) List(ctx context.Context, person string) ([]Routine, error) {
-	rows, err := s.store.RoutineList(ctx, person)
+	rows, err := s.Store.RoutineList(ctx, person)
 	if err != nil {
 		return nil, err
 	}
-	entries, err := s.store.RoutineLatest(ctx, person)
+	entries, err := s.Store.RoutineLatest(ctx, person)
 	latest := map[string]db.RoutineHistory{}
 	for _, entry := range entries {
 		latest[entry.RoutineID] = entry
@@ -136,7 +143,7 @@ func (s *Service) List(ctx context.Context, person string) ([]Routine, error) {
 // History returns a routine's entries before one (zero for the end), newest first,
 // and what to ask for to get the next page, or zero.
 func (s *Service) History(ctx context.Context, r Routine, before int64) (entries []db.RoutineHistory, older int64, err error) {
-	entries, err = s.store.RoutineHistory(ctx, db.RoutineHistoryParams{RoutineID: r.ID, Before: cmp.Or(before, math.MaxInt64), Most: historyPage + 1})
+	entries, err = s.Store.RoutineHistory(ctx, db.RoutineHistoryParams{RoutineID: r.ID, Before: cmp.Or(before, math.MaxInt64), Most: historyPage + 1})
 	if len(entries) > historyPage {
 		entries, older = entries[:historyPage], entries[historyPage-1].ID
 	}
@@ -145,7 +152,7 @@ func (s *Service) History(ctx context.Context, r Routine, before int64) (entries
 
 // Changes is signalled when what List or History return for the person may have changed.
 func (s *Service) Changes(person string) (<-chan struct{}, func()) {
-	return s.store.Subscribe(channels.ListTopic(person))
+	return s.Store.Subscribe(channels.ListTopic(person))
 }
 
 // hold runs f in a transaction that has a routine to itself, and gives it the routine as it is
@@ -162,10 +169,10 @@ func (s *Service) hold(ctx context.Context, r db.Routine, f func(*db.Queries, db
 }
 
 // record adds a row about a routine to the trail. It never holds the instruction.
-func (s *Service) record(ctx context.Context, q *db.Queries, r db.Routine, event, says string) error {
-	return s.Gateway.Audit.RecordIn(ctx, q, audit.Entry{
-		Type: "routines." + event, Actor: r.PersonID, Coworker: r.CoworkerID, TargetType: "routine", TargetID: r.ID,
-		Payload: map[string]any{"says": says, "cron": r.Cron, "timezone": r.TimeZone, "enabled": r.Enabled, "writtenByBot": r.ByCoworker},
+func (s *Service) record(ctx context.Context, q *db.Queries, r db.Routine, event audit.Type, says string) error {
+	return s.Audit.RecordIn(ctx, q, audit.Entry{
+		Type: event, Actor: r.PersonID, Coworker: r.CoworkerID, TargetType: "routine", TargetID: r.ID,
+		Payload: audit.Payload{Says: says, Cron: r.Cron, Timezone: r.TimeZone, Enabled: new(r.Enabled), WrittenByCoworker: new(r.ByCoworker)},
 	})
 }
 

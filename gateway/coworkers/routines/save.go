@@ -12,6 +12,7 @@ import (
 	"github.com/google/uuid"
 
 	"openbot/db"
+	"openbot/gateway/audit"
 	"openbot/gateway/base/fault"
 	"openbot/gateway/coworkers/channels"
 	"openbot/gateway/coworkers/routines/schedule"
@@ -87,7 +88,7 @@ func (s *Service) Try(ctx context.Context, person string, e Edit) (r Routine, er
 	if r, err = s.apply(r.Routine, e); err != nil || (e.ID != "" && e.Channel == nil && !resumes) {
 		return r, err
 	}
-	coworker, err := s.store.CoworkerGetFor(ctx, db.CoworkerGetForParams{ID: r.CoworkerID, PersonID: person})
+	coworker, err := s.Store.CoworkerGetFor(ctx, db.CoworkerGetForParams{ID: r.CoworkerID, PersonID: person})
 	if db.Missing(err) && r.OffReason != "" {
 		return r, fault.New(fault.Conflict, "This routine cannot run. %s", r.OffReason)
 	} else if db.Missing(err) {
@@ -113,7 +114,7 @@ func (s *Service) apply(old db.Routine, e Edit) (Routine, error) {
 		}
 	}
 	if e.Instruction != nil {
-		r.Instruction = s.Gateway.Vault.For(r.PersonID).Scrub(r.Instruction)
+		r.Instruction = s.Vault.For(r.PersonID).Scrub(r.Instruction)
 	}
 	r.Enabled, r.CatchUp = *cmp.Or(e.Enabled, &r.Enabled), *cmp.Or(e.CatchUp, &r.CatchUp)
 	switch {
@@ -170,16 +171,16 @@ func (s *Service) Save(ctx context.Context, person string, e Edit) (Routine, err
 		if r, err = s.put(ctx, q, r, e, by.Seen); err != nil {
 			return err
 		}
-		event := "created"
+		event, verb := audit.RoutineCreated, "created"
 		if e.ID != "" {
-			event = "updated"
+			event, verb = audit.RoutineUpdated, "updated"
 		}
 		if asking.ID != "" {
-			if err := turns.Say(ctx, q, asking, channels.Done, announcement(r, event)); err != nil {
+			if err := turns.Say(ctx, q, asking, channels.Done, announcement(r, verb)); err != nil {
 				return err
 			}
 		}
-		return s.record(ctx, q, r.Routine, event, fmt.Sprintf("A routine was %s: %s", event, r.When()))
+		return s.record(ctx, q, r.Routine, event, fmt.Sprintf("A routine was %s: %s", verb, r.When()))
 	})
 	return r, err
 }
@@ -240,8 +241,8 @@ func (r Routine) Sources() string {
 	return channels.Shorten(strings.Join(slices.Concat(r.SeenHosts, r.SeenServers), ", "), 300)
 }
 
-func announcement(r Routine, event string) string {
-	text := fmt.Sprintf("This coworker has %s a routine, which runs as you with nobody watching: %s.\n\n%s\n\n", event, r.When(), r.Instruction)
+func announcement(r Routine, verb string) string {
+	text := fmt.Sprintf("This coworker has %s a routine, which runs as you with nobody watching: %s.\n\n%s\n\n", verb, r.When(), r.Instruction)
 	if sources := r.Sources(); sources != "" {
 		text += "It had read " + sources + " before writing this. "
 	}
@@ -258,11 +259,11 @@ func (s *Service) Delete(ctx context.Context, person, id string) error {
 		if err := q.RoutineDelete(ctx, db.RoutineDeleteParams{ID: r.ID, Reason: "Its routine was deleted."}); err != nil {
 			return err
 		}
-		return s.record(ctx, q, r, "deleted", "A routine was deleted")
+		return s.record(ctx, q, r, audit.RoutineDeleted, "A routine was deleted")
 	})
 }
 
 // Places lists the channels in which the person's routines can post, once for each Bot in them.
 func (s *Service) Places(ctx context.Context, person string) ([]db.RoutineChannelsRow, error) {
-	return s.store.RoutineChannels(ctx, person)
+	return s.Store.RoutineChannels(ctx, person)
 }

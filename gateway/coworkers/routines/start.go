@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"openbot/db"
+	"openbot/gateway/audit"
 	"openbot/gateway/base/fault"
 	"openbot/gateway/coworkers/channels"
 	"openbot/gateway/coworkers/skills"
@@ -104,10 +105,10 @@ func (s *Service) admit(ctx context.Context, q *db.Queries, r db.Routine, how st
 	} else if err != nil && !db.Missing(err) {
 		return err
 	}
-	if pauses := s.Gateway.Pauses; pauses.Covers(r.CoworkerID, r.PersonID) {
+	if pauses := s.Pauses; pauses.Covers(r.CoworkerID, r.PersonID) {
 		return fault.New(fault.Conflict, "%v", pauses.Why(r.PersonID))
 	}
-	if err := s.Gateway.Disk.Check(); err != nil {
+	if err := s.Disk.Check(); err != nil {
 		return err
 	}
 	open, err := q.RoutineLoad(ctx, r.ID)
@@ -168,7 +169,7 @@ func (s *Service) failed(ctx context.Context, q *db.Queries, r db.Routine) (noti
 	switch {
 	case off:
 		notice = fmt.Sprintf("The routine “%s” failed %d times in a row, so it is switched off. Mend the cause, then resume it under Routines.", title(r), maxFailures)
-		err = s.record(ctx, q, r, "switched_off", fmt.Sprintf("A routine was switched off after %d failures in a row", maxFailures))
+		err = s.record(ctx, q, r, audit.RoutineSwitchedOff, fmt.Sprintf("A routine was switched off after %d failures in a row", maxFailures))
 	case r.Failures == 1 && r.Enabled:
 		notice = fmt.Sprintf("The routine “%s” failed. It stays on, unless it fails %d times in a row.", title(r), maxFailures)
 	}

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"openbot/db"
+	"openbot/gateway/audit"
 	"openbot/gateway/base/fault"
 	"openbot/gateway/coworkers/routines/schedule"
 	"openbot/gateway/coworkers/turns"
@@ -19,7 +20,7 @@ const grace = 5 * time.Minute
 // a routine's turn is stored in the transaction that moves it on to its next slot.
 func (s *Service) Sweep(ctx context.Context) error {
 	now := s.Now()
-	due, err := s.store.RoutinesDue(ctx, db.RoutinesDueParams{Now: now, Soon: now.Add(grace)})
+	due, err := s.Store.RoutinesDue(ctx, db.RoutinesDueParams{Now: now, Soon: now.Add(grace)})
 	for _, r := range due {
 		problem := s.hold(ctx, r, func(q *db.Queries, r db.Routine) error { return s.advance(ctx, q, r, now) })
 		if problem != nil && !errors.Is(problem, errMissing) {
@@ -82,5 +83,5 @@ func (s *Service) passOver(ctx context.Context, q *db.Queries, r db.Routine, how
 	if err := q.RoutineEntryAdd(ctx, entry); err != nil {
 		return err
 	}
-	return s.record(ctx, q, r, "dispatch_refused", "A routine did not start. "+entry.Reason)
+	return s.record(ctx, q, r, audit.RoutineDispatchRefused, "A routine did not start. "+entry.Reason)
 }

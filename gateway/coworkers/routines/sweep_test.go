@@ -81,7 +81,7 @@ func TestRunsDoNotPileUpBehindOneThatWaits(t *testing.T) {
 
 func TestNothingRunsUnderAPauseOrForARemovedPerson(t *testing.T) {
 	w := newWorld(t, "01-04 08:30")
-	r, pauses := w.create("say Hello", "hourly"), w.Gateway.Pauses
+	r, pauses := w.create("say Hello", "hourly"), w.Pauses
 	require.NoError(t, pauses.Start(t.Context(), me, pause.Scope{Coworker: "clerk"}, ""))
 	w.sweepAt("01-04 09:00")
 	require.NoError(t, pauses.End(t.Context(), me, pause.Scope{Coworker: "clerk"}))
@@ -161,7 +161,7 @@ func TestReplicasThatStartAtOnceRunADueSlotOnce(t *testing.T) {
 
 func TestARoutineStopsWhenItsCoworkerLeavesThePackage(t *testing.T) {
 	w := newWorld(t, "01-04 08:30")
-	r, coworkers := w.create("say Hello", "hourly"), roster.New(w.store, w.Gateway.Audit)
+	r, coworkers := w.create("say Hello", "hourly"), roster.New(w.Store, w.Audit)
 	w.sweepAt("01-04 09:00")
 	require.NoError(t, coworkers.Sync(t.Context(), "test", &tenant.Package{}))
 	w.sweepAt("01-04 10:00")

@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"openbot/db"
+	"openbot/gateway/audit"
 	"openbot/gateway/base/fault"
 	"openbot/gateway/coworkers/channels"
 	"openbot/gateway/policy"
@@ -41,15 +42,15 @@ const untrusted = "\n\nThe delivery's payload stands between the two lines that 
 func (s *Service) SetWebhook(ctx context.Context, person, id string) (secret string, err error) {
 	key := make([]byte, 32)
 	rand.Read(key)
-	return secretOf(key), s.seal(ctx, person, id, s.Gateway.Vault.Seal(key, "routine "+id), "webhook_set", "A routine's webhook got a new secret")
+	return secretOf(key), s.seal(ctx, person, id, s.Vault.Seal(key, "routine "+id), audit.RoutineWebhookSet, "A routine's webhook got a new secret")
 }
 
 // RemoveWebhook has a routine take no more deliveries.
 func (s *Service) RemoveWebhook(ctx context.Context, person, id string) error {
-	return s.seal(ctx, person, id, nil, "webhook_removed", "A routine's webhook was removed")
+	return s.seal(ctx, person, id, nil, audit.RoutineWebhookRemoved, "A routine's webhook was removed")
 }
 
-func (s *Service) seal(ctx context.Context, person, id string, sealed []byte, event, says string) error {
+func (s *Service) seal(ctx context.Context, person, id string, sealed []byte, event audit.Type, says string) error {
 	r, err := s.Get(ctx, person, id)
 	if err != nil {
 		return err
@@ -75,13 +76,13 @@ type Delivery struct {
 
 // Verify checks a request's signature, by Standard Webhooks or as GitHub signs.
 func (s *Service) Verify(ctx context.Context, id string, header http.Header, body []byte) (Delivery, error) {
-	r, err := s.store.RoutineFind(ctx, channels.Clean(id))
+	r, err := s.Store.RoutineFind(ctx, channels.Clean(id))
 	if db.Missing(err) || (err == nil && r.Sealed == nil) {
 		return Delivery{}, errUnsigned
 	} else if err != nil {
 		return Delivery{}, err
 	}
-	key, err := s.Gateway.Vault.Open(r.Sealed, "routine "+r.ID)
+	key, err := s.Vault.Open(r.Sealed, "routine "+r.ID)
 	if err != nil {
 		return Delivery{}, err
 	}
@@ -114,7 +115,7 @@ func sign(key []byte, text string) []byte {
 
 // Deliver starts a delivery's run, or returns the one that it started before. One that is refused may be sent again.
 func (s *Service) Deliver(ctx context.Context, d Delivery) (turn db.Turn, err error) {
-	whole := s.Gateway.Vault.For(d.routine.PersonID).Scrub(channels.Clean(d.payload))
+	whole := s.Vault.For(d.routine.PersonID).Scrub(channels.Clean(d.payload))
 	shown := db.Text(whole, maxShown)
 	how := start{cause: ByWebhook, at: s.Now(), key: d.key, seen: policy.Seen{Servers: []string{webhookSource}, Kinds: detect.Kinds(shown)}}
 	// The sender cannot know the fence, and so cannot end it early.

@@ -110,7 +110,7 @@ func TestDeliveriesAreLimitedAtOnceAndByTheHour(t *testing.T) {
 func TestTheExampleOfTheStandardVerifies(t *testing.T) {
 	h := newWorld(t, "01-04 08:30").hook("say Hello")
 	key, _ := base64.StdEncoding.DecodeString("MfKQ9r8GKYqrTwjUPD8ILPZIo2LaLaSw")
-	h.value("UPDATE routines SET sealed = $1 RETURNING id", h.Gateway.Vault.Seal(key, "routine "+h.id))
+	h.value("UPDATE routines SET sealed = $1 RETURNING id", h.Vault.Seal(key, "routine "+h.id))
 	h.now.Store(1614265330)
 	assert.Empty(t, h.refusal(http.Header{"Webhook-Id": {"msg_p5jXN8AQM9LWM0D4loKWxJek"}, "Webhook-Timestamp": {"1614265330"},
 		"Webhook-Signature": {"v1,g0hM9SsE+OTPJTGt/tmIKtSyZlE3uFJELVlNIOLJ1OE="}}, `{"test": 2432232314}`))

@@ -65,11 +65,11 @@ func (w *world) server(store *db.Store) *Service {
 	g := gatewaytest.New(w, store)
 	g.Register(escalation.Family())
 	rooms := channels.New(store, roster.New(store, g.Audit))
-	return New(Config{Gateway: g, Channels: rooms, Now: func() time.Time { return time.Unix(w.now.Load(), 0) },
-		Turns: turns.New(turns.Config{Store: store, Channels: rooms, Gateway: g, Client: &http.Client{}})})
+	return New(Config{Gateway: g.Gateway, Store: g.Store, Audit: g.Audit, Vault: g.Vault, Pauses: g.Pauses, Disk: g.Disk, Channels: rooms, Now: func() time.Time { return time.Unix(w.now.Load(), 0) },
+		Turns: turns.New(turns.Config{Store: store, Channels: rooms, Gateway: g.Gateway, Audit: g.Audit, Vault: g.Vault, Approvals: g.Approvals, Pauses: g.Pauses, Disk: g.Disk, Telemetry: g.Telemetry, Client: &http.Client{}})})
 }
 
-func (w *world) replica() *Service { return w.server(dbtest.Replica(w, w.store)) }
+func (w *world) replica() *Service { return w.server(dbtest.Replica(w, w.Store)) }
 
 func (w *world) background(run func(context.Context) error) {
 	var running sync.WaitGroup
@@ -99,12 +99,12 @@ func (w *world) settle() {
 
 func (w *world) until(query string) {
 	require.Eventually(w, func() (holds bool) {
-		return w.store.Pool.QueryRow(w.Context(), query).Scan(&holds) == nil && holds
+		return w.Store.Pool.QueryRow(w.Context(), query).Scan(&holds) == nil && holds
 	}, patience, 10*time.Millisecond, query)
 }
 
 func (w *world) value(query string, args ...any) (text string) {
-	require.NoError(w, w.store.Pool.QueryRow(w.Context(), query, args...).Scan(&text))
+	require.NoError(w, w.Store.Pool.QueryRow(w.Context(), query, args...).Scan(&text))
 	return text
 }
 

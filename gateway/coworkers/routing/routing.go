@@ -16,6 +16,7 @@ import (
 
 	"openbot/db"
 	"openbot/gateway/audit"
+	"openbot/gateway/base/calls"
 	"openbot/gateway/base/fault"
 	"openbot/gateway/coworkers/agui"
 	"openbot/gateway/coworkers/channels"
@@ -85,9 +86,9 @@ func (r Router) Route(ctx context.Context, person, text, chosen string) (route R
 		return route, err
 	}
 	_, err = r.Audit.Record(ctx, audit.Entry{
-		Type: "channel.routed", Actor: person, Coworker: route.AgentID, TargetType: "bot", TargetID: route.AgentID,
-		Payload: map[string]any{"says": "Routed a message to " + route.Name, "chosen": route.AgentID, "reason": route.Reason,
-			"fallback": route.Fallback, "viaMention": route.ViaMention, "candidates": ids},
+		Type: audit.ChannelRouted, Actor: person, Coworker: route.AgentID, TargetType: "bot", TargetID: route.AgentID,
+		Payload: audit.Payload{Says: "Routed a message to " + route.Name, Chosen: route.AgentID, Reason: route.Reason,
+			Fallback: new(route.Fallback), ViaMention: new(route.ViaMention), Candidates: ids},
 	})
 	return route, err
 }
@@ -104,7 +105,7 @@ func (r Router) pick(ctx context.Context, person, text string, known []roster.St
 		}
 	}
 	if len(all) == 0 && paused {
-		return Route{}, nil, pause.ErrPaused
+		return Route{}, nil, calls.ErrPaused
 	}
 	if len(all) == 0 {
 		return Route{}, nil, fault.New(fault.Conflict, "There is no coworker to take this. Make one on the Coworkers page.")

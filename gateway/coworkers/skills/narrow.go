@@ -32,5 +32,5 @@ func Narrow(ctx context.Context, q *db.Queries, coworker string, invoked []strin
 	for _, claim := range claims {
 		unwanted["mcp__"+strings.Replace(claim.Tool, "/", "__", 1)] = !claim.Wanted
 	}
-	return slices.DeleteFunc(tools, func(tool *gateway.Tool) bool { return unwanted[tool.Name] }), nil
+	return slices.DeleteFunc(tools, func(tool *gateway.Tool) bool { return unwanted[string(tool.Name)] }), nil
 }

@@ -121,8 +121,8 @@ func (l Library) change(ctx context.Context, by db.Person, d Draft, change strin
 			return fault.New(fault.NotFound, "The skill /%s has been removed.", d.Slug)
 		}
 		return l.Audit.RecordIn(ctx, q, audit.Entry{
-			Type: "configuration.changed", Actor: by.ID, TargetType: "skill", TargetID: d.Slug,
-			Payload: map[string]any{"change": change, "slug": d.Slug, "global": d.Global},
+			Type: audit.ConfigurationChanged, Actor: by.ID, TargetType: "skill", TargetID: d.Slug,
+			Payload: audit.Payload{Change: change, Slug: d.Slug, Global: new(d.Global)},
 		})
 	})
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/google/uuid"
 
 	"openbot/db"
+	"openbot/gateway/audit"
 	"openbot/gateway/base/fault"
 	"openbot/gateway/coworkers/agui"
 	"openbot/gateway/coworkers/channels"
@@ -113,11 +114,11 @@ func unanswered(history, sent []agui.Message) (results []agui.Message) {
 // blame words an agent's failure for the person, and records a stall.
 func (t *activeTurn) blame(err error) *ending {
 	if stall, ok := errors.AsType[*agui.StallError](err); ok {
-		entry := t.caller.Entry("agent.stream_stalled", fmt.Sprintf("The agent sent nothing for %s", stall.Silence))
+		entry := t.caller.Entry(audit.AgentStreamStalled, audit.Payload{Says: fmt.Sprintf("The agent sent nothing for %s", stall.Silence)})
 		entry.TargetType = "agent"
-		entry.Payload["silentForMs"], entry.Payload["chunks"] = stall.Silence.Milliseconds(), stall.Chunks
-		entry.Payload["thread"], entry.Payload["run"] = t.row.ThreadID, t.row.ID
-		t.config.Gateway.Audit.Note(entry)
+		entry.Payload.SilentForMs, entry.Payload.Chunks = stall.Silence.Milliseconds(), new(stall.Chunks)
+		entry.Payload.Thread, entry.Payload.Turn = t.row.ThreadID, t.row.ID
+		t.config.Audit.Note(entry)
 	}
 	if refusal, ok := errors.AsType[*egress.Refusal](err); ok {
 		end := failed(refusal.Error())

@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"openbot/db"
-	"openbot/gateway"
+	"openbot/gateway/base/calls"
 	"openbot/gateway/base/fault"
 	"openbot/gateway/policy"
 )
@@ -56,13 +56,13 @@ func (s *Service) Verify(signed string) (said Assertion, err error) {
 }
 
 // Caller returns who acts in an assertion's run, or a fault.Unauthorized unless that is under way.
-func (s *Service) Caller(ctx context.Context, said Assertion) (gateway.Caller, error) {
+func (s *Service) Caller(ctx context.Context, said Assertion) (calls.Caller, error) {
 	over := fault.New(fault.Unauthorized, "The run is no longer under way.")
 	turn, err := s.store.TurnGet(ctx, db.TurnGetParams{ID: said.Turn, PersonID: said.Person})
 	if db.Missing(err) || err == nil && (turn.Status != Running || turn.StopReason != "") {
-		return gateway.Caller{}, over
+		return calls.Caller{}, over
 	} else if err != nil {
-		return gateway.Caller{}, err
+		return calls.Caller{}, err
 	}
 	t := activeTurn{Service: s, row: turn}
 	if err = t.identify(ctx); isEnding(err) {
@@ -73,7 +73,7 @@ func (s *Service) Caller(ctx context.Context, said Assertion) (gateway.Caller, e
 }
 
 // Spend counts a call that an agent makes by itself towards its run's limit, and for run.actions.
-func (s *Service) Spend(ctx context.Context, caller *gateway.Caller) (err error) {
+func (s *Service) Spend(ctx context.Context, caller *calls.Caller) (err error) {
 	if caller.Spent.Actions, err = s.store.CallbackCount(ctx, caller.Turn); err == nil && caller.Spent.Actions >= maxCalls {
 		err = fault.New(fault.TooMany, "The turn has reached its limit of %d tool calls.", maxCalls)
 	}

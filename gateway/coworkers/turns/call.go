@@ -6,20 +6,21 @@ import (
 	"encoding/json"
 
 	"openbot/db"
-	"openbot/gateway"
+	"openbot/gateway/base/calls"
+	"openbot/gateway/base/toolname"
 	"openbot/gateway/coworkers/agui"
 	"openbot/gateway/coworkers/channels"
 	"openbot/gateway/policy"
 )
 
 // shownAs is the status of the item of a call that ended so. Any other end is a failure.
-var shownAs = map[gateway.Status]string{
-	gateway.Done: channels.Done, gateway.Refused: channels.Refused, gateway.Stopped: channels.Stopped, gateway.Pending: channels.Waiting,
+var shownAs = map[calls.Status]string{
+	calls.Done: channels.Done, calls.Refused: channels.Refused, calls.Stopped: channels.Stopped, calls.Pending: channels.Waiting,
 }
 
 // call takes the first open call through the gateway.
 func (t *activeTurn) call(ctx context.Context) error {
-	var result gateway.Result
+	var result calls.Result
 	if item := t.open[0]; item.Interrupt {
 		interrupt := interruptOf(item)
 		result = t.config.Gateway.Interrupt(ctx, t.firstCall(), cmp.Or(interrupt.Message, "The agent asks whether it may go on."), interrupt.ResponseSchema)
@@ -31,34 +32,34 @@ func (t *activeTurn) call(ctx context.Context) error {
 		item.Status, item.Reason = channels.Running, ""
 		return t.release(ctx, Waiting, result.Awaits, put(item))
 	}
-	if result.Status == gateway.Pending {
+	if result.Status == calls.Pending {
 		return t.release(ctx, Waiting, result.Approval, put(describe(t.open[0], result)))
 	}
-	if cause := t.interruption(ctx); result.Status == gateway.Stopped && cause != nil && !isEnding(cause) {
+	if cause := t.interruption(ctx); result.Status == calls.Stopped && cause != nil && !isEnding(cause) {
 		// Nobody stopped the call but a shutdown. The next runner learns from the gateway whether it began.
 		return cause
 	}
 	return t.write(ctx, t.settle(result))
 }
 
-func (t *activeTurn) firstCall() gateway.Request {
+func (t *activeTurn) firstCall() calls.Request {
 	item, caller := t.open[0], t.caller
 	caller.Spent = policy.Spent{Actions: t.spent.calls, Tokens: t.row.Tokens}
-	return gateway.Request{Caller: caller, ID: item.ID, Again: t.again, Tool: item.Tool, Args: json.RawMessage(item.Args)}
+	return calls.Request{Caller: caller, ID: item.ID, Again: t.again, Tool: toolname.Name(item.Tool), Args: json.RawMessage(item.Args)}
 }
 
 // forgo is the result of the first open call when its turn ends without running it.
-func (t *activeTurn) forgo(ctx context.Context, why string) gateway.Result {
+func (t *activeTurn) forgo(ctx context.Context, why string) calls.Result {
 	if t.again {
 		return t.config.Gateway.Abandon(ctx, t.firstCall(), why)
 	}
 	reason := why + " This call was not run."
 	body, _ := json.Marshal(map[string]any{"ok": false, "stopped": true, "reason": reason})
-	return gateway.Result{Status: gateway.Stopped, Body: body, Reason: reason}
+	return calls.Result{Status: calls.Stopped, Body: body, Reason: reason}
 }
 
 // settle gives the first open call its result, and returns the write that stores it.
-func (t *activeTurn) settle(result gateway.Result) writer {
+func (t *activeTurn) settle(result calls.Result) writer {
 	item := describe(t.open[0], result)
 	item.Result, item.HasImage = cut(string(result.Body), maxShown), len(result.Image) > 0
 	t.open, t.again = t.open[1:], false
@@ -88,7 +89,7 @@ func (t *activeTurn) settle(result gateway.Result) writer {
 	return all(writers)
 }
 
-func describe(item db.Item, result gateway.Result) db.Item {
+func describe(item db.Item, result calls.Result) db.Item {
 	item.Status = cmp.Or(shownAs[result.Status], channels.Failed)
 	if !item.Interrupt || item.Text == "" {
 		item.Text = cmp.Or(result.Line, item.Text, "Use "+db.Text(item.Tool, 100))
@@ -105,13 +106,13 @@ func interruptOf(item db.Item) (interrupt agui.Interrupt) {
 
 // resumeOf turns a person's answer into what the agent expects: the words themselves
 // where it asked for input, JSON where it gave a schema, and otherwise a yes or no.
-func resumeOf(interrupt agui.Interrupt, result gateway.Result) agui.Resume {
+func resumeOf(interrupt agui.Interrupt, result calls.Result) agui.Resume {
 	var said struct {
 		Answer, Note string
 		Declined     bool
 	}
 	_ = json.Unmarshal(result.Body, &said)
-	approved, wantsInput := result.Status == gateway.Done, interrupt.Reason == "input_required"
+	approved, wantsInput := result.Status == calls.Done, interrupt.Reason == "input_required"
 	var schema struct{ Type any }
 	_ = json.Unmarshal(interrupt.ResponseSchema, &schema)
 

@@ -23,7 +23,7 @@ func (t *activeTurn) agent(ctx context.Context, in agui.Input) iter.Seq2[agui.Ev
 	if coworker.Endpoint == "" {
 		return t.config.Builtin(ctx, in)
 	}
-	header, err := roster.Header(ctx, t.config.Gateway.Vault, coworker, t.config.ManagedURL, t.config.ManagedToken)
+	header, err := roster.Header(ctx, t.config.Vault, coworker, t.config.ManagedURL, t.config.ManagedToken)
 	if err != nil {
 		return func(yield func(agui.Event, error) bool) { yield(agui.Event{}, err) }
 	}
@@ -40,9 +40,9 @@ func (t *activeTurn) input(tools []*gateway.Tool, briefings []gateway.Briefing) 
 	}
 	byCallback := []string{}
 	for _, tool := range tools {
-		in.Tools = append(in.Tools, agui.Tool{Name: tool.Name, Description: tool.Description, Parameters: tool.Schema})
+		in.Tools = append(in.Tools, agui.Tool{Name: string(tool.Name), Description: tool.Description, Parameters: tool.Schema})
 		if tool.Connector {
-			byCallback = append(byCallback, tool.Name)
+			byCallback = append(byCallback, string(tool.Name))
 		}
 	}
 	in.ForwardedProps["openbotDeploymentTools"] = byCallback

@@ -26,9 +26,9 @@ func TestQueuedMessagesAreKeptWhenATurnIsStopped(t *testing.T) {
 			r.order(slices.Repeat([]string{"pink"}, maxRepeats)...).finish()
 		},
 		"by a pause": func(w *world, turn db.Turn, _ *request) {
-			require.NoError(w, w.config.Gateway.Pauses.Start(w.Context(), me, pause.Scope{}, ""))
+			require.NoError(w, w.config.Pauses.Start(w.Context(), me, pause.Scope{}, ""))
 			w.reaches(turn, Stopped)
-			require.NoError(w, w.config.Gateway.Pauses.End(w.Context(), me, pause.Scope{}))
+			require.NoError(w, w.config.Pauses.End(w.Context(), me, pause.Scope{}))
 		},
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -10,12 +10,12 @@ import (
 	"github.com/google/uuid"
 
 	"openbot/db"
+	"openbot/gateway/base/calls"
 	"openbot/gateway/base/fault"
 	"openbot/gateway/coworkers/agui"
 	"openbot/gateway/coworkers/channels"
 	"openbot/gateway/coworkers/roster"
 	"openbot/gateway/coworkers/skills"
-	"openbot/gateway/pause"
 )
 
 // MaxMessage is the most characters in a message, or in those that wait together.
@@ -50,7 +50,7 @@ type Message struct {
 // Send stores a message and returns the run that will answer it. Messages sent during a turn
 // wait for it and share the next run. A turn that waits for a person gives way to the message.
 func (s *Service) Send(ctx context.Context, person, channel string, message Message) (turn db.Turn, err error) {
-	message.Text = s.config.Gateway.Vault.For(person).Scrub(message.Text)
+	message.Text = s.config.Vault.For(person).Scrub(message.Text)
 	item := db.Item{ID: uuid.NewString(), Kind: channels.User, Status: channels.Done, Text: message.Text}
 	for _, path := range message.Attachments {
 		item.Attachments = append(item.Attachments, channels.Clean(path))
@@ -168,8 +168,8 @@ func (s *Service) Check(ctx context.Context, person, coworker string, message Me
 	if _, err := s.coworker(ctx, coworker, person); err != nil {
 		return err
 	}
-	if s.config.Gateway.Pauses.Covers(coworker, person) {
-		return pause.ErrPaused
+	if s.config.Pauses.Covers(coworker, person) {
+		return calls.ErrPaused
 	}
 	return nil
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"openbot/db"
+	"openbot/gateway/base/calls"
 	"openbot/gateway/base/fault"
 	"openbot/gateway/coworkers/agui"
 	"openbot/gateway/pause"
@@ -130,13 +131,13 @@ func TestAPauseEndsTurnsAndRefusesNewOnes(t *testing.T) {
 	w.asked()
 
 	scope := pause.Scope{Coworker: "clerk"}
-	require.NoError(t, w.config.Gateway.Pauses.Start(t.Context(), me, scope, ""))
+	require.NoError(t, w.config.Pauses.Start(t.Context(), me, scope, ""))
 	assert.Contains(t, w.reaches(streaming, Stopped).Error, "paused")
 	assert.Contains(t, w.reaches(waiting, Stopped).Error, "paused")
 	_, err := w.Send(t.Context(), me, w.channel, Message{Text: "Hello?"})
-	assert.ErrorIs(t, err, pause.ErrPaused)
+	assert.ErrorIs(t, err, calls.ErrPaused)
 
-	require.NoError(t, w.config.Gateway.Pauses.End(t.Context(), me, scope))
+	require.NoError(t, w.config.Pauses.End(t.Context(), me, scope))
 	w.send("Hello?")
 	assert.Equal(t, "Hello?", w.asked().last().Content)
 	assert.Empty(t, w.orders())

@@ -114,7 +114,7 @@ func (r *runner) claim(ctx context.Context) error {
 
 // work runs one turn. One that breaks off is left to its lease, and so is tried again.
 func (r *runner) work(ctx context.Context, t *activeTurn) {
-	ctx, span := r.config.Gateway.Telemetry.Start(ctx, telemetry.Turn, telemetry.Subject{Turn: t.row.ID, Coworker: t.row.CoworkerID})
+	ctx, span := r.config.Telemetry.Start(ctx, telemetry.Turn, telemetry.Subject{Turn: t.row.ID, Coworker: t.row.CoworkerID})
 	defer func() {
 		if t.released {
 			span.End(t.leftAs, t.leftAs == Failed)

@@ -10,11 +10,10 @@ import (
 	"github.com/google/uuid"
 
 	"openbot/db"
-	"openbot/gateway"
+	"openbot/gateway/base/calls"
 	"openbot/gateway/base/fault"
 	"openbot/gateway/coworkers/channels"
 	"openbot/gateway/coworkers/skills"
-	"openbot/gateway/pause"
 	"openbot/gateway/policy"
 )
 
@@ -26,7 +25,7 @@ type activeTurn struct {
 	*Service
 	row    db.Turn
 	cancel context.CancelCauseFunc
-	caller gateway.Caller
+	caller calls.Caller
 	// invoked are the skills of the message that it answers.
 	invoked []string
 
@@ -70,7 +69,7 @@ func failed(reason string) *ending {
 // work carries the turn on until it ends, waits for a person or is handed back.
 func (t *activeTurn) work(ctx context.Context) error {
 	t.channels.Announce(t.row)
-	ctx, unguard := t.config.Gateway.Pauses.Guard(ctx, t.row.CoworkerID, t.row.PersonID)
+	ctx, unguard := t.config.Pauses.Guard(ctx, t.row.CoworkerID, t.row.PersonID)
 	defer unguard()
 	err := t.load(ctx)
 	for err == nil && !t.released {
@@ -109,7 +108,7 @@ func (t *activeTurn) step(ctx context.Context) error {
 
 // awaitRoom holds the turn while the disk is nearly full, so that a message that was accepted is still answered.
 func (t *activeTurn) awaitRoom(ctx context.Context) {
-	if reserve := t.config.Gateway.Disk; reserve.Check() != nil {
+	if reserve := t.config.Disk; reserve.Check() != nil {
 		// There may be no room for the notice either.
 		_ = t.write(ctx, t.notice(channels.Done, "The server's disk is nearly full. This turn goes on when there is room.", ""))
 		defer context.AfterFunc(t.draining, func() { t.cancel(nil) })()
@@ -123,7 +122,7 @@ func (t *activeTurn) interruption(ctx context.Context) error {
 		t.cancel(nil)
 	}
 	cause := context.Cause(ctx)
-	if errors.Is(cause, pause.ErrPaused) || t.config.Gateway.Pauses.Covers(t.row.CoworkerID, t.row.PersonID) {
+	if errors.Is(cause, calls.ErrPaused) || t.config.Pauses.Covers(t.row.CoworkerID, t.row.PersonID) {
 		return stopped("An administrator paused this work.")
 	}
 	return cause
@@ -250,7 +249,7 @@ func (t *activeTurn) release(ctx context.Context, status, waitsFor string, with 
 func (t *activeTurn) end(ctx context.Context, why *ending, first ...writer) error {
 	ctx, done := lasting(ctx)
 	defer done()
-	if err := t.config.Gateway.Approvals.Withdraw(ctx, t.row.ID, why.reason); err != nil {
+	if err := t.config.Approvals.Withdraw(ctx, t.row.ID, why.reason); err != nil {
 		return err
 	}
 	for len(t.open) > 0 {

@@ -155,7 +155,7 @@ func TestSilenceFailsTheTurnAndIsRecorded(t *testing.T) {
 	w := newWorld(t, func(c *Config) { c.Stall = 50 * time.Millisecond })
 	turn := w.send("Hello")
 	assert.Contains(t, w.reaches(turn, Failed).Error, "stalled")
-	require.NoError(t, w.config.Gateway.Audit.Flush(t.Context()))
+	require.NoError(t, w.config.Audit.Flush(t.Context()))
 	var recorded string
 	require.NoError(t, w.root.Pool.QueryRow(t.Context(), `SELECT run_id FROM audit_events WHERE event_type = 'agent.stream_stalled'`).Scan(&recorded))
 	assert.Equal(t, turn.ID, recorded)

@@ -11,9 +11,15 @@ import (
 
 	"openbot/db"
 	"openbot/gateway"
+	"openbot/gateway/approvals"
+	"openbot/gateway/audit"
 	"openbot/gateway/base/fault"
 	"openbot/gateway/coworkers/agui"
 	"openbot/gateway/coworkers/channels"
+	"openbot/gateway/ops/disk"
+	"openbot/gateway/ops/telemetry"
+	"openbot/gateway/pause"
+	"openbot/gateway/vault"
 )
 
 // The statuses of a run.
@@ -34,9 +40,15 @@ const stopPatience = 5 * time.Second
 
 // Config is what turns need.
 type Config struct {
-	Store    *db.Store
-	Channels *channels.Service
-	Gateway  *gateway.Gateway
+	Store     *db.Store
+	Channels  *channels.Service
+	Gateway   *gateway.Gateway
+	Audit     *audit.Log
+	Vault     *vault.Vault
+	Approvals *approvals.Service
+	Pauses    *pause.Switch
+	Disk      disk.Reserve
+	Telemetry *telemetry.Recorder
 
 	// Builtin answers for the Bots that have no endpoint.
 	Builtin func(context.Context, agui.Input) iter.Seq2[agui.Event, error]

@@ -7,8 +7,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"openbot/gateway"
 	"openbot/gateway/approvals"
+	"openbot/gateway/base/calls"
 	"openbot/gateway/coworkers/agui"
 	"openbot/gateway/coworkers/channels"
 )
@@ -40,7 +40,7 @@ func TestATurnGoesOnWhenItsApprovalLapses(t *testing.T) {
 	w := newWorld(t)
 	turn := w.send("Buy")
 	w.asked().order("gold").finish()
-	require.NoError(t, w.config.Gateway.Approvals.Void(t.Context(), w.reaches(turn, Waiting).WaitsFor, ""))
+	require.NoError(t, w.config.Approvals.Void(t.Context(), w.reaches(turn, Waiting).WaitsFor, ""))
 	assert.Contains(t, w.asked().last().Content, `"lapsed":true`)
 	assert.Empty(t, w.orders())
 }
@@ -134,7 +134,7 @@ func TestAnAnswerTakesTheShapeOfItsSchema(t *testing.T) {
 	} {
 		body, err := json.Marshal(map[string]string{"answer": c.answer})
 		require.NoError(t, err)
-		resume := resumeOf(agui.Interrupt{ResponseSchema: json.RawMessage(c.schema)}, gateway.Result{Status: gateway.Done, Body: body})
+		resume := resumeOf(agui.Interrupt{ResponseSchema: json.RawMessage(c.schema)}, calls.Result{Status: calls.Done, Body: body})
 		assert.JSONEq(t, c.payload, string(resume.Payload))
 	}
 }

@@ -18,6 +18,7 @@ import (
 	"openbot/db/dbtest"
 	"openbot/gateway"
 	"openbot/gateway/approvals"
+	"openbot/gateway/base/calls"
 	"openbot/gateway/coworkers/agui"
 	"openbot/gateway/coworkers/channels"
 	"openbot/gateway/coworkers/roster"
@@ -55,6 +56,7 @@ type world struct {
 // server is one replica.
 type server struct {
 	*Service
+	gateway *gatewaytest.Gateway
 	shutDown func()
 }
 
@@ -64,7 +66,7 @@ func newWorld(t testing.TB, configure ...func(*Config)) *world {
 	t.Cleanup(agent.Close)
 	w.endpoint = agent.URL
 	w.server = w.newServer(configure...)
-	gatewaytest.SetPolicy(t, w.config.Gateway, rules)
+	gatewaytest.SetPolicy(t, w.gateway, rules)
 	require.NoError(t, roster.New(w.root, nil).Sync(t.Context(), "test", &tenant.Package{Agents: []tenant.Agent{
 		{ID: "clerk", Name: "Clerk", Title: "Buyer", RoleDescription: "Places orders.", Endpoint: agent.URL},
 		{ID: "inside", Name: "Inside", Title: "Helper", RoleDescription: "Helps.", SystemPrompt: "Be brief."},
@@ -84,11 +86,11 @@ func (w *world) newServer(configure ...func(*Config)) *server {
 	store := dbtest.Replica(w, w.root)
 	gate := gatewaytest.New(w, store)
 	gate.Register(gateway.Family{Name: "shop", Tools: []*gateway.Tool{gateway.NewTool("order", "Orders a thing.", w.order)}})
-	config := Config{Store: store, Channels: channels.New(store, roster.New(store, gate.Audit)), Gateway: gate, Client: &http.Client{}}
+	config := Config{Store: store, Channels: channels.New(store, roster.New(store, gate.Audit)), Gateway: gate.Gateway, Audit: gate.Audit, Vault: gate.Vault, Approvals: gate.Approvals, Pauses: gate.Pauses, Disk: gate.Disk, Telemetry: gate.Telemetry, Client: &http.Client{}}
 	for _, f := range configure {
 		f(&config)
 	}
-	return &server{Service: New(config)}
+	return &server{Service: New(config), gateway: gate}
 }
 
 func (w *world) start() {
@@ -96,7 +98,7 @@ func (w *world) start() {
 	var running sync.WaitGroup
 	service := w.Service
 	running.Go(func() { assert.NoError(w, service.Run(ctx)) })
-	running.Go(func() { assert.NoError(w, service.config.Gateway.Approvals.Run(ctx)) })
+	running.Go(func() { assert.NoError(w, service.config.Approvals.Run(ctx)) })
 	w.shutDown = func() { cancel(); running.Wait() }
 	w.Cleanup(w.shutDown)
 }
@@ -125,7 +127,7 @@ type order struct {
 	What string `json:"what"`
 }
 
-func (w *world) order(ctx context.Context, call *gateway.Call, args order) (gateway.Fields, error) {
+func (w *world) order(ctx context.Context, call *gateway.Call, args order) (calls.Fields, error) {
 	block := func(ctx context.Context, on string) error {
 		if args.What == on {
 			w.blocked <- struct{}{}
@@ -136,9 +138,9 @@ func (w *world) order(ctx context.Context, call *gateway.Call, args order) (gate
 		}
 		return ctx.Err()
 	}
-	fields := gateway.Fields{"ordered": args.What}
+	fields := calls.Fields{"ordered": args.What}
 	return fields, call.Step(ctx, gateway.Step{
-		Resolve: func(ctx context.Context, plan *gateway.Plan) error {
+		Resolve: func(ctx context.Context, plan *calls.Plan) error {
 			plan.Do, plan.Did, plan.Effects = "Order "+args.What, "Ordered "+args.What, []policy.Facts{{Intent: "run_command", Command: args.What}}
 			return block(ctx, "unsure")
 		},

@@ -70,7 +70,7 @@ func (b Book) SetPrice(ctx context.Context, actor string, p Price) error {
 		return fault.New(fault.Invalid, "Give the model's name, in at most %d characters.", maxName)
 	}
 	if p == (Price{Model: p.Model}) {
-		return b.change(ctx, actor, "model_price_removed", map[string]any{"model": model}, func(q *db.Queries) error { return q.ModelPriceDelete(ctx, model) })
+		return b.change(ctx, actor, "model_price_removed", audit.Payload{Model: model}, func(q *db.Queries) error { return q.ModelPriceDelete(ctx, model) })
 	}
 	if p.Input == nil || p.Output == nil {
 		return fault.New(fault.Invalid, "Give a price for both input and output.")
@@ -85,7 +85,7 @@ func (b Book) SetPrice(ctx context.Context, actor string, p Price) error {
 	if !within(1e6, row.Input, row.Cached, row.Written, row.Output) {
 		return fault.New(fault.Invalid, "A price must be from 0 to 1,000,000 dollars for a million tokens.")
 	}
-	details := map[string]any{"model": model, "input": row.Input, "cached": row.Cached, "cacheWrite": row.Written, "output": row.Output}
+	details := audit.Payload{Model: model, Input: new(row.Input), Cached: new(row.Cached), CacheWrite: new(row.Written), Output: new(row.Output)}
 	return b.change(ctx, actor, "model_price_set", details, func(q *db.Queries) error { return q.ModelPriceSet(ctx, row) })
 }
 
@@ -102,9 +102,9 @@ func (b Book) SetCap(ctx context.Context, actor string, tokens, cost *float64) e
 	if cost != nil && !within(most, *cost) {
 		return fault.New(fault.Invalid, "A cap in dollars is an amount such as 250, and is not negative.")
 	}
-	change, details := "usage_cap_set", map[string]any{"tokenCap": row.Tokens, "costCap": row.Cost}
+	change, details := "usage_cap_set", audit.Payload{TokenCap: row.Tokens, CostCap: row.Cost}
 	if tokens == nil && cost == nil {
-		change, details = "usage_cap_removed", map[string]any{}
+		change, details = "usage_cap_removed", audit.Payload{}
 	}
 	return b.change(ctx, actor, change, details, func(q *db.Queries) error { return q.UsageCapSet(ctx, row) })
 }
@@ -123,7 +123,7 @@ func within(most float64, figures ...float64) bool {
 	return true
 }
 
-func (b Book) change(ctx context.Context, actor, change string, details map[string]any, write func(*db.Queries) error) error {
-	details["change"] = change
-	return b.Audit.Change(ctx, audit.Entry{Type: "configuration.changed", Actor: actor, TargetType: "usage", Payload: details}, write)
+func (b Book) change(ctx context.Context, actor, change string, details audit.Payload, write func(*db.Queries) error) error {
+	details.Change = change
+	return b.Audit.Change(ctx, audit.Entry{Type: audit.ConfigurationChanged, Actor: actor, TargetType: "usage", Payload: details}, write)
 }

@@ -92,8 +92,8 @@ func (s *Service) drop(ctx context.Context, actor, person, key, reason string, t
 		return err
 	}
 	revoked := tellVendor && s.revokeAtVendor(ctx, key, tokens)
-	_, err = s.config.Audit.Record(ctx, entry("mcp.account_disconnected", actor, key, "Disconnected an account at "+key+": "+reason,
-		map[string]any{"person": person, "reason": reason, "vendorRevoked": revoked}))
+	_, err = s.config.Audit.Record(ctx, entry(audit.ConnectorAccountDisconnected, actor, key, "Disconnected an account at "+key+": "+reason,
+		audit.Payload{Person: person, Reason: reason, VendorRevoked: new(revoked)}))
 	return err
 }
 
@@ -105,7 +105,7 @@ func (s *Service) revoke(ctx context.Context, actor, owner, id string) error {
 	return nil
 }
 
-func entry(event, actor, key, says string, payload map[string]any) audit.Entry {
-	payload["says"], payload["server"] = says, key
+func entry(event audit.Type, actor, key, says string, payload audit.Payload) audit.Entry {
+	payload.Says, payload.Server = says, key
 	return audit.Entry{Type: event, Actor: actor, TargetType: "mcp_server", TargetID: key, Payload: payload}
 }

@@ -13,6 +13,7 @@ import (
 	"golang.org/x/oauth2"
 
 	"openbot/db"
+	"openbot/gateway/audit"
 	"openbot/gateway/base/fault"
 	"openbot/gateway/vault"
 )
@@ -74,7 +75,7 @@ func (s *Service) keep(ctx context.Context, person string, service registered, t
 	}
 	granted, _ := token.Extra("scope").(string)
 	scope := db.Text(cmp.Or(granted, strings.Join(service.Scopes, " ")), 4000)
-	return s.config.Audit.Change(ctx, entry("mcp.account_connected", person, service.Key, "Connected an account at "+service.Title, map[string]any{"scope": scope}), func(q *db.Queries) error {
+	return s.config.Audit.Change(ctx, entry(audit.ConnectorAccountConnected, person, service.Key, "Connected an account at "+service.Title, audit.Payload{Scope: new(scope)}), func(q *db.Queries) error {
 		return q.AccountPut(ctx, db.AccountPutParams{PersonID: person, Key: service.Key, CredentialID: credential.ID, Scope: scope, RenewAt: renewAt(token)})
 	})
 }

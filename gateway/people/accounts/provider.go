@@ -10,6 +10,7 @@ import (
 	"golang.org/x/oauth2"
 
 	"openbot/db"
+	"openbot/gateway/audit"
 	"openbot/gateway/base/fault"
 	"openbot/gateway/vault"
 )
@@ -75,8 +76,8 @@ func (s *Service) Register(ctx context.Context, admin string, provider Provider,
 		}
 		row.CredentialID = secret.ID
 	}
-	return s.config.Audit.Change(ctx, entry("mcp.oauth_client_registered", admin, provider.Key,
-		"Registered an OAuth client for "+provider.Title, map[string]any{"clientId": row.ClientID}), func(q *db.Queries) error {
+	return s.config.Audit.Change(ctx, entry(audit.ConnectorOAuthClientRegistered, admin, provider.Key,
+		"Registered an OAuth client for "+provider.Title, audit.Payload{ClientID: row.ClientID}), func(q *db.Queries) error {
 		return q.OauthClientPut(ctx, row)
 	})
 }

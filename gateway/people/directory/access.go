@@ -7,6 +7,7 @@ import (
 
 	"openbot/db"
 	"openbot/gateway/approvals"
+	"openbot/gateway/audit"
 	"openbot/gateway/base/fault"
 )
 
@@ -26,7 +27,7 @@ func (d *Directory) SetRole(ctx context.Context, by, id, role string) (db.Person
 			return person, err
 		}
 		person.Role = role
-		return d.saveAccess(ctx, q, by, person, "person.role_changed", "Made "+person.Email+" "+role, "from", from, "to", role)
+		return d.saveAccess(ctx, q, by, person, audit.PersonRoleChanged, audit.Payload{Says: "Made " + person.Email + " " + role, From: from, To: role})
 	})
 }
 
@@ -60,7 +61,7 @@ func (d *Directory) Uninvite(ctx context.Context, by, id string) error {
 		} else if err != nil {
 			return err
 		}
-		return d.record(ctx, q, by, person, "person.uninvited", "Withdrew the invitation of "+person.Email)
+		return d.record(ctx, q, by, person, audit.PersonUninvited, audit.Payload{Says: "Withdrew the invitation of " + person.Email})
 	})
 }
 
@@ -88,7 +89,7 @@ func (d *Directory) remove(ctx context.Context, q *db.Queries, by string, person
 		return person, err
 	}
 	person.RemovedAt = new(time.Now())
-	return d.saveAccess(ctx, q, by, person, "person.access_revoked", "Removed "+person.Email)
+	return d.saveAccess(ctx, q, by, person, audit.PersonAccessRevoked, audit.Payload{Says: "Removed " + person.Email})
 }
 
 func (d *Directory) restore(ctx context.Context, q *db.Queries, by string, person db.Person) (db.Person, error) {
@@ -100,7 +101,7 @@ func (d *Directory) restore(ctx context.Context, q *db.Queries, by string, perso
 		return person, err
 	}
 	person.RemovedAt = nil
-	return d.saveAccess(ctx, q, by, person, "person.access_restored", "Restored "+person.Email)
+	return d.saveAccess(ctx, q, by, person, audit.PersonAccessRestored, audit.Payload{Says: "Restored " + person.Email})
 }
 
 func (d *Directory) alter(ctx context.Context, by, id string, write func(*db.Queries, db.Person) (db.Person, error)) (person db.Person, err error) {

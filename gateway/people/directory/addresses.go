@@ -74,7 +74,7 @@ func (d *Directory) AllowDomains(ctx context.Context, by string, domains []strin
 		if err := q.DomainsSet(ctx, append([]string{}, domains...)); err != nil {
 			return err
 		}
-		return d.Audit.RecordIn(ctx, q, audit.Entry{Type: "configuration.changed", Actor: by, TargetType: "allowed_domains",
-			Payload: map[string]any{"says": "Changed the domains that need no invitation", "change": "allowed_domains_set", "domains": domains}})
+		return d.Audit.RecordIn(ctx, q, audit.Entry{Type: audit.ConfigurationChanged, Actor: by, TargetType: "allowed_domains",
+			Payload: audit.Payload{Says: "Changed the domains that need no invitation", Change: "allowed_domains_set", Domains: domains}})
 	})
 }

@@ -71,8 +71,8 @@ func (d *Directory) Admit(ctx context.Context, claims Claims) (person db.Person,
 // Refuse records a sign-in that failed, and returns why.
 func (d *Directory) Refuse(ctx context.Context, claims Claims, why error) error {
 	email := db.Text(claims.Email, maxEmail)
-	_, err := d.Audit.Record(ctx, audit.Entry{Type: "session.refused", TargetType: "identity_provider", TargetID: claims.Provider,
-		Payload: map[string]any{"says": "Refused " + cmp.Or(email, "a sign-in"), "email": email, "reason": db.Text(why.Error(), 500)}})
+	_, err := d.Audit.Record(ctx, audit.Entry{Type: audit.SessionRefused, TargetType: "identity_provider", TargetID: claims.Provider,
+		Payload: audit.Payload{Says: "Refused " + cmp.Or(email, "a sign-in"), Email: email, Reason: db.Text(why.Error(), 500)}})
 	return errors.Join(why, err)
 }
 
@@ -120,7 +120,7 @@ func (d *Directory) join(ctx context.Context, q *db.Queries, c Claims) (db.Perso
 	if !c.Member && !d.Configured(c.Email) && !slices.Contains(domains, DomainOf(c.Email)) {
 		return db.Person{}, fault.New(fault.Forbidden, "%s has not been invited. Ask an administrator for an invitation.", c.Email)
 	}
-	return d.create(ctx, q, "", c.Email, User, "person.joined", "Added ")
+	return d.create(ctx, q, "", c.Email, User, audit.PersonJoined, "Added ")
 }
 
 func (d *Directory) welcome(ctx context.Context, q *db.Queries, person db.Person, c Claims) (_ db.Person, err error) {
@@ -148,7 +148,7 @@ func (d *Directory) welcome(ctx context.Context, q *db.Queries, person db.Person
 		}
 	}
 	person.Name, person.SignedInAt = cmp.Or(cleanName(c.Name), person.Name), new(time.Now())
-	return d.save(ctx, q, person.ID, person, "session.signed_in", person.Email+" signed in through "+c.Provider, "provider", c.Provider)
+	return d.save(ctx, q, person.ID, person, audit.SessionSignedIn, audit.Payload{Says: person.Email + " signed in through " + c.Provider, Provider: c.Provider})
 }
 
 func (d *Directory) promote(ctx context.Context, q *db.Queries, person db.Person) (db.Person, error) {
@@ -158,5 +158,5 @@ func (d *Directory) promote(ctx context.Context, q *db.Queries, person db.Person
 		return person, err
 	}
 	person.Role = Admin
-	return d.save(ctx, q, "", person, "person.admin_by_configuration", "INITIAL_ADMIN_EMAILS made "+person.Email+" an administrator", "from", from, "to", Admin)
+	return d.save(ctx, q, "", person, audit.PersonAdminByConfiguration, audit.Payload{Says: "INITIAL_ADMIN_EMAILS made " + person.Email + " an administrator", From: from, To: Admin})
 }

@@ -57,7 +57,7 @@ func (d *Directory) Invite(ctx context.Context, by string, emails []string, role
 			} else if err == nil {
 				return fault.New(fault.Conflict, "%s is here already.", email)
 			}
-			person, err := d.create(ctx, q, by, email, role, "person.invited", "Invited ")
+			person, err := d.create(ctx, q, by, email, role, audit.PersonInvited, "Invited ")
 			if err != nil {
 				return err
 			}
@@ -74,7 +74,7 @@ func (d *Directory) Find(ctx context.Context, email string) (person db.Person, e
 		person, err = q.PersonByEmail(ctx, email)
 		switch {
 		case db.Missing(err) && d.Configured(email):
-			person, err = d.create(ctx, q, "", email, Admin, "person.invited", "Invited ")
+			person, err = d.create(ctx, q, "", email, Admin, audit.PersonInvited, "Invited ")
 		case db.Missing(err):
 			return fault.New(fault.NotFound, "Nobody has the address %s. Invite it, or add it to INITIAL_ADMIN_EMAILS.", email)
 		case err == nil && d.Configured(email):
@@ -110,7 +110,7 @@ func (d *Directory) Change(ctx context.Context, by string, write func(*db.Querie
 }
 
 // create adds a person. The first configured administrator takes the single administrator's place.
-func (d *Directory) create(ctx context.Context, q *db.Queries, by, email, role, event, verb string) (db.Person, error) {
+func (d *Directory) create(ctx context.Context, q *db.Queries, by, email, role string, event audit.Type, verb string) (db.Person, error) {
 	if d.Configured(email) {
 		if heir, err := d.Succeed(ctx, q, email); !db.Missing(err) {
 			return heir, err
@@ -121,7 +121,7 @@ func (d *Directory) create(ctx context.Context, q *db.Queries, by, email, role, 
 	if err != nil {
 		return person, err
 	}
-	return person, d.record(ctx, q, by, person, event, verb+email, "role", role)
+	return person, d.record(ctx, q, by, person, event, audit.Payload{Says: verb + email, Role: role})
 }
 
 // Succeed gives the single administrator a real address, so that its holder gets all that they
@@ -135,23 +135,20 @@ func (d *Directory) Succeed(ctx context.Context, q *db.Queries, email string) (d
 		return person, fault.New(fault.Conflict, "%s is already somebody else here. If that is an invitation, withdraw it first.", email)
 	}
 	person.Email, person.Name, person.Role, person.RemovedAt = email, localPart(email), Admin, nil
-	return d.save(ctx, q, person.ID, person, "person.succeeded", email+" took over from the single administrator")
+	return d.save(ctx, q, person.ID, person, audit.PersonSucceeded, audit.Payload{Says: email + " took over from the single administrator"})
 }
 
 // save stores a person and records why. more are further keys and values of the row.
-func (d *Directory) save(ctx context.Context, q *db.Queries, by string, p db.Person, event, says string, more ...string) (db.Person, error) {
+func (d *Directory) save(ctx context.Context, q *db.Queries, by string, p db.Person, event audit.Type, payload audit.Payload) (db.Person, error) {
 	saved, err := q.PersonUpdate(ctx, db.PersonUpdateParams{ID: p.ID, Email: p.Email, Name: p.Name, Role: p.Role, Groups: p.Groups, SignedInAt: p.SignedInAt, RemovedAt: p.RemovedAt})
 	if err != nil {
 		return saved, err
 	}
-	return saved, d.record(ctx, q, by, saved, event, says, more...)
+	return saved, d.record(ctx, q, by, saved, event, payload)
 }
 
-func (d *Directory) record(ctx context.Context, q *db.Queries, by string, person db.Person, event, says string, more ...string) error {
-	payload := map[string]any{"says": says, "email": person.Email}
-	for pair := range slices.Chunk(more, 2) {
-		payload[pair[0]] = pair[1]
-	}
+func (d *Directory) record(ctx context.Context, q *db.Queries, by string, person db.Person, event audit.Type, payload audit.Payload) error {
+	payload.Email = person.Email
 	return d.Audit.RecordIn(ctx, q, audit.Entry{Type: event, Actor: by, TargetType: "person", TargetID: person.ID, Payload: payload})
 }
 

@@ -14,7 +14,7 @@ import (
 
 	"openbot/db"
 	"openbot/db/dbtest"
-	"openbot/gateway"
+	"openbot/gateway/base/calls"
 	"openbot/gateway/base/fault"
 	"openbot/gateway/gatewaytest"
 	"openbot/gateway/people/directory"
@@ -23,7 +23,7 @@ import (
 
 func TestMain(m *testing.M) { dbtest.Main(m) }
 
-func newDirectory(t *testing.T, admins ...string) (*directory.Directory, *gateway.Gateway) {
+func newDirectory(t *testing.T, admins ...string) (*directory.Directory, *gatewaytest.Gateway) {
 	g := gatewaytest.New(t, dbtest.New(t))
 	return &directory.Directory{Store: g.Store, Audit: g.Audit, Vault: g.Vault, Pauses: g.Pauses, Admins: admins,
 		Evict: func(context.Context, string, db.Person) error { return nil }}, g
@@ -70,15 +70,15 @@ func TestTheGatewayRefusesForSomebodyWhoIsRemovedOrAnAuditor(t *testing.T) {
 	d, g := newDirectory(t)
 	g.Register(escalation.Family())
 	caller, by := gatewaytest.Caller(t, g.Store, "bot"), invite(t, d, "other@example.test", directory.Admin).ID
-	call := func(_ db.Person, err error) gateway.Result {
+	call := func(_ db.Person, err error) calls.Result {
 		require.NoError(t, err)
-		return g.Do(t.Context(), gateway.Request{Caller: caller, Tool: "ask_person", Args: json.RawMessage(`{"question": "Which one?"}`)})
+		return g.Do(t.Context(), calls.Request{Caller: caller, Tool: "ask_person", Args: json.RawMessage(`{"question": "Which one?"}`)})
 	}
 	removed := call(d.Remove(t.Context(), by, db.LocalAdmin))
-	assert.Equal(t, gateway.Refused, removed.Status)
+	assert.Equal(t, calls.Refused, removed.Status)
 	assert.Contains(t, removed.Reason, "removed")
-	assert.Equal(t, gateway.Pending, call(d.Restore(t.Context(), by, db.LocalAdmin)).Status)
-	assert.Equal(t, gateway.Refused, call(d.SetRole(t.Context(), by, db.LocalAdmin, directory.Auditor)).Status)
+	assert.Equal(t, calls.Pending, call(d.Restore(t.Context(), by, db.LocalAdmin)).Status)
+	assert.Equal(t, calls.Refused, call(d.SetRole(t.Context(), by, db.LocalAdmin, directory.Auditor)).Status)
 }
 
 func TestInvitationsAreAllOrNoneAndCanBeWithdrawn(t *testing.T) {

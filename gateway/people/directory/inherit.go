@@ -24,19 +24,19 @@ func (d *Directory) passOn(ctx context.Context, q *db.Queries, by string) error 
 		return err
 	}
 	return d.Audit.RecordIn(ctx, q, audit.Entry{
-		Type: "configuration.changed", Actor: by, TargetType: "ownership",
-		Payload: map[string]any{
-			"change": "ownership_passed",
-			"says":   fmt.Sprintf("Passed on what had no owner left: channels %d, skills %d", channels, skills),
+		Type: audit.ConfigurationChanged, Actor: by, TargetType: "ownership",
+		Payload: audit.Payload{
+			Change: "ownership_passed",
+			Says:   fmt.Sprintf("Passed on what had no owner left: channels %d, skills %d", channels, skills),
 		},
 	})
 }
 
 // saveAccess is save for a change of role, a removal or a restoration.
 func (d *Directory) saveAccess(
-	ctx context.Context, q *db.Queries, by string, person db.Person, event, says string, more ...string,
+	ctx context.Context, q *db.Queries, by string, person db.Person, event audit.Type, payload audit.Payload,
 ) (db.Person, error) {
-	saved, err := d.save(ctx, q, by, person, event, says, more...)
+	saved, err := d.save(ctx, q, by, person, event, payload)
 	if err != nil {
 		return saved, err
 	}

@@ -10,6 +10,7 @@ import (
 
 	"openbot/db"
 	"openbot/gateway"
+	"openbot/gateway/base/calls"
 	"openbot/gateway/base/fault"
 )
 
@@ -65,7 +66,7 @@ func (d *Directory) Prefer(ctx context.Context, id string, p Preferences) (db.Pe
 // Family has no tools. It tells a Bot the time zone and standing instructions of the person whom it works for.
 func Family() gateway.Family {
 	return gateway.Family{Name: "instructions", Title: "The person's standing instructions",
-		Offer: func(_ context.Context, caller gateway.Caller) ([]*gateway.Tool, string, error) {
+		Offer: func(_ context.Context, caller calls.Caller) ([]*gateway.Tool, string, error) {
 			var parts []string
 			if zone := caller.Person.TimeZone; zone != "" {
 				parts = append(parts, "The person whom you work for is in the time zone "+zone+".")

@@ -5,6 +5,7 @@ import (
 	"context"
 
 	"openbot/db"
+	"openbot/gateway/audit"
 	"openbot/gateway/base/fault"
 )
 
@@ -23,7 +24,7 @@ func (d *Directory) Provision(ctx context.Context, id, email string, describe fu
 		if id != "" {
 			person, err = q.PersonGet(ctx, id)
 		} else if person, err = q.PersonByEmail(ctx, email); db.Missing(err) {
-			person, err = d.create(ctx, q, "", email, User, "person.provisioned", "SCIM added ")
+			person, err = d.create(ctx, q, "", email, User, audit.PersonProvisioned, "SCIM added ")
 		}
 		if err == nil {
 			profile, err = describe(q, person)
@@ -54,5 +55,5 @@ func (d *Directory) conform(ctx context.Context, q *db.Queries, person db.Person
 		return person, fault.New(fault.Conflict, "Somebody else has the address %s.", profile.Email)
 	}
 	person.Email, person.Name = profile.Email, name
-	return d.save(ctx, q, "", person, "person.updated", "SCIM updated "+was, "from", was, "to", person.Email)
+	return d.save(ctx, q, "", person, audit.PersonUpdated, audit.Payload{Says: "SCIM updated " + was, From: was, To: person.Email})
 }

@@ -27,8 +27,8 @@ type Holdings struct {
 
 // Export writes a ZIP file: records/<table>.jsonl, pictures/ and computers/<bot>/. Secrets and their hashes are left out.
 func (h Holdings) Export(ctx context.Context, person db.Person, to io.Writer) error {
-	_, err := h.Audit.Record(ctx, audit.Entry{Type: "person.exported", TargetType: "person", TargetID: person.ID,
-		Payload: map[string]any{"says": "Exported all that is held of " + person.Email}})
+	_, err := h.Audit.Record(ctx, audit.Entry{Type: audit.PersonExported, TargetType: "person", TargetID: person.ID,
+		Payload: audit.Payload{Says: "Exported all that is held of " + person.Email}})
 	if err != nil {
 		return err
 	}

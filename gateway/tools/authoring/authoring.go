@@ -9,6 +9,9 @@ import (
 
 	"openbot/gateway"
 	"openbot/gateway/approvals"
+	"openbot/gateway/audit"
+	"openbot/gateway/base/calls"
+	"openbot/gateway/base/toolname"
 	"openbot/gateway/coworkers/roster"
 	"openbot/gateway/coworkers/skills"
 	"openbot/gateway/policy"
@@ -26,7 +29,7 @@ func Family(library skills.Library, editor *roster.Editor) gateway.Family {
 	for _, tool := range slices.Concat(forSkills, forCoworkers) {
 		tool.Events.TargetType = "setup"
 	}
-	offer := func(caller gateway.Caller) (offered []*gateway.Tool) {
+	offer := func(caller calls.Caller) (offered []*gateway.Tool) {
 		if slices.Contains(caller.Skills, "skill-creator") {
 			offered = append(offered, forSkills...)
 		}
@@ -36,36 +39,36 @@ func Family(library skills.Library, editor *roster.Editor) gateway.Family {
 		return offered
 	}
 	return gateway.Family{Name: "authoring", Title: "Writing skills and coworkers",
-		Offer: func(_ context.Context, caller gateway.Caller) ([]*gateway.Tool, string, error) {
+		Offer: func(_ context.Context, caller calls.Caller) ([]*gateway.Tool, string, error) {
 			return offer(caller), "", nil
 		},
-		Find: func(_ context.Context, caller gateway.Caller, name string) (*gateway.Tool, error) {
+		Find: func(_ context.Context, caller calls.Caller, name toolname.Name) (*gateway.Tool, error) {
 			return gateway.Named(name, offer(caller)...), nil
 		},
 	}
 }
 
 // read takes the step of a tool that changes nothing.
-func read(ctx context.Context, call *gateway.Call, what string, act func(context.Context) (gateway.Fields, error)) (result gateway.Fields, err error) {
-	err = call.Simply(ctx, gateway.Plan{Do: "Read " + what, Did: "Read " + what, Effects: []policy.Facts{{Intent: "read_setup"}}}, func(ctx context.Context) (err error) {
+func read(ctx context.Context, call *gateway.Call, what string, act func(context.Context) (calls.Fields, error)) (result calls.Fields, err error) {
+	err = call.Simply(ctx, calls.Plan{Do: "Read " + what, Did: "Read " + what, Effects: []policy.Facts{{Intent: "read_setup"}}}, func(ctx context.Context) (err error) {
 		result, err = act(ctx)
-		return gateway.Unfit(err)
+		return calls.Unfit(err)
 	})
 	return result, err
 }
 
 // save asks the person, and only then takes the step that stores what they were shown.
-func save(ctx context.Context, call *gateway.Call, what, about string, shows []approvals.Field, act func(context.Context) error) error {
-	shows = slices.DeleteFunc(shows, func(field approvals.Field) bool { return field.Value == "" })
-	_, err := call.Ask(ctx, gateway.Question{Kind: approvals.Decision, Event: "agent.escalated", Message: "Save " + what + "?", About: about,
+func save(ctx context.Context, call *gateway.Call, what, about string, shows []calls.Field, act func(context.Context) error) error {
+	shows = slices.DeleteFunc(shows, func(field calls.Field) bool { return field.Value == "" })
+	_, err := call.Ask(ctx, approvals.Prompt{Kind: approvals.Decision, Event: audit.AgentEscalated, Message: "Save " + what + "?", About: about,
 		Options: []approvals.Option{{ID: approvals.Approved, Label: "Save"}, {ID: approvals.Declined, Label: "Decline"}},
-		Resolve: func(_ context.Context, plan *gateway.Plan) error {
+		Resolve: func(_ context.Context, plan *calls.Plan) error {
 			plan.Do, plan.Did, plan.Shows, plan.Digest = "Ask to save "+what, "Asked to save "+what, shows, about
 			return nil
 		}})
 	if err != nil {
 		return err
 	}
-	plan := gateway.Plan{Do: "Save " + what, Did: "Saved " + what, Shows: shows, Agreed: true, Effects: []policy.Facts{{Intent: "write_setup"}}}
-	return call.Simply(ctx, plan, func(ctx context.Context) error { return gateway.Unfit(act(ctx)) })
+	plan := calls.Plan{Do: "Save " + what, Did: "Saved " + what, Shows: shows, Agreed: true, Effects: []policy.Facts{{Intent: "write_setup"}}}
+	return call.Simply(ctx, plan, func(ctx context.Context) error { return calls.Unfit(act(ctx)) })
 }

@@ -7,17 +7,18 @@ import (
 
 	"openbot/db"
 	"openbot/gateway"
-	"openbot/gateway/approvals"
+	"openbot/gateway/base/calls"
+	"openbot/gateway/base/toolname"
 	"openbot/gateway/coworkers/roster"
 	"openbot/gateway/policy"
 )
 
 func (t tools) forCoworkers() []*gateway.Tool {
 	return []*gateway.Tool{
-		gateway.NewTool("list_bots", "List the coworkers that the person has.", t.listCoworkers),
-		gateway.NewTool("read_bot", "Read one coworker's role, instructions and skills.", t.readCoworker),
-		gateway.NewTool("list_bot_skills", "List the skills that a coworker of the person's can be given.", t.listSkills),
-		gateway.NewTool("save_bot", "Make a private coworker, or change one of the person's own. They confirm it first.", t.saveCoworker),
+		gateway.NewTool(toolname.ListCoworkers, "List the coworkers that the person has.", t.listCoworkers),
+		gateway.NewTool(toolname.ReadCoworker, "Read one coworker's role, instructions and skills.", t.readCoworker),
+		gateway.NewTool(toolname.ListCoworkerSkills, "List the skills that a coworker of the person's can be given.", t.listSkills),
+		gateway.NewTool(toolname.SaveCoworker, "Make a private coworker, or change one of the person's own. They confirm it first.", t.saveCoworker),
 	}
 }
 
@@ -25,14 +26,14 @@ func owns(person db.Person, coworker db.Coworker) bool {
 	return coworker.OwnerID != nil && *coworker.OwnerID == person.ID
 }
 
-func (t tools) listCoworkers(ctx context.Context, call *gateway.Call, _ struct{}) (gateway.Fields, error) {
-	return read(ctx, call, "the list of coworkers", func(ctx context.Context) (gateway.Fields, error) {
+func (t tools) listCoworkers(ctx context.Context, call *gateway.Call, _ struct{}) (calls.Fields, error) {
+	return read(ctx, call, "the list of coworkers", func(ctx context.Context) (calls.Fields, error) {
 		coworkers, err := t.editor.Usual(ctx, call.Person.ID)
-		list := []gateway.Fields{}
+		list := []calls.Fields{}
 		for _, coworker := range coworkers {
-			list = append(list, gateway.Fields{"id": coworker.ID, "name": coworker.Name, "title": coworker.Title, "own": owns(call.Person, coworker)})
+			list = append(list, calls.Fields{"id": coworker.ID, "name": coworker.Name, "title": coworker.Title, "own": owns(call.Person, coworker)})
 		}
-		return gateway.Fields{"bots": list}, err
+		return calls.Fields{"bots": list}, err
 	})
 }
 
@@ -53,23 +54,23 @@ type coworkerArgs struct {
 func (t tools) draftOf(ctx context.Context, person db.Person, id string) (db.Coworker, roster.Draft, error) {
 	coworker, err := t.editor.Get(ctx, person.ID, id)
 	if err != nil {
-		return coworker, roster.Draft{}, gateway.Unfit(err)
+		return coworker, roster.Draft{}, calls.Unfit(err)
 	}
 	d, err := t.editor.DraftOf(ctx, person, coworker)
 	return coworker, d, err
 }
 
-func (t tools) readCoworker(ctx context.Context, call *gateway.Call, args idArgs) (gateway.Fields, error) {
-	return read(ctx, call, "a coworker", func(ctx context.Context) (gateway.Fields, error) {
+func (t tools) readCoworker(ctx context.Context, call *gateway.Call, args idArgs) (calls.Fields, error) {
+	return read(ctx, call, "a coworker", func(ctx context.Context) (calls.Fields, error) {
 		coworker, d, err := t.draftOf(ctx, call.Person, args.ID)
 		if err == nil {
 			err = call.Read(ctx, policy.Seen{}, &d.RoleDescription, &d.SystemPrompt)
 		}
-		return gateway.Fields{"bot": coworkerArgs{coworker.ID, d.Name, d.Title, d.RoleDescription, d.SystemPrompt, d.Skills}, "untrusted": gateway.Untrusted}, err
+		return calls.Fields{"bot": coworkerArgs{coworker.ID, d.Name, d.Title, d.RoleDescription, d.SystemPrompt, d.Skills}, "untrusted": calls.Untrusted}, err
 	})
 }
 
-func (t tools) saveCoworker(ctx context.Context, call *gateway.Call, args coworkerArgs) (_ gateway.Fields, err error) {
+func (t tools) saveCoworker(ctx context.Context, call *gateway.Call, args coworkerArgs) (_ calls.Fields, err error) {
 	var coworker db.Coworker
 	var d roster.Draft
 	about := "This is a new coworker, which only you and administrators can see."
@@ -77,7 +78,7 @@ func (t tools) saveCoworker(ctx context.Context, call *gateway.Call, args cowork
 		if coworker, d, err = t.draftOf(ctx, call.Person, args.ID); err != nil {
 			return nil, err
 		} else if !owns(call.Person, coworker) {
-			return nil, gateway.Stopf(gateway.Invalid, "%s is not the person's own. Leave the id out to make a new coworker.", coworker.Name)
+			return nil, calls.Stopf(calls.Invalid, "%s is not the person's own. Leave the id out to make a new coworker.", coworker.Name)
 		}
 		about = "This changes your " + d.Visibility + " coworker " + coworker.Name + "."
 	}
@@ -87,9 +88,9 @@ func (t tools) saveCoworker(ctx context.Context, call *gateway.Call, args cowork
 		d.Skills = args.Skills
 	}
 	if err := t.editor.Check(ctx, &d); err != nil {
-		return nil, gateway.Unfit(err)
+		return nil, calls.Unfit(err)
 	}
-	shows := []approvals.Field{{Label: "Title", Value: d.Title}, {Label: "Role", Value: d.RoleDescription},
+	shows := []calls.Field{{Label: "Title", Value: d.Title}, {Label: "Role", Value: d.RoleDescription},
 		{Label: "Instructions", Value: d.SystemPrompt}, {Label: "Skills", Value: strings.Join(d.Skills, ", ")}}
 	err = save(ctx, call, "the coworker "+d.Name, about, shows, func(ctx context.Context) (err error) {
 		if coworker.ID == "" {
@@ -99,5 +100,5 @@ func (t tools) saveCoworker(ctx context.Context, call *gateway.Call, args cowork
 		}
 		return err
 	})
-	return gateway.Fields{"saved": coworker.ID}, err
+	return calls.Fields{"saved": coworker.ID}, err
 }

@@ -6,29 +6,30 @@ import (
 
 	"openbot/db"
 	"openbot/gateway"
-	"openbot/gateway/approvals"
+	"openbot/gateway/base/calls"
 	"openbot/gateway/base/fault"
+	"openbot/gateway/base/toolname"
 	"openbot/gateway/coworkers/skills"
 	"openbot/gateway/policy"
 )
 
 func (t tools) forSkills() []*gateway.Tool {
 	return []*gateway.Tool{
-		gateway.NewTool("list_skills", "List the skills that the person has.", t.listSkills),
-		gateway.NewTool("read_skill", "Read one skill in full.", t.readSkill),
-		gateway.NewTool("list_skill_tools", "List the connectors' tools that a skill can name.", t.listTools),
-		gateway.NewTool("save_skill", "Save a skill of the person's own, or replace one. They confirm it first.", t.saveSkill),
+		gateway.NewTool(toolname.ListSkills, "List the skills that the person has.", t.listSkills),
+		gateway.NewTool(toolname.ReadSkill, "Read one skill in full.", t.readSkill),
+		gateway.NewTool(toolname.ListSkillTools, "List the connectors' tools that a skill can name.", t.listTools),
+		gateway.NewTool(toolname.SaveSkill, "Save a skill of the person's own, or replace one. They confirm it first.", t.saveSkill),
 	}
 }
 
-func (t tools) listSkills(ctx context.Context, call *gateway.Call, _ struct{}) (gateway.Fields, error) {
-	return read(ctx, call, "the list of skills", func(ctx context.Context) (gateway.Fields, error) {
+func (t tools) listSkills(ctx context.Context, call *gateway.Call, _ struct{}) (calls.Fields, error) {
+	return read(ctx, call, "the list of skills", func(ctx context.Context) (calls.Fields, error) {
 		rows, err := t.library.List(ctx, call.Person.ID)
-		list := []gateway.Fields{}
+		list := []calls.Fields{}
 		for _, row := range rows {
-			list = append(list, gateway.Fields{"slug": row.Slug, "title": row.Title, "summary": row.Summary, "own": row.OwnerID != nil})
+			list = append(list, calls.Fields{"slug": row.Slug, "title": row.Title, "summary": row.Summary, "own": row.OwnerID != nil})
 		}
-		return gateway.Fields{"skills": list}, err
+		return calls.Fields{"skills": list}, err
 	})
 }
 
@@ -36,13 +37,13 @@ type slugArgs struct {
 	Slug string `json:"slug"`
 }
 
-func (t tools) readSkill(ctx context.Context, call *gateway.Call, args slugArgs) (gateway.Fields, error) {
-	return read(ctx, call, "a skill", func(ctx context.Context) (gateway.Fields, error) {
+func (t tools) readSkill(ctx context.Context, call *gateway.Call, args slugArgs) (calls.Fields, error) {
+	return read(ctx, call, "a skill", func(ctx context.Context) (calls.Fields, error) {
 		skill, err := t.library.Get(ctx, call.Person.ID, slugOf(args.Slug))
 		if err == nil {
 			err = call.Read(ctx, policy.Seen{}, &skill.Instructions)
 		}
-		return gateway.Fields{"skill": skills.DraftOf(skill)}, err
+		return calls.Fields{"skill": skills.DraftOf(skill)}, err
 	})
 }
 
@@ -50,10 +51,10 @@ func slugOf(typed string) string {
 	return db.Text(strings.TrimPrefix(strings.TrimSpace(typed), "/"), 100)
 }
 
-func (t tools) listTools(ctx context.Context, call *gateway.Call, _ struct{}) (gateway.Fields, error) {
-	return read(ctx, call, "the list of connectors' tools", func(ctx context.Context) (gateway.Fields, error) {
+func (t tools) listTools(ctx context.Context, call *gateway.Call, _ struct{}) (calls.Fields, error) {
+	return read(ctx, call, "the list of connectors' tools", func(ctx context.Context) (calls.Fields, error) {
 		names, err := t.library.Store.SkillToolList(ctx)
-		return gateway.Fields{"tools": append([]string{}, names...)}, err
+		return calls.Fields{"tools": append([]string{}, names...)}, err
 	})
 }
 
@@ -65,7 +66,7 @@ type skillArgs struct {
 	Tools        []string `json:"tools,omitempty" jsonschema:"from list_skill_tools"`
 }
 
-func (t tools) saveSkill(ctx context.Context, call *gateway.Call, args skillArgs) (gateway.Fields, error) {
+func (t tools) saveSkill(ctx context.Context, call *gateway.Call, args skillArgs) (calls.Fields, error) {
 	d := skills.Draft{Slug: slugOf(args.Slug), Title: args.Title, Summary: args.Summary, Instructions: args.Instructions, Tools: args.Tools}
 	about := "This replaces your skill with that command."
 	old, err := t.library.Get(ctx, call.Person.ID, d.Slug)
@@ -75,14 +76,14 @@ func (t tools) saveSkill(ctx context.Context, call *gateway.Call, args skillArgs
 	case err != nil:
 		return nil, err
 	case old.OwnerID == nil:
-		return nil, gateway.Stopf(gateway.Invalid, "/%s is a skill that everybody has. Choose another command.", d.Slug)
+		return nil, calls.Stopf(calls.Invalid, "/%s is a skill that everybody has. Choose another command.", d.Slug)
 	}
 	if err := t.library.Check(ctx, call.Person, &d, old.Tools); err != nil {
-		return nil, gateway.Unfit(err)
+		return nil, calls.Unfit(err)
 	}
-	shows := []approvals.Field{{Label: "Title", Value: d.Title}, {Label: "Summary", Value: d.Summary},
+	shows := []calls.Field{{Label: "Title", Value: d.Title}, {Label: "Summary", Value: d.Summary},
 		{Label: "Instructions", Value: d.Instructions}, {Label: "Tools", Value: strings.Join(d.Tools, ", ")}}
-	return gateway.Fields{"saved": d.Slug}, save(ctx, call, "the skill /"+d.Slug, about, shows, func(ctx context.Context) error {
+	return calls.Fields{"saved": d.Slug}, save(ctx, call, "the skill /"+d.Slug, about, shows, func(ctx context.Context) error {
 		if old.Slug != "" {
 			return t.library.Update(ctx, call.Person, old, d)
 		}

@@ -5,7 +5,6 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"maps"
 	"slices"
 
 	"openbot/db"
@@ -37,18 +36,18 @@ type change struct {
 	entries []audit.Entry
 }
 
-func (c *change) note(event, says string, payload map[string]any) {
-	entry := audit.Entry{Type: "component." + event, TargetType: "component", TargetID: c.Name, Payload: map[string]any{"says": says}}
-	entry.Coworker, _ = payload["bot"].(string)
-	maps.Copy(entry.Payload, payload)
-	c.entries = append(c.entries, entry)
+func (c *change) note(event audit.Type, says string, payload audit.Payload) {
+	payload.Says = says
+	c.entries = append(c.entries, audit.Entry{
+		Type: event, Coworker: payload.Coworker, TargetType: "component", TargetID: c.Name, Payload: payload,
+	})
 }
 
 func (s *Service) change(ctx context.Context, by db.Person, name string, create bool, apply func(*change) error) error {
 	if s.shipped[name] == nil && !IsCustom(name) {
 		return missing(name)
 	}
-	err := s.gateway.Store.Tx(ctx, func(q *db.Queries) (err error) {
+	err := s.store.Tx(ctx, func(q *db.Queries) (err error) {
 		c := &change{q: q}
 		if create {
 			err = q.ComponentCreate(ctx, name)
@@ -61,7 +60,7 @@ func (s *Service) change(ctx context.Context, by db.Person, name string, create 
 		}
 		for _, entry := range c.entries {
 			if entry.Actor = by.ID; err == nil {
-				err = s.gateway.Audit.RecordIn(ctx, q, entry)
+				err = s.audit.RecordIn(ctx, q, entry)
 			}
 		}
 		if err != nil {
@@ -94,7 +93,7 @@ func (s *Service) Save(ctx context.Context, by db.Person, edit Edit) error {
 			return fault.New(fault.Conflict, "Somebody saved this draft after you opened it. Saving again replaces their work with yours.")
 		}
 		c.Draft, c.Saves = draft, c.Saves+1
-		if c.note("draft_saved", "Saved a draft of "+c.Name, nil); !edit.Publish {
+		if c.note(audit.ComponentDraftSaved, "Saved a draft of "+c.Name, audit.Payload{}); !edit.Publish {
 			return nil
 		}
 		c.Revision, err = c.q.ComponentRevise(ctx, db.ComponentReviseParams{Name: c.Name, Definition: draft})
@@ -124,9 +123,9 @@ func (s *Service) vet(edit *Edit) error {
 
 func (c *change) publish(published bool) {
 	if c.Published = published; published {
-		c.note("published", fmt.Sprintf("Published %s, revision %d", c.Name, c.Revision), map[string]any{"revision": c.Revision})
+		c.note(audit.ComponentPublished, fmt.Sprintf("Published %s, revision %d", c.Name, c.Revision), audit.Payload{Revision: c.Revision})
 	} else {
-		c.note("unpublished", "Unpublished "+c.Name, nil)
+		c.note(audit.ComponentUnpublished, "Unpublished "+c.Name, audit.Payload{})
 	}
 }
 
@@ -149,12 +148,12 @@ func (s *Service) Withhold(ctx context.Context, by db.Person, name, coworker str
 		if found, err := c.q.ComponentCoworkerNames(ctx, []string{coworker}); len(found) == 0 {
 			return cmp.Or(err, fault.New(fault.NotFound, "There is no such coworker."))
 		}
-		switch payload := (map[string]any{"bot": coworker}); {
+		switch payload := (audit.Payload{Coworker: coworker}); {
 		case !include(&c.Withheld, coworker, withheld):
 		case withheld:
-			c.note("revoked", "Withheld "+name+" from "+coworker, payload)
+			c.note(audit.ComponentRevoked, "Withheld "+name+" from "+coworker, payload)
 		default:
-			c.note("granted", "Gave "+name+" back to "+coworker, payload)
+			c.note(audit.ComponentGranted, "Gave "+name+" back to "+coworker, payload)
 		}
 		return nil
 	})
@@ -170,14 +169,14 @@ func (s *Service) Grant(ctx context.Context, by db.Person, name, function string
 		return fault.New(fault.NotFound, "There is no data function called %.60q.", function)
 	}
 	return s.change(ctx, by, name, false, func(c *change) error {
-		switch payload := (map[string]any{"function": function, "reads": Functions[at].Reads}); {
+		switch payload := (audit.Payload{Function: function, Reads: Functions[at].Reads}); {
 		case !FetchesData(name):
 			return fault.New(fault.Invalid, "%s draws only its arguments, and calls no data function.", name)
 		case !include(&c.Functions, function, granted):
 		case granted:
-			c.note("function_granted", "Granted "+function+" to "+name, payload)
+			c.note(audit.ComponentFunctionGranted, "Granted "+function+" to "+name, payload)
 		default:
-			c.note("function_revoked", "Took "+function+" from "+name, payload)
+			c.note(audit.ComponentFunctionRevoked, "Took "+function+" from "+name, payload)
 		}
 		return nil
 	})
@@ -198,7 +197,7 @@ func (s *Service) Delete(ctx context.Context, by db.Person, name string) error {
 		if !IsCustom(name) {
 			return fault.New(fault.Invalid, "A component of the gallery can be unpublished, but not deleted.")
 		}
-		c.note("unpublished", "Deleted "+name, map[string]any{"reason": "It was deleted."})
+		c.note(audit.ComponentUnpublished, "Deleted "+name, audit.Payload{Reason: "It was deleted."})
 		return c.q.ComponentDelete(ctx, name)
 	})
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/google/jsonschema-go/jsonschema"
 
 	"openbot/gateway/approvals"
+	"openbot/gateway/base/calls"
 )
 
 // Args are the arguments of a gallery component. check finds what its schema lets through and could not be drawn.
@@ -48,11 +49,11 @@ func (Tone) Describe(schema *jsonschema.Schema) {
 
 // Record is one thing and its fields.
 type Record struct {
-	Title      string            `json:"title"`
-	Subtitle   string            `json:"subtitle,omitempty"`
-	Status     string            `json:"status,omitempty"`
-	StatusTone Tone              `json:"statusTone,omitempty"`
-	Fields     []approvals.Field `json:"fields"`
+	Title      string        `json:"title"`
+	Subtitle   string        `json:"subtitle,omitempty"`
+	Status     string        `json:"status,omitempty"`
+	StatusTone Tone          `json:"statusTone,omitempty"`
+	Fields     []calls.Field `json:"fields"`
 }
 
 func (r Record) check() error {
@@ -112,11 +113,11 @@ func (q Quote) check() error {
 
 // Approval is a question that the person answers with yes or no.
 type Approval struct {
-	Title        string            `json:"title"`
-	Summary      string            `json:"summary"`
-	Details      []approvals.Field `json:"details,omitempty"`
-	ApproveLabel string            `json:"approveLabel,omitempty"`
-	RejectLabel  string            `json:"rejectLabel,omitempty"`
+	Title        string        `json:"title"`
+	Summary      string        `json:"summary"`
+	Details      []calls.Field `json:"details,omitempty"`
+	ApproveLabel string        `json:"approveLabel,omitempty"`
+	RejectLabel  string        `json:"rejectLabel,omitempty"`
 }
 
 // Labels are the words on its two buttons.

@@ -14,6 +14,7 @@ import (
 
 	"openbot/db"
 	"openbot/gateway"
+	"openbot/gateway/audit"
 	"openbot/gateway/base/fault"
 )
 
@@ -56,27 +57,28 @@ func (c *Component) Changed() bool { return c.Live != c.Next }
 
 // Service keeps the components.
 type Service struct {
-	gateway *gateway.Gateway
+	store   *db.Store
+	audit   *audit.Log
 	shipped map[string]*gateway.Tool
 	all     *db.Mirror[[]*Component]
 }
 
 // New returns the service. Gallery components that the database does not know yet start published.
-func New(ctx context.Context, g *gateway.Gateway) (s *Service, err error) {
-	s = &Service{gateway: g, shipped: map[string]*gateway.Tool{}}
+func New(ctx context.Context, store *db.Store, auditLog *audit.Log) (s *Service, err error) {
+	s = &Service{store: store, audit: auditLog, shipped: map[string]*gateway.Tool{}}
 	var names []string
 	for _, entry := range gallery {
 		s.shipped[entry.name], names = entry.tool(s), append(names, entry.name)
 	}
-	if err := g.Store.ComponentsSeed(ctx, names); err != nil {
+	if err := store.ComponentsSeed(ctx, names); err != nil {
 		return nil, err
 	}
-	s.all, err = db.NewMirror(ctx, g.Store, "components", s.load)
+	s.all, err = db.NewMirror(ctx, store, "components", s.load)
 	return s, err
 }
 
 func (s *Service) load(ctx context.Context) (all []*Component, err error) {
-	rows, err := s.gateway.Store.ComponentList(ctx)
+	rows, err := s.store.ComponentList(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -142,7 +144,7 @@ func (s *Service) open(name, coworker string) (*Component, error) {
 
 // Revision returns what was published under a number, unless the component has been deleted since.
 func (s *Service) Revision(ctx context.Context, name string, revision int32) (d Definition, err error) {
-	stored, err := s.gateway.Store.ComponentRevisionGet(ctx, db.ComponentRevisionGetParams{Name: name, Revision: revision})
+	stored, err := s.store.ComponentRevisionGet(ctx, db.ComponentRevisionGetParams{Name: name, Revision: revision})
 	if db.Missing(err) {
 		return d, fault.New(fault.NotFound, "This component has been deleted.")
 	} else if err != nil {

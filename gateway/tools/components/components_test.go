@@ -13,10 +13,11 @@ import (
 
 	"openbot/db"
 	"openbot/db/dbtest"
-	"openbot/gateway"
 	"openbot/gateway/approvals"
 	"openbot/gateway/audit"
+	"openbot/gateway/base/calls"
 	"openbot/gateway/base/fault"
+	"openbot/gateway/base/toolname"
 	"openbot/gateway/gatewaytest"
 	"openbot/gateway/policy"
 	"openbot/gateway/tools/components"
@@ -27,8 +28,8 @@ func TestMain(m *testing.M) { dbtest.Main(m) }
 type world struct {
 	*components.Service
 	t      *testing.T
-	g      *gateway.Gateway
-	caller gateway.Caller
+	g      *gatewaytest.Gateway
+	caller calls.Caller
 	admin  db.Person
 }
 
@@ -36,15 +37,15 @@ func newWorld(t *testing.T) *world {
 	store := dbtest.New(t)
 	w := &world{t: t, g: gatewaytest.New(t, store), caller: gatewaytest.Caller(t, store, "ann")}
 	var err error
-	w.Service, err = components.New(t.Context(), w.g)
+	w.Service, err = components.New(t.Context(), w.g.Store, w.g.Audit)
 	require.NoError(t, err)
 	w.g.Register(w.Family())
 	w.admin, w.caller.Turn = w.caller.Person, "run"
 	return w
 }
 
-func (w *world) call(tool, args string) gateway.Result {
-	return w.g.Do(w.t.Context(), gateway.Request{Caller: w.caller, ID: uuid.NewString(), Tool: tool, Args: json.RawMessage(args)})
+func (w *world) call(tool, args string) calls.Result {
+	return w.g.Do(w.t.Context(), calls.Request{Caller: w.caller, ID: uuid.NewString(), Tool: toolname.Name(tool), Args: json.RawMessage(args)})
 }
 
 // offered maps each tool that the Bot gets to its description.
@@ -53,7 +54,7 @@ func (w *world) offered() map[string]string {
 	require.NoError(w.t, err)
 	descriptions := map[string]string{}
 	for _, tool := range tools {
-		descriptions[tool.Name] = tool.Description
+		descriptions[string(tool.Name)] = tool.Description
 	}
 	return descriptions
 }
@@ -62,7 +63,7 @@ func (w *world) offered() map[string]string {
 func (w *world) recorded() (types []string) {
 	for event, err := range w.g.Audit.All(w.t.Context(), audit.Filter{TargetType: "component"}) {
 		require.NoError(w.t, err)
-		if name, ok := strings.CutPrefix(event.EventType, "component."); ok {
+		if name, ok := strings.CutPrefix(string(event.EventType), "component."); ok {
 			types = append(types, name)
 		}
 	}
@@ -81,7 +82,7 @@ func TestEverySampleFitsItsToolAndPassesTheReadOnlyPreset(t *testing.T) {
 	require.NoError(t, w.Grant(t.Context(), w.admin, "showActivityReport", components.CoworkerActivity, true))
 	size := 0
 	for _, c := range w.List() {
-		want := map[bool]gateway.Status{true: gateway.Done, false: gateway.Pending}[c.Tool.Drawn]
+		want := map[bool]calls.Status{true: calls.Done, false: calls.Pending}[c.Tool.Drawn]
 		result := w.call(c.Name, c.Live.SampleArguments)
 		assert.Equal(t, want, result.Status, "%s: %s", c.Name, result.Body)
 		_, err = components.Parse(c.Name, c.Live.SampleArguments)
@@ -92,7 +93,7 @@ func TestEverySampleFitsItsToolAndPassesTheReadOnlyPreset(t *testing.T) {
 	assert.Less(t, size, 6500, "every request to a model carries these bytes")
 
 	gatewaytest.SetPolicy(t, w.g, `"deny": ["intent == 'show'"]`)
-	assert.Equal(t, gateway.Refused, w.call("showBarChart", bars).Status)
+	assert.Equal(t, calls.Refused, w.call("showBarChart", bars).Status)
 	assert.Equal(t, []string{"function_granted", "refused"}, w.recorded())
 }
 
@@ -116,7 +117,7 @@ func TestArgumentsThatCannotBeDrawnGoBackToTheModel(t *testing.T) {
 		{"askChoice", `{"title":"T","options":[{"id":"a","label":"A"},{"id":"a","label":"B"}]}`, "two options"},
 	} {
 		result := w.call(c[0], c[1])
-		assert.Equal(t, gateway.Invalid, result.Status, "%.200s", c[1])
+		assert.Equal(t, calls.Invalid, result.Status, "%.200s", c[1])
 		assert.Contains(t, result.Reason, c[2])
 	}
 }
@@ -128,17 +129,17 @@ func TestEachCallChecksAgainThatTheComponentIsOpen(t *testing.T) {
 	assert.Contains(t, w.call("showBarChart", `{}`).Reason, "withheld")
 	ann := w.caller
 	w.caller = gatewaytest.Caller(t, w.g.Store, "bob")
-	assert.Equal(t, gateway.Done, w.call("showBarChart", bars).Status)
+	assert.Equal(t, calls.Done, w.call("showBarChart", bars).Status)
 	w.caller = ann
 	require.NoError(t, w.Withhold(ctx, w.admin, "showBarChart", "ann", false))
-	assert.Equal(t, gateway.Done, w.call("showBarChart", bars).Status)
+	assert.Equal(t, calls.Done, w.call("showBarChart", bars).Status)
 
 	require.NoError(t, w.SetPublished(ctx, w.admin, "showBarChart", false))
 	assert.Contains(t, w.call("showBarChart", bars).Reason, "not published")
-	assert.Equal(t, gateway.Refused, w.call("custom_nothing", `{}`).Status)
+	assert.Equal(t, calls.Refused, w.call("custom_nothing", `{}`).Status)
 	assert.Equal(t, []string{"revoked", "refused", "granted", "unpublished", "refused", "refused"}, w.recorded())
 
-	restarted, err := components.New(ctx, w.g)
+	restarted, err := components.New(ctx, w.g.Store, w.g.Audit)
 	require.NoError(t, err)
 	assert.False(t, restarted.List()[0].Published)
 }
@@ -170,7 +171,7 @@ func TestADraftReachesNoCoworkerUntilItIsPublished(t *testing.T) {
 func TestQuestionsWaitForTheirAnswers(t *testing.T) {
 	w, ctx := newWorld(t), t.Context()
 	answer := func(tool, args string, answers ...approvals.Answer) string {
-		request := gateway.Request{Caller: w.caller, ID: uuid.NewString(), Tool: tool, Args: json.RawMessage(args)}
+		request := calls.Request{Caller: w.caller, ID: uuid.NewString(), Tool: toolname.Name(tool), Args: json.RawMessage(args)}
 		waiting := w.g.Do(ctx, request)
 		for i, a := range answers {
 			_, err := w.g.Answer(ctx, w.admin, waiting.Approval, a)
@@ -191,8 +192,8 @@ func TestDataNeedsAGrantAndIsOnlyThePersonsOwn(t *testing.T) {
 	const report = "showActivityReport"
 	item, user := db.Item{Tool: report, CoworkerID: "ann"}, db.Person{ID: "user", Role: "user"}
 	for _, actor := range []string{"user", "other"} {
-		for _, event := range []string{audit.TypeDone, audit.TypeRefused} {
-			_, err := w.g.Audit.Record(ctx, audit.Entry{Type: event, Actor: actor, Coworker: "ann", Rule: "No", Payload: map[string]any{"says": "By " + actor}})
+		for _, event := range []string{string(audit.ActionDone), string(audit.ActionRefused)} {
+			_, err := w.g.Audit.Record(ctx, audit.Entry{Type: audit.Type(event), Actor: actor, Coworker: "ann", Rule: "No", Payload: audit.Payload{Says: "By " + actor}})
 			require.NoError(t, err)
 		}
 	}
@@ -213,6 +214,6 @@ func TestDataNeedsAGrantAndIsOnlyThePersonsOwn(t *testing.T) {
 	require.NoError(t, w.Grant(ctx, w.admin, report, components.RecentRefusals, false))
 	_, err := w.Fetch(ctx, user, item, components.RecentRefusals, components.Params{})
 	assert.Equal(t, fault.Forbidden, fault.CodeOf(err))
-	assert.Equal(t, gateway.Refused, w.call(report, `{"report":"refusals"}`).Status)
+	assert.Equal(t, calls.Refused, w.call(report, `{"report":"refusals"}`).Status)
 	assert.Equal(t, strings.Fields("function_granted function_called function_called function_granted function_called function_called function_revoked function_refused refused"), w.recorded())
 }

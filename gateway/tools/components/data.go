@@ -101,16 +101,16 @@ type Params struct{ Days, Limit float64 }
 // Fetch calls a data function for a component that is shown to the viewer, and returns an Activity or
 // Refusals. Only an administrator gets other people's rows. Nothing is returned that is not on the record.
 func (s *Service) Fetch(ctx context.Context, viewer db.Person, item db.Item, function string, params Params) (data any, err error) {
-	entry := audit.Entry{Type: "component.function_called", Actor: viewer.ID, Coworker: item.CoworkerID, Thread: item.ThreadID, TargetType: "component", TargetID: item.Tool,
-		Payload: map[string]any{"bot": item.CoworkerID, "function": function, "says": "Fetch " + function + " for " + item.Tool}}
+	entry := audit.Entry{Type: audit.ComponentFunctionCalled, Actor: viewer.ID, Coworker: item.CoworkerID, Thread: item.ThreadID, TargetType: "component", TargetID: item.Tool,
+		Payload: audit.Payload{Coworker: item.CoworkerID, Function: function, Says: "Fetch " + function + " for " + item.Tool}}
 	if err = s.permits(item.Tool, item.CoworkerID, function); err != nil {
-		entry.Type, entry.Payload["reason"] = "component.function_refused", err.Error()
-	} else if data, entry.Payload["reads"], err = s.read(ctx, viewer, function, params); err != nil {
+		entry.Type, entry.Payload.Reason = audit.ComponentFunctionRefused, err.Error()
+	} else if data, entry.Payload.Reads, err = s.read(ctx, viewer, function, params); err != nil {
 		slog.Warn("a data function failed", "function", function, "error", err)
 		err = fault.New(fault.Unavailable, "The data could not be read. Reload the page to try again.")
-		entry.Type, entry.Payload["failure"] = "component.function_failed", err.Error()
+		entry.Type, entry.Payload.Failure = audit.ComponentFunctionFailed, err.Error()
 	}
-	if _, unrecorded := s.gateway.Audit.Record(ctx, entry); unrecorded != nil {
+	if _, unrecorded := s.audit.Record(ctx, entry); unrecorded != nil {
 		return nil, unrecorded
 	}
 	return data, err
@@ -135,20 +135,20 @@ func (s *Service) read(ctx context.Context, viewer db.Person, function string, p
 
 func (s *Service) activity(ctx context.Context, actor string, days int) (Activity, error) {
 	result := Activity{Days: days, Rows: []ActivityRow{}}
-	rows, err := s.gateway.Store.ComponentCoworkerActivity(ctx, db.ComponentCoworkerActivityParams{
-		Types: []string{audit.TypeDone, "mcp.call_succeeded"}, Since: time.Now().AddDate(0, 0, -days).UnixMicro(), Actor: actor})
+	rows, err := s.store.ComponentCoworkerActivity(ctx, db.ComponentCoworkerActivityParams{
+		Types: []string{string(audit.ActionDone), string(audit.ConnectorCallSucceeded)}, Since: time.Now().AddDate(0, 0, -days).UnixMicro(), Actor: actor})
 	if err != nil {
 		return result, err
 	}
 	for _, row := range rows {
 		result.Rows = append(result.Rows, ActivityRow{row.CoworkerID, row.Actions})
 	}
-	return result, named(ctx, s.gateway.Store, result.Rows, func(row *ActivityRow) *string { return &row.Coworker })
+	return result, named(ctx, s.store, result.Rows, func(row *ActivityRow) *string { return &row.Coworker })
 }
 
 func (s *Service) refusals(ctx context.Context, actor string, limit int) (Refusals, error) {
 	result := Refusals{Rows: []RefusalRow{}}
-	page, err := s.gateway.Audit.List(ctx, audit.Query{Filter: audit.Filter{Outcome: "refused", Actor: actor}, Limit: limit, Patience: patience / 2})
+	page, err := s.audit.List(ctx, audit.Query{Filter: audit.Filter{Outcome: "refused", Actor: actor}, Limit: limit, Patience: patience / 2})
 	if err != nil {
 		return result, err
 	}
@@ -159,7 +159,7 @@ func (s *Service) refusals(ctx context.Context, actor string, limit int) (Refusa
 		}
 		result.Rows = append(result.Rows, RefusalRow{e.CreatedAt, e.CoworkerID, e.Says(), reason})
 	}
-	return result, named(ctx, s.gateway.Store, result.Rows, func(row *RefusalRow) *string { return &row.Coworker })
+	return result, named(ctx, s.store, result.Rows, func(row *RefusalRow) *string { return &row.Coworker })
 }
 
 // named replaces the id of each row's Bot with its name.

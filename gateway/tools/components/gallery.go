@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	"openbot/gateway"
+	"openbot/gateway/base/calls"
+	"openbot/gateway/base/toolname"
 )
 
 // entry is a component that ships with the product.
@@ -55,12 +57,12 @@ func place(name string) int {
 
 func drawn[A Args](name, title, what, description, sample string) entry {
 	return define(entry{name: name, title: title, description: description, sample: sample}, true,
-		func(s *Service, ctx context.Context, call *gateway.Call, args A) (gateway.Fields, error) {
+		func(s *Service, ctx context.Context, call *gateway.Call, args A) (calls.Fields, error) {
 			return s.show(ctx, call, what, args)
 		})
 }
 
-type runner[A Args] = func(*Service, context.Context, *gateway.Call, A) (gateway.Fields, error)
+type runner[A Args] = func(*Service, context.Context, *gateway.Call, A) (calls.Fields, error)
 
 func asked[A Args](name, title, description string, run runner[A], sample string) entry {
 	return define(entry{name: name, title: title, description: description, sample: sample}, false, run)
@@ -68,7 +70,7 @@ func asked[A Args](name, title, description string, run runner[A], sample string
 
 func define[A Args](e entry, isDrawn bool, run runner[A]) entry {
 	e.tool = func(s *Service) *gateway.Tool {
-		tool := gateway.NewTool(e.name, e.description, func(ctx context.Context, call *gateway.Call, args A) (gateway.Fields, error) {
+		tool := gateway.NewTool(toolname.Name(e.name), e.description, func(ctx context.Context, call *gateway.Call, args A) (calls.Fields, error) {
 			return run(s, ctx, call, args)
 		})
 		tool.Events, tool.Drawn = trail(e.name), isDrawn

@@ -7,6 +7,10 @@ import (
 
 	"openbot/gateway"
 	"openbot/gateway/approvals"
+	"openbot/gateway/audit"
+	"openbot/gateway/audit/decisions"
+	"openbot/gateway/base/calls"
+	"openbot/gateway/base/toolname"
 	"openbot/gateway/policy"
 )
 
@@ -18,7 +22,7 @@ func (s *Service) Family() gateway.Family {
 	return gateway.Family{Name: "components", Title: "Charts, tables and cards", Offer: s.offer, Find: s.find}
 }
 
-func (s *Service) offer(_ context.Context, caller gateway.Caller) (tools []*gateway.Tool, _ string, _ error) {
+func (s *Service) offer(_ context.Context, caller calls.Caller) (tools []*gateway.Tool, _ string, _ error) {
 	for _, c := range s.List() {
 		if c.Published && !slices.Contains(c.Withheld, caller.Coworker.ID) {
 			tools = append(tools, c.Tool)
@@ -27,7 +31,8 @@ func (s *Service) offer(_ context.Context, caller gateway.Caller) (tools []*gate
 	return tools, "", nil
 }
 
-func (s *Service) find(_ context.Context, caller gateway.Caller, name string) (*gateway.Tool, error) {
+func (s *Service) find(_ context.Context, caller calls.Caller, called toolname.Name) (*gateway.Tool, error) {
+name := string(called)
 	if s.shipped[name] == nil && !IsCustom(name) {
 		return nil, nil
 	}
@@ -36,8 +41,8 @@ func (s *Service) find(_ context.Context, caller gateway.Caller, name string) (*
 		return c.Tool, nil
 	}
 	// Whatever its arguments are, the call is refused on the record.
-	tool, err := gateway.NewToolFromSchema(name, "", json.RawMessage(`{"type":"object"}`), func(ctx context.Context, call *gateway.Call, _ map[string]any) (gateway.Fields, error) {
-		refusal := gateway.Stopf(gateway.Refused, "%v", closed)
+	tool, err := gateway.NewToolFromSchema(called, "", json.RawMessage(`{"type":"object"}`), func(ctx context.Context, call *gateway.Call, _ map[string]any) (calls.Fields, error) {
+		refusal := calls.Stopf(calls.Refused, "%v", closed)
 		if err := s.step(ctx, call, "the component "+name, "", refusal); err != nil {
 			return nil, err
 		}
@@ -49,22 +54,22 @@ func (s *Service) find(_ context.Context, caller gateway.Caller, name string) (*
 	return tool, err
 }
 
-func trail(name string) gateway.Trail {
-	return gateway.Trail{Refused: "component.refused", TargetType: "component", TargetID: name}
+func trail(name string) decisions.Events {
+	return decisions.Events{Refused: audit.ComponentRefused, TargetType: "component", TargetID: name}
 }
 
 // step is the decision on every call. The act is the page's: it draws the calls that are done.
-func (s *Service) step(ctx context.Context, call *gateway.Call, what, function string, refusal *gateway.Stop) error {
-	return call.Step(ctx, gateway.Step{Act: func(context.Context) error { return nil }, Resolve: func(_ context.Context, plan *gateway.Plan) error {
+func (s *Service) step(ctx context.Context, call *gateway.Call, what, function string, refusal *calls.Stop) error {
+	return call.Step(ctx, gateway.Step{Act: func(context.Context) error { return nil }, Resolve: func(_ context.Context, plan *calls.Plan) error {
 		plan.Do, plan.Did, plan.Effects = "Show "+what, "Showed "+what, []policy.Facts{{Intent: "show"}}
 		if refusal != nil {
 			return refusal
 		}
 		if function != "" {
-			plan.Payload = gateway.Fields{"function": function}
+			plan.Payload = audit.Payload{Function: function}
 		}
-		if err := s.permits(call.Tool, call.Coworker.ID, function); err != nil {
-			return gateway.Stopf(gateway.Refused, "%v", err)
+		if err := s.permits(string(call.Tool), call.Coworker.ID, function); err != nil {
+			return calls.Stopf(calls.Refused, "%v", err)
 		}
 		return nil
 	}})
@@ -73,18 +78,18 @@ func (s *Service) step(ctx context.Context, call *gateway.Call, what, function s
 // admit checks a call's arguments beyond their schema, and takes its step.
 func (s *Service) admit(ctx context.Context, call *gateway.Call, what string, args any) error {
 	if len(call.Args) > maxArgs {
-		return gateway.Stopf(gateway.Invalid, "The arguments of %s are over the limit of %d KB. Show less, or write a file.", call.Tool, maxArgs/1000)
+		return calls.Stopf(calls.Invalid, "The arguments of %s are over the limit of %d KB. Show less, or write a file.", call.Tool, maxArgs/1000)
 	}
 	if checked, ok := args.(Args); ok {
 		if err := checked.check(); err != nil {
-			return gateway.Stopf(gateway.Invalid, "The arguments do not fit %s: %v.", call.Tool, err)
+			return calls.Stopf(calls.Invalid, "The arguments do not fit %s: %v.", call.Tool, err)
 		}
 	}
 	report, _ := args.(Report)
 	return s.step(ctx, call, what, report.Function(), nil)
 }
 
-func (s *Service) show(ctx context.Context, call *gateway.Call, what string, args any) (gateway.Fields, error) {
+func (s *Service) show(ctx context.Context, call *gateway.Call, what string, args any) (calls.Fields, error) {
 	result := "The person sees it now. Do not repeat it in words."
 	if _, ok := args.(Report); ok {
 		result = "The person sees the report now. You are not given its data."
@@ -92,7 +97,7 @@ func (s *Service) show(ctx context.Context, call *gateway.Call, what string, arg
 	if call.Turn == "" {
 		result = "The arguments fit, but nobody sees it: components are shown only in a channel."
 	}
-	return gateway.Fields{"shown": call.Turn != "", "result": result}, s.admit(ctx, call, what, args)
+	return calls.Fields{"shown": call.Turn != "", "result": result}, s.admit(ctx, call, what, args)
 }
 
 func (s *Service) customTool(name string, revision int32, d Definition) (*gateway.Tool, error) {
@@ -100,7 +105,7 @@ func (s *Service) customTool(name string, revision int32, d Definition) (*gatewa
 	if err != nil {
 		return nil, err
 	}
-	tool, err := gateway.NewToolFromSchema(name, d.Description, schema, func(ctx context.Context, call *gateway.Call, args map[string]any) (gateway.Fields, error) {
+	tool, err := gateway.NewToolFromSchema(toolname.Name(name), d.Description, schema, func(ctx context.Context, call *gateway.Call, args map[string]any) (calls.Fields, error) {
 		result, err := s.show(ctx, call, "“"+d.Title+"”", args)
 		result["revision"] = revision
 		return result, err
@@ -111,12 +116,12 @@ func (s *Service) customTool(name string, revision int32, d Definition) (*gatewa
 	return tool, err
 }
 
-func (s *Service) ask(ctx context.Context, call *gateway.Call, what string, args Args, question gateway.Question, shows []approvals.Field) (string, error) {
+func (s *Service) ask(ctx context.Context, call *gateway.Call, what string, args Args, question approvals.Prompt, shows []calls.Field) (string, error) {
 	if err := s.admit(ctx, call, what, args); err != nil {
 		return "", err
 	}
-	question.Event = "agent.escalated"
-	question.Resolve = func(_ context.Context, plan *gateway.Plan) error {
+	question.Event = audit.AgentEscalated
+	question.Resolve = func(_ context.Context, plan *calls.Plan) error {
 		plan.Do, plan.Did, plan.Shows = "Ask for "+what, "Asked for "+what, shows
 		return nil
 	}
@@ -124,15 +129,15 @@ func (s *Service) ask(ctx context.Context, call *gateway.Call, what string, args
 	return reply.Note, err
 }
 
-func (s *Service) askApproval(ctx context.Context, call *gateway.Call, args Approval) (gateway.Fields, error) {
+func (s *Service) askApproval(ctx context.Context, call *gateway.Call, args Approval) (calls.Fields, error) {
 	yes, no := args.Labels()
-	note, err := s.ask(ctx, call, "a decision", args, gateway.Question{Kind: approvals.Decision, Message: args.Title, About: args.Summary,
+	note, err := s.ask(ctx, call, "a decision", args, approvals.Prompt{Kind: approvals.Decision, Message: args.Title, About: args.Summary,
 		Options: []approvals.Option{{ID: approvals.Approved, Label: yes}, {ID: approvals.Declined, Label: no}}}, args.Details)
-	return gateway.Decided(approvals.Approved, note), err
+	return approvals.Decided(approvals.Approved, note), err
 }
 
-func (s *Service) askChoice(ctx context.Context, call *gateway.Call, args Choice) (gateway.Fields, error) {
-	id, err := s.ask(ctx, call, "a choice", args, gateway.Question{Kind: approvals.Choice, Message: args.Title, About: args.Summary, Options: args.Options}, nil)
+func (s *Service) askChoice(ctx context.Context, call *gateway.Call, args Choice) (calls.Fields, error) {
+	id, err := s.ask(ctx, call, "a choice", args, approvals.Prompt{Kind: approvals.Choice, Message: args.Title, About: args.Summary, Options: args.Options}, nil)
 	option, _ := approvals.Chosen(args.Options, id)
-	return gateway.Fields{"choice": option.ID, "label": option.Label}, err
+	return calls.Fields{"choice": option.ID, "label": option.Label}, err
 }

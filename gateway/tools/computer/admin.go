@@ -40,7 +40,7 @@ func (s *Service) List(ctx context.Context) ([]Status, error) {
 	list := make([]Status, len(found))
 	for i := 0; i < len(found) && err == nil; i++ {
 		var names db.ComputerNamesRow
-		names, err = s.gateway.Store.ComputerNames(ctx, db.ComputerNamesParams{CoworkerID: found[i].Key.Coworker, PersonID: found[i].Key.Person})
+		names, err = s.core.Store.ComputerNames(ctx, db.ComputerNamesParams{CoworkerID: found[i].Key.Coworker, PersonID: found[i].Key.Person})
 		_, driven := s.wheel(found[i].Key)
 		list[i] = Status{found[i], names.CoworkerName, names.PersonEmail, driven}
 	}
@@ -69,7 +69,7 @@ func (s *Service) Stop(ctx context.Context, by db.Person, key Key) error {
 	if err := s.checkKey(ctx, key); err != nil {
 		return err
 	}
-	if err := s.recordAbout(ctx, by, key, "computer.stopped", "Stopped"); err != nil {
+	if err := s.recordAbout(ctx, by, key, audit.ComputerStopped, "Stopped"); err != nil {
 		return err
 	}
 	return s.halt(ctx, key, "")
@@ -84,7 +84,7 @@ func (s *Service) Reset(ctx context.Context, by db.Person, key Key) error {
 }
 
 func (s *Service) reset(ctx context.Context, by db.Person, key Key) error {
-	if err := s.recordAbout(ctx, by, key, "computer.reset", "Reset"); err != nil {
+	if err := s.recordAbout(ctx, by, key, audit.ComputerReset, "Reset"); err != nil {
 		return err
 	}
 	return s.halt(ctx, key, computers.Browser)
@@ -101,7 +101,7 @@ func (s *Service) EmptyShared(ctx context.Context, by db.Person, coworker string
 
 // View is Watch for whichever thread last used a computer. The look is recorded.
 func (s *Service) View(ctx context.Context, by db.Person, key Key) (iter.Seq[Screen], error) {
-	if err := s.recordAbout(ctx, by, key, "computer.viewed", "Viewed"); err != nil {
+	if err := s.recordAbout(ctx, by, key, audit.ComputerViewed, "Viewed"); err != nil {
 		return nil, err
 	}
 	return s.watch(ctx, key, viewer{Person: by.ID}), nil
@@ -110,7 +110,7 @@ func (s *Service) View(ctx context.Context, by db.Person, key Key) (iter.Seq[Scr
 // checkKey refuses a key without a person for a coworker whose computers are personal, and the reverse.
 // A computer that is left from before the coworker's sharing changed can still be named.
 func (s *Service) checkKey(ctx context.Context, key Key) error {
-	coworker, err := s.gateway.Store.CoworkerGet(ctx, db.Text(key.Coworker, 64))
+	coworker, err := s.core.Store.CoworkerGet(ctx, db.Text(key.Coworker, 64))
 	if db.Missing(err) {
 		return errNoComputer
 	}
@@ -129,8 +129,8 @@ func (s *Service) checkKey(ctx context.Context, key Key) error {
 
 var errNoComputer = fault.New(fault.NotFound, "There is no such computer.")
 
-func (s *Service) recordAbout(ctx context.Context, by db.Person, key Key, event, verb string) error {
-	names, err := s.gateway.Store.ComputerNames(ctx, db.ComputerNamesParams{CoworkerID: db.Text(key.Coworker, 64), PersonID: db.Text(key.Person, 64)})
+func (s *Service) recordAbout(ctx context.Context, by db.Person, key Key, event audit.Type, verb string) error {
+	names, err := s.core.Store.ComputerNames(ctx, db.ComputerNamesParams{CoworkerID: db.Text(key.Coworker, 64), PersonID: db.Text(key.Person, 64)})
 	if err != nil {
 		return err
 	}
@@ -141,7 +141,7 @@ func (s *Service) recordAbout(ctx context.Context, by db.Person, key Key, event,
 	case key.Person == "":
 		says = verb + " the shared computer of " + names.CoworkerName
 	}
-	_, err = s.gateway.Audit.Record(ctx, audit.Entry{Type: event, Actor: by.ID, Coworker: key.Coworker, TargetType: "computer", TargetID: key.Coworker,
-		Payload: map[string]any{"says": says, "bot": key.Coworker, "actor": by.ID, "person": key.Person}})
+	_, err = s.core.Audit.Record(ctx, audit.Entry{Type: event, Actor: by.ID, Coworker: key.Coworker, TargetType: "computer", TargetID: key.Coworker,
+		Payload: audit.Payload{Says: says, Coworker: key.Coworker, Actor: by.ID, Person: key.Person}})
 	return err
 }

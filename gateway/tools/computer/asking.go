@@ -8,6 +8,9 @@ import (
 	"openbot/computers/browser"
 	"openbot/gateway"
 	"openbot/gateway/approvals"
+	"openbot/gateway/audit"
+	"openbot/gateway/base/calls"
+	"openbot/gateway/base/toolname"
 )
 
 type helpArgs struct {
@@ -23,15 +26,15 @@ type secretArgs struct {
 // personTools get what only a person has: their hands, a secret, a saved login.
 func (s *Service) personTools() []*gateway.Tool {
 	return []*gateway.Tool{
-		gateway.NewTool("computer_sign_in", "Fill the person's saved login for this site into the fields that the page shows. You never see the password.", s.signIn),
-		gateway.NewTool("computer_request_secret", "Have the person enter a password or code straight into a field, and wait. You never see it. Never ask for one in chat.", s.requestSecret),
-		gateway.NewTool("computer_request_help", "Ask the person to take over the browser, as for a CAPTCHA, and wait until they hand it back.", s.requestHelp),
+		gateway.NewTool(toolname.SignIn, "Fill the person's saved login for this site into the fields that the page shows. You never see the password.", s.signIn),
+		gateway.NewTool(toolname.RequestSecret, "Have the person enter a password or code straight into a field, and wait. You never see it. Never ask for one in chat.", s.requestSecret),
+		gateway.NewTool(toolname.RequestHelp, "Ask the person to take over the browser, as for a CAPTCHA, and wait until they hand it back.", s.requestHelp),
 	}
 }
 
-func (s *Service) requestHelp(ctx context.Context, call *gateway.Call, args helpArgs) (gateway.Fields, error) {
-	reply, err := call.Ask(ctx, gateway.Question{Kind: approvals.Help, Event: "computer.help_requested", Message: args.Reason, Payload: gateway.Fields{"reason": args.Reason},
-		Resolve: func(_ context.Context, plan *gateway.Plan) error {
+func (s *Service) requestHelp(ctx context.Context, call *gateway.Call, args helpArgs) (calls.Fields, error) {
+	reply, err := call.Ask(ctx, approvals.Prompt{Kind: approvals.Help, Event: audit.ComputerHelpRequested, Message: args.Reason, Payload: audit.Payload{Reason: args.Reason},
+		Resolve: func(_ context.Context, plan *calls.Plan) error {
 			plan.Do, plan.Did = "Ask for help in the browser", "Got help in the browser"
 			return nil
 		}})
@@ -39,12 +42,12 @@ func (s *Service) requestHelp(ctx context.Context, call *gateway.Call, args help
 		return nil, err
 	}
 	page, err := s.once(ctx, call, browser.Action{Kind: browser.Read}, nil)
-	if stop, ok := errors.AsType[*gateway.Stop](err); ok && stop.Status == gateway.Pending {
+	if stop, ok := errors.AsType[*calls.Stop](err); ok && stop.Status == calls.Pending {
 		return nil, err
 	}
 	call.Line = "Got help in the browser"
 	if err != nil {
-		page = gateway.Fields{"result": "The person has finished, but the page could not be read: " + err.Error()}
+		page = calls.Fields{"result": "The person has finished, but the page could not be read: " + err.Error()}
 	} else {
 		page["result"] = "The person has handed the browser back. This is where the page now is."
 	}
@@ -54,19 +57,19 @@ func (s *Service) requestHelp(ctx context.Context, call *gateway.Call, args help
 	return page, nil
 }
 
-func (s *Service) requestSecret(ctx context.Context, call *gateway.Call, args secretArgs) (gateway.Fields, error) {
+func (s *Service) requestSecret(ctx context.Context, call *gateway.Call, args secretArgs) (calls.Fields, error) {
 	action := browser.Action{Kind: browser.Type, Ref: args.Ref, Secret: true}
 	result, err := s.browse(ctx, call, func(b *browsing) error {
-		reply, err := call.Ask(ctx, gateway.Question{Kind: approvals.Secret, Event: "computer.secret_requested", Message: args.Label,
-			Payload: gateway.Fields{"label": args.Label, "ref": args.Ref},
-			Resolve: func(ctx context.Context, plan *gateway.Plan) error {
+		reply, err := call.Ask(ctx, approvals.Prompt{Kind: approvals.Secret, Event: audit.ComputerSecretRequested, Message: args.Label,
+			Payload: audit.Payload{Label: args.Label, Ref: new(args.Ref)},
+			Resolve: func(ctx context.Context, plan *calls.Plan) error {
 				if err := b.resolve(ctx, action, plan); err != nil {
 					return err
 				}
 				plan.Do = "Ask for a secret for " + nameOf(b.element()) + on(b.target.Effects[0].URL)
-				plan.Shows = []approvals.Field{{Label: "Site", Value: originOf(b.target.Effects[0].URL)}, {Label: "Field", Value: b.element().Name}}
+				plan.Shows = []calls.Field{{Label: "Site", Value: originOf(b.target.Effects[0].URL)}, {Label: "Field", Value: b.element().Name}}
 				if call.Coworker.SharedComputer {
-					plan.Shows = append(plan.Shows, approvals.Field{Label: "Shared computer", Value: "If this signs you in, everyone who uses this coworker is signed in as you."})
+					plan.Shows = append(plan.Shows, calls.Field{Label: "Shared computer", Value: "If this signs you in, everyone who uses this coworker is signed in as you."})
 				}
 				return nil
 			}})
@@ -76,17 +79,17 @@ func (s *Service) requestSecret(ctx context.Context, call *gateway.Call, args se
 		agreed := b.target.Effects[0]
 		return b.step(ctx, move{
 			Action: action,
-			amend: func(_ context.Context, plan *gateway.Plan) error {
+			amend: func(_ context.Context, plan *calls.Plan) error {
 				asSignIn(plan, "a secret", b)
 				plan.CannotWait, plan.Agreed = true, true
 				if reply.Secret == "" || b.target.Effects[0] != agreed {
-					return gateway.Stopf(gateway.Stale, "The field changed, so the secret was not entered.")
+					return calls.Stopf(calls.Stale, "The field changed, so the secret was not entered.")
 				}
 				return nil
 			},
 			prepare: func(ctx context.Context, action *browser.Action) error {
 				action.Text = reply.Secret
-				return call.Report(ctx, "computer.secret_supplied", "Supplied a secret", gateway.Fields{"ref": args.Ref, "characters": utf8.RuneCountInString(reply.Secret)})
+				return call.Report(ctx, audit.ComputerSecretSupplied, audit.Payload{Says: "Supplied a secret", Ref: new(args.Ref), Characters: new(utf8.RuneCountInString(reply.Secret))})
 			},
 		})
 	})
@@ -97,7 +100,7 @@ func (s *Service) requestSecret(ctx context.Context, call *gateway.Call, args se
 }
 
 // asSignIn marks typing as a person's and not the Bot's, so that a rule against a Bot typing passwords leaves it alone.
-func asSignIn(plan *gateway.Plan, what string, b *browsing) {
+func asSignIn(plan *calls.Plan, what string, b *browsing) {
 	plan.Effects[0].Intent = "sign_in"
 	where := what + " into " + nameOf(b.element()) + on(b.target.Effects[0].URL)
 	plan.Do, plan.Did = "Enter "+where, "Entered "+where

@@ -8,7 +8,7 @@ import (
 	"openbot/computers"
 	"openbot/computers/browser"
 	"openbot/gateway"
-	"openbot/gateway/approvals"
+	"openbot/gateway/base/calls"
 	"openbot/gateway/policy"
 )
 
@@ -43,13 +43,13 @@ var setbacks = map[browser.Setback]string{
 type move struct {
 	browser.Action
 	// amend may add to the plan once the target is known, or refuse it.
-	amend func(ctx context.Context, plan *gateway.Plan) error
+	amend func(ctx context.Context, plan *calls.Plan) error
 	// prepare completes the action after it is permitted, with what only a permitted action may have.
 	prepare func(ctx context.Context, action *browser.Action) error
 }
 
 // browse runs steps in the caller's browser, and reports the page as the last of them left it.
-func (s *Service) browse(ctx context.Context, call *gateway.Call, steps func(b *browsing) error) (gateway.Fields, error) {
+func (s *Service) browse(ctx context.Context, call *gateway.Call, steps func(b *browsing) error) (calls.Fields, error) {
 	b := &browsing{visit: s.visit(call.Caller, computers.Browser), call: call, began: time.Now()}
 	defer b.end()
 	if rest := new(saving); call.Resumes(rest) {
@@ -68,7 +68,7 @@ func (s *Service) browse(ctx context.Context, call *gateway.Call, steps func(b *
 }
 
 // once is browse with a single action.
-func (s *Service) once(ctx context.Context, call *gateway.Call, action browser.Action, more gateway.Fields) (gateway.Fields, error) {
+func (s *Service) once(ctx context.Context, call *gateway.Call, action browser.Action, more calls.Fields) (calls.Fields, error) {
 	var element browser.Facts
 	result, err := s.browse(ctx, call, func(b *browsing) error {
 		defer func() { element = b.element() }()
@@ -82,7 +82,7 @@ func (s *Service) once(ctx context.Context, call *gateway.Call, action browser.A
 	}
 	result["action"] = action.Kind
 	if element.Role != "" {
-		result["ref"], result["element"] = cmp.Or(action.Ref, element.Ref), gateway.Fields{"role": element.Role, "name": call.Secrets().Scrub(element.Name)}
+		result["ref"], result["element"] = cmp.Or(action.Ref, element.Ref), calls.Fields{"role": element.Role, "name": call.Secrets().Scrub(element.Name)}
 	}
 	return result, nil
 }
@@ -90,7 +90,7 @@ func (s *Service) once(ctx context.Context, call *gateway.Call, action browser.A
 // step takes one move through the gateway.
 func (b *browsing) step(ctx context.Context, m move) error {
 	return b.call.Step(ctx, gateway.Step{
-		Resolve: func(ctx context.Context, plan *gateway.Plan) error {
+		Resolve: func(ctx context.Context, plan *calls.Plan) error {
 			if err := b.resolve(ctx, m.Action, plan); err != nil || m.amend == nil {
 				return err
 			}
@@ -112,7 +112,7 @@ func (b *browsing) step(ctx context.Context, m move) error {
 }
 
 // resolve asks the live page what the action would do.
-func (b *browsing) resolve(ctx context.Context, action browser.Action, plan *gateway.Plan) error {
+func (b *browsing) resolve(ctx context.Context, action browser.Action, plan *calls.Plan) error {
 	b.target = browser.Target{}
 	plan.Do, plan.Did = describe(action, b.target)
 	request, err := b.request(ctx, action)
@@ -125,7 +125,7 @@ func (b *browsing) resolve(ctx context.Context, action browser.Action, plan *gat
 		return b.explain(err, false)
 	}
 	if len(b.target.Effects) == 0 {
-		return gateway.Stopf(gateway.Failed, "The browser did not say what this would do, so nothing was done.")
+		return calls.Stopf(calls.Failed, "The browser did not say what this would do, so nothing was done.")
 	}
 	plan.Do, plan.Did = describe(action, b.target)
 	for _, effect := range b.target.Effects {
@@ -134,17 +134,17 @@ func (b *browsing) resolve(ctx context.Context, action browser.Action, plan *gat
 	if !action.Secret && action.Kind != browser.Upload {
 		for _, value := range append([]string{action.Text}, action.Values...) {
 			if value != "" {
-				plan.Shows = append(plan.Shows, approvals.Field{Label: "Enters", Value: value})
+				plan.Shows = append(plan.Shows, calls.Field{Label: "Enters", Value: value})
 			}
 		}
 	}
 	for _, effect := range plan.Effects {
 		if to := policy.PageAt(effect.Form.Action).Host; effect.Form.Submits && to != "" && to != effect.Page.Host {
-			plan.Shows = append(plan.Shows, approvals.Field{Label: "Sent to another site", Value: to})
+			plan.Shows = append(plan.Shows, calls.Field{Label: "Sent to another site", Value: to})
 		}
 	}
 	for _, field := range b.target.Sends {
-		plan.Shows = append(plan.Shows, approvals.Field(field))
+		plan.Shows = append(plan.Shows, calls.Field(field))
 	}
 	plan.Kinds = kindsInForm(action, b.target)
 	plan.Picture = b.marked
@@ -159,7 +159,7 @@ func (b *browsing) request(ctx context.Context, action browser.Action) (request 
 	if err := b.openForCoworker(ctx); err != nil {
 		return request, err
 	}
-	request = browser.Request{Action: action, Thread: b.caller.Thread, Epoch: b.service.gateway.Policy.Current().Version(), Judged: b.target.Effects}
+	request = browser.Request{Action: action, Thread: b.caller.Thread, Epoch: b.service.core.Policy.Current().Version(), Judged: b.target.Effects}
 	request.FirstRef, err = b.firstRef(ctx)
 	return request, err
 }
@@ -205,18 +205,18 @@ func (b *browsing) marked(ctx context.Context) []byte {
 }
 
 // result is the last outcome, as the model reads it.
-func (b *browsing) result(ctx context.Context) (gateway.Fields, error) {
+func (b *browsing) result(ctx context.Context) (calls.Fields, error) {
 	out := &b.outcome
 	snapshot, err := b.countRefs(ctx, out.NextRef, out.NewPage || out.Elements != nil)
 	if err != nil {
-		return nil, gateway.Stopf(gateway.Failed, "This was done, but its result is withheld, because the server could not reach its database.")
+		return nil, calls.Stopf(calls.Failed, "This was done, but its result is withheld, because the server could not reach its database.")
 	}
 	if err := b.read(ctx); err != nil {
 		return nil, err
 	}
 	b.catchUpWith(ctx, b.call.Seen())
 	b.call.Image = out.Picture
-	result := gateway.Fields{"url": out.URL, "title": out.Title, "text": out.Text, "truncated": out.NextOffset > 0 || out.Cut, "snapshotId": snapshot, "untrusted": gateway.Untrusted}
+	result := calls.Fields{"url": out.URL, "title": out.Title, "text": out.Text, "truncated": out.NextOffset > 0 || out.Cut, "snapshotId": snapshot, "untrusted": calls.Untrusted}
 	if out.NextOffset > 0 {
 		result["nextOffset"] = out.NextOffset
 	}

@@ -24,7 +24,7 @@ func (b *browsing) concealStored(ctx context.Context, action browser.Action) err
 	stored := b.call.Secrets()
 	if b.caller.Coworker.SharedComputer {
 		// A colleague could discover a person's password from what this browser masks.
-		stored = b.service.gateway.Vault.Deployment()
+		stored = b.service.core.Vault.Deployment()
 	}
 	if found := stored.Spellings(text); len(found) > 0 {
 		_, err = browser.Conceal.Call(ctx, b.conn, found)

@@ -2,10 +2,12 @@ package computer
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"openbot/computers"
 	"openbot/gateway"
+	"openbot/gateway/audit/decisions"
 	"openbot/gateway/policy"
 )
 
@@ -14,7 +16,7 @@ const recheckEvery = 2 * time.Second
 
 // origin is the document by which a browser's connections to its host and port pass.
 type origin struct {
-	reach  gateway.Reach
+	reach  decisions.Access
 	policy int64 // the version under which it was permitted
 	// first is the ruling on it just after a call opened it, if the policy varies.
 	first *gateway.Ruling
@@ -32,12 +34,11 @@ func (m *machine) permit(o origin) {
 
 // permitPage lets the browser connect to the origin of a page that a call may open under a version of the policy.
 func (v *visit) permitPage(ctx context.Context, page policy.Page, version int64) {
-	g := v.service.gateway
-	o := origin{reach: gateway.Reach{Caller: v.caller, Page: page}, policy: version}
-	if rules := g.Policy.Current(); rules.Varies() && rules.Version() == version {
+	o := origin{reach: decisions.Access{Caller: v.caller, Page: page}, policy: version}
+	if rules := v.service.core.Policy.Current(); rules.Varies() && rules.Version() == version {
 		again := o.reach
 		again.RulesAlone = true
-		o.first = g.Judge(ctx, again)
+		o.first = v.service.gateway.Judge(ctx, again)
 	}
 	v.machine.permit(o)
 }
@@ -47,23 +48,23 @@ func (g gate) byDocument(ctx context.Context, m *machine, part computers.Part, h
 	m.mu.Lock()
 	o, ok := m.origins[hostport]
 	m.mu.Unlock()
-	if !ok || part != computers.Browser || g.gateway.Pauses.Covers(o.reach.Bot.ID, o.reach.Person.ID) {
+	if !ok || part != computers.Browser || g.core.Pauses.Covers(o.reach.Coworker.ID, o.reach.Person.ID) {
 		return false
 	}
-	rules := g.gateway.Policy.Current()
+	rules := g.core.Policy.Current()
 	reach := o.reach
 	reach.RulesAlone = rules.Version() == o.policy
 	if reach.RulesAlone && !rules.Varies() {
 		return true
 	}
-	if g.gateway.Judge(ctx, reach).RefusesMoreThan(o.first) {
+	if refusesMore(g.gateway.Judge(ctx, reach), o.first) {
 		return false
 	}
 	// Tabs share connections, so what other threads in the browser have seen counts too.
 	reach.RulesAlone = true
 	for _, caller := range m.callers(part) {
 		reach.Thread = caller.Thread
-		if caller.Thread != o.reach.Thread && g.gateway.Judge(ctx, reach).RefusesMoreThan(o.first) {
+		if caller.Thread != o.reach.Thread && refusesMore(g.gateway.Judge(ctx, reach), o.first) {
 			return false
 		}
 	}
@@ -74,13 +75,34 @@ func (g gate) byDocument(ctx context.Context, m *machine, part computers.Part, h
 	return true
 }
 
+// denialGrace is how long a page may go on loading after the call that opened it has used up a count.
+const denialGrace = time.Minute
+
+// refusesMore reports whether now refuses for a reason that first did not have. first may be nil,
+// or the ruling made just after a call was permitted to open the same page. What that objects to was
+// settled by the call: a person approved it, or it rests on the call's arguments or on its being counted.
+func refusesMore(now, first *gateway.Ruling) bool {
+	if !now.Refuses() {
+		return false
+	}
+	if first == nil || !first.Refuses() || now.Guard != nil || first.Guard != nil {
+		return true
+	}
+	if now.NeedsApproval() {
+		return slices.ContainsFunc(now.Asks, func(rule policy.Rule) bool { return !slices.Contains(first.Asks, rule) })
+	}
+	// A deny rule hides those after it, so it is excused only briefly.
+	expired := now.Source != policy.ByDefault && time.Since(first.Action.Effects[0].Now) > denialGrace
+	return now.Source != first.Source || now.Rule != first.Rule || expired
+}
+
 // byHost judges a connection as that of each thread that may have made it. The refusal, if any, is last.
 func (g gate) byHost(ctx context.Context, r route, rulesAlone bool) (rulings []*gateway.Ruling) {
-	reach := gateway.Reach{Page: policy.PageOn(r.hostport), Source: string(r.part), RulesAlone: rulesAlone}
+	reach := decisions.Access{Page: policy.PageOn(r.hostport), Source: string(r.part), RulesAlone: rulesAlone}
 	for _, reach.Caller = range g.machine(r.key).callers(r.part) {
 		ruling := g.gateway.Judge(ctx, reach)
 		rulings = append(rulings, ruling)
-		if ruling.Refusal != nil {
+		if ruling.Refuses() {
 			break
 		}
 	}
@@ -111,7 +133,7 @@ func (g gate) refuses(ctx context.Context, r route, rulesAlone bool) bool {
 		return false
 	}
 	rulings := g.byHost(ctx, r, rulesAlone)
-	return len(rulings) == 0 || rulings[len(rulings)-1].Refusal != nil
+	return len(rulings) == 0 || rulings[len(rulings)-1].Refuses()
 }
 
 // watchConnections cuts refused connections after each change of the policy or the pauses,
@@ -119,20 +141,20 @@ func (g gate) refuses(ctx context.Context, r route, rulesAlone bool) bool {
 func (g gate) watchConnections(ctx context.Context) {
 	all := func(route) bool { return true }
 	tick := time.Tick(recheckEvery)
-	rules, pauses := g.gateway.Policy.Changes(), g.gateway.Pauses.Next()
+	rules, pauses := g.core.Policy.Changes(), g.core.Pauses.Next()
 	for {
 		select {
 		case <-ctx.Done():
 			return
 		case <-tick:
-			if g.gateway.Policy.Current().Varies() {
+			if g.core.Policy.Current().Varies() {
 				g.closeRefused(ctx, true, all)
 			}
 			continue
 		case <-rules:
 		case <-pauses:
 		}
-		rules, pauses = g.gateway.Policy.Changes(), g.gateway.Pauses.Next()
+		rules, pauses = g.core.Policy.Changes(), g.core.Pauses.Next()
 		g.closeRefused(ctx, false, all)
 	}
 }
@@ -146,7 +168,7 @@ type seenMark struct {
 // catchUpWith cuts the computer's connections that are refused now that the visit's thread has seen more.
 // It comes before an action, which could otherwise send what was read over a connection from before.
 func (v *visit) catchUpWith(ctx context.Context, seen policy.Seen) {
-	if !v.service.gateway.Policy.Current().Varies() {
+	if !v.service.core.Policy.Current().Varies() {
 		return
 	}
 	m := v.machine

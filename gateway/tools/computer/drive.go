@@ -10,10 +10,9 @@ import (
 	"openbot/computers"
 	"openbot/computers/browser"
 	"openbot/computers/shell"
-	"openbot/gateway"
 	"openbot/gateway/audit"
+	"openbot/gateway/base/calls"
 	"openbot/gateway/base/fault"
-	"openbot/gateway/pause"
 	"openbot/gateway/policy"
 )
 
@@ -28,19 +27,19 @@ const (
 
 // typing is what a person has typed and the trail does not show yet: its length, never the text.
 type typing struct {
-	by         gateway.Caller
+	by         calls.Caller
 	characters int
 }
 
 // Drive applies the input of the person who holds the wheel, in order. What it does to the page is recorded first.
-func (s *Service) Drive(ctx context.Context, caller gateway.Caller, inputs []Input) error {
+func (s *Service) Drive(ctx context.Context, caller calls.Caller, inputs []Input) error {
 	if len(inputs) > maxInputs {
 		return fault.New(fault.TooLarge, "Send at most %d inputs at a time.", maxInputs)
 	}
 	return s.holder.drive.do(ctx, caller, inputs)
 }
 
-func (s *Service) drive(ctx context.Context, caller gateway.Caller, inputs []Input, _ io.Reader) (none, error) {
+func (s *Service) drive(ctx context.Context, caller calls.Caller, inputs []Input, _ io.Reader) (none, error) {
 	v, err := s.driving(ctx, caller)
 	if err != nil {
 		return none{}, err
@@ -51,7 +50,7 @@ func (s *Service) drive(ctx context.Context, caller gateway.Caller, inputs []Inp
 
 func (v *visit) apply(ctx context.Context, inputs []Input) (err error) {
 	s, caller := v.service, v.caller
-	batch := browser.Driving{Thread: caller.Thread, Epoch: s.gateway.Policy.Current().Version()}
+	batch := browser.Driving{Thread: caller.Thread, Epoch: s.core.Policy.Current().Version()}
 	send := func() (err error) {
 		if len(batch.Inputs) > 0 {
 			_, err = browser.Drive.Call(ctx, v.conn, batch)
@@ -86,14 +85,14 @@ func (v *visit) apply(ctx context.Context, inputs []Input) (err error) {
 }
 
 // Stage takes a file from the person who drives, for an Input of the type "files", and returns its id.
-func (s *Service) Stage(ctx context.Context, caller gateway.Caller, name string, size int64, content io.Reader) (string, error) {
+func (s *Service) Stage(ctx context.Context, caller calls.Caller, name string, size int64, content io.Reader) (string, error) {
 	if size > shell.MaxFile {
 		return "", fault.New(fault.TooLarge, "A file may have at most %d MB.", shell.MaxFile>>20)
 	}
 	return s.holder.stage(ctx, caller, browser.File{Name: uploadName(name), Bytes: size}, content)
 }
 
-func (s *Service) stage(ctx context.Context, caller gateway.Caller, file browser.File, content io.Reader) (string, error) {
+func (s *Service) stage(ctx context.Context, caller calls.Caller, file browser.File, content io.Reader) (string, error) {
 	v, err := s.driving(ctx, caller)
 	if err != nil {
 		return "", err
@@ -103,9 +102,9 @@ func (s *Service) stage(ctx context.Context, caller gateway.Caller, file browser
 	return id, forPeople(err)
 }
 
-func (s *Service) driving(ctx context.Context, caller gateway.Caller) (*visit, error) {
-	if s.gateway.Pauses.Covers(caller.Coworker.ID, caller.Person.ID) {
-		return nil, pause.ErrPaused
+func (s *Service) driving(ctx context.Context, caller calls.Caller) (*visit, error) {
+	if s.core.Pauses.Covers(caller.Coworker.ID, caller.Person.ID) {
+		return nil, calls.ErrPaused
 	}
 	if !s.driver(keyOf(caller), caller.Person.ID).Mine {
 		return nil, fault.New(fault.Conflict, "Take the wheel first.")
@@ -118,7 +117,7 @@ func (s *Service) driving(ctx context.Context, caller gateway.Caller) (*visit, e
 func (v *visit) deed(input Input) string {
 	switch {
 	case input.Type == "open":
-		return "Opened " + v.service.gateway.ScrubURL(v.caller.Person.ID, input.Text)
+		return "Opened " + v.service.core.Vault.For(v.caller.Person.ID).URL(input.Text)
 	case input.Type == "keydown" && input.Key == "Enter":
 		return "Pressed Enter in"
 	case input.Type == "files" && len(input.Files) > 0:
@@ -137,17 +136,17 @@ func (v *visit) recordDeed(ctx context.Context, at browser.Driving, input Input,
 		effect, _ = browser.Aim.Call(ctx, v.conn, at) // a page that cannot be read can still be driven
 		says += " " + nameOf(effect.Element) + on(effect.URL)
 	}
-	entry := personActed(v.caller, s.gateway.Scrub(v.caller.Person.ID, says, 300))
+	entry := personActed(v.caller, s.core.Vault.For(v.caller.Person.ID).Line(says, 300))
 	entry.Host = policy.PageAt(effect.URL).Host
-	_, err := s.gateway.Audit.Record(ctx, entry)
+	_, err := s.core.Audit.Record(ctx, entry)
 	return err
 }
 
-func personActed(caller gateway.Caller, says string) audit.Entry {
-	return caller.Entry("computer.person_acted", says)
+func personActed(caller calls.Caller, says string) audit.Entry {
+	return caller.Entry(audit.ComputerPersonActed, audit.Payload{Says: says})
 }
 
-func (s *Service) countTyping(m *machine, by gateway.Caller, input Input) {
+func (s *Service) countTyping(m *machine, by calls.Caller, input Input) {
 	characters := 0
 	if input.Type == "text" {
 		characters = utf8.RuneCountInString(input.Text)
@@ -169,7 +168,7 @@ func (s *Service) recordTyping(m *machine) {
 	m.mu.Unlock()
 	if typed.characters > 0 {
 		entry := personActed(typed.by, "Typed "+counted(typed.characters, "character"))
-		entry.Payload["characters"] = typed.characters
-		s.gateway.Audit.Note(entry)
+		entry.Payload.Characters = new(typed.characters)
+		s.core.Audit.Note(entry)
 	}
 }

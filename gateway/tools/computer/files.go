@@ -11,7 +11,7 @@ import (
 	"openbot/computers"
 	"openbot/computers/link"
 	"openbot/computers/shell"
-	"openbot/gateway"
+	"openbot/gateway/base/calls"
 	"openbot/gateway/base/fault"
 	"openbot/gateway/ops/replicas"
 )
@@ -29,11 +29,11 @@ type (
 const MaxFile = shell.MaxFile
 
 // Files lists one folder of the caller's workspace, for its person.
-func (s *Service) Files(ctx context.Context, caller gateway.Caller, folder string) (Listing, error) {
+func (s *Service) Files(ctx context.Context, caller calls.Caller, folder string) (Listing, error) {
 	return s.holder.files(ctx, caller, folder, nil)
 }
 
-func (s *Service) files(ctx context.Context, caller gateway.Caller, folder string, _ io.Reader) (Listing, error) {
+func (s *Service) files(ctx context.Context, caller calls.Caller, folder string, _ io.Reader) (Listing, error) {
 	v, place, err := s.place(ctx, caller, cmp.Or(folder, "."), "")
 	if err != nil {
 		return Listing{}, err
@@ -44,14 +44,14 @@ func (s *Service) files(ctx context.Context, caller gateway.Caller, folder strin
 }
 
 // Upload stores a person's file in a folder of the caller's workspace. It never replaces one: a taken name gets a number.
-func (s *Service) Upload(ctx context.Context, caller gateway.Caller, folder, name string, content io.Reader) (Saved, error) {
-	if err := s.gateway.Disk.Check(); err != nil {
+func (s *Service) Upload(ctx context.Context, caller calls.Caller, folder, name string, content io.Reader) (Saved, error) {
+	if err := s.core.Disk.Check(); err != nil {
 		return Saved{}, err
 	}
 	return s.holder.upload(ctx, caller, path.Join(folder, uploadName(name)), content)
 }
 
-func (s *Service) uploadFile(ctx context.Context, caller gateway.Caller, file string, content io.Reader) (Saved, error) {
+func (s *Service) uploadFile(ctx context.Context, caller calls.Caller, file string, content io.Reader) (Saved, error) {
 	v, place, err := s.place(ctx, caller, file, "Added ")
 	if err != nil {
 		return Saved{}, err
@@ -62,7 +62,7 @@ func (s *Service) uploadFile(ctx context.Context, caller gateway.Caller, file st
 }
 
 // Download opens a file of the caller's workspace, for its person, who must close it.
-func (s *Service) Download(ctx context.Context, caller gateway.Caller, file string) (content io.ReadCloser, size int64, err error) {
+func (s *Service) Download(ctx context.Context, caller calls.Caller, file string) (content io.ReadCloser, size int64, err error) {
 	reader, writer := io.Pipe()
 	sizes := make(chan int64, 1)
 	go func() {
@@ -115,13 +115,13 @@ func (s *Service) download(ctx context.Context, _ replicas.Key, file asked[strin
 }
 
 // place resolves a path for a person and, given a verb, records what they are about to do there.
-func (s *Service) place(ctx context.Context, caller gateway.Caller, typed, verb string) (_ *visit, place shell.Place, err error) {
+func (s *Service) place(ctx context.Context, caller calls.Caller, typed, verb string) (_ *visit, place shell.Place, err error) {
 	v := s.visit(caller, computers.Shell)
 	if err = v.open(ctx); err == nil {
 		place, err = shell.Resolve.Call(ctx, v.conn, typed)
 	}
 	if err = forPeople(err); err == nil && verb != "" {
-		_, err = s.gateway.Audit.Record(ctx, personActed(caller, s.gateway.Scrub(caller.Person.ID, verb+place.Path, 300)))
+		_, err = s.core.Audit.Record(ctx, personActed(caller, s.core.Vault.For(caller.Person.ID).Line(verb+place.Path, 300)))
 	}
 	if err != nil {
 		v.end()

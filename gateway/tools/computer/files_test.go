@@ -9,7 +9,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"openbot/examples/practice"
-	"openbot/gateway"
+	"openbot/gateway/base/calls"
 	"openbot/gateway/base/fault"
 )
 
@@ -18,9 +18,9 @@ func TestAFileRuleSeesThroughSpellingsAndLinks(t *testing.T) {
 	d.must("run_command", `{"command": "echo private > keys.pem; ln -s keys.pem notes.txt; ln -s /etc/passwd out"}`)
 	d.rules(`"deny": ["file.extension == 'pem'"]`)
 	for _, path := range []string{"keys.pem", "./keys.pem", "/workspace/keys.pem", "notes.txt", "out", "../x"} {
-		assert.Equal(t, gateway.Refused, d.call("read_file", `{"path": %q}`, path).Status, path)
+		assert.Equal(t, calls.Refused, d.call("read_file", `{"path": %q}`, path).Status, path)
 	}
-	assert.Equal(t, gateway.Invalid, d.call("read_file", `{"path": "missing"}`).Status)
+	assert.Equal(t, calls.Invalid, d.call("read_file", `{"path": "missing"}`).Status)
 }
 
 func TestADownloadLandsInTheWorkspaceIfARuleLetsIt(t *testing.T) {
@@ -41,7 +41,7 @@ func TestADownloadWaitsForAPersonAndIsFetchedOnce(t *testing.T) {
 	d.site("shop.test", map[string]string{"/": `<a download=a.txt onclick="href = window.URL.createObjectURL(new Blob(['export ' + ++n]))" href=#>Export</a><script>let n = 0</script>`})
 	d.rules(`"ask": ["intent == 'write_file'"]`)
 	waiting := d.call("click", `{"ref": %q}`, d.open("http://shop.test/").ref("Export"))
-	require.Equal(t, gateway.Pending, waiting.Status, "%s", waiting.Body)
+	require.Equal(t, calls.Pending, waiting.Status, "%s", waiting.Body)
 
 	done := d.approve(waiting, "")
 	assert.Contains(t, string(done.Body), `"path":"downloads/a.txt"`)
@@ -57,7 +57,7 @@ func TestAnUploadIsJudgedOnEachFileAndWhatItHolds(t *testing.T) {
 	d.rules(`"deny": ["intent == 'read_file' && file.extension == 'pem'", "'card' in data.kinds"]`)
 	page := d.open(practice.URL + "/upload")
 	for _, path := range []string{"b.pem", "c.txt"} {
-		assert.Equal(t, gateway.Refused, d.call("upload", `{"ref": %q, "paths": [%q]}`, page.ref("Document"), path).Status, path)
+		assert.Equal(t, calls.Refused, d.call("upload", `{"ref": %q, "paths": [%q]}`, page.ref("Document"), path).Status, path)
 	}
 	d.must("upload", `{"ref": %q, "paths": ["a.txt"]}`, page.ref("Document"))
 	d.must("click", `{"ref": %q}`, page.find("button", "Upload"))

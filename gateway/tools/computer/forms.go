@@ -13,6 +13,8 @@ import (
 
 	"openbot/computers/browser"
 	"openbot/gateway"
+	"openbot/gateway/base/calls"
+	"openbot/gateway/base/toolname"
 	"openbot/gateway/policy"
 	"openbot/gateway/policy/detect"
 )
@@ -57,19 +59,19 @@ func (v *fieldValue) UnmarshalJSON(data []byte) error {
 // formTools set fields.
 func (s *Service) formTools() []*gateway.Tool {
 	return []*gateway.Tool{
-		gateway.NewTool("computer_fill_form", "Fill any fields in one call, then click submitRef. A value is text, an option's label, true or false for a checkbox or radio, or YYYY-MM-DD for a date.", s.fillForm),
-		gateway.NewTool("computer_select", "Choose options in a select, listbox or combobox.",
-			func(ctx context.Context, call *gateway.Call, args selectArgs) (gateway.Fields, error) {
-				return s.once(ctx, call, browser.Action{Kind: browser.Select, Ref: args.Ref, Values: args.Values}, gateway.Fields{})
+		gateway.NewTool(toolname.FillForm, "Fill any fields in one call, then click submitRef. A value is text, an option's label, true or false for a checkbox or radio, or YYYY-MM-DD for a date.", s.fillForm),
+		gateway.NewTool(toolname.Select, "Choose options in a select, listbox or combobox.",
+			func(ctx context.Context, call *gateway.Call, args selectArgs) (calls.Fields, error) {
+				return s.once(ctx, call, browser.Action{Kind: browser.Select, Ref: args.Ref, Values: args.Values}, calls.Fields{})
 			}),
-		gateway.NewTool("computer_upload", "Give workspace files to a file input, or to the button that opens a file picker.", s.upload),
+		gateway.NewTool(toolname.Upload, "Give workspace files to a file input, or to the button that opens a file picker.", s.upload),
 	}
 }
 
 // fillForm judges and records each field as a step of its own, and stops at the first that does not go through.
-func (s *Service) fillForm(ctx context.Context, call *gateway.Call, args fillArgs) (gateway.Fields, error) {
+func (s *Service) fillForm(ctx context.Context, call *gateway.Call, args fillArgs) (calls.Fields, error) {
 	if len(args.Fields) == 0 || len(args.Fields) > maxFields {
-		return nil, gateway.Stopf(gateway.Invalid, "Give between 1 and %d fields.", maxFields)
+		return nil, calls.Stopf(calls.Invalid, "Give between 1 and %d fields.", maxFields)
 	}
 	result, err := s.browse(ctx, call, func(b *browsing) error {
 		numbers := args.numbers()
@@ -89,7 +91,7 @@ func (s *Service) fillForm(ctx context.Context, call *gateway.Call, args fillArg
 			}
 			filled += " and clicked " + nameOf(b.element())
 		}
-		call.Line = s.gateway.Scrub(call.Person.ID, filled+on(b.target.URL), 300)
+		call.Line = s.core.Vault.For(call.Person.ID).Line(filled+on(b.target.URL), 300)
 		return nil
 	})
 	if err == nil {
@@ -109,8 +111,8 @@ func (args fillArgs) numbers() []detect.Span {
 
 // filling is carrying for the field at an index. A number that the call spreads over several fields
 // is judged once, at the first of them, so that no part of it is entered before a refusal.
-func filling(index int, value fieldValue, numbers []detect.Span) func(context.Context, *gateway.Plan) error {
-	return func(ctx context.Context, plan *gateway.Plan) error {
+func filling(index int, value fieldValue, numbers []detect.Span) func(context.Context, *calls.Plan) error {
+	return func(ctx context.Context, plan *calls.Plan) error {
 		submits := slices.ContainsFunc(plan.Effects, func(effect policy.Facts) bool { return effect.Form.Submits })
 		for _, number := range numbers {
 			if index == number.First {
@@ -124,8 +126,8 @@ func filling(index int, value fieldValue, numbers []detect.Span) func(context.Co
 }
 
 // carrying limits a step's data.kinds to what that step sends.
-func carrying(texts ...string) func(context.Context, *gateway.Plan) error {
-	return func(_ context.Context, plan *gateway.Plan) error {
+func carrying(texts ...string) func(context.Context, *calls.Plan) error {
+	return func(_ context.Context, plan *calls.Plan) error {
 		plan.Carries = append([]string{}, texts...)
 		return nil
 	}
@@ -133,12 +135,12 @@ func carrying(texts ...string) func(context.Context, *gateway.Plan) error {
 
 // stoppedAt tells the model how far a form got.
 func stoppedAt(err error, filled int, ref string) error {
-	cause, ok := errors.AsType[*gateway.Stop](err)
+	cause, ok := errors.AsType[*calls.Stop](err)
 	if !ok {
 		return fmt.Errorf("after %s, at %s: %w", counted(filled, "field"), ref, err)
 	}
 	stop := *cause
-	stop.More = gateway.Fields{"filled": filled, "stoppedAt": ref}
+	stop.More = calls.Fields{"filled": filled, "stoppedAt": ref}
 	maps.Copy(stop.More, cause.More)
 	return &stop
 }

@@ -13,7 +13,8 @@ import (
 	"openbot/computers"
 	"openbot/computers/link"
 	"openbot/db/dbtest"
-	"openbot/gateway"
+	"openbot/gateway/base/calls"
+	"openbot/gateway/base/toolname"
 	"openbot/gateway/egress"
 	"openbot/gateway/gatewaytest"
 	"openbot/gateway/tools/computer"
@@ -59,13 +60,13 @@ func (l *liar) Start(context.Context, computers.Spec) (computers.Compartment, er
 // Whatever a compartment answers, the call ends in a result that can be stored, the trail
 // takes its rows, nothing acts against a rule, and the thread's next call is not harmed.
 func FuzzAnswers(f *testing.F) {
-	calls := [][2]string{
+	requests := [][2]string{
 		{"navigate", `{"url": "http://a.test"}`}, {"snapshot", `{}`}, {"click", `{"ref": "e1"}`}, {"type", `{"ref": "e1", "text": "x", "submit": true}`},
 		{"fill_form", `{"fields": [{"ref": "e1", "value": "x"}], "submitRef": "e2"}`}, {"drag", `{"ref": "e1", "toRef": "e2"}`}, {"screenshot", `{}`},
 		{"read_file", `{"path": "a"}`}, {"list_files", `{}`}, {"write_file", `{"path": "a", "contents": "x"}`}, {"run_command", `{"command": "true"}`},
 	}
 	const target = `{"URL": "http://a.test/", "Path": "a", "Real": "b", "Effects": [{"Intent": "activate", "URL": "http://a.test/", "Element": {"Ref": "e1", "Role": "button", "Name": "Go"}}]}`
-	for i := range calls {
+	for i := range requests {
 		f.Add(uint8(i), target, `{"URL": "http://a.test/", "Text": "Hi", "NextRef": 3, "NewPage": true, "Entries": [{"path": "a"}], "Stdout": "Hi"}`)
 		f.Add(uint8(i), `{"Path": "\u0000", "Effects": [{"Intent": "\u0000", "URL": "http://\u0000/", "Form": {"Submits": true, "Action": "%"}}], "Sighting": {}, "Sends": [{}]}`,
 			`{"Sources": ["http://\u0000\ud800"], "NextRef": 9223372036854775807, "Downloads": [{"Name": "../\u0000", "Bytes": -1}], "Setback": 9, "Note": "\u0000", "Tabs": [{}]}`)
@@ -77,27 +78,27 @@ func FuzzAnswers(f *testing.F) {
 	gatewaytest.SetPolicy(f, g, `"deny": ["bot.id == 'barred'"]`)
 	guard, err := egress.New(f.Context(), store, g.Audit, egress.Config{})
 	require.NoError(f, err)
-	service, err := computer.New(f.Context(), g, guard, computers.Config{Driver: driver}, computers.Settings{})
+	service, err := computer.New(f.Context(), g.Gateway, g.Config, guard, computers.Config{Driver: driver}, computers.Settings{})
 	require.NoError(f, err)
 	f.Cleanup(service.Close)
 	g.Register(service.Families()...)
 
 	f.Fuzz(func(t *testing.T, which uint8, told, reported string) {
-		do := func(caller gateway.Caller, call [2]string, told, reported string) gateway.Result {
+		do := func(caller calls.Caller, call [2]string, told, reported string) calls.Result {
 			driver.answers.Store(&[2]string{told, reported})
-			result := g.Do(t.Context(), gateway.Request{Caller: caller, Tool: "computer_" + call[0], Args: json.RawMessage(call[1])})
-			require.NotContains(t, []gateway.Status{gateway.Broken, gateway.Missing, gateway.Invalid}, result.Status, "%s", result.Body)
+			result := g.Do(t.Context(), calls.Request{Caller: caller, Tool: toolname.Name("computer_" + call[0]), Args: json.RawMessage(call[1])})
+			require.NotContains(t, []calls.Status{calls.Broken, calls.Missing, calls.Invalid}, result.Status, "%s", result.Body)
 			require.True(t, json.Valid(result.Body) && utf8.Valid(result.Body), "%q", result.Body)
 			require.NotContains(t, result.Reason, "database")
 			return result
 		}
-		call := calls[int(which)%len(calls)]
+		call := requests[int(which)%len(requests)]
 		driver.acted.Store(false)
-		require.NotEqual(t, gateway.Done, do(gatewaytest.Caller(t, store, "barred"), call, told, reported).Status)
+		require.NotEqual(t, calls.Done, do(gatewaytest.Caller(t, store, "barred"), call, told, reported).Status)
 		require.False(t, driver.acted.Load())
 
 		caller := gatewaytest.Caller(t, store, "clerk")
 		do(caller, call, told, reported)
-		require.Equal(t, gateway.Done, do(caller, calls[0], target, `{"NextRef": 3}`).Status)
+		require.Equal(t, calls.Done, do(caller, requests[0], target, `{"NextRef": 3}`).Status)
 	})
 }

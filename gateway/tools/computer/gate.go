@@ -15,6 +15,9 @@ import (
 	"openbot/computers/browser"
 	"openbot/computers/link"
 	"openbot/gateway"
+	"openbot/gateway/audit/decisions"
+	"openbot/gateway/base/calls"
+	"openbot/gateway/base/toolname"
 	"openbot/gateway/egress"
 	"openbot/gateway/policy"
 )
@@ -44,11 +47,12 @@ func (g gate) Judge(ctx context.Context, key computers.Key, load browser.Load) b
 	if !known {
 		return browser.Verdict{Reason: "Nobody has used this browser yet."}
 	}
-	version := g.gateway.Policy.Current().Version()
-	reach := gateway.Reach{Caller: caller, Page: policy.PageAt(load.URL), Masked: load.Masked}
+	version := g.core.Policy.Current().Version()
+	reach := decisions.Access{Caller: caller, Page: policy.PageAt(load.URL), Masked: load.Masked}
 	if load.Submit != nil {
 		gesture := factsOf(*load.Submit)
-		gesture.Tool, reach.Submit = "computer_click", &gesture
+		gesture.Tool = string(toolname.Click)
+reach.Submit = &gesture
 	}
 	ruling := g.gateway.Judge(ctx, reach)
 	if hostPort(load.URL) == "" {
@@ -57,16 +61,16 @@ func (g gate) Judge(ctx context.Context, key computers.Key, load browser.Load) b
 	if err := ruling.Record(ctx); err != nil {
 		ruling.Overrule(errUnrecorded)
 	}
-	if ruling.Refusal == nil {
+	if !ruling.Refuses() {
 		m.permit(origin{reach: reach, policy: version})
 		return browser.Verdict{Allowed: true}
 	}
-	stop := *ruling.Refusal
-	if _, driven := g.wheel(key); ruling.Asks && driven {
+	stop := *ruling.Refusal()
+	if _, driven := g.wheel(key); ruling.NeedsApproval() && driven {
 		stop.Reason = "The rule “" + stop.Rule + "” wants an approval for this page. Hand the wheel back and ask the coworker to open it."
-	} else if ruling.Asks && load.Submit != nil {
+	} else if ruling.NeedsApproval() && load.Submit != nil {
 		stop.Reason, stop.Mendable = "The rule “"+stop.Rule+"” wants a person's approval, but a script sends this form, which cannot wait. Use computer_request_help to have the person send it.", true
-	} else if ruling.Asks {
+	} else if ruling.NeedsApproval() {
 		stop.Reason = "The rule “" + stop.Rule + "” wants a person's approval for " + cmp.Or(load.Masked, load.URL) + ", so it was not loaded. Open it with computer_navigate, which asks them."
 		stop.Mendable = true
 	}
@@ -75,9 +79,9 @@ func (g gate) Judge(ctx context.Context, key computers.Key, load browser.Load) b
 }
 
 // errUnrecorded does not say that nothing was done: the load may follow a form that has been sent.
-var errUnrecorded = gateway.Stopf(gateway.Refused, "The server could not record this request, so it was not made. Whatever led to it, such as sending a form, may have taken effect.")
+var errUnrecorded = calls.Stopf(calls.Refused, "The server could not record this request, so it was not made. Whatever led to it, such as sending a form, may have taken effect.")
 
-var errNotWeb = gateway.Stopf(gateway.Refused, "Only http and https addresses can be opened.")
+var errNotWeb = calls.Stopf(calls.Refused, "Only http and https addresses can be opened.")
 
 // hostPort is the address that a web URL is fetched from, or "" for any other URL.
 func hostPort(address string) string {
@@ -112,7 +116,7 @@ func (g gate) Dial(ctx context.Context, key computers.Key, part computers.Part, 
 		return nil, link.Errorf(link.Refused, "Nobody has used this computer yet.")
 	}
 	ruling := rulings[len(rulings)-1]
-	if ruling.Refusal == nil {
+	if !ruling.Refuses() {
 		// The name is looked up only now, since that alone tells its owner something.
 		if stop := guardStop(g.guard.Check(ctx, who, hostport)); stop != nil {
 			ruling.Overrule(stop)
@@ -121,9 +125,9 @@ func (g gate) Dial(ctx context.Context, key computers.Key, part computers.Part, 
 	if err := m.recordOnce(ctx, string(part)+" "+hostport, ruling); err != nil {
 		return nil, link.Errorf(link.Refused, "%v", errUnrecorded)
 	}
-	if ruling.Refusal != nil {
-		m.tell(part, "", refusal{ruling.Refusal, policy.PageOn(hostport).Host, forDocument})
-		return nil, link.Errorf(link.Refused, "%s", ruling.Refusal.Reason)
+	if ruling.Refuses() {
+		m.tell(part, "", refusal{ruling.Refusal(), policy.PageOn(hostport).Host, forDocument})
+		return nil, link.Errorf(link.Refused, "%s", ruling.Refusal().Reason)
 	}
 	if part == computers.Shell {
 		for _, ruling := range rulings {
@@ -132,7 +136,7 @@ func (g gate) Dial(ctx context.Context, key computers.Key, part computers.Part, 
 			}
 		}
 		// The command must not pass on what it reads here over a connection that this refuses.
-		if g.gateway.Policy.Current().Varies() {
+		if g.core.Policy.Current().Varies() {
 			others := func(r route) bool { return r.key == key && r.part == part && r.hostport != hostport }
 			g.closeRefused(context.WithoutCancel(ctx), true, others)
 		}
@@ -141,12 +145,12 @@ func (g gate) Dial(ctx context.Context, key computers.Key, part computers.Part, 
 }
 
 // guardStop is the address guard's refusal in err, or nil.
-func guardStop(err error) *gateway.Stop {
+func guardStop(err error) *calls.Stop {
 	refusal, ok := errors.AsType[*egress.Refusal](err)
 	if !ok {
 		return nil
 	}
-	stop := &gateway.Stop{Status: gateway.Refused, Reason: refusal.Reason}
+	stop := &calls.Stop{Status: calls.Refused, Reason: refusal.Reason}
 	if refusal.Allowable {
 		stop.AllowHost = refusal.Host
 	}
@@ -155,7 +159,7 @@ func guardStop(err error) *gateway.Stop {
 
 // recordOnce returns when the ruling, or a like one of the last minutes, is committed.
 func (m *machine) recordOnce(ctx context.Context, route string, ruling *gateway.Ruling) error {
-	name, now := route+" "+ruling.Verdict(), time.Now()
+	name, now := route+" "+ruling.Verdict+" "+ruling.Label(), time.Now()
 	m.mu.Lock()
 	r := m.rows[name]
 	if r == nil || now.Sub(r.at) > rowCovers {

@@ -8,6 +8,8 @@ import (
 
 	"openbot/computers/browser"
 	"openbot/gateway"
+	"openbot/gateway/base/calls"
+	"openbot/gateway/base/toolname"
 )
 
 // OfSnapshot lets callers name the snapshot that a ref came from. It is not
@@ -69,49 +71,49 @@ type dialogArgs struct {
 // gestureTools do what a hand does.
 func (s *Service) gestureTools() []*gateway.Tool {
 	return []*gateway.Tool{
-		gateway.NewTool("computer_click", "Click an element by ref, or a point (x, y) of a screenshot. Waits for the effect and returns what changed. Downloads land in the workspace.", s.click),
-		gateway.NewTool("computer_type", "Replace a field's text. For several fields use computer_fill_form.",
-			func(ctx context.Context, call *gateway.Call, args typeArgs) (gateway.Fields, error) {
+		gateway.NewTool(toolname.Click, "Click an element by ref, or a point (x, y) of a screenshot. Waits for the effect and returns what changed. Downloads land in the workspace.", s.click),
+		gateway.NewTool(toolname.Type, "Replace a field's text. For several fields use computer_fill_form.",
+			func(ctx context.Context, call *gateway.Call, args typeArgs) (calls.Fields, error) {
 				return s.once(ctx, call, browser.Action{Kind: browser.Type, Ref: args.Ref, Text: args.Text, Submit: args.Submit},
-					gateway.Fields{"characters": utf8.RuneCountInString(args.Text), "submitted": args.Submit})
+					calls.Fields{"characters": utf8.RuneCountInString(args.Text), "submitted": args.Submit})
 			}),
-		gateway.NewTool("computer_key", "Press a key, such as Enter, Escape, ArrowDown or Control+a, on an element or where the focus is.",
-			func(ctx context.Context, call *gateway.Call, args keyArgs) (gateway.Fields, error) {
-				return s.once(ctx, call, browser.Action{Kind: browser.Key, Key: args.Key, Ref: args.Ref}, gateway.Fields{"key": args.Key})
+		gateway.NewTool(toolname.Key, "Press a key, such as Enter, Escape, ArrowDown or Control+a, on an element or where the focus is.",
+			func(ctx context.Context, call *gateway.Call, args keyArgs) (calls.Fields, error) {
+				return s.once(ctx, call, browser.Action{Kind: browser.Key, Key: args.Key, Ref: args.Ref}, calls.Fields{"key": args.Key})
 			}),
-		gateway.NewTool("computer_scroll", "Scroll, to make a page load more. Reading and clicking need no scrolling.",
-			func(ctx context.Context, call *gateway.Call, args scrollArgs) (gateway.Fields, error) {
+		gateway.NewTool(toolname.Scroll, "Scroll, to make a page load more. Reading and clicking need no scrolling.",
+			func(ctx context.Context, call *gateway.Call, args scrollArgs) (calls.Fields, error) {
 				deltaY := 600.0
 				if args.DeltaY != nil {
 					deltaY = *args.DeltaY
 				}
-				return s.once(ctx, call, browser.Action{Kind: browser.Scroll, DeltaY: deltaY, Ref: args.Ref}, gateway.Fields{"deltaY": deltaY})
+				return s.once(ctx, call, browser.Action{Kind: browser.Scroll, DeltaY: deltaY, Ref: args.Ref}, calls.Fields{"deltaY": deltaY})
 			}),
-		gateway.NewTool("computer_hover", "Move the pointer onto an element.",
-			func(ctx context.Context, call *gateway.Call, args refArgs) (gateway.Fields, error) {
-				return s.once(ctx, call, browser.Action{Kind: browser.Hover, Ref: args.Ref}, gateway.Fields{})
+		gateway.NewTool(toolname.Hover, "Move the pointer onto an element.",
+			func(ctx context.Context, call *gateway.Call, args refArgs) (calls.Fields, error) {
+				return s.once(ctx, call, browser.Action{Kind: browser.Hover, Ref: args.Ref}, calls.Fields{})
 			}),
-		gateway.NewTool("computer_drag", "Drag one element onto another.",
-			func(ctx context.Context, call *gateway.Call, args dragArgs) (gateway.Fields, error) {
-				return s.once(ctx, call, browser.Action{Kind: browser.Drag, Ref: args.Ref, ToRef: args.ToRef}, gateway.Fields{})
+		gateway.NewTool(toolname.Drag, "Drag one element onto another.",
+			func(ctx context.Context, call *gateway.Call, args dragArgs) (calls.Fields, error) {
+				return s.once(ctx, call, browser.Action{Kind: browser.Drag, Ref: args.Ref, ToRef: args.ToRef}, calls.Fields{})
 			}),
-		gateway.NewTool("computer_dialog", "Accept or dismiss the page's open alert, confirm or prompt.",
-			func(ctx context.Context, call *gateway.Call, args dialogArgs) (gateway.Fields, error) {
+		gateway.NewTool(toolname.Dialog, "Accept or dismiss the page's open alert, confirm or prompt.",
+			func(ctx context.Context, call *gateway.Call, args dialogArgs) (calls.Fields, error) {
 				return s.once(ctx, call, browser.Action{Kind: browser.Answer, Accept: args.Accept, Text: args.Text}, nil)
 			}),
 	}
 }
 
-func (s *Service) click(ctx context.Context, call *gateway.Call, args clickArgs) (gateway.Fields, error) {
+func (s *Service) click(ctx context.Context, call *gateway.Call, args clickArgs) (calls.Fields, error) {
 	action := browser.Action{Kind: browser.Click, Ref: args.Ref, Button: string(args.Button)}
 	if args.Ref == "" {
 		if args.X == nil || args.Y == nil {
-			return nil, gateway.Stopf(gateway.Invalid, "Give the ref of an element, or both x and y.")
+			return nil, calls.Stopf(calls.Invalid, "Give the ref of an element, or both x and y.")
 		}
 		action.At = &browser.Point{X: *args.X, Y: *args.Y}
 	}
 	if args.Double {
 		action.Clicks = 2
 	}
-	return s.once(ctx, call, action, gateway.Fields{})
+	return s.once(ctx, call, action, calls.Fields{})
 }

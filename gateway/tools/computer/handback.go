@@ -7,9 +7,10 @@ import (
 
 	"openbot/computers"
 	"openbot/computers/browser"
-	"openbot/gateway"
 	"openbot/gateway/approvals"
-	"openbot/gateway/fault"
+	"openbot/gateway/base/calls"
+	"openbot/gateway/base/fault"
+	"openbot/gateway/base/toolname"
 )
 
 // wheelUse is what has happened since a computer's wheel was taken. Each thread has tabs of its own.
@@ -40,15 +41,15 @@ func (u wheelUse) dealtWith(thread, last string) bool {
 
 // settleRequests answers the requests for help that the caller's person has dealt with at the
 // wheel, and those that only waited for it. All others stay open.
-func (s *Service) settleRequests(ctx context.Context, caller gateway.Caller, use wheelUse) error {
-	waiting, err := s.gateway.Store.ApprovalListPending(ctx)
+func (s *Service) settleRequests(ctx context.Context, caller calls.Caller, use wheelUse) error {
+	waiting, err := s.core.Store.ApprovalListPending(ctx)
 	if err != nil {
 		return err
 	}
 	helped := map[string]bool{}
 	// Of a thread's requests, the newest is the one about its present page.
 	for _, a := range slices.Backward(waiting) {
-		if keyFor(a.BotID, a.PersonID, a.SharedComputer) != keyOf(caller) {
+		if keyFor(a.CoworkerID, a.PersonID, a.SharedComputer) != keyOf(caller) {
 			continue
 		}
 		over := use.dealtWith(a.ThreadID, caller.Thread) || slices.Contains(use.heldOff, a.ThreadID)
@@ -59,7 +60,7 @@ func (s *Service) settleRequests(ctx context.Context, caller gateway.Caller, use
 			helped[a.ThreadID] = true
 			_, err = s.gateway.Answer(ctx, caller.Person, a.ID, approvals.Answer{Approve: true})
 		case help, a.Kind == approvals.Secret && slices.Contains(use.driven, a.ThreadID):
-			err = s.gateway.Approvals.Void(ctx, a.ID, "A person drove the browser meanwhile; read the page to see where it now is.")
+			err = s.core.Approvals.Void(ctx, a.ID, "A person drove the browser meanwhile; read the page to see where it now is.")
 		}
 		if err != nil && fault.CodeOf(err) != fault.Conflict {
 			return err
@@ -69,35 +70,35 @@ func (s *Service) settleRequests(ctx context.Context, caller gateway.Caller, use
 }
 
 // wheelReadiness keeps an approval from being spent on a call that the wheel would refuse.
-func (s *Service) wheelReadiness(_ context.Context, caller gateway.Caller, _ string) gateway.Readiness {
+func (s *Service) wheelReadiness(_ context.Context, caller calls.Caller, _ toolname.Name) approvals.Readiness {
 	if _, held := s.wheel(keyOf(caller)); held {
-		return gateway.Driven
+		return approvals.Driven
 	}
-	return gateway.Ready
+	return approvals.Ready
 }
 
 // pageReadiness is wheelReadiness for the browser's tools, whose page a restart may have closed.
-func (s *Service) pageReadiness(ctx context.Context, caller gateway.Caller, tool string) gateway.Readiness {
+func (s *Service) pageReadiness(ctx context.Context, caller calls.Caller, tool toolname.Name) approvals.Readiness {
 	readiness := s.wheelReadiness(ctx, caller, tool)
-	if readiness != gateway.Ready || tool == "computer_navigate" {
+	if readiness != approvals.Ready || tool == "computer_navigate" {
 		return readiness
 	}
 	ctx, cancel := context.WithTimeout(ctx, 5*time.Second)
 	defer cancel()
 	lost, err := s.holder.pageLost(ctx, caller, none{}, nil)
 	if err == nil && lost {
-		return gateway.PageLost
+		return approvals.PageLost
 	}
-	return gateway.Ready // the call itself finds out
+	return approvals.Ready // the call itself finds out
 }
 
-func (s *Service) pageLost(ctx context.Context, caller gateway.Caller) (bool, error) {
+func (s *Service) pageLost(ctx context.Context, caller calls.Caller) (bool, error) {
 	conn, running := s.supervisor.Peek(keyOf(caller), computers.Browser)
 	if !running {
 		return true, nil
 	}
 	tabs, err := browser.Inspect.Call(ctx, conn, browser.Request{
-		Action: browser.Action{Kind: browser.ListTabs}, Thread: caller.Thread, Epoch: s.gateway.Policy.Current().Version(),
+		Action: browser.Action{Kind: browser.ListTabs}, Thread: caller.Thread, Epoch: s.core.Policy.Current().Version(),
 	})
 	return tabs.URL == "", err
 }

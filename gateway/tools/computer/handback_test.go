@@ -8,9 +8,9 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"openbot/db"
-	"openbot/gateway"
 	"openbot/gateway/approvals"
-	"openbot/gateway/fault"
+	"openbot/gateway/base/calls"
+	"openbot/gateway/base/fault"
 	"openbot/gateway/gatewaytest"
 	"openbot/gateway/tools/computer"
 )
@@ -25,7 +25,7 @@ func (d *desk) statusOf(waiting answer) string {
 func TestHandingBackAnswersOnlyTheRequestsThatWereDealtWith(t *testing.T) {
 	d := newDesk(t)
 	d.site("shop.test", map[string]string{"/": echoingForm})
-	newThread := func() gateway.Caller {
+	newThread := func() calls.Caller {
 		d.caller = gatewaytest.Caller(t, d.gateway.Store, "clerk")
 		return d.caller
 	}
@@ -38,7 +38,7 @@ func TestHandingBackAnswersOnlyTheRequestsThatWereDealtWith(t *testing.T) {
 	require.NoError(t, d.Take(t.Context(), first))
 	require.NoError(t, d.Drive(t.Context(), first, []computer.Input{{Type: "open", Text: "http://shop.test"}}))
 	newThread()
-	require.Equal(t, gateway.Held, d.call("read", `{}`).Status)
+	require.Equal(t, calls.Held, d.call("read", `{}`).Status)
 	forTheWheel := help()
 	require.NoError(t, d.Release(t.Context(), second))
 	assert.Equal(t, approvals.Approved, d.statusOf(firstHelp))
@@ -64,8 +64,8 @@ func TestAnApprovalIsNotSpentWhileAPersonDrives(t *testing.T) {
 		assert.Equal(t, approvals.Pending, d.statusOf(waiting))
 	}
 	require.NoError(t, d.Release(t.Context(), d.caller))
-	assert.Equal(t, gateway.Done, d.approve(order, "").Status)
-	assert.Equal(t, gateway.Done, d.approve(command, "").Status)
+	assert.Equal(t, calls.Done, d.approve(order, "").Status)
+	assert.Equal(t, calls.Done, d.approve(command, "").Status)
 	assert.Equal(t, 1, strings.Count(shop.got(), "POST"))
 }
 
@@ -73,9 +73,9 @@ func TestTheAnswerToATurnsApprovalSaysThatItsPageIsLost(t *testing.T) {
 	d := newDesk(t)
 	shop := d.site("shop.test", map[string]string{"/": orderForm})
 	d.rules(`"ask": ["form.submits"]`)
-	d.caller.Run = "turn"
+	d.caller.Turn = "turn"
 	waiting := d.call("click", `{"ref": %q}`, d.open("http://shop.test").ref("Place order"))
-	require.NoError(t, d.Stop(t.Context(), d.caller.Person, computer.Key{Bot: "clerk", Person: db.LocalAdmin}))
+	require.NoError(t, d.Stop(t.Context(), d.caller.Person, computer.Key{Coworker: "clerk", Person: db.LocalAdmin}))
 	assert.Contains(t, d.approve(waiting, "").Reason, "nothing was done")
 	assert.Equal(t, approvals.Lapsed, d.statusOf(waiting))
 	assert.NotContains(t, shop.got(), "POST")

@@ -15,8 +15,9 @@ import (
 	"openbot/computers"
 	"openbot/computers/computertest"
 	"openbot/db/dbtest"
-	"openbot/gateway"
 	"openbot/gateway/approvals"
+	"openbot/gateway/base/calls"
+	"openbot/gateway/base/toolname"
 	"openbot/gateway/egress"
 	"openbot/gateway/gatewaytest"
 	"openbot/gateway/tools/computer"
@@ -28,9 +29,9 @@ func TestMain(m *testing.M) { computertest.Main(func() { dbtest.Main(m) }) }
 type desk struct {
 	*computer.Service
 	t       *testing.T
-	gateway *gateway.Gateway
+	gateway *gatewaytest.Gateway
 	guard   *egress.Guard
-	caller  gateway.Caller
+	caller  calls.Caller
 }
 
 func newDesk(t *testing.T) *desk { return newDeskWith(t, computers.Settings{}) }
@@ -41,7 +42,7 @@ func newDeskWith(t *testing.T, settings computers.Settings) *desk {
 	var err error
 	d.guard, err = egress.New(t.Context(), store, d.gateway.Audit, egress.Config{})
 	require.NoError(t, err)
-	d.Service, err = computer.New(t.Context(), d.gateway, d.guard, computers.Config{Driver: computertest.Driver(t)}, settings)
+	d.Service, err = computer.New(t.Context(), d.gateway.Gateway, d.gateway.Config, d.guard, computers.Config{Driver: computertest.Driver(t)}, settings)
 	require.NoError(t, err)
 	d.gateway.Register(d.Families()...)
 	var running sync.WaitGroup
@@ -89,7 +90,7 @@ func (s *site) got() string {
 }
 
 type answer struct {
-	gateway.Result
+	calls.Result
 	t      *testing.T
 	Text   string
 	URL    string
@@ -98,7 +99,7 @@ type answer struct {
 
 func (d *desk) call(tool, format string, values ...any) answer {
 	d.t.Helper()
-	a := answer{t: d.t, Result: d.gateway.Do(d.t.Context(), gateway.Request{Caller: d.caller, Tool: "computer_" + tool, Args: json.RawMessage(fmt.Sprintf(format, values...))})}
+	a := answer{t: d.t, Result: d.gateway.Do(d.t.Context(), calls.Request{Caller: d.caller, Tool: toolname.Name("computer_" + tool), Args: json.RawMessage(fmt.Sprintf(format, values...))})}
 	var body struct{ Text, URL, Stdout string }
 	require.NoError(d.t, json.Unmarshal(a.Body, &body))
 	a.Text, a.URL, a.Stdout = body.Text, body.URL, body.Stdout
@@ -108,7 +109,7 @@ func (d *desk) call(tool, format string, values ...any) answer {
 func (d *desk) must(tool, format string, values ...any) answer {
 	d.t.Helper()
 	a := d.call(tool, format, values...)
-	require.Equal(d.t, gateway.Done, a.Status, "%s", a.Body)
+	require.Equal(d.t, calls.Done, a.Status, "%s", a.Body)
 	return a
 }
 
@@ -120,12 +121,12 @@ func (d *desk) open(url string) answer {
 func (d *desk) rules(lists string) { gatewaytest.SetPolicy(d.t, d.gateway, lists) }
 
 // approve answers the card that a call waits for, and returns what the call then did.
-func (d *desk) approve(waiting answer, secret string) gateway.Result {
+func (d *desk) approve(waiting answer, secret string) calls.Result {
 	d.t.Helper()
-	require.Equal(d.t, gateway.Pending, waiting.Status, "%s", waiting.Body)
+	require.Equal(d.t, calls.Pending, waiting.Status, "%s", waiting.Body)
 	approval, err := d.gateway.Answer(d.t.Context(), d.caller.Person, waiting.Approval, approvals.Answer{Approve: true, Secret: secret})
 	require.NoError(d.t, err)
-	result, _ := gateway.ResultOf(approval.Approval)
+	result, _ := calls.ResultOf(approval.Approval)
 	return result
 }
 

@@ -7,7 +7,7 @@ import (
 	"openbot/computers"
 	"openbot/computers/browser"
 	"openbot/computers/shell"
-	"openbot/gateway"
+	"openbot/gateway/base/calls"
 	"openbot/gateway/ops/replicas"
 )
 
@@ -16,9 +16,9 @@ import (
 
 type (
 	// act is work that a caller's person does on their computer.
-	act[In, Out any] func(ctx context.Context, caller gateway.Caller, in In, content io.Reader) (Out, error)
+	act[In, Out any] func(ctx context.Context, caller calls.Caller, in In, content io.Reader) (Out, error)
 	asked[In any]    struct {
-		Caller gateway.Caller
+		Caller calls.Caller
 		In     In
 	}
 	none = struct{}
@@ -76,28 +76,28 @@ func share[In, Out any](m *replicas.Member, name string, here act[In, Out]) act[
 	work := replicas.Share(m, name, replicas.Once(func(ctx context.Context, a asked[In], content io.Reader) (Out, error) {
 		return here(ctx, a.Caller, a.In, content)
 	}))
-	return func(ctx context.Context, caller gateway.Caller, in In, content io.Reader) (Out, error) {
+	return func(ctx context.Context, caller calls.Caller, in In, content io.Reader) (Out, error) {
 		return work.One(ctx, leaseOf(caller), asked[In]{caller, in}, content)
 	}
 }
 
 // plain is an act that needs only its caller, and deed one that has no result either.
-func plain[Out any](f func(context.Context, gateway.Caller) (Out, error)) act[none, Out] {
-	return func(ctx context.Context, caller gateway.Caller, _ none, _ io.Reader) (Out, error) {
+func plain[Out any](f func(context.Context, calls.Caller) (Out, error)) act[none, Out] {
+	return func(ctx context.Context, caller calls.Caller, _ none, _ io.Reader) (Out, error) {
 		return f(ctx, caller)
 	}
 }
 
-func deed(f func(context.Context, gateway.Caller) error) act[none, none] {
-	return plain(func(ctx context.Context, caller gateway.Caller) (none, error) { return none{}, f(ctx, caller) })
+func deed(f func(context.Context, calls.Caller) error) act[none, none] {
+	return plain(func(ctx context.Context, caller calls.Caller) (none, error) { return none{}, f(ctx, caller) })
 }
 
-func (a act[In, Out]) do(ctx context.Context, caller gateway.Caller, in In) error {
+func (a act[In, Out]) do(ctx context.Context, caller calls.Caller, in In) error {
 	_, err := a(ctx, caller, in, nil)
 	return err
 }
 
-func leaseOf(caller gateway.Caller) replicas.Key { return replicas.Key(keyOf(caller)) }
+func leaseOf(caller calls.Caller) replicas.Key { return replicas.Key(keyOf(caller)) }
 
 // forget stops a computer whose lease ends. What was known of it would be stale by the time that it came back.
 func (s *Service) forget(lease replicas.Key) {

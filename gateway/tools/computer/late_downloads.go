@@ -10,6 +10,9 @@ import (
 	"openbot/computers/browser"
 	"openbot/computers/link"
 	"openbot/gateway"
+	"openbot/gateway/audit"
+	"openbot/gateway/base/calls"
+	"openbot/gateway/base/toolname"
 	"openbot/gateway/policy"
 )
 
@@ -17,7 +20,7 @@ import (
 func (s *Service) followDownload(ctx context.Context, key computers.Key, download browser.Download) {
 	m := s.machine(key)
 	m.mu.Lock()
-	var caller gateway.Caller
+	var caller calls.Caller
 	if t := m.threads[download.Thread]; t != nil {
 		caller = t.caller
 	}
@@ -39,7 +42,7 @@ func (s *Service) followDownload(ctx context.Context, key computers.Key, downloa
 		v.recordFailedDownload(failure.Message) // the browser tells the model and the screen
 		return
 	}
-	var outcome gateway.Fields
+	var outcome calls.Fields
 	switch {
 	case err != nil:
 		outcome = notSaved("", errors.New("the browser stopped before the download had ended"))
@@ -53,12 +56,12 @@ func (s *Service) followDownload(ctx context.Context, key computers.Key, downloa
 	v.reportDownload(ctx, file, outcome)
 }
 
-func notSaved(name string, why error) gateway.Fields {
-	return gateway.Fields{"name": fileName(name), "saved": false, "reason": why.Error()}
+func notSaved(name string, why error) calls.Fields {
+	return calls.Fields{"name": fileName(name), "saved": false, "reason": why.Error()}
 }
 
 // saveForPerson adds a download that a person began at the wheel to Files, as if they had added it there.
-func (v *visit) saveForPerson(ctx context.Context, file browser.File) gateway.Fields {
+func (v *visit) saveForPerson(ctx context.Context, file browser.File) calls.Fields {
 	taken, stream, err := browser.Take.Open(ctx, v.conn, file.ID)
 	if err != nil {
 		return notSaved(file.Name, err)
@@ -68,25 +71,25 @@ func (v *visit) saveForPerson(ctx context.Context, file browser.File) gateway.Fi
 	if err != nil {
 		return notSaved(file.Name, err)
 	}
-	return gateway.Fields{"path": saved.Path, "bytes": saved.Bytes}
+	return calls.Fields{"path": saved.Path, "bytes": saved.Bytes}
 }
 
 // saveForCoworker saves a download whose call has ended, as a write that the policy judges. It waits for the wheel.
-func (v *visit) saveForCoworker(ctx context.Context, file browser.File) gateway.Fields {
+func (v *visit) saveForCoworker(ctx context.Context, file browser.File) calls.Fields {
 	s := v.service
 	if err := s.untilHandedBack(ctx, v.machine.key); err != nil {
 		return notSaved(file.Name, errors.New("the browser stopped before the download was saved"))
 	}
-	call := gateway.Call{Caller: v.caller, Tool: "computer_read"}
-	call.Run = "" // the turn may be over, and could not then take up an approval
-	var outcome gateway.Fields
-	result := s.gateway.Continue(ctx, call, func(ctx context.Context, call *gateway.Call) (gateway.Fields, error) {
+	request := calls.Request{Caller: v.caller, Tool: toolname.Read}
+	request.Turn = "" // the turn may be over, and could not then take up an approval
+	var outcome calls.Fields
+	result := s.gateway.Continue(ctx, request, func(ctx context.Context, call *gateway.Call) (calls.Fields, error) {
 		if err := call.Read(ctx, policy.Seen{Hosts: []string{policy.PageAt(file.URL).Host}}); err != nil {
 			return nil, err
 		}
 		b := &browsing{visit: v, call: call}
-		fields, err := b.save(ctx, saving{Result: gateway.Fields{}, Line: "Finished a download", Files: []browser.File{file}})
-		if saved, _ := fields["downloads"].([]gateway.Fields); len(saved) > 0 {
+		fields, err := b.save(ctx, saving{Result: calls.Fields{}, Line: "Finished a download", Files: []browser.File{file}})
+		if saved, _ := fields["downloads"].([]calls.Fields); len(saved) > 0 {
 			outcome = saved[0]
 		}
 		return fields, err
@@ -94,7 +97,7 @@ func (v *visit) saveForCoworker(ctx context.Context, file browser.File) gateway.
 	if outcome == nil {
 		outcome = notSaved(file.Name, errors.New(result.Reason))
 	}
-	if result.Status == gateway.Pending {
+	if result.Status == calls.Pending {
 		outcome["approvalId"] = result.Approval
 	}
 	return outcome
@@ -115,7 +118,7 @@ func (s *Service) untilHandedBack(ctx context.Context, key computers.Key) error 
 }
 
 // reportDownload tells the thread's next result and its screen what became of a download.
-func (v *visit) reportDownload(ctx context.Context, file browser.File, outcome gateway.Fields) {
+func (v *visit) reportDownload(ctx context.Context, file browser.File, outcome calls.Fields) {
 	const most = 20
 	m := v.machine
 	m.mu.Lock()
@@ -134,11 +137,12 @@ func (v *visit) reportDownload(ctx context.Context, file browser.File, outcome g
 }
 
 func (v *visit) recordFailedDownload(says string) {
-	g := v.service.gateway
-	g.Audit.Note(v.caller.Entry("computer.download_failed", g.Scrub(v.caller.Person.ID, says, 300)))
+	core := v.service.core
+	says = core.Vault.For(v.caller.Person.ID).Line(says, 300)
+	core.Audit.Note(v.caller.Entry(audit.DownloadFailed, audit.Payload{Says: says}))
 }
 
-func (m *machine) takeLateDownloads(thread string) []gateway.Fields {
+func (m *machine) takeLateDownloads(thread string) []calls.Fields {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	t := m.thread(thread)

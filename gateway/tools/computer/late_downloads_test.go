@@ -11,8 +11,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"openbot/computers"
-	"openbot/gateway"
 	"openbot/gateway/approvals"
+	"openbot/gateway/base/calls"
 	"openbot/gateway/tools/computer"
 )
 
@@ -61,7 +61,7 @@ func TestADownloadThatOutlastsItsCallIsSavedUnderTheRules(t *testing.T) {
 	require.Len(t, cards, 1)
 	card, err := d.gateway.Answer(t.Context(), d.caller.Person, cards[0].ID, approvals.Answer{Approve: true})
 	require.NoError(t, err)
-	result, _ := gateway.ResultOf(card.Approval)
+	result, _ := calls.ResultOf(card.Approval)
 	assert.Contains(t, string(result.Body), fmt.Sprintf(`"bytes":%d`, 2*len(report)))
 	assert.Equal(t, 2, strings.Count(files.got(), "slow.csv"))
 }

@@ -10,7 +10,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"openbot/gateway"
+	"openbot/gateway/base/calls"
 	"openbot/gateway/gatewaytest"
 )
 
@@ -81,7 +81,7 @@ func TestAnOriginIsClosedWhenItsTimeIsOver(t *testing.T) {
 	d.site("shop.test", nil)
 	d.open("http://shop.test") // starts the browser
 	d.rules(fmt.Sprintf(`"deny": ["now > timestamp('%s')"]`, time.Now().Add(5*time.Second).Format(time.RFC3339)))
-	if d.call("navigate", `{"url": "http://feed.test"}`).Status != gateway.Done {
+	if d.call("navigate", `{"url": "http://feed.test"}`).Status != calls.Done {
 		t.Skip("the time was over before the page had loaded")
 	}
 	select {
@@ -100,7 +100,7 @@ func TestAPageThatWasApprovedOrUsedUpACountKeepsItsConnections(t *testing.T) {
 	<-opened
 
 	d.rules(`"ask": ["intent == 'navigate' && now > timestamp('2020-01-01T00:00:00Z')"]`)
-	require.Equal(t, gateway.Done, d.approve(d.call("navigate", `{"url": "http://feed.test"}`), "").Status)
+	require.Equal(t, calls.Done, d.approve(d.call("navigate", `{"url": "http://feed.test"}`), "").Status)
 	d.must("click", `{"ref": %q}`, d.must("read", `{}`).ref("Send"))
 	assert.Equal(t, 1, strings.Count(feed.got(), "POST /send"))
 }
@@ -119,30 +119,30 @@ func TestANumberSpreadOverSeveralFieldsIsDetected(t *testing.T) {
 		}
 		return d.call("fill_form", `{"fields": [%s]}`, strings.Join(fields, ","))
 	}
-	write := func(name, text string) gateway.Status {
+	write := func(name, text string) calls.Status {
 		return d.call("type", `{"ref": %q, "text": %q}`, page.ref(name), text).Status
 	}
 
 	// The shipped policy asks once, before the first digit.
 	waiting := fill("4111", "1111", "1111", "1111")
 	assert.Contains(t, string(waiting.Body), `"filled":0`)
-	assert.Equal(t, gateway.Done, d.approve(waiting, "").Status)
-	assert.Equal(t, gateway.Done, write("Name", "Ada"))
+	assert.Equal(t, calls.Done, d.approve(waiting, "").Status)
+	assert.Equal(t, calls.Done, write("Name", "Ada"))
 
 	for kind, parts := range map[string][]string{
 		"card": {"4111", "1111", "1111", "1111"}, "iban": {"DE89", "37040044", "053201", "3000"},
 	} {
 		d.rules(`"deny": ["'` + kind + `' in data.kinds"]`)
-		assert.Equal(t, gateway.Refused, fill(parts...).Status)
-		require.Equal(t, gateway.Done, fill(parts[:3]...).Status)
-		assert.Equal(t, gateway.Refused, write("D", parts[3]))
-		require.Equal(t, gateway.Done, write("D", parts[3][:3]))
-		assert.Equal(t, gateway.Refused, d.call("key", `{"key": %q}`, parts[3][3:]).Status)
+		assert.Equal(t, calls.Refused, fill(parts...).Status)
+		require.Equal(t, calls.Done, fill(parts[:3]...).Status)
+		assert.Equal(t, calls.Refused, write("D", parts[3]))
+		require.Equal(t, calls.Done, write("D", parts[3][:3]))
+		assert.Equal(t, calls.Refused, d.call("key", `{"key": %q}`, parts[3][3:]).Status)
 
 		d.rules(`"deny": ["form.submits && '` + kind + `' in data.kinds"]`)
-		require.Equal(t, gateway.Done, fill(parts...).Status)
-		assert.Equal(t, gateway.Refused, d.call("click", `{"ref": %q}`, page.ref("Pay")).Status)
-		assert.Equal(t, gateway.Refused, d.call("key", `{"ref": %q, "key": "Enter"}`, page.ref("Name")).Status)
+		require.Equal(t, calls.Done, fill(parts...).Status)
+		assert.Equal(t, calls.Refused, d.call("click", `{"ref": %q}`, page.ref("Pay")).Status)
+		assert.Equal(t, calls.Refused, d.call("key", `{"ref": %q, "key": "Enter"}`, page.ref("Name")).Status)
 	}
 	assert.NotContains(t, shop.got(), "POST")
 	assert.NotContains(t, d.trail("payload"), "37040044")

@@ -31,7 +31,7 @@ var errNoLogin = fault.New(fault.NotFound, "There is no such login.")
 
 // Logins lists a person's saved logins, without their values.
 func (s *Service) Logins(ctx context.Context, person db.Person) ([]db.LoginListRow, error) {
-	return s.gateway.Store.LoginList(ctx, person.ID)
+	return s.core.Store.LoginList(ctx, person.ID)
 }
 
 // SaveLogin stores a login of the person's own, and grants it to the Bots that it names.
@@ -53,16 +53,16 @@ func (s *Service) SaveLogin(ctx context.Context, person db.Person, login NewLogi
 		}
 	}
 	label := db.Text(cmp.Or(strings.TrimSpace(login.Label), policy.PageAt(origin).Host), 80)
-	credential, err := s.gateway.Vault.Create(ctx, person.ID, vault.Draft{Kind: "login", Provider: origin, KeyID: label, Owner: person.ID, Values: values})
+	credential, err := s.core.Vault.Create(ctx, person.ID, vault.Draft{Kind: "login", Provider: origin, KeyID: label, Owner: person.ID, Values: values})
 	if fault.CodeOf(err) == fault.Conflict {
 		return "", fault.New(fault.Conflict, "You already have a login called %q for %s. Delete it first, or give this one another name.", label, origin)
 	} else if err != nil {
 		return "", err
 	}
-	err = s.gateway.Store.LoginCreate(ctx, db.LoginCreateParams{CredentialID: credential.ID, PersonID: person.ID, Origin: origin, Label: label,
-		Username: s.gateway.Vault.Seal([]byte(strings.TrimSpace(login.Username)), "login "+credential.ID), HasTOTP: values["totp"] != ""})
+	err = s.core.Store.LoginCreate(ctx, db.LoginCreateParams{CredentialID: credential.ID, PersonID: person.ID, Origin: origin, Label: label,
+		Username: s.core.Vault.Seal([]byte(strings.TrimSpace(login.Username)), "login "+credential.ID), HasTOTP: values["totp"] != ""})
 	if err != nil {
-		_ = s.gateway.Vault.Revoke(context.WithoutCancel(ctx), person.ID, person.ID, credential.ID)
+		_ = s.core.Vault.Revoke(context.WithoutCancel(ctx), person.ID, person.ID, credential.ID)
 		return "", err
 	}
 	return credential.ID, s.GrantLogin(ctx, person, credential.ID, login.Coworkers)
@@ -70,28 +70,28 @@ func (s *Service) SaveLogin(ctx context.Context, person db.Person, login NewLogi
 
 // GrantLogin sets which Bots may use a login of the person's own.
 func (s *Service) GrantLogin(ctx context.Context, person db.Person, id string, coworkers []string) error {
-	return s.gateway.Store.Tx(ctx, func(q *db.Queries) error {
+	return s.core.Store.Tx(ctx, func(q *db.Queries) error {
 		granted, err := q.LoginGrant(ctx, db.LoginGrantParams{ID: id, PersonID: person.ID, Coworkers: coworkers})
 		if db.Missing(err) {
 			return errNoLogin
 		} else if err != nil {
 			return err
 		}
-		return s.gateway.Audit.RecordIn(ctx, q, audit.Entry{Type: "configuration.changed", Actor: person.ID, TargetType: "credential", TargetID: id,
-			Payload: map[string]any{"change": "login_granted", "bots": granted.Coworkers,
-				"says": "Granted the login for " + granted.Origin + " to " + cmp.Or(strings.Join(granted.Coworkers, ", "), "no coworker")}})
+		return s.core.Audit.RecordIn(ctx, q, audit.Entry{Type: audit.ConfigurationChanged, Actor: person.ID, TargetType: "credential", TargetID: id,
+			Payload: audit.Payload{Change: "login_granted", Coworkers: granted.Coworkers,
+				Says: "Granted the login for " + granted.Origin + " to " + cmp.Or(strings.Join(granted.Coworkers, ", "), "no coworker")}})
 	})
 }
 
 // DeleteLogin erases a login of the person's own.
 func (s *Service) DeleteLogin(ctx context.Context, person db.Person, id string) error {
-	deleted, err := s.gateway.Store.LoginDelete(ctx, db.LoginDeleteParams{CredentialID: id, PersonID: person.ID})
+	deleted, err := s.core.Store.LoginDelete(ctx, db.LoginDeleteParams{CredentialID: id, PersonID: person.ID})
 	if err != nil {
 		return err
 	} else if deleted == 0 {
 		return errNoLogin
 	}
-	return s.gateway.Vault.Revoke(ctx, person.ID, person.ID, id)
+	return s.core.Vault.Revoke(ctx, person.ID, person.ID, id)
 }
 
 // totpSeed reads a seed as sites show it: in groups, in either case, or in an otpauth:// address.

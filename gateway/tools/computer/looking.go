@@ -9,7 +9,8 @@ import (
 
 	"openbot/computers/browser"
 	"openbot/gateway"
-	"openbot/gateway/approvals"
+	"openbot/gateway/base/calls"
+	"openbot/gateway/base/toolname"
 	"openbot/gateway/egress"
 	"openbot/gateway/policy"
 )
@@ -55,31 +56,31 @@ type pdfArgs struct {
 // lookingTools go to pages and see them.
 func (s *Service) lookingTools() []*gateway.Tool {
 	return []*gateway.Tool{
-		gateway.NewTool("computer_navigate", `Open a URL. Returns the page's text with its controls inline, like [e12 button "Place order"]; e12 is the ref to act on, and lasts as long as the element.`, s.navigate),
-		gateway.NewTool("computer_read", "Read the current page: its text with controls inline. Actions already return what changed, so read only to see more.",
-			func(ctx context.Context, call *gateway.Call, args readPageArgs) (gateway.Fields, error) {
+		gateway.NewTool(toolname.Navigate, `Open a URL. Returns the page's text with its controls inline, like [e12 button "Place order"]; e12 is the ref to act on, and lasts as long as the element.`, s.navigate),
+		gateway.NewTool(toolname.Read, "Read the current page: its text with controls inline. Actions already return what changed, so read only to see more.",
+			func(ctx context.Context, call *gateway.Call, args readPageArgs) (calls.Fields, error) {
 				return s.once(ctx, call, browser.Action{Kind: browser.Read, Ref: args.Ref, Query: args.Query, Offset: args.Offset}, nil)
 			}),
-		gateway.NewTool("computer_snapshot", "List the page's controls, without its text.", s.snapshot),
-		gateway.NewTool("computer_screenshot", "See the viewport (1280x800) as an image, for what text cannot show.",
-			func(ctx context.Context, call *gateway.Call, _ struct{}) (gateway.Fields, error) {
+		gateway.NewTool(toolname.Snapshot, "List the page's controls, without its text.", s.snapshot),
+		gateway.NewTool(toolname.Screenshot, "See the viewport (1280x800) as an image, for what text cannot show.",
+			func(ctx context.Context, call *gateway.Call, _ struct{}) (calls.Fields, error) {
 				return s.once(ctx, call, browser.Action{Kind: browser.Screenshot}, nil)
 			}),
-		gateway.NewTool("computer_wait", "Wait until text appears on the page, or is gone.",
-			func(ctx context.Context, call *gateway.Call, args waitArgs) (gateway.Fields, error) {
+		gateway.NewTool(toolname.Wait, "Wait until text appears on the page, or is gone.",
+			func(ctx context.Context, call *gateway.Call, args waitArgs) (calls.Fields, error) {
 				return s.once(ctx, call, browser.Action{Kind: browser.Wait, Text: args.Text, Gone: args.Gone, TimeoutMs: args.TimeoutMs}, nil)
 			}),
-		gateway.NewTool("computer_back", "Go back to the previous page.",
-			func(ctx context.Context, call *gateway.Call, _ struct{}) (gateway.Fields, error) {
+		gateway.NewTool(toolname.Back, "Go back to the previous page.",
+			func(ctx context.Context, call *gateway.Call, _ struct{}) (calls.Fields, error) {
 				return s.once(ctx, call, browser.Action{Kind: browser.Back}, nil)
 			}),
-		gateway.NewTool("computer_tabs", "List the tabs, or switch to or close one by id.",
-			func(ctx context.Context, call *gateway.Call, args tabsArgs) (gateway.Fields, error) {
+		gateway.NewTool(toolname.Tabs, "List the tabs, or switch to or close one by id.",
+			func(ctx context.Context, call *gateway.Call, args tabsArgs) (calls.Fields, error) {
 				kinds := map[tabsAction]browser.Kind{"": browser.ListTabs, "list": browser.ListTabs, "switch": browser.SwitchTab, "close": browser.CloseTab}
 				return s.once(ctx, call, browser.Action{Kind: kinds[args.Action], Tab: args.ID}, nil)
 			}),
-		gateway.NewTool("computer_save_pdf", "Save the page as a PDF in the workspace.",
-			func(ctx context.Context, call *gateway.Call, args pdfArgs) (gateway.Fields, error) {
+		gateway.NewTool(toolname.SavePDF, "Save the page as a PDF in the workspace.",
+			func(ctx context.Context, call *gateway.Call, args pdfArgs) (calls.Fields, error) {
 				return s.browse(ctx, call, func(b *browsing) error {
 					b.saveAs = args.Path
 					return b.step(ctx, move{Action: browser.Action{Kind: browser.SavePDF}})
@@ -88,7 +89,7 @@ func (s *Service) lookingTools() []*gateway.Tool {
 	}
 }
 
-func (s *Service) snapshot(ctx context.Context, call *gateway.Call, args lookArgs) (gateway.Fields, error) {
+func (s *Service) snapshot(ctx context.Context, call *gateway.Call, args lookArgs) (calls.Fields, error) {
 	result, err := s.browse(ctx, call, func(b *browsing) error {
 		err := b.step(ctx, move{Action: browser.Action{Kind: browser.Snapshot, Query: args.Query, Offset: args.Offset}})
 		if b.outcome.Elements == nil {
@@ -101,19 +102,19 @@ func (s *Service) snapshot(ctx context.Context, call *gateway.Call, args lookArg
 }
 
 // navigate is judged on its address alone, so that a refused one does not even start the browser.
-func (s *Service) navigate(ctx context.Context, call *gateway.Call, args navigateArgs) (gateway.Fields, error) {
+func (s *Service) navigate(ctx context.Context, call *gateway.Call, args navigateArgs) (calls.Fields, error) {
 	address, err := webAddress(args.URL)
 	if err != nil {
 		return nil, err
 	}
-	page, shown, version := policy.PageAt(address), s.gateway.ScrubURL(call.Person.ID, address), s.gateway.Policy.Current().Version()
+	page, shown, version := policy.PageAt(address), s.core.Vault.For(call.Person.ID).URL(address), s.core.Policy.Current().Version()
 	return s.browse(ctx, call, func(b *browsing) error {
 		return call.Step(ctx, gateway.Step{
-			Resolve: func(_ context.Context, plan *gateway.Plan) error {
+			Resolve: func(_ context.Context, plan *calls.Plan) error {
 				plan.Do, plan.Did = "Open "+shown, "Opened "+shown
 				plan.Effects = []policy.Facts{{Intent: "navigate", Page: page}}
-				plan.Shows = []approvals.Field{{Label: "Address", Value: address}}
-				plan.Check = func(ctx context.Context) *gateway.Stop {
+				plan.Shows = []calls.Field{{Label: "Address", Value: address}}
+				plan.Check = func(ctx context.Context) *calls.Stop {
 					return guardStop(s.guard.Check(ctx, egress.For{Computer: true, Coworker: call.Coworker.ID}, hostPort(address)))
 				}
 				if hostPort(address) == "" {
@@ -139,7 +140,7 @@ func (s *Service) navigate(ctx context.Context, call *gateway.Call, args navigat
 func webAddress(typed string) (string, error) {
 	typed = strings.TrimSpace(typed)
 	if len(typed) > maxURL {
-		return "", gateway.Stopf(gateway.Invalid, "The address is longer than the limit of %d bytes.", maxURL)
+		return "", calls.Stopf(calls.Invalid, "The address is longer than the limit of %d bytes.", maxURL)
 	}
 	if scheme, rest, found := strings.Cut(typed, ":"); !found || strings.Contains(scheme, "/") || strings.IndexAny(rest, "0123456789") == 0 {
 		typed = "https://" + typed
@@ -149,7 +150,7 @@ func webAddress(typed string) (string, error) {
 	case err != nil && hostPort(typed) != "":
 		return typed, nil
 	case err != nil || (strings.HasPrefix(address.Scheme, "http") && address.Hostname() == ""):
-		return "", gateway.Stopf(gateway.Invalid, "That is not a web address. Give one like https://example.com/page.")
+		return "", calls.Stopf(calls.Invalid, "That is not a web address. Give one like https://example.com/page.")
 	case hostPort(typed) == "":
 		return typed, nil
 	}

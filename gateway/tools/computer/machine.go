@@ -10,6 +10,7 @@ import (
 	"openbot/computers"
 	"openbot/computers/link"
 	"openbot/gateway"
+	"openbot/gateway/base/calls"
 )
 
 // machine is what the server remembers of one computer: who uses it, so that
@@ -19,7 +20,7 @@ type machine struct {
 
 	mu      sync.Mutex
 	threads map[string]*thread
-	last    map[computers.Part]gateway.Caller
+	last    map[computers.Part]calls.Caller
 	visits  []*visit
 	origins map[string]origin
 	rows    map[string]*row
@@ -35,18 +36,18 @@ func (s *Service) machine(key computers.Key) *machine {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.machines[key] == nil {
-		s.machines[key] = &machine{key: key, threads: map[string]*thread{}, last: map[computers.Part]gateway.Caller{},
+		s.machines[key] = &machine{key: key, threads: map[string]*thread{}, last: map[computers.Part]calls.Caller{},
 			origins: map[string]origin{}, rows: map[string]*row{}}
 	}
 	return s.machines[key]
 }
 
 // callers returns those who use the part now, or else whoever used it last.
-func (m *machine) callers(part computers.Part) (callers []gateway.Caller) {
+func (m *machine) callers(part computers.Part) (callers []calls.Caller) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	for _, v := range m.visits {
-		if v.part == part && !slices.ContainsFunc(callers, func(c gateway.Caller) bool { return c.Thread == v.caller.Thread }) {
+		if v.part == part && !slices.ContainsFunc(callers, func(c calls.Caller) bool { return c.Thread == v.caller.Thread }) {
 			callers = append(callers, v.caller)
 		}
 	}
@@ -60,7 +61,7 @@ func (m *machine) callers(part computers.Part) (callers []gateway.Caller) {
 type visit struct {
 	service *Service
 	machine *machine
-	caller  gateway.Caller
+	caller  calls.Caller
 	part    computers.Part
 
 	conn    *link.Conn
@@ -69,13 +70,13 @@ type visit struct {
 }
 
 type refusal struct {
-	*gateway.Stop
+	*calls.Stop
 	host     string
 	document bool // the load of one, or a connection to where one was permitted
 }
 
 // visit begins a use of the caller's compartment, which is started only by open. The caller must end it.
-func (s *Service) visit(caller gateway.Caller, part computers.Part) *visit {
+func (s *Service) visit(caller calls.Caller, part computers.Part) *visit {
 	return &visit{service: s, machine: s.machine(keyOf(caller)), caller: caller, part: part}
 }
 
@@ -106,7 +107,7 @@ func (v *visit) openForCoworker(ctx context.Context) error {
 func (v *visit) unlessDriven() error {
 	if _, held := v.service.wheel(v.machine.key); held {
 		v.machine.changeWheelUse(func(u *wheelUse) { u.heldOff = withThread(u.heldOff, v.caller.Thread) })
-		return gateway.Stopf(gateway.Held, "A person is driving this computer, so nothing was done. Call computer_request_help to wait until they hand it back.")
+		return calls.Stopf(calls.Held, "A person is driving this computer, so nothing was done. Call computer_request_help to wait until they hand it back.")
 	}
 	return nil
 }
@@ -147,15 +148,15 @@ func (v *visit) worst() (worst refusal) {
 }
 
 // nameRefused adds the refused hosts to a result.
-func (v *visit) nameRefused(call *gateway.Call, result gateway.Fields) {
+func (v *visit) nameRefused(call *gateway.Call, result calls.Fields) {
 	if call.Blocked = v.worst().Stop; call.Blocked == nil {
 		return
 	}
 	v.machine.mu.Lock()
 	defer v.machine.mu.Unlock()
-	var blocked []gateway.Fields
+	var blocked []calls.Fields
 	for _, r := range v.refused {
-		blocked = append(blocked, gateway.Fields{"host": r.host, "rule": r.Rule, "reason": r.Reason})
+		blocked = append(blocked, calls.Fields{"host": r.host, "rule": r.Rule, "reason": r.Reason})
 	}
 	result["blocked"] = blocked
 }
@@ -165,22 +166,22 @@ func (v *visit) explain(err error, acting bool) error {
 	if errors.Is(err, link.ErrBroken) {
 		cause := v.service.supervisor.Cause(v.conn)
 		if acting {
-			return gateway.Stopf(gateway.Unknown, "The computer's %s ended in the middle of this (%s). It may or may not have taken effect: check before you do it again.", v.part, cause)
+			return calls.Stopf(calls.Unknown, "The computer's %s ended in the middle of this (%s). It may or may not have taken effect: check before you do it again.", v.part, cause)
 		}
-		return gateway.Stopf(gateway.Failed, "The computer's %s ended (%s), and nothing was done. It starts again with the next call.", v.part, cause)
+		return calls.Stopf(calls.Failed, "The computer's %s ended (%s), and nothing was done. It starts again with the next call.", v.part, cause)
 	}
 	failure, ok := errors.AsType[*link.Error](err)
 	if !ok {
 		return err
 	}
-	status := gateway.Failed
+	status := calls.Failed
 	switch failure.Code {
 	case link.Stale:
-		status = gateway.Stale
+		status = calls.Stale
 	case link.Unknown:
-		status = gateway.Unknown
+		status = calls.Unknown
 	case link.Invalid:
-		status = gateway.Invalid
+		status = calls.Invalid
 	case link.Refused:
 		if refused := v.worst(); refused.document {
 			stop := *refused.Stop
@@ -189,7 +190,7 @@ func (v *visit) explain(err error, acting bool) error {
 			}
 			return &stop
 		}
-		status = gateway.Refused
+		status = calls.Refused
 	}
-	return gateway.Stopf(status, "%.2000s", failure.Message)
+	return calls.Stopf(status, "%.2000s", failure.Message)
 }

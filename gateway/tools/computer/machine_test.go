@@ -10,7 +10,7 @@ import (
 
 	"openbot/computers"
 	"openbot/db/dbtest"
-	"openbot/gateway"
+	"openbot/gateway/audit/decisions"
 	"openbot/gateway/gatewaytest"
 	"openbot/gateway/policy"
 )
@@ -18,13 +18,13 @@ import (
 func TestAConnectionsRowOutlastsItsCallerAndIsForgottenInTime(t *testing.T) {
 	store := dbtest.New(t)
 	g, caller := gatewaytest.New(t, store), gatewaytest.Caller(t, store, "clerk")
-	s, err := New(t.Context(), g, nil, computers.Config{}, computers.Settings{})
+	s, err := New(t.Context(), g.Gateway, g.Config, nil, computers.Config{}, computers.Settings{})
 	require.NoError(t, err)
 	m := s.machine(keyOf(caller))
 
 	gone, cancel := context.WithCancel(t.Context())
 	cancel()
-	ruling := g.Judge(t.Context(), gateway.Reach{Caller: caller, Page: policy.PageOn("shop.test:80"), Source: "shell"})
+	ruling := g.Judge(t.Context(), decisions.Access{Caller: caller, Page: policy.PageOn("shop.test:80"), Source: "shell"})
 	require.NoError(t, m.recordOnce(gone, "shell shop.test:80", ruling))
 
 	m.rows["old"] = &row{at: time.Now().Add(-2 * rowCovers)}

@@ -18,7 +18,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"openbot/computers"
-	"openbot/gateway"
+	"openbot/gateway/base/calls"
 	"openbot/gateway/tools/computer"
 )
 
@@ -153,7 +153,7 @@ func TestAnOrderThatGetsNoAnswerIsSentOnce(t *testing.T) {
 		click := func(button string) answer { return d.call("click", `{"ref": %q}`, d.open("https://"+host).ref(button)) }
 
 		ordered := click("Order")
-		assert.Equal(t, gateway.Unknown, ordered.Status, "%s %s", name, ordered.Body)
+		assert.Equal(t, calls.Unknown, ordered.Status, "%s %s", name, ordered.Body)
 		assert.EqualValues(t, 1, shop.orders.Load(), name)
 		assert.Contains(t, string(click("Script").Body), "whether it took effect is not known", name)
 		assert.EqualValues(t, 2, shop.orders.Load(), name)
@@ -179,7 +179,7 @@ func TestAFormWhoseResultIsLostHasAnUnknownOutcome(t *testing.T) {
 		}
 	}))
 	for _, button := range []string{"Order", "Moved"} {
-		assert.Equal(t, gateway.Unknown, d.call("click", `{"ref": %q}`, d.open("http://shop.test").ref(button)).Status, button)
+		assert.Equal(t, calls.Unknown, d.call("click", `{"ref": %q}`, d.open("http://shop.test").ref(button)).Status, button)
 	}
 	assert.Equal(t, 2, strings.Count(shop.got(), "POST"))
 }

@@ -7,8 +7,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"openbot/db"
-	"openbot/gateway"
-	"openbot/gateway/approvals"
+	"openbot/gateway/base/calls"
 	"openbot/gateway/base/fault"
 	"openbot/gateway/tools/computer"
 )
@@ -33,7 +32,7 @@ func TestWhileAPersonDrivesEveryCallIsRefusedAndTheirDeedsAreRecorded(t *testing
 
 	approval, err := d.gateway.Approvals.Get(t.Context(), d.caller.Person, help.Approval)
 	require.NoError(t, err)
-	result, _ := gateway.ResultOf(approval.Approval)
+	result, _ := calls.ResultOf(approval.Approval)
 	assert.Contains(t, string(result.Body), "my diary")
 	assert.Regexp(t, `(?s)help_requested.*control_taken.*Clicked “Note” on shop.test.*Typed 8 characters.*control_released`, d.trail("event_type, payload->>'says'"))
 	assert.NotContains(t, d.trail("payload"), "my diary")
@@ -50,10 +49,10 @@ func TestASecretGoesOnlyIntoTheFieldThatWasShownAndNeverComesBack(t *testing.T) 
 	asked := d.call("request_secret", `{"label": "Your password", "ref": %q}`, field)
 	approval, err := d.gateway.Approvals.Get(t.Context(), d.caller.Person, asked.Approval)
 	require.NoError(t, err)
-	assert.Equal(t, []approvals.Field{{Label: "Site", Value: "http://shop.test"}, {Label: "Field", Value: "Password"}}, approval.Fields)
+	assert.Equal(t, []calls.Field{{Label: "Site", Value: "http://shop.test"}, {Label: "Field", Value: "Password"}}, approval.Fields)
 
 	entered := d.approve(asked, "open sesame")
-	require.Equal(t, gateway.Done, entered.Status, "%s", entered.Body)
+	require.Equal(t, calls.Done, entered.Status, "%s", entered.Body)
 	page := d.must("read", `{}`)
 	assert.Contains(t, page.Text, "You typed")
 	assert.NotContains(t, string(entered.Body)+string(page.Body)+string(d.must("snapshot", `{}`).Body)+d.trail("payload"), "sesame")
@@ -61,7 +60,7 @@ func TestASecretGoesOnlyIntoTheFieldThatWasShownAndNeverComesBack(t *testing.T) 
 
 	asked = d.call("request_secret", `{"label": "Your password", "ref": %q}`, field)
 	d.open("http://shop.test")
-	assert.Equal(t, gateway.Stale, d.approve(asked, "open sesame").Status)
+	assert.Equal(t, calls.Stale, d.approve(asked, "open sesame").Status)
 	assert.NotContains(t, d.must("read", `{}`).Text, "You typed")
 }
 
@@ -73,7 +72,7 @@ func TestASavedLoginIsFilledOnlyWhereItBelongs(t *testing.T) {
 	require.NoError(t, err)
 	refused := func(page answer, field string) {
 		t.Helper()
-		assert.Equal(t, gateway.Refused, d.call("sign_in", `{"passwordRef": %q}`, page.ref(field)).Status)
+		assert.Equal(t, calls.Refused, d.call("sign_in", `{"passwordRef": %q}`, page.ref(field)).Status)
 	}
 	refused(d.open("http://shop.test"), "Password")
 
@@ -108,13 +107,13 @@ func TestACardShowsWhatAFormWouldSendAndTheApprovalIsBoundToIt(t *testing.T) {
 	approval, err := d.gateway.Approvals.Get(t.Context(), d.caller.Person, waiting.Approval)
 	require.NoError(t, err)
 	assert.Equal(t, "Click “Place order” on shop.test", approval.Says)
-	assert.Contains(t, approval.Fields, approvals.Field{Label: "Name", Value: "Front desk"})
+	assert.Contains(t, approval.Fields, calls.Field{Label: "Name", Value: "Front desk"})
 	assert.True(t, approval.HasPicture())
 
 	d.must("type", `{"ref": %q, "text": "Somebody else"}`, page.ref("Name"))
-	assert.Equal(t, gateway.Stale, d.approve(waiting, "").Status)
+	assert.Equal(t, calls.Stale, d.approve(waiting, "").Status)
 	assert.NotContains(t, shop.got(), "POST")
-	assert.Equal(t, gateway.Done, d.approve(order(), "").Status)
+	assert.Equal(t, calls.Done, d.approve(order(), "").Status)
 	assert.Contains(t, shop.got(), "POST /orders")
 }
 

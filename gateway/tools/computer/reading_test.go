@@ -8,7 +8,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 
-	"openbot/gateway"
+	"openbot/gateway/base/calls"
 	"openbot/gateway/gatewaytest"
 )
 
@@ -21,7 +21,7 @@ func TestTabThatWaitsForApprovalOutlastsOtherConversations(t *testing.T) {
 	d.rules(`"ask": ["form.submits"]`)
 	waiter := d.caller
 	waiting := d.call("click", `{"ref": %q}`, d.open("http://shop.test").ref("Send"))
-	var others []gateway.Caller
+	var others []calls.Caller
 	for range 3 {
 		d.caller = gatewaytest.Caller(t, d.gateway.Store, "clerk")
 		others = append(others, d.caller)
@@ -30,7 +30,7 @@ func TestTabThatWaitsForApprovalOutlastsOtherConversations(t *testing.T) {
 	d.caller = others[0]
 	assert.Contains(t, string(d.must("tabs", `{}`).Body), "were closed")
 	d.caller = waiter
-	assert.Equal(t, gateway.Done, d.approve(waiting, "").Status)
+	assert.Equal(t, calls.Done, d.approve(waiting, "").Status)
 	assert.Contains(t, shop.got(), "/order")
 }
 

@@ -9,7 +9,7 @@ import (
 
 	"openbot/computers/browser"
 	"openbot/db"
-	"openbot/gateway"
+	"openbot/gateway/base/calls"
 	"openbot/gateway/base/fault"
 )
 
@@ -41,11 +41,11 @@ type recording struct {
 }
 
 // Record starts to note what the caller's person does at the wheel, from the page that is open.
-func (s *Service) Record(ctx context.Context, caller gateway.Caller) error {
+func (s *Service) Record(ctx context.Context, caller calls.Caller) error {
 	return s.holder.record.do(ctx, caller, none{})
 }
 
-func (s *Service) record(ctx context.Context, caller gateway.Caller) error {
+func (s *Service) record(ctx context.Context, caller calls.Caller) error {
 	v, err := s.driving(ctx, caller)
 	if err != nil {
 		return err
@@ -67,11 +67,11 @@ func (s *Service) record(ctx context.Context, caller gateway.Caller) error {
 }
 
 // Recorded returns the caller's person's recording.
-func (s *Service) Recorded(ctx context.Context, caller gateway.Caller) ([]Deed, error) {
+func (s *Service) Recorded(ctx context.Context, caller calls.Caller) ([]Deed, error) {
 	return s.holder.recorded(ctx, caller, none{}, nil)
 }
 
-func (s *Service) recorded(_ context.Context, caller gateway.Caller) ([]Deed, error) {
+func (s *Service) recorded(_ context.Context, caller calls.Caller) ([]Deed, error) {
 	m := s.machine(keyOf(caller))
 	m.mu.Lock()
 	defer m.mu.Unlock()
@@ -82,11 +82,11 @@ func (s *Service) recorded(_ context.Context, caller gateway.Caller) ([]Deed, er
 }
 
 // Discard forgets the caller's person's recording.
-func (s *Service) Discard(ctx context.Context, caller gateway.Caller) error {
+func (s *Service) Discard(ctx context.Context, caller calls.Caller) error {
 	return s.holder.discard.do(ctx, caller, none{})
 }
 
-func (s *Service) discard(_ context.Context, caller gateway.Caller) error {
+func (s *Service) discard(_ context.Context, caller calls.Caller) error {
 	s.machine(keyOf(caller)).forget(func(r *recording) bool { return r.person == caller.Person.ID })
 	return nil
 }
@@ -148,7 +148,7 @@ func (b *browsing) keepSighting(ctx context.Context, ref string) {
 	seen := *b.target.Sighting
 	seen.Value = ""
 	encoded, _ := json.Marshal(seen) // plain data
-	if err := b.service.gateway.Store.SightingPut(ctx, db.SightingPutParams{ItemID: b.call.ID, Ref: ref, Sighting: encoded}); err != nil && ctx.Err() == nil {
+	if err := b.service.core.Store.SightingPut(ctx, db.SightingPutParams{ItemID: b.call.ID, Ref: ref, Sighting: encoded}); err != nil && ctx.Err() == nil {
 		slog.Warn("could not note what a step acted on", "error", err)
 	}
 }

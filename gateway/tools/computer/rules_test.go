@@ -10,7 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"openbot/db"
-	"openbot/gateway"
+	"openbot/gateway/base/calls"
 	"openbot/gateway/egress"
 	"openbot/gateway/gatewaytest"
 	"openbot/gateway/pause"
@@ -59,11 +59,11 @@ func TestTheShippedPolicyKeepsACoworkerOutOfPasswordFields(t *testing.T) {
 	d.site("shop.test", map[string]string{"/": orderForm})
 	page := d.open("http://shop.test")
 	pin := page.ref("PIN")
-	assert.Equal(t, gateway.Refused, d.call("type", `{"ref": %q, "text": "1234", "submit": true}`, pin).Status)
-	assert.Equal(t, gateway.Refused, d.call("key", `{"ref": %q, "key": "1"}`, pin).Status)
+	assert.Equal(t, calls.Refused, d.call("type", `{"ref": %q, "text": "1234", "submit": true}`, pin).Status)
+	assert.Equal(t, calls.Refused, d.call("key", `{"ref": %q, "key": "1"}`, pin).Status)
 	filled := d.call("fill_form", `{"fields": [{"ref": %q, "value": "my diary"}, {"ref": %q, "value": 1234}]}`, page.ref("Name"), pin)
 	assert.Contains(t, string(filled.Body), `"filled":1`)
-	assert.Equal(t, gateway.Pending, d.call("type", `{"ref": %q, "text": "4242 4242 4242 4242"}`, page.ref("Name")).Status)
+	assert.Equal(t, calls.Pending, d.call("type", `{"ref": %q, "text": "4242 4242 4242 4242"}`, page.ref("Name")).Status)
 	assert.NotRegexp(t, "my diary|4242 4242", d.trail("payload"))
 }
 
@@ -81,7 +81,7 @@ func TestADeniedHostReceivesNothingByAnyRoute(t *testing.T) {
 
 	for _, url := range []string{"http://denied.test", "HTTP://Denied.Test.:80/x", "http://shop.test@denied.test/", "http://shop.test/away"} {
 		refused := d.call("navigate", `{"url": %q}`, url)
-		assert.Equal(t, gateway.Refused, refused.Status, url)
+		assert.Equal(t, calls.Refused, refused.Status, url)
 		assert.Equal(t, "Not there", refused.Rule, url)
 	}
 	for _, control := range []string{"Link", "Popup", "Post", "Fetch"} {
@@ -101,13 +101,13 @@ func TestADeniedPathCannotBeReadOrUsed(t *testing.T) {
 		"/": `<button onclick="history.pushState(0, '', '/admin'); document.querySelector('p').textContent = 'Salaries'">Admin</button><p>`,
 	})
 	d.rules(`"deny": ["intent == 'navigate' && contains(page.url, '/admin')"]`)
-	assert.Equal(t, gateway.Refused, d.call("navigate", `{"url": "http://app.test/x/../%%61dmin"}`).Status)
+	assert.Equal(t, calls.Refused, d.call("navigate", `{"url": "http://app.test/x/../%%61dmin"}`).Status)
 	button := d.open("http://app.test").ref("Admin")
 	for _, a := range []answer{d.call("click", `{"ref": %q}`, button), d.call("read", `{}`), d.call("screenshot", `{}`), d.call("click", `{"ref": %q}`, button)} {
 		assert.NotContains(t, string(a.Body), "Salaries")
 		assert.Empty(t, a.Image)
 	}
-	assert.Equal(t, gateway.Refused, d.call("read", `{}`).Status)
+	assert.Equal(t, calls.Refused, d.call("read", `{}`).Status)
 	assert.Regexp(t, "^This was done.*Refused by the rule", d.call("click", `{"ref": %q}`, d.open("http://app.test").ref("Admin")).Reason)
 }
 
@@ -115,7 +115,7 @@ func TestOnlyWebAddressesAndAllowedPrivateHostsOpen(t *testing.T) {
 	d := newDesk(t)
 	private := d.site("unused.test", map[string]string{"/": "Intranet"})
 	for _, url := range []string{"file:///etc/passwd", "javascript:alert(1)", "chrome://version", "data:text/html,x", "view-source:http://unused.test"} {
-		assert.Equal(t, gateway.Refused, d.call("navigate", `{"url": %q}`, url).Status, url)
+		assert.Equal(t, calls.Refused, d.call("navigate", `{"url": %q}`, url).Status, url)
 	}
 	d.rules(`"mode": "dry-run"`)
 	refused := d.call("navigate", `{"url": %q}`, private.URL)
@@ -180,7 +180,7 @@ func TestWhatWasReadInTheBrowserOrTheShellLimitsWhatFollows(t *testing.T) {
 		d.caller = gatewaytest.Caller(t, d.gateway.Store, "clerk")
 		d.must("write_file", `{"path": "a", "contents": ""}`)
 		read()
-		assert.Equal(t, gateway.Pending, d.call("write_file", `{"path": "a", "contents": ""}`).Status)
+		assert.Equal(t, calls.Pending, d.call("write_file", `{"path": "a", "contents": ""}`).Status)
 	}
 }
 

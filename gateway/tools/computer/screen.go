@@ -9,7 +9,7 @@ import (
 	"openbot/computers"
 	"openbot/computers/browser"
 	"openbot/computers/link"
-	"openbot/gateway"
+	"openbot/gateway/base/calls"
 	"openbot/gateway/ops/replicas"
 )
 
@@ -40,7 +40,7 @@ type Screen struct {
 
 // Watch gives the screen of the caller's thread now and after each change, until
 // ctx ends. A slow viewer gets only the newest, and slows nobody.
-func (s *Service) Watch(ctx context.Context, caller gateway.Caller) iter.Seq[Screen] {
+func (s *Service) Watch(ctx context.Context, caller calls.Caller) iter.Seq[Screen] {
 	return s.watch(ctx, keyOf(caller), viewer{caller.Person.ID, caller.Thread})
 }
 
@@ -98,7 +98,7 @@ func (s *Service) watchHere(ctx context.Context, lease replicas.Key, v viewer, _
 		select {
 		case <-ctx.Done():
 			return nil
-		case <-s.gateway.Replicas.Draining().Done():
+		case <-s.core.Replicas.Draining().Done():
 			return nil
 		case screen.Frame = <-frames:
 		case <-started:

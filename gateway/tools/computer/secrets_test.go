@@ -11,7 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"openbot/computers/shell"
-	"openbot/gateway"
+	"openbot/gateway/base/calls"
 	"openbot/gateway/tools/computer"
 )
 
@@ -36,7 +36,7 @@ func TestAMaskIsNeverWrittenInPlaceOfASecret(t *testing.T) {
 		d.call("write_file", `{"path": "compose.yaml", "contents": %q}`, strings.Replace(read.Text, "5432", "6543", 1)),
 		d.call("run_command", `{"command": %q}`, "echo '"+read.Text+"' >compose.yaml"),
 	} {
-		assert.Equal(t, gateway.Refused, refused.Status)
+		assert.Equal(t, calls.Refused, refused.Status)
 		assert.Contains(t, refused.Reason, "sed -i")
 	}
 	assert.Equal(t, 2, strings.Count(d.trail("event_type"), "refused"))
@@ -80,9 +80,9 @@ func TestAUsernameIsReadAndAPasswordIsNeitherReadNorTypedAsAMask(t *testing.T) {
 
 	form := d.call("fill_form", `{"fields": [{"ref": %q, "value": "bo"}, {"ref": %q, "value": "It is •••"}]}`,
 		page.ref("User"), page.ref("Note"))
-	assert.Equal(t, gateway.Refused, form.Status)
-	assert.Equal(t, gateway.Refused, d.call("type", `{"ref": %q, "text": "•••"}`, page.ref("Note")).Status)
-	assert.Equal(t, gateway.Refused, d.call("navigate", `{"url": "http://shop.test/?p=%%5BREDACTED%%5D"}`).Status)
+	assert.Equal(t, calls.Refused, form.Status)
+	assert.Equal(t, calls.Refused, d.call("type", `{"ref": %q, "text": "•••"}`, page.ref("Note")).Status)
+	assert.Equal(t, calls.Refused, d.call("navigate", `{"url": "http://shop.test/?p=%%5BREDACTED%%5D"}`).Status)
 	d.must("read", `{"query": "•••"}`)
 
 	text := d.must("read", `{}`).Text
@@ -118,6 +118,6 @@ func TestAValueFromTheSecretBoxIsMaskedOutsideTheBrowserToo(t *testing.T) {
 	d.must("write_file", `{"path": "receipt", "contents": "It was tr0ub4dor"}`)
 	d.site("shop.test", map[string]string{"/": `<input aria-label=Key>`})
 	asked := d.call("request_secret", `{"label": "The key", "ref": %q}`, d.open("http://shop.test/").ref("Key"))
-	require.Equal(t, gateway.Done, d.approve(asked, "tr0ub4dor").Status)
+	require.Equal(t, calls.Done, d.approve(asked, "tr0ub4dor").Status)
 	assert.Equal(t, "It was [REDACTED]", d.must("read_file", `{"path": "receipt"}`).Text)
 }

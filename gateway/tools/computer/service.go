@@ -11,12 +11,14 @@ import (
 	"openbot/computers"
 	"openbot/db"
 	"openbot/gateway"
+	"openbot/gateway/base/calls"
 	"openbot/gateway/egress"
 )
 
 // Service is the product's computers.
 type Service struct {
 	gateway    *gateway.Gateway
+	core       gateway.Config
 	guard      *egress.Guard
 	supervisor *computers.Supervisor
 	wheels     *db.Mirror[[]db.Wheel]
@@ -28,18 +30,18 @@ type Service struct {
 }
 
 // New returns the service with no computer running. It fills in the config's Gate and Settings.
-func New(ctx context.Context, g *gateway.Gateway, guard *egress.Guard, config computers.Config, settings computers.Settings) (*Service, error) {
-	wheels, err := db.NewMirror(ctx, g.Store, "wheels", g.Store.WheelList)
+func New(ctx context.Context, g *gateway.Gateway, core gateway.Config, guard *egress.Guard, config computers.Config, settings computers.Settings) (*Service, error) {
+	wheels, err := db.NewMirror(ctx, core.Store, "wheels", core.Store.WheelList)
 	if err != nil {
 		return nil, err
 	}
-	s := &Service{gateway: g, guard: guard, wheels: wheels, settings: settings, machines: map[computers.Key]*machine{}}
+	s := &Service{gateway: g, core: core, guard: guard, wheels: wheels, settings: settings, machines: map[computers.Key]*machine{}}
 	config.Gate, config.Settings = gate{s}, s.settingsFor
 	config.Downloading = s.followDownload
-	config.Driver = fenced{config.Driver, g.Replicas}
-	config.InUse = g.Store.ThreadsInUse
+	config.Driver = fenced{config.Driver, core.Replicas}
+	config.InUse = core.Store.ThreadsInUse
 	s.supervisor = computers.New(config)
-	s.share(g.Replicas)
+	s.share(core.Replicas)
 	return s, nil
 }
 
@@ -73,11 +75,11 @@ func (s *Service) settingsFor(ctx context.Context, key computers.Key, _ computer
 		return computers.Settings{}, nil
 	}
 	settings := s.settings
-	settings.Full, err = s.gateway.Store.ComputerWantsFullBrowser(ctx, key.Coworker)
+	settings.Full, err = s.core.Store.ComputerWantsFullBrowser(ctx, key.Coworker)
 	return settings, err
 }
 
-func keyOf(caller gateway.Caller) computers.Key {
+func keyOf(caller calls.Caller) computers.Key {
 	return keyFor(caller.Coworker.ID, caller.Person.ID, caller.Coworker.SharedComputer)
 }
 

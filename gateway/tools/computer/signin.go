@@ -11,6 +11,7 @@ import (
 	"openbot/computers/browser"
 	"openbot/db"
 	"openbot/gateway"
+	"openbot/gateway/base/calls"
 )
 
 type signInArgs struct {
@@ -29,14 +30,14 @@ type loginField struct {
 	types     []string
 }
 
-func (s *Service) signIn(ctx context.Context, call *gateway.Call, args signInArgs) (gateway.Fields, error) {
+func (s *Service) signIn(ctx context.Context, call *gateway.Call, args signInArgs) (calls.Fields, error) {
 	fields := slices.DeleteFunc([]loginField{
 		{args.UsernameRef, "username", []string{"text", "email", "tel", "number"}},
 		{args.PasswordRef, "password", []string{"password"}},
 		{args.CodeRef, "one-time code", []string{"text", "tel", "number", "password"}},
 	}, func(field loginField) bool { return field.ref == "" })
 	if len(fields) == 0 {
-		return nil, gateway.Stopf(gateway.Invalid, "Give the ref of at least one of the page's sign-in fields.")
+		return nil, calls.Stopf(calls.Invalid, "Give the ref of at least one of the page's sign-in fields.")
 	}
 	result, err := s.browse(ctx, call, func(b *browsing) error {
 		for i, field := range fields {
@@ -44,7 +45,7 @@ func (s *Service) signIn(ctx context.Context, call *gateway.Call, args signInArg
 			var login db.Login
 			err := b.step(ctx, move{
 				Action: browser.Action{Kind: browser.Type, Ref: field.ref, Secret: true, Submit: last && args.Submit, Quiet: !last},
-				amend: func(ctx context.Context, plan *gateway.Plan) (err error) {
+				amend: func(ctx context.Context, plan *calls.Plan) (err error) {
 					asSignIn(plan, "the saved "+field.name, b)
 					login, err = b.loginFor(ctx, field, args.Login)
 					plan.Digest = login.CredentialID
@@ -73,7 +74,7 @@ func (s *Service) signIn(ctx context.Context, call *gateway.Call, args signInArg
 // loginFor finds the login that may go into the step's field, by the origin of the field's own frame.
 func (b *browsing) loginFor(ctx context.Context, field loginField, label string) (db.Login, error) {
 	refuse := func(format string, args ...any) (db.Login, error) {
-		stop := gateway.Stopf(gateway.Refused, format+" Use computer_request_secret or computer_request_help instead.", args...)
+		stop := calls.Stopf(calls.Refused, format+" Use computer_request_secret or computer_request_help instead.", args...)
 		stop.Mendable = true
 		return db.Login{}, stop
 	}
@@ -84,7 +85,7 @@ func (b *browsing) loginFor(ctx context.Context, field loginField, label string)
 		return refuse("That is not a field for a %s.", field.name)
 	}
 	origin := originOf(b.target.Effects[0].URL)
-	logins, err := b.service.gateway.Store.LoginListGranted(ctx, db.LoginListGrantedParams{PersonID: b.caller.Person.ID, Origin: origin, Coworker: b.caller.Coworker.ID})
+	logins, err := b.service.core.Store.LoginListGranted(ctx, db.LoginListGrantedParams{PersonID: b.caller.Person.ID, Origin: origin, Coworker: b.caller.Coworker.ID})
 	if err != nil {
 		return db.Login{}, err
 	}
@@ -99,7 +100,7 @@ func (b *browsing) loginFor(ctx context.Context, field loginField, label string)
 		return login, nil
 	}
 	if len(logins) > 0 {
-		return db.Login{}, gateway.Stopf(gateway.Invalid, "Say which login to use: %s.", strings.Join(labels, ", "))
+		return db.Login{}, calls.Stopf(calls.Invalid, "Say which login to use: %s.", strings.Join(labels, ", "))
 	}
 	saved, err := b.service.Logins(ctx, b.caller.Person)
 	if err != nil {
@@ -112,14 +113,14 @@ func (b *browsing) loginFor(ctx context.Context, field loginField, label string)
 }
 
 func (s *Service) loginValue(ctx context.Context, login db.Login, name string) (string, error) {
-	values, err := s.gateway.Vault.Reveal(ctx, login.CredentialID)
+	values, err := s.core.Vault.Reveal(ctx, login.CredentialID)
 	switch {
 	case err != nil:
 		return "", err
 	case name == "password":
 		return values["password"], nil
 	case name == "username":
-		username, err := s.gateway.Vault.Open(login.Username, "login "+login.CredentialID)
+		username, err := s.core.Vault.Open(login.Username, "login "+login.CredentialID)
 		return string(username), err
 	}
 	return totp.GenerateCode(values["totp"], time.Now())

@@ -8,8 +8,8 @@ import (
 	"openbot/computers"
 	"openbot/computers/browser"
 	"openbot/db"
-	"openbot/gateway"
 	"openbot/gateway/audit"
+	"openbot/gateway/base/calls"
 )
 
 // refsAhead is how many refs are reserved at a time, so that few calls need a write.
@@ -17,11 +17,11 @@ const refsAhead = 1000
 
 // thread is a thread's share of a machine, guarded by the machine's lock.
 type thread struct {
-	caller gateway.Caller
+	caller calls.Caller
 	// No ref or snapshot id is ever given twice: both stay below reserved, which is stored first.
 	nextRef, snapshot, reserved int
 	// lateDownloads are those that were saved after their calls had ended, for the next result.
-	lateDownloads []gateway.Fields
+	lateDownloads []calls.Fields
 	// unpictured is the decision that awaits a picture for the replay.
 	unpictured *audit.Entry
 }
@@ -65,7 +65,7 @@ func (v *visit) countRefs(ctx context.Context, nextRef int, newLook bool) (snaps
 }
 
 func (v *visit) reserve(ctx context.Context, t *thread, upTo int) error {
-	bound, err := v.service.gateway.Store.MarksReserveRefs(ctx, db.MarksReserveRefsParams{ThreadID: v.caller.Thread, Refs: int64(upTo)})
+	bound, err := v.service.core.Store.MarksReserveRefs(ctx, db.MarksReserveRefsParams{ThreadID: v.caller.Thread, Refs: int64(upTo)})
 	if err == nil {
 		t.reserved = int(bound)
 	}
@@ -75,7 +75,7 @@ func (v *visit) reserve(ctx context.Context, t *thread, upTo int) error {
 // photograph has the page pictured for a turn's replay when it is next idle. Of
 // several actions in quick succession, only the last gets a picture.
 func (v *visit) photograph(decision int64) {
-	entry := v.caller.Entry("", "")
+	entry := v.caller.Entry("", audit.Payload{})
 	entry.Decision = decision
 	m := v.machine
 	m.mu.Lock()
@@ -99,7 +99,7 @@ func (s *Service) takePictures(m *machine, t *thread, id string) {
 		}
 		m.mu.Unlock()
 		if done && picture != nil {
-			s.gateway.Audit.Attach(*wanted, picture)
+			s.core.Audit.Attach(*wanted, picture)
 		}
 	}
 }

@@ -22,7 +22,7 @@ func (s *Service) keepTidy(ctx context.Context) {
 		if err := s.Tidy(ctx); err != nil && ctx.Err() == nil {
 			slog.Warn("could not close the tabs of finished work", "error", err)
 		}
-		s.gateway.Replicas.Shed(ctx, s.spare)
+		s.core.Replicas.Shed(ctx, s.spare)
 	}
 }
 
@@ -50,7 +50,7 @@ func (s *Service) tidy(ctx context.Context, m *machine) error {
 	ctx, cancel := context.WithTimeout(ctx, time.Minute)
 	defer cancel()
 	s.keepWhileInUse(ctx, m.key, threads)
-	over, err := s.gateway.Store.ThreadsOver(ctx, threads)
+	over, err := s.core.Store.ThreadsOver(ctx, threads)
 	for _, id := range over {
 		if conn, running := s.supervisor.Peek(m.key, computers.Browser); running {
 			if _, err := browser.Leave.Call(ctx, conn, id); err != nil {
@@ -66,7 +66,7 @@ func (s *Service) tidy(ctx context.Context, m *machine) error {
 
 // keepWhileInUse keeps a browser from stopping as idle while one of its threads waits for a person, who needs its page.
 func (s *Service) keepWhileInUse(ctx context.Context, key computers.Key, threads []string) {
-	if inUse, _ := s.gateway.Store.ThreadsInUse(ctx, threads); len(inUse) > 0 {
+	if inUse, _ := s.core.Store.ThreadsInUse(ctx, threads); len(inUse) > 0 {
 		s.supervisor.Touch(key, computers.Browser)
 	}
 }

@@ -6,14 +6,14 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"openbot/gateway"
+	"openbot/gateway/base/calls"
 	"openbot/gateway/gatewaytest"
 )
 
 func TestOnlyTheTabsOfAFinishedErrandAreClosed(t *testing.T) {
 	d := newDesk(t)
 	d.site("shop.test", map[string]string{"/": "Welcome"})
-	store, callers := d.gateway.Store, map[string]gateway.Caller{}
+	store, callers := d.gateway.Store, map[string]calls.Caller{}
 	for _, name := range []string{"conversation", "working", "finished"} {
 		d.caller = gatewaytest.Caller(t, store, "clerk")
 		callers[name] = d.caller
@@ -26,6 +26,6 @@ func TestOnlyTheTabsOfAFinishedErrandAreClosed(t *testing.T) {
 	require.NoError(t, d.Tidy(t.Context()))
 	for name, caller := range callers {
 		d.caller = caller
-		assert.Equal(t, name != "finished", d.call("read", "{}").Status == gateway.Done, name)
+		assert.Equal(t, name != "finished", d.call("read", "{}").Status == calls.Done, name)
 	}
 }

@@ -18,7 +18,7 @@ import (
 	"openbot/computers/shell"
 	"openbot/db"
 	"openbot/gateway"
-	"openbot/gateway/approvals"
+	"openbot/gateway/base/calls"
 )
 
 // Files pass between the compartments only here, through the server and past the policy.
@@ -37,9 +37,9 @@ type judgedFile struct {
 	digest string
 }
 
-func (s *Service) upload(ctx context.Context, call *gateway.Call, args uploadArgs) (gateway.Fields, error) {
+func (s *Service) upload(ctx context.Context, call *gateway.Call, args uploadArgs) (calls.Fields, error) {
 	if len(args.Paths) == 0 || len(args.Paths) > maxUploads {
-		return nil, gateway.Stopf(gateway.Invalid, "Give between 1 and %d paths.", maxUploads)
+		return nil, calls.Stopf(calls.Invalid, "Give between 1 and %d paths.", maxUploads)
 	}
 	workspace := s.visit(call.Caller, computers.Shell)
 	defer workspace.end()
@@ -47,7 +47,7 @@ func (s *Service) upload(ctx context.Context, call *gateway.Call, args uploadArg
 	return s.browse(ctx, call, func(b *browsing) error {
 		return b.step(ctx, move{
 			Action: browser.Action{Kind: browser.Upload, Ref: args.Ref, Values: slices.Clone(args.Paths)},
-			amend: func(ctx context.Context, plan *gateway.Plan) error {
+			amend: func(ctx context.Context, plan *calls.Plan) error {
 				for _, typed := range args.Paths {
 					file, err := workspace.examine(ctx, typed, plan)
 					if err != nil {
@@ -68,7 +68,7 @@ func (s *Service) upload(ctx context.Context, call *gateway.Call, args uploadArg
 }
 
 // examine adds a file to an upload's plan: as a read of it, and with the kinds of data that it holds.
-func (v *visit) examine(ctx context.Context, typed string, plan *gateway.Plan) (file judgedFile, err error) {
+func (v *visit) examine(ctx context.Context, typed string, plan *calls.Plan) (file judgedFile, err error) {
 	if file.Place, err = v.locate(ctx, typed, "read_file", plan); err != nil {
 		return file, err
 	}
@@ -78,20 +78,20 @@ func (v *visit) examine(ctx context.Context, typed string, plan *gateway.Plan) (
 	}
 	defer content.Close()
 	hash := sha256.New()
-	kinds, err := v.service.gateway.KindsInStream(v.caller.Person.ID, io.TeeReader(content, hash))
+	kinds, err := v.service.core.Vault.For(v.caller.Person.ID).KindsInStream(io.TeeReader(content, hash))
 	if err != nil {
 		return file, err
 	}
 	// A PDF or an office file shows its contents only as extracted text.
 	if slices.Contains([]string{".pdf", ".docx", ".xlsx"}, strings.ToLower(path.Ext(file.Real))) {
-		inText, err := v.service.gateway.KindsInStream(v.caller.Person.ID, &textReader{ctx: ctx, conn: v.conn, at: shell.Reading{Place: file.Place}})
+		inText, err := v.service.core.Vault.For(v.caller.Person.ID).KindsInStream(&textReader{ctx: ctx, conn: v.conn, at: shell.Reading{Place: file.Place}})
 		if err == nil {
 			kinds = append(kinds, inText...)
 		}
 	}
 	file.digest = fmt.Sprintf("%x", hash.Sum(nil))
 	plan.Kinds, plan.Digest = append(plan.Kinds, kinds...), plan.Digest+file.digest
-	plan.Shows = append(plan.Shows, approvals.Field{Label: "File", Value: fmt.Sprintf("%s (%s)", file.Path, counted(int(size), "byte"))})
+	plan.Shows = append(plan.Shows, calls.Field{Label: "File", Value: fmt.Sprintf("%s (%s)", file.Path, counted(int(size), "byte"))})
 	return file, nil
 }
 
@@ -129,7 +129,7 @@ func (v *visit) handTo(ctx context.Context, to *visit, file judgedFile) (id stri
 	}
 	if fmt.Sprintf("%x", hash.Sum(nil)) != file.digest {
 		_, _ = browser.Discard.Call(ctx, to.conn, id)
-		return "", gateway.Stopf(gateway.Stale, "%s changed after it was judged, so nothing was uploaded.", file.Path)
+		return "", calls.Stopf(calls.Stale, "%s changed after it was judged, so nothing was uploaded.", file.Path)
 	}
 	return id, nil
 }

@@ -11,8 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"openbot/db"
-	"openbot/gateway"
-	"openbot/gateway/approvals"
+	"openbot/gateway/base/calls"
 	"openbot/gateway/tools/computer"
 	"openbot/gateway/vault"
 )
@@ -24,7 +23,7 @@ func TestNeitherQueriesNorTypedKeysReachTheAuditLog(t *testing.T) {
 	d.must("key", `{"ref": %q, "key": "shift+q"}`, page.ref("Note"))
 	d.must("click", `{"ref": %q}`, page.ref("Search"))
 	require.NoError(t, d.Take(t.Context(), d.caller))
-	assert.Equal(t, gateway.Held, d.call("key", `{"key": "my diary"}`).Status)
+	assert.Equal(t, calls.Held, d.call("key", `{"key": "my diary"}`).Status)
 	require.NoError(t, d.Drive(t.Context(), d.caller, []computer.Input{{Type: "open", Text: "http://shop.test/?q=my diary"}}))
 	assert.Contains(t, d.trail("payload"), "Opened http://shop.test/?q=")
 	assert.NotRegexp(t, `diary|(?i)shift\+q`, d.trail("payload"))
@@ -63,7 +62,7 @@ func TestAPageThatFailsIsNotBlamedOnARuleThatRefusedSomethingElse(t *testing.T) 
 	d.rules(`"deny": ["page.host == 'tracker.test'"]`)
 	d.open("http://news.test/")
 	failed := d.call("navigate", `{"url": "http://news.test/broken", "newTab": true}`)
-	assert.Equal(t, gateway.Failed, failed.Status, "%s", failed.Body)
+	assert.Equal(t, calls.Failed, failed.Status, "%s", failed.Body)
 }
 
 func TestACardSaysWhenAFormGoesToAnotherSiteAndLapsesWithItsPage(t *testing.T) {
@@ -73,7 +72,7 @@ func TestACardSaysWhenAFormGoesToAnotherSiteAndLapsesWithItsPage(t *testing.T) {
 	waiting := d.call("click", `{"ref": %q}`, d.open("http://shop.test").ref("Send"))
 	approval, err := d.gateway.Approvals.Get(t.Context(), d.caller.Person, waiting.Approval)
 	require.NoError(t, err)
-	assert.Equal(t, []approvals.Field{{Label: "Sent to another site", Value: "other.test"}}, approval.Fields)
+	assert.Equal(t, []calls.Field{{Label: "Sent to another site", Value: "other.test"}}, approval.Fields)
 	require.NoError(t, d.Stop(t.Context(), d.caller.Person, computer.Key{Coworker: "clerk", Person: db.LocalAdmin}))
 	assert.Contains(t, d.approve(waiting, "").Reason, "the approval has lapsed")
 }
@@ -119,7 +118,7 @@ func TestAWaitUnderWayShowsNothingOfWhatAPersonThenDoes(t *testing.T) {
 	require.Eventually(t, func() bool { return strings.Contains(d.trail("tool"), "computer_wait") }, time.Minute, 10*time.Millisecond)
 	require.NoError(t, d.Take(t.Context(), d.caller))
 	require.NoError(t, d.Drive(t.Context(), d.caller, []computer.Input{{Type: "text", Text: "my diary"}}))
-	assert.Equal(t, gateway.Held, (<-waited).Status)
+	assert.Equal(t, calls.Held, (<-waited).Status)
 }
 
 func TestOnASharedComputerASecretsCardWarnsAndEachDriverHasTheirOwnRows(t *testing.T) {
@@ -135,7 +134,7 @@ func TestOnASharedComputerASecretsCardWarnsAndEachDriverHasTheirOwnRows(t *testi
 	require.NoError(t, err)
 	colleague := d.caller
 	colleague.Person = db.Person{ID: "other"}
-	for _, driver := range []gateway.Caller{d.caller, colleague} {
+	for _, driver := range []calls.Caller{d.caller, colleague} {
 		require.NoError(t, d.Take(t.Context(), driver))
 		require.NoError(t, d.Drive(t.Context(), driver, []computer.Input{{Type: "text", Text: "abc"}}))
 	}
@@ -147,7 +146,7 @@ func TestEnteringASecretStandsForThePersonsApprovalOnly(t *testing.T) {
 	d := newDesk(t)
 	d.site("shop.test", map[string]string{"/": echoingForm})
 	field := d.open("http://shop.test").ref("Password")
-	for rule, want := range map[string]gateway.Status{`"intent == 'sign_in'"`: gateway.Done, `{"when": "intent == 'sign_in'", "approver": "admin"}`: gateway.Refused} {
+	for rule, want := range map[string]calls.Status{`"intent == 'sign_in'"`: calls.Done, `{"when": "intent == 'sign_in'", "approver": "admin"}`: calls.Refused} {
 		d.rules(`"ask": [` + rule + `]`)
 		assert.Equal(t, want, d.approve(d.call("request_secret", `{"label": "Password", "ref": %q}`, field), "open sesame").Status, rule)
 	}

@@ -7,7 +7,7 @@ import (
 	"unicode"
 
 	"openbot/computers/shell"
-	"openbot/gateway"
+	"openbot/gateway/base/calls"
 )
 
 // maxUploadName is in bytes. It leaves room for the number that a taken name gets.
@@ -30,11 +30,11 @@ func uploadName(name string) string {
 }
 
 // UndoUpload deletes a file that Upload has just stored, when what it came with was refused.
-func (s *Service) UndoUpload(ctx context.Context, caller gateway.Caller, file string) error {
+func (s *Service) UndoUpload(ctx context.Context, caller calls.Caller, file string) error {
 	return s.holder.undoUpload.do(ctx, caller, file)
 }
 
-func (s *Service) undoUpload(ctx context.Context, caller gateway.Caller, file string, _ io.Reader) (none, error) {
+func (s *Service) undoUpload(ctx context.Context, caller calls.Caller, file string, _ io.Reader) (none, error) {
 	v, place, err := s.place(ctx, caller, file, "Took back ")
 	if err != nil {
 		return none{}, err

@@ -9,9 +9,9 @@ import (
 	"openbot/computers"
 	"openbot/computers/link"
 	"openbot/db"
-	"openbot/gateway"
 	"openbot/gateway/approvals"
-	"openbot/gateway/base/fault"
+	"openbot/gateway/audit"
+	"openbot/gateway/base/calls"
 )
 
 // Control says who drives a computer.
@@ -35,7 +35,7 @@ func (s *Service) wheel(key computers.Key) (db.Wheel, bool) {
 }
 
 // Control says who drives the caller's computer.
-func (s *Service) Control(caller gateway.Caller) Control {
+func (s *Service) Control(caller calls.Caller) Control {
 	// Only the holder knows of a recording, but a page must not wait for one that has died.
 	ctx, cancel := context.WithTimeout(context.Background(), time.Second)
 	defer cancel()
@@ -46,7 +46,7 @@ func (s *Service) Control(caller gateway.Caller) Control {
 	return control
 }
 
-func (s *Service) controlHere(_ context.Context, caller gateway.Caller) (Control, error) {
+func (s *Service) controlHere(_ context.Context, caller calls.Caller) (Control, error) {
 	return s.control(keyOf(caller), caller.Person.ID), nil
 }
 
@@ -81,14 +81,14 @@ func (s *Service) untilDriven(ctx context.Context, key computers.Key) (context.C
 	return ctx, func() { cancel(nil) }
 }
 
-var errDriven = gateway.Stopf(gateway.Held, "A person took the wheel, which ended this command. It may have taken effect in part. Call computer_request_help to wait until they hand it back.")
+var errDriven = calls.Stopf(calls.Held, "A person took the wheel, which ended this command. It may have taken effect in part. Call computer_request_help to wait until they hand it back.")
 
 // Take gives the caller's person the wheel, and ends the Bot's commands. Until Release, every call of the Bot on that computer is refused.
-func (s *Service) Take(ctx context.Context, caller gateway.Caller) error {
+func (s *Service) Take(ctx context.Context, caller calls.Caller) error {
 	return s.holder.take.do(ctx, caller, none{})
 }
 
-func (s *Service) take(ctx context.Context, caller gateway.Caller) error {
+func (s *Service) take(ctx context.Context, caller calls.Caller) error {
 	key := keyOf(caller)
 	_, wasHeld := s.wheel(key)
 	m := s.machine(key)
@@ -104,7 +104,7 @@ func (s *Service) take(ctx context.Context, caller gateway.Caller) error {
 			}
 		}
 	})
-	err := s.turnWheel(ctx, caller, "computer.control_taken", "Took the wheel", func(q *db.Queries) (int64, error) {
+	err := s.turnWheel(ctx, caller, audit.ComputerControlTaken, "Took the wheel", func(q *db.Queries) (int64, error) {
 		return q.WheelTake(ctx, db.WheelTakeParams{CoworkerID: key.Coworker, OwnerID: key.Person, HolderID: caller.Person.ID})
 	})
 	if err != nil {
@@ -116,15 +116,15 @@ func (s *Service) take(ctx context.Context, caller gateway.Caller) error {
 }
 
 // Release hands the computer back to the Bot, and so answers the requests for help that the person dealt with.
-func (s *Service) Release(ctx context.Context, caller gateway.Caller) error {
+func (s *Service) Release(ctx context.Context, caller calls.Caller) error {
 	return s.holder.release.do(ctx, caller, none{})
 }
 
-func (s *Service) release(ctx context.Context, caller gateway.Caller) error {
+func (s *Service) release(ctx context.Context, caller calls.Caller) error {
 	key := keyOf(caller)
 	s.machine(key).endRecording()
 	_, wasHeld := s.wheel(key)
-	err := s.turnWheel(ctx, caller, "computer.control_released", "Handed the wheel back", func(q *db.Queries) (int64, error) {
+	err := s.turnWheel(ctx, caller, audit.ComputerControlReleased, "Handed the wheel back", func(q *db.Queries) (int64, error) {
 		return q.WheelRelease(ctx, db.WheelReleaseParams{CoworkerID: key.Coworker, OwnerID: key.Person})
 	})
 	if err != nil || !wasHeld {
@@ -135,13 +135,13 @@ func (s *Service) release(ctx context.Context, caller gateway.Caller) error {
 	return s.settleRequests(ctx, caller, use)
 }
 
-func (s *Service) turnWheel(ctx context.Context, caller gateway.Caller, event, says string, write func(*db.Queries) (int64, error)) error {
+func (s *Service) turnWheel(ctx context.Context, caller calls.Caller, event audit.Type, says string, write func(*db.Queries) (int64, error)) error {
 	s.recordTyping(s.machine(keyOf(caller))) // or the next driver's typing would be added to it
-	err := s.gateway.Store.Tx(ctx, func(q *db.Queries) error {
+	err := s.core.Store.Tx(ctx, func(q *db.Queries) error {
 		if changed, err := write(q); err != nil || changed == 0 {
 			return err
 		}
-		return s.gateway.Audit.RecordIn(ctx, q, caller.Entry(event, says))
+		return s.core.Audit.RecordIn(ctx, q, caller.Entry(event, audit.Payload{Says: says}))
 	})
 	if err != nil {
 		return err
@@ -151,7 +151,7 @@ func (s *Service) turnWheel(ctx context.Context, caller gateway.Caller, event, s
 
 // holdWaiting keeps running the browsers that a person drives or that a waiting call will need.
 func (s *Service) holdWaiting(ctx context.Context) {
-	wake, cancel := s.gateway.Store.Subscribe(approvals.Topic)
+	wake, cancel := s.core.Store.Subscribe(approvals.Topic)
 	defer cancel()
 	holds := map[*link.Conn]func(){}
 	for tick := time.Tick(time.Minute); ; {
@@ -175,13 +175,13 @@ func (s *Service) awaited(ctx context.Context) (keys []computers.Key, err error)
 	for _, wheel := range s.wheels.Get() {
 		keys = append(keys, computers.Key{Coworker: wheel.CoworkerID, Person: wheel.OwnerID})
 	}
-	waiting, err := s.gateway.Store.ApprovalListPending(ctx)
+	waiting, err := s.core.Store.ApprovalListPending(ctx)
 	for _, a := range waiting {
 		key := keyFor(a.CoworkerID, a.PersonID, a.SharedComputer)
 		keys = append(keys, key)
 		// Nothing lapses while somebody drives: help may be under way, and an approval could not be used.
 		if _, held := s.wheel(key); held && err == nil {
-			err = s.gateway.Store.ApprovalExtend(ctx, a.ID)
+			err = s.core.Store.ApprovalExtend(ctx, a.ID)
 		}
 	}
 	return keys, err

@@ -10,7 +10,8 @@ import (
 	"openbot/computers"
 	"openbot/computers/shell"
 	"openbot/gateway"
-	"openbot/gateway/approvals"
+	"openbot/gateway/base/calls"
+	"openbot/gateway/base/toolname"
 	"openbot/gateway/policy"
 )
 
@@ -39,22 +40,22 @@ type commandArgs struct {
 // fileTools use the workspace.
 func (s *Service) fileTools() []*gateway.Tool {
 	return []*gateway.Tool{
-		gateway.NewTool("computer_list_files", "List the files in the workspace, or in a folder of it.", s.listFiles),
-		gateway.NewTool("computer_read_file", "Read a text file of the workspace, or the text of a PDF, DOCX or XLSX file.", s.readFile),
-		gateway.NewTool("computer_write_file", "Write a text file in the workspace.", s.writeFile),
+		gateway.NewTool(toolname.ListFiles, "List the files in the workspace, or in a folder of it.", s.listFiles),
+		gateway.NewTool(toolname.ReadFile, "Read a text file of the workspace, or the text of a PDF, DOCX or XLSX file.", s.readFile),
+		gateway.NewTool(toolname.WriteFile, "Write a text file in the workspace.", s.writeFile),
 	}
 }
 
 // shellTools run commands.
 func (s *Service) shellTools() []*gateway.Tool {
 	const about = "Run a bash command in the workspace. Files last; processes end with the command."
-	run := gateway.NewTool("computer_run_command", about, s.runCommand)
+	run := gateway.NewTool(toolname.RunCommand, about, s.runCommand)
 	run.Frees = true
 	return []*gateway.Tool{run}
 }
 
 // locate resolves a path and adds it to the plan. Behind a symbolic link, both names are judged.
-func (v *visit) locate(ctx context.Context, typed, intent string, plan *gateway.Plan) (shell.Place, error) {
+func (v *visit) locate(ctx context.Context, typed, intent string, plan *calls.Plan) (shell.Place, error) {
 	asked := len(plan.Effects)
 	plan.Effects = append(plan.Effects, policy.Facts{Intent: intent, File: policy.FileAt(typed)})
 	if err := v.openForCoworker(ctx); err != nil {
@@ -72,12 +73,12 @@ func (v *visit) locate(ctx context.Context, typed, intent string, plan *gateway.
 }
 
 // atPath takes the one step of a file tool. plan has its words, and what a card should show.
-func (s *Service) atPath(ctx context.Context, call *gateway.Call, typed, intent string, plan gateway.Plan, act func(*visit, shell.Place) error) error {
+func (s *Service) atPath(ctx context.Context, call *gateway.Call, typed, intent string, plan calls.Plan, act func(*visit, shell.Place) error) error {
 	v := s.visit(call.Caller, computers.Shell)
 	defer v.end()
 	var place shell.Place
 	return call.Step(ctx, gateway.Step{
-		Resolve: func(ctx context.Context, p *gateway.Plan) (err error) {
+		Resolve: func(ctx context.Context, p *calls.Plan) (err error) {
 			*p = plan
 			place, err = v.locate(ctx, typed, intent, p)
 			return err
@@ -86,9 +87,9 @@ func (s *Service) atPath(ctx context.Context, call *gateway.Call, typed, intent 
 	})
 }
 
-func (s *Service) listFiles(ctx context.Context, call *gateway.Call, args listArgs) (result gateway.Fields, err error) {
+func (s *Service) listFiles(ctx context.Context, call *gateway.Call, args listArgs) (result calls.Fields, err error) {
 	folder := cmp.Or(args.Path, "the workspace")
-	plan := gateway.Plan{Do: "List the files in " + folder, Did: "Listed the files in " + folder}
+	plan := calls.Plan{Do: "List the files in " + folder, Did: "Listed the files in " + folder}
 	err = s.atPath(ctx, call, cmp.Or(args.Path, "."), "list_files", plan, func(v *visit, place shell.Place) error {
 		listing, err := shell.List.Call(ctx, v.conn, shell.Folder{Place: place})
 		if err != nil {
@@ -99,7 +100,7 @@ func (s *Service) listFiles(ctx context.Context, call *gateway.Call, args listAr
 			names[i] = &listing.Entries[i].Path
 		}
 		err = call.Read(ctx, policy.Seen{}, names...)
-		result = gateway.Fields{"path": place.Path, "entries": append([]shell.Entry{}, listing.Entries...), "truncated": listing.Truncated, "untrusted": gateway.Untrusted}
+		result = calls.Fields{"path": place.Path, "entries": append([]shell.Entry{}, listing.Entries...), "truncated": listing.Truncated, "untrusted": calls.Untrusted}
 		return err
 	})
 	return result, err
@@ -108,8 +109,8 @@ func (s *Service) listFiles(ctx context.Context, call *gateway.Call, args listAr
 const maskedFileNote = "[REDACTED] here masks a secret that is in the file. Do not write this text back: " +
 	"append to the file, or change its other parts with a command such as sed -i."
 
-func (s *Service) readFile(ctx context.Context, call *gateway.Call, args readArgs) (result gateway.Fields, err error) {
-	plan := gateway.Plan{Do: "Read " + args.Path, Did: "Read " + args.Path}
+func (s *Service) readFile(ctx context.Context, call *gateway.Call, args readArgs) (result calls.Fields, err error) {
+	plan := calls.Plan{Do: "Read " + args.Path, Did: "Read " + args.Path}
 	err = s.atPath(ctx, call, args.Path, "read_file", plan, func(v *visit, place shell.Place) error {
 		reading := shell.Reading{Place: place, Offset: args.Offset, Encoding: args.Encoding}
 		if call.Turn != "" {
@@ -123,7 +124,7 @@ func (s *Service) readFile(ctx context.Context, call *gateway.Call, args readArg
 			text.Text, text.Note = shown, strings.TrimSpace(text.Note+" "+maskedFileNote)
 		}
 		err = call.Read(ctx, policy.Seen{}, &text.Text)
-		result = gateway.Fields{"path": place.Path, "text": text.Text, "truncated": text.NextOffset > 0, "bytes": text.Bytes, "untrusted": gateway.Untrusted}
+		result = calls.Fields{"path": place.Path, "text": text.Text, "truncated": text.NextOffset > 0, "bytes": text.Bytes, "untrusted": calls.Untrusted}
 		if text.NextOffset > 0 {
 			result["nextOffset"] = text.NextOffset
 		}
@@ -138,38 +139,38 @@ func (s *Service) readFile(ctx context.Context, call *gateway.Call, args readArg
 	return result, err
 }
 
-func (s *Service) writeFile(ctx context.Context, call *gateway.Call, args writeArgs) (result gateway.Fields, err error) {
+func (s *Service) writeFile(ctx context.Context, call *gateway.Call, args writeArgs) (result calls.Fields, err error) {
 	if len(args.Contents) > shell.MaxWrite {
-		return nil, gateway.Stopf(gateway.Invalid, "One call writes at most %d bytes. Write the rest with append.", shell.MaxWrite)
+		return nil, calls.Stopf(calls.Invalid, "One call writes at most %d bytes. Write the rest with append.", shell.MaxWrite)
 	}
-	plan := gateway.Plan{Do: "Write " + args.Path, Did: "Wrote " + args.Path, Shows: []approvals.Field{{Label: "Contents", Value: args.Contents}}}
+	plan := calls.Plan{Do: "Write " + args.Path, Did: "Wrote " + args.Path, Shows: []calls.Field{{Label: "Contents", Value: args.Contents}}}
 	if args.Append {
 		plan.Do, plan.Did = "Append to "+args.Path, "Appended to "+args.Path
 	}
 	err = s.atPath(ctx, call, args.Path, "write_file", plan, func(v *visit, place shell.Place) error {
 		writing := shell.Writing{Place: place, Contents: args.Contents, Append: args.Append, Encoding: args.Encoding}
 		saved, err := shell.Write.Call(ctx, v.conn, writing)
-		result = gateway.Fields{"path": place.Path, "bytes": saved.Bytes, "appended": args.Append}
+		result = calls.Fields{"path": place.Path, "bytes": saved.Bytes, "appended": args.Append}
 		return err
 	})
 	return result, err
 }
 
-func (s *Service) runCommand(ctx context.Context, call *gateway.Call, args commandArgs) (gateway.Fields, error) {
+func (s *Service) runCommand(ctx context.Context, call *gateway.Call, args commandArgs) (calls.Fields, error) {
 	switch {
 	case strings.TrimSpace(args.Command) == "" || len(args.Command) > shell.MaxCommand:
-		return nil, gateway.Stopf(gateway.Invalid, "A command has between 1 and %d bytes. Write a longer script to a file.", shell.MaxCommand)
+		return nil, calls.Stopf(calls.Invalid, "A command has between 1 and %d bytes. Write a longer script to a file.", shell.MaxCommand)
 	case args.TimeoutMs < 0 || args.TimeoutMs > shell.MaxTimeout.Milliseconds():
-		return nil, gateway.Stopf(gateway.Invalid, "timeoutMs is at most %d.", shell.MaxTimeout.Milliseconds())
+		return nil, calls.Stopf(calls.Invalid, "timeoutMs is at most %d.", shell.MaxTimeout.Milliseconds())
 	}
 	v := s.visit(call.Caller, computers.Shell)
 	defer v.end()
 	var exit shell.Exit
 	err := call.Step(ctx, gateway.Step{
-		Resolve: func(_ context.Context, plan *gateway.Plan) error {
+		Resolve: func(_ context.Context, plan *calls.Plan) error {
 			plan.Do, plan.Did = "Run "+args.Command, "Ran "+args.Command
 			plan.Effects = []policy.Facts{{Intent: "run_command", Command: args.Command}}
-			plan.Shows = []approvals.Field{{Label: "Command", Value: args.Command}}
+			plan.Shows = []calls.Field{{Label: "Command", Value: args.Command}}
 			return v.unlessDriven()
 		},
 		Act: func(ctx context.Context) (err error) {
@@ -193,8 +194,8 @@ func (s *Service) runCommand(ctx context.Context, call *gateway.Call, args comma
 	if err := call.Read(ctx, policy.Seen{}, &exit.Stdout, &exit.Stderr, &args.Command); err != nil {
 		return nil, err
 	}
-	result := gateway.Fields{"command": args.Command, "exitCode": exit.Code, "stdout": exit.Stdout, "stderr": exit.Stderr,
-		"truncated": exit.Truncated, "timedOut": exit.TimedOut, "elapsedMs": exit.Elapsed.Milliseconds(), "untrusted": gateway.Untrusted}
+	result := calls.Fields{"command": args.Command, "exitCode": exit.Code, "stdout": exit.Stdout, "stderr": exit.Stderr,
+		"truncated": exit.Truncated, "timedOut": exit.TimedOut, "elapsedMs": exit.Elapsed.Milliseconds(), "untrusted": calls.Untrusted}
 	if exit.Note != "" {
 		result["notes"] = []string{exit.Note}
 	}

@@ -10,7 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"openbot/db/dbtest"
-	"openbot/gateway"
+	"openbot/gateway/base/calls"
 	"openbot/gateway/base/fault"
 	"openbot/gateway/egress"
 	"openbot/gateway/people/accounts/accountstest"
@@ -24,26 +24,26 @@ func TestARotatedOrRevokedTokenIsNeverSentAgain(t *testing.T) {
 	id := w.add(Draft{ID: "notes", URL: server.URL, Access: Access{Token: " first-token\r\n"}}).CredentialID
 	w.grant("note")
 	server.Next("tools/call", mcptest.Says("your token is first-token"))
-	assert.Equal(t, "your token is [REDACTED]", w.note(gateway.Done).Text)
+	assert.Equal(t, "your token is [REDACTED]", w.note(calls.Done).Text)
 	before := len(server.Received(""))
 	assert.Equal(t, "Bearer first-token", server.Received("tools/call")[0].HTTP.Header.Get("Authorization"))
 
 	_, err := w.gateway.Vault.Rotate(t.Context(), admin, "", id, vault.One("Basic c2Vjb25k"))
 	require.NoError(t, err)
-	w.note(gateway.Done)
+	w.note(calls.Done)
 	for _, request := range server.Received("")[before:] {
 		assert.Equal(t, "Basic c2Vjb25k", request.HTTP.Header.Get("Authorization"), request.Method)
 	}
 
 	require.NoError(t, w.gateway.Vault.Revoke(t.Context(), admin, "", id))
-	assert.Contains(t, w.note(gateway.Failed).Reason, "has been revoked")
+	assert.Contains(t, w.note(calls.Failed).Reason, "has been revoked")
 	assert.Len(t, server.Received("tools/call"), 2)
 	_, err = w.SetAccess(t.Context(), admin, "notes", Access{Token: "third-token"})
 	require.NoError(t, err)
-	w.note(gateway.Done)
+	w.note(calls.Done)
 
 	require.NoError(t, w.Remove(t.Context(), admin, "notes"))
-	w.note(gateway.Refused)
+	w.note(calls.Refused)
 	assert.False(t, w.gateway.Vault.For("").Holds("third-token"))
 }
 
@@ -57,9 +57,9 @@ func TestATokenFollowsNoRedirectToAnotherOrigin(t *testing.T) {
 		}
 	}
 	server.Next("tools/call", to("/mcp/"))
-	w.note(gateway.Done)
+	w.note(calls.Done)
 	server.Next("tools/call", to(elsewhere.URL))
-	assert.Contains(t, w.note(gateway.Unknown).Reason, "not followed")
+	assert.Contains(t, w.note(calls.Unknown).Reason, "not followed")
 	assert.Empty(t, elsewhere.Received(""))
 }
 
@@ -86,24 +86,24 @@ func TestEachPersonActsWithTheirOwnAccount(t *testing.T) {
 	w.refresh()
 	w.grant("note")
 
-	assert.Contains(t, ann.note(gateway.Refused).Reason, "https://openbot.test/settings/connected-accounts/notes")
+	assert.Contains(t, ann.note(calls.Refused).Reason, "https://openbot.test/settings/connected-accounts/notes")
 	oauth.Connect(t, people, "ann", "notes")
-	ann.note(gateway.Done)
+	ann.note(calls.Done)
 	assert.Equal(t, "ann", lastUser())
-	w.note(gateway.Done)
+	w.note(calls.Done)
 	assert.Equal(t, admin, lastUser())
 	assert.Contains(t, w.trail("mcp.call_allowed")[0], `"reachedAs":"ann"`)
 
 	oauth.Expire(false)
-	assert.Contains(t, ann.note(gateway.Failed).Reason, "401")
-	ann.note(gateway.Done)
+	assert.Contains(t, ann.note(calls.Failed).Reason, "401")
+	ann.note(calls.Done)
 	w.markRead("note")
-	w.note(gateway.Done)
+	w.note(calls.Done)
 
 	require.NoError(t, people.Disconnect(t.Context(), "ann", "notes"))
-	ann.note(gateway.Refused)
+	ann.note(calls.Refused)
 	oauth.Expire(true)
-	assert.Contains(t, w.note(gateway.Refused).Reason, "not connected")
+	assert.Contains(t, w.note(calls.Refused).Reason, "not connected")
 
 	oauth.Connect(t, people, "ann", "notes")
 	require.NoError(t, w.Remove(t.Context(), admin, "notes"))
@@ -124,10 +124,10 @@ func TestWhatOnePersonIsShownLapsesNobodysGrant(t *testing.T) {
 	w.grant("note")
 
 	server.Next("tools/list", mcptest.Answer(`"result":{"tools":[`+reworded+`]}`))
-	ann.note(gateway.Done)
+	ann.note(calls.Done)
 	server.Next("tools/list", mcptest.Answer(`"result":{"tools":[`+strings.Replace(mcptest.Note, `"tag"`, `"to"`, 1)+`]}`))
-	assert.Contains(t, bob.note(gateway.Refused).Reason, "as it was granted")
-	w.note(gateway.Done)
+	assert.Contains(t, bob.note(calls.Refused).Reason, "as it was granted")
+	w.note(calls.Done)
 	assert.Equal(t, "Saves a note.", w.tool("note").Description)
 }
 
@@ -168,9 +168,9 @@ func TestATokenIsMaskedWhereAnErrorIsCutAndNoMaskIsSent(t *testing.T) {
 	server.Next("tools/call", func(w http.ResponseWriter, _ mcptest.Request) {
 		http.Error(w, padding+"first-token", http.StatusBadRequest)
 	})
-	assert.Equal(t, padding+"[REDACTED]", w.note(gateway.Failed).Text)
+	assert.Equal(t, padding+"[REDACTED]", w.note(calls.Failed).Text)
 
-	w.expect(gateway.Refused, note, `{"text":"x","more":[{"password":"[REDACTED]"}]}`)
-	w.expect(gateway.Refused, note, `{"text":"x","more":{"[REDACTED]":1}}`)
+	w.expect(calls.Refused, note, `{"text":"x","more":[{"password":"[REDACTED]"}]}`)
+	w.expect(calls.Refused, note, `{"text":"x","more":{"[REDACTED]":1}}`)
 	assert.Len(t, server.Received("tools/call"), 1)
 }

@@ -15,7 +15,8 @@ import (
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"openbot/gateway"
-	"openbot/gateway/approvals"
+	"openbot/gateway/audit"
+	"openbot/gateway/base/calls"
 	"openbot/gateway/base/fault"
 	"openbot/gateway/people/accounts"
 	"openbot/gateway/policy"
@@ -28,13 +29,12 @@ type toolCall struct {
 	call *gateway.Call
 	args map[string]any
 
-	payload gateway.Fields
 	// session is ready for the call, or else unreachable says why none is.
 	session     *session
 	unreachable error
 }
 
-func (c *toolCall) run(ctx context.Context) (fields gateway.Fields, err error) {
+func (c *toolCall) run(ctx context.Context) (fields calls.Fields, err error) {
 	err = c.call.Step(ctx, gateway.Step{Resolve: c.resolve, Act: func(ctx context.Context) (err error) {
 		fields, err = c.act(ctx)
 		return err
@@ -42,7 +42,7 @@ func (c *toolCall) run(ctx context.Context) (fields gateway.Fields, err error) {
 	return fields, err
 }
 
-func (c *toolCall) resolve(_ context.Context, plan *gateway.Plan) error {
+func (c *toolCall) resolve(_ context.Context, plan *calls.Plan) error {
 	on := c.tool.Name + " on " + c.tool.Server.Title
 	plan.Do, plan.Did, plan.Digest, plan.Check = "Call "+on, "Called "+on, c.tool.Digest, c.prepare
 	c.describe(plan, c.tool.Effect)
@@ -51,23 +51,22 @@ func (c *toolCall) resolve(_ context.Context, plan *gateway.Plan) error {
 	}
 	for _, name := range slices.Sorted(maps.Keys(c.args)) {
 		value := cmp.Or(spell(c.args[name]), string(encode(c.args[name]))) // null and "" may clear something
-		plan.Shows = append(plan.Shows, approvals.Field{Label: name, Value: value})
+		plan.Shows = append(plan.Shows, calls.Field{Label: name, Value: value})
 	}
 	return nil
 }
 
-func (c *toolCall) describe(plan *gateway.Plan, effect string) {
+func (c *toolCall) describe(plan *calls.Plan, effect string) {
 	server, reachedAs := c.tool.Server, "deployment"
 	if server.Auth == AuthOAuth {
 		reachedAs = c.call.Person.ID
 	}
-	c.payload = gateway.Fields{"server": server.ID, "tool": c.tool.Name, "effect": effect, "reachedAs": reachedAs}
-	plan.Payload = c.payload
+	plan.Payload = audit.Payload{Server: server.ID, Tool: c.tool.Name, Effect: effect, ReachedAs: reachedAs}
 	plan.Effects = []policy.Facts{{Intent: effect + "_tool", MCP: policy.MCP{Server: server.ID, Tool: c.tool.Name, Effect: effect}}}
 }
 
 // unlessHeld refuses, unless the Bot now holds the tool as the call found it.
-func (c *toolCall) unlessHeld() *gateway.Stop {
+func (c *toolCall) unlessHeld() *calls.Stop {
 	if now := c.registry.Get().tools[c.tool.Offered]; now != nil {
 		if grant, granted := now.GrantTo(c.call.Coworker.ID); granted && now.Holds(grant) && now.Digest == c.tool.Digest {
 			return nil
@@ -78,13 +77,14 @@ func (c *toolCall) unlessHeld() *gateway.Stop {
 	return c.refuse("not_granted", "You have not been granted %s. An administrator can grant it.", c.tool.Offered)
 }
 
-func (c *toolCall) refuse(refusal, format string, args ...any) *gateway.Stop {
-	c.payload["refusal"] = refusal
-	return gateway.Stopf(gateway.Refused, format, args...)
+func (c *toolCall) refuse(refusal, format string, args ...any) *calls.Stop {
+	stop := calls.Stopf(calls.Refused, format, args...)
+stop.Code = refusal
+return stop
 }
 
 // prepare gets a session ready for a call that the rules permit. What that learns of the tool or the account may still refuse it.
-func (c *toolCall) prepare(ctx context.Context) *gateway.Stop {
+func (c *toolCall) prepare(ctx context.Context) *calls.Stop {
 	server := c.tool.Server
 	if key := server.keyFor(c.call.Person.ID); server.ID == driveKey {
 		_, c.unreachable = c.token(ctx, key)
@@ -106,7 +106,7 @@ func (c *toolCall) prepare(ctx context.Context) *gateway.Stop {
 }
 
 // act sends the call. It tries once more only if that is safe: the call is a read, or it never left.
-func (c *toolCall) act(ctx context.Context) (gateway.Fields, error) {
+func (c *toolCall) act(ctx context.Context) (calls.Fields, error) {
 	for again := c.unreachable == nil; ; again = false {
 		if c.unreachable != nil {
 			return nil, c.fail(ctx, c.unreachable, false)
@@ -159,16 +159,16 @@ func (c *toolCall) fail(ctx context.Context, err error, sent bool) error {
 	answered, _ := errors.AsType[*statusError](err)
 	switch status := statusOf(err); {
 	case !sent:
-		return gateway.Stopf(gateway.Failed, "%s could not be reached, so nothing was done: %s", title, why)
+		return calls.Stopf(calls.Failed, "%s could not be reached, so nothing was done: %s", title, why)
 	case status == http.StatusNotFound:
-		return gateway.Stopf(gateway.Failed, "%s had forgotten its session, and did not run this. You may send it again.", title)
+		return calls.Stopf(calls.Failed, "%s had forgotten its session, and did not run this. You may send it again.", title)
 	case status >= http.StatusBadRequest && status < http.StatusInternalServerError && status != http.StatusRequestTimeout:
-		stop := gateway.Stopf(gateway.Failed, "%s turned this away, so nothing was done: %s", title, why)
+		stop := calls.Stopf(calls.Failed, "%s turned this away, so nothing was done: %s", title, why)
 		cut := min(len(answered.body), maxErrorBody)
 		stop.More, err = c.hand(ctx, c.call.Secrets().ScrubPart("", answered.body[:cut], answered.body[cut:]))
 		return cmp.Or(err, error(stop))
 	case c.tool.Effect == Read:
-		return gateway.Stopf(gateway.Failed, "%s gave no result: %s", title, why)
+		return calls.Stopf(calls.Failed, "%s gave no result: %s", title, why)
 	}
-	return gateway.Stopf(gateway.Unknown, "This was sent to %s, but no result came back: %s It may or may not have happened, and was not repeated. Check its effect before you do it again.", title, why)
+	return calls.Stopf(calls.Unknown, "This was sent to %s, but no result came back: %s It may or may not have happened, and was not repeated. Check its effect before you do it again.", title, why)
 }

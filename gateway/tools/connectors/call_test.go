@@ -13,7 +13,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"golang.org/x/sync/errgroup"
 
-	"openbot/gateway"
+	"openbot/gateway/base/calls"
 	"openbot/gateway/tools/connectors/mcptest"
 )
 
@@ -32,25 +32,25 @@ func TestAFailedWriteIsNeverSentAgainAndTheNextCallWorks(t *testing.T) {
 	huge := strings.Repeat("x", maxAnswer)
 	for name, c := range map[string]struct {
 		fault  mcptest.Fault
-		status gateway.Status
+		status calls.Status
 		says   string
 	}{
-		"503":            {mcptest.Status(503), gateway.Unknown, "503 Service Unavailable. It may or may not have happened"},
-		"hung up":        {hangUp, gateway.Unknown, "was not repeated"},
-		"empty stream":   {stream(": nothing\n\n"), gateway.Unknown, "was not repeated"},
-		"not JSON":       {mcptest.Answer("<html>"), gateway.Unknown, "was not repeated"},
-		"too large":      {mcptest.Says(huge), gateway.Unknown, "limit of 16 MiB"},
-		"a large stream": {stream("data: " + huge + "\n\n"), gateway.Unknown, "limit of 16 MiB"},
-		"429":            {mcptest.Status(429), gateway.Failed, "nothing was done"},
-		"forgotten":      {mcptest.Status(404), gateway.Failed, "did not run this"},
-		"protocol error": {mcptest.Answer(`"error":{"code":-32602,"message":"no a private thought"}`), gateway.Failed, `"text":"no a private thought"`},
-		"tool error":     {mcptest.Answer(`"result":{"isError":true,"content":[{"type":"text","text":"a private thought?"}]}`), gateway.Failed, `"text":"a private thought?"`},
+		"503":            {mcptest.Status(503), calls.Unknown, "503 Service Unavailable. It may or may not have happened"},
+		"hung up":        {hangUp, calls.Unknown, "was not repeated"},
+		"empty stream":   {stream(": nothing\n\n"), calls.Unknown, "was not repeated"},
+		"not JSON":       {mcptest.Answer("<html>"), calls.Unknown, "was not repeated"},
+		"too large":      {mcptest.Says(huge), calls.Unknown, "limit of 16 MiB"},
+		"a large stream": {stream("data: " + huge + "\n\n"), calls.Unknown, "limit of 16 MiB"},
+		"429":            {mcptest.Status(429), calls.Failed, "nothing was done"},
+		"forgotten":      {mcptest.Status(404), calls.Failed, "did not run this"},
+		"protocol error": {mcptest.Answer(`"error":{"code":-32602,"message":"no a private thought"}`), calls.Failed, `"text":"no a private thought"`},
+		"tool error":     {mcptest.Answer(`"result":{"isError":true,"content":[{"type":"text","text":"a private thought?"}]}`), calls.Failed, `"text":"a private thought?"`},
 	} {
 		before := len(server.Received("tools/call"))
 		server.Next("tools/call", c.fault)
 		assert.Contains(t, string(w.note(c.status).Body), c.says, name)
 		assert.Len(t, server.Received("tools/call"), before+1, name)
-		w.note(gateway.Done)
+		w.note(calls.Done)
 	}
 	assert.Len(t, w.trail("mcp.call_failed"), 10)
 	assert.NotContains(t, fmt.Sprint(w.trail("")), "private thought")
@@ -61,16 +61,16 @@ func TestAReadIsTriedOnceMore(t *testing.T) {
 	w, server := withNotes(t)
 	w.markRead("note")
 	server.Forget()
-	w.note(gateway.Done)
+	w.note(calls.Done)
 	server.Next("tools/call", mcptest.Status(503))
-	w.note(gateway.Done)
+	w.note(calls.Done)
 	server.Next("tools/call", hangUp, mcptest.Status(503))
-	assert.Contains(t, w.note(gateway.Failed).Reason, "503")
+	assert.Contains(t, w.note(calls.Failed).Reason, "503")
 	server.Next("tools/call", func(w http.ResponseWriter, _ mcptest.Request) {
 		w.Header().Set("Retry-After", "30")
 		w.WriteHeader(http.StatusTooManyRequests)
 	})
-	assert.Contains(t, w.note(gateway.Failed).Reason, "Retry-After: 30")
+	assert.Contains(t, w.note(calls.Failed).Reason, "Retry-After: 30")
 	assert.Len(t, server.Received("tools/call"), 7)
 }
 
@@ -79,7 +79,7 @@ func TestAnIdleSessionIsTriedBeforeAWriteIsStakedOnIt(t *testing.T) {
 	w, server := withNotes(t)
 	server.Forget()
 	w.links[w.Servers()[0].keyFor("")].usedAt.Store(0)
-	w.note(gateway.Done)
+	w.note(calls.Done)
 	assert.Len(t, server.Received("tools/call"), 1)
 }
 
@@ -90,8 +90,8 @@ func TestAServerThatIsDownKeepsItsGrants(t *testing.T) {
 	server.Next("initialize", mcptest.Status(503), mcptest.Status(503), mcptest.Status(503))
 	require.ErrorContains(t, w.Refresh(t.Context(), admin, "notes"), "503")
 	assert.Contains(t, w.Servers()[0].Problem, "could not be listed: it answered 503")
-	assert.Contains(t, w.note(gateway.Failed).Reason, "could not be reached, so nothing was done")
-	w.note(gateway.Done)
+	assert.Contains(t, w.note(calls.Failed).Reason, "could not be reached, so nothing was done")
+	w.note(calls.Done)
 }
 
 func TestOddToolsDoNotSpoilAListing(t *testing.T) {
@@ -107,7 +107,7 @@ func TestOddToolsDoNotSpoilAListing(t *testing.T) {
 	require.Len(t, names, 5)
 	for _, name := range names[:4] {
 		assert.Regexp(t, `^mcp__notes__[A-Za-z0-9_-]{1,52}$`, name)
-		w.expect(gateway.Done, name, `{"text":"x"}`)
+		w.expect(calls.Done, name, `{"text":"x"}`)
 	}
 }
 
@@ -117,9 +117,9 @@ func TestShutdownEndsThoughAServerAnswersNothing(t *testing.T) {
 	server.Next("tools/call", mcptest.Silence)
 	server.Next(http.MethodDelete, mcptest.Silence)
 	ctx, stop := context.WithCancel(t.Context())
-	results := make(chan gateway.Result)
+	results := make(chan calls.Result)
 	go func() {
-		results <- w.gateway.Do(ctx, gateway.Request{Caller: w.caller, Tool: note, Args: json.RawMessage(`{"text":"x"}`)})
+		results <- w.gateway.Do(ctx, calls.Request{Caller: w.caller, Tool: note, Args: json.RawMessage(`{"text":"x"}`)})
 	}()
 	w.eventually(func() bool { return len(server.Received("tools/call")) == 1 })
 	stop()
@@ -127,21 +127,21 @@ func TestShutdownEndsThoughAServerAnswersNothing(t *testing.T) {
 
 	w.Close()
 	require.Error(t, w.life.Err())
-	assert.Contains(t, w.note(gateway.Failed).Reason, "shutting down")
+	assert.Contains(t, w.note(calls.Failed).Reason, "shutting down")
 }
 
 func TestCallsAtOnceShareOneSession(t *testing.T) {
 	t.Parallel()
 	w, server := withNotes(t)
-	var calls errgroup.Group
+	var group errgroup.Group
 	for i := range 20 {
-		calls.Go(func() error {
-			result := w.gateway.Do(t.Context(), gateway.Request{Caller: w.caller, Tool: note, Args: fmt.Appendf(nil, `{"text":"call %d."}`, i)})
+		group.Go(func() error {
+			result := w.gateway.Do(t.Context(), calls.Request{Caller: w.caller, Tool: note, Args: fmt.Appendf(nil, `{"text":"call %d."}`, i)})
 			assert.Contains(t, string(result.Body), fmt.Sprintf("call %d.", i))
 			return nil
 		})
 	}
-	require.NoError(t, calls.Wait())
+	require.NoError(t, group.Wait())
 	assert.Len(t, server.Received("initialize"), 1)
 }
 
@@ -150,28 +150,28 @@ func TestALongResultIsReadInPartsWithoutCallingAgain(t *testing.T) {
 	w, server := withNotes(t)
 	long := strings.Repeat("é \"quoted\"\n\x01<\u2028", 4000)
 	server.Next("tools/call", mcptest.Says(long), mcptest.Says(" "))
-	first := w.note(gateway.Done)
+	first := w.note(calls.Done)
 	part := func(n int) string { return fmt.Sprintf(`{"resultId":%q,"part":%d}`, first.ResultID, n) }
 	whole := first.Text
 	for n := 2; n <= first.Parts; n++ {
-		next := w.expect(gateway.Done, restName, part(n))
+		next := w.expect(calls.Done, restName, part(n))
 		assert.LessOrEqual(t, utf8.RuneCount(next.Body), 20_000)
 		whole += next.Text
 	}
 	assert.Equal(t, long, whole)
 	assert.Len(t, server.Received("tools/call"), 1)
-	w.expect(gateway.Invalid, restName, part(first.Parts+1))
-	w.as("ann").expect(gateway.Invalid, restName, part(2))
+	w.expect(calls.Invalid, restName, part(first.Parts+1))
+	w.as("ann").expect(calls.Invalid, restName, part(2))
 
-	assert.Contains(t, w.note(gateway.Done).Text, "nothing was found")
+	assert.Contains(t, w.note(calls.Done).Text, "nothing was found")
 	require.NoError(t, w.SetGrants(t.Context(), admin, w.Servers()[0], w.caller.Coworker, nil, []string{"note"}))
-	w.expect(gateway.Refused, restName, part(2))
+	w.expect(calls.Refused, restName, part(2))
 }
 
 func TestANumberIsPassedOnExactlyOrNotAtAll(t *testing.T) {
 	t.Parallel()
 	w, _ := withNotes(t)
-	assert.Contains(t, w.expect(gateway.Done, note, `{"text":"","id":9007199254740991}`).Text, "9007199254740991")
-	assert.Contains(t, w.expect(gateway.Done, note, `{"text":"","ids":[1234567890123456789]}`).Text, "1234567890123456789")
-	assert.Contains(t, w.expect(gateway.Invalid, note, `{"text":"","ids":[12345678901234567890123]}`).Reason, "as a string")
+	assert.Contains(t, w.expect(calls.Done, note, `{"text":"","id":9007199254740991}`).Text, "9007199254740991")
+	assert.Contains(t, w.expect(calls.Done, note, `{"text":"","ids":[1234567890123456789]}`).Text, "1234567890123456789")
+	assert.Contains(t, w.expect(calls.Invalid, note, `{"text":"","ids":[12345678901234567890123]}`).Reason, "as a string")
 }

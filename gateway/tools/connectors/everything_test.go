@@ -10,7 +10,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"openbot/gateway"
+	"openbot/gateway/base/calls"
 	"openbot/gateway/gatewaytest"
 	"openbot/gateway/tools/connectors/mcptest"
 )
@@ -25,22 +25,22 @@ func TestTheReferenceServer(t *testing.T) {
 	}
 	w.grant("echo", "get-sum", "get-tiny-image", "get-structured-content", "get-resource-links", "get-resource-reference")
 
-	echoed := w.expect(gateway.Done, "mcp__all__echo", `{"message":"héllo <b>"}`)
+	echoed := w.expect(calls.Done, "mcp__all__echo", `{"message":"héllo <b>"}`)
 	assert.Equal(t, "Echo: héllo <b>", echoed.Text)
-	assert.Equal(t, gateway.Untrusted, echoed.Untrusted)
+	assert.Equal(t, calls.Untrusted, echoed.Untrusted)
 	assert.Equal(t, "Called echo on Everything", echoed.Line)
-	assert.Contains(t, w.expect(gateway.Done, "mcp__all__get-sum", `{"a":2,"b":40}`).Text, "42")
-	assert.Contains(t, w.expect(gateway.Invalid, "mcp__all__get-sum", `{"a":"two","b":40}`).Reason, "do not fit")
-	assert.Contains(t, w.expect(gateway.Done, "mcp__all__get-tiny-image", ``).Text, "\n[image]\n")
-	assert.Contains(t, w.expect(gateway.Done, "mcp__all__get-structured-content", `{"location":"Chicago"}`).Text, "temperature")
-	assert.Contains(t, w.expect(gateway.Done, "mcp__all__get-resource-links", `{"count":2}`).Text, "[resource_link]")
-	assert.Contains(t, w.expect(gateway.Done, "mcp__all__get-resource-reference", `{}`).Text, "[resource]\nResource 1")
-	w.expect(gateway.Refused, "mcp__all__get-env", `{}`)
+	assert.Contains(t, w.expect(calls.Done, "mcp__all__get-sum", `{"a":2,"b":40}`).Text, "42")
+	assert.Contains(t, w.expect(calls.Invalid, "mcp__all__get-sum", `{"a":"two","b":40}`).Reason, "do not fit")
+	assert.Contains(t, w.expect(calls.Done, "mcp__all__get-tiny-image", ``).Text, "\n[image]\n")
+	assert.Contains(t, w.expect(calls.Done, "mcp__all__get-structured-content", `{"location":"Chicago"}`).Text, "temperature")
+	assert.Contains(t, w.expect(calls.Done, "mcp__all__get-resource-links", `{"count":2}`).Text, "[resource_link]")
+	assert.Contains(t, w.expect(calls.Done, "mcp__all__get-resource-reference", `{}`).Text, "[resource]\nResource 1")
+	w.expect(calls.Refused, "mcp__all__get-env", `{}`)
 
 	gatewaytest.SetPolicy(t, w.gateway, `"deny": ["'all' in seen.servers && mcp.effect == 'write'", "command == 'ls'"]`)
-	w.expect(gateway.Refused, "mcp__all__echo", `{"message":"again"}`)
+	w.expect(calls.Refused, "mcp__all__echo", `{"message":"again"}`)
 	w.markRead("echo")
-	w.expect(gateway.Done, "mcp__all__echo", `{"message":"ls"}`)
+	w.expect(calls.Done, "mcp__all__echo", `{"message":"ls"}`)
 }
 
 func TestAServerOfTheSessionlessProtocolIsHeard(t *testing.T) {
@@ -57,7 +57,7 @@ func TestAServerOfTheSessionlessProtocolIsHeard(t *testing.T) {
 	w := newWorld(t)
 	w.add(Draft{ID: "notes", URL: server.URL})
 	w.grant("note")
-	assert.JSONEq(t, `{"version":"2026-07-28"}`, w.note(gateway.Done).Text)
+	assert.JSONEq(t, `{"version":"2026-07-28"}`, w.note(calls.Done).Text)
 
 	w.eventually(func() bool {
 		if w.tool("note").Description == "second" {
@@ -66,7 +66,7 @@ func TestAServerOfTheSessionlessProtocolIsHeard(t *testing.T) {
 		offer("second")
 		return false
 	})
-	w.note(gateway.Refused)
+	w.note(calls.Refused)
 }
 
 // BenchmarkCall shows what governing adds: the same call to the reference server, direct and through the gateway.
@@ -92,7 +92,7 @@ func BenchmarkCall(b *testing.B) {
 		w.add(Draft{ID: "all", URL: address, Access: Access{Token: "a-deployment-token"}})
 		w.grant("echo")
 		for b.Loop() {
-			w.expect(gateway.Done, "mcp__all__echo", `{"message":"hello"}`)
+			w.expect(calls.Done, "mcp__all__echo", `{"message":"hello"}`)
 		}
 	})
 }

@@ -8,6 +8,10 @@ import (
 
 	"openbot/db"
 	"openbot/gateway"
+	"openbot/gateway/audit"
+	"openbot/gateway/audit/decisions"
+	"openbot/gateway/base/calls"
+	"openbot/gateway/base/toolname"
 )
 
 const (
@@ -23,7 +27,7 @@ func (s *Service) Family() gateway.Family {
 	return gateway.Family{Name: "granted-tools", Title: "Connectors", Offer: s.offer, Find: s.find}
 }
 
-func (s *Service) offer(_ context.Context, caller gateway.Caller) (tools []*gateway.Tool, briefing string, _ error) {
+func (s *Service) offer(_ context.Context, caller calls.Caller) (tools []*gateway.Tool, briefing string, _ error) {
 	registry := s.registry.Get()
 	if len(registry.servers) == 0 {
 		return nil, "", nil
@@ -61,10 +65,11 @@ func paragraph(heading string, names []string, advice string) string {
 }
 
 // find answers for every name of the family. One that the Bot does not hold takes any arguments, so that it is refused on the record whatever they are.
-func (s *Service) find(_ context.Context, caller gateway.Caller, name string) (*gateway.Tool, error) {
+func (s *Service) find(_ context.Context, caller calls.Caller, called toolname.Name) (*gateway.Tool, error) {
+	name := string(called)
 	rest, ours := strings.CutPrefix(name, namePrefix)
 	switch {
-	case name == s.rest.Name:
+	case called == s.rest.Name:
 		return s.rest, nil
 	case !ours || len(name) > maxName || unfit.MatchString(name):
 		return nil, nil
@@ -83,20 +88,20 @@ func (s *Service) find(_ context.Context, caller gateway.Caller, name string) (*
 
 // govern makes the gateway's tool for one of a server's.
 func (s *Service) govern(tool *Tool) *gateway.Tool {
-	run := func(ctx context.Context, call *gateway.Call, args map[string]any) (gateway.Fields, error) {
+	run := func(ctx context.Context, call *gateway.Call, args map[string]any) (calls.Fields, error) {
 		return (&toolCall{Service: s, tool: tool, call: call, args: args}).run(ctx)
 	}
 	description := db.Text(cmp.Or(tool.Description, tool.Title, tool.Name), maxDescription)
 	offered, checked := schemas(tool.InputSchema)
-	governed, err := gateway.NewToolFromSchema(tool.Offered, description, checked, run)
+	governed, err := gateway.NewToolFromSchema(toolname.Name(tool.Offered), description, checked, run)
 	if err != nil {
-		governed, _ = gateway.NewToolFromSchema(tool.Offered, description, anyArguments, run)
+		governed, _ = gateway.NewToolFromSchema(toolname.Name(tool.Offered), description, anyArguments, run)
 	}
 	governed.Schema, governed.Events, governed.Connector = offered, trail(tool.Server.ID), true
 	return governed
 }
 
-func trail(server string) gateway.Trail {
-	return gateway.Trail{Allowed: "mcp.call_allowed", Refused: "mcp.call_rejected", Asked: "mcp.call_asked",
-		Done: "mcp.call_succeeded", Failed: "mcp.call_failed", TargetType: targetType, TargetID: server}
+func trail(server string) decisions.Events {
+	return decisions.Events{Allowed: audit.ConnectorCallAllowed, Refused: audit.ConnectorCallRejected, Asked: audit.ConnectorCallAsked,
+		Done: audit.ConnectorCallSucceeded, Failed: audit.ConnectorCallFailed, TargetType: targetType, TargetID: server}
 }

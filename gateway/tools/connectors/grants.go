@@ -16,7 +16,7 @@ func (s *Service) SetGrants(ctx context.Context, admin string, server *Server, c
 	return s.change(ctx, func(q *db.Queries) error {
 		trace := func(change, says, tool string) error {
 			entry := configured(admin, server.ID, change, fmt.Sprintf(says, tool, server.Title, coworker.Name))
-			entry.Coworker, entry.Payload["tool"] = coworker.ID, tool
+			entry.Coworker, entry.Payload.Tool = coworker.ID, tool
 			return s.trace(ctx, q, entry)
 		}
 		for _, digest := range digests {
@@ -56,7 +56,7 @@ func (s *Service) SetEffect(ctx context.Context, admin string, server *Server, d
 			return err
 		}
 		entry := configured(admin, server.ID, "plugin_effect_set", "Marked "+tool+" on "+server.Title+" as a "+effect)
-		entry.Payload["tool"], entry.Payload["effect"] = tool, effect
+		entry.Payload.Tool, entry.Payload.Effect = tool, effect
 		return s.trace(ctx, q, entry)
 	})
 }

@@ -9,8 +9,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"openbot/db/dbtest"
-	"openbot/gateway"
 	"openbot/gateway/approvals"
+	"openbot/gateway/base/calls"
 	"openbot/gateway/base/fault"
 	"openbot/gateway/egress"
 	"openbot/gateway/gatewaytest"
@@ -27,21 +27,21 @@ func TestOnlyAGrantedToolIsOfferedOrCalled(t *testing.T) {
 	w.add(Draft{ID: "notes", Title: "Notes", URL: server.URL})
 	w.add(Draft{ID: "wiki", Title: "Wiki", URL: server.URL})
 
-	w.expect(gateway.Refused, note, `{"text": 5}`)
-	w.expect(gateway.Refused, "mcp__nowhere__nothing", `{}`)
+	w.expect(calls.Refused, note, `{"text": 5}`)
+	w.expect(calls.Refused, "mcp__nowhere__nothing", `{}`)
 	w.grant("note")
 	names, briefing := w.offered()
 	assert.Equal(t, []string{note, restName}, names)
 	assert.Regexp(t, `(?s)^granted-tools: .*you hold: Notes .*do not hold: Wiki\.`, briefing)
-	assert.Equal(t, `got {"other":null,"tag":"","text":""}`, w.expect(gateway.Done, note, `{"text":"","tag":"","other":null}`).Text)
-	w.note(gateway.Done)
+	assert.Equal(t, `got {"other":null,"tag":"","text":""}`, w.expect(calls.Done, note, `{"text":"","tag":"","other":null}`).Text)
+	w.note(calls.Done)
 
 	other := *w
 	other.caller = gatewaytest.Caller(t, w.store, "other")
-	other.note(gateway.Refused)
+	other.note(calls.Refused)
 	gatewaytest.SetPolicy(t, w.gateway, `"mode": "dry-run"`)
 	require.NoError(t, w.SetGrants(t.Context(), admin, w.Servers()[0], w.caller.Coworker, nil, []string{"note"}))
-	w.note(gateway.Refused)
+	w.note(calls.Refused)
 
 	assert.Len(t, server.Received("tools/call"), 2)
 	assert.Len(t, server.Received("initialize"), 2, "one session for each server")
@@ -72,11 +72,11 @@ func TestAWithdrawnToolThatReturnsHasLapsedUntilItIsRenewed(t *testing.T) {
 			server.List(false)
 			w.refresh()
 			assert.True(t, w.tool("note").Withdrawn)
-			w.note(gateway.Refused)
+			w.note(calls.Refused)
 
 			server.List(false, back.definition)
 			w.refresh()
-			assert.Contains(t, w.note(gateway.Refused).Reason, "lapsed")
+			assert.Contains(t, w.note(calls.Refused).Reason, "lapsed")
 			names, briefing := w.offered()
 			assert.Empty(t, names)
 			assert.Contains(t, briefing, "changed them: "+note)
@@ -90,7 +90,7 @@ func TestAWithdrawnToolThatReturnsHasLapsedUntilItIsRenewed(t *testing.T) {
 			}
 
 			w.grant("note")
-			w.note(gateway.Done)
+			w.note(calls.Done)
 		})
 	}
 }
@@ -105,14 +105,14 @@ func TestAChangeIsNoticedUnasked(t *testing.T) {
 		"on a new session": func(w *world, server *mcptest.Server) {
 			w.markRead("note")
 			server.Forget()
-			w.note(gateway.Refused)
+			w.note(calls.Refused)
 		},
 		"by the regular check": func(w *world, _ *mcptest.Server) {
 			go func() { _ = w.Run(w.t.Context()) }()
 			w.eventually(func() bool { return len(w.trail("mcp.grant_lapsed")) == 1 })
 		},
 		"by another replica": func(w *world, _ *mcptest.Server) {
-			worldOn(w.t, dbtest.Replica(w.t, w.store), egress.Config{AllowPrivate: true}).note(gateway.Refused)
+			worldOn(w.t, dbtest.Replica(w.t, w.store), egress.Config{AllowPrivate: true}).note(calls.Refused)
 			w.eventually(func() bool { return w.tool("note").Grants[0].LapsedAt != nil })
 		},
 	} {
@@ -120,7 +120,7 @@ func TestAChangeIsNoticedUnasked(t *testing.T) {
 			w, server := withNotes(t)
 			server.List(false, reworded)
 			notice(w, server)
-			assert.Contains(t, w.note(gateway.Refused).Reason, "lapsed")
+			assert.Contains(t, w.note(calls.Refused).Reason, "lapsed")
 			assert.Empty(t, w.trail("mcp.call_succeeded"))
 		})
 	}
@@ -131,7 +131,7 @@ func TestAnotherOrderOfKeysIsNoChange(t *testing.T) {
 	w, server := withNotes(t)
 	server.List(false, `{"inputSchema": {"required":["text"],"properties":{"tag":{"enum":["a","b"]},"text":{"type":"string"}},"type":"object"},"description":"Saves a note.","name":"note"}`)
 	w.refresh()
-	w.note(gateway.Done)
+	w.note(calls.Done)
 }
 
 func TestAWriteWaitsForAPersonWhoSeesItsArguments(t *testing.T) {
@@ -139,28 +139,28 @@ func TestAWriteWaitsForAPersonWhoSeesItsArguments(t *testing.T) {
 	w, server := worldOn(t, dbtest.New(t), egress.Config{AllowPrivate: true}), mcptest.New(t)
 	w.add(Draft{ID: "notes", URL: server.URL})
 	w.grant("note")
-	approve := func(id string) gateway.Status {
+	approve := func(id string) calls.Status {
 		approval, err := w.gateway.Answer(t.Context(), w.caller.Person, id, approvals.Answer{Approve: true})
 		require.NoError(t, err)
-		result, _ := gateway.ResultOf(approval.Approval)
+		result, _ := calls.ResultOf(approval.Approval)
 		return result.Status
 	}
 
-	first := w.expect(gateway.Pending, note, `{"text":"hi","more":{"to":["a"]}}`).Approval
+	first := w.expect(calls.Pending, note, `{"text":"hi","more":{"to":["a"]}}`).Approval
 	approval, err := w.gateway.Approvals.Get(t.Context(), w.caller.Person, first)
 	require.NoError(t, err)
-	assert.Equal(t, []approvals.Field{{Label: "more", Value: `{"to":["a"]}`}, {Label: "text", Value: "hi"}}, approval.Fields)
+	assert.Equal(t, []calls.Field{{Label: "more", Value: `{"to":["a"]}`}, {Label: "text", Value: "hi"}}, approval.Fields)
 	assert.Len(t, w.trail("mcp.call_asked"), 1)
 	assert.Empty(t, server.Received("tools/call"))
-	assert.Equal(t, gateway.Done, approve(first))
+	assert.Equal(t, calls.Done, approve(first))
 
-	second := w.note(gateway.Pending).Approval
+	second := w.note(calls.Pending).Approval
 	server.List(false, reworded)
 	w.refresh()
 	w.grant("note")
-	assert.Equal(t, gateway.Stale, approve(second), "it was asked of another tool")
+	assert.Equal(t, calls.Stale, approve(second), "it was asked of another tool")
 	assert.Len(t, server.Received("tools/call"), 1)
 
 	w.markRead("note")
-	w.note(gateway.Done)
+	w.note(calls.Done)
 }

@@ -64,7 +64,7 @@ func (s *Service) token(ctx context.Context, key linkKey) (string, error) {
 	case AuthOAuth:
 		return s.config.Accounts.Token(ctx, key.person, server.ID)
 	case AuthBearer:
-		values, err := s.config.Gateway.Vault.Reveal(ctx, server.CredentialID)
+		values, err := s.config.Vault.Reveal(ctx, server.CredentialID)
 		if fault.CodeOf(err) == fault.NotFound {
 			err = fault.New(fault.Conflict, "The token for %s has been revoked. An administrator must enter a new one.", server.Title)
 		}

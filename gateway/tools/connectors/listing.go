@@ -69,7 +69,7 @@ func (s *Service) check(ctx context.Context, server *Server) (err error) {
 
 // explain is the cause of a failure as the end of a sentence, without the server's address, which may hold a key.
 func (s *Service) explain(err error) string {
-	return strings.TrimSuffix(s.config.Gateway.Scrub("", web.Cause(err).Error(), 400), ".") + "."
+	return strings.TrimSuffix(s.config.Vault.For("").Line(web.Cause(err).Error(), 400), ".") + "."
 }
 
 // list learns a session's tools. Grants follow the list of one account only, since a vendor may show each person other tools.
@@ -147,7 +147,7 @@ func (s *Service) record(ctx context.Context, server *Server, listed []Definitio
 			return err
 		}
 		says := fmt.Sprintf("Listed the tools of %s: %d new or changed, %d withdrawn", server.Title, changed, withdrawn)
-		return s.trace(ctx, q, audit.Entry{Type: "mcp.tools_discovered", TargetID: server.ID, Payload: object{"says": says, "tools": len(listed)}})
+		return s.trace(ctx, q, audit.Entry{Type: audit.ConnectorToolsDiscovered, TargetID: server.ID, Payload: audit.Payload{Says: says, Tools: new(len(listed))}})
 	})
 }
 
@@ -158,8 +158,8 @@ func (s *Service) lapse(ctx context.Context, q *db.Queries, server *Server) erro
 		if grant.Withdrawn {
 			why = "withdrawn"
 		}
-		err = s.trace(ctx, q, audit.Entry{Type: "mcp.grant_lapsed", Coworker: grant.CoworkerID, TargetID: server.ID,
-			Payload: object{"says": fmt.Sprintf("The grant of %s on %s lapsed: the tool was %s", grant.Tool, server.Title, why), "tool": grant.Tool, "reason": why}})
+		err = s.trace(ctx, q, audit.Entry{Type: audit.ConnectorGrantLapsed, Coworker: grant.CoworkerID, TargetID: server.ID,
+			Payload: audit.Payload{Says: fmt.Sprintf("The grant of %s on %s lapsed: the tool was %s", grant.Tool, server.Title, why), Tool: grant.Tool, Reason: why}})
 	}
 	if err != nil {
 		return err
@@ -177,6 +177,6 @@ func (s *Service) change(ctx context.Context, write func(*db.Queries) error) err
 
 // trace records a change to the server that is the entry's TargetID, in the transaction that makes it.
 func (s *Service) trace(ctx context.Context, q *db.Queries, entry audit.Entry) error {
-	entry.TargetType, entry.Payload["server"] = targetType, entry.TargetID
-	return s.config.Gateway.Audit.RecordIn(ctx, q, entry)
+	entry.TargetType, entry.Payload.Server = targetType, entry.TargetID
+	return s.config.Audit.RecordIn(ctx, q, entry)
 }

@@ -15,7 +15,9 @@ import (
 
 	"openbot/db"
 	"openbot/gateway"
+	"openbot/gateway/audit"
 	"openbot/gateway/people/accounts"
+	"openbot/gateway/vault"
 )
 
 const (
@@ -32,6 +34,9 @@ const (
 // Config is what the connectors need.
 type Config struct {
 	Gateway  *gateway.Gateway
+	Store    *db.Store
+	Audit    *audit.Log
+	Vault    *vault.Vault
 	Accounts *accounts.Service
 	// Client should dial through the address guard.
 	Client *http.Client
@@ -57,7 +62,7 @@ type Service struct {
 
 // New loads the servers and grants. It calls no server.
 func New(ctx context.Context, config Config) (s *Service, err error) {
-	s = &Service{config: config, store: config.Gateway.Store, links: map[linkKey]*link{}}
+	s = &Service{config: config, store: config.Store, links: map[linkKey]*link{}}
 	s.life, s.end = context.WithCancel(context.Background())
 	s.rest = s.restTool()
 	s.registry, err = db.NewMirror(ctx, s.store, "mcp", s.load)

@@ -10,6 +10,7 @@ import (
 
 	"openbot/db"
 	"openbot/gateway"
+	"openbot/gateway/base/calls"
 	"openbot/gateway/policy"
 )
 
@@ -53,19 +54,19 @@ func answerOf(result *sdk.CallToolResult) answer {
 }
 
 // deliver makes a call's result. A tool's own words never become the reason for a failure, which the trail keeps.
-func (c *toolCall) deliver(ctx context.Context, said answer) (gateway.Fields, error) {
+func (c *toolCall) deliver(ctx context.Context, said answer) (calls.Fields, error) {
 	if strings.TrimSpace(said.text) == "" && !said.failed {
 		said.text = "The tool ran and returned nothing. If it was a search, nothing was found."
 	}
 	fields, err := c.hand(ctx, said.text)
 	if err == nil && said.failed {
-		err = &gateway.Stop{Status: gateway.Failed, Reason: c.tool.Server.Title + " reported an error.", More: fields}
+		err = &calls.Stop{Status: calls.Failed, Reason: c.tool.Server.Title + " reported an error.", More: fields}
 	}
 	return fields, err
 }
 
 // hand passes a server's text to the Bot. A long one is kept, and the Bot gets its first part.
-func (c *toolCall) hand(ctx context.Context, text string) (gateway.Fields, error) {
+func (c *toolCall) hand(ctx context.Context, text string) (calls.Fields, error) {
 	server := c.tool.Server.ID
 	text = db.Text(text, maxAnswer)
 	if err := c.call.Read(ctx, policy.Seen{Servers: []string{server}}, &text); err != nil {
@@ -77,7 +78,7 @@ func (c *toolCall) hand(ctx context.Context, text string) (gateway.Fields, error
 	}
 	row := db.McpResultPartsPutParams{ID: uuid.NewString(), ThreadID: c.call.Thread, ServerID: server, Tool: c.tool.Name}
 	for _, part := range parts {
-		row.Sealed = append(row.Sealed, c.config.Gateway.Vault.Seal([]byte(part), "result "+row.ID))
+		row.Sealed = append(row.Sealed, c.config.Vault.Seal([]byte(part), "result "+row.ID))
 	}
 	fields := page(row.ID, parts[0], 1, len(parts))
 	if err := c.store.McpResultPartsPut(ctx, row); err != nil {
@@ -86,8 +87,8 @@ func (c *toolCall) hand(ctx context.Context, text string) (gateway.Fields, error
 	return fields, nil
 }
 
-func page(id, text string, part, parts int) gateway.Fields {
-	fields := gateway.Fields{"text": text, "untrusted": gateway.Untrusted}
+func page(id, text string, part, parts int) calls.Fields {
+	fields := calls.Fields{"text": text, "untrusted": calls.Untrusted}
 	if parts > 1 {
 		fields["resultId"], fields["part"], fields["parts"], fields["truncated"] = id, part, parts, part < parts
 	}
@@ -123,15 +124,15 @@ type restArgs struct {
 // restTool reads a kept result. Rules see it as a read of the tool that gave the result.
 func (s *Service) restTool() *gateway.Tool {
 	tool := gateway.NewTool(restName, "Read another part of a connector's result that was cut. This does not call the connector again.",
-		func(ctx context.Context, call *gateway.Call, args restArgs) (fields gateway.Fields, err error) {
+		func(ctx context.Context, call *gateway.Call, args restArgs) (fields calls.Fields, err error) {
 			var kept db.McpResultPart
 			err = call.Step(ctx, gateway.Step{
-				Resolve: func(ctx context.Context, plan *gateway.Plan) (err error) {
+				Resolve: func(ctx context.Context, plan *calls.Plan) (err error) {
 					kept, err = s.resolveRest(ctx, call, args, plan)
 					return err
 				},
 				Act: func(context.Context) error {
-					text, err := s.config.Gateway.Vault.Open(kept.Sealed, "result "+kept.ID)
+					text, err := s.config.Vault.Open(kept.Sealed, "result "+kept.ID)
 					fields = page(kept.ID, call.Secrets().Scrub(string(text)), int(kept.Part), int(kept.Parts))
 					return err
 				},
@@ -142,14 +143,14 @@ func (s *Service) restTool() *gateway.Tool {
 	return tool
 }
 
-func (s *Service) resolveRest(ctx context.Context, call *gateway.Call, args restArgs, plan *gateway.Plan) (db.McpResultPart, error) {
+func (s *Service) resolveRest(ctx context.Context, call *gateway.Call, args restArgs, plan *calls.Plan) (db.McpResultPart, error) {
 	kept, err := s.store.McpResultPartGet(ctx, db.McpResultPartGetParams{ID: db.Text(args.ResultID, 64), Part: args.Part, ThreadID: call.Thread})
 	if err != nil && !db.Missing(err) {
 		return kept, err
 	}
 	tool := s.registry.Get().tools[offeredName(kept.ServerID, kept.Tool)]
 	if tool == nil {
-		return kept, gateway.Stopf(gateway.Invalid, "There is no such part of a result in this conversation. Results are kept for a day.")
+		return kept, calls.Stopf(calls.Invalid, "There is no such part of a result in this conversation. Results are kept for a day.")
 	}
 	origin := toolCall{Service: s, tool: tool, call: call}
 	origin.describe(plan, Read)

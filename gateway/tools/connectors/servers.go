@@ -90,7 +90,7 @@ func (s *Service) checked(ctx context.Context, id string) (*Server, error) {
 
 // admit stores what a server's way in needs, and returns the id of its token if it has one.
 func (s *Service) admit(ctx context.Context, admin string, server db.McpServer, access Access) (string, error) {
-	secrets, token := s.config.Gateway.Vault, strings.TrimSpace(access.Token)
+	secrets, token := s.config.Vault, strings.TrimSpace(access.Token)
 	switch {
 	case server.Auth == AuthNone:
 		return "", nil
@@ -138,7 +138,7 @@ func (s *Service) Remove(ctx context.Context, admin, id string) error {
 			return err
 		}
 	}
-	if err := s.config.Gateway.Vault.Retire(ctx, admin, "mcp", id, tokenKeyID); err != nil {
+	if err := s.config.Vault.Retire(ctx, admin, "mcp", id, tokenKeyID); err != nil {
 		return err
 	}
 	defer s.hangUp(func(l *link) bool { return l.server == id })
@@ -151,7 +151,7 @@ func (s *Service) Remove(ctx context.Context, admin, id string) error {
 }
 
 func configured(admin, server, change, says string) audit.Entry {
-	return audit.Entry{Type: "configuration.changed", Actor: admin, TargetID: server, Payload: object{"change": change, "says": says}}
+	return audit.Entry{Type: audit.ConfigurationChanged, Actor: admin, TargetID: server, Payload: audit.Payload{Change: change, Says: says}}
 }
 
 var (

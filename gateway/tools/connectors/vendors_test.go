@@ -12,7 +12,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"openbot/gateway"
+	"openbot/gateway/base/calls"
 	"openbot/gateway/people/accounts"
 	"openbot/gateway/people/accounts/accountstest"
 	"openbot/gateway/tools/connectors/mcptest"
@@ -42,7 +42,7 @@ func TestACatalogueServersToolIsAReadOnlyIfTheCatalogueNamesIt(t *testing.T) {
 		w.add(Draft{ID: entry.Key, Auth: entry.Auths[len(entry.Auths)-1], Access: Access{Token: "a-vendor-token"}})
 		assert.Equal(t, []string{Read, Write}, []string{w.tool(read).Effect, w.tool("added_later").Effect}, entry.Key)
 		w.grant(read)
-		w.expect(gateway.Done, "mcp__"+entry.Key+"__"+read, `{}`)
+		w.expect(calls.Done, "mcp__"+entry.Key+"__"+read, `{}`)
 		assert.Contains(t, entry.URL, server.Received("tools/call")[0].HTTP.Host)
 	}
 }
@@ -93,27 +93,27 @@ func TestGoogleDrive(t *testing.T) {
 		assert.Equal(t, Read, tool.Effect)
 		w.grant(tool.Name)
 	}
-	read := func(status gateway.Status, id string) string {
+	read := func(status calls.Status, id string) string {
 		return w.expect(status, "mcp__google-drive__read_file_content", `{"fileId":"`+id+`"}`).Text
 	}
-	read(gateway.Refused, "doc")
+	read(calls.Refused, "doc")
 	oauth.Connect(t, w.config.Accounts, admin, driveKey)
 
-	found := w.expect(gateway.Done, "mcp__google-drive__search_files", `{"query":"Q3's plan"}`).Text
+	found := w.expect(calls.Done, "mcp__google-drive__search_files", `{"query":"Q3's plan"}`).Text
 	assert.Equal(t, driveResults, strings.Count(found, `"name"`))
 	assert.Contains(t, found, `fullText contains 'Q3\\'s plan' and`)
-	assert.Contains(t, w.expect(gateway.Done, "mcp__google-drive__search_files", `{"query":"unicorn"}`).Text, "nothing was found")
-	assert.Contains(t, w.expect(gateway.Done, "mcp__google-drive__list_recent_files", ``).Text, "trashed = false")
-	assert.Contains(t, w.expect(gateway.Done, "mcp__google-drive__get_file_metadata", `{"fileId":"photo"}`).Text, "image/png")
-	assert.Equal(t, "doc as text/plain", read(gateway.Done, "doc"))
-	assert.Equal(t, "sheet as text/csv", read(gateway.Done, "sheet"))
-	assert.Contains(t, read(gateway.Failed, "photo"), "cannot be read as text")
-	assert.Equal(t, "File not found: gone.", read(gateway.Failed, "gone"))
-	read(gateway.Invalid, "../about")
+	assert.Contains(t, w.expect(calls.Done, "mcp__google-drive__search_files", `{"query":"unicorn"}`).Text, "nothing was found")
+	assert.Contains(t, w.expect(calls.Done, "mcp__google-drive__list_recent_files", ``).Text, "trashed = false")
+	assert.Contains(t, w.expect(calls.Done, "mcp__google-drive__get_file_metadata", `{"fileId":"photo"}`).Text, "image/png")
+	assert.Equal(t, "doc as text/plain", read(calls.Done, "doc"))
+	assert.Equal(t, "sheet as text/csv", read(calls.Done, "sheet"))
+	assert.Contains(t, read(calls.Failed, "photo"), "cannot be read as text")
+	assert.Equal(t, "File not found: gone.", read(calls.Failed, "gone"))
+	read(calls.Invalid, "../about")
 
 	oauth.Expire(false)
 	limited.Store(1)
-	assert.Equal(t, "the file of "+admin, read(gateway.Done, "plain"))
+	assert.Equal(t, "the file of "+admin, read(calls.Done, "plain"))
 	limited.Store(100)
-	assert.Equal(t, "User rate limit exceeded.", read(gateway.Failed, "plain"))
+	assert.Equal(t, "User rate limit exceeded.", read(calls.Failed, "plain"))
 }

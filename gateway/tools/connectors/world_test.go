@@ -10,7 +10,8 @@ import (
 
 	"openbot/db"
 	"openbot/db/dbtest"
-	"openbot/gateway"
+	"openbot/gateway/base/calls"
+	"openbot/gateway/base/toolname"
 	"openbot/gateway/egress"
 	"openbot/gateway/gatewaytest"
 	"openbot/gateway/people/accounts"
@@ -25,8 +26,8 @@ const admin = db.LocalAdmin
 type world struct {
 	*Service
 	t       testing.TB
-	gateway *gateway.Gateway
-	caller  gateway.Caller
+	gateway *gatewaytest.Gateway
+	caller  calls.Caller
 }
 
 func newWorld(t testing.TB) *world {
@@ -40,7 +41,7 @@ func worldOn(t testing.TB, store *db.Store, network egress.Config) *world {
 	guard, err := egress.New(t.Context(), store, g.Audit, network)
 	require.NoError(t, err)
 	people := accounts.New(accounts.Config{Store: store, Audit: g.Audit, Vault: g.Vault, Client: guard.Client(), PublicURL: "https://openbot.test"})
-	service, err := New(t.Context(), Config{Gateway: g, Accounts: people, Client: guard.Client(), PublicURL: "https://openbot.test"})
+	service, err := New(t.Context(), Config{Gateway: g.Gateway, Store: g.Store, Audit: g.Audit, Vault: g.Vault, Accounts: people, Client: guard.Client(), PublicURL: "https://openbot.test"})
 	require.NoError(t, err)
 	t.Cleanup(service.Close)
 	g.Register(service.Family())
@@ -97,15 +98,15 @@ func (w *world) as(person string) *world {
 
 // outcome is a result with its body read.
 type outcome struct {
-	gateway.Result
+	calls.Result
 	Text, ResultID, Untrusted string
 	Parts                     int
 }
 
 // expect makes a call that must end with the status.
-func (w *world) expect(status gateway.Status, tool, args string) (out outcome) {
+func (w *world) expect(status calls.Status, tool, args string) (out outcome) {
 	w.t.Helper()
-	result := w.gateway.Do(w.t.Context(), gateway.Request{Caller: w.caller, Tool: tool, Args: json.RawMessage(args)})
+	result := w.gateway.Do(w.t.Context(), calls.Request{Caller: w.caller, Tool: toolname.Name(tool), Args: json.RawMessage(args)})
 	require.Equal(w.t, status, result.Status, "%.500s", result.Body)
 	require.NoError(w.t, json.Unmarshal(result.Body, &out))
 	out.Result = result
@@ -113,7 +114,7 @@ func (w *world) expect(status gateway.Status, tool, args string) (out outcome) {
 }
 
 // note calls the tool of withNotes.
-func (w *world) note(status gateway.Status) outcome {
+func (w *world) note(status calls.Status) outcome {
 	w.t.Helper()
 	return w.expect(status, note, `{"text":"a private thought"}`)
 }
@@ -131,7 +132,7 @@ func (w *world) offered() (names []string, briefing string) {
 	tools, briefings, err := w.gateway.Offer(w.t.Context(), w.caller)
 	require.NoError(w.t, err)
 	for _, tool := range tools {
-		names = append(names, tool.Name)
+		names = append(names, string(tool.Name))
 	}
 	for _, b := range briefings {
 		briefing += b.Family + ": " + b.Text

@@ -8,13 +8,16 @@ import (
 
 	"openbot/gateway"
 	"openbot/gateway/approvals"
+	"openbot/gateway/audit"
+	"openbot/gateway/base/calls"
+	"openbot/gateway/base/toolname"
 )
 
 // Family returns the tools.
 func Family() gateway.Family {
 	return gateway.Family{Name: "people", Title: "Questions to the person", Tools: []*gateway.Tool{
-		gateway.NewTool("ask_person", "Ask the person a question that you need answered to go on, and wait for the answer.", ask),
-		gateway.NewTool("report_refusal", "Record that you declined a request. Then tell the person why.", reportRefusal),
+		gateway.NewTool(toolname.AskPerson, "Ask the person a question that you need answered to go on, and wait for the answer.", ask),
+		gateway.NewTool(toolname.ReportRefusal, "Record that you declined a request. Then tell the person why.", reportRefusal),
 	}}
 }
 
@@ -23,19 +26,19 @@ type askArgs struct {
 	Why      string `json:"why,omitempty"`
 }
 
-func ask(ctx context.Context, call *gateway.Call, args askArgs) (gateway.Fields, error) {
+func ask(ctx context.Context, call *gateway.Call, args askArgs) (calls.Fields, error) {
 	if strings.TrimSpace(args.Question) == "" {
-		return nil, gateway.Stopf(gateway.Invalid, "The question is empty.")
+		return nil, calls.Stopf(calls.Invalid, "The question is empty.")
 	}
-	reply, err := call.Ask(ctx, gateway.Question{Kind: approvals.Question, Event: "agent.escalated", Message: args.Question,
-		Resolve: func(_ context.Context, plan *gateway.Plan) error {
+	reply, err := call.Ask(ctx, approvals.Prompt{Kind: approvals.Question, Event: audit.AgentEscalated, Message: args.Question,
+		Resolve: func(_ context.Context, plan *calls.Plan) error {
 			plan.Do, plan.Did = "Ask a question", "Asked a question"
 			if args.Why != "" {
-				plan.Shows = []approvals.Field{{Label: "Why", Value: args.Why}}
+				plan.Shows = []calls.Field{{Label: "Why", Value: args.Why}}
 			}
 			return nil
 		}})
-	return gateway.Fields{"result": reply.Note}, err
+	return calls.Fields{"result": reply.Note}, err
 }
 
 type refusalArgs struct {
@@ -43,7 +46,7 @@ type refusalArgs struct {
 	Request string `json:"request,omitempty" jsonschema:"what was asked for"`
 }
 
-func reportRefusal(ctx context.Context, call *gateway.Call, args refusalArgs) (gateway.Fields, error) {
-	err := call.Report(ctx, "bot.declined", "Declined a request", gateway.Fields{"reason": args.Reason, "request": args.Request})
-	return gateway.Fields{"result": "Your refusal is recorded."}, err
+func reportRefusal(ctx context.Context, call *gateway.Call, args refusalArgs) (calls.Fields, error) {
+	err := call.Report(ctx, audit.CoworkerDeclined, audit.Payload{Says: "Declined a request", Reason: args.Reason, Request: args.Request})
+	return calls.Fields{"result": "Your refusal is recorded."}, err
 }

@@ -9,6 +9,8 @@ import (
 
 	"openbot/db"
 	"openbot/gateway"
+	"openbot/gateway/audit"
+	"openbot/gateway/base/calls"
 	"openbot/gateway/coworkers/turns"
 	"openbot/gateway/policy"
 )
@@ -39,7 +41,7 @@ func (s *Service) begin(ctx context.Context, call *gateway.Call, to string, m me
 	if attempt > 1 {
 		errand.Notice = "Trying again what " + call.Coworker.Name + " asked."
 	}
-	err = s.store.Tx(ctx, func(q *db.Queries) error {
+	err = s.Store.Tx(ctx, func(q *db.Queries) error {
 		if turn, err = turns.Begin(ctx, q, errand); err != nil {
 			return err
 		}
@@ -52,24 +54,24 @@ func (s *Service) begin(ctx context.Context, call *gateway.Call, to string, m me
 	return turn, err
 }
 
-func (s *Service) follow(ctx context.Context, call *gateway.Call) (func() (gateway.Fields, error), error) {
-	h, err := s.store.HandoffGet(ctx, db.HandoffGetParams{AskerTurn: call.Turn, CallID: call.ID})
+func (s *Service) follow(ctx context.Context, call *gateway.Call) (func() (calls.Fields, error), error) {
+	h, err := s.Store.HandoffGet(ctx, db.HandoffGetParams{AskerTurn: call.Turn, CallID: call.ID})
 	if db.Missing(err) {
 		return nil, nil
 	} else if err != nil {
 		return nil, err
 	}
 	call.Line = "Asked " + h.CoworkerName
-	return func() (gateway.Fields, error) { return s.collect(ctx, call, h) }, nil
+	return func() (calls.Fields, error) { return s.collect(ctx, call, h) }, nil
 }
 
 // collect brings back how the other turn ended. Only a turn that failed before it said or did anything is tried again.
-func (s *Service) collect(ctx context.Context, call *gateway.Call, h db.HandoffGetRow) (gateway.Fields, error) {
+func (s *Service) collect(ctx context.Context, call *gateway.Call, h db.HandoffGetRow) (calls.Fields, error) {
 	turn := h.Turn
 	if turn.Status == turns.Failed && !h.Began && int(h.Attempt) < len(delays) && s.reachable(call, turn.CoworkerID, h.CoworkerName) == nil {
 		var m message
 		err := cmp.Or(json.Unmarshal(call.Args, &m),
-			call.Report(ctx, "agent.handoff_retried", "Ask "+h.CoworkerName+" again", gateway.Fields{"to": turn.CoworkerID, "attempt": h.Attempt + 1}))
+			call.Report(ctx, audit.HandoffRetried, audit.Payload{Says: "Ask " + h.CoworkerName + " again", To: turn.CoworkerID, Attempt: h.Attempt + 1}))
 		if err != nil {
 			return nil, err
 		}
@@ -79,9 +81,9 @@ func (s *Service) collect(ctx context.Context, call *gateway.Call, h db.HandoffG
 	}
 	if turn.EndedAt == nil {
 		call.Line = "Waiting for " + h.CoworkerName
-		return nil, gateway.Await(turn.ID)
+		return nil, calls.Await(turn.ID)
 	}
-	answer, err := s.store.TurnAnswer(ctx, turn.ID)
+	answer, err := s.Store.TurnAnswer(ctx, turn.ID)
 	if err != nil {
 		return nil, err
 	}
@@ -89,23 +91,23 @@ func (s *Service) collect(ctx context.Context, call *gateway.Call, h db.HandoffG
 		return nil, err
 	}
 	if turn.Status == turns.Succeeded {
-		return gateway.Fields{"bot": h.CoworkerName, "text": answer, "untrusted": gateway.Untrusted}, nil
+		return calls.Fields{"bot": h.CoworkerName, "text": answer, "untrusted": calls.Untrusted}, nil
 	}
 	if h.Began {
 		turn.Error += " It may have done a part of the task."
 	}
-	return nil, gateway.Stopf(gateway.Failed, "%s did not finish. %s", h.CoworkerName, turn.Error)
+	return nil, calls.Stopf(calls.Failed, "%s did not finish. %s", h.CoworkerName, turn.Error)
 }
 
 // ended records how an attempt ended.
 func (s *Service) ended(ctx context.Context, q *db.Queries, turn db.Turn) error {
-	caller := gateway.Caller{Thread: turn.ThreadID, Turn: turn.ID, Coworker: db.Coworker{ID: turn.CoworkerID}, Person: db.Person{ID: turn.PersonID},
+	caller := calls.Caller{Thread: turn.ThreadID, Turn: turn.ID, Coworker: db.Coworker{ID: turn.CoworkerID}, Person: db.Person{ID: turn.PersonID},
 		Initiator: policy.Initiator{Kind: Initiator, ID: turn.InitiatorID}}
-	entry := caller.Entry("agent.handoff_delivered", "Finished what "+turn.InitiatorID+" handed over")
+	entry := caller.Entry(audit.HandoffDelivered, audit.Payload{Says: "Finished what " + turn.InitiatorID + " handed over"})
 	if turn.Status != turns.Succeeded {
-		entry = caller.Entry("agent.handoff_failed", "Did not finish what "+turn.InitiatorID+" handed over")
-		entry.Payload["failure"] = s.Gateway.Scrub(turn.PersonID, turn.Error, 500)
+		entry = caller.Entry(audit.HandoffFailed, audit.Payload{Says: "Did not finish what " + turn.InitiatorID + " handed over"})
+		entry.Payload.Failure = s.Vault.For(turn.PersonID).Line(turn.Error, 500)
 	}
-	entry.TargetType, entry.Payload["askedInRun"] = "agent", turn.ParentID
-	return s.Gateway.Audit.RecordIn(ctx, q, entry)
+	entry.TargetType, entry.Payload.AskedInTurn = "agent", turn.ParentID
+	return s.Audit.RecordIn(ctx, q, entry)
 }

@@ -15,6 +15,8 @@ import (
 	"openbot/gateway/coworkers/channels"
 	"openbot/gateway/coworkers/roster"
 	"openbot/gateway/coworkers/turns"
+	"openbot/gateway/pause"
+	"openbot/gateway/vault"
 )
 
 // Initiator is the initiator.kind of a turn that a Bot asked for.
@@ -23,6 +25,10 @@ const Initiator = "handoff"
 // Config is what handoffs need.
 type Config struct {
 	Gateway  *gateway.Gateway
+	Store    *db.Store
+	Audit    *audit.Log
+	Vault    *vault.Vault
+	Pauses   *pause.Switch
 	Roster   *roster.Roster
 	Channels *channels.Service
 	Turns    *turns.Service
@@ -33,15 +39,14 @@ type Config struct {
 // Service keeps the grants and supplies the tool.
 type Service struct {
 	Config
-	store  *db.Store
 	grants *db.Mirror[[]db.HandoffGrant]
 }
 
 // New loads the grants. Call it before turns run, so that it learns of every end.
 func New(ctx context.Context, config Config) (s *Service, err error) {
-	s = &Service{Config: config, store: config.Gateway.Store}
+	s = &Service{Config: config}
 	config.Turns.OnEnd(Initiator, s.ended)
-	s.grants, err = db.NewMirror(ctx, s.store, "handoff_grants", s.store.HandoffGrantList)
+	s.grants, err = db.NewMirror(ctx, s.Store, "handoff_grants", s.Store.HandoffGrantList)
 	return s, err
 }
 
@@ -65,20 +70,20 @@ func (s *Service) Set(ctx context.Context, admin string, grant db.HandoffGrant, 
 	if from.ID == to.ID {
 		return fault.New(fault.Invalid, "Choose two different coworkers.")
 	}
-	err = s.store.Tx(ctx, func(q *db.Queries) (err error) {
+	err = s.Store.Tx(ctx, func(q *db.Queries) (err error) {
 		var changed int64
-		event, may := "agent.handoff_granted", "may"
+		event, may := audit.HandoffGranted, "may"
 		if granted {
 			changed, err = q.HandoffGrantAdd(ctx, db.HandoffGrantAddParams(grant))
 		} else {
-			event, may = "agent.handoff_revoked", "may no longer"
+			event, may = audit.HandoffRevoked, "may no longer"
 			changed, err = q.HandoffGrantDelete(ctx, db.HandoffGrantDeleteParams(grant))
 		}
 		if err != nil || changed == 0 {
 			return err
 		}
-		return s.Gateway.Audit.RecordIn(ctx, q, audit.Entry{Type: event, Actor: admin, Coworker: from.ID, TargetType: "agent", TargetID: to.ID,
-			Payload: map[string]any{"says": fmt.Sprintf("%s %s hand work to %s", from.Name, may, to.Name)}})
+		return s.Audit.RecordIn(ctx, q, audit.Entry{Type: event, Actor: admin, Coworker: from.ID, TargetType: "agent", TargetID: to.ID,
+			Payload: audit.Payload{Says: fmt.Sprintf("%s %s hand work to %s", from.Name, may, to.Name)}})
 	})
 	if err != nil {
 		return err

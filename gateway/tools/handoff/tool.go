@@ -9,7 +9,10 @@ import (
 
 	"openbot/db"
 	"openbot/gateway"
-	"openbot/gateway/approvals"
+	"openbot/gateway/audit"
+	"openbot/gateway/audit/decisions"
+	"openbot/gateway/base/calls"
+	"openbot/gateway/base/toolname"
 	"openbot/gateway/coworkers/channels"
 	"openbot/gateway/policy"
 )
@@ -25,24 +28,24 @@ type message struct {
 
 // Family returns message_bot. It is offered only where it could be used, and refused on the record elsewhere.
 func (s *Service) Family() gateway.Family {
-	tool := gateway.NewTool("message_bot", "Ask another coworker to do something, and wait for its answer.", s.send)
-	tool.Events, tool.Follow = gateway.Trail{Allowed: "agent.handoff_offered", Refused: "agent.handoff_refused", TargetType: "agent"}, s.follow
+	tool := gateway.NewTool(toolname.MessageCoworker, "Ask another coworker to do something, and wait for its answer.", s.send)
+	tool.Events, tool.Follow = decisions.Events{Allowed: audit.HandoffOffered, Refused: audit.HandoffRefused, TargetType: "agent"}, s.follow
 	return gateway.Family{Name: "handoff", Title: "Asking other coworkers",
-		Offer: func(ctx context.Context, caller gateway.Caller) ([]*gateway.Tool, string, error) {
+		Offer: func(ctx context.Context, caller calls.Caller) ([]*gateway.Tool, string, error) {
 			briefing, err := s.briefing(ctx, caller)
 			if briefing == "" {
 				return nil, "", err
 			}
 			return []*gateway.Tool{tool}, briefing, nil
 		},
-		Find: func(_ context.Context, _ gateway.Caller, name string) (*gateway.Tool, error) {
+		Find: func(_ context.Context, _ calls.Caller, name toolname.Name) (*gateway.Tool, error) {
 			return gateway.Named(name, tool), nil
 		},
 	}
 }
 
 // briefing names those whom the caller may ask, or is empty if there are none.
-func (s *Service) briefing(ctx context.Context, caller gateway.Caller) (string, error) {
+func (s *Service) briefing(ctx context.Context, caller calls.Caller) (string, error) {
 	var granted []string
 	for _, grant := range s.Grants() {
 		if grant.FromCoworker == caller.Coworker.ID {
@@ -67,37 +70,37 @@ func (s *Service) briefing(ctx context.Context, caller gateway.Caller) (string, 
 }
 
 // limit says why the caller may ask nobody.
-func (s *Service) limit(ctx context.Context, caller gateway.Caller) (*gateway.Stop, error) {
+func (s *Service) limit(ctx context.Context, caller calls.Caller) (*calls.Stop, error) {
 	if s.MaxDepth == 0 || s.MaxPerTurn == 0 {
-		return gateway.Stopf(gateway.Refused, "Handoff is switched off here."), nil
+		return calls.Stopf(calls.Refused, "Handoff is switched off here."), nil
 	}
-	spent, err := s.store.HandoffSpent(ctx, caller.Turn)
+	spent, err := s.Store.HandoffSpent(ctx, caller.Turn)
 	switch {
 	case db.Missing(err):
-		return gateway.Stopf(gateway.Refused, "Work can be handed over only within a turn. Send the other coworker a message instead."), nil
+		return calls.Stopf(calls.Refused, "Work can be handed over only within a turn. Send the other coworker a message instead."), nil
 	case int(spent.Depth) >= s.MaxDepth:
-		return gateway.Stopf(gateway.Refused, "This work was handed to you, and a chain of handoffs ends at a depth of %d.", s.MaxDepth), nil
+		return calls.Stopf(calls.Refused, "This work was handed to you, and a chain of handoffs ends at a depth of %d.", s.MaxDepth), nil
 	case int(spent.Handoffs) >= s.MaxPerTurn:
-		return gateway.Stopf(gateway.Refused, "This turn has reached its limit of %d handoffs.", s.MaxPerTurn), nil
+		return calls.Stopf(calls.Refused, "This turn has reached its limit of %d handoffs.", s.MaxPerTurn), nil
 	}
 	return nil, err
 }
 
-func (s *Service) send(ctx context.Context, call *gateway.Call, m message) (gateway.Fields, error) {
+func (s *Service) send(ctx context.Context, call *gateway.Call, m message) (calls.Fields, error) {
 	if strings.TrimSpace(m.Task) == "" || utf8.RuneCountInString(m.Task+m.Constraints+m.Expecting) > maxTask {
-		return nil, gateway.Stopf(gateway.Invalid, "Give a task, of at most 20,000 characters.")
+		return nil, calls.Stopf(calls.Invalid, "Give a task, of at most 20,000 characters.")
 	}
 	var to db.Coworker
 	var turn db.Turn
 	err := call.Step(ctx, gateway.Step{
-		Resolve: func(ctx context.Context, plan *gateway.Plan) (err error) {
+		Resolve: func(ctx context.Context, plan *calls.Plan) (err error) {
 			if to, err = s.find(ctx, call, m.Coworker); err != nil {
 				return err
 			}
 			plan.Do, plan.Did, plan.Digest = "Ask "+to.Name, "Waiting for "+to.Name, to.ID
-			plan.Effects, plan.Payload = []policy.Facts{{Intent: "handoff", Handoff: to.ID}}, gateway.Fields{"to": to.ID}
-			plan.Shows = []approvals.Field{{Label: "Task", Value: m.Task}, {Label: "Constraints", Value: m.Constraints}, {Label: "Expecting", Value: m.Expecting}}
-			plan.Shows = slices.DeleteFunc(plan.Shows, func(field approvals.Field) bool { return field.Value == "" })
+			plan.Effects, plan.Payload = []policy.Facts{{Intent: "handoff", Handoff: to.ID}}, audit.Payload{To: to.ID}
+			plan.Shows = []calls.Field{{Label: "Task", Value: m.Task}, {Label: "Constraints", Value: m.Constraints}, {Label: "Expecting", Value: m.Expecting}}
+			plan.Shows = slices.DeleteFunc(plan.Shows, func(field calls.Field) bool { return field.Value == "" })
 			if refusal, err := s.limit(ctx, call.Caller); refusal != nil {
 				return refusal
 			} else if err != nil {
@@ -113,15 +116,15 @@ func (s *Service) send(ctx context.Context, call *gateway.Call, m message) (gate
 	if err != nil {
 		return nil, err
 	}
-	return nil, gateway.Await(turn.ID)
+	return nil, calls.Await(turn.ID)
 }
 
 func (s *Service) reachable(call *gateway.Call, id, name string) error {
 	switch {
 	case !s.granted(call.Coworker.ID, id):
-		return gateway.Stopf(gateway.Refused, "No administrator has let you hand work to %s.", name)
-	case s.Gateway.Pauses.Covers(id, call.Person.ID):
-		return gateway.Stopf(gateway.Refused, "%s is paused.", name)
+		return calls.Stopf(calls.Refused, "No administrator has let you hand work to %s.", name)
+	case s.Pauses.Covers(id, call.Person.ID):
+		return calls.Stopf(calls.Refused, "%s is paused.", name)
 	}
 	return nil
 }
@@ -144,9 +147,9 @@ func (s *Service) find(ctx context.Context, call *gateway.Call, name string) (db
 	}
 	switch {
 	case len(granted) > 1:
-		return db.Coworker{}, gateway.Stopf(gateway.Invalid, "Several coworkers have that name. Give an id, such as %s or %s.", granted[0].ID, granted[1].ID)
+		return db.Coworker{}, calls.Stopf(calls.Invalid, "Several coworkers have that name. Give an id, such as %s or %s.", granted[0].ID, granted[1].ID)
 	case len(named) == 0:
-		return db.Coworker{}, gateway.Stopf(gateway.Invalid, "The person has no coworker called %.100q.", name)
+		return db.Coworker{}, calls.Stopf(calls.Invalid, "The person has no coworker called %.100q.", name)
 	}
 	return append(granted, named...)[0], nil
 }

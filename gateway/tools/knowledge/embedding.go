@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"openbot/db"
+	"openbot/gateway/audit"
 	"openbot/gateway/base/fault"
 	"openbot/gateway/base/web"
 	"openbot/gateway/vault"
@@ -96,7 +97,7 @@ func (s *Service) SetModel(ctx context.Context, admin string, model Model) error
 		}
 		row.Credential = stored.ID
 	}
-	return s.change(ctx, admin, "embeddings", "knowledge.model_changed", "Chose the embedding model "+model.Name+" at "+model.BaseURL, func(q *db.Queries) error {
+	return s.change(ctx, admin, "embeddings", audit.KnowledgeModelChanged, "Chose the embedding model "+model.Name+" at "+model.BaseURL, func(q *db.Queries) error {
 		if old.Lost || old.Model != row.Model || old.Dimensions != row.Dimensions {
 			if err := replaceVectors(ctx, q, row.Dimensions); err != nil {
 				return err
@@ -108,7 +109,7 @@ func (s *Service) SetModel(ctx context.Context, admin string, model Model) error
 
 // RemoveModel goes back to search by words alone, for an administrator, and deletes the vectors and the key.
 func (s *Service) RemoveModel(ctx context.Context, admin string) error {
-	err := s.change(ctx, admin, "embeddings", "knowledge.model_changed", "Removed the embedding model", func(q *db.Queries) error {
+	err := s.change(ctx, admin, "embeddings", audit.KnowledgeModelChanged, "Removed the embedding model", func(q *db.Queries) error {
 		if err := replaceVectors(ctx, q, 0); err != nil {
 			return err
 		}

@@ -12,7 +12,8 @@ import (
 	"github.com/stretchr/testify/require"
 	"pgregory.net/rapid"
 
-	"openbot/gateway"
+	"openbot/gateway/base/calls"
+	"openbot/gateway/base/toolname"
 	"openbot/gateway/gatewaytest"
 	"openbot/gateway/tools/knowledge"
 )
@@ -74,31 +75,31 @@ func TestTheToolsAreJudgedMarkTheThreadAndReadOn(t *testing.T) {
 		Untrusted, Next string
 		Passages        []struct{ Link, Text string }
 	}
-	call := func(tool, name, value string) gateway.Status {
+	call := func(tool, name, value string) calls.Status {
 		body.Passages, body.Next = nil, ""
-		result := w.gateway.Do(t.Context(), gateway.Request{Caller: caller, Tool: tool, Args: fmt.Appendf(nil, "{%q: %q}", name, value)})
+		result := w.gateway.Do(t.Context(), calls.Request{Caller: caller, Tool: toolname.Name(tool), Args: fmt.Appendf(nil, "{%q: %q}", name, value)})
 		require.NoError(t, json.Unmarshal(result.Body, &body))
 		return result.Status
 	}
 
-	require.Equal(t, gateway.Done, call("knowledge_search", "query", "chapter12"))
-	assert.Equal(t, gateway.Untrusted, body.Untrusted)
+	require.Equal(t, calls.Done, call("knowledge_search", "query", "chapter12"))
+	assert.Equal(t, calls.Untrusted, body.Untrusted)
 	marks, err := w.config.Store.MarksGet(t.Context(), caller.Thread)
 	require.NoError(t, err)
 	assert.ElementsMatch(t, []string{"knowledge", "knowledge:books"}, marks.Servers)
 	assert.Equal(t, []string{"email"}, marks.Kinds)
 
 	link := body.Passages[0].Link
-	require.Equal(t, gateway.Done, call("knowledge_read", "link", link))
+	require.Equal(t, calls.Done, call("knowledge_read", "link", link))
 	assert.Contains(t, body.Passages[0].Text, "chapter11")
-	require.Equal(t, gateway.Done, call("knowledge_read", "link", body.Next))
+	require.Equal(t, calls.Done, call("knowledge_read", "link", body.Next))
 	assert.Contains(t, body.Passages[len(body.Passages)-1].Text, "chapter29")
 	assert.Empty(t, body.Next)
-	assert.Equal(t, gateway.Invalid, call("knowledge_read", "link", "book.md"))
+	assert.Equal(t, calls.Invalid, call("knowledge_read", "link", "book.md"))
 
 	require.NoError(t, w.SetReaders(t.Context(), admin, "books", []string{"others"}))
-	assert.Equal(t, gateway.Failed, call("knowledge_read", "link", link))
+	assert.Equal(t, calls.Failed, call("knowledge_read", "link", link))
 	assert.Empty(t, body.Passages)
 	gatewaytest.SetPolicy(t, w.gateway, `"deny": ["intent == 'read_knowledge'"]`)
-	assert.Equal(t, gateway.Refused, call("knowledge_search", "query", "chapter12"))
+	assert.Equal(t, calls.Refused, call("knowledge_search", "query", "chapter12"))
 }

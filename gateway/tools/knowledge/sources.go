@@ -105,7 +105,7 @@ func (s *Service) Add(ctx context.Context, admin string, d Draft) (string, error
 		row.Account = admin
 	}
 	says := fmt.Sprintf("Added the source %s (%s) for %s", d.Name, strings.Join(append([]string{Titles[d.Kind]}, d.Roots...), ", "), strings.Join(d.Readers, ", "))
-	return row.ID, s.change(ctx, admin, row.ID, "knowledge.source_added", says, func(q *db.Queries) error {
+	return row.ID, s.change(ctx, admin, row.ID, audit.KnowledgeSourceAdded, says, func(q *db.Queries) error {
 		added, err := q.SourceAdd(ctx, row)
 		if err == nil && added == 0 {
 			return fault.New(fault.Conflict, "There is already a source with a name like %q. Choose another.", d.Name)
@@ -196,7 +196,7 @@ func (s *Service) Changes() (wake <-chan struct{}, cancel func()) {
 
 // Remove deletes a source and all that was read from it.
 func (s *Service) Remove(ctx context.Context, admin, id string) error {
-	return s.alter(ctx, admin, id, "knowledge.source_removed", "Removed the source "+id, func(q *db.Queries, source db.KnowledgeSource) error {
+	return s.alter(ctx, admin, id, audit.KnowledgeSourceRemoved, "Removed the source "+id, func(q *db.Queries, source db.KnowledgeSource) error {
 		if source.Packaged {
 			return errPackaged
 		}
@@ -208,7 +208,7 @@ func (s *Service) Remove(ctx context.Context, admin, id string) error {
 func (s *Service) SetReaders(ctx context.Context, admin, id string, readers []string) error {
 	readers = entries(readers)
 	says := fmt.Sprintf("Let %s read the source %s", strings.Join(readers, ", "), id)
-	return s.alter(ctx, admin, id, "knowledge.readers_changed", says, func(q *db.Queries, source db.KnowledgeSource) error {
+	return s.alter(ctx, admin, id, audit.KnowledgeReadersChanged, says, func(q *db.Queries, source db.KnowledgeSource) error {
 		if source.Packaged {
 			return errPackaged
 		} else if err := checkReaders(readers); err != nil {
@@ -231,12 +231,12 @@ func (s *Service) SetEncoding(ctx context.Context, admin, id, encoding string) e
 		}
 		return q.SourceSetEncoding(ctx, db.SourceSetEncodingParams{ID: id, Encoding: encoding})
 	}
-	return s.alter(ctx, admin, id, "knowledge.encoding_changed", says, set)
+	return s.alter(ctx, admin, id, audit.KnowledgeEncodingChanged, says, set)
 }
 
 // UseAccount has a source at a vendor read with the administrator's own account from now on.
 func (s *Service) UseAccount(ctx context.Context, admin, id string) error {
-	return s.alter(ctx, admin, id, "knowledge.account_changed", "Lent their account to the source "+id, func(q *db.Queries, source db.KnowledgeSource) error {
+	return s.alter(ctx, admin, id, audit.KnowledgeAccountChanged, "Lent their account to the source "+id, func(q *db.Queries, source db.KnowledgeSource) error {
 		if !AtVendor(source.Kind) {
 			return fault.New(fault.Invalid, "This source needs no account.")
 		} else if err := q.SourceSetAccount(ctx, db.SourceSetAccountParams{ID: id, Account: admin}); err != nil {
@@ -248,7 +248,7 @@ func (s *Service) UseAccount(ctx context.Context, admin, id string) error {
 
 // Sync asks for a sync now, which also tries again every file that could not be read.
 func (s *Service) Sync(ctx context.Context, admin, id string) error {
-	return s.alter(ctx, admin, id, "knowledge.sync_requested", "Asked for a sync of the source "+id, func(q *db.Queries, _ db.KnowledgeSource) error {
+	return s.alter(ctx, admin, id, audit.KnowledgeSyncRequested, "Asked for a sync of the source "+id, func(q *db.Queries, _ db.KnowledgeSource) error {
 		if err := q.SourceMakeDue(ctx, id); err != nil {
 			return err
 		}
@@ -257,7 +257,7 @@ func (s *Service) Sync(ctx context.Context, admin, id string) error {
 }
 
 // alter is change for a source that exists, whose row it holds meanwhile.
-func (s *Service) alter(ctx context.Context, admin, id, event, says string, write func(*db.Queries, db.KnowledgeSource) error) error {
+func (s *Service) alter(ctx context.Context, admin, id string, event audit.Type, says string, write func(*db.Queries, db.KnowledgeSource) error) error {
 	return s.change(ctx, admin, id, event, says, func(q *db.Queries) error {
 		source, err := q.SourceGetAndLock(ctx, id)
 		if db.Missing(err) {
@@ -270,8 +270,8 @@ func (s *Service) alter(ctx context.Context, admin, id, event, says string, writ
 }
 
 // change commits a write together with its audit row, and wakes the sync.
-func (s *Service) change(ctx context.Context, admin, id, event, says string, write func(*db.Queries) error) error {
-	err := s.config.Audit.Change(ctx, audit.Entry{Type: event, Actor: admin, TargetType: "knowledge", TargetID: id, Payload: map[string]any{"says": db.Text(says, 2000)}}, write)
+func (s *Service) change(ctx context.Context, admin, id string, event audit.Type, says string, write func(*db.Queries) error) error {
+	err := s.config.Audit.Change(ctx, audit.Entry{Type: event, Actor: admin, TargetType: "knowledge", TargetID: id, Payload: audit.Payload{Says: db.Text(says, 2000)}}, write)
 	if err != nil {
 		return err
 	}

@@ -6,7 +6,9 @@ import (
 	"strings"
 
 	"openbot/gateway"
-	"openbot/gateway/approvals"
+	"openbot/gateway/audit/decisions"
+	"openbot/gateway/base/calls"
+	"openbot/gateway/base/toolname"
 	"openbot/gateway/policy"
 )
 
@@ -16,28 +18,28 @@ const readOn = 9
 // Family returns the tools.
 func (s *Service) Family() gateway.Family {
 	tools := []*gateway.Tool{
-		gateway.NewTool("knowledge_search", "Search the organisation's documents. Returns passages, with links to cite.", s.search),
-		gateway.NewTool("knowledge_read", "Read on in a document from a passage's link.", s.readAround),
+		gateway.NewTool(toolname.KnowledgeSearch, "Search the organisation's documents. Returns passages, with links to cite.", s.search),
+		gateway.NewTool(toolname.KnowledgeRead, "Read on in a document from a passage's link.", s.readAround),
 	}
 	for _, tool := range tools {
-		tool.Events = gateway.Trail{TargetType: "knowledge"}
+		tool.Events = decisions.Events{TargetType: "knowledge"}
 	}
 	return gateway.Family{Name: "knowledge", Title: "Knowledge", Tools: tools}
 }
 
-func step(ctx context.Context, call *gateway.Call, do, did string, shows approvals.Field, act func(context.Context) error) error {
-	return call.Simply(ctx, gateway.Plan{Do: do, Did: did, Shows: []approvals.Field{shows}, Effects: []policy.Facts{{Intent: "read_knowledge"}}}, act)
+func step(ctx context.Context, call *gateway.Call, do, did string, shows calls.Field, act func(context.Context) error) error {
+	return call.Simply(ctx, calls.Plan{Do: do, Did: did, Shows: []calls.Field{shows}, Effects: []policy.Facts{{Intent: "read_knowledge"}}}, act)
 }
 
 type searchArgs struct {
 	Query string `json:"query" jsonschema:"a question, or key words"`
 }
 
-func (s *Service) search(ctx context.Context, call *gateway.Call, args searchArgs) (result gateway.Fields, err error) {
+func (s *Service) search(ctx context.Context, call *gateway.Call, args searchArgs) (result calls.Fields, err error) {
 	if strings.TrimSpace(args.Query) == "" {
-		return nil, gateway.Stopf(gateway.Invalid, "The query is empty.")
+		return nil, calls.Stopf(calls.Invalid, "The query is empty.")
 	}
-	err = step(ctx, call, "Search the documents", "Searched the documents", approvals.Field{Label: "Query", Value: args.Query}, func(ctx context.Context) error {
+	err = step(ctx, call, "Search the documents", "Searched the documents", calls.Field{Label: "Query", Value: args.Query}, func(ctx context.Context) error {
 		found, err := s.Search(ctx, call.Person.ID, args.Query)
 		if err != nil {
 			return err
@@ -57,12 +59,12 @@ type readArgs struct {
 
 var passageLink = regexp.MustCompile(`/knowledge/([0-9a-f]{1,40})(?:/([0-9a-f]{1,40}))?`)
 
-func (s *Service) readAround(ctx context.Context, call *gateway.Call, args readArgs) (result gateway.Fields, err error) {
+func (s *Service) readAround(ctx context.Context, call *gateway.Call, args readArgs) (result calls.Fields, err error) {
 	link := passageLink.FindStringSubmatch(args.Link)
 	if link == nil {
-		return nil, gateway.Stopf(gateway.Invalid, "That is not a link from knowledge_search.")
+		return nil, calls.Stopf(calls.Invalid, "That is not a link from knowledge_search.")
 	}
-	err = step(ctx, call, "Read the document at "+link[0], "Read the document at "+link[0], approvals.Field{Label: "Link", Value: link[0]}, func(ctx context.Context) error {
+	err = step(ctx, call, "Read the document at "+link[0], "Read the document at "+link[0], calls.Field{Label: "Link", Value: link[0]}, func(ctx context.Context) error {
 		excerpt, err := s.Open(ctx, call.Person.ID, link[1], link[2], 1, readOn)
 		if err != nil {
 			return err
@@ -89,7 +91,7 @@ type cited struct {
 }
 
 // hand makes a result of passages, once the thread is marked as having read their sources.
-func (s *Service) hand(ctx context.Context, call *gateway.Call, found Found) (gateway.Fields, error) {
+func (s *Service) hand(ctx context.Context, call *gateway.Call, found Found) (calls.Fields, error) {
 	var seen policy.Seen
 	var texts []*string
 	list := make([]cited, len(found.Passages))
@@ -100,9 +102,9 @@ func (s *Service) hand(ctx context.Context, call *gateway.Call, found Found) (ga
 			seen.Servers = append(seen.Servers, p.Source.Kind)
 		}
 	}
-	result := gateway.Fields{"passages": list}
+	result := calls.Fields{"passages": list}
 	if len(list) > 0 {
-		result["untrusted"] = gateway.Untrusted
+		result["untrusted"] = calls.Untrusted
 	}
 	if len(found.Notes) > 0 {
 		result["notes"] = found.Notes

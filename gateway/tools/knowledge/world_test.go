@@ -17,7 +17,6 @@ import (
 	"openbot/computers/computertest"
 	"openbot/db"
 	"openbot/db/dbtest"
-	"openbot/gateway"
 	"openbot/gateway/egress"
 	"openbot/gateway/gatewaytest"
 	"openbot/gateway/people/accounts"
@@ -37,7 +36,7 @@ type world struct {
 	*handlertest.Site
 	t         testing.TB
 	config    knowledge.Config
-	gateway   *gateway.Gateway
+	gateway   *gatewaytest.Gateway
 	computers *computer.Service
 	stop      func()
 }
@@ -51,7 +50,7 @@ func newWorld(t testing.TB, changes ...func(*knowledge.Config)) *world {
 	guard, err := egress.New(t.Context(), store, g.Audit, egress.Config{EndpointHosts: []string{"127.0.0.1"}})
 	require.NoError(t, err)
 	w := &world{t: t, gateway: g}
-	w.computers, err = computer.New(t.Context(), g, guard, computers.Config{Driver: computertest.Driver(t)}, computers.Settings{})
+	w.computers, err = computer.New(t.Context(), g.Gateway, g.Config, guard, computers.Config{Driver: computertest.Driver(t)}, computers.Settings{})
 	require.NoError(t, err)
 	t.Cleanup(w.computers.Close)
 	w.config = knowledge.Config{Store: store, Audit: g.Audit, Vault: g.Vault, Extract: w.computers.Extract,

@@ -14,7 +14,8 @@ import (
 
 	"openbot/db"
 	"openbot/db/dbtest"
-	"openbot/gateway"
+	"openbot/gateway/base/calls"
+	"openbot/gateway/base/toolname"
 	"openbot/gateway/gatewaytest"
 	"openbot/gateway/tools/memory"
 	"openbot/handlers"
@@ -24,7 +25,7 @@ import (
 func TestMain(m *testing.M) { dbtest.Main(m) }
 
 type world struct {
-	*gateway.Gateway
+	*gatewaytest.Gateway
 	*handlertest.Site
 	t *testing.T
 }
@@ -38,26 +39,26 @@ func newWorld(t *testing.T) world {
 	return world{g, handlertest.New(t, store, handlers.Memory{Memory: service}), t}
 }
 
-func (w world) thread(coworker string) gateway.Caller {
+func (w world) thread(coworker string) calls.Caller {
 	return gatewaytest.Caller(w.t, w.Store, coworker)
 }
 
-func (w world) call(caller gateway.Caller, tool, name string, value any) gateway.Result {
+func (w world) call(caller calls.Caller, tool, name string, value any) calls.Result {
 	args, _ := json.Marshal(map[string]any{name: value})
-	return w.Do(w.t.Context(), gateway.Request{Caller: caller, Tool: "memory_" + tool, Args: args})
+	return w.Do(w.t.Context(), calls.Request{Caller: caller, Tool: toolname.Name("memory_" + tool), Args: args})
 }
 
-func (w world) remember(caller gateway.Caller, fact string) (id string) {
+func (w world) remember(caller calls.Caller, fact string) (id string) {
 	result := w.call(caller, "remember", "fact", fact)
-	require.Equal(w.t, gateway.Done, result.Status, result.Reason)
+	require.Equal(w.t, calls.Done, result.Status, result.Reason)
 	var body struct{ ID string }
 	require.NoError(w.t, json.Unmarshal(result.Body, &body))
 	return body.ID
 }
 
-func (w world) recall(caller gateway.Caller, query string) string {
+func (w world) recall(caller calls.Caller, query string) string {
 	result := w.call(caller, "recall", "query", query)
-	require.Equal(w.t, gateway.Done, result.Status, result.Reason)
+	require.Equal(w.t, calls.Done, result.Status, result.Reason)
 	return string(result.Body)
 }
 
@@ -72,14 +73,14 @@ func TestAFactReachesOnlyThatPersonsThreadsWithThatCoworker(t *testing.T) {
 	assert.Contains(t, w.recall(later, "Which amount?"), "Wants amounts in euros.")
 	assert.NotContains(t, w.recall(later, "Which amount?"), "Porto")
 	assert.Contains(t, w.recall(later, "currency"), "euros")
-	for _, stranger := range []gateway.Caller{colleague, otherCoworker} {
+	for _, stranger := range []calls.Caller{colleague, otherCoworker} {
 		assert.Contains(t, w.recall(stranger, "euros"), `"facts":[]`)
-		assert.Equal(t, gateway.Failed, w.call(stranger, "forget", "id", id).Status)
+		assert.Equal(t, calls.Failed, w.call(stranger, "forget", "id", id).Status)
 		_, briefings, err := w.Offer(t.Context(), stranger)
 		require.NoError(t, err)
 		assert.Empty(t, briefings)
 	}
-	assert.Equal(t, gateway.Done, w.call(later, "forget", "id", id).Status)
+	assert.Equal(t, calls.Done, w.call(later, "forget", "id", id).Status)
 	assert.NotContains(t, w.recall(later, ""), "euros")
 }
 
@@ -95,14 +96,14 @@ func TestWhatAThreadHadSeenFollowsItsFactEvenAfterAnEdit(t *testing.T) {
 	w.recall(second, "tea")
 	w.remember(second, "Nothing private has been read.")
 	assert.Contains(t, w.recall(second, "salary"), "95")
-	assert.Equal(t, gateway.Refused, w.call(second, "remember", "fact", "Now it has.").Status)
+	assert.Equal(t, calls.Refused, w.call(second, "remember", "fact", "Now it has.").Status)
 }
 
 func TestMemoryIsBoundedAndRecalledInPages(t *testing.T) {
 	w := newWorld(t)
 	caller := w.thread("clerk")
-	assert.Equal(t, gateway.Invalid, w.call(caller, "remember", "fact", strings.Repeat("é", memory.MaxLength+1)).Status)
-	assert.Equal(t, gateway.Invalid, w.call(caller, "remember", "fact", " \n").Status)
+	assert.Equal(t, calls.Invalid, w.call(caller, "remember", "fact", strings.Repeat("é", memory.MaxLength+1)).Status)
+	assert.Equal(t, calls.Invalid, w.call(caller, "remember", "fact", " \n").Status)
 	var writers sync.WaitGroup
 	for i := range memory.MaxFacts + 10 {
 		writers.Go(func() { w.call(caller, "remember", "fact", fmt.Sprint("Fact ", i)) })

@@ -10,7 +10,9 @@ import (
 
 	"openbot/db"
 	"openbot/gateway"
-	"openbot/gateway/approvals"
+	"openbot/gateway/audit/decisions"
+	"openbot/gateway/base/calls"
+	"openbot/gateway/base/toolname"
 	"openbot/gateway/policy"
 )
 
@@ -19,18 +21,18 @@ const perRecall = 25
 // Family returns the tools.
 func (s Service) Family() gateway.Family {
 	tools := []*gateway.Tool{
-		gateway.NewTool("memory_remember", "Keep one short, lasting fact about this person for later conversations.", s.remember),
-		gateway.NewTool("memory_recall", "List the facts that you kept about this person.", s.recall),
-		gateway.NewTool("memory_forget", "Delete a kept fact.", s.forget),
+		gateway.NewTool(toolname.MemoryRemember, "Keep one short, lasting fact about this person for later conversations.", s.remember),
+		gateway.NewTool(toolname.MemoryRecall, "List the facts that you kept about this person.", s.recall),
+		gateway.NewTool(toolname.MemoryForget, "Delete a kept fact.", s.forget),
 	}
 	for _, tool := range tools {
-		tool.Events = gateway.Trail{TargetType: "memory"}
+		tool.Events = decisions.Events{TargetType: "memory"}
 	}
 	return gateway.Family{Name: "memory", Title: "Memory", Tools: tools, Offer: s.brief}
 }
 
 // brief says that there are facts, and never what they are: only a recall is judged and marks the thread.
-func (s Service) brief(ctx context.Context, caller gateway.Caller) ([]*gateway.Tool, string, error) {
+func (s Service) brief(ctx context.Context, caller calls.Caller) ([]*gateway.Tool, string, error) {
 	count, err := s.Store.MemoryCount(ctx, db.MemoryCountParams{PersonID: caller.Person.ID, CoworkerID: caller.Coworker.ID})
 	if err != nil || count == 0 {
 		return nil, "", err
@@ -38,30 +40,30 @@ func (s Service) brief(ctx context.Context, caller gateway.Caller) ([]*gateway.T
 	return nil, "You have kept facts about this person. Call memory_recall when their preferences or earlier work could matter.", nil
 }
 
-func step(ctx context.Context, call *gateway.Call, intent, do, did string, shows []approvals.Field, act func(context.Context) error) error {
-	return call.Simply(ctx, gateway.Plan{Do: do, Did: did, Shows: shows, Effects: []policy.Facts{{Intent: intent}}}, act)
+func step(ctx context.Context, call *gateway.Call, intent, do, did string, shows []calls.Field, act func(context.Context) error) error {
+	return call.Simply(ctx, calls.Plan{Do: do, Did: did, Shows: shows, Effects: []policy.Facts{{Intent: intent}}}, act)
 }
 
 type rememberArgs struct {
 	Fact string `json:"fact"`
 }
 
-func (s Service) remember(ctx context.Context, call *gateway.Call, args rememberArgs) (gateway.Fields, error) {
+func (s Service) remember(ctx context.Context, call *gateway.Call, args rememberArgs) (calls.Fields, error) {
 	fact, err := tidy(args.Fact)
 	if err != nil {
-		return nil, gateway.Unfit(err)
+		return nil, calls.Unfit(err)
 	}
 	var id string
-	err = step(ctx, call, "remember", "Remember a fact", "Remembered a fact", []approvals.Field{{Label: "Fact", Value: fact}}, func(ctx context.Context) error {
+	err = step(ctx, call, "remember", "Remember a fact", "Remembered a fact", []calls.Field{{Label: "Fact", Value: fact}}, func(ctx context.Context) error {
 		return s.Store.Tx(ctx, func(q *db.Queries) (err error) {
 			id, err = add(ctx, q, call.Caller, fact)
 			return err
 		})
 	})
-	return gateway.Fields{"id": id}, err
+	return calls.Fields{"id": id}, err
 }
 
-func add(ctx context.Context, q *db.Queries, caller gateway.Caller, fact string) (string, error) {
+func add(ctx context.Context, q *db.Queries, caller calls.Caller, fact string) (string, error) {
 	person, coworker := caller.Person.ID, caller.Coworker.ID
 	if err := q.MemoryLock(ctx, person); err != nil {
 		return "", err
@@ -89,8 +91,8 @@ type recalled struct {
 	Date string `json:"date"`
 }
 
-func (s Service) recall(ctx context.Context, call *gateway.Call, args recallArgs) (gateway.Fields, error) {
-	result := gateway.Fields{"untrusted": gateway.Untrusted}
+func (s Service) recall(ctx context.Context, call *gateway.Call, args recallArgs) (calls.Fields, error) {
+	result := calls.Fields{"untrusted": calls.Untrusted}
 	err := step(ctx, call, "recall", "Recall facts", "Recalled facts", nil, func(ctx context.Context) error {
 		rows, err := s.Store.MemoryRecall(ctx, db.MemoryRecallParams{PersonID: call.Person.ID, CoworkerID: call.Coworker.ID, Query: db.Text(args.Query, MaxLength)})
 		if err != nil {
@@ -118,9 +120,9 @@ type forgetArgs struct {
 	ID string `json:"id" jsonschema:"from memory_recall"`
 }
 
-func (s Service) forget(ctx context.Context, call *gateway.Call, args forgetArgs) (gateway.Fields, error) {
+func (s Service) forget(ctx context.Context, call *gateway.Call, args forgetArgs) (calls.Fields, error) {
 	id := db.Text(args.ID, 100)
-	return nil, step(ctx, call, "forget", "Forget a fact", "Forgot a fact", []approvals.Field{{Label: "Fact", Value: id}}, func(ctx context.Context) error {
+	return nil, step(ctx, call, "forget", "Forget a fact", "Forgot a fact", []calls.Field{{Label: "Fact", Value: id}}, func(ctx context.Context) error {
 		rows, err := s.Store.MemoryForget(ctx, db.MemoryForgetParams{ID: id, PersonID: call.Person.ID, CoworkerID: call.Coworker.ID})
 		if err == nil && rows == 0 {
 			return errNoFact

@@ -60,12 +60,12 @@ func digest(parts ...any) string { return fmt.Sprintf("%.16x", sha256.Sum256(enc
 
 // Batches returns a playbook's newest batches.
 func (s *Service) Batches(ctx context.Context, p Playbook) ([]Batch, error) {
-	return s.store.BatchList(ctx, db.BatchListParams{PlaybookID: p.ID})
+	return s.Store.BatchList(ctx, db.BatchListParams{PlaybookID: p.ID})
 }
 
 // Batch returns one of a playbook's batches.
 func (s *Service) Batch(ctx context.Context, p Playbook, id string) (Batch, error) {
-	return batchOf(ctx, s.store.Queries, p, id)
+	return batchOf(ctx, s.Store.Queries, p, id)
 }
 
 func batchOf(ctx context.Context, q *db.Queries, p Playbook, id string) (Batch, error) {
@@ -80,7 +80,7 @@ func batchOf(ctx context.Context, q *db.Queries, p Playbook, id string) (Batch, 
 
 // Rows returns a page of a batch's rows, from after a line of its file.
 func (s *Service) Rows(ctx context.Context, b Batch, after int32) ([]db.BatchRowsRow, error) {
-	return s.store.BatchRows(ctx, db.BatchRowsParams{BatchID: b.Batch.ID, After: after, Most: PageSize})
+	return s.Store.BatchRows(ctx, db.BatchRowsParams{BatchID: b.Batch.ID, After: after, Most: PageSize})
 }
 
 // Start has a batch go on with the first row that was never begun.

@@ -10,8 +10,9 @@ import (
 
 	"openbot/computers/browser"
 	"openbot/db"
-	"openbot/gateway"
+	"openbot/gateway/base/calls"
 	"openbot/gateway/base/fault"
+	"openbot/gateway/base/toolname"
 	"openbot/gateway/coworkers/channels"
 	"openbot/gateway/coworkers/turns"
 	"openbot/gateway/policy/detect"
@@ -86,7 +87,7 @@ func (d *draft) done() (Playbook, error) {
 }
 
 // FromRecording drafts a playbook of what the caller's person did at the wheel.
-func (s *Service) FromRecording(ctx context.Context, caller gateway.Caller) (Playbook, error) {
+func (s *Service) FromRecording(ctx context.Context, caller calls.Caller) (Playbook, error) {
 	deeds, err := s.Computers.Recorded(ctx, caller)
 	if err != nil {
 		return Playbook{}, err
@@ -159,7 +160,7 @@ func (s *Service) FromTurn(ctx context.Context, person, id string) (Playbook, er
 	if turn.Status != turns.Succeeded {
 		return Playbook{}, fault.New(fault.Conflict, "Only a turn that succeeded can be saved as a playbook.")
 	}
-	calls, err := s.store.ItemCalls(ctx, turn.ID)
+	calls, err := s.Store.ItemCalls(ctx, turn.ID)
 	if err != nil {
 		return Playbook{}, err
 	}
@@ -167,7 +168,7 @@ func (s *Service) FromTurn(ctx context.Context, person, id string) (Playbook, er
 	if err != nil {
 		return Playbook{}, err
 	}
-	p, err := playOf(ctx, s.store.Queries, turn.ID)
+	p, err := playOf(ctx, s.Store.Queries, turn.ID)
 	if err != nil && !db.Missing(err) {
 		return Playbook{}, err
 	}
@@ -190,7 +191,7 @@ func (d *draft) calls(calls []db.Item, seen sightings) {
 	for _, call := range calls {
 		if call.Status == channels.Done && !call.Interrupt {
 			d.call(call, seen)
-		} else if call.Tool == "computer_fill_form" && call.Status == channels.Failed {
+		} else if toolname.Name(call.Tool) == toolname.FillForm && call.Status == channels.Failed {
 			d.partOfForm(call, seen)
 		}
 	}
@@ -200,7 +201,7 @@ func (d *draft) calls(calls []db.Item, seen sightings) {
 type sightings map[[2]string]*computer.Sighting
 
 func (s *Service) sightings(ctx context.Context, turn string) (sightings, error) {
-	rows, err := s.store.SightingList(ctx, turn)
+	rows, err := s.Store.SightingList(ctx, turn)
 	seen := sightings{}
 	for i := 0; i < len(rows) && err == nil; i++ {
 		var one computer.Sighting

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"openbot/db"
+	"openbot/gateway/base/toolname"
 	"openbot/gateway/tools/computer"
 )
 
@@ -30,70 +31,70 @@ func argsOf(call db.Item) (a callArgs) {
 }
 
 // looking are the tools by which only a model learns anything.
-var looking = []string{"computer_read", "computer_snapshot", "computer_screenshot", "computer_list_files", "computer_read_file", toolName}
+var looking = []toolname.Name{toolname.Read, toolname.Snapshot, toolname.Screenshot, toolname.ListFiles, toolname.ReadFile, toolName}
 
 // call adds the steps of a call that succeeded.
 func (d *draft) call(call db.Item, seen sightings) {
 	a := argsOf(call)
 	on := seen.of(call, a.Ref)
 	either := func(is bool, this, other string) string { return map[bool]string{true: this, false: other}[is] }
-	switch call.Tool {
-	case "computer_navigate":
+	switch toolname.Name(call.Tool) {
+	case toolname.Navigate:
 		d.add("open", a.URL)
-	case "computer_click":
+	case toolname.Click:
 		// A replay would stop at such a click, and the call that follows it does the work.
 		if resultOf(call).Setback == computer.NoEffect {
 			d.note("Left out after step %d, since it had no effect: %s.", len(d.Steps), call.Text)
 			return
 		}
 		d.addOn(either(a.Double, "double-click", either(a.Button == "right", "right-click", "click")), on, "")
-	case "computer_hover":
+	case toolname.Hover:
 		d.addOn("hover", on, "")
-	case "computer_type":
+	case toolname.Type:
 		d.set("type", on, a.Text)
-	case "computer_select":
+	case toolname.Select:
 		d.choose(on, a.Values)
-	case "computer_fill_form":
+	case toolname.FillForm:
 		if d.fields(call, a, len(a.Fields), seen); a.SubmitRef != "" {
 			d.addOn("click", seen.of(call, a.SubmitRef), "")
 		}
-	case "computer_key":
+	case toolname.Key:
 		d.addOn("key", cmp.Or(on, &computer.Sighting{}), a.Key)
-	case "computer_upload":
+	case toolname.Upload:
 		d.addOn("upload", on, d.suggest("file", strings.Join(a.Paths, "\n")))
-	case "computer_sign_in":
+	case toolname.SignIn:
 		for _, field := range [][2]string{{"username", a.UsernameRef}, {"password", a.PasswordRef}, {"code", a.CodeRef}} {
 			if field[1] != "" {
 				on = seen.of(call, field[1])
 				d.addOn(field[0], on, a.Login)
 			}
 		}
-	case "computer_request_secret":
+	case toolname.RequestSecret:
 		if on == nil || on.Secret == "" {
 			d.add("help", "Enter what the page asks for, and do not submit it.")
 		} else {
 			d.set("fill", on, "")
 		}
-	case "computer_request_help":
+	case toolname.RequestHelp:
 		d.add("help", a.Reason)
-	case "computer_wait":
+	case toolname.Wait:
 		d.add(either(a.Gone, "wait-gone", "wait"), a.Text)
-	case "computer_scroll":
+	case toolname.Scroll:
 		d.add("scroll", fmt.Sprint(int(cmp.Or(a.DeltaY, 600))))
-	case "computer_dialog":
+	case toolname.Dialog:
 		d.add(either(a.Accept, "accept", "dismiss"), a.Text)
-	case "computer_back":
+	case toolname.Back:
 		d.add("back", "")
-	case "computer_save_pdf":
+	case toolname.SavePDF:
 		d.add("pdf", a.Path)
-	case "computer_write_file":
+	case toolname.WriteFile:
 		d.Steps = append(d.Steps, Step{either(a.Append, "append", "write"), computer.Spot{Name: a.Path}, a.Contents})
-	case "computer_run_command":
+	case toolname.RunCommand:
 		if resultOf(call).ExitCode == 0 {
 			d.add("run", a.Command)
 		}
 	default:
-		if !slices.Contains(looking, call.Tool) {
+		if !slices.Contains(looking, toolname.Name(call.Tool)) {
 			d.leaveOut(call.Text)
 		}
 	}

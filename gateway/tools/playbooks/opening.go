@@ -6,22 +6,23 @@ import (
 	"slices"
 
 	"openbot/db"
+	"openbot/gateway/base/toolname"
 	"openbot/gateway/coworkers/channels"
 )
 
 // filling are the tools that set a field.
-var filling = []string{"computer_type", "computer_select", "computer_fill_form", "computer_upload"}
+var filling = []toolname.Name{toolname.Type, toolname.Select, toolname.FillForm, toolname.Upload}
 
 // opening begins the draft of a turn that carried on in a page which was already open. It opens that page, and fills in
 // again what earlier turns had filled in there. It repeats no earlier click or key, since that may have sent something.
 func (s *Service) opening(ctx context.Context, d *draft, turn db.Turn, calls []db.Item) error {
 	first := slices.IndexFunc(calls, func(call db.Item) bool {
-		return call.Status == channels.Done && resultOf(call).URL != "" && !slices.Contains(looking, call.Tool)
+		return call.Status == channels.Done && resultOf(call).URL != "" && !slices.Contains(looking, toolname.Name(call.Tool))
 	})
-	if first < 0 || calls[first].Tool == "computer_navigate" {
+	if first < 0 || toolname.Name(calls[first].Tool) == toolname.Navigate {
 		return nil
 	}
-	before, err := s.store.CallsBeforeTurn(ctx, turn.ID)
+	before, err := s.Store.CallsBeforeTurn(ctx, turn.ID)
 	if err != nil {
 		return err
 	}
@@ -59,5 +60,5 @@ func (s *Service) opening(ctx context.Context, d *draft, turn db.Turn, calls []d
 
 func sendsNothing(call db.Item) bool {
 	a := argsOf(call)
-	return slices.Contains(looking, call.Tool) || slices.Contains(filling, call.Tool) && !a.Submit && a.SubmitRef == ""
+	return slices.Contains(looking, toolname.Name(call.Tool)) || slices.Contains(filling, toolname.Name(call.Tool)) && !a.Submit && a.SubmitRef == ""
 }

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"openbot/db"
+	"openbot/gateway/base/toolname"
 	"openbot/gateway/coworkers/routines"
 	"openbot/gateway/coworkers/turns"
 )
@@ -49,10 +50,10 @@ func (p play) carriedOn(ctx context.Context, q *db.Queries) (bool, error) {
 }
 
 // browsing are the tools that move about and change nothing.
-var browsing = []string{"computer_scroll", "computer_hover", "computer_wait", "computer_back", "computer_tabs"}
+var browsing = []toolname.Name{toolname.Scroll, toolname.Hover, toolname.Wait, toolname.Back, toolname.Tabs}
 
 func acts(call db.Item) bool {
-	return strings.HasPrefix(call.Tool, "computer_") && !slices.Contains(looking, call.Tool) && !slices.Contains(browsing, call.Tool)
+	return strings.HasPrefix(call.Tool, "computer_") && !slices.Contains(looking, toolname.Name(call.Tool)) && !slices.Contains(browsing, toolname.Name(call.Tool))
 }
 
 // closeHandOver notes whether the coworker carried on. If it did not, a batch's row has failed.

@@ -23,7 +23,9 @@ import (
 	"openbot/gateway/coworkers/roster"
 	"openbot/gateway/coworkers/turns"
 	"openbot/gateway/edits"
+	"openbot/gateway/pause"
 	"openbot/gateway/tools/computer"
+	"openbot/gateway/vault"
 )
 
 const (
@@ -37,6 +39,10 @@ var errMissing = fault.New(fault.NotFound, "There is no such playbook.")
 // Config is what playbooks need.
 type Config struct {
 	Gateway   *gateway.Gateway
+	Store     *db.Store
+	Audit     *audit.Log
+	Vault     *vault.Vault
+	Pauses    *pause.Switch
 	Roster    *roster.Roster
 	Channels  *channels.Service
 	Turns     *turns.Service
@@ -46,12 +52,11 @@ type Config struct {
 // Service keeps and plays playbooks. One that is somebody else's is NotFound.
 type Service struct {
 	Config
-	store *db.Store
 }
 
 // New returns the service, and has turns consult it.
 func New(config Config) *Service {
-	s := &Service{Config: config, store: config.Gateway.Store}
+	s := &Service{Config: config}
 	s.Turns.Follow(s.cue)
 	s.Turns.OnEnd("", s.ended)
 	return s
@@ -104,7 +109,7 @@ func playbookOf(row db.Playbook) (Playbook, error) {
 
 // List returns a person's playbooks.
 func (s *Service) List(ctx context.Context, person string) ([]Playbook, error) {
-	rows, err := s.store.PlaybookList(ctx, person)
+	rows, err := s.Store.PlaybookList(ctx, person)
 	list := make([]Playbook, len(rows))
 	for i := 0; i < len(rows) && err == nil; i++ {
 		list[i], err = playbookOf(rows[i])
@@ -114,7 +119,7 @@ func (s *Service) List(ctx context.Context, person string) ([]Playbook, error) {
 
 // Get returns one of a person's playbooks, by id or slug.
 func (s *Service) Get(ctx context.Context, person, id string) (Playbook, error) {
-	return get(ctx, s.store.Queries, person, id)
+	return get(ctx, s.Store.Queries, person, id)
 }
 
 func get(ctx context.Context, q *db.Queries, person, id string) (Playbook, error) {
@@ -156,7 +161,7 @@ func (s *Service) Save(ctx context.Context, person string, p Playbook) (Playbook
 		} else if err != nil {
 			return err
 		}
-		return s.record(ctx, q, person, row.ID, p.Coworker, "playbook.saved", "Saved the playbook “"+p.Name+"”")
+		return s.record(ctx, q, person, row.ID, p.Coworker, audit.PlaybookSaved, "Saved the playbook “"+p.Name+"”")
 	})
 	if err != nil {
 		return p, err
@@ -181,7 +186,7 @@ func (s *Service) check(ctx context.Context, person string, p Playbook) error {
 		_, err := s.Get(ctx, person, p.ID)
 		return err
 	}
-	all, err := s.store.PlaybookList(ctx, person)
+	all, err := s.Store.PlaybookList(ctx, person)
 	if len(all) >= maxPlaybooks {
 		return fault.New(fault.Conflict, "You have reached the limit of %d playbooks. Delete one first.", maxPlaybooks)
 	}
@@ -189,7 +194,7 @@ func (s *Service) check(ctx context.Context, person string, p Playbook) error {
 }
 
 func (s *Service) noSecrets(person string, r Recipe) error {
-	secrets := s.Gateway.Vault.For(person)
+	secrets := s.Vault.For(person)
 	if slices.ContainsFunc(r.Steps, func(step Step) bool { return secrets.Holds(step.Value) }) ||
 		slices.ContainsFunc(r.Parameters, func(p Parameter) bool { return secrets.Holds(p.Default) }) {
 		return fault.New(fault.Invalid, "A value holds a stored secret. Use a step that enters a saved login instead.")
@@ -203,28 +208,28 @@ func (s *Service) Delete(ctx context.Context, p Playbook) error {
 		if err := q.PlaybookDelete(ctx, p.ID); err != nil {
 			return err
 		}
-		return s.record(ctx, q, p.Person, p.ID, p.Coworker, "playbook.deleted", "Deleted the playbook “"+p.Name+"”")
+		return s.record(ctx, q, p.Person, p.ID, p.Coworker, audit.PlaybookDeleted, "Deleted the playbook “"+p.Name+"”")
 	})
 }
 
-func (s *Service) record(ctx context.Context, q *db.Queries, person, id, coworker, event, says string) error {
-	return s.Gateway.Audit.RecordIn(ctx, q, audit.Entry{Type: event, Actor: person, Coworker: coworker, TargetType: "playbook", TargetID: id,
-		Payload: map[string]any{"says": s.Gateway.Scrub(person, says, 300)}})
+func (s *Service) record(ctx context.Context, q *db.Queries, person, id, coworker string, event audit.Type, says string) error {
+	return s.Audit.RecordIn(ctx, q, audit.Entry{Type: event, Actor: person, Coworker: coworker, TargetType: "playbook", TargetID: id,
+		Payload: audit.Payload{Says: s.Vault.For(person).Line(says, 300)}})
 }
 
 func (s *Service) change(ctx context.Context, person string, f func(*db.Queries) error) error {
-	defer s.store.Publish(channels.ListTopic(person))
-	return s.store.Tx(ctx, f)
+	defer s.Store.Publish(channels.ListTopic(person))
+	return s.Store.Tx(ctx, f)
 }
 
 // Changes wakes when a person's playbooks, or any of their turns, have changed.
 func (s *Service) Changes(person string) (<-chan struct{}, func()) {
-	return s.store.Subscribe(channels.ListTopic(person))
+	return s.Store.Subscribe(channels.ListTopic(person))
 }
 
 // History returns a playbook's plays before an id (zero for the newest), newest first.
 func (s *Service) History(ctx context.Context, p Playbook, before int64) ([]db.PlayListRow, error) {
-	return s.store.PlayList(ctx, db.PlayListParams{PlaybookID: p.ID, Before: cmp.Or(before, math.MaxInt64), Most: PageSize})
+	return s.Store.PlayList(ctx, db.PlayListParams{PlaybookID: p.ID, Before: cmp.Or(before, math.MaxInt64), Most: PageSize})
 }
 
 func encode(plain any) []byte {

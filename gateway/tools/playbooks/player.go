@@ -59,7 +59,7 @@ func (p play) move(status, reason string) func(context.Context, *db.Queries) err
 
 // cue is the turns' script: it begins a play that a message asks for, or takes the next step of one.
 func (s *Service) cue(ctx context.Context, turn db.Turn, said string) (*turns.Cue, error) {
-	p, err := playOf(ctx, s.store.Queries, turn.ID)
+	p, err := playOf(ctx, s.Store.Queries, turn.ID)
 	switch {
 	case db.Missing(err):
 		return s.command(ctx, turn, said)
@@ -68,7 +68,7 @@ func (s *Service) cue(ctx context.Context, turn db.Turn, said string) (*turns.Cu
 	case p.Begun == 0:
 		return s.open(ctx, p)
 	}
-	last, err := s.store.PlayCall(ctx, p.callID())
+	last, err := s.Store.PlayCall(ctx, p.callID())
 	if err != nil {
 		return nil, err
 	}
@@ -79,7 +79,7 @@ func (s *Service) cue(ctx context.Context, turn db.Turn, said string) (*turns.Cu
 		return p.halt(status, reason), nil
 	}
 	if int(p.Begun) == len(p.recipe.Steps) {
-		calls, err := s.store.ItemCalls(ctx, turn.ID)
+		calls, err := s.Store.ItemCalls(ctx, turn.ID)
 		if line := p.complaintAfter(calls); line != "" {
 			return p.halt(turns.Failed, "The page then said: “"+line+"”"), err
 		}

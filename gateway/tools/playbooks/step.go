@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"openbot/gateway/base/toolname"
 	"openbot/gateway/tools/computer"
 )
 
@@ -28,7 +29,8 @@ type Verb struct {
 	Needs bool
 
 	// says words it, with %[1]s for its control and %[2]s for its value.
-	says, tool string
+	says string
+	tool toolname.Name
 	args       func(ref, value string) args
 }
 
@@ -52,35 +54,35 @@ const whichLogin = "Which login, if there are several"
 
 // Verbs are all the kinds of step.
 var Verbs = []Verb{
-	{"open", "Open a page", "", "Address", true, "Open %[2]s", "computer_navigate", func(_, v string) args { return args{"url": v} }},
-	{"click", "Click", "control", "", false, "Click %[1]s", "computer_click", on(nil)},
-	{"fill", "Fill in", "control", "Text, an option, or true or false", false, "Set %[1]s to “%[2]s”", "computer_fill_form",
+	{"open", "Open a page", "", "Address", true, "Open %[2]s", toolname.Navigate, func(_, v string) args { return args{"url": v} }},
+	{"click", "Click", "control", "", false, "Click %[1]s", toolname.Click, on(nil)},
+	{"fill", "Fill in", "control", "Text, an option, or true or false", false, "Set %[1]s to “%[2]s”", toolname.FillForm,
 		func(ref, v string) args { return args{"fields": []args{{"ref": ref, "value": v}}} }},
-	{"type", "Type", "control", "Text", false, "Type “%[2]s” into %[1]s", "computer_type", func(ref, v string) args { return args{"ref": ref, "text": v} }},
-	{"choose", "Choose several", "control", "Options, one to a line", true, "Choose “%[2]s” in %[1]s", "computer_select",
+	{"type", "Type", "control", "Text", false, "Type “%[2]s” into %[1]s", toolname.Type, func(ref, v string) args { return args{"ref": ref, "text": v} }},
+	{"choose", "Choose several", "control", "Options, one to a line", true, "Choose “%[2]s” in %[1]s", toolname.Select,
 		func(ref, v string) args { return args{"ref": ref, "values": strings.Split(v, "\n")} }},
-	{"key", "Press a key", "focus", "Key, such as Enter", true, "Press %[2]s on %[1]s", "computer_key", func(ref, v string) args { return args{"ref": ref, "key": v} }},
-	{"username", "Enter the saved username", "control", whichLogin, false, "Enter the saved username into %[1]s", "computer_sign_in", login("usernameRef")},
-	{"password", "Enter the saved password", "control", whichLogin, false, "Enter the saved password into %[1]s", "computer_sign_in", login("passwordRef")},
-	{"code", "Enter the one-time code", "control", whichLogin, false, "Enter the saved login's one-time code into %[1]s", "computer_sign_in", login("codeRef")},
-	{"upload", "Upload", "control", "Workspace files, one to a line", true, "Upload %[2]s with %[1]s", "computer_upload",
+	{"key", "Press a key", "focus", "Key, such as Enter", true, "Press %[2]s on %[1]s", toolname.Key, func(ref, v string) args { return args{"ref": ref, "key": v} }},
+	{"username", "Enter the saved username", "control", whichLogin, false, "Enter the saved username into %[1]s", toolname.SignIn, login("usernameRef")},
+	{"password", "Enter the saved password", "control", whichLogin, false, "Enter the saved password into %[1]s", toolname.SignIn, login("passwordRef")},
+	{"code", "Enter the one-time code", "control", whichLogin, false, "Enter the saved login's one-time code into %[1]s", toolname.SignIn, login("codeRef")},
+	{"upload", "Upload", "control", "Workspace files, one to a line", true, "Upload %[2]s with %[1]s", toolname.Upload,
 		func(ref, v string) args { return args{"ref": ref, "paths": strings.Split(v, "\n")} }},
-	{"wait", "Wait for text", "", "Text", true, "Wait until the page says “%[2]s”", "computer_wait", func(_, v string) args { return args{"text": v} }},
-	{"wait-gone", "Wait for text to go", "", "Text", true, "Wait until “%[2]s” is gone", "computer_wait", func(_, v string) args { return args{"text": v, "gone": true} }},
-	{"double-click", "Double-click", "control", "", false, "Double-click %[1]s", "computer_click", on(args{"double": true})},
-	{"right-click", "Right-click", "control", "", false, "Right-click %[1]s", "computer_click", on(args{"button": "right"})},
-	{"hover", "Point at", "control", "", false, "Point at %[1]s", "computer_hover", on(nil)},
-	{"scroll", "Scroll", "", "Pixels down", true, "Scroll by %[2]s pixels", "computer_scroll", func(_, v string) args { return args{"deltaY": number(v)} }},
-	{"accept", "Accept the dialog", "", "Answer, if it asks for one", false, "Accept the dialog", "computer_dialog", func(_, v string) args { return args{"accept": true, "text": v} }},
-	{"dismiss", "Dismiss the dialog", "", "", false, "Dismiss the dialog", "computer_dialog", func(_, _ string) args { return args{"accept": false} }},
-	{"back", "Go back", "", "", false, "Go back", "computer_back", func(_, _ string) args { return args{} }},
-	{"close-tab", "Close the tab", "", "", false, "Close the tab", "computer_tabs", func(_, _ string) args { return args{"action": "close"} }},
-	{"pdf", "Save as PDF", "", "Path in the workspace", false, "Save the page as a PDF %[2]s", "computer_save_pdf", func(_, v string) args { return args{"path": v} }},
-	{"help", "Ask me for help", "", "What to do", true, "Ask for help: %[2]s", "computer_request_help", func(_, v string) args { return args{"reason": v} }},
-	{"write", "Write a file", "file", "Contents", false, "Write the file %[1]s", "computer_write_file", func(path, v string) args { return args{"path": path, "contents": v} }},
-	{"append", "Add to a file", "file", "Contents", false, "Add “%[2]s” to the file %[1]s", "computer_write_file",
+	{"wait", "Wait for text", "", "Text", true, "Wait until the page says “%[2]s”", toolname.Wait, func(_, v string) args { return args{"text": v} }},
+	{"wait-gone", "Wait for text to go", "", "Text", true, "Wait until “%[2]s” is gone", toolname.Wait, func(_, v string) args { return args{"text": v, "gone": true} }},
+	{"double-click", "Double-click", "control", "", false, "Double-click %[1]s", toolname.Click, on(args{"double": true})},
+	{"right-click", "Right-click", "control", "", false, "Right-click %[1]s", toolname.Click, on(args{"button": "right"})},
+	{"hover", "Point at", "control", "", false, "Point at %[1]s", toolname.Hover, on(nil)},
+	{"scroll", "Scroll", "", "Pixels down", true, "Scroll by %[2]s pixels", toolname.Scroll, func(_, v string) args { return args{"deltaY": number(v)} }},
+	{"accept", "Accept the dialog", "", "Answer, if it asks for one", false, "Accept the dialog", toolname.Dialog, func(_, v string) args { return args{"accept": true, "text": v} }},
+	{"dismiss", "Dismiss the dialog", "", "", false, "Dismiss the dialog", toolname.Dialog, func(_, _ string) args { return args{"accept": false} }},
+	{"back", "Go back", "", "", false, "Go back", toolname.Back, func(_, _ string) args { return args{} }},
+	{"close-tab", "Close the tab", "", "", false, "Close the tab", toolname.Tabs, func(_, _ string) args { return args{"action": "close"} }},
+	{"pdf", "Save as PDF", "", "Path in the workspace", false, "Save the page as a PDF %[2]s", toolname.SavePDF, func(_, v string) args { return args{"path": v} }},
+	{"help", "Ask me for help", "", "What to do", true, "Ask for help: %[2]s", toolname.RequestHelp, func(_, v string) args { return args{"reason": v} }},
+	{"write", "Write a file", "file", "Contents", false, "Write the file %[1]s", toolname.WriteFile, func(path, v string) args { return args{"path": path, "contents": v} }},
+	{"append", "Add to a file", "file", "Contents", false, "Add “%[2]s” to the file %[1]s", toolname.WriteFile,
 		func(path, v string) args { return args{"path": path, "contents": v, "append": true} }},
-	{"run", "Run a command", "", "Command", true, "Run %[2]s", "computer_run_command", func(_, v string) args { return args{"command": v} }},
+	{"run", "Run a command", "", "Command", true, "Run %[2]s", toolname.RunCommand, func(_, v string) args { return args{"command": v} }},
 }
 
 // number leaves what is not one for the tool to refuse.
@@ -159,5 +161,5 @@ func (s Step) call() (tool string, arguments []byte) {
 	} else if s.Role != "" {
 		ref = s.Spot.String()
 	}
-	return verb.tool, encode(verb.args(ref, s.Value))
+	return string(verb.tool), encode(verb.args(ref, s.Value))
 }

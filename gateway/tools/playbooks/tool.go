@@ -7,7 +7,10 @@ import (
 
 	"openbot/db"
 	"openbot/gateway"
-	"openbot/gateway/approvals"
+	"openbot/gateway/audit"
+	"openbot/gateway/audit/decisions"
+	"openbot/gateway/base/calls"
+	"openbot/gateway/base/toolname"
 	"openbot/gateway/policy"
 )
 
@@ -21,20 +24,20 @@ type runArgs struct {
 	} `json:"values,omitempty"`
 }
 
-var started = gateway.Fields{"started": true, "result": "The playbook runs now. The next message says how it ended."}
+var started = calls.Fields{"started": true, "result": "The playbook runs now. The next message says how it ended."}
 
 // Family returns run_playbook, which is offered to a Bot for which the person has saved a playbook.
 func (s *Service) Family() gateway.Family {
 	tool := gateway.NewTool(toolName, "Run one of the person's playbooks: saved steps that need no model. Call it alone.", s.runTool)
-	tool.Events = gateway.Trail{TargetType: "playbook"}
-	tool.Follow = func(ctx context.Context, call *gateway.Call) (func() (gateway.Fields, error), error) {
+	tool.Events = decisions.Events{TargetType: "playbook"}
+	tool.Follow = func(ctx context.Context, call *gateway.Call) (func() (calls.Fields, error), error) {
 		if playing, err := s.playing(ctx, call); !playing {
 			return nil, err
 		}
-		return func() (gateway.Fields, error) { return started, nil }, nil
+		return func() (calls.Fields, error) { return started, nil }, nil
 	}
 	return gateway.Family{Name: "playbooks", Title: "Playbooks",
-		Offer: func(ctx context.Context, caller gateway.Caller) ([]*gateway.Tool, string, error) {
+		Offer: func(ctx context.Context, caller calls.Caller) ([]*gateway.Tool, string, error) {
 			all, err := s.List(ctx, caller.Person.ID)
 			var lines []string
 			for _, p := range all {
@@ -47,14 +50,14 @@ func (s *Service) Family() gateway.Family {
 			}
 			return []*gateway.Tool{tool}, "The playbooks that run_playbook can run, with their parameters:\n" + strings.Join(lines, "\n"), err
 		},
-		Find: func(_ context.Context, _ gateway.Caller, name string) (*gateway.Tool, error) {
+		Find: func(_ context.Context, _ calls.Caller, name toolname.Name) (*gateway.Tool, error) {
 			return gateway.Named(name, tool), nil
 		},
 	}
 }
 
 func (s *Service) playing(ctx context.Context, call *gateway.Call) (bool, error) {
-	p, err := playOf(ctx, s.store.Queries, call.Turn)
+	p, err := playOf(ctx, s.Store.Queries, call.Turn)
 	if db.Missing(err) {
 		return false, nil
 	}
@@ -62,7 +65,7 @@ func (s *Service) playing(ctx context.Context, call *gateway.Call) (bool, error)
 }
 
 // runTool only begins a play. In a turn the steps follow in that turn; elsewhere they get one of their own.
-func (s *Service) runTool(ctx context.Context, call *gateway.Call, a runArgs) (gateway.Fields, error) {
+func (s *Service) runTool(ctx context.Context, call *gateway.Call, a runArgs) (calls.Fields, error) {
 	var (
 		p      Playbook
 		recipe Recipe
@@ -72,7 +75,7 @@ func (s *Service) runTool(ctx context.Context, call *gateway.Call, a runArgs) (g
 		values[v.Name] = v.Value
 	}
 	err := call.Step(ctx, gateway.Step{
-		Resolve: func(ctx context.Context, plan *gateway.Plan) (err error) {
+		Resolve: func(ctx context.Context, plan *calls.Plan) (err error) {
 			if p, err = s.Get(ctx, call.Person.ID, a.Playbook); err == nil && p.Coworker != call.Coworker.ID {
 				err = errMissing
 			}
@@ -80,20 +83,20 @@ func (s *Service) runTool(ctx context.Context, call *gateway.Call, a runArgs) (g
 				recipe, err = s.bind(p, values)
 			}
 			if err != nil {
-				return gateway.Unfit(err)
+				return calls.Unfit(err)
 			}
 			plan.Do, plan.Did = "Start the playbook “"+p.Name+"”", "Started the playbook “"+p.Name+"”"
-			plan.Effects, plan.Payload = []policy.Facts{{Intent: "playbook"}}, gateway.Fields{"playbook": p.ID}
-			plan.Shows = []approvals.Field{{Label: "Steps", Value: recipe.list(0, len(recipe.Steps))}}
+			plan.Effects, plan.Payload = []policy.Facts{{Intent: "playbook"}}, audit.Payload{Playbook: p.ID}
+			plan.Shows = []calls.Field{{Label: "Steps", Value: recipe.list(0, len(recipe.Steps))}}
 			return s.mayPlay(ctx, call, p)
 		},
 		Act: func(ctx context.Context) error {
 			if call.Turn != "" {
-				_, err := s.store.PlayAdd(ctx, db.PlayAddParams{PlaybookID: p.ID, TurnID: call.Turn, Cause: ByCoworker, Recipe: encode(recipe)})
+				_, err := s.Store.PlayAdd(ctx, db.PlayAddParams{PlaybookID: p.ID, TurnID: call.Turn, Cause: ByCoworker, Recipe: encode(recipe)})
 				return err
 			}
 			turn, err := s.runAside(ctx, p, values, call.Seen())
-			result = gateway.Fields{"started": true, "runId": turn.ID}
+			result = calls.Fields{"started": true, "runId": turn.ID}
 			return err
 		},
 	})
@@ -102,14 +105,14 @@ func (s *Service) runTool(ctx context.Context, call *gateway.Call, a runArgs) (g
 
 // mayPlay keeps a Bot that was handed the rest of a playbook from starting it over.
 func (s *Service) mayPlay(ctx context.Context, call *gateway.Call, wanted Playbook) error {
-	p, err := playOf(ctx, s.store.Queries, call.Turn)
+	p, err := playOf(ctx, s.Store.Queries, call.Turn)
 	switch {
 	case db.Missing(err):
 		return nil
 	case p.Status == Playing:
-		return gateway.Stopf(gateway.Invalid, "One playbook runs at a time. Call this again when the first has ended.")
+		return calls.Stopf(calls.Invalid, "One playbook runs at a time. Call this again when the first has ended.")
 	case p.Status == Handed && (p.PlaybookID == wanted.ID || p.Cause != ByCoworker):
-		return gateway.Stopf(gateway.Invalid, "Starting a playbook now could repeat what was done. Do the remaining steps yourself.")
+		return calls.Stopf(calls.Invalid, "Starting a playbook now could repeat what was done. Do the remaining steps yourself.")
 	}
 	return err
 }

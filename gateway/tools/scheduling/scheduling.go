@@ -9,8 +9,9 @@ import (
 
 	"openbot/db"
 	"openbot/gateway"
-	"openbot/gateway/approvals"
+	"openbot/gateway/base/calls"
 	"openbot/gateway/base/fault"
+	"openbot/gateway/base/toolname"
 	"openbot/gateway/coworkers/routines"
 	"openbot/gateway/policy"
 )
@@ -24,10 +25,10 @@ type tools struct{ *routines.Service }
 func Family(service *routines.Service) gateway.Family {
 	t := tools{service}
 	all := []*gateway.Tool{
-		gateway.NewTool("create_routine", "Schedule work that you will repeat with nobody watching. Only when the person asks for it.", t.create),
-		gateway.NewTool("list_routines", "List your routines for this person, each with its last report.", t.list),
-		gateway.NewTool("update_routine", "Change, pause or resume a routine. Give only what changes.", t.update),
-		gateway.NewTool("delete_routine", "Delete a routine.", t.delete),
+		gateway.NewTool(toolname.CreateRoutine, "Schedule work that you will repeat with nobody watching. Only when the person asks for it.", t.create),
+		gateway.NewTool(toolname.ListRoutines, "List your routines for this person, each with its last report.", t.list),
+		gateway.NewTool(toolname.UpdateRoutine, "Change, pause or resume a routine. Give only what changes.", t.update),
+		gateway.NewTool(toolname.DeleteRoutine, "Delete a routine.", t.delete),
 	}
 	for _, tool := range all {
 		tool.Events.TargetType = "routine"
@@ -42,8 +43,8 @@ type createArgs struct {
 	ChannelID   string `json:"channelId,omitempty" jsonschema:"where it posts; here by default"`
 }
 
-func (t tools) create(ctx context.Context, call *gateway.Call, args createArgs) (gateway.Fields, error) {
-	here, err := t.Gateway.Store.RoutineThreadChannel(ctx, call.Thread)
+func (t tools) create(ctx context.Context, call *gateway.Call, args createArgs) (calls.Fields, error) {
+	here, err := t.Store.RoutineThreadChannel(ctx, call.Thread)
 	if err != nil {
 		return nil, err
 	}
@@ -62,7 +63,7 @@ type updateArgs struct {
 	Enabled     *bool  `json:"enabled,omitempty"`
 }
 
-func (t tools) update(ctx context.Context, call *gateway.Call, args updateArgs) (gateway.Fields, error) {
+func (t tools) update(ctx context.Context, call *gateway.Call, args updateArgs) (calls.Fields, error) {
 	if _, err := t.own(ctx, call, args.ID); err != nil {
 		return nil, err
 	}
@@ -77,12 +78,12 @@ func (t tools) update(ctx context.Context, call *gateway.Call, args updateArgs) 
 		Instruction: given(args.Instruction), Schedule: given(args.Cron), Zone: given(args.Timezone), Channel: given(args.ChannelID)})
 }
 
-func (t tools) save(ctx context.Context, call *gateway.Call, do, did string, edit routines.Edit) (gateway.Fields, error) {
+func (t tools) save(ctx context.Context, call *gateway.Call, do, did string, edit routines.Edit) (calls.Fields, error) {
 	var r routines.Routine
 	err := call.Step(ctx, gateway.Step{
-		Resolve: func(ctx context.Context, plan *gateway.Plan) (err error) {
+		Resolve: func(ctx context.Context, plan *calls.Plan) (err error) {
 			if r, err = t.Try(ctx, call.Person.ID, edit); err != nil {
-				return gateway.Unfit(err)
+				return calls.Unfit(err)
 			}
 			describe(plan, do, did, "write_routine", r)
 			onlyPauses := edit.Enabled != nil && !*edit.Enabled && cmp.Or(edit.Instruction, edit.Schedule, edit.Zone, edit.Channel) == nil
@@ -91,7 +92,7 @@ func (t tools) save(ctx context.Context, call *gateway.Call, do, did string, edi
 		Act: func(ctx context.Context) (err error) {
 			edit.By = &routines.Author{Turn: call.Turn, Seen: call.Seen()}
 			r, err = t.Save(ctx, call.Person.ID, edit)
-			return gateway.Unfit(err)
+			return calls.Unfit(err)
 		},
 	})
 	if err != nil {
@@ -104,9 +105,9 @@ type deleteArgs struct {
 	ID string `json:"id"`
 }
 
-func (t tools) delete(ctx context.Context, call *gateway.Call, args deleteArgs) (gateway.Fields, error) {
-	return gateway.Fields{"deleted": args.ID}, call.Step(ctx, gateway.Step{
-		Resolve: func(ctx context.Context, plan *gateway.Plan) error {
+func (t tools) delete(ctx context.Context, call *gateway.Call, args deleteArgs) (calls.Fields, error) {
+	return calls.Fields{"deleted": args.ID}, call.Step(ctx, gateway.Step{
+		Resolve: func(ctx context.Context, plan *calls.Plan) error {
 			r, err := t.own(ctx, call, args.ID)
 			if err != nil {
 				return err
@@ -114,13 +115,13 @@ func (t tools) delete(ctx context.Context, call *gateway.Call, args deleteArgs) 
 			describe(plan, "Delete", "Deleted", "delete_routine", r)
 			return attended(call, r.ID, false)
 		},
-		Act: func(ctx context.Context) error { return gateway.Unfit(t.Delete(ctx, call.Person.ID, args.ID)) },
+		Act: func(ctx context.Context) error { return calls.Unfit(t.Delete(ctx, call.Person.ID, args.ID)) },
 	})
 }
 
-func (t tools) list(ctx context.Context, call *gateway.Call, _ struct{}) (gateway.Fields, error) {
-	listed := []gateway.Fields{}
-	plan := gateway.Plan{Do: "List routines", Did: "Listed routines", Effects: []policy.Facts{{Intent: "list_routines"}}}
+func (t tools) list(ctx context.Context, call *gateway.Call, _ struct{}) (calls.Fields, error) {
+	listed := []calls.Fields{}
+	plan := calls.Plan{Do: "List routines", Did: "Listed routines", Effects: []policy.Facts{{Intent: "list_routines"}}}
 	err := call.Simply(ctx, plan, func(ctx context.Context) error {
 		all, err := t.List(ctx, call.Person.ID)
 		for _, r := range slices.DeleteFunc(all, func(r routines.Routine) bool { return r.CoworkerID != call.Coworker.ID }) {
@@ -132,11 +133,11 @@ func (t tools) list(ctx context.Context, call *gateway.Call, _ struct{}) (gatewa
 		}
 		return err
 	})
-	return gateway.Fields{"routines": listed}, err
+	return calls.Fields{"routines": listed}, err
 }
 
 // detail adds a routine's texts to its summary. Whoever reads them has seen what their writers had.
-func (t tools) detail(ctx context.Context, call *gateway.Call, r routines.Routine) (gateway.Fields, error) {
+func (t tools) detail(ctx context.Context, call *gateway.Call, r routines.Routine) (calls.Fields, error) {
 	fields := summary(r)
 	if err := call.Read(ctx, r.Seen(), &r.Instruction); err != nil {
 		return nil, err
@@ -144,13 +145,13 @@ func (t tools) detail(ctx context.Context, call *gateway.Call, r routines.Routin
 	if fields["instruction"] = r.Instruction; r.Last.ID == 0 {
 		return fields, nil
 	}
-	report, err := t.Gateway.Store.TurnAnswer(ctx, r.Last.TurnID)
+	report, err := t.Store.TurnAnswer(ctx, r.Last.TurnID)
 	if err != nil {
 		return nil, err
 	}
 	report = db.Text(cmp.Or(r.Last.Reason, report), maxReport)
 	err = call.ReadFrom(ctx, r.Last.ThreadID, &report)
-	fields["last"] = gateway.Fields{"at": r.Schedule.Show(r.Last.DueAt), "status": r.Last.Status, "report": report, "untrusted": gateway.Untrusted}
+	fields["last"] = calls.Fields{"at": r.Schedule.Show(r.Last.DueAt), "status": r.Last.Status, "report": report, "untrusted": calls.Untrusted}
 	return fields, err
 }
 
@@ -158,7 +159,7 @@ func (t tools) detail(ctx context.Context, call *gateway.Call, r routines.Routin
 func (t tools) own(ctx context.Context, call *gateway.Call, id string) (routines.Routine, error) {
 	r, err := t.Get(ctx, call.Person.ID, id)
 	if fault.CodeOf(err) == fault.NotFound || (err == nil && r.CoworkerID != call.Coworker.ID) {
-		err = gateway.Stopf(gateway.Invalid, "You have no routine with that id. list_routines gives the ids.")
+		err = calls.Stopf(calls.Invalid, "You have no routine with that id. list_routines gives the ids.")
 	}
 	return r, err
 }
@@ -169,21 +170,21 @@ func attended(call *gateway.Call, id string, onlyPauses bool) error {
 	if by.Kind == "" || by.Kind == "person" || (onlyPauses && by == policy.Initiator{Kind: routines.Initiator, ID: id}) {
 		return nil
 	}
-	return gateway.Stopf(gateway.Refused, "Routines can be made or changed only in a turn that the person began.")
+	return calls.Stopf(calls.Refused, "Routines can be made or changed only in a turn that the person began.")
 }
 
-func describe(plan *gateway.Plan, do, did, intent string, r routines.Routine) {
+func describe(plan *calls.Plan, do, did, intent string, r routines.Routine) {
 	plan.Do, plan.Did = do+" a routine: "+r.When(), did+" a routine: "+r.When()
 	plan.Effects = []policy.Facts{{Intent: intent}}
-	plan.Shows = []approvals.Field{{Label: "Instruction", Value: r.Instruction}, {Label: "Runs", Value: r.When()}}
+	plan.Shows = []calls.Field{{Label: "Instruction", Value: r.Instruction}, {Label: "Runs", Value: r.When()}}
 }
 
-func summary(r routines.Routine) gateway.Fields {
+func summary(r routines.Routine) calls.Fields {
 	next := []string{}
 	for _, slot := range r.Upcoming {
 		next = append(next, r.Schedule.Show(slot))
 	}
-	fields := gateway.Fields{
+	fields := calls.Fields{
 		"id": r.ID, "cron": r.Cron, "timezone": r.TimeZone, "schedule": r.Schedule.String(), "next": next,
 		"enabled": r.Enabled, "channelId": r.ChannelID,
 	}

@@ -67,7 +67,7 @@ func (p *Providers) Register(ctx context.Context, by db.Person, draft Draft) (ro
 		if err := errors.Join(q.ProviderSave(ctx, row), q.SessionsEndLinks(ctx), q.ProviderEndOutsiders(ctx, outside)); err != nil {
 			return err
 		}
-		return d.Audit.RecordIn(ctx, q, entry(by.ID, "identity_provider.registered", "Registered", row.ID, row.Issuer, row.Domains))
+		return d.Audit.RecordIn(ctx, q, entry(by.ID, audit.IdentityProviderRegistered, "Registered", row.ID, row.Issuer, row.Domains))
 	})
 }
 
@@ -79,7 +79,7 @@ func (p *Providers) Remove(ctx context.Context, by, id string) error {
 		if err != nil {
 			return err
 		}
-		return d.Audit.RecordIn(ctx, q, entry(by, "identity_provider.removed", "Removed", id, row.Issuer, row.Domains))
+		return d.Audit.RecordIn(ctx, q, entry(by, audit.IdentityProviderRemoved, "Removed", id, row.Issuer, row.Domains))
 	})
 	if err != nil {
 		return err
@@ -95,9 +95,9 @@ func (p *Providers) change(ctx context.Context, by string, write func(*db.Querie
 	return p.registered.Refresh(ctx)
 }
 
-func entry(by, event, verb, id, issuer string, domains []string) audit.Entry {
+func entry(by string, event audit.Type, verb, id, issuer string, domains []string) audit.Entry {
 	return audit.Entry{Type: event, Actor: by, TargetType: "identity_provider", TargetID: id,
-		Payload: map[string]any{"says": verb + " the identity provider " + id + " for " + strings.Join(domains, ", "), "issuer": issuer, "domains": domains}}
+		Payload: audit.Payload{Says: verb + " the identity provider " + id + " for " + strings.Join(domains, ", "), Issuer: issuer, Domains: domains}}
 }
 
 // heir returns the address that the single administrator takes, so that they can still sign in. Others need none.

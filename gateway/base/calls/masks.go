@@ -1,4 +1,4 @@
-package gateway
+package calls
 
 import (
 	"slices"
@@ -28,17 +28,10 @@ var errMasked = &Stop{Status: Refused, Mendable: true, Reason: "Nothing was done
 // maskableIntents only look something up or show it to the person, so a mask in their arguments stands in for nothing.
 var maskableIntents = []string{"read", "read_file", "list_files", "read_knowledge", "recall", "show"}
 
-// readMasks notes whether the arguments hold a mask, and then puts in the masks that were asked for as literal text.
-func (j *Call) readMasks() {
-	j.masked = holdsMask(j.args)
-	putLiteralMasks(j.args)
-}
-
-// refuseMasks stops a call that would write, type or send a mask, at its first step that does more than look.
-// A call that resumes has been checked, and may come back with its literal masks already put in.
-func (j *Call) refuseMasks(plan *Plan) error {
+// RefuseMasks stops a call that would write, type or send a mask, at its first step that does more than look.
+func (a Args) RefuseMasks(effects []policy.Facts) error {
 	acts := func(effect policy.Facts) bool { return !slices.Contains(maskableIntents, effect.Intent) }
-	if j.masked && j.granted == nil && slices.ContainsFunc(plan.Effects, acts) {
+	if a.masked && slices.ContainsFunc(effects, acts) {
 		return errMasked
 	}
 	return nil

@@ -1,28 +1,28 @@
-package gateway
+package calls
 
 import (
 	"context"
 	"errors"
 	"fmt"
 	"log/slog"
+	"maps"
 
 	"openbot/gateway/audit"
 	"openbot/gateway/base/fault"
-	"openbot/gateway/pause"
 )
 
 // Stop is an error that ends a call with a given status. Any other error from a tool means Failed.
 type Stop struct {
 	Status Status
 	Reason string
-	// Rule and AllowHost are as in Result.
-	Rule, AllowHost string
+	// Rule, AllowHost, Approval and Awaits are as in Result.
+	Rule, AllowHost, Approval, Awaits string
+	// Code names the kind of a refusal in its audit row.
+	Code string
 	// Mendable marks a refusal whose reason says what to do instead.
 	Mendable bool
 	// More are further fields for the result's body.
 	More Fields
-
-	approval, awaits string
 }
 
 func (s *Stop) Error() string { return s.Reason }
@@ -40,30 +40,37 @@ func Unfit(err error) error {
 	return err
 }
 
-// Await ends a call as Pending until a run that it began has ended. Its tool needs a Follow.
+// Await ends a call as Pending until a turn that it began has ended. Its tool needs a Follow.
 func Await(turn string) *Stop {
-	return &Stop{Status: Pending, Reason: "This waits for another turn to end.", awaits: turn}
+	return &Stop{Status: Pending, Reason: "This waits for another turn to end.", Awaits: turn}
 }
 
 // giveUp ends the reason of every refusal, since a model otherwise tries again.
 const giveUp = " Do not retry this or look for another way to do it; tell the person what was refused and why."
 
-var errUnknown = Stopf(Unknown, "This was started, but the server stopped before it learned the outcome. It may or may not have happened, and was not repeated. Check its effect before you do it again.")
+// ErrUnknown ends a call whose step was permitted before, and whose outcome was lost.
+var ErrUnknown = Stopf(Unknown, "This was started, but the server stopped before it learned the outcome. "+
+	"It may or may not have happened, and was not repeated. Check its effect before you do it again.")
 
-// broken is for a failure of the gateway's own storage.
-func broken(err error) error {
+// ErrPaused is the cause with which a pause ends a context.
+var ErrPaused = fault.New(fault.Conflict,
+	"An administrator has paused this work. Nothing runs until the pause is lifted.")
+
+// StorageFailed logs a failure of the gateway's own storage, and returns how it ends the call.
+func StorageFailed(err error) error {
 	switch {
 	case errors.Is(err, audit.ErrRepeated):
-		return errUnknown
+		return ErrUnknown
 	case errors.Is(err, context.Canceled):
 		return err
 	}
 	slog.Error("a call could not be decided and recorded", "error", err)
-	return Stopf(Broken, "Nothing was done, because the server could not record the decision. Tell the person; an administrator must look at the database.")
+	return Stopf(Broken, "Nothing was done, because the server could not record the decision. "+
+		"Tell the person; an administrator must look at the database.")
 }
 
-// stopOf says how an error ends a call. acted is whether any step has begun to act.
-func stopOf(ctx context.Context, err error, acted bool) *Stop {
+// StopOf says how an error ends a call. acted is whether any step has begun to act.
+func StopOf(ctx context.Context, err error, acted bool) *Stop {
 	if stop, ok := errors.AsType[*Stop](err); ok {
 		return stop
 	}
@@ -71,7 +78,7 @@ func stopOf(ctx context.Context, err error, acted bool) *Stop {
 		return &Stop{Status: Failed, Reason: err.Error()}
 	}
 	why := "Stopped"
-	if errors.Is(context.Cause(ctx), pause.ErrPaused) {
+	if errors.Is(context.Cause(ctx), ErrPaused) {
 		why = "Paused by an administrator"
 	}
 	if acted {
@@ -80,19 +87,19 @@ func stopOf(ctx context.Context, err error, acted bool) *Stop {
 	return Stopf(Stopped, "%s before this began. Nothing was done.", why)
 }
 
-func (s *Stop) result(line string) Result {
+// Result is the result of a call that the stop has ended.
+func (s *Stop) Result(line string) Result {
 	fields := Fields{"reason": s.Reason}
-	for name, value := range s.More {
-		fields[name] = value
-	}
+	maps.Copy(fields, s.More)
 	switch s.Status {
 	case Refused:
-		fields["refused"], fields["rule"] = true, nil
-		if !s.Mendable {
-			fields["reason"] = s.Reason + giveUp
-		}
+		fields["refused"] = true
+		fields["rule"] = nil
 		if s.Rule != "" {
 			fields["rule"] = s.Rule
+		}
+		if !s.Mendable {
+			fields["reason"] = s.Reason + giveUp
 		}
 	case Stale:
 		fields["staleRefs"] = true
@@ -103,7 +110,10 @@ func (s *Stop) result(line string) Result {
 	case Unknown:
 		fields["outcomeUnknown"] = true
 	case Pending:
-		fields["approvalId"] = s.approval
+		fields["approvalId"] = s.Approval
 	}
-	return Result{Status: s.Status, Body: fields.body(false), Line: line, Reason: s.Reason, Rule: s.Rule, AllowHost: s.AllowHost, Approval: s.approval, Awaits: s.awaits}
+	return Result{
+		Status: s.Status, Body: fields.body(false), Line: line, Reason: s.Reason,
+		Rule: s.Rule, AllowHost: s.AllowHost, Approval: s.Approval, Awaits: s.Awaits,
+	}
 }

@@ -1,0 +1,59 @@
+// Package toolname names the built-in tools. The names are published, so they never change.
+package toolname
+
+// Name is what an agent calls a tool.
+type Name string
+
+// The computer's tools.
+const (
+	Back          Name = "computer_back"
+	Click         Name = "computer_click"
+	Dialog        Name = "computer_dialog"
+	Drag          Name = "computer_drag"
+	FillForm      Name = "computer_fill_form"
+	Hover         Name = "computer_hover"
+	Key           Name = "computer_key"
+	ListFiles     Name = "computer_list_files"
+	Navigate      Name = "computer_navigate"
+	Read          Name = "computer_read"
+	ReadFile      Name = "computer_read_file"
+	RequestHelp   Name = "computer_request_help"
+	RequestSecret Name = "computer_request_secret"
+	RunCommand    Name = "computer_run_command"
+	SavePDF       Name = "computer_save_pdf"
+	Screenshot    Name = "computer_screenshot"
+	Scroll        Name = "computer_scroll"
+	Select        Name = "computer_select"
+	SignIn        Name = "computer_sign_in"
+	Snapshot      Name = "computer_snapshot"
+	Tabs          Name = "computer_tabs"
+	Type          Name = "computer_type"
+	Upload        Name = "computer_upload"
+	Wait          Name = "computer_wait"
+	WriteFile     Name = "computer_write_file"
+)
+
+// The other tools. Interrupt is how a remote agent's own question is recorded, and cannot be called.
+const (
+	Interrupt          Name = "agent_interrupt"
+	AskPerson          Name = "ask_person"
+	CreateRoutine      Name = "create_routine"
+	DeleteRoutine      Name = "delete_routine"
+	KnowledgeRead      Name = "knowledge_read"
+	KnowledgeSearch    Name = "knowledge_search"
+	ListCoworkerSkills Name = "list_bot_skills"
+	ListCoworkers      Name = "list_bots"
+	ListRoutines       Name = "list_routines"
+	ListSkillTools     Name = "list_skill_tools"
+	ListSkills         Name = "list_skills"
+	MemoryForget       Name = "memory_forget"
+	MemoryRecall       Name = "memory_recall"
+	MemoryRemember     Name = "memory_remember"
+	MessageCoworker    Name = "message_bot"
+	ReadCoworker       Name = "read_bot"
+	ReadSkill          Name = "read_skill"
+	ReportRefusal      Name = "report_refusal"
+	SaveCoworker       Name = "save_bot"
+	SaveSkill          Name = "save_skill"
+	UpdateRoutine      Name = "update_routine"
+)
