@@ -307,7 +307,7 @@ func auditFilters(t AuditLog) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		for _, field := range [][3]string{{"host", "Host", "shop.example"}, {"rule", "Rule", "Its name"}, {"eventType", "Event type", audit.ApprovalDeclined}} {
+		for _, field := range [][3]string{{"host", "Host", "shop.example"}, {"rule", "Rule", "Its name"}, {"eventType", "Event type", string(audit.ApprovalDeclined)}} {
 			templ_7745c5c3_Var11 := templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 				templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 				templ_7745c5c3_Buffer, templ_7745c5c3_IsBuffer := templruntime.GetBuffer(templ_7745c5c3_W)

@@ -1106,7 +1106,7 @@ func refusal(item db.Item) templ.Component {
 				return templ_7745c5c3_Err
 			}
 		}
-		if item.Tool == toolname.SignIn && item.Rule == "" {
+		if item.Tool == string(toolname.SignIn) && item.Rule == "" {
 			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 80, "<p class=\"small\"><a href=\"/settings/logins\">See your saved logins</a></p>")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err

@@ -9,7 +9,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"runtime"
 	"strings"
 	"testing"
 
@@ -18,8 +17,10 @@ import (
 
 // node runs a script of testdata until the test ends, which closes its input.
 func node(t testing.TB, script string, args ...string) (io.Writer, *bufio.Reader) {
-	_, here, _, _ := runtime.Caller(0)
-	cmd := exec.Command("node", append([]string{filepath.Join(filepath.Dir(here), "testdata", script)}, args...)...)
+	here, err := exec.Command("go", "list", "-f", "{{.Dir}}", "openbot/gateway/tools/connectors/mcptest").Output()
+	require.NoError(t, err)
+	path := filepath.Join(strings.TrimSpace(string(here)), "testdata", script)
+	cmd := exec.Command("node", append([]string{path}, args...)...)
 	cmd.Env, cmd.Stderr = []string{}, os.Stderr
 	in, err := cmd.StdinPipe()
 	require.NoError(t, err)
