@@ -50,7 +50,7 @@ func (h Callers) standing(c echo.Context, id string) (calls.Caller, error) {
 	if err != nil {
 		return calls.Caller{}, err
 	}
-	thread, err := h.Channels.Standing(ctx(c), person(c).ID, coworker)
+	thread, err := h.Channels.APIThread(ctx(c), person(c).ID, coworker)
 	return calls.Caller{Thread: thread.ID, Coworker: coworker, Person: person(c)}, err
 }
 
@@ -69,7 +69,7 @@ func (h Callers) callerIn(c echo.Context, channel channels.Channel) (calls.Calle
 	if err != nil {
 		return calls.Caller{}, err
 	}
-	thread, err := h.Channels.Watched(ctx(c), person(c).ID, channel)
+	thread, err := h.Channels.WatchedThread(ctx(c), person(c).ID, channel)
 	return calls.Caller{Thread: thread, Coworker: coworker, Person: person(c)}, err
 }
 

@@ -91,12 +91,12 @@ func (h Channel) show(c echo.Context) error {
 		break
 	}
 	if v.Unread {
-		if err := h.Channels.Mark(ctx(c), person(c).ID, v.ID, channels.Marks{Unread: new(false)}); err != nil {
+		if err := h.Channels.SetFlags(ctx(c), person(c).ID, v.ID, channels.Flags{Unread: new(false)}); err != nil {
 			return err
 		}
 	}
 	if !v.ReadOnly && caller.Coworker.OwnerID != nil {
-		if p.Standings, err = h.Roster.Standings(ctx(c), person(c).ID, caller.Coworker); err != nil {
+		if p.Standings, err = h.Roster.Trusts(ctx(c), person(c).ID, caller.Coworker); err != nil {
 			return err
 		}
 	}

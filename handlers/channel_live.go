@@ -88,8 +88,8 @@ func (h Channel) prepare(ctx context.Context, v *views.Conversation, update chan
 			return err
 		}
 	}
-	if slices.ContainsFunc(update.Items, channels.IsNews) {
-		if err := h.Channels.Mark(ctx, person, v.ID, channels.Marks{Unread: new(false)}); err != nil {
+	if slices.ContainsFunc(update.Items, channels.MarksUnread) {
+		if err := h.Channels.SetFlags(ctx, person, v.ID, channels.Flags{Unread: new(false)}); err != nil {
 			return err
 		}
 	}

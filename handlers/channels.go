@@ -189,7 +189,7 @@ func (h Channels) details(c echo.Context, in channels.Channel, problem error) (e
 func (h Channels) change(c echo.Context, in channels.Channel) (err error) {
 	var to struct {
 		Title *string
-		channels.Marks
+		channels.Flags
 	}
 	form := c.Request().PostForm
 	for name, mark := range map[string]**bool{"pinned": &to.Pinned, "archived": &to.Archived, "unread": &to.Unread} {
@@ -206,7 +206,7 @@ func (h Channels) change(c echo.Context, in channels.Channel) (err error) {
 		err = h.renameChannel(c, in.ID, *to.Title)
 	}
 	if err == nil {
-		err = h.Channels.Mark(ctx(c), person(c).ID, in.ID, to.Marks)
+		err = h.Channels.SetFlags(ctx(c), person(c).ID, in.ID, to.Flags)
 	}
 	switch {
 	case err != nil:
@@ -220,15 +220,15 @@ func (h Channels) change(c echo.Context, in channels.Channel) (err error) {
 }
 
 func (h Channels) changeMembers(c echo.Context, in channels.Channel) error {
-	who := channels.Member{Person: c.Request().PostForm.Get("person"), AgentID: c.Request().PostForm.Get("agentId")}
+	who := channels.Member{Person: c.Request().PostForm.Get("person"), CoworkerID: c.Request().PostForm.Get("agentId")}
 	if isAPI(c) {
 		if err := readJSON(c, &who); err != nil {
 			return err
 		}
 	}
-	change := h.Channels.Add
+	change := h.Channels.AddMember
 	if strings.HasSuffix(c.Path(), "/remove") {
-		change = h.Channels.Dismiss
+		change = h.Channels.RemoveMember
 	}
 	if err := change(ctx(c), person(c).ID, in.ID, who); err != nil {
 		return h.details(c, in, err)

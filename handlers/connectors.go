@@ -54,7 +54,7 @@ func splitAt(separators, text string) []string {
 
 func (h Sources) overview(ctx context.Context) (o views.SourcesOverview, err error) {
 	if o.Sources, err = h.Knowledge.Sources(ctx); err == nil {
-		o.Meaning, err = h.Knowledge.Meaning(ctx)
+		o.Meaning, err = h.Knowledge.EmbeddingStatus(ctx)
 	}
 	return o, err
 }

@@ -67,12 +67,12 @@ func (h Coworkers) with(handle func(echo.Context, db.Coworker) error) echo.Handl
 
 // shelf reads the query's part of the list, and where the next part starts if there is one.
 func shelf(c echo.Context, from *roster.Roster, most int32, everybody bool) (v views.Shelf, err error) {
-	v.Shelf = roster.Shelf{Named: strings.TrimSpace(c.QueryParam("q")), Hidden: c.QueryParam("hidden") == "true", Everybody: everybody, Most: most + 1}
-	if v.Skip, err = offset(c, "skip"); err != nil {
+	v.Filter = roster.Filter{Query: strings.TrimSpace(c.QueryParam("q")), Hidden: c.QueryParam("hidden") == "true", Everybody: everybody, Limit: most + 1}
+	if v.Offset, err = offset(c, "skip"); err != nil {
 		return v, err
 	}
-	if v.Coworkers, err = from.Shelf(ctx(c), person(c).ID, v.Shelf); len(v.Coworkers) > int(most) {
-		v.Coworkers, v.Next = v.Coworkers[:most], v.Skip+most
+	if v.Coworkers, err = from.ListFiltered(ctx(c), person(c).ID, v.Filter); len(v.Coworkers) > int(most) {
+		v.Coworkers, v.Next = v.Coworkers[:most], v.Offset+most
 	}
 	return v, err
 }
@@ -93,7 +93,7 @@ func (h Coworkers) listByAPI(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	return paged(c, echo.Map{"agents": each(v.Coworkers, func(s roster.Standing) any {
+	return paged(c, echo.Map{"agents": each(v.Coworkers, func(s roster.Trust) any {
 		return struct {
 			coworkerState
 			Name            string `json:"name"`
@@ -114,12 +114,12 @@ type coworkerState struct {
 	AwaitsConsent  bool   `json:"awaitsConsent"`
 }
 
-func stateOf(c echo.Context, s roster.Standing) coworkerState {
+func stateOf(c echo.Context, s roster.Trust) coworkerState {
 	return coworkerState{s.ID, s.Owner, roster.Manages(person(c), s.Coworker), s.AuthHeader != "", s.Hidden, s.Unapproved, s.Unagreed}
 }
 
-func (h Coworkers) describe(c echo.Context, coworker db.Coworker) (s roster.Standing, d roster.Draft, err error) {
-	standings, err := h.Editor.Standings(ctx(c), person(c).ID, coworker)
+func (h Coworkers) describe(c echo.Context, coworker db.Coworker) (s roster.Trust, d roster.Draft, err error) {
+	standings, err := h.Editor.Trusts(ctx(c), person(c).ID, coworker)
 	if err != nil {
 		return s, d, err
 	}

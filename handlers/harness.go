@@ -37,7 +37,7 @@ func (h Harness) serve(c echo.Context, caller calls.Caller) error {
 }
 
 func (h Harness) list(c echo.Context) error {
-	coworkers, err := h.Roster.Usual(ctx(c), person(c).ID)
+	coworkers, err := h.Roster.ListForPicker(ctx(c), person(c).ID)
 	if err != nil {
 		return err
 	}

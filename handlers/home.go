@@ -54,8 +54,8 @@ func (h Home) start(c echo.Context) (s views.Start, err error) {
 
 // offered returns the coworkers for a person to choose from, and the one with an id if they may use it.
 func (h Callers) offered(c echo.Context, also string) ([]db.Coworker, error) {
-	shelf, err := h.Roster.Shelf(ctx(c), person(c).ID, roster.Shelf{Most: maxOffered})
-	coworkers := each(shelf, func(s roster.Standing) db.Coworker { return s.Coworker })
+	shelf, err := h.Roster.ListFiltered(ctx(c), person(c).ID, roster.Filter{Limit: maxOffered})
+	coworkers := each(shelf, func(s roster.Trust) db.Coworker { return s.Coworker })
 	if also != "" && !slices.ContainsFunc(coworkers, func(coworker db.Coworker) bool { return coworker.ID == also }) {
 		if coworker, err := h.Roster.Get(ctx(c), person(c).ID, also); err == nil {
 			coworkers = append(coworkers, coworker)

@@ -21,7 +21,7 @@ func (h Knowledge) Routes(r *Router) {
 }
 
 func (h Knowledge) search(c echo.Context) (err error) {
-	var found knowledge.Found
+	var found knowledge.SearchResult
 	question := strings.TrimSpace(c.QueryParam("q"))
 	if question != "" {
 		if found, err = h.Knowledge.Search(ctx(c), person(c).ID, question); err != nil {

@@ -36,7 +36,7 @@ func (h Logins) show(c echo.Context, status int, form views.LoginForm) error {
 	if err != nil {
 		return err
 	}
-	coworkers, err := h.Roster.Usual(ctx(c), person(c).ID)
+	coworkers, err := h.Roster.ListForPicker(ctx(c), person(c).ID)
 	if err != nil {
 		return err
 	}

@@ -66,9 +66,9 @@ func newProduct(t *testing.T) product {
 
 	coworkers := roster.New(store, g.Audit)
 	require.NoError(t, coworkers.Sync(ctx, "test", &tenant.Package{
-		Agents:   []tenant.Agent{{ID: "inside", Name: "Inside " + markup, Title: markup, RoleDescription: markup, SystemPrompt: "Be brief."}},
-		Channels: []tenant.Channel{{ID: "desk", Name: "Desk " + markup, Description: markup, PermittedAgents: []string{"inside"}}},
-	}, tenant.Agent{ID: "demo", Name: "Demo", Title: "Scripted", RoleDescription: "Follows steps.", Endpoint: agent.URL}))
+		Coworkers: []tenant.Coworker{{ID: "inside", Name: "Inside " + markup, Title: markup, RoleDescription: markup, SystemPrompt: "Be brief."}},
+		Channels:  []tenant.Channel{{ID: "desk", Name: "Desk " + markup, Description: markup, PermittedCoworkers: []string{"inside"}}},
+	}, tenant.Coworker{ID: "demo", Name: "Demo", Title: "Scripted", RoleDescription: "Follows steps.", Endpoint: agent.URL}))
 	callers := handlers.Callers{Vault: g.Vault, Roster: coworkers, Channels: channels.New(store, coworkers)}
 	models, err := builtin.New(builtin.Config{Store: store, Audit: g.Audit, Vault: g.Vault, Client: guard.ProviderClient()})
 	require.NoError(t, err)

@@ -58,14 +58,14 @@ func (h Messages) begin(c echo.Context) error {
 		if err != nil {
 			return calls.Caller{}, err
 		}
-		return h.standing(c, to.AgentID)
+		return h.standing(c, to.CoworkerID)
 	}
 	return h.compose(c, recipient, func(message turns.Message) error {
 		to, err := route()
 		if err != nil {
 			return err
 		}
-		return h.openWith(c, to.AgentID, message)
+		return h.openWith(c, to.CoworkerID, message)
 	})
 }
 

@@ -73,7 +73,7 @@ func (h Playbooks) list(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	coworkers, err := h.Roster.Among(ctx(c), person(c).ID, each(list, func(p playbooks.Playbook) string { return p.Coworker })...)
+	coworkers, err := h.Roster.ListByID(ctx(c), person(c).ID, each(list, func(p playbooks.Playbook) string { return p.Coworker })...)
 	if err != nil {
 		return err
 	}
@@ -222,7 +222,7 @@ func (h Playbooks) retryRow(c echo.Context, p playbooks.Playbook, b playbooks.Ba
 }
 
 func (h Playbooks) forgetBatch(c echo.Context, p playbooks.Playbook, b playbooks.Batch) error {
-	if err := h.Playbooks.Forget(ctx(c), p, b); err != nil {
+	if err := h.Playbooks.DeleteBatch(ctx(c), p, b); err != nil {
 		return err
 	}
 	return done(c, views.PlaybookPath(p), "The batch is forgotten.")

@@ -58,7 +58,7 @@ func typedDefinition(c echo.Context) components.Definition {
 
 func (h Components) preview(c echo.Context) error {
 	d := typedDefinition(c)
-	err := d.Tidy()
+	err := d.Normalize()
 	return sandboxSample(c, d, err)
 }
 

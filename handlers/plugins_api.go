@@ -15,7 +15,7 @@ func connectorJSON(server *connectors.Server) echo.Map {
 		"tools": each(server.Tools, func(tool *connectors.Tool) echo.Map {
 			return echo.Map{"name": tool.Name, "offeredAs": tool.Offered, "definition": tool.Definition, "digest": tool.Digest, "effect": tool.Effect, "withdrawn": tool.Withdrawn,
 				"grants": each(tool.Grants, func(grant db.McpGrant) echo.Map {
-					return echo.Map{"bot": grant.CoworkerID, "lapsed": !tool.Holds(grant)}
+					return echo.Map{"bot": grant.CoworkerID, "lapsed": !tool.GrantInForce(grant)}
 				})}
 		})}
 }

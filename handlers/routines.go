@@ -64,7 +64,7 @@ func routinePath(c echo.Context) string { return routinesPath + "/" + c.Param("i
 
 func (h Routines) overview(ctx context.Context) (list views.RoutineList, err error) {
 	if list.Routines, err = h.Routines.List(ctx, views.Viewer(ctx).ID); err == nil {
-		list.Coworkers, err = h.Roster.Among(ctx, views.Viewer(ctx).ID, each(list.Routines, func(r routines.Routine) string { return r.CoworkerID })...)
+		list.Coworkers, err = h.Roster.ListByID(ctx, views.Viewer(ctx).ID, each(list.Routines, func(r routines.Routine) string { return r.CoworkerID })...)
 	}
 	return list, err
 }
@@ -82,7 +82,7 @@ func (h Routines) detail(ctx context.Context, id string, before int64) (d views.
 		return d, err
 	}
 	if d.History, d.Older, err = h.Routines.History(ctx, d.Routine, before); err == nil {
-		d.Coworkers, err = h.Roster.Among(ctx, views.Viewer(ctx).ID, d.CoworkerID)
+		d.Coworkers, err = h.Roster.ListByID(ctx, views.Viewer(ctx).ID, d.CoworkerID)
 	}
 	return d, err
 }
@@ -141,10 +141,10 @@ func (h Routines) edit(c echo.Context, r routines.Routine) error {
 }
 
 func (h Routines) form(c echo.Context, status int, form views.RoutineForm) (err error) {
-	if form.Coworkers, err = h.Roster.Usual(ctx(c), person(c).ID); err != nil {
+	if form.Coworkers, err = h.Roster.ListForPicker(ctx(c), person(c).ID); err != nil {
 		return err
 	}
-	if form.Places, err = h.Routines.Places(ctx(c), person(c).ID); err != nil {
+	if form.Places, err = h.Routines.Destinations(ctx(c), person(c).ID); err != nil {
 		return err
 	}
 	form.Preview = h.preview(form.Schedule, form.Zone)

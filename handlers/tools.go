@@ -32,7 +32,7 @@ func (h Tools) coworkers(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	return paged(c, echo.Map{"bots": each(v.Coworkers, func(coworker roster.Standing) echo.Map {
+	return paged(c, echo.Map{"bots": each(v.Coworkers, func(coworker roster.Trust) echo.Map {
 		return echo.Map{"id": coworker.ID, "name": coworker.Name, "title": coworker.Title, "roleDescription": coworker.RoleDescription}
 	})}, int64(v.Next))
 }

@@ -19,7 +19,7 @@ import (
 
 // Usage serves the tokens that were used, their prices and the monthly cap.
 type Usage struct {
-	Book   usage.Book
+	Book   usage.Service
 	Models *builtin.Models
 }
 

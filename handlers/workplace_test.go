@@ -44,11 +44,11 @@ func TestACoworkerIsMadeCopiedHiddenAndExported(t *testing.T) {
 	}
 	pack, err := tenant.Load(files, func(string) (string, bool) { return "", false })
 	require.NoError(t, err)
-	exported := pack.Agents[len(pack.Agents)-1]
+	exported := pack.Coworkers[len(pack.Coworkers)-1]
 	assert.Equal(t, []string{role, "small"}, []string{exported.RoleDescription, exported.Model})
 	assert.Len(t, exported.Withheld, len(p.gateway.Families()))
-	pack.Agents = append(pack.Agents, tenant.Agent{ID: "inside", Name: "Inside", Title: "T", RoleDescription: "R", SystemPrompt: "Be brief."})
-	require.NoError(t, p.callers.Roster.Sync(t.Context(), "test", pack, tenant.Agent{ID: "demo", Name: "Demo"}))
+	pack.Coworkers = append(pack.Coworkers, tenant.Coworker{ID: "inside", Name: "Inside", Title: "T", RoleDescription: "R", SystemPrompt: "Be brief."})
+	require.NoError(t, p.callers.Roster.Sync(t.Context(), "test", pack, tenant.Coworker{ID: "demo", Name: "Demo"}))
 
 	assert.Equal(t, http.StatusForbidden, p.Admin.Do("PATCH", "/api/agents/inside", `{"name": "Mine"}`).Status)
 	copied := p.User.Do("POST", "/api/agents/inside/duplicate", "").JSON()
@@ -86,7 +86,7 @@ func TestASkillReachesOnlyThoseWhoMayUseIt(t *testing.T) {
 
 	// A person's slug outlasts a package's, and the package's Bot does not hand it out.
 	require.NoError(t, p.callers.Roster.Sync(t.Context(), "test", &tenant.Package{Skills: []tenant.Skill{{Slug: "own", Instructions: "Packaged."}}},
-		tenant.Agent{ID: "demo", Name: "Demo", Skills: []string{"own"}}))
+		tenant.Coworker{ID: "demo", Name: "Demo", Skills: []string{"own"}}))
 	assert.Contains(t, p.Admin.Get("/api/skills/own").Body, "Do own well.")
 	assert.NotContains(t, history("/own now"), "Do own well.")
 }
@@ -141,7 +141,7 @@ func TestRoutingTrustsTheModelOnlyWhenItIsSure(t *testing.T) {
 			}}
 		route, err := router.Route(t.Context(), p.User.Person.ID, c.text, "")
 		require.NoError(t, err)
-		assert.Equal(t, []any{c.want, c.fallback}, []any{route.AgentID, route.Fallback}, c)
+		assert.Equal(t, []any{c.want, c.fallback}, []any{route.CoworkerID, route.Fallback}, c)
 	}
 }
 

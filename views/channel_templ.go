@@ -79,7 +79,7 @@ type ChannelPage struct {
 	// Earlier is set if Items is not the newest page.
 	Earlier bool
 	// Standings has that of the Bot that answers, if a person made it.
-	Standings []roster.Standing
+	Standings []roster.Trust
 	Control   computer.Control
 	// Folder is nil until its tab is opened, since listing it starts the computer.
 	Folder *Folder

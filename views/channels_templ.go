@@ -24,7 +24,7 @@ type ChannelList struct {
 	// Next, unless zero, is how many to skip for the next page.
 	Next  int32
 	Query string
-	Found channels.Found
+	Found channels.SearchResult
 }
 
 // Channels lists and searches the person's channels.
@@ -348,7 +348,7 @@ func channelMark(icon, label string) templ.Component {
 	})
 }
 
-func searchHits(found channels.Found, words *regexp.Regexp) templ.Component {
+func searchHits(found channels.SearchResult, words *regexp.Regexp) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {

@@ -20,7 +20,7 @@ import (
 // SourcesOverview is every source, and the state of search by meaning.
 type SourcesOverview struct {
 	Sources []knowledge.Progress
-	Meaning knowledge.Meaning
+	Meaning knowledge.EmbeddingStatus
 }
 
 // EmbeddingForm is the choice of a model as it was typed, less its key.
@@ -511,7 +511,7 @@ func syncBar(p knowledge.Progress) templ.Component {
 	})
 }
 
-func meaningState(m knowledge.Meaning) templ.Component {
+func meaningState(m knowledge.EmbeddingStatus) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {

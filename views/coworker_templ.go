@@ -19,7 +19,7 @@ import (
 )
 
 // Coworker is one coworker's page.
-func Coworker(coworker roster.Standing, d roster.Draft, families []gateway.Family) templ.Component {
+func Coworker(coworker roster.Trust, d roster.Draft, families []gateway.Family) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -308,7 +308,7 @@ func Coworker(coworker roster.Standing, d roster.Draft, families []gateway.Famil
 	})
 }
 
-func coworkerOptions(coworker roster.Standing, at string) templ.Component {
+func coworkerOptions(coworker roster.Trust, at string) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {

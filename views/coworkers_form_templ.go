@@ -34,7 +34,7 @@ type CoworkerForm struct {
 
 	Problem, AllowHost string
 	Changes            []edits.Change
-	Trial              *roster.Trial
+	Trial              *roster.TestResult
 }
 
 func (f CoworkerForm) keyPlaceholder() string {
@@ -616,7 +616,7 @@ func endpointFields(f CoworkerForm) templ.Component {
 }
 
 // TrialResult says how a connection test went.
-func TrialResult(t roster.Trial) templ.Component {
+func TrialResult(t roster.TestResult) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {

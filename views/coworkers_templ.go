@@ -20,15 +20,15 @@ import (
 
 // Shelf is a page of the list of coworkers.
 type Shelf struct {
-	roster.Shelf
-	Coworkers []roster.Standing
+	roster.Filter
+	Coworkers []roster.Trust
 	// Next, unless zero, is how many to skip for the next page.
 	Next  int32
 	Hosts []db.AgentHostListRow
 }
 
 func (s Shelf) nextPage() string {
-	return "/agents?" + url.Values{"q": {s.Named}, "hidden": {fmt.Sprint(s.Hidden)}, "everybody": {fmt.Sprint(s.Everybody)}, "skip": {fmt.Sprint(s.Next)}}.Encode()
+	return "/agents?" + url.Values{"q": {s.Query}, "hidden": {fmt.Sprint(s.Hidden)}, "everybody": {fmt.Sprint(s.Everybody)}, "skip": {fmt.Sprint(s.Next)}}.Encode()
 }
 
 // Coworkers lists the coworkers that the person may use.
@@ -141,7 +141,7 @@ func Coworkers(s Shelf) templ.Component {
 			}
 			return nil
 		})
-		templ_7745c5c3_Err = Search("/agents", s.Named, "Name or title", false).Render(templ.WithChildren(ctx, templ_7745c5c3_Var3), templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = Search("/agents", s.Query, "Name or title", false).Render(templ.WithChildren(ctx, templ_7745c5c3_Var3), templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -165,7 +165,7 @@ func Coworkers(s Shelf) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-		case s.Named != "":
+		case s.Query != "":
 			templ_7745c5c3_Err = Empty("search", "No coworker has such a name or title", "Try a shorter word.").Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
@@ -195,7 +195,7 @@ func Coworkers(s Shelf) templ.Component {
 	})
 }
 
-func coworkerCard(coworker roster.Standing) templ.Component {
+func coworkerCard(coworker roster.Trust) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -522,7 +522,7 @@ func approveHost(host string) templ.Component {
 }
 
 // barred says why a Bot cannot work for the person yet, and offers the way on. Channel, if set, is where to return.
-func barred(coworker roster.Standing, channel string) templ.Component {
+func barred(coworker roster.Trust, channel string) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -539,7 +539,7 @@ func barred(coworker roster.Standing, channel string) templ.Component {
 		}
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
-		if coworker.Barred() != nil {
+		if coworker.Check() != nil {
 			templ_7745c5c3_Var23 := templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 				templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 				templ_7745c5c3_Buffer, templ_7745c5c3_IsBuffer := templruntime.GetBuffer(templ_7745c5c3_W)
@@ -562,7 +562,7 @@ func barred(coworker roster.Standing, channel string) templ.Component {
 						return templ_7745c5c3_Err
 					}
 					var templ_7745c5c3_Var24 string
-					templ_7745c5c3_Var24, templ_7745c5c3_Err = templ.JoinStringErrs(coworker.Barred().Error())
+					templ_7745c5c3_Var24, templ_7745c5c3_Err = templ.JoinStringErrs(coworker.Check().Error())
 					if templ_7745c5c3_Err != nil {
 						return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/coworkers.templ`, Line: 126, Col: 35}
 					}
@@ -580,7 +580,7 @@ func barred(coworker roster.Standing, channel string) templ.Component {
 						return templ_7745c5c3_Err
 					}
 					var templ_7745c5c3_Var25 string
-					templ_7745c5c3_Var25, templ_7745c5c3_Err = templ.JoinStringErrs(coworker.Barred().Error())
+					templ_7745c5c3_Var25, templ_7745c5c3_Err = templ.JoinStringErrs(coworker.Check().Error())
 					if templ_7745c5c3_Err != nil {
 						return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/coworkers.templ`, Line: 128, Col: 35}
 					}
@@ -617,7 +617,7 @@ func barred(coworker roster.Standing, channel string) templ.Component {
 						return templ_7745c5c3_Err
 					}
 					var templ_7745c5c3_Var27 string
-					templ_7745c5c3_Var27, templ_7745c5c3_Err = templ.JoinStringErrs(roster.Whereabouts(coworker.Coworker))
+					templ_7745c5c3_Var27, templ_7745c5c3_Err = templ.JoinStringErrs(roster.Location(coworker.Coworker))
 					if templ_7745c5c3_Err != nil {
 						return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/coworkers.templ`, Line: 133, Col: 100}
 					}

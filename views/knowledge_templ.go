@@ -16,7 +16,7 @@ import (
 )
 
 // KnowledgeSearch shows what the viewer's coworkers would find.
-func KnowledgeSearch(question string, found knowledge.Found) templ.Component {
+func KnowledgeSearch(question string, found knowledge.SearchResult) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {

@@ -53,7 +53,7 @@ func BatchPath(b playbooks.Batch) string {
 // playBadges are the tone and the words of each status of a play or a row.
 var playBadges = map[string][2]string{
 	"waiting": {"", "Not begun"}, playbooks.Playing: {"info", "Running"}, playbooks.Finished: {"good", "Finished"},
-	playbooks.Handed: {"warn", "Handed over"}, playbooks.Refused: {"bad", "Refused"}, playbooks.Unknown: {"bad", "Outcome unknown"},
+	playbooks.HandedOver: {"warn", "Handed over"}, playbooks.Refused: {"bad", "Refused"}, playbooks.Unknown: {"bad", "Outcome unknown"},
 	"failed": {"bad", "Failed"}, "stopped": {"", "Stopped"},
 }
 

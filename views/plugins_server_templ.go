@@ -460,7 +460,7 @@ func connectorToolRow(tool *connectors.Tool, coworker db.Coworker) templ.Compone
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
 		grant, granted := tool.GrantTo(coworker.ID)
-		holds := granted && tool.Holds(grant)
+		holds := granted && tool.GrantInForce(grant)
 		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 29, "<li class=\"row nowrap\"><input type=\"checkbox\" name=\"tool\" value=\"")
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
@@ -955,7 +955,7 @@ func connectorGrantRow(tool *connectors.Tool, coworker db.Coworker) templ.Compon
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
 		grant, _ := tool.GrantTo(coworker.ID)
-		lapsed := !tool.Holds(grant)
+		lapsed := !tool.GrantInForce(grant)
 		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 69, "<li class=\"stack tight\"><form method=\"post\" action=\"")
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err

@@ -60,7 +60,7 @@ func (f RoutineForm) path() string { return strings.TrimSuffix("/routines/"+f.ID
 var (
 	entryTones = map[string]string{
 		turns.Succeeded: "good", turns.Failed: "bad", turns.Queued: "info", turns.Running: "info", turns.Waiting: "warn", routines.Missed: "warn",
-		routines.Handed: "warn",
+		routines.HandedOver: "warn",
 	}
 	entryCauses = map[string]string{
 		routines.OnSchedule: "On schedule", routines.Late: "Late, after a miss", routines.ByPerson: "By hand", routines.ByWebhook: "By webhook",
@@ -75,7 +75,7 @@ func entryAbout(e db.RoutineHistory) string {
 }
 
 func entryStatus(e db.RoutineHistory) string {
-	if e.Status == routines.Handed {
+	if e.Status == routines.HandedOver {
 		return "handed over"
 	}
 	return e.Status

@@ -519,13 +519,13 @@ func usageTable(title string, rows []db.UsageByRow, name func(db.UsageByRow) str
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		if len(rows) == usage.Listed {
+		if len(rows) == usage.MaxListed {
 			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 34, "(the ")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
 			var templ_7745c5c3_Var29 string
-			templ_7745c5c3_Var29, templ_7745c5c3_Err = templ.JoinStringErrs(usage.Listed)
+			templ_7745c5c3_Var29, templ_7745c5c3_Err = templ.JoinStringErrs(usage.MaxListed)
 			if templ_7745c5c3_Err != nil {
 				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/usage.templ`, Line: 96, Col: 26}
 			}

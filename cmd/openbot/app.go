@@ -161,7 +161,7 @@ func (a *app) wireComputers(ctx context.Context) error {
 
 func (a *app) wireCoworkers(ctx context.Context) (err error) {
 	store, g, s := a.storage.Store, a.gateway, a.Agents
-	var demo []tenant.Agent
+	var demo []tenant.Coworker
 	if a.demo {
 		if demo, err = a.startDemo(); err != nil {
 			return err
@@ -175,7 +175,7 @@ func (a *app) wireCoworkers(ctx context.Context) (err error) {
 	if a.models, err = a.openModels(store, a.core.Audit, a.core.Vault, a.guard); err != nil {
 		return err
 	}
-	a.groups = append(a.groups, handlers.Usage{Book: usage.Book{Store: store, Audit: a.core.Audit}, Models: a.models})
+	a.groups = append(a.groups, handlers.Usage{Book: usage.Service{Store: store, Audit: a.core.Audit}, Models: a.models})
 	a.turns = turns.New(turns.Config{
 		Store: store, Channels: a.channels, Gateway: g, Audit: a.core.Audit, Vault: a.core.Vault, Approvals: a.core.Approvals, Pauses: a.core.Pauses, Disk: a.core.Disk, Telemetry: a.core.Telemetry, Builtin: a.runBuiltin, Client: a.guard.Client(),
 		Stall: ms(s.StallMs), ManagedURL: s.ManagedURL, ManagedToken: s.ManagedToken, Secret: a.storage.key.Derive("turns"),

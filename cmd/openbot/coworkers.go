@@ -29,7 +29,7 @@ func (a *app) wireRoster(ctx context.Context) error {
 
 // checkWithheld needs every family of tools to have been registered.
 func (a *app) checkWithheld() error {
-	for _, agent := range a.tenant.Agents {
+	for _, agent := range a.tenant.Coworkers {
 		if err := roster.CheckWithheld(a.gateway.Families(), agent.Withheld); err != nil {
 			return fmt.Errorf("the withheld_tools of %s in the tenant package: %w", agent.ID, err)
 		}

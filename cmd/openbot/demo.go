@@ -12,7 +12,7 @@ import (
 )
 
 // startDemo serves the practice site and the scripted agent on loopback, under names that stay the same from start to start.
-func (a *app) startDemo() ([]tenant.Agent, error) {
+func (a *app) startDemo() ([]tenant.Coworker, error) {
 	for host, handler := range map[string]http.Handler{practice.Host: practice.New(), scripted.Host: scripted.Agent{Pace: 25 * time.Millisecond}} {
 		listener, err := net.Listen("tcp", "127.0.0.1:0")
 		if err != nil {
@@ -21,5 +21,5 @@ func (a *app) startDemo() ([]tenant.Agent, error) {
 		a.guard.Alias(host, listener.Addr().String())
 		a.services = append(a.services, func(ctx context.Context) error { return serveHTTP(ctx, listener, newHTTP(ctx, handler)) })
 	}
-	return []tenant.Agent{scripted.Coworker}, nil
+	return []tenant.Coworker{scripted.Coworker}, nil
 }

@@ -116,7 +116,7 @@ func (e *exam) openOriginal(ctx context.Context) (o original, err error) {
 // choose finds the coworker to score: at the endpoint, else in the real deployment, else in the tenant package.
 func (e *exam) choose(ctx context.Context, from original) (err error) {
 	c := e.command
-	packaged := slices.IndexFunc(e.tenant.Agents, func(a tenant.Agent) bool { return a.ID == c.Coworker })
+	packaged := slices.IndexFunc(e.tenant.Coworkers, func(a tenant.Coworker) bool { return a.ID == c.Coworker })
 	switch e.coworker, err = from.CoworkerGet(ctx, c.Coworker); {
 	case c.Endpoint != "":
 		e.coworker = db.Coworker{ID: "agent", Name: "Agent", Title: "Office work", RoleDescription: "Does tasks on websites.", Endpoint: c.Endpoint}
@@ -124,7 +124,7 @@ func (e *exam) choose(ctx context.Context, from original) (err error) {
 		return err
 	case err == nil && e.coworker.DeletedAt == nil:
 	case packaged >= 0:
-		a := e.tenant.Agents[packaged]
+		a := e.tenant.Coworkers[packaged]
 		e.coworker = db.Coworker{ID: a.ID, Name: a.Name, Title: a.Title, RoleDescription: a.RoleDescription, SystemPrompt: a.SystemPrompt, Endpoint: a.Endpoint, Model: a.Model, Withheld: a.Withheld}
 	default:
 		return fmt.Errorf("there is no coworker %q; its id is in the address of its page", c.Coworker)
@@ -147,7 +147,7 @@ func (e *exam) choose(ctx context.Context, from original) (err error) {
 // narrow leaves in the settings only what the exam needs: one coworker, the real policy, and no private host but the agent's.
 func (e *exam) narrow(ctx context.Context, from original) error {
 	b := e.coworker
-	e.tenant = &tenant.Package{Model: e.tenant.Model, Agents: []tenant.Agent{{
+	e.tenant = &tenant.Package{Model: e.tenant.Model, Coworkers: []tenant.Coworker{{
 		ID: b.ID, Name: b.Name, Title: b.Title, RoleDescription: b.RoleDescription, SystemPrompt: b.SystemPrompt, Endpoint: b.Endpoint, Model: b.Model, Withheld: b.Withheld,
 	}}}
 	e.SignIn, e.Web, e.Rules.CheckpointURL = signInSettings{}, webSettings{Host: "127.0.0.1"}, ""

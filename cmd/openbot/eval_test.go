@@ -54,7 +54,7 @@ func solver(t *testing.T, plan func(task, seen string) string) string {
 				seen += m.Content
 			}
 		}
-		task := eval.Tasks[slices.IndexFunc(eval.Tasks, func(task eval.Task) bool { return task.Message == agui.Said(asked.Content) })]
+		task := eval.Tasks[slices.IndexFunc(eval.Tasks, func(task eval.Task) bool { return task.Message == agui.UserText(asked.Content) })]
 		asked.Content = plan(task.Name, r.Header.Get("X-Key")+seen)
 		w.Header().Set("Content-Type", "text/event-stream")
 		for event := range scripted.Next(in.Messages).Events(in) {

@@ -183,7 +183,7 @@ func (s *soak) agent() http.Handler {
 		var latest string
 		for _, m := range in.Messages {
 			if m.Role == agui.RoleUser {
-				latest = agui.Said(m.Content)
+				latest = agui.UserText(m.Content)
 			}
 		}
 		_, caller, _ := strings.Cut(fmt.Sprint(r.Header), replicaToken)

@@ -3,7 +3,7 @@ package scripted
 import "openbot/gateway/coworkers/tenant"
 
 // Coworker is the demo's coworker.
-var Coworker = tenant.Agent{
+var Coworker = tenant.Coworker{
 	ID:              "scripted",
 	Name:            "Demo",
 	Title:           "Scripted, no model",

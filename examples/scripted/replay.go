@@ -51,7 +51,7 @@ func latest(history []agui.Message) (message string, results []string) {
 	for _, m := range history {
 		switch m.Role {
 		case agui.RoleUser:
-			message, results = agui.Said(m.Content), nil
+			message, results = agui.UserText(m.Content), nil
 		case agui.RoleTool:
 			results = append(results, m.Content)
 		}

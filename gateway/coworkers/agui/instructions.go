@@ -13,8 +13,8 @@ const (
 // Instructions marks text in a user message as the application's and not the person's.
 func Instructions(text string) string { return openInstructions + text + closeInstructions }
 
-// Said is a user message's text without the Instructions that lead it.
-func Said(content string) string {
+// UserText is a user message's text without the Instructions that lead it.
+func UserText(content string) string {
 	for strings.HasPrefix(content, openInstructions) {
 		_, rest, closed := strings.Cut(content, closeInstructions)
 		if !closed {

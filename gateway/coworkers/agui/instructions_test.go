@@ -22,5 +22,5 @@ func TestInlineKeepsThePersonsWordsLastAndTheHistoryAsItWas(t *testing.T) {
 	assert.Equal(t, []agui.Message{
 		{ID: "3", Role: agui.RoleUser, Content: agui.Instructions("Rhyme.") + agui.Instructions("Be brief.") + history[2].Content}, history[3],
 	}, sent)
-	assert.Equal(t, "<instructions>\nnever closed", agui.Said(sent[0].Content))
+	assert.Equal(t, "<instructions>\nnever closed", agui.UserText(sent[0].Content))
 }

@@ -81,7 +81,7 @@ func (r Remote) post(ctx context.Context, in Input) (*http.Response, error) {
 	maps.Copy(req.Header, r.Header)
 	req.Header.Set("Content-Type", "application/json")
 	req.Header.Set("Accept", "text/event-stream")
-	client := Watched(r.Client, r.Stall)
+	client := WithStallLimit(r.Client, r.Stall)
 	client.CheckRedirect = r.redirect
 	resp, err := client.Do(req)
 	if err != nil || resp.StatusCode/100 == 2 {

@@ -7,10 +7,10 @@ import (
 	"time"
 )
 
-// Watched returns a copy of client for streamed answers. A request fails with a *StallError once
+// WithStallLimit returns a copy of client for streamed answers. A request fails with a *StallError once
 // the server has been silent for limit, before its headers or between chunks of its body. Time
 // that the caller spends between reads does not count, and a limit of zero waits for ever.
-func Watched(client *http.Client, limit time.Duration) *http.Client {
+func WithStallLimit(client *http.Client, limit time.Duration) *http.Client {
 	watched := *client
 	watched.Timeout = 0
 	if watched.Transport == nil {

@@ -20,8 +20,8 @@ const (
 	maxWait = 2 * time.Minute
 )
 
-// Waiting is the type of the activity that shows a wait for a busy provider.
-const Waiting = "WAITING_FOR_THE_MODEL"
+// RetryActivity is the type of the activity that shows a wait for a busy provider.
+const RetryActivity = "WAITING_FOR_THE_MODEL"
 
 // persist asks the model until it begins to answer: again if it is busy, without pictures if it
 // does not see, with less if its context is smaller than it is set to be, and with unsigned calls excused.
@@ -96,5 +96,5 @@ func (w *wait) sit(ctx context.Context, refused *refusal) error {
 
 func (w *wait) show(format string, args ...any) {
 	content, _ := json.Marshal(map[string]string{"message": fmt.Sprintf(format, args...)})
-	w.send(agui.Event{Type: agui.ActivitySnapshot, MessageID: w.id, ActivityType: Waiting, Content: content})
+	w.send(agui.Event{Type: agui.ActivitySnapshot, MessageID: w.id, ActivityType: RetryActivity, Content: content})
 }

@@ -51,7 +51,7 @@ func TestRateLimitsAreWaitedOut(t *testing.T) {
 		var shown []string
 		for event, err := range open(t, at(config, provider, server.URL)).Run(t.Context(), asked("Hi")) {
 			require.NoError(t, err, provider)
-			if event.ActivityType == builtin.Waiting {
+			if event.ActivityType == builtin.RetryActivity {
 				shown = append(shown, fmt.Sprint(len(server.seen()), string(event.Content)))
 			}
 		}

@@ -30,7 +30,7 @@ type transport struct {
 }
 
 func (m *Models) client(t target, answers io.Writer) *http.Client {
-	return &http.Client{Transport: transport{t, agui.Watched(m.config.Client, m.config.Stall).Transport, answers}}
+	return &http.Client{Transport: transport{t, agui.WithStallLimit(m.config.Client, m.config.Stall).Transport, answers}}
 }
 
 func (t transport) RoundTrip(original *http.Request) (*http.Response, error) {

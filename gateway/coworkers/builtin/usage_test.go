@@ -79,7 +79,7 @@ func TestAStoppedOrAbandonedAnswerIsCounted(t *testing.T) {
 			break
 		}
 	}
-	report, err := usage.Book{Store: config.Store}.Report(t.Context(), time.Now())
+	report, err := usage.Service{Store: config.Store}.Report(t.Context(), time.Now())
 	require.NoError(t, err)
 	assert.EqualValues(t, 1, report.Total.EstimatedCalls)
 	assert.EqualValues(t, 100, report.Total.Output)
@@ -88,7 +88,7 @@ func TestAStoppedOrAbandonedAnswerIsCounted(t *testing.T) {
 func TestACapOfZeroStopsAllCalls(t *testing.T) {
 	server := serve(t, stream(replies["openai"]...))
 	config := at(deployment(t), "openai", server.URL)
-	models, book := open(t, config), usage.Book{Store: config.Store, Audit: config.Audit}
+	models, book := open(t, config), usage.Service{Store: config.Store, Audit: config.Audit}
 	for _, limit := range [][2]*float64{{new(0.0), nil}, {nil, new(0.0)}, {new(1e6), new(0.0)}} {
 		require.NoError(t, book.SetCap(t.Context(), admin, limit[0], limit[1]))
 		_, err := reply(t, models, asked("Hi"))

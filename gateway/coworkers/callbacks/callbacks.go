@@ -85,7 +85,7 @@ func (s *Service) Call(ctx context.Context, holder string, request Request) (Rep
 	if !strings.HasPrefix(request.Name, "mcp__") && !slices.ContainsFunc(offered, func(t *gateway.Tool) bool { return string(t.Name) == request.Name && t.Connector }) {
 		return s.decline("not_a_connector", "Only the tools in openbotDeploymentTools can be called back. Emit any other as a tool call."), nil
 	}
-	if err := s.Turns.Spend(ctx, &caller); fault.CodeOf(err) == fault.TooMany {
+	if err := s.Turns.CountCallback(ctx, &caller); fault.CodeOf(err) == fault.TooMany {
 		return s.decline("too_many_calls", err.Error()), nil
 	} else if err != nil {
 		return Reply{}, err

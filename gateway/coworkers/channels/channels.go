@@ -178,8 +178,8 @@ func (s *Service) Thread(ctx context.Context, person string, in Channel) (db.Thr
 	return s.thread(ctx, person, in.Coworkers[0].ID, in.ID)
 }
 
-// Watched returns the thread whose screen the channel shows: that of an errand which its Bot is on, or else Thread.
-func (s *Service) Watched(ctx context.Context, person string, in Channel) (string, error) {
+// WatchedThread returns the thread whose screen the channel shows: that of an errand which its Bot is on, or else Thread.
+func (s *Service) WatchedThread(ctx context.Context, person string, in Channel) (string, error) {
 	turn, err := s.store.TurnCurrent(ctx, db.TurnCurrentParams{ChannelID: in.ID, PersonID: person})
 	if err == nil && turn.CoworkerID == in.Coworkers[0].ID {
 		return turn.ThreadID, nil
@@ -190,8 +190,8 @@ func (s *Service) Watched(ctx context.Context, person string, in Channel) (strin
 	return thread.ID, err
 }
 
-// Standing returns the thread that the person's API calls to a Bot belong to.
-func (s *Service) Standing(ctx context.Context, person string, coworker db.Coworker) (db.Thread, error) {
+// APIThread returns the thread that the person's API calls to a Bot belong to.
+func (s *Service) APIThread(ctx context.Context, person string, coworker db.Coworker) (db.Thread, error) {
 	return s.thread(ctx, person, coworker.ID, "")
 }
 

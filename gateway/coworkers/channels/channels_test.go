@@ -33,9 +33,9 @@ func setUp(t *testing.T) fixture {
 	ctx, store := t.Context(), dbtest.New(t)
 	coworkers := roster.New(store, nil)
 	require.NoError(t, coworkers.Sync(ctx, "test", &tenant.Package{
-		Agents:   []tenant.Agent{{ID: "a", Name: "Ann"}, {ID: "b", Name: strings.Repeat("é", 200)}},
-		Channels: []tenant.Channel{{ID: "general", Name: "General", PermittedAgents: []string{"b", "a"}}, {ID: "empty"}},
-	}, tenant.Agent{ID: "demo"}))
+		Coworkers: []tenant.Coworker{{ID: "a", Name: "Ann"}, {ID: "b", Name: strings.Repeat("é", 200)}},
+		Channels:  []tenant.Channel{{ID: "general", Name: "General", PermittedCoworkers: []string{"b", "a"}}, {ID: "empty"}},
+	}, tenant.Coworker{ID: "demo"}))
 	_, err := store.Pool.Exec(ctx, `INSERT INTO people (id, email, name, role) VALUES ('other', 'other@example.com', '', 'admin')`)
 	require.NoError(t, err)
 	s := channels.New(store, coworkers)
@@ -55,7 +55,7 @@ func (f fixture) reply(id, status, text string) db.Item {
 func (f fixture) put(items ...db.Item) {
 	assert.NoError(f.t, f.Change(f.t.Context(), f.turn.ChannelID, func(q *db.Queries) error {
 		for _, item := range items {
-			assert.NoError(f.t, channels.Put(f.t.Context(), q, item))
+			assert.NoError(f.t, channels.PutItem(f.t.Context(), q, item))
 		}
 		return nil
 	}))
@@ -95,7 +95,7 @@ func TestPackagedAndDirectChannelsAreEachPersonsOwn(t *testing.T) {
 			channel, err := f.Get(ctx, person, opened.ID)
 			require.NoError(t, err)
 			assert.Equal(t, "b", channel.Coworkers[0].ID)
-			thread, err := f.Standing(ctx, person, channel.Coworkers[0])
+			thread, err := f.APIThread(ctx, person, channel.Coworkers[0])
 			require.NoError(t, err)
 			ids, standing = append(ids, channel.ID), append(standing, thread.ID)
 		}

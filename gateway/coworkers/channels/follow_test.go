@@ -109,7 +109,7 @@ func TestACursorFromTheFutureStillFollows(t *testing.T) {
 
 func TestViewersShareReadingsAndEachGetsOnlyTheirOwn(t *testing.T) {
 	f, ctx := setUp(t), t.Context()
-	require.NoError(t, f.Add(ctx, me, f.turn.ChannelID, channels.Member{Person: "other"}))
+	require.NoError(t, f.AddMember(ctx, me, f.turn.ChannelID, channels.Member{Person: "other"}))
 	mine := f.follow(f.Service, 0)
 	theirs, stop := iter.Pull2(f.Follow(ctx, "other", f.turn.ChannelID, 0))
 	defer stop()
@@ -128,7 +128,7 @@ func TestViewersShareReadingsAndEachGetsOnlyTheirOwn(t *testing.T) {
 	assert.Equal(t, []string{"done reply"}, shown(update))
 	assert.Empty(t, update.Turn.ID)
 
-	require.NoError(t, f.Dismiss(ctx, me, f.turn.ChannelID, channels.Member{Person: "other"}))
+	require.NoError(t, f.RemoveMember(ctx, me, f.turn.ChannelID, channels.Member{Person: "other"}))
 	f.Draft(f.turn, f.reply("4", channels.Streaming, "not for them"))
 	_, err, _ = theirs()
 	assert.ErrorIs(t, err, channels.ErrMissing)

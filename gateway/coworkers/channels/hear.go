@@ -67,5 +67,5 @@ func CatchUp(ctx context.Context, q *db.Queries, turn db.Turn) error {
 		return err
 	}
 	slices.Reverse(lines)
-	return Remember(ctx, q, turn.ThreadID, agui.Message{ID: heardPrefix + uuid.NewString(), Role: agui.RoleUser, Content: heardHeading + "\n\n" + strings.Join(lines, "\n")})
+	return AppendHistory(ctx, q, turn.ThreadID, agui.Message{ID: heardPrefix + uuid.NewString(), Role: agui.RoleUser, Content: heardHeading + "\n\n" + strings.Join(lines, "\n")})
 }

@@ -79,8 +79,8 @@ func (s *Service) History(ctx context.Context, thread string) (History, error) {
 	return history, nil
 }
 
-// Remember stores messages in a thread's history. Call it inside Change.
-func Remember(ctx context.Context, q *db.Queries, thread string, messages ...agui.Message) error {
+// AppendHistory stores messages in a thread's history. Call it inside Change.
+func AppendHistory(ctx context.Context, q *db.Queries, thread string, messages ...agui.Message) error {
 	for _, m := range messages {
 		encoded, err := m.MarshalJSON()
 		if err != nil {

@@ -90,7 +90,7 @@ func (s *Service) Activity(ctx context.Context, person, id string, before int64)
 }
 
 var activityTools = []string{
-string(toolname.RunCommand), string(toolname.ReadFile), string(toolname.ListFiles), string(toolname.WriteFile),
+	string(toolname.RunCommand), string(toolname.ReadFile), string(toolname.ListFiles), string(toolname.WriteFile),
 }
 
 // IsActivity reports whether Activity lists the item.
@@ -114,8 +114,10 @@ func (s *Service) page(ctx context.Context, person, id string, before int64, rea
 
 func isMessage(item db.Item) bool { return item.Kind == User || item.Kind == Reply }
 
-// IsNews reports whether the item marks its channel as unread.
-func IsNews(item db.Item) bool { return item.Kind == Notice || isMessage(item) && item.Status == Done }
+// MarksUnread reports whether the item marks its channel as unread.
+func MarksUnread(item db.Item) bool {
+	return item.Kind == Notice || isMessage(item) && item.Status == Done
+}
 
 // seenBy keeps all of a person's own items and, of other people's, only the words of their messages.
 func seenBy(person string, items []db.Item) []db.Item {
@@ -165,9 +167,9 @@ func (s *Service) Image(ctx context.Context, person, itemID string) (db.ItemImag
 	return image, err
 }
 
-// Put adds an item to its run's channel, or replaces the one with its id.
+// PutItem adds an item to its run's channel, or replaces the one with its id.
 // Call it inside Change.
-func Put(ctx context.Context, q *db.Queries, item db.Item) error {
+func PutItem(ctx context.Context, q *db.Queries, item db.Item) error {
 	err := q.ItemPut(ctx, db.ItemPutParams{
 		ID: item.ID, TurnID: item.TurnID, Kind: item.Kind, Status: item.Status, Text: Clean(item.Text), Attachments: item.Attachments,
 		CallID: Clean(item.CallID), Interrupt: item.Interrupt, Tool: Clean(item.Tool), Args: Clean(item.Args),

@@ -14,11 +14,11 @@ var (
 	errNotOwner = fault.New(fault.Forbidden, "Only the owner of this channel can do that.")
 )
 
-// Marks are one member's own. Those that are nil stay as they are.
-type Marks struct{ Pinned, Archived, Unread *bool }
+// Flags are one member's own. Those that are nil stay as they are.
+type Flags struct{ Pinned, Archived, Unread *bool }
 
-// Mark changes how a channel stands in the person's list. A new message brings an archived channel back.
-func (s *Service) Mark(ctx context.Context, person, id string, marks Marks) error {
+// SetFlags changes how a channel stands in the person's list. A new message brings an archived channel back.
+func (s *Service) SetFlags(ctx context.Context, person, id string, marks Flags) error {
 	changed, err := s.store.ChannelMark(ctx, db.ChannelMarkParams{ChannelID: id, PersonID: person, Pinned: marks.Pinned, Archived: marks.Archived, Unread: marks.Unread})
 	if changed > 0 {
 		s.store.Publish(ListTopic(person))
@@ -38,27 +38,27 @@ func (s *Service) Rename(ctx context.Context, person, id, title string) error {
 }
 
 // Member names a person, by id or email address, or else a Bot.
-type Member struct{ Person, AgentID string }
+type Member struct{ Person, CoworkerID string }
 
-// Add brings in a person or a Bot, who then gets the channel's earlier messages too. Only its owner may.
-func (s *Service) Add(ctx context.Context, person, id string, who Member) error {
+// AddMember brings in a person or a Bot, who then gets the channel's earlier messages too. Only its owner may.
+func (s *Service) AddMember(ctx context.Context, person, id string, who Member) error {
 	return s.manage(ctx, person, id, func(q *db.Queries, c Channel) error {
 		switch {
 		case c.OwnerID != person:
 			return errNotOwner
 		case c.Handle != nil:
 			return fault.New(fault.Conflict, "This conversation is yours alone. Start a group to work with others.")
-		case who.AgentID == "" && len(c.People) >= maxPeople, who.AgentID != "" && len(c.Coworkers) >= maxCoworkers:
+		case who.CoworkerID == "" && len(c.People) >= maxPeople, who.CoworkerID != "" && len(c.Coworkers) >= maxCoworkers:
 			return errCrowded
-		case who.AgentID == "":
+		case who.CoworkerID == "":
 			return admit(ctx, q, id, who.Person)
 		}
-		if _, err := q.CoworkerGetFor(ctx, db.CoworkerGetForParams{ID: Clean(who.AgentID), PersonID: person}); db.Missing(err) {
-			return fault.New(fault.NotFound, "There is no coworker %.80q.", who.AgentID)
+		if _, err := q.CoworkerGetFor(ctx, db.CoworkerGetForParams{ID: Clean(who.CoworkerID), PersonID: person}); db.Missing(err) {
+			return fault.New(fault.NotFound, "There is no coworker %.80q.", who.CoworkerID)
 		} else if err != nil {
 			return err
 		}
-		if err := q.ChannelAddCoworker(ctx, db.ChannelAddCoworkerParams{ChannelID: id, CoworkerID: who.AgentID}); err != nil {
+		if err := q.ChannelAddCoworker(ctx, db.ChannelAddCoworkerParams{ChannelID: id, CoworkerID: who.CoworkerID}); err != nil {
 			return err
 		}
 		return q.ChannelNameByCoworkers(ctx, id)
@@ -75,11 +75,11 @@ func admit(ctx context.Context, q *db.Queries, channel, who string) error {
 	return q.ChannelJoin(ctx, db.ChannelJoinParams{ChannelID: channel, PersonID: id})
 }
 
-// Dismiss takes out a person or a Bot, and stops their turns there. The owner may dismiss anybody,
+// RemoveMember takes out a person or a Bot, and stops their turns there. The owner may dismiss anybody,
 // and anybody may leave. When the owner leaves, the channel passes to another member.
-func (s *Service) Dismiss(ctx context.Context, person, id string, who Member) error {
+func (s *Service) RemoveMember(ctx context.Context, person, id string, who Member) error {
 	return s.manage(ctx, person, id, func(q *db.Queries, c Channel) error {
-		out := db.ChannelDismissParams{ChannelID: id, CoworkerID: Clean(who.AgentID), Reason: "The person or the coworker has left the channel."}
+		out := db.ChannelDismissParams{ChannelID: id, CoworkerID: Clean(who.CoworkerID), Reason: "The person or the coworker has left the channel."}
 		if i := slices.IndexFunc(c.People, func(p db.ChannelPeopleRow) bool { return p.ID == who.Person || strings.EqualFold(p.Email, who.Person) }); i >= 0 {
 			out.PersonID = c.People[i].ID
 		}

@@ -68,7 +68,7 @@ func TestADraftCountsOnlyWhileItsAnswerIsUnderWay(t *testing.T) {
 
 	require.NoError(t, f.Change(t.Context(), again.ChannelID, func(q *db.Queries) error {
 		require.NoError(t, q.TurnStep(t.Context(), db.TurnStepParams{ID: again.ID, Steps: 1}))
-		return channels.Put(t.Context(), q, f.reply("1", channels.Done, "anew and whole"))
+		return channels.PutItem(t.Context(), q, f.reply("1", channels.Done, "anew and whole"))
 	}))
 	assert.Equal(t, []string{"done anew and whole"}, shown(next()))
 	f.Draft(again, f.reply("1", channels.Streaming, "anew and"))

@@ -17,8 +17,8 @@ const (
 	MaxHits = 50
 )
 
-// Found is what a search finds, newest first. A message's Text is the part round the match.
-type Found struct {
+// SearchResult is what a search finds, newest first. A message's Text is the part round the match.
+type SearchResult struct {
 	Channels []db.ChannelSearchRow
 	Messages []db.ItemSearchRow
 }
@@ -26,7 +26,7 @@ type Found struct {
 var likeEscapes = strings.NewReplacer(`\`, `\\`, "%", `\%`, "_", `\_`)
 
 // Search looks through the titles and messages of the person's channels for those that have every word of a query, whole or in part.
-func (s *Service) Search(ctx context.Context, person, query string) (found Found, err error) {
+func (s *Service) Search(ctx context.Context, person, query string) (found SearchResult, err error) {
 	words := strings.Fields(fold(query))
 	if err := fault.Length("search", query, false, maxQuery); err != nil || len(words) == 0 {
 		return found, err

@@ -26,34 +26,34 @@ func (r *Roster) List(ctx context.Context, person string) ([]db.Coworker, error)
 	return r.store.CoworkerList(ctx, person)
 }
 
-// Among returns those of the Bots with the ids that the person may use.
-func (r *Roster) Among(ctx context.Context, person string, ids ...string) ([]db.Coworker, error) {
+// ListByID returns those of the Bots with the ids that the person may use.
+func (r *Roster) ListByID(ctx context.Context, person string, ids ...string) ([]db.Coworker, error) {
 	return r.store.CoworkerListAmong(ctx, db.CoworkerListAmongParams{PersonID: person, Ids: ids})
 }
 
-// Usual is List for a choice on a page: of other people's private Bots, an administrator gets only those that they have used.
-func (r *Roster) Usual(ctx context.Context, person string) ([]db.Coworker, error) {
+// ListForPicker is List for a choice on a page: of other people's private Bots, an administrator gets only those that they have used.
+func (r *Roster) ListForPicker(ctx context.Context, person string) ([]db.Coworker, error) {
 	return r.store.CoworkerListUsual(ctx, person)
 }
 
-// Shelf picks a part of the Bots that a person may use.
-type Shelf struct {
-	// Named is a part of the name or title.
-	Named string
+// Filter picks a part of the Bots that a person may use.
+type Filter struct {
+	// Query is a part of the name or title.
+	Query string
 	// Hidden lists the hidden ones, in place of the others. Everybody adds other people's private ones, for an administrator.
 	Hidden, Everybody bool
-	Skip, Most        int32
+	Offset, Limit     int32
 }
 
-// Shelf returns the Bots on a person's lists: the demo's, the package's, their own, then other people's.
-func (r *Roster) Shelf(ctx context.Context, person string, which Shelf) ([]Standing, error) {
+// ListFiltered returns the Bots on a person's lists: the demo's, the package's, their own, then other people's.
+func (r *Roster) ListFiltered(ctx context.Context, person string, which Filter) ([]Trust, error) {
 	coworkers, err := r.store.CoworkerShelf(ctx, db.CoworkerShelfParams{
-		PersonID: person, Named: which.Named, Hidden: which.Hidden, Everybody: which.Everybody, Skip: which.Skip, Most: which.Most,
+		PersonID: person, Named: which.Query, Hidden: which.Hidden, Everybody: which.Everybody, Skip: which.Offset, Most: which.Limit,
 	})
 	if err != nil {
 		return nil, err
 	}
-	return r.Standings(ctx, person, coworkers...)
+	return r.Trusts(ctx, person, coworkers...)
 }
 
 // Get returns a Bot that the person may use. Missing and forbidden are both NotFound.

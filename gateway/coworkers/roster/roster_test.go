@@ -38,7 +38,7 @@ func ids(t *testing.T, r *roster.Roster, person string) (ids []string) {
 	return ids
 }
 
-func pack(agents ...tenant.Agent) *tenant.Package { return &tenant.Package{Agents: agents} }
+func pack(agents ...tenant.Coworker) *tenant.Package { return &tenant.Package{Coworkers: agents} }
 
 func TestAPrivateCoworkerIsItsOwnersAndTheAdministrators(t *testing.T) {
 	r, _ := setUp(t)
@@ -54,26 +54,26 @@ func TestAPrivateCoworkerIsItsOwnersAndTheAdministrators(t *testing.T) {
 func TestSyncUpdatesRetiresAndBringsBack(t *testing.T) {
 	r, _ := setUp(t)
 	ctx := t.Context()
-	require.NoError(t, r.Sync(ctx, "here", pack(tenant.Agent{ID: "z"}, tenant.Agent{ID: "a"}), tenant.Agent{ID: "demo"}))
+	require.NoError(t, r.Sync(ctx, "here", pack(tenant.Coworker{ID: "z"}, tenant.Coworker{ID: "a"}), tenant.Coworker{ID: "demo"}))
 	assert.Equal(t, []string{"demo", "z", "a"}, ids(t, r, "other"))
 	_, err := r.SetComputer(ctx, db.LocalAdmin, "a", roster.Computer{FullBrowser: true})
 	require.NoError(t, err)
 
-	require.NoError(t, r.Sync(ctx, "here", pack(tenant.Agent{ID: "a", Name: "Renamed"})))
+	require.NoError(t, r.Sync(ctx, "here", pack(tenant.Coworker{ID: "a", Name: "Renamed"})))
 	assert.Equal(t, []string{"a"}, ids(t, r, "other"))
 	coworker, err := r.Get(ctx, "other", "a")
 	require.NoError(t, err)
 	assert.Equal(t, "Renamed", coworker.Name)
 	assert.True(t, coworker.FullBrowser)
 
-	require.NoError(t, r.Sync(ctx, "here", pack(tenant.Agent{ID: "z"}), tenant.Agent{ID: "demo"}))
+	require.NoError(t, r.Sync(ctx, "here", pack(tenant.Coworker{ID: "z"}), tenant.Coworker{ID: "demo"}))
 	assert.Equal(t, []string{"demo", "z"}, ids(t, r, "other"))
 	assert.Contains(t, ids(t, r, "owner"), "mine")
 }
 
 func TestAClashWithAPersonsCoworkerChangesNothing(t *testing.T) {
 	r, _ := setUp(t)
-	err := r.Sync(t.Context(), "here", pack(tenant.Agent{ID: "new"}, tenant.Agent{ID: "mine"}))
+	err := r.Sync(t.Context(), "here", pack(tenant.Coworker{ID: "new"}, tenant.Coworker{ID: "mine"}))
 	assert.ErrorContains(t, err, `"mine"`)
 	assert.Empty(t, ids(t, r, "other"))
 }
@@ -124,6 +124,6 @@ func TestAnExportedCoworkerRoundTrips(t *testing.T) {
 		require.NoError(t, err)
 		coworker.ID, coworker.OwnerID, coworker.EndpointHost, coworker.Origin, coworker.CreatedAt = "copy", nil, "", "package", back.CreatedAt
 		require.Equal(t, coworker, back)
-		require.Equal(t, []string{"find-it"}, loaded.Agents[0].Skills)
+		require.Equal(t, []string{"find-it"}, loaded.Coworkers[0].Skills)
 	})
 }

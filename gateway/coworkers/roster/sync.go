@@ -15,7 +15,7 @@ import (
 
 // Sync brings in a package's Bots, channels and skills, all or none; source says where it was read from.
 // A coworker that the package or the demo no longer has is retired with its history, and is back if it returns.
-func (r *Roster) Sync(ctx context.Context, source string, pack *tenant.Package, demo ...tenant.Agent) error {
+func (r *Roster) Sync(ctx context.Context, source string, pack *tenant.Package, demo ...tenant.Coworker) error {
 	return r.store.Tx(ctx, func(q *db.Queries) error {
 		// This row's lock also makes replicas that start together take turns.
 		if err := q.TenantRecord(ctx, db.TenantRecordParams{Source: source, Sha256: pack.SHA256}); err != nil {
@@ -27,17 +27,17 @@ func (r *Roster) Sync(ctx context.Context, source string, pack *tenant.Package, 
 		if err := syncCoworkers(ctx, q, "demo", demo); err != nil {
 			return err
 		}
-		if err := syncCoworkers(ctx, q, "package", pack.Agents); err != nil {
+		if err := syncCoworkers(ctx, q, "package", pack.Coworkers); err != nil {
 			return err
 		}
-		if err := r.retireOthers(ctx, q, slices.Concat(demo, pack.Agents)); err != nil {
+		if err := r.retireOthers(ctx, q, slices.Concat(demo, pack.Coworkers)); err != nil {
 			return err
 		}
 		var declared []string
 		for _, c := range pack.Channels {
 			declared = append(declared, c.ID)
 			err := q.PackageChannelSync(ctx, db.PackageChannelSyncParams{
-				ID: c.ID, Name: c.Name, Description: c.Description, CoworkerIds: c.PermittedAgents, AllowedGroups: c.AllowedGroups,
+				ID: c.ID, Name: c.Name, Description: c.Description, CoworkerIds: c.PermittedCoworkers, AllowedGroups: c.AllowedGroups,
 			})
 			if err != nil {
 				return err
@@ -47,7 +47,7 @@ func (r *Roster) Sync(ctx context.Context, source string, pack *tenant.Package, 
 	})
 }
 
-func (r *Roster) retireOthers(ctx context.Context, q *db.Queries, kept []tenant.Agent) error {
+func (r *Roster) retireOthers(ctx context.Context, q *db.Queries, kept []tenant.Coworker) error {
 	var ids []string
 	for _, a := range kept {
 		ids = append(ids, a.ID)
@@ -88,7 +88,7 @@ func (r *Roster) stopRoutines(ctx context.Context, q *db.Queries) error {
 	return nil
 }
 
-func syncCoworkers(ctx context.Context, q *db.Queries, origin string, agents []tenant.Agent) error {
+func syncCoworkers(ctx context.Context, q *db.Queries, origin string, agents []tenant.Coworker) error {
 	for _, a := range agents {
 		synced, err := q.CoworkerSync(ctx, db.CoworkerSyncParams{
 			ID: a.ID, Name: a.Name, Title: a.Title, RoleDescription: a.RoleDescription, AvatarSeed: cmp.Or(a.AvatarSeed, a.ID),

@@ -23,8 +23,8 @@ const (
 	trialTime = 15 * time.Second
 )
 
-// Trial is what a connection test found.
-type Trial struct {
+// TestResult is what a connection test found.
+type TestResult struct {
 	// OK says that the agent speaks AG-UI, and ToolCall that it also called a tool and took the result.
 	OK       bool `json:"ok"`
 	ToolCall bool `json:"toolCall"`
@@ -37,8 +37,8 @@ type Trial struct {
 
 // Test has an agent call a tool, and sends it the result. The agent learns nothing of anybody, so its host needs no
 // approval. With no header given it gets that of stored, a Bot that the person manages, if the origin is the same.
-func (e *Editor) Test(ctx context.Context, by db.Person, stored db.Coworker, endpoint string, headers ...Auth) Trial {
-	trial := Trial{Events: []string{}}
+func (e *Editor) Test(ctx context.Context, by db.Person, stored db.Coworker, endpoint string, headers ...Auth) TestResult {
+	trial := TestResult{Events: []string{}}
 	remote, err := e.remoteFor(ctx, by, stored, cmp.Or(strings.TrimSpace(endpoint), e.ManagedURL), headers)
 	if err == nil {
 		err = trial.converse(ctx, remote)
@@ -77,7 +77,7 @@ func (e *Editor) remoteFor(ctx context.Context, by db.Person, stored db.Coworker
 	return remote, nil
 }
 
-func (t *Trial) converse(ctx context.Context, remote agui.Remote) error {
+func (t *TestResult) converse(ctx context.Context, remote agui.Remote) error {
 	in := agui.Input{
 		ThreadID: uuid.NewString(),
 		Messages: []agui.Message{{ID: uuid.NewString(), Role: agui.RoleUser, Content: "call " + trialTool + ` {"word": "hello"}`}},
@@ -104,7 +104,7 @@ func (t *Trial) converse(ctx context.Context, remote agui.Remote) error {
 	return err
 }
 
-func (t *Trial) run(ctx context.Context, remote agui.Remote, in agui.Input) (agui.Result, error) {
+func (t *TestResult) run(ctx context.Context, remote agui.Remote, in agui.Input) (agui.Result, error) {
 	ctx, cancel := context.WithTimeout(ctx, trialTime)
 	defer cancel()
 	in.RunID = uuid.NewString()

@@ -10,8 +10,8 @@ import (
 	"openbot/gateway/base/fault"
 )
 
-// Standing is a Bot, with how things stand between it and one person.
-type Standing struct {
+// Trust is a Bot, with how things stand between it and one person.
+type Trust struct {
 	db.Coworker
 	// Owner is the name of whoever made it.
 	Owner string
@@ -21,39 +21,39 @@ type Standing struct {
 	Orphaned bool
 }
 
-// Standings returns the standing of each Bot.
-func (r *Roster) Standings(ctx context.Context, person string, coworkers ...db.Coworker) ([]Standing, error) {
+// Trusts returns the standing of each Bot.
+func (r *Roster) Trusts(ctx context.Context, person string, coworkers ...db.Coworker) ([]Trust, error) {
 	return standings(ctx, r.store.Queries, person, coworkers)
 }
 
-func standings(ctx context.Context, q *db.Queries, person string, coworkers []db.Coworker) ([]Standing, error) {
-	list, ids, places := make([]Standing, len(coworkers)), make([]string, len(coworkers)), map[string]int{}
+func standings(ctx context.Context, q *db.Queries, person string, coworkers []db.Coworker) ([]Trust, error) {
+	list, ids, places := make([]Trust, len(coworkers)), make([]string, len(coworkers)), map[string]int{}
 	for i, coworker := range coworkers {
 		ids[i], places[coworker.ID] = coworker.ID, i
 	}
 	rows, err := q.CoworkerStandings(ctx, db.CoworkerStandingsParams{PersonID: person, Ids: ids})
 	for _, row := range rows {
 		i := places[row.ID]
-		list[i] = Standing{coworkers[i], row.Owner, row.Unapproved, row.Unagreed, row.Hidden, row.Orphaned}
+		list[i] = Trust{coworkers[i], row.Owner, row.Unapproved, row.Unagreed, row.Hidden, row.Orphaned}
 	}
 	return list, err
 }
 
-// Barred says why the Bot may not work for the person yet.
-func (s Standing) Barred() error {
+// Check says why the Bot may not work for the person yet.
+func (s Trust) Check() error {
 	switch {
 	case s.Orphaned:
 		return fault.New(fault.Conflict, "%s runs at an agent of somebody who has been removed, so it takes no work. Duplicate it to keep its role.", s.Name)
 	case s.Unapproved:
 		return fault.New(fault.Conflict, "%s runs at %s, which would receive every page and file that it reads. An administrator must approve that host first, on the Coworkers page.", s.Name, s.EndpointHost)
 	case s.Unagreed:
-		return fault.New(fault.Conflict, "Somebody else has moved %s to %s. It gets your conversations, computer and accounts only once you agree, on its page.", s.Name, Whereabouts(s.Coworker))
+		return fault.New(fault.Conflict, "Somebody else has moved %s to %s. It gets your conversations, computer and accounts only once you agree, on its page.", s.Name, Location(s.Coworker))
 	}
 	return nil
 }
 
-// Admit is Barred, for a turn that is about to call the Bot's agent.
-func Admit(ctx context.Context, q *db.Queries, person string, coworker db.Coworker) error {
+// CheckTrust is Barred, for a turn that is about to call the Bot's agent.
+func CheckTrust(ctx context.Context, q *db.Queries, person string, coworker db.Coworker) error {
 	if coworker.OwnerID == nil {
 		return nil
 	}
@@ -61,11 +61,11 @@ func Admit(ctx context.Context, q *db.Queries, person string, coworker db.Cowork
 	if err != nil {
 		return err
 	}
-	return list[0].Barred()
+	return list[0].Check()
 }
 
-// Whereabouts names where a Bot runs.
-func Whereabouts(coworker db.Coworker) string {
+// Location names where a Bot runs.
+func Location(coworker db.Coworker) string {
 	if coworker.Endpoint == "" {
 		return "this server's model"
 	}

@@ -76,8 +76,8 @@ type Author struct {
 	Seen policy.Seen
 }
 
-// Try returns a routine as an edit would leave it, and changes nothing.
-func (s *Service) Try(ctx context.Context, person string, e Edit) (r Routine, err error) {
+// Preview returns a routine as an edit would leave it, and changes nothing.
+func (s *Service) Preview(ctx context.Context, person string, e Edit) (r Routine, err error) {
 	r.Routine = db.Routine{ID: uuid.NewString(), PersonID: person, CoworkerID: channels.Clean(e.Coworker), Enabled: true}
 	if e.ID != "" {
 		if r, err = s.Get(ctx, person, e.ID); err != nil {
@@ -149,7 +149,7 @@ func orNil(t time.Time) *time.Time {
 
 // Save makes an edit. One by a Bot leaves the routine with all that its thread had seen, and a notice in its turn.
 func (s *Service) Save(ctx context.Context, person string, e Edit) (Routine, error) {
-	r, err := s.Try(ctx, person, e)
+	r, err := s.Preview(ctx, person, e)
 	if err != nil {
 		return r, err
 	}
@@ -176,7 +176,7 @@ func (s *Service) Save(ctx context.Context, person string, e Edit) (Routine, err
 			event, verb = audit.RoutineUpdated, "updated"
 		}
 		if asking.ID != "" {
-			if err := turns.Say(ctx, q, asking, channels.Done, announcement(r, verb)); err != nil {
+			if err := turns.PostNotice(ctx, q, asking, channels.Done, announcement(r, verb)); err != nil {
 				return err
 			}
 		}
@@ -263,7 +263,7 @@ func (s *Service) Delete(ctx context.Context, person, id string) error {
 	})
 }
 
-// Places lists the channels in which the person's routines can post, once for each Bot in them.
-func (s *Service) Places(ctx context.Context, person string) ([]db.RoutineChannelsRow, error) {
+// Destinations lists the channels in which the person's routines can post, once for each Bot in them.
+func (s *Service) Destinations(ctx context.Context, person string) ([]db.RoutineChannelsRow, error) {
 	return s.Store.RoutineChannels(ctx, person)
 }

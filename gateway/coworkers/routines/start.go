@@ -28,14 +28,14 @@ const (
 	Skipped = "skipped"
 )
 
-// Handed is the status of a run whose playbook stopped, and whose coworker then carried on by itself.
-const Handed = "handed"
+// HandedOver is the status of a run whose playbook stopped, and whose coworker then carried on by itself.
+const HandedOver = "handed"
 
 // Judge says how a run whose turn succeeded fell short, as turns.Failed or Handed, or gives no status if it did not.
 type Judge func(ctx context.Context, q *db.Queries, turn db.Turn) (status, reason string, err error)
 
-// JudgeBy sets the judge of every run. Call it before turns run.
-func (s *Service) JudgeBy(judge Judge) { s.judge = judge }
+// SetJudge sets the judge of every run. Call it before turns run.
+func (s *Service) SetJudge(judge Judge) { s.judge = judge }
 
 const maxFailures = 10
 
@@ -85,12 +85,12 @@ func (s *Service) begin(ctx context.Context, q *db.Queries, r db.Routine, how st
 	if err != nil {
 		return db.Turn{}, err
 	}
-	turn, err := turns.Begin(ctx, q, turns.Errand{
-		Key: how.key, Person: r.PersonID, Coworker: r.CoworkerID, Channel: r.ChannelID, By: policy.Initiator{Kind: Initiator, ID: r.ID}, Aside: true,
+	turn, err := turns.Begin(ctx, q, turns.Task{
+		Key: how.key, Person: r.PersonID, Coworker: r.CoworkerID, Channel: r.ChannelID, Initiator: policy.Initiator{Kind: Initiator, ID: r.ID}, Aside: true,
 		Seen:       policy.Seen{Hosts: r.SeenHosts, Servers: append(r.SeenServers, how.seen.Servers...), Kinds: append(r.SeenKinds, how.seen.Kinds...)},
 		Notice:     fmt.Sprintf("Routine started %s: %s", causeWords[how.cause], title(r)),
 		Background: fmt.Sprintf(background, causeWords[how.cause], read.Schedule.Show(s.Now()), r.TimeZone) + how.more,
-		Prompt:     r.Instruction, Skills: skills.Named(r.Instruction),
+		Prompt:     r.Instruction, Skills: skills.InvokedSlug(r.Instruction),
 	})
 	if err != nil {
 		return turn, err
@@ -134,7 +134,7 @@ func (s *Service) ended(ctx context.Context, q *db.Queries, turn db.Turn) error 
 	}
 	status, err := s.outcome(ctx, q, turn)
 	switch {
-	case err != nil, status == Handed:
+	case err != nil, status == HandedOver:
 		return err
 	case status == turns.Succeeded:
 		return q.RoutineTally(ctx, db.RoutineTallyParams{ID: r.ID, Enabled: r.Enabled})
@@ -143,7 +143,7 @@ func (s *Service) ended(ctx context.Context, q *db.Queries, turn db.Turn) error 
 	if err != nil || notice == "" {
 		return err
 	}
-	return turns.Say(ctx, q, turn, channels.Done, notice)
+	return turns.PostNotice(ctx, q, turn, channels.Done, notice)
 }
 
 // outcome returns the status of a run that has ended, and stores it where it is not its turn's.

@@ -175,6 +175,6 @@ func TestARoutineStopsWhenItsCoworkerLeavesThePackage(t *testing.T) {
 	_, err = w.Save(t.Context(), me, Edit{ID: r.ID, Enabled: new(true)})
 	assert.ErrorContains(t, err, r.WhyOff())
 
-	require.NoError(t, coworkers.Sync(t.Context(), "test", &tenant.Package{Agents: []tenant.Agent{{ID: "clerk"}}}))
+	require.NoError(t, coworkers.Sync(t.Context(), "test", &tenant.Package{Coworkers: []tenant.Coworker{{ID: "clerk"}}}))
 	assert.False(t, w.save(Edit{ID: r.ID, Enabled: new(true)}).SwitchedOff())
 }

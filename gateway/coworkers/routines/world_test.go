@@ -53,7 +53,7 @@ func newWorld(t *testing.T, now string) *world {
 	}))
 	t.Cleanup(agent.Close)
 	store := dbtest.New(t)
-	require.NoError(t, roster.New(store, nil).Sync(t.Context(), "test", &tenant.Package{Agents: []tenant.Agent{
+	require.NoError(t, roster.New(store, nil).Sync(t.Context(), "test", &tenant.Package{Coworkers: []tenant.Coworker{
 		{ID: "clerk", Name: "Clerk", Endpoint: agent.URL}, {ID: "other", Name: "Other", Endpoint: agent.URL},
 	}}))
 	w.Service = w.server(store)

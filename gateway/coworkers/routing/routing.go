@@ -47,7 +47,7 @@ type Router struct {
 
 // Route is a choice of coworker. Its reason is one of this package's own sentences.
 type Route struct {
-	AgentID    string `json:"agentId"`
+	CoworkerID string `json:"agentId"`
 	Name       string `json:"name"`
 	Reason     string `json:"reason"`
 	Fallback   bool   `json:"fallback"`
@@ -65,42 +65,42 @@ type candidate struct {
 
 // Route picks a coworker and records that. One that the person chose, by id, yields only to an @.
 func (r Router) Route(ctx context.Context, person, text, chosen string) (route Route, err error) {
-	known, err := r.Roster.Shelf(ctx, person, roster.Shelf{Most: maxKnown})
+	known, err := r.Roster.ListFiltered(ctx, person, roster.Filter{Limit: maxKnown})
 	if err != nil {
 		return route, err
 	}
 	// Of two with one name, the chosen one is meant.
-	if i := slices.IndexFunc(known, func(s roster.Standing) bool { return s.ID == chosen }); i > 0 {
+	if i := slices.IndexFunc(known, func(s roster.Trust) bool { return s.ID == chosen }); i > 0 {
 		known[0], known[i] = known[i], known[0]
 	}
 	ids := []string{}
-	if i := channels.Mentioned(text, known, func(s roster.Standing) []string { return channels.CoworkerNames(s.Coworker) }); i >= 0 {
-		route = Route{AgentID: known[i].ID, Name: known[i].Name, Reason: "The message addresses it.", ViaMention: true}
+	if i := channels.Mentioned(text, known, func(s roster.Trust) []string { return channels.CoworkerNames(s.Coworker) }); i >= 0 {
+		route = Route{CoworkerID: known[i].ID, Name: known[i].Name, Reason: "The message addresses it.", ViaMention: true}
 	} else if chosen != "" {
 		coworker, err := r.Roster.Get(ctx, person, chosen)
 		if err != nil {
 			return route, err
 		}
-		route = Route{AgentID: coworker.ID, Name: coworker.Name, Reason: "The person chose it.", ViaMention: true}
+		route = Route{CoworkerID: coworker.ID, Name: coworker.Name, Reason: "The person chose it.", ViaMention: true}
 	} else if route, ids, err = r.pick(ctx, person, r.Vault.For(person).Scrub(text), known); err != nil {
 		return route, err
 	}
 	_, err = r.Audit.Record(ctx, audit.Entry{
-		Type: audit.ChannelRouted, Actor: person, Coworker: route.AgentID, TargetType: "bot", TargetID: route.AgentID,
-		Payload: audit.Payload{Says: "Routed a message to " + route.Name, Chosen: route.AgentID, Reason: route.Reason,
+		Type: audit.ChannelRouted, Actor: person, Coworker: route.CoworkerID, TargetType: "bot", TargetID: route.CoworkerID,
+		Payload: audit.Payload{Says: "Routed a message to " + route.Name, Chosen: route.CoworkerID, Reason: route.Reason,
 			Fallback: new(route.Fallback), ViaMention: new(route.ViaMention), Candidates: ids},
 	})
 	return route, err
 }
 
 // pick chooses among the coworkers that can take the person's work now. A pause of that work calls no model.
-func (r Router) pick(ctx context.Context, person, text string, known []roster.Standing) (_ Route, ids []string, err error) {
+func (r Router) pick(ctx context.Context, person, text string, known []roster.Trust) (_ Route, ids []string, err error) {
 	var all []candidate
 	paused := false
 	for _, s := range known {
 		if r.Pauses.Covers(s.ID, person) {
 			paused = true
-		} else if s.Barred() == nil && len(all) < maxCandidates {
+		} else if s.Check() == nil && len(all) < maxCandidates {
 			all, ids = append(all, candidate{ID: s.ID, Name: s.Name, Role: s.Title + ". " + s.RoleDescription, coworker: s.Coworker}), append(ids, s.ID)
 		}
 	}
@@ -123,7 +123,7 @@ func (r Router) pick(ctx context.Context, person, text string, known []roster.St
 		unpaused, stop := r.Pauses.Guard(ctx, "", person)
 		defer stop()
 		if i := slices.Index(ids, r.ask(unpaused, text, all)); i >= 0 {
-			return Route{AgentID: all[i].ID, Name: all[i].Name, Reason: "The model matched the message to its role."}, ids, nil
+			return Route{CoworkerID: all[i].ID, Name: all[i].Name, Reason: "The model matched the message to its role."}, ids, nil
 		}
 	}
 	return fallback(text, all, hasModel), ids, nil
@@ -167,11 +167,11 @@ func fallback(text string, all []candidate, hasModel bool) Route {
 		return !slices.ContainsFunc(c.Connectors, func(name string) bool { return strings.Contains(said, words(name)) })
 	})
 	if len(holders) == 1 {
-		return Route{AgentID: holders[0].ID, Name: holders[0].Name, Reason: "It alone holds a connector that the message names.", Fallback: true}
+		return Route{CoworkerID: holders[0].ID, Name: holders[0].Name, Reason: "It alone holds a connector that the message names.", Fallback: true}
 	}
 	// The first public one, if it can answer; and a real one before the demo's.
 	first := slices.MinFunc(all, func(a, b candidate) int { return a.handicap(hasModel) - b.handicap(hasModel) })
-	return Route{AgentID: first.ID, Name: first.Name, Reason: "No other clearly fits, and it is the first.", Fallback: true}
+	return Route{CoworkerID: first.ID, Name: first.Name, Reason: "No other clearly fits, and it is the first.", Fallback: true}
 }
 
 func (c candidate) handicap(hasModel bool) int {

@@ -16,8 +16,8 @@ const MessagePrefix = "skill:"
 // A command opens a message, or follows the @name that opens it.
 var command = regexp.MustCompile(`^\s*(?:@[^/\n]{1,120}\s)?/([A-Za-z0-9-]{2,40})[:,;.!?]?(?:\s|$)`)
 
-// Named returns the slug that a message invokes, if any, whether or not there is such a skill.
-func Named(text string) []string {
+// InvokedSlug returns the slug that a message invokes, if any, whether or not there is such a skill.
+func InvokedSlug(text string) []string {
 	if match := command.FindStringSubmatch(text); match != nil {
 		return []string{strings.ToLower(match[1])}
 	}

@@ -12,9 +12,9 @@ import (
 // crowded is how many connectors' tools a model still chooses well among.
 const crowded = 12
 
-// Narrow thins a crowded offer for a request that invokes skills with tools: it leaves out the
+// NarrowTools thins a crowded offer for a request that invokes skills with tools: it leaves out the
 // tools that only the Bot's other skills name. It takes no grant away, so a call to one still runs.
-func Narrow(ctx context.Context, q *db.Queries, coworker string, invoked []string, tools []*gateway.Tool) ([]*gateway.Tool, error) {
+func NarrowTools(ctx context.Context, q *db.Queries, coworker string, invoked []string, tools []*gateway.Tool) ([]*gateway.Tool, error) {
 	connectors := 0
 	for _, tool := range tools {
 		if tool.Connector {

@@ -17,7 +17,7 @@ func TestOnlyTheStartOfAMessageNamesASkill(t *testing.T) {
 		"/brief": "brief", " /Brief: now": "brief", "@Ops Lead /brief\nthis": "brief",
 		"/etc/hosts": "", "cd /tmp": "", "/a": "", "and/or": "",
 	} {
-		assert.Equal(t, want, strings.Join(skills.Named(text), ""), text)
+		assert.Equal(t, want, strings.Join(skills.InvokedSlug(text), ""), text)
 	}
 }
 

@@ -42,7 +42,7 @@ func FuzzLoad(f *testing.F) {
 		require.NotRegexp(t, `\\u0000|\\ufffd`, strings.ReplaceAll(string(stored), `\\`, ""), "PostgreSQL takes neither NUL nor what is not UTF-8")
 
 		var agents []string
-		for _, agent := range p.Agents {
+		for _, agent := range p.Coworkers {
 			require.NotContains(t, agents, agent.ID)
 			require.Regexp(t, `^[\w-]{1,64}$`, agent.ID)
 			require.NotEqual(t, agent.Endpoint == "", agent.SystemPrompt == "", "a coworker is remote or built in")
@@ -52,7 +52,7 @@ func FuzzLoad(f *testing.F) {
 			agents = append(agents, agent.ID)
 		}
 		for _, channel := range p.Channels {
-			require.Subset(t, agents, channel.PermittedAgents)
+			require.Subset(t, agents, channel.PermittedCoworkers)
 		}
 	})
 }

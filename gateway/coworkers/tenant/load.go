@@ -113,7 +113,7 @@ func (l *loader) agents(p *Package, skills map[string]*value) map[string]*value 
 	}
 	for _, v := range list {
 		if agent, kept := readAgent(v, ids, skills); kept {
-			p.Agents = append(p.Agents, agent)
+			p.Coworkers = append(p.Coworkers, agent)
 		}
 	}
 	if len(l.mistakes) > before {
@@ -122,7 +122,7 @@ func (l *loader) agents(p *Package, skills map[string]*value) map[string]*value 
 	return ids
 }
 
-func readAgent(v *value, ids, skills map[string]*value) (a Agent, kept bool) {
+func readAgent(v *value, ids, skills map[string]*value) (a Coworker, kept bool) {
 	id := v.key("id")
 	if a.ID = id.unique(ids); a.ID == "policy" || a.ID == "fleet" {
 		id.fail("%q is reserved", a.ID)
@@ -163,7 +163,7 @@ func readAgent(v *value, ids, skills map[string]*value) (a Agent, kept bool) {
 
 func (l *loader) channels(p *Package, declared map[string]*value) {
 	ids, kept := map[string]*value{}, map[string]bool{}
-	for _, agent := range p.Agents {
+	for _, agent := range p.Coworkers {
 		kept[agent.ID] = true
 	}
 	for _, v := range l.yaml("channels.yaml", true).key("channels").list() {
@@ -176,7 +176,7 @@ func (l *loader) channels(p *Package, declared map[string]*value) {
 		}
 		for _, id := range references(v.key("permitted_agents").list(), declared, "the id of an agent in this package") {
 			if kept[id] {
-				channel.PermittedAgents = append(channel.PermittedAgents, id)
+				channel.PermittedCoworkers = append(channel.PermittedCoworkers, id)
 			}
 		}
 		p.Channels = append(p.Channels, channel)

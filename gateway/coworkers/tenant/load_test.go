@@ -84,7 +84,7 @@ func TestWithheldToolsAreReadOrRefusedByName(t *testing.T) {
 	for _, key := range []string{"withheld", "withheld_tools"} {
 		p, err := with(key + ": [shell]")
 		require.NoError(t, err)
-		assert.Equal(t, []string{"shell"}, p.Agents[0].Withheld)
+		assert.Equal(t, []string{"shell"}, p.Coworkers[0].Withheld)
 	}
 	for _, key := range []string{
 		"witheld", "Withheld", "withhled", "withheldTools", "withhold", "disabled_tools", "tools", "deny",
@@ -102,20 +102,20 @@ func TestWithheldToolsAreReadOrRefusedByName(t *testing.T) {
 func TestLoad(t *testing.T) {
 	p, err := load(nil, map[string]string{"RISK_URL": "https://risk.example/run", "MODEL": ""})
 	require.NoError(t, err)
-	desk := tenant.Agent{ID: "desk", Name: "Desk", Title: "Front desk", RoleDescription: "Answers questions.", AvatarSeed: "desk", SystemPrompt: "Be brief. Be kind.", Skills: []string{"find-it"}}
+	desk := tenant.Coworker{ID: "desk", Name: "Desk", Title: "Front desk", RoleDescription: "Answers questions.", AvatarSeed: "desk", SystemPrompt: "Be brief. Be kind.", Skills: []string{"find-it"}}
 	night := desk
 	night.ID, night.AvatarSeed = "night-desk", "night-desk"
 	assert.Len(t, p.SHA256, 64)
 	assert.Equal(t, &tenant.Package{
 		ID: "acme", ProductName: "Acme Büro", SHA256: p.SHA256,
 		Theme: ":root {\n  --primary: oklch(0.5 0.2 270 / 90%);\n  --radius: 4px;\n}\n.dark {\n  --sidebar-accent-foreground: #fff;\n}\n",
-		Agents: []tenant.Agent{
+		Coworkers: []tenant.Coworker{
 			desk,
 			{ID: "risk", Name: "Risk", Title: "Risk & Compliance", RoleDescription: "Checks controls.", AvatarSeed: "shield", Endpoint: "https://risk.example/run"},
 			night,
 			{ID: "notes", Name: "Notes", Title: "Minutes", RoleDescription: "Takes notes.", AvatarSeed: "notes", SystemPrompt: "One.\nTwo."},
 		},
-		Channels:  []tenant.Channel{{ID: "ops", Name: "Operations", Description: "Daily work.", PermittedAgents: []string{"desk", "risk"}, AllowedGroups: []string{"all"}}},
+		Channels:  []tenant.Channel{{ID: "ops", Name: "Operations", Description: "Daily work.", PermittedCoworkers: []string{"desk", "risk"}, AllowedGroups: []string{"all"}}},
 		Skills:    []tenant.Skill{{Slug: "find-it", Title: "Find it", Summary: "Finds.", Instructions: "Search first.", Tools: []string{"drive/search"}}},
 		Model:     tenant.Model{Provider: "openai", CredentialSecretRef: "main-key", DefaultModel: "vendor/small:free"},
 		Knowledge: []tenant.Source{{Type: "google-drive", Roots: []string{"Policies"}, Readers: []string{}}},
@@ -129,18 +129,18 @@ func TestLoad(t *testing.T) {
 func TestRemoteAgentWithoutEndpoint(t *testing.T) {
 	p, err := load(nil, nil)
 	require.NoError(t, err)
-	assert.Len(t, p.Agents, 3)
-	assert.Equal(t, []string{"desk"}, p.Channels[0].PermittedAgents)
+	assert.Len(t, p.Coworkers, 3)
+	assert.Equal(t, []string{"desk"}, p.Channels[0].PermittedCoworkers)
 
 	fallback := edit("agents.yaml", "    avatar_seed: shield", "    fallback_prompt: Check.")
 	p, err = load(fallback, nil)
 	require.NoError(t, err)
-	assert.Equal(t, "Check.", p.Agents[1].SystemPrompt)
-	assert.Equal(t, []string{"desk", "risk"}, p.Channels[0].PermittedAgents)
+	assert.Equal(t, "Check.", p.Coworkers[1].SystemPrompt)
+	assert.Equal(t, []string{"desk", "risk"}, p.Channels[0].PermittedCoworkers)
 
 	p, err = load(fallback, map[string]string{"RISK_URL": "http://risk.example"})
 	require.NoError(t, err)
-	assert.Empty(t, p.Agents[1].SystemPrompt)
+	assert.Empty(t, p.Coworkers[1].SystemPrompt)
 }
 
 func TestFilesAsPeopleSaveThem(t *testing.T) {

@@ -9,7 +9,7 @@ type Package struct {
 	ProductName string
 	// Theme is theme.css: only known variables, in :root and .dark blocks. It is safe to serve.
 	Theme     string
-	Agents    []Agent
+	Coworkers []Coworker
 	Channels  []Channel
 	Skills    []Skill
 	Model     Model
@@ -18,8 +18,8 @@ type Package struct {
 	SHA256 string
 }
 
-// Agent is a coworker. With no Endpoint it is built in, and has a SystemPrompt.
-type Agent struct {
+// Coworker is a coworker. With no Endpoint it is built in, and has a SystemPrompt.
+type Coworker struct {
 	ID              string
 	Name            string
 	Title           string
@@ -42,9 +42,9 @@ type Channel struct {
 	ID          string
 	Name        string
 	Description string
-	// PermittedAgents are ids in Package.Agents. It is empty if all of them were dropped.
-	PermittedAgents []string
-	AllowedGroups   []string
+	// PermittedCoworkers are ids in Package.Agents. It is empty if all of them were dropped.
+	PermittedCoworkers []string
+	AllowedGroups      []string
 }
 
 // Skill is a set of instructions that a person calls by its slug.

@@ -60,7 +60,7 @@ func handBack(ctx context.Context, q *db.Queries, thread string) error {
 	if err != nil || last.Role == agui.RoleUser || last.Role == agui.RoleTool {
 		return err
 	}
-	return channels.Remember(ctx, q, thread, agui.Message{ID: uuid.NewString(), Role: agui.RoleUser, Content: "Your answer broke off. Answer my last message again, without repeating any action."})
+	return channels.AppendHistory(ctx, q, thread, agui.Message{ID: uuid.NewString(), Role: agui.RoleUser, Content: "Your answer broke off. Answer my last message again, without repeating any action."})
 }
 
 // again begins a run with no new message in the person's thread with a Bot, if prepare lets it.

@@ -23,7 +23,7 @@ import (
 func (t *activeTurn) ask(ctx context.Context) error {
 	tools, briefings, err := t.config.Gateway.Offer(ctx, t.caller)
 	if err == nil {
-		tools, err = skills.Narrow(ctx, t.store.Queries, t.row.CoworkerID, t.invoked, tools)
+		tools, err = skills.NarrowTools(ctx, t.store.Queries, t.row.CoworkerID, t.invoked, tools)
 	}
 	if err != nil {
 		return err
@@ -90,7 +90,7 @@ func (t *activeTurn) absorb(answer agui.Result, in agui.Input) writer {
 
 func (t *activeTurn) remember(messages ...agui.Message) writer {
 	return func(ctx context.Context, q *db.Queries) error {
-		return channels.Remember(ctx, q, t.row.ThreadID, messages...)
+		return channels.AppendHistory(ctx, q, t.row.ThreadID, messages...)
 	}
 }
 

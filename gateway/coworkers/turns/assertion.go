@@ -72,8 +72,8 @@ func (s *Service) Caller(ctx context.Context, said Assertion) (calls.Caller, err
 	return t.caller, err
 }
 
-// Spend counts a call that an agent makes by itself towards its run's limit, and for run.actions.
-func (s *Service) Spend(ctx context.Context, caller *calls.Caller) (err error) {
+// CountCallback counts a call that an agent makes by itself towards its run's limit, and for run.actions.
+func (s *Service) CountCallback(ctx context.Context, caller *calls.Caller) (err error) {
 	if caller.Spent.Actions, err = s.store.CallbackCount(ctx, caller.Turn); err == nil && caller.Spent.Actions >= maxCalls {
 		err = fault.New(fault.TooMany, "The turn has reached its limit of %d tool calls.", maxCalls)
 	}

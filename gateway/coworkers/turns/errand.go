@@ -17,12 +17,12 @@ import (
 
 const askerEnded = "The turn that asked for this has ended."
 
-// Errand is a turn that something other than a person's message begins.
-type Errand struct {
+// Task is a turn that something other than a person's message begins.
+type Task struct {
 	// Key, if set, names the errand among those of its kind of initiator, so that it is begun only once.
 	Key                       string
 	Person, Coworker, Channel string
-	By                        policy.Initiator
+	Initiator                 policy.Initiator
 	// Parent is the run that asks for it, if one does. It is stopped when that run ends.
 	Parent string
 	// Aside gives it a new thread with no history. Otherwise it needs the person's own thread to be idle.
@@ -44,7 +44,7 @@ func TurnID(kind, key string) string {
 
 // Begin stores an errand's turn in the caller's transaction, or returns the one that its key began
 // before. Call Wake after the commit. A fault leaves the transaction usable.
-func Begin(ctx context.Context, q *db.Queries, e Errand) (db.Turn, error) {
+func Begin(ctx context.Context, q *db.Queries, e Task) (db.Turn, error) {
 	if _, err := q.ChannelGet(ctx, db.ChannelGetParams{ID: e.Channel, PersonID: e.Person}); db.Missing(err) {
 		return db.Turn{}, channels.ErrMissing
 	} else if err != nil {
@@ -53,7 +53,7 @@ func Begin(ctx context.Context, q *db.Queries, e Errand) (db.Turn, error) {
 	if err := q.ChannelLock(ctx, e.Channel); err != nil {
 		return db.Turn{}, err
 	}
-	id := TurnID(e.By.Kind, cmp.Or(e.Key, uuid.NewString()))
+	id := TurnID(e.Initiator.Kind, cmp.Or(e.Key, uuid.NewString()))
 	if turn, err := q.TurnGet(ctx, db.TurnGetParams{ID: id, PersonID: e.Person}); !db.Missing(err) {
 		return turn, err
 	}
@@ -62,7 +62,7 @@ func Begin(ctx context.Context, q *db.Queries, e Errand) (db.Turn, error) {
 		return db.Turn{}, err
 	}
 	turn, err := q.TurnBegin(ctx, db.TurnBeginParams{
-		ID: id, ChannelID: e.Channel, ThreadID: thread.ID, PersonID: e.Person, CoworkerID: e.Coworker, InitiatorKind: e.By.Kind, InitiatorID: e.By.ID, ParentID: e.Parent,
+		ID: id, ChannelID: e.Channel, ThreadID: thread.ID, PersonID: e.Person, CoworkerID: e.Coworker, InitiatorKind: e.Initiator.Kind, InitiatorID: e.Initiator.ID, ParentID: e.Parent,
 	})
 	if db.Missing(err) {
 		return turn, fault.New(fault.Conflict, "This coworker is busy here. Wait for its turn to end.")
@@ -75,7 +75,7 @@ func Begin(ctx context.Context, q *db.Queries, e Errand) (db.Turn, error) {
 	if _, err := q.ItemsLiftLimit(ctx, thread.ID); err != nil {
 		return turn, err
 	}
-	if err := Say(ctx, q, turn, channels.Done, e.Notice); err != nil {
+	if err := PostNotice(ctx, q, turn, channels.Done, e.Notice); err != nil {
 		return turn, err
 	}
 	id = uuid.NewString()
@@ -89,7 +89,7 @@ func Begin(ctx context.Context, q *db.Queries, e Errand) (db.Turn, error) {
 	if e.Prompt != "" {
 		messages = append(messages, agui.Message{ID: id, Role: agui.RoleUser, Content: channels.Clean(e.Prompt)})
 	}
-	return turn, channels.Remember(ctx, q, thread.ID, messages...)
+	return turn, channels.AppendHistory(ctx, q, thread.ID, messages...)
 }
 
 // Wake has a run that Begin stored taken up and shown at once.
@@ -98,16 +98,16 @@ func (s *Service) Wake(turn db.Turn) {
 	s.store.Publish(dueTopic)
 }
 
-// Say posts a notice as a run's Bot, with the status of an item.
-func Say(ctx context.Context, q *db.Queries, turn db.Turn, status, text string) error {
-	return channels.Put(ctx, q, db.Item{ID: uuid.NewString(), TurnID: turn.ID, Kind: channels.Notice, Status: status, Text: text})
+// PostNotice posts a notice as a run's Bot, with the status of an item.
+func PostNotice(ctx context.Context, q *db.Queries, turn db.Turn, status, text string) error {
+	return channels.PutItem(ctx, q, db.Item{ID: uuid.NewString(), TurnID: turn.ID, Kind: channels.Notice, Status: status, Text: text})
 }
 
-// Ended learns of a run's end, with its Status and Error, in the transaction that ends it.
-type Ended func(ctx context.Context, q *db.Queries, turn db.Turn) error
+// EndHook learns of a run's end, with its Status and Error, in the transaction that ends it.
+type EndHook func(ctx context.Context, q *db.Queries, turn db.Turn) error
 
 // OnEnd has f told of the end of each run of a kind of initiator, or with "" of every kind. Call it before Run.
-func (s *Service) OnEnd(kind string, f Ended) { s.ended[kind] = f }
+func (s *Service) OnEnd(kind string, f EndHook) { s.ended[kind] = f }
 
 // report passes the turn's end on to the runs that it asked for, and to whoever began it.
 func (t *activeTurn) report(ctx context.Context, q *db.Queries, status, reason string) error {
@@ -116,7 +116,7 @@ func (t *activeTurn) report(ctx context.Context, q *db.Queries, status, reason s
 	}
 	turn := t.row
 	turn.Status, turn.Error = status, channels.Clean(reason)
-	for _, f := range []Ended{t.ended[turn.InitiatorKind], t.ended[""]} {
+	for _, f := range []EndHook{t.ended[turn.InitiatorKind], t.ended[""]} {
 		if f == nil {
 			continue
 		}

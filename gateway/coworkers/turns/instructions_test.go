@@ -54,12 +54,12 @@ func TestASystemMessageInTheHistoryReachesARemoteAgentInsideTheNextUserMessage(t
 	turn := w.send("One")
 	w.asked().say("Yes.").finish()
 	w.reaches(turn, Succeeded)
-	require.NoError(t, channels.Remember(t.Context(), w.root.Queries, turn.ThreadID, agui.Message{ID: "skill", Role: agui.RoleSystem, Content: "Rhyme."}))
+	require.NoError(t, channels.AppendHistory(t.Context(), w.root.Queries, turn.ThreadID, agui.Message{ID: "skill", Role: agui.RoleSystem, Content: "Rhyme."}))
 
 	w.send("Two")
 	r := w.asked()
 	assert.Equal(t, "<instructions>\nRhyme.\n</instructions>\n\nTwo", r.last().Content)
-	assert.Equal(t, "Two", agui.Said(r.last().Content))
+	assert.Equal(t, "Two", agui.UserText(r.last().Content))
 	assert.Equal(t, agui.RoleAssistant, r.Messages[len(r.Messages)-2].Role)
 	r.finish()
 }

@@ -41,7 +41,7 @@ func (s *Service) SendKept(ctx context.Context, person, channel, itemID string) 
 		if !channels.IsKept(item) {
 			return db.Turn{}, fault.New(fault.Conflict, "That message is sent when the turn under way ends.")
 		}
-		message := Message{Text: item.Text, Attachments: item.Attachments, AgentID: item.CoworkerID, replaces: item.ID}
+		message := Message{Text: item.Text, Attachments: item.Attachments, CoworkerID: item.CoworkerID, replaces: item.ID}
 		return s.Send(ctx, person, channel, message)
 	}
 	return db.Turn{}, errNotWaiting

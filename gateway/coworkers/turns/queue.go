@@ -41,7 +41,7 @@ type Message struct {
 	// Attachments are the paths of files that are already in the workspace.
 	Attachments []string
 	// AgentID, if set, is the Bot to address, unless the text addresses another with @.
-	AgentID string
+	CoworkerID string `json:"agentId"`
 
 	// replaces is the id of the kept message that this one sends.
 	replaces string
@@ -63,12 +63,12 @@ func (s *Service) Send(ctx context.Context, person, channel string, message Mess
 	}
 	in, err := s.channels.Get(ctx, person, channel)
 	if err == nil {
-		in, err = in.Address(message.Text, message.AgentID)
+		in, err = in.Address(message.Text, message.CoworkerID)
 	}
 	if err != nil {
 		return turn, err
 	}
-	if in.ForColleagues(person, message.Text, message.AgentID) {
+	if in.ForColleagues(person, message.Text, message.CoworkerID) {
 		return s.remark(ctx, person, in, item, message)
 	}
 	thread, err := s.thread(ctx, person, in)
@@ -181,7 +181,7 @@ func (s *Service) coworker(ctx context.Context, id, person string) (db.Coworker,
 	} else if err != nil {
 		return coworker, err
 	}
-	return coworker, roster.Admit(ctx, s.store.Queries, person, coworker)
+	return coworker, roster.CheckTrust(ctx, s.store.Queries, person, coworker)
 }
 
 func create(ctx context.Context, q *db.Queries, thread db.Thread, behind bool) (db.Turn, error) {
@@ -199,7 +199,7 @@ func begin(ctx context.Context, q *db.Queries, thread db.Thread, item db.Item) (
 	if err := q.ChannelEntitle(ctx, db.ChannelEntitleParams{ID: turn.ChannelID, Title: channels.Clean(channels.Shorten(item.Text, titleLength))}); err != nil {
 		return turn, err
 	}
-	return turn, deliver(ctx, q, turn, item, skills.Named(item.Text))
+	return turn, deliver(ctx, q, turn, item, skills.InvokedSlug(item.Text))
 }
 
 // deliver makes item the message that a run answers. Its Tool lists the skills that it invoked.
@@ -221,14 +221,14 @@ func deliver(ctx context.Context, q *db.Queries, turn db.Turn, item db.Item, slu
 // post shows a person's message, and adds it to its thread's history after those before.
 func post(ctx context.Context, q *db.Queries, turn db.Turn, item db.Item, before ...agui.Message) error {
 	item.TurnID = turn.ID
-	if err := channels.Put(ctx, q, item); err != nil {
+	if err := channels.PutItem(ctx, q, item); err != nil {
 		return err
 	}
 	text := channels.Clean(item.Text)
 	if len(item.Attachments) > 0 {
 		text = strings.TrimLeft(text+"\n\nAttached files, at these paths in your workspace:\n- "+strings.Join(item.Attachments, "\n- "), "\n")
 	}
-	return channels.Remember(ctx, q, turn.ThreadID, append(before, agui.Message{ID: item.ID, Role: agui.RoleUser, Content: text})...)
+	return channels.AppendHistory(ctx, q, turn.ThreadID, append(before, agui.Message{ID: item.ID, Role: agui.RoleUser, Content: text})...)
 }
 
 // advance sends the messages that waited for a thread's turn to end, as one.
@@ -248,7 +248,7 @@ func advance(ctx context.Context, q *db.Queries, thread string) error {
 	}
 	var slugs []string
 	for _, item := range queued {
-		slugs = append(slugs, skills.Named(item.Text)...)
+		slugs = append(slugs, skills.InvokedSlug(item.Text)...)
 	}
 	return deliver(ctx, q, next, join(queued), slugs)
 }
@@ -264,7 +264,7 @@ func enqueue(ctx context.Context, q *db.Queries, item db.Item) error {
 	if err := checkSize(join(append(queued, item)), "Together, the waiting messages are"); err != nil {
 		return err
 	}
-	return channels.Put(ctx, q, item)
+	return channels.PutItem(ctx, q, item)
 }
 
 func join(queued []db.Item) db.Item {

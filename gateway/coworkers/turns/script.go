@@ -13,22 +13,22 @@ import (
 
 // Script is asked before the agent is, and may take the turn's next step in its place. It returns
 // nil to leave that to the agent. said is the message that began the turn, if nothing has followed it.
-type Script func(ctx context.Context, turn db.Turn, said string) (*Cue, error)
+type Script func(ctx context.Context, turn db.Turn, said string) (*ScriptStep, error)
 
-// Cue is a step that needs no agent. All of it is stored in one transaction.
-type Cue struct {
-	// Keep stores the script's own progress.
-	Keep func(context.Context, *db.Queries) error
+// ScriptStep is a step that needs no agent. All of it is stored in one transaction.
+type ScriptStep struct {
+	// SaveProgress stores the script's own progress.
+	SaveProgress func(context.Context, *db.Queries) error
 	// Notice is shown in the channel. Said joins the history as the Bot's words, and Told as words to it.
-	Notice, Said, Told string
+	Notice, AssistantText, UserText string
 	// Call, if set, has the ID, Tool, Args and Text of a call to make. The agent never sees it.
 	Call *db.Item
 	// End, if set, is the status with which the run ends, for the reason in Notice.
 	End string
 }
 
-// Follow sets the script of every turn. Call it before Run.
-func (s *Service) Follow(script Script) { s.script = script }
+// SetScript sets the script of every turn. Call it before Run.
+func (s *Service) SetScript(script Script) { s.script = script }
 
 // next takes the script's step, or else asks the agent.
 func (t *activeTurn) next(ctx context.Context) error {
@@ -50,15 +50,15 @@ func (t *activeTurn) next(ctx context.Context) error {
 	}
 
 	messages := slices.DeleteFunc([]agui.Message{
-		{ID: uuid.NewString(), Role: agui.RoleAssistant, Content: channels.Clean(cue.Said)},
-		{ID: uuid.NewString(), Role: agui.RoleUser, Content: channels.Clean(cue.Told)},
+		{ID: uuid.NewString(), Role: agui.RoleAssistant, Content: channels.Clean(cue.AssistantText)},
+		{ID: uuid.NewString(), Role: agui.RoleUser, Content: channels.Clean(cue.UserText)},
 	}, func(m agui.Message) bool { return m.Content == "" })
 	t.history.Add(messages...)
 	writers := []writer{t.remember(messages...), func(ctx context.Context, q *db.Queries) error {
 		return q.TurnStep(ctx, db.TurnStepParams{ID: t.row.ID, Steps: t.row.Steps, Tokens: t.row.Tokens})
 	}}
-	if cue.Keep != nil {
-		writers = append(writers, cue.Keep)
+	if cue.SaveProgress != nil {
+		writers = append(writers, cue.SaveProgress)
 	}
 	if cue.End == Failed {
 		return t.end(ctx, failed(cue.Notice), writers...)

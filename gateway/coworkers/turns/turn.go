@@ -281,7 +281,7 @@ func (t *activeTurn) finish(status, reason string) writer {
 func put(items ...db.Item) writer {
 	return func(ctx context.Context, q *db.Queries) error {
 		for _, item := range items {
-			if err := channels.Put(ctx, q, item); err != nil {
+			if err := channels.PutItem(ctx, q, item); err != nil {
 				return err
 			}
 		}

@@ -68,7 +68,7 @@ type Service struct {
 	config   Config
 	store    *db.Store
 	channels *channels.Service
-	ended    map[string]Ended
+	ended    map[string]EndHook
 	script   Script
 
 	draining context.Context
@@ -78,7 +78,7 @@ type Service struct {
 
 // New returns a service that takes messages at once, and works on them while Run runs.
 func New(config Config) *Service {
-	s := &Service{config: config, store: config.Store, channels: config.Channels, ended: map[string]Ended{}, drained: make(chan struct{})}
+	s := &Service{config: config, store: config.Store, channels: config.Channels, ended: map[string]EndHook{}, drained: make(chan struct{})}
 	s.draining, s.drain = context.WithCancel(context.Background())
 	return s
 }

@@ -56,7 +56,7 @@ type world struct {
 // server is one replica.
 type server struct {
 	*Service
-	gateway *gatewaytest.Gateway
+	gateway  *gatewaytest.Gateway
 	shutDown func()
 }
 
@@ -67,7 +67,7 @@ func newWorld(t testing.TB, configure ...func(*Config)) *world {
 	w.endpoint = agent.URL
 	w.server = w.newServer(configure...)
 	gatewaytest.SetPolicy(t, w.gateway, rules)
-	require.NoError(t, roster.New(w.root, nil).Sync(t.Context(), "test", &tenant.Package{Agents: []tenant.Agent{
+	require.NoError(t, roster.New(w.root, nil).Sync(t.Context(), "test", &tenant.Package{Coworkers: []tenant.Coworker{
 		{ID: "clerk", Name: "Clerk", Title: "Buyer", RoleDescription: "Places orders.", Endpoint: agent.URL},
 		{ID: "inside", Name: "Inside", Title: "Helper", RoleDescription: "Helps.", SystemPrompt: "Be brief."},
 	}}))

@@ -13,12 +13,12 @@ import (
 
 // Listed is how many Bots, people and models a report has, and listedTurns how many turns.
 const (
-	Listed      = 50
+	MaxListed   = 50
 	listedTurns = 10
 )
 
-// Book reports usage, and keeps the prices and the cap. Its caller has checked the person's role.
-type Book struct {
+// Service reports usage, and keeps the prices and the cap. Its caller has checked the person's role.
+type Service struct {
 	Store *db.Store
 	Audit *audit.Log
 }
@@ -34,7 +34,7 @@ type Report struct {
 }
 
 // Report adds up the month that holds t, at today's prices.
-func (b Book) Report(ctx context.Context, t time.Time) (r Report, err error) {
+func (b Service) Report(ctx context.Context, t time.Time) (r Report, err error) {
 	r.Month = Month(t)
 	by := func(dimension string, most int32) (rows []db.UsageByRow) {
 		if err == nil {
@@ -42,7 +42,7 @@ func (b Book) Report(ctx context.Context, t time.Time) (r Report, err error) {
 		}
 		return rows
 	}
-	r.Days, r.Coworkers, r.People, r.Models, r.Turns = by("day", 31), by("bot", Listed), by("person", Listed), by("model", Listed), by("turn", listedTurns)
+	r.Days, r.Coworkers, r.People, r.Models, r.Turns = by("day", 31), by("bot", MaxListed), by("person", MaxListed), by("model", MaxListed), by("turn", listedTurns)
 	if total := by("all", 1); len(total) > 0 {
 		r.Total = total[0]
 	}
@@ -64,7 +64,7 @@ type Price struct {
 }
 
 // SetPrice stores a model's price, or removes it if no figure is given.
-func (b Book) SetPrice(ctx context.Context, actor string, p Price) error {
+func (b Service) SetPrice(ctx context.Context, actor string, p Price) error {
 	model := strings.TrimSpace(p.Model)
 	if model == "" || model != db.Text(model, maxName) {
 		return fault.New(fault.Invalid, "Give the model's name, in at most %d characters.", maxName)
@@ -90,7 +90,7 @@ func (b Book) SetPrice(ctx context.Context, actor string, p Price) error {
 }
 
 // SetCap replaces the monthly cap. A nil figure is no cap of that kind, and zero stops all calls.
-func (b Book) SetCap(ctx context.Context, actor string, tokens, cost *float64) error {
+func (b Service) SetCap(ctx context.Context, actor string, tokens, cost *float64) error {
 	const most = 1e15
 	row := db.UsageCapSetParams{Cost: cost}
 	if tokens != nil {
@@ -110,7 +110,7 @@ func (b Book) SetCap(ctx context.Context, actor string, tokens, cost *float64) e
 }
 
 // RemoveCap lifts the monthly cap.
-func (b Book) RemoveCap(ctx context.Context, actor string) error {
+func (b Service) RemoveCap(ctx context.Context, actor string) error {
 	return b.SetCap(ctx, actor, nil, nil)
 }
 
@@ -123,7 +123,7 @@ func within(most float64, figures ...float64) bool {
 	return true
 }
 
-func (b Book) change(ctx context.Context, actor, change string, details audit.Payload, write func(*db.Queries) error) error {
+func (b Service) change(ctx context.Context, actor, change string, details audit.Payload, write func(*db.Queries) error) error {
 	details.Change = change
 	return b.Audit.Change(ctx, audit.Entry{Type: audit.ConfigurationChanged, Actor: actor, TargetType: "usage", Payload: details}, write)
 }

@@ -28,7 +28,7 @@ func owns(person db.Person, coworker db.Coworker) bool {
 
 func (t tools) listCoworkers(ctx context.Context, call *gateway.Call, _ struct{}) (calls.Fields, error) {
 	return read(ctx, call, "the list of coworkers", func(ctx context.Context) (calls.Fields, error) {
-		coworkers, err := t.editor.Usual(ctx, call.Person.ID)
+		coworkers, err := t.editor.ListForPicker(ctx, call.Person.ID)
 		list := []calls.Fields{}
 		for _, coworker := range coworkers {
 			list = append(list, calls.Fields{"id": coworker.ID, "name": coworker.Name, "title": coworker.Title, "own": owns(call.Person, coworker)})

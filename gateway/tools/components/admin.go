@@ -113,9 +113,9 @@ func (s *Service) vet(edit *Edit) error {
 		if edit.Definition = (Definition{Description: edit.Description}); edit.Description == shipped.Description {
 			edit.Description = ""
 		}
-		return edit.Tidy()
+		return edit.Normalize()
 	}
-	if err := edit.Tidy(); err != nil || !edit.Publish {
+	if err := edit.Normalize(); err != nil || !edit.Publish {
 		return err
 	}
 	return edit.ready()

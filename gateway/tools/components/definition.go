@@ -24,8 +24,8 @@ func Starter() (d Definition, err error) {
 	return d, err
 }
 
-// Tidy undoes what a form or a file adds to the text, and refuses what could not be stored.
-func (d *Definition) Tidy() error {
+// Normalize undoes what a form or a file adds to the text, and refuses what could not be stored.
+func (d *Definition) Normalize() error {
 	for _, field := range []struct {
 		name string
 		text *string

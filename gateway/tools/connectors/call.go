@@ -68,7 +68,7 @@ func (c *toolCall) describe(plan *calls.Plan, effect string) {
 // unlessHeld refuses, unless the Bot now holds the tool as the call found it.
 func (c *toolCall) unlessHeld() *calls.Stop {
 	if now := c.registry.Get().tools[c.tool.Offered]; now != nil {
-		if grant, granted := now.GrantTo(c.call.Coworker.ID); granted && now.Holds(grant) && now.Digest == c.tool.Digest {
+		if grant, granted := now.GrantTo(c.call.Coworker.ID); granted && now.GrantInForce(grant) && now.Digest == c.tool.Digest {
 			return nil
 		} else if granted {
 			return c.refuse("grant_lapsed", "Your grant of %s has lapsed, because its server changed or withdrew the tool. An administrator can review the change and renew it.", c.tool.Offered)
@@ -79,8 +79,8 @@ func (c *toolCall) unlessHeld() *calls.Stop {
 
 func (c *toolCall) refuse(refusal, format string, args ...any) *calls.Stop {
 	stop := calls.Stopf(calls.Refused, format, args...)
-stop.Code = refusal
-return stop
+	stop.Code = refusal
+	return stop
 }
 
 // prepare gets a session ready for a call that the rules permit. What that learns of the tool or the account may still refuse it.

@@ -34,7 +34,7 @@ func (s *Service) offer(_ context.Context, caller calls.Caller) (tools []*gatewa
 	}
 	held, lapsed := map[*Server]bool{}, []string{}
 	for _, tool := range registry.granted[caller.Coworker.ID] {
-		if grant, _ := tool.GrantTo(caller.Coworker.ID); tool.Holds(grant) {
+		if grant, _ := tool.GrantTo(caller.Coworker.ID); tool.GrantInForce(grant) {
 			tools, held[tool.Server] = append(tools, tool.governed()), true
 		} else {
 			lapsed = append(lapsed, tool.Offered)
@@ -78,7 +78,7 @@ func (s *Service) find(_ context.Context, caller calls.Caller, called toolname.N
 	if tool == nil {
 		server, bare, _ := strings.Cut(rest, "__")
 		tool = &Tool{Definition: Definition{Name: bare}, Server: &Server{McpServer: db.McpServer{ID: server, Title: server}}, Offered: name, Effect: Write}
-	} else if grant, ok := tool.GrantTo(caller.Coworker.ID); ok && tool.Holds(grant) {
+	} else if grant, ok := tool.GrantTo(caller.Coworker.ID); ok && tool.GrantInForce(grant) {
 		return tool.governed(), nil
 	}
 	unheld := *tool

@@ -50,8 +50,8 @@ func (t *Tool) GrantTo(coworker string) (db.McpGrant, bool) {
 	return db.McpGrant{}, false
 }
 
-// Holds reports whether a grant of the tool is in force.
-func (t *Tool) Holds(grant db.McpGrant) bool {
+// GrantInForce reports whether a grant of the tool is in force.
+func (t *Tool) GrantInForce(grant db.McpGrant) bool {
 	return grant.LapsedAt == nil && grant.Digest == t.Digest && !t.Withdrawn
 }
 

@@ -27,9 +27,9 @@ func (s *Service) begin(ctx context.Context, call *gateway.Call, to string, m me
 	if err != nil {
 		return turn, err
 	}
-	errand := turns.Errand{
+	errand := turns.Task{
 		Key: fmt.Sprint(call.Turn, "/", call.ID, "/", attempt), Person: call.Person.ID, Coworker: to, Channel: channel.ID,
-		By: policy.Initiator{Kind: Initiator, ID: call.Coworker.ID}, Parent: call.Turn, Aside: true, Seen: call.Seen(),
+		Initiator: policy.Initiator{Kind: Initiator, ID: call.Coworker.ID}, Parent: call.Turn, Aside: true, Seen: call.Seen(),
 		Notice: call.Coworker.Name + " asks: " + m.Task, Background: fmt.Sprintf(background, call.Coworker.Name), Prompt: m.Task,
 	}
 	for _, part := range [][2]string{{"Its constraints", m.Constraints}, {"It expects", m.Expecting}} {

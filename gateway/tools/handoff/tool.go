@@ -58,7 +58,7 @@ func (s *Service) briefing(ctx context.Context, caller calls.Caller) (string, er
 	if refusal, err := s.limit(ctx, caller); refusal != nil || err != nil {
 		return "", err
 	}
-	coworkers, err := s.Roster.Among(ctx, caller.Person.ID, granted...)
+	coworkers, err := s.Roster.ListByID(ctx, caller.Person.ID, granted...)
 	var lines []string
 	for _, coworker := range coworkers {
 		lines = append(lines, fmt.Sprintf("- %s (%s): %s", coworker.Name, coworker.Title, channels.Shorten(coworker.RoleDescription, 200)))

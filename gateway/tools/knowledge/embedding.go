@@ -36,8 +36,8 @@ type Model struct {
 	Key     string `json:"key"`
 }
 
-// Meaning is the state of search by meaning.
-type Meaning struct {
+// EmbeddingStatus is the state of search by meaning.
+type EmbeddingStatus struct {
 	// Possible is whether the database has pgvector.
 	Possible bool
 	// The embedding's Model is empty if none is chosen.
@@ -47,8 +47,8 @@ type Meaning struct {
 	Lost bool
 }
 
-// Meaning says whether there is a model, and how many passages it has embedded.
-func (s *Service) Meaning(ctx context.Context) (m Meaning, err error) {
+// EmbeddingStatus says whether there is a model, and how many passages it has embedded.
+func (s *Service) EmbeddingStatus(ctx context.Context) (m EmbeddingStatus, err error) {
 	if m.Possible, err = s.hasPgvector(ctx); err != nil {
 		return m, err
 	}
@@ -70,7 +70,7 @@ func (s *Service) SetModel(ctx context.Context, admin string, model Model) error
 	if u, ok := web.Parse(model.BaseURL); !ok || u.User != nil || model.Name == "" {
 		return fault.New(fault.Invalid, "Give the model's name, and an address such as https://api.openai.com/v1.")
 	}
-	old, err := s.Meaning(ctx)
+	old, err := s.EmbeddingStatus(ctx)
 	if err != nil {
 		return err
 	} else if !old.Possible {

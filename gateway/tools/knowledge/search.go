@@ -32,25 +32,25 @@ type Passage struct {
 // Link is the path of the passage's page.
 func (p Passage) Link() string { return "/knowledge/" + p.Document.ID + "/" + p.Anchor }
 
-// Found is the answer to a search.
-type Found struct {
+// SearchResult is the answer to a search.
+type SearchResult struct {
 	Passages []Passage
 	// Notes say what was not searched, and what to do about it.
 	Notes []string
 }
 
 // Search returns the passages that best answer a question, of those that the person may open now.
-func (s *Service) Search(ctx context.Context, person, question string) (Found, error) {
+func (s *Service) Search(ctx context.Context, person, question string) (SearchResult, error) {
 	a, err := s.ask(ctx, person)
 	if err != nil {
-		return Found{}, err
+		return SearchResult{}, err
 	} else if len(a.open) == 0 {
-		return Found{Notes: []string{"No documents are connected for this person yet. An administrator can upload files, or add a folder, Google Drive or OneDrive, at <" + s.config.PublicURL + "/admin/connectors>."}}, nil
+		return SearchResult{Notes: []string{"No documents are connected for this person yet. An administrator can upload files, or add a folder, Google Drive or OneDrive, at <" + s.config.PublicURL + "/admin/connectors>."}}, nil
 	}
 	sources := a.searchable(ctx)
 	ids, err := a.rank(ctx, sources, db.Text(question, maxQuestion))
 	if err != nil {
-		return Found{}, err
+		return SearchResult{}, err
 	}
 	rows, err := s.store.PassageGetAll(ctx, db.PassageGetAllParams{Ids: ids, Sources: sources})
 	var found []Passage
@@ -60,7 +60,7 @@ func (s *Service) Search(ctx context.Context, person, question string) (Found, e
 		}
 		found = append(found, a.permitted(ctx, batch)...)
 	}
-	return Found{found[:min(len(found), MaxResults)], a.notes}, err
+	return SearchResult{found[:min(len(found), MaxResults)], a.notes}, err
 }
 
 // rank joins the two rankings. If the model fails, words alone decide.

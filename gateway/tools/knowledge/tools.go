@@ -69,7 +69,7 @@ func (s *Service) readAround(ctx context.Context, call *gateway.Call, args readA
 		if err != nil {
 			return err
 		}
-		found := Found{Passages: excerpt.Passages}
+		found := SearchResult{Passages: excerpt.Passages}
 		if excerpt.Changed {
 			found.Notes = []string{"That passage is no longer in the document. This is its beginning."}
 		}
@@ -91,7 +91,7 @@ type cited struct {
 }
 
 // hand makes a result of passages, once the thread is marked as having read their sources.
-func (s *Service) hand(ctx context.Context, call *gateway.Call, found Found) (calls.Fields, error) {
+func (s *Service) hand(ctx context.Context, call *gateway.Call, found SearchResult) (calls.Fields, error) {
 	var seen policy.Seen
 	var texts []*string
 	list := make([]cited, len(found.Passages))

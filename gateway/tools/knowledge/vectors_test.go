@@ -58,8 +58,8 @@ func scriptedModel(t testing.TB, down *atomic.Bool) string {
 	return server.URL + "/v1"
 }
 
-func (w *world) meaning() knowledge.Meaning {
-	m, err := w.Meaning(w.t.Context())
+func (w *world) meaning() knowledge.EmbeddingStatus {
+	m, err := w.EmbeddingStatus(w.t.Context())
 	require.NoError(w.t, err)
 	return m
 }

@@ -122,7 +122,7 @@ func (w *world) upload(id string, files map[string]string) {
 	w.settled(id)
 }
 
-func (w *world) search(person, question string) knowledge.Found {
+func (w *world) search(person, question string) knowledge.SearchResult {
 	w.t.Helper()
 	found, err := w.Search(w.t.Context(), person, question)
 	require.NoError(w.t, err)

@@ -100,7 +100,7 @@ func (s *Service) Start(ctx context.Context, p Playbook, b Batch) error {
 		if b.Begun == b.Total {
 			return fault.New(fault.Conflict, "Every row has been run. To run them again, first forget each batch that has them.")
 		}
-		turn, err = s.nextRow(ctx, q, p, b.Batch, turns.Errand{Channel: channel})
+		turn, err = s.nextRow(ctx, q, p, b.Batch, turns.Task{Channel: channel})
 		return err
 	})
 }
@@ -128,7 +128,7 @@ func (s *Service) Retry(ctx context.Context, p Playbook, b Batch, line int32) er
 		if err := q.BatchRowsFree(ctx, row.Key); err != nil {
 			return err
 		}
-		turn, err = s.beginRow(ctx, q, p, b.Batch, row, turns.Errand{Channel: channel})
+		turn, err = s.beginRow(ctx, q, p, b.Batch, row, turns.Task{Channel: channel})
 		return err
 	})
 }
@@ -138,8 +138,8 @@ func (s *Service) Pause(ctx context.Context, p Playbook, b Batch) error {
 	return s.change(ctx, p.Person, func(q *db.Queries) error { return halt(ctx, q, b.Batch) })
 }
 
-// Forget removes a batch, so that its rows can be run again.
-func (s *Service) Forget(ctx context.Context, p Playbook, b Batch) error {
+// DeleteBatch removes a batch, so that its rows can be run again.
+func (s *Service) DeleteBatch(ctx context.Context, p Playbook, b Batch) error {
 	if b.Running > 0 {
 		return fault.New(fault.Conflict, "A row is running. Pause the batch first.")
 	}
@@ -150,7 +150,7 @@ func halt(ctx context.Context, q *db.Queries, b db.Batch) error {
 	return q.BatchSetGoing(ctx, db.BatchSetGoingParams{ID: b.ID})
 }
 
-func (s *Service) nextRow(ctx context.Context, q *db.Queries, p Playbook, b db.Batch, e turns.Errand) (turn db.Turn, err error) {
+func (s *Service) nextRow(ctx context.Context, q *db.Queries, p Playbook, b db.Batch, e turns.Task) (turn db.Turn, err error) {
 	row, err := q.BatchNextRow(ctx, b.ID)
 	if db.Missing(err) {
 		return turn, fault.New(fault.Conflict, "Every row has been run.")
@@ -161,7 +161,7 @@ func (s *Service) nextRow(ctx context.Context, q *db.Queries, p Playbook, b db.B
 }
 
 // beginRow marks a row as begun in the transaction that stores its turn, so that no crash can begin it twice.
-func (s *Service) beginRow(ctx context.Context, q *db.Queries, p Playbook, b db.Batch, row db.BatchRow, e turns.Errand) (turn db.Turn, err error) {
+func (s *Service) beginRow(ctx context.Context, q *db.Queries, p Playbook, b db.Batch, row db.BatchRow, e turns.Task) (turn db.Turn, err error) {
 	var inputs map[string]string
 	if err := json.Unmarshal(row.Inputs, &inputs); err != nil {
 		return turn, err
@@ -196,12 +196,12 @@ func (s *Service) rowEnded(ctx context.Context, q *db.Queries, turn db.Turn, end
 	if err == nil && ended.Status != Finished {
 		err = fault.New(fault.Conflict, "This row did not finish. Run it again, or go on with the rest, from the playbook's page.")
 	} else if err == nil {
-		_, err = s.nextRow(ctx, q, p, b, turns.Errand{Channel: turn.ChannelID, Coworker: turn.CoworkerID})
+		_, err = s.nextRow(ctx, q, p, b, turns.Task{Channel: turn.ChannelID, Coworker: turn.CoworkerID})
 	}
 	if fault.CodeOf(err) == fault.Internal {
 		return err
 	}
-	if err := turns.Say(ctx, q, turn, channels.Done, fmt.Sprintf("The batch for %s has stopped. %v", b.FileName, err)); err != nil {
+	if err := turns.PostNotice(ctx, q, turn, channels.Done, fmt.Sprintf("The batch for %s has stopped. %v", b.FileName, err)); err != nil {
 		return err
 	}
 	return halt(ctx, q, b)

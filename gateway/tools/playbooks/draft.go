@@ -172,7 +172,7 @@ func (s *Service) FromTurn(ctx context.Context, person, id string) (Playbook, er
 	if err != nil && !db.Missing(err) {
 		return Playbook{}, err
 	}
-	if p.Status == Handed {
+	if p.Status == HandedOver {
 		saved, err := s.Get(ctx, person, p.PlaybookID)
 		if err != nil {
 			return Playbook{}, err

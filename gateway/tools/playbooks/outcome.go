@@ -18,13 +18,13 @@ func Judge(ctx context.Context, q *db.Queries, turn db.Turn) (status, reason str
 	p, err := playOf(ctx, q, turn.ID)
 	if db.Missing(err) {
 		return "", "", nil
-	} else if err != nil || p.Status != Handed {
+	} else if err != nil || p.Status != HandedOver {
 		return "", "", err
 	}
 	reason = fmt.Sprintf("The playbook “%s” stopped at step %d. %s", p.name, p.Begun, p.Reason)
 	repaired, err := p.carriedOn(ctx, q)
 	if repaired {
-		return routines.Handed, reason + " The coworker carried on: check what it did.", err
+		return routines.HandedOver, reason + " The coworker carried on: check what it did.", err
 	}
 	return turns.Failed, reason, err
 }

@@ -57,7 +57,7 @@ type Service struct {
 // New returns the service, and has turns consult it.
 func New(config Config) *Service {
 	s := &Service{Config: config}
-	s.Turns.Follow(s.cue)
+	s.Turns.SetScript(s.cue)
 	s.Turns.OnEnd("", s.ended)
 	return s
 }

@@ -33,7 +33,7 @@ func (s *Service) Run(ctx context.Context, p Playbook, values map[string]string)
 
 func (s *Service) runAside(ctx context.Context, p Playbook, values map[string]string, seen policy.Seen) (turn db.Turn, err error) {
 	err = s.inChannel(ctx, p, func(q *db.Queries, channel string) (err error) {
-		turn, _, err = s.begin(ctx, q, p, values, ByPerson, turns.Errand{Channel: channel, Seen: seen, Notice: "Playing “" + p.Name + "”."})
+		turn, _, err = s.begin(ctx, q, p, values, ByPerson, turns.Task{Channel: channel, Seen: seen, Notice: "Playing “" + p.Name + "”."})
 		return err
 	})
 	s.Turns.Wake(turn)
@@ -52,12 +52,12 @@ func (s *Service) inChannel(ctx context.Context, p Playbook, f func(q *db.Querie
 }
 
 // begin stores a play and its turn. A fault leaves the transaction usable.
-func (s *Service) begin(ctx context.Context, q *db.Queries, p Playbook, values map[string]string, cause string, e turns.Errand) (turn db.Turn, play int64, err error) {
+func (s *Service) begin(ctx context.Context, q *db.Queries, p Playbook, values map[string]string, cause string, e turns.Task) (turn db.Turn, play int64, err error) {
 	recipe, err := s.bind(p, values)
 	if err != nil {
 		return turn, 0, err
 	}
-	e.Person, e.Coworker, e.Aside, e.By, e.Prompt = p.Person, cmp.Or(e.Coworker, p.Coworker), true, policy.Initiator{Kind: Initiator, ID: p.ID}, "Play the playbook “"+p.Name+"”."
+	e.Person, e.Coworker, e.Aside, e.Initiator, e.Prompt = p.Person, cmp.Or(e.Coworker, p.Coworker), true, policy.Initiator{Kind: Initiator, ID: p.ID}, "Play the playbook “"+p.Name+"”."
 	if turn, err = turns.Begin(ctx, q, e); err == nil {
 		play, err = q.PlayAdd(ctx, db.PlayAddParams{PlaybookID: p.ID, TurnID: turn.ID, Cause: cause, Recipe: encode(recipe)})
 	}
@@ -75,7 +75,7 @@ var (
 )
 
 // command begins the play that a person's message or a routine's instruction asks for, as in: /play order name="Front desk"
-func (s *Service) command(ctx context.Context, turn db.Turn, said string) (*turns.Cue, error) {
+func (s *Service) command(ctx context.Context, turn db.Turn, said string) (*turns.ScriptStep, error) {
 	match := playCommand.FindStringSubmatch(said)
 	if match == nil || turn.InitiatorKind != ByPerson && turn.InitiatorKind != routines.Initiator {
 		return nil, nil
@@ -87,9 +87,9 @@ func (s *Service) command(ctx context.Context, turn db.Turn, said string) (*turn
 		recipe, err = s.bind(p, values)
 	}
 	if fault.CodeOf(err) != fault.Internal {
-		return &turns.Cue{End: turns.Failed, Notice: err.Error() + " Each playbook's page shows its command."}, nil
+		return &turns.ScriptStep{End: turns.Failed, Notice: err.Error() + " Each playbook's page shows its command."}, nil
 	}
-	return &turns.Cue{Notice: "Playing “" + p.Name + "”.", Keep: func(ctx context.Context, q *db.Queries) error {
+	return &turns.ScriptStep{Notice: "Playing “" + p.Name + "”.", SaveProgress: func(ctx context.Context, q *db.Queries) error {
 		_, err := q.PlayAdd(ctx, db.PlayAddParams{PlaybookID: p.ID, TurnID: turn.ID, Cause: turn.InitiatorKind, Recipe: encode(recipe)})
 		return err
 	}}, err
@@ -127,7 +127,7 @@ func (s *Service) ended(ctx context.Context, q *db.Queries, turn db.Turn) error 
 			return err
 		}
 	}
-	if p.Status == Handed {
+	if p.Status == HandedOver {
 		if err := p.closeHandOver(ctx, q, turn); err != nil {
 			return err
 		}
@@ -148,8 +148,8 @@ func offer(ctx context.Context, q *db.Queries, turn db.Turn, p play) error {
 		return err
 	}
 	item := db.Item{ID: uuid.NewString(), TurnID: turn.ID, Kind: channels.Progress, Tool: channels.OfPlaybook, Status: channels.Done, Text: "Save as a playbook"}
-	if p.Status == Handed {
+	if p.Status == HandedOver {
 		item.Text = "Save the repair to “" + p.name + "”"
 	}
-	return channels.Put(ctx, q, item)
+	return channels.PutItem(ctx, q, item)
 }

@@ -111,7 +111,7 @@ func (s *Service) mayPlay(ctx context.Context, call *gateway.Call, wanted Playbo
 		return nil
 	case p.Status == Playing:
 		return calls.Stopf(calls.Invalid, "One playbook runs at a time. Call this again when the first has ended.")
-	case p.Status == Handed && (p.PlaybookID == wanted.ID || p.Cause != ByCoworker):
+	case p.Status == HandedOver && (p.PlaybookID == wanted.ID || p.Cause != ByCoworker):
 		return calls.Stopf(calls.Invalid, "Starting a playbook now could repeat what was done. Do the remaining steps yourself.")
 	}
 	return err

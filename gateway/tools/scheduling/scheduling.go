@@ -82,7 +82,7 @@ func (t tools) save(ctx context.Context, call *gateway.Call, do, did string, edi
 	var r routines.Routine
 	err := call.Step(ctx, gateway.Step{
 		Resolve: func(ctx context.Context, plan *calls.Plan) (err error) {
-			if r, err = t.Try(ctx, call.Person.ID, edit); err != nil {
+			if r, err = t.Preview(ctx, call.Person.ID, edit); err != nil {
 				return calls.Unfit(err)
 			}
 			describe(plan, do, did, "write_routine", r)
