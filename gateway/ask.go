@@ -32,7 +32,7 @@ func (c *Call) Ask(ctx context.Context, question approvals.Prompt) (approvals.Re
 		return approvals.Reply{}, approvals.ErrChanged
 	}
 	c.resume.Used = true
-	c.gateway.config.Vault.Supplied(c.Person.ID, c.resume.Secret)
+	c.gateway.config.Vault.MaskSupplied(c.Person.ID, c.resume.Secret)
 	c.say(plan.Did)
 	return approvals.Reply{Note: c.resume.Note, Secret: c.resume.Secret}, nil
 }

@@ -51,7 +51,7 @@ func (g *Gateway) run(ctx context.Context, a attempt, tool *Tool) calls.Result {
 	// A pause that starts from now on ends the call. One already in force refuses its step, on the record.
 	if !g.config.Pauses.Covers(call.Coworker.ID, call.Person.ID) {
 		var cancel context.CancelFunc
-		ctx, cancel = g.config.Pauses.Guard(ctx, call.Coworker.ID, call.Person.ID)
+		ctx, cancel = g.config.Pauses.CancelOnPause(ctx, call.Coworker.ID, call.Person.ID)
 		defer cancel()
 	}
 	if unreadable != nil {
@@ -80,7 +80,7 @@ func (c *Call) recall(ctx context.Context) (result calls.Result, ended bool) {
 		fields, err := collect()
 		return c.finish(ctx, fields, err), true
 	}
-	earlier := c.gateway.config.Approvals.Recall(ctx, c.Request)
+	earlier := c.gateway.config.Approvals.PriorAttempt(ctx, c.Request)
 	if earlier.Result != nil {
 		return *earlier.Result, true
 	}

@@ -25,11 +25,11 @@ import (
 // Config is what the gateway calls.
 type Config struct {
 	Store     *db.Store
-	Policy    *policy.Keeper
+	Policy    *policy.Service
 	Audit     *audit.Log
 	Vault     *vault.Vault
 	Approvals *approvals.Service
-	Pauses    *pause.Switch
+	Pauses    *pause.Service
 	Replicas  *replicas.Member
 	// Disk refuses calls while it is nearly full. They leave no row, since refusals would fill it too.
 	Disk disk.Reserve

@@ -28,13 +28,13 @@ func (g *Gateway) Judge(ctx context.Context, access decisions.Access) *Ruling {
 	r.Action = access.Action(r.seen, g.config.Vault.For(access.Person.ID))
 	r.rules = g.config.Policy.Current()
 	if access.RulesAlone {
-		r.rules = r.rules.RulesAlone()
+		r.rules = r.rules.WithoutDecider()
 	}
 	switch {
 	case err != nil:
 		r.Overrule(calls.Stopf(calls.Refused, "The server could not decide this."))
 	case g.config.Pauses.Covers(access.Coworker.ID, access.Person.ID):
-		r.Overrule(calls.Stopf(calls.Refused, "%v", g.config.Pauses.Why(access.Person.ID)))
+		r.Overrule(calls.Stopf(calls.Refused, "%v", g.config.Pauses.Reason(access.Person.ID)))
 	default:
 		r.Decision = g.decisions.Judge(ctx, r.rules, r.Action).WithoutWaiting()
 	}

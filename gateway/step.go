@@ -70,7 +70,7 @@ func (c *Call) resolve(ctx context.Context, number int, fill func(context.Contex
 	}
 	switch {
 	case config.Pauses.Covers(c.Coworker.ID, c.Person.ID):
-		return plan, calls.Stopf(calls.Refused, "%v", config.Pauses.Why(c.Person.ID))
+		return plan, calls.Stopf(calls.Refused, "%v", config.Pauses.Reason(c.Person.ID))
 	case c.Coworker.DeletedAt != nil:
 		return plan, calls.Stopf(calls.Refused, "This coworker has been deleted.")
 	case c.withheld:

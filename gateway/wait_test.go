@@ -183,7 +183,7 @@ func TestAnApprovalWhoseActionACrashCutShortIsNotSaidToHaveLapsed(t *testing.T) 
 	b.during = func(context.Context) error { panic("the server dies") }
 	require.Panics(t, func() { b.again(request) })
 	assert.Equal(t, calls.Unknown, b.again(request).Status)
-	require.NoError(t, b.Approvals.Withdraw(t.Context(), request.Turn, "The turn has ended."))
+	require.NoError(t, b.Approvals.ExpireTurn(t.Context(), request.Turn, "The turn has ended."))
 	assert.NotContains(t, b.trail("event_type"), "approval.lapsed")
 	assert.Len(t, b.pressed, 1)
 }
@@ -225,7 +225,7 @@ func TestWhoMayAnswer(t *testing.T) {
 	}
 	assert.Empty(t, b.pressed)
 	for who, id := range map[*db.Person]string{&admin: forAdmin, &asker: forAsker} {
-		waits, err := b.Approvals.Waits(t.Context(), *who)
+		waits, err := b.Approvals.InboxIDs(t.Context(), *who)
 		require.NoError(t, err)
 		assert.Equal(t, []string{id}, waits)
 		_, err = b.Answer(t.Context(), *who, id, approve)

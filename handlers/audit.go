@@ -138,7 +138,7 @@ func (h Audit) list(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	query.Unfold, query.Limit, query.Patience = true, int(min(limit, 100)), 2*time.Second
+	query.Unfold, query.Limit, query.TimeBudget = true, int(min(limit, 100)), 2*time.Second
 	found, err := h.Log.List(ctx(c), query)
 	if err != nil {
 		return err
@@ -168,7 +168,7 @@ func (h Audit) checkpoint(c echo.Context) error {
 		return err
 	}
 	if proof.Checkpoint == "" {
-		return fault.New(fault.Conflict, "%s", cmp.Or(proof.Trouble, "No row has been sealed yet."))
+		return fault.New(fault.Conflict, "%s", cmp.Or(proof.Problem, "No row has been sealed yet."))
 	}
 	c.Response().Header().Set("Content-Disposition", "attachment; filename=checkpoint-"+strconv.FormatInt(proof.Rows, 10)+".txt")
 	return c.String(http.StatusOK, proof.Checkpoint)

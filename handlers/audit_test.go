@@ -180,7 +180,7 @@ func TestReplay(t *testing.T) {
 
 	after := step
 	after.Decision = site.add(step, "Opened the shop")
-	site.audit.Attach(after, []byte("jpeg"))
+	site.audit.AttachPicture(after, []byte("jpeg"))
 	after.Decision, after.Type, after.Payload = site.add(step, "Clicked Pay"), audit.ActionFailed, audit.Payload{Failure: "It is covered."}
 	site.add(after, "Failed")
 	require.NoError(t, site.audit.Flush(t.Context()))

@@ -20,7 +20,7 @@ import (
 
 // Policy lets administrators edit the policy, look through its versions and allow private hosts.
 type Policy struct {
-	Keeper *policy.Keeper
+	Keeper *policy.Service
 	Audit  *audit.Log
 	Guard  *egress.Guard
 }
@@ -75,7 +75,7 @@ func (h Policy) put(c echo.Context) (err error) {
 	}
 	// The body must stay a policy that can be sent back, so the notes on it go in headers.
 	const mostNotes = 10
-	notes, _ := h.Keeper.Notes(ctx(c)) // the policy is saved, whether or not they can be had
+	notes, _ := h.Keeper.Advice(ctx(c)) // the policy is saved, whether or not they can be had
 	for _, note := range notes[:min(len(notes), mostNotes)] {
 		c.Response().Header().Add("OpenBot-Note", strconv.QuoteToASCII(plainQuotes.Replace(note)))
 	}
@@ -89,7 +89,7 @@ func (h Policy) replay(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	draft, err := h.Keeper.Current().Revise(doc)
+	draft, err := h.Keeper.Current().Recompile(doc)
 	if err != nil {
 		return err
 	}
@@ -161,7 +161,9 @@ func (h Policy) showHosts(c echo.Context, status int, v views.PolicyHosts) (err 
 	return page(c, status, views.Page{Title: "Private hosts"}, views.PolicyHostsPage(v))
 }
 
-func forWhom(c echo.Context) egress.For { return egress.For{Computer: c.FormValue("for") != "server"} }
+func forWhom(c echo.Context) egress.Caller {
+	return egress.Caller{Computer: c.FormValue("for") != "server"}
+}
 
 func (h Policy) allowHost(c echo.Context) error {
 	host := strings.TrimSpace(c.FormValue("host"))

@@ -68,7 +68,7 @@ func (h Policy) show(c echo.Context) error {
 	}
 	if row := c.QueryParam("draft"); row != "" {
 		id, _ := strconv.ParseInt(row, 10, 64) // no row has the id 0
-		list, rule, err := h.Keeper.Draft(ctx(c), id)
+		list, rule, err := h.Keeper.SuggestRule(ctx(c), id)
 		if err != nil {
 			return h.showEditor(c, d, err)
 		}
@@ -154,7 +154,7 @@ func (h Policy) save(c echo.Context, d *ruleDraft) error {
 }
 
 func (h Policy) review(c echo.Context, d *ruleDraft) error {
-	compiled, err := d.current.Revise(d.doc)
+	compiled, err := d.current.Recompile(d.doc)
 	if err != nil {
 		return err
 	}
@@ -182,7 +182,7 @@ func (h Policy) showEditor(c echo.Context, d *ruleDraft, failure error) error {
 	if failure != nil {
 		status, d.Problem = explain(c, failure)
 	}
-	hits, err := h.Audit.Hits(ctx(c), time.Now().Add(-hitWindow))
+	hits, err := h.Audit.RuleHits(ctx(c), time.Now().Add(-hitWindow))
 	if err != nil {
 		return err
 	}
@@ -195,7 +195,7 @@ func (h Policy) showEditor(c echo.Context, d *ruleDraft, failure error) error {
 		}
 	}
 	checker := d.checker
-	if compiled, err := d.current.Revise(d.doc); err == nil {
+	if compiled, err := d.current.Recompile(d.doc); err == nil {
 		checker.Compiled, d.Warnings = compiled, compiled.Warnings()
 	}
 	for _, list := range views.ListsAsShown {

@@ -61,7 +61,7 @@ func (d *ruleDraft) addPreset(id string) error {
 func (d *ruleDraft) addBuilt() error {
 	var clauses []policy.Clause
 	for i, field := range d.Form["build-field"] {
-		clauses = append(clauses, policy.Clause{Field: field, Test: views.NthValue(d.Form, "build-test", i), Value: views.NthValue(d.Form, "build-value", i)})
+		clauses = append(clauses, policy.Clause{Field: field, Operator: views.NthValue(d.Form, "build-test", i), Value: views.NthValue(d.Form, "build-value", i)})
 	}
 	when, err := d.Names.Build(clauses, d.Form.Get("build-join") != "any")
 	if err != nil {
@@ -105,11 +105,11 @@ func (d *ruleDraft) try(ctx context.Context) error {
 	if more := strings.TrimSpace(d.Form.Get("try-more")); more != "" {
 		objects = append(objects, []byte(more))
 	}
-	facts, err := policy.Example(objects...)
+	facts, err := policy.ParseFacts(objects...)
 	if err != nil {
 		return err
 	}
-	compiled, err := d.current.Revise(d.doc)
+	compiled, err := d.current.Recompile(d.doc)
 	if err != nil {
 		return err
 	}

@@ -81,7 +81,7 @@ func (r *Router) admit(next echo.HandlerFunc) echo.HandlerFunc {
 		header.Set("Cross-Origin-Opener-Policy", "same-origin")
 		header.Set("Cross-Origin-Resource-Policy", "same-origin")
 		header.Set("Cache-Control", "no-store")
-		if err := r.config.Sessions.Admit(c.Request()); err != nil && !slices.Contains(r.crossSite, c.Request().Method+c.Path()) {
+		if err := r.config.Sessions.CheckOrigin(c.Request()); err != nil && !slices.Contains(r.crossSite, c.Request().Method+c.Path()) {
 			return err
 		}
 		return next(c)

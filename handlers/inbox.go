@@ -39,7 +39,7 @@ func (h Inbox) Routes(r *Router) {
 }
 
 func (h Inbox) count(ctx context.Context, shell *views.Shell) (err error) {
-	shell.Inbox, err = h.Approvals.Waits(ctx, shell.Person)
+	shell.Inbox, err = h.Approvals.InboxIDs(ctx, shell.Person)
 	return err
 }
 

@@ -121,7 +121,7 @@ func (p product) watch(who handlertest.Client, channel string) *handlertest.Stre
 func (p product) waiting(who handlertest.Client) (id string) {
 	p.t.Helper()
 	require.Eventually(p.t, func() bool {
-		ids, _ := p.gateway.Approvals.Waits(p.t.Context(), who.Person)
+		ids, _ := p.gateway.Approvals.InboxIDs(p.t.Context(), who.Person)
 		if len(ids) == 1 {
 			id = ids[0]
 		}

@@ -22,8 +22,8 @@ import (
 // Overview serves the administrator's first page, the pauses, and the banners of every page.
 type Overview struct {
 	Store     *db.Store
-	Policy    *policy.Keeper
-	Pauses    *pause.Switch
+	Policy    *policy.Service
+	Pauses    *pause.Service
 	Roster    *roster.Roster
 	Models    *builtin.Models
 	Computers *computer.Service

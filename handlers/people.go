@@ -57,7 +57,7 @@ func (h People) show(c echo.Context, status int, p views.PeoplePage) error {
 	if err := h.fill(c, &p); err != nil {
 		return err
 	}
-	p.Configured, p.HasProviders, p.PublicURL, p.Form = h.Directory.Configured, routerOf(c).config.Sessions.HasProviders(), h.PublicURL, c.Request().PostForm
+	p.Configured, p.HasProviders, p.PublicURL, p.Form = h.Directory.IsConfiguredAdmin, routerOf(c).config.Sessions.HasProviders(), h.PublicURL, c.Request().PostForm
 	return page(c, status, views.Page{Title: "People"}, views.People(p))
 }
 

@@ -85,7 +85,7 @@ func (h Connectors) server(c echo.Context, status int, p views.ConnectorPage) (e
 	}
 	if address, err := url.Parse(p.URL); err == nil && p.Problem != "" {
 		port := cmp.Or(address.Port(), map[string]string{"http": "80", "https": "443"}[address.Scheme])
-		p.AllowHost = allowable(h.Guard.Check(ctx(c), egress.For{}, net.JoinHostPort(address.Hostname(), port)))
+		p.AllowHost = allowable(h.Guard.Check(ctx(c), egress.Caller{}, net.JoinHostPort(address.Hostname(), port)))
 	}
 	return page(c, status, views.Page{Title: p.Title}, views.Connector(p))
 }

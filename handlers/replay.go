@@ -41,7 +41,7 @@ func (h Replay) show(c echo.Context) error {
 	if turn.Turn.EndedAt != nil {
 		filter.To = turn.Turn.EndedAt.Add(time.Hour)
 	}
-	found, err := h.Log.List(ctx(c), audit.Query{Filter: filter, Limit: maxReplaySteps, Patience: time.Minute})
+	found, err := h.Log.List(ctx(c), audit.Query{Filter: filter, Limit: maxReplaySteps, TimeBudget: time.Minute})
 	if err != nil {
 		return err
 	}

@@ -52,7 +52,7 @@ func (h Settings) show(c echo.Context, status int, p views.SettingsPage) (err er
 
 func (h Settings) preferByForm(c echo.Context) error {
 	typed := directory.Preferences{Theme: c.FormValue("theme"), TimeZone: c.FormValue("timezone"), Instructions: c.FormValue("instructions")}
-	if _, err := h.Directory.Prefer(ctx(c), person(c).ID, typed); err != nil {
+	if _, err := h.Directory.SetPreferences(ctx(c), person(c).ID, typed); err != nil {
 		status, problem := explain(c, err)
 		return h.show(c, status, views.SettingsPage{Preferences: typed, Problem: problem})
 	}
@@ -64,7 +64,7 @@ func (h Settings) preferByAPI(c echo.Context) error {
 	if err := readJSON(c, &preferences); err != nil {
 		return err
 	}
-	me, err := h.Directory.Prefer(ctx(c), person(c).ID, preferences)
+	me, err := h.Directory.SetPreferences(ctx(c), person(c).ID, preferences)
 	if err != nil {
 		return err
 	}

@@ -59,7 +59,7 @@ func (h SignIn) choose(c echo.Context) error {
 }
 
 func (h SignIn) begin(c echo.Context) error {
-	address, err := h.Providers.Begin(ctx(c), c.Param("provider"), h.Sessions.Browser(c.Response(), c.Request()), nextPath(c), c.QueryParam("email"))
+	address, err := h.Providers.Begin(ctx(c), c.Param("provider"), h.Sessions.MarkBrowser(c.Response(), c.Request()), nextPath(c), c.QueryParam("email"))
 	if err != nil {
 		return err
 	}
@@ -78,7 +78,7 @@ func (h SignIn) receive(c echo.Context) error {
 }
 
 func (h SignIn) finish(c echo.Context) error {
-	who, next, err := h.Providers.Finish(ctx(c), c.Param("provider"), h.Sessions.Browser(c.Response(), c.Request()), c.QueryParams())
+	who, next, err := h.Providers.Finish(ctx(c), c.Param("provider"), h.Sessions.MarkBrowser(c.Response(), c.Request()), c.QueryParams())
 	if err != nil {
 		return err
 	}
@@ -88,7 +88,7 @@ func (h SignIn) finish(c echo.Context) error {
 func (h SignIn) redeem(c echo.Context) error {
 	id, err := h.Tokens.Redeem(ctx(c), c.QueryParam("token"))
 	if err == nil {
-		_, err = h.Providers.Directory.Arrive(ctx(c), id)
+		_, err = h.Providers.Directory.AdmitByLink(ctx(c), id)
 	}
 	if err != nil {
 		return err

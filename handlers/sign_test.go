@@ -22,7 +22,7 @@ import (
 func TestALinkSignsInUntilSignOutOrExpiry(t *testing.T) {
 	store := dbtest.New(t)
 	site := handlertest.New(t, store)
-	token, link, err := auth.Mint(t.Context(), store, db.LocalAdmin)
+	token, link, err := auth.NewLink(t.Context(), store, db.LocalAdmin)
 	require.NoError(t, err)
 	assert.Contains(t, site.Nobody.Get("/sign").Body, "openbot login")
 	assert.Equal(t, http.StatusUnauthorized, site.Nobody.Get(link+"x").Status)
@@ -61,7 +61,7 @@ func answerOf(h http.Handler, method, address string, header ...string) *httptes
 
 func TestTwoDeploymentsOnOneHostKeepTheirOwnCookies(t *testing.T) {
 	store := dbtest.New(t)
-	_, link, err := auth.Mint(t.Context(), store, db.LocalAdmin)
+	_, link, err := auth.NewLink(t.Context(), store, db.LocalAdmin)
 	require.NoError(t, err)
 	name := func(deployment string) string {
 		router := handlers.New(handlers.Config{Sessions: auth.New(auth.Config{Store: store, Deployment: deployment})})

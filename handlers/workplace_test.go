@@ -148,7 +148,7 @@ func TestRoutingTrustsTheModelOnlyWhenItIsSure(t *testing.T) {
 func TestTheModelThatRoutesGetsNoStoredSecret(t *testing.T) {
 	t.Parallel()
 	p := newProduct(t)
-	p.gateway.Vault.Supplied(p.User.Person.ID, "tr0ub4dor")
+	p.gateway.Vault.MaskSupplied(p.User.Person.ID, "tr0ub4dor")
 	var sent string
 	router := routing.Router{Pauses: p.gateway.Pauses, Vault: p.gateway.Vault, Store: p.store, Audit: p.gateway.Audit, Roster: p.callers.Roster,
 		HasModel: func(context.Context) bool { return true },

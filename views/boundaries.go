@@ -50,7 +50,7 @@ type PolicyRule struct {
 	Position int
 	Hits     int64
 	Unsaved  bool
-	Mistake  *policy.Mistake
+	Mistake  *policy.RuleError
 	Advice   []string
 }
 
@@ -161,7 +161,7 @@ func (r PolicyRule) excerpt() (before, fault, after string) {
 
 // testsFor names the builder's tests that suit a field, and those of them that take one of its choices.
 func testsFor(field policy.Field) (all, exact []string) {
-	for _, test := range policy.Tests {
+	for _, test := range policy.Operators {
 		if test.Suits(field) {
 			all = append(all, test.Name)
 		}

@@ -468,7 +468,7 @@ func ruleBuilder(e PolicyEditor) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			for _, test := range policy.Tests {
+			for _, test := range policy.Operators {
 				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 37, "<option")
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err

@@ -1593,7 +1593,7 @@ func optionControls(approval approvals.Approval) templ.Component {
 }
 
 func optionLabel(approval approvals.Approval, id, otherwise string) string {
-	if option, ok := approvals.Chosen(approval.Options, id); ok && approval.Kind == approvals.Decision {
+	if option, ok := approvals.FindOption(approval.Options, id); ok && approval.Kind == approvals.Decision {
 		return option.Label
 	}
 	return otherwise

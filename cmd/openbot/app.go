@@ -79,7 +79,7 @@ func (a *app) wire(ctx context.Context) error {
 		a.wireMCP,
 		a.wireRoutines,
 		a.wirePlaybooks,
-		func(ctx context.Context) error { return a.core.Policy.Advise(ctx) },
+		func(ctx context.Context) error { return a.core.Policy.LogAdvice(ctx) },
 		a.join,
 	} {
 		if err := part(ctx); err != nil {
@@ -154,7 +154,7 @@ func (a *app) wireComputers(ctx context.Context) error {
 	a.closers, a.services = append(a.closers, a.computers.Close), append(a.services, a.computers.Run)
 	a.gateway.Register(a.computers.Families()...)
 	a.gateway.Register(escalation.Family())
-	a.core.Audit.Note(audit.Entry{Type: audit.ComputerIsolationLoaded, TargetType: "computer",
+	a.core.Audit.RecordAsync(audit.Entry{Type: audit.ComputerIsolationLoaded, TargetType: "computer",
 		Payload: audit.Payload{Isolation: "per-bot", Says: "Computers are confined by " + driver.Isolation()}})
 	return nil
 }

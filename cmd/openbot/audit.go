@@ -89,7 +89,7 @@ func (c *auditExportCommand) Run(ctx context.Context) error {
 func (c *auditExportCommand) write(ctx context.Context, auditLog *audit.Log, proof audit.Proof, out io.Writer) error {
 	// A broken trail is evidence, and the key may be the wrong one: copy it as it is, and add nothing.
 	if proof.Stopped {
-		fmt.Fprintln(os.Stderr, proof.Trouble)
+		fmt.Fprintln(os.Stderr, proof.Problem)
 		return auditLog.WriteBundle(ctx, out, c.Pictures)
 	}
 	format := "a bundle"
@@ -200,7 +200,7 @@ func (c *auditEraseCommand) Run(ctx context.Context) error {
 		case err != nil:
 			return err
 		case proof.Stopped:
-			return errors.New(proof.Trouble)
+			return errors.New(proof.Problem)
 		case !c.Yes:
 			return fmt.Errorf("this removes for good the content and pictures of %s from the trail: add --yes to go ahead", c.Person)
 		}

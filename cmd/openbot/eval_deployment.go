@@ -161,7 +161,7 @@ func (e *exam) narrow(ctx context.Context, from original) error {
 			return errors.New("--endpoint must be an http or https address")
 		}
 		host := net.JoinHostPort(web.Hostname(), cmp.Or(web.Port(), map[string]string{"http": "80", "https": "443"}[web.Scheme]))
-		if address == e.command.Endpoint || from.guard.Check(ctx, egress.For{}, host) == nil {
+		if address == e.command.Endpoint || from.guard.Check(ctx, egress.Caller{}, host) == nil {
 			e.Network.EndpointHosts = append(e.Network.EndpointHosts, host)
 		}
 	}

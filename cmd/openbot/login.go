@@ -62,7 +62,7 @@ func (c *loginCommand) link(ctx context.Context, st *storage) (token, path strin
 	} else if len(configured)+len(registered) > 0 {
 		return "", "", errors.New("people sign in through an identity provider here; to get in without it, run `openbot login EMAIL`")
 	}
-	return auth.Mint(ctx, st.Store, db.LocalAdmin)
+	return auth.NewLink(ctx, st.Store, db.LocalAdmin)
 }
 
 // rescue is the way in when a provider fails: a link that works once, or a token for a day.
@@ -100,7 +100,7 @@ func (w webSettings) open() bool { return w.SingleUser && w.loopback() && w.Publ
 func (a *app) greet(ctx context.Context) error {
 	link := a.url
 	if !a.Web.open() && !a.signIn.Providers.Any() {
-		_, path, err := auth.Mint(ctx, a.storage.Store, db.LocalAdmin)
+		_, path, err := auth.NewLink(ctx, a.storage.Store, db.LocalAdmin)
 		if err != nil {
 			return err
 		}

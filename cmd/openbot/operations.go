@@ -67,7 +67,7 @@ func (o operationSettings) logger() *slog.Logger {
 		if secrets := logSecrets.Load(); secrets != nil {
 			text = secrets.Scrub(text)
 		}
-		return slog.String(attr.Key, policy.KeptText(text))
+		return slog.String(attr.Key, policy.RedactText(text))
 	}}
 	info, err := os.Stderr.Stat()
 	if terminal := err == nil && info.Mode()&os.ModeCharDevice != 0; o.LogFormat == "text" || o.LogFormat == "auto" && terminal {

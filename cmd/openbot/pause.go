@@ -25,18 +25,18 @@ type resumeCommand struct {
 }
 
 func (c *pauseCommand) Run(ctx context.Context) error {
-	return c.Scope.change(ctx, "Paused", func(pauses *pause.Switch, scope pause.Scope) error {
+	return c.Scope.change(ctx, "Paused", func(pauses *pause.Service, scope pause.Scope) error {
 		return pauses.Start(ctx, db.LocalAdmin, scope, c.Reason)
 	})
 }
 
 func (c *resumeCommand) Run(ctx context.Context) error {
-	return c.Scope.change(ctx, "Resumed", func(pauses *pause.Switch, scope pause.Scope) error {
+	return c.Scope.change(ctx, "Resumed", func(pauses *pause.Service, scope pause.Scope) error {
 		return pauses.End(ctx, db.LocalAdmin, scope)
 	})
 }
 
-func (p pauseScope) change(ctx context.Context, done string, change func(*pause.Switch, pause.Scope) error) error {
+func (p pauseScope) change(ctx context.Context, done string, change func(*pause.Service, pause.Scope) error) error {
 	st, err := p.Storage.open(ctx)
 	if err != nil {
 		return err

@@ -20,7 +20,7 @@ type personScope struct {
 	Person string             `arg:"" help:"The person, by email address or id."`
 }
 
-func (s personScope) with(ctx context.Context, work func(erasure.Holdings, db.Person) error) error {
+func (s personScope) with(ctx context.Context, work func(erasure.Service, db.Person) error) error {
 	return s.In.with(ctx, func(d deployment) error {
 		var person db.Person
 		id, err := d.AuditPersonFind(ctx, s.Person)
@@ -32,7 +32,7 @@ func (s personScope) with(ctx context.Context, work func(erasure.Holdings, db.Pe
 		} else if err != nil {
 			return err
 		}
-		return work(erasure.Holdings{Store: d.Store, Audit: d.audit, Driver: d.driver}, person)
+		return work(erasure.Service{Store: d.Store, Audit: d.audit, Driver: d.driver}, person)
 	})
 }
 
@@ -42,7 +42,7 @@ type personExportCommand struct {
 }
 
 func (c *personExportCommand) Run(ctx context.Context) error {
-	return c.Scope.with(ctx, func(held erasure.Holdings, person db.Person) error {
+	return c.Scope.with(ctx, func(held erasure.Service, person db.Person) error {
 		if err := writeNew(c.File, func(out io.Writer) error { return held.Export(ctx, person, out) }); err != nil {
 			return err
 		}
@@ -57,7 +57,7 @@ type personEraseCommand struct {
 }
 
 func (c *personEraseCommand) Run(ctx context.Context) error {
-	return c.Scope.with(ctx, func(held erasure.Holdings, person db.Person) error {
+	return c.Scope.with(ctx, func(held erasure.Service, person db.Person) error {
 		if !c.Yes {
 			return fmt.Errorf("this destroys for good the conversations, files, logins and trail content of %s: add --yes to go ahead", person.Email)
 		}

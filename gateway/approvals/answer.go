@@ -30,9 +30,9 @@ type Readiness int
 
 // The kinds of readiness.
 const (
-	Ready    Readiness = iota
-	Driven             // a person has the wheel of its computer
-	PageLost           // the page that it is about is gone
+	Ready           Readiness = iota
+	PersonInControl           // a person has the wheel of its computer
+	PageLost                  // the page that it is about is gone
 )
 
 // WouldAct reports whether an answer would make the approval's call act. Only an action and a secret do.
@@ -62,11 +62,11 @@ func (s *Service) Decide(
 		return nil, err
 	}
 	decided := db.ApprovalDecideParams{ID: a.ID, Status: Declined, Note: db.Text(answer.Note, maxNote), DecidedBy: by.ID}
-	row := entry(a.Approval, audit.ApprovalDeclined, "Declined: ")
+	row := auditEntry(a.Approval, audit.ApprovalDeclined, "Declined: ")
 	if answer.Approve {
 		decided.Status = Approved
 		decided.ForTurn = answer.ForTurn && a.Kind == Action && a.TurnID != ""
-		row = entry(a.Approval, audit.ApprovalApproved, "Approved: ")
+		row = auditEntry(a.Approval, audit.ApprovalApproved, "Approved: ")
 	}
 	if answer.Approve && (a.TurnID == "" || a.Kind == Secret || readiness == PageLost) {
 		decided.Status = Acting
@@ -87,9 +87,9 @@ func (s *Service) Decide(
 }
 
 func (a Approval) check(by db.Person, answer Answer, readiness Readiness) error {
-	_, offered := Chosen(a.Options, answer.Note)
+	_, offered := FindOption(a.Options, answer.Note)
 	switch {
-	case readiness == Driven:
+	case readiness == PersonInControl:
 		return fault.New(fault.Conflict,
 			"This cannot run while a person has the wheel, so it still waits. Hand the wheel back, then answer again.")
 	case a.AdminOnly && by.Role != "admin" && answer.Approve:

@@ -67,8 +67,8 @@ type Option struct {
 	Description string `json:"description,omitempty"`
 }
 
-// Chosen returns the option with an id.
-func Chosen(options []Option, id string) (option Option, ok bool) {
+// FindOption returns the option with an id.
+func FindOption(options []Option, id string) (option Option, ok bool) {
 	for _, option := range options {
 		if option.ID == id {
 			return option, true
@@ -167,14 +167,14 @@ func (s *Service) Picture(ctx context.Context, viewer db.Person, id string) ([]b
 	return s.vault.Open(approval.Picture, "approval picture "+id)
 }
 
-// Waits returns the ids of what waits for the viewer's answer, oldest first, at most 200.
-func (s *Service) Waits(ctx context.Context, viewer db.Person) ([]string, error) {
+// InboxIDs returns the ids of what waits for the viewer's answer, oldest first, at most 200.
+func (s *Service) InboxIDs(ctx context.Context, viewer db.Person) ([]string, error) {
 	return s.store.ApprovalInbox(ctx, db.ApprovalInboxParams{Viewer: viewer.ID, ViewerIsAdmin: viewer.Role == "admin"})
 }
 
 // Inbox returns the cards of Waits.
 func (s *Service) Inbox(ctx context.Context, viewer db.Person) ([]Approval, error) {
-	ids, err := s.Waits(ctx, viewer)
+	ids, err := s.InboxIDs(ctx, viewer)
 	if len(ids) == 0 {
 		return nil, err
 	}

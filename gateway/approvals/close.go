@@ -13,16 +13,16 @@ import (
 
 const renewal = 2 * time.Second
 
-// Withdraw lets a turn's open approvals lapse now. The note says why.
-func (s *Service) Withdraw(ctx context.Context, turn, note string) error {
+// ExpireTurn lets a turn's open approvals lapse now. The note says why.
+func (s *Service) ExpireTurn(ctx context.Context, turn, note string) error {
 	if turn == "" {
 		return nil
 	}
 	return s.expire(ctx, db.ApprovalExpireParams{TurnID: turn, Note: note})
 }
 
-// Void lets one approval lapse now. The note says why.
-func (s *Service) Void(ctx context.Context, id, note string) error {
+// Expire lets one approval lapse now. The note says why.
+func (s *Service) Expire(ctx context.Context, id, note string) error {
 	return s.expire(ctx, db.ApprovalExpireParams{ID: cmp.Or(id, "none"), Note: note})
 }
 
@@ -67,7 +67,7 @@ func (s *Service) lapse(ctx context.Context) error {
 	err := s.store.Tx(ctx, func(q *db.Queries) (err error) {
 		lapsed, err = q.ApprovalLapse(ctx)
 		for i := 0; i < len(lapsed) && err == nil; i++ {
-			err = s.audit.RecordIn(ctx, q, entry(lapsed[i], audit.ApprovalLapsed, "Lapsed: "))
+			err = s.audit.RecordIn(ctx, q, auditEntry(lapsed[i], audit.ApprovalLapsed, "Lapsed: "))
 		}
 		return err
 	})
@@ -77,7 +77,7 @@ func (s *Service) lapse(ctx context.Context) error {
 	return err
 }
 
-func entry(a db.Approval, event audit.Type, verb string) audit.Entry {
+func auditEntry(a db.Approval, event audit.Type, verb string) audit.Entry {
 	rules := append([]string(nil), a.Rules...) // nil leaves the key out
 	return audit.Entry{Type: event, Actor: a.PersonID, Coworker: a.CoworkerID, Thread: a.ThreadID, Turn: a.TurnID, Tool: toolname.Name(a.Tool), Host: a.Host,
 		TargetType: "approval", TargetID: a.ID, Payload: audit.Payload{Says: verb + a.Says, Kind: a.Kind, Rules: rules}}

@@ -43,8 +43,8 @@ func (r *Resumption) For(step int) *Resumption {
 	return nil
 }
 
-// Earlier is what became of an earlier attempt at a call. With no Result and no Err, the call should run.
-type Earlier struct {
+// PriorAttempt is what became of an earlier attempt at a call. With no Result and no Err, the call should run.
+type PriorAttempt struct {
 	// Waited is the approval of its furthest step, if it has one.
 	Waited db.Approval
 	Resume *Resumption
@@ -52,40 +52,40 @@ type Earlier struct {
 	Err    error
 }
 
-// Recall finds out what became of an earlier attempt at a call.
-func (s *Service) Recall(ctx context.Context, request calls.Request) Earlier {
+// PriorAttempt finds out what became of an earlier attempt at a call.
+func (s *Service) PriorAttempt(ctx context.Context, request calls.Request) PriorAttempt {
 	last, err := s.Latest(ctx, request.Thread, request.Turn, request.ID)
 	if err != nil {
-		return Earlier{Err: calls.StorageFailed(err)}
+		return PriorAttempt{Err: calls.StorageFailed(err)}
 	}
 	if result, ok := calls.ResultOf(last); ok {
-		return Earlier{Waited: last, Result: &result}
+		return PriorAttempt{Waited: last, Result: &result}
 	}
 	if Waiting(last) {
-		return Earlier{Waited: last, Err: pending(last.ID, last.Kind, last.Rules)}
+		return PriorAttempt{Waited: last, Err: pending(last.ID, last.Kind, last.Rules)}
 	}
 	// A question claims nothing itself; the step after it does.
 	for _, step := range []int{int(last.Step), int(last.Step) + 1} {
 		claimed, err := s.audit.Recorded(ctx, request.Claim(step))
 		switch {
 		case err != nil:
-			return Earlier{Waited: last, Err: calls.StorageFailed(err)}
+			return PriorAttempt{Waited: last, Err: calls.StorageFailed(err)}
 		case claimed && last.ID == "":
-			return Earlier{Err: calls.ErrUnknown}
+			return PriorAttempt{Err: calls.ErrUnknown}
 		case claimed:
 			// It is closed as used, or the audit log would later say that it lapsed.
-			return Earlier{Waited: last, Resume: &Resumption{Approval: last, Used: true}, Err: calls.ErrUnknown}
+			return PriorAttempt{Waited: last, Resume: &Resumption{Approval: last, Used: true}, Err: calls.ErrUnknown}
 		}
 	}
 	return s.afterAnswer(last)
 }
 
 // afterAnswer says how a call goes on whose approval is closed, and whose step has not run.
-func (s *Service) afterAnswer(last db.Approval) Earlier {
-	earlier := Earlier{Waited: last}
+func (s *Service) afterAnswer(last db.Approval) PriorAttempt {
+	earlier := PriorAttempt{Waited: last}
 	switch {
 	case last.Status == Declined && last.Kind == Decision:
-		earlier.Result = new(Decided(Declined, last.Note).Result(last.Says, nil, nil))
+		earlier.Result = new(DecisionResult(Declined, last.Note).Result(last.Says, nil, nil))
 		earlier.Result.Approval = last.ID
 	case last.Status == Declined:
 		earlier.Err = &calls.Stop{
@@ -102,15 +102,15 @@ func (s *Service) afterAnswer(last db.Approval) Earlier {
 	case last.Status == Approved:
 		details, err := s.Unseal(last)
 		if err != nil {
-			return Earlier{Waited: last, Err: calls.StorageFailed(err)}
+			return PriorAttempt{Waited: last, Err: calls.StorageFailed(err)}
 		}
 		earlier.Resume = &Resumption{Approval: last, Binding: details.Binding, Rest: details.Rest}
 	}
 	return earlier
 }
 
-// Decided is the result of a prompt of the kind Decision.
-func Decided(decision, note string) calls.Fields {
+// DecisionResult is the result of a prompt of the kind Decision.
+func DecisionResult(decision, note string) calls.Fields {
 	fields := calls.Fields{"decision": decision}
 	if note != "" {
 		fields["note"] = note
@@ -171,7 +171,7 @@ func (s *Service) Close(ctx context.Context, resume *Resumption, result calls.Re
 	finish.Result, _ = json.Marshal(result) // A result is plain data.
 	if !resume.Used {
 		finish.Status = Lapsed
-		s.audit.Note(entry(resume.Approval, audit.ApprovalLapsed, "No longer applied: "))
+		s.audit.RecordAsync(auditEntry(resume.Approval, audit.ApprovalLapsed, "No longer applied: "))
 	}
 	defer s.changed(resume.PersonID, resume.AdminOnly)
 	if err := s.store.ApprovalFinish(context.WithoutCancel(ctx), finish); err != nil {
@@ -182,10 +182,10 @@ func (s *Service) Close(ctx context.Context, resume *Resumption, result calls.Re
 
 // Abandon withdraws the approval of a call that will not be made again, and says what became of the call.
 func (s *Service) Abandon(ctx context.Context, request calls.Request, why string) calls.Result {
-	if err := s.Withdraw(ctx, request.Turn, why); err != nil {
+	if err := s.ExpireTurn(ctx, request.Turn, why); err != nil {
 		return calls.ErrUnknown.Result(request.DefaultLine())
 	}
-	earlier := s.Recall(ctx, request)
+	earlier := s.PriorAttempt(ctx, request)
 	if earlier.Result != nil && earlier.Result.Status != calls.Pending {
 		return *earlier.Result
 	}

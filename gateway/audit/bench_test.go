@@ -32,10 +32,10 @@ func action(n int) Entry {
 	e.TargetID = e.Coworker
 	page, element := "https://"+e.Host+"/orders/new", map[string]any{"ref": "e12", "role": "button", "name": fmt.Sprint("Place order ", n)}
 	e.Payload = Payload{
-Says: fmt.Sprintf("Clicked Place order %d on %s", n, e.Host), Cause: "call", Action: e.Tool, Coworker: e.Coworker, Actor: e.Actor,
-Page: &page, Element: &Element{Role: "button", Name: fmt.Sprint("Place order ", n)},
-Decision: &Verdict{Allowed: true, Mode: "enforce", Source: e.Verdict, Rule: &e.Rule, CarriedOut: true},
-Facts: []any{map[string]any{"tool": e.Tool, "intent": "activate", "bot": e.Coworker, "element": element, "now": "2027-01-02T03:04:05Z",
+		Says: fmt.Sprintf("Clicked Place order %d on %s", n, e.Host), Cause: "call", Action: e.Tool, Coworker: e.Coworker, Actor: e.Actor,
+		Page: &page, Element: &Element{Role: "button", Name: fmt.Sprint("Place order ", n)},
+		Decision: &Verdict{Allowed: true, Mode: "enforce", Source: e.Verdict, Rule: &e.Rule, CarriedOut: true},
+		Facts: []any{map[string]any{"tool": e.Tool, "intent": "activate", "bot": e.Coworker, "element": element, "now": "2027-01-02T03:04:05Z",
 			"actor": map[string]any{"id": e.Actor, "email": e.Actor + "@example.com"}, "page": map[string]any{"url": page, "host": e.Host}}},
 	}
 	return e
@@ -61,7 +61,7 @@ func BenchmarkRecord(b *testing.B) {
 				calls.Go(func() {
 					for n := next.Add(1); n <= int64(b.N); n = next.Add(1) {
 						e := action(int(n))
-						l.Note(outcomeOf(e, record(b, l, e)))
+						l.RecordAsync(outcomeOf(e, record(b, l, e)))
 					}
 				})
 			}

@@ -29,7 +29,7 @@ func (l *Log) WriteBundle(ctx context.Context, w io.Writer, pictures bool) error
 	snapshot := pgx.TxOptions{IsoLevel: pgx.RepeatableRead, AccessMode: pgx.ReadOnly}
 	return pgx.BeginTxFunc(ctx, l.store.Pool, snapshot, func(tx pgx.Tx) error {
 		b := bundler{q: db.New(tx), keys: l.keys, out: bufio.NewWriterSize(w, 256<<10), pictures: pictures}
-		for _, part := range []func(context.Context) error{b.header, b.seals, b.strays} {
+		for _, part := range []func(context.Context) error{b.header, b.seals, b.unsealedRows} {
 			if err := part(ctx); err != nil {
 				return err
 			}
@@ -106,7 +106,7 @@ func (b *bundler) seal(seal db.AuditSeal) {
 func (b *bundler) row(ctx context.Context, row *db.AuditRowsRow) error {
 	e := &row.AuditEvent
 	line := appendLeaf(append(b.line[:0], "row\t"...), e)
-	if !b.keys.genuine(e, tlog.RecordHash(line[len("row\t"):])) {
+	if !b.keys.authentic(e, tlog.RecordHash(line[len("row\t"):])) {
 		fmt.Fprintf(b.out, "forged\t%d\n", e.ID)
 	}
 	line = append(hex.AppendEncode(append(line, '\t'), row.Salt), '\t')
@@ -128,12 +128,12 @@ func (b *bundler) row(ctx context.Context, row *db.AuditRowsRow) error {
 	return err
 }
 
-// strays lists the rows that no seal covers, but for genuine ones that wait for the sealer.
-func (b *bundler) strays(ctx context.Context) error {
+// unsealedRows lists the rows that no seal covers, but for genuine ones that wait for the sealer.
+func (b *bundler) unsealedRows(ctx context.Context) error {
 	rows, err := b.q.AuditOutsideSeals(ctx, 10*maxFindings)
 	for _, row := range rows {
 		e := &row.AuditEvent
-		if !b.keys.genuine(e, leafHash(e)) {
+		if !b.keys.authentic(e, leafHash(e)) {
 			fmt.Fprintf(b.out, "stray\t%s\n", appendLeaf(nil, e))
 		} else if !row.Queued {
 			fmt.Fprintf(b.out, "unsealed\t%d\n", e.ID)

@@ -9,10 +9,10 @@ import (
 )
 
 const (
-	// chartPatience is how long a chart goes on counting rows one by one.
-	chartPatience = 100 * time.Millisecond
-	chartPage     = 500
-	mostBuckets   = 62
+	// chartTimeBudget is how long a chart goes on counting rows one by one.
+	chartTimeBudget = 100 * time.Millisecond
+	chartPage       = 500
+	maxBuckets      = 62
 )
 
 var chartSteps = []time.Duration{time.Hour, 6 * time.Hour, 24 * time.Hour, 7 * 24 * time.Hour, 30 * 24 * time.Hour}
@@ -64,13 +64,13 @@ func (l *Log) Chart(ctx context.Context, f Filter) (Chart, error) {
 // emptyChart has at least one bucket. A span that is too long for any step loses its start.
 func emptyChart(since, until time.Time) (chart Chart) {
 	for _, chart.Step = range chartSteps {
-		if until.Sub(since)/chart.Step <= mostBuckets {
+		if until.Sub(since)/chart.Step <= maxBuckets {
 			break
 		}
 	}
 	start := until.Truncate(chart.Step)
 	chart.Buckets = []Bucket{{Start: start}}
-	for start.After(since) && len(chart.Buckets) <= mostBuckets+1 {
+	for start.After(since) && len(chart.Buckets) <= maxBuckets+1 {
 		start = start.Add(-chart.Step)
 		chart.Buckets = append(chart.Buckets, Bucket{Start: start})
 	}
@@ -123,8 +123,8 @@ func (c *counter) count(ctx context.Context, f Filter) error {
 }
 
 func (c *counter) countRows(ctx context.Context, f Filter) error {
-	deadline := time.Now().Add(chartPatience)
-	for query := (Query{Filter: f, Limit: chartPage, Patience: chartPatience}); ; {
+	deadline := time.Now().Add(chartTimeBudget)
+	for query := (Query{Filter: f, Limit: chartPage, TimeBudget: chartTimeBudget}); ; {
 		ids, page, err := c.audit.find(ctx, query)
 		if err != nil {
 			return err

@@ -46,8 +46,8 @@ func clip(text string, limit int) string {
 	return strings.ReplaceAll(strings.ToValidUTF8(text, "\uFFFD"), "\x00", "\uFFFD")
 }
 
-// key makes text fit for an index. What had to be altered gets a hash, so distinct texts stay distinct.
-func key(text string) string {
+// indexable makes text fit for an index. What had to be altered gets a hash, so distinct texts stay distinct.
+func indexable(text string) string {
 	if len(text) <= maxKey && utf8.ValidString(text) && !strings.Contains(text, "\x00") {
 		return text
 	}
@@ -116,7 +116,7 @@ func scrub(value any, parent string, limit, depth int) any {
 			if isCount := number && parent == "run" && name == "tokens"; !isCount && isRedacted([]byte(name)) {
 				member = "[REDACTED]"
 			}
-			object[key(name)] = scrub(member, name, limit, depth+1)
+			object[indexable(name)] = scrub(member, name, limit, depth+1)
 		}
 		return object
 	}

@@ -70,8 +70,8 @@ func (c counts) columns() (p db.AuditCountsAddParams) {
 	return p
 }
 
-// Hits returns how many sealed decisions each rule has made since the hour of since.
-func (l *Log) Hits(ctx context.Context, since time.Time) (map[string]int64, error) {
+// RuleHits returns how many sealed decisions each rule has made since the hour of since.
+func (l *Log) RuleHits(ctx context.Context, since time.Time) (map[string]int64, error) {
 	rows, err := l.store.AuditRuleHits(ctx, since.Truncate(time.Hour))
 	hits := make(map[string]int64, len(rows))
 	for _, row := range rows {

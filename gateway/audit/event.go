@@ -22,11 +22,11 @@ type Event struct {
 	// Position is the row's place in the Merkle log, from 1. Only Feed sets it.
 	Position int64
 
-	notable notable
+	common commonFields
 }
 
-// notable is what every reader wants of a payload.
-type notable struct {
+// commonFields is what every reader wants of a payload.
+type commonFields struct {
 	Says, Cause, AllowHost, Failure, Reason, Change string
 	Decision                                        struct{ CarriedOut bool }
 }
@@ -35,22 +35,22 @@ type notable struct {
 func (e Event) Erased() bool { return e.Payload == nil && len(e.ContentHash) > 0 }
 
 // AllowHost returns the host that an administrator could allow to lift an address guard's refusal.
-func (e Event) AllowHost() string { return e.notable.AllowHost }
+func (e Event) AllowHost() string { return e.common.AllowHost }
 
 // Why returns the reason that the row gives for a failure, a refusal beneath the policy or a request.
 func (e Event) Why() string {
 	if ending := e.ending(); ending != nil && ending.Why() != "" {
 		return ending.Why()
 	}
-	return cmp.Or(e.notable.Failure, e.notable.Reason)
+	return cmp.Or(e.common.Failure, e.common.Reason)
 }
 
 // Says returns the row as one readable line.
 func (e Event) Says() string {
-	if e.notable.Says != "" {
-		return e.notable.Says
+	if e.common.Says != "" {
+		return e.common.Says
 	}
-	words := strings.NewReplacer(".", " ", "_", " ").Replace(cmp.Or(e.notable.Change, e.Tool, string(e.EventType), "event"))
+	words := strings.NewReplacer(".", " ", "_", " ").Replace(cmp.Or(e.common.Change, e.Tool, string(e.EventType), "event"))
 	if first := words[0]; 'a' <= first && first <= 'z' {
 		words = string(first-'a'+'A') + words[1:]
 	}
@@ -128,7 +128,7 @@ func (l *Log) events(ctx context.Context, ids []int64) ([]Event, error) {
 	for _, id := range ids {
 		if row := rows[id]; row != nil {
 			e := Event{AuditEvent: row.AuditEvent, Payload: row.Payload}
-			_ = json.Unmarshal(e.Payload, &e.notable) // A payload need not have these keys, nor these types.
+			_ = json.Unmarshal(e.Payload, &e.common) // A payload need not have these keys, nor these types.
 			events = append(events, e)
 		}
 	}

@@ -14,7 +14,7 @@ import (
 // All yields every row that the filter selects, newest first, holding one page at a time.
 func (l *Log) All(ctx context.Context, f Filter) iter.Seq2[Event, error] {
 	return func(yield func(Event, error) bool) {
-		for q := (Query{Filter: f, Limit: 500, Patience: time.Second}); ; {
+		for q := (Query{Filter: f, Limit: 500, TimeBudget: time.Second}); ; {
 			page, err := l.List(ctx, q)
 			if err != nil {
 				yield(Event{}, err)
@@ -71,7 +71,7 @@ func (l *Log) WriteCSV(ctx context.Context, w io.Writer, f Filter) error {
 			e.ActorID, e.CoworkerID, e.Tool, e.Host, e.Rule, e.TargetType, e.TargetID, e.ThreadID, e.TurnID, string(e.Payload),
 		}
 		for i, cell := range cells {
-			cells[i] = NoFormula(cell)
+			cells[i] = EscapeFormula(cell)
 		}
 		if err := out.Write(cells); err != nil {
 			return err
@@ -81,8 +81,8 @@ func (l *Log) WriteCSV(ctx context.Context, w io.Writer, f Filter) error {
 	return out.Error()
 }
 
-// NoFormula returns a CSV cell that a spreadsheet takes for text.
-func NoFormula(cell string) string {
+// EscapeFormula returns a CSV cell that a spreadsheet takes for text.
+func EscapeFormula(cell string) string {
 	if strings.IndexAny(strings.TrimSpace(cell), "=+-@＝＋－＠") == 0 || strings.IndexAny(cell, "\t\r\n") == 0 {
 		return "'" + cell
 	}

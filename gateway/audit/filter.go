@@ -41,8 +41,8 @@ func (f Filter) Check() error {
 
 // storable gives the filter's values the form in which they would have been recorded.
 func (f Filter) storable() Filter {
-	f.Actor, f.Coworker, f.Turn, f.TargetType, f.TargetID = key(f.Actor), key(f.Coworker), key(f.Turn), key(f.TargetType), key(f.TargetID)
-	f.Host, f.Rule = key(strings.ToLower(f.Host)), clip(f.Rule, maxText)
+	f.Actor, f.Coworker, f.Turn, f.TargetType, f.TargetID = indexable(f.Actor), indexable(f.Coworker), indexable(f.Turn), indexable(f.TargetType), indexable(f.TargetID)
+	f.Host, f.Rule = indexable(strings.ToLower(f.Host)), clip(f.Rule, maxText)
 	return f
 }
 
@@ -62,7 +62,7 @@ func planFor(f Filter) (plan, error) {
 	if !f.Unfold {
 		p.conditions = append(p.conditions, "NOT folded")
 	}
-	for _, by := range []lead{
+	for _, by := range []indexScan{
 		{"event_type", "true", keysOf(f.Types...)},
 		{"event_type", "true", keysOf(outcome...)},
 		{"actor_id", "actor_id <> ''", keysOf(f.Actor)},
@@ -75,25 +75,25 @@ func planFor(f Filter) (plan, error) {
 	} {
 		if len(by.values) > 0 {
 			p.require(by.column+" = ANY(%s)", by.values)
-			p.offer(by, f.Unfold)
+			p.addIndex(by, f.Unfold)
 		}
 	}
 	if f.Rule != "" {
 		p.require("rule = %s", f.Rule)
-		p.offer(lead{"left(rule, 200)", "NOT folded AND rule <> ''", []string{fmt.Sprintf("%.200s", f.Rule)}}, f.Unfold)
+		p.addIndex(indexScan{"left(rule, 200)", "NOT folded AND rule <> ''", []string{fmt.Sprintf("%.200s", f.Rule)}}, f.Unfold)
 	}
 	if len(words) > 0 {
 		p.search(words)
 	}
-	if len(p.leads) == 0 {
-		p.leads = []lead{{values: []string{""}}}
+	if len(p.indexes) == 0 {
+		p.indexes = []indexScan{{values: []string{""}}}
 	}
 	return p, nil
 }
 
 func keysOf[S ~string](texts ...S) (keys []string) {
 	for _, text := range texts {
-		if k := key(string(text)); k != "" && !slices.Contains(keys, k) {
+		if k := indexable(string(text)); k != "" && !slices.Contains(keys, k) {
 			keys = append(keys, k)
 		}
 	}
@@ -106,10 +106,10 @@ func (p *plan) require(condition string, value any) {
 	p.conditions = append(p.conditions, fmt.Sprintf(condition, "@"+name))
 }
 
-// offer adds the lead if it has an index that holds every row wanted.
-func (p *plan) offer(by lead, unfold bool) {
+// addIndex adds the lead if it has an index that holds every row wanted.
+func (p *plan) addIndex(by indexScan, unfold bool) {
 	if lacksFolded := strings.Contains(by.partial, "folded"); by.partial != "" && (!unfold || !lacksFolded) {
-		p.leads = append(p.leads, by)
+		p.indexes = append(p.indexes, by)
 	}
 }
 

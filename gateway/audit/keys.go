@@ -50,5 +50,5 @@ func (k keys) mac(leaf tlog.Hash) []byte {
 	return mac.Sum(nil)[:16]
 }
 
-// genuine reports whether the row is as a server with this key wrote it.
-func (k keys) genuine(e *db.AuditEvent, leaf tlog.Hash) bool { return hmac.Equal(e.Mac, k.mac(leaf)) }
+// authentic reports whether the row is as a server with this key wrote it.
+func (k keys) authentic(e *db.AuditEvent, leaf tlog.Hash) bool { return hmac.Equal(e.Mac, k.mac(leaf)) }

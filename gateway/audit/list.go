@@ -18,8 +18,8 @@ type Query struct {
 	Before int64
 	// Limit is 50 unless set.
 	Limit int
-	// Patience is how long to go on looking for rows that no index can find; 20 ms unless set.
-	Patience time.Duration
+	// TimeBudget is how long to go on looking for rows that no index can find; 20 ms unless set.
+	TimeBudget time.Duration
 }
 
 // Page is the answer to a Query.
@@ -59,7 +59,7 @@ const beginWalking = "BEGIN READ ONLY; SET LOCAL enable_sort = off; SET LOCAL en
 
 func (p plan) walk(ctx context.Context, tx pgx.Tx, q Query) (ids []int64, _ Page, _ error) {
 	limit := cmp.Or(q.Limit, 50)
-	deadline := time.Now().Add(cmp.Or(q.Patience, 20*time.Millisecond))
+	deadline := time.Now().Add(cmp.Or(q.TimeBudget, 20*time.Millisecond))
 	oldest, before := int64(0), cmp.Or(q.Before, math.MaxInt64)
 	if !q.From.IsZero() {
 		oldest = q.From.UnixMicro()
@@ -82,15 +82,15 @@ func (p plan) walk(ctx context.Context, tx pgx.Tx, q Query) (ids []int64, _ Page
 	return ids, Page{}, nil
 }
 
-// lead is an index to walk: that of column, or with no column the primary key.
-type lead struct {
+// indexScan is an index to walk: that of column, or with no column the primary key.
+type indexScan struct {
 	column, partial string
 	values          []string
 }
 
 // scan lists, newest first, the rows of one of the lead's values in the span of ids.
 // Comparing with ANY keeps the column in the sort order, which only its own index can give.
-func (d lead) scan() string {
+func (d indexScan) scan() string {
 	if d.column == "" {
 		return `SELECT *, '' AS lead FROM audit_events WHERE id >= @oldest AND id < @before ORDER BY id DESC`
 	}
@@ -100,7 +100,7 @@ func (d lead) scan() string {
 
 // plan is a Filter as SQL. Only constants of this file are ever spliced into a statement.
 type plan struct {
-	leads      []lead
+	indexes    []indexScan
 	conditions []string
 	args       pgx.NamedArgs
 	maxStride  int
@@ -109,9 +109,9 @@ type plan struct {
 // stride looks at about size rows below before. It returns up to want matches, and the id that it reached.
 func (p plan) stride(ctx context.Context, tx pgx.Tx, oldest, before int64, size, want int) ([]int64, int64, error) {
 	p.args["oldest"], p.args["before"], p.args["want"] = oldest, before, want
-	var best lead
+	var best indexScan
 	reached := before
-	for _, lead := range p.leads {
+	for _, lead := range p.indexes {
 		var reach int64
 		p.args["values"], p.args["size"] = lead.values, size
 		err := tx.QueryRow(ctx, `SELECT coalesce(max(id), @oldest) FROM unnest(@values::text[]) value,

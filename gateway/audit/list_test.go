@@ -23,7 +23,7 @@ func TestPagesListEachMatchOnce(t *testing.T) {
 	types := []string{string(ActionAllowed), string(ActionDone), string(ActionRefused), "mcp.call_rejected", string(ActionFailed)}
 	rules := []string{"", "true", strings.Repeat("é", 3000) + "a", strings.Repeat("é", 3000) + "b"}
 	for i := range 400 {
-		l.Note(Entry{Type: Type(types[i%5]), Coworker: fmt.Sprint("bot", i%3), Actor: fmt.Sprint("person", i%7), Host: fmt.Sprint("host", i/150),
+		l.RecordAsync(Entry{Type: Type(types[i%5]), Coworker: fmt.Sprint("bot", i%3), Actor: fmt.Sprint("person", i%7), Host: fmt.Sprint("host", i/150),
 			Rule: rules[i%4], Thread: fmt.Sprint("thread", i%11), Decision: int64(i % 5 % 2), Payload: Payload{Says: fmt.Sprint("Item ", i, ".")}})
 	}
 	require.NoError(t, l.Flush(t.Context()))
@@ -34,7 +34,7 @@ func TestPagesListEachMatchOnce(t *testing.T) {
 		maybe := func(label string, values ...string) string {
 			return rapid.SampledFrom(append([]string{"", "", "", ""}, values...)).Draw(t, label)
 		}
-		q := Query{Limit: rapid.IntRange(3, 60).Draw(t, "limit"), Patience: rapid.SampledFrom([]time.Duration{1, time.Minute}).Draw(t, "patience")}
+		q := Query{Limit: rapid.IntRange(3, 60).Draw(t, "limit"), TimeBudget: rapid.SampledFrom([]time.Duration{1, time.Minute}).Draw(t, "patience")}
 		q.Filter = Filter{
 			Coworker: maybe("bot", "bot1", "nobody"), Actor: maybe("actor", "person2"), Host: maybe("host", "host0"), Rule: maybe("rule", rules[1:]...),
 			Outcome: maybe("outcome", "refused", "failed"), Search: maybe("search", "7.", "ITEM"), Unfold: rapid.Bool().Draw(t, "unfold"),
@@ -130,7 +130,7 @@ func TestChartAndHits(t *testing.T) {
 		assert.Equal(t, c.want, chart.Total)
 		assert.LessOrEqual(t, len(chart.Buckets), 64)
 	}
-	hits, err := l.Hits(t.Context(), week)
+	hits, err := l.RuleHits(t.Context(), week)
 	require.NoError(t, err)
 	assert.Equal(t, map[string]int64{"true": 7, refusal.Rule: 2}, hits)
 }
@@ -155,7 +155,7 @@ func TestTotalsAgreeWithTheRowsUnderAnyFilter(t *testing.T) {
 	} {
 		for _, span := range [][2]time.Time{{}, {times[5]}, {1: times[5]}, {times[1], times[9]}, {times[9], times[9]}} {
 			f.From, f.To = span[0], span[1]
-			page, err := l.List(t.Context(), Query{Filter: f, Patience: time.Minute})
+			page, err := l.List(t.Context(), Query{Filter: f, TimeBudget: time.Minute})
 			require.NoError(t, err)
 			var want Bucket
 			for _, e := range page.Events {

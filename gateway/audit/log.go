@@ -105,10 +105,10 @@ func (l *Log) RecordIn(ctx context.Context, tx *db.Queries, entry Entry) error {
 	return r.err
 }
 
-// Note records the entry soon, and never blocks. When too many wait it is dropped, and the trail says so.
-func (l *Log) Note(entry Entry) { l.note(l.newRow(entry)) }
+// RecordAsync records the entry soon, and never blocks. When too many wait it is dropped, and the trail says so.
+func (l *Log) RecordAsync(entry Entry) { l.enqueue(l.newRow(entry)) }
 
-func (l *Log) note(r *row) {
+func (l *Log) enqueue(r *row) {
 	select {
 	case l.notes <- r:
 	default:
@@ -117,7 +117,7 @@ func (l *Log) note(r *row) {
 }
 
 // Flush waits until every earlier Note is written.
-func (l *Log) Flush(ctx context.Context) error { return l.submit(ctx, l.notes, &row{marker: true}) }
+func (l *Log) Flush(ctx context.Context) error { return l.submit(ctx, l.notes, &row{isFlush: true}) }
 
 func (l *Log) submit(ctx context.Context, lane chan<- *row, r *row) error {
 	r.caller, r.done = ctx, make(chan struct{})
@@ -137,11 +137,11 @@ func (l *Log) submit(ctx context.Context, lane chan<- *row, r *row) error {
 
 // Recorded reports whether an entry with this Once is committed.
 func (l *Log) Recorded(ctx context.Context, once string) (bool, error) {
-	return l.store.AuditOnceExists(ctx, key(once))
+	return l.store.AuditOnceExists(ctx, indexable(once))
 }
 
 // Count returns how many of the Bot's rows in the last window have name among their Tallies.
 func (l *Log) Count(ctx context.Context, coworker, name string, window time.Duration) (int64, error) {
 	since := l.now().Add(-window).UnixMicro()
-	return l.store.AuditTallySum(ctx, db.AuditTallySumParams{CoworkerID: key(coworker), Name: key(name), Since: since})
+	return l.store.AuditTallySum(ctx, db.AuditTallySumParams{CoworkerID: indexable(coworker), Name: indexable(name), Since: since})
 }

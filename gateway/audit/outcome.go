@@ -29,11 +29,11 @@ func Folds(eventType Type) bool {
 func (e Event) Outcome() string {
 	own, ending := outcomeOfType[e.EventType], e.ending()
 	switch {
-	case own == "refused" && e.notable.Decision.CarriedOut:
+	case own == "refused" && e.common.Decision.CarriedOut:
 		return "would refuse"
 	case own == "permitted" && ending != nil:
 		return outcomeOfType[ending.EventType]
-	case own == "permitted" && e.notable.Cause == "call":
+	case own == "permitted" && e.common.Cause == "call":
 		return "outcome unknown"
 	}
 	return own

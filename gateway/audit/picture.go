@@ -12,9 +12,9 @@ import (
 
 const maxPicture = 4 << 20
 
-// Attach keeps a picture of the page after the decision that of.Decision names, off the caller's path.
+// AttachPicture keeps a picture of the page after the decision that of.Decision names, off the caller's path.
 // The picture belongs to of.Actor; Bot, Thread and Run should be set too.
-func (l *Log) Attach(of Entry, jpeg []byte) {
+func (l *Log) AttachPicture(of Entry, jpeg []byte) {
 	// Pictures are large and dispensable, so they are the first to go when the database falls behind.
 	if len(jpeg) == 0 || len(jpeg) > maxPicture || len(l.notes) >= maxBatch {
 		return
@@ -23,7 +23,7 @@ func (l *Log) Attach(of Entry, jpeg []byte) {
 	of.Payload = picturePayload(jpeg)
 	r := l.newRow(of)
 	r.picture = jpeg
-	l.note(r)
+	l.enqueue(r)
 }
 
 func picturePayload(jpeg []byte) Payload {

@@ -23,20 +23,20 @@ func (l *Log) Erase(ctx context.Context, person, by string) error {
 	if err := l.Flush(ctx); err != nil {
 		return err
 	}
-	id, err := l.declare(ctx, Entry{Type: PersonErased, Actor: by, TargetType: "person", TargetID: person})
+	id, err := l.recordRemoval(ctx, Entry{Type: PersonErased, Actor: by, TargetType: "person", TargetID: person})
 	if err != nil {
 		return err
 	}
 	return l.store.Tx(ctx, func(q *db.Queries) error {
-		if err := q.AuditErasureDeclare(ctx, key(person)); err != nil {
+		if err := q.AuditErasureDeclare(ctx, indexable(person)); err != nil {
 			return err
 		}
-		return q.AuditErase(ctx, db.AuditEraseParams{Person: key(person), Before: id})
+		return q.AuditErase(ctx, db.AuditEraseParams{Person: indexable(person), Before: id})
 	})
 }
 
-// declare seals the notice of a removal before anything is removed, so that verification can always account for it.
-func (l *Log) declare(ctx context.Context, notice Entry) (int64, error) {
+// recordRemoval seals the notice of a removal before anything is removed, so that verification can always account for it.
+func (l *Log) recordRemoval(ctx context.Context, notice Entry) (int64, error) {
 	id, err := l.Record(ctx, notice)
 	if err != nil {
 		return 0, err
@@ -67,7 +67,7 @@ func (l *Log) expire(ctx context.Context, notice Type, days int) error {
 	if err != nil || !found {
 		return err
 	}
-	_, err = l.declare(ctx, Entry{
+	_, err = l.recordRemoval(ctx, Entry{
 		Type: notice, TargetType: "ids_below", TargetID: strconv.FormatInt(expired.Cutoff, 10),
 		Once:    string(notice) + " " + l.now().UTC().Truncate(time.Hour).Format(time.RFC3339),
 		Payload: Payload{Says: fmt.Sprintf("Removed %s older than %d days", what, days), Days: days},

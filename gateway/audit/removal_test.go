@@ -18,7 +18,7 @@ func pictured(t *testing.T, l *Log, actor string) (decision, picture int64) {
 	e := click("Clicked for " + actor)
 	e.Actor = actor
 	decision = record(t, l, e)
-	l.Attach(Entry{Actor: actor, Coworker: e.Coworker, Decision: decision}, []byte("jpeg of "+actor))
+	l.AttachPicture(Entry{Actor: actor, Coworker: e.Coworker, Decision: decision}, []byte("jpeg of "+actor))
 	require.NoError(t, l.Flush(t.Context()))
 	return decision, get(t, l, decision).Followed(PictureTaken).ID
 }

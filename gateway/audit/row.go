@@ -23,25 +23,25 @@ type row struct {
 	salt, payload, picture []byte
 	tallies                []string
 
-	// marker is no row: it holds the place of a Flush among the notes.
-	marker bool
-	caller context.Context
-	done   chan struct{}
-	err    error
+	// isFlush is no row: it holds the place of a Flush among the notes.
+	isFlush bool
+	caller  context.Context
+	done    chan struct{}
+	err     error
 }
 
 func (l *Log) newRow(e Entry) *row {
 	r := &row{AuditEvent: db.AuditEvent{
-		EventType: Type(key(string(e.Type))), ActorID: key(e.Actor), CoworkerID: key(e.Coworker), ThreadID: key(e.Thread), TurnID: key(e.Turn),
-		InitiatorKind: key(e.InitiatorKind), InitiatorID: key(e.InitiatorID),
-		TargetType: key(e.TargetType), TargetID: key(e.TargetID),
-		Tool: key(string(e.Tool)), Verdict: key(e.Verdict), Rule: clip(e.Rule, maxText), Host: key(e.Host),
-		DecisionID: e.Decision, Once: key(e.Once),
+		EventType: Type(indexable(string(e.Type))), ActorID: indexable(e.Actor), CoworkerID: indexable(e.Coworker), ThreadID: indexable(e.Thread), TurnID: indexable(e.Turn),
+		InitiatorKind: indexable(e.InitiatorKind), InitiatorID: indexable(e.InitiatorID),
+		TargetType: indexable(e.TargetType), TargetID: indexable(e.TargetID),
+		Tool: indexable(string(e.Tool)), Verdict: indexable(e.Verdict), Rule: clip(e.Rule, maxText), Host: indexable(e.Host),
+		DecisionID: e.Decision, Once: indexable(e.Once),
 		Folded:      e.Decision != 0 && Folds(e.Type),
 		ContentHash: []byte{},
 	}}
 	for _, name := range e.Tallies {
-		if name = key(name); !slices.Contains(r.tallies, name) {
+		if name = indexable(name); !slices.Contains(r.tallies, name) {
 			r.tallies = append(r.tallies, name)
 		}
 	}

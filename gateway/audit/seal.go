@@ -51,7 +51,7 @@ func (l *Log) sealBatch(ctx context.Context, q *db.Queries) (seal db.AuditSealAd
 	}
 	counts := counts{}
 	for i := range events {
-		if e, leaf := &events[i], leafHash(&events[i]); l.keys.genuine(e, leaf) {
+		if e, leaf := &events[i], leafHash(&events[i]); l.keys.authentic(e, leaf) {
 			log.add(leaf)
 			counts.add(e)
 			seal.EventIds, seal.Leaves = append(seal.EventIds, e.ID), append(seal.Leaves, leaf[:]...)
@@ -120,8 +120,8 @@ type Proof struct {
 	Checkpoint string
 	Rows       int64
 	SealedAt   time.Time
-	// Trouble says why sealing has Stopped, or else that a row was rejected.
-	Trouble string
+	// Problem says why sealing has Stopped, or else that a row was rejected.
+	Problem string
 	Stopped bool
 }
 
@@ -130,7 +130,7 @@ func (l *Log) Proof(ctx context.Context) (Proof, error) {
 	proof := Proof{PublicKey: l.keys.public}
 	_, latest, err := l.signedTree(ctx, l.store.Queries)
 	if fault.CodeOf(err) == fault.Conflict {
-		proof.Trouble, proof.Stopped = err.Error(), true
+		proof.Problem, proof.Stopped = err.Error(), true
 		return proof, nil
 	} else if err != nil {
 		return proof, err
@@ -138,7 +138,7 @@ func (l *Log) Proof(ctx context.Context) (Proof, error) {
 	proof.Checkpoint, proof.Rows, proof.SealedAt = latest.Checkpoint, latest.Size, latest.CreatedAt
 	rejected, err := l.List(ctx, Query{Filter: Filter{Types: []string{string(RowRejected)}}, Limit: 1})
 	if len(rejected.Events) > 0 {
-		proof.Trouble = rejected.Events[0].Says() + "."
+		proof.Problem = rejected.Events[0].Says() + "."
 	}
 	return proof, err
 }

@@ -122,7 +122,7 @@ func TestSealerRejectsWhatTheServerDidNotWrite(t *testing.T) {
 	proof, err := l.Proof(t.Context())
 	require.NoError(t, err)
 	assert.EqualValues(t, 1+3, proof.Rows, "the genuine row and three notices")
-	assert.Contains(t, proof.Trouble, "was not sealed")
+	assert.Contains(t, proof.Problem, "was not sealed")
 }
 
 func TestSealerSignsNoRewrittenTree(t *testing.T) {
@@ -148,7 +148,7 @@ func TestSealerSignsNoRewrittenTree(t *testing.T) {
 			assert.EqualValues(t, 1, scalar(t, l, "SELECT count(*) FROM audit_unsealed"))
 			proof, err := l.Proof(t.Context())
 			require.NoError(t, err)
-			assert.Contains(t, proof.Trouble, "Sealing has stopped")
+			assert.Contains(t, proof.Problem, "Sealing has stopped")
 		})
 	}
 }

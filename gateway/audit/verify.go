@@ -34,20 +34,20 @@ func (l *Log) Verify(ctx context.Context, earlier string) (Report, error) {
 // VerifyBundle checks a bundle with the public key alone, in constant memory.
 // An error means that it could not be checked; what is wrong with it is in the report.
 func VerifyBundle(bundle io.Reader, publicKey, earlier string) (Report, error) {
-	key, err := note.NewVerifier(strings.TrimSpace(asSaved(publicKey)))
+	key, err := note.NewVerifier(strings.TrimSpace(normalizeText(publicKey)))
 	if err != nil {
 		return Report{}, fault.New(fault.Invalid, "That is not a public key. `openbot audit key` prints one, which begins %q.", origin+"+")
 	}
 	v := verifier{key: key, removals: removals{erased: map[string]int64{}, unproven: map[tlog.Hash]int64{}}}
 	if earlier != "" {
-		if v.earlier, err = openCheckpoint(strings.TrimSpace(asSaved(earlier))+"\n", key); err != nil {
+		if v.earlier, err = openCheckpoint(strings.TrimSpace(normalizeText(earlier))+"\n", key); err != nil {
 			return Report{}, fault.New(fault.Invalid, "The earlier checkpoint cannot be used: %v.", err)
 		}
 	}
 	lines := bufio.NewScanner(bundle)
 	lines.Buffer(make([]byte, 256<<10), maxLine)
 	lines.Scan()
-	header := strings.Split(asSaved(lines.Text()), "\t")
+	header := strings.Split(normalizeText(lines.Text()), "\t")
 	if lines.Err() == nil && (len(header) != 3 || header[0] != bundleMagic) {
 		return Report{}, fault.New(fault.Invalid, "That is not an audit bundle. `openbot audit export` writes one.")
 	}
@@ -65,8 +65,8 @@ func VerifyBundle(bundle io.Reader, publicKey, earlier string) (Report, error) {
 	return v.finish(), nil
 }
 
-// asSaved undoes what editors do to a text file.
-func asSaved(text string) string {
+// normalizeText undoes what editors do to a text file.
+func normalizeText(text string) string {
 	return strings.ReplaceAll(strings.TrimPrefix(text, "\uFEFF"), "\r\n", "\n")
 }
 

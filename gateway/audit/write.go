@@ -30,8 +30,8 @@ func useGenericPlans(ctx context.Context, conn *pgx.Conn) error {
 	return err
 }
 
-// gather returns first and the rows that already wait behind it.
-func gather(first *row, lane chan *row) []*row {
+// takeBatch returns first and the rows that already wait behind it.
+func takeBatch(first *row, lane chan *row) []*row {
 	batch := []*row{first}
 	for size := 0; len(lane) > 0 && len(batch) < maxBatch && size < 8<<20; {
 		r := <-lane
@@ -49,7 +49,7 @@ func (l *Log) writeRecords() {
 			return
 		case first := <-l.records:
 			abandoned := func(r *row) bool { return r.caller.Err() != nil }
-			if batch := slices.DeleteFunc(gather(first, l.records), abandoned); len(batch) > 0 {
+			if batch := slices.DeleteFunc(takeBatch(first, l.records), abandoned); len(batch) > 0 {
 				l.commitRecords(batch)
 			}
 		}
@@ -89,16 +89,16 @@ func (l *Log) writeNotes() {
 		case <-l.open.Done():
 			return
 		case first := <-l.notes:
-			if !first.marker && len(l.notes) < maxBatch {
+			if !first.isFlush && len(l.notes) < maxBatch {
 				time.Sleep(noteLinger)
 			}
-			l.commitNotes(gather(first, l.notes))
+			l.commitNotes(takeBatch(first, l.notes))
 		}
 	}
 }
 
 func (l *Log) commitNotes(batch []*row) {
-	rows := slices.DeleteFunc(slices.Clone(batch), func(r *row) bool { return r.marker })
+	rows := slices.DeleteFunc(slices.Clone(batch), func(r *row) bool { return r.isFlush })
 	flushing := len(rows) < len(batch)
 	if dropped := l.dropped.Swap(0); dropped > 0 {
 		says := fmt.Sprintf("%d outcomes or notes were dropped because the database fell behind", dropped)
@@ -122,7 +122,7 @@ func (l *Log) commitNotes(batch []*row) {
 		}
 	}
 	for _, r := range batch {
-		if r.marker {
+		if r.isFlush {
 			close(r.done)
 		} else if r.err != nil && !errors.Is(r.err, ErrRepeated) {
 			slog.Error("the database refused an audit note", "type", r.EventType, "error", r.err)

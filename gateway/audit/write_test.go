@@ -22,7 +22,7 @@ import (
 
 func TestDatabaseRefusesToAlterTheAuditLog(t *testing.T) {
 	l := newLog(t)
-	l.Attach(Entry{Actor: "ada", Decision: sealed(t, l, 1)[0]}, []byte("jpeg"))
+	l.AttachPicture(Entry{Actor: "ada", Decision: sealed(t, l, 1)[0]}, []byte("jpeg"))
 	require.NoError(t, l.Flush(t.Context()))
 	for _, sql := range []string{
 		"UPDATE audit_events SET verdict = 'deny'", "DELETE FROM audit_events", "TRUNCATE audit_events",
@@ -131,11 +131,11 @@ func TestWritesSurviveLostConnections(t *testing.T) {
 	record(t, l, click("after"))
 
 	release := stall(t, l)
-	l.Note(click("retried"))
+	l.RecordAsync(click("retried"))
 	awaitStalledWrite(t, l)
 	exec(t, l, cut)
 	release()
-	l.Note(click("flushed"))
+	l.RecordAsync(click("flushed"))
 	l.Close()
 	assert.EqualValues(t, 4, verify(t, l, "").Rows)
 	_, err := l.Record(t.Context(), click("closed"))
@@ -145,10 +145,10 @@ func TestWritesSurviveLostConnections(t *testing.T) {
 func TestDroppedNotesAreCounted(t *testing.T) {
 	l := newLog(t)
 	release := stall(t, l)
-	l.Note(Entry{Type: "note"})
+	l.RecordAsync(Entry{Type: "note"})
 	awaitStalledWrite(t, l)
 	for range maxNotes + 3 {
-		l.Note(Entry{Type: "note"})
+		l.RecordAsync(Entry{Type: "note"})
 	}
 	release()
 	require.NoError(t, l.Flush(t.Context()))

@@ -20,15 +20,15 @@ type permit struct {
 
 // allowance is a stored permit. Its context ends when it is revoked.
 type allowance struct {
-	standing context.Context
-	revoke   context.CancelFunc
+	valid  context.Context
+	revoke context.CancelFunc
 }
 
 type allowances map[permit]*allowance
 
 // Allow lets computers, or else the server, reach a private host or host:port.
 // The caller has checked that the actor is an administrator.
-func (g *Guard) Allow(ctx context.Context, actor string, who For, host string) error {
+func (g *Guard) Allow(ctx context.Context, actor string, who Caller, host string) error {
 	t, err := parseTarget(host)
 	if err != nil {
 		return err
@@ -46,7 +46,7 @@ func (g *Guard) Allow(ctx context.Context, actor string, who For, host string) e
 
 // checkAllowance refuses an entry that would open nothing, or another host than the one that was written.
 // A name is taken as it is: it may resolve only later, or only on another replica.
-func (g *Guard) checkAllowance(ctx context.Context, who For, written string, t target) error {
+func (g *Guard) checkAllowance(ctx context.Context, who Caller, written string, t target) error {
 	addr, err := netip.ParseAddr(t.host)
 	isAddress := err == nil
 	if isAddress && addr.Is4() && !strings.Contains(written, t.host) {
@@ -66,7 +66,7 @@ func (g *Guard) checkAllowance(ctx context.Context, who For, written string, t t
 }
 
 // Revoke withdraws what Allow gave, and closes the connections that rested on it.
-func (g *Guard) Revoke(ctx context.Context, actor string, who For, host string) error {
+func (g *Guard) Revoke(ctx context.Context, actor string, who Caller, host string) error {
 	t, err := parseTarget(host)
 	if err != nil {
 		return err
@@ -85,7 +85,7 @@ func (g *Guard) Allowed(ctx context.Context) ([]db.AllowedHost, error) {
 	return g.store.AllowedHostList(ctx)
 }
 
-func (g *Guard) change(ctx context.Context, actor string, who For, t target, change, says string, write func(*db.Queries) (int64, error)) error {
+func (g *Guard) change(ctx context.Context, actor string, who Caller, t target, change, says string, write func(*db.Queries) (int64, error)) error {
 	scope := "endpoints"
 	if who.Computer {
 		scope = "computers"
@@ -135,7 +135,7 @@ func (g *Guard) allowanceLoader() func(context.Context) (allowances, error) {
 	}
 }
 
-func (g *Guard) allowanceFor(who For, t target) *allowance {
+func (g *Guard) allowanceFor(who Caller, t target) *allowance {
 	all := g.allowances.Get()
 	if a := all[permit{t.anyPort(), who.Computer}]; a != nil {
 		return a

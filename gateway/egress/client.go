@@ -22,7 +22,7 @@ func (g *Guard) Client() *http.Client { return g.client }
 // It may reach private addresses, such as a model on this machine, but no metadata address.
 func (g *Guard) ProviderClient() *http.Client { return g.providerClient }
 
-func (g *Guard) newClient(who For) *http.Client {
+func (g *Guard) newClient(who Caller) *http.Client {
 	return &http.Client{
 		CheckRedirect: checkRedirect,
 		Transport: &http.Transport{

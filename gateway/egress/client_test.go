@@ -139,7 +139,7 @@ func TestTheChoiceOfProxy(t *testing.T) {
 	}))
 	shop := target{"shop.example", 443}
 	assert.Equal(t, "general:80", p.choose(server, shop).Host)
-	assert.Equal(t, "computers:1080", p.choose(For{Computer: true, Coworker: "other"}, shop).Host)
+	assert.Equal(t, "computers:1080", p.choose(Caller{Computer: true, Coworker: "other"}, shop).Host)
 	assert.Equal(t, "risk:443", p.choose(computer, shop).Host)
 	for _, host := range []string{"wiki.corp", "10.0.0.5", "localhost", "::1"} {
 		assert.Nil(t, p.choose(computer, target{host, 443}), host)

@@ -38,8 +38,8 @@ type Config struct {
 	CA              []byte // the contents of OPENBOT_CA_FILE
 }
 
-// For says who connects: a Bot's computer, or else the server.
-type For struct {
+// Caller says who connects: a Bot's computer, or else the server.
+type Caller struct {
 	Computer bool
 	Coworker string
 	provider bool
@@ -84,14 +84,14 @@ func New(ctx context.Context, store *db.Store, auditLog *audit.Log, config Confi
 		lookup: net.DefaultResolver.LookupNetIP, dial: new(net.Dialer).DialContext, interfaces: net.InterfaceAddrs,
 	}
 	err := errors.Join(
-		g.list("AGENT_COMPUTER_ALLOWED_HOSTS", config.ComputerHosts, true),
-		g.list("AGENT_ENDPOINT_ALLOWED_HOSTS", config.EndpointHosts, false),
-		g.reserve(config.Own), g.proxies.read(config), g.trust(config.CA),
+		g.addListed("AGENT_COMPUTER_ALLOWED_HOSTS", config.ComputerHosts, true),
+		g.addListed("AGENT_ENDPOINT_ALLOWED_HOSTS", config.EndpointHosts, false),
+		g.addOwn(config.Own), g.proxies.read(config), g.addRootCAs(config.CA),
 	)
 	if err != nil {
 		return nil, err
 	}
-	g.client, g.providerClient = g.newClient(For{}), g.newClient(For{provider: true})
+	g.client, g.providerClient = g.newClient(Caller{}), g.newClient(Caller{provider: true})
 	if g.allowances, err = db.NewMirror(ctx, store, "allowed-hosts", g.allowanceLoader()); err != nil {
 		return nil, err
 	}
@@ -112,14 +112,14 @@ func (g *Guard) Alias(hostport, address string) {
 func (g *Guard) Reserve(addresses func() []string) { g.replicas = addresses }
 
 // Check reports, without connecting, the error that Dial would meet before it connects.
-func (g *Guard) Check(ctx context.Context, who For, hostport string) error {
+func (g *Guard) Check(ctx context.Context, who Caller, hostport string) error {
 	_, err := g.route(ctx, who, hostport)
 	return err
 }
 
 // Dial opens a TCP connection, or returns a *Refusal. A connection that rests on an
 // administrator's allowance is closed when that is revoked.
-func (g *Guard) Dial(ctx context.Context, who For, hostport string) (conn net.Conn, err error) {
+func (g *Guard) Dial(ctx context.Context, who Caller, hostport string) (conn net.Conn, err error) {
 	ctx, cancel := context.WithTimeout(ctx, dialTimeout)
 	defer cancel()
 	r, err := g.route(ctx, who, hostport)
@@ -129,16 +129,16 @@ func (g *Guard) Dial(ctx context.Context, who For, hostport string) (conn net.Co
 	if r.proxy != nil {
 		conn, err = g.tunnel(ctx, r.proxy, r.target)
 	} else {
-		conn, err = g.race(ctx, r.addresses)
+		conn, err = g.dialFirst(ctx, r.addresses)
 	}
 	if err != nil || r.allowance == nil {
 		return conn, err
 	}
-	return &revocable{conn, context.AfterFunc(r.allowance.standing, func() { conn.Close() })}, nil
+	return &revocable{conn, context.AfterFunc(r.allowance.valid, func() { conn.Close() })}, nil
 }
 
-// race starts on the next address when one fails or is slow, and keeps the first that connects.
-func (g *Guard) race(ctx context.Context, addresses []string) (net.Conn, error) {
+// dialFirst starts on the next address when one fails or is slow, and keeps the first that connects.
+func (g *Guard) dialFirst(ctx context.Context, addresses []string) (net.Conn, error) {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	won, failed := make(chan net.Conn), make(chan error, len(addresses))
@@ -174,7 +174,7 @@ func (g *Guard) race(ctx context.Context, addresses []string) (net.Conn, error) 
 	return nil, failures[0]
 }
 
-func (g *Guard) list(setting string, hosts []string, computer bool) error {
+func (g *Guard) addListed(setting string, hosts []string, computer bool) error {
 	for _, host := range hosts {
 		if host = strings.TrimSpace(host); host == "" {
 			continue
@@ -188,7 +188,7 @@ func (g *Guard) list(setting string, hosts []string, computer bool) error {
 	return nil
 }
 
-func (g *Guard) reserve(own []string) error {
+func (g *Guard) addOwn(own []string) error {
 	for _, hostport := range own {
 		if strings.HasPrefix(hostport, "/") {
 			continue // A Unix socket, which no connection through the guard can reach.
@@ -205,7 +205,7 @@ func (g *Guard) reserve(own []string) error {
 	return nil
 }
 
-func (g *Guard) trust(ca []byte) error {
+func (g *Guard) addRootCAs(ca []byte) error {
 	g.tls = &tls.Config{}
 	if len(ca) == 0 {
 		return nil

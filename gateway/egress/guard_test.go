@@ -25,8 +25,8 @@ import (
 func TestMain(m *testing.M) { dbtest.Main(m) }
 
 var (
-	computer = For{Computer: true, Coworker: "risk-analyst"}
-	server   = For{}
+	computer = Caller{Computer: true, Coworker: "risk-analyst"}
+	server   = Caller{}
 )
 
 // network stands in for DNS and the dialer, so that no test reaches an address that it names.
@@ -84,7 +84,7 @@ func newGuard(t *testing.T, store *db.Store, config Config) (*Guard, *network) {
 }
 
 // verdict is "ok", "private" (allowable), "never", or the code of another fault.
-func verdict(g *Guard, who For, hostport string) string {
+func verdict(g *Guard, who Caller, hostport string) string {
 	conn, err := g.Dial(context.Background(), who, hostport)
 	refusal, refused := errors.AsType[*Refusal](err)
 	switch {
@@ -150,7 +150,7 @@ func TestMetadataIsRefusedUnderEverySetting(t *testing.T) {
 	listed := []string{"169.254.169.254", "sly.example", "metadata.goog"}
 	g, n := newGuard(t, dbtest.New(t), Config{AllowPrivate: true, ComputerHosts: listed, EndpointHosts: listed, Proxy: "proxy.corp:3128"})
 	rapid.Check(t, func(t *rapid.T) {
-		who := rapid.SampledFrom([]For{computer, server, {provider: true}}).Draw(t, "who")
+		who := rapid.SampledFrom([]Caller{computer, server, {provider: true}}).Draw(t, "who")
 		b := rapid.SampledFrom([][4]byte{{169, 254, 169, 254}, {169, 254, 170, 2}, {100, 100, 100, 200}}).Draw(t, "address")
 		host := rapid.SampledFrom(append([]string{spelling(t, b), spelling(t, b)}, listed...)).Draw(t, "host")
 		require.Equal(t, "never", verdict(g, who, fmt.Sprint(host, ":", rapid.Uint16Min(1).Draw(t, "port"))))
@@ -179,7 +179,7 @@ func TestListsAreExactAndApart(t *testing.T) {
 	assert.Equal(t, "ok", verdict(g, server, "db.corp:8000"))
 	assert.Equal(t, "private", verdict(g, server, "db.corp:8001"))
 	assert.Equal(t, "private", verdict(g, server, "wiki.corp:80"))
-	assert.Equal(t, "ok", verdict(g, For{provider: true}, "localhost:11434"))
+	assert.Equal(t, "ok", verdict(g, Caller{provider: true}, "localhost:11434"))
 }
 
 func TestABadSettingIsNamed(t *testing.T) {

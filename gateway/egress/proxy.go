@@ -65,7 +65,7 @@ func parseProxy(setting, value string) (*url.URL, error) {
 	return u, nil
 }
 
-func (p *proxies) choose(who For, t target) *url.URL {
+func (p *proxies) choose(who Caller, t target) *url.URL {
 	through := p.general
 	if who.Computer {
 		through = cmp.Or(p.computers[notInName.ReplaceAllString(strings.ToUpper(who.Coworker), "_")], p.computers["DEFAULT"], through)

@@ -20,7 +20,7 @@ type route struct {
 	allowance *allowance // set if nothing else permits it
 }
 
-func (g *Guard) route(ctx context.Context, who For, hostport string) (route, error) {
+func (g *Guard) route(ctx context.Context, who Caller, hostport string) (route, error) {
 	t, err := parseTarget(hostport)
 	if err != nil {
 		return route{}, err
@@ -69,7 +69,7 @@ func (g *Guard) resolve(ctx context.Context, host string) ([]netip.Addr, error) 
 	return g.lookup(ctx, "ip", host)
 }
 
-func (g *Guard) permitsPrivate(who For, t target) bool {
+func (g *Guard) permitsPrivate(who Caller, t target) bool {
 	return g.allowPrivate || who.provider || g.listed[permit{t, who.Computer}] || g.listed[permit{t.anyPort(), who.Computer}]
 }
 
@@ -116,7 +116,7 @@ func refuseMetadata(t target) *Refusal {
 	return &Refusal{Host: t.String(), Reason: t.host + " is a cloud metadata address, which is refused under every setting."}
 }
 
-func refusePrivate(who For, t target) *Refusal {
+func refusePrivate(who Caller, t target) *Refusal {
 	setting := "AGENT_ENDPOINT_ALLOWED_HOSTS"
 	if who.Computer {
 		setting = "AGENT_COMPUTER_ALLOWED_HOSTS"

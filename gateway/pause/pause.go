@@ -19,60 +19,60 @@ var errBarred = fault.New(fault.Forbidden, "The person whom this work is for has
 // Scope is what a pause covers. An empty field covers all; Person is an id or an email address.
 type Scope struct{ Coworker, Person string }
 
-// Switch starts, ends and answers for pauses.
-type Switch struct {
+// Service starts, ends and answers for pauses.
+type Service struct {
 	store  *db.Store
 	audit  *audit.Log
-	pauses *db.Mirror[halts]
+	pauses *db.Mirror[state]
 }
 
-type halts struct {
+type state struct {
 	pauses []db.Pause
 	barred []string // people's ids, sorted
 }
 
 // New reads the pauses in force.
-func New(ctx context.Context, store *db.Store, log *audit.Log) (*Switch, error) {
-	pauses, err := db.NewMirror(ctx, store, "pauses", func(ctx context.Context) (h halts, err error) {
+func New(ctx context.Context, store *db.Store, log *audit.Log) (*Service, error) {
+	pauses, err := db.NewMirror(ctx, store, "pauses", func(ctx context.Context) (h state, err error) {
 		if h.pauses, err = store.PauseList(ctx); err == nil {
 			h.barred, err = store.PeopleBarred(ctx)
 		}
 		return h, err
 	})
-	return &Switch{store: store, audit: log, pauses: pauses}, err
+	return &Service{store: store, audit: log, pauses: pauses}, err
 }
 
 // List returns the pauses in force, oldest first.
-func (s *Switch) List() []db.Pause { return s.pauses.Get().pauses }
+func (s *Service) List() []db.Pause { return s.pauses.Get().pauses }
 
 // Refresh follows a committed change of who is removed or an auditor.
-func (s *Switch) Refresh(ctx context.Context) error { return s.pauses.Refresh(ctx) }
+func (s *Service) Refresh(ctx context.Context) error { return s.pauses.Refresh(ctx) }
 
-// Why returns the reason for which the person's work is covered, given that it is.
-func (s *Switch) Why(person string) error {
-	if s.bars(person) {
+// Reason returns the reason for which the person's work is covered, given that it is.
+func (s *Service) Reason(person string) error {
+	if s.isBarred(person) {
 		return errBarred
 	}
 	return calls.ErrPaused
 }
 
-func (s *Switch) bars(person string) bool {
+func (s *Service) isBarred(person string) bool {
 	_, found := slices.BinarySearch(s.pauses.Get().barred, person)
 	return found
 }
 
 // Next returns a channel that is closed when the pauses may have changed.
-func (s *Switch) Next() <-chan struct{} { return s.pauses.Next() }
+func (s *Service) Next() <-chan struct{} { return s.pauses.Next() }
 
 // Covers reports whether the Bot's work for the person is paused.
-func (s *Switch) Covers(coworker, person string) bool {
-	return s.bars(person) || slices.ContainsFunc(s.List(), func(p db.Pause) bool {
+func (s *Service) Covers(coworker, person string) bool {
+	return s.isBarred(person) || slices.ContainsFunc(s.List(), func(p db.Pause) bool {
 		return (p.CoworkerID == "" || p.CoworkerID == coworker) && (p.PersonID == "" || p.PersonID == person)
 	})
 }
 
-// Guard returns a context that ends, with calls.ErrPaused as its cause, once a pause covers the Bot's work for the person.
-func (s *Switch) Guard(ctx context.Context, coworker, person string) (context.Context, context.CancelFunc) {
+// CancelOnPause returns a context that ends, with calls.ErrPaused as its cause, once a pause covers the Bot's work for the person.
+func (s *Service) CancelOnPause(ctx context.Context, coworker, person string) (context.Context, context.CancelFunc) {
 	ctx, cancel := context.WithCancelCause(ctx)
 	go func() {
 		for ctx.Err() == nil {
@@ -90,7 +90,7 @@ func (s *Switch) Guard(ctx context.Context, coworker, person string) (context.Co
 }
 
 // Start pauses the scope and voids its open approvals. Only administrators may call it.
-func (s *Switch) Start(ctx context.Context, by string, scope Scope, reason string) error {
+func (s *Service) Start(ctx context.Context, by string, scope Scope, reason string) error {
 	reason = db.Text(reason, 500)
 	defer s.store.Publish(approvals.Topic)
 	return s.change(ctx, by, scope, audit.PauseStarted, "Paused", reason, func(q *db.Queries, scope Scope) (int64, error) {
@@ -102,7 +102,7 @@ func (s *Switch) Start(ctx context.Context, by string, scope Scope, reason strin
 }
 
 // End lifts the pause that has exactly this scope. Only administrators may call it.
-func (s *Switch) End(ctx context.Context, by string, scope Scope) error {
+func (s *Service) End(ctx context.Context, by string, scope Scope) error {
 	return s.change(ctx, by, scope, audit.PauseEnded, "Resumed", "", func(q *db.Queries, scope Scope) (int64, error) {
 		ended, err := q.PauseEnd(ctx, db.PauseEndParams{CoworkerID: scope.Coworker, PersonID: scope.Person})
 		if err == nil && ended == 0 {
@@ -112,7 +112,7 @@ func (s *Switch) End(ctx context.Context, by string, scope Scope) error {
 	})
 }
 
-func (s *Switch) change(ctx context.Context, by string, asked Scope, event audit.Type, verb, reason string, write func(*db.Queries, Scope) (int64, error)) error {
+func (s *Service) change(ctx context.Context, by string, asked Scope, event audit.Type, verb, reason string, write func(*db.Queries, Scope) (int64, error)) error {
 	found, err := s.store.PauseScopeResolve(ctx, db.PauseScopeResolveParams{Coworker: asked.Coworker, Person: asked.Person})
 	switch {
 	case err != nil:

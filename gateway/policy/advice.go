@@ -22,14 +22,14 @@ type Checker struct {
 }
 
 // Checker returns the checker for changes to the policy in force.
-func (k *Keeper) Checker(ctx context.Context) (Checker, error) {
+func (k *Service) Checker(ctx context.Context) (Checker, error) {
 	names, err := k.Names(ctx)
 	return Checker{Compiled: k.Current(), Accepted: k.Current(), Names: names}, err
 }
 
 // Check returns what keeps a rule from being saved in the list: it does not compile, or a part of it can never match.
 // Otherwise it returns any advice on a rule that is unlikely to do what was meant.
-func (c Checker) Check(list string, rule Rule) (mistake *Mistake, advice []string) {
+func (c Checker) Check(list string, rule Rule) (mistake *RuleError, advice []string) {
 	cond, mistake := cmp.Or(c.Compiled, new(Policy)).check(list, rule)
 	if mistake != nil {
 		return mistake, nil
@@ -38,7 +38,7 @@ func (c Checker) Check(list string, rule Rule) (mistake *Mistake, advice []strin
 	for _, flaw := range cond.flaws(c.Names) {
 		if flaw.certain && !accepted {
 			where := cond.tree.SourceInfo().GetStartLocation(flaw.at)
-			return &Mistake{Line: max(where.Line(), 0), Column: where.Column() + 1, Message: flaw.message}, nil
+			return &RuleError{Line: max(where.Line(), 0), Column: where.Column() + 1, Message: flaw.message}, nil
 		}
 		advice = append(advice, flaw.message)
 	}
@@ -52,7 +52,7 @@ func (c Checker) Review(p *Policy) (notes []string, err error) {
 		for n, rule := range *p.doc.List(list) {
 			mistake, advice := c.Check(list, rule)
 			if mistake != nil && err == nil {
-				err = unusable(list, n, rule, mistake)
+				err = invalidRule(list, n, rule, mistake)
 			}
 			for _, note := range advice {
 				notes = append(notes, fmt.Sprintf("In “%s”: %s", clip(rule.Label(), 60), note))
@@ -62,8 +62,8 @@ func (c Checker) Review(p *Policy) (notes []string, err error) {
 	return notes, err
 }
 
-// Notes returns the warnings and the advice on the policy in force.
-func (k *Keeper) Notes(ctx context.Context) ([]string, error) {
+// Advice returns the warnings and the advice on the policy in force.
+func (k *Service) Advice(ctx context.Context) ([]string, error) {
 	checker, err := k.Checker(ctx)
 	if err != nil || checker.Accepted.broken != nil {
 		return nil, err
@@ -76,7 +76,7 @@ func (p *Policy) Warnings() (warnings []string) {
 	if len(p.allow) == 0 {
 		return []string{"There is no allow rule, so every action is refused."}
 	}
-	aboutFiles := p.naming(func(rule compiled) bool { return rule.readsAny("file.") || fileIntent.MatchString(rule.When) })
+	aboutFiles := p.nameRules(func(rule compiled) bool { return rule.readsAny("file.") || fileIntent.MatchString(rule.When) })
 	if aboutFiles != "" && p.mayRunCommands() {
 		warnings = append(warnings, "A command can sidestep "+aboutFiles+": rules about files do not see what the shell reads or writes. "+
 			"To close that way, add the preset “No shell” or ask before commands.")
@@ -86,8 +86,8 @@ func (p *Policy) Warnings() (warnings []string) {
 
 var fileIntent = regexp.MustCompile(`(read|write)_file|list_files`)
 
-// naming names the first few rules that pass the test, or returns "" if none does.
-func (p *Policy) naming(test func(compiled) bool) string {
+// nameRules names the first few rules that pass the test, or returns "" if none does.
+func (p *Policy) nameRules(test func(compiled) bool) string {
 	var names []string
 	for _, rule := range slices.Concat(p.deny, p.allow, p.ask) {
 		if test(rule) {
@@ -116,7 +116,7 @@ func (p *Policy) mayRunCommands() bool {
 	for hour := range 24 {
 		d := p.byRules(&scope{facts: &Facts{
 			Tool: string(toolname.RunCommand), Intent: "run_command", Command: "cat notes.txt", Actor: Actor{Role: "user"},
-			Initiator: Initiator{Kind: "person"}, Now: time.Date(2025, 1, 1, hour, 0, 0, 0, time.UTC), Count: counting(nil),
+			Initiator: Initiator{Kind: "person"}, Now: time.Date(2025, 1, 1, hour, 0, 0, 0, time.UTC), Count: fixedCounts(nil),
 		}})
 		if d.Verdict == Allow || d.Source == ByDefault && selective {
 			return true

@@ -12,15 +12,15 @@ import (
 	"openbot/gateway/base/fault"
 )
 
-// Test is a way to compare a field, for people who do not know CEL.
-type Test struct {
+// Operator is a way to compare a field, for people who do not know CEL.
+type Operator struct {
 	Name string
 	// Forms are its expressions by type of field, with %[1]s for the field and %[2]s for the value.
 	Forms map[string]string
 }
 
-// Tests are what the rule builder offers.
-var Tests = []Test{
+// Operators are what the rule builder offers.
+var Operators = []Operator{
 	{"is", map[string]string{Text: "%s == %s", Number: "%s == %s", Flag: "%s == %s"}},
 	{"is not", map[string]string{Text: "%s != %s", Number: "%s != %s"}},
 	{"contains", map[string]string{Text: "contains(%s, %s)", Map: "contains(%s, %s)", List: "%[2]s in %[1]s"}},
@@ -36,10 +36,12 @@ var Tests = []Test{
 const hostType, hostsType = "page.host", "seen.hosts"
 
 // Suits reports whether the test applies to the field.
-func (t Test) Suits(field Field) bool { return t.Forms[field.Name] != "" || t.Forms[field.Type] != "" }
+func (t Operator) Suits(field Field) bool {
+	return t.Forms[field.Name] != "" || t.Forms[field.Type] != ""
+}
 
 // Clause is one line of the rule builder.
-type Clause struct{ Field, Test, Value string }
+type Clause struct{ Field, Operator, Value string }
 
 // Build returns the expression that holds when all the clauses do, or else when any does. Clauses with no field
 // are skipped. A value that names a thing is one of the field's Choices, or the label of one.
@@ -65,18 +67,18 @@ func (n Names) Build(clauses []Clause, all bool) (string, error) {
 }
 
 // Exact reports whether the test compares the field, or one of its items, with a whole value.
-func (t Test) Exact(field Field) bool {
+func (t Operator) Exact(field Field) bool {
 	form := t.Forms[field.Type]
 	return strings.Contains(form, "= %s") || strings.Contains(form, " in ")
 }
 
 func (c Clause) expression(names Names) (string, error) {
-	at := slices.IndexFunc(Tests, func(t Test) bool { return t.Name == c.Test })
+	at := slices.IndexFunc(Operators, func(t Operator) bool { return t.Name == c.Operator })
 	field := fieldNamed(c.Field)
-	if field == nil || at < 0 || !Tests[at].Suits(*field) {
-		return "", fmt.Errorf("“%s” does not apply to it", c.Test)
+	if field == nil || at < 0 || !Operators[at].Suits(*field) {
+		return "", fmt.Errorf("“%s” does not apply to it", c.Operator)
 	}
-	forms, value := Tests[at].Forms, strings.TrimSpace(c.Value)
+	forms, value := Operators[at].Forms, strings.TrimSpace(c.Value)
 	if form := forms[field.Name]; form != "" {
 		host := field.Name
 		if field.Type == List {
@@ -85,7 +87,7 @@ func (c Clause) expression(names Names) (string, error) {
 		sites, err := sitesIn(value)
 		return fmt.Sprintf(form, field.Name, underAny(host, sites)), err
 	}
-	if names != nil && field.names != "" && Tests[at].Exact(*field) {
+	if names != nil && field.names != "" && Operators[at].Exact(*field) {
 		var err error
 		if value, err = choose(value, names.Choices(*field)); err != nil {
 			return "", err
@@ -102,7 +104,7 @@ func (c Clause) expression(names Names) (string, error) {
 			err = errors.New("the value must be true or false")
 		}
 	default:
-		if value == "" && !strings.HasPrefix(c.Test, "is") {
+		if value == "" && !strings.HasPrefix(c.Operator, "is") {
 			err = errors.New("give a value")
 		}
 		value = strconv.Quote(value)
@@ -116,7 +118,7 @@ func choose(written string, choices []Choice) (string, error) {
 	if slices.Contains(values, written) {
 		return written, nil
 	}
-	switch found := meant(written, choices); {
+	switch found := matchingChoices(written, choices); {
 	case written == "":
 		return "", errors.New("choose a value")
 	case len(found) == 1:

@@ -45,7 +45,7 @@ func ParseCases(file []byte) ([]Case, error) {
 }
 
 func readCase(data []byte) (c Case, err error) {
-	members, err := object(data, "name", "action", "expect", "rule")
+	members, err := readObject(data, "name", "action", "expect", "rule")
 	if err != nil {
 		return c, err
 	}
@@ -81,9 +81,9 @@ func (c Case) Failure(ctx context.Context, p *Policy) string {
 	return fmt.Sprintf("expected %s, got %s", want, got)
 }
 
-// Example returns the facts of an action that is described by JSON objects of fields, such as
+// ParseFacts returns the facts of an action that is described by JSON objects of fields, such as
 // {"intent": "navigate", "page.url": "https://shop.example"}. Later objects add to earlier ones.
-func Example(objects ...[]byte) (*Facts, error) {
+func ParseFacts(objects ...[]byte) (*Facts, error) {
 	facts, err := readAction(objects...)
 	if err != nil {
 		return nil, fault.New(fault.Invalid, "The action cannot be read: %v.", err)
@@ -104,14 +104,14 @@ func readAction(objects ...[]byte) (*Facts, error) {
 		if err != nil {
 			return nil, err
 		}
-		members, err := object(data, givenFields...)
+		members, err := readObject(data, givenFields...)
 		if err != nil {
 			return nil, err
 		}
 		for _, name := range slices.Sorted(maps.Keys(members)) {
 			into, kind := any(&counts), Map
 			if index, isField := fieldIndex[name]; isField {
-				into, kind = Fields[index].in(facts), Fields[index].Type
+				into, kind = Fields[index].get(facts), Fields[index].Type
 			}
 			if json.Unmarshal(members[name], into) != nil {
 				return nil, fmt.Errorf("%s must be like %s", name, samples[kind])
@@ -121,7 +121,7 @@ func readAction(objects ...[]byte) (*Facts, error) {
 	if !slices.Contains(Intents, facts.Intent) {
 		return nil, fmt.Errorf(`the action needs an "intent" (%s)`, suggest(facts.Intent, Intents))
 	}
-	facts.Count = counting(counts)
+	facts.Count = fixedCounts(counts)
 	return facts, facts.derive()
 }
 
@@ -129,7 +129,7 @@ var samples = map[string]string{
 	Text: `"text"`, List: `["a", "b"]`, Flag: "true", Number: "3", Time: `"2027-01-04T09:30:00Z"`, Map: `{"name": 3}`,
 }
 
-func counting(counts map[string]int64) func(string, time.Duration) (int64, error) {
+func fixedCounts(counts map[string]int64) func(string, time.Duration) (int64, error) {
 	return func(name string, _ time.Duration) (int64, error) { return counts[name], nil }
 }
 

@@ -25,13 +25,13 @@ var environment = sync.OnceValues(func() (*cel.Env, error) {
 	return cel.NewEnv(options...)
 })
 
-// Mistake is why a rule cannot be saved. Line and Column count from 1, and are 0 when no one place is at fault.
-type Mistake struct {
+// RuleError is why a rule cannot be saved. Line and Column count from 1, and are 0 when no one place is at fault.
+type RuleError struct {
 	Line, Column int
 	Message      string
 }
 
-func (m *Mistake) Error() string {
+func (m *RuleError) Error() string {
 	switch {
 	case m.Line > 1:
 		return fmt.Sprintf("line %d, column %d: %s", m.Line, m.Column, m.Message)
@@ -55,10 +55,10 @@ type compiled struct {
 }
 
 // Compile checks a document and prepares it to decide. The error names the first rule at fault.
-func Compile(doc Document) (*Policy, error) { return new(Policy).Revise(doc) }
+func Compile(doc Document) (*Policy, error) { return new(Policy).Recompile(doc) }
 
-// Revise is Compile, but spares the work for the expressions that p already has.
-func (p *Policy) Revise(doc Document) (*Policy, error) {
+// Recompile is Compile, but spares the work for the expressions that p already has.
+func (p *Policy) Recompile(doc Document) (*Policy, error) {
 	if doc.Mode != Enforce && doc.Mode != DryRun {
 		return nil, fault.New(fault.Invalid, "The policy's mode must be %q or %q, not %q.", Enforce, DryRun, doc.Mode)
 	}
@@ -70,7 +70,7 @@ func (p *Policy) Revise(doc Document) (*Policy, error) {
 		for n, rule := range *doc.List(Lists[i]) {
 			cond, mistake := p.check(Lists[i], rule)
 			if mistake != nil {
-				return nil, unusable(Lists[i], n, rule, mistake)
+				return nil, invalidRule(Lists[i], n, rule, mistake)
 			}
 			*list = append(*list, compiled{rule, cond})
 			next.conditions[rule.When] = cond
@@ -80,12 +80,12 @@ func (p *Policy) Revise(doc Document) (*Policy, error) {
 	return next, nil
 }
 
-func unusable(list string, index int, rule Rule, mistake *Mistake) error {
+func invalidRule(list string, index int, rule Rule, mistake *RuleError) error {
 	const format = "The policy's %s rule %d (%s) cannot be used: %v"
 	return fault.New(fault.Invalid, format, list, index+1, clip(rule.Label(), 60), mistake)
 }
 
-func (p *Policy) check(list string, rule Rule) (*condition, *Mistake) {
+func (p *Policy) check(list string, rule Rule) (*condition, *RuleError) {
 	var problem string
 	switch all := rule.Name + rule.When + rule.Message; {
 	case strings.TrimSpace(rule.When) == "":
@@ -107,20 +107,20 @@ func (p *Policy) check(list string, rule Rule) (*condition, *Mistake) {
 	default:
 		return compile(rule.When)
 	}
-	return nil, &Mistake{Message: problem}
+	return nil, &RuleError{Message: problem}
 }
 
-func compile(source string) (*condition, *Mistake) {
+func compile(source string) (*condition, *RuleError) {
 	env, err := environment()
 	if err != nil {
-		return nil, &Mistake{Message: err.Error()}
+		return nil, &RuleError{Message: err.Error()}
 	}
 	checked, issues := env.Compile(source)
 	if issues.Err() != nil {
 		return nil, explain(source, issues.Errors()[0])
 	}
 	if kind := checked.OutputType(); !kind.IsExactType(types.BoolType) {
-		return nil, &Mistake{Message: fmt.Sprintf(`A rule must be true or false, but this gives %s. Compare it with something, as in page.host == "shop.example".`, typeName(kind.String()))}
+		return nil, &RuleError{Message: fmt.Sprintf(`A rule must be true or false, but this gives %s. Compare it with something, as in page.host == "shop.example".`, typeName(kind.String()))}
 	}
 	cond := &condition{tree: checked.NativeRep()}
 	plan := plan{calls: map[int64]binary{}, tests: map[int64]types.Bool{}, metered: map[int64]bool{}}
@@ -138,15 +138,15 @@ func compile(source string) (*condition, *Mistake) {
 			}
 			if at, err := plan.bind(node); err != nil {
 				where := cond.tree.SourceInfo().GetStartLocation(at.ID())
-				return nil, &Mistake{Line: where.Line(), Column: where.Column() + 1, Message: err.Error()}
+				return nil, &RuleError{Line: where.Line(), Column: where.Column() + 1, Message: err.Error()}
 			}
 		}
 	}
 	if slices.Contains(cond.reads, "args") {
-		plan.forgiveMissingArguments(cond.tree)
+		plan.allowMissingArguments(cond.tree)
 	}
 	if cond.program, err = env.Program(checked, cel.EvalOptions(cel.OptOptimize), cel.CustomDecoratorV2(plan.decorate)); err != nil {
-		return nil, &Mistake{Message: err.Error()}
+		return nil, &RuleError{Message: err.Error()}
 	}
 	return cond, nil
 }

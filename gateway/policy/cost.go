@@ -28,7 +28,7 @@ func (p plan) meter(body ast.Expr) {
 	}))
 }
 
-func charging(operand step, whole bool) step {
+func withCost(operand step, whole bool) step {
 	return func(frame *interpreter.ExecutionFrame) ref.Val {
 		value, s := operand(frame), scopeOf(frame)
 		s.cost++

@@ -17,8 +17,8 @@ import (
 	"openbot/gateway/base/web"
 )
 
-// deciderPatience is how long the decider may stay silent before that counts as a refusal.
-const deciderPatience = 3 * time.Second
+// deciderTimeout is how long the decider may stay silent before that counts as a refusal.
+const deciderTimeout = 3 * time.Second
 
 // Decider is an outside service that must also agree, by OpenID AuthZEN's evaluation API.
 type Decider struct {
@@ -51,7 +51,7 @@ func (d *Decider) ask(ctx context.Context, facts *Facts) (agrees bool, message s
 		Decision *bool
 		Context  map[string]any
 	}
-	err = d.post(ctx, evaluation(facts.Kept()), &answer)
+	err = d.post(ctx, evaluation(facts.Redacted()), &answer)
 	if err == nil && answer.Decision == nil {
 		err = errors.New("its answer has no decision")
 	}
@@ -98,7 +98,7 @@ func (d *Decider) post(ctx context.Context, question, answer any) error {
 	if err != nil {
 		return err
 	}
-	ctx, cancel := context.WithTimeout(ctx, deciderPatience)
+	ctx, cancel := context.WithTimeout(ctx, deciderTimeout)
 	defer cancel()
 	request, err := http.NewRequestWithContext(ctx, http.MethodPost, d.URL, bytes.NewReader(body))
 	if err != nil {

@@ -104,7 +104,7 @@ func Parse(data []byte) (Document, error) {
 }
 
 func (d *Document) read(data []byte) error {
-	members, err := object(data, "mode", Deny, Allow, Ask)
+	members, err := readObject(data, "mode", Deny, Allow, Ask)
 	if err != nil {
 		return err
 	}
@@ -135,7 +135,7 @@ func readRule(data json.RawMessage) (rule Rule, err error) {
 	if data[0] != '{' {
 		return rule, errors.New(`a rule is a string, or an object with "name" and "when"`)
 	}
-	if _, err := object(data, "name", "when", "message", "approver"); err != nil {
+	if _, err := readObject(data, "name", "when", "message", "approver"); err != nil {
 		return rule, err
 	}
 	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](json.Unmarshal(data, &rule)); ok {
@@ -167,8 +167,8 @@ func readJSON(file []byte) ([]byte, error) {
 	return data, nil
 }
 
-// object splits valid JSON into its members, each of which must be one of the keys and appear once.
-func object(data []byte, keys ...string) (map[string]json.RawMessage, error) {
+// readObject splits valid JSON into its members, each of which must be one of the keys and appear once.
+func readObject(data []byte, keys ...string) (map[string]json.RawMessage, error) {
 	decoder := json.NewDecoder(bytes.NewReader(data))
 	if first, _ := decoder.Token(); first != json.Delim('{') {
 		return nil, fmt.Errorf("it must be an object with the keys %s", strings.Join(keys, ", "))

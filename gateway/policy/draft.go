@@ -10,8 +10,8 @@ import (
 	"openbot/gateway/base/fault"
 )
 
-// Draft proposes a rule for an audit row, and its list: one that allows what no rule allowed, and otherwise one that denies.
-func (k *Keeper) Draft(ctx context.Context, id int64) (list string, rule Rule, err error) {
+// SuggestRule proposes a rule for an audit row, and its list: one that allows what no rule allowed, and otherwise one that denies.
+func (k *Service) SuggestRule(ctx context.Context, id int64) (list string, rule Rule, err error) {
 	row, err := k.audit.Get(ctx, id)
 	if err == nil && row.DecisionID != 0 {
 		row, err = k.audit.Get(ctx, row.DecisionID)
@@ -36,7 +36,7 @@ func (k *Keeper) Draft(ctx context.Context, id int64) (list string, rule Rule, e
 	return list, Rule{Name: clip(verb+subject, maxName-1), When: when}, nil
 }
 
-var doings = map[string]string{
+var intentVerbs = map[string]string{
 	"list_routines": "listing routines", "write_routine": "making routines", "delete_routine": "deleting routines", "handoff": "handing work",
 	"playbook": "starting playbooks", "read_setup": "reading skills and coworkers", "write_setup": "saving skills and coworkers",
 	"navigate": "opening", "read": "reading", "activate": "pressing", "type": "typing into", "upload": "uploading",
@@ -47,7 +47,7 @@ var doings = map[string]string{
 
 // describe returns the clauses that pick out actions like this one, and words for them.
 func describe(f Facts) (clauses []Clause, subject string) {
-	words := []string{doings[f.Intent]}
+	words := []string{intentVerbs[f.Intent]}
 	add := func(field, test, value, said string) {
 		if value != "" {
 			clauses, words = append(clauses, Clause{field, test, value}), append(words, said)
@@ -63,7 +63,7 @@ func describe(f Facts) (clauses []Clause, subject string) {
 		words = nil
 		add("form.submits", "is", "true", "sending forms")
 	case len(programs) > 0:
-		program := programs[max(slices.IndexFunc(programs, isOwnWork), 0)]
+		program := programs[max(slices.IndexFunc(programs, isMainProgram), 0)]
 		add("shell.programs", "contains", program, program)
 	case f.Intent == "":
 		add("tool.name", "is", f.Tool, f.Tool)
@@ -87,8 +87,8 @@ func describe(f Facts) (clauses []Clause, subject string) {
 	return clauses, strings.Join(strings.Fields(strings.Join(words, " ")), " ")
 }
 
-// isOwnWork reports whether a program does more than lead up to another.
-func isOwnWork(program string) bool {
+// isMainProgram reports whether a program does more than lead up to another.
+func isMainProgram(program string) bool {
 	_, launches := launchers[program]
 	return !launches && program != "cd" && !slices.Contains(shells, program)
 }

@@ -14,7 +14,7 @@ import (
 func assertVerdicts(t *testing.T, p *Policy, want string, actions []string) {
 	t.Helper()
 	for _, action := range actions {
-		facts, err := Example([]byte("{" + action + "}"))
+		facts, err := ParseFacts([]byte("{" + action + "}"))
 		require.NoError(t, err)
 		d := p.Decide(t.Context(), facts)
 		assert.NoError(t, d.Err, action)
@@ -117,7 +117,7 @@ func TestTheShippedPolicy(t *testing.T) {
 
 func TestEverythingThatTheBuilderOffersCompiles(t *testing.T) {
 	for _, field := range Fields {
-		for _, test := range Tests {
+		for _, test := range Operators {
 			value := map[string]string{Flag: "False", Number: "3"}[field.Type]
 			if value == "" {
 				value = "a.example"

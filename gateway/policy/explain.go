@@ -18,8 +18,8 @@ var (
 )
 
 // explain rewords CEL's commonest complaints for someone who does not know CEL.
-func explain(source string, issue *cel.Error) *Mistake {
-	m := &Mistake{Line: max(issue.Location.Line(), 0), Column: issue.Location.Column() + 1, Message: issue.Message}
+func explain(source string, issue *cel.Error) *RuleError {
+	m := &RuleError{Line: max(issue.Location.Line(), 0), Column: issue.Location.Column() + 1, Message: issue.Message}
 	var rest string // the source from the mistake on
 	if lines := strings.Split(source, "\n"); m.Line >= 1 && m.Line <= len(lines) {
 		line := []rune(lines[m.Line-1])

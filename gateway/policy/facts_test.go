@@ -53,7 +53,7 @@ func TestKeptFactsHoldNothingPrivate(t *testing.T) {
 	facts.File = FileAt("cards/4111111111111111.txt")
 	facts.Args = map[string]any{"text": "PRIVATE"}
 
-	kept := facts.Kept()
+	kept := facts.Redacted()
 	stored, err := json.Marshal(kept)
 	require.NoError(t, err)
 	assert.NotRegexp(t, "PRIVATE|4111", string(stored))
@@ -62,7 +62,7 @@ func TestKeptFactsHoldNothingPrivate(t *testing.T) {
 	assert.Contains(t, facts.Command, "PRIVATE", "the facts themselves are untouched")
 
 	for key, isKept := range map[string]bool{"a": false, "Shift+a": false, "KeyA": false, "Digit4": false, " ": false, "é": false, "Enter": true, "Control+Enter": true, "Control+a": true} {
-		assert.Equal(t, isKept, (&Facts{Intent: "type", Key: key}).Kept().Key == key, key)
+		assert.Equal(t, isKept, (&Facts{Intent: "type", Key: key}).Redacted().Key == key, key)
 	}
 }
 

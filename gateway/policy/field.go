@@ -33,14 +33,14 @@ type Field struct {
 	// Values are all that the field can hold, if they are few.
 	Values []string
 
-	// in returns a pointer to the fact, or the value of one that is derived from another.
-	in func(*Facts) any
+	// get returns a pointer to the fact, or the value of one that is derived from another.
+	get func(*Facts) any
 	// names is the kind of thing that the field identifies, if the deployment has a list of them.
 	names nameKind
-	// form is how its values are spelled, if there is only one way.
-	form *form
-	// kept is how an audit row holds it. Nil keeps it whole.
-	kept *keeping
+	// format is how its values are spelled, if there is only one way.
+	format *format
+	// redaction is how an audit row holds it. Nil keeps it whole.
+	redaction *redaction
 }
 
 // Fields is the reference of every field. Each is always bound, and empty where it does not apply.
@@ -64,12 +64,12 @@ func fieldNamed(name string) *Field {
 
 // derived reports whether the field is worked out from another, and so cannot be set.
 func (field *Field) derived() bool {
-	return reflect.TypeOf(field.in(&Facts{})).Kind() != reflect.Pointer
+	return reflect.TypeOf(field.get(&Facts{})).Kind() != reflect.Pointer
 }
 
 // value returns the field as CEL sees it.
 func (field *Field) value(f *Facts) ref.Val {
-	switch fact := field.in(f).(type) {
+	switch fact := field.get(f).(type) {
 	case *string:
 		return types.String(*fact)
 	case *[]string:

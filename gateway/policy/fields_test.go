@@ -50,17 +50,17 @@ func TestEveryFieldComesBackFromItsAuditRow(t *testing.T) {
 		if field.derived() {
 			continue
 		}
-		require.NoError(t, json.Unmarshal([]byte(samples[field.Type]), field.in(facts)), field.Name)
+		require.NoError(t, json.Unmarshal([]byte(samples[field.Type]), field.get(facts)), field.Name)
 		entry := audit.Entry{Type: audit.ActionAllowed, Payload: audit.Payload{Facts: []Facts{facts.Recorded()}}}
 		row, err := k.audit.Get(t.Context(), record(t, k, entry))
 		require.NoError(t, err)
 		var was recorded
 		require.NoError(t, json.Unmarshal(row.Payload, &was), field.Name)
-		if field.kept != nil && field.kept.withhold != nil {
-			assert.NotEmpty(t, field.kept.caveat, field.Name)
+		if field.redaction != nil && field.redaction.withhold != nil {
+			assert.NotEmpty(t, field.redaction.caveat, field.Name)
 			assert.Equal(t, Facts{}, was.Facts[0], field.Name)
 			continue
 		}
-		assert.Equal(t, field.in(facts), field.in(&was.Facts[0]), field.Name)
+		assert.Equal(t, field.get(facts), field.get(&was.Facts[0]), field.Name)
 	}
 }

@@ -95,8 +95,8 @@ func (n Names) neverHolds(field *Field, value string) flaw {
 	case field == nil || value == "":
 	case field.Values != nil && !slices.Contains(field.Values, value):
 		return certain("%s is never %q; %s", field.Name, clip(value, 60), suggest(value, field.Values))
-	case field.form != nil && !field.form.fits(value):
-		return certain("%s is never %q: it is %s.", field.Name, clip(value, 60), field.form.is)
+	case field.format != nil && !field.format.fits(value):
+		return certain("%s is never %q: it is %s.", field.Name, clip(value, 60), field.format.description)
 	case field.names != "":
 		return n.unknown(field, value)
 	}
@@ -116,14 +116,14 @@ func neverHasPart(field *Field, function, part string) flaw {
 	mindsCase := function != containsFunction && function != matchesFunction
 	switch {
 	case function == matchesFunction:
-	case field.form == hostForm && (strings.ContainsAny(part, "/* ") || mindsCase && !isLower(part)):
-		return certain("%s never has %q: it is %s.", field.Name, clip(part, 60), hostForm.is)
-	case field.form == extensionForm && strings.Contains(part, "."):
-		return certain("%s never has %q: it is %s.", field.Name, clip(part, 60), extensionForm.is)
-	case field.form == addressForm && function == "startsWith" &&
+	case field.format == hostFormat && (strings.ContainsAny(part, "/* ") || mindsCase && !isLower(part)):
+		return certain("%s never has %q: it is %s.", field.Name, clip(part, 60), hostFormat.description)
+	case field.format == extensionFormat && strings.Contains(part, "."):
+		return certain("%s never has %q: it is %s.", field.Name, clip(part, 60), extensionFormat.description)
+	case field.format == addressFormat && function == "startsWith" &&
 		!strings.HasPrefix("https:", part) && !hasScheme.MatchString(part):
-		return certain("%s never starts with %q: it is %s.", field.Name, clip(part, 60), addressForm.is)
-	case field.form == hostForm && function == containsFunction && strings.Contains(strings.Trim(part, "."), "."):
+		return certain("%s never starts with %q: it is %s.", field.Name, clip(part, 60), addressFormat.description)
+	case field.format == hostFormat && function == containsFunction && strings.Contains(strings.Trim(part, "."), "."):
 		return doubtful("This also matches other hosts, such as not%s.example. "+
 			"under(page.host, %q) matches only the site and its subdomains.", part, part)
 	}
@@ -149,7 +149,7 @@ func hasPart(function, value, part string) bool {
 func doubtfulSite(field *Field, written string) flaw {
 	domain, err := Domain(written)
 	switch {
-	case field != nil && field.form == addressForm:
+	case field != nil && field.format == addressFormat:
 		return certain("under() takes a host, and %s is a whole address. Use page.host.", field.Name)
 	case err != nil || isEnding(written):
 	case isBareName(domain):
@@ -164,7 +164,7 @@ func doubtfulSite(field *Field, written string) flaw {
 // neverCounted says why count() would always answer 0 for a name, if it would.
 func (n Names) neverCounted(name string) flaw {
 	what, site, atSite := strings.Cut(name, "@")
-	if atSite && (!hostForm.fits(canonicalHost(site, "")) || strings.Contains(site, "/")) {
+	if atSite && (!hostFormat.fits(canonicalHost(site, "")) || strings.Contains(site, "/")) {
 		return certain("count() never counts %q: after @ comes a domain, such as shop.example.", clip(name, 60))
 	}
 	fixed := slices.Concat([]string{"submit"}, Intents, Tools)

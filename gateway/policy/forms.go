@@ -6,11 +6,11 @@ import (
 	"strings"
 )
 
-// form is the one way in which a field's values are spelled. A rule that spells one otherwise never matches.
-type form struct {
+// format is the one way in which a field's values are spelled. A rule that spells one otherwise never matches.
+type format struct {
 	fits func(value string) bool
-	// is completes "it is …".
-	is string
+	// description completes "it is …".
+	description string
 }
 
 var (
@@ -19,32 +19,32 @@ var (
 )
 
 var (
-	lowerCase = &form{isLower, "in lower case"}
-	hostForm  = &form{
+	lowerCase  = &format{isLower, "in lower case"}
+	hostFormat = &format{
 		fits: func(host string) bool {
 			return host == canonicalHost(host, "") && domainName.MatchString(portEnd.ReplaceAllString(host, ""))
 		},
-		is: "a host in lower-case ASCII, with no scheme, path or *. For a whole site, use under()",
+		description: "a host in lower-case ASCII, with no scheme, path or *. For a whole site, use under()",
 	}
-	addressForm = &form{
-		fits: func(address string) bool { return hasScheme.MatchString(address) && PageAt(address).URL == address },
-		is:   "a whole address with its host in lower case, such as https://shop.example/cart",
+	addressFormat = &format{
+		fits:        func(address string) bool { return hasScheme.MatchString(address) && PageAt(address).URL == address },
+		description: "a whole address with its host in lower case, such as https://shop.example/cart",
 	}
-	pathForm = &form{
-		fits: func(name string) bool { return name == path.Clean(name) && !strings.Contains(name, "*") },
-		is:   "one path such as reports/march.csv, with no ./, * or slash at the end. For a pattern, use matches()",
+	pathFormat = &format{
+		fits:        func(name string) bool { return name == path.Clean(name) && !strings.Contains(name, "*") },
+		description: "one path such as reports/march.csv, with no ./, * or slash at the end. For a pattern, use matches()",
 	}
-	fileNameForm = &form{
-		fits: func(name string) bool { return !strings.ContainsAny(name, "/*") },
-		is:   "one name, with no folder or *. For a pattern, use matches()",
+	fileNameFormat = &format{
+		fits:        func(name string) bool { return !strings.ContainsAny(name, "/*") },
+		description: "one name, with no folder or *. For a pattern, use matches()",
 	}
-	extensionForm = &form{
-		fits: func(extension string) bool { return isLower(extension) && !strings.ContainsAny(extension, ".*/,") },
-		is:   "one extension in lower case, with no dot",
+	extensionFormat = &format{
+		fits:        func(extension string) bool { return isLower(extension) && !strings.ContainsAny(extension, ".*/,") },
+		description: "one extension in lower case, with no dot",
 	}
-	programForm = &form{
-		fits: func(program string) bool { return !strings.ContainsAny(program, "/ ,") },
-		is:   "a list of programs' names, with no folders or arguments. For those, test command",
+	programFormat = &format{
+		fits:        func(program string) bool { return !strings.ContainsAny(program, "/ ,") },
+		description: "a list of programs' names, with no folders or arguments. For those, test command",
 	}
 )
 

@@ -31,8 +31,8 @@ type Config struct {
 	Decider Decider
 }
 
-// Keeper holds the policy in force, and follows what any replica saves until the store is closed.
-type Keeper struct {
+// Service holds the policy in force, and follows what any replica saves until the store is closed.
+type Service struct {
 	store   *db.Store
 	audit   *audit.Log
 	unsaved *Policy // in force until a version is saved
@@ -42,7 +42,7 @@ type Keeper struct {
 
 // Open loads the policy and records that it did.
 // A mistake in the environment's policy is an error even while a saved one outranks it.
-func Open(ctx context.Context, config Config) (*Keeper, error) {
+func Open(ctx context.Context, config Config) (*Service, error) {
 	decider, err := config.Decider.checked()
 	if err != nil {
 		return nil, err
@@ -56,7 +56,7 @@ func Open(ctx context.Context, config Config) (*Keeper, error) {
 		return nil, fmt.Errorf("AGENT_COMPUTER_POLICY: %w", err)
 	}
 	unsaved.origin, unsaved.decider = origin, decider
-	k := &Keeper{store: config.Store, audit: config.Audit, unsaved: unsaved, loaded: unsaved}
+	k := &Service{store: config.Store, audit: config.Audit, unsaved: unsaved, loaded: unsaved}
 	if k.mirror, err = db.NewMirror(ctx, k.store, "policy", k.load); err != nil {
 		return nil, err
 	}
@@ -66,13 +66,13 @@ func Open(ctx context.Context, config Config) (*Keeper, error) {
 	return k, nil
 }
 
-// Advise logs what is doubtful in the environment's policy, which passes through no editor.
+// LogAdvice logs what is doubtful in the environment's policy, which passes through no editor.
 // Call it once the deployment's coworkers are stored.
-func (k *Keeper) Advise(ctx context.Context) error {
+func (k *Service) LogAdvice(ctx context.Context) error {
 	if k.Current().origin != FromEnvironment {
 		return nil
 	}
-	notes, err := k.Notes(ctx)
+	notes, err := k.Advice(ctx)
 	for _, note := range notes {
 		slog.Warn("AGENT_COMPUTER_POLICY may not do what was meant", "note", note)
 	}
@@ -89,12 +89,12 @@ func Load(data []byte) (*Policy, error) {
 }
 
 // Current returns the policy in force. It is never nil.
-func (k *Keeper) Current() *Policy { return k.mirror.Get() }
+func (k *Service) Current() *Policy { return k.mirror.Get() }
 
 // Changes returns a channel that is closed when Current may have changed. Call it before Current.
-func (k *Keeper) Changes() <-chan struct{} { return k.mirror.Next() }
+func (k *Service) Changes() <-chan struct{} { return k.mirror.Next() }
 
-func (k *Keeper) load(ctx context.Context) (*Policy, error) {
+func (k *Service) load(ctx context.Context) (*Policy, error) {
 	row, err := k.store.PolicyGetNewer(ctx, k.loaded.version)
 	if db.Missing(err) {
 		return k.loaded, nil
@@ -105,7 +105,7 @@ func (k *Keeper) load(ctx context.Context) (*Policy, error) {
 	doc, err := Parse(row.Document)
 	var next *Policy
 	if err == nil {
-		next, err = k.loaded.Revise(doc)
+		next, err = k.loaded.Recompile(doc)
 	}
 	if err != nil {
 		slog.Error("the saved policy cannot be read, so nothing is permitted; mend it at /admin/boundaries", "error", err)

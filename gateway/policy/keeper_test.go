@@ -19,7 +19,7 @@ import (
 	"openbot/gateway/base/fault"
 )
 
-func open(t testing.TB, store *db.Store, config Config) *Keeper {
+func open(t testing.TB, store *db.Store, config Config) *Service {
 	t.Helper()
 	config.Store, config.Audit = store, audittest.New(t, store)
 	k, err := Open(t.Context(), config)
@@ -27,7 +27,7 @@ func open(t testing.TB, store *db.Store, config Config) *Keeper {
 	return k
 }
 
-func save(t testing.TB, k *Keeper, doc Document) {
+func save(t testing.TB, k *Service, doc Document) {
 	t.Helper()
 	_, err := k.Save(t.Context(), Edit{Document: doc, Author: db.LocalAdmin, Base: k.Current().Version()})
 	require.NoError(t, err)

@@ -10,18 +10,18 @@ import (
 )
 
 // The longest command and the longest other text that the trail keeps, in characters.
-const keptCommand, keptText = 8000, 2000
+const maxLoggedCommand, maxLoggedText = 8000, 2000
 
 // namedKey matches the keys and shortcuts that type no character.
 var namedKey = regexp.MustCompile(`(?i)^((Shift|Control|Ctrl|Alt|Meta|ControlOrMeta)\+)*` +
 	`(Enter|NumpadEnter|Tab|Escape|Backspace|Delete|Insert|Home|End|Page(Up|Down)|Arrow(Up|Down|Left|Right)|F\d\d?|Shift|Control|Alt|Meta|` +
 	`(Control|Ctrl|Meta|ControlOrMeta)\+(Shift\+)?\w)$`)
 
-// recordedHosts bounds a row. Otherwise the log of a thread that reads many sites would grow with their square.
-const recordedHosts = 100
+// maxLoggedHosts bounds a row. Otherwise the log of a thread that reads many sites would grow with their square.
+const maxLoggedHosts = 100
 
-// keeping is how a field is held in an audit row, and what a replay makes of that.
-type keeping struct {
+// redaction is how a field is held in an audit row, and what a replay makes of that.
+type redaction struct {
 	// text reduces a free text, which may hold a stored secret too.
 	text func(string) string
 	// withhold takes out what must not outlast the decision.
@@ -35,16 +35,16 @@ type keeping struct {
 }
 
 var (
-	asText    = &keeping{text: func(text string) string { return clip(KeptText(text), keptText) }}
-	asAddress = &keeping{
-		text:   KeptURL,
+	asText    = &redaction{text: func(text string) string { return clip(RedactText(text), maxLoggedText) }}
+	asAddress = &redaction{
+		text:   RedactURL,
 		caveat: "Addresses are kept without their query values and fragment, which %s may need.",
 	}
-	asCommand = &keeping{
-		text:   func(command string) string { return clip(KeptText(command), keptCommand) },
+	asCommand = &redaction{
+		text:   func(command string) string { return clip(RedactText(command), maxLoggedCommand) },
 		caveat: "Commands are kept without their secrets, card numbers and query values, which %s may need.",
 	}
-	ifNamedKey = &keeping{
+	ifNamedKey = &redaction{
 		withhold: func(f *Facts) {
 			pressesButton := f.Intent == "activate" && (f.Key == " " || strings.HasSuffix(f.Key, "Space"))
 			if f.Key != "" && !pressesButton && !namedKey.MatchString(f.Key) {
@@ -53,14 +53,14 @@ var (
 		},
 		caveat: "Keys that type a character are not kept, which %s may need.",
 	}
-	noArguments = &keeping{
+	noArguments = &redaction{
 		withhold: func(f *Facts) { f.Args = nil },
 		missing:  func(f *Facts) bool { return f.NetSource == "" }, // a connection has none
 		caveat:   "Arguments are not kept, so the decisions that turn on %s count as unknown.",
 	}
-	ifFewHosts = &keeping{
+	ifFewHosts = &redaction{
 		abridge: func(f *Facts) {
-			if len(f.Seen.Hosts) > recordedHosts {
+			if len(f.Seen.Hosts) > maxLoggedHosts {
 				f.HostsLeftOut, f.Seen.Hosts = len(f.Seen.Hosts), nil
 			}
 		},
@@ -73,29 +73,29 @@ var (
 // Mask passes each of the facts that is free text through mask, which takes stored secrets out of it.
 func (f *Facts) Mask(mask func(string) string) {
 	for i := range Fields {
-		if field := &Fields[i]; field.kept != nil && field.kept.text != nil {
-			text := field.in(f).(*string)
+		if field := &Fields[i]; field.redaction != nil && field.redaction.text != nil {
+			text := field.get(f).(*string)
 			*text = mask(*text)
 		}
 	}
 }
 
-// Kept returns the facts that may outlast a decision: no arguments, no typed characters, addresses
+// Redacted returns the facts that may outlast a decision: no arguments, no typed characters, addresses
 // without their query values, fragment and user, and no recognised secrets or card numbers.
-func (f *Facts) Kept() Facts {
+func (f *Facts) Redacted() Facts {
 	kept := *f
 	kept.Count = nil
 	for i := range Fields {
 		field := &Fields[i]
-		if field.kept == nil {
+		if field.redaction == nil {
 			continue
 		}
-		if field.kept.text != nil {
-			text := field.in(&kept).(*string)
-			*text = field.kept.text(*text)
+		if field.redaction.text != nil {
+			text := field.get(&kept).(*string)
+			*text = field.redaction.text(*text)
 		}
-		if field.kept.withhold != nil {
-			field.kept.withhold(&kept)
+		if field.redaction.withhold != nil {
+			field.redaction.withhold(&kept)
 		}
 	}
 	return kept
@@ -103,20 +103,20 @@ func (f *Facts) Kept() Facts {
 
 // Recorded returns the facts as the audit log holds them.
 func (f *Facts) Recorded() Facts {
-	kept := f.Kept()
+	kept := f.Redacted()
 	for i := range Fields {
-		if how := Fields[i].kept; how != nil && how.abridge != nil {
+		if how := Fields[i].redaction; how != nil && how.abridge != nil {
 			how.abridge(&kept)
 		}
 	}
 	return kept
 }
 
-// restore binds recorded facts for a replay. What the row lacks is unknown, rather than empty.
-func restore(recorded *Facts) *scope {
+// replayScope binds recorded facts for a replay. What the row lacks is unknown, rather than empty.
+func replayScope(recorded *Facts) *scope {
 	s := &scope{facts: recorded}
 	for i := range Fields {
-		if how := Fields[i].kept; how != nil && how.missing != nil && how.missing(recorded) {
+		if how := Fields[i].redaction; how != nil && how.missing != nil && how.missing(recorded) {
 			s.values[i] = notRecorded
 		}
 	}
@@ -131,16 +131,16 @@ var (
 	opaqueScheme  = regexp.MustCompile(`(?i)^(data|javascript|mailto|tel|sms):`)
 )
 
-// KeptText returns text without recognised secrets and card numbers, and with each address in it as KeptURL gives it.
-func KeptText(text string) string {
+// RedactText returns text without recognised secrets and card numbers, and with each address in it as KeptURL gives it.
+func RedactText(text string) string {
 	if strings.Contains(text, "://") {
-		text = addressInText.ReplaceAllStringFunc(text, KeptURL)
+		text = addressInText.ReplaceAllStringFunc(text, RedactURL)
 	}
 	return detect.Scrub(text)
 }
 
-// KeptURL returns an address without its user, query values, fragment and recognised secrets.
-func KeptURL(address string) string {
+// RedactURL returns an address without its user, query values, fragment and recognised secrets.
+func RedactURL(address string) string {
 	if address == "" {
 		return ""
 	}
@@ -162,5 +162,5 @@ func KeptURL(address string) string {
 	if names != nil {
 		address += "?" + strings.Join(names, "&")
 	}
-	return clip(detect.Scrub(address), keptText)
+	return clip(detect.Scrub(address), maxLoggedText)
 }

@@ -49,7 +49,7 @@ type Choice struct{ Value, Label string }
 type Names map[nameKind][]Choice
 
 // Names lists what rules can refer to at present.
-func (k *Keeper) Names(ctx context.Context) (Names, error) {
+func (k *Service) Names(ctx context.Context) (Names, error) {
 	rows, err := k.store.PolicyNames(ctx)
 	names := Names{}
 	for _, row := range rows {
@@ -80,14 +80,14 @@ func valuesOf(choices []Choice) []string {
 	return values
 }
 
-// meant returns the choices that a person may have in mind who writes their label, or their value in another case.
-func meant(written string, choices []Choice) []Choice {
+// matchingChoices returns the choices that a person may have in mind who writes their label, or their value in another case.
+func matchingChoices(written string, choices []Choice) []Choice {
 	return slices.DeleteFunc(slices.Clone(choices), func(choice Choice) bool {
 		return !strings.EqualFold(written, choice.Value) && !strings.EqualFold(written, choice.Label)
 	})
 }
 
-var idForm = regexp.MustCompile(`^[\w-]+$`)
+var idPattern = regexp.MustCompile(`^[\w-]+$`)
 
 // unknown says why no thing of the field's kind has that id. The flaw is certain unless one might yet be added.
 func (n Names) unknown(field *Field, value string) flaw {
@@ -97,7 +97,7 @@ func (n Names) unknown(field *Field, value string) flaw {
 		return flaw{}
 	}
 	never := fmt.Sprintf("%s is never %q", field.Name, clip(value, 60))
-	if ids := meant(value, choices); len(ids) > 0 {
+	if ids := matchingChoices(value, choices); len(ids) > 0 {
 		return certain("%s: that %s is %q.", never, field.names, ids[0].Value)
 	}
 	near := nearest(value, values)
@@ -111,19 +111,19 @@ func (n Names) unknown(field *Field, value string) flaw {
 			return certain("%s: there is no such tool. The Builder lists them.", never)
 		}
 		return certain("%s; did you mean %s?", never, near)
-	case (field.names == coworkerNames || field.names == connectorNames) && !idForm.MatchString(value):
+	case (field.names == coworkerNames || field.names == connectorNames) && !idPattern.MatchString(value):
 		return certain("%s: it holds the %s's id, not its name.", never, field.names)
 	case n == nil:
 		return flaw{}
-	case isSlip(value, near) && field.names != groupNames:
+	case isTypo(value, near) && field.names != groupNames:
 		return certain("%s; did you mean %s?", never, near)
 	}
 	return doubtful("There is no %s %q at present, so this matches nothing until there is.", field.names, clip(value, 60))
 }
 
-// isSlip reports whether a name that is near another is more likely that one misspelt than its sibling,
+// isTypo reports whether a name that is near another is more likely that one misspelt than its sibling,
 // as team-2 is of team-1.
-func isSlip(written, near string) bool {
+func isTypo(written, near string) bool {
 	const shortest = 6
 	return len(near) >= shortest && numbering.ReplaceAllString(written, "") != numbering.ReplaceAllString(near, "")
 }

@@ -45,7 +45,7 @@ func (all periods) at(id int64) period {
 	return all[max(later-1, 0)]
 }
 
-func (k *Keeper) periods(ctx context.Context, draft *Policy) (periods, error) {
+func (k *Service) periods(ctx context.Context, draft *Policy) (periods, error) {
 	rows, err := k.store.PolicyHistory(ctx, replayPeriods)
 	if err != nil {
 		return nil, err

@@ -40,9 +40,9 @@ func (p plan) bind(node ast.Expr) (ast.Expr, error) {
 	return nil, nil
 }
 
-// forgiveMissingArguments makes a test of an argument that the call lacks false, and true
+// allowMissingArguments makes a test of an argument that the call lacks false, and true
 // for !=, as with any empty field. Otherwise a rule about one tool would fail for all others.
-func (p plan) forgiveMissingArguments(tree *ast.AST) {
+func (p plan) allowMissingArguments(tree *ast.AST) {
 	forgive := func(test ast.Expr) {
 		if !isLogical(test) && test.Kind() != ast.LiteralKind && test.Kind() != ast.IdentKind {
 			p.tests[test.ID()] = test.AsCall().FunctionName() == operators.NotEquals
@@ -71,13 +71,13 @@ type step func(*interpreter.ExecutionFrame) ref.Val
 func (p plan) decorate(node interpreter.InterpretableV2) (interpreter.InterpretableV2, error) {
 	run, changed := step(node.Exec), false
 	if call, isCall := node.(interpreter.InterpretableCall); isCall && p.calls[node.ID()] != nil {
-		run, changed = calling(p.calls[node.ID()], call.Args()[0], call.Args()[1]), true
+		run, changed = callStep(p.calls[node.ID()], call.Args()[0], call.Args()[1]), true
 	}
 	if missing, isTest := p.tests[node.ID()]; isTest {
-		run, changed = forgiving(run, missing), true
+		run, changed = withDefault(run, missing), true
 	}
 	if whole, isMetered := p.metered[node.ID()]; isMetered {
-		run, changed = charging(run, whole), true
+		run, changed = withCost(run, whole), true
 	}
 	if !changed {
 		return node, nil
@@ -89,7 +89,7 @@ func (p plan) decorate(node interpreter.InterpretableV2) (interpreter.Interpreta
 	return &plainNode{run, node.ID()}, nil
 }
 
-func calling(body binary, first, second interpreter.InterpretableV2) step {
+func callStep(body binary, first, second interpreter.InterpretableV2) step {
 	return func(frame *interpreter.ExecutionFrame) ref.Val {
 		a, b := first.Exec(frame), second.Exec(frame)
 		if types.IsUnknownOrError(a) {
@@ -102,7 +102,7 @@ func calling(body binary, first, second interpreter.InterpretableV2) step {
 	}
 }
 
-func forgiving(test step, missing types.Bool) step {
+func withDefault(test step, missing types.Bool) step {
 	return func(frame *interpreter.ExecutionFrame) ref.Val {
 		value := test(frame)
 		if err, failed := value.(*types.Err); failed && strings.HasPrefix(err.Error(), "no such key") {

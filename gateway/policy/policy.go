@@ -74,8 +74,8 @@ func (p *Policy) Broken() error { return p.broken }
 // DryRun reports whether refusals by rules are only recorded.
 func (p *Policy) DryRun() bool { return p.doc.Mode == DryRun && p.broken == nil }
 
-// RulesAlone returns the policy without its outside decider, for judging again what that has agreed to.
-func (p *Policy) RulesAlone() *Policy {
+// WithoutDecider returns the policy without its outside decider, for judging again what that has agreed to.
+func (p *Policy) WithoutDecider() *Policy {
 	alone := *p
 	alone.decider = nil
 	return &alone

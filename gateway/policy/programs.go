@@ -14,23 +14,23 @@ const UnknownProgram = "?"
 
 // A launcher is a program that runs the command that follows its own options.
 type launcher struct {
-	valued   string // the options that take the next word
-	operands int    // the words between the options and the command
+	valueOptions string // the options that take the next word
+	operands     int    // the words between the options and the command
 }
 
 var launchers = map[string]launcher{
-	"env":     {valued: "-u -C --unset --chdir"},
-	"sudo":    {valued: "-u -g -C -D -h -p -R -r -T -t -U --user --group --chdir --host --prompt"},
-	"doas":    {valued: "-u -C"},
-	"xargs":   {valued: "-a -d -E -I -L -n -P -s --arg-file --delimiter --max-args --max-procs --max-chars"},
-	"timeout": {valued: "-k -s --kill-after --signal", operands: 1},
-	"nice":    {valued: "-n --adjustment"},
-	"ionice":  {valued: "-c -n --class --classdata"},
-	"stdbuf":  {valued: "-i -o -e"},
-	"time":    {valued: "-f -o --format --output"},
-	"exec":    {valued: "-a"},
-	"strace":  {valued: "-e -o -p -s"},
-	"flock":   {valued: "-w -E --timeout", operands: 1},
+	"env":     {valueOptions: "-u -C --unset --chdir"},
+	"sudo":    {valueOptions: "-u -g -C -D -h -p -R -r -T -t -U --user --group --chdir --host --prompt"},
+	"doas":    {valueOptions: "-u -C"},
+	"xargs":   {valueOptions: "-a -d -E -I -L -n -P -s --arg-file --delimiter --max-args --max-procs --max-chars"},
+	"timeout": {valueOptions: "-k -s --kill-after --signal", operands: 1},
+	"nice":    {valueOptions: "-n --adjustment"},
+	"ionice":  {valueOptions: "-c -n --class --classdata"},
+	"stdbuf":  {valueOptions: "-i -o -e"},
+	"time":    {valueOptions: "-f -o --format --output"},
+	"exec":    {valueOptions: "-a"},
+	"strace":  {valueOptions: "-e -o -p -s"},
+	"flock":   {valueOptions: "-w -E --timeout", operands: 1},
 	"chroot":  {operands: 1},
 	"taskset": {operands: 1},
 	"nohup":   {}, "setsid": {}, "command": {}, "builtin": {}, "busybox": {}, "unshare": {},
@@ -99,7 +99,7 @@ func (p *programs) call(words []string, depth int) {
 		case launches:
 			words = wrapper.command(args)
 		case name == "eval", name == "watch":
-			p.nested(strings.Join(launcher{valued: "-n"}.command(args), " "), depth)
+			p.nested(strings.Join(launcher{valueOptions: "-n"}.command(args), " "), depth)
 		case name == "trap" && len(args) > 1:
 			p.nested(args[0], depth)
 		case name == "find":
@@ -124,7 +124,7 @@ func (p *programs) find(args []string, depth int) {
 
 // shell reads the script after -c. A shell that has no script runs its input, which could be anything.
 func (p *programs) shell(args []string, depth int) {
-	options := launcher{valued: "-o -O"}
+	options := launcher{valueOptions: "-o -O"}
 	dashC := slices.IndexFunc(args, func(arg string) bool {
 		return strings.HasPrefix(arg, "-") && !strings.HasPrefix(arg, "--") && strings.Contains(arg, "c")
 	})
@@ -155,7 +155,7 @@ func quoted(words []string) string {
 
 // command returns the words after the launcher's own options, assignments and operands.
 func (l launcher) command(args []string) []string {
-	operands, valued := l.operands, strings.Fields(l.valued)
+	operands, valued := l.operands, strings.Fields(l.valueOptions)
 	for i := 0; i < len(args); i++ {
 		switch arg := args[i]; {
 		case slices.Contains(valued, arg):

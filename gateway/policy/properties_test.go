@@ -51,7 +51,7 @@ func property(t *testing.T, claim func(t *rapid.T, doc Document, decide func(Doc
 		facts, p := anyFacts.Draw(t, "facts"), new(Policy)
 		claim(t, anyDocument.Draw(t, "policy"), func(doc Document) Decision {
 			var err error
-			p, err = p.Revise(doc)
+			p, err = p.Recompile(doc)
 			require.NoError(t, err)
 			return p.Decide(t.Context(), facts)
 		})

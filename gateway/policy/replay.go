@@ -66,7 +66,7 @@ type recorded struct {
 }
 
 // Replay judges the latest recorded decisions again by a draft's rules. It changes nothing.
-func (k *Keeper) Replay(ctx context.Context, draft *Policy) (Replay, error) {
+func (k *Service) Replay(ctx context.Context, draft *Policy) (Replay, error) {
 	r := replayer{draft: draft, total: Replay{Changes: []Reversal{}, Caveats: draft.caveats()}, calls: map[[2]string][]time.Time{}}
 	r.conditions = conditionsOf(draft.doc)
 	ids, err := k.store.PolicyReplayIDs(ctx, ReplayDepth)
@@ -191,7 +191,7 @@ func (r *replayer) judge(rules *Policy, effects []Facts) (strictest Decision, un
 			older, _ := slices.BinarySearchFunc(times, facts.Now.Add(-window), time.Time.Compare)
 			return int64(len(times) - older), nil
 		}
-		s := restore(facts)
+		s := replayScope(facts)
 		if d := rules.byRules(s); strictness[d.Verdict] > strictness[strictest.Verdict] {
 			strictest = d
 		}
@@ -233,15 +233,15 @@ func (r *replayer) add(scanned, unknown int, changes []Reversal) {
 func (p *Policy) caveats() []string {
 	caveats := []string{}
 	add := func(caveat string, needs func(read string) bool) {
-		names := p.naming(func(rule compiled) bool { return slices.ContainsFunc(rule.reads, needs) })
+		names := p.nameRules(func(rule compiled) bool { return slices.ContainsFunc(rule.reads, needs) })
 		if names != "" && !slices.Contains(caveats, fmt.Sprintf(caveat, names)) {
 			caveats = append(caveats, fmt.Sprintf(caveat, names))
 		}
 	}
 	for _, field := range Fields {
-		if field.kept != nil && field.kept.caveat != "" {
-			add(field.kept.caveat, func(read string) bool {
-				return read != "count" && fieldNamed(read).kept == field.kept
+		if field.redaction != nil && field.redaction.caveat != "" {
+			add(field.redaction.caveat, func(read string) bool {
+				return read != "count" && fieldNamed(read).redaction == field.redaction
 			})
 		}
 	}

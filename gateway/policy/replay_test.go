@@ -23,14 +23,14 @@ func decisionEntry(verdict, source string, effects ...*Facts) audit.Entry {
 	}}
 }
 
-func record(t *testing.T, k *Keeper, entry audit.Entry) int64 {
+func record(t *testing.T, k *Service, entry audit.Entry) int64 {
 	t.Helper()
 	id, err := k.audit.Record(t.Context(), entry)
 	require.NoError(t, err)
 	return id
 }
 
-func replay(t *testing.T, k *Keeper, doc Document) Replay {
+func replay(t *testing.T, k *Service, doc Document) Replay {
 	t.Helper()
 	r, err := k.Replay(t.Context(), mustCompile(t, doc))
 	require.NoError(t, err)
@@ -66,7 +66,7 @@ func TestReplayShowsWhatWouldChange(t *testing.T) {
 
 func TestReplayDoesNotGuessAtHostsThatWereLeftOut(t *testing.T) {
 	k := open(t, dbtest.New(t), Config{})
-	for _, hosts := range []int{recordedHosts, recordedHosts + 1} {
+	for _, hosts := range []int{maxLoggedHosts, maxLoggedHosts + 1} {
 		record(t, k, decisionEntry(Allow, Allow, &Facts{Intent: "type", Seen: Seen{Hosts: slices.Repeat([]string{"shop.example"}, hosts)}}))
 	}
 	assert.Equal(t, []int{2, 0, 1, 0, 0, 1}, replay(t, k, denying(`"shop.example" in seen.hosts`)).figures())
@@ -100,7 +100,7 @@ func TestReplayOfAnUnchangedPolicyShowsNoChanges(t *testing.T) {
 			"load": {opening + `"https://ask.example"`},
 		} {
 			for _, action := range actions {
-				facts, err := Example([]byte("{" + action + "}"))
+				facts, err := ParseFacts([]byte("{" + action + "}"))
 				require.NoError(t, err)
 				d := k.Current().Decide(t.Context(), facts)
 				entry := decisionEntry(recorded{Cause: cause}.effective(d.Verdict), d.Source, facts)
@@ -120,7 +120,7 @@ func TestReplayOfAnUnchangedPolicyShowsNoChanges(t *testing.T) {
 }
 
 // fill copies one decision into the trail many times.
-func fill(t testing.TB, k *Keeper, rows int) {
+func fill(t testing.TB, k *Service, rows int) {
 	payload, err := json.Marshal(decisionEntry(Allow, Allow, order()).Payload)
 	require.NoError(t, err)
 	_, err = k.store.Pool.Exec(t.Context(), `WITH events AS (
@@ -163,7 +163,7 @@ func TestADraftMatchesItsRow(t *testing.T) {
 		"Refuse calling send of mail":                {Intent: "write_tool", MCP: MCP{Server: "mail", Tool: "send"}},
 	} {
 		decision := record(t, k, decisionEntry(Allow, Allow, facts))
-		list, rule, err := k.Draft(t.Context(), record(t, k, audit.Entry{Type: audit.ActionFailed, Decision: decision}))
+		list, rule, err := k.SuggestRule(t.Context(), record(t, k, audit.Entry{Type: audit.ActionFailed, Decision: decision}))
 		require.NoError(t, err)
 		assert.Equal(t, []string{Deny, name}, []string{list, rule.Name})
 		p := mustCompile(t, denying(rule.When))
@@ -171,14 +171,14 @@ func TestADraftMatchesItsRow(t *testing.T) {
 		assert.Equal(t, Allow, p.Decide(t.Context(), &Facts{Intent: facts.Intent}).Verdict, rule.When)
 	}
 
-	list, _, err := k.Draft(t.Context(), record(t, k, decisionEntry(Deny, ByDefault, order())))
+	list, _, err := k.SuggestRule(t.Context(), record(t, k, decisionEntry(Deny, ByDefault, order())))
 	require.NoError(t, err)
 	assert.Equal(t, Allow, list)
 
-	_, rule, err := k.Draft(t.Context(), record(t, k, audit.Entry{Type: "bot.created", Coworker: "ops"}))
+	_, rule, err := k.SuggestRule(t.Context(), record(t, k, audit.Entry{Type: "bot.created", Coworker: "ops"}))
 	require.NoError(t, err)
 	assert.Equal(t, `bot.id == "ops"`, rule.When)
 
-	_, _, err = k.Draft(t.Context(), record(t, k, audit.Entry{Type: "computer.policy_loaded"}))
+	_, _, err = k.SuggestRule(t.Context(), record(t, k, audit.Entry{Type: "computer.policy_loaded"}))
 	assert.ErrorContains(t, err, "no rule can match it")
 }

@@ -12,9 +12,9 @@ import (
 )
 
 var (
-	// frontDoor matches the subdomains that stand for a whole site.
-	frontDoor   = regexp.MustCompile(`^(www\d?|m|mobile)\.`)
-	numberedEnd = regexp.MustCompile(`(^|\.)\d+$`)
+	// mainSubdomain matches the subdomains that stand for a whole site.
+	mainSubdomain = regexp.MustCompile(`^(www\d?|m|mobile)\.`)
+	numberedEnd   = regexp.MustCompile(`(^|\.)\d+$`)
 	// privateEndings are in use for hosts, though no public domain has them.
 	privateEndings = strings.Fields(`example test invalid localhost local localdomain internal intranet private
 		corp home lan svc`)
@@ -68,7 +68,7 @@ func siteAt(written string) (string, error) {
 		return "", fmt.Errorf("%q is not a domain: write it as in the site's address, such as %s.com, "+
 			"or http://%[2]s for a host of that name on your own network", clip(written, 60), domain)
 	}
-	site := frontDoor.ReplaceAllString(domain, "")
+	site := mainSubdomain.ReplaceAllString(domain, "")
 	if suffix, _ := publicsuffix.PublicSuffix(site); suffix == site {
 		return domain, nil // as with www.gov.uk, the rest is many sites
 	}

@@ -24,8 +24,8 @@ type Edit struct {
 
 // Save puts a policy in force, here at once and on other replicas within moments. A new rule that can never match
 // is refused. The version and its audit row are committed together. Only administrators may call it.
-func (k *Keeper) Save(ctx context.Context, edit Edit) (*Policy, error) {
-	draft, err := k.Current().Revise(edit.Document)
+func (k *Service) Save(ctx context.Context, edit Edit) (*Policy, error) {
+	draft, err := k.Current().Recompile(edit.Document)
 	if err != nil {
 		return nil, err
 	}
@@ -39,7 +39,7 @@ func (k *Keeper) Save(ctx context.Context, edit Edit) (*Policy, error) {
 	return k.save(ctx, edit)
 }
 
-func (k *Keeper) save(ctx context.Context, edit Edit) (*Policy, error) {
+func (k *Service) save(ctx context.Context, edit Edit) (*Policy, error) {
 	document, err := json.Marshal(edit.Document)
 	if err != nil {
 		return nil, err
@@ -81,7 +81,7 @@ func (k *Keeper) save(ctx context.Context, edit Edit) (*Policy, error) {
 }
 
 // Version returns a saved version's rules. Version 0 is the policy that holds when none is saved.
-func (k *Keeper) Version(ctx context.Context, version int64) (Document, error) {
+func (k *Service) Version(ctx context.Context, version int64) (Document, error) {
 	if version == 0 {
 		return k.unsaved.doc, nil
 	}
@@ -96,17 +96,17 @@ func (k *Keeper) Version(ctx context.Context, version int64) (Document, error) {
 }
 
 // Versions lists at most so many of the saved versions before the given one, newest first.
-func (k *Keeper) Versions(ctx context.Context, before int64, most int32) ([]db.PolicyListRow, error) {
+func (k *Service) Versions(ctx context.Context, before int64, most int32) ([]db.PolicyListRow, error) {
 	return k.store.PolicyList(ctx, db.PolicyListParams{Before: before, Most: most})
 }
 
 // RollBack saves an earlier version's rules as a new version.
-func (k *Keeper) RollBack(ctx context.Context, to int64, author string, base int64) (*Policy, error) {
+func (k *Service) RollBack(ctx context.Context, to int64, author string, base int64) (*Policy, error) {
 	doc, err := k.Version(ctx, to)
 	if err != nil {
 		return nil, err
 	}
-	if _, err := k.Current().Revise(doc); err != nil {
+	if _, err := k.Current().Recompile(doc); err != nil {
 		return nil, err
 	}
 	return k.save(ctx, Edit{Document: doc, Author: author, Base: base, Note: fmt.Sprintf("Rolled back to version %d", to)})

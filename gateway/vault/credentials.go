@@ -99,8 +99,8 @@ func (v *Vault) Revoke(ctx context.Context, actor, owner, id string) error {
 	return err
 }
 
-// Retire revokes the deployment's own credential of that name, if it is live.
-func (v *Vault) Retire(ctx context.Context, actor, kind, provider, keyID string) error {
+// RevokeByName revokes the deployment's own credential of that name, if it is live.
+func (v *Vault) RevokeByName(ctx context.Context, actor, kind, provider, keyID string) error {
 	live, err := v.Find(ctx, "", kind, provider, keyID)
 	if err == nil {
 		err = v.Revoke(ctx, actor, "", live.ID)

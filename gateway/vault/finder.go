@@ -104,9 +104,9 @@ const (
 	maxSupplied = 100
 )
 
-// Supplied has a value from the secret box masked in the person's work for a day, also where no browser
+// MaskSupplied has a value from the secret box masked in the person's work for a day, also where no browser
 // sees it, as in a download. It is kept only in this process's memory.
-func (v *Vault) Supplied(person, secret string) {
+func (v *Vault) MaskSupplied(person, secret string) {
 	if isShort(secret) {
 		return
 	}

@@ -62,9 +62,9 @@ func (w *secretWatch) Write(p []byte) (int, error) {
 
 // Line makes text fit for the audit log: one line, with no secret, card number or URL query value.
 func (f Finder) Line(text string, limit int) string {
-	words := strings.Fields(policy.KeptText(f.Scrub(text)))
+	words := strings.Fields(policy.RedactText(f.Scrub(text)))
 	return db.Text(strings.Join(words, " "), limit)
 }
 
 // URL is Line for a whole address. Inside other text, one seems to end at its first space or quote.
-func (f Finder) URL(address string) string { return db.Text(policy.KeptURL(f.Scrub(address)), 280) }
+func (f Finder) URL(address string) string { return db.Text(policy.RedactURL(f.Scrub(address)), 280) }

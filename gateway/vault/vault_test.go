@@ -195,7 +195,7 @@ func TestWhoseSecretCountsWhere(t *testing.T) {
 	login := Draft{Kind: "login", Provider: "https://shop.example", KeyID: "shop", Owner: "ann", Values: One("4711")}
 	_, err := v.Create(t.Context(), "ann", login)
 	require.NoError(t, err)
-	v.Supplied("ann", "from the box")
+	v.MaskSupplied("ann", "from the box")
 
 	const text = "ollama, 4711, 147110, from the box"
 	assert.Equal(t, "ollama, [REDACTED], 147110, [REDACTED]", v.For("ann").Scrub(text))

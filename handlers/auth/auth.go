@@ -27,10 +27,10 @@ const (
 
 // The kinds of session, which the table describes.
 const (
-	link    = "link"
-	ticket  = "ticket"
-	browser = "browser"
-	api     = "api"
+	kindLink    = "link"
+	kindTicket  = "ticket"
+	kindBrowser = "browser"
+	kindAPI     = "api"
 )
 
 // Config describes how people reach the deployment.
@@ -70,13 +70,13 @@ func New(config Config) *Sessions {
 // Unguarded reports whether every caller is the administrator.
 func (s *Sessions) Unguarded() bool { return s.Open && !s.HasProviders() }
 
-// Mint stores a new token for a person, and returns it with the path of its sign-in link.
-func Mint(ctx context.Context, store *db.Store, personID string) (token, path string, err error) {
-	token, _, err = mint(ctx, store.Queries, personID, link, "", linkLifetime)
+// NewLink stores a new token for a person, and returns it with the path of its sign-in link.
+func NewLink(ctx context.Context, store *db.Store, personID string) (token, path string, err error) {
+	token, _, err = createSession(ctx, store.Queries, personID, kindLink, "", linkLifetime)
 	return token, "/sign?token=" + token, err
 }
 
-func mint(ctx context.Context, q *db.Queries, person, kind, label string, lasts time.Duration) (token, id string, err error) {
+func createSession(ctx context.Context, q *db.Queries, person, kind, label string, lasts time.Duration) (token, id string, err error) {
 	token, id = newToken(), uuid.NewString()
 	err = q.SessionCreate(ctx, db.SessionCreateParams{ID: id, TokenHash: hash(token), PersonID: person, Kind: kind, Label: label, ExpiresAt: time.Now().Add(lasts)})
 	return token, id, err
@@ -88,7 +88,7 @@ func (s *Sessions) Identify(r *http.Request) (db.Person, error) {
 		return s.Store.PersonGet(r.Context(), db.LocalAdmin)
 	}
 	found, err := s.find(r.Context(), s.token(r))
-	if err == nil && found.Kind == api && (found.UsedAt == nil || time.Since(*found.UsedAt) > time.Minute) {
+	if err == nil && found.Kind == kindAPI && (found.UsedAt == nil || time.Since(*found.UsedAt) > time.Minute) {
 		err = s.Store.SessionTouch(r.Context(), hash(s.token(r)))
 	}
 	return found.Person, err
@@ -97,14 +97,14 @@ func (s *Sessions) Identify(r *http.Request) (db.Person, error) {
 // ByAPIToken reports whether the request carries a personal API token.
 func (s *Sessions) ByAPIToken(r *http.Request) bool {
 	found, _ := s.find(r.Context(), s.token(r))
-	return found.Kind == api
+	return found.Kind == kindAPI
 }
 
 // SignIn gives the browser the cookie for a link's token.
 func (s *Sessions) SignIn(w http.ResponseWriter, r *http.Request, token string) (db.Person, error) {
 	found, err := s.find(r.Context(), token)
-	if err == nil && found.Kind != link {
-		return db.Person{}, s.stranger()
+	if err == nil && found.Kind != kindLink {
+		return db.Person{}, s.errNotSignedIn()
 	}
 	if err == nil {
 		s.setCookie(w, r, s.cookie, token, linkLifetime)
@@ -114,7 +114,7 @@ func (s *Sessions) SignIn(w http.ResponseWriter, r *http.Request, token string) 
 
 // Start signs the browser in as a person whom a provider, or the server itself, vouches for. It returns the cookie's token.
 func (s *Sessions) Start(w http.ResponseWriter, r *http.Request, person, provider string) (string, error) {
-	token, _, err := mint(context.WithoutCancel(r.Context()), s.Store.Queries, person, browser, provider, s.MaxAge)
+	token, _, err := createSession(context.WithoutCancel(r.Context()), s.Store.Queries, person, kindBrowser, provider, s.MaxAge)
 	if err == nil {
 		s.setCookie(w, r, s.cookie, token, s.MaxAge)
 	}
@@ -128,8 +128,8 @@ func (s *Sessions) SignOut(w http.ResponseWriter, r *http.Request) error {
 	return s.Store.SessionDelete(r.Context(), hash(s.token(r)))
 }
 
-// Browser marks the browser for an hour and returns the mark's hash, so that a sign-in can end only where it began.
-func (s *Sessions) Browser(w http.ResponseWriter, r *http.Request) []byte {
+// MarkBrowser marks the browser for an hour and returns the mark's hash, so that a sign-in can end only where it began.
+func (s *Sessions) MarkBrowser(w http.ResponseWriter, r *http.Request) []byte {
 	name, mark := s.cookie+"_browser", rand.Text()
 	if cookie, err := r.Cookie(name); err == nil && cookie.Value != "" {
 		mark = cookie.Value
@@ -141,12 +141,12 @@ func (s *Sessions) Browser(w http.ResponseWriter, r *http.Request) []byte {
 func (s *Sessions) find(ctx context.Context, token string) (db.SessionFindRow, error) {
 	found, err := s.Store.SessionFind(ctx, db.SessionFindParams{TokenHash: hash(token), Links: !s.HasProviders(), Since: time.Now().Add(-s.MaxAge)})
 	if db.Missing(err) {
-		err = s.stranger()
+		err = s.errNotSignedIn()
 	}
 	return found, err
 }
 
-func (s *Sessions) stranger() error {
+func (s *Sessions) errNotSignedIn() error {
 	if s.HasProviders() {
 		return fault.New(fault.Unauthorized, "You are not signed in. For the API, make a token in Settings and send it as a bearer token.")
 	}

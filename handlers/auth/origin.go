@@ -12,9 +12,9 @@ import (
 
 var crossOrigin http.CrossOriginProtection
 
-// Admit refuses a request that comes from another site's page and, where no link is needed,
+// CheckOrigin refuses a request that comes from another site's page and, where no link is needed,
 // one addressed to a name that is not loopback's, which is how DNS rebinding looks.
-func (s *Sessions) Admit(r *http.Request) error {
+func (s *Sessions) CheckOrigin(r *http.Request) error {
 	if s.Unguarded() && !Loopback(r.Host) {
 		return fault.New(fault.Forbidden, "With OPENBOT_SINGLE_USER=true this server answers only as localhost or 127.0.0.1, not as %q.", r.Host)
 	}

@@ -43,7 +43,7 @@ func (t Tokens) Create(ctx context.Context, person db.Person, name string, days 
 		} else if len(held) >= maxTokens {
 			return fault.New(fault.Conflict, "You have %d tokens, which is the limit. Revoke one first.", maxTokens)
 		}
-		if token, id, err = mint(ctx, q, person.ID, api, name, time.Duration(days)*24*time.Hour); err != nil {
+		if token, id, err = createSession(ctx, q, person.ID, kindAPI, name, time.Duration(days)*24*time.Hour); err != nil {
 			return err
 		}
 		return t.record(ctx, q, person.ID, audit.TokenCreated, id, "Made the API token “"+name+"” for "+person.Email)
@@ -66,7 +66,7 @@ func (t Tokens) Revoke(ctx context.Context, person, id string) error {
 // Ticket returns the path of a link that signs a person in once, within ten minutes. It is for the server's shell alone.
 func (t Tokens) Ticket(ctx context.Context, person db.Person) (path string, err error) {
 	err = t.Store.Tx(ctx, func(q *db.Queries) error {
-		token, id, err := mint(ctx, q, person.ID, ticket, "", ticketLifetime)
+		token, id, err := createSession(ctx, q, person.ID, kindTicket, "", ticketLifetime)
 		if err != nil {
 			return err
 		}

@@ -36,7 +36,7 @@ func New(t testing.TB, store *db.Store, groups ...handlers.Group) *Site {
 	_, err := store.Pool.Exec(t.Context(), `INSERT INTO people (id, email, name, role) VALUES ('user', 'user@example.test', 'User', 'user') ON CONFLICT DO NOTHING`)
 	require.NoError(t, err)
 	as := func(id string) Client {
-		token, _, err := auth.Mint(t.Context(), store, id)
+		token, _, err := auth.NewLink(t.Context(), store, id)
 		require.NoError(t, err)
 		person, err := store.PersonGet(t.Context(), id)
 		require.NoError(t, err)

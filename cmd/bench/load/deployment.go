@@ -124,7 +124,7 @@ func (d *deployment) people(ctx context.Context, n int) ([]person, error) {
 	people := make([]person, n)
 	for i := 0; i < n && err == nil; i++ {
 		people[i].id = fmt.Sprint("p", i)
-		people[i].token, _, err = auth.Mint(ctx, d.store, people[i].id)
+		people[i].token, _, err = auth.NewLink(ctx, d.store, people[i].id)
 	}
 	return people, err
 }

@@ -45,7 +45,7 @@ func (l *Log) Commit(
 		return l.Record(ctx, action, decision)
 	}
 	err = l.withCountLock(ctx, action.Coworker.ID, func() (err error) {
-		if decision, err = decide(rules.RulesAlone(), true); err != nil {
+		if decision, err = decide(rules.WithoutDecider(), true); err != nil {
 			return err
 		}
 		decision, err = l.Record(ctx, action, decision)

@@ -54,7 +54,7 @@ func (l *Log) NoteOutcome(ctx context.Context, action Action, d Decision, args c
 		entry.Payload.Status = string(stop.Status)
 		entry.Payload.Failure = withoutContent(stop.Reason, args, l.vault.For(action.Person.ID))
 	}
-	l.audit.Note(entry)
+	l.audit.RecordAsync(entry)
 }
 
 // Report commits a row with a coworker's own words.

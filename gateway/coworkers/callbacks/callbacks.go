@@ -110,7 +110,7 @@ func (s *Service) resume(ctx context.Context, said turns.Assertion, call calls.R
 		}
 		why = "The run ended while this waited for a person."
 	}
-	_ = desk.Void(context.WithoutCancel(ctx), approval, why) // Otherwise it lapses, and nothing takes the call up again.
+	_ = desk.Expire(context.WithoutCancel(ctx), approval, why) // Otherwise it lapses, and nothing takes the call up again.
 	return calls.Result{Status: calls.Stopped, Reason: "This was not carried out. " + why}
 }
 
@@ -147,7 +147,7 @@ func (s *Service) refuse(refusal string, err error) error {
 
 func (s *Service) note(refusal, reason string, status int) {
 	if s.refusals.Allow() {
-		s.Audit.Note(audit.Entry{Type: audit.ConnectorCallbackRefused, TargetType: "callback",
+		s.Audit.RecordAsync(audit.Entry{Type: audit.ConnectorCallbackRefused, TargetType: "callback",
 			Payload: audit.Payload{Says: "Refused a call-back. " + reason, Refusal: refusal, Status: status}})
 	}
 }

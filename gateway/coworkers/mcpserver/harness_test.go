@@ -53,7 +53,7 @@ func TestARequestThatWaitsGetsWhatBecameOfItsApproval(t *testing.T) {
 			_, err := g.Answer(ctx, caller.Person, id, approvals.Answer{Approve: true})
 			return err
 		},
-		"was not carried out": func(id string) error { return g.Approvals.Void(ctx, id, "Time is up.") },
+		"was not carried out": func(id string) error { return g.Approvals.Expire(ctx, id, "Time is up.") },
 	} {
 		answers := make(chan []byte)
 		go func() {
@@ -64,7 +64,7 @@ func TestARequestThatWaitsGetsWhatBecameOfItsApproval(t *testing.T) {
 		}()
 		var waiting []string
 		require.Eventually(t, func() bool {
-			waiting, _ = g.Approvals.Waits(ctx, caller.Person)
+			waiting, _ = g.Approvals.InboxIDs(ctx, caller.Person)
 			return len(waiting) == 1
 		}, time.Minute, 10*time.Millisecond)
 		require.NoError(t, settle(waiting[0]))

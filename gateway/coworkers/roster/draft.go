@@ -208,7 +208,7 @@ func (e *Editor) checkEndpoint(ctx context.Context, endpoint string) error {
 	if endpoint == e.ManagedURL {
 		return nil
 	}
-	if refusal, ok := errors.AsType[*egress.Refusal](e.Guard.Check(ctx, egress.For{}, hostOf(endpoint))); ok {
+	if refusal, ok := errors.AsType[*egress.Refusal](e.Guard.Check(ctx, egress.Caller{}, hostOf(endpoint))); ok {
 		return refused{refusal}
 	}
 	return nil

@@ -47,7 +47,7 @@ func CopyKey(ctx context.Context, actor string, coworker db.Coworker, from *vaul
 }
 
 func (e *Editor) revokeKey(ctx context.Context, by db.Person, coworker db.Coworker) error {
-	return e.Vault.Retire(context.WithoutCancel(ctx), by.ID, keyKind, keyOrigin(coworker), coworker.ID)
+	return e.Vault.RevokeByName(context.WithoutCancel(ctx), by.ID, keyKind, keyOrigin(coworker), coworker.ID)
 }
 
 // SealTyped hides a key that a person typed, so that a form which comes back can hold it without showing it.

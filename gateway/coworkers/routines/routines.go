@@ -41,7 +41,7 @@ type Config struct {
 	Store    *db.Store
 	Audit    *audit.Log
 	Vault    *vault.Vault
-	Pauses   *pause.Switch
+	Pauses   *pause.Service
 	Disk     disk.Reserve
 	Channels *channels.Service
 	Turns    *turns.Service

@@ -106,7 +106,7 @@ func (s *Service) admit(ctx context.Context, q *db.Queries, r db.Routine, how st
 		return err
 	}
 	if pauses := s.Pauses; pauses.Covers(r.CoworkerID, r.PersonID) {
-		return fault.New(fault.Conflict, "%v", pauses.Why(r.PersonID))
+		return fault.New(fault.Conflict, "%v", pauses.Reason(r.PersonID))
 	}
 	if err := s.Disk.Check(); err != nil {
 		return err

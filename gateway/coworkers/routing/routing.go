@@ -39,7 +39,7 @@ type Router struct {
 	Audit  *audit.Log
 	Roster *roster.Roster
 	Vault  *vault.Vault
-	Pauses *pause.Switch
+	Pauses *pause.Service
 	// Model is the deployment's, which is asked only if HasModel.
 	Model    func(context.Context, agui.Input) iter.Seq2[agui.Event, error]
 	HasModel func(context.Context) bool
@@ -120,7 +120,7 @@ func (r Router) pick(ctx context.Context, person, text string, known []roster.Tr
 	}
 	hasModel := r.HasModel(ctx)
 	if hasModel && len(all) > 1 && strings.TrimSpace(text) != "" {
-		unpaused, stop := r.Pauses.Guard(ctx, "", person)
+		unpaused, stop := r.Pauses.CancelOnPause(ctx, "", person)
 		defer stop()
 		if i := slices.Index(ids, r.ask(unpaused, text, all)); i >= 0 {
 			return Route{CoworkerID: all[i].ID, Name: all[i].Name, Reason: "The model matched the message to its role."}, ids, nil

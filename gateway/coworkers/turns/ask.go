@@ -118,7 +118,7 @@ func (t *activeTurn) blame(err error) *ending {
 		entry.TargetType = "agent"
 		entry.Payload.SilentForMs, entry.Payload.Chunks = stall.Silence.Milliseconds(), new(stall.Chunks)
 		entry.Payload.Thread, entry.Payload.Turn = t.row.ThreadID, t.row.ID
-		t.config.Audit.Note(entry)
+		t.config.Audit.RecordAsync(entry)
 	}
 	if refusal, ok := errors.AsType[*egress.Refusal](err); ok {
 		end := failed(refusal.Error())

@@ -69,7 +69,7 @@ func failed(reason string) *ending {
 // work carries the turn on until it ends, waits for a person or is handed back.
 func (t *activeTurn) work(ctx context.Context) error {
 	t.channels.Announce(t.row)
-	ctx, unguard := t.config.Pauses.Guard(ctx, t.row.CoworkerID, t.row.PersonID)
+	ctx, unguard := t.config.Pauses.CancelOnPause(ctx, t.row.CoworkerID, t.row.PersonID)
 	defer unguard()
 	err := t.load(ctx)
 	for err == nil && !t.released {
@@ -249,7 +249,7 @@ func (t *activeTurn) release(ctx context.Context, status, waitsFor string, with 
 func (t *activeTurn) end(ctx context.Context, why *ending, first ...writer) error {
 	ctx, done := lasting(ctx)
 	defer done()
-	if err := t.config.Approvals.Withdraw(ctx, t.row.ID, why.reason); err != nil {
+	if err := t.config.Approvals.ExpireTurn(ctx, t.row.ID, why.reason); err != nil {
 		return err
 	}
 	for len(t.open) > 0 {

@@ -46,7 +46,7 @@ type Config struct {
 	Audit     *audit.Log
 	Vault     *vault.Vault
 	Approvals *approvals.Service
-	Pauses    *pause.Switch
+	Pauses    *pause.Service
 	Disk      disk.Reserve
 	Telemetry *telemetry.Recorder
 

@@ -40,7 +40,7 @@ func TestATurnGoesOnWhenItsApprovalLapses(t *testing.T) {
 	w := newWorld(t)
 	turn := w.send("Buy")
 	w.asked().order("gold").finish()
-	require.NoError(t, w.config.Approvals.Void(t.Context(), w.reaches(turn, Waiting).WaitsFor, ""))
+	require.NoError(t, w.config.Approvals.Expire(t.Context(), w.reaches(turn, Waiting).WaitsFor, ""))
 	assert.Contains(t, w.asked().last().Content, `"lapsed":true`)
 	assert.Empty(t, w.orders())
 }

@@ -19,8 +19,8 @@ import (
 // CallbackPath is where a service sends a person back to.
 const CallbackPath = "/api/plugins/oauth/callback"
 
-// patience bounds each exchange with a service. It is shorter than the lease of a renewal.
-const patience = 20 * time.Second
+// requestTimeout bounds each exchange with a service. It is shorter than the lease of a renewal.
+const requestTimeout = 20 * time.Second
 
 // ErrNotConnected says that the person has no account at the service, or that it no longer works.
 var ErrNotConnected = fault.New(fault.Conflict, "The account is not connected. Connect it under Connected accounts.")
@@ -74,10 +74,10 @@ func (s *Service) Holders(ctx context.Context, key string) ([]string, error) {
 
 // Disconnect erases a person's tokens, and then asks the service to revoke them.
 func (s *Service) Disconnect(ctx context.Context, person, key string) error {
-	return s.drop(ctx, person, person, key, "the person disconnected it", true)
+	return s.disconnect(ctx, person, person, key, "the person disconnected it", true)
 }
 
-func (s *Service) drop(ctx context.Context, actor, person, key, reason string, tellVendor bool) error {
+func (s *Service) disconnect(ctx context.Context, actor, person, key, reason string, tellVendor bool) error {
 	account, tokens, err := s.tokens(ctx, person, key)
 	if errors.Is(err, ErrNotConnected) {
 		return nil
@@ -92,7 +92,7 @@ func (s *Service) drop(ctx context.Context, actor, person, key, reason string, t
 		return err
 	}
 	revoked := tellVendor && s.revokeAtVendor(ctx, key, tokens)
-	_, err = s.config.Audit.Record(ctx, entry(audit.ConnectorAccountDisconnected, actor, key, "Disconnected an account at "+key+": "+reason,
+	_, err = s.config.Audit.Record(ctx, auditEntry(audit.ConnectorAccountDisconnected, actor, key, "Disconnected an account at "+key+": "+reason,
 		audit.Payload{Person: person, Reason: reason, VendorRevoked: new(revoked)}))
 	return err
 }
@@ -105,7 +105,7 @@ func (s *Service) revoke(ctx context.Context, actor, owner, id string) error {
 	return nil
 }
 
-func entry(event audit.Type, actor, key, says string, payload audit.Payload) audit.Entry {
+func auditEntry(event audit.Type, actor, key, says string, payload audit.Payload) audit.Entry {
 	payload.Says, payload.Server = says, key
 	return audit.Entry{Type: event, Actor: actor, TargetType: "mcp_server", TargetID: key, Payload: payload}
 }

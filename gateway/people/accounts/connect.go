@@ -59,34 +59,34 @@ func (s *Service) Finish(ctx context.Context, person string, query url.Values) (
 	if query.Get("code") == "" {
 		return a.Key, fault.New(fault.Invalid, "%s did not give access: %.200s", service.Title, cmp.Or(query.Get("error_description"), query.Get("error"), "it sent no code"))
 	}
-	exchange, cancel := s.exchange(ctx)
+	exchange, cancel := s.tokenContext(ctx)
 	defer cancel()
 	token, err := service.oauth.Exchange(exchange, query.Get("code"), append(service.audience(), oauth2.VerifierOption(a.Verifier))...)
 	if err != nil {
-		return a.Key, s.trouble(service.Title+" did not complete the sign-in", err)
+		return a.Key, s.serviceError(service.Title+" did not complete the sign-in", err)
 	}
-	return a.Key, s.keep(ctx, person, service, token)
+	return a.Key, s.saveAccount(ctx, person, service, token)
 }
 
-func (s *Service) keep(ctx context.Context, person string, service registered, token *oauth2.Token) error {
+func (s *Service) saveAccount(ctx context.Context, person string, service registered, token *oauth2.Token) error {
 	credential, err := s.config.Vault.Put(ctx, person, vault.Draft{Kind: "mcp_user_token", Provider: service.Key, KeyID: "account", Owner: person, Values: valuesOf(token)})
 	if err != nil {
 		return err
 	}
 	granted, _ := token.Extra("scope").(string)
 	scope := db.Text(cmp.Or(granted, strings.Join(service.Scopes, " ")), 4000)
-	return s.config.Audit.Change(ctx, entry(audit.ConnectorAccountConnected, person, service.Key, "Connected an account at "+service.Title, audit.Payload{Scope: new(scope)}), func(q *db.Queries) error {
+	return s.config.Audit.Change(ctx, auditEntry(audit.ConnectorAccountConnected, person, service.Key, "Connected an account at "+service.Title, audit.Payload{Scope: new(scope)}), func(q *db.Queries) error {
 		return q.AccountPut(ctx, db.AccountPutParams{PersonID: person, Key: service.Key, CredentialID: credential.ID, Scope: scope, RenewAt: renewAt(token)})
 	})
 }
 
-// exchange is the context of a request for tokens. It outlives its caller, since the answer comes only once.
-func (s *Service) exchange(ctx context.Context) (context.Context, context.CancelFunc) {
-	return context.WithTimeout(context.WithValue(context.WithoutCancel(ctx), oauth2.HTTPClient, s.config.Client), patience)
+// tokenContext is the context of a request for tokens. It outlives its caller, since the answer comes only once.
+func (s *Service) tokenContext(ctx context.Context) (context.Context, context.CancelFunc) {
+	return context.WithTimeout(context.WithValue(context.WithoutCancel(ctx), oauth2.HTTPClient, s.config.Client), requestTimeout)
 }
 
-// trouble words a service's failure for a person. A refusal by the address guard stays as it is.
-func (s *Service) trouble(what string, err error) error {
+// serviceError words a service's failure for a person. A refusal by the address guard stays as it is.
+func (s *Service) serviceError(what string, err error) error {
 	if failed, ok := errors.AsType[*url.Error](err); ok && fault.CodeOf(err) != fault.Internal {
 		return failed.Err
 	}

@@ -16,14 +16,14 @@ import (
 	"openbot/gateway/base/fault"
 )
 
-// complete fills in what an administrator left for the service itself to say.
-func (s *Service) complete(ctx context.Context, provider *Provider, client *Client) (err error) {
-	ctx, cancel := context.WithTimeout(ctx, patience)
+// completeRegistration fills in what an administrator left for the service itself to say.
+func (s *Service) completeRegistration(ctx context.Context, provider *Provider, client *Client) (err error) {
+	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
 	defer cancel()
 	server := &oauthex.AuthServerMeta{}
 	if provider.AuthURL == "" {
 		if server, err = s.discover(ctx, provider); err != nil {
-			return s.trouble(provider.Title+" did not say how people sign in", err)
+			return s.serviceError(provider.Title+" did not say how people sign in", err)
 		}
 	}
 	method := "client_secret_basic"
@@ -41,7 +41,7 @@ func (s *Service) complete(ctx context.Context, provider *Provider, client *Clie
 			GrantTypes: []string{"authorization_code", "refresh_token"}, ResponseTypes: []string{"code"},
 		}, s.config.Client)
 		if err != nil {
-			return s.trouble(provider.Title+" did not register a client", err)
+			return s.serviceError(provider.Title+" did not register a client", err)
 		}
 		*client, method = Client{made.ClientID, made.ClientSecret}, cmp.Or(made.TokenEndpointAuthMethod, method)
 	}
@@ -62,7 +62,7 @@ func (s *Service) discover(ctx context.Context, provider *Provider) (*oauthex.Au
 		return nil, err
 	}
 	origin := resource.Scheme + "://" + resource.Host
-	described := s.describe(ctx, challenge["resource_metadata"], origin, resource)
+	described := s.resourceMetadata(ctx, challenge["resource_metadata"], origin, resource)
 	server, err := s.metadata(ctx, strings.TrimSuffix(described.AuthorizationServers[0], "/"), provider.Issuer)
 	if err != nil {
 		return nil, err
@@ -113,8 +113,8 @@ func (s *Service) challenge(ctx context.Context, address string) (map[string]str
 	return nil, nil
 }
 
-// describe returns a server's resource metadata. One that has none is its own authorization server.
-func (s *Service) describe(ctx context.Context, hint, origin string, resource *url.URL) *oauthex.ProtectedResourceMetadata {
+// resourceMetadata returns a server's resource metadata. One that has none is its own authorization server.
+func (s *Service) resourceMetadata(ctx context.Context, hint, origin string, resource *url.URL) *oauthex.ProtectedResourceMetadata {
 	wellKnown := origin + "/.well-known/oauth-protected-resource"
 	for _, address := range slices.Compact([]string{cmp.Or(hint, wellKnown+resource.Path), wellKnown + resource.Path, wellKnown}) {
 		for _, name := range slices.Compact([]string{resource.String(), origin, origin + "/"}) {

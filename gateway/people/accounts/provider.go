@@ -53,7 +53,7 @@ type Client struct{ ID, Secret string }
 // registers one dynamically. Accounts that were connected through another client are disconnected.
 func (s *Service) Register(ctx context.Context, admin string, provider Provider, client Client) error {
 	client = Client{strings.TrimSpace(client.ID), strings.TrimSpace(client.Secret)}
-	if err := s.complete(ctx, &provider, &client); err != nil {
+	if err := s.completeRegistration(ctx, &provider, &client); err != nil {
 		return err
 	}
 	old, err := s.config.Store.OauthClientGet(ctx, provider.Key)
@@ -76,7 +76,7 @@ func (s *Service) Register(ctx context.Context, admin string, provider Provider,
 		}
 		row.CredentialID = secret.ID
 	}
-	return s.config.Audit.Change(ctx, entry(audit.ConnectorOAuthClientRegistered, admin, provider.Key,
+	return s.config.Audit.Change(ctx, auditEntry(audit.ConnectorOAuthClientRegistered, admin, provider.Key,
 		"Registered an OAuth client for "+provider.Title, audit.Payload{ClientID: row.ClientID}), func(q *db.Queries) error {
 		return q.OauthClientPut(ctx, row)
 	})
@@ -92,7 +92,7 @@ func (s *Service) Forget(ctx context.Context, admin, key string) error {
 	}
 	holders, err := s.Holders(ctx, key)
 	for i := 0; i < len(holders) && err == nil; i++ {
-		err = s.drop(ctx, admin, holders[i], key, "its client was removed", false)
+		err = s.disconnect(ctx, admin, holders[i], key, "its client was removed", false)
 	}
 	if err == nil {
 		err = s.revoke(ctx, admin, "", client.CredentialID)

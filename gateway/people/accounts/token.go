@@ -86,14 +86,14 @@ func (s *Service) renew(ctx context.Context, person, key string) (*oauth2.Token,
 	if err != nil {
 		return nil, err
 	}
-	exchange, cancel := s.exchange(ctx)
+	exchange, cancel := s.tokenContext(ctx)
 	defer cancel()
 	token, err := service.refresh(exchange, tokens["refresh"])
 	refused, _ := errors.AsType[*oauth2.RetrieveError](err)
 	if tokens["refresh"] == "" || refused != nil && slices.Contains(finalErrors, refused.ErrorCode) {
-		return nil, cmp.Or(s.drop(ctx, person, person, key, "the service no longer accepts it", false), ErrNotConnected)
+		return nil, cmp.Or(s.disconnect(ctx, person, person, key, "the service no longer accepts it", false), ErrNotConnected)
 	} else if err != nil {
-		return nil, s.trouble(service.Title+" did not renew the account's token", err)
+		return nil, s.serviceError(service.Title+" did not renew the account's token", err)
 	}
 	if _, err = s.config.Vault.Rotate(ctx, person, person, account.CredentialID, valuesOf(token)); fault.CodeOf(err) == fault.NotFound {
 		err = ErrNotConnected

@@ -18,12 +18,12 @@ func (d *Directory) SetRole(ctx context.Context, by, id, role string) (db.Person
 	if err := checkRole(role); err != nil {
 		return db.Person{}, err
 	}
-	return d.alter(ctx, by, id, func(q *db.Queries, person db.Person) (db.Person, error) {
+	return d.changePerson(ctx, by, id, func(q *db.Queries, person db.Person) (db.Person, error) {
 		from := person.Role
 		if from == role {
 			return person, nil
 		}
-		if err := d.mayLose(by, person); err != nil && role != Admin {
+		if err := d.checkDemotion(by, person); err != nil && role != Admin {
 			return person, err
 		}
 		person.Role = role
@@ -33,12 +33,12 @@ func (d *Directory) SetRole(ctx context.Context, by, id, role string) (db.Person
 
 // Remove ends somebody's sign-ins, tokens and work, erases their secrets, and blocks their address.
 func (d *Directory) Remove(ctx context.Context, by, id string) (db.Person, error) {
-	return d.alter(ctx, by, id, func(q *db.Queries, person db.Person) (db.Person, error) { return d.remove(ctx, q, by, person) })
+	return d.changePerson(ctx, by, id, func(q *db.Queries, person db.Person) (db.Person, error) { return d.remove(ctx, q, by, person) })
 }
 
 // Restore lets somebody sign in again. Their tokens and secrets stay gone.
 func (d *Directory) Restore(ctx context.Context, by, id string) (db.Person, error) {
-	return d.alter(ctx, by, id, func(q *db.Queries, person db.Person) (db.Person, error) {
+	return d.changePerson(ctx, by, id, func(q *db.Queries, person db.Person) (db.Person, error) {
 		// Their account at the provider may have been made anew, with another subject.
 		if person.RemovedAt != nil {
 			if err := q.IdentitiesForget(ctx, id); err != nil {
@@ -65,11 +65,11 @@ func (d *Directory) Uninvite(ctx context.Context, by, id string) error {
 	})
 }
 
-func (d *Directory) mayLose(by string, person db.Person) error {
+func (d *Directory) checkDemotion(by string, person db.Person) error {
 	switch {
 	case person.ID == by:
 		return fault.New(fault.Conflict, "You cannot demote or remove yourself. Ask another administrator.")
-	case d.Configured(person.Email):
+	case d.IsConfiguredAdmin(person.Email):
 		return fault.New(fault.Conflict, "%s is an administrator by INITIAL_ADMIN_EMAILS. Take the address out of that setting first.", person.Email)
 	}
 	return nil
@@ -79,7 +79,7 @@ func (d *Directory) remove(ctx context.Context, q *db.Queries, by string, person
 	if person.RemovedAt != nil {
 		return person, nil
 	}
-	if err := d.mayLose(by, person); err != nil {
+	if err := d.checkDemotion(by, person); err != nil {
 		return person, err
 	}
 	if err := q.SessionsEnd(ctx, person.ID); err != nil {
@@ -104,7 +104,7 @@ func (d *Directory) restore(ctx context.Context, q *db.Queries, by string, perso
 	return d.saveAccess(ctx, q, by, person, audit.PersonAccessRestored, audit.Payload{Says: "Restored " + person.Email})
 }
 
-func (d *Directory) alter(ctx context.Context, by, id string, write func(*db.Queries, db.Person) (db.Person, error)) (person db.Person, err error) {
+func (d *Directory) changePerson(ctx context.Context, by, id string, write func(*db.Queries, db.Person) (db.Person, error)) (person db.Person, err error) {
 	err = d.Change(ctx, by, func(q *db.Queries) error {
 		if person, err = q.PersonGet(ctx, id); err == nil {
 			person, err = write(q, person)
@@ -114,18 +114,18 @@ func (d *Directory) alter(ctx context.Context, by, id string, write func(*db.Que
 	if err != nil {
 		return person, err
 	}
-	return person, d.enforce(ctx, by, person)
+	return person, d.applyAccess(ctx, by, person)
 }
 
-// enforce makes a committed change hold everywhere. It can be repeated, so a removal that failed half-way can be too.
-func (d *Directory) enforce(ctx context.Context, by string, person db.Person) error {
+// applyAccess makes a committed change hold everywhere. It can be repeated, so a removal that failed half-way can be too.
+func (d *Directory) applyAccess(ctx context.Context, by string, person db.Person) error {
 	ctx = context.WithoutCancel(ctx)
 	err := d.Pauses.Refresh(ctx)
 	d.Store.Publish(db.PeopleTopic)
 	if person.RemovedAt == nil && person.Role != Auditor {
 		return err
 	}
-	err = errors.Join(err, d.Store.ApprovalExpire(ctx, db.ApprovalExpireParams{PersonID: person.ID, Note: d.Pauses.Why(person.ID).Error()}))
+	err = errors.Join(err, d.Store.ApprovalExpire(ctx, db.ApprovalExpireParams{PersonID: person.ID, Note: d.Pauses.Reason(person.ID).Error()}))
 	d.Store.Publish(approvals.Topic)
 	if person.RemovedAt != nil {
 		err = errors.Join(err, d.revokeSecrets(ctx, by, person.ID))

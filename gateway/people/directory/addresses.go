@@ -38,11 +38,11 @@ func Email(text string) (string, error) {
 func DomainOf(email string) string { return email[strings.LastIndex(email, "@")+1:] }
 
 // Emails reads a list of addresses, separated by commas, semicolons or white space.
-func Emails(text string) ([]string, error) { return list(text, Email) }
+func Emails(text string) ([]string, error) { return parseList(text, Email) }
 
 // Domains reads a list of email domains, as Emails does.
 func Domains(text string) ([]string, error) {
-	return list(text, func(typed string) (string, error) {
+	return parseList(text, func(typed string) (string, error) {
 		domain, err := idna.Lookup.ToASCII(strings.Trim(typed, "@."))
 		if err != nil || !strings.Contains(domain, ".") || strings.Contains(domain, "..") || len(domain) > maxEmail {
 			return "", fault.New(fault.Invalid, "%.80q is not a domain such as example.com.", typed)
@@ -54,7 +54,7 @@ func Domains(text string) ([]string, error) {
 	})
 }
 
-func list(text string, parse func(string) (string, error)) (items []string, err error) {
+func parseList(text string, parse func(string) (string, error)) (items []string, err error) {
 	items = strings.FieldsFunc(text, func(r rune) bool { return r == ',' || r == ';' || unicode.IsSpace(r) })
 	if len(items) > maxListed {
 		return nil, fault.New(fault.TooLarge, "A list can have at most %d entries.", maxListed)

@@ -20,7 +20,7 @@ type Claims struct {
 	Provider, Issuer, Subject string
 	Email, Name               string
 	// Doubt, a sentence, says why the provider cannot vouch for the address. Such an address counts for nothing.
-	Doubt string
+	Unverified string
 	// Member says that the provider is the company's own, and so decides who belongs and to which groups.
 	Member bool
 	Groups []string
@@ -44,51 +44,51 @@ func (d *Directory) Admit(ctx context.Context, claims Claims) (person db.Person,
 	if email, err := Email(claims.Email); err == nil {
 		claims.Email = email
 	} else {
-		claims.Doubt = cmp.Or(claims.Doubt, "The provider gave no usable email address.")
+		claims.Unverified = cmp.Or(claims.Unverified, "The provider gave no usable email address.")
 	}
 	if err := claims.checkDomain(claims.Email); err != nil {
-		claims.Doubt = cmp.Or(claims.Doubt, err.Error())
+		claims.Unverified = cmp.Or(claims.Unverified, err.Error())
 	}
 	err = d.Change(ctx, "", func(q *db.Queries) error {
-		if person, err = d.recognise(ctx, q, claims); err != nil {
+		if person, err = d.findOrLink(ctx, q, claims); err != nil {
 			return err
 		}
-		if person, err = d.welcome(ctx, q, person, claims); err != nil {
+		if person, err = d.recordSignIn(ctx, q, person, claims); err != nil {
 			return err
 		}
 		// A known subject is refused too, once its domain has been taken off the provider.
 		return claims.checkDomain(person.Email)
 	})
 	if fault.CodeOf(err) == fault.Forbidden {
-		return db.Person{}, d.Refuse(ctx, claims, err)
+		return db.Person{}, d.RecordRefusal(ctx, claims, err)
 	}
-	if err == nil && d.Configured(person.Email) {
-		err = d.enforce(ctx, "", person)
+	if err == nil && d.IsConfiguredAdmin(person.Email) {
+		err = d.applyAccess(ctx, "", person)
 	}
 	return person, err
 }
 
-// Refuse records a sign-in that failed, and returns why.
-func (d *Directory) Refuse(ctx context.Context, claims Claims, why error) error {
+// RecordRefusal records a sign-in that failed, and returns why.
+func (d *Directory) RecordRefusal(ctx context.Context, claims Claims, why error) error {
 	email := db.Text(claims.Email, maxEmail)
 	_, err := d.Audit.Record(ctx, audit.Entry{Type: audit.SessionRefused, TargetType: "identity_provider", TargetID: claims.Provider,
 		Payload: audit.Payload{Says: "Refused " + cmp.Or(email, "a sign-in"), Email: email, Reason: db.Text(why.Error(), 500)}})
 	return errors.Join(why, err)
 }
 
-// Arrive records the sign-in of somebody who has a link from the server's shell.
-func (d *Directory) Arrive(ctx context.Context, id string) (person db.Person, err error) {
+// AdmitByLink records the sign-in of somebody who has a link from the server's shell.
+func (d *Directory) AdmitByLink(ctx context.Context, id string) (person db.Person, err error) {
 	err = d.Change(ctx, "", func(q *db.Queries) error {
 		if person, err = q.PersonGet(ctx, id); err == nil {
-			person, err = d.welcome(ctx, q, person, Claims{Provider: "a link from the server's shell"})
+			person, err = d.recordSignIn(ctx, q, person, Claims{Provider: "a link from the server's shell"})
 		}
 		return err
 	})
 	return person, err
 }
 
-// recognise finds the subject's person. Only for a new subject does the address matter.
-func (d *Directory) recognise(ctx context.Context, q *db.Queries, c Claims) (db.Person, error) {
+// findOrLink finds the subject's person. Only for a new subject does the address matter.
+func (d *Directory) findOrLink(ctx context.Context, q *db.Queries, c Claims) (db.Person, error) {
 	if c.Subject == "" || c.Subject != db.Text(c.Subject, 500) {
 		return db.Person{}, fault.New(fault.Forbidden, "The provider did not say who you are.")
 	}
@@ -96,8 +96,8 @@ func (d *Directory) recognise(ctx context.Context, q *db.Queries, c Claims) (db.
 	if !db.Missing(err) {
 		return person, err
 	}
-	if c.Doubt != "" {
-		return person, fault.New(fault.Forbidden, "%s", c.Doubt)
+	if c.Unverified != "" {
+		return person, fault.New(fault.Forbidden, "%s", c.Unverified)
 	}
 	if person, err = q.PersonByEmail(ctx, c.Email); db.Missing(err) {
 		person, err = d.join(ctx, q, c)
@@ -117,18 +117,18 @@ func (d *Directory) join(ctx context.Context, q *db.Queries, c Claims) (db.Perso
 	if err != nil {
 		return db.Person{}, err
 	}
-	if !c.Member && !d.Configured(c.Email) && !slices.Contains(domains, DomainOf(c.Email)) {
+	if !c.Member && !d.IsConfiguredAdmin(c.Email) && !slices.Contains(domains, DomainOf(c.Email)) {
 		return db.Person{}, fault.New(fault.Forbidden, "%s has not been invited. Ask an administrator for an invitation.", c.Email)
 	}
 	return d.create(ctx, q, "", c.Email, User, audit.PersonJoined, "Added ")
 }
 
-func (d *Directory) welcome(ctx context.Context, q *db.Queries, person db.Person, c Claims) (_ db.Person, err error) {
-	if c.Email != "" && c.Doubt == "" {
+func (d *Directory) recordSignIn(ctx context.Context, q *db.Queries, person db.Person, c Claims) (_ db.Person, err error) {
+	if c.Email != "" && c.Unverified == "" {
 		if _, err := q.PersonByEmail(ctx, c.Email); db.Missing(err) && person.RemovedAt == nil {
 			person.Email = c.Email
 		}
-		if person.Email == c.Email && d.Configured(c.Email) {
+		if person.Email == c.Email && d.IsConfiguredAdmin(c.Email) {
 			if person, err = d.promote(ctx, q, person); err != nil {
 				return person, err
 			}

@@ -37,13 +37,13 @@ type Directory struct {
 	Admins []string
 
 	Vault  *vault.Vault
-	Pauses *pause.Switch
+	Pauses *pause.Service
 	// Evict takes the wheel from a person and stops their computers.
 	Evict func(ctx context.Context, by string, person db.Person) error
 }
 
-// Configured reports whether an address is an administrator's by configuration.
-func (d *Directory) Configured(email string) bool { return slices.Contains(d.Admins, email) }
+// IsConfiguredAdmin reports whether an address is an administrator's by configuration.
+func (d *Directory) IsConfiguredAdmin(email string) bool { return slices.Contains(d.Admins, email) }
 
 // Invite lets the holders of some addresses sign in: all of them or, if one is known already, none.
 func (d *Directory) Invite(ctx context.Context, by string, emails []string, role string) (invited []db.Person, err error) {
@@ -73,11 +73,11 @@ func (d *Directory) Find(ctx context.Context, email string) (person db.Person, e
 	err = d.Change(ctx, "", func(q *db.Queries) error {
 		person, err = q.PersonByEmail(ctx, email)
 		switch {
-		case db.Missing(err) && d.Configured(email):
+		case db.Missing(err) && d.IsConfiguredAdmin(email):
 			person, err = d.create(ctx, q, "", email, Admin, audit.PersonInvited, "Invited ")
 		case db.Missing(err):
 			return fault.New(fault.NotFound, "Nobody has the address %s. Invite it, or add it to INITIAL_ADMIN_EMAILS.", email)
-		case err == nil && d.Configured(email):
+		case err == nil && d.IsConfiguredAdmin(email):
 			person, err = d.promote(ctx, q, person)
 		case err == nil && person.RemovedAt != nil:
 			return fault.New(fault.Forbidden, "%s was removed. Restore them, or add the address to INITIAL_ADMIN_EMAILS.", email)
@@ -111,8 +111,8 @@ func (d *Directory) Change(ctx context.Context, by string, write func(*db.Querie
 
 // create adds a person. The first configured administrator takes the single administrator's place.
 func (d *Directory) create(ctx context.Context, q *db.Queries, by, email, role string, event audit.Type, verb string) (db.Person, error) {
-	if d.Configured(email) {
-		if heir, err := d.Succeed(ctx, q, email); !db.Missing(err) {
+	if d.IsConfiguredAdmin(email) {
+		if heir, err := d.ReplacePlaceholder(ctx, q, email); !db.Missing(err) {
 			return heir, err
 		}
 		role = Admin
@@ -124,9 +124,9 @@ func (d *Directory) create(ctx context.Context, q *db.Queries, by, email, role s
 	return person, d.record(ctx, q, by, person, event, audit.Payload{Says: verb + email, Role: role})
 }
 
-// Succeed gives the single administrator a real address, so that its holder gets all that they
+// ReplacePlaceholder gives the single administrator a real address, so that its holder gets all that they
 // made. It finds no row if that has happened before. Call it within Change.
-func (d *Directory) Succeed(ctx context.Context, q *db.Queries, email string) (db.Person, error) {
+func (d *Directory) ReplacePlaceholder(ctx context.Context, q *db.Queries, email string) (db.Person, error) {
 	person, err := q.PersonByEmail(ctx, Placeholder)
 	if err != nil {
 		return person, err

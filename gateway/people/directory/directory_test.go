@@ -98,7 +98,7 @@ func TestInvitationsAreAllOrNoneAndCanBeWithdrawn(t *testing.T) {
 func TestPreferencesAreChecked(t *testing.T) {
 	d, _ := newDirectory(t)
 	for _, bad := range []directory.Preferences{{Theme: "blue"}, {TimeZone: "Local"}, {TimeZone: "../etc"}, {Instructions: strings.Repeat("é", directory.MaxInstructions+1)}} {
-		assert.NotEqual(t, fault.Internal, codeOf(d.Prefer(t.Context(), db.LocalAdmin, bad)), bad)
+		assert.NotEqual(t, fault.Internal, codeOf(d.SetPreferences(t.Context(), db.LocalAdmin, bad)), bad)
 	}
 }
 

@@ -8,10 +8,10 @@ import (
 	"openbot/gateway/audit"
 )
 
-// passOn gives what removed people and auditors own to somebody who can manage it: a channel to one of its
+// transferOwnership gives what removed people and auditors own to somebody who can manage it: a channel to one of its
 // members, and a skill to an administrator, who is by if by is one. A skill goes back when its author does.
 // Call it within Change, after any change of who can work.
-func (d *Directory) passOn(ctx context.Context, q *db.Queries, by string) error {
+func (d *Directory) transferOwnership(ctx context.Context, q *db.Queries, by string) error {
 	if err := q.SkillsGiveBack(ctx); err != nil {
 		return err
 	}
@@ -40,5 +40,5 @@ func (d *Directory) saveAccess(
 	if err != nil {
 		return saved, err
 	}
-	return saved, d.passOn(ctx, q, by)
+	return saved, d.transferOwnership(ctx, q, by)
 }

@@ -48,8 +48,8 @@ func isZone(name string) bool {
 	return err == nil && name != "Local"
 }
 
-// Prefer replaces a person's preferences.
-func (d *Directory) Prefer(ctx context.Context, id string, p Preferences) (db.Person, error) {
+// SetPreferences replaces a person's preferences.
+func (d *Directory) SetPreferences(ctx context.Context, id string, p Preferences) (db.Person, error) {
 	p.TimeZone, p.Instructions = strings.TrimSpace(p.TimeZone), strings.TrimSpace(strings.ReplaceAll(p.Instructions, "\r\n", "\n"))
 	if !slices.Contains([]string{"", "light", "dark"}, p.Theme) {
 		return db.Person{}, fault.New(fault.Invalid, "The theme is light, dark, or empty for the device's own.")

@@ -30,17 +30,17 @@ func (d *Directory) Provision(ctx context.Context, id, email string, describe fu
 			profile, err = describe(q, person)
 		}
 		if err == nil {
-			person, err = d.conform(ctx, q, person, profile)
+			person, err = d.applyProfile(ctx, q, person, profile)
 		}
 		return err
 	})
 	if err != nil || profile.Active == nil {
 		return person, err
 	}
-	return person, d.enforce(ctx, "", person)
+	return person, d.applyAccess(ctx, "", person)
 }
 
-func (d *Directory) conform(ctx context.Context, q *db.Queries, person db.Person, profile Profile) (_ db.Person, err error) {
+func (d *Directory) applyProfile(ctx context.Context, q *db.Queries, person db.Person, profile Profile) (_ db.Person, err error) {
 	// Before any change of address, by which a configured administrator would cease to be one.
 	if profile.Active != nil && *profile.Active {
 		person, err = d.restore(ctx, q, "", person)

@@ -18,15 +18,15 @@ import (
 	"openbot/gateway/ops/backup"
 )
 
-// Holdings is where a deployment keeps things.
-type Holdings struct {
+// Service is where a deployment keeps things.
+type Service struct {
 	Store  *db.Store
 	Audit  *audit.Log
 	Driver computers.Driver
 }
 
 // Export writes a ZIP file: records/<table>.jsonl, pictures/ and computers/<bot>/. Secrets and their hashes are left out.
-func (h Holdings) Export(ctx context.Context, person db.Person, to io.Writer) error {
+func (h Service) Export(ctx context.Context, person db.Person, to io.Writer) error {
 	_, err := h.Audit.Record(ctx, audit.Entry{Type: audit.PersonExported, TargetType: "person", TargetID: person.ID,
 		Payload: audit.Payload{Says: "Exported all that is held of " + person.Email}})
 	if err != nil {
@@ -60,7 +60,7 @@ func exportRecords(ctx context.Context, tx pgx.Tx, person string, out *zip.Write
 		return err
 	}
 	for _, table := range tables {
-		i := slices.IndexFunc(held, func(h holding) bool { return h.table == table.Name })
+		i := slices.IndexFunc(personalTables, func(h personalTable) bool { return h.table == table.Name })
 		if i < 0 {
 			continue
 		}
@@ -68,7 +68,7 @@ func exportRecords(ctx context.Context, tx pgx.Tx, person string, out *zip.Write
 		err := backup.Add(out, "records/"+table.Name+".jsonl", func(w io.Writer) error {
 			// A stored JSON value may have line ends of its own, outside its strings.
 			rows, _ := tx.Query(ctx, fmt.Sprintf(`SELECT translate(row_to_json(r)::text, E'\r\n', '  ') FROM (SELECT %s FROM %s WHERE %s ORDER BY 1) r`,
-				db.Quote(readable...), table.Name, held[i].theirs), person)
+				db.Quote(readable...), table.Name, personalTables[i].where), person)
 			var line string
 			_, err := pgx.ForEachRow(rows, []any{&line}, func() error {
 				_, err := fmt.Fprintln(w, line)
@@ -102,7 +102,7 @@ func exportPictures(ctx context.Context, tx pgx.Tx, person string, out *zip.Writ
 }
 
 // folders are those of the person's own computers, and of their private coworkers' shared ones.
-func (h Holdings) folders(ctx context.Context, person string) ([]computers.Stored, error) {
+func (h Service) folders(ctx context.Context, person string) ([]computers.Stored, error) {
 	var coworkers []string
 	if err := h.Store.Pool.QueryRow(ctx, "SELECT ARRAY"+privateCoworkers, person).Scan(&coworkers); err != nil {
 		return nil, err
@@ -115,11 +115,11 @@ func (h Holdings) folders(ctx context.Context, person string) ([]computers.Store
 
 // Erase destroys what is held of somebody who has been removed, since removal is what ends their work
 // on every replica. Their address goes last, so that an erasure that was cut off can be run again.
-func (h Holdings) Erase(ctx context.Context, person db.Person) error {
+func (h Service) Erase(ctx context.Context, person db.Person) error {
 	if person.RemovedAt == nil {
 		return fmt.Errorf("%s can still sign in: remove them on the People page first, which ends their work", person.Email)
 	}
-	if err := h.checkQuiet(ctx, person); err != nil {
+	if err := h.checkNoOpenTurn(ctx, person); err != nil {
 		return err
 	}
 	folders, err := h.folders(ctx, person.ID)
@@ -136,7 +136,7 @@ func (h Holdings) Erase(ctx context.Context, person db.Person) error {
 		if _, err := tx.Exec(ctx, db.Unhurried); err != nil {
 			return err
 		}
-		for _, statement := range erasure() {
+		for _, statement := range eraseStatements() {
 			if _, err := tx.Exec(ctx, statement, person.ID); err != nil {
 				return fmt.Errorf("%.40s: %w", statement, err)
 			}
@@ -145,8 +145,8 @@ func (h Holdings) Erase(ctx context.Context, person db.Person) error {
 	})
 }
 
-// checkQuiet refuses while a server may still write of the person's turns.
-func (h Holdings) checkQuiet(ctx context.Context, person db.Person) error {
+// checkNoOpenTurn refuses while a server may still write of the person's turns.
+func (h Service) checkNoOpenTurn(ctx context.Context, person db.Person) error {
 	served, err := h.Store.Served(ctx)
 	if err != nil || !served {
 		return err
@@ -159,15 +159,15 @@ func (h Holdings) checkQuiet(ctx context.Context, person db.Person) error {
 	return err
 }
 
-func erasure() []string {
-	statements := slices.Concat(echoes, bequests)
-	for _, h := range held {
+func eraseStatements() []string {
+	statements := slices.Concat(eraseQuotes, keepSharedSkills)
+	for _, h := range personalTables {
 		switch h.erase {
 		case stays:
 		case drop:
-			statements = append(statements, "DELETE FROM "+h.table+" WHERE "+h.theirs)
+			statements = append(statements, "DELETE FROM "+h.table+" WHERE "+h.where)
 		default:
-			statements = append(statements, "UPDATE "+h.table+" SET "+h.erase+" WHERE "+h.theirs)
+			statements = append(statements, "UPDATE "+h.table+" SET "+h.erase+" WHERE "+h.where)
 		}
 	}
 	return append(statements, emptiedChannels)

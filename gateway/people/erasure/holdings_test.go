@@ -30,7 +30,7 @@ func TestEveryTableIsHeldOfAPersonOrKnownNotToBe(t *testing.T) {
 	tables, err := dbtest.New(t).Tables(t.Context())
 	require.NoError(t, err)
 	listed := slices.Clone(impersonal)
-	for _, h := range held {
+	for _, h := range personalTables {
 		listed = append(listed, h.table)
 	}
 	var names []string
@@ -46,9 +46,9 @@ func TestEveryTableIsHeldOfAPersonOrKnownNotToBe(t *testing.T) {
 
 func TestEveryConditionAndErasureFitsTheSchema(t *testing.T) {
 	store := dbtest.New(t)
-	statements := append(erasure(), pictures...)
-	for _, h := range held {
-		statements = append(statements, "SELECT FROM "+h.table+" WHERE "+h.theirs)
+	statements := append(eraseStatements(), pictures...)
+	for _, h := range personalTables {
+		statements = append(statements, "SELECT FROM "+h.table+" WHERE "+h.where)
 	}
 	for _, statement := range statements {
 		_, err := store.Pool.Exec(t.Context(), statement, db.LocalAdmin)

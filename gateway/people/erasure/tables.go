@@ -1,8 +1,8 @@
 package erasure
 
-// holding says which rows of a table are a person's, and what erasure does to them. $1 is the person's id.
-type holding struct {
-	table, theirs string
+// personalTable says which rows of a table are a person's, and what erasure does to them. $1 is the person's id.
+type personalTable struct {
+	table, where string
 	// erase is drop, stays, or the assignments that take the person out of a row that others need.
 	erase string
 }
@@ -29,8 +29,8 @@ const (
 	nextMember        = "(SELECT min(person_id) FROM channel_members WHERE channel_id = channels.id AND person_id <> $1)"
 )
 
-// held is in the order of erasure: a row goes before those by which it is found.
-var held = []holding{
+// personalTables is in the order of erasure: a row goes before those by which it is found.
+var personalTables = []personalTable{
 	{"batch_rows", "batch_id IN (SELECT id FROM batches WHERE " + byPlaybook + ")", drop},
 	{"batches", byPlaybook, drop},
 	{"plays", byPlaybook, drop},
@@ -88,9 +88,9 @@ var held = []holding{
 	{"audit_counts", "facet = 'actor' AND name = $1", stays},
 }
 
-// echoes take a person's words out of rows that are other people's, and so are not exported: a channel's
+// eraseQuotes take a person's words out of rows that are other people's, and so are not exported: a channel's
 // title, which is the start of its first message, and what colleagues' coworkers were told of the channel.
-var echoes = []string{
+var eraseQuotes = []string{
 	`UPDATE channels SET title = '' WHERE id IN (SELECT channel_id FROM threads WHERE person_id = $1)
 	AND (SELECT person_id FROM items WHERE channel_id = channels.id ORDER BY position LIMIT 1) = $1`,
 
@@ -100,8 +100,8 @@ var echoes = []string{
 		SELECT others.id FROM threads others JOIN threads theirs USING (channel_id) WHERE theirs.person_id = $1)`,
 }
 
-// bequests keep what others still use: a skill that a public coworker has becomes the deployment's.
-var bequests = []string{
+// keepSharedSkills keep what others still use: a skill that a public coworker has becomes the deployment's.
+var keepSharedSkills = []string{
 	`UPDATE skills SET inherited_from = NULL, owner_id = NULL WHERE inherited_from = $1
 	AND slug IN (SELECT slug FROM bot_skills JOIN bots ON id = bot_id WHERE public AND deleted_at IS NULL)`,
 }

@@ -106,8 +106,8 @@ func is(text string, i int, class uint8) bool {
 	return uint(i) < uint(len(text)) && classes[text[i]]&class != 0
 }
 
-// run returns the end of the bytes of the class that begin at i.
-func run(text string, i int, class uint8) int {
+// skip returns the end of the bytes of the class that begin at i.
+func skip(text string, i int, class uint8) int {
 	for is(text, i, class) {
 		i++
 	}
@@ -149,7 +149,7 @@ func valueAt(text string, i, done int) (kind string, start, end int) {
 	const longestLead = 10
 	for start = i; !startsWord(text, start); start-- {
 		if i-start == longestLead || start == done {
-			return "", i, run(text, i, alnum)
+			return "", i, skip(text, i, alnum)
 		}
 	}
 	if is(text, start, digit) {
@@ -164,7 +164,7 @@ func valueAt(text string, i, done int) (kind string, start, end int) {
 	} else if end := keyEnd(text, start); end > 0 {
 		return Secret, start, end
 	}
-	return "", i, run(text, i, alnum)
+	return "", i, skip(text, i, alnum)
 }
 
 // startsNumber tells "%4111111111111111" from an escape such as "%20".
@@ -185,9 +185,9 @@ func isEmail(text string, at int) bool {
 	labels, start, end := 0, 0, at
 	for is(text, end+1, alnum) && (end == at || text[end] == '.') {
 		labels, start = labels+1, end+1
-		end = run(text, start, alnum|joiner)
+		end = skip(text, start, alnum|joiner)
 	}
-	if labels < 2 || end-start < 2 || run(text, start, letter) < end {
+	if labels < 2 || end-start < 2 || skip(text, start, letter) < end {
 		return false
 	}
 	// "logo@2x.png" and "git@host.example:repo" are not addresses.

@@ -39,7 +39,7 @@ func spanAt(parts []string, first int) (Span, bool) {
 	var sizes []int
 	for last := first; last < len(parts); last++ {
 		part := parts[last]
-		if run(part, 0, alnum) < len(part) || len(joined)+len(part) > longestNumber {
+		if skip(part, 0, alnum) < len(part) || len(joined)+len(part) > longestNumber {
 			break
 		}
 		if part == "" {
@@ -55,7 +55,7 @@ func spanAt(parts []string, first int) (Span, bool) {
 }
 
 func kindOfJoined(joined string, sizes []int) string {
-	digits := run(joined, 0, digit) == len(joined)
+	digits := skip(joined, 0, digit) == len(joined)
 	switch {
 	case digits && isCard(joined) && isCardLayout(sizes):
 		return Card

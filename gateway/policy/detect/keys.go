@@ -32,11 +32,11 @@ func keyEnd(text string, start int) int {
 			continue
 		}
 		body := start + len(format.prefix)
-		end := run(head, body, alnum|joiner)
+		end := skip(head, body, alnum|joiner)
 		if end-body < format.least || !looksRandom(head[body:min(end, body+128)]) {
 			return 0
 		}
-		end = run(text, end, alnum|joiner)
+		end = skip(text, end, alnum|joiner)
 		for range format.dots {
 			if !strings.HasPrefix(text[end:], ".") || !is(text, end+1, alnum|joiner) {
 				if end-start > view {
@@ -44,7 +44,7 @@ func keyEnd(text string, start int) int {
 				}
 				return 0
 			}
-			end = run(text, end+1, alnum|joiner)
+			end = skip(text, end+1, alnum|joiner)
 		}
 		return end
 	}
@@ -55,7 +55,7 @@ func keyEnd(text string, start int) int {
 func looksRandom(body string) bool {
 	var seen uint8
 	for i := 0; i < len(body); i++ {
-		end := run(body, i, alnum)
+		end := skip(body, i, alnum)
 		if end-i >= 16 {
 			return true
 		}

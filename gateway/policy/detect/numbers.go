@@ -40,7 +40,7 @@ func separatorAt(text string, i int) string {
 // cardEnd returns the end of the card number at start, or 0. The digits are
 // unbroken or grouped as on a card. The previous value ended at done.
 func cardEnd(text string, start, done int) int {
-	end := run(text, start, digit)
+	end := skip(text, start, digit)
 	before := text[done:start]
 	phone := strings.HasSuffix(before, "+") && !is(text, start-2, alnum)
 	fraction := strings.HasSuffix(before, ".") && is(text, start-2, digit)
@@ -59,13 +59,13 @@ func cardEnd(text string, start, done int) int {
 	}
 	// The middle of a longer series of fours, such as a tracking number, is no card.
 	if rest, joined := strings.CutSuffix(before, separator); joined && len(rest) >= 4 &&
-		run(rest, len(rest)-4, digit) == len(rest) && !is(rest, len(rest)-5, alnum) {
+		skip(rest, len(rest)-4, digit) == len(rest) && !is(rest, len(rest)-5, alnum) {
 		return 0
 	}
 	digits := text[start:end]
 	for len(digits) < 19 && separatorAt(text, end) == separator {
 		group := end + len(separator)
-		end = run(text, group, digit)
+		end = skip(text, group, digit)
 		if end-group < 3 || end-group > 6 || is(text, end, letter) {
 			return 0
 		}
@@ -103,7 +103,7 @@ func luhn(digits string) bool {
 // ssnEnd returns the end of the number at start if it has the form 123-45-6789 and could be issued, or 0.
 func ssnEnd(text string, start int) int {
 	end := start + len("123-45-6789")
-	if run(text, start, digit) != start+3 || run(text, start+4, digit) != start+6 || run(text, start+7, digit) != end {
+	if skip(text, start, digit) != start+3 || skip(text, start+4, digit) != start+6 || skip(text, start+7, digit) != end {
 		return 0
 	}
 	s := text[start:end]
@@ -135,7 +135,7 @@ var ibanLengths = func() map[string]int {
 
 // ibanEnd returns the end of the IBAN at start, or 0.
 func ibanEnd(text string, start int) int {
-	if run(text, start, letter) != start+2 || !is(text, start+2, digit) || !is(text, start+3, digit) {
+	if skip(text, start, letter) != start+2 || !is(text, start+2, digit) || !is(text, start+3, digit) {
 		return 0
 	}
 	length := ibanLengths[strings.ToUpper(text[start:start+2])]

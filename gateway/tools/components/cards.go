@@ -151,7 +151,7 @@ func (c Choice) check() error {
 		if option.ID != strings.TrimSpace(option.ID) || strings.ContainsFunc(option.ID, unicode.IsControl) {
 			return fmt.Errorf("the id %q has a control character, or a space at one end", option.ID)
 		}
-		if _, taken := approvals.Chosen(c.Options[:i], option.ID); taken {
+		if _, taken := approvals.FindOption(c.Options[:i], option.ID); taken {
 			return fmt.Errorf("two options have the id %q", option.ID)
 		}
 	}

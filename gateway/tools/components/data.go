@@ -148,7 +148,7 @@ func (s *Service) activity(ctx context.Context, actor string, days int) (Activit
 
 func (s *Service) refusals(ctx context.Context, actor string, limit int) (Refusals, error) {
 	result := Refusals{Rows: []RefusalRow{}}
-	page, err := s.audit.List(ctx, audit.Query{Filter: audit.Filter{Outcome: "refused", Actor: actor}, Limit: limit, Patience: patience / 2})
+	page, err := s.audit.List(ctx, audit.Query{Filter: audit.Filter{Outcome: "refused", Actor: actor}, Limit: limit, TimeBudget: patience / 2})
 	if err != nil {
 		return result, err
 	}

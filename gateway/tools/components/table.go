@@ -56,12 +56,12 @@ func (t Table) WriteCSV(w io.Writer) error {
 	}
 	records := make([][]string, 1+len(t.Rows))
 	for _, column := range t.Columns {
-		records[0] = append(records[0], audit.NoFormula(column))
+		records[0] = append(records[0], audit.EscapeFormula(column))
 	}
 	for i, row := range t.Rows {
 		for _, cell := range row {
 			if !cell.Number {
-				cell.Text = audit.NoFormula(cell.Text)
+				cell.Text = audit.EscapeFormula(cell.Text)
 			}
 			records[i+1] = append(records[i+1], cell.Text)
 		}

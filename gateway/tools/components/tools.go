@@ -32,7 +32,7 @@ func (s *Service) offer(_ context.Context, caller calls.Caller) (tools []*gatewa
 }
 
 func (s *Service) find(_ context.Context, caller calls.Caller, called toolname.Name) (*gateway.Tool, error) {
-name := string(called)
+	name := string(called)
 	if s.shipped[name] == nil && !IsCustom(name) {
 		return nil, nil
 	}
@@ -133,11 +133,11 @@ func (s *Service) askApproval(ctx context.Context, call *gateway.Call, args Appr
 	yes, no := args.Labels()
 	note, err := s.ask(ctx, call, "a decision", args, approvals.Prompt{Kind: approvals.Decision, Message: args.Title, About: args.Summary,
 		Options: []approvals.Option{{ID: approvals.Approved, Label: yes}, {ID: approvals.Declined, Label: no}}}, args.Details)
-	return approvals.Decided(approvals.Approved, note), err
+	return approvals.DecisionResult(approvals.Approved, note), err
 }
 
 func (s *Service) askChoice(ctx context.Context, call *gateway.Call, args Choice) (calls.Fields, error) {
 	id, err := s.ask(ctx, call, "a choice", args, approvals.Prompt{Kind: approvals.Choice, Message: args.Title, About: args.Summary, Options: args.Options}, nil)
-	option, _ := approvals.Chosen(args.Options, id)
+	option, _ := approvals.FindOption(args.Options, id)
 	return calls.Fields{"choice": option.ID, "label": option.Label}, err
 }

@@ -35,7 +35,7 @@ func (m *machine) permit(o origin) {
 // permitPage lets the browser connect to the origin of a page that a call may open under a version of the policy.
 func (v *visit) permitPage(ctx context.Context, page policy.Page, version int64) {
 	o := origin{reach: decisions.Access{Caller: v.caller, Page: page}, policy: version}
-	if rules := v.service.core.Policy.Current(); rules.Varies() && rules.Version() == version {
+	if rules := v.service.core.Policy.Current(); rules.IsVolatile() && rules.Version() == version {
 		again := o.reach
 		again.RulesAlone = true
 		o.first = v.service.gateway.Judge(ctx, again)
@@ -54,7 +54,7 @@ func (g gate) byDocument(ctx context.Context, m *machine, part computers.Part, h
 	rules := g.core.Policy.Current()
 	reach := o.reach
 	reach.RulesAlone = rules.Version() == o.policy
-	if reach.RulesAlone && !rules.Varies() {
+	if reach.RulesAlone && !rules.IsVolatile() {
 		return true
 	}
 	if refusesMore(g.gateway.Judge(ctx, reach), o.first) {
@@ -147,7 +147,7 @@ func (g gate) watchConnections(ctx context.Context) {
 		case <-ctx.Done():
 			return
 		case <-tick:
-			if g.core.Policy.Current().Varies() {
+			if g.core.Policy.Current().IsVolatile() {
 				g.closeRefused(ctx, true, all)
 			}
 			continue
@@ -168,7 +168,7 @@ type seenMark struct {
 // catchUpWith cuts the computer's connections that are refused now that the visit's thread has seen more.
 // It comes before an action, which could otherwise send what was read over a connection from before.
 func (v *visit) catchUpWith(ctx context.Context, seen policy.Seen) {
-	if !v.service.core.Policy.Current().Varies() {
+	if !v.service.core.Policy.Current().IsVolatile() {
 		return
 	}
 	m := v.machine

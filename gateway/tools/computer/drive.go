@@ -169,6 +169,6 @@ func (s *Service) recordTyping(m *machine) {
 	if typed.characters > 0 {
 		entry := personActed(typed.by, "Typed "+counted(typed.characters, "character"))
 		entry.Payload.Characters = new(typed.characters)
-		s.core.Audit.Note(entry)
+		s.core.Audit.RecordAsync(entry)
 	}
 }

@@ -52,7 +52,7 @@ func (g gate) Judge(ctx context.Context, key computers.Key, load browser.Load) b
 	if load.Submit != nil {
 		gesture := factsOf(*load.Submit)
 		gesture.Tool = string(toolname.Click)
-reach.Submit = &gesture
+		reach.Submit = &gesture
 	}
 	ruling := g.gateway.Judge(ctx, reach)
 	if hostPort(load.URL) == "" {
@@ -104,7 +104,7 @@ func hostPort(address string) string {
 }
 
 func (g gate) Dial(ctx context.Context, key computers.Key, part computers.Part, hostport string) (net.Conn, error) {
-	m, who := g.machine(key), egress.For{Computer: true, Coworker: key.Coworker}
+	m, who := g.machine(key), egress.Caller{Computer: true, Coworker: key.Coworker}
 	forDocument := g.byDocument(ctx, m, part, hostport)
 	if forDocument {
 		if conn, err := g.guard.Dial(ctx, who, hostport); guardStop(err) == nil {
@@ -136,7 +136,7 @@ func (g gate) Dial(ctx context.Context, key computers.Key, part computers.Part, 
 			}
 		}
 		// The command must not pass on what it reads here over a connection that this refuses.
-		if g.core.Policy.Current().Varies() {
+		if g.core.Policy.Current().IsVolatile() {
 			others := func(r route) bool { return r.key == key && r.part == part && r.hostport != hostport }
 			g.closeRefused(context.WithoutCancel(ctx), true, others)
 		}

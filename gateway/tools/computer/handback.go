@@ -60,7 +60,7 @@ func (s *Service) settleRequests(ctx context.Context, caller calls.Caller, use w
 			helped[a.ThreadID] = true
 			_, err = s.gateway.Answer(ctx, caller.Person, a.ID, approvals.Answer{Approve: true})
 		case help, a.Kind == approvals.Secret && slices.Contains(use.driven, a.ThreadID):
-			err = s.core.Approvals.Void(ctx, a.ID, "A person drove the browser meanwhile; read the page to see where it now is.")
+			err = s.core.Approvals.Expire(ctx, a.ID, "A person drove the browser meanwhile; read the page to see where it now is.")
 		}
 		if err != nil && fault.CodeOf(err) != fault.Conflict {
 			return err
@@ -72,7 +72,7 @@ func (s *Service) settleRequests(ctx context.Context, caller calls.Caller, use w
 // wheelReadiness keeps an approval from being spent on a call that the wheel would refuse.
 func (s *Service) wheelReadiness(_ context.Context, caller calls.Caller, _ toolname.Name) approvals.Readiness {
 	if _, held := s.wheel(keyOf(caller)); held {
-		return approvals.Driven
+		return approvals.PersonInControl
 	}
 	return approvals.Ready
 }

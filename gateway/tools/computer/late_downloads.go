@@ -139,7 +139,7 @@ func (v *visit) reportDownload(ctx context.Context, file browser.File, outcome c
 func (v *visit) recordFailedDownload(says string) {
 	core := v.service.core
 	says = core.Vault.For(v.caller.Person.ID).Line(says, 300)
-	core.Audit.Note(v.caller.Entry(audit.DownloadFailed, audit.Payload{Says: says}))
+	core.Audit.RecordAsync(v.caller.Entry(audit.DownloadFailed, audit.Payload{Says: says}))
 }
 
 func (m *machine) takeLateDownloads(thread string) []calls.Fields {

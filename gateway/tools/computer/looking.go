@@ -115,7 +115,7 @@ func (s *Service) navigate(ctx context.Context, call *gateway.Call, args navigat
 				plan.Effects = []policy.Facts{{Intent: "navigate", Page: page}}
 				plan.Shows = []calls.Field{{Label: "Address", Value: address}}
 				plan.Check = func(ctx context.Context) *calls.Stop {
-					return guardStop(s.guard.Check(ctx, egress.For{Computer: true, Coworker: call.Coworker.ID}, hostPort(address)))
+					return guardStop(s.guard.Check(ctx, egress.Caller{Computer: true, Coworker: call.Coworker.ID}, hostPort(address)))
 				}
 				if hostPort(address) == "" {
 					return errNotWeb

@@ -123,7 +123,7 @@ func TestOnlyWebAddressesAndAllowedPrivateHostsOpen(t *testing.T) {
 	assert.Equal(t, refused.AllowHost, d.must("run_command", `{"command": "curl -s %s"}`, private.URL).AllowHost)
 	assert.Empty(t, private.got())
 
-	require.NoError(t, d.guard.Allow(t.Context(), db.LocalAdmin, egress.For{Computer: true}, refused.AllowHost))
+	require.NoError(t, d.guard.Allow(t.Context(), db.LocalAdmin, egress.Caller{Computer: true}, refused.AllowHost))
 	assert.Contains(t, d.open(private.URL).Text, "Intranet")
 }
 

@@ -99,7 +99,7 @@ func (s *Service) takePictures(m *machine, t *thread, id string) {
 		}
 		m.mu.Unlock()
 		if done && picture != nil {
-			s.core.Audit.Attach(*wanted, picture)
+			s.core.Audit.AttachPicture(*wanted, picture)
 		}
 	}
 }

@@ -77,7 +77,7 @@ func on(url string) string {
 
 // keyName names a key, as it was given or as the browser read it, only if it types no character.
 func keyName(given, read string) string {
-	kept := func(key string) string { return (&policy.Facts{Intent: "activate", Key: key}).Kept().Key }
+	kept := func(key string) string { return (&policy.Facts{Intent: "activate", Key: key}).Redacted().Key }
 	if given == " " {
 		return "Space"
 	}

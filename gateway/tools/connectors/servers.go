@@ -138,7 +138,7 @@ func (s *Service) Remove(ctx context.Context, admin, id string) error {
 			return err
 		}
 	}
-	if err := s.config.Vault.Retire(ctx, admin, "mcp", id, tokenKeyID); err != nil {
+	if err := s.config.Vault.RevokeByName(ctx, admin, "mcp", id, tokenKeyID); err != nil {
 		return err
 	}
 	defer s.hangUp(func(l *link) bool { return l.server == id })

@@ -118,7 +118,7 @@ func (s *Service) RemoveModel(ctx context.Context, admin string) error {
 	if err != nil {
 		return err
 	}
-	return s.config.Vault.Retire(ctx, admin, keyKind, keyProvider, keyID)
+	return s.config.Vault.RevokeByName(ctx, admin, keyKind, keyProvider, keyID)
 }
 
 func (s *Service) keyOf(ctx context.Context, credential string) (string, error) {

@@ -42,7 +42,7 @@ type Config struct {
 	Store     *db.Store
 	Audit     *audit.Log
 	Vault     *vault.Vault
-	Pauses    *pause.Switch
+	Pauses    *pause.Service
 	Roster    *roster.Roster
 	Channels  *channels.Service
 	Turns     *turns.Service

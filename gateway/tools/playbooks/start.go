@@ -42,7 +42,7 @@ func (s *Service) runAside(ctx context.Context, p Playbook, values map[string]st
 
 func (s *Service) inChannel(ctx context.Context, p Playbook, f func(q *db.Queries, channel string) error) error {
 	if s.Pauses.Covers(p.Coworker, p.Person) {
-		return fault.New(fault.Conflict, "%v", s.Pauses.Why(p.Person))
+		return fault.New(fault.Conflict, "%v", s.Pauses.Reason(p.Person))
 	}
 	channel, err := s.Channels.Direct(ctx, p.Person, p.Coworker)
 	if err != nil {

@@ -32,7 +32,7 @@ func (p *Providers) Begin(ctx context.Context, id string, browser []byte, next, 
 		address, err = p.oidcAddress(ctx, provider, attempt, email)
 	}
 	if err != nil {
-		return "", failed(id, err)
+		return "", signInError(id, err)
 	}
 	return address, p.store.AttemptCreate(ctx, attempt)
 }
@@ -50,13 +50,13 @@ func (p *Providers) Receive(ctx context.Context, id string, form url.Values) (st
 	}
 	claims, err := p.samlClaims(provider, state, form.Get("SAMLResponse"))
 	if err != nil {
-		return "", p.Directory.Refuse(ctx, directory.Claims{Provider: id}, failed(id, err))
+		return "", p.Directory.RecordRefusal(ctx, directory.Claims{Provider: id}, signInError(id, err))
 	}
 	answer, _ := json.Marshal(claims) // Strings always encode.
 	if stored, err := p.store.AttemptAnswer(ctx, db.AttemptAnswerParams{State: state, Provider: id, Answer: answer, Code: code}); err != nil {
 		return "", err
 	} else if stored == 0 {
-		return "", p.Directory.Refuse(ctx, directory.Claims{Provider: id, Email: claims.Email}, errNoAttempt)
+		return "", p.Directory.RecordRefusal(ctx, directory.Claims{Provider: id, Email: claims.Email}, errNoAttempt)
 	}
 	return "/api/auth/callback/" + id + "?" + url.Values{"state": {state}, "code": {code}}.Encode(), nil
 }
@@ -83,15 +83,15 @@ func (p *Providers) Finish(ctx context.Context, id string, browser []byte, query
 		err = errNoAttempt
 	}
 	if claims.Provider = id; err != nil {
-		return person, "", p.Directory.Refuse(ctx, claims, failed(id, err))
+		return person, "", p.Directory.RecordRefusal(ctx, claims, signInError(id, err))
 	}
 	claims.Domains = provider.Domains
 	person, err = p.Directory.Admit(ctx, claims)
 	return person, attempt.Next, err
 }
 
-// failed words a provider's failure for somebody who is not signed in. The cause goes to the log alone.
-func failed(id string, err error) error {
+// signInError words a provider's failure for somebody who is not signed in. The cause goes to the log alone.
+func signInError(id string, err error) error {
 	if _, guarded := errors.AsType[*egress.Refusal](err); !guarded && fault.CodeOf(err) != fault.Internal {
 		return err
 	}

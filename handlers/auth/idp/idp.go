@@ -70,8 +70,8 @@ type Providers struct {
 	discovered sync.Map
 }
 
-// settable are the ids of the providers that come from the settings.
-var settable = []string{"google", "microsoft", "okta"}
+// configurableIDs are the ids of the providers that come from the settings.
+var configurableIDs = []string{"google", "microsoft", "okta"}
 
 // New reads the registered providers, and signs out those who came through one that has left
 // the settings. It calls none, so one that is down does not stop the server.
@@ -80,7 +80,7 @@ func New(ctx context.Context, config Config) (*Providers, error) {
 	client.Timeout = callTimeout
 	config.Client = &client
 	store := config.Directory.Store
-	unset := slices.DeleteFunc(slices.Clone(settable), func(id string) bool {
+	unset := slices.DeleteFunc(slices.Clone(configurableIDs), func(id string) bool {
 		return slices.ContainsFunc(config.Configured, func(p Provider) bool { return p.ID == id })
 	})
 	if err := store.ProvidersEndUnset(ctx, unset); err != nil {

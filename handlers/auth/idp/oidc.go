@@ -122,14 +122,14 @@ func (p *Providers) oidcClaims(ctx context.Context, provider Provider, attempt d
 	case said.Party != "" && said.Party != provider.ClientID:
 		return none, errors.New("the ID token is for another client")
 	}
-	if err := p.complete(ctx, found, session.AccessToken, token.Subject, &said); err != nil {
+	if err := p.addUserInfo(ctx, found, session.AccessToken, token.Subject, &said); err != nil {
 		return none, err
 	}
-	return said.worth(found, token.Subject), nil
+	return said.claims(found, token.Subject), nil
 }
 
-// complete adds what Okta and others keep out of an ID token that comes with an access token.
-func (p *Providers) complete(ctx context.Context, found *discovery, accessToken, subject string, said *profile) error {
+// addUserInfo adds what Okta and others keep out of an ID token that comes with an access token.
+func (p *Providers) addUserInfo(ctx context.Context, found *discovery, accessToken, subject string, said *profile) error {
 	if found.UserInfoEndpoint() == "" || found.Issuer == googleIssuer || strings.HasPrefix(found.Issuer, microsoftHost) || said.Verified != nil && said.Groups != nil {
 		return nil
 	}

@@ -48,8 +48,8 @@ func (d *discovery) issuerOf(tenant string) string {
 	return strings.Replace(d.Issuer, anyTenant, tenant, 1)
 }
 
-// worth says how far the profile can be believed, which depends on who issued it.
-func (p profile) worth(from *discovery, subject string) directory.Claims {
+// claims says how far the profile can be believed, which depends on who issued it.
+func (p profile) claims(from *discovery, subject string) directory.Claims {
 	c := directory.Claims{Issuer: from.issuerOf(p.Tenant), Subject: subject, Email: p.Email, Name: p.Name, Groups: texts(p.Groups), Member: from.Issuer != googleIssuer}
 	c.Overage = p.Groups == nil && p.Elsewhere["groups"] != nil
 	switch {
@@ -58,21 +58,21 @@ func (p profile) worth(from *discovery, subject string) directory.Claims {
 		c.Member = !strings.Contains(from.Issuer, anyTenant) && p.Tenant != consumers && (p.Home == "" || strings.Contains(p.Home, "/"+p.Tenant+"/"))
 		if c.Member {
 			c.Email = cmp.Or(p.Email, p.Username)
-		} else if !yes(p.DomainVerified) {
-			c.Doubt = "Microsoft does not vouch for this address. An administrator can set MICROSOFT_OAUTH_TENANT_ID, or add the optional claims email and xms_edov to the app's ID token."
+		} else if !isTrue(p.DomainVerified) {
+			c.Unverified = "Microsoft does not vouch for this address. An administrator can set MICROSOFT_OAUTH_TENANT_ID, or add the optional claims email and xms_edov to the app's ID token."
 		}
-	case !yes(p.Verified):
-		c.Doubt = "The provider has not verified this email address. Verify it there, then sign in again."
+	case !isTrue(p.Verified):
+		c.Unverified = "The provider has not verified this email address. Verify it there, then sign in again."
 	case from.Issuer == googleIssuer:
 		// Google checks a private account's outside address once, and the account keeps it when its holder leaves the company.
 		if p.Workspace == "" && !strings.HasSuffix(p.Email, "@gmail.com") && !strings.HasSuffix(p.Email, "@googlemail.com") {
-			c.Doubt = "This is a private Google account with an outside address, which Google does not vouch for. Use a Workspace or Gmail account."
+			c.Unverified = "This is a private Google account with an outside address, which Google does not vouch for. Use a Workspace or Gmail account."
 		}
 	}
 	return c
 }
 
-func yes(claim any) bool {
+func isTrue(claim any) bool {
 	text := fmt.Sprint(claim)
 	return text == "1" || strings.EqualFold(text, "true")
 }

@@ -43,10 +43,10 @@ type Draft struct {
 // Register adds a provider, or updates the one with the same id and issuer. Every link stops working,
 // and people at a domain that the provider no longer has are signed out.
 func (p *Providers) Register(ctx context.Context, by db.Person, draft Draft) (row db.ProviderSaveParams, err error) {
-	if row, err = p.examine(ctx, draft); err != nil {
+	if row, err = p.checkDraft(ctx, draft); err != nil {
 		return row, err
 	}
-	heir, err := p.heir(by, draft.AdminEmail, row.Domains)
+	heir, err := p.newAdminEmail(by, draft.AdminEmail, row.Domains)
 	if err != nil {
 		return row, err
 	}
@@ -59,7 +59,7 @@ func (p *Providers) Register(ctx context.Context, by db.Person, draft Draft) (ro
 	}
 	return row, p.change(ctx, by.ID, func(q *db.Queries) error {
 		if heir != "" {
-			if _, err := d.Succeed(ctx, q, heir); err != nil {
+			if _, err := d.ReplacePlaceholder(ctx, q, heir); err != nil {
 				return err
 			}
 		}
@@ -67,7 +67,7 @@ func (p *Providers) Register(ctx context.Context, by db.Person, draft Draft) (ro
 		if err := errors.Join(q.ProviderSave(ctx, row), q.SessionsEndLinks(ctx), q.ProviderEndOutsiders(ctx, outside)); err != nil {
 			return err
 		}
-		return d.Audit.RecordIn(ctx, q, entry(by.ID, audit.IdentityProviderRegistered, "Registered", row.ID, row.Issuer, row.Domains))
+		return d.Audit.RecordIn(ctx, q, auditEntry(by.ID, audit.IdentityProviderRegistered, "Registered", row.ID, row.Issuer, row.Domains))
 	})
 }
 
@@ -79,12 +79,12 @@ func (p *Providers) Remove(ctx context.Context, by, id string) error {
 		if err != nil {
 			return err
 		}
-		return d.Audit.RecordIn(ctx, q, entry(by, audit.IdentityProviderRemoved, "Removed", id, row.Issuer, row.Domains))
+		return d.Audit.RecordIn(ctx, q, auditEntry(by, audit.IdentityProviderRemoved, "Removed", id, row.Issuer, row.Domains))
 	})
 	if err != nil {
 		return err
 	}
-	return d.Vault.Retire(ctx, by, credentialKind, id, credentialKey)
+	return d.Vault.RevokeByName(ctx, by, credentialKind, id, credentialKey)
 }
 
 func (p *Providers) change(ctx context.Context, by string, write func(*db.Queries) error) error {
@@ -95,13 +95,13 @@ func (p *Providers) change(ctx context.Context, by string, write func(*db.Querie
 	return p.registered.Refresh(ctx)
 }
 
-func entry(by string, event audit.Type, verb, id, issuer string, domains []string) audit.Entry {
+func auditEntry(by string, event audit.Type, verb, id, issuer string, domains []string) audit.Entry {
 	return audit.Entry{Type: event, Actor: by, TargetType: "identity_provider", TargetID: id,
 		Payload: audit.Payload{Says: verb + " the identity provider " + id + " for " + strings.Join(domains, ", "), Issuer: issuer, Domains: domains}}
 }
 
-// heir returns the address that the single administrator takes, so that they can still sign in. Others need none.
-func (p *Providers) heir(by db.Person, typed string, domains []string) (string, error) {
+// newAdminEmail returns the address that the single administrator takes, so that they can still sign in. Others need none.
+func (p *Providers) newAdminEmail(by db.Person, typed string, domains []string) (string, error) {
 	covered := func(email string) bool { return slices.Contains(domains, directory.DomainOf(email)) }
 	if by.Email != directory.Placeholder || typed == "" && slices.ContainsFunc(p.Directory.Admins, covered) {
 		return "", nil
@@ -113,8 +113,8 @@ func (p *Providers) heir(by db.Person, typed string, domains []string) (string, 
 	return email, nil
 }
 
-// examine checks a draft, also against the provider itself.
-func (p *Providers) examine(ctx context.Context, draft Draft) (row db.ProviderSaveParams, err error) {
+// checkDraft checks a draft, also against the provider itself.
+func (p *Providers) checkDraft(ctx context.Context, draft Draft) (row db.ProviderSaveParams, err error) {
 	row.ID = strings.TrimSpace(draft.ProviderID)
 	if err := checkID(row.ID); err != nil {
 		return row, err
@@ -130,9 +130,9 @@ func (p *Providers) examine(ctx context.Context, draft Draft) (row db.ProviderSa
 		}
 	}
 	if draft.Metadata != "" {
-		err = p.examineSAML(ctx, draft, &row)
+		err = p.checkSAML(ctx, draft, &row)
 	} else {
-		err = p.examineOIDC(ctx, draft, &row)
+		err = p.checkOIDC(ctx, draft, &row)
 	}
 	if old, missing := p.get(row.ID); err == nil && missing == nil && (old.Issuer != row.Issuer || old.Protocol != row.Protocol) {
 		err = fault.New(fault.Conflict, "%s is another provider, %s. Remove that one, or choose another id.", row.ID, old.Issuer)
@@ -140,7 +140,7 @@ func (p *Providers) examine(ctx context.Context, draft Draft) (row db.ProviderSa
 	return row, err
 }
 
-func (p *Providers) examineOIDC(ctx context.Context, draft Draft, row *db.ProviderSaveParams) error {
+func (p *Providers) checkOIDC(ctx context.Context, draft Draft, row *db.ProviderSaveParams) error {
 	row.Protocol, row.ClientID = OIDC, strings.TrimSpace(draft.ClientID)
 	row.Issuer = strings.TrimSuffix(strings.TrimSpace(draft.Issuer), "/.well-known/openid-configuration")
 	if row.Issuer == "" || row.ClientID == "" || strings.TrimSpace(draft.ClientSecret) == "" {
@@ -151,14 +151,14 @@ func (p *Providers) examineOIDC(ctx context.Context, draft Draft, row *db.Provid
 	}
 	p.discovered.Delete(row.Issuer)
 	_, err := p.discover(ctx, row.Issuer)
-	return unusable(err, "The issuer's OpenID configuration could not be read")
+	return draftError(err, "The issuer's OpenID configuration could not be read")
 }
 
-func (p *Providers) examineSAML(ctx context.Context, draft Draft, row *db.ProviderSaveParams) (err error) {
+func (p *Providers) checkSAML(ctx context.Context, draft Draft, row *db.ProviderSaveParams) (err error) {
 	row.Protocol, row.Metadata = SAML, strings.Trim(draft.Metadata, "\ufeff \t\r\n")
 	if strings.HasPrefix(row.Metadata, "http") {
 		if row.Metadata, err = p.fetch(ctx, row.Metadata); err != nil {
-			return unusable(err, "The metadata could not be fetched")
+			return draftError(err, "The metadata could not be fetched")
 		}
 	}
 	if len(row.Metadata) > maxMetadata {
@@ -166,7 +166,7 @@ func (p *Providers) examineSAML(ctx context.Context, draft Draft, row *db.Provid
 	}
 	entity, err := samlsp.ParseMetadata([]byte(row.Metadata))
 	if err != nil {
-		return unusable(err, "That is not SAML metadata")
+		return draftError(err, "That is not SAML metadata")
 	}
 	service := saml.ServiceProvider{IDPMetadata: entity}
 	row.Issuer, row.EntryPoint = entity.EntityID, cmp.Or(strings.TrimSpace(draft.EntryPoint), service.GetSSOBindingLocation(saml.HTTPRedirectBinding))
@@ -199,8 +199,8 @@ func (p *Providers) fetch(ctx context.Context, address string) (string, error) {
 	return strings.TrimPrefix(string(body), "\ufeff"), err
 }
 
-// unusable words a failure for the administrator. A refusal by the guard stays one, so that its host can be allowed.
-func unusable(err error, what string) error {
+// draftError words a failure for the administrator. A refusal by the guard stays one, so that its host can be allowed.
+func draftError(err error, what string) error {
 	if refusal, ok := errors.AsType[*egress.Refusal](err); ok {
 		return refusal
 	} else if err != nil {
@@ -218,7 +218,7 @@ func CheckURL(address string) error {
 }
 
 func checkID(id string) error {
-	if !tenant.IsSlug(id) || slices.Contains(settable, id) {
+	if !tenant.IsSlug(id) || slices.Contains(configurableIDs, id) {
 		return fault.New(fault.Invalid, "A provider's id is 2 to 40 lower-case letters, digits and hyphens, and not google, microsoft or okta.")
 	}
 	return nil
