@@ -145,3 +145,13 @@ func (l *Log) Count(ctx context.Context, coworker, name string, window time.Dura
 	since := l.now().Add(-window).UnixMicro()
 	return l.store.AuditTallySum(ctx, db.AuditTallySumParams{CoworkerID: indexable(coworker), Name: indexable(name), Since: since})
 }
+
+// Change commits a write together with its row, or neither.
+func (l *Log) Change(ctx context.Context, entry Entry, write func(*db.Queries) error) error {
+	return l.store.Tx(ctx, func(q *db.Queries) error {
+		if err := write(q); err != nil {
+			return err
+		}
+		return l.RecordIn(ctx, q, entry)
+	})
+}

@@ -1,6 +1,9 @@
 package policy
 
-import "time"
+import (
+	"slices"
+	"time"
+)
 
 // Facts are what a rule may ask about one effect of an action. The server
 // establishes them; a field that does not apply stays empty.
@@ -95,4 +98,15 @@ type Seen struct {
 type Spent struct {
 	Actions int64 `json:"actions,omitempty"`
 	Tokens  int64 `json:"modelTokens,omitempty"` // the trail redacts a key named "tokens"
+}
+
+// Union appends to a copy of set those of more that it lacks, other than "".
+func Union(set, more []string) []string {
+	set = slices.Clip(set)
+	for _, item := range more {
+		if item != "" && !slices.Contains(set, item) {
+			set = append(set, item)
+		}
+	}
+	return set
 }
