@@ -24,11 +24,11 @@ const Topic = "approvals"
 // The kinds of approval.
 const (
 	Action    = "action"    // an ask rule matched
-	Help      = "help"      // a Bot wants a person to take the wheel
-	Secret    = "secret"    // a Bot wants a value typed that it must not see
-	Question  = "question"  // a Bot asks in words
-	Decision  = "decision"  // a Bot asks for a yes or a no, and either is an answer
-	Choice    = "choice"    // a Bot asks for one of its options
+	Help      = "help"      // a coworker wants a person to take the wheel
+	Secret    = "secret"    // a coworker wants a value typed that it must not see
+	Question  = "question"  // a coworker asks in words
+	Decision  = "decision"  // a coworker asks for a yes or a no, and either is an answer
+	Choice    = "choice"    // a coworker asks for one of its options
 	Interrupt = "interrupt" // a remote agent's own AG-UI interrupt
 )
 
@@ -43,7 +43,7 @@ const (
 
 // Details are the private part of an approval. They are stored encrypted, and only while it is open.
 type Details struct {
-	// Fields are shown on the card: what a form would send, or the site and field of a secret.
+	// Fields are shown on the approval: what a form would send, or the site and field of a secret.
 	Fields []calls.Field `json:"fields,omitempty"`
 	// Schema is the JSON Schema of the answer that an interrupt wants, if it gave one.
 	Schema json.RawMessage `json:"schema,omitempty"`
@@ -61,7 +61,7 @@ type Details struct {
 	Rest json.RawMessage `json:"rest,omitempty"`
 }
 
-// Option is one of the answers that a card offers.
+// Option is one of the answers that an approval offers.
 type Option struct {
 	ID          string `json:"id"`
 	Label       string `json:"label"`
@@ -87,7 +87,7 @@ type Approval struct {
 	ChannelID string // empty for a call through the API
 }
 
-// HasPicture reports whether Desk.Picture has a picture of the page for this card.
+// HasPicture reports whether Service.Picture has a picture of the page for this approval.
 func (c Approval) HasPicture() bool { return c.Picture != nil }
 
 // Waiting reports whether the call behind an approval must go on waiting.
@@ -100,7 +100,7 @@ type Service struct {
 	vault *vault.Vault
 }
 
-// New returns the desk. Approvals lapse only while Run runs.
+// New returns the service. Approvals lapse only while Run runs.
 func New(store *db.Store, log *audit.Log, secrets *vault.Vault) *Service {
 	return &Service{store: store, audit: log, vault: secrets}
 }
@@ -135,28 +135,28 @@ func (s *Service) Unseal(a db.Approval) (details Details, err error) {
 	return details, json.Unmarshal(private, &details)
 }
 
-// Get returns a card to the person for whom the Bot works, or to an administrator if its rule wants one.
+// Get returns an approval to the person for whom the coworker works, or to an administrator if its rule wants one.
 func (s *Service) Get(ctx context.Context, viewer db.Person, id string) (Approval, error) {
-	cards, err := s.load(ctx, viewer, db.Text(id, 64))
-	if len(cards) == 0 {
+	found, err := s.load(ctx, viewer, db.Text(id, 64))
+	if len(found) == 0 {
 		return Approval{}, cmp.Or(err, fault.New(fault.NotFound, "There is no such approval."))
 	}
-	return cards[0], err
+	return found[0], err
 }
 
 func (s *Service) load(ctx context.Context, viewer db.Person, ids ...string) ([]Approval, error) {
 	rows, err := s.store.ApprovalsFor(ctx, db.ApprovalsForParams{Ids: ids, Viewer: viewer.ID, ViewerIsAdmin: viewer.Role == "admin"})
-	cards := make([]Approval, len(rows))
+	found := make([]Approval, len(rows))
 	for i, row := range rows {
-		cards[i] = Approval{Approval: row.Approval, Coworker: row.Coworker, Person: row.Person, ChannelID: row.ChannelID}
-		if cards[i].Details, err = s.Unseal(row.Approval); err != nil {
+		found[i] = Approval{Approval: row.Approval, Coworker: row.Coworker, Person: row.Person, ChannelID: row.ChannelID}
+		if found[i].Details, err = s.Unseal(row.Approval); err != nil {
 			break
 		}
 	}
-	return cards, err
+	return found, err
 }
 
-// Picture returns the JPEG of a card's page, with the element marked, to those whom Get admits.
+// Picture returns the JPEG of an approval's page, with the element marked, to those whom Get admits.
 func (s *Service) Picture(ctx context.Context, viewer db.Person, id string) ([]byte, error) {
 	approval, err := s.Get(ctx, viewer, id)
 	if err != nil {
@@ -173,7 +173,7 @@ func (s *Service) InboxIDs(ctx context.Context, viewer db.Person) ([]string, err
 	return s.store.ApprovalInbox(ctx, db.ApprovalInboxParams{Viewer: viewer.ID, ViewerIsAdmin: viewer.Role == "admin"})
 }
 
-// Inbox returns the cards of Waits.
+// Inbox returns the approvals of Waits.
 func (s *Service) Inbox(ctx context.Context, viewer db.Person) ([]Approval, error) {
 	ids, err := s.InboxIDs(ctx, viewer)
 	if len(ids) == 0 {
@@ -182,7 +182,7 @@ func (s *Service) Inbox(ctx context.Context, viewer db.Person) ([]Approval, erro
 	return s.load(ctx, viewer, ids...)
 }
 
-// Await returns a card once it no longer waits, or as it stands when patience runs out.
+// Await returns an approval once it no longer waits, or as it stands when patience runs out.
 func (s *Service) Await(ctx context.Context, viewer db.Person, id string, patience time.Duration) (Approval, error) {
 	wake, unsubscribe := s.store.Subscribe(Topic)
 	defer unsubscribe()

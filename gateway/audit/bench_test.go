@@ -15,7 +15,7 @@ import (
 
 var benchRows = flag.Int("audit.rows", 200_000, "the number of rows that BenchmarkLargeTrail reads and verifies")
 
-// action returns the nth decision of a deployment in which one Bot has retired and one person has just arrived.
+// action returns the nth decision of a deployment in which one coworker has retired and one person has just arrived.
 func action(n int) Entry {
 	e := Entry{
 		Type: ActionAllowed, Verdict: "allow", Rule: "true", Tool: "computer_click", InitiatorKind: "person", TargetType: "computer",
@@ -27,10 +27,13 @@ func action(n int) Entry {
 		e.Coworker = "retired"
 	}
 	if n%50 == 0 {
-		e.Type, e.Verdict, e.Rule = ActionRefused, "deny", fmt.Sprint("rule-", n/50%30)
+		e.Type = ActionRefused
+		e.Verdict = "deny"
+		e.Rule = fmt.Sprint("rule-", n/50%30)
 	}
 	e.TargetID = e.Coworker
-	page, element := "https://"+e.Host+"/orders/new", map[string]any{"ref": "e12", "role": "button", "name": fmt.Sprint("Place order ", n)}
+	page := "https://" + e.Host + "/orders/new"
+	element := map[string]any{"ref": "e12", "role": "button", "name": fmt.Sprint("Place order ", n)}
 	e.Payload = Payload{
 		Says: fmt.Sprintf("Clicked Place order %d on %s", n, e.Host), Cause: "call", Action: e.Tool, Coworker: e.Coworker, Actor: e.Actor,
 		Page: &page, Element: &Element{Role: "button", Name: fmt.Sprint("Place order ", n)},
@@ -42,7 +45,12 @@ func action(n int) Entry {
 }
 
 func outcomeOf(e Entry, id int64) Entry {
-	e.Type, e.Decision, e.Verdict, e.Rule, e.Once, e.Tallies = ActionDone, id, "", "", "", nil
+	e.Type = ActionDone
+	e.Decision = id
+	e.Verdict = ""
+	e.Rule = ""
+	e.Once = ""
+	e.Tallies = nil
 	e.Payload = Payload{Says: e.Payload.Says}
 	return e
 }
@@ -85,7 +93,8 @@ func fill(b *testing.B, l *Log, rows int) {
 		}
 		e := action(n)
 		decision := l.newRow(e)
-		if batch = append(batch, decision, l.newRow(outcomeOf(e, decision.ID))); len(batch) == 1000 || n == rows/2-1 {
+		batch = append(batch, decision, l.newRow(outcomeOf(e, decision.ID)))
+		if len(batch) == 1000 || n == rows/2-1 {
 			require.NoError(b, l.write(b.Context(), batch, false))
 			require.NoError(b, l.Seal(b.Context()))
 			batch = nil
@@ -99,7 +108,8 @@ func fill(b *testing.B, l *Log, rows int) {
 func BenchmarkLargeAuditLog(b *testing.B) {
 	l := newLog(b)
 	fill(b, l, *benchRows)
-	spring, year := time.Now().AddDate(0, -9, 0), time.Now().AddDate(-1, 0, 0)
+	spring := time.Now().AddDate(0, -9, 0)
+	year := time.Now().AddDate(-1, 0, 0)
 	for _, c := range []struct {
 		name string
 		Filter

@@ -24,7 +24,7 @@ const (
 	withoutPictures = "without-pictures"
 )
 
-// WriteBundle streams the whole sealed trail, as of one moment, with all that is needed to verify it.
+// WriteBundle streams the whole sealed log, as of one moment, with all that is needed to verify it.
 func (l *Log) WriteBundle(ctx context.Context, w io.Writer, pictures bool) error {
 	snapshot := pgx.TxOptions{IsoLevel: pgx.RepeatableRead, AccessMode: pgx.ReadOnly}
 	return pgx.BeginTxFunc(ctx, l.store.Pool, snapshot, func(tx pgx.Tx) error {
@@ -71,7 +71,8 @@ func (b *bundler) seals(ctx context.Context) error {
 		}
 		var ids []int64
 		for _, seal := range seals {
-			ids, position = append(ids, seal.EventIds...), seal.Size
+			ids = append(ids, seal.EventIds...)
+			position = seal.Size
 		}
 		rows, err := rowsByID(ctx, b.q, ids)
 		if err != nil {

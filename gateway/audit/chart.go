@@ -110,7 +110,8 @@ func (c *counter) count(ctx context.Context, f Filter) error {
 		c.hours = append(c.hours, sum.only(f.Outcome))
 	}
 	head, tail := f, f
-	head.To, tail.From = first.Add(-time.Microsecond), end
+	head.To = first.Add(-time.Microsecond)
+	tail.From = end
 	if !f.From.IsZero() {
 		if err := c.countRows(ctx, head); err != nil {
 			return err

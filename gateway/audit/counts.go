@@ -15,8 +15,10 @@ type Bucket struct {
 }
 
 func (b *Bucket) add(other Bucket) {
-	b.Permitted, b.Refused = b.Permitted+other.Permitted, b.Refused+other.Refused
-	b.Asked, b.Failed = b.Asked+other.Asked, b.Failed+other.Failed
+	b.Permitted += other.Permitted
+	b.Refused += other.Refused
+	b.Asked += other.Asked
+	b.Failed += other.Failed
 }
 
 type countKey struct {
@@ -63,9 +65,13 @@ func facets(rule, host, coworker, actor string) [][2]string {
 
 func (c counts) columns() (p db.AuditCountsAddParams) {
 	for at, sum := range c {
-		p.Facets, p.Names, p.Hours = append(p.Facets, at.facet), append(p.Names, at.name), append(p.Hours, time.Unix(at.hour, 0))
-		p.Permitted, p.Refused = append(p.Permitted, sum.Permitted), append(p.Refused, sum.Refused)
-		p.Asked, p.Failed = append(p.Asked, sum.Asked), append(p.Failed, sum.Failed)
+		p.Facets = append(p.Facets, at.facet)
+		p.Names = append(p.Names, at.name)
+		p.Hours = append(p.Hours, time.Unix(at.hour, 0))
+		p.Permitted = append(p.Permitted, sum.Permitted)
+		p.Refused = append(p.Refused, sum.Refused)
+		p.Asked = append(p.Asked, sum.Asked)
+		p.Failed = append(p.Failed, sum.Failed)
 	}
 	return p
 }

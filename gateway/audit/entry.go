@@ -1,4 +1,4 @@
-// Package audit keeps the trail: rows that are committed before anything acts,
+// Package audit keeps the audit log: rows that are committed before anything acts,
 // that the database refuses to alter, and that are sealed into a signed Merkle log.
 package audit
 

@@ -75,7 +75,8 @@ func (e Event) Followed(eventType Type) *Event {
 
 // MarshalJSON gives the row as the API, the feed and the JSON Lines export show it.
 func (e Event) MarshalJSON() ([]byte, error) {
-	payload, outcome := e.Payload, e.Outcome()
+	payload := e.Payload
+	outcome := e.Outcome()
 	if payload == nil {
 		payload = json.RawMessage("{}")
 	}
@@ -176,7 +177,9 @@ func (l *Log) Feed(ctx context.Context, after int64, limit int) ([]Event, int64,
 	for _, seal := range seals {
 		for i, id := range seal.EventIds {
 			if position := seal.Size - int64(len(seal.EventIds)-1-i); position > after && len(ids) < limit {
-				ids, positions[id], after = append(ids, id), position, position
+				ids = append(ids, id)
+				positions[id] = position
+				after = position
 			}
 		}
 	}

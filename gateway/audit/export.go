@@ -25,14 +25,15 @@ func (l *Log) All(ctx context.Context, f Filter) iter.Seq2[Event, error] {
 					return
 				}
 			}
-			if q.Before = page.Next; page.Next == 0 {
+			q.Before = page.Next
+			if page.Next == 0 {
 				return
 			}
 		}
 	}
 }
 
-// RecordExport records that a person (or, with no actor, the command line) takes a copy of the trail.
+// RecordExport records that a person (or, with no actor, the command line) takes a copy of the audit log.
 func (l *Log) RecordExport(ctx context.Context, actor, format string) error {
 	_, err := l.Record(ctx, Entry{Type: Exported, Actor: actor, TargetType: "audit",
 		Payload: Payload{Says: "Exported the audit trail as " + format, Format: format}})

@@ -41,8 +41,13 @@ func (f Filter) Check() error {
 
 // storable gives the filter's values the form in which they would have been recorded.
 func (f Filter) storable() Filter {
-	f.Actor, f.Coworker, f.Turn, f.TargetType, f.TargetID = indexable(f.Actor), indexable(f.Coworker), indexable(f.Turn), indexable(f.TargetType), indexable(f.TargetID)
-	f.Host, f.Rule = indexable(strings.ToLower(f.Host)), clip(f.Rule, maxText)
+	f.Actor = indexable(f.Actor)
+	f.Coworker = indexable(f.Coworker)
+	f.Turn = indexable(f.Turn)
+	f.TargetType = indexable(f.TargetType)
+	f.TargetID = indexable(f.TargetID)
+	f.Host = indexable(strings.ToLower(f.Host))
+	f.Rule = clip(f.Rule, maxText)
 	return f
 }
 

@@ -32,7 +32,7 @@ type Page struct {
 }
 
 // List returns a page of rows. It works backwards in strides, each bounded by the index that
-// reaches furthest, so that its cost depends neither on the trail's size nor on the planner's guesses.
+// reaches furthest, so that its cost depends neither on the audit log's size nor on the planner's guesses.
 func (l *Log) List(ctx context.Context, q Query) (Page, error) {
 	ids, page, err := l.find(ctx, q)
 	if err == nil {
@@ -60,7 +60,8 @@ const beginWalking = "BEGIN READ ONLY; SET LOCAL enable_sort = off; SET LOCAL en
 func (p plan) walk(ctx context.Context, tx pgx.Tx, q Query) (ids []int64, _ Page, _ error) {
 	limit := cmp.Or(q.Limit, 50)
 	deadline := time.Now().Add(cmp.Or(q.TimeBudget, 20*time.Millisecond))
-	oldest, before := int64(0), cmp.Or(q.Before, math.MaxInt64)
+	oldest := int64(0)
+	before := cmp.Or(q.Before, math.MaxInt64)
 	if !q.From.IsZero() {
 		oldest = q.From.UnixMicro()
 	}
@@ -72,7 +73,8 @@ func (p plan) walk(ctx context.Context, tx pgx.Tx, q Query) (ids []int64, _ Page
 		if err != nil {
 			return nil, Page{}, err
 		}
-		if ids, before = append(ids, found...), reached; len(ids) > limit {
+		ids, before = append(ids, found...), reached
+		if len(ids) > limit {
 			return ids[:limit], Page{Next: ids[limit-1]}, nil
 		}
 		if before > oldest && time.Now().After(deadline) {
@@ -120,7 +122,8 @@ func (p plan) stride(ctx context.Context, tx pgx.Tx, oldest, before int64, size,
 			return nil, 0, err
 		}
 		if reach < reached {
-			best, reached = lead, reach
+			best = lead
+			reached = reach
 		}
 	}
 	p.args["values"], p.args["oldest"] = best.values, reached

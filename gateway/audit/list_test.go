@@ -53,7 +53,8 @@ func TestPagesListEachMatchOnce(t *testing.T) {
 			page, err := l.List(t.Context(), q)
 			require.NoError(t, err)
 			require.True(t, len(page.Events) == q.Limit || page.Next == 0 || !page.LookedBackTo.IsZero(), "a short page says why")
-			got, q.Before = append(got, idsOf(page.Events)...), page.Next
+			got = append(got, idsOf(page.Events)...)
+			q.Before = page.Next
 		}
 		require.Equal(t, want, got)
 	})
@@ -154,7 +155,8 @@ func TestTotalsAgreeWithTheRowsUnderAnyFilter(t *testing.T) {
 		{Outcome: "asked"}, {Types: []string{string(ActionRefused)}}, {Turn: "r1"},
 	} {
 		for _, span := range [][2]time.Time{{}, {times[5]}, {1: times[5]}, {times[1], times[9]}, {times[9], times[9]}} {
-			f.From, f.To = span[0], span[1]
+			f.From = span[0]
+			f.To = span[1]
 			page, err := l.List(t.Context(), Query{Filter: f, TimeBudget: time.Minute})
 			require.NoError(t, err)
 			var want Bucket

@@ -27,7 +27,7 @@ type Config struct {
 	PictureDays int
 }
 
-// Log writes, seals and reads the trail.
+// Log writes, seals and reads the audit log.
 type Log struct {
 	store  *db.Store
 	config Config
@@ -56,7 +56,8 @@ func New(store *db.Store, config Config) (*Log, error) {
 		return nil, err
 	}
 	poolConfig := store.Pool.Config()
-	poolConfig.MinConns, poolConfig.MaxConns = 0, 2
+	poolConfig.MinConns = 0
+	poolConfig.MaxConns = 2
 	// Planning the batch statement would cost more than running it.
 	poolConfig.AfterConnect = useGenericPlans
 	writes, err := pgxpool.NewWithConfig(context.Background(), poolConfig)
@@ -105,7 +106,7 @@ func (l *Log) RecordIn(ctx context.Context, tx *db.Queries, entry Entry) error {
 	return r.err
 }
 
-// RecordAsync records the entry soon, and never blocks. When too many wait it is dropped, and the trail says so.
+// RecordAsync records the entry soon, and never blocks. When too many wait it is dropped, and the audit log says so.
 func (l *Log) RecordAsync(entry Entry) { l.enqueue(l.newRow(entry)) }
 
 func (l *Log) enqueue(r *row) {
@@ -120,7 +121,8 @@ func (l *Log) enqueue(r *row) {
 func (l *Log) Flush(ctx context.Context) error { return l.submit(ctx, l.notes, &row{isFlush: true}) }
 
 func (l *Log) submit(ctx context.Context, lane chan<- *row, r *row) error {
-	r.caller, r.done = ctx, make(chan struct{})
+	r.caller = ctx
+	r.done = make(chan struct{})
 	for {
 		select {
 		case lane <- r:
@@ -140,7 +142,7 @@ func (l *Log) Recorded(ctx context.Context, once string) (bool, error) {
 	return l.store.AuditOnceExists(ctx, indexable(once))
 }
 
-// Count returns how many of the Bot's rows in the last window have name among their Tallies.
+// Count returns how many of the coworker's rows in the last window have name among their Tallies.
 func (l *Log) Count(ctx context.Context, coworker, name string, window time.Duration) (int64, error) {
 	since := l.now().Add(-window).UnixMicro()
 	return l.store.AuditTallySum(ctx, db.AuditTallySumParams{CoworkerID: indexable(coworker), Name: indexable(name), Since: since})

@@ -27,7 +27,8 @@ func Folds(eventType Type) bool {
 // Outcome says what became of an action: "done", "failed", "refused", "would refuse" (in dry-run), "asked",
 // "permitted" (a load or connection, which has no outcome row) or "outcome unknown". For other rows it is empty.
 func (e Event) Outcome() string {
-	own, ending := outcomeOfType[e.EventType], e.ending()
+	own := outcomeOfType[e.EventType]
+	ending := e.ending()
 	switch {
 	case own == "refused" && e.common.Decision.CarriedOut:
 		return "would refuse"

@@ -13,13 +13,15 @@ import (
 const maxPicture = 4 << 20
 
 // AttachPicture keeps a picture of the page after the decision that of.Decision names, off the caller's path.
-// The picture belongs to of.Actor; Bot, Thread and Run should be set too.
+// The picture belongs to of.Actor; coworker, Thread and Run should be set too.
 func (l *Log) AttachPicture(of Entry, jpeg []byte) {
 	// Pictures are large and dispensable, so they are the first to go when the database falls behind.
 	if len(jpeg) == 0 || len(jpeg) > maxPicture || len(l.notes) >= maxBatch {
 		return
 	}
-	of.Type, of.Once, of.Tallies = PictureTaken, "", nil
+	of.Type = PictureTaken
+	of.Once = ""
+	of.Tallies = nil
 	of.Payload = picturePayload(jpeg)
 	r := l.newRow(of)
 	r.picture = jpeg

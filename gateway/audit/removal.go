@@ -45,7 +45,8 @@ func (l *Log) recordRemoval(ctx context.Context, notice Entry) (int64, error) {
 }
 
 func (l *Log) sweep(ctx context.Context) error {
-	days, pictureDays := l.config.RetentionDays, cmp.Or(l.config.PictureDays, defaultPictureDays)
+	days := l.config.RetentionDays
+	pictureDays := cmp.Or(l.config.PictureDays, defaultPictureDays)
 	if days == 0 {
 		return l.expire(ctx, PicturesExpired, pictureDays)
 	}
@@ -60,9 +61,13 @@ func (l *Log) sweep(ctx context.Context) error {
 func (l *Log) expire(ctx context.Context, notice Type, days int) error {
 	window := int32(min(days, 365_000))
 	expired, err := l.store.AuditRetentionDeclare(ctx, window)
-	what, found, remove := "content", expired.Contents, (*db.Queries).AuditContentsExpire
+	what := "content"
+	found := expired.Contents
+	remove := (*db.Queries).AuditContentsExpire
 	if notice == PicturesExpired {
-		what, found, remove = "pictures", expired.Pictures, (*db.Queries).AuditPicturesExpire
+		what = "pictures"
+		found = expired.Pictures
+		remove = (*db.Queries).AuditPicturesExpire
 	}
 	if err != nil || !found {
 		return err

@@ -25,7 +25,7 @@ const (
 // maxFindings bounds what a verification remembers.
 const maxFindings = 200
 
-// Finding is one thing that is wrong with a trail.
+// Finding is one thing that is wrong with an audit log.
 type Finding struct {
 	Kind string
 	// Row is the id of the row concerned, or 0 if it is the log as a whole.
@@ -40,11 +40,11 @@ func (f Finding) String() string {
 	return fmt.Sprintf("%s: row %d (%s) %s", f.Kind, f.Row, time.UnixMicro(f.Row).UTC().Format("2006-01-02 15:04:05 UTC"), f.Detail)
 }
 
-// Report is the result of a verification. The trail is intact if there are no findings.
+// Report is the result of a verification. The audit log is intact if there are no findings.
 type Report struct {
 	// Rows matched their seals; of those, Erased have had their content removed by retention or erasure.
 	Rows, Erased, Pictures int64
-	// Checkpoint is the last one in the trail.
+	// Checkpoint is the last one in the audit log.
 	Checkpoint string
 	Findings   []Finding
 	// More says that there were too many findings to list.
@@ -96,7 +96,8 @@ func (f *findings) explain() Report {
 			return extraRow{}, false
 		}
 		row := f.extra[at]
-		f.extra, named[row.id] = slices.Delete(f.extra, at, at+1), true
+		f.extra = slices.Delete(f.extra, at, at+1)
+		named[row.id] = true
 		return row, true
 	}
 	var unmoved []leaf

@@ -41,12 +41,14 @@ func (l *Log) newRow(e Entry) *row {
 		ContentHash: []byte{},
 	}}
 	for _, name := range e.Tallies {
-		if name = indexable(name); !slices.Contains(r.tallies, name) {
+		name = indexable(name)
+		if !slices.Contains(r.tallies, name) {
 			r.tallies = append(r.tallies, name)
 		}
 	}
 	if !e.Payload.isEmpty() {
-		r.salt, r.payload = make([]byte, saltSize), encodePayload(&e.Payload)
+		r.salt = make([]byte, saltSize)
+		r.payload = encodePayload(&e.Payload)
 		rand.Read(r.salt)
 		r.ContentHash = contentHash(r.salt, r.payload)
 	}
@@ -58,7 +60,8 @@ func (l *Log) newRow(e Entry) *row {
 func (l *Log) stamp(r *row) {
 	for {
 		last := l.lastID.Load()
-		if r.ID = max(last+1, l.now().UnixMicro()); l.lastID.CompareAndSwap(last, r.ID) {
+		r.ID = max(last+1, l.now().UnixMicro())
+		if l.lastID.CompareAndSwap(last, r.ID) {
 			break
 		}
 	}

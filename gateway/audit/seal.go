@@ -54,7 +54,8 @@ func (l *Log) sealBatch(ctx context.Context, q *db.Queries) (seal db.AuditSealAd
 		if e, leaf := &events[i], leafHash(&events[i]); l.keys.authentic(e, leaf) {
 			log.add(leaf)
 			counts.add(e)
-			seal.EventIds, seal.Leaves = append(seal.EventIds, e.ID), append(seal.Leaves, leaf[:]...)
+			seal.EventIds = append(seal.EventIds, e.ID)
+			seal.Leaves = append(seal.Leaves, leaf[:]...)
 		}
 	}
 	for _, id := range queued {
@@ -68,7 +69,8 @@ func (l *Log) sealBatch(ctx context.Context, q *db.Queries) (seal db.AuditSealAd
 	if len(seal.EventIds) == 0 {
 		return seal, more, nil
 	}
-	seal.Size, seal.Frontier = log.size, joinHashes(log.frontier)
+	seal.Size = log.size
+	seal.Frontier = joinHashes(log.frontier)
 	if seal.Checkpoint, err = l.keys.sign(log.head()); err != nil {
 		return seal, false, err
 	}
@@ -130,12 +132,15 @@ func (l *Log) Proof(ctx context.Context) (Proof, error) {
 	proof := Proof{PublicKey: l.keys.public}
 	_, latest, err := l.signedTree(ctx, l.store.Queries)
 	if fault.CodeOf(err) == fault.Conflict {
-		proof.Problem, proof.Stopped = err.Error(), true
+		proof.Problem = err.Error()
+		proof.Stopped = true
 		return proof, nil
 	} else if err != nil {
 		return proof, err
 	}
-	proof.Checkpoint, proof.Rows, proof.SealedAt = latest.Checkpoint, latest.Size, latest.CreatedAt
+	proof.Checkpoint = latest.Checkpoint
+	proof.Rows = latest.Size
+	proof.SealedAt = latest.CreatedAt
 	rejected, err := l.List(ctx, Query{Filter: Filter{Types: []string{string(RowRejected)}}, Limit: 1})
 	if len(rejected.Events) > 0 {
 		proof.Problem = rejected.Events[0].Says() + "."

@@ -112,7 +112,9 @@ func TestRunSealsAndPostsCheckpoints(t *testing.T) {
 
 func TestSealerRejectsWhatTheServerDidNotWrite(t *testing.T) {
 	l := newLog(t)
-	genuine, changed, removed := record(t, l, click("genuine")), record(t, l, click("changed")), record(t, l, click("removed"))
+	genuine := record(t, l, click("genuine"))
+	changed := record(t, l, click("changed"))
+	removed := record(t, l, click("removed"))
 	asOwner(t, l, `UPDATE audit_events SET verdict = 'deny' WHERE id = %[2]d; DELETE FROM audit_events WHERE id = %[3]d;
 		CREATE TEMP TABLE copy AS SELECT * FROM audit_events WHERE id = %[1]d; UPDATE copy SET id = 5;
 		INSERT INTO audit_events SELECT * FROM copy; INSERT INTO audit_unsealed VALUES (5)`, genuine, changed, removed)

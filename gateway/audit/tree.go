@@ -22,7 +22,8 @@ type tree struct {
 func (t *tree) add(leaf tlog.Hash) {
 	for range bits.TrailingZeros64(^uint64(t.size)) {
 		last := len(t.frontier) - 1
-		leaf, t.frontier = tlog.NodeHash(t.frontier[last], leaf), t.frontier[:last]
+		leaf = tlog.NodeHash(t.frontier[last], leaf)
+		t.frontier = t.frontier[:last]
 	}
 	t.frontier = append(t.frontier, leaf)
 	t.size++

@@ -68,7 +68,7 @@ const (
 	ComputerHelpRequested   Type = "computer.help_requested"
 	ComputerIsolationLoaded Type = "computer.isolation_loaded"
 	ComputerPersonActed     Type = "computer.person_acted"
-	DownloadFailed Type = "computer.download_failed"
+	DownloadFailed          Type = "computer.download_failed"
 	PictureTaken            Type = "computer.picture_taken"
 	ComputerPolicyChanged   Type = "computer.policy_changed"
 	ComputerPolicyLoaded    Type = "computer.policy_loaded"

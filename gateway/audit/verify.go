@@ -143,14 +143,16 @@ func (v *verifier) seal(line []byte) bool {
 		}
 	}
 	v.closeSeal()
-	ids, first := bytes.Fields(fields[3]), v.log.size+1
+	ids := bytes.Fields(fields[3])
+	first := v.log.size + 1
 	for i, hash := range splitHashes(fields[2]) {
 		listed := leaf{hash: hash}
 		if i < len(ids) {
 			listed.id, _ = strconv.ParseInt(string(ids[i]), 10, 64)
 		}
 		v.leaves = append(v.leaves, listed)
-		if v.log.add(hash); v.log.size == v.earlier.N {
+		v.log.add(hash)
+		if v.log.size == v.earlier.N {
 			v.metEarlier = v.log.head() == v.earlier
 		}
 	}
@@ -180,12 +182,14 @@ func (v *verifier) checkSignature() {
 		v.found(Rewritten, 0, "the checkpoint at position %d was not signed with this key: the key is another's, or the log was rewritten after position %d",
 			v.log.size, v.signed)
 	}
-	v.signed, v.lost = v.log.size, err != nil
+	v.signed = v.log.size
+	v.lost = err != nil
 }
 
 func (v *verifier) row(line []byte) bool {
 	event, content, ok := bytes.Cut(line, tab)
-	id, hash := idOf(event), tlog.RecordHash(event)
+	id := idOf(event)
+	hash := tlog.RecordHash(event)
 	if !ok || id == 0 {
 		return false
 	}
@@ -194,7 +198,9 @@ func (v *verifier) row(line []byte) bool {
 		v.unexpected(id, event)
 		return true
 	}
-	v.leaves[at].seen, v.next, v.matched = true, at+1, append(v.matched, id)
+	v.leaves[at].seen = true
+	v.next = at + 1
+	v.matched = append(v.matched, id)
 	v.report.Rows++
 	delete(v.unproven, hash)
 	v.checkContent(id, event, content)
@@ -242,7 +248,10 @@ func (v *verifier) closeSeal() {
 			v.found(Moved, moved, "is out of its place in the log")
 		}
 	}
-	v.leaves, v.matched, v.byHash, v.next = v.leaves[:0], v.matched[:0], nil, 0
+	v.leaves = v.leaves[:0]
+	v.matched = v.matched[:0]
+	v.byHash = nil
+	v.next = 0
 }
 
 func (v *verifier) finish() Report {

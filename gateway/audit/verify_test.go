@@ -156,8 +156,10 @@ func TestEveryEditOfABundleIsFound(t *testing.T) {
 		return report
 	}
 	t.Run("rows", rapid.MakeCheck(func(t *rapid.T) {
-		at, to := rapid.SampledFrom(rows).Draw(t, "row"), rapid.SampledFrom(rows).Draw(t, "place")
-		line, edited := lines[at], slices.Clone(lines)
+		at := rapid.SampledFrom(rows).Draw(t, "row")
+		to := rapid.SampledFrom(rows).Draw(t, "place")
+		line := lines[at]
+		edited := slices.Clone(lines)
 		want := Finding{Kind: rapid.SampledFrom([]string{Changed, Removed, Inserted, Moved}).Draw(t, "edit"), Row: idOf([]byte(line[4:]))}
 		switch want.Kind {
 		case Changed:
@@ -165,7 +167,8 @@ func TestEveryEditOfABundleIsFound(t *testing.T) {
 		case Removed:
 			edited = slices.Delete(edited, at, at+1)
 		case Inserted:
-			edited, want.Row = slices.Insert(edited, to, strings.Replace(line, fmt.Sprint(want.Row), "5", 1)), 5
+			edited = slices.Insert(edited, to, strings.Replace(line, fmt.Sprint(want.Row), "5", 1))
+			want.Row = 5
 		case Moved:
 			if max(at-to, to-at) < 2 {
 				t.Skip("either of two neighbours may be said to have moved")

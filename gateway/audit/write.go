@@ -179,21 +179,36 @@ func (l *Log) insert(ctx context.Context, q *db.Queries, rows []*row, durable bo
 func columns(rows []*row, durable bool) db.AuditAppendParams {
 	p := db.AuditAppendParams{Durable: durable}
 	for _, r := range rows {
-		p.Ids, p.Times, p.Types = append(p.Ids, r.ID), append(p.Times, r.CreatedAt), append(p.Types, string(r.EventType))
-		p.Actors, p.Coworkers = append(p.Actors, r.ActorID), append(p.Coworkers, r.CoworkerID)
-		p.Threads, p.Turns = append(p.Threads, r.ThreadID), append(p.Turns, r.TurnID)
-		p.InitiatorKinds, p.Initiators = append(p.InitiatorKinds, r.InitiatorKind), append(p.Initiators, r.InitiatorID)
-		p.TargetTypes, p.Targets = append(p.TargetTypes, r.TargetType), append(p.Targets, r.TargetID)
-		p.Tools, p.Verdicts = append(p.Tools, r.Tool), append(p.Verdicts, r.Verdict)
-		p.Rules, p.Hosts = append(p.Rules, r.Rule), append(p.Hosts, r.Host)
-		p.Decisions, p.Onces, p.Folded = append(p.Decisions, r.DecisionID), append(p.Onces, r.Once), append(p.Folded, r.Folded)
-		p.ContentHashes, p.Macs = append(p.ContentHashes, r.ContentHash), append(p.Macs, r.Mac)
-		p.Salts, p.Payloads = append(p.Salts, r.salt), append(p.Payloads, string(r.payload))
+		p.Ids = append(p.Ids, r.ID)
+		p.Times = append(p.Times, r.CreatedAt)
+		p.Types = append(p.Types, string(r.EventType))
+		p.Actors = append(p.Actors, r.ActorID)
+		p.Coworkers = append(p.Coworkers, r.CoworkerID)
+		p.Threads = append(p.Threads, r.ThreadID)
+		p.Turns = append(p.Turns, r.TurnID)
+		p.InitiatorKinds = append(p.InitiatorKinds, r.InitiatorKind)
+		p.Initiators = append(p.Initiators, r.InitiatorID)
+		p.TargetTypes = append(p.TargetTypes, r.TargetType)
+		p.Targets = append(p.Targets, r.TargetID)
+		p.Tools = append(p.Tools, r.Tool)
+		p.Verdicts = append(p.Verdicts, r.Verdict)
+		p.Rules = append(p.Rules, r.Rule)
+		p.Hosts = append(p.Hosts, r.Host)
+		p.Decisions = append(p.Decisions, r.DecisionID)
+		p.Onces = append(p.Onces, r.Once)
+		p.Folded = append(p.Folded, r.Folded)
+		p.ContentHashes = append(p.ContentHashes, r.ContentHash)
+		p.Macs = append(p.Macs, r.Mac)
+		p.Salts = append(p.Salts, r.salt)
+		p.Payloads = append(p.Payloads, string(r.payload))
 		if r.picture != nil {
-			p.PictureIds, p.Pictures = append(p.PictureIds, r.ID), append(p.Pictures, r.picture)
+			p.PictureIds = append(p.PictureIds, r.ID)
+			p.Pictures = append(p.Pictures, r.picture)
 		}
 		for _, name := range r.tallies {
-			p.TallyIds, p.TallyCoworkers, p.Tallies = append(p.TallyIds, r.ID), append(p.TallyCoworkers, r.CoworkerID), append(p.Tallies, name)
+			p.TallyIds = append(p.TallyIds, r.ID)
+			p.TallyCoworkers = append(p.TallyCoworkers, r.CoworkerID)
+			p.Tallies = append(p.Tallies, name)
 		}
 	}
 	return p

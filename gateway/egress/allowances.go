@@ -120,7 +120,8 @@ func (g *Guard) allowanceLoader() func(context.Context) (allowances, error) {
 				return nil, err
 			}
 			p := permit{t, row.Computer}
-			if current[p] = previous[p]; current[p] == nil {
+			current[p] = previous[p]
+			if current[p] == nil {
 				standing, revoke := context.WithCancel(context.Background())
 				current[p] = &allowance{standing, revoke}
 			}

@@ -97,7 +97,8 @@ func companyProxy(t *testing.T, site string) string {
 }
 
 func TestACompanysProxyAndAuthority(t *testing.T) {
-	store, site := dbtest.New(t), httptest.NewTLSServer(http.HandlerFunc(redirectOrEcho))
+	store := dbtest.New(t)
+	site := httptest.NewTLSServer(http.HandlerFunc(redirectOrEcho))
 	t.Cleanup(site.Close)
 	proxy := companyProxy(t, site.Listener.Addr().String())
 	behind := func(user string, ca []byte) *Guard {

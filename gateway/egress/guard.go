@@ -38,7 +38,7 @@ type Config struct {
 	CA              []byte // the contents of OPENBOT_CA_FILE
 }
 
-// Caller says who connects: a Bot's computer, or else the server.
+// Caller says who connects: a coworker's computer, or else the server.
 type Caller struct {
 	Computer bool
 	Coworker string
@@ -141,7 +141,8 @@ func (g *Guard) Dial(ctx context.Context, who Caller, hostport string) (conn net
 func (g *Guard) dialFirst(ctx context.Context, addresses []string) (net.Conn, error) {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	won, failed := make(chan net.Conn), make(chan error, len(addresses))
+	won := make(chan net.Conn)
+	failed := make(chan error, len(addresses))
 	attempt := func(address string) {
 		conn, err := g.dial(ctx, "tcp", address)
 		if err != nil {
@@ -176,7 +177,8 @@ func (g *Guard) dialFirst(ctx context.Context, addresses []string) (net.Conn, er
 
 func (g *Guard) addListed(setting string, hosts []string, computer bool) error {
 	for _, host := range hosts {
-		if host = strings.TrimSpace(host); host == "" {
+		host = strings.TrimSpace(host)
+		if host == "" {
 			continue
 		}
 		t, err := parseTarget(host)

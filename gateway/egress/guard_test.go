@@ -76,7 +76,8 @@ func newGuard(t *testing.T, store *db.Store, config Config) (*Guard, *network) {
 		"shop.example": "203.0.113.1", "other.example": "203.0.113.2", "wiki.corp": "10.0.0.5", "db.corp": "10.0.0.6",
 		"mixed.example": "203.0.113.1 10.0.0.5", "sly.example": "203.0.113.1 169.254.169.254", "self.example": "198.51.100.7",
 	}}
-	g.lookup, g.dial = n.lookup, n.dial
+	g.lookup = n.lookup
+	g.dial = n.dial
 	g.interfaces = func() ([]net.Addr, error) {
 		return []net.Addr{&net.IPNet{IP: net.ParseIP("198.51.100.7"), Mask: net.CIDRMask(24, 32)}}, nil
 	}
@@ -123,7 +124,8 @@ func TestVerdictsWithNoSettings(t *testing.T) {
 // spelling draws one of the ways to write an IPv4 address as a host.
 func spelling(t *rapid.T, b [4]byte) string {
 	number := uint32(b[0])<<24 | uint32(b[1])<<16 | uint32(b[2])<<8 | uint32(b[3])
-	dotted, groups := netip.AddrFrom4(b).String(), fmt.Sprintf("%x:%x", number>>16, number&0xffff)
+	dotted := netip.AddrFrom4(b).String()
+	groups := fmt.Sprintf("%x:%x", number>>16, number&0xffff)
 	return rapid.SampledFrom([]string{
 		dotted, dotted + ".", fmt.Sprint(number), fmt.Sprintf("0X%X", number), fmt.Sprintf("0%o", number),
 		fmt.Sprintf("%d.%d", b[0], number&0xffffff), fmt.Sprintf("0x%x.0%o.%d", b[0], b[1], number&0xffff),

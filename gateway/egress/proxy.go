@@ -25,7 +25,7 @@ var (
 	notInName  = regexp.MustCompile(`[^A-Z0-9]`)
 )
 
-// proxies are the upstream proxies: one for everything, and those for computers by Bot.
+// proxies are the upstream proxies: one for everything, and those for computers by coworker.
 type proxies struct {
 	general   *url.URL
 	computers map[string]*url.URL
@@ -50,7 +50,8 @@ func (p *proxies) read(config Config) (err error) {
 }
 
 func parseProxy(setting, value string) (*url.URL, error) {
-	if value = strings.TrimSpace(value); value == "" {
+	value = strings.TrimSpace(value)
+	if value == "" {
 		return nil, nil
 	}
 	if !strings.Contains(value, "://") {
@@ -157,7 +158,8 @@ func forward(upstream net.Conn, through *url.URL, t target) net.Conn {
 				return
 			}
 			head.N = 1 << 62
-			request.URL.Scheme, request.Host = "http", strings.TrimSuffix(t.String(), ":80")
+			request.URL.Scheme = "http"
+			request.Host = strings.TrimSuffix(t.String(), ":80")
 			authorize(request, through)
 			if request.WriteProxy(upstream) != nil {
 				return

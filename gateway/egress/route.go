@@ -49,7 +49,8 @@ func (g *Guard) route(ctx context.Context, who Caller, hostport string) (route, 
 		return route{}, &Refusal{Host: t.String(), Reason: t.String() + " is OpenBot itself or its database, which no computer may reach."}
 	}
 	if slices.ContainsFunc(addrs, isPrivate) && !g.permitsPrivate(who, t) {
-		if r.allowance = g.allowanceFor(who, t); r.allowance == nil {
+		r.allowance = g.allowanceFor(who, t)
+		if r.allowance == nil {
 			return route{}, refusePrivate(who, t)
 		}
 	}

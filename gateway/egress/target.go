@@ -83,7 +83,8 @@ func parseNumbers(host string) (netip.Addr, bool) {
 	for i, part := range parts {
 		base, bits := 10, 8
 		if digits, ok := strings.CutPrefix(part, "0x"); ok {
-			base, part = 16, "0"+digits
+			base = 16
+			part = "0" + digits
 		} else if strings.HasPrefix(part, "0") {
 			base = 8
 		}

@@ -1,5 +1,5 @@
 // Package pause is the stop button: a durable, audited halt of everything, of
-// one Bot or of one person. It holds whatever the policy's mode, and also
+// one coworker or of one person. It holds whatever the policy's mode, and also
 // covers everybody who has been removed or is an auditor.
 package pause
 
@@ -64,14 +64,14 @@ func (s *Service) isBarred(person string) bool {
 // Next returns a channel that is closed when the pauses may have changed.
 func (s *Service) Next() <-chan struct{} { return s.pauses.Next() }
 
-// Covers reports whether the Bot's work for the person is paused.
+// Covers reports whether the coworker's work for the person is paused.
 func (s *Service) Covers(coworker, person string) bool {
 	return s.isBarred(person) || slices.ContainsFunc(s.List(), func(p db.Pause) bool {
 		return (p.CoworkerID == "" || p.CoworkerID == coworker) && (p.PersonID == "" || p.PersonID == person)
 	})
 }
 
-// CancelOnPause returns a context that ends, with calls.ErrPaused as its cause, once a pause covers the Bot's work for the person.
+// CancelOnPause returns a context that ends, with calls.ErrPaused as its cause, once a pause covers the coworker's work for the person.
 func (s *Service) CancelOnPause(ctx context.Context, coworker, person string) (context.Context, context.CancelFunc) {
 	ctx, cancel := context.WithCancelCause(ctx)
 	go func() {

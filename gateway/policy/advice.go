@@ -47,7 +47,8 @@ func (c Checker) Check(list string, rule Rule) (mistake *RuleError, advice []str
 
 // Review checks every rule of a policy. It returns the warnings and the advice, and the first mistake as an error.
 func (c Checker) Review(p *Policy) (notes []string, err error) {
-	c.Compiled, notes = p, p.Warnings()
+	c.Compiled = p
+	notes = p.Warnings()
 	for _, list := range Lists {
 		for n, rule := range *p.doc.List(list) {
 			mistake, advice := c.Check(list, rule)

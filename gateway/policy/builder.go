@@ -78,7 +78,8 @@ func (c Clause) expression(names Names) (string, error) {
 	if field == nil || at < 0 || !Operators[at].Suits(*field) {
 		return "", fmt.Errorf("“%s” does not apply to it", c.Operator)
 	}
-	forms, value := Operators[at].Forms, strings.TrimSpace(c.Value)
+	forms := Operators[at].Forms
+	value := strings.TrimSpace(c.Value)
 	if form := forms[field.Name]; form != "" {
 		host := field.Name
 		if field.Type == List {
@@ -100,7 +101,8 @@ func (c Clause) expression(names Names) (string, error) {
 		n, err = wholeNumber(value)
 		value = fmt.Sprint(n)
 	case Flag:
-		if value = cmp.Or(strings.ToLower(value), "true"); value != "true" && value != "false" {
+		value = cmp.Or(strings.ToLower(value), "true")
+		if value != "true" && value != "false" {
 			err = errors.New("the value must be true or false")
 		}
 	default:

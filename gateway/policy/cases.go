@@ -68,7 +68,8 @@ func (c Case) Failure(ctx context.Context, p *Policy) string {
 	if d.Verdict == c.Expect && (c.Rule == "" || c.Rule == d.Name || c.Rule == d.Rule) {
 		return ""
 	}
-	want, got := c.Expect, fmt.Sprintf("%s by “%s”", d.Verdict, d.Label())
+	want := c.Expect
+	got := fmt.Sprintf("%s by “%s”", d.Verdict, d.Label())
 	if c.Rule != "" {
 		want += fmt.Sprintf(" by “%s”", c.Rule)
 	}
@@ -111,7 +112,8 @@ func readAction(objects ...[]byte) (*Facts, error) {
 		for _, name := range slices.Sorted(maps.Keys(members)) {
 			into, kind := any(&counts), Map
 			if index, isField := fieldIndex[name]; isField {
-				into, kind = Fields[index].get(facts), Fields[index].Type
+				into = Fields[index].get(facts)
+				kind = Fields[index].Type
 			}
 			if json.Unmarshal(members[name], into) != nil {
 				return nil, fmt.Errorf("%s must be like %s", name, samples[kind])

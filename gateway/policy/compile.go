@@ -154,7 +154,8 @@ func compile(source string) (*condition, *RuleError) {
 // clip shortens text to a number of characters.
 func clip(text string, most int) string {
 	for i := range text {
-		if most--; most < 0 {
+		most--
+		if most < 0 {
 			return text[:i] + "…"
 		}
 	}

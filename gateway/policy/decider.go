@@ -79,11 +79,14 @@ func evaluation(f Facts) map[string]any {
 	kind, id := "tool", f.Tool
 	switch {
 	case f.MCP.Server != "":
-		kind, id = "mcp_tool", f.MCP.Server+"/"+f.MCP.Tool
+		kind = "mcp_tool"
+		id = f.MCP.Server + "/" + f.MCP.Tool
 	case f.Page.Host != "":
-		kind, id = "host", f.Page.Host
+		kind = "host"
+		id = f.Page.Host
 	case f.File.Path != "":
-		kind, id = "file", f.File.Path
+		kind = "file"
+		id = f.File.Path
 	}
 	return map[string]any{
 		"subject":  map[string]any{"type": "user", "id": f.Actor.ID, "properties": f.Actor},

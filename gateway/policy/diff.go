@@ -17,7 +17,8 @@ func Diff(before, after Document) []Change {
 		changes = append(changes, Change{"mode", &Rule{When: before.Mode}, &Rule{When: after.Mode}})
 	}
 	for _, list := range Lists {
-		was, is := *before.List(list), *after.List(list)
+		was := *before.List(list)
+		is := *after.List(list)
 		removed := without(was, is)
 		for _, rule := range without(is, was) {
 			change := Change{List: list, After: &rule}
@@ -57,7 +58,8 @@ func Apply(doc Document, changes []Change) Document {
 		at := len(*list)
 		if change.Before != nil {
 			if i := slices.Index(*list, *change.Before); i >= 0 {
-				*list, at = slices.Concat((*list)[:i], (*list)[i+1:]), i
+				*list = slices.Concat((*list)[:i], (*list)[i+1:])
+				at = i
 			}
 		}
 		if change.After != nil && !slices.Contains(*list, *change.After) {

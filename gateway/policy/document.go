@@ -69,7 +69,7 @@ type Rule struct {
 	Approver string `json:"approver,omitempty"`
 }
 
-// Label is how the trail refers to the rule: by its name, or else its expression.
+// Label is how the audit log refers to the rule: by its name, or else its expression.
 func (r Rule) Label() string { return cmp.Or(r.Name, r.When) }
 
 // MarshalJSON writes a rule that has only a condition as a string.
@@ -161,7 +161,8 @@ func readJSON(file []byte) ([]byte, error) {
 	}
 	if wrong, ok := errors.AsType[*json.SyntaxError](json.Unmarshal(data, new(json.RawMessage))); ok {
 		before := data[:max(wrong.Offset-1, 0)]
-		line, column := bytes.Count(before, []byte("\n"))+1, len(before)-bytes.LastIndexByte(before, '\n')
+		line := bytes.Count(before, []byte("\n")) + 1
+		column := len(before) - bytes.LastIndexByte(before, '\n')
 		return nil, fmt.Errorf("it is not JSON at line %d, column %d: %w", line, column, wrong)
 	}
 	return data, nil

@@ -72,13 +72,16 @@ type step func(*interpreter.ExecutionFrame) ref.Val
 func (p plan) decorate(node interpreter.InterpretableV2) (interpreter.InterpretableV2, error) {
 	run, changed := step(node.Exec), false
 	if call, isCall := node.(interpreter.InterpretableCall); isCall && p.calls[node.ID()] != nil {
-		run, changed = callStep(p.calls[node.ID()], call.Args()[0], call.Args()[1]), true
+		run = callStep(p.calls[node.ID()], call.Args()[0], call.Args()[1])
+		changed = true
 	}
 	if missing, isTest := p.tests[node.ID()]; isTest {
-		run, changed = withDefault(run, missing), true
+		run = withDefault(run, missing)
+		changed = true
 	}
 	if whole, isMetered := p.metered[node.ID()]; isMetered {
-		run, changed = withCost(run, whole), true
+		run = withCost(run, whole)
+		changed = true
 	}
 	if !changed {
 		return node, nil
@@ -92,7 +95,8 @@ func (p plan) decorate(node interpreter.InterpretableV2) (interpreter.Interpreta
 
 func callStep(body binary, first, second interpreter.InterpretableV2) step {
 	return func(frame *interpreter.ExecutionFrame) ref.Val {
-		a, b := first.Exec(frame), second.Exec(frame)
+		a := first.Exec(frame)
+		b := second.Exec(frame)
 		if types.IsUnknownOrError(a) {
 			return a
 		}
@@ -154,7 +158,8 @@ func (p plan) meter(body ast.Expr) {
 
 func withCost(operand step, whole bool) step {
 	return func(frame *interpreter.ExecutionFrame) ref.Val {
-		value, s := operand(frame), scopeOf(frame)
+		value := operand(frame)
+		s := scopeOf(frame)
 		s.cost++
 		if text, isText := value.(types.String); isText {
 			s.cost += len(text) / 100

@@ -27,7 +27,7 @@ type Facts struct {
 	Spent     Spent     `json:"run,omitzero"`
 	Now       time.Time `json:"now"`
 
-	// HostsLeftOut is, in the trail, the number of Seen.Hosts where they were too many to list.
+	// HostsLeftOut is, in the audit log, the number of Seen.Hosts where they were too many to list.
 	HostsLeftOut int `json:"hostsLeftOut,omitempty"`
 
 	// Args are the call's arguments. They are judged, and never kept.
@@ -36,7 +36,7 @@ type Facts struct {
 	Count func(name string, window time.Duration) (int64, error) `json:"-"`
 }
 
-// Actor is the person for whom a Bot acts.
+// Actor is the person for whom a coworker acts.
 type Actor struct {
 	ID     string   `json:"id"`
 	Email  string   `json:"email,omitempty"`
@@ -97,7 +97,7 @@ type Seen struct {
 // Spent is what the turn has spent so far.
 type Spent struct {
 	Actions int64 `json:"actions,omitempty"`
-	Tokens  int64 `json:"modelTokens,omitempty"` // the trail redacts a key named "tokens"
+	Tokens  int64 `json:"modelTokens,omitempty"` // the audit log redacts a key named "tokens"
 }
 
 // Union appends to a copy of set those of more that it lacks, other than "".

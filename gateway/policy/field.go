@@ -52,7 +52,8 @@ var Fields = fields[:]
 var fieldNames, fieldIndex = func() (names []string, index map[string]int) {
 	index = map[string]int{}
 	for i, field := range Fields {
-		names, index[field.Name] = append(names, field.Name), i
+		names = append(names, field.Name)
+		index[field.Name] = i
 	}
 	return names, index
 }()

@@ -69,7 +69,8 @@ func (in *inspection) visit(node ast.Expr) {
 	if len(args) != 2 {
 		return
 	}
-	field, text := in.fieldAt(args[0]), textOf(args[1])
+	field := in.fieldAt(args[0])
+	text := textOf(args[1])
 	switch name := call.FunctionName(); name {
 	case operators.Equals, operators.NotEquals, operators.In:
 		for _, item := range append([]ast.Expr{args[1]}, args[1].AsList().Elements()...) {
@@ -187,13 +188,17 @@ const useOr = "For either, use || (Any of these holds)."
 
 // contradiction finds tests joined by && that cannot hold together, and a comparison that no number passes.
 func (in *inspection) contradiction(node ast.Expr) flaw {
-	texts, sites, spans := map[string]string{}, map[string]string{}, map[string]span{}
+	texts := map[string]string{}
+	sites := map[string]string{}
+	spans := map[string]span{}
 	for _, test := range conjuncts(node) {
-		function, args := test.AsCall().FunctionName(), test.AsCall().Args()
+		function := test.AsCall().FunctionName()
+		args := test.AsCall().Args()
 		if len(args) != 2 {
 			continue
 		}
-		name, text := args[0].AsIdent(), textOf(args[1])
+		name := args[0].AsIdent()
+		text := textOf(args[1])
 		if name != "" && text != "" && function == operators.Equals {
 			if other := cmp.Or(texts[name], text); other != text {
 				return certain("%s cannot be both %q and %q. "+useOr, name, other, text)
@@ -276,7 +281,8 @@ func quantityOf(node ast.Expr) (name string, whole span) {
 	}
 	zone := ""
 	if len(call.Args()) == 1 {
-		if zone = textOf(call.Args()[0]); zone == "" {
+		zone = textOf(call.Args()[0])
+		if zone == "" {
 			return "", span{}
 		}
 	}

@@ -27,7 +27,8 @@ func PageAt(address string) Page {
 	if parts == nil {
 		return Page{URL: address}
 	}
-	scheme, usualPort := strings.ToLower(parts[2]), "80"
+	scheme := strings.ToLower(parts[2])
+	usualPort := "80"
 	if scheme == "https" || scheme == "wss" {
 		usualPort = "443"
 	}
@@ -77,7 +78,8 @@ func hostname(hostport string) string {
 		name = strings.Trim(hostport, "[]")
 	}
 	if ip, err := netip.ParseAddr(name); err == nil {
-		if ip = ip.Unmap(); ip.Is6() {
+		ip = ip.Unmap()
+		if ip.Is6() {
 			return "[" + ip.String() + "]"
 		}
 		return ip.String()

@@ -107,7 +107,8 @@ func (n Names) unknown(field *Field, value string) flaw {
 		if slices.Contains(Intents, value) {
 			return certain("%s: that is an intent, as in intent == %q.", never, value)
 		}
-		if near = cmp.Or(near, nearest("computer_"+value, Tools)); near == "" {
+		near = cmp.Or(near, nearest("computer_"+value, Tools))
+		if near == "" {
 			return certain("%s: there is no such tool. The Builder lists them.", never)
 		}
 		return certain("%s; did you mean %s?", never, near)

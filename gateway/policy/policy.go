@@ -1,7 +1,7 @@
 // Package policy decides whether an action may happen. A Document holds rules in CEL;
 // compiled, it is a Policy, which judges the Facts of one effect. The Keeper holds the
 // policy in force and its versions. The rest serves those who write rules: presets,
-// advice, example cases and a replay over the trail.
+// advice, example cases and a replay over the audit log.
 package policy
 
 import (
@@ -43,7 +43,7 @@ type Decision struct {
 	Err error
 }
 
-// Label is how the trail refers to the deciding rule. It is empty if no rule decided.
+// Label is how the audit log refers to the deciding rule. It is empty if no rule decided.
 func (d Decision) Label() string { return Rule{Name: d.Name, When: d.Rule}.Label() }
 
 // Policy is a compiled document. It never changes, and the zero Policy permits nothing.
@@ -84,9 +84,11 @@ func (p *Policy) WithoutDecider() *Policy {
 // Decide judges one effect by the rules and then, if it could go ahead, by the outside decider.
 func (p *Policy) Decide(ctx context.Context, facts *Facts) Decision {
 	d := p.byRules(&scope{facts: facts})
-	d.Mode, d.CarriedOut = Enforce, d.Verdict == Allow
+	d.Mode = Enforce
+	d.CarriedOut = d.Verdict == Allow
 	if p.DryRun() {
-		d.Mode, d.CarriedOut = DryRun, true
+		d.Mode = DryRun
+		d.CarriedOut = true
 	}
 	if p.decider != nil && (d.CarriedOut || d.Verdict == Ask) {
 		if agrees, message, err := p.decider.ask(ctx, facts); !agrees {
@@ -149,7 +151,9 @@ func (c *condition) holds(frame *interpreter.ExecutionFrame) (bool, error) {
 func (c *compiled) decides(verdict, source string, err error) Decision {
 	d := Decision{Verdict: verdict, Source: source, Rule: c.When, Name: c.Name, Message: c.Message, Approver: c.Approver}
 	if err != nil {
-		d.Message, d.Approver, d.Err = "The rule could not be evaluated for this action, which counts as a refusal.", "", err
+		d.Message = "The rule could not be evaluated for this action, which counts as a refusal."
+		d.Approver = ""
+		d.Err = err
 	}
 	return d
 }

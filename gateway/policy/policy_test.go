@@ -243,7 +243,8 @@ func manyRules(n int) Document {
 func BenchmarkDecide(b *testing.B) {
 	for _, n := range []int{200, 2000} {
 		b.Run(fmt.Sprint(n, " rules"), func(b *testing.B) {
-			p, facts := mustCompile(b, manyRules(n)), order()
+			p := mustCompile(b, manyRules(n))
+			facts := order()
 			b.ReportAllocs()
 			for b.Loop() {
 				if d := p.Decide(b.Context(), facts); d.Verdict != Allow {
@@ -257,7 +258,8 @@ func BenchmarkDecide(b *testing.B) {
 func BenchmarkLoop(b *testing.B) {
 	for _, n := range []int{10, 100, 1000, 10_000} {
 		b.Run(fmt.Sprint(n, " hosts seen"), func(b *testing.B) {
-			p, facts := mustCompile(b, denying(`seen.hosts.exists(h, under(h, "payroll.example"))`)), &Facts{}
+			p := mustCompile(b, denying(`seen.hosts.exists(h, under(h, "payroll.example"))`))
+			facts := &Facts{}
 			for i := range n {
 				facts.Seen.Hosts = append(facts.Seen.Hosts, fmt.Sprintf("www.site%d.example", i))
 			}

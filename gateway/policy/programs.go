@@ -86,7 +86,8 @@ func (p *programs) script(source string, depth int) {
 
 func (p *programs) call(words []string, depth int) {
 	for len(words) > 0 {
-		name, args := path.Base(words[0]), words[1:]
+		name := path.Base(words[0])
+		args := words[1:]
 		if strings.Contains(name, computed) || name != "[" && strings.ContainsAny(name, "*?[{") {
 			p.add(UnknownProgram)
 			return
@@ -155,7 +156,8 @@ func quoted(words []string) string {
 
 // command returns the words after the launcher's own options, assignments and operands.
 func (l launcher) command(args []string) []string {
-	operands, valued := l.operands, strings.Fields(l.valueOptions)
+	operands := l.operands
+	valued := strings.Fields(l.valueOptions)
 	for i := 0; i < len(args); i++ {
 		switch arg := args[i]; {
 		case slices.Contains(valued, arg):

@@ -48,7 +48,8 @@ var anyFacts = rapid.Custom(func(t *rapid.T) *Facts {
 // property checks a claim over generated policies and actions.
 func property(t *testing.T, claim func(t *rapid.T, doc Document, decide func(Document) Decision)) {
 	rapid.Check(t, func(t *rapid.T) {
-		facts, p := anyFacts.Draw(t, "facts"), new(Policy)
+		facts := anyFacts.Draw(t, "facts")
+		p := new(Policy)
 		claim(t, anyDocument.Draw(t, "policy"), func(doc Document) Decision {
 			var err error
 			p, err = p.Recompile(doc)
@@ -111,7 +112,8 @@ func TestADryRunJudgesAlikeAndCarriesOut(t *testing.T) {
 
 func TestDocumentsSurviveJSONAndTheirDiff(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		a, b := anyDocument.Draw(t, "a"), anyDocument.Draw(t, "b")
+		a := anyDocument.Draw(t, "a")
+		b := anyDocument.Draw(t, "b")
 		written, err := json.Marshal(a)
 		require.NoError(t, err)
 		carried := Apply(a, Diff(a, b))

@@ -9,7 +9,7 @@ import (
 	"openbot/gateway/policy/detect"
 )
 
-// The longest command and the longest other text that the trail keeps, in characters.
+// The longest command and the longest other text that the audit log keeps, in characters.
 const maxLoggedCommand, maxLoggedText = 8000, 2000
 
 // namedKey matches the keys and shortcuts that type no character.
@@ -61,7 +61,8 @@ var (
 	ifFewHosts = &redaction{
 		abridge: func(f *Facts) {
 			if len(f.Seen.Hosts) > maxLoggedHosts {
-				f.HostsLeftOut, f.Seen.Hosts = len(f.Seen.Hosts), nil
+				f.HostsLeftOut = len(f.Seen.Hosts)
+				f.Seen.Hosts = nil
 			}
 		},
 		missing: func(f *Facts) bool { return f.HostsLeftOut > 0 },

@@ -32,11 +32,11 @@ type Replay struct {
 	WouldRefuse int `json:"wouldRefuse"`
 	WouldAsk    int `json:"wouldAsk"`
 	WouldAllow  int `json:"wouldAllow"`
-	// Unknown counts the decisions that turn on what the trail does not keep, such as arguments.
+	// Unknown counts the decisions that turn on what the audit log does not keep, such as arguments.
 	Unknown int `json:"unknown"`
 	// Changes are the latest few of the decisions that would differ, newest first.
 	Changes []Reversal `json:"changes"`
-	// Caveats say which rules need facts that the trail does not keep.
+	// Caveats say which rules need facts that the audit log does not keep.
 	Caveats []string `json:"caveats"`
 }
 
@@ -51,7 +51,7 @@ type Reversal struct {
 	Rule     string    `json:"rule"`
 }
 
-// recorded is what the trail holds of a decision.
+// recorded is what the audit log holds of a decision.
 type recorded struct {
 	Says  string
 	Cause string
@@ -98,7 +98,7 @@ type replayer struct {
 	draft      *Policy
 	conditions conditionSet // the draft's
 	periods    periods
-	// calls holds the times of the calls that the draft would have let through, by Bot and tally.
+	// calls holds the times of the calls that the draft would have let through, by coworker and tally.
 	calls map[[2]string][]time.Time
 
 	mu    sync.Mutex
@@ -129,7 +129,8 @@ func (r *replayer) page(rows []db.PolicyReplayRowsRow) {
 			continue
 		}
 		scanned++
-		before, after := was.effective(row.Verdict), was.effective(d.Verdict)
+		before := was.effective(row.Verdict)
+		after := was.effective(d.Verdict)
 		// A rule that could not be judged cannot undo what a stricter one did.
 		certain := !undecided || d.Source != ByDefault && strictness[after] > strictness[before]
 		if !certain {
@@ -159,7 +160,8 @@ var strictness = map[string]int{Allow: 1, Ask: 2, Deny: 3}
 // rejudge gives the draft's decision on a row. A row keeps only part of the facts, so the rules that the draft
 // shares with the policy of that time are not run again where the row shows how they came out.
 func (r *replayer) rejudge(row db.PolicyReplayRowsRow, was recorded) (d Decision, undecided bool) {
-	source, then := was.Decision.Source, r.periods.at(row.ID)
+	source := was.Decision.Source
+	then := r.periods.at(row.ID)
 	if was.Decision.Approved {
 		row.Verdict = Ask
 	}
@@ -219,7 +221,9 @@ func (r *replayer) add(scanned, unknown int, changes []Reversal) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	t := &r.total
-	t.Scanned, t.Unknown, t.Unchanged = t.Scanned+scanned, t.Unknown+unknown, t.Unchanged+scanned-unknown-len(changes)
+	t.Scanned += scanned
+	t.Unknown += unknown
+	t.Unchanged += scanned - unknown - len(changes)
 	counters := map[string]*int{Deny: &t.WouldRefuse, Ask: &t.WouldAsk, Allow: &t.WouldAllow}
 	for _, change := range changes {
 		*counters[change.WouldBe]++

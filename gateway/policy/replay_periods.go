@@ -76,7 +76,8 @@ func recordedRules(data []byte) (doc Document) {
 }
 
 func periodUnder(then Document, draft *Policy) period {
-	had, has := conditionsOf(then), conditionsOf(draft.doc)
+	had := conditionsOf(then)
+	has := conditionsOf(draft.doc)
 	added := func(list string, rules []compiled) []compiled {
 		return slices.DeleteFunc(slices.Clone(rules), func(rule compiled) bool { return had[listed{list, rule.When}] })
 	}

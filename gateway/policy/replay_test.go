@@ -104,7 +104,8 @@ func TestReplayOfAnUnchangedPolicyShowsNoChanges(t *testing.T) {
 				require.NoError(t, err)
 				d := k.Current().Decide(t.Context(), facts)
 				entry := decisionEntry(recorded{Cause: cause}.effective(d.Verdict), d.Source, facts)
-				entry.Payload.Cause, entry.Payload.Decision = cause, &audit.Verdict{Source: d.Source, Rule: &d.Rule}
+				entry.Payload.Cause = cause
+				entry.Payload.Decision = &audit.Verdict{Source: d.Source, Rule: &d.Rule}
 				record(t, k, entry)
 			}
 		}
@@ -119,7 +120,7 @@ func TestReplayOfAnUnchangedPolicyShowsNoChanges(t *testing.T) {
 	assert.Equal(t, []int{18, 14, 4, 0, 0, 0}, replay(t, k, doc).figures(), "only what the new rule decides")
 }
 
-// fill copies one decision into the trail many times.
+// fill copies one decision into the audit log many times.
 func fill(t testing.TB, k *Service, rows int) {
 	payload, err := json.Marshal(decisionEntry(Allow, Allow, order()).Payload)
 	require.NoError(t, err)

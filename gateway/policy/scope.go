@@ -93,6 +93,7 @@ func (m *memo) of(text string, f func(string) string) string {
 		}
 	}
 	m.next = (m.next + 1) % len(m.in)
-	m.in[m.next], m.out[m.next] = text, f(text)
+	m.in[m.next] = text
+	m.out[m.next] = f(text)
 	return m.out[m.next]
 }

@@ -49,13 +49,15 @@ func Open(ctx context.Context, config Config) (*Service, error) {
 	}
 	source, origin := shipped, Shipped
 	if strings.TrimSpace(config.Environment) != "" {
-		source, origin = []byte(config.Environment), FromEnvironment
+		source = []byte(config.Environment)
+		origin = FromEnvironment
 	}
 	unsaved, err := Load(source)
 	if err != nil {
 		return nil, fmt.Errorf("AGENT_COMPUTER_POLICY: %w", err)
 	}
-	unsaved.origin, unsaved.decider = origin, decider
+	unsaved.origin = origin
+	unsaved.decider = decider
 	k := &Service{store: config.Store, audit: config.Audit, unsaved: unsaved, loaded: unsaved}
 	if k.mirror, err = db.NewMirror(ctx, k.store, "policy", k.load); err != nil {
 		return nil, err
@@ -111,7 +113,9 @@ func (k *Service) load(ctx context.Context) (*Policy, error) {
 		slog.Error("the saved policy cannot be read, so nothing is permitted; mend it at /admin/boundaries", "error", err)
 		next = &Policy{doc: doc, broken: err}
 	}
-	next.version, next.origin, next.decider = row.Version, Saved, k.unsaved.decider
+	next.version = row.Version
+	next.origin = Saved
+	next.decider = k.unsaved.decider
 	k.loaded = next
 	return next, nil
 }

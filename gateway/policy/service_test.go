@@ -21,7 +21,8 @@ import (
 
 func open(t testing.TB, store *db.Store, config Config) *Service {
 	t.Helper()
-	config.Store, config.Audit = store, audittest.New(t, store)
+	config.Store = store
+	config.Audit = audittest.New(t, store)
 	k, err := Open(t.Context(), config)
 	require.NoError(t, err)
 	return k
@@ -63,7 +64,8 @@ func TestSavedOutranksTheEnvironmentWhichOutranksTheShipped(t *testing.T) {
 
 func TestASaveReachesOtherReplicas(t *testing.T) {
 	store := dbtest.New(t)
-	here, there := open(t, store, Config{}), open(t, dbtest.Replica(t, store), Config{})
+	here := open(t, store, Config{})
+	there := open(t, dbtest.Replica(t, store), Config{})
 	save(t, here, denying("true"))
 	assert.EqualValues(t, 1, here.Current().Version())
 	for changed := there.Changes(); there.Current().Version() == 0; changed = there.Changes() {

@@ -15,7 +15,8 @@ func nearest(word string, choices []string) (best string) {
 	least := 3
 	for _, choice := range choices {
 		if d := distance(strings.ToLower(word), strings.ToLower(choice)); d < least {
-			best, least = choice, d
+			best = choice
+			least = d
 		}
 	}
 	return best

@@ -31,7 +31,8 @@ func (k *Service) SuggestRule(ctx context.Context, id int64) (list string, rule 
 	}
 	list, verb := Deny, "Refuse "
 	if was.Decision.Source == ByDefault {
-		list, verb = Allow, "Allow "
+		list = Allow
+		verb = "Allow "
 	}
 	return list, Rule{Name: clip(verb+subject, maxName-1), When: when}, nil
 }
@@ -50,7 +51,8 @@ func describe(f Facts) (clauses []Clause, subject string) {
 	words := []string{intentVerbs[f.Intent]}
 	add := func(field, test, value, said string) {
 		if value != "" {
-			clauses, words = append(clauses, Clause{field, test, value}), append(words, said)
+			clauses = append(clauses, Clause{field, test, value})
+			words = append(words, said)
 		}
 	}
 	switch programs := Programs(f.Command); {

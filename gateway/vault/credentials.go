@@ -160,7 +160,9 @@ func (v *Vault) change(ctx context.Context, actor string, event audit.Type, valu
 		}
 		// The row names the owner's site and label, so the owner's erasure must reach it.
 		if c.OwnerID != "" && c.OwnerID != actor {
-			entry.TargetType, entry.TargetID, entry.Payload.ID = "person", c.OwnerID, c.ID
+			entry.TargetType = "person"
+			entry.TargetID = c.OwnerID
+			entry.Payload.ID = c.ID
 		}
 		return v.audit.RecordIn(ctx, q, entry)
 	})

@@ -140,7 +140,8 @@ func (s *suppliedSecrets) change(person string, edit func([]string) []string) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.values == nil {
-		s.values, s.sets = map[string][]string{}, map[string]*mask.Set{}
+		s.values = map[string][]string{}
+		s.sets = map[string]*mask.Set{}
 	}
 	s.values[person] = edit(s.values[person])
 	s.sets[person] = mask.NewSet(s.values[person]...)

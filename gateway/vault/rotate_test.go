@@ -36,7 +36,10 @@ func TestEveryBinaryColumnIsRotatedOrKnownNotToBeSealed(t *testing.T) {
 }
 
 func TestARotationChangesAllOrNothingAndKeepsTheRoot(t *testing.T) {
-	ctx, store, old, next := t.Context(), dbtest.New(t), Key{1}, Key{2}
+	ctx := t.Context()
+	store := dbtest.New(t)
+	old := Key{1}
+	next := Key{2}
 	auditLog := audittest.New(t, store)
 	root, err := Unlock(ctx, store.Queries, old)
 	require.NoError(t, err)

@@ -34,7 +34,8 @@ func modelKey(secret string) Draft {
 
 func TestACredentialsLife(t *testing.T) {
 	ctx, store := t.Context(), dbtest.New(t)
-	v, replica := open(t, store), open(t, dbtest.Replica(t, store))
+	v := open(t, store)
+	replica := open(t, dbtest.Replica(t, store))
 	secret := func() string {
 		secret, _ := replica.Secret(ctx, "model", "openai", "main")
 		return secret
@@ -88,7 +89,8 @@ func TestNothingChangesWithoutItsAuditRow(t *testing.T) {
 }
 
 func TestALoginIsItsOwnersAlone(t *testing.T) {
-	ctx, v := t.Context(), open(t, dbtest.New(t))
+	ctx := t.Context()
+	v := open(t, dbtest.New(t))
 	login, err := v.Create(ctx, "ann", Draft{
 		Kind: "login", Provider: "https://shop.example", KeyID: "ann", Owner: "ann",
 		Metadata: map[string]any{"username": "ann"}, Values: Values{"password": "correct horse", "totp": "JBSWY3DPEHPK3PXP"},
@@ -148,7 +150,8 @@ func TestASealedValueOpensOnlyWithItsKeyAndPurpose(t *testing.T) {
 }
 
 func TestLoadKey(t *testing.T) {
-	encode, file := base64.StdEncoding.EncodeToString, filepath.Join(t.TempDir(), "data", "key")
+	encode := base64.StdEncoding.EncodeToString
+	file := filepath.Join(t.TempDir(), "data", "key")
 	want := Key{1, 2, 3}
 	got, err := LoadKey("\ufeff"+encode(want[:])+"\r\n", file)
 	require.NoError(t, err)
@@ -185,7 +188,8 @@ func TestScrub(t *testing.T) {
 }
 
 func TestALineOfAKeyIsASecretByItself(t *testing.T) {
-	first, second := strings.Repeat("Ab1/", 16), strings.Repeat("Cd2+", 16)
+	first := strings.Repeat("Ab1/", 16)
+	second := strings.Repeat("Cd2+", 16)
 	v := open(t, dbtest.New(t), "-----BEGIN KEY-----\n"+first+"\r\n"+second+"\n-----END KEY-----\n")
 	assert.Equal(t, "key: |\n  -----BEGIN KEY-----\n  [REDACTED]\n", v.Scrub("key: |\n  -----BEGIN KEY-----\n  "+first+"\n"))
 }

@@ -77,7 +77,8 @@ func NewLink(ctx context.Context, store *db.Store, personID string) (token, path
 }
 
 func createSession(ctx context.Context, q *db.Queries, person, kind, label string, lasts time.Duration) (token, id string, err error) {
-	token, id = newToken(), uuid.NewString()
+	token = newToken()
+	id = uuid.NewString()
 	err = q.SessionCreate(ctx, db.SessionCreateParams{ID: id, TokenHash: hash(token), PersonID: person, Kind: kind, Label: label, ExpiresAt: time.Now().Add(lasts)})
 	return token, id, err
 }
@@ -130,7 +131,8 @@ func (s *Sessions) SignOut(w http.ResponseWriter, r *http.Request) error {
 
 // MarkBrowser marks the browser for an hour and returns the mark's hash, so that a sign-in can end only where it began.
 func (s *Sessions) MarkBrowser(w http.ResponseWriter, r *http.Request) []byte {
-	name, mark := s.cookie+"_browser", rand.Text()
+	name := s.cookie + "_browser"
+	mark := rand.Text()
 	if cookie, err := r.Cookie(name); err == nil && cookie.Value != "" {
 		mark = cookie.Value
 	}

@@ -31,7 +31,8 @@ type Tokens struct {
 
 // Create makes a personal API token, which acts as its person in whatever role they then have.
 func (t Tokens) Create(ctx context.Context, person db.Person, name string, days int) (token, id string, err error) {
-	if name = strings.Join(strings.Fields(name), " "); name == "" || utf8.RuneCountInString(name) > maxTokenName {
+	name = strings.Join(strings.Fields(name), " ")
+	if name == "" || utf8.RuneCountInString(name) > maxTokenName {
 		return "", "", fault.New(fault.Invalid, "A token needs a name of at most %d characters.", maxTokenName)
 	}
 	if days < 1 || days > maxTokenDays {

@@ -106,6 +106,7 @@ func (s *Service) revoke(ctx context.Context, actor, owner, id string) error {
 }
 
 func auditEntry(event audit.Type, actor, key, says string, payload audit.Payload) audit.Entry {
-	payload.Says, payload.Server = says, key
+	payload.Says = says
+	payload.Server = key
 	return audit.Entry{Type: event, Actor: actor, TargetType: "mcp_server", TargetID: key, Payload: payload}
 }

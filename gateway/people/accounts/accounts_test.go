@@ -29,7 +29,8 @@ func serviceOn(t *testing.T, store *db.Store) *accounts.Service {
 
 func setUp(t *testing.T) (*accounts.Service, *accountstest.Server, *db.Store) {
 	t.Parallel()
-	store, vendor := dbtest.New(t), accountstest.New(t)
+	store := dbtest.New(t)
+	vendor := accountstest.New(t)
 	service := serviceOn(t, store)
 	require.NoError(t, service.Register(t.Context(), me, vendor.As(accounts.GoogleDrive), accountstest.Client))
 	return service, vendor, store
@@ -66,7 +67,8 @@ func TestAnAnswerCountsOnlyOnceAndForWhoeverAsked(t *testing.T) {
 
 func TestDiscoveryTiesAnAnswerToItsIssuer(t *testing.T) {
 	service, vendor, _ := setUp(t)
-	protected, plain := httptest.NewServer(vendor.Protect(http.NotFoundHandler())), httptest.NewServer(http.NotFoundHandler())
+	protected := httptest.NewServer(vendor.Protect(http.NotFoundHandler()))
+	plain := httptest.NewServer(http.NotFoundHandler())
 	defer protected.Close()
 	defer plain.Close()
 	assert.ErrorContains(t, service.Register(t.Context(), me, accounts.Provider{Key: "notes", Resource: plain.URL}, accounts.Client{}), "publishes no OAuth metadata")

@@ -43,7 +43,8 @@ func (s *Service) completeRegistration(ctx context.Context, provider *Provider, 
 		if err != nil {
 			return s.serviceError(provider.Title+" did not register a client", err)
 		}
-		*client, method = Client{made.ClientID, made.ClientSecret}, cmp.Or(made.TokenEndpointAuthMethod, method)
+		*client = Client{made.ClientID, made.ClientSecret}
+		method = cmp.Or(made.TokenEndpointAuthMethod, method)
 	}
 	if provider.Style == oauth2.AuthStyleAutoDetect && (client.Secret == "" || method == "client_secret_post") {
 		provider.Style = oauth2.AuthStyleInParams
@@ -70,8 +71,12 @@ func (s *Service) discover(ctx context.Context, provider *Provider) (*oauthex.Au
 	if server == nil || server.AuthorizationEndpoint == "" || server.TokenEndpoint == "" {
 		return nil, errors.New("it publishes no OAuth metadata")
 	}
-	provider.Resource, provider.Issuer, provider.NamesIssuer = described.Resource, server.Issuer, server.AuthorizationResponseIssParameterSupported
-	provider.AuthURL, provider.TokenURL, provider.RevokeURL = server.AuthorizationEndpoint, server.TokenEndpoint, server.RevocationEndpoint
+	provider.Resource = described.Resource
+	provider.Issuer = server.Issuer
+	provider.NamesIssuer = server.AuthorizationResponseIssParameterSupported
+	provider.AuthURL = server.AuthorizationEndpoint
+	provider.TokenURL = server.TokenEndpoint
+	provider.RevokeURL = server.RevocationEndpoint
 	if len(provider.Scopes) == 0 {
 		provider.Scopes = strings.Fields(cmp.Or(challenge["scope"], strings.Join(described.ScopesSupported, " ")))
 	}

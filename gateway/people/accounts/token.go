@@ -134,7 +134,8 @@ func (s *Service) revokeAtVendor(ctx context.Context, key string, tokens vault.V
 	if err != nil || service.RevokeURL == "" {
 		return false
 	}
-	client, basic := service.oauth, service.Style != oauth2.AuthStyleInParams
+	client := service.oauth
+	basic := service.Style != oauth2.AuthStyleInParams
 	form := url.Values{"token": {cmp.Or(tokens["refresh"], tokens["access"])}, "client_id": {client.ClientID}}
 	if !basic && client.ClientSecret != "" {
 		form.Set("client_secret", client.ClientSecret)

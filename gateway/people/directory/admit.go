@@ -147,7 +147,8 @@ func (d *Directory) recordSignIn(ctx context.Context, q *db.Queries, person db.P
 			person.Groups = append(person.Groups, db.Text(group, 500))
 		}
 	}
-	person.Name, person.SignedInAt = cmp.Or(cleanName(c.Name), person.Name), new(time.Now())
+	person.Name = cmp.Or(cleanName(c.Name), person.Name)
+	person.SignedInAt = new(time.Now())
 	return d.save(ctx, q, person.ID, person, audit.SessionSignedIn, audit.Payload{Says: person.Email + " signed in through " + c.Provider, Provider: c.Provider})
 }
 

@@ -134,7 +134,10 @@ func (d *Directory) ReplacePlaceholder(ctx context.Context, q *db.Queries, email
 	if _, err := q.PersonByEmail(ctx, email); err == nil {
 		return person, fault.New(fault.Conflict, "%s is already somebody else here. If that is an invitation, withdraw it first.", email)
 	}
-	person.Email, person.Name, person.Role, person.RemovedAt = email, localPart(email), Admin, nil
+	person.Email = email
+	person.Name = localPart(email)
+	person.Role = Admin
+	person.RemovedAt = nil
 	return d.save(ctx, q, person.ID, person, audit.PersonSucceeded, audit.Payload{Says: email + " took over from the single administrator"})
 }
 

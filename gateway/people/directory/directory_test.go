@@ -39,7 +39,8 @@ func codeOf(_ db.Person, err error) fault.Code { return fault.CodeOf(err) }
 
 func TestNobodyLosesTheirOwnOrAConfiguredAdministratorsAccess(t *testing.T) {
 	d, _ := newDirectory(t)
-	other, configured := invite(t, d, "other@example.test", directory.Admin), invite(t, d, "boss@example.test", directory.User)
+	other := invite(t, d, "other@example.test", directory.Admin)
+	configured := invite(t, d, "boss@example.test", directory.User)
 	_, err := d.Remove(t.Context(), other.ID, configured.ID)
 	require.NoError(t, err)
 
@@ -69,7 +70,8 @@ func TestOfTwoAdministratorsWhoRemoveEachOtherOneStays(t *testing.T) {
 func TestTheGatewayRefusesForSomebodyWhoIsRemovedOrAnAuditor(t *testing.T) {
 	d, g := newDirectory(t)
 	g.Register(escalation.Family())
-	caller, by := gatewaytest.Caller(t, g.Store, "bot"), invite(t, d, "other@example.test", directory.Admin).ID
+	caller := gatewaytest.Caller(t, g.Store, "bot")
+	by := invite(t, d, "other@example.test", directory.Admin).ID
 	call := func(_ db.Person, err error) calls.Result {
 		require.NoError(t, err)
 		return g.Do(t.Context(), calls.Request{Caller: caller, Tool: "ask_person", Args: json.RawMessage(`{"question": "Which one?"}`)})

@@ -39,7 +39,8 @@ func FollowBrowser(ctx context.Context, store *db.Store, person db.Person, zone 
 	if zone == "" || zone == person.TimeZone || PreferencesOf(person).TimeZone != "" || !isZone(zone) {
 		return person, nil
 	}
-	person.TimeZone, person.ZoneFromBrowser = zone, true
+	person.TimeZone = zone
+	person.ZoneFromBrowser = true
 	return person, store.PersonFollowBrowser(ctx, db.PersonFollowBrowserParams{ID: person.ID, TimeZone: zone})
 }
 
@@ -50,7 +51,8 @@ func isZone(name string) bool {
 
 // SetPreferences replaces a person's preferences.
 func (d *Directory) SetPreferences(ctx context.Context, id string, p Preferences) (db.Person, error) {
-	p.TimeZone, p.Instructions = strings.TrimSpace(p.TimeZone), strings.TrimSpace(strings.ReplaceAll(p.Instructions, "\r\n", "\n"))
+	p.TimeZone = strings.TrimSpace(p.TimeZone)
+	p.Instructions = strings.TrimSpace(strings.ReplaceAll(p.Instructions, "\r\n", "\n"))
 	if !slices.Contains([]string{"", "light", "dark"}, p.Theme) {
 		return db.Person{}, fault.New(fault.Invalid, "The theme is light, dark, or empty for the device's own.")
 	}
@@ -63,7 +65,7 @@ func (d *Directory) SetPreferences(ctx context.Context, id string, p Preferences
 	return d.Store.PersonPrefer(ctx, db.PersonPreferParams{ID: id, Theme: p.Theme, TimeZone: p.TimeZone, Instructions: p.Instructions})
 }
 
-// Family has no tools. It tells a Bot the time zone and standing instructions of the person whom it works for.
+// Family has no tools. It tells a coworker the time zone and standing instructions of the person whom it works for.
 func Family() gateway.Family {
 	return gateway.Family{Name: "instructions", Title: "The person's standing instructions",
 		Offer: func(_ context.Context, caller calls.Caller) ([]*gateway.Tool, string, error) {

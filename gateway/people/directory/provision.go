@@ -47,13 +47,15 @@ func (d *Directory) applyProfile(ctx context.Context, q *db.Queries, person db.P
 	} else if profile.Active != nil {
 		person, err = d.remove(ctx, q, "", person)
 	}
-	name, was := cmp.Or(cleanName(profile.Name), person.Name), person.Email
+	name := cmp.Or(cleanName(profile.Name), person.Name)
+	was := person.Email
 	if err != nil || name == person.Name && profile.Email == was {
 		return person, err
 	}
 	if other, err := q.PersonByEmail(ctx, profile.Email); err == nil && other.ID != person.ID {
 		return person, fault.New(fault.Conflict, "Somebody else has the address %s.", profile.Email)
 	}
-	person.Email, person.Name = profile.Email, name
+	person.Email = profile.Email
+	person.Name = name
 	return d.save(ctx, q, "", person, audit.PersonUpdated, audit.Payload{Says: "SCIM updated " + was, From: was, To: person.Email})
 }

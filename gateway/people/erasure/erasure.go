@@ -1,5 +1,5 @@
 // Package erasure exports and erases all that is held of one person: their rows in
-// every table, their pictures, their part of the trail, and their computers. One list says
+// every table, their pictures, their part of the audit log, and their computers. One list says
 // which rows are a person's, so that the export and the erasure cannot differ.
 package erasure
 
@@ -44,7 +44,8 @@ func (h Service) Export(ctx context.Context, person db.Person, to io.Writer) err
 	}
 	folders, err := h.folders(ctx, person.ID)
 	for i := 0; i < len(folders) && err == nil; i++ {
-		key, part := folders[i].Key, folders[i].Part
+		key := folders[i].Key
+		part := folders[i].Part
 		name := fmt.Sprintf("computers/%s-%.8s/%s.tar", key.Coworker, key.ID(), part.Folder())
 		err = backup.Add(out, name, func(w io.Writer) error { return h.Driver.Pack(ctx, key, part, w) })
 	}

@@ -9,7 +9,7 @@ type personalTable struct {
 
 const (
 	drop = "drop"
-	// stays is for a row that names the person by id alone, or that the trail erases by its own rules.
+	// stays is for a row that names the person by id alone, or that the audit log erases by its own rules.
 	stays = "stays"
 )
 

@@ -45,7 +45,8 @@ func Scan(r io.Reader) ([]string, error) {
 		}
 		if len(text) > 2*margin {
 			kinds = collect(kinds, text, from, len(text)-margin)
-			text, from = text[len(text)-2*margin:], margin
+			text = text[len(text)-2*margin:]
+			from = margin
 		}
 	}
 }
@@ -184,7 +185,8 @@ func isEmail(text string, at int) bool {
 	}
 	labels, start, end := 0, 0, at
 	for is(text, end+1, alnum) && (end == at || text[end] == '.') {
-		labels, start = labels+1, end+1
+		labels++
+		start = end + 1
 		end = skip(text, start, alnum|joiner)
 	}
 	if labels < 2 || end-start < 2 || skip(text, start, letter) < end {

@@ -69,7 +69,8 @@ func cardEnd(text string, start, done int) int {
 		if end-group < 3 || end-group > 6 || is(text, end, letter) {
 			return 0
 		}
-		if digits += text[group:end]; isCard(digits) {
+		digits += text[group:end]
+		if isCard(digits) {
 			return end
 		}
 	}

@@ -44,7 +44,8 @@ func (p *Providers) Receive(ctx context.Context, id string, form url.Values) (st
 	if err != nil {
 		return "", err
 	}
-	state, code := db.Text(form.Get("RelayState"), 80), rand.Text()
+	state := db.Text(form.Get("RelayState"), 80)
+	code := rand.Text()
 	if provider.Protocol != SAML || state == "" {
 		return "", errNoAttempt
 	}
@@ -82,7 +83,8 @@ func (p *Providers) Finish(ctx context.Context, id string, browser []byte, query
 	case subtle.ConstantTimeCompare([]byte(attempt.Code), []byte(query.Get("code"))) != 1 || json.Unmarshal(attempt.Answer, &claims) != nil:
 		err = errNoAttempt
 	}
-	if claims.Provider = id; err != nil {
+	claims.Provider = id
+	if err != nil {
 		return person, "", p.Directory.RecordRefusal(ctx, claims, signInError(id, err))
 	}
 	claims.Domains = provider.Domains

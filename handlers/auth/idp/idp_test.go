@@ -84,7 +84,8 @@ func (v *vendor) begin(t *testing.T, p *idp.Providers, key *rsa.PrivateKey, clai
 	maps.Copy(all, claims)
 	payload, err := json.Marshal(all)
 	require.NoError(t, err)
-	v.token, v.challenge = oidctest.SignIDToken(key, "key", oidc.RS256, string(payload)), asked.Query().Get("code_challenge")
+	v.token = oidctest.SignIDToken(key, "key", oidc.RS256, string(payload))
+	v.challenge = asked.Query().Get("code_challenge")
 	return url.Values{"state": {asked.Query().Get("state")}, "code": {"code"}}
 }
 

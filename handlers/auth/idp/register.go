@@ -141,7 +141,8 @@ func (p *Providers) checkDraft(ctx context.Context, draft Draft) (row db.Provide
 }
 
 func (p *Providers) checkOIDC(ctx context.Context, draft Draft, row *db.ProviderSaveParams) error {
-	row.Protocol, row.ClientID = OIDC, strings.TrimSpace(draft.ClientID)
+	row.Protocol = OIDC
+	row.ClientID = strings.TrimSpace(draft.ClientID)
 	row.Issuer = strings.TrimSuffix(strings.TrimSpace(draft.Issuer), "/.well-known/openid-configuration")
 	if row.Issuer == "" || row.ClientID == "" || strings.TrimSpace(draft.ClientSecret) == "" {
 		return fault.New(fault.Invalid, "A provider needs an issuer, a client id and a client secret (OpenID Connect), or its metadata (SAML).")
@@ -155,7 +156,8 @@ func (p *Providers) checkOIDC(ctx context.Context, draft Draft, row *db.Provider
 }
 
 func (p *Providers) checkSAML(ctx context.Context, draft Draft, row *db.ProviderSaveParams) (err error) {
-	row.Protocol, row.Metadata = SAML, strings.Trim(draft.Metadata, "\ufeff \t\r\n")
+	row.Protocol = SAML
+	row.Metadata = strings.Trim(draft.Metadata, "\ufeff \t\r\n")
 	if strings.HasPrefix(row.Metadata, "http") {
 		if row.Metadata, err = p.fetch(ctx, row.Metadata); err != nil {
 			return draftError(err, "The metadata could not be fetched")
@@ -169,7 +171,8 @@ func (p *Providers) checkSAML(ctx context.Context, draft Draft, row *db.Provider
 		return draftError(err, "That is not SAML metadata")
 	}
 	service := saml.ServiceProvider{IDPMetadata: entity}
-	row.Issuer, row.EntryPoint = entity.EntityID, cmp.Or(strings.TrimSpace(draft.EntryPoint), service.GetSSOBindingLocation(saml.HTTPRedirectBinding))
+	row.Issuer = entity.EntityID
+	row.EntryPoint = cmp.Or(strings.TrimSpace(draft.EntryPoint), service.GetSSOBindingLocation(saml.HTTPRedirectBinding))
 	signs := slices.ContainsFunc(entity.IDPSSODescriptors, func(role saml.IDPSSODescriptor) bool {
 		return slices.ContainsFunc(role.KeyDescriptors, func(key saml.KeyDescriptor) bool { return key.Use != "encryption" })
 	})

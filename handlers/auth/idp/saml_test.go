@@ -64,7 +64,8 @@ func TestASAMLAnswerCountsOnceUnalteredInTheBrowserThatAskedAndBroughtIt(t *test
 	}
 	finish := func(browser []byte, form url.Values, without string) error {
 		query, err := receive(form)
-		if query.Del(without); err == nil {
+		query.Del(without)
+		if err == nil {
 			_, _, err = p.Finish(t.Context(), "company", browser, query)
 		}
 		return err

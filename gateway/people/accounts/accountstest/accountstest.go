@@ -54,7 +54,9 @@ func New(t testing.TB) *Server {
 
 // As returns a vendor's provider with this server's addresses.
 func (s *Server) As(provider accounts.Provider) accounts.Provider {
-	provider.AuthURL, provider.TokenURL, provider.RevokeURL = s.URL+"/authorize", s.URL+"/token", s.URL+"/revoke"
+	provider.AuthURL = s.URL + "/authorize"
+	provider.TokenURL = s.URL + "/token"
+	provider.RevokeURL = s.URL + "/revoke"
 	return provider
 }
 
@@ -107,7 +109,8 @@ func (s *Server) Protect(next http.Handler) http.Handler {
 func (s *Server) Expire(refreshToo bool) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if clear(s.access); refreshToo {
+	clear(s.access)
+	if refreshToo {
 		clear(s.refresh)
 	}
 }
@@ -124,7 +127,8 @@ func register(w http.ResponseWriter, _ *http.Request) {
 }
 
 func (s *Server) authorize(w http.ResponseWriter, r *http.Request) {
-	code, asked := rand.Text(), r.URL.Query()
+	code := rand.Text()
+	asked := r.URL.Query()
 	asked.Set("login_hint", cmp.Or(asked.Get("login_hint"), "somebody"))
 	s.codes[code] = asked
 	http.Redirect(w, r, asked.Get("redirect_uri")+"?"+url.Values{"code": {code}, "state": asked["state"], "iss": {s.URL}}.Encode(), http.StatusFound)
@@ -142,8 +146,10 @@ func (s *Server) token(w http.ResponseWriter, r *http.Request) {
 		answer(w, http.StatusBadRequest, map[string]string{"error": "invalid_grant"})
 		return
 	}
-	access, refresh := rand.Text(), rand.Text()
-	s.access[access], s.refresh[refresh] = consent, consent
+	access := rand.Text()
+	refresh := rand.Text()
+	s.access[access] = consent
+	s.refresh[refresh] = consent
 	answer(w, http.StatusOK, map[string]any{"access_token": access, "refresh_token": refresh, "token_type": "Bearer", "expires_in": 3600, "scope": consent.Get("scope")})
 }
 
