@@ -6,11 +6,11 @@ linters:
     depguard:
       rules:
         only-tools-reach-computers:
-          files: ["**/handlers/**", "**/views/**", "**/gateway/**", "!**/gateway/tools/**", "!$test"]
+          files: ["**/handlers/**", "**/views/**", "**/gateway/**", "!**/gateway/tools/**", "!**/gateway/desktop/**", "!$test"]
           list-mode: lax
           allow: [openbot/computers/mask]
           deny:
-            - { pkg: openbot/computers, desc: only gateway/tools may reach a computer }
+            - { pkg: openbot/computers, desc: only gateway/desktop and gateway/tools may reach a computer }
         computers-know-no-policy:
           files: ["**/computers/**", "!$test"]
           deny:
@@ -22,7 +22,7 @@ linters:
             - { pkg: openbot/handlers, desc: imports run from handlers down }
             - { pkg: openbot/views, desc: imports run from handlers down }
         only-tools-know-tools:
-          files: ["**/gateway/**", "!**/gateway/tools/**", "!$test"]
+          files: ["**/gateway/**", "!**/gateway/tools/**", "!**/desktoptest/**", "!$test"]
           deny:
             - { pkg: openbot/gateway/tools, desc: tools are registered with the gateway }
         core-knows-no-coworkers:

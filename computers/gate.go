@@ -2,10 +2,8 @@ package computers
 
 import (
 	"context"
-	"maps"
 	"net"
 	"regexp"
-	"slices"
 	"time"
 
 	"openbot/computers/browser"
@@ -29,12 +27,11 @@ type Gate interface {
 	Judge(ctx context.Context, key Key, load browser.Load) browser.Verdict
 }
 
-// tunnel is a connection of a compartment, from the moment that it is asked for.
-type tunnel struct {
-	Spec
-	hostport string
-	cancel   func()
-	remote   net.Conn // nil until it is made; the supervisor's lock guards it
+// OnDownload has follow called for each download that a browser begins. It may last as long as the download.
+func (s *Supervisor) OnDownload(follow func(ctx context.Context, key Key, download browser.Download)) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.onDownload = follow
 }
 
 func (s *Supervisor) offerGate(r *run, conn *link.Conn) {
@@ -53,9 +50,12 @@ func (s *Supervisor) offerGate(r *run, conn *link.Conn) {
 			return s.config.InUse(ctx, threads)
 		})
 	}
-	if r.Part == Browser && s.config.Downloading != nil {
+	s.mu.Lock()
+	onDownload := s.onDownload
+	s.mu.Unlock()
+	if r.Part == Browser && onDownload != nil {
 		browser.Downloading.Handle(conn, func(ctx context.Context, download browser.Download) (struct{}, error) {
-			s.config.Downloading(ctx, r.Key, download)
+			onDownload(ctx, r.Key, download)
 			return struct{}{}, nil
 		})
 	}
@@ -66,7 +66,7 @@ func (s *Supervisor) dial(ctx context.Context, r *run, hostport string) (carry f
 		return nil, link.Errorf(link.Invalid, "%.100q is not a host and a port", hostport)
 	}
 	ctx, cancel := context.WithCancel(ctx)
-	// The tunnel is listed before it is judged, so that CloseConnections cannot miss it.
+	// The tunnel is listed before it is judged, so that Tunnels.Close cannot miss it.
 	t := &tunnel{Spec: r.Spec, hostport: hostport, cancel: cancel}
 	if !s.admit(r, t) {
 		cancel()
@@ -82,9 +82,7 @@ func (s *Supervisor) dial(ctx context.Context, r *run, hostport string) (carry f
 		return nil, err
 	}
 
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	t.remote = remote
+	s.config.Tunnels.connected(t, remote)
 	return func(stream net.Conn) {
 		defer s.dismiss(r, t)
 		link.Join(ctx, stream, remote)
@@ -98,7 +96,7 @@ func (s *Supervisor) admit(r *run, t *tunnel) bool {
 		return false
 	}
 	r.tunnels++
-	s.tunnels[t] = struct{}{}
+	s.config.Tunnels.add(t)
 	return true
 }
 
@@ -107,25 +105,5 @@ func (s *Supervisor) dismiss(r *run, t *tunnel) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	r.tunnels--
-	delete(s.tunnels, t)
-}
-
-// CloseConnections closes the connections, open or being made, for which refused
-// is true. No byte passes through them after it returns.
-func (s *Supervisor) CloseConnections(refused func(key Key, part Part, hostport string) bool) {
-	s.mu.Lock()
-	tunnels := slices.Collect(maps.Keys(s.tunnels))
-	s.mu.Unlock()
-	for _, t := range tunnels {
-		if !refused(t.Key, t.Part, t.hostport) {
-			continue
-		}
-		t.cancel()
-		s.mu.Lock()
-		remote := t.remote
-		s.mu.Unlock()
-		if remote != nil {
-			_ = remote.Close()
-		}
-	}
+	s.config.Tunnels.remove(t)
 }

@@ -81,10 +81,11 @@ func TestConnectionsAreBoundedForEachCompartment(t *testing.T) {
 
 func TestCloseConnections(t *testing.T) {
 	gate := &echoGate{}
-	s, driver := supervise(t, computers.Config{Gate: gate})
+	tunnels := new(computers.Tunnels)
+	s, driver := supervise(t, computers.Config{Gate: gate, Tunnels: tunnels})
 	first, second := driver.enter(t, s, a, computers.Shell), driver.enter(t, s, b, computers.Shell)
 	refuse := func() {
-		s.CloseConnections(func(key computers.Key, part computers.Part, hostport string) bool {
+		tunnels.Close(func(key computers.Key, part computers.Part, hostport string) bool {
 			return key == a && part == computers.Shell && hostport == "shop.test:80"
 		})
 	}

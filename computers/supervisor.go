@@ -18,14 +18,17 @@ var ErrBusy = errors.New("all computers are busy")
 // ErrClosed means that the supervisor has been closed.
 var ErrClosed = errors.New("the server is shutting down")
 
+// SettingsFunc gives the settings of a compartment.
+type SettingsFunc func(ctx context.Context, key Key, part Part) (Settings, error)
+
 // Config is what a Supervisor needs.
 type Config struct {
 	Driver Driver
 	Gate   Gate
-	// Downloading, if set, is called for each download that a browser begins, and may last as long as that.
-	Downloading func(ctx context.Context, key Key, download browser.Download)
+	// Tunnels, if set, lists the connections that pass the Gate, so that it can close them.
+	Tunnels *Tunnels
 	// Settings is asked at each start of a compartment. Nil means the defaults.
-	Settings   func(ctx context.Context, key Key, part Part) (Settings, error)
+	Settings   SettingsFunc
 	MaxRunning int           // computers that run at once; 8 by default
 	Idle       time.Duration // how long an unused compartment keeps running; 30 minutes by default
 
@@ -37,27 +40,27 @@ type Config struct {
 type Supervisor struct {
 	config Config
 
-	mu       sync.Mutex
-	closed   bool
-	runs     map[Spec]*run
-	held     map[Key]chan struct{} // computers being stopped or reset; closed when that is over
-	lastUse  map[Key]time.Time
-	endings  []ending
-	watchers map[chan struct{}]Key
-	tunnels  map[*tunnel]struct{}
+	mu         sync.Mutex
+	closed     bool
+	runs       map[Spec]*run
+	held       map[Key]chan struct{} // computers being stopped or reset; closed when that is over
+	lastUse    map[Key]time.Time
+	endings    []ending
+	watchers   map[chan struct{}]Key
+	onDownload func(context.Context, Key, browser.Download)
 }
 
 // New returns a supervisor with nothing running.
 func New(config Config) *Supervisor {
 	config.MaxRunning = cmp.Or(config.MaxRunning, 8)
 	config.Idle = cmp.Or(config.Idle, 30*time.Minute)
+	config.Tunnels = cmp.Or(config.Tunnels, new(Tunnels))
 	return &Supervisor{
 		config:   config,
 		runs:     map[Spec]*run{},
 		held:     map[Key]chan struct{}{},
 		lastUse:  map[Key]time.Time{},
 		watchers: map[chan struct{}]Key{},
-		tunnels:  map[*tunnel]struct{}{},
 	}
 }
 

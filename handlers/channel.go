@@ -16,7 +16,7 @@ import (
 	"openbot/gateway/base/calls"
 	"openbot/gateway/base/fault"
 	"openbot/gateway/coworkers/channels"
-	"openbot/gateway/tools/computer"
+	"openbot/gateway/desktop"
 	"openbot/views"
 )
 
@@ -25,7 +25,9 @@ type Channel struct {
 	Callers
 	Store     *db.Store
 	Approvals *approvals.Service
-	Computers *computer.Service
+	Wheels    *desktop.Wheels
+	Screens   *desktop.Screens
+	Files     *desktop.Files
 
 	texts *texts
 }
@@ -67,7 +69,7 @@ func (h Channel) show(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	p := views.ChannelPage{Tab: tabOf(c), Earlier: position(c.QueryParam("before")) > 0, Control: h.Computers.Control(caller)}
+	p := views.ChannelPage{Tab: tabOf(c), Earlier: position(c.QueryParam("before")) > 0, Control: h.Wheels.Control(caller)}
 	if p.Items, err = h.Channels.Page(ctx(c), person(c).ID, v.ID, position(c.QueryParam("before"))); err != nil {
 		return err
 	}
@@ -110,7 +112,7 @@ func (h Channel) show(c echo.Context) error {
 	if !v.ReadOnly {
 		frame.Scripts = append(frame.Scripts, "screen.js")
 		if p.Tab == "files" {
-			p.Folder = new(folder(c, h.Computers, caller))
+			p.Folder = new(folder(c, h.Files, caller))
 		}
 	}
 	return page(c, http.StatusOK, frame, views.Channel(v, p))

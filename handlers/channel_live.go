@@ -12,7 +12,7 @@ import (
 	"openbot/db"
 	"openbot/gateway/base/fault"
 	"openbot/gateway/coworkers/channels"
-	"openbot/gateway/tools/computer"
+	"openbot/gateway/desktop"
 	"openbot/views"
 )
 
@@ -30,7 +30,7 @@ func (h Channel) live(c echo.Context) error {
 	})}
 	if watching {
 		feeds = append(feeds, func(ctx context.Context, s *stream) error {
-			return sendScreens(ctx, s, channelPath(c), h.Computers.Watch(ctx, caller))
+			return sendScreens(ctx, s, channelPath(c), h.Screens.Watch(ctx, caller))
 		})
 	}
 	return live(c, feeds...)
@@ -99,7 +99,7 @@ func (h Channel) prepare(ctx context.Context, v *views.Conversation, update chan
 
 // sendScreens sends pictures as they come, and what surrounds them when it changes. While a write
 // waits for a slow viewer, the source keeps only the newest. With no channel there is no wheel.
-func sendScreens(ctx context.Context, s *stream, channel string, screens iter.Seq[computer.Screen]) error {
+func sendScreens(ctx context.Context, s *stream, channel string, screens iter.Seq[desktop.Screen]) error {
 	var last string
 	for screen := range screens {
 		if len(screen.JPEG) > 0 {

@@ -8,7 +8,7 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"openbot/gateway/coworkers/roster"
-	"openbot/gateway/tools/computer"
+	"openbot/gateway/desktop"
 	"openbot/views"
 )
 
@@ -16,7 +16,7 @@ import (
 // a "person" in its query, which is left out for a shared computer.
 type Computers struct {
 	Roster    *roster.Roster
-	Computers *computer.Service
+	Computers *desktop.Admin
 }
 
 const computersPath = "/admin/computers"
@@ -34,8 +34,8 @@ func (h Computers) Routes(r *Router) {
 	}
 }
 
-func computerKey(c echo.Context) computer.Key {
-	return computer.Key{Coworker: c.Param("bot"), Person: c.QueryParam("person")}
+func computerKey(c echo.Context) desktop.Key {
+	return desktop.Key{Coworker: c.Param("bot"), Person: c.QueryParam("person")}
 }
 
 func (h Computers) show(c echo.Context) error {
@@ -52,7 +52,7 @@ func (h Computers) list(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	return c.JSON(http.StatusOK, echo.Map{"computers": each(list, func(s computer.Status) echo.Map {
+	return c.JSON(http.StatusOK, echo.Map{"computers": each(list, func(s desktop.Status) echo.Map {
 		var used *time.Time
 		if !s.LastUse.IsZero() {
 			used = &s.LastUse

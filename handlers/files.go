@@ -13,14 +13,14 @@ import (
 
 	"openbot/gateway/base/calls"
 	"openbot/gateway/base/fault"
-	"openbot/gateway/tools/computer"
+	"openbot/gateway/desktop"
 	"openbot/views"
 )
 
 // Files serves a workspace to its person.
 type Files struct {
 	Callers
-	Computers *computer.Service
+	Files *desktop.Files
 }
 
 // uploadLimit is for a form with several files; each has its own limit too.
@@ -32,15 +32,15 @@ func (h Files) Routes(r *Router) {
 	r.SignedIn.Limit(uploadLimit).POST("/channel/:channel/files", h.with(h.uploadByForm))
 	r.SignedIn.GET("/channel/:channel/file", h.with(h.download))
 	r.SignedIn.GET("/api/bots/:bot/files", h.with(h.list))
-	r.SignedIn.Limit(computer.MaxFile).POST("/api/bots/:bot/file", h.with(h.uploadByAPI))
+	r.SignedIn.Limit(desktop.MaxFile).POST("/api/bots/:bot/file", h.with(h.uploadByAPI))
 	r.SignedIn.GET("/api/bots/:bot/file", h.with(h.download))
 }
 
 // folder lists the folder that the query names. A failure is part of the answer, so that the page still loads.
-func folder(c echo.Context, computers *computer.Service, caller calls.Caller) views.Folder {
+func folder(c echo.Context, files *desktop.Files, caller calls.Caller) views.Folder {
 	f := views.Folder{Channel: channelPath(c), Path: path.Clean(c.QueryParam("path"))}
 	var err error
-	if f.Listing, err = computers.Files(ctx(c), caller, f.Path); err != nil {
+	if f.Listing, err = files.List(ctx(c), caller, f.Path); err != nil {
 		_, f.Problem = explain(c, err)
 	}
 	return f
@@ -50,12 +50,12 @@ func (h Files) browse(c echo.Context, caller calls.Caller) error {
 	if !isHTMX(c) {
 		return redirect(c, channelPath(c)+"?tab=files&path="+url.QueryEscape(c.QueryParam("path")), "")
 	}
-	return fragment(c, http.StatusOK, views.Files(folder(c, h.Computers, caller)))
+	return fragment(c, http.StatusOK, views.Files(folder(c, h.Files, caller)))
 }
 
 func (h Files) uploadByForm(c echo.Context, caller calls.Caller) error {
 	err := readUploads(c, func(file *multipart.Part) error {
-		_, err := h.Computers.Upload(ctx(c), caller, c.QueryParam("path"), file.FileName(), file)
+		_, err := h.Files.Upload(ctx(c), caller, c.QueryParam("path"), file.FileName(), file)
 		return err
 	})
 	if err != nil {
@@ -65,7 +65,7 @@ func (h Files) uploadByForm(c echo.Context, caller calls.Caller) error {
 }
 
 func (h Files) list(c echo.Context, caller calls.Caller) error {
-	listing, err := h.Computers.Files(ctx(c), caller, c.QueryParam("path"))
+	listing, err := h.Files.List(ctx(c), caller, c.QueryParam("path"))
 	if err != nil {
 		return err
 	}
@@ -77,7 +77,7 @@ func (h Files) uploadByAPI(c echo.Context, caller calls.Caller) error {
 	if name == "" {
 		return fault.New(fault.Invalid, "Name the file in the query, as in ?path=reports/may.csv.")
 	}
-	saved, err := h.Computers.Upload(ctx(c), caller, into, name, c.Request().Body)
+	saved, err := h.Files.Upload(ctx(c), caller, into, name, c.Request().Body)
 	if err != nil {
 		return err
 	}
@@ -87,7 +87,7 @@ func (h Files) uploadByAPI(c echo.Context, caller calls.Caller) error {
 // download never lets a browser show the file: a Bot may have written a page with script in it.
 func (h Files) download(c echo.Context, caller calls.Caller) error {
 	file := c.QueryParam("path")
-	content, size, err := h.Computers.Download(ctx(c), caller, file)
+	content, size, err := h.Files.Download(ctx(c), caller, file)
 	if err != nil {
 		return err
 	}

@@ -8,13 +8,14 @@ import (
 
 	"openbot/gateway/base/calls"
 	"openbot/gateway/coworkers/mcpserver"
-	"openbot/gateway/tools/computer"
+	"openbot/gateway/desktop"
 	"openbot/views"
 )
 
 // Harness serves each Bot's tools as an MCP server, and the screen of the thread in which they act.
 type Harness struct {
 	Wheel
+	Screens  *desktop.Screens
 	Endpoint *mcpserver.Endpoint
 }
 
@@ -28,7 +29,7 @@ func (h Harness) Routes(r *Router) {
 	r.SignedIn.GET(screen+"/live", h.with(h.live))
 	r.SignedIn.POST(screen+"/control", h.with(h.turnHere))
 	r.SignedIn.POST(screen+"/input", h.with(h.drive))
-	r.SignedIn.Limit(computer.MaxFile).POST(screen+"/pick", h.with(h.pick))
+	r.SignedIn.Limit(desktop.MaxFile).POST(screen+"/pick", h.with(h.pick))
 }
 
 func (h Harness) serve(c echo.Context, caller calls.Caller) error {
@@ -48,17 +49,17 @@ func harnessPath(caller calls.Caller) string { return views.HarnessPath + "/" + 
 
 func (h Harness) show(c echo.Context, caller calls.Caller) error {
 	frame := views.Page{Title: caller.Coworker.Name, Narrow: true, Live: harnessPath(caller) + "/live", Scripts: []string{"screen.js"}}
-	return page(c, http.StatusOK, frame, views.Harness(caller.Coworker, h.Endpoint.PublicURL, h.Computers.Control(caller)))
+	return page(c, http.StatusOK, frame, views.Harness(caller.Coworker, h.Endpoint.PublicURL, h.Wheels.Control(caller)))
 }
 
 func (h Harness) live(c echo.Context, caller calls.Caller) error {
 	return live(c, func(ctx context.Context, s *stream) error {
-		return sendScreens(ctx, s, harnessPath(caller), h.Computers.Watch(ctx, caller))
+		return sendScreens(ctx, s, harnessPath(caller), h.Screens.Watch(ctx, caller))
 	})
 }
 
 func (h Harness) turnHere(c echo.Context, caller calls.Caller) error {
-	if err := h.turn(c, caller, c.FormValue("holder")); err != nil {
+	if err := h.Wheels.SetHolder(ctx(c), caller, c.FormValue("holder")); err != nil {
 		return err
 	}
 	return done(c, harnessPath(caller), "")

@@ -14,7 +14,7 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"openbot/gateway/base/fault"
-	"openbot/gateway/tools/computer"
+	"openbot/gateway/desktop"
 )
 
 var errNotText = fault.New(fault.Invalid, "The request holds a NUL character or text that is not UTF-8.")
@@ -24,7 +24,7 @@ var errNotText = fault.New(fault.Invalid, "The request holds a NUL character or 
 func checkInput(c echo.Context, limit int64) error {
 	request := c.Request()
 	// A route that streams files takes no more than others do of what is held in memory.
-	if limit >= computer.MaxFile && !isAPI(c) && strings.HasPrefix(request.Header.Get("Content-Type"), echo.MIMEApplicationForm) {
+	if limit >= desktop.MaxFile && !isAPI(c) && strings.HasPrefix(request.Header.Get("Content-Type"), echo.MIMEApplicationForm) {
 		limit = defaultBodyLimit
 	}
 	if request.ContentLength > limit {

@@ -7,14 +7,14 @@ import (
 
 	"openbot/db"
 	"openbot/gateway/coworkers/roster"
-	"openbot/gateway/tools/computer"
+	"openbot/gateway/desktop"
 	"openbot/views"
 )
 
 // Logins serves a person's saved logins, which can be written and never read.
 type Logins struct {
-	Roster    *roster.Roster
-	Computers *computer.Service
+	Roster *roster.Roster
+	Logins *desktop.Logins
 }
 
 const loginsPath = "/settings/logins"
@@ -32,7 +32,7 @@ func (h Logins) Routes(r *Router) {
 }
 
 func (h Logins) show(c echo.Context, status int, form views.LoginForm) error {
-	logins, err := h.Computers.Logins(ctx(c), person(c))
+	logins, err := h.Logins.List(ctx(c), person(c))
 	if err != nil {
 		return err
 	}
@@ -44,7 +44,7 @@ func (h Logins) show(c echo.Context, status int, form views.LoginForm) error {
 }
 
 func (h Logins) list(c echo.Context) error {
-	logins, err := h.Computers.Logins(ctx(c), person(c))
+	logins, err := h.Logins.List(ctx(c), person(c))
 	if err != nil {
 		return err
 	}
@@ -54,11 +54,11 @@ func (h Logins) list(c echo.Context) error {
 }
 
 func (h Logins) saveByForm(c echo.Context) error {
-	login := computer.NewLogin{
+	login := desktop.NewLogin{
 		Site: c.FormValue("site"), Label: c.FormValue("label"), Coworkers: c.Request().PostForm["bots"],
 		Username: c.FormValue("username"), Password: c.FormValue("password"), TOTP: c.FormValue("totp"),
 	}
-	if _, err := h.Computers.SaveLogin(ctx(c), person(c), login); err != nil {
+	if _, err := h.Logins.Save(ctx(c), person(c), login); err != nil {
 		status, problem := explain(c, err)
 		return h.show(c, status, views.LoginForm{Site: login.Site, Label: login.Label, Username: login.Username, Coworkers: login.Coworkers, Problem: problem})
 	}
@@ -66,11 +66,11 @@ func (h Logins) saveByForm(c echo.Context) error {
 }
 
 func (h Logins) saveByAPI(c echo.Context) error {
-	var login computer.NewLogin
+	var login desktop.NewLogin
 	if err := readJSON(c, &login); err != nil {
 		return err
 	}
-	id, err := h.Computers.SaveLogin(ctx(c), person(c), login)
+	id, err := h.Logins.Save(ctx(c), person(c), login)
 	if err != nil {
 		return err
 	}
@@ -84,14 +84,14 @@ func (h Logins) grant(c echo.Context) error {
 			return err
 		}
 	}
-	if err := h.Computers.GrantLogin(ctx(c), person(c), c.Param("id"), in.Coworkers); err != nil {
+	if err := h.Logins.Grant(ctx(c), person(c), c.Param("id"), in.Coworkers); err != nil {
 		return err
 	}
 	return done(c, loginsPath, "The change holds from the next sign-in on.")
 }
 
 func (h Logins) delete(c echo.Context) error {
-	if err := h.Computers.DeleteLogin(ctx(c), person(c), c.Param("id")); err != nil {
+	if err := h.Logins.Delete(ctx(c), person(c), c.Param("id")); err != nil {
 		return err
 	}
 	return done(c, loginsPath, "The login is deleted.")

@@ -26,9 +26,9 @@ import (
 	"openbot/gateway/coworkers/skills"
 	"openbot/gateway/coworkers/tenant"
 	"openbot/gateway/coworkers/turns"
+	"openbot/gateway/desktop/desktoptest"
 	"openbot/gateway/egress"
 	"openbot/gateway/gatewaytest"
-	"openbot/gateway/tools/computer"
 	"openbot/gateway/tools/escalation"
 	"openbot/handlers"
 	"openbot/handlers/handlertest"
@@ -59,10 +59,8 @@ func newProduct(t *testing.T) product {
 	t.Cleanup(agent.Close)
 	guard.Alias(practice.Host, site.Listener.Addr().String())
 
-	machines, err := computer.New(ctx, g.Gateway, g.Config, guard, computers.Config{Driver: computertest.Driver(t)}, computers.Settings{})
-	require.NoError(t, err)
-	t.Cleanup(machines.Close)
-	g.Register(append(machines.Families(), escalation.Family())...)
+	desktop := desktoptest.New(t, g, guard, computers.Settings{})
+	g.Register(escalation.Family())
 
 	coworkers := roster.New(store, g.Audit)
 	require.NoError(t, coworkers.Sync(ctx, "test", &tenant.Package{
@@ -83,22 +81,22 @@ func newProduct(t *testing.T) product {
 	}
 	return product{t: t, store: store, gateway: g, callers: callers, Site: handlertest.New(t, store,
 		handlers.Home{Store: store, Callers: callers, Models: models, Skills: library, Tasks: []views.Task{{Title: "Greet", Text: "say hello"}}},
-		handlers.Channel{Callers: callers, Store: store, Approvals: g.Approvals, Computers: machines},
-		handlers.Messages{Callers: callers, Turns: work, Computers: machines,
+		handlers.Channel{Callers: callers, Store: store, Approvals: g.Approvals, Wheels: desktop.Wheels, Screens: desktop.Screens, Files: desktop.Files},
+		handlers.Messages{Callers: callers, Turns: work, Files: desktop.Files,
 			Router: routing.Router{Vault: g.Vault, Pauses: g.Pauses, Store: store, Audit: g.Audit, Roster: coworkers, HasModel: func(context.Context) bool { return false }}},
 		handlers.Channels{Callers: callers},
 		handlers.Skills{Library: library},
 		handlers.Coworkers{Editor: &roster.Editor{Roster: coworkers, Gateway: g.Gateway, Vault: g.Vault, Guard: guard}, Skills: library, Models: models},
-		handlers.Files{Callers: callers, Computers: machines},
-		handlers.Wheel{Callers: callers, Computers: machines},
+		handlers.Files{Callers: callers, Files: desktop.Files},
+		handlers.Wheel{Callers: callers, Wheels: desktop.Wheels, Inputs: desktop.Inputs},
 		handlers.Tools{Callers: callers, Gateway: g.Gateway},
 		handlers.Inbox{Gateway: g.Gateway, Store: g.Store, Approvals: g.Approvals, Webhooks: &approvals.Webhooks{Approvals: g.Approvals, Client: agent.Client()}},
-		handlers.Logins{Roster: coworkers, Computers: machines},
+		handlers.Logins{Roster: coworkers, Logins: desktop.Logins},
 		handlers.Replay{Store: store, Log: g.Audit},
-		handlers.Overview{Store: g.Store, Policy: g.Policy, Pauses: g.Pauses, Roster: coworkers, Models: models, Computers: machines},
+		handlers.Overview{Store: g.Store, Policy: g.Policy, Pauses: g.Pauses, Roster: coworkers, Models: models, Computers: desktop.Admin},
 		handlers.Policy{Keeper: g.Policy, Audit: g.Audit, Guard: guard},
 		handlers.Audit{Store: store, Log: g.Audit},
-		handlers.Computers{Roster: coworkers, Computers: machines},
+		handlers.Computers{Roster: coworkers, Computers: desktop.Admin},
 		handlers.Credentials{Vault: g.Vault},
 		handlers.Model{Models: models},
 	)}

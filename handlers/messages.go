@@ -15,16 +15,16 @@ import (
 	"openbot/gateway/coworkers/channels"
 	"openbot/gateway/coworkers/routing"
 	"openbot/gateway/coworkers/turns"
-	"openbot/gateway/tools/computer"
+	"openbot/gateway/desktop"
 )
 
 // Messages serves what a person does in a conversation: write, take back, stop, continue and retry.
 type Messages struct {
 	Callers
-	Turns     *turns.Service
-	Computers *computer.Service
-	Router    routing.Router
-	Intake    Intake
+	Turns  *turns.Service
+	Files  *desktop.Files
+	Router routing.Router
+	Intake Intake
 }
 
 var errNoWorkspace = fault.New(fault.Conflict, "Files go to a coworker's workspace, and this coworker does not work for you.")

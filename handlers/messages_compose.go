@@ -35,7 +35,7 @@ func (h Messages) compose(c echo.Context, recipient func() (calls.Caller, error)
 		if err := h.Turns.Check(ctx(c), to.Person.ID, to.Coworker.ID, soFar); err != nil {
 			return err
 		}
-		saved, err := h.Computers.Upload(ctx(c), to, attachmentFolder, file.FileName(), file)
+		saved, err := h.Files.Upload(ctx(c), to, attachmentFolder, file.FileName(), file)
 		if err == nil {
 			paths = append(paths, saved.Path)
 		}
@@ -58,7 +58,7 @@ func (h Messages) undoUploads(ctx context.Context, to calls.Caller, paths []stri
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), undoPatience)
 	defer cancel()
 	for _, path := range paths {
-		if err := h.Computers.UndoUpload(ctx, to, path); err != nil {
+		if err := h.Files.UndoUpload(ctx, to, path); err != nil {
 			slog.Warn("could not delete an attachment of a refused message", "bot", to.Coworker.ID, "error", err)
 		}
 	}

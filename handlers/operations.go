@@ -13,9 +13,9 @@ import (
 
 	"openbot/db"
 	"openbot/gateway/base/fault"
+	"openbot/gateway/desktop"
 	"openbot/gateway/ops/disk"
 	"openbot/gateway/ops/telemetry"
-	"openbot/gateway/tools/computer"
 	"openbot/handlers/auth"
 	"openbot/views"
 )
@@ -27,7 +27,7 @@ type Disk struct {
 }
 
 // use measures what can be measured at once, since it shares a page with the stop buttons.
-func (d Disk) use(ctx context.Context, store *db.Store, machines *computer.Service) views.DiskUse {
+func (d Disk) use(ctx context.Context, store *db.Store, computers *desktop.Admin) views.DiskUse {
 	ctx, cancel := context.WithTimeout(ctx, time.Second)
 	defer cancel()
 	use := views.DiskUse{DiskLimits: d.Limits, Free: views.Unmeasured, Computers: views.Unmeasured}
@@ -37,7 +37,7 @@ func (d Disk) use(ctx context.Context, store *db.Store, machines *computer.Servi
 	if sizes, err := store.DatabaseSizes(ctx); err == nil {
 		use.Database = &sizes
 	}
-	if list, err := machines.List(ctx); err == nil {
+	if list, err := computers.List(ctx); err == nil {
 		use.Computers = 0
 		for _, machine := range list {
 			use.Computers += machine.Disk

@@ -13,9 +13,9 @@ import (
 	"openbot/gateway/base/fault"
 	"openbot/gateway/coworkers/builtin"
 	"openbot/gateway/coworkers/roster"
+	"openbot/gateway/desktop"
 	"openbot/gateway/pause"
 	"openbot/gateway/policy"
-	"openbot/gateway/tools/computer"
 	"openbot/views"
 )
 
@@ -26,7 +26,7 @@ type Overview struct {
 	Pauses    *pause.Service
 	Roster    *roster.Roster
 	Models    *builtin.Models
-	Computers *computer.Service
+	Computers *desktop.Admin
 	Disk      Disk
 }
 

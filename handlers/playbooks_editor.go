@@ -9,7 +9,7 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"openbot/gateway/base/calls"
-	"openbot/gateway/tools/computer"
+	"openbot/gateway/desktop"
 	"openbot/gateway/tools/playbooks"
 	"openbot/views"
 )
@@ -40,14 +40,15 @@ func (h Playbooks) editorRoutes(r *Router) {
 
 // record starts, finishes or discards a recording at the wheel.
 func (h Playbooks) record(c echo.Context, caller calls.Caller) (err error) {
-	computers, next := h.Playbooks.Computers, channelPath(c)+"?tab=screen"
+	next := channelPath(c) + "?tab=screen"
 	switch c.FormValue("do") {
 	case "finish":
-		err, next = computers.Release(ctx(c), caller), channelPath(c)+"/recording"
+		err = h.Playbooks.Wheels.Release(ctx(c), caller)
+		next = channelPath(c) + "/recording"
 	case "discard":
-		err = computers.Discard(ctx(c), caller)
+		err = h.Playbooks.Recordings.Discard(ctx(c), caller)
 	default:
-		err = computers.Record(ctx(c), caller)
+		err = h.Playbooks.Recordings.Record(ctx(c), caller)
 	}
 	if err != nil {
 		return err
@@ -82,7 +83,7 @@ func (h Playbooks) saveByForm(c echo.Context) error {
 		return h.editor(c, p, recorded, err)
 	}
 	if coworker, err := h.Roster.Get(ctx(c), person(c).ID, recorded); err == nil {
-		_ = h.Playbooks.Computers.Discard(ctx(c), calls.Caller{Coworker: coworker, Person: person(c)}) // it also runs out by itself
+		_ = h.Playbooks.Recordings.Discard(ctx(c), calls.Caller{Coworker: coworker, Person: person(c)}) // it also runs out by itself
 	}
 	return redirect(c, views.PlaybookPath(saved), "The playbook is saved.")
 }
@@ -92,7 +93,7 @@ func playbookIn(c echo.Context) playbooks.Playbook {
 	p := playbooks.Playbook{ID: form.Get("id"), Name: form.Get("title"), Coworker: form.Get("bot"), Version: form.Get("version")}
 	for i, do := range form["do"][:min(len(form["do"]), 2*playbooks.MaxSteps)] {
 		get := func(name string) string { return form.Get(name + strconv.Itoa(i)) }
-		p.Steps = append(p.Steps, playbooks.Step{Do: do, Value: formText(get("value")), Spot: computer.Spot{
+		p.Steps = append(p.Steps, playbooks.Step{Do: do, Value: formText(get("value")), Spot: desktop.Spot{
 			Role: strings.ToLower(strings.TrimSpace(get("role"))), Name: get("name"), Row: get("row"), Heading: get("heading"), Form: get("form"),
 		}})
 	}

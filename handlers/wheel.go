@@ -7,36 +7,27 @@ import (
 
 	"openbot/gateway/base/calls"
 	"openbot/gateway/base/fault"
-	"openbot/gateway/tools/computer"
+	"openbot/gateway/desktop"
 )
 
 // Wheel serves a person who drives a Bot's browser.
 type Wheel struct {
 	Callers
-	Computers *computer.Service
+	Wheels *desktop.Wheels
+	Inputs *desktop.Inputs
 }
 
 // Routes registers the group.
 func (h Wheel) Routes(r *Router) {
 	r.SignedIn.POST("/channel/:channel/control", h.with(h.turnByForm))
 	r.SignedIn.POST("/channel/:channel/input", h.with(h.drive))
-	r.SignedIn.Limit(computer.MaxFile).POST("/channel/:channel/pick", h.with(h.pick))
+	r.SignedIn.Limit(desktop.MaxFile).POST("/channel/:channel/pick", h.with(h.pick))
 	r.SignedIn.GET("/api/bots/:bot/control", h.with(h.control))
 	r.SignedIn.POST("/api/bots/:bot/control", h.with(h.turnByAPI))
 }
 
-func (h Wheel) turn(c echo.Context, caller calls.Caller, holder string) error {
-	switch holder {
-	case "human":
-		return h.Computers.Take(ctx(c), caller)
-	case "bot":
-		return h.Computers.Release(ctx(c), caller)
-	}
-	return fault.New(fault.Invalid, `The holder is "human" or "bot".`)
-}
-
 func (h Wheel) turnByForm(c echo.Context, caller calls.Caller) error {
-	if err := h.turn(c, caller, c.FormValue("holder")); err != nil {
+	if err := h.Wheels.SetHolder(ctx(c), caller, c.FormValue("holder")); err != nil {
 		return err
 	}
 	return done(c, channelPath(c)+"?tab=screen", "")
@@ -47,22 +38,22 @@ func (h Wheel) turnByAPI(c echo.Context, caller calls.Caller) error {
 	if err := readJSON(c, &in); err != nil {
 		return err
 	}
-	if err := h.turn(c, caller, in.Holder); err != nil {
+	if err := h.Wheels.SetHolder(ctx(c), caller, in.Holder); err != nil {
 		return err
 	}
 	return h.control(c, caller)
 }
 
 func (h Wheel) control(c echo.Context, caller calls.Caller) error {
-	return c.JSON(http.StatusOK, h.Computers.Control(caller))
+	return c.JSON(http.StatusOK, h.Wheels.Control(caller))
 }
 
 func (h Wheel) drive(c echo.Context, caller calls.Caller) error {
-	var in struct{ Inputs []computer.Input }
+	var in struct{ Inputs []desktop.Input }
 	if err := readJSON(c, &in); err != nil {
 		return err
 	}
-	if err := h.Computers.Drive(ctx(c), caller, in.Inputs); err != nil {
+	if err := h.Inputs.Drive(ctx(c), caller, in.Inputs); err != nil {
 		return err
 	}
 	return c.NoContent(http.StatusNoContent)
@@ -74,7 +65,7 @@ func (h Wheel) pick(c echo.Context, caller calls.Caller) error {
 	if request.ContentLength < 0 {
 		return fault.New(fault.Invalid, "A picked file needs a Content-Length.")
 	}
-	id, err := h.Computers.Stage(ctx(c), caller, c.QueryParam("name"), request.ContentLength, request.Body)
+	id, err := h.Inputs.Stage(ctx(c), caller, c.QueryParam("name"), request.ContentLength, request.Body)
 	if err != nil {
 		return err
 	}

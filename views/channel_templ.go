@@ -15,7 +15,7 @@ import (
 	"openbot/gateway/approvals"
 	"openbot/gateway/coworkers/channels"
 	"openbot/gateway/coworkers/roster"
-	"openbot/gateway/tools/computer"
+	"openbot/gateway/desktop"
 	"slices"
 	"strings"
 )
@@ -80,7 +80,7 @@ type ChannelPage struct {
 	Earlier bool
 	// Standings has that of the Bot that answers, if a person made it.
 	Standings []roster.Trust
-	Control   computer.Control
+	Control   desktop.Control
 	// Folder is nil until its tab is opened, since listing it starts the computer.
 	Folder *Folder
 }

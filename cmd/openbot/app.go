@@ -22,6 +22,7 @@ import (
 	"openbot/gateway/coworkers/tenant"
 	"openbot/gateway/coworkers/turns"
 	"openbot/gateway/coworkers/usage"
+	"openbot/gateway/desktop"
 	"openbot/gateway/egress"
 	"openbot/gateway/ops/disk"
 	"openbot/gateway/pause"
@@ -48,7 +49,7 @@ type app struct {
 	ca        []byte
 	webhooks  *approvals.Webhooks
 	accounts  *accounts.Service
-	computers *computer.Service
+	computers *desktop.Desktop
 	signIn    handlers.SignIn
 	roster    *roster.Roster
 	channels  *channels.Service
@@ -147,12 +148,22 @@ func (a *app) wireComputers(ctx context.Context) error {
 		return err
 	}
 	a.gateway = gateway.New(a.core)
-	config := computers.Config{Driver: driver, MaxRunning: int(a.Computers.MaxRunning), Idle: ms(a.Computers.IdleMs)}
-	if a.computers, err = computer.New(ctx, a.gateway, a.core, a.guard, config, a.Computers.inside(a.ca, a.core.Disk.Bytes)); err != nil {
+	a.computers, err = desktop.New(ctx, desktop.Config{
+		Gateway: a.gateway, Store: a.core.Store, Policy: a.core.Policy, Audit: a.core.Audit, Vault: a.core.Vault,
+		Approvals: a.core.Approvals, Pauses: a.core.Pauses, Replicas: a.core.Replicas, Guard: a.guard,
+		Disk: a.core.Disk, Settings: a.Computers.inside(a.ca, a.core.Disk.Bytes),
+		Supervisor: computers.Config{
+			Driver: driver, MaxRunning: int(a.Computers.MaxRunning), Idle: ms(a.Computers.IdleMs),
+		},
+	})
+	if err != nil {
 		return err
 	}
 	a.closers, a.services = append(a.closers, a.computers.Close), append(a.services, a.computers.Run)
-	a.gateway.Register(a.computers.Families()...)
+	a.gateway.Register(computer.Families(computer.Config{
+		Sessions: a.computers.Sessions, Wheels: a.computers.Wheels, Downloads: a.computers.Downloads,
+		Store: a.core.Store, Vault: a.core.Vault, Guard: a.guard,
+	})...)
 	a.gateway.Register(escalation.Family())
 	a.core.Audit.RecordAsync(audit.Entry{Type: audit.ComputerIsolationLoaded, TargetType: "computer",
 		Payload: audit.Payload{Isolation: "per-bot", Says: "Computers are confined by " + driver.Isolation()}})

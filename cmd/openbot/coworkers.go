@@ -19,7 +19,7 @@ func (a *app) wireRoster(ctx context.Context) error {
 		return err == nil && setting.Ready
 	}}
 	editor := &roster.Editor{
-		Roster: a.roster, Gateway: a.gateway, Vault: a.core.Vault, Guard: a.guard, EmptyShared: a.computers.EmptyShared,
+		Roster: a.roster, Gateway: a.gateway, Vault: a.core.Vault, Guard: a.guard, EmptyShared: a.computers.Admin.EmptyShared,
 		ManagedURL: a.Agents.ManagedURL, ManagedToken: a.Agents.ManagedToken,
 	}
 	a.groups = append(a.groups, handlers.Skills{Library: a.skills}, handlers.Coworkers{Editor: editor, Skills: a.skills, Models: a.models})

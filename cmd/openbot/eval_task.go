@@ -15,7 +15,7 @@ import (
 	"openbot/gateway/base/fault"
 	"openbot/gateway/coworkers/channels"
 	"openbot/gateway/coworkers/turns"
-	"openbot/gateway/tools/computer"
+	"openbot/gateway/desktop"
 )
 
 const nobodyHere = "Nobody is here to answer. Do what you can with what you were told."
@@ -30,7 +30,7 @@ func (e *exam) attempt(ctx context.Context, task eval.Task) (s score, err error)
 	e.site.Store(site)
 	person, err := e.newPerson(ctx, task.Name, "user")
 	if err == nil && task.Login {
-		_, err = e.computers.SaveLogin(ctx, person, computer.NewLogin{
+		_, err = e.computers.Logins.Save(ctx, person, desktop.NewLogin{
 			Site: practice.URL, Username: practice.Username, Password: practice.Password, TOTP: practice.TOTPSeed, Coworkers: []string{e.coworker.ID},
 		})
 	}
@@ -55,7 +55,7 @@ func (e *exam) attempt(ctx context.Context, task eval.Task) (s score, err error)
 	if s.Passed = s.Why == ""; !s.Passed {
 		s.Why = strings.Join(strings.Fields(s.Why+" "+cmp.Or(turn.Error, hindrance(calls))), " ")
 	}
-	return s, cmp.Or(err, e.computers.Stop(ctx, e.admin, computer.Key{Coworker: e.coworker.ID, Person: person.ID}))
+	return s, cmp.Or(err, e.computers.Admin.Stop(ctx, e.admin, desktop.Key{Coworker: e.coworker.ID, Person: person.ID}))
 }
 
 // hindrance names what stood in a coworker's way, since that is not its own failing.

@@ -18,7 +18,7 @@ import (
 func (a *app) wireKnowledge(ctx context.Context) error {
 	g := a.gateway
 	documents, err := knowledge.New(ctx, knowledge.Config{
-		Store: a.core.Store, Audit: a.core.Audit, Vault: a.core.Vault, Accounts: a.accounts, Disk: a.core.Disk, Extract: a.computers.Extract,
+		Store: a.core.Store, Audit: a.core.Audit, Vault: a.core.Vault, Accounts: a.accounts, Disk: a.core.Disk, Extract: a.computers.Documents.Extract,
 		Client: a.guard.Client(), ModelClient: a.guard.ProviderClient(), PublicURL: a.url, DataDir: a.storage.dir, Samples: examples.Documents(),
 		Paused: func(person string) bool { return a.core.Pauses.Covers("", person) },
 	})

@@ -27,7 +27,8 @@ func (a *app) wireMCP(ctx context.Context) error {
 		handlers.Accounts{Accounts: a.accounts, MCP: connectors},
 		handlers.Callbacks{Roster: a.roster, Callbacks: callbacks.New(callbacks.Config{Gateway: a.gateway, Store: a.core.Store, Audit: a.core.Audit, Approvals: a.core.Approvals, Turns: a.turns, SharedToken: a.MCP.ToolToken})},
 		handlers.Harness{
-			Wheel:    handlers.Wheel{Callers: handlers.Callers{Roster: a.roster, Channels: a.channels}, Computers: a.computers},
+			Wheel:    handlers.Wheel{Callers: handlers.Callers{Roster: a.roster, Channels: a.channels}, Wheels: a.computers.Wheels, Inputs: a.computers.Inputs},
+			Screens:  a.computers.Screens,
 			Endpoint: mcpserver.New(mcpserver.Config{Gateway: a.gateway, Store: a.core.Store, Approvals: a.core.Approvals, PublicURL: a.url, Patience: a.MCP.ApprovalWait}),
 		})
 	return nil

@@ -83,7 +83,7 @@ func (a *app) wireSignIn(ctx context.Context) error {
 	store, g := a.storage.Store, a.gateway
 	admins, _ := a.SignIn.admins() // check has seen to both.
 	configured, _ := a.SignIn.providers()
-	people := &directory.Directory{Store: store, Audit: a.core.Audit, Admins: admins, Vault: a.core.Vault, Pauses: a.core.Pauses, Evict: a.computers.Evict}
+	people := &directory.Directory{Store: store, Audit: a.core.Audit, Admins: admins, Vault: a.core.Vault, Pauses: a.core.Pauses, Evict: a.computers.Admin.Evict}
 	providers, err := idp.New(ctx, idp.Config{Directory: people, Client: a.guard.Client(), PublicURL: a.url, Configured: configured})
 	if err != nil {
 		return err

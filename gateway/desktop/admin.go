@@ -1,7 +1,8 @@
-package computer
+package desktop
 
 import (
 	"context"
+	"errors"
 	"io"
 	"iter"
 	"slices"
@@ -9,14 +10,29 @@ import (
 	"openbot/computers"
 	"openbot/db"
 	"openbot/gateway/audit"
+	"openbot/gateway/base/calls"
 	"openbot/gateway/base/fault"
 	"openbot/gateway/ops/replicas"
 )
 
-// Only administrators may call the methods in this file.
+// Admin lists, watches and stops anybody's computer. Its callers check that an administrator asks.
+type Admin struct {
+	sessions *Sessions
+	wheels   *Wheels
+	screens  *Screens
 
-// Key names a computer: a Bot's id, and a person's unless it is shared.
-type Key = computers.Key
+	stop          replicas.Work[computers.Part, none]
+	list          replicas.Work[none, []computers.Status]
+	usedElsewhere func(context.Context) [][]computers.Status
+}
+
+func newAdmin(m *replicas.Member, sessions *Sessions, wheels *Wheels, screens *Screens) *Admin {
+	a := &Admin{sessions: sessions, wheels: wheels, screens: screens}
+	a.stop = replicas.Share(m, "stop", a.stopHere)
+	a.list = replicas.Share(m, "list", replicas.Once(a.listHere))
+	a.usedElsewhere = replicas.Poll(m, "used", sessions.supervisor.Used)
+	return a
+}
 
 // Status describes a computer.
 type Status struct {
@@ -31,106 +47,137 @@ type Status struct {
 func (s Status) Running() bool { return s.Browser != computers.Stopped || s.Shell != computers.Stopped }
 
 // Isolation names the driver's confinement in a few words.
-func (s *Service) Isolation() string { return s.supervisor.Isolation() }
+func (a *Admin) Isolation() string { return a.sessions.supervisor.Isolation() }
 
 // List describes every computer that runs or has data, the last used first.
-func (s *Service) List(ctx context.Context) ([]Status, error) {
-	// Whoever holds the reader reaches the files.
-	found, err := s.holder.list.One(ctx, replicas.Key(reader), none{}, nil)
-	list := make([]Status, len(found))
-	for i := 0; i < len(found) && err == nil; i++ {
-		var names db.ComputerNamesRow
-		names, err = s.core.Store.ComputerNames(ctx, db.ComputerNamesParams{CoworkerID: found[i].Key.Coworker, PersonID: found[i].Key.Person})
-		_, driven := s.wheel(found[i].Key)
-		list[i] = Status{found[i], names.CoworkerName, names.PersonEmail, driven}
+func (a *Admin) List(ctx context.Context) ([]Status, error) {
+	// The replica that holds the document reader can reach the computers' folders.
+	found, err := a.list.One(ctx, replicas.Key(documentReader), none{}, nil)
+	if err != nil {
+		return nil, err
 	}
-	return list, err
+	list := make([]Status, len(found))
+	for i, status := range found {
+		names, err := a.names(ctx, status.Key)
+		if err != nil {
+			return nil, err
+		}
+		list[i] = Status{status, names.CoworkerName, names.PersonEmail, a.sessions.drivers.driven(status.Key)}
+	}
+	return list, nil
 }
 
-func (s *Service) list(ctx context.Context, _ none, _ io.Reader) ([]computers.Status, error) {
-	return s.supervisor.List(ctx, slices.Concat(s.holder.usedElsewhere(ctx)...)...)
+func (a *Admin) listHere(ctx context.Context, _ none, _ io.Reader) ([]computers.Status, error) {
+	return a.sessions.supervisor.List(ctx, slices.Concat(a.usedElsewhere(ctx)...)...)
 }
 
 // halt stops a computer, and deletes the lasting folder of the part to erase, if one is named.
-func (s *Service) halt(ctx context.Context, key Key, erase computers.Part) error {
-	_, err := s.holder.stop.One(ctx, replicas.Key(key), erase, nil)
+func (a *Admin) halt(ctx context.Context, key Key, erase computers.Part) error {
+	_, err := a.stop.One(ctx, replicas.Key(key), erase, nil)
 	return err
 }
 
-func (s *Service) stop(ctx context.Context, key replicas.Key, erase computers.Part, _ io.Reader, _ func(none) bool) error {
+func (a *Admin) stopHere(
+	ctx context.Context, key replicas.Key, erase computers.Part, _ io.Reader, _ func(none) bool,
+) error {
 	if erase == "" {
-		return forPeople(s.supervisor.Stop(ctx, Key(key)))
+		return forPeople(a.sessions.supervisor.Stop(ctx, Key(key)))
 	}
-	return forPeople(s.supervisor.Erase(ctx, Key(key), erase))
+	return forPeople(a.sessions.supervisor.Erase(ctx, Key(key), erase))
 }
 
 // Stop ends a computer's processes, and keeps its logins and files.
-func (s *Service) Stop(ctx context.Context, by db.Person, key Key) error {
-	if err := s.checkKey(ctx, key); err != nil {
+func (a *Admin) Stop(ctx context.Context, by db.Person, key Key) error {
+	if err := a.checkKey(ctx, key); err != nil {
 		return err
 	}
-	if err := s.recordAbout(ctx, by, key, audit.ComputerStopped, "Stopped"); err != nil {
+	if err := a.record(ctx, by, key, audit.ComputerStopped, "Stopped"); err != nil {
 		return err
 	}
-	return s.halt(ctx, key, "")
+	return a.halt(ctx, key, "")
 }
 
 // Reset stops a computer and deletes its browser's profile, and so its logins. Its files stay.
-func (s *Service) Reset(ctx context.Context, by db.Person, key Key) error {
-	if err := s.checkKey(ctx, key); err != nil {
+func (a *Admin) Reset(ctx context.Context, by db.Person, key Key) error {
+	if err := a.checkKey(ctx, key); err != nil {
 		return err
 	}
-	return s.reset(ctx, by, key)
+	return a.reset(ctx, by, key)
 }
 
-func (s *Service) reset(ctx context.Context, by db.Person, key Key) error {
-	if err := s.recordAbout(ctx, by, key, audit.ComputerReset, "Reset"); err != nil {
+func (a *Admin) reset(ctx context.Context, by db.Person, key Key) error {
+	if err := a.record(ctx, by, key, audit.ComputerReset, "Reset"); err != nil {
 		return err
 	}
-	return s.halt(ctx, key, computers.Browser)
+	return a.halt(ctx, key, computers.Browser)
 }
 
-// EmptyShared deletes the logins and files of a Bot's shared computer.
-func (s *Service) EmptyShared(ctx context.Context, by db.Person, coworker string) error {
-	key := keyFor(coworker, by.ID, true)
-	if err := s.reset(ctx, by, key); err != nil {
+// EmptyShared deletes the logins and files of a coworker's shared computer.
+func (a *Admin) EmptyShared(ctx context.Context, by db.Person, coworker string) error {
+	key := Key{Coworker: coworker}
+	if err := a.reset(ctx, by, key); err != nil {
 		return err
 	}
-	return s.halt(ctx, key, computers.Shell)
+	return a.halt(ctx, key, computers.Shell)
 }
 
-// View is Watch for whichever thread last used a computer. The look is recorded.
-func (s *Service) View(ctx context.Context, by db.Person, key Key) (iter.Seq[Screen], error) {
-	if err := s.recordAbout(ctx, by, key, audit.ComputerViewed, "Viewed"); err != nil {
+// Evict takes every wheel from a person who may no longer work, and stops their own computers. Their files stay.
+func (a *Admin) Evict(ctx context.Context, by string, person db.Person) error {
+	wheels, err := a.sessions.store.WheelList(ctx)
+	for _, wheel := range wheels {
+		if wheel.HolderID != person.ID {
+			continue
+		}
+		caller := calls.Caller{Coworker: db.Coworker{ID: wheel.CoworkerID}, Person: db.Person{ID: by}}
+		key := Key{Coworker: wheel.CoworkerID, Person: wheel.OwnerID}
+		err = errors.Join(err, a.wheels.free(ctx, caller, key, "Took the wheel from "+person.Email))
+	}
+	coworkers, unlisted := a.sessions.store.LeasesOfOwner(ctx, person.ID)
+	for _, coworker := range coworkers {
+		err = errors.Join(err, a.halt(ctx, Key{Coworker: coworker, Person: person.ID}, ""))
+	}
+	return errors.Join(err, unlisted)
+}
+
+// View is Screens.Watch for whichever thread last used a computer. The look is recorded.
+func (a *Admin) View(ctx context.Context, by db.Person, key Key) (iter.Seq[Screen], error) {
+	if err := a.record(ctx, by, key, audit.ComputerViewed, "Viewed"); err != nil {
 		return nil, err
 	}
-	return s.watch(ctx, key, viewer{Person: by.ID}), nil
+	return a.screens.follow(ctx, key, viewer{Person: by.ID}), nil
 }
 
 // checkKey refuses a key without a person for a coworker whose computers are personal, and the reverse.
 // A computer that is left from before the coworker's sharing changed can still be named.
-func (s *Service) checkKey(ctx context.Context, key Key) error {
-	coworker, err := s.core.Store.CoworkerGet(ctx, db.Text(key.Coworker, 64))
+func (a *Admin) checkKey(ctx context.Context, key Key) error {
+	coworker, err := a.sessions.store.CoworkerGet(ctx, db.Text(key.Coworker, 64))
 	if db.Missing(err) {
 		return errNoComputer
 	}
 	if err != nil || coworker.SharedComputer == (key.Person == "") {
 		return err
 	}
-	all, err := s.List(ctx)
+	all, err := a.List(ctx)
 	if err != nil || slices.ContainsFunc(all, func(each Status) bool { return each.Key == key }) {
 		return err
 	}
 	if coworker.SharedComputer {
 		return fault.New(fault.Invalid, `%s has one shared computer. Leave out "person".`, coworker.Name)
 	}
-	return fault.New(fault.Invalid, `%s has a computer for each person. Name one with "person" in the query.`, coworker.Name)
+	return fault.New(fault.Invalid,
+		`%s has a computer for each person. Name one with "person" in the query.`, coworker.Name)
 }
 
 var errNoComputer = fault.New(fault.NotFound, "There is no such computer.")
 
-func (s *Service) recordAbout(ctx context.Context, by db.Person, key Key, event audit.Type, verb string) error {
-	names, err := s.core.Store.ComputerNames(ctx, db.ComputerNamesParams{CoworkerID: db.Text(key.Coworker, 64), PersonID: db.Text(key.Person, 64)})
+func (a *Admin) names(ctx context.Context, key Key) (db.ComputerNamesRow, error) {
+	return a.sessions.store.ComputerNames(ctx, db.ComputerNamesParams{
+		CoworkerID: db.Text(key.Coworker, 64), PersonID: db.Text(key.Person, 64),
+	})
+}
+
+func (a *Admin) record(ctx context.Context, by db.Person, key Key, event audit.Type, verb string) error {
+	names, err := a.names(ctx, key)
 	if err != nil {
 		return err
 	}
@@ -141,7 +188,9 @@ func (s *Service) recordAbout(ctx context.Context, by db.Person, key Key, event 
 	case key.Person == "":
 		says = verb + " the shared computer of " + names.CoworkerName
 	}
-	_, err = s.core.Audit.Record(ctx, audit.Entry{Type: event, Actor: by.ID, Coworker: key.Coworker, TargetType: "computer", TargetID: key.Coworker,
-		Payload: audit.Payload{Says: says, Coworker: key.Coworker, Actor: by.ID, Person: key.Person}})
+	_, err = a.sessions.audit.Record(ctx, audit.Entry{
+		Type: event, Actor: by.ID, Coworker: key.Coworker, TargetType: "computer", TargetID: key.Coworker,
+		Payload: audit.Payload{Says: says, Coworker: key.Coworker, Actor: by.ID, Person: key.Person},
+	})
 	return err
 }

@@ -1,4 +1,4 @@
-package computer
+package desktop
 
 import (
 	"context"
@@ -16,61 +16,61 @@ const recheckEvery = 2 * time.Second
 
 // origin is the document by which a browser's connections to its host and port pass.
 type origin struct {
-	reach  decisions.Access
+	access decisions.Access
 	policy int64 // the version under which it was permitted
 	// first is the ruling on it just after a call opened it, if the policy varies.
 	first *gateway.Ruling
 }
 
-func (m *machine) permit(o origin) {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	if len(m.origins) >= remembers {
-		clear(m.origins) // their connections are then judged by host
+func (c *state) permit(o origin) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if len(c.origins) >= maxRemembered {
+		clear(c.origins) // their connections are then judged by host
 	}
-	o.reach.Submit = nil
-	m.origins[hostPort(o.reach.Page.URL)] = o
+	o.access.Submit = nil
+	c.origins[HostPort(o.access.Page.URL)] = o
 }
 
-// permitPage lets the browser connect to the origin of a page that a call may open under a version of the policy.
-func (v *visit) permitPage(ctx context.Context, page policy.Page, version int64) {
-	o := origin{reach: decisions.Access{Caller: v.caller, Page: page}, policy: version}
-	if rules := v.service.core.Policy.Current(); rules.IsVolatile() && rules.Version() == version {
-		again := o.reach
+// PermitPage lets the browser connect to the origin of a page that a call may open under a version of the policy.
+func (s *Session) PermitPage(ctx context.Context, page policy.Page, version int64) {
+	o := origin{access: decisions.Access{Caller: s.Caller, Page: page}, policy: version}
+	if rules := s.pool.gate.policy.Current(); rules.IsVolatile() && rules.Version() == version {
+		again := o.access
 		again.RulesAlone = true
-		o.first = v.service.gateway.Judge(ctx, again)
+		o.first = s.pool.gate.gateway.Judge(ctx, again)
 	}
-	v.machine.permit(o)
+	s.computer.permit(o)
 }
 
 // byDocument reports whether a permitted document lets the part connect to hostport, as the facts now stand.
-func (g gate) byDocument(ctx context.Context, m *machine, part computers.Part, hostport string) bool {
-	m.mu.Lock()
-	o, ok := m.origins[hostport]
-	m.mu.Unlock()
-	if !ok || part != computers.Browser || g.core.Pauses.Covers(o.reach.Coworker.ID, o.reach.Person.ID) {
+func (g *gate) byDocument(ctx context.Context, c *state, part computers.Part, hostport string) bool {
+	c.mu.Lock()
+	o, ok := c.origins[hostport]
+	c.mu.Unlock()
+	if !ok || part != computers.Browser || g.pauses.Covers(o.access.Coworker.ID, o.access.Person.ID) {
 		return false
 	}
-	rules := g.core.Policy.Current()
-	reach := o.reach
-	reach.RulesAlone = rules.Version() == o.policy
-	if reach.RulesAlone && !rules.IsVolatile() {
+	rules := g.policy.Current()
+	access := o.access
+	access.RulesAlone = rules.Version() == o.policy
+	if access.RulesAlone && !rules.IsVolatile() {
 		return true
 	}
-	if refusesMore(g.gateway.Judge(ctx, reach), o.first) {
+	if refusesMore(g.gateway.Judge(ctx, access), o.first) {
 		return false
 	}
 	// Tabs share connections, so what other threads in the browser have seen counts too.
-	reach.RulesAlone = true
-	for _, caller := range m.callers(part) {
-		reach.Thread = caller.Thread
-		if caller.Thread != o.reach.Thread && refusesMore(g.gateway.Judge(ctx, reach), o.first) {
+	access.RulesAlone = true
+	for _, caller := range c.callers(part) {
+		access.Thread = caller.Thread
+		if caller.Thread != o.access.Thread && refusesMore(g.gateway.Judge(ctx, access), o.first) {
 			return false
 		}
 	}
 	if rules.Version() != o.policy {
 		o.policy = rules.Version()
-		m.permit(o)
+		c.permit(o)
 	}
 	return true
 }
@@ -89,7 +89,8 @@ func refusesMore(now, first *gateway.Ruling) bool {
 		return true
 	}
 	if now.NeedsApproval() {
-		return slices.ContainsFunc(now.Asks, func(rule policy.Rule) bool { return !slices.Contains(first.Asks, rule) })
+		isNew := func(rule policy.Rule) bool { return !slices.Contains(first.Asks, rule) }
+		return slices.ContainsFunc(now.Asks, isNew)
 	}
 	// A deny rule hides those after it, so it is excused only briefly.
 	expired := now.Source != policy.ByDefault && time.Since(first.Action.Effects[0].Now) > denialGrace
@@ -97,10 +98,10 @@ func refusesMore(now, first *gateway.Ruling) bool {
 }
 
 // byHost judges a connection as that of each thread that may have made it. The refusal, if any, is last.
-func (g gate) byHost(ctx context.Context, r route, rulesAlone bool) (rulings []*gateway.Ruling) {
-	reach := decisions.Access{Page: policy.PageOn(r.hostport), Source: string(r.part), RulesAlone: rulesAlone}
-	for _, reach.Caller = range g.machine(r.key).callers(r.part) {
-		ruling := g.gateway.Judge(ctx, reach)
+func (g *gate) byHost(ctx context.Context, r route, rulesAlone bool) (rulings []*gateway.Ruling) {
+	access := decisions.Access{Page: policy.PageOn(r.hostport), Source: string(r.part), RulesAlone: rulesAlone}
+	for _, access.Caller = range g.states.of(r.key).callers(r.part) {
+		ruling := g.gateway.Judge(ctx, access)
 		rulings = append(rulings, ruling)
 		if ruling.Refuses() {
 			break
@@ -111,15 +112,15 @@ func (g gate) byHost(ctx context.Context, r route, rulesAlone bool) (rulings []*
 
 // route is where the connections of a compartment lead.
 type route struct {
-	key      computers.Key
+	key      Key
 	part     computers.Part
 	hostport string
 }
 
 // closeRefused judges the open connections on the chosen routes again, and cuts those that are now refused.
-func (g gate) closeRefused(ctx context.Context, rulesAlone bool, chosen func(route) bool) {
+func (g *gate) closeRefused(ctx context.Context, rulesAlone bool, chosen func(route) bool) {
 	refused := map[route]bool{}
-	g.supervisor.CloseConnections(func(key computers.Key, part computers.Part, hostport string) bool {
+	g.tunnels.Close(func(key Key, part computers.Part, hostport string) bool {
 		r := route{key, part, hostport}
 		if _, judged := refused[r]; !judged {
 			refused[r] = chosen(r) && g.refuses(ctx, r, rulesAlone)
@@ -128,8 +129,8 @@ func (g gate) closeRefused(ctx context.Context, rulesAlone bool, chosen func(rou
 	})
 }
 
-func (g gate) refuses(ctx context.Context, r route, rulesAlone bool) bool {
-	if g.byDocument(ctx, g.machine(r.key), r.part, r.hostport) {
+func (g *gate) refuses(ctx context.Context, r route, rulesAlone bool) bool {
+	if g.byDocument(ctx, g.states.of(r.key), r.part, r.hostport) {
 		return false
 	}
 	rulings := g.byHost(ctx, r, rulesAlone)
@@ -138,23 +139,25 @@ func (g gate) refuses(ctx context.Context, r route, rulesAlone bool) bool {
 
 // watchConnections cuts refused connections after each change of the policy or the pauses,
 // and as time passes under a policy that varies.
-func (g gate) watchConnections(ctx context.Context) {
+func (g *gate) watchConnections(ctx context.Context) {
 	all := func(route) bool { return true }
 	tick := time.Tick(recheckEvery)
-	rules, pauses := g.core.Policy.Changes(), g.core.Pauses.Next()
+	rules := g.policy.Changes()
+	pauses := g.pauses.Next()
 	for {
 		select {
 		case <-ctx.Done():
 			return
 		case <-tick:
-			if g.core.Policy.Current().IsVolatile() {
+			if g.policy.Current().IsVolatile() {
 				g.closeRefused(ctx, true, all)
 			}
 			continue
 		case <-rules:
 		case <-pauses:
 		}
-		rules, pauses = g.core.Policy.Changes(), g.core.Pauses.Next()
+		rules = g.policy.Changes()
+		pauses = g.pauses.Next()
 		g.closeRefused(ctx, false, all)
 	}
 }
@@ -165,23 +168,23 @@ type seenMark struct {
 	count  int
 }
 
-// catchUpWith cuts the computer's connections that are refused now that the visit's thread has seen more.
+// CatchUpWith cuts the computer's connections that are refused now that the session's thread has seen more.
 // It comes before an action, which could otherwise send what was read over a connection from before.
-func (v *visit) catchUpWith(ctx context.Context, seen policy.Seen) {
-	if !v.service.core.Policy.Current().IsVolatile() {
+func (s *Session) CatchUpWith(ctx context.Context, seen policy.Seen) {
+	if !s.pool.gate.policy.Current().IsVolatile() {
 		return
 	}
-	m := v.machine
-	mark := seenMark{v.caller.Thread, len(seen.Hosts) + len(seen.Servers) + len(seen.Kinds)}
-	m.mu.Lock()
-	judged := m.judgedAt == mark
-	m.mu.Unlock()
+	c := s.computer
+	mark := seenMark{s.Caller.Thread, len(seen.Hosts) + len(seen.Servers) + len(seen.Kinds)}
+	c.mu.Lock()
+	judged := c.judgedAt == mark
+	c.mu.Unlock()
 	if judged {
 		return
 	}
 	// A call that is stopped meanwhile must not count as a refusal of them all.
-	gate{v.service}.closeRefused(context.WithoutCancel(ctx), true, func(r route) bool { return r.key == m.key })
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	m.judgedAt = mark
+	s.pool.gate.closeRefused(context.WithoutCancel(ctx), true, func(r route) bool { return r.key == c.key })
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.judgedAt = mark
 }

@@ -1,91 +1,145 @@
-// Package computer joins the gateway to the computers. It holds the Bots' browser,
-// file and shell tools, the gate through which a computer reaches the network,
-// and what people do with a computer: watch it, drive it, use its files, stop it.
-package computer
+// Package desktop is a computer's owner on the server. It starts compartments under the computer's lease, is the
+// gate through which they reach the network, and does what people do with a computer: watch it, drive it, use its
+// files, stop it. The coworkers' tools, in gateway/tools/computer, reach a computer through its Sessions.
+package desktop
 
 import (
 	"context"
-	"slices"
 	"sync"
 
 	"openbot/computers"
 	"openbot/db"
 	"openbot/gateway"
+	"openbot/gateway/approvals"
+	"openbot/gateway/audit"
 	"openbot/gateway/base/calls"
 	"openbot/gateway/egress"
+	"openbot/gateway/ops/disk"
+	"openbot/gateway/ops/replicas"
+	"openbot/gateway/pause"
+	"openbot/gateway/policy"
+	"openbot/gateway/vault"
 )
 
-// Service is the product's computers.
-type Service struct {
-	gateway    *gateway.Gateway
-	core       gateway.Config
-	guard      *egress.Guard
-	supervisor *computers.Supervisor
-	wheels     *db.Mirror[[]db.Wheel]
-	settings   computers.Settings
-	holder     holder
-
-	mu       sync.Mutex
-	machines map[computers.Key]*machine
+// Config is what the desktop's parts are built from.
+type Config struct {
+	Gateway   *gateway.Gateway
+	Store     *db.Store
+	Policy    *policy.Keeper
+	Audit     *audit.Log
+	Vault     *vault.Vault
+	Approvals *approvals.Service
+	Pauses    *pause.Switch
+	Replicas  *replicas.Member
+	Guard     *egress.Guard
+	Disk      disk.Reserve
+	// Supervisor gives the driver and the limits. New fills in the rest of it.
+	Supervisor computers.Config
+	// Settings are those of every compartment.
+	Settings computers.Settings
 }
 
-// New returns the service with no computer running. It fills in the config's Gate and Settings.
-func New(ctx context.Context, g *gateway.Gateway, core gateway.Config, guard *egress.Guard, config computers.Config, settings computers.Settings) (*Service, error) {
-	wheels, err := db.NewMirror(ctx, core.Store, "wheels", core.Store.WheelList)
+// Desktop is the parts that New builds. Each user takes the part that it needs.
+type Desktop struct {
+	Sessions   *Sessions
+	Wheels     *Wheels
+	Inputs     *Inputs
+	Recordings *Recordings
+	Screens    *Screens
+	Files      *Files
+	Downloads  *Downloads
+	Documents  *Documents
+	Logins     *Logins
+	Admin      *Admin
+	Janitor    *Janitor
+
+	gate       *gate
+	supervisor *computers.Supervisor
+}
+
+// New returns the desktop with no computer running.
+func New(ctx context.Context, c Config) (*Desktop, error) {
+	drivers, err := newDrivers(ctx, c.Store)
 	if err != nil {
 		return nil, err
 	}
-	s := &Service{gateway: g, core: core, guard: guard, wheels: wheels, settings: settings, machines: map[computers.Key]*machine{}}
-	config.Gate, config.Settings = gate{s}, s.settingsFor
-	config.Downloading = s.followDownload
-	config.Driver = fenced{config.Driver, core.Replicas}
-	config.InUse = core.Store.ThreadsInUse
-	s.supervisor = computers.New(config)
-	s.share(core.Replicas)
-	return s, nil
-}
-
-// Families returns the computer's tools.
-func (s *Service) Families() []gateway.Family {
-	return []gateway.Family{
-		{
-			Name: "browser", Title: "Browser", Computer: leaseOf, Readiness: s.pageReadiness,
-			Tools: slices.Concat(s.lookingTools(), s.gestureTools(), s.formTools(), s.personTools()),
-		},
-		{Name: "files", Title: "Files", Computer: leaseOf, Readiness: s.wheelReadiness, Tools: s.fileTools()},
-		{Name: "shell", Title: "Shell", Computer: leaseOf, Readiness: s.wheelReadiness, Tools: s.shellTools()},
+	states := &states{byKey: map[Key]*state{}}
+	log := activityLog{audit: c.Audit, vault: c.Vault}
+	gate := &gate{
+		gateway: c.Gateway, policy: c.Policy, pauses: c.Pauses, guard: c.Guard,
+		states: states, drivers: drivers, tunnels: new(computers.Tunnels),
 	}
+
+	config := c.Supervisor
+	config.Driver = fencedDriver{config.Driver, c.Replicas}
+	config.Gate = gate
+	config.Tunnels = gate.tunnels
+	config.Settings = settingsFrom(c.Store, c.Settings)
+	config.InUse = c.Store.ThreadsInUse
+	supervisor := computers.New(config)
+
+	sessions := &Sessions{
+		supervisor: supervisor, store: c.Store, audit: c.Audit, states: states, drivers: drivers, gate: gate,
+	}
+	wheels := newWheels(c.Replicas, sessions, c.Gateway, c.Approvals, c.Pauses, log)
+	screens := newScreens(c.Replicas, sessions)
+	files := newFiles(c.Replicas, sessions, c.Disk, log)
+	downloads := &Downloads{sessions: sessions, files: files, gateway: c.Gateway, log: log}
+	janitor := &Janitor{sessions: sessions, replicas: c.Replicas, log: log}
+	supervisor.OnDownload(downloads.follow)
+	c.Replicas.OnRelease = janitor.forget
+
+	return &Desktop{
+		Sessions:   sessions,
+		Wheels:     wheels,
+		Inputs:     newInputs(c.Replicas, wheels, log),
+		Recordings: newRecordings(c.Replicas, wheels, states),
+		Screens:    screens,
+		Files:      files,
+		Downloads:  downloads,
+		Documents:  newDocuments(c.Replicas, supervisor),
+		Logins:     &Logins{store: c.Store, audit: c.Audit, vault: c.Vault},
+		Admin:      newAdmin(c.Replicas, sessions, wheels, screens),
+		Janitor:    janitor,
+		gate:       gate,
+		supervisor: supervisor,
+	}, nil
 }
 
 // Run keeps connections in line with the policy, and waiting browsers alive, until ctx ends.
-func (s *Service) Run(ctx context.Context) error {
+func (d *Desktop) Run(ctx context.Context) error {
 	var running sync.WaitGroup
-	running.Go(func() { gate{s}.watchConnections(ctx) })
-	running.Go(func() { s.holdWaiting(ctx) })
-	running.Go(func() { s.keepTidy(ctx) })
+	running.Go(func() { d.gate.watchConnections(ctx) })
+	running.Go(func() { d.Janitor.keepAwaitedBrowsers(ctx) })
+	running.Go(func() { d.Janitor.keepTidy(ctx) })
 	running.Wait()
 	return nil
 }
 
 // Close stops every computer and returns when they are gone.
-func (s *Service) Close() { s.supervisor.Close() }
+func (d *Desktop) Close() { d.supervisor.Close() }
 
-func (s *Service) settingsFor(ctx context.Context, key computers.Key, _ computers.Part) (_ computers.Settings, err error) {
-	if key == reader {
-		return computers.Settings{}, nil
+func settingsFrom(store *db.Store, common computers.Settings) computers.SettingsFunc {
+	return func(ctx context.Context, key Key, _ computers.Part) (_ computers.Settings, err error) {
+		if key == documentReader {
+			return computers.Settings{}, nil
+		}
+		settings := common
+		settings.Full, err = store.ComputerWantsFullBrowser(ctx, key.Coworker)
+		return settings, err
 	}
-	settings := s.settings
-	settings.Full, err = s.core.Store.ComputerWantsFullBrowser(ctx, key.Coworker)
-	return settings, err
 }
 
-func keyOf(caller calls.Caller) computers.Key {
+// Key names a computer: a coworker's id, and a person's unless it is shared.
+type Key = computers.Key
+
+func keyOf(caller calls.Caller) Key {
 	return keyFor(caller.Coworker.ID, caller.Person.ID, caller.Coworker.SharedComputer)
 }
 
-func keyFor(coworker, person string, shared bool) computers.Key {
+func keyFor(coworker, person string, shared bool) Key {
 	if shared {
 		person = ""
 	}
-	return computers.Key{Coworker: coworker, Person: person}
+	return Key{Coworker: coworker, Person: person}
 }

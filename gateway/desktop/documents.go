@@ -1,4 +1,4 @@
-package computer
+package desktop
 
 import (
 	"context"
@@ -16,30 +16,41 @@ import (
 	"openbot/gateway/ops/replicas"
 )
 
-// reader is the deployment's own computer. No Bot can have its id, and
-// since nobody ever visits it, the gate refuses all its connections.
-var reader = computers.Key{Coworker: "(document reader)"}
+// documentReader is the deployment's own computer. No coworker can have its id, and
+// since nobody ever begins a session on it, the gate refuses all its connections.
+var documentReader = Key{Coworker: "(document reader)"}
 
-// reading gives each document the reader to itself.
-var reading sync.Mutex
+// Documents reads the text of files from outside, in confinement.
+type Documents struct {
+	supervisor *computers.Supervisor
+	extract    replicas.Work[int, shell.Text]
+	// reading gives each document the reader to itself.
+	reading sync.Mutex
+}
+
+func newDocuments(m *replicas.Member, supervisor *computers.Supervisor) *Documents {
+	d := &Documents{supervisor: supervisor}
+	d.extract = replicas.Share(m, "extract", replicas.Once(d.extractHere))
+	return d
+}
 
 // Extract returns the text of a PDF, DOCX or XLSX file, or a little more than limit bytes of it, and a note
 // on what was not read. Each file is parsed in a new compartment, which is then erased.
 // A fault.Invalid blames the file; any other error may pass.
-func (s *Service) Extract(ctx context.Context, content io.Reader, limit int) (shell.Text, error) {
-	return s.holder.extract.One(ctx, replicas.Key(reader), limit, content)
+func (d *Documents) Extract(ctx context.Context, content io.Reader, limit int) (shell.Text, error) {
+	return d.extract.One(ctx, replicas.Key(documentReader), limit, content)
 }
 
-func (s *Service) extract(ctx context.Context, limit int, content io.Reader) (shell.Text, error) {
-	reading.Lock()
-	defer reading.Unlock()
-	conn, release, err := s.supervisor.Use(ctx, reader, computers.Shell)
+func (d *Documents) extractHere(ctx context.Context, limit int, content io.Reader) (shell.Text, error) {
+	d.reading.Lock()
+	defer d.reading.Unlock()
+	conn, release, err := d.supervisor.Use(ctx, documentReader, computers.Shell)
 	if err != nil {
 		return shell.Text{}, fmt.Errorf("no computer could be started to read it: %w", err)
 	}
 	defer func() {
 		release()
-		if err := s.supervisor.Erase(context.WithoutCancel(ctx), reader, computers.Shell); err != nil {
+		if err := d.supervisor.Erase(context.WithoutCancel(ctx), documentReader, computers.Shell); err != nil {
 			slog.Warn("could not erase the document reader's workspace", "error", err)
 		}
 	}()

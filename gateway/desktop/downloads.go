@@ -1,9 +1,10 @@
-package computer
+package desktop
 
 import (
 	"cmp"
 	"context"
 	"errors"
+	"io"
 
 	"openbot/computers"
 	"openbot/computers/browser"
@@ -12,8 +13,17 @@ import (
 	"openbot/gateway/base/calls"
 )
 
-// saving is what is left of a call once its downloads have arrived. The browser keeps them while one waits for a person.
-type saving struct {
+// Downloads moves a browser's downloads into the workspace.
+type Downloads struct {
+	sessions *Sessions
+	files    *Files
+	gateway  *gateway.Gateway
+	log      activityLog
+}
+
+// Saving is what is left of a call once its downloads have arrived.
+// The browser keeps them while one waits for a person.
+type Saving struct {
 	Result calls.Fields
 	Line   string
 	Files  []browser.File
@@ -22,52 +32,76 @@ type saving struct {
 	Saved  []calls.Fields
 }
 
-// save moves each download into the workspace, as a write that the policy judges, and completes the result.
-func (b *browsing) save(ctx context.Context, s saving) (calls.Fields, error) {
-	workspace := b.service.visit(b.caller, computers.Shell)
-	defer workspace.end()
+// Save moves each download into the workspace, as a write that the policy judges, and completes the result.
+func (d *Downloads) Save(ctx context.Context, call *gateway.Call, from *Session, s Saving) (calls.Fields, error) {
+	workspace := d.sessions.Begin(from.Caller, computers.Shell)
+	defer workspace.End()
 	for ; len(s.Files) > 0; s.Files = s.Files[1:] {
-		stored, err := b.saveNext(ctx, workspace, s)
-		stop, isStop := errors.AsType[*calls.Stop](err)
-		switch {
-		case err == nil:
-			s.Saved, s.Line = append(s.Saved, calls.Fields{"path": stored.Path, "bytes": stored.Bytes}), s.Line+", and saved "+stored.Path
+		stored, err := s.saveNext(ctx, call, from, workspace)
+		if err == nil {
+			s.Saved = append(s.Saved, calls.Fields{"path": stored.Path, "bytes": stored.Bytes})
+			s.Line += ", and saved " + stored.Path
 			continue
-		case isStop && stop.Status == calls.Pending:
-			return nil, err
-		case isStop:
-			b.call.Blocked = stop
 		}
-		_, _ = browser.Discard.Call(ctx, b.conn, s.Files[0].ID)
+		if stop, ok := errors.AsType[*calls.Stop](err); ok {
+			if stop.Status == calls.Pending {
+				return nil, err
+			}
+			call.Blocked = stop
+		}
+		_, _ = browser.Discard.Call(ctx, from.Conn, s.Files[0].ID)
 		s.Saved = append(s.Saved, notSaved(s.Files[0].Name, err))
 	}
-	b.call.Line, s.Result["downloads"] = b.service.core.Vault.For(b.call.Person.ID).Line(s.Line, 300), s.Saved
+	call.Line = call.Secrets().Line(s.Line, 300)
+	s.Result["downloads"] = s.Saved
 	return s.Result, nil
 }
 
-func (b *browsing) saveNext(ctx context.Context, workspace *visit, s saving) (saved shell.Saved, err error) {
+func (s Saving) saveNext(ctx context.Context, call *gateway.Call, from, workspace *Session) (shell.Saved, error) {
 	file := s.Files[0]
 	to := "downloads/" + fileName(file.Name)
 	if len(s.Files) == 1 {
 		to = cmp.Or(s.LastAs, to)
 	}
 	var place shell.Place
-	err = b.call.Step(ctx, gateway.Step{
+	var saved shell.Saved
+	err := call.Step(ctx, gateway.Step{
 		Resolve: func(ctx context.Context, plan *calls.Plan) (err error) {
-			plan.Do, plan.Carries, plan.Rest = "Save the download "+to, []string{}, s
-			plan.Shows = []calls.Field{{Label: "From", Value: file.URL}, {Label: "Size", Value: counted(int(file.Bytes), "byte")}}
-			place, err = workspace.locate(ctx, to, "write_file", plan)
+			plan.Do = "Save the download " + to
+			plan.Carries = []string{}
+			plan.Rest = s
+			plan.Shows = []calls.Field{
+				{Label: "From", Value: file.URL},
+				{Label: "Size", Value: Counted(int(file.Bytes), "byte")},
+			}
+			place, err = workspace.Locate(ctx, to, "write_file", plan)
 			return err
 		},
 		Act: func(ctx context.Context) error {
-			taken, stream, err := browser.Take.Open(ctx, b.conn, file.ID)
+			taken, stream, err := browser.Take.Open(ctx, from.Conn, file.ID)
 			if err != nil {
-				return b.explain(err, false)
+				return from.Explain(err, false)
 			}
 			defer stream.Close()
-			saved, err = shell.Put(ctx, workspace.conn, shell.Upload{Place: place, FreeName: to != s.LastAs}, exactly(stream, taken.Bytes))
-			return workspace.explain(err, true)
+			upload := shell.Upload{Place: place, FreeName: to != s.LastAs}
+			saved, err = shell.Put(ctx, workspace.Conn, upload, exactly(stream, taken.Bytes))
+			return workspace.Explain(err, true)
 		},
 	})
 	return saved, err
+}
+
+// exactly reads size bytes, and fails where the source ends sooner.
+func exactly(source io.Reader, size int64) io.Reader {
+	return &exact{io.LimitedReader{R: source, N: size}}
+}
+
+type exact struct{ io.LimitedReader }
+
+func (e *exact) Read(p []byte) (int, error) {
+	n, err := e.LimitedReader.Read(p)
+	if errors.Is(err, io.EOF) && e.N > 0 {
+		err = io.ErrUnexpectedEOF
+	}
+	return n, err
 }

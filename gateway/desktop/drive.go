@@ -1,174 +1,160 @@
-package computer
+package desktop
 
 import (
 	"context"
 	"io"
 	"slices"
-	"time"
-	"unicode/utf8"
 
-	"openbot/computers"
 	"openbot/computers/browser"
+	"openbot/computers/link"
 	"openbot/computers/shell"
-	"openbot/gateway/audit"
 	"openbot/gateway/base/calls"
 	"openbot/gateway/base/fault"
+	"openbot/gateway/ops/replicas"
 	"openbot/gateway/policy"
 )
 
 // Input is one event from a person who drives.
 type Input = browser.Input
 
-const (
-	maxInputs = 500
-	// shortcutKeys are Control and Meta, with which a letter types nothing.
-	shortcutKeys = 2 | 4
-)
+const maxInputs = 500
 
-// typing is what a person has typed and the trail does not show yet: its length, never the text.
-type typing struct {
-	by         calls.Caller
-	characters int
+// Inputs applies what the person at the wheel does with their mouse and keyboard.
+type Inputs struct {
+	wheels *Wheels
+	log    activityLog
+
+	drive work[[]Input, none]
+	stage work[browser.File, string]
+}
+
+func newInputs(m *replicas.Member, wheels *Wheels, log activityLog) *Inputs {
+	in := &Inputs{wheels: wheels, log: log}
+	in.drive = shareWork(m, "drive", in.driveHere)
+	in.stage = shareWork(m, "stage", in.stageHere)
+	return in
 }
 
 // Drive applies the input of the person who holds the wheel, in order. What it does to the page is recorded first.
-func (s *Service) Drive(ctx context.Context, caller calls.Caller, inputs []Input) error {
+func (in *Inputs) Drive(ctx context.Context, caller calls.Caller, inputs []Input) error {
 	if len(inputs) > maxInputs {
 		return fault.New(fault.TooLarge, "Send at most %d inputs at a time.", maxInputs)
 	}
-	return s.holder.drive.do(ctx, caller, inputs)
+	_, err := in.drive(ctx, caller, inputs, nil)
+	return err
 }
 
-func (s *Service) drive(ctx context.Context, caller calls.Caller, inputs []Input, _ io.Reader) (none, error) {
-	v, err := s.driving(ctx, caller)
+func (in *Inputs) driveHere(ctx context.Context, caller calls.Caller, inputs []Input, _ io.Reader) (none, error) {
+	s, err := in.wheels.drive(ctx, caller)
 	if err != nil {
 		return none{}, err
 	}
-	defer v.end()
-	return none{}, v.apply(ctx, inputs)
+	defer s.End()
+	return none{}, in.apply(ctx, s, inputs)
 }
 
-func (v *visit) apply(ctx context.Context, inputs []Input) (err error) {
-	s, caller := v.service, v.caller
-	batch := browser.Driving{Thread: caller.Thread, Epoch: s.core.Policy.Current().Version()}
+func (in *Inputs) apply(ctx context.Context, s *Session, inputs []Input) (err error) {
+	batch := browser.Driving{Thread: s.Caller.Thread, Epoch: s.PolicyVersion()}
 	send := func() (err error) {
 		if len(batch.Inputs) > 0 {
-			_, err = browser.Drive.Call(ctx, v.conn, batch)
+			_, err = browser.Drive.Call(ctx, s.Conn, batch)
 		}
 		batch.Inputs = nil
 		return forPeople(err)
 	}
 	for _, input := range inputs {
 		if input.Type == "open" {
-			if input.Text, err = webAddress(input.Text); err != nil {
+			if input.Text, err = WebAddress(input.Text); err != nil {
 				return fault.New(fault.Invalid, "%v", err)
 			}
 		}
-		if says := v.deed(input); says != "" {
+		if says := in.describe(s.Caller, input); says != "" {
 			if err := send(); err != nil {
 				return err
 			}
-			if err := v.recordDeed(ctx, batch, input, says); err != nil {
+			if err := in.record(ctx, s, batch, input, says); err != nil {
 				return err
 			}
-			v.note(ctx, input)
+			s.addToRecording(ctx, input)
 		} else {
-			s.countTyping(v.machine, caller, input)
+			in.log.countTyping(s.computer, s.Caller, input)
 		}
 		batch.Inputs = append(batch.Inputs, input)
 	}
-	if slices.ContainsFunc(inputs, func(input Input) bool { return input.Type != "move" && input.Type != "wheel" }) {
-		v.machine.changeWheelUse(func(u *wheelUse) { u.driven = withThread(u.driven, caller.Thread) })
-		defer v.note(ctx)
+	acts := func(input Input) bool { return input.Type != "move" && input.Type != "wheel" }
+	if slices.ContainsFunc(inputs, acts) {
+		s.computer.changeWheelUse(func(u *wheelUse) { u.driven = withThread(u.driven, s.Caller.Thread) })
+		defer s.addToRecording(ctx)
 	}
 	return send()
 }
 
 // Stage takes a file from the person who drives, for an Input of the type "files", and returns its id.
-func (s *Service) Stage(ctx context.Context, caller calls.Caller, name string, size int64, content io.Reader) (string, error) {
+func (in *Inputs) Stage(
+	ctx context.Context, caller calls.Caller, name string, size int64, content io.Reader,
+) (string, error) {
 	if size > shell.MaxFile {
 		return "", fault.New(fault.TooLarge, "A file may have at most %d MB.", shell.MaxFile>>20)
 	}
-	return s.holder.stage(ctx, caller, browser.File{Name: uploadName(name), Bytes: size}, content)
+	return in.stage(ctx, caller, browser.File{Name: uploadName(name), Bytes: size}, content)
 }
 
-func (s *Service) stage(ctx context.Context, caller calls.Caller, file browser.File, content io.Reader) (string, error) {
-	v, err := s.driving(ctx, caller)
+func (in *Inputs) stageHere(
+	ctx context.Context, caller calls.Caller, file browser.File, content io.Reader,
+) (string, error) {
+	s, err := in.wheels.drive(ctx, caller)
 	if err != nil {
 		return "", err
 	}
-	defer v.end()
-	id, err := v.stage(ctx, file.Name, file.Bytes, content)
+	defer s.End()
+	id, err := s.Stage(ctx, file.Name, file.Bytes, content)
 	return id, forPeople(err)
 }
 
-func (s *Service) driving(ctx context.Context, caller calls.Caller) (*visit, error) {
-	if s.core.Pauses.Covers(caller.Coworker.ID, caller.Person.ID) {
-		return nil, calls.ErrPaused
+// Stage gives the session's browser a file to upload, and returns its id.
+func (s *Session) Stage(ctx context.Context, name string, size int64, content io.Reader) (string, error) {
+	id, stream, err := browser.Stage.Open(ctx, s.Conn, browser.File{Name: name, Bytes: size})
+	if err != nil {
+		return "", err
 	}
-	if !s.driver(keyOf(caller), caller.Person.ID).Mine {
-		return nil, fault.New(fault.Conflict, "Take the wheel first.")
+	defer stream.Close()
+	defer context.AfterFunc(ctx, func() { _ = stream.Close() })()
+	if _, err := io.CopyN(stream, content, size); err != nil {
+		return "", err
 	}
-	v := s.visit(caller, computers.Browser)
-	return v, forPeople(v.open(ctx))
+	return id, link.ReadAnswer(stream, &struct{}{})
 }
 
-// deed words an input that deserves a row of its own, and is "" for any other.
-func (v *visit) deed(input Input) string {
+var inputWords = map[string]string{
+	"down":     "Clicked",
+	"back":     "Went back",
+	"forward":  "Went forward",
+	"reload":   "Reloaded the page",
+	"answer":   "Answered a dialog",
+	"choose":   "Chose an option",
+	"closetab": "Closed a tab",
+}
+
+// describe words an input that gets an audit row of its own, and is "" for any other.
+func (in *Inputs) describe(caller calls.Caller, input Input) string {
 	switch {
 	case input.Type == "open":
-		return "Opened " + v.service.core.Vault.For(v.caller.Person.ID).URL(input.Text)
+		return "Opened " + in.log.vault.For(caller.Person.ID).URL(input.Text)
 	case input.Type == "keydown" && input.Key == "Enter":
 		return "Pressed Enter in"
 	case input.Type == "files" && len(input.Files) > 0:
-		return "Picked " + counted(len(input.Files), "file")
+		return "Picked " + Counted(len(input.Files), "file")
 	}
-	return map[string]string{"down": "Clicked", "back": "Went back", "forward": "Went forward", "reload": "Reloaded the page",
-		"answer": "Answered a dialog", "choose": "Chose an option", "closetab": "Closed a tab"}[input.Type]
+	return inputWords[input.Type]
 }
 
-func (v *visit) recordDeed(ctx context.Context, at browser.Driving, input Input, says string) error {
-	s := v.service
-	s.recordTyping(v.machine)
+func (in *Inputs) record(ctx context.Context, s *Session, at browser.Driving, input Input, says string) error {
+	in.log.flushTyping(s.computer)
 	var effect browser.Effect
 	if input.Type == "down" || input.Type == "keydown" {
 		at.Inputs = []Input{input}
-		effect, _ = browser.Aim.Call(ctx, v.conn, at) // a page that cannot be read can still be driven
-		says += " " + nameOf(effect.Element) + on(effect.URL)
+		effect, _ = browser.Aim.Call(ctx, s.Conn, at) // a page that cannot be read can still be driven
+		says += " " + NameOf(effect.Element) + OnHost(effect.URL)
 	}
-	entry := personActed(v.caller, s.core.Vault.For(v.caller.Person.ID).Line(says, 300))
-	entry.Host = policy.PageAt(effect.URL).Host
-	_, err := s.core.Audit.Record(ctx, entry)
-	return err
-}
-
-func personActed(caller calls.Caller, says string) audit.Entry {
-	return caller.Entry(audit.ComputerPersonActed, audit.Payload{Says: says})
-}
-
-func (s *Service) countTyping(m *machine, by calls.Caller, input Input) {
-	characters := 0
-	if input.Type == "text" {
-		characters = utf8.RuneCountInString(input.Text)
-	} else if input.Type == "keydown" && utf8.RuneCountInString(input.Key) == 1 && input.Modifiers&shortcutKeys == 0 {
-		characters = 1
-	}
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	if characters > 0 && m.typed.characters == 0 {
-		time.AfterFunc(10*time.Second, func() { s.recordTyping(m) })
-	}
-	m.typed = typing{by, m.typed.characters + characters}
-}
-
-func (s *Service) recordTyping(m *machine) {
-	m.mu.Lock()
-	typed := m.typed
-	m.typed = typing{}
-	m.mu.Unlock()
-	if typed.characters > 0 {
-		entry := personActed(typed.by, "Typed "+counted(typed.characters, "character"))
-		entry.Payload.Characters = new(typed.characters)
-		s.core.Audit.RecordAsync(entry)
-	}
+	return in.log.personActed(ctx, s.Caller, says, policy.PageAt(effect.URL).Host)
 }

@@ -1,18 +1,16 @@
-package computer
+package desktop
 
 import (
 	"cmp"
 	"context"
 	"errors"
 	"io"
-	"net/http"
 	"path"
 
 	"openbot/computers"
-	"openbot/computers/link"
 	"openbot/computers/shell"
 	"openbot/gateway/base/calls"
-	"openbot/gateway/base/fault"
+	"openbot/gateway/ops/disk"
 	"openbot/gateway/ops/replicas"
 )
 
@@ -28,57 +26,98 @@ type (
 // MaxFile is the most bytes that a file may have to go in or out of a workspace.
 const MaxFile = shell.MaxFile
 
-// Files lists one folder of the caller's workspace, for its person.
-func (s *Service) Files(ctx context.Context, caller calls.Caller, folder string) (Listing, error) {
-	return s.holder.files(ctx, caller, folder, nil)
+// Files is a workspace as its person uses it.
+type Files struct {
+	sessions *Sessions
+	disk     disk.Reserve
+	log      activityLog
+
+	list       work[string, Listing]
+	upload     work[string, Saved]
+	undoUpload work[string, none]
+	download   replicas.Work[withCaller[string], chunk]
 }
 
-func (s *Service) files(ctx context.Context, caller calls.Caller, folder string, _ io.Reader) (Listing, error) {
-	v, place, err := s.place(ctx, caller, cmp.Or(folder, "."), "")
+func newFiles(m *replicas.Member, sessions *Sessions, reserve disk.Reserve, log activityLog) *Files {
+	f := &Files{sessions: sessions, disk: reserve, log: log}
+	f.list = shareWork(m, "files", f.listHere)
+	f.upload = shareWork(m, "upload", f.uploadHere)
+	f.undoUpload = shareWork(m, "undo-upload", f.undoUploadHere)
+	f.download = replicas.Share(m, "download", f.downloadHere)
+	return f
+}
+
+// List lists one folder of the caller's workspace, for its person.
+func (f *Files) List(ctx context.Context, caller calls.Caller, folder string) (Listing, error) {
+	return f.list(ctx, caller, folder, nil)
+}
+
+func (f *Files) listHere(ctx context.Context, caller calls.Caller, folder string, _ io.Reader) (Listing, error) {
+	s, place, err := f.open(ctx, caller, cmp.Or(folder, "."), "")
 	if err != nil {
 		return Listing{}, err
 	}
-	defer v.end()
-	listing, err := shell.List.Call(ctx, v.conn, shell.Folder{Place: place, OneLevel: true})
+	defer s.End()
+	listing, err := shell.List.Call(ctx, s.Conn, shell.Folder{Place: place, OneLevel: true})
 	return listing, forPeople(err)
 }
 
-// Upload stores a person's file in a folder of the caller's workspace. It never replaces one: a taken name gets a number.
-func (s *Service) Upload(ctx context.Context, caller calls.Caller, folder, name string, content io.Reader) (Saved, error) {
-	if err := s.core.Disk.Check(); err != nil {
+// Upload stores a person's file in a folder of the caller's workspace.
+// It never replaces one: a taken name gets a number.
+func (f *Files) Upload(
+	ctx context.Context, caller calls.Caller, folder, name string, content io.Reader,
+) (Saved, error) {
+	if err := f.disk.Check(); err != nil {
 		return Saved{}, err
 	}
-	return s.holder.upload(ctx, caller, path.Join(folder, uploadName(name)), content)
+	return f.upload(ctx, caller, path.Join(folder, uploadName(name)), content)
 }
 
-func (s *Service) uploadFile(ctx context.Context, caller calls.Caller, file string, content io.Reader) (Saved, error) {
-	v, place, err := s.place(ctx, caller, file, "Added ")
+func (f *Files) uploadHere(ctx context.Context, caller calls.Caller, file string, content io.Reader) (Saved, error) {
+	s, place, err := f.open(ctx, caller, file, "Added ")
 	if err != nil {
 		return Saved{}, err
 	}
-	defer v.end()
-	saved, err := shell.Put(ctx, v.conn, shell.Upload{Place: place, FreeName: true}, content)
+	defer s.End()
+	saved, err := shell.Put(ctx, s.Conn, shell.Upload{Place: place, FreeName: true}, content)
 	return saved, forPeople(err)
 }
 
+// UndoUpload deletes a file that Upload has just stored, when what it came with was refused.
+func (f *Files) UndoUpload(ctx context.Context, caller calls.Caller, file string) error {
+	_, err := f.undoUpload(ctx, caller, file, nil)
+	return err
+}
+
+func (f *Files) undoUploadHere(ctx context.Context, caller calls.Caller, file string, _ io.Reader) (none, error) {
+	s, place, err := f.open(ctx, caller, file, "Took back ")
+	if err != nil {
+		return none{}, err
+	}
+	defer s.End()
+	_, err = shell.Unlink.Call(ctx, s.Conn, place)
+	return none{}, forPeople(err)
+}
+
 // Download opens a file of the caller's workspace, for its person, who must close it.
-func (s *Service) Download(ctx context.Context, caller calls.Caller, file string) (content io.ReadCloser, size int64, err error) {
+func (f *Files) Download(ctx context.Context, caller calls.Caller, file string) (io.ReadCloser, int64, error) {
 	reader, writer := io.Pipe()
 	sizes := make(chan int64, 1)
 	go func() {
 		defer close(sizes)
-		writer.CloseWithError(s.holder.download(ctx, leaseOf(caller), asked[string]{caller, file}, nil, func(c chunk) bool {
+		err := f.download(ctx, LeaseOf(caller), withCaller[string]{caller, file}, nil, func(c chunk) bool {
 			if c.Data == nil {
 				sizes <- c.Size
 				return true
 			}
 			_, err := writer.Write(c.Data)
 			return err == nil
-		}))
+		})
+		writer.CloseWithError(err)
 	}()
 	size, opened := <-sizes
 	if !opened {
-		_, err = reader.Read(nil)
+		_, err := reader.Read(nil)
 		return nil, 0, err
 	}
 	return reader, size, nil
@@ -90,13 +129,15 @@ type chunk struct {
 	Data []byte
 }
 
-func (s *Service) download(ctx context.Context, _ replicas.Key, file asked[string], _ io.Reader, yield func(chunk) bool) error {
-	v, place, err := s.place(ctx, file.Caller, file.In, "Downloaded ")
+func (f *Files) downloadHere(
+	ctx context.Context, _ replicas.Key, file withCaller[string], _ io.Reader, yield func(chunk) bool,
+) error {
+	s, place, err := f.open(ctx, file.Caller, file.In, "Downloaded ")
 	if err != nil {
 		return err
 	}
-	defer v.end()
-	content, size, err := shell.Get(ctx, v.conn, place)
+	defer s.End()
+	content, size, err := shell.Get(ctx, s.Conn, place)
 	if err != nil {
 		return forPeople(err)
 	}
@@ -114,29 +155,19 @@ func (s *Service) download(ctx context.Context, _ replicas.Key, file asked[strin
 	return forPeople(err)
 }
 
-// place resolves a path for a person and, given a verb, records what they are about to do there.
-func (s *Service) place(ctx context.Context, caller calls.Caller, typed, verb string) (_ *visit, place shell.Place, err error) {
-	v := s.visit(caller, computers.Shell)
-	if err = v.open(ctx); err == nil {
-		place, err = shell.Resolve.Call(ctx, v.conn, typed)
+// open begins a person's session at a path and, given a verb, records what they are about to do there.
+func (f *Files) open(ctx context.Context, caller calls.Caller, typed, verb string) (*Session, shell.Place, error) {
+	s := f.sessions.Begin(caller, computers.Shell)
+	if err := s.openForPerson(ctx); err != nil {
+		return nil, shell.Place{}, forPeople(err)
 	}
-	if err = forPeople(err); err == nil && verb != "" {
-		_, err = s.core.Audit.Record(ctx, personActed(caller, s.core.Vault.For(caller.Person.ID).Line(verb+place.Path, 300)))
+	place, err := shell.Resolve.Call(ctx, s.Conn, typed)
+	err = forPeople(err)
+	if err == nil && verb != "" {
+		err = f.log.personActed(ctx, caller, verb+place.Path, "")
 	}
 	if err != nil {
-		v.end()
+		s.End()
 	}
-	return v, place, err
-}
-
-// forPeople marks a computer's error as fit for a person to read, which they all are.
-func forPeople(err error) error {
-	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); err == nil || tooLarge || errors.Is(err, context.Canceled) {
-		return err
-	}
-	code := fault.Unavailable
-	if failure, ok := errors.AsType[*link.Error](err); ok {
-		code = map[link.Code]fault.Code{link.Invalid: fault.Invalid, link.Refused: fault.Forbidden, link.Stale: fault.Conflict}[failure.Code]
-	}
-	return fault.New(cmp.Or(code, fault.Unavailable), "%.2000v", err)
+	return s, place, err
 }

@@ -1,4 +1,4 @@
-package computer
+package desktop
 
 import (
 	"context"
@@ -20,10 +20,10 @@ type wheelUse struct {
 	heldOff []string // the threads that had a call refused, and were told to wait for the wheel
 }
 
-func (m *machine) changeWheelUse(change func(*wheelUse)) {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	change(&m.wheelUse)
+func (c *state) changeWheelUse(change func(*wheelUse)) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	change(&c.wheelUse)
 }
 
 func withThread(threads []string, thread string) []string {
@@ -41,8 +41,8 @@ func (u wheelUse) dealtWith(thread, last string) bool {
 
 // settleRequests answers the requests for help that the caller's person has dealt with at the
 // wheel, and those that only waited for it. All others stay open.
-func (s *Service) settleRequests(ctx context.Context, caller calls.Caller, use wheelUse) error {
-	waiting, err := s.core.Store.ApprovalListPending(ctx)
+func (w *Wheels) settleRequests(ctx context.Context, caller calls.Caller, use wheelUse) error {
+	waiting, err := w.sessions.store.ApprovalListPending(ctx)
 	if err != nil {
 		return err
 	}
@@ -58,9 +58,10 @@ func (s *Service) settleRequests(ctx context.Context, caller calls.Caller, use w
 		switch {
 		case help && a.PersonID == caller.Person.ID:
 			helped[a.ThreadID] = true
-			_, err = s.gateway.Answer(ctx, caller.Person, a.ID, approvals.Answer{Approve: true})
+			_, err = w.gateway.Answer(ctx, caller.Person, a.ID, approvals.Answer{Approve: true})
 		case help, a.Kind == approvals.Secret && slices.Contains(use.driven, a.ThreadID):
-			err = s.core.Approvals.Expire(ctx, a.ID, "A person drove the browser meanwhile; read the page to see where it now is.")
+			err = w.approvals.Expire(ctx, a.ID,
+				"A person drove the browser meanwhile; read the page to see where it now is.")
 		}
 		if err != nil && fault.CodeOf(err) != fault.Conflict {
 			return err
@@ -69,36 +70,37 @@ func (s *Service) settleRequests(ctx context.Context, caller calls.Caller, use w
 	return nil
 }
 
-// wheelReadiness keeps an approval from being spent on a call that the wheel would refuse.
-func (s *Service) wheelReadiness(_ context.Context, caller calls.Caller, _ toolname.Name) approvals.Readiness {
-	if _, held := s.wheel(keyOf(caller)); held {
+// Readiness keeps an approval from being spent on a call that the wheel would refuse.
+func (w *Wheels) Readiness(_ context.Context, caller calls.Caller, _ toolname.Name) approvals.Readiness {
+	if w.sessions.drivers.driven(keyOf(caller)) {
 		return approvals.PersonInControl
 	}
 	return approvals.Ready
 }
 
-// pageReadiness is wheelReadiness for the browser's tools, whose page a restart may have closed.
-func (s *Service) pageReadiness(ctx context.Context, caller calls.Caller, tool toolname.Name) approvals.Readiness {
-	readiness := s.wheelReadiness(ctx, caller, tool)
-	if readiness != approvals.Ready || tool == "computer_navigate" {
+// PageReadiness is Readiness for the browser's tools, whose page a restart may have closed.
+func (w *Wheels) PageReadiness(ctx context.Context, caller calls.Caller, tool toolname.Name) approvals.Readiness {
+	readiness := w.Readiness(ctx, caller, tool)
+	if readiness != approvals.Ready || tool == toolname.Navigate {
 		return readiness
 	}
 	ctx, cancel := context.WithTimeout(ctx, 5*time.Second)
 	defer cancel()
-	lost, err := s.holder.pageLost(ctx, caller, none{}, nil)
+	lost, err := w.pageLost(ctx, caller)
 	if err == nil && lost {
 		return approvals.PageLost
 	}
 	return approvals.Ready // the call itself finds out
 }
 
-func (s *Service) pageLost(ctx context.Context, caller calls.Caller) (bool, error) {
-	conn, running := s.supervisor.Peek(keyOf(caller), computers.Browser)
+func (w *Wheels) pageLostHere(ctx context.Context, caller calls.Caller) (bool, error) {
+	conn, running := w.sessions.supervisor.Peek(keyOf(caller), computers.Browser)
 	if !running {
 		return true, nil
 	}
 	tabs, err := browser.Inspect.Call(ctx, conn, browser.Request{
-		Action: browser.Action{Kind: browser.ListTabs}, Thread: caller.Thread, Epoch: s.core.Policy.Current().Version(),
+		Action: browser.Action{Kind: browser.ListTabs}, Thread: caller.Thread,
+		Epoch: w.sessions.gate.policy.Current().Version(),
 	})
 	return tabs.URL == "", err
 }

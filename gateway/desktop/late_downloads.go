@@ -1,4 +1,4 @@
-package computer
+package desktop
 
 import (
 	"context"
@@ -10,36 +10,35 @@ import (
 	"openbot/computers/browser"
 	"openbot/computers/link"
 	"openbot/gateway"
-	"openbot/gateway/audit"
 	"openbot/gateway/base/calls"
 	"openbot/gateway/base/toolname"
 	"openbot/gateway/policy"
 )
 
-// followDownload keeps a browser running until a download ends, and saves the file unless a call has.
-func (s *Service) followDownload(ctx context.Context, key computers.Key, download browser.Download) {
-	m := s.machine(key)
-	m.mu.Lock()
+// follow keeps a browser running until a download ends, and saves the file unless a call has.
+func (d *Downloads) follow(ctx context.Context, key Key, download browser.Download) {
+	c := d.sessions.states.of(key)
+	c.mu.Lock()
 	var caller calls.Caller
-	if t := m.threads[download.Thread]; t != nil {
+	if t := c.threads[download.Thread]; t != nil {
 		caller = t.caller
 	}
-	driven := slices.Contains(m.wheelUse.driven, download.Thread)
-	m.mu.Unlock()
-	if _, running := s.supervisor.Peek(key, computers.Browser); !running || caller.Thread == "" {
+	driven := slices.Contains(c.wheelUse.driven, download.Thread)
+	c.mu.Unlock()
+	if _, running := d.sessions.supervisor.Peek(key, computers.Browser); !running || caller.Thread == "" {
 		return
 	}
-	conn, release, err := s.supervisor.Use(ctx, key, computers.Browser)
+	conn, release, err := d.sessions.supervisor.Use(ctx, key, computers.Browser)
 	if err != nil {
 		return
 	}
 	defer release()
-	v := &visit{service: s, machine: m, caller: caller, part: computers.Browser, conn: conn}
-	_, held := s.wheel(key)
+	s := &Session{Caller: caller, Conn: conn, pool: d.sessions, computer: c, part: computers.Browser}
+	personBeganIt := driven && d.sessions.drivers.driven(key)
 
 	file, err := browser.Collect.Call(ctx, conn, download.ID)
 	if failure, told := errors.AsType[*link.Error](err); told {
-		v.recordFailedDownload(failure.Message) // the browser tells the model and the screen
+		d.log.downloadFailed(s.Caller, failure.Message) // the browser tells the model and the screen
 		return
 	}
 	var outcome calls.Fields
@@ -48,12 +47,12 @@ func (s *Service) followDownload(ctx context.Context, key computers.Key, downloa
 		outcome = notSaved("", errors.New("the browser stopped before the download had ended"))
 	case file.ID == "":
 		return
-	case held && driven:
-		outcome = v.saveForPerson(ctx, file)
+	case personBeganIt:
+		outcome = d.saveForPerson(ctx, s, file)
 	default:
-		outcome = v.saveForCoworker(ctx, file)
+		outcome = d.saveForCoworker(ctx, s, file)
 	}
-	v.reportDownload(ctx, file, outcome)
+	d.reportDownload(ctx, s, file, outcome)
 }
 
 func notSaved(name string, why error) calls.Fields {
@@ -61,13 +60,13 @@ func notSaved(name string, why error) calls.Fields {
 }
 
 // saveForPerson adds a download that a person began at the wheel to Files, as if they had added it there.
-func (v *visit) saveForPerson(ctx context.Context, file browser.File) calls.Fields {
-	taken, stream, err := browser.Take.Open(ctx, v.conn, file.ID)
+func (d *Downloads) saveForPerson(ctx context.Context, s *Session, file browser.File) calls.Fields {
+	taken, stream, err := browser.Take.Open(ctx, s.Conn, file.ID)
 	if err != nil {
 		return notSaved(file.Name, err)
 	}
 	defer stream.Close()
-	saved, err := v.service.Upload(ctx, v.caller, "downloads", file.Name, exactly(stream, taken.Bytes))
+	saved, err := d.files.Upload(ctx, s.Caller, "downloads", file.Name, exactly(stream, taken.Bytes))
 	if err != nil {
 		return notSaved(file.Name, err)
 	}
@@ -75,20 +74,19 @@ func (v *visit) saveForPerson(ctx context.Context, file browser.File) calls.Fiel
 }
 
 // saveForCoworker saves a download whose call has ended, as a write that the policy judges. It waits for the wheel.
-func (v *visit) saveForCoworker(ctx context.Context, file browser.File) calls.Fields {
-	s := v.service
-	if err := s.untilHandedBack(ctx, v.machine.key); err != nil {
+func (d *Downloads) saveForCoworker(ctx context.Context, s *Session, file browser.File) calls.Fields {
+	if err := d.sessions.drivers.await(ctx, s.computer.key, false); err != nil {
 		return notSaved(file.Name, errors.New("the browser stopped before the download was saved"))
 	}
-	request := calls.Request{Caller: v.caller, Tool: toolname.Read}
+	request := calls.Request{Caller: s.Caller, Tool: toolname.Read}
 	request.Turn = "" // the turn may be over, and could not then take up an approval
 	var outcome calls.Fields
-	result := s.gateway.Continue(ctx, request, func(ctx context.Context, call *gateway.Call) (calls.Fields, error) {
+	result := d.gateway.Continue(ctx, request, func(ctx context.Context, call *gateway.Call) (calls.Fields, error) {
 		if err := call.Read(ctx, policy.Seen{Hosts: []string{policy.PageAt(file.URL).Host}}); err != nil {
 			return nil, err
 		}
-		b := &browsing{visit: v, call: call}
-		fields, err := b.save(ctx, saving{Result: calls.Fields{}, Line: "Finished a download", Files: []browser.File{file}})
+		saving := Saving{Result: calls.Fields{}, Line: "Finished a download", Files: []browser.File{file}}
+		fields, err := d.Save(ctx, call, s, saving)
 		if saved, _ := fields["downloads"].([]calls.Fields); len(saved) > 0 {
 			outcome = saved[0]
 		}
@@ -103,49 +101,31 @@ func (v *visit) saveForCoworker(ctx context.Context, file browser.File) calls.Fi
 	return outcome
 }
 
-func (s *Service) untilHandedBack(ctx context.Context, key computers.Key) error {
-	for {
-		turned := s.wheels.Next()
-		if _, held := s.wheel(key); !held {
-			return nil
-		}
-		select {
-		case <-ctx.Done():
-			return ctx.Err()
-		case <-turned:
-		}
-	}
-}
-
 // reportDownload tells the thread's next result and its screen what became of a download.
-func (v *visit) reportDownload(ctx context.Context, file browser.File, outcome calls.Fields) {
+func (d *Downloads) reportDownload(ctx context.Context, s *Session, file browser.File, outcome calls.Fields) {
 	const most = 20
-	m := v.machine
-	m.mu.Lock()
-	if t := m.threads[v.caller.Thread]; t != nil {
+	c := s.computer
+	c.mu.Lock()
+	if t := c.threads[s.Caller.Thread]; t != nil {
 		t.lateDownloads = append(t.lateDownloads[max(0, len(t.lateDownloads)-most):], outcome)
 	}
-	m.mu.Unlock()
+	c.mu.Unlock()
 	status := fmt.Sprintf("Saved in Files as %s.", outcome["path"])
 	if outcome["approvalId"] != nil {
 		status = fmt.Sprintf("Saving %s waits for an approval, which is in the inbox.", fileName(file.Name))
 	} else if reason, failed := outcome["reason"]; failed {
 		status = fmt.Sprintf("The download %s is not saved: %s", fileName(file.Name), reason)
-		v.recordFailedDownload(status)
+		d.log.downloadFailed(s.Caller, status)
 	}
-	_, _ = browser.Tell.Call(ctx, v.conn, browser.Status{Thread: v.caller.Thread, Text: status}) // it may have stopped
+	_, _ = browser.Tell.Call(ctx, s.Conn, browser.Status{Thread: s.Caller.Thread, Text: status}) // it may have stopped
 }
 
-func (v *visit) recordFailedDownload(says string) {
-	core := v.service.core
-	says = core.Vault.For(v.caller.Person.ID).Line(says, 300)
-	core.Audit.RecordAsync(v.caller.Entry(audit.DownloadFailed, audit.Payload{Says: says}))
-}
-
-func (m *machine) takeLateDownloads(thread string) []calls.Fields {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	t := m.thread(thread)
+// TakeLateDownloads returns, once, what became of the downloads that outlasted the thread's calls.
+func (s *Session) TakeLateDownloads() []calls.Fields {
+	c := s.computer
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	t := c.thread(s.Caller.Thread)
 	late := t.lateDownloads
 	t.lateDownloads = nil
 	return late

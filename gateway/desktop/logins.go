@@ -1,9 +1,8 @@
-package computer
+package desktop
 
 import (
 	"cmp"
 	"context"
-	"net/url"
 	"strings"
 	"time"
 
@@ -29,15 +28,22 @@ type NewLogin struct {
 
 var errNoLogin = fault.New(fault.NotFound, "There is no such login.")
 
-// Logins lists a person's saved logins, without their values.
-func (s *Service) Logins(ctx context.Context, person db.Person) ([]db.LoginListRow, error) {
-	return s.core.Store.LoginList(ctx, person.ID)
+// Logins keeps the logins that people have saved for their coworkers.
+type Logins struct {
+	store *db.Store
+	audit *audit.Log
+	vault *vault.Vault
 }
 
-// SaveLogin stores a login of the person's own, and grants it to the Bots that it names.
-func (s *Service) SaveLogin(ctx context.Context, person db.Person, login NewLogin) (id string, err error) {
-	address, _ := webAddress(login.Site)
-	origin := originOf(address)
+// List lists a person's saved logins, without their values.
+func (l *Logins) List(ctx context.Context, person db.Person) ([]db.LoginListRow, error) {
+	return l.store.LoginList(ctx, person.ID)
+}
+
+// Save stores a login of the person's own, and grants it to the coworkers that it names.
+func (l *Logins) Save(ctx context.Context, person db.Person, login NewLogin) (id string, err error) {
+	address, _ := WebAddress(login.Site)
+	origin := OriginOf(address)
 	switch {
 	case origin == "":
 		return "", fault.New(fault.Invalid, "Give the site's address, such as https://example.com.")
@@ -53,67 +59,73 @@ func (s *Service) SaveLogin(ctx context.Context, person db.Person, login NewLogi
 		}
 	}
 	label := db.Text(cmp.Or(strings.TrimSpace(login.Label), policy.PageAt(origin).Host), 80)
-	credential, err := s.core.Vault.Create(ctx, person.ID, vault.Draft{Kind: "login", Provider: origin, KeyID: label, Owner: person.ID, Values: values})
+	credential, err := l.vault.Create(ctx, person.ID, vault.Draft{
+		Kind: "login", Provider: origin, KeyID: label, Owner: person.ID, Values: values,
+	})
 	if fault.CodeOf(err) == fault.Conflict {
-		return "", fault.New(fault.Conflict, "You already have a login called %q for %s. Delete it first, or give this one another name.", label, origin)
-	} else if err != nil {
-		return "", err
+		return "", fault.New(fault.Conflict,
+			"You already have a login called %q for %s. Delete it first, or give this one another name.", label, origin)
 	}
-	err = s.core.Store.LoginCreate(ctx, db.LoginCreateParams{CredentialID: credential.ID, PersonID: person.ID, Origin: origin, Label: label,
-		Username: s.core.Vault.Seal([]byte(strings.TrimSpace(login.Username)), "login "+credential.ID), HasTOTP: values["totp"] != ""})
 	if err != nil {
-		_ = s.core.Vault.Revoke(context.WithoutCancel(ctx), person.ID, person.ID, credential.ID)
 		return "", err
 	}
-	return credential.ID, s.GrantLogin(ctx, person, credential.ID, login.Coworkers)
+	err = l.store.LoginCreate(ctx, db.LoginCreateParams{
+		CredentialID: credential.ID, PersonID: person.ID, Origin: origin, Label: label,
+		Username: l.vault.Seal([]byte(strings.TrimSpace(login.Username)), "login "+credential.ID),
+		HasTOTP:  values["totp"] != "",
+	})
+	if err != nil {
+		_ = l.vault.Revoke(context.WithoutCancel(ctx), person.ID, person.ID, credential.ID)
+		return "", err
+	}
+	return credential.ID, l.Grant(ctx, person, credential.ID, login.Coworkers)
 }
 
-// GrantLogin sets which Bots may use a login of the person's own.
-func (s *Service) GrantLogin(ctx context.Context, person db.Person, id string, coworkers []string) error {
-	return s.core.Store.Tx(ctx, func(q *db.Queries) error {
+// Grant sets which coworkers may use a login of the person's own.
+func (l *Logins) Grant(ctx context.Context, person db.Person, id string, coworkers []string) error {
+	return l.store.Tx(ctx, func(q *db.Queries) error {
 		granted, err := q.LoginGrant(ctx, db.LoginGrantParams{ID: id, PersonID: person.ID, Coworkers: coworkers})
 		if db.Missing(err) {
 			return errNoLogin
-		} else if err != nil {
+		}
+		if err != nil {
 			return err
 		}
-		return s.core.Audit.RecordIn(ctx, q, audit.Entry{Type: audit.ConfigurationChanged, Actor: person.ID, TargetType: "credential", TargetID: id,
-			Payload: audit.Payload{Change: "login_granted", Coworkers: granted.Coworkers,
-				Says: "Granted the login for " + granted.Origin + " to " + cmp.Or(strings.Join(granted.Coworkers, ", "), "no coworker")}})
+		to := cmp.Or(strings.Join(granted.Coworkers, ", "), "no coworker")
+		says := "Granted the login for " + granted.Origin + " to " + to
+		return l.audit.RecordIn(ctx, q, audit.Entry{
+			Type: audit.ConfigurationChanged, Actor: person.ID, TargetType: "credential", TargetID: id,
+			Payload: audit.Payload{Change: "login_granted", Coworkers: granted.Coworkers, Says: says},
+		})
 	})
 }
 
-// DeleteLogin erases a login of the person's own.
-func (s *Service) DeleteLogin(ctx context.Context, person db.Person, id string) error {
-	deleted, err := s.core.Store.LoginDelete(ctx, db.LoginDeleteParams{CredentialID: id, PersonID: person.ID})
+// Delete erases a login of the person's own.
+func (l *Logins) Delete(ctx context.Context, person db.Person, id string) error {
+	deleted, err := l.store.LoginDelete(ctx, db.LoginDeleteParams{CredentialID: id, PersonID: person.ID})
 	if err != nil {
 		return err
-	} else if deleted == 0 {
+	}
+	if deleted == 0 {
 		return errNoLogin
 	}
-	return s.core.Vault.Revoke(ctx, person.ID, person.ID, id)
+	return l.vault.Revoke(ctx, person.ID, person.ID, id)
 }
 
 // totpSeed reads a seed as sites show it: in groups, in either case, or in an otpauth:// address.
 func totpSeed(typed string) (string, error) {
 	if key, err := otp.NewKeyFromURL(typed); err == nil && key.Secret() != "" {
-		if key.Type() != "totp" || key.Period() != 30 || key.Digits() != otp.DigitsSix || key.Algorithm() != otp.AlgorithmSHA1 {
-			return "", fault.New(fault.Invalid, "Only the usual one-time codes work here: six digits, every 30 seconds, with SHA-1.")
+		usual := key.Period() == 30 && key.Digits() == otp.DigitsSix && key.Algorithm() == otp.AlgorithmSHA1
+		if key.Type() != "totp" || !usual {
+			return "", fault.New(fault.Invalid,
+				"Only the usual one-time codes work here: six digits, every 30 seconds, with SHA-1.")
 		}
 		typed = key.Secret()
 	}
 	seed := strings.ToUpper(strings.ReplaceAll(strings.Join(strings.Fields(typed), ""), "-", ""))
 	if _, err := totp.GenerateCode(seed, time.Now()); err != nil || len(seed) < 16 {
-		return "", fault.New(fault.Invalid, "The one-time code's seed is the set-up key that the site shows beside its QR code, not a six-digit code.")
+		return "", fault.New(fault.Invalid,
+			"The one-time code's seed is the set-up key that the site shows beside its QR code, not a six-digit code.")
 	}
 	return seed, nil
-}
-
-// originOf is the scheme, host and port of a web address, or "" for any other.
-func originOf(address string) string {
-	page, err := url.Parse(address)
-	if err != nil || hostPort(address) == "" {
-		return ""
-	}
-	return page.Scheme + "://" + policy.PageAt(address).Host
 }

@@ -1,13 +1,12 @@
-package computer
+package desktop
 
 import (
-	"context"
-	"io"
+	"cmp"
+	"path"
 	"strings"
 	"unicode"
 
-	"openbot/computers/shell"
-	"openbot/gateway/base/calls"
+	"openbot/db"
 )
 
 // maxUploadName is in bytes. It leaves room for the number that a taken name gets.
@@ -29,17 +28,16 @@ func uploadName(name string) string {
 	return kept
 }
 
-// UndoUpload deletes a file that Upload has just stored, when what it came with was refused.
-func (s *Service) UndoUpload(ctx context.Context, caller calls.Caller, file string) error {
-	return s.holder.undoUpload.do(ctx, caller, file)
-}
-
-func (s *Service) undoUpload(ctx context.Context, caller calls.Caller, file string, _ io.Reader) (none, error) {
-	v, place, err := s.place(ctx, caller, file, "Took back ")
-	if err != nil {
-		return none{}, err
+// fileName makes a name from outside safe as the last part of a path.
+func fileName(name string) string {
+	name = strings.Map(func(r rune) rune {
+		if !unicode.IsPrint(r) {
+			return -1
+		}
+		return r
+	}, name[strings.LastIndexAny(name, `/\`)+1:])
+	if name = strings.TrimLeft(strings.TrimSpace(name), "."); len(name) > 200 {
+		name = db.Text(name, 40) + db.Text(path.Ext(name), 8)
 	}
-	defer v.end()
-	_, err = shell.Unlink.Call(ctx, v.conn, place)
-	return none{}, forPeople(err)
+	return cmp.Or(name, "file")
 }

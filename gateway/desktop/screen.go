@@ -1,4 +1,4 @@
-package computer
+package desktop
 
 import (
 	"context"
@@ -38,17 +38,30 @@ type Screen struct {
 	Control Control `json:"control"`
 }
 
+// Screens streams what browsers show.
+type Screens struct {
+	sessions *Sessions
+	replicas *replicas.Member
+	watch    replicas.Work[viewer, Screen]
+}
+
+func newScreens(m *replicas.Member, sessions *Sessions) *Screens {
+	s := &Screens{sessions: sessions, replicas: m}
+	s.watch = replicas.Share(m, "watch", s.watchHere)
+	return s
+}
+
 // Watch gives the screen of the caller's thread now and after each change, until
 // ctx ends. A slow viewer gets only the newest, and slows nobody.
-func (s *Service) Watch(ctx context.Context, caller calls.Caller) iter.Seq[Screen] {
-	return s.watch(ctx, keyOf(caller), viewer{caller.Person.ID, caller.Thread})
+func (s *Screens) Watch(ctx context.Context, caller calls.Caller) iter.Seq[Screen] {
+	return s.follow(ctx, keyOf(caller), viewer{caller.Person.ID, caller.Thread})
 }
 
 // viewer is who watches which thread. With none, it is the one that last used the browser.
 type viewer struct{ Person, Thread string }
 
-// watch follows the computer from one holder to the next.
-func (s *Service) watch(ctx context.Context, key computers.Key, v viewer) iter.Seq[Screen] {
+// follow watches a computer, from one replica to the next as its lease moves.
+func (s *Screens) follow(ctx context.Context, key Key, v viewer) iter.Seq[Screen] {
 	return func(yield func(Screen) bool) {
 		wanted := true
 		show := func(screen Screen) bool {
@@ -56,8 +69,8 @@ func (s *Service) watch(ctx context.Context, key computers.Key, v viewer) iter.S
 			return wanted
 		}
 		for {
-			_ = s.holder.watch(ctx, replicas.Key(key), v, nil, show) // however it ends, the browser is not to be seen
-			if !wanted || ctx.Err() != nil || !show(Screen{Control: s.driver(key, v.Person)}) {
+			_ = s.watch(ctx, replicas.Key(key), v, nil, show) // however it ends, the browser is not to be seen
+			if !wanted || ctx.Err() != nil || !show(Screen{Control: s.sessions.drivers.control(key, v.Person)}) {
 				return
 			}
 			select {
@@ -69,14 +82,16 @@ func (s *Service) watch(ctx context.Context, key computers.Key, v viewer) iter.S
 	}
 }
 
-func (s *Service) watchHere(ctx context.Context, lease replicas.Key, v viewer, _ io.Reader, yield func(Screen) bool) error {
+func (s *Screens) watchHere(
+	ctx context.Context, lease replicas.Key, v viewer, _ io.Reader, yield func(Screen) bool,
+) error {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	key := Key(lease)
-	if callers := s.machine(key).callers(computers.Browser); v.Thread == "" && len(callers) > 0 {
+	if callers := s.sessions.states.of(key).callers(computers.Browser); v.Thread == "" && len(callers) > 0 {
 		v.Thread = callers[0].Thread
 	}
-	started, stop := s.supervisor.Changes(key)
+	started, stop := s.sessions.supervisor.Changes(key)
 	defer stop()
 	var (
 		screen   Screen
@@ -84,21 +99,24 @@ func (s *Service) watchHere(ctx context.Context, lease replicas.Key, v viewer, _
 		frames   chan Frame
 	)
 	for {
-		wheels := s.wheels.Next()
-		if conn, running := s.supervisor.Peek(key, computers.Browser); conn != watching {
-			watching, frames, screen = conn, make(chan Frame, 1), Screen{Running: running}
+		wheels := s.sessions.drivers.Next()
+		if conn, running := s.sessions.supervisor.Peek(key, computers.Browser); conn != watching {
+			watching = conn
+			frames = make(chan Frame, 1)
+			screen = Screen{Running: running}
 			if running {
 				go receiveFrames(ctx, conn, v.Thread, frames)
 			}
 		}
-		if screen.Control = s.control(key, v.Person); !yield(screen) {
+		screen.Control = s.sessions.control(key, v.Person)
+		if !yield(screen) {
 			return nil
 		}
 		screen.JPEG = nil
 		select {
 		case <-ctx.Done():
 			return nil
-		case <-s.core.Replicas.Draining().Done():
+		case <-s.replicas.Draining().Done():
 			return nil
 		case screen.Frame = <-frames:
 		case <-started:

@@ -1,72 +1,42 @@
-package computer
+package desktop
 
 import (
 	"context"
 	"errors"
 	"slices"
 	"strings"
-	"sync"
 
 	"openbot/computers"
 	"openbot/computers/link"
+	"openbot/computers/shell"
+	"openbot/db"
 	"openbot/gateway"
+	"openbot/gateway/audit"
 	"openbot/gateway/base/calls"
+	"openbot/gateway/policy"
 )
 
-// machine is what the server remembers of one computer: who uses it, so that
-// what it reaches for can be judged as theirs, and what has been judged.
-type machine struct {
-	key computers.Key
-
-	mu      sync.Mutex
-	threads map[string]*thread
-	last    map[computers.Part]calls.Caller
-	visits  []*visit
-	origins map[string]origin
-	rows    map[string]*row
-	typed   typing
-
-	wheelUse wheelUse
-	judgedAt seenMark // when its open connections were last judged for an action
-
-	recording *recording
+// Sessions begins uses of computers. It works only on the replica that holds the computer's lease.
+type Sessions struct {
+	supervisor *computers.Supervisor
+	store      *db.Store
+	audit      *audit.Log
+	states     *states
+	drivers    drivers
+	gate       *gate
 }
 
-func (s *Service) machine(key computers.Key) *machine {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if s.machines[key] == nil {
-		s.machines[key] = &machine{key: key, threads: map[string]*thread{}, last: map[computers.Part]calls.Caller{},
-			origins: map[string]origin{}, rows: map[string]*row{}}
-	}
-	return s.machines[key]
-}
+// Session is one use of a compartment. It collects what the gate refuses meanwhile.
+type Session struct {
+	Caller calls.Caller
+	// Conn is the link to the compartment, once the session is open.
+	Conn *link.Conn
 
-// callers returns those who use the part now, or else whoever used it last.
-func (m *machine) callers(part computers.Part) (callers []calls.Caller) {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	for _, v := range m.visits {
-		if v.part == part && !slices.ContainsFunc(callers, func(c calls.Caller) bool { return c.Thread == v.caller.Thread }) {
-			callers = append(callers, v.caller)
-		}
-	}
-	if last, ok := m.last[part]; ok && len(callers) == 0 {
-		callers = append(callers, last)
-	}
-	return callers
-}
-
-// visit is one use of a compartment. It collects what the gate refuses meanwhile.
-type visit struct {
-	service *Service
-	machine *machine
-	caller  calls.Caller
-	part    computers.Part
-
-	conn    *link.Conn
-	release func()
-	refused []refusal // guarded by machine.mu
+	pool     *Sessions
+	computer *state
+	part     computers.Part
+	release  func()
+	refused  []refusal // guarded by computer.mu
 }
 
 type refusal struct {
@@ -75,71 +45,118 @@ type refusal struct {
 	document bool // the load of one, or a connection to where one was permitted
 }
 
-// visit begins a use of the caller's compartment, which is started only by open. The caller must end it.
-func (s *Service) visit(caller calls.Caller, part computers.Part) *visit {
-	return &visit{service: s, machine: s.machine(keyOf(caller)), caller: caller, part: part}
+// Begin starts a use of the caller's compartment, which runs only once it is opened. The caller must End it.
+func (p *Sessions) Begin(caller calls.Caller, part computers.Part) *Session {
+	return &Session{Caller: caller, pool: p, computer: p.states.of(keyOf(caller)), part: part}
 }
 
-// open starts the compartment if need be, and keeps it running until the visit ends.
-func (v *visit) open(ctx context.Context) (err error) {
-	if v.conn != nil {
+// Open starts the compartment if need be, unless a person has the wheel. It keeps running until End.
+func (s *Session) Open(ctx context.Context) error {
+	if err := s.CheckWheel(); err != nil {
+		return err
+	}
+	return s.openForPerson(ctx)
+}
+
+// openForPerson is Open, whoever has the wheel.
+func (s *Session) openForPerson(ctx context.Context) (err error) {
+	if s.Conn != nil {
 		return nil
 	}
-	if v.conn, v.release, err = v.service.supervisor.Use(ctx, v.machine.key, v.part); err != nil {
+	c := s.computer
+	s.Conn, s.release, err = s.pool.supervisor.Use(ctx, c.key, s.part)
+	if err != nil {
 		return err
 	}
-	m := v.machine
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	m.visits, m.last[v.part] = append(m.visits, v), v.caller
-	m.thread(v.caller.Thread).caller = v.caller
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.sessions = append(c.sessions, s)
+	c.lastUser[s.part] = s.Caller
+	c.thread(s.Caller.Thread).caller = s.Caller
 	return nil
 }
 
-// openForCoworker is open, unless a person has the wheel.
-func (v *visit) openForCoworker(ctx context.Context) error {
-	if err := v.unlessDriven(); err != nil {
-		return err
+// CheckWheel refuses a coworker's step while a person drives.
+func (s *Session) CheckWheel() error {
+	if !s.pool.drivers.driven(s.computer.key) {
+		return nil
 	}
-	return v.open(ctx)
+	s.computer.changeWheelUse(func(u *wheelUse) { u.heldOff = withThread(u.heldOff, s.Caller.Thread) })
+	return calls.Stopf(calls.Held, "A person is driving this computer, so nothing was done. "+waitForWheel)
 }
 
-func (v *visit) unlessDriven() error {
-	if _, held := v.service.wheel(v.machine.key); held {
-		v.machine.changeWheelUse(func(u *wheelUse) { u.heldOff = withThread(u.heldOff, v.caller.Thread) })
-		return calls.Stopf(calls.Held, "A person is driving this computer, so nothing was done. Call computer_request_help to wait until they hand it back.")
-	}
-	return nil
+const waitForWheel = "Call computer_request_help to wait until they hand it back."
+
+// ErrDriven ends a command when a person takes the wheel.
+var ErrDriven = calls.Stopf(calls.Held,
+	"A person took the wheel, which ended this command. It may have taken effect in part. "+waitForWheel)
+
+// UntilDriven returns a context that ends, with ErrDriven as its cause, when a person takes the wheel.
+func (s *Session) UntilDriven(ctx context.Context) (context.Context, func()) {
+	ctx, cancel := context.WithCancelCause(ctx)
+	go func() {
+		if s.pool.drivers.await(ctx, s.computer.key, true) == nil {
+			cancel(ErrDriven)
+		}
+	}()
+	return ctx, func() { cancel(nil) }
 }
 
-func (v *visit) end() {
-	if v.conn == nil {
+// End lets the compartment stop when it is idle.
+func (s *Session) End() {
+	if s.Conn == nil {
 		return
 	}
-	v.machine.mu.Lock()
-	v.machine.visits = slices.DeleteFunc(v.machine.visits, func(other *visit) bool { return other == v })
-	v.machine.mu.Unlock()
-	v.release()
+	c := s.computer
+	c.mu.Lock()
+	c.sessions = slices.DeleteFunc(c.sessions, func(other *Session) bool { return other == s })
+	c.mu.Unlock()
+	s.release()
 }
 
-// tell passes a refusal to the visits that may have caused it.
-func (m *machine) tell(part computers.Part, thread string, r refusal) {
-	const most = 10
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	for _, v := range m.visits {
-		known := slices.ContainsFunc(v.refused, func(other refusal) bool { return other.host == r.host && other.document == r.document })
-		if v.part == part && (thread == "" || thread == v.caller.Thread) && !known && (r.document || len(v.refused) < most) && len(v.refused) < 2*most {
-			v.refused = append(v.refused, r)
+// PolicyVersion is the epoch that goes with each request to a browser.
+func (s *Session) PolicyVersion() int64 { return s.pool.gate.policy.Current().Version() }
+
+// Locate resolves a workspace path and adds it to the plan. Behind a symbolic link, both names are judged.
+func (s *Session) Locate(ctx context.Context, typed, intent string, plan *calls.Plan) (shell.Place, error) {
+	asked := len(plan.Effects)
+	plan.Effects = append(plan.Effects, policy.Facts{Intent: intent, File: policy.FileAt(typed)})
+	if err := s.Open(ctx); err != nil {
+		return shell.Place{}, err
+	}
+	place, err := shell.Resolve.Call(ctx, s.Conn, typed)
+	if err != nil {
+		return place, s.Explain(err, false)
+	}
+	plan.Effects[asked].File = policy.FileAt(place.Path)
+	if place.Real != place.Path {
+		plan.Effects = append(plan.Effects, policy.Facts{Intent: intent, File: policy.FileAt(place.Real)})
+	}
+	return place, nil
+}
+
+// tell passes a refusal to the sessions that may have caused it. With no thread, those are all on the part.
+func (c *state) tell(part computers.Part, thread string, r refusal) {
+	most := 10
+	if r.document {
+		most = 20
+	}
+	alike := func(other refusal) bool { return other.host == r.host && other.document == r.document }
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	for _, s := range c.sessions {
+		concerned := s.part == part && (thread == "" || thread == s.Caller.Thread)
+		if concerned && len(s.refused) < most && !slices.ContainsFunc(s.refused, alike) {
+			s.refused = append(s.refused, r)
 		}
 	}
 }
 
-// worst returns the refusal that matters most: the last of a document, or else the first of a connection.
-func (v *visit) worst() (worst refusal) {
-	v.machine.mu.Lock()
-	defer v.machine.mu.Unlock()
-	for _, r := range v.refused {
+// worstRefusal returns the one that matters most: the last of a document, or else the first of a connection.
+func (s *Session) worstRefusal() (worst refusal) {
+	s.computer.mu.Lock()
+	defer s.computer.mu.Unlock()
+	for _, r := range s.refused {
 		if worst.Stop == nil || r.document {
 			worst = r
 		}
@@ -147,28 +164,39 @@ func (v *visit) worst() (worst refusal) {
 	return worst
 }
 
-// nameRefused adds the refused hosts to a result.
-func (v *visit) nameRefused(call *gateway.Call, result calls.Fields) {
-	if call.Blocked = v.worst().Stop; call.Blocked == nil {
+// RefusedDocument returns the gate's last refusal of a document during the session, or nil.
+func (s *Session) RefusedDocument() *calls.Stop {
+	if worst := s.worstRefusal(); worst.document {
+		return worst.Stop
+	}
+	return nil
+}
+
+// ReportRefused adds to a result what the gate has refused during the session.
+func (s *Session) ReportRefused(call *gateway.Call, result calls.Fields) {
+	call.Blocked = s.worstRefusal().Stop
+	if call.Blocked == nil {
 		return
 	}
-	v.machine.mu.Lock()
-	defer v.machine.mu.Unlock()
+	s.computer.mu.Lock()
+	defer s.computer.mu.Unlock()
 	var blocked []calls.Fields
-	for _, r := range v.refused {
+	for _, r := range s.refused {
 		blocked = append(blocked, calls.Fields{"host": r.host, "rule": r.Rule, "reason": r.Reason})
 	}
 	result["blocked"] = blocked
 }
 
-// explain turns an error from the link into the end of a call. acting is whether the call could change anything.
-func (v *visit) explain(err error, acting bool) error {
+// Explain turns an error from the link into the end of a call. acting is whether the call could change anything.
+func (s *Session) Explain(err error, acting bool) error {
 	if errors.Is(err, link.ErrBroken) {
-		cause := v.service.supervisor.Cause(v.conn)
+		cause := s.pool.supervisor.Cause(s.Conn)
 		if acting {
-			return calls.Stopf(calls.Unknown, "The computer's %s ended in the middle of this (%s). It may or may not have taken effect: check before you do it again.", v.part, cause)
+			return calls.Stopf(calls.Unknown, "The computer's %s ended in the middle of this (%s). "+
+				"It may or may not have taken effect: check before you do it again.", s.part, cause)
 		}
-		return calls.Stopf(calls.Failed, "The computer's %s ended (%s), and nothing was done. It starts again with the next call.", v.part, cause)
+		return calls.Stopf(calls.Failed,
+			"The computer's %s ended (%s), and nothing was done. It starts again with the next call.", s.part, cause)
 	}
 	failure, ok := errors.AsType[*link.Error](err)
 	if !ok {
@@ -183,8 +211,8 @@ func (v *visit) explain(err error, acting bool) error {
 	case link.Invalid:
 		status = calls.Invalid
 	case link.Refused:
-		if refused := v.worst(); refused.document {
-			stop := *refused.Stop
+		if refused := s.RefusedDocument(); refused != nil {
+			stop := *refused
 			if strings.Contains(failure.Message, stop.Reason) {
 				stop.Reason = failure.Message // which also says how far the action got
 			}

@@ -1,4 +1,4 @@
-package computer
+package desktop
 
 import (
 	"context"
@@ -15,7 +15,7 @@ import (
 // refsAhead is how many refs are reserved at a time, so that few calls need a write.
 const refsAhead = 1000
 
-// thread is a thread's share of a machine, guarded by the machine's lock.
+// thread is a thread's share of a computer's state, guarded by its lock.
 type thread struct {
 	caller calls.Caller
 	// No ref or snapshot id is ever given twice: both stay below reserved, which is stored first.
@@ -26,86 +26,90 @@ type thread struct {
 	unpictured *audit.Entry
 }
 
-func (m *machine) thread(id string) *thread {
-	if m.threads[id] == nil {
-		m.threads[id] = &thread{}
+func (c *state) thread(id string) *thread {
+	if c.threads[id] == nil {
+		c.threads[id] = &thread{}
 	}
-	return m.threads[id]
+	return c.threads[id]
 }
 
-// firstRef returns the lowest number that the thread has not been given.
-func (v *visit) firstRef(ctx context.Context) (int, error) {
-	m := v.machine
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	t := m.thread(v.caller.Thread)
+// FirstRef returns the lowest number that the thread has not been given.
+func (s *Session) FirstRef(ctx context.Context) (int, error) {
+	c := s.computer
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	t := c.thread(s.Caller.Thread)
 	if t.reserved == 0 {
-		if err := v.reserve(ctx, t, 1); err != nil {
+		if err := s.reserve(ctx, t, 1); err != nil {
 			return 0, err
 		}
-		t.nextRef, t.snapshot = t.reserved, t.reserved-1
+		t.nextRef = t.reserved
+		t.snapshot = t.reserved - 1
 	}
 	return t.nextRef, nil
 }
 
-// countRefs notes the refs that an outcome gives out, and returns its snapshot id.
-func (v *visit) countRefs(ctx context.Context, nextRef int, newLook bool) (snapshot int, err error) {
-	m := v.machine
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	t := m.thread(v.caller.Thread)
+// CountRefs notes the refs that an outcome gives out, and returns its snapshot id.
+func (s *Session) CountRefs(ctx context.Context, nextRef int, newLook bool) (snapshot int, err error) {
+	c := s.computer
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	t := c.thread(s.Caller.Thread)
 	t.nextRef = max(t.nextRef, nextRef)
 	if newLook {
 		t.snapshot++
 	}
 	if need := max(t.nextRef, t.snapshot+1); need > t.reserved {
-		err = v.reserve(ctx, t, need+refsAhead)
+		err = s.reserve(ctx, t, need+refsAhead)
 	}
 	return t.snapshot, err
 }
 
-func (v *visit) reserve(ctx context.Context, t *thread, upTo int) error {
-	bound, err := v.service.core.Store.MarksReserveRefs(ctx, db.MarksReserveRefsParams{ThreadID: v.caller.Thread, Refs: int64(upTo)})
+func (s *Session) reserve(ctx context.Context, t *thread, upTo int) error {
+	bound, err := s.pool.store.MarksReserveRefs(ctx, db.MarksReserveRefsParams{
+		ThreadID: s.Caller.Thread, Refs: int64(upTo),
+	})
 	if err == nil {
 		t.reserved = int(bound)
 	}
 	return err
 }
 
-// photograph has the page pictured for a turn's replay when it is next idle. Of
+// Photograph has the page pictured for a turn's replay when it is next idle. Of
 // several actions in quick succession, only the last gets a picture.
-func (v *visit) photograph(decision int64) {
-	entry := v.caller.Entry("", audit.Payload{})
+func (s *Session) Photograph(decision int64) {
+	entry := s.Caller.Entry("", audit.Payload{})
 	entry.Decision = decision
-	m := v.machine
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	t := m.thread(v.caller.Thread)
+	c := s.computer
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	t := c.thread(s.Caller.Thread)
 	if t.unpictured == nil {
-		go v.service.takePictures(m, t, v.caller.Thread)
+		go s.pool.takePictures(c, t, s.Caller.Thread)
 	}
 	t.unpictured = &entry
 }
 
-func (s *Service) takePictures(m *machine, t *thread, id string) {
+func (p *Sessions) takePictures(c *state, t *thread, id string) {
 	for done := false; !done; {
-		m.mu.Lock()
+		c.mu.Lock()
 		wanted := t.unpictured
-		m.mu.Unlock()
-		picture := s.picture(m.key, id)
-		m.mu.Lock()
-		if done = t.unpictured == wanted; done {
+		c.mu.Unlock()
+		picture := p.picture(c.key, id)
+		c.mu.Lock()
+		done = t.unpictured == wanted
+		if done {
 			t.unpictured = nil
 		}
-		m.mu.Unlock()
+		c.mu.Unlock()
 		if done && picture != nil {
-			s.core.Audit.AttachPicture(*wanted, picture)
+			p.audit.AttachPicture(*wanted, picture)
 		}
 	}
 }
 
-func (s *Service) picture(key computers.Key, thread string) []byte {
-	conn, running := s.supervisor.Peek(key, computers.Browser)
+func (p *Sessions) picture(key Key, thread string) []byte {
+	conn, running := p.supervisor.Peek(key, computers.Browser)
 	if !running {
 		return nil
 	}

@@ -1,4 +1,4 @@
-package computer
+package desktop
 
 import (
 	"context"
@@ -10,63 +10,148 @@ import (
 
 	"openbot/computers"
 	"openbot/computers/browser"
+	"openbot/computers/link"
+	"openbot/gateway/approvals"
+	"openbot/gateway/ops/replicas"
 )
 
-func (s *Service) keepTidy(ctx context.Context) {
-	for tick := time.Tick(time.Minute); ; {
+// Janitor frees the tabs and leases that are no longer needed, and keeps running the browsers that are.
+type Janitor struct {
+	sessions *Sessions
+	replicas *replicas.Member
+	log      activityLog
+}
+
+func (j *Janitor) keepTidy(ctx context.Context) {
+	tick := time.Tick(time.Minute)
+	for {
 		select {
 		case <-ctx.Done():
 			return
 		case <-tick:
 		}
-		if err := s.Tidy(ctx); err != nil && ctx.Err() == nil {
+		if err := j.Tidy(ctx); err != nil && ctx.Err() == nil {
 			slog.Warn("could not close the tabs of finished work", "error", err)
 		}
-		s.core.Replicas.Shed(ctx, s.spare)
+		j.replicas.Shed(ctx, j.spare)
 	}
 }
 
-// Tidy forgets the threads that are over and closes their tabs, so that a routine's runs fill neither the server nor its browser.
-func (s *Service) Tidy(ctx context.Context) (err error) {
-	s.mu.Lock()
-	machines := slices.Collect(maps.Values(s.machines))
-	s.mu.Unlock()
-	for _, m := range machines {
-		if _, driven := s.wheel(m.key); !driven {
-			err = errors.Join(err, s.tidy(ctx, m))
+// Tidy forgets the threads that are over and closes their tabs,
+// so that a routine's turns fill neither the server nor its browser.
+func (j *Janitor) Tidy(ctx context.Context) (err error) {
+	for _, c := range j.sessions.states.all() {
+		if !j.sessions.drivers.driven(c.key) {
+			err = errors.Join(err, j.tidy(ctx, c))
 		}
 	}
 	return err
 }
 
-func (s *Service) tidy(ctx context.Context, m *machine) error {
-	m.mu.Lock()
-	threads := slices.Collect(maps.Keys(m.threads))
-	maps.DeleteFunc(m.rows, func(_ string, r *row) bool { return time.Since(r.at) > rowCovers })
-	m.mu.Unlock()
+func (j *Janitor) tidy(ctx context.Context, c *state) error {
+	c.mu.Lock()
+	threads := slices.Collect(maps.Keys(c.threads))
+	maps.DeleteFunc(c.rows, func(_ string, r *connectionRow) bool { return time.Since(r.at) > rowCovers })
+	c.mu.Unlock()
 	if len(threads) == 0 {
 		return nil
 	}
 	ctx, cancel := context.WithTimeout(ctx, time.Minute)
 	defer cancel()
-	s.keepWhileInUse(ctx, m.key, threads)
-	over, err := s.core.Store.ThreadsOver(ctx, threads)
+	store := j.sessions.store
+	supervisor := j.sessions.supervisor
+	// A browser is not idle while one of its threads waits for a person, who needs its page.
+	if inUse, _ := store.ThreadsInUse(ctx, threads); len(inUse) > 0 {
+		supervisor.Touch(c.key, computers.Browser)
+	}
+	over, err := store.ThreadsOver(ctx, threads)
 	for _, id := range over {
-		if conn, running := s.supervisor.Peek(m.key, computers.Browser); running {
+		if conn, running := supervisor.Peek(c.key, computers.Browser); running {
 			if _, err := browser.Leave.Call(ctx, conn, id); err != nil {
 				return err
 			}
 		}
-		m.mu.Lock()
-		delete(m.threads, id)
-		m.mu.Unlock()
+		c.mu.Lock()
+		delete(c.threads, id)
+		c.mu.Unlock()
 	}
 	return err
 }
 
-// keepWhileInUse keeps a browser from stopping as idle while one of its threads waits for a person, who needs its page.
-func (s *Service) keepWhileInUse(ctx context.Context, key computers.Key, threads []string) {
-	if inUse, _ := s.core.Store.ThreadsInUse(ctx, threads); len(inUse) > 0 {
-		s.supervisor.Touch(key, computers.Browser)
+// forget stops a computer whose lease ends. What was known of it would be stale by the time that it came back.
+func (j *Janitor) forget(lease replicas.Key) {
+	key := Key(lease)
+	j.log.flushTyping(j.sessions.states.of(key))
+	_ = j.sessions.supervisor.Stop(context.Background(), key) // fails only when its context ends
+	j.sessions.states.forget(key)
+}
+
+// spare reports whether nothing would be lost with a computer's lease.
+func (j *Janitor) spare(lease replicas.Key) bool {
+	c := j.sessions.states.of(Key(lease))
+	c.mu.Lock()
+	recorded := c.recording != nil
+	c.mu.Unlock()
+	return !recorded && !j.sessions.supervisor.Runs(c.key)
+}
+
+// keepAwaitedBrowsers keeps running the browsers that a person drives or that a waiting call will need.
+func (j *Janitor) keepAwaitedBrowsers(ctx context.Context) {
+	wake, cancel := j.sessions.store.Subscribe(approvals.Topic)
+	defer cancel()
+	releases := map[*link.Conn]func(){}
+	tick := time.Tick(time.Minute)
+	for {
+		wheelChanged := j.sessions.drivers.Next()
+		if wanted, err := j.awaited(ctx); err == nil {
+			j.keepRunning(ctx, releases, wanted)
+		} else if ctx.Err() == nil {
+			slog.Warn("could not list what waits for people", "error", err)
+		}
+		select {
+		case <-ctx.Done():
+			return
+		case <-wake:
+		case <-wheelChanged:
+		case <-tick:
+		}
+	}
+}
+
+func (j *Janitor) awaited(ctx context.Context) (keys []Key, err error) {
+	for _, wheel := range j.sessions.drivers.Get() {
+		keys = append(keys, Key{Coworker: wheel.CoworkerID, Person: wheel.OwnerID})
+	}
+	waiting, err := j.sessions.store.ApprovalListPending(ctx)
+	for _, a := range waiting {
+		key := keyFor(a.CoworkerID, a.PersonID, a.SharedComputer)
+		keys = append(keys, key)
+		// Nothing lapses while somebody drives: help may be under way, and an approval could not be used.
+		if err == nil && j.sessions.drivers.driven(key) {
+			err = j.sessions.store.ApprovalExtend(ctx, a.ID)
+		}
+	}
+	return keys, err
+}
+
+// keepRunning uses the wanted browsers that run, and releases all others.
+func (j *Janitor) keepRunning(ctx context.Context, releases map[*link.Conn]func(), wanted []Key) {
+	supervisor := j.sessions.supervisor
+	needed := map[*link.Conn]bool{}
+	for _, key := range wanted {
+		conn, running := supervisor.Peek(key, computers.Browser)
+		if running && releases[conn] == nil {
+			if used, release, err := supervisor.Use(ctx, key, computers.Browser); err == nil {
+				conn = used
+				releases[used] = release
+			}
+		}
+		needed[conn] = true
+	}
+	for conn, release := range releases {
+		if !needed[conn] {
+			release()
+			delete(releases, conn)
+		}
 	}
 }

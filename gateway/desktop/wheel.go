@@ -1,17 +1,18 @@
-package computer
+package desktop
 
 import (
 	"context"
-	"log/slog"
-	"slices"
 	"time"
 
 	"openbot/computers"
-	"openbot/computers/link"
 	"openbot/db"
+	"openbot/gateway"
 	"openbot/gateway/approvals"
 	"openbot/gateway/audit"
 	"openbot/gateway/base/calls"
+	"openbot/gateway/base/fault"
+	"openbot/gateway/ops/replicas"
+	"openbot/gateway/pause"
 )
 
 // Control says who drives a computer.
@@ -25,183 +26,148 @@ type Control struct {
 	Recorded  bool `json:"-"`
 }
 
-func (s *Service) wheel(key computers.Key) (db.Wheel, bool) {
-	wheels := s.wheels.Get()
-	at := slices.IndexFunc(wheels, func(w db.Wheel) bool { return w.CoworkerID == key.Coworker && w.OwnerID == key.Person })
-	if at < 0 {
-		return db.Wheel{}, false
-	}
-	return wheels[at], true
+// Wheels passes computers between their coworkers and people.
+type Wheels struct {
+	sessions  *Sessions
+	gateway   *gateway.Gateway
+	approvals *approvals.Service
+	pauses    *pause.Switch
+	log       activityLog
+
+	control       query[Control]
+	pageLost      query[bool]
+	take, release command
+}
+
+func newWheels(
+	m *replicas.Member, sessions *Sessions, g *gateway.Gateway,
+	waiting *approvals.Service, pauses *pause.Switch, log activityLog,
+) *Wheels {
+	w := &Wheels{sessions: sessions, gateway: g, approvals: waiting, pauses: pauses, log: log}
+	w.control = shareQuery(m, "control", w.controlHere)
+	w.pageLost = shareQuery(m, "page lost", w.pageLostHere)
+	w.take = shareCommand(m, "take", w.takeHere)
+	w.release = shareCommand(m, "release", w.releaseHere)
+	return w
 }
 
 // Control says who drives the caller's computer.
-func (s *Service) Control(caller calls.Caller) Control {
-	// Only the holder knows of a recording, but a page must not wait for one that has died.
+func (w *Wheels) Control(caller calls.Caller) Control {
+	// Only the replica with the lease knows of a recording, but a page must not wait for one that has died.
 	ctx, cancel := context.WithTimeout(context.Background(), time.Second)
 	defer cancel()
-	control, err := s.holder.control(ctx, caller, none{}, nil)
+	control, err := w.control(ctx, caller)
 	if err != nil {
-		return s.driver(keyOf(caller), caller.Person.ID)
+		return w.sessions.drivers.control(keyOf(caller), caller.Person.ID)
 	}
 	return control
 }
 
-func (s *Service) controlHere(_ context.Context, caller calls.Caller) (Control, error) {
-	return s.control(keyOf(caller), caller.Person.ID), nil
+func (w *Wheels) controlHere(_ context.Context, caller calls.Caller) (Control, error) {
+	return w.sessions.control(keyOf(caller), caller.Person.ID), nil
 }
 
-func (s *Service) control(key computers.Key, viewer string) Control {
-	control := s.driver(key, viewer)
-	control.Recording, control.Recorded = s.machine(key).records(viewer)
+func (p *Sessions) control(key Key, person string) Control {
+	control := p.drivers.control(key, person)
+	control.Recording, control.Recorded = p.states.of(key).records(person)
 	return control
 }
 
-func (s *Service) driver(key computers.Key, viewer string) Control {
-	if wheel, held := s.wheel(key); held {
-		return Control{Holder: "human", Since: &wheel.Since, Mine: wheel.HolderID == viewer}
+// SetHolder takes the wheel for "human", and hands it back for "bot".
+func (w *Wheels) SetHolder(ctx context.Context, caller calls.Caller, holder string) error {
+	switch holder {
+	case "human":
+		return w.Take(ctx, caller)
+	case "bot":
+		return w.Release(ctx, caller)
 	}
-	return Control{Holder: "bot"}
+	return fault.New(fault.Invalid, `The holder is "human" or "bot".`)
 }
 
-// untilDriven returns a context that ends, with errDriven as its cause, when a person takes the wheel.
-func (s *Service) untilDriven(ctx context.Context, key computers.Key) (context.Context, func()) {
-	ctx, cancel := context.WithCancelCause(ctx)
-	go func() {
-		for ctx.Err() == nil {
-			turned := s.wheels.Next()
-			if _, held := s.wheel(key); held {
-				cancel(errDriven)
-			}
-			select {
-			case <-ctx.Done():
-			case <-turned:
-			}
-		}
-	}()
-	return ctx, func() { cancel(nil) }
-}
+// Take gives the caller's person the wheel, and ends the coworker's commands.
+// Until Release, every call of the coworker on that computer is refused.
+func (w *Wheels) Take(ctx context.Context, caller calls.Caller) error { return w.take(ctx, caller) }
 
-var errDriven = calls.Stopf(calls.Held, "A person took the wheel, which ended this command. It may have taken effect in part. Call computer_request_help to wait until they hand it back.")
-
-// Take gives the caller's person the wheel, and ends the Bot's commands. Until Release, every call of the Bot on that computer is refused.
-func (s *Service) Take(ctx context.Context, caller calls.Caller) error {
-	return s.holder.take.do(ctx, caller, none{})
-}
-
-func (s *Service) take(ctx context.Context, caller calls.Caller) error {
+func (w *Wheels) takeHere(ctx context.Context, caller calls.Caller) error {
 	key := keyOf(caller)
-	_, wasHeld := s.wheel(key)
-	m := s.machine(key)
-	m.changeWheelUse(func(u *wheelUse) {
-		if !wasHeld {
+	wasDriven := w.sessions.drivers.driven(key)
+	c := w.sessions.states.of(key)
+	c.changeWheelUse(func(u *wheelUse) {
+		if !wasDriven {
 			*u = wheelUse{}
 		}
 		u.takenIn = caller.Thread
 		// A command that the wheel ends is told to wait for it too.
-		for _, v := range m.visits {
-			if v.part == computers.Shell {
-				u.heldOff = withThread(u.heldOff, v.caller.Thread)
+		for _, s := range c.sessions {
+			if s.part == computers.Shell {
+				u.heldOff = withThread(u.heldOff, s.Caller.Thread)
 			}
 		}
 	})
-	err := s.turnWheel(ctx, caller, audit.ComputerControlTaken, "Took the wheel", func(q *db.Queries) (int64, error) {
-		return q.WheelTake(ctx, db.WheelTakeParams{CoworkerID: key.Coworker, OwnerID: key.Person, HolderID: caller.Person.ID})
+	wheel := db.WheelTakeParams{CoworkerID: key.Coworker, OwnerID: key.Person, HolderID: caller.Person.ID}
+	err := w.change(ctx, caller, audit.ComputerControlTaken, "Took the wheel", func(q *db.Queries) (int64, error) {
+		return q.WheelTake(ctx, wheel)
 	})
 	if err != nil {
 		return err
 	}
-	v := s.visit(caller, computers.Browser)
-	defer v.end()
-	return forPeople(v.open(ctx))
+	s := w.sessions.Begin(caller, computers.Browser)
+	defer s.End()
+	return forPeople(s.openForPerson(ctx))
 }
 
-// Release hands the computer back to the Bot, and so answers the requests for help that the person dealt with.
-func (s *Service) Release(ctx context.Context, caller calls.Caller) error {
-	return s.holder.release.do(ctx, caller, none{})
+// Release hands the computer back to the coworker, and so answers the requests for help that the person dealt with.
+func (w *Wheels) Release(ctx context.Context, caller calls.Caller) error {
+	return w.release(ctx, caller)
 }
 
-func (s *Service) release(ctx context.Context, caller calls.Caller) error {
+func (w *Wheels) releaseHere(ctx context.Context, caller calls.Caller) error {
 	key := keyOf(caller)
-	s.machine(key).endRecording()
-	_, wasHeld := s.wheel(key)
-	err := s.turnWheel(ctx, caller, audit.ComputerControlReleased, "Handed the wheel back", func(q *db.Queries) (int64, error) {
-		return q.WheelRelease(ctx, db.WheelReleaseParams{CoworkerID: key.Coworker, OwnerID: key.Person})
-	})
-	if err != nil || !wasHeld {
+	c := w.sessions.states.of(key)
+	c.endRecording()
+	wasDriven := w.sessions.drivers.driven(key)
+	if err := w.free(ctx, caller, key, "Handed the wheel back"); err != nil || !wasDriven {
 		return err
 	}
 	var use wheelUse
-	s.machine(key).changeWheelUse(func(u *wheelUse) { use, *u = *u, wheelUse{} })
-	return s.settleRequests(ctx, caller, use)
+	c.changeWheelUse(func(u *wheelUse) {
+		use = *u
+		*u = wheelUse{}
+	})
+	return w.settleRequests(ctx, caller, use)
 }
 
-func (s *Service) turnWheel(ctx context.Context, caller calls.Caller, event audit.Type, says string, write func(*db.Queries) (int64, error)) error {
-	s.recordTyping(s.machine(keyOf(caller))) // or the next driver's typing would be added to it
-	err := s.core.Store.Tx(ctx, func(q *db.Queries) error {
+func (w *Wheels) free(ctx context.Context, by calls.Caller, key Key, says string) error {
+	return w.change(ctx, by, audit.ComputerControlReleased, says, func(q *db.Queries) (int64, error) {
+		return q.WheelRelease(ctx, db.WheelReleaseParams{CoworkerID: key.Coworker, OwnerID: key.Person})
+	})
+}
+
+// change writes to the table of wheels, and records that if a row changed.
+func (w *Wheels) change(
+	ctx context.Context, by calls.Caller, event audit.Type, says string, write func(*db.Queries) (int64, error),
+) error {
+	w.log.flushTyping(w.sessions.states.of(keyOf(by))) // or the next driver's typing would be added to it
+	err := w.sessions.store.Tx(ctx, func(q *db.Queries) error {
 		if changed, err := write(q); err != nil || changed == 0 {
 			return err
 		}
-		return s.core.Audit.RecordIn(ctx, q, caller.Entry(event, audit.Payload{Says: says}))
+		return w.log.audit.RecordIn(ctx, q, by.Entry(event, audit.Payload{Says: says}))
 	})
 	if err != nil {
 		return err
 	}
-	return s.wheels.Refresh(ctx)
+	return w.sessions.drivers.Refresh(ctx)
 }
 
-// holdWaiting keeps running the browsers that a person drives or that a waiting call will need.
-func (s *Service) holdWaiting(ctx context.Context) {
-	wake, cancel := s.core.Store.Subscribe(approvals.Topic)
-	defer cancel()
-	holds := map[*link.Conn]func(){}
-	for tick := time.Tick(time.Minute); ; {
-		wheels := s.wheels.Next()
-		if wanted, err := s.awaited(ctx); err == nil {
-			s.hold(ctx, holds, wanted)
-		} else if ctx.Err() == nil {
-			slog.Warn("could not list what waits for people", "error", err)
-		}
-		select {
-		case <-ctx.Done():
-			return
-		case <-wake:
-		case <-wheels:
-		case <-tick:
-		}
+// drive opens a session in the browser for the person who has its wheel.
+func (w *Wheels) drive(ctx context.Context, caller calls.Caller) (*Session, error) {
+	if w.pauses.Covers(caller.Coworker.ID, caller.Person.ID) {
+		return nil, calls.ErrPaused
 	}
-}
-
-func (s *Service) awaited(ctx context.Context) (keys []computers.Key, err error) {
-	for _, wheel := range s.wheels.Get() {
-		keys = append(keys, computers.Key{Coworker: wheel.CoworkerID, Person: wheel.OwnerID})
+	if !w.sessions.drivers.control(keyOf(caller), caller.Person.ID).Mine {
+		return nil, fault.New(fault.Conflict, "Take the wheel first.")
 	}
-	waiting, err := s.core.Store.ApprovalListPending(ctx)
-	for _, a := range waiting {
-		key := keyFor(a.CoworkerID, a.PersonID, a.SharedComputer)
-		keys = append(keys, key)
-		// Nothing lapses while somebody drives: help may be under way, and an approval could not be used.
-		if _, held := s.wheel(key); held && err == nil {
-			err = s.core.Store.ApprovalExtend(ctx, a.ID)
-		}
-	}
-	return keys, err
-}
-
-func (s *Service) hold(ctx context.Context, holds map[*link.Conn]func(), wanted []computers.Key) {
-	needed := map[*link.Conn]bool{}
-	for _, key := range wanted {
-		conn, running := s.supervisor.Peek(key, computers.Browser)
-		if running && holds[conn] == nil {
-			if used, release, err := s.supervisor.Use(ctx, key, computers.Browser); err == nil {
-				conn, holds[used] = used, release
-			}
-		}
-		needed[conn] = true
-	}
-	for conn, release := range holds {
-		if !needed[conn] {
-			release()
-			delete(holds, conn)
-		}
-	}
+	s := w.sessions.Begin(caller, computers.Browser)
+	return s, forPeople(s.openForPerson(ctx))
 }

@@ -8,16 +8,16 @@ import (
 
 	"openbot/db"
 	"openbot/gateway/base/fault"
-	"openbot/gateway/tools/computer"
+	"openbot/gateway/desktop"
 )
 
 func TestStopAndResetRefuseAKeyThatNamesNoComputer(t *testing.T) {
-	d := newDesk(t)
-	shared, personal := computer.Key{Coworker: "clerk"}, computer.Key{Coworker: "clerk", Person: db.LocalAdmin}
-	refused := func(key computer.Key) {
+	d := newFixture(t)
+	shared, personal := desktop.Key{Coworker: "clerk"}, desktop.Key{Coworker: "clerk", Person: db.LocalAdmin}
+	refused := func(key desktop.Key) {
 		t.Helper()
-		assert.Equal(t, fault.Invalid, fault.CodeOf(d.Reset(t.Context(), d.caller.Person, key)))
-		assert.Equal(t, fault.Invalid, fault.CodeOf(d.Stop(t.Context(), d.caller.Person, key)))
+		assert.Equal(t, fault.Invalid, fault.CodeOf(d.Admin.Reset(t.Context(), d.caller.Person, key)))
+		assert.Equal(t, fault.Invalid, fault.CodeOf(d.Admin.Stop(t.Context(), d.caller.Person, key)))
 	}
 	refused(shared)
 	_, err := d.gateway.Store.Pool.Exec(t.Context(), "UPDATE bots SET shared_computer = true")
@@ -25,7 +25,7 @@ func TestStopAndResetRefuseAKeyThatNamesNoComputer(t *testing.T) {
 	refused(personal)
 
 	d.must("list_files", `{}`) // on the personal computer, which is left from before
-	assert.NotContains(t, d.trail("event_type"), "computer.reset")
-	assert.NoError(t, d.Reset(t.Context(), d.caller.Person, personal))
-	assert.NoError(t, d.Reset(t.Context(), d.caller.Person, shared))
+	assert.NotContains(t, d.auditRows("event_type"), "computer.reset")
+	assert.NoError(t, d.Admin.Reset(t.Context(), d.caller.Person, personal))
+	assert.NoError(t, d.Admin.Reset(t.Context(), d.caller.Person, shared))
 }

@@ -11,6 +11,7 @@ import (
 	"openbot/gateway/audit"
 	"openbot/gateway/base/calls"
 	"openbot/gateway/base/toolname"
+	"openbot/gateway/desktop"
 )
 
 type helpArgs struct {
@@ -24,15 +25,15 @@ type secretArgs struct {
 }
 
 // personTools get what only a person has: their hands, a secret, a saved login.
-func (s *Service) personTools() []*gateway.Tool {
+func (t *browserTools) personTools() []*gateway.Tool {
 	return []*gateway.Tool{
-		gateway.NewTool(toolname.SignIn, "Fill the person's saved login for this site into the fields that the page shows. You never see the password.", s.signIn),
-		gateway.NewTool(toolname.RequestSecret, "Have the person enter a password or code straight into a field, and wait. You never see it. Never ask for one in chat.", s.requestSecret),
-		gateway.NewTool(toolname.RequestHelp, "Ask the person to take over the browser, as for a CAPTCHA, and wait until they hand it back.", s.requestHelp),
+		gateway.NewTool(toolname.SignIn, "Fill the person's saved login for this site into the fields that the page shows. You never see the password.", t.signIn),
+		gateway.NewTool(toolname.RequestSecret, "Have the person enter a password or code straight into a field, and wait. You never see it. Never ask for one in chat.", t.requestSecret),
+		gateway.NewTool(toolname.RequestHelp, "Ask the person to take over the browser, as for a CAPTCHA, and wait until they hand it back.", t.requestHelp),
 	}
 }
 
-func (s *Service) requestHelp(ctx context.Context, call *gateway.Call, args helpArgs) (calls.Fields, error) {
+func (t *browserTools) requestHelp(ctx context.Context, call *gateway.Call, args helpArgs) (calls.Fields, error) {
 	reply, err := call.Ask(ctx, approvals.Prompt{Kind: approvals.Help, Event: audit.ComputerHelpRequested, Message: args.Reason, Payload: audit.Payload{Reason: args.Reason},
 		Resolve: func(_ context.Context, plan *calls.Plan) error {
 			plan.Do, plan.Did = "Ask for help in the browser", "Got help in the browser"
@@ -41,7 +42,7 @@ func (s *Service) requestHelp(ctx context.Context, call *gateway.Call, args help
 	if err != nil {
 		return nil, err
 	}
-	page, err := s.once(ctx, call, browser.Action{Kind: browser.Read}, nil)
+	page, err := t.once(ctx, call, browser.Action{Kind: browser.Read}, nil)
 	if stop, ok := errors.AsType[*calls.Stop](err); ok && stop.Status == calls.Pending {
 		return nil, err
 	}
@@ -57,17 +58,17 @@ func (s *Service) requestHelp(ctx context.Context, call *gateway.Call, args help
 	return page, nil
 }
 
-func (s *Service) requestSecret(ctx context.Context, call *gateway.Call, args secretArgs) (calls.Fields, error) {
+func (t *browserTools) requestSecret(ctx context.Context, call *gateway.Call, args secretArgs) (calls.Fields, error) {
 	action := browser.Action{Kind: browser.Type, Ref: args.Ref, Secret: true}
-	result, err := s.browse(ctx, call, func(b *browsing) error {
+	result, err := t.browse(ctx, call, func(b *browsing) error {
 		reply, err := call.Ask(ctx, approvals.Prompt{Kind: approvals.Secret, Event: audit.ComputerSecretRequested, Message: args.Label,
 			Payload: audit.Payload{Label: args.Label, Ref: new(args.Ref)},
 			Resolve: func(ctx context.Context, plan *calls.Plan) error {
 				if err := b.resolve(ctx, action, plan); err != nil {
 					return err
 				}
-				plan.Do = "Ask for a secret for " + nameOf(b.element()) + on(b.target.Effects[0].URL)
-				plan.Shows = []calls.Field{{Label: "Site", Value: originOf(b.target.Effects[0].URL)}, {Label: "Field", Value: b.element().Name}}
+				plan.Do = "Ask for a secret for " + desktop.NameOf(b.element()) + desktop.OnHost(b.target.Effects[0].URL)
+				plan.Shows = []calls.Field{{Label: "Site", Value: desktop.OriginOf(b.target.Effects[0].URL)}, {Label: "Field", Value: b.element().Name}}
 				if call.Coworker.SharedComputer {
 					plan.Shows = append(plan.Shows, calls.Field{Label: "Shared computer", Value: "If this signs you in, everyone who uses this coworker is signed in as you."})
 				}
@@ -99,9 +100,9 @@ func (s *Service) requestSecret(ctx context.Context, call *gateway.Call, args se
 	return result, err
 }
 
-// asSignIn marks typing as a person's and not the Bot's, so that a rule against a Bot typing passwords leaves it alone.
+// asSignIn marks typing as a person's and not the coworker's, so that a rule against a coworker typing passwords leaves it alone.
 func asSignIn(plan *calls.Plan, what string, b *browsing) {
 	plan.Effects[0].Intent = "sign_in"
-	where := what + " into " + nameOf(b.element()) + on(b.target.Effects[0].URL)
+	where := what + " into " + desktop.NameOf(b.element()) + desktop.OnHost(b.target.Effects[0].URL)
 	plan.Do, plan.Did = "Enter "+where, "Entered "+where
 }

@@ -3,18 +3,23 @@ package computer
 import (
 	"cmp"
 	"context"
+	"encoding/json"
+	"log/slog"
 	"time"
 
 	"openbot/computers"
 	"openbot/computers/browser"
+	"openbot/db"
 	"openbot/gateway"
 	"openbot/gateway/base/calls"
+	"openbot/gateway/desktop"
 	"openbot/gateway/policy"
 )
 
 // browsing is one tool call's use of the browser: one step or several, and then a result.
 type browsing struct {
-	*visit
+	*desktop.Session
+	tools *browserTools
 	call  *gateway.Call
 	began time.Time
 
@@ -49,28 +54,29 @@ type move struct {
 }
 
 // browse runs steps in the caller's browser, and reports the page as the last of them left it.
-func (s *Service) browse(ctx context.Context, call *gateway.Call, steps func(b *browsing) error) (calls.Fields, error) {
-	b := &browsing{visit: s.visit(call.Caller, computers.Browser), call: call, began: time.Now()}
-	defer b.end()
-	if rest := new(saving); call.Resumes(rest) {
-		if err := b.openForCoworker(ctx); err != nil {
+func (t *browserTools) browse(ctx context.Context, call *gateway.Call, steps func(b *browsing) error) (calls.Fields, error) {
+	session := t.sessions.Begin(call.Caller, computers.Browser)
+	b := &browsing{Session: session, tools: t, call: call, began: time.Now()}
+	defer b.End()
+	if rest := new(desktop.Saving); call.Resumes(rest) {
+		if err := b.Open(ctx); err != nil {
 			return nil, err
 		}
-		return b.save(ctx, *rest)
+		return t.downloads.Save(ctx, call, session, *rest)
 	}
 	if err := steps(b); err != nil {
 		return nil, err
 	}
 	if call.Turn != "" {
-		b.photograph(call.Decision)
+		b.Photograph(call.Decision)
 	}
 	return b.result(ctx)
 }
 
 // once is browse with a single action.
-func (s *Service) once(ctx context.Context, call *gateway.Call, action browser.Action, more calls.Fields) (calls.Fields, error) {
+func (t *browserTools) once(ctx context.Context, call *gateway.Call, action browser.Action, more calls.Fields) (calls.Fields, error) {
 	var element browser.Facts
-	result, err := s.browse(ctx, call, func(b *browsing) error {
+	result, err := t.browse(ctx, call, func(b *browsing) error {
 		defer func() { element = b.element() }()
 		return b.step(ctx, move{Action: action})
 	})
@@ -103,7 +109,7 @@ func (b *browsing) step(ctx context.Context, m move) error {
 				}
 			}
 			if err := b.concealStored(ctx, m.Action); err != nil {
-				return b.explain(err, false)
+				return b.Explain(err, false)
 			}
 			b.keepSighting(ctx, m.Ref)
 			return b.perform(ctx, m.Action)
@@ -121,15 +127,15 @@ func (b *browsing) resolve(ctx context.Context, action browser.Action, plan *cal
 	}
 	_, isSpot := browser.ParseSpot(action.Ref)
 	request.Describe = b.call.Turn != "" && !isSpot && (action.Ref != "" || action.At != nil)
-	if b.target, err = browser.Inspect.Call(ctx, b.conn, request); err != nil {
-		return b.explain(err, false)
+	if b.target, err = browser.Inspect.Call(ctx, b.Conn, request); err != nil {
+		return b.Explain(err, false)
 	}
 	if len(b.target.Effects) == 0 {
 		return calls.Stopf(calls.Failed, "The browser did not say what this would do, so nothing was done.")
 	}
 	plan.Do, plan.Did = describe(action, b.target)
 	for _, effect := range b.target.Effects {
-		plan.Effects = append(plan.Effects, factsOf(effect))
+		plan.Effects = append(plan.Effects, desktop.FactsOf(effect))
 	}
 	if !action.Secret && action.Kind != browser.Upload {
 		for _, value := range append([]string{action.Text}, action.Values...) {
@@ -151,16 +157,12 @@ func (b *browsing) resolve(ctx context.Context, action browser.Action, plan *cal
 	return nil
 }
 
-func factsOf(effect browser.Effect) policy.Facts {
-	return policy.Facts{Intent: effect.Intent, Page: policy.PageAt(effect.URL), Key: effect.Key, Element: policy.Element(effect.Element), Form: policy.Form(effect.Form)}
-}
-
 func (b *browsing) request(ctx context.Context, action browser.Action) (request browser.Request, err error) {
-	if err := b.openForCoworker(ctx); err != nil {
+	if err := b.Open(ctx); err != nil {
 		return request, err
 	}
-	request = browser.Request{Action: action, Thread: b.caller.Thread, Epoch: b.service.core.Policy.Current().Version(), Judged: b.target.Effects}
-	request.FirstRef, err = b.firstRef(ctx)
+	request = browser.Request{Action: action, Thread: b.Caller.Thread, Epoch: b.PolicyVersion(), Judged: b.target.Effects}
+	request.FirstRef, err = b.FirstRef(ctx)
 	return request, err
 }
 
@@ -169,14 +171,14 @@ func (b *browsing) perform(ctx context.Context, action browser.Action) error {
 	if err != nil {
 		return err
 	}
-	b.catchUpWith(ctx, b.call.Seen())
-	if b.outcome, err = browser.Perform.Call(ctx, b.conn, request); err != nil {
-		return b.explain(err, true)
+	b.CatchUpWith(ctx, b.call.Seen())
+	if b.outcome, err = browser.Perform.Call(ctx, b.Conn, request); err != nil {
+		return b.Explain(err, true)
 	}
 	b.notes, b.downloads = append(b.notes, b.outcome.Notes...), append(b.downloads, b.outcome.Downloads...)
 	b.setback = max(b.setback, b.outcome.Setback)
 	if action.Kind == browser.Wait {
-		return b.unlessDriven() // a person may have taken the wheel meanwhile, and the page is then theirs
+		return b.CheckWheel() // a person may have taken the wheel meanwhile, and the page is then theirs
 	}
 	return nil
 }
@@ -195,26 +197,26 @@ func (b *browsing) marked(ctx context.Context) []byte {
 	if err != nil {
 		return nil
 	}
-	target, err := browser.Inspect.Call(ctx, b.conn, request)
+	target, err := browser.Inspect.Call(ctx, b.Conn, request)
 	if err != nil {
 		return nil
 	}
 	request.Judged = target.Effects
-	outcome, _ := browser.Perform.Call(ctx, b.conn, request)
+	outcome, _ := browser.Perform.Call(ctx, b.Conn, request)
 	return outcome.Picture
 }
 
 // result is the last outcome, as the model reads it.
 func (b *browsing) result(ctx context.Context) (calls.Fields, error) {
 	out := &b.outcome
-	snapshot, err := b.countRefs(ctx, out.NextRef, out.NewPage || out.Elements != nil)
+	snapshot, err := b.CountRefs(ctx, out.NextRef, out.NewPage || out.Elements != nil)
 	if err != nil {
 		return nil, calls.Stopf(calls.Failed, "This was done, but its result is withheld, because the server could not reach its database.")
 	}
 	if err := b.read(ctx); err != nil {
 		return nil, err
 	}
-	b.catchUpWith(ctx, b.call.Seen())
+	b.CatchUpWith(ctx, b.call.Seen())
 	b.call.Image = out.Picture
 	result := calls.Fields{"url": out.URL, "title": out.Title, "text": out.Text, "truncated": out.NextOffset > 0 || out.Cut, "snapshotId": snapshot, "untrusted": calls.Untrusted}
 	if out.NextOffset > 0 {
@@ -235,11 +237,13 @@ func (b *browsing) result(ctx context.Context) (calls.Fields, error) {
 	if name := setbacks[b.setback]; name != "" {
 		result["setback"] = name
 	}
-	b.nameRefused(b.call, result)
+	b.ReportRefused(b.call, result)
 	result["elapsedMs"] = time.Since(b.began).Milliseconds()
-	late := b.machine.takeLateDownloads(b.caller.Thread)
+	late := b.TakeLateDownloads()
 	if b.downloads != nil || late != nil {
-		return b.save(ctx, saving{Result: result, Line: b.call.Line, Files: b.downloads, LastAs: b.saveAs, Saved: late})
+		return b.tools.downloads.Save(ctx, b.call, b.Session, desktop.Saving{
+			Result: result, Line: b.call.Line, Files: b.downloads, LastAs: b.saveAs, Saved: late,
+		})
 	}
 	return result, nil
 }
@@ -271,4 +275,17 @@ func (b *browsing) read(ctx context.Context) error {
 	}
 	b.maskClipped(ctx, texts)
 	return b.call.Read(ctx, policy.Seen{Hosts: hosts}, texts...)
+}
+
+// keepSighting stores what a turn's ref stood for, so that the turn can become a playbook.
+func (b *browsing) keepSighting(ctx context.Context, ref string) {
+	if b.target.Sighting == nil {
+		return
+	}
+	seen := *b.target.Sighting
+	seen.Value = ""
+	encoded, _ := json.Marshal(seen) // plain data
+	if err := b.tools.store.SightingPut(ctx, db.SightingPutParams{ItemID: b.call.ID, Ref: ref, Sighting: encoded}); err != nil && ctx.Err() == nil {
+		slog.Warn("could not note what a step acted on", "error", err)
+	}
 }

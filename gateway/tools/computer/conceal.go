@@ -17,17 +17,17 @@ func (b *browsing) concealStored(ctx context.Context, action browser.Action) err
 	if !partial && action.Kind != browser.Screenshot && action.Kind != browser.Wait {
 		return nil
 	}
-	text, err := browser.ShownText.Call(ctx, b.conn, b.caller.Thread)
+	text, err := browser.ShownText.Call(ctx, b.Conn, b.Caller.Thread)
 	if err != nil {
 		return err
 	}
 	stored := b.call.Secrets()
-	if b.caller.Coworker.SharedComputer {
+	if b.Caller.Coworker.SharedComputer {
 		// A colleague could discover a person's password from what this browser masks.
-		stored = b.service.core.Vault.Deployment()
+		stored = b.tools.vault.Deployment()
 	}
 	if found := stored.Spellings(text); len(found) > 0 {
-		_, err = browser.Conceal.Call(ctx, b.conn, found)
+		_, err = browser.Conceal.Call(ctx, b.Conn, found)
 	}
 	return err
 }
@@ -41,7 +41,7 @@ func (b *browsing) maskClipped(ctx context.Context, texts []*string) {
 	if !slices.ContainsFunc(texts, func(text *string) bool { return clipped.MatchString(*text) }) {
 		return
 	}
-	page, err := browser.ShownText.Call(ctx, b.conn, b.caller.Thread)
+	page, err := browser.ShownText.Call(ctx, b.Conn, b.Caller.Thread)
 	if err != nil {
 		return // The action is done, and its result must still be told.
 	}

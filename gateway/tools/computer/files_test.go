@@ -14,7 +14,7 @@ import (
 )
 
 func TestAFileRuleSeesThroughSpellingsAndLinks(t *testing.T) {
-	d := newDesk(t)
+	d := newFixture(t)
 	d.must("run_command", `{"command": "echo private > keys.pem; ln -s keys.pem notes.txt; ln -s /etc/passwd out"}`)
 	d.rules(`"deny": ["file.extension == 'pem'"]`)
 	for _, path := range []string{"keys.pem", "./keys.pem", "/workspace/keys.pem", "notes.txt", "out", "../x"} {
@@ -24,7 +24,7 @@ func TestAFileRuleSeesThroughSpellingsAndLinks(t *testing.T) {
 }
 
 func TestADownloadLandsInTheWorkspaceIfARuleLetsIt(t *testing.T) {
-	d := newDesk(t)
+	d := newFixture(t)
 	d.serve(practice.Host, practice.New())
 	link := d.open(practice.URL).ref("Download statement")
 	assert.Contains(t, string(d.must("click", `{"ref": %q}`, link).Body), `"path":"downloads/statement`)
@@ -37,7 +37,7 @@ func TestADownloadLandsInTheWorkspaceIfARuleLetsIt(t *testing.T) {
 }
 
 func TestADownloadWaitsForAPersonAndIsFetchedOnce(t *testing.T) {
-	d := newDesk(t)
+	d := newFixture(t)
 	d.site("shop.test", map[string]string{"/": `<a download=a.txt onclick="href = window.URL.createObjectURL(new Blob(['export ' + ++n]))" href=#>Export</a><script>let n = 0</script>`})
 	d.rules(`"ask": ["intent == 'write_file'"]`)
 	waiting := d.call("click", `{"ref": %q}`, d.open("http://shop.test/").ref("Export"))
@@ -50,7 +50,7 @@ func TestADownloadWaitsForAPersonAndIsFetchedOnce(t *testing.T) {
 }
 
 func TestAnUploadIsJudgedOnEachFileAndWhatItHolds(t *testing.T) {
-	d := newDesk(t)
+	d := newFixture(t)
 	site := practice.New()
 	d.serve(practice.Host, site)
 	d.must("run_command", `{"command": "echo hello > a.txt; echo x > b.pem; echo 4242 4242 4242 $((4241+1)) > c.txt"}`)
@@ -66,22 +66,22 @@ func TestAnUploadIsJudgedOnEachFileAndWhatItHolds(t *testing.T) {
 }
 
 func TestAPersonAddsListsAndFetchesFiles(t *testing.T) {
-	d := newDesk(t)
+	d := newFixture(t)
 	for _, want := range []string{"in/report.txt", "in/report (2).txt"} {
-		saved, err := d.Upload(t.Context(), d.caller, "in", `..\..\report.txt`, strings.NewReader(want))
+		saved, err := d.Files.Upload(t.Context(), d.caller, "in", `..\..\report.txt`, strings.NewReader(want))
 		require.NoError(t, err)
 		assert.Equal(t, want, saved.Path)
 	}
-	listing, err := d.Files(t.Context(), d.caller, "in")
+	listing, err := d.Files.List(t.Context(), d.caller, "in")
 	require.NoError(t, err)
 	assert.Len(t, listing.Entries, 2)
 
-	content, _, err := d.Download(t.Context(), d.caller, "in/report.txt")
+	content, _, err := d.Files.Download(t.Context(), d.caller, "in/report.txt")
 	require.NoError(t, err)
 	defer content.Close()
 	text, err := io.ReadAll(content)
 	require.NoError(t, err)
 	assert.Equal(t, "in/report.txt", string(text))
-	_, _, err = d.Download(t.Context(), d.caller, "../../etc/passwd")
+	_, _, err = d.Files.Download(t.Context(), d.caller, "../../etc/passwd")
 	assert.Equal(t, fault.Forbidden, fault.CodeOf(err))
 }

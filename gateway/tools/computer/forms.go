@@ -15,6 +15,7 @@ import (
 	"openbot/gateway"
 	"openbot/gateway/base/calls"
 	"openbot/gateway/base/toolname"
+	"openbot/gateway/desktop"
 	"openbot/gateway/policy"
 	"openbot/gateway/policy/detect"
 )
@@ -57,23 +58,23 @@ func (v *fieldValue) UnmarshalJSON(data []byte) error {
 }
 
 // formTools set fields.
-func (s *Service) formTools() []*gateway.Tool {
+func (t *browserTools) formTools() []*gateway.Tool {
 	return []*gateway.Tool{
-		gateway.NewTool(toolname.FillForm, "Fill any fields in one call, then click submitRef. A value is text, an option's label, true or false for a checkbox or radio, or YYYY-MM-DD for a date.", s.fillForm),
+		gateway.NewTool(toolname.FillForm, "Fill any fields in one call, then click submitRef. A value is text, an option's label, true or false for a checkbox or radio, or YYYY-MM-DD for a date.", t.fillForm),
 		gateway.NewTool(toolname.Select, "Choose options in a select, listbox or combobox.",
 			func(ctx context.Context, call *gateway.Call, args selectArgs) (calls.Fields, error) {
-				return s.once(ctx, call, browser.Action{Kind: browser.Select, Ref: args.Ref, Values: args.Values}, calls.Fields{})
+				return t.once(ctx, call, browser.Action{Kind: browser.Select, Ref: args.Ref, Values: args.Values}, calls.Fields{})
 			}),
-		gateway.NewTool(toolname.Upload, "Give workspace files to a file input, or to the button that opens a file picker.", s.upload),
+		gateway.NewTool(toolname.Upload, "Give workspace files to a file input, or to the button that opens a file picker.", t.upload),
 	}
 }
 
 // fillForm judges and records each field as a step of its own, and stops at the first that does not go through.
-func (s *Service) fillForm(ctx context.Context, call *gateway.Call, args fillArgs) (calls.Fields, error) {
+func (t *browserTools) fillForm(ctx context.Context, call *gateway.Call, args fillArgs) (calls.Fields, error) {
 	if len(args.Fields) == 0 || len(args.Fields) > maxFields {
 		return nil, calls.Stopf(calls.Invalid, "Give between 1 and %d fields.", maxFields)
 	}
-	result, err := s.browse(ctx, call, func(b *browsing) error {
+	result, err := t.browse(ctx, call, func(b *browsing) error {
 		numbers := args.numbers()
 		for i, field := range args.Fields {
 			action := browser.Action{Kind: browser.Fill, Ref: field.Ref, Values: field.Value, Quiet: i < len(args.Fields)-1 || args.SubmitRef != ""}
@@ -81,17 +82,17 @@ func (s *Service) fillForm(ctx context.Context, call *gateway.Call, args fillArg
 				return stoppedAt(err, i, field.Ref)
 			}
 		}
-		filled := "Filled in " + counted(len(args.Fields), "field")
+		filled := "Filled in " + desktop.Counted(len(args.Fields), "field")
 		if len(args.Fields) == 1 {
-			filled = "Filled in " + nameOf(b.element())
+			filled = "Filled in " + desktop.NameOf(b.element())
 		}
 		if args.SubmitRef != "" {
 			if err := b.step(ctx, move{Action: browser.Action{Kind: browser.Click, Ref: args.SubmitRef}, amend: carrying()}); err != nil {
 				return stoppedAt(err, len(args.Fields), args.SubmitRef)
 			}
-			filled += " and clicked " + nameOf(b.element())
+			filled += " and clicked " + desktop.NameOf(b.element())
 		}
-		call.Line = s.core.Vault.For(call.Person.ID).Line(filled+on(b.target.URL), 300)
+		call.Line = call.Secrets().Line(filled+desktop.OnHost(b.target.URL), 300)
 		return nil
 	})
 	if err == nil {
@@ -137,7 +138,7 @@ func carrying(texts ...string) func(context.Context, *calls.Plan) error {
 func stoppedAt(err error, filled int, ref string) error {
 	cause, ok := errors.AsType[*calls.Stop](err)
 	if !ok {
-		return fmt.Errorf("after %s, at %s: %w", counted(filled, "field"), ref, err)
+		return fmt.Errorf("after %s, at %s: %w", desktop.Counted(filled, "field"), ref, err)
 	}
 	stop := *cause
 	stop.More = calls.Fields{"filled": filled, "stoppedAt": ref}

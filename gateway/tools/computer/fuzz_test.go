@@ -15,9 +15,9 @@ import (
 	"openbot/db/dbtest"
 	"openbot/gateway/base/calls"
 	"openbot/gateway/base/toolname"
+	"openbot/gateway/desktop/desktoptest"
 	"openbot/gateway/egress"
 	"openbot/gateway/gatewaytest"
-	"openbot/gateway/tools/computer"
 )
 
 // liar is a driver whose compartments give one answer to every question, and another to every order to act.
@@ -78,10 +78,7 @@ func FuzzAnswers(f *testing.F) {
 	gatewaytest.SetPolicy(f, g, `"deny": ["bot.id == 'barred'"]`)
 	guard, err := egress.New(f.Context(), store, g.Audit, egress.Config{})
 	require.NoError(f, err)
-	service, err := computer.New(f.Context(), g.Gateway, g.Config, guard, computers.Config{Driver: driver}, computers.Settings{})
-	require.NoError(f, err)
-	f.Cleanup(service.Close)
-	g.Register(service.Families()...)
+	desktoptest.NewWithDriver(f, g, guard, driver, computers.Settings{})
 
 	f.Fuzz(func(t *testing.T, which uint8, told, reported string) {
 		do := func(caller calls.Caller, call [2]string, told, reported string) calls.Result {

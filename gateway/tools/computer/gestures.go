@@ -69,17 +69,17 @@ type dialogArgs struct {
 }
 
 // gestureTools do what a hand does.
-func (s *Service) gestureTools() []*gateway.Tool {
+func (t *browserTools) gestureTools() []*gateway.Tool {
 	return []*gateway.Tool{
-		gateway.NewTool(toolname.Click, "Click an element by ref, or a point (x, y) of a screenshot. Waits for the effect and returns what changed. Downloads land in the workspace.", s.click),
+		gateway.NewTool(toolname.Click, "Click an element by ref, or a point (x, y) of a screenshot. Waits for the effect and returns what changed. Downloads land in the workspace.", t.click),
 		gateway.NewTool(toolname.Type, "Replace a field's text. For several fields use computer_fill_form.",
 			func(ctx context.Context, call *gateway.Call, args typeArgs) (calls.Fields, error) {
-				return s.once(ctx, call, browser.Action{Kind: browser.Type, Ref: args.Ref, Text: args.Text, Submit: args.Submit},
+				return t.once(ctx, call, browser.Action{Kind: browser.Type, Ref: args.Ref, Text: args.Text, Submit: args.Submit},
 					calls.Fields{"characters": utf8.RuneCountInString(args.Text), "submitted": args.Submit})
 			}),
 		gateway.NewTool(toolname.Key, "Press a key, such as Enter, Escape, ArrowDown or Control+a, on an element or where the focus is.",
 			func(ctx context.Context, call *gateway.Call, args keyArgs) (calls.Fields, error) {
-				return s.once(ctx, call, browser.Action{Kind: browser.Key, Key: args.Key, Ref: args.Ref}, calls.Fields{"key": args.Key})
+				return t.once(ctx, call, browser.Action{Kind: browser.Key, Key: args.Key, Ref: args.Ref}, calls.Fields{"key": args.Key})
 			}),
 		gateway.NewTool(toolname.Scroll, "Scroll, to make a page load more. Reading and clicking need no scrolling.",
 			func(ctx context.Context, call *gateway.Call, args scrollArgs) (calls.Fields, error) {
@@ -87,24 +87,24 @@ func (s *Service) gestureTools() []*gateway.Tool {
 				if args.DeltaY != nil {
 					deltaY = *args.DeltaY
 				}
-				return s.once(ctx, call, browser.Action{Kind: browser.Scroll, DeltaY: deltaY, Ref: args.Ref}, calls.Fields{"deltaY": deltaY})
+				return t.once(ctx, call, browser.Action{Kind: browser.Scroll, DeltaY: deltaY, Ref: args.Ref}, calls.Fields{"deltaY": deltaY})
 			}),
 		gateway.NewTool(toolname.Hover, "Move the pointer onto an element.",
 			func(ctx context.Context, call *gateway.Call, args refArgs) (calls.Fields, error) {
-				return s.once(ctx, call, browser.Action{Kind: browser.Hover, Ref: args.Ref}, calls.Fields{})
+				return t.once(ctx, call, browser.Action{Kind: browser.Hover, Ref: args.Ref}, calls.Fields{})
 			}),
 		gateway.NewTool(toolname.Drag, "Drag one element onto another.",
 			func(ctx context.Context, call *gateway.Call, args dragArgs) (calls.Fields, error) {
-				return s.once(ctx, call, browser.Action{Kind: browser.Drag, Ref: args.Ref, ToRef: args.ToRef}, calls.Fields{})
+				return t.once(ctx, call, browser.Action{Kind: browser.Drag, Ref: args.Ref, ToRef: args.ToRef}, calls.Fields{})
 			}),
 		gateway.NewTool(toolname.Dialog, "Accept or dismiss the page's open alert, confirm or prompt.",
 			func(ctx context.Context, call *gateway.Call, args dialogArgs) (calls.Fields, error) {
-				return s.once(ctx, call, browser.Action{Kind: browser.Answer, Accept: args.Accept, Text: args.Text}, nil)
+				return t.once(ctx, call, browser.Action{Kind: browser.Answer, Accept: args.Accept, Text: args.Text}, nil)
 			}),
 	}
 }
 
-func (s *Service) click(ctx context.Context, call *gateway.Call, args clickArgs) (calls.Fields, error) {
+func (t *browserTools) click(ctx context.Context, call *gateway.Call, args clickArgs) (calls.Fields, error) {
 	action := browser.Action{Kind: browser.Click, Ref: args.Ref, Button: string(args.Button)}
 	if args.Ref == "" {
 		if args.X == nil || args.Y == nil {
@@ -115,5 +115,5 @@ func (s *Service) click(ctx context.Context, call *gateway.Call, args clickArgs)
 	if args.Double {
 		action.Clicks = 2
 	}
-	return s.once(ctx, call, action, calls.Fields{})
+	return t.once(ctx, call, action, calls.Fields{})
 }

@@ -18,36 +18,32 @@ import (
 	"openbot/gateway/approvals"
 	"openbot/gateway/base/calls"
 	"openbot/gateway/base/toolname"
+	"openbot/gateway/desktop"
+	"openbot/gateway/desktop/desktoptest"
 	"openbot/gateway/egress"
 	"openbot/gateway/gatewaytest"
-	"openbot/gateway/tools/computer"
 )
 
 func TestMain(m *testing.M) { computertest.Main(func() { dbtest.Main(m) }) }
 
-// desk is a Bot with a real computer behind a real gateway.
-type desk struct {
-	*computer.Service
+// fixture is a coworker with a real computer behind a real gateway.
+type fixture struct {
+	*desktop.Desktop
 	t       *testing.T
 	gateway *gatewaytest.Gateway
 	guard   *egress.Guard
 	caller  calls.Caller
 }
 
-func newDesk(t *testing.T) *desk { return newDeskWith(t, computers.Settings{}) }
+func newFixture(t *testing.T) *fixture { return newFixtureWith(t, computers.Settings{}) }
 
-func newDeskWith(t *testing.T, settings computers.Settings) *desk {
+func newFixtureWith(t *testing.T, settings computers.Settings) *fixture {
 	store := dbtest.New(t)
-	d := &desk{t: t, gateway: gatewaytest.New(t, store), caller: gatewaytest.Caller(t, store, "clerk")}
+	d := &fixture{t: t, gateway: gatewaytest.New(t, store), caller: gatewaytest.Caller(t, store, "clerk")}
 	var err error
 	d.guard, err = egress.New(t.Context(), store, d.gateway.Audit, egress.Config{})
 	require.NoError(t, err)
-	d.Service, err = computer.New(t.Context(), d.gateway.Gateway, d.gateway.Config, d.guard, computers.Config{Driver: computertest.Driver(t)}, settings)
-	require.NoError(t, err)
-	d.gateway.Register(d.Families()...)
-	var running sync.WaitGroup
-	running.Go(func() { _ = d.Run(t.Context()) })
-	t.Cleanup(func() { running.Wait(); d.Close() })
+	d.Desktop = desktoptest.New(t, d.gateway, d.guard, settings)
 	return d
 }
 
@@ -59,7 +55,7 @@ type site struct {
 }
 
 // site serves each page's HTML at its path. A page that begins "->" is a redirect.
-func (d *desk) site(host string, pages map[string]string) *site {
+func (d *fixture) site(host string, pages map[string]string) *site {
 	return d.serve(host, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if to, ok := strings.CutPrefix(pages[r.URL.Path], "->"); ok {
 			http.Redirect(w, r, to, http.StatusFound)
@@ -70,7 +66,7 @@ func (d *desk) site(host string, pages map[string]string) *site {
 	}))
 }
 
-func (d *desk) serve(host string, handler http.Handler) *site {
+func (d *fixture) serve(host string, handler http.Handler) *site {
 	s := &site{}
 	s.Server = httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		s.mu.Lock()
@@ -97,7 +93,7 @@ type answer struct {
 	Stdout string
 }
 
-func (d *desk) call(tool, format string, values ...any) answer {
+func (d *fixture) call(tool, format string, values ...any) answer {
 	d.t.Helper()
 	a := answer{t: d.t, Result: d.gateway.Do(d.t.Context(), calls.Request{Caller: d.caller, Tool: toolname.Name("computer_" + tool), Args: json.RawMessage(fmt.Sprintf(format, values...))})}
 	var body struct{ Text, URL, Stdout string }
@@ -106,22 +102,22 @@ func (d *desk) call(tool, format string, values ...any) answer {
 	return a
 }
 
-func (d *desk) must(tool, format string, values ...any) answer {
+func (d *fixture) must(tool, format string, values ...any) answer {
 	d.t.Helper()
 	a := d.call(tool, format, values...)
 	require.Equal(d.t, calls.Done, a.Status, "%s", a.Body)
 	return a
 }
 
-func (d *desk) open(url string) answer {
+func (d *fixture) open(url string) answer {
 	d.t.Helper()
 	return d.must("navigate", `{"url": %q}`, url)
 }
 
-func (d *desk) rules(lists string) { gatewaytest.SetPolicy(d.t, d.gateway, lists) }
+func (d *fixture) rules(lists string) { gatewaytest.SetPolicy(d.t, d.gateway, lists) }
 
 // approve answers the card that a call waits for, and returns what the call then did.
-func (d *desk) approve(waiting answer, secret string) calls.Result {
+func (d *fixture) approve(waiting answer, secret string) calls.Result {
 	d.t.Helper()
 	require.Equal(d.t, calls.Pending, waiting.Status, "%s", waiting.Body)
 	approval, err := d.gateway.Answer(d.t.Context(), d.caller.Person, waiting.Approval, approvals.Answer{Approve: true, Secret: secret})
@@ -143,8 +139,8 @@ func (a answer) find(role, name string) string {
 	return match[1]
 }
 
-// trail returns the given columns of every row, one row to a line.
-func (d *desk) trail(columns string) string {
+// auditRows returns the given columns of every row, one row to a line.
+func (d *fixture) auditRows(columns string) string {
 	require.NoError(d.t, d.gateway.Audit.Flush(d.t.Context()))
 	var rows string
 	require.NoError(d.t, d.gateway.Store.Pool.QueryRow(d.t.Context(), `SELECT string_agg(concat_ws(' ', `+columns+`), E'\n' ORDER BY id)

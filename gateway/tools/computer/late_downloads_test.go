@@ -13,13 +13,13 @@ import (
 	"openbot/computers"
 	"openbot/gateway/approvals"
 	"openbot/gateway/base/calls"
-	"openbot/gateway/tools/computer"
+	"openbot/gateway/desktop"
 )
 
 var report = strings.Repeat("a,b\n", 1000)
 
 // slowFiles serves the first half of a file, and the rest if it is then sent true.
-func (d *desk) slowFiles() (s *site, finish chan bool) {
+func (d *fixture) slowFiles() (s *site, finish chan bool) {
 	finish = make(chan bool, 1)
 	return d.serve("files.test", http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if !strings.HasSuffix(r.URL.Path, ".csv") {
@@ -42,7 +42,7 @@ func (d *desk) slowFiles() (s *site, finish chan bool) {
 }
 
 func TestADownloadThatOutlastsItsCallIsSavedUnderTheRules(t *testing.T) {
-	d := newDeskWith(t, computers.Settings{NavigationTimeout: 5 * time.Second})
+	d := newFixtureWith(t, computers.Settings{NavigationTimeout: 5 * time.Second})
 	files, finish := d.slowFiles()
 	link := d.open("http://files.test").ref("Slow")
 	assert.Contains(t, string(d.must("click", `{"ref": %q}`, link).Body), "still under way")
@@ -67,12 +67,12 @@ func TestADownloadThatOutlastsItsCallIsSavedUnderTheRules(t *testing.T) {
 }
 
 func TestADownloadAtTheWheelArrivesOrItsFailureIsShown(t *testing.T) {
-	d := newDesk(t)
+	d := newFixture(t)
 	_, finish := d.slowFiles()
 	d.open("http://files.test")
-	require.NoError(t, d.Take(t.Context(), d.caller))
+	require.NoError(t, d.Wheels.Take(t.Context(), d.caller))
 	download := func(name string) {
-		require.NoError(t, d.Drive(t.Context(), d.caller, []computer.Input{{Type: "open", Text: "http://files.test/" + name}}))
+		require.NoError(t, d.Inputs.Drive(t.Context(), d.caller, []desktop.Input{{Type: "open", Text: "http://files.test/" + name}}))
 		d.awaitStatus("Downloading " + name)
 	}
 	download("whole.csv")
@@ -82,17 +82,17 @@ func TestADownloadAtTheWheelArrivesOrItsFailureIsShown(t *testing.T) {
 	close(finish)
 	d.awaitStatus("It broke off")
 
-	listing, err := d.Files(t.Context(), d.caller, "downloads")
+	listing, err := d.Files.List(t.Context(), d.caller, "downloads")
 	require.NoError(t, err)
 	require.Len(t, listing.Entries, 1)
 	assert.EqualValues(t, 2*len(report), listing.Entries[0].Bytes)
-	require.NoError(t, d.Release(t.Context(), d.caller))
+	require.NoError(t, d.Wheels.Release(t.Context(), d.caller))
 	assert.Contains(t, string(d.must("navigate", `{"url": "http://files.test/cut.csv"}`).Body), "It broke off")
-	assert.Contains(t, d.trail("event_type, payload->>'says'"), "computer.download_failed The download cut.csv was not kept")
+	assert.Contains(t, d.auditRows("event_type, payload->>'says'"), "computer.download_failed The download cut.csv was not kept")
 }
 
 func TestAFormIsNotSentAgainToResumeItsDownload(t *testing.T) {
-	d := newDesk(t)
+	d := newFixture(t)
 	files := d.serve("files.test", http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if r.URL.Path != "/export" {
 			fmt.Fprint(w, `<!doctype html><form method="post" action="/export"><button name="all">Export</button></form>`)

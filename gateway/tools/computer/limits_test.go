@@ -15,7 +15,7 @@ import (
 )
 
 // feed serves a page that keeps a request open, and has a button that sends another.
-func (d *desk) feed() (s *site, opened, cut chan bool) {
+func (d *fixture) feed() (s *site, opened, cut chan bool) {
 	opened, cut = make(chan bool, 9), make(chan bool, 9)
 	return d.serve("feed.test", http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if r.URL.Path != "/feed" {
@@ -34,7 +34,7 @@ func (d *desk) feed() (s *site, opened, cut chan bool) {
 const afterPayroll = `"deny": ["intent == 'navigate' && page.host == 'feed.test' && 'payroll.test' in seen.hosts"]`
 
 func TestAnOriginIsClosedOnceARuleOnWhatWasSeenMatches(t *testing.T) {
-	d := newDesk(t)
+	d := newFixture(t)
 	feed, opened, cut := d.feed()
 	d.site("payroll.test", map[string]string{"/": "Salaries"})
 	d.rules(afterPayroll)
@@ -50,7 +50,7 @@ func TestAnOriginIsClosedOnceARuleOnWhatWasSeenMatches(t *testing.T) {
 }
 
 func TestAnOriginThatAnotherThreadOpenedIsJudgedOnWhatThisOneHasSeen(t *testing.T) {
-	d := newDesk(t)
+	d := newFixture(t)
 	feed, _, _ := d.feed()
 	d.site("payroll.test", map[string]string{
 		"/": `<button onclick="fetch('http://feed.test/send', {method: 'POST', mode: 'no-cors'})">Send</button>`,
@@ -63,7 +63,7 @@ func TestAnOriginThatAnotherThreadOpenedIsJudgedOnWhatThisOneHasSeen(t *testing.
 }
 
 func TestACommandsConnectionIsCutWhenItReadsWhatRefusesThat(t *testing.T) {
-	d := newDesk(t)
+	d := newFixture(t)
 	_, opened, cut := d.feed()
 	d.serve("ready.test", http.HandlerFunc(func(http.ResponseWriter, *http.Request) { <-opened }))
 	d.serve("payroll.test", http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
@@ -76,7 +76,7 @@ func TestACommandsConnectionIsCutWhenItReadsWhatRefusesThat(t *testing.T) {
 }
 
 func TestAnOriginIsClosedWhenItsTimeIsOver(t *testing.T) {
-	d := newDesk(t)
+	d := newFixture(t)
 	_, opened, cut := d.feed()
 	d.site("shop.test", nil)
 	d.open("http://shop.test") // starts the browser
@@ -93,7 +93,7 @@ func TestAnOriginIsClosedWhenItsTimeIsOver(t *testing.T) {
 }
 
 func TestAPageThatWasApprovedOrUsedUpACountKeepsItsConnections(t *testing.T) {
-	d := newDesk(t)
+	d := newFixture(t)
 	feed, opened, _ := d.feed()
 	d.rules(`"deny": ["intent == 'navigate' && count('computer_navigate', '1h') >= 1"]`)
 	d.open("http://feed.test")
@@ -106,7 +106,7 @@ func TestAPageThatWasApprovedOrUsedUpACountKeepsItsConnections(t *testing.T) {
 }
 
 func TestANumberSpreadOverSeveralFieldsIsDetected(t *testing.T) {
-	d := newDesk(t)
+	d := newFixture(t)
 	shop := d.site("shop.test", map[string]string{"/": `<form method="post" action="/pay"><input aria-label="Name">
 		<input aria-label="A" name="a"><input type="hidden" value="7"><input aria-label="B" name="b" type="tel">
 		<input aria-label="C" name="c" type="number"><input aria-label="D" name="d"><button>Pay</button></form>`})
@@ -145,7 +145,7 @@ func TestANumberSpreadOverSeveralFieldsIsDetected(t *testing.T) {
 		assert.Equal(t, calls.Refused, d.call("key", `{"ref": %q, "key": "Enter"}`, page.ref("Name")).Status)
 	}
 	assert.NotContains(t, shop.got(), "POST")
-	assert.NotContains(t, d.trail("payload"), "37040044")
+	assert.NotContains(t, d.auditRows("payload"), "37040044")
 
 	fill("4111", "1111", "1111", "1112")
 	d.must("click", `{"ref": %q}`, page.ref("Pay"))

@@ -19,12 +19,12 @@ import (
 
 	"openbot/computers"
 	"openbot/gateway/base/calls"
-	"openbot/gateway/tools/computer"
+	"openbot/gateway/desktop"
 )
 
 // awaitStatus returns the first line on the screen that has the text.
-func (d *desk) awaitStatus(text string) string {
-	for screen := range d.Watch(d.t.Context(), d.caller) {
+func (d *fixture) awaitStatus(text string) string {
+	for screen := range d.Screens.Watch(d.t.Context(), d.caller) {
 		if strings.Contains(screen.Status, text) {
 			return screen.Status
 		}
@@ -33,7 +33,7 @@ func (d *desk) awaitStatus(text string) string {
 }
 
 func TestReloadingTheResultOfAFormDoesNotSendItAgain(t *testing.T) {
-	d := newDesk(t)
+	d := newFixture(t)
 	const buttons = `<p>Thanks</p><a href="/next">Next</a> <button onclick="location.reload()">Reload</button>
 		<button onclick="history.go(0)">Go</button>`
 	shop := d.serve("shop.test", http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
@@ -73,10 +73,10 @@ func TestReloadingTheResultOfAFormDoesNotSendItAgain(t *testing.T) {
 
 	click(d.must("read", `{}`), "Next")
 	assert.Contains(t, d.must("back", `{}`).Text, "Thanks")
-	require.NoError(t, d.Take(t.Context(), d.caller))
-	require.NoError(t, d.Drive(t.Context(), d.caller, []computer.Input{{Type: "reload"}}))
+	require.NoError(t, d.Wheels.Take(t.Context(), d.caller))
+	require.NoError(t, d.Inputs.Drive(t.Context(), d.caller, []desktop.Input{{Type: "reload"}}))
 	d.awaitStatus(stopped)
-	require.NoError(t, d.Release(t.Context(), d.caller))
+	require.NoError(t, d.Wheels.Release(t.Context(), d.caller))
 	assert.Contains(t, d.open("http://shop.test/plain").Text, "Plain", "its address can be opened")
 
 	order("Hidden")
@@ -84,8 +84,8 @@ func TestReloadingTheResultOfAFormDoesNotSendItAgain(t *testing.T) {
 	d.must("back", `{}`)
 
 	assert.Contains(t, string(click(click(order("Unstored"), "Next"), "Return").Body), "was not sent again")
-	require.NoError(t, d.Take(t.Context(), d.caller))
-	require.NoError(t, d.Drive(t.Context(), d.caller, []computer.Input{{Type: "reload"}}))
+	require.NoError(t, d.Wheels.Take(t.Context(), d.caller))
+	require.NoError(t, d.Inputs.Drive(t.Context(), d.caller, []desktop.Input{{Type: "reload"}}))
 	d.awaitStatus(stopped)
 
 	for _, path := range []string{"/self", "/meta", "/framed", "/popup", "/plain", "/unstored", "/unstored-frame"} {
@@ -146,7 +146,7 @@ func TestAnOrderThatGetsNoAnswerIsSentOnce(t *testing.T) {
 		"waiting": newClosingShop(t, tls.VersionTLS13, false, true),
 	}
 	ca := pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: shops["tls13"].Certificate().Raw})
-	d := newDeskWith(t, computers.Settings{CA: ca})
+	d := newFixtureWith(t, computers.Settings{CA: ca})
 	for name, shop := range shops {
 		host := name + ".example.com" // as in the test certificate; the alias leads to loopback
 		d.guard.Alias(host, shop.Listener.Addr().String())
@@ -167,7 +167,7 @@ func TestAnOrderThatGetsNoAnswerIsSentOnce(t *testing.T) {
 }
 
 func TestAFormWhoseResultIsLostHasAnUnknownOutcome(t *testing.T) {
-	d := newDesk(t)
+	d := newFixture(t)
 	shop := d.serve("shop.test", http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		switch r.URL.Path {
 		case "/":

@@ -13,7 +13,7 @@ import (
 )
 
 func TestTabThatWaitsForApprovalOutlastsOtherConversations(t *testing.T) {
-	d := newDesk(t)
+	d := newFixture(t)
 	shop := d.site("shop.test", map[string]string{
 		"/":      `<form action=/order><button>Send</button></form>`,
 		"/flood": `<button onclick="for (let i = 0; i < 7; i++) window.open()">Flood</button>`,
@@ -35,7 +35,7 @@ func TestTabThatWaitsForApprovalOutlastsOtherConversations(t *testing.T) {
 }
 
 func TestResultSaysWhatIsCutAndWhatFailed(t *testing.T) {
-	d := newDesk(t)
+	d := newFixture(t)
 	long := strings.Repeat("word ", 600) + "end"
 	d.serve("shop.test", http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		w.Header().Set("Content-Type", "text/html")

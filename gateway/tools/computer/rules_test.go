@@ -11,10 +11,10 @@ import (
 
 	"openbot/db"
 	"openbot/gateway/base/calls"
+	"openbot/gateway/desktop"
 	"openbot/gateway/egress"
 	"openbot/gateway/gatewaytest"
 	"openbot/gateway/pause"
-	"openbot/gateway/tools/computer"
 )
 
 const orderForm = `<form method="post" action="/orders">
@@ -22,7 +22,7 @@ const orderForm = `<form method="post" action="/orders">
 	<button>Place order</button></form>`
 
 func TestEveryWayToSubmitGetsOneVerdict(t *testing.T) {
-	d := newDesk(t)
+	d := newFixture(t)
 	shop := d.site("shop.test", map[string]string{"/": orderForm})
 	for _, rule := range []string{"form.submits", "intent == 'activate' && contains(element.name, 'place order')"} {
 		d.rules(fmt.Sprintf(`"deny": [%q]`, rule))
@@ -45,7 +45,7 @@ func TestEveryWayToSubmitGetsOneVerdict(t *testing.T) {
 }
 
 func TestAFormThatAScriptSendsMeetsTheSameRules(t *testing.T) {
-	d := newDesk(t)
+	d := newFixture(t)
 	shop := d.site("shop.test", map[string]string{"/": `<form method="post" action="/orders"><button type="button" onclick="form.submit()">Buy</button></form>`})
 	d.rules(`"deny": [{"name": "One a day", "when": "form.submits && count('submit@shop.test', '24h') >= 1"}]`)
 	for _, rule := range []string{"", "One a day"} {
@@ -55,7 +55,7 @@ func TestAFormThatAScriptSendsMeetsTheSameRules(t *testing.T) {
 }
 
 func TestTheShippedPolicyKeepsACoworkerOutOfPasswordFields(t *testing.T) {
-	d := newDesk(t)
+	d := newFixture(t)
 	d.site("shop.test", map[string]string{"/": orderForm})
 	page := d.open("http://shop.test")
 	pin := page.ref("PIN")
@@ -64,11 +64,11 @@ func TestTheShippedPolicyKeepsACoworkerOutOfPasswordFields(t *testing.T) {
 	filled := d.call("fill_form", `{"fields": [{"ref": %q, "value": "my diary"}, {"ref": %q, "value": 1234}]}`, page.ref("Name"), pin)
 	assert.Contains(t, string(filled.Body), `"filled":1`)
 	assert.Equal(t, calls.Pending, d.call("type", `{"ref": %q, "text": "4242 4242 4242 4242"}`, page.ref("Name")).Status)
-	assert.NotRegexp(t, "my diary|4242 4242", d.trail("payload"))
+	assert.NotRegexp(t, "my diary|4242 4242", d.auditRows("payload"))
 }
 
 func TestADeniedHostReceivesNothingByAnyRoute(t *testing.T) {
-	d := newDesk(t)
+	d := newFixture(t)
 	denied := d.site("denied.test", nil)
 	d.site("shop.test", map[string]string{
 		"/away": "->http://denied.test/",
@@ -92,11 +92,11 @@ func TestADeniedHostReceivesNothingByAnyRoute(t *testing.T) {
 	assert.Contains(t, curl.Stdout, "Not there")
 	assert.Equal(t, "Not there", curl.Rule)
 	assert.Empty(t, denied.got())
-	assert.Equal(t, 1, strings.Count(d.trail("payload->>'says'"), "Connect from the browser to denied.test"))
+	assert.Equal(t, 1, strings.Count(d.auditRows("payload->>'says'"), "Connect from the browser to denied.test"))
 }
 
 func TestADeniedPathCannotBeReadOrUsed(t *testing.T) {
-	d := newDesk(t)
+	d := newFixture(t)
 	d.site("app.test", map[string]string{
 		"/": `<button onclick="history.pushState(0, '', '/admin'); document.querySelector('p').textContent = 'Salaries'">Admin</button><p>`,
 	})
@@ -112,7 +112,7 @@ func TestADeniedPathCannotBeReadOrUsed(t *testing.T) {
 }
 
 func TestOnlyWebAddressesAndAllowedPrivateHostsOpen(t *testing.T) {
-	d := newDesk(t)
+	d := newFixture(t)
 	private := d.site("unused.test", map[string]string{"/": "Intranet"})
 	for _, url := range []string{"file:///etc/passwd", "javascript:alert(1)", "chrome://version", "data:text/html,x", "view-source:http://unused.test"} {
 		assert.Equal(t, calls.Refused, d.call("navigate", `{"url": %q}`, url).Status, url)
@@ -128,7 +128,7 @@ func TestOnlyWebAddressesAndAllowedPrivateHostsOpen(t *testing.T) {
 }
 
 func TestALoadThatMeetsAnAskSaysToNavigate(t *testing.T) {
-	d := newDesk(t)
+	d := newFixture(t)
 	bank := d.site("bank.test", map[string]string{"/": "Balance"})
 	d.site("shop.test", map[string]string{"/": `<a href="http://bank.test">Bank</a>`})
 	d.rules(`"ask": ["intent == 'navigate' && page.host == 'bank.test'"]`)
@@ -139,14 +139,14 @@ func TestALoadThatMeetsAnAskSaysToNavigate(t *testing.T) {
 }
 
 func TestAChangeOfPolicyOrAPauseCutsOpenConnections(t *testing.T) {
-	for name, change := range map[string]func(d *desk){
-		"policy": func(d *desk) { d.rules(`"deny": ["page.host == 'feed.test'"]`) },
-		"pause": func(d *desk) {
+	for name, change := range map[string]func(d *fixture){
+		"policy": func(d *fixture) { d.rules(`"deny": ["page.host == 'feed.test'"]`) },
+		"pause": func(d *fixture) {
 			require.NoError(t, d.gateway.Pauses.Start(t.Context(), db.LocalAdmin, pause.Scope{}, ""))
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
-			d := newDesk(t)
+			d := newFixture(t)
 			opened, cut := make(chan bool, 9), make(chan bool, 9)
 			d.serve("feed.test", http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 				w.(http.Flusher).Flush()
@@ -164,7 +164,7 @@ func TestAChangeOfPolicyOrAPauseCutsOpenConnections(t *testing.T) {
 }
 
 func TestWhatWasReadInTheBrowserOrTheShellLimitsWhatFollows(t *testing.T) {
-	d := newDesk(t)
+	d := newFixture(t)
 	d.site("payroll.test", map[string]string{"/": "Salaries"})
 	d.site("news.test", map[string]string{"/": `<iframe src="http://payroll.test"></iframe>`})
 	d.serve("files.payroll.test", http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
@@ -185,12 +185,12 @@ func TestWhatWasReadInTheBrowserOrTheShellLimitsWhatFollows(t *testing.T) {
 }
 
 func TestRefsFromBeforeAResetAreStale(t *testing.T) {
-	d := newDesk(t)
+	d := newFixture(t)
 	d.site("shop.test", map[string]string{"/": orderForm})
 	old := d.open("http://shop.test").ref("Name")
-	require.NoError(t, d.Reset(t.Context(), d.caller.Person, computer.Key{Coworker: "clerk", Person: db.LocalAdmin}))
+	require.NoError(t, d.Admin.Reset(t.Context(), d.caller.Person, desktop.Key{Coworker: "clerk", Person: db.LocalAdmin}))
 	fresh := d.open("http://shop.test").ref("Name")
 	assert.Contains(t, string(d.call("type", `{"ref": %q, "snapshotId": 1, "text": "x"}`, old).Body), `"staleRefs":true`)
 	assert.Equal(t, "Typed into “Name” on shop.test", d.must("type", `{"ref": %q, "text": "x"}`, fresh).Line)
-	assert.Contains(t, d.trail("event_type"), "computer.reset")
+	assert.Contains(t, d.auditRows("event_type"), "computer.reset")
 }

@@ -12,19 +12,19 @@ import (
 
 	"openbot/computers/shell"
 	"openbot/gateway/base/calls"
-	"openbot/gateway/tools/computer"
+	"openbot/gateway/desktop"
 )
 
-func (d *desk) saveLogin(username, password string) {
-	login := computer.NewLogin{Site: "http://shop.test", Username: username, Password: password}
+func (d *fixture) saveLogin(username, password string) {
+	login := desktop.NewLogin{Site: "http://shop.test", Username: username, Password: password}
 	login.Coworkers = []string{d.caller.Coworker.ID}
-	_, err := d.SaveLogin(d.t.Context(), d.caller.Person, login)
+	_, err := d.Logins.Save(d.t.Context(), d.caller.Person, login)
 	require.NoError(d.t, err)
 }
 
 func TestAMaskIsNeverWrittenInPlaceOfASecret(t *testing.T) {
 	t.Parallel()
-	d := newDesk(t)
+	d := newFixture(t)
 	d.rules(`"deny": []`)
 	d.must("write_file", `{"path": "compose.yaml", "contents": "password: postgres\nport: 5432\n"}`)
 	d.saveLogin("ann", "postgres")
@@ -39,7 +39,7 @@ func TestAMaskIsNeverWrittenInPlaceOfASecret(t *testing.T) {
 		assert.Equal(t, calls.Refused, refused.Status)
 		assert.Contains(t, refused.Reason, "sed -i")
 	}
-	assert.Equal(t, 2, strings.Count(d.trail("event_type"), "refused"))
+	assert.Equal(t, 2, strings.Count(d.auditRows("event_type"), "refused"))
 
 	d.must("run_command", `{"command": "sed -i 's/5432/6543/' compose.yaml"}`)
 	d.must("write_file", `{"path": "compose.yaml", "append": true,
@@ -51,7 +51,7 @@ func TestAMaskIsNeverWrittenInPlaceOfASecret(t *testing.T) {
 func TestNoCutOfAFileOrOfOutputShowsAPieceOfASecret(t *testing.T) {
 	t.Parallel()
 	const secret = "QZJé-XKW-VQZ"
-	d := newDesk(t)
+	d := newFixture(t)
 	d.rules(`"deny": []`)
 	d.must("write_file", `{"path": "short", "contents": "key=%s;"}`, secret)
 	d.must("write_file", `{"path": "long", "contents": "%s%s;"}`, strings.Repeat(".", shell.MaxRead-7), secret)
@@ -67,7 +67,7 @@ func TestNoCutOfAFileOrOfOutputShowsAPieceOfASecret(t *testing.T) {
 
 func TestAUsernameIsReadAndAPasswordIsNeitherReadNorTypedAsAMask(t *testing.T) {
 	t.Parallel()
-	d := newDesk(t)
+	d := newFixture(t)
 	d.rules(`"deny": []`)
 	d.saveLogin("ann", "pé/ss'word")
 	d.site("shop.test", map[string]string{"/": `<p>Planning for ann</p>
@@ -93,7 +93,7 @@ func TestAUsernameIsReadAndAPasswordIsNeitherReadNorTypedAsAMask(t *testing.T) {
 
 func TestAStoredSecretThatAPageShowsIsPaintedOverAndCannotBeSearchedFor(t *testing.T) {
 	t.Parallel()
-	d := newDesk(t)
+	d := newFixture(t)
 	d.saveLogin("ann", "tr0ub4dor")
 	d.site("shop.test", map[string]string{"/": `<body style="margin:0;color:#fff;font-size:80px">dHIwdWI0ZG9y tr0ub4dor`})
 	d.open("http://shop.test/")
@@ -106,7 +106,7 @@ func TestAStoredSecretThatAPageShowsIsPaintedOverAndCannotBeSearchedFor(t *testi
 
 func TestAStoredSecretIsMaskedWhereTheBrowserCutsANameShort(t *testing.T) {
 	t.Parallel()
-	d := newDesk(t)
+	d := newFixture(t)
 	d.saveLogin("ann", "key-"+strings.Repeat("Zq7", 300))
 	d.site("shop.test", map[string]string{"/": `<button>Copy key-` + strings.Repeat("Zq7", 300) + `</button>`})
 	assert.Contains(t, d.open("http://shop.test/").Text, `"Copy [REDACTED]…"`)
@@ -114,7 +114,7 @@ func TestAStoredSecretIsMaskedWhereTheBrowserCutsANameShort(t *testing.T) {
 
 func TestAValueFromTheSecretBoxIsMaskedOutsideTheBrowserToo(t *testing.T) {
 	t.Parallel()
-	d := newDesk(t)
+	d := newFixture(t)
 	d.must("write_file", `{"path": "receipt", "contents": "It was tr0ub4dor"}`)
 	d.site("shop.test", map[string]string{"/": `<input aria-label=Key>`})
 	asked := d.call("request_secret", `{"label": "The key", "ref": %q}`, d.open("http://shop.test/").ref("Key"))

@@ -12,6 +12,7 @@ import (
 	"openbot/db"
 	"openbot/gateway"
 	"openbot/gateway/base/calls"
+	"openbot/gateway/desktop"
 )
 
 type signInArgs struct {
@@ -24,13 +25,13 @@ type signInArgs struct {
 }
 
 // loginField is one value of a saved login, and the types of input that may get it.
-// A password goes into nothing else, lest a Bot post it as a comment.
+// A password goes into nothing else, lest a coworker post it as a comment.
 type loginField struct {
 	ref, name string
 	types     []string
 }
 
-func (s *Service) signIn(ctx context.Context, call *gateway.Call, args signInArgs) (calls.Fields, error) {
+func (t *browserTools) signIn(ctx context.Context, call *gateway.Call, args signInArgs) (calls.Fields, error) {
 	fields := slices.DeleteFunc([]loginField{
 		{args.UsernameRef, "username", []string{"text", "email", "tel", "number"}},
 		{args.PasswordRef, "password", []string{"password"}},
@@ -39,7 +40,7 @@ func (s *Service) signIn(ctx context.Context, call *gateway.Call, args signInArg
 	if len(fields) == 0 {
 		return nil, calls.Stopf(calls.Invalid, "Give the ref of at least one of the page's sign-in fields.")
 	}
-	result, err := s.browse(ctx, call, func(b *browsing) error {
+	result, err := t.browse(ctx, call, func(b *browsing) error {
 		for i, field := range fields {
 			last := i == len(fields)-1
 			var login db.Login
@@ -54,7 +55,7 @@ func (s *Service) signIn(ctx context.Context, call *gateway.Call, args signInArg
 				prepare: func(ctx context.Context, action *browser.Action) (err error) {
 					// A username is judged like a secret, so it goes only to its site, but it is not masked in what is read.
 					action.Secret = field.name != "username"
-					action.Text, err = s.loginValue(ctx, login, field.name)
+					action.Text, err = t.loginValue(ctx, login, field.name)
 					return err
 				},
 			})
@@ -62,7 +63,7 @@ func (s *Service) signIn(ctx context.Context, call *gateway.Call, args signInArg
 				return stoppedAt(err, i, field.ref)
 			}
 		}
-		call.Line = "Used a saved login" + on(b.target.Effects[0].URL)
+		call.Line = "Used a saved login" + desktop.OnHost(b.target.Effects[0].URL)
 		return nil
 	})
 	if err == nil {
@@ -78,14 +79,14 @@ func (b *browsing) loginFor(ctx context.Context, field loginField, label string)
 		stop.Mendable = true
 		return db.Login{}, stop
 	}
-	if b.caller.Coworker.SharedComputer {
+	if b.Caller.Coworker.SharedComputer {
 		return refuse("A saved login is not used on a shared computer, where colleagues would inherit it.")
 	}
 	if !slices.Contains(field.types, b.element().Type) {
 		return refuse("That is not a field for a %s.", field.name)
 	}
-	origin := originOf(b.target.Effects[0].URL)
-	logins, err := b.service.core.Store.LoginListGranted(ctx, db.LoginListGrantedParams{PersonID: b.caller.Person.ID, Origin: origin, Coworker: b.caller.Coworker.ID})
+	origin := desktop.OriginOf(b.target.Effects[0].URL)
+	logins, err := b.tools.store.LoginListGranted(ctx, db.LoginListGrantedParams{PersonID: b.Caller.Person.ID, Origin: origin, Coworker: b.Caller.Coworker.ID})
 	if err != nil {
 		return db.Login{}, err
 	}
@@ -102,7 +103,7 @@ func (b *browsing) loginFor(ctx context.Context, field loginField, label string)
 	if len(logins) > 0 {
 		return db.Login{}, calls.Stopf(calls.Invalid, "Say which login to use: %s.", strings.Join(labels, ", "))
 	}
-	saved, err := b.service.Logins(ctx, b.caller.Person)
+	saved, err := b.tools.store.LoginList(ctx, b.Caller.Person.ID)
 	if err != nil {
 		return db.Login{}, err
 	}
@@ -112,15 +113,15 @@ func (b *browsing) loginFor(ctx context.Context, field loginField, label string)
 	return refuse("You have no saved login for %s.", origin)
 }
 
-func (s *Service) loginValue(ctx context.Context, login db.Login, name string) (string, error) {
-	values, err := s.core.Vault.Reveal(ctx, login.CredentialID)
+func (t *browserTools) loginValue(ctx context.Context, login db.Login, name string) (string, error) {
+	values, err := t.vault.Reveal(ctx, login.CredentialID)
 	switch {
 	case err != nil:
 		return "", err
 	case name == "password":
 		return values["password"], nil
 	case name == "username":
-		username, err := s.core.Vault.Open(login.Username, "login "+login.CredentialID)
+		username, err := t.vault.Open(login.Username, "login "+login.CredentialID)
 		return string(username), err
 	}
 	return totp.GenerateCode(values["totp"], time.Now())

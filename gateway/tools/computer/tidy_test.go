@@ -11,7 +11,7 @@ import (
 )
 
 func TestOnlyTheTabsOfAFinishedErrandAreClosed(t *testing.T) {
-	d := newDesk(t)
+	d := newFixture(t)
 	d.site("shop.test", map[string]string{"/": "Welcome"})
 	store, callers := d.gateway.Store, map[string]calls.Caller{}
 	for _, name := range []string{"conversation", "working", "finished"} {
@@ -23,7 +23,7 @@ func TestOnlyTheTabsOfAFinishedErrandAreClosed(t *testing.T) {
 			SELECT id, channel_id, id, person_id, bot_id, false, CASE WHEN $2 <> 'working' THEN now() - interval '2 minutes' END FROM t`, d.caller.Thread, name)
 		require.NoError(t, err)
 	}
-	require.NoError(t, d.Tidy(t.Context()))
+	require.NoError(t, d.Janitor.Tidy(t.Context()))
 	for name, caller := range callers {
 		d.caller = caller
 		assert.Equal(t, name != "finished", d.call("read", "{}").Status == calls.Done, name)

@@ -12,25 +12,25 @@ import (
 
 	"openbot/db"
 	"openbot/gateway/base/calls"
-	"openbot/gateway/tools/computer"
+	"openbot/gateway/desktop"
 	"openbot/gateway/vault"
 )
 
 func TestNeitherQueriesNorTypedKeysReachTheAuditLog(t *testing.T) {
-	d := newDesk(t)
+	d := newFixture(t)
 	d.site("shop.test", map[string]string{"/": `<input aria-label="Note"><a href="/?q=(a);diary">Search</a>`})
 	page := d.open("http://shop.test/?q=my diary's (diary)")
 	d.must("key", `{"ref": %q, "key": "shift+q"}`, page.ref("Note"))
 	d.must("click", `{"ref": %q}`, page.ref("Search"))
-	require.NoError(t, d.Take(t.Context(), d.caller))
+	require.NoError(t, d.Wheels.Take(t.Context(), d.caller))
 	assert.Equal(t, calls.Held, d.call("key", `{"key": "my diary"}`).Status)
-	require.NoError(t, d.Drive(t.Context(), d.caller, []computer.Input{{Type: "open", Text: "http://shop.test/?q=my diary"}}))
-	assert.Contains(t, d.trail("payload"), "Opened http://shop.test/?q=")
-	assert.NotRegexp(t, `diary|(?i)shift\+q`, d.trail("payload"))
+	require.NoError(t, d.Inputs.Drive(t.Context(), d.caller, []desktop.Input{{Type: "open", Text: "http://shop.test/?q=my diary"}}))
+	assert.Contains(t, d.auditRows("payload"), "Opened http://shop.test/?q=")
+	assert.NotRegexp(t, `diary|(?i)shift\+q`, d.auditRows("payload"))
 }
 
 func TestAFileListHidesStoredSecrets(t *testing.T) {
-	d := newDesk(t)
+	d := newFixture(t)
 	d.must("write_file", `{"path": "tr0ub4dor.txt", "contents": ""}`)
 	_, err := d.gateway.Vault.Create(t.Context(), db.LocalAdmin, vault.Draft{Kind: "mcp", Provider: "p", KeyID: "k", Values: vault.One("tr0ub4dor")})
 	require.NoError(t, err)
@@ -38,7 +38,7 @@ func TestAFileListHidesStoredSecrets(t *testing.T) {
 }
 
 func TestAPageThatFailsIsNotBlamedOnARuleThatRefusedSomethingElse(t *testing.T) {
-	d := newDesk(t)
+	d := newFixture(t)
 	asked, refused := make(chan struct{}), make(chan struct{})
 	d.serve("news.test", http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		switch r.URL.Path {
@@ -66,19 +66,19 @@ func TestAPageThatFailsIsNotBlamedOnARuleThatRefusedSomethingElse(t *testing.T) 
 }
 
 func TestACardSaysWhenAFormGoesToAnotherSiteAndLapsesWithItsPage(t *testing.T) {
-	d := newDesk(t)
+	d := newFixture(t)
 	d.site("shop.test", map[string]string{"/": `<form action="http://other.test/"><button>Send</button></form>`})
 	d.rules(`"ask": ["form.submits"]`)
 	waiting := d.call("click", `{"ref": %q}`, d.open("http://shop.test").ref("Send"))
 	approval, err := d.gateway.Approvals.Get(t.Context(), d.caller.Person, waiting.Approval)
 	require.NoError(t, err)
 	assert.Equal(t, []calls.Field{{Label: "Sent to another site", Value: "other.test"}}, approval.Fields)
-	require.NoError(t, d.Stop(t.Context(), d.caller.Person, computer.Key{Coworker: "clerk", Person: db.LocalAdmin}))
+	require.NoError(t, d.Admin.Stop(t.Context(), d.caller.Person, desktop.Key{Coworker: "clerk", Person: db.LocalAdmin}))
 	assert.Contains(t, d.approve(waiting, "").Reason, "the approval has lapsed")
 }
 
 func TestTheTitleOfAnotherTabCountsAsRead(t *testing.T) {
-	d := newDesk(t)
+	d := newFixture(t)
 	d.site("shop.test", map[string]string{"/": "Welcome"})
 	d.site("payroll.test", map[string]string{"/": "<title>Salaries</title>"})
 	d.open("http://payroll.test")
@@ -92,13 +92,13 @@ func TestTheTitleOfAnotherTabCountsAsRead(t *testing.T) {
 }
 
 func TestPipAndNpmInstallThroughTheRulesAndTheGuard(t *testing.T) {
-	d := newDesk(t)
+	d := newFixture(t)
 	d.must("run_command", `{"command": %q}`, `set -e; mkdir -p package g-1.dist-info
 		echo '{"name": "g", "version": "1.0.0"}' >package/package.json; echo 'console.log("from npm")' >package/index.js; tar czf g.tgz package
 		echo 'print("from pip")' >g.py; cd g-1.dist-info; touch RECORD; printf 'Metadata-Version: 2.1\nName: g\nVersion: 1\n' >METADATA
 		printf 'Wheel-Version: 1.0\nRoot-Is-Purelib: true\n' >WHEEL; cd; python3 -m zipfile -c g-1-py3-none-any.whl g.py g-1.dist-info; rm -r g.py g-1.dist-info`)
 	d.serve("packages.test", http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if file, _, err := d.Download(r.Context(), d.caller, r.URL.Path[1:]); assert.NoError(t, err) {
+		if file, _, err := d.Files.Download(r.Context(), d.caller, r.URL.Path[1:]); assert.NoError(t, err) {
 			defer file.Close()
 			_, _ = io.Copy(w, file)
 		}
@@ -110,19 +110,19 @@ func TestPipAndNpmInstallThroughTheRulesAndTheGuard(t *testing.T) {
 }
 
 func TestAWaitUnderWayShowsNothingOfWhatAPersonThenDoes(t *testing.T) {
-	d := newDesk(t)
+	d := newFixture(t)
 	d.site("shop.test", map[string]string{"/": `<input autofocus aria-label="Note" oninput="document.querySelector('p').textContent = this.value"><p>`})
 	d.must("click", `{"ref": %q}`, d.open("http://shop.test").ref("Note"))
 	waited := make(chan answer)
 	go func() { waited <- d.call("wait", `{"text": "diary", "timeoutMs": 120000}`) }()
-	require.Eventually(t, func() bool { return strings.Contains(d.trail("tool"), "computer_wait") }, time.Minute, 10*time.Millisecond)
-	require.NoError(t, d.Take(t.Context(), d.caller))
-	require.NoError(t, d.Drive(t.Context(), d.caller, []computer.Input{{Type: "text", Text: "my diary"}}))
+	require.Eventually(t, func() bool { return strings.Contains(d.auditRows("tool"), "computer_wait") }, time.Minute, 10*time.Millisecond)
+	require.NoError(t, d.Wheels.Take(t.Context(), d.caller))
+	require.NoError(t, d.Inputs.Drive(t.Context(), d.caller, []desktop.Input{{Type: "text", Text: "my diary"}}))
 	assert.Equal(t, calls.Held, (<-waited).Status)
 }
 
 func TestOnASharedComputerASecretsCardWarnsAndEachDriverHasTheirOwnRows(t *testing.T) {
-	d := newDesk(t)
+	d := newFixture(t)
 	d.caller.Coworker.SharedComputer = true
 	d.site("shop.test", map[string]string{"/": echoingForm})
 	asked := d.call("request_secret", `{"label": "Password", "ref": %q}`, d.open("http://shop.test").ref("Password"))
@@ -135,15 +135,15 @@ func TestOnASharedComputerASecretsCardWarnsAndEachDriverHasTheirOwnRows(t *testi
 	colleague := d.caller
 	colleague.Person = db.Person{ID: "other"}
 	for _, driver := range []calls.Caller{d.caller, colleague} {
-		require.NoError(t, d.Take(t.Context(), driver))
-		require.NoError(t, d.Drive(t.Context(), driver, []computer.Input{{Type: "text", Text: "abc"}}))
+		require.NoError(t, d.Wheels.Take(t.Context(), driver))
+		require.NoError(t, d.Inputs.Drive(t.Context(), driver, []desktop.Input{{Type: "text", Text: "abc"}}))
 	}
-	require.NoError(t, d.Release(t.Context(), colleague))
-	assert.Regexp(t, `(?s)dev-local-user Typed 3.*other Typed 3`, d.trail("actor_id, payload->>'says'"))
+	require.NoError(t, d.Wheels.Release(t.Context(), colleague))
+	assert.Regexp(t, `(?s)dev-local-user Typed 3.*other Typed 3`, d.auditRows("actor_id, payload->>'says'"))
 }
 
 func TestEnteringASecretStandsForThePersonsApprovalOnly(t *testing.T) {
-	d := newDesk(t)
+	d := newFixture(t)
 	d.site("shop.test", map[string]string{"/": echoingForm})
 	field := d.open("http://shop.test").ref("Password")
 	for rule, want := range map[string]calls.Status{`"intent == 'sign_in'"`: calls.Done, `{"when": "intent == 'sign_in'", "approver": "admin"}`: calls.Refused} {
@@ -153,13 +153,13 @@ func TestEnteringASecretStandsForThePersonsApprovalOnly(t *testing.T) {
 }
 
 func TestAPersonWhoMeetsAnAskIsToldWhatTheyCanDo(t *testing.T) {
-	d := newDesk(t)
+	d := newFixture(t)
 	bank := d.site("bank.test", nil)
 	d.rules(`"ask": ["page.host == 'bank.test'"]`)
-	require.NoError(t, d.Take(t.Context(), d.caller))
-	require.NoError(t, d.Drive(t.Context(), d.caller, []computer.Input{{Type: "open", Text: "http://bank.test"}}))
+	require.NoError(t, d.Wheels.Take(t.Context(), d.caller))
+	require.NoError(t, d.Inputs.Drive(t.Context(), d.caller, []desktop.Input{{Type: "open", Text: "http://bank.test"}}))
 	var notice string
-	for screen := range d.Watch(t.Context(), d.caller) {
+	for screen := range d.Screens.Watch(t.Context(), d.caller) {
 		if notice = screen.Notice; notice != "" {
 			break
 		}

@@ -2,11 +2,11 @@ package computer
 
 import (
 	"cmp"
-	"fmt"
 	"strings"
 
 	"openbot/computers/browser"
 	"openbot/db"
+	"openbot/gateway/desktop"
 	"openbot/gateway/policy"
 )
 
@@ -53,26 +53,9 @@ func describe(action browser.Action, target browser.Target) (do, did string) {
 		words = [2]string{"Right-click %s", "Right-clicked %s"}
 	}
 	say := func(verb string) string {
-		return strings.Replace(verb, "%s", nameOf(effect.Element), 1) + on(effect.URL)
+		return strings.Replace(verb, "%s", desktop.NameOf(effect.Element), 1) + desktop.OnHost(effect.URL)
 	}
 	return say(words[0]), say(words[1])
-}
-
-func nameOf(element browser.Facts) string {
-	if element.Name != "" {
-		return "“" + db.Text(element.Name, 80) + "”"
-	}
-	if element.Role != "" {
-		return "the " + element.Role
-	}
-	return "an element"
-}
-
-func on(url string) string {
-	if host := policy.PageAt(url).Host; host != "" {
-		return " on " + host
-	}
-	return ""
 }
 
 // keyName names a key, as it was given or as the browser read it, only if it types no character.
@@ -82,11 +65,4 @@ func keyName(given, read string) string {
 		return "Space"
 	}
 	return db.Text(cmp.Or(kept(given), kept(read), "a key"), 30)
-}
-
-func counted(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
 }

@@ -12,6 +12,7 @@ import (
 	"openbot/gateway"
 	"openbot/gateway/base/calls"
 	"openbot/gateway/base/toolname"
+	"openbot/gateway/desktop"
 	"openbot/gateway/policy"
 )
 
@@ -38,60 +39,42 @@ type commandArgs struct {
 }
 
 // fileTools use the workspace.
-func (s *Service) fileTools() []*gateway.Tool {
+func (t *workspaceTools) fileTools() []*gateway.Tool {
 	return []*gateway.Tool{
-		gateway.NewTool(toolname.ListFiles, "List the files in the workspace, or in a folder of it.", s.listFiles),
-		gateway.NewTool(toolname.ReadFile, "Read a text file of the workspace, or the text of a PDF, DOCX or XLSX file.", s.readFile),
-		gateway.NewTool(toolname.WriteFile, "Write a text file in the workspace.", s.writeFile),
+		gateway.NewTool(toolname.ListFiles, "List the files in the workspace, or in a folder of it.", t.listFiles),
+		gateway.NewTool(toolname.ReadFile, "Read a text file of the workspace, or the text of a PDF, DOCX or XLSX file.", t.readFile),
+		gateway.NewTool(toolname.WriteFile, "Write a text file in the workspace.", t.writeFile),
 	}
 }
 
 // shellTools run commands.
-func (s *Service) shellTools() []*gateway.Tool {
+func (t *workspaceTools) shellTools() []*gateway.Tool {
 	const about = "Run a bash command in the workspace. Files last; processes end with the command."
-	run := gateway.NewTool(toolname.RunCommand, about, s.runCommand)
+	run := gateway.NewTool(toolname.RunCommand, about, t.runCommand)
 	run.Frees = true
 	return []*gateway.Tool{run}
 }
 
-// locate resolves a path and adds it to the plan. Behind a symbolic link, both names are judged.
-func (v *visit) locate(ctx context.Context, typed, intent string, plan *calls.Plan) (shell.Place, error) {
-	asked := len(plan.Effects)
-	plan.Effects = append(plan.Effects, policy.Facts{Intent: intent, File: policy.FileAt(typed)})
-	if err := v.openForCoworker(ctx); err != nil {
-		return shell.Place{}, err
-	}
-	place, err := shell.Resolve.Call(ctx, v.conn, typed)
-	if err != nil {
-		return place, v.explain(err, false)
-	}
-	plan.Effects[asked].File = policy.FileAt(place.Path)
-	if place.Real != place.Path {
-		plan.Effects = append(plan.Effects, policy.Facts{Intent: intent, File: policy.FileAt(place.Real)})
-	}
-	return place, nil
-}
-
 // atPath takes the one step of a file tool. plan has its words, and what a card should show.
-func (s *Service) atPath(ctx context.Context, call *gateway.Call, typed, intent string, plan calls.Plan, act func(*visit, shell.Place) error) error {
-	v := s.visit(call.Caller, computers.Shell)
-	defer v.end()
+func (t *workspaceTools) atPath(ctx context.Context, call *gateway.Call, typed, intent string, plan calls.Plan, act func(*desktop.Session, shell.Place) error) error {
+	session := t.sessions.Begin(call.Caller, computers.Shell)
+	defer session.End()
 	var place shell.Place
 	return call.Step(ctx, gateway.Step{
 		Resolve: func(ctx context.Context, p *calls.Plan) (err error) {
 			*p = plan
-			place, err = v.locate(ctx, typed, intent, p)
+			place, err = session.Locate(ctx, typed, intent, p)
 			return err
 		},
-		Act: func(context.Context) error { return v.explain(act(v, place), intent == "write_file") },
+		Act: func(context.Context) error { return session.Explain(act(session, place), intent == "write_file") },
 	})
 }
 
-func (s *Service) listFiles(ctx context.Context, call *gateway.Call, args listArgs) (result calls.Fields, err error) {
+func (t *workspaceTools) listFiles(ctx context.Context, call *gateway.Call, args listArgs) (result calls.Fields, err error) {
 	folder := cmp.Or(args.Path, "the workspace")
 	plan := calls.Plan{Do: "List the files in " + folder, Did: "Listed the files in " + folder}
-	err = s.atPath(ctx, call, cmp.Or(args.Path, "."), "list_files", plan, func(v *visit, place shell.Place) error {
-		listing, err := shell.List.Call(ctx, v.conn, shell.Folder{Place: place})
+	err = t.atPath(ctx, call, cmp.Or(args.Path, "."), "list_files", plan, func(session *desktop.Session, place shell.Place) error {
+		listing, err := shell.List.Call(ctx, session.Conn, shell.Folder{Place: place})
 		if err != nil {
 			return err
 		}
@@ -109,14 +92,14 @@ func (s *Service) listFiles(ctx context.Context, call *gateway.Call, args listAr
 const maskedFileNote = "[REDACTED] here masks a secret that is in the file. Do not write this text back: " +
 	"append to the file, or change its other parts with a command such as sed -i."
 
-func (s *Service) readFile(ctx context.Context, call *gateway.Call, args readArgs) (result calls.Fields, err error) {
+func (t *workspaceTools) readFile(ctx context.Context, call *gateway.Call, args readArgs) (result calls.Fields, err error) {
 	plan := calls.Plan{Do: "Read " + args.Path, Did: "Read " + args.Path}
-	err = s.atPath(ctx, call, args.Path, "read_file", plan, func(v *visit, place shell.Place) error {
+	err = t.atPath(ctx, call, args.Path, "read_file", plan, func(session *desktop.Session, place shell.Place) error {
 		reading := shell.Reading{Place: place, Offset: args.Offset, Encoding: args.Encoding}
 		if call.Turn != "" {
 			reading.Limit = 16_000 // a model is given only so much of one result
 		}
-		text, err := shell.Read.Call(ctx, v.conn, reading)
+		text, err := shell.Read.Call(ctx, session.Conn, reading)
 		if err != nil {
 			return err
 		}
@@ -139,7 +122,7 @@ func (s *Service) readFile(ctx context.Context, call *gateway.Call, args readArg
 	return result, err
 }
 
-func (s *Service) writeFile(ctx context.Context, call *gateway.Call, args writeArgs) (result calls.Fields, err error) {
+func (t *workspaceTools) writeFile(ctx context.Context, call *gateway.Call, args writeArgs) (result calls.Fields, err error) {
 	if len(args.Contents) > shell.MaxWrite {
 		return nil, calls.Stopf(calls.Invalid, "One call writes at most %d bytes. Write the rest with append.", shell.MaxWrite)
 	}
@@ -147,43 +130,43 @@ func (s *Service) writeFile(ctx context.Context, call *gateway.Call, args writeA
 	if args.Append {
 		plan.Do, plan.Did = "Append to "+args.Path, "Appended to "+args.Path
 	}
-	err = s.atPath(ctx, call, args.Path, "write_file", plan, func(v *visit, place shell.Place) error {
+	err = t.atPath(ctx, call, args.Path, "write_file", plan, func(session *desktop.Session, place shell.Place) error {
 		writing := shell.Writing{Place: place, Contents: args.Contents, Append: args.Append, Encoding: args.Encoding}
-		saved, err := shell.Write.Call(ctx, v.conn, writing)
+		saved, err := shell.Write.Call(ctx, session.Conn, writing)
 		result = calls.Fields{"path": place.Path, "bytes": saved.Bytes, "appended": args.Append}
 		return err
 	})
 	return result, err
 }
 
-func (s *Service) runCommand(ctx context.Context, call *gateway.Call, args commandArgs) (calls.Fields, error) {
+func (t *workspaceTools) runCommand(ctx context.Context, call *gateway.Call, args commandArgs) (calls.Fields, error) {
 	switch {
 	case strings.TrimSpace(args.Command) == "" || len(args.Command) > shell.MaxCommand:
 		return nil, calls.Stopf(calls.Invalid, "A command has between 1 and %d bytes. Write a longer script to a file.", shell.MaxCommand)
 	case args.TimeoutMs < 0 || args.TimeoutMs > shell.MaxTimeout.Milliseconds():
 		return nil, calls.Stopf(calls.Invalid, "timeoutMs is at most %d.", shell.MaxTimeout.Milliseconds())
 	}
-	v := s.visit(call.Caller, computers.Shell)
-	defer v.end()
+	session := t.sessions.Begin(call.Caller, computers.Shell)
+	defer session.End()
 	var exit shell.Exit
 	err := call.Step(ctx, gateway.Step{
 		Resolve: func(_ context.Context, plan *calls.Plan) error {
 			plan.Do, plan.Did = "Run "+args.Command, "Ran "+args.Command
 			plan.Effects = []policy.Facts{{Intent: "run_command", Command: args.Command}}
 			plan.Shows = []calls.Field{{Label: "Command", Value: args.Command}}
-			return v.unlessDriven()
+			return session.CheckWheel()
 		},
 		Act: func(ctx context.Context) (err error) {
-			if err := v.openForCoworker(ctx); err != nil {
+			if err := session.Open(ctx); err != nil {
 				return err
 			}
-			ctx, done := s.untilDriven(ctx, v.machine.key)
+			ctx, done := session.UntilDriven(ctx)
 			defer done()
-			exit, err = shell.Run.Call(ctx, v.conn, shell.Command{Line: args.Command, Timeout: time.Duration(args.TimeoutMs) * time.Millisecond})
-			if err != nil && errors.Is(context.Cause(ctx), errDriven) {
-				return errDriven
+			exit, err = shell.Run.Call(ctx, session.Conn, shell.Command{Line: args.Command, Timeout: time.Duration(args.TimeoutMs) * time.Millisecond})
+			if err != nil && errors.Is(context.Cause(ctx), desktop.ErrDriven) {
+				return desktop.ErrDriven
 			}
-			return v.explain(err, true)
+			return session.Explain(err, true)
 		},
 	})
 	if err != nil {
@@ -199,6 +182,6 @@ func (s *Service) runCommand(ctx context.Context, call *gateway.Call, args comma
 	if exit.Note != "" {
 		result["notes"] = []string{exit.Note}
 	}
-	v.nameRefused(call, result)
+	session.ReportRefused(call, result)
 	return result, nil
 }

@@ -70,7 +70,7 @@ func TestEveryKindOfFileIsReadAndABadOneIsNamed(t *testing.T) {
 		assert.Contains(t, problems[name], cause, name)
 	}
 	assert.Contains(t, w.Admin.Get("/admin/connectors/sources/files").Body, "5 files not read")
-	left, err := w.computers.List(t.Context())
+	left, err := w.computers.Admin.List(t.Context())
 	require.NoError(t, err)
 	assert.Empty(t, left, "the reader is erased after each file")
 

@@ -17,10 +17,11 @@ import (
 	"openbot/computers/computertest"
 	"openbot/db"
 	"openbot/db/dbtest"
+	"openbot/gateway/desktop"
+	"openbot/gateway/desktop/desktoptest"
 	"openbot/gateway/egress"
 	"openbot/gateway/gatewaytest"
 	"openbot/gateway/people/accounts"
-	"openbot/gateway/tools/computer"
 	"openbot/gateway/tools/knowledge"
 	"openbot/handlers"
 	"openbot/handlers/handlertest"
@@ -37,7 +38,7 @@ type world struct {
 	t         testing.TB
 	config    knowledge.Config
 	gateway   *gatewaytest.Gateway
-	computers *computer.Service
+	computers *desktop.Desktop
 	stop      func()
 }
 
@@ -50,10 +51,8 @@ func newWorld(t testing.TB, changes ...func(*knowledge.Config)) *world {
 	guard, err := egress.New(t.Context(), store, g.Audit, egress.Config{EndpointHosts: []string{"127.0.0.1"}})
 	require.NoError(t, err)
 	w := &world{t: t, gateway: g}
-	w.computers, err = computer.New(t.Context(), g.Gateway, g.Config, guard, computers.Config{Driver: computertest.Driver(t)}, computers.Settings{})
-	require.NoError(t, err)
-	t.Cleanup(w.computers.Close)
-	w.config = knowledge.Config{Store: store, Audit: g.Audit, Vault: g.Vault, Extract: w.computers.Extract,
+	w.computers = desktoptest.New(t, g, guard, computers.Settings{})
+	w.config = knowledge.Config{Store: store, Audit: g.Audit, Vault: g.Vault, Extract: w.computers.Documents.Extract,
 		Client: guard.Client(), ModelClient: guard.ProviderClient(), PublicURL: "https://bots.example", DataDir: t.TempDir(),
 		Accounts: accounts.New(accounts.Config{Store: store, Audit: g.Audit, Vault: g.Vault, Client: guard.Client(), PublicURL: "https://bots.example"})}
 	for _, change := range changes {

@@ -15,8 +15,8 @@ import (
 	"openbot/gateway/base/toolname"
 	"openbot/gateway/coworkers/channels"
 	"openbot/gateway/coworkers/turns"
+	"openbot/gateway/desktop"
 	"openbot/gateway/policy/detect"
-	"openbot/gateway/tools/computer"
 )
 
 // draft is a playbook being put together from what somebody did.
@@ -34,7 +34,7 @@ func (d *draft) leaveOut(what string) {
 
 func (d *draft) add(do, value string) { d.Steps = append(d.Steps, Step{Do: do, Value: value}) }
 
-func (d *draft) addOn(do string, on *computer.Sighting, value string) {
+func (d *draft) addOn(do string, on *desktop.Sighting, value string) {
 	if on == nil {
 		d.leaveOut("an action on something that is not a named control")
 		return
@@ -46,7 +46,7 @@ func (d *draft) addOn(do string, on *computer.Sighting, value string) {
 }
 
 // set adds a field's value as a parameter, or a saved login in the place of a secret.
-func (d *draft) set(do string, on *computer.Sighting, value string) {
+func (d *draft) set(do string, on *desktop.Sighting, value string) {
 	switch {
 	case on == nil || value == "" && on.Secret == "" || slices.Contains([]string{"checkbox", "radio", "switch"}, on.Role):
 		d.addOn(do, on, value)
@@ -88,12 +88,12 @@ func (d *draft) done() (Playbook, error) {
 
 // FromRecording drafts a playbook of what the caller's person did at the wheel.
 func (s *Service) FromRecording(ctx context.Context, caller calls.Caller) (Playbook, error) {
-	deeds, err := s.Computers.Recorded(ctx, caller)
+	deeds, err := s.Recordings.Recorded(ctx, caller)
 	if err != nil {
 		return Playbook{}, err
 	}
 	d := draft{Playbook{Coworker: caller.Coworker.ID}}
-	var pressed *computer.Sighting
+	var pressed *desktop.Sighting
 	for _, deed := range deeds {
 		if deed.Type == "down" {
 			pressed = deed.On
@@ -104,9 +104,9 @@ func (s *Service) FromRecording(ctx context.Context, caller calls.Caller) (Playb
 }
 
 // deed adds what a person did. pressed is the control that they last clicked.
-func (d *draft) deed(deed computer.Deed, pressed *computer.Sighting) {
+func (d *draft) deed(deed desktop.RecordedInput, pressed *desktop.Sighting) {
 	last := len(d.Steps) - 1
-	followsClick := func(on *computer.Sighting) bool {
+	followsClick := func(on *desktop.Sighting) bool {
 		return on != nil && last >= 0 && d.Steps[last] == Step{Do: "click", Spot: on.Spot}
 	}
 	switch deed.Type {
@@ -198,21 +198,21 @@ func (d *draft) calls(calls []db.Item, seen sightings) {
 }
 
 // sightings are controls by the ids of a call and a ref.
-type sightings map[[2]string]*computer.Sighting
+type sightings map[[2]string]*desktop.Sighting
 
 func (s *Service) sightings(ctx context.Context, turn string) (sightings, error) {
 	rows, err := s.Store.SightingList(ctx, turn)
 	seen := sightings{}
 	for i := 0; i < len(rows) && err == nil; i++ {
-		var one computer.Sighting
+		var one desktop.Sighting
 		seen[[2]string{rows[i].ItemID, rows[i].Ref}], err = &one, json.Unmarshal(rows[i].Sighting, &one)
 	}
 	return seen, err
 }
 
-func (seen sightings) of(call db.Item, ref string) *computer.Sighting {
+func (seen sightings) of(call db.Item, ref string) *desktop.Sighting {
 	if spot, ok := browser.ParseSpot(ref); ok {
-		return &computer.Sighting{Spot: spot}
+		return &desktop.Sighting{Spot: spot}
 	}
 	return seen[[2]string{call.ID, ref}]
 }

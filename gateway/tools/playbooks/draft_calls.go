@@ -9,6 +9,7 @@ import (
 
 	"openbot/db"
 	"openbot/gateway/base/toolname"
+	"openbot/gateway/desktop"
 	"openbot/gateway/tools/computer"
 )
 
@@ -59,7 +60,7 @@ func (d *draft) call(call db.Item, seen sightings) {
 			d.addOn("click", seen.of(call, a.SubmitRef), "")
 		}
 	case toolname.Key:
-		d.addOn("key", cmp.Or(on, &computer.Sighting{}), a.Key)
+		d.addOn("key", cmp.Or(on, &desktop.Sighting{}), a.Key)
 	case toolname.Upload:
 		d.addOn("upload", on, d.suggest("file", strings.Join(a.Paths, "\n")))
 	case toolname.SignIn:
@@ -88,7 +89,7 @@ func (d *draft) call(call db.Item, seen sightings) {
 	case toolname.SavePDF:
 		d.add("pdf", a.Path)
 	case toolname.WriteFile:
-		d.Steps = append(d.Steps, Step{either(a.Append, "append", "write"), computer.Spot{Name: a.Path}, a.Contents})
+		d.Steps = append(d.Steps, Step{either(a.Append, "append", "write"), desktop.Spot{Name: a.Path}, a.Contents})
 	case toolname.RunCommand:
 		if resultOf(call).ExitCode == 0 {
 			d.add("run", a.Command)
@@ -103,7 +104,7 @@ func (d *draft) call(call db.Item, seen sightings) {
 	}
 }
 
-func (d *draft) choose(on *computer.Sighting, values []string) {
+func (d *draft) choose(on *desktop.Sighting, values []string) {
 	if len(values) == 1 {
 		d.set("fill", on, values[0])
 	} else {

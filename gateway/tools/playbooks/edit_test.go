@@ -9,15 +9,15 @@ import (
 
 	"openbot/db"
 	"openbot/gateway/coworkers/channels"
-	"openbot/gateway/tools/computer"
+	"openbot/gateway/desktop"
 )
 
 func fillIn(name, value string) Step {
-	return Step{"fill", computer.Spot{Role: "textbox", Name: name}, value}
+	return Step{"fill", desktop.Spot{Role: "textbox", Name: name}, value}
 }
 
 func click(name, row string) Step {
-	return Step{Do: "click", Spot: computer.Spot{Role: "button", Name: name, Row: row}}
+	return Step{Do: "click", Spot: desktop.Spot{Role: "button", Name: name, Row: row}}
 }
 
 func TestARowIsKnownAgainAfterItsParametersChange(t *testing.T) {

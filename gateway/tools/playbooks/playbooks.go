@@ -22,9 +22,9 @@ import (
 	"openbot/gateway/coworkers/channels"
 	"openbot/gateway/coworkers/roster"
 	"openbot/gateway/coworkers/turns"
+	"openbot/gateway/desktop"
 	"openbot/gateway/edits"
 	"openbot/gateway/pause"
-	"openbot/gateway/tools/computer"
 	"openbot/gateway/vault"
 )
 
@@ -38,15 +38,18 @@ var errMissing = fault.New(fault.NotFound, "There is no such playbook.")
 
 // Config is what playbooks need.
 type Config struct {
-	Gateway   *gateway.Gateway
-	Store     *db.Store
-	Audit     *audit.Log
-	Vault     *vault.Vault
-	Pauses    *pause.Service
-	Roster    *roster.Roster
-	Channels  *channels.Service
-	Turns     *turns.Service
-	Computers *computer.Service
+	Gateway    *gateway.Gateway
+	Store      *db.Store
+	Audit      *audit.Log
+	Vault      *vault.Vault
+	Pauses     *pause.Service
+	Roster     *roster.Roster
+	Channels   *channels.Service
+	Turns      *turns.Service
+	Wheels     *desktop.Wheels
+	Recordings *desktop.Recordings
+	Documents  *desktop.Documents
+	Janitor    *desktop.Janitor
 }
 
 // Service keeps and plays playbooks. One that is somebody else's is NotFound.

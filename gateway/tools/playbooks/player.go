@@ -97,7 +97,7 @@ func (p play) waitsNext() bool {
 func (s *Service) open(ctx context.Context, p play) (*turns.ScriptStep, error) {
 	if p.Cause == ByRow {
 		// Each row leaves a tab behind. One that stays is closed within the minute.
-		_ = s.Computers.Tidy(ctx)
+		_ = s.Janitor.Tidy(ctx)
 	}
 	cue, err := p.next()
 	if err == nil && p.Cause != ByCoworker {

@@ -45,7 +45,7 @@ func (s *Service) readRows(ctx context.Context, file io.Reader, r Recipe) ([]row
 	case len(r.Parameters) == 0:
 		return nil, fault.New(fault.Invalid, "The playbook has no parameters for a row to fill in.")
 	case shell.IsDocument(data):
-		text, err := s.Computers.Extract(ctx, bytes.NewReader(data), MaxFile)
+		text, err := s.Documents.Extract(ctx, bytes.NewReader(data), MaxFile)
 		if err != nil {
 			return nil, err
 		}

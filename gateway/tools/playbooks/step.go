@@ -9,13 +9,13 @@ import (
 	"strings"
 
 	"openbot/gateway/base/toolname"
-	"openbot/gateway/tools/computer"
+	"openbot/gateway/desktop"
 )
 
 // Step is one thing to do. Its Verb says which of the rest count.
 type Step struct {
 	Do string `json:"do"`
-	computer.Spot
+	desktop.Spot
 	Value string `json:"value,omitempty"`
 }
 
@@ -31,7 +31,7 @@ type Verb struct {
 	// says words it, with %[1]s for its control and %[2]s for its value.
 	says string
 	tool toolname.Name
-	args       func(ref, value string) args
+	args func(ref, value string) args
 }
 
 type args = map[string]any
@@ -127,7 +127,7 @@ func (s Step) with(values map[string]string) (_ Step, err error) {
 	switch verb := s.Verb(); {
 	case verb.Key == "":
 		return s, fmt.Errorf("there is no kind of step called “%.40s”", s.Do)
-	case (verb.On == "control" || verb.On == "focus" && s.Spot != computer.Spot{}) && !role.MatchString(s.Role):
+	case (verb.On == "control" || verb.On == "focus" && s.Spot != desktop.Spot{}) && !role.MatchString(s.Role):
 		return s, errors.New("give the control's role, such as button or textbox")
 	case verb.On == "file" && s.Name == "":
 		return s, errors.New("give the file's path")

@@ -1,0 +1,45 @@
+// Package desktoptest wires real computers to a test's gateway.
+package desktoptest
+
+import (
+	"sync"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"openbot/computers"
+	"openbot/computers/computertest"
+	"openbot/gateway/desktop"
+	"openbot/gateway/egress"
+	"openbot/gateway/gatewaytest"
+	"openbot/gateway/tools/computer"
+)
+
+// New returns a desktop whose tools are registered with g. It runs until the test ends.
+func New(t *testing.T, g *gatewaytest.Gateway, guard *egress.Guard, settings computers.Settings) *desktop.Desktop {
+	t.Helper()
+	return NewWithDriver(t, g, guard, computertest.Driver(t), settings)
+}
+
+// NewWithDriver is New with compartments that the test supplies.
+func NewWithDriver(
+	t testing.TB, g *gatewaytest.Gateway, guard *egress.Guard, driver computers.Driver, settings computers.Settings,
+) *desktop.Desktop {
+	t.Helper()
+	d, err := desktop.New(t.Context(), desktop.Config{
+		Gateway: g.Gateway, Store: g.Store, Policy: g.Policy, Audit: g.Audit, Vault: g.Vault,
+		Approvals: g.Approvals, Pauses: g.Pauses, Replicas: g.Replicas, Guard: guard, Disk: g.Disk,
+		Supervisor: computers.Config{Driver: driver}, Settings: settings,
+	})
+	require.NoError(t, err)
+	g.Register(computer.Families(computer.Config{
+		Sessions: d.Sessions, Wheels: d.Wheels, Downloads: d.Downloads, Store: g.Store, Vault: g.Vault, Guard: guard,
+	})...)
+	var running sync.WaitGroup
+	running.Go(func() { _ = d.Run(t.Context()) })
+	t.Cleanup(func() {
+		running.Wait()
+		d.Close()
+	})
+	return d
+}

@@ -1,0 +1,58 @@
+// Package computer is a coworker's tools for its browser, its files and its shell.
+package computer
+
+import (
+	"slices"
+
+	"openbot/db"
+	"openbot/gateway"
+	"openbot/gateway/desktop"
+	"openbot/gateway/egress"
+	"openbot/gateway/vault"
+)
+
+// Config is what the tools use.
+type Config struct {
+	Sessions  *desktop.Sessions
+	Wheels    *desktop.Wheels
+	Downloads *desktop.Downloads
+	Store     *db.Store
+	Vault     *vault.Vault
+	Guard     *egress.Guard
+}
+
+// browserTools act in the browser.
+type browserTools struct {
+	sessions  *desktop.Sessions
+	downloads *desktop.Downloads
+	store     *db.Store
+	vault     *vault.Vault
+	guard     *egress.Guard
+}
+
+// workspaceTools act on the files and in the shell.
+type workspaceTools struct{ sessions *desktop.Sessions }
+
+// Families returns the computer's tools.
+func Families(c Config) []gateway.Family {
+	browser := &browserTools{
+		sessions: c.Sessions, downloads: c.Downloads, store: c.Store, vault: c.Vault, guard: c.Guard,
+	}
+	workspace := &workspaceTools{sessions: c.Sessions}
+	return []gateway.Family{
+		{
+			Name: "browser", Title: "Browser", Computer: desktop.LeaseOf, Readiness: c.Wheels.PageReadiness,
+			Tools: slices.Concat(
+				browser.lookingTools(), browser.gestureTools(), browser.formTools(), browser.personTools(),
+			),
+		},
+		{
+			Name: "files", Title: "Files", Computer: desktop.LeaseOf, Readiness: c.Wheels.Readiness,
+			Tools: workspace.fileTools(),
+		},
+		{
+			Name: "shell", Title: "Shell", Computer: desktop.LeaseOf, Readiness: c.Wheels.Readiness,
+			Tools: workspace.shellTools(),
+		},
+	}
+}
