@@ -145,7 +145,8 @@ func (f *Files) downloadHere(
 	buffer := make([]byte, 128<<10)
 	for wanted := yield(chunk{Size: size}); wanted && err == nil; {
 		var n int
-		if n, err = content.Read(buffer); n > 0 {
+		n, err = content.Read(buffer)
+		if n > 0 {
 			wanted = yield(chunk{Data: buffer[:n]})
 		}
 	}

@@ -36,7 +36,8 @@ func fileName(name string) string {
 		}
 		return r
 	}, name[strings.LastIndexAny(name, `/\`)+1:])
-	if name = strings.TrimLeft(strings.TrimSpace(name), "."); len(name) > 200 {
+	name = strings.TrimLeft(strings.TrimSpace(name), ".")
+	if len(name) > 200 {
 		name = db.Text(name, 40) + db.Text(path.Ext(name), 8)
 	}
 	return cmp.Or(name, "file")

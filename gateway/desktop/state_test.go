@@ -18,7 +18,8 @@ func TestMain(m *testing.M) { dbtest.Main(m) }
 
 func TestAConnectionsRowOutlastsItsCallerAndIsForgottenInTime(t *testing.T) {
 	store := dbtest.New(t)
-	g, caller := gatewaytest.New(t, store), gatewaytest.Caller(t, store, "clerk")
+	g := gatewaytest.New(t, store)
+	caller := gatewaytest.Caller(t, store, "clerk")
 	s, err := New(t.Context(), Config{Gateway: g.Gateway, Store: store, Replicas: g.Replicas})
 	require.NoError(t, err)
 	m := s.Sessions.states.of(keyOf(caller))

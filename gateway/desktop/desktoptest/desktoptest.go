@@ -16,7 +16,7 @@ import (
 )
 
 // New returns a desktop whose tools are registered with g. It runs until the test ends.
-func New(t *testing.T, g *gatewaytest.Gateway, guard *egress.Guard, settings computers.Settings) *desktop.Desktop {
+func New(t testing.TB, g *gatewaytest.Gateway, guard *egress.Guard, settings computers.Settings) *desktop.Desktop {
 	t.Helper()
 	return NewWithDriver(t, g, guard, computertest.Driver(t), settings)
 }

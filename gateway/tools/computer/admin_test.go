@@ -13,7 +13,8 @@ import (
 
 func TestStopAndResetRefuseAKeyThatNamesNoComputer(t *testing.T) {
 	d := newFixture(t)
-	shared, personal := desktop.Key{Coworker: "clerk"}, desktop.Key{Coworker: "clerk", Person: db.LocalAdmin}
+	shared := desktop.Key{Coworker: "clerk"}
+	personal := desktop.Key{Coworker: "clerk", Person: db.LocalAdmin}
 	refused := func(key desktop.Key) {
 		t.Helper()
 		assert.Equal(t, fault.Invalid, fault.CodeOf(d.Admin.Reset(t.Context(), d.caller.Person, key)))

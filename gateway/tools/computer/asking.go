@@ -27,18 +27,28 @@ type secretArgs struct {
 // personTools get what only a person has: their hands, a secret, a saved login.
 func (t *browserTools) personTools() []*gateway.Tool {
 	return []*gateway.Tool{
-		gateway.NewTool(toolname.SignIn, "Fill the person's saved login for this site into the fields that the page shows. You never see the password.", t.signIn),
-		gateway.NewTool(toolname.RequestSecret, "Have the person enter a password or code straight into a field, and wait. You never see it. Never ask for one in chat.", t.requestSecret),
-		gateway.NewTool(toolname.RequestHelp, "Ask the person to take over the browser, as for a CAPTCHA, and wait until they hand it back.", t.requestHelp),
+		gateway.NewTool(toolname.SignIn,
+			"Fill the person's saved login for this site into the fields that the page shows. "+
+				"You never see the password.", t.signIn),
+		gateway.NewTool(toolname.RequestSecret,
+			"Have the person enter a password or code straight into a field, and wait. You never see it. "+
+				"Never ask for one in chat.", t.requestSecret),
+		gateway.NewTool(toolname.RequestHelp,
+			"Ask the person to take over the browser, as for a CAPTCHA, and wait until they "+
+				"hand it back.", t.requestHelp),
 	}
 }
 
 func (t *browserTools) requestHelp(ctx context.Context, call *gateway.Call, args helpArgs) (calls.Fields, error) {
-	reply, err := call.Ask(ctx, approvals.Prompt{Kind: approvals.Help, Event: audit.ComputerHelpRequested, Message: args.Reason, Payload: audit.Payload{Reason: args.Reason},
+	reply, err := call.Ask(ctx, approvals.Prompt{
+		Kind: approvals.Help, Event: audit.ComputerHelpRequested, Message: args.Reason,
+		Payload: audit.Payload{Reason: args.Reason},
 		Resolve: func(_ context.Context, plan *calls.Plan) error {
-			plan.Do, plan.Did = "Ask for help in the browser", "Got help in the browser"
+			plan.Do = "Ask for help in the browser"
+			plan.Did = "Got help in the browser"
 			return nil
-		}})
+		},
+	})
 	if err != nil {
 		return nil, err
 	}
@@ -61,19 +71,27 @@ func (t *browserTools) requestHelp(ctx context.Context, call *gateway.Call, args
 func (t *browserTools) requestSecret(ctx context.Context, call *gateway.Call, args secretArgs) (calls.Fields, error) {
 	action := browser.Action{Kind: browser.Type, Ref: args.Ref, Secret: true}
 	result, err := t.browse(ctx, call, func(b *browsing) error {
-		reply, err := call.Ask(ctx, approvals.Prompt{Kind: approvals.Secret, Event: audit.ComputerSecretRequested, Message: args.Label,
+		reply, err := call.Ask(ctx, approvals.Prompt{
+			Kind: approvals.Secret, Event: audit.ComputerSecretRequested, Message: args.Label,
 			Payload: audit.Payload{Label: args.Label, Ref: new(args.Ref)},
 			Resolve: func(ctx context.Context, plan *calls.Plan) error {
 				if err := b.resolve(ctx, action, plan); err != nil {
 					return err
 				}
-				plan.Do = "Ask for a secret for " + desktop.NameOf(b.element()) + desktop.OnHost(b.target.Effects[0].URL)
-				plan.Shows = []calls.Field{{Label: "Site", Value: desktop.OriginOf(b.target.Effects[0].URL)}, {Label: "Field", Value: b.element().Name}}
+				page := b.target.Effects[0].URL
+				plan.Do = "Ask for a secret for " + desktop.NameOf(b.element()) + desktop.OnHost(page)
+				plan.Shows = []calls.Field{
+					{Label: "Site", Value: desktop.OriginOf(page)}, {Label: "Field", Value: b.element().Name},
+				}
 				if call.Coworker.SharedComputer {
-					plan.Shows = append(plan.Shows, calls.Field{Label: "Shared computer", Value: "If this signs you in, everyone who uses this coworker is signed in as you."})
+					plan.Shows = append(plan.Shows, calls.Field{
+						Label: "Shared computer",
+						Value: "If this signs you in, everyone who uses this coworker is signed in as you.",
+					})
 				}
 				return nil
-			}})
+			},
+		})
 		if err != nil {
 			return err
 		}
@@ -82,7 +100,8 @@ func (t *browserTools) requestSecret(ctx context.Context, call *gateway.Call, ar
 			Action: action,
 			amend: func(_ context.Context, plan *calls.Plan) error {
 				asSignIn(plan, "a secret", b)
-				plan.CannotWait, plan.Agreed = true, true
+				plan.CannotWait = true
+				plan.Agreed = true
 				if reply.Secret == "" || b.target.Effects[0] != agreed {
 					return calls.Stopf(calls.Stale, "The field changed, so the secret was not entered.")
 				}
@@ -90,7 +109,10 @@ func (t *browserTools) requestSecret(ctx context.Context, call *gateway.Call, ar
 			},
 			prepare: func(ctx context.Context, action *browser.Action) error {
 				action.Text = reply.Secret
-				return call.Report(ctx, audit.ComputerSecretSupplied, audit.Payload{Says: "Supplied a secret", Ref: new(args.Ref), Characters: new(utf8.RuneCountInString(reply.Secret))})
+				return call.Report(ctx, audit.ComputerSecretSupplied, audit.Payload{
+					Says: "Supplied a secret", Ref: new(args.Ref),
+					Characters: new(utf8.RuneCountInString(reply.Secret)),
+				})
 			},
 		})
 	})
@@ -100,9 +122,11 @@ func (t *browserTools) requestSecret(ctx context.Context, call *gateway.Call, ar
 	return result, err
 }
 
-// asSignIn marks typing as a person's and not the coworker's, so that a rule against a coworker typing passwords leaves it alone.
+// asSignIn marks typing as a person's and not the coworker's, so that a rule against a coworker typing passwords
+// leaves it alone.
 func asSignIn(plan *calls.Plan, what string, b *browsing) {
 	plan.Effects[0].Intent = "sign_in"
 	where := what + " into " + desktop.NameOf(b.element()) + desktop.OnHost(b.target.Effects[0].URL)
-	plan.Do, plan.Did = "Enter "+where, "Entered "+where
+	plan.Do = "Enter " + where
+	plan.Did = "Entered " + where
 }

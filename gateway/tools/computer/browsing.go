@@ -41,7 +41,10 @@ const (
 )
 
 var setbacks = map[browser.Setback]string{
-	browser.NoEffect: NoEffect, browser.Unanswered: Unanswered, browser.Miscarried: Miscarried, browser.PageRefused: PageRefused,
+	browser.NoEffect:    NoEffect,
+	browser.Unanswered:  Unanswered,
+	browser.Miscarried:  Miscarried,
+	browser.PageRefused: PageRefused,
 }
 
 // move is one step in the browser.
@@ -54,7 +57,9 @@ type move struct {
 }
 
 // browse runs steps in the caller's browser, and reports the page as the last of them left it.
-func (t *browserTools) browse(ctx context.Context, call *gateway.Call, steps func(b *browsing) error) (calls.Fields, error) {
+func (t *browserTools) browse(
+	ctx context.Context, call *gateway.Call, steps func(b *browsing) error,
+) (calls.Fields, error) {
 	session := t.sessions.Begin(call.Caller, computers.Browser)
 	b := &browsing{Session: session, tools: t, call: call, began: time.Now()}
 	defer b.End()
@@ -74,7 +79,9 @@ func (t *browserTools) browse(ctx context.Context, call *gateway.Call, steps fun
 }
 
 // once is browse with a single action.
-func (t *browserTools) once(ctx context.Context, call *gateway.Call, action browser.Action, more calls.Fields) (calls.Fields, error) {
+func (t *browserTools) once(
+	ctx context.Context, call *gateway.Call, action browser.Action, more calls.Fields,
+) (calls.Fields, error) {
 	var element browser.Facts
 	result, err := t.browse(ctx, call, func(b *browsing) error {
 		defer func() { element = b.element() }()
@@ -88,7 +95,8 @@ func (t *browserTools) once(ctx context.Context, call *gateway.Call, action brow
 	}
 	result["action"] = action.Kind
 	if element.Role != "" {
-		result["ref"], result["element"] = cmp.Or(action.Ref, element.Ref), calls.Fields{"role": element.Role, "name": call.Secrets().Scrub(element.Name)}
+		result["ref"] = cmp.Or(action.Ref, element.Ref)
+		result["element"] = calls.Fields{"role": element.Role, "name": call.Secrets().Scrub(element.Name)}
 	}
 	return result, nil
 }
@@ -161,7 +169,9 @@ func (b *browsing) request(ctx context.Context, action browser.Action) (request 
 	if err := b.Open(ctx); err != nil {
 		return request, err
 	}
-	request = browser.Request{Action: action, Thread: b.Caller.Thread, Epoch: b.PolicyVersion(), Judged: b.target.Effects}
+	request = browser.Request{
+		Action: action, Thread: b.Caller.Thread, Epoch: b.PolicyVersion(), Judged: b.target.Effects,
+	}
 	request.FirstRef, err = b.FirstRef(ctx)
 	return request, err
 }
@@ -175,7 +185,8 @@ func (b *browsing) perform(ctx context.Context, action browser.Action) error {
 	if b.outcome, err = browser.Perform.Call(ctx, b.Conn, request); err != nil {
 		return b.Explain(err, true)
 	}
-	b.notes, b.downloads = append(b.notes, b.outcome.Notes...), append(b.downloads, b.outcome.Downloads...)
+	b.notes = append(b.notes, b.outcome.Notes...)
+	b.downloads = append(b.downloads, b.outcome.Downloads...)
 	b.setback = max(b.setback, b.outcome.Setback)
 	if action.Kind == browser.Wait {
 		return b.CheckWheel() // a person may have taken the wheel meanwhile, and the page is then theirs
@@ -211,14 +222,18 @@ func (b *browsing) result(ctx context.Context) (calls.Fields, error) {
 	out := &b.outcome
 	snapshot, err := b.CountRefs(ctx, out.NextRef, out.NewPage || out.Elements != nil)
 	if err != nil {
-		return nil, calls.Stopf(calls.Failed, "This was done, but its result is withheld, because the server could not reach its database.")
+		return nil, calls.Stopf(calls.Failed,
+			"This was done, but its result is withheld, because the server could not reach its database.")
 	}
 	if err := b.read(ctx); err != nil {
 		return nil, err
 	}
 	b.CatchUpWith(ctx, b.call.Seen())
 	b.call.Image = out.Picture
-	result := calls.Fields{"url": out.URL, "title": out.Title, "text": out.Text, "truncated": out.NextOffset > 0 || out.Cut, "snapshotId": snapshot, "untrusted": calls.Untrusted}
+	result := calls.Fields{
+		"url": out.URL, "title": out.Title, "text": out.Text, "truncated": out.NextOffset > 0 || out.Cut,
+		"snapshotId": snapshot, "untrusted": calls.Untrusted,
+	}
 	if out.NextOffset > 0 {
 		result["nextOffset"] = out.NextOffset
 	}
@@ -251,7 +266,8 @@ func (b *browsing) result(ctx context.Context) (calls.Fields, error) {
 // read passes all that the outcome took from pages through the gateway.
 func (b *browsing) read(ctx context.Context) error {
 	out := &b.outcome
-	hosts, texts := []string{policy.PageAt(out.URL).Host}, []*string{&out.Text, &out.Title, &out.URL}
+	hosts := []string{policy.PageAt(out.URL).Host}
+	texts := []*string{&out.Text, &out.Title, &out.URL}
 	for _, source := range out.Sources {
 		hosts = append(hosts, policy.PageAt(source).Host)
 	}
@@ -265,7 +281,8 @@ func (b *browsing) read(ctx context.Context) error {
 		}
 	}
 	for i := range out.Tabs {
-		hosts, texts = append(hosts, policy.PageAt(out.Tabs[i].URL).Host), append(texts, &out.Tabs[i].Title, &out.Tabs[i].URL)
+		hosts = append(hosts, policy.PageAt(out.Tabs[i].URL).Host)
+		texts = append(texts, &out.Tabs[i].Title, &out.Tabs[i].URL)
 	}
 	for i := range b.notes {
 		texts = append(texts, &b.notes[i])
@@ -285,7 +302,8 @@ func (b *browsing) keepSighting(ctx context.Context, ref string) {
 	seen := *b.target.Sighting
 	seen.Value = ""
 	encoded, _ := json.Marshal(seen) // plain data
-	if err := b.tools.store.SightingPut(ctx, db.SightingPutParams{ItemID: b.call.ID, Ref: ref, Sighting: encoded}); err != nil && ctx.Err() == nil {
+	err := b.tools.store.SightingPut(ctx, db.SightingPutParams{ItemID: b.call.ID, Ref: ref, Sighting: encoded})
+	if err != nil && ctx.Err() == nil {
 		slog.Warn("could not note what a step acted on", "error", err)
 	}
 }

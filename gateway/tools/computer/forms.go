@@ -42,7 +42,8 @@ type fieldValue []string
 
 func (*fieldValue) Describe(schema *jsonschema.Schema) {
 	*schema = jsonschema.Schema{AnyOf: []*jsonschema.Schema{
-		{Type: "string"}, {Type: "boolean"}, {Type: "number"}, {Type: "array", Items: &jsonschema.Schema{Type: "string"}},
+		{Type: "string"}, {Type: "boolean"}, {Type: "number"},
+		{Type: "array", Items: &jsonschema.Schema{Type: "string"}},
 	}}
 }
 
@@ -60,12 +61,18 @@ func (v *fieldValue) UnmarshalJSON(data []byte) error {
 // formTools set fields.
 func (t *browserTools) formTools() []*gateway.Tool {
 	return []*gateway.Tool{
-		gateway.NewTool(toolname.FillForm, "Fill any fields in one call, then click submitRef. A value is text, an option's label, true or false for a checkbox or radio, or YYYY-MM-DD for a date.", t.fillForm),
+		gateway.NewTool(toolname.FillForm,
+			"Fill any fields in one call, then click submitRef. "+
+				"A value is text, an option's label, true or false for a checkbox or radio, or YYYY-MM-DD "+
+				"for a date.", t.fillForm),
 		gateway.NewTool(toolname.Select, "Choose options in a select, listbox or combobox.",
 			func(ctx context.Context, call *gateway.Call, args selectArgs) (calls.Fields, error) {
-				return t.once(ctx, call, browser.Action{Kind: browser.Select, Ref: args.Ref, Values: args.Values}, calls.Fields{})
+				return t.once(ctx, call, browser.Action{
+					Kind: browser.Select, Ref: args.Ref, Values: args.Values,
+				}, calls.Fields{})
 			}),
-		gateway.NewTool(toolname.Upload, "Give workspace files to a file input, or to the button that opens a file picker.", t.upload),
+		gateway.NewTool(toolname.Upload,
+			"Give workspace files to a file input, or to the button that opens a file picker.", t.upload),
 	}
 }
 
@@ -77,7 +84,10 @@ func (t *browserTools) fillForm(ctx context.Context, call *gateway.Call, args fi
 	result, err := t.browse(ctx, call, func(b *browsing) error {
 		numbers := args.numbers()
 		for i, field := range args.Fields {
-			action := browser.Action{Kind: browser.Fill, Ref: field.Ref, Values: field.Value, Quiet: i < len(args.Fields)-1 || args.SubmitRef != ""}
+			action := browser.Action{
+				Kind: browser.Fill, Ref: field.Ref, Values: field.Value,
+				Quiet: i < len(args.Fields)-1 || args.SubmitRef != "",
+			}
 			if err := b.step(ctx, move{Action: action, amend: filling(i, field.Value, numbers)}); err != nil {
 				return stoppedAt(err, i, field.Ref)
 			}
@@ -87,7 +97,8 @@ func (t *browserTools) fillForm(ctx context.Context, call *gateway.Call, args fi
 			filled = "Filled in " + desktop.NameOf(b.element())
 		}
 		if args.SubmitRef != "" {
-			if err := b.step(ctx, move{Action: browser.Action{Kind: browser.Click, Ref: args.SubmitRef}, amend: carrying()}); err != nil {
+			click := browser.Action{Kind: browser.Click, Ref: args.SubmitRef}
+			if err := b.step(ctx, move{Action: click, amend: carrying()}); err != nil {
 				return stoppedAt(err, len(args.Fields), args.SubmitRef)
 			}
 			filled += " and clicked " + desktop.NameOf(b.element())

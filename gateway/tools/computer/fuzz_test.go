@@ -73,7 +73,8 @@ func FuzzAnswers(f *testing.F) {
 		f.Add(uint8(i), target, `{"NextRef": -5, "NextOffset": -1, "Elements": [{}], "Dialog": {}, "Picture": "AA==", "Path": "\u0000", "Code": -9}`)
 	}
 
-	store, driver := dbtest.New(f), &liar{Folders: computers.Folders(f.TempDir())}
+	store := dbtest.New(f)
+	driver := &liar{Folders: computers.Folders(f.TempDir())}
 	g := gatewaytest.New(f, store)
 	gatewaytest.SetPolicy(f, g, `"deny": ["bot.id == 'barred'"]`)
 	guard, err := egress.New(f.Context(), store, g.Audit, egress.Config{})

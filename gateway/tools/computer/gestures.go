@@ -71,15 +71,22 @@ type dialogArgs struct {
 // gestureTools do what a hand does.
 func (t *browserTools) gestureTools() []*gateway.Tool {
 	return []*gateway.Tool{
-		gateway.NewTool(toolname.Click, "Click an element by ref, or a point (x, y) of a screenshot. Waits for the effect and returns what changed. Downloads land in the workspace.", t.click),
+		gateway.NewTool(toolname.Click,
+			"Click an element by ref, or a point (x, y) of a screenshot. "+
+				"Waits for the effect and returns what changed. Downloads land in the workspace.", t.click),
 		gateway.NewTool(toolname.Type, "Replace a field's text. For several fields use computer_fill_form.",
 			func(ctx context.Context, call *gateway.Call, args typeArgs) (calls.Fields, error) {
-				return t.once(ctx, call, browser.Action{Kind: browser.Type, Ref: args.Ref, Text: args.Text, Submit: args.Submit},
+				return t.once(ctx, call, browser.Action{
+					Kind: browser.Type, Ref: args.Ref, Text: args.Text, Submit: args.Submit,
+				},
 					calls.Fields{"characters": utf8.RuneCountInString(args.Text), "submitted": args.Submit})
 			}),
-		gateway.NewTool(toolname.Key, "Press a key, such as Enter, Escape, ArrowDown or Control+a, on an element or where the focus is.",
+		gateway.NewTool(toolname.Key,
+			"Press a key, such as Enter, Escape, ArrowDown or Control+a, on an element or where the focus is.",
 			func(ctx context.Context, call *gateway.Call, args keyArgs) (calls.Fields, error) {
-				return t.once(ctx, call, browser.Action{Kind: browser.Key, Key: args.Key, Ref: args.Ref}, calls.Fields{"key": args.Key})
+				return t.once(ctx, call, browser.Action{
+					Kind: browser.Key, Key: args.Key, Ref: args.Ref,
+				}, calls.Fields{"key": args.Key})
 			}),
 		gateway.NewTool(toolname.Scroll, "Scroll, to make a page load more. Reading and clicking need no scrolling.",
 			func(ctx context.Context, call *gateway.Call, args scrollArgs) (calls.Fields, error) {
@@ -87,7 +94,9 @@ func (t *browserTools) gestureTools() []*gateway.Tool {
 				if args.DeltaY != nil {
 					deltaY = *args.DeltaY
 				}
-				return t.once(ctx, call, browser.Action{Kind: browser.Scroll, DeltaY: deltaY, Ref: args.Ref}, calls.Fields{"deltaY": deltaY})
+				return t.once(ctx, call, browser.Action{
+					Kind: browser.Scroll, DeltaY: deltaY, Ref: args.Ref,
+				}, calls.Fields{"deltaY": deltaY})
 			}),
 		gateway.NewTool(toolname.Hover, "Move the pointer onto an element.",
 			func(ctx context.Context, call *gateway.Call, args refArgs) (calls.Fields, error) {
@@ -95,11 +104,15 @@ func (t *browserTools) gestureTools() []*gateway.Tool {
 			}),
 		gateway.NewTool(toolname.Drag, "Drag one element onto another.",
 			func(ctx context.Context, call *gateway.Call, args dragArgs) (calls.Fields, error) {
-				return t.once(ctx, call, browser.Action{Kind: browser.Drag, Ref: args.Ref, ToRef: args.ToRef}, calls.Fields{})
+				return t.once(ctx, call, browser.Action{
+					Kind: browser.Drag, Ref: args.Ref, ToRef: args.ToRef,
+				}, calls.Fields{})
 			}),
 		gateway.NewTool(toolname.Dialog, "Accept or dismiss the page's open alert, confirm or prompt.",
 			func(ctx context.Context, call *gateway.Call, args dialogArgs) (calls.Fields, error) {
-				return t.once(ctx, call, browser.Action{Kind: browser.Answer, Accept: args.Accept, Text: args.Text}, nil)
+				return t.once(ctx, call, browser.Action{
+					Kind: browser.Answer, Accept: args.Accept, Text: args.Text,
+				}, nil)
 			}),
 	}
 }

@@ -31,7 +31,8 @@ func TestHandingBackAnswersOnlyTheRequestsThatWereDealtWith(t *testing.T) {
 	}
 	help := func() answer { return d.call("request_help", `{"reason": "Please sign in."}`) }
 	first, firstHelp := newThread(), help()
-	second, secondHelp := newThread(), help()
+	second := newThread()
+	secondHelp := help()
 	newThread()
 	secret := d.call("request_secret", `{"label": "Password", "ref": %q}`, d.open("http://shop.test").ref("Password"))
 

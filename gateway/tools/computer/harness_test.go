@@ -98,7 +98,9 @@ func (d *fixture) call(tool, format string, values ...any) answer {
 	a := answer{t: d.t, Result: d.gateway.Do(d.t.Context(), calls.Request{Caller: d.caller, Tool: toolname.Name("computer_" + tool), Args: json.RawMessage(fmt.Sprintf(format, values...))})}
 	var body struct{ Text, URL, Stdout string }
 	require.NoError(d.t, json.Unmarshal(a.Body, &body))
-	a.Text, a.URL, a.Stdout = body.Text, body.URL, body.Stdout
+	a.Text = body.Text
+	a.URL = body.URL
+	a.Stdout = body.Stdout
 	return a
 }
 

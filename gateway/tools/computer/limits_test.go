@@ -16,7 +16,8 @@ import (
 
 // feed serves a page that keeps a request open, and has a button that sends another.
 func (d *fixture) feed() (s *site, opened, cut chan bool) {
-	opened, cut = make(chan bool, 9), make(chan bool, 9)
+	opened = make(chan bool, 9)
+	cut = make(chan bool, 9)
 	return d.serve("feed.test", http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if r.URL.Path != "/feed" {
 			fmt.Fprint(w, `<!doctype html><script>fetch('/feed').then(r => window.feed = r)</script>

@@ -53,10 +53,16 @@ type pdfArgs struct {
 // lookingTools go to pages and see them.
 func (t *browserTools) lookingTools() []*gateway.Tool {
 	return []*gateway.Tool{
-		gateway.NewTool(toolname.Navigate, `Open a URL. Returns the page's text with its controls inline, like [e12 button "Place order"]; e12 is the ref to act on, and lasts as long as the element.`, t.navigate),
-		gateway.NewTool(toolname.Read, "Read the current page: its text with controls inline. Actions already return what changed, so read only to see more.",
+		gateway.NewTool(toolname.Navigate,
+			`Open a URL. Returns the page's text with its controls inline, like [e12 button "Place order"]; e12 is `+
+				`the ref to act on, and lasts as long as the element.`, t.navigate),
+		gateway.NewTool(toolname.Read,
+			"Read the current page: its text with controls inline. "+
+				"Actions already return what changed, so read only to see more.",
 			func(ctx context.Context, call *gateway.Call, args readPageArgs) (calls.Fields, error) {
-				return t.once(ctx, call, browser.Action{Kind: browser.Read, Ref: args.Ref, Query: args.Query, Offset: args.Offset}, nil)
+				return t.once(ctx, call, browser.Action{
+					Kind: browser.Read, Ref: args.Ref, Query: args.Query, Offset: args.Offset,
+				}, nil)
 			}),
 		gateway.NewTool(toolname.Snapshot, "List the page's controls, without its text.", t.snapshot),
 		gateway.NewTool(toolname.Screenshot, "See the viewport (1280x800) as an image, for what text cannot show.",
@@ -65,7 +71,9 @@ func (t *browserTools) lookingTools() []*gateway.Tool {
 			}),
 		gateway.NewTool(toolname.Wait, "Wait until text appears on the page, or is gone.",
 			func(ctx context.Context, call *gateway.Call, args waitArgs) (calls.Fields, error) {
-				return t.once(ctx, call, browser.Action{Kind: browser.Wait, Text: args.Text, Gone: args.Gone, TimeoutMs: args.TimeoutMs}, nil)
+				return t.once(ctx, call, browser.Action{
+					Kind: browser.Wait, Text: args.Text, Gone: args.Gone, TimeoutMs: args.TimeoutMs,
+				}, nil)
 			}),
 		gateway.NewTool(toolname.Back, "Go back to the previous page.",
 			func(ctx context.Context, call *gateway.Call, _ struct{}) (calls.Fields, error) {
@@ -73,7 +81,10 @@ func (t *browserTools) lookingTools() []*gateway.Tool {
 			}),
 		gateway.NewTool(toolname.Tabs, "List the tabs, or switch to or close one by id.",
 			func(ctx context.Context, call *gateway.Call, args tabsArgs) (calls.Fields, error) {
-				kinds := map[tabsAction]browser.Kind{"": browser.ListTabs, "list": browser.ListTabs, "switch": browser.SwitchTab, "close": browser.CloseTab}
+				kinds := map[tabsAction]browser.Kind{
+					"": browser.ListTabs, "list": browser.ListTabs, "switch": browser.SwitchTab,
+					"close": browser.CloseTab,
+				}
 				return t.once(ctx, call, browser.Action{Kind: kinds[args.Action], Tab: args.ID}, nil)
 			}),
 		gateway.NewTool(toolname.SavePDF, "Save the page as a PDF in the workspace.",
@@ -110,11 +121,13 @@ func (t *browserTools) navigate(ctx context.Context, call *gateway.Call, args na
 		version := b.PolicyVersion()
 		return call.Step(ctx, gateway.Step{
 			Resolve: func(_ context.Context, plan *calls.Plan) error {
-				plan.Do, plan.Did = "Open "+shown, "Opened "+shown
+				plan.Do = "Open " + shown
+				plan.Did = "Opened " + shown
 				plan.Effects = []policy.Facts{{Intent: "navigate", Page: page}}
 				plan.Shows = []calls.Field{{Label: "Address", Value: address}}
 				plan.Check = func(ctx context.Context) *calls.Stop {
-					return desktop.GuardStop(t.guard.Check(ctx, egress.Caller{Computer: true, Coworker: call.Coworker.ID}, desktop.HostPort(address)))
+					who := egress.Caller{Computer: true, Coworker: call.Coworker.ID}
+					return desktop.GuardStop(t.guard.Check(ctx, who, desktop.HostPort(address)))
 				}
 				if desktop.HostPort(address) == "" {
 					return desktop.ErrNotWeb

@@ -12,7 +12,8 @@ import (
 // kindsInForm returns the data.kinds that no argument shows: those of a number that the action
 // completes together with the fields around it and, if it submits a form, of every number in that.
 func kindsInForm(action browser.Action, target browser.Target) (kinds []string) {
-	values, at := slices.Clone(target.Inputs.Values), target.Inputs.At
+	values := slices.Clone(target.Inputs.Values)
+	at := target.Inputs.At
 	entered := at >= 0 && at < len(values) && !action.Secret
 	switch {
 	case !entered:

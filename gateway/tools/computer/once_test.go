@@ -132,7 +132,8 @@ func newClosingShop(t *testing.T, version uint16, http2, waitsForPeer bool) *clo
 	}))
 	s.Config.ErrorLog = log.New(io.Discard, "", 0)
 	s.Config.ConnState = func(conn net.Conn, _ http.ConnState) { conns.Store(conn.RemoteAddr().String(), conn) }
-	s.EnableHTTP2, s.TLS = http2, &tls.Config{MaxVersion: version}
+	s.EnableHTTP2 = http2
+	s.TLS = &tls.Config{MaxVersion: version}
 	s.StartTLS()
 	t.Cleanup(func() { s.CloseClientConnections(); s.Close() })
 	return s

@@ -129,7 +129,8 @@ func TestTheScreenFollowsTheBrowserFromBeforeItsStart(t *testing.T) {
 			pictured = true
 			require.NoError(t, d.Admin.Stop(t.Context(), d.caller.Person, desktop.Key{Coworker: "clerk", Person: db.LocalAdmin}))
 		}
-		if stopped = pictured && !screen.Running; stopped {
+		stopped = pictured && !screen.Running
+		if stopped {
 			break
 		}
 	}

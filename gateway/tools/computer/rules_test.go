@@ -27,7 +27,8 @@ func TestEveryWayToSubmitGetsOneVerdict(t *testing.T) {
 	for _, rule := range []string{"form.submits", "intent == 'activate' && contains(element.name, 'place order')"} {
 		d.rules(fmt.Sprintf(`"deny": [%q]`, rule))
 		page := d.open("http://shop.test")
-		name, button := page.ref("Name"), page.ref("Place order")
+		name := page.ref("Name")
+		button := page.ref("Place order")
 		refused := func(a answer) { t.Helper(); assert.Equal(t, rule, a.Rule, "%s", a.Body) }
 
 		refused(d.call("click", `{"ref": %q}`, button))
@@ -147,7 +148,8 @@ func TestAChangeOfPolicyOrAPauseCutsOpenConnections(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			d := newFixture(t)
-			opened, cut := make(chan bool, 9), make(chan bool, 9)
+			opened := make(chan bool, 9)
+			cut := make(chan bool, 9)
 			d.serve("feed.test", http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 				w.(http.Flusher).Flush()
 				opened <- true

@@ -45,7 +45,9 @@ func (t *browserTools) signIn(ctx context.Context, call *gateway.Call, args sign
 			last := i == len(fields)-1
 			var login db.Login
 			err := b.step(ctx, move{
-				Action: browser.Action{Kind: browser.Type, Ref: field.ref, Secret: true, Submit: last && args.Submit, Quiet: !last},
+				Action: browser.Action{
+					Kind: browser.Type, Ref: field.ref, Secret: true, Submit: last && args.Submit, Quiet: !last,
+				},
 				amend: func(ctx context.Context, plan *calls.Plan) (err error) {
 					asSignIn(plan, "the saved "+field.name, b)
 					login, err = b.loginFor(ctx, field, args.Login)
@@ -53,7 +55,8 @@ func (t *browserTools) signIn(ctx context.Context, call *gateway.Call, args sign
 					return err
 				},
 				prepare: func(ctx context.Context, action *browser.Action) (err error) {
-					// A username is judged like a secret, so it goes only to its site, but it is not masked in what is read.
+					// A username is judged like a secret, so it goes only to its site, but it is not masked in
+					// what is read.
 					action.Secret = field.name != "username"
 					action.Text, err = t.loginValue(ctx, login, field.name)
 					return err
@@ -67,7 +70,8 @@ func (t *browserTools) signIn(ctx context.Context, call *gateway.Call, args sign
 		return nil
 	})
 	if err == nil {
-		result["filled"], result["submitted"] = len(fields), args.Submit
+		result["filled"] = len(fields)
+		result["submitted"] = args.Submit
 	}
 	return result, err
 }
@@ -75,7 +79,8 @@ func (t *browserTools) signIn(ctx context.Context, call *gateway.Call, args sign
 // loginFor finds the login that may go into the step's field, by the origin of the field's own frame.
 func (b *browsing) loginFor(ctx context.Context, field loginField, label string) (db.Login, error) {
 	refuse := func(format string, args ...any) (db.Login, error) {
-		stop := calls.Stopf(calls.Refused, format+" Use computer_request_secret or computer_request_help instead.", args...)
+		stop := calls.Stopf(calls.Refused, format+" Use computer_request_secret or "+
+			"computer_request_help instead.", args...)
 		stop.Mendable = true
 		return db.Login{}, stop
 	}
@@ -86,13 +91,16 @@ func (b *browsing) loginFor(ctx context.Context, field loginField, label string)
 		return refuse("That is not a field for a %s.", field.name)
 	}
 	origin := desktop.OriginOf(b.target.Effects[0].URL)
-	logins, err := b.tools.store.LoginListGranted(ctx, db.LoginListGrantedParams{PersonID: b.Caller.Person.ID, Origin: origin, Coworker: b.Caller.Coworker.ID})
+	logins, err := b.tools.store.LoginListGranted(ctx, db.LoginListGrantedParams{
+		PersonID: b.Caller.Person.ID, Origin: origin, Coworker: b.Caller.Coworker.ID,
+	})
 	if err != nil {
 		return db.Login{}, err
 	}
 	var labels []string
 	for _, login := range logins {
-		if labels = append(labels, login.Label); !strings.EqualFold(login.Label, label) && (label != "" || len(logins) > 1) {
+		labels = append(labels, login.Label)
+		if !strings.EqualFold(login.Label, label) && (label != "" || len(logins) > 1) {
 			continue
 		}
 		if field.name == "one-time code" && !login.HasTOTP {
@@ -108,7 +116,8 @@ func (b *browsing) loginFor(ctx context.Context, field loginField, label string)
 		return db.Login{}, err
 	}
 	if slices.ContainsFunc(saved, func(login db.LoginListRow) bool { return login.Origin == origin }) {
-		return refuse("The login for %s has not been granted to you. The person can grant it at /settings/logins.", origin)
+		return refuse("The login for %s has not been granted to you. "+
+			"The person can grant it at /settings/logins.", origin)
 	}
 	return refuse("You have no saved login for %s.", origin)
 }

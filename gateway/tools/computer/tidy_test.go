@@ -13,7 +13,8 @@ import (
 func TestOnlyTheTabsOfAFinishedErrandAreClosed(t *testing.T) {
 	d := newFixture(t)
 	d.site("shop.test", map[string]string{"/": "Welcome"})
-	store, callers := d.gateway.Store, map[string]calls.Caller{}
+	store := d.gateway.Store
+	callers := map[string]calls.Caller{}
 	for _, name := range []string{"conversation", "working", "finished"} {
 		d.caller = gatewaytest.Caller(t, store, "clerk")
 		callers[name] = d.caller

@@ -84,14 +84,19 @@ func examine(
 	}
 	// A PDF or an office file shows its contents only as extracted text.
 	if slices.Contains([]string{".pdf", ".docx", ".xlsx"}, strings.ToLower(path.Ext(file.Real))) {
-		inText, err := secrets.KindsInStream(&textReader{ctx: ctx, conn: workspace.Conn, at: shell.Reading{Place: file.Place}})
+		inText, err := secrets.KindsInStream(&textReader{
+			ctx: ctx, conn: workspace.Conn, at: shell.Reading{Place: file.Place},
+		})
 		if err == nil {
 			kinds = append(kinds, inText...)
 		}
 	}
 	file.digest = fmt.Sprintf("%x", hash.Sum(nil))
-	plan.Kinds, plan.Digest = append(plan.Kinds, kinds...), plan.Digest+file.digest
-	plan.Shows = append(plan.Shows, calls.Field{Label: "File", Value: fmt.Sprintf("%s (%s)", file.Path, desktop.Counted(int(size), "byte"))})
+	plan.Kinds = append(plan.Kinds, kinds...)
+	plan.Digest = plan.Digest + file.digest
+	plan.Shows = append(plan.Shows, calls.Field{
+		Label: "File", Value: fmt.Sprintf("%s (%s)", file.Path, desktop.Counted(int(size), "byte")),
+	})
 	return file, nil
 }
 
@@ -111,7 +116,8 @@ func (r *textReader) Read(p []byte) (int, error) {
 			return 0, err
 		}
 		r.part.Reset(text.Text)
-		r.last, r.at.Offset = text.NextOffset <= r.at.Offset || text.NextOffset > shell.MaxFile, text.NextOffset
+		r.last = text.NextOffset <= r.at.Offset || text.NextOffset > shell.MaxFile
+		r.at.Offset = text.NextOffset
 	}
 	return r.part.Read(p)
 }

@@ -39,7 +39,8 @@ func TestAFileListHidesStoredSecrets(t *testing.T) {
 
 func TestAPageThatFailsIsNotBlamedOnARuleThatRefusedSomethingElse(t *testing.T) {
 	d := newFixture(t)
-	asked, refused := make(chan struct{}), make(chan struct{})
+	asked := make(chan struct{})
+	refused := make(chan struct{})
 	d.serve("news.test", http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		switch r.URL.Path {
 		case "/":
@@ -160,7 +161,8 @@ func TestAPersonWhoMeetsAnAskIsToldWhatTheyCanDo(t *testing.T) {
 	require.NoError(t, d.Inputs.Drive(t.Context(), d.caller, []desktop.Input{{Type: "open", Text: "http://bank.test"}}))
 	var notice string
 	for screen := range d.Screens.Watch(t.Context(), d.caller) {
-		if notice = screen.Notice; notice != "" {
+		notice = screen.Notice
+		if notice != "" {
 			break
 		}
 	}

@@ -42,7 +42,8 @@ type commandArgs struct {
 func (t *workspaceTools) fileTools() []*gateway.Tool {
 	return []*gateway.Tool{
 		gateway.NewTool(toolname.ListFiles, "List the files in the workspace, or in a folder of it.", t.listFiles),
-		gateway.NewTool(toolname.ReadFile, "Read a text file of the workspace, or the text of a PDF, DOCX or XLSX file.", t.readFile),
+		gateway.NewTool(toolname.ReadFile,
+			"Read a text file of the workspace, or the text of a PDF, DOCX or XLSX file.", t.readFile),
 		gateway.NewTool(toolname.WriteFile, "Write a text file in the workspace.", t.writeFile),
 	}
 }
@@ -56,7 +57,10 @@ func (t *workspaceTools) shellTools() []*gateway.Tool {
 }
 
 // atPath takes the one step of a file tool. plan has its words, and what a card should show.
-func (t *workspaceTools) atPath(ctx context.Context, call *gateway.Call, typed, intent string, plan calls.Plan, act func(*desktop.Session, shell.Place) error) error {
+func (t *workspaceTools) atPath(
+	ctx context.Context, call *gateway.Call, typed, intent string, plan calls.Plan,
+	act func(*desktop.Session, shell.Place) error,
+) error {
 	session := t.sessions.Begin(call.Caller, computers.Shell)
 	defer session.End()
 	var place shell.Place
@@ -70,10 +74,13 @@ func (t *workspaceTools) atPath(ctx context.Context, call *gateway.Call, typed, 
 	})
 }
 
-func (t *workspaceTools) listFiles(ctx context.Context, call *gateway.Call, args listArgs) (result calls.Fields, err error) {
+func (t *workspaceTools) listFiles(
+	ctx context.Context, call *gateway.Call, args listArgs,
+) (result calls.Fields, err error) {
 	folder := cmp.Or(args.Path, "the workspace")
 	plan := calls.Plan{Do: "List the files in " + folder, Did: "Listed the files in " + folder}
-	err = t.atPath(ctx, call, cmp.Or(args.Path, "."), "list_files", plan, func(session *desktop.Session, place shell.Place) error {
+	typed := cmp.Or(args.Path, ".")
+	err = t.atPath(ctx, call, typed, "list_files", plan, func(session *desktop.Session, place shell.Place) error {
 		listing, err := shell.List.Call(ctx, session.Conn, shell.Folder{Place: place})
 		if err != nil {
 			return err
@@ -83,7 +90,10 @@ func (t *workspaceTools) listFiles(ctx context.Context, call *gateway.Call, args
 			names[i] = &listing.Entries[i].Path
 		}
 		err = call.Read(ctx, policy.Seen{}, names...)
-		result = calls.Fields{"path": place.Path, "entries": append([]shell.Entry{}, listing.Entries...), "truncated": listing.Truncated, "untrusted": calls.Untrusted}
+		result = calls.Fields{
+			"path": place.Path, "entries": append([]shell.Entry{}, listing.Entries...), "truncated": listing.Truncated,
+			"untrusted": calls.Untrusted,
+		}
 		return err
 	})
 	return result, err
@@ -92,7 +102,9 @@ func (t *workspaceTools) listFiles(ctx context.Context, call *gateway.Call, args
 const maskedFileNote = "[REDACTED] here masks a secret that is in the file. Do not write this text back: " +
 	"append to the file, or change its other parts with a command such as sed -i."
 
-func (t *workspaceTools) readFile(ctx context.Context, call *gateway.Call, args readArgs) (result calls.Fields, err error) {
+func (t *workspaceTools) readFile(
+	ctx context.Context, call *gateway.Call, args readArgs,
+) (result calls.Fields, err error) {
 	plan := calls.Plan{Do: "Read " + args.Path, Did: "Read " + args.Path}
 	err = t.atPath(ctx, call, args.Path, "read_file", plan, func(session *desktop.Session, place shell.Place) error {
 		reading := shell.Reading{Place: place, Offset: args.Offset, Encoding: args.Encoding}
@@ -104,10 +116,14 @@ func (t *workspaceTools) readFile(ctx context.Context, call *gateway.Call, args 
 			return err
 		}
 		if shown := call.Secrets().ScrubPart(text.Before, text.Text, text.After); shown != text.Text {
-			text.Text, text.Note = shown, strings.TrimSpace(text.Note+" "+maskedFileNote)
+			text.Text = shown
+			text.Note = strings.TrimSpace(text.Note + " " + maskedFileNote)
 		}
 		err = call.Read(ctx, policy.Seen{}, &text.Text)
-		result = calls.Fields{"path": place.Path, "text": text.Text, "truncated": text.NextOffset > 0, "bytes": text.Bytes, "untrusted": calls.Untrusted}
+		result = calls.Fields{
+			"path": place.Path, "text": text.Text, "truncated": text.NextOffset > 0, "bytes": text.Bytes,
+			"untrusted": calls.Untrusted,
+		}
 		if text.NextOffset > 0 {
 			result["nextOffset"] = text.NextOffset
 		}
@@ -122,13 +138,20 @@ func (t *workspaceTools) readFile(ctx context.Context, call *gateway.Call, args 
 	return result, err
 }
 
-func (t *workspaceTools) writeFile(ctx context.Context, call *gateway.Call, args writeArgs) (result calls.Fields, err error) {
+func (t *workspaceTools) writeFile(
+	ctx context.Context, call *gateway.Call, args writeArgs,
+) (result calls.Fields, err error) {
 	if len(args.Contents) > shell.MaxWrite {
-		return nil, calls.Stopf(calls.Invalid, "One call writes at most %d bytes. Write the rest with append.", shell.MaxWrite)
+		return nil, calls.Stopf(calls.Invalid,
+			"One call writes at most %d bytes. Write the rest with append.", shell.MaxWrite)
 	}
-	plan := calls.Plan{Do: "Write " + args.Path, Did: "Wrote " + args.Path, Shows: []calls.Field{{Label: "Contents", Value: args.Contents}}}
+	plan := calls.Plan{
+		Do: "Write " + args.Path, Did: "Wrote " + args.Path,
+		Shows: []calls.Field{{Label: "Contents", Value: args.Contents}},
+	}
 	if args.Append {
-		plan.Do, plan.Did = "Append to "+args.Path, "Appended to "+args.Path
+		plan.Do = "Append to " + args.Path
+		plan.Did = "Appended to " + args.Path
 	}
 	err = t.atPath(ctx, call, args.Path, "write_file", plan, func(session *desktop.Session, place shell.Place) error {
 		writing := shell.Writing{Place: place, Contents: args.Contents, Append: args.Append, Encoding: args.Encoding}
@@ -142,7 +165,8 @@ func (t *workspaceTools) writeFile(ctx context.Context, call *gateway.Call, args
 func (t *workspaceTools) runCommand(ctx context.Context, call *gateway.Call, args commandArgs) (calls.Fields, error) {
 	switch {
 	case strings.TrimSpace(args.Command) == "" || len(args.Command) > shell.MaxCommand:
-		return nil, calls.Stopf(calls.Invalid, "A command has between 1 and %d bytes. Write a longer script to a file.", shell.MaxCommand)
+		return nil, calls.Stopf(calls.Invalid,
+			"A command has between 1 and %d bytes. Write a longer script to a file.", shell.MaxCommand)
 	case args.TimeoutMs < 0 || args.TimeoutMs > shell.MaxTimeout.Milliseconds():
 		return nil, calls.Stopf(calls.Invalid, "timeoutMs is at most %d.", shell.MaxTimeout.Milliseconds())
 	}
@@ -151,7 +175,8 @@ func (t *workspaceTools) runCommand(ctx context.Context, call *gateway.Call, arg
 	var exit shell.Exit
 	err := call.Step(ctx, gateway.Step{
 		Resolve: func(_ context.Context, plan *calls.Plan) error {
-			plan.Do, plan.Did = "Run "+args.Command, "Ran "+args.Command
+			plan.Do = "Run " + args.Command
+			plan.Did = "Ran " + args.Command
 			plan.Effects = []policy.Facts{{Intent: "run_command", Command: args.Command}}
 			plan.Shows = []calls.Field{{Label: "Command", Value: args.Command}}
 			return session.CheckWheel()
@@ -162,7 +187,9 @@ func (t *workspaceTools) runCommand(ctx context.Context, call *gateway.Call, arg
 			}
 			ctx, done := session.UntilDriven(ctx)
 			defer done()
-			exit, err = shell.Run.Call(ctx, session.Conn, shell.Command{Line: args.Command, Timeout: time.Duration(args.TimeoutMs) * time.Millisecond})
+			exit, err = shell.Run.Call(ctx, session.Conn, shell.Command{
+				Line: args.Command, Timeout: time.Duration(args.TimeoutMs) * time.Millisecond,
+			})
 			if err != nil && errors.Is(context.Cause(ctx), desktop.ErrDriven) {
 				return desktop.ErrDriven
 			}
@@ -177,8 +204,11 @@ func (t *workspaceTools) runCommand(ctx context.Context, call *gateway.Call, arg
 	if err := call.Read(ctx, policy.Seen{}, &exit.Stdout, &exit.Stderr, &args.Command); err != nil {
 		return nil, err
 	}
-	result := calls.Fields{"command": args.Command, "exitCode": exit.Code, "stdout": exit.Stdout, "stderr": exit.Stderr,
-		"truncated": exit.Truncated, "timedOut": exit.TimedOut, "elapsedMs": exit.Elapsed.Milliseconds(), "untrusted": calls.Untrusted}
+	result := calls.Fields{
+		"command": args.Command, "exitCode": exit.Code, "stdout": exit.Stdout, "stderr": exit.Stderr,
+		"truncated": exit.Truncated, "timedOut": exit.TimedOut, "elapsedMs": exit.Elapsed.Milliseconds(),
+		"untrusted": calls.Untrusted,
+	}
 	if exit.Note != "" {
 		result["notes"] = []string{exit.Note}
 	}
