@@ -38,7 +38,7 @@ func (l activityLog) personActed(ctx context.Context, caller calls.Caller, says,
 }
 
 func (l activityLog) downloadFailed(caller calls.Caller, says string) {
-	l.audit.Note(l.entry(caller, audit.DownloadFailed, says))
+	l.audit.RecordAsync(l.entry(caller, audit.DownloadFailed, says))
 }
 
 func (l activityLog) countTyping(c *state, by calls.Caller, input Input) {
@@ -65,6 +65,6 @@ func (l activityLog) flushTyping(c *state) {
 	if typed.characters > 0 {
 		entry := l.entry(typed.by, audit.ComputerPersonActed, "Typed "+Counted(typed.characters, "character"))
 		entry.Payload.Characters = new(typed.characters)
-		l.audit.Note(entry)
+		l.audit.RecordAsync(entry)
 	}
 }

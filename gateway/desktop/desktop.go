@@ -25,11 +25,11 @@ import (
 type Config struct {
 	Gateway   *gateway.Gateway
 	Store     *db.Store
-	Policy    *policy.Keeper
+	Policy    *policy.Service
 	Audit     *audit.Log
 	Vault     *vault.Vault
 	Approvals *approvals.Service
-	Pauses    *pause.Switch
+	Pauses    *pause.Service
 	Replicas  *replicas.Member
 	Guard     *egress.Guard
 	Disk      disk.Reserve

@@ -29,8 +29,8 @@ const (
 // gate judges the documents that a browser loads and the connections that either compartment makes.
 type gate struct {
 	gateway *gateway.Gateway
-	policy  *policy.Keeper
-	pauses  *pause.Switch
+	policy  *policy.Service
+	pauses  *pause.Service
 	guard   *egress.Guard
 	states  *states
 	drivers drivers
@@ -93,7 +93,7 @@ var errUnrecorded = calls.Stopf(calls.Refused, "The server could not record this
 
 func (g *gate) Dial(ctx context.Context, key Key, part computers.Part, hostport string) (net.Conn, error) {
 	c := g.states.of(key)
-	who := egress.For{Computer: true, Coworker: key.Coworker}
+	who := egress.Caller{Computer: true, Coworker: key.Coworker}
 	forDocument := g.byDocument(ctx, c, part, hostport)
 	if forDocument {
 		if conn, err := g.guard.Dial(ctx, who, hostport); GuardStop(err) == nil {
@@ -125,7 +125,7 @@ func (g *gate) Dial(ctx context.Context, key Key, part computers.Part, hostport 
 			}
 		}
 		// The command must not pass on what it reads here over a connection that this refuses.
-		if g.policy.Current().Varies() {
+		if g.policy.Current().IsVolatile() {
 			others := func(r route) bool { return r.key == key && r.part == part && r.hostport != hostport }
 			g.closeRefused(context.WithoutCancel(ctx), true, others)
 		}

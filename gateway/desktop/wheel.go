@@ -31,7 +31,7 @@ type Wheels struct {
 	sessions  *Sessions
 	gateway   *gateway.Gateway
 	approvals *approvals.Service
-	pauses    *pause.Switch
+	pauses    *pause.Service
 	log       activityLog
 
 	control       query[Control]
@@ -41,7 +41,7 @@ type Wheels struct {
 
 func newWheels(
 	m *replicas.Member, sessions *Sessions, g *gateway.Gateway,
-	waiting *approvals.Service, pauses *pause.Switch, log activityLog,
+	waiting *approvals.Service, pauses *pause.Service, log activityLog,
 ) *Wheels {
 	w := &Wheels{sessions: sessions, gateway: g, approvals: waiting, pauses: pauses, log: log}
 	w.control = shareQuery(m, "control", w.controlHere)
