@@ -1,0 +1,33 @@
+deeds:
+  pay:
+    alone: payer, payez, acheter, commander, régler, rembourser, virer, réserver, faire don, souscrire, encaisser
+    verbs: passer, valider, confirmer, finaliser, effectuer, envoyer, autoriser, émettre
+    objects: commande, paiement, achat, réservation, virement, argent, remboursement, abonnement
+  delete:
+    alone: >-
+      supprimer, supprimé, supprimée, supprimés, suppression, effacer, retirer, enlever, détruire, corbeille,
+      révoquer, résilier, désinstaller, écraser
+    verbs: annuler, fermer, vider, clôturer, réinitialiser
+    objects: compte, abonnement, commande, réservation, dossier, historique, données, rendez vous
+  send:
+    alone: envoyer, envoyez, envoi, renvoyer, répondre, transférer, transmettre, commenter, notifier
+    verbs: ajouter, poster, laisser, soumettre
+    objects: commentaire, réponse, avis, candidature
+  share:
+    alone: partager, inviter
+    verbs: ajouter, donner, accorder, attribuer, modifier, nommer
+    objects: membre, collaborateur, accès, autorisation, droits, administrateur, propriétaire, personnes
+  publish:
+    alone: publier, publié, publiée, déployer, mettre en ligne, rendre public, rendre publique, diffuser
+  credentials:
+    verbs: >-
+      changer, modifier, réinitialiser, enregistrer, créer, générer, régénérer, définir, activer, désactiver, mettre,
+      ajouter
+    objects: mot de passe, clé, jeton, identifiants, deux facteurs, double authentification
+fillers: le, les, l, une, mon, ma, mes, votre, vos, ce, cet, cette, ces, vous
+agreeing: oui, confirmer, continuer, valider, accepter, enregistrer, d accord, et
+refusing: annuler, non, pas, retour, conserver, fermer
+preparing: brouillon, aperçu, panier, rechercher, filtrer, se connecter, voir, suivant, aller
+undoable: panier, filtre, étiquette, libellé, favori, mise en forme, sélection, modifications
+removing: retirer, enlever, vider
+boxes: réponse, répondre, commentaire

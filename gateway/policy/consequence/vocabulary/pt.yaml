@@ -1,0 +1,29 @@
+deeds:
+  pay:
+    alone: pagar, pague, comprar, doar, estornar, reembolsar, transferir, sacar, encomendar
+    verbs: fazer, finalizar, confirmar, concluir, efetuar, realizar, fechar
+    objects: pedido, pagamento, compra, encomenda, transferência, pix, dinheiro, assinatura
+  delete:
+    alone: excluir, excluído, excluída, exclusão, apagar, deletar, remover, lixeira, revogar
+    verbs: cancelar, encerrar, esvaziar, limpar
+    objects: conta, assinatura, pasta, histórico, dados
+  send:
+    alone: enviar, envie, encaminhar, reencaminhar, responder, comentar
+    verbs: adicionar, postar, deixar
+    objects: comentário, mensagem, resposta, avaliação
+  share:
+    alone: compartilhar, partilhar, convidar
+    verbs: adicionar, conceder, dar, tornar, alterar
+    objects: membro, colaborador, acesso, permissão, proprietário, pessoas, convite
+  publish:
+    alone: publicar, postar, implantar, tornar público, tornar pública
+  credentials:
+    verbs: alterar, mudar, trocar, redefinir, atualizar, salvar, criar, gerar, definir, ativar, desativar
+    objects: senha, palavra passe, chave, credenciais, duas etapas, dois fatores
+fillers: o, os, as, um, uma, meu, minha, seu, sua, esse, essa
+agreeing: sim, prosseguir, salvar, concluir, e
+refusing: não, voltar, manter
+preparing: rascunho, pré visualizar, visualizar, carrinho, cupom, pesquisar, entrar, próximo
+undoable: carrinho, cupom, marcador, formatação, seleção, alterações
+removing: remover, limpar
+boxes: mensagem, resposta, comentário
