@@ -114,8 +114,8 @@ func (b *bench) answer(id string, answer approvals.Answer) approvals.Approval {
 
 func (b *bench) rules(lists string) { gatewaytest.SetPolicy(b.t, b.Gateway, lists) }
 
-// trail returns the rows about the Bot, one to a line.
-func (b *bench) trail(columns string) string {
+// rows returns the audit rows about the coworker, one to a line.
+func (b *bench) rows(columns string) string {
 	require.NoError(b.t, b.Audit.Flush(b.t.Context()))
 	var rows string
 	require.NoError(b.t, b.Store.Pool.QueryRow(b.t.Context(), `SELECT coalesce(string_agg(concat_ws(' ', `+columns+`), E'\n' ORDER BY id), '')
@@ -131,13 +131,13 @@ func (b *bench) exec(sql string) {
 func TestTheDecisionIsCommittedBeforeTheAct(t *testing.T) {
 	b := newBench(t)
 	b.during = func(context.Context) error {
-		assert.Equal(t, "computer.action_allowed shop.example", b.trail("event_type, host"))
+		assert.Equal(t, "computer.action_allowed shop.example", b.rows("event_type, host"))
 		return errors.New(`could not type "my diary"`)
 	}
 	result := b.do(b.call("Go"))
 	assert.Equal(t, calls.Failed, result.Status)
-	assert.Equal(t, "computer.action_allowed\ncomputer.action_failed", b.trail("event_type"))
-	assert.NotContains(t, b.trail("payload"), "my diary")
+	assert.Equal(t, "computer.action_allowed\ncomputer.action_failed", b.rows("event_type"))
+	assert.NotContains(t, b.rows("payload"), "my diary")
 }
 
 func TestARefusalNamesItsRuleAndStopsTheRemainingSteps(t *testing.T) {
@@ -153,7 +153,7 @@ func TestARefusalNamesItsRuleAndStopsTheRemainingSteps(t *testing.T) {
 	require.NoError(t, json.Unmarshal(result.Body, &body))
 	assert.True(t, body.Refused && !body.OK)
 	assert.Contains(t, body.Reason, "Ask purchasing. Do not retry")
-	assert.Contains(t, b.trail("event_type, rule"), "computer.action_refused No orders")
+	assert.Contains(t, b.rows("event_type, rule"), "computer.action_refused No orders")
 }
 
 func TestWithNoAllowRuleNothingIsPermitted(t *testing.T) {
@@ -171,19 +171,19 @@ func TestAWithheldFamilyIsNeitherOfferedNorUsable(t *testing.T) {
 	require.NoError(t, err)
 	assert.Len(t, tools, len(escalation.Family().Tools))
 	assert.Equal(t, calls.Refused, b.do(b.call("Go")).Status)
-	assert.Equal(t, "computer.action_refused", b.trail("event_type"))
+	assert.Equal(t, "computer.action_refused", b.rows("event_type"))
 }
 
 func TestDryRunLiftsRulesButNotAPause(t *testing.T) {
 	b := newBench(t)
 	b.rules(`"mode": "dry-run", "deny": ["true"]`)
 	assert.Equal(t, calls.Done, b.do(b.call("Go")).Status)
-	assert.Contains(t, b.trail("event_type, payload::jsonb->'decision'->>'carriedOut'"), "computer.action_refused true")
+	assert.Contains(t, b.rows("event_type, payload::jsonb->'decision'->>'carriedOut'"), "computer.action_refused true")
 
 	require.NoError(t, b.Pauses.Start(t.Context(), db.LocalAdmin, pause.Scope{Coworker: "clerk"}, "drill"))
 	assert.Equal(t, calls.Refused, b.do(b.call("Go")).Status)
 	assert.Len(t, b.pressed, 1)
-	assert.Equal(t, 2, strings.Count(b.trail("event_type"), "computer.action_refused"))
+	assert.Equal(t, 2, strings.Count(b.rows("event_type"), "computer.action_refused"))
 
 	require.NoError(t, b.Pauses.End(t.Context(), db.LocalAdmin, pause.Scope{Coworker: "clerk"}))
 	assert.Equal(t, calls.Done, b.do(b.call("Go")).Status)
@@ -263,8 +263,8 @@ func TestFormsThatScriptsSendAtOnceKeepToACount(t *testing.T) {
 	reach := decisions.Access{Caller: b.caller, Page: policy.PageAt("https://shop.example/"), Submit: &policy.Facts{Intent: "activate", Form: policy.Form{Submits: true}}}
 	first, second := b.Judge(t.Context(), reach), b.Judge(t.Context(), reach)
 	require.NoError(t, errors.Join(first.Record(t.Context()), second.Record(t.Context())))
-	assert.Nil(t, first.Refusal)
-	assert.NotNil(t, second.Refusal)
+	assert.Nil(t, first.Refusal())
+	assert.NotNil(t, second.Refusal())
 }
 
 func TestNumbersAndNamesInArgumentsAreExactAndJudged(t *testing.T) {
@@ -290,8 +290,8 @@ func TestAFailureThatRepeatsAnArgumentKeepsItFromTheAuditLog(t *testing.T) {
 		args, _ := json.Marshal(map[string]any{"buttons": []string{"Go"}, "text": typed})
 		require.Equal(t, reason, b.do(calls.Request{Caller: b.caller, Tool: "press", Args: args}).Reason)
 	}
-	assert.Contains(t, b.trail("payload"), "bad value")
-	assert.NotContains(t, b.trail("payload"), "diary")
+	assert.Contains(t, b.rows("payload"), "bad value")
+	assert.NotContains(t, b.rows("payload"), "diary")
 }
 
 func TestWhatAThreadHasReadFollowsItAndNoOther(t *testing.T) {
@@ -313,7 +313,7 @@ func TestTheShippedPolicyKeepsStoredSecretsInAndTheAuditLogClean(t *testing.T) {
 	}
 	b.do(b.call("4242424242424242"))
 	for _, private := range []string{"tr0ub4dor", "hunter2", "4242424242424242"} {
-		assert.NotContains(t, b.trail("e::text, payload"), private)
+		assert.NotContains(t, b.rows("e::text, payload"), private)
 	}
 }
 

@@ -72,7 +72,7 @@ func TestACallWhoseLeaseHasGoneDoesNotAct(t *testing.T) {
 	assert.Empty(t, b.pressed)
 }
 
-func TestACardIsCarriedOutUnderAShortLeaseSoThatACrashSoonClosesIt(t *testing.T) {
+func TestAnApprovalIsCarriedOutUnderAShortLeaseSoThatACrashSoonClosesIt(t *testing.T) {
 	b := newBench(t)
 	b.rules(`"ask": ["true"]`)
 	id := b.do(b.call("Go")).Approval

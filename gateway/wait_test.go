@@ -22,6 +22,7 @@ import (
 	"openbot/db/dbtest"
 	"openbot/gateway"
 	"openbot/gateway/approvals"
+	"openbot/gateway/audit"
 	"openbot/gateway/base/calls"
 	"openbot/gateway/base/fault"
 	"openbot/gateway/base/toolname"
@@ -128,7 +129,7 @@ func TestADeclineCarriesItsNoteAndALapseSaysSo(t *testing.T) {
 		<-wake
 	}
 	assert.Contains(t, b.again(ignored).Reason, "Nobody answered in time")
-	assert.Contains(t, b.trail("event_type"), "approval.lapsed")
+	assert.Contains(t, b.rows("event_type"), "approval.lapsed")
 	assert.Empty(t, b.pressed)
 }
 
@@ -184,7 +185,7 @@ func TestAnApprovalWhoseActionACrashCutShortIsNotSaidToHaveLapsed(t *testing.T) 
 	require.Panics(t, func() { b.again(request) })
 	assert.Equal(t, calls.Unknown, b.again(request).Status)
 	require.NoError(t, b.Approvals.ExpireTurn(t.Context(), request.Turn, "The turn has ended."))
-	assert.NotContains(t, b.trail("event_type"), "approval.lapsed")
+	assert.NotContains(t, b.rows("event_type"), "approval.lapsed")
 	assert.Len(t, b.pressed, 1)
 }
 
@@ -275,4 +276,37 @@ func TestAWebhookIsSignedAndHoldsOnlyALink(t *testing.T) {
 	mac := hmac.New(sha256.New, key)
 	fmt.Fprintf(mac, "%s.%s.%s", got.Get("Webhook-Id"), got.Get("Webhook-Timestamp"), got.body)
 	assert.Equal(t, "v1,"+base64.StdEncoding.EncodeToString(mac.Sum(nil)), got.Get("Webhook-Signature"))
+}
+
+func TestASuppliedSecretIsJudgedOnWhatTheTurnHasSpent(t *testing.T) {
+	b := newBench(t)
+	b.rules(`"deny": [{"name": "Budget", "when": "run.tokens > 100"}]`)
+	entered := false
+	enter := func(ctx context.Context, call *gateway.Call, _ struct{}) (calls.Fields, error) {
+		plan := calls.Plan{Do: "Enter the code", Effects: []policy.Facts{{Intent: "sign_in"}}}
+		prompt := approvals.Prompt{Kind: approvals.Secret, Event: audit.AgentEscalated, Resolve: plan.AsIs}
+		if _, err := call.Ask(ctx, prompt); err != nil {
+			return nil, err
+		}
+		return nil, call.Simply(ctx, plan, func(context.Context) error {
+			entered = true
+			return nil
+		})
+	}
+	b.Register(gateway.Family{Name: "codes", Tools: []*gateway.Tool{gateway.NewTool("enter", "", enter)}})
+	request := calls.Request{Caller: b.caller, ID: "c", Tool: "enter"}
+	request.Turn = "turn"
+	request.Spent.Tokens = 101
+
+	b.answer(b.do(request).Approval, approvals.Answer{Approve: true, Secret: "482913"})
+	assert.Equal(t, "Budget", b.again(request).Rule)
+	assert.False(t, entered)
+}
+
+func TestARefusedQuestionIsRecorded(t *testing.T) {
+	b := newBench(t)
+	require.NoError(t, b.Pauses.Start(t.Context(), db.LocalAdmin, pause.Scope{}, ""))
+	result := b.do(calls.Request{Caller: b.caller, Tool: toolname.AskPerson, Args: []byte(`{"question": "Which?"}`)})
+	assert.Equal(t, calls.Refused, result.Status)
+	assert.Equal(t, "computer.action_refused ask_person", b.rows("event_type, tool"))
 }

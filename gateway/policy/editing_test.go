@@ -69,6 +69,7 @@ func TestEveryPreset(t *testing.T) {
 				sending + `, "page.url": "https://shop.example", "counts": {"submit@shop.example": 2}`,
 				sending + `, "page.url": "https://other.example", "counts": {"submit@shop.example": 3}`,
 			}},
+		"ask-grave":    {nil, []string{`"intent": "activate", "consequences": ["delete"]`}, []string{`"intent": "activate"`}},
 		"ask-routine":  {nil, []string{`"intent": "write_routine"`}, []string{`"intent": "list_routines"`}},
 		"token-budget": {values{"number": "50,000"}, []string{running + `, "run.tokens": 50001`}, []string{running + `, "run.tokens": 50000`}},
 		"office-hours": {values{"zone": "Europe/Berlin", "until": "17:00"},

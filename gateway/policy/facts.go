@@ -3,6 +3,8 @@ package policy
 import (
 	"slices"
 	"time"
+
+	"openbot/gateway/policy/consequence"
 )
 
 // Facts are what a rule may ask about one effect of an action. The server
@@ -27,6 +29,10 @@ type Facts struct {
 	Spent     Spent     `json:"run,omitzero"`
 	Now       time.Time `json:"now"`
 
+	// Consequences are set by Weigh, which also keeps the Evidence for each.
+	Consequences []string              `json:"consequences,omitempty"`
+	Evidence     []consequence.Finding `json:"evidence,omitempty"`
+
 	// HostsLeftOut is, in the audit log, the number of Seen.Hosts where they were too many to list.
 	HostsLeftOut int `json:"hostsLeftOut,omitempty"`
 
@@ -34,6 +40,12 @@ type Facts struct {
 	Args map[string]any `json:"-"`
 	// Count answers count(name, window); see Tallies for the names.
 	Count func(name string, window time.Duration) (int64, error) `json:"-"`
+}
+
+// Weigh works out the effect's consequences from all that is known of it.
+func (f *Facts) Weigh(evidence consequence.Evidence) {
+	f.Evidence = consequence.Of(evidence)
+	f.Consequences = consequence.Names(f.Evidence)
 }
 
 // Actor is the person for whom a coworker acts.

@@ -1,6 +1,7 @@
 package policy
 
 import (
+	"openbot/gateway/policy/consequence"
 	"openbot/gateway/policy/detect"
 )
 
@@ -25,6 +26,12 @@ var fields = [...]Field{
 		Meaning: "What the action does, whichever tool does it.",
 		get:     func(f *Facts) any { return &f.Intent },
 		Values:  Intents,
+	},
+	{
+		Name: "consequences", Type: List,
+		Meaning: "What the action would do that cannot be taken back.",
+		in:      func(f *Facts) any { return &f.Consequences },
+		Values:  consequence.All(),
 	},
 	{
 		Name: "tool.name", Type: Text,

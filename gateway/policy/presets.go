@@ -29,6 +29,8 @@ type Param struct{ Name, Label, Default string }
 
 // Presets are offered in the editor.
 var Presets = []Preset{
+	{"ask-grave", "Ask before what cannot be taken back", "Paying, deleting, sending, sharing, publishing and changing credentials.",
+		Ask, nil, Rule{Name: "Ask before what cannot be taken back", When: `size(consequences) > 0`}},
 	{"no-submit", "Never submit a form", "By click, Enter, Space or any other gesture.", Deny, nil, Rule{
 		Name: "No submitting forms", Message: "Fill the form in, and leave it for the person to send.",
 		When: `form.submits || (intent == "activate" && element.role == "button" && contains(element.name, "submit"))`}},

@@ -56,7 +56,7 @@ type Finding struct {
 	Because string `json:"because"`
 }
 
-// Of returns the consequences of an action, each once. Call it only for what can act: a request that writes,
+// Of returns the consequences of an action, each once. Use it, by Facts.Weigh, only for what can act: a request that writes,
 // a link or form that a gesture follows, a gesture on a page with a WebSocket, or a connector's tool that writes.
 func Of(e Evidence) []Finding {
 	request := readRequest(e)
@@ -99,10 +99,17 @@ func ofLink(request request, gesture gesture) (found []Finding) {
 }
 
 // Names returns the kinds of some findings, as rules see them.
-func Names(found []Finding) []string {
-	names := make([]string, len(found))
-	for i, f := range found {
-		names[i] = string(f.Kind)
+func Names(found []Finding) (names []string) {
+	for _, f := range found {
+		names = append(names, string(f.Kind))
+	}
+	return names
+}
+
+// All returns every name that rules can see.
+func All() (names []string) {
+	for _, kind := range Kinds {
+		names = append(names, string(kind))
 	}
 	return names
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"maps"
 	"net/http"
 	"net/http/httptrace"
@@ -20,6 +21,7 @@ import (
 	"openbot/gateway/base/fault"
 	"openbot/gateway/people/accounts"
 	"openbot/gateway/policy"
+	"openbot/gateway/policy/consequence"
 )
 
 // toolCall is one use of a server's tool.
@@ -63,6 +65,17 @@ func (c *toolCall) describe(plan *calls.Plan, effect string) {
 	}
 	plan.Payload = audit.Payload{Server: server.ID, Tool: c.tool.Name, Effect: effect, ReachedAs: reachedAs}
 	plan.Effects = []policy.Facts{{Intent: effect + "_tool", MCP: policy.MCP{Server: server.ID, Tool: c.tool.Name, Effect: effect}}}
+	if effect == Write {
+		plan.Effects[0].Weigh(c.evidence())
+	}
+}
+
+func (c *toolCall) evidence() consequence.Evidence {
+	evidence := consequence.Evidence{Tool: c.tool.Name, Destructive: c.tool.Destructive != nil && *c.tool.Destructive}
+	for _, name := range slices.Sorted(maps.Keys(c.args)) {
+		evidence.Fields = append(evidence.Fields, consequence.Field{Name: name, Value: fmt.Sprint(c.args[name])})
+	}
+	return evidence
 }
 
 // unlessHeld refuses, unless the Bot now holds the tool as the call found it.
