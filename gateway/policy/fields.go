@@ -30,7 +30,7 @@ var fields = [...]Field{
 	{
 		Name: "consequences", Type: List,
 		Meaning: "What the action would do that cannot be taken back.",
-		in:      func(f *Facts) any { return &f.Consequences },
+		get:     func(f *Facts) any { return &f.Consequences },
 		Values:  consequence.All(),
 	},
 	{
