@@ -101,10 +101,11 @@ generate: $(TOOLS)/templ $(TOOLS)/sqlc
 	$(TOOLS)/sqlc generate
 	$(TOOLS)/templ generate -log-level warn
 	go run ./cmd/openbot settings > .env.example
+	go run ./cmd/openapi > docs/openapi.yaml
 	go test ./gateway/policy -count 1 -run TestTheManualHasTheTableOfFields -rewrite
 
 check-generated: generate
-	@test -z "$$(git status --porcelain db '*_templ.go' .env.example | tee /dev/stderr)" || { echo "Generated code is out of date: run make generate and commit."; exit 1; }
+	@test -z "$$(git status --porcelain db '*_templ.go' .env.example docs/openapi.yaml | tee /dev/stderr)" || { echo "Generated code is out of date: run make generate and commit."; exit 1; }
 
 %/node_modules: %/package.json
 	npm install --prefix $* --ignore-scripts --no-package-lock --no-audit --no-fund

@@ -113,6 +113,9 @@ func (r *Router) stillSignedIn(request *http.Request) error {
 	return err
 }
 
+// Access says who may use the rule's routes.
+func (r Rule) Access() Access { return r.access }
+
 // Limit returns the rule with another limit on a request's body, in bytes.
 func (r Rule) Limit(bytes int64) Rule {
 	r.limit = bytes
@@ -148,21 +151,22 @@ func NotByAPIToken(c echo.Context) error {
 }
 
 // GET registers a route.
-func (r Rule) GET(path string, h echo.HandlerFunc) { r.add(http.MethodGet, path, h) }
+func (r Rule) GET(path string, h echo.HandlerFunc) { r.Add(http.MethodGet, path, h) }
 
 // POST registers a route.
-func (r Rule) POST(path string, h echo.HandlerFunc) { r.add(http.MethodPost, path, h) }
+func (r Rule) POST(path string, h echo.HandlerFunc) { r.Add(http.MethodPost, path, h) }
 
 // PUT registers a route.
-func (r Rule) PUT(path string, h echo.HandlerFunc) { r.add(http.MethodPut, path, h) }
+func (r Rule) PUT(path string, h echo.HandlerFunc) { r.Add(http.MethodPut, path, h) }
 
 // PATCH registers a route.
-func (r Rule) PATCH(path string, h echo.HandlerFunc) { r.add(http.MethodPatch, path, h) }
+func (r Rule) PATCH(path string, h echo.HandlerFunc) { r.Add(http.MethodPatch, path, h) }
 
 // DELETE registers a route.
-func (r Rule) DELETE(path string, h echo.HandlerFunc) { r.add(http.MethodDelete, path, h) }
+func (r Rule) DELETE(path string, h echo.HandlerFunc) { r.Add(http.MethodDelete, path, h) }
 
-func (r Rule) add(method, path string, h echo.HandlerFunc) {
+// Add registers a route.
+func (r Rule) Add(method, path string, h echo.HandlerFunc) {
 	r.router.Table = append(r.router.Table, Route{method, path, r.access})
 	if r.crossSite {
 		r.router.crossSite = append(r.router.crossSite, method+path)

@@ -7,7 +7,6 @@ import (
 	"maps"
 	"net/http"
 	"net/url"
-	"strconv"
 	"strings"
 	"time"
 
@@ -20,7 +19,7 @@ import (
 	"openbot/views"
 )
 
-// Audit serves the trail to administrators: its page, its exports, its API and its proof.
+// Audit serves the trail to administrators: its page and its exports.
 type Audit struct {
 	Store *db.Store
 	Log   *audit.Log
@@ -32,9 +31,6 @@ func (h Audit) Routes(r *Router) {
 	r.Auditor.GET("/admin/audit/live", h.tail)
 	r.Auditor.GET("/admin/audit/export.csv", h.export("CSV", "csv", "text/csv; charset=utf-8", (*audit.Log).WriteCSV))
 	r.Auditor.GET("/admin/audit/export.jsonl", h.export("JSON Lines", "jsonl", "application/jsonl", (*audit.Log).WriteJSONLines))
-	r.Auditor.GET("/api/admin/audit-events", h.list)
-	r.Auditor.GET("/api/admin/audit-feed", h.feed)
-	r.Auditor.GET("/api/admin/audit-checkpoint", h.checkpoint)
 }
 
 func (h Audit) show(c echo.Context) error {
@@ -67,7 +63,7 @@ func (h Audit) trail(ctx context.Context, c echo.Context) (t views.AuditLog, err
 	if t.Proof, err = h.Log.Proof(ctx); err != nil {
 		return t, err
 	}
-	query, err := auditQuery(inOwnZone(c))
+	query, err := AuditQuery(inOwnZone(c))
 	if err != nil {
 		return t, err
 	}
@@ -81,7 +77,7 @@ func (h Audit) trail(ctx context.Context, c echo.Context) (t views.AuditLog, err
 
 // tail sends the newest page again when it changes, at most once a second however busy the trail is.
 func (h Audit) tail(c echo.Context) error {
-	if _, err := auditQuery(inOwnZone(c)); err != nil {
+	if _, err := AuditQuery(inOwnZone(c)); err != nil {
 		return err
 	}
 	return live(c, func(ctx context.Context, s *stream) error {
@@ -112,7 +108,7 @@ func (h Audit) tail(c echo.Context) error {
 
 func (h Audit) export(format, extension, mime string, write func(*audit.Log, context.Context, io.Writer, audit.Filter) error) echo.HandlerFunc {
 	return func(c echo.Context) error {
-		query, err := auditQuery(inOwnZone(c))
+		query, err := AuditQuery(inOwnZone(c))
 		if err != nil {
 			return err
 		}
@@ -127,49 +123,4 @@ func (h Audit) export(format, extension, mime string, write func(*audit.Log, con
 		}
 		return nil
 	}
-}
-
-func (h Audit) list(c echo.Context) error {
-	query, err := auditQuery(c.QueryParams())
-	if err != nil {
-		return err
-	}
-	limit, err := auditNumber(c.QueryParams(), "limit", 50, 1)
-	if err != nil {
-		return err
-	}
-	query.Unfold, query.Limit, query.TimeBudget = true, int(min(limit, 100)), 2*time.Second
-	found, err := h.Log.List(ctx(c), query)
-	if err != nil {
-		return err
-	}
-	return paged(c, echo.Map{"events": listed(found.Events)}, found.Next)
-}
-
-func (h Audit) feed(c echo.Context) error {
-	cursor, err := auditNumber(c.QueryParams(), "cursor", 0, 0)
-	if err != nil {
-		return err
-	}
-	limit, err := auditNumber(c.QueryParams(), "limit", 500, 1)
-	if err != nil {
-		return err
-	}
-	events, next, err := h.Log.Feed(ctx(c), cursor, int(min(limit, 5000)))
-	if err != nil {
-		return err
-	}
-	return c.JSON(http.StatusOK, echo.Map{"events": events, "nextCursor": strconv.FormatInt(next, 10)})
-}
-
-func (h Audit) checkpoint(c echo.Context) error {
-	proof, err := h.Log.Proof(ctx(c))
-	if err != nil {
-		return err
-	}
-	if proof.Checkpoint == "" {
-		return fault.New(fault.Conflict, "%s", cmp.Or(proof.Problem, "No row has been sealed yet."))
-	}
-	c.Response().Header().Set("Content-Disposition", "attachment; filename=checkpoint-"+strconv.FormatInt(proof.Rows, 10)+".txt")
-	return c.String(http.StatusOK, proof.Checkpoint)
 }

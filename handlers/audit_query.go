@@ -12,8 +12,8 @@ import (
 	"openbot/gateway/base/fault"
 )
 
-// auditQuery reads the parameters that the page, its exports and the API share.
-func auditQuery(form url.Values) (q audit.Query, err error) {
+// AuditQuery reads the parameters that the page, its exports and the API share.
+func AuditQuery(form url.Values) (q audit.Query, err error) {
 	get := func(name string) string { return strings.TrimSpace(form.Get(name)) }
 	list := func(name string) []string {
 		return strings.Fields(strings.ReplaceAll(strings.Join(form[name], ","), ",", " "))
@@ -37,14 +37,14 @@ func auditQuery(form url.Values) (q audit.Query, err error) {
 	if !q.To.IsZero() && q.To.Before(q.From) {
 		return q, fault.New(fault.Invalid, `"from" is later than "to".`)
 	}
-	hours, err := auditNumber(form, "hours", 0, 1)
+	hours, err := WholeNumber(form, "hours", 0, 1)
 	if err != nil {
 		return q, err
 	}
 	if hours > 0 && q.From.IsZero() {
 		q.From = time.Now().Add(-time.Duration(min(hours, 1e6)) * time.Hour)
 	}
-	if q.Before, err = auditNumber(form, "cursor", 0, 0); err != nil {
+	if q.Before, err = WholeNumber(form, "cursor", 0, 0); err != nil {
 		return q, err
 	}
 	return q, q.Check()
@@ -70,7 +70,8 @@ func auditTime(name, text string, zone *time.Location) (first, last time.Time, _
 	return first, last, fault.New(fault.Invalid, "%q must be a date or a time, such as 2027-01-31 or 2027-01-31T09:30:00Z.", name)
 }
 
-func auditNumber(form url.Values, name string, otherwise, least int64) (int64, error) {
+// WholeNumber reads a parameter that may be left out.
+func WholeNumber(form url.Values, name string, otherwise, least int64) (int64, error) {
 	if form.Get(name) == "" {
 		return otherwise, nil
 	}

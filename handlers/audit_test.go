@@ -18,6 +18,7 @@ import (
 	"openbot/gateway/audit"
 	"openbot/gateway/audit/audittest"
 	"openbot/handlers"
+	"openbot/handlers/api"
 	"openbot/handlers/handlertest"
 )
 
@@ -31,7 +32,8 @@ type auditSite struct {
 func newAuditSite(t *testing.T) auditSite {
 	store := dbtest.New(t)
 	log := audittest.New(t, store)
-	site := handlertest.New(t, store, handlers.Audit{Store: store, Log: log}, handlers.Replay{Store: store, Log: log})
+	site := handlertest.New(t, store, handlers.Audit{Store: store, Log: log}, handlers.Replay{Store: store, Log: log},
+		api.Resources{api.Audit{Log: log}})
 	return auditSite{site, t, store, log}
 }
 

@@ -3,16 +3,13 @@ package handlers
 import (
 	"cmp"
 	"fmt"
-	"io"
 	"math"
 	"net/http"
-	"strconv"
 	"strings"
 
 	"github.com/labstack/echo/v4"
 
 	"openbot/gateway/audit"
-	"openbot/gateway/base/fault"
 	"openbot/gateway/egress"
 	"openbot/gateway/policy"
 	"openbot/views"
@@ -35,83 +32,12 @@ func (h Policy) Routes(r *Router) {
 	r.Auditor.GET("/admin/boundaries/hosts", h.hosts)
 	r.Admin.POST("/admin/boundaries/hosts", h.allowHost)
 	r.Admin.POST("/admin/boundaries/hosts/revoke", h.revokeHost)
-	r.Auditor.GET("/api/computers/policy", h.get)
-	r.Admin.Limit(policy.MaxBytes).PUT("/api/computers/policy", h.put)
-	r.Admin.Limit(policy.MaxBytes).POST("/api/computers/policy/replay", h.replay)
-}
-
-func (h Policy) get(c echo.Context) error { return answerPolicy(c, h.Keeper.Current()) }
-
-func answerPolicy(c echo.Context, p *policy.Policy) error {
-	body, err := p.Document().MarshalJSON()
-	if err != nil {
-		return err
-	}
-	c.Response().Header().Set("ETag", fmt.Sprintf(`"%d"`, p.Version()))
-	return c.JSONBlob(http.StatusOK, body)
-}
-
-func readPolicy(c echo.Context) (policy.Document, error) {
-	body, err := io.ReadAll(c.Request().Body)
-	if err != nil {
-		return policy.Document{}, unreadable(err, "The body could not be read")
-	}
-	return policy.Parse(body)
-}
-
-func (h Policy) put(c echo.Context) (err error) {
-	edit := policy.Edit{Author: person(c).ID, Base: policy.AnyVersion}
-	if match := c.Request().Header.Get("If-Match"); match != "" && match != "*" {
-		if edit.Base, err = policyVersion(strings.Trim(match, `W/"`)); err != nil {
-			return err
-		}
-	}
-	if edit.Document, err = readPolicy(c); err != nil {
-		return err
-	}
-	saved, err := h.Keeper.Save(ctx(c), edit)
-	if err != nil {
-		return err
-	}
-	// The body must stay a policy that can be sent back, so the notes on it go in headers.
-	const mostNotes = 10
-	notes, _ := h.Keeper.Advice(ctx(c)) // the policy is saved, whether or not they can be had
-	for _, note := range notes[:min(len(notes), mostNotes)] {
-		c.Response().Header().Add("OpenBot-Note", strconv.QuoteToASCII(plainQuotes.Replace(note)))
-	}
-	return answerPolicy(c, saved)
-}
-
-var plainQuotes = strings.NewReplacer("“", "'", "”", "'", `"`, "'")
-
-func (h Policy) replay(c echo.Context) error {
-	doc, err := readPolicy(c)
-	if err != nil {
-		return err
-	}
-	draft, err := h.Keeper.Current().Recompile(doc)
-	if err != nil {
-		return err
-	}
-	replay, err := h.Keeper.Replay(ctx(c), draft)
-	if err != nil {
-		return err
-	}
-	return c.JSON(http.StatusOK, replay)
-}
-
-func policyVersion(text string) (int64, error) {
-	version, err := strconv.ParseUint(text, 10, 63)
-	if err != nil {
-		return 0, fault.New(fault.Invalid, "%q is not a version of the policy.", text)
-	}
-	return int64(version), nil
 }
 
 func (h Policy) versions(c echo.Context) error {
 	const perPage = 30
 	v := views.PolicyVersions{Current: h.Keeper.Current().Version()}
-	before, err := policyVersion(cmp.Or(c.QueryParam("before"), fmt.Sprint(math.MaxInt64)))
+	before, err := policy.ParseVersion(cmp.Or(c.QueryParam("before"), fmt.Sprint(math.MaxInt64)))
 	if err != nil {
 		return err
 	}
@@ -119,7 +45,7 @@ func (h Policy) versions(c echo.Context) error {
 		return err
 	}
 	if len(v.Rows) > 0 {
-		if v.Shown, err = policyVersion(cmp.Or(c.QueryParam("version"), fmt.Sprint(v.Rows[0].Version))); err != nil {
+		if v.Shown, err = policy.ParseVersion(cmp.Or(c.QueryParam("version"), fmt.Sprint(v.Rows[0].Version))); err != nil {
 			return err
 		}
 		shown, err := h.Keeper.Version(ctx(c), v.Shown)
@@ -138,8 +64,8 @@ func (h Policy) versions(c echo.Context) error {
 }
 
 func (h Policy) restore(c echo.Context) error {
-	version, badVersion := policyVersion(c.Param("version"))
-	base, badBase := policyVersion(c.FormValue("base"))
+	version, badVersion := policy.ParseVersion(c.Param("version"))
+	base, badBase := policy.ParseVersion(c.FormValue("base"))
 	if err := cmp.Or(badVersion, badBase); err != nil {
 		return err
 	}

@@ -86,7 +86,7 @@ func (h Policy) edit(c echo.Context) (err error) {
 		return err
 	}
 	d.Form = form
-	if d.Base, err = policyVersion(form.Get("base")); err != nil {
+	if d.Base, err = policy.ParseVersion(form.Get("base")); err != nil {
 		return err
 	}
 	if d.doc, err = documentIn(form); err != nil {

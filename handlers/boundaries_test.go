@@ -17,6 +17,7 @@ import (
 	"openbot/gateway/egress"
 	"openbot/gateway/policy"
 	"openbot/handlers"
+	"openbot/handlers/api"
 	"openbot/handlers/handlertest"
 )
 
@@ -36,7 +37,7 @@ func newPolicySite(t *testing.T) policySite {
 	require.NoError(t, err)
 	group.Guard, err = egress.New(t.Context(), store, group.Audit, egress.Config{})
 	require.NoError(t, err)
-	return policySite{handlertest.New(t, store, group), group, t}
+	return policySite{handlertest.New(t, store, group, api.Resources{api.Policy{Keeper: group.Keeper}}), group, t}
 }
 
 // press sends a page's editor as a browser with no script would, after setting the last

@@ -16,8 +16,8 @@ type Callers struct {
 	Vault    *vault.Vault
 }
 
-// renameChannel gives a channel a title that the person typed, less any stored secret in it.
-func (h Callers) renameChannel(c echo.Context, id, title string) error {
+// RenameChannel gives a channel a title that the person typed, less any stored secret in it.
+func (h Callers) RenameChannel(c echo.Context, id, title string) error {
 	by := person(c).ID
 	return h.Channels.Rename(ctx(c), by, id, h.Vault.For(by).Scrub(title))
 }
@@ -36,16 +36,17 @@ func (h Callers) with(handle func(echo.Context, calls.Caller) error) echo.Handle
 // caller reads the route's :bot, for the person's standing thread with it, or else its :channel.
 func (h Callers) caller(c echo.Context) (calls.Caller, error) {
 	if id := c.Param("bot"); id != "" {
-		return h.standing(c, id)
+		return h.Standing(c, id)
 	}
-	channel, err := h.channel(c)
+	channel, err := h.Channel(c)
 	if err != nil {
 		return calls.Caller{}, err
 	}
 	return h.callerIn(c, channel)
 }
 
-func (h Callers) standing(c echo.Context, id string) (calls.Caller, error) {
+// Standing is the person's standing thread with a coworker.
+func (h Callers) Standing(c echo.Context, id string) (calls.Caller, error) {
 	coworker, err := h.Roster.Get(ctx(c), person(c).ID, id)
 	if err != nil {
 		return calls.Caller{}, err
@@ -54,8 +55,8 @@ func (h Callers) standing(c echo.Context, id string) (calls.Caller, error) {
 	return calls.Caller{Thread: thread.ID, Coworker: coworker, Person: person(c)}, err
 }
 
-// channel puts first the Bot that the query names, if it names one.
-func (h Callers) channel(c echo.Context) (channels.Channel, error) {
+// Channel returns the route's channel. It puts first the coworker that the query names, if it names one.
+func (h Callers) Channel(c echo.Context) (channels.Channel, error) {
 	channel, err := h.Channels.Get(ctx(c), person(c).ID, c.Param("channel"))
 	if err != nil {
 		return channel, err

@@ -39,7 +39,6 @@ func (h Channel) Routes(r *Router) {
 	r.SignedIn.GET("/channel/:channel/live", h.live)
 	r.SignedIn.GET("/channel/:channel/activity", h.olderActivity)
 	r.SignedIn.GET("/items/:item/image", h.image)
-	r.SignedIn.GET("/api/channels/:channel/messages", h.messages)
 	r.furnish(furnisher{h.sidebar, func(ctx context.Context) signals {
 		return signals{subscribe(ctx, h.Store, channels.ListTopic(views.Viewer(ctx).ID))}
 	}})
@@ -53,7 +52,7 @@ func (h Channel) sidebar(ctx context.Context, shell *views.Shell) error {
 
 // open returns the route's channel. It can only be read, and has no caller, once its Bot is gone.
 func (h Channel) open(c echo.Context) (v views.Conversation, caller calls.Caller, err error) {
-	if v.Channel, err = h.channel(c); err != nil {
+	if v.Channel, err = h.Channel(c); err != nil {
 		return v, caller, err
 	}
 	caller, err = h.callerIn(c, v.Channel)
@@ -155,7 +154,7 @@ func (h Channel) cards(ctx context.Context, items []db.Item) (map[string]approva
 }
 
 func (h Channel) olderActivity(c echo.Context) error {
-	channel, err := h.channel(c)
+	channel, err := h.Channel(c)
 	if err != nil {
 		return err
 	}
@@ -177,12 +176,4 @@ func (h Channel) image(c echo.Context) error {
 		return fault.New(fault.NotFound, "That picture is in no format that can be shown.")
 	}
 	return c.Blob(http.StatusOK, kind, image.Data)
-}
-
-func (h Channel) messages(c echo.Context) error {
-	messages, err := h.Channels.Messages(ctx(c), person(c).ID, c.Param("channel"))
-	if err != nil {
-		return err
-	}
-	return c.JSON(http.StatusOK, echo.Map{"messages": listed(messages)})
 }

@@ -42,21 +42,26 @@ var markdownExport = exportFormat{
 	},
 }
 
+// ExportedItem is an item of a channel that is exported as JSON.
+type ExportedItem struct {
+	Kind        string    `json:"kind" enum:"user,reply,reasoning,progress,call,notice"`
+	From        string    `json:"from"`
+	At          time.Time `json:"at"`
+	Status      string    `json:"status"`
+	Text        string    `json:"text"`
+	Attachments []string  `json:"attachments,omitempty"`
+	Tool        string    `json:"tool,omitempty"`
+	Args        string    `json:"arguments,omitempty"`
+	Result      string    `json:"result,omitempty"`
+}
+
 var jsonExport = exportFormat{
 	extension: "json", mediaType: echo.MIMEApplicationJSON, between: ",\n", tail: "\n]}\n",
 	head: func(title string) string { return `{"title":` + plainJSON(title) + `,"items":[` + "\n" },
 	item: func(from string, item db.Item) string {
-		return plainJSON(struct {
-			Kind        string    `json:"kind"`
-			From        string    `json:"from"`
-			At          time.Time `json:"at"`
-			Status      string    `json:"status"`
-			Text        string    `json:"text"`
-			Attachments []string  `json:"attachments,omitempty"`
-			Tool        string    `json:"tool,omitempty"`
-			Args        string    `json:"arguments,omitempty"`
-			Result      string    `json:"result,omitempty"`
-		}{item.Kind, from, item.CreatedAt.UTC(), item.Status, item.Text, item.Attachments, item.Tool, item.Args, item.Result})
+		return plainJSON(ExportedItem{
+			item.Kind, from, item.CreatedAt.UTC(), item.Status, item.Text, item.Attachments, item.Tool, item.Args, item.Result,
+		})
 	},
 }
 
@@ -65,10 +70,14 @@ func plainJSON(value any) string {
 	return string(text)
 }
 
-// export streams all that the person sees of a channel: as JSON from the API, and otherwise as Markdown, unless the query says.
 func (h Channels) export(c echo.Context, in channels.Channel) error {
+	return ExportChannel(c, h.Channels, in, c.QueryParam("format"))
+}
+
+// ExportChannel streams all that the person sees of a channel: as "json", or else as Markdown.
+func ExportChannel(c echo.Context, from *channels.Service, in channels.Channel, as string) error {
 	format := markdownExport
-	if asked := c.QueryParam("format"); asked == "json" || asked == "" && isAPI(c) {
+	if as == "json" {
 		format = jsonExport
 	}
 	out := c.Response()
@@ -76,7 +85,7 @@ func (h Channels) export(c echo.Context, in channels.Channel) error {
 	out.Header().Set("Content-Disposition", fmt.Sprintf(`attachment; filename="channel-%.8s.%s"`, in.ID, format.extension))
 	_, _ = io.WriteString(out, format.head(cmp.Or(in.Title, in.Name))) // a later write fails too
 	between := ""
-	for item, err := range h.Channels.All(ctx(c), person(c).ID, in) {
+	for item, err := range from.All(ctx(c), person(c).ID, in) {
 		if err == nil {
 			_, err = io.WriteString(out, between+format.item(in.Speaker(item), item))
 		}

@@ -1,8 +1,6 @@
 package handlers
 
 import (
-	"cmp"
-	"encoding/json"
 	"net/http"
 	"strconv"
 
@@ -37,11 +35,6 @@ func (h Components) Routes(r *Router) {
 	r.Admin.GET("/admin/playground/:component", h.playground)
 	r.Admin.POST("/admin/playground/:component", h.saveByForm)
 	r.Admin.POST("/admin/playground/:component/delete", h.delete)
-
-	r.Admin.GET("/api/admin/components", h.listByAPI)
-	r.Admin.PUT("/api/admin/components/:component", h.saveByAPI)
-	r.Admin.PATCH("/api/admin/components/:component", h.accessByAPI)
-	r.Admin.DELETE("/api/admin/components/:component", h.delete)
 }
 
 // named gives a handler the route's component. What is not published is there only for administrators.
@@ -95,32 +88,8 @@ func savedNotice(edit components.Edit) string {
 	return "The draft is saved. Coworkers do not get it until it is published."
 }
 
-// componentAccess turns things on and off: the component itself, and its Bots and data functions by name.
-type componentAccess struct {
-	Published            *bool
-	Coworkers, Functions map[string]bool
-}
-
-func (h Components) setAccess(c echo.Context, in componentAccess) (err error) {
-	name := c.Param("component")
-	for coworker, on := range in.Coworkers {
-		if err := h.Components.Withhold(ctx(c), person(c), name, db.Text(coworker, 64), !on); err != nil {
-			return err
-		}
-	}
-	for function, on := range in.Functions {
-		if err := h.Components.Grant(ctx(c), person(c), name, function, on); err != nil {
-			return err
-		}
-	}
-	if in.Published != nil {
-		err = h.Components.SetPublished(ctx(c), person(c), name, *in.Published)
-	}
-	return err
-}
-
 func (h Components) accessByForm(c echo.Context) error {
-	var in componentAccess
+	var in components.Access
 	switch on, form := c.FormValue("on") == "true", c.Request().PostForm; {
 	case form.Has("bot"):
 		in.Coworkers = map[string]bool{form.Get("bot"): on}
@@ -129,54 +98,8 @@ func (h Components) accessByForm(c echo.Context) error {
 	case form.Has("published"):
 		in.Published = &on
 	}
-	if err := h.setAccess(c, in); err != nil {
+	if err := h.Components.SetAccess(ctx(c), person(c), c.Param("component"), in); err != nil {
 		return err
 	}
 	return redirect(c, "/admin/components/"+c.Param("component"), "Saved.")
-}
-
-func (h Components) accessByAPI(c echo.Context) error {
-	var in componentAccess
-	if err := readJSON(c, &in); err != nil {
-		return err
-	}
-	if err := h.setAccess(c, in); err != nil {
-		return err
-	}
-	return h.named(answerComponent)(c)
-}
-
-// saveByAPI changes the fields of the draft that the body has, and makes the component if there is none.
-func (h Components) saveByAPI(c echo.Context) error {
-	var in struct {
-		components.Definition
-		Publish bool
-	}
-	component, missing := h.Components.Get(c.Param("component"))
-	if missing == nil {
-		in.Definition = component.Next
-	}
-	if err := readJSON(c, &in); err != nil {
-		return err
-	}
-	edit := components.Edit{Name: c.Param("component"), Definition: in.Definition, Create: missing != nil, Base: components.AnyDraft, Publish: in.Publish}
-	if err := h.Components.Save(ctx(c), person(c), edit); err != nil {
-		return err
-	}
-	return h.named(answerComponent)(c)
-}
-
-func (h Components) listByAPI(c echo.Context) error {
-	return c.JSON(http.StatusOK, echo.Map{"components": each(h.Components.List(), componentJSON)})
-}
-
-func answerComponent(c echo.Context, component *components.Component) error {
-	return c.JSON(http.StatusOK, componentJSON(component))
-}
-
-func componentJSON(c *components.Component) echo.Map {
-	return echo.Map{
-		"name": c.Name, "title": c.Title(), "description": c.Live.Description, "published": c.Published, "revision": c.Revision, "draft": c.Next,
-		"withheldFrom": listed(c.Withheld), "functions": listed(c.Functions), "sampleArguments": json.RawMessage(cmp.Or(c.Live.SampleArguments, "{}")),
-	}
 }

@@ -3,7 +3,6 @@ package handlers
 import (
 	"context"
 	"net/http"
-	"time"
 
 	"github.com/labstack/echo/v4"
 
@@ -27,11 +26,8 @@ func (h Computers) Routes(r *Router) {
 	r.Admin.GET(computersPath+"/:bot/view", h.view)
 	r.Admin.GET(computersPath+"/:bot/live", h.live)
 	r.Admin.POST(computersPath+"/:bot/browser", h.setBrowser)
-	r.Auditor.GET("/api"+computersPath, h.list)
-	for _, prefix := range []string{computersPath, "/api" + computersPath} {
-		r.Admin.POST(prefix+"/:bot/stop", h.stop)
-		r.Admin.POST(prefix+"/:bot/reset", h.reset)
-	}
+	r.Admin.POST(computersPath+"/:bot/stop", h.stop)
+	r.Admin.POST(computersPath+"/:bot/reset", h.reset)
 }
 
 func computerKey(c echo.Context) desktop.Key {
@@ -45,23 +41,6 @@ func (h Computers) show(c echo.Context) error {
 	}
 
 	return page(c, http.StatusOK, views.Page{Title: "Computers"}, views.Computers(list, h.Computers.Isolation()))
-}
-
-func (h Computers) list(c echo.Context) error {
-	list, err := h.Computers.List(ctx(c))
-	if err != nil {
-		return err
-	}
-	return c.JSON(http.StatusOK, echo.Map{"computers": each(list, func(s desktop.Status) echo.Map {
-		var used *time.Time
-		if !s.LastUse.IsZero() {
-			used = &s.LastUse
-		}
-		return echo.Map{
-			"bot": s.Key.Coworker, "person": s.Key.Person, "browser": s.Browser, "shell": s.Shell, "driven": s.Driven,
-			"memoryBytes": s.Memory, "diskBytes": s.Disk, "isolation": s.Isolation, "usedAt": used,
-		}
-	})})
 }
 
 func (h Computers) view(c echo.Context) error {

@@ -43,7 +43,6 @@ func (h Sources) Routes(r *Router) {
 	r.Admin.POST(one+"/delete", h.remove)
 	r.Admin.Limit(uploadLimit).POST(one+"/files", h.uploadByForm)
 	r.Admin.POST(one+"/files/:document/delete", h.deleteUpload)
-	h.apiRoutes(r)
 }
 
 func sourcePath(c echo.Context) string { return views.SourcePath(c.Param("source")) }
@@ -152,8 +151,6 @@ func (h Sources) showLive(c echo.Context) error {
 func (h Sources) settle(c echo.Context, err error, notice string) error {
 	if err == nil {
 		return done(c, sourcePath(c), notice)
-	} else if isAPI(c) {
-		return err
 	}
 	status, problem := explain(c, err)
 	return h.renderSource(c, status, problem)

@@ -10,7 +10,6 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"openbot/db"
-	"openbot/gateway/base/fault"
 	"openbot/gateway/coworkers/roster"
 	"openbot/gateway/egress"
 	"openbot/views"
@@ -35,9 +34,6 @@ func (h Coworkers) edit(c echo.Context, coworker db.Coworker) error {
 func (h Coworkers) form(c echo.Context, f views.CoworkerForm, problem error) error {
 	status := http.StatusOK
 	if problem != nil {
-		if isAPI(c) {
-			return problem
-		}
 		status, f.Problem = explain(c, problem)
 		if refusal, ok := errors.AsType[*egress.Refusal](problem); ok && refusal.Allowable {
 			f.AllowHost = refusal.Host
@@ -65,18 +61,8 @@ func (h Coworkers) form(c echo.Context, f views.CoworkerForm, problem error) err
 	return page(c, status, views.Page{Title: "Coworker", Narrow: true}, views.CoworkerEditor(f))
 }
 
-// read fills in a draft. What a JSON body leaves out stays as it was.
+// read fills in a draft from the form.
 func (h Coworkers) read(c echo.Context, d roster.Draft) (roster.Draft, error) {
-	if isAPI(c) {
-		was := d
-		err := readJSON(c, &d)
-		if d.Endpoint != was.Endpoint && d.Type == was.Type {
-			d.Type = ""
-		} else if d.Type == roster.BuiltIn && d.Endpoint == was.Endpoint {
-			d.Endpoint = ""
-		}
-		return d, err
-	}
 	form := c.Request().PostForm
 	d = roster.Draft{
 		Name: form.Get("name"), Title: form.Get("title"), RoleDescription: form.Get("role"), SystemPrompt: form.Get("instructions"),
@@ -119,7 +105,7 @@ func (h Coworkers) create(c echo.Context) error {
 	if err != nil {
 		return h.form(c, views.CoworkerForm{Draft: d}, err)
 	}
-	return h.answer(c, http.StatusCreated, coworker, coworker.Name+" has joined your coworkers.")
+	return redirect(c, "/bots/"+coworker.ID, coworker.Name+" has joined your coworkers.")
 }
 
 func (h Coworkers) update(c echo.Context, coworker db.Coworker) error {
@@ -139,7 +125,7 @@ func (h Coworkers) update(c echo.Context, coworker db.Coworker) error {
 		changes := d.Merge(stored)
 		return h.form(c, views.CoworkerForm{Coworker: coworker, Draft: d, Changes: changes}, err)
 	}
-	return h.answer(c, http.StatusOK, saved, "Saved.")
+	return redirect(c, "/bots/"+saved.ID, "Saved.")
 }
 
 // stored returns the Bot, if one is named, whose stored key a connection test may use.
@@ -147,14 +133,10 @@ func (h Coworkers) stored(c echo.Context, id string) (db.Coworker, error) {
 	if id == "" {
 		return db.Coworker{}, nil
 	}
-	coworker, err := h.Editor.Get(ctx(c), person(c).ID, id)
-	if err == nil {
-		err = roster.Editable(person(c), coworker)
-	}
-	return coworker, err
+	return h.Editor.GetEditable(ctx(c), person(c), id)
 }
 
-func (h Coworkers) testByForm(c echo.Context) error {
+func (h Coworkers) test(c echo.Context) error {
 	coworker, err := h.stored(c, c.FormValue("id"))
 	if err != nil {
 		return err
@@ -176,29 +158,4 @@ func (h Coworkers) testByForm(c echo.Context) error {
 		return fragment(c, http.StatusOK, views.TrialResult(trial))
 	}
 	return h.form(c, views.CoworkerForm{Coworker: coworker, Draft: d, Trial: &trial}, nil)
-}
-
-func (h Coworkers) testByAPI(c echo.Context) error {
-	var in struct {
-		AgentID, Endpoint string
-		Headers           map[string]string
-	}
-	if err := readJSON(c, &in); err != nil {
-		return err
-	}
-	if len(in.Headers) > 20 {
-		return fault.New(fault.Invalid, "A test takes at most 20 headers.")
-	}
-	coworker, err := h.stored(c, in.AgentID)
-	if err != nil {
-		return err
-	}
-	if in.Endpoint == "" {
-		in.Endpoint = coworker.Endpoint
-	}
-	var headers []roster.Auth
-	for name, value := range in.Headers {
-		headers = append(headers, roster.Auth{Header: name, Value: &value})
-	}
-	return c.JSON(http.StatusOK, h.Editor.Test(ctx(c), person(c), coworker, in.Endpoint, headers...))
 }

@@ -1,4 +1,4 @@
-// Package handlers serves the pages, their live updates and the JSON API. Each group of
+// Package handlers serves the pages and their live updates; package api adds the JSON API. Each group of
 // routes is a small struct that holds its own dependencies and registers itself under an
 // access rule. A handler parses, calls and renders; it returns errors, and one place turns
 // them into statuses.
@@ -26,7 +26,7 @@ type Config struct {
 	Providers *idp.Providers
 	// Product and Theme are the tenant's product name and theme.css.
 	Product, Theme string
-	// Draining is closed when the server begins to stop. It is then not ready, and its live connections end.
+	// Draining is closed when the server begins to stop. Its live connections then end.
 	Draining <-chan struct{}
 	// Idempotency keeps the API's Idempotency-Keys.
 	Idempotency *idempotency.Keys
@@ -50,14 +50,14 @@ type Router struct {
 
 const defaultBodyLimit = 4_000_000
 
-// New serves sign-in, static files, health checks and the groups.
+// New serves sign-in, static files and the groups.
 func New(config Config, groups ...Group) *Router {
 	config.Product = cmp.Or(config.Product, "OpenBot")
 	r := &Router{config: config, echo: echo.New()}
 	r.Public, r.SignedIn, r.AnyRole, r.Auditor, r.Admin = r.rule(Public), r.rule(SignedIn), r.rule(AnyRole), r.rule(Auditor), r.rule(Admin)
 	r.echo.HTTPErrorHandler = fail
 	r.echo.Use(r.admit)
-	for _, group := range append([]Group{assets{}, sign{config.Sessions}, shellFeed{}, health{config.Sessions.Store}}, groups...) {
+	for _, group := range append([]Group{assets{}, sign{config.Sessions}, shellFeed{}}, groups...) {
 		group.Routes(r)
 	}
 	return r

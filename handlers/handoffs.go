@@ -23,13 +23,6 @@ func (h Handoffs) Routes(r *Router) {
 	r.Auditor.GET(handoffsPath, h.show)
 	r.Admin.POST(handoffsPath, h.set(true, "The handoff is granted."))
 	r.Admin.POST(handoffsPath+"/revoke", h.set(false, "The grant is taken away."))
-	r.Auditor.GET("/api"+handoffsPath, func(c echo.Context) error {
-		return c.JSON(http.StatusOK, echo.Map{"grants": each(h.Handoffs.Grants(), func(g db.HandoffGrant) echo.Map {
-			return echo.Map{"from": g.FromCoworker, "to": g.ToCoworker}
-		})})
-	})
-	r.Admin.POST("/api"+handoffsPath, h.set(true, ""))
-	r.Admin.POST("/api"+handoffsPath+"/revoke", h.set(false, ""))
 }
 
 func (h Handoffs) show(c echo.Context) error {
@@ -42,17 +35,9 @@ func (h Handoffs) show(c echo.Context) error {
 
 func (h Handoffs) set(granted bool, notice string) echo.HandlerFunc {
 	return func(c echo.Context) error {
-		in := struct{ From, To string }{c.Request().PostForm.Get("from"), c.Request().PostForm.Get("to")}
-		if isAPI(c) {
-			if err := readJSON(c, &in); err != nil {
-				return err
-			}
-		}
-		if err := h.Handoffs.Set(ctx(c), person(c).ID, db.HandoffGrant{FromCoworker: in.From, ToCoworker: in.To}, granted); err != nil {
+		grant := db.HandoffGrant{FromCoworker: c.Request().PostForm.Get("from"), ToCoworker: c.Request().PostForm.Get("to")}
+		if err := h.Handoffs.Set(ctx(c), person(c).ID, grant, granted); err != nil {
 			return err
-		}
-		if isAPI(c) {
-			return c.NoContent(http.StatusNoContent)
 		}
 		return redirect(c, handoffsPath, notice)
 	}

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"hash"
 	"io"
+	"maps"
 	"net/http"
 	"strings"
 
@@ -33,7 +34,7 @@ const (
 type KeyOwner struct{ Caller, Person string }
 
 // SetKeyOwner is for the guard of a route whose callers are not people. Without it the route passes over keys.
-// The handler may call it again once it knows the person.
+// The handler may call it again to name the person, once it knows them.
 func SetKeyOwner(c echo.Context, owner KeyOwner) { c.Set(keyOwnerKey, owner) }
 
 func keyOwner(c echo.Context) KeyOwner {
@@ -125,10 +126,10 @@ func (b *hashedBody) wholeHash() ([]byte, error) {
 
 // storedAnswer is what a retry gets, if its whole hash is the same.
 type storedAnswer struct {
-	WholeHash         []byte
-	Status            int
-	ContentType, ETag string
-	Body              []byte
+	WholeHash []byte
+	Status    int
+	Header    http.Header
+	Body      []byte
 }
 
 // heldWriter holds an answer back until it has been stored.
@@ -157,10 +158,10 @@ func answerFirst(c echo.Context, body *hashedBody, claim *idempotency.Claim, nex
 	if response.Status == http.StatusTooManyRequests || cutShort != nil && err != nil {
 		claim.Release()
 	} else {
-		header := response.Header()
+		header := response.Header().Clone()
+		header.Del("Set-Cookie")
 		stored, _ := json.Marshal(storedAnswer{ // text and bytes always encode
-			WholeHash: whole, Status: response.Status, Body: held.body.Bytes(),
-			ContentType: header.Get("Content-Type"), ETag: header.Get("ETag"),
+			WholeHash: whole, Status: response.Status, Header: header, Body: held.body.Bytes(),
 		})
 		claim.Finish(keyOwner(c).Person, stored)
 	}
@@ -186,12 +187,10 @@ func answerAgain(c echo.Context, body *hashedBody, stored []byte) error {
 	if !bytes.Equal(whole, answer.WholeHash) {
 		return idempotency.ErrReused
 	}
+	maps.Copy(c.Response().Header(), answer.Header)
 	c.Response().Header().Set("Idempotent-Replayed", "true")
-	if answer.ETag != "" {
-		c.Response().Header().Set("ETag", answer.ETag)
-	}
 	if len(answer.Body) == 0 {
 		return c.NoContent(answer.Status)
 	}
-	return c.Blob(answer.Status, answer.ContentType, answer.Body)
+	return c.Blob(answer.Status, answer.Header.Get("Content-Type"), answer.Body)
 }

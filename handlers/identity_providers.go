@@ -3,7 +3,6 @@ package handlers
 import (
 	"errors"
 	"net/http"
-	"strings"
 
 	"github.com/labstack/echo/v4"
 
@@ -23,15 +22,10 @@ type IdentityProviders struct{ SignIn }
 // Routes registers the group.
 func (h IdentityProviders) Routes(r *Router) {
 	r.Auditor.GET(providersPath, func(c echo.Context) error { return h.show(c, http.StatusOK, views.ProvidersPage{}) })
-	r.Admin.POST(providersPath, h.registerByForm)
+	r.Admin.POST(providersPath, h.register)
 	r.Admin.POST(providersPath+"/:provider/remove", h.remove)
 	r.Admin.POST("/admin/scim-token", h.issueToken)
 	r.Admin.POST("/admin/scim-token/revoke", h.revokeToken)
-	r.Auditor.GET("/api"+providersPath, h.list)
-	r.Admin.POST("/api"+providersPath, h.registerByAPI)
-	r.Admin.DELETE("/api"+providersPath+"/:provider", h.remove)
-	r.Admin.POST("/api/admin/scim-token", h.issueToken)
-	r.Admin.DELETE("/api/admin/scim-token", h.revokeToken)
 }
 
 func (h IdentityProviders) show(c echo.Context, status int, p views.ProvidersPage) error {
@@ -49,25 +43,8 @@ func (h IdentityProviders) show(c echo.Context, status int, p views.ProvidersPag
 	return page(c, status, views.Page{Title: "Identity providers", Narrow: true}, views.IdentityProviders(p))
 }
 
-func (h IdentityProviders) list(c echo.Context) error {
-	return c.JSON(http.StatusOK, echo.Map{"providers": each(h.Providers.Registered(), func(p db.IdentityProvider) echo.Map {
-		return echo.Map{"providerId": p.ID, "protocol": p.Protocol, "domain": strings.Join(p.Domains, ","), "issuer": p.Issuer,
-			"clientId": p.ClientID, "entryPoint": p.EntryPoint, "callbackUrl": h.Providers.CallbackURL(p.ID)}
-	})})
-}
-
-// register keeps its caller signed in: the first provider ends every link, so they get a sign-in of the new kind.
-func (h IdentityProviders) register(c echo.Context, draft idp.Draft) (id, token string, err error) {
-	first := !h.Sessions.HasProviders() && !h.Sessions.ByAPIToken(c.Request())
-	saved, err := h.Providers.Register(ctx(c), person(c), draft)
-	if err == nil && first {
-		token, err = h.Sessions.Start(c.Response(), c.Request(), person(c).ID, "")
-	}
-	return saved.ID, token, err
-}
-
-func (h IdentityProviders) registerByForm(c echo.Context) error {
-	id, _, err := h.register(c, idp.Draft{
+func (h IdentityProviders) register(c echo.Context) error {
+	id, _, err := RegisterProvider(c, idp.Draft{
 		ProviderID: c.FormValue("providerId"), Domain: c.FormValue("domain"), AdminEmail: c.FormValue("adminEmail"), Metadata: c.FormValue("metadata"),
 		Issuer: c.FormValue("issuer"), ClientID: c.FormValue("clientId"), ClientSecret: c.FormValue("clientSecret"),
 	})
@@ -82,22 +59,6 @@ func (h IdentityProviders) registerByForm(c echo.Context) error {
 	return h.show(c, status, p)
 }
 
-func (h IdentityProviders) registerByAPI(c echo.Context) error {
-	var draft idp.Draft
-	if err := readJSON(c, &draft); err != nil {
-		return err
-	}
-	id, token, err := h.register(c, draft)
-	if err != nil {
-		return err
-	}
-	answer := echo.Map{"providerId": id, "callbackUrl": h.Providers.CallbackURL(id)}
-	if token != "" {
-		answer["token"] = token
-	}
-	return c.JSON(http.StatusCreated, answer)
-}
-
 func (h IdentityProviders) remove(c echo.Context) error {
 	if err := h.Providers.Remove(ctx(c), person(c).ID, c.Param("provider")); err != nil {
 		return err
@@ -109,9 +70,6 @@ func (h IdentityProviders) issueToken(c echo.Context) error {
 	token, err := h.Tokens.IssueSCIM(ctx(c), person(c).ID)
 	if err != nil {
 		return err
-	}
-	if isAPI(c) {
-		return c.JSON(http.StatusCreated, echo.Map{"token": token, "url": h.Providers.PublicURL + scim.Path})
 	}
 	return h.show(c, http.StatusOK, views.ProvidersPage{SCIMToken: token})
 }

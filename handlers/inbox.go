@@ -30,11 +30,8 @@ func (h Inbox) Routes(r *Router) {
 	r.SignedIn.GET("/inbox/live", h.live)
 	r.SignedIn.POST("/inbox/webhook", h.setWebhook)
 	r.SignedIn.POST("/inbox/webhook/remove", h.removeWebhook)
-	r.SignedIn.POST("/approvals/:id", h.answerByForm)
+	r.SignedIn.POST("/approvals/:id", h.answer)
 	r.SignedIn.GET("/approvals/:id/picture", h.picture)
-	r.SignedIn.GET("/api/approvals", h.list)
-	r.SignedIn.GET("/api/approvals/:id", h.get)
-	r.SignedIn.POST("/api/approvals/:id", h.answerByAPI)
 	r.furnish(furnisher{h.count, func(ctx context.Context) signals { return signals{h.changes(ctx)} }})
 }
 
@@ -95,31 +92,21 @@ func (h Inbox) picture(c echo.Context) error {
 	return c.Blob(http.StatusOK, "image/jpeg", jpeg)
 }
 
-type answerInput struct {
-	Decision, Note, Secret string
-	ForTurn                bool
-}
-
-func (h Inbox) answer(c echo.Context, in answerInput) (approvals.Approval, error) {
-	if in.Decision != approvals.Approved && in.Decision != approvals.Declined {
-		return approvals.Approval{}, fault.New(fault.Invalid, `The decision is "approved" or "declined".`)
-	}
-	return h.Gateway.Answer(ctx(c), person(c), c.Param("id"), approvals.Answer{
-		Approve: in.Decision == approvals.Approved, ForTurn: in.ForTurn, Note: strings.TrimSpace(in.Note), Secret: in.Secret,
-	})
-}
-
-func (h Inbox) answerByForm(c echo.Context) error {
-	in := answerInput{Note: strings.ReplaceAll(c.FormValue("note"), "\r\n", "\n"), Secret: c.FormValue("secret")}
-	in.Decision, in.ForTurn = strings.CutSuffix(c.FormValue("decision"), " for the turn")
+func (h Inbox) answer(c echo.Context) error {
+	in := approvals.Answer{Note: strings.ReplaceAll(c.FormValue("note"), "\r\n", "\n"), Secret: c.FormValue("secret")}
+	decision, forTurn := strings.CutSuffix(c.FormValue("decision"), " for the turn")
+	in.ForTurn = forTurn
 	approval, err := h.Approvals.Get(ctx(c), person(c), c.Param("id"))
-	if questions := views.Questions(approval.Schema); len(questions) > 0 && in.Decision == approvals.Approved {
+	if questions := views.Questions(approval.Schema); len(questions) > 0 && decision == approvals.Approved {
 		in.Note, err = answersTo(c, questions)
 	}
 	if err != nil {
 		return err
 	}
-	if approval, err = h.answer(c, in); err != nil {
+	if in, err = in.Deciding(decision); err != nil {
+		return err
+	}
+	if approval, err = h.Gateway.Answer(ctx(c), person(c), c.Param("id"), in); err != nil {
 		return err
 	}
 	if result, ok := calls.ResultOf(approval.Approval); ok && result.Status != calls.Done && result.Status != calls.Pending {
@@ -150,52 +137,4 @@ func answersTo(c echo.Context, questions []views.Question) (string, error) {
 	}
 	encoded, err := json.Marshal(whole)
 	return string(encoded), err
-}
-
-func (h Inbox) answerByAPI(c echo.Context) error {
-	var in answerInput
-	if err := readJSON(c, &in); err != nil {
-		return err
-	}
-	approval, err := h.answer(c, in)
-	if err != nil {
-		return err
-	}
-	return c.JSON(http.StatusOK, cardJSON(c, approval))
-}
-
-func (h Inbox) list(c echo.Context) error {
-	cards, err := h.Approvals.Inbox(ctx(c), person(c))
-	if err != nil {
-		return err
-	}
-	return c.JSON(http.StatusOK, echo.Map{"approvals": each(cards, func(approval approvals.Approval) echo.Map { return cardJSON(c, approval) })})
-}
-
-func (h Inbox) get(c echo.Context) error {
-	approval, err := h.Approvals.Get(ctx(c), person(c), c.Param("id"))
-	if err != nil {
-		return err
-	}
-	return c.JSON(http.StatusOK, cardJSON(c, approval))
-}
-
-// cardJSON names each field, since a card also holds the call's private arguments. The result
-// is only for the person whose computer gave it, and not for an administrator who approved it.
-func cardJSON(c echo.Context, approval approvals.Approval) echo.Map {
-	fields := echo.Map{
-		"id": approval.ID, "kind": approval.Kind, "status": approval.Status, "botId": approval.CoworkerID, "channelId": approval.ChannelID, "runId": approval.TurnID,
-		"tool": approval.Tool, "says": approval.Says, "message": approval.Message, "host": approval.Host, "rules": listed(approval.Rules), "fields": listed(approval.Fields),
-		"adminOnly": approval.AdminOnly, "note": approval.Note, "createdAt": approval.CreatedAt, "expiresAt": approval.ExpiresAt,
-	}
-	if approval.Options != nil {
-		fields["about"], fields["options"] = approval.About, approval.Options
-	}
-	if approval.Schema != nil {
-		fields["schema"] = approval.Schema
-	}
-	if result, ok := calls.ResultOf(approval.Approval); ok && approval.PersonID == person(c).ID {
-		fields["result"] = resultJSON(result)
-	}
-	return fields
 }

@@ -53,11 +53,11 @@ func allText(values url.Values) bool {
 	return true
 }
 
-// readJSON decodes the request's body, whatever its Content-Type. An empty body is an empty object.
-func readJSON(c echo.Context, into any) error { return decodeBody(c, into, json.Unmarshal) }
+// ReadJSON decodes the request's body, whatever its Content-Type. An empty body is an empty object.
+func ReadJSON(c echo.Context, into any) error { return decodeBody(c, into, json.Unmarshal) }
 
-// readExactJSON is for a body in which leaving a field out lifts a limit. A misspelt field must not pass for that.
-func readExactJSON(c echo.Context, into any) error {
+// ReadExactJSON is for a body in which leaving a field out lifts a limit. A misspelt field must not pass for that.
+func ReadExactJSON(c echo.Context, into any) error {
 	return decodeBody(c, into, func(text []byte, into any) error {
 		if err := json.Unmarshal(text, into); err != nil {
 			return err
@@ -68,10 +68,19 @@ func readExactJSON(c echo.Context, into any) error {
 	})
 }
 
-func decodeBody(c echo.Context, into any, decode func([]byte, any) error) error {
+// ReadBody returns the request's whole body.
+func ReadBody(c echo.Context) ([]byte, error) {
 	body, err := io.ReadAll(c.Request().Body)
 	if err != nil {
-		return unreadable(err, "The body could not be read")
+		return nil, unreadable(err, "The body could not be read")
+	}
+	return body, nil
+}
+
+func decodeBody(c echo.Context, into any, decode func([]byte, any) error) error {
+	body, err := ReadBody(c)
+	if err != nil {
+		return err
 	}
 	text := strings.TrimSpace(strings.TrimPrefix(string(body), "\ufeff"))
 	if text == "" || text == "null" {

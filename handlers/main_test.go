@@ -31,6 +31,7 @@ import (
 	"openbot/gateway/gatewaytest"
 	"openbot/gateway/tools/escalation"
 	"openbot/handlers"
+	"openbot/handlers/api"
 	"openbot/handlers/handlertest"
 	"openbot/views"
 )
@@ -73,6 +74,8 @@ func newProduct(t *testing.T) product {
 	work := turns.New(turns.Config{Store: store, Channels: callers.Channels, Gateway: g.Gateway, Audit: g.Audit, Vault: g.Vault, Approvals: g.Approvals, Pauses: g.Pauses, Disk: g.Disk, Telemetry: g.Telemetry, Builtin: models.Run, Client: agent.Client()})
 
 	library := skills.Library{Store: store, Audit: g.Audit}
+	router := routing.Router{Vault: g.Vault, Pauses: g.Pauses, Store: store, Audit: g.Audit, Roster: coworkers, HasModel: func(context.Context) bool { return false }}
+	editor := &roster.Editor{Roster: coworkers, Vault: g.Vault, Gateway: g.Gateway, Guard: guard}
 
 	var running sync.WaitGroup
 	t.Cleanup(running.Wait)
@@ -82,15 +85,13 @@ func newProduct(t *testing.T) product {
 	return product{t: t, store: store, gateway: g, callers: callers, Site: handlertest.New(t, store,
 		handlers.Home{Store: store, Callers: callers, Models: models, Skills: library, Tasks: []views.Task{{Title: "Greet", Text: "say hello"}}},
 		handlers.Channel{Callers: callers, Store: store, Approvals: g.Approvals, Wheels: desktop.Wheels, Screens: desktop.Screens, Files: desktop.Files},
-		handlers.Messages{Callers: callers, Turns: work, Files: desktop.Files,
-			Router: routing.Router{Vault: g.Vault, Pauses: g.Pauses, Store: store, Audit: g.Audit, Roster: coworkers, HasModel: func(context.Context) bool { return false }}},
+		handlers.Messages{Callers: callers, Turns: work, Files: desktop.Files, Router: router},
 		handlers.Channels{Callers: callers},
 		handlers.Skills{Library: library},
-		handlers.Coworkers{Editor: &roster.Editor{Roster: coworkers, Gateway: g.Gateway, Vault: g.Vault, Guard: guard}, Skills: library, Models: models},
+		handlers.Coworkers{Editor: editor, Skills: library, Models: models},
 		handlers.Files{Callers: callers, Files: desktop.Files},
 		handlers.Wheel{Callers: callers, Wheels: desktop.Wheels, Inputs: desktop.Inputs},
-		handlers.Tools{Callers: callers, Gateway: g.Gateway},
-		handlers.Inbox{Gateway: g.Gateway, Store: g.Store, Approvals: g.Approvals, Webhooks: &approvals.Webhooks{Approvals: g.Approvals, Client: agent.Client()}},
+		handlers.Inbox{Gateway: g.Gateway, Store: store, Approvals: g.Approvals, Webhooks: &approvals.Webhooks{Approvals: g.Approvals, Client: agent.Client()}},
 		handlers.Logins{Roster: coworkers, Logins: desktop.Logins},
 		handlers.Replay{Store: store, Log: g.Audit},
 		handlers.Overview{Store: g.Store, Policy: g.Policy, Pauses: g.Pauses, Roster: coworkers, Models: models, Computers: desktop.Admin},
@@ -99,6 +100,23 @@ func newProduct(t *testing.T) product {
 		handlers.Computers{Roster: coworkers, Computers: desktop.Admin},
 		handlers.Credentials{Vault: g.Vault},
 		handlers.Model{Models: models},
+		api.Resources{
+			api.Health{Store: store},
+			api.Channels{Callers: callers},
+			api.Turns{Channels: callers.Channels, Turns: work, Router: router},
+			api.Skills{Library: library},
+			api.Coworkers{Editor: editor},
+			api.Tools{Callers: callers, Gateway: g.Gateway},
+			api.Workspace{Callers: callers, Wheels: desktop.Wheels, Files: desktop.Files},
+			api.Approvals{Gateway: g.Gateway, Approvals: g.Approvals},
+			api.Logins{Logins: desktop.Logins},
+			api.Policy{Keeper: g.Policy},
+			api.Pauses{Pauses: g.Pauses},
+			api.Audit{Log: g.Audit},
+			api.Computers{Computers: desktop.Admin},
+			api.Credentials{Vault: g.Vault},
+			api.Model{Models: models},
+		},
 	)}
 }
 

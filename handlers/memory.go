@@ -5,7 +5,6 @@ import (
 
 	"github.com/labstack/echo/v4"
 
-	"openbot/db"
 	"openbot/gateway/tools/memory"
 	"openbot/views"
 )
@@ -21,8 +20,6 @@ func (h Memory) Routes(r *Router) {
 	r.SignedIn.POST(memoryPath+"/delete", h.deleteAll)
 	r.SignedIn.POST(memoryPath+"/:id", h.edit)
 	r.SignedIn.POST(memoryPath+"/:id/delete", h.delete)
-	r.SignedIn.GET("/api/memories", h.list)
-	r.SignedIn.DELETE("/api/memories/:id", h.delete)
 }
 
 func (h Memory) render(c echo.Context, status int, failed views.FactForm) error {
@@ -60,22 +57,4 @@ func (h Memory) deleteAll(c echo.Context) error {
 		return err
 	}
 	return redirect(c, memoryPath, "Everything is forgotten.")
-}
-
-func (h Memory) list(c echo.Context) error {
-	facts, err := h.Memory.List(ctx(c), person(c).ID)
-	if err != nil {
-		return err
-	}
-	skip, err := offset(c, "")
-	if err != nil {
-		return err
-	}
-	var next int64
-	if facts = facts[min(int(skip), len(facts)):]; len(facts) > memory.MaxFacts {
-		facts, next = facts[:memory.MaxFacts], int64(skip)+memory.MaxFacts
-	}
-	return paged(c, echo.Map{"memories": each(facts, func(row db.MemoryListRow) echo.Map {
-		return echo.Map{"id": row.Memory.ID, "bot": row.Memory.CoworkerID, "fact": row.Memory.Fact, "updatedAt": row.Memory.UpdatedAt}
-	})}, next)
 }

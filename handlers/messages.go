@@ -3,7 +3,6 @@ package handlers
 import (
 	"cmp"
 	"context"
-	"net/http"
 	"strings"
 	"sync"
 
@@ -12,7 +11,6 @@ import (
 	"openbot/db"
 	"openbot/gateway/base/calls"
 	"openbot/gateway/base/fault"
-	"openbot/gateway/coworkers/channels"
 	"openbot/gateway/coworkers/routing"
 	"openbot/gateway/coworkers/turns"
 	"openbot/gateway/desktop"
@@ -32,21 +30,12 @@ var errNoWorkspace = fault.New(fault.Conflict, "Files go to a coworker's workspa
 // Routes registers the group.
 func (h Messages) Routes(r *Router) {
 	r.SignedIn.Limit(uploadLimit).POST("/channel/new", h.Intake.before(h.begin))
-	r.SignedIn.Limit(uploadLimit).POST("/channel/:channel/messages", h.Intake.before(h.sendByForm))
+	r.SignedIn.Limit(uploadLimit).POST("/channel/:channel/messages", h.Intake.before(h.send))
 	r.SignedIn.POST("/channel/:channel/messages/:item/remove", h.remove)
 	r.SignedIn.POST("/channel/:channel/messages/:item/send", h.Intake.before(h.sendKept))
-	r.SignedIn.GET("/api/channels/:channel/queue", h.queue)
-	r.SignedIn.POST("/api/channels/:channel/messages/:item/remove", h.remove)
-	r.SignedIn.POST("/api/channels/:channel/messages/:item/send", h.Intake.before(h.sendKept))
 	r.SignedIn.POST("/channel/:channel/continue", h.Intake.before(h.resume))
 	r.SignedIn.POST("/runs/:run/stop", h.stop)
-	r.SignedIn.POST("/api/channels/:channel/messages", h.Intake.before(h.sendByAPI))
-	r.SignedIn.POST("/api/channels/:channel/continue", h.Intake.before(h.resume))
-	r.SignedIn.GET("/api/runs/:run", h.run)
-	r.SignedIn.POST("/api/runs/:run/stop", h.stop)
 	r.SignedIn.POST("/runs/:run/retry", h.Intake.before(h.retry))
-	r.SignedIn.POST("/api/runs/:run/retry", h.Intake.before(h.retry))
-	r.SignedIn.POST("/api/route", h.Intake.before(h.route))
 }
 
 func (h Messages) begin(c echo.Context) error {
@@ -58,7 +47,7 @@ func (h Messages) begin(c echo.Context) error {
 		if err != nil {
 			return calls.Caller{}, err
 		}
-		return h.standing(c, to.CoworkerID)
+		return h.Standing(c, to.CoworkerID)
 	}
 	return h.compose(c, recipient, func(message turns.Message) error {
 		to, err := route()
@@ -76,7 +65,7 @@ func (h Messages) openWith(c echo.Context, coworker string, message turns.Messag
 		return err
 	}
 	if title := c.Request().PostForm.Get("title"); title != "" {
-		err = h.renameChannel(c, channel.ID, title)
+		err = h.RenameChannel(c, channel.ID, title)
 	}
 	if err == nil && (strings.TrimSpace(message.Text) != "" || len(message.Attachments) > 0) {
 		_, err = h.Turns.Send(ctx(c), person(c).ID, channel.ID, message)
@@ -87,20 +76,8 @@ func (h Messages) openWith(c echo.Context, coworker string, message turns.Messag
 	return redirect(c, "/channel/"+channel.ID, "")
 }
 
-func (h Messages) route(c echo.Context) error {
-	var in struct{ Text, AgentID string }
-	if err := readJSON(c, &in); err != nil {
-		return err
-	}
-	route, err := h.Router.Route(ctx(c), person(c).ID, in.Text, in.AgentID)
-	if err != nil {
-		return err
-	}
-	return c.JSON(http.StatusOK, route)
-}
-
-func (h Messages) sendByForm(c echo.Context) error {
-	channel, err := h.channel(c)
+func (h Messages) send(c echo.Context) error {
+	channel, err := h.Channel(c)
 	if err != nil {
 		return err
 	}
@@ -126,15 +103,6 @@ func (h Messages) sendByForm(c echo.Context) error {
 	return done(c, channelPath(c), "")
 }
 
-func (h Messages) sendByAPI(c echo.Context) error {
-	var message turns.Message
-	if err := readJSON(c, &message); err != nil {
-		return err
-	}
-	turn, err := h.Turns.Send(ctx(c), person(c).ID, c.Param("channel"), message)
-	return begun(c, turn, err)
-}
-
 func (h Messages) remove(c echo.Context) error {
 	if err := h.Turns.Remove(ctx(c), person(c).ID, c.Param("channel"), c.Param("item")); err != nil {
 		return err
@@ -145,24 +113,6 @@ func (h Messages) remove(c echo.Context) error {
 func (h Messages) sendKept(c echo.Context) error {
 	turn, err := h.Turns.SendKept(ctx(c), person(c).ID, c.Param("channel"), c.Param("item"))
 	return begun(c, turn, err)
-}
-
-type queuedMessage struct {
-	ID          string   `json:"id"`
-	AgentID     string   `json:"agentId"`
-	Text        string   `json:"text"`
-	Attachments []string `json:"attachments"`
-	Kept        bool     `json:"kept"`
-}
-
-func (h Messages) queue(c echo.Context) error {
-	items, err := h.Channels.Queue(ctx(c), person(c).ID, c.Param("channel"))
-	if err != nil {
-		return err
-	}
-	return c.JSON(http.StatusOK, echo.Map{"messages": each(items, func(item db.Item) queuedMessage {
-		return queuedMessage{item.ID, item.CoworkerID, item.Text, listed(item.Attachments), channels.IsKept(item)}
-	})})
 }
 
 func (h Messages) resume(c echo.Context) error {
@@ -176,21 +126,10 @@ func (h Messages) retry(c echo.Context) error {
 }
 
 func begun(c echo.Context, turn db.Turn, err error) error {
-	switch {
-	case err != nil:
-		return err
-	case isAPI(c):
-		return c.JSON(http.StatusAccepted, echo.Map{"runId": turn.ID})
-	}
-	return done(c, "/channel/"+turn.ChannelID, "")
-}
-
-func (h Messages) run(c echo.Context) error {
-	turn, err := h.Turns.Get(ctx(c), person(c).ID, c.Param("run"))
 	if err != nil {
 		return err
 	}
-	return c.JSON(http.StatusOK, turnJSON(turn))
+	return done(c, "/channel/"+turn.ChannelID, "")
 }
 
 func (h Messages) stop(c echo.Context) error {
@@ -198,16 +137,5 @@ func (h Messages) stop(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	if isAPI(c) {
-		return c.JSON(http.StatusOK, turnJSON(turn))
-	}
 	return done(c, "/channel/"+turn.ChannelID, "")
-}
-
-func turnJSON(turn db.Turn) echo.Map {
-	fields := echo.Map{"id": turn.ID, "channelId": turn.ChannelID, "status": turn.Status}
-	if turn.Error != "" {
-		fields["error"] = turn.Error
-	}
-	return fields
 }

@@ -19,9 +19,6 @@ func (h Model) Routes(r *Router) {
 	r.Admin.POST("/admin/model", h.submit)
 	r.Admin.POST("/admin/model/contexts", h.setContext)
 	r.Admin.POST("/admin/model/clear", h.clear)
-	r.Admin.GET("/api/admin/model", h.get)
-	r.Admin.PUT("/api/admin/model", h.put)
-	r.Admin.DELETE("/api/admin/model", h.delete)
 }
 
 var modelPage = views.Page{Title: "Model", Narrow: true, Scripts: []string{"model.js"}}
@@ -91,7 +88,7 @@ func (h Model) submit(c echo.Context) error {
 	if c.FormValue("do") == "list" || choice.Model == "" {
 		form.Models, err = h.Models.List(ctx(c), choice)
 	} else if choice.ContextTokens, err = contextField(c); err == nil {
-		if err = h.choose(c, choice); err == nil {
+		if err = h.Models.Choose(ctx(c), person(c).ID, choice); err == nil {
 			return redirect(c, "/", choice.Model+" made a tool call, and is now the model of built-in coworkers.")
 		}
 	}
@@ -105,42 +102,9 @@ func (h Model) submit(c echo.Context) error {
 	return h.page(c, status, form)
 }
 
-func (h Model) choose(c echo.Context, choice builtin.Choice) error {
-	if err := h.Models.Test(ctx(c), choice); err != nil {
-		return err
-	}
-	return h.Models.Save(ctx(c), person(c).ID, choice)
-}
-
 func (h Model) clear(c echo.Context) error {
 	if err := h.Models.Clear(ctx(c), person(c).ID); err != nil {
 		return err
 	}
 	return redirect(c, "/admin/model", "The choice is forgotten. The server's settings choose the model again.")
-}
-
-func (h Model) delete(c echo.Context) error {
-	if err := h.Models.Clear(ctx(c), person(c).ID); err != nil {
-		return err
-	}
-	return h.get(c)
-}
-
-func (h Model) get(c echo.Context) error {
-	s, err := h.Models.Current(ctx(c))
-	if err != nil {
-		return err
-	}
-	return c.JSON(http.StatusOK, echo.Map{"provider": s.Provider, "baseUrl": s.BaseURL, "model": s.Model, "ready": s.Ready, "hasKey": s.HasKey})
-}
-
-func (h Model) put(c echo.Context) error {
-	var choice builtin.Choice
-	if err := readJSON(c, &choice); err != nil {
-		return err
-	}
-	if err := h.choose(c, choice); err != nil {
-		return err
-	}
-	return h.get(c)
 }

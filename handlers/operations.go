@@ -58,16 +58,22 @@ func NewIntake(reserve disk.Reserve, perMinute int) Intake {
 	return Intake{reserve, perMinute, auth.NewLimiter(float64(perMinute)/60, perMinute)}
 }
 
+// Admit counts a message of the person's, or refuses it.
+func (i Intake) Admit(person string) error {
+	if err := i.disk.Check(); err != nil || i.perMinute == 0 {
+		return err
+	}
+	if allowed, _ := i.senders.Allow(person); !allowed {
+		return fault.New(fault.TooMany,
+			"You can send %d messages a minute. Wait a moment, then send this one again.", i.perMinute)
+	}
+	return nil
+}
+
 func (i Intake) before(next echo.HandlerFunc) echo.HandlerFunc {
 	return func(c echo.Context) error {
-		if err := i.disk.Check(); err != nil {
+		if err := i.Admit(person(c).ID); err != nil {
 			return err
-		}
-		if i.perMinute == 0 {
-			return next(c)
-		}
-		if allowed, _ := i.senders.Allow(person(c).ID); !allowed {
-			return fault.New(fault.TooMany, "You can send %d messages a minute. Wait a moment, then send this one again.", i.perMinute)
 		}
 		return next(c)
 	}

@@ -4,13 +4,10 @@ import (
 	"cmp"
 	"context"
 	"net/http"
-	"net/url"
-	"slices"
 
 	"github.com/labstack/echo/v4"
 
 	"openbot/db"
-	"openbot/gateway/base/fault"
 	"openbot/gateway/coworkers/builtin"
 	"openbot/gateway/coworkers/roster"
 	"openbot/gateway/desktop"
@@ -35,9 +32,6 @@ func (h Overview) Routes(r *Router) {
 	r.Auditor.GET("/admin", h.show)
 	r.Admin.POST("/admin/pauses", h.start)
 	r.Admin.POST("/admin/pauses/end", h.end)
-	r.Auditor.GET("/api/pauses", func(c echo.Context) error { return h.list(c, http.StatusOK) })
-	r.Admin.POST("/api/pauses", h.start)
-	r.Admin.DELETE("/api/pauses", h.end)
 	r.furnish(furnisher{h.banners, func(context.Context) signals {
 		return signals{h.Pauses.Next(), h.Policy.Changes()}
 	}})
@@ -94,42 +88,19 @@ func (h Overview) show(c echo.Context) (err error) {
 	return page(c, http.StatusOK, views.Page{Title: "Overview", Narrow: true}, views.Overview(o))
 }
 
-// pauseOf reads a pause from the query, the form or the JSON. An empty scope means
-// everything, so a misspelt field is refused and not passed over.
-func pauseOf(c echo.Context) (scope pause.Scope, reason string, err error) {
-	in := map[string]string{}
-	if isAPI(c) {
-		err = readJSON(c, &in)
-	}
-	for _, values := range []url.Values{c.QueryParams(), c.Request().PostForm} {
-		for name := range values {
-			in[name] = values.Get(name)
-		}
-	}
-	for name := range in {
-		if !slices.Contains([]string{"bot", "person", "reason"}, name) {
-			err = fault.New(fault.Invalid, "A pause takes bot, person and reason, not %.40q.", name)
-		}
-	}
-	return pause.Scope{Coworker: in["bot"], Person: in["person"]}, in["reason"], err
-}
-
 func (h Overview) start(c echo.Context) error {
-	scope, reason, err := pauseOf(c)
+	scope, reason, err := ReadPause(c, map[string]string{})
 	if err != nil {
 		return err
 	}
 	if err := h.Pauses.Start(ctx(c), person(c).ID, scope, reason); err != nil {
 		return err
 	}
-	if isAPI(c) {
-		return h.list(c, http.StatusCreated)
-	}
 	return redirect(c, "/admin", "")
 }
 
 func (h Overview) end(c echo.Context) error {
-	scope, _, err := pauseOf(c)
+	scope, _, err := ReadPause(c, map[string]string{})
 	if err != nil {
 		return err
 	}
@@ -137,10 +108,4 @@ func (h Overview) end(c echo.Context) error {
 		return err
 	}
 	return done(c, "/admin", "The pause is lifted.")
-}
-
-func (h Overview) list(c echo.Context, status int) error {
-	return c.JSON(status, echo.Map{"pauses": each(h.Pauses.List(), func(p db.Pause) echo.Map {
-		return echo.Map{"bot": p.CoworkerID, "person": p.PersonID, "reason": p.Reason, "startedBy": p.StartedBy, "startedAt": p.StartedAt}
-	})})
 }

@@ -12,6 +12,7 @@ import (
 	"openbot/gateway/gatewaytest"
 	"openbot/gateway/people/directory"
 	"openbot/handlers"
+	"openbot/handlers/api"
 	"openbot/handlers/handlertest"
 )
 
@@ -21,7 +22,8 @@ func crowd(t testing.TB) *handlertest.Site {
 	_, err := g.Store.Pool.Exec(t.Context(), `INSERT INTO people (id, email, name, role, groups)
 		SELECT n, n || '@example.test', $1, 'user', ARRAY[$1] FROM generate_series(1, 998) n`, markup)
 	require.NoError(t, err)
-	return handlertest.New(t, g.Store, handlers.People{Directory: &directory.Directory{Store: g.Store, Audit: g.Audit, Pauses: g.Pauses}})
+	people := &directory.Directory{Store: g.Store, Audit: g.Audit, Pauses: g.Pauses}
+	return handlertest.New(t, g.Store, handlers.People{Directory: people}, api.Resources{api.People{Directory: people}})
 }
 
 func TestPeopleAreListedInPagesAndAsText(t *testing.T) {

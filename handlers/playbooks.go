@@ -11,7 +11,6 @@ import (
 	"github.com/a-h/templ"
 	"github.com/labstack/echo/v4"
 
-	"openbot/db"
 	"openbot/gateway/base/fault"
 	"openbot/gateway/tools/playbooks"
 	"openbot/views"
@@ -31,19 +30,16 @@ func (h Playbooks) Routes(r *Router) {
 	r.SignedIn.GET("/playbooks", h.list)
 	r.SignedIn.GET("/playbooks/:playbook", h.one(h.show))
 	r.SignedIn.GET("/playbooks/:playbook/live", h.one(h.live))
-	r.SignedIn.POST("/playbooks/:playbook/run", h.one(h.runByForm))
+	r.SignedIn.POST("/playbooks/:playbook/run", h.one(h.run))
 	r.SignedIn.POST("/playbooks/:playbook/delete", h.one(h.delete))
 	r.SignedIn.Limit(playbooks.MaxFile+1<<20).POST("/playbooks/:playbook/batches", h.one(h.uploadBatch))
 	r.SignedIn.GET("/playbooks/:playbook/batches/:batch", h.batch(h.showBatch))
 	r.SignedIn.GET("/playbooks/:playbook/batches/:batch/live", h.batch(h.liveBatch))
 	r.SignedIn.POST("/playbooks/:playbook/batches/:batch/forget", h.batch(h.forgetBatch))
-	for _, root := range []string{"", "/api"} {
-		r.SignedIn.POST(root+"/playbooks/:playbook/batches/:batch/start", h.steer(h.Playbooks.Start))
-		r.SignedIn.POST(root+"/playbooks/:playbook/batches/:batch/pause", h.steer(h.Playbooks.Pause))
-		r.SignedIn.POST(root+"/playbooks/:playbook/batches/:batch/retry", h.batch(h.retryRow))
-	}
+	r.SignedIn.POST("/playbooks/:playbook/batches/:batch/start", h.steer(h.Playbooks.Start))
+	r.SignedIn.POST("/playbooks/:playbook/batches/:batch/pause", h.steer(h.Playbooks.Pause))
+	r.SignedIn.POST("/playbooks/:playbook/batches/:batch/retry", h.batch(h.retryRow))
 	h.editorRoutes(r)
-	h.apiRoutes(r)
 }
 
 // one makes a handler of one that needs the route's playbook.
@@ -81,10 +77,7 @@ func (h Playbooks) list(c echo.Context) error {
 }
 
 func (h Playbooks) detail(c echo.Context, p playbooks.Playbook) (d views.PlaybookDetail, err error) {
-	before, err := place(c, "before")
-	if err != nil {
-		return d, err
-	}
+	before := position(c.QueryParam("before"))
 	d.Playbook = p
 	if d.Plays, err = h.Playbooks.History(ctx(c), p, before); err == nil {
 		d.Batches, err = h.Playbooks.Batches(ctx(c), p)
@@ -134,7 +127,7 @@ func (h Playbooks) redraw(c echo.Context, draw func() (templ.Component, error)) 
 // formText is a text area's value with plain line ends.
 func formText(text string) string { return strings.ReplaceAll(text, "\r\n", "\n") }
 
-func (h Playbooks) runByForm(c echo.Context, p playbooks.Playbook) error {
+func (h Playbooks) run(c echo.Context, p playbooks.Playbook) error {
 	values := map[string]string{}
 	for i, parameter := range p.Parameters {
 		if given := c.Request().PostForm[parameter.Name]; given != nil {
@@ -170,18 +163,10 @@ func (h Playbooks) uploadBatch(c echo.Context, p playbooks.Playbook) error {
 	return redirect(c, views.BatchPath(b), "")
 }
 
-func (h Playbooks) rows(c echo.Context, b playbooks.Batch) ([]db.BatchRowsRow, error) {
-	after, err := offset(c, "after")
-	if err != nil {
-		return nil, err
-	}
-	return h.Playbooks.Rows(ctx(c), b, after)
-}
-
 func (h Playbooks) batchDetail(c echo.Context, p playbooks.Playbook) (d views.BatchDetail, err error) {
 	d.Playbook = p
 	if d.Batch, err = h.Playbooks.Batch(ctx(c), p, c.Param("batch")); err == nil {
-		d.Rows, err = h.rows(c, d.Batch)
+		d.Rows, err = h.Playbooks.Rows(ctx(c), d.Batch, offset(c, "after"))
 	}
 	return d, err
 }

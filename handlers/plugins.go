@@ -40,14 +40,6 @@ func (h Connectors) Routes(r *Router) {
 	r.Admin.GET("/admin/plugins/:key/tools/:name", h.withTool(h.showTool))
 	r.Admin.POST("/admin/plugins/:key/tools/:name/grant", h.withTool(h.grantByForm))
 	r.Admin.POST("/admin/plugins/:key/tools/:name/effect", h.withTool(h.effectByForm))
-
-	r.Auditor.GET("/api/admin/plugins", h.listByAPI)
-	r.Admin.POST("/api/admin/plugins", h.addByAPI)
-	r.Admin.DELETE("/api/admin/plugins/:key", h.with(h.remove))
-	r.Admin.POST("/api/admin/plugins/:key/refresh", h.with(h.refreshByAPI))
-	r.Admin.PATCH("/api/admin/plugins/:key/tools/:name", h.withTool(h.effectByAPI))
-	r.Admin.PUT("/api/admin/plugins/:key/tools/:name/grants/:bot", h.withTool(h.grantByAPI))
-	r.Admin.DELETE("/api/admin/plugins/:key/tools/:name/grants/:bot", h.withTool(h.revokeByAPI))
 }
 
 func (h Connectors) with(handle func(echo.Context, *connectors.Server) error) echo.HandlerFunc {

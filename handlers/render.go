@@ -78,10 +78,10 @@ func redirect(c echo.Context, path, notice string) error {
 	return c.Redirect(http.StatusSeeOther, path)
 }
 
-// done ends an action that a page and the API share. The API gets no content, nor does htmx,
-// whose page the live connection brings up to date; a plain form goes back to its page.
+// done ends an action. htmx gets no content, since the live connection brings its page
+// up to date; a plain form goes back to its page.
 func done(c echo.Context, path, notice string) error {
-	if isAPI(c) || isHTMX(c) {
+	if isHTMX(c) {
 		return c.NoContent(http.StatusNoContent)
 	}
 	return redirect(c, path, notice)
@@ -95,6 +95,3 @@ func each[T, U any](list []T, convert func(T) U) []U {
 	}
 	return converted
 }
-
-// listed is for JSON, as each is.
-func listed[T any](list []T) []T { return append([]T{}, list...) }

@@ -32,7 +32,7 @@ func (h Replay) show(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	step, err := auditNumber(c.QueryParams(), "step", 1, 1)
+	step, err := WholeNumber(c.QueryParams(), "step", 1, 1)
 	if err != nil {
 		return err
 	}

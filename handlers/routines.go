@@ -17,7 +17,7 @@ import (
 	"openbot/views"
 )
 
-// Routines serves a person's routines, and takes their webhooks' deliveries.
+// Routines serves a person's routines.
 type Routines struct {
 	Routines *routines.Service
 	Roster   *roster.Roster
@@ -35,18 +35,17 @@ func (h Routines) Routes(r *Router) {
 	r.SignedIn.GET("/routines/preview", func(c echo.Context) error {
 		return fragment(c, http.StatusOK, views.SchedulePreview(h.preview(c.QueryParam("schedule"), c.QueryParam("zone"))))
 	})
-	r.SignedIn.POST(routinesPath, h.saveByForm)
+	r.SignedIn.POST(routinesPath, h.save)
 	r.SignedIn.GET("/routines/:id", h.with(func(c echo.Context, r routines.Routine) error { return h.show(c, r, "") }))
 	r.SignedIn.GET("/routines/:id/live", h.with(h.liveOne))
 	r.SignedIn.GET("/routines/:id/edit", h.with(h.edit))
-	r.SignedIn.POST("/routines/:id", h.with(func(c echo.Context, _ routines.Routine) error { return h.saveByForm(c) }))
+	r.SignedIn.POST("/routines/:id", h.with(func(c echo.Context, _ routines.Routine) error { return h.save(c) }))
 	r.SignedIn.POST("/routines/:id/run", h.run)
 	r.SignedIn.POST("/routines/:id/pause", h.enable(false, "The routine is paused."))
 	r.SignedIn.POST("/routines/:id/resume", h.enable(true, "The routine is on."))
 	r.SignedIn.POST("/routines/:id/delete", h.delete)
 	r.SignedIn.POST("/routines/:id/webhook", h.setWebhook)
 	r.SignedIn.POST("/routines/:id/webhook/delete", h.removeWebhook)
-	h.apiRoutes(r)
 }
 
 // with makes a handler of one that needs the route's routine.
@@ -97,7 +96,7 @@ func (h Routines) show(c echo.Context, r routines.Routine, secret string) error 
 	if before == 0 {
 		p.Live = routinePath(c) + "/live"
 	}
-	return page(c, http.StatusOK, p, views.Routine(d, h.hookURL(r.ID), secret))
+	return page(c, http.StatusOK, p, views.Routine(d, routines.WebhookURL(h.PublicURL, r.ID), secret))
 }
 
 func (h Routines) liveList(c echo.Context) error {
@@ -162,7 +161,7 @@ func (h Routines) preview(text, zone string) views.Understood {
 	return views.Understood{Schedule: when, Upcoming: when.Upcoming(time.Now(), 3)}
 }
 
-func (h Routines) saveByForm(c echo.Context) error {
+func (h Routines) save(c echo.Context) error {
 	f := views.RoutineForm{ID: c.Param("id"), Instruction: c.FormValue("instruction"), Schedule: c.FormValue("schedule"),
 		Zone: c.FormValue("zone"), CatchUp: c.FormValue("catchUp") != ""}
 	f.Coworker, f.Channel, _ = strings.Cut(c.FormValue("place"), "/")
@@ -185,12 +184,8 @@ func (h Routines) saveByForm(c echo.Context) error {
 }
 
 func (h Routines) run(c echo.Context) error {
-	turn, err := h.Routines.RunNow(ctx(c), person(c).ID, c.Param("id"))
-	if err != nil {
+	if _, err := h.Routines.RunNow(ctx(c), person(c).ID, c.Param("id")); err != nil {
 		return err
-	}
-	if isAPI(c) {
-		return c.JSON(http.StatusAccepted, echo.Map{"runId": turn.ID})
 	}
 	return done(c, routinePath(c), "The routine has started.")
 }
@@ -209,4 +204,19 @@ func (h Routines) delete(c echo.Context) error {
 		return err
 	}
 	return done(c, routinesPath, "The routine is deleted.")
+}
+
+func (h Routines) setWebhook(c echo.Context) error {
+	secret, err := h.Routines.SetWebhook(ctx(c), person(c).ID, c.Param("id"))
+	if err != nil {
+		return err
+	}
+	return h.with(func(c echo.Context, r routines.Routine) error { return h.show(c, r, secret) })(c)
+}
+
+func (h Routines) removeWebhook(c echo.Context) error {
+	if err := h.Routines.RemoveWebhook(ctx(c), person(c).ID, c.Param("id")); err != nil {
+		return err
+	}
+	return done(c, routinePath(c), "The webhook is removed.")
 }

@@ -62,7 +62,7 @@ func (h SCIM) list(c echo.Context) (scim.Resource, error) {
 
 func (h SCIM) put(c echo.Context) (scim.Resource, error) {
 	sent := scim.Resource{}
-	if err := readJSON(c, &sent); err != nil {
+	if err := ReadJSON(c, &sent); err != nil {
 		return nil, err
 	}
 	if c.Request().Method == http.MethodPost {
@@ -73,7 +73,7 @@ func (h SCIM) put(c echo.Context) (scim.Resource, error) {
 
 func (h SCIM) patch(c echo.Context) (scim.Resource, error) {
 	var sent struct{ Operations []scim.Operation }
-	if err := readJSON(c, &sent); err != nil {
+	if err := ReadJSON(c, &sent); err != nil {
 		return nil, err
 	}
 	return h.Users.Patch(ctx(c), c.Param("person"), sent.Operations)

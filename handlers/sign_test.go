@@ -14,6 +14,7 @@ import (
 	"openbot/db"
 	"openbot/db/dbtest"
 	"openbot/handlers"
+	"openbot/handlers/api"
 	"openbot/handlers/auth"
 	"openbot/handlers/handlertest"
 	"openbot/static"
@@ -107,7 +108,8 @@ func TestFilesAndTheThemeAreCachedByTheirContent(t *testing.T) {
 
 func TestReadinessFollowsTheDatabase(t *testing.T) {
 	store := dbtest.New(t)
-	router := handlers.New(handlers.Config{Sessions: auth.New(auth.Config{Store: store})})
+	router := handlers.New(handlers.Config{Sessions: auth.New(auth.Config{Store: store})},
+		api.Resources{api.Health{Store: store}})
 	assert.Equal(t, http.StatusOK, answerOf(router, "GET", "/readyz").Code)
 	store.Pool.Close()
 	assert.Equal(t, http.StatusServiceUnavailable, answerOf(router, "GET", "/readyz").Code)

@@ -26,12 +26,6 @@ func (h Skills) Routes(r *Router) {
 	r.SignedIn.GET("/skills/:skill", h.with(h.show))
 	r.SignedIn.POST("/skills/:skill", h.with(h.update))
 	r.SignedIn.POST("/skills/:skill/delete", h.with(h.delete))
-	r.SignedIn.GET("/api/skills", h.list)
-	r.SignedIn.POST("/api/skills", h.create)
-	r.SignedIn.POST("/api/skills/import", h.importByAPI)
-	r.SignedIn.GET("/api/skills/:skill", h.with(h.show))
-	r.SignedIn.PUT("/api/skills/:skill", h.with(h.update))
-	r.SignedIn.DELETE("/api/skills/:skill", h.with(h.delete))
 }
 
 func (h Skills) with(handle func(echo.Context, db.Skill) error) echo.HandlerFunc {
@@ -49,18 +43,10 @@ func (h Skills) list(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	if isAPI(c) {
-		return c.JSON(http.StatusOK, echo.Map{"skills": each(list, func(s db.SkillListRow) echo.Map {
-			return echo.Map{"slug": s.Slug, "title": s.Title, "summary": s.Summary, "global": s.OwnerID == nil, "packaged": s.Packaged}
-		})})
-	}
 	return page(c, http.StatusOK, views.Page{Title: "Skills", Narrow: true}, views.Skills(list))
 }
 
 func (h Skills) show(c echo.Context, skill db.Skill) error {
-	if isAPI(c) {
-		return c.JSON(http.StatusOK, skills.DraftOf(skill))
-	}
 	return skillPage(c, views.SkillForm{Draft: skills.DraftOf(skill), Locked: skills.Editable(person(c), skill)}, nil)
 }
 
@@ -68,41 +54,23 @@ func (h Skills) show(c echo.Context, skill db.Skill) error {
 func skillPage(c echo.Context, form views.SkillForm, problem error) error {
 	status := http.StatusOK
 	if problem != nil {
-		if isAPI(c) {
-			return problem
-		}
 		status, form.Problem = explain(c, problem)
 	}
 	return page(c, status, views.Page{Title: "Skill", Narrow: true}, views.Skill(form))
 }
 
-// readSkill fills in a draft. What a JSON body leaves out stays as it was.
-func readSkill(c echo.Context, d skills.Draft) (skills.Draft, error) {
-	if isAPI(c) {
-		err := readJSON(c, &d)
-		return d, err
-	}
+func readSkill(c echo.Context) skills.Draft {
 	return skills.Draft{
 		Slug: c.FormValue("slug"), Title: c.FormValue("title"), Summary: c.FormValue("summary"), Instructions: c.FormValue("instructions"),
 		Tools: strings.Fields(strings.ReplaceAll(c.FormValue("tools"), ",", " ")), Global: c.FormValue("global") != "",
-	}, nil
+	}
 }
 
 func (h Skills) create(c echo.Context) error {
-	d, err := readSkill(c, skills.Draft{})
-	if err != nil {
-		return err
-	}
-	return h.add(c, d)
-}
-
-func (h Skills) add(c echo.Context, d skills.Draft) error {
+	d := readSkill(c)
 	slug, err := h.Library.Create(ctx(c), person(c), d)
-	switch {
-	case err != nil:
+	if err != nil {
 		return skillPage(c, views.SkillForm{Draft: d, New: true}, err)
-	case isAPI(c):
-		return c.JSON(http.StatusCreated, echo.Map{"slug": slug})
 	}
 	return redirect(c, "/skills", "Saved. Start a message with /"+slug+" to use it.")
 }
@@ -124,23 +92,10 @@ func (h Skills) importByForm(c echo.Context) error {
 	return skillPage(c, views.SkillForm{Draft: *d, New: true}, nil)
 }
 
-func (h Skills) importByAPI(c echo.Context) error {
-	d, err := skills.Parse(c.Request().Body)
-	if err != nil {
-		return err
-	}
-	d.Global = c.QueryParam("global") == "true"
-	return h.add(c, d)
-}
-
 func (h Skills) update(c echo.Context, skill db.Skill) error {
-	d := skills.DraftOf(skill)
-	d.Tools = listed(d.Tools) // decoding would write over the stored list
-	d, err := readSkill(c, d)
-	if err == nil {
-		err = h.Library.Update(ctx(c), person(c), skill, d)
-	}
-	if d.Slug = skill.Slug; err != nil {
+	d := readSkill(c)
+	if err := h.Library.Update(ctx(c), person(c), skill, d); err != nil {
+		d.Slug = skill.Slug
 		return skillPage(c, views.SkillForm{Draft: d}, err)
 	}
 	return done(c, "/skills", "The skill is saved.")

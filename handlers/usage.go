@@ -1,16 +1,13 @@
 package handlers
 
 import (
-	"cmp"
 	"net/http"
 	"regexp"
 	"strconv"
 	"strings"
-	"time"
 
 	"github.com/labstack/echo/v4"
 
-	"openbot/db"
 	"openbot/gateway/base/fault"
 	"openbot/gateway/coworkers/builtin"
 	"openbot/gateway/coworkers/usage"
@@ -29,22 +26,14 @@ func (h Usage) Routes(r *Router) {
 	r.Admin.POST("/admin/usage/prices", h.setPrice)
 	r.Admin.POST("/admin/usage/cap", h.setCap)
 	r.Admin.POST("/admin/usage/cap/remove", h.removeCap)
-	r.Auditor.GET("/api/admin/usage", h.get)
-	r.Admin.PUT("/api/admin/usage/prices", h.setPrice)
-	r.Admin.PUT("/api/admin/usage/cap", h.setCap)
-	r.Admin.DELETE("/api/admin/usage/cap", h.removeCap)
-}
-
-func (h Usage) report(c echo.Context) (usage.Report, error) {
-	month, err := time.Parse(views.MonthFormat, cmp.Or(c.QueryParam("month"), time.Now().UTC().Format(views.MonthFormat)))
-	if err != nil {
-		return usage.Report{}, fault.New(fault.Invalid, "A month is written like 2027-01.")
-	}
-	return h.Book.Report(ctx(c), month)
 }
 
 func (h Usage) show(c echo.Context) error {
-	report, err := h.report(c)
+	month, err := usage.ParseMonth(c.QueryParam("month"))
+	if err != nil {
+		return err
+	}
+	report, err := h.Book.Report(ctx(c), month)
 	if err != nil {
 		return err
 	}
@@ -53,30 +42,9 @@ func (h Usage) show(c echo.Context) error {
 	return page(c, http.StatusOK, views.Page{Title: "Usage"}, views.Usage(report, setting.Model))
 }
 
-func (h Usage) get(c echo.Context) error {
-	r, err := h.report(c)
-	if err != nil {
-		return err
-	}
-	sum := func(row db.UsageByRow) echo.Map {
-		fields := echo.Map{"id": row.Key, "calls": row.Calls, "inputTokens": row.Input, "cachedTokens": row.Cached, "outputTokens": row.Output}
-		if row.EstimatedCalls > 0 {
-			fields["estimatedCalls"] = row.EstimatedCalls
-		}
-		if row.Priced {
-			fields["cost"] = row.Cost
-		}
-		return fields
-	}
-	return c.JSON(http.StatusOK, echo.Map{
-		"month": r.Month.Format(views.MonthFormat), "total": sum(r.Total), "cap": echo.Map{"tokens": r.Cap.Tokens, "cost": r.Cap.Cost, "share": r.Cap.Share()},
-		"days": each(r.Days, sum), "bots": each(r.Coworkers, sum), "people": each(r.People, sum), "models": each(r.Models, sum), "turns": each(r.Turns, sum),
-	})
-}
-
 func (h Usage) setPrice(c echo.Context) error {
 	price := usage.Price{Model: c.FormValue("model")}
-	err := readFigures(c, &price, map[string]**float64{"input": &price.Input, "cached": &price.Cached, "cacheWrite": &price.CacheWrite, "output": &price.Output})
+	err := readFigures(c, map[string]**float64{"input": &price.Input, "cached": &price.Cached, "cacheWrite": &price.CacheWrite, "output": &price.Output})
 	if err == nil {
 		err = h.Book.SetPrice(ctx(c), person(c).ID, price)
 	}
@@ -85,11 +53,11 @@ func (h Usage) setPrice(c echo.Context) error {
 
 func (h Usage) setCap(c echo.Context) error {
 	var limit struct{ Tokens, Cost *float64 }
-	err := readFigures(c, &limit, map[string]**float64{"tokens": &limit.Tokens, "cost": &limit.Cost})
+	err := readFigures(c, map[string]**float64{"tokens": &limit.Tokens, "cost": &limit.Cost})
 	if err != nil {
 		return err
 	}
-	if limit.Tokens == nil && limit.Cost == nil && !isAPI(c) {
+	if limit.Tokens == nil && limit.Cost == nil {
 		return fault.New(fault.Invalid, "Give the cap in tokens or in dollars. To have none, press Remove the cap.")
 	}
 	return h.saved(c, h.Book.SetCap(ctx(c), person(c).ID, limit.Tokens, limit.Cost), "The cap is saved.")
@@ -100,20 +68,14 @@ func (h Usage) removeCap(c echo.Context) error {
 }
 
 func (h Usage) saved(c echo.Context, err error, notice string) error {
-	switch {
-	case err != nil:
+	if err != nil {
 		return err
-	case isAPI(c):
-		return c.NoContent(http.StatusNoContent)
 	}
 	return redirect(c, "/admin/usage", notice)
 }
 
-// readFigures reads the API's JSON into whole, or else a form's fields.
-func readFigures(c echo.Context, whole any, fields map[string]**float64) (err error) {
-	if isAPI(c) {
-		return readExactJSON(c, whole)
-	}
+// readFigures reads a form's fields.
+func readFigures(c echo.Context, fields map[string]**float64) (err error) {
 	for name, field := range fields {
 		if *field, err = formFigure(c, name); err != nil {
 			return err

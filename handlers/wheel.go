@@ -19,38 +19,21 @@ type Wheel struct {
 
 // Routes registers the group.
 func (h Wheel) Routes(r *Router) {
-	r.SignedIn.POST("/channel/:channel/control", h.with(h.turnByForm))
+	r.SignedIn.POST("/channel/:channel/control", h.with(h.turn))
 	r.SignedIn.POST("/channel/:channel/input", h.with(h.drive))
 	r.SignedIn.Limit(desktop.MaxFile).POST("/channel/:channel/pick", h.with(h.pick))
-	r.SignedIn.GET("/api/bots/:bot/control", h.with(h.control))
-	r.SignedIn.POST("/api/bots/:bot/control", h.with(h.turnByAPI))
 }
 
-func (h Wheel) turnByForm(c echo.Context, caller calls.Caller) error {
+func (h Wheel) turn(c echo.Context, caller calls.Caller) error {
 	if err := h.Wheels.SetHolder(ctx(c), caller, c.FormValue("holder")); err != nil {
 		return err
 	}
 	return done(c, channelPath(c)+"?tab=screen", "")
 }
 
-func (h Wheel) turnByAPI(c echo.Context, caller calls.Caller) error {
-	var in struct{ Holder string }
-	if err := readJSON(c, &in); err != nil {
-		return err
-	}
-	if err := h.Wheels.SetHolder(ctx(c), caller, in.Holder); err != nil {
-		return err
-	}
-	return h.control(c, caller)
-}
-
-func (h Wheel) control(c echo.Context, caller calls.Caller) error {
-	return c.JSON(http.StatusOK, h.Wheels.Control(caller))
-}
-
 func (h Wheel) drive(c echo.Context, caller calls.Caller) error {
 	var in struct{ Inputs []desktop.Input }
-	if err := readJSON(c, &in); err != nil {
+	if err := ReadJSON(c, &in); err != nil {
 		return err
 	}
 	if err := h.Inputs.Drive(ctx(c), caller, in.Inputs); err != nil {
@@ -69,5 +52,7 @@ func (h Wheel) pick(c echo.Context, caller calls.Caller) error {
 	if err != nil {
 		return err
 	}
-	return c.JSON(http.StatusCreated, echo.Map{"id": id})
+	return c.JSON(http.StatusCreated, struct {
+		ID string `json:"id"`
+	}{id})
 }

@@ -9,10 +9,10 @@ package views
 import "github.com/a-h/templ"
 import templruntime "github.com/a-h/templ/runtime"
 
-import "openbot/db"
-
-// CredentialKinds are the kinds that an administrator may add; the server makes the others.
-var CredentialKinds = []string{"model", "connector", "mcp"}
+import (
+	"openbot/db"
+	"openbot/gateway/vault"
+)
 
 // CredentialForm is a new credential as it was typed, less its secret.
 type CredentialForm struct{ Kind, Provider, KeyID, Problem string }
@@ -112,7 +112,7 @@ func Credentials(list []db.Credential, form CredentialForm) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			for _, kind := range CredentialKinds {
+			for _, kind := range vault.KindsByHand {
 				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 8, "<option")
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err

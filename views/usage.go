@@ -14,9 +14,6 @@ import (
 	"openbot/gateway/coworkers/usage"
 )
 
-// MonthFormat is how a month is written in an address.
-const MonthFormat = "2006-01"
-
 // usageBar is a day in the chart. Its heights are out of 100, and each includes those below it.
 type usageBar struct {
 	says                  string
@@ -90,7 +87,7 @@ func usageTokens(row db.UsageByRow, tokens int64) string {
 }
 
 func usageMonth(month time.Time, later int) string {
-	return "/admin/usage?month=" + month.AddDate(0, later, 0).Format(MonthFormat)
+	return "/admin/usage?month=" + month.AddDate(0, later, 0).Format(usage.MonthFormat)
 }
 
 func hasPrice(r usage.Report, model string) bool {

@@ -32,6 +32,7 @@ import (
 	"openbot/gateway/tools/escalation"
 	"openbot/gateway/vault"
 	"openbot/handlers"
+	"openbot/handlers/api"
 )
 
 // app is the server's parts, wired together.
@@ -59,8 +60,9 @@ type app struct {
 	router    routing.Router
 	routines  *routines.Service
 
-	// groups are routes beyond those of routes.go.
+	// groups and api are the pages and the API's resources beyond those of routes.go.
 	groups []handlers.Group
+	api    api.Resources
 	// services run until the server stops; closers then run, last first.
 	services []func(context.Context) error
 	closers  []func()
@@ -186,7 +188,9 @@ func (a *app) wireCoworkers(ctx context.Context) (err error) {
 	if a.models, err = a.openModels(store, a.core.Audit, a.core.Vault, a.guard); err != nil {
 		return err
 	}
-	a.groups = append(a.groups, handlers.Usage{Book: usage.Service{Store: store, Audit: a.core.Audit}, Models: a.models})
+	book := usage.Service{Store: store, Audit: a.core.Audit}
+	a.groups = append(a.groups, handlers.Usage{Book: book, Models: a.models})
+	a.api = append(a.api, api.Usage{Book: book})
 	a.turns = turns.New(turns.Config{
 		Store: store, Channels: a.channels, Gateway: g, Audit: a.core.Audit, Vault: a.core.Vault, Approvals: a.core.Approvals, Pauses: a.core.Pauses, Disk: a.core.Disk, Telemetry: a.core.Telemetry, Builtin: a.runBuiltin, Client: a.guard.Client(),
 		Stall: ms(s.StallMs), ManagedURL: s.ManagedURL, ManagedToken: s.ManagedToken, Secret: a.storage.key.Derive("turns"),

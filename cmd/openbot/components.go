@@ -5,6 +5,7 @@ import (
 
 	"openbot/gateway/tools/components"
 	"openbot/handlers"
+	"openbot/handlers/api"
 )
 
 func (a *app) wireComponents(ctx context.Context) error {
@@ -14,5 +15,6 @@ func (a *app) wireComponents(ctx context.Context) error {
 	}
 	a.gateway.Register(service.Family())
 	a.groups = append(a.groups, handlers.Components{Store: a.storage.Store, Components: service})
+	a.api = append(a.api, api.Components{Components: service})
 	return nil
 }

@@ -9,6 +9,7 @@ import (
 	"openbot/gateway/coworkers/skills"
 	"openbot/gateway/tools/authoring"
 	"openbot/handlers"
+	"openbot/handlers/api"
 )
 
 // wireRoster lets people make coworkers and skills of their own, and routes messages to them.
@@ -23,6 +24,7 @@ func (a *app) wireRoster(ctx context.Context) error {
 		ManagedURL: a.Agents.ManagedURL, ManagedToken: a.Agents.ManagedToken,
 	}
 	a.groups = append(a.groups, handlers.Skills{Library: a.skills}, handlers.Coworkers{Editor: editor, Skills: a.skills, Models: a.models})
+	a.api = append(a.api, api.Skills{Library: a.skills}, api.Coworkers{Editor: editor})
 	a.gateway.Register(authoring.Family(a.skills, editor))
 	return editor.FollowManaged(ctx)
 }

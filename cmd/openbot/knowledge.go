@@ -13,6 +13,7 @@ import (
 	"openbot/gateway/tools/knowledge"
 	"openbot/gateway/tools/memory"
 	"openbot/handlers"
+	"openbot/handlers/api"
 )
 
 func (a *app) wireKnowledge(ctx context.Context) error {
@@ -33,6 +34,7 @@ func (a *app) wireKnowledge(ctx context.Context) error {
 	g.Register(documents.Family(), facts.Family())
 	a.services = append(a.services, documents.Run)
 	a.groups = append(a.groups, handlers.Sources{Knowledge: documents, Accounts: a.accounts}, handlers.Knowledge{Knowledge: documents}, handlers.Memory{Memory: facts})
+	a.api = append(a.api, api.Sources{Knowledge: documents}, api.Memories{Memory: facts})
 	return documents.Declare(ctx, sources)
 }
 

@@ -8,6 +8,7 @@ import (
 	"openbot/gateway/coworkers/mcpserver"
 	"openbot/gateway/tools/connectors"
 	"openbot/handlers"
+	"openbot/handlers/api"
 )
 
 type mcpSettings struct {
@@ -22,14 +23,18 @@ func (a *app) wireMCP(ctx context.Context) error {
 	}
 	a.closers, a.services = append(a.closers, connectors.Close), append(a.services, connectors.Run)
 	a.gateway.Register(connectors.Family())
+	calls := callbacks.New(callbacks.Config{Gateway: a.gateway, Store: a.core.Store, Audit: a.core.Audit, Approvals: a.core.Approvals, Turns: a.turns, SharedToken: a.MCP.ToolToken})
 	a.groups = append(a.groups,
 		handlers.Connectors{MCP: connectors, Accounts: a.accounts, Roster: a.roster, Guard: a.guard},
 		handlers.Accounts{Accounts: a.accounts, MCP: connectors},
-		handlers.Callbacks{Roster: a.roster, Callbacks: callbacks.New(callbacks.Config{Gateway: a.gateway, Store: a.core.Store, Audit: a.core.Audit, Approvals: a.core.Approvals, Turns: a.turns, SharedToken: a.MCP.ToolToken})},
+		handlers.Callbacks{Roster: a.roster, Callbacks: calls},
 		handlers.Harness{
 			Wheel:    handlers.Wheel{Callers: handlers.Callers{Roster: a.roster, Channels: a.channels}, Wheels: a.computers.Wheels, Inputs: a.computers.Inputs},
 			Screens:  a.computers.Screens,
 			Endpoint: mcpserver.New(mcpserver.Config{Gateway: a.gateway, Store: a.core.Store, Approvals: a.core.Approvals, PublicURL: a.url, Patience: a.MCP.ApprovalWait}),
 		})
+	a.api = append(a.api,
+		api.Connectors{MCP: connectors, Roster: a.roster},
+		api.Callbacks{Roster: a.roster, Turns: a.turns, Callbacks: calls})
 	return nil
 }

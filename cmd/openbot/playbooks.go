@@ -5,6 +5,7 @@ import (
 
 	"openbot/gateway/tools/playbooks"
 	"openbot/handlers"
+	"openbot/handlers/api"
 )
 
 func (a *app) wirePlaybooks(context.Context) error {
@@ -13,5 +14,6 @@ func (a *app) wirePlaybooks(context.Context) error {
 	a.routines.SetJudge(playbooks.Judge)
 	a.gateway.Register(service.Family())
 	a.groups = append(a.groups, handlers.Playbooks{Callers: handlers.Callers{Roster: a.roster, Channels: a.channels}, Playbooks: service})
+	a.api = append(a.api, api.Playbooks{Playbooks: service})
 	return nil
 }

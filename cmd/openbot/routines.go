@@ -8,6 +8,7 @@ import (
 	"openbot/gateway/tools/handoff"
 	"openbot/gateway/tools/scheduling"
 	"openbot/handlers"
+	"openbot/handlers/api"
 )
 
 type handoffSettings struct {
@@ -29,5 +30,6 @@ func (a *app) wireRoutines(ctx context.Context) error {
 	a.groups = append(a.groups,
 		handlers.Routines{Routines: scheduler, Roster: a.roster, PublicURL: a.url},
 		handlers.Handoffs{Handoffs: handoffs, Store: a.storage.Store})
+	a.api = append(a.api, api.Routines{Routines: scheduler, PublicURL: a.url}, api.Handoffs{Handoffs: handoffs})
 	return nil
 }

@@ -10,6 +10,7 @@ import (
 
 	"openbot/gateway/people/directory"
 	"openbot/handlers"
+	"openbot/handlers/api"
 	"openbot/handlers/auth"
 	"openbot/handlers/auth/idp"
 	"openbot/handlers/auth/scim"
@@ -105,5 +106,9 @@ func (a *app) wireSignIn(ctx context.Context) error {
 		handlers.People{Directory: people, PublicURL: a.url},
 		handlers.Settings{Directory: people, Tokens: tokens},
 		handlers.SCIM{Users: scim.Users{Directory: people, PublicURL: a.url}, Tokens: tokens})
+	a.api = append(a.api,
+		api.People{Directory: people},
+		api.Providers{Providers: providers, Tokens: tokens},
+		api.Account{Directory: people, Tokens: tokens})
 	return nil
 }

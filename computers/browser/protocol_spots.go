@@ -23,9 +23,9 @@ type Glimpse struct {
 // the action fails as link.Stale unless exactly one control fits all of it.
 type Spot struct {
 	Role string `json:"role,omitempty"`
-	Name string `json:"name,omitempty"`
+	Name string `json:"name,omitempty" doc:"The control's name, or a file's path."`
 	// Row is the text of another cell of its row, Heading the last one before it, and Form a form or group around it.
-	Row     string `json:"row,omitempty"`
+	Row     string `json:"row,omitempty" doc:"The text of another cell in its row."`
 	Heading string `json:"heading,omitempty"`
 	Form    string `json:"form,omitempty"`
 }

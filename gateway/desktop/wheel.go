@@ -17,10 +17,10 @@ import (
 
 // Control says who drives a computer.
 type Control struct {
-	Holder string     `json:"holder"` // "bot" or "human"
+	Holder string     `json:"holder" enum:"human,bot"`
 	Since  *time.Time `json:"since,omitempty"`
 	// Mine is set if the person who asked is the one who drives.
-	Mine bool `json:"mine"`
+	Mine bool `json:"mine" doc:"Whether you are the one who drives."`
 	// Recording is set while that person records a playbook, and Recorded until they save or discard it.
 	Recording bool `json:"-"`
 	Recorded  bool `json:"-"`

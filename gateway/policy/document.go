@@ -38,10 +38,10 @@ var Lists = []string{Deny, Allow, Ask}
 
 // Document is a policy as people write it.
 type Document struct {
-	Mode  string `json:"mode"`
-	Deny  []Rule `json:"deny"`
-	Allow []Rule `json:"allow"`
-	Ask   []Rule `json:"ask"`
+	Mode  string `json:"mode" enum:"enforce,dry-run"`
+	Deny  []Rule `json:"deny" required:"false"`
+	Allow []Rule `json:"allow" required:"false"`
+	Ask   []Rule `json:"ask" required:"false"`
 }
 
 // List returns the list of that name, or nil if there is none.
@@ -62,11 +62,11 @@ func (d Document) MarshalJSON() ([]byte, error) {
 
 // Rule is a condition in CEL, with what people are told when it decides.
 type Rule struct {
-	Name    string `json:"name,omitempty"`
+	Name    string `json:"name,omitempty" maxLength:"120"`
 	When    string `json:"when"`
-	Message string `json:"message,omitempty"`
+	Message string `json:"message,omitempty" maxLength:"1000"`
 	// Approver is "admin" in an ask rule that only an administrator may answer.
-	Approver string `json:"approver,omitempty"`
+	Approver string `json:"approver,omitempty" doc:"admin, in an ask rule that only an administrator may answer."`
 }
 
 // Label is how the audit log refers to the rule: by its name, or else its expression.

@@ -33,9 +33,9 @@ type Replay struct {
 	WouldAsk    int `json:"wouldAsk"`
 	WouldAllow  int `json:"wouldAllow"`
 	// Unknown counts the decisions that turn on what the audit log does not keep, such as arguments.
-	Unknown int `json:"unknown"`
+	Unknown int `json:"unknown" doc:"Decisions that turn on arguments, which are not kept."`
 	// Changes are the latest few of the decisions that would differ, newest first.
-	Changes []Reversal `json:"changes"`
+	Changes []Reversal `json:"changes" doc:"The latest few."`
 	// Caveats say which rules need facts that the audit log does not keep.
 	Caveats []string `json:"caveats"`
 }

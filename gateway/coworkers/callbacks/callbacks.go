@@ -58,7 +58,7 @@ type Request struct {
 
 // Reply is for the agent's model.
 type Reply struct {
-	Text    string `json:"text"`
+	Text    string `json:"text" doc:"That of a refusal begins with 'Refused.'"`
 	IsError bool   `json:"isError"`
 }
 

@@ -27,25 +27,25 @@ const (
 
 // Draft is a coworker as a person writes it.
 type Draft struct {
-	Name            string `json:"name"`
-	Title           string `json:"title"`
-	RoleDescription string `json:"roleDescription"`
-	SystemPrompt    string `json:"systemPrompt"`
+	Name            string `json:"name" maxLength:"80"`
+	Title           string `json:"title" maxLength:"120"`
+	RoleDescription string `json:"roleDescription" maxLength:"1000"`
+	SystemPrompt    string `json:"systemPrompt" maxLength:"100000"`
 	// Visibility is "public" or "private", and Computer "shared" or "personal".
-	Visibility string `json:"visibility"`
-	Computer   string `json:"computer"`
+	Visibility string `json:"visibility" enum:"private,public"`
+	Computer   string `json:"computer" enum:"personal,shared"`
 	// Type may be empty: with no endpoint, the coworker then runs at the managed one, or else is built in.
-	Type     string `json:"type"`
-	Model    string `json:"model"`
-	Endpoint string `json:"endpoint"`
+	Type     string `json:"type" enum:"built-in,remote-ag-ui" doc:"Follows from the endpoint if left out."`
+	Model    string `json:"model" doc:"For a built-in coworker: another model of the connected provider."`
+	Endpoint string `json:"endpoint" doc:"Only its origin, unless you manage the coworker."`
 	// Auth, if set, changes the stored header.
-	Auth *Auth `json:"auth,omitempty"`
+	Auth *Auth `json:"auth,omitempty" writeOnly:"true" doc:"Never read back."`
 	// AuthHeader is the name under which a key that is kept is sent.
 	AuthHeader string   `json:"-"`
-	Withheld   []string `json:"withheld"`
+	Withheld   []string `json:"withheld" doc:"Families of tools that it is not offered."`
 	Skills     []string `json:"skills"`
 	// Version is that of the coworker on which the draft began. Saving it cannot undo a later change.
-	Version string `json:"version,omitempty"`
+	Version string `json:"version,omitempty" doc:"Send it back with a change, for a 409 if that would undo a later one."`
 }
 
 const defaultHeader = "Authorization"
@@ -76,9 +76,9 @@ func (d *Draft) Merge(stored Draft) []edits.Change {
 
 // Auth is a header that an agent needs.
 type Auth struct {
-	Header string `json:"header"`
+	Header string `json:"header" required:"false" doc:"Authorization by default."`
 	// Value is nil to keep the stored one, and empty to remove it.
-	Value *string `json:"value,omitempty"`
+	Value *string `json:"value,omitempty" doc:"Empty to remove the stored header; left out to change only its name."`
 }
 
 // Key is the new value, or empty if there is none.

@@ -26,13 +26,13 @@ const (
 // TestResult is what a connection test found.
 type TestResult struct {
 	// OK says that the agent speaks AG-UI, and ToolCall that it also called a tool and took the result.
-	OK       bool `json:"ok"`
-	ToolCall bool `json:"toolCall"`
+	OK       bool `json:"ok" doc:"It speaks AG-UI."`
+	ToolCall bool `json:"toolCall" doc:"It also called a tool and took the result."`
 	// Reason explains whichever of the two is false.
 	Reason string   `json:"reason,omitempty"`
 	Events []string `json:"events"`
 	// AllowHost is a private host that an administrator could allow.
-	AllowHost string `json:"allowHost,omitempty"`
+	AllowHost string `json:"allowHost,omitempty" doc:"A private host that an administrator could allow."`
 }
 
 // Test has an agent call a tool, and sends it the result. The agent learns nothing of anybody, so its host needs no

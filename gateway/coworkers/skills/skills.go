@@ -30,13 +30,13 @@ type Library struct {
 
 // Draft is a skill as a person writes it.
 type Draft struct {
-	Slug         string   `json:"slug"`
-	Title        string   `json:"title"`
-	Summary      string   `json:"summary"`
-	Instructions string   `json:"instructions"`
-	Tools        []string `json:"tools"`
+	Slug         string   `json:"slug" maxLength:"40"`
+	Title        string   `json:"title" maxLength:"120"`
+	Summary      string   `json:"summary" maxLength:"200"`
+	Instructions string   `json:"instructions" maxLength:"100000"`
+	Tools        []string `json:"tools" maxItems:"100" doc:"Each as connector/tool."`
 	// Global gives it to everybody. Only an administrator may.
-	Global bool `json:"global"`
+	Global bool `json:"global" doc:"For everybody. Only an administrator may set it."`
 }
 
 // DraftOf returns a skill for editing.

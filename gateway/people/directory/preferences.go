@@ -19,9 +19,9 @@ const MaxInstructions = 4000
 
 // Preferences are what people set for themselves. An empty theme or zone means the browser's.
 type Preferences struct {
-	Theme        string `json:"theme"`
-	TimeZone     string `json:"timezone"`
-	Instructions string `json:"instructions"`
+	Theme        string `json:"theme" enum:",light,dark" doc:"Empty for the device's own."`
+	TimeZone     string `json:"timezone" doc:"Such as Europe/Paris."`
+	Instructions string `json:"instructions" maxLength:"4000" doc:"What every coworker that works for you is told."`
 }
 
 // PreferencesOf returns a person's preferences.

@@ -33,8 +33,8 @@ type Definition struct {
 	HTML            string `json:"html,omitempty"`
 	CSS             string `json:"css,omitempty"`
 	JSFunctions     string `json:"jsFunctions,omitempty"`
-	ArgumentSchema  string `json:"argumentSchema,omitempty"`
-	SampleArguments string `json:"sampleArguments,omitempty"`
+	ArgumentSchema  string `json:"argumentSchema,omitempty" doc:"JSON Schema, as text."`
+	SampleArguments string `json:"sampleArguments,omitempty" doc:"JSON, as text."`
 }
 
 // Component is one component as it now stands.

@@ -24,6 +24,7 @@ import (
 	"openbot/gateway/people/accounts"
 	"openbot/gateway/tools/knowledge"
 	"openbot/handlers"
+	"openbot/handlers/api"
 	"openbot/handlers/handlertest"
 )
 
@@ -60,7 +61,8 @@ func newWorld(t testing.TB, changes ...func(*knowledge.Config)) *world {
 	}
 	w.Service, w.stop = run(t, w.config)
 	g.Register(w.Family())
-	w.Site = handlertest.New(t, store, handlers.Sources{Knowledge: w.Service, Accounts: w.config.Accounts}, handlers.Knowledge{Knowledge: w.Service})
+	w.Site = handlertest.New(t, store, handlers.Sources{Knowledge: w.Service, Accounts: w.config.Accounts}, handlers.Knowledge{Knowledge: w.Service},
+		api.Resources{api.Sources{Knowledge: w.Service}})
 	return w
 }
 

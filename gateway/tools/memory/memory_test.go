@@ -19,6 +19,7 @@ import (
 	"openbot/gateway/gatewaytest"
 	"openbot/gateway/tools/memory"
 	"openbot/handlers"
+	"openbot/handlers/api"
 	"openbot/handlers/handlertest"
 )
 
@@ -36,7 +37,8 @@ func newWorld(t *testing.T) world {
 	g := gatewaytest.New(t, store)
 	service := memory.Service{Store: store, Audit: g.Audit, Vault: g.Vault}
 	g.Register(service.Family())
-	return world{g, handlertest.New(t, store, handlers.Memory{Memory: service}), t}
+	site := handlertest.New(t, store, handlers.Memory{Memory: service}, api.Resources{api.Memories{Memory: service}})
+	return world{g, site, t}
 }
 
 func (w world) thread(coworker string) calls.Caller {

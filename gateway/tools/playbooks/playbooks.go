@@ -67,16 +67,16 @@ func New(config Config) *Service {
 
 // Playbook is a named recipe. One with no ID is a draft.
 type Playbook struct {
-	ID       string `json:"id"`
+	ID       string `json:"id" readOnly:"true" doc:"Empty in a draft."`
 	Name     string `json:"name"`
-	Slug     string `json:"slug"`
+	Slug     string `json:"slug" readOnly:"true"`
 	Coworker string `json:"agentId"`
 	Person   string `json:"-"`
 	Recipe
 	// Notes say what a draft had to leave out or change.
-	Notes []string `json:"notes,omitempty"`
+	Notes []string `json:"notes,omitempty" readOnly:"true" doc:"What a draft had to leave out or change."`
 	// Version is that of the stored playbook on which an edit began. Saving it cannot undo a later change.
-	Version string `json:"version,omitempty"`
+	Version string `json:"version,omitempty" doc:"Send it back with a change, for a 409 if that would undo a later one."`
 }
 
 func (p *Playbook) fields() []edits.Field {

@@ -20,7 +20,7 @@ const (
 // Recipe is what a playbook does.
 type Recipe struct {
 	Parameters []Parameter `json:"parameters"`
-	Steps      []Step      `json:"steps"`
+	Steps      []Step      `json:"steps" maxItems:"150"`
 }
 
 // Parameter is a value that varies. Steps use it as {{name}}. With no default it must be given.

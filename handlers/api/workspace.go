@@ -1,0 +1,122 @@
+package api
+
+import (
+	"path"
+	"time"
+
+	"openbot/gateway/base/fault"
+	"openbot/gateway/desktop"
+	"openbot/handlers"
+)
+
+// Workspace serves a person the files and the wheel of a coworker's computer.
+type Workspace struct {
+	Callers handlers.Callers
+	Wheels  *desktop.Wheels
+	Files   *desktop.Files
+}
+
+var anyFile = []string{"application/octet-stream"}
+
+func (h Workspace) operations(r *registry) {
+	r.tag = "Tools"
+	add(r, r.SignedIn, h.control, operation{
+		ID: "getControl", Route: "GET /api/bots/{bot}/control", Summary: "See who drives the browser",
+	})
+	add(r, r.SignedIn, h.setControl, operation{
+		ID: "setControl", Route: "POST /api/bots/{bot}/control", Summary: "Take the wheel, or hand it back",
+		Example: `{"holder": "human"}`,
+	})
+	add(r, r.SignedIn, h.list, operation{
+		ID: "listFiles", Route: "GET /api/bots/{bot}/files", Summary: "List a folder of the workspace",
+	})
+	add(r, r.SignedIn, h.download, operation{
+		ID: "downloadFile", Route: "GET /api/bots/{bot}/file", Summary: "Download a file", Gives: anyFile,
+	})
+	add(r, r.SignedIn.Limit(desktop.MaxFile), h.upload, operation{
+		ID: "uploadFile", Route: "POST /api/bots/{bot}/file", Status: 201, Summary: "Upload a file",
+		Description: "The body is the file, of at most 200 MB.", Takes: anyFile,
+	})
+}
+
+func (h Workspace) control(r request, _ none) (desktop.Control, error) {
+	who, err := caller(r, h.Callers)
+	if err != nil {
+		return desktop.Control{}, err
+	}
+	return h.Wheels.Control(who), nil
+}
+
+type controlChange struct {
+	Holder string `json:"holder" enum:"human,bot"`
+}
+
+func (h Workspace) setControl(r request, in controlChange) (desktop.Control, error) {
+	who, err := caller(r, h.Callers)
+	if err == nil {
+		err = h.Wheels.SetHolder(r, who, in.Holder)
+	}
+	if err != nil {
+		return desktop.Control{}, err
+	}
+	return h.Wheels.Control(who), nil
+}
+
+type folderQuery struct {
+	Path string `query:"path" doc:"The folder; the top by default."`
+}
+
+type folder struct {
+	Entries   []folderEntry `json:"entries"`
+	Truncated bool          `json:"truncated"`
+}
+
+type folderEntry struct {
+	Path     string    `json:"path"`
+	Kind     string    `json:"kind" enum:"file,folder"`
+	Bytes    int64     `json:"bytes,omitempty"`
+	Modified time.Time `json:"modified,omitzero"`
+}
+
+func (h Workspace) list(r request, in folderQuery) (folder, error) {
+	who, err := caller(r, h.Callers)
+	if err != nil {
+		return folder{}, err
+	}
+	listing, err := h.Files.List(r, who, in.Path)
+	entries := []folderEntry{}
+	for _, e := range listing.Entries {
+		entries = append(entries, folderEntry{Path: e.Path, Kind: e.Kind, Bytes: e.Bytes, Modified: e.Modified})
+	}
+	return folder{entries, listing.Truncated}, err
+}
+
+type fileQuery struct {
+	Path string `query:"path" required:"true"`
+}
+
+func (h Workspace) download(r request, in fileQuery) (written, error) {
+	who, err := caller(r, h.Callers)
+	if err != nil {
+		return written{}, err
+	}
+	return written{}, handlers.SendFile(r.echo, h.Files, who, in.Path)
+}
+
+type savedFile struct {
+	Path  string `json:"path" doc:"A name that is taken gets a number."`
+	Bytes int64  `json:"bytes"`
+}
+
+func (h Workspace) upload(r request, in fileQuery) (savedFile, error) {
+	who, err := caller(r, h.Callers)
+	if err != nil {
+		return savedFile{}, err
+	}
+	into, name := path.Split(in.Path)
+	if name == "" {
+		return savedFile{}, fault.New(fault.Invalid, "Name the file in the query, as in ?path=reports/may.csv.")
+	}
+	saved, err := h.Files.Upload(r, who, into, name, r.echo.Request().Body)
+	return savedFile{saved.Path, saved.Bytes}, err
+}
