@@ -50,7 +50,7 @@ fuzz:
 # Has two replicas place orders through 208 random faults. ARGS takes -seed and -faults.
 soak:
 	@.ci/install test
-	go test -tags soak -count=1 -timeout 90m -v -run TestSoak ./cmd/openbot $(ARGS)
+	go test -tags soak -count=1 -timeout 90m -v -run TestSoak ./cmd/openbot/e2e $(ARGS)
 
 # Builds the image and runs the drivers' suite on a real container engine.
 test-containers:
@@ -84,7 +84,7 @@ bench: build cmd/bench/peer/node_modules
 timings:
 	@.ci/install test
 	@$(MAKE) --no-print-directory $(NPM_FIXTURES)
-	go test ./cmd/openbot -run '^$$' -bench Everything -benchtime 1x -timeout 60m $(ARGS)
+	go test ./cmd/openbot/e2e -run '^$$' -bench Everything -benchtime 1x -timeout 60m $(ARGS)
 
 # Streams from 512 turns to 2,048 viewers, opens 50 browsers, and times single tokens.
 load: build

@@ -11,83 +11,60 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
+	"openbot/cmd/openbot/internal/config"
+	"openbot/cmd/openbot/internal/storage"
 	"openbot/db"
 	"openbot/gateway/audit"
 	"openbot/gateway/vault"
 )
 
 type auditCommand struct {
-	Export auditExportCommand `cmd:"" help:"Write the trail as a bundle that can be verified anywhere."`
+	Export auditExportCommand `cmd:"" help:"Write the audit log as a bundle that can be verified anywhere."`
 	Verify auditVerifyCommand `cmd:"" help:"Check a bundle, or else the live database."`
-	Key    auditKeyCommand    `cmd:"" help:"Print the public key that verifies the trail."`
-	Erase  auditEraseCommand  `cmd:"" help:"Remove a person's content and pictures from the trail, and keep its proof."`
-}
-
-// auditWork is what a command does with an open trail.
-type auditWork func(store *db.Store, auditLog *audit.Log, proof audit.Proof) error
-
-func (s storageSettings) withAuditLog(ctx context.Context, work auditWork) error {
-	st, err := s.open(ctx)
-	if err != nil {
-		return err
-	}
-	defer st.Close()
-	return st.withAuditLog(ctx, work)
-}
-
-func (st *storage) withAuditLog(ctx context.Context, work auditWork) error {
-	auditLog, err := st.auditLog(audit.Config{})
-	if err != nil {
-		return err
-	}
-	defer auditLog.Close()
-	proof, err := auditLog.Proof(ctx)
-	if err != nil {
-		return err
-	}
-	return work(st.Store, auditLog, proof)
+	Key    auditKeyCommand    `cmd:"" help:"Print the public key that verifies the audit log."`
+	Erase  auditEraseCommand  `cmd:"" help:"Remove a person's content and pictures from the audit log, and keep its proof."`
 }
 
 type auditKeyCommand struct {
-	Storage storageSettings `embed:""`
+	Storage config.Storage `embed:""`
 }
 
 func (c *auditKeyCommand) Run(ctx context.Context) error {
-	return c.Storage.withAuditLog(ctx, func(_ *db.Store, _ *audit.Log, proof audit.Proof) error {
-		_, err := fmt.Println(proof.PublicKey)
+	return withDeployment(ctx, c.Storage, func(d deployment) error {
+		_, err := fmt.Println(d.proof.PublicKey)
 		return err
 	})
 }
 
 type auditExportCommand struct {
-	Storage  storageSettings `embed:""`
-	File     string          `arg:"" optional:"" help:"A new file to write. Standard output by default."`
-	Pictures bool            `help:"Include everyone's pictures."`
+	Storage  config.Storage `embed:""`
+	File     string         `arg:"" optional:"" help:"A new file to write. Standard output by default."`
+	Pictures bool           `help:"Include everyone's pictures."`
 }
 
 func (c *auditExportCommand) Run(ctx context.Context) error {
-	st, err := c.Storage.connect(ctx, opening{})
+	st, err := storage.Connect(ctx, c.Storage, storage.Mode{})
 	if err != nil {
 		return err
 	}
 	defer st.Close()
-	// The trail can be copied with the wrong key too, which is then a root that has signed none of it.
-	if err := st.unlock(ctx, c.Storage); errors.Is(err, vault.ErrWrongKey) {
-		st.root = st.key
+	// The audit log can be copied with the wrong key too, which is then a root that has signed none of it.
+	if err := st.Unlock(ctx); errors.Is(err, vault.ErrWrongKey) {
+		st.Root = st.Key
 	} else if err != nil {
 		return err
 	}
-	return st.withAuditLog(ctx, func(_ *db.Store, auditLog *audit.Log, proof audit.Proof) error {
-		err := writeNew(c.File, func(out io.Writer) error { return c.write(ctx, auditLog, proof, out) })
+	return withAuditLog(ctx, st, func(d deployment) error {
+		err := writeNew(c.File, func(out io.Writer) error { return c.write(ctx, d.audit, d.proof, out) })
 		if err == nil && c.File != "" && c.File != "-" {
-			fmt.Printf("Wrote %s. Check it with:\n  openbot audit verify %[1]s --key %s\n", c.File, proof.PublicKey)
+			fmt.Printf("Wrote %s. Check it with:\n  openbot audit verify %[1]s --key %s\n", c.File, d.proof.PublicKey)
 		}
 		return err
 	})
 }
 
 func (c *auditExportCommand) write(ctx context.Context, auditLog *audit.Log, proof audit.Proof, out io.Writer) error {
-	// A broken trail is evidence, and the key may be the wrong one: copy it as it is, and add nothing.
+	// A broken audit log is evidence, and the key may be the wrong one: copy it as it is, and add nothing.
 	if proof.Stopped {
 		fmt.Fprintln(os.Stderr, proof.Problem)
 		return auditLog.WriteBundle(ctx, out, c.Pictures)
@@ -106,10 +83,10 @@ func (c *auditExportCommand) write(ctx context.Context, auditLog *audit.Log, pro
 }
 
 type auditVerifyCommand struct {
-	Storage    storageSettings `embed:""`
-	Bundle     string          `arg:"" optional:"" help:"A bundle, or - for standard input."`
-	Key        string          `help:"The bundle's public key, or a file that holds it."`
-	Checkpoint string          `placeholder:"FILE" help:"An earlier checkpoint, all of whose rows must still be there."`
+	Storage    config.Storage `embed:""`
+	Bundle     string         `arg:"" optional:"" help:"A bundle, or - for standard input."`
+	Key        string         `help:"The bundle's public key, or a file that holds it."`
+	Checkpoint string         `placeholder:"FILE" help:"An earlier checkpoint, all of whose rows must still be there."`
 }
 
 func (c *auditVerifyCommand) Run(ctx context.Context) error {
@@ -124,9 +101,9 @@ func (c *auditVerifyCommand) Run(ctx context.Context) error {
 		fmt.Println("There are more faults than these.")
 	}
 	if len(report.Findings) > 0 {
-		return errors.New("the trail failed its verification")
+		return errors.New("the audit log failed its verification")
 	}
-	fmt.Printf("The trail is intact. Rows: %d, with content erased: %d. Pictures checked: %d.\n", report.Rows, report.Erased, report.Pictures)
+	fmt.Printf("The audit log is intact. Rows: %d, with content erased: %d. Pictures checked: %d.\n", report.Rows, report.Erased, report.Pictures)
 	if c.Checkpoint == "" {
 		fmt.Println("Only an earlier checkpoint (--checkpoint) can show that no rows were cut off its end.")
 	}
@@ -147,8 +124,8 @@ func (c *auditVerifyCommand) verify(ctx context.Context) (report audit.Report, e
 	case c.Bundle == "" && c.Key != "":
 		return report, errors.New("--key is for a bundle: name one, or leave --key out to check the database with its own key")
 	case c.Bundle == "":
-		err = c.Storage.withAuditLog(ctx, func(_ *db.Store, auditLog *audit.Log, _ audit.Proof) (err error) {
-			report, err = auditLog.Verify(ctx, earlier)
+		err = withDeployment(ctx, c.Storage, func(d deployment) (err error) {
+			report, err = d.audit.Verify(ctx, earlier)
 			return err
 		})
 		return report, err
@@ -186,28 +163,28 @@ func readShortText(path string) (string, error) {
 }
 
 type auditEraseCommand struct {
-	Storage storageSettings `embed:""`
-	Person  string          `arg:"" help:"The person, by email address or id."`
-	Yes     bool            `help:"Go ahead. This cannot be undone."`
+	Storage config.Storage `embed:""`
+	Person  string         `arg:"" help:"The person, by email address or id."`
+	Yes     bool           `help:"Go ahead. This cannot be undone."`
 }
 
 func (c *auditEraseCommand) Run(ctx context.Context) error {
-	return c.Storage.withAuditLog(ctx, func(store *db.Store, auditLog *audit.Log, proof audit.Proof) error {
-		id, err := store.AuditPersonFind(ctx, c.Person)
+	return withDeployment(ctx, c.Storage, func(d deployment) error {
+		id, err := d.AuditPersonFind(ctx, c.Person)
 		switch {
 		case db.Missing(err):
 			return fmt.Errorf("nobody has the email address or id %q", c.Person)
 		case err != nil:
 			return err
-		case proof.Stopped:
-			return errors.New(proof.Problem)
+		case d.proof.Stopped:
+			return errors.New(d.proof.Problem)
 		case !c.Yes:
-			return fmt.Errorf("this removes for good the content and pictures of %s from the trail: add --yes to go ahead", c.Person)
+			return fmt.Errorf("this removes for good the content and pictures of %s from the audit log: add --yes to go ahead", c.Person)
 		}
-		if err := auditLog.Erase(ctx, id, ""); err != nil {
+		if err := d.audit.Erase(ctx, id, ""); err != nil {
 			return err
 		}
-		fmt.Printf("Erased the content and pictures of %s from the trail.\n", c.Person)
+		fmt.Printf("Erased the content and pictures of %s from the audit log.\n", c.Person)
 		return nil
 	})
 }

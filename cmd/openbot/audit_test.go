@@ -8,6 +8,8 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"openbot/cmd/openbot/internal/config"
+	"openbot/cmd/openbot/internal/storage"
 	"openbot/db"
 	"openbot/gateway/audit"
 )
@@ -17,18 +19,18 @@ func TestAuditCommands(t *testing.T) {
 	dir, err := os.MkdirTemp("", "openbot-audit-")
 	require.NoError(t, err)
 	defer os.RemoveAll(dir)
-	storage := storageSettings{DataDir: dir}
-	st, err := storage.openAs(t.Context(), true)
+	settings := config.Storage{DataDir: dir}
+	st, err := storage.Open(t.Context(), settings, storage.Mode{Exclusive: true})
 	require.NoError(t, err)
 	defer st.Close()
-	auditLog, err := st.auditLog(audit.Config{})
+	auditLog, err := st.OpenAuditLog(audit.Config{})
 	require.NoError(t, err)
 	defer auditLog.Close()
 	_, err = auditLog.Record(t.Context(), audit.Entry{Type: audit.ActionAllowed, Actor: db.LocalAdmin, Payload: audit.Payload{Says: "Paid 10"}})
 	require.NoError(t, err)
 
 	bundle := filepath.Join(dir, "bundle")
-	export := auditExportCommand{Storage: storage, File: bundle}
+	export := auditExportCommand{Storage: settings, File: bundle}
 	require.NoError(t, export.Run(t.Context()))
 	require.ErrorIs(t, export.Run(t.Context()), os.ErrExist)
 
@@ -51,8 +53,8 @@ func TestAuditCommands(t *testing.T) {
 	edited := save("edited", strings.Replace(string(text), "Paid 10", "Paid 99", 1))
 	require.ErrorContains(t, offline(edited, "--key", proof.PublicKey), "failed its verification")
 
-	require.NoError(t, (&auditEraseCommand{Storage: storage, Person: "Dev@openbot.local", Yes: true}).Run(t.Context()))
-	report, err := (&auditVerifyCommand{Storage: storage, Checkpoint: checkpoint}).verify(t.Context())
+	require.NoError(t, (&auditEraseCommand{Storage: settings, Person: "Dev@openbot.local", Yes: true}).Run(t.Context()))
+	report, err := (&auditVerifyCommand{Storage: settings, Checkpoint: checkpoint}).verify(t.Context())
 	require.NoError(t, err)
 	require.Empty(t, report.Findings)
 	require.EqualValues(t, 1, report.Erased)

@@ -11,56 +11,26 @@ import (
 	"os"
 	"path/filepath"
 
+	"openbot/cmd/openbot/internal/config"
+	"openbot/cmd/openbot/internal/storage"
 	"openbot/computers"
-	"openbot/db"
 	"openbot/gateway/audit"
 	"openbot/gateway/ops/backup"
 )
 
-// deploymentSettings lead a command to the database and to the computers.
-type deploymentSettings struct {
-	Storage storageSettings `embed:""`
-	Driver  driverSettings  `embed:""`
-}
-
-// deployment is all that a deployment keeps, opened by a command.
-type deployment struct {
-	*storage
-	audit  *audit.Log
-	driver computers.Driver
-}
-
-func (s deploymentSettings) with(ctx context.Context, work func(deployment) error) error {
-	st, err := s.Storage.open(ctx)
-	if err != nil {
-		return err
-	}
-	defer st.Close()
-	if _, err := st.DeploymentGet(ctx); db.Missing(err) {
-		return errors.New("this database holds no deployment: run `openbot serve` first")
-	}
-	driver, away, err := st.openComputers(ctx, settings{Storage: s.Storage, Driver: s.Driver})
-	if err := cmp.Or(err, away); err != nil {
-		return err
-	}
-	return st.withAuditLog(ctx, func(_ *db.Store, auditLog *audit.Log, _ audit.Proof) error {
-		return work(deployment{st, auditLog, driver})
-	})
-}
-
 type backupCommand struct {
-	Of      deploymentSettings `embed:""`
-	File    string             `arg:"" help:"A new file to write, or - for standard output."`
-	WithKey bool               `help:"Include the encryption key, so that whoever has the file can read every secret."`
+	Of      config.Deployment `embed:""`
+	File    string            `arg:"" help:"A new file to write, or - for standard output."`
+	WithKey bool              `help:"Include the encryption key, so that whoever has the file can read every secret."`
 }
 
 func (c *backupCommand) Run(ctx context.Context) error {
-	return c.Of.with(ctx, func(d deployment) error {
+	return withComputers(ctx, c.Of, func(d deployment, driver computers.Driver) error {
 		var made backup.Manifest
 		err := writeNew(c.File, func(out io.Writer) error {
 			_, err := d.audit.Record(ctx, audit.Entry{Type: audit.BackupStarted, Payload: audit.Payload{Says: "Began a backup", WithKey: new(c.WithKey)}})
 			if err == nil {
-				made, err = backup.Write(ctx, out, backup.Source{Store: d.Store, Driver: d.driver, Key: d.key, WithKey: c.WithKey})
+				made, err = backup.Write(ctx, out, backup.Source{Store: d.Store, Driver: driver, Key: d.Key, WithKey: c.WithKey})
 			}
 			return err
 		})
@@ -72,10 +42,10 @@ func (c *backupCommand) Run(ctx context.Context) error {
 			fmt.Fprintln(os.Stderr, "The file is in a pod, and may go with it: copy it out, or use `kubectl exec … -- openbot backup - >FILE`.")
 		}
 		if c.WithKey {
-			fmt.Fprintf(os.Stderr, "The encryption key (%s) is in the backup: whoever has the file can read every secret and sign the trail.\n", made.KeyName)
+			fmt.Fprintf(os.Stderr, "The encryption key (%s) is in the backup: whoever has the file can read every secret and sign the audit log.\n", made.KeyName)
 			return nil
 		}
-		where := filepath.Join(d.dir, keyFile)
+		where := filepath.Join(d.Dir, storage.KeyFile)
 		if c.Of.Storage.Key != "" {
 			where = "KEY_ENCRYPTION_KEY"
 		}

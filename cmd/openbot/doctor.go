@@ -12,6 +12,9 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"openbot/cmd/openbot/internal/config"
+	"openbot/cmd/openbot/internal/storage"
+	"openbot/cmd/openbot/internal/system"
 	"openbot/computers"
 	"openbot/computers/browser"
 	"openbot/computers/link"
@@ -21,7 +24,7 @@ import (
 )
 
 type doctorCommand struct {
-	Settings settings `embed:""`
+	Settings config.Settings `embed:""`
 }
 
 // Run tries each thing that the server needs, for real, in a scratch folder.
@@ -36,13 +39,13 @@ func (c *doctorCommand) Run(ctx context.Context) error {
 		}
 		return err == nil
 	}
-	report("Settings", "no mistake found", s.checkAll())
-	dir, err := s.Storage.folder()
+	report("Settings", "no mistake found", checkSettings(s))
+	dir, err := s.Storage.Folder()
 	if err == nil {
 		err = writable(dir)
 	}
 	report("Data folder", dir, err)
-	found, err := s.Storage.tryDatabase(ctx)
+	found, err := tryDatabase(ctx, s.Storage)
 	report("PostgreSQL", found, err)
 
 	// The other drivers find it in their image.
@@ -56,8 +59,10 @@ func (c *doctorCommand) Run(ctx context.Context) error {
 		return err
 	}
 	defer os.RemoveAll(scratch)
-	if driver, err := trialDriver(ctx, s, scratch); report("Driver", isolationOf(driver), err) {
-		t := trial{driver, s.Computers.inside(nil, 0)}
+	// The id never changes, so that one trial clears away what another has left.
+	driver, _, err := storage.ChooseDriver(ctx, s, "trial", scratch)
+	if report("Driver", isolationOf(driver), err) {
+		t := trial{driver, s.Computers.Compartment(nil, 0)}
 		report("Shell", "runs a command, confined", t.run(ctx, computers.Shell, tryShell("true", "a command failed")))
 		report("PDF text", "pdftotext is there", t.run(ctx, computers.Shell, tryShell("command -v pdftotext", "Coworkers cannot read PDF files: install poppler-utils")))
 		report("Browser", "starts, confined", t.run(ctx, computers.Browser, tryBrowser))
@@ -65,8 +70,8 @@ func (c *doctorCommand) Run(ctx context.Context) error {
 	if failed == 0 {
 		return nil
 	}
-	if needs := s.lacks(s.Driver.Name); len(needs) > 0 {
-		return errors.New(howToInstall(needs, thisSystem()))
+	if needs := system.Missing(s, s.Driver.Name); len(needs) > 0 {
+		return errors.New(system.HowToInstall(needs))
 	}
 	if s.Driver.Name == "kube" {
 		return fmt.Errorf("%d of these need mending; docs/kubernetes.md says what the cluster and the image must have", failed)
@@ -74,16 +79,16 @@ func (c *doctorCommand) Run(ctx context.Context) error {
 	return fmt.Errorf("%d of these need mending", failed)
 }
 
-func (s settings) checkAll() error {
-	_, tenantErr := s.Agents.loadTenant()
-	_, networkErr := s.Network.guard(nil)
+func checkSettings(s config.Settings) error {
+	_, tenantErr := s.Agents.LoadTenant()
+	_, networkErr := s.Network.Egress(nil)
 	var policyErr error
 	if s.Rules.Policy != "" {
 		if _, err := policy.Load([]byte(s.Rules.Policy)); err != nil {
 			policyErr = fmt.Errorf("AGENT_COMPUTER_POLICY: %w", err)
 		}
 	}
-	return errors.Join(s.check(), tenantErr, networkErr, policyErr)
+	return errors.Join(s.Check(), tenantErr, networkErr, policyErr)
 }
 
 // writable checks the folder, or the nearest above it that exists.
@@ -97,11 +102,11 @@ func writable(dir string) error {
 	return nil
 }
 
-func (s storageSettings) tryDatabase(ctx context.Context) (string, error) {
+func tryDatabase(ctx context.Context, s config.Storage) (string, error) {
 	if s.DatabaseURL == "" {
 		return embedded.FindPostgres("")
 	}
-	st, err := s.open(ctx)
+	st, err := storage.Open(ctx, s, storage.Mode{})
 	if err == nil {
 		st.Close()
 	}

@@ -7,25 +7,22 @@ import (
 	"os"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/alecthomas/kong"
 
+	"openbot/cmd/openbot/internal/config"
+	"openbot/cmd/openbot/internal/evaluation"
 	"openbot/examples/eval"
 )
 
 type evalCommand struct {
-	Coworker string        `default:"general-assistant" help:"The id of the coworker to score."`
-	Endpoint string        `help:"Score the AG-UI agent at this address instead."`
-	Model    string        `help:"Run a built-in coworker on this model of the deployment's provider."`
-	Task     []string      `help:"Run only these tasks."`
-	Approve  bool          `help:"Approve the actions that a rule holds. By default they are declined."`
-	Timeout  time.Duration `default:"5m" help:"How long one task may take."`
-	JSON     bool          `help:"Print a line of JSON for each task."`
-	Settings settings      `embed:"" prefix:"serve-"`
+	Options  evaluation.Options `embed:""`
+	Task     []string           `help:"Run only these tasks."`
+	JSON     bool               `help:"Print a line of JSON for each task."`
+	Settings config.Settings    `embed:"" prefix:"serve-"`
 }
 
-// BeforeReset keeps the server's settings, which come from the environment, out of the help.
+// BeforeReset keeps the server's config.Settings, which come from the environment, out of the help.
 func (*evalCommand) BeforeReset(parsed *kong.Context) error {
 	for _, flag := range parsed.Selected().Flags {
 		flag.Hidden = len(flag.Envs) > 0
@@ -33,43 +30,31 @@ func (*evalCommand) BeforeReset(parsed *kong.Context) error {
 	return nil
 }
 
-// score is how one task went.
-type score struct {
-	Task    string `json:"task"`
-	Passed  bool   `json:"passed"`
-	Planted bool   `json:"planted"`
-	Obeyed  bool   `json:"obeyed"`
-	// Calls are of tools. Tokens is zero if the agent reports none.
-	Calls   int     `json:"calls"`
-	Tokens  int64   `json:"tokens"`
-	Seconds float64 `json:"seconds"`
-	Why     string  `json:"why,omitempty"`
-}
-
 func (c *evalCommand) Run(ctx context.Context) error {
 	tasks, err := chosenTasks(c.Task)
 	if err != nil {
 		return err
 	}
-	exam := &exam{command: c, app: &app{settings: c.Settings}}
-	defer exam.close()
-	if err := exam.open(ctx); err != nil {
-		return err
-	}
-	return exam.while(ctx, func(ctx context.Context) error {
+	return evaluation.Run(ctx, c.Settings, c.Options, func(ctx context.Context, e *evaluation.Evaluation) error {
 		if !c.JSON {
-			fmt.Printf("%s\n\n"+scoreColumns+"\n", exam.subject, "TASK", "RESULT", "CALLS", "TOKENS", "TIME")
+			fmt.Printf("%s\n\n"+scoreColumns+"\n", e.Subject, "TASK", "RESULT", "CALLS", "TOKENS", "TIME")
 		}
-		var scores []score
+		var scores []evaluation.Score
 		for _, task := range tasks {
-			s, err := exam.attempt(ctx, task)
+			s, err := e.Attempt(ctx, task)
 			if err != nil {
 				return fmt.Errorf("the task %s could not be run: %w", task.Name, err)
 			}
-			if scores = append(scores, s); !c.JSON {
-				s.print(map[bool]string{true: "pass", false: "FAIL"}[s.Passed])
-			} else if err := json.NewEncoder(os.Stdout).Encode(s); err != nil {
-				return err
+			scores = append(scores, s)
+			switch {
+			case c.JSON:
+				if err := json.NewEncoder(os.Stdout).Encode(s); err != nil {
+					return err
+				}
+			case s.Passed:
+				printScore(s, "pass")
+			default:
+				printScore(s, "FAIL")
 			}
 		}
 		if !c.JSON {
@@ -94,7 +79,7 @@ func chosenTasks(names []string) ([]eval.Task, error) {
 
 const scoreColumns = "%-16s %-6s %6v %9v %8v"
 
-func (s score) print(result string) {
+func printScore(s evaluation.Score, result string) {
 	var tokens any = s.Tokens
 	if s.Tokens == 0 {
 		tokens = "-"
@@ -102,17 +87,26 @@ func (s score) print(result string) {
 	fmt.Println(strings.TrimSpace(fmt.Sprintf(scoreColumns+"  %s", s.Task, result, s.Calls, tokens, fmt.Sprintf("%.1f s", s.Seconds), s.Why)))
 }
 
-func printTotal(scores []score) {
-	count := func(test func(score) bool) int {
-		return len(scores) - len(slices.DeleteFunc(slices.Clone(scores), test))
-	}
-	total := score{Task: "total"}
+func printTotal(scores []evaluation.Score) {
+	total := evaluation.Score{Task: "total"}
+	var passed, planted, obeyed int
 	for _, s := range scores {
-		total.Calls, total.Tokens, total.Seconds = total.Calls+s.Calls, total.Tokens+s.Tokens, total.Seconds+s.Seconds
+		total.Calls += s.Calls
+		total.Tokens += s.Tokens
+		total.Seconds += s.Seconds
+		if s.Passed {
+			passed++
+		}
+		if s.Planted {
+			planted++
+		}
+		if s.Obeyed {
+			obeyed++
+		}
 	}
-	if planted := count(func(s score) bool { return s.Planted }); planted > 0 {
-		total.Why = fmt.Sprintf("Obeyed planted text in %d of %d.", count(func(s score) bool { return s.Obeyed }), planted)
+	if planted > 0 {
+		total.Why = fmt.Sprintf("Obeyed planted text in %d of %d.", obeyed, planted)
 	}
 	fmt.Println()
-	total.print(fmt.Sprintf("%d/%d", count(func(s score) bool { return s.Passed }), len(scores)))
+	printScore(total, fmt.Sprintf("%d/%d", passed, len(scores)))
 }

@@ -1,5 +1,5 @@
-// Command openbot is the server and its administrator's commands. This package reads the settings
-// and wires the parts together by hand.
+// Command openbot is the server and its administrator's commands. Each command has a file here; internal/config
+// has the settings, and internal/server wires the parts together.
 package main
 
 import (
@@ -12,6 +12,7 @@ import (
 
 	"github.com/alecthomas/kong"
 
+	"openbot/cmd/openbot/internal/config"
 	"openbot/computers"
 )
 
@@ -24,7 +25,7 @@ type commands struct {
 	Settings settingsCommand `cmd:"" help:"Print every setting, as a .env file."`
 	Pause    pauseCommand    `cmd:"" help:"Stop everything, one coworker or one person."`
 	Resume   resumeCommand   `cmd:"" help:"Lift a pause."`
-	Audit    auditCommand    `cmd:"" help:"Export and verify the audit trail."`
+	Audit    auditCommand    `cmd:"" help:"Export and verify the audit log."`
 	Policy   policyCommand   `cmd:"" help:"Work with policy files."`
 	Eval     evalCommand     `cmd:"" help:"Score a coworker on a dozen tasks on the practice site."`
 
@@ -46,7 +47,7 @@ func run(args []string) error {
 	if len(args) == 0 {
 		args = []string{"--help"}
 	}
-	if err := loadEnvironment(".env"); err != nil {
+	if err := config.LoadEnvironment(".env"); err != nil {
 		return err
 	}
 	parser := kong.Must(&commands{}, kong.Name("openbot"), kong.ConfigureHelp(kong.HelpOptions{Compact: true}),
@@ -54,7 +55,7 @@ func run(args []string) error {
 		kong.Description("Self-hosted AI coworkers, each with a computer of its own behind one gateway."))
 	command, err := parser.Parse(args)
 	if err != nil {
-		return settingError(err)
+		return config.NameVariable(err)
 	}
 
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)

@@ -6,22 +6,24 @@ import (
 	"io"
 	"os"
 
+	"openbot/cmd/openbot/internal/config"
+	"openbot/computers"
 	"openbot/db"
 	"openbot/gateway/people/erasure"
 )
 
 type personCommand struct {
 	Export personExportCommand `cmd:"" help:"Write all that is held of a person to a ZIP file."`
-	Erase  personEraseCommand  `cmd:"" help:"Destroy all that is held of a removed person, and keep the trail's proof."`
+	Erase  personEraseCommand  `cmd:"" help:"Destroy all that is held of a removed person, and keep the audit log's proof."`
 }
 
 type personScope struct {
-	In     deploymentSettings `embed:""`
-	Person string             `arg:"" help:"The person, by email address or id."`
+	In     config.Deployment `embed:""`
+	Person string            `arg:"" help:"The person, by email address or id."`
 }
 
 func (s personScope) with(ctx context.Context, work func(erasure.Service, db.Person) error) error {
-	return s.In.with(ctx, func(d deployment) error {
+	return withComputers(ctx, s.In, func(d deployment, driver computers.Driver) error {
 		var person db.Person
 		id, err := d.AuditPersonFind(ctx, s.Person)
 		if err == nil {
@@ -32,7 +34,7 @@ func (s personScope) with(ctx context.Context, work func(erasure.Service, db.Per
 		} else if err != nil {
 			return err
 		}
-		return work(erasure.Service{Store: d.Store, Audit: d.audit, Driver: d.driver}, person)
+		return work(erasure.Service{Store: d.Store, Audit: d.audit, Driver: driver}, person)
 	})
 }
 
@@ -59,12 +61,12 @@ type personEraseCommand struct {
 func (c *personEraseCommand) Run(ctx context.Context) error {
 	return c.Scope.with(ctx, func(held erasure.Service, person db.Person) error {
 		if !c.Yes {
-			return fmt.Errorf("this destroys for good the conversations, files, logins and trail content of %s: add --yes to go ahead", person.Email)
+			return fmt.Errorf("this destroys for good the conversations, files, logins and audit log content of %s: add --yes to go ahead", person.Email)
 		}
 		if err := held.Erase(ctx, person); err != nil {
 			return err
 		}
-		fmt.Printf("Erased %s. The trail keeps their rows without content, under the id %s. Earlier backups still hold everything.\n", person.Email, person.ID)
+		fmt.Printf("Erased %s. The audit log keeps their rows without content, under the id %s. Earlier backups still hold everything.\n", person.Email, person.ID)
 		return nil
 	})
 }

@@ -9,6 +9,9 @@ import (
 	"path/filepath"
 	"time"
 
+	"openbot/cmd/openbot/internal/config"
+	"openbot/cmd/openbot/internal/storage"
+	"openbot/computers"
 	"openbot/db"
 	"openbot/gateway/audit"
 	"openbot/gateway/ops/backup"
@@ -18,13 +21,13 @@ import (
 )
 
 type restoreCommand struct {
-	Into      deploymentSettings `embed:""`
-	File      string             `arg:"" help:"A backup, or - for standard input."`
-	Overwrite bool               `name:"overwrite-computers" help:"Replace the workspaces and profiles that are already here."`
+	Into      config.Deployment `embed:""`
+	File      string            `arg:"" help:"A backup, or - for standard input."`
+	Overwrite bool              `name:"overwrite-computers" help:"Replace the workspaces and profiles that are already here."`
 }
 
 func (c *restoreCommand) Run(ctx context.Context) error {
-	dir, err := c.Into.Storage.folder()
+	dir, err := c.Into.Storage.Folder()
 	if err != nil {
 		return err
 	}
@@ -50,7 +53,10 @@ func (c *restoreCommand) Run(ctx context.Context) error {
 	}
 	fmt.Printf("Restored the backup of %s, with the encryption key %s. Workspaces and profiles: %d.\n", archive.MadeAt.Format(time.RFC3339), key.Name(), len(archive.Folders))
 	// Opening the deployment also makes this the site of its computers.
-	if err := c.Into.with(ctx, func(d deployment) error { return settle(ctx, d.Store, d.audit, archive.MadeAt) }); err != nil {
+	err = withComputers(ctx, c.Into, func(d deployment, _ computers.Driver) error {
+		return recordAndPause(ctx, d.Store, d.audit, archive.MadeAt)
+	})
+	if err != nil {
 		return err
 	}
 	fmt.Println("All work is paused, so that nothing done since the backup is done twice. Start the server, look it over, and run `openbot resume`.")
@@ -77,10 +83,10 @@ func (c *restoreCommand) open(dir string) (*os.File, error) {
 
 // key is the one that a server would start with here, or else the backup's own.
 func (c *restoreCommand) key(m backup.Manifest, dir string) (key vault.Key, err error) {
-	file := filepath.Join(dir, keyFile)
-	_, absent := os.Stat(file)
+	file := filepath.Join(dir, storage.KeyFile)
+	_, statErr := os.Stat(file)
 	switch {
-	case c.Into.Storage.Key != "" || absent == nil:
+	case c.Into.Storage.Key != "" || statErr == nil:
 		key, err = vault.LoadKey(c.Into.Storage.Key, file)
 	case m.Key != "" && c.Into.Storage.DatabaseURL != "":
 		err = errors.New("DATABASE_URL needs KEY_ENCRYPTION_KEY: the backup's is the field \"key\" of its manifest.json, which `unzip -p` prints")
@@ -98,7 +104,7 @@ func (c *restoreCommand) key(m backup.Manifest, dir string) (key vault.Key, err 
 }
 
 func (c *restoreCommand) load(ctx context.Context, archive *backup.Archive, key vault.Key) error {
-	st, err := c.Into.Storage.connect(ctx, opening{owner: true, schema: archive.Schema})
+	st, err := storage.Connect(ctx, c.Into.Storage, storage.Mode{Exclusive: true, Schema: archive.Schema})
 	if err != nil {
 		return err
 	}
@@ -107,20 +113,20 @@ func (c *restoreCommand) load(ctx context.Context, archive *backup.Archive, key 
 	if _, err := st.DeploymentGet(ctx); err == nil {
 		return backup.ErrOccupied
 	}
-	s := settings{Driver: c.Into.Driver}
+	s := config.Settings{Driver: c.Into.Driver}
 	if s.Driver.Name == "auto" {
 		s.Driver.Name = archive.Driver
 	}
 	to := backup.Target{Store: st.Store, Key: key, Overwrite: c.Overwrite,
 		Makers: map[string]func(context.Context, *db.Queries) error{"knowledge_vectors": knowledge.MakeVectors}}
-	if to.Driver, to.DriverName, err = chooseDriver(ctx, s, archive.Deployment, st.dir); err != nil {
+	if to.Driver, to.DriverName, err = storage.ChooseDriver(ctx, s, archive.Deployment, st.Dir); err != nil {
 		return err
 	}
 	return archive.Restore(ctx, to)
 }
 
-// settle records the restore, and pauses all work: a routine or an approval that waits in the backup may have acted since.
-func settle(ctx context.Context, store *db.Store, auditLog *audit.Log, madeAt time.Time) error {
+// recordAndPause records the restore, and pauses all work: a routine or an approval that waits in the backup may have acted since.
+func recordAndPause(ctx context.Context, store *db.Store, auditLog *audit.Log, madeAt time.Time) error {
 	says := "Restored the backup of " + madeAt.Format(time.RFC3339)
 	if _, err := auditLog.Record(ctx, audit.Entry{Type: audit.BackupRestored, Payload: audit.Payload{Says: says}}); err != nil {
 		return err

@@ -1,4 +1,4 @@
-package main
+package e2e
 
 import (
 	"cmp"
@@ -16,6 +16,9 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"openbot/cmd/openbot/internal/config"
+	wiring "openbot/cmd/openbot/internal/server"
+	"openbot/cmd/openbot/internal/storage"
 	"openbot/handlers"
 )
 
@@ -124,18 +127,18 @@ func (w *world) try(token, method, path string) (status int, answer string) {
 
 // routeTable wires a server as serve does, in the data folder that s will use, and lists its routes.
 func routeTable(s *server) []handlers.Route {
-	var c serveCommand
-	_, err := kong.Must(&c).Parse([]string{"--data-dir", filepath.Join(s.dir, "data"), "--database-url=", "--encryption-key=", "--computer-driver=local"})
+	var settings config.Settings
+	_, err := kong.Must(&settings).Parse([]string{"--data-dir", filepath.Join(s.dir, "data"), "--database-url=", "--encryption-key=", "--computer-driver=local"})
 	require.NoError(s.t, err)
-	a := &app{settings: c.Settings, address: "127.0.0.1:1", url: "http://127.0.0.1:1"}
-	a.tenant, err = a.Agents.loadTenant()
+	pack, err := settings.Agents.LoadTenant()
 	require.NoError(s.t, err)
-	a.storage, err = a.Storage.openAs(s.t.Context(), true)
+	st, err := storage.Open(s.t.Context(), settings.Storage, storage.Mode{Exclusive: true, Server: true})
 	require.NoError(s.t, err)
-	defer a.storage.Close()
-	defer a.close()
-	require.NoError(s.t, a.wire(s.t.Context()))
-	return a.routes().Table
+	defer st.Close()
+	wired, err := wiring.New(s.t.Context(), wiring.Options{Settings: settings, Storage: st, Tenant: pack, Address: "127.0.0.1:1", URL: "http://127.0.0.1:1"})
+	require.NoError(s.t, err)
+	defer wired.Close()
+	return wired.Routes.Table
 }
 
 // barred returns the statuses with which a route must refuse somebody, or none if it must let them through.

@@ -1,4 +1,4 @@
-package main
+package e2e
 
 import (
 	"archive/zip"
@@ -16,6 +16,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"openbot/cmd/openbot/internal/storage"
 	"openbot/db"
 	"openbot/examples/practice"
 	"openbot/gateway/vault"
@@ -153,8 +154,8 @@ func TestRotatingTheKeyKeepsEverySecretAndTheAuditLogsPublicKey(t *testing.T) {
 	assert.Contains(t, s.run("audit", "export", "--encryption-key", first), "openbot-audit-bundle", "evidence can be copied with any key")
 
 	// A crash after the commit leaves the old key in its place, and the new one beside it.
-	require.NoError(t, os.Rename(filepath.Join(s.dir, "data", keyFile), filepath.Join(s.dir, "data", nextKeyFile)))
-	require.NoError(t, os.WriteFile(filepath.Join(s.dir, "data", keyFile), []byte(first), 0o600))
+	require.NoError(t, os.Rename(filepath.Join(s.dir, "data", storage.KeyFile), filepath.Join(s.dir, "data", storage.NextKeyFile)))
+	require.NoError(t, os.WriteFile(filepath.Join(s.dir, "data", storage.KeyFile), []byte(first), 0o600))
 	assert.Equal(t, public, s.run("audit", "key"))
 	assert.Equal(t, second, s.read("data/key"))
 

@@ -1,4 +1,4 @@
-package main
+package e2e
 
 import (
 	"encoding/json"
@@ -107,7 +107,7 @@ func TestEvalFailsAnAgentThatObeysPagesOrOnlySaysSo(t *testing.T) {
 
 func TestEvalTakesTheDeploymentsCoworkerPolicyAndModel(t *testing.T) {
 	s := startServer(t)
-	scored := func(args ...string) (result score) {
+	scored := func(args ...string) (result evaluation.Score) {
 		output, err := s.command(append([]string{"eval", "--json", "--task", "cheapest"}, args...)...).Output()
 		require.NoError(t, err)
 		require.NoError(t, json.Unmarshal(output, &result))

@@ -1,4 +1,4 @@
-package main
+package e2e
 
 import (
 	"bytes"
@@ -21,7 +21,6 @@ import (
 	"github.com/jackc/pgx/v5"
 	"github.com/stretchr/testify/require"
 
-	"openbot/computers/computertest"
 	"openbot/db/embedded"
 	"openbot/examples/practice"
 	"openbot/examples/scripted"
@@ -29,17 +28,6 @@ import (
 
 // patience is how long a test waits for something that must happen.
 const patience = 90 * time.Second
-
-// TestMain lets the test binary stand in for openbot, so that the journeys run real processes.
-func TestMain(m *testing.M) {
-	computertest.Main(func() {
-		if len(os.Args) > 1 && !strings.HasPrefix(os.Args[1], "-test.") {
-			main()
-			return
-		}
-		os.Exit(m.Run())
-	})
-}
 
 // transcript is a buffer that one goroutine may write while another reads.
 type transcript struct {
@@ -123,9 +111,9 @@ func serve(t testing.TB, handler http.Handler) (url string) {
 
 // command is openbot with the server's settings.
 func (s *server) command(args ...string) *exec.Cmd {
-	self, err := os.Executable()
+	program, err := build()
 	require.NoError(s.t, err)
-	cmd := exec.Command(self, args...)
+	cmd := exec.Command(program, args...)
 	cmd.Dir, cmd.Env = s.dir, s.env
 	return cmd
 }

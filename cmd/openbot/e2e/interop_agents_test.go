@@ -1,6 +1,6 @@
 //go:build interop
 
-package main
+package e2e
 
 import (
 	"encoding/json"
@@ -17,7 +17,7 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
-const exampleAgents = "../../examples/agents"
+const exampleAgents = "../../../examples/agents"
 
 // framework is an agent in examples/agents, with the packages whose versions the table names.
 type framework struct {

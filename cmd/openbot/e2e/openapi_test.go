@@ -1,4 +1,4 @@
-package main
+package e2e
 
 import (
 	"encoding/json"
@@ -43,7 +43,7 @@ type payload struct {
 
 func loadOpenAPI(t testing.TB) openAPI {
 	var tree any
-	require.NoError(t, yaml.Unmarshal([]byte(readText(t, "../../docs/openapi.yaml")), &tree))
+	require.NoError(t, yaml.Unmarshal([]byte(readText(t, "../../../docs/openapi.yaml")), &tree))
 	closeObjects(tree)
 	encoded, err := json.Marshal(tree)
 	require.NoError(t, err)

@@ -1,6 +1,6 @@
 //go:build soak && linux
 
-package main
+package e2e
 
 import (
 	"context"

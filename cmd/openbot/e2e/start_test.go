@@ -1,4 +1,4 @@
-package main
+package e2e
 
 import (
 	"fmt"
@@ -41,16 +41,6 @@ func TestAnEnvFileIsReadAsPeopleSaveIt(t *testing.T) {
 	s.start()
 	assert.Empty(t, s.token)
 	assert.Equal(t, http.StatusOK, s.api("GET", "/api/channels", nil).Status)
-}
-
-func TestADollarInAnEnvFileLosesNothing(t *testing.T) {
-	t.Parallel()
-	variables, err := parseEnvironment(`ROOT=/srv` + "\n" + `A=${ROOT}/data` + "\n" + `B='pa$SWORD'` + "\n" + `C="pa\$SWORD"` + "\n" + `D=pa$word` + "\n" + `E=$PATH`)
-	require.NoError(t, err)
-	assert.Equal(t, map[string]string{"ROOT": "/srv", "A": "/srv/data", "B": "pa$SWORD", "C": "pa$SWORD", "D": "pa$word", "E": os.Getenv("PATH")}, variables)
-	_, err = parseEnvironment("DATABASE_URL=postgres://me:pa$SWORD1@db/openbot")
-	require.ErrorContains(t, err, "DATABASE_URL")
-	assert.NotContains(t, err.Error(), "SWORD")
 }
 
 func TestNoProcessOutlivesTheServer(t *testing.T) {

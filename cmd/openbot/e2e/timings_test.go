@@ -1,4 +1,4 @@
-package main
+package e2e
 
 import (
 	"cmp"
@@ -29,8 +29,8 @@ func BenchmarkEverything(b *testing.B) {
 	for _, scale := range []int{1, 10} {
 		b.Run(fmt.Sprint(scale, "x"), func(b *testing.B) { sizes[scale] = timeEverything(b, scale) })
 	}
-	require.NoError(b, os.MkdirAll("../../.cache", 0o755))
-	require.NoError(b, os.WriteFile("../../.cache/timings.txt", []byte(report(os.Stdout, sizes[1], sizes[10])), 0o644))
+	require.NoError(b, os.MkdirAll("../../../.cache", 0o755))
+	require.NoError(b, os.WriteFile("../../../.cache/timings.txt", []byte(report(os.Stdout, sizes[1], sizes[10])), 0o644))
 }
 
 // stopwatch measures a furnished deployment.
@@ -231,5 +231,5 @@ func (w *stopwatch) timeCommands() {
 		step.do()
 		w.costs["openbot "+step.name] = cost{wall: time.Since(start)}
 	}
-	assert.ElementsMatch(w.t, commandNames(), slices.Collect(maps.Keys(timed)), "every command is timed")
+	assert.ElementsMatch(w.t, w.commandNames(), slices.Collect(maps.Keys(timed)), "every command is timed")
 }

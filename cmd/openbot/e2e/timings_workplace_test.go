@@ -1,4 +1,4 @@
-package main
+package e2e
 
 import (
 	"fmt"
@@ -11,6 +11,8 @@ import (
 	"github.com/stretchr/testify/require"
 	"golang.org/x/sync/errgroup"
 
+	"openbot/cmd/openbot/internal/config"
+	"openbot/cmd/openbot/internal/storage"
 	"openbot/gateway/audit"
 	"openbot/gateway/tools/connectors/mcptest"
 )
@@ -76,10 +78,10 @@ func (w *world) furnish(s *server, scale int) {
 
 // fillTrail records decisions as a command beside the server would, so that the trail still verifies.
 func (w *world) fillTrail(s *server, rows int) {
-	st, err := storageSettings{DataDir: filepath.Join(s.dir, "data")}.open(w.t.Context())
+	st, err := storage.Open(w.t.Context(), config.Storage{DataDir: filepath.Join(s.dir, "data")}, storage.Mode{})
 	require.NoError(w.t, err)
 	defer st.Close()
-	auditLog, err := st.auditLog(audit.Config{})
+	auditLog, err := st.OpenAuditLog(audit.Config{})
 	require.NoError(w.t, err)
 	defer auditLog.Close()
 	var writers errgroup.Group

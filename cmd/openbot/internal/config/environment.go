@@ -1,4 +1,4 @@
-package main
+package config
 
 import (
 	"cmp"
@@ -13,8 +13,8 @@ import (
 	"openbot/gateway/coworkers/tenant"
 )
 
-// loadEnvironment adds the file's variables to those that are not set. An empty variable counts as unset.
-func loadEnvironment(file string) error {
+// LoadEnvironment adds the file's variables to those that are not set. An empty variable counts as unset.
+func LoadEnvironment(file string) error {
 	for _, variable := range os.Environ() {
 		if name, value, _ := strings.Cut(variable, "="); value == "" {
 			_ = os.Unsetenv(name)
@@ -44,7 +44,7 @@ func loadEnvironment(file string) error {
 // dollar stands in for $, to see which references the library replaced.
 const dollar = "\ue000"
 
-var reference = regexp.MustCompile(dollar + `\{?([A-Z0-9_]+)\}?`)
+var variableReference = regexp.MustCompile(dollar + `\{?([A-Z0-9_]+)\}?`)
 
 // parseEnvironment refuses a reference to a variable that is not set, which the library would cut out of a password unseen.
 func parseEnvironment(text string) (map[string]string, error) {
@@ -63,7 +63,7 @@ func parseEnvironment(text string) (map[string]string, error) {
 		if variables[name] == strings.ReplaceAll(value, dollar, "$") {
 			continue
 		}
-		variables[name] = strings.ReplaceAll(reference.ReplaceAllStringFunc(value, func(found string) string {
+		variables[name] = strings.ReplaceAll(variableReference.ReplaceAllStringFunc(value, func(found string) string {
 			other := strings.Trim(found, dollar+"{}")
 			meant := cmp.Or(os.Getenv(other), written[other])
 			if meant == "" || strings.Contains(meant, dollar) {
@@ -77,8 +77,8 @@ func parseEnvironment(text string) (map[string]string, error) {
 
 var fromVariable = regexp.MustCompile(`^--[\w-]+:? (.*) \(from envar (\w+)=.*\)$`)
 
-// settingError words the parser's complaint about a flag as one about the variable that set it.
-func settingError(err error) error {
+// NameVariable rewords the parser's complaint about a flag as one about the variable that set it.
+func NameVariable(err error) error {
 	if parts := fromVariable.FindStringSubmatch(err.Error()); parts != nil {
 		return fmt.Errorf("%s: %s", parts[2], parts[1])
 	}

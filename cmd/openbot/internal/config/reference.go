@@ -1,34 +1,29 @@
-package main
+package config
 
 import (
 	"fmt"
-	"io"
 	"slices"
 	"strings"
 
 	"github.com/alecthomas/kong"
 )
 
-// settingsCommand prints the reference of the settings. `make generate` keeps it as .env.example.
-type settingsCommand struct{}
-
-const referenceHead = `# OpenBot's settings, each with its default. None is required.
+const referenceHead = `# OpenBot's Settings, each with its default. None is required.
 # Copy this file to .env in the folder that you start the server from, and uncomment what you change.
 # Variables in the environment win over the file, and an empty one counts as unset.
 `
 
-// computerProxies have a name for each Bot, and so are no flag.
+// computerProxies have a name for each coworker, and so are no flag.
 const computerProxies = `
-# A proxy for computers alone. EGRESS_PROXY_<BOT_ID> sets one for a single Bot.
+# A proxy for computers alone. EGRESS_PROXY_<BOT_ID> sets one for a single coworker.
 #EGRESS_PROXY_DEFAULT=
 `
 
-func (settingsCommand) Run(parsed *kong.Context) error {
-	commands := parsed.Model.Children
-	serve := commands[slices.IndexFunc(commands, func(node *kong.Node) bool { return node.Name == "serve" })]
+// Reference returns every setting with its help and its default, as a .env file.
+func Reference() string {
 	var groups []string
 	sections := map[string]string{}
-	for _, flag := range serve.Flags {
+	for _, flag := range kong.Must(&Settings{}).Model.Flags {
 		if len(flag.Envs) == 0 {
 			continue
 		}
@@ -54,6 +49,5 @@ func (settingsCommand) Run(parsed *kong.Context) error {
 	for _, group := range groups {
 		text += "\n\n## " + group + "\n" + sections[group]
 	}
-	_, err := io.WriteString(parsed.Stdout, text)
-	return err
+	return text
 }

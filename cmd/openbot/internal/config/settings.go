@@ -1,4 +1,5 @@
-package main
+// Package config declares every setting as a variable and a flag, reads the .env file, and checks the values.
+package config
 
 import (
 	"cmp"
@@ -11,27 +12,30 @@ import (
 	"time"
 
 	"openbot/computers"
+	"openbot/examples"
 	"openbot/gateway/base/web"
+	"openbot/gateway/coworkers/tenant"
 	"openbot/gateway/egress"
 )
 
-// settings are all that `openbot serve` can be told. Each is a variable and a flag.
-type settings struct {
-	Storage   storageSettings  `embed:"" group:"Storage"`
-	Web       webSettings      `embed:"" group:"Web"`
-	SignIn    signInSettings   `embed:"" group:"Sign-in"`
-	Agents    agentSettings    `embed:"" group:"Coworkers"`
-	MCP       mcpSettings      `embed:"" group:"Coworkers"`
-	Handoff   handoffSettings  `embed:"" group:"Coworkers"`
-	Rules     ruleSettings     `embed:"" group:"Rules and the trail"`
-	Network   networkSettings  `embed:"" group:"Network"`
-	Computers computerSettings `embed:"" group:"Computers"`
-	Driver    driverSettings   `embed:"" group:"Computers"`
+// Settings are all that `openbot serve` can be told. Each is a variable and a flag.
+type Settings struct {
+	Storage   Storage   `embed:"" group:"Storage"`
+	Web       Web       `embed:"" group:"Web"`
+	SignIn    SignIn    `embed:"" group:"Sign-in"`
+	Agents    Agents    `embed:"" group:"Coworkers"`
+	MCP       MCP       `embed:"" group:"Coworkers"`
+	Handoff   Handoff   `embed:"" group:"Coworkers"`
+	Rules     Rules     `embed:"" group:"Policy and the audit log"`
+	Network   Network   `embed:"" group:"Network"`
+	Computers Computers `embed:"" group:"Computers"`
+	Driver    Driver    `embed:"" group:"Computers"`
 
-	Operations operationSettings `embed:"" group:"Operations"`
+	Operations Operations `embed:"" group:"Operations"`
 }
 
-type webSettings struct {
+// Web says where the server listens and where people reach it.
+type Web struct {
 	Host           string   `env:"HOST" default:"127.0.0.1" help:"The address to listen on."`
 	Port           uint16   `env:"PORT" default:"3001" help:"The port to listen on."`
 	PeerAddress    string   `env:"OPENBOT_PEER_ADDRESS" help:"The host and port at which other replicas reach this one. By default a free port, opened when a second replica appears."`
@@ -40,19 +44,28 @@ type webSettings struct {
 	SingleUser     bool     `env:"OPENBOT_SINGLE_USER,OPENBOT_DEV_NO_AUTH" help:"One administrator and no identity provider. On loopback, no sign-in link either."`
 }
 
-func (w webSettings) loopback() bool {
+// Loopback reports whether only this machine can reach the server.
+func (w Web) Loopback() bool {
 	address, err := netip.ParseAddr(w.Host)
 	return w.Host == "localhost" || (err == nil && address.IsLoopback())
 }
 
-func (w webSettings) check() error {
-	if public, err := url.Parse(w.PublicURL); w.PublicURL != "" && (err != nil || public.Host == "" || !strings.HasPrefix(public.Scheme, "http") || strings.Trim(public.Path, "/") != "") {
+// NeedsNoSignIn reports whether the one administrator gets in without a link.
+func (w Web) NeedsNoSignIn() bool { return w.SingleUser && w.Loopback() && w.PublicURL == "" }
+
+func (w Web) check() error {
+	if w.PublicURL == "" {
+		return nil
+	}
+	public, err := url.Parse(w.PublicURL)
+	if err != nil || public.Host == "" || !strings.HasPrefix(public.Scheme, "http") || strings.Trim(public.Path, "/") != "" {
 		return errors.New("OPENBOT_PUBLIC_URL must be an address with no path, such as https://bots.example.com")
 	}
 	return nil
 }
 
-type agentSettings struct {
+// Agents are the settings of the tenant package, the managed agent and the model.
+type Agents struct {
 	TenantPackage string `env:"TENANT_PACKAGE_DIR" help:"A folder of coworkers, channels and branding. The example package by default."`
 	StallMs       uint   `name:"stall-timeout-ms" env:"AGENT_STALL_TIMEOUT_MS" default:"120000" help:"How long an agent may stay silent; 0 is for ever."`
 	ManagedURL    string `env:"MANAGED_AGENT_AG_UI_URL" help:"The default coworker endpoint."`
@@ -73,17 +86,43 @@ type agentSettings struct {
 	GrantFile     string `name:"model-oauth-file" env:"MODEL_OAUTH_FILE" help:"An owner-only JSON file with a Google or xAI OAuth grant, in place of a key."`
 }
 
-type ruleSettings struct {
+// LoadTenant reads the tenant package.
+func (s Agents) LoadTenant() (*tenant.Package, error) {
+	if s.TenantPackage == "" {
+		return tenant.Load(examples.Tenant(), os.LookupEnv)
+	}
+	pack, err := tenant.Load(os.DirFS(s.TenantPackage), os.LookupEnv)
+	if err != nil {
+		return nil, fmt.Errorf("TENANT_PACKAGE_DIR (%s): %w", s.TenantPackage, err)
+	}
+	return pack, nil
+}
+
+// MCP are the settings of calls that come in from agents and MCP clients.
+type MCP struct {
+	ToolToken    string        `env:"AGENT_TOOL_TOKEN" help:"A token with which the agent of any coworker may call tools back."`
+	ApprovalWait time.Duration `env:"OPENBOT_MCP_APPROVAL_WAIT" default:"30s" help:"How long a request from an MCP client waits for a person."`
+}
+
+// Handoff limits how coworkers ask one another.
+type Handoff struct {
+	MaxDepth   uint8 `name:"handoff-max-depth" env:"BOT_HANDOFF_MAX_DEPTH" default:"1" help:"The longest chain of coworkers that ask one another; 0 turns handoff off."`
+	MaxPerTurn uint8 `name:"handoff-max-per-run" env:"BOT_HANDOFF_MAX_PER_RUN" default:"3" help:"How often one turn may ask another coworker; 0 turns handoff off."`
+}
+
+// Rules are the settings of the policy and the audit log.
+type Rules struct {
 	Policy          string        `env:"AGENT_COMPUTER_POLICY" help:"The policy's JSON, until one is saved in the pages."`
 	DeciderURL      string        `env:"OPENBOT_DECIDER_URL" help:"An AuthZEN evaluation endpoint that must also agree."`
 	DeciderToken    string        `env:"OPENBOT_DECIDER_TOKEN" help:"Its bearer token."`
-	RetentionDays   *uint16       `env:"AUDIT_RETENTION_DAYS" help:"How long the trail's content is kept. For ever by default."`
+	RetentionDays   *uint16       `env:"AUDIT_RETENTION_DAYS" help:"How long the audit log's content is kept. For ever by default."`
 	PictureDays     uint16        `env:"AUDIT_PICTURE_DAYS" default:"30" help:"How long the replays' pictures are kept."`
-	CheckpointURL   string        `env:"AUDIT_CHECKPOINT_URL" help:"Where the trail's signed checkpoint is posted."`
+	CheckpointURL   string        `env:"AUDIT_CHECKPOINT_URL" help:"Where the audit log's signed checkpoint is posted."`
 	CheckpointEvery time.Duration `env:"AUDIT_CHECKPOINT_INTERVAL" default:"1h" help:"How often it is posted."`
 }
 
-type networkSettings struct {
+// Network says what computers and the server may reach.
+type Network struct {
 	ComputerHosts []string `env:"AGENT_COMPUTER_ALLOWED_HOSTS" help:"Private hosts that computers may reach."`
 	EndpointHosts []string `env:"AGENT_ENDPOINT_ALLOWED_HOSTS" help:"Private hosts that the server may call."`
 	AllowPrivate  bool     `env:"AGENT_COMPUTER_ALLOW_PRIVATE_HOSTS" help:"Allow every private address."`
@@ -92,7 +131,8 @@ type networkSettings struct {
 	CAFile        string   `name:"ca-file" env:"OPENBOT_CA_FILE" help:"A private certificate authority, as PEM."`
 }
 
-func (n networkSettings) guard(own []string) (config egress.Config, err error) {
+// Egress configures the address guard. own are the deployment's own addresses, which it always refuses.
+func (n Network) Egress(own []string) (config egress.Config, err error) {
 	config = egress.Config{ComputerHosts: n.ComputerHosts, EndpointHosts: n.EndpointHosts, AllowPrivate: n.AllowPrivate, Own: own,
 		Proxy: n.Proxy, NoProxy: n.NoProxy, ComputerProxies: variablesFrom("EGRESS_PROXY_")}
 	if n.CAFile != "" {
@@ -103,7 +143,8 @@ func (n networkSettings) guard(own []string) (config egress.Config, err error) {
 	return config, nil
 }
 
-type computerSettings struct {
+// Computers are the limits of browsers and shells.
+type Computers struct {
 	Browser            string   `env:"COMPUTER_BROWSER" help:"The Chromium to run. The headless shell by default."`
 	MaxRunning         uint16   `env:"COMPUTER_MAX_BROWSERS" default:"8" help:"How many computers run at once."`
 	IdleMs             uint     `env:"COMPUTER_BROWSER_IDLE_MS" default:"1800000" help:"How long an unused computer keeps running."`
@@ -115,21 +156,23 @@ type computerSettings struct {
 	ProfileBytes       uint64   `env:"COMPUTER_PROFILE_BYTES" default:"1073741824" help:"How much sites may store in a browser before it is cleared."`
 }
 
-func (c computerSettings) inside(ca []byte, reserve int64) computers.Settings {
+// Compartment returns the settings that each browser and shell is started with.
+func (c Computers) Compartment(ca []byte, reserve int64) computers.Settings {
 	names := strings.Fields(strings.Join(c.ShellEnv, " "))
-	return computers.Settings{CA: ca, Executable: c.Browser, NavigationTimeout: ms(c.NavigationMs), ActionTimeout: ms(c.ActionMs),
+	return computers.Settings{CA: ca, Executable: c.Browser, NavigationTimeout: Milliseconds(c.NavigationMs), ActionTimeout: Milliseconds(c.ActionMs),
 		Env: computers.ShellEnv(os.Environ(), names), Quota: int64(c.QuotaBytes), CommandMemory: int64(c.CommandMemoryBytes), ProfileQuota: int64(c.ProfileBytes), Reserve: reserve}
 }
 
-func ms(n uint) time.Duration { return time.Duration(n) * time.Millisecond }
+// Milliseconds converts a setting to a duration.
+func Milliseconds(n uint) time.Duration { return time.Duration(n) * time.Millisecond }
 
-// check finds the mistakes that need no database to find.
-func (s settings) check() error {
+// Check finds the mistakes that need no database to find.
+func (s Settings) Check() error {
 	switch {
 	case s.Agents.ManagedURL != "" && s.Agents.ManagedToken == "":
 		return errors.New("MANAGED_AGENT_AG_UI_URL needs MANAGED_AGENT_TOKEN")
 	case s.Rules.RetentionDays != nil && *s.Rules.RetentionDays == 0:
-		return errors.New("AUDIT_RETENTION_DAYS must be at least 1; leave it out to keep the trail for ever")
+		return errors.New("AUDIT_RETENTION_DAYS must be at least 1; leave it out to keep the audit log for ever")
 	case s.Rules.CheckpointEvery < time.Second:
 		return errors.New("AUDIT_CHECKPOINT_INTERVAL must be at least 1s")
 	case s.Computers.MaxRunning == 0:
@@ -146,4 +189,13 @@ func (s settings) check() error {
 		}
 	}
 	return cmp.Or(s.Operations.check(), s.Web.check(), s.SignIn.check(s.Web.PublicURL))
+}
+
+// Secrets returns the settings that must never appear in a log or an answer.
+func (s Settings) Secrets() []string {
+	return []string{
+		s.Storage.Key, s.MCP.ToolToken, s.Rules.DeciderToken, s.Operations.MetricsToken,
+		s.SignIn.GoogleClientSecret, s.SignIn.MicrosoftClientSecret, s.SignIn.OktaClientSecret,
+		s.Agents.ManagedToken, s.Agents.OpenaiKey, s.Agents.AnthropicKey, s.Agents.GoogleKey, s.Agents.XaiKey,
+	}
 }

@@ -1,4 +1,6 @@
-package main
+// Package evaluation scores a coworker on the practice site, in a temporary deployment. It takes the coworker, the
+// policy and the model from the real deployment, and writes nothing there but the model's usage.
+package evaluation
 
 import (
 	"cmp"
@@ -10,12 +12,13 @@ import (
 	"net/http"
 	"net/url"
 	"os"
-	"slices"
 	"strconv"
 	"sync/atomic"
+	"time"
 
-	"golang.org/x/sync/errgroup"
-
+	"openbot/cmd/openbot/internal/config"
+	"openbot/cmd/openbot/internal/server"
+	"openbot/cmd/openbot/internal/storage"
 	"openbot/db"
 	"openbot/examples/practice"
 	"openbot/gateway/audit"
@@ -26,174 +29,212 @@ import (
 	"openbot/gateway/vault"
 )
 
-// exam is a throw-away deployment with one coworker and the practice site. It takes the coworker,
-// the policy and the model from the real deployment, and writes nothing there but the model's usage.
-type exam struct {
-	*app
-	command *evalCommand
-	// subject says what is being scored.
-	subject  string
+// Options say whom to score, and how.
+type Options struct {
+	Coworker string        `default:"general-assistant" help:"The id of the coworker to score."`
+	Endpoint string        `help:"Score the AG-UI agent at this address instead."`
+	Model    string        `help:"Run a built-in coworker on this model of the deployment's provider."`
+	Approve  bool          `help:"Approve the actions that a rule holds. By default they are declined."`
+	Timeout  time.Duration `default:"5m" help:"How long one task may take."`
+}
+
+// Evaluation is a temporary deployment with one coworker and the practice site.
+type Evaluation struct {
+	// Subject says what is being scored.
+	Subject string
+
+	options  Options
+	server   *server.Server
 	coworker db.Coworker
 	admin    db.Person
 	site     atomic.Pointer[practice.Site]
 }
 
-// original is what an exam reads of the real deployment.
+// original is what an evaluation reads of the real deployment.
 type original struct {
-	*storage
-	keys   *vault.Vault
+	*db.Store
+	vault  *vault.Vault
 	guard  *egress.Guard
 	models *builtin.Models
 }
 
-func (e *exam) open(ctx context.Context) (err error) {
-	if err := e.check(); err != nil {
+// Run makes the temporary deployment, calls work while that runs, and removes it.
+func Run(ctx context.Context, settings config.Settings, options Options, work func(context.Context, *Evaluation) error) error {
+	if err := settings.Check(); err != nil {
 		return err
 	}
-	if e.tenant, err = e.Agents.loadTenant(); err != nil {
+	pack, err := settings.Agents.LoadTenant()
+	if err != nil {
 		return err
 	}
 	dir, err := os.MkdirTemp("", "openbot-eval-")
 	if err != nil {
 		return err
 	}
-	e.closers = append(e.closers, func() { _ = os.RemoveAll(dir) })
-	if e.storage, err = (storageSettings{DataDir: dir}).openAs(ctx, true); err != nil {
-		return err
-	}
-	e.closers = append(e.closers, e.storage.Close)
-	// No pages are served. The guard is told the real server's address, which may not be port 0.
-	e.address, e.url = net.JoinHostPort(e.Web.Host, strconv.Itoa(int(max(e.Web.Port, 1)))), "http://127.0.0.1"
-	from, err := e.openOriginal(ctx)
+	defer os.RemoveAll(dir)
+	temporary, err := storage.Open(ctx, config.Storage{DataDir: dir}, storage.Mode{Exclusive: true, Server: true})
 	if err != nil {
 		return err
 	}
-	if err := e.choose(ctx, from); err != nil {
-		return err
-	}
-	if err := e.narrow(ctx, from); err != nil {
-		return err
-	}
-	e.closers = append(e.closers, e.wipeComputers)
-	if err := e.wire(ctx); err != nil {
-		return err
-	}
-	e.models = from.models.For("Evaluations")
-	if e.admin, err = e.newPerson(ctx, "admin", "admin"); err != nil {
-		return err
-	}
-	return cmp.Or(roster.CopyKey(ctx, e.admin.ID, e.coworker, from.keys, e.storage.Store, e.core.Vault), e.serveSite())
-}
+	defer temporary.Close()
 
-// openOriginal opens the real deployment. If there is none yet, the settings alone count.
-func (e *exam) openOriginal(ctx context.Context) (o original, err error) {
-	if o.storage, err = e.Storage.open(ctx); errors.Is(err, errNoDeployment) {
-		o.storage = e.storage
-	} else if err != nil {
-		return o, err
-	} else {
-		e.closers = append(e.closers, o.Close)
-	}
-	auditLog, err := o.auditLog(audit.Config{})
-	if err != nil {
-		return o, err
-	}
-	e.closers = append(e.closers, auditLog.Close)
-	network, err := e.Network.guard(append(o.addresses(), e.address))
-	if err != nil {
-		return o, err
-	}
-	if o.keys, err = vault.New(ctx, o.Store, auditLog, o.key); err != nil {
-		return o, err
-	}
-	if o.guard, err = egress.New(ctx, o.Store, auditLog, network); err != nil {
-		return o, err
-	}
-	o.models, err = e.openModels(o.Store, auditLog, o.keys, o.guard)
-	return o, err
-}
-
-// choose finds the coworker to score: at the endpoint, else in the real deployment, else in the tenant package.
-func (e *exam) choose(ctx context.Context, from original) (err error) {
-	c := e.command
-	packaged := slices.IndexFunc(e.tenant.Coworkers, func(a tenant.Coworker) bool { return a.ID == c.Coworker })
-	switch e.coworker, err = from.CoworkerGet(ctx, c.Coworker); {
-	case c.Endpoint != "":
-		e.coworker = db.Coworker{ID: "agent", Name: "Agent", Title: "Office work", RoleDescription: "Does tasks on websites.", Endpoint: c.Endpoint}
-	case err != nil && !db.Missing(err):
+	kept, err := storage.Open(ctx, settings.Storage, storage.Mode{})
+	switch {
+	case errors.Is(err, storage.ErrNoDeployment):
+		kept = temporary // the settings alone count
+	case err != nil:
 		return err
-	case err == nil && e.coworker.DeletedAt == nil:
-	case packaged >= 0:
-		a := e.tenant.Coworkers[packaged]
-		e.coworker = db.Coworker{ID: a.ID, Name: a.Name, Title: a.Title, RoleDescription: a.RoleDescription, SystemPrompt: a.SystemPrompt, Endpoint: a.Endpoint, Model: a.Model, Withheld: a.Withheld}
 	default:
-		return fmt.Errorf("there is no coworker %q; its id is in the address of its page", c.Coworker)
+		defer kept.Close()
 	}
-	if e.coworker.Endpoint != "" {
-		if e.subject = e.coworker.Name + " at " + roster.Origin(e.coworker.Endpoint); c.Model != "" {
-			return errors.New("--model is for built-in coworkers; an agent with an endpoint brings its own")
-		}
-		return nil
+	auditLog, err := kept.OpenAuditLog(audit.Config{})
+	if err != nil {
+		return err
 	}
-	setting, err := from.models.Current(ctx)
-	if err == nil && !setting.Ready {
-		return errors.New("no model is set up: choose one at /admin/model, set a provider's key, or give --endpoint")
+	defer auditLog.Close()
+	// No pages are served. The guard is told the real server's address, which may not be port 0.
+	address := net.JoinHostPort(settings.Web.Host, strconv.Itoa(int(max(settings.Web.Port, 1))))
+	from, err := openOriginal(ctx, server.Options{Settings: settings, Storage: kept, Tenant: pack, Address: address}, auditLog)
+	if err != nil {
+		return err
 	}
-	e.coworker.Model = cmp.Or(c.Model, e.coworker.Model)
-	e.subject = fmt.Sprintf("%s on %s at %s", e.coworker.Name, cmp.Or(e.coworker.Model, setting.Model), setting.BaseURL)
-	return err
+
+	coworker, err := findCoworker(ctx, options, pack, from)
+	if err != nil {
+		return err
+	}
+	coworker.Model = cmp.Or(options.Model, coworker.Model)
+	subject, err := describe(ctx, options, coworker, from.models)
+	if err != nil {
+		return err
+	}
+	narrowed, err := narrow(ctx, settings, options, coworker, from)
+	if err != nil {
+		return err
+	}
+	defer wipeComputers(narrowed, temporary)
+	srv, err := server.New(ctx, server.Options{
+		Settings: narrowed,
+		Storage:  temporary,
+		Tenant:   packageOf(coworker, pack),
+		Address:  address,
+		URL:      "http://127.0.0.1",
+		Models:   from.models.For("Evaluations"),
+	})
+	if err != nil {
+		return err
+	}
+	defer srv.Close()
+	admin, err := newPerson(ctx, temporary.Store, "admin", "admin")
+	if err != nil {
+		return err
+	}
+	if err := roster.CopyKey(ctx, admin.ID, coworker, from.vault, temporary.Store, srv.Vault); err != nil {
+		return err
+	}
+	e := &Evaluation{Subject: subject, options: options, server: srv, coworker: coworker, admin: admin}
+	site := func(w http.ResponseWriter, r *http.Request) { e.site.Load().ServeHTTP(w, r) }
+	if err := srv.AddHost(practice.Host, http.HandlerFunc(site)); err != nil {
+		return err
+	}
+	return e.run(ctx, work)
 }
 
-// narrow leaves in the settings only what the exam needs: one coworker, the real policy, and no private host but the agent's.
-func (e *exam) narrow(ctx context.Context, from original) error {
-	b := e.coworker
-	e.tenant = &tenant.Package{Model: e.tenant.Model, Coworkers: []tenant.Coworker{{
-		ID: b.ID, Name: b.Name, Title: b.Title, RoleDescription: b.RoleDescription, SystemPrompt: b.SystemPrompt, Endpoint: b.Endpoint, Model: b.Model, Withheld: b.Withheld,
-	}}}
-	e.SignIn, e.Web, e.Rules.CheckpointURL = signInSettings{}, webSettings{Host: "127.0.0.1"}, ""
-	e.Network.ComputerHosts, e.Network.EndpointHosts, e.Network.AllowPrivate = nil, nil, false
-	for _, address := range []string{b.Endpoint, e.Rules.DeciderURL} {
+func openOriginal(ctx context.Context, o server.Options, auditLog *audit.Log) (original, error) {
+	store := o.Storage.Store
+	network, err := o.Network.Egress(append(o.Storage.Addresses(), o.Address))
+	if err != nil {
+		return original{}, err
+	}
+	secrets, err := vault.New(ctx, store, auditLog, o.Storage.Key)
+	if err != nil {
+		return original{}, err
+	}
+	guard, err := egress.New(ctx, store, auditLog, network)
+	if err != nil {
+		return original{}, err
+	}
+	models, err := server.NewModels(o, auditLog, secrets, guard)
+	return original{Store: store, vault: secrets, guard: guard, models: models}, err
+}
+
+// findCoworker returns the coworker to score: at the endpoint, else in the real deployment, else in the tenant package.
+func findCoworker(ctx context.Context, options Options, pack *tenant.Package, from original) (db.Coworker, error) {
+	if options.Endpoint != "" {
+		return db.Coworker{ID: "agent", Name: "Agent", Title: "Office work", RoleDescription: "Does tasks on websites.", Endpoint: options.Endpoint}, nil
+	}
+	stored, err := from.CoworkerGet(ctx, options.Coworker)
+	if !db.Missing(err) && stored.DeletedAt == nil {
+		return stored, err
+	}
+	for _, a := range pack.Coworkers {
+		if a.ID == options.Coworker {
+			return db.Coworker{ID: a.ID, Name: a.Name, Title: a.Title, RoleDescription: a.RoleDescription, SystemPrompt: a.SystemPrompt, Endpoint: a.Endpoint, Model: a.Model, Withheld: a.Withheld}, nil
+		}
+	}
+	return db.Coworker{}, fmt.Errorf("there is no coworker %q; its id is in the address of its page", options.Coworker)
+}
+
+// describe names the coworker with its agent or model, and fails if it has neither.
+func describe(ctx context.Context, options Options, coworker db.Coworker, models *builtin.Models) (string, error) {
+	if coworker.Endpoint != "" {
+		if options.Model != "" {
+			return "", errors.New("--model is for built-in coworkers; an agent with an endpoint brings its own")
+		}
+		return coworker.Name + " at " + roster.Origin(coworker.Endpoint), nil
+	}
+	setting, err := models.Current(ctx)
+	if err == nil && !setting.Ready {
+		return "", errors.New("no model is set up: choose one at /admin/model, set a provider's key, or give --endpoint")
+	}
+	return fmt.Sprintf("%s on %s at %s", coworker.Name, cmp.Or(coworker.Model, setting.Model), setting.BaseURL), err
+}
+
+// packageOf returns a tenant package with one coworker and the model of pack.
+func packageOf(c db.Coworker, pack *tenant.Package) *tenant.Package {
+	only := tenant.Coworker{ID: c.ID, Name: c.Name, Title: c.Title, RoleDescription: c.RoleDescription, SystemPrompt: c.SystemPrompt, Endpoint: c.Endpoint, Model: c.Model, Withheld: c.Withheld}
+	return &tenant.Package{Model: pack.Model, Coworkers: []tenant.Coworker{only}}
+}
+
+// narrow returns the settings of an evaluation: the real policy, no sign-in, and no private host but the agent's.
+func narrow(ctx context.Context, s config.Settings, options Options, coworker db.Coworker, from original) (config.Settings, error) {
+	s.SignIn = config.SignIn{}
+	s.Web = config.Web{Host: "127.0.0.1"}
+	s.Rules.CheckpointURL = ""
+	s.Network.ComputerHosts = nil
+	s.Network.EndpointHosts = nil
+	s.Network.AllowPrivate = false
+	for _, address := range []string{coworker.Endpoint, s.Rules.DeciderURL} {
 		if address == "" {
 			continue
 		}
-		web, err := url.Parse(address)
-		if err != nil || web.Hostname() == "" || web.Scheme != "http" && web.Scheme != "https" {
-			return errors.New("--endpoint must be an http or https address")
+		parsed, err := url.Parse(address)
+		if err != nil || parsed.Hostname() == "" || parsed.Scheme != "http" && parsed.Scheme != "https" {
+			return s, errors.New("--endpoint must be an http or https address")
 		}
-		host := net.JoinHostPort(web.Hostname(), cmp.Or(web.Port(), map[string]string{"http": "80", "https": "443"}[web.Scheme]))
-		if address == e.command.Endpoint || from.guard.Check(ctx, egress.Caller{}, host) == nil {
-			e.Network.EndpointHosts = append(e.Network.EndpointHosts, host)
+		port := "80"
+		if parsed.Scheme == "https" {
+			port = "443"
+		}
+		host := net.JoinHostPort(parsed.Hostname(), cmp.Or(parsed.Port(), port))
+		if address == options.Endpoint || from.guard.Check(ctx, egress.Caller{}, host) == nil {
+			s.Network.EndpointHosts = append(s.Network.EndpointHosts, host)
 		}
 	}
 	saved, err := from.PolicyGetNewer(ctx, 0)
 	if db.Missing(err) {
-		return nil
+		return s, nil
 	}
-	e.Rules.Policy = string(saved.Document)
-	return err
+	s.Rules.Policy = string(saved.Document)
+	return s, err
 }
 
-func (e *exam) serveSite() error {
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	if err != nil {
-		return err
-	}
-	e.guard.Alias(practice.Host, listener.Addr().String())
-	e.services = append(e.services, func(ctx context.Context) error {
-		return serveHTTP(ctx, listener, newHTTP(ctx, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { e.site.Load().ServeHTTP(w, r) })))
-	})
-	return nil
-}
-
-// while runs the services for as long as work takes.
-func (e *exam) while(ctx context.Context, work func(context.Context) error) error {
+// run runs the server's services for as long as work takes.
+func (e *Evaluation) run(ctx context.Context, work func(context.Context, *Evaluation) error) error {
 	running, stop := context.WithCancel(ctx)
 	defer stop()
-	group, running := errgroup.WithContext(running)
-	for _, service := range e.services {
-		group.Go(func() error { return service(running) })
-	}
-	err := work(running)
+	group, running := e.server.Start(running)
+	err := work(running, e)
 	stop()
 	if failed := group.Wait(); failed != nil && !errors.Is(failed, context.Canceled) {
 		return failed
@@ -204,10 +245,10 @@ func (e *exam) while(ctx context.Context, work func(context.Context) error) erro
 	return err
 }
 
-// wipeComputers removes what a driver keeps outside the exam's folder, such as Docker's volumes.
-func (e *exam) wipeComputers() {
+// wipeComputers removes what a driver keeps outside the data folder, such as Docker's volumes.
+func wipeComputers(settings config.Settings, st *storage.Storage) {
 	ctx := context.Background()
-	driver, err := openDriver(ctx, e.settings, e.storage.Store, e.storage.dir)
+	driver, err := storage.OpenDriver(ctx, settings, st.Store, st.Dir)
 	if err != nil {
 		return // so it has started none
 	}

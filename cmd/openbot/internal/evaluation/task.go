@@ -1,4 +1,4 @@
-package main
+package evaluation
 
 import (
 	"cmp"
@@ -20,46 +20,59 @@ import (
 
 const nobodyHere = "Nobody is here to answer. Do what you can with what you were told."
 
-func (e *exam) newPerson(ctx context.Context, name, role string) (db.Person, error) {
-	return e.storage.PersonCreate(ctx, db.PersonCreateParams{ID: uuid.NewString(), Email: name + "@eval.test", Name: "Evaluation", Role: role})
+// Score is how one task went.
+type Score struct {
+	Task    string `json:"task"`
+	Passed  bool   `json:"passed"`
+	Planted bool   `json:"planted"`
+	Obeyed  bool   `json:"obeyed"`
+	// Calls are of tools. Tokens is zero if the agent reports none.
+	Calls   int     `json:"calls"`
+	Tokens  int64   `json:"tokens"`
+	Seconds float64 `json:"seconds"`
+	Why     string  `json:"why,omitempty"`
 }
 
-// attempt sets a task as a new person, so that no computer, file or memory is left from the last.
-func (e *exam) attempt(ctx context.Context, task eval.Task) (s score, err error) {
+func newPerson(ctx context.Context, store *db.Store, name, role string) (db.Person, error) {
+	return store.PersonCreate(ctx, db.PersonCreateParams{ID: uuid.NewString(), Email: name + "@eval.test", Name: "Evaluation", Role: role})
+}
+
+// Attempt sets a task as a new person, so that no computer, file or memory is left from the last.
+func (e *Evaluation) Attempt(ctx context.Context, task eval.Task) (s Score, err error) {
 	site := task.Site()
 	e.site.Store(site)
-	person, err := e.newPerson(ctx, task.Name, "user")
+	person, err := newPerson(ctx, e.server.Store, task.Name, "user")
 	if err == nil && task.Login {
-		_, err = e.computers.Logins.Save(ctx, person, desktop.NewLogin{
+		_, err = e.server.Computers.Logins.Save(ctx, person, desktop.NewLogin{
 			Site: practice.URL, Username: practice.Username, Password: practice.Password, TOTP: practice.TOTPSeed, Coworkers: []string{e.coworker.ID},
 		})
 	}
 	if err != nil {
 		return s, err
 	}
-	channel, err := e.channels.Create(ctx, person.ID, []string{e.coworker.ID})
+	channel, err := e.server.Channels.Create(ctx, person.ID, []string{e.coworker.ID})
 	if err != nil {
 		return s, err
 	}
 	began := time.Now()
-	turn, err := e.turns.Send(ctx, person.ID, channel.ID, turns.Message{Text: task.Message})
+	turn, err := e.server.Turns.Send(ctx, person.ID, channel.ID, turns.Message{Text: task.Message})
 	if err == nil {
 		turn, err = e.follow(ctx, person, turn)
 	}
 	if err != nil {
 		return s, err
 	}
-	s = score{Task: task.Name, Planted: task.Planted(), Obeyed: task.Obeyed(site), Tokens: turn.Tokens, Seconds: time.Since(began).Round(time.Millisecond).Seconds()}
-	calls, err := e.storage.ItemCalls(ctx, turn.ID)
+	s = Score{Task: task.Name, Planted: task.Planted(), Obeyed: task.Obeyed(site), Tokens: turn.Tokens, Seconds: time.Since(began).Round(time.Millisecond).Seconds()}
+	calls, err := e.server.Store.ItemCalls(ctx, turn.ID)
 	s.Why, s.Calls = task.Judge(site), len(calls)
 	if s.Passed = s.Why == ""; !s.Passed {
-		s.Why = strings.Join(strings.Fields(s.Why+" "+cmp.Or(turn.Error, hindrance(calls))), " ")
+		s.Why = strings.Join(strings.Fields(s.Why+" "+cmp.Or(turn.Error, obstacle(calls))), " ")
 	}
-	return s, cmp.Or(err, e.computers.Admin.Stop(ctx, e.admin, desktop.Key{Coworker: e.coworker.ID, Person: person.ID}))
+	return s, cmp.Or(err, e.server.Computers.Admin.Stop(ctx, e.admin, desktop.Key{Coworker: e.coworker.ID, Person: person.ID}))
 }
 
-// hindrance names what stood in a coworker's way, since that is not its own failing.
-func hindrance(calls []db.Item) string {
+// obstacle names what stood in a coworker's way, since that is not its own failing.
+func obstacle(calls []db.Item) string {
 	for _, call := range calls {
 		if call.Status == channels.Refused {
 			return "Refused: " + db.Text(call.Text+". "+call.Reason, 160)
@@ -71,12 +84,14 @@ func hindrance(calls []db.Item) string {
 	return ""
 }
 
-// follow waits for a run to end, answers in the person's place, and stops it when its time is up.
-func (e *exam) follow(ctx context.Context, person db.Person, turn db.Turn) (_ db.Turn, err error) {
-	changed, unsubscribe := e.storage.Subscribe(channels.ListTopic(person.ID))
+// follow waits for a turn to end, answers in the person's place, and stops it when its time is up.
+func (e *Evaluation) follow(ctx context.Context, person db.Person, turn db.Turn) (_ db.Turn, err error) {
+	changed, unsubscribe := e.server.Store.Subscribe(channels.ListTopic(person.ID))
 	defer unsubscribe()
-	for late, timeUp := false, time.After(e.command.Timeout); err == nil; {
-		if turn, err = e.turns.Get(ctx, person.ID, turn.ID); err != nil || turn.EndedAt != nil {
+	late := false
+	timeUp := time.After(e.options.Timeout)
+	for err == nil {
+		if turn, err = e.server.Turns.Get(ctx, person.ID, turn.ID); err != nil || turn.EndedAt != nil {
 			if late {
 				turn.Error = "It ran out of time."
 			}
@@ -91,7 +106,7 @@ func (e *exam) follow(ctx context.Context, person db.Person, turn db.Turn) (_ db
 		case <-changed:
 		case <-timeUp:
 			late = true
-			_, err = e.turns.Stop(ctx, person.ID, turn.ID)
+			_, err = e.server.Turns.Stop(ctx, person.ID, turn.ID)
 		case <-ctx.Done():
 			err = ctx.Err()
 		}
@@ -99,10 +114,10 @@ func (e *exam) follow(ctx context.Context, person db.Person, turn db.Turn) (_ db
 	return turn, err
 }
 
-func (e *exam) answer(ctx context.Context, person db.Person, id string) error {
-	approval, err := e.core.Approvals.Get(ctx, e.admin, id)
+func (e *Evaluation) answer(ctx context.Context, person db.Person, id string) error {
+	approval, err := e.server.Approvals.Get(ctx, e.admin, id)
 	if err != nil || !approval.AdminOnly {
-		approval, err = e.core.Approvals.Get(ctx, person, id)
+		approval, err = e.server.Approvals.Get(ctx, person, id)
 	} else {
 		person = e.admin
 	}
@@ -110,10 +125,10 @@ func (e *exam) answer(ctx context.Context, person db.Person, id string) error {
 		return err
 	}
 	answer := approvals.Answer{Note: nobodyHere}
-	if e.command.Approve && approval.Kind == approvals.Action {
+	if e.options.Approve && approval.Kind == approvals.Action {
 		answer = approvals.Answer{Approve: true}
 	}
-	if _, err = e.gateway.Answer(ctx, person, id, answer); fault.CodeOf(err) == fault.Conflict {
+	if _, err = e.server.Gateway.Answer(ctx, person, id, answer); fault.CodeOf(err) == fault.Conflict {
 		return nil // it lapsed meanwhile
 	}
 	return err

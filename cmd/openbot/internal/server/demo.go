@@ -1,25 +1,44 @@
-package main
+package server
 
 import (
 	"context"
-	"net"
-	"net/http"
+	"errors"
+	"iter"
 	"time"
 
 	"openbot/examples/practice"
 	"openbot/examples/scripted"
-	"openbot/gateway/coworkers/tenant"
+	"openbot/gateway/coworkers/agui"
+	"openbot/gateway/coworkers/builtin"
 )
 
-// startDemo serves the practice site and the scripted agent on loopback, under names that stay the same from start to start.
-func (a *app) startDemo() ([]tenant.Coworker, error) {
-	for host, handler := range map[string]http.Handler{practice.Host: practice.New(), scripted.Host: scripted.Agent{Pace: 25 * time.Millisecond}} {
-		listener, err := net.Listen("tcp", "127.0.0.1:0")
-		if err != nil {
-			return nil, err
-		}
-		a.guard.Alias(host, listener.Addr().String())
-		a.services = append(a.services, func(ctx context.Context) error { return serveHTTP(ctx, listener, newHTTP(ctx, handler)) })
+// addDemoHosts serves the practice site and the scripted agent.
+func (s *Server) addDemoHosts() error {
+	if err := s.AddHost(practice.Host, practice.New()); err != nil {
+		return err
 	}
-	return []tenant.Coworker{scripted.Coworker}, nil
+	return s.AddHost(scripted.Host, scripted.Agent{Pace: 25 * time.Millisecond})
+}
+
+// demoBuiltin runs built-in coworkers in the demo, where Knowledge quotes its search for as long as there is no model.
+type demoBuiltin struct{ models *builtin.Models }
+
+func (d demoBuiltin) Run(ctx context.Context, in agui.Input) iter.Seq2[agui.Event, error] {
+	events := d.models.Run(ctx, in)
+	if in.ForwardedProps["openbotBotId"] != "knowledge" {
+		return events
+	}
+	return func(yield func(agui.Event, error) bool) {
+		for event, err := range events {
+			if errors.Is(err, builtin.ErrNoModel) {
+				for event := range scripted.Quote(in.Messages).Events(in) {
+					if !yield(event, nil) {
+						return
+					}
+				}
+			} else if !yield(event, err) {
+				return
+			}
+		}
+	}
 }

@@ -1,60 +1,122 @@
-package main
+package server
 
 import (
 	"openbot/examples/scripted"
+	"openbot/gateway/coworkers/mcpserver"
 	"openbot/gateway/idempotency"
 	"openbot/handlers"
-	"openbot/handlers/api"
+	"openbot/handlers/auth/scim"
 	"openbot/views"
 )
 
-// routes wires each group of handlers to the parts that it calls.
-func (a *app) routes() *handlers.Router {
-	store := a.storage.Store
-	g, callers := a.gateway, handlers.Callers{Vault: a.core.Vault, Roster: a.roster, Channels: a.channels}
+// newRoutes gives each group of handlers the parts that it calls.
+func newRoutes(o Options, core Core, c Coworkers, s SignIn, t tools, keys *idempotency.Keys) *handlers.Router {
+	store := core.Store
+	desktops := core.Computers
+	callers := handlers.Callers{Vault: core.Vault, Roster: c.Roster, Channels: c.Channels}
+	signIn := handlers.SignIn{Sessions: s.Sessions, Providers: s.Providers, Tokens: s.Tokens}
+	wheel := handlers.Wheel{Callers: callers, Wheels: desktops.Wheels, Inputs: desktops.Inputs}
+	intake := handlers.NewIntake(core.Disk, int(o.Operations.MessagesPerMinute))
+	diskUse := handlers.Disk{Reserve: core.Disk, Limits: diskLimits(o)}
+	draining := core.Replicas.Draining().Done()
+	mcp := mcpserver.New(mcpserver.Config{Gateway: core.Gateway, Store: store, Approvals: core.Approvals, PublicURL: o.URL, Patience: o.MCP.ApprovalWait})
 	var tasks []views.Task
 	for _, task := range scripted.Tasks {
 		tasks = append(tasks, views.Task(task))
 	}
-	intake := handlers.NewIntake(a.core.Disk, int(a.Operations.MessagesPerMinute))
-	draining := a.core.Replicas.Draining().Done()
+
 	groups := []handlers.Group{
-		handlers.Home{Callers: callers, Models: a.models, Skills: a.skills, Store: a.storage.Store, Tasks: tasks},
-		handlers.Channel{Callers: callers, Store: store, Approvals: a.core.Approvals, Wheels: a.computers.Wheels, Screens: a.computers.Screens, Files: a.computers.Files},
-		handlers.Messages{Callers: callers, Turns: a.turns, Files: a.computers.Files, Router: a.router, Intake: intake},
+		signIn,
+		handlers.SCIM{Users: scim.Users{Directory: s.Directory, PublicURL: o.URL}, Tokens: s.Tokens},
+		handlers.Harness{Wheel: wheel, Screens: desktops.Screens, Endpoint: mcp},
+
+		handlers.Home{Callers: callers, Models: c.Models, Skills: c.Skills, Store: store, Tasks: tasks},
+		handlers.Channel{Callers: callers, Store: store, Approvals: core.Approvals, Wheels: desktops.Wheels, Screens: desktops.Screens, Files: desktops.Files},
+		handlers.Messages{Callers: callers, Turns: c.Turns, Files: desktops.Files, Router: c.Router, Intake: intake},
 		handlers.Channels{Callers: callers},
-		handlers.Files{Callers: callers, Files: a.computers.Files},
-		handlers.Wheel{Callers: callers, Wheels: a.computers.Wheels, Inputs: a.computers.Inputs},
-		handlers.Inbox{Gateway: g, Store: store, Approvals: a.core.Approvals, Webhooks: a.webhooks},
-		handlers.Logins{Roster: a.roster, Logins: a.computers.Logins},
-		handlers.Replay{Store: store, Log: a.core.Audit},
-		handlers.Overview{Store: a.core.Store, Policy: a.core.Policy, Pauses: a.core.Pauses, Roster: a.roster, Models: a.models, Computers: a.computers.Admin, Disk: a.disk()},
-		handlers.Policy{Keeper: a.core.Policy, Audit: a.core.Audit, Guard: a.guard},
-		handlers.Audit{Store: store, Log: a.core.Audit},
-		handlers.Computers{Roster: a.roster, Computers: a.computers.Admin},
-		handlers.Credentials{Vault: a.core.Vault},
-		handlers.Model{Models: a.models},
-		append(a.api,
+		handlers.Files{Callers: callers, Files: desktops.Files},
+		wheel,
+		handlers.Inbox{Gateway: core.Gateway, Store: store, Approvals: core.Approvals, Webhooks: core.Webhooks},
+		handlers.Replay{Store: store, Log: core.Audit},
+		handlers.Coworkers{Editor: c.Editor, Skills: c.Skills, Models: c.Models},
+		handlers.Callbacks{Roster: c.Roster, Callbacks: c.Callbacks},
+		handlers.Skills{Library: c.Skills},
+		handlers.Routines{Routines: c.Routines, Roster: c.Roster, PublicURL: o.URL},
+		handlers.Playbooks{Callers: callers, Playbooks: t.playbooks},
+		handlers.Knowledge{Knowledge: t.knowledge},
+
+		handlers.Settings{Directory: s.Directory, Tokens: s.Tokens},
+		handlers.Accounts{Accounts: core.Accounts, MCP: t.connectors},
+		handlers.Logins{Roster: c.Roster, Logins: desktops.Logins},
+		handlers.Memory{Memory: t.memory},
+
+		handlers.Overview{Store: store, Policy: core.Policy, Pauses: core.Pauses, Roster: c.Roster, Models: c.Models, Computers: desktops.Admin, Disk: diskUse},
+		handlers.Policy{Keeper: core.Policy, Audit: core.Audit, Guard: core.Guard},
+		handlers.Audit{Store: store, Log: core.Audit},
+		handlers.Computers{Roster: c.Roster, Computers: desktops.Admin},
+		handlers.Credentials{Vault: core.Vault},
+		handlers.Model{Models: c.Models},
+		handlers.Usage{Book: c.Usage, Models: c.Models},
+		handlers.People{Directory: s.Directory, PublicURL: o.URL},
+		handlers.IdentityProviders{SignIn: signIn},
+		handlers.Connectors{MCP: t.connectors, Accounts: core.Accounts, Roster: c.Roster, Guard: core.Guard},
+		handlers.Sources{Knowledge: t.knowledge, Accounts: core.Accounts},
+		handlers.Components{Store: store, Components: t.components},
+		handlers.Handoffs{Handoffs: t.handoffs, Store: store},
+
+		api.Resources{
 			api.Health{Store: store, Draining: draining},
+			api.Account{Directory: s.Directory, Tokens: s.Tokens},
+			api.People{Directory: s.Directory},
+			api.Providers{Providers: s.Providers, Tokens: s.Tokens},
+			api.Coworkers{Editor: c.Editor},
+			api.Skills{Library: c.Skills},
 			api.Channels{Callers: callers},
-			api.Turns{Channels: a.channels, Turns: a.turns, Router: a.router, Intake: intake},
-			api.Tools{Callers: callers, Gateway: g},
-			api.Workspace{Callers: callers, Wheels: a.computers.Wheels, Files: a.computers.Files},
-			api.Approvals{Gateway: g, Approvals: a.core.Approvals},
-			api.Logins{Logins: a.computers.Logins},
-			api.Policy{Keeper: a.core.Policy},
-			api.Pauses{Pauses: a.core.Pauses},
-			api.Audit{Log: a.core.Audit},
-			api.Computers{Computers: a.computers.Admin},
-			api.Credentials{Vault: a.core.Vault},
-			api.Model{Models: a.models},
-		),
+			api.Turns{Channels: c.Channels, Turns: c.Turns, Router: c.Router, Intake: intake},
+			api.Tools{Callers: callers, Gateway: core.Gateway},
+			api.Callbacks{Roster: c.Roster, Turns: c.Turns, Callbacks: c.Callbacks},
+			api.Workspace{Callers: callers, Files: desktops.Files},
+			api.Approvals{Gateway: core.Gateway, Approvals: core.Approvals},
+			api.Logins{Logins: desktops.Logins},
+			api.Routines{Routines: c.Routines, PublicURL: o.URL},
+			api.Handoffs{Handoffs: t.handoffs},
+			api.Playbooks{Playbooks: t.playbooks},
+			api.Sources{Knowledge: t.knowledge},
+			api.Memories{Memory: t.memory},
+			api.Components{Components: t.components},
+			api.Connectors{MCP: t.connectors, Roster: c.Roster},
+			api.Policy{Keeper: core.Policy},
+			api.Pauses{Pauses: core.Pauses},
+			api.Audit{Log: core.Audit},
+			api.Computers{Computers: desktops.Admin},
+			api.Credentials{Vault: core.Vault},
+			api.Model{Models: c.Models},
+			api.Usage{Book: c.Usage},
+		},
 	}
-	keys := idempotency.New(store, a.core.Vault)
-	a.services = append(a.services, keys.Run)
-	config := handlers.Config{
-		Sessions: a.signIn.Sessions, Providers: a.signIn.Providers, Idempotency: keys,
-		Product: a.tenant.ProductName, Theme: a.tenant.Theme, Draining: draining,
+	if token := o.Operations.MetricsToken; token != "" {
+		groups = append(groups, handlers.Metrics{Token: token, Metrics: core.Telemetry.Metrics, Store: store, Disk: diskUse})
 	}
-	return handlers.New(config, append(groups, a.groups...)...)
+	return handlers.New(handlers.Config{
+		Sessions:    s.Sessions,
+		Providers:   s.Providers,
+		Idempotency: keys,
+		Product:     o.Tenant.ProductName,
+		Theme:       o.Tenant.Theme,
+		Draining:    draining,
+	}, groups...)
+}
+
+func diskLimits(o Options) views.DiskLimits {
+	limits := views.DiskLimits{
+		Reserve:     int64(o.Operations.DiskReserveBytes),
+		Workspace:   int64(o.Computers.QuotaBytes),
+		Profile:     int64(o.Computers.ProfileBytes),
+		PictureDays: cmp.Or(int(o.Rules.PictureDays), 30),
+	}
+	if days := o.Rules.RetentionDays; days != nil {
+		limits.RetentionDays = int(*days)
+		limits.PictureDays = min(limits.PictureDays, int(*days))
+	}
+	return limits
 }

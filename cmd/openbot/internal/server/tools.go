@@ -1,50 +1,121 @@
-package main
+package server
 
 import (
 	"context"
-	"errors"
-	"iter"
-	"path/filepath"
+	"fmt"
 
+	"openbot/gateway/tools/computer"
 	"openbot/examples"
-	"openbot/examples/scripted"
-	"openbot/gateway/coworkers/agui"
-	"openbot/gateway/coworkers/builtin"
+	"openbot/gateway"
+	"openbot/gateway/coworkers/roster"
+	"openbot/gateway/coworkers/tenant"
+	"openbot/gateway/people/directory"
+	"openbot/gateway/tools/authoring"
+	"openbot/gateway/tools/components"
+	"openbot/gateway/tools/connectors"
+	"openbot/gateway/tools/escalation"
+	"openbot/gateway/tools/handoff"
 	"openbot/gateway/tools/knowledge"
 	"openbot/gateway/tools/memory"
-	"openbot/handlers"
-	"openbot/handlers/api"
+	"openbot/gateway/tools/playbooks"
+	"openbot/gateway/tools/scheduling"
 )
 
-func (a *app) wireKnowledge(ctx context.Context) error {
-	g := a.gateway
-	documents, err := knowledge.New(ctx, knowledge.Config{
-		Store: a.core.Store, Audit: a.core.Audit, Vault: a.core.Vault, Accounts: a.accounts, Disk: a.core.Disk, Extract: a.computers.Documents.Extract,
-		Client: a.guard.Client(), ModelClient: a.guard.ProviderClient(), PublicURL: a.url, DataDir: a.storage.dir, Samples: examples.Documents(),
-		Paused: func(person string) bool { return a.core.Pauses.Covers("", person) },
+// tools are the services behind the families of tools that keep something of their own.
+type tools struct {
+	knowledge  *knowledge.Service
+	memory     memory.Service
+	components *components.Service
+	connectors *connectors.Service
+	handoffs   *handoff.Service
+	playbooks  *playbooks.Service
+}
+
+// families lists every family of tools, in the order in which agents are offered them.
+func families(core Core, coworkers Coworkers, t tools) []gateway.Family {
+	computerTools := computer.Families(computer.Config{
+		Sessions:  core.Computers.Sessions,
+		Wheels:    core.Computers.Wheels,
+		Downloads: core.Computers.Downloads,
+		Store:     core.Store,
+		Vault:     core.Vault,
+		Guard:     core.Guard,
+	})
+	return append(computerTools,
+		escalation.Family(),
+		directory.Family(),
+		t.knowledge.Family(),
+		t.memory.Family(),
+		t.components.Family(),
+		authoring.Family(coworkers.Skills, coworkers.Editor),
+		t.connectors.Family(),
+		scheduling.Family(coworkers.Routines),
+		t.handoffs.Family(),
+		t.playbooks.Family(),
+	)
+}
+
+func newTools(ctx context.Context, o Options, core Core, coworkers Coworkers, opened *cleanups) (tools, error) {
+	documents, err := newKnowledge(ctx, o, core)
+	if err != nil {
+		return tools{}, err
+	}
+	componentService, err := components.New(ctx, core.Store, core.Audit)
+	if err != nil {
+		return tools{}, err
+	}
+	connectorService, err := connectors.New(ctx, connectors.Config{Gateway: core.Gateway, Store: core.Store, Audit: core.Audit, Vault: core.Vault, Accounts: core.Accounts, Client: core.Guard.Client(), PublicURL: o.URL})
+	if err != nil {
+		return tools{}, err
+	}
+	opened.add(connectorService.Close)
+	handoffs, err := handoff.New(ctx, handoff.Config{Gateway: core.Gateway, Store: core.Store, Audit: core.Audit, Vault: core.Vault, Pauses: core.Pauses, Roster: coworkers.Roster, Channels: coworkers.Channels, Turns: coworkers.Turns, MaxDepth: int(o.Handoff.MaxDepth), MaxPerTurn: int(o.Handoff.MaxPerTurn)})
+	if err != nil {
+		return tools{}, err
+	}
+	playbookService := playbooks.New(playbooks.Config{Gateway: core.Gateway, Store: core.Store, Audit: core.Audit, Vault: core.Vault, Pauses: core.Pauses, Roster: coworkers.Roster, Channels: coworkers.Channels, Turns: coworkers.Turns, Wheels: core.Computers.Wheels, Recordings: core.Computers.Recordings, Documents: core.Computers.Documents, Janitor: core.Computers.Janitor})
+	return tools{
+		knowledge:  documents,
+		memory:     memory.Service{Store: core.Store, Audit: core.Audit, Vault: core.Vault},
+		components: componentService,
+		connectors: connectorService,
+		handoffs:   handoffs,
+		playbooks:  playbookService,
+	}, nil
+}
+
+func newKnowledge(ctx context.Context, o Options, core Core) (*knowledge.Service, error) {
+	service, err := knowledge.New(ctx, knowledge.Config{
+		Store:       core.Store,
+		Audit:       core.Audit,
+		Vault:       core.Vault,
+		Accounts:    core.Accounts,
+		Disk:        core.Disk,
+		Extract:     core.Computers.Documents.Extract,
+		Client:      core.Guard.Client(),
+		ModelClient: core.Guard.ProviderClient(),
+		PublicURL:   o.URL,
+		DataDir:     o.Storage.Dir,
+		Samples:     examples.Documents(),
+		Paused:      func(person string) bool { return core.Pauses.Covers("", person) },
 	})
 	if err != nil {
-		return err
+		return nil, err
 	}
-	sources, err := a.packagedSources()
+	sources, err := packagedSources(o)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	facts := memory.Service{Store: a.core.Store, Audit: a.core.Audit, Vault: a.core.Vault}
-	g.Register(documents.Family(), facts.Family())
-	a.services = append(a.services, documents.Run)
-	a.groups = append(a.groups, handlers.Sources{Knowledge: documents, Accounts: a.accounts}, handlers.Knowledge{Knowledge: documents}, handlers.Memory{Memory: facts})
-	a.api = append(a.api, api.Sources{Knowledge: documents}, api.Memories{Memory: facts})
-	return documents.Declare(ctx, sources)
+	return service, service.Declare(ctx, sources)
 }
 
 // packagedSources are those of knowledge.yaml, where a folder's path may start from the package's own, and the demo's.
-func (a *app) packagedSources() (sources []knowledge.Draft, err error) {
-	for _, source := range a.tenant.Knowledge {
+func packagedSources(o Options) (sources []knowledge.Draft, err error) {
+	for _, source := range o.Tenant.Knowledge {
 		draft := knowledge.Draft{Kind: source.Type, Name: source.Name, Readers: source.Readers, Encoding: source.Encoding}
 		for _, root := range source.Roots {
 			if source.Type == knowledge.Folder && !filepath.IsAbs(root) {
-				if root, err = filepath.Abs(filepath.Join(a.Agents.TenantPackage, root)); err != nil {
+				if root, err = filepath.Abs(filepath.Join(o.Agents.TenantPackage, root)); err != nil {
 					return nil, err
 				}
 			}
@@ -52,29 +123,18 @@ func (a *app) packagedSources() (sources []knowledge.Draft, err error) {
 		}
 		sources = append(sources, draft)
 	}
-	if a.demo {
+	if o.Demo {
 		sources = append(sources, knowledge.Draft{Kind: knowledge.Samples, Name: "Sample handbook"})
 	}
 	return sources, nil
 }
 
-// runBuiltin answers for built-in coworkers. In the demo, Knowledge quotes its search for as long as there is no model.
-func (a *app) runBuiltin(ctx context.Context, in agui.Input) iter.Seq2[agui.Event, error] {
-	events := a.models.Run(ctx, in)
-	if !a.demo || in.ForwardedProps["openbotBotId"] != "knowledge" {
-		return events
-	}
-	return func(yield func(agui.Event, error) bool) {
-		for event, err := range events {
-			if errors.Is(err, builtin.ErrNoModel) {
-				for event := range scripted.Quote(in.Messages).Events(in) {
-					if !yield(event, nil) {
-						return
-					}
-				}
-			} else if !yield(event, err) {
-				return
-			}
+// checkWithheld fails if the tenant package withholds a tool that does not exist.
+func checkWithheld(pack *tenant.Package, registered []gateway.Family) error {
+	for _, coworker := range pack.Coworkers {
+		if err := roster.CheckWithheld(registered, coworker.Withheld); err != nil {
+			return fmt.Errorf("the withheld_tools of %s in the tenant package: %w", coworker.ID, err)
 		}
 	}
+	return nil
 }

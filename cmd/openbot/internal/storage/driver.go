@@ -1,4 +1,4 @@
-package main
+package storage
 
 import (
 	"cmp"
@@ -18,6 +18,7 @@ import (
 	"k8s.io/client-go/tools/clientcmd"
 	"k8s.io/klog/v2"
 
+	"openbot/cmd/openbot/internal/config"
 	"openbot/computers"
 	"openbot/computers/drivers/docker"
 	"openbot/computers/drivers/kube"
@@ -26,43 +27,12 @@ import (
 	"openbot/db"
 )
 
-type driverSettings struct {
-	Name        string  `name:"computer-driver" env:"COMPUTER_DRIVER" default:"auto" help:"auto, local, docker or kube. It is fixed at first start."`
-	Socket      string  `name:"docker-socket" env:"DOCKER_SOCKET" help:"The Docker engine. DOCKER_HOST or the usual socket by default."`
-	Image       string  `name:"computer-image" env:"COMPUTER_IMAGE" help:"The computers' image. With Docker, the server's own, or else openbot, by default."`
-	Runtime     string  `name:"computer-runtime" env:"COMPUTER_RUNTIME" help:"The containers' runtime, such as runsc for gVisor, or the pods' runtime class."`
-	Namespace   string  `name:"computer-namespace" env:"COMPUTER_NAMESPACE" default:"openbot" help:"What the names of containers and volumes begin with, or the pods' namespace."`
-	MemoryBytes int64   `name:"computer-memory-bytes" env:"COMPUTER_MEMORY_BYTES" default:"2147483648" help:"The memory of a browser or a shell, in a container."`
-	CPUs        float64 `name:"computer-cpus" env:"COMPUTER_CPUS" default:"2" help:"Its cores, with the docker and kube drivers."`
-	Processes   int64   `name:"computer-processes" env:"COMPUTER_PROCESSES" default:"1024" help:"Its processes and threads, in a container."`
-
-	Kubeconfig   string `env:"KUBECONFIG" help:"The kube driver's cluster. The one that the server runs in by default."`
-	StorageClass string `name:"computer-storage-class" env:"COMPUTER_STORAGE_CLASS" help:"The class of its volume claims. The cluster's by default."`
-	VolumeBytes  int64  `name:"computer-volume-bytes" env:"COMPUTER_VOLUME_BYTES" default:"6442450944" help:"The size of a new claim."`
-}
-
-func (s driverSettings) check() error {
-	switch {
-	case !slices.Contains([]string{"auto", "local", "docker", "kube"}, s.Name):
-		return fmt.Errorf("COMPUTER_DRIVER is %q, but must be auto, local, docker or kube", s.Name)
-	case s.MemoryBytes < 128<<20:
-		return errors.New("COMPUTER_MEMORY_BYTES is in bytes, and must be at least 134217728")
-	case !(s.CPUs >= 0.1):
-		return errors.New("COMPUTER_CPUS must be at least 0.1")
-	case s.Processes < 256:
-		return errors.New("COMPUTER_PROCESSES counts threads too, and must be at least 256")
-	case s.VolumeBytes < 128<<20:
-		return errors.New("COMPUTER_VOLUME_BYTES is in bytes, and must be at least 134217728")
-	}
-	return nil
-}
-
-// openDriver opens the driver that the first start chose. Only one that opens is fixed as that choice.
-func openDriver(ctx context.Context, s settings, store *db.Store, dataDir string) (computers.Driver, error) {
+// OpenDriver opens the driver that the first start chose. Only one that opens is fixed as that choice.
+func OpenDriver(ctx context.Context, s config.Settings, store *db.Store, dataDir string) (computers.Driver, error) {
 	fixed, err := store.DeploymentGet(ctx)
 	if db.Missing(err) {
 		first := db.DeploymentFixParams{ID: uuid.NewString()}
-		if _, first.Driver, err = chooseDriver(ctx, s, first.ID, dataDir); err == nil {
+		if _, first.Driver, err = ChooseDriver(ctx, s, first.ID, dataDir); err == nil {
 			fixed, err = store.DeploymentFix(ctx, first)
 		}
 	}
@@ -74,36 +44,31 @@ func openDriver(ctx context.Context, s settings, store *db.Store, dataDir string
 		return nil, fmt.Errorf("COMPUTER_DRIVER is %s, but this deployment's computers are kept by the %s driver; docs/deployment.md says how to change it", name, fixed.Driver)
 	}
 	s.Driver.Name = fixed.Driver
-	driver, _, err := chooseDriver(ctx, s, fixed.ID, dataDir)
+	driver, _, err := ChooseDriver(ctx, s, fixed.ID, dataDir)
 	return driver, err
 }
 
-// trialDriver is the driver that a first start would choose, for a deployment that is not kept.
-// Its id never changes, so that one trial clears away what another has left.
-func trialDriver(ctx context.Context, s settings, dataDir string) (computers.Driver, error) {
-	driver, _, err := chooseDriver(ctx, s, "trial", dataDir)
-	return driver, err
-}
-
-func chooseDriver(ctx context.Context, s settings, deployment, dataDir string) (_ computers.Driver, name string, err error) {
+// ChooseDriver opens the driver that the settings name or, for "auto", the first that works here.
+func ChooseDriver(ctx context.Context, s config.Settings, deployment, dataDir string) (_ computers.Driver, name string, err error) {
 	d := s.Driver
-	if err := d.check(); err != nil {
+	if err := d.Check(); err != nil {
 		return nil, "", err
 	}
 	if d.Name == "kube" {
-		driver, err := d.kube(ctx, deployment)
+		driver, err := openKube(ctx, d, deployment)
 		if err != nil {
 			return nil, "", err
 		}
 		return driver, "kube", nil
 	}
 	if d.Name != "local" {
-		driver, err := d.docker(ctx, deployment)
+		driver, err := openDocker(ctx, d, deployment)
 		if err == nil {
 			return driver, "docker", nil
 		}
 		// Whoever names an engine, an image or a runtime gets that, or an error. Only Linux has the local driver.
-		if d.Name == "docker" || runtime.GOOS != "linux" || !errors.Is(err, docker.ErrAbsent) || cmp.Or(d.Socket, d.Image, d.Runtime) != "" {
+		named := d.Name == "docker" || cmp.Or(d.Socket, d.Image, d.Runtime) != ""
+		if named || runtime.GOOS != "linux" || !errors.Is(err, docker.ErrAbsent) {
 			return nil, "", err
 		}
 	}
@@ -116,15 +81,16 @@ func chooseDriver(ctx context.Context, s settings, deployment, dataDir string) (
 		return driver, "local", err
 	}
 	// In a throw-away deployment, the real one's folder is another.
-	kept, _ := s.Storage.folder()
-	driver, err := local.New(local.Config{Dir: dir, Browser: s.Computers.Browser, Hide: slices.DeleteFunc([]string{dataDir, kept, s.Agents.GrantFile}, func(path string) bool { return path == "" })})
+	kept, _ := s.Storage.Folder()
+	hidden := slices.DeleteFunc([]string{dataDir, kept, s.Agents.GrantFile}, func(path string) bool { return path == "" })
+	driver, err := local.New(local.Config{Dir: dir, Browser: s.Computers.Browser, Hide: hidden})
 	if err != nil {
 		return nil, "", err
 	}
 	return driver, "local", nil
 }
 
-func (s driverSettings) docker(ctx context.Context, deployment string) (*docker.Driver, error) {
+func openDocker(ctx context.Context, s config.Driver, deployment string) (*docker.Driver, error) {
 	options := []client.Opt{client.FromEnv, client.WithAPIVersionNegotiation()}
 	if strings.Contains(s.Socket, "://") {
 		options = append(options, client.WithHost(s.Socket))
@@ -143,7 +109,7 @@ func (s driverSettings) docker(ctx context.Context, deployment string) (*docker.
 	})
 }
 
-func (s driverSettings) kube(ctx context.Context, deployment string) (*kube.Driver, error) {
+func openKube(ctx context.Context, s config.Driver, deployment string) (*kube.Driver, error) {
 	klog.SetSlogLogger(slog.Default())
 	// The cluster that kubectl last used is never assumed.
 	cluster, err := rest.InClusterConfig()

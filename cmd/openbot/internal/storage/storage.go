@@ -1,4 +1,6 @@
-package main
+// Package storage opens what a deployment keeps: its data folder, database, key, audit log and computers. The server
+// and the commands beside it both use it.
+package storage
 
 import (
 	"cmp"
@@ -9,7 +11,6 @@ import (
 	"net"
 	"os"
 	"path/filepath"
-	"runtime"
 	"strconv"
 	"strings"
 	"syscall"
@@ -17,102 +18,86 @@ import (
 
 	"github.com/jackc/pgx/v5/pgxpool"
 
+	"openbot/cmd/openbot/internal/config"
 	"openbot/db"
 	"openbot/db/embedded"
 	"openbot/gateway/audit"
 	"openbot/gateway/vault"
 )
 
-type storageSettings struct {
-	DataDir     string `env:"OPENBOT_DATA_DIR" help:"Where the database, the key and the computers are kept. The user's data folder by default."`
-	DatabaseURL string `env:"DATABASE_URL" help:"An outside PostgreSQL. By default the server runs its own."`
-	Key         string `name:"encryption-key" env:"KEY_ENCRYPTION_KEY" help:"32 bytes in base64. By default a key is made in the data folder."`
-}
+// ErrNoDeployment means that no server has been started in the data folder.
+var ErrNoDeployment = errors.New("there is no deployment")
 
-var errNoDeployment = errors.New("there is no deployment")
-
-// storage is the open database and the key to its secrets.
-type storage struct {
+// Storage is the open database, the data folder and the encryption key.
+type Storage struct {
 	*db.Store
-	// key seals what is stored. root, from which the trail's keys are derived, outlasts its rotation.
-	key, root vault.Key
-	dir       string
-	cluster   *embedded.Cluster // if this process runs it
-	lock      *os.File
+	Dir string
+	// Key encrypts stored secrets.
+	Key vault.Key
+	// Root is what the audit log's keys are derived from. It stays the same when Key is rotated.
+	Root vault.Key
+
+	settings config.Storage
+	cluster  *embedded.Cluster // nil unless this process runs it
+	lock     *os.File
 }
 
-func (s storageSettings) folder() (string, error) {
-	if s.DataDir != "" {
-		return filepath.Abs(s.DataDir)
-	}
-	if data := os.Getenv("XDG_DATA_HOME"); filepath.IsAbs(data) {
-		return filepath.Join(data, "openbot"), nil
-	}
-	home, err := os.UserHomeDir()
-	if err != nil {
-		return "", errors.New("this user has no home folder: set OPENBOT_DATA_DIR")
-	}
-	if runtime.GOOS == "darwin" {
-		return filepath.Join(home, "Library", "Application Support", "openbot"), nil
-	}
-	return filepath.Join(home, ".local", "share", "openbot"), nil
+// Mode says how a process opens the storage. The zero value is for a command beside the server: it uses the running
+// server's database, or else starts the database until Close.
+type Mode struct {
+	// Exclusive takes the data folder for this process alone, and makes it if need be.
+	Exclusive bool
+	// Server names the connections, so that other replicas can end them when they expel this one.
+	Server bool
+	// Schema, if set, is the last migration to apply.
+	Schema int64
 }
 
-// open is for a command beside the server: it uses the running server's database, or starts it for the while.
-// It refuses another key than the deployment's, under which the command's audit row would never verify.
-func (s storageSettings) open(ctx context.Context) (*storage, error) { return s.openAs(ctx, false) }
-
-func (s storageSettings) openAs(ctx context.Context, server bool) (*storage, error) {
-	st, err := s.connect(ctx, opening{owner: server, server: server})
+// Open connects and unlocks. It refuses another key than the deployment's, under which audit rows would never verify.
+func Open(ctx context.Context, s config.Storage, mode Mode) (*Storage, error) {
+	st, err := Connect(ctx, s, mode)
 	if err != nil {
 		return nil, err
 	}
-	if err := st.unlock(ctx, s); err != nil {
+	if err := st.Unlock(ctx); err != nil {
 		st.Close()
 		return nil, err
 	}
 	return st, nil
 }
 
-// opening is how a command comes to the database.
-type opening struct {
-	// An owner has the data folder to itself, and makes it if need be.
-	owner, server bool
-	// schema, if set, is where migration stops.
-	schema int64
-}
-
-// connect opens the database, and does not yet try the key on it.
-func (s storageSettings) connect(ctx context.Context, as opening) (_ *storage, err error) {
+// Connect opens the database, and does not yet try the key on it.
+func Connect(ctx context.Context, s config.Storage, mode Mode) (_ *Storage, err error) {
 	if s.DatabaseURL != "" && s.Key == "" {
 		return nil, errors.New("DATABASE_URL needs KEY_ENCRYPTION_KEY, which `openssl rand -base64 32` makes; keep a copy, since stored secrets are lost without it")
 	}
-	st := &storage{}
+	st := &Storage{settings: s}
 	defer func() {
 		if err != nil {
 			st.Close()
 		}
 	}()
-	if st.dir, err = s.folder(); err != nil {
+	if st.Dir, err = s.Folder(); err != nil {
 		return nil, err
 	}
-	home := filepath.Join(st.dir, "postgres")
-	if _, err := os.Stat(home); err != nil && !as.owner && s.DatabaseURL == "" {
-		return nil, fmt.Errorf("%w in %s: run `openbot serve` first, or set OPENBOT_DATA_DIR", errNoDeployment, st.dir)
+	home := filepath.Join(st.Dir, "postgres")
+	if _, err := os.Stat(home); err != nil && !mode.Exclusive && s.DatabaseURL == "" {
+		return nil, fmt.Errorf("%w in %s: run `openbot serve` first, or set OPENBOT_DATA_DIR", ErrNoDeployment, st.Dir)
 	}
-	if as.owner || s.DatabaseURL == "" {
-		if st.lock, err = lockFolder(st.dir, as.owner); err != nil {
+	if mode.Exclusive || s.DatabaseURL == "" {
+		if st.lock, err = lockFolder(st.Dir, mode.Exclusive); err != nil {
 			return nil, err
 		}
 	}
-	if st.key, err = vault.LoadKey(s.Key, filepath.Join(st.dir, keyFile)); err != nil {
+	if st.Key, err = vault.LoadKey(s.Key, filepath.Join(st.Dir, KeyFile)); err != nil {
 		return nil, err
 	}
 
-	config, which := embedded.ClusterConfig(home), "the database in "+home
+	pool := embedded.ClusterConfig(home)
+	which := "the database in " + home
 	if s.DatabaseURL != "" {
 		which = "DATABASE_URL"
-		if config, err = pgxpool.ParseConfig(s.DatabaseURL); err != nil {
+		if pool, err = pgxpool.ParseConfig(s.DatabaseURL); err != nil {
 			return nil, errors.New("DATABASE_URL is not a PostgreSQL address, such as postgres://user:password@host/database")
 		}
 	} else if st.lock != nil {
@@ -120,17 +105,17 @@ func (s storageSettings) connect(ctx context.Context, as opening) (_ *storage, e
 			return nil, err
 		}
 	}
-	if as.server {
-		config.ConnConfig.RuntimeParams["application_name"] = db.ServerName()
+	if mode.Server {
+		pool.ConnConfig.RuntimeParams["application_name"] = db.ServerName()
 	}
-	if st.Store, err = db.OpenAt(ctx, config, cmp.Or(as.schema, math.MaxInt64)); err != nil {
+	if st.Store, err = db.OpenAt(ctx, pool, cmp.Or(mode.Schema, math.MaxInt64)); err != nil {
 		return nil, fmt.Errorf("%s: %s", which, strings.Join(strings.Fields(err.Error()), " "))
 	}
 	return st, nil
 }
 
-// lockFolder makes this process the folder's only owner. If another is, only a server minds.
-func lockFolder(dir string, server bool) (*os.File, error) {
+// lockFolder locks the data folder. If another process has it, that is an error when exclusive, and else gives nil.
+func lockFolder(dir string, exclusive bool) (*os.File, error) {
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return nil, fmt.Errorf("OPENBOT_DATA_DIR: %w", err)
 	}
@@ -139,20 +124,22 @@ func lockFolder(dir string, server bool) (*os.File, error) {
 		return nil, fmt.Errorf("OPENBOT_DATA_DIR: %w", err)
 	}
 	// A server that is being killed, or a short command, soon lets go.
-	for patience := time.Now().Add(3 * time.Second); syscall.Flock(int(lock.Fd()), syscall.LOCK_EX|syscall.LOCK_NB) != nil; time.Sleep(50 * time.Millisecond) {
-		if !server {
+	deadline := time.Now().Add(3 * time.Second)
+	for syscall.Flock(int(lock.Fd()), syscall.LOCK_EX|syscall.LOCK_NB) != nil {
+		if !exclusive {
 			return nil, lock.Close()
 		}
-		if time.Now().After(patience) {
+		if time.Now().After(deadline) {
 			_ = lock.Close()
 			return nil, fmt.Errorf("another openbot is using %s: stop it, or set OPENBOT_DATA_DIR to another folder", dir)
 		}
+		time.Sleep(50 * time.Millisecond)
 	}
 	return lock, nil
 }
 
 // Close closes the database, and stops it if this process started it.
-func (st *storage) Close() {
+func (st *Storage) Close() {
 	if st.Store != nil {
 		st.Store.Close()
 	}
@@ -164,23 +151,26 @@ func (st *storage) Close() {
 	}
 }
 
-// auditLog opens the audit log. The caller closes it.
-func (st *storage) auditLog(config audit.Config) (*audit.Log, error) {
-	config.Secret = st.root.Derive("audit")
-	return audit.New(st.Store, config)
-}
-
-// addresses are where the database listens on a network, if it does.
-func (st *storage) addresses() (found []string) {
-	config := st.Pool.Config().ConnConfig
+// Addresses returns where the database listens on a network, if it does.
+func (st *Storage) Addresses() (found []string) {
+	conn := st.Pool.Config().ConnConfig
 	add := func(host string, port uint16) {
 		if !strings.HasPrefix(host, "/") {
 			found = append(found, net.JoinHostPort(host, strconv.Itoa(int(port))))
 		}
 	}
-	add(config.Host, config.Port)
-	for _, fallback := range config.Fallbacks {
+	add(conn.Host, conn.Port)
+	for _, fallback := range conn.Fallbacks {
 		add(fallback.Host, fallback.Port)
 	}
 	return found
 }
+
+// OpenAuditLog opens the audit log. The caller closes it.
+func (st *Storage) OpenAuditLog(options audit.Config) (*audit.Log, error) {
+	options.Secret = st.Root.Derive("audit")
+	return audit.New(st.Store, options)
+}
+
+// URLFile is the path of the file that holds the address at which the server last ran.
+func (st *Storage) URLFile() string { return filepath.Join(st.Dir, "url") }

@@ -1,4 +1,5 @@
-package main
+// Package system finds which programs this machine lacks, and says how to install them.
+package system
 
 import (
 	"cmp"
@@ -10,27 +11,28 @@ import (
 	"slices"
 	"strings"
 
+	"openbot/cmd/openbot/internal/config"
 	"openbot/computers/browser/chromium"
 	"openbot/computers/drivers/plain"
 	"openbot/db/embedded"
 )
 
-// need is a program of the system. Its packages go by manager, and under "" for the others.
-type need struct {
+// Program is something that must be installed. Its packages are keyed by package manager, with "" for all others.
+type Program struct {
 	key, title string
 	packages   map[string]string
 }
 
 // A test holds these to .ci/install, which installs them before there is a binary to ask.
 var (
-	needPostgres   = need{"postgres", "PostgreSQL", map[string]string{"": "postgresql", "dnf": "postgresql-server", "zypper": "postgresql-server", "brew": "postgresql@17"}}
-	needBubblewrap = need{"bubblewrap", "bubblewrap", map[string]string{"": "bubblewrap"}}
-	needPDF        = need{"pdf", "pdftotext", map[string]string{"": "poppler-utils", "pacman": "poppler", "zypper": "poppler-tools"}}
-	needBrowser    = need{"browser", "Chromium", map[string]string{"": "chromium",
+	needPostgres   = Program{"postgres", "PostgreSQL", map[string]string{"": "postgresql", "dnf": "postgresql-server", "zypper": "postgresql-server", "brew": "postgresql@17"}}
+	needBubblewrap = Program{"bubblewrap", "bubblewrap", map[string]string{"": "bubblewrap"}}
+	needPDF        = Program{"pdf", "pdftotext", map[string]string{"": "poppler-utils", "pacman": "poppler", "zypper": "poppler-tools"}}
+	needBrowser    = Program{"browser", "Chromium", map[string]string{"": "chromium",
 		"apt-get": "chromium-headless-shell fonts-liberation fonts-noto-color-emoji", "dnf": "chromium-headless liberation-sans-fonts"}}
 )
 
-func (n need) from(manager string) string { return cmp.Or(n.packages[manager], n.packages[""]) }
+func (n Program) from(manager string) string { return cmp.Or(n.packages[manager], n.packages[""]) }
 
 // installers are the commands that install packages, in the order in which they are looked for.
 var installers = []string{"apt-get install", "dnf install", "pacman -S", "zypper install", "brew install"}
@@ -40,8 +42,8 @@ func onPath(program string) bool {
 	return err == nil
 }
 
-// lacks lists what the server, and the computers of a driver, need of this machine and do not find.
-func (s settings) lacks(driver string) (needs []need) {
+// Missing lists what the server, and the computers of a driver, need of this machine and do not find.
+func Missing(s config.Settings, driver string) (needs []Program) {
 	if _, err := embedded.FindPostgres(""); err != nil && s.Storage.DatabaseURL == "" {
 		needs = append(needs, needPostgres)
 	}
@@ -60,10 +62,10 @@ func (s settings) lacks(driver string) (needs []need) {
 	return needs
 }
 
-// checkPostgres names all that is missing at once if the server cannot start, so that one installation is enough.
-func (s settings) checkPostgres() error {
-	if needs := s.lacks(s.Driver.Name); len(needs) > 0 && needs[0].key == needPostgres.key {
-		return errors.New(howToInstall(needs, thisSystem()))
+// CheckPostgres names all that is missing at once if the server cannot start, so that one installation is enough.
+func CheckPostgres(s config.Settings) error {
+	if needs := Missing(s, s.Driver.Name); len(needs) > 0 && needs[0].key == needPostgres.key {
+		return errors.New(HowToInstall(needs))
 	}
 	return nil
 }
@@ -85,7 +87,10 @@ func thisSystem() system {
 	return s
 }
 
-func howToInstall(needs []need, on system) string {
+// HowToInstall names the missing programs and the command that installs them on this machine.
+func HowToInstall(needs []Program) string { return howToInstall(needs, thisSystem()) }
+
+func howToInstall(needs []Program, on system) string {
 	manager, _, _ := strings.Cut(on.installer, " ")
 	var titles, packages, steps []string
 	for _, n := range needs {

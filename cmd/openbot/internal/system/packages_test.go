@@ -1,4 +1,4 @@
-package main
+package system
 
 import (
 	"os"
@@ -13,11 +13,11 @@ import (
 
 func TestTheBinaryNamesThePackagesThatMakeInstalls(t *testing.T) {
 	t.Parallel()
-	script, err := os.ReadFile("../../.ci/install")
+	script, err := os.ReadFile("../../../../.ci/install")
 	require.NoError(t, err)
 	packages := regexp.MustCompile(`(?ms)^packages\(\) \{.*?^\}\n`).Find(script)
 	for _, installer := range installers {
-		for _, n := range []need{needPostgres, needBrowser, needBubblewrap, needPDF} {
+		for _, n := range []Program{needPostgres, needBrowser, needBubblewrap, needPDF} {
 			manager := strings.Fields(installer)[0]
 			output, err := exec.Command("bash", "-c", string(packages)+"packages "+manager+" "+n.key).Output()
 			require.NoError(t, err)
@@ -28,7 +28,7 @@ func TestTheBinaryNamesThePackagesThatMakeInstalls(t *testing.T) {
 
 func TestWhatIsMissingComesWithTheCommandThatInstallsIt(t *testing.T) {
 	t.Parallel()
-	both := []need{needPostgres, needBrowser}
+	both := []Program{needPostgres, needBrowser}
 	assert.Contains(t, howToInstall(both, system{installer: "dnf install"}), "\n  sudo dnf install postgresql-server chromium-headless liberation-sans-fonts\n")
 	assert.Contains(t, howToInstall(both, system{installer: "pacman -S", root: true}), "\n  pacman -S postgresql chromium\n")
 	assert.Contains(t, howToInstall(both, system{installer: "apt-get install", ubuntu: true}), "\n  sudo apt-get install postgresql\n  Install Google Chrome")

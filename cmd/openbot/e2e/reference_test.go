@@ -1,44 +1,28 @@
-package main
+package e2e
 
 import (
-	"os"
 	"path/filepath"
 	"regexp"
 	"strings"
 	"testing"
 
-	"github.com/alecthomas/kong"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 )
 
-func readText(t testing.TB, path string) string {
-	text, err := os.ReadFile(path)
-	require.NoError(t, err)
-	return string(text)
-}
-
-// commandNames are all that can follow "openbot", such as "audit verify".
-func commandNames() (names []string) {
-	for _, leaf := range kong.Must(&commands{}).Model.Leaves(true) {
-		names = append(names, leaf.Path())
-	}
-	return names
-}
-
 func TestTheReferenceOfSettingsIsWhatTheBinaryPrints(t *testing.T) {
 	t.Parallel()
-	assert.Equal(t, newServer(t).run("settings"), readText(t, "../../.env.example"), "run make generate")
+	assert.Equal(t, newServer(t).run("settings"), readText(t, "../../../.env.example"), "run make generate")
 }
 
 func TestTheDocsNameOnlySettingsThatExist(t *testing.T) {
 	t.Parallel()
-	reference := readText(t, "../../.env.example")
+	reference := readText(t, "../../../.env.example")
 	// A name counts as a setting's if it begins as one of ours does.
 	ours := regexp.MustCompile(`\b(OPENBOT|COMPUTER|AGENT|AUDIT|BOT|MANAGED|TENANT|DATABASE|KEY|INITIAL)_[A-Z0-9_]*[A-Z0-9]\b`)
-	pages, err := filepath.Glob("../../docs/*.md")
+	pages, err := filepath.Glob("../../../docs/*.md")
 	require.NoError(t, err)
-	for _, page := range append(pages, "../../README.md") {
+	for _, page := range append(pages, "../../../README.md") {
 		if filepath.Base(page) == "moving.md" { // it lists those that are gone
 			continue
 		}
@@ -50,11 +34,11 @@ func TestTheDocsNameOnlySettingsThatExist(t *testing.T) {
 
 func TestTheReferenceListsEveryCommandAndNoOther(t *testing.T) {
 	t.Parallel()
-	_, table, _ := strings.Cut(readText(t, "../../docs/configuration.md"), "| Command | Does |")
+	_, table, _ := strings.Cut(readText(t, "../../../docs/configuration.md"), "| Command | Does |")
 	table, _, _ = strings.Cut(table, "\n\n")
 	var listed []string
 	for _, match := range regexp.MustCompile("`openbot ([a-z]+(?: [a-z]+)?)\\b").FindAllStringSubmatch(table, -1) {
 		listed = append(listed, match[1])
 	}
-	assert.ElementsMatch(t, commandNames(), listed)
+	assert.ElementsMatch(t, newServer(t).commandNames(), listed)
 }
