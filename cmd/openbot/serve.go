@@ -1,12 +1,15 @@
 package main
 
 import (
-	"github.com/mattn/go-isatty"
 	"context"
 	"fmt"
 	"log/slog"
 	"os"
+	"os/exec"
+	"runtime"
 	"syscall"
+
+	"github.com/mattn/go-isatty"
 
 	"openbot/cmd/openbot/internal/config"
 	"openbot/cmd/openbot/internal/server"

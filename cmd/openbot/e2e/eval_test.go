@@ -11,6 +11,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"openbot/cmd/openbot/internal/evaluation"
 	"openbot/examples/eval"
 	"openbot/examples/scripted"
 	"openbot/examples/scripted/modeltest"

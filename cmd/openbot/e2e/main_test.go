@@ -4,6 +4,15 @@ package e2e
 
 import (
 	"fmt"
+	"log"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"sync"
+	"testing"
+
+	"github.com/stretchr/testify/require"
 
 	"openbot/computers"
 	"openbot/computers/computertest"

@@ -1,5 +1,13 @@
 package config
 
+import (
+	"os"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+)
+
 func TestADollarInAnEnvFileLosesNothing(t *testing.T) {
 	t.Parallel()
 	variables, err := parseEnvironment(`ROOT=/srv` + "\n" + `A=${ROOT}/data` + "\n" + `B='pa$SWORD'` + "\n" + `C="pa\$SWORD"` + "\n" + `D=pa$word` + "\n" + `E=$PATH`)

@@ -1,6 +1,11 @@
 package config
 
-import "errors"
+import (
+	"errors"
+	"os"
+	"path/filepath"
+	"runtime"
+)
 
 // Storage says where a deployment keeps its data.
 type Storage struct {

@@ -1,6 +1,13 @@
 package server
 
-import "openbot/gateway/policy"
+import (
+	"log/slog"
+	"os"
+	"sync/atomic"
+
+	"openbot/gateway/policy"
+	"openbot/gateway/vault"
+)
 
 // logSecrets is the vault, once it is open.
 var logSecrets atomic.Pointer[vault.Vault]

@@ -1,10 +1,13 @@
 package server
 
 import (
+	"cmp"
+
 	"openbot/examples/scripted"
 	"openbot/gateway/coworkers/mcpserver"
 	"openbot/gateway/idempotency"
 	"openbot/handlers"
+	"openbot/handlers/api"
 	"openbot/handlers/auth/scim"
 	"openbot/views"
 )
@@ -75,7 +78,7 @@ func newRoutes(o Options, core Core, c Coworkers, s SignIn, t tools, keys *idemp
 			api.Turns{Channels: c.Channels, Turns: c.Turns, Router: c.Router, Intake: intake},
 			api.Tools{Callers: callers, Gateway: core.Gateway},
 			api.Callbacks{Roster: c.Roster, Turns: c.Turns, Callbacks: c.Callbacks},
-			api.Workspace{Callers: callers, Files: desktops.Files},
+			api.Workspace{Callers: callers, Wheels: desktops.Wheels, Files: desktops.Files},
 			api.Approvals{Gateway: core.Gateway, Approvals: core.Approvals},
 			api.Logins{Logins: desktops.Logins},
 			api.Routines{Routines: c.Routines, PublicURL: o.URL},

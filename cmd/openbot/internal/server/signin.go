@@ -13,7 +13,7 @@ import (
 // SignIn knows the people and how they sign in.
 type SignIn struct {
 	Directory *directory.Directory
-	Providers *idp.Registry
+	Providers *idp.Providers
 	Sessions  *auth.Sessions
 	Tokens    auth.Tokens
 }

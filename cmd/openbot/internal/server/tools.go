@@ -3,8 +3,8 @@ package server
 import (
 	"context"
 	"fmt"
+	"path/filepath"
 
-	"openbot/gateway/tools/computer"
 	"openbot/examples"
 	"openbot/gateway"
 	"openbot/gateway/coworkers/roster"
@@ -12,6 +12,7 @@ import (
 	"openbot/gateway/people/directory"
 	"openbot/gateway/tools/authoring"
 	"openbot/gateway/tools/components"
+	"openbot/gateway/tools/computer"
 	"openbot/gateway/tools/connectors"
 	"openbot/gateway/tools/escalation"
 	"openbot/gateway/tools/handoff"
