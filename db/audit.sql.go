@@ -127,6 +127,19 @@ func (q *Queries) AuditAppend(ctx context.Context, arg AuditAppendParams) ([]int
 	return items, nil
 }
 
+const auditContentsExpire = `-- name: AuditContentsExpire :execrows
+DELETE FROM audit_contents
+WHERE event_id = ANY(ARRAY(SELECT c.event_id FROM audit_contents c WHERE c.event_id < $1 ORDER BY 1 LIMIT 10000))
+`
+
+func (q *Queries) AuditContentsExpire(ctx context.Context, cutoff int64) (int64, error) {
+	result, err := q.db.Exec(ctx, auditContentsExpire, cutoff)
+	if err != nil {
+		return 0, err
+	}
+	return result.RowsAffected(), nil
+}
+
 const auditCountsAdd = `-- name: AuditCountsAdd :exec
 INSERT INTO audit_counts AS c
 SELECT unnest($1::text[]), unnest($2::text[]), unnest($3::timestamptz[]),
@@ -192,6 +205,79 @@ func (q *Queries) AuditCountsList(ctx context.Context, arg AuditCountsListParams
 			&i.Refused,
 			&i.Asked,
 			&i.Failed,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const auditErase = `-- name: AuditErase :exec
+WITH theirs AS (
+    SELECT id FROM audit_events WHERE $1::text IN (actor_id, target_id) AND id < $2
+), pictures AS (
+    DELETE FROM audit_pictures WHERE event_id IN (SELECT id FROM theirs)
+)
+DELETE FROM audit_contents WHERE event_id IN (SELECT id FROM theirs)
+`
+
+type AuditEraseParams struct {
+	Person string
+	Before int64
+}
+
+func (q *Queries) AuditErase(ctx context.Context, arg AuditEraseParams) error {
+	_, err := q.db.Exec(ctx, auditErase, arg.Person, arg.Before)
+	return err
+}
+
+const auditErasureDeclare = `-- name: AuditErasureDeclare :exec
+SELECT set_config('openbot.audit_erase', $1::text, true)
+`
+
+func (q *Queries) AuditErasureDeclare(ctx context.Context, person string) error {
+	_, err := q.db.Exec(ctx, auditErasureDeclare, person)
+	return err
+}
+
+const auditEventsGet = `-- name: AuditEventsGet :many
+SELECT id, created_at, event_type, actor_id, bot_id, thread_id, run_id, initiator_kind, initiator_id, target_type, target_id, tool, verdict, rule, host, decision_id, once, folded, content_hash, mac FROM audit_events WHERE id = ANY($1::bigint[]) ORDER BY id
+`
+
+func (q *Queries) AuditEventsGet(ctx context.Context, ids []int64) ([]AuditEvent, error) {
+	rows, err := q.db.Query(ctx, auditEventsGet, ids)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []AuditEvent
+	for rows.Next() {
+		var i AuditEvent
+		if err := rows.Scan(
+			&i.ID,
+			&i.CreatedAt,
+			&i.EventType,
+			&i.ActorID,
+			&i.CoworkerID,
+			&i.ThreadID,
+			&i.TurnID,
+			&i.InitiatorKind,
+			&i.InitiatorID,
+			&i.TargetType,
+			&i.TargetID,
+			&i.Tool,
+			&i.Verdict,
+			&i.Rule,
+			&i.Host,
+			&i.DecisionID,
+			&i.Once,
+			&i.Folded,
+			&i.ContentHash,
+			&i.Mac,
 		); err != nil {
 			return nil, err
 		}
@@ -303,6 +389,77 @@ func (q *Queries) AuditOnceExists(ctx context.Context, once string) (bool, error
 	return exists, err
 }
 
+const auditOutsideSeals = `-- name: AuditOutsideSeals :many
+SELECT e.id, e.created_at, e.event_type, e.actor_id, e.bot_id, e.thread_id, e.run_id, e.initiator_kind, e.initiator_id, e.target_type, e.target_id, e.tool, e.verdict, e.rule, e.host, e.decision_id, e.once, e.folded, e.content_hash, e.mac, EXISTS (SELECT FROM audit_unsealed WHERE event_id = e.id) AS queued
+FROM audit_events e
+WHERE e.id IN (
+    SELECT a.id FROM audit_events a
+    WHERE NOT EXISTS (SELECT FROM (SELECT unnest(event_ids) AS id FROM audit_seals) sealed WHERE sealed.id = a.id)
+)
+ORDER BY queued, e.id LIMIT $1
+`
+
+type AuditOutsideSealsRow struct {
+	AuditEvent AuditEvent
+	Queued     bool
+}
+
+func (q *Queries) AuditOutsideSeals(ctx context.Context, atMost int32) ([]AuditOutsideSealsRow, error) {
+	rows, err := q.db.Query(ctx, auditOutsideSeals, atMost)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []AuditOutsideSealsRow
+	for rows.Next() {
+		var i AuditOutsideSealsRow
+		if err := rows.Scan(
+			&i.AuditEvent.ID,
+			&i.AuditEvent.CreatedAt,
+			&i.AuditEvent.EventType,
+			&i.AuditEvent.ActorID,
+			&i.AuditEvent.CoworkerID,
+			&i.AuditEvent.ThreadID,
+			&i.AuditEvent.TurnID,
+			&i.AuditEvent.InitiatorKind,
+			&i.AuditEvent.InitiatorID,
+			&i.AuditEvent.TargetType,
+			&i.AuditEvent.TargetID,
+			&i.AuditEvent.Tool,
+			&i.AuditEvent.Verdict,
+			&i.AuditEvent.Rule,
+			&i.AuditEvent.Host,
+			&i.AuditEvent.DecisionID,
+			&i.AuditEvent.Once,
+			&i.AuditEvent.Folded,
+			&i.AuditEvent.ContentHash,
+			&i.AuditEvent.Mac,
+			&i.Queued,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const auditPersonFind = `-- name: AuditPersonFind :one
+SELECT p.id FROM people p WHERE p.id = $1::text OR p.email = lower($1::text)
+UNION ALL (SELECT e.actor_id FROM audit_events e WHERE e.actor_id = $1::text AND e.actor_id <> '' LIMIT 1)
+LIMIT 1
+`
+
+// By id or email address. Someone who is no longer among the people is found by their rows.
+func (q *Queries) AuditPersonFind(ctx context.Context, person string) (string, error) {
+	row := q.db.QueryRow(ctx, auditPersonFind, person)
+	var id string
+	err := row.Scan(&id)
+	return id, err
+}
+
 const auditPictureGet = `-- name: AuditPictureGet :one
 SELECT jpeg FROM audit_pictures WHERE event_id = $1
 `
@@ -312,6 +469,19 @@ func (q *Queries) AuditPictureGet(ctx context.Context, eventID int64) ([]byte, e
 	var jpeg []byte
 	err := row.Scan(&jpeg)
 	return jpeg, err
+}
+
+const auditPicturesExpire = `-- name: AuditPicturesExpire :execrows
+DELETE FROM audit_pictures
+WHERE event_id = ANY(ARRAY(SELECT p.event_id FROM audit_pictures p WHERE p.event_id < $1 ORDER BY 1 LIMIT 500))
+`
+
+func (q *Queries) AuditPicturesExpire(ctx context.Context, cutoff int64) (int64, error) {
+	result, err := q.db.Exec(ctx, auditPicturesExpire, cutoff)
+	if err != nil {
+		return 0, err
+	}
+	return result.RowsAffected(), nil
 }
 
 const auditPicturesKept = `-- name: AuditPicturesKept :many
@@ -336,6 +506,87 @@ func (q *Queries) AuditPicturesKept(ctx context.Context, ids []int64) ([]int64, 
 		return nil, err
 	}
 	return items, nil
+}
+
+const auditRemovals = `-- name: AuditRemovals :many
+SELECT DISTINCT ON (e.event_type, CASE WHEN e.event_type = $1 THEN e.target_id END) e.id, e.created_at, e.event_type, e.actor_id, e.bot_id, e.thread_id, e.run_id, e.initiator_kind, e.initiator_id, e.target_type, e.target_id, e.tool, e.verdict, e.rule, e.host, e.decision_id, e.once, e.folded, e.content_hash, e.mac FROM audit_events e
+WHERE e.event_type = ANY($2::text[]) AND NOT EXISTS (SELECT FROM audit_unsealed WHERE event_id = e.id)
+ORDER BY e.event_type, CASE WHEN e.event_type = $1 THEN e.target_id END,
+    CASE WHEN e.event_type <> $1 THEN e.target_id END DESC, e.id DESC
+`
+
+type AuditRemovalsParams struct {
+	Erasure AuditType
+	Types   []string
+}
+
+// The latest sealed declaration of each kind of removal, and of each person's erasure.
+func (q *Queries) AuditRemovals(ctx context.Context, arg AuditRemovalsParams) ([]AuditEvent, error) {
+	rows, err := q.db.Query(ctx, auditRemovals, arg.Erasure, arg.Types)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []AuditEvent
+	for rows.Next() {
+		var i AuditEvent
+		if err := rows.Scan(
+			&i.ID,
+			&i.CreatedAt,
+			&i.EventType,
+			&i.ActorID,
+			&i.CoworkerID,
+			&i.ThreadID,
+			&i.TurnID,
+			&i.InitiatorKind,
+			&i.InitiatorID,
+			&i.TargetType,
+			&i.TargetID,
+			&i.Tool,
+			&i.Verdict,
+			&i.Rule,
+			&i.Host,
+			&i.DecisionID,
+			&i.Once,
+			&i.Folded,
+			&i.ContentHash,
+			&i.Mac,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const auditRetentionDeclare = `-- name: AuditRetentionDeclare :one
+SELECT w.cutoff, set_config('openbot.audit_retention_days', ($1::int)::text, true),
+    coalesce((SELECT min(event_id) FROM audit_contents) < w.cutoff, false)::boolean AS contents,
+    coalesce((SELECT min(event_id) FROM audit_pictures) < w.cutoff, false)::boolean AS pictures
+FROM (SELECT (extract(epoch FROM now() - $1::int * interval '24 hours') * 1000000)::bigint AS cutoff) w
+`
+
+type AuditRetentionDeclareRow struct {
+	Cutoff    int64
+	SetConfig string
+	Contents  bool
+	Pictures  bool
+}
+
+// Returns the id below which rows have outlived the window, and whether any of them has content or a picture.
+func (q *Queries) AuditRetentionDeclare(ctx context.Context, days int32) (AuditRetentionDeclareRow, error) {
+	row := q.db.QueryRow(ctx, auditRetentionDeclare, days)
+	var i AuditRetentionDeclareRow
+	err := row.Scan(
+		&i.Cutoff,
+		&i.SetConfig,
+		&i.Contents,
+		&i.Pictures,
+	)
+	return i, err
 }
 
 const auditRows = `-- name: AuditRows :many
@@ -423,6 +674,118 @@ func (q *Queries) AuditRuleHits(ctx context.Context, since time.Time) ([]AuditRu
 	return items, nil
 }
 
+const auditSealAdd = `-- name: AuditSealAdd :exec
+INSERT INTO audit_seals (size, event_ids, leaves, frontier, checkpoint) VALUES ($1, $2, $3, $4, $5)
+`
+
+type AuditSealAddParams struct {
+	Size       int64
+	EventIds   []int64
+	Leaves     []byte
+	Frontier   []byte
+	Checkpoint string
+}
+
+func (q *Queries) AuditSealAdd(ctx context.Context, arg AuditSealAddParams) error {
+	_, err := q.db.Exec(ctx, auditSealAdd,
+		arg.Size,
+		arg.EventIds,
+		arg.Leaves,
+		arg.Frontier,
+		arg.Checkpoint,
+	)
+	return err
+}
+
+const auditSealExists = `-- name: AuditSealExists :one
+SELECT EXISTS (SELECT FROM audit_seals WHERE size = $1 AND checkpoint = $2)
+`
+
+type AuditSealExistsParams struct {
+	Size       int64
+	Checkpoint string
+}
+
+func (q *Queries) AuditSealExists(ctx context.Context, arg AuditSealExistsParams) (bool, error) {
+	row := q.db.QueryRow(ctx, auditSealExists, arg.Size, arg.Checkpoint)
+	var exists bool
+	err := row.Scan(&exists)
+	return exists, err
+}
+
+const auditSealLatest = `-- name: AuditSealLatest :one
+SELECT size, frontier, checkpoint, created_at FROM audit_seals ORDER BY size DESC LIMIT 1
+`
+
+type AuditSealLatestRow struct {
+	Size       int64
+	Frontier   []byte
+	Checkpoint string
+	CreatedAt  time.Time
+}
+
+func (q *Queries) AuditSealLatest(ctx context.Context) (AuditSealLatestRow, error) {
+	row := q.db.QueryRow(ctx, auditSealLatest)
+	var i AuditSealLatestRow
+	err := row.Scan(
+		&i.Size,
+		&i.Frontier,
+		&i.Checkpoint,
+		&i.CreatedAt,
+	)
+	return i, err
+}
+
+const auditSealLock = `-- name: AuditSealLock :exec
+SELECT pg_advisory_xact_lock(hashtext('audit_seals')),
+    set_config('synchronous_commit', CASE current_setting('synchronous_commit') WHEN 'remote_apply' THEN 'remote_apply' ELSE 'on' END, true)
+`
+
+// Admits one sealer at a time. A checkpoint must never be lost once it was shown, so its commit is durable.
+func (q *Queries) AuditSealLock(ctx context.Context) error {
+	_, err := q.db.Exec(ctx, auditSealLock)
+	return err
+}
+
+const auditSealsAfter = `-- name: AuditSealsAfter :many
+SELECT size, event_ids, leaves, frontier, checkpoint, created_at FROM audit_seals s
+WHERE s.size > $1 AND s.size <= (SELECT min(f.size) FROM audit_seals f WHERE f.size > $1) + $2::bigint
+ORDER BY s.size
+`
+
+type AuditSealsAfterParams struct {
+	Position int64
+	Span     int64
+}
+
+// Returns the seal that follows a position, and those that cover up to span more rows.
+func (q *Queries) AuditSealsAfter(ctx context.Context, arg AuditSealsAfterParams) ([]AuditSeal, error) {
+	rows, err := q.db.Query(ctx, auditSealsAfter, arg.Position, arg.Span)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []AuditSeal
+	for rows.Next() {
+		var i AuditSeal
+		if err := rows.Scan(
+			&i.Size,
+			&i.EventIds,
+			&i.Leaves,
+			&i.Frontier,
+			&i.Checkpoint,
+			&i.CreatedAt,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const auditTallySum = `-- name: AuditTallySum :one
 SELECT coalesce(sum(calls), 0)::bigint FROM audit_tallies WHERE bot_id = $1 AND name = $2 AND event_id >= $3
 `
@@ -495,7 +858,7 @@ FROM audit_events WHERE id = ANY($1::bigint[]) GROUP BY 1, 2
 `
 
 type AuditTypesByHourRow struct {
-	EventType string
+	EventType AuditType
 	Hour      time.Time
 	Events    int64
 }
@@ -513,6 +876,43 @@ func (q *Queries) AuditTypesByHour(ctx context.Context, ids []int64) ([]AuditTyp
 			return nil, err
 		}
 		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const auditUnsealedAny = `-- name: AuditUnsealedAny :one
+SELECT (min(event_id) IS NOT NULL)::boolean FROM audit_unsealed
+`
+
+func (q *Queries) AuditUnsealedAny(ctx context.Context) (bool, error) {
+	row := q.db.QueryRow(ctx, auditUnsealedAny)
+	var column_1 bool
+	err := row.Scan(&column_1)
+	return column_1, err
+}
+
+const auditUnsealedTake = `-- name: AuditUnsealedTake :many
+DELETE FROM audit_unsealed
+WHERE ctid = ANY(ARRAY(SELECT u.ctid FROM audit_unsealed u ORDER BY u.event_id LIMIT $1))
+RETURNING event_id
+`
+
+func (q *Queries) AuditUnsealedTake(ctx context.Context, atMost int32) ([]int64, error) {
+	rows, err := q.db.Query(ctx, auditUnsealedTake, atMost)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []int64
+	for rows.Next() {
+		var event_id int64
+		if err := rows.Scan(&event_id); err != nil {
+			return nil, err
+		}
+		items = append(items, event_id)
 	}
 	if err := rows.Err(); err != nil {
 		return nil, err

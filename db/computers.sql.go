@@ -42,6 +42,237 @@ func (q *Queries) ComputerWantsFullBrowser(ctx context.Context, id string) (bool
 	return full_browser, err
 }
 
+const loginCreate = `-- name: LoginCreate :exec
+INSERT INTO logins (credential_id, person_id, origin, label, username, has_totp, bots) VALUES ($1, $2, $3, $4, $5, $6, '{}')
+`
+
+type LoginCreateParams struct {
+	CredentialID string
+	PersonID     string
+	Origin       string
+	Label        string
+	Username     []byte
+	HasTOTP      bool
+}
+
+func (q *Queries) LoginCreate(ctx context.Context, arg LoginCreateParams) error {
+	_, err := q.db.Exec(ctx, loginCreate,
+		arg.CredentialID,
+		arg.PersonID,
+		arg.Origin,
+		arg.Label,
+		arg.Username,
+		arg.HasTOTP,
+	)
+	return err
+}
+
+const loginDelete = `-- name: LoginDelete :execrows
+DELETE FROM logins WHERE credential_id = $1 AND person_id = $2
+`
+
+type LoginDeleteParams struct {
+	CredentialID string
+	PersonID     string
+}
+
+func (q *Queries) LoginDelete(ctx context.Context, arg LoginDeleteParams) (int64, error) {
+	result, err := q.db.Exec(ctx, loginDelete, arg.CredentialID, arg.PersonID)
+	if err != nil {
+		return 0, err
+	}
+	return result.RowsAffected(), nil
+}
+
+const loginGrant = `-- name: LoginGrant :one
+UPDATE logins SET bots = ARRAY(SELECT b.id FROM bots b WHERE b.id = ANY ($1::text[]) ORDER BY b.id)
+WHERE credential_id = $2 AND person_id = $3 RETURNING origin, bots
+`
+
+type LoginGrantParams struct {
+	Coworkers []string
+	ID        string
+	PersonID  string
+}
+
+type LoginGrantRow struct {
+	Origin    string
+	Coworkers []string
+}
+
+func (q *Queries) LoginGrant(ctx context.Context, arg LoginGrantParams) (LoginGrantRow, error) {
+	row := q.db.QueryRow(ctx, loginGrant, arg.Coworkers, arg.ID, arg.PersonID)
+	var i LoginGrantRow
+	err := row.Scan(&i.Origin, &i.Coworkers)
+	return i, err
+}
+
+const loginList = `-- name: LoginList :many
+SELECT credential_id AS id, origin, label, has_totp, bots FROM logins WHERE person_id = $1 ORDER BY origin, label
+`
+
+type LoginListRow struct {
+	ID        string
+	Origin    string
+	Label     string
+	HasTOTP   bool
+	Coworkers []string
+}
+
+func (q *Queries) LoginList(ctx context.Context, personID string) ([]LoginListRow, error) {
+	rows, err := q.db.Query(ctx, loginList, personID)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []LoginListRow
+	for rows.Next() {
+		var i LoginListRow
+		if err := rows.Scan(
+			&i.ID,
+			&i.Origin,
+			&i.Label,
+			&i.HasTOTP,
+			&i.Coworkers,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const loginListGranted = `-- name: LoginListGranted :many
+SELECT credential_id, person_id, origin, label, username, has_totp, bots FROM logins WHERE person_id = $1 AND origin = $2 AND $3::text = ANY (bots) ORDER BY label
+`
+
+type LoginListGrantedParams struct {
+	PersonID string
+	Origin   string
+	Coworker string
+}
+
+func (q *Queries) LoginListGranted(ctx context.Context, arg LoginListGrantedParams) ([]Login, error) {
+	rows, err := q.db.Query(ctx, loginListGranted, arg.PersonID, arg.Origin, arg.Coworker)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []Login
+	for rows.Next() {
+		var i Login
+		if err := rows.Scan(
+			&i.CredentialID,
+			&i.PersonID,
+			&i.Origin,
+			&i.Label,
+			&i.Username,
+			&i.HasTOTP,
+			&i.Coworkers,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const marksAdd = `-- name: MarksAdd :exec
+INSERT INTO thread_marks AS m (thread_id, hosts, servers, kinds)
+VALUES ($1, coalesce($2::text[], '{}'), coalesce($3::text[], '{}'), coalesce($4::text[], '{}'))
+ON CONFLICT (thread_id) DO UPDATE SET
+    hosts   = ARRAY(SELECT DISTINCT unnest(m.hosts || excluded.hosts)),
+    servers = ARRAY(SELECT DISTINCT unnest(m.servers || excluded.servers)),
+    kinds   = ARRAY(SELECT DISTINCT unnest(m.kinds || excluded.kinds))
+`
+
+type MarksAddParams struct {
+	ThreadID string
+	Hosts    []string
+	Servers  []string
+	Kinds    []string
+}
+
+func (q *Queries) MarksAdd(ctx context.Context, arg MarksAddParams) error {
+	_, err := q.db.Exec(ctx, marksAdd,
+		arg.ThreadID,
+		arg.Hosts,
+		arg.Servers,
+		arg.Kinds,
+	)
+	return err
+}
+
+const marksGet = `-- name: MarksGet :one
+SELECT m.hosts, m.servers, m.kinds, changes.sum::bigint AS mirrors
+FROM (SELECT coalesce(sum(version), 0) AS sum FROM replica_mirrors) changes LEFT JOIN thread_marks m ON m.thread_id = $1
+`
+
+type MarksGetRow struct {
+	Hosts   []string
+	Servers []string
+	Kinds   []string
+	Mirrors int64
+}
+
+// Every decision begins with this, so it also brings what Store.CatchUp needs.
+func (q *Queries) MarksGet(ctx context.Context, threadID string) (MarksGetRow, error) {
+	row := q.db.QueryRow(ctx, marksGet, threadID)
+	var i MarksGetRow
+	err := row.Scan(
+		&i.Hosts,
+		&i.Servers,
+		&i.Kinds,
+		&i.Mirrors,
+	)
+	return i, err
+}
+
+const marksOf = `-- name: MarksOf :one
+WITH sources AS (SELECT hosts, servers, kinds FROM thread_marks WHERE thread_id = ANY ($1::text[]))
+SELECT ARRAY(SELECT DISTINCT unnest(hosts) FROM sources)::text[] AS hosts, ARRAY(SELECT DISTINCT unnest(servers) FROM sources)::text[] AS servers,
+    ARRAY(SELECT DISTINCT unnest(kinds) FROM sources)::text[] AS kinds
+`
+
+type MarksOfRow struct {
+	Hosts   []string
+	Servers []string
+	Kinds   []string
+}
+
+// All that the threads have seen.
+func (q *Queries) MarksOf(ctx context.Context, threads []string) (MarksOfRow, error) {
+	row := q.db.QueryRow(ctx, marksOf, threads)
+	var i MarksOfRow
+	err := row.Scan(&i.Hosts, &i.Servers, &i.Kinds)
+	return i, err
+}
+
+const marksReserveRefs = `-- name: MarksReserveRefs :one
+INSERT INTO thread_marks AS m (thread_id, refs) VALUES ($1, $2)
+ON CONFLICT (thread_id) DO UPDATE SET refs = greatest(m.refs, excluded.refs)
+RETURNING refs
+`
+
+type MarksReserveRefsParams struct {
+	ThreadID string
+	Refs     int64
+}
+
+// Raises the bound below which a thread's refs lie, and returns it.
+func (q *Queries) MarksReserveRefs(ctx context.Context, arg MarksReserveRefsParams) (int64, error) {
+	row := q.db.QueryRow(ctx, marksReserveRefs, arg.ThreadID, arg.Refs)
+	var refs int64
+	err := row.Scan(&refs)
+	return refs, err
+}
+
 const threadsInUse = `-- name: ThreadsInUse :many
 SELECT given.id::text FROM unnest($1::text[]) AS given (id)
 WHERE EXISTS (SELECT FROM approvals a WHERE a.thread_id = given.id AND a.status IN ('pending', 'acting'))
@@ -94,4 +325,70 @@ func (q *Queries) ThreadsOver(ctx context.Context, ids []string) ([]string, erro
 		return nil, err
 	}
 	return items, nil
+}
+
+const wheelList = `-- name: WheelList :many
+SELECT bot_id, owner_id, holder_id, since FROM wheels
+`
+
+func (q *Queries) WheelList(ctx context.Context) ([]Wheel, error) {
+	rows, err := q.db.Query(ctx, wheelList)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []Wheel
+	for rows.Next() {
+		var i Wheel
+		if err := rows.Scan(
+			&i.CoworkerID,
+			&i.OwnerID,
+			&i.HolderID,
+			&i.Since,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const wheelRelease = `-- name: WheelRelease :execrows
+DELETE FROM wheels WHERE bot_id = $1 AND owner_id = $2
+`
+
+type WheelReleaseParams struct {
+	CoworkerID string
+	OwnerID    string
+}
+
+func (q *Queries) WheelRelease(ctx context.Context, arg WheelReleaseParams) (int64, error) {
+	result, err := q.db.Exec(ctx, wheelRelease, arg.CoworkerID, arg.OwnerID)
+	if err != nil {
+		return 0, err
+	}
+	return result.RowsAffected(), nil
+}
+
+const wheelTake = `-- name: WheelTake :execrows
+INSERT INTO wheels (bot_id, owner_id, holder_id) VALUES ($1, $2, $3)
+ON CONFLICT (bot_id, owner_id) DO UPDATE SET holder_id = excluded.holder_id, since = now()
+WHERE wheels.holder_id <> excluded.holder_id
+`
+
+type WheelTakeParams struct {
+	CoworkerID string
+	OwnerID    string
+	HolderID   string
+}
+
+func (q *Queries) WheelTake(ctx context.Context, arg WheelTakeParams) (int64, error) {
+	result, err := q.db.Exec(ctx, wheelTake, arg.CoworkerID, arg.OwnerID, arg.HolderID)
+	if err != nil {
+		return 0, err
+	}
+	return result.RowsAffected(), nil
 }

@@ -9,6 +9,60 @@ import (
 	"context"
 )
 
+const backlog = `-- name: Backlog :one
+SELECT count(*) FILTER (WHERE status = 'queued') AS queued,
+    count(*) FILTER (WHERE status = 'running') AS running,
+    count(*) FILTER (WHERE status = 'waiting') AS waiting,
+    (SELECT count(*) FROM audit_unsealed) AS unsealed
+FROM runs WHERE ended_at IS NULL
+`
+
+type BacklogRow struct {
+	Queued   int64
+	Running  int64
+	Waiting  int64
+	Unsealed int64
+}
+
+func (q *Queries) Backlog(ctx context.Context) (BacklogRow, error) {
+	row := q.db.QueryRow(ctx, backlog)
+	var i BacklogRow
+	err := row.Scan(
+		&i.Queued,
+		&i.Running,
+		&i.Waiting,
+		&i.Unsealed,
+	)
+	return i, err
+}
+
+const databaseSizes = `-- name: DatabaseSizes :one
+SELECT pg_database_size(current_database())::bigint AS total,
+    coalesce(sum(pg_total_relation_size(oid)) FILTER (WHERE relname = 'audit_pictures'), 0)::bigint AS pictures,
+    coalesce(sum(pg_total_relation_size(oid)) FILTER (WHERE relname ~ '^audit_' AND relname <> 'audit_pictures'), 0)::bigint AS audit,
+    coalesce(sum(pg_total_relation_size(oid)) FILTER (WHERE relname ~ '^knowledge_'), 0)::bigint AS knowledge
+FROM pg_catalog.pg_class WHERE relkind = 'r' AND pg_table_is_visible(oid)
+`
+
+type DatabaseSizesRow struct {
+	Total     int64
+	Pictures  int64
+	Audit     int64
+	Knowledge int64
+}
+
+func (q *Queries) DatabaseSizes(ctx context.Context) (DatabaseSizesRow, error) {
+	row := q.db.QueryRow(ctx, databaseSizes)
+	var i DatabaseSizesRow
+	err := row.Scan(
+		&i.Total,
+		&i.Pictures,
+		&i.Audit,
+		&i.Knowledge,
+	)
+	return i, err
+}
+
 const deploymentFix = `-- name: DeploymentFix :one
 INSERT INTO deployment (id, driver) VALUES ($1, $2)
 ON CONFLICT (only_row) DO UPDATE SET id = deployment.id
@@ -37,4 +91,86 @@ func (q *Queries) DeploymentGet(ctx context.Context) (Deployment, error) {
 	var i Deployment
 	err := row.Scan(&i.OnlyRow, &i.ID, &i.Driver)
 	return i, err
+}
+
+const idempotencyClaim = `-- name: IdempotencyClaim :execrows
+INSERT INTO idempotency_keys AS k (id, person_id, request) VALUES ($1, nullif($2::text, ''), $3)
+ON CONFLICT (id) DO UPDATE
+SET person_id = excluded.person_id, request = excluded.request, answer = NULL,
+    busy_until = excluded.busy_until, expires_at = excluded.expires_at
+WHERE k.expires_at < now() AND k.busy_until < now()
+`
+
+type IdempotencyClaimParams struct {
+	ID       string
+	PersonID string
+	Request  []byte
+}
+
+func (q *Queries) IdempotencyClaim(ctx context.Context, arg IdempotencyClaimParams) (int64, error) {
+	result, err := q.db.Exec(ctx, idempotencyClaim, arg.ID, arg.PersonID, arg.Request)
+	if err != nil {
+		return 0, err
+	}
+	return result.RowsAffected(), nil
+}
+
+const idempotencyFinish = `-- name: IdempotencyFinish :exec
+UPDATE idempotency_keys SET answer = $1, person_id = nullif($2::text, ''), busy_until = now()
+WHERE id = $3
+`
+
+type IdempotencyFinishParams struct {
+	Answer   []byte
+	PersonID string
+	ID       string
+}
+
+func (q *Queries) IdempotencyFinish(ctx context.Context, arg IdempotencyFinishParams) error {
+	_, err := q.db.Exec(ctx, idempotencyFinish, arg.Answer, arg.PersonID, arg.ID)
+	return err
+}
+
+const idempotencyGet = `-- name: IdempotencyGet :one
+SELECT request, answer, (busy_until > now())::boolean AS busy FROM idempotency_keys WHERE id = $1
+`
+
+type IdempotencyGetRow struct {
+	Request []byte
+	Answer  []byte
+	Busy    bool
+}
+
+func (q *Queries) IdempotencyGet(ctx context.Context, id string) (IdempotencyGetRow, error) {
+	row := q.db.QueryRow(ctx, idempotencyGet, id)
+	var i IdempotencyGetRow
+	err := row.Scan(&i.Request, &i.Answer, &i.Busy)
+	return i, err
+}
+
+const idempotencyRelease = `-- name: IdempotencyRelease :exec
+DELETE FROM idempotency_keys WHERE id = $1
+`
+
+func (q *Queries) IdempotencyRelease(ctx context.Context, id string) error {
+	_, err := q.db.Exec(ctx, idempotencyRelease, id)
+	return err
+}
+
+const idempotencyRenew = `-- name: IdempotencyRenew :exec
+UPDATE idempotency_keys SET busy_until = DEFAULT WHERE id = $1
+`
+
+func (q *Queries) IdempotencyRenew(ctx context.Context, id string) error {
+	_, err := q.db.Exec(ctx, idempotencyRenew, id)
+	return err
+}
+
+const idempotencySweep = `-- name: IdempotencySweep :exec
+DELETE FROM idempotency_keys WHERE expires_at < now() AND busy_until < now()
+`
+
+func (q *Queries) IdempotencySweep(ctx context.Context) error {
+	_, err := q.db.Exec(ctx, idempotencySweep)
+	return err
 }

@@ -7,6 +7,7 @@ package db
 
 import (
 	"context"
+	"time"
 )
 
 const modelChoiceDelete = `-- name: ModelChoiceDelete :execrows
@@ -109,5 +110,236 @@ type ModelContextSetParams struct {
 
 func (q *Queries) ModelContextSet(ctx context.Context, arg ModelContextSetParams) error {
 	_, err := q.db.Exec(ctx, modelContextSet, arg.Model, arg.Tokens)
+	return err
+}
+
+const modelPriceDelete = `-- name: ModelPriceDelete :exec
+DELETE FROM model_prices WHERE model = $1
+`
+
+func (q *Queries) ModelPriceDelete(ctx context.Context, model string) error {
+	_, err := q.db.Exec(ctx, modelPriceDelete, model)
+	return err
+}
+
+const modelPriceList = `-- name: ModelPriceList :many
+SELECT model, input, cached, written, output FROM model_prices ORDER BY model
+`
+
+func (q *Queries) ModelPriceList(ctx context.Context) ([]ModelPrice, error) {
+	rows, err := q.db.Query(ctx, modelPriceList)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []ModelPrice
+	for rows.Next() {
+		var i ModelPrice
+		if err := rows.Scan(
+			&i.Model,
+			&i.Input,
+			&i.Cached,
+			&i.Written,
+			&i.Output,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const modelPriceSet = `-- name: ModelPriceSet :exec
+INSERT INTO model_prices (model, input, cached, written, output) VALUES ($1, $2, $3, $4, $5)
+ON CONFLICT (model) DO UPDATE SET input = $2, cached = $3, written = $4, output = $5
+`
+
+type ModelPriceSetParams struct {
+	Model   string
+	Input   float64
+	Cached  float64
+	Written float64
+	Output  float64
+}
+
+func (q *Queries) ModelPriceSet(ctx context.Context, arg ModelPriceSetParams) error {
+	_, err := q.db.Exec(ctx, modelPriceSet,
+		arg.Model,
+		arg.Input,
+		arg.Cached,
+		arg.Written,
+		arg.Output,
+	)
+	return err
+}
+
+const usageAdd = `-- name: UsageAdd :exec
+WITH monthly AS (
+    INSERT INTO usage_months AS m (month, model, slot, input, cached, written, output)
+    SELECT date_trunc('month', now(), 'UTC'), $4::text, hashtext($1::text) & 63, $7::bigint, $8::bigint, $9::bigint, $10::bigint WHERE $5::boolean
+    ON CONFLICT (month, model, slot) DO UPDATE SET input = m.input + excluded.input,
+        cached = m.cached + excluded.cached, written = m.written + excluded.written, output = m.output + excluded.output
+)
+INSERT INTO usage_turns AS u (day, run_id, bot_id, person_id, model, builtin, calls, estimated_calls, input, cached, written, output)
+VALUES (date_trunc('day', now(), 'UTC'), $1::text, $2::text, $3::text, $4::text, $5::boolean,
+    1, CASE WHEN $6::boolean THEN 1 ELSE 0 END, $7::bigint, $8::bigint, $9::bigint, $10::bigint)
+ON CONFLICT (day, run_id, bot_id, model, builtin) DO UPDATE SET calls = u.calls + 1,
+    estimated_calls = u.estimated_calls + excluded.estimated_calls, input = u.input + excluded.input,
+    cached = u.cached + excluded.cached, written = u.written + excluded.written, output = u.output + excluded.output
+`
+
+type UsageAddParams struct {
+	TurnID     string
+	CoworkerID string
+	PersonID   string
+	Model      string
+	Builtin    bool
+	Estimated  bool
+	Input      int64
+	Cached     int64
+	Written    int64
+	Output     int64
+}
+
+func (q *Queries) UsageAdd(ctx context.Context, arg UsageAddParams) error {
+	_, err := q.db.Exec(ctx, usageAdd,
+		arg.TurnID,
+		arg.CoworkerID,
+		arg.PersonID,
+		arg.Model,
+		arg.Builtin,
+		arg.Estimated,
+		arg.Input,
+		arg.Cached,
+		arg.Written,
+		arg.Output,
+	)
+	return err
+}
+
+const usageBy = `-- name: UsageBy :many
+WITH sums AS (
+    SELECT (CASE $1::text WHEN 'day' THEN to_char(day AT TIME ZONE 'UTC', 'YYYY-MM-DD') WHEN 'bot' THEN bot_id
+            WHEN 'person' THEN person_id WHEN 'model' THEN model WHEN 'turn' THEN run_id ELSE '' END)::text AS key,
+        min(bot_id)::text AS bot_id, min(person_id)::text AS person_id, min(day)::timestamptz AS day,
+        sum(calls)::bigint AS calls, sum(estimated_calls)::bigint AS estimated_calls,
+        sum(input)::bigint AS input, sum(cached)::bigint AS cached, sum(output)::bigint AS output,
+        sum(cost)::float8 AS cost, bool_or(priced)::boolean AS priced, bool_or(NOT priced)::boolean AS unpriced
+    FROM usage_costs WHERE day >= $2::timestamptz AND day < $3::timestamptz AND ($1::text <> 'turn' OR run_id <> '')
+    GROUP BY 1 ORDER BY sum(input + output) DESC, 1 LIMIT $4
+)
+SELECT sums.key, coalesce(bots.name, sums.bot_id)::text AS coworker, coalesce(people.email, '')::text AS person, sums.day,
+    sums.calls, sums.estimated_calls, sums.input, sums.cached, sums.output, sums.cost, sums.priced, sums.unpriced,
+    EXISTS (SELECT FROM runs WHERE runs.id = sums.key) AS replayable
+FROM sums LEFT JOIN bots ON bots.id = sums.bot_id LEFT JOIN people ON people.id = sums.person_id
+ORDER BY sums.input + sums.output DESC, sums.key
+`
+
+type UsageByParams struct {
+	Dimension string
+	Since     time.Time
+	Until     time.Time
+	Most      int32
+}
+
+type UsageByRow struct {
+	Key            string
+	Coworker       string
+	Person         string
+	Day            time.Time
+	Calls          int64
+	EstimatedCalls int64
+	Input          int64
+	Cached         int64
+	Output         int64
+	Cost           float64
+	Priced         bool
+	Unpriced       bool
+	Replayable     bool
+}
+
+// The largest sums of a period by day, bot, person, model or turn. Any other dimension gives the total.
+func (q *Queries) UsageBy(ctx context.Context, arg UsageByParams) ([]UsageByRow, error) {
+	rows, err := q.db.Query(ctx, usageBy,
+		arg.Dimension,
+		arg.Since,
+		arg.Until,
+		arg.Most,
+	)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []UsageByRow
+	for rows.Next() {
+		var i UsageByRow
+		if err := rows.Scan(
+			&i.Key,
+			&i.Coworker,
+			&i.Person,
+			&i.Day,
+			&i.Calls,
+			&i.EstimatedCalls,
+			&i.Input,
+			&i.Cached,
+			&i.Output,
+			&i.Cost,
+			&i.Priced,
+			&i.Unpriced,
+			&i.Replayable,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const usageCapGet = `-- name: UsageCapGet :one
+SELECT c.tokens, c.cost, spent.tokens::bigint AS spent_tokens, spent.cost::float8 AS spent_cost
+FROM usage_caps c, LATERAL (
+    SELECT coalesce(sum(u.input + u.output), 0) AS tokens, coalesce(sum(usage_cost(u.input, u.cached, u.written, u.output, p)), 0) AS cost
+    FROM usage_months u LEFT JOIN model_prices p ON p.model = u.model
+    WHERE (c.tokens IS NOT NULL OR c.cost IS NOT NULL) AND u.month = date_trunc('month', now(), 'UTC')
+) spent
+`
+
+type UsageCapGetRow struct {
+	Tokens      *int64
+	Cost        *float64
+	SpentTokens int64
+	SpentCost   float64
+}
+
+// The cap, and what counts towards it this month. With no cap, nothing is added up.
+func (q *Queries) UsageCapGet(ctx context.Context) (UsageCapGetRow, error) {
+	row := q.db.QueryRow(ctx, usageCapGet)
+	var i UsageCapGetRow
+	err := row.Scan(
+		&i.Tokens,
+		&i.Cost,
+		&i.SpentTokens,
+		&i.SpentCost,
+	)
+	return i, err
+}
+
+const usageCapSet = `-- name: UsageCapSet :exec
+UPDATE usage_caps SET tokens = $1, cost = $2
+`
+
+type UsageCapSetParams struct {
+	Tokens *int64
+	Cost   *float64
+}
+
+func (q *Queries) UsageCapSet(ctx context.Context, arg UsageCapSetParams) error {
+	_, err := q.db.Exec(ctx, usageCapSet, arg.Tokens, arg.Cost)
 	return err
 }

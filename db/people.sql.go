@@ -7,6 +7,7 @@ package db
 
 import (
 	"context"
+	"encoding/json"
 	"time"
 )
 
@@ -391,4 +392,134 @@ func (q *Queries) PersonUpdate(ctx context.Context, arg PersonUpdateParams) (Per
 		&i.ZoneFromBrowser,
 	)
 	return i, err
+}
+
+const scimTokenDelete = `-- name: ScimTokenDelete :exec
+DELETE FROM scim_token
+`
+
+func (q *Queries) ScimTokenDelete(ctx context.Context) error {
+	_, err := q.db.Exec(ctx, scimTokenDelete)
+	return err
+}
+
+const scimTokenGet = `-- name: ScimTokenGet :one
+SELECT only_row, token_hash, created_at FROM scim_token
+`
+
+func (q *Queries) ScimTokenGet(ctx context.Context) (ScimToken, error) {
+	row := q.db.QueryRow(ctx, scimTokenGet)
+	var i ScimToken
+	err := row.Scan(&i.OnlyRow, &i.TokenHash, &i.CreatedAt)
+	return i, err
+}
+
+const scimTokenSet = `-- name: ScimTokenSet :exec
+INSERT INTO scim_token (token_hash) VALUES ($1)
+ON CONFLICT (only_row) DO UPDATE SET token_hash = excluded.token_hash, created_at = now()
+`
+
+func (q *Queries) ScimTokenSet(ctx context.Context, tokenHash []byte) error {
+	_, err := q.db.Exec(ctx, scimTokenSet, tokenHash)
+	return err
+}
+
+const scimUserGet = `-- name: ScimUserGet :one
+SELECT person_id, user_name, resource, deleted FROM scim_users WHERE person_id = $1
+`
+
+func (q *Queries) ScimUserGet(ctx context.Context, personID string) (ScimUser, error) {
+	row := q.db.QueryRow(ctx, scimUserGet, personID)
+	var i ScimUser
+	err := row.Scan(
+		&i.PersonID,
+		&i.UserName,
+		&i.Resource,
+		&i.Deleted,
+	)
+	return i, err
+}
+
+const scimUserList = `-- name: ScimUserList :many
+SELECT p.id, p.email, p.name, p.role, p.groups, p.theme, p.time_zone, p.instructions, p.created_at, p.signed_in_at, p.removed_at, p.zone_from_browser, s.resource FROM people p LEFT JOIN scim_users s ON s.person_id = p.id
+WHERE s.deleted IS NOT TRUE AND p.email <> $1
+  AND $2::text IN ('', p.id) AND $3::text IN ('', p.email)
+  AND $4::text IN ('', coalesce(s.user_name, p.email)) AND $5::text IN ('', s.resource ->> 'externalId')
+ORDER BY p.created_at, p.id
+`
+
+type ScimUserListParams struct {
+	Hidden     string
+	ID         string
+	Email      string
+	UserName   string
+	ExternalID string
+}
+
+type ScimUserListRow struct {
+	Person   Person
+	Resource json.RawMessage
+}
+
+// An empty filter matches all. Somebody whom the directory has not described yet goes by their address.
+func (q *Queries) ScimUserList(ctx context.Context, arg ScimUserListParams) ([]ScimUserListRow, error) {
+	rows, err := q.db.Query(ctx, scimUserList,
+		arg.Hidden,
+		arg.ID,
+		arg.Email,
+		arg.UserName,
+		arg.ExternalID,
+	)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []ScimUserListRow
+	for rows.Next() {
+		var i ScimUserListRow
+		if err := rows.Scan(
+			&i.Person.ID,
+			&i.Person.Email,
+			&i.Person.Name,
+			&i.Person.Role,
+			&i.Person.Groups,
+			&i.Person.Theme,
+			&i.Person.TimeZone,
+			&i.Person.Instructions,
+			&i.Person.CreatedAt,
+			&i.Person.SignedInAt,
+			&i.Person.RemovedAt,
+			&i.Person.ZoneFromBrowser,
+			&i.Resource,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const scimUserSave = `-- name: ScimUserSave :exec
+INSERT INTO scim_users (person_id, user_name, resource, deleted) VALUES ($1, $2, $3, $4)
+ON CONFLICT (person_id) DO UPDATE SET user_name = excluded.user_name, resource = excluded.resource, deleted = excluded.deleted
+`
+
+type ScimUserSaveParams struct {
+	PersonID string
+	UserName string
+	Resource json.RawMessage
+	Deleted  bool
+}
+
+func (q *Queries) ScimUserSave(ctx context.Context, arg ScimUserSaveParams) error {
+	_, err := q.db.Exec(ctx, scimUserSave,
+		arg.PersonID,
+		arg.UserName,
+		arg.Resource,
+		arg.Deleted,
+	)
+	return err
 }

@@ -11,6 +11,164 @@ import (
 	"time"
 )
 
+const allowedHostAdd = `-- name: AllowedHostAdd :execrows
+INSERT INTO allowed_hosts (host, computer, allowed_by) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING
+`
+
+type AllowedHostAddParams struct {
+	Host      string
+	Computer  bool
+	AllowedBy string
+}
+
+func (q *Queries) AllowedHostAdd(ctx context.Context, arg AllowedHostAddParams) (int64, error) {
+	result, err := q.db.Exec(ctx, allowedHostAdd, arg.Host, arg.Computer, arg.AllowedBy)
+	if err != nil {
+		return 0, err
+	}
+	return result.RowsAffected(), nil
+}
+
+const allowedHostList = `-- name: AllowedHostList :many
+SELECT host, computer, allowed_by, created_at FROM allowed_hosts ORDER BY host, computer
+`
+
+func (q *Queries) AllowedHostList(ctx context.Context) ([]AllowedHost, error) {
+	rows, err := q.db.Query(ctx, allowedHostList)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []AllowedHost
+	for rows.Next() {
+		var i AllowedHost
+		if err := rows.Scan(
+			&i.Host,
+			&i.Computer,
+			&i.AllowedBy,
+			&i.CreatedAt,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const allowedHostRemove = `-- name: AllowedHostRemove :execrows
+DELETE FROM allowed_hosts WHERE host = $1 AND computer = $2
+`
+
+type AllowedHostRemoveParams struct {
+	Host     string
+	Computer bool
+}
+
+func (q *Queries) AllowedHostRemove(ctx context.Context, arg AllowedHostRemoveParams) (int64, error) {
+	result, err := q.db.Exec(ctx, allowedHostRemove, arg.Host, arg.Computer)
+	if err != nil {
+		return 0, err
+	}
+	return result.RowsAffected(), nil
+}
+
+const pauseEnd = `-- name: PauseEnd :execrows
+DELETE FROM pauses WHERE bot_id = $1 AND person_id = $2
+`
+
+type PauseEndParams struct {
+	CoworkerID string
+	PersonID   string
+}
+
+func (q *Queries) PauseEnd(ctx context.Context, arg PauseEndParams) (int64, error) {
+	result, err := q.db.Exec(ctx, pauseEnd, arg.CoworkerID, arg.PersonID)
+	if err != nil {
+		return 0, err
+	}
+	return result.RowsAffected(), nil
+}
+
+const pauseList = `-- name: PauseList :many
+SELECT bot_id, person_id, reason, started_by, started_at FROM pauses ORDER BY started_at
+`
+
+func (q *Queries) PauseList(ctx context.Context) ([]Pause, error) {
+	rows, err := q.db.Query(ctx, pauseList)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []Pause
+	for rows.Next() {
+		var i Pause
+		if err := rows.Scan(
+			&i.CoworkerID,
+			&i.PersonID,
+			&i.Reason,
+			&i.StartedBy,
+			&i.StartedAt,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const pauseScopeResolve = `-- name: PauseScopeResolve :one
+SELECT coalesce((SELECT b.id FROM bots b WHERE b.id = $1::text), '')::text AS bot_id,
+       coalesce((SELECT p.id FROM people p WHERE p.id = $2::text OR p.email = lower($2::text)), '')::text AS person_id
+`
+
+type PauseScopeResolveParams struct {
+	Coworker string
+	Person   string
+}
+
+type PauseScopeResolveRow struct {
+	CoworkerID string
+	PersonID   string
+}
+
+// Finds a coworker by id and a person by id or address; what is not found comes back empty.
+func (q *Queries) PauseScopeResolve(ctx context.Context, arg PauseScopeResolveParams) (PauseScopeResolveRow, error) {
+	row := q.db.QueryRow(ctx, pauseScopeResolve, arg.Coworker, arg.Person)
+	var i PauseScopeResolveRow
+	err := row.Scan(&i.CoworkerID, &i.PersonID)
+	return i, err
+}
+
+const pauseStart = `-- name: PauseStart :execrows
+INSERT INTO pauses (bot_id, person_id, reason, started_by) VALUES ($1, $2, $3, $4) ON CONFLICT DO NOTHING
+`
+
+type PauseStartParams struct {
+	CoworkerID string
+	PersonID   string
+	Reason     string
+	StartedBy  string
+}
+
+func (q *Queries) PauseStart(ctx context.Context, arg PauseStartParams) (int64, error) {
+	result, err := q.db.Exec(ctx, pauseStart,
+		arg.CoworkerID,
+		arg.PersonID,
+		arg.Reason,
+		arg.StartedBy,
+	)
+	if err != nil {
+		return 0, err
+	}
+	return result.RowsAffected(), nil
+}
+
 const policyCreate = `-- name: PolicyCreate :exec
 INSERT INTO policy_versions (version, document, author, note) VALUES ($1, $2, $3, $4)
 `

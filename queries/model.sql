@@ -19,3 +19,57 @@ INSERT INTO model_contexts (model, tokens) VALUES ($1, $2) ON CONFLICT (model) D
 
 -- name: ModelContextDelete :exec
 DELETE FROM model_contexts WHERE model = $1;
+
+-- name: UsageAdd :exec
+WITH monthly AS (
+    INSERT INTO usage_months AS m (month, model, slot, input, cached, written, output)
+    SELECT date_trunc('month', now(), 'UTC'), @model::text, hashtext(@turn_id::text) & 63, @input::bigint, @cached::bigint, @written::bigint, @output::bigint WHERE @builtin::boolean
+    ON CONFLICT (month, model, slot) DO UPDATE SET input = m.input + excluded.input,
+        cached = m.cached + excluded.cached, written = m.written + excluded.written, output = m.output + excluded.output
+)
+INSERT INTO usage_turns AS u (day, run_id, bot_id, person_id, model, builtin, calls, estimated_calls, input, cached, written, output)
+VALUES (date_trunc('day', now(), 'UTC'), @turn_id::text, @coworker_id::text, @person_id::text, @model::text, @builtin::boolean,
+    1, CASE WHEN @estimated::boolean THEN 1 ELSE 0 END, @input::bigint, @cached::bigint, @written::bigint, @output::bigint)
+ON CONFLICT (day, run_id, bot_id, model, builtin) DO UPDATE SET calls = u.calls + 1,
+    estimated_calls = u.estimated_calls + excluded.estimated_calls, input = u.input + excluded.input,
+    cached = u.cached + excluded.cached, written = u.written + excluded.written, output = u.output + excluded.output;
+
+-- name: UsageBy :many
+-- The largest sums of a period by day, bot, person, model or turn. Any other dimension gives the total.
+WITH sums AS (
+    SELECT (CASE @dimension::text WHEN 'day' THEN to_char(day AT TIME ZONE 'UTC', 'YYYY-MM-DD') WHEN 'bot' THEN bot_id
+            WHEN 'person' THEN person_id WHEN 'model' THEN model WHEN 'turn' THEN run_id ELSE '' END)::text AS key,
+        min(bot_id)::text AS bot_id, min(person_id)::text AS person_id, min(day)::timestamptz AS day,
+        sum(calls)::bigint AS calls, sum(estimated_calls)::bigint AS estimated_calls,
+        sum(input)::bigint AS input, sum(cached)::bigint AS cached, sum(output)::bigint AS output,
+        sum(cost)::float8 AS cost, bool_or(priced)::boolean AS priced, bool_or(NOT priced)::boolean AS unpriced
+    FROM usage_costs WHERE day >= @since::timestamptz AND day < @until::timestamptz AND (@dimension::text <> 'turn' OR run_id <> '')
+    GROUP BY 1 ORDER BY sum(input + output) DESC, 1 LIMIT @most
+)
+SELECT sums.key, coalesce(bots.name, sums.bot_id)::text AS coworker, coalesce(people.email, '')::text AS person, sums.day,
+    sums.calls, sums.estimated_calls, sums.input, sums.cached, sums.output, sums.cost, sums.priced, sums.unpriced,
+    EXISTS (SELECT FROM runs WHERE runs.id = sums.key) AS replayable
+FROM sums LEFT JOIN bots ON bots.id = sums.bot_id LEFT JOIN people ON people.id = sums.person_id
+ORDER BY sums.input + sums.output DESC, sums.key;
+
+-- name: UsageCapGet :one
+-- The cap, and what counts towards it this month. With no cap, nothing is added up.
+SELECT c.tokens, c.cost, spent.tokens::bigint AS spent_tokens, spent.cost::float8 AS spent_cost
+FROM usage_caps c, LATERAL (
+    SELECT coalesce(sum(u.input + u.output), 0) AS tokens, coalesce(sum(usage_cost(u.input, u.cached, u.written, u.output, p)), 0) AS cost
+    FROM usage_months u LEFT JOIN model_prices p ON p.model = u.model
+    WHERE (c.tokens IS NOT NULL OR c.cost IS NOT NULL) AND u.month = date_trunc('month', now(), 'UTC')
+) spent;
+
+-- name: UsageCapSet :exec
+UPDATE usage_caps SET tokens = $1, cost = $2;
+
+-- name: ModelPriceList :many
+SELECT * FROM model_prices ORDER BY model;
+
+-- name: ModelPriceSet :exec
+INSERT INTO model_prices (model, input, cached, written, output) VALUES ($1, $2, $3, $4, $5)
+ON CONFLICT (model) DO UPDATE SET input = $2, cached = $3, written = $4, output = $5;
+
+-- name: ModelPriceDelete :exec
+DELETE FROM model_prices WHERE model = $1;

@@ -96,3 +96,53 @@ WITH ended AS (
     WHERE runs.thread_id = @thread_id AND ended_at IS NULL AND behind RETURNING id
 )
 UPDATE items SET reason = @reason WHERE run_id IN (SELECT id FROM ended) AND items.status = 'queued';
+
+-- name: MessageAdd :exec
+INSERT INTO messages (thread_id, message, revision)
+SELECT threads.id, @message, coalesce(channels.revision, 0) FROM threads LEFT JOIN channels ON channels.id = channel_id
+WHERE threads.id = @thread_id AND channels.deleted_at IS NULL;
+
+-- name: MessagesOfPerson :many
+SELECT message, revision FROM messages JOIN threads ON threads.id = thread_id WHERE channel_id = @channel_id::text AND person_id = @person_id ORDER BY seq;
+
+-- name: MessageLast :one
+SELECT message FROM messages WHERE thread_id = $1 ORDER BY seq DESC LIMIT 1;
+
+-- name: MessageList :many
+SELECT message FROM messages WHERE thread_id = $1 ORDER BY seq;
+
+-- name: AgentStateGet :one
+SELECT * FROM agent_states WHERE thread_id = $1;
+
+-- name: AgentStatePut :exec
+INSERT INTO agent_states (thread_id, state, resume, protocol, told) VALUES ($1, $2, $3, $4, $5)
+ON CONFLICT (thread_id) DO UPDATE SET state = excluded.state, resume = excluded.resume, protocol = excluded.protocol, told = excluded.told;
+
+-- name: HandoffGrantList :many
+SELECT from_bot, to_bot FROM handoff_grants ORDER BY 1, 2;
+
+-- name: HandoffGrantAdd :execrows
+INSERT INTO handoff_grants (from_bot, to_bot) VALUES ($1, $2) ON CONFLICT DO NOTHING;
+
+-- name: HandoffGrantDelete :execrows
+DELETE FROM handoff_grants WHERE from_bot = $1 AND to_bot = $2;
+
+-- name: HandoffPut :exec
+INSERT INTO handoffs (asker_run, call_id, run_id, attempt) VALUES ($1, $2, $3, $4)
+ON CONFLICT (asker_run, call_id) DO UPDATE SET run_id = excluded.run_id, attempt = excluded.attempt;
+
+-- name: HandoffGet :one
+-- Began is whether the other coworker said or called anything.
+SELECT sqlc.embed(runs), h.attempt, bots.name AS coworker_name,
+    EXISTS (SELECT FROM items WHERE items.run_id = runs.id AND kind <> 'notice') AS began
+FROM handoffs h JOIN runs ON runs.id = h.run_id JOIN bots ON bots.id = runs.bot_id
+WHERE h.asker_run = $1 AND h.call_id = $2;
+
+-- name: HandoffSpent :one
+SELECT depth, (SELECT count(*) FROM handoffs WHERE asker_run = runs.id) AS handoffs FROM runs WHERE id = $1;
+
+-- name: HandoffDelay :exec
+UPDATE runs SET due_at = now() + make_interval(secs => sqlc.arg(seconds)) WHERE id = @id;
+
+-- name: HandoffCoworkers :many
+SELECT * FROM bots WHERE deleted_at IS NULL ORDER BY name, id;
