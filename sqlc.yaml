@@ -10,7 +10,7 @@ sql:
         sql_package: pgx/v5
         emit_pointers_for_null_types: true
         initialisms: [id, url, api, totp]
-        # The schema has older words for a coworker and a turn.
+        # The schema has older words for a coworker, a connector and a turn.
         rename:
           asker_run: AskerTurn
           bot: Coworker
@@ -23,6 +23,10 @@ sql:
           channel_bot: ChannelCoworker
           from_bot: FromCoworker
           hidden_bot: HiddenCoworker
+          mcp_grant: ConnectorGrant
+          mcp_result_part: ConnectorResultPart
+          mcp_server: Connector
+          mcp_tool: ConnectorTool
           run: Turn
           run_id: TurnID
           runs: Turns

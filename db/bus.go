@@ -18,10 +18,10 @@ import (
 // A wake-up carries nothing and may stand for several: the subscriber reads the
 // database again. Everyone is woken after a lost connection, so none is missed.
 type Bus struct {
-	origin string
-	flush  chan struct{}
-	life   context.Context
-	stop   func()
+	origin  string
+	pending chan struct{}
+	life    context.Context
+	stop    func()
 
 	listeners sync.Map
 
@@ -35,7 +35,7 @@ func newBus(pool *pgxpool.Pool) *Bus {
 	var running sync.WaitGroup
 	b := &Bus{
 		origin:      rand.Text(),
-		flush:       make(chan struct{}, 1),
+		pending:     make(chan struct{}, 1),
 		life:        ctx,
 		stop:        func() { cancel(); running.Wait() },
 		subscribers: map[string]map[chan struct{}]bool{},
@@ -86,7 +86,7 @@ func (b *Bus) Publish(topic string) {
 	defer b.mu.Unlock()
 	b.wake(topic)
 	b.unsent[Text(topic, 500)] = true // one that NOTIFY refuses would hold up all the others
-	signal(b.flush)
+	signal(b.pending)
 }
 
 func (b *Bus) wake(topic string) {
@@ -107,15 +107,15 @@ func (b *Bus) send(ctx context.Context, pool *pgxpool.Pool) {
 	for ctx.Err() == nil {
 		select {
 		case <-ctx.Done():
-		case <-b.flush:
+		case <-b.pending:
 		}
-		rest := 20 * time.Millisecond
+		pause := 20 * time.Millisecond
 		if !b.notify(pool) {
-			rest = time.Second
+			pause = time.Second
 		}
 		select {
 		case <-ctx.Done():
-		case <-time.After(rest):
+		case <-time.After(pause):
 		}
 	}
 	b.notify(pool)
@@ -139,7 +139,7 @@ func (b *Bus) notify(pool *pgxpool.Pool) (sent bool) {
 		for _, topic := range topics {
 			b.unsent[topic] = true
 		}
-		signal(b.flush)
+		signal(b.pending)
 		return false
 	}
 	return true
@@ -151,7 +151,7 @@ func (b *Bus) listen(ctx context.Context, config *pgx.ConnConfig) error {
 		return err
 	}
 	defer conn.Close(ctx)
-	if _, err := conn.Exec(ctx, "LISTEN openbot; LISTEN "+toldChannel); err != nil {
+	if _, err := conn.Exec(ctx, "LISTEN openbot; LISTEN "+messageChannel); err != nil {
 		return err
 	}
 	b.mu.Lock()
@@ -159,14 +159,14 @@ func (b *Bus) listen(ctx context.Context, config *pgx.ConnConfig) error {
 		b.wake(topic)
 	}
 	b.mu.Unlock()
-	var told strings.Builder
+	var message strings.Builder
 	for {
 		note, err := conn.WaitForNotification(ctx)
 		if err != nil {
 			return err
 		}
-		if note.Channel == toldChannel {
-			b.hear(note.Payload, &told)
+		if note.Channel == messageChannel {
+			b.receivePart(note.Payload, &message)
 		} else if origin, topic, _ := strings.Cut(note.Payload, " "); origin != b.origin {
 			b.mu.Lock()
 			b.wake(topic)

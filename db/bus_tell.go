@@ -20,9 +20,10 @@ func (s *Store) Tell(ctx context.Context, topic, text string) error {
 			end--
 		}
 		// The count of bytes to come also keeps NOTIFY from dropping a part that equals another.
-		parts, text = append(parts, fmt.Sprintln(s.origin, topic, len(text)-end)+text[:end]), text[end:]
+		parts = append(parts, fmt.Sprintln(s.origin, topic, len(text)-end)+text[:end])
+		text = text[end:]
 	}
-	_, err := s.Urgent.Exec(ctx, `SELECT pg_notify('`+toldChannel+`', part) FROM unnest($1::text[]) part`, parts)
+	_, err := s.Urgent.Exec(ctx, `SELECT pg_notify('`+messageChannel+`', part) FROM unnest($1::text[]) part`, parts)
 	return err
 }
 
@@ -32,10 +33,10 @@ func (b *Bus) Hear(topic string, listener func(text string)) (cancel func()) {
 	return func() { b.listeners.Delete(topic) }
 }
 
-const toldChannel = "openbot_told"
+const messageChannel = "openbot_told"
 
-// hear adds a part to the text so far. The parts of one commit arrive in order, with nothing between them.
-func (b *Bus) hear(payload string, text *strings.Builder) {
+// receivePart adds a part to the text so far. The parts of one commit arrive in order, with nothing between them.
+func (b *Bus) receivePart(payload string, text *strings.Builder) {
 	header, part, _ := strings.Cut(payload, "\n")
 	fields := strings.Fields(header)
 	if len(fields) != 3 || fields[0] == b.origin {

@@ -25,24 +25,6 @@ func (q *Queries) ChannelAddCoworker(ctx context.Context, arg ChannelAddCoworker
 	return err
 }
 
-const channelAddress = `-- name: ChannelAddress :execrows
-UPDATE channel_members SET addressee = $3 WHERE channel_id = $1 AND person_id = $2
-`
-
-type ChannelAddressParams struct {
-	ChannelID string
-	PersonID  string
-	Addressee string
-}
-
-func (q *Queries) ChannelAddress(ctx context.Context, arg ChannelAddressParams) (int64, error) {
-	result, err := q.db.Exec(ctx, channelAddress, arg.ChannelID, arg.PersonID, arg.Addressee)
-	if err != nil {
-		return 0, err
-	}
-	return result.RowsAffected(), nil
-}
-
 const channelClosedCoworkers = `-- name: ChannelClosedCoworkers :many
 SELECT m.person_id, bots.id AS bot_id, bots.name
 FROM channel_members m JOIN channel_bots b USING (channel_id) JOIN bots ON bots.id = b.bot_id
@@ -217,20 +199,6 @@ func (q *Queries) ChannelDismiss(ctx context.Context, arg ChannelDismissParams) 
 	return err
 }
 
-const channelEntitle = `-- name: ChannelEntitle :exec
-UPDATE channels SET title = $2 WHERE id = $1 AND title = '' AND handle IS NULL
-`
-
-type ChannelEntitleParams struct {
-	ID    string
-	Title string
-}
-
-func (q *Queries) ChannelEntitle(ctx context.Context, arg ChannelEntitleParams) error {
-	_, err := q.db.Exec(ctx, channelEntitle, arg.ID, arg.Title)
-	return err
-}
-
 const channelErase = `-- name: ChannelErase :exec
 SELECT channel_erase($1::text)
 `
@@ -325,7 +293,7 @@ type ChannelListRow struct {
 	Status     string
 }
 
-// A run that waits for another run counts as running.
+// A turn that waits for another turn counts as running.
 func (q *Queries) ChannelList(ctx context.Context, arg ChannelListParams) ([]ChannelListRow, error) {
 	rows, err := q.db.Query(ctx, channelList,
 		arg.PersonID,
@@ -496,6 +464,24 @@ func (q *Queries) ChannelRename(ctx context.Context, arg ChannelRenameParams) er
 	return err
 }
 
+const channelSetAddressee = `-- name: ChannelSetAddressee :execrows
+UPDATE channel_members SET addressee = $3 WHERE channel_id = $1 AND person_id = $2
+`
+
+type ChannelSetAddresseeParams struct {
+	ChannelID string
+	PersonID  string
+	Addressee string
+}
+
+func (q *Queries) ChannelSetAddressee(ctx context.Context, arg ChannelSetAddresseeParams) (int64, error) {
+	result, err := q.db.Exec(ctx, channelSetAddressee, arg.ChannelID, arg.PersonID, arg.Addressee)
+	if err != nil {
+		return 0, err
+	}
+	return result.RowsAffected(), nil
+}
+
 const channelSetCoworkers = `-- name: ChannelSetCoworkers :exec
 WITH gone AS (DELETE FROM channel_bots WHERE channel_id = $1 AND bot_id <> ALL ($2::text[]))
 INSERT INTO channel_bots (channel_id, bot_id, rank)
@@ -510,6 +496,20 @@ type ChannelSetCoworkersParams struct {
 
 func (q *Queries) ChannelSetCoworkers(ctx context.Context, arg ChannelSetCoworkersParams) error {
 	_, err := q.db.Exec(ctx, channelSetCoworkers, arg.ChannelID, arg.CoworkerIds)
+	return err
+}
+
+const channelSetFirstTitle = `-- name: ChannelSetFirstTitle :exec
+UPDATE channels SET title = $2 WHERE id = $1 AND title = '' AND handle IS NULL
+`
+
+type ChannelSetFirstTitleParams struct {
+	ID    string
+	Title string
+}
+
+func (q *Queries) ChannelSetFirstTitle(ctx context.Context, arg ChannelSetFirstTitleParams) error {
+	_, err := q.db.Exec(ctx, channelSetFirstTitle, arg.ID, arg.Title)
 	return err
 }
 

@@ -184,37 +184,92 @@ func (q *Queries) AccountPut(ctx context.Context, arg AccountPutParams) error {
 	return err
 }
 
-const mcpGrantDelete = `-- name: McpGrantDelete :execrows
-DELETE FROM mcp_grants WHERE server_id = $1 AND tool = $2 AND bot_id = $3
+const connectorAdd = `-- name: ConnectorAdd :execrows
+INSERT INTO mcp_servers (id, title, url, auth, credential_id, listed_by) VALUES ($1, $2, $3, $4, $5, $6) ON CONFLICT DO NOTHING
 `
 
-type McpGrantDeleteParams struct {
-	ServerID   string
-	Tool       string
-	CoworkerID string
+type ConnectorAddParams struct {
+	ID           string
+	Title        string
+	URL          string
+	Auth         string
+	CredentialID string
+	ListedBy     string
 }
 
-func (q *Queries) McpGrantDelete(ctx context.Context, arg McpGrantDeleteParams) (int64, error) {
-	result, err := q.db.Exec(ctx, mcpGrantDelete, arg.ServerID, arg.Tool, arg.CoworkerID)
+func (q *Queries) ConnectorAdd(ctx context.Context, arg ConnectorAddParams) (int64, error) {
+	result, err := q.db.Exec(ctx, connectorAdd,
+		arg.ID,
+		arg.Title,
+		arg.URL,
+		arg.Auth,
+		arg.CredentialID,
+		arg.ListedBy,
+	)
 	if err != nil {
 		return 0, err
 	}
 	return result.RowsAffected(), nil
 }
 
-const mcpGrantList = `-- name: McpGrantList :many
+const connectorChecked = `-- name: ConnectorChecked :execrows
+UPDATE mcp_servers SET checked_at = now(), problem = $3 WHERE id = $1 AND url = $2
+`
+
+type ConnectorCheckedParams struct {
+	ID      string
+	URL     string
+	Problem string
+}
+
+func (q *Queries) ConnectorChecked(ctx context.Context, arg ConnectorCheckedParams) (int64, error) {
+	result, err := q.db.Exec(ctx, connectorChecked, arg.ID, arg.URL, arg.Problem)
+	if err != nil {
+		return 0, err
+	}
+	return result.RowsAffected(), nil
+}
+
+const connectorDelete = `-- name: ConnectorDelete :exec
+DELETE FROM mcp_servers WHERE id = $1
+`
+
+func (q *Queries) ConnectorDelete(ctx context.Context, id string) error {
+	_, err := q.db.Exec(ctx, connectorDelete, id)
+	return err
+}
+
+const connectorGrantDelete = `-- name: ConnectorGrantDelete :execrows
+DELETE FROM mcp_grants WHERE server_id = $1 AND tool = $2 AND bot_id = $3
+`
+
+type ConnectorGrantDeleteParams struct {
+	ServerID   string
+	Tool       string
+	CoworkerID string
+}
+
+func (q *Queries) ConnectorGrantDelete(ctx context.Context, arg ConnectorGrantDeleteParams) (int64, error) {
+	result, err := q.db.Exec(ctx, connectorGrantDelete, arg.ServerID, arg.Tool, arg.CoworkerID)
+	if err != nil {
+		return 0, err
+	}
+	return result.RowsAffected(), nil
+}
+
+const connectorGrantList = `-- name: ConnectorGrantList :many
 SELECT g.server_id, g.tool, g.bot_id, g.definition, g.digest, g.lapsed_at FROM mcp_grants g JOIN bots ON bots.id = g.bot_id WHERE bots.deleted_at IS NULL ORDER BY bots.name, bots.id
 `
 
-func (q *Queries) McpGrantList(ctx context.Context) ([]McpGrant, error) {
-	rows, err := q.db.Query(ctx, mcpGrantList)
+func (q *Queries) ConnectorGrantList(ctx context.Context) ([]ConnectorGrant, error) {
+	rows, err := q.db.Query(ctx, connectorGrantList)
 	if err != nil {
 		return nil, err
 	}
 	defer rows.Close()
-	var items []McpGrant
+	var items []ConnectorGrant
 	for rows.Next() {
-		var i McpGrant
+		var i ConnectorGrant
 		if err := rows.Scan(
 			&i.ServerID,
 			&i.Tool,
@@ -233,7 +288,7 @@ func (q *Queries) McpGrantList(ctx context.Context) ([]McpGrant, error) {
 	return items, nil
 }
 
-const mcpGrantPut = `-- name: McpGrantPut :one
+const connectorGrantPut = `-- name: ConnectorGrantPut :one
 INSERT INTO mcp_grants (server_id, tool, bot_id, definition, digest)
 SELECT t.server_id, t.name, $1, t.definition, t.digest FROM mcp_tools t
 WHERE t.server_id = $2 AND t.digest = $3 AND NOT t.withdrawn FOR SHARE
@@ -241,41 +296,41 @@ ON CONFLICT (server_id, tool, bot_id) DO UPDATE SET definition = excluded.defini
 RETURNING tool
 `
 
-type McpGrantPutParams struct {
+type ConnectorGrantPutParams struct {
 	CoworkerID string
 	ServerID   string
 	Digest     string
 }
 
 // Returns no row unless the tool is still as the administrator saw it.
-func (q *Queries) McpGrantPut(ctx context.Context, arg McpGrantPutParams) (string, error) {
-	row := q.db.QueryRow(ctx, mcpGrantPut, arg.CoworkerID, arg.ServerID, arg.Digest)
+func (q *Queries) ConnectorGrantPut(ctx context.Context, arg ConnectorGrantPutParams) (string, error) {
+	row := q.db.QueryRow(ctx, connectorGrantPut, arg.CoworkerID, arg.ServerID, arg.Digest)
 	var tool string
 	err := row.Scan(&tool)
 	return tool, err
 }
 
-const mcpGrantsLapse = `-- name: McpGrantsLapse :many
+const connectorGrantsLapse = `-- name: ConnectorGrantsLapse :many
 UPDATE mcp_grants g SET lapsed_at = now() FROM mcp_tools t
 WHERE g.server_id = $1 AND t.server_id = g.server_id AND t.name = g.tool AND g.lapsed_at IS NULL AND (t.withdrawn OR t.digest <> g.digest)
 RETURNING g.tool, g.bot_id, t.withdrawn
 `
 
-type McpGrantsLapseRow struct {
+type ConnectorGrantsLapseRow struct {
 	Tool       string
 	CoworkerID string
 	Withdrawn  bool
 }
 
-func (q *Queries) McpGrantsLapse(ctx context.Context, serverID string) ([]McpGrantsLapseRow, error) {
-	rows, err := q.db.Query(ctx, mcpGrantsLapse, serverID)
+func (q *Queries) ConnectorGrantsLapse(ctx context.Context, serverID string) ([]ConnectorGrantsLapseRow, error) {
+	rows, err := q.db.Query(ctx, connectorGrantsLapse, serverID)
 	if err != nil {
 		return nil, err
 	}
 	defer rows.Close()
-	var items []McpGrantsLapseRow
+	var items []ConnectorGrantsLapseRow
 	for rows.Next() {
-		var i McpGrantsLapseRow
+		var i ConnectorGrantsLapseRow
 		if err := rows.Scan(&i.Tool, &i.CoworkerID, &i.Withdrawn); err != nil {
 			return nil, err
 		}
@@ -287,133 +342,19 @@ func (q *Queries) McpGrantsLapse(ctx context.Context, serverID string) ([]McpGra
 	return items, nil
 }
 
-const mcpResultPartGet = `-- name: McpResultPartGet :one
-SELECT id, part, parts, thread_id, server_id, tool, sealed, created_at FROM mcp_result_parts WHERE id = $1 AND part = $2 AND thread_id = $3
-`
-
-type McpResultPartGetParams struct {
-	ID       string
-	Part     int32
-	ThreadID string
-}
-
-func (q *Queries) McpResultPartGet(ctx context.Context, arg McpResultPartGetParams) (McpResultPart, error) {
-	row := q.db.QueryRow(ctx, mcpResultPartGet, arg.ID, arg.Part, arg.ThreadID)
-	var i McpResultPart
-	err := row.Scan(
-		&i.ID,
-		&i.Part,
-		&i.Parts,
-		&i.ThreadID,
-		&i.ServerID,
-		&i.Tool,
-		&i.Sealed,
-		&i.CreatedAt,
-	)
-	return i, err
-}
-
-const mcpResultPartsPut = `-- name: McpResultPartsPut :exec
-INSERT INTO mcp_result_parts (id, part, parts, thread_id, server_id, tool, sealed)
-SELECT $1, part, cardinality($2::bytea[]), $3, $4, $5, sealed FROM unnest($2::bytea[]) WITH ORDINALITY AS p (sealed, part)
-`
-
-type McpResultPartsPutParams struct {
-	ID       string
-	Sealed   [][]byte
-	ThreadID string
-	ServerID string
-	Tool     string
-}
-
-func (q *Queries) McpResultPartsPut(ctx context.Context, arg McpResultPartsPutParams) error {
-	_, err := q.db.Exec(ctx, mcpResultPartsPut,
-		arg.ID,
-		arg.Sealed,
-		arg.ThreadID,
-		arg.ServerID,
-		arg.Tool,
-	)
-	return err
-}
-
-const mcpResultPartsSweep = `-- name: McpResultPartsSweep :exec
-DELETE FROM mcp_result_parts WHERE created_at < now() - interval '1 day'
-`
-
-func (q *Queries) McpResultPartsSweep(ctx context.Context) error {
-	_, err := q.db.Exec(ctx, mcpResultPartsSweep)
-	return err
-}
-
-const mcpServerAdd = `-- name: McpServerAdd :execrows
-INSERT INTO mcp_servers (id, title, url, auth, credential_id, listed_by) VALUES ($1, $2, $3, $4, $5, $6) ON CONFLICT DO NOTHING
-`
-
-type McpServerAddParams struct {
-	ID           string
-	Title        string
-	URL          string
-	Auth         string
-	CredentialID string
-	ListedBy     string
-}
-
-func (q *Queries) McpServerAdd(ctx context.Context, arg McpServerAddParams) (int64, error) {
-	result, err := q.db.Exec(ctx, mcpServerAdd,
-		arg.ID,
-		arg.Title,
-		arg.URL,
-		arg.Auth,
-		arg.CredentialID,
-		arg.ListedBy,
-	)
-	if err != nil {
-		return 0, err
-	}
-	return result.RowsAffected(), nil
-}
-
-const mcpServerChecked = `-- name: McpServerChecked :execrows
-UPDATE mcp_servers SET checked_at = now(), problem = $3 WHERE id = $1 AND url = $2
-`
-
-type McpServerCheckedParams struct {
-	ID      string
-	URL     string
-	Problem string
-}
-
-func (q *Queries) McpServerChecked(ctx context.Context, arg McpServerCheckedParams) (int64, error) {
-	result, err := q.db.Exec(ctx, mcpServerChecked, arg.ID, arg.URL, arg.Problem)
-	if err != nil {
-		return 0, err
-	}
-	return result.RowsAffected(), nil
-}
-
-const mcpServerDelete = `-- name: McpServerDelete :exec
-DELETE FROM mcp_servers WHERE id = $1
-`
-
-func (q *Queries) McpServerDelete(ctx context.Context, id string) error {
-	_, err := q.db.Exec(ctx, mcpServerDelete, id)
-	return err
-}
-
-const mcpServerList = `-- name: McpServerList :many
+const connectorList = `-- name: ConnectorList :many
 SELECT id, title, url, auth, credential_id, listed_by, checked_at, problem FROM mcp_servers ORDER BY title, id
 `
 
-func (q *Queries) McpServerList(ctx context.Context) ([]McpServer, error) {
-	rows, err := q.db.Query(ctx, mcpServerList)
+func (q *Queries) ConnectorList(ctx context.Context) ([]Connector, error) {
+	rows, err := q.db.Query(ctx, connectorList)
 	if err != nil {
 		return nil, err
 	}
 	defer rows.Close()
-	var items []McpServer
+	var items []Connector
 	for rows.Next() {
-		var i McpServer
+		var i Connector
 		if err := rows.Scan(
 			&i.ID,
 			&i.Title,
@@ -434,50 +375,109 @@ func (q *Queries) McpServerList(ctx context.Context) ([]McpServer, error) {
 	return items, nil
 }
 
-const mcpServerSetCredential = `-- name: McpServerSetCredential :exec
+const connectorResultPartGet = `-- name: ConnectorResultPartGet :one
+SELECT id, part, parts, thread_id, server_id, tool, sealed, created_at FROM mcp_result_parts WHERE id = $1 AND part = $2 AND thread_id = $3
+`
+
+type ConnectorResultPartGetParams struct {
+	ID       string
+	Part     int32
+	ThreadID string
+}
+
+func (q *Queries) ConnectorResultPartGet(ctx context.Context, arg ConnectorResultPartGetParams) (ConnectorResultPart, error) {
+	row := q.db.QueryRow(ctx, connectorResultPartGet, arg.ID, arg.Part, arg.ThreadID)
+	var i ConnectorResultPart
+	err := row.Scan(
+		&i.ID,
+		&i.Part,
+		&i.Parts,
+		&i.ThreadID,
+		&i.ServerID,
+		&i.Tool,
+		&i.Sealed,
+		&i.CreatedAt,
+	)
+	return i, err
+}
+
+const connectorResultPartsPut = `-- name: ConnectorResultPartsPut :exec
+INSERT INTO mcp_result_parts (id, part, parts, thread_id, server_id, tool, sealed)
+SELECT $1, part, cardinality($2::bytea[]), $3, $4, $5, sealed FROM unnest($2::bytea[]) WITH ORDINALITY AS p (sealed, part)
+`
+
+type ConnectorResultPartsPutParams struct {
+	ID       string
+	Sealed   [][]byte
+	ThreadID string
+	ServerID string
+	Tool     string
+}
+
+func (q *Queries) ConnectorResultPartsPut(ctx context.Context, arg ConnectorResultPartsPutParams) error {
+	_, err := q.db.Exec(ctx, connectorResultPartsPut,
+		arg.ID,
+		arg.Sealed,
+		arg.ThreadID,
+		arg.ServerID,
+		arg.Tool,
+	)
+	return err
+}
+
+const connectorResultPartsSweep = `-- name: ConnectorResultPartsSweep :exec
+DELETE FROM mcp_result_parts WHERE created_at < now() - interval '1 day'
+`
+
+func (q *Queries) ConnectorResultPartsSweep(ctx context.Context) error {
+	_, err := q.db.Exec(ctx, connectorResultPartsSweep)
+	return err
+}
+
+const connectorSetCredential = `-- name: ConnectorSetCredential :exec
 UPDATE mcp_servers SET credential_id = $2 WHERE id = $1
 `
 
-type McpServerSetCredentialParams struct {
+type ConnectorSetCredentialParams struct {
 	ID           string
 	CredentialID string
 }
 
-func (q *Queries) McpServerSetCredential(ctx context.Context, arg McpServerSetCredentialParams) error {
-	_, err := q.db.Exec(ctx, mcpServerSetCredential, arg.ID, arg.CredentialID)
+func (q *Queries) ConnectorSetCredential(ctx context.Context, arg ConnectorSetCredentialParams) error {
+	_, err := q.db.Exec(ctx, connectorSetCredential, arg.ID, arg.CredentialID)
 	return err
 }
 
-const mcpServerSetLister = `-- name: McpServerSetLister :exec
+const connectorSetLister = `-- name: ConnectorSetLister :exec
 UPDATE mcp_servers SET listed_by = $2 WHERE id = $1
 `
 
-type McpServerSetListerParams struct {
+type ConnectorSetListerParams struct {
 	ID       string
 	ListedBy string
 }
 
-func (q *Queries) McpServerSetLister(ctx context.Context, arg McpServerSetListerParams) error {
-	_, err := q.db.Exec(ctx, mcpServerSetLister, arg.ID, arg.ListedBy)
+func (q *Queries) ConnectorSetLister(ctx context.Context, arg ConnectorSetListerParams) error {
+	_, err := q.db.Exec(ctx, connectorSetLister, arg.ID, arg.ListedBy)
 	return err
 }
 
-const mcpToolList = `-- name: McpToolList :many
+const connectorToolList = `-- name: ConnectorToolList :many
 SELECT server_id, name, definition, digest, withdrawn, effect FROM mcp_tools t
 WHERE NOT withdrawn OR EXISTS (SELECT FROM mcp_grants g WHERE g.server_id = t.server_id AND g.tool = t.name)
 ORDER BY name
 `
 
 // A withdrawn tool matters only while it has grants.
-func (q *Queries) McpToolList(ctx context.Context) ([]McpTool, error) {
-	rows, err := q.db.Query(ctx, mcpToolList)
+func (q *Queries) ConnectorToolList(ctx context.Context) ([]ConnectorTool, error) {
+	rows, err := q.db.Query(ctx, connectorToolList)
 	if err != nil {
 		return nil, err
 	}
 	defer rows.Close()
-	var items []McpTool
+	var items []ConnectorTool
 	for rows.Next() {
-		var i McpTool
+		var i ConnectorTool
 		if err := rows.Scan(
 			&i.ServerID,
 			&i.Name,
@@ -496,34 +496,34 @@ func (q *Queries) McpToolList(ctx context.Context) ([]McpTool, error) {
 	return items, nil
 }
 
-const mcpToolSetEffect = `-- name: McpToolSetEffect :one
+const connectorToolSetEffect = `-- name: ConnectorToolSetEffect :one
 UPDATE mcp_tools SET effect = $3 WHERE server_id = $1 AND digest = $2 RETURNING name
 `
 
-type McpToolSetEffectParams struct {
+type ConnectorToolSetEffectParams struct {
 	ServerID string
 	Digest   string
 	Effect   string
 }
 
-func (q *Queries) McpToolSetEffect(ctx context.Context, arg McpToolSetEffectParams) (string, error) {
-	row := q.db.QueryRow(ctx, mcpToolSetEffect, arg.ServerID, arg.Digest, arg.Effect)
+func (q *Queries) ConnectorToolSetEffect(ctx context.Context, arg ConnectorToolSetEffectParams) (string, error) {
+	row := q.db.QueryRow(ctx, connectorToolSetEffect, arg.ServerID, arg.Digest, arg.Effect)
 	var name string
 	err := row.Scan(&name)
 	return name, err
 }
 
-const mcpToolsPrune = `-- name: McpToolsPrune :exec
+const connectorToolsPrune = `-- name: ConnectorToolsPrune :exec
 DELETE FROM mcp_tools t
 WHERE t.server_id = $1 AND withdrawn AND NOT EXISTS (SELECT FROM mcp_grants g WHERE g.server_id = t.server_id AND g.tool = t.name)
 `
 
-func (q *Queries) McpToolsPrune(ctx context.Context, serverID string) error {
-	_, err := q.db.Exec(ctx, mcpToolsPrune, serverID)
+func (q *Queries) ConnectorToolsPrune(ctx context.Context, serverID string) error {
+	_, err := q.db.Exec(ctx, connectorToolsPrune, serverID)
 	return err
 }
 
-const mcpToolsPut = `-- name: McpToolsPut :execrows
+const connectorToolsPut = `-- name: ConnectorToolsPut :execrows
 INSERT INTO mcp_tools (server_id, name, definition, digest)
 SELECT $1, unnest($2::text[]), unnest($3::text[])::json, unnest($4::text[])
 ON CONFLICT (server_id, name) DO UPDATE SET definition = excluded.definition, digest = excluded.digest, withdrawn = false,
@@ -531,7 +531,7 @@ ON CONFLICT (server_id, name) DO UPDATE SET definition = excluded.definition, di
 WHERE mcp_tools.withdrawn OR mcp_tools.digest <> excluded.digest
 `
 
-type McpToolsPutParams struct {
+type ConnectorToolsPutParams struct {
 	ServerID    string
 	Names       []string
 	Definitions []string
@@ -539,8 +539,8 @@ type McpToolsPutParams struct {
 }
 
 // Counts the tools that are new, changed or back. What was said of another definition is forgotten.
-func (q *Queries) McpToolsPut(ctx context.Context, arg McpToolsPutParams) (int64, error) {
-	result, err := q.db.Exec(ctx, mcpToolsPut,
+func (q *Queries) ConnectorToolsPut(ctx context.Context, arg ConnectorToolsPutParams) (int64, error) {
+	result, err := q.db.Exec(ctx, connectorToolsPut,
 		arg.ServerID,
 		arg.Names,
 		arg.Definitions,
@@ -552,17 +552,17 @@ func (q *Queries) McpToolsPut(ctx context.Context, arg McpToolsPutParams) (int64
 	return result.RowsAffected(), nil
 }
 
-const mcpToolsWithdraw = `-- name: McpToolsWithdraw :execrows
+const connectorToolsWithdraw = `-- name: ConnectorToolsWithdraw :execrows
 UPDATE mcp_tools SET withdrawn = true WHERE server_id = $1 AND NOT withdrawn AND name <> ALL ($2::text[])
 `
 
-type McpToolsWithdrawParams struct {
+type ConnectorToolsWithdrawParams struct {
 	ServerID string
 	Names    []string
 }
 
-func (q *Queries) McpToolsWithdraw(ctx context.Context, arg McpToolsWithdrawParams) (int64, error) {
-	result, err := q.db.Exec(ctx, mcpToolsWithdraw, arg.ServerID, arg.Names)
+func (q *Queries) ConnectorToolsWithdraw(ctx context.Context, arg ConnectorToolsWithdrawParams) (int64, error) {
+	result, err := q.db.Exec(ctx, connectorToolsWithdraw, arg.ServerID, arg.Names)
 	if err != nil {
 		return 0, err
 	}

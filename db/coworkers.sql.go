@@ -487,6 +487,71 @@ func (q *Queries) CoworkerListAmong(ctx context.Context, arg CoworkerListAmongPa
 	return items, nil
 }
 
+const coworkerListForPerson = `-- name: CoworkerListForPerson :many
+SELECT bots.id, bots.name, bots.title, bots.role_description, bots.avatar_seed, bots.system_prompt, bots.endpoint, bots.endpoint_host, bots.auth_header, bots.model, bots.origin, bots.owner_id, bots.public, bots.shared_computer, bots.full_browser, bots.withheld, bots.created_at, bots.deleted_at FROM bots JOIN bot_access ON bot_access.bot_id = id
+WHERE bot_access.person_id = $1 AND (public OR owner_id = $1 OR owner_id IS NULL OR $2::boolean)
+    AND EXISTS (SELECT FROM hidden_bots h WHERE h.person_id = $1 AND h.bot_id = id) = $3::boolean
+    AND ($4::text = '' OR strpos(lower(name || ' ' || title), lower($4)) > 0)
+ORDER BY origin <> 'demo', origin <> 'package', owner_id <> $1, created_at, id
+LIMIT $6 OFFSET $5
+`
+
+type CoworkerListForPersonParams struct {
+	PersonID  string
+	Everybody bool
+	Hidden    bool
+	Named     string
+	Skip      int32
+	Most      int32
+}
+
+// The coworkers on a person's lists. An administrator gets other people's private ones only with "everybody".
+func (q *Queries) CoworkerListForPerson(ctx context.Context, arg CoworkerListForPersonParams) ([]Coworker, error) {
+	rows, err := q.db.Query(ctx, coworkerListForPerson,
+		arg.PersonID,
+		arg.Everybody,
+		arg.Hidden,
+		arg.Named,
+		arg.Skip,
+		arg.Most,
+	)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []Coworker
+	for rows.Next() {
+		var i Coworker
+		if err := rows.Scan(
+			&i.ID,
+			&i.Name,
+			&i.Title,
+			&i.RoleDescription,
+			&i.AvatarSeed,
+			&i.SystemPrompt,
+			&i.Endpoint,
+			&i.EndpointHost,
+			&i.AuthHeader,
+			&i.Model,
+			&i.Origin,
+			&i.OwnerID,
+			&i.Public,
+			&i.SharedComputer,
+			&i.FullBrowser,
+			&i.Withheld,
+			&i.CreatedAt,
+			&i.DeletedAt,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const coworkerListUsual = `-- name: CoworkerListUsual :many
 SELECT bots.id, bots.name, bots.title, bots.role_description, bots.avatar_seed, bots.system_prompt, bots.endpoint, bots.endpoint_host, bots.auth_header, bots.model, bots.origin, bots.owner_id, bots.public, bots.shared_computer, bots.full_browser, bots.withheld, bots.created_at, bots.deleted_at FROM bots JOIN bot_access ON bot_access.bot_id = id
 WHERE bot_access.person_id = $1 AND (public OR owner_id = $1 OR owner_id IS NULL OR id IN (SELECT threads.bot_id FROM threads WHERE threads.person_id = $1 AND NOT aside))
@@ -648,71 +713,6 @@ func (q *Queries) CoworkerSetComputer(ctx context.Context, arg CoworkerSetComput
 		&i.DeletedAt,
 	)
 	return i, err
-}
-
-const coworkerShelf = `-- name: CoworkerShelf :many
-SELECT bots.id, bots.name, bots.title, bots.role_description, bots.avatar_seed, bots.system_prompt, bots.endpoint, bots.endpoint_host, bots.auth_header, bots.model, bots.origin, bots.owner_id, bots.public, bots.shared_computer, bots.full_browser, bots.withheld, bots.created_at, bots.deleted_at FROM bots JOIN bot_access ON bot_access.bot_id = id
-WHERE bot_access.person_id = $1 AND (public OR owner_id = $1 OR owner_id IS NULL OR $2::boolean)
-    AND EXISTS (SELECT FROM hidden_bots h WHERE h.person_id = $1 AND h.bot_id = id) = $3::boolean
-    AND ($4::text = '' OR strpos(lower(name || ' ' || title), lower($4)) > 0)
-ORDER BY origin <> 'demo', origin <> 'package', owner_id <> $1, created_at, id
-LIMIT $6 OFFSET $5
-`
-
-type CoworkerShelfParams struct {
-	PersonID  string
-	Everybody bool
-	Hidden    bool
-	Named     string
-	Skip      int32
-	Most      int32
-}
-
-// The coworkers on a person's lists. An administrator gets other people's private ones only with "everybody".
-func (q *Queries) CoworkerShelf(ctx context.Context, arg CoworkerShelfParams) ([]Coworker, error) {
-	rows, err := q.db.Query(ctx, coworkerShelf,
-		arg.PersonID,
-		arg.Everybody,
-		arg.Hidden,
-		arg.Named,
-		arg.Skip,
-		arg.Most,
-	)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	var items []Coworker
-	for rows.Next() {
-		var i Coworker
-		if err := rows.Scan(
-			&i.ID,
-			&i.Name,
-			&i.Title,
-			&i.RoleDescription,
-			&i.AvatarSeed,
-			&i.SystemPrompt,
-			&i.Endpoint,
-			&i.EndpointHost,
-			&i.AuthHeader,
-			&i.Model,
-			&i.Origin,
-			&i.OwnerID,
-			&i.Public,
-			&i.SharedComputer,
-			&i.FullBrowser,
-			&i.Withheld,
-			&i.CreatedAt,
-			&i.DeletedAt,
-		); err != nil {
-			return nil, err
-		}
-		items = append(items, i)
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	return items, nil
 }
 
 const coworkerStandings = `-- name: CoworkerStandings :many

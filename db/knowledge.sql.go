@@ -871,6 +871,31 @@ func (q *Queries) SourceDropSyncLock(ctx context.Context) error {
 	return err
 }
 
+const sourceFinishSync = `-- name: SourceFinishSync :exec
+UPDATE knowledge_sources SET problem = $1,
+    listed_at = CASE WHEN $1::text = '' THEN clock_timestamp() ELSE listed_at END,
+    due_at = CASE WHEN due_at = $2 THEN clock_timestamp() + make_interval(secs => $3::float8) ELSE due_at END
+WHERE id = $4
+`
+
+type SourceFinishSyncParams struct {
+	Problem string
+	WasDue  time.Time
+	Seconds float64
+	ID      string
+}
+
+// A sync that was asked for since this one began stays due.
+func (q *Queries) SourceFinishSync(ctx context.Context, arg SourceFinishSyncParams) error {
+	_, err := q.db.Exec(ctx, sourceFinishSync,
+		arg.Problem,
+		arg.WasDue,
+		arg.Seconds,
+		arg.ID,
+	)
+	return err
+}
+
 const sourceGetAndLock = `-- name: SourceGetAndLock :one
 SELECT id, kind, name, roots, readers, packaged, account, defined_at, due_at, listed_at, problem, encoding FROM knowledge_sources WHERE id = $1 FOR NO KEY UPDATE
 `
@@ -1105,31 +1130,6 @@ type SourceSetTreeParams struct {
 
 func (q *Queries) SourceSetTree(ctx context.Context, arg SourceSetTreeParams) error {
 	_, err := q.db.Exec(ctx, sourceSetTree, arg.SourceID, arg.Tree)
-	return err
-}
-
-const sourceSettle = `-- name: SourceSettle :exec
-UPDATE knowledge_sources SET problem = $1,
-    listed_at = CASE WHEN $1::text = '' THEN clock_timestamp() ELSE listed_at END,
-    due_at = CASE WHEN due_at = $2 THEN clock_timestamp() + make_interval(secs => $3::float8) ELSE due_at END
-WHERE id = $4
-`
-
-type SourceSettleParams struct {
-	Problem string
-	WasDue  time.Time
-	Seconds float64
-	ID      string
-}
-
-// A sync that was asked for since this one began stays due.
-func (q *Queries) SourceSettle(ctx context.Context, arg SourceSettleParams) error {
-	_, err := q.db.Exec(ctx, sourceSettle,
-		arg.Problem,
-		arg.WasDue,
-		arg.Seconds,
-		arg.ID,
-	)
 	return err
 }
 

@@ -37,7 +37,7 @@ func NewMirror[T any](ctx context.Context, store *Store, topic string, load func
 		cancel()
 		return nil, err
 	}
-	store.mirrors.add(topic, m.reach)
+	store.mirrors.add(topic, m.loadAtLeast)
 	go func() {
 		defer cancel()
 		m.follow(store.life, wake)
@@ -58,8 +58,8 @@ func (m *Mirror[T]) Refresh(ctx context.Context) error {
 	return errors.Join(m.store.MirrorsChanged(ctx, []string{m.topic}), m.reload(ctx))
 }
 
-// reach reads the value again unless it is at least that version.
-func (m *Mirror[T]) reach(ctx context.Context, version int64) error {
+// loadAtLeast reads the value again unless it is at least that version.
+func (m *Mirror[T]) loadAtLeast(ctx context.Context, version int64) error {
 	m.loading.Lock()
 	defer m.loading.Unlock()
 	if m.current.Load().version >= version {
@@ -113,13 +113,13 @@ type mirrors struct {
 	byTopic map[string][]func(ctx context.Context, version int64) error
 }
 
-func (m *mirrors) add(topic string, reach func(context.Context, int64) error) {
+func (m *mirrors) add(topic string, load func(context.Context, int64) error) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	if m.byTopic == nil {
 		m.byTopic = map[string][]func(context.Context, int64) error{}
 	}
-	m.byTopic[topic] = append(m.byTopic[topic], reach)
+	m.byTopic[topic] = append(m.byTopic[topic], load)
 }
 
 // CatchUp brings every mirror up to changes, the sum of their versions, which the caller has just read
@@ -137,8 +137,8 @@ func (s *Store) CatchUp(ctx context.Context, changes int64) error {
 		s.mirrors.mu.Lock()
 		mirrors := s.mirrors.byTopic[v.Topic]
 		s.mirrors.mu.Unlock()
-		for _, reach := range mirrors {
-			if err := reach(ctx, v.Version); err != nil {
+		for _, load := range mirrors {
+			if err := load(ctx, v.Version); err != nil {
 				return err
 			}
 		}

@@ -219,6 +219,46 @@ type ComponentRevision struct {
 	CreatedAt  time.Time
 }
 
+type Connector struct {
+	ID           string
+	Title        string
+	URL          string
+	Auth         string
+	CredentialID string
+	ListedBy     string
+	CheckedAt    *time.Time
+	Problem      string
+}
+
+type ConnectorGrant struct {
+	ServerID   string
+	Tool       string
+	CoworkerID string
+	Definition json.RawMessage
+	Digest     string
+	LapsedAt   *time.Time
+}
+
+type ConnectorResultPart struct {
+	ID        string
+	Part      int32
+	Parts     int32
+	ThreadID  string
+	ServerID  string
+	Tool      string
+	Sealed    []byte
+	CreatedAt time.Time
+}
+
+type ConnectorTool struct {
+	ServerID   string
+	Name       string
+	Definition json.RawMessage
+	Digest     string
+	Withdrawn  bool
+	Effect     string
+}
+
 type Coworker struct {
 	ID              string
 	Name            string
@@ -432,46 +472,6 @@ type Login struct {
 	Username     []byte
 	HasTOTP      bool
 	Coworkers    []string
-}
-
-type McpGrant struct {
-	ServerID   string
-	Tool       string
-	CoworkerID string
-	Definition json.RawMessage
-	Digest     string
-	LapsedAt   *time.Time
-}
-
-type McpResultPart struct {
-	ID        string
-	Part      int32
-	Parts     int32
-	ThreadID  string
-	ServerID  string
-	Tool      string
-	Sealed    []byte
-	CreatedAt time.Time
-}
-
-type McpServer struct {
-	ID           string
-	Title        string
-	URL          string
-	Auth         string
-	CredentialID string
-	ListedBy     string
-	CheckedAt    *time.Time
-	Problem      string
-}
-
-type McpTool struct {
-	ServerID   string
-	Name       string
-	Definition json.RawMessage
-	Digest     string
-	Withdrawn  bool
-	Effect     string
 }
 
 type Memory struct {

@@ -1,5 +1,5 @@
 // Package db is the product's storage: the queries that sqlc generates, the
-// migrations, the embedded PostgreSQL cluster and a wake-up bus on LISTEN/NOTIFY.
+// migrations, mirrors of small tables and a wake-up bus on LISTEN/NOTIFY.
 package db
 
 import (
@@ -63,9 +63,9 @@ func OpenAt(ctx context.Context, config *pgxpool.Config, version int64) (*Store,
 		pool.Close()
 		return nil, err
 	}
-	few := pool.Config()
-	few.MinConns, few.MaxConns = 0, 3
-	urgent, err := pgxpool.NewWithConfig(ctx, few)
+	small := pool.Config()
+	small.MinConns, small.MaxConns = 0, 3
+	urgent, err := pgxpool.NewWithConfig(ctx, small)
 	if err != nil {
 		pool.Close()
 		return nil, err

@@ -298,20 +298,6 @@ func (q *Queries) RoutineHold(ctx context.Context, id string) (Routine, error) {
 	return i, err
 }
 
-const routineInstruct = `-- name: RoutineInstruct :exec
-UPDATE routines SET instruction = $2 WHERE id = $1
-`
-
-type RoutineInstructParams struct {
-	ID          string
-	Instruction string
-}
-
-func (q *Queries) RoutineInstruct(ctx context.Context, arg RoutineInstructParams) error {
-	_, err := q.db.Exec(ctx, routineInstruct, arg.ID, arg.Instruction)
-	return err
-}
-
 const routineLatest = `-- name: RoutineLatest :many
 SELECT h.id, h.routine_id, h.cause, h.due_at, h.slots, h.run_id, h.thread_id, h.status, h.reason FROM routines JOIN routine_history h ON h.id = (SELECT max(e.id) FROM routine_entries e WHERE e.routine_id = routines.id)
 WHERE routines.person_id = $1
@@ -502,32 +488,46 @@ func (q *Queries) RoutinePut(ctx context.Context, arg RoutinePutParams) (Routine
 	return i, err
 }
 
-const routineSeal = `-- name: RoutineSeal :exec
-UPDATE routines SET sealed = $2 WHERE id = $1
-`
-
-type RoutineSealParams struct {
-	ID     string
-	Sealed []byte
-}
-
-func (q *Queries) RoutineSeal(ctx context.Context, arg RoutineSealParams) error {
-	_, err := q.db.Exec(ctx, routineSeal, arg.ID, arg.Sealed)
-	return err
-}
-
-const routineTally = `-- name: RoutineTally :exec
+const routineSetFailures = `-- name: RoutineSetFailures :exec
 UPDATE routines SET failures = $1, enabled = $2::boolean, next_at = CASE WHEN $2::boolean THEN next_at END WHERE id = $3
 `
 
-type RoutineTallyParams struct {
+type RoutineSetFailuresParams struct {
 	Failures int32
 	Enabled  bool
 	ID       string
 }
 
-func (q *Queries) RoutineTally(ctx context.Context, arg RoutineTallyParams) error {
-	_, err := q.db.Exec(ctx, routineTally, arg.Failures, arg.Enabled, arg.ID)
+func (q *Queries) RoutineSetFailures(ctx context.Context, arg RoutineSetFailuresParams) error {
+	_, err := q.db.Exec(ctx, routineSetFailures, arg.Failures, arg.Enabled, arg.ID)
+	return err
+}
+
+const routineSetInstruction = `-- name: RoutineSetInstruction :exec
+UPDATE routines SET instruction = $2 WHERE id = $1
+`
+
+type RoutineSetInstructionParams struct {
+	ID          string
+	Instruction string
+}
+
+func (q *Queries) RoutineSetInstruction(ctx context.Context, arg RoutineSetInstructionParams) error {
+	_, err := q.db.Exec(ctx, routineSetInstruction, arg.ID, arg.Instruction)
+	return err
+}
+
+const routineSetSealed = `-- name: RoutineSetSealed :exec
+UPDATE routines SET sealed = $2 WHERE id = $1
+`
+
+type RoutineSetSealedParams struct {
+	ID     string
+	Sealed []byte
+}
+
+func (q *Queries) RoutineSetSealed(ctx context.Context, arg RoutineSetSealedParams) error {
+	_, err := q.db.Exec(ctx, routineSetSealed, arg.ID, arg.Sealed)
 	return err
 }
 

@@ -45,7 +45,8 @@ func (q *Queries) Tables(ctx context.Context) (ordered []Table, err error) {
 		if next < 0 {
 			return nil, fmt.Errorf("the foreign keys of %s and others form a circle", left[0].Name)
 		}
-		ordered, left = append(ordered, left[next]), slices.Delete(left, next, next+1)
+		ordered = append(ordered, left[next])
+		left = slices.Delete(left, next, next+1)
 	}
 	return ordered, err
 }
@@ -76,4 +77,10 @@ const Unhurried = "SET LOCAL statement_timeout = 0; SET LOCAL idle_in_transactio
 func (q *Queries) Schema(ctx context.Context) (version int64, err error) {
 	err = q.db.QueryRow(ctx, "SELECT max(version_id) FROM goose_db_version").Scan(&version)
 	return version, err
+}
+
+// Define runs statements that change the schema at run time, for what depends on an optional extension.
+func (q *Queries) Define(ctx context.Context, statements string) error {
+	_, err := q.db.Exec(ctx, statements)
+	return err
 }

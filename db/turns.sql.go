@@ -378,7 +378,7 @@ const turnAnswer = `-- name: TurnAnswer :one
 SELECT coalesce((SELECT text FROM items WHERE run_id = $1 AND kind = 'reply' AND status = 'done' ORDER BY position DESC LIMIT 1), '')::text
 `
 
-// The last thing that the coworker said in a run.
+// The last thing that the coworker said in a turn.
 func (q *Queries) TurnAnswer(ctx context.Context, runID string) (string, error) {
 	row := q.db.QueryRow(ctx, turnAnswer, runID)
 	var column_1 string
@@ -611,7 +611,7 @@ type TurnGiveWayParams struct {
 	ID     string
 }
 
-// Asks a run to stop if a request of its own is still unanswered.
+// Asks a turn to stop if a request of its own is still unanswered.
 func (q *Queries) TurnGiveWay(ctx context.Context, arg TurnGiveWayParams) error {
 	_, err := q.db.Exec(ctx, turnGiveWay, arg.Reason, arg.ID)
 	return err
@@ -626,7 +626,7 @@ type TurnHoldParams struct {
 	Lease int64
 }
 
-// The fence: it finds the run only for the runner that claimed it last, and keeps other claims off until the commit.
+// The fence: it finds the turn only for the runner that claimed it last, and keeps other claims off until the commit.
 func (q *Queries) TurnHold(ctx context.Context, arg TurnHoldParams) (string, error) {
 	row := q.db.QueryRow(ctx, turnHold, arg.ID, arg.Lease)
 	var stop_reason string
@@ -647,7 +647,7 @@ type TurnKeepQueuedParams struct {
 	ThreadID string
 }
 
-// Ends the run behind a thread's turn. Its messages stay queued, with the reason.
+// Ends the turn that waits behind a thread's current one. Its messages stay queued, with the reason.
 func (q *Queries) TurnKeepQueued(ctx context.Context, arg TurnKeepQueuedParams) error {
 	_, err := q.db.Exec(ctx, turnKeepQueued, arg.Reason, arg.ThreadID)
 	return err
@@ -717,7 +717,7 @@ type TurnsClaimParams struct {
 	Most         int32
 }
 
-// Takes runs that are new, were handed back, have lost their runner, or need wait no longer.
+// Takes turns that are new, were handed back, have lost their runner, or need wait no longer.
 // A runner that is late in renewing does not take those that it holds from itself.
 func (q *Queries) TurnsClaim(ctx context.Context, arg TurnsClaimParams) ([]Turn, error) {
 	rows, err := q.db.Query(ctx, turnsClaim, arg.LeaseSeconds, arg.Held, arg.Most)

@@ -41,7 +41,7 @@ WHERE people.id = ANY (ARRAY(
 ORDER BY name, people.id;
 
 -- name: ChannelList :many
--- A run that waits for another run counts as running.
+-- A turn that waits for another turn counts as running.
 SELECT c.id, c.name, c.title, m.active_at, m.pinned, m.unread, bots.id AS bot_id, bots.avatar_seed,
     EXISTS (SELECT FROM channel_members o WHERE o.channel_id = c.id AND o.person_id <> @person_id) AS shared,
     coalesce((
@@ -60,7 +60,7 @@ UPDATE channel_members SET pinned = coalesce(sqlc.narg(pinned), pinned), archive
 WHERE channel_id = @channel_id AND person_id = @person_id
     AND (pinned <> sqlc.narg(pinned) OR archived <> sqlc.narg(archived) OR unread <> sqlc.narg(unread));
 
--- name: ChannelAddress :execrows
+-- name: ChannelSetAddressee :execrows
 UPDATE channel_members SET addressee = $3 WHERE channel_id = $1 AND person_id = $2;
 
 -- name: ChannelRename :exec
@@ -115,7 +115,7 @@ SELECT id FROM people WHERE (id = @who OR email = lower(@who)) AND removed_at IS
 -- name: ChannelLock :exec
 SELECT FROM channels WHERE id = $1 FOR NO KEY UPDATE;
 
--- name: ChannelEntitle :exec
+-- name: ChannelSetFirstTitle :exec
 UPDATE channels SET title = $2 WHERE id = $1 AND title = '' AND handle IS NULL;
 
 -- name: PackageChannelList :many

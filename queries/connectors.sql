@@ -1,28 +1,28 @@
--- name: McpServerList :many
+-- name: ConnectorList :many
 SELECT * FROM mcp_servers ORDER BY title, id;
 
--- name: McpServerAdd :execrows
+-- name: ConnectorAdd :execrows
 INSERT INTO mcp_servers (id, title, url, auth, credential_id, listed_by) VALUES ($1, $2, $3, $4, $5, $6) ON CONFLICT DO NOTHING;
 
--- name: McpServerSetCredential :exec
+-- name: ConnectorSetCredential :exec
 UPDATE mcp_servers SET credential_id = $2 WHERE id = $1;
 
--- name: McpServerSetLister :exec
+-- name: ConnectorSetLister :exec
 UPDATE mcp_servers SET listed_by = $2 WHERE id = $1;
 
--- name: McpServerChecked :execrows
+-- name: ConnectorChecked :execrows
 UPDATE mcp_servers SET checked_at = now(), problem = $3 WHERE id = $1 AND url = $2;
 
--- name: McpServerDelete :exec
+-- name: ConnectorDelete :exec
 DELETE FROM mcp_servers WHERE id = $1;
 
--- name: McpToolList :many
+-- name: ConnectorToolList :many
 -- A withdrawn tool matters only while it has grants.
 SELECT * FROM mcp_tools t
 WHERE NOT withdrawn OR EXISTS (SELECT FROM mcp_grants g WHERE g.server_id = t.server_id AND g.tool = t.name)
 ORDER BY name;
 
--- name: McpToolsPut :execrows
+-- name: ConnectorToolsPut :execrows
 -- Counts the tools that are new, changed or back. What was said of another definition is forgotten.
 INSERT INTO mcp_tools (server_id, name, definition, digest)
 SELECT @server_id, unnest(@names::text[]), unnest(@definitions::text[])::json, unnest(@digests::text[])
@@ -30,20 +30,20 @@ ON CONFLICT (server_id, name) DO UPDATE SET definition = excluded.definition, di
     effect = CASE WHEN mcp_tools.digest = excluded.digest OR mcp_tools.effect = 'write' THEN mcp_tools.effect ELSE '' END
 WHERE mcp_tools.withdrawn OR mcp_tools.digest <> excluded.digest;
 
--- name: McpToolsWithdraw :execrows
+-- name: ConnectorToolsWithdraw :execrows
 UPDATE mcp_tools SET withdrawn = true WHERE server_id = @server_id AND NOT withdrawn AND name <> ALL (@names::text[]);
 
--- name: McpToolsPrune :exec
+-- name: ConnectorToolsPrune :exec
 DELETE FROM mcp_tools t
 WHERE t.server_id = $1 AND withdrawn AND NOT EXISTS (SELECT FROM mcp_grants g WHERE g.server_id = t.server_id AND g.tool = t.name);
 
--- name: McpToolSetEffect :one
+-- name: ConnectorToolSetEffect :one
 UPDATE mcp_tools SET effect = $3 WHERE server_id = $1 AND digest = $2 RETURNING name;
 
--- name: McpGrantList :many
+-- name: ConnectorGrantList :many
 SELECT g.* FROM mcp_grants g JOIN bots ON bots.id = g.bot_id WHERE bots.deleted_at IS NULL ORDER BY bots.name, bots.id;
 
--- name: McpGrantPut :one
+-- name: ConnectorGrantPut :one
 -- Returns no row unless the tool is still as the administrator saw it.
 INSERT INTO mcp_grants (server_id, tool, bot_id, definition, digest)
 SELECT t.server_id, t.name, @coworker_id, t.definition, t.digest FROM mcp_tools t
@@ -51,22 +51,22 @@ WHERE t.server_id = @server_id AND t.digest = @digest AND NOT t.withdrawn FOR SH
 ON CONFLICT (server_id, tool, bot_id) DO UPDATE SET definition = excluded.definition, digest = excluded.digest, lapsed_at = NULL
 RETURNING tool;
 
--- name: McpGrantDelete :execrows
+-- name: ConnectorGrantDelete :execrows
 DELETE FROM mcp_grants WHERE server_id = $1 AND tool = $2 AND bot_id = $3;
 
--- name: McpGrantsLapse :many
+-- name: ConnectorGrantsLapse :many
 UPDATE mcp_grants g SET lapsed_at = now() FROM mcp_tools t
 WHERE g.server_id = $1 AND t.server_id = g.server_id AND t.name = g.tool AND g.lapsed_at IS NULL AND (t.withdrawn OR t.digest <> g.digest)
 RETURNING g.tool, g.bot_id, t.withdrawn;
 
--- name: McpResultPartsPut :exec
+-- name: ConnectorResultPartsPut :exec
 INSERT INTO mcp_result_parts (id, part, parts, thread_id, server_id, tool, sealed)
 SELECT @id, part, cardinality(@sealed::bytea[]), @thread_id, @server_id, @tool, sealed FROM unnest(@sealed::bytea[]) WITH ORDINALITY AS p (sealed, part);
 
--- name: McpResultPartGet :one
+-- name: ConnectorResultPartGet :one
 SELECT * FROM mcp_result_parts WHERE id = $1 AND part = $2 AND thread_id = $3;
 
--- name: McpResultPartsSweep :exec
+-- name: ConnectorResultPartsSweep :exec
 DELETE FROM mcp_result_parts WHERE created_at < now() - interval '1 day';
 
 -- name: OauthClientGet :one

@@ -59,7 +59,7 @@ ON CONFLICT (id) DO UPDATE SET
 -- name: PackageChannelsRetire :exec
 DELETE FROM package_channels WHERE id <> ALL (coalesce(@kept::text[], '{}'));
 
--- name: CoworkerShelf :many
+-- name: CoworkerListForPerson :many
 -- The coworkers on a person's lists. An administrator gets other people's private ones only with "everybody".
 SELECT bots.* FROM bots JOIN bot_access ON bot_access.bot_id = id
 WHERE bot_access.person_id = @person_id AND (public OR owner_id = @person_id OR owner_id IS NULL OR @everybody::boolean)

@@ -50,7 +50,7 @@ WHERE s.due_at <= clock_timestamp()
    OR (s.problem = '' AND EXISTS (SELECT FROM knowledge_documents WHERE source_id = s.id AND indexed <> version))
 ORDER BY s.id;
 
--- name: SourceSettle :exec
+-- name: SourceFinishSync :exec
 -- A sync that was asked for since this one began stays due.
 UPDATE knowledge_sources SET problem = @problem,
     listed_at = CASE WHEN @problem::text = '' THEN clock_timestamp() ELSE listed_at END,

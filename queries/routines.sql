@@ -39,13 +39,13 @@ WITH stopped AS (
 )
 DELETE FROM routines WHERE routines.id = @id::text;
 
--- name: RoutineSeal :exec
+-- name: RoutineSetSealed :exec
 UPDATE routines SET sealed = $2 WHERE id = $1;
 
 -- name: RoutinePlan :exec
 UPDATE routines SET next_at = $2, planned_at = $3 WHERE id = $1;
 
--- name: RoutineTally :exec
+-- name: RoutineSetFailures :exec
 UPDATE routines SET failures = @failures, enabled = @enabled::boolean, next_at = CASE WHEN @enabled::boolean THEN next_at END WHERE id = @id;
 
 -- name: RoutinesStopStranded :many
@@ -60,7 +60,7 @@ WHERE bots.id = routines.bot_id AND off_reason = ''
     AND NOT EXISTS (SELECT FROM bot_access a WHERE a.bot_id = routines.bot_id AND a.person_id = routines.person_id)
 RETURNING routines.*;
 
--- name: RoutineInstruct :exec
+-- name: RoutineSetInstruction :exec
 UPDATE routines SET instruction = $2 WHERE id = $1;
 
 -- name: RoutineEntryJudge :exec

@@ -33,7 +33,7 @@ RETURNING *;
 UPDATE runs SET stop_reason = @reason WHERE parent_id = @parent_id AND parent_id <> '' AND ended_at IS NULL AND stop_reason = '';
 
 -- name: TurnAnswer :one
--- The last thing that the coworker said in a run.
+-- The last thing that the coworker said in a turn.
 SELECT coalesce((SELECT text FROM items WHERE run_id = $1 AND kind = 'reply' AND status = 'done' ORDER BY position DESC LIMIT 1), '')::text;
 
 -- name: TurnAskStop :exec
@@ -47,7 +47,7 @@ UPDATE runs SET status = $2, error = $3, ended_at = now() WHERE id = $1;
 UPDATE runs SET behind = false, due_at = now() WHERE thread_id = $1 AND ended_at IS NULL AND behind RETURNING *;
 
 -- name: TurnsClaim :many
--- Takes runs that are new, were handed back, have lost their runner, or need wait no longer.
+-- Takes turns that are new, were handed back, have lost their runner, or need wait no longer.
 -- A runner that is late in renewing does not take those that it holds from itself.
 WITH due AS MATERIALIZED (
     SELECT r.id FROM runs r
@@ -74,7 +74,7 @@ RETURNING runs.id, runs.lease;
 SELECT id, lease, stop_reason FROM runs WHERE ended_at IS NULL AND status = 'running' AND stop_reason <> '';
 
 -- name: TurnHold :one
--- The fence: it finds the run only for the runner that claimed it last, and keeps other claims off until the commit.
+-- The fence: it finds the turn only for the runner that claimed it last, and keeps other claims off until the commit.
 SELECT stop_reason FROM runs WHERE id = $1 AND lease = $2 AND status = 'running' FOR NO KEY UPDATE;
 
 -- name: TurnStep :exec
@@ -84,13 +84,13 @@ UPDATE runs SET steps = $2, tokens = $3, crashes = 0 WHERE id = $1;
 UPDATE runs SET status = $2, waits_for = $3, due_at = now() WHERE id = $1;
 
 -- name: TurnGiveWay :exec
--- Asks a run to stop if a request of its own is still unanswered.
+-- Asks a turn to stop if a request of its own is still unanswered.
 UPDATE runs SET stop_reason = @reason
 WHERE runs.id = @id AND stop_reason = ''
     AND EXISTS (SELECT FROM approvals a WHERE a.thread_id = runs.thread_id AND a.run_id = runs.id AND a.status = 'pending');
 
 -- name: TurnKeepQueued :exec
--- Ends the run behind a thread's turn. Its messages stay queued, with the reason.
+-- Ends the turn that waits behind a thread's current one. Its messages stay queued, with the reason.
 WITH ended AS (
     UPDATE runs SET status = 'stopped', error = @reason, ended_at = now()
     WHERE runs.thread_id = @thread_id AND ended_at IS NULL AND behind RETURNING id

@@ -71,7 +71,7 @@ func connectorTally(server *connectors.Server, coworker string) (tools, held, la
 
 func connectorLapsed(server *connectors.Server) []*connectors.Tool {
 	return slices.DeleteFunc(slices.Clone(server.Tools), func(tool *connectors.Tool) bool {
-		return !slices.ContainsFunc(tool.Grants, func(grant db.McpGrant) bool { return !tool.GrantInForce(grant) })
+		return !slices.ContainsFunc(tool.Grants, func(grant db.ConnectorGrant) bool { return !tool.GrantInForce(grant) })
 	})
 }
 

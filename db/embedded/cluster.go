@@ -1,3 +1,4 @@
+// Package embedded runs a PostgreSQL server in the data folder, for deployments with no database of their own.
 package embedded
 
 import (
@@ -30,7 +31,7 @@ type Cluster struct {
 	stopped chan struct{}
 }
 
-// postmaster is one life of the server.
+// postmaster is one process of the server.
 type postmaster struct {
 	*exec.Cmd
 	exited chan struct{}
@@ -71,19 +72,21 @@ func StartCluster(ctx context.Context, dir string, settings ...string) (_ *Clust
 	// The server of a killed openbot may still be going down, and holds the folder until it has.
 	home.stopOrphan(ctx)
 	server, err := c.start(ctx)
-	for patience := time.Now().Add(15 * time.Second); errors.Is(err, errHeld) && time.Now().Before(patience); server, err = c.start(ctx) {
+	deadline := time.Now().Add(15 * time.Second)
+	for errors.Is(err, errHeld) && time.Now().Before(deadline) {
 		time.Sleep(100 * time.Millisecond)
+		server, err = c.start(ctx)
 	}
 	if err != nil {
 		return nil, err
 	}
 	ctx, c.stop = context.WithCancel(context.WithoutCancel(ctx))
-	go c.keep(ctx, server)
+	go c.keepRunning(ctx, server)
 	return c, nil
 }
 
-// keep has a server running until ctx ends.
-func (c *Cluster) keep(ctx context.Context, server *postmaster) {
+// keepRunning restarts the server whenever it exits, until ctx ends.
+func (c *Cluster) keepRunning(ctx context.Context, server *postmaster) {
 	defer close(c.stopped)
 	defer c.home.Close()
 	for server != nil {
@@ -93,14 +96,15 @@ func (c *Cluster) keep(ctx context.Context, server *postmaster) {
 			return
 		case <-server.exited:
 		}
-		slog.Error("PostgreSQL has stopped; starting it again", "how", server.ProcessState.String(), "said", c.lastWords())
+		slog.Error("PostgreSQL has stopped; starting it again", "how", server.ProcessState.String(), "said", c.logTail())
 		server = c.restart(ctx)
 	}
 }
 
 // restart tries until the server runs, since what stopped it, such as a full disk, may pass. It returns nil if ctx ends first.
 func (c *Cluster) restart(ctx context.Context) *postmaster {
-	for pause, told := 50*time.Millisecond, false; ; pause = min(2*pause, 2*time.Second) {
+	logged := false
+	for pause := 50 * time.Millisecond; ; pause = min(2*pause, 2*time.Second) {
 		select {
 		case <-ctx.Done():
 			return nil
@@ -111,9 +115,9 @@ func (c *Cluster) restart(ctx context.Context) *postmaster {
 			slog.Info("PostgreSQL is running again")
 			return server
 		}
-		if !told && !errors.Is(err, errHeld) && ctx.Err() == nil {
+		if !logged && !errors.Is(err, errHeld) && ctx.Err() == nil {
 			slog.Error("PostgreSQL cannot start yet; trying until it does", "error", err)
-			told = true
+			logged = true
 		}
 	}
 }
@@ -135,8 +139,8 @@ func initialise(home *home, programs string) error {
 
 func (c *Cluster) log() string { return filepath.Join(c.home.Name(), "postgres.log") }
 
-// lastWords is the end of the server's log, which the next start empties.
-func (c *Cluster) lastWords() string {
+// logTail is the end of the server's log, which the next start empties.
+func (c *Cluster) logTail() string {
 	output, _ := os.ReadFile(c.log())
 	return string(bytes.TrimSpace(output[max(0, len(output)-1000):]))
 }
@@ -164,13 +168,14 @@ func (c *Cluster) start(ctx context.Context) (*postmaster, error) {
 	if err := <-started; err != nil {
 		return nil, err
 	}
-	for dir := c.home.Name(); !ready(ctx, dir) || lockHolder(dir) != server.Process.Pid; {
+	dir := c.home.Name()
+	for !ready(ctx, dir) || lockHolder(dir) != server.Process.Pid {
 		select {
 		case <-ctx.Done():
 			server.stop()
 			return nil, ctx.Err()
 		case <-server.exited:
-			said := c.lastWords()
+			said := c.logTail()
 			if strings.Contains(said, "already exists") || strings.Contains(said, "still in use") {
 				return nil, fmt.Errorf("%w: %s", errHeld, said)
 			}

@@ -80,7 +80,7 @@ func connectorToolOf(t *connectors.Tool) connectorTool {
 	return connectorTool{
 		Name: t.Name, OfferedAs: t.Offered, Definition: t.Definition, Digest: t.Digest, Effect: t.Effect,
 		Withdrawn: t.Withdrawn,
-		Grants:    each(t.Grants, func(g db.McpGrant) toolGrant { return toolGrant{g.CoworkerID, !t.GrantInForce(g)} }),
+		Grants:    each(t.Grants, func(g db.ConnectorGrant) toolGrant { return toolGrant{g.CoworkerID, !t.GrantInForce(g)} }),
 	}
 }
 

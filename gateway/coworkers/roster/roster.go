@@ -47,7 +47,7 @@ type Filter struct {
 
 // ListFiltered returns the Bots on a person's lists: the demo's, the package's, their own, then other people's.
 func (r *Roster) ListFiltered(ctx context.Context, person string, which Filter) ([]Trust, error) {
-	coworkers, err := r.store.CoworkerShelf(ctx, db.CoworkerShelfParams{
+	coworkers, err := r.store.CoworkerListForPerson(ctx, db.CoworkerListForPersonParams{
 		PersonID: person, Named: which.Query, Hidden: which.Hidden, Everybody: which.Everybody, Skip: which.Offset, Most: which.Limit,
 	})
 	if err != nil {

@@ -137,7 +137,7 @@ func (s *Service) ended(ctx context.Context, q *db.Queries, turn db.Turn) error 
 	case err != nil, status == HandedOver:
 		return err
 	case status == turns.Succeeded:
-		return q.RoutineTally(ctx, db.RoutineTallyParams{ID: r.ID, Enabled: r.Enabled})
+		return q.RoutineSetFailures(ctx, db.RoutineSetFailuresParams{ID: r.ID, Enabled: r.Enabled})
 	}
 	notice, err := s.failed(ctx, q, r)
 	if err != nil || notice == "" {
@@ -163,7 +163,7 @@ func (s *Service) failed(ctx context.Context, q *db.Queries, r db.Routine) (noti
 	r.Failures++
 	off := r.Enabled && r.Failures >= maxFailures
 	r.Enabled = r.Enabled && !off
-	if err := q.RoutineTally(ctx, db.RoutineTallyParams{ID: r.ID, Failures: r.Failures, Enabled: r.Enabled}); err != nil {
+	if err := q.RoutineSetFailures(ctx, db.RoutineSetFailuresParams{ID: r.ID, Failures: r.Failures, Enabled: r.Enabled}); err != nil {
 		return "", err
 	}
 	switch {

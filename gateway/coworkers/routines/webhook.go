@@ -61,7 +61,7 @@ func (s *Service) seal(ctx context.Context, person, id string, sealed []byte, ev
 		return err
 	}
 	return s.hold(ctx, r.Routine, func(q *db.Queries, r db.Routine) error {
-		if err := q.RoutineSeal(ctx, db.RoutineSealParams{ID: r.ID, Sealed: sealed}); err != nil {
+		if err := q.RoutineSetSealed(ctx, db.RoutineSetSealedParams{ID: r.ID, Sealed: sealed}); err != nil {
 			return err
 		}
 		return s.record(ctx, q, r, event, says)

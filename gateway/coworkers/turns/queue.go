@@ -76,7 +76,7 @@ func (s *Service) Send(ctx context.Context, person, channel string, message Mess
 		return turn, err
 	}
 	err = s.change(ctx, channel, person, func(q *db.Queries) error {
-		if member, err := q.ChannelAddress(ctx, db.ChannelAddressParams{ChannelID: channel, PersonID: person, Addressee: thread.CoworkerID}); member == 0 {
+		if member, err := q.ChannelSetAddressee(ctx, db.ChannelSetAddresseeParams{ChannelID: channel, PersonID: person, Addressee: thread.CoworkerID}); member == 0 {
 			return cmp.Or(err, channels.ErrMissing)
 		}
 		if err := message.takeReplaced(ctx, q, person, channel); err != nil {
@@ -196,7 +196,7 @@ func begin(ctx context.Context, q *db.Queries, thread db.Thread, item db.Item) (
 		return turn, err
 	}
 	// A title may be shown to others later, so it never names a file.
-	if err := q.ChannelEntitle(ctx, db.ChannelEntitleParams{ID: turn.ChannelID, Title: channels.Clean(channels.Shorten(item.Text, titleLength))}); err != nil {
+	if err := q.ChannelSetFirstTitle(ctx, db.ChannelSetFirstTitleParams{ID: turn.ChannelID, Title: channels.Clean(channels.Shorten(item.Text, titleLength))}); err != nil {
 		return turn, err
 	}
 	return turn, deliver(ctx, q, turn, item, skills.InvokedSlug(item.Text))

@@ -68,7 +68,7 @@ func offeredName(server, tool string) string {
 type Change struct{ Path, Before, After string }
 
 // Changes lists how the tool differs from what it was when it was granted.
-func (t *Tool) Changes(grant db.McpGrant) (changes []Change) {
+func (t *Tool) Changes(grant db.ConnectorGrant) (changes []Change) {
 	var before, after any
 	_ = json.Unmarshal(grant.Definition, &before) // record wrote both
 	_ = json.Unmarshal(encode(t.Definition), &after)

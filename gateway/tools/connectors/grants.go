@@ -20,7 +20,7 @@ func (s *Service) SetGrants(ctx context.Context, admin string, server *Server, c
 			return s.trace(ctx, q, entry)
 		}
 		for _, digest := range digests {
-			tool, err := q.McpGrantPut(ctx, db.McpGrantPutParams{ServerID: server.ID, CoworkerID: coworker.ID, Digest: digest})
+			tool, err := q.ConnectorGrantPut(ctx, db.ConnectorGrantPutParams{ServerID: server.ID, CoworkerID: coworker.ID, Digest: digest})
 			if db.Missing(err) {
 				return errChanged
 			} else if err == nil {
@@ -31,7 +31,7 @@ func (s *Service) SetGrants(ctx context.Context, admin string, server *Server, c
 			}
 		}
 		for _, tool := range names {
-			revoked, err := q.McpGrantDelete(ctx, db.McpGrantDeleteParams{ServerID: server.ID, Tool: tool, CoworkerID: coworker.ID})
+			revoked, err := q.ConnectorGrantDelete(ctx, db.ConnectorGrantDeleteParams{ServerID: server.ID, Tool: tool, CoworkerID: coworker.ID})
 			if err == nil && revoked > 0 {
 				err = trace("plugin_revoked", "Revoked %s on %s from %s", tool)
 			}
@@ -49,7 +49,7 @@ func (s *Service) SetEffect(ctx context.Context, admin string, server *Server, d
 		return fault.New(fault.Invalid, "A tool's effect is read or write.")
 	}
 	return s.change(ctx, func(q *db.Queries) error {
-		tool, err := q.McpToolSetEffect(ctx, db.McpToolSetEffectParams{ServerID: server.ID, Digest: digest, Effect: effect})
+		tool, err := q.ConnectorToolSetEffect(ctx, db.ConnectorToolSetEffectParams{ServerID: server.ID, Digest: digest, Effect: effect})
 		if db.Missing(err) {
 			return errChanged
 		} else if err != nil {

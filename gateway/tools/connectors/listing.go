@@ -31,7 +31,7 @@ func (s *Service) Refresh(ctx context.Context, admin, id string) error {
 			return err
 		}
 		if err := s.change(ctx, func(q *db.Queries) error {
-			return q.McpServerSetLister(ctx, db.McpServerSetListerParams{ID: id, ListedBy: admin})
+			return q.ConnectorSetLister(ctx, db.ConnectorSetListerParams{ID: id, ListedBy: admin})
 		}); err != nil {
 			return err
 		}
@@ -52,14 +52,14 @@ func (s *Service) check(ctx context.Context, server *Server) (err error) {
 	if ctx.Err() != nil {
 		return ctx.Err()
 	}
-	checked := db.McpServerCheckedParams{ID: server.ID, URL: server.URL}
+	checked := db.ConnectorCheckedParams{ID: server.ID, URL: server.URL}
 	if errors.Is(err, accounts.ErrNotConnected) {
 		checked.Problem = "Its tools are listed through an administrator's account. Connect yours, and they are listed."
 	} else if err != nil {
 		checked.Problem = "Its tools could not be listed: " + s.explain(err)
 	}
 	if err := s.change(ctx, func(q *db.Queries) error {
-		_, err := q.McpServerChecked(ctx, checked)
+		_, err := q.ConnectorChecked(ctx, checked)
 		return err
 	}); err != nil || checked.Problem == "" {
 		return err
@@ -126,20 +126,20 @@ func (c *session) definitions(ctx context.Context) (listed []Definition, err err
 
 // record stores what a server lists, and lets the grants of changed and withdrawn tools lapse.
 func (s *Service) record(ctx context.Context, server *Server, listed []Definition) error {
-	put := db.McpToolsPutParams{ServerID: server.ID, Names: []string{}}
+	put := db.ConnectorToolsPutParams{ServerID: server.ID, Names: []string{}}
 	for _, d := range listed {
 		put.Names, put.Definitions, put.Digests = append(put.Names, d.Name), append(put.Definitions, string(encode(d))), append(put.Digests, d.digest())
 	}
 	return s.change(ctx, func(q *db.Queries) error {
 		// This locks the server's row, so that two listings are stored one after the other.
-		if found, err := q.McpServerChecked(ctx, db.McpServerCheckedParams{ID: server.ID, URL: server.URL}); err != nil || found == 0 {
+		if found, err := q.ConnectorChecked(ctx, db.ConnectorCheckedParams{ID: server.ID, URL: server.URL}); err != nil || found == 0 {
 			return err
 		}
-		changed, err := q.McpToolsPut(ctx, put)
+		changed, err := q.ConnectorToolsPut(ctx, put)
 		if err != nil {
 			return err
 		}
-		withdrawn, err := q.McpToolsWithdraw(ctx, db.McpToolsWithdrawParams{ServerID: server.ID, Names: put.Names})
+		withdrawn, err := q.ConnectorToolsWithdraw(ctx, db.ConnectorToolsWithdrawParams{ServerID: server.ID, Names: put.Names})
 		if err != nil || changed+withdrawn == 0 {
 			return err
 		}
@@ -152,7 +152,7 @@ func (s *Service) record(ctx context.Context, server *Server, listed []Definitio
 }
 
 func (s *Service) lapse(ctx context.Context, q *db.Queries, server *Server) error {
-	lapsed, err := q.McpGrantsLapse(ctx, server.ID)
+	lapsed, err := q.ConnectorGrantsLapse(ctx, server.ID)
 	for i := 0; i < len(lapsed) && err == nil; i++ {
 		grant, why := lapsed[i], "changed"
 		if grant.Withdrawn {
@@ -164,7 +164,7 @@ func (s *Service) lapse(ctx context.Context, q *db.Queries, server *Server) erro
 	if err != nil {
 		return err
 	}
-	return q.McpToolsPrune(ctx, server.ID)
+	return q.ConnectorToolsPrune(ctx, server.ID)
 }
 
 // change commits a write, and has every replica read the registry again.

@@ -81,7 +81,7 @@ func (s *Service) Run(ctx context.Context) error {
 			checks.Go(func() error { return s.check(ctx, server) })
 		}
 		_ = checks.Wait()
-		if err := s.store.McpResultPartsSweep(ctx); err != nil && ctx.Err() == nil {
+		if err := s.store.ConnectorResultPartsSweep(ctx); err != nil && ctx.Err() == nil {
 			slog.Warn("could not remove old results of MCP tools", "error", err)
 		}
 		select {

@@ -22,7 +22,7 @@ const (
 
 // Server is a connector that an administrator has added.
 type Server struct {
-	db.McpServer
+	db.Connector
 	Entry Entry
 	Tools []*Tool
 }
@@ -37,21 +37,21 @@ type Tool struct {
 	// Effect is Read or Write, and Ruled is whether an administrator said so.
 	Effect string
 	Ruled  bool
-	Grants []db.McpGrant
+	Grants []db.ConnectorGrant
 
 	governed func() *gateway.Tool
 }
 
 // GrantTo returns the Bot's grant of the tool, which may have lapsed.
-func (t *Tool) GrantTo(coworker string) (db.McpGrant, bool) {
-	if at := slices.IndexFunc(t.Grants, func(g db.McpGrant) bool { return g.CoworkerID == coworker }); at >= 0 {
+func (t *Tool) GrantTo(coworker string) (db.ConnectorGrant, bool) {
+	if at := slices.IndexFunc(t.Grants, func(g db.ConnectorGrant) bool { return g.CoworkerID == coworker }); at >= 0 {
 		return t.Grants[at], true
 	}
-	return db.McpGrant{}, false
+	return db.ConnectorGrant{}, false
 }
 
 // GrantInForce reports whether a grant of the tool is in force.
-func (t *Tool) GrantInForce(grant db.McpGrant) bool {
+func (t *Tool) GrantInForce(grant db.ConnectorGrant) bool {
 	return grant.LapsedAt == nil && grant.Digest == t.Digest && !t.Withdrawn
 }
 
@@ -94,18 +94,18 @@ func (r *registry) serves(key linkKey) bool {
 }
 
 func (s *Service) load(ctx context.Context) (*registry, error) {
-	var servers []db.McpServer
-	var tools []db.McpTool
-	var grants []db.McpGrant
+	var servers []db.Connector
+	var tools []db.ConnectorTool
+	var grants []db.ConnectorGrant
 	err := pgx.BeginTxFunc(ctx, s.store.Pool, pgx.TxOptions{IsoLevel: pgx.RepeatableRead}, func(tx pgx.Tx) (err error) {
 		q := db.New(tx)
-		if servers, err = q.McpServerList(ctx); err != nil {
+		if servers, err = q.ConnectorList(ctx); err != nil {
 			return err
 		}
-		if tools, err = q.McpToolList(ctx); err != nil {
+		if tools, err = q.ConnectorToolList(ctx); err != nil {
 			return err
 		}
-		grants, err = q.McpGrantList(ctx)
+		grants, err = q.ConnectorGrantList(ctx)
 		return err
 	})
 	if err != nil {
@@ -113,10 +113,10 @@ func (s *Service) load(ctx context.Context) (*registry, error) {
 	}
 	r := &registry{byID: map[string]*Server{}, tools: map[string]*Tool{}, granted: map[string][]*Tool{}}
 	for _, row := range servers {
-		server := &Server{McpServer: row, Entry: EntryFor(row.ID)}
+		server := &Server{Connector: row, Entry: EntryFor(row.ID)}
 		r.servers, r.byID[row.ID] = append(r.servers, server), server
 	}
-	byTool := map[[2]string][]db.McpGrant{}
+	byTool := map[[2]string][]db.ConnectorGrant{}
 	for _, grant := range grants {
 		key := [2]string{grant.ServerID, grant.Tool}
 		byTool[key] = append(byTool[key], grant)
@@ -132,7 +132,7 @@ func (s *Service) load(ctx context.Context) (*registry, error) {
 	return r, nil
 }
 
-func (s *Service) newTool(server *Server, row db.McpTool) *Tool {
+func (s *Service) newTool(server *Server, row db.ConnectorTool) *Tool {
 	tool := &Tool{Server: server, Offered: offeredName(server.ID, row.Name), Digest: row.Digest, Withdrawn: row.Withdrawn, Effect: Write, Ruled: row.Effect != ""}
 	_ = json.Unmarshal(row.Definition, &tool.Definition) // record wrote it
 	if row.Effect == Read || !tool.Ruled && server.Entry.isRead(row.Name) {

@@ -76,12 +76,12 @@ func (c *toolCall) hand(ctx context.Context, text string) (calls.Fields, error) 
 	if len(parts) == 1 {
 		return page("", text, 1, 1), nil
 	}
-	row := db.McpResultPartsPutParams{ID: uuid.NewString(), ThreadID: c.call.Thread, ServerID: server, Tool: c.tool.Name}
+	row := db.ConnectorResultPartsPutParams{ID: uuid.NewString(), ThreadID: c.call.Thread, ServerID: server, Tool: c.tool.Name}
 	for _, part := range parts {
 		row.Sealed = append(row.Sealed, c.config.Vault.Seal([]byte(part), "result "+row.ID))
 	}
 	fields := page(row.ID, parts[0], 1, len(parts))
-	if err := c.store.McpResultPartsPut(ctx, row); err != nil {
+	if err := c.store.ConnectorResultPartsPut(ctx, row); err != nil {
 		fields["note"] = "This result is cut, and the server could not keep the rest."
 	}
 	return fields, nil
@@ -125,7 +125,7 @@ type restArgs struct {
 func (s *Service) restTool() *gateway.Tool {
 	tool := gateway.NewTool(restName, "Read another part of a connector's result that was cut. This does not call the connector again.",
 		func(ctx context.Context, call *gateway.Call, args restArgs) (fields calls.Fields, err error) {
-			var kept db.McpResultPart
+			var kept db.ConnectorResultPart
 			err = call.Step(ctx, gateway.Step{
 				Resolve: func(ctx context.Context, plan *calls.Plan) (err error) {
 					kept, err = s.resolveRest(ctx, call, args, plan)
@@ -143,8 +143,8 @@ func (s *Service) restTool() *gateway.Tool {
 	return tool
 }
 
-func (s *Service) resolveRest(ctx context.Context, call *gateway.Call, args restArgs, plan *calls.Plan) (db.McpResultPart, error) {
-	kept, err := s.store.McpResultPartGet(ctx, db.McpResultPartGetParams{ID: db.Text(args.ResultID, 64), Part: args.Part, ThreadID: call.Thread})
+func (s *Service) resolveRest(ctx context.Context, call *gateway.Call, args restArgs, plan *calls.Plan) (db.ConnectorResultPart, error) {
+	kept, err := s.store.ConnectorResultPartGet(ctx, db.ConnectorResultPartGetParams{ID: db.Text(args.ResultID, 64), Part: args.Part, ThreadID: call.Thread})
 	if err != nil && !db.Missing(err) {
 		return kept, err
 	}

@@ -47,7 +47,7 @@ func (s *Service) Add(ctx context.Context, admin string, draft Draft) (*Server, 
 		return nil, err
 	}
 	err = s.change(ctx, func(q *db.Queries) error {
-		added, err := q.McpServerAdd(ctx, db.McpServerAddParams{ID: row.ID, Title: row.Title, URL: row.URL, Auth: row.Auth, CredentialID: row.CredentialID, ListedBy: admin})
+		added, err := q.ConnectorAdd(ctx, db.ConnectorAddParams{ID: row.ID, Title: row.Title, URL: row.URL, Auth: row.Auth, CredentialID: row.CredentialID, ListedBy: admin})
 		if err != nil || added == 0 {
 			return cmp.Or(err, taken)
 		}
@@ -65,12 +65,12 @@ func (s *Service) SetAccess(ctx context.Context, admin, id string, access Access
 	if err != nil {
 		return nil, err
 	}
-	credential, err := s.admit(ctx, admin, server.McpServer, access)
+	credential, err := s.admit(ctx, admin, server.Connector, access)
 	if err != nil {
 		return nil, err
 	}
 	err = s.change(ctx, func(q *db.Queries) error {
-		if err := q.McpServerSetCredential(ctx, db.McpServerSetCredentialParams{ID: id, CredentialID: credential}); err != nil {
+		if err := q.ConnectorSetCredential(ctx, db.ConnectorSetCredentialParams{ID: id, CredentialID: credential}); err != nil {
 			return err
 		}
 		return s.trace(ctx, q, configured(admin, id, "mcp_server_updated", "Changed the access to "+server.Title))
@@ -89,7 +89,7 @@ func (s *Service) checked(ctx context.Context, id string) (*Server, error) {
 }
 
 // admit stores what a server's way in needs, and returns the id of its token if it has one.
-func (s *Service) admit(ctx context.Context, admin string, server db.McpServer, access Access) (string, error) {
+func (s *Service) admit(ctx context.Context, admin string, server db.Connector, access Access) (string, error) {
 	secrets, token := s.config.Vault, strings.TrimSpace(access.Token)
 	switch {
 	case server.Auth == AuthNone:
@@ -115,7 +115,7 @@ func (s *Service) admit(ctx context.Context, admin string, server db.McpServer, 
 	return stored.ID, err
 }
 
-func providerOf(server db.McpServer) accounts.Provider {
+func providerOf(server db.Connector) accounts.Provider {
 	provider := EntryFor(server.ID).oauth
 	provider.Key, provider.Title = server.ID, server.Title
 	if address, err := url.Parse(server.URL); err == nil && strings.HasPrefix(provider.AuthURL, "/") {
@@ -143,7 +143,7 @@ func (s *Service) Remove(ctx context.Context, admin, id string) error {
 	}
 	defer s.hangUp(func(l *link) bool { return l.server == id })
 	return s.change(ctx, func(q *db.Queries) error {
-		if err := q.McpServerDelete(ctx, id); err != nil {
+		if err := q.ConnectorDelete(ctx, id); err != nil {
 			return err
 		}
 		return s.trace(ctx, q, configured(admin, id, "mcp_server_removed", "Removed the connector "+server.Title))
@@ -160,10 +160,10 @@ var (
 	reserved = []string{"new", accounts.OneDrive("").Key}
 )
 
-func (d Draft) row() (db.McpServer, error) {
+func (d Draft) row() (db.Connector, error) {
 	id := strings.TrimSpace(d.ID)
 	entry := EntryFor(id)
-	row := db.McpServer{ID: id, Title: cmp.Or(entry.Title, strings.TrimSpace(d.Title), id), URL: cmp.Or(strings.TrimSpace(d.URL), entry.URL), Auth: cmp.Or(d.Auth, entry.Auths[0])}
+	row := db.Connector{ID: id, Title: cmp.Or(entry.Title, strings.TrimSpace(d.Title), id), URL: cmp.Or(strings.TrimSpace(d.URL), entry.URL), Auth: cmp.Or(d.Auth, entry.Auths[0])}
 	if d.Auth == "" && (d.Token != "" || d.CredentialID != "") {
 		row.Auth = AuthBearer
 	}

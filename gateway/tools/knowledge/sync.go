@@ -98,7 +98,7 @@ func (s *Service) takeTurn(ctx context.Context, source db.KnowledgeSource, due b
 	if ctx.Err() != nil || errors.Is(err, errRedefined) || (err == nil && !due) {
 		return ctx.Err()
 	}
-	settled := db.SourceSettleParams{ID: source.ID, WasDue: source.DueAt, Seconds: Interval.Seconds()}
+	settled := db.SourceFinishSyncParams{ID: source.ID, WasDue: source.DueAt, Seconds: Interval.Seconds()}
 	if err != nil {
 		settled.Problem, settled.Seconds = sentence(err), afterFailure.Seconds()
 	}
@@ -107,7 +107,7 @@ func (s *Service) takeTurn(ctx context.Context, source db.KnowledgeSource, due b
 	} else if errors.Is(err, accounts.ErrNotConnected) {
 		settled.Problem = "No connected account reads this source. Connect yours, and then choose “Sync with my account”."
 	}
-	return s.store.SourceSettle(ctx, settled)
+	return s.store.SourceFinishSync(ctx, settled)
 }
 
 // sentence words an error for an administrator.

@@ -41,7 +41,7 @@ func replace(ctx context.Context, q *db.Queries, person string, p *Playbook, giv
 		if instruction == r.Instruction {
 			continue
 		}
-		if err := q.RoutineInstruct(ctx, db.RoutineInstructParams{ID: r.ID, Instruction: instruction}); err != nil {
+		if err := q.RoutineSetInstruction(ctx, db.RoutineSetInstructionParams{ID: r.ID, Instruction: instruction}); err != nil {
 			return err
 		}
 	}

@@ -1,4 +1,0 @@
-package db
-
-// AuditType says what an audit row records. The audit package has the values.
-type AuditType string
