@@ -22,7 +22,7 @@ type evalCommand struct {
 	Settings config.Settings    `embed:"" prefix:"serve-"`
 }
 
-// BeforeReset keeps the server's config.Settings, which come from the environment, out of the help.
+// BeforeReset keeps the server's settings, which come from the environment, out of the help.
 func (*evalCommand) BeforeReset(parsed *kong.Context) error {
 	for _, flag := range parsed.Selected().Flags {
 		flag.Hidden = len(flag.Envs) > 0

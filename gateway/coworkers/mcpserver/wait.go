@@ -12,6 +12,7 @@ import (
 	"openbot/gateway/approvals"
 	"openbot/gateway/base/calls"
 	"openbot/gateway/base/fault"
+	"openbot/gateway/base/toolname"
 )
 
 var waitTool = &mcp.Tool{
@@ -28,7 +29,7 @@ func (e *Endpoint) do(ctx context.Context, request calls.Request) (calls.Result,
 		id, _ := args["approvalId"].(string)
 		return e.await(ctx, request.Caller, id)
 	}
-	waiting, err := e.Store.ApprovalsWaitingFor(ctx, db.ApprovalsWaitingForParams{ThreadID: request.Thread, Tool: db.Text(string(request.Tool), 100)})
+	waiting, err := e.Store.ApprovalsWaitingFor(ctx, db.ApprovalsWaitingForParams{ThreadID: request.Thread, Tool: toolname.Name(db.Text(string(request.Tool), 100))})
 	if err != nil {
 		return calls.Result{}, err
 	}

@@ -8,7 +8,7 @@ import (
 	"github.com/alecthomas/kong"
 )
 
-const referenceHead = `# OpenBot's Settings, each with its default. None is required.
+const referenceHead = `# OpenBot's settings, each with its default. None is required.
 # Copy this file to .env in the folder that you start the server from, and uncomment what you change.
 # Variables in the environment win over the file, and an empty one counts as unset.
 `
