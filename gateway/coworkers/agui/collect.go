@@ -2,7 +2,7 @@ package agui
 
 import "iter"
 
-// Collect folds a whole run into its result, for a caller that shows none of it meanwhile.
+// Collect reads a whole run and returns its result.
 func Collect(in Input, events iter.Seq2[Event, error]) (Result, error) {
 	reducer := NewReducer(in)
 	for event, err := range events {

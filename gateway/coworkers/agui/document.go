@@ -52,7 +52,7 @@ func (d *document) value() json.RawMessage {
 		if attempts++; attempts > maxAttempts {
 			return
 		}
-		if next, ok := patched(d.base, slices.Concat(patches...)); ok {
+		if next, ok := applyPatch(d.base, slices.Concat(patches...)); ok {
 			d.base = next
 		} else if half := len(patches) / 2; half > 0 {
 			apply(patches[:half])
@@ -64,8 +64,8 @@ func (d *document) value() json.RawMessage {
 	return d.base
 }
 
-// patched counts a panic as a failed patch: the library has some, such as for a test of a list that holds null.
-func patched(base json.RawMessage, patch jsonpatch.Patch) (_ json.RawMessage, ok bool) {
+// applyPatch treats a panic as a failed patch. The library panics on some, such as a test of a list with a null.
+func applyPatch(base json.RawMessage, patch jsonpatch.Patch) (_ json.RawMessage, ok bool) {
 	defer func() { _ = recover() }()
 	next, err := patch.ApplyWithOptions(base, &jsonpatch.ApplyOptions{AccumulatedCopySizeLimit: MaxEvent})
 	return next, err == nil && len(next) <= MaxRun

@@ -8,7 +8,7 @@ import (
 	"openbot/gateway/base/fault"
 )
 
-// Every error of this package, but a context's, holds a fault whose message is fit to show.
+// Every error of this package, except a context's, wraps a fault whose message can be shown to a person.
 var (
 	// ErrTruncated means that the events ended before the run did.
 	ErrTruncated = fault.New(fault.Unavailable, "The agent's answer broke off before it was finished. Try again; if it keeps happening, look at the agent's log.")
@@ -49,7 +49,7 @@ func (e *StallError) Error() string {
 
 func (e *StallError) Unwrap() error { return fault.New(fault.Unavailable, "%s", e.Error()) }
 
-// Excerpt makes what another server said fit to quote in an error: one short line of valid text.
+// Excerpt shortens another server's text to one line of valid UTF-8, for quoting in an error.
 func Excerpt(text string) string {
 	const limit = 500
 	if len(text) > limit {

@@ -36,7 +36,7 @@ type Reducer struct {
 	err                 error
 }
 
-// Change says that an event touched a message. Reducer.Message has its present form.
+// Change reports that an event changed a message. Reducer.Message returns its current form.
 type Change struct {
 	ID   string
 	Role Role
@@ -74,7 +74,7 @@ type call struct {
 	earlier  bool // the history has its id, so only the whole call shows whether it is new
 }
 
-// NewReducer starts a run that was given in.
+// NewReducer returns a reducer for the run that answers in.
 func NewReducer(in Input) *Reducer {
 	r := &Reducer{
 		history: history{ids: map[string]bool{}, calls: map[string]Function{}, answered: map[string]bool{}},
@@ -100,7 +100,7 @@ func NewReducer(in Input) *Reducer {
 // Apply folds in one event and says which messages it changed. An error ends the run: it is
 // the agent's own (*AgentError), a breach of the protocol or a limit, and Result repeats it.
 func (r *Reducer) Apply(e Event) ([]Change, error) {
-	step, known := steps[e.Type]
+	handle, known := eventHandlers[e.Type]
 	if r.err != nil || !known || r.finished && e.Type != RunStarted && e.Type != RunError {
 		return nil, r.err
 	}
@@ -110,7 +110,7 @@ func (r *Reducer) Apply(e Event) ([]Change, error) {
 	if strings.Contains(e.MessageID+e.ParentMessageID+e.ToolCallID+e.ToolCallName, "\x00") {
 		r.err = violation("an id or name in %s holds a NUL character", e.Type)
 	} else {
-		r.err = step(r, e)
+		r.err = handle(r, e)
 	}
 	if r.err == nil && (r.size > MaxRun || r.entries > MaxEntries) {
 		r.err = ErrRunTooLarge
@@ -145,14 +145,14 @@ func (c *call) toolCall() ToolCall {
 // draft finds or makes the message that the agent calls key. A key that the history or a message
 // in another role already has is not an error: the new message gets an id of its own.
 func (r *Reducer) draft(key string, role Role) *draft {
-	if d, ok := r.drafts[slot(key, role)]; ok {
+	if d, ok := r.drafts[draftKey(key, role)]; ok {
 		return d
 	}
 	d := &draft{key: key, Message: Message{ID: key, Role: role}}
 	if key == "" || len(key) > 200 || r.history.ids[key] || r.byID[key] != nil {
 		d.ID = uuid.NewString()
 	}
-	r.drafts[slot(key, role)], r.byID[d.ID] = d, d
+	r.drafts[draftKey(key, role)], r.byID[d.ID] = d, d
 	r.entries++
 	r.size += len(key)
 	if role != RoleTool {
@@ -161,7 +161,7 @@ func (r *Reducer) draft(key string, role Role) *draft {
 	return d
 }
 
-func slot(key string, role Role) string { return string(role) + ":" + key }
+func draftKey(key string, role Role) string { return string(role) + ":" + key }
 
 func (r *Reducer) changed(d *draft, delta string) {
 	if d != nil && !d.hidden {
@@ -198,5 +198,5 @@ func storable(raw json.RawMessage) json.RawMessage {
 	})
 }
 
-// jsonEscape matches an escaped backslash or a whole pair, which stay, before what must go.
+// jsonEscape matches escaped backslashes and whole surrogate pairs, which are kept, ahead of the rejected escapes.
 var jsonEscape = regexp.MustCompile(`\\\\|(?i:\\ud[89ab]..\\ud[c-f]..|\\ud[89a-f]..)|\\u0000`)

@@ -45,7 +45,7 @@ func (r Remote) Run(ctx context.Context, in Input) iter.Seq2[Event, error] {
 		for event, err := range Read(resp.Body) {
 			if err != nil {
 				if !finished {
-					yield(Event{}, brokenOff(ctx, err))
+					yield(Event{}, readError(ctx, err))
 				}
 				return
 			}
@@ -128,8 +128,8 @@ func (r Remote) refusal(resp *http.Response) error {
 	return fault.New(fault.Unavailable, "%s", message)
 }
 
-// Unreachable words a request that got no answer from whom. It keeps the cause, such as the address
-// guard's refusal, in the error's chain, and leaves out the URL, whose query may hold a key.
+// Unreachable returns the error for a request that got no answer from whom. It wraps the cause, such as
+// the address guard's refusal, and leaves out the URL, whose query may hold a key.
 func Unreachable(ctx context.Context, whom string, err error) error {
 	if ctx.Err() != nil {
 		return ctx.Err()
@@ -137,10 +137,12 @@ func Unreachable(ctx context.Context, whom string, err error) error {
 	if err = web.Cause(err); fault.CodeOf(err) != fault.Internal {
 		return err
 	}
-	return fmt.Errorf("%w%.0w", fault.New(fault.Unavailable, "Could not reach %s (%s). Check that it is running and that its address is right.", whom, Excerpt(err.Error())), err)
+	message := "Could not reach %s (%s). Check that it is running and that its address is right."
+	// %.0w wraps err without printing it.
+	return fmt.Errorf("%w%.0w", fault.New(fault.Unavailable, message, whom, Excerpt(err.Error())), err)
 }
 
-func brokenOff(ctx context.Context, err error) error {
+func readError(ctx context.Context, err error) error {
 	switch {
 	case ctx.Err() != nil:
 		return ctx.Err()

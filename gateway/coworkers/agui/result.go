@@ -12,7 +12,7 @@ import (
 	"github.com/google/uuid"
 )
 
-// Result is what a run came to.
+// Result is the outcome of a run.
 type Result struct {
 	// Messages are the run's own, to append to the history. Each call in them has the agent's
 	// result right after its message, is in Pending, or waits behind an interrupt.
@@ -67,7 +67,8 @@ func (r *Reducer) count(e Event) {
 	r.entries += len(e.Usage)
 	for _, u := range e.Usage {
 		u.Provider, u.Model = Excerpt(u.Provider), Excerpt(u.Model)
-		for _, tokens := range []*int64{&u.InputTokens, &u.OutputTokens, &u.TotalTokens, &u.ReasoningTokens, &u.CachedInputTokens, &u.CacheWriteInputTokens} {
+		counts := []*int64{&u.InputTokens, &u.OutputTokens, &u.TotalTokens, &u.ReasoningTokens, &u.CachedInputTokens, &u.CacheWriteInputTokens}
+		for _, tokens := range counts {
 			*tokens = min(max(*tokens, 0), math.MaxInt32) // so that no sum of them overflows, which would lift a rule on run.tokens
 		}
 		r.usage = append(r.usage, u)
@@ -97,7 +98,7 @@ func (r *Reducer) custom(e Event) error {
 // Result ends the run. With an error (ErrTruncated if it never finished) nothing is pending,
 // and Messages still holds what the agent said, without the calls that will never be answered.
 func (r *Reducer) Result() (Result, error) {
-	err := r.verdict()
+	err := r.finalError()
 	live := err == nil && !r.cancelled
 	result := Result{State: r.state.value(), Usage: r.usage, Cancelled: r.cancelled, Version: r.version}
 	held := map[string]bool{}
@@ -119,7 +120,7 @@ func (r *Reducer) Result() (Result, error) {
 		m := d.message(nil)
 		var answers []Message
 		for _, c := range d.calls {
-			whole, fresh := r.identify(c)
+			whole, fresh := r.identifyCall(c)
 			switch offered := r.offered[c.Function.Name]; {
 			case c.owner != d || !fresh:
 				continue
@@ -144,7 +145,7 @@ func (r *Reducer) Result() (Result, error) {
 	return result, err
 }
 
-func (r *Reducer) verdict() error {
+func (r *Reducer) finalError() error {
 	switch {
 	case r.err != nil:
 		return r.err
@@ -161,10 +162,10 @@ func (r *Reducer) verdict() error {
 	return nil
 }
 
-// identify tells a new call from an earlier one announced again. Some models number their calls
-// afresh in each reply: a different call under a used id is new, and gets that id with a suffix.
-// Once an agent has done so, a like call under that id is new too, unless it comes with its result.
-func (r *Reducer) identify(c *call) (whole ToolCall, fresh bool) {
+// identifyCall tells a new call from an earlier one announced again. Some models restart their ids in each
+// reply, so a different call under a used id is new, and gets that id with a suffix. Once an agent has
+// reused an id, an identical call under it is new too, unless it comes with its result.
+func (r *Reducer) identifyCall(c *call) (whole ToolCall, fresh bool) {
 	whole = c.toolCall()
 	if !c.earlier {
 		return whole, true
@@ -175,11 +176,11 @@ func (r *Reducer) identify(c *call) (whole ToolCall, fresh bool) {
 		taken = taken || r.calls[whole.ID] != nil
 	}
 	_, reuses := r.history.calls[c.ID+"-2"]
-	return whole, r.late[c.ID] == nil && (reuses && c.result == nil || !same(r.history.calls[c.ID], whole.Function))
+	return whole, r.late[c.ID] == nil && (reuses && c.result == nil || !sameCall(r.history.calls[c.ID], whole.Function))
 }
 
-// same reports whether again repeats an earlier call, as frameworks do, perhaps without its arguments.
-func same(earlier, again Function) bool {
+// sameCall reports whether again repeats an earlier call. Frameworks may repeat one without its arguments.
+func sameCall(earlier, again Function) bool {
 	var a, b any
 	_ = json.Unmarshal([]byte(earlier.Object()), &a)
 	_ = json.Unmarshal([]byte(again.Object()), &b)

@@ -9,7 +9,7 @@ import (
 // What it says about the history is ignored, and one that ends there only drops calls.
 func (r *Reducer) snapshot(e Event) error {
 	start := len(e.Messages)
-	for start > 0 && !r.history.holds(e.Messages[start-1]) {
+	for start > 0 && !r.history.contains(e.Messages[start-1]) {
 		start--
 	}
 	kept, keptCalls, roles := map[*draft]bool{}, map[*call]bool{}, map[Role]bool{}
@@ -47,7 +47,7 @@ func (r *Reducer) snapshot(e Event) error {
 		if kept[d] || d.open || waiting || !roles[d.Role] {
 			return false
 		}
-		delete(r.drafts, slot(d.key, d.Role))
+		delete(r.drafts, draftKey(d.key, d.Role))
 		delete(r.byID, d.ID)
 		r.changes = append(r.changes, Change{ID: d.ID, Role: d.Role, Removed: true})
 		return true
@@ -69,14 +69,17 @@ func (r *Reducer) dropCalls(snapshot []Message, adopted map[*call]bool) {
 			}
 			// Under an id that the history has, the snapshot may hold only the earlier call.
 			r.size += c.args.Len()
-			c.dropped = c.earlier && !same(c.toolCall().Function, listed.Function)
+			c.dropped = c.earlier && !sameCall(c.toolCall().Function, listed.Function)
 		}
 	}
 }
 
-// holds recognises a message from before this run, also under an id that the agent invented.
-func (h history) holds(m Message) bool {
-	earlier := func(c ToolCall) bool { _, ok := h.calls[c.ID]; return ok }
+// contains reports whether a message is from before this run, even under an id that the agent invented.
+func (h history) contains(m Message) bool {
+	earlier := func(c ToolCall) bool {
+		_, ok := h.calls[c.ID]
+		return ok
+	}
 	return m.Role == RoleUser || h.ids[m.ID] || h.answered[m.ToolCallID] && m.Role == RoleTool || slices.ContainsFunc(m.ToolCalls, earlier)
 }
 

@@ -7,10 +7,10 @@ import (
 	"github.com/google/uuid"
 )
 
-type step func(*Reducer, Event) error
+type eventHandler func(*Reducer, Event) error
 
-// steps says what each event does. Any other event is dropped.
-var steps = map[Type]step{
+// eventHandlers has the handler of each type of event. Any other event is dropped.
+var eventHandlers = map[Type]eventHandler{
 	RunStarted:  (*Reducer).start,
 	RunFinished: (*Reducer).finish,
 	RunError:    (*Reducer).fail,
@@ -42,11 +42,11 @@ var steps = map[Type]step{
 	ActivityDelta:    (*Reducer).patchActivity,
 	MessagesSnapshot: (*Reducer).snapshot,
 
-	StepStarted:      (*Reducer).report,
-	StepFinished:     (*Reducer).report,
-	SubagentStarted:  (*Reducer).report,
-	SubagentFinished: (*Reducer).report,
-	SubagentError:    (*Reducer).report,
+	StepStarted:      (*Reducer).countProgress,
+	StepFinished:     (*Reducer).countProgress,
+	SubagentStarted:  (*Reducer).countProgress,
+	SubagentFinished: (*Reducer).countProgress,
+	SubagentError:    (*Reducer).countProgress,
 }
 
 // stream is what a chunk with no id continues: a message in role, or with no role a call.
@@ -55,8 +55,8 @@ type stream struct {
 	id   string
 }
 
-// write handles the start, content and end of a text. Text needs no START: showing it harms nobody.
-func write(role Role, open bool) step {
+// write handles the start, content and end of a text. Content without a START is accepted.
+func write(role Role, open bool) eventHandler {
 	return func(r *Reducer, e Event) error {
 		d := r.draft(e.MessageID, role)
 		d.open = open
@@ -71,7 +71,7 @@ func write(role Role, open bool) step {
 	}
 }
 
-func chunk(role Role) step {
+func chunk(role Role) eventHandler {
 	return func(r *Reducer, e Event) error {
 		if open := r.streams[e.SubagentRunID]; e.MessageID == "" && open.role == role {
 			e.MessageID = open.id
@@ -148,7 +148,8 @@ func (r *Reducer) continueCall(e Event) error {
 		}
 	}
 	c.args.WriteString(e.Delta)
-	if c.open = e.Type == ToolCallArgs && (c.open || e.Delta != ""); e.Type == ToolCallEnd && !c.earlier {
+	c.open = e.Type == ToolCallArgs && (c.open || e.Delta != "")
+	if e.Type == ToolCallEnd && !c.earlier {
 		r.changed(c.owner, "")
 	}
 	return nil
@@ -189,7 +190,7 @@ func (r *Reducer) answer(m Message) {
 		result = c.result
 	}
 	if result == nil {
-		if r.drafts[slot(m.ID, RoleTool)] != nil {
+		if r.drafts[draftKey(m.ID, RoleTool)] != nil {
 			m.ID = uuid.NewString()
 		}
 		result = r.draft(m.ID, RoleTool)
@@ -211,7 +212,11 @@ func (r *Reducer) encrypted(e Event) error {
 		}
 		return nil
 	}
-	d := cmp.Or(r.drafts[slot(e.EntityID, RoleReasoning)], r.drafts[slot(e.EntityID, RoleAssistant)], r.drafts[slot(e.EntityID, RoleTool)])
+	d := cmp.Or(
+		r.drafts[draftKey(e.EntityID, RoleReasoning)],
+		r.drafts[draftKey(e.EntityID, RoleAssistant)],
+		r.drafts[draftKey(e.EntityID, RoleTool)],
+	)
 	if d == nil {
 		if r.history.ids[e.EntityID] {
 			return nil
@@ -223,8 +228,8 @@ func (r *Reducer) encrypted(e Event) error {
 	return nil
 }
 
-// report counts an event that changes no message, but that a caller may show, towards the run's limits.
-func (r *Reducer) report(e Event) error {
+// countProgress counts a step or subagent event towards the run's limits. It changes no message.
+func (r *Reducer) countProgress(e Event) error {
 	r.size += len(e.StepName) + len(e.SubagentRunID) + len(e.Result)
 	if e.Type == SubagentStarted {
 		r.entries++
@@ -250,7 +255,7 @@ func (r *Reducer) setActivity(e Event) error {
 }
 
 func (r *Reducer) patchActivity(e Event) error {
-	if d, ok := r.drafts[slot(e.MessageID, RoleActivity)]; ok {
+	if d, ok := r.drafts[draftKey(e.MessageID, RoleActivity)]; ok {
 		r.size += d.activity.patch(e.Patch)
 		r.changed(d, "")
 	}

@@ -15,11 +15,11 @@ import (
 // An event that this client has no use for has only its type.
 func Read(r io.Reader) iter.Seq2[Event, error] {
 	return func(yield func(Event, error) bool) {
-		halves := halves{}
+		splitSurrogates := splitSurrogates{}
 		for data, err := range frames(r) {
 			var event Event
 			if err == nil {
-				event, err = decode(data, halves)
+				event, err = decode(data, splitSurrogates)
 			}
 			if !yield(event, err) || err != nil {
 				return
@@ -89,7 +89,7 @@ func splitLines() bufio.SplitFunc {
 	}
 }
 
-func decode(data []byte, halves halves) (Event, error) {
+func decode(data []byte, splitSurrogates splitSurrogates) (Event, error) {
 	var wire wireEvent
 	err := json.Unmarshal(data, &wire)
 	if err != nil {
@@ -103,7 +103,7 @@ func decode(data []byte, halves halves) (Event, error) {
 		return Event{}, violation("an event has no type: %.80s", data)
 	}
 	event := Event(wire.plainEvent)
-	if _, known := steps[event.Type]; !known {
+	if _, known := eventHandlers[event.Type]; !known {
 		return Event{Type: event.Type}, nil
 	}
 	switch {
@@ -111,7 +111,7 @@ func decode(data []byte, halves halves) (Event, error) {
 	case event.Type == StateDelta:
 		event.Patch = wire.Delta
 	default:
-		err = json.Unmarshal(halves.mend(event, wire.Delta), &event.Delta)
+		err = json.Unmarshal(splitSurrogates.rejoin(event, wire.Delta), &event.Delta)
 	}
 	if field, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
 		return Event{}, violation("a field of a %s event is a JSON %s, which it may not be: %.200s", event.Type, field.Value, data)
@@ -119,12 +119,12 @@ func decode(data []byte, halves halves) (Event, error) {
 	return event, err
 }
 
-// halves holds the first half of a character that a JavaScript agent cut between two deltas.
-type halves map[[3]string][]byte
+// splitSurrogates holds, for each stream, the first half of a surrogate pair that was cut between two deltas.
+type splitSurrogates map[[3]string][]byte
 
 var highSurrogate = regexp.MustCompile(`[^\\](?:\\\\)*(\\u[dD][89abAB][0-9a-fA-F]{2})"$`)
 
-func (h halves) mend(e Event, delta []byte) []byte {
+func (h splitSurrogates) rejoin(e Event, delta []byte) []byte {
 	if delta[0] != '"' {
 		return delta
 	}

@@ -1,7 +1,7 @@
-// Package builtin runs the coworkers that have no endpoint of their own. It calls a model and
-// yields the AG-UI events that a remote agent would, so it never runs a tool itself. It fits each
-// prompt into the model's context, and waits out a busy provider. It also keeps
-// the choice of model: the one stored by an administrator, else the environment's and the tenant's.
+// Package builtin is the agent of the coworkers that have no endpoint. It calls a model and yields the
+// AG-UI events that a remote agent would, so it never runs a tool itself. It fits each prompt into the
+// model's context, and retries when a provider is busy. It also keeps the choice of model: the one stored
+// by an administrator, else the environment's or the tenant package's.
 package builtin
 
 import (
@@ -35,7 +35,7 @@ type Config struct {
 	Provider     string
 	Model        string
 	ResponsesAPI bool
-	// Context is BOT_CONTEXT_TOKENS, for the models whose size no administrator has given. Zero is the provider's usual.
+	// Context is BOT_CONTEXT_TOKENS, used for models with no stored size. Zero means the provider's default.
 	Context int
 	// OpenAI, Anthropic, Google and XAI are each vendor's variables.
 	OpenAI, Anthropic, Google, XAI Account
@@ -56,10 +56,11 @@ type Models struct {
 	purpose  string
 }
 
-// New checks the settings, and names a bad one.
+// New validates the settings. Its error names the variable that is wrong.
 func New(config Config) (*Models, error) {
 	m := &Models{config: config, accounts: map[string]Account{}}
-	for id, account := range map[string]Account{"openai": config.OpenAI, "anthropic": config.Anthropic, "google": config.Google, "xai": config.XAI} {
+	given := map[string]Account{"openai": config.OpenAI, "anthropic": config.Anthropic, "google": config.Google, "xai": config.XAI}
+	for id, account := range given {
 		provider, _ := providerOf(id)
 		var err error
 		if account.BaseURL, err = provider.cleanURL(cmp.Or(account.BaseURL, provider.BaseURL)); err != nil {
@@ -86,7 +87,7 @@ type Setting struct {
 	// Ready means that there is a key, or a server that may need none.
 	Ready  bool
 	HasKey bool
-	// Granted means that an OAuth grant stands in for the key.
+	// Granted means that an OAuth grant is used in place of a key.
 	Granted bool
 	// Stored means that an administrator chose it.
 	Stored bool

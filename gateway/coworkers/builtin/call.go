@@ -12,9 +12,9 @@ func (t target) call(p prompt) fantasy.Call {
 	for _, tool := range p.tools {
 		call.Tools = append(call.Tools, fantasy.FunctionTool{Name: tool.Name, Description: tool.Description, InputSchema: t.schema(tool.Parameters)})
 	}
-	if t.dialect == speaksAnthropic {
-		// Anthropic requires a limit, and caches only up to a mark. The next step repeats all of this
-		// prompt, the next fold leaves its settled part, and every thread shares its instructions.
+	if t.dialect == anthropicDialect {
+		// Anthropic requires an output limit, and caches only up to a cache mark. The marks go after the
+		// instructions, which all threads share, after the part that the next fold keeps, and at the end.
 		call.MaxOutputTokens = new(int64(p.answer))
 		cached := anthropic.NewProviderCacheControlOptions(&anthropic.ProviderCacheControlOptions{CacheControl: anthropic.CacheControl{Type: "ephemeral"}})
 		for _, i := range []int{0, p.settled, len(p.messages) - 1} {
@@ -34,7 +34,7 @@ func (t target) schema(raw json.RawMessage) map[string]any {
 	if schema["properties"] == nil {
 		schema["properties"] = map[string]any{}
 	}
-	if t.dialect == speaksGoogle {
+	if t.dialect == googleDialect {
 		(&simplifier{root: schema, budget: 2000}).properties(schema, 0)
 	}
 	if json.Unmarshal(raw, &typed) == nil && typed.Required != nil {

@@ -32,13 +32,18 @@ func (m *Models) Contexts(ctx context.Context) (given []db.ModelContext, otherwi
 	return given, t.context, err
 }
 
-// SetContext stores the size of a model's context, or with zero forgets it. The caller has checked that actor is an administrator.
+// SetContext stores the size of a model's context, or removes it if tokens is zero.
+// The caller has checked that actor is an administrator.
 func (m *Models) SetContext(ctx context.Context, actor, model string, tokens int) error {
 	if model = strings.TrimSpace(model); model == "" || model != agui.Excerpt(model) {
 		return errNotAName
 	}
 	if err := checkContext(tokens); err != nil {
 		return err
+	}
+	entry := audit.Entry{
+		Type: audit.ConfigurationChanged, Actor: actor, TargetType: "model", TargetID: model,
+		Payload: audit.Payload{Change: "model_context_set", Model: model, Context: new(tokens)},
 	}
 	return m.config.Store.Tx(ctx, func(q *db.Queries) (err error) {
 		if tokens == 0 {
@@ -49,9 +54,6 @@ func (m *Models) SetContext(ctx context.Context, actor, model string, tokens int
 		if err != nil {
 			return err
 		}
-		return m.config.Audit.RecordIn(ctx, q, audit.Entry{
-			Type: audit.ConfigurationChanged, Actor: actor, TargetType: "model", TargetID: model,
-			Payload: audit.Payload{Change: "model_context_set", Model: model, Context: new(tokens)},
-		})
+		return m.config.Audit.RecordIn(ctx, q, entry)
 	})
 }

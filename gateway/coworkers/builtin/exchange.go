@@ -8,18 +8,18 @@ import (
 	"openbot/gateway/coworkers/agui"
 )
 
-// The weight of the markup around a message or a call, and the most that a folded result or call keeps.
+// framing is the weight of the markup around a message or a call, and maxFolded the most that a folded one keeps.
 const (
-	framing = 16 * token
-	stub    = 100 * token
+	framing   = 16 * token
+	maxFolded = 100 * token
 )
 
-// exchange is what is kept, folded or dropped as one: a person's message with the skills that it
-// invoked, or a reply with its calls and their results. So no call is ever parted from its result.
+// exchange is the unit that is kept, folded or dropped: a person's message with the skills that it
+// invoked, or a reply with its calls and their results. A call is therefore never separated from its result.
 type exchange struct {
 	messages []agui.Message
 	request  bool
-	// most is the heaviest that any one text in it may be. whole and folded are its weight in each form.
+	// most is the weight limit of each text in it. whole and folded are its weight in each form.
 	most, whole, folded int
 }
 
@@ -54,7 +54,7 @@ func isInstruction(m agui.Message) bool {
 	return m.Role == agui.RoleSystem || m.Role == agui.RoleDeveloper
 }
 
-// measure shares limit among the exchange's texts: the light ones stay whole, and the heavy ones get equal parts.
+// measure divides limit among the exchange's texts: the light ones stay whole, and the heavy ones get equal parts.
 func (e *exchange) measure(limit int) {
 	var prose, foldable []int
 	markup := 0
@@ -77,7 +77,7 @@ func (e *exchange) measure(limit int) {
 		left -= weight
 	}
 	e.whole = markup + capped(texts, e.most)
-	e.folded = markup + capped(prose, e.most) + capped(foldable, min(e.most, stub))
+	e.folded = markup + capped(prose, e.most) + capped(foldable, min(e.most, maxFolded))
 }
 
 func capped(weights []int, most int) (sum int) {
@@ -91,7 +91,7 @@ func capped(weights []int, most int) (sum int) {
 func (e exchange) shown(folded bool) (messages []agui.Message) {
 	most := e.most
 	if folded {
-		most = min(most, stub)
+		most = min(most, maxFolded)
 	}
 	called := map[string]agui.Function{}
 	for _, m := range e.messages {

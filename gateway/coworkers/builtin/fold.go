@@ -7,22 +7,22 @@ import (
 	"openbot/gateway/coworkers/agui"
 )
 
-// maxUnfolded bounds what old results add to each call, however large the context, since it is paid for.
+// maxUnfolded limits what old results add to each request, however large the context, since tokens cost money.
 const maxUnfolded = 80_000 * token
 
-// folding is how a history fits a context. Its exchanges are dropped up to one position, folded up to
-// a second, and whole from there on.
+// folding is how a history fits a context. The exchanges before dropped are left out, those before
+// folded are shortened, and the rest are whole.
 type folding struct {
 	all             []exchange
 	dropped, folded int
-	// request is the last dropped message of the person's, which stays, or -1. In a long job it is the task.
+	// request is the index of the person's last dropped message, or -1. It is kept, since it may state the task.
 	request int
 	room    int
 }
 
-// fold fits a history into room. It replays the history an exchange at a time and, only when room runs
-// out, frees much at once. So it needs no memory, and most prompts begin with the whole of the one
-// before, which is what a provider's cache needs.
+// fold fits a history into room. It replays the history an exchange at a time and frees a lot at once when
+// room runs out. It therefore needs no stored state, and most prompts begin with the whole of the previous one,
+// which a provider's cache needs.
 func fold(history []agui.Message, room int) folding {
 	f := folding{all: exchanges(history, room), request: -1, room: room}
 	var kept, stubs, whole, saving int
@@ -39,7 +39,9 @@ func fold(history []agui.Message, room int) folding {
 			continue
 		}
 		for ; f.dropped < f.folded && (stubs > room/6 || kept+stubs+whole > room*3/4); f.dropped++ {
-			if stubs, kept = stubs-f.all[f.dropped].folded, f.noteRoom(); f.all[f.dropped].request {
+			stubs -= f.all[f.dropped].folded
+			kept = f.noteRoom()
+			if f.all[f.dropped].request {
 				f.request = f.dropped
 			}
 			if f.request >= 0 {
@@ -79,7 +81,7 @@ const (
 	recalled    = 60 * token
 )
 
-// note stands for what was dropped, with the start of as many of the person's latest messages as fit.
+// note replaces the dropped exchanges. It quotes the start of as many of the person's latest messages as fit.
 func (f folding) note() string {
 	var lines []string
 	left := f.noteRoom() - framing - weigh(droppedNote+recallNote)

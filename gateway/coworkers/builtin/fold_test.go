@@ -192,9 +192,9 @@ func TestASmallModelGetsTheToolsThatMatter(t *testing.T) {
 		names = append(names, tool.Name)
 	}
 	assert.Contains(t, names, "other_17_tool")
-for _, name := range essentials {
-assert.Contains(t, names, string(name))
-}
+	for _, name := range essentials {
+		assert.Contains(t, names, string(name))
+	}
 	assert.NotContains(t, names, "other_18_tool")
 	assert.Len(t, target{context: 32_000}.prompt(th.Input, true).tools, 60)
 }

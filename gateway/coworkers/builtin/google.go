@@ -35,7 +35,7 @@ func (s *simplifier) simple(node any, depth int) map[string]any {
 		return map[string]any{}
 	}
 	simple := map[string]any{"type": schema["type"], "properties": schema["properties"]}
-	if other := s.standsFor(schema); other != nil {
+	if other := s.resolveSchema(schema); other != nil {
 		simple = s.simple(other, depth+1)
 	} else {
 		if types, ok := schema["type"].([]any); ok {
@@ -56,8 +56,8 @@ func (s *simplifier) simple(node any, depth int) map[string]any {
 	return simple
 }
 
-// standsFor returns what a schema with no type refers to, or the first of its choices that is not null.
-func (s *simplifier) standsFor(schema map[string]any) any {
+// resolveSchema returns the target of an untyped schema's $ref, or its first alternative that is not null.
+func (s *simplifier) resolveSchema(schema map[string]any) any {
 	if schema["type"] != nil {
 		return nil
 	}
@@ -84,13 +84,13 @@ func first(list []any, fits func(any) bool) any {
 	return nil
 }
 
-// excuseCalls marks each reply's first call that has no signature, such as another model's, in the way that Google gives for it.
-func (p *prompt) excuseCalls() {
-	excuse := fantasy.ReasoningPart{ProviderOptions: fantasy.ProviderOptions{google.Name: &google.ReasoningMetadata{Signature: "skip_thought_signature_validator"}}}
+// skipSignatures marks each reply's first unsigned call, such as another model's, so that Google accepts it.
+func (p *prompt) skipSignatures() {
+	skip := fantasy.ReasoningPart{ProviderOptions: fantasy.ProviderOptions{google.Name: &google.ReasoningMetadata{Signature: "skip_thought_signature_validator"}}}
 	for i, m := range p.messages {
 		at := slices.IndexFunc(m.Content, func(part fantasy.MessagePart) bool { return part.GetType() == fantasy.ContentTypeToolCall })
 		if at == 0 || at > 0 && m.Content[at-1].Options()[google.Name] == nil {
-			p.messages[i].Content = slices.Insert(m.Content, at, fantasy.MessagePart(excuse))
+			p.messages[i].Content = slices.Insert(m.Content, at, fantasy.MessagePart(skip))
 		}
 	}
 }

@@ -21,11 +21,11 @@ import (
 	"openbot/gateway/coworkers/agui"
 )
 
-// early is how long before its expiry an access token is replaced.
-const early = 120 * time.Second
+// refreshMargin is how long before its expiry an access token is replaced.
+const refreshMargin = 120 * time.Second
 
-// grant is an OAuth grant in a JSON file, which stands in for a key. The file is read for each
-// call and written after each refresh, since the refresh token may change and others may share it.
+// grant is an OAuth grant in a JSON file, used in place of a key. The file is read for each call and
+// written after each refresh, since the refresh token may change and other processes may share it.
 type grant struct {
 	path, provider string
 	client         *http.Client
@@ -54,41 +54,42 @@ type grantTokens struct {
 
 func openGrant(path string, client *http.Client) (*grant, error) {
 	// A redirect would carry the refresh token elsewhere.
-	g := &grant{path: path, client: &http.Client{Transport: client.Transport, CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}}
+	noRedirect := func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
+	g := &grant{path: path, client: &http.Client{Transport: client.Transport, CheckRedirect: noRedirect}}
 	err := g.load()
 	g.provider = g.held.Provider
 	return g, err
 }
 
 func (g *grant) load() error {
-	unfit := func(format string, args ...any) error {
+	invalid := func(format string, args ...any) error {
 		return fault.New(fault.Unavailable, "MODEL_OAUTH_FILE "+format, args...)
 	}
 	data, err := os.ReadFile(g.path)
 	info, statErr := os.Stat(g.path)
 	if err = cmp.Or(err, statErr); err != nil {
-		return unfit("cannot be read: %v.", errors.Unwrap(err))
+		return invalid("cannot be read: %v.", errors.Unwrap(err))
 	}
 	if info.Mode().Perm()&0o077 != 0 {
-		return unfit("must be for its owner only: run chmod 600 on it.")
+		return invalid("must be for its owner only: run chmod 600 on it.")
 	}
 	if data = bytes.TrimPrefix(data, []byte("\uFEFF")); g.read != nil && bytes.Equal(data, g.read) {
 		return nil
 	}
 	var file grantFile
 	if json.Unmarshal(data, &file) != nil {
-		return unfit("must be a JSON object of strings, in UTF-8, with any expiry like 2027-01-31T12:00:00Z.")
+		return invalid("must be a JSON object of strings, in UTF-8, with any expiry like 2027-01-31T12:00:00Z.")
 	}
 	if file.Provider == "" && file.Type == "authorized_user" {
 		file.Provider = "google"
 	}
 	switch provider, _ := providerOf(file.Provider); {
 	case provider.tokenURL == "":
-		return unfit(`must have "provider": "google" or "xai".`)
+		return invalid(`must have "provider": "google" or "xai".`)
 	case g.provider != "" && file.Provider != g.provider:
-		return unfit("now names another provider. Restart the server.")
+		return invalid("now names another provider. Restart the server.")
 	case file.ClientID == "" || file.RefreshToken == "":
-		return unfit("must have a client_id and a refresh_token.")
+		return invalid("must have a client_id and a refresh_token.")
 	default:
 		file.TokenURI = cmp.Or(file.TokenURI, provider.tokenURL)
 	}
@@ -100,7 +101,7 @@ func (g *grant) load() error {
 func (g *grant) current(ctx context.Context, refused string) (grantFile, error) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	// Other processes take turns too: a refresh token may be good only once.
+	// The lock covers other processes too, since a refresh token may be valid only once.
 	if folder, err := os.Open(filepath.Dir(g.path)); err == nil {
 		defer folder.Close()
 		_ = syscall.Flock(int(folder.Fd()), syscall.LOCK_EX)
@@ -108,7 +109,9 @@ func (g *grant) current(ctx context.Context, refused string) (grantFile, error) 
 	if err := g.load(); err != nil {
 		return grantFile{}, err
 	}
-	if held := g.held; held.AccessToken != "" && held.AccessToken != refused && (held.Expiry.IsZero() || time.Until(held.Expiry) > early) {
+	held := g.held
+	hasTimeLeft := held.Expiry.IsZero() || time.Until(held.Expiry) > refreshMargin
+	if held.AccessToken != "" && held.AccessToken != refused && hasTimeLeft {
 		return held, nil
 	}
 	err := g.refresh(ctx)
@@ -117,15 +120,18 @@ func (g *grant) current(ctx context.Context, refused string) (grantFile, error) 
 
 func (g *grant) refresh(ctx context.Context) error {
 	// A stopped turn must not lose the new refresh token.
-	ctx, cancel := context.WithTimeout(context.WithValue(context.WithoutCancel(ctx), oauth2.HTTPClient, g.client), 30*time.Second)
+	ctx = context.WithValue(context.WithoutCancel(ctx), oauth2.HTTPClient, g.client)
+	ctx, cancel := context.WithTimeout(ctx, 30*time.Second)
 	defer cancel()
 	config := oauth2.Config{ClientID: g.held.ClientID, ClientSecret: g.held.ClientSecret, Endpoint: oauth2.Endpoint{TokenURL: g.held.TokenURI, AuthStyle: oauth2.AuthStyleInParams}}
 	fresh, err := config.TokenSource(ctx, &oauth2.Token{RefreshToken: g.held.RefreshToken}).Token()
-	if denied, ok := errors.AsType[*oauth2.RetrieveError](err); ok && denied.ErrorCode != "" && denied.Response.StatusCode < 500 {
+	denied, ok := errors.AsType[*oauth2.RetrieveError](err)
+	switch {
+	case ok && denied.ErrorCode != "" && denied.Response.StatusCode < 500:
 		return fault.New(fault.Unavailable, "The model's OAuth grant is no longer accepted (%.40s). An administrator must sign in again and replace MODEL_OAUTH_FILE.", agui.Excerpt(denied.ErrorCode))
-	} else if ok {
+	case ok:
 		return fault.New(fault.Unavailable, "The model's OAuth grant could not be refreshed (status %d). Try again in a minute.", denied.Response.StatusCode)
-	} else if err != nil {
+	case err != nil:
 		return agui.Unreachable(ctx, "the server that refreshes the model's OAuth grant", err)
 	}
 	g.held.grantTokens = grantTokens{fresh.RefreshToken, fresh.AccessToken, fresh.Expiry}

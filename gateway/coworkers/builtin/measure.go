@@ -1,16 +1,16 @@
 package builtin
 
 import (
-	"unicode/utf8"
 	"encoding/json"
 	"strings"
+	"unicode/utf8"
 
 	"openbot/db"
 	"openbot/gateway/base/toolname"
 )
 
-// Text is weighed in quarters of a token, since providers do not share a tokenizer. Prose takes about
-// four letters a token. Many models take a token for each digit, and ids and base64 break at each capital.
+// token is the weight of one token. Text is weighed in quarters of a token, since providers share no tokenizer.
+// Prose takes about four letters a token. Many models take a token for each digit, and split ids at each capital.
 const token = 4
 
 var weights = func() (w [256]uint8) {
@@ -51,7 +51,7 @@ func tail(text string, limit int) string {
 	return strings.ToValidUTF8(text[start:], "")
 }
 
-// What stands where text was taken out.
+// The marks that replace removed text.
 const (
 	cutMark    = "\n[… too long for you to read whole …]\n"
 	foldedMark = " [… old, so folded away …] "
@@ -67,21 +67,25 @@ func clip(text string, limit int, mark string) string {
 	return head(text, rest-rest/3) + head(mark, limit) + tail(text, rest/3)
 }
 
-// offsetUnits says how the tools that read in parts count their offsets.
-var offsetUnits = map[toolname.Name]func(string) int{
-	toolname.Navigate: utf8.RuneCountInString,
-	toolname.Read:     utf8.RuneCountInString,
-	toolname.ReadFile: func(text string) int { return len(text) },
+// offsetCounter returns how a tool that reads in parts counts its offsets, or nil for any other tool.
+func offsetCounter(tool toolname.Name) func(string) int {
+	switch tool {
+	case toolname.Navigate, toolname.Read:
+		return utf8.RuneCountInString
+	case toolname.ReadFile:
+		return func(text string) int { return len(text) }
+	}
+	return nil
 }
 
-// firstPart makes a smaller part of a page or a file, whose nextOffset leads to the rest. Any other result is clipped.
+// firstPart shortens a page or a file to a first part whose nextOffset leads to the rest. It clips other results.
 func firstPart(tool, args, result string, limit int) string {
 	var asked struct {
 		Offset int
 		Query  string
 	}
 	var fields map[string]any
-	count := offsetUnits[toolname.Name(tool)]
+	count := offsetCounter(toolname.Name(tool))
 	if count == nil || json.Unmarshal([]byte(args), &asked) != nil || asked.Query != "" || json.Unmarshal([]byte(result), &fields) != nil {
 		return clip(result, limit, cutMark)
 	}

@@ -20,12 +20,12 @@ type Provider struct {
 	ID, Name string
 	// BaseURL is its usual address, and empty if the person must give one.
 	BaseURL string
-	// NeedsKey holds at its usual address.
+	// NeedsKey reports whether its usual address requires a key.
 	NeedsKey bool
 
 	variable     string // the setting that changes its address
 	defaultModel string
-	// usualContext is the tokens that its models are taken to read, unless somebody says.
+	// usualContext is the default size of its models' context, in tokens.
 	usualContext int
 	tokenURL     string // where an OAuth grant is refreshed, if it takes one
 	dialect      *dialect
@@ -34,28 +34,28 @@ type Provider struct {
 // dialect is a wire format.
 type dialect struct {
 	keyHeader, keyPrefix string
-	// models is the path that lists them. suffix is what people leave on a base URL and the SDK adds.
+	// models is the path that lists the models. suffix is the part that the SDK adds, which people often type too.
 	models, suffix string
 }
 
 var (
-	speaksOpenAI    = &dialect{"Authorization", "Bearer ", "/models", "/chat/completions"}
-	speaksAnthropic = &dialect{"X-Api-Key", "", "/v1/models?limit=1000", "/v1"}
-	speaksGoogle    = &dialect{"X-Goog-Api-Key", "", "/v1beta/models?pageSize=1000", "/v1beta"}
+	openAIDialect    = &dialect{"Authorization", "Bearer ", "/models", "/chat/completions"}
+	anthropicDialect = &dialect{"X-Api-Key", "", "/v1/models?limit=1000", "/v1"}
+	googleDialect    = &dialect{"X-Goog-Api-Key", "", "/v1beta/models?pageSize=1000", "/v1beta"}
 )
 
 // Providers are the choices that set-up offers.
 var Providers = []Provider{
-	{ID: "openai", Name: "OpenAI", BaseURL: "https://api.openai.com/v1", NeedsKey: true, dialect: speaksOpenAI,
+	{ID: "openai", Name: "OpenAI", BaseURL: "https://api.openai.com/v1", NeedsKey: true, dialect: openAIDialect,
 		variable: "OPENAI_BASE_URL", defaultModel: "gpt-5.6-terra", usualContext: 200_000},
-	{ID: "anthropic", Name: "Anthropic", BaseURL: "https://api.anthropic.com", NeedsKey: true, dialect: speaksAnthropic,
+	{ID: "anthropic", Name: "Anthropic", BaseURL: "https://api.anthropic.com", NeedsKey: true, dialect: anthropicDialect,
 		variable: "ANTHROPIC_BASE_URL", defaultModel: "claude-sonnet-5", usualContext: 200_000},
-	{ID: "google", Name: "Google", BaseURL: "https://generativelanguage.googleapis.com", NeedsKey: true, dialect: speaksGoogle,
+	{ID: "google", Name: "Google", BaseURL: "https://generativelanguage.googleapis.com", NeedsKey: true, dialect: googleDialect,
 		variable: "GOOGLE_GENERATIVE_AI_BASE_URL", defaultModel: "gemini-flash-latest", usualContext: 200_000, tokenURL: "https://oauth2.googleapis.com/token"},
-	{ID: "xai", Name: "xAI", BaseURL: "https://api.x.ai/v1", NeedsKey: true, dialect: speaksOpenAI,
+	{ID: "xai", Name: "xAI", BaseURL: "https://api.x.ai/v1", NeedsKey: true, dialect: openAIDialect,
 		variable: "XAI_BASE_URL", defaultModel: "grok-4.5", usualContext: 128_000, tokenURL: "https://auth.x.ai/oauth2/token"},
-	{ID: "ollama", Name: "Ollama", BaseURL: "http://localhost:11434/v1", dialect: speaksOpenAI, usualContext: 4096},
-	{ID: "compatible", Name: "OpenAI-compatible server", dialect: speaksOpenAI, usualContext: unknownContext},
+	{ID: "ollama", Name: "Ollama", BaseURL: "http://localhost:11434/v1", dialect: openAIDialect, usualContext: 4096},
+	{ID: "compatible", Name: "OpenAI-compatible server", dialect: openAIDialect, usualContext: unknownContext},
 }
 
 // unknownContext is assumed of a server that only speaks OpenAI's format.
@@ -70,7 +70,7 @@ func providerOf(id string) (Provider, error) {
 	return Provider{}, fault.New(fault.Invalid, "Choose a provider from the list.")
 }
 
-// cleanURL gives a base URL its one spelling, since keys are bound to it.
+// cleanURL normalises a base URL, since keys are bound to it.
 func (p Provider) cleanURL(raw string) (string, error) {
 	u, ok := web.Parse(strings.TrimSpace(raw))
 	if !ok || len(raw) > 200 {
@@ -90,7 +90,7 @@ func (p Provider) cleanURL(raw string) (string, error) {
 type target struct {
 	Provider
 	base, key, model string
-	// grant stands in for the key, if there is none.
+	// grant is used when there is no key.
 	grant *grant
 	// context is how many tokens the model can read and write at once.
 	context int
@@ -102,16 +102,16 @@ func (t target) ready() bool {
 
 // languageModel connects to t. A Chat Completions model tells r its own finish reason, since
 // the library reports a reply with a call in it as whole even if it was cut short.
-func (m *Models) languageModel(ctx context.Context, t target, r *relay) (fantasy.LanguageModel, error) {
+func (m *Models) languageModel(ctx context.Context, t target, r *translator) (fantasy.LanguageModel, error) {
 	// The SDKs fall back on the process's environment when they get no key. The client adds the real one.
 	const noKey = "none"
-	client := m.client(t, &r.opening)
+	client := m.client(t, &r.rawBody)
 	var provider fantasy.Provider
 	var err error
 	switch t.dialect {
-	case speaksAnthropic:
+	case anthropicDialect:
 		provider, err = anthropic.New(anthropic.WithBaseURL(t.base), anthropic.WithAPIKey(noKey), anthropic.WithHTTPClient(client))
-	case speaksGoogle:
+	case googleDialect:
 		provider, err = google.New(google.WithBaseURL(t.base), google.WithGeminiAPIKey(noKey), google.WithHTTPClient(client))
 	default:
 		provider, err = openai.New(openai.WithBaseURL(t.base), openai.WithAPIKey(noKey), openai.WithHTTPClient(client),

@@ -18,29 +18,29 @@ import (
 	"openbot/gateway/coworkers/agui"
 )
 
-// relay turns a model's stream into events.
-type relay struct {
+// translator turns a model's stream into AG-UI events.
+type translator struct {
 	target
 	in     agui.Input
 	emit   func(agui.Event) bool
 	wanted bool
 
-	speech    string // the id of the assistant message being written
-	thought   string // the id of the reasoning message being written
-	signature string
-	taken     map[string]bool     // the ids of the thread's calls
-	begun     map[string][]string // the ids given to open calls, by the model's id
-	written   map[string][]byte   // their arguments so far
-	reason    fantasy.FinishReason
-	opening   opening
+	messageID   string // the id of the assistant message being written
+	reasoningID string // the id of the reasoning message being written
+	signature   string
+	taken       map[string]bool     // the ids of the thread's calls
+	begun       map[string][]string // the ids given to open calls, by the model's id
+	written     map[string][]byte   // their arguments so far
+	reason      fantasy.FinishReason
+	rawBody     rawBody
 	// answering is set once words or a call have been passed on. From then on the model cannot be asked again.
 	answering bool
 	meter     meter
 	used      []agui.Usage
 }
 
-func newRelay(t target, in agui.Input, emit func(agui.Event) bool) *relay {
-	r := &relay{target: t, in: in, emit: emit, wanted: true, taken: map[string]bool{}, begun: map[string][]string{}, written: map[string][]byte{}}
+func newTranslator(t target, in agui.Input, emit func(agui.Event) bool) *translator {
+	r := &translator{target: t, in: in, emit: emit, wanted: true, taken: map[string]bool{}, begun: map[string][]string{}, written: map[string][]byte{}}
 	for _, m := range in.Messages {
 		for _, call := range m.ToolCalls {
 			r.taken[call.ID] = true
@@ -49,10 +49,10 @@ func newRelay(t target, in agui.Input, emit func(agui.Event) bool) *relay {
 	return r
 }
 
-func (r *relay) send(e agui.Event) { r.wanted = r.wanted && r.emit(e) }
+func (r *translator) send(e agui.Event) { r.wanted = r.wanted && r.emit(e) }
 
-func (r *relay) stream(ctx context.Context, model fantasy.LanguageModel, call fantasy.Call) error {
-	r.reason, r.opening, r.meter = "", opening{}, meter{}
+func (r *translator) stream(ctx context.Context, model fantasy.LanguageModel, call fantasy.Call) error {
+	r.reason, r.rawBody, r.meter = "", rawBody{}, meter{}
 	parts, err := model.Stream(ctx, call)
 	if err != nil {
 		return err
@@ -62,7 +62,7 @@ func (r *relay) stream(ctx context.Context, model fantasy.LanguageModel, call fa
 		switch part.Type {
 		case fantasy.StreamPartTypeTextDelta:
 			if part.Delta != "" {
-				r.send(agui.Event{Type: agui.TextMessageChunk, MessageID: r.speaking(), Role: agui.RoleAssistant, Delta: part.Delta})
+				r.send(agui.Event{Type: agui.TextMessageChunk, MessageID: r.openMessage(), Role: agui.RoleAssistant, Delta: part.Delta})
 			}
 		case fantasy.StreamPartTypeReasoningDelta, fantasy.StreamPartTypeReasoningEnd:
 			r.think(part)
@@ -85,61 +85,61 @@ func (r *relay) stream(ctx context.Context, model fantasy.LanguageModel, call fa
 }
 
 // failure is err, unless the provider gave a better reason for an empty answer.
-func (r *relay) failure(err error) error {
-	if r.endThought(); r.answering {
+func (r *translator) failure(err error) error {
+	if r.endReasoning(); r.answering {
 		return err
 	}
-	return cmp.Or(r.silence(), err)
+	return cmp.Or(r.emptyAnswerError(), err)
 }
 
-func (r *relay) speaking() string {
-	r.endThought()
+func (r *translator) openMessage() string {
+	r.endReasoning()
 	r.answering = true
-	if r.speech == "" {
-		r.speech = uuid.NewString()
+	if r.messageID == "" {
+		r.messageID = uuid.NewString()
 	}
-	return r.speech
+	return r.messageID
 }
 
-// think also ends the assistant message, since a signature must go back before what it signs.
-func (r *relay) think(part fantasy.StreamPart) {
-	signature := sign(part.ProviderMetadata)
+// think emits reasoning. It also ends the assistant message, since a signature must precede what it signs.
+func (r *translator) think(part fantasy.StreamPart) {
+	signature := encodeSignature(part.ProviderMetadata)
 	if part.Delta != "" || signature != "" {
-		if r.thought == "" {
-			r.thought, r.speech = uuid.NewString(), ""
+		if r.reasoningID == "" {
+			r.reasoningID, r.messageID = uuid.NewString(), ""
 		}
 		r.signature = cmp.Or(signature, r.signature)
-		r.send(agui.Event{Type: agui.ReasoningMessageChunk, MessageID: r.thought, Delta: part.Delta})
+		r.send(agui.Event{Type: agui.ReasoningMessageChunk, MessageID: r.reasoningID, Delta: part.Delta})
 	}
 	if part.Type == fantasy.StreamPartTypeReasoningEnd {
-		r.endThought()
+		r.endReasoning()
 	}
 }
 
-// endThought marks reasoning with the model that wrote it, which alone gets it back.
-func (r *relay) endThought() {
-	if r.thought != "" {
+// endReasoning marks reasoning with the model that wrote it, since only that model gets it back.
+func (r *translator) endReasoning() {
+	if r.reasoningID != "" {
 		r.send(agui.Event{
-			Type: agui.ReasoningEncryptedValue, Subtype: agui.OfMessage, EntityID: r.thought,
+			Type: agui.ReasoningEncryptedValue, Subtype: agui.OfMessage, EntityID: r.reasoningID,
 			EncryptedValue: cmp.Or(r.signature, unsigned), EncryptedValueType: r.author(),
 		})
 	}
-	r.thought, r.signature = "", ""
+	r.reasoningID, r.signature = "", ""
 }
 
 // portableID matches the call ids that every provider takes back.
 var portableID = regexp.MustCompile(`^[\w-]{1,40}$`)
 
-func (r *relay) beginCall(part fantasy.StreamPart) {
+func (r *translator) beginCall(part fantasy.StreamPart) {
 	id := part.ID
 	if r.taken[id] || !portableID.MatchString(id) {
 		id = "call_" + rand.Text()
 	}
 	r.taken[id], r.begun[part.ID] = true, append(r.begun[part.ID], id)
-	r.send(agui.Event{Type: agui.ToolCallStart, ToolCallID: id, ToolCallName: part.ToolCallName, ParentMessageID: r.speaking()})
+	r.send(agui.Event{Type: agui.ToolCallStart, ToolCallID: id, ToolCallName: part.ToolCallName, ParentMessageID: r.openMessage()})
 }
 
-func (r *relay) endCall(part fantasy.StreamPart) {
+func (r *translator) endCall(part fantasy.StreamPart) {
 	ids := r.begun[part.ID]
 	if len(ids) == 0 {
 		return
@@ -159,7 +159,7 @@ func (r *relay) endCall(part fantasy.StreamPart) {
 	r.send(agui.Event{Type: agui.ToolCallEnd, ToolCallID: ids[0]})
 }
 
-func (r *relay) finish(part fantasy.StreamPart) error {
+func (r *translator) finish(part fantasy.StreamPart) error {
 	switch cmp.Or(r.reason, part.FinishReason) {
 	case fantasy.FinishReasonError:
 		return io.ErrUnexpectedEOF
@@ -178,8 +178,8 @@ const unsigned = "unsigned"
 
 const googleSigned = "google:"
 
-// sign writes a provider's signature as text, and signed reads it back. Google's is binary.
-func sign(metadata fantasy.ProviderMetadata) string {
+// encodeSignature writes a provider's signature as text, and decodeSignature reads it back. Google's is binary.
+func encodeSignature(metadata fantasy.ProviderMetadata) string {
 	if m, ok := metadata[anthropic.Name].(*anthropic.ReasoningOptionMetadata); ok && m.RedactedData != "" {
 		return "redacted:" + m.RedactedData
 	} else if ok && m.Signature != "" {
@@ -191,7 +191,7 @@ func sign(metadata fantasy.ProviderMetadata) string {
 	return ""
 }
 
-func signed(encrypted string) fantasy.ProviderOptions {
+func decodeSignature(encrypted string) fantasy.ProviderOptions {
 	switch kind, value, _ := strings.Cut(encrypted, ":"); kind {
 	case "redacted":
 		return fantasy.ProviderOptions{anthropic.Name: &anthropic.ReasoningOptionMetadata{RedactedData: value}}

@@ -23,14 +23,16 @@ const (
 // RetryActivity is the type of the activity that shows a wait for a busy provider.
 const RetryActivity = "WAITING_FOR_THE_MODEL"
 
-// persist asks the model until it begins to answer: again if it is busy, without pictures if it
-// does not see, with less if its context is smaller than it is set to be, and with unsigned calls excused.
-func (r *relay) persist(ctx context.Context, model fantasy.LanguageModel) error {
-	t, sees, w := r.target, true, wait{relay: r, id: uuid.NewString()}
-	for excused := false; ; {
+// streamWithRetries calls the model until it begins to answer. It waits if the provider is busy, and retries
+// without pictures, with a smaller context or with signatures skipped if the provider refuses for those reasons.
+func (r *translator) streamWithRetries(ctx context.Context, model fantasy.LanguageModel) error {
+	t := r.target
+	w := retryWait{translator: r, id: uuid.NewString()}
+	sees, skipSignatures := true, false
+	for {
 		p := t.prompt(r.in, sees)
-		if excused {
-			p.excuseCalls()
+		if skipSignatures {
+			p.skipSignatures()
 		}
 		err := r.stream(ctx, model, t.call(p))
 		r.count(ctx, p, err)
@@ -39,11 +41,11 @@ func (r *relay) persist(ctx context.Context, model fantasy.LanguageModel) error 
 		case refused == nil || r.answering || !r.wanted:
 			return err
 		case refused.busy != "" && w.tries < maxRetries && refused.after <= maxWait:
-			if err := w.sit(ctx, refused); err != nil {
+			if err := w.sleep(ctx, refused); err != nil {
 				return err
 			}
-		case refused.unsigned && !excused:
-			excused = true
+		case refused.unsigned && !skipSignatures:
+			skipSignatures = true
 		case refused.tooLong && t.context > MinContext:
 			t.context = max(MinContext, min(t.context/2, p.weight/token))
 		case refused.unreadable && p.pictures > 0:
@@ -62,21 +64,22 @@ func (t target) asRefusal(err error) *refusal {
 		return refused
 	}
 	_, fromProvider := errors.AsType[*fantasy.ProviderError](err)
-	if _, fromLibrary := errors.AsType[*fantasy.Error](err); (fromProvider || fromLibrary) && aboutLoad.MatchString(err.Error()) {
-		return t.refusal(overloaded, nil, "")
+	_, fromLibrary := errors.AsType[*fantasy.Error](err)
+	if (fromProvider || fromLibrary) && aboutLoad.MatchString(err.Error()) {
+		return t.refusal(statusOverloaded, nil, "")
 	}
 	return nil
 }
 
-// wait is the line in the channel that says why nothing happens.
-type wait struct {
-	*relay
+// retryWait waits between retries, and shows that in the channel as an activity.
+type retryWait struct {
+	*translator
 	id    string
 	tries int
 	total time.Duration
 }
 
-func (w *wait) sit(ctx context.Context, refused *refusal) error {
+func (w *retryWait) sleep(ctx context.Context, refused *refusal) error {
 	pause := refused.after
 	if pause < 0 {
 		pause = time.Second << w.tries
@@ -94,7 +97,7 @@ func (w *wait) sit(ctx context.Context, refused *refusal) error {
 	return ctx.Err()
 }
 
-func (w *wait) show(format string, args ...any) {
+func (w *retryWait) show(format string, args ...any) {
 	content, _ := json.Marshal(map[string]string{"message": fmt.Sprintf(format, args...)})
 	w.send(agui.Event{Type: agui.ActivitySnapshot, MessageID: w.id, ActivityType: RetryActivity, Content: content})
 }

@@ -61,18 +61,18 @@ func (m *Models) reply(ctx context.Context, t target, in agui.Input, emit func(a
 	if !emit(agui.Event{Type: agui.RunStarted, ThreadID: in.ThreadID, RunID: in.RunID, ProtocolVersion: agui.Version}) {
 		return nil
 	}
-	r := newRelay(t, in, emit)
+	r := newTranslator(t, in, emit)
 	model, err := m.languageModel(streaming, t, r)
 	if err != nil {
 		return err
 	}
-	err = r.persist(streaming, model)
+	err = r.streamWithRetries(streaming, model)
 	if m.purpose != "" || !r.wanted {
 		m.record(ctx, cmp.Or(m.purpose, "Abandoned answers"), r.used)
 	}
 	finished := agui.Event{Type: agui.RunFinished, ThreadID: in.ThreadID, RunID: in.RunID, Usage: r.used}
 	if err != nil {
-		// A failed answer is paid for too. Ended like this, none of its calls is made.
+		// A failed answer still uses tokens. A cancelled outcome reports them and runs none of its calls.
 		finished.Outcome.Type, err = agui.Cancelled, t.explain(ctx, err)
 	}
 	if r.used != nil {
@@ -81,7 +81,7 @@ func (m *Models) reply(ctx context.Context, t target, in agui.Input, emit func(a
 	return err
 }
 
-// explain words a failed call to t.
+// explain turns the error of a call to t into one that a person can act on.
 func (t target) explain(ctx context.Context, err error) error {
 	_, unsent := errors.AsType[*url.Error](err)
 	stalled, isStall := errors.AsType[*agui.StallError](err)

@@ -140,13 +140,18 @@ func (m *Models) Test(ctx context.Context, c Choice) error {
 		}},
 	}
 	run := agui.NewReducer(in)
-	if err := m.For("Testing a model").reply(ctx, t, in, func(e agui.Event) bool { _, err := run.Apply(e); return err == nil }); err != nil {
+	apply := func(e agui.Event) bool {
+		_, err := run.Apply(e)
+		return err == nil
+	}
+	if err := m.For("Testing a model").reply(ctx, t, in, apply); err != nil {
 		return err
 	}
 	result, err := run.Result()
-	if err == nil && !slices.ContainsFunc(result.Pending, func(call agui.ToolCall) bool {
+	called := slices.ContainsFunc(result.Pending, func(call agui.ToolCall) bool {
 		return call.Function.Name == in.Tools[0].Name && call.Function.Object() != "{}"
-	}) {
+	})
+	if err == nil && !called {
 		return fault.New(fault.Invalid, "%s answered, but did not call the tool that it was asked to. Coworkers need a model that can call tools.", t.model)
 	}
 	return err

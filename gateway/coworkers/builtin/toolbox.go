@@ -22,8 +22,8 @@ func weighTool(tool agui.Tool) int {
 	return framing + weigh(tool.Name) + weigh(tool.Description) + weigh(string(tool.Parameters))
 }
 
-// pickTools returns, in their own order, the tools that fit in room, and their weight. It prefers
-// those that the text names, then the essentials, then connectors', which somebody chose to grant.
+// pickTools returns the tools that fit in room, in their given order, and their weight.
+// It prefers those that the text names, then the essentials, then connector tools.
 func pickTools(tools []agui.Tool, text string, room int) (picked []agui.Tool, weight int) {
 	ranks := map[string]int{}
 	for _, tool := range tools {
@@ -39,7 +39,8 @@ func pickTools(tools []agui.Tool, text string, room int) (picked []agui.Tool, we
 		}
 	}
 	fits := map[string]bool{}
-	for _, tool := range slices.SortedStableFunc(slices.Values(tools), func(a, b agui.Tool) int { return cmp.Compare(ranks[a.Name], ranks[b.Name]) }) {
+	byRank := func(a, b agui.Tool) int { return cmp.Compare(ranks[a.Name], ranks[b.Name]) }
+	for _, tool := range slices.SortedStableFunc(slices.Values(tools), byRank) {
 		if with := weight + weighTool(tool); with <= room {
 			fits[tool.Name], weight = true, with
 		}

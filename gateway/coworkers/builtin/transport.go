@@ -17,11 +17,11 @@ import (
 	"openbot/gateway/coworkers/agui"
 )
 
-// overloaded is Anthropic's status for it.
-const overloaded = 529
+// statusOverloaded is the HTTP status with which Anthropic says that it is busy.
+const statusOverloaded = 529
 
-// transport is the one place where a key or a token leaves, and only for its own base URL.
-// For every provider alike, it turns a refusal into plain words.
+// transport adds the key or token to a request, and only to one under its own base URL.
+// It also turns every provider's error responses into a refusal.
 type transport struct {
 	target
 	next http.RoundTripper
@@ -43,7 +43,7 @@ func (t transport) RoundTrip(original *http.Request) (*http.Response, error) {
 	for _, name := range []string{"Content-Type", "Accept", "Anthropic-Beta"} {
 		req.Header[name] = original.Header[name]
 	}
-	if t.dialect == speaksAnthropic {
+	if t.dialect == anthropicDialect {
 		req.Header.Set("Anthropic-Version", "2023-06-01")
 	}
 	for refreshed := false; ; refreshed = true {
@@ -77,7 +77,7 @@ func (t transport) RoundTrip(original *http.Request) (*http.Response, error) {
 	}
 }
 
-// authorize adds the key, or a grant's token. Called again, it takes the token that it last gave as refused.
+// authorize adds the key, or a grant's token. A second call treats the first call's token as refused.
 func (t *target) authorize(req *http.Request) error {
 	if t.grant == nil {
 		if t.key != "" {
@@ -97,10 +97,10 @@ func (t *target) authorize(req *http.Request) error {
 // refusal is a provider's answer other than success.
 type refusal struct {
 	error
-	// busy, if set, is why the same request may pass later. after is how much later, and negative if not said.
+	// busy, if set, is why the same request may succeed later. after is the delay, negative if none was given.
 	busy  string
 	after time.Duration
-	// tooLong means that it may pass with less in it, and unreadable that it may without its pictures.
+	// tooLong means that a shorter request may succeed, and unreadable that one without pictures may.
 	tooLong, unreadable bool
 	// unsigned means that Google misses its signature on a call in the history.
 	unsigned bool
@@ -126,7 +126,7 @@ func delay(retryAfter string, body []byte) time.Duration {
 }
 
 func (t target) refusal(status int, body []byte, retryAfter string) *refusal {
-	r := &refusal{after: delay(retryAfter, body), unsigned: t.dialect == speaksGoogle && bytes.Contains(body, []byte("thought_signature"))}
+	r := &refusal{after: delay(retryAfter, body), unsigned: t.dialect == googleDialect && bytes.Contains(body, []byte("thought_signature"))}
 	var message string
 	switch {
 	case status == http.StatusUnauthorized && t.grant != nil:
@@ -148,7 +148,8 @@ func (t target) refusal(status int, body []byte, retryAfter string) *refusal {
 		r.busy = "is limiting how fast it may be called"
 		message = r.busy + ". Try again later."
 	case status == http.StatusRequestEntityTooLarge || aboutLength.Match(body):
-		message, r.tooLong, r.unreadable = "says that this conversation is longer than the model can read. An administrator can set its context size in the model set-up.", true, true
+		r.tooLong, r.unreadable = true, true
+		message = "says that this conversation is longer than the model can read. An administrator can set its context size in the model set-up."
 	case status == http.StatusRequestTimeout || status/100 == 5 && !aboutPicture.Match(body):
 		r.busy = "is overloaded or failing"
 		message = fmt.Sprintf("%s (status %d). Try again later.", r.busy, status)
@@ -166,7 +167,8 @@ func (t target) refusal(status int, body []byte, retryAfter string) *refusal {
 func explanation(body []byte) string {
 	var nested struct{ Error struct{ Message string } }
 	var flat struct{ Error, Message, Detail string }
-	_, _ = json.Unmarshal(body, &nested), json.Unmarshal(body, &flat)
+	_ = json.Unmarshal(body, &nested)
+	_ = json.Unmarshal(body, &flat)
 	if text := strings.TrimSpace(string(body)); !strings.HasPrefix(text, "<") {
 		return cmp.Or(nested.Error.Message, flat.Message, flat.Error, flat.Detail, text)
 	}

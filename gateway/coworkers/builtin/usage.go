@@ -16,7 +16,7 @@ import (
 	"openbot/gateway/coworkers/usage"
 )
 
-// meter follows one request to a model, so that its tokens are counted whether or not the provider reports them.
+// meter measures one request to a model, so that its tokens are counted even if the provider reports none.
 type meter struct {
 	reported fantasy.Usage
 	// output is the weight of the text, reasoning and calls that have arrived.
@@ -37,13 +37,13 @@ func (m *meter) observe(part fantasy.StreamPart) {
 }
 
 // count adds the request that has just ended with err to r.used. A figure that the provider left out is estimated.
-func (r *relay) count(ctx context.Context, p prompt, err error) {
+func (r *translator) count(ctx context.Context, p prompt, err error) {
 	if r.meter == (meter{}) && !r.mayBeBilled(ctx, err) {
 		return
 	}
 	u := r.meter.reported
-	if r.dialect == speaksGoogle {
-		u = cmp.Or(lastGoogleUsage(r.opening.tail), u)
+	if r.dialect == googleDialect {
+		u = cmp.Or(lastGoogleUsage(r.rawBody.tail), u)
 	}
 	used := agui.Usage{
 		Provider: r.ID, Model: r.model,
@@ -51,7 +51,7 @@ func (r *relay) count(ctx context.Context, p prompt, err error) {
 		ReasoningTokens:   u.ReasoningTokens,
 		CachedInputTokens: u.CacheReadTokens, CacheWriteInputTokens: u.CacheCreationTokens,
 	}
-	if r.dialect == speaksGoogle {
+	if r.dialect == googleDialect {
 		// Google's input already includes its cache, and its output leaves out reasoning.
 		used.InputTokens, used.OutputTokens = u.InputTokens, u.OutputTokens+u.ReasoningTokens
 	}
@@ -82,7 +82,7 @@ func lastGoogleUsage(stream []byte) fantasy.Usage {
 
 // mayBeBilled reports whether a request that brought nothing back could have been worked on:
 // it was neither refused nor left unsent.
-func (r *relay) mayBeBilled(ctx context.Context, err error) bool {
+func (r *translator) mayBeBilled(ctx context.Context, err error) bool {
 	_, unsent := errors.AsType[*url.Error](err)
 	_, stalled := errors.AsType[*agui.StallError](err)
 	return r.asRefusal(err) == nil && (!unsent || stalled || ctx.Err() != nil)
@@ -90,7 +90,7 @@ func (r *relay) mayBeBilled(ctx context.Context, err error) bool {
 
 func tokensOf(weight int) int64 { return int64((weight + token - 1) / token) }
 
-// record counts tokens that no turn will, under a purpose.
+// record counts tokens that belong to no turn, under a purpose.
 func (m *Models) record(ctx context.Context, purpose string, used []agui.Usage) {
 	err := usage.Record(context.WithoutCancel(ctx), m.config.Store.Queries, db.Turn{CoworkerID: purpose}, true, used)
 	if err != nil {

@@ -1,5 +1,5 @@
-// Package callbacks lets a remote agent use its connectors' tools in the middle of its own run. A
-// token shows which agent calls, and the run's assertion for whom; neither is enough alone.
+// Package callbacks lets a remote agent call connector tools in the middle of its own AG-UI run. A token
+// identifies the agent, and the turn's assertion the person; neither is enough alone.
 package callbacks
 
 import (
@@ -23,10 +23,10 @@ import (
 	"openbot/gateway/coworkers/turns"
 )
 
-// patience is how long a call waits for a person: less than the two minutes for which an agent may stay silent.
-const patience = 100 * time.Second
+// approvalWait is how long a call waits for a person. It is under the two minutes that an agent may stay silent.
+const approvalWait = 100 * time.Second
 
-// Config is what call-backs need.
+// Config is what callbacks need.
 type Config struct {
 	Gateway   *gateway.Gateway
 	Store     *db.Store
@@ -40,11 +40,11 @@ type Config struct {
 // Service holds the tokens and makes the calls.
 type Service struct {
 	Config
-	// refusals keeps callers who have no token from filling the trail.
+	// refusals keeps callers who have no token from filling the audit log.
 	refusals *rate.Limiter
 }
 
-// New returns the service. The shared token, unless it is empty, serves every Bot.
+// New returns the service. The shared token, unless it is empty, serves every coworker.
 func New(config Config) *Service {
 	return &Service{Config: config, refusals: rate.NewLimiter(rate.Every(10*time.Second), 60)}
 }
@@ -62,18 +62,18 @@ type Reply struct {
 	IsError bool   `json:"isError"`
 }
 
-// Call makes a call for the holder of a token, as Holder named it, in the thread of the request's run.
+// Call makes a call in the request's turn. holder is what Holder returned for the request's token.
 func (s *Service) Call(ctx context.Context, holder string, request Request) (Reply, error) {
-	said, err := s.Turns.Verify(request.Run)
+	claims, err := s.Turns.Verify(request.Run)
 	switch {
 	case err != nil:
 		return Reply{}, s.refuse("bad_assertion", err)
-	case holder != "" && holder != said.Coworker:
+	case holder != "" && holder != claims.Coworker:
 		return Reply{}, s.refuse("wrong_bot", fault.New(fault.Forbidden, "The token belongs to another coworker than the run does."))
 	case request.Name == "":
 		return Reply{}, fault.New(fault.Invalid, "Name the tool to call.")
 	}
-	caller, err := s.Turns.Caller(ctx, said)
+	caller, err := s.Turns.Caller(ctx, claims)
 	if err != nil {
 		return Reply{}, s.refuse("run_ended", err)
 	}
@@ -81,8 +81,11 @@ func (s *Service) Call(ctx context.Context, holder string, request Request) (Rep
 	if err != nil {
 		return Reply{}, err
 	}
-	// The gateway refuses, on the record, a connector's tool that is not on offer.
-	if !strings.HasPrefix(request.Name, "mcp__") && !slices.ContainsFunc(offered, func(t *gateway.Tool) bool { return string(t.Name) == request.Name && t.Connector }) {
+	// The gateway itself refuses and records a connector's tool that is not offered.
+	isConnectorTool := strings.HasPrefix(request.Name, "mcp__") || slices.ContainsFunc(offered, func(t *gateway.Tool) bool {
+		return t.Connector && t.Name == toolname.Name(request.Name)
+	})
+	if !isConnectorTool {
 		return s.decline("not_a_connector", "Only the tools in openbotDeploymentTools can be called back. Emit any other as a tool call."), nil
 	}
 	if err := s.Turns.CountCallback(ctx, &caller); fault.CodeOf(err) == fault.TooMany {
@@ -93,24 +96,25 @@ func (s *Service) Call(ctx context.Context, holder string, request Request) (Rep
 	call := calls.Request{Caller: caller, ID: uuid.NewString(), Tool: toolname.Name(request.Name), Args: request.Args}
 	result := s.Gateway.Do(ctx, call)
 	if result.Status == calls.Pending {
-		result = s.resume(ctx, said, call, result.Approval)
+		result = s.awaitApproval(ctx, claims, call, result.Approval)
 	}
 	return replyOf(result), nil
 }
 
-// resume holds the request while a person decides. Nobody could collect a later answer, so an approval does not outlive it.
-func (s *Service) resume(ctx context.Context, said turns.Assertion, call calls.Request, approval string) calls.Result {
-	desk, why := s.Approvals, "Nobody approved this while the call-back waited. Emit it as a tool call, which can wait for longer."
-	current, err := desk.Await(ctx, call.Person, approval, patience)
+// awaitApproval holds the request while a person decides.
+// The approval is voided when the request ends, since nobody could collect a later result.
+func (s *Service) awaitApproval(ctx context.Context, claims turns.Assertion, call calls.Request, approval string) calls.Result {
+	why := "Nobody approved this while the call-back waited. Emit it as a tool call, which can wait for longer."
+	current, err := s.Approvals.Await(ctx, call.Person, approval, approvalWait)
 	if err == nil && !approvals.Waiting(current.Approval) {
 		spent := call.Spent
-		if call.Caller, err = s.Turns.Caller(ctx, said); err == nil {
+		if call.Caller, err = s.Turns.Caller(ctx, claims); err == nil {
 			call.Spent, call.Again = spent, true
 			return s.Gateway.Do(ctx, call)
 		}
 		why = "The run ended while this waited for a person."
 	}
-	_ = desk.Expire(context.WithoutCancel(ctx), approval, why) // Otherwise it lapses, and nothing takes the call up again.
+	_ = s.Approvals.Expire(context.WithoutCancel(ctx), approval, why) // If this fails, the approval expires.
 	return calls.Result{Status: calls.Stopped, Reason: "This was not carried out. " + why}
 }
 
@@ -139,8 +143,11 @@ func (s *Service) decline(refusal, reason string) Reply {
 
 // refuse records a refusal of the caller, and returns it.
 func (s *Service) refuse(refusal string, err error) error {
-	if status, refused := map[fault.Code]int{fault.Unauthorized: http.StatusUnauthorized, fault.Forbidden: http.StatusForbidden}[fault.CodeOf(err)]; refused {
-		s.note(refusal, err.Error(), status)
+	switch fault.CodeOf(err) {
+	case fault.Unauthorized:
+		s.note(refusal, err.Error(), http.StatusUnauthorized)
+	case fault.Forbidden:
+		s.note(refusal, err.Error(), http.StatusForbidden)
 	}
 	return err
 }

@@ -13,12 +13,12 @@ import (
 	"openbot/gateway/base/fault"
 )
 
-// Manages reports whether a person may issue and revoke a Bot's token.
+// Manages reports whether a person may issue and revoke a coworker's token.
 func Manages(person db.Person, coworker db.Coworker) bool {
 	return person.Role == "admin" || coworker.OwnerID != nil && *coworker.OwnerID == person.ID
 }
 
-// Issue returns a new token for the Bot, which replaces any earlier one. Only its hash is kept.
+// Issue returns a new token for the coworker, which replaces any earlier one. Only its hash is kept.
 func (s *Service) Issue(ctx context.Context, by db.Person, coworker db.Coworker) (string, error) {
 	random := make([]byte, 32)
 	rand.Read(random)
@@ -28,14 +28,14 @@ func (s *Service) Issue(ctx context.Context, by db.Person, coworker db.Coworker)
 	})
 }
 
-// Revoke ends the Bot's token.
+// Revoke ends the coworker's token.
 func (s *Service) Revoke(ctx context.Context, by db.Person, coworker db.Coworker) error {
 	return s.change(ctx, by, coworker, audit.CoworkerCallbackTokenRevoked, "Revoked the call-back token of ", func(q *db.Queries) error {
 		return q.CallbackTokenDelete(ctx, coworker.ID)
 	})
 }
 
-// IssuedAt returns when the Bot's token was issued, or the zero time if it has none.
+// IssuedAt returns when the coworker's token was issued, or the zero time if it has none.
 func (s *Service) IssuedAt(ctx context.Context, coworker string) (time.Time, error) {
 	at, err := s.Store.CallbackTokenIssuedAt(ctx, coworker)
 	if db.Missing(err) {
@@ -52,7 +52,7 @@ func (s *Service) change(ctx context.Context, by db.Person, coworker db.Coworker
 		Payload: audit.Payload{Says: says + coworker.Name, Coworker: coworker.ID, Actor: by.ID}}, write)
 }
 
-// Holder returns the id of the Bot whose token this is, or "" for the token that serves every Bot.
+// Holder returns the id of the coworker whose token this is, or "" for the token that serves every coworker.
 func (s *Service) Holder(ctx context.Context, token string) (string, error) {
 	if s.SharedToken != "" && subtle.ConstantTimeCompare(hash(token), hash(s.SharedToken)) == 1 {
 		return "", nil

@@ -1,7 +1,7 @@
 // Package channels keeps conversations: who is in them, the threads inside them,
 // the items that they show, and how a viewer follows those without gaps. Methods
 // take the id of the person who asks; a channel of somebody else's is NotFound.
-// Members share their messages and the Bots' replies. All else that a turn leaves is its own person's.
+// Members share their messages and the coworkers' replies. A turn's other items are visible only to its person.
 package channels
 
 import (
@@ -37,29 +37,29 @@ func New(store *db.Store, coworkers *roster.Roster) *Service {
 	return &Service{store: store, roster: coworkers, live: live{bus: store.Bus, rooms: map[string]*room{}, relay: newRelay()}}
 }
 
-// Channel is a conversation as one of its members has it.
+// Channel is a conversation as one of its members sees it.
 type Channel struct {
 	db.Channel
 	Pinned, Archived, Unread bool
-	// Of the Bots, the first answers the member. One that has gone has DeletedAt set; its channel can still be read.
+	// Coworkers starts with the one that answers the member. A deleted one has DeletedAt set.
 	Coworkers []db.Coworker
-	// Closed holds the Bots that the member may not use. Of those, only the name, title and face are filled in.
+	// Closed marks the coworkers that the member may not use. Only their name, title and avatar are filled in.
 	Closed map[string]bool
 	People []db.ChannelPeopleRow
-	// Former are the Bots that have left, and Names has everybody who is or was here.
+	// Former are the coworkers that have left. Names has the name of every present or former member, by id.
 	Former []db.Coworker
 	Names  map[string]string
 }
 
-// Create starts a new conversation with the Bots, and with any colleagues, named by id or email address.
+// Create starts a new conversation with the coworkers, and with any colleagues, named by id or email address.
 func (s *Service) Create(ctx context.Context, person string, coworkerIDs []string, colleagues ...string) (Channel, error) {
 	if len(colleagues) >= maxPeople {
-		return Channel{}, errCrowded
+		return Channel{}, errTooManyMembers
 	}
 	return s.open(ctx, person, coworkerIDs, "", nil, colleagues...)
 }
 
-// Direct returns the person's one lasting conversation with a Bot.
+// Direct returns the person's one lasting conversation with a coworker.
 func (s *Service) Direct(ctx context.Context, person, coworkerID string) (Channel, error) {
 	return s.open(ctx, person, []string{coworkerID}, "", new("bot:"+coworkerID))
 }
@@ -105,7 +105,7 @@ func (s *Service) open(ctx context.Context, person string, coworkerIDs []string,
 			return err
 		}
 		for _, who := range colleagues {
-			if err := admit(ctx, q, c.ID, who); err != nil {
+			if err := addPerson(ctx, q, c.ID, who); err != nil {
 				return err
 			}
 		}
@@ -135,7 +135,11 @@ func get(ctx context.Context, q *db.Queries, person, id string) (Channel, error)
 	for _, b := range coworkers {
 		coworker := b.Coworker
 		if !b.Usable {
-			c.Closed[coworker.ID], coworker = true, db.Coworker{ID: coworker.ID, Name: coworker.Name, Title: coworker.Title, AvatarSeed: coworker.AvatarSeed, DeletedAt: coworker.DeletedAt}
+			c.Closed[coworker.ID] = true
+			coworker = db.Coworker{
+				ID: coworker.ID, Name: coworker.Name, Title: coworker.Title,
+				AvatarSeed: coworker.AvatarSeed, DeletedAt: coworker.DeletedAt,
+			}
 		}
 		if b.Present {
 			c.Coworkers = append(c.Coworkers, coworker)
@@ -152,7 +156,7 @@ func get(ctx context.Context, q *db.Queries, person, id string) (Channel, error)
 	return c, err
 }
 
-// Coworker returns a Bot that is or was in the channel.
+// Coworker returns a coworker that is or was in the channel.
 func (c Channel) Coworker(id string) (db.Coworker, bool) {
 	all := slices.Concat(c.Coworkers, c.Former)
 	i := slices.IndexFunc(all, func(coworker db.Coworker) bool { return coworker.ID == id })
@@ -173,12 +177,12 @@ func (s *Service) Browse(ctx context.Context, part db.ChannelListParams) ([]db.C
 // ListTopic is published when what List returns for the person has changed.
 func ListTopic(person string) string { return "channels:" + person }
 
-// Thread returns the person's thread with the Bot that answers in the channel.
+// Thread returns the person's thread with the coworker that answers in the channel.
 func (s *Service) Thread(ctx context.Context, person string, in Channel) (db.Thread, error) {
 	return s.thread(ctx, person, in.Coworkers[0].ID, in.ID)
 }
 
-// WatchedThread returns the thread whose screen the channel shows: that of an errand which its Bot is on, or else Thread.
+// WatchedThread returns the thread whose screen the channel shows: that of the coworker's current turn, or else Thread.
 func (s *Service) WatchedThread(ctx context.Context, person string, in Channel) (string, error) {
 	turn, err := s.store.TurnCurrent(ctx, db.TurnCurrentParams{ChannelID: in.ID, PersonID: person})
 	if err == nil && turn.CoworkerID == in.Coworkers[0].ID {
@@ -190,7 +194,7 @@ func (s *Service) WatchedThread(ctx context.Context, person string, in Channel) 
 	return thread.ID, err
 }
 
-// APIThread returns the thread that the person's API calls to a Bot belong to.
+// APIThread returns the thread that the person's API calls to a coworker belong to.
 func (s *Service) APIThread(ctx context.Context, person string, coworker db.Coworker) (db.Thread, error) {
 	return s.thread(ctx, person, coworker.ID, "")
 }
@@ -230,5 +234,5 @@ func Shorten(text string, limit int) string {
 	return strings.TrimSpace(string(line))
 }
 
-// Clean makes text fit for a column, whole.
+// Clean makes text storable in a column, without shortening it.
 func Clean(text string) string { return db.Text(text, math.MaxInt) }

@@ -21,7 +21,7 @@ func TestMain(m *testing.M) { dbtest.Main(m) }
 
 const me = db.LocalAdmin
 
-// fixture is a channel with a run under way, and a person "other" who is not in it.
+// fixture is a channel with a turn under way, and a person "other" who is not in it.
 type fixture struct {
 	*channels.Service
 	t     *testing.T

@@ -16,9 +16,9 @@ type Update struct {
 	Items []db.Item
 	// Turn is the person's turn under way; its ID is empty if there is none.
 	Turn db.Turn
-	// Others are the channel's other turns. Of somebody else's, only the person and the Bot are filled in.
+	// Others are the channel's other turns. Of somebody else's, only the person and the coworker are filled in.
 	Others []db.Turn
-	// These say whether Run or Others, and the channel's title or members, are not as in the update before.
+	// TurnsChanged reports a change to Turn or Others, and OutlineChanged one to the channel's title or members.
 	TurnsChanged, OutlineChanged bool
 	// Cursor resumes after this update, on any replica and after any restart.
 	Cursor int64
@@ -35,7 +35,7 @@ func (s *Service) Follow(ctx context.Context, person, id string, cursor int64) i
 		}
 		in, changed, stored := s.live.join(id)
 		defer s.live.leave(id, changed)
-		// A cursor from the future is one from before a backup was restored.
+		// A cursor ahead of the channel comes from before a backup was restored.
 		v := viewer{Update: Update{Cursor: min(cursor, channel.Revision)}, person: person, shown: map[string]shown{}}
 		for first := true; ; first = false {
 			was := v.Update
@@ -79,19 +79,21 @@ func (s *Service) catchUp(ctx context.Context, in *room, v *viewer) error {
 		return ErrMissing
 	}
 	v.merge(v.take(now), drafts)
-	// The reading is newer than the drafts, so one whose answer it does not show is over.
+	// The snapshot is newer than the drafts, so a draft whose answer it lacks is finished.
 	for _, d := range drafts {
-		if d.heard != nil && v.over(d.answer) {
+		if d.received != nil && v.over(d.answer) {
 			s.live.with(in.id, func(r *room) { r.drop(d.answer) })
 		}
 	}
 	return nil
 }
 
-// take returns the viewer's part of a reading's items, and keeps the rest of what it says.
-func (v *viewer) take(now *reading) []db.Item {
+// take applies a snapshot to the viewer, and returns the changed items that the viewer may see.
+func (v *viewer) take(now *snapshot) []db.Item {
 	v.OutlineChanged = !reflect.DeepEqual(v.outline, now.ChannelOutlineRow)
-	v.version, v.outline, v.Turn, v.Others, v.answers, v.ended = now.version, now.ChannelOutlineRow, db.Turn{}, nil, nil, nil
+	v.version, v.outline = now.version, now.ChannelOutlineRow
+	v.Turn, v.Others = db.Turn{}, nil
+	v.answers, v.ended = nil, nil
 	for _, row := range now.turns {
 		if v.answers = append(v.answers, answerOf(row.Turn)); row.AwaitsTurn {
 			row.Turn.Status = Running
@@ -109,7 +111,7 @@ func (v *viewer) take(now *reading) []db.Item {
 	for _, item := range items {
 		v.Cursor = max(v.Cursor, item.Revision)
 	}
-	return seenBy(v.person, items)
+	return visibleTo(v.person, items)
 }
 
 type viewer struct {
@@ -117,8 +119,8 @@ type viewer struct {
 	person  string
 	version int64
 	outline db.ChannelOutlineRow
-	// answers are those under way when the database was last read. ended has the ids of the
-	// items that the same reading found whole, since their runs may have been read just before.
+	// answers are those in progress at the last snapshot. ended has the ids of the items that the
+	// same snapshot found finished, since their turns may have been read just before they ended.
 	answers []answer
 	ended   map[string]bool
 	shown   map[string]shown
@@ -153,7 +155,7 @@ func (v *viewer) merge(changes []db.Item, drafts []draft) {
 		v.Items, v.ended[item.ID] = append(v.Items, item), true
 	}
 	for _, d := range drafts {
-		if seen := seenBy(v.person, []db.Item{d.Item}); len(seen) > 0 && !v.over(d.answer) && !v.ended[d.ID] {
+		if seen := visibleTo(v.person, []db.Item{d.Item}); len(seen) > 0 && !v.over(d.answer) && !v.ended[d.ID] {
 			d.Item = seen[0]
 			v.show(d)
 		}
@@ -170,10 +172,13 @@ func (v *viewer) place(id string) int {
 	return slices.IndexFunc(v.Items, func(item db.Item) bool { return item.ID == id })
 }
 
-// show passes on a streaming item if its text has grown. A draft outranks the stored copy, which may be of an earlier try.
+// show passes on a streaming item if its text has grown.
+// A draft takes precedence over the stored copy, which may be from an earlier attempt.
 func (v *viewer) show(d draft) {
 	last := v.shown[d.ID]
-	if d.answer == last.answer && len(d.Text) <= last.length || d.answer == (answer{}) && last.answer != d.answer || d.Text == "" {
+	unchanged := d.answer == last.answer && len(d.Text) <= last.length
+	superseded := d.answer == (answer{}) && last.answer != d.answer
+	if unchanged || superseded || d.Text == "" {
 		return
 	}
 	v.shown[d.ID] = shown{d.answer, len(d.Text)}

@@ -26,7 +26,7 @@ func (s *Service) Messages(ctx context.Context, person, id string) ([]agui.Messa
 	if err != nil {
 		return nil, err
 	}
-	others = seenBy(person, others)
+	others = visibleTo(person, others)
 	all := make(History, 0, len(own)+len(others))
 	othersUpTo := func(position int64) {
 		for ; len(others) > 0 && others[0].Position <= position; others = others[1:] {
@@ -42,7 +42,7 @@ func (s *Service) Messages(ctx context.Context, person, id string) ([]agui.Messa
 		if err := m.UnmarshalJSON(row.Message); err != nil {
 			return nil, fmt.Errorf("reading a message of channel %s: %w", id, err)
 		}
-		if othersUpTo(row.Revision); !strings.HasPrefix(m.ID, heardPrefix) {
+		if othersUpTo(row.Revision); !strings.HasPrefix(m.ID, catchUpPrefix) {
 			all.Add(m)
 		}
 	}
@@ -62,7 +62,7 @@ func (c Channel) Speaker(item db.Item) string {
 // History is a thread's messages in the order that agents need: each result right after its call's message.
 type History []agui.Message
 
-// History reads a thread's history, whoever's it is.
+// History reads a thread's history. It does not check who asks.
 func (s *Service) History(ctx context.Context, thread string) (History, error) {
 	rows, err := s.store.MessageList(ctx, thread)
 	if err != nil {

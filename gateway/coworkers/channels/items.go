@@ -15,8 +15,8 @@ import (
 // The kinds of item.
 const (
 	User      = "user"      // a person's message: Text and Attachments
-	Reply     = "reply"     // a Bot's words: Text, in Markdown
-	Reasoning = "reasoning" // what a Bot thought aloud: Text
+	Reply     = "reply"     // a coworker's words: Text, in Markdown
+	Reasoning = "reasoning" // what a coworker thought aloud: Text
 	Progress  = "progress"  // what an agent reports of its own work: Tool says of what
 	Call      = "call"      // a tool call: Text is its readable line; Tool, Args, Result, Reason, Rule and so on
 	Notice    = "notice"    // why a turn ended early: Text
@@ -49,7 +49,7 @@ const (
 
 const pageSize = 50
 
-// Page is a stretch of a channel.
+// Page is a turn of consecutive items.
 type Page struct {
 	Items []db.Item
 	// Before, unless zero, asks for the next older page.
@@ -64,7 +64,8 @@ func (s *Service) Page(ctx context.Context, person, id string, before int64) (Pa
 	slices.Reverse(page.Items)
 	drafts, _ := s.live.drafts(id)
 	for _, d := range drafts {
-		if i := slices.IndexFunc(page.Items, func(item db.Item) bool { return item.ID == d.ID && item.Kind == d.Kind && item.Status == Streaming }); i >= 0 {
+		i := slices.IndexFunc(page.Items, func(item db.Item) bool { return item.ID == d.ID && item.Kind == d.Kind && item.Status == Streaming })
+		if i >= 0 {
 			page.Items[i].Text = d.Text
 		}
 	}
@@ -79,7 +80,7 @@ func (s *Service) Queue(ctx context.Context, person, id string) ([]db.Item, erro
 	return s.store.ItemsQueuedBy(ctx, db.ItemsQueuedByParams{ChannelID: id, PersonID: person})
 }
 
-// IsKept reports whether a queued message waits for its person to send it, and no longer for a turn to end.
+// IsKept reports whether a queued message waits for its person to send it, rather than for a turn to end.
 func IsKept(item db.Item) bool { return item.Status == Queued && item.Reason != "" }
 
 // Activity returns the commands, reads, listings and writes before a position (zero for the end), newest first.
@@ -105,7 +106,7 @@ func (s *Service) page(ctx context.Context, person, id string, before int64, rea
 		return Page{}, err
 	}
 	items, err := read(ctx, db.ItemPageParams{ChannelID: id, PersonID: person, Before: cmp.Or(before, math.MaxInt64), Most: pageSize + 1})
-	page := Page{Items: seenBy(person, items), Cursor: channel.Revision}
+	page := Page{Items: visibleTo(person, items), Cursor: channel.Revision}
 	if len(items) > pageSize {
 		page.Items, page.Before = items[:pageSize], items[pageSize-1].Position
 	}
@@ -119,8 +120,8 @@ func MarksUnread(item db.Item) bool {
 	return item.Kind == Notice || isMessage(item) && item.Status == Done
 }
 
-// seenBy keeps all of a person's own items and, of other people's, only the words of their messages.
-func seenBy(person string, items []db.Item) []db.Item {
+// visibleTo keeps all of a person's own items, and only the text of other people's messages.
+func visibleTo(person string, items []db.Item) []db.Item {
 	items = slices.DeleteFunc(items, func(item db.Item) bool { return item.PersonID != person && (!isMessage(item) || item.Status == Queued) })
 	for i, item := range items {
 		if item.PersonID == person {
@@ -149,7 +150,7 @@ func (s *Service) All(ctx context.Context, person string, in Channel) iter.Seq2[
 				return
 			}
 			after = items[len(items)-1].Position
-			for _, item := range seenBy(person, items) {
+			for _, item := range visibleTo(person, items) {
 				if !yield(item, nil) {
 					return
 				}
@@ -167,7 +168,7 @@ func (s *Service) Image(ctx context.Context, person, itemID string) (db.ItemImag
 	return image, err
 }
 
-// PutItem adds an item to its run's channel, or replaces the one with its id.
+// PutItem adds an item to its turn's channel, or replaces the one with its id.
 // Call it inside Change.
 func PutItem(ctx context.Context, q *db.Queries, item db.Item) error {
 	err := q.ItemPut(ctx, db.ItemPutParams{
@@ -182,7 +183,7 @@ func PutItem(ctx context.Context, q *db.Queries, item db.Item) error {
 	return q.ItemTextPut(ctx, db.ItemTextPutParams{ID: item.ID, Folded: fold(item.Text)})
 }
 
-// Change runs f in a transaction that has the channel to itself, then wakes its viewers.
+// Change runs f in a transaction that locks the channel, then wakes its viewers.
 func (s *Service) Change(ctx context.Context, id string, f func(*db.Queries) error) error {
 	defer s.store.Publish(topic(id))
 	return s.store.Tx(ctx, func(q *db.Queries) error {
@@ -193,7 +194,7 @@ func (s *Service) Change(ctx context.Context, id string, f func(*db.Queries) err
 	})
 }
 
-// Announce tells a run's viewers and its person's list that its status has changed.
+// Announce tells a turn's viewers and its person's list that its status has changed.
 func (s *Service) Announce(turn db.Turn) {
 	s.store.Publish(topic(turn.ChannelID))
 	s.store.Publish(ListTopic(turn.PersonID))

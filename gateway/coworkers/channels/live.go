@@ -9,14 +9,14 @@ import (
 	"openbot/db"
 )
 
-// A room rests between two wakings of its viewers for so long for each viewer in the process to whom
-// something streams. A few viewers so get each token at once, and thousands get several in one write.
+// A room waits between two wake-ups for delayPerViewer times the number of viewers of streaming text in this
+// process. A few viewers therefore get each token at once, and thousands get several in one write.
 const (
-	restPerViewer = 60 * time.Microsecond
-	maxRest       = 150 * time.Millisecond
+	delayPerViewer = 60 * time.Microsecond
+	maxDelay       = 150 * time.Millisecond
 )
 
-// answer names one try at one of an agent's answers. A draft counts only while its run is at that answer.
+// answer identifies one attempt at one of an agent's answers. A draft is valid only during that attempt.
 type answer struct {
 	Turn        string
 	Lease, Step int64
@@ -28,21 +28,22 @@ func answerOf(turn db.Turn) answer { return answer{turn.ID, turn.Lease, turn.Ste
 type draft struct {
 	db.Item
 	answer answer
-	// told is how much of the text other replicas have been sent. If one of those runs the turn, heard has its pieces.
-	told  int
-	heard *strings.Builder
+	// relayed is how many bytes of the text were sent to other replicas.
+	// received collects the text when another replica runs the turn.
+	relayed  int
+	received *strings.Builder
 }
 
-// Draft shows viewers an item of the run's present answer, whose text has grown. It stores nothing, and never blocks.
+// Draft shows viewers an item of the turn's present answer, whose text has grown. It stores nothing, and never blocks.
 func (s *Service) Draft(turn db.Turn, item db.Item) {
 	s.live.with(item.ChannelID, func(r *room) {
 		r.draft(item.ID, answerOf(turn)).Item = item
-		s.live.grown(r)
-		s.live.owe(r)
+		s.live.wakeSoon(r)
+		s.live.scheduleRelay(r)
 	})
 }
 
-// DropDrafts forgets the drafts of the run's present answer.
+// DropDrafts forgets the drafts of the turn's present answer.
 func (s *Service) DropDrafts(turn db.Turn) {
 	s.live.with(turn.ChannelID, func(r *room) { r.drop(answerOf(turn)) })
 }
@@ -58,6 +59,7 @@ type live struct {
 	relay
 }
 
+// room is one channel's drafts and viewers in this process.
 type room struct {
 	id     string
 	drafts []draft
@@ -67,12 +69,12 @@ type room struct {
 	woken   time.Time
 	due     bool
 
-	// version rises whenever the database may have more for the viewers: when one of them takes
-	// a signal from stored, when one joins, and with each new draft, which follows what is stored.
+	// version rises whenever the database may have more for the viewers: on a signal from stored,
+	// when a viewer joins, and with each new draft.
 	version     int64
 	stored      <-chan struct{}
 	unsubscribe func()
-	reader
+	snapshotCache
 }
 
 func (l *live) with(channel string, f func(*room)) {
@@ -113,22 +115,23 @@ func (r *room) drop(of answer) {
 	r.shown = slices.Clone(r.drafts)
 }
 
-// grown wakes a room's viewers, now or after its rest.
-func (l *live) grown(r *room) {
+// wakeSoon wakes a room's viewers, now or after its delay.
+func (l *live) wakeSoon(r *room) {
 	if r.due {
 		return
 	}
-	rest := min(time.Duration(l.audience)*restPerViewer, maxRest) - time.Since(r.woken)
-	if r.due = rest > 0; r.due {
-		time.AfterFunc(rest, func() {
-			l.with(r.id, func(r *room) {
-				r.due = false
-				r.wake()
-			})
-		})
-	} else {
+	delay := min(time.Duration(l.audience)*delayPerViewer, maxDelay) - time.Since(r.woken)
+	if delay <= 0 {
 		r.wake()
+		return
 	}
+	r.due = true
+	time.AfterFunc(delay, func() {
+		l.with(r.id, func(r *room) {
+			r.due = false
+			r.wake()
+		})
+	})
 }
 
 func (r *room) wake() {
@@ -163,12 +166,12 @@ func (l *live) leave(channel string, viewer chan struct{}) {
 	l.with(channel, func(r *room) {
 		if delete(r.viewers, viewer); len(r.viewers) == 0 {
 			r.unsubscribe()
-			r.drafts = slices.DeleteFunc(r.drafts, func(d draft) bool { return d.heard != nil })
+			r.drafts = slices.DeleteFunc(r.drafts, func(d draft) bool { return d.received != nil })
 		}
 	})
 }
 
-// outdate follows the taking of a signal from stored.
+// outdate makes the viewers read the database again.
 func (r *room) outdate() {
 	r.version++
 	r.wake()

@@ -10,23 +10,23 @@ import (
 )
 
 var (
-	errCrowded  = fault.New(fault.Invalid, "A channel has at most %d people and %d coworkers.", maxPeople, maxCoworkers)
-	errNotOwner = fault.New(fault.Forbidden, "Only the owner of this channel can do that.")
+	errTooManyMembers = fault.New(fault.Invalid, "A channel has at most %d people and %d coworkers.", maxPeople, maxCoworkers)
+	errNotOwner       = fault.New(fault.Forbidden, "Only the owner of this channel can do that.")
 )
 
-// Flags are one member's own. Those that are nil stay as they are.
+// Flags are one member's own settings for a channel. A nil flag is left as it is.
 type Flags struct{ Pinned, Archived, Unread *bool }
 
-// SetFlags changes how a channel stands in the person's list. A new message brings an archived channel back.
-func (s *Service) SetFlags(ctx context.Context, person, id string, marks Flags) error {
-	changed, err := s.store.ChannelMark(ctx, db.ChannelMarkParams{ChannelID: id, PersonID: person, Pinned: marks.Pinned, Archived: marks.Archived, Unread: marks.Unread})
+// SetFlags pins, archives or marks a channel for the person. A new message brings an archived channel back.
+func (s *Service) SetFlags(ctx context.Context, person, id string, flags Flags) error {
+	changed, err := s.store.ChannelMark(ctx, db.ChannelMarkParams{ChannelID: id, PersonID: person, Pinned: flags.Pinned, Archived: flags.Archived, Unread: flags.Unread})
 	if changed > 0 {
 		s.store.Publish(ListTopic(person))
 	}
 	return err
 }
 
-// Rename gives a channel a title, for all its members. With none it goes by its name.
+// Rename sets a channel's title for all its members. A channel with no title shows its name.
 func (s *Service) Rename(ctx context.Context, person, id, title string) error {
 	title = strings.Join(strings.Fields(Clean(title)), " ")
 	if err := fault.Length("title", title, false, maxName); err != nil {
@@ -37,10 +37,10 @@ func (s *Service) Rename(ctx context.Context, person, id, title string) error {
 	})
 }
 
-// Member names a person, by id or email address, or else a Bot.
+// Member names a person, by id or email address, or else a coworker.
 type Member struct{ Person, CoworkerID string }
 
-// AddMember brings in a person or a Bot, who then gets the channel's earlier messages too. Only its owner may.
+// AddMember brings in a person or a coworker, who then gets the channel's earlier messages too. Only its owner may.
 func (s *Service) AddMember(ctx context.Context, person, id string, who Member) error {
 	return s.manage(ctx, person, id, func(q *db.Queries, c Channel) error {
 		switch {
@@ -49,9 +49,9 @@ func (s *Service) AddMember(ctx context.Context, person, id string, who Member) 
 		case c.Handle != nil:
 			return fault.New(fault.Conflict, "This conversation is yours alone. Start a group to work with others.")
 		case who.CoworkerID == "" && len(c.People) >= maxPeople, who.CoworkerID != "" && len(c.Coworkers) >= maxCoworkers:
-			return errCrowded
+			return errTooManyMembers
 		case who.CoworkerID == "":
-			return admit(ctx, q, id, who.Person)
+			return addPerson(ctx, q, id, who.Person)
 		}
 		if _, err := q.CoworkerGetFor(ctx, db.CoworkerGetForParams{ID: Clean(who.CoworkerID), PersonID: person}); db.Missing(err) {
 			return fault.New(fault.NotFound, "There is no coworker %.80q.", who.CoworkerID)
@@ -65,7 +65,7 @@ func (s *Service) AddMember(ctx context.Context, person, id string, who Member) 
 	})
 }
 
-func admit(ctx context.Context, q *db.Queries, channel, who string) error {
+func addPerson(ctx context.Context, q *db.Queries, channel, who string) error {
 	id, err := q.ColleagueFind(ctx, Clean(strings.TrimSpace(who)))
 	if db.Missing(err) {
 		return fault.New(fault.Invalid, "Nobody who can be in a channel has the address %.100q. An administrator can invite them.", who)
@@ -75,7 +75,7 @@ func admit(ctx context.Context, q *db.Queries, channel, who string) error {
 	return q.ChannelJoin(ctx, db.ChannelJoinParams{ChannelID: channel, PersonID: id})
 }
 
-// RemoveMember takes out a person or a Bot, and stops their turns there. The owner may dismiss anybody,
+// RemoveMember removes a person or a coworker, and stops their turns there. The owner may remove anybody,
 // and anybody may leave. When the owner leaves, the channel passes to another member.
 func (s *Service) RemoveMember(ctx context.Context, person, id string, who Member) error {
 	return s.manage(ctx, person, id, func(q *db.Queries, c Channel) error {
@@ -93,7 +93,7 @@ func (s *Service) RemoveMember(ctx context.Context, person, id string, who Membe
 			return fault.New(fault.Conflict, "This channel cannot do without that coworker.")
 		}
 		if out.PersonID == c.OwnerID {
-			if err := passOn(ctx, q, id); err != nil {
+			if err := transferOwnership(ctx, q, id); err != nil {
 				return err
 			}
 		}
@@ -104,7 +104,7 @@ func (s *Service) RemoveMember(ctx context.Context, person, id string, who Membe
 	})
 }
 
-func passOn(ctx context.Context, q *db.Queries, id string) error {
+func transferOwnership(ctx context.Context, q *db.Queries, id string) error {
 	passed, err := q.ChannelPassOn(ctx, id)
 	if err == nil && passed == 0 {
 		return fault.New(fault.Conflict, "Nobody else is in this channel, so you cannot leave it. Archive it or delete it.")
@@ -122,7 +122,7 @@ func (s *Service) PrivateCoworkers(ctx context.Context, in Channel) (map[string]
 	return byPerson, err
 }
 
-// Delete erases a channel's messages, results and pictures for everybody, and stops its turns. The trail keeps its rows. Only its owner may.
+// Delete erases a channel's messages, results and pictures for everybody, and stops its turns. The audit log keeps its rows. Only its owner may.
 func (s *Service) Delete(ctx context.Context, person, id string) error {
 	return s.manage(ctx, person, id, func(q *db.Queries, c Channel) error {
 		if c.OwnerID != person {

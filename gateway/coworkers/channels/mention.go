@@ -10,10 +10,10 @@ import (
 	"openbot/gateway/base/fault"
 )
 
-// maxMentions is how many of a message's @ are looked at.
+// maxMentions is how many of a message's @ signs are looked at.
 const maxMentions = 200
 
-// Mentioned returns the index of the first of those whom a text addresses with @, or -1.
+// Mentioned returns the index in among of the first one that a text mentions with @, or -1.
 func Mentioned[T any](text string, among []T, names func(T) []string) int {
 	if all := mentions(text, among, names); len(all) > 0 {
 		return all[0]
@@ -21,8 +21,8 @@ func Mentioned[T any](text string, among []T, names func(T) []string) int {
 	return -1
 }
 
-// mentions returns the index of each whom a text addresses with @, in the text's order. At one @
-// the longest name wins, in any letter case. An @ inside a word, as in an address, is nobody.
+// mentions returns the indexes in among of those that a text mentions with @, in the text's order.
+// The longest name wins, in any letter case. An @ inside a word, as in an email address, is ignored.
 func mentions[T any](text string, among []T, names func(T) []string) (all []int) {
 	if !strings.Contains(text, "@") {
 		return nil
@@ -62,7 +62,7 @@ func endsName(rest string) bool {
 	return !inWord(next)
 }
 
-// CoworkerNames are what a Bot can be addressed as.
+// CoworkerNames are what a coworker can be addressed as.
 func CoworkerNames(coworker db.Coworker) []string { return []string{coworker.Name, coworker.ID} }
 
 // addressed returns the indexes of the coworkers, and of the people, whom a text addresses.
@@ -85,8 +85,8 @@ func (c Channel) addressed(text string) (coworkers, people []int) {
 	return coworkers, people
 }
 
-// Address returns the channel with the coworker first that a text addresses with @, or else the one with
-// the id, if one is given. Of several that it addresses, that is the first which the member can use.
+// Address returns the channel with the addressed coworker first: the one that the text mentions, or else
+// the one with the id, if given. Of several mentions, the first that the member can use wins.
 func (c Channel) Address(text, coworker string) (Channel, error) {
 	i := slices.IndexFunc(c.Coworkers, func(b db.Coworker) bool { return b.ID == coworker || coworker == "" })
 	if named, _ := c.addressed(text); len(named) > 0 {

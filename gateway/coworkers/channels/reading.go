@@ -7,31 +7,31 @@ import (
 	"openbot/db"
 )
 
-// reading is how the database had a channel, for all its members. Nobody changes it.
-type reading struct {
-	// It was begun at this version of the room, and has the items that changed after this revision.
+// snapshot is one read of a channel from the database, shared by all its viewers. It is never changed.
+type snapshot struct {
+	// version is the room's version when the read began. items are those changed since the revision after.
 	version, after int64
 	turns          []db.TurnsCurrentRow
 	items          []db.Item
 	db.ChannelOutlineRow
 }
 
-// reader lets a channel's viewers share one reading of each change.
-type reader struct {
+// snapshotCache lets a channel's viewers share one snapshot of each change.
+type snapshotCache struct {
 	mu   sync.Mutex
-	last *reading
+	last *snapshot
 }
 
-// read returns a reading that is no older than a version, and reaches back to a cursor. It reads the runs
-// before the items, so that a run is never seen to end ahead of its last item, and the members last, so
-// that nothing reaches somebody who has just been taken out.
-func (r *reader) read(ctx context.Context, q *db.Queries, channel string, version, cursor int64) (_ *reading, err error) {
+// read returns a snapshot that is no older than version, and reaches back to cursor. It reads the turns
+// before the items, so that a turn is never seen to end ahead of its last item, and the members last, so
+// that nothing reaches somebody who has just been removed.
+func (r *snapshotCache) read(ctx context.Context, q *db.Queries, channel string, version, cursor int64) (_ *snapshot, err error) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if r.last != nil && r.last.version >= version && r.last.after <= cursor {
 		return r.last, nil
 	}
-	now := &reading{version: version, after: cursor}
+	now := &snapshot{version: version, after: cursor}
 	if now.turns, err = q.TurnsCurrent(ctx, channel); err != nil {
 		return nil, err
 	}
@@ -41,7 +41,7 @@ func (r *reader) read(ctx context.Context, q *db.Queries, channel string, versio
 	if now.ChannelOutlineRow, err = q.ChannelOutline(ctx, channel); err != nil {
 		return nil, missing(err)
 	}
-	// A viewer who catches up on much is alone in that, and it need not stay in memory.
+	// A long catch-up is of use to one viewer only, so it is not cached.
 	if len(now.items) <= pageSize {
 		r.last = now
 	}

@@ -14,20 +14,20 @@ import (
 
 const (
 	draftsTopic = "drafts"
-	// deafTopic is never published, so its subscriber wakes only when notifications may have been lost.
-	deafTopic = "drafts:deaf"
+	// reconnectTopic is never published, so its subscriber wakes only when notifications may have been lost.
+	reconnectTopic = "drafts:deaf"
 
 	// A replica repeats which channels it watches, and the others forget those that it stops naming.
 	repeatEvery = 20 * time.Second
 	watchedFor  = 3 * repeatEvery
 
-	// The relay rests between two notes for so long for each streaming channel.
-	restPerRoom  = 100 * time.Microsecond
-	maxRelayRest = 30 * time.Millisecond
+	// The relay waits between two messages for delayPerRoom times the number of streaming channels.
+	delayPerRoom  = 100 * time.Microsecond
+	maxRelayDelay = 30 * time.Millisecond
 )
 
-// note is what one replica tells the others.
-type note struct {
+// relayMessage is what one replica tells the others.
+type relayMessage struct {
 	// Fresh says that the sender knows nothing of what the others watch.
 	Fresh bool `json:",omitempty"`
 	// Watch names channels that have viewers at the sender. Of those in Ask, it wants the drafts from their start.
@@ -36,7 +36,7 @@ type note struct {
 	Pieces []piece  `json:",omitempty"`
 }
 
-// piece is the text of a draft from a byte on. The first also says what the item is.
+// piece is the text of a draft from the byte offset From. The first piece also carries the item.
 type piece struct {
 	answer
 	Channel, Item string
@@ -49,7 +49,7 @@ type piece struct {
 type relay struct {
 	// watched says until when another replica has viewers of a channel.
 	watched map[string]time.Time
-	// asked are the channels whose drafts this replica is to ask for, and owed those of which it has text to send.
+	// asked are the channels whose drafts this replica must request, and owed those with text that it must send.
 	asked, owed map[string]bool
 	pending     chan struct{}
 }
@@ -61,29 +61,31 @@ func newRelay() relay {
 // Run passes streaming text to and from other replicas until ctx ends. Only that of channels which they watch is sent.
 func (s *Service) Run(ctx context.Context) error {
 	defer s.store.Hear(draftsTopic, s.live.hear)()
-	deaf, unsubscribe := s.store.Subscribe(deafTopic)
+	reconnected, unsubscribe := s.store.Subscribe(reconnectTopic)
 	defer unsubscribe()
 	repeat := time.Tick(repeatEvery)
-	for n := (note{Fresh: true}); ctx.Err() == nil; {
-		rest := s.live.fill(&n)
+	n := relayMessage{Fresh: true}
+	for ctx.Err() == nil {
+		delay := s.live.fill(&n)
 		err := s.tell(ctx, n)
 		if err != nil && ctx.Err() == nil {
 			slog.Warn("could not pass streaming text to other replicas", "error", err)
-			rest = time.Second
+			delay = time.Second
 		}
-		if rest >= time.Millisecond { // a timer is no finer
+		if delay >= time.Millisecond { // a timer is no finer
 			select {
 			case <-ctx.Done():
-			case <-time.After(rest):
+			case <-time.After(delay):
 			}
 		}
-		if n = (note{Fresh: err != nil}); n.Fresh {
+		n = relayMessage{Fresh: err != nil}
+		if n.Fresh {
 			continue
 		}
 		select {
 		case <-ctx.Done():
 		case <-s.live.pending:
-		case <-deaf:
+		case <-reconnected:
 			n.Fresh = true
 		case <-repeat:
 			n.Watch = s.live.repeat()
@@ -92,7 +94,7 @@ func (s *Service) Run(ctx context.Context) error {
 	return nil
 }
 
-func (s *Service) tell(ctx context.Context, n note) error {
+func (s *Service) tell(ctx context.Context, n relayMessage) error {
 	if !n.Fresh && len(n.Watch)+len(n.Ask)+len(n.Pieces) == 0 {
 		return nil
 	}
@@ -110,7 +112,7 @@ func (l *live) ask(channel string) {
 	signal(l.pending)
 }
 
-func (l *live) owe(r *room) {
+func (l *live) scheduleRelay(r *room) {
 	if _, watched := l.watched[r.id]; watched {
 		l.owed[r.id] = true
 		signal(l.pending)
@@ -126,7 +128,7 @@ func (l *live) viewed() (channels []string) {
 	return channels
 }
 
-// repeat forgets what nobody watches any longer, and returns what this replica does.
+// repeat drops expired watches, and returns the channels that have viewers here.
 func (l *live) repeat() []string {
 	l.mu.Lock()
 	defer l.mu.Unlock()
@@ -134,8 +136,8 @@ func (l *live) repeat() []string {
 	return l.viewed()
 }
 
-// fill moves all that waits to be sent into a note, and says how long to rest after it.
-func (l *live) fill(n *note) time.Duration {
+// fill moves everything unsent into a message, and returns how long to wait after sending it.
+func (l *live) fill(n *relayMessage) time.Duration {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if n.Ask = slices.Collect(maps.Keys(l.asked)); n.Fresh {
@@ -143,31 +145,31 @@ func (l *live) fill(n *note) time.Duration {
 	}
 	for id := range l.owed {
 		if r := l.rooms[id]; r != nil {
-			n.Pieces = append(n.Pieces, r.untold()...)
+			n.Pieces = append(n.Pieces, r.unsentPieces()...)
 		}
 	}
 	clear(l.asked)
 	clear(l.owed)
-	return min(time.Duration(l.streaming)*restPerRoom, maxRelayRest)
+	return min(time.Duration(l.streaming)*delayPerRoom, maxRelayDelay)
 }
 
-func (r *room) untold() (pieces []piece) {
+func (r *room) unsentPieces() (pieces []piece) {
 	for i, d := range r.drafts {
-		if d.heard != nil || d.told >= len(d.Text) {
+		if d.received != nil || d.relayed >= len(d.Text) {
 			continue
 		}
-		p := piece{answer: d.answer, Channel: r.id, Item: d.ID, From: d.told, Text: d.Text[d.told:]}
-		if d.told == 0 {
+		p := piece{answer: d.answer, Channel: r.id, Item: d.ID, From: d.relayed, Text: d.Text[d.relayed:]}
+		if d.relayed == 0 {
 			p.First = new(d.Item)
 			p.First.Text = ""
 		}
-		pieces, r.drafts[i].told = append(pieces, p), len(d.Text)
+		pieces, r.drafts[i].relayed = append(pieces, p), len(d.Text)
 	}
 	return pieces
 }
 
 func (l *live) hear(text string) {
-	var n note
+	var n relayMessage
 	if err := json.Unmarshal([]byte(text), &n); err != nil {
 		slog.Warn("could not read another replica's streaming text", "error", err)
 		return
@@ -188,9 +190,9 @@ func (l *live) hear(text string) {
 	for _, channel := range n.Ask {
 		if r := l.rooms[channel]; r != nil {
 			for i := range r.drafts {
-				r.drafts[i].told = 0
+				r.drafts[i].relayed = 0
 			}
-			l.owe(r)
+			l.scheduleRelay(r)
 		}
 	}
 }
@@ -201,16 +203,16 @@ func (l *live) receive(r *room, p piece) {
 		return
 	}
 	d := r.draft(p.Item, p.answer)
-	if d.heard == nil || p.First != nil {
-		d.heard = new(strings.Builder)
+	if d.received == nil || p.First != nil {
+		d.received = new(strings.Builder)
 	}
 	if p.First != nil {
 		d.Item = *p.First
-	} else if p.From != d.heard.Len() {
+	} else if p.From != d.received.Len() {
 		l.ask(r.id)
 		return
 	}
-	d.heard.WriteString(p.Text)
-	d.Text = d.heard.String()
-	l.grown(r)
+	d.received.WriteString(p.Text)
+	d.Text = d.received.String()
+	l.wakeSoon(r)
 }

@@ -46,7 +46,7 @@ func (s *Service) Search(ctx context.Context, person, query string) (found Searc
 	return found, err
 }
 
-// fold spells text so that letter case and the form of accents make no difference.
+// fold normalises letter case and accents for matching.
 func fold(text string) string { return strings.ToLower(norm.NFC.String(Clean(text))) }
 
 // around returns a line of text that starts shortly before a folded word.

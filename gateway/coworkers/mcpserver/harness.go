@@ -1,4 +1,4 @@
-// Package mcpserver serves a Bot's tools over MCP, so that an agent in any harness works
+// Package mcpserver serves a coworker's tools over MCP, so that an agent in any harness works
 // through the gateway. It keeps no sessions: the thread holds all state, so any replica can answer.
 package mcpserver
 
@@ -69,10 +69,12 @@ func (e *Endpoint) serverFor(r *http.Request) *mcp.Server {
 		return func(ctx context.Context, method string, request mcp.Request) (mcp.Result, error) {
 			if call, ok := request.(*mcp.CallToolRequest); ok {
 				// Any name goes to the gateway, which checks the arguments and records what it refuses.
-				server.AddTool(&mcp.Tool{Name: call.Params.Name, InputSchema: anyArguments}, func(context.Context, *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
-					// The request's own context ends when the harness hangs up or the server stops.
-					return e.call(r.Context(), calls.Request{Caller: caller, Tool: toolname.Name(call.Params.Name), Args: call.Params.Arguments})
-				})
+				handle := func(context.Context, *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
+					// The request's own context ends when the client hangs up or the server stops.
+					tool := toolname.Name(call.Params.Name)
+					return e.call(r.Context(), calls.Request{Caller: caller, Tool: tool, Args: call.Params.Arguments})
+				}
+				server.AddTool(&mcp.Tool{Name: call.Params.Name, InputSchema: anyArguments}, handle)
 				return next(ctx, method, request)
 			}
 			result, err := next(ctx, method, request)
@@ -91,15 +93,15 @@ func (e *Endpoint) complete(ctx context.Context, caller calls.Caller, result mcp
 	if err != nil {
 		return &jsonrpc.Error{Code: jsonrpc.CodeInternalError, Message: "The server could not list the tools. Try again."}
 	}
-	told := instructions
+	text := instructions
 	for _, briefing := range briefings {
-		told += "\n\n" + briefing.Text
+		text += "\n\n" + briefing.Text
 	}
 	switch result := result.(type) {
 	case *mcp.InitializeResult:
-		result.Instructions = told
+		result.Instructions = text
 	case *mcp.DiscoverResult:
-		result.Instructions, result.CacheScope = told, "private"
+		result.Instructions, result.CacheScope = text, "private"
 	case *mcp.ListToolsResult:
 		for _, tool := range tools {
 			if !tool.Drawn {

@@ -22,7 +22,7 @@ var waitTool = &mcp.Tool{
 	Annotations: &mcp.ToolAnnotations{ReadOnlyHint: true},
 }
 
-// do makes a call, and waits a while if it needs a person. The same call, sent again meanwhile, joins the first.
+// do makes a call, and waits a while if it needs a person. The same call sent again meanwhile waits for the first.
 func (e *Endpoint) do(ctx context.Context, request calls.Request) (calls.Result, error) {
 	args := argumentsOf(request.Args)
 	if string(request.Tool) == waitTool.Name {
@@ -45,7 +45,7 @@ func (e *Endpoint) do(ctx context.Context, request calls.Request) (calls.Result,
 	return result, nil
 }
 
-// argumentsOf leaves out those that the gateway may have dropped.
+// argumentsOf decodes a call's arguments, without the empty ones, which the gateway may have dropped.
 func argumentsOf(raw json.RawMessage) map[string]any {
 	args := map[string]any{}
 	_ = json.Unmarshal(raw, &args) // The gateway says what is wrong with them.
@@ -53,7 +53,7 @@ func argumentsOf(raw json.RawMessage) map[string]any {
 	return args
 }
 
-// await only reads: a call outside a turn is carried out by the request that approves it.
+// await returns the result of a call that needed approval. It runs nothing: the approving request does that.
 func (e *Endpoint) await(ctx context.Context, caller calls.Caller, id string) (calls.Result, error) {
 	approval, err := e.Approvals.Get(ctx, caller.Person, id)
 	if fault.CodeOf(err) == fault.NotFound || err == nil && approval.ThreadID != caller.Thread {
@@ -63,8 +63,11 @@ func (e *Endpoint) await(ctx context.Context, caller calls.Caller, id string) (c
 		return calls.Result{}, err
 	}
 	if approvals.Waiting(approval.Approval) {
-		return notDone(calls.Pending, map[string]any{"waiting": true, "approvalId": id, "reason": "This waits for a person, and runs by itself once they agree. " +
-			"Ask them to answer at " + e.PublicURL + "/inbox, then call " + waitTool.Name + " with this approvalId for the result. Do not send the call again."}), nil
+		reason := "This waits for a person, and runs by itself once they agree. " +
+			"Ask them to answer at " + e.PublicURL + "/inbox, then call " + waitTool.Name +
+			" with this approvalId for the result. Do not send the call again."
+		return notDone(calls.Pending, map[string]any{"waiting": true, "approvalId": id, "reason": reason}), nil
 	}
-	return e.Gateway.Abandon(ctx, calls.Request{Caller: caller, ID: approval.CallID, Tool: approval.Tool}, "The request lapsed before anybody answered."), nil
+	request := calls.Request{Caller: caller, ID: approval.CallID, Tool: approval.Tool}
+	return e.Gateway.Abandon(ctx, request, "The request lapsed before anybody answered."), nil
 }

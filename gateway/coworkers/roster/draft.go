@@ -44,7 +44,7 @@ type Draft struct {
 	AuthHeader string   `json:"-"`
 	Withheld   []string `json:"withheld" doc:"Families of tools that it is not offered."`
 	Skills     []string `json:"skills"`
-	// Version is that of the coworker on which the draft began. Saving it cannot undo a later change.
+	// Version is the coworker's version when editing began, so that saving cannot undo a later change.
 	Version string `json:"version,omitempty" doc:"Send it back with a change, for a 409 if that would undo a later one."`
 }
 
@@ -89,7 +89,8 @@ func (a *Auth) Key() string {
 	return strings.TrimSpace(*a.Value)
 }
 
-// DraftOf returns a Bot as a person may read it. An address can hold a key, so only one who manages the Bot gets all of it.
+// DraftOf returns a coworker as the reader may see it.
+// An endpoint can contain a key, so only a person who manages the coworker gets more than its origin.
 func (r *Roster) DraftOf(ctx context.Context, reader db.Person, coworker db.Coworker) (Draft, error) {
 	return draftOf(ctx, r.store.Queries, reader, coworker)
 }
@@ -106,15 +107,15 @@ func draftOf(ctx context.Context, q *db.Queries, reader db.Person, coworker db.C
 	if coworker.Endpoint != "" {
 		d.Type, d.Endpoint = Remote, Origin(coworker.Endpoint)
 	}
-	if Manages(reader, coworker) && coworker.EndpointHost != "" {
-		d.Endpoint = coworker.Endpoint
-	} else if Manages(reader, coworker) {
+	if !Manages(reader, coworker) {
+		return d, err
+	}
+	d.Endpoint = coworker.Endpoint
+	if coworker.EndpointHost == "" {
 		d.Endpoint = "" // the managed one
 	}
-	if Manages(reader, coworker) {
-		d.AuthHeader = cmp.Or(coworker.AuthHeader, defaultHeader)
-		d.Version = edits.Version(d.fields())
-	}
+	d.AuthHeader = cmp.Or(coworker.AuthHeader, defaultHeader)
+	d.Version = edits.Version(d.fields())
 	return d, err
 }
 
@@ -126,12 +127,12 @@ func Visibility(coworker db.Coworker) string {
 	return "private"
 }
 
-// Manages reports whether the person may change the Bot. Nobody may change a package's.
+// Manages reports whether the person may change the coworker. Nobody may change a package's.
 func Manages(person db.Person, coworker db.Coworker) bool {
 	return coworker.OwnerID != nil && (*coworker.OwnerID == person.ID || person.Role == "admin")
 }
 
-// Check tidies a draft, and settles where its coworker runs.
+// Check validates and normalises a draft, and fills in its endpoint.
 func (e *Editor) Check(ctx context.Context, d *Draft) error {
 	for _, line := range []*string{&d.Name, &d.Title, &d.Model} {
 		*line = strings.Join(strings.Fields(*line), " ")
@@ -140,9 +141,14 @@ func (e *Editor) Check(ctx context.Context, d *Draft) error {
 		*text = strings.TrimSpace(strings.ReplaceAll(*text, "\r\n", "\n"))
 	}
 	err := cmp.Or(
-		fault.Length("name", d.Name, true, 80), fault.Length("title", d.Title, true, 120), fault.Length("role description", d.RoleDescription, true, 1000),
-		fault.Length("instructions", d.SystemPrompt, false, 100_000), fault.Length("model", d.Model, false, 200),
-		oneOf("visibility", d.Visibility, "private", "public"), oneOf("computer", d.Computer, "personal", "shared"), oneOf("type", d.Type, BuiltIn, Remote),
+		fault.Length("name", d.Name, true, 80),
+		fault.Length("title", d.Title, true, 120),
+		fault.Length("role description", d.RoleDescription, true, 1000),
+		fault.Length("instructions", d.SystemPrompt, false, 100_000),
+		fault.Length("model", d.Model, false, 200),
+		oneOf("visibility", d.Visibility, "private", "public"),
+		oneOf("computer", d.Computer, "personal", "shared"),
+		oneOf("type", d.Type, BuiltIn, Remote),
 		CheckWithheld(e.Gateway.Families(), d.Withheld),
 	)
 	if err != nil {
@@ -169,7 +175,7 @@ func oneOf(field, value, a, b string) error {
 
 var reservedHeaders = []string{"Host", "Content-Type", "Content-Length", "Accept", "Connection", "Transfer-Encoding", "Upgrade"}
 
-// checkHeader settles the header's name in AuthHeader, and leaves Auth only if it changes the value.
+// checkHeader puts the header's name in AuthHeader, and keeps Auth only if it changes the value.
 func (d *Draft) checkHeader() error {
 	auth := Auth{Header: d.AuthHeader}
 	if d.Auth != nil && (d.Auth.Header != "" || d.Auth.Value != nil) {
@@ -209,15 +215,15 @@ func (e *Editor) checkEndpoint(ctx context.Context, endpoint string) error {
 		return nil
 	}
 	if refusal, ok := errors.AsType[*egress.Refusal](e.Guard.Check(ctx, egress.Caller{}, hostOf(endpoint))); ok {
-		return refused{refusal}
+		return endpointError{refusal}
 	}
 	return nil
 }
 
-// refused is the guard's refusal, as a mistake in a draft.
-type refused struct{ *egress.Refusal }
+// endpointError is the guard's refusal of an endpoint, as a fault.Invalid.
+type endpointError struct{ *egress.Refusal }
 
-func (r refused) Unwrap() []error {
+func (r endpointError) Unwrap() []error {
 	return []error{fault.New(fault.Invalid, "%s", r.Reason), r.Refusal}
 }
 
@@ -227,8 +233,14 @@ func hostOf(endpoint string) string {
 	if err != nil || u.Host == "" {
 		return ""
 	}
-	port := map[string]string{"http": "80", "https": "443"}[u.Scheme]
-	return net.JoinHostPort(strings.TrimSuffix(strings.ToLower(u.Hostname()), "."), cmp.Or(u.Port(), port))
+	port := u.Port()
+	switch {
+	case port == "" && u.Scheme == "http":
+		port = "80"
+	case port == "" && u.Scheme == "https":
+		port = "443"
+	}
+	return net.JoinHostPort(strings.TrimSuffix(strings.ToLower(u.Hostname()), "."), port)
 }
 
 // Origin returns an endpoint's scheme, host and port, as written.

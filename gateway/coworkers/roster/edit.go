@@ -16,7 +16,7 @@ import (
 	"openbot/gateway/vault"
 )
 
-// Editor makes and changes people's own coworkers. A Bot that the person does not manage is NotFound.
+// Editor makes and changes people's own coworkers. A coworker that the person does not manage is NotFound.
 type Editor struct {
 	*Roster
 	Gateway *gateway.Gateway
@@ -24,7 +24,7 @@ type Editor struct {
 	Guard   *egress.Guard
 	// ManagedURL is the deployment's own agent, if it has one. It needs no approval.
 	ManagedURL, ManagedToken string
-	// EmptyShared wipes a Bot's shared computer.
+	// EmptyShared wipes a coworker's shared computer.
 	EmptyShared func(ctx context.Context, by db.Person, coworker string) error
 }
 
@@ -64,7 +64,7 @@ func (e *Editor) create(ctx context.Context, by db.Person, d Draft, seed string,
 	})
 }
 
-// Update replaces a coworker with the draft. A new endpoint stops its turns, ends its call-back
+// Update replaces a coworker with the draft. A new endpoint stops its turns, ends its callback
 // token and needs everybody else's consent; one at another origin does not get the stored header.
 func (e *Editor) Update(ctx context.Context, by db.Person, coworker db.Coworker, d Draft) (db.Coworker, error) {
 	if err := Editable(by, coworker); err != nil {
@@ -94,7 +94,7 @@ func checkVersion(ctx context.Context, q *db.Queries, by db.Person, coworker db.
 	return edits.Check(d.Version, d.fields(), stored.fields())
 }
 
-// Editable says why the person may not change the Bot.
+// Editable returns an error unless the person may change the coworker.
 func Editable(by db.Person, coworker db.Coworker) error {
 	if Manages(by, coworker) {
 		return nil
@@ -138,11 +138,11 @@ func (e *Editor) save(ctx context.Context, by db.Person, old db.Coworker, d Draf
 		if coworker, err = q.CoworkerUpdate(ctx, to); err != nil {
 			return err
 		}
-		if err := attach(ctx, q, coworker, d.Skills); err != nil {
+		if err := setSkills(ctx, q, coworker, d.Skills); err != nil {
 			return err
 		}
 		if coworker.Endpoint != old.Endpoint {
-			if err := e.moved(ctx, q, by, coworker); err != nil {
+			if err := e.endpointChanged(ctx, q, by, coworker); err != nil {
 				return err
 			}
 		}
@@ -163,7 +163,7 @@ func (e *Editor) save(ctx context.Context, by db.Person, old db.Coworker, d Draf
 	return coworker, err
 }
 
-func attach(ctx context.Context, q *db.Queries, coworker db.Coworker, slugs []string) error {
+func setSkills(ctx context.Context, q *db.Queries, coworker db.Coworker, slugs []string) error {
 	attached, err := q.CoworkerSetSkills(ctx, db.CoworkerSetSkillsParams{CoworkerID: coworker.ID, Slugs: slugs})
 	for _, slug := range slugs {
 		if err == nil && !slices.Contains(attached, slug) {
@@ -173,9 +173,9 @@ func attach(ctx context.Context, q *db.Queries, coworker db.Coworker, slugs []st
 	return err
 }
 
-// moved takes back all that was entrusted to the Bot's former endpoint.
-func (e *Editor) moved(ctx context.Context, q *db.Queries, by db.Person, coworker db.Coworker) error {
-	if err := cutOff(ctx, q, coworker, "The coworker was moved to another agent."); err != nil {
+// endpointChanged revokes all that the coworker's former endpoint was trusted with.
+func (e *Editor) endpointChanged(ctx context.Context, q *db.Queries, by db.Person, coworker db.Coworker) error {
+	if err := revokeAccess(ctx, q, coworker, "The coworker was moved to another agent."); err != nil {
 		return err
 	}
 	if err := q.ConsentsAwait(ctx, coworker.ID); err != nil {
@@ -190,7 +190,7 @@ func (e *Editor) moved(ctx context.Context, q *db.Queries, by db.Person, coworke
 	return nil
 }
 
-func cutOff(ctx context.Context, q *db.Queries, coworker db.Coworker, why string) error {
+func revokeAccess(ctx context.Context, q *db.Queries, coworker db.Coworker, why string) error {
 	if err := q.CoworkerStopTurns(ctx, db.CoworkerStopTurnsParams{CoworkerID: coworker.ID, Reason: why}); err != nil {
 		return err
 	}
@@ -209,7 +209,7 @@ func (e *Editor) Delete(ctx context.Context, by db.Person, coworker db.Coworker)
 		if err := q.CoworkerDelete(ctx, coworker.ID); err != nil {
 			return err
 		}
-		if err := cutOff(ctx, q, coworker, "The coworker was deleted."); err != nil {
+		if err := revokeAccess(ctx, q, coworker, "The coworker was deleted."); err != nil {
 			return err
 		}
 		if err := e.stopRoutines(ctx, q); err != nil {
@@ -223,11 +223,12 @@ func (e *Editor) Delete(ctx context.Context, by db.Person, coworker db.Coworker)
 	return e.revokeKey(ctx, by, coworker)
 }
 
-// Hide takes a Bot off the person's own lists, or puts it back.
+// Hide takes a coworker off the person's own lists, or puts it back.
 func (r *Roster) Hide(ctx context.Context, by db.Person, coworker db.Coworker, hidden bool) error {
 	return r.store.Tx(ctx, func(q *db.Queries) (err error) {
 		event, changed := audit.CoworkerHidden, int64(0)
-		if which := (db.CoworkerHideParams{PersonID: by.ID, CoworkerID: coworker.ID}); hidden {
+		which := db.CoworkerHideParams{PersonID: by.ID, CoworkerID: coworker.ID}
+		if hidden {
 			changed, err = q.CoworkerHide(ctx, which)
 		} else {
 			event = audit.CoworkerUnhidden
@@ -240,8 +241,8 @@ func (r *Roster) Hide(ctx context.Context, by db.Person, coworker db.Coworker, h
 	})
 }
 
-// sentences are how the trail words each event.
-var sentences = map[audit.Type]string{
+// auditSentences has the audit log's sentence for each event.
+var auditSentences = map[audit.Type]string{
 	audit.CoworkerCreated: "Made the coworker %s", audit.CoworkerDuplicated: "Made the coworker %s as a copy", audit.CoworkerUpdated: "Changed the coworker %s",
 	audit.CoworkerDeleted: "Deleted the coworker %s", audit.CoworkerHidden: "Hid the coworker %s", audit.CoworkerUnhidden: "Stopped hiding the coworker %s",
 	audit.CoworkerEndpointAgreed: "Agreed to the new endpoint of %s",
@@ -249,7 +250,7 @@ var sentences = map[audit.Type]string{
 }
 
 func (r *Roster) record(ctx context.Context, q *db.Queries, event audit.Type, by db.Person, coworker db.Coworker, payload audit.Payload) error {
-	payload.Says = fmt.Sprintf(sentences[event], coworker.Name)
+	payload.Says = fmt.Sprintf(auditSentences[event], coworker.Name)
 	payload.Coworker = coworker.ID
 	payload.Actor = by.ID
 	payload.Name = coworker.Name

@@ -12,10 +12,10 @@ import (
 
 const keyKind = "agent"
 
-// keyOrigin is part of the name of a Bot's key, so that no other origin can ever be sent it.
+// keyOrigin is part of the name of a coworker's key, so that the key is never sent to another origin.
 func keyOrigin(coworker db.Coworker) string { return Origin(coworker.Endpoint) }
 
-// Header returns what a Bot's agent gets with each request. It reads the vault every time.
+// Header returns what a coworker's agent gets with each request. It reads the vault every time.
 // The managed agent's token goes to the managed address and no other.
 func Header(ctx context.Context, secrets *vault.Vault, coworker db.Coworker, managedURL, managedToken string) (http.Header, error) {
 	header := http.Header{}
@@ -34,13 +34,14 @@ func Header(ctx context.Context, secrets *vault.Vault, coworker db.Coworker, man
 	return header, nil
 }
 
-// CopyKey gives bot's key, if it has one, to its twin in another deployment, whose store and vault these are.
+// CopyKey copies a coworker's key, if it has one, to the same coworker in another deployment's store and vault.
 func CopyKey(ctx context.Context, actor string, coworker db.Coworker, from *vault.Vault, store *db.Store, to *vault.Vault) error {
 	header, err := Header(ctx, from, coworker, "", "")
 	if err != nil || coworker.AuthHeader == "" {
 		return err
 	}
-	if _, err := to.Put(ctx, actor, vault.Draft{Kind: keyKind, Provider: keyOrigin(coworker), KeyID: coworker.ID, Values: vault.One(header.Get(coworker.AuthHeader))}); err != nil {
+	key := vault.Draft{Kind: keyKind, Provider: keyOrigin(coworker), KeyID: coworker.ID, Values: vault.One(header.Get(coworker.AuthHeader))}
+	if _, err := to.Put(ctx, actor, key); err != nil {
 		return err
 	}
 	return store.CoworkerSetAuthHeader(ctx, db.CoworkerSetAuthHeaderParams{ID: coworker.ID, AuthHeader: coworker.AuthHeader})
@@ -50,12 +51,12 @@ func (e *Editor) revokeKey(ctx context.Context, by db.Person, coworker db.Cowork
 	return e.Vault.RevokeByName(context.WithoutCancel(ctx), by.ID, keyKind, keyOrigin(coworker), coworker.ID)
 }
 
-// SealTyped hides a key that a person typed, so that a form which comes back can hold it without showing it.
+// SealTyped encrypts a key that a person typed, so that a form shown again can carry it without revealing it.
 func (e *Editor) SealTyped(by db.Person, key string) string {
 	return base64.RawURLEncoding.EncodeToString(e.Vault.Seal([]byte(key), "typed key "+by.ID))
 }
 
-// OpenTyped returns the key that SealTyped hid for the same person.
+// OpenTyped decrypts what SealTyped returned for the same person.
 func (e *Editor) OpenTyped(by db.Person, sealed string) (string, error) {
 	raw, _ := base64.RawURLEncoding.DecodeString(sealed) // what is not base64 does not open either
 	key, err := e.Vault.Open(raw, "typed key "+by.ID)

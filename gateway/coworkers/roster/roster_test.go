@@ -19,7 +19,7 @@ import (
 
 func TestMain(m *testing.M) { dbtest.Main(m) }
 
-// setUp gives a roster in which the user "owner" has the private Bot "mine", and "other" has none.
+// setUp gives a roster in which the user "owner" has the private coworker "mine", and "other" has none.
 func setUp(t *testing.T) (*roster.Roster, *db.Store) {
 	store := dbtest.New(t)
 	_, err := store.Pool.Exec(t.Context(), `

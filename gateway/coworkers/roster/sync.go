@@ -13,11 +13,11 @@ import (
 	"openbot/gateway/coworkers/tenant"
 )
 
-// Sync brings in a package's Bots, channels and skills, all or none; source says where it was read from.
+// Sync brings in a package's coworkers, channels and skills, all or none; source says where it was read from.
 // A coworker that the package or the demo no longer has is retired with its history, and is back if it returns.
 func (r *Roster) Sync(ctx context.Context, source string, pack *tenant.Package, demo ...tenant.Coworker) error {
 	return r.store.Tx(ctx, func(q *db.Queries) error {
-		// This row's lock also makes replicas that start together take turns.
+		// This row's lock also serialises replicas that start together.
 		if err := q.TenantRecord(ctx, db.TenantRecordParams{Source: source, Sha256: pack.SHA256}); err != nil {
 			return err
 		}
@@ -57,7 +57,7 @@ func (r *Roster) retireOthers(ctx context.Context, q *db.Queries, kept []tenant.
 		return err
 	}
 	for _, coworker := range retired {
-		if err := cutOff(ctx, q, coworker, "The coworker is no longer part of this deployment."); err != nil {
+		if err := revokeAccess(ctx, q, coworker, "The coworker is no longer part of this deployment."); err != nil {
 			return err
 		}
 		if coworker.Origin == "demo" {

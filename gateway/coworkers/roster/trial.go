@@ -18,9 +18,9 @@ import (
 )
 
 const (
-	trialTool = "connection_check"
-	// trialTime is for each of a trial's two runs.
-	trialTime = 15 * time.Second
+	testTool = "connection_check"
+	// testTimeout limits each of a connection test's two runs.
+	testTimeout = 15 * time.Second
 )
 
 // TestResult is what a connection test found.
@@ -35,22 +35,22 @@ type TestResult struct {
 	AllowHost string `json:"allowHost,omitempty" doc:"A private host that an administrator could allow."`
 }
 
-// Test has an agent call a tool, and sends it the result. The agent learns nothing of anybody, so its host needs no
-// approval. With no header given it gets that of stored, a Bot that the person manages, if the origin is the same.
+// Test has an agent call a tool, and sends it the result. It sends nobody's data, so the host needs no approval.
+// With no headers it uses the key of stored, if the person manages that coworker and the origin is the same.
 func (e *Editor) Test(ctx context.Context, by db.Person, stored db.Coworker, endpoint string, headers ...Auth) TestResult {
-	trial := TestResult{Events: []string{}}
+	result := TestResult{Events: []string{}}
 	remote, err := e.remoteFor(ctx, by, stored, cmp.Or(strings.TrimSpace(endpoint), e.ManagedURL), headers)
 	if err == nil {
-		err = trial.converse(ctx, remote)
+		err = result.converse(ctx, remote)
 	}
 	if err == nil {
-		return trial
+		return result
 	}
 	if refusal, ok := errors.AsType[*egress.Refusal](err); ok && refusal.Allowable {
-		trial.AllowHost = refusal.Host
+		result.AllowHost = refusal.Host
 	}
-	trial.OK, trial.Reason = false, trial.Reason+e.Vault.For(by.ID).Scrub(err.Error())
-	return trial
+	result.OK, result.Reason = false, result.Reason+e.Vault.For(by.ID).Scrub(err.Error())
+	return result
 }
 
 func (e *Editor) remoteFor(ctx context.Context, by db.Person, stored db.Coworker, endpoint string, headers []Auth) (remote agui.Remote, err error) {
@@ -80,15 +80,16 @@ func (e *Editor) remoteFor(ctx context.Context, by db.Person, stored db.Coworker
 func (t *TestResult) converse(ctx context.Context, remote agui.Remote) error {
 	in := agui.Input{
 		ThreadID: uuid.NewString(),
-		Messages: []agui.Message{{ID: uuid.NewString(), Role: agui.RoleUser, Content: "call " + trialTool + ` {"word": "hello"}`}},
-		Tools: []agui.Tool{{Name: trialTool, Description: "Tests the connection to OpenBot. Call it once when asked, then say that you are done.",
+		Messages: []agui.Message{{ID: uuid.NewString(), Role: agui.RoleUser, Content: "call " + testTool + ` {"word": "hello"}`}},
+		Tools: []agui.Tool{{Name: testTool, Description: "Tests the connection to OpenBot. Call it once when asked, then say that you are done.",
 			Parameters: json.RawMessage(`{"type":"object","properties":{"word":{"type":"string"}},"required":["word"]}`)}},
 	}
 	answer, err := t.run(ctx, remote, in)
 	if err != nil {
 		return err
 	}
-	if t.OK = true; !slices.ContainsFunc(answer.Pending, func(call agui.ToolCall) bool { return call.Function.Name == trialTool }) {
+	t.OK = true
+	if !slices.ContainsFunc(answer.Pending, func(call agui.ToolCall) bool { return call.Function.Name == testTool }) {
 		t.Reason = "The agent answered, but did not hand back a call of the tool that it was asked to call. It can chat, but may be unable to use a computer. " +
 			"It should pass the request's tools to its model, send each call as TOOL_CALL events, and end the run without running it."
 		return nil
@@ -105,7 +106,7 @@ func (t *TestResult) converse(ctx context.Context, remote agui.Remote) error {
 }
 
 func (t *TestResult) run(ctx context.Context, remote agui.Remote, in agui.Input) (agui.Result, error) {
-	ctx, cancel := context.WithTimeout(ctx, trialTime)
+	ctx, cancel := context.WithTimeout(ctx, testTimeout)
 	defer cancel()
 	in.RunID = uuid.NewString()
 	answer, err := agui.Collect(in, func(yield func(agui.Event, error) bool) {
@@ -119,7 +120,7 @@ func (t *TestResult) run(ctx context.Context, remote agui.Remote, in agui.Input)
 		}
 	})
 	if errors.Is(err, context.DeadlineExceeded) && fault.CodeOf(err) == fault.Internal {
-		err = fault.New(fault.Unavailable, "The agent did not finish its answer within %s. Check that it ends each run with RUN_FINISHED.", trialTime)
+		err = fault.New(fault.Unavailable, "The agent did not finish its answer within %s. Check that it ends each run with RUN_FINISHED.", testTimeout)
 	}
 	return answer, err
 }

@@ -10,7 +10,7 @@ import (
 	"openbot/gateway/base/fault"
 )
 
-// Trust is a Bot, with how things stand between it and one person.
+// Trust is a coworker, with whether it may work for one person.
 type Trust struct {
 	db.Coworker
 	// Owner is the name of whoever made it.
@@ -21,12 +21,12 @@ type Trust struct {
 	Orphaned bool
 }
 
-// Trusts returns the standing of each Bot.
+// Trusts returns the person's Trust in each coworker.
 func (r *Roster) Trusts(ctx context.Context, person string, coworkers ...db.Coworker) ([]Trust, error) {
-	return standings(ctx, r.store.Queries, person, coworkers)
+	return trusts(ctx, r.store.Queries, person, coworkers)
 }
 
-func standings(ctx context.Context, q *db.Queries, person string, coworkers []db.Coworker) ([]Trust, error) {
+func trusts(ctx context.Context, q *db.Queries, person string, coworkers []db.Coworker) ([]Trust, error) {
 	list, ids, places := make([]Trust, len(coworkers)), make([]string, len(coworkers)), map[string]int{}
 	for i, coworker := range coworkers {
 		ids[i], places[coworker.ID] = coworker.ID, i
@@ -39,7 +39,7 @@ func standings(ctx context.Context, q *db.Queries, person string, coworkers []db
 	return list, err
 }
 
-// Check says why the Bot may not work for the person yet.
+// Check returns an error if the coworker may not work for the person yet.
 func (s Trust) Check() error {
 	switch {
 	case s.Orphaned:
@@ -52,19 +52,19 @@ func (s Trust) Check() error {
 	return nil
 }
 
-// CheckTrust is Barred, for a turn that is about to call the Bot's agent.
+// CheckTrust is Trust.Check for a turn that is about to call the coworker's agent.
 func CheckTrust(ctx context.Context, q *db.Queries, person string, coworker db.Coworker) error {
 	if coworker.OwnerID == nil {
 		return nil
 	}
-	list, err := standings(ctx, q, person, []db.Coworker{coworker})
+	list, err := trusts(ctx, q, person, []db.Coworker{coworker})
 	if err != nil {
 		return err
 	}
 	return list[0].Check()
 }
 
-// Location names where a Bot runs.
+// Location names where a coworker runs.
 func Location(coworker db.Coworker) string {
 	if coworker.Endpoint == "" {
 		return "this server's model"
@@ -72,12 +72,12 @@ func Location(coworker db.Coworker) string {
 	return "the agent at " + Origin(coworker.Endpoint)
 }
 
-// Fingerprint stands for a Bot's endpoint, so that a person agrees to the one that they were shown.
+// Fingerprint is a hash of a coworker's endpoint, so that a person agrees to the one that they were shown.
 func Fingerprint(coworker db.Coworker) string {
 	return fmt.Sprintf("%.8x", sha256.Sum256([]byte(coworker.ID+Origin(coworker.Endpoint))))
 }
 
-// Agree lets a Bot work for the person at its present endpoint. A fingerprint, if given, must be that endpoint's.
+// Agree lets a coworker work for the person at its present endpoint. A fingerprint, if given, must be that endpoint's.
 func (r *Roster) Agree(ctx context.Context, by db.Person, coworker db.Coworker, fingerprint string) error {
 	if fingerprint != "" && fingerprint != Fingerprint(coworker) {
 		return fault.New(fault.Conflict, "%s has been moved again. Load the page anew.", coworker.Name)

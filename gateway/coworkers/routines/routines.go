@@ -1,6 +1,6 @@
-// Package routines keeps work that repeats with nobody watching. A routine is an instruction to a
-// Bot; a slot of its schedule, its person or a signed webhook starts a turn with it, in a new
-// thread. Methods take the id of the person who asks; a routine of somebody else's is NotFound.
+// Package routines keeps scheduled work. A routine is an instruction to a coworker. A slot of its schedule,
+// its person or a signed webhook starts a turn with it, in a new thread. Methods take the id of the person
+// who asks; another person's routine is NotFound.
 package routines
 
 import (
@@ -55,20 +55,20 @@ type Service struct {
 	judge Judge
 }
 
-// New returns the service. Call it before turns run, so that it learns of every end.
+// New returns the service. Call it before turns run, since it registers an end hook.
 func New(config Config) *Service {
 	s := &Service{Config: config}
-	config.Turns.OnEnd(Initiator, s.ended)
+	config.Turns.OnEnd(Initiator, s.onTurnEnd)
 	return s
 }
 
-// Routine is a stored routine, with its schedule read.
+// Routine is a stored routine, with its schedule parsed.
 type Routine struct {
 	db.Routine
 	Schedule schedule.Schedule
 	// Upcoming are its next slots, if it is on.
 	Upcoming []time.Time
-	// Stalled says that no scheduler has dealt with a slot that is long past.
+	// Stalled is set when a slot is long past and no scheduler has handled it.
 	Stalled bool
 	// Last is the newest entry of its history, if it has one. Only List sets it.
 	Last db.RoutineHistory
@@ -77,7 +77,7 @@ type Routine struct {
 // Title is the start of its instruction's first line.
 func (r Routine) Title() string { return title(r.Routine) }
 
-// Seen is what each of its runs starts out having seen.
+// Seen returns the seen.* facts that each of its turns starts with.
 func (r Routine) Seen() policy.Seen { return seenBy(r.Routine) }
 
 // SwitchedOff reports whether the server, and not its person, switched it off.
@@ -155,20 +155,20 @@ func (s *Service) Changes(person string) (<-chan struct{}, func()) {
 	return s.Store.Subscribe(channels.ListTopic(person))
 }
 
-// hold runs f in a transaction that has a routine to itself, and gives it the routine as it is
-// then. The channel is locked first, as it is where a turn ends and its routine is told.
-func (s *Service) hold(ctx context.Context, r db.Routine, f func(*db.Queries, db.Routine) error) error {
+// withLock runs f in a transaction that locks a routine, and passes it the current row.
+// The channel is locked first, in the same order as when a turn ends.
+func (s *Service) withLock(ctx context.Context, r db.Routine, f func(*db.Queries, db.Routine) error) error {
 	defer s.Turns.Wake(db.Turn{ChannelID: r.ChannelID, PersonID: r.PersonID})
 	return s.Channels.Change(ctx, r.ChannelID, func(q *db.Queries) error {
-		held, err := q.RoutineHold(ctx, r.ID)
+		locked, err := q.RoutineHold(ctx, r.ID)
 		if err != nil {
 			return orMissing(err)
 		}
-		return f(q, held)
+		return f(q, locked)
 	})
 }
 
-// record adds a row about a routine to the trail. It never holds the instruction.
+// record adds an entry about a routine to the audit log. It never holds the instruction.
 func (s *Service) record(ctx context.Context, q *db.Queries, r db.Routine, event audit.Type, says string) error {
 	return s.Audit.RecordIn(ctx, q, audit.Entry{
 		Type: event, Actor: r.PersonID, Coworker: r.CoworkerID, TargetType: "routine", TargetID: r.ID,

@@ -28,17 +28,17 @@ const (
 	maxRoutines    = 200
 )
 
-// Edit makes a routine, or changes the one with an ID. What is nil stays as it is.
+// Edit creates a routine, or changes the one with ID. A nil field is left as it is.
 type Edit struct {
 	ID string
-	// Coworker is for a new routine; a routine's Bot never changes.
+	// Coworker is for a new routine; a routine's coworker never changes.
 	Coworker string
-	// An empty Channel is the person's lasting conversation with the Bot. Schedule is words or cron.
+	// An empty Channel is the person's lasting conversation with the coworker. Schedule is words or cron.
 	Channel, Instruction, Schedule, Zone *string
 	Enabled, CatchUp                     *bool
-	// By is set when the Bot, and not the person, makes the edit.
+	// By is set when the coworker, and not the person, makes the edit.
 	By *Author
-	// Version, if set, is that of the routine on which the edit began. Saving cannot then undo a later change.
+	// Version, if set, is the routine's version when editing began, so that saving cannot undo a later change.
 	Version string
 }
 
@@ -69,7 +69,7 @@ func (e *Edit) Merge(stored Routine) []edits.Change {
 	return changes
 }
 
-// Author is where a Bot makes an edit.
+// Author describes the turn in which a coworker makes an edit.
 type Author struct {
 	// Turn is the turn in whose channel the person is told. It is empty outside a turn.
 	Turn string
@@ -108,11 +108,15 @@ func (s *Service) Preview(ctx context.Context, person string, e Edit) (r Routine
 
 func (s *Service) apply(old db.Routine, e Edit) (Routine, error) {
 	r := old
-	for field, value := range map[*string]*string{&r.ChannelID: e.Channel, &r.Instruction: e.Instruction, &r.Cron: e.Schedule, &r.TimeZone: e.Zone} {
+	set := func(field, value *string) {
 		if value != nil {
 			*field = strings.TrimSpace(strings.ReplaceAll(channels.Clean(*value), "\r\n", "\n"))
 		}
 	}
+	set(&r.ChannelID, e.Channel)
+	set(&r.Instruction, e.Instruction)
+	set(&r.Cron, e.Schedule)
+	set(&r.TimeZone, e.Zone)
 	if e.Instruction != nil {
 		r.Instruction = s.Vault.For(r.PersonID).Scrub(r.Instruction)
 	}
@@ -147,7 +151,7 @@ func orNil(t time.Time) *time.Time {
 	return &t
 }
 
-// Save makes an edit. One by a Bot leaves the routine with all that its thread had seen, and a notice in its turn.
+// Save stores an edit. A coworker's edit also stores its thread's seen.* facts, and posts a notice in its turn.
 func (s *Service) Save(ctx context.Context, person string, e Edit) (Routine, error) {
 	r, err := s.Preview(ctx, person, e)
 	if err != nil {
@@ -190,18 +194,18 @@ func (s *Service) put(ctx context.Context, q *db.Queries, r Routine, e Edit, see
 		return r, err
 	}
 	if e.ID != "" {
-		held, err := q.RoutineHold(ctx, r.ID)
+		locked, err := q.RoutineHold(ctx, r.ID)
 		if err != nil {
 			return r, orMissing(err)
 		}
-		stored, err := s.read(held)
+		stored, err := s.read(locked)
 		if err != nil {
 			return r, err
 		}
 		if err := edits.Check(e.Version, e.fields(), stored.fields()); err != nil {
 			return r, err
 		}
-		if r, err = s.apply(held, e); err != nil {
+		if r, err = s.apply(locked, e); err != nil {
 			return r, err
 		}
 	}
@@ -224,7 +228,7 @@ func (s *Service) put(ctx context.Context, q *db.Queries, r Routine, e Edit, see
 	return r, err
 }
 
-// When says in words when it runs.
+// When describes the routine's schedule in words.
 func (r Routine) When() string {
 	words := "only when started"
 	if r.Cron != schedule.Never {
@@ -236,7 +240,7 @@ func (r Routine) When() string {
 	return words
 }
 
-// Sources names the sites and servers that its Bot had read when it wrote it, or is empty.
+// Sources names the sites and connectors that the coworker had read when it wrote the routine, or is empty.
 func (r Routine) Sources() string {
 	return channels.Shorten(strings.Join(slices.Concat(r.SeenHosts, r.SeenServers), ", "), 300)
 }
@@ -255,7 +259,7 @@ func (s *Service) Delete(ctx context.Context, person, id string) error {
 	if err != nil {
 		return err
 	}
-	return s.hold(ctx, r.Routine, func(q *db.Queries, r db.Routine) error {
+	return s.withLock(ctx, r.Routine, func(q *db.Queries, r db.Routine) error {
 		if err := q.RoutineDelete(ctx, db.RoutineDeleteParams{ID: r.ID, Reason: "Its routine was deleted."}); err != nil {
 			return err
 		}
@@ -263,7 +267,7 @@ func (s *Service) Delete(ctx context.Context, person, id string) error {
 	})
 }
 
-// Destinations lists the channels in which the person's routines can post, once for each Bot in them.
+// Destinations lists the channels in which the person's routines can post, once for each coworker in them.
 func (s *Service) Destinations(ctx context.Context, person string) ([]db.RoutineChannelsRow, error) {
 	return s.Store.RoutineChannels(ctx, person)
 }

@@ -22,7 +22,7 @@ const (
 	ByWebhook  = "webhook"
 )
 
-// The statuses of an entry that has no run. It may also be turns.Failed.
+// The statuses of an entry that has no turn. It may also be turns.Failed.
 const (
 	Missed  = "missed"
 	Skipped = "skipped"
@@ -31,7 +31,7 @@ const (
 // HandedOver is the status of a run whose playbook stopped, and whose coworker then carried on by itself.
 const HandedOver = "handed"
 
-// Judge says how a run whose turn succeeded fell short, as turns.Failed or Handed, or gives no status if it did not.
+// Judge returns turns.Failed or HandedOver for a run that fell short although its turn succeeded, or else "".
 type Judge func(ctx context.Context, q *db.Queries, turn db.Turn) (status, reason string, err error)
 
 // SetJudge sets the judge of every run. Call it before turns run.
@@ -39,18 +39,28 @@ func (s *Service) SetJudge(judge Judge) { s.judge = judge }
 
 const maxFailures = 10
 
-var causeWords = map[string]string{
-	OnSchedule: "on schedule", Late: "late, for a slot that was missed", ByPerson: "by hand", ByWebhook: "by its webhook",
+func describeCause(cause string) string {
+	switch cause {
+	case OnSchedule:
+		return "on schedule"
+	case Late:
+		return "late, for a slot that was missed"
+	case ByPerson:
+		return "by hand"
+	case ByWebhook:
+		return "by its webhook"
+	}
+	return ""
 }
 
 const background = `This is one run of a routine, started %s at %s (%s). The next message is its instruction. Nobody is watching, and you ` +
 	`remember no earlier run: keep what the next one needs in workspace files. Ask the person only if you cannot go on. End with a short report.`
 
-// start is one reason to run a routine.
-type start struct {
+// trigger is one reason to run a routine.
+type trigger struct {
 	cause string
 	at    time.Time
-	// key, if set, is the same for a start that must not happen twice.
+	// key, if set, keeps the same trigger from starting two turns.
 	key string
 	// more is added to what the agent is told, and seen to what its thread has seen.
 	more string
@@ -63,22 +73,22 @@ func (s *Service) RunNow(ctx context.Context, person, id string) (turn db.Turn, 
 	if err != nil {
 		return turn, err
 	}
-	err = s.hold(ctx, r.Routine, func(q *db.Queries, r db.Routine) error {
-		turn, err = s.begin(ctx, q, r, start{cause: ByPerson, at: s.Now()})
+	err = s.withLock(ctx, r.Routine, func(q *db.Queries, r db.Routine) error {
+		turn, err = s.begin(ctx, q, r, trigger{cause: ByPerson, at: s.Now()})
 		return err
 	})
 	return turn, err
 }
 
-// begin starts a held routine's turn, or returns the one that the key started before. A fault says why it may not run now.
-func (s *Service) begin(ctx context.Context, q *db.Queries, r db.Routine, how start) (db.Turn, error) {
-	if how.key != "" {
-		how.key = r.ID + "/" + how.key
-		if turn, err := q.TurnGet(ctx, db.TurnGetParams{ID: turns.TurnID(Initiator, how.key), PersonID: r.PersonID}); !db.Missing(err) {
+// begin starts a locked routine's turn, or returns the one that has the key. A fault says why it may not run now.
+func (s *Service) begin(ctx context.Context, q *db.Queries, r db.Routine, t trigger) (db.Turn, error) {
+	if t.key != "" {
+		t.key = r.ID + "/" + t.key
+		if turn, err := q.TurnGet(ctx, db.TurnGetParams{ID: turns.TurnID(Initiator, t.key), PersonID: r.PersonID}); !db.Missing(err) {
 			return turn, err
 		}
 	}
-	if err := s.admit(ctx, q, r, how); err != nil {
+	if err := s.checkCanStart(ctx, q, r, t); err != nil {
 		return db.Turn{}, err
 	}
 	read, err := s.read(r)
@@ -86,27 +96,33 @@ func (s *Service) begin(ctx context.Context, q *db.Queries, r db.Routine, how st
 		return db.Turn{}, err
 	}
 	turn, err := turns.Begin(ctx, q, turns.Task{
-		Key: how.key, Person: r.PersonID, Coworker: r.CoworkerID, Channel: r.ChannelID, Initiator: policy.Initiator{Kind: Initiator, ID: r.ID}, Aside: true,
-		Seen:       policy.Seen{Hosts: r.SeenHosts, Servers: append(r.SeenServers, how.seen.Servers...), Kinds: append(r.SeenKinds, how.seen.Kinds...)},
-		Notice:     fmt.Sprintf("Routine started %s: %s", causeWords[how.cause], title(r)),
-		Background: fmt.Sprintf(background, causeWords[how.cause], read.Schedule.Show(s.Now()), r.TimeZone) + how.more,
-		Prompt:     r.Instruction, Skills: skills.InvokedSlug(r.Instruction),
+		Key:        t.key,
+		Person:     r.PersonID,
+		Coworker:   r.CoworkerID,
+		Channel:    r.ChannelID,
+		Initiator:  policy.Initiator{Kind: Initiator, ID: r.ID},
+		Aside:      true,
+		Seen:       policy.Seen{Hosts: r.SeenHosts, Servers: append(r.SeenServers, t.seen.Servers...), Kinds: append(r.SeenKinds, t.seen.Kinds...)},
+		Notice:     fmt.Sprintf("Routine started %s: %s", describeCause(t.cause), title(r)),
+		Background: fmt.Sprintf(background, describeCause(t.cause), read.Schedule.Show(s.Now()), r.TimeZone) + t.more,
+		Prompt:     r.Instruction,
+		Skills:     skills.InvokedSlug(r.Instruction),
 	})
 	if err != nil {
 		return turn, err
 	}
-	return turn, q.RoutineEntryAdd(ctx, db.RoutineEntryAddParams{RoutineID: r.ID, Cause: how.cause, DueAt: how.at, Slots: 1, TurnID: &turn.ID})
+	return turn, q.RoutineEntryAdd(ctx, db.RoutineEntryAddParams{RoutineID: r.ID, Cause: t.cause, DueAt: t.at, Slots: 1, TurnID: &turn.ID})
 }
 
-func (s *Service) admit(ctx context.Context, q *db.Queries, r db.Routine, how start) error {
+func (s *Service) checkCanStart(ctx context.Context, q *db.Queries, r db.Routine, t trigger) error {
 	_, err := q.CoworkerGetFor(ctx, db.CoworkerGetForParams{ID: r.CoworkerID, PersonID: r.PersonID})
 	if db.Missing(err) && r.OffReason != "" {
 		return fault.New(fault.Conflict, "This routine cannot run. %s", r.OffReason)
 	} else if err != nil && !db.Missing(err) {
 		return err
 	}
-	if pauses := s.Pauses; pauses.Covers(r.CoworkerID, r.PersonID) {
-		return fault.New(fault.Conflict, "%v", pauses.Reason(r.PersonID))
+	if s.Pauses.Covers(r.CoworkerID, r.PersonID) {
+		return fault.New(fault.Conflict, "%v", s.Pauses.Reason(r.PersonID))
 	}
 	if err := s.Disk.Check(); err != nil {
 		return err
@@ -115,16 +131,16 @@ func (s *Service) admit(ctx context.Context, q *db.Queries, r db.Routine, how st
 	switch {
 	case err != nil:
 		return err
-	case how.cause == ByWebhook:
-		return admitDelivery(ctx, q, r, open.Deliveries, how.at)
+	case t.cause == ByWebhook:
+		return checkDelivery(ctx, q, r, open.Deliveries, t.at)
 	case open.Turns > 0:
 		return fault.New(fault.Conflict, "The run before has not ended: it is working, or waits for you in the inbox.")
 	}
 	return nil
 }
 
-// ended counts a run's end, and says so in the channel when failures begin and when they switch the routine off.
-func (s *Service) ended(ctx context.Context, q *db.Queries, turn db.Turn) error {
+// onTurnEnd updates the count of failures. It posts a notice at the first, and when they switch the routine off.
+func (s *Service) onTurnEnd(ctx context.Context, q *db.Queries, turn db.Turn) error {
 	r, err := q.RoutineHold(ctx, turn.InitiatorID)
 	switch {
 	case db.Missing(err), err == nil && turn.Status == turns.Stopped:
@@ -139,7 +155,7 @@ func (s *Service) ended(ctx context.Context, q *db.Queries, turn db.Turn) error 
 	case status == turns.Succeeded:
 		return q.RoutineSetFailures(ctx, db.RoutineSetFailuresParams{ID: r.ID, Enabled: r.Enabled})
 	}
-	notice, err := s.failed(ctx, q, r)
+	notice, err := s.countFailure(ctx, q, r)
 	if err != nil || notice == "" {
 		return err
 	}
@@ -158,8 +174,8 @@ func (s *Service) outcome(ctx context.Context, q *db.Queries, turn db.Turn) (str
 	return status, q.RoutineEntryJudge(ctx, db.RoutineEntryJudgeParams{TurnID: &turn.ID, Outcome: status, Reason: reason})
 }
 
-// failed counts a failure, and returns what the person should be told, if anything.
-func (s *Service) failed(ctx context.Context, q *db.Queries, r db.Routine) (notice string, err error) {
+// countFailure counts a failure, and returns the notice for the person, if any.
+func (s *Service) countFailure(ctx context.Context, q *db.Queries, r db.Routine) (notice string, err error) {
 	r.Failures++
 	off := r.Enabled && r.Failures >= maxFailures
 	r.Enabled = r.Enabled && !off

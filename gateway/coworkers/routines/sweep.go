@@ -16,13 +16,13 @@ import (
 // grace is how late a slot may start before it counts as missed, and how far replicas' clocks may differ.
 const grace = 5 * time.Minute
 
-// Sweep deals with every slot that has come. Any number of sweeps may run at once:
-// a routine's turn is stored in the transaction that moves it on to its next slot.
+// Sweep handles every slot that is due. Any number of sweeps may run at once, since a
+// routine's turn is stored in the transaction that moves the routine to its next slot.
 func (s *Service) Sweep(ctx context.Context) error {
 	now := s.Now()
 	due, err := s.Store.RoutinesDue(ctx, db.RoutinesDueParams{Now: now, Soon: now.Add(grace)})
 	for _, r := range due {
-		problem := s.hold(ctx, r, func(q *db.Queries, r db.Routine) error { return s.advance(ctx, q, r, now) })
+		problem := s.withLock(ctx, r, func(q *db.Queries, r db.Routine) error { return s.advance(ctx, q, r, now) })
 		if problem != nil && !errors.Is(problem, errMissing) {
 			err = errors.Join(err, fmt.Errorf("routine %s: %w", r.ID, problem))
 		}
@@ -47,11 +47,11 @@ func (s *Service) advance(ctx context.Context, q *db.Queries, r db.Routine, now 
 	for slot := *r.NextAt; !slot.IsZero() && !slot.After(now); slot = when.Next(slot) {
 		last, missed = slot, missed+1
 	}
-	how := start{cause: OnSchedule, at: last, key: fmt.Sprint("slot/", last.Unix())}
+	t := trigger{cause: OnSchedule, at: last, key: fmt.Sprint("slot/", last.Unix())}
 	if now.Sub(last) > grace {
-		how.cause = Late
+		t.cause = Late
 	}
-	runs := missed > 0 && (how.cause == OnSchedule || r.CatchUp)
+	runs := missed > 0 && (t.cause == OnSchedule || r.CatchUp)
 	if runs {
 		missed--
 	}
@@ -63,22 +63,25 @@ func (s *Service) advance(ctx context.Context, q *db.Queries, r db.Routine, now 
 	if err != nil || !runs {
 		return err
 	}
-	if _, err = s.begin(ctx, q, r, how); fault.CodeOf(err) != fault.Internal {
-		return s.passOver(ctx, q, r, how, err)
+	if _, err = s.begin(ctx, q, r, t); fault.CodeOf(err) != fault.Internal {
+		return s.recordSkip(ctx, q, r, t, err)
 	}
 	return err
 }
 
-// passOver notes a slot that could not start. What will pass by itself is a skip, and anything else a failure.
-func (s *Service) passOver(ctx context.Context, q *db.Queries, r db.Routine, how start, why error) error {
-	entry := db.RoutineEntryAddParams{RoutineID: r.ID, Cause: how.cause, DueAt: how.at, Slots: 1, Outcome: Skipped, Reason: why.Error()}
+// recordSkip records a slot that could not start: as a skip if the cause is temporary, and otherwise as a failure.
+func (s *Service) recordSkip(ctx context.Context, q *db.Queries, r db.Routine, t trigger, why error) error {
+	entry := db.RoutineEntryAddParams{RoutineID: r.ID, Cause: t.cause, DueAt: t.at, Slots: 1, Outcome: Skipped, Reason: why.Error()}
 	if code := fault.CodeOf(why); code != fault.Conflict && code != fault.Unavailable {
 		entry.Outcome = turns.Failed
-		if _, err := s.failed(ctx, q, r); err != nil {
+		if _, err := s.countFailure(ctx, q, r); err != nil {
 			return err
 		}
-	} else if extended, err := q.RoutineEntryExtend(ctx, db.RoutineEntryExtendParams{RoutineID: r.ID, Reason: entry.Reason}); err != nil || extended > 0 {
-		return err
+	} else {
+		extended, err := q.RoutineEntryExtend(ctx, db.RoutineEntryExtendParams{RoutineID: r.ID, Reason: entry.Reason})
+		if err != nil || extended > 0 {
+			return err
+		}
 	}
 	if err := q.RoutineEntryAdd(ctx, entry); err != nil {
 		return err

@@ -16,7 +16,7 @@ const MessagePrefix = "skill:"
 // A command opens a message, or follows the @name that opens it.
 var command = regexp.MustCompile(`^\s*(?:@[^/\n]{1,120}\s)?/([A-Za-z0-9-]{2,40})[:,;.!?]?(?:\s|$)`)
 
-// InvokedSlug returns the slug that a message invokes, if any, whether or not there is such a skill.
+// InvokedSlug returns the slug that a message invokes, as a list of one or none. The skill may not exist.
 func InvokedSlug(text string) []string {
 	if match := command.FindStringSubmatch(text); match != nil {
 		return []string{strings.ToLower(match[1])}
@@ -24,8 +24,8 @@ func InvokedSlug(text string) []string {
 	return nil
 }
 
-// Invoke returns those of the skills that a run's person may use with its Bot, and
-// the system messages that go before the message with the id.
+// Invoke returns the slugs that a turn's person may use with its coworker, and the
+// system messages with their instructions, which go before the message with the id.
 func Invoke(ctx context.Context, q *db.Queries, turn db.Turn, id string, slugs []string) (found []string, messages []agui.Message, err error) {
 	if len(slugs) == 0 {
 		return nil, nil, nil

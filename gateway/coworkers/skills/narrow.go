@@ -9,11 +9,11 @@ import (
 	"openbot/gateway"
 )
 
-// crowded is how many connectors' tools a model still chooses well among.
-const crowded = 12
+// maxUnnarrowed is how many connector tools a model still chooses well among.
+const maxUnnarrowed = 12
 
-// NarrowTools thins a crowded offer for a request that invokes skills with tools: it leaves out the
-// tools that only the Bot's other skills name. It takes no grant away, so a call to one still runs.
+// NarrowTools shortens a long list of tools for a request that invokes skills: it leaves out the tools
+// that only the coworker's other skills name. It revokes no grant, so a call to one of those still runs.
 func NarrowTools(ctx context.Context, q *db.Queries, coworker string, invoked []string, tools []*gateway.Tool) ([]*gateway.Tool, error) {
 	connectors := 0
 	for _, tool := range tools {
@@ -21,7 +21,7 @@ func NarrowTools(ctx context.Context, q *db.Queries, coworker string, invoked []
 			connectors++
 		}
 	}
-	if len(invoked) == 0 || connectors <= crowded {
+	if len(invoked) == 0 || connectors <= maxUnnarrowed {
 		return tools, nil
 	}
 	claims, err := q.SkillClaims(ctx, db.SkillClaimsParams{CoworkerID: coworker, Invoked: invoked})

@@ -44,7 +44,7 @@ func DraftOf(s db.Skill) Draft {
 	return Draft{s.Slug, s.Title, s.Summary, s.Instructions, s.Tools, s.OwnerID == nil}
 }
 
-// List returns the person's own skills, the deployment's, and those attached to the Bots, which the person must be able to use.
+// List returns the person's own skills, the deployment's, and those attached to the coworkers, which the person must be able to use.
 func (l Library) List(ctx context.Context, person string, coworkers ...string) ([]db.SkillListRow, error) {
 	return l.Store.SkillList(ctx, db.SkillListParams{PersonID: person, CoworkerIds: coworkers})
 }
@@ -58,7 +58,7 @@ func (l Library) Get(ctx context.Context, person, slug string) (db.Skill, error)
 	return skill, err
 }
 
-// Editable says why a person who can see a skill may not change it.
+// Editable returns an error unless a person who can see a skill may change it.
 func Editable(by db.Person, skill db.Skill) error {
 	switch {
 	case skill.Packaged:
@@ -134,7 +134,7 @@ func (d *Draft) owner(by db.Person) *string {
 	return &by.ID
 }
 
-// Check tidies a draft, and says why it could not be stored. The tools that the skill had before need not exist any longer.
+// Check validates and normalises a draft. had are the skill's earlier tools, which need not exist any longer.
 func (l Library) Check(ctx context.Context, by db.Person, d *Draft, had []string) error {
 	d.Slug, d.Title, d.Summary = strings.TrimPrefix(strings.TrimSpace(d.Slug), "/"), strings.TrimSpace(d.Title), strings.TrimSpace(d.Summary)
 	d.Instructions = strings.TrimSpace(strings.ReplaceAll(d.Instructions, "\r\n", "\n"))

@@ -7,8 +7,8 @@ import (
 	"github.com/goccy/go-yaml/token"
 )
 
-// The parser's cost grows with the square of a mapping's keys, and with the length of the way
-// to each value. The decoder's doubles with each merge of two aliases.
+// Limits on a file's shape. The parser's cost grows with the square of a mapping's keys, and with the length of
+// the path to each value. The decoder's cost doubles with each merge of two aliases.
 const (
 	maxKeys      = 1000
 	maxDepth     = 32
@@ -16,8 +16,8 @@ const (
 	maxCopied    = 1_000_000
 )
 
-// unwieldy says how a file is past what the parser is given, and at which line.
-func unwieldy(tokens token.Tokens) (line int, how string) {
+// checkShape returns the line at which a file exceeds a limit on its shape, and which limit. how is empty if none.
+func checkShape(tokens token.Tokens) (line int, how string) {
 	type mapping struct{ column, keys int }
 	var open []mapping
 	var brackets, marks int // marks nest with no indentation, as in "- - &a !b"
@@ -61,8 +61,8 @@ func unwieldy(tokens token.Tokens) (line int, how string) {
 	return 0, ""
 }
 
-// copies counts the values that the decoder writes out, which it does for an alias that is merged or is a key. Others are shared.
-type copies struct {
+// copyCounter counts the values that the decoder copies, which it does for an alias that is merged or is a key.
+type copyCounter struct {
 	anchors map[string]int
 	total   int
 }
@@ -78,7 +78,7 @@ func (v visitor) Visit(node ast.Node) ast.Visitor {
 }
 
 // size is the number of values that a node stands for, up to just past the limit.
-func (c *copies) size(node ast.Node) (values int) {
+func (c *copyCounter) size(node ast.Node) (values int) {
 	ast.Walk(visitor(func(node ast.Node) bool {
 		switch node := node.(type) {
 		case *ast.AliasNode:
@@ -88,7 +88,9 @@ func (c *copies) size(node ast.Node) (values int) {
 			c.anchors[node.Name.GetToken().Value], values = size, values+size
 		case *ast.MappingValueNode:
 			key, value := c.size(node.Key), c.size(node.Value)
-			if values, c.total = values+key+value, c.total+key-1; node.Key.IsMergeKey() {
+			values += key + value
+			c.total += key - 1
+			if node.Key.IsMergeKey() {
 				c.total += value
 			}
 		default:
@@ -100,8 +102,8 @@ func (c *copies) size(node ast.Node) (values int) {
 	return min(values, maxCopied+2)
 }
 
-func multiplies(root ast.Node) bool {
-	c := copies{anchors: map[string]int{}}
+func tooManyCopies(root ast.Node) bool {
+	c := copyCounter{anchors: map[string]int{}}
 	c.size(root)
 	return c.total > maxCopied
 }

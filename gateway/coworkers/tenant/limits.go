@@ -7,55 +7,55 @@ import (
 	"unicode"
 )
 
-// limit is an optional key that closes something. Other unknown keys are ignored, but one that was
-// meant for a limit is refused: passed over, it would leave open what it was to close.
-type limit struct {
+// restriction is an optional key that restricts access. Other unknown keys are ignored, but a misspelt
+// restriction is refused, since ignoring it would leave the access open.
+type restriction struct {
 	key string
 	// hints are parts of the other names that people give it.
 	hints []string
 }
 
-var audience = []string{"group", "allow", "restrict", "member", "private", "public", "visib"}
+var audienceHints = []string{"group", "allow", "restrict", "member", "private", "public", "visib"}
 
 var (
-	agentKeys = []string{
+	coworkerKeys = []string{
 		"id", "name", "title", "role_description", "avatar_seed", "type", "system_prompt", "endpoint", "fallback_prompt",
 		"model", "skills", "withheld_tools", "withheld", "visibility", "computer", "browser",
 	}
-	agentLimits = []limit{
+	coworkerRestrictions = []restriction{
 		{"withheld_tools", []string{"tool", "withheld", "withhold", "without", "deny", "denied", "block", "exclude"}},
 		{"withheld", nil},
-		{"visibility", audience},
+		{"visibility", audienceHints},
 	}
-	channelKeys   = []string{"id", "name", "description", "permitted_agents", "allowed_groups"}
-	channelLimits = []limit{{"allowed_groups", audience}}
-	sourceKeys    = []string{"name", "type", "roots", "encoding", "readers"}
-	sourceLimits  = []limit{{"readers", append([]string{"reader"}, audience...)}}
+	channelKeys         = []string{"id", "name", "description", "permitted_agents", "allowed_groups"}
+	channelRestrictions = []restriction{{"allowed_groups", audienceHints}}
+	sourceKeys          = []string{"name", "type", "roots", "encoding", "readers"}
+	sourceRestrictions  = []restriction{{"readers", append([]string{"reader"}, audienceHints...)}}
 )
 
-// maxTypos is how many letters a key may be from a limit's, and still be taken for it.
+// maxTypos is the edit distance within which a key counts as a misspelt restriction.
 const maxTypos = 2
 
-// refuseMisspelt fails each key of a mapping that is not known, and looks like one of the limits.
-func (v *value) refuseMisspelt(known []string, limits []limit) {
+// refuseMisspelt fails each unknown key of a mapping that resembles one of the restrictions.
+func (v *value) refuseMisspelt(known []string, restrictions []restriction) {
 	mapping, _ := v.data.(map[string]any)
 	for _, key := range slices.Sorted(maps.Keys(mapping)) {
 		if slices.Contains(known, key) {
 			continue
 		}
-		if i := slices.IndexFunc(limits, func(l limit) bool { return l.resembles(key) }); i >= 0 {
-			v.child(key, mapping[key]).fail("is not a key; write %s, or remove it", limits[i].key)
+		if i := slices.IndexFunc(restrictions, func(r restriction) bool { return r.resembles(key) }); i >= 0 {
+			v.child(key, mapping[key]).fail("is not a key; write %s, or remove it", restrictions[i].key)
 		}
 	}
 }
 
-func (l limit) resembles(key string) bool {
-	hinted := slices.ContainsFunc(l.hints, func(hint string) bool { return strings.Contains(strings.ToLower(key), hint) })
-	return hinted || editDistance(skeleton(key), skeleton(l.key)) <= maxTypos
+func (r restriction) resembles(key string) bool {
+	hinted := slices.ContainsFunc(r.hints, func(hint string) bool { return strings.Contains(strings.ToLower(key), hint) })
+	return hinted || editDistance(normalizeKey(key), normalizeKey(r.key)) <= maxTypos
 }
 
-// skeleton is a key without its case, separators, doubled letters and plural.
-func skeleton(key string) string {
+// normalizeKey returns a key without its case, separators, doubled letters and plural.
+func normalizeKey(key string) string {
 	letters := slices.DeleteFunc([]rune(strings.ToLower(key)), func(r rune) bool { return !unicode.IsLetter(r) })
 	return strings.TrimSuffix(string(slices.Compact(letters)), "s")
 }

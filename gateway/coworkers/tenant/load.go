@@ -16,11 +16,11 @@ import (
 )
 
 var (
-	agentID   = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9_-]{0,63}$`)
-	skillSlug = regexp.MustCompile(`^[a-z0-9][a-z0-9-]{0,38}[a-z0-9]$`)
+	coworkerID = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9_-]{0,63}$`)
+	skillSlug  = regexp.MustCompile(`^[a-z0-9][a-z0-9-]{0,38}[a-z0-9]$`)
 )
 
-// IsSlug reports whether a skill can be called so.
+// IsSlug reports whether name is a valid slug for a skill.
 func IsSlug(name string) bool { return skillSlug.MatchString(name) }
 
 // Load reads and checks the package in fsys, replacing ${NAME} from lookupEnv.
@@ -34,7 +34,7 @@ func Load(fsys fs.FS, lookupEnv func(string) (string, bool)) (*Package, error) {
 
 	brand := l.yaml("brand.yaml", true).key("tenant")
 	p.ID, p.ProductName = brand.key("id").text(), brand.key("product_name").text()
-	l.channels(p, l.agents(p, l.skills(p)))
+	l.channels(p, l.coworkers(p, l.skills(p)))
 	model := l.yaml("model.yaml", true).key("model")
 	p.Model = Model{
 		Provider:            model.key("provider").oneOf("openai", "anthropic", "google", "xai"),
@@ -54,12 +54,12 @@ func Load(fsys fs.FS, lookupEnv func(string) (string, bool)) (*Package, error) {
 }
 
 func readSource(v *value) Source {
-	v.refuseMisspelt(sourceKeys, sourceLimits)
+	v.refuseMisspelt(sourceKeys, sourceRestrictions)
 	source := Source{
 		Name:     v.key("name").optionalText(),
 		Type:     v.key("type").oneOf("google-drive", "microsoft-onedrive", "folder"),
 		Roots:    texts(v.key("roots").list()),
-		Readers:  v.key("readers").limitList(),
+		Readers:  v.key("readers").restrictionList(),
 		Encoding: v.key("encoding").optionalText(),
 	}
 	if source.Type == "folder" && len(source.Readers) == 0 {
@@ -91,8 +91,8 @@ func (l *loader) skills(p *Package) map[string]*value {
 	return slugs
 }
 
-// agents returns the ids declared, dropped ones too, or nil if a mistake hides some of them.
-func (l *loader) agents(p *Package, skills map[string]*value) map[string]*value {
+// coworkers returns the ids declared, dropped ones too, or nil if a mistake hides some of them.
+func (l *loader) coworkers(p *Package, skills map[string]*value) map[string]*value {
 	before, ids := len(l.mistakes), map[string]*value{}
 	list := l.yaml("agents.yaml", true).key("agents").list()
 	entries, err := fs.ReadDir(l.fsys, "agents")
@@ -101,7 +101,8 @@ func (l *loader) agents(p *Package, skills map[string]*value) map[string]*value 
 	}
 	for _, entry := range entries {
 		name := entry.Name()
-		if ext := strings.ToLower(path.Ext(name)); entry.IsDir() || name[0] == '.' || ext != ".yaml" && ext != ".yml" {
+		ext := strings.ToLower(path.Ext(name))
+		if entry.IsDir() || name[0] == '.' || ext != ".yaml" && ext != ".yml" {
 			continue
 		}
 		file := l.yaml("agents/"+name, true)
@@ -112,8 +113,8 @@ func (l *loader) agents(p *Package, skills map[string]*value) map[string]*value 
 		}
 	}
 	for _, v := range list {
-		if agent, kept := readAgent(v, ids, skills); kept {
-			p.Coworkers = append(p.Coworkers, agent)
+		if coworker, kept := readCoworker(v, ids, skills); kept {
+			p.Coworkers = append(p.Coworkers, coworker)
 		}
 	}
 	if len(l.mistakes) > before {
@@ -122,57 +123,57 @@ func (l *loader) agents(p *Package, skills map[string]*value) map[string]*value 
 	return ids
 }
 
-func readAgent(v *value, ids, skills map[string]*value) (a Coworker, kept bool) {
+func readCoworker(v *value, ids, skills map[string]*value) (c Coworker, kept bool) {
 	id := v.key("id")
-	if a.ID = id.unique(ids); a.ID == "policy" || a.ID == "fleet" {
-		id.fail("%q is reserved", a.ID)
-	} else if !agentID.MatchString(a.ID) {
-		id.fail("%.80q must be at most 64 letters, digits, _ and -, starting with a letter or digit", a.ID)
+	if c.ID = id.unique(ids); c.ID == "policy" || c.ID == "fleet" {
+		id.fail("%q is reserved", c.ID)
+	} else if !coworkerID.MatchString(c.ID) {
+		id.fail("%.80q must be at most 64 letters, digits, _ and -, starting with a letter or digit", c.ID)
 	}
 	switch v.key("type").oneOf("built-in", "remote-ag-ui", "remote-mastra") {
 	case "built-in":
-		a.SystemPrompt = v.key("system_prompt").text()
+		c.SystemPrompt = v.key("system_prompt").text()
 	case "remote-ag-ui", "remote-mastra":
 		endpoint := v.key("endpoint")
 		if !v.has("endpoint") {
 			endpoint.fail("is missing")
 		}
-		if a.Endpoint = endpoint.optionalText(); a.Endpoint != "" {
-			if _, ok := web.Parse(a.Endpoint); !ok {
+		if c.Endpoint = endpoint.optionalText(); c.Endpoint != "" {
+			if _, ok := web.Parse(c.Endpoint); !ok {
 				endpoint.fail("must be an address that starts with http:// or https://")
 			}
-			a.SystemPrompt = v.key("system_prompt").optionalText()
-		} else if a.SystemPrompt = v.key("fallback_prompt").optionalText(); a.SystemPrompt == "" {
+			c.SystemPrompt = v.key("system_prompt").optionalText()
+		} else if c.SystemPrompt = v.key("fallback_prompt").optionalText(); c.SystemPrompt == "" {
 			// Its other keys may come from variables that are unset too.
-			return a, false
+			return c, false
 		}
 	}
-	a.Name = v.key("name").text()
-	a.Title = v.key("title").optionalText()
-	a.RoleDescription = v.key("role_description").text()
-	a.AvatarSeed = cmp.Or(v.key("avatar_seed").optionalText(), a.ID)
-	a.Model = v.key("model").optionalText()
-	v.refuseMisspelt(agentKeys, agentLimits)
-	a.Withheld = slices.Concat(v.key("withheld_tools").limitList(), v.key("withheld").limitList())
-	a.Private = v.key("visibility").optionalOneOf("public", "private") == "private"
-	a.Computer = v.key("computer").optionalOneOf("personal", "shared")
-	a.Browser = v.key("browser").optionalOneOf("headless", "full")
-	a.Skills = references(v.key("skills").optionalList(), skills, "a skill in skills.yaml")
-	return a, true
+	c.Name = v.key("name").text()
+	c.Title = v.key("title").optionalText()
+	c.RoleDescription = v.key("role_description").text()
+	c.AvatarSeed = cmp.Or(v.key("avatar_seed").optionalText(), c.ID)
+	c.Model = v.key("model").optionalText()
+	v.refuseMisspelt(coworkerKeys, coworkerRestrictions)
+	c.Withheld = slices.Concat(v.key("withheld_tools").restrictionList(), v.key("withheld").restrictionList())
+	c.Private = v.key("visibility").optionalOneOf("public", "private") == "private"
+	c.Computer = v.key("computer").optionalOneOf("personal", "shared")
+	c.Browser = v.key("browser").optionalOneOf("headless", "full")
+	c.Skills = references(v.key("skills").optionalList(), skills, "a skill in skills.yaml")
+	return c, true
 }
 
 func (l *loader) channels(p *Package, declared map[string]*value) {
 	ids, kept := map[string]*value{}, map[string]bool{}
-	for _, agent := range p.Coworkers {
-		kept[agent.ID] = true
+	for _, coworker := range p.Coworkers {
+		kept[coworker.ID] = true
 	}
 	for _, v := range l.yaml("channels.yaml", true).key("channels").list() {
-		v.refuseMisspelt(channelKeys, channelLimits)
+		v.refuseMisspelt(channelKeys, channelRestrictions)
 		channel := Channel{
 			ID:            v.key("id").unique(ids),
 			Name:          v.key("name").text(),
 			Description:   v.key("description").optionalText(),
-			AllowedGroups: v.key("allowed_groups").limitList(),
+			AllowedGroups: v.key("allowed_groups").restrictionList(),
 		}
 		for _, id := range references(v.key("permitted_agents").list(), declared, "the id of an agent in this package") {
 			if kept[id] {

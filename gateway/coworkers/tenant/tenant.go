@@ -18,7 +18,7 @@ type Package struct {
 	SHA256 string
 }
 
-// Coworker is a coworker. With no Endpoint it is built in, and has a SystemPrompt.
+// Coworker is a coworker that the package declares. With no Endpoint it is built in, and has a SystemPrompt.
 type Coworker struct {
 	ID              string
 	Name            string
@@ -42,7 +42,7 @@ type Channel struct {
 	ID          string
 	Name        string
 	Description string
-	// PermittedCoworkers are ids in Package.Agents. It is empty if all of them were dropped.
+	// PermittedCoworkers are ids in Package.Coworkers. It is empty if all of them were dropped.
 	PermittedCoworkers []string
 	AllowedGroups      []string
 }

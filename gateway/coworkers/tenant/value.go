@@ -142,22 +142,22 @@ func (v *value) optionalOneOf(choices ...string) string {
 	return v.oneOf(choices...)
 }
 
-// optionalList refuses a key that is nearly its own.
+// optionalList reads a list that may be absent. It refuses a misspelling of the list's key.
 func (v *value) optionalList() []*value {
 	if v.data != nil {
 		return v.list()
 	}
 	mapping, _ := v.parent.data.(map[string]any)
 	for key, data := range mapping {
-		if key != v.name() && skeleton(key) == skeleton(v.name()) {
+		if key != v.name() && normalizeKey(key) == normalizeKey(v.name()) {
 			v.parent.child(key, data).fail("is not a key; write %s", v.name())
 		}
 	}
 	return nil
 }
 
-// limitList reads a list whose misspellings refuseMisspelt has reported.
-func (v *value) limitList() []string {
+// restrictionList reads an optional list whose misspellings refuseMisspelt has already reported.
+func (v *value) restrictionList() []string {
 	if v.data == nil {
 		return []string{}
 	}

@@ -22,7 +22,7 @@ func (l *loader) yaml(name string, required bool) *value {
 		return v
 	}
 	tokens := lexer.Tokenize(text)
-	if line, how := unwieldy(tokens); how != "" {
+	if line, how := checkShape(tokens); how != "" {
 		l.mistake(name, line, "%s", how)
 		return v
 	}
@@ -39,7 +39,7 @@ func (l *loader) yaml(name string, required bool) *value {
 			l.mistake(name, doc.Body.GetToken().Position.Line, "a second YAML document starts here; remove the --- before it")
 			return v
 		}
-		if v.root = doc.Body; multiplies(v.root) {
+		if v.root = doc.Body; tooManyCopies(v.root) {
 			l.mistake(name, 0, "merged aliases make more than the limit of %d values", maxCopied)
 			return v
 		}
@@ -52,8 +52,8 @@ func (l *loader) yaml(name string, required bool) *value {
 	return v
 }
 
-// unseen names the causes of a syntax error that an editor does not show.
-var unseen = map[string]*regexp.Regexp{
+// invisibleMistakes are the causes of a syntax error that an editor does not show.
+var invisibleMistakes = map[string]*regexp.Regexp{
 	"the line is indented with a tab; use spaces":               regexp.MustCompile(`^ *\t`),
 	"the line has a no-break space; type an ordinary one there": regexp.MustCompile(`^[ -]*(\w+:)?\x{a0}`),
 }
@@ -64,7 +64,7 @@ func (l *loader) malformed(name, text string, err error) {
 		line, cause = syntax.GetToken().Position.Line, syntax.GetMessage()
 	}
 	if lines := strings.Split(text, "\n"); line > 0 && line <= len(lines) {
-		for explanation, pattern := range unseen {
+		for explanation, pattern := range invisibleMistakes {
 			if pattern.MatchString(lines[line-1]) {
 				cause = explanation
 			}

@@ -13,13 +13,13 @@ import (
 
 var errNotPaused = fault.New(fault.Conflict, "There is no paused turn to continue.")
 
-// Continue carries on with a turn that paused at a limit, as a new run.
+// Continue starts a new turn after one that paused at a limit.
 func (s *Service) Continue(ctx context.Context, person, channel string) (db.Turn, error) {
 	coworker, err := s.store.ItemLimitedCoworker(ctx, db.ItemLimitedCoworkerParams{ChannelID: channels.Clean(channel), PersonID: person})
 	if err != nil && !db.Missing(err) {
 		return db.Turn{}, err
 	}
-	return s.again(ctx, person, channel, coworker, func(q *db.Queries, thread db.Thread) error {
+	return s.restart(ctx, person, channel, coworker, func(q *db.Queries, thread db.Thread) error {
 		lifted, err := q.ItemsLiftLimit(ctx, thread.ID)
 		if err == nil && lifted == 0 {
 			err = errNotPaused
@@ -28,14 +28,14 @@ func (s *Service) Continue(ctx context.Context, person, channel string) (db.Turn
 	})
 }
 
-// Retry takes up the last turn of a thread, which failed or was stopped, as a new run.
-// The agent gets the results of the calls that were made, so none is repeated for it.
+// Retry starts a new turn after a thread's last one failed or was stopped.
+// The agent gets the results of the calls already made, so it need not repeat them.
 func (s *Service) Retry(ctx context.Context, person, id string) (db.Turn, error) {
 	old, err := s.Get(ctx, person, id)
 	if err != nil {
 		return old, err
 	}
-	return s.again(ctx, person, old.ChannelID, old.CoworkerID, func(q *db.Queries, thread db.Thread) error {
+	return s.restart(ctx, person, old.ChannelID, old.CoworkerID, func(q *db.Queries, thread db.Thread) error {
 		latest, err := q.TurnLatest(ctx, thread.ID)
 		if err != nil && !db.Missing(err) {
 			return err
@@ -46,12 +46,12 @@ func (s *Service) Retry(ctx context.Context, person, id string) (db.Turn, error)
 		if _, err := q.ItemsLiftLimit(ctx, thread.ID); err != nil {
 			return err
 		}
-		return handBack(ctx, q, thread.ID)
+		return endWithPrompt(ctx, q, thread.ID)
 	})
 }
 
-// handBack ends a history with something to answer: models refuse one that ends in their own words.
-func handBack(ctx context.Context, q *db.Queries, thread string) error {
+// endWithPrompt appends a user message if the history ends with the agent's, since models refuse such a history.
+func endWithPrompt(ctx context.Context, q *db.Queries, thread string) error {
 	var last agui.Message
 	row, err := q.MessageLast(ctx, thread)
 	if err == nil {
@@ -63,8 +63,8 @@ func handBack(ctx context.Context, q *db.Queries, thread string) error {
 	return channels.AppendHistory(ctx, q, thread, agui.Message{ID: uuid.NewString(), Role: agui.RoleUser, Content: "Your answer broke off. Answer my last message again, without repeating any action."})
 }
 
-// again begins a run with no new message in the person's thread with a Bot, if prepare lets it.
-func (s *Service) again(ctx context.Context, person, channel, coworker string, prepare func(*db.Queries, db.Thread) error) (turn db.Turn, err error) {
+// restart creates a turn with no new message in the person's thread with a coworker, unless prepare fails.
+func (s *Service) restart(ctx context.Context, person, channel, coworker string, prepare func(*db.Queries, db.Thread) error) (turn db.Turn, err error) {
 	in, err := s.channels.Get(ctx, person, channel)
 	if err == nil {
 		in, err = in.Address("", coworker)

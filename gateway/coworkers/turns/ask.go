@@ -19,8 +19,8 @@ import (
 	"openbot/gateway/egress"
 )
 
-// ask calls the agent once and stores its answer, calls included, before any of them runs.
-func (t *activeTurn) ask(ctx context.Context) error {
+// askAgent calls the agent once, and stores its answer and tool calls before any call runs.
+func (t *activeTurn) askAgent(ctx context.Context) error {
 	tools, briefings, err := t.config.Gateway.Offer(ctx, t.caller)
 	if err == nil {
 		tools, err = skills.NarrowTools(ctx, t.store.Queries, t.row.CoworkerID, t.invoked, tools)
@@ -29,18 +29,18 @@ func (t *activeTurn) ask(ctx context.Context) error {
 		return err
 	}
 	in := t.input(tools, briefings)
-	screen := t.newScreen(ctx, in)
+	stream := t.newAnswerStream(ctx, in)
 	defer t.channels.DropDrafts(t.row)
-	answer, failure := screen.play(t.agent(ctx, in))
+	answer, failure := stream.consume(t.agent(ctx, in))
 	var end *ending
 	if failure != nil {
 		if err := t.interruption(ctx); err == nil {
-			end = t.blame(failure)
+			end = t.agentFailure(failure)
 		} else if !errors.As(err, &end) {
-			// The answer will be asked for again, and this try is paid for too.
-			counting, done := lasting(ctx)
+			// The answer will be requested again, but this attempt's tokens still count.
+			counting, done := detached(ctx)
 			defer done()
-			if err := usage.Record(counting, t.store.Queries, t.row, t.caller.Coworker.Endpoint == "", answer.Usage); err != nil {
+			if err := t.recordUsage(answer)(counting, t.store.Queries); err != nil {
 				slog.Warn("could not count a model's tokens", "run", t.row.ID, "error", err)
 			}
 			return err
@@ -49,21 +49,17 @@ func (t *activeTurn) ask(ctx context.Context) error {
 		end = stopped("The agent cancelled its own run.")
 	}
 
-	items := screen.final(answer)
+	items := stream.final(answer)
 	t.open = slices.DeleteFunc(slices.Clone(items), func(item db.Item) bool { return item.Status != channels.Running })
 	t.row.Steps++
 	t.row.Tokens += answer.Tokens()
-	writers := []writer{put(items...), t.absorb(answer, in), func(ctx context.Context, q *db.Queries) error {
-		if err := usage.Record(ctx, q, t.row, t.caller.Coworker.Endpoint == "", answer.Usage); err != nil {
-			return err
-		}
-		return q.TurnStep(ctx, db.TurnStepParams{ID: t.row.ID, Steps: t.row.Steps, Tokens: t.row.Tokens})
-	}}
+	writers := []writer{put(items...), t.absorb(answer, in), t.recordUsage(answer), t.saveStep}
 	switch {
 	case end != nil:
 		return t.end(ctx, end, writers...)
 	case len(t.open) == 0:
-		if t.row.Steps == 1 && !slices.ContainsFunc(items, func(item db.Item) bool { return item.Status != channels.Removed }) {
+		saidSomething := slices.ContainsFunc(items, func(item db.Item) bool { return item.Status != channels.Removed })
+		if t.row.Steps == 1 && !saidSomething {
 			writers = append(writers, t.notice(channels.Done, t.caller.Coworker.Name+" finished without saying anything.", ""))
 		}
 		return t.leave(ctx, all(writers), t.finish(Succeeded, ""))
@@ -71,12 +67,22 @@ func (t *activeTurn) ask(ctx context.Context) error {
 	if err := t.write(ctx, all(writers)); err != nil || ctx.Err() != nil {
 		return err
 	}
-	reading, done := lasting(ctx)
+	reading, done := detached(ctx)
 	defer done()
-	return t.identify(reading)
+	return t.loadCaller(reading)
 }
 
-// absorb adds an answer to what the agent gets next time.
+func (t *activeTurn) recordUsage(answer agui.Result) writer {
+	return func(ctx context.Context, q *db.Queries) error {
+		return usage.Record(ctx, q, t.row, t.caller.Coworker.Endpoint == "", answer.Usage)
+	}
+}
+
+func (t *activeTurn) saveStep(ctx context.Context, q *db.Queries) error {
+	return q.TurnStep(ctx, db.TurnStepParams{ID: t.row.ID, Steps: t.row.Steps, Tokens: t.row.Tokens})
+}
+
+// absorb adds an answer to the thread's history and the agent's state.
 func (t *activeTurn) absorb(answer agui.Result, in agui.Input) writer {
 	messages := answer.Messages
 	t.history.Add(messages...)
@@ -85,16 +91,16 @@ func (t *activeTurn) absorb(answer agui.Result, in agui.Input) writer {
 		t.history.Add(missing...)
 		messages = append(messages, missing...)
 	}
-	return all([]writer{t.remember(messages...), t.memory.update(answer)})
+	return all([]writer{t.appendHistory(messages...), t.agentState.update(answer)})
 }
 
-func (t *activeTurn) remember(messages ...agui.Message) writer {
+func (t *activeTurn) appendHistory(messages ...agui.Message) writer {
 	return func(ctx context.Context, q *db.Queries) error {
 		return channels.AppendHistory(ctx, q, t.row.ThreadID, messages...)
 	}
 }
 
-// unanswered gives a result to each call in sent that the agent held behind an interrupt and then passed over.
+// unanswered returns a result for each call in sent that the agent left unfinished after an interrupt.
 func unanswered(history, sent []agui.Message) (results []agui.Message) {
 	answered := map[string]bool{}
 	for _, m := range history {
@@ -111,8 +117,8 @@ func unanswered(history, sent []agui.Message) (results []agui.Message) {
 	return results
 }
 
-// blame words an agent's failure for the person, and records a stall.
-func (t *activeTurn) blame(err error) *ending {
+// agentFailure turns an agent's error into an ending that the person can read, and audits a stall.
+func (t *activeTurn) agentFailure(err error) *ending {
 	if stall, ok := errors.AsType[*agui.StallError](err); ok {
 		entry := t.caller.Entry(audit.AgentStreamStalled, audit.Payload{Says: fmt.Sprintf("The agent sent nothing for %s", stall.Silence)})
 		entry.TargetType = "agent"

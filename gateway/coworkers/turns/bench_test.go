@@ -14,7 +14,7 @@ import (
 	"openbot/gateway/coworkers/channels"
 )
 
-func report(b *testing.B, times []time.Duration) {
+func notifyEnd(b *testing.B, times []time.Duration) {
 	slices.Sort(times)
 	b.ReportMetric(0, "ns/op")
 	b.ReportMetric(times[len(times)/2].Seconds()*1000, "median-ms")
@@ -46,7 +46,7 @@ func BenchmarkTokenToViewer(b *testing.B) {
 		streamed(b, next, 5*(len(times)+1))
 		times = append(times, time.Since(start))
 	}
-	report(b, times)
+	notifyEnd(b, times)
 }
 
 // From the end of a tool's act until the agent's next request arrives, with messages of 500 characters.
@@ -74,7 +74,7 @@ func BenchmarkResultToRequest(b *testing.B) {
 				r.finish()
 				w.reaches(turn, Succeeded)
 			}
-			report(b, times)
+			notifyEnd(b, times)
 		})
 	}
 }
@@ -102,5 +102,5 @@ func BenchmarkTokenFrom500Turns(b *testing.B) {
 		}
 		times = append(times, time.Since(start))
 	}
-	report(b, times)
+	notifyEnd(b, times)
 }

@@ -13,9 +13,19 @@ import (
 	"openbot/gateway/policy"
 )
 
-// shownAs is the status of the item of a call that ended so. Any other end is a failure.
-var shownAs = map[calls.Status]string{
-	calls.Done: channels.Done, calls.Refused: channels.Refused, calls.Stopped: channels.Stopped, calls.Pending: channels.Waiting,
+// itemStatus is the status that a call's item shows for a result.
+func itemStatus(status calls.Status) string {
+	switch status {
+	case calls.Done:
+		return channels.Done
+	case calls.Refused:
+		return channels.Refused
+	case calls.Stopped:
+		return channels.Stopped
+	case calls.Pending:
+		return channels.Waiting
+	}
+	return channels.Failed
 }
 
 // call takes the first open call through the gateway.
@@ -23,7 +33,8 @@ func (t *activeTurn) call(ctx context.Context) error {
 	var result calls.Result
 	if item := t.open[0]; item.Interrupt {
 		interrupt := interruptOf(item)
-		result = t.config.Gateway.Interrupt(ctx, t.firstCall(), cmp.Or(interrupt.Message, "The agent asks whether it may go on."), interrupt.ResponseSchema)
+		question := cmp.Or(interrupt.Message, "The agent asks whether it may go on.")
+		result = t.config.Gateway.Interrupt(ctx, t.firstCall(), question, interrupt.ResponseSchema)
 	} else {
 		result = t.config.Gateway.Do(ctx, t.firstCall())
 	}
@@ -36,21 +47,21 @@ func (t *activeTurn) call(ctx context.Context) error {
 		return t.release(ctx, Waiting, result.Approval, put(describe(t.open[0], result)))
 	}
 	if cause := t.interruption(ctx); result.Status == calls.Stopped && cause != nil && !isEnding(cause) {
-		// Nobody stopped the call but a shutdown. The next runner learns from the gateway whether it began.
+		// A shutdown stopped the call. The next runner asks the gateway whether it began.
 		return cause
 	}
-	return t.write(ctx, t.settle(result))
+	return t.write(ctx, t.completeCall(result))
 }
 
 func (t *activeTurn) firstCall() calls.Request {
 	item, caller := t.open[0], t.caller
 	caller.Spent = policy.Spent{Actions: t.spent.calls, Tokens: t.row.Tokens}
-	return calls.Request{Caller: caller, ID: item.ID, Again: t.again, Tool: toolname.Name(item.Tool), Args: json.RawMessage(item.Args)}
+	return calls.Request{Caller: caller, ID: item.ID, Again: t.resumed, Tool: toolname.Name(item.Tool), Args: json.RawMessage(item.Args)}
 }
 
-// forgo is the result of the first open call when its turn ends without running it.
-func (t *activeTurn) forgo(ctx context.Context, why string) calls.Result {
-	if t.again {
+// skipCall returns the result of the first open call when the turn ends without running it.
+func (t *activeTurn) skipCall(ctx context.Context, why string) calls.Result {
+	if t.resumed {
 		return t.config.Gateway.Abandon(ctx, t.firstCall(), why)
 	}
 	reason := why + " This call was not run."
@@ -58,15 +69,15 @@ func (t *activeTurn) forgo(ctx context.Context, why string) calls.Result {
 	return calls.Result{Status: calls.Stopped, Body: body, Reason: reason}
 }
 
-// settle gives the first open call its result, and returns the write that stores it.
-func (t *activeTurn) settle(result calls.Result) writer {
+// completeCall gives the first open call its result, and returns the write that stores it.
+func (t *activeTurn) completeCall(result calls.Result) writer {
 	item := describe(t.open[0], result)
 	item.Result, item.HasImage = cut(string(result.Body), maxShown), len(result.Image) > 0
-	t.open, t.again = t.open[1:], false
+	t.open, t.resumed = t.open[1:], false
 	t.spent.count(item)
 	if item.Interrupt {
-		t.memory.resume = append(t.memory.resume, resumeOf(interruptOf(item), result))
-		return all([]writer{put(item), t.memory.save})
+		t.agentState.resume = append(t.agentState.resume, resumeOf(interruptOf(item), result))
+		return all([]writer{put(item), t.agentState.save})
 	}
 
 	if item.CallID == "" { // a script made it
@@ -78,7 +89,7 @@ func (t *activeTurn) settle(result calls.Result) writer {
 		message.Content = withoutPicture(message.Content)
 	}
 	t.history.Add(message)
-	writers := []writer{put(item), t.remember(message)}
+	writers := []writer{put(item), t.appendHistory(message)}
 	if item.HasImage {
 		picture := db.ItemImage{ItemID: item.ID, MediaType: "image/jpeg", Data: result.Image}
 		t.keepImage(picture)
@@ -90,7 +101,7 @@ func (t *activeTurn) settle(result calls.Result) writer {
 }
 
 func describe(item db.Item, result calls.Result) db.Item {
-	item.Status = cmp.Or(shownAs[result.Status], channels.Failed)
+	item.Status = itemStatus(result.Status)
 	if !item.Interrupt || item.Text == "" {
 		item.Text = cmp.Or(result.Line, item.Text, "Use "+db.Text(item.Tool, 100))
 	}
@@ -100,37 +111,37 @@ func describe(item db.Item, result calls.Result) db.Item {
 }
 
 func interruptOf(item db.Item) (interrupt agui.Interrupt) {
-	_ = json.Unmarshal([]byte(item.Args), &interrupt) // screen.final wrote it
+	_ = json.Unmarshal([]byte(item.Args), &interrupt) // answerStream.final wrote it
 	return interrupt
 }
 
 // resumeOf turns a person's answer into what the agent expects: the words themselves
 // where it asked for input, JSON where it gave a schema, and otherwise a yes or no.
 func resumeOf(interrupt agui.Interrupt, result calls.Result) agui.Resume {
-	var said struct {
+	var reply struct {
 		Answer, Note string
 		Declined     bool
 	}
-	_ = json.Unmarshal(result.Body, &said)
+	_ = json.Unmarshal(result.Body, &reply)
 	approved, wantsInput := result.Status == calls.Done, interrupt.Reason == "input_required"
 	var schema struct{ Type any }
 	_ = json.Unmarshal(interrupt.ResponseSchema, &schema)
 
 	var payload any
 	switch {
-	case !approved && (!said.Declined || wantsInput):
+	case !approved && (!reply.Declined || wantsInput):
 		return agui.Resume{InterruptID: interrupt.ID, Status: agui.Cancelled}
-	case approved && schema.Type != nil && schema.Type != "string" && json.Valid([]byte(said.Answer)):
-		payload = json.RawMessage(said.Answer)
-	case approved && (schema.Type == "string" || wantsInput && schema.Type == nil && said.Answer != ""):
-		payload = said.Answer
+	case approved && schema.Type != nil && schema.Type != "string" && json.Valid([]byte(reply.Answer)):
+		payload = json.RawMessage(reply.Answer)
+	case approved && (schema.Type == "string" || wantsInput && schema.Type == nil && reply.Answer != ""):
+		payload = reply.Answer
 	case schema.Type == "boolean":
 		payload = approved
 	default:
 		payload = struct {
 			Approved bool   `json:"approved"`
 			Note     string `json:"note,omitempty"`
-		}{approved, cmp.Or(said.Answer, said.Note)}
+		}{approved, cmp.Or(reply.Answer, reply.Note)}
 	}
 	encoded, _ := json.Marshal(payload)
 	return agui.Resume{InterruptID: interrupt.ID, Status: agui.Resolved, Payload: encoded}

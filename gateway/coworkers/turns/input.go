@@ -17,7 +17,7 @@ import (
 // maxImages is how many of a thread's newest pictures the agent gets.
 const maxImages = 3
 
-// agent asks the Bot's agent, and yields its events.
+// agent calls the coworker's agent, and yields its events.
 func (t *activeTurn) agent(ctx context.Context, in agui.Input) iter.Seq2[agui.Event, error] {
 	coworker := t.caller.Coworker
 	if coworker.Endpoint == "" {
@@ -30,12 +30,12 @@ func (t *activeTurn) agent(ctx context.Context, in agui.Input) iter.Seq2[agui.Ev
 	return agui.Remote{Client: t.config.Client, URL: coworker.Endpoint, Header: header, Stall: t.config.Stall}.Run(ctx, in)
 }
 
-// input is what the agent gets next.
+// input builds the next request to the agent.
 func (t *activeTurn) input(tools []*gateway.Tool, briefings []gateway.Briefing) agui.Input {
 	in := agui.Input{
 		ThreadID: t.row.ThreadID, RunID: uuid.NewString(), Model: t.caller.Coworker.Model,
 		Messages: t.messages(briefings),
-		State:    t.memory.state, Resume: t.memory.resume,
+		State:    t.agentState.state, Resume: t.agentState.resume,
 		ForwardedProps: map[string]any{"openbotBotId": t.caller.Coworker.ID, "openbotRun": t.assertion()},
 	}
 	byCallback := []string{}
@@ -47,14 +47,14 @@ func (t *activeTurn) input(tools []*gateway.Tool, briefings []gateway.Briefing) 
 	}
 	in.ForwardedProps["openbotDeploymentTools"] = byCallback
 	// LangGraph and CrewAI adapters that predate resume look for the answer here.
-	if t.memory.protocol == "" && len(in.Resume) == 1 && in.Resume[0].Payload != nil {
+	if t.agentState.protocol == "" && len(in.Resume) == 1 && in.Resume[0].Payload != nil {
 		in.ForwardedProps["command"] = map[string]any{"resume": in.Resume[0].Payload}
 	}
 	t.attachImages(in.Messages)
 	return in
 }
 
-// image is the picture that goes with the result whose message has the id.
+// image is the picture attached to the tool result with the id.
 type image struct {
 	id   string
 	part agui.Part
@@ -67,10 +67,10 @@ func (t *activeTurn) keepImage(picture db.ItemImage) {
 
 // seesImages reports whether the agent takes parts in a tool's result. Those of AG-UI 0.x reject them.
 func (t *activeTurn) seesImages() bool {
-	return t.caller.Coworker.Endpoint == "" || t.memory.protocol != ""
+	return t.caller.Coworker.Endpoint == "" || t.agentState.protocol != ""
 }
 
-// withoutPicture says in a result that its picture is missing, so that a model does not describe one that it never saw.
+// withoutPicture notes in a result that its picture was left out, so that the model does not invent one.
 func withoutPicture(result string) string {
 	return strings.Replace(result, "{", `{"picture":"The person can see the picture, but it cannot be sent to you. Read the page instead.",`, 1)
 }

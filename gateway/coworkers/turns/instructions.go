@@ -22,7 +22,7 @@ const (
 	changeHeading = "Your standing instructions have changed. What follows replaces what you were told on the same subjects, and needs no answer."
 )
 
-// preamble is the Bot's standing instructions, as system messages.
+// preamble is the coworker's standing instructions, as system messages.
 func (t *activeTurn) preamble(briefings []gateway.Briefing) []agui.Message {
 	coworker := t.caller.Coworker
 	role := fmt.Sprintf(standingRole, coworker.Name, coworker.Title, coworker.RoleDescription)
@@ -46,17 +46,17 @@ func (t *activeTurn) messages(briefings []gateway.Briefing) []agui.Message {
 	}
 	// An agent that keeps its own copy of the thread can only append to it, and LangGraph takes an edited
 	// or missing message as a wish to rewind. So a change is added, ahead of a message that it has not seen.
-	if last := len(t.history) - 1; t.row.Steps == 0 && last >= 0 && t.history[last].Role == agui.RoleUser {
-		t.memory.retold = t.memory.told.tell(preamble, t.history[last].ID) || t.memory.retold
+	if prompt, ok := t.openingMessage(); ok && t.agentState.instructions.update(preamble, prompt.ID) {
+		t.agentState.instructionsChanged = true
 	}
 	var texts []string
 	for _, m := range preamble {
 		texts = append(texts, m.Content)
 	}
-	messages := make([]agui.Message, 0, 1+len(t.memory.told.Before)+len(t.history))
+	messages := make([]agui.Message, 0, 1+len(t.agentState.instructions.Before)+len(t.history))
 	messages = append(messages, agui.Message{ID: preamble[0].ID, Role: agui.RoleSystem, Content: agui.Literal(strings.Join(texts, "\n\n"))})
 	for _, m := range agui.Inline(t.history) {
-		if text, ok := t.memory.told.Before[m.ID]; ok {
+		if text, ok := t.agentState.instructions.Before[m.ID]; ok {
 			messages = append(messages, agui.Message{ID: "instructions:" + m.ID, Role: agui.RoleUser, Content: agui.Instructions(text)})
 		}
 		messages = append(messages, m)
@@ -64,16 +64,16 @@ func (t *activeTurn) messages(briefings []gateway.Briefing) []agui.Message {
 	return messages
 }
 
-// told is what a thread's agent has been given of its standing instructions.
-type told struct {
-	// Parts are those that hold now, by their id in the preamble.
+// sentInstructions records which standing instructions a thread's agent has been sent.
+type sentInstructions struct {
+	// Parts are the current instructions, by their id in the preamble.
 	Parts map[string]string `json:"parts"`
-	// Before holds each telling, by the id of the message that it precedes.
+	// Before holds the text of each update, by the id of the message that it precedes.
 	Before map[string]string `json:"before"`
 }
 
-// tell puts the parts of the preamble that have changed ahead of a message, and reports whether there were any.
-func (t *told) tell(preamble []agui.Message, before string) bool {
+// update places the changed parts of the preamble ahead of a message, and reports whether there were any.
+func (t *sentInstructions) update(preamble []agui.Message, before string) bool {
 	if _, sent := t.Before[before]; sent {
 		return false
 	}

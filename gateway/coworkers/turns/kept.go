@@ -8,18 +8,18 @@ import (
 	"openbot/gateway/coworkers/channels"
 )
 
-// notSent is the Reason of a kept message, and the error of the run that would have answered it.
+// notSent is the Reason of a kept message, and the error of the turn that would have answered it.
 const notSent = "The turn before it was stopped, so this message was kept and not sent."
 
 var errNotWaiting = fault.New(fault.Conflict, "That message is no longer waiting: it has been sent or removed.")
 
-// keepQueued ends the run that waits behind a thread's turn. Its messages stay until their person
+// keepQueued ends the turn queued behind a thread's current one. Its messages stay until the person
 // sends or removes them, since they were written for a turn that was expected to finish.
 func keepQueued(ctx context.Context, q *db.Queries, thread string) error {
 	return q.TurnKeepQueued(ctx, db.TurnKeepQueuedParams{ThreadID: thread, Reason: notSent})
 }
 
-// passQueue deals with the messages that wait when a turn ends with the status and the reason.
+// passQueue sends or keeps the queued messages when a turn ends.
 func passQueue(ctx context.Context, q *db.Queries, thread, status, reason string) error {
 	// Stop has already kept what was queued when it was pressed. Anything queued now was written after it.
 	if status == Stopped && reason != stoppedByPerson && reason != wroteAgain {
@@ -47,7 +47,7 @@ func (s *Service) SendKept(ctx context.Context, person, channel, itemID string) 
 	return db.Turn{}, errNotWaiting
 }
 
-// unqueue takes one of the person's messages out of the queue, and returns its run.
+// unqueue takes one of the person's messages out of the queue, and returns its turn.
 func unqueue(ctx context.Context, q *db.Queries, person, channel, itemID string) (turn string, err error) {
 	turn, err = q.ItemUnqueue(ctx, db.ItemUnqueueParams{ID: channels.Clean(itemID), ChannelID: channel, PersonID: person})
 	if db.Missing(err) {

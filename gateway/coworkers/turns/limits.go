@@ -22,7 +22,7 @@ const (
 // budget counts the calls that a turn has finished.
 type budget struct {
 	calls int64
-	// repeats is how often in a row the call last has failed.
+	// repeats is how many times in a row the last call has failed.
 	repeats int
 	last    [2]string
 }

@@ -11,50 +11,50 @@ import (
 	"openbot/gateway/coworkers/channels"
 )
 
-// memory is what a thread's agent gets back beside the messages. It outlasts a turn: one that
-// was stopped at an interrupt leaves the next to tell the agent that it was cancelled.
-type memory struct {
-	thread   string
-	state    json.RawMessage
-	resume   []agui.Resume
-	protocol string
-	told     told
-	// retold is set while told is newer than what is stored.
-	retold bool
+// agentState is what a thread's agent gets beside the messages. It outlasts a turn: after a turn
+// is stopped at an interrupt, the next one tells the agent that the interrupt was cancelled.
+type agentState struct {
+	thread       string
+	state        json.RawMessage
+	resume       []agui.Resume
+	protocol     string
+	instructions sentInstructions
+	// instructionsChanged is set while instructions is newer than the stored copy.
+	instructionsChanged bool
 }
 
-func loadMemory(ctx context.Context, store *db.Store, thread string) (memory, error) {
+func loadAgentState(ctx context.Context, store *db.Store, thread string) (agentState, error) {
 	row, err := store.AgentStateGet(ctx, thread)
 	if db.Missing(err) {
-		return memory{thread: thread}, nil
+		return agentState{thread: thread}, nil
 	} else if err != nil {
-		return memory{}, err
+		return agentState{}, err
 	}
-	m := memory{thread: thread, state: row.State, protocol: row.Protocol}
-	err = errors.Join(json.Unmarshal(row.Resume, &m.resume), json.Unmarshal(row.Told, &m.told))
+	m := agentState{thread: thread, state: row.State, protocol: row.Protocol}
+	err = errors.Join(json.Unmarshal(row.Resume, &m.resume), json.Unmarshal(row.Told, &m.instructions))
 	return m, err
 }
 
-// update takes in an answer. The resume that went out is spent even if the
-// agent failed, since one that it rejects would otherwise fail every later turn.
-func (m *memory) update(answer agui.Result) writer {
-	if !m.retold && len(m.resume) == 0 && answer.Version == m.protocol && bytes.Equal(answer.State, m.state) {
+// update stores an answer's state. It clears the resume that was sent even if the
+// agent failed, since one that the agent rejects would otherwise fail every later turn.
+func (m *agentState) update(answer agui.Result) writer {
+	if !m.instructionsChanged && len(m.resume) == 0 && answer.Version == m.protocol && bytes.Equal(answer.State, m.state) {
 		return nothing
 	}
-	m.state, m.resume, m.protocol, m.retold = answer.State, nil, answer.Version, false
+	m.state, m.resume, m.protocol, m.instructionsChanged = answer.State, nil, answer.Version, false
 	return m.save
 }
 
-func (m *memory) save(ctx context.Context, q *db.Queries) error {
+func (m *agentState) save(ctx context.Context, q *db.Queries) error {
 	resume, err := json.Marshal(m.resume)
 	if err != nil {
 		return err
 	}
-	told, err := json.Marshal(m.told)
+	instructions, err := json.Marshal(m.instructions)
 	if err != nil {
 		return err
 	}
-	row := db.AgentStatePutParams{ThreadID: m.thread, Resume: resume, Protocol: m.protocol, Told: told}
+	row := db.AgentStatePutParams{ThreadID: m.thread, Resume: resume, Protocol: m.protocol, Told: instructions}
 	if len(m.state) > 0 {
 		row.State = json.RawMessage(channels.Clean(string(m.state)))
 	}

@@ -16,13 +16,13 @@ import (
 
 const (
 	maxSteps = 200
-	// maxLiveActivity is the size past which an activity is shown again only when the answer
-	// is whole, so that a run of small patches does not cost the whole document each time.
+	// maxLiveActivity is the size past which an activity is shown again only at the end
+	// of the answer, so that each small patch does not store the whole document.
 	maxLiveActivity = 8000
 )
 
-// plumbing names the keys under which adapters keep the request itself in an agent's state.
-var plumbing = []string{"messages", "tools", "context", "copilotkit", "ag-ui", "id"}
+// adapterKeys are the keys under which adapters keep the request itself in an agent's state.
+var adapterKeys = []string{"messages", "tools", "context", "copilotkit", "ag-ui", "id"}
 
 // progress is what an agent has reported of its work, beside its words and calls.
 type progress struct {
@@ -40,8 +40,8 @@ func newProgress() progress {
 	return progress{begun: map[string]int{}, subagents: map[string]db.Item{}, overflowed: map[string]bool{}}
 }
 
-// follow shows a step or a subagent.
-func (s *screen) follow(event agui.Event) {
+// showProgress shows a step or a subagent.
+func (s *answerStream) showProgress(event agui.Event) {
 	switch event.Type {
 	case agui.StepStarted:
 		if name := db.Text(agui.Excerpt(event.StepName), 100); name != "" && len(s.steps) < maxSteps {
@@ -72,7 +72,7 @@ func (s *screen) follow(event agui.Event) {
 	}
 }
 
-func (s *screen) showActivity(id string) {
+func (s *answerStream) showActivity(id string) {
 	_, shown := s.ids["message "+id]
 	if s.overflowed[id] {
 		return
@@ -85,26 +85,26 @@ func (s *screen) showActivity(id string) {
 	}
 }
 
-func (s *screen) activity(m agui.Message) db.Item {
+func (s *answerStream) activity(m agui.Message) db.Item {
 	item := s.progressItem("message "+m.ID, channels.OfActivity, channels.Done)
 	item.Text, item.Result = agui.Excerpt(m.ActivityType), cut(string(m.Activity), maxShown)
 	return item
 }
 
-func (s *screen) stepsItem(status string) db.Item {
+func (s *answerStream) stepsItem(status string) db.Item {
 	item := s.progressItem("steps", channels.OfSteps, status)
 	item.Text = strings.Join(s.steps, "\n")
 	return item
 }
 
-func (s *screen) progressItem(key, of, status string) db.Item {
+func (s *answerStream) progressItem(key, of, status string) db.Item {
 	item := s.item(key, channels.Progress, status)
 	item.Tool = of
 	return item
 }
 
-// surround adds what stays of the progress to the items of a whole answer.
-func (s *screen) surround(items []db.Item, answer agui.Result) []db.Item {
+// withProgress adds the lasting progress items to those of a finished answer.
+func (s *answerStream) withProgress(items []db.Item, answer agui.Result) []db.Item {
 	last := len(answer.Pending) == 0
 	// An agent that hands the whole request to a subagent has answered through it.
 	if last && !slices.ContainsFunc(items, func(item db.Item) bool { return item.Kind == channels.Reply }) {
@@ -142,7 +142,7 @@ func changedState(before, after json.RawMessage) map[string]json.RawMessage {
 	}
 	_ = json.Unmarshal(before, &old) // a state that was no object had no fields
 	maps.DeleteFunc(changed, func(key string, value json.RawMessage) bool {
-		if slices.Contains(plumbing, key) || strings.HasPrefix(key, "_") || strings.HasPrefix(strings.ToLower(key), "openbot") {
+		if slices.Contains(adapterKeys, key) || strings.HasPrefix(key, "_") || strings.HasPrefix(strings.ToLower(key), "openbot") {
 			return true
 		}
 		if old[key] == nil {

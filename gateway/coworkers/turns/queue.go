@@ -40,15 +40,15 @@ type Message struct {
 	Text string
 	// Attachments are the paths of files that are already in the workspace.
 	Attachments []string
-	// AgentID, if set, is the Bot to address, unless the text addresses another with @.
+	// AgentID, if set, is the coworker to address, unless the text addresses another with @.
 	CoworkerID string `json:"agentId"`
 
 	// replaces is the id of the kept message that this one sends.
 	replaces string
 }
 
-// Send stores a message and returns the run that will answer it. Messages sent during a turn
-// wait for it and share the next run. A turn that waits for a person gives way to the message.
+// Send stores a message and returns the turn that will answer it. Messages sent during a turn are
+// queued and share the next one. A turn that is waiting for a person is stopped by the message.
 func (s *Service) Send(ctx context.Context, person, channel string, message Message) (turn db.Turn, err error) {
 	message.Text = s.config.Vault.For(person).Scrub(message.Text)
 	item := db.Item{ID: uuid.NewString(), Kind: channels.User, Status: channels.Done, Text: message.Text}
@@ -69,14 +69,15 @@ func (s *Service) Send(ctx context.Context, person, channel string, message Mess
 		return turn, err
 	}
 	if in.ForColleagues(person, message.Text, message.CoworkerID) {
-		return s.remark(ctx, person, in, item, message)
+		return s.sendToColleagues(ctx, person, in, item, message)
 	}
 	thread, err := s.thread(ctx, person, in)
 	if err != nil {
 		return turn, err
 	}
 	err = s.change(ctx, channel, person, func(q *db.Queries) error {
-		if member, err := q.ChannelSetAddressee(ctx, db.ChannelSetAddresseeParams{ChannelID: channel, PersonID: person, Addressee: thread.CoworkerID}); member == 0 {
+		address := db.ChannelSetAddresseeParams{ChannelID: channel, PersonID: person, Addressee: thread.CoworkerID}
+		if member, err := q.ChannelSetAddressee(ctx, address); member == 0 {
 			return cmp.Or(err, channels.ErrMissing)
 		}
 		if err := message.takeReplaced(ctx, q, person, channel); err != nil {
@@ -104,9 +105,9 @@ func (s *Service) Send(ctx context.Context, person, channel string, message Mess
 	return turn, err
 }
 
-// remark posts a message that is for a colleague, and that no Bot answers.
-// It has a thread and a finished run of its own, so that every thread hears it.
-func (s *Service) remark(
+// sendToColleagues posts a message that no coworker answers.
+// It gets a thread and a finished turn of its own, so that every other thread catches up on it.
+func (s *Service) sendToColleagues(
 	ctx context.Context, person string, in channels.Channel, item db.Item, message Message,
 ) (turn db.Turn, err error) {
 	if _, err := s.channels.Thread(ctx, person, in); err != nil {
@@ -160,7 +161,7 @@ func (s *Service) thread(ctx context.Context, person string, channel channels.Ch
 	return s.channels.Thread(ctx, person, channel)
 }
 
-// Check says why a coworker would refuse the person's message. It lets a refusal come before files are stored.
+// Check returns the error that Send would give for the coworker, so that files need not be stored first.
 func (s *Service) Check(ctx context.Context, person, coworker string, message Message) error {
 	if err := checkSize(db.Item{Text: message.Text, Attachments: message.Attachments}, "The message is"); err != nil {
 		return err
@@ -196,13 +197,14 @@ func begin(ctx context.Context, q *db.Queries, thread db.Thread, item db.Item) (
 		return turn, err
 	}
 	// A title may be shown to others later, so it never names a file.
-	if err := q.ChannelSetFirstTitle(ctx, db.ChannelSetFirstTitleParams{ID: turn.ChannelID, Title: channels.Clean(channels.Shorten(item.Text, titleLength))}); err != nil {
+	title := channels.Clean(channels.Shorten(item.Text, titleLength))
+	if err := q.ChannelSetFirstTitle(ctx, db.ChannelSetFirstTitleParams{ID: turn.ChannelID, Title: title}); err != nil {
 		return turn, err
 	}
 	return turn, deliver(ctx, q, turn, item, skills.InvokedSlug(item.Text))
 }
 
-// deliver makes item the message that a run answers. Its Tool lists the skills that it invoked.
+// deliver makes item the message that a turn answers. Its Tool lists the skills that it invoked.
 func deliver(ctx context.Context, q *db.Queries, turn db.Turn, item db.Item, slugs []string) error {
 	if _, err := q.ItemsLiftLimit(ctx, turn.ThreadID); err != nil {
 		return err
@@ -226,12 +228,14 @@ func post(ctx context.Context, q *db.Queries, turn db.Turn, item db.Item, before
 	}
 	text := channels.Clean(item.Text)
 	if len(item.Attachments) > 0 {
-		text = strings.TrimLeft(text+"\n\nAttached files, at these paths in your workspace:\n- "+strings.Join(item.Attachments, "\n- "), "\n")
+		files := "\n\nAttached files, at these paths in your workspace:\n- " + strings.Join(item.Attachments, "\n- ")
+		text = strings.TrimLeft(text+files, "\n")
 	}
-	return channels.AppendHistory(ctx, q, turn.ThreadID, append(before, agui.Message{ID: item.ID, Role: agui.RoleUser, Content: text})...)
+	message := agui.Message{ID: item.ID, Role: agui.RoleUser, Content: text}
+	return channels.AppendHistory(ctx, q, turn.ThreadID, append(before, message)...)
 }
 
-// advance sends the messages that waited for a thread's turn to end, as one.
+// advance starts a thread's queued turn, with its messages joined into one.
 func advance(ctx context.Context, q *db.Queries, thread string) error {
 	next, err := q.TurnAdvance(ctx, thread)
 	if db.Missing(err) {
@@ -288,7 +292,7 @@ func checkSize(item db.Item, subject string) error {
 	return nil
 }
 
-// discard ends a run that is still behind another, with its messages unsent.
+// discard ends a queued turn without sending its messages.
 func discard(ctx context.Context, q *db.Queries, turn, reason string) error {
 	if err := q.ItemsUnqueue(ctx, turn); err != nil {
 		return err

@@ -25,10 +25,10 @@ const (
 	maxTurns = 1000
 )
 
-// errLost is why a turn is given up with nothing stored: another runner has claimed it.
-var errLost = errors.New("the turn's lease was lost")
+// errLeaseLost means that another runner has claimed the turn, so this one must store nothing.
+var errLeaseLost = errors.New("the turn's lease was lost")
 
-// claim is one runner's hold on a run.
+// claim is one runner's hold on a turn.
 type claim struct {
 	row   string
 	lease int64
@@ -52,7 +52,8 @@ func (s *Service) Run(ctx context.Context) error {
 	wake, unsubscribe := s.store.Subscribe(dueTopic, approvals.Topic)
 	defer unsubscribe()
 	polls, draining := time.Tick(poll), s.draining.Done()
-	for r.renewed.Store(new(time.Now())); ctx.Err() == nil; {
+	r.renewed.Store(new(time.Now()))
+	for ctx.Err() == nil {
 		var err error
 		// Renewal comes first: a runner that cannot keep its turns takes on no more.
 		if now := time.Now(); now.Sub(*r.renewed.Load()) >= renewal {
@@ -61,7 +62,7 @@ func (s *Service) Run(ctx context.Context) error {
 			}
 		}
 		if err == nil {
-			err = errors.Join(r.claim(ctx), r.passStops(ctx))
+			err = errors.Join(r.claim(ctx), r.cancelStopped(ctx))
 		}
 		if err != nil && ctx.Err() == nil {
 			slog.Warn("could not look for turns", "error", err)
@@ -70,7 +71,10 @@ func (s *Service) Run(ctx context.Context) error {
 		case <-ctx.Done():
 		case <-draining:
 			draining = nil
-			go func() { r.working.Wait(); close(s.drained) }()
+			go func() {
+				r.working.Wait()
+				close(s.drained)
+			}()
 		case <-wake:
 		case <-polls:
 		}
@@ -78,7 +82,8 @@ func (s *Service) Run(ctx context.Context) error {
 	return nil
 }
 
-// Drain has Run claim no more turns, and hand back each of its own as soon as it is not in a call. The channel is closed when it has none.
+// Drain makes Run stop claiming turns, and release each of its own once it is not in a call.
+// The returned channel is closed when none is left.
 func (s *Service) Drain() <-chan struct{} {
 	s.drain()
 	return s.drained
@@ -94,8 +99,8 @@ func (r *runner) claim(ctx context.Context) error {
 	if r.draining.Err() != nil {
 		return nil
 	}
-	// A claim that a shutdown cut off would leave its runs idle for a whole lease.
-	claiming, done := lasting(ctx)
+	// A claim that a shutdown cut off would leave its turns idle for a whole lease.
+	claiming, done := detached(ctx)
 	defer done()
 	var held []string
 	for c := range r.holding() {
@@ -112,12 +117,12 @@ func (r *runner) claim(ctx context.Context) error {
 	return err
 }
 
-// work runs one turn. One that breaks off is left to its lease, and so is tried again.
+// work runs one turn. A turn that breaks off is claimed again when its lease expires.
 func (r *runner) work(ctx context.Context, t *activeTurn) {
 	ctx, span := r.config.Telemetry.Start(ctx, telemetry.Turn, telemetry.Subject{Turn: t.row.ID, Coworker: t.row.CoworkerID})
 	defer func() {
 		if t.released {
-			span.End(t.leftAs, t.leftAs == Failed)
+			span.End(t.releasedAs, t.releasedAs == Failed)
 		} else {
 			span.End("broken", true)
 		}
@@ -138,8 +143,9 @@ func (r *runner) work(ctx context.Context, t *activeTurn) {
 func (r *runner) fence(t *activeTurn) replicas.Fence {
 	return func(ctx context.Context) error {
 		if time.Since(*r.renewed.Load()) > lease-renewal {
-			if err := r.renew(ctx, map[claim]context.CancelCauseFunc{{t.row.ID, t.row.Lease}: t.cancel}); err != nil {
-				t.cancel(errLost)
+			own := map[claim]context.CancelCauseFunc{{t.row.ID, t.row.Lease}: t.cancel}
+			if err := r.renew(ctx, own); err != nil {
+				t.cancel(errLeaseLost)
 			}
 		}
 		return ctx.Err()
@@ -163,12 +169,12 @@ func (r *runner) renew(ctx context.Context, held map[claim]context.CancelCauseFu
 		delete(held, claim{row.ID, row.Lease})
 	}
 	for _, cancel := range held {
-		cancel(errLost)
+		cancel(errLeaseLost)
 	}
 	return nil
 }
 
-func (r *runner) passStops(ctx context.Context) error {
+func (r *runner) cancelStopped(ctx context.Context) error {
 	stops, err := db.New(r.store.Urgent).TurnsToStop(ctx)
 	r.mu.Lock()
 	defer r.mu.Unlock()
@@ -180,7 +186,7 @@ func (r *runner) passStops(ctx context.Context) error {
 	return err
 }
 
-// lasting returns a context for a write that must be tried also when the work itself was cancelled.
-func lasting(ctx context.Context) (context.Context, context.CancelFunc) {
+// detached returns a context for a write that must be tried even if the work was cancelled.
+func detached(ctx context.Context) (context.Context, context.CancelFunc) {
 	return context.WithTimeout(context.WithoutCancel(ctx), 30*time.Second)
 }

@@ -157,7 +157,7 @@ func TestARunnerThatHasNotRenewedAsksBeforeItActs(t *testing.T) {
 	assert.NoError(t, fence(ctx))
 	w.exec(`UPDATE runs SET lease = lease + 1`)
 	assert.Error(t, fence(ctx))
-	assert.ErrorIs(t, context.Cause(ctx), errLost)
+	assert.ErrorIs(t, context.Cause(ctx), errLeaseLost)
 }
 
 func TestTwoRunnersTakeEachTurnOnce(t *testing.T) {

@@ -18,12 +18,12 @@ import (
 // saveEvery is how often what has changed of an answer under way is stored.
 const saveEvery = time.Second
 
-// resaveAfter is how many bytes more than double its stored copy a streaming text must have to be stored again.
-// Viewers get it from memory: the copy gives it a place, and shows on a page without script.
+// resaveAfter delays storing a streaming text again until it is twice its stored length plus this many bytes.
+// Viewers get the text from memory. The stored copy only fixes its position and serves pages without script.
 const resaveAfter = 1000
 
-// screen turns one answer of the agent into the channel's items, as it streams and when it is whole.
-type screen struct {
+// answerStream converts one answer of the agent into the channel's items, while it streams and when it ends.
+type answerStream struct {
 	turn    *activeTurn
 	in      agui.Input
 	reducer *agui.Reducer
@@ -38,8 +38,8 @@ type screen struct {
 	saved map[string]int
 }
 
-func (t *activeTurn) newScreen(ctx context.Context, in agui.Input) *screen {
-	s := &screen{turn: t, in: in, reducer: agui.NewReducer(in), ids: map[string]string{}, saved: map[string]int{}, progress: newProgress()}
+func (t *activeTurn) newAnswerStream(ctx context.Context, in agui.Input) *answerStream {
+	s := &answerStream{turn: t, in: in, reducer: agui.NewReducer(in), ids: map[string]string{}, saved: map[string]int{}, progress: newProgress()}
 	var saving sync.Mutex
 	s.save = func() {
 		saving.Lock()
@@ -60,12 +60,12 @@ func (t *activeTurn) newScreen(ctx context.Context, in agui.Input) *screen {
 	return s
 }
 
-// itemPrefix starts the id of each item of the agent's next answer. An answer that is asked
-// for again after a crash so replaces, on an open page, what was shown of the first try.
+// itemPrefix starts the id of each item of the agent's next answer. The ids are the same
+// when an answer is requested again after a crash, so its items replace those of the first try.
 func (t *activeTurn) itemPrefix() string { return fmt.Sprintf("%s-%d-", t.row.ID, t.row.Steps) }
 
-// play shows the events as they come, and returns what they add up to.
-func (s *screen) play(events iter.Seq2[agui.Event, error]) (agui.Result, error) {
+// consume shows the events as they arrive, and returns the answer that they add up to.
+func (s *answerStream) consume(events iter.Seq2[agui.Event, error]) (agui.Result, error) {
 	var saver sync.WaitGroup
 	over := make(chan struct{})
 	defer saver.Wait()
@@ -89,7 +89,7 @@ func (s *screen) play(events iter.Seq2[agui.Event, error]) (agui.Result, error) 
 		if err != nil {
 			break
 		}
-		s.follow(event)
+		s.showProgress(event)
 		for _, change := range changes {
 			s.show(change, event)
 		}
@@ -97,7 +97,7 @@ func (s *screen) play(events iter.Seq2[agui.Event, error]) (agui.Result, error) 
 	return s.reducer.Result()
 }
 
-func (s *screen) show(change agui.Change, event agui.Event) {
+func (s *answerStream) show(change agui.Change, event agui.Event) {
 	_, shown := s.ids["call "+event.ToolCallID]
 	offered := func(tool agui.Tool) bool { return tool.Name == event.ToolCallName }
 	if change.Delta != "" || event.ToolCallID != "" {
@@ -117,7 +117,7 @@ func (s *screen) show(change agui.Change, event agui.Event) {
 }
 
 // stream shows at once an item whose text has grown.
-func (s *screen) stream(item db.Item) {
+func (s *answerStream) stream(item db.Item) {
 	s.turn.channels.Draft(s.turn.row, item)
 	s.mu.Lock()
 	length, saved := s.saved[item.ID]
@@ -127,7 +127,7 @@ func (s *screen) stream(item db.Item) {
 	}
 }
 
-func (s *screen) hold(item db.Item) {
+func (s *answerStream) hold(item db.Item) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if i := slices.IndexFunc(s.unsaved, func(other db.Item) bool { return other.ID == item.ID }); i >= 0 {
@@ -138,7 +138,7 @@ func (s *screen) hold(item db.Item) {
 }
 
 // final returns the items of the whole answer, and removes those shown earlier that are not part of it.
-func (s *screen) final(answer agui.Result) (items []db.Item) {
+func (s *answerStream) final(answer agui.Result) (items []db.Item) {
 	pending, results := map[string]bool{}, map[string]string{}
 	for _, call := range answer.Pending {
 		pending[call.ID] = true
@@ -149,8 +149,10 @@ func (s *screen) final(answer agui.Result) (items []db.Item) {
 	var previous agui.Message
 	for _, m := range answer.Messages {
 		// ADK streams the words before a call, and then sends them again whole.
-		echo := m.Content == previous.Content && m.Role == previous.Role && m.SubagentRunID == previous.SubagentRunID && len(previous.ToolCalls) == 0
-		if previous = m; m.Content != "" && !echo && (m.Role == agui.RoleAssistant || m.Role == agui.RoleReasoning) {
+		echo := m.Content == previous.Content && m.Role == previous.Role &&
+			m.SubagentRunID == previous.SubagentRunID && len(previous.ToolCalls) == 0
+		previous = m
+		if m.Content != "" && !echo && (m.Role == agui.RoleAssistant || m.Role == agui.RoleReasoning) {
 			items = append(items, s.text(m, channels.Done))
 		} else if m.Role == agui.RoleActivity {
 			items = append(items, s.activity(m))
@@ -169,7 +171,7 @@ func (s *screen) final(answer agui.Result) (items []db.Item) {
 			items = append(items, item)
 		}
 	}
-	items = s.surround(items, answer)
+	items = s.withProgress(items, answer)
 	kept := map[string]bool{}
 	for _, item := range items {
 		kept[item.ID] = true
@@ -182,7 +184,7 @@ func (s *screen) final(answer agui.Result) (items []db.Item) {
 	return items
 }
 
-func (s *screen) text(m agui.Message, status string) db.Item {
+func (s *answerStream) text(m agui.Message, status string) db.Item {
 	item := s.item("message "+m.ID, channels.Reply, status)
 	if item.Text = m.Content; m.Role == agui.RoleReasoning {
 		item.Kind = channels.Reasoning
@@ -192,7 +194,7 @@ func (s *screen) text(m agui.Message, status string) db.Item {
 	return item
 }
 
-func (s *screen) call(call agui.ToolCall, pending bool) db.Item {
+func (s *answerStream) call(call agui.ToolCall, pending bool) db.Item {
 	item := s.item("call "+call.ID, channels.Call, channels.Running)
 	item.CallID, item.Tool, item.Args = call.ID, call.Function.Name, call.Function.Arguments
 	if !pending {
@@ -201,7 +203,7 @@ func (s *screen) call(call agui.ToolCall, pending bool) db.Item {
 	return item
 }
 
-func (s *screen) item(key, kind, status string) db.Item {
+func (s *answerStream) item(key, kind, status string) db.Item {
 	if s.ids[key] == "" {
 		s.ids[key] = fmt.Sprint(s.turn.itemPrefix(), len(s.ids))
 	}

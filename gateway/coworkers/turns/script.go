@@ -11,70 +11,74 @@ import (
 	"openbot/gateway/coworkers/channels"
 )
 
-// Script is asked before the agent is, and may take the turn's next step in its place. It returns
-// nil to leave that to the agent. said is the message that began the turn, if nothing has followed it.
-type Script func(ctx context.Context, turn db.Turn, said string) (*ScriptStep, error)
+// Script may take a turn's next step in place of the agent. It returns nil to leave the step to the agent.
+// prompt is the message that began the turn, or empty if anything has followed it.
+type Script func(ctx context.Context, turn db.Turn, prompt string) (*ScriptStep, error)
 
 // ScriptStep is a step that needs no agent. All of it is stored in one transaction.
 type ScriptStep struct {
 	// SaveProgress stores the script's own progress.
 	SaveProgress func(context.Context, *db.Queries) error
-	// Notice is shown in the channel. Said joins the history as the Bot's words, and Told as words to it.
+	// Notice is shown in the channel. AssistantText and UserText are added to the thread's history.
 	Notice, AssistantText, UserText string
 	// Call, if set, has the ID, Tool, Args and Text of a call to make. The agent never sees it.
 	Call *db.Item
-	// End, if set, is the status with which the run ends, for the reason in Notice.
+	// End, if set, is the status with which the turn ends, for the reason in Notice.
 	End string
 }
 
 // SetScript sets the script of every turn. Call it before Run.
 func (s *Service) SetScript(script Script) { s.script = script }
 
+// openingMessage returns the message that began the turn, if nothing has followed it.
+func (t *activeTurn) openingMessage() (agui.Message, bool) {
+	last := len(t.history) - 1
+	if t.row.Steps > 0 || last < 0 || t.history[last].Role != agui.RoleUser {
+		return agui.Message{}, false
+	}
+	return t.history[last], true
+}
+
 // next takes the script's step, or else asks the agent.
 func (t *activeTurn) next(ctx context.Context) error {
 	if t.script == nil {
-		return t.ask(ctx)
+		return t.askAgent(ctx)
 	}
-	var said string
-	if last := len(t.history) - 1; t.row.Steps == 0 && last >= 0 && t.history[last].Role == agui.RoleUser {
-		said = t.history[last].Content
-	}
-	reading, done := lasting(ctx)
+	prompt, _ := t.openingMessage()
+	reading, done := detached(ctx)
 	defer done()
-	cue, err := t.script(reading, t.row, said)
+	step, err := t.script(reading, t.row, prompt.Content)
 	switch {
 	case err != nil:
 		return err
-	case cue == nil:
-		return t.ask(ctx)
+	case step == nil:
+		return t.askAgent(ctx)
 	}
 
 	messages := slices.DeleteFunc([]agui.Message{
-		{ID: uuid.NewString(), Role: agui.RoleAssistant, Content: channels.Clean(cue.AssistantText)},
-		{ID: uuid.NewString(), Role: agui.RoleUser, Content: channels.Clean(cue.UserText)},
+		{ID: uuid.NewString(), Role: agui.RoleAssistant, Content: channels.Clean(step.AssistantText)},
+		{ID: uuid.NewString(), Role: agui.RoleUser, Content: channels.Clean(step.UserText)},
 	}, func(m agui.Message) bool { return m.Content == "" })
 	t.history.Add(messages...)
-	writers := []writer{t.remember(messages...), func(ctx context.Context, q *db.Queries) error {
-		return q.TurnStep(ctx, db.TurnStepParams{ID: t.row.ID, Steps: t.row.Steps, Tokens: t.row.Tokens})
-	}}
-	if cue.SaveProgress != nil {
-		writers = append(writers, cue.SaveProgress)
+	writers := []writer{t.appendHistory(messages...), t.saveStep}
+	if step.SaveProgress != nil {
+		writers = append(writers, step.SaveProgress)
 	}
-	if cue.End == Failed {
-		return t.end(ctx, failed(cue.Notice), writers...)
+	if step.End == Failed {
+		return t.end(ctx, failed(step.Notice), writers...)
 	}
-	if cue.Notice != "" {
-		writers = append(writers, t.notice(channels.Done, cue.Notice, ""))
+	if step.Notice != "" {
+		writers = append(writers, t.notice(channels.Done, step.Notice, ""))
 	}
-	if cue.End != "" {
-		return t.leave(ctx, all(writers), t.finish(cue.End, ""))
+	if step.End != "" {
+		return t.leave(ctx, all(writers), t.finish(step.End, ""))
 	}
-	if call := cue.Call; call != nil {
+	if call := step.Call; call != nil {
 		call.TurnID, call.Kind, call.Status = t.row.ID, channels.Call, channels.Running
 		t.open, writers = append(t.open, *call), append(writers, put(*call))
 	}
 	if err := t.write(ctx, all(writers)); err != nil {
 		return err
 	}
-	return t.identify(reading)
+	return t.loadCaller(reading)
 }

@@ -17,10 +17,10 @@ import (
 	"openbot/gateway/policy"
 )
 
-// maxCrashes keeps a turn that brings its process down from doing so for ever.
+// maxCrashes stops a turn that crashes its process from being claimed for ever.
 const maxCrashes = 5
 
-// activeTurn is a run that this process has claimed, with what it needs in memory.
+// activeTurn is a turn that this process has claimed.
 type activeTurn struct {
 	*Service
 	row    db.Turn
@@ -29,23 +29,23 @@ type activeTurn struct {
 	// invoked are the skills of the message that it answers.
 	invoked []string
 
-	history channels.History
-	memory  memory
-	images  []image
-	// open are the stored calls that have no result, in order. They run one at a time,
-	// so only the first can have been tried under an earlier claim: then again is set.
-	open  []db.Item
-	again bool
-	spent budget
-	// released is set once the run has ended, waits, or was handed back.
+	history    channels.History
+	agentState agentState
+	images     []image
+	// open are the stored calls that have no result, in order. They run one at a time, so only
+	// the first can have been tried under an earlier claim, in which case resumed is set.
+	open    []db.Item
+	resumed bool
+	spent   budget
+	// released is set once the turn has ended, waits, or was handed back.
 	released bool
-	// leftAs is the status with which it was released.
-	leftAs string
+	// releasedAs is the status with which it was released.
+	releasedAs string
 }
 
 // ending is why a turn ends before its agent has finished.
 type ending struct {
-	status    string // of the run
+	status    string // of the turn
 	notice    string // the status of the notice that shows it
 	reason    string
 	allowHost string
@@ -66,7 +66,7 @@ func failed(reason string) *ending {
 	return &ending{status: Failed, notice: channels.Failed, reason: reason}
 }
 
-// work carries the turn on until it ends, waits for a person or is handed back.
+// work runs the turn until it ends, waits for a person or is released for another runner.
 func (t *activeTurn) work(ctx context.Context) error {
 	t.channels.Announce(t.row)
 	ctx, unguard := t.config.Pauses.CancelOnPause(ctx, t.row.CoworkerID, t.row.PersonID)
@@ -81,14 +81,14 @@ func (t *activeTurn) work(ctx context.Context) error {
 		return t.end(ctx, end)
 	case t.released:
 		return nil
-	case ctx.Err() != nil && !errors.Is(context.Cause(ctx), errLost):
+	case ctx.Err() != nil && !errors.Is(context.Cause(ctx), errLeaseLost):
 		return t.release(ctx, Queued, "", nothing)
 	}
 	return err
 }
 
 func (t *activeTurn) step(ctx context.Context) error {
-	t.awaitRoom(ctx)
+	t.awaitDiskSpace(ctx)
 	if err := t.interruption(ctx); err != nil {
 		return err
 	}
@@ -106,8 +106,8 @@ func (t *activeTurn) step(ctx context.Context) error {
 	return t.next(ctx)
 }
 
-// awaitRoom holds the turn while the disk is nearly full, so that a message that was accepted is still answered.
-func (t *activeTurn) awaitRoom(ctx context.Context) {
+// awaitDiskSpace blocks while the disk is nearly full, so that an accepted message is still answered.
+func (t *activeTurn) awaitDiskSpace(ctx context.Context) {
 	if reserve := t.config.Disk; reserve.Check() != nil {
 		// There may be no room for the notice either.
 		_ = t.write(ctx, t.notice(channels.Done, "The server's disk is nearly full. This turn goes on when there is room.", ""))
@@ -116,7 +116,7 @@ func (t *activeTurn) awaitRoom(ctx context.Context) {
 	}
 }
 
-// interruption says why the turn may not go on here: an *ending, or else a shutdown or a lost lease.
+// interruption returns why the turn must stop in this process: an *ending, a shutdown or a lost lease.
 func (t *activeTurn) interruption(ctx context.Context) error {
 	if t.draining.Err() != nil {
 		t.cancel(nil)
@@ -130,17 +130,17 @@ func (t *activeTurn) interruption(ctx context.Context) error {
 
 // load reads all that the turn needs, once for each claim.
 func (t *activeTurn) load(ctx context.Context) (err error) {
-	ctx, done := lasting(ctx)
+	ctx, done := detached(ctx)
 	defer done()
 	if t.row.Lease > 1 {
-		if err := t.recall(ctx); err != nil {
+		if err := t.restoreCalls(ctx); err != nil {
 			return err
 		}
 	}
-	if t.memory, err = loadMemory(ctx, t.store, t.row.ThreadID); err != nil {
+	if t.agentState, err = loadAgentState(ctx, t.store, t.row.ThreadID); err != nil {
 		return err
 	}
-	switch err := t.identify(ctx); {
+	switch err := t.loadCaller(ctx); {
 	case err != nil && (t.row.StopReason == "" || !isEnding(err)):
 		return err
 	case t.row.StopReason != "":
@@ -159,8 +159,8 @@ func (t *activeTurn) load(ctx context.Context) (err error) {
 	return err
 }
 
-// recall picks up where an earlier claim left off.
-func (t *activeTurn) recall(ctx context.Context) error {
+// restoreCalls drops an earlier claim's unfinished items and loads its calls.
+func (t *activeTurn) restoreCalls(ctx context.Context) error {
 	err := t.write(ctx, func(ctx context.Context, q *db.Queries) error {
 		return q.ItemsDropUnfinished(ctx, db.ItemsDropUnfinishedParams{TurnID: t.row.ID, Prefix: t.itemPrefix()})
 	})
@@ -170,7 +170,7 @@ func (t *activeTurn) recall(ctx context.Context) error {
 	calls, err := t.store.ItemCalls(ctx, t.row.ID)
 	for _, item := range calls {
 		if item.Status == channels.Running || item.Status == channels.Waiting {
-			t.open, t.again = append(t.open, item), true
+			t.open, t.resumed = append(t.open, item), true
 		} else {
 			t.spent.count(item)
 		}
@@ -178,8 +178,8 @@ func (t *activeTurn) recall(ctx context.Context) error {
 	return err
 }
 
-// identify reads the Bot and the person afresh, since either may change during a long turn.
-func (t *activeTurn) identify(ctx context.Context) (err error) {
+// loadCaller reads the coworker and the person again, since either may change during a long turn.
+func (t *activeTurn) loadCaller(ctx context.Context) (err error) {
 	t.caller.Thread, t.caller.Turn, t.caller.Coworker.ID = t.row.ThreadID, t.row.ID, t.row.CoworkerID
 	t.caller.Initiator = policy.Initiator{Kind: t.row.InitiatorKind, ID: t.row.InitiatorID}
 	if t.caller.Person, err = t.store.PersonGet(ctx, t.row.PersonID); err != nil {
@@ -200,14 +200,14 @@ func nothing(context.Context, *db.Queries) error { return nil }
 
 // write changes the turn's rows in one transaction, provided that the lease is still this runner's.
 func (t *activeTurn) write(ctx context.Context, f writer) error {
-	ctx, done := lasting(ctx)
+	ctx, done := detached(ctx)
 	defer done()
 	return t.channels.Change(ctx, t.row.ChannelID, func(q *db.Queries) error {
 		reason, err := q.TurnHold(ctx, db.TurnHoldParams{ID: t.row.ID, Lease: t.row.Lease})
 		switch {
 		case db.Missing(err):
-			t.cancel(errLost)
-			return errLost
+			t.cancel(errLeaseLost)
+			return errLeaseLost
 		case err != nil:
 			return err
 		case reason != "":
@@ -237,23 +237,23 @@ func all(writers []writer) writer {
 	}
 }
 
-// release lets go of a run that is not over.
+// release gives up the claim on a turn that has not ended.
 func (t *activeTurn) release(ctx context.Context, status, waitsFor string, with writer) error {
 	return t.leave(ctx, with, func(ctx context.Context, q *db.Queries) error {
-		t.leftAs = status
+		t.releasedAs = status
 		return q.TurnRelease(ctx, db.TurnReleaseParams{ID: t.row.ID, Status: status, WaitsFor: waitsFor})
 	})
 }
 
-// end gives each open call its result, says why the turn is over, and ends the run.
+// end gives each open call its result, says why the turn is over, and ends the turn.
 func (t *activeTurn) end(ctx context.Context, why *ending, first ...writer) error {
-	ctx, done := lasting(ctx)
+	ctx, done := detached(ctx)
 	defer done()
 	if err := t.config.Approvals.ExpireTurn(ctx, t.row.ID, why.reason); err != nil {
 		return err
 	}
 	for len(t.open) > 0 {
-		first = append(first, t.settle(t.forgo(ctx, why.reason)))
+		first = append(first, t.completeCall(t.skipCall(ctx, why.reason)))
 	}
 	return t.leave(ctx, all(first), t.notice(why.notice, why.reason, why.allowHost), t.finish(why.status, why.reason))
 }
@@ -264,11 +264,11 @@ func (t *activeTurn) notice(status, text, allowHost string) writer {
 
 func (t *activeTurn) finish(status, reason string) writer {
 	return func(ctx context.Context, q *db.Queries) error {
-		t.leftAs = status
+		t.releasedAs = status
 		if err := q.TurnEnd(ctx, db.TurnEndParams{ID: t.row.ID, Status: status, Error: channels.Clean(reason)}); err != nil {
 			return err
 		}
-		if err := t.report(ctx, q, status, reason); err != nil {
+		if err := t.notifyEnd(ctx, q, status, reason); err != nil {
 			return err
 		}
 		if err := passQueue(ctx, q, t.row.ThreadID, status, reason); err != nil {

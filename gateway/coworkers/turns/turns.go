@@ -1,6 +1,6 @@
-// Package turns does what a message asks for: it calls the Bot's agent, streams the answer to
-// the channel, runs the agent's tool calls through the gateway and calls the agent again, until
-// it is done. A turn lives in PostgreSQL, so any replica can carry on with it after a crash.
+// Package turns runs the work that a message starts: it calls the coworker's agent, streams the answer
+// to the channel, runs the agent's tool calls through the gateway and calls the agent again, until it
+// is done. A turn is stored in PostgreSQL, so any replica can continue it after a crash.
 package turns
 
 import (
@@ -22,7 +22,7 @@ import (
 	"openbot/gateway/vault"
 )
 
-// The statuses of a run.
+// The statuses of a turn.
 const (
 	Queued    = "queued"
 	Running   = "running"
@@ -32,11 +32,11 @@ const (
 	Stopped   = "stopped"
 )
 
-// dueTopic is published when a run may be claimed, or has been asked to stop.
+// dueTopic is published when a turn may be claimed, or has been asked to stop.
 const dueTopic = "turns"
 
-// stopPatience is how long Stop waits to be able to report that the turn has ended.
-const stopPatience = 5 * time.Second
+// stopTimeout is how long Stop waits for the turn to end.
+const stopTimeout = 5 * time.Second
 
 // Config is what turns need.
 type Config struct {
@@ -50,7 +50,7 @@ type Config struct {
 	Disk      disk.Reserve
 	Telemetry *telemetry.Recorder
 
-	// Builtin answers for the Bots that have no endpoint.
+	// Builtin answers for the coworkers that have no endpoint.
 	Builtin func(context.Context, agui.Input) iter.Seq2[agui.Event, error]
 	// Client calls the others. It should dial through the address guard.
 	Client *http.Client
@@ -63,7 +63,7 @@ type Config struct {
 }
 
 // Service takes messages and runs their turns. Methods take the id of the
-// person who asks; a run or channel of somebody else's is NotFound.
+// person who asks; a turn or channel of somebody else's is NotFound.
 type Service struct {
 	config   Config
 	store    *db.Store
@@ -83,7 +83,7 @@ func New(config Config) *Service {
 	return s
 }
 
-// Get returns one of the person's runs.
+// Get returns one of the person's turns.
 func (s *Service) Get(ctx context.Context, person, id string) (db.Turn, error) {
 	turn, err := s.store.TurnGet(ctx, db.TurnGetParams{ID: channels.Clean(id), PersonID: person})
 	if db.Missing(err) {
@@ -92,8 +92,8 @@ func (s *Service) Get(ctx context.Context, person, id string) (db.Turn, error) {
 	return turn, err
 }
 
-// Stop ends a run, wherever it is and whether it is queued, running or waiting. Messages
-// queued behind it are kept unsent. It returns the run once it has ended, or as it stands after a few seconds.
+// Stop ends a turn, wherever it is and whether it is queued, running or waiting. Messages
+// queued behind it are kept unsent. It returns the turn once it has ended, or as it stands after a few seconds.
 func (s *Service) Stop(ctx context.Context, person, id string) (db.Turn, error) {
 	changed, unsubscribe := s.store.Subscribe(channels.ListTopic(person))
 	defer unsubscribe()
@@ -114,14 +114,14 @@ func (s *Service) Stop(ctx context.Context, person, id string) (db.Turn, error) 
 		}
 		return q.TurnAskStop(ctx, db.TurnAskStopParams{ID: id, Reason: stoppedByPerson})
 	})
-	patience := time.After(stopPatience)
+	timeout := time.After(stopTimeout)
 	for err == nil {
 		if turn, err = s.Get(ctx, person, id); err != nil || turn.EndedAt != nil {
 			break
 		}
 		select {
 		case <-changed:
-		case <-patience:
+		case <-timeout:
 			return turn, nil
 		case <-ctx.Done():
 			return turn, ctx.Err()
@@ -130,7 +130,7 @@ func (s *Service) Stop(ctx context.Context, person, id string) (db.Turn, error) 
 	return turn, err
 }
 
-// change alters a channel's runs, and wakes whoever shows them or works on them.
+// change alters a channel's turns in a transaction, then wakes viewers and runners.
 func (s *Service) change(ctx context.Context, channel, person string, f func(*db.Queries) error) error {
 	defer s.store.Publish(channels.ListTopic(person))
 	defer s.store.Publish(dueTopic)

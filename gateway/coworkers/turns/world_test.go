@@ -272,7 +272,7 @@ func (w *world) stop(turn db.Turn) db.Turn {
 	return w.reaches(turn, Stopped)
 }
 
-// reaches waits for the run to have the status, and fails if it ends with another.
+// reaches waits for the turn to have the status, and fails if it ends with another.
 func (w *world) reaches(turn db.Turn, status string) db.Turn {
 	w.Helper()
 	changed, unsubscribe := w.store.Subscribe(channels.ListTopic(me))
@@ -324,7 +324,7 @@ func (w *world) sees(text string) {
 	require.FailNow(w, "never saw "+text)
 }
 
-// answer waits for the run to wait, and answers its card.
+// answer waits for the turn to wait, and answers its card.
 func (w *world) answer(turn db.Turn, answer approvals.Answer) {
 	w.Helper()
 	id := w.reaches(turn, Waiting).WaitsFor

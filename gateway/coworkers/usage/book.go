@@ -11,10 +11,10 @@ import (
 	"openbot/gateway/base/fault"
 )
 
-// Listed is how many Bots, people and models a report has, and listedTurns how many turns.
+// MaxListed is how many coworkers, people and models a report has, and maxTurns how many turns.
 const (
-	MaxListed   = 50
-	listedTurns = 10
+	MaxListed = 50
+	maxTurns  = 10
 )
 
 // Service reports usage, and keeps the prices and the cap. Its caller has checked the person's role.
@@ -34,25 +34,29 @@ type Report struct {
 }
 
 // Report adds up the month that holds t, at today's prices.
-func (b Service) Report(ctx context.Context, t time.Time) (r Report, err error) {
+func (s Service) Report(ctx context.Context, t time.Time) (r Report, err error) {
 	r.Month = Month(t)
 	by := func(dimension string, most int32) (rows []db.UsageByRow) {
 		if err == nil {
-			rows, err = b.Store.UsageBy(ctx, db.UsageByParams{Dimension: dimension, Since: r.Month, Until: r.Month.AddDate(0, 1, 0), Most: most})
+			rows, err = s.Store.UsageBy(ctx, db.UsageByParams{Dimension: dimension, Since: r.Month, Until: r.Month.AddDate(0, 1, 0), Most: most})
 		}
 		return rows
 	}
-	r.Days, r.Coworkers, r.People, r.Models, r.Turns = by("day", 31), by("bot", MaxListed), by("person", MaxListed), by("model", MaxListed), by("turn", listedTurns)
+	r.Days = by("day", 31)
+	r.Coworkers = by("bot", MaxListed)
+	r.People = by("person", MaxListed)
+	r.Models = by("model", MaxListed)
+	r.Turns = by("turn", maxTurns)
 	if total := by("all", 1); len(total) > 0 {
 		r.Total = total[0]
 	}
 	if err != nil {
 		return r, err
 	}
-	if r.Prices, err = b.Store.ModelPriceList(ctx); err != nil {
+	if r.Prices, err = s.Store.ModelPriceList(ctx); err != nil {
 		return r, err
 	}
-	limit, err := b.Store.UsageCapGet(ctx)
+	limit, err := s.Store.UsageCapGet(ctx)
 	r.Cap = Cap(limit)
 	return r, err
 }
@@ -64,13 +68,13 @@ type Price struct {
 }
 
 // SetPrice stores a model's price, or removes it if no figure is given.
-func (b Service) SetPrice(ctx context.Context, actor string, p Price) error {
+func (s Service) SetPrice(ctx context.Context, actor string, p Price) error {
 	model := strings.TrimSpace(p.Model)
 	if model == "" || model != db.Text(model, maxName) {
 		return fault.New(fault.Invalid, "Give the model's name, in at most %d characters.", maxName)
 	}
 	if p == (Price{Model: p.Model}) {
-		return b.change(ctx, actor, "model_price_removed", audit.Payload{Model: model}, func(q *db.Queries) error { return q.ModelPriceDelete(ctx, model) })
+		return s.change(ctx, actor, "model_price_removed", audit.Payload{Model: model}, func(q *db.Queries) error { return q.ModelPriceDelete(ctx, model) })
 	}
 	if p.Input == nil || p.Output == nil {
 		return fault.New(fault.Invalid, "Give a price for both input and output.")
@@ -86,11 +90,11 @@ func (b Service) SetPrice(ctx context.Context, actor string, p Price) error {
 		return fault.New(fault.Invalid, "A price must be from 0 to 1,000,000 dollars for a million tokens.")
 	}
 	details := audit.Payload{Model: model, Input: new(row.Input), Cached: new(row.Cached), CacheWrite: new(row.Written), Output: new(row.Output)}
-	return b.change(ctx, actor, "model_price_set", details, func(q *db.Queries) error { return q.ModelPriceSet(ctx, row) })
+	return s.change(ctx, actor, "model_price_set", details, func(q *db.Queries) error { return q.ModelPriceSet(ctx, row) })
 }
 
 // SetCap replaces the monthly cap. A nil figure is no cap of that kind, and zero stops all calls.
-func (b Service) SetCap(ctx context.Context, actor string, tokens, cost *float64) error {
+func (s Service) SetCap(ctx context.Context, actor string, tokens, cost *float64) error {
 	const most = 1e15
 	row := db.UsageCapSetParams{Cost: cost}
 	if tokens != nil {
@@ -106,12 +110,12 @@ func (b Service) SetCap(ctx context.Context, actor string, tokens, cost *float64
 	if tokens == nil && cost == nil {
 		change, details = "usage_cap_removed", audit.Payload{}
 	}
-	return b.change(ctx, actor, change, details, func(q *db.Queries) error { return q.UsageCapSet(ctx, row) })
+	return s.change(ctx, actor, change, details, func(q *db.Queries) error { return q.UsageCapSet(ctx, row) })
 }
 
 // RemoveCap lifts the monthly cap.
-func (b Service) RemoveCap(ctx context.Context, actor string) error {
-	return b.SetCap(ctx, actor, nil, nil)
+func (s Service) RemoveCap(ctx context.Context, actor string) error {
+	return s.SetCap(ctx, actor, nil, nil)
 }
 
 func within(most float64, figures ...float64) bool {
@@ -123,7 +127,7 @@ func within(most float64, figures ...float64) bool {
 	return true
 }
 
-func (b Service) change(ctx context.Context, actor, change string, details audit.Payload, write func(*db.Queries) error) error {
+func (s Service) change(ctx context.Context, actor, change string, details audit.Payload, write func(*db.Queries) error) error {
 	details.Change = change
-	return b.Audit.Change(ctx, audit.Entry{Type: audit.ConfigurationChanged, Actor: actor, TargetType: "usage", Payload: details}, write)
+	return s.Audit.Change(ctx, audit.Entry{Type: audit.ConfigurationChanged, Actor: actor, TargetType: "usage", Payload: details}, write)
 }

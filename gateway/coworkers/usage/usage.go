@@ -1,4 +1,4 @@
-// Package usage counts the tokens of each turn, adds them up by day, Bot, person and model, puts
+// Package usage counts the tokens of each turn, adds them up by day, coworker, person and model, puts
 // a cost on them where prices are entered, and holds built-in coworkers to a monthly cap.
 package usage
 
@@ -13,7 +13,7 @@ import (
 	"openbot/gateway/coworkers/agui"
 )
 
-// A remote agent may report anything, so one answer counts for only so much.
+// Limits on what one answer counts for, since a remote agent may report anything.
 const (
 	maxModels = 20
 	maxTokens = 1_000_000_000
@@ -23,7 +23,7 @@ const (
 // Unnamed stands for the model of an agent that reports tokens and no name.
 const Unnamed = "(not named)"
 
-// Record counts one answer of a run. builtin is false for what a remote agent says that it used.
+// Record counts one answer of a turn. builtin is false for what a remote agent says that it used.
 func Record(ctx context.Context, q *db.Queries, turn db.Turn, builtin bool, used []agui.Usage) error {
 	within := func(n, most int64) int64 { return max(0, min(n, most)) }
 	for _, u := range used[:min(len(used), maxModels)] {

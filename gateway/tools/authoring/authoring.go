@@ -1,6 +1,6 @@
-// Package authoring holds the tools by which a Bot helps a person to write a skill or a coworker.
-// A thread has them only once the person has invoked /skill-creator or /bot-creator in it. They reach
-// only what is the person's own to change, and the person confirms each save.
+// Package authoring holds the tools with which a coworker helps a person to write a skill or a coworker.
+// A thread gets them only after the person invokes /skill-creator or /bot-creator in it. They change
+// only what the person owns, and the person confirms each save.
 package authoring
 
 import (
@@ -48,24 +48,28 @@ func Family(library skills.Library, editor *roster.Editor) gateway.Family {
 	}
 }
 
-// read takes the step of a tool that changes nothing.
+// read runs a tool that changes nothing, as one step through the gateway.
 func read(ctx context.Context, call *gateway.Call, what string, act func(context.Context) (calls.Fields, error)) (result calls.Fields, err error) {
-	err = call.Simply(ctx, calls.Plan{Do: "Read " + what, Did: "Read " + what, Effects: []policy.Facts{{Intent: "read_setup"}}}, func(ctx context.Context) (err error) {
+	plan := calls.Plan{Do: "Read " + what, Did: "Read " + what, Effects: []policy.Facts{{Intent: "read_setup"}}}
+	err = call.Simply(ctx, plan, func(ctx context.Context) (err error) {
 		result, err = act(ctx)
 		return calls.Unfit(err)
 	})
 	return result, err
 }
 
-// save asks the person, and only then takes the step that stores what they were shown.
+// save asks the person to confirm, then stores what they were shown.
 func save(ctx context.Context, call *gateway.Call, what, about string, shows []calls.Field, act func(context.Context) error) error {
 	shows = slices.DeleteFunc(shows, func(field calls.Field) bool { return field.Value == "" })
-	_, err := call.Ask(ctx, approvals.Prompt{Kind: approvals.Decision, Event: audit.AgentEscalated, Message: "Save " + what + "?", About: about,
+	_, err := call.Ask(ctx, approvals.Prompt{
+		Kind: approvals.Decision, Event: audit.AgentEscalated, Message: "Save " + what + "?", About: about,
 		Options: []approvals.Option{{ID: approvals.Approved, Label: "Save"}, {ID: approvals.Declined, Label: "Decline"}},
 		Resolve: func(_ context.Context, plan *calls.Plan) error {
-			plan.Do, plan.Did, plan.Shows, plan.Digest = "Ask to save "+what, "Asked to save "+what, shows, about
+			plan.Do, plan.Did = "Ask to save "+what, "Asked to save "+what
+			plan.Shows, plan.Digest = shows, about
 			return nil
-		}})
+		},
+	})
 	if err != nil {
 		return err
 	}

@@ -41,7 +41,7 @@ type idArgs struct {
 	ID string `json:"id" jsonschema:"from list_bots"`
 }
 
-// coworkerArgs are all that a Bot may read or write of a coworker: never where it runs, or what it may do.
+// coworkerArgs are the fields that a coworker may read or write of another. They exclude its endpoint and its tools.
 type coworkerArgs struct {
 	ID              string   `json:"id,omitempty" jsonschema:"only to change one; what is then left out stays"`
 	Name            string   `json:"name,omitempty"`
@@ -66,7 +66,8 @@ func (t tools) readCoworker(ctx context.Context, call *gateway.Call, args idArgs
 		if err == nil {
 			err = call.Read(ctx, policy.Seen{}, &d.RoleDescription, &d.SystemPrompt)
 		}
-		return calls.Fields{"bot": coworkerArgs{coworker.ID, d.Name, d.Title, d.RoleDescription, d.SystemPrompt, d.Skills}, "untrusted": calls.Untrusted}, err
+		fields := coworkerArgs{coworker.ID, d.Name, d.Title, d.RoleDescription, d.SystemPrompt, d.Skills}
+		return calls.Fields{"bot": fields, "untrusted": calls.Untrusted}, err
 	})
 }
 

@@ -83,11 +83,12 @@ func (t tools) saveSkill(ctx context.Context, call *gateway.Call, args skillArgs
 	}
 	shows := []calls.Field{{Label: "Title", Value: d.Title}, {Label: "Summary", Value: d.Summary},
 		{Label: "Instructions", Value: d.Instructions}, {Label: "Tools", Value: strings.Join(d.Tools, ", ")}}
-	return calls.Fields{"saved": d.Slug}, save(ctx, call, "the skill /"+d.Slug, about, shows, func(ctx context.Context) error {
+	err = save(ctx, call, "the skill /"+d.Slug, about, shows, func(ctx context.Context) error {
 		if old.Slug != "" {
 			return t.library.Update(ctx, call.Person, old, d)
 		}
 		_, err := t.library.Create(ctx, call.Person, d)
 		return err
 	})
+	return calls.Fields{"saved": d.Slug}, err
 }

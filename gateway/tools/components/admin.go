@@ -12,7 +12,7 @@ import (
 	"openbot/gateway/base/fault"
 )
 
-// maxCustom bounds the tools that every Bot is sent. Providers take about 128 in all.
+// maxCustom limits the custom tools that every coworker is sent. Providers take about 128 tools in all.
 const maxCustom = 50
 
 // AnyDraft is the Base of an Edit that overwrites whatever is there.
@@ -81,7 +81,7 @@ func (s *Service) change(ctx context.Context, by db.Person, name string, create 
 
 // Save stores a draft and, if asked, publishes it as the next revision. If it fails, nothing is stored.
 func (s *Service) Save(ctx context.Context, by db.Person, edit Edit) error {
-	if err := s.vet(&edit); err != nil {
+	if err := s.validate(&edit); err != nil {
 		return err
 	}
 	draft, err := json.Marshal(edit.Definition)
@@ -102,14 +102,14 @@ func (s *Service) Save(ctx context.Context, by db.Person, edit Edit) error {
 	})
 }
 
-func (s *Service) vet(edit *Edit) error {
+func (s *Service) validate(edit *Edit) error {
 	switch shipped := s.shipped[edit.Name]; {
 	case edit.Create && !IsCustom(edit.Name):
 		return fault.New(fault.Invalid, "The name after %s is 2 to 40 of a-z, 0-9 and _.", CustomPrefix)
 	case edit.Create && len(s.List()) >= len(gallery)+maxCustom:
 		return fault.New(fault.TooMany, "There can be at most %d custom components. Delete one first.", maxCustom)
 	case shipped != nil:
-		// What is left as it ships follows later versions of the product.
+		// A description left at its default follows later versions of the product.
 		if edit.Definition = (Definition{Description: edit.Description}); edit.Description == shipped.Description {
 			edit.Description = ""
 		}
@@ -118,7 +118,7 @@ func (s *Service) vet(edit *Edit) error {
 	if err := edit.Normalize(); err != nil || !edit.Publish {
 		return err
 	}
-	return edit.ready()
+	return edit.checkPublishable()
 }
 
 func (c *change) publish(published bool) {
@@ -129,7 +129,7 @@ func (c *change) publish(published bool) {
 	}
 }
 
-// SetPublished takes a component from every Bot, or offers its last revision again. The draft stays a draft.
+// SetPublished takes a component from every coworker, or offers its last revision again. The draft stays a draft.
 func (s *Service) SetPublished(ctx context.Context, by db.Person, name string, published bool) error {
 	return s.change(ctx, by, name, false, func(c *change) error {
 		if published && IsCustom(name) && c.Revision == 0 {
@@ -142,13 +142,14 @@ func (s *Service) SetPublished(ctx context.Context, by db.Person, name string, p
 	})
 }
 
-// Withhold takes a component from one Bot, or gives it back.
+// Withhold takes a component from one coworker, or gives it back.
 func (s *Service) Withhold(ctx context.Context, by db.Person, name, coworker string, withheld bool) error {
 	return s.change(ctx, by, name, false, func(c *change) error {
 		if found, err := c.q.ComponentCoworkerNames(ctx, []string{coworker}); len(found) == 0 {
 			return cmp.Or(err, fault.New(fault.NotFound, "There is no such coworker."))
 		}
-		switch payload := (audit.Payload{Coworker: coworker}); {
+		payload := audit.Payload{Coworker: coworker}
+		switch {
 		case !include(&c.Withheld, coworker, withheld):
 		case withheld:
 			c.note(audit.ComponentRevoked, "Withheld "+name+" from "+coworker, payload)
@@ -169,7 +170,8 @@ func (s *Service) Grant(ctx context.Context, by db.Person, name, function string
 		return fault.New(fault.NotFound, "There is no data function called %.60q.", function)
 	}
 	return s.change(ctx, by, name, false, func(c *change) error {
-		switch payload := (audit.Payload{Function: function, Reads: Functions[at].Reads}); {
+		payload := audit.Payload{Function: function, Reads: Functions[at].Reads}
+		switch {
 		case !FetchesData(name):
 			return fault.New(fault.Invalid, "%s draws only its arguments, and calls no data function.", name)
 		case !include(&c.Functions, function, granted):

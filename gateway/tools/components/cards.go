@@ -14,7 +14,7 @@ import (
 	"openbot/gateway/base/calls"
 )
 
-// Args are the arguments of a gallery component. check finds what its schema lets through and could not be drawn.
+// Args are the arguments of a gallery component. check refuses what its schema allows but cannot be drawn.
 type Args interface{ check() error }
 
 // Heading is above most components.
@@ -23,16 +23,16 @@ type Heading struct {
 	Caption string `json:"caption,omitempty"`
 }
 
-func (h Heading) check() error { return short("title", h.Title) }
+func (h Heading) check() error { return checkText("title", h.Title) }
 
-func short(field, text string) error {
+func checkText(field, text string) error {
 	if strings.TrimSpace(text) == "" || utf8.RuneCountInString(text) > 300 {
 		return fmt.Errorf("%s needs 1 to 300 characters", field)
 	}
 	return nil
 }
 
-func counted[T any](field string, list []T, least, most int) error {
+func checkCount[T any](field string, list []T, least, most int) error {
 	if len(list) < least || len(list) > most {
 		return fmt.Errorf("%s has %d entries, and takes %d to %d", field, len(list), least, most)
 	}
@@ -57,7 +57,7 @@ type Record struct {
 }
 
 func (r Record) check() error {
-	return cmp.Or(short("title", r.Title), counted("fields", r.Fields, 0, 100))
+	return cmp.Or(checkText("title", r.Title), checkCount("fields", r.Fields, 0, 100))
 }
 
 // Metrics are headline figures.
@@ -71,7 +71,9 @@ type Metrics struct {
 	} `json:"metrics"`
 }
 
-func (m Metrics) check() error { return cmp.Or(m.Heading.check(), counted("metrics", m.Metrics, 1, 6)) }
+func (m Metrics) check() error {
+	return cmp.Or(m.Heading.check(), checkCount("metrics", m.Metrics, 1, 6))
+}
 
 // Checklist is what is done and what is not.
 type Checklist struct {
@@ -83,7 +85,9 @@ type Checklist struct {
 	} `json:"items"`
 }
 
-func (c Checklist) check() error { return cmp.Or(c.Heading.check(), counted("items", c.Items, 1, 100)) }
+func (c Checklist) check() error {
+	return cmp.Or(c.Heading.check(), checkCount("items", c.Items, 1, 100))
+}
 
 // Notice is a message that is set apart.
 type Notice struct {
@@ -94,7 +98,7 @@ type Notice struct {
 }
 
 func (n Notice) check() error {
-	return cmp.Or(short("title", n.Title), counted("points", n.Points, 0, 50))
+	return cmp.Or(checkText("title", n.Title), checkCount("points", n.Points, 0, 50))
 }
 
 // Quote is somebody's words.
@@ -108,7 +112,7 @@ func (q Quote) check() error {
 	if strings.TrimSpace(q.Quote) == "" {
 		return errors.New("quote is empty")
 	}
-	return short("attribution", q.Attribution)
+	return checkText("attribution", q.Attribution)
 }
 
 // Approval is a question that the person answers with yes or no.
@@ -126,10 +130,11 @@ func (a Approval) Labels() (yes, no string) {
 }
 
 func (a Approval) check() error {
-	if yes, no := a.Labels(); max(utf8.RuneCountInString(yes), utf8.RuneCountInString(no)) > 30 || strings.EqualFold(yes, no) {
+	yes, no := a.Labels()
+	if max(utf8.RuneCountInString(yes), utf8.RuneCountInString(no)) > 30 || strings.EqualFold(yes, no) {
 		return errors.New("approveLabel and rejectLabel must differ, and have at most 30 characters")
 	}
-	return cmp.Or(short("title", a.Title), counted("details", a.Details, 0, 50))
+	return cmp.Or(checkText("title", a.Title), checkCount("details", a.Details, 0, 50))
 }
 
 // Choice is a question that the person answers with one of its options.
@@ -140,11 +145,11 @@ type Choice struct {
 }
 
 func (c Choice) check() error {
-	if err := cmp.Or(short("title", c.Title), counted("options", c.Options, 1, 20)); err != nil {
+	if err := cmp.Or(checkText("title", c.Title), checkCount("options", c.Options, 1, 20)); err != nil {
 		return err
 	}
 	for i, option := range c.Options {
-		if err := cmp.Or(short("an option's id", option.ID), short("an option's label", option.Label)); err != nil {
+		if err := cmp.Or(checkText("an option's id", option.ID), checkText("an option's label", option.Label)); err != nil {
 			return err
 		}
 		// A form would not send such an id back as it is.

@@ -12,8 +12,8 @@ type Point struct {
 	Value float64 `json:"value"`
 }
 
-// drawable refuses the numbers whose sums and ratios would overflow.
-func drawable(values ...float64) error {
+// checkDrawable refuses the numbers whose sums and ratios would overflow.
+func checkDrawable(values ...float64) error {
 	for _, value := range values {
 		if size := math.Abs(value); size > 1e100 || size != 0 && size < 1e-100 {
 			return fmt.Errorf("%g cannot be drawn: a value is 0, or between 1e-100 and 1e100 in size", value)
@@ -29,9 +29,9 @@ type Bars struct {
 }
 
 func (b Bars) check() error {
-	err := cmp.Or(b.Heading.check(), counted("points", b.Points, 1, 60))
+	err := cmp.Or(b.Heading.check(), checkCount("points", b.Points, 1, 60))
 	for _, point := range b.Points {
-		err = cmp.Or(err, drawable(point.Value))
+		err = cmp.Or(err, checkDrawable(point.Value))
 	}
 	return err
 }
@@ -45,7 +45,7 @@ func (p Pie) check() error {
 			return fmt.Errorf("a part of a whole cannot be negative, as %.40q is: use a bar chart", point.Label)
 		}
 	}
-	return cmp.Or(counted("points", p.Points, 1, 10), Bars(p).check())
+	return cmp.Or(checkCount("points", p.Points, 1, 10), Bars(p).check())
 }
 
 // Goal is an amount and what it should come to.
@@ -61,12 +61,12 @@ type Progress struct {
 }
 
 func (p Progress) check() error {
-	err := cmp.Or(p.Heading.check(), counted("points", p.Points, 1, 60))
+	err := cmp.Or(p.Heading.check(), checkCount("points", p.Points, 1, 60))
 	for _, goal := range p.Points {
 		if goal.Target < 0 {
 			return fmt.Errorf("the target of %.40q is negative", goal.Label)
 		}
-		err = cmp.Or(err, drawable(goal.Value, goal.Target))
+		err = cmp.Or(err, checkDrawable(goal.Value, goal.Target))
 	}
 	return err
 }
@@ -85,12 +85,12 @@ type Lines struct {
 }
 
 func (l Lines) check() error {
-	err := cmp.Or(l.Heading.check(), counted("labels", l.Labels, 1, 400), counted("series", l.Series, 1, 6))
+	err := cmp.Or(l.Heading.check(), checkCount("labels", l.Labels, 1, 400), checkCount("series", l.Series, 1, 6))
 	for _, series := range l.Series {
 		if err == nil && len(series.Values) != len(l.Labels) {
 			return fmt.Errorf("the series %.40q has %d values for %d labels", series.Name, len(series.Values), len(l.Labels))
 		}
-		err = cmp.Or(err, drawable(series.Values...))
+		err = cmp.Or(err, checkDrawable(series.Values...))
 	}
 	return err
 }

@@ -1,7 +1,7 @@
-// Package components lets a Bot answer with a chart, a table, a card or a question in place
-// of prose. A component is a tool whose arguments are what the page draws. Those of the gallery
-// ship with the product; administrators write others in the playground. They decide which are
-// published, which Bots do without them, and which data each may fetch for the page.
+// Package components lets a coworker answer with a chart, a table, a card or a question in place of prose.
+// A component is a tool whose arguments are what the page draws. The gallery's ship with the product, and
+// administrators write others in the playground. Administrators also decide which are published, which are
+// withheld from a coworker, and which data each may fetch for the page.
 package components
 
 import (
@@ -37,10 +37,10 @@ type Definition struct {
 	SampleArguments string `json:"sampleArguments,omitempty" doc:"JSON, as text."`
 }
 
-// Component is one component as it now stands.
+// Component is a stored component with its definitions decoded.
 type Component struct {
 	db.Component
-	// Live is the revision on offer, and Next the draft.
+	// Live is the published revision, and Next the draft.
 	Live, Next Definition
 	// Tool is nil until the first revision is published.
 	Tool *gateway.Tool
@@ -68,7 +68,8 @@ func New(ctx context.Context, store *db.Store, auditLog *audit.Log) (s *Service,
 	s = &Service{store: store, audit: auditLog, shipped: map[string]*gateway.Tool{}}
 	var names []string
 	for _, entry := range gallery {
-		s.shipped[entry.name], names = entry.tool(s), append(names, entry.name)
+		s.shipped[string(entry.name)] = entry.tool(s)
+		names = append(names, string(entry.name))
 	}
 	if err := store.ComponentsSeed(ctx, names); err != nil {
 		return nil, err
@@ -89,7 +90,7 @@ func (s *Service) load(ctx context.Context) (all []*Component, err error) {
 		}
 		switch shipped := s.shipped[c.Name]; {
 		case shipped != nil:
-			c.Live, c.Next = s.completed(c.Name, c.Live), s.completed(c.Name, c.Next)
+			c.Live, c.Next = s.withDefaults(c.Name, c.Live), s.withDefaults(c.Name, c.Next)
 			c.Tool = new(*shipped)
 			c.Tool.Description = c.Live.Description
 		case !c.Custom():
@@ -101,15 +102,20 @@ func (s *Service) load(ctx context.Context) (all []*Component, err error) {
 		}
 		all = append(all, c)
 	}
-	slices.SortStableFunc(all, func(a, b *Component) int { return cmp.Compare(uint(place(a.Name)), uint(place(b.Name))) }) // absent is greatest
+	// As a uint, the -1 of a custom component sorts after the whole gallery.
+	slices.SortStableFunc(all, func(a, b *Component) int { return cmp.Compare(uint(galleryIndex(a.Name)), uint(galleryIndex(b.Name))) })
 	return all, nil
 }
 
-// completed gives a gallery component's definition all that an administrator has not written.
-func (s *Service) completed(name string, d Definition) Definition {
-	entry := gallery[place(name)]
-	return Definition{Title: entry.title, Description: cmp.Or(d.Description, entry.description),
-		ArgumentSchema: string(s.shipped[name].Schema), SampleArguments: entry.sample}
+// withDefaults fills in a gallery component's definition.
+func (s *Service) withDefaults(name string, d Definition) Definition {
+	entry := gallery[galleryIndex(name)]
+	return Definition{
+		Title:           entry.title,
+		Description:     cmp.Or(d.Description, entry.description),
+		ArgumentSchema:  string(s.shipped[name].Schema),
+		SampleArguments: sampleArguments(name),
+	}
 }
 
 // List returns the gallery's components and then the playground's.
@@ -128,7 +134,7 @@ func missing(name string) error {
 	return fault.New(fault.NotFound, "There is no component called %.60q.", name)
 }
 
-// open returns a component if it exists, is published and is not withheld from the Bot.
+// open returns a component if it exists, is published and is not withheld from the coworker.
 func (s *Service) open(name, coworker string) (*Component, error) {
 	c, err := s.Get(name)
 	switch {

@@ -48,7 +48,7 @@ func (w *world) call(tool, args string) calls.Result {
 	return w.g.Do(w.t.Context(), calls.Request{Caller: w.caller, ID: uuid.NewString(), Tool: toolname.Name(tool), Args: json.RawMessage(args)})
 }
 
-// offered maps each tool that the Bot gets to its description.
+// offered maps each tool that the coworker gets to its description.
 func (w *world) offered() map[string]string {
 	tools, _, err := w.g.Offer(w.t.Context(), w.caller)
 	require.NoError(w.t, err)
@@ -59,7 +59,7 @@ func (w *world) offered() map[string]string {
 	return descriptions
 }
 
-// recorded lists the trail's rows about components, oldest first.
+// recorded lists the audit log's rows about components, oldest first.
 func (w *world) recorded() (types []string) {
 	for event, err := range w.g.Audit.All(w.t.Context(), audit.Filter{TargetType: "component"}) {
 		require.NoError(w.t, err)

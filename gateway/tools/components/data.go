@@ -43,14 +43,20 @@ func (reportKind) Describe(schema *jsonschema.Schema) { schema.Enum = []any{"act
 
 // Function names the data function that the report needs.
 func (r Report) Function() string {
-	return map[reportKind]string{"activity": CoworkerActivity, "refusals": RecentRefusals}[r.Report]
+	switch r.Report {
+	case "activity":
+		return CoworkerActivity
+	case "refusals":
+		return RecentRefusals
+	}
+	return ""
 }
 
 func (r Report) check() error {
 	if r.Days != 0 && (r.Days < 1 || r.Days > 90) {
 		return errors.New("days is from 1 to 90")
 	}
-	return short("title", cmp.Or(r.Title, "untitled"))
+	return checkText("title", cmp.Or(r.Title, "untitled"))
 }
 
 // Activity is what botActivity gives.
@@ -86,7 +92,7 @@ func Sample(function string) any {
 	return Refusals{Rows: []RefusalRow{{time.Date(2026, 9, 30, 9, 12, 0, 0, time.UTC), "Purchasing", "Click “Place order” on shop.example", "No orders over the limit"}}}
 }
 
-// permits fails unless the component is open to the Bot and has been granted the function, if one is named.
+// permits fails unless the component is open to the coworker and has been granted the function, if one is named.
 func (s *Service) permits(name, coworker, function string) error {
 	c, err := s.open(name, coworker)
 	if err == nil && function != "" && !slices.Contains(c.Functions, function) {
@@ -99,10 +105,13 @@ func (s *Service) permits(name, coworker, function string) error {
 type Params struct{ Days, Limit float64 }
 
 // Fetch calls a data function for a component that is shown to the viewer, and returns an Activity or
-// Refusals. Only an administrator gets other people's rows. Nothing is returned that is not on the record.
+// Refusals. Only an administrator gets other people's rows. It returns no data unless the call was audited.
 func (s *Service) Fetch(ctx context.Context, viewer db.Person, item db.Item, function string, params Params) (data any, err error) {
-	entry := audit.Entry{Type: audit.ComponentFunctionCalled, Actor: viewer.ID, Coworker: item.CoworkerID, Thread: item.ThreadID, TargetType: "component", TargetID: item.Tool,
-		Payload: audit.Payload{Coworker: item.CoworkerID, Function: function, Says: "Fetch " + function + " for " + item.Tool}}
+	entry := audit.Entry{
+		Type: audit.ComponentFunctionCalled, Actor: viewer.ID, Coworker: item.CoworkerID, Thread: item.ThreadID,
+		TargetType: "component", TargetID: item.Tool,
+		Payload: audit.Payload{Coworker: item.CoworkerID, Function: function, Says: "Fetch " + function + " for " + item.Tool},
+	}
 	if err = s.permits(item.Tool, item.CoworkerID, function); err != nil {
 		entry.Type, entry.Payload.Reason = audit.ComponentFunctionRefused, err.Error()
 	} else if data, entry.Payload.Reads, err = s.read(ctx, viewer, function, params); err != nil {
@@ -116,10 +125,10 @@ func (s *Service) Fetch(ctx context.Context, viewer db.Person, item db.Item, fun
 	return data, err
 }
 
-const patience = 10 * time.Second
+const dataTimeout = 10 * time.Second
 
 func (s *Service) read(ctx context.Context, viewer db.Person, function string, params Params) (data any, reads string, err error) {
-	ctx, cancel := context.WithTimeout(ctx, patience)
+	ctx, cancel := context.WithTimeout(ctx, dataTimeout)
 	defer cancel()
 	actor, reads := viewer.ID, "the person's own rows of the trail"
 	if viewer.Role == "admin" {
@@ -136,19 +145,22 @@ func (s *Service) read(ctx context.Context, viewer db.Person, function string, p
 func (s *Service) activity(ctx context.Context, actor string, days int) (Activity, error) {
 	result := Activity{Days: days, Rows: []ActivityRow{}}
 	rows, err := s.store.ComponentCoworkerActivity(ctx, db.ComponentCoworkerActivityParams{
-		Types: []string{string(audit.ActionDone), string(audit.ConnectorCallSucceeded)}, Since: time.Now().AddDate(0, 0, -days).UnixMicro(), Actor: actor})
+		Types: []string{string(audit.ActionDone), string(audit.ConnectorCallSucceeded)},
+		Since: time.Now().AddDate(0, 0, -days).UnixMicro(),
+		Actor: actor,
+	})
 	if err != nil {
 		return result, err
 	}
 	for _, row := range rows {
 		result.Rows = append(result.Rows, ActivityRow{row.CoworkerID, row.Actions})
 	}
-	return result, named(ctx, s.store, result.Rows, func(row *ActivityRow) *string { return &row.Coworker })
+	return result, resolveNames(ctx, s.store, result.Rows, func(row *ActivityRow) *string { return &row.Coworker })
 }
 
 func (s *Service) refusals(ctx context.Context, actor string, limit int) (Refusals, error) {
 	result := Refusals{Rows: []RefusalRow{}}
-	page, err := s.audit.List(ctx, audit.Query{Filter: audit.Filter{Outcome: "refused", Actor: actor}, Limit: limit, TimeBudget: patience / 2})
+	page, err := s.audit.List(ctx, audit.Query{Filter: audit.Filter{Outcome: "refused", Actor: actor}, Limit: limit, TimeBudget: dataTimeout / 2})
 	if err != nil {
 		return result, err
 	}
@@ -159,11 +171,11 @@ func (s *Service) refusals(ctx context.Context, actor string, limit int) (Refusa
 		}
 		result.Rows = append(result.Rows, RefusalRow{e.CreatedAt, e.CoworkerID, e.Says(), reason})
 	}
-	return result, named(ctx, s.store, result.Rows, func(row *RefusalRow) *string { return &row.Coworker })
+	return result, resolveNames(ctx, s.store, result.Rows, func(row *RefusalRow) *string { return &row.Coworker })
 }
 
-// named replaces the id of each row's Bot with its name.
-func named[Row any](ctx context.Context, store *db.Store, rows []Row, coworker func(*Row) *string) error {
+// resolveNames replaces the id of each row's coworker with its name.
+func resolveNames[Row any](ctx context.Context, store *db.Store, rows []Row, coworker func(*Row) *string) error {
 	var ids []string
 	for i := range rows {
 		ids = append(ids, *coworker(&rows[i]))

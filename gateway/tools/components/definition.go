@@ -24,7 +24,7 @@ func Starter() (d Definition, err error) {
 	return d, err
 }
 
-// Normalize undoes what a form or a file adds to the text, and refuses what could not be stored.
+// Normalize trims each field and its line ends, and refuses what cannot be stored.
 func (d *Definition) Normalize() error {
 	for _, field := range []struct {
 		name string
@@ -55,7 +55,7 @@ func (d *Definition) schema() (json.RawMessage, error) {
 	if schema["type"] != "object" {
 		return nil, fault.New(fault.Invalid, `The argument schema needs "type": "object".`)
 	}
-	if err := portable(schema); err != nil {
+	if err := checkPortable(schema); err != nil {
 		return nil, fault.New(fault.Invalid, "The argument schema %v.", err)
 	}
 	if schema["properties"] == nil {
@@ -64,12 +64,12 @@ func (d *Definition) schema() (json.RawMessage, error) {
 	return json.Marshal(schema)
 }
 
-// portable refuses what makes some providers reject a whole request, and so would stop every Bot. A reference could also be endless.
-func portable(node any) (err error) {
+// checkPortable refuses a schema for which some providers reject the whole request, which would stop every coworker.
+func checkPortable(node any) (err error) {
 	switch node := node.(type) {
 	case []any:
 		for _, child := range node {
-			err = cmp.Or(err, portable(child))
+			err = cmp.Or(err, checkPortable(child))
 		}
 	case map[string]any:
 		if node["$ref"] != nil || node["$dynamicRef"] != nil {
@@ -79,7 +79,7 @@ func portable(node any) (err error) {
 			return errors.New(`needs "items" for each array`)
 		}
 		for _, child := range node {
-			err = cmp.Or(err, portable(child))
+			err = cmp.Or(err, checkPortable(child))
 		}
 	}
 	return err
@@ -110,8 +110,8 @@ func (d *Definition) Sample() (json.RawMessage, error) {
 	return sample, nil
 }
 
-// ready says what keeps a custom component from being published. A draft may be unfinished.
-func (d *Definition) ready() error {
+// checkPublishable returns what keeps a custom component from being published. A draft may be unfinished.
+func (d *Definition) checkPublishable() error {
 	_, err := d.Sample()
 	if d.HTML == "" && d.JSFunctions == "" {
 		err = fault.New(fault.Invalid, "Write some HTML or a script, or there is nothing to show.")

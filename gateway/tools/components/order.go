@@ -8,7 +8,7 @@ import (
 	"strings"
 )
 
-// SortValues returns what each cell of a column is worth, for sorting: an amount, or a date or a time in seconds.
+// SortValues returns the sort key of each cell of a column: an amount, or a date or a time in seconds.
 // It is NaN for a cell that sorts as text. The column as a whole settles how 1.234 and 03/04/2027 are read.
 func (t Table) SortValues(column int) []float64 {
 	texts := make([]string, len(t.Rows))

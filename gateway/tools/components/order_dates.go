@@ -47,8 +47,8 @@ func datesIn(texts []string) []float64 {
 	for i, text := range texts {
 		days[i], clocks[i] = cutClock(text)
 		if found := yearLast.FindStringSubmatch(days[i]); found != nil {
-			dayFirst = dayFirst || whole(found[1]) > 12 || found[2] != "/"
-			monthFirst = monthFirst || whole(found[3]) > 12
+			dayFirst = dayFirst || toInt(found[1]) > 12 || found[2] != "/"
+			monthFirst = monthFirst || toInt(found[3]) > 12
 		}
 	}
 	values := make([]float64, len(texts))
@@ -67,34 +67,34 @@ func cutClock(text string) (day string, seconds float64) {
 	if found == nil {
 		return text, 0
 	}
-	hour := whole(found[1])
+	hour := toInt(found[1])
 	if half := strings.ToLower(found[4] + found[5]); half != "" {
 		hour %= 12
 		if half[0] == 'p' {
 			hour += 12
 		}
 	}
-	offset := whole(found[6]+found[7])/100*60 + whole(found[6]+found[7])%100
+	offset := toInt(found[6]+found[7])/100*60 + toInt(found[6]+found[7])%100
 	seconds, _ = strconv.ParseFloat("0"+found[3], 64)
-	seconds += float64((hour*60 + whole(found[2]) - offset) * 60)
+	seconds += float64((hour*60 + toInt(found[2]) - offset) * 60)
 	return strings.TrimRight(strings.TrimSuffix(text, found[0]), " ,"), seconds
 }
 
 func dayOf(text string, dayFirst bool) float64 {
 	if found := yearFirst.FindStringSubmatch(text); found != nil {
-		return secondsAt(whole(found[1]), whole(found[2]), max(whole(found[3]), 1))
+		return secondsAt(toInt(found[1]), toInt(found[2]), max(toInt(found[3]), 1))
 	}
 	if found := yearLast.FindStringSubmatch(text); found != nil {
 		if dayFirst {
-			return secondsAt(whole(found[4]), whole(found[3]), whole(found[1]))
+			return secondsAt(toInt(found[4]), toInt(found[3]), toInt(found[1]))
 		}
-		return secondsAt(whole(found[4]), whole(found[1]), whole(found[3]))
+		return secondsAt(toInt(found[4]), toInt(found[1]), toInt(found[3]))
 	}
 	if found := monthYear.FindStringSubmatch(text); found != nil {
-		return secondsAt(whole(found[2]), whole(found[1]), 1)
+		return secondsAt(toInt(found[2]), toInt(found[1]), 1)
 	}
 	if found := quarter.FindStringSubmatch(text); found != nil {
-		return secondsAt(whole(found[2]+found[3]), 3*whole(found[1]+found[4])-2, 1)
+		return secondsAt(toInt(found[2]+found[3]), 3*toInt(found[1]+found[4])-2, 1)
 	}
 	return dayInWords(text)
 }
@@ -138,8 +138,8 @@ func secondsAt(year, month, day int) float64 {
 	return float64(time.Date(year, time.Month(month), day, 0, 0, 0, 0, time.UTC).Unix())
 }
 
-// whole reads digits that a pattern has matched. Nothing is 0.
-func whole(digits string) int {
+// toInt reads digits that a pattern has matched. Nothing is 0.
+func toInt(digits string) int {
 	number, _ := strconv.Atoi(digits)
 	return number
 }

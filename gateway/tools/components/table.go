@@ -20,7 +20,7 @@ type Table struct {
 }
 
 func (t Table) check() error {
-	err := cmp.Or(t.Heading.check(), counted("columns", t.Columns, 1, 20), counted("rows", t.Rows, 0, 500))
+	err := cmp.Or(t.Heading.check(), checkCount("columns", t.Columns, 1, 20), checkCount("rows", t.Rows, 0, 500))
 	for i, row := range t.Rows {
 		if err == nil && len(row) != len(t.Columns) {
 			return fmt.Errorf("row %d has %d cells for %d columns", i+1, len(row), len(t.Columns))
@@ -29,7 +29,7 @@ func (t Table) check() error {
 	return err
 }
 
-// Cell is text, or a number with the digits that the Bot wrote.
+// Cell is text, or a number with the digits that the coworker wrote.
 type Cell struct {
 	Text   string
 	Number bool
@@ -48,7 +48,7 @@ func (c *Cell) UnmarshalJSON(data []byte) error {
 	return json.Unmarshal(data, (*json.Number)(&c.Text))
 }
 
-// WriteCSV writes the table for a spreadsheet, which will take no cell for a formula.
+// WriteCSV writes the table for a spreadsheet, with cells escaped so that none is read as a formula.
 func (t Table) WriteCSV(w io.Writer) error {
 	// Without a byte order mark Excel misreads UTF-8.
 	if _, err := io.WriteString(w, "\uFEFF"); err != nil {

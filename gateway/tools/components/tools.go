@@ -40,27 +40,28 @@ func (s *Service) find(_ context.Context, caller calls.Caller, called toolname.N
 	if closed == nil {
 		return c.Tool, nil
 	}
-	// Whatever its arguments are, the call is refused on the record.
-	tool, err := gateway.NewToolFromSchema(called, "", json.RawMessage(`{"type":"object"}`), func(ctx context.Context, call *gateway.Call, _ map[string]any) (calls.Fields, error) {
+	// The call is refused and recorded, whatever its arguments are.
+	refuse := func(ctx context.Context, call *gateway.Call, _ map[string]any) (calls.Fields, error) {
 		refusal := calls.Stopf(calls.Refused, "%v", closed)
 		if err := s.step(ctx, call, "the component "+name, "", refusal); err != nil {
 			return nil, err
 		}
 		return nil, refusal // a question that resumes skips its step
-	})
+	}
+	tool, err := gateway.NewToolFromSchema(called, "", json.RawMessage(`{"type":"object"}`), refuse)
 	if err == nil {
-		tool.Events = trail(name)
+		tool.Events = auditEvents(name)
 	}
 	return tool, err
 }
 
-func trail(name string) decisions.Events {
+func auditEvents(name string) decisions.Events {
 	return decisions.Events{Refused: audit.ComponentRefused, TargetType: "component", TargetID: name}
 }
 
-// step is the decision on every call. The act is the page's: it draws the calls that are done.
+// step takes a call through the gateway. It has nothing to run, since the page draws the calls that are done.
 func (s *Service) step(ctx context.Context, call *gateway.Call, what, function string, refusal *calls.Stop) error {
-	return call.Step(ctx, gateway.Step{Act: func(context.Context) error { return nil }, Resolve: func(_ context.Context, plan *calls.Plan) error {
+	resolve := func(_ context.Context, plan *calls.Plan) error {
 		plan.Do, plan.Did, plan.Effects = "Show "+what, "Showed "+what, []policy.Facts{{Intent: "show"}}
 		if refusal != nil {
 			return refusal
@@ -72,7 +73,8 @@ func (s *Service) step(ctx context.Context, call *gateway.Call, what, function s
 			return calls.Stopf(calls.Refused, "%v", err)
 		}
 		return nil
-	}})
+	}
+	return call.Step(ctx, gateway.Step{Resolve: resolve, Act: func(context.Context) error { return nil }})
 }
 
 // admit checks a call's arguments beyond their schema, and takes its step.
@@ -105,13 +107,14 @@ func (s *Service) customTool(name string, revision int32, d Definition) (*gatewa
 	if err != nil {
 		return nil, err
 	}
-	tool, err := gateway.NewToolFromSchema(toolname.Name(name), d.Description, schema, func(ctx context.Context, call *gateway.Call, args map[string]any) (calls.Fields, error) {
+	run := func(ctx context.Context, call *gateway.Call, args map[string]any) (calls.Fields, error) {
 		result, err := s.show(ctx, call, "“"+d.Title+"”", args)
 		result["revision"] = revision
 		return result, err
-	})
+	}
+	tool, err := gateway.NewToolFromSchema(toolname.Name(name), d.Description, schema, run)
 	if err == nil {
-		tool.Events, tool.Drawn = trail(name), true
+		tool.Events, tool.Drawn = auditEvents(name), true
 	}
 	return tool, err
 }
@@ -131,8 +134,11 @@ func (s *Service) ask(ctx context.Context, call *gateway.Call, what string, args
 
 func (s *Service) askApproval(ctx context.Context, call *gateway.Call, args Approval) (calls.Fields, error) {
 	yes, no := args.Labels()
-	note, err := s.ask(ctx, call, "a decision", args, approvals.Prompt{Kind: approvals.Decision, Message: args.Title, About: args.Summary,
-		Options: []approvals.Option{{ID: approvals.Approved, Label: yes}, {ID: approvals.Declined, Label: no}}}, args.Details)
+	question := approvals.Prompt{
+		Kind: approvals.Decision, Message: args.Title, About: args.Summary,
+		Options: []approvals.Option{{ID: approvals.Approved, Label: yes}, {ID: approvals.Declined, Label: no}},
+	}
+	note, err := s.ask(ctx, call, "a decision", args, question, args.Details)
 	return approvals.DecisionResult(approvals.Approved, note), err
 }
 

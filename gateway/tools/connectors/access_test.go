@@ -70,7 +70,7 @@ func TestAPrivateServerIsNotReachedUnlessItIsAllowed(t *testing.T) {
 	_, err := w.Add(t.Context(), admin, Draft{ID: "other", URL: server.URL, Auth: AuthOAuth})
 	assert.ErrorAs(t, err, new(*egress.Refusal))
 	assert.Empty(t, server.Received(""))
-	assert.NotContains(t, fmt.Sprint(w.Servers()[0].Problem, w.trail("")), "in-the-address")
+	assert.NotContains(t, fmt.Sprint(w.Servers()[0].Problem, w.auditEvents("")), "in-the-address")
 }
 
 func TestEachPersonActsWithTheirOwnAccount(t *testing.T) {
@@ -92,7 +92,7 @@ func TestEachPersonActsWithTheirOwnAccount(t *testing.T) {
 	assert.Equal(t, "ann", lastUser())
 	w.note(calls.Done)
 	assert.Equal(t, admin, lastUser())
-	assert.Contains(t, w.trail("mcp.call_allowed")[0], `"reachedAs":"ann"`)
+	assert.Contains(t, w.auditEvents("mcp.call_allowed")[0], `"reachedAs":"ann"`)
 
 	oauth.Expire(false)
 	assert.Contains(t, ann.note(calls.Failed).Reason, "401")

@@ -31,7 +31,7 @@ type toolCall struct {
 	call *gateway.Call
 	args map[string]any
 
-	// session is ready for the call, or else unreachable says why none is.
+	// session is ready for the call, unless unreachable says why there is none.
 	session     *session
 	unreachable error
 }
@@ -48,11 +48,11 @@ func (c *toolCall) resolve(_ context.Context, plan *calls.Plan) error {
 	on := c.tool.Name + " on " + c.tool.Server.Title
 	plan.Do, plan.Did, plan.Digest, plan.Check = "Call "+on, "Called "+on, c.tool.Digest, c.prepare
 	c.describe(plan, c.tool.Effect)
-	if stop := c.unlessHeld(); stop != nil {
+	if stop := c.checkGrant(); stop != nil {
 		return stop
 	}
 	for _, name := range slices.Sorted(maps.Keys(c.args)) {
-		value := cmp.Or(spell(c.args[name]), string(encode(c.args[name]))) // null and "" may clear something
+		value := cmp.Or(formatValue(c.args[name]), string(encode(c.args[name]))) // null and "" may clear something
 		plan.Shows = append(plan.Shows, calls.Field{Label: name, Value: value})
 	}
 	return nil
@@ -78,12 +78,14 @@ func (c *toolCall) evidence() consequence.Evidence {
 	return evidence
 }
 
-// unlessHeld refuses, unless the Bot now holds the tool as the call found it.
-func (c *toolCall) unlessHeld() *calls.Stop {
+// checkGrant refuses the call unless the coworker's grant is in force and the tool is unchanged.
+func (c *toolCall) checkGrant() *calls.Stop {
 	if now := c.registry.Get().tools[c.tool.Offered]; now != nil {
-		if grant, granted := now.GrantTo(c.call.Coworker.ID); granted && now.GrantInForce(grant) && now.Digest == c.tool.Digest {
+		grant, granted := now.GrantTo(c.call.Coworker.ID)
+		if granted && now.GrantInForce(grant) && now.Digest == c.tool.Digest {
 			return nil
-		} else if granted {
+		}
+		if granted {
 			return c.refuse("grant_lapsed", "Your grant of %s has lapsed, because its server changed or withdrew the tool. An administrator can review the change and renew it.", c.tool.Offered)
 		}
 	}
@@ -96,7 +98,7 @@ func (c *toolCall) refuse(refusal, format string, args ...any) *calls.Stop {
 	return stop
 }
 
-// prepare gets a session ready for a call that the rules permit. What that learns of the tool or the account may still refuse it.
+// prepare opens a session for a call that the policy permits. It may still refuse, if the tool or account has changed.
 func (c *toolCall) prepare(ctx context.Context) *calls.Stop {
 	server := c.tool.Server
 	if key := server.keyFor(c.call.Person.ID); server.ID == driveKey {
@@ -104,7 +106,7 @@ func (c *toolCall) prepare(ctx context.Context) *calls.Stop {
 	} else {
 		c.session, c.unreachable = c.open(ctx, key, false)
 	}
-	if stop := c.unlessHeld(); stop != nil {
+	if stop := c.checkGrant(); stop != nil {
 		return stop
 	}
 	switch {
@@ -128,7 +130,8 @@ func (c *toolCall) act(ctx context.Context) (calls.Fields, error) {
 		if err == nil {
 			return c.deliver(ctx, result)
 		}
-		if _, cutShort := errors.AsType[cutShort](err); cutShort || !again || sent && (c.tool.Effect == Write || statusOf(err) == http.StatusTooManyRequests) {
+		_, aborted := errors.AsType[abortedError](err)
+		if aborted || !again || sent && (c.tool.Effect == Write || statusOf(err) == http.StatusTooManyRequests) {
 			return nil, c.fail(ctx, err, sent)
 		}
 		if stop := c.prepare(ctx); stop != nil {
@@ -137,8 +140,8 @@ func (c *toolCall) act(ctx context.Context) (calls.Fields, error) {
 	}
 }
 
-// cutShort is a failure by a limit of ours, or by the caller's leaving, which another try would meet again.
-type cutShort struct{ error }
+// abortedError is a failure caused by one of our limits or by a cancellation, so a retry would not help.
+type abortedError struct{ error }
 
 func (c *toolCall) send(parent context.Context) (_ answer, sent bool, _ error) {
 	if c.tool.Server.ID == driveKey {
@@ -146,24 +149,25 @@ func (c *toolCall) send(parent context.Context) (_ answer, sent bool, _ error) {
 		return result, true, err
 	}
 	var left atomic.Bool
-	ctx, done := newErrand(httptrace.WithClientTrace(parent, &httptrace.ClientTrace{WroteHeaders: func() { left.Store(true) }}), c.session.token, callTimeout)
+	trace := &httptrace.ClientTrace{WroteHeaders: func() { left.Store(true) }}
+	ctx, done := newOperation(httptrace.WithClientTrace(parent, trace), c.session.token, callTimeout)
 	defer done()
 	result, err := c.session.CallTool(ctx, &sdk.CallToolParams{Name: c.tool.Name, Arguments: c.args})
 	if err == nil {
 		return answerOf(result), true, nil
 	}
 	if ctx.Err() != nil {
-		return answer{}, left.Load(), cutShort{context.Cause(ctx)}
+		return answer{}, left.Load(), abortedError{context.Cause(ctx)}
 	}
-	// The SDK also dresses a failed request as a JSON-RPC error.
+	// The SDK also reports a failed HTTP request as a JSON-RPC error.
 	if said, ok := errors.AsType[*jsonrpc.Error](err); ok && left.Load() && !errors.As(err, new(*url.Error)) {
 		return answer{text: said.Message, failed: true}, true, nil
 	}
-	c.giveUp(parent, c.session.link.linkKey, c.session, err)
+	c.onFailure(parent, c.session.link.linkKey, c.session, err)
 	return answer{}, left.Load(), err
 }
 
-// fail says truthfully what became of a call that has no result.
+// fail returns the error of a call that has no result. It says whether the call may have had an effect.
 func (c *toolCall) fail(ctx context.Context, err error, sent bool) error {
 	if ctx.Err() != nil {
 		return ctx.Err()
@@ -178,7 +182,7 @@ func (c *toolCall) fail(ctx context.Context, err error, sent bool) error {
 	case status >= http.StatusBadRequest && status < http.StatusInternalServerError && status != http.StatusRequestTimeout:
 		stop := calls.Stopf(calls.Failed, "%s turned this away, so nothing was done: %s", title, why)
 		cut := min(len(answered.body), maxErrorBody)
-		stop.More, err = c.hand(ctx, c.call.Secrets().ScrubPart("", answered.body[:cut], answered.body[cut:]))
+		stop.More, err = c.firstPart(ctx, c.call.Secrets().ScrubPart("", answered.body[:cut], answered.body[cut:]))
 		return cmp.Or(err, error(stop))
 	case c.tool.Effect == Read:
 		return calls.Stopf(calls.Failed, "%s gave no result: %s", title, why)

@@ -17,7 +17,7 @@ import (
 	"openbot/gateway/tools/connectors/mcptest"
 )
 
-func hangUp(http.ResponseWriter, mcptest.Request) { panic(http.ErrAbortHandler) }
+func closeLinks(http.ResponseWriter, mcptest.Request) { panic(http.ErrAbortHandler) }
 
 func stream(events string) mcptest.Fault {
 	return func(w http.ResponseWriter, _ mcptest.Request) {
@@ -36,7 +36,7 @@ func TestAFailedWriteIsNeverSentAgainAndTheNextCallWorks(t *testing.T) {
 		says   string
 	}{
 		"503":            {mcptest.Status(503), calls.Unknown, "503 Service Unavailable. It may or may not have happened"},
-		"hung up":        {hangUp, calls.Unknown, "was not repeated"},
+		"hung up":        {closeLinks, calls.Unknown, "was not repeated"},
 		"empty stream":   {stream(": nothing\n\n"), calls.Unknown, "was not repeated"},
 		"not JSON":       {mcptest.Answer("<html>"), calls.Unknown, "was not repeated"},
 		"too large":      {mcptest.Says(huge), calls.Unknown, "limit of 16 MiB"},
@@ -52,8 +52,8 @@ func TestAFailedWriteIsNeverSentAgainAndTheNextCallWorks(t *testing.T) {
 		assert.Len(t, server.Received("tools/call"), before+1, name)
 		w.note(calls.Done)
 	}
-	assert.Len(t, w.trail("mcp.call_failed"), 10)
-	assert.NotContains(t, fmt.Sprint(w.trail("")), "private thought")
+	assert.Len(t, w.auditEvents("mcp.call_failed"), 10)
+	assert.NotContains(t, fmt.Sprint(w.auditEvents("")), "private thought")
 }
 
 func TestAReadIsTriedOnceMore(t *testing.T) {
@@ -64,7 +64,7 @@ func TestAReadIsTriedOnceMore(t *testing.T) {
 	w.note(calls.Done)
 	server.Next("tools/call", mcptest.Status(503))
 	w.note(calls.Done)
-	server.Next("tools/call", hangUp, mcptest.Status(503))
+	server.Next("tools/call", closeLinks, mcptest.Status(503))
 	assert.Contains(t, w.note(calls.Failed).Reason, "503")
 	server.Next("tools/call", func(w http.ResponseWriter, _ mcptest.Request) {
 		w.Header().Set("Retry-After", "30")
@@ -154,18 +154,18 @@ func TestALongResultIsReadInPartsWithoutCallingAgain(t *testing.T) {
 	part := func(n int) string { return fmt.Sprintf(`{"resultId":%q,"part":%d}`, first.ResultID, n) }
 	whole := first.Text
 	for n := 2; n <= first.Parts; n++ {
-		next := w.expect(calls.Done, restName, part(n))
+		next := w.expect(calls.Done, partTool, part(n))
 		assert.LessOrEqual(t, utf8.RuneCount(next.Body), 20_000)
 		whole += next.Text
 	}
 	assert.Equal(t, long, whole)
 	assert.Len(t, server.Received("tools/call"), 1)
-	w.expect(calls.Invalid, restName, part(first.Parts+1))
-	w.as("ann").expect(calls.Invalid, restName, part(2))
+	w.expect(calls.Invalid, partTool, part(first.Parts+1))
+	w.as("ann").expect(calls.Invalid, partTool, part(2))
 
 	assert.Contains(t, w.note(calls.Done).Text, "nothing was found")
 	require.NoError(t, w.SetGrants(t.Context(), admin, w.Servers()[0], w.caller.Coworker, nil, []string{"note"}))
-	w.expect(calls.Refused, restName, part(2))
+	w.expect(calls.Refused, partTool, part(2))
 }
 
 func TestANumberIsPassedOnExactlyOrNotAtAll(t *testing.T) {

@@ -7,7 +7,7 @@ import (
 	"openbot/gateway/people/accounts"
 )
 
-// The ways in which OpenBot proves itself to a server.
+// The ways in which OpenBot authenticates to a server.
 const (
 	AuthNone   = "none"
 	AuthBearer = "deployment-bearer"
@@ -19,7 +19,7 @@ type Entry struct {
 	Key, Title, About string
 	// URL is its usual address. An administrator may give another under Domain, if there is one.
 	URL, Domain string
-	// Auths are the ways in that it takes, the recommended one first.
+	// Auths are the kinds of authentication that it accepts, the recommended one first.
 	Auths []string
 	// NeedsClient is set if an administrator must make the OAuth client at the vendor.
 	NeedsClient bool
@@ -32,12 +32,12 @@ type Entry struct {
 	reads string
 }
 
-var eitherWay = []string{AuthOAuth, AuthBearer}
+var oauthOrBearer = []string{AuthOAuth, AuthBearer}
 
 // Catalogue lists the servers that OpenBot knows.
 var Catalogue = []Entry{{
 	Key: "atlassian", Title: "Atlassian", About: "Jira issues and Confluence pages.",
-	URL: "https://mcp.atlassian.com/v1/mcp/authv2", Domain: "mcp.atlassian.com", Auths: eitherWay,
+	URL: "https://mcp.atlassian.com/v1/mcp/authv2", Domain: "mcp.atlassian.com", Auths: oauthOrBearer,
 	Setup: "Your organisation may need to allow this server's domain in its Rovo MCP settings. An API token must be enabled there too, and uses the address https://mcp.atlassian.com/v1/mcp.",
 	oauth: accounts.Provider{Issuer: "https://auth.atlassian.com"},
 	reads: `atlassianUserInfo getAccessibleAtlassianResources searchAtlassian fetchAtlassian
@@ -47,7 +47,7 @@ var Catalogue = []Entry{{
 		getConfluenceCommentChildren getConfluenceSpaces getPagesInConfluenceSpace searchConfluenceUsingCql`,
 }, {
 	Key: "box", Title: "Box", About: "Files and folders.",
-	URL: "https://mcp.box.com", Auths: eitherWay, NeedsClient: true,
+	URL: "https://mcp.box.com", Auths: oauthOrBearer, NeedsClient: true,
 	Setup: "In Box's Admin Console, add integration credentials to the Box MCP Server integration.",
 	reads: `who_am_i search_files_keyword search_files_metadata search_folders_by_name list_folder_content_by_folder_id
 		get_file_details get_folder_details get_file_content get_file_preview list_file_comments`,
@@ -62,18 +62,18 @@ var Catalogue = []Entry{{
 	reads: "notion-search notion-fetch notion-query-data-sources notion-get-comments notion-get-teams notion-get-users notion-get-user",
 }, {
 	Key: "salesforce", Title: "Salesforce", About: "Records and queries.",
-	URL: "https://api.salesforce.com/platform/mcp/v1/platform/sobject-all", Domain: "api.salesforce.com", Auths: eitherWay, NeedsClient: true,
+	URL: "https://api.salesforce.com/platform/mcp/v1/platform/sobject-all", Domain: "api.salesforce.com", Auths: oauthOrBearer, NeedsClient: true,
 	Setup: "In Setup, activate the hosted MCP server and make an External Client App with the scopes mcp_api and refresh_token.",
 	oauth: accounts.Provider{Scopes: []string{"mcp_api", "refresh_token"}},
 	reads: "soqlQuery find getObjectSchema getRelatedRecords getUserInfo listRecentSobjectRecords",
 }, {
 	Key: "servicenow", Title: "ServiceNow", About: "The tools that your instance publishes.",
-	URL: "https://<instance>.service-now.com/sncapps/mcp-server/mcp/sn_mcp_server_default", Domain: "service-now.com", Auths: eitherWay, NeedsClient: true,
+	URL: "https://<instance>.service-now.com/sncapps/mcp-server/mcp/sn_mcp_server_default", Domain: "service-now.com", Auths: oauthOrBearer, NeedsClient: true,
 	Setup: "Copy the address from your instance's MCP server record, and make an OAuth client there.",
 	oauth: accounts.Provider{AuthURL: "/oauth_auth.do", TokenURL: "/oauth_token.do"},
 }, {
 	Key: "slack", Title: "Slack", About: "Search, read and send messages.",
-	URL: "https://mcp.slack.com/mcp", Auths: eitherWay, NeedsClient: true,
+	URL: "https://mcp.slack.com/mcp", Auths: oauthOrBearer, NeedsClient: true,
 	Setup: "Make a Slack app with MCP enabled. Slack wants an https redirect address.",
 	oauth: accounts.Provider{Issuer: "https://slack.com"},
 	reads: `slack_search_public slack_search_public_and_private slack_search_channels slack_read_channel slack_read_thread slack_read_user_profile`,
@@ -85,7 +85,10 @@ var Catalogue = []Entry{{
 	URL: parallelURL, Auths: []string{AuthBearer}, reads: parallelReads,
 }}
 
-const parallelURL, parallelReads = "https://search.parallel.ai/mcp", "web_search web_fetch"
+const (
+	parallelURL   = "https://search.parallel.ai/mcp"
+	parallelReads = "web_search web_fetch"
+)
 
 // EntryFor returns the catalogue's entry with the key. For any other key it returns what a custom server may do.
 func EntryFor(key string) Entry {

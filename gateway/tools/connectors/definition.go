@@ -20,7 +20,7 @@ const (
 	maxName = 64
 )
 
-// Definition is all that a server says of a tool, and what a grant is pinned to.
+// Definition is a server's description of a tool. A grant is pinned to it.
 type Definition struct {
 	Name         string          `json:"name"`
 	Title        string          `json:"title,omitempty"`
@@ -46,21 +46,21 @@ func definitionOf(tool *sdk.Tool) Definition {
 
 func (d Definition) digest() string { return fmt.Sprintf("%x", sha256.Sum256(encode(d))) }
 
-// shape is the digest without the tool's own description, which some vendors word for each person.
+// shape is the digest without the tool's title and description, which some vendors vary by person.
 func (d Definition) shape() string {
 	d.Title, d.Description = "", ""
 	return d.digest()
 }
 
-var unfit = regexp.MustCompile(`[^A-Za-z0-9_-]`)
+var invalidNameChar = regexp.MustCompile(`[^A-Za-z0-9_-]`)
 
 // offeredName is mcp__<server>__<tool>. A name that model providers would refuse is cut, and ends in a hash of the whole.
 func offeredName(server, tool string) string {
 	name := namePrefix + server + "__" + tool
-	if len(name) <= maxName && !unfit.MatchString(name) {
+	if len(name) <= maxName && !invalidNameChar.MatchString(name) {
 		return name
 	}
-	fit, sum := unfit.ReplaceAllString(name, "_"), sha256.Sum256([]byte(tool))
+	fit, sum := invalidNameChar.ReplaceAllString(name, "_"), sha256.Sum256([]byte(tool))
 	return fmt.Sprintf("%.*s_%x", maxName-9, fit, sum[:4])
 }
 
@@ -77,7 +77,8 @@ func (t *Tool) Changes(grant db.ConnectorGrant) (changes []Change) {
 		was, wasObject := before.(map[string]any)
 		is, isObject := after.(map[string]any)
 		if !wasObject || !isObject {
-			if change := (Change{Before: spell(before), After: spell(after)}); change.Before != change.After {
+			change := Change{Before: formatValue(before), After: formatValue(after)}
+			if change.Before != change.After {
 				change.Path = strings.Join(path, ".")
 				changes = append(changes, change)
 			}
@@ -93,8 +94,8 @@ func (t *Tool) Changes(grant db.ConnectorGrant) (changes []Change) {
 	return changes
 }
 
-// spell shows a JSON value to a person: text as it is, and nothing for null.
-func spell(value any) string {
+// formatValue shows a JSON value to a person: a string as it is, and nothing for null.
+func formatValue(value any) string {
 	if text, ok := value.(string); ok || value == nil {
 		return text
 	}

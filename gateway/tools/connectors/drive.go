@@ -23,19 +23,37 @@ const (
 	driveFields  = "id,name,mimeType,modifiedTime,size,webViewLink,owners(displayName,emailAddress)"
 )
 
-var byFileID = json.RawMessage(`{"type":"object","properties":{"fileId":{"type":"string","pattern":"^[A-Za-z0-9_-]+$"}},"required":["fileId"]}`)
+var byFileID = json.RawMessage(`{"type":"object",` +
+	`"properties":{"fileId":{"type":"string","pattern":"^[A-Za-z0-9_-]+$"}},"required":["fileId"]}`)
 
-var driveTools = []Definition{
-	{Name: "search_files", Description: "Search the person's Google Drive by words in a file's name or text. Returns up to 25 files.", ReadOnly: true,
-		InputSchema: json.RawMessage(`{"type":"object","properties":{"query":{"type":"string","minLength":1}},"required":["query"]}`)},
-	{Name: "list_recent_files", Description: "List the 25 files in the person's Google Drive that changed last.", ReadOnly: true, InputSchema: anyArguments},
-	{Name: "get_file_metadata", Description: "Get the name, type, size, owners and link of a Google Drive file.", ReadOnly: true, InputSchema: byFileID},
-	{Name: "read_file_content", Description: "Read a Google Drive file: Docs and Slides as text, a Sheet's first tab as CSV, text files as they are.", ReadOnly: true, InputSchema: byFileID},
-}
+var driveTools = []Definition{{
+	Name:        "search_files",
+	Description: "Search the person's Google Drive by words in a file's name or text. Returns up to 25 files.",
+	ReadOnly:    true,
+	InputSchema: json.RawMessage(`{"type":"object","properties":{"query":{"type":"string","minLength":1}},` +
+		`"required":["query"]}`),
+}, {
+	Name:        "list_recent_files",
+	Description: "List the 25 files in the person's Google Drive that changed last.",
+	ReadOnly:    true,
+	InputSchema: anyArguments,
+}, {
+	Name:        "get_file_metadata",
+	Description: "Get the name, type, size, owners and link of a Google Drive file.",
+	ReadOnly:    true,
+	InputSchema: byFileID,
+}, {
+	Name:        "read_file_content",
+	Description: "Read a Google Drive file: Docs and Slides as text, a Sheet's first tab as CSV, text files as they are.",
+	ReadOnly:    true,
+	InputSchema: byFileID,
+}}
 
 // driveExports gives the form in which each of Google's own types is read.
 var driveExports = map[string]string{
-	"application/vnd.google-apps.document": "text/plain", "application/vnd.google-apps.presentation": "text/plain", "application/vnd.google-apps.spreadsheet": "text/csv",
+	"application/vnd.google-apps.document":     "text/plain",
+	"application/vnd.google-apps.presentation": "text/plain",
+	"application/vnd.google-apps.spreadsheet":  "text/csv",
 }
 
 var textual = regexp.MustCompile(`^text/|[/+](json|xml|yaml|x-yaml|javascript)$`)
@@ -44,14 +62,14 @@ var textual = regexp.MustCompile(`^text/|[/+](json|xml|yaml|x-yaml|javascript)$`
 type drive struct{ drives.API }
 
 func (c *toolCall) callDrive(parent context.Context) (answer, error) {
-	ctx, cancel := within(parent, callTimeout)
+	ctx, cancel := withTimeout(parent, callTimeout)
 	defer cancel()
 	api := drive{drives.API{Provider: accounts.GoogleDrive, Person: c.call.Person.ID, Accounts: c.config.Accounts, Client: c.config.Client, Base: c.tool.Server.URL}}
 	result, err := api.run(ctx, c.tool.Name, c.args)
 	if refusal, ok := errors.AsType[*drives.Refusal](err); ok {
 		return answer{cmp.Or(refusal.Message, http.StatusText(refusal.Status)), true}, nil
 	} else if err != nil && ctx.Err() != nil {
-		return answer{}, cutShort{context.Cause(ctx)}
+		return answer{}, abortedError{context.Cause(ctx)}
 	}
 	return result, err
 }
@@ -59,11 +77,11 @@ func (c *toolCall) callDrive(parent context.Context) (answer, error) {
 func (d drive) run(ctx context.Context, tool string, args map[string]any) (answer, error) {
 	switch tool {
 	case "search_files":
-		return d.list(ctx, url.Values{"q": {"fullText contains " + drives.Quote(spell(args["query"])) + " and trashed = false"}})
+		return d.list(ctx, url.Values{"q": {"fullText contains " + drives.Quote(formatValue(args["query"])) + " and trashed = false"}})
 	case "list_recent_files":
 		return d.list(ctx, url.Values{"q": {"trashed = false"}, "orderBy": {"modifiedTime desc"}})
 	}
-	path := "/files/" + url.PathEscape(spell(args["fileId"]))
+	path := "/files/" + url.PathEscape(formatValue(args["fileId"]))
 	metadata, err := d.get(ctx, path, url.Values{"fields": {driveFields}, "supportsAllDrives": {"true"}})
 	if err != nil || tool == "get_file_metadata" {
 		return answer{text: string(metadata)}, err
@@ -88,7 +106,7 @@ func (d drive) run(ctx context.Context, tool string, args map[string]any) (answe
 // list follows pages, since Drive may give a short or empty one before the end.
 func (d drive) list(ctx context.Context, query url.Values) (answer, error) {
 	query.Set("fields", "nextPageToken,files("+driveFields+")")
-	query.Set("pageSize", spell(driveResults))
+	query.Set("pageSize", formatValue(driveResults))
 	query.Set("supportsAllDrives", "true")
 	query.Set("includeItemsFromAllDrives", "true")
 	query.Set("corpora", "allDrives") // By default, a shared drive's file is found only once the person has opened it.
@@ -115,7 +133,7 @@ func (d drive) list(ctx context.Context, query url.Values) (answer, error) {
 func (d drive) get(ctx context.Context, path string, query url.Values) ([]byte, error) {
 	body, err := d.Get(ctx, d.Base+path+"?"+query.Encode(), maxAnswer+1)
 	if len(body) > maxAnswer {
-		return nil, cutShort{errTooLarge}
+		return nil, abortedError{errTooLarge}
 	}
 	return body, err
 }

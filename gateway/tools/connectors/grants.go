@@ -10,21 +10,21 @@ import (
 
 var errChanged = fault.New(fault.Conflict, "A tool has changed or been withdrawn since you looked at it, so nothing was saved. Look at it again.")
 
-// SetGrants gives a Bot, or renews, the tools with the digests, which stand for what the
-// administrator saw, and takes from it those with the names. It does all of that or none.
+// SetGrants grants or renews the tools with the digests, and revokes those with the names, all or none.
+// A digest pins the definition that the administrator saw.
 func (s *Service) SetGrants(ctx context.Context, admin string, server *Server, coworker db.Coworker, digests, names []string) error {
 	return s.change(ctx, func(q *db.Queries) error {
-		trace := func(change, says, tool string) error {
-			entry := configured(admin, server.ID, change, fmt.Sprintf(says, tool, server.Title, coworker.Name))
+		record := func(change, says, tool string) error {
+			entry := changeEntry(admin, server.ID, change, fmt.Sprintf(says, tool, server.Title, coworker.Name))
 			entry.Coworker, entry.Payload.Tool = coworker.ID, tool
-			return s.trace(ctx, q, entry)
+			return s.recordChange(ctx, q, entry)
 		}
 		for _, digest := range digests {
 			tool, err := q.ConnectorGrantPut(ctx, db.ConnectorGrantPutParams{ServerID: server.ID, CoworkerID: coworker.ID, Digest: digest})
 			if db.Missing(err) {
 				return errChanged
 			} else if err == nil {
-				err = trace("plugin_granted", "Granted %s on %s to %s", tool)
+				err = record("plugin_granted", "Granted %s on %s to %s", tool)
 			}
 			if err != nil {
 				return err
@@ -33,7 +33,7 @@ func (s *Service) SetGrants(ctx context.Context, admin string, server *Server, c
 		for _, tool := range names {
 			revoked, err := q.ConnectorGrantDelete(ctx, db.ConnectorGrantDeleteParams{ServerID: server.ID, Tool: tool, CoworkerID: coworker.ID})
 			if err == nil && revoked > 0 {
-				err = trace("plugin_revoked", "Revoked %s on %s from %s", tool)
+				err = record("plugin_revoked", "Revoked %s on %s from %s", tool)
 			}
 			if err != nil {
 				return err
@@ -55,8 +55,8 @@ func (s *Service) SetEffect(ctx context.Context, admin string, server *Server, d
 		} else if err != nil {
 			return err
 		}
-		entry := configured(admin, server.ID, "plugin_effect_set", "Marked "+tool+" on "+server.Title+" as a "+effect)
+		entry := changeEntry(admin, server.ID, "plugin_effect_set", "Marked "+tool+" on "+server.Title+" as a "+effect)
 		entry.Payload.Tool, entry.Payload.Effect = tool, effect
-		return s.trace(ctx, q, entry)
+		return s.recordChange(ctx, q, entry)
 	})
 }

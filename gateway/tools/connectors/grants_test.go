@@ -31,7 +31,7 @@ func TestOnlyAGrantedToolIsOfferedOrCalled(t *testing.T) {
 	w.expect(calls.Refused, "mcp__nowhere__nothing", `{}`)
 	w.grant("note")
 	names, briefing := w.offered()
-	assert.Equal(t, []string{note, restName}, names)
+	assert.Equal(t, []string{note, partTool}, names)
 	assert.Regexp(t, `(?s)^granted-tools: .*you hold: Notes .*do not hold: Wiki\.`, briefing)
 	assert.Equal(t, `got {"other":null,"tag":"","text":""}`, w.expect(calls.Done, note, `{"text":"","tag":"","other":null}`).Text)
 	w.note(calls.Done)
@@ -45,14 +45,14 @@ func TestOnlyAGrantedToolIsOfferedOrCalled(t *testing.T) {
 
 	assert.Len(t, server.Received("tools/call"), 2)
 	assert.Len(t, server.Received("initialize"), 2, "one session for each server")
-	assert.Len(t, w.trail("mcp.call_succeeded"), 2)
-	rejected := w.trail("mcp.call_rejected")
+	assert.Len(t, w.auditEvents("mcp.call_succeeded"), 2)
+	rejected := w.auditEvents("mcp.call_rejected")
 	require.Len(t, rejected, 4)
 	for _, row := range rejected {
 		assert.Contains(t, row, `"refusal":"not_granted"`)
 	}
-	assert.Regexp(t, `"effect":"write".*"reachedAs":"deployment".*"server":"notes".*"tool":"note"`, w.trail("mcp.call_allowed")[0])
-	assert.NotContains(t, fmt.Sprint(w.trail("")), "private thought")
+	assert.Regexp(t, `"effect":"write".*"reachedAs":"deployment".*"server":"notes".*"tool":"note"`, w.auditEvents("mcp.call_allowed")[0])
+	assert.NotContains(t, fmt.Sprint(w.auditEvents("")), "private thought")
 }
 
 func TestAWithdrawnToolThatReturnsHasLapsedUntilItIsRenewed(t *testing.T) {
@@ -82,7 +82,7 @@ func TestAWithdrawnToolThatReturnsHasLapsedUntilItIsRenewed(t *testing.T) {
 			assert.Contains(t, briefing, "changed them: "+note)
 			tool := w.tool("note")
 			assert.Equal(t, back.changes, tool.Changes(tool.Grants[0]))
-			assert.Len(t, w.trail("mcp.grant_lapsed"), 1)
+			assert.Len(t, w.auditEvents("mcp.grant_lapsed"), 1)
 			assert.Empty(t, server.Received("tools/call"))
 			if back.changes != nil {
 				assert.Equal(t, Write, tool.Effect)
@@ -100,7 +100,7 @@ func TestAChangeIsNoticedUnasked(t *testing.T) {
 	for name, notice := range map[string]func(*world, *mcptest.Server){
 		"by a notification": func(w *world, server *mcptest.Server) {
 			server.List(true, reworded)
-			w.eventually(func() bool { return len(w.trail("mcp.grant_lapsed")) == 1 })
+			w.eventually(func() bool { return len(w.auditEvents("mcp.grant_lapsed")) == 1 })
 		},
 		"on a new session": func(w *world, server *mcptest.Server) {
 			w.markRead("note")
@@ -109,7 +109,7 @@ func TestAChangeIsNoticedUnasked(t *testing.T) {
 		},
 		"by the regular check": func(w *world, _ *mcptest.Server) {
 			go func() { _ = w.Run(w.t.Context()) }()
-			w.eventually(func() bool { return len(w.trail("mcp.grant_lapsed")) == 1 })
+			w.eventually(func() bool { return len(w.auditEvents("mcp.grant_lapsed")) == 1 })
 		},
 		"by another replica": func(w *world, _ *mcptest.Server) {
 			worldOn(w.t, dbtest.Replica(w.t, w.store), egress.Config{AllowPrivate: true}).note(calls.Refused)
@@ -121,7 +121,7 @@ func TestAChangeIsNoticedUnasked(t *testing.T) {
 			server.List(false, reworded)
 			notice(w, server)
 			assert.Contains(t, w.note(calls.Refused).Reason, "lapsed")
-			assert.Empty(t, w.trail("mcp.call_succeeded"))
+			assert.Empty(t, w.auditEvents("mcp.call_succeeded"))
 		})
 	}
 }
@@ -150,7 +150,7 @@ func TestAWriteWaitsForAPersonWhoSeesItsArguments(t *testing.T) {
 	approval, err := w.gateway.Approvals.Get(t.Context(), w.caller.Person, first)
 	require.NoError(t, err)
 	assert.Equal(t, []calls.Field{{Label: "more", Value: `{"to":["a"]}`}, {Label: "text", Value: "hi"}}, approval.Fields)
-	assert.Len(t, w.trail("mcp.call_asked"), 1)
+	assert.Len(t, w.auditEvents("mcp.call_asked"), 1)
 	assert.Empty(t, server.Received("tools/call"))
 	assert.Equal(t, calls.Done, approve(first))
 

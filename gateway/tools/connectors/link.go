@@ -15,9 +15,9 @@ import (
 	"openbot/gateway/base/fault"
 )
 
-// trustedFor is how long a session may lie unused before its tools are listed again ahead of a call.
-// That finds a session which the server has forgotten, without staking a write on it.
-const trustedFor = time.Minute
+// relistAfter is how long a session may be idle before its tools are listed again ahead of a call.
+// The listing finds a session that the server has forgotten, without risking a write.
+const relistAfter = time.Minute
 
 var errClosed = errors.New("the server is shutting down")
 
@@ -34,8 +34,8 @@ func (s *Server) keyFor(person string) linkKey {
 // link holds the session of a linkKey, and opens another when that has ended.
 type link struct {
 	linkKey
-	// turn is held while a session is opened or its tools are listed.
-	turn    chan struct{}
+	// lock is held while a session is opened or its tools are listed.
+	lock    chan struct{}
 	current atomic.Pointer[session]
 	usedAt  atomic.Int64
 }
@@ -54,7 +54,7 @@ type session struct {
 	relisting atomic.Bool
 }
 
-// token reads the credential afresh, so that a rotation or revocation holds at once.
+// token reads the credential each time, so that a rotation or revocation takes effect at once.
 func (s *Service) token(ctx context.Context, key linkKey) (string, error) {
 	registry := s.registry.Get()
 	if !registry.serves(key) {
@@ -78,25 +78,25 @@ func (s *Service) open(ctx context.Context, key linkKey, relist bool) (*session,
 	s.mu.Lock()
 	l := s.links[key]
 	if l == nil && s.links != nil {
-		l = &link{linkKey: key, turn: make(chan struct{}, 1)}
+		l = &link{linkKey: key, lock: make(chan struct{}, 1)}
 		s.links[key] = l
 	}
 	s.mu.Unlock()
 	if l == nil {
 		return nil, errClosed
 	}
-	ctx, cancel := within(ctx, listTimeout)
+	ctx, cancel := withTimeout(ctx, listTimeout)
 	defer cancel()
 	select {
-	case l.turn <- struct{}{}:
-		defer func() { <-l.turn }()
+	case l.lock <- struct{}{}:
+		defer func() { <-l.lock }()
 	case <-ctx.Done():
 		return nil, context.Cause(ctx)
 	}
-	relist = relist || l.idle() > trustedFor
+	relist = relist || l.idle() > relistAfter
 	l.usedAt.Store(time.Now().UnixMilli())
 
-	// Nothing here changes anything at the server, so one failure earns a second try with a new session.
+	// Listing changes nothing at the server, so a failure is tried once more with a new session.
 	ready, err := s.prepare(ctx, l, relist)
 	if err != nil && ctx.Err() == nil && fault.CodeOf(err) == fault.Internal && statusOf(err) != http.StatusTooManyRequests {
 		ready, err = s.prepare(ctx, l, relist)
@@ -111,7 +111,7 @@ func (s *Service) prepare(ctx context.Context, l *link, relist bool) (_ *session
 	current := l.current.Load()
 	defer func() {
 		if err != nil && !errors.Is(ctx.Err(), context.Canceled) {
-			s.giveUp(ctx, l.linkKey, current, err)
+			s.onFailure(ctx, l.linkKey, current, err)
 		}
 	}()
 	token, err := s.token(ctx, l.linkKey)
@@ -142,11 +142,15 @@ func (s *Service) connect(ctx context.Context, l *link, token string) (_ *sessio
 		Capabilities: &sdk.ClientCapabilities{},
 		// The SDK would send a call again for a server that asks for input.
 		MultiRoundTrip:         &sdk.MultiRoundTripOptions{Disabled: true},
-		ToolListChangedHandler: func(context.Context, *sdk.ToolListChangedRequest) { s.changed(life, made) },
+		ToolListChangedHandler: func(context.Context, *sdk.ToolListChangedRequest) { s.onToolsChanged(life, made) },
 	})
 	client.AddSendingMiddleware(uncached)
-	carrier := &transport{base: s.config.Client.Transport, life: life, deaf: func() { made.stale.Store(true) },
-		token: func(ctx context.Context) (string, error) { return s.token(ctx, l.linkKey) }}
+	carrier := &transport{
+		base:        s.config.Client.Transport,
+		life:        life,
+		onStreamEnd: func() { made.stale.Store(true) },
+		token:       func(ctx context.Context) (string, error) { return s.token(ctx, l.linkKey) },
+	}
 	defer context.AfterFunc(ctx, end)()
 	made.ClientSession, err = client.Connect(ctx, &sdk.StreamableClientTransport{Endpoint: l.url, HTTPClient: carrier.client(), MaxEventSize: 2 * maxAnswer}, nil)
 	if err != nil {
@@ -161,7 +165,7 @@ func (s *Service) connect(ctx context.Context, l *link, token string) (_ *sessio
 	return made, nil
 }
 
-// uncached has every listing go to the server, whatever lifetime it gave the last one.
+// uncached makes every listing go to the server, whatever lifetime it gave the last one.
 func uncached(next sdk.MethodHandler) sdk.MethodHandler {
 	return func(ctx context.Context, method string, request sdk.Request) (sdk.Result, error) {
 		result, err := next(ctx, method, request)
@@ -172,8 +176,8 @@ func uncached(next sdk.MethodHandler) sdk.MethodHandler {
 	}
 }
 
-// changed lists a session's tools soon after a notification, and once for a burst of them. A call does not wait for that.
-func (s *Service) changed(life context.Context, of *session) {
+// onToolsChanged lists a session's tools soon after a notification, once for a burst of them.
+func (s *Service) onToolsChanged(life context.Context, of *session) {
 	if of.stale.Store(true); of.relisting.Swap(true) {
 		return
 	}
@@ -184,8 +188,8 @@ func (s *Service) changed(life context.Context, of *session) {
 	})
 }
 
-// giveUp acts on a failure: it ends a session that may be the cause, and has a token that was turned away renewed.
-func (s *Service) giveUp(ctx context.Context, key linkKey, failed *session, err error) {
+// onFailure ends a session that may have caused a failure, and expires a token that was refused.
+func (s *Service) onFailure(ctx context.Context, key linkKey, failed *session, err error) {
 	status := statusOf(err)
 	if status == http.StatusUnauthorized && key.person != "" {
 		_ = s.config.Accounts.Expire(ctx, key.person, key.server) // Failing that, the next 401 tries again.
@@ -210,8 +214,8 @@ func (s *Service) retire(old *session) {
 	}
 }
 
-// doubt has each session list its tools again before its next call.
-func (s *Service) doubt() {
+// markAllStale makes each session list its tools again before its next call.
+func (s *Service) markAllStale() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	for _, l := range s.links {
@@ -221,8 +225,8 @@ func (s *Service) doubt() {
 	}
 }
 
-// hangUp retires the sessions of the links that match.
-func (s *Service) hangUp(match func(*link) bool) {
+// closeLinks retires the sessions of the links that match.
+func (s *Service) closeLinks(match func(*link) bool) {
 	var old []*session
 	s.mu.Lock()
 	maps.DeleteFunc(s.links, func(_ linkKey, l *link) bool {

@@ -20,7 +20,7 @@ import (
 
 const maxTools = 1000
 
-// Refresh lists a server's tools now. Where people have their own accounts, the administrator's is used, from then on too.
+// Refresh lists a server's tools now. For an OAuth server it uses the administrator's account, from now on.
 func (s *Service) Refresh(ctx context.Context, admin, id string) error {
 	server, err := s.Server(id)
 	if err != nil {
@@ -30,9 +30,10 @@ func (s *Service) Refresh(ctx context.Context, admin, id string) error {
 		if _, err := s.config.Accounts.Token(ctx, admin, id); err != nil {
 			return err
 		}
-		if err := s.change(ctx, func(q *db.Queries) error {
+		err := s.change(ctx, func(q *db.Queries) error {
 			return q.ConnectorSetLister(ctx, db.ConnectorSetListerParams{ID: id, ListedBy: admin})
-		}); err != nil {
+		})
+		if err != nil {
 			return err
 		}
 		if server, err = s.Server(id); err != nil {
@@ -58,10 +59,11 @@ func (s *Service) check(ctx context.Context, server *Server) (err error) {
 	} else if err != nil {
 		checked.Problem = "Its tools could not be listed: " + s.explain(err)
 	}
-	if err := s.change(ctx, func(q *db.Queries) error {
+	err = s.change(ctx, func(q *db.Queries) error {
 		_, err := q.ConnectorChecked(ctx, checked)
 		return err
-	}); err != nil || checked.Problem == "" {
+	})
+	if err != nil || checked.Problem == "" {
 		return err
 	}
 	return fault.New(fault.Unavailable, "%s", checked.Problem)
@@ -72,7 +74,7 @@ func (s *Service) explain(err error) string {
 	return strings.TrimSuffix(s.config.Vault.For("").Line(web.Cause(err).Error(), 400), ".") + "."
 }
 
-// list learns a session's tools. Grants follow the list of one account only, since a vendor may show each person other tools.
+// list reads a session's tools. Only one account's list is stored, since a vendor may vary tools by person.
 func (s *Service) list(ctx context.Context, of *session) error {
 	listed, err := of.definitions(ctx)
 	if err != nil {
@@ -98,7 +100,7 @@ func (s *Service) list(ctx context.Context, of *session) error {
 
 // definitions reads every page of tools, and passes over those that could not be named or stored.
 func (c *session) definitions(ctx context.Context) (listed []Definition, err error) {
-	ctx, done := newErrand(ctx, c.token, listTimeout)
+	ctx, done := newOperation(ctx, c.token, listTimeout)
 	defer done()
 	taken, size := map[string]bool{}, 0
 	for params, pages := (&sdk.ListToolsParams{}), 1; ; pages++ {
@@ -147,7 +149,7 @@ func (s *Service) record(ctx context.Context, server *Server, listed []Definitio
 			return err
 		}
 		says := fmt.Sprintf("Listed the tools of %s: %d new or changed, %d withdrawn", server.Title, changed, withdrawn)
-		return s.trace(ctx, q, audit.Entry{Type: audit.ConnectorToolsDiscovered, TargetID: server.ID, Payload: audit.Payload{Says: says, Tools: new(len(listed))}})
+		return s.recordChange(ctx, q, audit.Entry{Type: audit.ConnectorToolsDiscovered, TargetID: server.ID, Payload: audit.Payload{Says: says, Tools: new(len(listed))}})
 	})
 }
 
@@ -158,7 +160,7 @@ func (s *Service) lapse(ctx context.Context, q *db.Queries, server *Server) erro
 		if grant.Withdrawn {
 			why = "withdrawn"
 		}
-		err = s.trace(ctx, q, audit.Entry{Type: audit.ConnectorGrantLapsed, Coworker: grant.CoworkerID, TargetID: server.ID,
+		err = s.recordChange(ctx, q, audit.Entry{Type: audit.ConnectorGrantLapsed, Coworker: grant.CoworkerID, TargetID: server.ID,
 			Payload: audit.Payload{Says: fmt.Sprintf("The grant of %s on %s lapsed: the tool was %s", grant.Tool, server.Title, why), Tool: grant.Tool, Reason: why}})
 	}
 	if err != nil {
@@ -167,7 +169,7 @@ func (s *Service) lapse(ctx context.Context, q *db.Queries, server *Server) erro
 	return q.ConnectorToolsPrune(ctx, server.ID)
 }
 
-// change commits a write, and has every replica read the registry again.
+// change commits a write, and makes every replica reload the registry.
 func (s *Service) change(ctx context.Context, write func(*db.Queries) error) error {
 	if err := s.store.Tx(ctx, write); err != nil {
 		return err
@@ -175,8 +177,8 @@ func (s *Service) change(ctx context.Context, write func(*db.Queries) error) err
 	return s.registry.Refresh(ctx)
 }
 
-// trace records a change to the server that is the entry's TargetID, in the transaction that makes it.
-func (s *Service) trace(ctx context.Context, q *db.Queries, entry audit.Entry) error {
+// recordChange records a change to the server in the entry's TargetID, in the transaction that makes it.
+func (s *Service) recordChange(ctx context.Context, q *db.Queries, entry audit.Entry) error {
 	entry.TargetType, entry.Payload.Server = targetType, entry.TargetID
 	return s.config.Audit.RecordIn(ctx, q, entry)
 }

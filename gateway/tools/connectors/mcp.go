@@ -1,4 +1,4 @@
-// Package connectors gives Bots the tools of MCP servers. An administrator adds a server, from the
+// Package connectors gives coworkers the tools of MCP servers. An administrator adds a server, from the
 // catalogue or by its address, and grants its tools one by one. A grant is pinned to the tool's
 // definition, and lapses when that changes. Every call is a step of the gateway; a tool is a
 // write unless the catalogue or an administrator says otherwise, and a write is never sent twice.
@@ -25,7 +25,7 @@ const (
 	callTimeout = 60 * time.Second
 	// closeTimeout is how long servers get to acknowledge the end of their sessions at shutdown.
 	closeTimeout = time.Second
-	// recheckEvery is how often each server's tools are listed unasked.
+	// recheckEvery is how often each server's tools are listed in the background.
 	recheckEvery = 5 * time.Minute
 	// maxAnswer is the most bytes that a server may send for one request.
 	maxAnswer = 16 << 20
@@ -49,9 +49,9 @@ type Service struct {
 	config   Config
 	store    *db.Store
 	registry *db.Mirror[*registry]
-	rest     *gateway.Tool
+	partTool *gateway.Tool
 
-	// life ends every request to a server.
+	// life is cancelled to end every request to a server.
 	life    context.Context
 	end     context.CancelFunc
 	closing sync.WaitGroup
@@ -64,7 +64,7 @@ type Service struct {
 func New(ctx context.Context, config Config) (s *Service, err error) {
 	s = &Service{config: config, store: config.Store, links: map[linkKey]*link{}}
 	s.life, s.end = context.WithCancel(context.Background())
-	s.rest = s.restTool()
+	s.partTool = s.newPartTool()
 	s.registry, err = db.NewMirror(ctx, s.store, "mcp", s.load)
 	return s, err
 }
@@ -72,8 +72,8 @@ func New(ctx context.Context, config Config) (s *Service, err error) {
 // Run lists each server's tools at start and every few minutes, and ends idle sessions, until ctx ends.
 func (s *Service) Run(ctx context.Context) error {
 	for tick := time.Tick(recheckEvery); ; {
-		s.hangUp(func(l *link) bool { return l.idle() > 6*recheckEvery || !s.registry.Get().serves(l.linkKey) })
-		s.doubt()
+		s.closeLinks(func(l *link) bool { return l.idle() > 6*recheckEvery || !s.registry.Get().serves(l.linkKey) })
+		s.markAllStale()
 		var checks errgroup.Group
 		checks.SetLimit(8)
 		for _, server := range s.Servers() {
@@ -94,7 +94,7 @@ func (s *Service) Run(ctx context.Context) error {
 
 // Close ends every session, and does not wait long for a server to answer.
 func (s *Service) Close() {
-	s.hangUp(func(*link) bool { return true })
+	s.closeLinks(func(*link) bool { return true })
 	s.mu.Lock()
 	s.links = nil
 	s.mu.Unlock()

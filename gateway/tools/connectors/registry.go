@@ -31,18 +31,18 @@ type Server struct {
 type Tool struct {
 	Definition
 	Server *Server
-	// Offered is its name for Bots and rules, and Digest identifies its definition.
+	// Offered is its name for coworkers and rules, and Digest identifies its definition.
 	Offered, Digest string
 	Withdrawn       bool
-	// Effect is Read or Write, and Ruled is whether an administrator said so.
+	// Effect is Read or Write. Ruled is set if an administrator chose it.
 	Effect string
 	Ruled  bool
 	Grants []db.ConnectorGrant
 
-	governed func() *gateway.Tool
+	wrapped func() *gateway.Tool
 }
 
-// GrantTo returns the Bot's grant of the tool, which may have lapsed.
+// GrantTo returns the coworker's grant of the tool, which may have lapsed.
 func (t *Tool) GrantTo(coworker string) (db.ConnectorGrant, bool) {
 	if at := slices.IndexFunc(t.Grants, func(g db.ConnectorGrant) bool { return g.CoworkerID == coworker }); at >= 0 {
 		return t.Grants[at], true
@@ -85,7 +85,7 @@ type registry struct {
 	servers []*Server
 	byID    map[string]*Server
 	tools   map[string]*Tool   // by offered name
-	granted map[string][]*Tool // by Bot, lapsed ones too
+	granted map[string][]*Tool // by coworker, lapsed ones too
 }
 
 func (r *registry) serves(key linkKey) bool {
@@ -138,6 +138,6 @@ func (s *Service) newTool(server *Server, row db.ConnectorTool) *Tool {
 	if row.Effect == Read || !tool.Ruled && server.Entry.isRead(row.Name) {
 		tool.Effect = Read
 	}
-	tool.governed = sync.OnceValue(func() *gateway.Tool { return s.govern(tool) })
+	tool.wrapped = sync.OnceValue(func() *gateway.Tool { return s.gatewayTool(tool) })
 	return tool
 }

@@ -11,13 +11,12 @@ import (
 	"openbot/db"
 	"openbot/gateway"
 	"openbot/gateway/base/calls"
+	"openbot/gateway/base/toolname"
 	"openbot/gateway/policy"
 )
 
 // partSize is how many characters of JSON a part takes at most. With its frame it fits the 20,000 that a model gets.
 const partSize = 19_000
-
-const restName = "read_tool_result"
 
 // answer is what a tool said, as text.
 type answer struct {
@@ -53,20 +52,20 @@ func answerOf(result *sdk.CallToolResult) answer {
 	return answer{text, result.IsError}
 }
 
-// deliver makes a call's result. A tool's own words never become the reason for a failure, which the trail keeps.
+// deliver makes a call's result. A tool's own text is never the reason for a failure, since the audit log keeps that.
 func (c *toolCall) deliver(ctx context.Context, said answer) (calls.Fields, error) {
 	if strings.TrimSpace(said.text) == "" && !said.failed {
 		said.text = "The tool ran and returned nothing. If it was a search, nothing was found."
 	}
-	fields, err := c.hand(ctx, said.text)
+	fields, err := c.firstPart(ctx, said.text)
 	if err == nil && said.failed {
 		err = &calls.Stop{Status: calls.Failed, Reason: c.tool.Server.Title + " reported an error.", More: fields}
 	}
 	return fields, err
 }
 
-// hand passes a server's text to the Bot. A long one is kept, and the Bot gets its first part.
-func (c *toolCall) hand(ctx context.Context, text string) (calls.Fields, error) {
+// firstPart returns a server's text for the coworker. A long text is stored, and only its first part returned.
+func (c *toolCall) firstPart(ctx context.Context, text string) (calls.Fields, error) {
 	server := c.tool.Server.ID
 	text = db.Text(text, maxAnswer)
 	if err := c.call.Read(ctx, policy.Seen{Servers: []string{server}}, &text); err != nil {
@@ -93,7 +92,7 @@ func page(id, text string, part, parts int) calls.Fields {
 		fields["resultId"], fields["part"], fields["parts"], fields["truncated"] = id, part, parts, part < parts
 	}
 	if part < parts {
-		fields["note"] = fmt.Sprintf("This is part %d of %d. For more, call %s with this resultId.", part, parts, restName)
+		fields["note"] = fmt.Sprintf("This is part %d of %d. For more, call %s with this resultId.", part, parts, toolname.ReadToolResult)
 	}
 	return fields
 }
@@ -116,34 +115,36 @@ func split(text string) (parts []string) {
 	return append(parts, text[start:])
 }
 
-type restArgs struct {
+type partArgs struct {
 	ResultID string `json:"resultId"`
 	Part     int32  `json:"part" jsonschema:"from 1"`
 }
 
-// restTool reads a kept result. Rules see it as a read of the tool that gave the result.
-func (s *Service) restTool() *gateway.Tool {
-	tool := gateway.NewTool(restName, "Read another part of a connector's result that was cut. This does not call the connector again.",
-		func(ctx context.Context, call *gateway.Call, args restArgs) (fields calls.Fields, err error) {
-			var kept db.ConnectorResultPart
-			err = call.Step(ctx, gateway.Step{
-				Resolve: func(ctx context.Context, plan *calls.Plan) (err error) {
-					kept, err = s.resolveRest(ctx, call, args, plan)
-					return err
-				},
-				Act: func(context.Context) error {
-					text, err := s.config.Vault.Open(kept.Sealed, "result "+kept.ID)
-					fields = page(kept.ID, call.Secrets().Scrub(string(text)), int(kept.Part), int(kept.Parts))
-					return err
-				},
-			})
-			return fields, err
-		})
-	tool.Events, tool.Connector = trail(""), true
+// newPartTool returns read_tool_result. Rules see it as a read of the tool that gave the result.
+func (s *Service) newPartTool() *gateway.Tool {
+	tool := gateway.NewTool(toolname.ReadToolResult,
+		"Read another part of a connector's result that was cut. This does not call the connector again.", s.readPart)
+	tool.Events, tool.Connector = auditEvents(""), true
 	return tool
 }
 
-func (s *Service) resolveRest(ctx context.Context, call *gateway.Call, args restArgs, plan *calls.Plan) (db.ConnectorResultPart, error) {
+func (s *Service) readPart(ctx context.Context, call *gateway.Call, args partArgs) (fields calls.Fields, err error) {
+	var kept db.ConnectorResultPart
+	err = call.Step(ctx, gateway.Step{
+		Resolve: func(ctx context.Context, plan *calls.Plan) (err error) {
+			kept, err = s.resolvePart(ctx, call, args, plan)
+			return err
+		},
+		Act: func(context.Context) error {
+			text, err := s.config.Vault.Open(kept.Sealed, "result "+kept.ID)
+			fields = page(kept.ID, call.Secrets().Scrub(string(text)), int(kept.Part), int(kept.Parts))
+			return err
+		},
+	})
+	return fields, err
+}
+
+func (s *Service) resolvePart(ctx context.Context, call *gateway.Call, args partArgs, plan *calls.Plan) (db.ConnectorResultPart, error) {
 	kept, err := s.store.ConnectorResultPartGet(ctx, db.ConnectorResultPartGetParams{ID: db.Text(args.ResultID, 64), Part: args.Part, ThreadID: call.Thread})
 	if err != nil && !db.Missing(err) {
 		return kept, err
@@ -155,7 +156,7 @@ func (s *Service) resolveRest(ctx context.Context, call *gateway.Call, args rest
 	origin := toolCall{Service: s, tool: tool, call: call}
 	origin.describe(plan, Read)
 	plan.Do = fmt.Sprintf("Read part %d of a result from %s", kept.Part, tool.Server.Title)
-	if stop := origin.unlessHeld(); stop != nil {
+	if stop := origin.checkGrant(); stop != nil {
 		return kept, stop
 	}
 	return kept, nil

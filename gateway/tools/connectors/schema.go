@@ -56,8 +56,8 @@ func completeArrays(node any) {
 	}
 }
 
-// loosener keeps of a schema only what means the same in every draft, from 4 to 2020-12. The result has no
-// references, so checking ends, and it accepts all that the original does: the server has the last word.
+// loosener keeps only those parts of a schema that mean the same in every draft, from 4 to 2020-12. The result
+// has no references, so checking terminates. It accepts all that the original does; the server checks the rest.
 type loosener struct {
 	root   object
 	budget int // of subschemas, since references can multiply them

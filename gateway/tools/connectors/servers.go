@@ -27,7 +27,8 @@ type Draft struct {
 	Access
 }
 
-// Access is what a server's way in needs: a token or the id of a stored one, or else an OAuth client unless the server registers them itself.
+// Access holds a server's credentials: a token or the id of a stored one,
+// or else an OAuth client, unless the server registers clients itself.
 type Access struct{ Token, CredentialID, ClientID, ClientSecret string }
 
 // tokenKeyID names, in the vault, a token that was entered with its server.
@@ -43,7 +44,7 @@ func (s *Service) Add(ctx context.Context, admin string, draft Draft) (*Server, 
 	if _, err := s.Server(row.ID); err == nil {
 		return nil, taken
 	}
-	if row.CredentialID, err = s.admit(ctx, admin, row, draft.Access); err != nil {
+	if row.CredentialID, err = s.storeAccess(ctx, admin, row, draft.Access); err != nil {
 		return nil, err
 	}
 	err = s.change(ctx, func(q *db.Queries) error {
@@ -51,7 +52,7 @@ func (s *Service) Add(ctx context.Context, admin string, draft Draft) (*Server, 
 		if err != nil || added == 0 {
 			return cmp.Or(err, taken)
 		}
-		return s.trace(ctx, q, configured(admin, row.ID, "mcp_server_added", "Added the connector "+row.Title))
+		return s.recordChange(ctx, q, changeEntry(admin, row.ID, "mcp_server_added", "Added the connector "+row.Title))
 	})
 	if err != nil {
 		return nil, err
@@ -65,7 +66,7 @@ func (s *Service) SetAccess(ctx context.Context, admin, id string, access Access
 	if err != nil {
 		return nil, err
 	}
-	credential, err := s.admit(ctx, admin, server.Connector, access)
+	credential, err := s.storeAccess(ctx, admin, server.Connector, access)
 	if err != nil {
 		return nil, err
 	}
@@ -73,7 +74,7 @@ func (s *Service) SetAccess(ctx context.Context, admin, id string, access Access
 		if err := q.ConnectorSetCredential(ctx, db.ConnectorSetCredentialParams{ID: id, CredentialID: credential}); err != nil {
 			return err
 		}
-		return s.trace(ctx, q, configured(admin, id, "mcp_server_updated", "Changed the access to "+server.Title))
+		return s.recordChange(ctx, q, changeEntry(admin, id, "mcp_server_updated", "Changed the access to "+server.Title))
 	})
 	if err != nil {
 		return nil, err
@@ -88,8 +89,8 @@ func (s *Service) checked(ctx context.Context, id string) (*Server, error) {
 	return s.Server(id)
 }
 
-// admit stores what a server's way in needs, and returns the id of its token if it has one.
-func (s *Service) admit(ctx context.Context, admin string, server db.Connector, access Access) (string, error) {
+// storeAccess stores a server's credentials, and returns the id of its token if it has one.
+func (s *Service) storeAccess(ctx context.Context, admin string, server db.Connector, access Access) (string, error) {
 	secrets, token := s.config.Vault, strings.TrimSpace(access.Token)
 	switch {
 	case server.Auth == AuthNone:
@@ -102,9 +103,10 @@ func (s *Service) admit(ctx context.Context, admin string, server db.Connector, 
 		return "", s.config.Accounts.Register(ctx, admin, providerOf(server), accounts.Client{ID: access.ClientID, Secret: access.ClientSecret})
 	case token == "" && access.CredentialID != "":
 		stored, err := secrets.List(ctx, "")
-		if err == nil && !slices.ContainsFunc(stored, func(c db.Credential) bool {
+		isLive := func(c db.Credential) bool {
 			return c.ID == access.CredentialID && c.Kind == "mcp" && c.RevokedAt == nil
-		}) {
+		}
+		if err == nil && !slices.ContainsFunc(stored, isLive) {
 			err = fault.New(fault.Invalid, "There is no live credential of the kind mcp with that id.")
 		}
 		return access.CredentialID, err
@@ -141,16 +143,16 @@ func (s *Service) Remove(ctx context.Context, admin, id string) error {
 	if err := s.config.Vault.RevokeByName(ctx, admin, "mcp", id, tokenKeyID); err != nil {
 		return err
 	}
-	defer s.hangUp(func(l *link) bool { return l.server == id })
+	defer s.closeLinks(func(l *link) bool { return l.server == id })
 	return s.change(ctx, func(q *db.Queries) error {
 		if err := q.ConnectorDelete(ctx, id); err != nil {
 			return err
 		}
-		return s.trace(ctx, q, configured(admin, id, "mcp_server_removed", "Removed the connector "+server.Title))
+		return s.recordChange(ctx, q, changeEntry(admin, id, "mcp_server_removed", "Removed the connector "+server.Title))
 	})
 }
 
-func configured(admin, server, change, says string) audit.Entry {
+func changeEntry(admin, server, change, says string) audit.Entry {
 	return audit.Entry{Type: audit.ConfigurationChanged, Actor: admin, TargetID: server, Payload: audit.Payload{Change: change, Says: says}}
 }
 
@@ -188,7 +190,8 @@ func (e Entry) checkAddress(address string) error {
 	if !e.Custom() && address != e.URL && (e.Domain == "" || !strings.HasSuffix("."+host, "."+e.Domain)) {
 		return fault.New(fault.Invalid, "The id %s belongs to the catalogue's %s, at %s. Choose another id for another server.", e.Key, e.Title, cmp.Or(e.Domain, e.URL))
 	}
-	if ip, _ := netip.ParseAddr(host); parsed.Scheme == "http" && !ip.IsLoopback() && !ip.IsPrivate() && !private.MatchString(host) {
+	ip, _ := netip.ParseAddr(host)
+	if parsed.Scheme == "http" && !ip.IsLoopback() && !ip.IsPrivate() && !private.MatchString(host) {
 		return fault.New(fault.Invalid, "A server outside your own network needs an https address.")
 	}
 	return nil

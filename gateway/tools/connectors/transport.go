@@ -39,22 +39,26 @@ func statusOf(err error) int {
 	return 0
 }
 
-// errand is what the requests of one tool call or listing share.
-type errand struct {
+// operation is what the HTTP requests of one tool call or listing share.
+type operation struct {
 	token string
 	abort context.CancelCauseFunc
 }
 
-type errandKey struct{}
+type operationKey struct{}
 
-// newErrand returns the context for one tool call or listing. Its cause says why it was cut short.
-func newErrand(ctx context.Context, token string, timeout time.Duration) (context.Context, func()) {
+// newOperation returns the context for one tool call or listing. Its cause says why it was cut short.
+func newOperation(ctx context.Context, token string, timeout time.Duration) (context.Context, func()) {
 	ctx, abort := context.WithCancelCause(ctx)
-	ctx, cancel := within(ctx, timeout)
-	return context.WithValue(ctx, errandKey{}, errand{token, abort}), func() { cancel(); abort(nil) }
+	ctx, cancel := withTimeout(ctx, timeout)
+	done := func() {
+		cancel()
+		abort(nil)
+	}
+	return context.WithValue(ctx, operationKey{}, operation{token, abort}), done
 }
 
-func within(ctx context.Context, timeout time.Duration) (context.Context, context.CancelFunc) {
+func withTimeout(ctx context.Context, timeout time.Duration) (context.Context, context.CancelFunc) {
 	return context.WithTimeoutCause(ctx, timeout, fmt.Errorf("it did not answer within %.0f seconds", timeout.Seconds()))
 }
 
@@ -62,16 +66,17 @@ func within(ctx context.Context, timeout time.Duration) (context.Context, contex
 type transport struct {
 	base http.RoundTripper
 	life context.Context
-	// token is asked for each request that is no part of an errand, so that an old secret is never sent.
+	// token is called for each request outside an operation, so that an old secret is never sent.
 	token func(context.Context) (string, error)
-	// deaf is called when the stream of notifications ends, after which some may be missed.
-	deaf func()
+	// onStreamEnd is called when the stream of notifications ends, after which some may be missed.
+	onStreamEnd func()
 }
 
 // client follows a redirect only where it keeps the method and the origin, and with them the credential.
 func (t *transport) client() *http.Client {
 	return &http.Client{Transport: t, CheckRedirect: func(next *http.Request, via []*http.Request) error {
-		if first := via[0]; len(via) > 3 || next.Method != first.Method || next.URL.Scheme != first.URL.Scheme || next.URL.Host != first.URL.Host {
+		first := via[0]
+		if len(via) > 3 || next.Method != first.Method || next.URL.Scheme != first.URL.Scheme || next.URL.Host != first.URL.Host {
 			return fmt.Errorf("it redirects to %s://%s%s, which is not followed", next.URL.Scheme, next.URL.Host, next.URL.Path)
 		}
 		return nil
@@ -80,11 +85,11 @@ func (t *transport) client() *http.Client {
 
 func (t *transport) RoundTrip(request *http.Request) (*http.Response, error) {
 	caller := request.Context()
-	errand, onErrand := caller.Value(errandKey{}).(errand)
+	operation, inOperation := caller.Value(operationKey{}).(operation)
 	ctx, cancel := context.WithCancel(context.WithoutCancel(caller))
 	request = request.Clone(ctx)
-	token := errand.token
-	if !onErrand {
+	token := operation.token
+	if !inOperation {
 		var err error
 		if token, err = t.token(caller); err != nil {
 			cancel()
@@ -95,7 +100,7 @@ func (t *transport) RoundTrip(request *http.Request) (*http.Response, error) {
 		request.Header.Set("Authorization", authorization(token))
 	}
 
-	listens := request.Method == http.MethodGet && !onErrand
+	listens := request.Method == http.MethodGet && !inOperation
 	if listens {
 		// The SDK waits without limit for this optional stream to open.
 		defer time.AfterFunc(2*time.Second, cancel).Stop()
@@ -103,7 +108,7 @@ func (t *transport) RoundTrip(request *http.Request) (*http.Response, error) {
 	forgetLife, forgetCaller := context.AfterFunc(t.life, cancel), context.AfterFunc(caller, cancel)
 	response, err := t.base.RoundTrip(request)
 	forgetCaller()
-	// A caller that has its answer leaves at once; the moment's grace lets the connection be used again.
+	// A caller cancels as soon as it has its answer. The delay lets the connection be reused.
 	forgetCaller = context.AfterFunc(caller, func() { time.AfterFunc(time.Second, cancel) })
 	done := sync.OnceFunc(func() {
 		forgetLife()
@@ -122,9 +127,12 @@ func (t *transport) RoundTrip(request *http.Request) (*http.Response, error) {
 		}
 		return nil, err
 	}
-	body := &boundedBody{ReadCloser: response.Body, left: maxAnswer, abort: errand.abort, done: done}
+	body := &boundedBody{ReadCloser: response.Body, left: maxAnswer, abort: operation.abort, done: done}
 	if listens {
-		body.done = func() { done(); t.deaf() }
+		body.done = func() {
+			done()
+			t.onStreamEnd()
+		}
 	}
 	response.Body = body
 	return response, nil
@@ -132,7 +140,8 @@ func (t *transport) RoundTrip(request *http.Request) (*http.Response, error) {
 
 // authorization takes a token with or without its scheme, since some vendors want Basic.
 func authorization(token string) string {
-	if scheme, _, has := strings.Cut(token, " "); has && (strings.EqualFold(scheme, "Basic") || strings.EqualFold(scheme, "Bearer")) {
+	scheme, _, has := strings.Cut(token, " ")
+	if has && (strings.EqualFold(scheme, "Basic") || strings.EqualFold(scheme, "Bearer")) {
 		return token
 	}
 	return "Bearer " + token

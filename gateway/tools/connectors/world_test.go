@@ -18,11 +18,13 @@ import (
 	"openbot/gateway/tools/connectors/mcptest"
 )
 
+const partTool = "read_tool_result"
+
 func TestMain(m *testing.M) { dbtest.Main(m) }
 
 const admin = db.LocalAdmin
 
-// world is the service behind a real gateway, whose rules allow everything, and a Bot that calls it.
+// world is the service behind a real gateway, whose rules allow everything, and a coworker that calls it.
 type world struct {
 	*Service
 	t       testing.TB
@@ -48,7 +50,7 @@ func worldOn(t testing.TB, store *db.Store, network egress.Config) *world {
 	return &world{Service: service, t: t, gateway: g, caller: gatewaytest.Caller(t, store, "clerk")}
 }
 
-// withNotes has the server "notes", whose tool "note" the Bot holds.
+// withNotes has the server "notes", whose tool "note" the coworker holds.
 func withNotes(t testing.TB) (*world, *mcptest.Server) {
 	w, server := newWorld(t), mcptest.New(t)
 	w.add(Draft{ID: "notes", URL: server.URL})
@@ -119,8 +121,8 @@ func (w *world) note(status calls.Status) outcome {
 	return w.expect(status, note, `{"text":"a private thought"}`)
 }
 
-// trail returns the rows whose type matches the pattern, each as its type and payload.
-func (w *world) trail(pattern string) []string {
+// auditEvents returns the rows whose type matches the pattern, each as its type and payload.
+func (w *world) auditEvents(pattern string) []string {
 	require.NoError(w.t, w.gateway.Audit.Flush(w.t.Context()))
 	rows, _ := w.store.Pool.Query(w.t.Context(), `SELECT event_type || ' ' || payload FROM audit_events JOIN audit_contents ON event_id = id WHERE event_type ~ $1 ORDER BY id`, pattern)
 	found, err := pgx.CollectRows(rows, pgx.RowTo[string])

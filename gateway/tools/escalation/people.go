@@ -1,5 +1,5 @@
-// Package escalation holds the tools by which a Bot speaks to a person and touches
-// nothing: asking a question, and saying that it declined a request.
+// Package escalation holds the tools with which a coworker asks its person a question,
+// or records that it declined a request.
 package escalation
 
 import (

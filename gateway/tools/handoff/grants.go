@@ -1,6 +1,6 @@
-// Package handoff lets a Bot ask another to do something, where an administrator has granted that
-// direction. The other works for the same person in a turn and thread of its own. What either
-// thread has seen passes to the other with the words, so a handoff hides nothing from the rules.
+// Package handoff lets a coworker give a task to another, where an administrator has granted that direction.
+// The other works for the same person, in a turn and thread of its own. Each thread's seen.* facts pass to the
+// other with its text, so a handoff hides nothing from the rules.
 package handoff
 
 import (
@@ -19,7 +19,7 @@ import (
 	"openbot/gateway/vault"
 )
 
-// Initiator is the initiator.kind of a turn that a Bot asked for.
+// Initiator is the initiator.kind of a turn that a coworker asked for.
 const Initiator = "handoff"
 
 // Config is what handoffs need.
@@ -32,7 +32,7 @@ type Config struct {
 	Roster   *roster.Roster
 	Channels *channels.Service
 	Turns    *turns.Service
-	// MaxDepth is the longest chain of handoffs, and MaxPerRun the most from one turn. Zero allows none.
+	// MaxDepth is the longest chain of handoffs, and MaxPerTurn the most from one turn. Zero allows none.
 	MaxDepth, MaxPerTurn int
 }
 
@@ -42,10 +42,10 @@ type Service struct {
 	grants *db.Mirror[[]db.HandoffGrant]
 }
 
-// New loads the grants. Call it before turns run, so that it learns of every end.
+// New loads the grants. Call it before turns run, since it registers an end hook.
 func New(ctx context.Context, config Config) (s *Service, err error) {
 	s = &Service{Config: config}
-	config.Turns.OnEnd(Initiator, s.ended)
+	config.Turns.OnEnd(Initiator, s.onTurnEnd)
 	s.grants, err = db.NewMirror(ctx, s.Store, "handoff_grants", s.Store.HandoffGrantList)
 	return s, err
 }

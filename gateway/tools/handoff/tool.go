@@ -26,7 +26,7 @@ type message struct {
 	Expecting   string `json:"expecting,omitempty" jsonschema:"what its answer should hold"`
 }
 
-// Family returns message_bot. It is offered only where it could be used, and refused on the record elsewhere.
+// Family returns message_bot. It is offered only where it can be used; elsewhere a call is refused and recorded.
 func (s *Service) Family() gateway.Family {
 	tool := gateway.NewTool(toolname.MessageCoworker, "Ask another coworker to do something, and wait for its answer.", s.send)
 	tool.Events, tool.Follow = decisions.Events{Allowed: audit.HandoffOffered, Refused: audit.HandoffRefused, TargetType: "agent"}, s.follow
@@ -44,7 +44,7 @@ func (s *Service) Family() gateway.Family {
 	}
 }
 
-// briefing names those whom the caller may ask, or is empty if there are none.
+// briefing lists the coworkers that the caller may ask, or is empty if there are none.
 func (s *Service) briefing(ctx context.Context, caller calls.Caller) (string, error) {
 	var granted []string
 	for _, grant := range s.Grants() {
@@ -55,7 +55,7 @@ func (s *Service) briefing(ctx context.Context, caller calls.Caller) (string, er
 	if granted == nil {
 		return "", nil
 	}
-	if refusal, err := s.limit(ctx, caller); refusal != nil || err != nil {
+	if refusal, err := s.checkLimits(ctx, caller); refusal != nil || err != nil {
 		return "", err
 	}
 	coworkers, err := s.Roster.ListByID(ctx, caller.Person.ID, granted...)
@@ -69,8 +69,8 @@ func (s *Service) briefing(ctx context.Context, caller calls.Caller) (string, er
 	return "With message_bot you can ask:\n" + strings.Join(lines, "\n"), nil
 }
 
-// limit says why the caller may ask nobody.
-func (s *Service) limit(ctx context.Context, caller calls.Caller) (*calls.Stop, error) {
+// checkLimits returns a refusal if the caller may not hand over any more work.
+func (s *Service) checkLimits(ctx context.Context, caller calls.Caller) (*calls.Stop, error) {
 	if s.MaxDepth == 0 || s.MaxPerTurn == 0 {
 		return calls.Stopf(calls.Refused, "Handoff is switched off here."), nil
 	}
@@ -101,7 +101,7 @@ func (s *Service) send(ctx context.Context, call *gateway.Call, m message) (call
 			plan.Effects, plan.Payload = []policy.Facts{{Intent: "handoff", Handoff: to.ID}}, audit.Payload{To: to.ID}
 			plan.Shows = []calls.Field{{Label: "Task", Value: m.Task}, {Label: "Constraints", Value: m.Constraints}, {Label: "Expecting", Value: m.Expecting}}
 			plan.Shows = slices.DeleteFunc(plan.Shows, func(field calls.Field) bool { return field.Value == "" })
-			if refusal, err := s.limit(ctx, call.Caller); refusal != nil {
+			if refusal, err := s.checkLimits(ctx, call.Caller); refusal != nil {
 				return refusal
 			} else if err != nil {
 				return err
@@ -129,7 +129,7 @@ func (s *Service) reachable(call *gateway.Call, id, name string) error {
 	return nil
 }
 
-// find returns the one Bot of the person's that has a name or id, preferring those that are granted.
+// find returns the one coworker of the person's that has a name or id, preferring those that are granted.
 func (s *Service) find(ctx context.Context, call *gateway.Call, name string) (db.Coworker, error) {
 	coworkers, err := s.Roster.List(ctx, call.Person.ID)
 	if err != nil {

@@ -15,12 +15,12 @@ import (
 
 const (
 	everybody = "all"
-	// checkPatience bounds the wait for a vendor to say whether a file may be opened.
-	checkPatience = 10 * time.Second
+	// accessTimeout limits the wait for a vendor to say whether a file may be opened.
+	accessTimeout = 10 * time.Second
 )
 
-// asker decides what a person may open, for the length of one question. It keeps nothing for the next.
-type asker struct {
+// accessCheck decides what a person may open during one search or read. Nothing is cached beyond that.
+type accessCheck struct {
 	*Service
 	person db.Person
 	// open are the sources that name the person, by id.
@@ -32,24 +32,25 @@ type asker struct {
 	notes []string
 }
 
-// ask reads the person and the sources afresh, since a turn can outlast a change to either.
-func (s *Service) ask(ctx context.Context, person string) (*asker, error) {
+// newAccessCheck reads the person and the sources again, since either may change during a turn.
+func (s *Service) newAccessCheck(ctx context.Context, person string) (*accessCheck, error) {
 	who, err := s.store.PersonGet(ctx, person)
 	if err != nil {
 		return nil, err
 	}
 	sources, err := s.store.SourceList(ctx)
-	a := &asker{Service: s, person: who, open: map[string]db.KnowledgeSource{}, verdicts: map[string]bool{}}
+	a := &accessCheck{Service: s, person: who, open: map[string]db.KnowledgeSource{}, verdicts: map[string]bool{}}
 	for _, source := range sources {
-		if names(source, who) {
+		if isReader(source, who) {
 			a.open[source.ID] = source
 		}
 	}
 	return a, err
 }
 
-// names reports whether a source's readers include a person. Being an administrator is not enough, and "all" leaves auditors out.
-func names(source db.KnowledgeSource, person db.Person) bool {
+// isReader reports whether a source's readers include a person.
+// Being an administrator is not enough, and "all" leaves auditors out.
+func isReader(source db.KnowledgeSource, person db.Person) bool {
 	return person.RemovedAt == nil && slices.ContainsFunc(source.Readers, func(reader string) bool {
 		same := func(name string) bool { return strings.EqualFold(name, reader) }
 		if strings.Contains(reader, "@") && same(person.Email) {
@@ -59,8 +60,8 @@ func names(source db.KnowledgeSource, person db.Person) bool {
 	})
 }
 
-// mayOpen also asks the vendor, as the person. With no answer, they may not.
-func (a *asker) mayOpen(ctx context.Context, document db.KnowledgeDocument) bool {
+// mayOpen checks the source's readers, then asks the vendor as the person. No answer counts as a refusal.
+func (a *accessCheck) mayOpen(ctx context.Context, document db.KnowledgeDocument) bool {
 	source, named := a.open[document.SourceID]
 	if !named || !AtVendor(source.Kind) {
 		return named
@@ -71,7 +72,7 @@ func (a *asker) mayOpen(ctx context.Context, document db.KnowledgeDocument) bool
 	if known {
 		return may
 	}
-	ctx, cancel := context.WithTimeout(ctx, checkPatience)
+	ctx, cancel := context.WithTimeout(ctx, accessTimeout)
 	defer cancel()
 	may, err := a.drive(source.Kind, a.person.ID).MayOpen(ctx, document.Key)
 	if errors.Is(err, accounts.ErrNotConnected) {
@@ -85,11 +86,11 @@ func (a *asker) mayOpen(ctx context.Context, document db.KnowledgeDocument) bool
 	return may
 }
 
-func (a *asker) notConnected(kind string) string {
+func (a *accessCheck) notConnected(kind string) string {
 	return fmt.Sprintf("Files in %s are left out until the person connects their account at <%s/settings/connected-accounts/%s>.", Titles[kind], a.config.PublicURL, kind)
 }
 
-func (a *asker) note(text string) {
+func (a *accessCheck) note(text string) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	if !slices.Contains(a.notes, text) {
@@ -98,7 +99,7 @@ func (a *asker) note(text string) {
 }
 
 // searchable returns the ids of the sources worth searching: those at a vendor only if the person has an account there.
-func (a *asker) searchable(ctx context.Context) (ids []string) {
+func (a *accessCheck) searchable(ctx context.Context) (ids []string) {
 	for id, source := range a.open {
 		if AtVendor(source.Kind) {
 			if source.ListedAt == nil {

@@ -21,8 +21,8 @@ import (
 
 const (
 	maxDimensions = 4000 // what pgvector can index
-	batchPatience = 2 * time.Minute
-	queryPatience = 5 * time.Second
+	batchTimeout  = 2 * time.Minute
+	queryTimeout  = 5 * time.Second
 	// probe is a text that any working model takes.
 	probe = "A first passage."
 	// These name the model's key in the vault.
@@ -43,7 +43,7 @@ type EmbeddingStatus struct {
 	// The embedding's Model is empty if none is chosen.
 	db.KnowledgeEmbedding
 	Embedded, Passages int64
-	// Lost says that the vectors are gone, as after a move to a database without the extension.
+	// Lost is set when the vectors are gone, as after a move to a database without the extension.
 	Lost bool
 }
 
@@ -66,7 +66,9 @@ func (s *Service) EmbeddingStatus(ctx context.Context) (m EmbeddingStatus, err e
 // SetModel tries a model and chooses it, for an administrator. With another model than before, every passage is embedded anew.
 // An empty key keeps the stored one, as long as the address stays the same.
 func (s *Service) SetModel(ctx context.Context, admin string, model Model) error {
-	model = Model{strings.TrimSuffix(strings.TrimRight(strings.TrimSpace(model.BaseURL), "/"), "/embeddings"), db.Text(strings.TrimSpace(model.Name), 200), strings.TrimSpace(model.Key)}
+	model.BaseURL = strings.TrimSuffix(strings.TrimRight(strings.TrimSpace(model.BaseURL), "/"), "/embeddings")
+	model.Name = db.Text(strings.TrimSpace(model.Name), 200)
+	model.Key = strings.TrimSpace(model.Key)
 	if u, ok := web.Parse(model.BaseURL); !ok || u.User != nil || model.Name == "" {
 		return fault.New(fault.Invalid, "Give the model's name, and an address such as https://api.openai.com/v1.")
 	}
@@ -83,7 +85,7 @@ func (s *Service) SetModel(ctx context.Context, admin string, model Model) error
 			return err
 		}
 	}
-	vectors, err := s.embed(ctx, tried, batchPatience, probe)
+	vectors, err := s.embed(ctx, tried, batchTimeout, probe)
 	if err != nil {
 		return err
 	}
@@ -97,7 +99,8 @@ func (s *Service) SetModel(ctx context.Context, admin string, model Model) error
 		}
 		row.Credential = stored.ID
 	}
-	return s.change(ctx, admin, "embeddings", audit.KnowledgeModelChanged, "Chose the embedding model "+model.Name+" at "+model.BaseURL, func(q *db.Queries) error {
+	says := "Chose the embedding model " + model.Name + " at " + model.BaseURL
+	return s.change(ctx, admin, "embeddings", audit.KnowledgeModelChanged, says, func(q *db.Queries) error {
 		if old.Lost || old.Model != row.Model || old.Dimensions != row.Dimensions {
 			if err := replaceVectors(ctx, q, row.Dimensions); err != nil {
 				return err
@@ -109,7 +112,8 @@ func (s *Service) SetModel(ctx context.Context, admin string, model Model) error
 
 // RemoveModel goes back to search by words alone, for an administrator, and deletes the vectors and the key.
 func (s *Service) RemoveModel(ctx context.Context, admin string) error {
-	err := s.change(ctx, admin, "embeddings", audit.KnowledgeModelChanged, "Removed the embedding model", func(q *db.Queries) error {
+	const says = "Removed the embedding model"
+	err := s.change(ctx, admin, "embeddings", audit.KnowledgeModelChanged, says, func(q *db.Queries) error {
 		if err := replaceVectors(ctx, q, 0); err != nil {
 			return err
 		}
@@ -132,12 +136,12 @@ func (s *Service) keyOf(ctx context.Context, credential string) (string, error) 
 	return values["secret"], err
 }
 
-func (s *Service) embedWith(ctx context.Context, chosen db.KnowledgeEmbedding, patience time.Duration, texts ...string) ([][]float32, error) {
+func (s *Service) embedWith(ctx context.Context, chosen db.KnowledgeEmbedding, timeout time.Duration, texts ...string) ([][]float32, error) {
 	key, err := s.keyOf(ctx, chosen.Credential)
 	if err != nil {
 		return nil, err
 	}
-	vectors, err := s.embed(ctx, Model{chosen.BaseURL, chosen.Model, key}, patience, texts...)
+	vectors, err := s.embed(ctx, Model{chosen.BaseURL, chosen.Model, key}, timeout, texts...)
 	if err == nil && len(vectors[0]) != int(chosen.Dimensions) {
 		return nil, fault.New(fault.Conflict, "The model's vectors no longer have %d dimensions. Choose it again.", chosen.Dimensions)
 	}
@@ -145,8 +149,8 @@ func (s *Service) embedWith(ctx context.Context, chosen db.KnowledgeEmbedding, p
 }
 
 // embed returns a vector for each text, all of one length.
-func (s *Service) embed(ctx context.Context, model Model, patience time.Duration, texts ...string) ([][]float32, error) {
-	ctx, cancel := context.WithTimeout(ctx, patience)
+func (s *Service) embed(ctx context.Context, model Model, timeout time.Duration, texts ...string) ([][]float32, error) {
+	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
 	body, _ := json.Marshal(map[string]any{"model": model.Name, "input": texts}) // strings always encode
 	request, err := http.NewRequestWithContext(ctx, http.MethodPost, model.BaseURL+"/embeddings", bytes.NewReader(body))
@@ -173,7 +177,7 @@ func (s *Service) embed(ctx context.Context, model Model, patience time.Duration
 		}
 		err = fault.New(fault.Unavailable, "The embedding model answered %d: %.300s", status, said)
 		if status == http.StatusBadRequest || status == http.StatusRequestEntityTooLarge || status == http.StatusUnprocessableEntity {
-			err = rejection{err}
+			err = inputError{err}
 		}
 		return nil, err
 	}
@@ -196,7 +200,7 @@ type embedded struct {
 	Embedding []float32
 }
 
-// rejection is a failure that blames the input.
-type rejection struct{ error }
+// inputError is a failure that the model blames on the input.
+type inputError struct{ error }
 
-func (r rejection) Unwrap() error { return r.error }
+func (r inputError) Unwrap() error { return r.error }

@@ -19,14 +19,15 @@ import (
 	"openbot/gateway/tools/knowledge/drives"
 )
 
-// openFolder opens a folder on the server, out of which no link can lead. The data folder, with its key and everybody's workspaces, is refused.
+// openFolder opens a folder on the server so that no link can lead out of it.
+// It refuses the data folder, which holds the key and everybody's workspaces.
 func (s *Service) openFolder(name string) (*os.Root, error) {
 	if !filepath.IsAbs(name) {
 		return nil, fault.New(fault.Invalid, "%q is not a full path. Begin it with a slash, as in /srv/handbook.", name)
 	}
 	resolved, err := filepath.EvalSymlinks(name)
 	if err != nil {
-		return nil, unopened(name, err)
+		return nil, openError(name, err)
 	}
 	for dir := resolved; dir != "/"; dir = filepath.Dir(dir) {
 		if info, err := os.Stat(dir); err == nil && s.isDataDir(info) {
@@ -35,12 +36,12 @@ func (s *Service) openFolder(name string) (*os.Root, error) {
 	}
 	root, err := os.OpenRoot(resolved + "/.") // the dot makes a pipe fail, and not wait
 	if err != nil {
-		return nil, unopened(name, err)
+		return nil, openError(name, err)
 	}
 	return root, nil
 }
 
-func unopened(name string, err error) error {
+func openError(name string, err error) error {
 	return fault.New(fault.Invalid, "The server cannot open %q: %v.", name, cmp.Or(errors.Unwrap(err), err))
 }
 
@@ -72,7 +73,7 @@ func (s *Service) listFolders(ctx context.Context, source db.KnowledgeSource) (f
 func (s *Service) walk(ctx context.Context, tree fs.FS, number int, top string) (files []drives.File, err error) {
 	err = fs.WalkDir(tree, ".", func(name string, entry fs.DirEntry, err error) error {
 		if name == "." && err != nil {
-			return unopened(top, err)
+			return openError(top, err)
 		} else if name == "." {
 			return nil
 		}

@@ -1,7 +1,7 @@
-// Package knowledge makes the organisation's documents searchable by Bots. A sync lists each
+// Package knowledge makes the organisation's documents searchable by coworkers. A sync lists each
 // source, reads what has changed into passages, and drops what is gone. A search ranks passages
 // by their words and, with pgvector and an embedding model, by their meaning. Whether a person
-// may open a document is decided each time that they or their Bot ask for it.
+// may open a document is decided each time that they or their coworker ask for it.
 package knowledge
 
 import (

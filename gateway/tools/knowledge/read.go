@@ -35,16 +35,17 @@ func isReadable(name string) bool { return slices.Contains(Extensions, extension
 
 func title(name string) string { return path.Base(name) }
 
-// readSome reads files that are new or changed. A file's failure is stored with it; only what would fail them all is returned.
+// readSome reads some new or changed files. It stores each file's failure, and returns only one that would fail all.
 func (s *Service) readSome(ctx context.Context, source db.KnowledgeSource) error {
-	waiting, err := s.store.DocumentWaiting(ctx, db.DocumentWaitingParams{SourceID: source.ID, Limit: perTurn})
+	waiting, err := s.store.DocumentWaiting(ctx, db.DocumentWaitingParams{SourceID: source.ID, Limit: filesPerStep})
 	if err != nil {
 		return err
 	}
 	for _, document := range waiting {
 		found, problem := s.read(ctx, source, document)
 		refusal, _ := errors.AsType[*drives.Refusal](problem)
-		if ctx.Err() != nil || errors.Is(problem, accounts.ErrNotConnected) || (refusal != nil && (refusal.Throttled() || refusal.Status == http.StatusUnauthorized)) {
+		blocked := refusal != nil && (refusal.Throttled() || refusal.Status == http.StatusUnauthorized)
+		if ctx.Err() != nil || errors.Is(problem, accounts.ErrNotConnected) || blocked {
 			return problem
 		}
 		done := db.DocumentSetReadParams{ID: document.ID, Indexed: document.Version}
@@ -96,7 +97,7 @@ func (s *Service) read(ctx context.Context, source db.KnowledgeSource, document 
 
 const maxPassages = 10_000
 
-// textOf goes by a file's content, since its name may be wrong. The server itself decodes only plain text.
+// textOf detects a file's format by its content, since its name may be wrong. The server decodes only plain text.
 func (s *Service) textOf(ctx context.Context, source db.KnowledgeSource, name string, content []byte) (shell.Text, error) {
 	kind := extension(name)
 	switch {

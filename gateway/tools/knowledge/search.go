@@ -16,10 +16,10 @@ const (
 	// MaxResults is how many passages a search returns.
 	MaxResults  = 8
 	maxQuestion = 1000
-	// depth is how many passages each ranking offers, and so how far a search looks for some that the person may open.
-	depth = 60
-	// fusion is the constant of reciprocal rank fusion, at its usual value.
-	fusion = 60
+	// rankDepth is how many passages each ranking returns, and so how far a search looks for permitted ones.
+	rankDepth = 60
+	// rankFusionK is the constant of reciprocal rank fusion, at its usual value.
+	rankFusionK = 60
 )
 
 // Passage is a part of a document that a person may open.
@@ -41,11 +41,14 @@ type SearchResult struct {
 
 // Search returns the passages that best answer a question, of those that the person may open now.
 func (s *Service) Search(ctx context.Context, person, question string) (SearchResult, error) {
-	a, err := s.ask(ctx, person)
+	a, err := s.newAccessCheck(ctx, person)
 	if err != nil {
 		return SearchResult{}, err
 	} else if len(a.open) == 0 {
-		return SearchResult{Notes: []string{"No documents are connected for this person yet. An administrator can upload files, or add a folder, Google Drive or OneDrive, at <" + s.config.PublicURL + "/admin/connectors>."}}, nil
+		note := "No documents are connected for this person yet. " +
+			"An administrator can upload files, or add a folder, Google Drive or OneDrive, at <" +
+			s.config.PublicURL + "/admin/connectors>."
+		return SearchResult{Notes: []string{note}}, nil
 	}
 	sources := a.searchable(ctx)
 	ids, err := a.rank(ctx, sources, db.Text(question, maxQuestion))
@@ -64,7 +67,7 @@ func (s *Service) Search(ctx context.Context, person, question string) (SearchRe
 }
 
 // rank joins the two rankings. If the model fails, words alone decide.
-func (a *asker) rank(ctx context.Context, sources []string, question string) ([]int64, error) {
+func (a *accessCheck) rank(ctx context.Context, sources []string, question string) ([]int64, error) {
 	var meaning []int64
 	var asking sync.WaitGroup
 	asking.Go(func() {
@@ -88,19 +91,21 @@ func (a *asker) rank(ctx context.Context, sources []string, question string) ([]
 			if scores[id] == 0 {
 				ids = append(ids, id)
 			}
-			scores[id] += 1 / float64(fusion+place+1)
+			scores[id] += 1 / float64(rankFusionK+place+1)
 		}
 	}
 	slices.SortStableFunc(ids, func(a, b int64) int { return cmp.Compare(scores[b], scores[a]) })
 	return ids, err
 }
 
-// permitted checks the passages' documents side by side, each once.
-func (a *asker) permitted(ctx context.Context, rows []db.PassageGetAllRow) (found []Passage) {
+// permitted returns the passages that the person may open. It checks their documents concurrently, each once.
+func (a *accessCheck) permitted(ctx context.Context, rows []db.PassageGetAllRow) (found []Passage) {
 	var checking sync.WaitGroup
-	for i, row := range rows {
-		if i == slices.IndexFunc(rows, func(other db.PassageGetAllRow) bool { return other.KnowledgeDocument.ID == row.KnowledgeDocument.ID }) {
-			checking.Go(func() { a.mayOpen(ctx, row.KnowledgeDocument) })
+	checked := map[string]bool{}
+	for _, row := range rows {
+		if document := row.KnowledgeDocument; !checked[document.ID] {
+			checked[document.ID] = true
+			checking.Go(func() { a.mayOpen(ctx, document) })
 		}
 	}
 	checking.Wait()
@@ -115,7 +120,7 @@ func (a *asker) permitted(ctx context.Context, rows []db.PassageGetAllRow) (foun
 // Excerpt is a run of a document's passages.
 type Excerpt struct {
 	Passages []Passage
-	// Changed says that the passage asked for is no longer in the document, whose beginning is given instead.
+	// Changed is set when the passage is no longer in the document. The document's beginning is given instead.
 	Changed bool
 	// Earlier and Later are the links of the passages next to it, if there are any.
 	Earlier, Later string
@@ -125,7 +130,7 @@ const noDocument = "There is no such document, or it is not one that you may ope
 
 // Open returns a passage with some before and after it, if the person may open its document now. With no anchor it is the first.
 func (s *Service) Open(ctx context.Context, person, document, anchor string, before, after int32) (e Excerpt, err error) {
-	a, err := s.ask(ctx, person)
+	a, err := s.newAccessCheck(ctx, person)
 	if err != nil {
 		return e, err
 	}
@@ -143,7 +148,8 @@ func (s *Service) Open(ctx context.Context, person, document, anchor string, bef
 	}
 	rows, err := s.store.PassageRange(ctx, db.PassageRangeParams{DocumentID: row.ID, Position: at - before - 1, Limit: before + after + 3})
 	for _, p := range rows {
-		switch passage := (Passage{a.open[row.SourceID], row, p.Anchor, p.Heading, p.Text}); {
+		passage := Passage{a.open[row.SourceID], row, p.Anchor, p.Heading, p.Text}
+		switch {
 		case p.Position < at-before:
 			e.Earlier = passage.Link()
 		case p.Position <= at+after:

@@ -189,14 +189,15 @@ func (s *Service) Documents(ctx context.Context, source, part string, most int32
 	return s.store.DocumentList(ctx, db.DocumentListParams{SourceID: source, Part: part, Most: most})
 }
 
-// Changes wakes after each change to a source and each step of a sync, until cancel is called.
+// Changes signals after each change to a source and each step of a sync, until cancel is called.
 func (s *Service) Changes() (wake <-chan struct{}, cancel func()) {
 	return s.store.Subscribe(Topic, workTopic)
 }
 
 // Remove deletes a source and all that was read from it.
 func (s *Service) Remove(ctx context.Context, admin, id string) error {
-	return s.alter(ctx, admin, id, audit.KnowledgeSourceRemoved, "Removed the source "+id, func(q *db.Queries, source db.KnowledgeSource) error {
+	says := "Removed the source " + id
+	return s.changeSource(ctx, admin, id, audit.KnowledgeSourceRemoved, says, func(q *db.Queries, source db.KnowledgeSource) error {
 		if source.Packaged {
 			return errPackaged
 		}
@@ -208,7 +209,7 @@ func (s *Service) Remove(ctx context.Context, admin, id string) error {
 func (s *Service) SetReaders(ctx context.Context, admin, id string, readers []string) error {
 	readers = entries(readers)
 	says := fmt.Sprintf("Let %s read the source %s", strings.Join(readers, ", "), id)
-	return s.alter(ctx, admin, id, audit.KnowledgeReadersChanged, says, func(q *db.Queries, source db.KnowledgeSource) error {
+	return s.changeSource(ctx, admin, id, audit.KnowledgeReadersChanged, says, func(q *db.Queries, source db.KnowledgeSource) error {
 		if source.Packaged {
 			return errPackaged
 		} else if err := checkReaders(readers); err != nil {
@@ -231,12 +232,13 @@ func (s *Service) SetEncoding(ctx context.Context, admin, id, encoding string) e
 		}
 		return q.SourceSetEncoding(ctx, db.SourceSetEncodingParams{ID: id, Encoding: encoding})
 	}
-	return s.alter(ctx, admin, id, audit.KnowledgeEncodingChanged, says, set)
+	return s.changeSource(ctx, admin, id, audit.KnowledgeEncodingChanged, says, set)
 }
 
 // UseAccount has a source at a vendor read with the administrator's own account from now on.
 func (s *Service) UseAccount(ctx context.Context, admin, id string) error {
-	return s.alter(ctx, admin, id, audit.KnowledgeAccountChanged, "Lent their account to the source "+id, func(q *db.Queries, source db.KnowledgeSource) error {
+	says := "Lent their account to the source " + id
+	return s.changeSource(ctx, admin, id, audit.KnowledgeAccountChanged, says, func(q *db.Queries, source db.KnowledgeSource) error {
 		if !AtVendor(source.Kind) {
 			return fault.New(fault.Invalid, "This source needs no account.")
 		} else if err := q.SourceSetAccount(ctx, db.SourceSetAccountParams{ID: id, Account: admin}); err != nil {
@@ -248,7 +250,8 @@ func (s *Service) UseAccount(ctx context.Context, admin, id string) error {
 
 // Sync asks for a sync now, which also tries again every file that could not be read.
 func (s *Service) Sync(ctx context.Context, admin, id string) error {
-	return s.alter(ctx, admin, id, audit.KnowledgeSyncRequested, "Asked for a sync of the source "+id, func(q *db.Queries, _ db.KnowledgeSource) error {
+	says := "Asked for a sync of the source " + id
+	return s.changeSource(ctx, admin, id, audit.KnowledgeSyncRequested, says, func(q *db.Queries, _ db.KnowledgeSource) error {
 		if err := q.SourceMakeDue(ctx, id); err != nil {
 			return err
 		}
@@ -256,8 +259,8 @@ func (s *Service) Sync(ctx context.Context, admin, id string) error {
 	})
 }
 
-// alter is change for a source that exists, whose row it holds meanwhile.
-func (s *Service) alter(ctx context.Context, admin, id string, event audit.Type, says string, write func(*db.Queries, db.KnowledgeSource) error) error {
+// changeSource is change for an existing source, whose row it locks.
+func (s *Service) changeSource(ctx context.Context, admin, id string, event audit.Type, says string, write func(*db.Queries, db.KnowledgeSource) error) error {
 	return s.change(ctx, admin, id, event, says, func(q *db.Queries) error {
 		source, err := q.SourceGetAndLock(ctx, id)
 		if db.Missing(err) {

@@ -21,9 +21,9 @@ const (
 	// Interval is the time from one sync of a source to the next.
 	Interval     = 15 * time.Minute
 	afterFailure = 2 * time.Minute
-	lookEvery    = 30 * time.Second
-	// perTurn is how many files of one source are read before the next source has its turn.
-	perTurn = 10
+	pollEvery    = 30 * time.Second
+	// filesPerStep is how many files of one source are read before the sync moves to the next source.
+	filesPerStep = 10
 )
 
 var errTooMany = fault.New(fault.TooLarge, "A source holds at most %d files. Divide this one into several.", MaxDocuments)
@@ -32,10 +32,10 @@ var errTooMany = fault.New(fault.TooLarge, "A source holds at most %d files. Div
 func (s *Service) Run(ctx context.Context) error {
 	wake, cancel := s.store.Subscribe(workTopic)
 	defer cancel()
-	ticker := time.NewTicker(lookEvery)
+	ticker := time.NewTicker(pollEvery)
 	defer ticker.Stop()
 	for ctx.Err() == nil {
-		if err := s.workAlone(ctx); err != nil && ctx.Err() == nil {
+		if err := s.syncDue(ctx); err != nil && ctx.Err() == nil {
 			slog.Warn("the sync of knowledge stopped, and will go on", "error", err)
 		}
 		select {
@@ -47,8 +47,8 @@ func (s *Service) Run(ctx context.Context) error {
 	return nil
 }
 
-// workAlone does all that is due, unless another replica is at it. The lock ends with its connection.
-func (s *Service) workAlone(ctx context.Context) error {
+// syncDue syncs all that is due, unless another replica holds the lock. The lock ends with its connection.
+func (s *Service) syncDue(ctx context.Context) error {
 	if len(s.sources.Get()) == 0 {
 		return s.sweepVectors(ctx)
 	}
@@ -74,7 +74,7 @@ func (s *Service) workAlone(ctx context.Context) error {
 			return err
 		}
 		for _, row := range due {
-			if err := s.takeTurn(ctx, row.KnowledgeSource, row.Due); err != nil {
+			if err := s.syncStep(ctx, row.KnowledgeSource, row.Due); err != nil {
 				return err
 			}
 		}
@@ -88,8 +88,8 @@ func (s *Service) workAlone(ctx context.Context) error {
 	}
 }
 
-// takeTurn lists a source if that is due, or else reads some of its files. What stops either becomes the source's problem.
-func (s *Service) takeTurn(ctx context.Context, source db.KnowledgeSource, due bool) error {
+// syncStep lists a source if that is due, or else reads some of its files. A failure is stored as its problem.
+func (s *Service) syncStep(ctx context.Context, source db.KnowledgeSource, due bool) error {
 	step := s.readSome
 	if due {
 		step = s.list
@@ -110,7 +110,7 @@ func (s *Service) takeTurn(ctx context.Context, source db.KnowledgeSource, due b
 	return s.store.SourceFinishSync(ctx, settled)
 }
 
-// sentence words an error for an administrator.
+// sentence formats an error as a sentence for an administrator.
 func sentence(err error) string {
 	text := []rune(db.Text(strings.TrimSuffix(err.Error(), "."), 500) + ".")
 	return strings.ToUpper(string(text[:1])) + string(text[1:])
@@ -118,7 +118,7 @@ func sentence(err error) string {
 
 var errRedefined = errors.New("the source was changed or removed")
 
-// write holds the source's row while f changes its documents.
+// write locks the source's row while f changes its documents.
 func (s *Service) write(ctx context.Context, source db.KnowledgeSource, f func(*db.Queries) error) error {
 	return s.store.Tx(ctx, func(q *db.Queries) error {
 		now, err := q.SourceGetAndLock(ctx, source.ID)

@@ -12,8 +12,8 @@ import (
 	"openbot/gateway/policy"
 )
 
-// readOn is how many passages knowledge_read gives after the one asked for.
-const readOn = 9
+// passagesAfter is how many passages knowledge_read gives after the one asked for.
+const passagesAfter = 9
 
 // Family returns the tools.
 func (s *Service) Family() gateway.Family {
@@ -39,7 +39,8 @@ func (s *Service) search(ctx context.Context, call *gateway.Call, args searchArg
 	if strings.TrimSpace(args.Query) == "" {
 		return nil, calls.Stopf(calls.Invalid, "The query is empty.")
 	}
-	err = step(ctx, call, "Search the documents", "Searched the documents", calls.Field{Label: "Query", Value: args.Query}, func(ctx context.Context) error {
+	shows := calls.Field{Label: "Query", Value: args.Query}
+	err = step(ctx, call, "Search the documents", "Searched the documents", shows, func(ctx context.Context) error {
 		found, err := s.Search(ctx, call.Person.ID, args.Query)
 		if err != nil {
 			return err
@@ -47,7 +48,7 @@ func (s *Service) search(ctx context.Context, call *gateway.Call, args searchArg
 		if len(found.Passages)+len(found.Notes) == 0 {
 			found.Notes = []string{"Nothing was found. Try the words that a document would use."}
 		}
-		result, err = s.hand(ctx, call, found)
+		result, err = s.toResult(ctx, call, found)
 		return err
 	})
 	return result, err
@@ -64,8 +65,9 @@ func (s *Service) readAround(ctx context.Context, call *gateway.Call, args readA
 	if link == nil {
 		return nil, calls.Stopf(calls.Invalid, "That is not a link from knowledge_search.")
 	}
-	err = step(ctx, call, "Read the document at "+link[0], "Read the document at "+link[0], calls.Field{Label: "Link", Value: link[0]}, func(ctx context.Context) error {
-		excerpt, err := s.Open(ctx, call.Person.ID, link[1], link[2], 1, readOn)
+	line := "Read the document at " + link[0]
+	err = step(ctx, call, line, line, calls.Field{Label: "Link", Value: link[0]}, func(ctx context.Context) error {
+		excerpt, err := s.Open(ctx, call.Person.ID, link[1], link[2], 1, passagesAfter)
 		if err != nil {
 			return err
 		}
@@ -73,7 +75,7 @@ func (s *Service) readAround(ctx context.Context, call *gateway.Call, args readA
 		if excerpt.Changed {
 			found.Notes = []string{"That passage is no longer in the document. This is its beginning."}
 		}
-		if result, err = s.hand(ctx, call, found); excerpt.Later != "" {
+		if result, err = s.toResult(ctx, call, found); excerpt.Later != "" {
 			result["next"] = s.config.PublicURL + excerpt.Later
 		}
 		return err
@@ -90,8 +92,8 @@ type cited struct {
 	Unread string `json:"unread,omitempty"`
 }
 
-// hand makes a result of passages, once the thread is marked as having read their sources.
-func (s *Service) hand(ctx context.Context, call *gateway.Call, found SearchResult) (calls.Fields, error) {
+// toResult makes a tool result of passages, and adds their sources to the thread's seen.* facts.
+func (s *Service) toResult(ctx context.Context, call *gateway.Call, found SearchResult) (calls.Fields, error) {
 	var seen policy.Seen
 	var texts []*string
 	list := make([]cited, len(found.Passages))

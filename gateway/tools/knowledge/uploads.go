@@ -33,7 +33,8 @@ func (s *Service) Upload(ctx context.Context, admin, source, name string, file i
 		return fault.New(fault.TooLarge, "%s was not added. %v", name, errTooLarge)
 	}
 	id, version := documentID(source, name), fmt.Sprintf("%x", sha256.Sum256(content))
-	return s.alter(ctx, admin, source, audit.KnowledgeFileUploaded, "Uploaded "+name+" to the source "+source, func(q *db.Queries, to db.KnowledgeSource) error {
+	says := "Uploaded " + name + " to the source " + source
+	return s.changeSource(ctx, admin, source, audit.KnowledgeFileUploaded, says, func(q *db.Queries, to db.KnowledgeSource) error {
 		if to.Kind != Uploads {
 			return errNotUploads
 		}
@@ -57,7 +58,7 @@ func (s *Service) DeleteUpload(ctx context.Context, admin, source, document stri
 		return err
 	}
 	says := "Deleted " + row.Path + " from the source " + source
-	return s.alter(ctx, admin, source, audit.KnowledgeFileDeleted, says, func(q *db.Queries, from db.KnowledgeSource) error {
+	return s.changeSource(ctx, admin, source, audit.KnowledgeFileDeleted, says, func(q *db.Queries, from db.KnowledgeSource) error {
 		if from.Kind != Uploads || row.SourceID != source {
 			return errNotUploads
 		}

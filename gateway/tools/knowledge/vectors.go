@@ -49,8 +49,9 @@ func replaceVectors(ctx context.Context, q *db.Queries, dimensions int32) error 
 }
 
 func (s *Service) countVectors(ctx context.Context) (embedded, passages int64, err error) {
-	err = s.store.Pool.QueryRow(ctx,
-		"SELECT count(v.passage_id), count(*) FROM knowledge_passages p LEFT JOIN knowledge_vectors v ON v.passage_id = p.id").Scan(&embedded, &passages)
+	err = s.store.Pool.QueryRow(ctx, `
+		SELECT count(v.passage_id), count(*)
+		FROM knowledge_passages p LEFT JOIN knowledge_vectors v ON v.passage_id = p.id`).Scan(&embedded, &passages)
 	return embedded, passages, err
 }
 
@@ -59,7 +60,8 @@ func (s *Service) sweepVectors(ctx context.Context) error {
 	if _, err := s.store.EmbeddingGet(ctx); db.Missing(err) {
 		return nil
 	}
-	_, err := s.store.Pool.Exec(ctx, "DELETE FROM knowledge_vectors v WHERE NOT EXISTS (SELECT FROM knowledge_passages WHERE id = v.passage_id)")
+	_, err := s.store.Pool.Exec(ctx, `
+		DELETE FROM knowledge_vectors v WHERE NOT EXISTS (SELECT FROM knowledge_passages WHERE id = v.passage_id)`)
 	return err
 }
 
@@ -80,15 +82,18 @@ func (s *Service) byMeaning(ctx context.Context, sources []string, question stri
 	} else if err != nil {
 		return nil, err
 	}
-	vectors, err := s.embedWith(ctx, chosen, queryPatience, question)
+	vectors, err := s.embedWith(ctx, chosen, queryTimeout, question)
 	if err != nil {
 		return nil, err
 	}
 	// The scan goes on past other sources' vectors until it has enough.
 	batch := &pgx.Batch{}
-	batch.Queue("SELECT set_config('hnsw.iterative_scan', 'strict_order', true), set_config('hnsw.ef_search', '100', true)")
-	batch.Queue("SELECT passage_id FROM knowledge_vectors WHERE source_id = ANY ($1) AND embedding IS NOT NULL ORDER BY embedding <=> $2::text::halfvec LIMIT $3",
-		sources, literal(vectors[0]), depth).Query(func(rows pgx.Rows) (err error) {
+	batch.Queue(`SELECT set_config('hnsw.iterative_scan', 'strict_order', true),
+		set_config('hnsw.ef_search', '100', true)`)
+	const nearest = `
+		SELECT passage_id FROM knowledge_vectors WHERE source_id = ANY ($1) AND embedding IS NOT NULL
+		ORDER BY embedding <=> $2::text::halfvec LIMIT $3`
+	batch.Queue(nearest, sources, literal(vectors[0]), rankDepth).Query(func(rows pgx.Rows) (err error) {
 		ids, err = pgx.CollectRows(rows, pgx.RowTo[int64])
 		return err
 	})
@@ -126,8 +131,10 @@ func (e *embedder) step(ctx context.Context) (bool, error) {
 
 func (e *embedder) batch(ctx context.Context, chosen db.KnowledgeEmbedding) (int, error) {
 	rows, _ := e.store.Pool.Query(ctx, `
-		SELECT p.id, d.source_id, d.path, p.heading, p.text FROM knowledge_passages p JOIN knowledge_documents d ON d.id = p.document_id
-		WHERE p.id > $1 AND NOT EXISTS (SELECT FROM knowledge_vectors WHERE passage_id = p.id AND passage_id > $1) ORDER BY p.id LIMIT $2`, e.after, perBatch)
+		SELECT p.id, d.source_id, d.path, p.heading, p.text
+		FROM knowledge_passages p JOIN knowledge_documents d ON d.id = p.document_id
+		WHERE p.id > $1 AND NOT EXISTS (SELECT FROM knowledge_vectors WHERE passage_id = p.id AND passage_id > $1)
+		ORDER BY p.id LIMIT $2`, e.after, perBatch)
 	batch, err := pgx.CollectRows(rows, pgx.RowToStructByPos[unembedded])
 	if err != nil || len(batch) == 0 {
 		return 0, err
@@ -147,23 +154,24 @@ func (e *embedder) batch(ctx context.Context, chosen db.KnowledgeEmbedding) (int
 	e.after = ids[len(ids)-1]
 	_, err = e.store.Pool.Exec(ctx, `
 		INSERT INTO knowledge_vectors SELECT unnest($1::bigint[]), unnest($2::text[]), unnest($3::text[])::halfvec
-		WHERE EXISTS (SELECT FROM knowledge_embedding WHERE model = $4) ON CONFLICT DO NOTHING`, ids, sources, literals, chosen.Model)
+		WHERE EXISTS (SELECT FROM knowledge_embedding WHERE model = $4)
+		ON CONFLICT DO NOTHING`, ids, sources, literals, chosen.Model)
 	return len(batch), err
 }
 
 // embedAll leaves out the texts that a model rejects while it takes others, so that one passage never holds up the rest.
 func (e *embedder) embedAll(ctx context.Context, chosen db.KnowledgeEmbedding, texts []string) ([][]float32, error) {
-	rejected := func(err error) bool { return errors.As(err, new(rejection)) }
-	vectors, err := e.embedWith(ctx, chosen, batchPatience, texts...)
+	rejected := func(err error) bool { return errors.As(err, new(inputError)) }
+	vectors, err := e.embedWith(ctx, chosen, batchTimeout, texts...)
 	if !rejected(err) {
 		return vectors, err
 	}
-	if _, err := e.embedWith(ctx, chosen, batchPatience, probe); err != nil {
+	if _, err := e.embedWith(ctx, chosen, batchTimeout, probe); err != nil {
 		return nil, err
 	}
 	vectors = make([][]float32, len(texts))
 	for i, text := range texts {
-		if one, err := e.embedWith(ctx, chosen, batchPatience, text); err == nil {
+		if one, err := e.embedWith(ctx, chosen, batchTimeout, text); err == nil {
 			vectors[i] = one[0]
 		} else if !rejected(err) {
 			return nil, err

@@ -32,7 +32,7 @@ func (s *Service) byWords(ctx context.Context, sources []string, question string
 	counts = slices.Delete(counts, all, all+1)
 	counts = counts[:min(len(counts), maxWords)]
 
-	rank := db.PassageRankParams{Most: depth}
+	rank := db.PassageRankParams{Most: rankDepth}
 	for _, c := range counts {
 		n := float64(c.Passages)
 		rank.Words, rank.Weights = append(rank.Words, c.Word), append(rank.Weights, math.Log(1+(total-n+0.5)/(n+0.5)))

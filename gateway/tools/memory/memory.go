@@ -1,6 +1,6 @@
-// Package memory lets a Bot keep short facts about a person from one channel to the next. A
-// fact belongs to one person and one Bot, and carries what its thread had seen into every
-// thread that recalls it. The person reads, edits and deletes their facts; nobody else can.
+// Package memory lets a coworker keep short facts about a person from one channel to the next. A fact belongs
+// to one person and one coworker, and carries its thread's seen.* facts into every thread that recalls it.
+// Only the person can read, edit and delete their facts.
 package memory
 
 import (
@@ -17,7 +17,7 @@ import (
 // The limits.
 const (
 	MaxLength = 500 // characters in a fact
-	MaxFacts  = 200 // for one person and Bot
+	MaxFacts  = 200 // for one person and coworker
 )
 
 var errNoFact = fault.New(fault.NotFound, "There is no such fact; it may have been forgotten already.")
@@ -29,18 +29,18 @@ type Service struct {
 	Vault *vault.Vault
 }
 
-// List returns a person's facts by Bot, the newest first.
+// List returns a person's facts by coworker, the newest first.
 func (s Service) List(ctx context.Context, person string) ([]db.MemoryListRow, error) {
 	return s.Store.MemoryList(ctx, person)
 }
 
 // Edit rewords a fact. What its thread had seen stays with it.
 func (s Service) Edit(ctx context.Context, person, id, fact string) error {
-	fact, unfit := tidy(s.Vault.For(person).Scrub(fact))
+	fact, invalid := normalize(s.Vault.For(person).Scrub(fact))
 	return s.change(ctx, person, id, audit.MemoryEdited, "Edited a remembered fact", func(q *db.Queries) (int64, error) {
 		rows, err := q.MemoryEdit(ctx, db.MemoryEditParams{ID: id, PersonID: person, Fact: fact})
 		if rows > 0 {
-			err = unfit // only the owner learns that the fact exists
+			err = invalid // only the owner learns that the fact exists
 		}
 		return rows, err
 	})
@@ -71,8 +71,8 @@ func (s Service) change(ctx context.Context, person, id string, event audit.Type
 	})
 }
 
-// tidy makes a fact one line, and checks its length.
-func tidy(fact string) (string, error) {
+// normalize makes a fact one line, and checks its length.
+func normalize(fact string) (string, error) {
 	fact = strings.Join(strings.Fields(fact), " ")
 	if length := utf8.RuneCountInString(fact); length == 0 || length > MaxLength {
 		return "", fault.New(fault.Invalid, "A fact has 1 to %d characters, and this has %d.", MaxLength, length)

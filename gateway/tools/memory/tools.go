@@ -28,11 +28,11 @@ func (s Service) Family() gateway.Family {
 	for _, tool := range tools {
 		tool.Events = decisions.Events{TargetType: "memory"}
 	}
-	return gateway.Family{Name: "memory", Title: "Memory", Tools: tools, Offer: s.brief}
+	return gateway.Family{Name: "memory", Title: "Memory", Tools: tools, Offer: s.briefing}
 }
 
-// brief says that there are facts, and never what they are: only a recall is judged and marks the thread.
-func (s Service) brief(ctx context.Context, caller calls.Caller) ([]*gateway.Tool, string, error) {
+// briefing tells the agent only that there are facts. Their text must come by a recall, which the policy judges.
+func (s Service) briefing(ctx context.Context, caller calls.Caller) ([]*gateway.Tool, string, error) {
 	count, err := s.Store.MemoryCount(ctx, db.MemoryCountParams{PersonID: caller.Person.ID, CoworkerID: caller.Coworker.ID})
 	if err != nil || count == 0 {
 		return nil, "", err
@@ -49,12 +49,13 @@ type rememberArgs struct {
 }
 
 func (s Service) remember(ctx context.Context, call *gateway.Call, args rememberArgs) (calls.Fields, error) {
-	fact, err := tidy(args.Fact)
+	fact, err := normalize(args.Fact)
 	if err != nil {
 		return nil, calls.Unfit(err)
 	}
 	var id string
-	err = step(ctx, call, "remember", "Remember a fact", "Remembered a fact", []calls.Field{{Label: "Fact", Value: fact}}, func(ctx context.Context) error {
+	shows := []calls.Field{{Label: "Fact", Value: fact}}
+	err = step(ctx, call, "remember", "Remember a fact", "Remembered a fact", shows, func(ctx context.Context) error {
 		return s.Store.Tx(ctx, func(q *db.Queries) (err error) {
 			id, err = add(ctx, q, call.Caller, fact)
 			return err
@@ -107,8 +108,11 @@ func (s Service) recall(ctx context.Context, call *gateway.Call, args recallArgs
 		var seen policy.Seen
 		facts, texts := make([]recalled, len(rows)), make([]*string, len(rows))
 		for i, row := range rows {
-			facts[i], texts[i] = recalled{row.ID, row.Fact, row.UpdatedAt.UTC().Format(time.DateOnly)}, &facts[i].Fact
-			seen.Hosts, seen.Servers, seen.Kinds = append(seen.Hosts, row.Hosts...), append(seen.Servers, row.Servers...), append(seen.Kinds, row.Kinds...)
+			facts[i] = recalled{row.ID, row.Fact, row.UpdatedAt.UTC().Format(time.DateOnly)}
+			texts[i] = &facts[i].Fact
+			seen.Hosts = append(seen.Hosts, row.Hosts...)
+			seen.Servers = append(seen.Servers, row.Servers...)
+			seen.Kinds = append(seen.Kinds, row.Kinds...)
 		}
 		result["facts"] = facts
 		return call.Read(ctx, seen, texts...)
@@ -122,7 +126,8 @@ type forgetArgs struct {
 
 func (s Service) forget(ctx context.Context, call *gateway.Call, args forgetArgs) (calls.Fields, error) {
 	id := db.Text(args.ID, 100)
-	return nil, step(ctx, call, "forget", "Forget a fact", "Forgot a fact", []calls.Field{{Label: "Fact", Value: id}}, func(ctx context.Context) error {
+	shows := []calls.Field{{Label: "Fact", Value: id}}
+	return nil, step(ctx, call, "forget", "Forget a fact", "Forgot a fact", shows, func(ctx context.Context) error {
 		rows, err := s.Store.MemoryForget(ctx, db.MemoryForgetParams{ID: id, PersonID: call.Person.ID, CoworkerID: call.Coworker.ID})
 		if err == nil && rows == 0 {
 			return errNoFact

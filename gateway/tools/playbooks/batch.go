@@ -16,8 +16,8 @@ import (
 // Batch is a file's rows, and how many have been begun, are running and have finished.
 type Batch = db.BatchListRow
 
-// AddBatch stores the rows of a CSV or XLSX file and begins none of them. A row
-// that an earlier batch has begun counts as begun, so that sending a corrected file repeats nothing.
+// AddBatch stores the rows of a CSV or XLSX file without starting them. A row that an earlier
+// batch has begun counts as begun, so that sending a corrected file repeats nothing.
 func (s *Service) AddBatch(ctx context.Context, p Playbook, name string, file io.Reader) (Batch, error) {
 	rows, err := s.readRows(ctx, file, p.Recipe)
 	if err != nil {
@@ -31,7 +31,7 @@ func (s *Service) AddBatch(ctx context.Context, p Playbook, name string, file io
 		add.Lines, add.Inputs = append(add.Lines, int32(row.line)), append(add.Inputs, string(encode(row.values)))
 	}
 	err = s.change(ctx, p.Person, func(q *db.Queries) error {
-		if _, err := hold(ctx, q, p.Person, p.ID); err != nil {
+		if _, err := lockPlaybook(ctx, q, p.Person, p.ID); err != nil {
 			return err
 		}
 		known, err := q.BatchRowsKnown(ctx, p.ID)
@@ -83,7 +83,7 @@ func (s *Service) Rows(ctx context.Context, b Batch, after int32) ([]db.BatchRow
 	return s.Store.BatchRows(ctx, db.BatchRowsParams{BatchID: b.Batch.ID, After: after, Most: PageSize})
 }
 
-// Start has a batch go on with the first row that was never begun.
+// Start continues a batch with the first row that was never begun.
 func (s *Service) Start(ctx context.Context, p Playbook, b Batch) error {
 	turn := db.Turn{PersonID: p.Person}
 	defer func() { s.Turns.Wake(turn) }()
@@ -110,7 +110,7 @@ func (s *Service) Retry(ctx context.Context, p Playbook, b Batch, line int32) er
 	turn := db.Turn{PersonID: p.Person}
 	defer func() { s.Turns.Wake(turn) }()
 	return s.inChannel(ctx, p, func(q *db.Queries, channel string) (err error) {
-		if p, err = hold(ctx, q, p.Person, p.ID); err != nil {
+		if p, err = lockPlaybook(ctx, q, p.Person, p.ID); err != nil {
 			return err
 		}
 		if b, err = batchOf(ctx, q, p, b.Batch.ID); err != nil {
@@ -133,9 +133,9 @@ func (s *Service) Retry(ctx context.Context, p Playbook, b Batch, line int32) er
 	})
 }
 
-// Pause lets the row under way end, and begins no other.
+// Pause lets the current row end, and starts no other.
 func (s *Service) Pause(ctx context.Context, p Playbook, b Batch) error {
-	return s.change(ctx, p.Person, func(q *db.Queries) error { return halt(ctx, q, b.Batch) })
+	return s.change(ctx, p.Person, func(q *db.Queries) error { return pauseBatch(ctx, q, b.Batch) })
 }
 
 // DeleteBatch removes a batch, so that its rows can be run again.
@@ -146,27 +146,27 @@ func (s *Service) DeleteBatch(ctx context.Context, p Playbook, b Batch) error {
 	return s.change(ctx, p.Person, func(q *db.Queries) error { return q.BatchDelete(ctx, b.Batch.ID) })
 }
 
-func halt(ctx context.Context, q *db.Queries, b db.Batch) error {
+func pauseBatch(ctx context.Context, q *db.Queries, b db.Batch) error {
 	return q.BatchSetGoing(ctx, db.BatchSetGoingParams{ID: b.ID})
 }
 
-func (s *Service) nextRow(ctx context.Context, q *db.Queries, p Playbook, b db.Batch, e turns.Task) (turn db.Turn, err error) {
+func (s *Service) nextRow(ctx context.Context, q *db.Queries, p Playbook, b db.Batch, task turns.Task) (turn db.Turn, err error) {
 	row, err := q.BatchNextRow(ctx, b.ID)
 	if db.Missing(err) {
 		return turn, fault.New(fault.Conflict, "Every row has been run.")
 	} else if err != nil {
 		return turn, err
 	}
-	return s.beginRow(ctx, q, p, b, row, e)
+	return s.beginRow(ctx, q, p, b, row, task)
 }
 
 // beginRow marks a row as begun in the transaction that stores its turn, so that no crash can begin it twice.
-func (s *Service) beginRow(ctx context.Context, q *db.Queries, p Playbook, b db.Batch, row db.BatchRow, e turns.Task) (turn db.Turn, err error) {
+func (s *Service) beginRow(ctx context.Context, q *db.Queries, p Playbook, b db.Batch, row db.BatchRow, task turns.Task) (turn db.Turn, err error) {
 	var inputs map[string]string
 	if err := json.Unmarshal(row.Inputs, &inputs); err != nil {
 		return turn, err
 	}
-	// The file may be older than the playbook's parameters. A default is no stand-in for a row's own value.
+	// The file may be older than the playbook's parameters. A default never replaces a missing column.
 	values := map[string]string{}
 	for _, parameter := range p.Parameters {
 		value, given := inputs[parameter.Name]
@@ -176,15 +176,16 @@ func (s *Service) beginRow(ctx context.Context, q *db.Queries, p Playbook, b db.
 		}
 		values[parameter.Name] = value
 	}
-	e.Notice = fmt.Sprintf("Playing “%s” for line %d of %s.", p.Name, row.Line, b.FileName)
-	turn, play, err := s.begin(ctx, q, p, values, ByRow, e)
+	task.Notice = fmt.Sprintf("Playing “%s” for line %d of %s.", p.Name, row.Line, b.FileName)
+	turn, play, err := s.begin(ctx, q, p, values, ByRow, task)
 	if err != nil {
 		return turn, err
 	}
 	return turn, q.BatchRowBegin(ctx, db.BatchRowBeginParams{BatchID: b.ID, Key: row.Key, PlayID: &play})
 }
 
-// rowEnded begins the next row after one that finished. Any other end pauses the batch, since the next would meet the same.
+// rowEnded starts the next row after one that finished.
+// Any other end pauses the batch, since the next row would probably fail in the same way.
 func (s *Service) rowEnded(ctx context.Context, q *db.Queries, turn db.Turn, ended play) error {
 	b, err := q.BatchOfPlay(ctx, &ended.ID)
 	if db.Missing(err) || err == nil && !b.Going {
@@ -204,5 +205,5 @@ func (s *Service) rowEnded(ctx context.Context, q *db.Queries, turn db.Turn, end
 	if err := turns.PostNotice(ctx, q, turn, channels.Done, fmt.Sprintf("The batch for %s has stopped. %v", b.FileName, err)); err != nil {
 		return err
 	}
-	return halt(ctx, q, b)
+	return pauseBatch(ctx, q, b)
 }

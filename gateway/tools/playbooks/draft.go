@@ -19,7 +19,7 @@ import (
 	"openbot/gateway/policy/detect"
 )
 
-// draft is a playbook being put together from what somebody did.
+// draft is a playbook being built from a turn's calls or from a recording.
 type draft struct{ Playbook }
 
 func (d *draft) note(format string, args ...any) {
@@ -51,23 +51,26 @@ func (d *draft) set(do string, on *desktop.Sighting, value string) {
 	case on == nil || value == "" && on.Secret == "" || slices.Contains([]string{"checkbox", "radio", "switch"}, on.Role):
 		d.addOn(do, on, value)
 	case on.Secret == "":
-		d.addOn(do, on, d.suggest(on.Name, value))
+		d.addOn(do, on, d.addParameter(on.Name, value))
 	case on.Secret == "code" && len(d.Steps) > 0 && d.Steps[len(d.Steps)-1].Do == "code": // a box for each digit
 	default:
-		if n := len(d.Steps) - 1; on.Secret == "password" && n >= 0 && d.Steps[n].Role == "textbox" && (d.Steps[n].Do == "fill" || d.Steps[n].Do == "type") {
+		n := len(d.Steps) - 1
+		followsText := n >= 0 && d.Steps[n].Role == "textbox" && (d.Steps[n].Do == "fill" || d.Steps[n].Do == "type")
+		if on.Secret == "password" && followsText {
 			d.Steps[n].Do, d.Steps[n].Value = "username", ""
 		}
 		d.addOn(on.Secret, on, "")
 	}
 }
 
-// suggest makes a value a parameter that is named after its field. Card numbers and keys are not kept as defaults.
-func (d *draft) suggest(field, value string) string {
+// addParameter makes a value a parameter named after its field, and returns its placeholder.
+// Card numbers and keys are not kept as defaults.
+func (d *draft) addParameter(field, value string) string {
 	if slices.ContainsFunc(detect.Kinds(value), func(kind string) bool { return kind != "email" }) {
 		d.note("What was typed into “%s” looks sensitive, so it must be given at each run.", field)
 		value = ""
 	}
-	base := cmp.Or(joined(db.Text(field, 30), "_"), "value")
+	base := cmp.Or(slugify(db.Text(field, 30), "_"), "value")
 	for n, name := 2, base; ; n, name = n+1, fmt.Sprint(base, "_", n) {
 		held, taken := d.values()[name]
 		if !taken {
@@ -86,7 +89,7 @@ func (d *draft) done() (Playbook, error) {
 	return d.Playbook, nil
 }
 
-// FromRecording drafts a playbook of what the caller's person did at the wheel.
+// FromRecording drafts a playbook from what the caller's person did while in control of the computer.
 func (s *Service) FromRecording(ctx context.Context, caller calls.Caller) (Playbook, error) {
 	deeds, err := s.Recordings.Recorded(ctx, caller)
 	if err != nil {
@@ -98,13 +101,13 @@ func (s *Service) FromRecording(ctx context.Context, caller calls.Caller) (Playb
 		if deed.Type == "down" {
 			pressed = deed.On
 		}
-		d.deed(deed, pressed)
+		d.addRecorded(deed, pressed)
 	}
 	return d.done()
 }
 
-// deed adds what a person did. pressed is the control that they last clicked.
-func (d *draft) deed(deed desktop.RecordedInput, pressed *desktop.Sighting) {
+// addRecorded adds one of the person's recorded actions. pressed is the control that they last clicked.
+func (d *draft) addRecorded(deed desktop.RecordedInput, pressed *desktop.Sighting) {
 	last := len(d.Steps) - 1
 	followsClick := func(on *desktop.Sighting) bool {
 		return on != nil && last >= 0 && d.Steps[last] == Step{Do: "click", Spot: on.Spot}
@@ -137,11 +140,11 @@ func (d *draft) deed(deed desktop.RecordedInput, pressed *desktop.Sighting) {
 		if followsClick(pressed) {
 			d.Steps = d.Steps[:last]
 		}
-		d.addOn("upload", pressed, d.suggest("file", ""))
+		d.addOn("upload", pressed, d.addParameter("file", ""))
 	case "answer":
-		d.add(map[bool]string{true: "accept", false: "dismiss"}[deed.Accept], "")
+		d.add(dialogVerb(deed.Accept), "")
 		if deed.Text != "" {
-			d.Steps[last+1].Value = d.suggest("answer", "")
+			d.Steps[last+1].Value = d.addParameter("answer", "")
 		}
 	case "back":
 		d.add("back", "")
@@ -150,8 +153,8 @@ func (d *draft) deed(deed desktop.RecordedInput, pressed *desktop.Sighting) {
 	}
 }
 
-// FromTurn drafts a playbook of a person's successful turn. If the turn carried on where
-// a playbook stopped, the draft is that playbook with the coworker's steps in place of the rest.
+// FromTurn drafts a playbook from a person's successful turn. If the turn took over from a playbook
+// that stopped, the draft is that playbook with the coworker's steps in place of the remaining ones.
 func (s *Service) FromTurn(ctx context.Context, person, id string) (Playbook, error) {
 	turn, err := s.Turns.Get(ctx, person, id)
 	if err != nil {
@@ -180,7 +183,7 @@ func (s *Service) FromTurn(ctx context.Context, person, id string) (Playbook, er
 		return repair(saved, p, p.callsSince(calls), seen)
 	}
 	d := draft{Playbook{Coworker: turn.CoworkerID}}
-	if err := s.opening(ctx, &d, turn, calls); err != nil {
+	if err := s.addOpeningSteps(ctx, &d, turn, calls); err != nil {
 		return Playbook{}, err
 	}
 	d.calls(calls, seen)
@@ -197,7 +200,7 @@ func (d *draft) calls(calls []db.Item, seen sightings) {
 	}
 }
 
-// sightings are controls by the ids of a call and a ref.
+// sightings are the controls that a turn acted on, by call id and ref.
 type sightings map[[2]string]*desktop.Sighting
 
 func (s *Service) sightings(ctx context.Context, turn string) (sightings, error) {
@@ -205,7 +208,8 @@ func (s *Service) sightings(ctx context.Context, turn string) (sightings, error)
 	seen := sightings{}
 	for i := 0; i < len(rows) && err == nil; i++ {
 		var one desktop.Sighting
-		seen[[2]string{rows[i].ItemID, rows[i].Ref}], err = &one, json.Unmarshal(rows[i].Sighting, &one)
+		seen[[2]string{rows[i].ItemID, rows[i].Ref}] = &one
+		err = json.Unmarshal(rows[i].Sighting, &one)
 	}
 	return seen, err
 }

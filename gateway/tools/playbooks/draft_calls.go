@@ -31,14 +31,13 @@ func argsOf(call db.Item) (a callArgs) {
 	return a
 }
 
-// looking are the tools by which only a model learns anything.
-var looking = []toolname.Name{toolname.Read, toolname.Snapshot, toolname.Screenshot, toolname.ListFiles, toolname.ReadFile, toolName}
+// readingTools only inform the model, so they are not steps of a playbook.
+var readingTools = []toolname.Name{toolname.Read, toolname.Snapshot, toolname.Screenshot, toolname.ListFiles, toolname.ReadFile, toolname.RunPlaybook}
 
 // call adds the steps of a call that succeeded.
 func (d *draft) call(call db.Item, seen sightings) {
 	a := argsOf(call)
 	on := seen.of(call, a.Ref)
-	either := func(is bool, this, other string) string { return map[bool]string{true: this, false: other}[is] }
 	switch toolname.Name(call.Tool) {
 	case toolname.Navigate:
 		d.add("open", a.URL)
@@ -48,7 +47,14 @@ func (d *draft) call(call db.Item, seen sightings) {
 			d.note("Left out after step %d, since it had no effect: %s.", len(d.Steps), call.Text)
 			return
 		}
-		d.addOn(either(a.Double, "double-click", either(a.Button == "right", "right-click", "click")), on, "")
+		switch {
+		case a.Double:
+			d.addOn("double-click", on, "")
+		case a.Button == "right":
+			d.addOn("right-click", on, "")
+		default:
+			d.addOn("click", on, "")
+		}
 	case toolname.Hover:
 		d.addOn("hover", on, "")
 	case toolname.Type:
@@ -62,7 +68,7 @@ func (d *draft) call(call db.Item, seen sightings) {
 	case toolname.Key:
 		d.addOn("key", cmp.Or(on, &desktop.Sighting{}), a.Key)
 	case toolname.Upload:
-		d.addOn("upload", on, d.suggest("file", strings.Join(a.Paths, "\n")))
+		d.addOn("upload", on, d.addParameter("file", strings.Join(a.Paths, "\n")))
 	case toolname.SignIn:
 		for _, field := range [][2]string{{"username", a.UsernameRef}, {"password", a.PasswordRef}, {"code", a.CodeRef}} {
 			if field[1] != "" {
@@ -79,29 +85,44 @@ func (d *draft) call(call db.Item, seen sightings) {
 	case toolname.RequestHelp:
 		d.add("help", a.Reason)
 	case toolname.Wait:
-		d.add(either(a.Gone, "wait-gone", "wait"), a.Text)
+		if a.Gone {
+			d.add("wait-gone", a.Text)
+		} else {
+			d.add("wait", a.Text)
+		}
 	case toolname.Scroll:
 		d.add("scroll", fmt.Sprint(int(cmp.Or(a.DeltaY, 600))))
 	case toolname.Dialog:
-		d.add(either(a.Accept, "accept", "dismiss"), a.Text)
+		d.add(dialogVerb(a.Accept), a.Text)
 	case toolname.Back:
 		d.add("back", "")
 	case toolname.SavePDF:
 		d.add("pdf", a.Path)
 	case toolname.WriteFile:
-		d.Steps = append(d.Steps, Step{either(a.Append, "append", "write"), desktop.Spot{Name: a.Path}, a.Contents})
+		step := Step{Do: "write", Spot: desktop.Spot{Name: a.Path}, Value: a.Contents}
+		if a.Append {
+			step.Do = "append"
+		}
+		d.Steps = append(d.Steps, step)
 	case toolname.RunCommand:
 		if resultOf(call).ExitCode == 0 {
 			d.add("run", a.Command)
 		}
 	default:
-		if !slices.Contains(looking, toolname.Name(call.Tool)) {
+		if !slices.Contains(readingTools, toolname.Name(call.Tool)) {
 			d.leaveOut(call.Text)
 		}
 	}
 	if a.Submit && on != nil {
 		d.addOn("key", on, "Enter")
 	}
+}
+
+func dialogVerb(accept bool) string {
+	if accept {
+		return "accept"
+	}
+	return "dismiss"
 }
 
 func (d *draft) choose(on *desktop.Sighting, values []string) {

@@ -83,6 +83,6 @@ func TestOnlyANewComplaintFailsAPlay(t *testing.T) {
 	} {
 		p := play{recipe: Recipe{[]Parameter{{"note", "Sorry for the delay"}}, []Step{click("Send", "")}}}
 		calls := []db.Item{{Result: `{"text": "Name is required"}`}, {ID: p.callID(), Result: fmt.Sprintf(`{"text": %q}`, text)}}
-		assert.Equal(t, complains, p.complaintAfter(calls) != "", text)
+		assert.Equal(t, complains, p.pageErrorAfter(calls) != "", text)
 	}
 }

@@ -12,7 +12,7 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 )
 
-// fill puts values in the place of parameters, in one pass: what a value holds is never read as another.
+// fill replaces the placeholders in one pass, so a value is never read as another placeholder.
 func fill(text string, values map[string]string, escape func(string) string) string {
 	return placeholder.ReplaceAllStringFunc(text, func(match string) string {
 		value := values[match[2:len(match)-2]]
@@ -46,7 +46,7 @@ func fillAddress(address string, values map[string]string) (string, error) {
 // evaluators are programs and built-ins that read their arguments as shell code or arithmetic.
 var evaluators = []string{"eval", "sh", "bash", "dash", "zsh", "ssh", "su", "trap", "alias", "watch", "let", "read", "unset"}
 
-// fillCommand quotes each value for the place that it has in the command, and refuses a place where no quoting keeps it text.
+// fillCommand quotes each value for its place in the command. It refuses a place where quoting cannot keep it text.
 func fillCommand(command string, values map[string]string) (string, error) {
 	places := placeholder.FindAllStringSubmatchIndex(command, -1)
 	if places == nil {
@@ -61,7 +61,8 @@ func fillCommand(command string, values map[string]string) (string, error) {
 	end := 0
 	for _, at := range places {
 		around, first := plain[at[0]]
-		if _, last := plain[at[1]-1]; !first || !last || strings.HasSuffix(command[:at[0]], `\`) || strings.HasSuffix(command[:at[0]], "$") {
+		_, last := plain[at[1]-1]
+		if !first || !last || strings.HasSuffix(command[:at[0]], `\`) || strings.HasSuffix(command[:at[0]], "$") {
 			return "", fmt.Errorf("%s must be an argument of a program, bare or in double quotes, so that it stays text", command[at[0]:at[1]])
 		}
 		value := strings.ReplaceAll(values[command[at[2]:at[3]]], "'", `'\''`)

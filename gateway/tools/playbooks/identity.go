@@ -15,36 +15,36 @@ import (
 // keysOf gives each row of a file the key of a known row with the same values, or else a new one. No key is given
 // twice, so a row that a file has twice runs twice. The playbook's parameters may have changed since the known rows.
 func keysOf(rows []row, known []db.BatchRowsKnownRow) ([]string, error) {
-	var eras []*era
+	var groups []*rowGroup
 	for _, k := range known {
 		var values map[string]string
 		if err := json.Unmarshal(k.Inputs, &values); err != nil {
 			return nil, err
 		}
-		i := slices.IndexFunc(eras, func(e *era) bool { return slices.Equal(e.names, namesOf(values)) })
+		i := slices.IndexFunc(groups, func(e *rowGroup) bool { return slices.Equal(e.names, namesOf(values)) })
 		if i < 0 {
-			i = len(eras)
-			eras = append(eras, &era{names: namesOf(values), keys: map[string][]string{}})
+			i = len(groups)
+			groups = append(groups, &rowGroup{names: namesOf(values), keys: map[string][]string{}})
 		}
 		same := comparableValues(values, namesOf(rows[0].values))
-		eras[i].keys[same] = append(eras[i].keys[same], k.Key)
+		groups[i].keys[same] = append(groups[i].keys[same], k.Key)
 	}
 	keys, taken := make([]string, len(rows)), map[string]bool{}
 	for i, r := range rows {
-		keys[i] = claim(eras, r, taken)
+		keys[i] = claim(groups, r, taken)
 	}
 	return keys, nil
 }
 
-// era is the known rows that have the same parameters.
-type era struct {
+// rowGroup is the known rows that have the same parameters.
+type rowGroup struct {
 	names []string
 	// keys are by comparableValues.
 	keys map[string][]string
 }
 
-func claim(eras []*era, r row, taken map[string]bool) string {
-	for _, e := range eras {
+func claim(groups []*rowGroup, r row, taken map[string]bool) string {
+	for _, e := range groups {
 		same := comparableValues(r.values, e.names)
 		for same != "" && len(e.keys[same]) > 0 {
 			key := e.keys[same][0]

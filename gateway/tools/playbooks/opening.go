@@ -10,14 +10,14 @@ import (
 	"openbot/gateway/coworkers/channels"
 )
 
-// filling are the tools that set a field.
-var filling = []toolname.Name{toolname.Type, toolname.Select, toolname.FillForm, toolname.Upload}
+// fillingTools are the tools that set a field.
+var fillingTools = []toolname.Name{toolname.Type, toolname.Select, toolname.FillForm, toolname.Upload}
 
-// opening begins the draft of a turn that carried on in a page which was already open. It opens that page, and fills in
-// again what earlier turns had filled in there. It repeats no earlier click or key, since that may have sent something.
-func (s *Service) opening(ctx context.Context, d *draft, turn db.Turn, calls []db.Item) error {
+// addOpeningSteps starts the draft of a turn that began on a page that was already open. It opens that page,
+// and fills in what earlier turns had filled in. It repeats no earlier click or key, which may have sent something.
+func (s *Service) addOpeningSteps(ctx context.Context, d *draft, turn db.Turn, calls []db.Item) error {
 	first := slices.IndexFunc(calls, func(call db.Item) bool {
-		return call.Status == channels.Done && resultOf(call).URL != "" && !slices.Contains(looking, toolname.Name(call.Tool))
+		return call.Status == channels.Done && resultOf(call).URL != "" && !slices.Contains(readingTools, toolname.Name(call.Tool))
 	})
 	if first < 0 || toolname.Name(calls[first].Tool) == toolname.Navigate {
 		return nil
@@ -60,5 +60,6 @@ func (s *Service) opening(ctx context.Context, d *draft, turn db.Turn, calls []d
 
 func sendsNothing(call db.Item) bool {
 	a := argsOf(call)
-	return slices.Contains(looking, toolname.Name(call.Tool)) || slices.Contains(filling, toolname.Name(call.Tool)) && !a.Submit && a.SubmitRef == ""
+	tool := toolname.Name(call.Tool)
+	return slices.Contains(readingTools, tool) || slices.Contains(fillingTools, tool) && !a.Submit && a.SubmitRef == ""
 }

@@ -13,7 +13,7 @@ import (
 	"openbot/gateway/coworkers/turns"
 )
 
-// Judge tells a routine that its playbook stopped, even though the turn ended well.
+// Judge is a routines.Judge. It reports a run whose playbook stopped, even though its turn succeeded.
 func Judge(ctx context.Context, q *db.Queries, turn db.Turn) (status, reason string, err error) {
 	p, err := playOf(ctx, q, turn.ID)
 	if db.Missing(err) {
@@ -22,7 +22,7 @@ func Judge(ctx context.Context, q *db.Queries, turn db.Turn) (status, reason str
 		return "", "", err
 	}
 	reason = fmt.Sprintf("The playbook “%s” stopped at step %d. %s", p.name, p.Begun, p.Reason)
-	repaired, err := p.carriedOn(ctx, q)
+	repaired, err := p.tookOver(ctx, q)
 	if repaired {
 		return routines.HandedOver, reason + " The coworker carried on: check what it did.", err
 	}
@@ -34,8 +34,8 @@ func (p play) callsSince(calls []db.Item) []db.Item {
 	return calls[slices.IndexFunc(calls, func(call db.Item) bool { return call.ID == p.callID() })+1:]
 }
 
-// carriedOn reports whether the coworker acted after the hand-over, and its last action worked.
-func (p play) carriedOn(ctx context.Context, q *db.Queries) (bool, error) {
+// tookOver reports whether the coworker acted after the hand-over, and its last action worked.
+func (p play) tookOver(ctx context.Context, q *db.Queries) (bool, error) {
 	calls, err := q.ItemCalls(ctx, p.TurnID)
 	if err != nil {
 		return false, err
@@ -49,20 +49,21 @@ func (p play) carriedOn(ctx context.Context, q *db.Queries) (bool, error) {
 	return false, nil
 }
 
-// browsing are the tools that move about and change nothing.
-var browsing = []toolname.Name{toolname.Scroll, toolname.Hover, toolname.Wait, toolname.Back, toolname.Tabs}
+// browsingTools move about a page and change nothing.
+var browsingTools = []toolname.Name{toolname.Scroll, toolname.Hover, toolname.Wait, toolname.Back, toolname.Tabs}
 
 func acts(call db.Item) bool {
-	return strings.HasPrefix(call.Tool, "computer_") && !slices.Contains(looking, toolname.Name(call.Tool)) && !slices.Contains(browsing, toolname.Name(call.Tool))
+	tool := toolname.Name(call.Tool)
+	return strings.HasPrefix(call.Tool, "computer_") && !slices.Contains(readingTools, tool) && !slices.Contains(browsingTools, tool)
 }
 
 // closeHandOver notes whether the coworker carried on. If it did not, a batch's row has failed.
 func (p *play) closeHandOver(ctx context.Context, q *db.Queries, turn db.Turn) error {
-	carriedOn, err := p.carriedOn(ctx, q)
+	tookOver, err := p.tookOver(ctx, q)
 	switch {
 	case err != nil:
 		return err
-	case carriedOn && turn.Status == turns.Succeeded:
+	case tookOver && turn.Status == turns.Succeeded:
 		p.Repaired = true
 		return q.PlayMarkRepaired(ctx, p.ID)
 	case p.Cause == ByRow:
@@ -73,22 +74,22 @@ func (p *play) closeHandOver(ctx context.Context, q *db.Queries, turn db.Turn) e
 }
 
 var (
-	// complaint is how a page, in English, says that it did not take a form.
-	complaint = regexp.MustCompile(`(?i)^\W*(?:error|sorry|oops|invalid|failed to|unable to|please (?:correct|fix))\b` +
+	// formError matches how an English page says that it did not accept a form.
+	formError = regexp.MustCompile(`(?i)^\W*(?:error|sorry|oops|invalid|failed to|unable to|please (?:correct|fix))\b` +
 		`|\b(?:is|was|are) (?:invalid|not valid|not a valid)\b|\bis required\W*$|\bwent wrong\b` +
 		`|\b(?:could not|couldn['’]t|was not|wasn['’]t) (?:be )?(?:saved|sent|created|submitted|processed|accepted|placed|added)\b` +
 		`|\balready (?:exists|in use|taken|been taken)\b`)
-	// rejection is a complaint too, unless rejecting is what the step was for.
+	// rejection counts as an error too, unless the playbook's purpose is to reject something.
 	rejection = regexp.MustCompile(`(?i)^\W*(?:rejected|declined|refused)\b|\b(?:was|has been) (?:rejected|declined|refused)\b`)
 	rejecting = regexp.MustCompile(`(?i)reject|decline|refuse|deny`)
 )
 
-// maxComplaint is the length of the longest line that is taken for a message, and not for a page's prose.
-const maxComplaint = 200
+// maxErrorLine is the length of the longest line that counts as a message rather than as a page's prose.
+const maxErrorLine = 200
 
-// complaintAfter returns the line by which the page turned down a play's last step, if it did. A playbook that ends
-// by waiting for the words of success needs no such reading.
-func (p play) complaintAfter(calls []db.Item) string {
+// pageErrorAfter returns the line in which the page refused a play's last step, if any.
+// A playbook that ends by waiting for a success message needs no such check.
+func (p play) pageErrorAfter(calls []db.Item) string {
 	step := p.recipe.Steps[len(p.recipe.Steps)-1]
 	last := slices.IndexFunc(calls, func(call db.Item) bool { return call.ID == p.callID() })
 	if last < 0 || !slices.Contains([]string{"click", "double-click", "key", "accept"}, step.Do) {
@@ -101,16 +102,16 @@ func (p play) complaintAfter(calls []db.Item) string {
 	rejects := slices.ContainsFunc(p.recipe.Steps, func(s Step) bool { return rejecting.MatchString(s.Name + s.Value) })
 	for line := range strings.Lines(resultOf(calls[last]).Text) {
 		line = strings.TrimSpace(line)
-		if len(line) > maxComplaint || strings.Contains(line, "|") || strings.Contains(before.String(), line) {
+		if len(line) > maxErrorLine || strings.Contains(line, "|") || strings.Contains(before.String(), line) {
 			continue
 		}
 		own := line
 		for _, value := range p.recipe.values() {
-			if complaint.MatchString(value) || rejection.MatchString(value) {
+			if formError.MatchString(value) || rejection.MatchString(value) {
 				own = strings.ReplaceAll(own, value, "…") // the page only repeats what was typed
 			}
 		}
-		if complaint.MatchString(own) || !rejects && rejection.MatchString(own) {
+		if formError.MatchString(own) || !rejects && rejection.MatchString(own) {
 			return line
 		}
 	}

@@ -1,6 +1,6 @@
-// Package playbooks repeats work without a model. A playbook is a list of steps, made from a
-// turn or from a recording at the wheel. Playing one is an ordinary turn in which each step is an
-// ordinary governed call, so rules, approvals, Stop and recovery after a crash hold as they do for an agent.
+// Package playbooks repeats work without a model. A playbook is a list of steps, made from a turn or from
+// a recording of a person's actions. Playing one is an ordinary turn in which each step is a call through
+// the gateway, so rules, approvals, Stop and recovery after a crash work as they do for an agent.
 package playbooks
 
 import (
@@ -52,16 +52,16 @@ type Config struct {
 	Janitor    *desktop.Janitor
 }
 
-// Service keeps and plays playbooks. One that is somebody else's is NotFound.
+// Service stores and plays playbooks. Another person's playbook is NotFound.
 type Service struct {
 	Config
 }
 
-// New returns the service, and has turns consult it.
+// New returns the service, and registers it as the turns' script and end hook.
 func New(config Config) *Service {
 	s := &Service{Config: config}
-	s.Turns.SetScript(s.cue)
-	s.Turns.OnEnd("", s.ended)
+	s.Turns.SetScript(s.nextStep)
+	s.Turns.OnEnd("", s.onTurnEnd)
 	return s
 }
 
@@ -75,7 +75,7 @@ type Playbook struct {
 	Recipe
 	// Notes say what a draft had to leave out or change.
 	Notes []string `json:"notes,omitempty" readOnly:"true" doc:"What a draft had to leave out or change."`
-	// Version is that of the stored playbook on which an edit began. Saving it cannot undo a later change.
+	// Version is the playbook's version when editing began, so that saving cannot undo a later change.
 	Version string `json:"version,omitempty" doc:"Send it back with a change, for a 409 if that would undo a later one."`
 }
 
@@ -137,8 +137,8 @@ func get(ctx context.Context, q *db.Queries, person, id string) (Playbook, error
 
 var notWord = regexp.MustCompile(`[^\p{L}\p{M}\p{N}]+`)
 
-// joined is the words of a text in lower case, with a mark between them.
-func joined(text, mark string) string {
+// slugify returns the words of a text in lower case, joined by mark.
+func slugify(text, mark string) string {
 	return strings.Trim(notWord.ReplaceAllString(strings.ToLower(text), mark), mark)
 }
 
@@ -152,12 +152,12 @@ func (s *Service) Save(ctx context.Context, person string, p Playbook) (Playbook
 	var row db.Playbook
 	err := s.change(ctx, person, func(q *db.Queries) (err error) {
 		if p.ID != "" {
-			if err := replace(ctx, q, person, &p, given); err != nil {
+			if err := prepareReplace(ctx, q, person, &p, given); err != nil {
 				return err
 			}
 		}
 		row, err = q.PlaybookPut(ctx, db.PlaybookPutParams{
-			ID: cmp.Or(p.ID, uuid.NewString()), PersonID: person, CoworkerID: p.Coworker, Name: p.Name, Slug: joined(p.Name, "-"), Recipe: encode(p.Recipe),
+			ID: cmp.Or(p.ID, uuid.NewString()), PersonID: person, CoworkerID: p.Coworker, Name: p.Name, Slug: slugify(p.Name, "-"), Recipe: encode(p.Recipe),
 		})
 		if db.Duplicate(err) {
 			return fault.New(fault.Conflict, "You already have a playbook of that name.")
@@ -176,7 +176,7 @@ func (s *Service) check(ctx context.Context, person string, p Playbook) error {
 	if err := cmp.Or(fault.Length("name", p.Name, true, 80), p.check()); err != nil {
 		return err
 	}
-	if joined(p.Name, "-") == "" {
+	if slugify(p.Name, "-") == "" {
 		return fault.New(fault.Invalid, "The name needs a letter or a digit.")
 	}
 	if err := s.noSecrets(person, p.Recipe); err != nil {
@@ -225,7 +225,7 @@ func (s *Service) change(ctx context.Context, person string, f func(*db.Queries)
 	return s.Store.Tx(ctx, f)
 }
 
-// Changes wakes when a person's playbooks, or any of their turns, have changed.
+// Changes signals when a person's playbooks, or any of their turns, have changed.
 func (s *Service) Changes(person string) (<-chan struct{}, func()) {
 	return s.Store.Subscribe(channels.ListTopic(person))
 }

@@ -32,7 +32,7 @@ What remains, beginning with the step that stopped, which may have been done in 
 
 Read the page, which is still open, and do what remains. If the way on is not plain, stop and ask the person.`
 
-// play is a stored play, with its recipe read.
+// play is one run of a playbook, with its recipe decoded.
 type play struct {
 	db.Play
 	name   string
@@ -57,8 +57,8 @@ func (p play) move(status, reason string) func(context.Context, *db.Queries) err
 	}
 }
 
-// cue is the turns' script: it begins a play that a message asks for, or takes the next step of one.
-func (s *Service) cue(ctx context.Context, turn db.Turn, said string) (*turns.ScriptStep, error) {
+// nextStep is the turns.Script: it begins a play that a message asks for, or takes the next step of one.
+func (s *Service) nextStep(ctx context.Context, turn db.Turn, said string) (*turns.ScriptStep, error) {
 	p, err := playOf(ctx, s.Store.Queries, turn.ID)
 	switch {
 	case db.Missing(err):
@@ -66,7 +66,7 @@ func (s *Service) cue(ctx context.Context, turn db.Turn, said string) (*turns.Sc
 	case err != nil || p.Status != Playing:
 		return nil, err
 	case p.Begun == 0:
-		return s.open(ctx, p)
+		return s.firstStep(ctx, p)
 	}
 	last, err := s.Store.PlayCall(ctx, p.callID())
 	if err != nil {
@@ -80,7 +80,7 @@ func (s *Service) cue(ctx context.Context, turn db.Turn, said string) (*turns.Sc
 	}
 	if int(p.Begun) == len(p.recipe.Steps) {
 		calls, err := s.Store.ItemCalls(ctx, turn.ID)
-		if line := p.complaintAfter(calls); line != "" {
+		if line := p.pageErrorAfter(calls); line != "" {
 			return p.halt(turns.Failed, "The page then said: “"+line+"”"), err
 		}
 		return p.finish(), err
@@ -88,52 +88,54 @@ func (s *Service) cue(ctx context.Context, turn db.Turn, said string) (*turns.Sc
 	return p.next()
 }
 
-// waitsNext says whether the next step is a wait, whose result will tell how a slow request ended.
+// waitsNext reports whether the next step is a wait, whose result will tell how a slow request ended.
 func (p play) waitsNext() bool {
 	return int(p.Begun) < len(p.recipe.Steps) && strings.HasPrefix(p.recipe.Steps[p.Begun].Do, "wait")
 }
 
-// open takes the first step. The history says so, lest an agent that later retries the turn do it all again.
-func (s *Service) open(ctx context.Context, p play) (*turns.ScriptStep, error) {
+// firstStep starts a play. It lists the steps in the history, so that an agent does not repeat them on a retry.
+func (s *Service) firstStep(ctx context.Context, p play) (*turns.ScriptStep, error) {
 	if p.Cause == ByRow {
 		// Each row leaves a tab behind. One that stays is closed within the minute.
 		_ = s.Janitor.Tidy(ctx)
 	}
-	cue, err := p.next()
+	scriptStep, err := p.next()
 	if err == nil && p.Cause != ByCoworker {
-		cue.AssistantText = fmt.Sprintf("The playbook “%s” has started, and takes these steps by itself. Unless it is reported as finished, any of them may have been done.\n%s",
+		scriptStep.AssistantText = fmt.Sprintf("The playbook “%s” has started, and takes these steps by itself. Unless it is reported as finished, any of them may have been done.\n%s",
 			p.name, p.recipe.list(0, len(p.recipe.Steps)))
 	}
-	return cue, err
+	return scriptStep, err
 }
 
 func (p play) next() (*turns.ScriptStep, error) {
 	step, err := p.recipe.Steps[p.Begun].with(p.recipe.values())
 	p.Begun++
 	tool, arguments := step.call()
-	return &turns.ScriptStep{SaveProgress: p.move(Playing, ""), Call: &db.Item{ID: p.callID(), Tool: tool, Args: string(arguments), Text: db.Text(p.recipe.Steps[p.Begun-1].String(), 200)}}, err
+	text := db.Text(p.recipe.Steps[p.Begun-1].String(), 200)
+	call := &db.Item{ID: p.callID(), Tool: tool, Args: string(arguments), Text: text}
+	return &turns.ScriptStep{SaveProgress: p.move(Playing, ""), Call: call}, err
 }
 
 func (p play) finish() *turns.ScriptStep {
-	cue := &turns.ScriptStep{SaveProgress: p.move(Finished, ""), Notice: fmt.Sprintf("The playbook “%s” has finished: every step was done, with no model.", p.name)}
+	scriptStep := &turns.ScriptStep{SaveProgress: p.move(Finished, ""), Notice: fmt.Sprintf("The playbook “%s” has finished: every step was done, with no model.", p.name)}
 	if p.Cause == ByCoworker {
-		cue.UserText = cue.Notice + " Its last page is still open. Go on with what the person asked."
+		scriptStep.UserText = scriptStep.Notice + " Its last page is still open. Go on with what the person asked."
 	} else {
-		cue.AssistantText, cue.End = cue.Notice, turns.Succeeded
+		scriptStep.AssistantText, scriptStep.End = scriptStep.Notice, turns.Succeeded
 	}
-	return cue
+	return scriptStep
 }
 
 func (p play) halt(status, reason string) *turns.ScriptStep {
 	at, all := int(p.Begun), len(p.recipe.Steps)
-	cue := &turns.ScriptStep{SaveProgress: p.move(status, reason), Notice: fmt.Sprintf("The playbook “%s” stopped at step %d of %d. %s", p.name, at, all, reason)}
+	scriptStep := &turns.ScriptStep{SaveProgress: p.move(status, reason), Notice: fmt.Sprintf("The playbook “%s” stopped at step %d of %d. %s", p.name, at, all, reason)}
 	if status == HandedOver {
-		cue.Notice += "\nThe coworker takes over from here."
-		cue.UserText = fmt.Sprintf(handOver, p.name, at, reason, p.recipe.list(0, at-1), p.recipe.list(at-1, all))
+		scriptStep.Notice += "\nThe coworker takes over from here."
+		scriptStep.UserText = fmt.Sprintf(handOver, p.name, at, reason, p.recipe.list(0, at-1), p.recipe.list(at-1, all))
 	} else {
-		cue.AssistantText, cue.End = fmt.Sprintf("The playbook stopped at step %d (%s), and no later step was taken.", at, status), turns.Failed
+		scriptStep.AssistantText, scriptStep.End = fmt.Sprintf("The playbook stopped at step %d (%s), and no later step was taken.", at, status), turns.Failed
 	}
-	return cue
+	return scriptStep
 }
 
 // result is what a player reads of a call's result.
@@ -149,7 +151,7 @@ func resultOf(call db.Item) (r result) {
 	return r
 }
 
-// verdict says how a step's call ends its play, or nothing if the play may go on.
+// verdict returns the status with which a step's call ends its play, or "" if the play may go on.
 func verdict(call db.Item) (status, reason string) {
 	r, reason := resultOf(call), db.Text(call.Reason, 500)
 	switch {

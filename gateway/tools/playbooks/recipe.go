@@ -35,11 +35,10 @@ var placeholder = regexp.MustCompile(`\{\{([\p{L}\p{M}\p{N}_]{1,60})\}\}`)
 func (r Recipe) Used() []Parameter {
 	defaults, seen, used := r.values(), map[string]bool{}, []Parameter{}
 	for _, step := range r.Steps {
-		for _, text := range step.texts() {
-			for _, match := range placeholder.FindAllStringSubmatch(*text, -1) {
-				if name := match[1]; !seen[name] {
-					seen[name], used = true, append(used, Parameter{name, defaults[name]})
-				}
+		for _, name := range step.parameters() {
+			if !seen[name] {
+				seen[name] = true
+				used = append(used, Parameter{name, defaults[name]})
 			}
 		}
 	}
@@ -62,17 +61,15 @@ func (r Recipe) check() error {
 	for name := range sample {
 		sample[name] = "x"
 	}
-	return r.fits(sample)
+	return r.checkValues(sample)
 }
 
-// fits says why some step could not be taken with the values.
-func (r Recipe) fits(values map[string]string) error {
+// checkValues returns an error if some step cannot be taken with the values.
+func (r Recipe) checkValues(values map[string]string) error {
 	room := maxRecipe - len(encode(r))
 	for i, step := range r.Steps {
-		for _, text := range step.texts() {
-			for _, match := range placeholder.FindAllStringSubmatch(*text, -1) {
-				room -= len(values[match[1]])
-			}
+		for _, name := range step.parameters() {
+			room -= len(values[name])
 		}
 		if room < 0 {
 			return fault.New(fault.TooLarge, "A playbook with its values can have at most 200,000 bytes.")
@@ -100,7 +97,7 @@ func (r Recipe) bind(given map[string]string) (Recipe, error) {
 			return r, fault.New(fault.Invalid, "Give a value for “%s”.", p.Name)
 		}
 	}
-	return r, r.fits(r.values())
+	return r, r.checkValues(r.values())
 }
 
 func (r Recipe) names() string {
@@ -111,7 +108,7 @@ func (r Recipe) names() string {
 	return strings.Join(names, ", ")
 }
 
-// list words the steps from one index up to another, with their values.
+// list describes the steps from one index up to another, with their values.
 func (r Recipe) list(from, to int) string {
 	var lines []string
 	for i := from; i < to; i++ {

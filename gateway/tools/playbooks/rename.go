@@ -10,10 +10,10 @@ import (
 	"openbot/gateway/edits"
 )
 
-// replace readies the replacement of a stored playbook by p. Batches and routines follow its new name and those of its
-// parameters, and a renamed parameter keeps its default unless it is among the given ones.
-func replace(ctx context.Context, q *db.Queries, person string, p *Playbook, given map[string]string) error {
-	old, err := hold(ctx, q, person, p.ID)
+// prepareReplace locks and checks the stored playbook that p replaces, and carries new names into its batches
+// and routines. A renamed parameter keeps its default unless it is among the given ones.
+func prepareReplace(ctx context.Context, q *db.Queries, person string, p *Playbook, given map[string]string) error {
+	old, err := lockPlaybook(ctx, q, person, p.ID)
 	if err != nil {
 		return err
 	}
@@ -37,7 +37,7 @@ func replace(ctx context.Context, q *db.Queries, person string, p *Playbook, giv
 		return err
 	}
 	for _, r := range routines {
-		instruction := renamedIn(r.Instruction, old, joined(p.Name, "-"), names)
+		instruction := renamedIn(r.Instruction, old, slugify(p.Name, "-"), names)
 		if instruction == r.Instruction {
 			continue
 		}
@@ -48,8 +48,8 @@ func replace(ctx context.Context, q *db.Queries, person string, p *Playbook, giv
 	return nil
 }
 
-// hold locks a playbook and its batches, so that no row begins while they change.
-func hold(ctx context.Context, q *db.Queries, person, id string) (Playbook, error) {
+// lockPlaybook locks a playbook and its batches, so that no row begins while they change.
+func lockPlaybook(ctx context.Context, q *db.Queries, person, id string) (Playbook, error) {
 	row, err := q.PlaybookHold(ctx, db.PlaybookHoldParams{ID: id, PersonID: person})
 	if db.Missing(err) {
 		return Playbook{}, errMissing
@@ -72,10 +72,10 @@ func (s Step) shape() Step {
 
 func sameShape(a, b Step) bool { return a.shape() == b.shape() }
 
-// renames gives the new name of each parameter that is gone, where a new one stands in its place in the same step.
-// Failing that, one parameter that went is taken for the one that came, if they have the same use.
+// renames maps each removed parameter to the new one that has its place in the same step.
+// Otherwise a single removed parameter maps to a single added one, if they have the same use.
 func renames(old, now Recipe) map[string]string {
-	gone, come := namesOnlyIn(old, now), namesOnlyIn(now, old)
+	removed, added := namesOnlyIn(old, now), namesOnlyIn(now, old)
 	names := map[string]string{}
 	for _, before := range old.Steps {
 		for _, after := range now.Steps {
@@ -84,16 +84,16 @@ func renames(old, now Recipe) map[string]string {
 			}
 			was, is := before.parameters(), after.parameters()
 			for i := range min(len(was), len(is)) {
-				from, to := slices.Index(gone, was[i]), slices.Index(come, is[i])
+				from, to := slices.Index(removed, was[i]), slices.Index(added, is[i])
 				if from >= 0 && to >= 0 {
 					names[was[i]] = is[i]
-					gone, come = slices.Delete(gone, from, from+1), slices.Delete(come, to, to+1)
+					removed, added = slices.Delete(removed, from, from+1), slices.Delete(added, to, to+1)
 				}
 			}
 		}
 	}
-	if len(gone) == 1 && len(come) == 1 && sameUse(old, now, gone[0], come[0]) {
-		names[gone[0]] = come[0]
+	if len(removed) == 1 && len(added) == 1 && sameUse(old, now, removed[0], added[0]) {
+		names[removed[0]] = added[0]
 	}
 	return names
 }

@@ -56,8 +56,8 @@ func findSteps(all, some []Step, near int) int {
 	return found
 }
 
-// withParameters writes a coworker's step as the playbook would: a text that one of the replaced steps came to in the
-// play becomes that step's own, parameters and all. played are the same steps as the play had them, with its values.
+// withParameters puts the playbook's parameters back into a coworker's step: a text equal to what a replaced step
+// produced in the play becomes that step's text. played are the same steps as the play had them.
 func withParameters(step Step, values map[string]string, replaced, played []Step, playValues map[string]string) Step {
 	control := step.Name
 	for part, text := range step.texts() {

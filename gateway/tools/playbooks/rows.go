@@ -19,8 +19,8 @@ import (
 const (
 	MaxFile = 10 << 20
 	maxRows = 10_000
-	// maxTitle is how many lines may come before the header.
-	maxTitle = 20
+	// maxTitleLines is how many lines may come before the header.
+	maxTitleLines = 20
 )
 
 // sheetMark begins the line that opens each sheet in a workbook's text.
@@ -34,7 +34,7 @@ type row struct {
 	values map[string]string
 }
 
-// readRows reads a CSV file here, and has a workbook turned into CSV inside a computer.
+// readRows reads a CSV or XLSX file. A workbook is converted to CSV inside a computer.
 func (s *Service) readRows(ctx context.Context, file io.Reader, r Recipe) ([]row, error) {
 	data, err := io.ReadAll(io.LimitReader(file, MaxFile+1))
 	switch {
@@ -67,7 +67,7 @@ func noHeader(r Recipe) error {
 	return fault.New(fault.Invalid, "The file needs a header with a column for each parameter: %s.", r.names())
 }
 
-// textRows takes as the separator the one that shows a header.
+// textRows reads CSV with the first separator that yields a header.
 func textRows(text string, r Recipe) ([]row, error) {
 	for _, separator := range ",;\t|" {
 		if t := findHeader(text, separator, r); t != nil {
@@ -108,10 +108,10 @@ type table struct {
 func findHeader(text string, separator rune, r Recipe) *table {
 	t := &table{Reader: csv.NewReader(strings.NewReader(text)), recipe: r}
 	t.Comma, t.FieldsPerRecord, t.TrimLeadingSpace = separator, -1, separator != '\t'
-	for range maxTitle {
+	for range maxTitleLines {
 		cells, _ := t.Read() // a line that is not CSV is not the header
 		t.header = columnNames(cells)
-		if !slices.ContainsFunc(r.Parameters, func(p Parameter) bool { return !slices.Contains(t.header, joined(p.Name, "_")) }) {
+		if !slices.ContainsFunc(r.Parameters, func(p Parameter) bool { return !slices.Contains(t.header, slugify(p.Name, "_")) }) {
 			return t
 		}
 	}
@@ -120,7 +120,7 @@ func findHeader(text string, separator rune, r Recipe) *table {
 
 func columnNames(cells []string) (names []string) {
 	for _, cell := range cells {
-		names = append(names, joined(cell, "_"))
+		names = append(names, slugify(cell, "_"))
 	}
 	return names
 }
@@ -129,7 +129,7 @@ func columnNames(cells []string) (names []string) {
 func (t *table) rows(ragged bool) (rows []row, err error) {
 	columns := map[string]int{}
 	for _, p := range t.recipe.Parameters {
-		name := joined(p.Name, "_")
+		name := slugify(p.Name, "_")
 		if columns[p.Name] = slices.Index(t.header, name); slices.Contains(t.header[columns[p.Name]+1:], name) {
 			return nil, fault.New(fault.Invalid, "The file has two columns called “%s”.", p.Name)
 		}
@@ -167,14 +167,14 @@ func (t *table) rows(ragged bool) (rows []row, err error) {
 	if rows == nil {
 		return nil, fault.New(fault.Invalid, "The file has no rows below its header.")
 	}
-	return rows, cmp.Or(unlike(rows[0], rows[1:]), unlike(rows[len(rows)-1], rows[:len(rows)-1]))
+	return rows, cmp.Or(checkEdgeRow(rows[0], rows[1:]), checkEdgeRow(rows[len(rows)-1], rows[:len(rows)-1]))
 }
 
-// unlike refuses a first or last row that may be a line of units or totals.
-func unlike(edge row, others []row) error {
+// checkEdgeRow refuses a first or last row that may be a line of units or totals.
+func checkEdgeRow(edge row, others []row) error {
 	gaps, total := 0, false
 	for name, value := range edge.values {
-		total = total || slices.Contains([]string{"total", "totals", "grand_total", "sum"}, joined(value, "_"))
+		total = total || slices.Contains([]string{"total", "totals", "grand_total", "sum"}, slugify(value, "_"))
 		if value == "" && !slices.ContainsFunc(others, func(other row) bool { return other.values[name] == "" }) {
 			gaps++
 		}

@@ -26,7 +26,7 @@ const (
 	ByRow      = "row"
 )
 
-// Run plays a playbook in a turn of its own, in the person's lasting conversation with its Bot.
+// Run plays a playbook in a turn of its own, in the person's lasting conversation with its coworker.
 func (s *Service) Run(ctx context.Context, p Playbook, values map[string]string) (db.Turn, error) {
 	return s.runAside(ctx, p, values, policy.Seen{})
 }
@@ -52,13 +52,16 @@ func (s *Service) inChannel(ctx context.Context, p Playbook, f func(q *db.Querie
 }
 
 // begin stores a play and its turn. A fault leaves the transaction usable.
-func (s *Service) begin(ctx context.Context, q *db.Queries, p Playbook, values map[string]string, cause string, e turns.Task) (turn db.Turn, play int64, err error) {
+func (s *Service) begin(ctx context.Context, q *db.Queries, p Playbook, values map[string]string, cause string, task turns.Task) (turn db.Turn, play int64, err error) {
 	recipe, err := s.bind(p, values)
 	if err != nil {
 		return turn, 0, err
 	}
-	e.Person, e.Coworker, e.Aside, e.Initiator, e.Prompt = p.Person, cmp.Or(e.Coworker, p.Coworker), true, policy.Initiator{Kind: Initiator, ID: p.ID}, "Play the playbook “"+p.Name+"”."
-	if turn, err = turns.Begin(ctx, q, e); err == nil {
+	task.Person, task.Coworker = p.Person, cmp.Or(task.Coworker, p.Coworker)
+	task.Aside = true
+	task.Initiator = policy.Initiator{Kind: Initiator, ID: p.ID}
+	task.Prompt = "Play the playbook “" + p.Name + "”."
+	if turn, err = turns.Begin(ctx, q, task); err == nil {
 		play, err = q.PlayAdd(ctx, db.PlayAddParams{PlaybookID: p.ID, TurnID: turn.ID, Cause: cause, Recipe: encode(recipe)})
 	}
 	return turn, play, err
@@ -89,10 +92,11 @@ func (s *Service) command(ctx context.Context, turn db.Turn, said string) (*turn
 	if fault.CodeOf(err) != fault.Internal {
 		return &turns.ScriptStep{End: turns.Failed, Notice: err.Error() + " Each playbook's page shows its command."}, nil
 	}
-	return &turns.ScriptStep{Notice: "Playing “" + p.Name + "”.", SaveProgress: func(ctx context.Context, q *db.Queries) error {
+	addPlay := func(ctx context.Context, q *db.Queries) error {
 		_, err := q.PlayAdd(ctx, db.PlayAddParams{PlaybookID: p.ID, TurnID: turn.ID, Cause: turn.InitiatorKind, Recipe: encode(recipe)})
 		return err
-	}}, err
+	}
+	return &turns.ScriptStep{Notice: "Playing “" + p.Name + "”.", SaveProgress: addPlay}, err
 }
 
 func assignments(text string) (map[string]string, error) {
@@ -116,8 +120,8 @@ func (p Playbook) Command() string {
 	return command
 }
 
-// ended closes a turn's play, offers to save what its agent did, and goes on with its batch.
-func (s *Service) ended(ctx context.Context, q *db.Queries, turn db.Turn) error {
+// onTurnEnd closes a turn's play, offers to save what its agent did, and continues its batch.
+func (s *Service) onTurnEnd(ctx context.Context, q *db.Queries, turn db.Turn) error {
 	p, err := playOf(ctx, q, turn.ID)
 	if err != nil && !db.Missing(err) {
 		return err
@@ -133,7 +137,7 @@ func (s *Service) ended(ctx context.Context, q *db.Queries, turn db.Turn) error 
 		}
 	}
 	if turn.Status == turns.Succeeded && (p.Repaired || p.Status == "" && turn.InitiatorKind == ByPerson) {
-		if err := offer(ctx, q, turn, p); err != nil {
+		if err := offerToSave(ctx, q, turn, p); err != nil {
 			return err
 		}
 	}
@@ -143,7 +147,7 @@ func (s *Service) ended(ctx context.Context, q *db.Queries, turn db.Turn) error 
 	return s.rowEnded(ctx, q, turn, p)
 }
 
-func offer(ctx context.Context, q *db.Queries, turn db.Turn, p play) error {
+func offerToSave(ctx context.Context, q *db.Queries, turn db.Turn, p play) error {
 	if acted, err := q.SightingsExist(ctx, turn.ID); !acted {
 		return err
 	}

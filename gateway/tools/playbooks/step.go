@@ -3,6 +3,7 @@ package playbooks
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"regexp"
 	"slices"
 	"strconv"
@@ -12,7 +13,7 @@ import (
 	"openbot/gateway/desktop"
 )
 
-// Step is one thing to do. Its Verb says which of the rest count.
+// Step is one action of a playbook. Its Verb says which of the other fields count.
 type Step struct {
 	Do string `json:"do"`
 	desktop.Spot
@@ -28,7 +29,7 @@ type Verb struct {
 	Value string
 	Needs bool
 
-	// says words it, with %[1]s for its control and %[2]s for its value.
+	// says is the step's sentence, with %[1]s for its control and %[2]s for its value.
 	says string
 	tool toolname.Name
 	args func(ref, value string) args
@@ -39,9 +40,7 @@ type args = map[string]any
 func on(more args) func(ref, _ string) args {
 	return func(ref, _ string) args {
 		all := args{"ref": ref}
-		for name, value := range more {
-			all[name] = value
-		}
+		maps.Copy(all, more)
 		return all
 	}
 }
@@ -53,39 +52,96 @@ func login(field string) func(ref, label string) args {
 const whichLogin = "Which login, if there are several"
 
 // Verbs are all the kinds of step.
-var Verbs = []Verb{
-	{"open", "Open a page", "", "Address", true, "Open %[2]s", toolname.Navigate, func(_, v string) args { return args{"url": v} }},
-	{"click", "Click", "control", "", false, "Click %[1]s", toolname.Click, on(nil)},
-	{"fill", "Fill in", "control", "Text, an option, or true or false", false, "Set %[1]s to “%[2]s”", toolname.FillForm,
-		func(ref, v string) args { return args{"fields": []args{{"ref": ref, "value": v}}} }},
-	{"type", "Type", "control", "Text", false, "Type “%[2]s” into %[1]s", toolname.Type, func(ref, v string) args { return args{"ref": ref, "text": v} }},
-	{"choose", "Choose several", "control", "Options, one to a line", true, "Choose “%[2]s” in %[1]s", toolname.Select,
-		func(ref, v string) args { return args{"ref": ref, "values": strings.Split(v, "\n")} }},
-	{"key", "Press a key", "focus", "Key, such as Enter", true, "Press %[2]s on %[1]s", toolname.Key, func(ref, v string) args { return args{"ref": ref, "key": v} }},
-	{"username", "Enter the saved username", "control", whichLogin, false, "Enter the saved username into %[1]s", toolname.SignIn, login("usernameRef")},
-	{"password", "Enter the saved password", "control", whichLogin, false, "Enter the saved password into %[1]s", toolname.SignIn, login("passwordRef")},
-	{"code", "Enter the one-time code", "control", whichLogin, false, "Enter the saved login's one-time code into %[1]s", toolname.SignIn, login("codeRef")},
-	{"upload", "Upload", "control", "Workspace files, one to a line", true, "Upload %[2]s with %[1]s", toolname.Upload,
-		func(ref, v string) args { return args{"ref": ref, "paths": strings.Split(v, "\n")} }},
-	{"wait", "Wait for text", "", "Text", true, "Wait until the page says “%[2]s”", toolname.Wait, func(_, v string) args { return args{"text": v} }},
-	{"wait-gone", "Wait for text to go", "", "Text", true, "Wait until “%[2]s” is gone", toolname.Wait, func(_, v string) args { return args{"text": v, "gone": true} }},
-	{"double-click", "Double-click", "control", "", false, "Double-click %[1]s", toolname.Click, on(args{"double": true})},
-	{"right-click", "Right-click", "control", "", false, "Right-click %[1]s", toolname.Click, on(args{"button": "right"})},
-	{"hover", "Point at", "control", "", false, "Point at %[1]s", toolname.Hover, on(nil)},
-	{"scroll", "Scroll", "", "Pixels down", true, "Scroll by %[2]s pixels", toolname.Scroll, func(_, v string) args { return args{"deltaY": number(v)} }},
-	{"accept", "Accept the dialog", "", "Answer, if it asks for one", false, "Accept the dialog", toolname.Dialog, func(_, v string) args { return args{"accept": true, "text": v} }},
-	{"dismiss", "Dismiss the dialog", "", "", false, "Dismiss the dialog", toolname.Dialog, func(_, _ string) args { return args{"accept": false} }},
-	{"back", "Go back", "", "", false, "Go back", toolname.Back, func(_, _ string) args { return args{} }},
-	{"close-tab", "Close the tab", "", "", false, "Close the tab", toolname.Tabs, func(_, _ string) args { return args{"action": "close"} }},
-	{"pdf", "Save as PDF", "", "Path in the workspace", false, "Save the page as a PDF %[2]s", toolname.SavePDF, func(_, v string) args { return args{"path": v} }},
-	{"help", "Ask me for help", "", "What to do", true, "Ask for help: %[2]s", toolname.RequestHelp, func(_, v string) args { return args{"reason": v} }},
-	{"write", "Write a file", "file", "Contents", false, "Write the file %[1]s", toolname.WriteFile, func(path, v string) args { return args{"path": path, "contents": v} }},
-	{"append", "Add to a file", "file", "Contents", false, "Add “%[2]s” to the file %[1]s", toolname.WriteFile,
-		func(path, v string) args { return args{"path": path, "contents": v, "append": true} }},
-	{"run", "Run a command", "", "Command", true, "Run %[2]s", toolname.RunCommand, func(_, v string) args { return args{"command": v} }},
-}
+var Verbs = []Verb{{
+	Key: "open", Label: "Open a page", Value: "Address", Needs: true,
+	says: "Open %[2]s", tool: toolname.Navigate, args: func(_, v string) args { return args{"url": v} },
+}, {
+	Key: "click", Label: "Click", On: "control",
+	says: "Click %[1]s", tool: toolname.Click, args: on(nil),
+}, {
+	Key: "fill", Label: "Fill in", On: "control", Value: "Text, an option, or true or false",
+	says: "Set %[1]s to “%[2]s”", tool: toolname.FillForm,
+	args: func(ref, v string) args { return args{"fields": []args{{"ref": ref, "value": v}}} },
+}, {
+	Key: "type", Label: "Type", On: "control", Value: "Text",
+	says: "Type “%[2]s” into %[1]s", tool: toolname.Type,
+	args: func(ref, v string) args { return args{"ref": ref, "text": v} },
+}, {
+	Key: "choose", Label: "Choose several", On: "control", Value: "Options, one to a line", Needs: true,
+	says: "Choose “%[2]s” in %[1]s", tool: toolname.Select,
+	args: func(ref, v string) args { return args{"ref": ref, "values": strings.Split(v, "\n")} },
+}, {
+	Key: "key", Label: "Press a key", On: "focus", Value: "Key, such as Enter", Needs: true,
+	says: "Press %[2]s on %[1]s", tool: toolname.Key,
+	args: func(ref, v string) args { return args{"ref": ref, "key": v} },
+}, {
+	Key: "username", Label: "Enter the saved username", On: "control", Value: whichLogin,
+	says: "Enter the saved username into %[1]s", tool: toolname.SignIn, args: login("usernameRef"),
+}, {
+	Key: "password", Label: "Enter the saved password", On: "control", Value: whichLogin,
+	says: "Enter the saved password into %[1]s", tool: toolname.SignIn, args: login("passwordRef"),
+}, {
+	Key: "code", Label: "Enter the one-time code", On: "control", Value: whichLogin,
+	says: "Enter the saved login's one-time code into %[1]s", tool: toolname.SignIn, args: login("codeRef"),
+}, {
+	Key: "upload", Label: "Upload", On: "control", Value: "Workspace files, one to a line", Needs: true,
+	says: "Upload %[2]s with %[1]s", tool: toolname.Upload,
+	args: func(ref, v string) args { return args{"ref": ref, "paths": strings.Split(v, "\n")} },
+}, {
+	Key: "wait", Label: "Wait for text", Value: "Text", Needs: true,
+	says: "Wait until the page says “%[2]s”", tool: toolname.Wait,
+	args: func(_, v string) args { return args{"text": v} },
+}, {
+	Key: "wait-gone", Label: "Wait for text to go", Value: "Text", Needs: true,
+	says: "Wait until “%[2]s” is gone", tool: toolname.Wait,
+	args: func(_, v string) args { return args{"text": v, "gone": true} },
+}, {
+	Key: "double-click", Label: "Double-click", On: "control",
+	says: "Double-click %[1]s", tool: toolname.Click, args: on(args{"double": true}),
+}, {
+	Key: "right-click", Label: "Right-click", On: "control",
+	says: "Right-click %[1]s", tool: toolname.Click, args: on(args{"button": "right"}),
+}, {
+	Key: "hover", Label: "Point at", On: "control",
+	says: "Point at %[1]s", tool: toolname.Hover, args: on(nil),
+}, {
+	Key: "scroll", Label: "Scroll", Value: "Pixels down", Needs: true,
+	says: "Scroll by %[2]s pixels", tool: toolname.Scroll,
+	args: func(_, v string) args { return args{"deltaY": number(v)} },
+}, {
+	Key: "accept", Label: "Accept the dialog", Value: "Answer, if it asks for one",
+	says: "Accept the dialog", tool: toolname.Dialog,
+	args: func(_, v string) args { return args{"accept": true, "text": v} },
+}, {
+	Key: "dismiss", Label: "Dismiss the dialog",
+	says: "Dismiss the dialog", tool: toolname.Dialog, args: func(_, _ string) args { return args{"accept": false} },
+}, {
+	Key: "back", Label: "Go back",
+	says: "Go back", tool: toolname.Back, args: func(_, _ string) args { return args{} },
+}, {
+	Key: "close-tab", Label: "Close the tab",
+	says: "Close the tab", tool: toolname.Tabs, args: func(_, _ string) args { return args{"action": "close"} },
+}, {
+	Key: "pdf", Label: "Save as PDF", Value: "Path in the workspace",
+	says: "Save the page as a PDF %[2]s", tool: toolname.SavePDF,
+	args: func(_, v string) args { return args{"path": v} },
+}, {
+	Key: "help", Label: "Ask me for help", Value: "What to do", Needs: true,
+	says: "Ask for help: %[2]s", tool: toolname.RequestHelp, args: func(_, v string) args { return args{"reason": v} },
+}, {
+	Key: "write", Label: "Write a file", On: "file", Value: "Contents",
+	says: "Write the file %[1]s", tool: toolname.WriteFile,
+	args: func(path, v string) args { return args{"path": path, "contents": v} },
+}, {
+	Key: "append", Label: "Add to a file", On: "file", Value: "Contents",
+	says: "Add “%[2]s” to the file %[1]s", tool: toolname.WriteFile,
+	args: func(path, v string) args { return args{"path": path, "contents": v, "append": true} },
+}, {
+	Key: "run", Label: "Run a command", Value: "Command", Needs: true,
+	says: "Run %[2]s", tool: toolname.RunCommand, args: func(_, v string) args { return args{"command": v} },
+}}
 
-// number leaves what is not one for the tool to refuse.
+// number parses a whole number. Other text is passed on for the tool to refuse.
 func number(text string) any {
 	if n, err := strconv.Atoi(text); err == nil {
 		return n
@@ -93,7 +149,7 @@ func number(text string) any {
 	return text
 }
 
-// Verb returns the step's kind, or a zero one if there is no such.
+// Verb returns the step's kind, or the zero Verb if it is unknown.
 func (s Step) Verb() Verb {
 	if at := slices.IndexFunc(Verbs, func(v Verb) bool { return v.Key == s.Do }); at >= 0 {
 		return Verbs[at]
@@ -101,7 +157,7 @@ func (s Step) Verb() Verb {
 	return Verb{}
 }
 
-// String says the step in plain words.
+// String describes the step in plain words.
 func (s Step) String() string {
 	verb, control := s.Verb(), fmt.Sprintf("the %s “%s”", s.Role, s.Name)
 	for _, part := range [][2]string{{" in the row", s.Row}, {" in", s.Form}, {" under", s.Heading}} {

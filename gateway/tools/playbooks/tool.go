@@ -14,8 +14,6 @@ import (
 	"openbot/gateway/policy"
 )
 
-const toolName = "run_playbook"
-
 type runArgs struct {
 	Playbook string `json:"playbook"`
 	Values   []struct {
@@ -26,9 +24,9 @@ type runArgs struct {
 
 var started = calls.Fields{"started": true, "result": "The playbook runs now. The next message says how it ended."}
 
-// Family returns run_playbook, which is offered to a Bot for which the person has saved a playbook.
+// Family returns run_playbook, which is offered to a coworker for which the person has saved a playbook.
 func (s *Service) Family() gateway.Family {
-	tool := gateway.NewTool(toolName, "Run one of the person's playbooks: saved steps that need no model. Call it alone.", s.runTool)
+	tool := gateway.NewTool(toolname.RunPlaybook, "Run one of the person's playbooks: saved steps that need no model. Call it alone.", s.runTool)
 	tool.Events = decisions.Events{TargetType: "playbook"}
 	tool.Follow = func(ctx context.Context, call *gateway.Call) (func() (calls.Fields, error), error) {
 		if playing, err := s.playing(ctx, call); !playing {
@@ -103,7 +101,7 @@ func (s *Service) runTool(ctx context.Context, call *gateway.Call, a runArgs) (c
 	return result, err
 }
 
-// mayPlay keeps a Bot that was handed the rest of a playbook from starting it over.
+// mayPlay keeps a coworker that was handed the rest of a playbook from starting it over.
 func (s *Service) mayPlay(ctx context.Context, call *gateway.Call, wanted Playbook) error {
 	p, err := playOf(ctx, s.Store.Queries, call.Turn)
 	switch {

@@ -1,5 +1,5 @@
-// Package scheduling holds the four tools by which a Bot manages its own routines for the person
-// it works for. What it writes into one stays marked with all that its thread had seen.
+// Package scheduling holds the four tools with which a coworker manages its own routines for a person.
+// A routine that it writes keeps the seen.* facts of the thread that wrote it.
 package scheduling
 
 import (
@@ -87,7 +87,7 @@ func (t tools) save(ctx context.Context, call *gateway.Call, do, did string, edi
 			}
 			describe(plan, do, did, "write_routine", r)
 			onlyPauses := edit.Enabled != nil && !*edit.Enabled && cmp.Or(edit.Instruction, edit.Schedule, edit.Zone, edit.Channel) == nil
-			return attended(call, edit.ID, onlyPauses)
+			return checkAttended(call, edit.ID, onlyPauses)
 		},
 		Act: func(ctx context.Context) (err error) {
 			edit.By = &routines.Author{Turn: call.Turn, Seen: call.Seen()}
@@ -113,7 +113,7 @@ func (t tools) delete(ctx context.Context, call *gateway.Call, args deleteArgs) 
 				return err
 			}
 			describe(plan, "Delete", "Deleted", "delete_routine", r)
-			return attended(call, r.ID, false)
+			return checkAttended(call, r.ID, false)
 		},
 		Act: func(ctx context.Context) error { return calls.Unfit(t.Delete(ctx, call.Person.ID, args.ID)) },
 	})
@@ -136,7 +136,7 @@ func (t tools) list(ctx context.Context, call *gateway.Call, _ struct{}) (calls.
 	return calls.Fields{"routines": listed}, err
 }
 
-// detail adds a routine's texts to its summary. Whoever reads them has seen what their writers had.
+// detail adds a routine's instruction and last report to its summary. The reader's thread gets their seen.* facts.
 func (t tools) detail(ctx context.Context, call *gateway.Call, r routines.Routine) (calls.Fields, error) {
 	fields := summary(r)
 	if err := call.Read(ctx, r.Seen(), &r.Instruction); err != nil {
@@ -155,7 +155,7 @@ func (t tools) detail(ctx context.Context, call *gateway.Call, r routines.Routin
 	return fields, err
 }
 
-// own returns a routine of the caller's person and Bot.
+// own returns a routine of the caller's person and coworker.
 func (t tools) own(ctx context.Context, call *gateway.Call, id string) (routines.Routine, error) {
 	r, err := t.Get(ctx, call.Person.ID, id)
 	if fault.CodeOf(err) == fault.NotFound || (err == nil && r.CoworkerID != call.Coworker.ID) {
@@ -164,8 +164,8 @@ func (t tools) own(ctx context.Context, call *gateway.Call, id string) (routines
 	return r, err
 }
 
-// attended keeps work that nobody watches from making more of itself. All that a routine may do is pause itself.
-func attended(call *gateway.Call, id string, onlyPauses bool) error {
+// checkAttended refuses changes from a turn that no person began, except that a routine may pause itself.
+func checkAttended(call *gateway.Call, id string, onlyPauses bool) error {
 	by := call.Initiator
 	if by.Kind == "" || by.Kind == "person" || (onlyPauses && by == policy.Initiator{Kind: routines.Initiator, ID: id}) {
 		return nil

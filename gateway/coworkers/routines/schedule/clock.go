@@ -22,18 +22,18 @@ const firstMorningHour = 7
 
 var timeParts = regexp.MustCompile(`noon|midnight|(\d\d?)(?:[:.](\d\d))? ?(am|pm)?`)
 
-// written is a time of day as it was typed.
-type written struct {
+// typedTime is a time of day as it was typed.
+type typedTime struct {
 	text         string
 	hour, minute int
 	// half is am or pm, if that was written.
 	half string
-	// certain says that the text alone tells the hour, as in 9pm, 09:00, 21 or noon.
+	// certain is set when the text alone gives the hour, as in 9pm, 09:00, 21 or noon.
 	certain bool
 }
 
-func readTime(match []string) (written, error) {
-	t := written{text: strings.TrimSpace(match[0]), half: match[3], certain: true}
+func readTime(match []string) (typedTime, error) {
+	t := typedTime{text: strings.TrimSpace(match[0]), half: match[3], certain: true}
 	switch t.text {
 	case "noon":
 		t.hour = 12
@@ -62,9 +62,9 @@ func hourIn(half string, hour int) int {
 	return hour
 }
 
-// clocks reads a list or range of times, in minutes from midnight. period is one of periods' values, or empty.
-func clocks(text, period string) ([]int, error) {
-	var all []written
+// readTimes reads a list or range of times, in minutes from midnight. period is one of periods' values, or empty.
+func readTimes(text, period string) ([]int, error) {
+	var all []typedTime
 	for _, match := range timeParts.FindAllStringSubmatch(text, -1) {
 		t, err := readTime(match)
 		if err != nil {
@@ -84,7 +84,7 @@ func clocks(text, period string) ([]int, error) {
 }
 
 // hourOf settles a time's hour from the times around it. It reports false where people could mean either half.
-func hourOf(t written, before, after []written, period string) (hour int, ok bool) {
+func hourOf(t typedTime, before, after []typedTime, period string) (hour int, ok bool) {
 	switch {
 	case t.certain:
 		return t.hour, period == "" || t.hour == hourIn(period, t.hour)
@@ -92,7 +92,7 @@ func hourOf(t written, before, after []written, period string) (hour int, ok boo
 		return hourIn(period, t.hour), t.hour != 12 || period == night
 	}
 	morning := t.hour >= firstMorningHour
-	if i := slices.IndexFunc(after, func(next written) bool { return next.certain }); i >= 0 {
+	if i := slices.IndexFunc(after, func(next typedTime) bool { return next.certain }); i >= 0 {
 		next := after[i]
 		earlier := t.hour%12*60+t.minute < next.hour%12*60+next.minute
 		switch {
@@ -106,11 +106,11 @@ func hourOf(t written, before, after []written, period string) (hour int, ok boo
 		return t.hour, next.half == pm && morning
 	}
 	// After a later hour, as in "2pm and 8" or "from 9 to 7", it may be the evening's.
-	follows := slices.ContainsFunc(before, func(last written) bool { return last.hour*60+last.minute >= t.hour*60+t.minute })
+	follows := slices.ContainsFunc(before, func(last typedTime) bool { return last.hour*60+last.minute >= t.hour*60+t.minute })
 	return t.hour, morning && !follows
 }
 
-func whichHalf(t written) error {
+func whichHalf(t typedTime) error {
 	morning := t.hour%12*60 + t.minute
 	return invalid("Is %q %s or %s? Write it so, or with am or pm.", t.text, clock(morning), clock(morning+12*60))
 }

@@ -7,13 +7,13 @@ import (
 	"time"
 )
 
-// String says the schedule in words that Parse reads back to the same slots.
+// String describes the schedule in words that Parse reads back to the same slots.
 func (s Schedule) String() string {
 	if s.spec == nil {
 		return Never
 	}
-	words, repeats := sayTimes(s.times())
-	switch days := s.sayDays(); {
+	words, repeats := describeTimes(s.times())
+	switch days := s.describeDays(); {
 	case days != "":
 		words += " on " + days
 	case !repeats:
@@ -25,7 +25,7 @@ func (s Schedule) String() string {
 	return words
 }
 
-func sayTimes(times []int) (words string, repeats bool) {
+func describeTimes(times []int) (words string, repeats bool) {
 	if len(times) < 4 || !slices.Equal(times, steps(times[0], times[len(times)-1], times[1]-times[0])) {
 		return "at " + list(times, clock), false
 	}
@@ -38,14 +38,14 @@ func sayTimes(times []int) (words string, repeats bool) {
 	default:
 		words = fmt.Sprintf("every %d minutes", step)
 	}
-	if times[0] != 0 || len(times)*step != minutesDay {
+	if times[0] != 0 || len(times)*step != minutesPerDay {
 		words += " from " + clock(times[0]) + " to " + clock(times[len(times)-1])
 	}
 	return words, true
 }
 
-// sayDays is empty for every day. Where cron names both dates and weekdays, either will do.
-func (s Schedule) sayDays() string {
+// describeDays is empty for every day. Where cron names both dates and weekdays, either will do.
+func (s Schedule) describeDays() string {
 	dates, weekdays := members(s.spec.Dom), members(s.spec.Dow)
 	either := (s.spec.Dom|s.spec.Dow)&star == 0
 	var parts []string

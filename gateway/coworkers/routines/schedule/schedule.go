@@ -14,17 +14,17 @@ import (
 	"openbot/gateway/base/fault"
 )
 
-// Never is the schedule of what is only ever started by hand or by a webhook.
+// Never is the schedule of a routine that is only started by hand or by a webhook.
 const Never = "never"
 
 const (
-	// floor is the fewest minutes between two slots.
-	floor      = 15
-	minutesDay = 24 * 60
-	maxText    = 1000
+	// minInterval is the fewest minutes between two slots.
+	minInterval   = 15
+	minutesPerDay = 24 * 60
+	maxText       = 1000
 )
 
-var errTooOften = invalid("A routine can run at most every %d minutes.", floor)
+var errTooOften = invalid("A routine can run at most every %d minutes.", minInterval)
 
 // Schedule is a set of slots.
 type Schedule struct {
@@ -61,8 +61,8 @@ func Parse(text, zone string) (s Schedule, err error) {
 	if len(times) == 0 || s.spec.Next(time.Date(2000, 1, 1, 0, 0, 0, 0, time.UTC)).IsZero() {
 		return s, invalid("That schedule names no date that exists.")
 	}
-	for i, next := range append(times[1:], times[0]+minutesDay) {
-		if next-times[i] < floor {
+	for i, next := range append(times[1:], times[0]+minutesPerDay) {
+		if next-times[i] < minInterval {
 			return s, errTooOften
 		}
 	}
@@ -144,7 +144,7 @@ func (s Schedule) Upcoming(after time.Time, n int) (slots []time.Time) {
 	return slots
 }
 
-// Show writes a moment as a clock in the schedule's zone shows it.
+// Show formats a time in the schedule's zone.
 func (s Schedule) Show(at time.Time) string { return at.In(s.Zone).Format("Mon 2 Jan 2006, 15:04") }
 
 // times are the slots of a day, in minutes from midnight.

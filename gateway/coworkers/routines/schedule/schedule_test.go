@@ -163,6 +163,6 @@ func TestAnyWordsGiveAScheduleOrAFault(t *testing.T) {
 			return
 		}
 		slots := s.Upcoming(time.Unix(1.8e9, 0), 2)
-		require.GreaterOrEqual(t, slots[1].Sub(slots[0]), floor*time.Minute)
+		require.GreaterOrEqual(t, slots[1].Sub(slots[0]), minInterval*time.Minute)
 	})
 }

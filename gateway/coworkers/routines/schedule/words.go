@@ -12,7 +12,7 @@ import (
 
 const examples = `Write it like "weekdays at 9am", "every 30 minutes", "on the 1st at 08:00" or "0 9 * * 1-5".`
 
-var errInTurn = invalid(`A schedule cannot skip days in turn. Name the dates, such as "on the 1st and 15th", or the weekdays.`)
+var errSkipsDays = invalid(`A schedule cannot skip days in turn. Name the dates, such as "on the 1st and 15th", or the weekdays.`)
 
 var dayNames = map[string][]int{"weekday": {1, 2, 3, 4, 5}, "workday": {1, 2, 3, 4, 5}, "weekend": {0, 6}}
 
@@ -26,7 +26,7 @@ const (
 	plainTime = `(?:\d\d?(?:[:.]\d\d)? ?[ap]m|\d\d?:\d\d|noon|midnight)\b`
 	timeRange = timeOfDay + ` ?(?:to|-) ?` + timeOfDay
 	listComma = ` ?(?:, and|,|and) ?`
-	// timesMark stands in a reading where times of day were taken from it.
+	// timesMark replaces the times of day that the parser has taken from its text.
 	timesMark = "\t"
 )
 
@@ -46,8 +46,8 @@ var (
 // fillers carry no meaning of their own.
 var fillers = strings.Fields("every on the of in and or day daily week weekly month monthly")
 
-// reading is a schedule in words, from which each phrase is taken as it is understood.
-type reading struct {
+// parser holds a schedule in words, and removes each phrase as it reads it.
+type parser struct {
 	rest                    string
 	period                  string
 	dates, months, weekdays []int
@@ -58,7 +58,7 @@ func fromWords(text string) (string, error) {
 	if cron, ok := shorthands[text]; ok {
 		return cron, nil
 	}
-	r := reading{rest: respell(text)}
+	r := parser{rest: respell(text)}
 	times, err := r.times()
 	if err = cmp.Or(err, r.days()); err != nil {
 		return "", err
@@ -76,7 +76,7 @@ func fromWords(text string) (string, error) {
 	return strings.Join([]string{field(minutes, 60), field(hours, 24), field(r.dates, 0), field(r.months, 12), field(r.weekdays, 0)}, " "), nil
 }
 
-func (r *reading) take(phrase *regexp.Regexp) []string {
+func (r *parser) take(phrase *regexp.Regexp) []string {
 	match := phrase.FindStringSubmatch(r.rest)
 	if at := phrase.FindStringIndex(r.rest); at != nil {
 		r.rest = r.rest[:at[0]] + timesMark + r.rest[at[1]:]
@@ -85,7 +85,7 @@ func (r *reading) take(phrase *regexp.Regexp) []string {
 }
 
 // times takes the times of day, in minutes from midnight.
-func (r *reading) times() ([]int, error) {
+func (r *parser) times() ([]int, error) {
 	for _, match := range periodPhrase.FindAllStringSubmatch(r.rest, -1) {
 		if r.period != "" && r.period != periods[match[1]] {
 			return nil, invalid(`Which time is in which part of the day? Write each with am or pm, as in "8am and 6pm".`)
@@ -110,17 +110,17 @@ func (r *reading) times() ([]int, error) {
 	if len(said) > 1 && r.namesDaysBetweenTimes() {
 		return nil, invalid("One routine runs at the same times on each of its days. For other times, make two.")
 	}
-	return clocks(strings.Join(said, ";"), r.period)
+	return readTimes(strings.Join(said, ";"), r.period)
 }
 
 // namesDaysBetweenTimes reports whether times go with days of their own, as in "Monday at 9am and Friday at 5pm".
-func (r *reading) namesDaysBetweenTimes() bool {
+func (r *parser) namesDaysBetweenTimes() bool {
 	parts := strings.Split(r.rest, timesMark)
 	between := strings.Fields(strings.ReplaceAll(strings.Join(parts[1:len(parts)-1], " "), ",", " "))
 	return slices.ContainsFunc(between, func(word string) bool { return !slices.Contains([]string{"and", "in", "the"}, word) })
 }
 
-func (r *reading) repeated(interval []string) ([]int, error) {
+func (r *parser) repeated(interval []string) ([]int, error) {
 	step, _ := strconv.Atoi(cmp.Or(interval[2], "1"))
 	if !strings.HasPrefix(interval[3], "min") {
 		step *= 60
@@ -128,29 +128,29 @@ func (r *reading) repeated(interval []string) ([]int, error) {
 	if interval[1] == "half" {
 		step /= 2
 	}
-	if step < floor {
+	if step < minInterval {
 		return nil, errTooOften
 	}
 	window := r.take(windowPhrase)
 	if window == nil && r.period != "" {
 		return nil, invalid(`From when to when? Write it like "every hour from 6am to 11am".`)
 	}
-	if window == nil && step == minutesDay {
+	if window == nil && step == minutesPerDay {
 		return nil, nil
 	}
 	if window == nil {
-		times := steps(0, minutesDay-1, step)
-		if _, _, ok := split(times); !ok || minutesDay%step != 0 {
+		times := steps(0, minutesPerDay-1, step)
+		if _, _, ok := split(times); !ok || minutesPerDay%step != 0 {
 			return nil, invalid("Choose every 15, 20 or 30 minutes, or every 1, 2, 3, 4, 6, 8 or 12 hours, or name the times.")
 		}
 		return times, nil
 	}
-	ends, err := clocks(window[0], r.period)
+	ends, err := readTimes(window[0], r.period)
 	if err != nil {
 		return nil, err
 	}
 	if ends[1] == 0 && ends[0] > 0 {
-		ends[1] = minutesDay - 1 // midnight ends the day
+		ends[1] = minutesPerDay - 1 // midnight ends the day
 	}
 	if ends[1] <= ends[0] {
 		return nil, invalid("%s is not after %s. Use am and pm, or the 24-hour clock.", clock(ends[1]), clock(ends[0]))
@@ -162,14 +162,14 @@ func (r *reading) repeated(interval []string) ([]int, error) {
 	return times, nil
 }
 
-// days reads all that the times have left.
-func (r *reading) days() error {
+// days reads the words that are left after the times.
+func (r *parser) days() error {
 	words := strings.Fields(strings.NewReplacer(",", " ", "-", " to ", "/", " ").Replace(r.rest))
 	has := func(some ...string) bool {
 		return slices.ContainsFunc(words, func(word string) bool { return slices.Contains(some, word) })
 	}
 	if match := everyNth.FindStringSubmatch(r.rest); match != nil && match[1] == "" {
-		return errInTurn
+		return errSkipsDays
 	}
 	var order []string // "date" and "month", as they come
 	for i := 0; i < len(words); i++ {
@@ -214,7 +214,7 @@ func (r *reading) days() error {
 	case r.dates == nil && has("month", "monthly"):
 		return invalid(`Say on which date, such as "on the 1st at 9am".`)
 	case r.dates != nil && r.months == nil && !has("the", "on", "month", "monthly"):
-		return errInTurn
+		return errSkipsDays
 	}
 	return nil
 }

@@ -17,11 +17,11 @@ import (
 )
 
 const (
-	attempts     = 4
-	firstBackoff = 250 * time.Millisecond
-	longestWait  = 10 * time.Second
-	patience     = 3 * time.Minute // for one request, a download included
-	maxAnswer    = 32 << 20
+	attempts       = 4
+	firstBackoff   = 250 * time.Millisecond
+	longestWait    = 10 * time.Second
+	requestTimeout = 3 * time.Minute // for one request, a download included
+	maxAnswer      = 32 << 20
 )
 
 // API is one person's access to a vendor.
@@ -87,7 +87,8 @@ func (a API) Get(ctx context.Context, address string, limit int64) ([]byte, erro
 		case !ok || attempt >= attempts || refusal.RetryAfter > longestWait:
 			return body, err
 		case refusal.Status == http.StatusUnauthorized && !renewed:
-			if renewed, err = true, a.Accounts.Expire(ctx, a.Person, a.Provider.Key); err != nil {
+			renewed = true
+			if err := a.Accounts.Expire(ctx, a.Person, a.Provider.Key); err != nil {
 				return nil, err
 			}
 		case refusal.Throttled() || refusal.Status >= http.StatusInternalServerError:
@@ -103,7 +104,7 @@ func (a API) Get(ctx context.Context, address string, limit int64) ([]byte, erro
 }
 
 func (a API) once(ctx context.Context, address string, limit int64) ([]byte, error) {
-	ctx, cancel := context.WithTimeout(ctx, patience)
+	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
 	defer cancel()
 	token, err := a.Accounts.Token(ctx, a.Person, a.Provider.Key)
 	if err != nil {

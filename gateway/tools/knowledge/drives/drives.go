@@ -33,7 +33,7 @@ type File struct{ Key, Path, URL, Version string }
 // Tree is what is known of a drive, as of Cursor in its feed of changes. Keep it from one List to the next.
 type Tree struct {
 	Cursor string
-	// Cursors stand in for it at Google, which has a feed for each shared drive, by its id, and one for all else.
+	// Cursors replace Cursor at Google, which has a feed for each shared drive, by its id, and one for the rest.
 	Cursors map[string]string `json:",omitempty"`
 	Roots   []string
 	Nodes   map[string]Node

@@ -3,6 +3,7 @@ package drives
 import (
 	"cmp"
 	"context"
+	"maps"
 	"net/http"
 	"net/url"
 	"regexp"
@@ -62,20 +63,18 @@ func (g Google) List(ctx context.Context, roots []string, tree *Tree) (files []F
 		}
 		tops[folder.ID], ids[i] = folder.node(), folder.ID
 	}
-	afresh := !slices.Equal(tree.Roots, ids) || slices.ContainsFunc(ids, func(id string) bool { return tree.Cursors[tops[id].Drive] == "" })
-	if !afresh {
+	restart := !slices.Equal(tree.Roots, ids) || slices.ContainsFunc(ids, func(id string) bool { return tree.Cursors[tops[id].Drive] == "" })
+	if !restart {
 		err = g.follow(ctx, tree)
-		afresh = hasStatus(err, http.StatusBadRequest, http.StatusForbidden, http.StatusNotFound, http.StatusGone)
+		restart = hasStatus(err, http.StatusBadRequest, http.StatusForbidden, http.StatusNotFound, http.StatusGone)
 	}
-	if afresh {
+	if restart {
 		err = g.start(ctx, tree, ids, tops)
 	}
 	if err != nil {
 		return nil, err
 	}
-	for id, top := range tops {
-		tree.Nodes[id] = top
-	}
+	maps.Copy(tree.Nodes, tops)
 	for id, node := range tree.Nodes {
 		if path, ok := tree.pathOf(id, func(id string) bool { return slices.Contains(ids, id) }); !ok {
 			delete(tree.Nodes, id)
@@ -87,7 +86,8 @@ func (g Google) List(ctx context.Context, roots []string, tree *Tree) (files []F
 }
 
 func (g Google) walk(ctx context.Context, tree *Tree, folders []string) error {
-	for walked := map[string]bool{}; len(folders) > 0; folders = folders[1:] {
+	walked := map[string]bool{}
+	for ; len(folders) > 0; folders = folders[1:] {
 		if walked[folders[0]] {
 			continue
 		}
@@ -110,8 +110,13 @@ func (g Google) walk(ctx context.Context, tree *Tree, folders []string) error {
 
 // query returns every page. One may be empty and still not be the last.
 func (g Google) query(ctx context.Context, q string) (files []googleFile, err error) {
-	query := url.Values{"q": {q + " and trashed = false"}, "pageSize": {"1000"}, "includeItemsFromAllDrives": {"true"},
-		"corpora": {"allDrives"}, "fields": {"nextPageToken,incompleteSearch,files(" + googleFields + ")"}}
+	query := url.Values{
+		"q":                         {q + " and trashed = false"},
+		"pageSize":                  {"1000"},
+		"includeItemsFromAllDrives": {"true"},
+		"corpora":                   {"allDrives"},
+		"fields":                    {"nextPageToken,incompleteSearch,files(" + googleFields + ")"},
+	}
 	for len(files) <= maxNodes {
 		var page struct {
 			NextPageToken    string

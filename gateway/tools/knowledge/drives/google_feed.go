@@ -15,7 +15,7 @@ func inDrive(drive string, query url.Values) url.Values {
 	return query
 }
 
-// start takes its place in each feed before it walks, so that a change made meanwhile is not missed.
+// start takes a cursor in each feed before it walks, so that a change made meanwhile is not missed.
 // Only a shared drive's members may follow its feed. Anybody else gets no cursor, and walks each time.
 func (g Google) start(ctx context.Context, tree *Tree, roots []string, tops map[string]Node) error {
 	*tree = Tree{Cursors: map[string]string{}, Roots: roots, Nodes: map[string]Node{}}
@@ -77,9 +77,13 @@ func (g Google) changes(ctx context.Context, tree *Tree, drive string) (map[stri
 				File   googleFile
 			}
 		}
-		err := g.JSON(ctx, g.address("/changes", inDrive(drive, url.Values{"pageToken": {token}, "pageSize": {"1000"}, "includeItemsFromAllDrives": {"true"},
-			"fields": {"nextPageToken,newStartPageToken,changes(fileId,file(" + googleFields + "))"}})), &page)
-		if err != nil {
+		query := inDrive(drive, url.Values{
+			"pageToken":                 {token},
+			"pageSize":                  {"1000"},
+			"includeItemsFromAllDrives": {"true"},
+			"fields":                    {"nextPageToken,newStartPageToken,changes(fileId,file(" + googleFields + "))"},
+		})
+		if err := g.JSON(ctx, g.address("/changes", query), &page); err != nil {
 			return nil, err
 		}
 		for _, change := range page.Changes {
