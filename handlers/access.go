@@ -58,7 +58,7 @@ func (r *Router) rule(access Access) Rule {
 				return err
 			}
 			if c.Path() == "/" && views.IsAuditor(ctx(c)) {
-				return redirect(c, "/admin/audit", "")
+				return Redirect(c, "/admin/audit", "")
 			}
 			if err := access.admits(ctx(c)); err != nil {
 				return err
@@ -70,7 +70,7 @@ func (r *Router) rule(access Access) Rule {
 
 func (a Access) admits(ctx context.Context) error {
 	switch {
-	case a == Admin && !views.IsAdmin(ctx), a == Auditor && !views.Oversees(ctx):
+	case a == Admin && !views.IsAdmin(ctx), a == Auditor && !views.CanAudit(ctx):
 		return fault.New(fault.Forbidden, "Only an administrator can do that.")
 	case a == SignedIn && views.IsAuditor(ctx):
 		return fault.New(fault.Forbidden, "An auditor reads the trail, the rules and the lists, and does not work with coworkers.")

@@ -17,7 +17,7 @@ import (
 	"openbot/db/dbtest"
 	"openbot/gateway/audit"
 	"openbot/gateway/audit/audittest"
-	"openbot/handlers"
+	"openbot/handlers/admin"
 	"openbot/handlers/api"
 	"openbot/handlers/handlertest"
 )
@@ -32,7 +32,7 @@ type auditSite struct {
 func newAuditSite(t *testing.T) auditSite {
 	store := dbtest.New(t)
 	log := audittest.New(t, store)
-	site := handlertest.New(t, store, handlers.Audit{Store: store, Log: log}, handlers.Replay{Store: store, Log: log},
+	site := handlertest.New(t, store, admin.Audit{Store: store, Log: log}, admin.Replay{Store: store, Log: log},
 		api.Resources{api.Audit{Log: log}})
 	return auditSite{site, t, store, log}
 }

@@ -1,8 +1,11 @@
 package handlers
 
 import (
+	"slices"
+
 	"github.com/labstack/echo/v4"
 
+	"openbot/db"
 	"openbot/gateway/base/calls"
 	"openbot/gateway/coworkers/channels"
 	"openbot/gateway/coworkers/roster"
@@ -22,8 +25,8 @@ func (h Callers) RenameChannel(c echo.Context, id, title string) error {
 	return h.Channels.Rename(ctx(c), by, id, h.Vault.For(by).Scrub(title))
 }
 
-// with makes a handler of one that needs the request's caller.
-func (h Callers) with(handle func(echo.Context, calls.Caller) error) echo.HandlerFunc {
+// WithCaller makes a handler of one that needs the request's caller.
+func (h Callers) WithCaller(handle func(echo.Context, calls.Caller) error) echo.HandlerFunc {
 	return func(c echo.Context) error {
 		caller, err := h.caller(c)
 		if err != nil {
@@ -36,17 +39,17 @@ func (h Callers) with(handle func(echo.Context, calls.Caller) error) echo.Handle
 // caller reads the route's :bot, for the person's standing thread with it, or else its :channel.
 func (h Callers) caller(c echo.Context) (calls.Caller, error) {
 	if id := c.Param("bot"); id != "" {
-		return h.Standing(c, id)
+		return h.APICaller(c, id)
 	}
 	channel, err := h.Channel(c)
 	if err != nil {
 		return calls.Caller{}, err
 	}
-	return h.callerIn(c, channel)
+	return h.CallerIn(c, channel)
 }
 
-// Standing is the person's standing thread with a coworker.
-func (h Callers) Standing(c echo.Context, id string) (calls.Caller, error) {
+// APICaller is the person's standing thread with a coworker.
+func (h Callers) APICaller(c echo.Context, id string) (calls.Caller, error) {
 	coworker, err := h.Roster.Get(ctx(c), person(c).ID, id)
 	if err != nil {
 		return calls.Caller{}, err
@@ -64,8 +67,8 @@ func (h Callers) Channel(c echo.Context) (channels.Channel, error) {
 	return channel.Address("", c.QueryParam("agent"))
 }
 
-// callerIn asks the roster again, since a channel outlives its person's access to the Bot.
-func (h Callers) callerIn(c echo.Context, channel channels.Channel) (calls.Caller, error) {
+// CallerIn asks the roster again, since a channel outlives its person's access to the Bot.
+func (h Callers) CallerIn(c echo.Context, channel channels.Channel) (calls.Caller, error) {
 	coworker, err := h.Roster.Get(ctx(c), person(c).ID, channel.Coworkers[0].ID)
 	if err != nil {
 		return calls.Caller{}, err
@@ -74,4 +77,19 @@ func (h Callers) callerIn(c echo.Context, channel channels.Channel) (calls.Calle
 	return calls.Caller{Thread: thread, Coworker: coworker, Person: person(c)}, err
 }
 
-func channelPath(c echo.Context) string { return "/channel/" + c.Param("channel") }
+func ChannelPath(c echo.Context) string { return "/channel/" + c.Param("channel") }
+
+// maxOffered is how many coworkers a composer offers by name. Others can be addressed with @.
+const maxOffered = 100
+
+// OfferedCoworkers returns the coworkers for a person to choose from, and the one with an id if they may use it.
+func (h Callers) OfferedCoworkers(c echo.Context, also string) ([]db.Coworker, error) {
+	shelf, err := h.Roster.ListFiltered(ctx(c), person(c).ID, roster.Filter{Limit: maxOffered})
+	coworkers := Map(shelf, func(s roster.Trust) db.Coworker { return s.Coworker })
+	if also != "" && !slices.ContainsFunc(coworkers, func(coworker db.Coworker) bool { return coworker.ID == also }) {
+		if coworker, err := h.Roster.Get(ctx(c), person(c).ID, also); err == nil {
+			coworkers = append(coworkers, coworker)
+		}
+	}
+	return coworkers, err
+}

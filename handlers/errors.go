@@ -15,6 +15,7 @@ import (
 
 	"openbot/db"
 	"openbot/gateway/base/fault"
+	"openbot/gateway/egress"
 	"openbot/gateway/ops/disk"
 	"openbot/views"
 )
@@ -38,9 +39,9 @@ type Failure struct {
 
 var failureTitles = map[int]string{http.StatusNotFound: "Not found", http.StatusForbidden: "Not allowed"}
 
-// explain returns the status and the words for an error, and logs an internal one.
+// Explain returns the status and the words for an error, and logs an internal one.
 // A handler calls it to show a failed form again with its input.
-func explain(c echo.Context, err error) (status int, message string) {
+func Explain(c echo.Context, err error) (status int, message string) {
 	if tooLarge, ok := errors.AsType[*http.MaxBytesError](err); ok {
 		return http.StatusRequestEntityTooLarge, fmt.Sprintf("The request is larger than the limit of %s.", views.Bytes(tooLarge.Limit))
 	}
@@ -55,13 +56,13 @@ func explain(c echo.Context, err error) (status int, message string) {
 	}
 	// JSON can spell a NUL as an escape, which only PostgreSQL then objects to.
 	if refused, ok := errors.AsType[*pgconn.PgError](err); ok && (refused.Code == "22021" || refused.Code == "22P05") {
-		return explain(c, errNotText)
+		return Explain(c, errNotText)
 	}
 	if ctx(c).Err() == nil {
 		slog.Error("request failed", "method", c.Request().Method, "route", c.Path(), "error", err)
 	}
 	if db.Full(err) {
-		return explain(c, disk.ErrFull)
+		return Explain(c, disk.ErrFull)
 	}
 	if db.Away(err) {
 		return http.StatusServiceUnavailable, "The server cannot reach its database. Try again in a moment; if it goes on, an administrator should look at the database and its disk."
@@ -71,7 +72,7 @@ func explain(c echo.Context, err error) (status int, message string) {
 
 // fail answers with an error in the form that the caller can use: JSON, a toast or a page.
 func fail(err error, c echo.Context) {
-	status, message := explain(c, err)
+	status, message := Explain(c, err)
 	accept := c.Request().Header.Get("Accept")
 	switch {
 	case c.Response().Committed:
@@ -81,18 +82,18 @@ func fail(err error, c echo.Context) {
 			c.Response().Header().Set("WWW-Authenticate", "Bearer")
 		}
 		err = c.JSON(status, Failure{Message: message})
-	case isHTMX(c):
+	case IsHTMX(c):
 		c.Response().Header().Set("HX-Reswap", "none")
 		c.Response().Header().Set("HX-Push-Url", "false")
-		err = fragment(c, status, views.Partial("#toasts", "innerHTML", views.Toast("bad", message)))
+		err = RenderFragment(c, status, views.Partial("#toasts", "innerHTML", views.Toast("bad", message)))
 	case status == http.StatusUnauthorized:
-		err = redirect(c, signPath(c), "")
+		err = Redirect(c, signPath(c), "")
 	default:
 		title := cmp.Or(failureTitles[status], "That did not work")
 		if status == http.StatusNotFound && person(c).ID == "" {
 			_ = identify(c) // only so that a mistyped address keeps its sidebar
 		}
-		err = page(c, status, views.Page{Title: title}, views.Failure(title, message, formPage(c)))
+		err = RenderPage(c, status, views.Page{Title: title}, views.Failure(title, message, formPage(c)))
 	}
 	if err != nil && !c.Response().Committed {
 		http.Error(c.Response(), message, status)
@@ -117,4 +118,12 @@ func recoverAs(err *error) {
 	default:
 		*err = fmt.Errorf("panic: %v\n%s", cause, debug.Stack())
 	}
+}
+
+// AllowableHost returns the private host that an error is about, if an administrator could allow it.
+func AllowableHost(err error) string {
+	if refusal, ok := errors.AsType[*egress.Refusal](err); ok && refusal.Allowable {
+		return refusal.Host
+	}
+	return ""
 }

@@ -7,6 +7,7 @@ package handlers
 import (
 	"cmp"
 	"context"
+	"log/slog"
 	"net/http"
 	"slices"
 
@@ -14,6 +15,7 @@ import (
 
 	"openbot/db"
 	"openbot/gateway/idempotency"
+	"openbot/gateway/people/directory"
 	"openbot/handlers/auth"
 	"openbot/handlers/auth/idp"
 	"openbot/views"
@@ -44,7 +46,7 @@ type Router struct {
 	config     Config
 	themeURL   string
 	echo       *echo.Echo
-	furnishers []furnisher
+	shellParts []ShellPart
 	crossSite  []string // methods and paths
 }
 
@@ -95,7 +97,7 @@ func routerOf(c echo.Context) *Router { return c.Get(routerKey).(*Router) }
 func identify(c echo.Context) error {
 	who, err := routerOf(c).config.Sessions.Identify(c.Request())
 	if err == nil {
-		c.SetRequest(c.Request().WithContext(views.For(ctx(c), withBrowserZone(c, who))))
+		c.SetRequest(c.Request().WithContext(views.WithViewer(ctx(c), withBrowserZone(c, who))))
 	}
 	return err
 }
@@ -104,3 +106,21 @@ func ctx(c echo.Context) context.Context { return c.Request().Context() }
 
 // person returns who sent the request; on a public route, nobody.
 func person(c echo.Context) db.Person { return views.Viewer(ctx(c)) }
+
+const zoneCookie = "openbot_zone"
+
+// withBrowserZone applies the time zone that theme.js puts in a cookie.
+func withBrowserZone(c echo.Context, who db.Person) db.Person {
+	cookie, err := c.Cookie(zoneCookie)
+	if err != nil {
+		return who
+	}
+	who, err = directory.FollowBrowser(ctx(c), routerOf(c).config.Sessions.Store, who, cookie.Value)
+	if err != nil {
+		slog.Warn("could not store a browser's time zone", "error", err)
+	}
+	return who
+}
+
+// HasProviders reports whether people sign in through identity providers.
+func HasProviders(c echo.Context) bool { return routerOf(c).config.Sessions.HasProviders() }

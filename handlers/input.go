@@ -102,8 +102,8 @@ func decodeBody(c echo.Context, into any, decode func([]byte, any) error) error 
 	return nil
 }
 
-// readUploads streams each file of a form to save. The fields that came before it are in the request's PostForm by then.
-func readUploads(c echo.Context, save func(*multipart.Part) error) error {
+// ReadUploads streams each file of a form to save. The fields that came before it are in the request's PostForm by then.
+func ReadUploads(c echo.Context, save func(*multipart.Part) error) error {
 	parts, err := c.Request().MultipartReader()
 	if errors.Is(err, http.ErrNotMultipart) {
 		return nil
@@ -151,4 +151,10 @@ func isAPI(c echo.Context) bool {
 	return strings.HasPrefix(c.Request().URL.Path, "/api/") || strings.HasPrefix(c.Request().URL.Path, "/mcp/")
 }
 
-func isHTMX(c echo.Context) bool { return c.Request().Header.Get("HX-Request") == "true" }
+func IsHTMX(c echo.Context) bool { return c.Request().Header.Get("HX-Request") == "true" }
+
+// UploadLimit is for a form with several files; each has its own limit too.
+const UploadLimit = 1_000_000_000
+
+// FormText is a text area's value with plain line ends.
+func FormText(text string) string { return strings.ReplaceAll(text, "\r\n", "\n") }

@@ -19,23 +19,23 @@ const (
 	writeTimeout = 30 * time.Second
 )
 
-// stream is a page's one connection for server-sent events. It is safe for concurrent use.
-type stream struct {
-	// cursor is the last one that the page got, from its HTML or from an earlier connection.
-	cursor string
+// Stream is a page's one connection for server-sent events. It is safe for concurrent use.
+type Stream struct {
+	// Cursor is the last one that the page got, from its HTML or from an earlier connection.
+	Cursor string
 
 	mu       sync.Mutex
 	response *echo.Response
 }
 
-// feed sends one kind of news until its context ends.
-type feed func(context.Context, *stream) error
+// Feed sends one kind of news until its context ends.
+type Feed func(context.Context, *Stream) error
 
-// live answers with an event stream that carries the feeds and keeps the sidebar and banners
+// ServeLive answers with an event stream that carries the feeds and keeps the sidebar and banners
 // up to date. It ends when a feed fails, the sign-in ends or the server stops; the page then connects again.
-func live(c echo.Context, feeds ...feed) error {
+func ServeLive(c echo.Context, feeds ...Feed) error {
 	router, request := routerOf(c), c.Request()
-	s := &stream{cursor: request.Header.Get("Last-Event-ID"), response: c.Response()}
+	s := &Stream{Cursor: request.Header.Get("Last-Event-ID"), response: c.Response()}
 	c.Response().Header().Set("Content-Type", "text/event-stream")
 	c.Response().Header().Set("X-Accel-Buffering", "no")
 
@@ -58,8 +58,8 @@ func live(c echo.Context, feeds ...feed) error {
 	return group.Wait()
 }
 
-// follow runs step now and after each wake-up, until it fails or the context ends.
-func follow[T any](ctx context.Context, wake <-chan T, step func() error) error {
+// Follow runs step now and after each wake-up, until it fails or the context ends.
+func Follow[T any](ctx context.Context, wake <-chan T, step func() error) error {
 	for {
 		if err := step(); err != nil {
 			return err
@@ -72,8 +72,8 @@ func follow[T any](ctx context.Context, wake <-chan T, step func() error) error 
 	}
 }
 
-// swap sends views.Partial components. A cursor, if given, comes back when the page reconnects.
-func (s *stream) swap(ctx context.Context, cursor string, partials ...templ.Component) error {
+// Swap sends views.Partial components. A cursor, if given, comes back when the page reconnects.
+func (s *Stream) Swap(ctx context.Context, cursor string, partials ...templ.Component) error {
 	html, err := templ.ToGoHTML(ctx, templ.Join(partials...))
 	if err != nil {
 		return err
@@ -81,8 +81,8 @@ func (s *stream) swap(ctx context.Context, cursor string, partials ...templ.Comp
 	return s.event("html", cursor, string(html))
 }
 
-// refresh sends a part of the page unless it is what was sent last, whose hash it keeps in *last.
-func (s *stream) refresh(ctx context.Context, last *string, partial templ.Component) error {
+// Refresh sends a part of the page unless it is what was sent last, whose hash it keeps in *last.
+func (s *Stream) Refresh(ctx context.Context, last *string, partial templ.Component) error {
 	html, err := templ.ToGoHTML(ctx, partial)
 	hash := sha256.Sum256([]byte(html))
 	if err != nil || string(hash[:]) == *last {
@@ -92,11 +92,11 @@ func (s *stream) refresh(ctx context.Context, last *string, partial templ.Compon
 	return s.event("html", "", string(html))
 }
 
-// json sends a value to the page's scripts.
-func (s *stream) json(name string, value any) error { return s.jsonAt(name, "", value) }
+// SendJSON sends a value to the page's scripts.
+func (s *Stream) SendJSON(name string, value any) error { return s.SendJSONAt(name, "", value) }
 
-// jsonAt is json with a cursor.
-func (s *stream) jsonAt(name, cursor string, value any) error {
+// SendJSONAt is json with a cursor.
+func (s *Stream) SendJSONAt(name, cursor string, value any) error {
 	data, err := json.Marshal(value)
 	if err != nil {
 		return err
@@ -106,7 +106,7 @@ func (s *stream) jsonAt(name, cursor string, value any) error {
 
 var dataLines = strings.NewReplacer("\r\n", "\ndata: ", "\n", "\ndata: ", "\r", "\ndata: ")
 
-func (s *stream) event(name, cursor, data string) error {
+func (s *Stream) event(name, cursor, data string) error {
 	head := "event: " + name + "\n"
 	if cursor != "" {
 		head += "id: " + cursor + "\n"
@@ -114,7 +114,7 @@ func (s *stream) event(name, cursor, data string) error {
 	return s.write(head + "data: " + dataLines.Replace(data) + "\n\n")
 }
 
-func (s *stream) write(text string) error {
+func (s *Stream) write(text string) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	control := http.NewResponseController(s.response.Writer)

@@ -31,9 +31,12 @@ import (
 	"openbot/gateway/gatewaytest"
 	"openbot/gateway/tools/escalation"
 	"openbot/handlers"
+	"openbot/handlers/admin"
 	"openbot/handlers/api"
+	"openbot/handlers/chat"
 	"openbot/handlers/handlertest"
-	"openbot/views"
+	"openbot/handlers/settings"
+	chatviews "openbot/views/chat"
 )
 
 func TestMain(m *testing.M) { computertest.Main(func() { dbtest.Main(m) }) }
@@ -83,23 +86,23 @@ func newProduct(t *testing.T) product {
 		running.Go(func() { assert.NoError(t, run(ctx)) })
 	}
 	return product{t: t, store: store, gateway: g, callers: callers, Site: handlertest.New(t, store,
-		handlers.Home{Store: store, Callers: callers, Models: models, Skills: library, Tasks: []views.Task{{Title: "Greet", Text: "say hello"}}},
-		handlers.Channel{Callers: callers, Store: store, Approvals: g.Approvals, Wheels: desktop.Wheels, Screens: desktop.Screens, Files: desktop.Files},
-		handlers.Messages{Callers: callers, Turns: work, Files: desktop.Files, Router: router},
-		handlers.Channels{Callers: callers},
-		handlers.Skills{Library: library},
-		handlers.Coworkers{Editor: editor, Skills: library, Models: models},
-		handlers.Files{Callers: callers, Files: desktop.Files},
-		handlers.Wheel{Callers: callers, Wheels: desktop.Wheels, Inputs: desktop.Inputs},
-		handlers.Inbox{Gateway: g.Gateway, Store: store, Approvals: g.Approvals, Webhooks: &approvals.Webhooks{Approvals: g.Approvals, Client: agent.Client()}},
-		handlers.Logins{Roster: coworkers, Logins: desktop.Logins},
-		handlers.Replay{Store: store, Log: g.Audit},
-		handlers.Overview{Store: g.Store, Policy: g.Policy, Pauses: g.Pauses, Roster: coworkers, Models: models, Computers: desktop.Admin},
-		handlers.Policy{Keeper: g.Policy, Audit: g.Audit, Guard: guard},
-		handlers.Audit{Store: store, Log: g.Audit},
-		handlers.Computers{Roster: coworkers, Computers: desktop.Admin},
-		handlers.Credentials{Vault: g.Vault},
-		handlers.Model{Models: models},
+		chat.Home{Store: store, Callers: callers, Models: models, Skills: library, Tasks: []chatviews.Task{{Title: "Greet", Text: "say hello"}}},
+		chat.Channel{Callers: callers, Store: store, Approvals: g.Approvals, Wheels: desktop.Wheels, Screens: desktop.Screens, Files: desktop.Files},
+		chat.Messages{Callers: callers, Turns: work, Files: desktop.Files, Router: router},
+		chat.Channels{Callers: callers},
+		settings.Skills{Library: library},
+		settings.Coworkers{Editor: editor, Skills: library, Models: models},
+		chat.Files{Callers: callers, Files: desktop.Files},
+		chat.Wheel{Callers: callers, Wheels: desktop.Wheels, Inputs: desktop.Inputs},
+		chat.Inbox{Gateway: g.Gateway, Store: store, Approvals: g.Approvals, Webhooks: &approvals.Webhooks{Approvals: g.Approvals, Client: agent.Client()}},
+		settings.Logins{Roster: coworkers, Logins: desktop.Logins},
+		admin.Replay{Store: store, Log: g.Audit},
+		admin.Overview{Store: g.Store, Policy: g.Policy, Pauses: g.Pauses, Roster: coworkers, Models: models, Computers: desktop.Admin},
+		admin.Rules{Policy: g.Policy, Audit: g.Audit, Guard: guard},
+		admin.Audit{Store: store, Log: g.Audit},
+		admin.Computers{Roster: coworkers, Computers: desktop.Admin},
+		admin.Credentials{Vault: g.Vault},
+		admin.Model{Models: models},
 		api.Resources{
 			api.Health{Store: store},
 			api.Channels{Callers: callers},

@@ -11,7 +11,7 @@ import (
 	"openbot/db/dbtest"
 	"openbot/gateway/gatewaytest"
 	"openbot/gateway/people/directory"
-	"openbot/handlers"
+	"openbot/handlers/admin"
 	"openbot/handlers/api"
 	"openbot/handlers/handlertest"
 )
@@ -23,7 +23,7 @@ func crowd(t testing.TB) *handlertest.Site {
 		SELECT n, n || '@example.test', $1, 'user', ARRAY[$1] FROM generate_series(1, 998) n`, markup)
 	require.NoError(t, err)
 	people := &directory.Directory{Store: g.Store, Audit: g.Audit, Pauses: g.Pauses}
-	return handlertest.New(t, g.Store, handlers.People{Directory: people}, api.Resources{api.People{Directory: people}})
+	return handlertest.New(t, g.Store, admin.People{Directory: people}, api.Resources{api.People{Directory: people}})
 }
 
 func TestPeopleAreListedInPagesAndAsText(t *testing.T) {

@@ -14,16 +14,16 @@ import (
 
 const noticeCookie = "openbot_notice"
 
-// furnisher fills in one group's part of what surrounds every page, and says when that may have changed.
-type furnisher struct {
-	fill    func(context.Context, *views.Shell) error
-	changes func(context.Context) signals
+// ShellPart fills in one group's part of what surrounds every page, and says when that may have changed.
+type ShellPart struct {
+	Fill    func(context.Context, *views.Shell) error
+	Changes func(context.Context) Signals
 }
 
-// signals each tell of the next change of something, until a context ends.
-type signals = []<-chan struct{}
+// Signals each tell of the next change of something, until a context ends.
+type Signals = []<-chan struct{}
 
-func (r *Router) furnish(f furnisher) { r.furnishers = append(r.furnishers, f) }
+func (r *Router) AddToShell(f ShellPart) { r.shellParts = append(r.shellParts, f) }
 
 func (r *Router) shell(ctx context.Context, path string) (views.Shell, error) {
 	shell := views.Shell{
@@ -33,32 +33,32 @@ func (r *Router) shell(ctx context.Context, path string) (views.Shell, error) {
 	if shell.Person.ID == "" {
 		return shell, nil
 	}
-	for _, f := range r.furnishers {
-		if err := f.fill(ctx, &shell); err != nil {
+	for _, f := range r.shellParts {
+		if err := f.Fill(ctx, &shell); err != nil {
 			return shell, err
 		}
 	}
 	return shell, nil
 }
 
-// page answers with body inside the layout.
-func page(c echo.Context, status int, p views.Page, body templ.Component) error {
+// RenderPage answers with body inside the layout.
+func RenderPage(c echo.Context, status int, p views.Page, body templ.Component) error {
 	shell, err := routerOf(c).shell(ctx(c), c.Request().URL.Path)
 	if err != nil {
 		return err
 	}
 	if shell.Person.ID == "" {
-		return fragment(c, status, views.Alone(shell, p, body))
+		return RenderFragment(c, status, views.BareLayout(shell, p, body))
 	}
 	if cookie, err := c.Cookie(noticeCookie); err == nil {
 		shell.Notice, _ = url.QueryUnescape(cookie.Value)
 		c.SetCookie(&http.Cookie{Name: noticeCookie, Path: "/", MaxAge: -1})
 	}
-	return fragment(c, status, views.Layout(shell, p, body))
+	return RenderFragment(c, status, views.Layout(shell, p, body))
 }
 
-// fragment answers with HTML and no layout.
-func fragment(c echo.Context, status int, parts ...templ.Component) error {
+// RenderFragment answers with HTML and no layout.
+func RenderFragment(c echo.Context, status int, parts ...templ.Component) error {
 	var html bytes.Buffer
 	if err := templ.Join(parts...).Render(ctx(c), &html); err != nil {
 		return err
@@ -66,29 +66,29 @@ func fragment(c echo.Context, status int, parts ...templ.Component) error {
 	return c.HTMLBlob(status, html.Bytes())
 }
 
-// redirect sends the browser to a page, which shows the notice, if there is one, once.
-func redirect(c echo.Context, path, notice string) error {
+// Redirect sends the browser to a page, which shows the notice, if there is one, once.
+func Redirect(c echo.Context, path, notice string) error {
 	if notice != "" {
 		c.SetCookie(&http.Cookie{Name: noticeCookie, Value: url.QueryEscape(notice), Path: "/", MaxAge: 30, HttpOnly: true, SameSite: http.SameSiteLaxMode})
 	}
-	if isHTMX(c) {
+	if IsHTMX(c) {
 		c.Response().Header().Set("HX-Redirect", path)
 		return c.NoContent(http.StatusNoContent)
 	}
 	return c.Redirect(http.StatusSeeOther, path)
 }
 
-// done ends an action. htmx gets no content, since the live connection brings its page
+// Done ends an action. htmx gets no content, since the live connection brings its page
 // up to date; a plain form goes back to its page.
-func done(c echo.Context, path, notice string) error {
-	if isHTMX(c) {
+func Done(c echo.Context, path, notice string) error {
+	if IsHTMX(c) {
 		return c.NoContent(http.StatusNoContent)
 	}
-	return redirect(c, path, notice)
+	return Redirect(c, path, notice)
 }
 
-// each converts a list. The result is never nil, so that JSON shows no list as [].
-func each[T, U any](list []T, convert func(T) U) []U {
+// Map converts a list. The result is never nil, so that JSON shows no list as [].
+func Map[T, U any](list []T, convert func(T) U) []U {
 	converted := make([]U, len(list))
 	for i, item := range list {
 		converted[i] = convert(item)

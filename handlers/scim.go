@@ -42,7 +42,7 @@ func (h SCIM) guard(next echo.HandlerFunc) echo.HandlerFunc {
 		if err == nil {
 			return nil
 		}
-		status, detail := explain(c, err)
+		status, detail := Explain(c, err)
 		kind := map[int]string{http.StatusBadRequest: "invalidValue", http.StatusConflict: "uniqueness"}[status]
 		if status == http.StatusBadRequest && c.QueryParam("filter") != "" {
 			kind = "invalidFilter"

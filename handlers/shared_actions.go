@@ -1,14 +1,17 @@
 package handlers
 
 import (
+	"fmt"
 	"net/url"
 	"slices"
 
 	"github.com/labstack/echo/v4"
 
 	"openbot/gateway/base/fault"
+	"openbot/gateway/coworkers/builtin"
 	"openbot/gateway/pause"
 	"openbot/handlers/auth/idp"
+	"openbot/views"
 )
 
 // RegisterProvider keeps its caller signed in: the first provider ends every link, so they get a new kind of sign-in.
@@ -36,4 +39,24 @@ func ReadPause(c echo.Context, fields map[string]string) (scope pause.Scope, rea
 		}
 	}
 	return pause.Scope{Coworker: fields["bot"], Person: fields["person"]}, fields["reason"], nil
+}
+
+func ModelFormOf(setting builtin.Setting) views.ModelForm {
+	form := views.ModelForm{Provider: setting.Provider, BaseURL: setting.BaseURL, Stored: setting.Stored}
+	for _, p := range builtin.Providers {
+		form.Providers = append(form.Providers, views.ModelProvider{ID: p.ID, Name: p.Name, BaseURL: p.BaseURL, NeedsKey: p.NeedsKey})
+		if p.ID != setting.Provider {
+			continue
+		}
+		if p.BaseURL == setting.BaseURL {
+			form.BaseURL = ""
+		}
+		if setting.Ready {
+			form.Model, form.InUse = setting.Model, fmt.Sprintf("%s, from %s at %s", setting.Model, p.Name, setting.BaseURL)
+			if setting.Granted {
+				form.InUse += ", with an OAuth grant"
+			}
+		}
+	}
+	return form
 }

@@ -16,7 +16,7 @@ import (
 type shellFeed struct{}
 
 func (shellFeed) Routes(r *Router) {
-	r.AnyRole.GET("/live", func(c echo.Context) error { return live(c) })
+	r.AnyRole.GET("/live", func(c echo.Context) error { return ServeLive(c) })
 	r.AnyRole.GET("/live/inbox", func(c echo.Context) error {
 		shell, err := r.shell(ctx(c), "")
 		if err != nil {
@@ -28,14 +28,14 @@ func (shellFeed) Routes(r *Router) {
 
 // shellFeed keeps what surrounds the page up to date, and the connection alive while its sign-in lasts.
 // It waits for all of that in one goroutine, since there is one of these for each open page.
-func (r *Router) shellFeed(request *http.Request) feed {
-	return func(ctx context.Context, s *stream) (err error) {
+func (r *Router) shellFeed(request *http.Request) Feed {
+	return func(ctx context.Context, s *Stream) (err error) {
 		beats, last := time.Tick(heartbeat), ""
 		for err == nil && ctx.Err() == nil {
 			round, end := context.WithCancel(ctx)
 			waits := []reflect.SelectCase{receiving(beats), receiving(ctx.Done())}
-			for _, f := range r.furnishers {
-				waits = append(waits, each(f.changes(round), receiving)...)
+			for _, f := range r.shellParts {
+				waits = append(waits, Map(f.Changes(round), receiving)...)
 			}
 			for err = r.sendShell(ctx, s, request.Header.Get("X-Page"), &last); err == nil; {
 				if chosen, _, _ := reflect.Select(waits); chosen > 0 {
@@ -55,19 +55,19 @@ func receiving[T any](from <-chan T) reflect.SelectCase {
 	return reflect.SelectCase{Dir: reflect.SelectRecv, Chan: reflect.ValueOf(from)}
 }
 
-func (r *Router) sendShell(ctx context.Context, s *stream, path string, last *string) error {
+func (r *Router) sendShell(ctx context.Context, s *Stream, path string, last *string) error {
 	shell, err := r.shell(ctx, path)
 	if err != nil {
 		return err
 	}
-	if err := s.json("inbox", shell.Inbox); err != nil {
+	if err := s.SendJSON("inbox", shell.Inbox); err != nil {
 		return err
 	}
-	return s.refresh(ctx, last, views.ShellUpdate(shell))
+	return s.Refresh(ctx, last, views.ShellUpdate(shell))
 }
 
-// subscribe returns a channel that is signalled after each publication of a topic, until the context ends.
-func subscribe(ctx context.Context, store *db.Store, topics ...string) <-chan struct{} {
+// Subscribe returns a channel that is signalled after each publication of a topic, until the context ends.
+func Subscribe(ctx context.Context, store *db.Store, topics ...string) <-chan struct{} {
 	wake, cancel := store.Subscribe(topics...)
 	context.AfterFunc(ctx, cancel)
 	return wake

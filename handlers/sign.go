@@ -31,7 +31,7 @@ func (h sign) in(c echo.Context) error {
 		_, err := h.sessions.SignIn(c.Response(), c.Request(), link[strings.LastIndex(link, "=")+1:])
 		switch {
 		case err == nil:
-			return redirect(c, "/", "")
+			return Redirect(c, "/", "")
 		case fault.CodeOf(err) != fault.Unauthorized:
 			return err
 		case h.sessions.HasProviders():
@@ -41,7 +41,7 @@ func (h sign) in(c echo.Context) error {
 		}
 	}
 	if _, err := h.sessions.Identify(c.Request()); err == nil {
-		return redirect(c, nextPath(c), "")
+		return Redirect(c, nextPath(c), "")
 	}
 	return signPage(c, refused)
 }
@@ -50,7 +50,7 @@ func (h sign) out(c echo.Context) error {
 	if err := h.sessions.SignOut(c.Response(), c.Request()); err != nil {
 		return err
 	}
-	return redirect(c, "/sign", "")
+	return Redirect(c, "/sign", "")
 }
 
 // signPage shows the ways in and, if there is one, why the last attempt failed.
@@ -58,7 +58,7 @@ func signPage(c echo.Context, problem error) error {
 	config, status := routerOf(c).config, http.StatusOK
 	form := views.SignIn{Product: config.Product, Next: nextPath(c), Email: c.FormValue("email")}
 	if problem != nil {
-		status, form.Problem = explain(c, problem)
+		status, form.Problem = Explain(c, problem)
 	}
 	if config.Sessions.HasProviders() {
 		form.ByEmail = len(config.Providers.Registered()) > 0
@@ -66,7 +66,7 @@ func signPage(c echo.Context, problem error) error {
 			form.Ways = append(form.Ways, views.Link{Title: provider.Title, Path: beginPath(c, provider.ID, "")})
 		}
 	}
-	return page(c, status, views.Page{Title: "Sign in"}, views.Sign(form))
+	return RenderPage(c, status, views.Page{Title: "Sign in"}, views.Sign(form))
 }
 
 // signPath is where a stranger is sent. After signing in through a provider they come back.

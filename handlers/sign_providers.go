@@ -55,7 +55,7 @@ func (h SignIn) choose(c echo.Context) error {
 	}
 	path := beginPath(c, provider, email)
 	c.Response().Header().Set("Refresh", "0; url="+path)
-	return page(c, http.StatusOK, views.Page{Title: "Sign in"}, views.SignOnward(directory.DomainOf(email), path))
+	return RenderPage(c, http.StatusOK, views.Page{Title: "Sign in"}, views.SignOnward(directory.DomainOf(email), path))
 }
 
 func (h SignIn) begin(c echo.Context) error {
@@ -100,7 +100,7 @@ func (h SignIn) enter(c echo.Context, id, provider, next string) error {
 	if _, err := h.Sessions.Start(c.Response(), c.Request(), id, provider); err != nil {
 		return err
 	}
-	return redirect(c, next, "")
+	return Redirect(c, next, "")
 }
 
 func (h SignIn) metadata(c echo.Context) error {

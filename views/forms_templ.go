@@ -57,7 +57,7 @@ func Problem(message string) templ.Component {
 				}
 				return nil
 			})
-			templ_7745c5c3_Err = Trouble(message).Render(templ.WithChildren(ctx, templ_7745c5c3_Var2), templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = ErrorNotice(message).Render(templ.WithChildren(ctx, templ_7745c5c3_Var2), templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -443,8 +443,8 @@ func Submit(label, cancel string) templ.Component {
 	})
 }
 
-// Post is a button that posts at once.
-func Post(action, class, label string) templ.Component {
+// PostButton is a button that posts at once.
+func PostButton(action, class, label string) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -632,9 +632,9 @@ func Search(action, query, label string, focused bool) templ.Component {
 	})
 }
 
-type choice struct{ value, label string }
+type Option struct{ Value, Label string }
 
-func choose(name string, choices []choice, chosen string) templ.Component {
+func Select(name string, choices []Option, chosen string) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -674,7 +674,7 @@ func choose(name string, choices []choice, chosen string) templ.Component {
 				return templ_7745c5c3_Err
 			}
 			var templ_7745c5c3_Var35 string
-			templ_7745c5c3_Var35, templ_7745c5c3_Err = templruntime.NewAttributeExpression(c.value).Resolve(ctx)
+			templ_7745c5c3_Var35, templ_7745c5c3_Err = templruntime.NewAttributeExpression(c.Value).Resolve(ctx)
 			if templ_7745c5c3_Err != nil {
 				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/forms.templ`, Line: 92, Col: 26}
 			}
@@ -686,7 +686,7 @@ func choose(name string, choices []choice, chosen string) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			if c.value == chosen {
+			if c.Value == chosen {
 				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 48, " selected")
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
@@ -697,7 +697,7 @@ func choose(name string, choices []choice, chosen string) templ.Component {
 				return templ_7745c5c3_Err
 			}
 			var templ_7745c5c3_Var36 string
-			templ_7745c5c3_Var36, templ_7745c5c3_Err = templ.JoinStringErrs(c.label)
+			templ_7745c5c3_Var36, templ_7745c5c3_Err = templ.JoinStringErrs(c.Label)
 			if templ_7745c5c3_Err != nil {
 				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/forms.templ`, Line: 92, Col: 70}
 			}
@@ -718,15 +718,15 @@ func choose(name string, choices []choice, chosen string) templ.Component {
 	})
 }
 
-func coworkerChoices(coworkers []db.Coworker) (choices []choice) {
+func CoworkerOptions(coworkers []db.Coworker) (choices []Option) {
 	for _, coworker := range coworkers {
-		choices = append(choices, choice{coworker.ID, coworker.Name})
+		choices = append(choices, Option{coworker.ID, coworker.Name})
 	}
 	return choices
 }
 
-// pickCoworkers has a box to tick for each Bot.
-func pickCoworkers(legend, name string, coworkers []db.Coworker, chosen []string) templ.Component {
+// PickCoworkers has a box to tick for each Bot.
+func PickCoworkers(legend, name string, coworkers []db.Coworker, chosen []string) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -762,7 +762,7 @@ func pickCoworkers(legend, name string, coworkers []db.Coworker, chosen []string
 			return templ_7745c5c3_Err
 		}
 		for _, coworker := range coworkers {
-			templ_7745c5c3_Err = pickButton("checkbox", name, coworker.ID, coworker.Name, slices.Contains(chosen, coworker.ID)).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = PickButton("checkbox", name, coworker.ID, coworker.Name, slices.Contains(chosen, coworker.ID)).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -783,7 +783,7 @@ func pickCoworkers(legend, name string, coworkers []db.Coworker, chosen []string
 	})
 }
 
-func either(legend, name, current, first, firstLabel, second, secondLabel string) templ.Component {
+func RadioPair(legend, name, current, first, firstLabel, second, secondLabel string) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -818,11 +818,11 @@ func either(legend, name, current, first, firstLabel, second, secondLabel string
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = pickButton("radio", name, first, firstLabel, current != second).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = PickButton("radio", name, first, firstLabel, current != second).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = pickButton("radio", name, second, secondLabel, current == second).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = PickButton("radio", name, second, secondLabel, current == second).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -842,7 +842,7 @@ func either(legend, name, current, first, firstLabel, second, secondLabel string
 	})
 }
 
-func pickButton(kind, name, value, label string, checked bool) templ.Component {
+func PickButton(kind, name, value, label string, checked bool) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {

@@ -43,7 +43,7 @@ var (
 		{path: "/settings/logins", icon: "lock", label: "Saved logins"},
 		{path: AccountsPath, icon: "plug", label: "Connected accounts"},
 		{path: "/settings/memory", icon: "history", label: "Memory"},
-		{path: galleryPath, icon: "chart", label: "Components gallery"},
+		{path: GalleryPath, icon: "chart", label: "Components gallery"},
 		{path: HarnessPath, icon: "terminal", label: "Your own agent"},
 	}}}
 

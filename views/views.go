@@ -9,6 +9,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"net/url"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -18,6 +19,7 @@ import (
 	"golang.org/x/text/message"
 
 	"openbot/db"
+	"openbot/gateway/coworkers/channels"
 )
 
 // Page says how the layout frames a page.
@@ -64,8 +66,8 @@ func (s Shell) title(page Page) string {
 
 type viewerKey struct{}
 
-// For returns a context in which views are rendered for a person.
-func For(ctx context.Context, person db.Person) context.Context {
+// WithViewer returns a context in which views are rendered for a person.
+func WithViewer(ctx context.Context, person db.Person) context.Context {
 	return context.WithValue(ctx, viewerKey{}, person)
 }
 
@@ -78,8 +80,8 @@ func Viewer(ctx context.Context) db.Person {
 // IsAdmin reports whether the viewer is an administrator.
 func IsAdmin(ctx context.Context) bool { return Viewer(ctx).Role == "admin" }
 
-// Oversees reports whether the viewer may read the trail, the rules and the administrators' lists.
-func Oversees(ctx context.Context) bool { return IsAdmin(ctx) || IsAuditor(ctx) }
+// CanAudit reports whether the viewer may read the trail, the rules and the administrators' lists.
+func CanAudit(ctx context.Context) bool { return IsAdmin(ctx) || IsAuditor(ctx) }
 
 // IsAuditor reports whether the viewer may only read.
 func IsAuditor(ctx context.Context) bool { return Viewer(ctx).Role == "auditor" }
@@ -107,46 +109,46 @@ func Plural(n int, noun string) string {
 
 func stamp(t time.Time) string { return t.UTC().Format(time.RFC3339) }
 
-// posts are the attributes of a form that needs no script, and with script does not leave the page.
-func posts(action string) templ.Attributes {
+// PostAttrs are the attributes of a form that needs no script, and with script does not leave the page.
+func PostAttrs(action string) templ.Attributes {
 	return templ.Attributes{"method": "post", "action": action, "hx-post": action, "hx-swap": "none"}
 }
 
-// currentIf marks a link as the one to the page that is open.
-func currentIf(current bool) templ.Attributes {
+// CurrentIf marks a link as the one to the page that is open.
+func CurrentIf(current bool) templ.Attributes {
 	if !current {
 		return nil
 	}
 	return templ.Attributes{"aria-current": "page"}
 }
 
-// mayScroll lets the keyboard reach a box whose text could outgrow it on a phone.
-func mayScroll(text string) templ.Attributes {
+// MayScroll lets the keyboard reach a box whose text could outgrow it on a phone.
+func MayScroll(text string) templ.Attributes {
 	if len(text)/20+strings.Count(text, "\n") < 10 {
 		return nil
 	}
 	return templ.Attributes{"tabindex": "0"}
 }
 
-// withQuery returns a path with one query parameter.
-func withQuery(path, name, value string) string {
+// WithQuery returns a path with one query parameter.
+func WithQuery(path, name, value string) string {
 	return path + "?" + name + "=" + url.QueryEscape(value)
 }
 
-// grouped writes a number with its digits in threes.
-func grouped[N int | int64](n N) string { return message.NewPrinter(language.English).Sprint(n) }
+// Thousands writes a number with its digits in threes.
+func Thousands[N int | int64](n N) string { return message.NewPrinter(language.English).Sprint(n) }
 
-// inWords turns a name such as fill_form into "Fill form".
-func inWords(name string) string { return sentenceCase(strings.ReplaceAll(name, "_", " ")) }
+// InWords turns a name such as fill_form into "Fill form".
+func InWords(name string) string { return SentenceCase(strings.ReplaceAll(name, "_", " ")) }
 
-func sentenceCase(text string) string {
+func SentenceCase(text string) string {
 	letters := []rune(text)
 	first := min(1, len(letters))
 	return strings.ToUpper(string(letters[:first])) + string(letters[first:])
 }
 
-// indented lays out JSON, and returns any other text as it is.
-func indented(text []byte) string {
+// IndentJSON lays out JSON, and returns any other text as it is.
+func IndentJSON(text []byte) string {
 	var out bytes.Buffer
 	if json.Indent(&out, text, "", "  ") != nil {
 		return string(text)
@@ -154,10 +156,17 @@ func indented(text []byte) string {
 	return out.String()
 }
 
-// coworkerAmong finds a Bot, or stands in for one that has gone.
-func coworkerAmong(coworkers []db.Coworker, id string) db.Coworker {
+// FindCoworker finds a Bot, or stands in for one that has gone.
+func FindCoworker(coworkers []db.Coworker, id string) db.Coworker {
 	if i := slices.IndexFunc(coworkers, func(coworker db.Coworker) bool { return coworker.ID == id }); i >= 0 {
 		return coworkers[i]
 	}
 	return db.Coworker{ID: id, Name: id + " (no longer available)", AvatarSeed: id}
+}
+
+var quoted = regexp.MustCompile("“([^”]+)”")
+
+// EmphasiseQuoted sets off the names that a line quotes.
+func EmphasiseQuoted(line string) templ.Component {
+	return templ.Raw(quoted.ReplaceAllString(templ.EscapeString(channels.Shorten(line, 300)), "<em>$1</em>"))
 }

@@ -48,7 +48,7 @@ func (h Tools) operations(r *registry) {
 
 // caller is the person's standing thread with the route's coworker.
 func caller(r request, callers handlers.Callers) (calls.Caller, error) {
-	return callers.Standing(r.echo, r.param("bot"))
+	return callers.APICaller(r.echo, r.param("bot"))
 }
 
 type usableCoworkers struct {

@@ -11,7 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"openbot/gateway/coworkers/agui"
-	"openbot/views"
+	chatviews "openbot/views/chat"
 )
 
 func TestAReplyLooksAsItWillWhileItStreams(t *testing.T) {
@@ -44,7 +44,7 @@ func TestAReplyLooksAsItWillWhileItStreams(t *testing.T) {
 			text += token
 			tokens <- token
 			var whole strings.Builder
-			require.NoError(t, views.Markdown(text).Render(t.Context(), &whole))
+			require.NoError(t, chatviews.Markdown(text).Render(t.Context(), &whole))
 			b.until(fmt.Sprintf("%s?.innerHTML == Object.assign(document.createElement('div'), {innerHTML: %q}).innerHTML", reply, whole.String()))
 		}
 	}

@@ -23,8 +23,9 @@ import (
 	"openbot/gateway/gatewaytest"
 	"openbot/gateway/people/accounts"
 	"openbot/gateway/tools/knowledge"
-	"openbot/handlers"
+	adminpages "openbot/handlers/admin"
 	"openbot/handlers/api"
+	"openbot/handlers/chat"
 	"openbot/handlers/handlertest"
 )
 
@@ -61,7 +62,7 @@ func newWorld(t testing.TB, changes ...func(*knowledge.Config)) *world {
 	}
 	w.Service, w.stop = run(t, w.config)
 	g.Register(w.Family())
-	w.Site = handlertest.New(t, store, handlers.Sources{Knowledge: w.Service, Accounts: w.config.Accounts}, handlers.Knowledge{Knowledge: w.Service},
+	w.Site = handlertest.New(t, store, adminpages.Sources{Knowledge: w.Service, Accounts: w.config.Accounts}, chat.Documents{Knowledge: w.Service},
 		api.Resources{api.Sources{Knowledge: w.Service}})
 	return w
 }

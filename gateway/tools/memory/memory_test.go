@@ -18,9 +18,9 @@ import (
 	"openbot/gateway/base/toolname"
 	"openbot/gateway/gatewaytest"
 	"openbot/gateway/tools/memory"
-	"openbot/handlers"
 	"openbot/handlers/api"
 	"openbot/handlers/handlertest"
+	"openbot/handlers/settings"
 )
 
 func TestMain(m *testing.M) { dbtest.Main(m) }
@@ -37,7 +37,7 @@ func newWorld(t *testing.T) world {
 	g := gatewaytest.New(t, store)
 	service := memory.Service{Store: store, Audit: g.Audit, Vault: g.Vault}
 	g.Register(service.Family())
-	site := handlertest.New(t, store, handlers.Memory{Memory: service}, api.Resources{api.Memories{Memory: service}})
+	site := handlertest.New(t, store, settings.Memory{Memory: service}, api.Resources{api.Memories{Memory: service}})
 	return world{g, site, t}
 }
 

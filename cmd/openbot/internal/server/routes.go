@@ -7,9 +7,13 @@ import (
 	"openbot/gateway/coworkers/mcpserver"
 	"openbot/gateway/idempotency"
 	"openbot/handlers"
+	"openbot/handlers/admin"
 	"openbot/handlers/api"
 	"openbot/handlers/auth/scim"
-	"openbot/views"
+	"openbot/handlers/chat"
+	"openbot/handlers/settings"
+	adminviews "openbot/views/admin"
+	chatviews "openbot/views/chat"
 )
 
 // newRoutes gives each group of handlers the parts that it calls.
@@ -18,54 +22,56 @@ func newRoutes(o Options, core Core, c Coworkers, s SignIn, t tools, keys *idemp
 	desktops := core.Computers
 	callers := handlers.Callers{Vault: core.Vault, Roster: c.Roster, Channels: c.Channels}
 	signIn := handlers.SignIn{Sessions: s.Sessions, Providers: s.Providers, Tokens: s.Tokens}
-	wheel := handlers.Wheel{Callers: callers, Wheels: desktops.Wheels, Inputs: desktops.Inputs}
+	wheel := chat.Wheel{Callers: callers, Wheels: desktops.Wheels, Inputs: desktops.Inputs}
 	intake := handlers.NewIntake(core.Disk, int(o.Operations.MessagesPerMinute))
 	diskUse := handlers.Disk{Reserve: core.Disk, Limits: diskLimits(o)}
 	draining := core.Replicas.Draining().Done()
 	mcp := mcpserver.New(mcpserver.Config{Gateway: core.Gateway, Store: store, Approvals: core.Approvals, PublicURL: o.URL, Patience: o.MCP.ApprovalWait})
-	var tasks []views.Task
+	var tasks []chatviews.Task
 	for _, task := range scripted.Tasks {
-		tasks = append(tasks, views.Task(task))
+		tasks = append(tasks, chatviews.Task(task))
 	}
 
 	groups := []handlers.Group{
 		signIn,
 		handlers.SCIM{Users: scim.Users{Directory: s.Directory, PublicURL: o.URL}, Tokens: s.Tokens},
-		handlers.Harness{Wheel: wheel, Screens: desktops.Screens, Endpoint: mcp},
+		settings.Harness{Wheel: wheel, Screens: desktops.Screens, Endpoint: mcp},
 
-		handlers.Home{Callers: callers, Models: c.Models, Skills: c.Skills, Store: store, Tasks: tasks},
-		handlers.Channel{Callers: callers, Store: store, Approvals: core.Approvals, Wheels: desktops.Wheels, Screens: desktops.Screens, Files: desktops.Files},
-		handlers.Messages{Callers: callers, Turns: c.Turns, Files: desktops.Files, Router: c.Router, Intake: intake},
-		handlers.Channels{Callers: callers},
-		handlers.Files{Callers: callers, Files: desktops.Files},
+		chat.Home{Callers: callers, Models: c.Models, Skills: c.Skills, Store: store, Tasks: tasks},
+		chat.Channel{Callers: callers, Store: store, Approvals: core.Approvals, Wheels: desktops.Wheels, Screens: desktops.Screens, Files: desktops.Files},
+		chat.Messages{Callers: callers, Turns: c.Turns, Files: desktops.Files, Router: c.Router, Intake: intake},
+		chat.Channels{Callers: callers},
+		chat.Files{Callers: callers, Files: desktops.Files},
 		wheel,
-		handlers.Inbox{Gateway: core.Gateway, Store: store, Approvals: core.Approvals, Webhooks: core.Webhooks},
-		handlers.Replay{Store: store, Log: core.Audit},
-		handlers.Coworkers{Editor: c.Editor, Skills: c.Skills, Models: c.Models},
-		handlers.Callbacks{Roster: c.Roster, Callbacks: c.Callbacks},
-		handlers.Skills{Library: c.Skills},
-		handlers.Routines{Routines: c.Routines, Roster: c.Roster, PublicURL: o.URL},
-		handlers.Playbooks{Callers: callers, Playbooks: t.playbooks},
-		handlers.Knowledge{Knowledge: t.knowledge},
+		chat.Inbox{Gateway: core.Gateway, Store: store, Approvals: core.Approvals, Webhooks: core.Webhooks},
+		admin.Replay{Store: store, Log: core.Audit},
+		settings.Coworkers{Editor: c.Editor, Skills: c.Skills, Models: c.Models},
+		settings.Callbacks{Roster: c.Roster, Callbacks: c.Callbacks},
+		settings.Skills{Library: c.Skills},
+		settings.Routines{Routines: c.Routines, Roster: c.Roster, PublicURL: o.URL},
+		settings.Playbooks{Callers: callers, Playbooks: t.playbooks},
+		chat.Documents{Knowledge: t.knowledge},
 
-		handlers.Settings{Directory: s.Directory, Tokens: s.Tokens},
-		handlers.Accounts{Accounts: core.Accounts, MCP: t.connectors},
-		handlers.Logins{Roster: c.Roster, Logins: desktops.Logins},
-		handlers.Memory{Memory: t.memory},
+		settings.General{Directory: s.Directory, Tokens: s.Tokens},
+		settings.Accounts{Accounts: core.Accounts, MCP: t.connectors},
+		settings.Logins{Roster: c.Roster, Logins: desktops.Logins},
+		settings.Memory{Memory: t.memory},
 
-		handlers.Overview{Store: store, Policy: core.Policy, Pauses: core.Pauses, Roster: c.Roster, Models: c.Models, Computers: desktops.Admin, Disk: diskUse},
-		handlers.Policy{Keeper: core.Policy, Audit: core.Audit, Guard: core.Guard},
-		handlers.Audit{Store: store, Log: core.Audit},
-		handlers.Computers{Roster: c.Roster, Computers: desktops.Admin},
-		handlers.Credentials{Vault: core.Vault},
-		handlers.Model{Models: c.Models},
-		handlers.Usage{Book: c.Usage, Models: c.Models},
-		handlers.People{Directory: s.Directory, PublicURL: o.URL},
-		handlers.IdentityProviders{SignIn: signIn},
-		handlers.Connectors{MCP: t.connectors, Accounts: core.Accounts, Roster: c.Roster, Guard: core.Guard},
-		handlers.Sources{Knowledge: t.knowledge, Accounts: core.Accounts},
-		handlers.Components{Store: store, Components: t.components},
-		handlers.Handoffs{Handoffs: t.handoffs, Store: store},
+		admin.Overview{Store: store, Policy: core.Policy, Pauses: core.Pauses, Roster: c.Roster, Models: c.Models, Computers: desktops.Admin, Disk: diskUse},
+		admin.Rules{Policy: core.Policy, Audit: core.Audit, Guard: core.Guard},
+		admin.Audit{Store: store, Log: core.Audit},
+		admin.Computers{Roster: c.Roster, Computers: desktops.Admin},
+		admin.Credentials{Vault: core.Vault},
+		admin.Model{Models: c.Models},
+		admin.Usage{Usage: c.Usage, Models: c.Models},
+		admin.People{Directory: s.Directory, PublicURL: o.URL},
+		admin.IdentityProviders{SignIn: signIn},
+		admin.Connectors{MCP: t.connectors, Accounts: core.Accounts, Roster: c.Roster, Guard: core.Guard},
+		admin.Sources{Knowledge: t.knowledge, Accounts: core.Accounts},
+		admin.Components{Store: store, Components: t.components},
+		chat.Shown{Store: store, Components: t.components},
+		settings.Gallery{Components: t.components},
+		admin.Handoffs{Handoffs: t.handoffs, Store: store},
 
 		api.Resources{
 			api.Health{Store: store, Draining: draining},
@@ -110,8 +116,8 @@ func newRoutes(o Options, core Core, c Coworkers, s SignIn, t tools, keys *idemp
 	}, groups...)
 }
 
-func diskLimits(o Options) views.DiskLimits {
-	limits := views.DiskLimits{
+func diskLimits(o Options) adminviews.DiskLimits {
+	limits := adminviews.DiskLimits{
 		Reserve:     int64(o.Operations.DiskReserveBytes),
 		Workspace:   int64(o.Computers.QuotaBytes),
 		Profile:     int64(o.Computers.ProfileBytes),

@@ -1,0 +1,57 @@
+package admin
+
+import (
+	"net/http"
+
+	"github.com/labstack/echo/v4"
+
+	"openbot/gateway/vault"
+	"openbot/handlers"
+	"openbot/views"
+	pages "openbot/views/admin"
+)
+
+// Credentials serves the deployment's own secrets, which can be written and never read.
+type Credentials struct{ Vault *vault.Vault }
+
+// Routes registers the group.
+func (h Credentials) Routes(r *handlers.Router) {
+	r.Auditor.GET("/admin/credentials", func(c echo.Context) error { return h.show(c, http.StatusOK, pages.CredentialForm{}) })
+	r.Admin.POST("/admin/credentials", h.create)
+	r.Admin.POST("/admin/credentials/:id/rotate", h.rotate)
+	r.Admin.POST("/admin/credentials/:id/revoke", h.revoke)
+}
+
+func (h Credentials) show(c echo.Context, status int, form pages.CredentialForm) error {
+	list, err := h.Vault.List(ctx(c), "")
+	if err != nil {
+		return err
+	}
+	return handlers.RenderPage(c, status, views.Page{Title: "Credentials", Narrow: true}, pages.Credentials(list, form))
+}
+
+func (h Credentials) create(c echo.Context) error {
+	in := vault.Draft{
+		Kind: c.FormValue("kind"), Provider: c.FormValue("provider"), KeyID: c.FormValue("keyId"),
+		Values: vault.One(c.FormValue("plaintext")),
+	}
+	if _, err := h.Vault.CreateByHand(ctx(c), person(c).ID, in); err != nil {
+		status, problem := handlers.Explain(c, err)
+		return h.show(c, status, pages.CredentialForm{Kind: in.Kind, Provider: in.Provider, KeyID: in.KeyID, Problem: problem})
+	}
+	return handlers.Redirect(c, "/admin/credentials", "The credential is stored.")
+}
+
+func (h Credentials) rotate(c echo.Context) error {
+	if _, err := h.Vault.Rotate(ctx(c), person(c).ID, "", c.Param("id"), vault.One(c.FormValue("plaintext"))); err != nil {
+		return err
+	}
+	return handlers.Redirect(c, "/admin/credentials", "The secret is replaced. The old one is no longer used.")
+}
+
+func (h Credentials) revoke(c echo.Context) error {
+	if err := h.Vault.Revoke(ctx(c), person(c).ID, "", c.Param("id")); err != nil {
+		return err
+	}
+	return handlers.Done(c, "/admin/credentials", "The credential is revoked and its secret erased.")
+}

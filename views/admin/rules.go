@@ -1,0 +1,192 @@
+package admin
+
+import (
+	"cmp"
+	"fmt"
+	"net/url"
+	"slices"
+	"strings"
+
+	"openbot/db"
+	"openbot/gateway/policy"
+	"openbot/views"
+)
+
+// PolicyEditor is a draft of the policy, and the answers to what was asked of it.
+type PolicyEditor struct {
+	InForce *policy.Policy
+	// Base is the version that the draft began from.
+	Base  int64
+	Mode  string
+	Rules []PolicyRule
+	// Focus is the rule to open and scroll to, and Missing one that was asked for and is not there.
+	Focus   *policy.Rule
+	Missing string
+
+	// Changes are the draft's; Theirs are what someone else saved meanwhile.
+	Changes, Theirs []policy.Change
+	Warnings        []string
+	Problem         string
+	Replay          *policy.Replay
+
+	// Names are what the builder's values are chosen from, and Zone is the person's own, if they have set one.
+	Names policy.Names
+	Zone  string
+
+	// Form holds what was entered in the tools beside the rules.
+	Form url.Values
+	// ToolProblem is about the open tool, or about this Preset of it.
+	ToolProblem, Preset string
+	Trial               *policy.Decision
+}
+
+// ListsAsShown is the order of the lists in the editor's form.
+var ListsAsShown = []string{policy.Deny, policy.Ask, policy.Allow}
+
+// PolicyRule is a rule in the editor.
+type PolicyRule struct {
+	policy.Rule
+	List string
+	// Position is the rule's place in the form, from 0.
+	Position int
+	Hits     int64
+	Unsaved  bool
+	Mistake  *policy.RuleError
+	Advice   []string
+}
+
+// PolicyVersions is a page of the policy's history, with one version shown.
+type PolicyVersions struct {
+	Rows           []db.PolicyListRow
+	Current, Shown int64
+	// Changes are what the shown version changed; Undoing is what going back to it would.
+	Changes, Undoing []policy.Change
+}
+
+// PolicyHosts are the allowed private hosts, and the form that adds one.
+type PolicyHosts struct {
+	Allowed       []db.AllowedHost
+	Host, Problem string
+	Computer      bool
+}
+
+// TrialInput is a fact that "Try an action" asks for, with the intents that it applies to.
+type TrialInput struct {
+	Field, Label, Example string
+	Intents               []string
+}
+
+var onControls = []string{"activate", "type", "upload", "sign_in"}
+
+// TrialInputs are the usual facts; any other can be given as JSON.
+var TrialInputs = []TrialInput{
+	{"page.url", "Address", "https://shop.example/cart", append([]string{"navigate", "read"}, onControls...)},
+	{"element.name", "The control's label", "Place order", onControls},
+	{"element.role", "Its role", "button", []string{"activate"}},
+	{"element.type", "Its type", "password", []string{"type"}},
+	{"form.submits", "It sends a form", "", []string{"activate"}},
+	{"file.path", "File", "reports/march.csv", []string{"upload", "list_files", "read_file", "write_file"}},
+	{"command", "Command", "curl https://shop.example", []string{"run_command"}},
+	{"handoff.to", "To the coworker", "knowledge", []string{"handoff"}},
+	{"mcp.server", "Server", "notion", []string{"read_tool", "write_tool"}},
+	{"mcp.tool", "Tool", "create-page", []string{"read_tool", "write_tool"}},
+	{"args", "Text that it sends", "", []string{"type", "write_file", "read_tool", "write_tool"}},
+}
+
+var (
+	ruleEffects = []views.Option{{policy.Deny, "Refuse"}, {policy.Ask, "Ask the person"}, {policy.Ask + ":admin", "Ask an administrator"}, {policy.Allow, "Allow"}}
+	ruleTools   = []views.Option{{"presets", "Presets"}, {"build", "Builder"}, {"try", "Try an action"}, {"fields", "Fields"}}
+	ruleModes   = []views.Option{{policy.Enforce, "Enforce"}, {policy.DryRun, "Dry-run"}}
+
+	trialIntents = []views.Option{
+		{"navigate", "Open an address"}, {"read", "Read a page"}, {"activate", "Click or press"}, {"type", "Type"},
+		{"upload", "Upload a file"}, {"sign_in", "Sign in"}, {"list_files", "List files"}, {"read_file", "Read a file"},
+		{"write_file", "Write a file"}, {"run_command", "Run a command"}, {"read_tool", "Read with a connector"}, {"write_tool", "Write with a connector"},
+		{"read_knowledge", "Search or read knowledge"}, {"remember", "Remember a fact"}, {"recall", "Recall facts"}, {"forget", "Forget a fact"},
+		{"show", "Show a component"},
+		{"list_routines", "List routines"}, {"write_routine", "Make or change a routine"}, {"delete_routine", "Delete a routine"}, {"handoff", "Hand work over"},
+		{"playbook", "Start a playbook"}, {"read_setup", "Read a skill or a coworker"}, {"write_setup", "Save a skill or a coworker"},
+	}
+)
+
+// ruleLists words each list, and the verdict of the same name.
+var ruleLists = map[string]struct{ title, about, empty, verdict, tone, icon string }{
+	policy.Deny:  {"Deny", "Refused, whatever else matches.", "Nothing is denied. Add a preset, or a rule of your own.", "Refused", "bad", "ban"},
+	policy.Ask:   {"Ask", "Of what is allowed, this waits for a person.", "Nothing waits for approval. Add a rule to have a person look first.", "Asks first", "warn", "help"},
+	policy.Allow: {"Allow", "What no rule here matches is refused.", "Nothing is allowed. A rule with the condition true allows all that is not denied.", "Allowed", "good", "check"},
+}
+
+// NthValue returns one of a form's repeated values, or "" if it has too few.
+func NthValue(form url.Values, name string, n int) string {
+	if n < len(form[name]) {
+		return form[name][n]
+	}
+	return ""
+}
+
+func (e PolicyEditor) in(list string) []PolicyRule {
+	return slices.DeleteFunc(slices.Clone(e.Rules), func(r PolicyRule) bool { return r.List != list })
+}
+
+// unsaved reports whether leaving would lose work: a change to the rules, or a rule begun in the builder.
+func (e PolicyEditor) unsaved() bool {
+	return len(e.Changes) > 0 || strings.Join(e.Form["build-value"], "") != ""
+}
+
+func (e PolicyEditor) tool() string { return cmp.Or(e.Form.Get("tool"), ruleTools[0].Value) }
+
+func (e PolicyEditor) standing() string {
+	switch e.InForce.Origin() {
+	case policy.FromEnvironment:
+		return "The policy from AGENT_COMPUTER_POLICY is in force"
+	case policy.Shipped:
+		return "The shipped policy is in force"
+	}
+	return fmt.Sprintf("Version %d is in force", e.InForce.Version())
+}
+
+func (r PolicyRule) effect() string { return strings.TrimSuffix(r.List+":"+r.Approver, ":") }
+
+// excerpt returns the mistake's line in three parts: before, the word at fault, and after.
+func (r PolicyRule) excerpt() (before, fault, after string) {
+	const context = 40
+	lines := strings.Split(r.When, "\n")
+	line := []rune(lines[min(r.Mistake.Line, len(lines))-1] + " ")
+	start := min(max(r.Mistake.Column-1, 0), len(line)-1)
+	end := start + 1
+	for end < len(line) && !strings.ContainsRune(" ,()", line[end]) {
+		end++
+	}
+	return string(line[max(start-context, 0):start]), string(line[start:end]), string(line[end:min(end+context, len(line))])
+}
+
+// testsFor names the builder's tests that suit a field, and those of them that take one of its choices.
+func testsFor(field policy.Field) (all, exact []string) {
+	for _, test := range policy.Operators {
+		if test.Suits(field) {
+			all = append(all, test.Name)
+		}
+		if test.Exact(field) {
+			exact = append(exact, test.Name)
+		}
+	}
+	return all, exact
+}
+
+// paramValue is what a preset's blank holds: what was entered, even if that is nothing, or else a suggestion.
+func (e PolicyEditor) paramValue(name string, param policy.Param) string {
+	if e.Form.Has(name) {
+		return e.Form.Get(name)
+	}
+	if param.Name == "zone" {
+		return cmp.Or(e.Zone, param.Default)
+	}
+	return param.Default
+}
+
+func choiceLabel(choice policy.Choice) string {
+	if choice.Label == "" {
+		return choice.Value
+	}
+	return choice.Label + " (" + choice.Value + ")"
+}

@@ -1,0 +1,117 @@
+package chat
+
+import (
+	"cmp"
+	"encoding/json"
+	"maps"
+	"slices"
+	"strings"
+
+	"openbot/db"
+	"openbot/gateway/coworkers/channels"
+	"openbot/views"
+)
+
+// maxDetail is how many bytes of one argument or result a page shows.
+const maxDetail = 8000
+
+// Fields of a result that tell a person nothing: always, and when they are false.
+var (
+	forTheModel = []string{"ok", "untrusted", "snapshotId"}
+	quietFlags  = []string{"truncated", "timedOut", "appended", "submitted"}
+)
+
+// detail is one field of a call's arguments or result.
+type detail struct{ name, value string }
+
+func (d detail) long() bool { return len(d.value) > 120 || strings.Contains(d.value, "\n") }
+
+// detailsOf spreads a JSON object into its fields, the short ones first. Anything else is one nameless field.
+func detailsOf(text string) (details []detail) {
+	var fields map[string]json.RawMessage
+	if json.Unmarshal([]byte(text), &fields) != nil {
+		fields = map[string]json.RawMessage{"": json.RawMessage(text)}
+	}
+	var long []detail
+	for _, name := range slices.Sorted(maps.Keys(fields)) {
+		switch d := (detail{name, cut(readable(fields[name]))}); {
+		case d.value == "" || slices.Contains(forTheModel, name) || d.value == "false" && slices.Contains(quietFlags, name):
+		case d.long() || name == "":
+			long = append(long, d)
+		default:
+			details = append(details, d)
+		}
+	}
+	return append(details, long...)
+}
+
+func readable(value json.RawMessage) string {
+	var text string
+	if json.Unmarshal(value, &text) == nil {
+		return text
+	}
+	if len(value) > 60 && len(value) < maxDetail {
+		return views.IndentJSON(value)
+	}
+	return string(value)
+}
+
+func cut(text string) string {
+	if len(text) <= maxDetail {
+		return text
+	}
+	return strings.ToValidUTF8(text[:maxDetail], "") + "\n… and " + views.Bytes(int64(len(text)-maxDetail)) + " more"
+}
+
+// lineOf is a call's readable line or, until it has one, its tool's name in words and what it works on.
+func lineOf(item db.Item) string {
+	if item.Text != "" {
+		return item.Text
+	}
+	var subject struct{ Command, URL, Path string }
+	_ = json.Unmarshal([]byte(item.Args), &subject) // other tools go by their name alone
+	return strings.TrimSpace(views.InWords(strings.TrimPrefix(item.Tool, "computer_")) + " " + cmp.Or(subject.Command, subject.URL, subject.Path))
+}
+
+var toolIcons = map[string]string{
+	"navigate": "globe", "back": "arrow-left", "tabs": "globe", "read": "eye", "snapshot": "eye", "screenshot": "eye",
+	"click": "pointer", "hover": "pointer", "drag": "pointer", "scroll": "pointer", "select": "pointer",
+	"type": "keyboard", "key": "keyboard", "fill_form": "edit", "wait": "clock", "upload": "upload", "dialog": "chat",
+	"list_files": "folder", "read_file": "file", "write_file": "edit", "save_pdf": "download", "run_command": "terminal",
+	"request_help": "wheel", "request_secret": "lock", "sign_in": "lock", "ask_person": "help", "report_refusal": "ban",
+}
+
+func iconOf(item db.Item) string {
+	switch item.Status {
+	case channels.Refused:
+		return "ban"
+	case channels.Failed:
+		return "alert"
+	case channels.Stopped:
+		return "stop"
+	case channels.Waiting:
+		return "clock"
+	}
+	return cmp.Or(toolIcons[strings.TrimPrefix(item.Tool, "computer_")], "spark")
+}
+
+// showsRefusal reports whether a call, or a page that it led to, was refused by anything but the person's own answer.
+func showsRefusal(item db.Item) bool {
+	if item.Status != channels.Refused {
+		return item.Status == channels.Done && item.Rule != "" && item.Reason != ""
+	}
+	var result struct{ Declined bool }
+	return json.Unmarshal([]byte(item.Result), &result) != nil || !result.Declined
+}
+
+// activity is the part of a file or shell tool's result that the Activity tab shows.
+type activity struct {
+	Command, Stdout, Stderr string
+	ExitCode, Bytes         *int64
+	TimedOut                bool
+}
+
+func activityOf(item db.Item) (a activity) {
+	_ = json.Unmarshal([]byte(item.Result), &a) // a result of another shape shows only its line
+	return a
+}

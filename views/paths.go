@@ -1,0 +1,25 @@
+package views
+
+import (
+	"openbot/gateway/tools/components"
+	"openbot/gateway/tools/connectors"
+)
+
+// AccountsPath is the page of a person's connected accounts.
+const AccountsPath = "/settings/connected-accounts"
+
+// AccountPath is the page of one.
+func AccountPath(key string) string { return AccountsPath + "/" + key }
+
+// HarnessPath is the page that says how an outside agent uses a Bot's tools.
+const HarnessPath = "/settings/your-own-agent"
+
+// CallbackTokenPath is the page of a Bot's call-back token.
+func CallbackTokenPath(coworker string) string { return "/agents/" + coworker + "/callback-token" }
+
+const GalleryPath = "/settings/components-gallery"
+
+func ComponentPath(c *components.Component) string { return "/admin/components/" + c.Name }
+
+// ConnectorPath is the address of a connector's page.
+func ConnectorPath(server *connectors.Server) string { return "/admin/plugins/" + server.ID }

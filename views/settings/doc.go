@@ -1,0 +1,3 @@
+// Package settings draws the pages of
+// what people set up for themselves: coworkers, skills, routines, playbooks and their own settings.
+package settings
