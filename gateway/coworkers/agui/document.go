@@ -49,7 +49,8 @@ func (d *document) value() json.RawMessage {
 	attempts := 0
 	var apply func([]jsonpatch.Patch)
 	apply = func(patches []jsonpatch.Patch) {
-		if attempts++; attempts > maxAttempts {
+		attempts++
+		if attempts > maxAttempts {
 			return
 		}
 		if next, ok := applyPatch(d.base, slices.Concat(patches...)); ok {

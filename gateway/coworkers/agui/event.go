@@ -144,7 +144,8 @@ func (e Event) WriteTo(w io.Writer) (int64, error) {
 	wire := wireEvent{plainEvent: plainEvent(e)}
 	switch {
 	case e.Type == StateDelta:
-		wire.Delta, wire.Patch = e.Patch, nil
+		wire.Delta = e.Patch
+		wire.Patch = nil
 	case e.Delta != "" || e.Type == TextMessageContent || e.Type == ToolCallArgs || e.Type == ReasoningMessageContent:
 		wire.Delta, _ = json.Marshal(e.Delta)
 	}

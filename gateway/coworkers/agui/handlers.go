@@ -120,7 +120,8 @@ func (r *Reducer) startCall(e Event) error {
 	if !c.open && e.Type == ToolCallStart && c.args.Len() > 0 {
 		c.reopened = true
 	}
-	if c.open = true; !begun && !c.earlier {
+	c.open = true
+	if !begun && !c.earlier {
 		r.changed(c.owner, "")
 	}
 	return nil
@@ -129,7 +130,8 @@ func (r *Reducer) startCall(e Event) error {
 func (r *Reducer) newCall(id, name string, owner *draft) *call {
 	c := &call{ToolCall: ToolCall{ID: id, Function: Function{Name: name}}, owner: owner}
 	_, c.earlier = r.history.calls[id]
-	r.calls[id], owner.calls = c, append(owner.calls, c)
+	r.calls[id] = c
+	owner.calls = append(owner.calls, c)
 	r.entries++
 	r.size += len(id) + len(name)
 	return c
@@ -141,7 +143,8 @@ func (r *Reducer) continueCall(e Event) error {
 		return violation("%s came for the call %q, which never began", e.Type, e.ToolCallID)
 	}
 	if c.reopened && e.Delta != "" {
-		if c.reopened = false; json.Valid([]byte(c.args.String())) {
+		c.reopened = false
+		if json.Valid([]byte(c.args.String())) {
 			c.args.Reset()
 		} else {
 			r.size += c.args.Len() // so that checking again and again has a bound
@@ -181,7 +184,8 @@ func (r *Reducer) result(e Event) error {
 // answer keeps the agent's own result for a call of this run, or for one that an earlier run left open.
 func (r *Reducer) answer(m Message) {
 	_, earlier := r.history.calls[m.ToolCallID]
-	late, c := earlier && !r.history.answered[m.ToolCallID], r.calls[m.ToolCallID]
+	late := earlier && !r.history.answered[m.ToolCallID]
+	c := r.calls[m.ToolCallID]
 	if !late && c == nil {
 		return
 	}
@@ -194,12 +198,14 @@ func (r *Reducer) answer(m Message) {
 			m.ID = uuid.NewString()
 		}
 		result = r.draft(m.ID, RoleTool)
-		result.ToolCallID, result.hidden = m.ToolCallID, earlier && !late
+		result.ToolCallID = m.ToolCallID
+		result.hidden = earlier && !late
 	}
 	if late {
 		r.late[m.ToolCallID] = result
 	} else {
-		c.result, c.open = result, false
+		c.result = result
+		c.open = false
 	}
 	r.fill(result, m)
 }

@@ -24,7 +24,8 @@ func TestFramingAndChunkingChangeNothing(t *testing.T) {
 			_, err := event.WriteTo(&frame)
 			require.NoError(t, err)
 			opening := rapid.SampledFrom(list{"data:{", "data: {", ": ping\n\nevent: message\nid: 1\ndata: {", "data: {\n: note\ndata:"}).Draw(t, "opening")
-			want, body = append(want, event), body+strings.Replace(frame.String(), "data: {", opening, 1)
+			want = append(want, event)
+			body += strings.Replace(frame.String(), "data: {", opening, 1)
 		}
 		body = body[:len(body)-rapid.IntRange(0, 2).Draw(t, "missing line ends")]
 		body = strings.ReplaceAll(body, "\n", rapid.SampledFrom(list{"\n", "\r\n", "\r"}).Draw(t, "line end"))
@@ -54,7 +55,8 @@ func TestNoPartOfARunSucceeds(t *testing.T) {
 func TestAnyEventsLeaveASoundHistory(t *testing.T) {
 	id := rapid.SampledFrom(list{"a", "b", "c", "before", "r", "old", "old-2", "held"})
 	events := rapid.Custom(func(t *rapid.T) []string {
-		one, other := id.Draw(t, "id"), id.Draw(t, "other id")
+		one := id.Draw(t, "id")
+		other := id.Draw(t, "other id")
 		whole := call(one, "go", rapid.SampledFrom(list{"", `{"n":1}`, `{"n":2}`, `{"n`}).Draw(t, "arguments"))
 		return rapid.SampledFrom([][]string{
 			whole, whole[:2], {text(one, "x")}, {answer(one)}, {"RUN_FINISHED", "RUN_STARTED"},
@@ -74,7 +76,8 @@ func requireSound(t require.TestingT, result agui.Result, err error) {
 	if err != nil {
 		require.Empty(t, result.Pending)
 	}
-	messages, answered := map[string]bool{}, map[string]bool{}
+	messages := map[string]bool{}
+	answered := map[string]bool{}
 	for _, m := range slices.Concat(earlier.Messages, result.Messages) {
 		require.NotContains(t, messages, m.ID)
 		messages[m.ID] = true

@@ -129,7 +129,8 @@ func (r *Reducer) Message(id string) (Message, bool) {
 
 func (d *draft) message(calls []*call) Message {
 	m := d.Message
-	m.Content, m.Activity = d.text.String(), d.activity.value()
+	m.Content = d.text.String()
+	m.Activity = d.activity.value()
 	for _, c := range calls {
 		m.ToolCalls = append(m.ToolCalls, c.toolCall())
 	}
@@ -152,7 +153,8 @@ func (r *Reducer) draft(key string, role Role) *draft {
 	if key == "" || len(key) > 200 || r.history.ids[key] || r.byID[key] != nil {
 		d.ID = uuid.NewString()
 	}
-	r.drafts[draftKey(key, role)], r.byID[d.ID] = d, d
+	r.drafts[draftKey(key, role)] = d
+	r.byID[d.ID] = d
 	r.entries++
 	r.size += len(key)
 	if role != RoleTool {

@@ -58,7 +58,8 @@ func (r Remote) Run(ctx context.Context, in Input) iter.Seq2[Event, error] {
 				return
 			}
 			if !finished && event.Type == RunFinished {
-				finished, closing = true, time.AfterFunc(linger, hangUp)
+				finished = true
+				closing = time.AfterFunc(linger, hangUp)
 			}
 		}
 		if kind := resp.Header.Get("Content-Type"); empty && !strings.HasPrefix(kind, "text/event-stream") {

@@ -145,7 +145,8 @@ func (p paced) remote() agui.Remote {
 
 func TestWatchdog(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		started, whole := sse("RUN_STARTED"), sse("RUN_FINISHED")
+		started := sse("RUN_STARTED")
+		whole := sse("RUN_FINISHED")
 		_, err := run(t, paced{time.Second, list{started, ": ping\n\n"}}.remote())
 		assert.Equal(t, &agui.StallError{Silence: time.Minute, Chunks: 2}, err)
 		assert.Equal(t, fault.Unavailable, fault.CodeOf(err))

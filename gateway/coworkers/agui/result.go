@@ -37,7 +37,8 @@ func (r Result) Tokens() (total int64) {
 }
 
 func (r *Reducer) start(e Event) error {
-	r.finished, r.version = false, Excerpt(e.ProtocolVersion)
+	r.finished = false
+	r.version = Excerpt(e.ProtocolVersion)
 	return nil
 }
 
@@ -48,7 +49,8 @@ func (r *Reducer) fail(e Event) error {
 
 func (r *Reducer) finish(e Event) error {
 	r.count(e)
-	r.finished, r.cancelled = true, e.Outcome.Type == Cancelled
+	r.finished = true
+	r.cancelled = e.Outcome.Type == Cancelled
 	for _, id := range e.Outcome.PendingToolCallIDs {
 		r.listed[id] = true
 	}
@@ -66,7 +68,8 @@ func (r *Reducer) finish(e Event) error {
 func (r *Reducer) count(e Event) {
 	r.entries += len(e.Usage)
 	for _, u := range e.Usage {
-		u.Provider, u.Model = Excerpt(u.Provider), Excerpt(u.Model)
+		u.Provider = Excerpt(u.Provider)
+		u.Model = Excerpt(u.Model)
 		counts := []*int64{&u.InputTokens, &u.OutputTokens, &u.TotalTokens, &u.ReasoningTokens, &u.CachedInputTokens, &u.CacheWriteInputTokens}
 		for _, tokens := range counts {
 			*tokens = min(max(*tokens, 0), math.MaxInt32) // so that no sum of them overflows, which would lift a rule on run.tokens
@@ -103,7 +106,8 @@ func (r *Reducer) Result() (Result, error) {
 	result := Result{State: r.state.value(), Usage: r.usage, Cancelled: r.cancelled, Version: r.version}
 	held := map[string]bool{}
 	if live {
-		if result.Interrupts = r.interrupts; len(r.interrupts) == 0 {
+		result.Interrupts = r.interrupts
+		if len(r.interrupts) == 0 {
 			result.Interrupts = r.customInterrupts
 		}
 		for _, interrupt := range result.Interrupts {

@@ -12,7 +12,9 @@ func (r *Reducer) snapshot(e Event) error {
 	for start > 0 && !r.history.contains(e.Messages[start-1]) {
 		start--
 	}
-	kept, keptCalls, roles := map[*draft]bool{}, map[*call]bool{}, map[Role]bool{}
+	kept := map[*draft]bool{}
+	keptCalls := map[*call]bool{}
+	roles := map[Role]bool{}
 	for _, m := range e.Messages[start:] {
 		m.ID = clean(m.ID)
 		switch m.Role {
@@ -20,13 +22,15 @@ func (r *Reducer) snapshot(e Event) error {
 			r.answer(m)
 		case RoleAssistant, RoleReasoning, RoleActivity:
 			d := r.draft(m.ID, m.Role)
-			kept[d], roles[m.Role] = true, true
+			kept[d] = true
+			roles[m.Role] = true
 			r.fill(d, m)
 			for _, tc := range m.ToolCalls {
 				if tc.ID == "" || tc.Function.Name == "" || strings.Contains(tc.ID+tc.Function.Name, "\x00") {
 					return violation("a snapshot holds a tool call without a proper id and name")
 				}
-				if keptCalls[r.adopt(d, tc)] = true; r.entries > MaxEntries {
+				keptCalls[r.adopt(d, tc)] = true
+				if r.entries > MaxEntries {
 					return ErrRunTooLarge
 				}
 			}

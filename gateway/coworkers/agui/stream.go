@@ -77,7 +77,8 @@ func splitLines() bufio.SplitFunc {
 		from := max(start, searched)
 		if i := bytes.IndexAny(data[from:], "\r\n"); i >= 0 {
 			end := from + i
-			searched, afterCR = 0, data[end] == '\r'
+			searched = 0
+			afterCR = data[end] == '\r'
 			return end + 1, data[start:end], nil
 		}
 		searched = len(data)

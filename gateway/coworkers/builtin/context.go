@@ -35,7 +35,8 @@ func (m *Models) Contexts(ctx context.Context) (given []db.ModelContext, otherwi
 // SetContext stores the size of a model's context, or removes it if tokens is zero.
 // The caller has checked that actor is an administrator.
 func (m *Models) SetContext(ctx context.Context, actor, model string, tokens int) error {
-	if model = strings.TrimSpace(model); model == "" || model != agui.Excerpt(model) {
+	model = strings.TrimSpace(model)
+	if model == "" || model != agui.Excerpt(model) {
 		return errNotAName
 	}
 	if err := checkContext(tokens); err != nil {

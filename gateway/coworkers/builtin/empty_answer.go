@@ -45,7 +45,8 @@ func (r *translator) emptyAnswerError() error {
 		var words string
 		_ = json.Unmarshal(match[1], &words) // a piece that does not parse is left out
 		// Chat Completions sends the words in pieces. The Responses API sends them whole, several times.
-		if said += words; bytes.Contains(r.rawBody.raw, []byte("response.refusal")) {
+		said += words
+		if bytes.Contains(r.rawBody.raw, []byte("response.refusal")) {
 			said = words
 			break
 		}

@@ -38,7 +38,8 @@ func exchanges(history []agui.Message, room int) (all []exchange) {
 			m.Content = cmp.Or(m.Content, m.Error, "(no output)")
 		}
 		last := &all[len(all)-1]
-		last.messages, previous = append(last.messages, m), m.Role
+		last.messages = append(last.messages, m)
+		previous = m.Role
 	}
 	for i := range all {
 		if all[i].request {
@@ -59,7 +60,8 @@ func (e *exchange) measure(limit int) {
 	var prose, foldable []int
 	markup := 0
 	for _, m := range e.messages {
-		if markup += framing; m.Role == agui.RoleTool || m.Role == agui.RoleReasoning {
+		markup += framing
+		if m.Role == agui.RoleTool || m.Role == agui.RoleReasoning {
 			foldable = append(foldable, weigh(m.Content))
 		} else {
 			prose = append(prose, weigh(m.Content))
@@ -69,9 +71,11 @@ func (e *exchange) measure(limit int) {
 			foldable = append(foldable, weigh(call.Function.Arguments))
 		}
 	}
-	texts, left := slices.Sorted(slices.Values(slices.Concat(prose, foldable))), max(0, limit-markup)
+	texts := slices.Sorted(slices.Values(slices.Concat(prose, foldable)))
+	left := max(0, limit-markup)
 	for i, weight := range texts {
-		if e.most = left / (len(texts) - i); weight > e.most {
+		e.most = left / (len(texts) - i)
+		if weight > e.most {
 			break
 		}
 		left -= weight
@@ -97,7 +101,8 @@ func (e exchange) shown(folded bool) (messages []agui.Message) {
 	for _, m := range e.messages {
 		m.ToolCalls = slices.Clone(m.ToolCalls)
 		for i, call := range m.ToolCalls {
-			if called[call.ID] = call.Function; weigh(call.Function.Arguments) > most {
+			called[call.ID] = call.Function
+			if weigh(call.Function.Arguments) > most {
 				m.ToolCalls[i].Function.Arguments = foldedArgs
 			}
 		}

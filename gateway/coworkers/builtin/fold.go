@@ -27,13 +27,16 @@ func fold(history []agui.Message, room int) folding {
 	f := folding{all: exchanges(history, room), request: -1, room: room}
 	var kept, stubs, whole, saving int
 	for i, e := range f.all {
-		whole, saving = whole+e.whole, saving+e.whole-e.folded
+		whole += e.whole
+		saving += e.whole - e.folded
 		if kept+stubs+whole <= room && saving <= maxUnfolded {
 			continue
 		}
 		for ; f.folded < i && whole > min(room, maxUnfolded)/4; f.folded++ {
 			old := f.all[f.folded]
-			stubs, whole, saving = stubs+old.folded, whole-old.whole, saving-old.whole+old.folded
+			stubs += old.folded
+			whole -= old.whole
+			saving -= old.whole - old.folded
 		}
 		if stubs <= room/3 && kept+stubs+whole <= room {
 			continue
@@ -90,12 +93,14 @@ func (f folding) note() string {
 			continue
 		}
 		line := "\n- " + strings.Join(strings.Fields(clip(e.messages[len(e.messages)-1].Content, recalled, " … ")), " ")
-		if left -= weigh(line); left < 0 {
+		left -= weigh(line)
+		if left < 0 {
 			break
 		}
 		lines = append(lines, line)
 	}
-	if slices.Reverse(lines); len(lines) == 0 {
+	slices.Reverse(lines)
+	if len(lines) == 0 {
 		return head(droppedNote, f.noteRoom()-framing)
 	}
 	return droppedNote + recallNote + strings.Join(lines, "")

@@ -98,7 +98,8 @@ func TestAnyThreadFitsAndKeepsItsPairs(t *testing.T) {
 		text := rapid.Custom(func(t *rapid.T) string {
 			return strings.Repeat(rapid.SampledFrom([]string{"some words ", "12,50\n", "請求書", `"\`}).Draw(t, "kind"), rapid.SampledFrom([]int{1, 20, 400, 5000}).Draw(t, "times"))
 		})
-		th, context := newThread(), rapid.SampledFrom([]int{MinContext, 8000, 16_000, 32_000, 200_000}).Draw(t, "context")
+		th := newThread()
+		context := rapid.SampledFrom([]int{MinContext, 8000, 16_000, 32_000, 200_000}).Draw(t, "context")
 		th.Messages[0].Content = text.Draw(t, "role")
 		task := ""
 		for i := range rapid.IntRange(1, 60).Draw(t, "exchanges") {
@@ -144,12 +145,15 @@ func TestALongJobFoldsInSteps(t *testing.T) {
 }
 
 func TestALongChannelFoldsInSteps(t *testing.T) {
-	th, folds, small := newThread(), 0, target{context: 8000}
+	th := newThread()
+	folds := 0
+	small := target{context: 8000}
 	var previous prompt
 	for i := range 500 {
 		th.say(agui.RoleUser, fmt.Sprintf("Question %d, about an order?", i))
 		p := small.prompt(th.Input, true)
-		if check(t, p, 8000); !continues(p, previous) {
+		check(t, p, 8000)
+		if !continues(p, previous) {
 			folds++
 		}
 		th.say(agui.RoleAssistant, "An answer that takes up a sentence or so.")
@@ -165,7 +169,8 @@ func TestASmallModelReadsALongPageInParts(t *testing.T) {
 	for i := range 800 {
 		lines = append(lines, fmt.Sprintf("línea %d of the page\n", i))
 	}
-	whole, read := []rune(strings.Join(lines, "")), ""
+	whole := []rune(strings.Join(lines, ""))
+	read := ""
 	th := newThread()
 	th.say(agui.RoleUser, "Read it all.")
 	for offset, more := 0, true; more; {
@@ -178,7 +183,9 @@ func TestASmallModelReadsALongPageInParts(t *testing.T) {
 		}
 		result := p.messages[len(p.messages)-1].Content[0].(fantasy.ToolResultPart).Output.(fantasy.ToolResultOutputContentText)
 		require.NoError(t, json.Unmarshal([]byte(result.Text), &part))
-		read, offset, more = read+part.Text, part.NextOffset, part.NextOffset > 0
+		read += part.Text
+		offset = part.NextOffset
+		more = part.NextOffset > 0
 	}
 	assert.Equal(t, string(whole), read)
 	assert.Greater(t, len(th.Messages), 6)

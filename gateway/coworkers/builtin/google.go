@@ -31,7 +31,8 @@ func (s *simplifier) properties(schema map[string]any, depth int) {
 
 func (s *simplifier) simple(node any, depth int) map[string]any {
 	schema, _ := node.(map[string]any)
-	if s.budget--; s.budget < 0 || depth > maxSchemaDepth {
+	s.budget--
+	if s.budget < 0 || depth > maxSchemaDepth {
 		return map[string]any{}
 	}
 	simple := map[string]any{"type": schema["type"], "properties": schema["properties"]}
@@ -41,7 +42,8 @@ func (s *simplifier) simple(node any, depth int) map[string]any {
 		if types, ok := schema["type"].([]any); ok {
 			simple["type"] = first(types, func(t any) bool { return t != "null" })
 		}
-		if s.properties(simple, depth); simple["type"] == "array" {
+		s.properties(simple, depth)
+		if simple["type"] == "array" {
 			simple["items"] = s.simple(schema["items"], depth+1)
 		}
 	}

@@ -49,7 +49,10 @@ func open(t *testing.T, config builtin.Config) *builtin.Models {
 func at(config builtin.Config, provider, url string) builtin.Config {
 	account := builtin.Account{Key: "env-key-123", BaseURL: url}
 	config.Provider, config.ResponsesAPI = strings.CutSuffix(provider, "-responses")
-	config.Model, config.OpenAI, config.Anthropic, config.Google = "m1", account, account, account
+	config.Model = "m1"
+	config.OpenAI = account
+	config.Anthropic = account
+	config.Google = account
 	return config
 }
 
@@ -133,7 +136,8 @@ func stream(events ...string) http.HandlerFunc {
 		w.Header().Set("Content-Type", "text/event-stream")
 		for _, event := range events {
 			var named struct{ Type string }
-			if _ = json.Unmarshal([]byte(event), &named); named.Type != "" {
+			_ = json.Unmarshal([]byte(event), &named)
+			if named.Type != "" {
 				fmt.Fprintf(w, "event: %s\n", named.Type)
 			}
 			fmt.Fprintf(w, "data: %s\n\n", event)

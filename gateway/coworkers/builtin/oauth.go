@@ -73,7 +73,8 @@ func (g *grant) load() error {
 	if info.Mode().Perm()&0o077 != 0 {
 		return invalid("must be for its owner only: run chmod 600 on it.")
 	}
-	if data = bytes.TrimPrefix(data, []byte("\uFEFF")); g.read != nil && bytes.Equal(data, g.read) {
+	data = bytes.TrimPrefix(data, []byte("\uFEFF"))
+	if g.read != nil && bytes.Equal(data, g.read) {
 		return nil
 	}
 	var file grantFile
@@ -93,7 +94,8 @@ func (g *grant) load() error {
 	default:
 		file.TokenURI = cmp.Or(file.TokenURI, provider.tokenURL)
 	}
-	g.read, g.held = data, file
+	g.read = data
+	g.held = file
 	return nil
 }
 

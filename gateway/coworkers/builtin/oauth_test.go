@@ -25,7 +25,9 @@ func grantFile(t *testing.T, text string, mode os.FileMode) string {
 func granted(t *testing.T, config builtin.Config, provider string, left time.Duration, issuer, model *vendor) builtin.Config {
 	config.GrantFile = grantFile(t, fmt.Sprintf(`{"provider":%q,"token_uri":%q,"client_id":"app","refresh_token":"refresh-1","access_token":"access-1",
 		"expiry":%q,"quota_project_id":"project","account":"kept"}`, provider, issuer.URL, time.Now().Add(left).Format(time.RFC3339)), 0o600)
-	config.Provider, config.Google.BaseURL, config.XAI.BaseURL = provider, model.URL, model.URL
+	config.Provider = provider
+	config.Google.BaseURL = model.URL
+	config.XAI.BaseURL = model.URL
 	return config
 }
 
@@ -34,7 +36,8 @@ const refreshed = `{"access_token":"access-2","refresh_token":"refresh-2","expir
 func TestAGrantIsRefreshedBeforeItExpires(t *testing.T) {
 	base := deployment(t)
 	for provider, format := range map[string]string{"google": "google", "xai": "openai"} {
-		issuer, model := serve(t, status(200, refreshed)), serve(t, stream(replies[format]...))
+		issuer := serve(t, status(200, refreshed))
+		model := serve(t, stream(replies[format]...))
 		_, err := reply(t, open(t, granted(t, base, provider, time.Hour, issuer, model)), asked("Hi"))
 		require.NoError(t, err)
 		assert.Empty(t, issuer.seen())
@@ -61,8 +64,10 @@ func TestAGrantIsRefreshedBeforeItExpires(t *testing.T) {
 }
 
 func TestAGrantIsRefreshedOnceAfterA401(t *testing.T) {
-	base, denied := deployment(t), status(401, "access-1 and access-2 are no good")
-	issuer, model := serve(t, status(200, refreshed)), serve(t, denied, stream(replies["google"]...))
+	base := deployment(t)
+	denied := status(401, "access-1 and access-2 are no good")
+	issuer := serve(t, status(200, refreshed))
+	model := serve(t, denied, stream(replies["google"]...))
 	_, err := reply(t, open(t, granted(t, base, "google", time.Hour, issuer, model)), asked("Hi"))
 	require.NoError(t, err)
 	assert.Equal(t, model.seen()[0].body, model.seen()[1].body)
@@ -79,7 +84,9 @@ func TestAGrantIsRefreshedOnceAfterA401(t *testing.T) {
 }
 
 func TestAGrantGoesOnlyToItsProvider(t *testing.T) {
-	issuer, own, other := serve(t, status(200, refreshed)), serve(t, stream(replies["openai"]...)), serve(t, stream(replies["openai"]...))
+	issuer := serve(t, status(200, refreshed))
+	own := serve(t, stream(replies["openai"]...))
+	other := serve(t, stream(replies["openai"]...))
 	models := open(t, granted(t, deployment(t), "xai", time.Hour, issuer, own))
 	assert.True(t, current(t, models).Granted)
 	require.NoError(t, models.Save(t.Context(), admin, builtin.Choice{Provider: "xai", BaseURL: other.URL, Model: "m1"}))
@@ -89,7 +96,8 @@ func TestAGrantGoesOnlyToItsProvider(t *testing.T) {
 }
 
 func TestAGrantFileIsChecked(t *testing.T) {
-	config, gcloud := deployment(t), `{"type":"authorized_user","client_id":"app","client_secret":"s","refresh_token":"r"}`
+	config := deployment(t)
+	gcloud := `{"type":"authorized_user","client_id":"app","client_secret":"s","refresh_token":"r"}`
 	for want, path := range map[string]string{
 		"chmod 600":             grantFile(t, gcloud, 0o640),
 		"no such file":          filepath.Join(t.TempDir(), "absent"),

@@ -73,7 +73,8 @@ func (m *Models) reply(ctx context.Context, t target, in agui.Input, emit func(a
 	finished := agui.Event{Type: agui.RunFinished, ThreadID: in.ThreadID, RunID: in.RunID, Usage: r.used}
 	if err != nil {
 		// A failed answer still uses tokens. A cancelled outcome reports them and runs none of its calls.
-		finished.Outcome.Type, err = agui.Cancelled, t.explain(ctx, err)
+		finished.Outcome.Type = agui.Cancelled
+		err = t.explain(ctx, err)
 	}
 	if r.used != nil {
 		r.send(finished)

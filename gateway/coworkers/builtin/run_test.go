@@ -81,7 +81,8 @@ func TestAWaitEndsWithItsTurnAndALongOneIsNotMade(t *testing.T) {
 	var failure error
 	var shown string
 	for event, err := range models.Run(ctx, asked("Hi")) {
-		if failure, shown = err, shown+string(event.Content); shown != "" {
+		failure, shown = err, shown+string(event.Content)
+		if shown != "" {
 			stop()
 		}
 	}
@@ -188,7 +189,8 @@ func TestAModelThatSeesNothingOrReadsLessIsAskedAgain(t *testing.T) {
 
 func TestEachModelHasItsOwnContext(t *testing.T) {
 	server := serve(t, stream(replies["anthropic"]...))
-	models, in := open(t, at(deployment(t), "anthropic", server.URL)), worked(asked("Hi"), 100)
+	models := open(t, at(deployment(t), "anthropic", server.URL))
+	in := worked(asked("Hi"), 100)
 	assert.ErrorContains(t, models.SetContext(t.Context(), admin, "small", 100), "from 4,000")
 	require.NoError(t, models.SetContext(t.Context(), admin, "small", 8000))
 	for model, want := range map[string][]string{"": {`"m1"`, "16000"}, "small": {`"small"`, "1000"}} {
@@ -203,7 +205,8 @@ func TestEachModelHasItsOwnContext(t *testing.T) {
 }
 
 func TestTheScriptedModelFollowsSteps(t *testing.T) {
-	models, in := open(t, deployment(t)), asked("open practice.test")
+	models := open(t, deployment(t))
+	in := asked("open practice.test")
 	_, err := reply(t, models, in)
 	require.ErrorIs(t, err, builtin.ErrNoModel)
 

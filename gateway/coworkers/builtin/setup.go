@@ -42,17 +42,20 @@ func (m *Models) resolve(ctx context.Context, c Choice) (t target, err error) {
 	if t.base, err = t.cleanURL(cmp.Or(strings.TrimSpace(c.BaseURL), m.accounts[t.ID].BaseURL, t.BaseURL)); err != nil {
 		return t, err
 	}
-	if t.model = strings.TrimSpace(c.Model); t.model != agui.Excerpt(t.model) {
+	t.model = strings.TrimSpace(c.Model)
+	if t.model != agui.Excerpt(t.model) {
 		return t, errNotAName
 	}
-	if t.key = c.Key; strings.TrimSpace(t.key) == "" {
+	t.key = c.Key
+	if strings.TrimSpace(t.key) == "" {
 		t.key, err = m.key(ctx, t)
 	}
 	t.key = strings.TrimSpace(t.key)
 	if t.key == "" && m.grant != nil && m.grant.provider == t.ID && m.accounts[t.ID].BaseURL == t.base {
 		t.grant = m.grant
 	}
-	if t.context = t.usualContext; t.ID == "openai" && t.base != t.BaseURL {
+	t.context = t.usualContext
+	if t.ID == "openai" && t.base != t.BaseURL {
 		t.context = unknownContext
 	}
 	t.context = cmp.Or(c.ContextTokens, m.config.Context, t.context)

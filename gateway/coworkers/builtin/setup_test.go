@@ -22,11 +22,20 @@ func current(t *testing.T, models *builtin.Models) builtin.Setting {
 func TestSettingsFromTheEnvironmentAndThePackage(t *testing.T) {
 	base := deployment(t)
 	for want, change := range map[string]func(*builtin.Config){
-		"openai package-model false":       func(*builtin.Config) {},
-		"openai package-model true":        func(c *builtin.Config) { c.OpenAI.Key, c.Google.Key = "k", "k" },
-		"openai local true":                func(c *builtin.Config) { c.OpenAI.BaseURL, c.Model = "http://models.test/v1", "local" },
-		"anthropic claude-sonnet-5 true":   func(c *builtin.Config) { c.Anthropic.Key = "k" },
-		"google gemini-flash-latest false": func(c *builtin.Config) { c.Provider, c.OpenAI.Key = "google", "k" },
+		"openai package-model false": func(*builtin.Config) {},
+		"openai package-model true": func(c *builtin.Config) {
+			c.OpenAI.Key = "k"
+			c.Google.Key = "k"
+		},
+		"openai local true": func(c *builtin.Config) {
+			c.OpenAI.BaseURL = "http://models.test/v1"
+			c.Model = "local"
+		},
+		"anthropic claude-sonnet-5 true": func(c *builtin.Config) { c.Anthropic.Key = "k" },
+		"google gemini-flash-latest false": func(c *builtin.Config) {
+			c.Provider = "google"
+			c.OpenAI.Key = "k"
+		},
 	} {
 		config := base
 		change(&config)
@@ -42,7 +51,8 @@ func TestSettingsFromTheEnvironmentAndThePackage(t *testing.T) {
 
 func TestSetUp(t *testing.T) {
 	config := deployment(t)
-	models, ctx := open(t, config), t.Context()
+	models := open(t, config)
+	ctx := t.Context()
 	base := modeltest.Start(t, "right-key")
 	choice := builtin.Choice{Provider: "compatible", BaseURL: " " + base + "/chat/completions/"}
 	_, err := models.List(ctx, choice)
@@ -129,7 +139,8 @@ func TestAKeyGoesOnlyToItsOwnBaseURL(t *testing.T) {
 		t.Setenv(name, "process-key")
 	}
 	for _, provider := range []string{"openai", "anthropic", "google"} {
-		own, other := serve(t, stream(replies[provider]...)), serve(t, stream(replies[provider]...))
+		own := serve(t, stream(replies[provider]...))
+		other := serve(t, stream(replies[provider]...))
 		config := at(deployment(t), provider, own.URL)
 		models := open(t, config)
 		require.NoError(t, models.Save(t.Context(), admin, builtin.Choice{Provider: provider, Key: "typed-key", Model: "m1"}))

@@ -42,7 +42,8 @@ func pickTools(tools []agui.Tool, text string, room int) (picked []agui.Tool, we
 	byRank := func(a, b agui.Tool) int { return cmp.Compare(ranks[a.Name], ranks[b.Name]) }
 	for _, tool := range slices.SortedStableFunc(slices.Values(tools), byRank) {
 		if with := weight + weighTool(tool); with <= room {
-			fits[tool.Name], weight = true, with
+			fits[tool.Name] = true
+			weight = with
 		}
 	}
 	return slices.DeleteFunc(slices.Clone(tools), func(tool agui.Tool) bool { return !fits[tool.Name] }), weight

@@ -52,7 +52,9 @@ func newTranslator(t target, in agui.Input, emit func(agui.Event) bool) *transla
 func (r *translator) send(e agui.Event) { r.wanted = r.wanted && r.emit(e) }
 
 func (r *translator) stream(ctx context.Context, model fantasy.LanguageModel, call fantasy.Call) error {
-	r.reason, r.rawBody, r.meter = "", rawBody{}, meter{}
+	r.reason = ""
+	r.rawBody = rawBody{}
+	r.meter = meter{}
 	parts, err := model.Stream(ctx, call)
 	if err != nil {
 		return err
@@ -86,7 +88,8 @@ func (r *translator) stream(ctx context.Context, model fantasy.LanguageModel, ca
 
 // failure is err, unless the provider gave a better reason for an empty answer.
 func (r *translator) failure(err error) error {
-	if r.endReasoning(); r.answering {
+	r.endReasoning()
+	if r.answering {
 		return err
 	}
 	return cmp.Or(r.emptyAnswerError(), err)
@@ -106,7 +109,8 @@ func (r *translator) think(part fantasy.StreamPart) {
 	signature := encodeSignature(part.ProviderMetadata)
 	if part.Delta != "" || signature != "" {
 		if r.reasoningID == "" {
-			r.reasoningID, r.messageID = uuid.NewString(), ""
+			r.reasoningID = uuid.NewString()
+			r.messageID = ""
 		}
 		r.signature = cmp.Or(signature, r.signature)
 		r.send(agui.Event{Type: agui.ReasoningMessageChunk, MessageID: r.reasoningID, Delta: part.Delta})
@@ -124,7 +128,8 @@ func (r *translator) endReasoning() {
 			EncryptedValue: cmp.Or(r.signature, unsigned), EncryptedValueType: r.author(),
 		})
 	}
-	r.reasoningID, r.signature = "", ""
+	r.reasoningID = ""
+	r.signature = ""
 }
 
 // portableID matches the call ids that every provider takes back.
@@ -135,7 +140,8 @@ func (r *translator) beginCall(part fantasy.StreamPart) {
 	if r.taken[id] || !portableID.MatchString(id) {
 		id = "call_" + rand.Text()
 	}
-	r.taken[id], r.begun[part.ID] = true, append(r.begun[part.ID], id)
+	r.taken[id] = true
+	r.begun[part.ID] = append(r.begun[part.ID], id)
 	r.send(agui.Event{Type: agui.ToolCallStart, ToolCallID: id, ToolCallName: part.ToolCallName, ParentMessageID: r.openMessage()})
 }
 
@@ -153,7 +159,8 @@ func (r *translator) endCall(part fantasy.StreamPart) {
 	if len(r.written[part.ID]) == 0 {
 		r.meter.output += weigh(args) // they came whole
 	}
-	if delete(r.written, part.ID); args != "null" {
+	delete(r.written, part.ID)
+	if args != "null" {
 		r.send(agui.Event{Type: agui.ToolCallArgs, ToolCallID: ids[0], Delta: args})
 	}
 	r.send(agui.Event{Type: agui.ToolCallEnd, ToolCallID: ids[0]})

@@ -69,7 +69,8 @@ func (t transport) RoundTrip(original *http.Request) (*http.Response, error) {
 		if resp.StatusCode != http.StatusUnauthorized || t.grant == nil || refreshed || req.Body != nil && req.GetBody == nil {
 			return nil, t.refusal(resp.StatusCode, body, resp.Header.Get("Retry-After"))
 		}
-		if req = req.Clone(req.Context()); req.Body != nil {
+		req = req.Clone(req.Context())
+		if req.Body != nil {
 			if req.Body, err = req.GetBody(); err != nil {
 				return nil, err
 			}
@@ -130,12 +131,14 @@ func (t target) refusal(status int, body []byte, retryAfter string) *refusal {
 	var message string
 	switch {
 	case status == http.StatusUnauthorized && t.grant != nil:
-		message, body = "did not accept the OAuth grant, even when it was refreshed. An administrator must sign in again and replace MODEL_OAUTH_FILE.", nil
+		message = "did not accept the OAuth grant, even when it was refreshed. An administrator must sign in again and replace MODEL_OAUTH_FILE."
+		body = nil
 	case status == http.StatusUnauthorized && t.key == "":
 		message = "needs a key. An administrator can give one in the model set-up."
 	case status == http.StatusUnauthorized || aboutKey.Match(body):
 		// What a provider says here often quotes part of the key.
-		message, body = "did not accept the key. An administrator can replace it in the model set-up.", nil
+		message = "did not accept the key. An administrator can replace it in the model set-up."
+		body = nil
 	case status == http.StatusPaymentRequired || aboutCredit.Match(body):
 		message = "says that the account has no credit left."
 	case status == http.StatusForbidden:
@@ -148,13 +151,15 @@ func (t target) refusal(status int, body []byte, retryAfter string) *refusal {
 		r.busy = "is limiting how fast it may be called"
 		message = r.busy + ". Try again later."
 	case status == http.StatusRequestEntityTooLarge || aboutLength.Match(body):
-		r.tooLong, r.unreadable = true, true
+		r.tooLong = true
+		r.unreadable = true
 		message = "says that this conversation is longer than the model can read. An administrator can set its context size in the model set-up."
 	case status == http.StatusRequestTimeout || status/100 == 5 && !aboutPicture.Match(body):
 		r.busy = "is overloaded or failing"
 		message = fmt.Sprintf("%s (status %d). Try again later.", r.busy, status)
 	default:
-		message, r.unreadable = fmt.Sprintf("refused the request (status %d).", status), true
+		message = fmt.Sprintf("refused the request (status %d).", status)
+		r.unreadable = true
 	}
 	if said := t.quote(explanation(body)); said != "" {
 		message += " It said: " + said

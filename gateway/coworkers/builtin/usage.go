@@ -53,13 +53,16 @@ func (r *translator) count(ctx context.Context, p prompt, err error) {
 	}
 	if r.dialect == googleDialect {
 		// Google's input already includes its cache, and its output leaves out reasoning.
-		used.InputTokens, used.OutputTokens = u.InputTokens, u.OutputTokens+u.ReasoningTokens
+		used.InputTokens = u.InputTokens
+		used.OutputTokens = u.OutputTokens + u.ReasoningTokens
 	}
 	if used.InputTokens <= 0 {
-		used.InputTokens, used.Estimated = tokensOf(p.weight), true
+		used.InputTokens = tokensOf(p.weight)
+		used.Estimated = true
 	}
 	if used.OutputTokens <= 0 && r.meter.output > 0 {
-		used.OutputTokens, used.Estimated = tokensOf(r.meter.output), true
+		used.OutputTokens = tokensOf(r.meter.output)
+		used.Estimated = true
 	}
 	used.TotalTokens = used.InputTokens + used.OutputTokens
 	r.used = append(r.used, used)

@@ -88,7 +88,8 @@ func TestAStoppedOrAbandonedAnswerIsCounted(t *testing.T) {
 func TestACapOfZeroStopsAllCalls(t *testing.T) {
 	server := serve(t, stream(replies["openai"]...))
 	config := at(deployment(t), "openai", server.URL)
-	models, book := open(t, config), usage.Service{Store: config.Store, Audit: config.Audit}
+	models := open(t, config)
+	book := usage.Service{Store: config.Store, Audit: config.Audit}
 	for _, limit := range [][2]*float64{{new(0.0), nil}, {nil, new(0.0)}, {new(1e6), new(0.0)}} {
 		require.NoError(t, book.SetCap(t.Context(), admin, limit[0], limit[1]))
 		_, err := reply(t, models, asked("Hi"))

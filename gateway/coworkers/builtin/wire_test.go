@@ -55,7 +55,8 @@ var replies = map[string][]string{
 // secondRequest has a provider make its call, answers it with a picture, and returns the request that follows.
 func secondRequest(t *testing.T, provider string) request {
 	server := serve(t, stream(replies[provider]...))
-	models, in := open(t, at(deployment(t), provider, server.URL+"/base/")), asked("Pick one.")
+	models := open(t, at(deployment(t), provider, server.URL+"/base/"))
+	in := asked("Pick one.")
 	result, err := reply(t, models, in)
 	require.NoError(t, err)
 	assert.Equal(t, []agui.ToolCall{{ID: "c1", Function: agui.Function{Name: "computer_select", Arguments: `{"values":["a"]}`}}}, result.Pending)

@@ -109,7 +109,8 @@ func (s *Service) awaitApproval(ctx context.Context, claims turns.Assertion, cal
 	if err == nil && !approvals.Waiting(current.Approval) {
 		spent := call.Spent
 		if call.Caller, err = s.Turns.Caller(ctx, claims); err == nil {
-			call.Spent, call.Again = spent, true
+			call.Spent = spent
+			call.Again = true
 			return s.Gateway.Do(ctx, call)
 		}
 		why = "The run ended while this waited for a person."

@@ -54,10 +54,14 @@ func CatchUp(ctx context.Context, q *db.Queries, turn db.Turn) error {
 		said := catchUpMessage{From: row.Person, Kind: "person", Text: db.Text(row.Text, maxCatchUpEach)}
 		said.Truncated = said.Text != row.Text
 		if row.Kind == Reply {
-			said.From, said.Kind, said.For = row.Coworker, "coworker", row.Person
+			said.From = row.Coworker
+			said.Kind = "coworker"
+			said.For = row.Person
 		}
 		line, _ := json.Marshal(said) // plain data
-		lines, sources, size = append(lines, string(line)), append(sources, row.ThreadID), size+len(line)
+		lines = append(lines, string(line))
+		sources = append(sources, row.ThreadID)
+		size += len(line)
 	}
 	seen, err := q.MarksOf(ctx, sources)
 	if err != nil {

@@ -91,7 +91,8 @@ func (s *Service) open(ctx context.Context, person string, coworkerIDs []string,
 		if err != nil {
 			return c, err
 		}
-		ids, names = append(ids, id), append(names, coworker.Name)
+		ids = append(ids, id)
+		names = append(names, coworker.Name)
 	}
 	if name == "" {
 		name = strings.Join(names, ", ")
@@ -149,7 +150,8 @@ func get(ctx context.Context, q *db.Queries, person, id string) (Channel, error)
 	}
 	people, err := q.ChannelPeople(ctx, id)
 	for _, p := range people {
-		if c.Names[p.ID] = p.Name; p.Present {
+		c.Names[p.ID] = p.Name
+		if p.Present {
 			c.People = append(c.People, p)
 		}
 	}

@@ -97,7 +97,8 @@ func TestPackagedAndDirectChannelsAreEachPersonsOwn(t *testing.T) {
 			assert.Equal(t, "b", channel.Coworkers[0].ID)
 			thread, err := f.APIThread(ctx, person, channel.Coworkers[0])
 			require.NoError(t, err)
-			ids, standing = append(ids, channel.ID), append(standing, thread.ID)
+			ids = append(ids, channel.ID)
+			standing = append(standing, thread.ID)
 		}
 		assert.True(t, ids[0] == ids[1] && ids[1] != ids[2])
 		assert.True(t, standing[0] == standing[1] && standing[1] != standing[2])
@@ -138,7 +139,9 @@ func TestPagesListItemsOfOneInstantOnceEach(t *testing.T) {
 	for i := range 120 {
 		item := f.reply(fmt.Sprint(i), channels.Done, "")
 		if i%2 == 0 {
-			item.Kind, item.Tool, item.Result = channels.Call, "computer_run_command", "{}"
+			item.Kind = channels.Call
+			item.Tool = "computer_run_command"
+			item.Result = "{}"
 		}
 		items = append(items, item)
 	}

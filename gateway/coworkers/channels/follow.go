@@ -67,7 +67,8 @@ func sameTurn(a, b db.Turn) bool {
 // catchUp makes the viewer's next update.
 func (s *Service) catchUp(ctx context.Context, in *room, v *viewer) error {
 	drafts, version := s.live.drafts(in.id)
-	if v.OutlineChanged = false; version <= v.version {
+	v.OutlineChanged = false
+	if version <= v.version {
 		v.merge(nil, drafts)
 		return nil
 	}
@@ -91,11 +92,15 @@ func (s *Service) catchUp(ctx context.Context, in *room, v *viewer) error {
 // take applies a snapshot to the viewer, and returns the changed items that the viewer may see.
 func (v *viewer) take(now *snapshot) []db.Item {
 	v.OutlineChanged = !reflect.DeepEqual(v.outline, now.ChannelOutlineRow)
-	v.version, v.outline = now.version, now.ChannelOutlineRow
-	v.Turn, v.Others = db.Turn{}, nil
-	v.answers, v.ended = nil, nil
+	v.version = now.version
+	v.outline = now.ChannelOutlineRow
+	v.Turn = db.Turn{}
+	v.Others = nil
+	v.answers = nil
+	v.ended = nil
 	for _, row := range now.turns {
-		if v.answers = append(v.answers, answerOf(row.Turn)); row.AwaitsTurn {
+		v.answers = append(v.answers, answerOf(row.Turn))
+		if row.AwaitsTurn {
 			row.Turn.Status = Running
 		}
 		switch {
@@ -152,7 +157,8 @@ func (v *viewer) merge(changes []db.Item, drafts []draft) {
 			v.ended = map[string]bool{}
 		}
 		delete(v.shown, item.ID)
-		v.Items, v.ended[item.ID] = append(v.Items, item), true
+		v.Items = append(v.Items, item)
+		v.ended[item.ID] = true
 	}
 	for _, d := range drafts {
 		if seen := visibleTo(v.person, []db.Item{d.Item}); len(seen) > 0 && !v.over(d.answer) && !v.ended[d.ID] {

@@ -95,7 +95,8 @@ func TestAViewerThatKeepsReconnectingElsewhereGetsEachItemOnce(t *testing.T) {
 			require.Greater(t, item.Position, position)
 			position = item.Position
 		}
-		cursor, seen = update.Cursor, seen+len(update.Items)
+		cursor = update.Cursor
+		seen += len(update.Items)
 	}
 }
 
@@ -116,8 +117,10 @@ func TestViewersShareReadingsAndEachGetsOnlyTheirOwn(t *testing.T) {
 	_, _, _ = theirs()
 	mine()
 
-	call, queued := f.reply("1", channels.Done, "call"), f.reply("2", channels.Queued, "queued")
-	call.Kind, queued.Kind = channels.Call, channels.User
+	call := f.reply("1", channels.Done, "call")
+	queued := f.reply("2", channels.Queued, "queued")
+	call.Kind = channels.Call
+	queued.Kind = channels.User
 	f.put(call, queued, f.reply("3", channels.Done, "reply"))
 	assert.Equal(t, []string{"done call", "queued queued", "done reply"}, shown(mine()))
 	// Only a reading that was made before this could still have the reply's text.

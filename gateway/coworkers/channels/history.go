@@ -42,7 +42,8 @@ func (s *Service) Messages(ctx context.Context, person, id string) ([]agui.Messa
 		if err := m.UnmarshalJSON(row.Message); err != nil {
 			return nil, fmt.Errorf("reading a message of channel %s: %w", id, err)
 		}
-		if othersUpTo(row.Revision); !strings.HasPrefix(m.ID, catchUpPrefix) {
+		othersUpTo(row.Revision)
+		if !strings.HasPrefix(m.ID, catchUpPrefix) {
 			all.Add(m)
 		}
 	}

@@ -108,7 +108,8 @@ func (s *Service) page(ctx context.Context, person, id string, before int64, rea
 	items, err := read(ctx, db.ItemPageParams{ChannelID: id, PersonID: person, Before: cmp.Or(before, math.MaxInt64), Most: pageSize + 1})
 	page := Page{Items: visibleTo(person, items), Cursor: channel.Revision}
 	if len(items) > pageSize {
-		page.Items, page.Before = items[:pageSize], items[pageSize-1].Position
+		page.Items = items[:pageSize]
+		page.Before = items[pageSize-1].Position
 	}
 	return page, err
 }

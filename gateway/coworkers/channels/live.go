@@ -104,7 +104,8 @@ func (l *live) count(r *room, sign int) {
 func (r *room) draft(id string, of answer) *draft {
 	i := slices.IndexFunc(r.drafts, func(d draft) bool { return d.ID == id && d.answer == of })
 	if i < 0 {
-		i, r.drafts = len(r.drafts), append(r.drafts, draft{Item: db.Item{ID: id}, answer: of})
+		i = len(r.drafts)
+		r.drafts = append(r.drafts, draft{Item: db.Item{ID: id}, answer: of})
 		r.version++
 	}
 	return &r.drafts[i]
@@ -135,7 +136,8 @@ func (l *live) wakeSoon(r *room) {
 }
 
 func (r *room) wake() {
-	r.shown, r.woken = slices.Clone(r.drafts), time.Now()
+	r.shown = slices.Clone(r.drafts)
+	r.woken = time.Now()
 	for viewer := range r.viewers {
 		signal(viewer)
 	}
@@ -152,19 +154,22 @@ func signal(wake chan<- struct{}) {
 func (l *live) join(channel string) (joined *room, changed chan struct{}, stored <-chan struct{}) {
 	changed = make(chan struct{}, 1)
 	l.with(channel, func(r *room) {
-		if r.viewers[changed] = true; len(r.viewers) == 1 {
+		r.viewers[changed] = true
+		if len(r.viewers) == 1 {
 			r.stored, r.unsubscribe = l.bus.Subscribe(topic(channel))
 			l.ask(channel)
 		}
 		r.version++
-		joined, stored = r, r.stored
+		joined = r
+		stored = r.stored
 	})
 	return joined, changed, stored
 }
 
 func (l *live) leave(channel string, viewer chan struct{}) {
 	l.with(channel, func(r *room) {
-		if delete(r.viewers, viewer); len(r.viewers) == 0 {
+		delete(r.viewers, viewer)
+		if len(r.viewers) == 0 {
 			r.unsubscribe()
 			r.drafts = slices.DeleteFunc(r.drafts, func(d draft) bool { return d.received != nil })
 		}
@@ -184,7 +189,8 @@ func (l *live) drafts(channel string) (drafts []draft, version int64) {
 			r.outdate()
 		default:
 		}
-		drafts, version = r.shown, r.version
+		drafts = r.shown
+		version = r.version
 	})
 	return drafts, version
 }

@@ -41,7 +41,8 @@ func mentions[T any](text string, among []T, names func(T) []string) (all []int)
 		for i, candidate := range among {
 			for _, name := range names(candidate) {
 				if rest, ok := strings.CutPrefix(after, fold(name)); ok && len(after)-len(rest) > longest && endsName(rest) {
-					best, longest = i, len(after)-len(rest)
+					best = i
+					longest = len(after) - len(rest)
 				}
 			}
 		}

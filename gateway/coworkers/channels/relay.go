@@ -140,7 +140,8 @@ func (l *live) repeat() []string {
 func (l *live) fill(n *relayMessage) time.Duration {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if n.Ask = slices.Collect(maps.Keys(l.asked)); n.Fresh {
+	n.Ask = slices.Collect(maps.Keys(l.asked))
+	if n.Fresh {
 		n.Ask = l.viewed()
 	}
 	for id := range l.owed {
@@ -163,7 +164,8 @@ func (r *room) unsentPieces() (pieces []piece) {
 			p.First = new(d.Item)
 			p.First.Text = ""
 		}
-		pieces, r.drafts[i].relayed = append(pieces, p), len(d.Text)
+		pieces = append(pieces, p)
+		r.drafts[i].relayed = len(d.Text)
 	}
 	return pieces
 }

@@ -78,8 +78,11 @@ func TestADraftCountsOnlyWhileItsAnswerIsUnderWay(t *testing.T) {
 
 func TestOfSomebodyElsesDraftsAViewerGetsOnlyTheReply(t *testing.T) {
 	f := setUp(t)
-	thought, reply := f.reply("1", channels.Streaming, "private"), f.reply("2", channels.Streaming, "shared")
-	thought.Kind, thought.PersonID, reply.PersonID = channels.Reasoning, "other", "other"
+	thought := f.reply("1", channels.Streaming, "private")
+	reply := f.reply("2", channels.Streaming, "shared")
+	thought.Kind = channels.Reasoning
+	thought.PersonID = "other"
+	reply.PersonID = "other"
 	f.Draft(f.turn, thought)
 	f.Draft(f.turn, reply)
 	f.relay(f.Service)

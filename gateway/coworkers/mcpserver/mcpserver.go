@@ -101,14 +101,16 @@ func (e *Endpoint) complete(ctx context.Context, caller calls.Caller, result mcp
 	case *mcp.InitializeResult:
 		result.Instructions = text
 	case *mcp.DiscoverResult:
-		result.Instructions, result.CacheScope = text, "private"
+		result.Instructions = text
+		result.CacheScope = "private"
 	case *mcp.ListToolsResult:
 		for _, tool := range tools {
 			if !tool.Drawn {
 				result.Tools = append(result.Tools, &mcp.Tool{Name: string(tool.Name), Description: tool.Description, InputSchema: tool.Schema})
 			}
 		}
-		result.Tools, result.CacheScope = append(result.Tools, waitTool), "private"
+		result.Tools = append(result.Tools, waitTool)
+		result.CacheScope = "private"
 	}
 	return nil
 }

@@ -26,7 +26,8 @@ func TestMain(m *testing.M) { dbtest.Main(m) }
 
 func TestARequestThatWaitsGetsWhatBecameOfItsApproval(t *testing.T) {
 	ctx, store := t.Context(), dbtest.New(t)
-	g, caller := gatewaytest.New(t, store), gatewaytest.Caller(t, store, "clerk")
+	g := gatewaytest.New(t, store)
+	caller := gatewaytest.Caller(t, store, "clerk")
 	gatewaytest.SetPolicy(t, g, `"ask": ["true"]`)
 	var rung atomic.Int32
 	g.Register(gateway.Family{Name: "bell", Tools: []*gateway.Tool{gateway.NewTool("ring", "Rings.", func(ctx context.Context, call *gateway.Call, _ struct{}) (calls.Fields, error) {

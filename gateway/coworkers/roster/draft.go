@@ -105,7 +105,8 @@ func draftOf(ctx context.Context, q *db.Queries, reader db.Person, coworker db.C
 		d.Computer = "shared"
 	}
 	if coworker.Endpoint != "" {
-		d.Type, d.Endpoint = Remote, Origin(coworker.Endpoint)
+		d.Type = Remote
+		d.Endpoint = Origin(coworker.Endpoint)
 	}
 	if !Manages(reader, coworker) {
 		return d, err
@@ -158,7 +159,8 @@ func (e *Editor) Check(ctx context.Context, d *Draft) error {
 	case d.Type == BuiltIn && d.Endpoint != "":
 		return fault.New(fault.Invalid, "A built-in coworker has no endpoint.")
 	case d.Type == Remote || d.Endpoint != "" || d.Type == "" && d.Model == "" && e.ManagedURL != "":
-		d.Endpoint, d.Model = cmp.Or(d.Endpoint, e.ManagedURL), ""
+		d.Endpoint = cmp.Or(d.Endpoint, e.ManagedURL)
+		d.Model = ""
 		return cmp.Or(d.checkHeader(), e.checkEndpoint(ctx, d.Endpoint))
 	case d.Auth.Key() != "":
 		return fault.New(fault.Invalid, "Only a coworker with an endpoint takes a header.")

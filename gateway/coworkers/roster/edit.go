@@ -116,7 +116,8 @@ func (e *Editor) save(ctx context.Context, by db.Person, old db.Coworker, d Draf
 	if d.Endpoint != e.ManagedURL {
 		to.EndpointHost = hostOf(d.Endpoint)
 	}
-	sameOrigin, newKey := Origin(d.Endpoint) == Origin(old.Endpoint), d.Auth.Key() != ""
+	sameOrigin := Origin(d.Endpoint) == Origin(old.Endpoint)
+	newKey := d.Auth.Key() != ""
 	switch {
 	case newKey, d.Auth == nil && sameOrigin && old.AuthHeader != "":
 		to.AuthHeader = d.AuthHeader
@@ -226,7 +227,8 @@ func (e *Editor) Delete(ctx context.Context, by db.Person, coworker db.Coworker)
 // Hide takes a coworker off the person's own lists, or puts it back.
 func (r *Roster) Hide(ctx context.Context, by db.Person, coworker db.Coworker, hidden bool) error {
 	return r.store.Tx(ctx, func(q *db.Queries) (err error) {
-		event, changed := audit.CoworkerHidden, int64(0)
+		event := audit.CoworkerHidden
+		changed := int64(0)
 		which := db.CoworkerHideParams{PersonID: by.ID, CoworkerID: coworker.ID}
 		if hidden {
 			changed, err = q.CoworkerHide(ctx, which)

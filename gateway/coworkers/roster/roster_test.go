@@ -92,7 +92,8 @@ func TestOnlyAnAdministratorChangesAComputerAndItIsRecorded(t *testing.T) {
 
 func TestAnExportedCoworkerRoundTrips(t *testing.T) {
 	r, store := setUp(t)
-	ctx, owner := t.Context(), db.Person{ID: "owner"}
+	ctx := t.Context()
+	owner := db.Person{ID: "owner"}
 	skill := tenant.Skill{Slug: "find-it", Title: "Find", Summary: "Finds.", Instructions: "Search.", Tools: []string{}}
 	require.NoError(t, r.Sync(ctx, "here", &tenant.Package{Skills: []tenant.Skill{skill}}))
 	_, err := store.Pool.Exec(ctx, `INSERT INTO bot_skills (bot_id, slug) VALUES ('mine', 'find-it')`)
@@ -122,7 +123,11 @@ func TestAnExportedCoworkerRoundTrips(t *testing.T) {
 		require.NoError(t, r.Sync(ctx, "here", loaded))
 		back, err := r.Get(ctx, db.LocalAdmin, "copy")
 		require.NoError(t, err)
-		coworker.ID, coworker.OwnerID, coworker.EndpointHost, coworker.Origin, coworker.CreatedAt = "copy", nil, "", "package", back.CreatedAt
+		coworker.ID = "copy"
+		coworker.OwnerID = nil
+		coworker.EndpointHost = ""
+		coworker.Origin = "package"
+		coworker.CreatedAt = back.CreatedAt
 		require.Equal(t, coworker, back)
 		require.Equal(t, []string{"find-it"}, loaded.Coworkers[0].Skills)
 	})

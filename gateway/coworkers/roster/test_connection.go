@@ -49,7 +49,8 @@ func (e *Editor) Test(ctx context.Context, by db.Person, stored db.Coworker, end
 	if refusal, ok := errors.AsType[*egress.Refusal](err); ok && refusal.Allowable {
 		result.AllowHost = refusal.Host
 	}
-	result.OK, result.Reason = false, result.Reason+e.Vault.For(by.ID).Scrub(err.Error())
+	result.OK = false
+	result.Reason += e.Vault.For(by.ID).Scrub(err.Error())
 	return result
 }
 
@@ -59,7 +60,9 @@ func (e *Editor) remoteFor(ctx context.Context, by db.Person, stored db.Coworker
 	}
 	coworker := db.Coworker{Endpoint: endpoint}
 	if len(headers) == 0 && Manages(by, stored) && Origin(stored.Endpoint) == Origin(endpoint) {
-		coworker.ID, coworker.Name, coworker.AuthHeader = stored.ID, stored.Name, stored.AuthHeader
+		coworker.ID = stored.ID
+		coworker.Name = stored.Name
+		coworker.AuthHeader = stored.AuthHeader
 		if err := (&Auth{Header: coworker.AuthHeader}).check(); err != nil {
 			return remote, err
 		}
@@ -94,7 +97,8 @@ func (t *TestResult) converse(ctx context.Context, remote agui.Remote) error {
 			"It should pass the request's tools to its model, send each call as TOOL_CALL events, and end the run without running it."
 		return nil
 	}
-	in.Messages, in.State = append(in.Messages, answer.Messages...), answer.State
+	in.Messages = append(in.Messages, answer.Messages...)
+	in.State = answer.State
 	for _, call := range answer.Pending {
 		in.Messages = append(in.Messages, agui.Message{ID: uuid.NewString(), Role: agui.RoleTool, ToolCallID: call.ID, Content: `{"ok":true}`})
 	}

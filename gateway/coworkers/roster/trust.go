@@ -27,9 +27,12 @@ func (r *Roster) Trusts(ctx context.Context, person string, coworkers ...db.Cowo
 }
 
 func trusts(ctx context.Context, q *db.Queries, person string, coworkers []db.Coworker) ([]Trust, error) {
-	list, ids, places := make([]Trust, len(coworkers)), make([]string, len(coworkers)), map[string]int{}
+	list := make([]Trust, len(coworkers))
+	ids := make([]string, len(coworkers))
+	places := map[string]int{}
 	for i, coworker := range coworkers {
-		ids[i], places[coworker.ID] = coworker.ID, i
+		ids[i] = coworker.ID
+		places[coworker.ID] = i
 	}
 	rows, err := q.CoworkerStandings(ctx, db.CoworkerStandingsParams{PersonID: person, Ids: ids})
 	for _, row := range rows {

@@ -107,7 +107,8 @@ func (s *Service) read(row db.Routine) (r Routine, err error) {
 	r.Routine = row
 	r.Schedule, err = schedule.Parse(row.Cron, row.TimeZone)
 	if err == nil && row.NextAt != nil {
-		r.Upcoming, r.Stalled = r.Schedule.Upcoming(s.Now(), 3), s.Now().Sub(*row.NextAt) > overdue
+		r.Upcoming = r.Schedule.Upcoming(s.Now(), 3)
+		r.Stalled = s.Now().Sub(*row.NextAt) > overdue
 	}
 	return r, err
 }

@@ -120,7 +120,8 @@ func (s *Service) apply(old db.Routine, e Edit) (Routine, error) {
 	if e.Instruction != nil {
 		r.Instruction = s.Vault.For(r.PersonID).Scrub(r.Instruction)
 	}
-	r.Enabled, r.CatchUp = *cmp.Or(e.Enabled, &r.Enabled), *cmp.Or(e.CatchUp, &r.CatchUp)
+	r.Enabled = *cmp.Or(e.Enabled, &r.Enabled)
+	r.CatchUp = *cmp.Or(e.CatchUp, &r.CatchUp)
 	switch {
 	case r.Instruction == "":
 		return Routine{}, fault.New(fault.Invalid, "Say what the routine should do.")
@@ -135,8 +136,10 @@ func (s *Service) apply(old db.Routine, e Edit) (Routine, error) {
 		r.Failures = 0
 	}
 	// An edit that leaves the schedule alone keeps a slot that is due but not yet started.
-	if r.Cron, r.TimeZone = when.Cron, when.Zone.String(); r.Cron != old.Cron || r.TimeZone != old.TimeZone || r.Enabled != old.Enabled {
-		r.PlannedAt, r.NextAt = s.Now(), nil
+	r.Cron, r.TimeZone = when.Cron, when.Zone.String()
+	if r.Cron != old.Cron || r.TimeZone != old.TimeZone || r.Enabled != old.Enabled {
+		r.PlannedAt = s.Now()
+		r.NextAt = nil
 		if r.Enabled {
 			r.NextAt = orNil(when.Next(r.PlannedAt))
 		}
@@ -162,9 +165,11 @@ func (s *Service) Save(ctx context.Context, person string, e Edit) (Routine, err
 		if err != nil {
 			return r, err
 		}
-		r.ChannelID, e.Channel = direct.ID, &direct.ID
+		r.ChannelID = direct.ID
+		e.Channel = &direct.ID
 	}
-	by, asking := cmp.Or(e.By, &Author{}), db.Turn{PersonID: person}
+	by := cmp.Or(e.By, &Author{})
+	asking := db.Turn{PersonID: person}
 	if by.Turn != "" {
 		if asking, err = s.Turns.Get(ctx, person, by.Turn); err != nil {
 			return r, err
@@ -175,9 +180,11 @@ func (s *Service) Save(ctx context.Context, person string, e Edit) (Routine, err
 		if r, err = s.put(ctx, q, r, e, by.Seen); err != nil {
 			return err
 		}
-		event, verb := audit.RoutineCreated, "created"
+		event := audit.RoutineCreated
+		verb := "created"
 		if e.ID != "" {
-			event, verb = audit.RoutineUpdated, "updated"
+			event = audit.RoutineUpdated
+			verb = "updated"
 		}
 		if asking.ID != "" {
 			if err := turns.PostNotice(ctx, q, asking, channels.Done, announcement(r, verb)); err != nil {

@@ -45,7 +45,8 @@ func (s *Service) advance(ctx context.Context, q *db.Queries, r db.Routine, now 
 	var last time.Time
 	var missed int32
 	for slot := *r.NextAt; !slot.IsZero() && !slot.After(now); slot = when.Next(slot) {
-		last, missed = slot, missed+1
+		last = slot
+		missed++
 	}
 	t := trigger{cause: OnSchedule, at: last, key: fmt.Sprint("slot/", last.Unix())}
 	if now.Sub(last) > grace {

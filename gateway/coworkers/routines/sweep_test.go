@@ -40,7 +40,8 @@ func TestASlotRunsOnceAcrossReplicasRestartsAndClockChanges(t *testing.T) {
 
 func TestDowntimeIsShownOrMadeUpOnce(t *testing.T) {
 	w := newWorld(t, "01-04 08:30")
-	plain, eager := w.create("say Hello", "hourly"), w.create("say Hello", "hourly", func(e *Edit) { e.CatchUp = new(true) })
+	plain := w.create("say Hello", "hourly")
+	eager := w.create("say Hello", "hourly", func(e *Edit) { e.CatchUp = new(true) })
 	w.set("01-04 12:20")
 	stalled, err := w.Get(t.Context(), me, plain.ID)
 	require.NoError(t, err)
@@ -81,7 +82,8 @@ func TestRunsDoNotPileUpBehindOneThatWaits(t *testing.T) {
 
 func TestNothingRunsUnderAPauseOrForARemovedPerson(t *testing.T) {
 	w := newWorld(t, "01-04 08:30")
-	r, pauses := w.create("say Hello", "hourly"), w.Pauses
+	r := w.create("say Hello", "hourly")
+	pauses := w.Pauses
 	require.NoError(t, pauses.Start(t.Context(), me, pause.Scope{Coworker: "clerk"}, ""))
 	w.sweepAt("01-04 09:00")
 	require.NoError(t, pauses.End(t.Context(), me, pause.Scope{Coworker: "clerk"}))
@@ -161,7 +163,8 @@ func TestReplicasThatStartAtOnceRunADueSlotOnce(t *testing.T) {
 
 func TestARoutineStopsWhenItsCoworkerLeavesThePackage(t *testing.T) {
 	w := newWorld(t, "01-04 08:30")
-	r, coworkers := w.create("say Hello", "hourly"), roster.New(w.Store, w.Audit)
+	r := w.create("say Hello", "hourly")
+	coworkers := roster.New(w.Store, w.Audit)
 	w.sweepAt("01-04 09:00")
 	require.NoError(t, coworkers.Sync(t.Context(), "test", &tenant.Package{}))
 	w.sweepAt("01-04 10:00")

@@ -97,10 +97,12 @@ func (s *Service) Verify(ctx context.Context, id string, header http.Header, bod
 	// GitHub signs neither a time nor its delivery's id, so only the body can tell one delivery from another.
 	mac := hex.EncodeToString(sign([]byte(secretOf(key)), d.payload))
 	if hmac.Equal([]byte(header.Get("X-Hub-Signature-256")), []byte("sha256="+mac)) {
-		d.key, d.Ping = fmt.Sprintf("body/%x", sha256.Sum256(body)), header.Get("X-GitHub-Event") == "ping"
+		d.key = fmt.Sprintf("body/%x", sha256.Sum256(body))
+		d.Ping = header.Get("X-GitHub-Event") == "ping"
 		return d, nil
 	}
-	delivery, stamp := header.Get("Webhook-Id"), header.Get("Webhook-Timestamp")
+	delivery := header.Get("Webhook-Id")
+	stamp := header.Get("Webhook-Timestamp")
 	want := []byte("v1," + base64.StdEncoding.EncodeToString(sign(key, delivery+"."+stamp+"."+d.payload)))
 	for signature := range strings.FieldsSeq(header.Get("Webhook-Signature")) {
 		if delivery == "" || !hmac.Equal([]byte(signature), want) {
@@ -128,7 +130,8 @@ func (s *Service) Deliver(ctx context.Context, d Delivery) (turn db.Turn, err er
 	shown := db.Text(whole, maxShown)
 	t := trigger{cause: ByWebhook, at: s.Now(), key: d.key, seen: policy.Seen{Servers: []string{webhookSource}, Kinds: detect.Kinds(shown)}}
 	// The delimiter is random, so the payload cannot close it early.
-	if t.more = fmt.Sprintf(untrusted, "PAYLOAD-"+rand.Text(), shown); shown != whole {
+	t.more = fmt.Sprintf(untrusted, "PAYLOAD-"+rand.Text(), shown)
+	if shown != whole {
 		t.more += fmt.Sprintf("\nThe payload was cut to its first %d characters.", maxShown)
 	}
 	err = s.withLock(ctx, d.routine, func(q *db.Queries, r db.Routine) error {

@@ -38,7 +38,8 @@ func (h hook) send(header http.Header, body string) (turn string, code fault.Cod
 	d, err := h.Verify(h.Context(), h.id, header, []byte(body))
 	if err == nil {
 		started, problem := h.Deliver(h.Context(), d)
-		turn, err = started.ID, problem
+		turn = started.ID
+		err = problem
 	}
 	assert.True(h, err == nil || fault.CodeOf(err) != fault.Internal, err)
 	return turn, fault.CodeOf(err)

@@ -50,7 +50,8 @@ func Invoked(history []agui.Message) (all, last []string) {
 			slug, _, _ := strings.Cut(rest, ":")
 			all = append(all, slug)
 		} else if m.Role == agui.RoleUser {
-			last, spent = all[spent:], len(all)
+			last = all[spent:]
+			spent = len(all)
 		}
 	}
 	return all, last

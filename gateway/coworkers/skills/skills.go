@@ -136,7 +136,9 @@ func (d *Draft) owner(by db.Person) *string {
 
 // Check validates and normalises a draft. had are the skill's earlier tools, which need not exist any longer.
 func (l Library) Check(ctx context.Context, by db.Person, d *Draft, had []string) error {
-	d.Slug, d.Title, d.Summary = strings.TrimPrefix(strings.TrimSpace(d.Slug), "/"), strings.TrimSpace(d.Title), strings.TrimSpace(d.Summary)
+	d.Slug = strings.TrimPrefix(strings.TrimSpace(d.Slug), "/")
+	d.Title = strings.TrimSpace(d.Title)
+	d.Summary = strings.TrimSpace(d.Summary)
 	d.Instructions = strings.TrimSpace(strings.ReplaceAll(d.Instructions, "\r\n", "\n"))
 	switch {
 	case d.Global && by.Role != "admin":

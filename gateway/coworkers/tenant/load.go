@@ -33,7 +33,8 @@ func Load(fsys fs.FS, lookupEnv func(string) (string, bool)) (*Package, error) {
 	p := &Package{}
 
 	brand := l.yaml("brand.yaml", true).key("tenant")
-	p.ID, p.ProductName = brand.key("id").text(), brand.key("product_name").text()
+	p.ID = brand.key("id").text()
+	p.ProductName = brand.key("product_name").text()
 	l.channels(p, l.coworkers(p, l.skills(p)))
 	model := l.yaml("model.yaml", true).key("model")
 	p.Model = Model{
@@ -70,7 +71,8 @@ func readSource(v *value) Source {
 
 // skills returns the slugs declared, or nil if a mistake hides some of them.
 func (l *loader) skills(p *Package) map[string]*value {
-	before, slugs := len(l.mistakes), map[string]*value{}
+	before := len(l.mistakes)
+	slugs := map[string]*value{}
 	for _, v := range l.yaml("skills.yaml", false).key("skills").optionalList() {
 		slug := v.key("slug")
 		skill := Skill{
@@ -93,7 +95,8 @@ func (l *loader) skills(p *Package) map[string]*value {
 
 // coworkers returns the ids declared, dropped ones too, or nil if a mistake hides some of them.
 func (l *loader) coworkers(p *Package, skills map[string]*value) map[string]*value {
-	before, ids := len(l.mistakes), map[string]*value{}
+	before := len(l.mistakes)
+	ids := map[string]*value{}
 	list := l.yaml("agents.yaml", true).key("agents").list()
 	entries, err := fs.ReadDir(l.fsys, "agents")
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
@@ -125,7 +128,8 @@ func (l *loader) coworkers(p *Package, skills map[string]*value) map[string]*val
 
 func readCoworker(v *value, ids, skills map[string]*value) (c Coworker, kept bool) {
 	id := v.key("id")
-	if c.ID = id.unique(ids); c.ID == "policy" || c.ID == "fleet" {
+	c.ID = id.unique(ids)
+	if c.ID == "policy" || c.ID == "fleet" {
 		id.fail("%q is reserved", c.ID)
 	} else if !coworkerID.MatchString(c.ID) {
 		id.fail("%.80q must be at most 64 letters, digits, _ and -, starting with a letter or digit", c.ID)
@@ -138,7 +142,8 @@ func readCoworker(v *value, ids, skills map[string]*value) (c Coworker, kept boo
 		if !v.has("endpoint") {
 			endpoint.fail("is missing")
 		}
-		if c.Endpoint = endpoint.optionalText(); c.Endpoint != "" {
+		c.Endpoint = endpoint.optionalText()
+		if c.Endpoint != "" {
 			if _, ok := web.Parse(c.Endpoint); !ok {
 				endpoint.fail("must be an address that starts with http:// or https://")
 			}
@@ -163,7 +168,8 @@ func readCoworker(v *value, ids, skills map[string]*value) (c Coworker, kept boo
 }
 
 func (l *loader) channels(p *Package, declared map[string]*value) {
-	ids, kept := map[string]*value{}, map[string]bool{}
+	ids := map[string]*value{}
+	kept := map[string]bool{}
 	for _, coworker := range p.Coworkers {
 		kept[coworker.ID] = true
 	}
@@ -193,7 +199,8 @@ func references(list []*value, declared map[string]*value, what string) (names [
 			item.fail("is %.80q, which is not %s", name, what)
 		}
 		if !seen[name] {
-			seen[name], names = true, append(names, name)
+			seen[name] = true
+			names = append(names, name)
 		}
 	}
 	return names

@@ -58,7 +58,8 @@ func load(changes files, env map[string]string) (*tenant.Package, error) {
 	fsys := fstest.MapFS{}
 	for _, set := range []files{sample, changes} {
 		for name, text := range set {
-			if fsys[name] = (&fstest.MapFile{Data: []byte(text)}); text == "" {
+			fsys[name] = (&fstest.MapFile{Data: []byte(text)})
+			if text == "" {
 				delete(fsys, name)
 			}
 		}
@@ -104,7 +105,8 @@ func TestLoad(t *testing.T) {
 	require.NoError(t, err)
 	desk := tenant.Coworker{ID: "desk", Name: "Desk", Title: "Front desk", RoleDescription: "Answers questions.", AvatarSeed: "desk", SystemPrompt: "Be brief. Be kind.", Skills: []string{"find-it"}}
 	night := desk
-	night.ID, night.AvatarSeed = "night-desk", "night-desk"
+	night.ID = "night-desk"
+	night.AvatarSeed = "night-desk"
 	assert.Len(t, p.SHA256, 64)
 	assert.Equal(t, &tenant.Package{
 		ID: "acme", ProductName: "Acme Büro", SHA256: p.SHA256,
@@ -231,7 +233,8 @@ func TestAliasesDoNotMultiply(t *testing.T) {
 }
 
 func TestAFileThatWouldCostFarMoreThanItsSizeIsRefused(t *testing.T) {
-	merges, lists := "a0: &a0 {x: 1}\n", "a0: &a0 [x]\n"
+	merges := "a0: &a0 {x: 1}\n"
+	lists := "a0: &a0 [x]\n"
 	for i := 1; i < 60; i++ {
 		merges += fmt.Sprintf("a%d: &a%[1]d {<<: [*a%d, *a%[2]d]}\n", i, i-1)
 		lists += fmt.Sprintf("a%d: &a%[1]d [*a%d, *a%[2]d]\n", i, i-1)

@@ -28,7 +28,8 @@ func checkShape(tokens token.Tokens) (line int, how string) {
 		case token.SequenceEndType, token.MappingEndType:
 			brackets = max(0, brackets-1)
 		case token.SequenceEntryType, token.MappingKeyType:
-			if marks++; t.Prev == nil || t.Prev.Position.Line != t.Position.Line {
+			marks++
+			if t.Prev == nil || t.Prev.Position.Line != t.Position.Line {
 				marks = 1
 			}
 		case token.TagType, token.AnchorType:
@@ -85,9 +86,11 @@ func (c *copyCounter) size(node ast.Node) (values int) {
 			values += c.anchors[node.Value.GetToken().Value]
 		case *ast.AnchorNode:
 			size := c.size(node.Value)
-			c.anchors[node.Name.GetToken().Value], values = size, values+size
+			c.anchors[node.Name.GetToken().Value] = size
+			values += size
 		case *ast.MappingValueNode:
-			key, value := c.size(node.Key), c.size(node.Value)
+			key := c.size(node.Key)
+			value := c.size(node.Value)
 			values += key + value
 			c.total += key - 1
 			if node.Key.IsMergeKey() {

@@ -29,9 +29,11 @@ func (l *loader) theme() string {
 	for _, at := range cssPiece.FindAllStringSubmatchIndex(css, -1) {
 		line += strings.Count(css[counted:at[2]], "\n")
 		counted = at[2]
-		text, mark := strings.TrimSpace(css[at[2]:at[3]]), css[at[4]:at[5]]
+		text := strings.TrimSpace(css[at[2]:at[3]])
+		mark := css[at[4]:at[5]]
 		key, value, _ := strings.Cut(text, ":")
-		key, value = strings.TrimSpace(key), strings.TrimSpace(value)
+		key = strings.TrimSpace(key)
+		value = strings.TrimSpace(value)
 		switch {
 		case cssLoad.MatchString(text):
 			l.mistake(name, line, "a theme may not use @import or url()")

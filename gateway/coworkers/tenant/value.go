@@ -97,7 +97,8 @@ func (v *value) list() []*value {
 	if !ok {
 		v.expect("a list ([] for none)")
 	}
-	if v.entries += len(items); v.entries > maxEntries {
+	v.entries += len(items)
+	if v.entries > maxEntries {
 		v.fail("takes the package past the limit of %d list entries", maxEntries)
 		return nil
 	}

@@ -39,7 +39,8 @@ func (l *loader) yaml(name string, required bool) *value {
 			l.mistake(name, doc.Body.GetToken().Position.Line, "a second YAML document starts here; remove the --- before it")
 			return v
 		}
-		if v.root = doc.Body; tooManyCopies(v.root) {
+		v.root = doc.Body
+		if tooManyCopies(v.root) {
 			l.mistake(name, 0, "merged aliases make more than the limit of %d values", maxCopied)
 			return v
 		}
@@ -61,7 +62,8 @@ var invisibleMistakes = map[string]*regexp.Regexp{
 func (l *loader) malformed(name, text string, err error) {
 	line, cause := 0, err.Error()
 	if syntax, ok := errors.AsType[yaml.Error](err); ok && syntax.GetToken() != nil {
-		line, cause = syntax.GetToken().Position.Line, syntax.GetMessage()
+		line = syntax.GetToken().Position.Line
+		cause = syntax.GetMessage()
 	}
 	if lines := strings.Split(text, "\n"); line > 0 && line <= len(lines) {
 		for explanation, pattern := range invisibleMistakes {

@@ -41,7 +41,10 @@ func (m *agentState) update(answer agui.Result) writer {
 	if !m.instructionsChanged && len(m.resume) == 0 && answer.Version == m.protocol && bytes.Equal(answer.State, m.state) {
 		return nothing
 	}
-	m.state, m.resume, m.protocol, m.instructionsChanged = answer.State, nil, answer.Version, false
+	m.state = answer.State
+	m.resume = nil
+	m.protocol = answer.Version
+	m.instructionsChanged = false
 	return m.save
 }
 

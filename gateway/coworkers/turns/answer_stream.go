@@ -139,7 +139,8 @@ func (s *answerStream) hold(item db.Item) {
 
 // final returns the items of the whole answer, and removes those shown earlier that are not part of it.
 func (s *answerStream) final(answer agui.Result) (items []db.Item) {
-	pending, results := map[string]bool{}, map[string]string{}
+	pending := map[string]bool{}
+	results := map[string]string{}
 	for _, call := range answer.Pending {
 		pending[call.ID] = true
 	}
@@ -167,7 +168,11 @@ func (s *answerStream) final(answer agui.Result) (items []db.Item) {
 		if _, repeated := s.ids["interrupt "+interrupt.ID]; !repeated {
 			item := s.item("interrupt "+interrupt.ID, channels.Call, channels.Running)
 			args, _ := json.Marshal(interrupt)
-			item.Interrupt, item.CallID, item.Tool, item.Args, item.Text = true, interrupt.ID, "interrupt", string(args), interrupt.Message
+			item.Interrupt = true
+			item.CallID = interrupt.ID
+			item.Tool = "interrupt"
+			item.Args = string(args)
+			item.Text = interrupt.Message
 			items = append(items, item)
 		}
 	}
@@ -186,19 +191,25 @@ func (s *answerStream) final(answer agui.Result) (items []db.Item) {
 
 func (s *answerStream) text(m agui.Message, status string) db.Item {
 	item := s.item("message "+m.ID, channels.Reply, status)
-	if item.Text = m.Content; m.Role == agui.RoleReasoning {
+	item.Text = m.Content
+	if m.Role == agui.RoleReasoning {
 		item.Kind = channels.Reasoning
 	} else if subagent, ok := s.subagents[m.SubagentRunID]; ok && m.SubagentRunID != "" {
-		item.Kind, item.Tool, item.Args = channels.Progress, channels.OfSubagentText, subagent.Text
+		item.Kind = channels.Progress
+		item.Tool = channels.OfSubagentText
+		item.Args = subagent.Text
 	}
 	return item
 }
 
 func (s *answerStream) call(call agui.ToolCall, pending bool) db.Item {
 	item := s.item("call "+call.ID, channels.Call, channels.Running)
-	item.CallID, item.Tool, item.Args = call.ID, call.Function.Name, call.Function.Arguments
+	item.CallID = call.ID
+	item.Tool = call.Function.Name
+	item.Args = call.Function.Arguments
 	if !pending {
-		item.Status, item.Text = channels.Own, "Used its own tool "+db.Text(item.Tool, 100)
+		item.Status = channels.Own
+		item.Text = "Used its own tool " + db.Text(item.Tool, 100)
 	}
 	return item
 }

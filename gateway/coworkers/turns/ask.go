@@ -122,8 +122,10 @@ func (t *activeTurn) agentFailure(err error) *ending {
 	if stall, ok := errors.AsType[*agui.StallError](err); ok {
 		entry := t.caller.Entry(audit.AgentStreamStalled, audit.Payload{Says: fmt.Sprintf("The agent sent nothing for %s", stall.Silence)})
 		entry.TargetType = "agent"
-		entry.Payload.SilentForMs, entry.Payload.Chunks = stall.Silence.Milliseconds(), new(stall.Chunks)
-		entry.Payload.Thread, entry.Payload.Turn = t.row.ThreadID, t.row.ID
+		entry.Payload.SilentForMs = stall.Silence.Milliseconds()
+		entry.Payload.Chunks = new(stall.Chunks)
+		entry.Payload.Thread = t.row.ThreadID
+		entry.Payload.Turn = t.row.ID
 		t.config.Audit.RecordAsync(entry)
 	}
 	if refusal, ok := errors.AsType[*egress.Refusal](err); ok {

@@ -89,7 +89,8 @@ func BenchmarkTokenFrom500Turns(b *testing.B) {
 		w.send("Talk")
 		next, stop := iter.Pull2(w.channels.Follow(b.Context(), me, w.channel, 0))
 		defer stop()
-		requests, viewers = append(requests, w.asked()), append(viewers, next)
+		requests = append(requests, w.asked())
+		viewers = append(viewers, next)
 	}
 	var times []time.Duration
 	for b.Loop() {

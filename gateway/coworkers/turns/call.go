@@ -40,7 +40,8 @@ func (t *activeTurn) call(ctx context.Context) error {
 	}
 	if result.Awaits != "" {
 		item := describe(t.open[0], result)
-		item.Status, item.Reason = channels.Running, ""
+		item.Status = channels.Running
+		item.Reason = ""
 		return t.release(ctx, Waiting, result.Awaits, put(item))
 	}
 	if result.Status == calls.Pending {
@@ -72,8 +73,10 @@ func (t *activeTurn) skipCall(ctx context.Context, why string) calls.Result {
 // completeCall gives the first open call its result, and returns the write that stores it.
 func (t *activeTurn) completeCall(result calls.Result) writer {
 	item := describe(t.open[0], result)
-	item.Result, item.HasImage = cut(string(result.Body), maxShown), len(result.Image) > 0
-	t.open, t.resumed = t.open[1:], false
+	item.Result = cut(string(result.Body), maxShown)
+	item.HasImage = len(result.Image) > 0
+	t.open = t.open[1:]
+	t.resumed = false
 	t.spent.count(item)
 	if item.Interrupt {
 		t.agentState.resume = append(t.agentState.resume, resumeOf(interruptOf(item), result))
@@ -105,7 +108,9 @@ func describe(item db.Item, result calls.Result) db.Item {
 	if !item.Interrupt || item.Text == "" {
 		item.Text = cmp.Or(result.Line, item.Text, "Use "+db.Text(item.Tool, 100))
 	}
-	item.Reason, item.Rule, item.AllowHost = result.Reason, result.Rule, result.AllowHost
+	item.Reason = result.Reason
+	item.Rule = result.Rule
+	item.AllowHost = result.AllowHost
 	item.ApprovalID = cmp.Or(result.Approval, item.ApprovalID)
 	return item
 }
@@ -123,7 +128,8 @@ func resumeOf(interrupt agui.Interrupt, result calls.Result) agui.Resume {
 		Declined     bool
 	}
 	_ = json.Unmarshal(result.Body, &reply)
-	approved, wantsInput := result.Status == calls.Done, interrupt.Reason == "input_required"
+	approved := result.Status == calls.Done
+	wantsInput := interrupt.Reason == "input_required"
 	var schema struct{ Type any }
 	_ = json.Unmarshal(interrupt.ResponseSchema, &schema)
 

@@ -77,9 +77,11 @@ func (t *sentInstructions) update(preamble []agui.Message, before string) bool {
 	if _, sent := t.Before[before]; sent {
 		return false
 	}
-	parts, news := map[string]string{}, []string{changeHeading}
+	parts := map[string]string{}
+	news := []string{changeHeading}
 	for _, m := range preamble {
-		if parts[m.ID] = channels.Clean(m.Content); parts[m.ID] != t.Parts[m.ID] {
+		parts[m.ID] = channels.Clean(m.Content)
+		if parts[m.ID] != t.Parts[m.ID] {
 			news = append(news, parts[m.ID])
 		}
 	}
@@ -92,8 +94,10 @@ func (t *sentInstructions) update(preamble []agui.Message, before string) bool {
 		return false
 	}
 	if t.Before == nil {
-		t.Before, news[0] = map[string]string{}, firstHeading
+		t.Before = map[string]string{}
+		news[0] = firstHeading
 	}
-	t.Parts, t.Before[before] = parts, strings.Join(news, "\n\n")
+	t.Parts = parts
+	t.Before[before] = strings.Join(news, "\n\n")
 	return true
 }

@@ -33,7 +33,8 @@ func (b *budget) count(item db.Item) {
 	}
 	b.calls++
 	if call := [2]string{item.Tool, item.Args}; call != b.last || item.Status == channels.Done {
-		b.last, b.repeats = call, 0
+		b.last = call
+		b.repeats = 0
 	}
 	if item.Status != channels.Done {
 		b.repeats++

@@ -45,7 +45,8 @@ func (s *answerStream) showProgress(event agui.Event) {
 	switch event.Type {
 	case agui.StepStarted:
 		if name := db.Text(agui.Excerpt(event.StepName), 100); name != "" && len(s.steps) < maxSteps {
-			s.steps, s.begun[event.StepName] = append(s.steps, name), s.output
+			s.steps = append(s.steps, name)
+			s.begun[event.StepName] = s.output
 			s.stream(s.stepsItem(channels.Streaming))
 		}
 	case agui.StepFinished:
@@ -54,15 +55,18 @@ func (s *answerStream) showProgress(event agui.Event) {
 		delete(s.begun, event.StepName)
 	case agui.SubagentStarted:
 		item := s.progressItem("subagent "+event.SubagentRunID, channels.OfSubagent, channels.Streaming)
-		item.Text, item.Args = cmp.Or(agui.Excerpt(event.Name), "unnamed"), agui.Excerpt(event.Description)
+		item.Text = cmp.Or(agui.Excerpt(event.Name), "unnamed")
+		item.Args = agui.Excerpt(event.Description)
 		s.subagents[event.SubagentRunID] = item
 		s.hold(item)
 		s.save()
 	case agui.SubagentFinished, agui.SubagentError:
 		if item, ok := s.subagents[event.SubagentRunID]; ok {
-			item.Status, item.Result = channels.Done, cut(string(event.Result), maxShown)
+			item.Status = channels.Done
+			item.Result = cut(string(event.Result), maxShown)
 			if event.Type == agui.SubagentError {
-				item.Status, item.Reason = channels.Failed, agui.Excerpt(event.Message)
+				item.Status = channels.Failed
+				item.Reason = agui.Excerpt(event.Message)
 			} else if event.Outcome.Type == "suspended" {
 				item.Status = channels.Stopped
 			}
@@ -79,7 +83,8 @@ func (s *answerStream) showActivity(id string) {
 	}
 	if m, ok := s.reducer.Message(id); ok {
 		s.overflowed[id] = len(m.Activity) > maxLiveActivity
-		if s.hold(s.activity(m)); !shown {
+		s.hold(s.activity(m))
+		if !shown {
 			s.save()
 		}
 	}
@@ -87,7 +92,8 @@ func (s *answerStream) showActivity(id string) {
 
 func (s *answerStream) activity(m agui.Message) db.Item {
 	item := s.progressItem("message "+m.ID, channels.OfActivity, channels.Done)
-	item.Text, item.Result = agui.Excerpt(m.ActivityType), cut(string(m.Activity), maxShown)
+	item.Text = agui.Excerpt(m.ActivityType)
+	item.Result = cut(string(m.Activity), maxShown)
 	return item
 }
 
@@ -127,7 +133,8 @@ func (s *answerStream) withProgress(items []db.Item, answer agui.Result) []db.It
 	if changed := changedState(s.in.State, answer.State); len(changed) > 0 {
 		item := s.progressItem("state", channels.OfState, channels.Done)
 		values, _ := json.Marshal(changed)
-		item.Text, item.Result = db.Text(strings.Join(slices.Sorted(maps.Keys(changed)), ", "), 200), cut(string(values), maxShown)
+		item.Text = db.Text(strings.Join(slices.Sorted(maps.Keys(changed)), ", "), 200)
+		item.Result = cut(string(values), maxShown)
 		items = append(items, item)
 	}
 	return items

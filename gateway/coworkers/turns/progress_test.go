@@ -19,7 +19,8 @@ func words(id, subagent, text string) agui.Event {
 
 func TestAnAgentsProgressIsShownWhileItWorksAndAfterwards(t *testing.T) {
 	w := newWorld(t)
-	turn, r := w.send("Research lamps"), w.asked()
+	turn := w.send("Research lamps")
+	r := w.asked()
 	r.step("plan\x00")
 	w.sees("plan\uFFFD")
 	r.emit(
@@ -43,7 +44,8 @@ func TestAnAgentsProgressIsShownWhileItWorksAndAfterwards(t *testing.T) {
 	}, w.lines())
 	assert.JSONEq(t, `{"found":3}`, w.items()[2].Result)
 
-	turn, r = w.send("Again"), w.asked()
+	turn = w.send("Again")
+	r = w.asked()
 	assert.Equal(t, "s1", r.Messages[3].SubagentRunID)
 	r.emit(agui.Event{Type: agui.StateSnapshot, Snapshot: json.RawMessage(`{"lamps":4,"shop":{"b":2,"a":1}}`)}).finish()
 	w.reaches(turn, Succeeded)

@@ -94,12 +94,14 @@ func (s *Service) Send(ctx context.Context, person, channel string, message Mess
 		if err := q.TurnGiveWay(ctx, db.TurnGiveWayParams{ID: open[0].ID, Reason: wroteAgain}); err != nil {
 			return err
 		}
-		if turn = open[len(open)-1]; !turn.Behind {
+		turn = open[len(open)-1]
+		if !turn.Behind {
 			if turn, err = create(ctx, q, thread, true); err != nil {
 				return err
 			}
 		}
-		item.TurnID, item.Status = turn.ID, channels.Queued
+		item.TurnID = turn.ID
+		item.Status = channels.Queued
 		return enqueue(ctx, q, item)
 	})
 	return turn, err

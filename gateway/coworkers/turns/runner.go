@@ -51,7 +51,8 @@ func (s *Service) Run(ctx context.Context) error {
 	defer r.working.Wait()
 	wake, unsubscribe := s.store.Subscribe(dueTopic, approvals.Topic)
 	defer unsubscribe()
-	polls, draining := time.Tick(poll), s.draining.Done()
+	polls := time.Tick(poll)
+	draining := s.draining.Done()
 	r.renewed.Store(new(time.Now()))
 	for ctx.Err() == nil {
 		var err error
@@ -159,7 +160,8 @@ func (r *runner) renew(ctx context.Context, held map[claim]context.CancelCauseFu
 	}
 	params := db.TurnsRenewParams{LeaseSeconds: lease.Seconds()}
 	for c := range held {
-		params.Ids, params.Leases = append(params.Ids, c.row), append(params.Leases, c.lease)
+		params.Ids = append(params.Ids, c.row)
+		params.Leases = append(params.Leases, c.lease)
 	}
 	kept, err := db.New(r.store.Urgent).TurnsRenew(ctx, params)
 	if err != nil {

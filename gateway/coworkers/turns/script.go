@@ -74,8 +74,11 @@ func (t *activeTurn) next(ctx context.Context) error {
 		return t.leave(ctx, all(writers), t.finish(step.End, ""))
 	}
 	if call := step.Call; call != nil {
-		call.TurnID, call.Kind, call.Status = t.row.ID, channels.Call, channels.Running
-		t.open, writers = append(t.open, *call), append(writers, put(*call))
+		call.TurnID = t.row.ID
+		call.Kind = channels.Call
+		call.Status = channels.Running
+		t.open = append(t.open, *call)
+		writers = append(writers, put(*call))
 	}
 	if err := t.write(ctx, all(writers)); err != nil {
 		return err

@@ -115,7 +115,8 @@ func (t *activeTurn) notifyEnd(ctx context.Context, q *db.Queries, status, reaso
 		return err
 	}
 	turn := t.row
-	turn.Status, turn.Error = status, channels.Clean(reason)
+	turn.Status = status
+	turn.Error = channels.Clean(reason)
 	for _, f := range []EndHook{t.ended[turn.InitiatorKind], t.ended[""]} {
 		if f == nil {
 			continue

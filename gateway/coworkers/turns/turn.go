@@ -170,7 +170,8 @@ func (t *activeTurn) restoreCalls(ctx context.Context) error {
 	calls, err := t.store.ItemCalls(ctx, t.row.ID)
 	for _, item := range calls {
 		if item.Status == channels.Running || item.Status == channels.Waiting {
-			t.open, t.resumed = append(t.open, item), true
+			t.open = append(t.open, item)
+			t.resumed = true
 		} else {
 			t.spent.count(item)
 		}
@@ -180,7 +181,9 @@ func (t *activeTurn) restoreCalls(ctx context.Context) error {
 
 // loadCaller reads the coworker and the person again, since either may change during a long turn.
 func (t *activeTurn) loadCaller(ctx context.Context) (err error) {
-	t.caller.Thread, t.caller.Turn, t.caller.Coworker.ID = t.row.ThreadID, t.row.ID, t.row.CoworkerID
+	t.caller.Thread = t.row.ThreadID
+	t.caller.Turn = t.row.ID
+	t.caller.Coworker.ID = t.row.CoworkerID
 	t.caller.Initiator = policy.Initiator{Kind: t.row.InitiatorKind, ID: t.row.InitiatorID}
 	if t.caller.Person, err = t.store.PersonGet(ctx, t.row.PersonID); err != nil {
 		return err

@@ -65,7 +65,10 @@ func TestTheManagedTokenGoesOnlyToItsEndpoint(t *testing.T) {
 	w := newWorld(t)
 	for managed, want := range map[string]string{w.endpoint: "token", w.endpoint + "/other": ""} {
 		w.shutDown()
-		w.server = w.newServer(func(c *Config) { c.ManagedURL, c.ManagedToken = managed, "token" })
+		w.server = w.newServer(func(c *Config) {
+			c.ManagedURL = managed
+			c.ManagedToken = "token"
+		})
 		w.start()
 		turn := w.send("Hello")
 		r := w.asked()

@@ -59,7 +59,8 @@ func TestStopOrAnotherMessageWithdrawsTheRequest(t *testing.T) {
 		}
 		next := w.send("Something else")
 		w.reaches(turn, Stopped)
-		turn, r = next, w.asked()
+		turn = next
+		r = w.asked()
 		assert.Equal(t, "Something else", r.last().Content)
 		for _, result := range r.results() {
 			assert.Contains(t, result, `"ok":false`)

@@ -141,7 +141,9 @@ func (w *world) order(ctx context.Context, call *gateway.Call, args order) (call
 	fields := calls.Fields{"ordered": args.What}
 	return fields, call.Step(ctx, gateway.Step{
 		Resolve: func(ctx context.Context, plan *calls.Plan) error {
-			plan.Do, plan.Did, plan.Effects = "Order "+args.What, "Ordered "+args.What, []policy.Facts{{Intent: "run_command", Command: args.What}}
+			plan.Do = "Order " + args.What
+			plan.Did = "Ordered " + args.What
+			plan.Effects = []policy.Facts{{Intent: "run_command", Command: args.What}}
 			return block(ctx, "unsure")
 		},
 		Act: func(ctx context.Context) error {

@@ -106,9 +106,11 @@ func (s Service) SetCap(ctx context.Context, actor string, tokens, cost *float64
 	if cost != nil && !within(most, *cost) {
 		return fault.New(fault.Invalid, "A cap in dollars is an amount such as 250, and is not negative.")
 	}
-	change, details := "usage_cap_set", audit.Payload{TokenCap: row.Tokens, CostCap: row.Cost}
+	change := "usage_cap_set"
+	details := audit.Payload{TokenCap: row.Tokens, CostCap: row.Cost}
 	if tokens == nil && cost == nil {
-		change, details = "usage_cap_removed", audit.Payload{}
+		change = "usage_cap_removed"
+		details = audit.Payload{}
 	}
 	return s.change(ctx, actor, change, details, func(q *db.Queries) error { return q.UsageCapSet(ctx, row) })
 }

@@ -25,7 +25,8 @@ type tools struct {
 // Family returns the tools.
 func Family(library skills.Library, editor *roster.Editor) gateway.Family {
 	t := tools{library, editor}
-	forSkills, forCoworkers := t.forSkills(), t.forCoworkers()
+	forSkills := t.forSkills()
+	forCoworkers := t.forCoworkers()
 	for _, tool := range slices.Concat(forSkills, forCoworkers) {
 		tool.Events.TargetType = "setup"
 	}
@@ -65,8 +66,10 @@ func save(ctx context.Context, call *gateway.Call, what, about string, shows []c
 		Kind: approvals.Decision, Event: audit.AgentEscalated, Message: "Save " + what + "?", About: about,
 		Options: []approvals.Option{{ID: approvals.Approved, Label: "Save"}, {ID: approvals.Declined, Label: "Decline"}},
 		Resolve: func(_ context.Context, plan *calls.Plan) error {
-			plan.Do, plan.Did = "Ask to save "+what, "Asked to save "+what
-			plan.Shows, plan.Digest = shows, about
+			plan.Do = "Ask to save " + what
+			plan.Did = "Asked to save " + what
+			plan.Shows = shows
+			plan.Digest = about
 			return nil
 		},
 	})

@@ -83,8 +83,10 @@ func (t tools) saveCoworker(ctx context.Context, call *gateway.Call, args cowork
 		}
 		about = "This changes your " + d.Visibility + " coworker " + coworker.Name + "."
 	}
-	d.Name, d.Title = cmp.Or(args.Name, d.Name), cmp.Or(args.Title, d.Title)
-	d.RoleDescription, d.SystemPrompt = cmp.Or(args.RoleDescription, d.RoleDescription), cmp.Or(args.SystemPrompt, d.SystemPrompt)
+	d.Name = cmp.Or(args.Name, d.Name)
+	d.Title = cmp.Or(args.Title, d.Title)
+	d.RoleDescription = cmp.Or(args.RoleDescription, d.RoleDescription)
+	d.SystemPrompt = cmp.Or(args.SystemPrompt, d.SystemPrompt)
 	if args.Skills != nil {
 		d.Skills = args.Skills
 	}

@@ -59,7 +59,8 @@ func (s *Service) change(ctx context.Context, by db.Person, name string, create 
 			err = apply(c)
 		}
 		for _, entry := range c.entries {
-			if entry.Actor = by.ID; err == nil {
+			entry.Actor = by.ID
+			if err == nil {
 				err = s.audit.RecordIn(ctx, q, entry)
 			}
 		}
@@ -92,8 +93,10 @@ func (s *Service) Save(ctx context.Context, by db.Person, edit Edit) error {
 		if !edit.Create && edit.Base != AnyDraft && edit.Base != c.Saves {
 			return fault.New(fault.Conflict, "Somebody saved this draft after you opened it. Saving again replaces their work with yours.")
 		}
-		c.Draft, c.Saves = draft, c.Saves+1
-		if c.note(audit.ComponentDraftSaved, "Saved a draft of "+c.Name, audit.Payload{}); !edit.Publish {
+		c.Draft = draft
+		c.Saves++
+		c.note(audit.ComponentDraftSaved, "Saved a draft of "+c.Name, audit.Payload{})
+		if !edit.Publish {
 			return nil
 		}
 		c.Revision, err = c.q.ComponentRevise(ctx, db.ComponentReviseParams{Name: c.Name, Definition: draft})
@@ -110,7 +113,8 @@ func (s *Service) validate(edit *Edit) error {
 		return fault.New(fault.TooMany, "There can be at most %d custom components. Delete one first.", maxCustom)
 	case shipped != nil:
 		// A description left at its default follows later versions of the product.
-		if edit.Definition = (Definition{Description: edit.Description}); edit.Description == shipped.Description {
+		edit.Definition = Definition{Description: edit.Description}
+		if edit.Description == shipped.Description {
 			edit.Description = ""
 		}
 		return edit.Normalize()
@@ -122,7 +126,8 @@ func (s *Service) validate(edit *Edit) error {
 }
 
 func (c *change) publish(published bool) {
-	if c.Published = published; published {
+	c.Published = published
+	if published {
 		c.note(audit.ComponentPublished, fmt.Sprintf("Published %s, revision %d", c.Name, c.Revision), audit.Payload{Revision: c.Revision})
 	} else {
 		c.note(audit.ComponentUnpublished, "Unpublished "+c.Name, audit.Payload{})
@@ -187,7 +192,8 @@ func (s *Service) Grant(ctx context.Context, by db.Person, name, function string
 // include puts an item in a set or takes it out, and reports whether that changed the set.
 func include(set *[]string, item string, in bool) bool {
 	had := slices.Contains(*set, item)
-	if *set = slices.DeleteFunc(*set, func(other string) bool { return other == item }); in {
+	*set = slices.DeleteFunc(*set, func(other string) bool { return other == item })
+	if in {
 		*set = append(*set, item)
 	}
 	return had != in

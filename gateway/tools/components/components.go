@@ -90,7 +90,8 @@ func (s *Service) load(ctx context.Context) (all []*Component, err error) {
 		}
 		switch shipped := s.shipped[c.Name]; {
 		case shipped != nil:
-			c.Live, c.Next = s.withDefaults(c.Name, c.Live), s.withDefaults(c.Name, c.Next)
+			c.Live = s.withDefaults(c.Name, c.Live)
+			c.Next = s.withDefaults(c.Name, c.Next)
 			c.Tool = new(*shipped)
 			c.Tool.Description = c.Live.Description
 		case !c.Custom():

@@ -40,7 +40,8 @@ func newWorld(t *testing.T) *world {
 	w.Service, err = components.New(t.Context(), w.g.Store, w.g.Audit)
 	require.NoError(t, err)
 	w.g.Register(w.Family())
-	w.admin, w.caller.Turn = w.caller.Person, "run"
+	w.admin = w.caller.Person
+	w.caller.Turn = "run"
 	return w
 }
 
@@ -151,7 +152,8 @@ func TestADraftReachesNoCoworkerUntilItIsPublished(t *testing.T) {
 	require.NoError(t, w.Save(ctx, w.admin, edit))
 	assert.Equal(t, shipped, w.offered()["showQuote"])
 	assert.Equal(t, fault.Conflict, fault.CodeOf(w.Save(ctx, w.admin, edit)), "it was edited from an older draft")
-	edit.Base, edit.Publish = 1, true
+	edit.Base = 1
+	edit.Publish = true
 	require.NoError(t, w.Save(ctx, w.admin, edit))
 	assert.Equal(t, "Only for policies.", w.offered()["showQuote"])
 	assert.Equal(t, []string{"draft_saved", "draft_saved", "published"}, w.recorded())
@@ -190,7 +192,8 @@ func TestQuestionsWaitForTheirAnswers(t *testing.T) {
 func TestDataNeedsAGrantAndIsOnlyThePersonsOwn(t *testing.T) {
 	w, ctx := newWorld(t), t.Context()
 	const report = "showActivityReport"
-	item, user := db.Item{Tool: report, CoworkerID: "ann"}, db.Person{ID: "user", Role: "user"}
+	item := db.Item{Tool: report, CoworkerID: "ann"}
+	user := db.Person{ID: "user", Role: "user"}
 	for _, actor := range []string{"user", "other"} {
 		for _, event := range []string{string(audit.ActionDone), string(audit.ActionRefused)} {
 			_, err := w.g.Audit.Record(ctx, audit.Entry{Type: audit.Type(event), Actor: actor, Coworker: "ann", Rule: "No", Payload: audit.Payload{Says: "By " + actor}})

@@ -113,11 +113,13 @@ func (s *Service) Fetch(ctx context.Context, viewer db.Person, item db.Item, fun
 		Payload: audit.Payload{Coworker: item.CoworkerID, Function: function, Says: "Fetch " + function + " for " + item.Tool},
 	}
 	if err = s.permits(item.Tool, item.CoworkerID, function); err != nil {
-		entry.Type, entry.Payload.Reason = audit.ComponentFunctionRefused, err.Error()
+		entry.Type = audit.ComponentFunctionRefused
+		entry.Payload.Reason = err.Error()
 	} else if data, entry.Payload.Reads, err = s.read(ctx, viewer, function, params); err != nil {
 		slog.Warn("a data function failed", "function", function, "error", err)
 		err = fault.New(fault.Unavailable, "The data could not be read. Reload the page to try again.")
-		entry.Type, entry.Payload.Failure = audit.ComponentFunctionFailed, err.Error()
+		entry.Type = audit.ComponentFunctionFailed
+		entry.Payload.Failure = err.Error()
 	}
 	if _, unrecorded := s.audit.Record(ctx, entry); unrecorded != nil {
 		return nil, unrecorded
@@ -130,9 +132,11 @@ const dataTimeout = 10 * time.Second
 func (s *Service) read(ctx context.Context, viewer db.Person, function string, params Params) (data any, reads string, err error) {
 	ctx, cancel := context.WithTimeout(ctx, dataTimeout)
 	defer cancel()
-	actor, reads := viewer.ID, "the person's own rows of the trail"
+	actor := viewer.ID
+	reads = "the person's own rows of the trail"
 	if viewer.Role == "admin" {
-		actor, reads = "", "everybody's rows of the trail"
+		actor = ""
+		reads = "everybody's rows of the trail"
 	}
 	if function == CoworkerActivity {
 		data, err = s.activity(ctx, actor, int(min(max(cmp.Or(params.Days, 7), 1), 90)))

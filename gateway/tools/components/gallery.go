@@ -74,7 +74,8 @@ func define[A Args](e entry, isDrawn bool, run runner[A]) entry {
 		tool := gateway.NewTool(e.name, e.description, func(ctx context.Context, call *gateway.Call, args A) (calls.Fields, error) {
 			return run(s, ctx, call, args)
 		})
-		tool.Events, tool.Drawn = auditEvents(string(e.name)), isDrawn
+		tool.Events = auditEvents(string(e.name))
+		tool.Drawn = isDrawn
 		return tool
 	}
 	e.decode = func(encoded []byte) (Args, error) {

@@ -74,7 +74,9 @@ func amountsIn(texts []string) []float64 {
 		if found == nil {
 			continue
 		}
-		sign, currency, unit := found[1]+found[3], found[2], found[6]
+		sign := found[1] + found[3]
+		currency := found[2]
+		unit := found[6]
 		values[i] = figureOf(found[4], found[5], commas > points) * scaleOf(unit, currency != "", hasBytes)
 		if strings.ContainsAny(sign, "-(") || strings.TrimSpace(unit) == "-" {
 			values[i] = -values[i]
@@ -87,7 +89,8 @@ var byteUnit = regexp.MustCompile(`(?i)\d ?[kmgt]i?b$`)
 
 // figureOf reads digits with their separators. One that can be read both ways follows its column.
 func figureOf(figure, exponent string, preferComma bool) float64 {
-	point, comma := withPoint.MatchString(figure), withComma.MatchString(figure)
+	point := withPoint.MatchString(figure)
+	comma := withComma.MatchString(figure)
 	if !point && !comma {
 		return math.NaN()
 	}

@@ -42,7 +42,8 @@ var fillers = strings.Fields(`st nd rd th er of de at um à mon tue tues wed thu
 
 // datesIn reads each text as a date, a time of day or both, in seconds.
 func datesIn(texts []string) []float64 {
-	days, clocks := make([]string, len(texts)), make([]float64, len(texts))
+	days := make([]string, len(texts))
+	clocks := make([]float64, len(texts))
 	dayFirst, monthFirst := false, false
 	for i, text := range texts {
 		days[i], clocks[i] = cutClock(text)

@@ -42,7 +42,8 @@ func (Cell) Describe(schema *jsonschema.Schema) {
 
 // UnmarshalJSON reads either.
 func (c *Cell) UnmarshalJSON(data []byte) error {
-	if c.Number = data[0] != '"'; !c.Number {
+	c.Number = data[0] != '"'
+	if !c.Number {
 		return json.Unmarshal(data, &c.Text)
 	}
 	return json.Unmarshal(data, (*json.Number)(&c.Text))

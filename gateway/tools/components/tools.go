@@ -62,7 +62,9 @@ func auditEvents(name string) decisions.Events {
 // step takes a call through the gateway. It has nothing to run, since the page draws the calls that are done.
 func (s *Service) step(ctx context.Context, call *gateway.Call, what, function string, refusal *calls.Stop) error {
 	resolve := func(_ context.Context, plan *calls.Plan) error {
-		plan.Do, plan.Did, plan.Effects = "Show "+what, "Showed "+what, []policy.Facts{{Intent: "show"}}
+		plan.Do = "Show " + what
+		plan.Did = "Showed " + what
+		plan.Effects = []policy.Facts{{Intent: "show"}}
 		if refusal != nil {
 			return refusal
 		}
@@ -114,7 +116,8 @@ func (s *Service) customTool(name string, revision int32, d Definition) (*gatewa
 	}
 	tool, err := gateway.NewToolFromSchema(toolname.Name(name), d.Description, schema, run)
 	if err == nil {
-		tool.Events, tool.Drawn = auditEvents(name), true
+		tool.Events = auditEvents(name)
+		tool.Drawn = true
 	}
 	return tool, err
 }
@@ -125,7 +128,9 @@ func (s *Service) ask(ctx context.Context, call *gateway.Call, what string, args
 	}
 	question.Event = audit.AgentEscalated
 	question.Resolve = func(_ context.Context, plan *calls.Plan) error {
-		plan.Do, plan.Did, plan.Shows = "Ask for "+what, "Asked for "+what, shows
+		plan.Do = "Ask for " + what
+		plan.Did = "Asked for " + what
+		plan.Shows = shows
 		return nil
 	}
 	reply, err := call.Ask(ctx, question)

@@ -65,7 +65,8 @@ func TestATokenFollowsNoRedirectToAnotherOrigin(t *testing.T) {
 
 func TestAPrivateServerIsNotReachedUnlessItIsAllowed(t *testing.T) {
 	t.Parallel()
-	w, server := worldOn(t, dbtest.New(t), egress.Config{}), mcptest.New(t)
+	w := worldOn(t, dbtest.New(t), egress.Config{})
+	server := mcptest.New(t)
 	assert.Contains(t, w.add(Draft{ID: "notes", URL: server.URL + "?key=in-the-address"}).Problem, "127.0.0.1")
 	_, err := w.Add(t.Context(), admin, Draft{ID: "other", URL: server.URL, Auth: AuthOAuth})
 	assert.ErrorAs(t, err, new(*egress.Refusal))
@@ -75,8 +76,11 @@ func TestAPrivateServerIsNotReachedUnlessItIsAllowed(t *testing.T) {
 
 func TestEachPersonActsWithTheirOwnAccount(t *testing.T) {
 	t.Parallel()
-	w, oauth := newWorld(t), accountstest.New(t)
-	server, people, ann := mcptest.New(t, oauth.Protect), w.config.Accounts, w.as("ann")
+	w := newWorld(t)
+	oauth := accountstest.New(t)
+	server := mcptest.New(t, oauth.Protect)
+	people := w.config.Accounts
+	ann := w.as("ann")
 	lastUser := func() string {
 		calls := server.Received("tools/call")
 		return oauth.User(calls[len(calls)-1].HTTP)
@@ -114,8 +118,11 @@ func TestEachPersonActsWithTheirOwnAccount(t *testing.T) {
 
 func TestWhatOnePersonIsShownLapsesNobodysGrant(t *testing.T) {
 	t.Parallel()
-	w, oauth := newWorld(t), accountstest.New(t)
-	server, ann, bob := mcptest.New(t, oauth.Protect), w.as("ann"), w.as("bob")
+	w := newWorld(t)
+	oauth := accountstest.New(t)
+	server := mcptest.New(t, oauth.Protect)
+	ann := w.as("ann")
+	bob := w.as("bob")
 	w.add(Draft{ID: "notes", URL: server.URL, Auth: AuthOAuth, Access: Access{ClientID: accountstest.Client.ID, ClientSecret: accountstest.Client.Secret}})
 	for _, person := range []string{admin, "ann", "bob"} {
 		oauth.Connect(t, w.config.Accounts, person, "notes")

@@ -46,7 +46,10 @@ func (c *toolCall) run(ctx context.Context) (fields calls.Fields, err error) {
 
 func (c *toolCall) resolve(_ context.Context, plan *calls.Plan) error {
 	on := c.tool.Name + " on " + c.tool.Server.Title
-	plan.Do, plan.Did, plan.Digest, plan.Check = "Call "+on, "Called "+on, c.tool.Digest, c.prepare
+	plan.Do = "Call " + on
+	plan.Did = "Called " + on
+	plan.Digest = c.tool.Digest
+	plan.Check = c.prepare
 	c.describe(plan, c.tool.Effect)
 	if stop := c.checkGrant(); stop != nil {
 		return stop
@@ -59,7 +62,8 @@ func (c *toolCall) resolve(_ context.Context, plan *calls.Plan) error {
 }
 
 func (c *toolCall) describe(plan *calls.Plan, effect string) {
-	server, reachedAs := c.tool.Server, "deployment"
+	server := c.tool.Server
+	reachedAs := "deployment"
 	if server.Auth == AuthOAuth {
 		reachedAs = c.call.Person.ID
 	}
@@ -172,7 +176,8 @@ func (c *toolCall) fail(ctx context.Context, err error, sent bool) error {
 	if ctx.Err() != nil {
 		return ctx.Err()
 	}
-	title, why := c.tool.Server.Title, c.explain(err)
+	title := c.tool.Server.Title
+	why := c.explain(err)
 	answered, _ := errors.AsType[*statusError](err)
 	switch status := statusOf(err); {
 	case !sent:

@@ -39,7 +39,8 @@ func definitionOf(tool *sdk.Tool) Definition {
 		d.OutputSchema = encode(tool.OutputSchema)
 	}
 	if hints := tool.Annotations; hints != nil {
-		d.ReadOnly, d.Destructive = hints.ReadOnlyHint, hints.DestructiveHint
+		d.ReadOnly = hints.ReadOnlyHint
+		d.Destructive = hints.DestructiveHint
 	}
 	return d
 }
@@ -48,7 +49,8 @@ func (d Definition) digest() string { return fmt.Sprintf("%x", sha256.Sum256(enc
 
 // shape is the digest without the tool's title and description, which some vendors vary by person.
 func (d Definition) shape() string {
-	d.Title, d.Description = "", ""
+	d.Title = ""
+	d.Description = ""
 	return d.digest()
 }
 
@@ -60,7 +62,8 @@ func offeredName(server, tool string) string {
 	if len(name) <= maxName && !invalidNameChar.MatchString(name) {
 		return name
 	}
-	fit, sum := invalidNameChar.ReplaceAllString(name, "_"), sha256.Sum256([]byte(tool))
+	fit := invalidNameChar.ReplaceAllString(name, "_")
+	sum := sha256.Sum256([]byte(tool))
 	return fmt.Sprintf("%.*s_%x", maxName-9, fit, sum[:4])
 }
 

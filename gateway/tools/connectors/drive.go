@@ -92,7 +92,8 @@ func (d drive) run(ctx context.Context, tool string, args map[string]any) (answe
 	}
 	query := url.Values{"alt": {"media"}, "supportsAllDrives": {"true"}}
 	if as := driveExports[file.MimeType]; as != "" {
-		path, query = path+"/export", url.Values{"mimeType": {as}}
+		path += "/export"
+		query = url.Values{"mimeType": {as}}
 	} else if !textual.MatchString(file.MimeType) {
 		return answer{"A file of the type " + file.MimeType + " cannot be read as text.", true}, nil
 	}
@@ -119,7 +120,8 @@ func (d drive) list(ctx context.Context, query url.Values) (answer, error) {
 		if err := d.JSON(ctx, d.Base+"/files?"+query.Encode(), &page); err != nil {
 			return answer{}, err
 		}
-		if files = append(files, page.Files...); len(files) >= driveResults || page.NextPageToken == "" {
+		files = append(files, page.Files...)
+		if len(files) >= driveResults || page.NextPageToken == "" {
 			break
 		}
 		query.Set("pageToken", page.NextPageToken)

@@ -32,10 +32,12 @@ func (s *Service) offer(_ context.Context, caller calls.Caller) (tools []*gatewa
 	if len(registry.servers) == 0 {
 		return nil, "", nil
 	}
-	held, lapsed := map[*Server]bool{}, []string{}
+	held := map[*Server]bool{}
+	lapsed := []string{}
 	for _, tool := range registry.granted[caller.Coworker.ID] {
 		if grant, _ := tool.GrantTo(caller.Coworker.ID); tool.GrantInForce(grant) {
-			tools, held[tool.Server] = append(tools, tool.wrapped()), true
+			tools = append(tools, tool.wrapped())
+			held[tool.Server] = true
 		} else {
 			lapsed = append(lapsed, tool.Offered)
 		}
@@ -87,7 +89,8 @@ func (s *Service) find(_ context.Context, caller calls.Caller, called toolname.N
 		return tool.wrapped(), nil
 	}
 	unheld := *tool
-	unheld.InputSchema, unheld.Digest = anyArguments, ""
+	unheld.InputSchema = anyArguments
+	unheld.Digest = ""
 	return s.gatewayTool(&unheld), nil
 }
 
@@ -102,7 +105,9 @@ func (s *Service) gatewayTool(tool *Tool) *gateway.Tool {
 	if err != nil {
 		wrapped, _ = gateway.NewToolFromSchema(toolname.Name(tool.Offered), description, anyArguments, run)
 	}
-	wrapped.Schema, wrapped.Events, wrapped.Connector = offered, auditEvents(tool.Server.ID), true
+	wrapped.Schema = offered
+	wrapped.Events = auditEvents(tool.Server.ID)
+	wrapped.Connector = true
 	return wrapped
 }
 

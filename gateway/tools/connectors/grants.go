@@ -16,7 +16,8 @@ func (s *Service) SetGrants(ctx context.Context, admin string, server *Server, c
 	return s.change(ctx, func(q *db.Queries) error {
 		record := func(change, says, tool string) error {
 			entry := changeEntry(admin, server.ID, change, fmt.Sprintf(says, tool, server.Title, coworker.Name))
-			entry.Coworker, entry.Payload.Tool = coworker.ID, tool
+			entry.Coworker = coworker.ID
+			entry.Payload.Tool = tool
 			return s.recordChange(ctx, q, entry)
 		}
 		for _, digest := range digests {
@@ -56,7 +57,8 @@ func (s *Service) SetEffect(ctx context.Context, admin string, server *Server, d
 			return err
 		}
 		entry := changeEntry(admin, server.ID, "plugin_effect_set", "Marked "+tool+" on "+server.Title+" as a "+effect)
-		entry.Payload.Tool, entry.Payload.Effect = tool, effect
+		entry.Payload.Tool = tool
+		entry.Payload.Effect = effect
 		return s.recordChange(ctx, q, entry)
 	})
 }

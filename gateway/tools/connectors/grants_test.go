@@ -136,7 +136,8 @@ func TestAnotherOrderOfKeysIsNoChange(t *testing.T) {
 
 func TestAWriteWaitsForAPersonWhoSeesItsArguments(t *testing.T) {
 	t.Parallel()
-	w, server := worldOn(t, dbtest.New(t), egress.Config{AllowPrivate: true}), mcptest.New(t)
+	w := worldOn(t, dbtest.New(t), egress.Config{AllowPrivate: true})
+	server := mcptest.New(t)
 	w.add(Draft{ID: "notes", URL: server.URL})
 	w.grant("note")
 	approve := func(id string) calls.Status {

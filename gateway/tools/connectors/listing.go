@@ -84,9 +84,11 @@ func (s *Service) list(ctx context.Context, of *session) error {
 	if err != nil {
 		return err
 	}
-	shapes, digests := map[string]string{}, map[string]bool{}
+	shapes := map[string]string{}
+	digests := map[string]bool{}
 	for _, definition := range listed {
-		shapes[definition.Name], digests[definition.digest()] = definition.shape(), true
+		shapes[definition.Name] = definition.shape()
+		digests[definition.digest()] = true
 	}
 	differs := len(server.Tools) != len(listed) || slices.ContainsFunc(server.Tools, func(t *Tool) bool { return t.Withdrawn || !digests[t.Digest] })
 	if lister := server.keyFor(server.ListedBy); differs && of.link.linkKey == lister {
@@ -114,7 +116,9 @@ func (c *session) definitions(ctx context.Context) (listed []Definition, err err
 				continue
 			}
 			definition := definitionOf(tool)
-			listed, taken[name], size = append(listed, definition), true, size+len(encode(definition))
+			listed = append(listed, definition)
+			taken[name] = true
+			size += len(encode(definition))
 		}
 		if len(listed) > maxTools || pages > maxTools || size > maxAnswer {
 			return nil, fault.New(fault.TooLarge, "it lists more than the limit of %d tools or %d MiB", maxTools, maxAnswer>>20)
@@ -130,7 +134,9 @@ func (c *session) definitions(ctx context.Context) (listed []Definition, err err
 func (s *Service) record(ctx context.Context, server *Server, listed []Definition) error {
 	put := db.ConnectorToolsPutParams{ServerID: server.ID, Names: []string{}}
 	for _, d := range listed {
-		put.Names, put.Definitions, put.Digests = append(put.Names, d.Name), append(put.Definitions, string(encode(d))), append(put.Digests, d.digest())
+		put.Names = append(put.Names, d.Name)
+		put.Definitions = append(put.Definitions, string(encode(d)))
+		put.Digests = append(put.Digests, d.digest())
 	}
 	return s.change(ctx, func(q *db.Queries) error {
 		// This locks the server's row, so that two listings are stored one after the other.
@@ -179,6 +185,7 @@ func (s *Service) change(ctx context.Context, write func(*db.Queries) error) err
 
 // recordChange records a change to the server in the entry's TargetID, in the transaction that makes it.
 func (s *Service) recordChange(ctx context.Context, q *db.Queries, entry audit.Entry) error {
-	entry.TargetType, entry.Payload.Server = targetType, entry.TargetID
+	entry.TargetType = targetType
+	entry.Payload.Server = entry.TargetID
 	return s.config.Audit.RecordIn(ctx, q, entry)
 }

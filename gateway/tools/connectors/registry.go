@@ -114,7 +114,8 @@ func (s *Service) load(ctx context.Context) (*registry, error) {
 	r := &registry{byID: map[string]*Server{}, tools: map[string]*Tool{}, granted: map[string][]*Tool{}}
 	for _, row := range servers {
 		server := &Server{Connector: row, Entry: EntryFor(row.ID)}
-		r.servers, r.byID[row.ID] = append(r.servers, server), server
+		r.servers = append(r.servers, server)
+		r.byID[row.ID] = server
 	}
 	byTool := map[[2]string][]db.ConnectorGrant{}
 	for _, grant := range grants {

@@ -40,7 +40,8 @@ func answerOf(result *sdk.CallToolResult) answer {
 		case *sdk.ResourceLink:
 			parts = append(parts, "[resource_link] "+content.Name+" "+content.URI)
 		case *sdk.EmbeddedResource:
-			if parts = append(parts, "[resource]"); content.Resource != nil && content.Resource.Text != "" {
+			parts = append(parts, "[resource]")
+			if content.Resource != nil && content.Resource.Text != "" {
 				parts = append(parts, content.Resource.Text)
 			}
 		}
@@ -108,8 +109,11 @@ func split(text string) (parts []string) {
 		case r < ' ' || r == '\u2028' || r == '\u2029':
 			width = 6
 		}
-		if size += width; size > partSize {
-			parts, start, size = append(parts, text[start:at]), at, width
+		size += width
+		if size > partSize {
+			parts = append(parts, text[start:at])
+			start = at
+			size = width
 		}
 	}
 	return append(parts, text[start:])
@@ -124,7 +128,8 @@ type partArgs struct {
 func (s *Service) newPartTool() *gateway.Tool {
 	tool := gateway.NewTool(toolname.ReadToolResult,
 		"Read another part of a connector's result that was cut. This does not call the connector again.", s.readPart)
-	tool.Events, tool.Connector = auditEvents(""), true
+	tool.Events = auditEvents("")
+	tool.Connector = true
 	return tool
 }
 

@@ -66,8 +66,10 @@ type loosener struct {
 var jsonTypes = []any{"object", "array", "string", "number", "integer", "boolean", "null"}
 
 func (l *loosener) loosen(node any, depth int) object {
-	schema, loose := l.follow(node), object{}
-	if l.budget--; l.budget < 0 || depth > 12 || schema["nullable"] == true {
+	schema := l.follow(node)
+	loose := object{}
+	l.budget--
+	if l.budget < 0 || depth > 12 || schema["nullable"] == true {
 		return loose
 	}
 	for _, keyword := range slices.Sorted(maps.Keys(schema)) {

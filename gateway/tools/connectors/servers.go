@@ -91,7 +91,8 @@ func (s *Service) checked(ctx context.Context, id string) (*Server, error) {
 
 // storeAccess stores a server's credentials, and returns the id of its token if it has one.
 func (s *Service) storeAccess(ctx context.Context, admin string, server db.Connector, access Access) (string, error) {
-	secrets, token := s.config.Vault, strings.TrimSpace(access.Token)
+	secrets := s.config.Vault
+	token := strings.TrimSpace(access.Token)
 	switch {
 	case server.Auth == AuthNone:
 		return "", nil
@@ -119,9 +120,11 @@ func (s *Service) storeAccess(ctx context.Context, admin string, server db.Conne
 
 func providerOf(server db.Connector) accounts.Provider {
 	provider := EntryFor(server.ID).oauth
-	provider.Key, provider.Title = server.ID, server.Title
+	provider.Key = server.ID
+	provider.Title = server.Title
 	if address, err := url.Parse(server.URL); err == nil && strings.HasPrefix(provider.AuthURL, "/") {
-		provider.AuthURL, provider.TokenURL = "https://"+address.Host+provider.AuthURL, "https://"+address.Host+provider.TokenURL
+		provider.AuthURL = "https://" + address.Host + provider.AuthURL
+		provider.TokenURL = "https://" + address.Host + provider.TokenURL
 	}
 	if provider.AuthURL == "" {
 		provider.Resource = server.URL

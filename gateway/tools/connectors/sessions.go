@@ -178,11 +178,13 @@ func uncached(next sdk.MethodHandler) sdk.MethodHandler {
 
 // onToolsChanged lists a session's tools soon after a notification, once for a burst of them.
 func (s *Service) onToolsChanged(life context.Context, of *session) {
-	if of.stale.Store(true); of.relisting.Swap(true) {
+	of.stale.Store(true)
+	if of.relisting.Swap(true) {
 		return
 	}
 	time.AfterFunc(250*time.Millisecond, func() {
-		if of.relisting.Store(false); life.Err() == nil {
+		of.relisting.Store(false)
+		if life.Err() == nil {
 			_, _ = s.open(s.life, of.link.linkKey, false) // The session stays stale if this fails.
 		}
 	})

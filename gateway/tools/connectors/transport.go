@@ -105,7 +105,8 @@ func (t *transport) RoundTrip(request *http.Request) (*http.Response, error) {
 		// The SDK waits without limit for this optional stream to open.
 		defer time.AfterFunc(2*time.Second, cancel).Stop()
 	}
-	forgetLife, forgetCaller := context.AfterFunc(t.life, cancel), context.AfterFunc(caller, cancel)
+	forgetLife := context.AfterFunc(t.life, cancel)
+	forgetCaller := context.AfterFunc(caller, cancel)
 	response, err := t.base.RoundTrip(request)
 	forgetCaller()
 	// A caller cancels as soon as it has its answer. The delay lets the connection be reused.
@@ -156,7 +157,8 @@ type boundedBody struct {
 
 func (b *boundedBody) Read(p []byte) (int, error) {
 	n, err := b.ReadCloser.Read(p)
-	if b.left -= n; b.left >= 0 {
+	b.left -= n
+	if b.left >= 0 {
 		return n, err
 	}
 	if b.abort != nil {

@@ -26,7 +26,8 @@ func (s standIn) RoundTrip(r *http.Request) (*http.Response, error) {
 	if err != nil {
 		return nil, err
 	}
-	r.URL.Scheme, r.URL.Host = target.Scheme, target.Host
+	r.URL.Scheme = target.Scheme
+	r.URL.Host = target.Host
 	return http.DefaultTransport.RoundTrip(r)
 }
 
@@ -36,7 +37,9 @@ func TestACatalogueServersToolIsAReadOnlyIfTheCatalogueNamesIt(t *testing.T) {
 		if entry.Auths[len(entry.Auths)-1] == AuthOAuth || entry.reads == "" {
 			continue
 		}
-		w, server, read := newWorld(t), mcptest.New(t), strings.Fields(entry.reads)[0]
+		w := newWorld(t)
+		server := mcptest.New(t)
+		read := strings.Fields(entry.reads)[0]
 		w.config.Client = &http.Client{Transport: standIn{server.URL}}
 		server.List(false, `{"name":"`+read+`"}`, `{"name":"added_later","annotations":{"readOnlyHint":true}}`)
 		w.add(Draft{ID: entry.Key, Auth: entry.Auths[len(entry.Auths)-1], Access: Access{Token: "a-vendor-token"}})
@@ -82,7 +85,8 @@ func fakeDrive(oauth *accountstest.Server, limited *atomic.Int32) http.Handler {
 func TestGoogleDrive(t *testing.T) {
 	t.Parallel()
 	var limited atomic.Int32
-	w, oauth := newWorld(t), accountstest.New(t)
+	w := newWorld(t)
+	oauth := accountstest.New(t)
 	api := httptest.NewServer(fakeDrive(oauth, &limited))
 	t.Cleanup(api.Close)
 	w.config.Client = &http.Client{Transport: standIn{api.URL}}

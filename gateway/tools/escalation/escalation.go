@@ -32,7 +32,8 @@ func ask(ctx context.Context, call *gateway.Call, args askArgs) (calls.Fields, e
 	}
 	reply, err := call.Ask(ctx, approvals.Prompt{Kind: approvals.Question, Event: audit.AgentEscalated, Message: args.Question,
 		Resolve: func(_ context.Context, plan *calls.Plan) error {
-			plan.Do, plan.Did = "Ask a question", "Asked a question"
+			plan.Do = "Ask a question"
+			plan.Did = "Asked a question"
 			if args.Why != "" {
 				plan.Shows = []calls.Field{{Label: "Why", Value: args.Why}}
 			}

@@ -124,6 +124,7 @@ func (s *Service) onTurnEnd(ctx context.Context, q *db.Queries, turn db.Turn) er
 		entry = caller.Entry(audit.HandoffFailed, audit.Payload{Says: "Did not finish what " + turn.InitiatorID + " handed over"})
 		entry.Payload.Failure = s.Vault.For(turn.PersonID).Line(turn.Error, 500)
 	}
-	entry.TargetType, entry.Payload.AskedInTurn = "agent", turn.ParentID
+	entry.TargetType = "agent"
+	entry.Payload.AskedInTurn = turn.ParentID
 	return s.Audit.RecordIn(ctx, q, entry)
 }

@@ -72,11 +72,13 @@ func (s *Service) Set(ctx context.Context, admin string, grant db.HandoffGrant, 
 	}
 	err = s.Store.Tx(ctx, func(q *db.Queries) (err error) {
 		var changed int64
-		event, may := audit.HandoffGranted, "may"
+		event := audit.HandoffGranted
+		may := "may"
 		if granted {
 			changed, err = q.HandoffGrantAdd(ctx, db.HandoffGrantAddParams(grant))
 		} else {
-			event, may = audit.HandoffRevoked, "may no longer"
+			event = audit.HandoffRevoked
+			may = "may no longer"
 			changed, err = q.HandoffGrantDelete(ctx, db.HandoffGrantDeleteParams(grant))
 		}
 		if err != nil || changed == 0 {

@@ -29,7 +29,8 @@ type message struct {
 // Family returns message_bot. It is offered only where it can be used; elsewhere a call is refused and recorded.
 func (s *Service) Family() gateway.Family {
 	tool := gateway.NewTool(toolname.MessageCoworker, "Ask another coworker to do something, and wait for its answer.", s.send)
-	tool.Events, tool.Follow = decisions.Events{Allowed: audit.HandoffOffered, Refused: audit.HandoffRefused, TargetType: "agent"}, s.follow
+	tool.Events = decisions.Events{Allowed: audit.HandoffOffered, Refused: audit.HandoffRefused, TargetType: "agent"}
+	tool.Follow = s.follow
 	return gateway.Family{Name: "handoff", Title: "Asking other coworkers",
 		Offer: func(ctx context.Context, caller calls.Caller) ([]*gateway.Tool, string, error) {
 			briefing, err := s.briefing(ctx, caller)
@@ -97,8 +98,11 @@ func (s *Service) send(ctx context.Context, call *gateway.Call, m message) (call
 			if to, err = s.find(ctx, call, m.Coworker); err != nil {
 				return err
 			}
-			plan.Do, plan.Did, plan.Digest = "Ask "+to.Name, "Waiting for "+to.Name, to.ID
-			plan.Effects, plan.Payload = []policy.Facts{{Intent: "handoff", Handoff: to.ID}}, audit.Payload{To: to.ID}
+			plan.Do = "Ask " + to.Name
+			plan.Did = "Waiting for " + to.Name
+			plan.Digest = to.ID
+			plan.Effects = []policy.Facts{{Intent: "handoff", Handoff: to.ID}}
+			plan.Payload = audit.Payload{To: to.ID}
 			plan.Shows = []calls.Field{{Label: "Task", Value: m.Task}, {Label: "Constraints", Value: m.Constraints}, {Label: "Expecting", Value: m.Expecting}}
 			plan.Shows = slices.DeleteFunc(plan.Shows, func(field calls.Field) bool { return field.Value == "" })
 			if refusal, err := s.checkLimits(ctx, call.Caller); refusal != nil {
@@ -141,7 +145,8 @@ func (s *Service) find(ctx context.Context, call *gateway.Call, name string) (db
 		if coworker.ID != name && !strings.EqualFold(coworker.Name, name) {
 			continue
 		}
-		if named = append(named, coworker); s.granted(call.Coworker.ID, coworker.ID) {
+		named = append(named, coworker)
+		if s.granted(call.Coworker.ID, coworker.ID) {
 			granted = append(granted, coworker)
 		}
 	}

@@ -13,7 +13,8 @@ import (
 
 // large holds 100,000 passages of 90 words, drawn by Zipf's law from 50,000: w0 is in nearly all of them, and w100 in one of twelve.
 func large(b *testing.B) *world {
-	w, files := newWorld(b), map[string]string{}
+	w := newWorld(b)
+	files := map[string]string{}
 	words := rand.NewZipf(rand.New(rand.NewPCG(1, 1)), 1.05, 2, 50_000)
 	for file := range 200 {
 		var text strings.Builder

@@ -17,7 +17,10 @@ const downloads = `alt=media|/export|/content`
 // atVendor connects the administrator to a drive in which two files lie under "Team's policies" and one outside.
 func atVendor(t *testing.T, provider accounts.Provider) (*world, *vendor) {
 	v := newVendor(t)
-	w := newWorld(t, func(c *knowledge.Config) { c.GoogleURL, c.GraphURL = v.url+"/google", v.url+"/graph" })
+	w := newWorld(t, func(c *knowledge.Config) {
+		c.GoogleURL = v.url + "/google"
+		c.GraphURL = v.url + "/graph"
+	})
 	require.NoError(t, w.config.Accounts.Register(t.Context(), admin, v.As(provider), accounts.Client{ID: "openbot", Secret: "a client secret"}))
 	v.Connect(t, w.config.Accounts, admin, provider.Key)
 	v.put("pay", item{name: "pay.txt", parent: "hr", content: "otter salaries"})
@@ -89,7 +92,8 @@ func TestADriveIsAskedEachTimeWhatThePersonMayOpen(t *testing.T) {
 
 		v.Connect(t, w.config.Accounts, user, kind)
 		assert.Equal(t, under("leave.md"), w.finds(user, "otter"), "it is found behind better ones that are private")
-		shared, private := w.search(user, "leave").Passages[0].Link(), w.search(admin, "salaries").Passages[0].Link()
+		shared := w.search(user, "leave").Passages[0].Link()
+		private := w.search(admin, "salaries").Passages[0].Link()
 		assert.Contains(t, w.User.Get(shared).Body, "https://drive.example/leave")
 		assert.False(t, w.opens(w.User, private))
 

@@ -58,7 +58,8 @@ func (s *Service) EmbeddingStatus(ctx context.Context) (m EmbeddingStatus, err e
 		return m, err
 	}
 	if m.Embedded, m.Passages, err = s.countVectors(ctx); err != nil {
-		m.Lost, m.Problem = true, sentence(fmt.Errorf("the vectors cannot be read (%w). Choose the model again, or stop using it", err))
+		m.Lost = true
+		m.Problem = sentence(fmt.Errorf("the vectors cannot be read (%w). Choose the model again, or stop using it", err))
 	}
 	return m, ctx.Err()
 }
@@ -78,7 +79,8 @@ func (s *Service) SetModel(ctx context.Context, admin string, model Model) error
 	} else if !old.Possible {
 		return errNoPgvector
 	}
-	row, tried := db.EmbeddingSetParams{BaseURL: model.BaseURL, Model: model.Name}, model
+	row := db.EmbeddingSetParams{BaseURL: model.BaseURL, Model: model.Name}
+	tried := model
 	if model.Key == "" && model.BaseURL == old.BaseURL {
 		row.Credential = old.Credential
 		if tried.Key, err = s.keyOf(ctx, old.Credential); err != nil {
@@ -89,7 +91,8 @@ func (s *Service) SetModel(ctx context.Context, admin string, model Model) error
 	if err != nil {
 		return err
 	}
-	if row.Dimensions = int32(len(vectors[0])); row.Dimensions > maxDimensions {
+	row.Dimensions = int32(len(vectors[0]))
+	if row.Dimensions > maxDimensions {
 		return fault.New(fault.Invalid, "The model's vectors have %d dimensions, and pgvector indexes at most %d.", row.Dimensions, maxDimensions)
 	}
 	if model.Key != "" {
@@ -157,7 +160,8 @@ func (s *Service) embed(ctx context.Context, model Model, timeout time.Duration,
 	if err != nil {
 		return nil, err
 	}
-	if request.Header.Set("Content-Type", "application/json"); model.Key != "" {
+	request.Header.Set("Content-Type", "application/json")
+	if model.Key != "" {
 		request.Header.Set("Authorization", "Bearer "+model.Key)
 	}
 	response, err := s.config.ModelClient.Do(request)

@@ -61,7 +61,8 @@ func (s *Service) listFolders(ctx context.Context, source db.KnowledgeSource) (f
 			return nil, err
 		}
 		found, err := s.walk(ctx, root.FS(), number, filepath.Base(name))
-		if _ = root.Close(); err != nil {
+		_ = root.Close()
+		if err != nil {
 			return nil, err
 		}
 		files = append(files, found...)
@@ -90,7 +91,8 @@ func (s *Service) walk(ctx context.Context, tree fs.FS, number int, top string) 
 		case statErr == nil:
 			file.Version = fmt.Sprint(info.Size(), " ", info.ModTime().UnixNano(), " ", info.Mode())
 		}
-		if files = append(files, file); len(files) > MaxDocuments {
+		files = append(files, file)
+		if len(files) > MaxDocuments {
 			return errTooMany
 		}
 		return ctx.Err()

@@ -89,10 +89,12 @@ func AtVendor(kind string) bool { return kind == GoogleDrive || kind == OneDrive
 func (s *Service) drive(kind, person string) drives.Drive {
 	api := drives.API{Person: person, Accounts: s.config.Accounts, Client: s.config.Client}
 	if kind == GoogleDrive {
-		api.Provider, api.Base = accounts.GoogleDrive, cmp.Or(s.config.GoogleURL, drives.GoogleBase)
+		api.Provider = accounts.GoogleDrive
+		api.Base = cmp.Or(s.config.GoogleURL, drives.GoogleBase)
 		return drives.Google{API: api}
 	}
-	api.Provider, api.Base = accounts.OneDrive(""), cmp.Or(s.config.GraphURL, drives.GraphBase)
+	api.Provider = accounts.OneDrive("")
+	api.Base = cmp.Or(s.config.GraphURL, drives.GraphBase)
 	return drives.OneDrive{API: api}
 }
 

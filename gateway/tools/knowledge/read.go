@@ -50,7 +50,8 @@ func (s *Service) readSome(ctx context.Context, source db.KnowledgeSource) error
 		}
 		done := db.DocumentSetReadParams{ID: document.ID, Indexed: document.Version}
 		if problem != nil {
-			done.Problem, done.Retry = sentence(problem), fault.CodeOf(problem) != fault.Invalid
+			done.Problem = sentence(problem)
+			done.Retry = fault.CodeOf(problem) != fault.Invalid
 		}
 		if err := s.write(ctx, source, func(q *db.Queries) error { return index(ctx, q, document, done, found) }); err != nil {
 			return err
@@ -136,7 +137,9 @@ func index(ctx context.Context, q *db.Queries, document db.KnowledgeDocument, do
 	}
 	add := db.PassageAddAllParams{SourceID: document.SourceID, DocumentID: document.ID}
 	for _, p := range found {
-		add.Anchors, add.Headings, add.Texts = append(add.Anchors, p.Anchor()), append(add.Headings, p.Heading), append(add.Texts, p.Text)
+		add.Anchors = append(add.Anchors, p.Anchor())
+		add.Headings = append(add.Headings, p.Heading)
+		add.Texts = append(add.Texts, p.Text)
 		add.Searchables = append(add.Searchables, passages.Searchable(inContext(document.Path, p.Heading, p.Text)))
 	}
 	return q.PassageAddAll(ctx, add)

@@ -39,7 +39,8 @@ func TestRecall(t *testing.T) {
 	require.NoError(t, err)
 	type question struct{ text, heading string }
 	const same, other, disjoint = "in the passage's words", "in other words", "of those, with no word in common"
-	files, questions := map[string]string{}, map[string][]question{}
+	files := map[string]string{}
+	questions := map[string][]question{}
 	for line := range strings.Lines(string(table)) {
 		row := strings.Split(strings.TrimSpace(line), "|")
 		files[row[0]+".md"] += "# " + row[1] + "\n" + row[2] + "\n"

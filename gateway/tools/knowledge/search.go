@@ -142,7 +142,8 @@ func (s *Service) Open(ctx context.Context, person, document, anchor string, bef
 	}
 	at, err := s.store.PassageFind(ctx, db.PassageFindParams{DocumentID: row.ID, Anchor: db.Text(anchor, 100)})
 	if db.Missing(err) {
-		at, e.Changed = 1, anchor != ""
+		at = 1
+		e.Changed = anchor != ""
 	} else if err != nil {
 		return e, err
 	}

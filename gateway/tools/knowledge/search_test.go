@@ -76,7 +76,8 @@ func TestTheToolsAreJudgedMarkTheThreadAndReadOn(t *testing.T) {
 		Passages        []struct{ Link, Text string }
 	}
 	call := func(tool, name, value string) calls.Status {
-		body.Passages, body.Next = nil, ""
+		body.Passages = nil
+		body.Next = ""
 		result := w.gateway.Do(t.Context(), calls.Request{Caller: caller, Tool: toolname.Name(tool), Args: fmt.Appendf(nil, "{%q: %q}", name, value)})
 		require.NoError(t, json.Unmarshal(result.Body, &body))
 		return result.Status

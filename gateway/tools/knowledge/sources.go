@@ -48,7 +48,8 @@ func (d Draft) id() string {
 func entries(list []string) []string {
 	kept := []string{}
 	for _, entry := range list[:min(len(list), maxEntries+1)] {
-		if entry = db.Text(strings.TrimSpace(entry), 1000); entry != "" && !slices.Contains(kept, entry) {
+		entry = db.Text(strings.TrimSpace(entry), 1000)
+		if entry != "" && !slices.Contains(kept, entry) {
 			kept = append(kept, entry)
 		}
 	}
@@ -75,7 +76,9 @@ func (s *Service) check(d *Draft) (err error) {
 	if d.Encoding, err = encodingName(d.Encoding); err != nil {
 		return err
 	}
-	d.Name, d.Roots, d.Readers = strings.Join(strings.Fields(d.Name), " "), entries(d.Roots), entries(d.Readers)
+	d.Name = strings.Join(strings.Fields(d.Name), " ")
+	d.Roots = entries(d.Roots)
+	d.Readers = entries(d.Readers)
 	switch {
 	case d.Kind != Uploads && d.Kind != Folder && !AtVendor(d.Kind):
 		return fault.New(fault.Invalid, "A source's type is %s, %s, %s or %s.", Uploads, Folder, GoogleDrive, OneDrive)

@@ -100,7 +100,8 @@ func (s *Service) syncStep(ctx context.Context, source db.KnowledgeSource, due b
 	}
 	settled := db.SourceFinishSyncParams{ID: source.ID, WasDue: source.DueAt, Seconds: Interval.Seconds()}
 	if err != nil {
-		settled.Problem, settled.Seconds = sentence(err), afterFailure.Seconds()
+		settled.Problem = sentence(err)
+		settled.Seconds = afterFailure.Seconds()
 	}
 	if refusal, ok := errors.AsType[*drives.Refusal](err); ok {
 		settled.Seconds = max(afterFailure, refusal.RetryAfter).Seconds()
@@ -179,8 +180,10 @@ func replaceDocuments(ctx context.Context, q *db.Queries, source string, files [
 	put := db.DocumentPutAllParams{SourceID: source}
 	for _, file := range files {
 		shown := db.Text(file.Path, 1000)
-		put.Ids, put.Keys = append(put.Ids, documentID(source, file.Key)), append(put.Keys, file.Key)
-		put.Paths, put.Urls = append(put.Paths, shown), append(put.Urls, db.Text(file.URL, 2000))
+		put.Ids = append(put.Ids, documentID(source, file.Key))
+		put.Keys = append(put.Keys, file.Key)
+		put.Paths = append(put.Paths, shown)
+		put.Urls = append(put.Urls, db.Text(file.URL, 2000))
 		// The name is indexed with the text, so a new name is a new version.
 		put.Versions = append(put.Versions, db.Text(file.Version, 200)+" "+title(shown))
 	}

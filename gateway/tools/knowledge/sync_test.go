@@ -89,7 +89,8 @@ func TestAFoldersSyncReadsOnlyWhatChangedAndDropsWhatIsGone(t *testing.T) {
 	assert.ElementsMatch(t, []string{"docs/same.md", "docs/changed.md", "docs/deep/gone.md"}, w.finds(user, "otter"))
 	assert.Len(t, w.problems(id), 3)
 	const ofSame = "SELECT p.id FROM knowledge_passages p JOIN knowledge_documents d ON d.id = document_id WHERE path = 'docs/same.md'"
-	before, link := w.value(ofSame), w.search(user, "beaver").Passages[0].Link()
+	before := w.value(ofSame)
+	link := w.search(user, "beaver").Passages[0].Link()
 
 	writeFiles(t, dir, map[string]string{"changed.md": "heron", "new.md": "otter"})
 	require.NoError(t, os.RemoveAll(filepath.Join(dir, "deep")))

@@ -75,7 +75,8 @@ func (s *Service) readAround(ctx context.Context, call *gateway.Call, args readA
 		if excerpt.Changed {
 			found.Notes = []string{"That passage is no longer in the document. This is its beginning."}
 		}
-		if result, err = s.toResult(ctx, call, found); excerpt.Later != "" {
+		result, err = s.toResult(ctx, call, found)
+		if excerpt.Later != "" {
 			result["next"] = s.config.PublicURL + excerpt.Later
 		}
 		return err
@@ -100,7 +101,8 @@ func (s *Service) toResult(ctx context.Context, call *gateway.Call, found Search
 	for i, p := range found.Passages {
 		list[i] = cited{p.Document.Path, p.Heading, s.config.PublicURL + p.Link(), p.Text, p.Document.Problem}
 		texts = append(texts, &list[i].Document, &list[i].Heading, &list[i].Text)
-		if seen.Servers = append(seen.Servers, "knowledge", "knowledge:"+p.Source.ID); AtVendor(p.Source.Kind) {
+		seen.Servers = append(seen.Servers, "knowledge", "knowledge:"+p.Source.ID)
+		if AtVendor(p.Source.Kind) {
 			seen.Servers = append(seen.Servers, p.Source.Kind)
 		}
 	}

@@ -32,7 +32,8 @@ func (s *Service) Upload(ctx context.Context, admin, source, name string, file i
 	} else if len(content) > MaxFile {
 		return fault.New(fault.TooLarge, "%s was not added. %v", name, errTooLarge)
 	}
-	id, version := documentID(source, name), fmt.Sprintf("%x", sha256.Sum256(content))
+	id := documentID(source, name)
+	version := fmt.Sprintf("%x", sha256.Sum256(content))
 	says := "Uploaded " + name + " to the source " + source
 	return s.changeSource(ctx, admin, source, audit.KnowledgeFileUploaded, says, func(q *db.Queries, to db.KnowledgeSource) error {
 		if to.Kind != Uploads {

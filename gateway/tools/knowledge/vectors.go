@@ -123,7 +123,8 @@ func (e *embedder) step(ctx context.Context) (bool, error) {
 	}
 	count, err := e.batch(ctx, chosen)
 	var problem string
-	if e.failed = err != nil; e.failed {
+	e.failed = err != nil
+	if e.failed {
 		problem = sentence(err)
 	}
 	return count > 0 || problem != chosen.Problem, e.store.EmbeddingSetProblem(ctx, problem)
@@ -139,9 +140,13 @@ func (e *embedder) batch(ctx context.Context, chosen db.KnowledgeEmbedding) (int
 	if err != nil || len(batch) == 0 {
 		return 0, err
 	}
-	ids, sources, texts := make([]int64, len(batch)), make([]string, len(batch)), make([]string, len(batch))
+	ids := make([]int64, len(batch))
+	sources := make([]string, len(batch))
+	texts := make([]string, len(batch))
 	for i, p := range batch {
-		ids[i], sources[i], texts[i] = p.ID, p.Source, e.config.Vault.Scrub(inContext(p.Path, p.Heading, p.Text))
+		ids[i] = p.ID
+		sources[i] = p.Source
+		texts[i] = e.config.Vault.Scrub(inContext(p.Path, p.Heading, p.Text))
 	}
 	vectors, err := e.embedAll(ctx, chosen, texts)
 	if err != nil {

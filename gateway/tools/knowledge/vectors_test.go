@@ -45,7 +45,8 @@ func scriptedModel(t testing.TB, down *atomic.Bool) string {
 				if strings.Contains(text, "hound") || strings.Contains(text, "dog") {
 					text = "dog"
 				}
-				random, vector := rand.New(rand.NewPCG(crc64.Checksum([]byte(text), crc64.MakeTable(crc64.ISO)), 1)), make([]float32, dimensions)
+				random := rand.New(rand.NewPCG(crc64.Checksum([]byte(text), crc64.MakeTable(crc64.ISO)), 1))
+				vector := make([]float32, dimensions)
 				for n := range vector {
 					vector[n] = float32(random.NormFloat64())
 				}
@@ -72,7 +73,8 @@ func TestSearchByMeaningKeepsToAccessAndOutlastsItsModel(t *testing.T) {
 	w := newWorld(t)
 	var down atomic.Bool
 	address := scriptedModel(t, &down)
-	pets, board := w.add(knowledge.Uploads, "Pets", "all"), w.add(knowledge.Uploads, "Board", "board")
+	pets := w.add(knowledge.Uploads, "Pets", "all")
+	board := w.add(knowledge.Uploads, "Board", "board")
 	w.upload(pets, map[string]string{"a.md": "A dog is welcome.", "b.md": "A cat is not.", "c.md": "An overlong one."})
 	w.upload(board, map[string]string{"private.md": strings.Repeat("# Part\nThe chair's dog.\n", 150)})
 	assert.Empty(t, w.finds(user, "hound"))

@@ -83,7 +83,8 @@ func newVendor(t testing.TB) *vendor {
 			}
 		})
 	}
-	api, cdn := httptest.NewServer(mux), httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+	api := httptest.NewServer(mux)
+	cdn := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		v.mu.Lock()
 		defer v.mu.Unlock()
 		assert.Empty(t, r.Header.Get("Authorization"), "a download's address needs no token")
@@ -91,7 +92,8 @@ func newVendor(t testing.TB) *vendor {
 	}))
 	t.Cleanup(api.Close)
 	t.Cleanup(cdn.Close)
-	v.url, v.cdn = api.URL, cdn.URL
+	v.url = api.URL
+	v.cdn = cdn.URL
 	return v
 }
 
@@ -111,7 +113,8 @@ func (v *vendor) do(f func()) {
 // put adds or changes an item, or deletes it if it is empty. What a folder holds gets no entry in the feed.
 func (v *vendor) put(id string, it item) {
 	v.do(func() {
-		if v.items[id], v.feed = it, append(v.feed, id); it == (item{}) {
+		v.items[id], v.feed = it, append(v.feed, id)
+		if it == (item{}) {
 			delete(v.items, id)
 		}
 	})
@@ -122,7 +125,8 @@ func (v *vendor) fail(part string, f failure) { v.do(func() { v.faults[part] = &
 // asked counts the requests that match a pattern, and forgets all.
 func (v *vendor) asked(pattern string) (count int) {
 	v.do(func() {
-		count, v.requests = len(slices.DeleteFunc(v.requests, func(r string) bool { return !regexp.MustCompile(pattern).MatchString(r) })), nil
+		count = len(slices.DeleteFunc(v.requests, func(r string) bool { return !regexp.MustCompile(pattern).MatchString(r) }))
+		v.requests = nil
 	})
 	return count
 }
@@ -219,9 +223,11 @@ func (v *vendor) graphDelta(w http.ResponseWriter, r *http.Request) {
 		}
 		values = append(values, value)
 	}
-	link, name := "@odata.deltaLink", "token"
+	link := "@odata.deltaLink"
+	name := "token"
 	if more {
-		link, name = "@odata.nextLink", "skip"
+		link = "@odata.nextLink"
+		name = "skip"
 	}
 	reply(w, object{"value": values, link: fmt.Sprintf("%s%s?%s=%d", v.url, r.URL.Path, name, next)})
 }

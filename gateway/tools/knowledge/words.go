@@ -35,11 +35,13 @@ func (s *Service) byWords(ctx context.Context, sources []string, question string
 	rank := db.PassageRankParams{Most: rankDepth}
 	for _, c := range counts {
 		n := float64(c.Passages)
-		rank.Words, rank.Weights = append(rank.Words, c.Word), append(rank.Weights, math.Log(1+(total-n+0.5)/(n+0.5)))
+		rank.Words = append(rank.Words, c.Word)
+		rank.Weights = append(rank.Weights, math.Log(1+(total-n+0.5)/(n+0.5)))
 	}
 	within := "('@" + strings.Join(sources, "' | '@") + "')"
 	for _, query := range queriesFor(counts, total) {
-		rank.Queries, rank.Limits = append(rank.Queries, "("+query+") & "+within), append(rank.Limits, budget)
+		rank.Queries = append(rank.Queries, "("+query+") & "+within)
+		rank.Limits = append(rank.Limits, budget)
 	}
 	return s.store.PassageRank(ctx, rank)
 }
@@ -49,7 +51,8 @@ func (s *Service) byWords(ctx context.Context, sources []string, question string
 func queriesFor(counts []wordCount, total float64) (queries []string) {
 	var rare []string
 	for found := int64(0); len(counts) > 0 && found+counts[0].Passages <= budget; counts = counts[1:] {
-		found, rare = found+counts[0].Passages, append(rare, "'"+counts[0].Word+"'")
+		found += counts[0].Passages
+		rare = append(rare, "'"+counts[0].Word+"'")
 	}
 	if len(rare) > 0 {
 		queries = append(queries, strings.Join(rare, " | "))
@@ -76,7 +79,8 @@ func unlikelyTogether(words []wordCount, total float64) string {
 		s := set{mask, 1, 1}
 		for i, word := range words {
 			if p := float64(word.Passages) / (total + 1); mask>>i&1 == 1 {
-				s.chance, s.exactly = s.chance*p, s.exactly*p
+				s.chance = s.chance * p
+				s.exactly = s.exactly * p
 			} else {
 				s.exactly *= 1 - p
 			}
@@ -86,7 +90,8 @@ func unlikelyTogether(words []wordCount, total float64) string {
 	slices.SortFunc(sets, func(a, b set) int { return cmp.Compare(a.chance, b.chance) })
 	var chosen []int
 	for expected := 0.0; len(sets) > 0; sets = sets[1:] {
-		if expected += sets[0].exactly * total; expected > budget && len(chosen) > 0 {
+		expected += sets[0].exactly * total
+		if expected > budget && len(chosen) > 0 {
 			break
 		}
 		mask := sets[0].mask

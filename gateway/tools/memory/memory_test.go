@@ -70,7 +70,9 @@ func TestAFactReachesOnlyThatPersonsThreadsWithThatCoworker(t *testing.T) {
 	assert.Equal(t, id, w.remember(w.thread("clerk"), "Wants amounts in euros."))
 	w.remember(w.thread("clerk"), "Lives in Porto.\x00")
 
-	later, colleague, otherCoworker := w.thread("clerk"), w.thread("clerk"), w.thread("courier")
+	later := w.thread("clerk")
+	colleague := w.thread("clerk")
+	otherCoworker := w.thread("courier")
 	colleague.Person = w.User.Person
 	assert.Contains(t, w.recall(later, "Which amount?"), "Wants amounts in euros.")
 	assert.NotContains(t, w.recall(later, "Which amount?"), "Porto")
@@ -88,7 +90,8 @@ func TestAFactReachesOnlyThatPersonsThreadsWithThatCoworker(t *testing.T) {
 
 func TestWhatAThreadHadSeenFollowsItsFactEvenAfterAnEdit(t *testing.T) {
 	w := newWorld(t)
-	first, second := w.thread("clerk"), w.thread("clerk")
+	first := w.thread("clerk")
+	second := w.thread("clerk")
 	w.remember(first, "Likes tea.")
 	require.NoError(t, w.Store.MarksAdd(t.Context(), db.MarksAddParams{ThreadID: first.Thread, Hosts: []string{"payroll.example"}, Servers: []string{"notion"}, Kinds: []string{"iban"}}))
 	id := w.remember(first, "The salary is 90.")

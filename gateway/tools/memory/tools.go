@@ -65,7 +65,8 @@ func (s Service) remember(ctx context.Context, call *gateway.Call, args remember
 }
 
 func add(ctx context.Context, q *db.Queries, caller calls.Caller, fact string) (string, error) {
-	person, coworker := caller.Person.ID, caller.Coworker.ID
+	person := caller.Person.ID
+	coworker := caller.Coworker.ID
 	if err := q.MemoryLock(ctx, person); err != nil {
 		return "", err
 	}
@@ -102,11 +103,14 @@ func (s Service) recall(ctx context.Context, call *gateway.Call, args recallArgs
 		if unrelated := slices.IndexFunc(rows, func(row db.MemoryRecallRow) bool { return row.Words == 0 }); unrelated > 0 {
 			rows = rows[:unrelated]
 		}
-		if rows = rows[min(int(args.Offset), len(rows)):]; len(rows) > perRecall {
-			rows, result["nextOffset"] = rows[:perRecall], args.Offset+perRecall
+		rows = rows[min(int(args.Offset), len(rows)):]
+		if len(rows) > perRecall {
+			rows = rows[:perRecall]
+			result["nextOffset"] = args.Offset + perRecall
 		}
 		var seen policy.Seen
-		facts, texts := make([]recalled, len(rows)), make([]*string, len(rows))
+		facts := make([]recalled, len(rows))
+		texts := make([]*string, len(rows))
 		for i, row := range rows {
 			facts[i] = recalled{row.ID, row.Fact, row.UpdatedAt.UTC().Format(time.DateOnly)}
 			texts[i] = &facts[i].Fact

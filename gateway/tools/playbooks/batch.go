@@ -28,7 +28,8 @@ func (s *Service) AddBatch(ctx context.Context, p Playbook, name string, file io
 		if _, err := s.bind(p, row.values); err != nil {
 			return Batch{}, fault.New(fault.Invalid, "Line %d: %v", row.line, err)
 		}
-		add.Lines, add.Inputs = append(add.Lines, int32(row.line)), append(add.Inputs, string(encode(row.values)))
+		add.Lines = append(add.Lines, int32(row.line))
+		add.Inputs = append(add.Inputs, string(encode(row.values)))
 	}
 	err = s.change(ctx, p.Person, func(q *db.Queries) error {
 		if _, err := lockPlaybook(ctx, q, p.Person, p.ID); err != nil {

@@ -83,7 +83,8 @@ func (d *draft) addParameter(field, value string) string {
 }
 
 func (d *draft) done() (Playbook, error) {
-	if d.Parameters = d.Used(); len(d.Steps) == 0 {
+	d.Parameters = d.Used()
+	if len(d.Steps) == 0 {
 		return d.Playbook, fault.New(fault.Invalid, "Nothing was done that a playbook could repeat.")
 	}
 	return d.Playbook, nil

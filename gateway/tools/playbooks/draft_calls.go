@@ -62,7 +62,8 @@ func (d *draft) call(call db.Item, seen sightings) {
 	case toolname.Select:
 		d.choose(on, a.Values)
 	case toolname.FillForm:
-		if d.fields(call, a, len(a.Fields), seen); a.SubmitRef != "" {
+		d.fields(call, a, len(a.Fields), seen)
+		if a.SubmitRef != "" {
 			d.addOn("click", seen.of(call, a.SubmitRef), "")
 		}
 	case toolname.Key:

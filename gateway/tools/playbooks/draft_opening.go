@@ -40,7 +40,8 @@ func (s *Service) addOpeningSteps(ctx context.Context, d *draft, turn db.Turn, c
 	for from > 0 && resultOf(before[from-1]).URL == address && sendsNothing(before[from-1]) {
 		from--
 	}
-	seen, read := sightings{}, map[string]bool{}
+	seen := sightings{}
+	read := map[string]bool{}
 	for _, call := range before[from:] {
 		if read[call.TurnID] {
 			continue

@@ -61,7 +61,9 @@ func TestARepairKeepsLaterEditsAndParameters(t *testing.T) {
 	}}
 	calls := []db.Item{{ID: "c", Tool: "computer_click", Status: channels.Done, Args: `{"ref": "e1"}`}}
 	seen := sightings{{"c", "e1"}: {Spot: click("Accept", "Ann").Spot}}
-	open, added, after := Step{Do: "open", Value: "https://new.example"}, click("Claims", ""), Step{Do: "pdf"}
+	open := Step{Do: "open", Value: "https://new.example"}
+	added := click("Claims", "")
+	after := Step{Do: "pdf"}
 	saved := Playbook{Recipe: Recipe{[]Parameter{{"name", "Bo"}}, []Step{open, added, click("Approve", "{{name}}"), done, after}}}
 
 	mended, err := repair(saved, p, calls, seen)

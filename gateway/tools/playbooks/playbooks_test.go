@@ -49,7 +49,8 @@ func TestAValueStaysTextInAnAddress(t *testing.T) {
 
 func TestSpotsCommandsAndRowsReadBack(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		a, b := awkward.Draw(t, "a"), awkward.Draw(t, "b")
+		a := awkward.Draw(t, "a")
+		b := awkward.Draw(t, "b")
 		spot := browser.Spot{Role: "button", Name: a, Row: b, Form: a}
 		parsed, _ := browser.ParseSpot(spot.String())
 		require.Equal(t, spot, parsed)

@@ -121,19 +121,22 @@ func (p play) finish() *turns.ScriptStep {
 	if p.Cause == ByCoworker {
 		scriptStep.UserText = scriptStep.Notice + " Its last page is still open. Go on with what the person asked."
 	} else {
-		scriptStep.AssistantText, scriptStep.End = scriptStep.Notice, turns.Succeeded
+		scriptStep.AssistantText = scriptStep.Notice
+		scriptStep.End = turns.Succeeded
 	}
 	return scriptStep
 }
 
 func (p play) halt(status, reason string) *turns.ScriptStep {
-	at, all := int(p.Begun), len(p.recipe.Steps)
+	at := int(p.Begun)
+	all := len(p.recipe.Steps)
 	scriptStep := &turns.ScriptStep{SaveProgress: p.move(status, reason), Notice: fmt.Sprintf("The playbook “%s” stopped at step %d of %d. %s", p.name, at, all, reason)}
 	if status == HandedOver {
 		scriptStep.Notice += "\nThe coworker takes over from here."
 		scriptStep.UserText = fmt.Sprintf(handOver, p.name, at, reason, p.recipe.list(0, at-1), p.recipe.list(at-1, all))
 	} else {
-		scriptStep.AssistantText, scriptStep.End = fmt.Sprintf("The playbook stopped at step %d (%s), and no later step was taken.", at, status), turns.Failed
+		scriptStep.AssistantText = fmt.Sprintf("The playbook stopped at step %d (%s), and no later step was taken.", at, status)
+		scriptStep.End = turns.Failed
 	}
 	return scriptStep
 }
@@ -153,7 +156,8 @@ func resultOf(call db.Item) (r result) {
 
 // verdict returns the status with which a step's call ends its play, or "" if the play may go on.
 func verdict(call db.Item) (status, reason string) {
-	r, reason := resultOf(call), db.Text(call.Reason, 500)
+	r := resultOf(call)
+	reason = db.Text(call.Reason, 500)
 	switch {
 	case call.Status == channels.Refused:
 		return Refused, reason

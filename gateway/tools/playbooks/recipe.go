@@ -33,7 +33,9 @@ var placeholder = regexp.MustCompile(`\{\{([\p{L}\p{M}\p{N}_]{1,60})\}\}`)
 
 // Used returns the parameters that the steps name, in their order, each with the default that it has.
 func (r Recipe) Used() []Parameter {
-	defaults, seen, used := r.values(), map[string]bool{}, []Parameter{}
+	defaults := r.values()
+	seen := map[string]bool{}
+	used := []Parameter{}
 	for _, step := range r.Steps {
 		for _, name := range step.parameters() {
 			if !seen[name] {

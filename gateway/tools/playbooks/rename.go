@@ -75,19 +75,23 @@ func sameShape(a, b Step) bool { return a.shape() == b.shape() }
 // renames maps each removed parameter to the new one that has its place in the same step.
 // Otherwise a single removed parameter maps to a single added one, if they have the same use.
 func renames(old, now Recipe) map[string]string {
-	removed, added := namesOnlyIn(old, now), namesOnlyIn(now, old)
+	removed := namesOnlyIn(old, now)
+	added := namesOnlyIn(now, old)
 	names := map[string]string{}
 	for _, before := range old.Steps {
 		for _, after := range now.Steps {
 			if !sameShape(before, after) {
 				continue
 			}
-			was, is := before.parameters(), after.parameters()
+			was := before.parameters()
+			is := after.parameters()
 			for i := range min(len(was), len(is)) {
-				from, to := slices.Index(removed, was[i]), slices.Index(added, is[i])
+				from := slices.Index(removed, was[i])
+				to := slices.Index(added, is[i])
 				if from >= 0 && to >= 0 {
 					names[was[i]] = is[i]
-					removed, added = slices.Delete(removed, from, from+1), slices.Delete(added, to, to+1)
+					removed = slices.Delete(removed, from, from+1)
+					added = slices.Delete(added, to, to+1)
 				}
 			}
 		}
@@ -104,7 +108,8 @@ func sameUse(old, now Recipe, was, is string) bool {
 		i := slices.IndexFunc(r.Steps, func(s Step) bool { return slices.Contains(s.parameters(), name) })
 		return r.Steps[i].shape()
 	}
-	a, b := firstUse(old, was), firstUse(now, is)
+	a := firstUse(old, was)
+	b := firstUse(now, is)
 	return a.Name == b.Name && (a.Name != "" || a.Do == b.Do)
 }
 

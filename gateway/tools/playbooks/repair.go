@@ -11,7 +11,8 @@ import (
 // The playbook may have been edited since, and every such edit is kept.
 func repair(saved Playbook, p play, calls []db.Item, seen sightings) (Playbook, error) {
 	d := draft{saved}
-	d.Steps, d.Parameters = nil, slices.Clone(saved.Parameters)
+	d.Steps = nil
+	d.Parameters = slices.Clone(saved.Parameters)
 	d.calls(calls, seen)
 	taken, values := d.Steps, d.values()
 	if len(taken) == 0 {
@@ -74,7 +75,8 @@ func withParameters(step Step, values map[string]string, replaced, played []Step
 			}
 			fits = append(fits, *replaced[i].texts()[part])
 		}
-		if fits = slices.Compact(fits); len(fits) == 1 {
+		fits = slices.Compact(fits)
+		if len(fits) == 1 {
 			*text = fits[0]
 		}
 	}

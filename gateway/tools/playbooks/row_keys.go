@@ -29,7 +29,8 @@ func keysOf(rows []row, known []db.BatchRowsKnownRow) ([]string, error) {
 		same := comparableValues(values, namesOf(rows[0].values))
 		groups[i].keys[same] = append(groups[i].keys[same], k.Key)
 	}
-	keys, taken := make([]string, len(rows)), map[string]bool{}
+	keys := make([]string, len(rows))
+	taken := map[string]bool{}
 	for i, r := range rows {
 		keys[i] = claim(groups, r, taken)
 	}

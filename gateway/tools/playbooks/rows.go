@@ -107,7 +107,9 @@ type table struct {
 
 func findHeader(text string, separator rune, r Recipe) *table {
 	t := &table{Reader: csv.NewReader(strings.NewReader(text)), recipe: r}
-	t.Comma, t.FieldsPerRecord, t.TrimLeadingSpace = separator, -1, separator != '\t'
+	t.Comma = separator
+	t.FieldsPerRecord = -1
+	t.TrimLeadingSpace = separator != '\t'
 	for range maxTitleLines {
 		cells, _ := t.Read() // a line that is not CSV is not the header
 		t.header = columnNames(cells)
@@ -130,7 +132,8 @@ func (t *table) rows(ragged bool) (rows []row, err error) {
 	columns := map[string]int{}
 	for _, p := range t.recipe.Parameters {
 		name := slugify(p.Name, "_")
-		if columns[p.Name] = slices.Index(t.header, name); slices.Contains(t.header[columns[p.Name]+1:], name) {
+		columns[p.Name] = slices.Index(t.header, name)
+		if slices.Contains(t.header[columns[p.Name]+1:], name) {
 			return nil, fault.New(fault.Invalid, "The file has two columns called “%s”.", p.Name)
 		}
 	}
@@ -145,9 +148,11 @@ func (t *table) rows(ragged bool) (rows []row, err error) {
 			continue
 		}
 		line, _ := t.FieldPos(0)
-		r, given := row{line, map[string]string{}}, ""
+		r := row{line, map[string]string{}}
+		given := ""
 		for name, column := range columns {
-			if r.values[name] = ""; column < len(cells) {
+			r.values[name] = ""
+			if column < len(cells) {
 				r.values[name] = strings.TrimSpace(cells[column])
 			} else if !ragged {
 				return nil, fault.New(fault.Invalid, "Line %d has fewer cells than the header. Complete or remove it.", line)

@@ -57,7 +57,8 @@ func (s *Service) begin(ctx context.Context, q *db.Queries, p Playbook, values m
 	if err != nil {
 		return turn, 0, err
 	}
-	task.Person, task.Coworker = p.Person, cmp.Or(task.Coworker, p.Coworker)
+	task.Person = p.Person
+	task.Coworker = cmp.Or(task.Coworker, p.Coworker)
 	task.Aside = true
 	task.Initiator = policy.Initiator{Kind: Initiator, ID: p.ID}
 	task.Prompt = "Play the playbook “" + p.Name + "”."
@@ -106,7 +107,8 @@ func assignments(text string) (map[string]string, error) {
 		if match == nil {
 			return nil, fault.New(fault.Invalid, `“%.60s” cannot be read. Write values as name=text or name="several words".`, strings.TrimSpace(text))
 		}
-		values[match[1]], text = strings.ReplaceAll(match[2], `""`, `"`)+match[3], text[len(match[0]):]
+		values[match[1]] = strings.ReplaceAll(match[2], `""`, `"`) + match[3]
+		text = text[len(match[0]):]
 	}
 	return values, nil
 }

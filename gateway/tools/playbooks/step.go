@@ -159,7 +159,8 @@ func (s Step) Verb() Verb {
 
 // String describes the step in plain words.
 func (s Step) String() string {
-	verb, control := s.Verb(), fmt.Sprintf("the %s “%s”", s.Role, s.Name)
+	verb := s.Verb()
+	control := fmt.Sprintf("the %s “%s”", s.Role, s.Name)
 	for _, part := range [][2]string{{" in the row", s.Row}, {" in", s.Form}, {" under", s.Heading}} {
 		if part[1] != "" {
 			control += part[0] + " “" + part[1] + "”"

@@ -68,7 +68,8 @@ func (s *Service) runTool(ctx context.Context, call *gateway.Call, a runArgs) (c
 		p      Playbook
 		recipe Recipe
 	)
-	result, values := started, map[string]string{}
+	result := started
+	values := map[string]string{}
 	for _, v := range a.Values {
 		values[v.Name] = v.Value
 	}
@@ -83,8 +84,10 @@ func (s *Service) runTool(ctx context.Context, call *gateway.Call, a runArgs) (c
 			if err != nil {
 				return calls.Unfit(err)
 			}
-			plan.Do, plan.Did = "Start the playbook “"+p.Name+"”", "Started the playbook “"+p.Name+"”"
-			plan.Effects, plan.Payload = []policy.Facts{{Intent: "playbook"}}, audit.Payload{Playbook: p.ID}
+			plan.Do = "Start the playbook “" + p.Name + "”"
+			plan.Did = "Started the playbook “" + p.Name + "”"
+			plan.Effects = []policy.Facts{{Intent: "playbook"}}
+			plan.Payload = audit.Payload{Playbook: p.ID}
 			plan.Shows = []calls.Field{{Label: "Steps", Value: recipe.list(0, len(recipe.Steps))}}
 			return s.mayPlay(ctx, call, p)
 		},

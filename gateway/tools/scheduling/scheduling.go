@@ -142,7 +142,8 @@ func (t tools) detail(ctx context.Context, call *gateway.Call, r routines.Routin
 	if err := call.Read(ctx, r.Seen(), &r.Instruction); err != nil {
 		return nil, err
 	}
-	if fields["instruction"] = r.Instruction; r.Last.ID == 0 {
+	fields["instruction"] = r.Instruction
+	if r.Last.ID == 0 {
 		return fields, nil
 	}
 	report, err := t.Store.TurnAnswer(ctx, r.Last.TurnID)
@@ -174,7 +175,8 @@ func checkAttended(call *gateway.Call, id string, onlyPauses bool) error {
 }
 
 func describe(plan *calls.Plan, do, did, intent string, r routines.Routine) {
-	plan.Do, plan.Did = do+" a routine: "+r.When(), did+" a routine: "+r.When()
+	plan.Do = do + " a routine: " + r.When()
+	plan.Did = did + " a routine: " + r.When()
 	plan.Effects = []policy.Facts{{Intent: intent}}
 	plan.Shows = []calls.Field{{Label: "Instruction", Value: r.Instruction}, {Label: "Runs", Value: r.When()}}
 }

@@ -46,7 +46,8 @@ func describeTimes(times []int) (words string, repeats bool) {
 
 // describeDays is empty for every day. Where cron names both dates and weekdays, either will do.
 func (s Schedule) describeDays() string {
-	dates, weekdays := members(s.spec.Dom), members(s.spec.Dow)
+	dates := members(s.spec.Dom)
+	weekdays := members(s.spec.Dow)
 	either := (s.spec.Dom|s.spec.Dow)&star == 0
 	var parts []string
 	if len(dates) < 31 {

@@ -174,7 +174,8 @@ func (r *parser) days() error {
 	var order []string // "date" and "month", as they come
 	for i := 0; i < len(words); i++ {
 		word := words[i]
-		day, month := named(word, time.Sunday, time.Saturday), named(word, time.January, time.December)
+		day := named(word, time.Sunday, time.Saturday)
+		month := named(word, time.January, time.December)
 		switch date := dateWord.FindStringSubmatch(word); {
 		case day >= 0 && i+2 < len(words) && words[i+1] == "to":
 			last := named(words[i+2], time.Sunday, time.Saturday)
@@ -190,15 +191,18 @@ func (r *parser) days() error {
 		case dayNames[strings.TrimSuffix(word, "s")] != nil:
 			r.weekdays = append(r.weekdays, dayNames[strings.TrimSuffix(word, "s")]...)
 		case month >= 0:
-			r.months, order = append(r.months, month), append(order, "month")
+			r.months = append(r.months, month)
+			order = append(order, "month")
 		case word == "first":
-			r.dates, order = append(r.dates, 1), append(order, "date")
+			r.dates = append(r.dates, 1)
+			order = append(order, "date")
 		case date != nil:
 			n, _ := strconv.Atoi(date[1])
 			if n < 1 || n > 31 {
 				return invalid("No month has a %s.", word)
 			}
-			r.dates, order = append(r.dates, n), append(order, "date")
+			r.dates = append(r.dates, n)
+			order = append(order, "date")
 		case word == "from" && i+2 < len(words) && words[i+2] == "to":
 		case !slices.Contains(fillers, word):
 			return unknown(word)
@@ -234,9 +238,11 @@ func unknown(word string) error { return invalid("%.40q was not understood. %s",
 // split gives the hours and minutes of times, and whether each hour has every one of those minutes.
 func split(times []int) (hours, minutes []int, ok bool) {
 	for _, t := range times {
-		hours, minutes = append(hours, t/60), append(minutes, t%60)
+		hours = append(hours, t/60)
+		minutes = append(minutes, t%60)
 	}
-	hours, minutes = distinct(hours), distinct(minutes)
+	hours = distinct(hours)
+	minutes = distinct(minutes)
 	return hours, minutes, len(hours)*len(minutes) == len(distinct(times))
 }
 
@@ -244,7 +250,8 @@ func distinct(set []int) []int { return slices.Compact(slices.Sorted(slices.Valu
 
 // field writes a set as a field of cron: "*" if it is empty or has all members.
 func field(set []int, all int) string {
-	if set = distinct(set); len(set) == 0 || len(set) == all {
+	set = distinct(set)
+	if len(set) == 0 || len(set) == all {
 		return "*"
 	}
 	if last := set[len(set)-1]; len(set) > 2 && last-set[0] == len(set)-1 {

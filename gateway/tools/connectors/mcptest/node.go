@@ -21,7 +21,8 @@ func node(t testing.TB, script string, args ...string) (io.Writer, *bufio.Reader
 	require.NoError(t, err)
 	path := filepath.Join(strings.TrimSpace(string(here)), "testdata", script)
 	cmd := exec.Command("node", append([]string{path}, args...)...)
-	cmd.Env, cmd.Stderr = []string{}, os.Stderr
+	cmd.Env = []string{}
+	cmd.Stderr = os.Stderr
 	in, err := cmd.StdinPipe()
 	require.NoError(t, err)
 	out, err := cmd.StdoutPipe()

@@ -54,7 +54,8 @@ func (t *Tree) pathOf(id string, isTop func(id string) bool) (full string, ok bo
 		if !known {
 			break
 		}
-		if full = path.Join(node.Name, full); isTop(id) {
+		full = path.Join(node.Name, full)
+		if isTop(id) {
 			return full, true
 		}
 		id = node.Parent

@@ -43,7 +43,9 @@ func (f googleFile) node() Node {
 	node := Node{Name: f.Name, Parent: cmp.Or(f.Parents...), Drive: f.DriveID}
 	if export := exports[f.MimeType]; f.MimeType != googleFolder {
 		node.Name += export.extension
-		node.Key, node.URL, node.Version = strings.TrimSpace(f.ID+" "+export.as), f.WebViewLink, cmp.Or(f.MD5Checksum, f.ModifiedTime)
+		node.Key = strings.TrimSpace(f.ID + " " + export.as)
+		node.URL = f.WebViewLink
+		node.Version = cmp.Or(f.MD5Checksum, f.ModifiedTime)
 	}
 	return node
 }
@@ -55,13 +57,15 @@ func (g Google) address(path string, query url.Values) string {
 
 // List implements Drive.
 func (g Google) List(ctx context.Context, roots []string, tree *Tree) (files []File, err error) {
-	tops, ids := map[string]Node{}, make([]string, len(roots))
+	tops := map[string]Node{}
+	ids := make([]string, len(roots))
 	for i, root := range roots {
 		folder, err := g.find(ctx, root)
 		if err != nil {
 			return nil, err
 		}
-		tops[folder.ID], ids[i] = folder.node(), folder.ID
+		tops[folder.ID] = folder.node()
+		ids[i] = folder.ID
 	}
 	restart := !slices.Equal(tree.Roots, ids) || slices.ContainsFunc(ids, func(id string) bool { return tree.Cursors[tops[id].Drive] == "" })
 	if !restart {
@@ -97,7 +101,8 @@ func (g Google) walk(ctx context.Context, tree *Tree, folders []string) error {
 			return err
 		}
 		for _, child := range children {
-			if tree.Nodes[child.ID] = child.node(); child.MimeType == googleFolder {
+			tree.Nodes[child.ID] = child.node()
+			if child.MimeType == googleFolder {
 				folders = append(folders, child.ID)
 			}
 		}
@@ -128,7 +133,8 @@ func (g Google) query(ctx context.Context, q string) (files []googleFile, err er
 		} else if page.IncompleteSearch {
 			return nil, fault.New(fault.Unavailable, "Google Drive listed only part of a folder, so nothing was changed.")
 		}
-		if files = append(files, page.Files...); page.NextPageToken == "" {
+		files = append(files, page.Files...)
+		if page.NextPageToken == "" {
 			return files, nil
 		}
 		query.Set("pageToken", page.NextPageToken)
@@ -146,9 +152,11 @@ func Quote(text string) string { return "'" + escapes.Replace(text) + "'" }
 
 func (g Google) find(ctx context.Context, root string) (folder googleFile, err error) {
 	missing := fault.New(fault.NotFound, "The account has no folder %q in Google Drive.", root)
-	names, id := strings.FieldsFunc(root, func(r rune) bool { return r == '/' }), "root"
+	names := strings.FieldsFunc(root, func(r rune) bool { return r == '/' })
+	id := "root"
 	if link := folderLink.FindStringSubmatch(root); link != nil {
-		names, id = nil, link[1]
+		names = nil
+		id = link[1]
 	}
 	if len(names) == 0 {
 		err = g.JSON(ctx, g.address("/files/"+id, url.Values{"fields": {googleFields}}), &folder)
@@ -173,7 +181,8 @@ func (g Google) find(ctx context.Context, root string) (folder googleFile, err e
 		case len(found) > 1:
 			return folder, fault.New(fault.Conflict, "Several folders in Google Drive are called %q. Name the one that you mean by its link.", name)
 		}
-		folder, within = found[0], Quote(found[0].ID)+" in parents"
+		folder = found[0]
+		within = Quote(found[0].ID) + " in parents"
 	}
 	return folder, nil
 }

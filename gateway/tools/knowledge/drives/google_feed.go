@@ -58,7 +58,8 @@ func (g Google) follow(ctx context.Context, tree *Tree) error {
 		case file.Trashed:
 			delete(tree.Nodes, id)
 		case known || inside:
-			if tree.Nodes[id] = file.node(); !known && file.MimeType == googleFolder {
+			tree.Nodes[id] = file.node()
+			if !known && file.MimeType == googleFolder {
 				arrived = append(arrived, id)
 			}
 		}
@@ -89,7 +90,8 @@ func (g Google) changes(ctx context.Context, tree *Tree, drive string) (map[stri
 		for _, change := range page.Changes {
 			files[change.FileID] = change.File
 		}
-		token, tree.Cursors[drive] = page.NextPageToken, page.NewStartPageToken
+		token = page.NextPageToken
+		tree.Cursors[drive] = page.NewStartPageToken
 	}
 	return files, nil
 }

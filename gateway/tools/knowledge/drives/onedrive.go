@@ -28,7 +28,8 @@ func (i graphItem) node() Node {
 	node := Node{Name: i.Name, Parent: i.ParentReference.ID}
 	if i.File != nil {
 		node.Key = "/drives/" + url.PathEscape(i.ParentReference.DriveID) + "/items/" + url.PathEscape(i.ID)
-		node.URL, node.Version = i.WebURL, cmp.Or(i.File.Hashes.QuickXorHash, i.ETag)
+		node.URL = i.WebURL
+		node.Version = cmp.Or(i.File.Hashes.QuickXorHash, i.ETag)
 	}
 	return node
 }
@@ -53,7 +54,8 @@ func (o OneDrive) List(ctx context.Context, roots []string, tree *Tree) (files [
 		inside := false
 		for i, root := range roots {
 			if strings.HasPrefix(folded(path), folded(root)) {
-				found[i], inside = true, true
+				found[i] = true
+				inside = true
 			}
 		}
 		if inside && node.Key != "" {
@@ -85,7 +87,8 @@ func (o OneDrive) follow(ctx context.Context, tree *Tree) error {
 			case item.Deleted != nil:
 				delete(tree.Nodes, item.ID)
 			case item.Root != nil:
-				tree.Roots, tree.Nodes[item.ID] = []string{item.ID}, Node{}
+				tree.Roots = []string{item.ID}
+				tree.Nodes[item.ID] = Node{}
 			default:
 				tree.Nodes[item.ID] = item.node()
 			}
@@ -93,7 +96,8 @@ func (o OneDrive) follow(ctx context.Context, tree *Tree) error {
 		if len(tree.Nodes) > maxNodes {
 			return errTooMany
 		}
-		next, tree.Cursor = page.Next, page.Delta
+		next = page.Next
+		tree.Cursor = page.Delta
 	}
 	return nil
 }

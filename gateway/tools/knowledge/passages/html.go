@@ -27,7 +27,8 @@ func FromHTML(page io.Reader) string {
 		case "script", "style", "noscript", "iframe":
 			hidden = opens
 		case "h1", "h2", "h3", "h4", "h5", "h6":
-			if text.WriteString("\n"); opens {
+			text.WriteString("\n")
+			if opens {
 				text.WriteString("# ")
 			}
 		case "p", "div", "br", "li", "tr", "dt", "dd", "pre", "title", "section", "article", "blockquote":

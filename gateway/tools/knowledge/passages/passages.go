@@ -57,7 +57,8 @@ func Split(name, text string) (all []Passage) {
 			section.Heading = db.Text(section.Heading, maxHeading)
 			for rest := section.Text; rest != ""; {
 				at := breakIn(rest)
-				all, rest = append(all, Passage{section.Heading, strings.TrimSpace(rest[:at])}), strings.TrimSpace(rest[at:])
+				all = append(all, Passage{section.Heading, strings.TrimSpace(rest[:at])})
+				rest = strings.TrimSpace(rest[at:])
 			}
 		}
 	}
@@ -98,7 +99,8 @@ func sections(heading, page string) (all []Passage) {
 				} else {
 					end()
 				}
-				heading, titled = match[1], true
+				heading = match[1]
+				titled = true
 				continue
 			}
 		}
@@ -118,7 +120,8 @@ func sections(heading, page string) (all []Passage) {
 func squeeze(line string) string {
 	var cells []string
 	for cell := range strings.SplitSeq(strings.TrimSpace(line), "  ") {
-		if cell = strings.Trim(cell, " "); cell != "" {
+		cell = strings.Trim(cell, " ")
+		if cell != "" {
 			cells = append(cells, cell)
 		}
 	}
