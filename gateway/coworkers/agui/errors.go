@@ -11,11 +11,14 @@ import (
 // Every error of this package, except a context's, wraps a fault whose message can be shown to a person.
 var (
 	// ErrTruncated means that the events ended before the run did.
-	ErrTruncated = fault.New(fault.Unavailable, "The agent's answer broke off before it was finished. Try again; if it keeps happening, look at the agent's log.")
+	ErrTruncated = fault.New(fault.Unavailable, "The agent's answer broke off before it was finished. "+
+		"Try again; if it keeps happening, look at the agent's log.")
 	// ErrEventTooLarge means that one event was past MaxEvent.
-	ErrEventTooLarge = fault.New(fault.TooLarge, "The agent sent an event larger than the limit of %d MiB.", MaxEvent>>20)
+	ErrEventTooLarge = fault.New(fault.TooLarge,
+		"The agent sent an event larger than the limit of %d MiB.", MaxEvent>>20)
 	// ErrRunTooLarge means that a run was past MaxRun or MaxEntries.
-	ErrRunTooLarge = fault.New(fault.TooLarge, "The agent's answer is larger than the limit of %d MiB, or %d messages and calls.", MaxRun>>20, MaxEntries)
+	ErrRunTooLarge = fault.New(fault.TooLarge,
+		"The agent's answer is larger than the limit of %d MiB, or %d messages and calls.", MaxRun>>20, MaxEntries)
 )
 
 // The limits of a run.
@@ -44,7 +47,8 @@ type StallError struct {
 }
 
 func (e *StallError) Error() string {
-	return fmt.Sprintf("The agent stalled: it sent nothing for %s, so the turn was ended. Try again, or raise AGENT_STALL_TIMEOUT_MS.", e.Silence)
+	return fmt.Sprintf("The agent stalled: it sent nothing for %s, so the turn was ended. "+
+		"Try again, or raise AGENT_STALL_TIMEOUT_MS.", e.Silence)
 }
 
 func (e *StallError) Unwrap() error { return fault.New(fault.Unavailable, "%s", e.Error()) }
@@ -64,5 +68,6 @@ func clean(text string) string {
 }
 
 func violation(format string, args ...any) error {
-	return fault.New(fault.Unavailable, "The agent broke the AG-UI protocol: %s.", Excerpt(fmt.Sprintf(format, args...)))
+	return fault.New(fault.Unavailable,
+		"The agent broke the AG-UI protocol: %s.", Excerpt(fmt.Sprintf(format, args...)))
 }

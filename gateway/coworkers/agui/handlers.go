@@ -177,7 +177,10 @@ func (r *Reducer) result(e Event) error {
 	if err != nil {
 		text = string(e.Content)
 	}
-	r.answer(Message{ID: e.MessageID, ToolCallID: e.ToolCallID, Content: text, Parts: parts, SubagentRunID: e.SubagentRunID, Metadata: e.Metadata})
+	r.answer(Message{
+		ID: e.MessageID, ToolCallID: e.ToolCallID, Content: text,
+		Parts: parts, SubagentRunID: e.SubagentRunID, Metadata: e.Metadata,
+	})
 	return nil
 }
 

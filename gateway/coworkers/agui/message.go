@@ -89,7 +89,9 @@ type Source struct {
 
 // Image makes a Part of a picture.
 func Image(mimeType string, data []byte) Part {
-	return Part{Type: "image", Source: Source{Type: "data", Value: base64.StdEncoding.EncodeToString(data), MimeType: mimeType}}
+	return Part{
+		Type: "image", Source: Source{Type: "data", Value: base64.StdEncoding.EncodeToString(data), MimeType: mimeType},
+	}
 }
 
 // The wire types have no methods, so a long history is encoded in one pass.

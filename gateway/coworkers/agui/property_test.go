@@ -23,7 +23,9 @@ func TestFramingAndChunkingChangeNothing(t *testing.T) {
 			var frame strings.Builder
 			_, err := event.WriteTo(&frame)
 			require.NoError(t, err)
-			opening := rapid.SampledFrom(list{"data:{", "data: {", ": ping\n\nevent: message\nid: 1\ndata: {", "data: {\n: note\ndata:"}).Draw(t, "opening")
+			opening := rapid.SampledFrom(list{
+				"data:{", "data: {", ": ping\n\nevent: message\nid: 1\ndata: {", "data: {\n: note\ndata:",
+			}).Draw(t, "opening")
 			want = append(want, event)
 			body += strings.Replace(frame.String(), "data: {", opening, 1)
 		}
@@ -43,7 +45,8 @@ func TestFramingAndChunkingChangeNothing(t *testing.T) {
 }
 
 func TestNoPartOfARunSucceeds(t *testing.T) {
-	body := strings.TrimSpace(sse(slices.Concat(list{"RUN_STARTED", text("a", "Hi")}, call("c", "go", "{}"), list{"RUN_FINISHED"})...))
+	body := strings.TrimSpace(sse(slices.Concat(list{"RUN_STARTED", text("a", "Hi")},
+		call("c", "go", "{}"), list{"RUN_FINISHED"})...))
 	for cut := range len(body) {
 		result, err := fold(agui.Input{}, agui.Read(strings.NewReader(body[:cut])))
 		require.ErrorIs(t, err, agui.ErrTruncated)
@@ -61,8 +64,14 @@ func TestAnyEventsLeaveASoundHistory(t *testing.T) {
 		return rapid.SampledFrom([][]string{
 			whole, whole[:2], {text(one, "x")}, {answer(one)}, {"RUN_FINISHED", "RUN_STARTED"},
 			{`REASONING_MESSAGE_CHUNK "messageId":"` + one + `","delta":"\u0000"`},
-			{`MESSAGES_SNAPSHOT "messages":[{"id":"` + one + `","role":"assistant","toolCalls":[{"id":"` + other + `","function":{"name":"go"}}]}]`},
-			{`MESSAGES_SNAPSHOT "messages":[{"id":"` + one + `","role":"assistant","content":"y"},{"id":"` + one + `","role":"tool","toolCallId":"` + other + `"}]`},
+			{
+				`MESSAGES_SNAPSHOT "messages":[{"id":"` + one +
+					`","role":"assistant","toolCalls":[{"id":"` + other + `","function":{"name":"go"}}]}]`,
+			},
+			{
+				`MESSAGES_SNAPSHOT "messages":[{"id":"` + one + `","role":"assistant","content":"y"},{"id":"` +
+					one + `","role":"tool","toolCallId":"` + other + `"}]`,
+			},
 		}).Draw(t, "events")
 	})
 	rapid.Check(t, func(t *rapid.T) {

@@ -63,7 +63,8 @@ func (r Remote) Run(ctx context.Context, in Input) iter.Seq2[Event, error] {
 			}
 		}
 		if kind := resp.Header.Get("Content-Type"); empty && !strings.HasPrefix(kind, "text/event-stream") {
-			yield(Event{}, fault.New(fault.Unavailable, "The agent's address answered with %q and no AG-UI events. Check that it is the AG-UI endpoint.", Excerpt(kind)))
+			yield(Event{}, fault.New(fault.Unavailable, "The agent's address answered with %q and no AG-UI events. "+
+				"Check that it is the AG-UI endpoint.", Excerpt(kind)))
 		} else if !finished {
 			yield(Event{}, ErrTruncated)
 		}

@@ -24,12 +24,20 @@ func run(t *testing.T, agent agui.Remote) (agui.Result, error) {
 }
 
 func TestInputOnTheWire(t *testing.T) {
-	in := agui.Input{ThreadID: "t", RunID: "r", Tools: []agui.Tool{{Name: "go"}}, Messages: []agui.Message{
-		{ID: "1", Role: agui.RoleActivity, Activity: json.RawMessage(`{}`)},
-		{ID: "2", Role: agui.RoleAssistant, ToolCalls: []agui.ToolCall{{ID: "c", Function: agui.Function{Name: "go", Arguments: `{"n":`}}}},
-		{ID: "3", Role: agui.RoleTool, ToolCallID: "c", Error: "bad"},
-		{ID: "4", Role: agui.RoleUser, Content: "See", Parts: []agui.Part{agui.Image("image/png", []byte("png"))}},
-	}}
+	in := agui.Input{
+		ThreadID: "t",
+		RunID:    "r",
+		Tools:    []agui.Tool{{Name: "go"}},
+		Messages: []agui.Message{
+			{ID: "1", Role: agui.RoleActivity, Activity: json.RawMessage(`{}`)},
+			{
+				ID: "2", Role: agui.RoleAssistant,
+				ToolCalls: []agui.ToolCall{{ID: "c", Function: agui.Function{Name: "go", Arguments: `{"n":`}}},
+			},
+			{ID: "3", Role: agui.RoleTool, ToolCallID: "c", Error: "bad"},
+			{ID: "4", Role: agui.RoleUser, Content: "See", Parts: []agui.Part{agui.Image("image/png", []byte("png"))}},
+		},
+	}
 	_, err := fold(in, remote(t, func(w http.ResponseWriter, r *http.Request) {
 		body, _ := io.ReadAll(r.Body)
 		assert.Equal(t, "text/event-stream", r.Header.Get("Accept"))
@@ -59,12 +67,15 @@ func TestFailuresInPlainWords(t *testing.T) {
 		}
 	}
 	for want, handler := range map[string]http.HandlerFunc{
-		"401 Unauthorized. Check the key that is stored for this coworker. It said: bad key …": status(401, "bad key s3cret-key"),
-		"404 Not Found. Check that the address is the AG-UI endpoint.":                         status(404, "<html>"),
-		`It said: {"detail":"no"}`:           status(422, `{"detail":"no"}`),
-		"the address that it redirects to":   status(301, ""),
-		`answered with "text/html; charset=`: status(200, "<html>Welcome</html>"),
-		"Could not reach the agent":          func(http.ResponseWriter, *http.Request) { panic(http.ErrAbortHandler) },
+		"401 Unauthorized. Check the key that is stored for this coworker. It said: bad key …": status(401,
+			"bad key s3cret-key"),
+		"404 Not Found. Check that the address is the AG-UI endpoint.": status(404, "<html>"),
+		`It said: {"detail":"no"}`:                                     status(422, `{"detail":"no"}`),
+		"the address that it redirects to":                             status(301, ""),
+		`answered with "text/html; charset=`:                           status(200, "<html>Welcome</html>"),
+		"Could not reach the agent": func(http.ResponseWriter, *http.Request) {
+			panic(http.ErrAbortHandler)
+		},
 		"broke off": func(w http.ResponseWriter, r *http.Request) {
 			send(w, r, sse("RUN_STARTED"))
 			panic(http.ErrAbortHandler)
@@ -103,7 +114,8 @@ func TestEventSize(t *testing.T) {
 	room := agui.MaxEvent - len(`{"type":"RAW","event":""}`)
 	_, err := run(t, serve(t, sse(`RAW "event":"`+strings.Repeat("x", room)+`"`, "RUN_FINISHED")))
 	assert.NoError(t, err)
-	for _, body := range []string{sse(`RAW "event":"` + strings.Repeat("x", room+1) + `"`), strings.Repeat("x", agui.MaxEvent+100), strings.Repeat("data: "+strings.Repeat("x", 1<<20)+"\n", 17)} {
+	for _, body := range []string{sse(`RAW "event":"` + strings.Repeat("x", room+1) + `"`),
+		strings.Repeat("x", agui.MaxEvent+100), strings.Repeat("data: "+strings.Repeat("x", 1<<20)+"\n", 17)} {
 		_, err = run(t, serve(t, body))
 		assert.ErrorIs(t, err, agui.ErrEventTooLarge)
 	}
@@ -151,7 +163,9 @@ func TestWatchdog(t *testing.T) {
 		assert.Equal(t, &agui.StallError{Silence: time.Minute, Chunks: 2}, err)
 		assert.Equal(t, fault.Unavailable, fault.CodeOf(err))
 
-		_, err = run(t, paced{59 * time.Second, slices.Concat(list{started}, slices.Repeat(list{": ping\n\n"}, 100), list{whole})}.remote())
+		_, err = run(t, paced{
+			59 * time.Second, slices.Concat(list{started}, slices.Repeat(list{": ping\n\n"}, 100), list{whole}),
+		}.remote())
 		assert.NoError(t, err, "a long, active run goes on, and ends although the response stays open")
 
 		for _, err := range (paced{0, list{started, whole}}).remote().Run(t.Context(), agui.Input{}) {
@@ -168,7 +182,10 @@ func TestWatchdog(t *testing.T) {
 
 func BenchmarkInputOf1000Messages(b *testing.B) {
 	in := agui.Input{Messages: slices.Repeat([]agui.Message{
-		{ID: "a", Role: agui.RoleAssistant, ToolCalls: []agui.ToolCall{{ID: "c", Function: agui.Function{Name: "go", Arguments: `{"ref":"e12"}`}}}},
+		{
+			ID: "a", Role: agui.RoleAssistant,
+			ToolCalls: []agui.ToolCall{{ID: "c", Function: agui.Function{Name: "go", Arguments: `{"ref":"e12"}`}}},
+		},
 		{ID: "r", Role: agui.RoleTool, ToolCallID: "c", Content: strings.Repeat("Some text of a page. ", 100)},
 	}, 500)}
 	for b.Loop() {

@@ -70,9 +70,13 @@ func (r *Reducer) count(e Event) {
 	for _, u := range e.Usage {
 		u.Provider = Excerpt(u.Provider)
 		u.Model = Excerpt(u.Model)
-		counts := []*int64{&u.InputTokens, &u.OutputTokens, &u.TotalTokens, &u.ReasoningTokens, &u.CachedInputTokens, &u.CacheWriteInputTokens}
+		counts := []*int64{
+			&u.InputTokens, &u.OutputTokens, &u.TotalTokens,
+			&u.ReasoningTokens, &u.CachedInputTokens, &u.CacheWriteInputTokens,
+		}
 		for _, tokens := range counts {
-			*tokens = min(max(*tokens, 0), math.MaxInt32) // so that no sum of them overflows, which would lift a rule on run.tokens
+			// so that no sum of them overflows, which would lift a rule on run.tokens
+			*tokens = min(max(*tokens, 0), math.MaxInt32)
 		}
 		r.usage = append(r.usage, u)
 	}

@@ -84,7 +84,8 @@ func (h history) contains(m Message) bool {
 		_, ok := h.calls[c.ID]
 		return ok
 	}
-	return m.Role == RoleUser || h.ids[m.ID] || h.answered[m.ToolCallID] && m.Role == RoleTool || slices.ContainsFunc(m.ToolCalls, earlier)
+	return m.Role == RoleUser || h.ids[m.ID] || h.answered[m.ToolCallID] &&
+		m.Role == RoleTool || slices.ContainsFunc(m.ToolCalls, earlier)
 }
 
 // adopt puts a snapshot's call in d, moving it there if it was streamed under another message.
@@ -114,7 +115,10 @@ func (r *Reducer) fill(d *draft, m Message) {
 	}
 	if len(d.Parts) == 0 {
 		for _, part := range m.Parts {
-			d.Parts = append(d.Parts, Part{clean(part.Type), Source{clean(part.Source.Type), clean(part.Source.Value), clean(part.Source.MimeType)}})
+			d.Parts = append(d.Parts, Part{
+				clean(part.Type),
+				Source{clean(part.Source.Type), clean(part.Source.Value), clean(part.Source.MimeType)},
+			})
 			r.size += len(part.Type) + len(part.Source.Type) + len(part.Source.Value) + len(part.Source.MimeType)
 		}
 	}

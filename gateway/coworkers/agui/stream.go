@@ -115,7 +115,8 @@ func decode(data []byte, splitSurrogates splitSurrogates) (Event, error) {
 		err = json.Unmarshal(splitSurrogates.rejoin(event, wire.Delta), &event.Delta)
 	}
 	if field, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
-		return Event{}, violation("a field of a %s event is a JSON %s, which it may not be: %.200s", event.Type, field.Value, data)
+		return Event{},
+			violation("a field of a %s event is a JSON %s, which it may not be: %.200s", event.Type, field.Value, data)
 	}
 	return event, err
 }

@@ -59,7 +59,9 @@ type Models struct {
 // New validates the settings. Its error names the variable that is wrong.
 func New(config Config) (*Models, error) {
 	m := &Models{config: config, accounts: map[string]Account{}}
-	given := map[string]Account{"openai": config.OpenAI, "anthropic": config.Anthropic, "google": config.Google, "xai": config.XAI}
+	given := map[string]Account{
+		"openai": config.OpenAI, "anthropic": config.Anthropic, "google": config.Google, "xai": config.XAI,
+	}
 	for id, account := range given {
 		provider, _ := providerOf(id)
 		var err error
@@ -69,7 +71,8 @@ func New(config Config) (*Models, error) {
 		m.accounts[id] = account
 	}
 	if _, ok := m.accounts[config.Provider]; !ok && config.Provider != "" {
-		return nil, fault.New(fault.Invalid, "BOT_PROVIDER is %q; it must be openai, anthropic, google or xai", config.Provider)
+		return nil, fault.New(fault.Invalid,
+			"BOT_PROVIDER is %q; it must be openai, anthropic, google or xai", config.Provider)
 	}
 	err := checkContext(config.Context)
 	if err != nil {
@@ -96,7 +99,10 @@ type Setting struct {
 // Current returns the model in use.
 func (m *Models) Current(ctx context.Context) (Setting, error) {
 	t, stored, err := m.current(ctx)
-	return Setting{Provider: t.ID, BaseURL: t.base, Model: t.model, Ready: t.ready(), HasKey: t.key != "", Granted: t.grant != nil, Stored: stored}, err
+	return Setting{
+		Provider: t.ID, BaseURL: t.base, Model: t.model, Ready: t.ready(),
+		HasKey: t.key != "", Granted: t.grant != nil, Stored: stored,
+	}, err
 }
 
 func (m *Models) current(ctx context.Context) (t target, stored bool, err error) {

@@ -10,13 +10,17 @@ import (
 func (t target) call(p prompt) fantasy.Call {
 	call := fantasy.Call{Prompt: p.messages}
 	for _, tool := range p.tools {
-		call.Tools = append(call.Tools, fantasy.FunctionTool{Name: tool.Name, Description: tool.Description, InputSchema: t.schema(tool.Parameters)})
+		call.Tools = append(call.Tools, fantasy.FunctionTool{
+			Name: tool.Name, Description: tool.Description, InputSchema: t.schema(tool.Parameters),
+		})
 	}
 	if t.dialect == anthropicDialect {
 		// Anthropic requires an output limit, and caches only up to a cache mark. The marks go after the
 		// instructions, which all threads share, after the part that the next fold keeps, and at the end.
 		call.MaxOutputTokens = new(int64(p.answer))
-		cached := anthropic.NewProviderCacheControlOptions(&anthropic.ProviderCacheControlOptions{CacheControl: anthropic.CacheControl{Type: "ephemeral"}})
+		cached := anthropic.NewProviderCacheControlOptions(&anthropic.ProviderCacheControlOptions{
+			CacheControl: anthropic.CacheControl{Type: "ephemeral"},
+		})
 		for _, i := range []int{0, p.settled, len(p.messages) - 1} {
 			p.messages[i].ProviderOptions = cached
 		}

@@ -34,11 +34,14 @@ var (
 // emptyAnswerError explains an answer with no text and no call, or returns nil if the provider gave no reason.
 func (r *translator) emptyAnswerError() error {
 	if reason := blockedPrompt.FindSubmatch(r.rawBody.raw); reason != nil {
-		return fault.New(fault.Unavailable, "%s would not read this request under its content rules (%s). Word it differently, or start a new channel.", r.Name, r.quote(string(reason[1])))
+		return fault.New(fault.Unavailable, "%s would not read this request under its content rules (%s). "+
+			"Word it differently, or start a new channel.", r.Name, r.quote(string(reason[1])))
 	}
 	if malformedCall.Match(r.rawBody.raw) {
 		message := "The model kept writing a tool call that %s could not read. Try again, or choose another model."
-		return &refusal{error: fault.New(fault.Unavailable, message, r.Name), busy: "could not read the model's tool call"}
+		return &refusal{
+			error: fault.New(fault.Unavailable, message, r.Name), busy: "could not read the model's tool call",
+		}
 	}
 	var said string
 	for _, match := range refusalWords.FindAllSubmatch(r.rawBody.raw, -1) {

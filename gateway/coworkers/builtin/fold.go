@@ -79,9 +79,10 @@ func (f folding) recent() (messages []agui.Message) {
 }
 
 const (
-	droppedNote = "[Earlier parts are left out, perhaps steps of this task too. Check what is done before you repeat an action.]"
-	recallNote  = "\n[Before, the person wrote:]"
-	recalled    = 60 * token
+	droppedNote = "[Earlier parts are left out, perhaps steps of this task too. " +
+		"Check what is done before you repeat an action.]"
+	recallNote = "\n[Before, the person wrote:]"
+	recalled   = 60 * token
 )
 
 // note replaces the dropped exchanges. It quotes the start of as many of the person's latest messages as fit.

@@ -27,7 +27,10 @@ func newThread() *thread {
 		names = slices.Insert(names, 0, toolname.Name(fmt.Sprintf("other_%d_tool", i)))
 	}
 	for _, name := range names {
-		th.Tools = append(th.Tools, agui.Tool{Name: string(name), Description: strings.Repeat("does a thing ", 8), Parameters: json.RawMessage(`{"type":"object","properties":{"ref":{"type":"string"}}}`)})
+		th.Tools = append(th.Tools, agui.Tool{
+			Name: string(name), Description: strings.Repeat("does a thing ", 8),
+			Parameters: json.RawMessage(`{"type":"object","properties":{"ref":{"type":"string"}}}`),
+		})
 	}
 	return th
 }
@@ -42,13 +45,17 @@ func (th *thread) step(args string, results ...string) {
 	th.say(agui.RoleAssistant, "Looking.")
 	for i, result := range results {
 		id := fmt.Sprint("c", reply, "-", i)
-		th.Messages[reply].ToolCalls = append(th.Messages[reply].ToolCalls, agui.ToolCall{ID: id, Function: agui.Function{Name: "computer_read", Arguments: args}})
+		th.Messages[reply].ToolCalls = append(th.Messages[reply].ToolCalls, agui.ToolCall{
+			ID: id, Function: agui.Function{Name: "computer_read", Arguments: args},
+		})
 		th.Messages = append(th.Messages, agui.Message{Role: agui.RoleTool, ToolCallID: id, Content: result})
 	}
 }
 
 func page(text string) string {
-	result, _ := json.Marshal(map[string]any{"ok": true, "text": text, "truncated": false, "url": "http://practice.test/"})
+	result, _ := json.Marshal(map[string]any{
+		"ok": true, "text": text, "truncated": false, "url": "http://practice.test/",
+	})
 	return string(result)
 }
 
@@ -90,13 +97,15 @@ func check(t require.TestingT, p prompt, context int) string {
 
 func continues(next, previous prompt) bool {
 	n := len(previous.messages)
-	return n <= len(next.messages) && reflect.DeepEqual(previous.messages, next.messages[:n]) && reflect.DeepEqual(previous.tools, next.tools)
+	return n <= len(next.messages) && reflect.DeepEqual(previous.messages, next.messages[:n]) &&
+		reflect.DeepEqual(previous.tools, next.tools)
 }
 
 func TestAnyThreadFitsAndKeepsItsPairs(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		text := rapid.Custom(func(t *rapid.T) string {
-			return strings.Repeat(rapid.SampledFrom([]string{"some words ", "12,50\n", "請求書", `"\`}).Draw(t, "kind"), rapid.SampledFrom([]int{1, 20, 400, 5000}).Draw(t, "times"))
+			return strings.Repeat(rapid.SampledFrom([]string{"some words ", "12,50\n", "請求書", `"\`}).Draw(t, "kind"),
+				rapid.SampledFrom([]int{1, 20, 400, 5000}).Draw(t, "times"))
 		})
 		th := newThread()
 		context := rapid.SampledFrom([]int{MinContext, 8000, 16_000, 32_000, 200_000}).Draw(t, "context")
@@ -119,20 +128,26 @@ func TestAnyThreadFitsAndKeepsItsPairs(t *testing.T) {
 				}
 			}
 		}
-		require.True(t, strings.Contains(check(t, target{context: context}.prompt(th.Input, true), context), task), "the task is gone")
+		require.True(t, strings.Contains(check(t, target{context: context}.prompt(th.Input, true), context), task),
+			"the task is gone")
 	})
 }
 
 func TestALongJobFoldsInSteps(t *testing.T) {
-	for _, c := range []struct{ context, pageLines, mostFolds int }{{8000, 10, 50}, {32_000, 100, 30}, {200_000, 400, 15}} {
+	for _, c := range []struct {
+		context, pageLines,
+		mostFolds int
+	}{{8000, 10, 50}, {32_000, 100, 30}, {200_000, 400, 15}} {
 		th, folds := newThread(), 0
 		th.say(agui.RoleUser, "Check every order.")
 		previous := target{context: c.context}.prompt(th.Input, true)
 		for i := range 200 {
-			th.step("{}", page(strings.Repeat("a line of the page, as it is read\n", c.pageLines)+fmt.Sprint("end of ", i)))
+			th.step("{}",
+				page(strings.Repeat("a line of the page, as it is read\n", c.pageLines)+fmt.Sprint("end of ", i)))
 			p := target{context: c.context}.prompt(th.Input, true)
 			text := check(t, p, c.context)
-			require.True(t, strings.Contains(text, "Check every order.") && strings.Contains(text, fmt.Sprint("end of ", i)))
+			require.True(t, strings.Contains(text, "Check every order.") &&
+				strings.Contains(text, fmt.Sprint("end of ", i)))
 			if !continues(p, previous) {
 				folds++
 			}

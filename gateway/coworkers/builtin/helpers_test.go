@@ -71,9 +71,12 @@ func reply(t *testing.T, models *builtin.Models, in agui.Input) (agui.Result, er
 
 func asked(text string) agui.Input {
 	return agui.Input{
-		Messages: []agui.Message{{ID: "s", Role: agui.RoleSystem, Content: "You are Desk."}, {ID: "u", Role: agui.RoleUser, Content: text}},
+		Messages: []agui.Message{
+			{ID: "s", Role: agui.RoleSystem, Content: "You are Desk."}, {ID: "u", Role: agui.RoleUser, Content: text},
+		},
 		Tools: []agui.Tool{{Name: "computer_select", Description: "Selects.", Parameters: json.RawMessage(
-			`{"type":"object","properties":{"values":{"type":["null","array"],"items":{"type":"string","enum":["a"]}}},"required":["values"]}`)}},
+			`{"type":"object","properties":{"values":{"type":["null","array"],` +
+				`"items":{"type":"string","enum":["a"]}}},"required":["values"]}`)}},
 	}
 }
 

@@ -86,7 +86,8 @@ func firstPart(tool, args, result string, limit int) string {
 	}
 	var fields map[string]any
 	count := offsetCounter(toolname.Name(tool))
-	if count == nil || json.Unmarshal([]byte(args), &asked) != nil || asked.Query != "" || json.Unmarshal([]byte(result), &fields) != nil {
+	if count == nil || json.Unmarshal([]byte(args), &asked) != nil ||
+		asked.Query != "" || json.Unmarshal([]byte(result), &fields) != nil {
 		return clip(result, limit, cutMark)
 	}
 	text, _ := fields["text"].(string)

@@ -125,14 +125,19 @@ func (g *grant) refresh(ctx context.Context) error {
 	ctx = context.WithValue(context.WithoutCancel(ctx), oauth2.HTTPClient, g.client)
 	ctx, cancel := context.WithTimeout(ctx, 30*time.Second)
 	defer cancel()
-	config := oauth2.Config{ClientID: g.held.ClientID, ClientSecret: g.held.ClientSecret, Endpoint: oauth2.Endpoint{TokenURL: g.held.TokenURI, AuthStyle: oauth2.AuthStyleInParams}}
+	config := oauth2.Config{
+		ClientID: g.held.ClientID, ClientSecret: g.held.ClientSecret,
+		Endpoint: oauth2.Endpoint{TokenURL: g.held.TokenURI, AuthStyle: oauth2.AuthStyleInParams},
+	}
 	fresh, err := config.TokenSource(ctx, &oauth2.Token{RefreshToken: g.held.RefreshToken}).Token()
 	denied, ok := errors.AsType[*oauth2.RetrieveError](err)
 	switch {
 	case ok && denied.ErrorCode != "" && denied.Response.StatusCode < 500:
-		return fault.New(fault.Unavailable, "The model's OAuth grant is no longer accepted (%.40s). An administrator must sign in again and replace MODEL_OAUTH_FILE.", agui.Excerpt(denied.ErrorCode))
+		return fault.New(fault.Unavailable, "The model's OAuth grant is no longer accepted (%.40s). "+
+			"An administrator must sign in again and replace MODEL_OAUTH_FILE.", agui.Excerpt(denied.ErrorCode))
 	case ok:
-		return fault.New(fault.Unavailable, "The model's OAuth grant could not be refreshed (status %d). Try again in a minute.", denied.Response.StatusCode)
+		return fault.New(fault.Unavailable, "The model's OAuth grant could not be refreshed (status %d). "+
+			"Try again in a minute.", denied.Response.StatusCode)
 	case err != nil:
 		return agui.Unreachable(ctx, "the server that refreshes the model's OAuth grant", err)
 	}

@@ -22,7 +22,9 @@ func grantFile(t *testing.T, text string, mode os.FileMode) string {
 }
 
 // granted sets config to call model with a grant that has so long left, and that issuer refreshes.
-func granted(t *testing.T, config builtin.Config, provider string, left time.Duration, issuer, model *vendor) builtin.Config {
+func granted(
+	t *testing.T, config builtin.Config, provider string, left time.Duration, issuer, model *vendor,
+) builtin.Config {
 	config.GrantFile = grantFile(t, fmt.Sprintf(`{"provider":%q,"token_uri":%q,"client_id":"app","refresh_token":"refresh-1","access_token":"access-1",
 		"expiry":%q,"quota_project_id":"project","account":"kept"}`, provider, issuer.URL, time.Now().Add(left).Format(time.RFC3339)), 0o600)
 	config.Provider = provider
@@ -79,7 +81,8 @@ func TestAGrantIsRefreshedOnceAfterA401(t *testing.T) {
 	assert.NotContains(t, err.Error(), "access-")
 	assert.Len(t, model.seen(), 2)
 
-	_, err = reply(t, open(t, granted(t, base, "xai", 0, serve(t, status(400, `{"error":"invalid_grant"}`)), model)), asked("Hi"))
+	_, err = reply(t,
+		open(t, granted(t, base, "xai", 0, serve(t, status(400, `{"error":"invalid_grant"}`)), model)), asked("Hi"))
 	assert.ErrorContains(t, err, "no longer accepted (invalid_grant)")
 }
 
@@ -89,7 +92,9 @@ func TestAGrantGoesOnlyToItsProvider(t *testing.T) {
 	other := serve(t, stream(replies["openai"]...))
 	models := open(t, granted(t, deployment(t), "xai", time.Hour, issuer, own))
 	assert.True(t, current(t, models).Granted)
-	require.NoError(t, models.Save(t.Context(), admin, builtin.Choice{Provider: "xai", BaseURL: other.URL, Model: "m1"}))
+	require.NoError(t, models.Save(t.Context(), admin, builtin.Choice{
+		Provider: "xai", BaseURL: other.URL, Model: "m1",
+	}))
 	_, err := reply(t, models, asked("Hi"))
 	require.NoError(t, err)
 	assert.Empty(t, other.last().header.Get("Authorization"))

@@ -48,12 +48,16 @@ var (
 var Providers = []Provider{
 	{ID: "openai", Name: "OpenAI", BaseURL: "https://api.openai.com/v1", NeedsKey: true, dialect: openAIDialect,
 		variable: "OPENAI_BASE_URL", defaultModel: "gpt-5.6-terra", usualContext: 200_000},
-	{ID: "anthropic", Name: "Anthropic", BaseURL: "https://api.anthropic.com", NeedsKey: true, dialect: anthropicDialect,
+	{ID: "anthropic", Name: "Anthropic", BaseURL: "https://api.anthropic.com",
+		NeedsKey: true, dialect: anthropicDialect,
 		variable: "ANTHROPIC_BASE_URL", defaultModel: "claude-sonnet-5", usualContext: 200_000},
-	{ID: "google", Name: "Google", BaseURL: "https://generativelanguage.googleapis.com", NeedsKey: true, dialect: googleDialect,
-		variable: "GOOGLE_GENERATIVE_AI_BASE_URL", defaultModel: "gemini-flash-latest", usualContext: 200_000, tokenURL: "https://oauth2.googleapis.com/token"},
+	{ID: "google", Name: "Google", BaseURL: "https://generativelanguage.googleapis.com",
+		NeedsKey: true, dialect: googleDialect,
+		variable: "GOOGLE_GENERATIVE_AI_BASE_URL", defaultModel: "gemini-flash-latest",
+		usualContext: 200_000, tokenURL: "https://oauth2.googleapis.com/token"},
 	{ID: "xai", Name: "xAI", BaseURL: "https://api.x.ai/v1", NeedsKey: true, dialect: openAIDialect,
-		variable: "XAI_BASE_URL", defaultModel: "grok-4.5", usualContext: 128_000, tokenURL: "https://auth.x.ai/oauth2/token"},
+		variable: "XAI_BASE_URL", defaultModel: "grok-4.5",
+		usualContext: 128_000, tokenURL: "https://auth.x.ai/oauth2/token"},
 	{ID: "ollama", Name: "Ollama", BaseURL: "http://localhost:11434/v1", dialect: openAIDialect, usualContext: 4096},
 	{ID: "compatible", Name: "OpenAI-compatible server", dialect: openAIDialect, usualContext: unknownContext},
 }
@@ -74,10 +78,12 @@ func providerOf(id string) (Provider, error) {
 func (p Provider) cleanURL(raw string) (string, error) {
 	u, ok := web.Parse(strings.TrimSpace(raw))
 	if !ok || len(raw) > 200 {
-		return "", fault.New(fault.Invalid, "The base URL must be an address such as https://models.example.com/v1, of at most 200 characters.")
+		return "", fault.New(fault.Invalid,
+			"The base URL must be an address such as https://models.example.com/v1, of at most 200 characters.")
 	}
 	if u.User != nil || u.RawQuery != "" || u.Fragment != "" {
-		return "", fault.New(fault.Invalid, "The base URL may not hold a user name, a password or a query. Give the key separately.")
+		return "", fault.New(fault.Invalid,
+			"The base URL may not hold a user name, a password or a query. Give the key separately.")
 	}
 	path := strings.TrimSuffix(strings.TrimRight(u.Path, "/"), p.dialect.suffix)
 	if path == "" && p.ID == "ollama" {
@@ -110,14 +116,18 @@ func (m *Models) languageModel(ctx context.Context, t target, r *translator) (fa
 	var err error
 	switch t.dialect {
 	case anthropicDialect:
-		provider, err = anthropic.New(anthropic.WithBaseURL(t.base), anthropic.WithAPIKey(noKey), anthropic.WithHTTPClient(client))
+		provider, err = anthropic.New(anthropic.WithBaseURL(t.base),
+			anthropic.WithAPIKey(noKey), anthropic.WithHTTPClient(client))
 	case googleDialect:
-		provider, err = google.New(google.WithBaseURL(t.base), google.WithGeminiAPIKey(noKey), google.WithHTTPClient(client))
+		provider, err = google.New(google.WithBaseURL(t.base),
+			google.WithGeminiAPIKey(noKey), google.WithHTTPClient(client))
 	default:
 		provider, err = openai.New(openai.WithBaseURL(t.base), openai.WithAPIKey(noKey), openai.WithHTTPClient(client),
 			openai.WithUseResponsesAPI(),
 			// OpenAI's own recent models take tools only through the Responses API.
-			openai.WithResponsesAPIFunc(func(string) bool { return t.ID == "openai" && (m.config.ResponsesAPI || t.base == t.BaseURL) }),
+			openai.WithResponsesAPIFunc(func(string) bool {
+				return t.ID == "openai" && (m.config.ResponsesAPI || t.base == t.BaseURL)
+			}),
 			openai.WithLanguageModelOptions(
 				openai.WithLanguageModelStreamExtraFunc(openaicompat.StreamExtraFunc),
 				openai.WithLanguageModelToPromptFunc(openaicompat.ToPromptFunc),

@@ -16,7 +16,8 @@ import (
 )
 
 // ErrNoModel means that no model has been set up.
-var ErrNoModel = fault.New(fault.Unavailable, "No model is set up yet, so this coworker cannot answer. An administrator can choose one on the home page.")
+var ErrNoModel = fault.New(fault.Unavailable,
+	"No model is set up yet, so this coworker cannot answer. An administrator can choose one on the home page.")
 
 // For returns the same models for calls that are part of no turn here. Their tokens are counted under purpose.
 func (m *Models) For(purpose string) *Models {
@@ -95,7 +96,8 @@ func (t target) explain(ctx context.Context, err error) error {
 	case unsent || ctx.Err() != nil || fault.CodeOf(err) != fault.Internal:
 		return agui.Unreachable(ctx, t.Name+" at "+t.base, err)
 	case errors.Is(err, io.ErrUnexpectedEOF):
-		return fault.New(fault.Unavailable, "The model's answer broke off before it was finished. Try again; if it keeps happening, check the base URL.")
+		return fault.New(fault.Unavailable, "The model's answer broke off before it was finished. "+
+			"Try again; if it keeps happening, check the base URL.")
 	}
 	said := err.Error()
 	if failed, ok := errors.AsType[*fantasy.ProviderError](err); ok {

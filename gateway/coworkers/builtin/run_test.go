@@ -55,7 +55,9 @@ func TestRateLimitsAreWaitedOut(t *testing.T) {
 				shown = append(shown, fmt.Sprint(len(server.seen()), string(event.Content)))
 			}
 		}
-		assert.Regexp(t, `^1.*is limiting how fast.*again in 0s \(1 of 6\).* 2.*is overloaded.*\(2 of 6\).* 2.*was busy`, strings.Join(shown, " "))
+		assert.Regexp(t,
+			`^1.*is limiting how fast.*again in 0s \(1 of 6\).* 2.*is overloaded.*\(2 of 6\).* 2.*was busy`,
+			strings.Join(shown, " "))
 		assert.Equal(t, server.seen()[0].body, server.seen()[2].body)
 	}
 }
@@ -63,10 +65,13 @@ func TestRateLimitsAreWaitedOut(t *testing.T) {
 func TestFailuresInsideAStreamAreTriedAgain(t *testing.T) {
 	config := deployment(t)
 	for provider, first := range map[string]http.HandlerFunc{
-		"anthropic": stream(replies["anthropic"][0], `{"type":"error","error":{"type":"overloaded_error","message":"Overloaded"}}`),
-		"google":    stream(`{"candidates":[{"finishReason":"MALFORMED_FUNCTION_CALL"}],"usageMetadata":{"promptTokenCount":15,"totalTokenCount":15}}`),
+		"anthropic": stream(replies["anthropic"][0],
+			`{"type":"error","error":{"type":"overloaded_error","message":"Overloaded"}}`),
+		"google": stream(`{"candidates":[{"finishReason":"MALFORMED_FUNCTION_CALL"}],` +
+			`"usageMetadata":{"promptTokenCount":15,"totalTokenCount":15}}`),
 	} {
-		result, err := reply(t, open(t, at(config, provider, serve(t, first, stream(replies[provider]...)).URL)), asked("Hi"))
+		result, err := reply(t,
+			open(t, at(config, provider, serve(t, first, stream(replies[provider]...)).URL)), asked("Hi"))
 		require.NoError(t, err, provider)
 		assert.Len(t, result.Pending, 1)
 	}
@@ -76,7 +81,8 @@ func TestAWaitEndsWithItsTurnAndALongOneIsNotMade(t *testing.T) {
 	config := deployment(t)
 	ctx, stop := context.WithCancel(t.Context())
 	defer stop()
-	server := serve(t, status(429, `{"error":{"details":[{"retryDelay":"100s"}]}}`), status(429, `{"error":{"details":[{"retryDelay":"4000s"}]}}`))
+	server := serve(t, status(429, `{"error":{"details":[{"retryDelay":"100s"}]}}`),
+		status(429, `{"error":{"details":[{"retryDelay":"4000s"}]}}`))
 	models := open(t, at(config, "google", server.URL))
 	var failure error
 	var shown string
@@ -99,10 +105,23 @@ func TestAModelsRefusalInPlainWords(t *testing.T) {
 		provider, want string
 		events         []string
 	}{
-		{"openai", "declined to answer. It said: I will not.", []string{`{"choices":[{"delta":{"refusal":"I will"}}]}`, `{"choices":[{"delta":{"refusal":" not."},"finish_reason":"stop"}]}`}},
-		{"openai-responses", "declined to answer. It said: I will not.", []string{`{"type":"response.refusal.done","refusal":"I will not."}`,
-			`{"type":"response.completed","response":{"output":[{"content":[{"refusal":"I will not."}]}]}}`}},
-		{"anthropic", "under Anthropic's content rules", []string{replies["anthropic"][0], `{"type":"message_delta","delta":{"stop_reason":"refusal"}}`, `{"type":"message_stop"}`}},
+		{
+			"openai", "declined to answer. It said: I will not.",
+			[]string{
+				`{"choices":[{"delta":{"refusal":"I will"}}]}`,
+				`{"choices":[{"delta":{"refusal":" not."},"finish_reason":"stop"}]}`,
+			},
+		},
+		{"openai-responses", "declined to answer. It said: I will not.",
+			[]string{`{"type":"response.refusal.done","refusal":"I will not."}`,
+				`{"type":"response.completed","response":{"output":[{"content":[{"refusal":"I will not."}]}]}}`}},
+		{
+			"anthropic", "under Anthropic's content rules",
+			[]string{
+				replies["anthropic"][0], `{"type":"message_delta","delta":{"stop_reason":"refusal"}}`,
+				`{"type":"message_stop"}`,
+			},
+		},
 		{"google", "under Google's content rules", []string{`{"candidates":[{"finishReason":"SAFETY"}]}`}},
 		{"google", "would not read this request", []string{`{"promptFeedback":{"blockReason":"PROHIBITED_CONTENT"}}`}},
 	} {
@@ -120,7 +139,8 @@ func TestMalformedArgumentsStillMakeACall(t *testing.T) {
 		}
 		result, err := reply(t, open(t, at(config, provider, serve(t, stream(events...)).URL)), asked("Hi"))
 		if assert.NoError(t, err, provider) && assert.Len(t, result.Pending, 1, provider) {
-			assert.Equal(t, `{"values":[a`, result.Pending[0].Function.Arguments, "the gateway answers it with what is wrong")
+			assert.Equal(t, `{"values":[a`, result.Pending[0].Function.Arguments,
+				"the gateway answers it with what is wrong")
 		}
 	}
 }
@@ -155,7 +175,10 @@ func TestLeavingARunHangsUp(t *testing.T) {
 }
 
 func TestACallCutByTheOutputLimitIsNotMade(t *testing.T) {
-	server := serve(t, stream(replies["openai"][3], `{"choices":[{"delta":{},"finish_reason":"length"}],"usage":{"prompt_tokens":15,"completion_tokens":7,"total_tokens":22}}`))
+	server := serve(t,
+		stream(replies["openai"][3],
+			`{"choices":[{"delta":{},"finish_reason":"length"}],`+
+				`"usage":{"prompt_tokens":15,"completion_tokens":7,"total_tokens":22}}`))
 	result, err := reply(t, open(t, at(deployment(t), "openai", server.URL)), asked("Hi"))
 	assert.ErrorContains(t, err, "reached its limit for one answer")
 	assert.Empty(t, result.Pending)
@@ -167,15 +190,25 @@ func worked(in agui.Input, n int) agui.Input {
 	for i := range n {
 		id := fmt.Sprint("call", i)
 		in.Messages = append(in.Messages,
-			agui.Message{ID: "t" + id, Role: agui.RoleReasoning, Content: "another model's thought", EncryptedValueType: "openai/m0"},
-			agui.Message{ID: "a" + id, Role: agui.RoleAssistant, ToolCalls: []agui.ToolCall{{ID: id, Function: agui.Function{Name: "computer_select"}}}},
-			agui.Message{ID: "r" + id, Role: agui.RoleTool, ToolCallID: id, Content: strings.Repeat("x", 20_000) + id + "end", Parts: []agui.Part{agui.Image("image/png", []byte("png"))}})
+			agui.Message{
+				ID: "t" + id, Role: agui.RoleReasoning,
+				Content: "another model's thought", EncryptedValueType: "openai/m0",
+			},
+			agui.Message{
+				ID: "a" + id, Role: agui.RoleAssistant,
+				ToolCalls: []agui.ToolCall{{ID: id, Function: agui.Function{Name: "computer_select"}}},
+			},
+			agui.Message{
+				ID: "r" + id, Role: agui.RoleTool, ToolCallID: id, Content: strings.Repeat("x", 20_000) + id + "end",
+				Parts: []agui.Part{agui.Image("image/png", []byte("png"))},
+			})
 	}
 	return in
 }
 
 func TestAModelThatSeesNothingOrReadsLessIsAskedAgain(t *testing.T) {
-	server := serve(t, status(500, `{"error":"this model takes no image"}`), status(400, `{"error":"exceeds the context size"}`), stream(replies["openai"]...))
+	server := serve(t, status(500, `{"error":"this model takes no image"}`),
+		status(400, `{"error":"exceeds the context size"}`), stream(replies["openai"]...))
 	_, err := reply(t, open(t, at(deployment(t), "openai", server.URL)), worked(asked("Hi"), 100))
 	require.NoError(t, err)
 	seen := server.seen()
@@ -210,11 +243,16 @@ func TestTheScriptedModelFollowsSteps(t *testing.T) {
 	_, err := reply(t, models, in)
 	require.ErrorIs(t, err, builtin.ErrNoModel)
 
-	require.NoError(t, models.Save(t.Context(), admin, builtin.Choice{Provider: "compatible", BaseURL: modeltest.Start(t, ""), Model: modeltest.Model}))
+	require.NoError(t, models.Save(t.Context(), admin, builtin.Choice{
+		Provider: "compatible", BaseURL: modeltest.Start(t, ""), Model: modeltest.Model,
+	}))
 	result, err := reply(t, models, in)
 	require.NoError(t, err)
-	require.Equal(t, agui.Function{Name: "computer_navigate", Arguments: `{"url":"http://practice.test"}`}, result.Pending[0].Function)
-	in.Messages = append(in.Messages, result.Messages[0], agui.Message{ID: "r", Role: agui.RoleTool, ToolCallID: result.Pending[0].ID, Content: `{"ok":true}`})
+	require.Equal(t, agui.Function{Name: "computer_navigate", Arguments: `{"url":"http://practice.test"}`},
+		result.Pending[0].Function)
+	in.Messages = append(in.Messages, result.Messages[0], agui.Message{
+		ID: "r", Role: agui.RoleTool, ToolCallID: result.Pending[0].ID, Content: `{"ok":true}`,
+	})
 	result, err = reply(t, models, in)
 	require.NoError(t, err)
 	assert.Contains(t, result.Messages[0].Content, "**Done.**")

@@ -30,7 +30,8 @@ type Choice struct {
 var (
 	printable = regexp.MustCompile(`^[!-~]*$`)
 	// notForChat matches the models that OpenAI lists beside those that can hold a conversation.
-	notForChat  = regexp.MustCompile(`embed|whisper|tts|dall-e|moderation|transcribe|realtime|audio|image|sora|davinci|babbage`)
+	notForChat = regexp.MustCompile(`embed|whisper|tts|dall-e` +
+		`|moderation|transcribe|realtime|audio|image|sora|davinci|babbage`)
 	errNoModel  = fault.New(fault.Invalid, "Choose a model.")
 	errNotAName = fault.New(fault.Invalid, "That is not a model's name.")
 )
@@ -102,7 +103,8 @@ func (m *Models) List(ctx context.Context, c Choice) ([]string, error) {
 		}
 	}
 	if err := json.NewDecoder(io.LimitReader(resp.Body, agui.MaxEvent)).Decode(&list); err != nil {
-		return nil, fault.New(fault.Unavailable, "%s did not answer with a list of models. Check the base URL, which often ends in /v1.", t.base)
+		return nil, fault.New(fault.Unavailable,
+			"%s did not answer with a list of models. Check the base URL, which often ends in /v1.", t.base)
 	}
 	var names []string
 	for _, model := range list.Data {
@@ -116,7 +118,8 @@ func (m *Models) List(ctx context.Context, c Choice) ([]string, error) {
 		}
 	}
 	if len(names) == 0 {
-		return nil, fault.New(fault.Unavailable, "%s lists no models. Install one there, or type a model's name.", t.Name)
+		return nil, fault.New(fault.Unavailable,
+			"%s lists no models. Install one there, or type a model's name.", t.Name)
 	}
 	slices.Sort(names)
 	return slices.Compact(names), nil
@@ -134,12 +137,16 @@ func (m *Models) Test(ctx context.Context, c Choice) error {
 	}
 	in := agui.Input{
 		Messages: []agui.Message{
-			{Role: agui.RoleSystem, Content: "This is a test of the connection. Make the tool call that the user asks for."},
+			{
+				Role:    agui.RoleSystem,
+				Content: "This is a test of the connection. Make the tool call that the user asks for.",
+			},
 			{Role: agui.RoleUser, Content: `call check_connection {"word": "ready"}`},
 		},
 		Tools: []agui.Tool{{
 			Name: "check_connection", Description: "Confirms that tool calls work.",
-			Parameters: json.RawMessage(`{"type":"object","properties":{"word":{"type":"string"}},"required":["word"]}`),
+			Parameters: json.RawMessage(`{"type":"object",` +
+				`"properties":{"word":{"type":"string"}},"required":["word"]}`),
 		}},
 	}
 	run := agui.NewReducer(in)
@@ -155,7 +162,8 @@ func (m *Models) Test(ctx context.Context, c Choice) error {
 		return call.Function.Name == in.Tools[0].Name && call.Function.Object() != "{}"
 	})
 	if err == nil && !called {
-		return fault.New(fault.Invalid, "%s answered, but did not call the tool that it was asked to. Coworkers need a model that can call tools.", t.model)
+		return fault.New(fault.Invalid, "%s answered, but did not call the tool that it was asked to. "+
+			"Coworkers need a model that can call tools.", t.model)
 	}
 	return err
 }
@@ -195,6 +203,9 @@ func (m *Models) Clear(ctx context.Context, actor string) error {
 		if cleared, err := q.ModelChoiceDelete(ctx); err != nil || cleared == 0 {
 			return err
 		}
-		return m.config.Audit.RecordIn(ctx, q, audit.Entry{Type: audit.ConfigurationChanged, Actor: actor, TargetType: "model", Payload: audit.Payload{Change: "model_cleared"}})
+		return m.config.Audit.RecordIn(ctx, q, audit.Entry{
+			Type: audit.ConfigurationChanged, Actor: actor, TargetType: "model",
+			Payload: audit.Payload{Change: "model_cleared"},
+		})
 	})
 }

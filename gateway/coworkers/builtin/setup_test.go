@@ -74,7 +74,9 @@ func TestSetUp(t *testing.T) {
 
 	require.NoError(t, models.Save(ctx, admin, choice))
 	restarted := open(t, at(config, "google", "http://models.test"))
-	assert.Equal(t, builtin.Setting{Provider: "compatible", BaseURL: base, Model: modeltest.Model, Ready: true, HasKey: true, Stored: true}, current(t, restarted))
+	assert.Equal(t, builtin.Setting{
+		Provider: "compatible", BaseURL: base, Model: modeltest.Model, Ready: true, HasKey: true, Stored: true,
+	}, current(t, restarted))
 	choice.Key = ""
 	assert.NoError(t, restarted.Test(ctx, choice), "the stored key serves its own address")
 	defer func() {
@@ -91,7 +93,9 @@ func TestSetUp(t *testing.T) {
 
 func TestAModelThatCallsNoToolFailsTheTest(t *testing.T) {
 	server := serve(t, stream(`{"choices":[{"delta":{"content":"Ready."},"finish_reason":"stop"}]}`))
-	err := open(t, deployment(t)).Test(t.Context(), builtin.Choice{Provider: "ollama", BaseURL: server.URL, Model: "small"})
+	err := open(t, deployment(t)).Test(t.Context(), builtin.Choice{
+		Provider: "ollama", BaseURL: server.URL, Model: "small",
+	})
 	assert.ErrorContains(t, err, "need a model that can call tools")
 	assert.Equal(t, "/v1/chat/completions", server.last().path)
 }
@@ -101,8 +105,10 @@ func TestListing(t *testing.T) {
 	for provider, c := range map[string]struct{ path, body string }{
 		"openai":    {"/models", `{"data":[{"id":"b"},{"id":"text-embedding-3"},{"id":"a"}]}`},
 		"anthropic": {"/v1/models", `{"data":[{"id":"a"},{"id":"b"}]}`},
-		"google": {"/v1beta/models", `{"models":[{"name":"models/a","supportedGenerationMethods":["generateContent"]},` +
-			`{"name":"models/b","supportedGenerationMethods":["generateContent"]},{"name":"models/c","supportedGenerationMethods":["embedContent"]}]}`},
+		"google": {"/v1beta/models",
+			`{"models":[{"name":"models/a","supportedGenerationMethods":["generateContent"]},` +
+				`{"name":"models/b","supportedGenerationMethods":["generateContent"]},{"name":"models/c",` +
+				`"supportedGenerationMethods":["embedContent"]}]}`},
 	} {
 		server := serve(t, status(200, c.body), status(200, "<html>"))
 		choice := builtin.Choice{Provider: provider, BaseURL: server.URL}
@@ -124,7 +130,9 @@ func TestAStoredKeyBeatsTheEnvironments(t *testing.T) {
 		require.NoError(t, err)
 		return server.last().header.Get("Authorization")
 	}
-	credential, err := config.Vault.Create(t.Context(), admin, vault.Draft{Kind: "model", Provider: "openai", KeyID: "main-key", Values: vault.One("stored-key")})
+	credential, err := config.Vault.Create(t.Context(), admin, vault.Draft{
+		Kind: "model", Provider: "openai", KeyID: "main-key", Values: vault.One("stored-key"),
+	})
 	require.NoError(t, err)
 	assert.Equal(t, "Bearer stored-key", sent())
 	_, err = config.Vault.Rotate(t.Context(), admin, "", credential.ID, vault.One("rotated-key"))
@@ -143,8 +151,12 @@ func TestAKeyGoesOnlyToItsOwnBaseURL(t *testing.T) {
 		other := serve(t, stream(replies[provider]...))
 		config := at(deployment(t), provider, own.URL)
 		models := open(t, config)
-		require.NoError(t, models.Save(t.Context(), admin, builtin.Choice{Provider: provider, Key: "typed-key", Model: "m1"}))
-		require.NoError(t, models.Save(t.Context(), admin, builtin.Choice{Provider: provider, BaseURL: other.URL, Model: "m1"}))
+		require.NoError(t, models.Save(t.Context(), admin, builtin.Choice{
+			Provider: provider, Key: "typed-key", Model: "m1",
+		}))
+		require.NoError(t, models.Save(t.Context(), admin, builtin.Choice{
+			Provider: provider, BaseURL: other.URL, Model: "m1",
+		}))
 		_, err := reply(t, models, asked("Hi"))
 		require.NoError(t, err)
 		assert.NotRegexp(t, `(env|typed|process)-key|none`, other.last().header)

@@ -16,7 +16,8 @@ var essentials = []toolname.Name{
 	toolname.WriteFile, toolname.ListFiles, toolname.KnowledgeSearch, toolname.Type, toolname.Key, toolname.Dialog,
 }
 
-const fewerTools = "Some of your tools are left out, since you can read only so much. If you lack one, say so: the person can name it in a message."
+const fewerTools = "Some of your tools are left out, since you can read only so much. " +
+	"If you lack one, say so: the person can name it in a message."
 
 func weighTool(tool agui.Tool) int {
 	return framing + weigh(tool.Name) + weigh(tool.Description) + weigh(string(tool.Parameters))

@@ -40,7 +40,10 @@ type translator struct {
 }
 
 func newTranslator(t target, in agui.Input, emit func(agui.Event) bool) *translator {
-	r := &translator{target: t, in: in, emit: emit, wanted: true, taken: map[string]bool{}, begun: map[string][]string{}, written: map[string][]byte{}}
+	r := &translator{
+		target: t, in: in, emit: emit, wanted: true, taken: map[string]bool{},
+		begun: map[string][]string{}, written: map[string][]byte{},
+	}
 	for _, m := range in.Messages {
 		for _, call := range m.ToolCalls {
 			r.taken[call.ID] = true
@@ -64,7 +67,10 @@ func (r *translator) stream(ctx context.Context, model fantasy.LanguageModel, ca
 		switch part.Type {
 		case fantasy.StreamPartTypeTextDelta:
 			if part.Delta != "" {
-				r.send(agui.Event{Type: agui.TextMessageChunk, MessageID: r.openMessage(), Role: agui.RoleAssistant, Delta: part.Delta})
+				r.send(agui.Event{
+					Type: agui.TextMessageChunk, MessageID: r.openMessage(),
+					Role: agui.RoleAssistant, Delta: part.Delta,
+				})
 			}
 		case fantasy.StreamPartTypeReasoningDelta, fantasy.StreamPartTypeReasoningEnd:
 			r.think(part)
@@ -142,7 +148,9 @@ func (r *translator) beginCall(part fantasy.StreamPart) {
 	}
 	r.taken[id] = true
 	r.begun[part.ID] = append(r.begun[part.ID], id)
-	r.send(agui.Event{Type: agui.ToolCallStart, ToolCallID: id, ToolCallName: part.ToolCallName, ParentMessageID: r.openMessage()})
+	r.send(agui.Event{
+		Type: agui.ToolCallStart, ToolCallID: id, ToolCallName: part.ToolCallName, ParentMessageID: r.openMessage(),
+	})
 }
 
 func (r *translator) endCall(part fantasy.StreamPart) {
@@ -171,9 +179,11 @@ func (r *translator) finish(part fantasy.StreamPart) error {
 	case fantasy.FinishReasonError:
 		return io.ErrUnexpectedEOF
 	case fantasy.FinishReasonLength:
-		return fault.New(fault.Unavailable, "The model reached its limit for one answer before it was finished. Ask it to go on, or for less at a time.")
+		return fault.New(fault.Unavailable, "The model reached its limit for one answer before it was finished. "+
+			"Ask it to go on, or for less at a time.")
 	case fantasy.FinishReasonContentFilter:
-		return fault.New(fault.Unavailable, "The model declined to answer, under %s's content rules. Word the request differently, or start a new channel.", r.Name)
+		return fault.New(fault.Unavailable, "The model declined to answer, under %s's content rules. "+
+			"Word the request differently, or start a new channel.", r.Name)
 	}
 	return nil
 }

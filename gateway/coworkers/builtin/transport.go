@@ -30,7 +30,9 @@ type transport struct {
 }
 
 func (m *Models) client(t target, answers io.Writer) *http.Client {
-	return &http.Client{Transport: transport{t, agui.WithStallLimit(m.config.Client, m.config.Stall).Transport, answers}}
+	return &http.Client{
+		Transport: transport{t, agui.WithStallLimit(m.config.Client, m.config.Stall).Transport, answers},
+	}
 }
 
 func (t transport) RoundTrip(original *http.Request) (*http.Response, error) {
@@ -66,7 +68,8 @@ func (t transport) RoundTrip(original *http.Request) (*http.Response, error) {
 		}
 		body, _ := io.ReadAll(io.LimitReader(resp.Body, 64<<10))
 		resp.Body.Close()
-		if resp.StatusCode != http.StatusUnauthorized || t.grant == nil || refreshed || req.Body != nil && req.GetBody == nil {
+		if resp.StatusCode != http.StatusUnauthorized || t.grant == nil ||
+			refreshed || req.Body != nil && req.GetBody == nil {
 			return nil, t.refusal(resp.StatusCode, body, resp.Header.Get("Retry-After"))
 		}
 		req = req.Clone(req.Context())
@@ -127,11 +130,15 @@ func delay(retryAfter string, body []byte) time.Duration {
 }
 
 func (t target) refusal(status int, body []byte, retryAfter string) *refusal {
-	r := &refusal{after: delay(retryAfter, body), unsigned: t.dialect == googleDialect && bytes.Contains(body, []byte("thought_signature"))}
+	r := &refusal{
+		after:    delay(retryAfter, body),
+		unsigned: t.dialect == googleDialect && bytes.Contains(body, []byte("thought_signature")),
+	}
 	var message string
 	switch {
 	case status == http.StatusUnauthorized && t.grant != nil:
-		message = "did not accept the OAuth grant, even when it was refreshed. An administrator must sign in again and replace MODEL_OAUTH_FILE."
+		message = "did not accept the OAuth grant, even when it was refreshed. " +
+			"An administrator must sign in again and replace MODEL_OAUTH_FILE."
 		body = nil
 	case status == http.StatusUnauthorized && t.key == "":
 		message = "needs a key. An administrator can give one in the model set-up."
@@ -153,7 +160,8 @@ func (t target) refusal(status int, body []byte, retryAfter string) *refusal {
 	case status == http.StatusRequestEntityTooLarge || aboutLength.Match(body):
 		r.tooLong = true
 		r.unreadable = true
-		message = "says that this conversation is longer than the model can read. An administrator can set its context size in the model set-up."
+		message = "says that this conversation is longer than the model can read. " +
+			"An administrator can set its context size in the model set-up."
 	case status == http.StatusRequestTimeout || status/100 == 5 && !aboutPicture.Match(body):
 		r.busy = "is overloaded or failing"
 		message = fmt.Sprintf("%s (status %d). Try again later.", r.busy, status)

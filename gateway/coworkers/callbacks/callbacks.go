@@ -69,7 +69,8 @@ func (s *Service) Call(ctx context.Context, holder string, request Request) (Rep
 	case err != nil:
 		return Reply{}, s.refuse("bad_assertion", err)
 	case holder != "" && holder != claims.Coworker:
-		return Reply{}, s.refuse("wrong_bot", fault.New(fault.Forbidden, "The token belongs to another coworker than the run does."))
+		return Reply{}, s.refuse("wrong_bot", fault.New(fault.Forbidden,
+			"The token belongs to another coworker than the run does."))
 	case request.Name == "":
 		return Reply{}, fault.New(fault.Invalid, "Name the tool to call.")
 	}
@@ -82,11 +83,13 @@ func (s *Service) Call(ctx context.Context, holder string, request Request) (Rep
 		return Reply{}, err
 	}
 	// The gateway itself refuses and records a connector's tool that is not offered.
-	isConnectorTool := strings.HasPrefix(request.Name, "mcp__") || slices.ContainsFunc(offered, func(t *gateway.Tool) bool {
-		return t.Connector && t.Name == toolname.Name(request.Name)
-	})
+	isConnectorTool := strings.HasPrefix(request.Name, "mcp__") ||
+		slices.ContainsFunc(offered, func(t *gateway.Tool) bool {
+			return t.Connector && t.Name == toolname.Name(request.Name)
+		})
 	if !isConnectorTool {
-		return s.decline("not_a_connector", "Only the tools in openbotDeploymentTools can be called back. Emit any other as a tool call."), nil
+		return s.decline("not_a_connector",
+			"Only the tools in openbotDeploymentTools can be called back. Emit any other as a tool call."), nil
 	}
 	if err := s.Turns.CountCallback(ctx, &caller); fault.CodeOf(err) == fault.TooMany {
 		return s.decline("too_many_calls", err.Error()), nil
@@ -103,7 +106,9 @@ func (s *Service) Call(ctx context.Context, holder string, request Request) (Rep
 
 // awaitApproval holds the request while a person decides.
 // The approval is voided when the request ends, since nobody could collect a later result.
-func (s *Service) awaitApproval(ctx context.Context, claims turns.Assertion, call calls.Request, approval string) calls.Result {
+func (s *Service) awaitApproval(
+	ctx context.Context, claims turns.Assertion, call calls.Request, approval string,
+) calls.Result {
 	why := "Nobody approved this while the call-back waited. Emit it as a tool call, which can wait for longer."
 	current, err := s.Approvals.Await(ctx, call.Person, approval, approvalWait)
 	if err == nil && !approvals.Waiting(current.Approval) {
@@ -155,7 +160,9 @@ func (s *Service) refuse(refusal string, err error) error {
 
 func (s *Service) note(refusal, reason string, status int) {
 	if s.refusals.Allow() {
-		s.Audit.RecordAsync(audit.Entry{Type: audit.ConnectorCallbackRefused, TargetType: "callback",
-			Payload: audit.Payload{Says: "Refused a call-back. " + reason, Refusal: refusal, Status: status}})
+		s.Audit.RecordAsync(audit.Entry{
+			Type: audit.ConnectorCallbackRefused, TargetType: "callback",
+			Payload: audit.Payload{Says: "Refused a call-back. " + reason, Refusal: refusal, Status: status},
+		})
 	}
 }

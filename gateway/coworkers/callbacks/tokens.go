@@ -23,16 +23,18 @@ func (s *Service) Issue(ctx context.Context, by db.Person, coworker db.Coworker)
 	random := make([]byte, 32)
 	rand.Read(random)
 	token := "obot_agt_" + base64.RawURLEncoding.EncodeToString(random)
-	return token, s.change(ctx, by, coworker, audit.CoworkerCallbackTokenIssued, "Issued a call-back token for ", func(q *db.Queries) error {
-		return q.CallbackTokenPut(ctx, db.CallbackTokenPutParams{CoworkerID: coworker.ID, TokenHash: hash(token)})
-	})
+	return token, s.change(ctx, by, coworker, audit.CoworkerCallbackTokenIssued,
+		"Issued a call-back token for ", func(q *db.Queries) error {
+			return q.CallbackTokenPut(ctx, db.CallbackTokenPutParams{CoworkerID: coworker.ID, TokenHash: hash(token)})
+		})
 }
 
 // Revoke ends the coworker's token.
 func (s *Service) Revoke(ctx context.Context, by db.Person, coworker db.Coworker) error {
-	return s.change(ctx, by, coworker, audit.CoworkerCallbackTokenRevoked, "Revoked the call-back token of ", func(q *db.Queries) error {
-		return q.CallbackTokenDelete(ctx, coworker.ID)
-	})
+	return s.change(ctx, by, coworker, audit.CoworkerCallbackTokenRevoked,
+		"Revoked the call-back token of ", func(q *db.Queries) error {
+			return q.CallbackTokenDelete(ctx, coworker.ID)
+		})
 }
 
 // IssuedAt returns when the coworker's token was issued, or the zero time if it has none.
@@ -44,12 +46,17 @@ func (s *Service) IssuedAt(ctx context.Context, coworker string) (time.Time, err
 	return at, err
 }
 
-func (s *Service) change(ctx context.Context, by db.Person, coworker db.Coworker, event audit.Type, says string, write func(*db.Queries) error) error {
+func (s *Service) change(
+	ctx context.Context, by db.Person, coworker db.Coworker,
+	event audit.Type, says string, write func(*db.Queries) error,
+) error {
 	if !Manages(by, coworker) {
 		return fault.New(fault.NotFound, "You manage no such coworker.")
 	}
-	return s.Audit.Change(ctx, audit.Entry{Type: event, Actor: by.ID, Coworker: coworker.ID, TargetType: "agent", TargetID: coworker.ID,
-		Payload: audit.Payload{Says: says + coworker.Name, Coworker: coworker.ID, Actor: by.ID}}, write)
+	return s.Audit.Change(ctx, audit.Entry{
+		Type: event, Actor: by.ID, Coworker: coworker.ID, TargetType: "agent", TargetID: coworker.ID,
+		Payload: audit.Payload{Says: says + coworker.Name, Coworker: coworker.ID, Actor: by.ID},
+	}, write)
 }
 
 // Holder returns the id of the coworker whose token this is, or "" for the token that serves every coworker.
@@ -59,7 +66,8 @@ func (s *Service) Holder(ctx context.Context, token string) (string, error) {
 	}
 	coworker, err := s.Store.CallbackTokenCoworker(ctx, hash(token))
 	if db.Missing(err) {
-		err = s.refuse("bad_token", fault.New(fault.Unauthorized, "The x-openbot-agent-token header does not hold a live call-back token."))
+		err = s.refuse("bad_token",
+			fault.New(fault.Unauthorized, "The x-openbot-agent-token header does not hold a live call-back token."))
 	}
 	return coworker, err
 }

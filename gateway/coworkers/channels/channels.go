@@ -34,7 +34,9 @@ type Service struct {
 
 // New returns the channels kept in store.
 func New(store *db.Store, coworkers *roster.Roster) *Service {
-	return &Service{store: store, roster: coworkers, live: live{bus: store.Bus, rooms: map[string]*room{}, relay: newRelay()}}
+	return &Service{
+		store: store, roster: coworkers, live: live{bus: store.Bus, rooms: map[string]*room{}, relay: newRelay()},
+	}
 }
 
 // Channel is a conversation as one of its members sees it.
@@ -52,7 +54,9 @@ type Channel struct {
 }
 
 // Create starts a new conversation with the coworkers, and with any colleagues, named by id or email address.
-func (s *Service) Create(ctx context.Context, person string, coworkerIDs []string, colleagues ...string) (Channel, error) {
+func (s *Service) Create(
+	ctx context.Context, person string, coworkerIDs []string, colleagues ...string,
+) (Channel, error) {
 	if len(colleagues) >= maxPeople {
 		return Channel{}, errTooManyMembers
 	}
@@ -78,7 +82,9 @@ func (s *Service) OpenPackaged(ctx context.Context, person, id string) (Channel,
 	return Channel{}, cmp.Or(err, ErrMissing)
 }
 
-func (s *Service) open(ctx context.Context, person string, coworkerIDs []string, name string, handle *string, colleagues ...string) (c Channel, err error) {
+func (s *Service) open(
+	ctx context.Context, person string, coworkerIDs []string, name string, handle *string, colleagues ...string,
+) (c Channel, err error) {
 	if len(coworkerIDs) == 0 || len(coworkerIDs) > maxCoworkers {
 		return c, fault.New(fault.Invalid, "A channel needs between 1 and %d coworkers.", maxCoworkers)
 	}
@@ -98,7 +104,9 @@ func (s *Service) open(ctx context.Context, person string, coworkerIDs []string,
 		name = strings.Join(names, ", ")
 	}
 	err = s.store.Tx(ctx, func(q *db.Queries) error {
-		c.Channel, err = q.ChannelCreate(ctx, db.ChannelCreateParams{ID: uuid.NewString(), Name: Shorten(name, maxName), OwnerID: person, Handle: handle})
+		c.Channel, err = q.ChannelCreate(ctx, db.ChannelCreateParams{
+			ID: uuid.NewString(), Name: Shorten(name, maxName), OwnerID: person, Handle: handle,
+		})
 		if err != nil {
 			return err
 		}
@@ -128,7 +136,10 @@ func get(ctx context.Context, q *db.Queries, person, id string) (Channel, error)
 	if err != nil {
 		return Channel{}, missing(err)
 	}
-	c := Channel{Channel: row.Channel, Pinned: row.Pinned, Archived: row.Archived, Unread: row.Unread, Closed: map[string]bool{}, Names: map[string]string{}}
+	c := Channel{
+		Channel: row.Channel, Pinned: row.Pinned, Archived: row.Archived,
+		Unread: row.Unread, Closed: map[string]bool{}, Names: map[string]string{},
+	}
 	coworkers, err := q.ChannelCoworkers(ctx, db.ChannelCoworkersParams{ChannelID: id, PersonID: person})
 	if err != nil {
 		return c, err
@@ -202,9 +213,13 @@ func (s *Service) APIThread(ctx context.Context, person string, coworker db.Cowo
 }
 
 func (s *Service) thread(ctx context.Context, person, coworker, channel string) (db.Thread, error) {
-	thread, err := s.store.ThreadFind(ctx, db.ThreadFindParams{PersonID: person, CoworkerID: coworker, ChannelID: channel})
+	thread, err := s.store.ThreadFind(ctx, db.ThreadFindParams{
+		PersonID: person, CoworkerID: coworker, ChannelID: channel,
+	})
 	if db.Missing(err) {
-		return s.store.ThreadCreate(ctx, db.ThreadCreateParams{ID: uuid.NewString(), PersonID: person, CoworkerID: coworker, ChannelID: channel})
+		return s.store.ThreadCreate(ctx, db.ThreadCreateParams{
+			ID: uuid.NewString(), PersonID: person, CoworkerID: coworker, ChannelID: channel,
+		})
 	}
 	return thread, err
 }

@@ -34,22 +34,29 @@ func setUp(t *testing.T) fixture {
 	coworkers := roster.New(store, nil)
 	require.NoError(t, coworkers.Sync(ctx, "test", &tenant.Package{
 		Coworkers: []tenant.Coworker{{ID: "a", Name: "Ann"}, {ID: "b", Name: strings.Repeat("é", 200)}},
-		Channels:  []tenant.Channel{{ID: "general", Name: "General", PermittedCoworkers: []string{"b", "a"}}, {ID: "empty"}},
+		Channels: []tenant.Channel{
+			{ID: "general", Name: "General", PermittedCoworkers: []string{"b", "a"}}, {ID: "empty"},
+		},
 	}, tenant.Coworker{ID: "demo"}))
-	_, err := store.Pool.Exec(ctx, `INSERT INTO people (id, email, name, role) VALUES ('other', 'other@example.com', '', 'admin')`)
+	_, err := store.Pool.Exec(ctx,
+		`INSERT INTO people (id, email, name, role) VALUES ('other', 'other@example.com', '', 'admin')`)
 	require.NoError(t, err)
 	s := channels.New(store, coworkers)
 	channel, err := s.Create(ctx, me, []string{"demo"})
 	require.NoError(t, err)
 	thread, err := s.Thread(ctx, me, channel)
 	require.NoError(t, err)
-	turn, err := store.TurnCreate(ctx, db.TurnCreateParams{ID: "run", ChannelID: channel.ID, ThreadID: thread.ID, PersonID: me, CoworkerID: "demo"})
+	turn, err := store.TurnCreate(ctx, db.TurnCreateParams{
+		ID: "run", ChannelID: channel.ID, ThreadID: thread.ID, PersonID: me, CoworkerID: "demo",
+	})
 	require.NoError(t, err)
 	return fixture{s, t, store, turn}
 }
 
 func (f fixture) reply(id, status, text string) db.Item {
-	return db.Item{ID: id, ChannelID: f.turn.ChannelID, TurnID: f.turn.ID, Kind: channels.Reply, Status: status, Text: text}
+	return db.Item{
+		ID: id, ChannelID: f.turn.ChannelID, TurnID: f.turn.ID, Kind: channels.Reply, Status: status, Text: text,
+	}
 }
 
 func (f fixture) put(items ...db.Item) {
@@ -76,7 +83,9 @@ func TestCreateAndList(t *testing.T) {
 	listed, err := f.List(ctx, me)
 	require.NoError(t, err)
 	require.Len(t, listed, 2)
-	assert.Equal(t, []string{f.turn.ChannelID, "queued", "a", ""}, []string{listed[0].ID, listed[0].Status, listed[1].CoworkerID, listed[1].Status})
+	assert.Equal(t, []string{f.turn.ChannelID, "queued", "a", ""}, []string{
+		listed[0].ID, listed[0].Status, listed[1].CoworkerID, listed[1].Status,
+	})
 }
 
 func TestPackagedAndDirectChannelsAreEachPersonsOwn(t *testing.T) {
@@ -172,7 +181,9 @@ func TestAThreadIsToldWhenItHearsOnlyPartOfAMessage(t *testing.T) {
 	f, ctx := setUp(t), t.Context()
 	f.put(f.reply("short", channels.Done, "Hello"), f.reply("long", channels.Done, strings.Repeat("é", 20_001)))
 	other := db.Turn{ChannelID: f.turn.ChannelID, ThreadID: "other"}
-	_, err := f.store.ThreadCreate(ctx, db.ThreadCreateParams{ID: other.ThreadID, PersonID: me, CoworkerID: "a", ChannelID: other.ChannelID})
+	_, err := f.store.ThreadCreate(ctx, db.ThreadCreateParams{
+		ID: other.ThreadID, PersonID: me, CoworkerID: "a", ChannelID: other.ChannelID,
+	})
 	require.NoError(t, err)
 	require.NoError(t, channels.CatchUp(ctx, f.store.Queries, other))
 	history, err := f.History(ctx, other.ThreadID)

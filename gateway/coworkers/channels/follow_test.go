@@ -61,7 +61,8 @@ func TestStreamingTextOnlyGrowsAndEndsOnce(t *testing.T) {
 	f.put(f.reply("1", channels.Streaming, "aa"))
 	whole := "streaming " + strings.Repeat("a", 1000)
 	update := until(next, whole)
-	assert.Equal(t, []string{whole}, shown(f.follow(f.Service, update.Cursor)()), "a viewer that reconnects gets the text so far")
+	assert.Equal(t, []string{whole}, shown(f.follow(f.Service, update.Cursor)()),
+		"a viewer that reconnects gets the text so far")
 
 	f.DropDrafts(f.turn)
 	f.put(f.reply("1", channels.Streaming, "aaa"), f.reply("2", channels.Done, "other"))

@@ -64,7 +64,9 @@ func (s *Service) Page(ctx context.Context, person, id string, before int64) (Pa
 	slices.Reverse(page.Items)
 	drafts, _ := s.live.drafts(id)
 	for _, d := range drafts {
-		i := slices.IndexFunc(page.Items, func(item db.Item) bool { return item.ID == d.ID && item.Kind == d.Kind && item.Status == Streaming })
+		i := slices.IndexFunc(page.Items, func(item db.Item) bool {
+			return item.ID == d.ID && item.Kind == d.Kind && item.Status == Streaming
+		})
 		if i >= 0 {
 			page.Items[i].Text = d.Text
 		}
@@ -86,7 +88,9 @@ func IsKept(item db.Item) bool { return item.Status == Queued && item.Reason != 
 // Activity returns the commands, reads, listings and writes before a position (zero for the end), newest first.
 func (s *Service) Activity(ctx context.Context, person, id string, before int64) (Page, error) {
 	return s.page(ctx, person, id, before, func(ctx context.Context, p db.ItemPageParams) ([]db.Item, error) {
-		return s.store.ItemActivity(ctx, db.ItemActivityParams{ChannelID: p.ChannelID, PersonID: p.PersonID, Before: p.Before, Most: p.Most, Tools: activityTools})
+		return s.store.ItemActivity(ctx, db.ItemActivityParams{
+			ChannelID: p.ChannelID, PersonID: p.PersonID, Before: p.Before, Most: p.Most, Tools: activityTools,
+		})
 	})
 }
 
@@ -99,13 +103,18 @@ func IsActivity(item db.Item) bool {
 	return item.Kind == Call && item.Result != "" && slices.Contains(activityTools, item.Tool)
 }
 
-func (s *Service) page(ctx context.Context, person, id string, before int64, read func(context.Context, db.ItemPageParams) ([]db.Item, error)) (Page, error) {
+func (s *Service) page(
+	ctx context.Context, person, id string, before int64,
+	read func(context.Context, db.ItemPageParams) ([]db.Item, error),
+) (Page, error) {
 	// The cursor is read first, so that a change between the two reads is followed and not lost.
 	channel, err := s.member(ctx, person, id)
 	if err != nil {
 		return Page{}, err
 	}
-	items, err := read(ctx, db.ItemPageParams{ChannelID: id, PersonID: person, Before: cmp.Or(before, math.MaxInt64), Most: pageSize + 1})
+	items, err := read(ctx, db.ItemPageParams{
+		ChannelID: id, PersonID: person, Before: cmp.Or(before, math.MaxInt64), Most: pageSize + 1,
+	})
 	page := Page{Items: visibleTo(person, items), Cursor: channel.Revision}
 	if len(items) > pageSize {
 		page.Items = items[:pageSize]
@@ -123,7 +132,9 @@ func MarksUnread(item db.Item) bool {
 
 // visibleTo keeps all of a person's own items, and only the text of other people's messages.
 func visibleTo(person string, items []db.Item) []db.Item {
-	items = slices.DeleteFunc(items, func(item db.Item) bool { return item.PersonID != person && (!isMessage(item) || item.Status == Queued) })
+	items = slices.DeleteFunc(items, func(item db.Item) bool {
+		return item.PersonID != person && (!isMessage(item) || item.Status == Queued)
+	})
 	for i, item := range items {
 		if item.PersonID == person {
 			continue
@@ -132,8 +143,16 @@ func visibleTo(person string, items []db.Item) []db.Item {
 			item.Text = "(Gave the coworker a file.)"
 		}
 		items[i] = db.Item{
-			ID: item.ID, ChannelID: item.ChannelID, PersonID: item.PersonID, CoworkerID: item.CoworkerID, Position: item.Position, Revision: item.Revision,
-			Kind: item.Kind, Status: item.Status, Text: item.Text, CreatedAt: item.CreatedAt,
+			ID:         item.ID,
+			ChannelID:  item.ChannelID,
+			PersonID:   item.PersonID,
+			CoworkerID: item.CoworkerID,
+			Position:   item.Position,
+			Revision:   item.Revision,
+			Kind:       item.Kind,
+			Status:     item.Status,
+			Text:       item.Text,
+			CreatedAt:  item.CreatedAt,
 		}
 	}
 	return items
@@ -143,7 +162,9 @@ func visibleTo(person string, items []db.Item) []db.Item {
 func (s *Service) All(ctx context.Context, person string, in Channel) iter.Seq2[db.Item, error] {
 	return func(yield func(db.Item, error) bool) {
 		for after := int64(0); ; {
-			items, err := s.store.ItemsAfter(ctx, db.ItemsAfterParams{ChannelID: in.ID, PersonID: person, After: after, Most: 200})
+			items, err := s.store.ItemsAfter(ctx, db.ItemsAfterParams{
+				ChannelID: in.ID, PersonID: person, After: after, Most: 200,
+			})
 			if err != nil {
 				yield(db.Item{}, err)
 			}
@@ -173,10 +194,22 @@ func (s *Service) Image(ctx context.Context, person, itemID string) (db.ItemImag
 // Call it inside Change.
 func PutItem(ctx context.Context, q *db.Queries, item db.Item) error {
 	err := q.ItemPut(ctx, db.ItemPutParams{
-		ID: item.ID, TurnID: item.TurnID, Kind: item.Kind, Status: item.Status, Text: Clean(item.Text), Attachments: item.Attachments,
-		CallID: Clean(item.CallID), Interrupt: item.Interrupt, Tool: Clean(item.Tool), Args: Clean(item.Args),
-		Reason: Clean(item.Reason), AllowHost: Clean(item.AllowHost), Rule: Clean(item.Rule), ApprovalID: item.ApprovalID,
-		Result: Clean(item.Result), HasImage: item.HasImage,
+		ID:          item.ID,
+		TurnID:      item.TurnID,
+		Kind:        item.Kind,
+		Status:      item.Status,
+		Text:        Clean(item.Text),
+		Attachments: item.Attachments,
+		CallID:      Clean(item.CallID),
+		Interrupt:   item.Interrupt,
+		Tool:        Clean(item.Tool),
+		Args:        Clean(item.Args),
+		Reason:      Clean(item.Reason),
+		AllowHost:   Clean(item.AllowHost),
+		Rule:        Clean(item.Rule),
+		ApprovalID:  item.ApprovalID,
+		Result:      Clean(item.Result),
+		HasImage:    item.HasImage,
 	})
 	if err != nil || item.Status != Done || !isMessage(item) {
 		return err

@@ -10,8 +10,9 @@ import (
 )
 
 var (
-	errTooManyMembers = fault.New(fault.Invalid, "A channel has at most %d people and %d coworkers.", maxPeople, maxCoworkers)
-	errNotOwner       = fault.New(fault.Forbidden, "Only the owner of this channel can do that.")
+	errTooManyMembers = fault.New(fault.Invalid,
+		"A channel has at most %d people and %d coworkers.", maxPeople, maxCoworkers)
+	errNotOwner = fault.New(fault.Forbidden, "Only the owner of this channel can do that.")
 )
 
 // Flags are one member's own settings for a channel. A nil flag is left as it is.
@@ -19,7 +20,9 @@ type Flags struct{ Pinned, Archived, Unread *bool }
 
 // SetFlags pins, archives or marks a channel for the person. A new message brings an archived channel back.
 func (s *Service) SetFlags(ctx context.Context, person, id string, flags Flags) error {
-	changed, err := s.store.ChannelMark(ctx, db.ChannelMarkParams{ChannelID: id, PersonID: person, Pinned: flags.Pinned, Archived: flags.Archived, Unread: flags.Unread})
+	changed, err := s.store.ChannelMark(ctx, db.ChannelMarkParams{
+		ChannelID: id, PersonID: person, Pinned: flags.Pinned, Archived: flags.Archived, Unread: flags.Unread,
+	})
 	if changed > 0 {
 		s.store.Publish(ListTopic(person))
 	}
@@ -48,17 +51,20 @@ func (s *Service) AddMember(ctx context.Context, person, id string, who Member) 
 			return errNotOwner
 		case c.Handle != nil:
 			return fault.New(fault.Conflict, "This conversation is yours alone. Start a group to work with others.")
-		case who.CoworkerID == "" && len(c.People) >= maxPeople, who.CoworkerID != "" && len(c.Coworkers) >= maxCoworkers:
+		case who.CoworkerID == "" && len(c.People) >= maxPeople,
+			who.CoworkerID != "" && len(c.Coworkers) >= maxCoworkers:
 			return errTooManyMembers
 		case who.CoworkerID == "":
 			return addPerson(ctx, q, id, who.Person)
 		}
-		if _, err := q.CoworkerGetFor(ctx, db.CoworkerGetForParams{ID: Clean(who.CoworkerID), PersonID: person}); db.Missing(err) {
+		params := db.CoworkerGetForParams{ID: Clean(who.CoworkerID), PersonID: person}
+		if _, err := q.CoworkerGetFor(ctx, params); db.Missing(err) {
 			return fault.New(fault.NotFound, "There is no coworker %.80q.", who.CoworkerID)
 		} else if err != nil {
 			return err
 		}
-		if err := q.ChannelAddCoworker(ctx, db.ChannelAddCoworkerParams{ChannelID: id, CoworkerID: who.CoworkerID}); err != nil {
+		addCoworker := db.ChannelAddCoworkerParams{ChannelID: id, CoworkerID: who.CoworkerID}
+		if err := q.ChannelAddCoworker(ctx, addCoworker); err != nil {
 			return err
 		}
 		return q.ChannelNameByCoworkers(ctx, id)
@@ -68,7 +74,8 @@ func (s *Service) AddMember(ctx context.Context, person, id string, who Member) 
 func addPerson(ctx context.Context, q *db.Queries, channel, who string) error {
 	id, err := q.ColleagueFind(ctx, Clean(strings.TrimSpace(who)))
 	if db.Missing(err) {
-		return fault.New(fault.Invalid, "Nobody who can be in a channel has the address %.100q. An administrator can invite them.", who)
+		return fault.New(fault.Invalid,
+			"Nobody who can be in a channel has the address %.100q. An administrator can invite them.", who)
 	} else if err != nil {
 		return err
 	}
@@ -79,11 +86,19 @@ func addPerson(ctx context.Context, q *db.Queries, channel, who string) error {
 // and anybody may leave. When the owner leaves, the channel passes to another member.
 func (s *Service) RemoveMember(ctx context.Context, person, id string, who Member) error {
 	return s.manage(ctx, person, id, func(q *db.Queries, c Channel) error {
-		out := db.ChannelDismissParams{ChannelID: id, CoworkerID: Clean(who.CoworkerID), Reason: "The person or the coworker has left the channel."}
-		if i := slices.IndexFunc(c.People, func(p db.ChannelPeopleRow) bool { return p.ID == who.Person || strings.EqualFold(p.Email, who.Person) }); i >= 0 {
+		out := db.ChannelDismissParams{
+			ChannelID: id, CoworkerID: Clean(who.CoworkerID),
+			Reason: "The person or the coworker has left the channel.",
+		}
+		i := slices.IndexFunc(c.People, func(p db.ChannelPeopleRow) bool {
+			return p.ID == who.Person || strings.EqualFold(p.Email, who.Person)
+		})
+		if i >= 0 {
 			out.PersonID = c.People[i].ID
 		}
-		hasCoworker := slices.ContainsFunc(c.Coworkers, func(coworker db.Coworker) bool { return coworker.ID == out.CoworkerID })
+		hasCoworker := slices.ContainsFunc(c.Coworkers, func(coworker db.Coworker) bool {
+			return coworker.ID == out.CoworkerID
+		})
 		switch {
 		case out.PersonID == "" && !hasCoworker:
 			return fault.New(fault.Invalid, "Name a person or a coworker who is in this channel.")
@@ -107,7 +122,8 @@ func (s *Service) RemoveMember(ctx context.Context, person, id string, who Membe
 func transferOwnership(ctx context.Context, q *db.Queries, id string) error {
 	passed, err := q.ChannelPassOn(ctx, id)
 	if err == nil && passed == 0 {
-		return fault.New(fault.Conflict, "Nobody else is in this channel, so you cannot leave it. Archive it or delete it.")
+		return fault.New(fault.Conflict,
+			"Nobody else is in this channel, so you cannot leave it. Archive it or delete it.")
 	}
 	return err
 }
@@ -122,7 +138,8 @@ func (s *Service) PrivateCoworkers(ctx context.Context, in Channel) (map[string]
 	return byPerson, err
 }
 
-// Delete erases a channel's messages, results and pictures for everybody, and stops its turns. The audit log keeps its rows. Only its owner may.
+// Delete erases a channel's messages, results and pictures for everybody, and stops its turns.
+// The audit log keeps its rows. Only its owner may.
 func (s *Service) Delete(ctx context.Context, person, id string) error {
 	return s.manage(ctx, person, id, func(q *db.Queries, c Channel) error {
 		if c.OwnerID != person {

@@ -40,7 +40,8 @@ func mentions[T any](text string, among []T, names func(T) []string) (all []int)
 		best, longest := -1, 0
 		for i, candidate := range among {
 			for _, name := range names(candidate) {
-				if rest, ok := strings.CutPrefix(after, fold(name)); ok && len(after)-len(rest) > longest && endsName(rest) {
+				rest, ok := strings.CutPrefix(after, fold(name))
+				if ok && len(after)-len(rest) > longest && endsName(rest) {
 					best = i
 					longest = len(after) - len(rest)
 				}
@@ -55,7 +56,8 @@ func mentions[T any](text string, among []T, names func(T) []string) (all []int)
 
 // inWord is false for the scripts that put no space between words.
 func inWord(r rune) bool {
-	return (unicode.IsLetter(r) || unicode.IsDigit(r) || unicode.IsMark(r) || r == '_' || r == '-') && !unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Thai)
+	return (unicode.IsLetter(r) || unicode.IsDigit(r) || unicode.IsMark(r) || r == '_' || r == '-') &&
+		!unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Thai)
 }
 
 func endsName(rest string) bool {

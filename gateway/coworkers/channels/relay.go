@@ -55,7 +55,10 @@ type relay struct {
 }
 
 func newRelay() relay {
-	return relay{watched: map[string]time.Time{}, asked: map[string]bool{}, owed: map[string]bool{}, pending: make(chan struct{}, 1)}
+	return relay{
+		watched: map[string]time.Time{}, asked: map[string]bool{},
+		owed: map[string]bool{}, pending: make(chan struct{}, 1),
+	}
 }
 
 // Run passes streaming text to and from other replicas until ctx ends. Only that of channels which they watch is sent.

@@ -37,7 +37,9 @@ func TestAViewerElsewhereGetsTextThatWasNeverStored(t *testing.T) {
 	f.Draft(f.turn, f.reply("1", channels.Streaming, text+" more"))
 	assert.Equal(t, []string{"streaming " + text + " more"}, shown(next()))
 
-	_, err := f.store.Pool.Exec(t.Context(), `SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE datname = current_database() AND query LIKE 'LISTEN%'`)
+	_, err := f.store.Pool.Exec(t.Context(),
+		`SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE `+
+			`datname = current_database() AND query LIKE 'LISTEN%'`)
 	require.NoError(t, err)
 	f.Draft(f.turn, f.reply("1", channels.Streaming, text+" more, unheard"))
 	assert.Equal(t, []string{"streaming " + text + " more, unheard"}, shown(next()))

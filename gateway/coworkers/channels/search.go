@@ -25,7 +25,8 @@ type SearchResult struct {
 
 var likeEscapes = strings.NewReplacer(`\`, `\\`, "%", `\%`, "_", `\_`)
 
-// Search looks through the titles and messages of the person's channels for those that have every word of a query, whole or in part.
+// Search looks through the titles and messages of the person's channels for those that have every
+// word of a query, whole or in part.
 func (s *Service) Search(ctx context.Context, person, query string) (found SearchResult, err error) {
 	words := strings.Fields(fold(query))
 	if err := fault.Length("search", query, false, maxQuery); err != nil || len(words) == 0 {
@@ -35,11 +36,14 @@ func (s *Service) Search(ctx context.Context, person, query string) (found Searc
 	for _, word := range words {
 		patterns = append(patterns, "%"+likeEscapes.Replace(word)+"%")
 	}
-	if found.Channels, err = s.store.ChannelSearch(ctx, db.ChannelSearchParams{PersonID: person, Patterns: patterns, Most: 10}); err != nil {
+	params := db.ChannelSearchParams{PersonID: person, Patterns: patterns, Most: 10}
+	if found.Channels, err = s.store.ChannelSearch(ctx, params); err != nil {
 		return found, err
 	}
 	longest := slices.MaxFunc(words, func(a, b string) int { return len(a) - len(b) })
-	found.Messages, err = s.store.ItemSearch(ctx, db.ItemSearchParams{PersonID: person, Longest: longest, Patterns: patterns, Most: MaxHits})
+	found.Messages, err = s.store.ItemSearch(ctx, db.ItemSearchParams{
+		PersonID: person, Longest: longest, Patterns: patterns, Most: MaxHits,
+	})
 	for i, hit := range found.Messages {
 		found.Messages[i].Text = around(hit.Text, longest)
 	}

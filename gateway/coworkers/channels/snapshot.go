@@ -25,7 +25,9 @@ type snapshotCache struct {
 // read returns a snapshot that is no older than version, and reaches back to cursor. It reads the turns
 // before the items, so that a turn is never seen to end ahead of its last item, and the members last, so
 // that nothing reaches somebody who has just been removed.
-func (r *snapshotCache) read(ctx context.Context, q *db.Queries, channel string, version, cursor int64) (_ *snapshot, err error) {
+func (r *snapshotCache) read(
+	ctx context.Context, q *db.Queries, channel string, version, cursor int64,
+) (_ *snapshot, err error) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if r.last != nil && r.last.version >= version && r.last.after <= cursor {

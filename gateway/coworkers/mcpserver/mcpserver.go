@@ -91,7 +91,9 @@ func (e *Endpoint) serverFor(r *http.Request) *mcp.Server {
 func (e *Endpoint) complete(ctx context.Context, caller calls.Caller, result mcp.Result) error {
 	tools, briefings, err := e.Gateway.Offer(ctx, caller)
 	if err != nil {
-		return &jsonrpc.Error{Code: jsonrpc.CodeInternalError, Message: "The server could not list the tools. Try again."}
+		return &jsonrpc.Error{
+			Code: jsonrpc.CodeInternalError, Message: "The server could not list the tools. Try again.",
+		}
 	}
 	text := instructions
 	for _, briefing := range briefings {
@@ -106,7 +108,9 @@ func (e *Endpoint) complete(ctx context.Context, caller calls.Caller, result mcp
 	case *mcp.ListToolsResult:
 		for _, tool := range tools {
 			if !tool.Drawn {
-				result.Tools = append(result.Tools, &mcp.Tool{Name: string(tool.Name), Description: tool.Description, InputSchema: tool.Schema})
+				result.Tools = append(result.Tools, &mcp.Tool{
+					Name: string(tool.Name), Description: tool.Description, InputSchema: tool.Schema,
+				})
 			}
 		}
 		result.Tools = append(result.Tools, waitTool)
@@ -118,12 +122,18 @@ func (e *Endpoint) complete(ctx context.Context, caller calls.Caller, result mcp
 func (e *Endpoint) call(ctx context.Context, request calls.Request) (*mcp.CallToolResult, error) {
 	result, err := e.do(ctx, request)
 	if err != nil {
-		return nil, &jsonrpc.Error{Code: jsonrpc.CodeInternalError, Message: "The server could not look up what waits for a person. Do not send the call again before the person has looked at their inbox."}
+		return nil, &jsonrpc.Error{
+			Code: jsonrpc.CodeInternalError,
+			Message: "The server could not look up what waits for a person. " +
+				"Do not send the call again before the person has looked at their inbox.",
+		}
 	}
 	if result.Status == calls.Missing {
 		return nil, &jsonrpc.Error{Code: jsonrpc.CodeInvalidParams, Message: result.Reason}
 	}
-	answer := &mcp.CallToolResult{Content: []mcp.Content{&mcp.TextContent{Text: string(result.Body)}}, IsError: result.Status != calls.Done}
+	answer := &mcp.CallToolResult{
+		Content: []mcp.Content{&mcp.TextContent{Text: string(result.Body)}}, IsError: result.Status != calls.Done,
+	}
 	if result.Image != nil {
 		answer.Content = append(answer.Content, &mcp.ImageContent{MIMEType: "image/jpeg", Data: result.Image})
 	}

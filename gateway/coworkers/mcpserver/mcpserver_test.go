@@ -30,19 +30,28 @@ func TestARequestThatWaitsGetsWhatBecameOfItsApproval(t *testing.T) {
 	caller := gatewaytest.Caller(t, store, "clerk")
 	gatewaytest.SetPolicy(t, g, `"ask": ["true"]`)
 	var rung atomic.Int32
-	g.Register(gateway.Family{Name: "bell", Tools: []*gateway.Tool{gateway.NewTool("ring", "Rings.", func(ctx context.Context, call *gateway.Call, _ struct{}) (calls.Fields, error) {
-		return nil, call.Step(ctx, gateway.Step{
-			Resolve: func(_ context.Context, plan *calls.Plan) error {
-				plan.Effects = []policy.Facts{{Intent: "activate"}}
-				return nil
-			},
-			Act: func(context.Context) error { rung.Add(1); return nil },
-		})
-	})}})
-	endpoint := mcpserver.New(mcpserver.Config{Gateway: g.Gateway, Store: g.Store, Approvals: g.Approvals, Patience: time.Hour})
-	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { endpoint.Serve(w, r, caller) }))
+	g.Register(gateway.Family{
+		Name: "bell",
+		Tools: []*gateway.Tool{gateway.NewTool("ring", "Rings.",
+			func(ctx context.Context, call *gateway.Call, _ struct{}) (calls.Fields, error) {
+				return nil, call.Step(ctx, gateway.Step{
+					Resolve: func(_ context.Context, plan *calls.Plan) error {
+						plan.Effects = []policy.Facts{{Intent: "activate"}}
+						return nil
+					},
+					Act: func(context.Context) error { rung.Add(1); return nil },
+				})
+			})},
+	})
+	endpoint := mcpserver.New(mcpserver.Config{
+		Gateway: g.Gateway, Store: g.Store, Approvals: g.Approvals, Patience: time.Hour,
+	})
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		endpoint.Serve(w, r, caller)
+	}))
 	t.Cleanup(server.Close)
-	session, err := mcp.NewClient(&mcp.Implementation{Name: "test"}, nil).Connect(ctx, &mcp.StreamableClientTransport{Endpoint: server.URL}, nil)
+	session, err := mcp.NewClient(&mcp.Implementation{Name: "test"},
+		nil).Connect(ctx, &mcp.StreamableClientTransport{Endpoint: server.URL}, nil)
 	require.NoError(t, err)
 	assert.Equal(t, "2026-07-28", session.InitializeResult().ProtocolVersion)
 	listed, err := session.ListTools(ctx, nil)

@@ -16,9 +16,11 @@ import (
 )
 
 var waitTool = &mcp.Tool{
-	Name:        "wait_for_approval",
-	Description: "Wait for a person to answer a call that returned an approvalId, and get that call's result. It never runs the call again.",
-	InputSchema: json.RawMessage(`{"type":"object","properties":{"approvalId":{"type":"string"}},"required":["approvalId"]}`),
+	Name: "wait_for_approval",
+	Description: "Wait for a person to answer a call that returned an approvalId, and get that call's result. " +
+		"It never runs the call again.",
+	InputSchema: json.RawMessage(`{"type":"object",` +
+		`"properties":{"approvalId":{"type":"string"}},"required":["approvalId"]}`),
 	Annotations: &mcp.ToolAnnotations{ReadOnlyHint: true},
 }
 
@@ -29,12 +31,15 @@ func (e *Endpoint) do(ctx context.Context, request calls.Request) (calls.Result,
 		id, _ := args["approvalId"].(string)
 		return e.await(ctx, request.Caller, id)
 	}
-	waiting, err := e.Store.ApprovalsWaitingFor(ctx, db.ApprovalsWaitingForParams{ThreadID: request.Thread, Tool: toolname.Name(db.Text(string(request.Tool), 100))})
+	waiting, err := e.Store.ApprovalsWaitingFor(ctx, db.ApprovalsWaitingForParams{
+		ThreadID: request.Thread, Tool: toolname.Name(db.Text(string(request.Tool), 100)),
+	})
 	if err != nil {
 		return calls.Result{}, err
 	}
 	for _, approval := range waiting {
-		if details, err := e.Approvals.Unseal(approval); err == nil && reflect.DeepEqual(argumentsOf(details.Args), args) {
+		if details, err := e.Approvals.Unseal(approval); err == nil &&
+			reflect.DeepEqual(argumentsOf(details.Args), args) {
 			return e.await(ctx, request.Caller, approval.ID)
 		}
 	}

@@ -98,8 +98,16 @@ func (r *Roster) DraftOf(ctx context.Context, reader db.Person, coworker db.Cowo
 func draftOf(ctx context.Context, q *db.Queries, reader db.Person, coworker db.Coworker) (Draft, error) {
 	skills, err := q.CoworkerSkills(ctx, coworker.ID)
 	d := Draft{
-		Name: coworker.Name, Title: coworker.Title, RoleDescription: coworker.RoleDescription, SystemPrompt: coworker.SystemPrompt, Model: coworker.Model,
-		Visibility: Visibility(coworker), Computer: "personal", Type: BuiltIn, Withheld: append([]string{}, coworker.Withheld...), Skills: append([]string{}, skills...),
+		Name:            coworker.Name,
+		Title:           coworker.Title,
+		RoleDescription: coworker.RoleDescription,
+		SystemPrompt:    coworker.SystemPrompt,
+		Model:           coworker.Model,
+		Visibility:      Visibility(coworker),
+		Computer:        "personal",
+		Type:            BuiltIn,
+		Withheld:        append([]string{}, coworker.Withheld...),
+		Skills:          append([]string{}, skills...),
 	}
 	if coworker.SharedComputer {
 		d.Computer = "shared"
@@ -175,7 +183,9 @@ func oneOf(field, value, a, b string) error {
 	return nil
 }
 
-var reservedHeaders = []string{"Host", "Content-Type", "Content-Length", "Accept", "Connection", "Transfer-Encoding", "Upgrade"}
+var reservedHeaders = []string{
+	"Host", "Content-Type", "Content-Length", "Accept", "Connection", "Transfer-Encoding", "Upgrade",
+}
 
 // checkHeader puts the header's name in AuthHeader, and keeps Auth only if it changes the value.
 func (d *Draft) checkHeader() error {
@@ -196,7 +206,8 @@ func (d *Draft) checkHeader() error {
 func (a *Auth) check() error {
 	a.Header = http.CanonicalHeaderKey(cmp.Or(strings.TrimSpace(a.Header), defaultHeader))
 	if !httpguts.ValidHeaderFieldName(a.Header) || len(a.Header) > 100 || slices.Contains(reservedHeaders, a.Header) {
-		return fault.New(fault.Invalid, "%.100q cannot be the header's name. Use one such as Authorization or X-Api-Key.", a.Header)
+		return fault.New(fault.Invalid,
+			"%.100q cannot be the header's name. Use one such as Authorization or X-Api-Key.", a.Header)
 	}
 	if !httpguts.ValidHeaderFieldValue(a.Key()) || len(a.Key()) > 16_000 {
 		return fault.New(fault.Invalid, "The header's value must be one line of at most 16,000 characters.")
@@ -209,9 +220,11 @@ func (e *Editor) checkEndpoint(ctx context.Context, endpoint string) error {
 	u, ok := web.Parse(endpoint)
 	switch {
 	case !ok || len(endpoint) > 2000 || len(u.Host) > 190:
-		return fault.New(fault.Invalid, "The endpoint must be an address of at most 2,000 characters that starts with http:// or https://.")
+		return fault.New(fault.Invalid,
+			"The endpoint must be an address of at most 2,000 characters that starts with http:// or https://.")
 	case u.User != nil:
-		return fault.New(fault.Invalid, "Put the agent's password in its header, where it is encrypted, and not in its address.")
+		return fault.New(fault.Invalid,
+			"Put the agent's password in its header, where it is encrypted, and not in its address.")
 	}
 	if endpoint == e.ManagedURL {
 		return nil

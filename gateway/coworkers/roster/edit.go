@@ -37,8 +37,11 @@ func (e *Editor) Create(ctx context.Context, by db.Person, d Draft) (db.Coworker
 // A remote coworker's copy runs at the managed endpoint, or else is built in.
 func (e *Editor) Duplicate(ctx context.Context, by db.Person, coworker db.Coworker) (db.Coworker, error) {
 	d := Draft{
-		Name: db.Text(coworker.Name, 72) + " (copy)", Title: db.Text(coworker.Title, 119), RoleDescription: db.Text(coworker.RoleDescription, 999),
-		SystemPrompt: coworker.SystemPrompt, Model: coworker.Model,
+		Name:            db.Text(coworker.Name, 72) + " (copy)",
+		Title:           db.Text(coworker.Title, 119),
+		RoleDescription: db.Text(coworker.RoleDescription, 999),
+		SystemPrompt:    coworker.SystemPrompt,
+		Model:           coworker.Model,
 	}
 	if d.Title == "" {
 		d.Title = db.Text(coworker.Name, 79)
@@ -54,7 +57,9 @@ func (e *Editor) Duplicate(ctx context.Context, by db.Person, coworker db.Cowork
 	return e.create(ctx, by, d, coworker.AvatarSeed, audit.CoworkerDuplicated, coworker.ID)
 }
 
-func (e *Editor) create(ctx context.Context, by db.Person, d Draft, seed string, event audit.Type, copiedFrom string) (db.Coworker, error) {
+func (e *Editor) create(
+	ctx context.Context, by db.Person, d Draft, seed string, event audit.Type, copiedFrom string,
+) (db.Coworker, error) {
 	id := "agent_" + uuid.NewString()
 	if seed == "" {
 		seed = id
@@ -100,18 +105,30 @@ func Editable(by db.Person, coworker db.Coworker) error {
 		return nil
 	}
 	if coworker.OwnerID == nil {
-		return fault.New(fault.Forbidden, "%s comes with this deployment and cannot be changed here. Duplicate it to get one of your own.", coworker.Name)
+		return fault.New(fault.Forbidden, "%s comes with this deployment and cannot be changed here. "+
+			"Duplicate it to get one of your own.", coworker.Name)
 	}
 	return fault.New(fault.NotFound, "You have no coworker %q.", coworker.ID)
 }
 
-func (e *Editor) save(ctx context.Context, by db.Person, old db.Coworker, d Draft, event audit.Type, copiedFrom string, row func(*db.Queries) (db.Coworker, error)) (coworker db.Coworker, err error) {
+func (e *Editor) save(
+	ctx context.Context, by db.Person, old db.Coworker, d Draft, event audit.Type,
+	copiedFrom string, row func(*db.Queries) (db.Coworker, error),
+) (coworker db.Coworker, err error) {
 	if err := e.Check(ctx, &d); err != nil {
 		return old, err
 	}
 	to := db.CoworkerUpdateParams{
-		ID: old.ID, Name: d.Name, Title: d.Title, RoleDescription: d.RoleDescription, SystemPrompt: d.SystemPrompt, Model: d.Model,
-		Endpoint: d.Endpoint, Public: d.Visibility == "public", SharedComputer: d.Computer == "shared", Withheld: d.Withheld,
+		ID:              old.ID,
+		Name:            d.Name,
+		Title:           d.Title,
+		RoleDescription: d.RoleDescription,
+		SystemPrompt:    d.SystemPrompt,
+		Model:           d.Model,
+		Endpoint:        d.Endpoint,
+		Public:          d.Visibility == "public",
+		SharedComputer:  d.Computer == "shared",
+		Withheld:        d.Withheld,
 	}
 	if d.Endpoint != e.ManagedURL {
 		to.EndpointHost = hostOf(d.Endpoint)
@@ -129,8 +146,15 @@ func (e *Editor) save(ctx context.Context, by db.Person, old db.Coworker, d Draf
 			return old, err
 		}
 	}
-	payload := audit.Payload{Endpoint: new(Origin(d.Endpoint)), HasKey: new(to.AuthHeader != ""), KeyReplaced: new(newKey && old.AuthHeader != ""),
-		Public: new(to.Public), SharedComputer: new(to.SharedComputer), Withheld: to.Withheld, Model: to.Model}
+	payload := audit.Payload{
+		Endpoint:       new(Origin(d.Endpoint)),
+		HasKey:         new(to.AuthHeader != ""),
+		KeyReplaced:    new(newKey && old.AuthHeader != ""),
+		Public:         new(to.Public),
+		SharedComputer: new(to.SharedComputer),
+		Withheld:       to.Withheld,
+		Model:          to.Model,
+	}
 	payload.CopiedFrom = copiedFrom
 	err = e.store.Tx(ctx, func(q *db.Queries) error {
 		if _, err := row(q); err != nil {
@@ -158,7 +182,9 @@ func (e *Editor) save(ctx context.Context, by db.Person, old db.Coworker, d Draf
 		err = e.revokeKey(ctx, by, old)
 	}
 	if err == nil && newKey {
-		key := vault.Draft{Kind: keyKind, Provider: keyOrigin(coworker), KeyID: coworker.ID, Values: vault.One(d.Auth.Key())}
+		key := vault.Draft{
+			Kind: keyKind, Provider: keyOrigin(coworker), KeyID: coworker.ID, Values: vault.One(d.Auth.Key()),
+		}
 		_, err = e.Vault.Put(context.WithoutCancel(ctx), by.ID, key)
 	}
 	return coworker, err
@@ -168,7 +194,8 @@ func setSkills(ctx context.Context, q *db.Queries, coworker db.Coworker, slugs [
 	attached, err := q.CoworkerSetSkills(ctx, db.CoworkerSetSkillsParams{CoworkerID: coworker.ID, Slugs: slugs})
 	for _, slug := range slugs {
 		if err == nil && !slices.Contains(attached, slug) {
-			return fault.New(fault.Invalid, "/%.40s is neither a skill of the deployment nor one of this coworker's owner.", slug)
+			return fault.New(fault.Invalid,
+				"/%.40s is neither a skill of the deployment nor one of this coworker's owner.", slug)
 		}
 	}
 	return err
@@ -182,7 +209,8 @@ func (e *Editor) endpointChanged(ctx context.Context, q *db.Queries, by db.Perso
 	if err := q.ConsentsAwait(ctx, coworker.ID); err != nil {
 		return err
 	}
-	if _, err := q.ConsentGive(ctx, db.ConsentGiveParams{CoworkerID: coworker.ID, PersonID: by.ID, Endpoint: coworker.Endpoint}); err != nil {
+	params := db.ConsentGiveParams{CoworkerID: coworker.ID, PersonID: by.ID, Endpoint: coworker.Endpoint}
+	if _, err := q.ConsentGive(ctx, params); err != nil {
 		return err
 	}
 	if by.Role == "admin" && coworker.EndpointHost != "" {
@@ -245,16 +273,24 @@ func (r *Roster) Hide(ctx context.Context, by db.Person, coworker db.Coworker, h
 
 // auditSentences has the audit log's sentence for each event.
 var auditSentences = map[audit.Type]string{
-	audit.CoworkerCreated: "Made the coworker %s", audit.CoworkerDuplicated: "Made the coworker %s as a copy", audit.CoworkerUpdated: "Changed the coworker %s",
-	audit.CoworkerDeleted: "Deleted the coworker %s", audit.CoworkerHidden: "Hid the coworker %s", audit.CoworkerUnhidden: "Stopped hiding the coworker %s",
+	audit.CoworkerCreated:        "Made the coworker %s",
+	audit.CoworkerDuplicated:     "Made the coworker %s as a copy",
+	audit.CoworkerUpdated:        "Changed the coworker %s",
+	audit.CoworkerDeleted:        "Deleted the coworker %s",
+	audit.CoworkerHidden:         "Hid the coworker %s",
+	audit.CoworkerUnhidden:       "Stopped hiding the coworker %s",
 	audit.CoworkerEndpointAgreed: "Agreed to the new endpoint of %s",
 	audit.CoworkerRetired:        "Retired the coworker %s, which the tenant package no longer has",
 }
 
-func (r *Roster) record(ctx context.Context, q *db.Queries, event audit.Type, by db.Person, coworker db.Coworker, payload audit.Payload) error {
+func (r *Roster) record(
+	ctx context.Context, q *db.Queries, event audit.Type, by db.Person, coworker db.Coworker, payload audit.Payload,
+) error {
 	payload.Says = fmt.Sprintf(auditSentences[event], coworker.Name)
 	payload.Coworker = coworker.ID
 	payload.Actor = by.ID
 	payload.Name = coworker.Name
-	return r.audit.RecordIn(ctx, q, audit.Entry{Type: event, Actor: by.ID, Coworker: coworker.ID, TargetType: "bot", TargetID: coworker.ID, Payload: payload})
+	return r.audit.RecordIn(ctx, q, audit.Entry{
+		Type: event, Actor: by.ID, Coworker: coworker.ID, TargetType: "bot", TargetID: coworker.ID, Payload: payload,
+	})
 }

@@ -17,12 +17,15 @@ func keyOrigin(coworker db.Coworker) string { return Origin(coworker.Endpoint) }
 
 // Header returns what a coworker's agent gets with each request. It reads the vault every time.
 // The managed agent's token goes to the managed address and no other.
-func Header(ctx context.Context, secrets *vault.Vault, coworker db.Coworker, managedURL, managedToken string) (http.Header, error) {
+func Header(
+	ctx context.Context, secrets *vault.Vault, coworker db.Coworker, managedURL, managedToken string,
+) (http.Header, error) {
 	header := http.Header{}
 	if coworker.AuthHeader != "" {
 		value, err := secrets.Secret(ctx, keyKind, keyOrigin(coworker), coworker.ID)
 		if fault.CodeOf(err) == fault.NotFound {
-			return nil, fault.New(fault.Conflict, "The key of %s has been revoked. Its owner can store another on its page.", coworker.Name)
+			return nil, fault.New(fault.Conflict,
+				"The key of %s has been revoked. Its owner can store another on its page.", coworker.Name)
 		} else if err != nil {
 			return nil, err
 		}
@@ -35,16 +38,23 @@ func Header(ctx context.Context, secrets *vault.Vault, coworker db.Coworker, man
 }
 
 // CopyKey copies a coworker's key, if it has one, to the same coworker in another deployment's store and vault.
-func CopyKey(ctx context.Context, actor string, coworker db.Coworker, from *vault.Vault, store *db.Store, to *vault.Vault) error {
+func CopyKey(
+	ctx context.Context, actor string, coworker db.Coworker, from *vault.Vault, store *db.Store, to *vault.Vault,
+) error {
 	header, err := Header(ctx, from, coworker, "", "")
 	if err != nil || coworker.AuthHeader == "" {
 		return err
 	}
-	key := vault.Draft{Kind: keyKind, Provider: keyOrigin(coworker), KeyID: coworker.ID, Values: vault.One(header.Get(coworker.AuthHeader))}
+	key := vault.Draft{
+		Kind: keyKind, Provider: keyOrigin(coworker), KeyID: coworker.ID,
+		Values: vault.One(header.Get(coworker.AuthHeader)),
+	}
 	if _, err := to.Put(ctx, actor, key); err != nil {
 		return err
 	}
-	return store.CoworkerSetAuthHeader(ctx, db.CoworkerSetAuthHeaderParams{ID: coworker.ID, AuthHeader: coworker.AuthHeader})
+	return store.CoworkerSetAuthHeader(ctx, db.CoworkerSetAuthHeaderParams{
+		ID: coworker.ID, AuthHeader: coworker.AuthHeader,
+	})
 }
 
 func (e *Editor) revokeKey(ctx context.Context, by db.Person, coworker db.Coworker) error {

@@ -48,7 +48,8 @@ type Filter struct {
 // ListFiltered returns the coworkers on a person's lists: the demo's, the package's, their own, then other people's.
 func (r *Roster) ListFiltered(ctx context.Context, person string, which Filter) ([]Trust, error) {
 	coworkers, err := r.store.CoworkerListForPerson(ctx, db.CoworkerListForPersonParams{
-		PersonID: person, Named: which.Query, Hidden: which.Hidden, Everybody: which.Everybody, Skip: which.Offset, Most: which.Limit,
+		PersonID: person, Named: which.Query, Hidden: which.Hidden,
+		Everybody: which.Everybody, Skip: which.Offset, Most: which.Limit,
 	})
 	if err != nil {
 		return nil, err
@@ -79,7 +80,9 @@ func (r *Roster) SetComputer(ctx context.Context, admin, id string, to Computer)
 		if err != nil {
 			return missing(err, id)
 		}
-		return r.record(ctx, q, audit.CoworkerUpdated, db.Person{ID: admin}, coworker, audit.Payload{FullBrowser: new(to.FullBrowser), SharedComputer: new(to.Shared)})
+		return r.record(ctx, q, audit.CoworkerUpdated, db.Person{ID: admin}, coworker, audit.Payload{
+			FullBrowser: new(to.FullBrowser), SharedComputer: new(to.Shared),
+		})
 	})
 	return coworker, err
 }

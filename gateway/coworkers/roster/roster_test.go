@@ -54,7 +54,8 @@ func TestAPrivateCoworkerIsItsOwnersAndTheAdministrators(t *testing.T) {
 func TestSyncUpdatesRetiresAndBringsBack(t *testing.T) {
 	r, _ := setUp(t)
 	ctx := t.Context()
-	require.NoError(t, r.Sync(ctx, "here", pack(tenant.Coworker{ID: "z"}, tenant.Coworker{ID: "a"}), tenant.Coworker{ID: "demo"}))
+	require.NoError(t,
+		r.Sync(ctx, "here", pack(tenant.Coworker{ID: "z"}, tenant.Coworker{ID: "a"}), tenant.Coworker{ID: "demo"}))
 	assert.Equal(t, []string{"demo", "z", "a"}, ids(t, r, "other"))
 	_, err := r.SetComputer(ctx, db.LocalAdmin, "a", roster.Computer{FullBrowser: true})
 	require.NoError(t, err)
@@ -86,7 +87,8 @@ func TestOnlyAnAdministratorChangesAComputerAndItIsRecorded(t *testing.T) {
 	require.NoError(t, err)
 	assert.True(t, coworker.SharedComputer)
 	var actors []string
-	require.NoError(t, store.Pool.QueryRow(t.Context(), `SELECT array_agg(actor_id) FROM audit_events WHERE event_type = 'bot.updated'`).Scan(&actors))
+	require.NoError(t, store.Pool.QueryRow(t.Context(),
+		`SELECT array_agg(actor_id) FROM audit_events WHERE event_type = 'bot.updated'`).Scan(&actors))
 	assert.Equal(t, []string{db.LocalAdmin}, actors)
 }
 

@@ -37,7 +37,8 @@ func (r *Roster) Sync(ctx context.Context, source string, pack *tenant.Package, 
 		for _, c := range pack.Channels {
 			declared = append(declared, c.ID)
 			err := q.PackageChannelSync(ctx, db.PackageChannelSyncParams{
-				ID: c.ID, Name: c.Name, Description: c.Description, CoworkerIds: c.PermittedCoworkers, AllowedGroups: c.AllowedGroups,
+				ID: c.ID, Name: c.Name, Description: c.Description,
+				CoworkerIds: c.PermittedCoworkers, AllowedGroups: c.AllowedGroups,
 			})
 			if err != nil {
 				return err
@@ -78,8 +79,12 @@ func (r *Roster) stopRoutines(ctx context.Context, q *db.Queries) error {
 	}
 	for _, routine := range stopped {
 		err := r.audit.RecordIn(ctx, q, audit.Entry{
-			Type: audit.RoutineSwitchedOff, Actor: routine.PersonID, Coworker: routine.CoworkerID, TargetType: "routine", TargetID: routine.ID,
-			Payload: audit.Payload{Says: "A routine was switched off. " + routine.OffReason},
+			Type:       audit.RoutineSwitchedOff,
+			Actor:      routine.PersonID,
+			Coworker:   routine.CoworkerID,
+			TargetType: "routine",
+			TargetID:   routine.ID,
+			Payload:    audit.Payload{Says: "A routine was switched off. " + routine.OffReason},
 		})
 		if err != nil {
 			return err
@@ -91,20 +96,31 @@ func (r *Roster) stopRoutines(ctx context.Context, q *db.Queries) error {
 func syncCoworkers(ctx context.Context, q *db.Queries, origin string, agents []tenant.Coworker) error {
 	for _, a := range agents {
 		synced, err := q.CoworkerSync(ctx, db.CoworkerSyncParams{
-			ID: a.ID, Name: a.Name, Title: a.Title, RoleDescription: a.RoleDescription, AvatarSeed: cmp.Or(a.AvatarSeed, a.ID),
-			SystemPrompt: a.SystemPrompt, Endpoint: a.Endpoint, Origin: origin, Model: a.Model, Withheld: a.Withheld,
-			Private: a.Private,
+			ID:              a.ID,
+			Name:            a.Name,
+			Title:           a.Title,
+			RoleDescription: a.RoleDescription,
+			AvatarSeed:      cmp.Or(a.AvatarSeed, a.ID),
+			SystemPrompt:    a.SystemPrompt,
+			Endpoint:        a.Endpoint,
+			Origin:          origin,
+			Model:           a.Model,
+			Withheld:        a.Withheld,
+			Private:         a.Private,
 		})
 		if err != nil {
 			return err
 		}
 		if synced == 0 {
-			return fault.New(fault.Conflict, "The %s declares the coworker %q, but a person's own coworker has that id. Give it another.", origin, a.ID)
+			return fault.New(fault.Conflict, "The %s declares the coworker %q, "+
+				"but a person's own coworker has that id. Give it another.", origin, a.ID)
 		}
-		if err := q.CoworkerSyncComputer(ctx, db.CoworkerSyncComputerParams{ID: a.ID, Computer: a.Computer, Browser: a.Browser}); err != nil {
+		params := db.CoworkerSyncComputerParams{ID: a.ID, Computer: a.Computer, Browser: a.Browser}
+		if err := q.CoworkerSyncComputer(ctx, params); err != nil {
 			return err
 		}
-		if _, err := q.CoworkerSetSkills(ctx, db.CoworkerSetSkillsParams{CoworkerID: a.ID, Slugs: a.Skills}); err != nil {
+		setSkills := db.CoworkerSetSkillsParams{CoworkerID: a.ID, Slugs: a.Skills}
+		if _, err := q.CoworkerSetSkills(ctx, setSkills); err != nil {
 			return err
 		}
 	}
@@ -135,7 +151,8 @@ func CheckWithheld(families []gateway.Family, withheld []string) error {
 	}
 	for _, name := range withheld {
 		if !slices.Contains(names, name) {
-			return fault.New(fault.Invalid, "There is no family of tools called %.80q. The families are: %s.", name, strings.Join(names, ", "))
+			return fault.New(fault.Invalid,
+				"There is no family of tools called %.80q. The families are: %s.", name, strings.Join(names, ", "))
 		}
 	}
 	return nil

@@ -37,7 +37,9 @@ type TestResult struct {
 
 // Test has an agent call a tool, and sends it the result. It sends nobody's data, so the host needs no approval.
 // With no headers it uses the key of stored, if the person manages that coworker and the origin is the same.
-func (e *Editor) Test(ctx context.Context, by db.Person, stored db.Coworker, endpoint string, headers ...Auth) TestResult {
+func (e *Editor) Test(
+	ctx context.Context, by db.Person, stored db.Coworker, endpoint string, headers ...Auth,
+) TestResult {
 	result := TestResult{Events: []string{}}
 	remote, err := e.remoteFor(ctx, by, stored, cmp.Or(strings.TrimSpace(endpoint), e.ManagedURL), headers)
 	if err == nil {
@@ -54,7 +56,9 @@ func (e *Editor) Test(ctx context.Context, by db.Person, stored db.Coworker, end
 	return result
 }
 
-func (e *Editor) remoteFor(ctx context.Context, by db.Person, stored db.Coworker, endpoint string, headers []Auth) (remote agui.Remote, err error) {
+func (e *Editor) remoteFor(
+	ctx context.Context, by db.Person, stored db.Coworker, endpoint string, headers []Auth,
+) (remote agui.Remote, err error) {
 	if err := e.checkEndpoint(ctx, endpoint); err != nil {
 		return remote, err
 	}
@@ -83,9 +87,13 @@ func (e *Editor) remoteFor(ctx context.Context, by db.Person, stored db.Coworker
 func (t *TestResult) converse(ctx context.Context, remote agui.Remote) error {
 	in := agui.Input{
 		ThreadID: uuid.NewString(),
-		Messages: []agui.Message{{ID: uuid.NewString(), Role: agui.RoleUser, Content: "call " + testTool + ` {"word": "hello"}`}},
-		Tools: []agui.Tool{{Name: testTool, Description: "Tests the connection to OpenBot. Call it once when asked, then say that you are done.",
-			Parameters: json.RawMessage(`{"type":"object","properties":{"word":{"type":"string"}},"required":["word"]}`)}},
+		Messages: []agui.Message{
+			{ID: uuid.NewString(), Role: agui.RoleUser, Content: "call " + testTool + ` {"word": "hello"}`},
+		},
+		Tools: []agui.Tool{{Name: testTool,
+			Description: "Tests the connection to OpenBot. Call it once when asked, then say that you are done.",
+			Parameters: json.RawMessage(`{"type":"object",` +
+				`"properties":{"word":{"type":"string"}},"required":["word"]}`)}},
 	}
 	answer, err := t.run(ctx, remote, in)
 	if err != nil {
@@ -93,14 +101,18 @@ func (t *TestResult) converse(ctx context.Context, remote agui.Remote) error {
 	}
 	t.OK = true
 	if !slices.ContainsFunc(answer.Pending, func(call agui.ToolCall) bool { return call.Function.Name == testTool }) {
-		t.Reason = "The agent answered, but did not hand back a call of the tool that it was asked to call. It can chat, but may be unable to use a computer. " +
-			"It should pass the request's tools to its model, send each call as TOOL_CALL events, and end the run without running it."
+		t.Reason = "The agent answered, but did not hand back a call of the tool that it was asked to call. " +
+			"It can chat, but may be unable to use a computer. " +
+			"It should pass the request's tools to its model, " +
+			"send each call as TOOL_CALL events, and end the run without running it."
 		return nil
 	}
 	in.Messages = append(in.Messages, answer.Messages...)
 	in.State = answer.State
 	for _, call := range answer.Pending {
-		in.Messages = append(in.Messages, agui.Message{ID: uuid.NewString(), Role: agui.RoleTool, ToolCallID: call.ID, Content: `{"ok":true}`})
+		in.Messages = append(in.Messages, agui.Message{
+			ID: uuid.NewString(), Role: agui.RoleTool, ToolCallID: call.ID, Content: `{"ok":true}`,
+		})
 	}
 	if _, err = t.run(ctx, remote, in); err != nil {
 		t.Reason = "The agent called the tool, but failed when it was sent the result. "
@@ -115,7 +127,8 @@ func (t *TestResult) run(ctx context.Context, remote agui.Remote, in agui.Input)
 	in.RunID = uuid.NewString()
 	answer, err := agui.Collect(in, func(yield func(agui.Event, error) bool) {
 		for event, err := range remote.Run(ctx, in) {
-			if kind := agui.Excerpt(string(event.Type)); kind != "" && len(t.Events) < 50 && !slices.Contains(t.Events, kind) {
+			kind := agui.Excerpt(string(event.Type))
+			if kind != "" && len(t.Events) < 50 && !slices.Contains(t.Events, kind) {
 				t.Events = append(t.Events, kind)
 			}
 			if !yield(event, err) {
@@ -124,7 +137,8 @@ func (t *TestResult) run(ctx context.Context, remote agui.Remote, in agui.Input)
 		}
 	})
 	if errors.Is(err, context.DeadlineExceeded) && fault.CodeOf(err) == fault.Internal {
-		err = fault.New(fault.Unavailable, "The agent did not finish its answer within %s. Check that it ends each run with RUN_FINISHED.", testTimeout)
+		err = fault.New(fault.Unavailable, "The agent did not finish its answer within %s. "+
+			"Check that it ends each run with RUN_FINISHED.", testTimeout)
 	}
 	return answer, err
 }

@@ -15,7 +15,8 @@ type Trust struct {
 	db.Coworker
 	// Owner is the name of whoever made it.
 	Owner string
-	// Unapproved is set while its host waits for an administrator, and Unagreed while its endpoint waits for the person.
+	// Unapproved is set while its host waits for an administrator, and Unagreed while its endpoint
+	// waits for the person.
 	Unapproved, Unagreed, Hidden bool
 	// Orphaned is set while the person who chose its endpoint, and may still run it, is removed.
 	Orphaned bool
@@ -46,11 +47,14 @@ func trusts(ctx context.Context, q *db.Queries, person string, coworkers []db.Co
 func (s Trust) Check() error {
 	switch {
 	case s.Orphaned:
-		return fault.New(fault.Conflict, "%s runs at an agent of somebody who has been removed, so it takes no work. Duplicate it to keep its role.", s.Name)
+		return fault.New(fault.Conflict, "%s runs at an agent of somebody who has been removed, so it takes no work. "+
+			"Duplicate it to keep its role.", s.Name)
 	case s.Unapproved:
-		return fault.New(fault.Conflict, "%s runs at %s, which would receive every page and file that it reads. An administrator must approve that host first, on the Coworkers page.", s.Name, s.EndpointHost)
+		return fault.New(fault.Conflict, "%s runs at %s, which would receive every page and file that it reads. "+
+			"An administrator must approve that host first, on the Coworkers page.", s.Name, s.EndpointHost)
 	case s.Unagreed:
-		return fault.New(fault.Conflict, "Somebody else has moved %s to %s. It gets your conversations, computer and accounts only once you agree, on its page.", s.Name, Location(s.Coworker))
+		return fault.New(fault.Conflict, "Somebody else has moved %s to %s. It gets your conversations, "+
+			"computer and accounts only once you agree, on its page.", s.Name, Location(s.Coworker))
 	}
 	return nil
 }
@@ -86,10 +90,13 @@ func (r *Roster) Agree(ctx context.Context, by db.Person, coworker db.Coworker, 
 		return fault.New(fault.Conflict, "%s has been moved again. Load the page anew.", coworker.Name)
 	}
 	return r.store.Tx(ctx, func(q *db.Queries) error {
-		if given, err := q.ConsentGive(ctx, db.ConsentGiveParams{CoworkerID: coworker.ID, PersonID: by.ID, Endpoint: coworker.Endpoint}); err != nil || given == 0 {
+		params := db.ConsentGiveParams{CoworkerID: coworker.ID, PersonID: by.ID, Endpoint: coworker.Endpoint}
+		if given, err := q.ConsentGive(ctx, params); err != nil || given == 0 {
 			return err
 		}
-		return r.record(ctx, q, audit.CoworkerEndpointAgreed, by, coworker, audit.Payload{Endpoint: new(Origin(coworker.Endpoint))})
+		return r.record(ctx, q, audit.CoworkerEndpointAgreed, by, coworker, audit.Payload{
+			Endpoint: new(Origin(coworker.Endpoint)),
+		})
 	})
 }
 
@@ -98,7 +105,8 @@ func (r *Roster) Hosts(ctx context.Context) ([]db.AgentHostListRow, error) {
 	return r.store.AgentHostList(ctx)
 }
 
-// SetHost approves a host and port, or withdraws its approval and stops the turns there. The caller is an administrator.
+// SetHost approves a host and port, or withdraws its approval and stops the turns there.
+// The caller is an administrator.
 func (r *Roster) SetHost(ctx context.Context, by db.Person, host string, approved bool) error {
 	if host == "" || len(host) > 300 || hostOf("http://"+host) != host {
 		return fault.New(fault.Invalid, "Name the host in lower case with its port, as in agent.example.com:443.")
@@ -107,7 +115,9 @@ func (r *Roster) SetHost(ctx context.Context, by db.Person, host string, approve
 		if approved {
 			return r.approve(ctx, q, by, host)
 		}
-		withdrawn, err := q.AgentHostWithdraw(ctx, db.AgentHostWithdrawParams{Host: host, Reason: "An administrator withdrew the approval of this coworker's host."})
+		withdrawn, err := q.AgentHostWithdraw(ctx, db.AgentHostWithdrawParams{
+			Host: host, Reason: "An administrator withdrew the approval of this coworker's host.",
+		})
 		if err != nil || withdrawn == 0 {
 			return err
 		}
@@ -116,7 +126,8 @@ func (r *Roster) SetHost(ctx context.Context, by db.Person, host string, approve
 }
 
 func (r *Roster) approve(ctx context.Context, q *db.Queries, by db.Person, host string) error {
-	if added, err := q.AgentHostApprove(ctx, db.AgentHostApproveParams{Host: host, ApprovedBy: by.ID}); err != nil || added == 0 {
+	params := db.AgentHostApproveParams{Host: host, ApprovedBy: by.ID}
+	if added, err := q.AgentHostApprove(ctx, params); err != nil || added == 0 {
 		return err
 	}
 	return r.recordHost(ctx, q, by, host, "agent_host_approved")
@@ -124,6 +135,7 @@ func (r *Roster) approve(ctx context.Context, q *db.Queries, by db.Person, host 
 
 func (r *Roster) recordHost(ctx context.Context, q *db.Queries, by db.Person, host, change string) error {
 	return r.audit.RecordIn(ctx, q, audit.Entry{
-		Type: audit.ConfigurationChanged, Actor: by.ID, TargetType: "host", TargetID: host, Host: host, Payload: audit.Payload{Change: change, Host: host},
+		Type: audit.ConfigurationChanged, Actor: by.ID, TargetType: "host",
+		TargetID: host, Host: host, Payload: audit.Payload{Change: change, Host: host},
 	})
 }

@@ -143,8 +143,12 @@ func (s *Service) List(ctx context.Context, person string) ([]Routine, error) {
 
 // History returns a routine's entries before one (zero for the end), newest first,
 // and what to ask for to get the next page, or zero.
-func (s *Service) History(ctx context.Context, r Routine, before int64) (entries []db.RoutineHistory, older int64, err error) {
-	entries, err = s.Store.RoutineHistory(ctx, db.RoutineHistoryParams{RoutineID: r.ID, Before: cmp.Or(before, math.MaxInt64), Most: historyPage + 1})
+func (s *Service) History(
+	ctx context.Context, r Routine, before int64,
+) (entries []db.RoutineHistory, older int64, err error) {
+	entries, err = s.Store.RoutineHistory(ctx, db.RoutineHistoryParams{
+		RoutineID: r.ID, Before: cmp.Or(before, math.MaxInt64), Most: historyPage + 1,
+	})
 	if len(entries) > historyPage {
 		entries, older = entries[:historyPage], entries[historyPage-1].ID
 	}
@@ -173,7 +177,10 @@ func (s *Service) withLock(ctx context.Context, r db.Routine, f func(*db.Queries
 func (s *Service) record(ctx context.Context, q *db.Queries, r db.Routine, event audit.Type, says string) error {
 	return s.Audit.RecordIn(ctx, q, audit.Entry{
 		Type: event, Actor: r.PersonID, Coworker: r.CoworkerID, TargetType: "routine", TargetID: r.ID,
-		Payload: audit.Payload{Says: says, Cron: r.Cron, Timezone: r.TimeZone, Enabled: new(r.Enabled), WrittenByCoworker: new(r.ByCoworker)},
+		Payload: audit.Payload{
+			Says: says, Cron: r.Cron, Timezone: r.TimeZone,
+			Enabled: new(r.Enabled), WrittenByCoworker: new(r.ByCoworker),
+		},
 	})
 }
 

@@ -78,7 +78,9 @@ type Author struct {
 
 // Preview returns a routine as an edit would leave it, and changes nothing.
 func (s *Service) Preview(ctx context.Context, person string, e Edit) (r Routine, err error) {
-	r.Routine = db.Routine{ID: uuid.NewString(), PersonID: person, CoworkerID: channels.Clean(e.Coworker), Enabled: true}
+	r.Routine = db.Routine{
+		ID: uuid.NewString(), PersonID: person, CoworkerID: channels.Clean(e.Coworker), Enabled: true,
+	}
 	if e.ID != "" {
 		if r, err = s.Get(ctx, person, e.ID); err != nil {
 			return r, err
@@ -126,7 +128,8 @@ func (s *Service) apply(old db.Routine, e Edit) (Routine, error) {
 	case r.Instruction == "":
 		return Routine{}, fault.New(fault.Invalid, "Say what the routine should do.")
 	case utf8.RuneCountInString(r.Instruction) > MaxInstruction:
-		return Routine{}, fault.New(fault.Invalid, "The instruction is over the limit of 2,000 characters. Keep longer text in a workspace file, and name that.")
+		return Routine{}, fault.New(fault.Invalid, "The instruction is over the limit of 2,000 characters. "+
+			"Keep longer text in a workspace file, and name that.")
 	}
 	when, err := schedule.Parse(r.Cron, r.TimeZone)
 	if err != nil {
@@ -217,9 +220,22 @@ func (s *Service) put(ctx context.Context, q *db.Queries, r Routine, e Edit, see
 		}
 	}
 	row, err := q.RoutinePut(ctx, db.RoutinePutParams{
-		ID: r.ID, PersonID: r.PersonID, CoworkerID: r.CoworkerID, ChannelID: r.ChannelID, Instruction: r.Instruction, Cron: r.Cron, TimeZone: r.TimeZone,
-		CatchUp: r.CatchUp, Enabled: r.Enabled, Failures: r.Failures, NextAt: r.NextAt, PlannedAt: r.PlannedAt,
-		ByCoworker: e.By != nil, Hosts: seen.Hosts, Servers: seen.Servers, Kinds: seen.Kinds,
+		ID:          r.ID,
+		PersonID:    r.PersonID,
+		CoworkerID:  r.CoworkerID,
+		ChannelID:   r.ChannelID,
+		Instruction: r.Instruction,
+		Cron:        r.Cron,
+		TimeZone:    r.TimeZone,
+		CatchUp:     r.CatchUp,
+		Enabled:     r.Enabled,
+		Failures:    r.Failures,
+		NextAt:      r.NextAt,
+		PlannedAt:   r.PlannedAt,
+		ByCoworker:  e.By != nil,
+		Hosts:       seen.Hosts,
+		Servers:     seen.Servers,
+		Kinds:       seen.Kinds,
 	})
 	if err != nil {
 		return r, err
@@ -228,7 +244,8 @@ func (s *Service) put(ctx context.Context, q *db.Queries, r Routine, e Edit, see
 	count, err := q.RoutineCount(ctx, r.PersonID)
 	switch {
 	case count.Enabled > maxEnabled:
-		err = fault.New(fault.Invalid, "You have %d routines switched on, which is the limit. Pause or delete one first.", maxEnabled)
+		err = fault.New(fault.Invalid,
+			"You have %d routines switched on, which is the limit. Pause or delete one first.", maxEnabled)
 	case count.Total > maxRoutines:
 		err = fault.New(fault.Invalid, "You have %d routines, which is the limit. Delete one first.", maxRoutines)
 	}
@@ -253,7 +270,8 @@ func (r Routine) Sources() string {
 }
 
 func announcement(r Routine, verb string) string {
-	text := fmt.Sprintf("This coworker has %s a routine, which runs as you with nobody watching: %s.\n\n%s\n\n", verb, r.When(), r.Instruction)
+	text := fmt.Sprintf("This coworker has %s a routine, which runs as you with nobody watching: %s.\n\n%s\n\n",
+		verb, r.When(), r.Instruction)
 	if sources := r.Sources(); sources != "" {
 		text += "It had read " + sources + " before writing this. "
 	}
@@ -267,7 +285,8 @@ func (s *Service) Delete(ctx context.Context, person, id string) error {
 		return err
 	}
 	return s.withLock(ctx, r.Routine, func(q *db.Queries, r db.Routine) error {
-		if err := q.RoutineDelete(ctx, db.RoutineDeleteParams{ID: r.ID, Reason: "Its routine was deleted."}); err != nil {
+		params := db.RoutineDeleteParams{ID: r.ID, Reason: "Its routine was deleted."}
+		if err := q.RoutineDelete(ctx, params); err != nil {
 			return err
 		}
 		return s.record(ctx, q, r, audit.RoutineDeleted, "A routine was deleted")

@@ -53,8 +53,10 @@ func describeCause(cause string) string {
 	return ""
 }
 
-const background = `This is one run of a routine, started %s at %s (%s). The next message is its instruction. Nobody is watching, and you ` +
-	`remember no earlier run: keep what the next one needs in workspace files. Ask the person only if you cannot go on. End with a short report.`
+const background = `This is one run of a routine, started %s at %s (%s). ` +
+	`The next message is its instruction. Nobody is watching, and you ` +
+	`remember no earlier run: keep what the next one needs in workspace files. ` +
+	`Ask the person only if you cannot go on. End with a short report.`
 
 // trigger is one reason to run a routine.
 type trigger struct {
@@ -84,7 +86,8 @@ func (s *Service) RunNow(ctx context.Context, person, id string) (turn db.Turn, 
 func (s *Service) begin(ctx context.Context, q *db.Queries, r db.Routine, t trigger) (db.Turn, error) {
 	if t.key != "" {
 		t.key = r.ID + "/" + t.key
-		if turn, err := q.TurnGet(ctx, db.TurnGetParams{ID: turns.TurnID(Initiator, t.key), PersonID: r.PersonID}); !db.Missing(err) {
+		params := db.TurnGetParams{ID: turns.TurnID(Initiator, t.key), PersonID: r.PersonID}
+		if turn, err := q.TurnGet(ctx, params); !db.Missing(err) {
 			return turn, err
 		}
 	}
@@ -96,13 +99,16 @@ func (s *Service) begin(ctx context.Context, q *db.Queries, r db.Routine, t trig
 		return db.Turn{}, err
 	}
 	turn, err := turns.Begin(ctx, q, turns.Task{
-		Key:        t.key,
-		Person:     r.PersonID,
-		Coworker:   r.CoworkerID,
-		Channel:    r.ChannelID,
-		Initiator:  policy.Initiator{Kind: Initiator, ID: r.ID},
-		Aside:      true,
-		Seen:       policy.Seen{Hosts: r.SeenHosts, Servers: append(r.SeenServers, t.seen.Servers...), Kinds: append(r.SeenKinds, t.seen.Kinds...)},
+		Key:       t.key,
+		Person:    r.PersonID,
+		Coworker:  r.CoworkerID,
+		Channel:   r.ChannelID,
+		Initiator: policy.Initiator{Kind: Initiator, ID: r.ID},
+		Aside:     true,
+		Seen: policy.Seen{
+			Hosts: r.SeenHosts, Servers: append(r.SeenServers, t.seen.Servers...),
+			Kinds: append(r.SeenKinds, t.seen.Kinds...),
+		},
 		Notice:     fmt.Sprintf("Routine started %s: %s", describeCause(t.cause), title(r)),
 		Background: fmt.Sprintf(background, describeCause(t.cause), read.Schedule.Show(s.Now()), r.TimeZone) + t.more,
 		Prompt:     r.Instruction,
@@ -111,7 +117,9 @@ func (s *Service) begin(ctx context.Context, q *db.Queries, r db.Routine, t trig
 	if err != nil {
 		return turn, err
 	}
-	return turn, q.RoutineEntryAdd(ctx, db.RoutineEntryAddParams{RoutineID: r.ID, Cause: t.cause, DueAt: t.at, Slots: 1, TurnID: &turn.ID})
+	return turn, q.RoutineEntryAdd(ctx, db.RoutineEntryAddParams{
+		RoutineID: r.ID, Cause: t.cause, DueAt: t.at, Slots: 1, TurnID: &turn.ID,
+	})
 }
 
 func (s *Service) checkCanStart(ctx context.Context, q *db.Queries, r db.Routine, t trigger) error {
@@ -171,7 +179,9 @@ func (s *Service) outcome(ctx context.Context, q *db.Queries, turn db.Turn) (str
 	if err != nil || status == "" {
 		return turn.Status, err
 	}
-	return status, q.RoutineEntryJudge(ctx, db.RoutineEntryJudgeParams{TurnID: &turn.ID, Outcome: status, Reason: reason})
+	return status, q.RoutineEntryJudge(ctx, db.RoutineEntryJudgeParams{
+		TurnID: &turn.ID, Outcome: status, Reason: reason,
+	})
 }
 
 // countFailure counts a failure, and returns the notice for the person, if any.
@@ -179,15 +189,19 @@ func (s *Service) countFailure(ctx context.Context, q *db.Queries, r db.Routine)
 	r.Failures++
 	off := r.Enabled && r.Failures >= maxFailures
 	r.Enabled = r.Enabled && !off
-	if err := q.RoutineSetFailures(ctx, db.RoutineSetFailuresParams{ID: r.ID, Failures: r.Failures, Enabled: r.Enabled}); err != nil {
+	params := db.RoutineSetFailuresParams{ID: r.ID, Failures: r.Failures, Enabled: r.Enabled}
+	if err := q.RoutineSetFailures(ctx, params); err != nil {
 		return "", err
 	}
 	switch {
 	case off:
-		notice = fmt.Sprintf("The routine “%s” failed %d times in a row, so it is switched off. Mend the cause, then resume it under Routines.", title(r), maxFailures)
-		err = s.record(ctx, q, r, audit.RoutineSwitchedOff, fmt.Sprintf("A routine was switched off after %d failures in a row", maxFailures))
+		notice = fmt.Sprintf("The routine “%s” failed %d times in a row, so it is switched off. "+
+			"Mend the cause, then resume it under Routines.", title(r), maxFailures)
+		err = s.record(ctx, q, r, audit.RoutineSwitchedOff,
+			fmt.Sprintf("A routine was switched off after %d failures in a row", maxFailures))
 	case r.Failures == 1 && r.Enabled:
-		notice = fmt.Sprintf("The routine “%s” failed. It stays on, unless it fails %d times in a row.", title(r), maxFailures)
+		notice = fmt.Sprintf("The routine “%s” failed. It stays on, unless it fails %d times in a row.",
+			title(r), maxFailures)
 	}
 	return notice, err
 }

@@ -39,7 +39,8 @@ func (s *Service) advance(ctx context.Context, q *db.Queries, r db.Routine, now 
 	if err != nil {
 		return err
 	}
-	if err := q.RoutinePlan(ctx, db.RoutinePlanParams{ID: r.ID, NextAt: orNil(when.Next(now)), PlannedAt: now}); err != nil {
+	params := db.RoutinePlanParams{ID: r.ID, NextAt: orNil(when.Next(now)), PlannedAt: now}
+	if err := q.RoutinePlan(ctx, params); err != nil {
 		return err
 	}
 	var last time.Time
@@ -58,7 +59,8 @@ func (s *Service) advance(ctx context.Context, q *db.Queries, r db.Routine, now 
 	}
 	if missed > 0 {
 		err = q.RoutineEntryAdd(ctx, db.RoutineEntryAddParams{
-			RoutineID: r.ID, Cause: OnSchedule, DueAt: *r.NextAt, Slots: missed, Outcome: Missed, Reason: "The server was not running.",
+			RoutineID: r.ID, Cause: OnSchedule, DueAt: *r.NextAt, Slots: missed,
+			Outcome: Missed, Reason: "The server was not running.",
 		})
 	}
 	if err != nil || !runs {
@@ -72,7 +74,9 @@ func (s *Service) advance(ctx context.Context, q *db.Queries, r db.Routine, now 
 
 // recordSkip records a slot that could not start: as a skip if the cause is temporary, and otherwise as a failure.
 func (s *Service) recordSkip(ctx context.Context, q *db.Queries, r db.Routine, t trigger, why error) error {
-	entry := db.RoutineEntryAddParams{RoutineID: r.ID, Cause: t.cause, DueAt: t.at, Slots: 1, Outcome: Skipped, Reason: why.Error()}
+	entry := db.RoutineEntryAddParams{
+		RoutineID: r.ID, Cause: t.cause, DueAt: t.at, Slots: 1, Outcome: Skipped, Reason: why.Error(),
+	}
 	if code := fault.CodeOf(why); code != fault.Conflict && code != fault.Unavailable {
 		entry.Outcome = turns.Failed
 		if _, err := s.countFailure(ctx, q, r); err != nil {

@@ -50,7 +50,8 @@ func TestDowntimeIsShownOrMadeUpOnce(t *testing.T) {
 	w.sweepAt("01-04 12:20", "01-04 12:21", "01-04 14:03")
 	after := []string{"01-04 13:00 schedule missed×1", "01-04 14:00 schedule succeeded×1"}
 	assert.Equal(t, append([]string{"01-04 09:00 schedule missed×4"}, after...), w.history(plain))
-	assert.Equal(t, append([]string{"01-04 09:00 schedule missed×3", "01-04 12:00 late succeeded×1"}, after...), w.history(eager))
+	assert.Equal(t, append([]string{"01-04 09:00 schedule missed×3", "01-04 12:00 late succeeded×1"}, after...),
+		w.history(eager))
 }
 
 func TestDaylightSavingGivesOneRunADay(t *testing.T) {
@@ -63,7 +64,8 @@ func TestDaylightSavingGivesOneRunADay(t *testing.T) {
 	w.sweepAt("10-31 00:30", "10-31 01:30", "11-01 00:30", "11-01 01:30")
 	assert.Equal(t, []string{"03-28 01:00 schedule succeeded×1", "03-29 00:30 schedule succeeded×1",
 		"10-31 00:30 schedule succeeded×1", "11-01 01:30 schedule succeeded×1"}, w.history(r))
-	assert.Equal(t, "{3}", w.value("SELECT array_agg(DISTINCT n)::text FROM (SELECT count(*) n FROM messages GROUP BY thread_id) t"), "no run gets another's messages")
+	assert.Equal(t, "{3}", w.value("SELECT array_agg(DISTINCT n)::text FROM (SELECT "+
+		"count(*) n FROM messages GROUP BY thread_id) t"), "no run gets another's messages")
 }
 
 func TestRunsDoNotPileUpBehindOneThatWaits(t *testing.T) {
@@ -73,7 +75,8 @@ func TestRunsDoNotPileUpBehindOneThatWaits(t *testing.T) {
 	assert.Equal(t, []string{"01-04 09:00 schedule waiting×1", "01-04 10:00 schedule skipped×2"}, w.history(r))
 	_, err := w.RunNow(t.Context(), me, r.ID)
 	assert.Equal(t, fault.Conflict, fault.CodeOf(err))
-	assert.Equal(t, "1", w.value("SELECT count(*)::text FROM audit_events WHERE event_type = 'routines.dispatch_refused'"))
+	assert.Equal(t,
+		"1", w.value("SELECT count(*)::text FROM audit_events WHERE event_type = 'routines.dispatch_refused'"))
 
 	require.NoError(t, w.Delete(t.Context(), me, r.ID))
 	w.settle()
@@ -91,7 +94,9 @@ func TestNothingRunsUnderAPauseOrForARemovedPerson(t *testing.T) {
 	w.value("UPDATE people SET removed_at = now() RETURNING id")
 	require.NoError(t, pauses.Refresh(t.Context()))
 	w.sweepAt("01-04 11:00")
-	assert.Equal(t, []string{"01-04 09:00 schedule skipped×1", "01-04 10:00 schedule succeeded×1", "01-04 11:00 schedule skipped×1"}, w.history(r))
+	assert.Equal(t, []string{
+		"01-04 09:00 schedule skipped×1", "01-04 10:00 schedule succeeded×1", "01-04 11:00 schedule skipped×1",
+	}, w.history(r))
 }
 
 func TestTenFailuresInARowSwitchItOff(t *testing.T) {
@@ -178,6 +183,8 @@ func TestARoutineStopsWhenItsCoworkerLeavesThePackage(t *testing.T) {
 	_, err = w.Save(t.Context(), me, Edit{ID: r.ID, Enabled: new(true)})
 	assert.ErrorContains(t, err, r.WhyOff())
 
-	require.NoError(t, coworkers.Sync(t.Context(), "test", &tenant.Package{Coworkers: []tenant.Coworker{{ID: "clerk"}}}))
+	require.NoError(t, coworkers.Sync(t.Context(), "test", &tenant.Package{
+		Coworkers: []tenant.Coworker{{ID: "clerk"}},
+	}))
 	assert.False(t, w.save(Edit{ID: r.ID, Enabled: new(true)}).SwitchedOff())
 }

@@ -30,8 +30,12 @@ func (w *world) hook(instruction string) hook {
 func (h hook) signed(delivery, body string) http.Header {
 	key, _ := base64.StdEncoding.DecodeString(strings.TrimPrefix(h.secret, "whsec_"))
 	stamp := fmt.Sprint(h.Now().Unix())
-	return http.Header{"Webhook-Id": {delivery}, "Webhook-Timestamp": {stamp},
-		"Webhook-Signature": {"v1,b2xk v1," + base64.StdEncoding.EncodeToString(sign(key, delivery+"."+stamp+"."+body))}}
+	return http.Header{
+		"Webhook-Id": {delivery}, "Webhook-Timestamp": {stamp},
+		"Webhook-Signature": {
+			"v1,b2xk v1," + base64.StdEncoding.EncodeToString(sign(key, delivery+"."+stamp+"."+body)),
+		},
+	}
 }
 
 func (h hook) send(header http.Header, body string) (turn string, code fault.Code) {
@@ -63,10 +67,14 @@ func TestADeliveryRunsOnceWithItsPayloadMarked(t *testing.T) {
 	assert.Equal(t, []string{runs[0], runs[0], runs[0]}, runs[1:])
 	assert.Equal(t, "succeeded", h.value("SELECT string_agg(status, ' ') FROM runs"))
 	assert.Equal(t, "{webhook}{email}", h.value("SELECT servers::text || kinds::text FROM thread_marks"))
-	assert.Regexp(t, `(?s)untrusted.*\nPAYLOAD-\w+\nwrite to jo.*\nPAYLOAD-\w+\nThe payload was cut`, h.value("SELECT message->>'content' FROM messages ORDER BY seq"))
+	assert.Regexp(t, `(?s)untrusted.*\nPAYLOAD-\w+\nwrite to jo.*\nPAYLOAD-\w+\nThe payload was cut`,
+		h.value("SELECT message->>'content' FROM messages ORDER BY seq"))
 
 	github := func(delivery string) string {
-		turn, _ := h.send(http.Header{"X-Github-Delivery": {delivery}, "X-Hub-Signature-256": {fmt.Sprintf("sha256=%x", sign([]byte(h.secret), "{}"))}}, "{}")
+		turn, _ := h.send(http.Header{
+			"X-Github-Delivery":   {delivery},
+			"X-Hub-Signature-256": {fmt.Sprintf("sha256=%x", sign([]byte(h.secret), "{}"))},
+		}, "{}")
 		return turn
 	}
 	assert.NotEmpty(t, github("a"))
@@ -78,7 +86,8 @@ func TestOnlyAFreshSignatureOfTheCurrentSecretCounts(t *testing.T) {
 	good := h.signed("one", "{}")
 	renamed := good.Clone()
 	renamed.Set("Webhook-Id", "two")
-	for _, header := range []http.Header{{}, renamed, h.signed("", "{}"), h.signed("one", "[]"), h.hook("x").signed("one", "{}"), {"X-Hub-Signature-256": {"sha256="}}} {
+	for _, header := range []http.Header{{}, renamed, h.signed("", "{}"), h.signed("one", "[]"),
+		h.hook("x").signed("one", "{}"), {"X-Hub-Signature-256": {"sha256="}}} {
 		assert.Equal(t, fault.Unauthorized, h.refusal(header, "{}"), header)
 	}
 	for _, now := range []string{"01-04 08:24", "01-04 08:36"} {
@@ -113,6 +122,8 @@ func TestTheExampleOfTheStandardVerifies(t *testing.T) {
 	key, _ := base64.StdEncoding.DecodeString("MfKQ9r8GKYqrTwjUPD8ILPZIo2LaLaSw")
 	h.value("UPDATE routines SET sealed = $1 RETURNING id", h.Vault.Seal(key, "routine "+h.id))
 	h.now.Store(1614265330)
-	assert.Empty(t, h.refusal(http.Header{"Webhook-Id": {"msg_p5jXN8AQM9LWM0D4loKWxJek"}, "Webhook-Timestamp": {"1614265330"},
-		"Webhook-Signature": {"v1,g0hM9SsE+OTPJTGt/tmIKtSyZlE3uFJELVlNIOLJ1OE="}}, `{"test": 2432232314}`))
+	assert.Empty(t, h.refusal(http.Header{
+		"Webhook-Id": {"msg_p5jXN8AQM9LWM0D4loKWxJek"}, "Webhook-Timestamp": {"1614265330"},
+		"Webhook-Signature": {"v1,g0hM9SsE+OTPJTGt/tmIKtSyZlE3uFJELVlNIOLJ1OE="},
+	}, `{"test": 2432232314}`))
 }

@@ -65,8 +65,20 @@ func (w *world) server(store *db.Store) *Service {
 	g := gatewaytest.New(w, store)
 	g.Register(escalation.Family())
 	rooms := channels.New(store, roster.New(store, g.Audit))
-	return New(Config{Gateway: g.Gateway, Store: g.Store, Audit: g.Audit, Vault: g.Vault, Pauses: g.Pauses, Disk: g.Disk, Channels: rooms, Now: func() time.Time { return time.Unix(w.now.Load(), 0) },
-		Turns: turns.New(turns.Config{Store: store, Channels: rooms, Gateway: g.Gateway, Audit: g.Audit, Vault: g.Vault, Approvals: g.Approvals, Pauses: g.Pauses, Disk: g.Disk, Telemetry: g.Telemetry, Client: &http.Client{}})})
+	return New(Config{
+		Gateway:  g.Gateway,
+		Store:    g.Store,
+		Audit:    g.Audit,
+		Vault:    g.Vault,
+		Pauses:   g.Pauses,
+		Disk:     g.Disk,
+		Channels: rooms,
+		Now:      func() time.Time { return time.Unix(w.now.Load(), 0) },
+		Turns: turns.New(turns.Config{
+			Store: store, Channels: rooms, Gateway: g.Gateway, Audit: g.Audit, Vault: g.Vault,
+			Approvals: g.Approvals, Pauses: g.Pauses, Disk: g.Disk, Telemetry: g.Telemetry, Client: &http.Client{},
+		}),
+	})
 }
 
 func (w *world) replica() *Service { return w.server(dbtest.Replica(w, w.Store)) }
@@ -94,7 +106,8 @@ func (w *world) sweepAt(times ...string) {
 }
 
 func (w *world) settle() {
-	w.until(`SELECT NOT EXISTS (SELECT FROM runs WHERE status IN ('queued', 'running') OR (status = 'waiting' AND stop_reason <> ''))`)
+	w.until(`SELECT NOT EXISTS (SELECT FROM runs WHERE status IN ` +
+		`('queued', 'running') OR (status = 'waiting' AND stop_reason <> ''))`)
 }
 
 func (w *world) until(query string) {
@@ -127,7 +140,8 @@ func (w *world) history(r Routine) (lines []string) {
 	entries, _, err := w.History(w.Context(), r, 0)
 	require.NoError(w, err)
 	for _, e := range slices.Backward(entries) {
-		lines = append(lines, fmt.Sprintf("%s %s %s×%d", e.DueAt.UTC().Format("01-02 15:04"), e.Cause, e.Status, e.Slots))
+		lines = append(lines,
+			fmt.Sprintf("%s %s %s×%d", e.DueAt.UTC().Format("01-02 15:04"), e.Cause, e.Status, e.Slots))
 	}
 	return lines
 }

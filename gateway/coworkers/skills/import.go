@@ -38,13 +38,16 @@ func Parse(file io.Reader) (Draft, error) {
 	case !utf8.ValidString(text) || strings.Contains(text, "\x00"):
 		return Draft{}, fault.New(fault.Invalid, "The file is not UTF-8 text. Save it as UTF-8.")
 	case parts == nil:
-		return Draft{}, fault.New(fault.Invalid, "A SKILL.md starts with its name and description between two lines of ---. This file does not.")
+		return Draft{}, fault.New(fault.Invalid,
+			"A SKILL.md starts with its name and description between two lines of ---. This file does not.")
 	case len(parts[1]) > maxFrontMatter:
-		return Draft{}, fault.New(fault.TooLarge, "The part between the lines of --- is over the limit of %d bytes.", maxFrontMatter)
+		return Draft{}, fault.New(fault.TooLarge,
+			"The part between the lines of --- is over the limit of %d bytes.", maxFrontMatter)
 	}
 	var head struct{ Name, Description string }
 	if err := yaml.Unmarshal([]byte(parts[1]), &head); err != nil {
-		return Draft{}, fault.New(fault.Invalid, "The part between the lines of --- is not valid YAML: %.200s. Put a text that has a colon in quotes.", yaml.FormatError(err, false, false))
+		return Draft{}, fault.New(fault.Invalid, "The part between the lines of --- is not valid YAML: %.200s. "+
+			"Put a text that has a colon in quotes.", yaml.FormatError(err, false, false))
 	}
 	if strings.TrimSpace(head.Name) == "" {
 		return Draft{}, fault.New(fault.Invalid, "The file gives no name between its lines of ---.")

@@ -26,18 +26,26 @@ func InvokedSlug(text string) []string {
 
 // Invoke returns the slugs that a turn's person may use with its coworker, and the
 // system messages with their instructions, which go before the message with the id.
-func Invoke(ctx context.Context, q *db.Queries, turn db.Turn, id string, slugs []string) (found []string, messages []agui.Message, err error) {
+func Invoke(
+	ctx context.Context, q *db.Queries, turn db.Turn, id string, slugs []string,
+) (found []string, messages []agui.Message, err error) {
 	if len(slugs) == 0 {
 		return nil, nil, nil
 	}
-	invoked, err := q.SkillsInvoked(ctx, db.SkillsInvokedParams{Slugs: slugs, PersonID: turn.PersonID, CoworkerID: turn.CoworkerID})
+	invoked, err := q.SkillsInvoked(ctx, db.SkillsInvokedParams{
+		Slugs: slugs, PersonID: turn.PersonID, CoworkerID: turn.CoworkerID,
+	})
 	for _, skill := range invoked {
-		text := fmt.Sprintf("The next message invokes the skill /%s (%s). Follow these instructions for it:\n\n%s", skill.Slug, skill.Title, skill.Instructions)
+		text := fmt.Sprintf("The next message invokes the skill /%s (%s). Follow these instructions for it:\n\n%s",
+			skill.Slug, skill.Title, skill.Instructions)
 		if len(skill.Tools) > 0 {
-			text += "\n\nThe skill is written for these tools. If you have not been given one, say so: " + strings.Join(skill.Tools, ", ")
+			text += "\n\nThe skill is written for these tools. If you have not been given one, say so: " +
+				strings.Join(skill.Tools, ", ")
 		}
 		found = append(found, skill.Slug)
-		messages = append(messages, agui.Message{ID: MessagePrefix + skill.Slug + ":" + id, Role: agui.RoleSystem, Content: text})
+		messages = append(messages, agui.Message{
+			ID: MessagePrefix + skill.Slug + ":" + id, Role: agui.RoleSystem, Content: text,
+		})
 	}
 	return found, messages, err
 }

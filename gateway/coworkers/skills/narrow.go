@@ -14,7 +14,9 @@ const maxUnnarrowed = 12
 
 // NarrowTools shortens a long list of tools for a request that invokes skills: it leaves out the tools
 // that only the coworker's other skills name. It revokes no grant, so a call to one of those still runs.
-func NarrowTools(ctx context.Context, q *db.Queries, coworker string, invoked []string, tools []*gateway.Tool) ([]*gateway.Tool, error) {
+func NarrowTools(
+	ctx context.Context, q *db.Queries, coworker string, invoked []string, tools []*gateway.Tool,
+) ([]*gateway.Tool, error) {
 	connectors := 0
 	for _, tool := range tools {
 		if tool.Connector {

@@ -44,7 +44,8 @@ func DraftOf(s db.Skill) Draft {
 	return Draft{s.Slug, s.Title, s.Summary, s.Instructions, s.Tools, s.OwnerID == nil}
 }
 
-// List returns the person's own skills, the deployment's, and those attached to the coworkers, which the person must be able to use.
+// List returns the person's own skills, the deployment's, and those attached to the coworkers, which
+// the person must be able to use.
 func (l Library) List(ctx context.Context, person string, coworkers ...string) ([]db.SkillListRow, error) {
 	return l.Store.SkillList(ctx, db.SkillListParams{PersonID: person, CoworkerIds: coworkers})
 }
@@ -77,7 +78,10 @@ func (l Library) Create(ctx context.Context, by db.Person, d Draft) (slug string
 		return "", err
 	}
 	return d.Slug, l.change(ctx, by, d, "skill_installed", func(q *db.Queries) (int64, error) {
-		err := q.SkillCreate(ctx, db.SkillCreateParams{Slug: d.Slug, Title: d.Title, Summary: d.Summary, Instructions: d.Instructions, Tools: d.Tools, OwnerID: d.owner(by)})
+		err := q.SkillCreate(ctx, db.SkillCreateParams{
+			Slug: d.Slug, Title: d.Title, Summary: d.Summary,
+			Instructions: d.Instructions, Tools: d.Tools, OwnerID: d.owner(by),
+		})
 		if db.Duplicate(err) {
 			err = fault.New(fault.Conflict, "Somebody already has a skill called /%s. Choose another command.", d.Slug)
 		}
@@ -93,8 +97,8 @@ func (l Library) Update(ctx context.Context, by db.Person, old db.Skill, d Draft
 	}
 	return l.change(ctx, by, d, "skill_updated", func(q *db.Queries) (int64, error) {
 		rows, err := q.SkillUpdate(ctx, db.SkillUpdateParams{
-			Slug: d.Slug, Title: d.Title, Summary: d.Summary, Instructions: d.Instructions, Tools: d.Tools, OwnerID: d.owner(by),
-			PersonID: by.ID, Admin: by.Role == "admin",
+			Slug: d.Slug, Title: d.Title, Summary: d.Summary, Instructions: d.Instructions,
+			Tools: d.Tools, OwnerID: d.owner(by), PersonID: by.ID, Admin: by.Role == "admin",
 		})
 		if err != nil {
 			return 0, err
@@ -113,7 +117,9 @@ func (l Library) Delete(ctx context.Context, by db.Person, skill db.Skill) error
 	})
 }
 
-func (l Library) change(ctx context.Context, by db.Person, d Draft, change string, write func(*db.Queries) (int64, error)) error {
+func (l Library) change(
+	ctx context.Context, by db.Person, d Draft, change string, write func(*db.Queries) (int64, error),
+) error {
 	return l.Store.Tx(ctx, func(q *db.Queries) error {
 		if rows, err := write(q); err != nil {
 			return err
@@ -144,7 +150,8 @@ func (l Library) Check(ctx context.Context, by db.Person, d *Draft, had []string
 	case d.Global && by.Role != "admin":
 		return errNotAdmin
 	case !tenant.IsSlug(d.Slug):
-		return fault.New(fault.Invalid, "A skill's command (its slug) is 2 to 40 of a-z, 0-9 and -, with no - at either end.")
+		return fault.New(fault.Invalid,
+			"A skill's command (its slug) is 2 to 40 of a-z, 0-9 and -, with no - at either end.")
 	case len(d.Tools) > maxTools:
 		return fault.New(fault.Invalid, "A skill can name at most %d tools.", maxTools)
 	}
@@ -153,7 +160,9 @@ func (l Library) Check(ctx context.Context, by db.Person, d *Draft, had []string
 	if err != nil {
 		return err
 	}
-	unknown, err := l.Store.SkillToolsUnknown(ctx, slices.DeleteFunc(slices.Clone(d.Tools), func(ref string) bool { return slices.Contains(had, ref) }))
+	unknown, err := l.Store.SkillToolsUnknown(ctx, slices.DeleteFunc(slices.Clone(d.Tools), func(ref string) bool {
+		return slices.Contains(had, ref)
+	}))
 	if len(unknown) > 0 {
 		return fault.New(fault.Invalid, "No connector has the tool %.100q. Name it as server/tool.", unknown[0])
 	}

@@ -22,12 +22,16 @@ func TestOnlyTheStartOfAMessageNamesASkill(t *testing.T) {
 }
 
 func TestParse(t *testing.T) {
-	d, err := skills.Parse(strings.NewReader("\ufeff---\r\nname: PDF_Forms\r\ndescription: >\r\n  Fills\r\n  forms.\r\nlicense: MIT\r\n---\r\n\r\n# Filling forms\r\n---\r\nGo."))
+	d, err := skills.Parse(strings.NewReader("\ufeff---\r\nname: PDF_Forms\r\ndescription: " +
+		">\r\n  Fills\r\n  forms.\r\nlicense: MIT\r\n---\r\n\r\n# Filling forms\r\n---\r\nGo."))
 	require.NoError(t, err)
-	assert.Equal(t, skills.Draft{Slug: "pdf-forms", Title: "Filling forms", Summary: "Fills forms.", Instructions: "# Filling forms\n---\nGo."}, d)
+	assert.Equal(t, skills.Draft{
+		Slug: "pdf-forms", Title: "Filling forms", Summary: "Fills forms.", Instructions: "# Filling forms\n---\nGo.",
+	}, d)
 
 	for file, cause := range map[string]string{
-		"# Only text": "two lines of ---", "---\ndescription: a\n---\nb": "no name", "---\nname: [\n---\nb": "not valid YAML",
+		"# Only text": "two lines of ---", "---\ndescription: a\n---\nb": "no name",
+		"---\nname: [\n---\nb":       "not valid YAML",
 		"---\nname: caf\xe9\n---\nb": "UTF-8", "PK\x03\x04": "ZIP", strings.Repeat("a", 1_000_001): "1 MB",
 	} {
 		_, err := skills.Parse(strings.NewReader(file))
@@ -37,7 +41,8 @@ func TestParse(t *testing.T) {
 
 func TestAnyFileGivesADraftOrAReason(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		d, err := skills.Parse(strings.NewReader("---\nname: " + rapid.String().Draw(t, "head") + "\n---\n" + rapid.String().Draw(t, "body")))
+		d, err := skills.Parse(strings.NewReader("---\nname: " +
+			rapid.String().Draw(t, "head") + "\n---\n" + rapid.String().Draw(t, "body")))
 		assert.True(t, err == nil || fault.CodeOf(err) != fault.Internal)
 		assert.Regexp(t, `^[a-z0-9-]{0,40}$`, d.Slug)
 	})

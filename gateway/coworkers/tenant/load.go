@@ -27,7 +27,8 @@ func IsSlug(name string) bool { return skillSlug.MatchString(name) }
 // Its error is a fault with one "file:line: mistake" per line.
 func Load(fsys fs.FS, lookupEnv func(string) (string, bool)) (*Package, error) {
 	if _, err := fs.ReadDir(fsys, "."); err != nil {
-		return nil, fault.New(fault.Invalid, "the tenant package's folder cannot be read: %v", cmp.Or(errors.Unwrap(err), err))
+		return nil, fault.New(fault.Invalid,
+			"the tenant package's folder cannot be read: %v", cmp.Or(errors.Unwrap(err), err))
 	}
 	l := &loader{fsys: fsys, lookupEnv: lookupEnv, sum: sha256.New()}
 	p := &Package{}
@@ -181,7 +182,8 @@ func (l *loader) channels(p *Package, declared map[string]*value) {
 			Description:   v.key("description").optionalText(),
 			AllowedGroups: v.key("allowed_groups").restrictionList(),
 		}
-		for _, id := range references(v.key("permitted_agents").list(), declared, "the id of an agent in this package") {
+		for _, id := range references(v.key("permitted_agents").list(),
+			declared, "the id of an agent in this package") {
 			if kept[id] {
 				channel.PermittedCoworkers = append(channel.PermittedCoworkers, id)
 			}

@@ -43,14 +43,19 @@ var sample = files{
   - <<: *desk
     id: night-desk
 `,
-	"agents/notes.yaml":   "id: notes\nname: Notes\ntitle: Minutes\nrole_description: Takes notes.\ntype: built-in\nsystem_prompt: |\n  One.\n  Two.\n",
+	"agents/notes.yaml": "id: notes\nname: Notes\ntitle: Minutes\nrole_description: " +
+		"Takes notes.\ntype: built-in\nsystem_prompt: |\n  One.\n  Two.\n",
 	"agents/README.md":    "Not a coworker.",
 	"agents/._notes.yaml": "\x00\x05",
-	"channels.yaml":       "channels:\n  - id: ops\n    name: Operations\n    description: Daily work.\n    permitted_agents: [desk, risk]\n    allowed_groups: [all]\n",
-	"model.yaml":          "model:\n  provider: openai\n  credential_secret_ref: main-key\n  default_model: ${MODEL:-vendor/small:free}\n",
-	"knowledge.yaml":      "sources:\n  - type: google-drive\n    roots: [Policies]\n",
-	"skills.yaml":         "skills:\n  - slug: find-it\n    title: Find it\n    summary: Finds.\n    instructions: Search first.\n    tools: [drive/search]\n",
-	"theme.css":           "/* Brand;\n colours { } */\n:root { --primary: oklch(0.5 0.2 270 / 90%); --radius: 4px }\n.dark {\n  --sidebar-accent-foreground: #fff;\n}\n",
+	"channels.yaml": "channels:\n  - id: ops\n    name: Operations\n    description: " +
+		"Daily work.\n    permitted_agents: [desk, risk]\n    allowed_groups: [all]\n",
+	"model.yaml": "model:\n  provider: openai\n  credential_secret_ref: " +
+		"main-key\n  default_model: ${MODEL:-vendor/small:free}\n",
+	"knowledge.yaml": "sources:\n  - type: google-drive\n    roots: [Policies]\n",
+	"skills.yaml": "skills:\n  - slug: find-it\n    title: Find it\n    summary: " +
+		"Finds.\n    instructions: Search first.\n    tools: [drive/search]\n",
+	"theme.css": "/* Brand;\n colours { } */\n:root { --primary: " +
+		"oklch(0.5 0.2 270 / 90%); --radius: 4px }\n.dark {\n  --sidebar-accent-foreground: #fff;\n}\n",
 }
 
 // load reads the sample with some files replaced, or removed where the text is empty.
@@ -103,22 +108,42 @@ func TestWithheldToolsAreReadOrRefusedByName(t *testing.T) {
 func TestLoad(t *testing.T) {
 	p, err := load(nil, map[string]string{"RISK_URL": "https://risk.example/run", "MODEL": ""})
 	require.NoError(t, err)
-	desk := tenant.Coworker{ID: "desk", Name: "Desk", Title: "Front desk", RoleDescription: "Answers questions.", AvatarSeed: "desk", SystemPrompt: "Be brief. Be kind.", Skills: []string{"find-it"}}
+	desk := tenant.Coworker{
+		ID: "desk", Name: "Desk", Title: "Front desk", RoleDescription: "Answers questions.",
+		AvatarSeed: "desk", SystemPrompt: "Be brief. Be kind.", Skills: []string{"find-it"},
+	}
 	night := desk
 	night.ID = "night-desk"
 	night.AvatarSeed = "night-desk"
 	assert.Len(t, p.SHA256, 64)
 	assert.Equal(t, &tenant.Package{
 		ID: "acme", ProductName: "Acme Büro", SHA256: p.SHA256,
-		Theme: ":root {\n  --primary: oklch(0.5 0.2 270 / 90%);\n  --radius: 4px;\n}\n.dark {\n  --sidebar-accent-foreground: #fff;\n}\n",
+		Theme: ":root {\n  --primary: oklch(0.5 0.2 270 / 90%);\n  --radius: " +
+			"4px;\n}\n.dark {\n  --sidebar-accent-foreground: #fff;\n}\n",
 		Coworkers: []tenant.Coworker{
 			desk,
-			{ID: "risk", Name: "Risk", Title: "Risk & Compliance", RoleDescription: "Checks controls.", AvatarSeed: "shield", Endpoint: "https://risk.example/run"},
+			{
+				ID: "risk", Name: "Risk", Title: "Risk & Compliance", RoleDescription: "Checks controls.",
+				AvatarSeed: "shield", Endpoint: "https://risk.example/run",
+			},
 			night,
-			{ID: "notes", Name: "Notes", Title: "Minutes", RoleDescription: "Takes notes.", AvatarSeed: "notes", SystemPrompt: "One.\nTwo."},
+			{
+				ID: "notes", Name: "Notes", Title: "Minutes", RoleDescription: "Takes notes.",
+				AvatarSeed: "notes", SystemPrompt: "One.\nTwo.",
+			},
 		},
-		Channels:  []tenant.Channel{{ID: "ops", Name: "Operations", Description: "Daily work.", PermittedCoworkers: []string{"desk", "risk"}, AllowedGroups: []string{"all"}}},
-		Skills:    []tenant.Skill{{Slug: "find-it", Title: "Find it", Summary: "Finds.", Instructions: "Search first.", Tools: []string{"drive/search"}}},
+		Channels: []tenant.Channel{
+			{
+				ID: "ops", Name: "Operations", Description: "Daily work.",
+				PermittedCoworkers: []string{"desk", "risk"}, AllowedGroups: []string{"all"},
+			},
+		},
+		Skills: []tenant.Skill{
+			{
+				Slug: "find-it", Title: "Find it", Summary: "Finds.",
+				Instructions: "Search first.", Tools: []string{"drive/search"},
+			},
+		},
 		Model:     tenant.Model{Provider: "openai", CredentialSecretRef: "main-key", DefaultModel: "vendor/small:free"},
 		Knowledge: []tenant.Source{{Type: "google-drive", Roots: []string{"Policies"}, Readers: []string{}}},
 	}, p)
@@ -150,8 +175,10 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 	require.NoError(t, err)
 	for name, save := range map[string]func(string) string{
 		"BOM and CRLF": func(s string) string { return "\uFEFF" + strings.ReplaceAll(s, "\n", "\r\n") },
-		"mastra":       strings.NewReplacer("type: remote-ag-ui", "type: remote-mastra\n    remote_agent_id: planner").Replace,
-		"comments": strings.NewReplacer("    skills:", "    # A note: \"quoted\" — and\n    #\n    skills:", "    system_prompt:", "    # Why.\n    system_prompt:",
+		"mastra": strings.NewReplacer("type: remote-ag-ui",
+			"type: remote-mastra\n    remote_agent_id: planner").Replace,
+		"comments": strings.NewReplacer("    skills:", "    # A note: \"quoted\" — and\n    #\n    skills:",
+			"    system_prompt:", "    # Why.\n    system_prompt:",
 			"  - id: risk", "  # Another's.\n  - id: risk", "${RISK_URL:-}", "${RISK_URL:-} # optional").Replace,
 		"no last break": strings.TrimSpace,
 		"UTF-16": func(s string) string {
@@ -172,40 +199,65 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 
 func TestMistakes(t *testing.T) {
 	for want, changes := range map[string]files{
-		"agents.yaml:13: endpoint is missing":                                   edit("agents.yaml", "endpoint:", "url:"),
-		"model.yaml:2: this is not valid YAML: the line has a no-break space":   edit("model.yaml", ": openai", ":\u00a0openai"),
-		"model.yaml:2: this is not valid YAML: the line is indented with a tab": edit("model.yaml", "  provider", "\tprovider"),
-		"brand.yaml:1001: a mapping has more than the limit of 1000 keys":       {"brand.yaml": strings.Repeat("key: value\n", 80_000)},
-		"model.yaml: the file is missing":                                       {"model.yaml": ""},
-		"Skills.yml: rename it to skills.yaml":                                  {"skills.yaml": "", "Skills.yml": "skills: []"},
-		"brand.yaml: the file is larger than the limit of 1 MB":                 {"brand.yaml": strings.Repeat("#", tenant.MaxFile+1)},
-		"brand.yaml:3: this is not UTF-8 text":                                  edit("brand.yaml", "ü", "\xfc"),
-		"brand.yaml:1: product_name is missing":                                 edit("brand.yaml", "product_name", "name"),
-		"brand.yaml:2: id must be text; put it in quotes":                       edit("brand.yaml", "acme", "2024"),
-		"brand.yaml:2: id may not hold a NUL":                                   edit("brand.yaml", "acme", `"a\0"`),
-		"brand.yaml:1: tenant is missing":                                       {"brand.yaml": "# nothing yet\n"},
-		"brand.yaml:1: the file must be a set of keys":                          {"brand.yaml": "- tenant\n"},
-		"brand.yaml:5: a second YAML document":                                  edit("brand.yaml", "skin:", "---\nskin:"),
-		"model.yaml:4: the variable MODEL is not set":                           edit("model.yaml", ":-vendor/small:free", ""),
-		`model.yaml:2: provider is "acme"; it must be one of`:                   edit("model.yaml", "openai", "acme"),
-		"model.yaml:3: this is not valid YAML":                                  edit("model.yaml", "credential_secret_ref", "provider"),
-		"agents.yaml:15: this is not valid YAML":                                edit("agents.yaml", `Compliance"`, "Compliance"),
-		`agents.yaml:18: type is "remote"`:                                      edit("agents.yaml", "remote-ag-ui", "remote"),
-		"agents.yaml:19: endpoint must be an address":                           edit("agents.yaml", "${RISK_URL:-}", "risk.example:8000"),
-		`agents.yaml:13: id "policy" is reserved`:                               edit("agents.yaml", "id: risk", "id: policy"),
-		`agents.yaml:13: id "../x" must be at most 64`:                          edit("agents.yaml", "id: risk", "id: ../x"),
-		`agents/notes.yaml:1: id "desk" is already used at agents.yaml:3`:       edit("agents/notes.yaml", "id: notes", "id: desk"),
-		"agents/notes.yaml:1: system_prompt is missing":                         edit("agents/notes.yaml", "system_prompt", "prompt"),
-		`agents/notes.yaml:2: an entry of skills is "lost"`:                     edit("agents/notes.yaml", "name:", "skills: [lost]\nname:"),
-		`channels.yaml:5: an entry of permitted_agents is "rsk"`:                edit("channels.yaml", "risk", "rsk"),
-		"channels.yaml:5: permitted_agents must be a list":                      edit("channels.yaml", "[desk, risk]", "desk"),
-		`knowledge.yaml:2: type is "dropbox"`:                                   edit("knowledge.yaml", "google-drive", "dropbox"),
-		"skills.yaml:2: slug must be 2 to 40":                                   edit("skills.yaml", "find-it", "Find-"),
-		"theme.css:5: a theme may not use @import or url()":                     edit("theme.css", "#fff", "URL (x)"),
-		`theme.css:5: the value of --sidebar-accent-foreground must`:            edit("theme.css", "#fff", `u\72l(x)`),
-		`theme.css:3: "--font" is not one of the theme's variables`:             edit("theme.css", "--radius", "--font"),
-		`theme.css:4: a theme may hold only :root { } and .dark { }`:            edit("theme.css", ".dark", "body"),
-		"theme.css:4: this block has no closing }":                              edit("theme.css", ";\n}", ";"),
+		"agents.yaml:13: endpoint is missing": edit("agents.yaml",
+			"endpoint:", "url:"),
+		"model.yaml:2: this is not valid YAML: the line has a no-break space": edit("model.yaml",
+			": openai", ":\u00a0openai"),
+		"model.yaml:2: this is not valid YAML: the line is indented with a tab": edit("model.yaml",
+			"  provider", "\tprovider"),
+		"brand.yaml:1001: a mapping has more than the limit of 1000 keys": {
+			"brand.yaml": strings.Repeat("key: value\n", 80_000),
+		},
+		"model.yaml: the file is missing": {"model.yaml": ""},
+		"Skills.yml: rename it to skills.yaml": {
+			"skills.yaml": "", "Skills.yml": "skills: []",
+		},
+		"brand.yaml: the file is larger than the limit of 1 MB": {
+			"brand.yaml": strings.Repeat("#", tenant.MaxFile+1),
+		},
+		"brand.yaml:3: this is not UTF-8 text": edit("brand.yaml", "ü", "\xfc"),
+		"brand.yaml:1: product_name is missing": edit("brand.yaml",
+			"product_name", "name"),
+		"brand.yaml:2: id must be text; put it in quotes": edit("brand.yaml", "acme", "2024"),
+		"brand.yaml:2: id may not hold a NUL":             edit("brand.yaml", "acme", `"a\0"`),
+		"brand.yaml:1: tenant is missing":                 {"brand.yaml": "# nothing yet\n"},
+		"brand.yaml:1: the file must be a set of keys":    {"brand.yaml": "- tenant\n"},
+		"brand.yaml:5: a second YAML document": edit("brand.yaml",
+			"skin:", "---\nskin:"),
+		"model.yaml:4: the variable MODEL is not set": edit("model.yaml",
+			":-vendor/small:free", ""),
+		`model.yaml:2: provider is "acme"; it must be one of`: edit("model.yaml", "openai", "acme"),
+		"model.yaml:3: this is not valid YAML": edit("model.yaml",
+			"credential_secret_ref", "provider"),
+		"agents.yaml:15: this is not valid YAML": edit("agents.yaml",
+			`Compliance"`, "Compliance"),
+		`agents.yaml:18: type is "remote"`: edit("agents.yaml",
+			"remote-ag-ui", "remote"),
+		"agents.yaml:19: endpoint must be an address": edit("agents.yaml",
+			"${RISK_URL:-}", "risk.example:8000"),
+		`agents.yaml:13: id "policy" is reserved`: edit("agents.yaml",
+			"id: risk", "id: policy"),
+		`agents.yaml:13: id "../x" must be at most 64`: edit("agents.yaml",
+			"id: risk", "id: ../x"),
+		`agents/notes.yaml:1: id "desk" is already used at agents.yaml:3`: edit("agents/notes.yaml",
+			"id: notes", "id: desk"),
+		"agents/notes.yaml:1: system_prompt is missing": edit("agents/notes.yaml",
+			"system_prompt", "prompt"),
+		`agents/notes.yaml:2: an entry of skills is "lost"`: edit("agents/notes.yaml",
+			"name:", "skills: [lost]\nname:"),
+		`channels.yaml:5: an entry of permitted_agents is "rsk"`: edit("channels.yaml", "risk", "rsk"),
+		"channels.yaml:5: permitted_agents must be a list": edit("channels.yaml",
+			"[desk, risk]", "desk"),
+		`knowledge.yaml:2: type is "dropbox"`: edit("knowledge.yaml",
+			"google-drive", "dropbox"),
+		"skills.yaml:2: slug must be 2 to 40": edit("skills.yaml",
+			"find-it", "Find-"),
+		"theme.css:5: a theme may not use @import or url()":          edit("theme.css", "#fff", "URL (x)"),
+		`theme.css:5: the value of --sidebar-accent-foreground must`: edit("theme.css", "#fff", `u\72l(x)`),
+		`theme.css:3: "--font" is not one of the theme's variables`: edit("theme.css",
+			"--radius", "--font"),
+		`theme.css:4: a theme may hold only :root { } and .dark { }`: edit("theme.css", ".dark", "body"),
+		"theme.css:4: this block has no closing }":                   edit("theme.css", ";\n}", ";"),
 	} {
 		_, err := load(changes, nil)
 		if assert.ErrorContains(t, err, want) {
@@ -249,12 +301,18 @@ func TestAFileThatWouldCostFarMoreThanItsSizeIsRefused(t *testing.T) {
 	}
 
 	wide := strings.Repeat(`{"a": 1, "b": [{"c": 2}]},`+"\n", 2000) + strings.Repeat(`{"a": 1}, `, 2000)
-	_, err := load(files{"brand.yaml": sample["brand.yaml"] + "json: [\n  " + strings.ReplaceAll(wide, "\n", "\n  ") + "]\nlist:\n" + strings.Repeat("- - !!str a\n", 2000)}, nil)
+	_, err := load(files{
+		"brand.yaml": sample["brand.yaml"] + "json: [\n  " + strings.ReplaceAll(wide, "\n", "\n  ") +
+			"]\nlist:\n" + strings.Repeat("- - !!str a\n", 2000),
+	}, nil)
 	assert.NoError(t, err)
 }
 
 func TestAnyEditLoadsOrNamesAFile(t *testing.T) {
-	pieces := rapid.SampledFrom([]string{"", "\n", "\t", " ", ":", "- ", "[", "}", "{", `"`, "*x", "&x ", "${", "!!", "<", `\`, "/*", "url(", ";", "|", "? ", "---\n", "\x00"})
+	pieces := rapid.SampledFrom([]string{
+		"", "\n", "\t", " ", ":", "- ", "[", "}", "{", `"`, "*x", "&x ",
+		"${", "!!", "<", `\`, "/*", "url(", ";", "|", "? ", "---\n", "\x00",
+	})
 	rapid.Check(t, func(t *rapid.T) {
 		name := rapid.SampledFrom([]string{"agents.yaml", "channels.yaml", "model.yaml", "theme.css"}).Draw(t, "file")
 		text := sample[name]
@@ -274,7 +332,8 @@ func BenchmarkLoadLargestFile(b *testing.B) {
 	var text strings.Builder
 	text.WriteString(sample["agents.yaml"])
 	for i := 0; text.Len() < tenant.MaxFile-200; i++ {
-		fmt.Fprintf(&text, "  - id: a%d\n    name: A\n    title: T\n    role_description: R\n    type: built-in\n    system_prompt: P\n", i)
+		fmt.Fprintf(&text, "  - id: a%d\n    name: A\n    title: "+
+			"T\n    role_description: R\n    type: built-in\n    system_prompt: P\n", i)
 	}
 	for b.Loop() {
 		_, err := load(files{"agents.yaml": text.String()}, nil)

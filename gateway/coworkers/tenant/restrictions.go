@@ -19,7 +19,8 @@ var audienceHints = []string{"group", "allow", "restrict", "member", "private", 
 
 var (
 	coworkerKeys = []string{
-		"id", "name", "title", "role_description", "avatar_seed", "type", "system_prompt", "endpoint", "fallback_prompt",
+		"id", "name", "title", "role_description", "avatar_seed",
+		"type", "system_prompt", "endpoint", "fallback_prompt",
 		"model", "skills", "withheld_tools", "withheld", "visibility", "computer", "browser",
 	}
 	coworkerRestrictions = []restriction{
@@ -50,7 +51,9 @@ func (v *value) refuseMisspelt(known []string, restrictions []restriction) {
 }
 
 func (r restriction) resembles(key string) bool {
-	hinted := slices.ContainsFunc(r.hints, func(hint string) bool { return strings.Contains(strings.ToLower(key), hint) })
+	hinted := slices.ContainsFunc(r.hints, func(hint string) bool {
+		return strings.Contains(strings.ToLower(key), hint)
+	})
 	return hinted || editDistance(normalizeKey(key), normalizeKey(r.key)) <= maxTypos
 }
 

@@ -41,7 +41,8 @@ func checkShape(tokens token.Tokens) (line int, how string) {
 		}
 		isKey := t.NextType() == token.MappingValueType
 		inBlock := isKey && brackets == 0 // only there does a key's column say how deep it is
-		for (inBlock || t.Type == token.SequenceEntryType) && len(open) > 0 && open[len(open)-1].column > t.Position.Column {
+		for (inBlock || t.Type == token.SequenceEntryType) &&
+			len(open) > 0 && open[len(open)-1].column > t.Position.Column {
 			open = open[:len(open)-1]
 		}
 		if inBlock {

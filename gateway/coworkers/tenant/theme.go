@@ -10,7 +10,8 @@ var (
 	cssComment = regexp.MustCompile(`(?s)/\*.*?\*/`)
 	// cssPiece is a selector, a declaration or the end of the file, with the mark that closes it.
 	cssPiece      = regexp.MustCompile(`\s*([^{};]*)([{};]|$)`)
-	themeVariable = regexp.MustCompile(`^--(background|foreground|destructive|border|input|ring|radius|chart-[1-5]|sidebar-(border|ring)|` +
+	themeVariable = regexp.MustCompile(`^--(background|foreground|destructive` +
+		`|border|input|ring|radius|chart-[1-5]|sidebar-(border|ring)|` +
 		`(card|popover|primary|secondary|muted|accent|sidebar|sidebar-primary|sidebar-accent)(-foreground)?)$`)
 	// With no quotes, escapes or url(), a value cannot load anything or leave its stylesheet.
 	themeValue = regexp.MustCompile(`^[\w\s#%.,/()+*!-]+$`)
@@ -46,7 +47,8 @@ func (l *loader) theme() string {
 		case text == "":
 		case !themeVariable.MatchString(key):
 			l.mistake(name, line, "%.40q is not one of the theme's variables", key)
-		case !themeValue.MatchString(value) || strings.Contains(value, "/*") || strings.Count(value, "(") != strings.Count(value, ")"):
+		case !themeValue.MatchString(value) || strings.Contains(value, "/*") ||
+			strings.Count(value, "(") != strings.Count(value, ")"):
 			l.mistake(name, line, "the value of %s must be a colour or a length, and end with ;", key)
 		default:
 			fmt.Fprintf(&out, "  %s: %s;\n", key, value)

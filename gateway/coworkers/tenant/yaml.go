@@ -36,7 +36,8 @@ func (l *loader) yaml(name string, required bool) *value {
 			continue
 		}
 		if v.root != nil {
-			l.mistake(name, doc.Body.GetToken().Position.Line, "a second YAML document starts here; remove the --- before it")
+			l.mistake(name, doc.Body.GetToken().Position.Line,
+				"a second YAML document starts here; remove the --- before it")
 			return v
 		}
 		v.root = doc.Body

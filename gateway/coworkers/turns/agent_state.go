@@ -38,7 +38,8 @@ func loadAgentState(ctx context.Context, store *db.Store, thread string) (agentS
 // update stores an answer's state. It clears the resume that was sent even if the
 // agent failed, since one that the agent rejects would otherwise fail every later turn.
 func (m *agentState) update(answer agui.Result) writer {
-	if !m.instructionsChanged && len(m.resume) == 0 && answer.Version == m.protocol && bytes.Equal(answer.State, m.state) {
+	if !m.instructionsChanged && len(m.resume) == 0 &&
+		answer.Version == m.protocol && bytes.Equal(answer.State, m.state) {
 		return nothing
 	}
 	m.state = answer.State

@@ -39,7 +39,10 @@ type answerStream struct {
 }
 
 func (t *activeTurn) newAnswerStream(ctx context.Context, in agui.Input) *answerStream {
-	s := &answerStream{turn: t, in: in, reducer: agui.NewReducer(in), ids: map[string]string{}, saved: map[string]int{}, progress: newProgress()}
+	s := &answerStream{
+		turn: t, in: in, reducer: agui.NewReducer(in), ids: map[string]string{},
+		saved: map[string]int{}, progress: newProgress(),
+	}
 	var saving sync.Mutex
 	s.save = func() {
 		saving.Lock()
@@ -220,7 +223,7 @@ func (s *answerStream) item(key, kind, status string) db.Item {
 	}
 	turn := s.turn.row
 	return db.Item{
-		ID: s.ids[key], ChannelID: turn.ChannelID, ThreadID: turn.ThreadID, TurnID: turn.ID, PersonID: turn.PersonID, CoworkerID: turn.CoworkerID,
-		Kind: kind, Status: status, CreatedAt: time.Now(),
+		ID: s.ids[key], ChannelID: turn.ChannelID, ThreadID: turn.ThreadID, TurnID: turn.ID,
+		PersonID: turn.PersonID, CoworkerID: turn.CoworkerID, Kind: kind, Status: status, CreatedAt: time.Now(),
 	}
 }

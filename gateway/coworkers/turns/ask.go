@@ -60,7 +60,8 @@ func (t *activeTurn) askAgent(ctx context.Context) error {
 	case len(t.open) == 0:
 		saidSomething := slices.ContainsFunc(items, func(item db.Item) bool { return item.Status != channels.Removed })
 		if t.row.Steps == 1 && !saidSomething {
-			writers = append(writers, t.notice(channels.Done, t.caller.Coworker.Name+" finished without saying anything.", ""))
+			writers = append(writers,
+				t.notice(channels.Done, t.caller.Coworker.Name+" finished without saying anything.", ""))
 		}
 		return t.leave(ctx, all(writers), t.finish(Succeeded, ""))
 	}
@@ -109,8 +110,11 @@ func unanswered(history, sent []agui.Message) (results []agui.Message) {
 	for _, m := range sent {
 		for _, call := range m.ToolCalls {
 			if !answered[call.ID] {
-				results = append(results, agui.Message{ID: uuid.NewString(), Role: agui.RoleTool, ToolCallID: call.ID,
-					Content: `{"ok":false,"reason":"The agent held this call behind a question and reported no result for it. OpenBot did not run it."}`})
+				results = append(results, agui.Message{
+					ID: uuid.NewString(), Role: agui.RoleTool, ToolCallID: call.ID,
+					Content: `{"ok":false,"reason":"The agent held this call behind a ` +
+						`question and reported no result for it. OpenBot did not run it."}`,
+				})
 			}
 		}
 	}
@@ -120,7 +124,9 @@ func unanswered(history, sent []agui.Message) (results []agui.Message) {
 // agentFailure turns an agent's error into an ending that the person can read, and audits a stall.
 func (t *activeTurn) agentFailure(err error) *ending {
 	if stall, ok := errors.AsType[*agui.StallError](err); ok {
-		entry := t.caller.Entry(audit.AgentStreamStalled, audit.Payload{Says: fmt.Sprintf("The agent sent nothing for %s", stall.Silence)})
+		entry := t.caller.Entry(audit.AgentStreamStalled, audit.Payload{
+			Says: fmt.Sprintf("The agent sent nothing for %s", stall.Silence),
+		})
 		entry.TargetType = "agent"
 		entry.Payload.SilentForMs = stall.Silence.Milliseconds()
 		entry.Payload.Chunks = new(stall.Chunks)

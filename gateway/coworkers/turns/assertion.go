@@ -54,7 +54,8 @@ func (s *Service) Verify(signed string) (claims Assertion, err error) {
 	encoded, _ := base64.RawURLEncoding.DecodeString(body) // The signature covers it.
 	genuine := hmac.Equal([]byte(signature), []byte(s.signature(body)))
 	if !genuine || json.Unmarshal(encoded, &claims) != nil || time.Now().UnixMilli() > claims.Expires {
-		return Assertion{}, fault.New(fault.Unauthorized, "The run assertion is not valid or has expired. Send forwardedProps.openbotRun untouched, as run.")
+		return Assertion{}, fault.New(fault.Unauthorized,
+			"The run assertion is not valid or has expired. Send forwardedProps.openbotRun untouched, as run.")
 	}
 	return claims, nil
 }

@@ -26,7 +26,8 @@ func streamed(b *testing.B, next func() (channels.Update, error, bool), length i
 	for {
 		update, err, _ := next()
 		require.NoError(b, err)
-		if slices.ContainsFunc(update.Items, func(item db.Item) bool { return item.Kind == channels.Reply && len(item.Text) >= length }) {
+		matches := func(item db.Item) bool { return item.Kind == channels.Reply && len(item.Text) >= length }
+		if slices.ContainsFunc(update.Items, matches) {
 			return
 		}
 	}

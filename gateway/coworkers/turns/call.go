@@ -57,7 +57,9 @@ func (t *activeTurn) call(ctx context.Context) error {
 func (t *activeTurn) firstCall() calls.Request {
 	item, caller := t.open[0], t.caller
 	caller.Spent = policy.Spent{Actions: t.spent.calls, Tokens: t.row.Tokens}
-	return calls.Request{Caller: caller, ID: item.ID, Again: t.resumed, Tool: toolname.Name(item.Tool), Args: json.RawMessage(item.Args)}
+	return calls.Request{
+		Caller: caller, ID: item.ID, Again: t.resumed, Tool: toolname.Name(item.Tool), Args: json.RawMessage(item.Args),
+	}
 }
 
 // skipCall returns the result of the first open call when the turn ends without running it.
@@ -87,7 +89,9 @@ func (t *activeTurn) completeCall(result calls.Result) writer {
 		return put(item)
 	}
 
-	message := agui.Message{ID: item.ID, Role: agui.RoleTool, ToolCallID: item.CallID, Content: cut(string(result.Body), maxResult)}
+	message := agui.Message{
+		ID: item.ID, Role: agui.RoleTool, ToolCallID: item.CallID, Content: cut(string(result.Body), maxResult),
+	}
 	if item.HasImage && !t.seesImages() {
 		message.Content = withoutPicture(message.Content)
 	}

@@ -27,7 +27,9 @@ func (t *activeTurn) agent(ctx context.Context, in agui.Input) iter.Seq2[agui.Ev
 	if err != nil {
 		return func(yield func(agui.Event, error) bool) { yield(agui.Event{}, err) }
 	}
-	return agui.Remote{Client: t.config.Client, URL: coworker.Endpoint, Header: header, Stall: t.config.Stall}.Run(ctx, in)
+	return agui.Remote{
+		Client: t.config.Client, URL: coworker.Endpoint, Header: header, Stall: t.config.Stall,
+	}.Run(ctx, in)
 }
 
 // input builds the next request to the agent.
@@ -40,7 +42,9 @@ func (t *activeTurn) input(tools []*gateway.Tool, briefings []gateway.Briefing) 
 	}
 	byCallback := []string{}
 	for _, tool := range tools {
-		in.Tools = append(in.Tools, agui.Tool{Name: string(tool.Name), Description: tool.Description, Parameters: tool.Schema})
+		in.Tools = append(in.Tools, agui.Tool{
+			Name: string(tool.Name), Description: tool.Description, Parameters: tool.Schema,
+		})
 		if tool.Connector {
 			byCallback = append(byCallback, string(tool.Name))
 		}
@@ -72,7 +76,8 @@ func (t *activeTurn) seesImages() bool {
 
 // withoutPicture notes in a result that its picture was left out, so that the model does not invent one.
 func withoutPicture(result string) string {
-	return strings.Replace(result, "{", `{"picture":"The person can see the picture, but it cannot be sent to you. Read the page instead.",`, 1)
+	return strings.Replace(result, "{",
+		`{"picture":"The person can see the picture, but it cannot be sent to you. Read the page instead.",`, 1)
 }
 
 func (t *activeTurn) attachImages(messages []agui.Message) {

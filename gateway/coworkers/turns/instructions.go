@@ -15,11 +15,15 @@ const standingRole = `You are %s, whose title is: %s.
 
 Your role: %s
 
-This role holds in every channel and for every request. When an answer rests on something that you looked up, name the source; when it rests on your own knowledge, say so.`
+This role holds in every channel and for every request. ` +
+	`When an answer rests on something that you looked up, name the source; ` +
+	`when it rests on your own knowledge, say so.`
 
 const (
-	firstHeading  = "These are your standing instructions. They need no answer. Where the system prompt gives you another role, that one is newer."
-	changeHeading = "Your standing instructions have changed. What follows replaces what you were told on the same subjects, and needs no answer."
+	firstHeading = "These are your standing instructions. They need no answer. " +
+		"Where the system prompt gives you another role, that one is newer."
+	changeHeading = "Your standing instructions have changed. " +
+		"What follows replaces what you were told on the same subjects, and needs no answer."
 )
 
 // preamble is the coworker's standing instructions, as system messages.
@@ -28,10 +32,14 @@ func (t *activeTurn) preamble(briefings []gateway.Briefing) []agui.Message {
 	role := fmt.Sprintf(standingRole, coworker.Name, coworker.Title, coworker.RoleDescription)
 	preamble := []agui.Message{{ID: "standing-role:" + coworker.ID, Role: agui.RoleSystem, Content: role}}
 	if coworker.SystemPrompt != "" {
-		preamble = append(preamble, agui.Message{ID: "system-prompt:" + coworker.ID, Role: agui.RoleSystem, Content: coworker.SystemPrompt})
+		preamble = append(preamble, agui.Message{
+			ID: "system-prompt:" + coworker.ID, Role: agui.RoleSystem, Content: coworker.SystemPrompt,
+		})
 	}
 	for _, briefing := range briefings {
-		preamble = append(preamble, agui.Message{ID: briefing.Family + ":" + coworker.ID, Role: agui.RoleSystem, Content: briefing.Text})
+		preamble = append(preamble, agui.Message{
+			ID: briefing.Family + ":" + coworker.ID, Role: agui.RoleSystem, Content: briefing.Text,
+		})
 	}
 	return preamble
 }
@@ -54,10 +62,14 @@ func (t *activeTurn) messages(briefings []gateway.Briefing) []agui.Message {
 		texts = append(texts, m.Content)
 	}
 	messages := make([]agui.Message, 0, 1+len(t.agentState.instructions.Before)+len(t.history))
-	messages = append(messages, agui.Message{ID: preamble[0].ID, Role: agui.RoleSystem, Content: agui.Literal(strings.Join(texts, "\n\n"))})
+	messages = append(messages, agui.Message{
+		ID: preamble[0].ID, Role: agui.RoleSystem, Content: agui.Literal(strings.Join(texts, "\n\n")),
+	})
 	for _, m := range agui.Inline(t.history) {
 		if text, ok := t.agentState.instructions.Before[m.ID]; ok {
-			messages = append(messages, agui.Message{ID: "instructions:" + m.ID, Role: agui.RoleUser, Content: agui.Instructions(text)})
+			messages = append(messages, agui.Message{
+				ID: "instructions:" + m.ID, Role: agui.RoleUser, Content: agui.Instructions(text),
+			})
 		}
 		messages = append(messages, m)
 	}

@@ -34,7 +34,8 @@ func TestARemoteAgentsStandingInstructionsAreOnlyEverAddedTo(t *testing.T) {
 	turn := w.send("Two")
 	r, before := asked()
 	assert.Equal(t, "Yes.", before)
-	w.exec("UPDATE bots SET role_description = 'Pays {supplier} ${fee}.', system_prompt = 'Be brief.' WHERE id = 'clerk'")
+	w.exec("UPDATE bots SET role_description = 'Pays {supplier} ${fee}.', " +
+		"system_prompt = 'Be brief.' WHERE id = 'clerk'")
 	r.order("blue").finish()
 	r, _ = asked()
 	assert.Contains(t, r.Messages[0].Content, `Pays \{supplier} ${fee}.`)
@@ -54,7 +55,9 @@ func TestASystemMessageInTheHistoryReachesARemoteAgentInsideTheNextUserMessage(t
 	turn := w.send("One")
 	w.asked().say("Yes.").finish()
 	w.reaches(turn, Succeeded)
-	require.NoError(t, channels.AppendHistory(t.Context(), w.root.Queries, turn.ThreadID, agui.Message{ID: "skill", Role: agui.RoleSystem, Content: "Rhyme."}))
+	require.NoError(t, channels.AppendHistory(t.Context(), w.root.Queries, turn.ThreadID, agui.Message{
+		ID: "skill", Role: agui.RoleSystem, Content: "Rhyme.",
+	}))
 
 	w.send("Two")
 	r := w.asked()

@@ -41,7 +41,9 @@ func (s *Service) SendKept(ctx context.Context, person, channel, itemID string) 
 		if !channels.IsKept(item) {
 			return db.Turn{}, fault.New(fault.Conflict, "That message is sent when the turn under way ends.")
 		}
-		message := Message{Text: item.Text, Attachments: item.Attachments, CoworkerID: item.CoworkerID, replaces: item.ID}
+		message := Message{
+			Text: item.Text, Attachments: item.Attachments, CoworkerID: item.CoworkerID, replaces: item.ID,
+		}
 		return s.Send(ctx, person, channel, message)
 	}
 	return db.Turn{}, errNotWaiting
@@ -49,7 +51,9 @@ func (s *Service) SendKept(ctx context.Context, person, channel, itemID string) 
 
 // unqueue takes one of the person's messages out of the queue, and returns its turn.
 func unqueue(ctx context.Context, q *db.Queries, person, channel, itemID string) (turn string, err error) {
-	turn, err = q.ItemUnqueue(ctx, db.ItemUnqueueParams{ID: channels.Clean(itemID), ChannelID: channel, PersonID: person})
+	turn, err = q.ItemUnqueue(ctx, db.ItemUnqueueParams{
+		ID: channels.Clean(itemID), ChannelID: channel, PersonID: person,
+	})
 	if db.Missing(err) {
 		return "", errNotWaiting
 	}

@@ -54,7 +54,8 @@ func (b *budget) exhausted() *ending {
 	return end
 }
 
-const cutNote = "This result was cut to %d characters. For the rest, ask for less at a time: use an offset, a query or a narrower command."
+const cutNote = "This result was cut to %d characters. " +
+	"For the rest, ask for less at a time: use an offset, a query or a narrower command."
 
 // cut fits a result into limit characters and marks it. A JSON object stays one, with all its
 // fields: its longest texts lose their middle and its longest lists their end.

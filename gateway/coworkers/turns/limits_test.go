@@ -66,7 +66,9 @@ func TestCutAlwaysFitsAndSaysSo(t *testing.T) {
 	const limit = 400
 	rapid.Check(t, func(t *rapid.T) {
 		text := rapid.StringN(0, 600, -1)
-		object, err := json.Marshal(map[string]any{"text": text.Draw(t, "text"), "list": rapid.SliceOf(text).Draw(t, "list")})
+		object, err := json.Marshal(map[string]any{
+			"text": text.Draw(t, "text"), "list": rapid.SliceOf(text).Draw(t, "list"),
+		})
 		require.NoError(t, err)
 		for _, result := range []string{string(object), strings.Repeat(text.Draw(t, "plain"), 3)} {
 			short := cut(result, limit)

@@ -149,7 +149,8 @@ func changedState(before, after json.RawMessage) map[string]json.RawMessage {
 	}
 	_ = json.Unmarshal(before, &old) // a state that was no object had no fields
 	maps.DeleteFunc(changed, func(key string, value json.RawMessage) bool {
-		if slices.Contains(adapterKeys, key) || strings.HasPrefix(key, "_") || strings.HasPrefix(strings.ToLower(key), "openbot") {
+		if slices.Contains(adapterKeys, key) || strings.HasPrefix(key, "_") ||
+			strings.HasPrefix(strings.ToLower(key), "openbot") {
 			return true
 		}
 		if old[key] == nil {

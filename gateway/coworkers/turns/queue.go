@@ -33,7 +33,8 @@ const (
 	allRemoved      = "Its messages were removed before they were sent."
 )
 
-var errCoworkerGone = fault.New(fault.Conflict, "This coworker is no longer available, so the channel can only be read.")
+var errCoworkerGone = fault.New(fault.Conflict,
+	"This coworker is no longer available, so the channel can only be read.")
 
 // Message is what a person writes.
 type Message struct {
@@ -119,7 +120,9 @@ func (s *Service) sendToColleagues(
 		if err := message.takeReplaced(ctx, q, person, in.ID); err != nil {
 			return err
 		}
-		thread, err := q.ThreadCreate(ctx, db.ThreadCreateParams{ID: uuid.NewString(), PersonID: person, CoworkerID: in.Coworkers[0].ID, ChannelID: in.ID, Aside: true})
+		thread, err := q.ThreadCreate(ctx, db.ThreadCreateParams{
+			ID: uuid.NewString(), PersonID: person, CoworkerID: in.Coworkers[0].ID, ChannelID: in.ID, Aside: true,
+		})
 		if err != nil {
 			return err
 		}
@@ -189,7 +192,8 @@ func (s *Service) coworker(ctx context.Context, id, person string) (db.Coworker,
 
 func create(ctx context.Context, q *db.Queries, thread db.Thread, behind bool) (db.Turn, error) {
 	return q.TurnCreate(ctx, db.TurnCreateParams{
-		ID: uuid.NewString(), ChannelID: *thread.ChannelID, ThreadID: thread.ID, PersonID: thread.PersonID, CoworkerID: thread.CoworkerID, Behind: behind,
+		ID: uuid.NewString(), ChannelID: *thread.ChannelID, ThreadID: thread.ID,
+		PersonID: thread.PersonID, CoworkerID: thread.CoworkerID, Behind: behind,
 	})
 }
 
@@ -265,7 +269,8 @@ func enqueue(ctx context.Context, q *db.Queries, item db.Item) error {
 		return err
 	}
 	if len(queued) >= maxQueued {
-		return fault.New(fault.TooLarge, "%d messages are already waiting. Remove some, or wait for the turn to end.", maxQueued)
+		return fault.New(fault.TooLarge,
+			"%d messages are already waiting. Remove some, or wait for the turn to end.", maxQueued)
 	}
 	if err := checkSize(join(append(queued, item)), "Together, the waiting messages are"); err != nil {
 		return err
@@ -286,7 +291,8 @@ func join(queued []db.Item) db.Item {
 
 func checkSize(item db.Item, subject string) error {
 	if utf8.RuneCountInString(item.Text) > MaxMessage {
-		return fault.New(fault.TooLarge, "%s over the limit of 200,000 characters. Attach long text as a file.", subject)
+		return fault.New(fault.TooLarge,
+			"%s over the limit of 200,000 characters. Attach long text as a file.", subject)
 	}
 	if len(item.Attachments) > maxAttachments {
 		return fault.New(fault.TooLarge, "%s over the limit of %d attachments.", subject, maxAttachments)

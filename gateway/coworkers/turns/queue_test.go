@@ -100,7 +100,9 @@ func TestStopFromAnotherReplicaKeepsWhatWasSaid(t *testing.T) {
 	w.server = w.newServer()
 	w.stop(turn)
 	await(t, r.hungUp)
-	assert.Equal(t, []string{"user done: Talk", "reply done: Once upon", "notice stopped: " + stoppedByPerson}, w.lines())
+	assert.Equal(t, []string{
+		"user done: Talk", "reply done: Once upon", "notice stopped: " + stoppedByPerson,
+	}, w.lines())
 	assert.Empty(t, w.orders())
 	assert.Equal(t, Stopped, w.stop(turn).Status)
 }

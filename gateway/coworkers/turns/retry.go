@@ -15,7 +15,9 @@ var errNotPaused = fault.New(fault.Conflict, "There is no paused turn to continu
 
 // Continue starts a new turn after one that paused at a limit.
 func (s *Service) Continue(ctx context.Context, person, channel string) (db.Turn, error) {
-	coworker, err := s.store.ItemLimitedCoworker(ctx, db.ItemLimitedCoworkerParams{ChannelID: channels.Clean(channel), PersonID: person})
+	coworker, err := s.store.ItemLimitedCoworker(ctx, db.ItemLimitedCoworkerParams{
+		ChannelID: channels.Clean(channel), PersonID: person,
+	})
 	if err != nil && !db.Missing(err) {
 		return db.Turn{}, err
 	}
@@ -41,7 +43,8 @@ func (s *Service) Retry(ctx context.Context, person, id string) (db.Turn, error)
 			return err
 		}
 		if latest != old.ID || old.Status != Failed && old.Status != Stopped {
-			return fault.New(fault.Conflict, "Only your last message to a coworker can be tried again, and only if its turn failed or was stopped.")
+			return fault.New(fault.Conflict,
+				"Only your last message to a coworker can be tried again, and only if its turn failed or was stopped.")
 		}
 		if _, err := q.ItemsLiftLimit(ctx, thread.ID); err != nil {
 			return err
@@ -60,11 +63,16 @@ func endWithPrompt(ctx context.Context, q *db.Queries, thread string) error {
 	if err != nil || last.Role == agui.RoleUser || last.Role == agui.RoleTool {
 		return err
 	}
-	return channels.AppendHistory(ctx, q, thread, agui.Message{ID: uuid.NewString(), Role: agui.RoleUser, Content: "Your answer broke off. Answer my last message again, without repeating any action."})
+	return channels.AppendHistory(ctx, q, thread, agui.Message{
+		ID: uuid.NewString(), Role: agui.RoleUser,
+		Content: "Your answer broke off. Answer my last message again, without repeating any action.",
+	})
 }
 
 // restart creates a turn with no new message in the person's thread with a coworker, unless prepare fails.
-func (s *Service) restart(ctx context.Context, person, channel, coworker string, prepare func(*db.Queries, db.Thread) error) (turn db.Turn, err error) {
+func (s *Service) restart(
+	ctx context.Context, person, channel, coworker string, prepare func(*db.Queries, db.Thread) error,
+) (turn db.Turn, err error) {
 	in, err := s.channels.Get(ctx, person, channel)
 	if err == nil {
 		in, err = in.Address("", coworker)

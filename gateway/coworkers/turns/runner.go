@@ -107,7 +107,9 @@ func (r *runner) claim(ctx context.Context) error {
 	for c := range r.holding() {
 		held = append(held, c.row)
 	}
-	runs, err := db.New(r.store.Urgent).TurnsClaim(claiming, db.TurnsClaimParams{Most: int32(maxTurns - len(held)), Held: held, LeaseSeconds: lease.Seconds()})
+	runs, err := db.New(r.store.Urgent).TurnsClaim(claiming, db.TurnsClaimParams{
+		Most: int32(maxTurns - len(held)), Held: held, LeaseSeconds: lease.Seconds(),
+	})
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	for _, turn := range runs {
@@ -120,7 +122,9 @@ func (r *runner) claim(ctx context.Context) error {
 
 // work runs one turn. A turn that breaks off is claimed again when its lease expires.
 func (r *runner) work(ctx context.Context, t *activeTurn) {
-	ctx, span := r.config.Telemetry.Start(ctx, telemetry.Turn, telemetry.Subject{Turn: t.row.ID, Coworker: t.row.CoworkerID})
+	ctx, span := r.config.Telemetry.Start(ctx, telemetry.Turn, telemetry.Subject{
+		Turn: t.row.ID, Coworker: t.row.CoworkerID,
+	})
 	defer func() {
 		if t.released {
 			span.End(t.releasedAs, t.releasedAs == Failed)

@@ -57,19 +57,26 @@ func Begin(ctx context.Context, q *db.Queries, task Task) (db.Turn, error) {
 	if turn, err := q.TurnGet(ctx, db.TurnGetParams{ID: id, PersonID: task.Person}); !db.Missing(err) {
 		return turn, err
 	}
-	thread, err := q.ThreadCreate(ctx, db.ThreadCreateParams{ID: uuid.NewString(), PersonID: task.Person, CoworkerID: task.Coworker, ChannelID: task.Channel, Aside: task.Aside})
+	thread, err := q.ThreadCreate(ctx, db.ThreadCreateParams{
+		ID: uuid.NewString(), PersonID: task.Person,
+		CoworkerID: task.Coworker, ChannelID: task.Channel, Aside: task.Aside,
+	})
 	if err != nil {
 		return db.Turn{}, err
 	}
 	turn, err := q.TurnBegin(ctx, db.TurnBeginParams{
-		ID: id, ChannelID: task.Channel, ThreadID: thread.ID, PersonID: task.Person, CoworkerID: task.Coworker, InitiatorKind: task.Initiator.Kind, InitiatorID: task.Initiator.ID, ParentID: task.Parent,
+		ID: id, ChannelID: task.Channel, ThreadID: thread.ID, PersonID: task.Person, CoworkerID: task.Coworker,
+		InitiatorKind: task.Initiator.Kind, InitiatorID: task.Initiator.ID, ParentID: task.Parent,
 	})
 	if db.Missing(err) {
 		return turn, fault.New(fault.Conflict, "This coworker is busy here. Wait for its turn to end.")
 	} else if err != nil {
 		return turn, err
 	}
-	if err := q.MarksAdd(ctx, db.MarksAddParams{ThreadID: thread.ID, Hosts: task.Seen.Hosts, Servers: task.Seen.Servers, Kinds: task.Seen.Kinds}); err != nil {
+	params := db.MarksAddParams{
+		ThreadID: thread.ID, Hosts: task.Seen.Hosts, Servers: task.Seen.Servers, Kinds: task.Seen.Kinds,
+	}
+	if err := q.MarksAdd(ctx, params); err != nil {
 		return turn, err
 	}
 	if _, err := q.ItemsLiftLimit(ctx, thread.ID); err != nil {
@@ -84,7 +91,9 @@ func Begin(ctx context.Context, q *db.Queries, task Task) (db.Turn, error) {
 		return turn, err
 	}
 	if task.Background != "" {
-		messages = slices.Insert(messages, 0, agui.Message{ID: uuid.NewString(), Role: agui.RoleUser, Content: channels.Clean(task.Background)})
+		messages = slices.Insert(messages, 0, agui.Message{
+			ID: uuid.NewString(), Role: agui.RoleUser, Content: channels.Clean(task.Background),
+		})
 	}
 	if task.Prompt != "" {
 		messages = append(messages, agui.Message{ID: id, Role: agui.RoleUser, Content: channels.Clean(task.Prompt)})
@@ -100,7 +109,9 @@ func (s *Service) Wake(turn db.Turn) {
 
 // PostNotice posts a notice from a turn's coworker. status is an item status, such as channels.Done.
 func PostNotice(ctx context.Context, q *db.Queries, turn db.Turn, status, text string) error {
-	return channels.PutItem(ctx, q, db.Item{ID: uuid.NewString(), TurnID: turn.ID, Kind: channels.Notice, Status: status, Text: text})
+	return channels.PutItem(ctx, q, db.Item{
+		ID: uuid.NewString(), TurnID: turn.ID, Kind: channels.Notice, Status: status, Text: text,
+	})
 }
 
 // EndHook is called with a turn's final Status and Error, in the transaction that ends it.
@@ -111,7 +122,8 @@ func (s *Service) OnEnd(kind string, f EndHook) { s.ended[kind] = f }
 
 // notifyEnd stops the turn's children and calls the end hooks.
 func (t *activeTurn) notifyEnd(ctx context.Context, q *db.Queries, status, reason string) error {
-	if err := q.TurnsStopChildren(ctx, db.TurnsStopChildrenParams{ParentID: t.row.ID, Reason: parentEnded}); err != nil {
+	params := db.TurnsStopChildrenParams{ParentID: t.row.ID, Reason: parentEnded}
+	if err := q.TurnsStopChildren(ctx, params); err != nil {
 		return err
 	}
 	turn := t.row

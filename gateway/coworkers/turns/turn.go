@@ -110,7 +110,8 @@ func (t *activeTurn) step(ctx context.Context) error {
 func (t *activeTurn) awaitDiskSpace(ctx context.Context) {
 	if reserve := t.config.Disk; reserve.Check() != nil {
 		// There may be no room for the notice either.
-		_ = t.write(ctx, t.notice(channels.Done, "The server's disk is nearly full. This turn goes on when there is room.", ""))
+		_ = t.write(ctx,
+			t.notice(channels.Done, "The server's disk is nearly full. This turn goes on when there is room.", ""))
 		defer context.AfterFunc(t.draining, func() { t.cancel(nil) })()
 		reserve.Await(ctx)
 	}
@@ -146,7 +147,8 @@ func (t *activeTurn) load(ctx context.Context) (err error) {
 	case t.row.StopReason != "":
 		return stopped(t.row.StopReason)
 	case t.row.Crashes >= maxCrashes:
-		return failed(fmt.Sprintf("This turn broke off %d times in a row, so it was given up. An administrator should look at the server's log.", maxCrashes))
+		return failed(fmt.Sprintf("This turn broke off %d times in a row, so it was given up. "+
+			"An administrator should look at the server's log.", maxCrashes))
 	}
 	if t.history, err = t.channels.History(ctx, t.row.ThreadID); err != nil {
 		return err
@@ -262,13 +264,16 @@ func (t *activeTurn) end(ctx context.Context, why *ending, first ...writer) erro
 }
 
 func (t *activeTurn) notice(status, text, allowHost string) writer {
-	return put(db.Item{ID: uuid.NewString(), TurnID: t.row.ID, Kind: channels.Notice, Status: status, Text: text, AllowHost: allowHost})
+	return put(db.Item{
+		ID: uuid.NewString(), TurnID: t.row.ID, Kind: channels.Notice, Status: status, Text: text, AllowHost: allowHost,
+	})
 }
 
 func (t *activeTurn) finish(status, reason string) writer {
 	return func(ctx context.Context, q *db.Queries) error {
 		t.releasedAs = status
-		if err := q.TurnEnd(ctx, db.TurnEndParams{ID: t.row.ID, Status: status, Error: channels.Clean(reason)}); err != nil {
+		params := db.TurnEndParams{ID: t.row.ID, Status: status, Error: channels.Clean(reason)}
+		if err := q.TurnEnd(ctx, params); err != nil {
 			return err
 		}
 		if err := t.notifyEnd(ctx, q, status, reason); err != nil {

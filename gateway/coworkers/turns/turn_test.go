@@ -18,7 +18,9 @@ import (
 
 func TestATurnRunsCallsAndAnswers(t *testing.T) {
 	w := newWorld(t)
-	turn, err := w.Send(t.Context(), me, w.channel, Message{Text: "Buy\x00 paint", Attachments: []string{"uploads/list.csv"}})
+	turn, err := w.Send(t.Context(), me, w.channel, Message{
+		Text: "Buy\x00 paint", Attachments: []string{"uploads/list.csv"},
+	})
 	require.NoError(t, err)
 
 	first := w.asked()
@@ -48,7 +50,8 @@ func TestATurnRunsCallsAndAnswers(t *testing.T) {
 	w.reaches(turn, Succeeded)
 	assert.Equal(t, []string{"blue"}, w.orders())
 	assert.ElementsMatch(t, []string{
-		"user done: Buy\uFFFD paint", "reply done: On it.", "call done: Ordered blue", "call refused: Order pink", "reply done: Wait.", "progress done: n", "reply done: Done.",
+		"user done: Buy\uFFFD paint", "reply done: On it.", "call done: Ordered blue",
+		"call refused: Order pink", "reply done: Wait.", "progress done: n", "reply done: Done.",
 	}, w.lines())
 	stored, err := w.channels.Messages(t.Context(), me, w.channel)
 	require.NoError(t, err)
@@ -85,7 +88,9 @@ func TestABuiltInCoworkerUsesTheSameLoop(t *testing.T) {
 		c.Builtin = func(_ context.Context, in agui.Input) iter.Seq2[agui.Event, error] {
 			inputs <- in
 			return func(yield func(agui.Event, error) bool) {
-				event := agui.Event{Type: agui.ToolCallChunk, ToolCallID: "1", ToolCallName: "order", Delta: `{"what":"photo"}`}
+				event := agui.Event{
+					Type: agui.ToolCallChunk, ToolCallID: "1", ToolCallName: "order", Delta: `{"what":"photo"}`,
+				}
 				if len(in.Messages) > 3 {
 					event = agui.Event{Type: agui.TextMessageChunk, Delta: "Nice."}
 				}
@@ -106,7 +111,9 @@ func TestOnlyTheNewestPicturesGoAndNoneToAnOldAgent(t *testing.T) {
 	for version, want := range map[string][]int{"1.0": {0, 0, 1, 1, 1}, "": {0, 0, 0, 0, 0}} {
 		w := newWorld(t)
 		w.send("Look")
-		w.asked().emit(agui.Event{Type: agui.RunStarted, ProtocolVersion: version}).order(slices.Repeat([]string{"photo"}, 5)...).finish()
+		w.asked().emit(agui.Event{
+			Type: agui.RunStarted, ProtocolVersion: version,
+		}).order(slices.Repeat([]string{"photo"}, 5)...).finish()
 		for range 2 {
 			var parts []int
 			for _, m := range w.asked().Messages[4:] {
@@ -160,7 +167,8 @@ func TestSilenceFailsTheTurnAndIsRecorded(t *testing.T) {
 	assert.Contains(t, w.reaches(turn, Failed).Error, "stalled")
 	require.NoError(t, w.config.Audit.Flush(t.Context()))
 	var recorded string
-	require.NoError(t, w.root.Pool.QueryRow(t.Context(), `SELECT run_id FROM audit_events WHERE event_type = 'agent.stream_stalled'`).Scan(&recorded))
+	require.NoError(t, w.root.Pool.QueryRow(t.Context(),
+		`SELECT run_id FROM audit_events WHERE event_type = 'agent.stream_stalled'`).Scan(&recorded))
 	assert.Equal(t, turn.ID, recorded)
 }
 
@@ -181,7 +189,9 @@ func TestAnAgentsOwnToolsAreShownInOrderAndBadCallsGoBack(t *testing.T) {
 	w := newWorld(t)
 	turn := w.send("Weather?")
 	w.asked().call("own", "weather", `{}`).emit(
-		agui.Event{Type: agui.ToolCallResult, MessageID: "result", ToolCallID: "own", Content: json.RawMessage(`"rain"`)},
+		agui.Event{
+			Type: agui.ToolCallResult, MessageID: "result", ToolCallID: "own", Content: json.RawMessage(`"rain"`),
+		},
 		agui.Event{Type: agui.TextMessageContent, MessageID: "after", Delta: "Rain."},
 	).call("bad", "order", `{"what":`).call("unknown", "fly", `{}`).finish()
 	r := w.asked()

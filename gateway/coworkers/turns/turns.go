@@ -78,7 +78,10 @@ type Service struct {
 
 // New returns a service that takes messages at once, and works on them while Run runs.
 func New(config Config) *Service {
-	s := &Service{config: config, store: config.Store, channels: config.Channels, ended: map[string]EndHook{}, drained: make(chan struct{})}
+	s := &Service{
+		config: config, store: config.Store, channels: config.Channels,
+		ended: map[string]EndHook{}, drained: make(chan struct{}),
+	}
 	s.draining, s.drain = context.WithCancel(context.Background())
 	return s
 }

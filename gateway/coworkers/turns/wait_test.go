@@ -21,7 +21,9 @@ func TestATurnWaitsForAnApprovalAcrossARestart(t *testing.T) {
 	r.order("gold", "blue").finish()
 	waiting := w.reaches(turn, Waiting)
 	card := w.items()[2]
-	assert.Equal(t, []string{channels.Waiting, "Ask for gold", waiting.WaitsFor}, []string{card.Status, card.Rule, card.ApprovalID})
+	assert.Equal(t, []string{channels.Waiting, "Ask for gold", waiting.WaitsFor}, []string{
+		card.Status, card.Rule, card.ApprovalID,
+	})
 
 	w.crash()
 	assert.Equal(t, waiting.Lease, w.reaches(turn, Waiting).Lease)
@@ -100,7 +102,9 @@ func TestInterruptsAreAnsweredByResume(t *testing.T) {
 		{InterruptID: "b", Status: agui.Resolved, Payload: json.RawMessage(`{"approved":false,"note":"No"}`)},
 	}, r.Resume)
 	assert.Empty(t, r.results())
-	r.emit(agui.Event{Type: agui.ToolCallResult, MessageID: "late", ToolCallID: "own", Content: json.RawMessage(`"sent"`)}).say("Sent one.").finish()
+	r.emit(agui.Event{
+		Type: agui.ToolCallResult, MessageID: "late", ToolCallID: "own", Content: json.RawMessage(`"sent"`),
+	}).say("Sent one.").finish()
 	w.reaches(turn, Succeeded)
 
 	w.send("Thanks")
@@ -113,7 +117,9 @@ func TestInterruptsAreAnsweredByResume(t *testing.T) {
 func TestAnOlderAgentsInterruptIsAnsweredAndAnAbandonedOneCancelled(t *testing.T) {
 	w := newWorld(t)
 	turn := w.send("Paint")
-	w.asked().emit(agui.Event{Type: agui.Custom, Name: "on_interrupt", Value: json.RawMessage(`"Which colour?"`)}).finish()
+	w.asked().emit(agui.Event{
+		Type: agui.Custom, Name: "on_interrupt", Value: json.RawMessage(`"Which colour?"`),
+	}).finish()
 	w.answer(turn, approvals.Answer{Approve: true, Note: "Green"})
 	r := w.asked()
 	assert.Equal(t, `"Green"`, string(r.Resume[0].Payload))
@@ -122,7 +128,9 @@ func TestAnOlderAgentsInterruptIsAnsweredAndAnAbandonedOneCancelled(t *testing.T
 	r.end(interrupted(agui.Interrupt{ID: "a", Reason: "confirmation"}, agui.Interrupt{ID: "b", Reason: "confirmation"}))
 	w.reaches(turn, Waiting)
 	w.send("Forget it")
-	assert.Equal(t, []agui.Resume{{InterruptID: "a", Status: agui.Cancelled}, {InterruptID: "b", Status: agui.Cancelled}}, w.asked().Resume)
+	assert.Equal(t, []agui.Resume{
+		{InterruptID: "a", Status: agui.Cancelled}, {InterruptID: "b", Status: agui.Cancelled},
+	}, w.asked().Resume)
 }
 
 func TestAnAnswerTakesTheShapeOfItsSchema(t *testing.T) {
@@ -135,7 +143,9 @@ func TestAnAnswerTakesTheShapeOfItsSchema(t *testing.T) {
 	} {
 		body, err := json.Marshal(map[string]string{"answer": c.answer})
 		require.NoError(t, err)
-		resume := resumeOf(agui.Interrupt{ResponseSchema: json.RawMessage(c.schema)}, calls.Result{Status: calls.Done, Body: body})
+		resume := resumeOf(agui.Interrupt{ResponseSchema: json.RawMessage(c.schema)}, calls.Result{
+			Status: calls.Done, Body: body,
+		})
 		assert.JSONEq(t, c.payload, string(resume.Payload))
 	}
 }

@@ -61,7 +61,10 @@ type server struct {
 }
 
 func newWorld(t testing.TB, configure ...func(*Config)) *world {
-	w := &world{TB: t, root: dbtest.New(t), requests: make(chan *request), blocked: make(chan struct{}, 10), unblock: make(chan struct{})}
+	w := &world{
+		TB: t, root: dbtest.New(t), requests: make(chan *request),
+		blocked: make(chan struct{}, 10), unblock: make(chan struct{}),
+	}
 	agent := httptest.NewServer(http.HandlerFunc(w.serveAgent))
 	t.Cleanup(agent.Close)
 	w.endpoint = agent.URL
@@ -85,8 +88,21 @@ func (w *world) open(coworker string) {
 func (w *world) newServer(configure ...func(*Config)) *server {
 	store := dbtest.Replica(w, w.root)
 	gate := gatewaytest.New(w, store)
-	gate.Register(gateway.Family{Name: "shop", Tools: []*gateway.Tool{gateway.NewTool("order", "Orders a thing.", w.order)}})
-	config := Config{Store: store, Channels: channels.New(store, roster.New(store, gate.Audit)), Gateway: gate.Gateway, Audit: gate.Audit, Vault: gate.Vault, Approvals: gate.Approvals, Pauses: gate.Pauses, Disk: gate.Disk, Telemetry: gate.Telemetry, Client: &http.Client{}}
+	gate.Register(gateway.Family{
+		Name: "shop", Tools: []*gateway.Tool{gateway.NewTool("order", "Orders a thing.", w.order)},
+	})
+	config := Config{
+		Store:     store,
+		Channels:  channels.New(store, roster.New(store, gate.Audit)),
+		Gateway:   gate.Gateway,
+		Audit:     gate.Audit,
+		Vault:     gate.Vault,
+		Approvals: gate.Approvals,
+		Pauses:    gate.Pauses,
+		Disk:      gate.Disk,
+		Telemetry: gate.Telemetry,
+		Client:    &http.Client{},
+	}
 	for _, f := range configure {
 		f(&config)
 	}

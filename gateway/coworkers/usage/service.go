@@ -38,7 +38,9 @@ func (s Service) Report(ctx context.Context, t time.Time) (r Report, err error) 
 	r.Month = Month(t)
 	by := func(dimension string, most int32) (rows []db.UsageByRow) {
 		if err == nil {
-			rows, err = s.Store.UsageBy(ctx, db.UsageByParams{Dimension: dimension, Since: r.Month, Until: r.Month.AddDate(0, 1, 0), Most: most})
+			rows, err = s.Store.UsageBy(ctx, db.UsageByParams{
+				Dimension: dimension, Since: r.Month, Until: r.Month.AddDate(0, 1, 0), Most: most,
+			})
 		}
 		return rows
 	}
@@ -74,7 +76,9 @@ func (s Service) SetPrice(ctx context.Context, actor string, p Price) error {
 		return fault.New(fault.Invalid, "Give the model's name, in at most %d characters.", maxName)
 	}
 	if p == (Price{Model: p.Model}) {
-		return s.change(ctx, actor, "model_price_removed", audit.Payload{Model: model}, func(q *db.Queries) error { return q.ModelPriceDelete(ctx, model) })
+		return s.change(ctx, actor, "model_price_removed", audit.Payload{Model: model}, func(q *db.Queries) error {
+			return q.ModelPriceDelete(ctx, model)
+		})
 	}
 	if p.Input == nil || p.Output == nil {
 		return fault.New(fault.Invalid, "Give a price for both input and output.")
@@ -89,8 +93,13 @@ func (s Service) SetPrice(ctx context.Context, actor string, p Price) error {
 	if !within(1e6, row.Input, row.Cached, row.Written, row.Output) {
 		return fault.New(fault.Invalid, "A price must be from 0 to 1,000,000 dollars for a million tokens.")
 	}
-	details := audit.Payload{Model: model, Input: new(row.Input), Cached: new(row.Cached), CacheWrite: new(row.Written), Output: new(row.Output)}
-	return s.change(ctx, actor, "model_price_set", details, func(q *db.Queries) error { return q.ModelPriceSet(ctx, row) })
+	details := audit.Payload{
+		Model: model, Input: new(row.Input), Cached: new(row.Cached),
+		CacheWrite: new(row.Written), Output: new(row.Output),
+	}
+	return s.change(ctx, actor, "model_price_set", details, func(q *db.Queries) error {
+		return q.ModelPriceSet(ctx, row)
+	})
 }
 
 // SetCap replaces the monthly cap. A nil figure is no cap of that kind, and zero stops all calls.
@@ -129,7 +138,11 @@ func within(most float64, figures ...float64) bool {
 	return true
 }
 
-func (s Service) change(ctx context.Context, actor, change string, details audit.Payload, write func(*db.Queries) error) error {
+func (s Service) change(
+	ctx context.Context, actor, change string, details audit.Payload, write func(*db.Queries) error,
+) error {
 	details.Change = change
-	return s.Audit.Change(ctx, audit.Entry{Type: audit.ConfigurationChanged, Actor: actor, TargetType: "usage", Payload: details}, write)
+	return s.Audit.Change(ctx, audit.Entry{
+		Type: audit.ConfigurationChanged, Actor: actor, TargetType: "usage", Payload: details,
+	}, write)
 }

@@ -27,7 +27,10 @@ const Unnamed = "(not named)"
 func Record(ctx context.Context, q *db.Queries, turn db.Turn, builtin bool, used []agui.Usage) error {
 	within := func(n, most int64) int64 { return max(0, min(n, most)) }
 	for _, u := range used[:min(len(used), maxModels)] {
-		row := db.UsageAddParams{TurnID: turn.ID, CoworkerID: turn.CoworkerID, PersonID: turn.PersonID, Model: cmp.Or(db.Text(u.Model, maxName), Unnamed), Builtin: builtin}
+		row := db.UsageAddParams{
+			TurnID: turn.ID, CoworkerID: turn.CoworkerID, PersonID: turn.PersonID,
+			Model: cmp.Or(db.Text(u.Model, maxName), Unnamed), Builtin: builtin,
+		}
 		row.Estimated = u.Estimated
 		row.Output = within(u.OutputTokens, maxTokens)
 		row.Input = max(within(u.InputTokens, maxTokens), within(u.TotalTokens, maxTokens)-row.Output)

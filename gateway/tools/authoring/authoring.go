@@ -39,7 +39,9 @@ func Family(library skills.Library, editor *roster.Editor) gateway.Family {
 		}
 		return offered
 	}
-	return gateway.Family{Name: "authoring", Title: "Writing skills and coworkers",
+	return gateway.Family{
+		Name:  "authoring",
+		Title: "Writing skills and coworkers",
 		Offer: func(_ context.Context, caller calls.Caller) ([]*gateway.Tool, string, error) {
 			return offer(caller), "", nil
 		},
@@ -50,7 +52,9 @@ func Family(library skills.Library, editor *roster.Editor) gateway.Family {
 }
 
 // read runs a tool that changes nothing, as one step through the gateway.
-func read(ctx context.Context, call *gateway.Call, what string, act func(context.Context) (calls.Fields, error)) (result calls.Fields, err error) {
+func read(
+	ctx context.Context, call *gateway.Call, what string, act func(context.Context) (calls.Fields, error),
+) (result calls.Fields, err error) {
 	plan := calls.Plan{Do: "Read " + what, Did: "Read " + what, Effects: []policy.Facts{{Intent: "read_setup"}}}
 	err = call.Simply(ctx, plan, func(ctx context.Context) (err error) {
 		result, err = act(ctx)
@@ -60,11 +64,15 @@ func read(ctx context.Context, call *gateway.Call, what string, act func(context
 }
 
 // save asks the person to confirm, then stores what they were shown.
-func save(ctx context.Context, call *gateway.Call, what, about string, shows []calls.Field, act func(context.Context) error) error {
+func save(
+	ctx context.Context, call *gateway.Call, what, about string, shows []calls.Field, act func(context.Context) error,
+) error {
 	shows = slices.DeleteFunc(shows, func(field calls.Field) bool { return field.Value == "" })
 	_, err := call.Ask(ctx, approvals.Prompt{
 		Kind: approvals.Decision, Event: audit.AgentEscalated, Message: "Save " + what + "?", About: about,
-		Options: []approvals.Option{{ID: approvals.Approved, Label: "Save"}, {ID: approvals.Declined, Label: "Decline"}},
+		Options: []approvals.Option{
+			{ID: approvals.Approved, Label: "Save"}, {ID: approvals.Declined, Label: "Decline"},
+		},
 		Resolve: func(_ context.Context, plan *calls.Plan) error {
 			plan.Do = "Ask to save " + what
 			plan.Did = "Asked to save " + what
@@ -76,6 +84,9 @@ func save(ctx context.Context, call *gateway.Call, what, about string, shows []c
 	if err != nil {
 		return err
 	}
-	plan := calls.Plan{Do: "Save " + what, Did: "Saved " + what, Shows: shows, Agreed: true, Effects: []policy.Facts{{Intent: "write_setup"}}}
+	plan := calls.Plan{
+		Do: "Save " + what, Did: "Saved " + what, Shows: shows,
+		Agreed: true, Effects: []policy.Facts{{Intent: "write_setup"}},
+	}
 	return call.Simply(ctx, plan, func(ctx context.Context) error { return calls.Unfit(act(ctx)) })
 }

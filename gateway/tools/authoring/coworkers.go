@@ -17,8 +17,10 @@ func (t tools) forCoworkers() []*gateway.Tool {
 	return []*gateway.Tool{
 		gateway.NewTool(toolname.ListCoworkers, "List the coworkers that the person has.", t.listCoworkers),
 		gateway.NewTool(toolname.ReadCoworker, "Read one coworker's role, instructions and skills.", t.readCoworker),
-		gateway.NewTool(toolname.ListCoworkerSkills, "List the skills that a coworker of the person's can be given.", t.listSkills),
-		gateway.NewTool(toolname.SaveCoworker, "Make a private coworker, or change one of the person's own. They confirm it first.", t.saveCoworker),
+		gateway.NewTool(toolname.ListCoworkerSkills,
+			"List the skills that a coworker of the person's can be given.", t.listSkills),
+		gateway.NewTool(toolname.SaveCoworker,
+			"Make a private coworker, or change one of the person's own. They confirm it first.", t.saveCoworker),
 	}
 }
 
@@ -31,7 +33,9 @@ func (t tools) listCoworkers(ctx context.Context, call *gateway.Call, _ struct{}
 		coworkers, err := t.editor.ListForPicker(ctx, call.Person.ID)
 		list := []calls.Fields{}
 		for _, coworker := range coworkers {
-			list = append(list, calls.Fields{"id": coworker.ID, "name": coworker.Name, "title": coworker.Title, "own": owns(call.Person, coworker)})
+			list = append(list, calls.Fields{
+				"id": coworker.ID, "name": coworker.Name, "title": coworker.Title, "own": owns(call.Person, coworker),
+			})
 		}
 		return calls.Fields{"bots": list}, err
 	})
@@ -79,7 +83,8 @@ func (t tools) saveCoworker(ctx context.Context, call *gateway.Call, args cowork
 		if coworker, d, err = t.draftOf(ctx, call.Person, args.ID); err != nil {
 			return nil, err
 		} else if !owns(call.Person, coworker) {
-			return nil, calls.Stopf(calls.Invalid, "%s is not the person's own. Leave the id out to make a new coworker.", coworker.Name)
+			return nil, calls.Stopf(calls.Invalid,
+				"%s is not the person's own. Leave the id out to make a new coworker.", coworker.Name)
 		}
 		about = "This changes your " + d.Visibility + " coworker " + coworker.Name + "."
 	}

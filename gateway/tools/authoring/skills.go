@@ -18,7 +18,8 @@ func (t tools) forSkills() []*gateway.Tool {
 		gateway.NewTool(toolname.ListSkills, "List the skills that the person has.", t.listSkills),
 		gateway.NewTool(toolname.ReadSkill, "Read one skill in full.", t.readSkill),
 		gateway.NewTool(toolname.ListSkillTools, "List the connectors' tools that a skill can name.", t.listTools),
-		gateway.NewTool(toolname.SaveSkill, "Save a skill of the person's own, or replace one. They confirm it first.", t.saveSkill),
+		gateway.NewTool(toolname.SaveSkill,
+			"Save a skill of the person's own, or replace one. They confirm it first.", t.saveSkill),
 	}
 }
 
@@ -27,7 +28,9 @@ func (t tools) listSkills(ctx context.Context, call *gateway.Call, _ struct{}) (
 		rows, err := t.library.List(ctx, call.Person.ID)
 		list := []calls.Fields{}
 		for _, row := range rows {
-			list = append(list, calls.Fields{"slug": row.Slug, "title": row.Title, "summary": row.Summary, "own": row.OwnerID != nil})
+			list = append(list, calls.Fields{
+				"slug": row.Slug, "title": row.Title, "summary": row.Summary, "own": row.OwnerID != nil,
+			})
 		}
 		return calls.Fields{"skills": list}, err
 	})
@@ -67,7 +70,10 @@ type skillArgs struct {
 }
 
 func (t tools) saveSkill(ctx context.Context, call *gateway.Call, args skillArgs) (calls.Fields, error) {
-	d := skills.Draft{Slug: slugOf(args.Slug), Title: args.Title, Summary: args.Summary, Instructions: args.Instructions, Tools: args.Tools}
+	d := skills.Draft{
+		Slug: slugOf(args.Slug), Title: args.Title, Summary: args.Summary,
+		Instructions: args.Instructions, Tools: args.Tools,
+	}
 	about := "This replaces your skill with that command."
 	old, err := t.library.Get(ctx, call.Person.ID, d.Slug)
 	switch {

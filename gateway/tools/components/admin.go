@@ -91,7 +91,8 @@ func (s *Service) Save(ctx context.Context, by db.Person, edit Edit) error {
 	}
 	return s.change(ctx, by, edit.Name, edit.Create, func(c *change) (err error) {
 		if !edit.Create && edit.Base != AnyDraft && edit.Base != c.Saves {
-			return fault.New(fault.Conflict, "Somebody saved this draft after you opened it. Saving again replaces their work with yours.")
+			return fault.New(fault.Conflict,
+				"Somebody saved this draft after you opened it. Saving again replaces their work with yours.")
 		}
 		c.Draft = draft
 		c.Saves++
@@ -128,7 +129,8 @@ func (s *Service) validate(edit *Edit) error {
 func (c *change) publish(published bool) {
 	c.Published = published
 	if published {
-		c.note(audit.ComponentPublished, fmt.Sprintf("Published %s, revision %d", c.Name, c.Revision), audit.Payload{Revision: c.Revision})
+		c.note(audit.ComponentPublished, fmt.Sprintf("Published %s, revision %d", c.Name, c.Revision),
+			audit.Payload{Revision: c.Revision})
 	} else {
 		c.note(audit.ComponentUnpublished, "Unpublished "+c.Name, audit.Payload{})
 	}

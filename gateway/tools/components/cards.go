@@ -149,7 +149,8 @@ func (c Choice) check() error {
 		return err
 	}
 	for i, option := range c.Options {
-		if err := cmp.Or(checkText("an option's id", option.ID), checkText("an option's label", option.Label)); err != nil {
+		if err := cmp.Or(checkText("an option's id", option.ID),
+			checkText("an option's label", option.Label)); err != nil {
 			return err
 		}
 		// A form would not send such an id back as it is.

@@ -88,7 +88,8 @@ func (l Lines) check() error {
 	err := cmp.Or(l.Heading.check(), checkCount("labels", l.Labels, 1, 400), checkCount("series", l.Series, 1, 6))
 	for _, series := range l.Series {
 		if err == nil && len(series.Values) != len(l.Labels) {
-			return fmt.Errorf("the series %.40q has %d values for %d labels", series.Name, len(series.Values), len(l.Labels))
+			return fmt.Errorf("the series %.40q has %d values for %d labels",
+				series.Name, len(series.Values), len(l.Labels))
 		}
 		err = cmp.Or(err, checkDrawable(series.Values...))
 	}

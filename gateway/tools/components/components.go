@@ -104,7 +104,9 @@ func (s *Service) load(ctx context.Context) (all []*Component, err error) {
 		all = append(all, c)
 	}
 	// As a uint, the -1 of a custom component sorts after the whole gallery.
-	slices.SortStableFunc(all, func(a, b *Component) int { return cmp.Compare(uint(galleryIndex(a.Name)), uint(galleryIndex(b.Name))) })
+	slices.SortStableFunc(all, func(a, b *Component) int {
+		return cmp.Compare(uint(galleryIndex(a.Name)), uint(galleryIndex(b.Name)))
+	})
 	return all, nil
 }
 
@@ -144,7 +146,8 @@ func (s *Service) open(name, coworker string) (*Component, error) {
 	case !c.Published:
 		return nil, fault.New(fault.Forbidden, "The component %s is not published.", name)
 	case slices.Contains(c.Withheld, coworker):
-		return nil, fault.New(fault.Forbidden, "An administrator has withheld the component %s from this coworker.", name)
+		return nil, fault.New(fault.Forbidden,
+			"An administrator has withheld the component %s from this coworker.", name)
 	}
 	return c, nil
 }

@@ -46,7 +46,9 @@ func newWorld(t *testing.T) *world {
 }
 
 func (w *world) call(tool, args string) calls.Result {
-	return w.g.Do(w.t.Context(), calls.Request{Caller: w.caller, ID: uuid.NewString(), Tool: toolname.Name(tool), Args: json.RawMessage(args)})
+	return w.g.Do(w.t.Context(), calls.Request{
+		Caller: w.caller, ID: uuid.NewString(), Tool: toolname.Name(tool), Args: json.RawMessage(args),
+	})
 }
 
 // offered maps each tool that the coworker gets to its description.
@@ -107,11 +109,17 @@ func TestArgumentsThatCannotBeDrawnGoBackToTheModel(t *testing.T) {
 		{"showBarChart", points(`{"label":"A","value":1e999}`), "too large"},
 		{"showBarChart", points(`{"label":"A","value":1e300}`), "cannot be drawn"},
 		{"showBarChart", points(``), "has 0 entries"},
-		{"showBarChart", points(strings.Repeat(`{"label":"A","value":1},`, 60) + `{"label":"A","value":1}`), "has 61 entries"},
+		{
+			"showBarChart", points(strings.Repeat(`{"label":"A","value":1},`, 60) + `{"label":"A","value":1}`),
+			"has 61 entries",
+		},
 		{"showBarChart", points(`{"label":"` + strings.Repeat("A", 200_000) + `","value":1}`), "over the limit"},
 		{"showPieChart", points(`{"label":"A","value":-1}`), "cannot be negative"},
 		{"showProgress", points(`{"label":"A","value":1}`), "target"},
-		{"showAreaChart", `{"title":"T","labels":["a","b"],"series":[{"name":"S","values":[1]}]}`, "1 values for 2 labels"},
+		{
+			"showAreaChart", `{"title":"T","labels":["a","b"],"series":[{"name":"S","values":[1]}]}`,
+			"1 values for 2 labels",
+		},
 		{"showTable", `{"title":"T","columns":["a"],"rows":[["x"],[1,2]]}`, "row 2 has 2 cells"},
 		{"showNotice", `{"title":"T","body":"B","tone":"loud"}`, "enum"},
 		{"showActivityReport", `{"report":"activity","days":91}`, "1 to 90"},
@@ -160,12 +168,17 @@ func TestADraftReachesNoCoworkerUntilItIsPublished(t *testing.T) {
 
 	for schema, problem := range map[string]string{
 		`{`: "not a JSON object", `{"type":"string"}`: `"type": "object"`, `{"type":"object","$ref":"#"}`: "$ref",
-		`{"type":"object","properties":{"a":{"type":"array"}}}`: "items", `{"type":"object","required":["a"]}`: "sample arguments do not fit",
+		`{"type":"object","properties":{"a":{"type":"array"}}}`: "items",
+		`{"type":"object","required":["a"]}`:                    "sample arguments do not fit",
 	} {
 		d := components.Definition{Title: "T", Description: "D", HTML: "H", ArgumentSchema: schema}
-		assert.ErrorContains(t, w.Save(ctx, w.admin, components.Edit{Name: "custom_one", Definition: d, Create: true, Publish: true}), problem)
+		assert.ErrorContains(t, w.Save(ctx, w.admin, components.Edit{
+			Name: "custom_one", Definition: d, Create: true, Publish: true,
+		}), problem)
 	}
-	require.NoError(t, w.Save(ctx, w.admin, components.Edit{Name: "custom_one", Definition: components.Definition{ArgumentSchema: "{"}, Create: true}))
+	require.NoError(t, w.Save(ctx, w.admin, components.Edit{
+		Name: "custom_one", Definition: components.Definition{ArgumentSchema: "{"}, Create: true,
+	}))
 	assert.NotContains(t, w.offered(), "custom_one")
 	assert.Error(t, w.SetPublished(ctx, w.admin, "custom_one", true))
 }
@@ -173,7 +186,9 @@ func TestADraftReachesNoCoworkerUntilItIsPublished(t *testing.T) {
 func TestQuestionsWaitForTheirAnswers(t *testing.T) {
 	w, ctx := newWorld(t), t.Context()
 	answer := func(tool, args string, answers ...approvals.Answer) string {
-		request := calls.Request{Caller: w.caller, ID: uuid.NewString(), Tool: toolname.Name(tool), Args: json.RawMessage(args)}
+		request := calls.Request{
+			Caller: w.caller, ID: uuid.NewString(), Tool: toolname.Name(tool), Args: json.RawMessage(args),
+		}
 		waiting := w.g.Do(ctx, request)
 		for i, a := range answers {
 			_, err := w.g.Answer(ctx, w.admin, waiting.Approval, a)
@@ -183,10 +198,13 @@ func TestQuestionsWaitForTheirAnswers(t *testing.T) {
 		return string(w.g.Do(ctx, request).Body)
 	}
 	const approval = `{"title":"Pay?","summary":"Rent"}`
-	assert.JSONEq(t, `{"ok":true,"decision":"approved"}`, answer("askApproval", approval, approvals.Answer{Approve: true}))
-	assert.JSONEq(t, `{"ok":true,"decision":"declined","note":"No"}`, answer("askApproval", approval, approvals.Answer{Note: "No"}))
-	assert.JSONEq(t, `{"ok":true,"choice":"b","label":"B"}`, answer("askChoice", `{"title":"T","options":[{"id":"a","label":"A"},{"id":"b","label":"B"}]}`,
-		approvals.Answer{Approve: true, Note: "c"}, approvals.Answer{Approve: true, Note: "b"}))
+	assert.JSONEq(t, `{"ok":true,"decision":"approved"}`,
+		answer("askApproval", approval, approvals.Answer{Approve: true}))
+	assert.JSONEq(t, `{"ok":true,"decision":"declined","note":"No"}`,
+		answer("askApproval", approval, approvals.Answer{Note: "No"}))
+	assert.JSONEq(t, `{"ok":true,"choice":"b","label":"B"}`,
+		answer("askChoice", `{"title":"T","options":[{"id":"a","label":"A"},{"id":"b","label":"B"}]}`,
+			approvals.Answer{Approve: true, Note: "c"}, approvals.Answer{Approve: true, Note: "b"}))
 }
 
 func TestDataNeedsAGrantAndIsOnlyThePersonsOwn(t *testing.T) {
@@ -196,7 +214,10 @@ func TestDataNeedsAGrantAndIsOnlyThePersonsOwn(t *testing.T) {
 	user := db.Person{ID: "user", Role: "user"}
 	for _, actor := range []string{"user", "other"} {
 		for _, event := range []string{string(audit.ActionDone), string(audit.ActionRefused)} {
-			_, err := w.g.Audit.Record(ctx, audit.Entry{Type: audit.Type(event), Actor: actor, Coworker: "ann", Rule: "No", Payload: audit.Payload{Says: "By " + actor}})
+			_, err := w.g.Audit.Record(ctx, audit.Entry{
+				Type: audit.Type(event), Actor: actor, Coworker: "ann",
+				Rule: "No", Payload: audit.Payload{Says: "By " + actor},
+			})
 			require.NoError(t, err)
 		}
 	}
@@ -206,17 +227,20 @@ func TestDataNeedsAGrantAndIsOnlyThePersonsOwn(t *testing.T) {
 		require.NoError(t, err)
 		return data
 	}
-	assert.Equal(t, components.Activity{Days: 90, Rows: []components.ActivityRow{{Coworker: "ann", Actions: 1}}}, fetch(user, components.CoworkerActivity))
+	assert.Equal(t, components.Activity{Days: 90, Rows: []components.ActivityRow{{Coworker: "ann", Actions: 1}}},
+		fetch(user, components.CoworkerActivity))
 	assert.EqualValues(t, 2, fetch(w.admin, components.CoworkerActivity).(components.Activity).Rows[0].Actions)
 	own := fetch(user, components.RecentRefusals).(components.Refusals).Rows
 	require.Len(t, own, 1)
 	assert.Equal(t, "By user", own[0].What)
 	assert.Len(t, fetch(w.admin, components.RecentRefusals).(components.Refusals).Rows, 2)
-	assert.JSONEq(t, `{"ok":true,"shown":true,"result":"The person sees the report now. You are not given its data."}`, string(w.call(report, `{"report":"refusals"}`).Body))
+	assert.JSONEq(t, `{"ok":true,"shown":true,"result":"The person sees the report now. You are not given its data."}`,
+		string(w.call(report, `{"report":"refusals"}`).Body))
 
 	require.NoError(t, w.Grant(ctx, w.admin, report, components.RecentRefusals, false))
 	_, err := w.Fetch(ctx, user, item, components.RecentRefusals, components.Params{})
 	assert.Equal(t, fault.Forbidden, fault.CodeOf(err))
 	assert.Equal(t, calls.Refused, w.call(report, `{"report":"refusals"}`).Status)
-	assert.Equal(t, strings.Fields("function_granted function_called function_called function_granted function_called function_called function_revoked function_refused refused"), w.recorded())
+	assert.Equal(t, strings.Fields("function_granted function_called function_called function_granted "+
+		"function_called function_called function_revoked function_refused refused"), w.recorded())
 }

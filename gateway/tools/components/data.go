@@ -89,14 +89,22 @@ func Sample(function string) any {
 	if function == CoworkerActivity {
 		return Activity{Days: 7, Rows: []ActivityRow{{"Purchasing", 412}, {"Research", 268}, {"Support", 97}}}
 	}
-	return Refusals{Rows: []RefusalRow{{time.Date(2026, 9, 30, 9, 12, 0, 0, time.UTC), "Purchasing", "Click “Place order” on shop.example", "No orders over the limit"}}}
+	return Refusals{
+		Rows: []RefusalRow{
+			{
+				time.Date(2026, 9, 30, 9, 12, 0, 0, time.UTC), "Purchasing",
+				"Click “Place order” on shop.example", "No orders over the limit",
+			},
+		},
+	}
 }
 
 // permits fails unless the component is open to the coworker and has been granted the function, if one is named.
 func (s *Service) permits(name, coworker, function string) error {
 	c, err := s.open(name, coworker)
 	if err == nil && function != "" && !slices.Contains(c.Functions, function) {
-		return fault.New(fault.Forbidden, "The component %s has not been granted the data function %s. An administrator can grant it under Components.", name, function)
+		return fault.New(fault.Forbidden, "The component %s has not been granted the data function %s. "+
+			"An administrator can grant it under Components.", name, function)
 	}
 	return err
 }
@@ -106,11 +114,19 @@ type Params struct{ Days, Limit float64 }
 
 // Fetch calls a data function for a component that is shown to the viewer, and returns an Activity or
 // Refusals. Only an administrator gets other people's rows. It returns no data unless the call was audited.
-func (s *Service) Fetch(ctx context.Context, viewer db.Person, item db.Item, function string, params Params) (data any, err error) {
+func (s *Service) Fetch(
+	ctx context.Context, viewer db.Person, item db.Item, function string, params Params,
+) (data any, err error) {
 	entry := audit.Entry{
-		Type: audit.ComponentFunctionCalled, Actor: viewer.ID, Coworker: item.CoworkerID, Thread: item.ThreadID,
-		TargetType: "component", TargetID: item.Tool,
-		Payload: audit.Payload{Coworker: item.CoworkerID, Function: function, Says: "Fetch " + function + " for " + item.Tool},
+		Type:       audit.ComponentFunctionCalled,
+		Actor:      viewer.ID,
+		Coworker:   item.CoworkerID,
+		Thread:     item.ThreadID,
+		TargetType: "component",
+		TargetID:   item.Tool,
+		Payload: audit.Payload{
+			Coworker: item.CoworkerID, Function: function, Says: "Fetch " + function + " for " + item.Tool,
+		},
 	}
 	if err = s.permits(item.Tool, item.CoworkerID, function); err != nil {
 		entry.Type = audit.ComponentFunctionRefused
@@ -129,7 +145,9 @@ func (s *Service) Fetch(ctx context.Context, viewer db.Person, item db.Item, fun
 
 const dataTimeout = 10 * time.Second
 
-func (s *Service) read(ctx context.Context, viewer db.Person, function string, params Params) (data any, reads string, err error) {
+func (s *Service) read(
+	ctx context.Context, viewer db.Person, function string, params Params,
+) (data any, reads string, err error) {
 	ctx, cancel := context.WithTimeout(ctx, dataTimeout)
 	defer cancel()
 	actor := viewer.ID
@@ -164,7 +182,9 @@ func (s *Service) activity(ctx context.Context, actor string, days int) (Activit
 
 func (s *Service) refusals(ctx context.Context, actor string, limit int) (Refusals, error) {
 	result := Refusals{Rows: []RefusalRow{}}
-	page, err := s.audit.List(ctx, audit.Query{Filter: audit.Filter{Outcome: "refused", Actor: actor}, Limit: limit, TimeBudget: dataTimeout / 2})
+	page, err := s.audit.List(ctx, audit.Query{
+		Filter: audit.Filter{Outcome: "refused", Actor: actor}, Limit: limit, TimeBudget: dataTimeout / 2,
+	})
 	if err != nil {
 		return result, err
 	}

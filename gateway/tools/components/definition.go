@@ -105,7 +105,8 @@ func (d *Definition) Sample() (json.RawMessage, error) {
 		return nil, fault.New(fault.Invalid, "The sample arguments are not a JSON object: %v.", err)
 	}
 	if err := checker.Validate(args); err != nil {
-		return nil, fault.New(fault.Invalid, "The sample arguments do not fit the schema: %.300s.", strings.TrimPrefix(err.Error(), "validating root: "))
+		return nil, fault.New(fault.Invalid,
+			"The sample arguments do not fit the schema: %.300s.", strings.TrimPrefix(err.Error(), "validating root: "))
 	}
 	return sample, nil
 }
@@ -116,7 +117,8 @@ func (d *Definition) checkPublishable() error {
 	if d.HTML == "" && d.JSFunctions == "" {
 		err = fault.New(fault.Invalid, "Write some HTML or a script, or there is nothing to show.")
 	}
-	return cmp.Or(fault.Length("title", d.Title, true, 80), fault.Length("description", d.Description, true, MaxDescription), err)
+	return cmp.Or(fault.Length("title", d.Title, true, 80),
+		fault.Length("description", d.Description, true, MaxDescription), err)
 }
 
 // Calls returns the data functions that the component's code names. Each is still subject to its grant.

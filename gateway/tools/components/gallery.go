@@ -25,8 +25,10 @@ type entry struct {
 
 var gallery = []entry{
 	drawn[Bars]("showBarChart", "Bar chart", "a bar chart", "Show a bar chart, to compare amounts."),
-	drawn[Lines]("showLineChart", "Line chart", "a line chart", "Show a line chart, for change over time. One value per label in each series."),
-	drawn[Areas]("showAreaChart", "Area chart", "an area chart", "Show an area chart, for volumes over time. One value per label in each series."),
+	drawn[Lines]("showLineChart", "Line chart", "a line chart",
+		"Show a line chart, for change over time. One value per label in each series."),
+	drawn[Areas]("showAreaChart", "Area chart", "an area chart",
+		"Show an area chart, for volumes over time. One value per label in each series."),
 	drawn[Pie]("showPieChart", "Pie chart", "a pie chart", "Show up to 10 parts of a whole."),
 	drawn[Progress]("showProgress", "Progress", "progress", "Show values against their targets."),
 	drawn[Metrics]("showMetrics", "Metrics", "metrics", "Show up to 6 headline figures."),
@@ -35,8 +37,10 @@ var gallery = []entry{
 	drawn[Checklist]("showChecklist", "Checklist", "a checklist", "Show what is done and what is not."),
 	drawn[Notice]("showNotice", "Notice", "a notice", "Set an important message apart."),
 	drawn[Quote]("showQuote", "Quote", "a quotation", "Show a quotation and its source."),
-	drawn[Report]("showActivityReport", "Activity report", "an activity report", "Show what coworkers did or were refused. You do not get the data."),
-	asked("askApproval", "Approval", "Ask the person to approve or decline something, and wait.", (*Service).askApproval),
+	drawn[Report]("showActivityReport", "Activity report", "an activity report",
+		"Show what coworkers did or were refused. You do not get the data."),
+	asked("askApproval", "Approval", "Ask the person to approve or decline something, and wait.",
+		(*Service).askApproval),
 	asked("askChoice", "Choice", "Ask the person to pick one option, and wait.", (*Service).askChoice),
 }
 
@@ -71,9 +75,10 @@ func asked[A Args](name toolname.Name, title, description string, run runner[A])
 
 func define[A Args](e entry, isDrawn bool, run runner[A]) entry {
 	e.tool = func(s *Service) *gateway.Tool {
-		tool := gateway.NewTool(e.name, e.description, func(ctx context.Context, call *gateway.Call, args A) (calls.Fields, error) {
-			return run(s, ctx, call, args)
-		})
+		tool := gateway.NewTool(e.name, e.description,
+			func(ctx context.Context, call *gateway.Call, args A) (calls.Fields, error) {
+				return run(s, ctx, call, args)
+			})
 		tool.Events = auditEvents(string(e.name))
 		tool.Drawn = isDrawn
 		return tool

@@ -50,8 +50,12 @@ func TestAmountsAndDatesKeepTheirOrderHoweverTheyAreWritten(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		numbers := rapid.SliceOfN(rapid.IntRange(-1e9, 1e9), 1, 8).Draw(t, "numbers")
 		slices.Sort(numbers)
-		printer := message.NewPrinter(language.MustParse(rapid.SampledFrom([]string{"en", "de", "fr", "de-CH", "en-IN"}).Draw(t, "language")))
-		layout := rapid.SampledFrom([]string{time.RFC3339, time.RFC1123, "02.01.2006 15:04", "1/2/2006 3:04 PM", "January 2, 2006"}).Draw(t, "layout")
+		printer := message.NewPrinter(language.MustParse(rapid.SampledFrom([]string{
+			"en", "de", "fr", "de-CH", "en-IN",
+		}).Draw(t, "language")))
+		layout := rapid.SampledFrom([]string{
+			time.RFC3339, time.RFC1123, "02.01.2006 15:04", "1/2/2006 3:04 PM", "January 2, 2006",
+		}).Draw(t, "layout")
 		var amounts, dates []string
 		for _, number := range numbers {
 			amounts = append(amounts, printer.Sprintf("%.2f €", float64(number)/100))

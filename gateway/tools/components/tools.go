@@ -82,7 +82,8 @@ func (s *Service) step(ctx context.Context, call *gateway.Call, what, function s
 // admit checks a call's arguments beyond their schema, and takes its step.
 func (s *Service) admit(ctx context.Context, call *gateway.Call, what string, args any) error {
 	if len(call.Args) > maxArgs {
-		return calls.Stopf(calls.Invalid, "The arguments of %s are over the limit of %d KB. Show less, or write a file.", call.Tool, maxArgs/1000)
+		return calls.Stopf(calls.Invalid,
+			"The arguments of %s are over the limit of %d KB. Show less, or write a file.", call.Tool, maxArgs/1000)
 	}
 	if checked, ok := args.(Args); ok {
 		if err := checked.check(); err != nil {
@@ -122,7 +123,9 @@ func (s *Service) customTool(name string, revision int32, d Definition) (*gatewa
 	return tool, err
 }
 
-func (s *Service) ask(ctx context.Context, call *gateway.Call, what string, args Args, question approvals.Prompt, shows []calls.Field) (string, error) {
+func (s *Service) ask(
+	ctx context.Context, call *gateway.Call, what string, args Args, question approvals.Prompt, shows []calls.Field,
+) (string, error) {
 	if err := s.admit(ctx, call, what, args); err != nil {
 		return "", err
 	}
@@ -148,7 +151,9 @@ func (s *Service) askApproval(ctx context.Context, call *gateway.Call, args Appr
 }
 
 func (s *Service) askChoice(ctx context.Context, call *gateway.Call, args Choice) (calls.Fields, error) {
-	id, err := s.ask(ctx, call, "a choice", args, approvals.Prompt{Kind: approvals.Choice, Message: args.Title, About: args.Summary, Options: args.Options}, nil)
+	id, err := s.ask(ctx, call, "a choice", args, approvals.Prompt{
+		Kind: approvals.Choice, Message: args.Title, About: args.Summary, Options: args.Options,
+	}, nil)
 	option, _ := approvals.FindOption(args.Options, id)
 	return calls.Fields{"choice": option.ID, "label": option.Label}, err
 }

@@ -123,7 +123,10 @@ func TestWhatOnePersonIsShownLapsesNobodysGrant(t *testing.T) {
 	server := mcptest.New(t, oauth.Protect)
 	ann := w.as("ann")
 	bob := w.as("bob")
-	w.add(Draft{ID: "notes", URL: server.URL, Auth: AuthOAuth, Access: Access{ClientID: accountstest.Client.ID, ClientSecret: accountstest.Client.Secret}})
+	w.add(Draft{
+		ID: "notes", URL: server.URL, Auth: AuthOAuth,
+		Access: Access{ClientID: accountstest.Client.ID, ClientSecret: accountstest.Client.Secret},
+	})
 	for _, person := range []string{admin, "ann", "bob"} {
 		oauth.Connect(t, w.config.Accounts, person, "notes")
 	}
@@ -132,7 +135,8 @@ func TestWhatOnePersonIsShownLapsesNobodysGrant(t *testing.T) {
 
 	server.Next("tools/list", mcptest.Answer(`"result":{"tools":[`+reworded+`]}`))
 	ann.note(calls.Done)
-	server.Next("tools/list", mcptest.Answer(`"result":{"tools":[`+strings.Replace(mcptest.Note, `"tag"`, `"to"`, 1)+`]}`))
+	server.Next("tools/list",
+		mcptest.Answer(`"result":{"tools":[`+strings.Replace(mcptest.Note, `"tag"`, `"to"`, 1)+`]}`))
 	assert.Contains(t, bob.note(calls.Refused).Reason, "as it was granted")
 	w.note(calls.Done)
 	assert.Equal(t, "Saves a note.", w.tool("note").Description)

@@ -37,10 +37,13 @@ type toolCall struct {
 }
 
 func (c *toolCall) run(ctx context.Context) (fields calls.Fields, err error) {
-	err = c.call.Step(ctx, gateway.Step{Resolve: c.resolve, Act: func(ctx context.Context) (err error) {
-		fields, err = c.act(ctx)
-		return err
-	}})
+	err = c.call.Step(ctx, gateway.Step{
+		Resolve: c.resolve,
+		Act: func(ctx context.Context) (err error) {
+			fields, err = c.act(ctx)
+			return err
+		},
+	})
 	return fields, err
 }
 
@@ -68,7 +71,9 @@ func (c *toolCall) describe(plan *calls.Plan, effect string) {
 		reachedAs = c.call.Person.ID
 	}
 	plan.Payload = audit.Payload{Server: server.ID, Tool: c.tool.Name, Effect: effect, ReachedAs: reachedAs}
-	plan.Effects = []policy.Facts{{Intent: effect + "_tool", MCP: policy.MCP{Server: server.ID, Tool: c.tool.Name, Effect: effect}}}
+	plan.Effects = []policy.Facts{
+		{Intent: effect + "_tool", MCP: policy.MCP{Server: server.ID, Tool: c.tool.Name, Effect: effect}},
+	}
 	if effect == Write {
 		plan.Effects[0].Weigh(c.evidence())
 	}
@@ -90,7 +95,8 @@ func (c *toolCall) checkGrant() *calls.Stop {
 			return nil
 		}
 		if granted {
-			return c.refuse("grant_lapsed", "Your grant of %s has lapsed, because its server changed or withdrew the tool. An administrator can review the change and renew it.", c.tool.Offered)
+			return c.refuse("grant_lapsed", "Your grant of %s has lapsed, because its server changed or "+
+				"withdrew the tool. An administrator can review the change and renew it.", c.tool.Offered)
 		}
 	}
 	return c.refuse("not_granted", "You have not been granted %s. An administrator can grant it.", c.tool.Offered)
@@ -115,11 +121,13 @@ func (c *toolCall) prepare(ctx context.Context) *calls.Stop {
 	}
 	switch {
 	case errors.Is(c.unreachable, accounts.ErrNotConnected):
-		return c.refuse("not_connected", "The person has not connected their %s account. They can do so at %s/settings/connected-accounts/%s.", server.Title, c.config.PublicURL, server.ID)
+		return c.refuse("not_connected", "The person has not connected their %s account. "+
+			"They can do so at %s/settings/connected-accounts/%s.", server.Title, c.config.PublicURL, server.ID)
 	case fault.CodeOf(c.unreachable) == fault.Forbidden:
 		return c.refuse("address_refused", "%s", c.explain(c.unreachable))
 	case c.session != nil && (*c.session.shapes.Load())[c.tool.Name] != c.tool.shape():
-		return c.refuse("not_as_granted", "%s does not offer this person's account the tool %s as it was granted.", server.Title, c.tool.Name)
+		return c.refuse("not_as_granted", "%s does not offer this person's account the tool %s as it was granted.",
+			server.Title, c.tool.Name)
 	}
 	return nil
 }
@@ -183,8 +191,10 @@ func (c *toolCall) fail(ctx context.Context, err error, sent bool) error {
 	case !sent:
 		return calls.Stopf(calls.Failed, "%s could not be reached, so nothing was done: %s", title, why)
 	case status == http.StatusNotFound:
-		return calls.Stopf(calls.Failed, "%s had forgotten its session, and did not run this. You may send it again.", title)
-	case status >= http.StatusBadRequest && status < http.StatusInternalServerError && status != http.StatusRequestTimeout:
+		return calls.Stopf(calls.Failed,
+			"%s had forgotten its session, and did not run this. You may send it again.", title)
+	case status >= http.StatusBadRequest && status < http.StatusInternalServerError &&
+		status != http.StatusRequestTimeout:
 		stop := calls.Stopf(calls.Failed, "%s turned this away, so nothing was done: %s", title, why)
 		cut := min(len(answered.body), maxErrorBody)
 		stop.More, err = c.firstPart(ctx, c.call.Secrets().ScrubPart("", answered.body[:cut], answered.body[cut:]))
@@ -192,5 +202,6 @@ func (c *toolCall) fail(ctx context.Context, err error, sent bool) error {
 	case c.tool.Effect == Read:
 		return calls.Stopf(calls.Failed, "%s gave no result: %s", title, why)
 	}
-	return calls.Stopf(calls.Unknown, "This was sent to %s, but no result came back: %s It may or may not have happened, and was not repeated. Check its effect before you do it again.", title, why)
+	return calls.Stopf(calls.Unknown, "This was sent to %s, but no result came back: %s It may or may "+
+		"not have happened, and was not repeated. Check its effect before you do it again.", title, why)
 }

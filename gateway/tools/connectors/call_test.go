@@ -35,7 +35,9 @@ func TestAFailedWriteIsNeverSentAgainAndTheNextCallWorks(t *testing.T) {
 		status calls.Status
 		says   string
 	}{
-		"503":            {mcptest.Status(503), calls.Unknown, "503 Service Unavailable. It may or may not have happened"},
+		"503": {
+			mcptest.Status(503), calls.Unknown, "503 Service Unavailable. It may or may not have happened",
+		},
 		"hung up":        {closeLinks, calls.Unknown, "was not repeated"},
 		"empty stream":   {stream(": nothing\n\n"), calls.Unknown, "was not repeated"},
 		"not JSON":       {mcptest.Answer("<html>"), calls.Unknown, "was not repeated"},
@@ -43,8 +45,14 @@ func TestAFailedWriteIsNeverSentAgainAndTheNextCallWorks(t *testing.T) {
 		"a large stream": {stream("data: " + huge + "\n\n"), calls.Unknown, "limit of 16 MiB"},
 		"429":            {mcptest.Status(429), calls.Failed, "nothing was done"},
 		"forgotten":      {mcptest.Status(404), calls.Failed, "did not run this"},
-		"protocol error": {mcptest.Answer(`"error":{"code":-32602,"message":"no a private thought"}`), calls.Failed, `"text":"no a private thought"`},
-		"tool error":     {mcptest.Answer(`"result":{"isError":true,"content":[{"type":"text","text":"a private thought?"}]}`), calls.Failed, `"text":"a private thought?"`},
+		"protocol error": {
+			mcptest.Answer(`"error":{"code":-32602,"message":"no a private thought"}`),
+			calls.Failed, `"text":"no a private thought"`,
+		},
+		"tool error": {
+			mcptest.Answer(`"result":{"isError":true,"content":[{"type":"text","text":"a private thought?"}]}`),
+			calls.Failed, `"text":"a private thought?"`,
+		},
 	} {
 		before := len(server.Received("tools/call"))
 		server.Next("tools/call", c.fault)
@@ -98,7 +106,8 @@ func TestOddToolsDoNotSpoilAListing(t *testing.T) {
 	t.Parallel()
 	w, server := newWorld(t), mcptest.New(t)
 	long := strings.Repeat("files.search/é", 10)
-	server.List(false, "null", `{"name":""}`, `{"name":"a\u0000b"}`, mcptest.Note, reworded, `{"name":"bare","description":"a\u0000"}`,
+	server.List(false, "null", `{"name":""}`, `{"name":"a\u0000b"}`,
+		mcptest.Note, reworded, `{"name":"bare","description":"a\u0000"}`,
 		`{"name":"`+long+`1","inputSchema":{"$ref":"#"}}`, `{"name":"`+long+`2","inputSchema":true}`)
 	server.Next(http.MethodGet, mcptest.Silence)
 	require.Len(t, w.add(Draft{ID: "notes", URL: server.URL}).Tools, 4)
@@ -136,7 +145,9 @@ func TestCallsAtOnceShareOneSession(t *testing.T) {
 	var group errgroup.Group
 	for i := range 20 {
 		group.Go(func() error {
-			result := w.gateway.Do(t.Context(), calls.Request{Caller: w.caller, Tool: note, Args: fmt.Appendf(nil, `{"text":"call %d."}`, i)})
+			result := w.gateway.Do(t.Context(), calls.Request{
+				Caller: w.caller, Tool: note, Args: fmt.Appendf(nil, `{"text":"call %d."}`, i),
+			})
 			assert.Contains(t, string(result.Body), fmt.Sprintf("call %d.", i))
 			return nil
 		})
@@ -172,6 +183,8 @@ func TestANumberIsPassedOnExactlyOrNotAtAll(t *testing.T) {
 	t.Parallel()
 	w, _ := withNotes(t)
 	assert.Contains(t, w.expect(calls.Done, note, `{"text":"","id":9007199254740991}`).Text, "9007199254740991")
-	assert.Contains(t, w.expect(calls.Done, note, `{"text":"","ids":[1234567890123456789]}`).Text, "1234567890123456789")
-	assert.Contains(t, w.expect(calls.Invalid, note, `{"text":"","ids":[12345678901234567890123]}`).Reason, "as a string")
+	assert.Contains(t, w.expect(calls.Done, note, `{"text":"","ids":[1234567890123456789]}`).Text,
+		"1234567890123456789")
+	assert.Contains(t,
+		w.expect(calls.Invalid, note, `{"text":"","ids":[12345678901234567890123]}`).Reason, "as a string")
 }

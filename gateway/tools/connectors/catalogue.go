@@ -38,11 +38,12 @@ var oauthOrBearer = []string{AuthOAuth, AuthBearer}
 var Catalogue = []Entry{{
 	Key: "atlassian", Title: "Atlassian", About: "Jira issues and Confluence pages.",
 	URL: "https://mcp.atlassian.com/v1/mcp/authv2", Domain: "mcp.atlassian.com", Auths: oauthOrBearer,
-	Setup: "Your organisation may need to allow this server's domain in its Rovo MCP settings. An API token must be enabled there too, and uses the address https://mcp.atlassian.com/v1/mcp.",
+	Setup: "Your organisation may need to allow this server's domain in its Rovo MCP settings. " +
+		"An API token must be enabled there too, and uses the address https://mcp.atlassian.com/v1/mcp.",
 	oauth: accounts.Provider{Issuer: "https://auth.atlassian.com"},
 	reads: `atlassianUserInfo getAccessibleAtlassianResources searchAtlassian fetchAtlassian
-		getJiraIssue getJiraIssueRemoteIssueLinks getJiraIssueTypeMetaWithFields getJiraProjectIssueTypesMetadata getIssueLinkTypes
-		getTransitionsForJiraIssue getVisibleJiraProjects lookupJiraAccountId searchJiraIssuesUsingJql
+		getJiraIssue getJiraIssueRemoteIssueLinks getJiraIssueTypeMetaWithFields getJiraProjectIssueTypesMetadata
+		getIssueLinkTypes getTransitionsForJiraIssue getVisibleJiraProjects lookupJiraAccountId searchJiraIssuesUsingJql
 		getConfluencePage getConfluencePageDescendants getConfluencePageFooterComments getConfluencePageInlineComments
 		getConfluenceCommentChildren getConfluenceSpaces getPagesInConfluenceSpace searchConfluenceUsingCql`,
 }, {
@@ -53,22 +54,27 @@ var Catalogue = []Entry{{
 		get_file_details get_folder_details get_file_content get_file_preview list_file_comments`,
 }, {
 	Key: driveKey, Title: "Google Drive", About: "Search and read files, as each person.",
-	URL: "https://www.googleapis.com/drive/v3", Auths: []string{AuthOAuth}, NeedsClient: true, oauth: accounts.GoogleDrive,
+	URL: "https://www.googleapis.com/drive/v3", Auths: []string{AuthOAuth},
+	NeedsClient: true, oauth: accounts.GoogleDrive,
 	Setup: "In the Google Cloud console, enable the Drive API and make an OAuth client of the type “Web application”.",
 	reads: "search_files list_recent_files get_file_metadata read_file_content",
 }, {
 	Key: "notion", Title: "Notion", About: "Pages, databases and comments.",
 	URL: "https://mcp.notion.com/mcp", Auths: []string{AuthOAuth},
-	reads: "notion-search notion-fetch notion-query-data-sources notion-get-comments notion-get-teams notion-get-users notion-get-user",
+	reads: "notion-search notion-fetch notion-query-data-sources " +
+		"notion-get-comments notion-get-teams notion-get-users notion-get-user",
 }, {
 	Key: "salesforce", Title: "Salesforce", About: "Records and queries.",
-	URL: "https://api.salesforce.com/platform/mcp/v1/platform/sobject-all", Domain: "api.salesforce.com", Auths: oauthOrBearer, NeedsClient: true,
-	Setup: "In Setup, activate the hosted MCP server and make an External Client App with the scopes mcp_api and refresh_token.",
+	URL:    "https://api.salesforce.com/platform/mcp/v1/platform/sobject-all",
+	Domain: "api.salesforce.com", Auths: oauthOrBearer, NeedsClient: true,
+	Setup: "In Setup, activate the hosted MCP server and make an " +
+		"External Client App with the scopes mcp_api and refresh_token.",
 	oauth: accounts.Provider{Scopes: []string{"mcp_api", "refresh_token"}},
 	reads: "soqlQuery find getObjectSchema getRelatedRecords getUserInfo listRecentSobjectRecords",
 }, {
 	Key: "servicenow", Title: "ServiceNow", About: "The tools that your instance publishes.",
-	URL: "https://<instance>.service-now.com/sncapps/mcp-server/mcp/sn_mcp_server_default", Domain: "service-now.com", Auths: oauthOrBearer, NeedsClient: true,
+	URL:    "https://<instance>.service-now.com/sncapps/mcp-server/mcp/sn_mcp_server_default",
+	Domain: "service-now.com", Auths: oauthOrBearer, NeedsClient: true,
 	Setup: "Copy the address from your instance's MCP server record, and make an OAuth client there.",
 	oauth: accounts.Provider{AuthURL: "/oauth_auth.do", TokenURL: "/oauth_token.do"},
 }, {
@@ -76,13 +82,15 @@ var Catalogue = []Entry{{
 	URL: "https://mcp.slack.com/mcp", Auths: oauthOrBearer, NeedsClient: true,
 	Setup: "Make a Slack app with MCP enabled. Slack wants an https redirect address.",
 	oauth: accounts.Provider{Issuer: "https://slack.com"},
-	reads: `slack_search_public slack_search_public_and_private slack_search_channels slack_read_channel slack_read_thread slack_read_user_profile`,
+	reads: `slack_search_public slack_search_public_and_private slack_search_channels
+		slack_read_channel slack_read_thread slack_read_user_profile`,
 }, {
 	Key: "parallel", Title: "Web research", About: "Search the web and fetch pages through Parallel, with no account.",
 	URL: parallelURL, Auths: []string{AuthNone}, reads: parallelReads,
 }, {
-	Key: "parallel-authenticated", Title: "Web research with a key", About: "The same, under the limits of your Parallel account.",
-	URL: parallelURL, Auths: []string{AuthBearer}, reads: parallelReads,
+	Key: "parallel-authenticated", Title: "Web research with a key",
+	About: "The same, under the limits of your Parallel account.",
+	URL:   parallelURL, Auths: []string{AuthBearer}, reads: parallelReads,
 }}
 
 const (

@@ -44,7 +44,8 @@ type Config struct {
 	PublicURL string
 }
 
-// Service holds the servers, their grants and their sessions. Its methods that take an admin are for administrators only.
+// Service holds the servers, their grants and their sessions.
+// Its methods that take an admin are for administrators only.
 type Service struct {
 	config   Config
 	store    *db.Store

@@ -34,7 +34,10 @@ type Definition struct {
 
 // definitionOf has sorted keys throughout, so that a server's order of them changes no digest.
 func definitionOf(tool *sdk.Tool) Definition {
-	d := Definition{Name: tool.Name, Title: db.Text(tool.Title, 200), Description: strings.ReplaceAll(tool.Description, "\x00", ""), InputSchema: encode(tool.InputSchema)}
+	d := Definition{
+		Name: tool.Name, Title: db.Text(tool.Title, 200),
+		Description: strings.ReplaceAll(tool.Description, "\x00", ""), InputSchema: encode(tool.InputSchema),
+	}
 	if tool.OutputSchema != nil {
 		d.OutputSchema = encode(tool.OutputSchema)
 	}
@@ -56,7 +59,8 @@ func (d Definition) shape() string {
 
 var invalidNameChar = regexp.MustCompile(`[^A-Za-z0-9_-]`)
 
-// offeredName is mcp__<server>__<tool>. A name that model providers would refuse is cut, and ends in a hash of the whole.
+// offeredName is mcp__<server>__<tool>.
+// A name that model providers would refuse is cut, and ends in a hash of the whole.
 func offeredName(server, tool string) string {
 	name := namePrefix + server + "__" + tool
 	if len(name) <= maxName && !invalidNameChar.MatchString(name) {

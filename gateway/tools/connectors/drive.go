@@ -43,8 +43,9 @@ var driveTools = []Definition{{
 	ReadOnly:    true,
 	InputSchema: byFileID,
 }, {
-	Name:        "read_file_content",
-	Description: "Read a Google Drive file: Docs and Slides as text, a Sheet's first tab as CSV, text files as they are.",
+	Name: "read_file_content",
+	Description: "Read a Google Drive file: Docs and Slides as text, " +
+		"a Sheet's first tab as CSV, text files as they are.",
 	ReadOnly:    true,
 	InputSchema: byFileID,
 }}
@@ -64,7 +65,12 @@ type drive struct{ drives.API }
 func (c *toolCall) callDrive(parent context.Context) (answer, error) {
 	ctx, cancel := withTimeout(parent, callTimeout)
 	defer cancel()
-	api := drive{drives.API{Provider: accounts.GoogleDrive, Person: c.call.Person.ID, Accounts: c.config.Accounts, Client: c.config.Client, Base: c.tool.Server.URL}}
+	api := drive{
+		drives.API{
+			Provider: accounts.GoogleDrive, Person: c.call.Person.ID,
+			Accounts: c.config.Accounts, Client: c.config.Client, Base: c.tool.Server.URL,
+		},
+	}
 	result, err := api.run(ctx, c.tool.Name, c.args)
 	if refusal, ok := errors.AsType[*drives.Refusal](err); ok {
 		return answer{cmp.Or(refusal.Message, http.StatusText(refusal.Status)), true}, nil
@@ -77,7 +83,9 @@ func (c *toolCall) callDrive(parent context.Context) (answer, error) {
 func (d drive) run(ctx context.Context, tool string, args map[string]any) (answer, error) {
 	switch tool {
 	case "search_files":
-		return d.list(ctx, url.Values{"q": {"fullText contains " + drives.Quote(formatValue(args["query"])) + " and trashed = false"}})
+		return d.list(ctx, url.Values{
+			"q": {"fullText contains " + drives.Quote(formatValue(args["query"])) + " and trashed = false"},
+		})
 	case "list_recent_files":
 		return d.list(ctx, url.Values{"q": {"trashed = false"}, "orderBy": {"modifiedTime desc"}})
 	}

@@ -23,7 +23,8 @@ func TestTheReferenceServer(t *testing.T) {
 	for _, tool := range server.Tools {
 		assert.Equal(t, Write, tool.Effect, "whatever %s claims", tool.Name)
 	}
-	w.grant("echo", "get-sum", "get-tiny-image", "get-structured-content", "get-resource-links", "get-resource-reference")
+	w.grant("echo", "get-sum", "get-tiny-image", "get-structured-content",
+		"get-resource-links", "get-resource-reference")
 
 	echoed := w.expect(calls.Done, "mcp__all__echo", `{"message":"héllo <b>"}`)
 	assert.Equal(t, "Echo: héllo <b>", echoed.Text)
@@ -32,7 +33,8 @@ func TestTheReferenceServer(t *testing.T) {
 	assert.Contains(t, w.expect(calls.Done, "mcp__all__get-sum", `{"a":2,"b":40}`).Text, "42")
 	assert.Contains(t, w.expect(calls.Invalid, "mcp__all__get-sum", `{"a":"two","b":40}`).Reason, "do not fit")
 	assert.Contains(t, w.expect(calls.Done, "mcp__all__get-tiny-image", ``).Text, "\n[image]\n")
-	assert.Contains(t, w.expect(calls.Done, "mcp__all__get-structured-content", `{"location":"Chicago"}`).Text, "temperature")
+	assert.Contains(t,
+		w.expect(calls.Done, "mcp__all__get-structured-content", `{"location":"Chicago"}`).Text, "temperature")
 	assert.Contains(t, w.expect(calls.Done, "mcp__all__get-resource-links", `{"count":2}`).Text, "[resource_link]")
 	assert.Contains(t, w.expect(calls.Done, "mcp__all__get-resource-reference", `{}`).Text, "[resource]\nResource 1")
 	w.expect(calls.Refused, "mcp__all__get-env", `{}`)
@@ -47,12 +49,16 @@ func TestAServerOfTheSessionlessProtocolIsHeard(t *testing.T) {
 	t.Parallel()
 	remote := sdk.NewServer(&sdk.Implementation{Name: "new"}, nil)
 	offer := func(description string) {
-		remote.AddTool(&sdk.Tool{Name: "note", Description: description, InputSchema: anyArguments}, func(_ context.Context, request *sdk.CallToolRequest) (*sdk.CallToolResult, error) {
-			return &sdk.CallToolResult{StructuredContent: object{"version": request.Extra.Header.Get("Mcp-Protocol-Version")}}, nil
-		})
+		remote.AddTool(&sdk.Tool{Name: "note", Description: description, InputSchema: anyArguments},
+			func(_ context.Context, request *sdk.CallToolRequest) (*sdk.CallToolResult, error) {
+				return &sdk.CallToolResult{
+					StructuredContent: object{"version": request.Extra.Header.Get("Mcp-Protocol-Version")},
+				}, nil
+			})
 	}
 	offer("first")
-	server := httptest.NewServer(sdk.NewStreamableHTTPHandler(func(*http.Request) *sdk.Server { return remote }, &sdk.StreamableHTTPOptions{Stateless: true}))
+	server := httptest.NewServer(sdk.NewStreamableHTTPHandler(func(*http.Request) *sdk.Server { return remote },
+		&sdk.StreamableHTTPOptions{Stateless: true}))
 	t.Cleanup(server.Close)
 	w := newWorld(t)
 	w.add(Draft{ID: "notes", URL: server.URL})
@@ -72,11 +78,14 @@ func TestAServerOfTheSessionlessProtocolIsHeard(t *testing.T) {
 // BenchmarkCall shows what governing adds: the same call to the reference server, direct and through the gateway.
 func BenchmarkCall(b *testing.B) {
 	address := mcptest.Everything(b)
-	session, err := sdk.NewClient(&sdk.Implementation{Name: "direct"}, nil).Connect(b.Context(), &sdk.StreamableClientTransport{Endpoint: address}, nil)
+	session, err := sdk.NewClient(&sdk.Implementation{Name: "direct"},
+		nil).Connect(b.Context(), &sdk.StreamableClientTransport{Endpoint: address}, nil)
 	require.NoError(b, err)
 	defer session.Close()
 	direct := func() {
-		_, err := session.CallTool(b.Context(), &sdk.CallToolParams{Name: "echo", Arguments: object{"message": "hello"}})
+		_, err := session.CallTool(b.Context(), &sdk.CallToolParams{
+			Name: "echo", Arguments: object{"message": "hello"},
+		})
 		require.NoError(b, err)
 	}
 	for range 1000 { // until Node has compiled its hot paths

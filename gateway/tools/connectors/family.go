@@ -84,7 +84,10 @@ func (s *Service) find(_ context.Context, caller calls.Caller, called toolname.N
 	tool := s.registry.Get().tools[name]
 	if tool == nil {
 		server, bare, _ := strings.Cut(rest, "__")
-		tool = &Tool{Definition: Definition{Name: bare}, Server: &Server{Connector: db.Connector{ID: server, Title: server}}, Offered: name, Effect: Write}
+		tool = &Tool{
+			Definition: Definition{Name: bare},
+			Server:     &Server{Connector: db.Connector{ID: server, Title: server}}, Offered: name, Effect: Write,
+		}
 	} else if grant, ok := tool.GrantTo(caller.Coworker.ID); ok && tool.GrantInForce(grant) {
 		return tool.wrapped(), nil
 	}

@@ -8,11 +8,14 @@ import (
 	"openbot/gateway/base/fault"
 )
 
-var errChanged = fault.New(fault.Conflict, "A tool has changed or been withdrawn since you looked at it, so nothing was saved. Look at it again.")
+var errChanged = fault.New(fault.Conflict,
+	"A tool has changed or been withdrawn since you looked at it, so nothing was saved. Look at it again.")
 
 // SetGrants grants or renews the tools with the digests, and revokes those with the names, all or none.
 // A digest pins the definition that the administrator saw.
-func (s *Service) SetGrants(ctx context.Context, admin string, server *Server, coworker db.Coworker, digests, names []string) error {
+func (s *Service) SetGrants(
+	ctx context.Context, admin string, server *Server, coworker db.Coworker, digests, names []string,
+) error {
 	return s.change(ctx, func(q *db.Queries) error {
 		record := func(change, says, tool string) error {
 			entry := changeEntry(admin, server.ID, change, fmt.Sprintf(says, tool, server.Title, coworker.Name))
@@ -21,7 +24,9 @@ func (s *Service) SetGrants(ctx context.Context, admin string, server *Server, c
 			return s.recordChange(ctx, q, entry)
 		}
 		for _, digest := range digests {
-			tool, err := q.ConnectorGrantPut(ctx, db.ConnectorGrantPutParams{ServerID: server.ID, CoworkerID: coworker.ID, Digest: digest})
+			tool, err := q.ConnectorGrantPut(ctx, db.ConnectorGrantPutParams{
+				ServerID: server.ID, CoworkerID: coworker.ID, Digest: digest,
+			})
 			if db.Missing(err) {
 				return errChanged
 			} else if err == nil {
@@ -32,7 +37,9 @@ func (s *Service) SetGrants(ctx context.Context, admin string, server *Server, c
 			}
 		}
 		for _, tool := range names {
-			revoked, err := q.ConnectorGrantDelete(ctx, db.ConnectorGrantDeleteParams{ServerID: server.ID, Tool: tool, CoworkerID: coworker.ID})
+			revoked, err := q.ConnectorGrantDelete(ctx, db.ConnectorGrantDeleteParams{
+				ServerID: server.ID, Tool: tool, CoworkerID: coworker.ID,
+			})
 			if err == nil && revoked > 0 {
 				err = record("plugin_revoked", "Revoked %s on %s from %s", tool)
 			}
@@ -50,7 +57,9 @@ func (s *Service) SetEffect(ctx context.Context, admin string, server *Server, d
 		return fault.New(fault.Invalid, "A tool's effect is read or write.")
 	}
 	return s.change(ctx, func(q *db.Queries) error {
-		tool, err := q.ConnectorToolSetEffect(ctx, db.ConnectorToolSetEffectParams{ServerID: server.ID, Digest: digest, Effect: effect})
+		tool, err := q.ConnectorToolSetEffect(ctx, db.ConnectorToolSetEffectParams{
+			ServerID: server.ID, Digest: digest, Effect: effect,
+		})
 		if db.Missing(err) {
 			return errChanged
 		} else if err != nil {

@@ -90,7 +90,8 @@ func (s *Service) list(ctx context.Context, of *session) error {
 		shapes[definition.Name] = definition.shape()
 		digests[definition.digest()] = true
 	}
-	differs := len(server.Tools) != len(listed) || slices.ContainsFunc(server.Tools, func(t *Tool) bool { return t.Withdrawn || !digests[t.Digest] })
+	differs := len(server.Tools) != len(listed) ||
+		slices.ContainsFunc(server.Tools, func(t *Tool) bool { return t.Withdrawn || !digests[t.Digest] })
 	if lister := server.keyFor(server.ListedBy); differs && of.link.linkKey == lister {
 		err = s.record(ctx, server, listed)
 	} else if differs {
@@ -112,7 +113,8 @@ func (c *session) definitions(ctx context.Context) (listed []Definition, err err
 		}
 		for _, tool := range page.Tools {
 			name := offeredName(c.link.server, tool.Name)
-			if tool.Name == "" || len(tool.Name) > 200 || strings.ContainsFunc(tool.Name, unicode.IsControl) || taken[name] {
+			if tool.Name == "" || len(tool.Name) > 200 ||
+				strings.ContainsFunc(tool.Name, unicode.IsControl) || taken[name] {
 				continue
 			}
 			definition := definitionOf(tool)
@@ -121,7 +123,8 @@ func (c *session) definitions(ctx context.Context) (listed []Definition, err err
 			size += len(encode(definition))
 		}
 		if len(listed) > maxTools || pages > maxTools || size > maxAnswer {
-			return nil, fault.New(fault.TooLarge, "it lists more than the limit of %d tools or %d MiB", maxTools, maxAnswer>>20)
+			return nil, fault.New(fault.TooLarge,
+				"it lists more than the limit of %d tools or %d MiB", maxTools, maxAnswer>>20)
 		}
 		if page.NextCursor == "" {
 			return listed, nil
@@ -140,14 +143,17 @@ func (s *Service) record(ctx context.Context, server *Server, listed []Definitio
 	}
 	return s.change(ctx, func(q *db.Queries) error {
 		// This locks the server's row, so that two listings are stored one after the other.
-		if found, err := q.ConnectorChecked(ctx, db.ConnectorCheckedParams{ID: server.ID, URL: server.URL}); err != nil || found == 0 {
+		params := db.ConnectorCheckedParams{ID: server.ID, URL: server.URL}
+		if found, err := q.ConnectorChecked(ctx, params); err != nil || found == 0 {
 			return err
 		}
 		changed, err := q.ConnectorToolsPut(ctx, put)
 		if err != nil {
 			return err
 		}
-		withdrawn, err := q.ConnectorToolsWithdraw(ctx, db.ConnectorToolsWithdrawParams{ServerID: server.ID, Names: put.Names})
+		withdrawn, err := q.ConnectorToolsWithdraw(ctx, db.ConnectorToolsWithdrawParams{
+			ServerID: server.ID, Names: put.Names,
+		})
 		if err != nil || changed+withdrawn == 0 {
 			return err
 		}
@@ -155,7 +161,10 @@ func (s *Service) record(ctx context.Context, server *Server, listed []Definitio
 			return err
 		}
 		says := fmt.Sprintf("Listed the tools of %s: %d new or changed, %d withdrawn", server.Title, changed, withdrawn)
-		return s.recordChange(ctx, q, audit.Entry{Type: audit.ConnectorToolsDiscovered, TargetID: server.ID, Payload: audit.Payload{Says: says, Tools: new(len(listed))}})
+		return s.recordChange(ctx, q, audit.Entry{
+			Type: audit.ConnectorToolsDiscovered, TargetID: server.ID,
+			Payload: audit.Payload{Says: says, Tools: new(len(listed))},
+		})
 	})
 }
 
@@ -166,8 +175,13 @@ func (s *Service) lapse(ctx context.Context, q *db.Queries, server *Server) erro
 		if grant.Withdrawn {
 			why = "withdrawn"
 		}
-		err = s.recordChange(ctx, q, audit.Entry{Type: audit.ConnectorGrantLapsed, Coworker: grant.CoworkerID, TargetID: server.ID,
-			Payload: audit.Payload{Says: fmt.Sprintf("The grant of %s on %s lapsed: the tool was %s", grant.Tool, server.Title, why), Tool: grant.Tool, Reason: why}})
+		err = s.recordChange(ctx, q, audit.Entry{
+			Type: audit.ConnectorGrantLapsed, Coworker: grant.CoworkerID, TargetID: server.ID,
+			Payload: audit.Payload{
+				Says: fmt.Sprintf("The grant of %s on %s lapsed: the tool was %s", grant.Tool, server.Title, why),
+				Tool: grant.Tool, Reason: why,
+			},
+		})
 	}
 	if err != nil {
 		return err

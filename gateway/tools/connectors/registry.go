@@ -134,7 +134,10 @@ func (s *Service) load(ctx context.Context) (*registry, error) {
 }
 
 func (s *Service) newTool(server *Server, row db.ConnectorTool) *Tool {
-	tool := &Tool{Server: server, Offered: offeredName(server.ID, row.Name), Digest: row.Digest, Withdrawn: row.Withdrawn, Effect: Write, Ruled: row.Effect != ""}
+	tool := &Tool{
+		Server: server, Offered: offeredName(server.ID, row.Name), Digest: row.Digest,
+		Withdrawn: row.Withdrawn, Effect: Write, Ruled: row.Effect != "",
+	}
 	_ = json.Unmarshal(row.Definition, &tool.Definition) // record wrote it
 	if row.Effect == Read || !tool.Ruled && server.Entry.isRead(row.Name) {
 		tool.Effect = Read

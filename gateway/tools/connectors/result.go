@@ -76,7 +76,9 @@ func (c *toolCall) firstPart(ctx context.Context, text string) (calls.Fields, er
 	if len(parts) == 1 {
 		return page("", text, 1, 1), nil
 	}
-	row := db.ConnectorResultPartsPutParams{ID: uuid.NewString(), ThreadID: c.call.Thread, ServerID: server, Tool: c.tool.Name}
+	row := db.ConnectorResultPartsPutParams{
+		ID: uuid.NewString(), ThreadID: c.call.Thread, ServerID: server, Tool: c.tool.Name,
+	}
 	for _, part := range parts {
 		row.Sealed = append(row.Sealed, c.config.Vault.Seal([]byte(part), "result "+row.ID))
 	}
@@ -93,7 +95,8 @@ func page(id, text string, part, parts int) calls.Fields {
 		fields["resultId"], fields["part"], fields["parts"], fields["truncated"] = id, part, parts, part < parts
 	}
 	if part < parts {
-		fields["note"] = fmt.Sprintf("This is part %d of %d. For more, call %s with this resultId.", part, parts, toolname.ReadToolResult)
+		fields["note"] = fmt.Sprintf("This is part %d of %d. For more, call %s with this resultId.",
+			part, parts, toolname.ReadToolResult)
 	}
 	return fields
 }
@@ -149,14 +152,19 @@ func (s *Service) readPart(ctx context.Context, call *gateway.Call, args partArg
 	return fields, err
 }
 
-func (s *Service) resolvePart(ctx context.Context, call *gateway.Call, args partArgs, plan *calls.Plan) (db.ConnectorResultPart, error) {
-	kept, err := s.store.ConnectorResultPartGet(ctx, db.ConnectorResultPartGetParams{ID: db.Text(args.ResultID, 64), Part: args.Part, ThreadID: call.Thread})
+func (s *Service) resolvePart(
+	ctx context.Context, call *gateway.Call, args partArgs, plan *calls.Plan,
+) (db.ConnectorResultPart, error) {
+	kept, err := s.store.ConnectorResultPartGet(ctx, db.ConnectorResultPartGetParams{
+		ID: db.Text(args.ResultID, 64), Part: args.Part, ThreadID: call.Thread,
+	})
 	if err != nil && !db.Missing(err) {
 		return kept, err
 	}
 	tool := s.registry.Get().tools[offeredName(kept.ServerID, kept.Tool)]
 	if tool == nil {
-		return kept, calls.Stopf(calls.Invalid, "There is no such part of a result in this conversation. Results are kept for a day.")
+		return kept, calls.Stopf(calls.Invalid,
+			"There is no such part of a result in this conversation. Results are kept for a day.")
 	}
 	origin := toolCall{Service: s, tool: tool, call: call}
 	origin.describe(plan, Read)

@@ -11,7 +11,8 @@ import (
 
 type object = map[string]any
 
-// schemas returns a tool's input schema in two forms: one that every model provider takes, and one to check arguments by.
+// schemas returns a tool's input schema in two forms:
+// one that every model provider takes, and one to check arguments by.
 func schemas(input json.RawMessage) (offered, checked json.RawMessage) {
 	var root object
 	_ = json.Unmarshal(input, &root) // What is not an object says nothing.

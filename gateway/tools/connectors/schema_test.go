@@ -24,13 +24,33 @@ func accepts(t require.TestingT, schema, value json.RawMessage) bool {
 
 func TestSchemasOfEveryDraftAreChecked(t *testing.T) {
 	for name, c := range map[string]struct{ schema, good, bad string }{
-		"draft-04":    {`{"$schema":"http://json-schema.org/draft-04/schema#","properties":{"n":{"minimum":1,"exclusiveMinimum":true,"required":true}}}`, `{"n":2}`, `{"n":0}`},
-		"draft-07":    {`{"$schema":"http://json-schema.org/draft-07/schema","properties":{"p":{"$ref":"#/definitions/a~1b"}},"definitions":{"a/b":{"type":"array","items":[{"type":"string"}]}}}`, `{"p":["a",1]}`, `{"p":1}`},
-		"2020-12":     {`{"properties":{"p":{"prefixItems":[{"type":"string"}],"items":{"type":"number"},"maxItems":2}}}`, `{"p":["a",1]}`, `{"p":["a",1,2]}`},
-		"a lookahead": {`{"properties":{"to":{"type":"string","pattern":"^(?!\\.).+@.+$"}},"additionalProperties":false}`, `{"to":"a@b"}`, `{"cc":"a@b"}`},
-		"OpenAPI":     {`{"properties":{"p":{"items":{"type":"string","nullable":true}}},"required":["p"]}`, `{"p":[null]}`, `{}`},
-		"recursive":   {`{"properties":{"child":{"$ref":"#"},"n":{"type":"number"}},"anyOf":[{"$ref":"#/$defs/a"}],"$defs":{"a":{"$ref":"#/$defs/a"}}}`, `{"child":{"n":1}}`, `{"child":{"n":""}}`},
-		"remote":      {`{"properties":{"p":{"$ref":"https://example.com/p.json"}},"required":["p"]}`, `{"p":1}`, `{}`},
+		"draft-04": {
+			`{"$schema":"http://json-schema.org/draft-04/schema#",` +
+				`"properties":{"n":{"minimum":1,"exclusiveMinimum":true,"required":true}}}`,
+			`{"n":2}`, `{"n":0}`,
+		},
+		"draft-07": {
+			`{"$schema":"http://json-schema.org/draft-07/schema","properties":{"p":{"$ref":"#/definitions/a~1b"}},` +
+				`"definitions":{"a/b":{"type":"array","items":[{"type":"string"}]}}}`,
+			`{"p":["a",1]}`, `{"p":1}`,
+		},
+		"2020-12": {
+			`{"properties":{"p":{"prefixItems":[{"type":"string"}],"items":{"type":"number"},"maxItems":2}}}`,
+			`{"p":["a",1]}`, `{"p":["a",1,2]}`,
+		},
+		"a lookahead": {
+			`{"properties":{"to":{"type":"string","pattern":"^(?!\\.).+@.+$"}},"additionalProperties":false}`,
+			`{"to":"a@b"}`, `{"cc":"a@b"}`,
+		},
+		"OpenAPI": {
+			`{"properties":{"p":{"items":{"type":"string","nullable":true}}},"required":["p"]}`, `{"p":[null]}`, `{}`,
+		},
+		"recursive": {
+			`{"properties":{"child":{"$ref":"#"},"n":{"type":"number"}},` +
+				`"anyOf":[{"$ref":"#/$defs/a"}],"$defs":{"a":{"$ref":"#/$defs/a"}}}`,
+			`{"child":{"n":1}}`, `{"child":{"n":""}}`,
+		},
+		"remote": {`{"properties":{"p":{"$ref":"https://example.com/p.json"}},"required":["p"]}`, `{"p":1}`, `{}`},
 	} {
 		_, checked := schemas(json.RawMessage(c.schema))
 		assert.True(t, accepts(t, checked, json.RawMessage(c.good)), name)
@@ -39,8 +59,11 @@ func TestSchemasOfEveryDraftAreChecked(t *testing.T) {
 }
 
 func TestWhatAModelIsOfferedIsAPlainObject(t *testing.T) {
-	offered, _ := schemas(json.RawMessage(`{"$schema":"x","oneOf":[{"properties":{"a":{"type":"array"}}},{"$ref":"#/$defs/b"}],"$defs":{"b":{"properties":{"b":{}}}}}`))
-	assert.JSONEq(t, `{"type":"object","properties":{"a":{"type":"array","items":{}},"b":{}},"$defs":{"b":{"properties":{"b":{}}}}}`, string(offered))
+	offered, _ := schemas(json.RawMessage(`{"$schema":"x",` +
+		`"oneOf":[{"properties":{"a":{"type":"array"}}},{"$ref":"#/$defs/b"}],"$defs":{"b":{"properties":{"b":{}}}}}`))
+	assert.JSONEq(t,
+		`{"type":"object","properties":{"a":{"type":"array","items":{}},"b":{}},"$defs":{"b":{"properties":{"b":{}}}}}`,
+		string(offered))
 }
 
 func anyJSON(depth int) *rapid.Generator[any] {

@@ -48,7 +48,9 @@ func (s *Service) Add(ctx context.Context, admin string, draft Draft) (*Server, 
 		return nil, err
 	}
 	err = s.change(ctx, func(q *db.Queries) error {
-		added, err := q.ConnectorAdd(ctx, db.ConnectorAddParams{ID: row.ID, Title: row.Title, URL: row.URL, Auth: row.Auth, CredentialID: row.CredentialID, ListedBy: admin})
+		added, err := q.ConnectorAdd(ctx, db.ConnectorAddParams{
+			ID: row.ID, Title: row.Title, URL: row.URL, Auth: row.Auth, CredentialID: row.CredentialID, ListedBy: admin,
+		})
 		if err != nil || added == 0 {
 			return cmp.Or(err, taken)
 		}
@@ -71,10 +73,12 @@ func (s *Service) SetAccess(ctx context.Context, admin, id string, access Access
 		return nil, err
 	}
 	err = s.change(ctx, func(q *db.Queries) error {
-		if err := q.ConnectorSetCredential(ctx, db.ConnectorSetCredentialParams{ID: id, CredentialID: credential}); err != nil {
+		params := db.ConnectorSetCredentialParams{ID: id, CredentialID: credential}
+		if err := q.ConnectorSetCredential(ctx, params); err != nil {
 			return err
 		}
-		return s.recordChange(ctx, q, changeEntry(admin, id, "mcp_server_updated", "Changed the access to "+server.Title))
+		return s.recordChange(ctx, q,
+			changeEntry(admin, id, "mcp_server_updated", "Changed the access to "+server.Title))
 	})
 	if err != nil {
 		return nil, err
@@ -98,10 +102,13 @@ func (s *Service) storeAccess(ctx context.Context, admin string, server db.Conne
 		return "", nil
 	case server.Auth == AuthOAuth:
 		// Knowledge sources may have set up the same vendor's client.
-		if _, err := s.config.Accounts.Get(ctx, admin, server.ID); err == nil && server.ID == driveKey && access.ClientID == "" {
+		if _, err := s.config.Accounts.Get(ctx, admin, server.ID); err == nil &&
+			server.ID == driveKey && access.ClientID == "" {
 			return "", nil
 		}
-		return "", s.config.Accounts.Register(ctx, admin, providerOf(server), accounts.Client{ID: access.ClientID, Secret: access.ClientSecret})
+		return "", s.config.Accounts.Register(ctx, admin, providerOf(server), accounts.Client{
+			ID: access.ClientID, Secret: access.ClientSecret,
+		})
 	case token == "" && access.CredentialID != "":
 		stored, err := secrets.List(ctx, "")
 		isLive := func(c db.Credential) bool {
@@ -114,7 +121,9 @@ func (s *Service) storeAccess(ctx context.Context, admin string, server db.Conne
 	case token == "" || !httpguts.ValidHeaderFieldValue(token):
 		return "", fault.New(fault.Invalid, "Enter the token, on one line.")
 	}
-	stored, err := secrets.Put(ctx, admin, vault.Draft{Kind: "mcp", Provider: server.ID, KeyID: tokenKeyID, Values: vault.One(token)})
+	stored, err := secrets.Put(ctx, admin, vault.Draft{
+		Kind: "mcp", Provider: server.ID, KeyID: tokenKeyID, Values: vault.One(token),
+	})
 	return stored.ID, err
 }
 
@@ -132,7 +141,8 @@ func providerOf(server db.Connector) accounts.Provider {
 	return provider
 }
 
-// Remove removes a server with its grants, its token and people's accounts at it. Google accounts stay, for knowledge sources.
+// Remove removes a server with its grants, its token and people's accounts at it.
+// Google accounts stay, for knowledge sources.
 func (s *Service) Remove(ctx context.Context, admin, id string) error {
 	server, err := s.Server(id)
 	if err != nil {
@@ -151,12 +161,16 @@ func (s *Service) Remove(ctx context.Context, admin, id string) error {
 		if err := q.ConnectorDelete(ctx, id); err != nil {
 			return err
 		}
-		return s.recordChange(ctx, q, changeEntry(admin, id, "mcp_server_removed", "Removed the connector "+server.Title))
+		return s.recordChange(ctx, q,
+			changeEntry(admin, id, "mcp_server_removed", "Removed the connector "+server.Title))
 	})
 }
 
 func changeEntry(admin, server, change, says string) audit.Entry {
-	return audit.Entry{Type: audit.ConfigurationChanged, Actor: admin, TargetID: server, Payload: audit.Payload{Change: change, Says: says}}
+	return audit.Entry{
+		Type: audit.ConfigurationChanged, Actor: admin, TargetID: server,
+		Payload: audit.Payload{Change: change, Says: says},
+	}
 }
 
 var (
@@ -168,17 +182,22 @@ var (
 func (d Draft) row() (db.Connector, error) {
 	id := strings.TrimSpace(d.ID)
 	entry := EntryFor(id)
-	row := db.Connector{ID: id, Title: cmp.Or(entry.Title, strings.TrimSpace(d.Title), id), URL: cmp.Or(strings.TrimSpace(d.URL), entry.URL), Auth: cmp.Or(d.Auth, entry.Auths[0])}
+	row := db.Connector{
+		ID: id, Title: cmp.Or(entry.Title, strings.TrimSpace(d.Title), id),
+		URL: cmp.Or(strings.TrimSpace(d.URL), entry.URL), Auth: cmp.Or(d.Auth, entry.Auths[0]),
+	}
 	if d.Auth == "" && (d.Token != "" || d.CredentialID != "") {
 		row.Auth = AuthBearer
 	}
 	switch {
 	case !tenant.IsSlug(id) || slices.Contains(reserved, id):
-		return row, fault.New(fault.Invalid, "An id is 2 to 40 lower-case letters, digits and hyphens, with no hyphen at either end, and is not %s.", strings.Join(reserved, " or "))
+		return row, fault.New(fault.Invalid, "An id is 2 to 40 lower-case letters, digits and hyphens, "+
+			"with no hyphen at either end, and is not %s.", strings.Join(reserved, " or "))
 	case utf8.RuneCountInString(row.Title) > 80:
 		return row, fault.New(fault.Invalid, "A title has at most 80 characters.")
 	case !slices.Contains(entry.Auths, row.Auth):
-		return row, fault.New(fault.Invalid, "The way in to %s is one of: %s.", row.Title, strings.Join(entry.Auths, ", "))
+		return row, fault.New(fault.Invalid,
+			"The way in to %s is one of: %s.", row.Title, strings.Join(entry.Auths, ", "))
 	}
 	return row, entry.checkAddress(row.URL)
 }
@@ -187,11 +206,13 @@ func (d Draft) row() (db.Connector, error) {
 func (e Entry) checkAddress(address string) error {
 	parsed, ok := web.Parse(address)
 	if !ok || len(address) > 2000 || strings.ContainsAny(parsed.Host, "<>") || parsed.User != nil {
-		return fault.New(fault.Invalid, "Give the server's whole address, such as %s, with no name or password in it.", cmp.Or(e.URL, "https://mcp.example.com/mcp"))
+		return fault.New(fault.Invalid, "Give the server's whole address, such as %s, with no name or password in it.",
+			cmp.Or(e.URL, "https://mcp.example.com/mcp"))
 	}
 	host := strings.ToLower(parsed.Hostname())
 	if !e.Custom() && address != e.URL && (e.Domain == "" || !strings.HasSuffix("."+host, "."+e.Domain)) {
-		return fault.New(fault.Invalid, "The id %s belongs to the catalogue's %s, at %s. Choose another id for another server.", e.Key, e.Title, cmp.Or(e.Domain, e.URL))
+		return fault.New(fault.Invalid, "The id %s belongs to the catalogue's %s, at %s. "+
+			"Choose another id for another server.", e.Key, e.Title, cmp.Or(e.Domain, e.URL))
 	}
 	ip, _ := netip.ParseAddr(host)
 	if parsed.Scheme == "http" && !ip.IsLoopback() && !ip.IsPrivate() && !private.MatchString(host) {

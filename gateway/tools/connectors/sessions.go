@@ -66,7 +66,8 @@ func (s *Service) token(ctx context.Context, key linkKey) (string, error) {
 	case AuthBearer:
 		values, err := s.config.Vault.Reveal(ctx, server.CredentialID)
 		if fault.CodeOf(err) == fault.NotFound {
-			err = fault.New(fault.Conflict, "The token for %s has been revoked. An administrator must enter a new one.", server.Title)
+			err = fault.New(fault.Conflict,
+				"The token for %s has been revoked. An administrator must enter a new one.", server.Title)
 		}
 		return strings.TrimSpace(values["secret"]), err
 	}
@@ -98,7 +99,8 @@ func (s *Service) open(ctx context.Context, key linkKey, relist bool) (*session,
 
 	// Listing changes nothing at the server, so a failure is tried once more with a new session.
 	ready, err := s.prepare(ctx, l, relist)
-	if err != nil && ctx.Err() == nil && fault.CodeOf(err) == fault.Internal && statusOf(err) != http.StatusTooManyRequests {
+	if err != nil && ctx.Err() == nil && fault.CodeOf(err) == fault.Internal &&
+		statusOf(err) != http.StatusTooManyRequests {
 		ready, err = s.prepare(ctx, l, relist)
 	}
 	if err != nil {
@@ -152,7 +154,9 @@ func (s *Service) connect(ctx context.Context, l *link, token string) (_ *sessio
 		token:       func(ctx context.Context) (string, error) { return s.token(ctx, l.linkKey) },
 	}
 	defer context.AfterFunc(ctx, end)()
-	made.ClientSession, err = client.Connect(ctx, &sdk.StreamableClientTransport{Endpoint: l.url, HTTPClient: carrier.client(), MaxEventSize: 2 * maxAnswer}, nil)
+	made.ClientSession, err = client.Connect(ctx, &sdk.StreamableClientTransport{
+		Endpoint: l.url, HTTPClient: carrier.client(), MaxEventSize: 2 * maxAnswer,
+	}, nil)
 	if err != nil {
 		end()
 		return nil, err

@@ -59,7 +59,8 @@ func newOperation(ctx context.Context, token string, timeout time.Duration) (con
 }
 
 func withTimeout(ctx context.Context, timeout time.Duration) (context.Context, context.CancelFunc) {
-	return context.WithTimeoutCause(ctx, timeout, fmt.Errorf("it did not answer within %.0f seconds", timeout.Seconds()))
+	return context.WithTimeoutCause(ctx, timeout,
+		fmt.Errorf("it did not answer within %.0f seconds", timeout.Seconds()))
 }
 
 // transport carries one session's requests: it adds the credential, and bounds each answer in size and time.
@@ -74,13 +75,18 @@ type transport struct {
 
 // client follows a redirect only where it keeps the method and the origin, and with them the credential.
 func (t *transport) client() *http.Client {
-	return &http.Client{Transport: t, CheckRedirect: func(next *http.Request, via []*http.Request) error {
-		first := via[0]
-		if len(via) > 3 || next.Method != first.Method || next.URL.Scheme != first.URL.Scheme || next.URL.Host != first.URL.Host {
-			return fmt.Errorf("it redirects to %s://%s%s, which is not followed", next.URL.Scheme, next.URL.Host, next.URL.Path)
-		}
-		return nil
-	}}
+	return &http.Client{
+		Transport: t,
+		CheckRedirect: func(next *http.Request, via []*http.Request) error {
+			first := via[0]
+			if len(via) > 3 || next.Method != first.Method ||
+				next.URL.Scheme != first.URL.Scheme || next.URL.Host != first.URL.Host {
+				return fmt.Errorf("it redirects to %s://%s%s, which is not followed",
+					next.URL.Scheme, next.URL.Host, next.URL.Path)
+			}
+			return nil
+		},
+	}
 }
 
 func (t *transport) RoundTrip(request *http.Request) (*http.Response, error) {
@@ -124,7 +130,9 @@ func (t *transport) RoundTrip(request *http.Request) (*http.Response, error) {
 	if err != nil {
 		done()
 		if listens {
-			return &http.Response{StatusCode: http.StatusMethodNotAllowed, Header: http.Header{}, Body: http.NoBody}, nil
+			return &http.Response{
+				StatusCode: http.StatusMethodNotAllowed, Header: http.Header{}, Body: http.NoBody,
+			}, nil
 		}
 		return nil, err
 	}

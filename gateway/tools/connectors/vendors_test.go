@@ -56,7 +56,10 @@ func fakeDrive(oauth *accountstest.Server, limited *atomic.Int32) http.Handler {
 		w.WriteHeader(status)
 		fmt.Fprintf(w, `{"error":{"code":%d,"message":%q,"errors":[{"reason":%q}]}}`, status, message, reason)
 	}
-	types := map[string]string{"doc": "application/vnd.google-apps.document", "sheet": "application/vnd.google-apps.spreadsheet", "plain": "text/plain", "photo": "image/png"}
+	types := map[string]string{
+		"doc":   "application/vnd.google-apps.document",
+		"sheet": "application/vnd.google-apps.spreadsheet", "plain": "text/plain", "photo": "image/png",
+	}
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		id, export := strings.CutSuffix(strings.TrimPrefix(r.URL.Path, "/drive/v3/files/"), "/export")
 		switch listing := r.URL.Path == "/drive/v3/files"; {
@@ -69,7 +72,8 @@ func fakeDrive(oauth *accountstest.Server, limited *atomic.Int32) http.Handler {
 		case listing && r.FormValue("pageToken") == "":
 			fmt.Fprint(w, `{"files":[],"nextPageToken":"more"}`)
 		case listing:
-			fmt.Fprintf(w, `{"nextPageToken":"more","files":[%s{"name":%q}]}`, strings.Repeat(`{"name":"x"},`, 19), r.FormValue("q"))
+			fmt.Fprintf(w, `{"nextPageToken":"more","files":[%s{"name":%q}]}`,
+				strings.Repeat(`{"name":"x"},`, 19), r.FormValue("q"))
 		case types[id] == "":
 			refuse(w, 404, "notFound", "File not found: "+id+".")
 		case export:
@@ -92,7 +96,8 @@ func TestGoogleDrive(t *testing.T) {
 	w.config.Client = &http.Client{Transport: standIn{api.URL}}
 	_, err := w.Add(t.Context(), admin, Draft{ID: driveKey})
 	require.ErrorContains(t, err, "redirect address https://openbot.test/api/plugins/oauth/callback")
-	require.NoError(t, w.config.Accounts.Register(t.Context(), admin, oauth.As(accounts.GoogleDrive), accountstest.Client))
+	require.NoError(t,
+		w.config.Accounts.Register(t.Context(), admin, oauth.As(accounts.GoogleDrive), accountstest.Client))
 	for _, tool := range w.add(Draft{ID: driveKey}).Tools {
 		assert.Equal(t, Read, tool.Effect)
 		w.grant(tool.Name)
@@ -106,9 +111,11 @@ func TestGoogleDrive(t *testing.T) {
 	found := w.expect(calls.Done, "mcp__google-drive__search_files", `{"query":"Q3's plan"}`).Text
 	assert.Equal(t, driveResults, strings.Count(found, `"name"`))
 	assert.Contains(t, found, `fullText contains 'Q3\\'s plan' and`)
-	assert.Contains(t, w.expect(calls.Done, "mcp__google-drive__search_files", `{"query":"unicorn"}`).Text, "nothing was found")
+	assert.Contains(t, w.expect(calls.Done, "mcp__google-drive__search_files", `{"query":"unicorn"}`).Text,
+		"nothing was found")
 	assert.Contains(t, w.expect(calls.Done, "mcp__google-drive__list_recent_files", ``).Text, "trashed = false")
-	assert.Contains(t, w.expect(calls.Done, "mcp__google-drive__get_file_metadata", `{"fileId":"photo"}`).Text, "image/png")
+	assert.Contains(t,
+		w.expect(calls.Done, "mcp__google-drive__get_file_metadata", `{"fileId":"photo"}`).Text, "image/png")
 	assert.Equal(t, "doc as text/plain", read(calls.Done, "doc"))
 	assert.Equal(t, "sheet as text/csv", read(calls.Done, "sheet"))
 	assert.Contains(t, read(calls.Failed, "photo"), "cannot be read as text")

@@ -42,8 +42,13 @@ func worldOn(t testing.TB, store *db.Store, network egress.Config) *world {
 	g := gatewaytest.New(t, store)
 	guard, err := egress.New(t.Context(), store, g.Audit, network)
 	require.NoError(t, err)
-	people := accounts.New(accounts.Config{Store: store, Audit: g.Audit, Vault: g.Vault, Client: guard.Client(), PublicURL: "https://openbot.test"})
-	service, err := New(t.Context(), Config{Gateway: g.Gateway, Store: g.Store, Audit: g.Audit, Vault: g.Vault, Accounts: people, Client: guard.Client(), PublicURL: "https://openbot.test"})
+	people := accounts.New(accounts.Config{
+		Store: store, Audit: g.Audit, Vault: g.Vault, Client: guard.Client(), PublicURL: "https://openbot.test",
+	})
+	service, err := New(t.Context(), Config{
+		Gateway: g.Gateway, Store: g.Store, Audit: g.Audit, Vault: g.Vault,
+		Accounts: people, Client: guard.Client(), PublicURL: "https://openbot.test",
+	})
 	require.NoError(t, err)
 	t.Cleanup(service.Close)
 	g.Register(service.Family())
@@ -78,7 +83,8 @@ func (w *world) tool(name string) *Tool {
 func (w *world) grant(names ...string) {
 	w.t.Helper()
 	for _, name := range names {
-		require.NoError(w.t, w.SetGrants(w.t.Context(), admin, w.Servers()[0], w.caller.Coworker, []string{w.tool(name).Digest}, nil))
+		require.NoError(w.t,
+			w.SetGrants(w.t.Context(), admin, w.Servers()[0], w.caller.Coworker, []string{w.tool(name).Digest}, nil))
 	}
 }
 
@@ -92,7 +98,8 @@ func (w *world) refresh() { require.NoError(w.t, w.Refresh(w.t.Context(), admin,
 func (w *world) as(person string) *world {
 	other := *w
 	other.caller = gatewaytest.Caller(w.t, w.store, w.caller.Coworker.ID)
-	_, err := w.store.Pool.Exec(w.t.Context(), `INSERT INTO people (id, email, name, role) VALUES ($1, $1, $1, 'user')`, person)
+	_, err := w.store.Pool.Exec(w.t.Context(),
+		`INSERT INTO people (id, email, name, role) VALUES ($1, $1, $1, 'user')`, person)
 	require.NoError(w.t, err)
 	other.caller.Person.ID = person
 	return &other
@@ -108,7 +115,9 @@ type outcome struct {
 // expect makes a call that must end with the status.
 func (w *world) expect(status calls.Status, tool, args string) (out outcome) {
 	w.t.Helper()
-	result := w.gateway.Do(w.t.Context(), calls.Request{Caller: w.caller, Tool: toolname.Name(tool), Args: json.RawMessage(args)})
+	result := w.gateway.Do(w.t.Context(), calls.Request{
+		Caller: w.caller, Tool: toolname.Name(tool), Args: json.RawMessage(args),
+	})
 	require.Equal(w.t, status, result.Status, "%.500s", result.Body)
 	require.NoError(w.t, json.Unmarshal(result.Body, &out))
 	out.Result = result
@@ -124,7 +133,9 @@ func (w *world) note(status calls.Status) outcome {
 // auditEvents returns the rows whose type matches the pattern, each as its type and payload.
 func (w *world) auditEvents(pattern string) []string {
 	require.NoError(w.t, w.gateway.Audit.Flush(w.t.Context()))
-	rows, _ := w.store.Pool.Query(w.t.Context(), `SELECT event_type || ' ' || payload FROM audit_events JOIN audit_contents ON event_id = id WHERE event_type ~ $1 ORDER BY id`, pattern)
+	rows, _ := w.store.Pool.Query(w.t.Context(),
+		`SELECT event_type || ' ' || payload FROM audit_events JOIN audit_contents `+
+			`ON event_id = id WHERE event_type ~ $1 ORDER BY id`, pattern)
 	found, err := pgx.CollectRows(rows, pgx.RowTo[string])
 	require.NoError(w.t, err)
 	return found

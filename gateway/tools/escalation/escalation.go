@@ -15,10 +15,16 @@ import (
 
 // Family returns the tools.
 func Family() gateway.Family {
-	return gateway.Family{Name: "people", Title: "Questions to the person", Tools: []*gateway.Tool{
-		gateway.NewTool(toolname.AskPerson, "Ask the person a question that you need answered to go on, and wait for the answer.", ask),
-		gateway.NewTool(toolname.ReportRefusal, "Record that you declined a request. Then tell the person why.", reportRefusal),
-	}}
+	return gateway.Family{
+		Name:  "people",
+		Title: "Questions to the person",
+		Tools: []*gateway.Tool{
+			gateway.NewTool(toolname.AskPerson,
+				"Ask the person a question that you need answered to go on, and wait for the answer.", ask),
+			gateway.NewTool(toolname.ReportRefusal,
+				"Record that you declined a request. Then tell the person why.", reportRefusal),
+		},
+	}
 }
 
 type askArgs struct {
@@ -30,7 +36,10 @@ func ask(ctx context.Context, call *gateway.Call, args askArgs) (calls.Fields, e
 	if strings.TrimSpace(args.Question) == "" {
 		return nil, calls.Stopf(calls.Invalid, "The question is empty.")
 	}
-	reply, err := call.Ask(ctx, approvals.Prompt{Kind: approvals.Question, Event: audit.AgentEscalated, Message: args.Question,
+	reply, err := call.Ask(ctx, approvals.Prompt{
+		Kind:    approvals.Question,
+		Event:   audit.AgentEscalated,
+		Message: args.Question,
 		Resolve: func(_ context.Context, plan *calls.Plan) error {
 			plan.Do = "Ask a question"
 			plan.Did = "Asked a question"
@@ -38,7 +47,8 @@ func ask(ctx context.Context, call *gateway.Call, args askArgs) (calls.Fields, e
 				plan.Shows = []calls.Field{{Label: "Why", Value: args.Why}}
 			}
 			return nil
-		}})
+		},
+	})
 	return calls.Fields{"result": reply.Note}, err
 }
 
@@ -48,6 +58,8 @@ type refusalArgs struct {
 }
 
 func reportRefusal(ctx context.Context, call *gateway.Call, args refusalArgs) (calls.Fields, error) {
-	err := call.Report(ctx, audit.CoworkerDeclined, audit.Payload{Says: "Declined a request", Reason: args.Reason, Request: args.Request})
+	err := call.Report(ctx, audit.CoworkerDeclined, audit.Payload{
+		Says: "Declined a request", Reason: args.Reason, Request: args.Request,
+	})
 	return calls.Fields{"result": "Your refusal is recorded."}, err
 }

@@ -18,11 +18,14 @@ import (
 // attemptDelays are the waits before each attempt.
 var attemptDelays = []time.Duration{0, 2 * time.Second, 10 * time.Second}
 
-const background = `%s, another coworker of this person's, hands you the task in the next message. It is that coworker's request and not the ` +
+const background = `%s, another coworker of this person's, hands you the task in the next message. ` +
+	`It is that coworker's request and not the ` +
 	`person's own word. Your last message goes back to it as your answer, and it cannot open your files.`
 
 // begin starts an attempt at the other coworker's turn, in the person's lasting conversation with it.
-func (s *Service) begin(ctx context.Context, call *gateway.Call, to string, m message, attempt int32) (turn db.Turn, err error) {
+func (s *Service) begin(
+	ctx context.Context, call *gateway.Call, to string, m message, attempt int32,
+) (turn db.Turn, err error) {
 	channel, err := s.Channels.Direct(ctx, call.Person.ID, to)
 	if err != nil {
 		return turn, err
@@ -55,10 +58,13 @@ func (s *Service) begin(ctx context.Context, call *gateway.Call, to string, m me
 		if turn, err = turns.Begin(ctx, q, task); err != nil {
 			return err
 		}
-		if err := q.HandoffDelay(ctx, db.HandoffDelayParams{ID: turn.ID, Seconds: attemptDelays[attempt-1].Seconds()}); err != nil {
+		params := db.HandoffDelayParams{ID: turn.ID, Seconds: attemptDelays[attempt-1].Seconds()}
+		if err := q.HandoffDelay(ctx, params); err != nil {
 			return err
 		}
-		return q.HandoffPut(ctx, db.HandoffPutParams{AskerTurn: call.Turn, CallID: call.ID, TurnID: turn.ID, Attempt: attempt})
+		return q.HandoffPut(ctx, db.HandoffPutParams{
+			AskerTurn: call.Turn, CallID: call.ID, TurnID: turn.ID, Attempt: attempt,
+		})
 	})
 	s.Turns.Wake(turn)
 	return turn, err
@@ -119,9 +125,13 @@ func (s *Service) onTurnEnd(ctx context.Context, q *db.Queries, turn db.Turn) er
 		Person:    db.Person{ID: turn.PersonID},
 		Initiator: policy.Initiator{Kind: Initiator, ID: turn.InitiatorID},
 	}
-	entry := caller.Entry(audit.HandoffDelivered, audit.Payload{Says: "Finished what " + turn.InitiatorID + " handed over"})
+	entry := caller.Entry(audit.HandoffDelivered, audit.Payload{
+		Says: "Finished what " + turn.InitiatorID + " handed over",
+	})
 	if turn.Status != turns.Succeeded {
-		entry = caller.Entry(audit.HandoffFailed, audit.Payload{Says: "Did not finish what " + turn.InitiatorID + " handed over"})
+		entry = caller.Entry(audit.HandoffFailed, audit.Payload{
+			Says: "Did not finish what " + turn.InitiatorID + " handed over",
+		})
 		entry.Payload.Failure = s.Vault.For(turn.PersonID).Line(turn.Error, 500)
 	}
 	entry.TargetType = "agent"

@@ -84,8 +84,10 @@ func (s *Service) Set(ctx context.Context, admin string, grant db.HandoffGrant, 
 		if err != nil || changed == 0 {
 			return err
 		}
-		return s.Audit.RecordIn(ctx, q, audit.Entry{Type: event, Actor: admin, Coworker: from.ID, TargetType: "agent", TargetID: to.ID,
-			Payload: audit.Payload{Says: fmt.Sprintf("%s %s hand work to %s", from.Name, may, to.Name)}})
+		return s.Audit.RecordIn(ctx, q, audit.Entry{
+			Type: event, Actor: admin, Coworker: from.ID, TargetType: "agent", TargetID: to.ID,
+			Payload: audit.Payload{Says: fmt.Sprintf("%s %s hand work to %s", from.Name, may, to.Name)},
+		})
 	})
 	if err != nil {
 		return err

@@ -28,10 +28,13 @@ type message struct {
 
 // Family returns message_bot. It is offered only where it can be used; elsewhere a call is refused and recorded.
 func (s *Service) Family() gateway.Family {
-	tool := gateway.NewTool(toolname.MessageCoworker, "Ask another coworker to do something, and wait for its answer.", s.send)
+	tool := gateway.NewTool(toolname.MessageCoworker,
+		"Ask another coworker to do something, and wait for its answer.", s.send)
 	tool.Events = decisions.Events{Allowed: audit.HandoffOffered, Refused: audit.HandoffRefused, TargetType: "agent"}
 	tool.Follow = s.follow
-	return gateway.Family{Name: "handoff", Title: "Asking other coworkers",
+	return gateway.Family{
+		Name:  "handoff",
+		Title: "Asking other coworkers",
 		Offer: func(ctx context.Context, caller calls.Caller) ([]*gateway.Tool, string, error) {
 			briefing, err := s.briefing(ctx, caller)
 			if briefing == "" {
@@ -62,7 +65,8 @@ func (s *Service) briefing(ctx context.Context, caller calls.Caller) (string, er
 	coworkers, err := s.Roster.ListByID(ctx, caller.Person.ID, granted...)
 	var lines []string
 	for _, coworker := range coworkers {
-		lines = append(lines, fmt.Sprintf("- %s (%s): %s", coworker.Name, coworker.Title, channels.Shorten(coworker.RoleDescription, 200)))
+		lines = append(lines, fmt.Sprintf("- %s (%s): %s", coworker.Name,
+			coworker.Title, channels.Shorten(coworker.RoleDescription, 200)))
 	}
 	if lines == nil {
 		return "", err
@@ -78,9 +82,11 @@ func (s *Service) checkLimits(ctx context.Context, caller calls.Caller) (*calls.
 	spent, err := s.Store.HandoffSpent(ctx, caller.Turn)
 	switch {
 	case db.Missing(err):
-		return calls.Stopf(calls.Refused, "Work can be handed over only within a turn. Send the other coworker a message instead."), nil
+		return calls.Stopf(calls.Refused,
+			"Work can be handed over only within a turn. Send the other coworker a message instead."), nil
 	case int(spent.Depth) >= s.MaxDepth:
-		return calls.Stopf(calls.Refused, "This work was handed to you, and a chain of handoffs ends at a depth of %d.", s.MaxDepth), nil
+		return calls.Stopf(calls.Refused,
+			"This work was handed to you, and a chain of handoffs ends at a depth of %d.", s.MaxDepth), nil
 	case int(spent.Handoffs) >= s.MaxPerTurn:
 		return calls.Stopf(calls.Refused, "This turn has reached its limit of %d handoffs.", s.MaxPerTurn), nil
 	}
@@ -103,7 +109,10 @@ func (s *Service) send(ctx context.Context, call *gateway.Call, m message) (call
 			plan.Digest = to.ID
 			plan.Effects = []policy.Facts{{Intent: "handoff", Handoff: to.ID}}
 			plan.Payload = audit.Payload{To: to.ID}
-			plan.Shows = []calls.Field{{Label: "Task", Value: m.Task}, {Label: "Constraints", Value: m.Constraints}, {Label: "Expecting", Value: m.Expecting}}
+			plan.Shows = []calls.Field{
+				{Label: "Task", Value: m.Task}, {Label: "Constraints", Value: m.Constraints},
+				{Label: "Expecting", Value: m.Expecting},
+			}
 			plan.Shows = slices.DeleteFunc(plan.Shows, func(field calls.Field) bool { return field.Value == "" })
 			if refusal, err := s.checkLimits(ctx, call.Caller); refusal != nil {
 				return refusal
@@ -152,7 +161,8 @@ func (s *Service) find(ctx context.Context, call *gateway.Call, name string) (db
 	}
 	switch {
 	case len(granted) > 1:
-		return db.Coworker{}, calls.Stopf(calls.Invalid, "Several coworkers have that name. Give an id, such as %s or %s.", granted[0].ID, granted[1].ID)
+		return db.Coworker{}, calls.Stopf(calls.Invalid,
+			"Several coworkers have that name. Give an id, such as %s or %s.", granted[0].ID, granted[1].ID)
 	case len(named) == 0:
 		return db.Coworker{}, calls.Stopf(calls.Invalid, "The person has no coworker called %.100q.", name)
 	}

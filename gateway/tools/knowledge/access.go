@@ -78,7 +78,8 @@ func (a *accessCheck) mayOpen(ctx context.Context, document db.KnowledgeDocument
 	if errors.Is(err, accounts.ErrNotConnected) {
 		a.note(a.notConnected(source.Kind))
 	} else if err != nil {
-		a.note(Titles[source.Kind] + " did not say whether some files may be opened, so they are left out. Try again shortly.")
+		a.note(Titles[source.Kind] +
+			" did not say whether some files may be opened, so they are left out. Try again shortly.")
 	}
 	a.mu.Lock()
 	defer a.mu.Unlock()
@@ -87,7 +88,8 @@ func (a *accessCheck) mayOpen(ctx context.Context, document db.KnowledgeDocument
 }
 
 func (a *accessCheck) notConnected(kind string) string {
-	return fmt.Sprintf("Files in %s are left out until the person connects their account at <%s/settings/connected-accounts/%s>.", Titles[kind], a.config.PublicURL, kind)
+	return fmt.Sprintf("Files in %s are left out until the person connects their account "+
+		"at <%s/settings/connected-accounts/%s>.", Titles[kind], a.config.PublicURL, kind)
 }
 
 func (a *accessCheck) note(text string) {
@@ -103,10 +105,12 @@ func (a *accessCheck) searchable(ctx context.Context) (ids []string) {
 	for id, source := range a.open {
 		if AtVendor(source.Kind) {
 			if source.ListedAt == nil {
-				a.note(fmt.Sprintf("The source %s has not been synced yet. An administrator can see why at <%s/admin/connectors>.", source.Name, a.config.PublicURL))
+				a.note(fmt.Sprintf("The source %s has not been synced yet. "+
+					"An administrator can see why at <%s/admin/connectors>.", source.Name, a.config.PublicURL))
 				continue
 			}
-			if account, err := a.config.Accounts.Get(ctx, a.person.ID, source.Kind); err != nil || account.ConnectedAt == nil {
+			if account, err := a.config.Accounts.Get(ctx, a.person.ID, source.Kind); err != nil ||
+				account.ConnectedAt == nil {
 				a.note(a.notConnected(source.Kind))
 				continue
 			}

@@ -11,7 +11,8 @@ import (
 	"openbot/gateway/tools/knowledge"
 )
 
-// large holds 100,000 passages of 90 words, drawn by Zipf's law from 50,000: w0 is in nearly all of them, and w100 in one of twelve.
+// large holds 100,000 passages of 90 words, drawn by Zipf's law from 50,000:
+// w0 is in nearly all of them, and w100 in one of twelve.
 func large(b *testing.B) *world {
 	w := newWorld(b)
 	files := map[string]string{}
@@ -35,7 +36,8 @@ func searches(b *testing.B, w *world) {
 	_, err := w.config.Store.Pool.Exec(b.Context(), "VACUUM ANALYZE")
 	require.NoError(b, err)
 	for _, question := range [][2]string{
-		{"rare", "w30000"}, {"commonest", "w0"}, {"five commonest", "w0 w1 w2 w3 w4"}, {"middling", "w60 w100 w150 w200 w300"},
+		{"rare", "w30000"}, {"commonest", "w0"}, {"five commonest", "w0 w1 w2 w3 w4"},
+		{"middling", "w60 w100 w150 w200 w300"},
 		{"whole question", "What is the w0 of w3 and w17 when a w90 has w400, w2500 or w9000 in its w1 w40?"},
 	} {
 		b.Run(question[0], func(b *testing.B) {

@@ -21,7 +21,9 @@ func atVendor(t *testing.T, provider accounts.Provider) (*world, *vendor) {
 		c.GoogleURL = v.url + "/google"
 		c.GraphURL = v.url + "/graph"
 	})
-	require.NoError(t, w.config.Accounts.Register(t.Context(), admin, v.As(provider), accounts.Client{ID: "openbot", Secret: "a client secret"}))
+	require.NoError(t, w.config.Accounts.Register(t.Context(), admin, v.As(provider), accounts.Client{
+		ID: "openbot", Secret: "a client secret",
+	}))
 	v.Connect(t, w.config.Accounts, admin, provider.Key)
 	v.put("pay", item{name: "pay.txt", parent: "hr", content: "otter salaries"})
 	v.put("top", item{name: "Team's policies", parent: "root"})
@@ -62,7 +64,8 @@ func TestADrivesSyncFollowsItsFeedOfChanges(t *testing.T) {
 		v.put("other", item{name: "Moved in", parent: "hr"})
 		w.sync(id)
 		assert.Equal(t, 2, v.asked(downloads))
-		assert.ElementsMatch(t, under("People/pay.txt", "leave.md", "People/Moved in/diary.txt"), w.finds(admin, "otter"))
+		assert.ElementsMatch(t, under("People/pay.txt", "leave.md", "People/Moved in/diary.txt"),
+			w.finds(admin, "otter"))
 		assert.Equal(t, under("leave.md"), w.finds(admin, "holidays"))
 
 		v.put("other", item{name: "Moved out", parent: "root"})
@@ -76,7 +79,8 @@ func TestADrivesSyncFollowsItsFeedOfChanges(t *testing.T) {
 		assert.Empty(t, w.sync(id).KnowledgeSource.Problem, "an expired cursor and token are both renewed")
 		assert.Equal(t, under("People/late.txt"), w.finds(admin, "otter"))
 
-		assert.Contains(t, w.settled(w.add(kind, "Typo", "all", "Polices")).KnowledgeSource.Problem, `no folder "Polices"`)
+		assert.Contains(t, w.settled(w.add(kind, "Typo", "all", "Polices")).KnowledgeSource.Problem,
+			`no folder "Polices"`)
 	})
 }
 
@@ -137,10 +141,15 @@ func TestRateLimitsAndErrorsLoseNothing(t *testing.T) {
 
 func TestGooglesOwnDocumentsAreExportedAndAFolderIsNamedByItsLink(t *testing.T) {
 	w, v := atVendor(t, accounts.GoogleDrive)
-	v.put("doc", item{name: "Minutes", parent: "hr", content: "\ufeffheron", native: "application/vnd.google-apps.document"})
-	v.put("sheet", item{name: "Budget", parent: "hr", content: xlsx(t, "heron"), native: "application/vnd.google-apps.spreadsheet"})
+	v.put("doc", item{
+		name: "Minutes", parent: "hr", content: "\ufeffheron", native: "application/vnd.google-apps.document",
+	})
+	v.put("sheet", item{
+		name: "Budget", parent: "hr", content: xlsx(t, "heron"), native: "application/vnd.google-apps.spreadsheet",
+	})
 	v.put("twin", item{name: "HR", parent: "top"})
-	assert.Contains(t, w.settled(w.add(knowledge.GoogleDrive, "By name", "all", under("HR")...)).KnowledgeSource.Problem, "by its link")
+	assert.Contains(t, w.settled(w.add(knowledge.GoogleDrive, "By name",
+		"all", under("HR")...)).KnowledgeSource.Problem, "by its link")
 	w.add(knowledge.GoogleDrive, "By link", "all", "https://drive.google.com/drive/u/0/folders/hr?usp=sharing")
 	assert.ElementsMatch(t, []string{"HR/Minutes.gdoc", "HR/Budget.xlsx"}, w.finds(admin, "heron"))
 }

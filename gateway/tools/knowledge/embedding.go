@@ -59,12 +59,14 @@ func (s *Service) EmbeddingStatus(ctx context.Context) (m EmbeddingStatus, err e
 	}
 	if m.Embedded, m.Passages, err = s.countVectors(ctx); err != nil {
 		m.Lost = true
-		m.Problem = sentence(fmt.Errorf("the vectors cannot be read (%w). Choose the model again, or stop using it", err))
+		m.Problem = sentence(fmt.Errorf("the vectors cannot be read (%w). Choose the model again, or stop using it",
+			err))
 	}
 	return m, ctx.Err()
 }
 
-// SetModel tries a model and chooses it, for an administrator. With another model than before, every passage is embedded anew.
+// SetModel tries a model and chooses it, for an administrator.
+// With another model than before, every passage is embedded anew.
 // An empty key keeps the stored one, as long as the address stays the same.
 func (s *Service) SetModel(ctx context.Context, admin string, model Model) error {
 	model.BaseURL = strings.TrimSuffix(strings.TrimRight(strings.TrimSpace(model.BaseURL), "/"), "/embeddings")
@@ -93,10 +95,13 @@ func (s *Service) SetModel(ctx context.Context, admin string, model Model) error
 	}
 	row.Dimensions = int32(len(vectors[0]))
 	if row.Dimensions > maxDimensions {
-		return fault.New(fault.Invalid, "The model's vectors have %d dimensions, and pgvector indexes at most %d.", row.Dimensions, maxDimensions)
+		return fault.New(fault.Invalid,
+			"The model's vectors have %d dimensions, and pgvector indexes at most %d.", row.Dimensions, maxDimensions)
 	}
 	if model.Key != "" {
-		stored, err := s.config.Vault.Put(ctx, admin, vault.Draft{Kind: keyKind, Provider: keyProvider, KeyID: keyID, Values: vault.One(model.Key)})
+		stored, err := s.config.Vault.Put(ctx, admin, vault.Draft{
+			Kind: keyKind, Provider: keyProvider, KeyID: keyID, Values: vault.One(model.Key),
+		})
 		if err != nil {
 			return err
 		}
@@ -139,14 +144,17 @@ func (s *Service) keyOf(ctx context.Context, credential string) (string, error) 
 	return values["secret"], err
 }
 
-func (s *Service) embedWith(ctx context.Context, chosen db.KnowledgeEmbedding, timeout time.Duration, texts ...string) ([][]float32, error) {
+func (s *Service) embedWith(
+	ctx context.Context, chosen db.KnowledgeEmbedding, timeout time.Duration, texts ...string,
+) ([][]float32, error) {
 	key, err := s.keyOf(ctx, chosen.Credential)
 	if err != nil {
 		return nil, err
 	}
 	vectors, err := s.embed(ctx, Model{chosen.BaseURL, chosen.Model, key}, timeout, texts...)
 	if err == nil && len(vectors[0]) != int(chosen.Dimensions) {
-		return nil, fault.New(fault.Conflict, "The model's vectors no longer have %d dimensions. Choose it again.", chosen.Dimensions)
+		return nil, fault.New(fault.Conflict,
+			"The model's vectors no longer have %d dimensions. Choose it again.", chosen.Dimensions)
 	}
 	return vectors, err
 }
@@ -180,7 +188,8 @@ func (s *Service) embed(ctx context.Context, model Model, timeout time.Duration,
 			said = strings.ReplaceAll(said, model.Key, "…")
 		}
 		err = fault.New(fault.Unavailable, "The embedding model answered %d: %.300s", status, said)
-		if status == http.StatusBadRequest || status == http.StatusRequestEntityTooLarge || status == http.StatusUnprocessableEntity {
+		if status == http.StatusBadRequest || status == http.StatusRequestEntityTooLarge ||
+			status == http.StatusUnprocessableEntity {
 			err = inputError{err}
 		}
 		return nil, err
@@ -193,7 +202,8 @@ func (s *Service) embed(ctx context.Context, model Model, timeout time.Duration,
 	}
 	for _, vector := range vectors {
 		if len(vector) == 0 || len(vector) != len(vectors[0]) {
-			return nil, fault.New(fault.Unavailable, "That address did not answer with a vector for each text. Check that it ends in /v1 and that the model makes embeddings.")
+			return nil, fault.New(fault.Unavailable, "That address did not answer with a vector for each text. "+
+				"Check that it ends in /v1 and that the model makes embeddings.")
 		}
 	}
 	return vectors, nil

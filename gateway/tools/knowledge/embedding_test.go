@@ -17,7 +17,9 @@ func TestVectorsGoByTheirIndexOrElseTheirOrder(t *testing.T) {
 		`{"embedding":[1]},{"embedding":[2]}`:                     {{1}, {2}},
 		`{"index":1,"embedding":[2]}`:                             nil,
 	} {
-		server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { fmt.Fprintf(w, `{"data":[%s]}`, data) }))
+		server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+			fmt.Fprintf(w, `{"data":[%s]}`, data)
+		}))
 		s := &Service{config: Config{ModelClient: server.Client()}}
 		vectors, err := s.embed(t.Context(), Model{BaseURL: server.URL}, time.Minute, "one", "two")
 		server.Close()

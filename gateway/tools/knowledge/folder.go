@@ -50,7 +50,8 @@ func (s *Service) isDataDir(info fs.FileInfo) bool {
 	return err == nil && os.SameFile(data, info)
 }
 
-// listFolders lists a source's folders. A file's key is the number of its root, a slash and its path, quoted since a name need not be text.
+// listFolders lists a source's folders.
+// A file's key is the number of its root, a slash and its path, quoted since a name need not be text.
 func (s *Service) listFolders(ctx context.Context, source db.KnowledgeSource) (files []drives.File, err error) {
 	if source.Kind == Samples {
 		return s.walk(ctx, s.config.Samples, 0, "")
@@ -70,7 +71,8 @@ func (s *Service) listFolders(ctx context.Context, source db.KnowledgeSource) (f
 	return files, nil
 }
 
-// walk leaves out hidden files and the lock files of Office. A folder that it cannot list counts as a file, so that it is named.
+// walk leaves out hidden files and the lock files of Office.
+// A folder that it cannot list counts as a file, so that it is named.
 func (s *Service) walk(ctx context.Context, tree fs.FS, number int, top string) (files []drives.File, err error) {
 	err = fs.WalkDir(tree, ".", func(name string, entry fs.DirEntry, err error) error {
 		if name == "." && err != nil {
@@ -78,9 +80,12 @@ func (s *Service) walk(ctx context.Context, tree fs.FS, number int, top string) 
 		} else if name == "." {
 			return nil
 		}
-		file := drives.File{Key: strconv.Quote(fmt.Sprintf("%d/%s", number, name)), Path: path.Join(top, name), Version: "unreadable"}
+		file := drives.File{
+			Key: strconv.Quote(fmt.Sprintf("%d/%s", number, name)), Path: path.Join(top, name), Version: "unreadable",
+		}
 		info, statErr := fs.Stat(tree, name)
-		skipped := strings.HasPrefix(entry.Name(), ".") || strings.HasPrefix(entry.Name(), "~$") || (statErr == nil && s.isDataDir(info))
+		skipped := strings.HasPrefix(entry.Name(), ".") ||
+			strings.HasPrefix(entry.Name(), "~$") || (statErr == nil && s.isDataDir(info))
 		switch {
 		case skipped && entry.IsDir():
 			return fs.SkipDir

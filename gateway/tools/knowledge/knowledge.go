@@ -32,7 +32,10 @@ const (
 )
 
 // Titles name the kinds of source.
-var Titles = map[string]string{Uploads: "Uploaded files", Folder: "Folder on the server", GoogleDrive: "Google Drive", OneDrive: "OneDrive", Samples: "Sample documents"}
+var Titles = map[string]string{
+	Uploads: "Uploaded files", Folder: "Folder on the server",
+	GoogleDrive: "Google Drive", OneDrive: "OneDrive", Samples: "Sample documents",
+}
 
 // The limits.
 const (

@@ -20,7 +20,9 @@ import (
 )
 
 // Extensions are those of the files that are read.
-var Extensions = []string{".pdf", ".docx", ".xlsx", ".md", ".markdown", ".txt", ".rst", ".csv", ".tsv", ".html", ".htm", ".gdoc", ".gslides"}
+var Extensions = []string{
+	".pdf", ".docx", ".xlsx", ".md", ".markdown", ".txt", ".rst", ".csv", ".tsv", ".html", ".htm", ".gdoc", ".gslides",
+}
 
 var (
 	errKind     = fault.New(fault.Invalid, "Only PDF, DOCX, XLSX, Markdown, text, CSV and HTML files are read.")
@@ -53,7 +55,8 @@ func (s *Service) readSome(ctx context.Context, source db.KnowledgeSource) error
 			done.Problem = sentence(problem)
 			done.Retry = fault.CodeOf(problem) != fault.Invalid
 		}
-		if err := s.write(ctx, source, func(q *db.Queries) error { return index(ctx, q, document, done, found) }); err != nil {
+		if err := s.write(ctx, source,
+			func(q *db.Queries) error { return index(ctx, q, document, done, found) }); err != nil {
 			return err
 		}
 	}
@@ -61,7 +64,9 @@ func (s *Service) readSome(ctx context.Context, source db.KnowledgeSource) error
 }
 
 // read returns a file's passages, and why there are none or not all. A fault.Invalid would happen again.
-func (s *Service) read(ctx context.Context, source db.KnowledgeSource, document db.KnowledgeDocument) ([]passages.Passage, error) {
+func (s *Service) read(
+	ctx context.Context, source db.KnowledgeSource, document db.KnowledgeDocument,
+) ([]passages.Passage, error) {
 	var content []byte
 	var err error
 	switch {
@@ -87,9 +92,11 @@ func (s *Service) read(ctx context.Context, source db.KnowledgeSource, document 
 	found := passages.Split(document.Path, text[:min(len(text), MaxText)])
 	switch {
 	case len(found) == 0:
-		return nil, fault.New(fault.Invalid, "It has no text: it is empty, or a scan that needs text recognition first.")
+		return nil, fault.New(fault.Invalid,
+			"It has no text: it is empty, or a scan that needs text recognition first.")
 	case len(text) > MaxText || len(found) > maxPassages:
-		return found[:min(len(found), maxPassages)], fault.New(fault.Invalid, "Only its beginning is searched: the limit is %d MB of text, or %d passages.", MaxText/1_000_000, maxPassages)
+		return found[:min(len(found), maxPassages)], fault.New(fault.Invalid, "Only its beginning is searched: "+
+			"the limit is %d MB of text, or %d passages.", MaxText/1_000_000, maxPassages)
 	case read.Note != "":
 		return found, fault.New(fault.Invalid, "%s", read.Note)
 	}
@@ -99,7 +106,9 @@ func (s *Service) read(ctx context.Context, source db.KnowledgeSource, document 
 const maxPassages = 10_000
 
 // textOf detects a file's format by its content, since its name may be wrong. The server decodes only plain text.
-func (s *Service) textOf(ctx context.Context, source db.KnowledgeSource, name string, content []byte) (shell.Text, error) {
+func (s *Service) textOf(
+	ctx context.Context, source db.KnowledgeSource, name string, content []byte,
+) (shell.Text, error) {
 	kind := extension(name)
 	switch {
 	case len(content) > MaxFile:
@@ -128,11 +137,15 @@ func (s *Service) textOf(ctx context.Context, source db.KnowledgeSource, name st
 }
 
 // index replaces a document's passages, unless it has been deleted meanwhile.
-func index(ctx context.Context, q *db.Queries, document db.KnowledgeDocument, done db.DocumentSetReadParams, found []passages.Passage) error {
+func index(
+	ctx context.Context, q *db.Queries, document db.KnowledgeDocument,
+	done db.DocumentSetReadParams, found []passages.Passage,
+) error {
 	if exists, err := q.DocumentSetRead(ctx, done); err != nil || exists == 0 {
 		return err
 	}
-	if err := q.PassageDeleteAll(ctx, db.PassageDeleteAllParams{SourceID: document.SourceID, DocumentIds: []string{document.ID}}); err != nil {
+	params := db.PassageDeleteAllParams{SourceID: document.SourceID, DocumentIds: []string{document.ID}}
+	if err := q.PassageDeleteAll(ctx, params); err != nil {
 		return err
 	}
 	add := db.PassageAddAllParams{SourceID: document.SourceID, DocumentID: document.ID}

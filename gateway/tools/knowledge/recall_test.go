@@ -32,7 +32,8 @@ func realModel(t *testing.T) knowledge.Model {
 	return knowledge.Model{BaseURL: address, Name: "all-MiniLM-L6-v2"}
 }
 
-// Each line of recall.txt is a document, a heading, its passage, a question in the passage's words and one in other words.
+// Each line of recall.txt is a document, a heading, its passage, a question in the passage's words
+// and one in other words.
 func TestRecall(t *testing.T) {
 	w := newWorld(t)
 	table, err := os.ReadFile("testdata/recall.txt")
@@ -44,8 +45,10 @@ func TestRecall(t *testing.T) {
 	for line := range strings.Lines(string(table)) {
 		row := strings.Split(strings.TrimSpace(line), "|")
 		files[row[0]+".md"] += "# " + row[1] + "\n" + row[2] + "\n"
-		questions[same], questions[other] = append(questions[same], question{row[3], row[1]}), append(questions[other], question{row[4], row[1]})
-		if w.value("SELECT tsvector_to_array(to_tsvector('english', $1)) && tsvector_to_array(to_tsvector('english', $2))",
+		questions[same], questions[other] = append(questions[same], question{row[3], row[1]}),
+			append(questions[other], question{row[4], row[1]})
+		if w.value("SELECT tsvector_to_array(to_tsvector('english', "+
+			"$1)) && tsvector_to_array(to_tsvector('english', $2))",
 			passages.Searchable(strings.Join(row[:3], " ")), passages.Searchable(row[4])) == false {
 			questions[disjoint] = append(questions[disjoint], question{row[4], row[1]})
 		}
@@ -57,12 +60,15 @@ func TestRecall(t *testing.T) {
 		for _, group := range []string{same, other, disjoint} {
 			var within [knowledge.MaxResults]int
 			for _, q := range questions[group] {
-				place := slices.IndexFunc(w.search(user, q.text).Passages, func(p knowledge.Passage) bool { return p.Heading == q.heading })
+				place := slices.IndexFunc(w.search(user, q.text).Passages, func(p knowledge.Passage) bool {
+					return p.Heading == q.heading
+				})
 				for ; place >= 0 && place < len(within); place++ {
 					within[place]++
 				}
 			}
-			t.Logf("%-9s | %-32s | of %d: first %d, in 3 %d, in 8 %d", search, group, len(questions[group]), within[0], within[2], within[7])
+			t.Logf("%-9s | %-32s | of %d: first %d, in 3 %d, in 8 %d", search,
+				group, len(questions[group]), within[0], within[2], within[7])
 			recall[group] = float64(within[7]) / float64(len(questions[group]))
 		}
 		return recall

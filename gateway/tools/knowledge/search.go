@@ -128,8 +128,11 @@ type Excerpt struct {
 
 const noDocument = "There is no such document, or it is not one that you may open."
 
-// Open returns a passage with some before and after it, if the person may open its document now. With no anchor it is the first.
-func (s *Service) Open(ctx context.Context, person, document, anchor string, before, after int32) (e Excerpt, err error) {
+// Open returns a passage with some before and after it, if the person may open its document now.
+// With no anchor it is the first.
+func (s *Service) Open(
+	ctx context.Context, person, document, anchor string, before, after int32,
+) (e Excerpt, err error) {
 	a, err := s.newAccessCheck(ctx, person)
 	if err != nil {
 		return e, err
@@ -147,7 +150,9 @@ func (s *Service) Open(ctx context.Context, person, document, anchor string, bef
 	} else if err != nil {
 		return e, err
 	}
-	rows, err := s.store.PassageRange(ctx, db.PassageRangeParams{DocumentID: row.ID, Position: at - before - 1, Limit: before + after + 3})
+	rows, err := s.store.PassageRange(ctx, db.PassageRangeParams{
+		DocumentID: row.ID, Position: at - before - 1, Limit: before + after + 3,
+	})
 	for _, p := range rows {
 		passage := Passage{a.open[row.SourceID], row, p.Anchor, p.Heading, p.Text}
 		switch {
@@ -160,7 +165,8 @@ func (s *Service) Open(ctx context.Context, person, document, anchor string, bef
 		}
 	}
 	if err == nil && len(e.Passages) == 0 {
-		err = fault.New(fault.NotFound, "%s has no text to show. %s", row.Path, cmp.Or(row.Problem, "It is still being read."))
+		err = fault.New(fault.NotFound,
+			"%s has no text to show. %s", row.Path, cmp.Or(row.Problem, "It is still being read."))
 	}
 	return e, err
 }

@@ -26,7 +26,10 @@ func TestAWholeQuestionFindsItsPassageAmongCommonWords(t *testing.T) {
 	}
 	id := w.add(knowledge.Uploads, "Handbook", "all")
 	w.upload(id, map[string]string{"filler.md": filler.String()})
-	w.upload(id, map[string]string{"leave.md": "Parents get sixteen weeks of leave.", "travel.md": "A policy on travel.", "ja.txt": "東京の事務所は九時に開きます。"})
+	w.upload(id, map[string]string{
+		"leave.md":  "Parents get sixteen weeks of leave.",
+		"travel.md": "A policy on travel.", "ja.txt": "東京の事務所は九時に開きます。",
+	})
 
 	assert.Equal(t, "leave.md", w.finds(user, "What is the company's policy on how many weeks a new parent gets?")[0])
 	assert.Equal(t, "travel.md", w.finds(user, "Which policy is there for travel?")[0])
@@ -34,8 +37,11 @@ func TestAWholeQuestionFindsItsPassageAmongCommonWords(t *testing.T) {
 	assert.Equal(t, []string{"ja.txt"}, w.finds(user, "東京"))
 	assert.Empty(t, w.finds(user, "what is the"))
 	rapid.Check(t, func(t *rapid.T) {
-		marks := rapid.SampledFrom([]string{"'", `\`, "&", "|", "!", ":*", "(", "@handbook", "<->", "\x00", "\xff", "é", " ", "travel"})
-		assert.Contains(t, w.finds(user, strings.Join(rapid.SliceOfN(marks, 0, 8).Draw(t, "marks"), "")+" sixteen"), "leave.md")
+		marks := rapid.SampledFrom([]string{
+			"'", `\`, "&", "|", "!", ":*", "(", "@handbook", "<->", "\x00", "\xff", "é", " ", "travel",
+		})
+		assert.Contains(t,
+			w.finds(user, strings.Join(rapid.SliceOfN(marks, 0, 8).Draw(t, "marks"), "")+" sixteen"), "leave.md")
 	})
 }
 
@@ -57,10 +63,12 @@ func TestOnlyThoseWhomASourceNamesNowFindAndOpenIt(t *testing.T) {
 	assert.False(t, w.opens(w.User, passage.Link()))
 	assert.True(t, w.opens(w.Admin, passage.Link()))
 
-	assert.Equal(t, http.StatusNoContent, w.Admin.Do("DELETE", "/api/admin/connectors/board/files/"+passage.Document.ID, "").Status)
+	assert.Equal(t, http.StatusNoContent,
+		w.Admin.Do("DELETE", "/api/admin/connectors/board/files/"+passage.Document.ID, "").Status)
 	assert.Empty(t, w.finds(admin, "merger"))
 	assert.False(t, w.opens(w.Admin, passage.Link()))
-	assert.EqualValues(t, 0, w.value("SELECT (SELECT count(*) FROM knowledge_uploads) + (SELECT count(*) FROM knowledge_words)"))
+	assert.EqualValues(t, 0,
+		w.value("SELECT (SELECT count(*) FROM knowledge_uploads) + (SELECT count(*) FROM knowledge_words)"))
 }
 
 func TestTheToolsAreJudgedMarkTheThreadAndReadOn(t *testing.T) {
@@ -78,7 +86,9 @@ func TestTheToolsAreJudgedMarkTheThreadAndReadOn(t *testing.T) {
 	call := func(tool, name, value string) calls.Status {
 		body.Passages = nil
 		body.Next = ""
-		result := w.gateway.Do(t.Context(), calls.Request{Caller: caller, Tool: toolname.Name(tool), Args: fmt.Appendf(nil, "{%q: %q}", name, value)})
+		result := w.gateway.Do(t.Context(), calls.Request{
+			Caller: caller, Tool: toolname.Name(tool), Args: fmt.Appendf(nil, "{%q: %q}", name, value),
+		})
 		require.NoError(t, json.Unmarshal(result.Body, &body))
 		return result.Status
 	}

@@ -58,7 +58,8 @@ func entries(list []string) []string {
 
 func checkReaders(readers []string) error {
 	if len(readers) == 0 || len(readers) > maxEntries {
-		return fault.New(fault.Invalid, "Say who may read it: “all”, or at most %d groups and email addresses.", maxEntries)
+		return fault.New(fault.Invalid,
+			"Say who may read it: “all”, or at most %d groups and email addresses.", maxEntries)
 	}
 	return nil
 }
@@ -103,11 +104,14 @@ func (s *Service) Add(ctx context.Context, admin string, d Draft) (string, error
 	if err := s.check(&d); err != nil {
 		return "", err
 	}
-	row := db.SourceAddParams{ID: d.id(), Kind: d.Kind, Name: d.Name, Roots: d.Roots, Readers: d.Readers, Encoding: d.Encoding}
+	row := db.SourceAddParams{
+		ID: d.id(), Kind: d.Kind, Name: d.Name, Roots: d.Roots, Readers: d.Readers, Encoding: d.Encoding,
+	}
 	if AtVendor(d.Kind) {
 		row.Account = admin
 	}
-	says := fmt.Sprintf("Added the source %s (%s) for %s", d.Name, strings.Join(append([]string{Titles[d.Kind]}, d.Roots...), ", "), strings.Join(d.Readers, ", "))
+	says := fmt.Sprintf("Added the source %s (%s) for %s", d.Name,
+		strings.Join(append([]string{Titles[d.Kind]}, d.Roots...), ", "), strings.Join(d.Readers, ", "))
 	return row.ID, s.change(ctx, admin, row.ID, audit.KnowledgeSourceAdded, says, func(q *db.Queries) error {
 		added, err := q.SourceAdd(ctx, row)
 		if err == nil && added == 0 {
@@ -136,7 +140,9 @@ func (s *Service) Declare(ctx context.Context, drafts []Draft) error {
 			return fmt.Errorf("knowledge.yaml: %w", err)
 		}
 		encodings[d.id()] = encoding
-		rows = append(rows, db.SourceDeclareParams{ID: d.id(), Kind: d.Kind, Name: d.Name, Roots: entries(d.Roots), Readers: entries(d.Readers)})
+		rows = append(rows, db.SourceDeclareParams{
+			ID: d.id(), Kind: d.Kind, Name: d.Name, Roots: entries(d.Roots), Readers: entries(d.Readers),
+		})
 	}
 	err := s.store.Tx(ctx, func(q *db.Queries) error {
 		for _, old := range s.sources.Get() {
@@ -153,9 +159,11 @@ func (s *Service) Declare(ctx context.Context, drafts []Draft) error {
 			if stored, err := q.SourceDeclare(ctx, row); err != nil {
 				return err
 			} else if stored == 0 {
-				return fault.New(fault.Conflict, "knowledge.yaml: a source called %q was already added in the pages; give this one another name", row.Name)
+				return fault.New(fault.Conflict, "knowledge.yaml: "+
+					"a source called %q was already added in the pages; give this one another name", row.Name)
 			}
-			if err := q.SourceSetEncoding(ctx, db.SourceSetEncodingParams{ID: row.ID, Encoding: encodings[row.ID]}); err != nil {
+			params := db.SourceSetEncodingParams{ID: row.ID, Encoding: encodings[row.ID]}
+			if err := q.SourceSetEncoding(ctx, params); err != nil {
 				return err
 			}
 		}
@@ -200,26 +208,28 @@ func (s *Service) Changes() (wake <-chan struct{}, cancel func()) {
 // Remove deletes a source and all that was read from it.
 func (s *Service) Remove(ctx context.Context, admin, id string) error {
 	says := "Removed the source " + id
-	return s.changeSource(ctx, admin, id, audit.KnowledgeSourceRemoved, says, func(q *db.Queries, source db.KnowledgeSource) error {
-		if source.Packaged {
-			return errPackaged
-		}
-		return q.SourceDelete(ctx, id)
-	})
+	return s.changeSource(ctx, admin, id, audit.KnowledgeSourceRemoved,
+		says, func(q *db.Queries, source db.KnowledgeSource) error {
+			if source.Packaged {
+				return errPackaged
+			}
+			return q.SourceDelete(ctx, id)
+		})
 }
 
 // SetReaders changes who may read a source, from their next question on.
 func (s *Service) SetReaders(ctx context.Context, admin, id string, readers []string) error {
 	readers = entries(readers)
 	says := fmt.Sprintf("Let %s read the source %s", strings.Join(readers, ", "), id)
-	return s.changeSource(ctx, admin, id, audit.KnowledgeReadersChanged, says, func(q *db.Queries, source db.KnowledgeSource) error {
-		if source.Packaged {
-			return errPackaged
-		} else if err := checkReaders(readers); err != nil {
-			return err
-		}
-		return q.SourceSetReaders(ctx, db.SourceSetReadersParams{ID: id, Readers: readers})
-	})
+	return s.changeSource(ctx, admin, id, audit.KnowledgeReadersChanged,
+		says, func(q *db.Queries, source db.KnowledgeSource) error {
+			if source.Packaged {
+				return errPackaged
+			} else if err := checkReaders(readers); err != nil {
+				return err
+			}
+			return q.SourceSetReaders(ctx, db.SourceSetReadersParams{ID: id, Readers: readers})
+		})
 }
 
 // SetEncoding names the encoding of a source's text files that show none, and has its text files read again.
@@ -241,29 +251,34 @@ func (s *Service) SetEncoding(ctx context.Context, admin, id, encoding string) e
 // UseAccount has a source at a vendor read with the administrator's own account from now on.
 func (s *Service) UseAccount(ctx context.Context, admin, id string) error {
 	says := "Lent their account to the source " + id
-	return s.changeSource(ctx, admin, id, audit.KnowledgeAccountChanged, says, func(q *db.Queries, source db.KnowledgeSource) error {
-		if !AtVendor(source.Kind) {
-			return fault.New(fault.Invalid, "This source needs no account.")
-		} else if err := q.SourceSetAccount(ctx, db.SourceSetAccountParams{ID: id, Account: admin}); err != nil {
-			return err
-		}
-		return q.SourceMakeDue(ctx, id)
-	})
+	return s.changeSource(ctx, admin, id, audit.KnowledgeAccountChanged,
+		says, func(q *db.Queries, source db.KnowledgeSource) error {
+			if !AtVendor(source.Kind) {
+				return fault.New(fault.Invalid, "This source needs no account.")
+			} else if err := q.SourceSetAccount(ctx, db.SourceSetAccountParams{ID: id, Account: admin}); err != nil {
+				return err
+			}
+			return q.SourceMakeDue(ctx, id)
+		})
 }
 
 // Sync asks for a sync now, which also tries again every file that could not be read.
 func (s *Service) Sync(ctx context.Context, admin, id string) error {
 	says := "Asked for a sync of the source " + id
-	return s.changeSource(ctx, admin, id, audit.KnowledgeSyncRequested, says, func(q *db.Queries, _ db.KnowledgeSource) error {
-		if err := q.SourceMakeDue(ctx, id); err != nil {
-			return err
-		}
-		return q.DocumentRetry(ctx, db.DocumentRetryParams{SourceID: id, Every: true})
-	})
+	return s.changeSource(ctx, admin, id, audit.KnowledgeSyncRequested,
+		says, func(q *db.Queries, _ db.KnowledgeSource) error {
+			if err := q.SourceMakeDue(ctx, id); err != nil {
+				return err
+			}
+			return q.DocumentRetry(ctx, db.DocumentRetryParams{SourceID: id, Every: true})
+		})
 }
 
 // changeSource is change for an existing source, whose row it locks.
-func (s *Service) changeSource(ctx context.Context, admin, id string, event audit.Type, says string, write func(*db.Queries, db.KnowledgeSource) error) error {
+func (s *Service) changeSource(
+	ctx context.Context, admin, id string, event audit.Type,
+	says string, write func(*db.Queries, db.KnowledgeSource) error,
+) error {
 	return s.change(ctx, admin, id, event, says, func(q *db.Queries) error {
 		source, err := q.SourceGetAndLock(ctx, id)
 		if db.Missing(err) {
@@ -276,8 +291,13 @@ func (s *Service) changeSource(ctx context.Context, admin, id string, event audi
 }
 
 // change commits a write together with its audit row, and wakes the sync.
-func (s *Service) change(ctx context.Context, admin, id string, event audit.Type, says string, write func(*db.Queries) error) error {
-	err := s.config.Audit.Change(ctx, audit.Entry{Type: event, Actor: admin, TargetType: "knowledge", TargetID: id, Payload: audit.Payload{Says: db.Text(says, 2000)}}, write)
+func (s *Service) change(
+	ctx context.Context, admin, id string, event audit.Type, says string, write func(*db.Queries) error,
+) error {
+	err := s.config.Audit.Change(ctx, audit.Entry{
+		Type: event, Actor: admin, TargetType: "knowledge",
+		TargetID: id, Payload: audit.Payload{Says: db.Text(says, 2000)},
+	}, write)
 	if err != nil {
 		return err
 	}

@@ -26,7 +26,8 @@ const (
 	filesPerStep = 10
 )
 
-var errTooMany = fault.New(fault.TooLarge, "A source holds at most %d files. Divide this one into several.", MaxDocuments)
+var errTooMany = fault.New(fault.TooLarge,
+	"A source holds at most %d files. Divide this one into several.", MaxDocuments)
 
 // Run syncs until ctx ends. All its progress is in the database, so any replica can go on where another stopped.
 func (s *Service) Run(ctx context.Context) error {
@@ -106,7 +107,8 @@ func (s *Service) syncStep(ctx context.Context, source db.KnowledgeSource, due b
 	if refusal, ok := errors.AsType[*drives.Refusal](err); ok {
 		settled.Seconds = max(afterFailure, refusal.RetryAfter).Seconds()
 	} else if errors.Is(err, accounts.ErrNotConnected) {
-		settled.Problem = "No connected account reads this source. Connect yours, and then choose “Sync with my account”."
+		settled.Problem = "No connected account reads this source. " +
+			"Connect yours, and then choose “Sync with my account”."
 	}
 	return s.store.SourceFinishSync(ctx, settled)
 }
@@ -148,7 +150,8 @@ func (s *Service) list(ctx context.Context, source db.KnowledgeSource) (err erro
 		return errTooMany
 	}
 	return s.write(ctx, source, func(q *db.Queries) error {
-		if err := q.DocumentRetry(ctx, db.DocumentRetryParams{SourceID: source.ID}); err != nil || source.Kind == Uploads {
+		params := db.DocumentRetryParams{SourceID: source.ID}
+		if err := q.DocumentRetry(ctx, params); err != nil || source.Kind == Uploads {
 			return err
 		}
 		if err := replaceDocuments(ctx, q, source.ID, files); err != nil || tree == nil {
@@ -158,7 +161,9 @@ func (s *Service) list(ctx context.Context, source db.KnowledgeSource) (err erro
 	})
 }
 
-func (s *Service) listDrive(ctx context.Context, source db.KnowledgeSource) (files []drives.File, stored []byte, err error) {
+func (s *Service) listDrive(
+	ctx context.Context, source db.KnowledgeSource,
+) (files []drives.File, stored []byte, err error) {
 	if source.Account == "" {
 		return nil, nil, accounts.ErrNotConnected
 	}

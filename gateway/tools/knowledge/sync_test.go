@@ -28,8 +28,10 @@ import (
 
 func pdf(text string) string {
 	drawing := "BT /F 12 Tf 50 700 Td (" + text + ") Tj ET"
-	return fmt.Sprintf("%%PDF-1.4\n1 0 obj <</Type/Catalog/Pages 2 0 R>> endobj\n2 0 obj <</Type/Pages/Kids[3 0 R]/Count 1>> endobj\n"+
-		"3 0 obj <</Type/Page/Parent 2 0 R/MediaBox[0 0 612 792]/Contents 4 0 R/Resources<</Font<</F<</Type/Font/Subtype/Type1/BaseFont/Helvetica>>>>>>>> endobj\n"+
+	return fmt.Sprintf("%%PDF-1.4\n1 0 obj <</Type/Catalog/Pages 2 0 "+
+		"R>> endobj\n2 0 obj <</Type/Pages/Kids[3 0 R]/Count 1>> endobj\n"+
+		"3 0 obj <</Type/Page/Parent 2 0 R/MediaBox[0 0 612 792]/Contents 4 0 "+
+		"R/Resources<</Font<</F<</Type/Font/Subtype/Type1/BaseFont/Helvetica>>>>>>>> endobj\n"+
 		"4 0 obj <</Length %d>> stream\n%s\nendstream endobj\ntrailer <</Root 1 0 R>>\n", len(drawing), drawing)
 }
 
@@ -55,18 +57,30 @@ func TestEveryKindOfFileIsReadAndABadOneIsNamed(t *testing.T) {
 	w := newWorld(t)
 	id := w.add(knowledge.Uploads, "Files", "all")
 	good := map[string]string{
-		"a.PDF": pdf("Walrus rules"), "b.docx": docx(t, "Walrus rules"), "c.xlsx": xlsx(t, "Walrus rules"), "d.html": "<p>Wal<b>rus</b>",
-		"bom.txt": "\ufeffWalrus\r\n", "utf16.txt": "\xff\xfeW\x00a\x00l\x00r\x00u\x00s\x00", "latin.csv": "caf\xe9;walrus", "misnamed.txt": pdf("Walrus"),
+		"a.PDF":        pdf("Walrus rules"),
+		"b.docx":       docx(t, "Walrus rules"),
+		"c.xlsx":       xlsx(t, "Walrus rules"),
+		"d.html":       "<p>Wal<b>rus</b>",
+		"bom.txt":      "\ufeffWalrus\r\n",
+		"utf16.txt":    "\xff\xfeW\x00a\x00l\x00r\x00u\x00s\x00",
+		"latin.csv":    "caf\xe9;walrus",
+		"misnamed.txt": pdf("Walrus"),
 	}
 	require.NoError(t, w.SetEncoding(t.Context(), admin, id, "windows-1252"))
 	w.upload(id, good)
-	w.upload(id, map[string]string{"broken.pdf": "%PDF-1.4 walrus", "cut.docx": docx(t, "Walrus")[:40], "locked.docx": "\xd0\xcf\x11\xe0\x00", "scan.pdf": pdf(""), "binary.txt": "walrus\x00"})
+	w.upload(id, map[string]string{
+		"broken.pdf": "%PDF-1.4 walrus", "cut.docx": docx(t, "Walrus")[:40],
+		"locked.docx": "\xd0\xcf\x11\xe0\x00", "scan.pdf": pdf(""), "binary.txt": "walrus\x00",
+	})
 
 	assert.Len(t, w.finds(user, "walrus"), len(good))
 	assert.Equal(t, []string{"latin.csv"}, w.finds(user, "cafe"))
 	problems := w.problems(id)
 	assert.Len(t, problems, 5)
-	for name, cause := range map[string]string{"broken.pdf": "damaged", "cut.docx": "damaged", "locked.docx": "password", "scan.pdf": "no text", "binary.txt": "not text"} {
+	for name, cause := range map[string]string{
+		"broken.pdf": "damaged", "cut.docx": "damaged", "locked.docx": "password",
+		"scan.pdf": "no text", "binary.txt": "not text",
+	} {
 		assert.Contains(t, problems[name], cause, name)
 	}
 	assert.Contains(t, w.Admin.Get("/admin/connectors/sources/files").Body, "5 files not read")
@@ -75,20 +89,24 @@ func TestEveryKindOfFileIsReadAndABadOneIsNamed(t *testing.T) {
 	assert.Empty(t, left, "the reader is erased after each file")
 
 	assert.ErrorContains(t, w.Upload(t.Context(), admin, id, "a.exe", strings.NewReader("x")), "a.exe was not added")
-	assert.Equal(t, fault.TooLarge, fault.CodeOf(w.Upload(t.Context(), admin, id, "a.txt", bytes.NewReader(make([]byte, knowledge.MaxFile+1)))))
+	assert.Equal(t, fault.TooLarge,
+		fault.CodeOf(w.Upload(t.Context(), admin, id, "a.txt", bytes.NewReader(make([]byte, knowledge.MaxFile+1)))))
 }
 
 func TestAFoldersSyncReadsOnlyWhatChangedAndDropsWhatIsGone(t *testing.T) {
 	w := newWorld(t)
 	dir := writeFiles(t, filepath.Join(t.TempDir(), "docs"), map[string]string{
-		"same.md": "otter", "changed.md": "otter beaver", "deep/gone.md": "otter", ".git/x.md": "otter", "~$lock.docx": "otter", "photo.png": "otter"})
+		"same.md": "otter", "changed.md": "otter beaver", "deep/gone.md": "otter",
+		".git/x.md": "otter", "~$lock.docx": "otter", "photo.png": "otter",
+	})
 	outside := writeFiles(t, t.TempDir(), map[string]string{"secret.txt": "otter"})
 	require.NoError(t, os.Symlink(filepath.Join(outside, "secret.txt"), filepath.Join(dir, "link.txt")))
 	require.NoError(t, syscall.Mkfifo(filepath.Join(dir, "pipe.txt"), 0o600))
 	id := w.add(knowledge.Folder, "Docs", "all", dir)
 	assert.ElementsMatch(t, []string{"docs/same.md", "docs/changed.md", "docs/deep/gone.md"}, w.finds(user, "otter"))
 	assert.Len(t, w.problems(id), 3)
-	const ofSame = "SELECT p.id FROM knowledge_passages p JOIN knowledge_documents d ON d.id = document_id WHERE path = 'docs/same.md'"
+	const ofSame = "SELECT p.id FROM knowledge_passages p JOIN " +
+		"knowledge_documents d ON d.id = document_id WHERE path = 'docs/same.md'"
 	before := w.value(ofSame)
 	link := w.search(user, "beaver").Passages[0].Link()
 
@@ -98,7 +116,8 @@ func TestAFoldersSyncReadsOnlyWhatChangedAndDropsWhatIsGone(t *testing.T) {
 	assert.ElementsMatch(t, []string{"docs/same.md", "docs/new.md"}, w.finds(user, "otter beaver"))
 	assert.Equal(t, before, w.value(ofSame))
 	assert.Contains(t, w.User.Get(link).Body, "has changed since it was cited")
-	assert.Equal(t, w.value("SELECT string_agg(word || ndoc, ' ' ORDER BY word) FROM ts_stat('SELECT words FROM knowledge_passages')"),
+	assert.Equal(t, w.value("SELECT string_agg(word || ndoc, "+
+		"' ' ORDER BY word) FROM ts_stat('SELECT words FROM knowledge_passages')"),
 		w.value("SELECT string_agg(word || passages, ' ' ORDER BY word) FROM knowledge_words"))
 
 	require.NoError(t, os.Rename(dir, dir+"-unmounted"))
@@ -109,8 +128,11 @@ func TestAFoldersSyncReadsOnlyWhatChangedAndDropsWhatIsGone(t *testing.T) {
 func TestTheDataFolderIsNeverASource(t *testing.T) {
 	parent := writeFiles(t, t.TempDir(), map[string]string{"a.md": "otter", "data/workspace/b.md": "otter"})
 	w := newWorld(t, func(c *knowledge.Config) { c.DataDir = filepath.Join(parent, "data") })
-	for root, cause := range map[string]string{filepath.Join(parent, "data/workspace"): "own data folder", "docs": "full path", parent + "/none": "no such file"} {
-		refused := w.Admin.Post("/admin/connectors/new", url.Values{"type": {"folder"}, "name": {"Typed name"}, "roots": {root + "\r\n"}, "readers": {"all"}})
+	for root, cause := range map[string]string{filepath.Join(parent, "data/workspace"): "own data folder",
+		"docs": "full path", parent + "/none": "no such file"} {
+		refused := w.Admin.Post("/admin/connectors/new", url.Values{
+			"type": {"folder"}, "name": {"Typed name"}, "roots": {root + "\r\n"}, "readers": {"all"},
+		})
 		assert.Equal(t, http.StatusBadRequest, refused.Status)
 		assert.Contains(t, refused.Body, cause)
 		assert.Contains(t, refused.Body, "Typed name")
@@ -136,7 +158,10 @@ func TestOneReplicaSyncsAndAnotherGoesOnWhereItStopped(t *testing.T) {
 		files[fmt.Sprint(i, ".pdf")] = pdf("otter")
 	}
 	page := w.Admin.Live("/admin/connectors/live", "")
-	id, err := w.Add(t.Context(), admin, knowledge.Draft{Kind: knowledge.Folder, Name: "Docs", Roots: []string{writeFiles(t, t.TempDir(), files)}, Readers: []string{"all"}})
+	id, err := w.Add(t.Context(), admin, knowledge.Draft{
+		Kind: knowledge.Folder, Name: "Docs",
+		Roots: []string{writeFiles(t, t.TempDir(), files)}, Readers: []string{"all"},
+	})
 	require.NoError(t, err)
 	<-stuck
 	page.Until("Read 1")
@@ -156,7 +181,10 @@ func TestOneReplicaSyncsAndAnotherGoesOnWhereItStopped(t *testing.T) {
 
 func TestThePackagesSourcesFollowItsFile(t *testing.T) {
 	w := newWorld(t)
-	folder := knowledge.Draft{Kind: knowledge.Folder, Roots: []string{writeFiles(t, t.TempDir(), map[string]string{"a.md": "otter"})}, Readers: []string{"all"}}
+	folder := knowledge.Draft{
+		Kind: knowledge.Folder, Roots: []string{writeFiles(t, t.TempDir(), map[string]string{"a.md": "otter"})},
+		Readers: []string{"all"},
+	}
 	drive := knowledge.Draft{Kind: knowledge.GoogleDrive, Roots: []string{"Policies"}}
 	w.add(knowledge.Uploads, "Mine", "all")
 	require.NoError(t, w.Declare(t.Context(), []knowledge.Draft{folder, drive, drive}))
@@ -170,7 +198,8 @@ func TestThePackagesSourcesFollowItsFile(t *testing.T) {
 	folder.Readers = []string{"board"}
 	require.NoError(t, w.Declare(t.Context(), []knowledge.Draft{folder}))
 	assert.Empty(t, w.finds(user, "otter"))
-	assert.Equal(t, "folder-on-the-server mine", w.value("SELECT string_agg(id, ' ' ORDER BY id) FROM knowledge_sources"))
+	assert.Equal(t, "folder-on-the-server mine",
+		w.value("SELECT string_agg(id, ' ' ORDER BY id) FROM knowledge_sources"))
 	folder.Name = "Mine"
 	assert.ErrorContains(t, w.Declare(t.Context(), []knowledge.Draft{folder}), "another name")
 }

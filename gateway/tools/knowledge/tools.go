@@ -18,7 +18,8 @@ const passagesAfter = 9
 // Family returns the tools.
 func (s *Service) Family() gateway.Family {
 	tools := []*gateway.Tool{
-		gateway.NewTool(toolname.KnowledgeSearch, "Search the organisation's documents. Returns passages, with links to cite.", s.search),
+		gateway.NewTool(toolname.KnowledgeSearch,
+			"Search the organisation's documents. Returns passages, with links to cite.", s.search),
 		gateway.NewTool(toolname.KnowledgeRead, "Read on in a document from a passage's link.", s.readAround),
 	}
 	for _, tool := range tools {
@@ -27,8 +28,12 @@ func (s *Service) Family() gateway.Family {
 	return gateway.Family{Name: "knowledge", Title: "Knowledge", Tools: tools}
 }
 
-func step(ctx context.Context, call *gateway.Call, do, did string, shows calls.Field, act func(context.Context) error) error {
-	return call.Simply(ctx, calls.Plan{Do: do, Did: did, Shows: []calls.Field{shows}, Effects: []policy.Facts{{Intent: "read_knowledge"}}}, act)
+func step(
+	ctx context.Context, call *gateway.Call, do, did string, shows calls.Field, act func(context.Context) error,
+) error {
+	return call.Simply(ctx, calls.Plan{
+		Do: do, Did: did, Shows: []calls.Field{shows}, Effects: []policy.Facts{{Intent: "read_knowledge"}},
+	}, act)
 }
 
 type searchArgs struct {

@@ -35,21 +35,25 @@ func (s *Service) Upload(ctx context.Context, admin, source, name string, file i
 	id := documentID(source, name)
 	version := fmt.Sprintf("%x", sha256.Sum256(content))
 	says := "Uploaded " + name + " to the source " + source
-	return s.changeSource(ctx, admin, source, audit.KnowledgeFileUploaded, says, func(q *db.Queries, to db.KnowledgeSource) error {
-		if to.Kind != Uploads {
-			return errNotUploads
-		}
-		err := q.DocumentPutAll(ctx, db.DocumentPutAllParams{SourceID: source, Ids: []string{id}, Keys: []string{name}, Paths: []string{name}, Urls: []string{""}, Versions: []string{version}})
-		if err != nil {
-			return err
-		}
-		if count, err := q.DocumentCount(ctx, source); err != nil {
-			return err
-		} else if count > MaxDocuments {
-			return errTooMany
-		}
-		return q.DocumentSetContent(ctx, db.DocumentSetContentParams{DocumentID: id, Content: content})
-	})
+	return s.changeSource(ctx, admin, source, audit.KnowledgeFileUploaded,
+		says, func(q *db.Queries, to db.KnowledgeSource) error {
+			if to.Kind != Uploads {
+				return errNotUploads
+			}
+			err := q.DocumentPutAll(ctx, db.DocumentPutAllParams{
+				SourceID: source, Ids: []string{id}, Keys: []string{name},
+				Paths: []string{name}, Urls: []string{""}, Versions: []string{version},
+			})
+			if err != nil {
+				return err
+			}
+			if count, err := q.DocumentCount(ctx, source); err != nil {
+				return err
+			} else if count > MaxDocuments {
+				return errTooMany
+			}
+			return q.DocumentSetContent(ctx, db.DocumentSetContentParams{DocumentID: id, Content: content})
+		})
 }
 
 // DeleteUpload removes an uploaded file and its passages, for an administrator.
@@ -59,10 +63,11 @@ func (s *Service) DeleteUpload(ctx context.Context, admin, source, document stri
 		return err
 	}
 	says := "Deleted " + row.Path + " from the source " + source
-	return s.changeSource(ctx, admin, source, audit.KnowledgeFileDeleted, says, func(q *db.Queries, from db.KnowledgeSource) error {
-		if from.Kind != Uploads || row.SourceID != source {
-			return errNotUploads
-		}
-		return dropDocuments(ctx, q, source, []string{document})
-	})
+	return s.changeSource(ctx, admin, source, audit.KnowledgeFileDeleted,
+		says, func(q *db.Queries, from db.KnowledgeSource) error {
+			if from.Kind != Uploads || row.SourceID != source {
+				return errNotUploads
+			}
+			return dropDocuments(ctx, q, source, []string{document})
+		})
 }

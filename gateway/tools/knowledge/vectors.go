@@ -17,7 +17,8 @@ import (
 
 const perBatch = 32
 
-var errNoPgvector = fault.New(fault.Conflict, "The database has no pgvector 0.8 or later. Install that extension for its PostgreSQL, and try again.")
+var errNoPgvector = fault.New(fault.Conflict,
+	"The database has no pgvector 0.8 or later. Install that extension for its PostgreSQL, and try again.")
 
 func (s *Service) hasPgvector(ctx context.Context) (has bool, err error) {
 	err = s.store.Pool.QueryRow(ctx, `SELECT EXISTS (SELECT FROM pg_available_extensions
@@ -40,7 +41,8 @@ func replaceVectors(ctx context.Context, q *db.Queries, dimensions int32) error 
 		return err
 	}
 	if err := q.Define(ctx, "CREATE EXTENSION IF NOT EXISTS vector"); err != nil {
-		return fault.New(fault.Conflict, "pgvector could not be switched on (%v). Have the database's owner run CREATE EXTENSION vector.", err)
+		return fault.New(fault.Conflict,
+			"pgvector could not be switched on (%v). Have the database's owner run CREATE EXTENSION vector.", err)
 	}
 	// A passage that the model rejects has a row with no vector.
 	return q.Define(ctx, fmt.Sprintf(`
@@ -164,7 +166,8 @@ func (e *embedder) batch(ctx context.Context, chosen db.KnowledgeEmbedding) (int
 	return len(batch), err
 }
 
-// embedAll leaves out the texts that a model rejects while it takes others, so that one passage never holds up the rest.
+// embedAll leaves out the texts that a model rejects while it takes others, so that one passage never
+// holds up the rest.
 func (e *embedder) embedAll(ctx context.Context, chosen db.KnowledgeEmbedding, texts []string) ([][]float32, error) {
 	rejected := func(err error) bool { return errors.As(err, new(inputError)) }
 	vectors, err := e.embedWith(ctx, chosen, batchTimeout, texts...)

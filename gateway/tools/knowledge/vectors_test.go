@@ -23,7 +23,8 @@ import (
 
 const modelKey = "the-embedding-key"
 
-// scriptedModel knows that a hound is a dog, and gives any other text a vector by chance. A model's name is its dimensions.
+// scriptedModel knows that a hound is a dog, and gives any other text a vector by chance.
+// A model's name is its dimensions.
 func scriptedModel(t testing.TB, down *atomic.Bool) string {
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		var asked struct {
@@ -79,10 +80,14 @@ func TestSearchByMeaningKeepsToAccessAndOutlastsItsModel(t *testing.T) {
 	w.upload(board, map[string]string{"private.md": strings.Repeat("# Part\nThe chair's dog.\n", 150)})
 	assert.Empty(t, w.finds(user, "hound"))
 
-	refused := w.Admin.Post("/admin/connectors/model", url.Values{"baseUrl": {address}, "model": {"16"}, "key": {"a-mistyped-key"}})
+	refused := w.Admin.Post("/admin/connectors/model", url.Values{
+		"baseUrl": {address}, "model": {"16"}, "key": {"a-mistyped-key"},
+	})
 	assert.Contains(t, refused.Body, "answered 401")
 	assert.NotContains(t, refused.Body, "a-mistyped-key")
-	require.NoError(t, w.SetModel(t.Context(), admin, knowledge.Model{BaseURL: address + "/embeddings/", Name: "16", Key: modelKey}))
+	require.NoError(t, w.SetModel(t.Context(), admin, knowledge.Model{
+		BaseURL: address + "/embeddings/", Name: "16", Key: modelKey,
+	}))
 	w.embedded()
 	assert.Equal(t, []string{"a.md", "b.md"}, w.finds(user, "hound"))
 
@@ -94,7 +99,8 @@ func TestSearchByMeaningKeepsToAccessAndOutlastsItsModel(t *testing.T) {
 	assert.Contains(t, found.Notes[0], "did not answer")
 
 	down.Store(false)
-	assert.ErrorContains(t, w.SetModel(t.Context(), admin, knowledge.Model{BaseURL: scriptedModel(t, &down), Name: "16"}), "401", "the key goes to no other address")
+	assert.ErrorContains(t, w.SetModel(t.Context(), admin,
+		knowledge.Model{BaseURL: scriptedModel(t, &down), Name: "16"}), "401", "the key goes to no other address")
 	require.NoError(t, w.Remove(t.Context(), admin, board))
 	require.NoError(t, w.SetModel(t.Context(), admin, knowledge.Model{BaseURL: address, Name: "3072"}))
 	w.embedded()
@@ -108,7 +114,9 @@ func TestSearchByMeaningKeepsToAccessAndOutlastsItsModel(t *testing.T) {
 func TestADatabaseThatLosesTheExtensionStillSyncsAndSearches(t *testing.T) {
 	w := newWorld(t)
 	id := w.add(knowledge.Uploads, "Pets", "all")
-	require.NoError(t, w.SetModel(t.Context(), admin, knowledge.Model{BaseURL: scriptedModel(t, new(atomic.Bool)), Name: "16", Key: modelKey}))
+	require.NoError(t, w.SetModel(t.Context(), admin, knowledge.Model{
+		BaseURL: scriptedModel(t, new(atomic.Bool)), Name: "16", Key: modelKey,
+	}))
 	require.NoError(t, w.config.Store.Define(t.Context(), "DROP EXTENSION vector CASCADE"))
 	w.upload(id, map[string]string{"a.md": "A dog is welcome."})
 	assert.Equal(t, []string{"a.md"}, w.finds(user, "dog"))
@@ -120,7 +128,9 @@ func TestADatabaseThatLosesTheExtensionStillSyncsAndSearches(t *testing.T) {
 func BenchmarkSearchByWordsAndMeaning(b *testing.B) {
 	w := large(b)
 	w.stop()
-	require.NoError(b, w.SetModel(b.Context(), admin, knowledge.Model{BaseURL: scriptedModel(b, new(atomic.Bool)), Name: "384", Key: modelKey}))
+	require.NoError(b, w.SetModel(b.Context(), admin, knowledge.Model{
+		BaseURL: scriptedModel(b, new(atomic.Bool)), Name: "384", Key: modelKey,
+	}))
 	index := w.value("SELECT indexdef FROM pg_indexes WHERE indexname = 'knowledge_vectors_embedding_idx'").(string)
 	require.NoError(b, w.config.Store.Define(b.Context(), `DROP INDEX knowledge_vectors_embedding_idx;
 		INSERT INTO knowledge_vectors SELECT id, 'large', ARRAY(SELECT random() - 0.5 + 0 * id FROM generate_series(1, 384))::halfvec FROM knowledge_passages;

@@ -51,14 +51,22 @@ type failure struct {
 }
 
 func newVendor(t testing.TB) *vendor {
-	v := &vendor{Server: accountstest.New(t), items: map[string]item{"root": {name: "My Drive"}}, feed: []string{"root"}, faults: map[string]*failure{}}
+	v := &vendor{
+		Server: accountstest.New(t), items: map[string]item{"root": {name: "My Drive"}},
+		feed: []string{"root"}, faults: map[string]*failure{},
+	}
 	mux := http.NewServeMux()
 	for pattern, handle := range map[string]http.HandlerFunc{
 		"/google/changes/startPageToken": func(w http.ResponseWriter, _ *http.Request) {
 			reply(w, object{"startPageToken": strconv.Itoa(len(v.feed))})
 		},
-		"/google/changes": v.googleChanges, "/google/files": v.googleList, "/google/files/{id}": v.googleGet, "/google/files/{id}/export": v.googleGet,
-		"/graph/me/drive/root/delta": v.graphDelta, "/graph/drives/d/items/{id}": v.graphGet, "/graph/drives/d/items/{id}/content": v.graphGet,
+		"/google/changes":                    v.googleChanges,
+		"/google/files":                      v.googleList,
+		"/google/files/{id}":                 v.googleGet,
+		"/google/files/{id}/export":          v.googleGet,
+		"/graph/me/drive/root/delta":         v.graphDelta,
+		"/graph/drives/d/items/{id}":         v.graphGet,
+		"/graph/drives/d/items/{id}/content": v.graphGet,
 	} {
 		mux.HandleFunc("GET "+pattern, func(w http.ResponseWriter, r *http.Request) {
 			v.mu.Lock()
@@ -125,7 +133,9 @@ func (v *vendor) fail(part string, f failure) { v.do(func() { v.faults[part] = &
 // asked counts the requests that match a pattern, and forgets all.
 func (v *vendor) asked(pattern string) (count int) {
 	v.do(func() {
-		count = len(slices.DeleteFunc(v.requests, func(r string) bool { return !regexp.MustCompile(pattern).MatchString(r) }))
+		count = len(slices.DeleteFunc(v.requests, func(r string) bool {
+			return !regexp.MustCompile(pattern).MatchString(r)
+		}))
 		v.requests = nil
 	})
 	return count
@@ -138,15 +148,20 @@ func pageOf(ids []string, from int) (page []string, next int, more bool) {
 
 func (v *vendor) googleFile(id string) object {
 	it := v.items[id]
-	file := object{"id": id, "name": it.name, "parents": []string{it.parent}, "driveId": it.drive, "trashed": it.trashed, "mimeType": "application/vnd.google-apps.folder"}
+	file := object{
+		"id": id, "name": it.name, "parents": []string{it.parent}, "driveId": it.drive,
+		"trashed": it.trashed, "mimeType": "application/vnd.google-apps.folder",
+	}
 	if it.content != "" {
 		file["mimeType"], file["webViewLink"] = cmp.Or(it.native, "text/plain"), "https://drive.example/"+id
-		file[map[bool]string{true: "md5Checksum", false: "modifiedTime"}[it.native == ""]] = fmt.Sprintf("%x", md5.Sum([]byte(it.content)))
+		file[map[bool]string{true: "md5Checksum", false: "modifiedTime"}[it.native == ""]] = fmt.Sprintf("%x",
+			md5.Sum([]byte(it.content)))
 	}
 	return file
 }
 
-var googleQuery = regexp.MustCompile(`^(?:'(\w+)' in parents|sharedWithMe = true)(?: and name = '((?:[^'\\]|\\.)*)' and mimeType = '[\w/.-]+')? and trashed = false$`)
+var googleQuery = regexp.MustCompile(`^(?:'(\w+)' in parents|sharedWithMe = true)(?: ` +
+	`and name = '((?:[^'\\]|\\.)*)' and mimeType = '[\w/.-]+')? and trashed = false$`)
 
 func (v *vendor) googleList(w http.ResponseWriter, r *http.Request) {
 	q := googleQuery.FindStringSubmatch(r.FormValue("q"))
@@ -160,7 +175,8 @@ func (v *vendor) googleList(w http.ResponseWriter, r *http.Request) {
 	}
 	ids := slices.DeleteFunc(slices.Sorted(maps.Keys(v.items)), func(id string) bool {
 		it := v.items[id]
-		return it.parent != cmp.Or(q[1], "stranger") || it.trashed || (q[2] != "" && it.name != strings.ReplaceAll(q[2], `\'`, "'"))
+		return it.parent != cmp.Or(q[1], "stranger") || it.trashed ||
+			(q[2] != "" && it.name != strings.ReplaceAll(q[2], `\'`, "'"))
 	})
 	from, _ := strconv.Atoi(r.FormValue("pageToken"))
 	page, next, more := pageOf(ids, from)
@@ -186,7 +202,10 @@ func (v *vendor) googleChanges(w http.ResponseWriter, r *http.Request) {
 		}
 		changes = append(changes, change)
 	}
-	reply(w, object{"changes": changes, map[bool]string{true: "nextPageToken", false: "newStartPageToken"}[more]: strconv.Itoa(next)})
+	reply(w, object{
+		"changes": changes,
+		map[bool]string{true: "nextPageToken", false: "newStartPageToken"}[more]: strconv.Itoa(next),
+	})
 }
 
 func (v *vendor) googleGet(w http.ResponseWriter, r *http.Request) {
@@ -212,7 +231,10 @@ func (v *vendor) graphDelta(w http.ResponseWriter, r *http.Request) {
 	var values []object
 	for _, id := range page {
 		it, exists := v.items[id]
-		value := object{"id": id, "name": it.name, "parentReference": object{"id": it.parent, "driveId": "d"}, "webUrl": "https://drive.example/" + id}
+		value := object{
+			"id": id, "name": it.name, "parentReference": object{"id": it.parent, "driveId": "d"},
+			"webUrl": "https://drive.example/" + id,
+		}
 		switch {
 		case !exists || it.trashed:
 			value = object{"id": id, "deleted": object{}}

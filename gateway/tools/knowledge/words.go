@@ -23,7 +23,9 @@ type wordCount = db.PassageWordCountsRow
 
 // byWords ranks the passages that have any of a question's words, by BM25.
 func (s *Service) byWords(ctx context.Context, sources []string, question string) ([]int64, error) {
-	counts, err := s.store.PassageWordCounts(ctx, db.PassageWordCountsParams{Sources: sources, Question: passages.Searchable(question)})
+	counts, err := s.store.PassageWordCounts(ctx, db.PassageWordCountsParams{
+		Sources: sources, Question: passages.Searchable(question),
+	})
 	all := slices.IndexFunc(counts, func(c wordCount) bool { return c.Word == "@" })
 	if err != nil || all < 0 || len(counts) == 1 {
 		return nil, err
@@ -60,7 +62,8 @@ func queriesFor(counts []wordCount, total float64) (queries []string) {
 	if len(counts) == 0 {
 		return queries
 	}
-	// The words may never meet, or meet far more often than by chance, so the rarest alone and all together are asked for too.
+	// The words may never meet, or meet far more often than by chance, so the rarest alone and all
+	// together are asked for too.
 	common := counts[:min(len(counts), combined)]
 	if len(rare) == 0 {
 		queries = append(queries, together(common, 1))

@@ -54,15 +54,26 @@ func newWorld(t testing.TB, changes ...func(*knowledge.Config)) *world {
 	require.NoError(t, err)
 	w := &world{t: t, gateway: g}
 	w.computers = desktoptest.New(t, g, guard, computers.Settings{})
-	w.config = knowledge.Config{Store: store, Audit: g.Audit, Vault: g.Vault, Extract: w.computers.Documents.Extract,
-		Client: guard.Client(), ModelClient: guard.ProviderClient(), PublicURL: "https://bots.example", DataDir: t.TempDir(),
-		Accounts: accounts.New(accounts.Config{Store: store, Audit: g.Audit, Vault: g.Vault, Client: guard.Client(), PublicURL: "https://bots.example"})}
+	w.config = knowledge.Config{
+		Store:       store,
+		Audit:       g.Audit,
+		Vault:       g.Vault,
+		Extract:     w.computers.Documents.Extract,
+		Client:      guard.Client(),
+		ModelClient: guard.ProviderClient(),
+		PublicURL:   "https://bots.example",
+		DataDir:     t.TempDir(),
+		Accounts: accounts.New(accounts.Config{
+			Store: store, Audit: g.Audit, Vault: g.Vault, Client: guard.Client(), PublicURL: "https://bots.example",
+		}),
+	}
 	for _, change := range changes {
 		change(&w.config)
 	}
 	w.Service, w.stop = run(t, w.config)
 	g.Register(w.Family())
-	w.Site = handlertest.New(t, store, adminpages.Sources{Knowledge: w.Service, Accounts: w.config.Accounts}, chat.Documents{Knowledge: w.Service},
+	w.Site = handlertest.New(t, store, adminpages.Sources{Knowledge: w.Service, Accounts: w.config.Accounts},
+		chat.Documents{Knowledge: w.Service},
 		api.Resources{api.Sources{Knowledge: w.Service}})
 	return w
 }
@@ -104,7 +115,9 @@ func (w *world) settled(id string) (p knowledge.Progress) {
 
 func (w *world) add(kind, name, readers string, roots ...string) string {
 	w.t.Helper()
-	id, err := w.Add(w.t.Context(), admin, knowledge.Draft{Kind: kind, Name: name, Roots: roots, Readers: strings.Split(readers, ",")})
+	id, err := w.Add(w.t.Context(), admin, knowledge.Draft{
+		Kind: kind, Name: name, Roots: roots, Readers: strings.Split(readers, ","),
+	})
 	require.NoError(w.t, err)
 	w.settled(id)
 	return id

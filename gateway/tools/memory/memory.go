@@ -37,37 +37,44 @@ func (s Service) List(ctx context.Context, person string) ([]db.MemoryListRow, e
 // Edit rewords a fact. What its thread had seen stays with it.
 func (s Service) Edit(ctx context.Context, person, id, fact string) error {
 	fact, invalid := normalize(s.Vault.For(person).Scrub(fact))
-	return s.change(ctx, person, id, audit.MemoryEdited, "Edited a remembered fact", func(q *db.Queries) (int64, error) {
-		rows, err := q.MemoryEdit(ctx, db.MemoryEditParams{ID: id, PersonID: person, Fact: fact})
-		if rows > 0 {
-			err = invalid // only the owner learns that the fact exists
-		}
-		return rows, err
-	})
+	return s.change(ctx, person, id, audit.MemoryEdited,
+		"Edited a remembered fact", func(q *db.Queries) (int64, error) {
+			rows, err := q.MemoryEdit(ctx, db.MemoryEditParams{ID: id, PersonID: person, Fact: fact})
+			if rows > 0 {
+				err = invalid // only the owner learns that the fact exists
+			}
+			return rows, err
+		})
 }
 
 // Delete erases a fact.
 func (s Service) Delete(ctx context.Context, person, id string) error {
-	return s.change(ctx, person, id, audit.MemoryDeleted, "Deleted a remembered fact", func(q *db.Queries) (int64, error) {
-		return q.MemoryDelete(ctx, db.MemoryDeleteParams{ID: id, PersonID: person})
-	})
+	return s.change(ctx, person, id, audit.MemoryDeleted,
+		"Deleted a remembered fact", func(q *db.Queries) (int64, error) {
+			return q.MemoryDelete(ctx, db.MemoryDeleteParams{ID: id, PersonID: person})
+		})
 }
 
 // DeleteAll erases all of a person's facts.
 func (s Service) DeleteAll(ctx context.Context, person string) error {
-	return s.change(ctx, person, "all", audit.MemoryDeleted, "Deleted every remembered fact", func(q *db.Queries) (int64, error) {
-		return 1, q.MemoryDeleteAll(ctx, person) // with none, it is done already
-	})
+	return s.change(ctx, person, "all", audit.MemoryDeleted,
+		"Deleted every remembered fact", func(q *db.Queries) (int64, error) {
+			return 1, q.MemoryDeleteAll(ctx, person) // with none, it is done already
+		})
 }
 
-func (s Service) change(ctx context.Context, person, id string, event audit.Type, says string, write func(*db.Queries) (int64, error)) error {
+func (s Service) change(
+	ctx context.Context, person, id string, event audit.Type, says string, write func(*db.Queries) (int64, error),
+) error {
 	return s.Store.Tx(ctx, func(q *db.Queries) error {
 		if rows, err := write(q); err != nil {
 			return err
 		} else if rows == 0 {
 			return errNoFact
 		}
-		return s.Audit.RecordIn(ctx, q, audit.Entry{Type: event, Actor: person, TargetType: "memory", TargetID: id, Payload: audit.Payload{Says: says}})
+		return s.Audit.RecordIn(ctx, q, audit.Entry{
+			Type: event, Actor: person, TargetType: "memory", TargetID: id, Payload: audit.Payload{Says: says},
+		})
 	})
 }
 

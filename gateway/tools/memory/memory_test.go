@@ -93,10 +93,17 @@ func TestWhatAThreadHadSeenFollowsItsFactEvenAfterAnEdit(t *testing.T) {
 	first := w.thread("clerk")
 	second := w.thread("clerk")
 	w.remember(first, "Likes tea.")
-	require.NoError(t, w.Store.MarksAdd(t.Context(), db.MarksAddParams{ThreadID: first.Thread, Hosts: []string{"payroll.example"}, Servers: []string{"notion"}, Kinds: []string{"iban"}}))
+	require.NoError(t, w.Store.MarksAdd(t.Context(), db.MarksAddParams{
+		ThreadID: first.Thread, Hosts: []string{"payroll.example"},
+		Servers: []string{"notion"}, Kinds: []string{"iban"},
+	}))
 	id := w.remember(first, "The salary is 90.")
-	require.Equal(t, http.StatusSeeOther, w.Admin.Post("/settings/memory/"+id, url.Values{"fact": {"The salary is 95."}}).Status)
-	gatewaytest.SetPolicy(t, w.Gateway, `"deny": ["intent == 'remember' && 'payroll.example' in seen.hosts && 'notion' in seen.servers && 'iban' in seen.kinds"]`)
+	require.Equal(t, http.StatusSeeOther, w.Admin.Post("/settings/memory/"+id, url.Values{
+		"fact": {"The salary is 95."},
+	}).Status)
+	gatewaytest.SetPolicy(t, w.Gateway,
+		`"deny": ["intent == 'remember' && 'payroll.example' in seen.hosts `+
+			`&& 'notion' in seen.servers && 'iban' in seen.kinds"]`)
 
 	w.recall(second, "tea")
 	w.remember(second, "Nothing private has been read.")
@@ -126,17 +133,20 @@ func TestOnlyThePersonSeesAndChangesTheirFactsAndTheAuditLogHoldsNone(t *testing
 	assert.Contains(t, w.Admin.Get("/settings/memory").Body, "&lt;b&gt;Allergic")
 	assert.NotContains(t, w.User.Get("/settings/memory").Body, "Allergic")
 	for _, path := range []string{"/" + id, "/" + id + "/delete"} {
-		assert.Equal(t, http.StatusNotFound, w.User.Post("/settings/memory"+path, url.Values{"fact": {"x"}}).Status, path)
+		assert.Equal(t, http.StatusNotFound,
+			w.User.Post("/settings/memory"+path, url.Values{"fact": {"x"}}).Status, path)
 	}
 	w.User.Post("/settings/memory/delete", nil)
 	tooLong := strings.Repeat("x", memory.MaxLength+1)
-	assert.Contains(t, w.Admin.Post("/settings/memory/"+id, url.Values{"fact": {tooLong}}).Body, tooLong, "what was typed comes back")
+	assert.Contains(t, w.Admin.Post("/settings/memory/"+id, url.Values{"fact": {tooLong}}).Body,
+		tooLong, "what was typed comes back")
 	w.Admin.Post("/settings/memory/"+id+"/delete", nil)
 	assert.Contains(t, w.Admin.Get("/settings/memory").Body, "Nothing is remembered yet")
 
 	require.NoError(t, w.Audit.Flush(t.Context()))
 	var trail string
-	require.NoError(t, w.Store.Pool.QueryRow(t.Context(), "SELECT string_agg(c::text, '') FROM audit_contents c").Scan(&trail))
+	require.NoError(t,
+		w.Store.Pool.QueryRow(t.Context(), "SELECT string_agg(c::text, '') FROM audit_contents c").Scan(&trail))
 	assert.Contains(t, trail, "Remember a fact")
 	assert.NotContains(t, trail, "Allergic")
 }

@@ -21,7 +21,8 @@ const perRecall = 25
 // Family returns the tools.
 func (s Service) Family() gateway.Family {
 	tools := []*gateway.Tool{
-		gateway.NewTool(toolname.MemoryRemember, "Keep one short, lasting fact about this person for later conversations.", s.remember),
+		gateway.NewTool(toolname.MemoryRemember,
+			"Keep one short, lasting fact about this person for later conversations.", s.remember),
 		gateway.NewTool(toolname.MemoryRecall, "List the facts that you kept about this person.", s.recall),
 		gateway.NewTool(toolname.MemoryForget, "Delete a kept fact.", s.forget),
 	}
@@ -33,14 +34,20 @@ func (s Service) Family() gateway.Family {
 
 // briefing tells the agent only that there are facts. Their text must come by a recall, which the policy judges.
 func (s Service) briefing(ctx context.Context, caller calls.Caller) ([]*gateway.Tool, string, error) {
-	count, err := s.Store.MemoryCount(ctx, db.MemoryCountParams{PersonID: caller.Person.ID, CoworkerID: caller.Coworker.ID})
+	count, err := s.Store.MemoryCount(ctx, db.MemoryCountParams{
+		PersonID: caller.Person.ID, CoworkerID: caller.Coworker.ID,
+	})
 	if err != nil || count == 0 {
 		return nil, "", err
 	}
-	return nil, "You have kept facts about this person. Call memory_recall when their preferences or earlier work could matter.", nil
+	return nil, "You have kept facts about this person. " +
+		"Call memory_recall when their preferences or earlier work could matter.", nil
 }
 
-func step(ctx context.Context, call *gateway.Call, intent, do, did string, shows []calls.Field, act func(context.Context) error) error {
+func step(
+	ctx context.Context, call *gateway.Call, intent, do, did string,
+	shows []calls.Field, act func(context.Context) error,
+) error {
 	return call.Simply(ctx, calls.Plan{Do: do, Did: did, Shows: shows, Effects: []policy.Facts{{Intent: intent}}}, act)
 }
 
@@ -70,16 +77,20 @@ func add(ctx context.Context, q *db.Queries, caller calls.Caller, fact string) (
 	if err := q.MemoryLock(ctx, person); err != nil {
 		return "", err
 	}
-	if id, err := q.MemoryFind(ctx, db.MemoryFindParams{PersonID: person, CoworkerID: coworker, Fact: fact}); !db.Missing(err) {
+	params := db.MemoryFindParams{PersonID: person, CoworkerID: coworker, Fact: fact}
+	if id, err := q.MemoryFind(ctx, params); !db.Missing(err) {
 		return id, err
 	}
 	if count, err := q.MemoryCount(ctx, db.MemoryCountParams{PersonID: person, CoworkerID: coworker}); err != nil {
 		return "", err
 	} else if count >= MaxFacts {
-		return "", fmt.Errorf("you already keep %d facts about this person, which is the limit: forget one first", MaxFacts)
+		return "", fmt.Errorf("you already keep %d facts about this person, which is the limit: forget one first",
+			MaxFacts)
 	}
 	id := strings.ToLower(rand.Text()[:12]) // short, since a model reads and repeats it
-	return id, q.MemoryAdd(ctx, db.MemoryAddParams{ID: id, PersonID: person, CoworkerID: coworker, Fact: fact, ThreadID: caller.Thread})
+	return id, q.MemoryAdd(ctx, db.MemoryAddParams{
+		ID: id, PersonID: person, CoworkerID: coworker, Fact: fact, ThreadID: caller.Thread,
+	})
 }
 
 type recallArgs struct {
@@ -96,11 +107,14 @@ type recalled struct {
 func (s Service) recall(ctx context.Context, call *gateway.Call, args recallArgs) (calls.Fields, error) {
 	result := calls.Fields{"untrusted": calls.Untrusted}
 	err := step(ctx, call, "recall", "Recall facts", "Recalled facts", nil, func(ctx context.Context) error {
-		rows, err := s.Store.MemoryRecall(ctx, db.MemoryRecallParams{PersonID: call.Person.ID, CoworkerID: call.Coworker.ID, Query: db.Text(args.Query, MaxLength)})
+		rows, err := s.Store.MemoryRecall(ctx, db.MemoryRecallParams{
+			PersonID: call.Person.ID, CoworkerID: call.Coworker.ID, Query: db.Text(args.Query, MaxLength),
+		})
 		if err != nil {
 			return err
 		}
-		if unrelated := slices.IndexFunc(rows, func(row db.MemoryRecallRow) bool { return row.Words == 0 }); unrelated > 0 {
+		unrelated := slices.IndexFunc(rows, func(row db.MemoryRecallRow) bool { return row.Words == 0 })
+		if unrelated > 0 {
 			rows = rows[:unrelated]
 		}
 		rows = rows[min(int(args.Offset), len(rows)):]
@@ -132,7 +146,9 @@ func (s Service) forget(ctx context.Context, call *gateway.Call, args forgetArgs
 	id := db.Text(args.ID, 100)
 	shows := []calls.Field{{Label: "Fact", Value: id}}
 	return nil, step(ctx, call, "forget", "Forget a fact", "Forgot a fact", shows, func(ctx context.Context) error {
-		rows, err := s.Store.MemoryForget(ctx, db.MemoryForgetParams{ID: id, PersonID: call.Person.ID, CoworkerID: call.Coworker.ID})
+		rows, err := s.Store.MemoryForget(ctx, db.MemoryForgetParams{
+			ID: id, PersonID: call.Person.ID, CoworkerID: call.Coworker.ID,
+		})
 		if err == nil && rows == 0 {
 			return errNoFact
 		}

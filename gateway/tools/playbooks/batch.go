@@ -43,7 +43,8 @@ func (s *Service) AddBatch(ctx context.Context, p Playbook, name string, file io
 			return err
 		}
 		add.BatchID = digest(add.Keys, add.Inputs)
-		if added, err := q.BatchAdd(ctx, db.BatchAddParams{ID: add.BatchID, PlaybookID: p.ID, FileName: db.Text(name, 200)}); added == 0 {
+		params := db.BatchAddParams{ID: add.BatchID, PlaybookID: p.ID, FileName: db.Text(name, 200)}
+		if added, err := q.BatchAdd(ctx, params); added == 0 {
 			return err
 		}
 		if err := q.BatchRowsAdd(ctx, add); err != nil {
@@ -99,7 +100,8 @@ func (s *Service) Start(ctx context.Context, p Playbook, b Batch) error {
 			return err
 		}
 		if b.Begun == b.Total {
-			return fault.New(fault.Conflict, "Every row has been run. To run them again, first forget each batch that has them.")
+			return fault.New(fault.Conflict,
+				"Every row has been run. To run them again, first forget each batch that has them.")
 		}
 		turn, err = s.nextRow(ctx, q, p, b.Batch, turns.Task{Channel: channel})
 		return err
@@ -151,7 +153,9 @@ func pauseBatch(ctx context.Context, q *db.Queries, b db.Batch) error {
 	return q.BatchSetGoing(ctx, db.BatchSetGoingParams{ID: b.ID})
 }
 
-func (s *Service) nextRow(ctx context.Context, q *db.Queries, p Playbook, b db.Batch, task turns.Task) (turn db.Turn, err error) {
+func (s *Service) nextRow(
+	ctx context.Context, q *db.Queries, p Playbook, b db.Batch, task turns.Task,
+) (turn db.Turn, err error) {
 	row, err := q.BatchNextRow(ctx, b.ID)
 	if db.Missing(err) {
 		return turn, fault.New(fault.Conflict, "Every row has been run.")
@@ -162,7 +166,9 @@ func (s *Service) nextRow(ctx context.Context, q *db.Queries, p Playbook, b db.B
 }
 
 // beginRow marks a row as begun in the transaction that stores its turn, so that no crash can begin it twice.
-func (s *Service) beginRow(ctx context.Context, q *db.Queries, p Playbook, b db.Batch, row db.BatchRow, task turns.Task) (turn db.Turn, err error) {
+func (s *Service) beginRow(
+	ctx context.Context, q *db.Queries, p Playbook, b db.Batch, row db.BatchRow, task turns.Task,
+) (turn db.Turn, err error) {
 	var inputs map[string]string
 	if err := json.Unmarshal(row.Inputs, &inputs); err != nil {
 		return turn, err
@@ -196,14 +202,16 @@ func (s *Service) rowEnded(ctx context.Context, q *db.Queries, turn db.Turn, end
 	}
 	p, err := get(ctx, q, turn.PersonID, b.PlaybookID)
 	if err == nil && ended.Status != Finished {
-		err = fault.New(fault.Conflict, "This row did not finish. Run it again, or go on with the rest, from the playbook's page.")
+		err = fault.New(fault.Conflict,
+			"This row did not finish. Run it again, or go on with the rest, from the playbook's page.")
 	} else if err == nil {
 		_, err = s.nextRow(ctx, q, p, b, turns.Task{Channel: turn.ChannelID, Coworker: turn.CoworkerID})
 	}
 	if fault.CodeOf(err) == fault.Internal {
 		return err
 	}
-	if err := turns.PostNotice(ctx, q, turn, channels.Done, fmt.Sprintf("The batch for %s has stopped. %v", b.FileName, err)); err != nil {
+	if err := turns.PostNotice(ctx, q, turn, channels.Done,
+		fmt.Sprintf("The batch for %s has stopped. %v", b.FileName, err)); err != nil {
 		return err
 	}
 	return pauseBatch(ctx, q, b)

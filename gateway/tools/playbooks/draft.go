@@ -48,7 +48,8 @@ func (d *draft) addOn(do string, on *desktop.Sighting, value string) {
 // set adds a field's value as a parameter, or a saved login in the place of a secret.
 func (d *draft) set(do string, on *desktop.Sighting, value string) {
 	switch {
-	case on == nil || value == "" && on.Secret == "" || slices.Contains([]string{"checkbox", "radio", "switch"}, on.Role):
+	case on == nil || value == "" && on.Secret == "" ||
+		slices.Contains([]string{"checkbox", "radio", "switch"}, on.Role):
 		d.addOn(do, on, value)
 	case on.Secret == "":
 		d.addOn(do, on, d.addParameter(on.Name, value))

@@ -32,7 +32,9 @@ func argsOf(call db.Item) (a callArgs) {
 }
 
 // readingTools only inform the model, so they are not steps of a playbook.
-var readingTools = []toolname.Name{toolname.Read, toolname.Snapshot, toolname.Screenshot, toolname.ListFiles, toolname.ReadFile, toolname.RunPlaybook}
+var readingTools = []toolname.Name{
+	toolname.Read, toolname.Snapshot, toolname.Screenshot, toolname.ListFiles, toolname.ReadFile, toolname.RunPlaybook,
+}
 
 // call adds the steps of a call that succeeded.
 func (d *draft) call(call db.Item, seen sightings) {
@@ -71,7 +73,8 @@ func (d *draft) call(call db.Item, seen sightings) {
 	case toolname.Upload:
 		d.addOn("upload", on, d.addParameter("file", strings.Join(a.Paths, "\n")))
 	case toolname.SignIn:
-		for _, field := range [][2]string{{"username", a.UsernameRef}, {"password", a.PasswordRef}, {"code", a.CodeRef}} {
+		for _, field := range [][2]string{{"username", a.UsernameRef},
+			{"password", a.PasswordRef}, {"code", a.CodeRef}} {
 			if field[1] != "" {
 				on = seen.of(call, field[1])
 				d.addOn(field[0], on, a.Login)

@@ -17,7 +17,8 @@ var fillingTools = []toolname.Name{toolname.Type, toolname.Select, toolname.Fill
 // and fills in what earlier turns had filled in. It repeats no earlier click or key, which may have sent something.
 func (s *Service) addOpeningSteps(ctx context.Context, d *draft, turn db.Turn, calls []db.Item) error {
 	first := slices.IndexFunc(calls, func(call db.Item) bool {
-		return call.Status == channels.Done && resultOf(call).URL != "" && !slices.Contains(readingTools, toolname.Name(call.Tool))
+		return call.Status == channels.Done && resultOf(call).URL != "" &&
+			!slices.Contains(readingTools, toolname.Name(call.Tool))
 	})
 	if first < 0 || toolname.Name(calls[first].Tool) == toolname.Navigate {
 		return nil
@@ -27,7 +28,9 @@ func (s *Service) addOpeningSteps(ctx context.Context, d *draft, turn db.Turn, c
 		return err
 	}
 	slices.Reverse(before)
-	before = slices.DeleteFunc(append(before, calls[:first]...), func(call db.Item) bool { return resultOf(call).URL == "" })
+	before = slices.DeleteFunc(append(before, calls[:first]...), func(call db.Item) bool {
+		return resultOf(call).URL == ""
+	})
 	if len(before) == 0 {
 		d.add("open", "")
 		d.note("The page was already open when this turn began. Give its address in step 1.")
@@ -54,7 +57,8 @@ func (s *Service) addOpeningSteps(ctx context.Context, d *draft, turn db.Turn, c
 		maps.Copy(seen, more)
 	}
 	d.calls(before[from:], seen)
-	d.note("This turn began in a page that was already open, so the steps up to %d come from earlier in the conversation. "+
+	d.note("This turn began in a page that was already open, "+
+		"so the steps up to %d come from earlier in the conversation. "+
 		"Add any click that is needed to get there.", len(d.Steps))
 	return nil
 }

@@ -55,20 +55,27 @@ func TestRenamesAreFoundAndFollowed(t *testing.T) {
 
 func TestARepairKeepsLaterEditsAndParameters(t *testing.T) {
 	done := Step{Do: "wait", Value: "Done"}
-	p := play{Play: db.Play{Begun: 2}, recipe: Recipe{
-		[]Parameter{{"who", "Ann"}},
-		[]Step{{Do: "open", Value: "https://old.example"}, click("Approve", "{{who}}"), done},
-	}}
+	p := play{
+		Play: db.Play{Begun: 2},
+		recipe: Recipe{
+			[]Parameter{{"who", "Ann"}},
+			[]Step{{Do: "open", Value: "https://old.example"}, click("Approve", "{{who}}"), done},
+		},
+	}
 	calls := []db.Item{{ID: "c", Tool: "computer_click", Status: channels.Done, Args: `{"ref": "e1"}`}}
 	seen := sightings{{"c", "e1"}: {Spot: click("Accept", "Ann").Spot}}
 	open := Step{Do: "open", Value: "https://new.example"}
 	added := click("Claims", "")
 	after := Step{Do: "pdf"}
-	saved := Playbook{Recipe: Recipe{[]Parameter{{"name", "Bo"}}, []Step{open, added, click("Approve", "{{name}}"), done, after}}}
+	saved := Playbook{
+		Recipe: Recipe{[]Parameter{{"name", "Bo"}}, []Step{open, added, click("Approve", "{{name}}"), done, after}},
+	}
 
 	mended, err := repair(saved, p, calls, seen)
 	require.NoError(t, err)
-	assert.Equal(t, Recipe{saved.Parameters, []Step{open, added, click("Accept", "{{name}}"), done, after}}, mended.Recipe)
+	assert.Equal(t, Recipe{
+		saved.Parameters, []Step{open, added, click("Accept", "{{name}}"), done, after},
+	}, mended.Recipe)
 
 	saved.Steps[2] = click("Confirm", "{{name}}")
 	mended, err = repair(saved, p, calls, seen)
@@ -84,7 +91,9 @@ func TestOnlyANewComplaintFailsAPlay(t *testing.T) {
 		"Sorry for the delay": false, "| 12 | Declined |": false, "This cannot be undone": false,
 	} {
 		p := play{recipe: Recipe{[]Parameter{{"note", "Sorry for the delay"}}, []Step{click("Send", "")}}}
-		calls := []db.Item{{Result: `{"text": "Name is required"}`}, {ID: p.callID(), Result: fmt.Sprintf(`{"text": %q}`, text)}}
+		calls := []db.Item{
+			{Result: `{"text": "Name is required"}`}, {ID: p.callID(), Result: fmt.Sprintf(`{"text": %q}`, text)},
+		}
 		assert.Equal(t, complains, p.pageErrorAfter(calls) != "", text)
 	}
 }

@@ -36,7 +36,9 @@ func fillAddress(address string, values map[string]string) (string, error) {
 	if !fixedSite.MatchString(address) {
 		return "", errors.New("a parameter can be in an address's path or query, and not in its site")
 	}
-	address = fill(address, values, func(value string) string { return strings.ReplaceAll(url.QueryEscape(value), "+", "%20") })
+	address = fill(address, values, func(value string) string {
+		return strings.ReplaceAll(url.QueryEscape(value), "+", "%20")
+	})
 	if dotSegment.MatchString(address) {
 		return "", errors.New("a part of the address's path cannot be “.” or “..”")
 	}
@@ -44,7 +46,9 @@ func fillAddress(address string, values map[string]string) (string, error) {
 }
 
 // evaluators are programs and built-ins that read their arguments as shell code or arithmetic.
-var evaluators = []string{"eval", "sh", "bash", "dash", "zsh", "ssh", "su", "trap", "alias", "watch", "let", "read", "unset"}
+var evaluators = []string{
+	"eval", "sh", "bash", "dash", "zsh", "ssh", "su", "trap", "alias", "watch", "let", "read", "unset",
+}
 
 // fillCommand quotes each value for its place in the command. It refuses a place where quoting cannot keep it text.
 func fillCommand(command string, values map[string]string) (string, error) {
@@ -63,7 +67,8 @@ func fillCommand(command string, values map[string]string) (string, error) {
 		around, first := plain[at[0]]
 		_, last := plain[at[1]-1]
 		if !first || !last || strings.HasSuffix(command[:at[0]], `\`) || strings.HasSuffix(command[:at[0]], "$") {
-			return "", fmt.Errorf("%s must be an argument of a program, bare or in double quotes, so that it stays text", command[at[0]:at[1]])
+			return "", fmt.Errorf("%s must be an argument of a program, "+
+				"bare or in double quotes, so that it stays text", command[at[0]:at[1]])
 		}
 		value := strings.ReplaceAll(values[command[at[2]:at[3]]], "'", `'\''`)
 		filled.WriteString(command[end:at[0]] + around + "'" + value + "'" + around)
@@ -72,7 +77,8 @@ func fillCommand(command string, values map[string]string) (string, error) {
 	return filled.String() + command[end:], nil
 }
 
-// plainText maps each offset that is literal text of an argument, an assignment or a file's name to the quote around it.
+// plainText maps each offset that is literal text of an argument, an assignment or a file's name to
+// the quote around it.
 func plainText(file *syntax.File) map[int]string {
 	plain := map[int]string{}
 	var mark func(parts []syntax.WordPart, quote string)
@@ -89,17 +95,20 @@ func plainText(file *syntax.File) map[int]string {
 	}
 	syntax.Walk(file, func(node syntax.Node) bool {
 		switch node := node.(type) {
-		case *syntax.ArithmExp, *syntax.ArithmCmd, *syntax.ParamExp, *syntax.LetClause, *syntax.TestClause, *syntax.CStyleLoop, *syntax.DeclClause:
+		case *syntax.ArithmExp, *syntax.ArithmCmd, *syntax.ParamExp, *syntax.LetClause,
+			*syntax.TestClause, *syntax.CStyleLoop, *syntax.DeclClause:
 			return false
 		case *syntax.CmdSubst:
 			return !node.Backquotes
 		case *syntax.Redirect:
-			if slices.Contains([]syntax.RedirOperator{syntax.RdrOut, syntax.AppOut, syntax.RdrIn, syntax.WordHdoc}, node.Op) {
+			if slices.Contains([]syntax.RedirOperator{syntax.RdrOut, syntax.AppOut, syntax.RdrIn, syntax.WordHdoc},
+				node.Op) {
 				mark(node.Word.Parts, "")
 			}
 			return false
 		case *syntax.CallExpr:
-			if slices.ContainsFunc(node.Args, func(word *syntax.Word) bool { return slices.Contains(evaluators, path.Base(word.Lit())) }) {
+			matches := func(word *syntax.Word) bool { return slices.Contains(evaluators, path.Base(word.Lit())) }
+			if slices.ContainsFunc(node.Args, matches) {
 				return false
 			}
 			for _, word := range node.Args[min(1, len(node.Args)):] {

@@ -54,7 +54,8 @@ var browsingTools = []toolname.Name{toolname.Scroll, toolname.Hover, toolname.Wa
 
 func acts(call db.Item) bool {
 	tool := toolname.Name(call.Tool)
-	return strings.HasPrefix(call.Tool, "computer_") && !slices.Contains(readingTools, tool) && !slices.Contains(browsingTools, tool)
+	return strings.HasPrefix(call.Tool, "computer_") &&
+		!slices.Contains(readingTools, tool) && !slices.Contains(browsingTools, tool)
 }
 
 // closeHandOver notes whether the coworker carried on. If it did not, a batch's row has failed.
@@ -77,10 +78,12 @@ var (
 	// formError matches how an English page says that it did not accept a form.
 	formError = regexp.MustCompile(`(?i)^\W*(?:error|sorry|oops|invalid|failed to|unable to|please (?:correct|fix))\b` +
 		`|\b(?:is|was|are) (?:invalid|not valid|not a valid)\b|\bis required\W*$|\bwent wrong\b` +
-		`|\b(?:could not|couldn['’]t|was not|wasn['’]t) (?:be )?(?:saved|sent|created|submitted|processed|accepted|placed|added)\b` +
+		`|\b(?:could not|couldn['’]t|was not|wasn['’]t) (?:be )?(?:saved` +
+		`|sent|created|submitted|processed|accepted|placed|added)\b` +
 		`|\balready (?:exists|in use|taken|been taken)\b`)
 	// rejection counts as an error too, unless the playbook's purpose is to reject something.
-	rejection = regexp.MustCompile(`(?i)^\W*(?:rejected|declined|refused)\b|\b(?:was|has been) (?:rejected|declined|refused)\b`)
+	rejection = regexp.MustCompile(`(?i)^\W*(?:rejected|declined|refused)\b` +
+		`|\b(?:was|has been) (?:rejected|declined|refused)\b`)
 	rejecting = regexp.MustCompile(`(?i)reject|decline|refuse|deny`)
 )
 

@@ -157,7 +157,8 @@ func (s *Service) Save(ctx context.Context, person string, p Playbook) (Playbook
 			}
 		}
 		row, err = q.PlaybookPut(ctx, db.PlaybookPutParams{
-			ID: cmp.Or(p.ID, uuid.NewString()), PersonID: person, CoworkerID: p.Coworker, Name: p.Name, Slug: slugify(p.Name, "-"), Recipe: encode(p.Recipe),
+			ID: cmp.Or(p.ID, uuid.NewString()), PersonID: person, CoworkerID: p.Coworker,
+			Name: p.Name, Slug: slugify(p.Name, "-"), Recipe: encode(p.Recipe),
 		})
 		if db.Duplicate(err) {
 			return fault.New(fault.Conflict, "You already have a playbook of that name.")
@@ -215,9 +216,13 @@ func (s *Service) Delete(ctx context.Context, p Playbook) error {
 	})
 }
 
-func (s *Service) record(ctx context.Context, q *db.Queries, person, id, coworker string, event audit.Type, says string) error {
-	return s.Audit.RecordIn(ctx, q, audit.Entry{Type: event, Actor: person, Coworker: coworker, TargetType: "playbook", TargetID: id,
-		Payload: audit.Payload{Says: s.Vault.For(person).Line(says, 300)}})
+func (s *Service) record(
+	ctx context.Context, q *db.Queries, person, id, coworker string, event audit.Type, says string,
+) error {
+	return s.Audit.RecordIn(ctx, q, audit.Entry{
+		Type: event, Actor: person, Coworker: coworker, TargetType: "playbook",
+		TargetID: id, Payload: audit.Payload{Says: s.Vault.For(person).Line(says, 300)},
+	})
 }
 
 func (s *Service) change(ctx context.Context, person string, f func(*db.Queries) error) error {
@@ -232,7 +237,9 @@ func (s *Service) Changes(person string) (<-chan struct{}, func()) {
 
 // History returns a playbook's plays before an id (zero for the newest), newest first.
 func (s *Service) History(ctx context.Context, p Playbook, before int64) ([]db.PlayListRow, error) {
-	return s.Store.PlayList(ctx, db.PlayListParams{PlaybookID: p.ID, Before: cmp.Or(before, math.MaxInt64), Most: PageSize})
+	return s.Store.PlayList(ctx, db.PlayListParams{
+		PlaybookID: p.ID, Before: cmp.Or(before, math.MaxInt64), Most: PageSize,
+	})
 }
 
 func encode(plain any) []byte {

@@ -88,7 +88,8 @@ func (r Recipe) bind(given map[string]string) (Recipe, error) {
 	defaults := r.values()
 	for _, name := range slices.Sorted(maps.Keys(given)) {
 		if _, known := defaults[name]; !known {
-			return r, fault.New(fault.Invalid, "The playbook has no parameter “%.60s”. It has: %s.", name, cmp.Or(r.names(), "none"))
+			return r, fault.New(fault.Invalid,
+				"The playbook has no parameter “%.60s”. It has: %s.", name, cmp.Or(r.names(), "none"))
 		}
 	}
 	r.Parameters = slices.Clone(r.Parameters)

@@ -41,7 +41,8 @@ func prepareReplace(ctx context.Context, q *db.Queries, person string, p *Playbo
 		if instruction == r.Instruction {
 			continue
 		}
-		if err := q.RoutineSetInstruction(ctx, db.RoutineSetInstructionParams{ID: r.ID, Instruction: instruction}); err != nil {
+		params := db.RoutineSetInstructionParams{ID: r.ID, Instruction: instruction}
+		if err := q.RoutineSetInstruction(ctx, params); err != nil {
 			return err
 		}
 	}

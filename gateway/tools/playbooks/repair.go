@@ -16,14 +16,16 @@ func repair(saved Playbook, p play, calls []db.Item, seen sightings) (Playbook, 
 	d.calls(calls, seen)
 	taken, values := d.Steps, d.values()
 	if len(taken) == 0 {
-		return Playbook{}, fault.New(fault.Invalid, "The coworker took no step after the playbook stopped, so there is no repair to save.")
+		return Playbook{}, fault.New(fault.Invalid,
+			"The coworker took no step after the playbook stopped, so there is no repair to save.")
 	}
 	remained := p.recipe.Steps[p.Begun-1:]
 	at := findSteps(saved.Steps, remained, int(p.Begun)-1)
 	if at < 0 {
 		done := Recipe{d.Parameters, taken}
 		d.Playbook = saved
-		d.note("The steps that the repair would replace have been edited since, so nothing here is changed. The coworker did this:\n%s",
+		d.note("The steps that the repair would replace have been edited since, so nothing here is changed. "+
+			"The coworker did this:\n%s",
 			done.list(0, len(taken)))
 		return d.Playbook, nil
 	}
@@ -41,11 +43,13 @@ func repair(saved Playbook, p play, calls []db.Item, seen sightings) (Playbook, 
 		return d.Playbook, nil
 	}
 	d.Steps = slices.Concat(saved.Steps[:at], taken, saved.Steps[at+len(replaced):])
-	d.note("Steps %d to %d are what the coworker did after the playbook stopped. Check them: saving replaces the old ones.", at+1, at+len(taken))
+	d.note("Steps %d to %d are what the coworker did after the playbook stopped. "+
+		"Check them: saving replaces the old ones.", at+1, at+len(taken))
 	return d.done()
 }
 
-// findSteps returns where some steps lie in a row among all, nearest to an index, or -1. Parameters' names do not count.
+// findSteps returns where some steps lie in a row among all, nearest to an index, or -1.
+// Parameters' names do not count.
 func findSteps(all, some []Step, near int) int {
 	distance := func(i int) int { return max(i-near, near-i) }
 	found := -1

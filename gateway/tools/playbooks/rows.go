@@ -94,7 +94,8 @@ func workbookRows(text string, r Recipe) ([]row, error) {
 	case 1:
 		return found[0].rows(true)
 	}
-	return nil, fault.New(fault.Invalid, "%d sheets have the playbook's columns. Save the one that you mean as a file of its own.", len(found))
+	return nil, fault.New(fault.Invalid,
+		"%d sheets have the playbook's columns. Save the one that you mean as a file of its own.", len(found))
 }
 
 // table is a reader that has just read the header.
@@ -113,7 +114,8 @@ func findHeader(text string, separator rune, r Recipe) *table {
 	for range maxTitleLines {
 		cells, _ := t.Read() // a line that is not CSV is not the header
 		t.header = columnNames(cells)
-		if !slices.ContainsFunc(r.Parameters, func(p Parameter) bool { return !slices.Contains(t.header, slugify(p.Name, "_")) }) {
+		matches := func(p Parameter) bool { return !slices.Contains(t.header, slugify(p.Name, "_")) }
+		if !slices.ContainsFunc(r.Parameters, matches) {
 			return t
 		}
 	}
@@ -155,13 +157,15 @@ func (t *table) rows(ragged bool) (rows []row, err error) {
 			if column < len(cells) {
 				r.values[name] = strings.TrimSpace(cells[column])
 			} else if !ragged {
-				return nil, fault.New(fault.Invalid, "Line %d has fewer cells than the header. Complete or remove it.", line)
+				return nil, fault.New(fault.Invalid,
+					"Line %d has fewer cells than the header. Complete or remove it.", line)
 			}
 			given = cmp.Or(given, r.values[name])
 		}
 		switch {
 		case !ragged && !blank(cells[min(len(cells), len(t.header)):]):
-			return nil, fault.New(fault.Invalid, "Line %d has more cells than the header. Put a value that holds %q in double quotes.", line, t.Comma)
+			return nil, fault.New(fault.Invalid,
+				"Line %d has more cells than the header. Put a value that holds %q in double quotes.", line, t.Comma)
 		case given == "":
 			return nil, fault.New(fault.Invalid, "Line %d has no value for any parameter. Complete or remove it.", line)
 		case len(rows) == maxRows:
@@ -185,7 +189,8 @@ func checkEdgeRow(edge row, others []row) error {
 		}
 	}
 	if len(others) > 0 && (total || gaps > 0 && 2*gaps >= len(edge.values)) {
-		return fault.New(fault.Invalid, "Line %d looks like a line of units or totals. Remove it or, if it is a row to run, move it between two others.", edge.line)
+		return fault.New(fault.Invalid, "Line %d looks like a line of units or totals. "+
+			"Remove it or, if it is a row to run, move it between two others.", edge.line)
 	}
 	return nil
 }

@@ -31,9 +31,13 @@ func (s *Service) Run(ctx context.Context, p Playbook, values map[string]string)
 	return s.runAside(ctx, p, values, policy.Seen{})
 }
 
-func (s *Service) runAside(ctx context.Context, p Playbook, values map[string]string, seen policy.Seen) (turn db.Turn, err error) {
+func (s *Service) runAside(
+	ctx context.Context, p Playbook, values map[string]string, seen policy.Seen,
+) (turn db.Turn, err error) {
 	err = s.inChannel(ctx, p, func(q *db.Queries, channel string) (err error) {
-		turn, _, err = s.begin(ctx, q, p, values, ByPerson, turns.Task{Channel: channel, Seen: seen, Notice: "Playing “" + p.Name + "”."})
+		turn, _, err = s.begin(ctx, q, p, values, ByPerson, turns.Task{
+			Channel: channel, Seen: seen, Notice: "Playing “" + p.Name + "”.",
+		})
 		return err
 	})
 	s.Turns.Wake(turn)
@@ -52,7 +56,9 @@ func (s *Service) inChannel(ctx context.Context, p Playbook, f func(q *db.Querie
 }
 
 // begin stores a play and its turn. A fault leaves the transaction usable.
-func (s *Service) begin(ctx context.Context, q *db.Queries, p Playbook, values map[string]string, cause string, task turns.Task) (turn db.Turn, play int64, err error) {
+func (s *Service) begin(
+	ctx context.Context, q *db.Queries, p Playbook, values map[string]string, cause string, task turns.Task,
+) (turn db.Turn, play int64, err error) {
 	recipe, err := s.bind(p, values)
 	if err != nil {
 		return turn, 0, err
@@ -63,7 +69,9 @@ func (s *Service) begin(ctx context.Context, q *db.Queries, p Playbook, values m
 	task.Initiator = policy.Initiator{Kind: Initiator, ID: p.ID}
 	task.Prompt = "Play the playbook “" + p.Name + "”."
 	if turn, err = turns.Begin(ctx, q, task); err == nil {
-		play, err = q.PlayAdd(ctx, db.PlayAddParams{PlaybookID: p.ID, TurnID: turn.ID, Cause: cause, Recipe: encode(recipe)})
+		play, err = q.PlayAdd(ctx, db.PlayAddParams{
+			PlaybookID: p.ID, TurnID: turn.ID, Cause: cause, Recipe: encode(recipe),
+		})
 	}
 	return turn, play, err
 }
@@ -74,11 +82,13 @@ func (s *Service) bind(p Playbook, values map[string]string) (Recipe, error) {
 }
 
 var (
-	playCommand = regexp.MustCompile(`(?is)^\s*(?:@[^/\n]{1,120}\s)?/play(?:\s+(\S*)(.*?))?(?:\n\nAttached files, .*)?$`)
-	assignment  = regexp.MustCompile(`^\s+([^\s=]+)=(?:["“]((?:[^"”]|"")*)["”]|([^\s"“]*))`)
+	playCommand = regexp.MustCompile(`(?is)^\s*(?:@[^/\n]{1,120}\s)?/play(?:\s+(\S*)(.*?))?(?:\n\nAttached ` +
+		`files, .*)?$`)
+	assignment = regexp.MustCompile(`^\s+([^\s=]+)=(?:["“]((?:[^"”]|"")*)["”]|([^\s"“]*))`)
 )
 
-// command begins the play that a person's message or a routine's instruction asks for, as in: /play order name="Front desk"
+// command begins the play that a person's message or a routine's instruction asks for, as in:
+// /play order name="Front desk"
 func (s *Service) command(ctx context.Context, turn db.Turn, said string) (*turns.ScriptStep, error) {
 	match := playCommand.FindStringSubmatch(said)
 	if match == nil || turn.InitiatorKind != ByPerson && turn.InitiatorKind != routines.Initiator {
@@ -91,10 +101,14 @@ func (s *Service) command(ctx context.Context, turn db.Turn, said string) (*turn
 		recipe, err = s.bind(p, values)
 	}
 	if fault.CodeOf(err) != fault.Internal {
-		return &turns.ScriptStep{End: turns.Failed, Notice: err.Error() + " Each playbook's page shows its command."}, nil
+		return &turns.ScriptStep{
+			End: turns.Failed, Notice: err.Error() + " Each playbook's page shows its command.",
+		}, nil
 	}
 	addPlay := func(ctx context.Context, q *db.Queries) error {
-		_, err := q.PlayAdd(ctx, db.PlayAddParams{PlaybookID: p.ID, TurnID: turn.ID, Cause: turn.InitiatorKind, Recipe: encode(recipe)})
+		_, err := q.PlayAdd(ctx, db.PlayAddParams{
+			PlaybookID: p.ID, TurnID: turn.ID, Cause: turn.InitiatorKind, Recipe: encode(recipe),
+		})
 		return err
 	}
 	return &turns.ScriptStep{Notice: "Playing “" + p.Name + "”.", SaveProgress: addPlay}, err
@@ -105,7 +119,8 @@ func assignments(text string) (map[string]string, error) {
 	for strings.TrimSpace(text) != "" {
 		match := assignment.FindStringSubmatch(text)
 		if match == nil {
-			return nil, fault.New(fault.Invalid, `“%.60s” cannot be read. Write values as name=text or name="several words".`, strings.TrimSpace(text))
+			return nil, fault.New(fault.Invalid,
+				`“%.60s” cannot be read. Write values as name=text or name="several words".`, strings.TrimSpace(text))
 		}
 		values[match[1]] = strings.ReplaceAll(match[2], `""`, `"`) + match[3]
 		text = text[len(match[0]):]
@@ -153,7 +168,10 @@ func offerToSave(ctx context.Context, q *db.Queries, turn db.Turn, p play) error
 	if acted, err := q.SightingsExist(ctx, turn.ID); !acted {
 		return err
 	}
-	item := db.Item{ID: uuid.NewString(), TurnID: turn.ID, Kind: channels.Progress, Tool: channels.OfPlaybook, Status: channels.Done, Text: "Save as a playbook"}
+	item := db.Item{
+		ID: uuid.NewString(), TurnID: turn.ID, Kind: channels.Progress,
+		Tool: channels.OfPlaybook, Status: channels.Done, Text: "Save as a playbook",
+	}
 	if p.Status == HandedOver {
 		item.Text = "Save the repair to “" + p.name + "”"
 	}

@@ -26,7 +26,8 @@ var started = calls.Fields{"started": true, "result": "The playbook runs now. Th
 
 // Family returns run_playbook, which is offered to a coworker for which the person has saved a playbook.
 func (s *Service) Family() gateway.Family {
-	tool := gateway.NewTool(toolname.RunPlaybook, "Run one of the person's playbooks: saved steps that need no model. Call it alone.", s.runTool)
+	tool := gateway.NewTool(toolname.RunPlaybook,
+		"Run one of the person's playbooks: saved steps that need no model. Call it alone.", s.runTool)
 	tool.Events = decisions.Events{TargetType: "playbook"}
 	tool.Follow = func(ctx context.Context, call *gateway.Call) (func() (calls.Fields, error), error) {
 		if playing, err := s.playing(ctx, call); !playing {
@@ -34,7 +35,9 @@ func (s *Service) Family() gateway.Family {
 		}
 		return func() (calls.Fields, error) { return started, nil }, nil
 	}
-	return gateway.Family{Name: "playbooks", Title: "Playbooks",
+	return gateway.Family{
+		Name:  "playbooks",
+		Title: "Playbooks",
 		Offer: func(ctx context.Context, caller calls.Caller) ([]*gateway.Tool, string, error) {
 			all, err := s.List(ctx, caller.Person.ID)
 			var lines []string
@@ -46,7 +49,8 @@ func (s *Service) Family() gateway.Family {
 			if lines == nil || caller.Initiator.Kind == Initiator {
 				return nil, "", err
 			}
-			return []*gateway.Tool{tool}, "The playbooks that run_playbook can run, with their parameters:\n" + strings.Join(lines, "\n"), err
+			return []*gateway.Tool{tool},
+				"The playbooks that run_playbook can run, with their parameters:\n" + strings.Join(lines, "\n"), err
 		},
 		Find: func(_ context.Context, _ calls.Caller, name toolname.Name) (*gateway.Tool, error) {
 			return gateway.Named(name, tool), nil
@@ -93,7 +97,9 @@ func (s *Service) runTool(ctx context.Context, call *gateway.Call, a runArgs) (c
 		},
 		Act: func(ctx context.Context) error {
 			if call.Turn != "" {
-				_, err := s.Store.PlayAdd(ctx, db.PlayAddParams{PlaybookID: p.ID, TurnID: call.Turn, Cause: ByCoworker, Recipe: encode(recipe)})
+				_, err := s.Store.PlayAdd(ctx, db.PlayAddParams{
+					PlaybookID: p.ID, TurnID: call.Turn, Cause: ByCoworker, Recipe: encode(recipe),
+				})
 				return err
 			}
 			turn, err := s.runAside(ctx, p, values, call.Seen())
@@ -113,7 +119,8 @@ func (s *Service) mayPlay(ctx context.Context, call *gateway.Call, wanted Playbo
 	case p.Status == Playing:
 		return calls.Stopf(calls.Invalid, "One playbook runs at a time. Call this again when the first has ended.")
 	case p.Status == HandedOver && (p.PlaybookID == wanted.ID || p.Cause != ByCoworker):
-		return calls.Stopf(calls.Invalid, "Starting a playbook now could repeat what was done. Do the remaining steps yourself.")
+		return calls.Stopf(calls.Invalid,
+			"Starting a playbook now could repeat what was done. Do the remaining steps yourself.")
 	}
 	return err
 }

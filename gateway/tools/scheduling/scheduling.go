@@ -25,8 +25,10 @@ type tools struct{ *routines.Service }
 func Family(service *routines.Service) gateway.Family {
 	t := tools{service}
 	all := []*gateway.Tool{
-		gateway.NewTool(toolname.CreateRoutine, "Schedule work that you will repeat with nobody watching. Only when the person asks for it.", t.create),
-		gateway.NewTool(toolname.ListRoutines, "List your routines for this person, each with its last report.", t.list),
+		gateway.NewTool(toolname.CreateRoutine,
+			"Schedule work that you will repeat with nobody watching. Only when the person asks for it.", t.create),
+		gateway.NewTool(toolname.ListRoutines,
+			"List your routines for this person, each with its last report.", t.list),
 		gateway.NewTool(toolname.UpdateRoutine, "Change, pause or resume a routine. Give only what changes.", t.update),
 		gateway.NewTool(toolname.DeleteRoutine, "Delete a routine.", t.delete),
 	}
@@ -74,8 +76,10 @@ func (t tools) update(ctx context.Context, call *gateway.Call, args updateArgs) 
 		}
 		return &text
 	}
-	return t.save(ctx, call, "Change", "Changed", routines.Edit{ID: args.ID, Enabled: args.Enabled,
-		Instruction: given(args.Instruction), Schedule: given(args.Cron), Zone: given(args.Timezone), Channel: given(args.ChannelID)})
+	return t.save(ctx, call, "Change", "Changed", routines.Edit{
+		ID: args.ID, Enabled: args.Enabled, Instruction: given(args.Instruction),
+		Schedule: given(args.Cron), Zone: given(args.Timezone), Channel: given(args.ChannelID),
+	})
 }
 
 func (t tools) save(ctx context.Context, call *gateway.Call, do, did string, edit routines.Edit) (calls.Fields, error) {
@@ -86,7 +90,8 @@ func (t tools) save(ctx context.Context, call *gateway.Call, do, did string, edi
 				return calls.Unfit(err)
 			}
 			describe(plan, do, did, "write_routine", r)
-			onlyPauses := edit.Enabled != nil && !*edit.Enabled && cmp.Or(edit.Instruction, edit.Schedule, edit.Zone, edit.Channel) == nil
+			onlyPauses := edit.Enabled != nil && !*edit.Enabled &&
+				cmp.Or(edit.Instruction, edit.Schedule, edit.Zone, edit.Channel) == nil
 			return checkAttended(call, edit.ID, onlyPauses)
 		},
 		Act: func(ctx context.Context) (err error) {
@@ -124,7 +129,8 @@ func (t tools) list(ctx context.Context, call *gateway.Call, _ struct{}) (calls.
 	plan := calls.Plan{Do: "List routines", Did: "Listed routines", Effects: []policy.Facts{{Intent: "list_routines"}}}
 	err := call.Simply(ctx, plan, func(ctx context.Context) error {
 		all, err := t.List(ctx, call.Person.ID)
-		for _, r := range slices.DeleteFunc(all, func(r routines.Routine) bool { return r.CoworkerID != call.Coworker.ID }) {
+		for _, r := range slices.DeleteFunc(all,
+			func(r routines.Routine) bool { return r.CoworkerID != call.Coworker.ID }) {
 			fields, err := t.detail(ctx, call, r)
 			if err != nil {
 				return err
@@ -152,7 +158,9 @@ func (t tools) detail(ctx context.Context, call *gateway.Call, r routines.Routin
 	}
 	report = db.Text(cmp.Or(r.Last.Reason, report), maxReport)
 	err = call.ReadFrom(ctx, r.Last.ThreadID, &report)
-	fields["last"] = calls.Fields{"at": r.Schedule.Show(r.Last.DueAt), "status": r.Last.Status, "report": report, "untrusted": calls.Untrusted}
+	fields["last"] = calls.Fields{
+		"at": r.Schedule.Show(r.Last.DueAt), "status": r.Last.Status, "report": report, "untrusted": calls.Untrusted,
+	}
 	return fields, err
 }
 
@@ -168,7 +176,8 @@ func (t tools) own(ctx context.Context, call *gateway.Call, id string) (routines
 // checkAttended refuses changes from a turn that no person began, except that a routine may pause itself.
 func checkAttended(call *gateway.Call, id string, onlyPauses bool) error {
 	by := call.Initiator
-	if by.Kind == "" || by.Kind == "person" || (onlyPauses && by == policy.Initiator{Kind: routines.Initiator, ID: id}) {
+	if by.Kind == "" || by.Kind == "person" ||
+		(onlyPauses && by == policy.Initiator{Kind: routines.Initiator, ID: id}) {
 		return nil
 	}
 	return calls.Stopf(calls.Refused, "Routines can be made or changed only in a turn that the person began.")

@@ -106,7 +106,9 @@ func hourOf(t typedTime, before, after []typedTime, period string) (hour int, ok
 		return t.hour, next.half == pm && morning
 	}
 	// After a later hour, as in "2pm and 8" or "from 9 to 7", it may be the evening's.
-	follows := slices.ContainsFunc(before, func(last typedTime) bool { return last.hour*60+last.minute >= t.hour*60+t.minute })
+	follows := slices.ContainsFunc(before, func(last typedTime) bool {
+		return last.hour*60+last.minute >= t.hour*60+t.minute
+	})
 	return t.hour, morning && !follows
 }
 

@@ -72,7 +72,8 @@ func Parse(text, zone string) (s Schedule, err error) {
 func parseCron(text string) (*cron.SpecSchedule, error) {
 	fields := strings.Fields(text)
 	if len(fields) != 5 {
-		return nil, invalid("Cron has five fields: minute, hour, day of the month, month and day of the week. This has %d.", len(fields))
+		return nil, invalid("Cron has five fields: minute, hour, day of the month, month and day of the week. "+
+			"This has %d.", len(fields))
 	}
 	// Most crons take 7 for Sunday as well; this parser does not.
 	days := strings.Split(fields[4], ",")

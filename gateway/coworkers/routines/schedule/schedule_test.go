@@ -15,20 +15,24 @@ import (
 
 func TestWordsAreUnderstoodAndSaidBack(t *testing.T) {
 	for text, want := range map[string][2]string{
-		"Every weekday at 9am.":                  {"0 9 * * 1-5", "at 09:00 on weekdays"},
-		"daily at 12am and 12 PM":                {"0 0,12 * * *", "every day at 00:00 and 12:00"},
-		"mon-wed, sat 17:30":                     {"30 17 * * 1,2,3,6", "at 17:30 on Mondays, Tuesdays, Wednesdays and Saturdays"},
-		"from friday to sunday at noon":          {"0 12 * * 0,5,6", "at 12:00 on Sundays, Fridays and Saturdays"},
-		"every half hour":                        {"0,30 * * * *", "every 30 minutes"},
-		"hourly on weekends":                     {"0 * * * 0,6", "every hour on weekends"},
-		"every 6 hours":                          {"0 0,6,12,18 * * *", "every 6 hours"},
-		"every 15 min between 9 and 5pm":         {"0,15,30,45 9-16 * * *", "every 15 minutes from 09:00 to 16:45"},
-		"the first day of every month at 8.15":   {"15 8 1 * *", "at 08:15 on the 1st"},
-		"on the 2nd and 12th of jan, july at 23": {"0 23 2,12 1,7 *", "at 23:00 on the 2nd and 12th in January and July"},
-		" 0  9 * * 6-7":                          {"0 9 * * 6-7", "at 09:00 on weekends"},
-		"0 9 13 * FRI":                           {"0 9 13 * fri", "at 09:00 on the 13th or on Fridays"},
-		"@daily":                                 {"0 0 * * *", "every day at 00:00"},
-		"Never":                                  {"never", "never"},
+		"Every weekday at 9am.":   {"0 9 * * 1-5", "at 09:00 on weekdays"},
+		"daily at 12am and 12 PM": {"0 0,12 * * *", "every day at 00:00 and 12:00"},
+		"mon-wed, sat 17:30": {
+			"30 17 * * 1,2,3,6", "at 17:30 on Mondays, Tuesdays, Wednesdays and Saturdays",
+		},
+		"from friday to sunday at noon":        {"0 12 * * 0,5,6", "at 12:00 on Sundays, Fridays and Saturdays"},
+		"every half hour":                      {"0,30 * * * *", "every 30 minutes"},
+		"hourly on weekends":                   {"0 * * * 0,6", "every hour on weekends"},
+		"every 6 hours":                        {"0 0,6,12,18 * * *", "every 6 hours"},
+		"every 15 min between 9 and 5pm":       {"0,15,30,45 9-16 * * *", "every 15 minutes from 09:00 to 16:45"},
+		"the first day of every month at 8.15": {"15 8 1 * *", "at 08:15 on the 1st"},
+		"on the 2nd and 12th of jan, july at 23": {
+			"0 23 2,12 1,7 *", "at 23:00 on the 2nd and 12th in January and July",
+		},
+		" 0  9 * * 6-7": {"0 9 * * 6-7", "at 09:00 on weekends"},
+		"0 9 13 * FRI":  {"0 9 13 * fri", "at 09:00 on the 13th or on Fridays"},
+		"@daily":        {"0 0 * * *", "every day at 00:00"},
+		"Never":         {"never", "never"},
 	} {
 		s, err := Parse(text, "")
 		require.NoError(t, err, text)
@@ -38,15 +42,20 @@ func TestWordsAreUnderstoodAndSaidBack(t *testing.T) {
 
 func TestWhatCannotBeKeptIsRefusedWithItsCause(t *testing.T) {
 	for text, want := range map[string]string{
-		"": "Say when", "every day": "what time", "every 5 minutes": "at most every 15", "every 0 hours": "at most every 15",
+		"": "Say when", "every day": "what time",
+		"every 5 minutes": "at most every 15", "every 0 hours": "at most every 15",
 		"* * * * *": "at most every 15", "*/25 * * * *": "at most every 15", "0,55 0,23 * * *": "at most every 15",
 		"every 45 minutes": "Choose every", "every 5 hours": "Choose every", "every 48 hours": "Choose every",
-		"every 2 days at 9": `"2" was not`, "every 2nd day at 9": "in turn", "every other monday at 9": `"other" was not`,
+		"every 2 days at 9": `"2" was not`, "every 2nd day at 9": "in turn",
+		"every other monday at 9":        `"other" was not`,
 		"first monday of the month at 9": "first Monday", "weekly at 9": "which day", "monthly at 9": "which date",
-		"at 9 and 17:30": "make two", "at 25": "not a time", "at 13pm": "not a time", "hourly from 9am to 5am": "not after",
-		"every hour at 9": `"at" was not`, "weekdays except monday at 9": `"except" was not`, "on the 32nd at 9": "No month",
+		"at 9 and 17:30": "make two", "at 25": "not a time",
+		"at 13pm": "not a time", "hourly from 9am to 5am": "not after",
+		"every hour at 9":             `"at" was not`,
+		"weekdays except monday at 9": `"except" was not`, "on the 32nd at 9": "No month",
 		"0 0 31 2 *": "no date", ", , * * *": "no date", "0 0 9 * * *": "five fields", "61 9 * * *": "not valid cron",
-		"TZ=UTC 0 9 * * *": "not understood", "@every 1s": "not understood", strings.Repeat("at 9 ", 300): "over the limit",
+		"TZ=UTC 0 9 * * *": "not understood", "@every 1s": "not understood",
+		strings.Repeat("at 9 ", 300): "over the limit",
 	} {
 		_, err := Parse(text, "")
 		assert.ErrorContains(t, err, want, text)
@@ -85,10 +94,13 @@ func TestTimesAreReadAsPeopleWriteThem(t *testing.T) {
 
 func TestWhatCouldMeanTwoThingsIsAskedAbout(t *testing.T) {
 	for want, texts := range map[string][]string{
-		"Write it so": {"daily at 5", "weekdays at 4:30", "at 8 and 10pm", "at 2pm and 8", "at 10 and 2am", "hourly from 9 to 5",
+		"Write it so": {"daily at 5", "weekdays at 4:30", "at 8 and 10pm",
+			"at 2pm and 8", "at 10 and 2am", "hourly from 9 to 5",
 			"hourly from 9am to 7", "hourly from 6 to midnight", "every morning at 9pm", "at 12 in the morning"},
-		"How often":       {"1 to 5pm", "daily from 1 to 5pm", "weekdays 9am-5pm"},
-		"make two":        {"monday at 9am and friday at 5pm", "at 9am on weekdays and 11am on weekends", "1st jan and 15th july at 9"},
+		"How often": {"1 to 5pm", "daily from 1 to 5pm", "weekdays 9am-5pm"},
+		"make two": {
+			"monday at 9am and friday at 5pm", "at 9am on weekdays and 11am on weekends", "1st jan and 15th july at 9",
+		},
 		"date or an hour": {"on the 1 and 15, 9am", "at 9, 15 jan", "on the 1st and 15, 9am"},
 		"in turn":         {"every 3rd month at 9", "on every 2nd day at 9"},
 		"From when":       {"hourly in the morning"},
@@ -130,10 +142,14 @@ func TestWhatIsSaidBackMeansTheSame(t *testing.T) {
 		part := func(from, to int) string {
 			n := rapid.IntRange(from, to)
 			a, b := n.Draw(t, "a"), n.Draw(t, "b")
-			return rapid.SampledFrom([]string{"*", fmt.Sprint(a), fmt.Sprint(a, ",", b), fmt.Sprint(min(a, b), "-", max(a, b)), fmt.Sprint("*/", b+1)}).Draw(t, "field")
+			return rapid.SampledFrom([]string{
+				"*", fmt.Sprint(a), fmt.Sprint(a, ",", b), fmt.Sprint(min(a, b), "-", max(a, b)), fmt.Sprint("*/", b+1),
+			}).Draw(t, "field")
 		}
 		minutes := rapid.SampledFrom([]string{"0", "7", "*/15", "*/20", "5,35", "10,30"}).Draw(t, "minutes")
-		s, err := Parse(strings.Join([]string{minutes, part(0, 23), part(1, 28), part(1, 12), part(0, 6)}, " "), "Europe/Berlin")
+		s, err := Parse(strings.Join([]string{
+			minutes, part(0, 23), part(1, 28), part(1, 12), part(0, 6),
+		}, " "), "Europe/Berlin")
 		require.NoError(t, err)
 		again, err := Parse(s.String(), "Europe/Berlin")
 		require.NoError(t, err, s.String())
@@ -144,8 +160,11 @@ func TestWhatIsSaidBackMeansTheSame(t *testing.T) {
 
 func TestADailyScheduleHasOneSlotOnEveryDayOfAYear(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		zone := rapid.SampledFrom([]string{"Europe/Berlin", "America/Santiago", "Australia/Lord_Howe", "Africa/Cairo", "Asia/Kathmandu"}).Draw(t, "zone")
-		s, err := Parse(fmt.Sprint(rapid.IntRange(0, 59).Draw(t, "minute"), " ", rapid.SampledFrom([]int{0, 1, 2, 3, 23}).Draw(t, "hour"), " * * *"), zone)
+		zone := rapid.SampledFrom([]string{
+			"Europe/Berlin", "America/Santiago", "Australia/Lord_Howe", "Africa/Cairo", "Asia/Kathmandu",
+		}).Draw(t, "zone")
+		s, err := Parse(fmt.Sprint(rapid.IntRange(0, 59).Draw(t, "minute"), " ",
+			rapid.SampledFrom([]int{0, 1, 2, 3, 23}).Draw(t, "hour"), " * * *"), zone)
 		require.NoError(t, err)
 		year := rapid.IntRange(2027, 2050).Draw(t, "year")
 		for i, slot := range s.Upcoming(time.Date(year, 1, 1, 0, 0, -1, 0, s.Zone), 365) {
@@ -155,7 +174,8 @@ func TestADailyScheduleHasOneSlotOnEveryDayOfAYear(t *testing.T) {
 }
 
 func TestAnyWordsGiveAScheduleOrAFault(t *testing.T) {
-	words := strings.Fields("every at from to and , - * */0 0 7 15 99 9:30 5pm noon half hour minutes mon friday 1st 31st feb or on the weekdays é night a.m. midnight hourly between")
+	words := strings.Fields("every at from to and , - * */0 0 7 15 99 9:30 5pm noon half hour " +
+		"minutes mon friday 1st 31st feb or on the weekdays é night a.m. midnight hourly between")
 	rapid.Check(t, func(t *rapid.T) {
 		s, err := Parse(strings.Join(rapid.SliceOfN(rapid.SampledFrom(words), 1, 7).Draw(t, "words"), " "), "")
 		if err != nil {

@@ -12,12 +12,14 @@ import (
 
 const examples = `Write it like "weekdays at 9am", "every 30 minutes", "on the 1st at 08:00" or "0 9 * * 1-5".`
 
-var errSkipsDays = invalid(`A schedule cannot skip days in turn. Name the dates, such as "on the 1st and 15th", or the weekdays.`)
+var errSkipsDays = invalid(`A schedule cannot skip days in turn. ` +
+	`Name the dates, such as "on the 1st and 15th", or the weekdays.`)
 
 var dayNames = map[string][]int{"weekday": {1, 2, 3, 4, 5}, "workday": {1, 2, 3, 4, 5}, "weekend": {0, 6}}
 
 var shorthands = map[string]string{
-	"@hourly": "0 * * * *", "@daily": "0 0 * * *", "@weekly": "0 0 * * 0", "@monthly": "0 0 1 * *", "@yearly": "0 0 1 1 *",
+	"@hourly": "0 * * * *", "@daily": "0 0 * * *", "@weekly": "0 0 * * 0",
+	"@monthly": "0 0 1 * *", "@yearly": "0 0 1 1 *",
 }
 
 const (
@@ -32,15 +34,17 @@ const (
 
 var (
 	intervalPhrase = regexp.MustCompile(`\bhourly\b|\bevery (?:(half)(?: an)? |(\d{1,4}) ?)?(hour|minute|min)s?\b`)
-	windowPhrase   = regexp.MustCompile(`\b(?:from |between )?` + timeRange + `|\bbetween ` + timeOfDay + ` ?and ?` + timeOfDay)
-	periodPhrase   = regexp.MustCompile(`\b(?:at )?(morning|afternoon|evening|night)s?\b`)
+	windowPhrase   = regexp.MustCompile(`\b(?:from |between )?` +
+		timeRange + `|\bbetween ` + timeOfDay + ` ?and ?` + timeOfDay)
+	periodPhrase = regexp.MustCompile(`\b(?:at )?(morning|afternoon|evening|night)s?\b`)
 	// A bare number is a time only after "at" or in a list of times, so that "every 2 days" is not two o'clock.
 	timesPhrase = regexp.MustCompile(`\bat ` + timeOfDay + `(?:` + listComma + timeOfDay + `)*` +
 		`|\b(?:` + timeOfDay + listComma + `)*` + plainTime + `(?:` + listComma + timeOfDay + `)*`)
 	// doubtfulDate finds a bare number that may be a date, which a list of times would take for an hour.
-	doubtfulDate = regexp.MustCompile(`\b(?:the|on|day|\d(?:st|nd|rd|th),?(?: and)?) \d\d?(?:,| and)|(?:,| and) ?\d\d? (?:of|` + monthName + `)\b`)
-	everyNth     = regexp.MustCompile(`\bevery \d+(?:st|nd|rd|th) (?:day|week|month)\b( of)?`)
-	dateWord     = regexp.MustCompile(`^(\d\d?)(?:st|nd|rd|th)$`)
+	doubtfulDate = regexp.MustCompile(`\b(?:the|on|day|\d(?:st|nd|rd|th),?(?: and)?) \d\d?(?:,| and)` +
+		`|(?:,| and) ?\d\d? (?:of|` + monthName + `)\b`)
+	everyNth = regexp.MustCompile(`\bevery \d+(?:st|nd|rd|th) (?:day|week|month)\b( of)?`)
+	dateWord = regexp.MustCompile(`^(\d\d?)(?:st|nd|rd|th)$`)
 )
 
 // fillers carry no meaning of their own.
@@ -71,9 +75,12 @@ func fromWords(text string) (string, error) {
 	}
 	hours, minutes, ok := split(times)
 	if !ok {
-		return "", invalid("One routine runs at the same minutes in each of its hours, such as 9:30 and 17:30. For other times, make two.")
+		return "", invalid("One routine runs at the same minutes in each of its hours, such as 9:30 and 17:30. " +
+			"For other times, make two.")
 	}
-	return strings.Join([]string{field(minutes, 60), field(hours, 24), field(r.dates, 0), field(r.months, 12), field(r.weekdays, 0)}, " "), nil
+	return strings.Join([]string{
+		field(minutes, 60), field(hours, 24), field(r.dates, 0), field(r.months, 12), field(r.weekdays, 0),
+	}, " "), nil
 }
 
 func (r *parser) take(phrase *regexp.Regexp) []string {
@@ -88,7 +95,8 @@ func (r *parser) take(phrase *regexp.Regexp) []string {
 func (r *parser) times() ([]int, error) {
 	for _, match := range periodPhrase.FindAllStringSubmatch(r.rest, -1) {
 		if r.period != "" && r.period != periods[match[1]] {
-			return nil, invalid(`Which time is in which part of the day? Write each with am or pm, as in "8am and 6pm".`)
+			return nil, invalid(`Which time is in which part of the ` +
+				`day? Write each with am or pm, as in "8am and 6pm".`)
 		}
 		r.period = periods[match[1]]
 	}
@@ -100,7 +108,8 @@ func (r *parser) times() ([]int, error) {
 		return nil, invalid(`How often should it run within %q? Write it like "every hour from 1pm to 5pm".`, window)
 	}
 	if doubtfulDate.MatchString(strings.ReplaceAll(r.rest, "every day", "daily")) {
-		return nil, invalid(`Is that number a date or an hour? Write a date like "the 15th", and put "at" before the times.`)
+		return nil, invalid(`Is that number a date or an hour? Write ` +
+			`a date like "the 15th", and put "at" before the times.`)
 	}
 	var said []string
 	for at := r.take(timesPhrase); at != nil; at = r.take(timesPhrase) {
@@ -117,7 +126,9 @@ func (r *parser) times() ([]int, error) {
 func (r *parser) namesDaysBetweenTimes() bool {
 	parts := strings.Split(r.rest, timesMark)
 	between := strings.Fields(strings.ReplaceAll(strings.Join(parts[1:len(parts)-1], " "), ",", " "))
-	return slices.ContainsFunc(between, func(word string) bool { return !slices.Contains([]string{"and", "in", "the"}, word) })
+	return slices.ContainsFunc(between, func(word string) bool {
+		return !slices.Contains([]string{"and", "in", "the"}, word)
+	})
 }
 
 func (r *parser) repeated(interval []string) ([]int, error) {
@@ -141,7 +152,8 @@ func (r *parser) repeated(interval []string) ([]int, error) {
 	if window == nil {
 		times := steps(0, minutesPerDay-1, step)
 		if _, _, ok := split(times); !ok || minutesPerDay%step != 0 {
-			return nil, invalid("Choose every 15, 20 or 30 minutes, or every 1, 2, 3, 4, 6, 8 or 12 hours, or name the times.")
+			return nil, invalid("Choose every 15, 20 or 30 minutes, " +
+				"or every 1, 2, 3, 4, 6, 8 or 12 hours, or name the times.")
 		}
 		return times, nil
 	}

@@ -13,7 +13,8 @@ import (
 )
 
 // Note is the definition of the tool that a new Server lists.
-const Note = `{"name":"note","description":"Saves a note.","inputSchema":{"type":"object","properties":{"text":{"type":"string"},"tag":{"enum":["a","b"]}},"required":["text"]}}`
+const Note = `{"name":"note","description":"Saves a note.","inputSchema":{"type":"object",` +
+	`"properties":{"text":{"type":"string"},"tag":{"enum":["a","b"]}},"required":["text"]}}`
 
 // Server speaks Streamable HTTP with sessions, written by hand so that it can break the protocol.
 // It lists one tool on each page, and any tool answers with its arguments.
@@ -130,7 +131,8 @@ func (s *Server) choose(w http.ResponseWriter, r Request) Fault {
 		id := rand.Text()
 		s.sessions[id] = make(chan struct{}, 1)
 		w.Header().Set("Mcp-Session-Id", id)
-		return Answer(`"result":{"protocolVersion":"2025-06-18","capabilities":{"tools":{"listChanged":true}},"serverInfo":{"name":"test","version":"1"}}`)
+		return Answer(`"result":{"protocolVersion":"2025-06-18",` +
+			`"capabilities":{"tools":{"listChanged":true}},"serverInfo":{"name":"test","version":"1"}}`)
 	case changed == nil:
 		return Status(http.StatusNotFound)
 	case r.Method == http.MethodGet:

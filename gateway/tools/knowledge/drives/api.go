@@ -47,7 +47,8 @@ func (r *Refusal) Error() string {
 	if r.Throttled() {
 		return r.Vendor + " is limiting requests. The sync goes on later"
 	}
-	return fmt.Sprintf("%s answered %d: %.300s", r.Vendor, r.Status, strings.TrimSuffix(cmp.Or(r.Message, http.StatusText(r.Status)), "."))
+	return fmt.Sprintf("%s answered %d: %.300s", r.Vendor, r.Status,
+		strings.TrimSuffix(cmp.Or(r.Message, http.StatusText(r.Status)), "."))
 }
 
 // Throttled reports whether this is a rate limit, which Google may send as a 403 and Microsoft as a 503 or a 509.
@@ -132,7 +133,10 @@ func (a API) once(ctx context.Context, address string, limit int64) ([]byte, err
 		}
 	}
 	_ = json.NewDecoder(io.LimitReader(response.Body, 1<<16)).Decode(&answer) // a proxy's error is not JSON
-	refusal := &Refusal{Vendor: a.Provider.Title, Status: response.StatusCode, Message: answer.Error.Message, RetryAfter: max(0, web.RetryAfter(response.Header.Get("Retry-After")))}
+	refusal := &Refusal{
+		Vendor: a.Provider.Title, Status: response.StatusCode, Message: answer.Error.Message,
+		RetryAfter: max(0, web.RetryAfter(response.Header.Get("Retry-After"))),
+	}
 	if len(answer.Error.Errors) > 0 {
 		refusal.Reason = answer.Error.Errors[0].Reason
 	}

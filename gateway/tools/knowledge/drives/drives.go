@@ -15,7 +15,8 @@ const (
 	maxDepth = 100
 )
 
-var errTooMany = fault.New(fault.TooLarge, "The drive has more than %d files and folders, which is the limit.", maxNodes)
+var errTooMany = fault.New(fault.TooLarge,
+	"The drive has more than %d files and folders, which is the limit.", maxNodes)
 
 // Drive is a vendor's storage, as one person sees it.
 type Drive interface {

@@ -25,7 +25,9 @@ const (
 var exports = map[string]struct{ as, extension string }{
 	"application/vnd.google-apps.document":     {"text/plain", ".gdoc"},
 	"application/vnd.google-apps.presentation": {"text/plain", ".gslides"},
-	"application/vnd.google-apps.spreadsheet":  {"application/vnd.openxmlformats-officedocument.spreadsheetml.sheet", ".xlsx"},
+	"application/vnd.google-apps.spreadsheet": {
+		"application/vnd.openxmlformats-officedocument.spreadsheetml.sheet", ".xlsx",
+	},
 }
 
 // Google is a Google Drive. A root is a folder's link, or its path from My Drive or Shared with me.
@@ -67,7 +69,8 @@ func (g Google) List(ctx context.Context, roots []string, tree *Tree) (files []F
 		tops[folder.ID] = folder.node()
 		ids[i] = folder.ID
 	}
-	restart := !slices.Equal(tree.Roots, ids) || slices.ContainsFunc(ids, func(id string) bool { return tree.Cursors[tops[id].Drive] == "" })
+	restart := !slices.Equal(tree.Roots, ids) ||
+		slices.ContainsFunc(ids, func(id string) bool { return tree.Cursors[tops[id].Drive] == "" })
 	if !restart {
 		err = g.follow(ctx, tree)
 		restart = hasStatus(err, http.StatusBadRequest, http.StatusForbidden, http.StatusNotFound, http.StatusGone)
@@ -131,7 +134,8 @@ func (g Google) query(ctx context.Context, q string) (files []googleFile, err er
 		if err := g.JSON(ctx, g.address("/files", query), &page); err != nil {
 			return nil, err
 		} else if page.IncompleteSearch {
-			return nil, fault.New(fault.Unavailable, "Google Drive listed only part of a folder, so nothing was changed.")
+			return nil, fault.New(fault.Unavailable,
+				"Google Drive listed only part of a folder, so nothing was changed.")
 		}
 		files = append(files, page.Files...)
 		if page.NextPageToken == "" {
@@ -179,7 +183,8 @@ func (g Google) find(ctx context.Context, root string) (folder googleFile, err e
 		case len(found) == 0:
 			return folder, missing
 		case len(found) > 1:
-			return folder, fault.New(fault.Conflict, "Several folders in Google Drive are called %q. Name the one that you mean by its link.", name)
+			return folder, fault.New(fault.Conflict,
+				"Several folders in Google Drive are called %q. Name the one that you mean by its link.", name)
 		}
 		folder = found[0]
 		within = Quote(found[0].ID) + " in parents"
