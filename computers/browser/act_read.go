@@ -64,13 +64,18 @@ func (a *action) read(ctx context.Context) error {
 	if v == nil {
 		return err
 	}
-	if a.Ref != "" {
-		return a.readControl(v)
+	if v, err = a.addAddresses(ctx, v); err != nil {
+		return err
 	}
 	lines := v.lines
-	if a.Query != "" {
-		if lines = pagetext.Find(lines, a.Query); lines == nil {
-			a.thread.note("Nothing on the page matches the query.")
+	switch {
+	case a.Ref != "":
+		if lines, err = a.readWithin(ctx, v); lines == nil || err != nil {
+			return err
+		}
+	case a.Query != "":
+		if lines, err = a.search(ctx, v); err != nil {
+			return err
 		}
 	}
 	a.showPage(lines, a.Offset)
@@ -80,15 +85,46 @@ func (a *action) read(ctx context.Context) error {
 	return nil
 }
 
-// readControl shows one control with nothing cut.
-func (a *action) readControl(v *view) error {
-	for _, c := range pagetext.Controls(v.lines, "") {
-		if c.Ref == a.Ref {
-			a.out.Text, a.out.NextOffset = c.Whole(a.Query, a.Offset)
-			return nil
+// addAddresses renders the page again with the addresses of its links, if the Read asks
+// for them. That view is not kept, so that the addresses are not taken for changes.
+func (a *action) addAddresses(ctx context.Context, v *view) (*view, error) {
+	if t := a.thread.active; t != nil && (a.Addresses || a.Ref != "") {
+		a.withAddresses = true
+		defer func() { a.withAddresses = false }()
+		return a.render(ctx, t)
+	}
+	return v, nil
+}
+
+// readWithin shows one control with nothing cut, or else returns the whole text of a box.
+func (a *action) readWithin(ctx context.Context, v *view) ([]pagetext.Line, error) {
+	f, err := a.thread.frameOf(a.Ref)
+	if err != nil {
+		return nil, err
+	}
+	lists, err := ask[listsOf](ctx, a.browser, f, "undrawnOf", a.Ref)
+	if err != nil {
+		return nil, err
+	}
+	if c, ok := pagetext.ControlAt(v.lines, a.Ref); lists.Own == "" && c.Role != pagetext.ScrollBox {
+		if !ok {
+			return nil, link.Errorf(link.Stale, "%.20s is not on the page. Read the page again for current refs.", a.Ref)
+		}
+		a.out.Text, a.out.NextOffset = c.Whole(a.Query, a.Offset)
+		return nil, nil
+	}
+	text, err := a.wholeText(ctx, v, f, a.Ref)
+	if err != nil {
+		return nil, err
+	}
+	a.noteDoubt(text.doubt)
+	lines := pagetext.Lines(text.lines)
+	if a.Query != "" {
+		if lines = pagetext.Find(lines, a.Query); lines == nil {
+			a.thread.note("Nothing in %s matches the query.", a.Ref)
 		}
 	}
-	return link.Errorf(link.Stale, "%.20s is not on the page. Read the page again for current refs.", a.Ref)
+	return lines, nil
 }
 
 func (a *action) snapshot(ctx context.Context) error {

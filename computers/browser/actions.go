@@ -22,6 +22,8 @@ type action struct {
 	acted    *frame // where the script was told that an action begins, until that has settled
 	arrivals int    // the thread's count at the start
 	ahead    ahead
+	// withAddresses is set while the page is rendered with the addresses of its links.
+	withAddresses bool
 }
 
 // kind is how one kind of action is inspected and performed.
@@ -41,6 +43,7 @@ var kinds = map[Kind]kind{
 	Scroll:     {inspect: (*action).inspectPage, perform: (*action).scroll},
 	Screenshot: {inspect: (*action).inspectPage, perform: (*action).screenshot},
 	SavePDF:    {inspect: (*action).inspectPage, perform: (*action).savePDF},
+	Extract:    {inspect: (*action).inspectPage, perform: (*action).extract},
 	ListTabs:   {inspect: (*action).inspectTabs, perform: (*action).listTabs},
 	SwitchTab:  {inspect: (*action).inspectTabs, perform: (*action).switchTab},
 	CloseTab:   {inspect: (*action).inspectTabs, perform: (*action).closeOneTab},
@@ -125,6 +128,9 @@ func (b *browser) perform(ctx context.Context, request Request) (Outcome, error)
 	defer func() { b.cookiesDue = true }()
 	defer b.evict(ctx)
 	a.thread.lostAnswer = nil
+	if a.Kind != Read {
+		a.thread.gathered = gathered{}
+	}
 	if err := a.unlessAnswerLost(kind.perform(a, ctx)); err != nil {
 		return Outcome{}, err
 	}
@@ -164,6 +170,10 @@ func checked(a Action) (Action, error) {
 		return invalid(`The button must be "left", "right" or "middle".`)
 	case a.Clicks < 1 || a.Clicks > 3:
 		return invalid("The number of clicks must be 1, 2 or 3.")
+	case a.Area == OneElement && a.Ref == "":
+		return invalid("This needs the ref of an element, such as e12.")
+	case a.Kind == Extract && !slices.Contains([]Content{TableContent, TextContent, LinksContent}, a.Extraction.Content):
+		return invalid(`What is saved must be "table", "text" or "links".`)
 	case a.Offset < 0:
 		return invalid("The offset cannot be negative.")
 	case a.Kind == Wait && strings.TrimSpace(a.Text) == "":

@@ -1,13 +1,9 @@
 package browser
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"image"
-	"image/color"
-	"image/draw"
-	"image/jpeg"
 	"math"
 	"slices"
 	"strings"
@@ -15,10 +11,12 @@ import (
 	"github.com/chromedp/cdproto/page"
 
 	"openbot/computers/browser/devtools"
+	"openbot/computers/browser/picture"
 	"openbot/computers/link"
 )
 
-const pictureQuality = 70
+// maxPicture is the greatest height of a picture, in pixels. Models shrink a taller one until it cannot be read.
+const maxPicture = 4 * Height
 
 // box is a rectangle in a frame's viewport. If it is a child frame's, Scale says how that is zoomed.
 type box struct{ X, Y, Width, Height, Scale float64 }
@@ -37,23 +35,138 @@ func (a *action) screenshot(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	var marks []box
-	if a.Ref != "" {
-		p, err := a.ready(ctx, a.Action)
-		if err != nil {
+	if a.Labels {
+		// A model that reads a ref in the picture is also told what that is, if it is new.
+		if err := a.report(ctx); err != nil {
 			return err
 		}
-		_, _, _ = a.reach(ctx, p) // an element that is covered or hidden can still be marked
-		place, err := a.placeOf(ctx, p.in)
-		if err != nil {
-			return err
-		}
-		marks = append(marks, place.around(p.Box))
 	}
 	var seen view
-	a.out.Picture, err = a.photograph(ctx, t, marks, &seen)
-	a.out.Sources = seen.sources
+	defer func() { a.out.Sources = seen.sources }()
+	if a.Area != "" {
+		return a.photographArea(ctx, t, &seen)
+	}
+	overlay := picture.Overlay{Labels: a.labels(ctx, t)}
+	if a.Ref != "" {
+		place, p, err := a.bringIntoView(ctx)
+		if err != nil {
+			return err
+		}
+		overlay.Marks = append(overlay.Marks, place.around(p.Box).pixels())
+	}
+	a.out.Picture, err = a.photograph(ctx, t, overlay, &seen)
 	return err
+}
+
+// bringIntoView scrolls to the action's element, and returns the place of its frame.
+func (a *action) bringIntoView(ctx context.Context) (box, plan, error) {
+	p, err := a.ready(ctx, a.Action)
+	if err != nil {
+		return box{}, p, err
+	}
+	_, _, _ = a.reach(ctx, p) // an element that is covered or hidden can still be pictured
+	place, err := a.placeOf(ctx, p.in)
+	return place, p, err
+}
+
+// labels are the refs that are in view, if the action asks for them.
+func (a *action) labels(ctx context.Context, t *tab) (labels []picture.Label) {
+	if !a.Labels {
+		return nil
+	}
+	for _, f := range t.main.all() {
+		refs, _ := ask[[]struct {
+			Ref string
+			Box box
+		}](ctx, a.browser, f, "refsInView", nil)
+		place, err := a.placeOf(ctx, f)
+		for _, each := range refs {
+			if at := place.around(each.Box).pixels().Intersect(viewport); err == nil && !at.Empty() {
+				labels = append(labels, picture.Label{Text: each.Ref, Place: at})
+			}
+		}
+	}
+	return labels
+}
+
+var viewport = image.Rect(0, 0, Width, Height)
+
+// tileRequest asks the page script to show an element, or the page, from a height on.
+type tileRequest struct {
+	Ref   string `json:"ref"`
+	From  int    `json:"from"`
+	Index int    `json:"index"`
+}
+
+// shownTile is the part of an element that the page script has scrolled into view.
+type shownTile struct {
+	Box           box
+	Skipped       float64 // how far below the wanted height it begins
+	Width, Height float64 // of the whole element
+	Pane          string  // the ref of a box that scrolls in place of the page
+}
+
+// photographArea pictures an element or the page by scrolling through it. Unlike one
+// capture beyond the viewport this leaves the layout as it is, so secrets are covered where they are.
+func (a *action) photographArea(ctx context.Context, t *tab, seen *view) (err error) {
+	f, want := t.main, tileRequest{From: a.Offset}
+	if a.Area == OneElement {
+		_, p, err := a.bringIntoView(ctx)
+		if err != nil {
+			return err
+		}
+		f, want.Ref = p.in, a.Ref
+	}
+	defer f.tell("endTiles", nil)
+	var tiles []picture.Tile
+	var shown shownTile
+	for ; want.From-a.Offset < maxPicture; want.Index++ {
+		if shown, err = ask[shownTile](ctx, a.browser, f, "showTile", want); err != nil {
+			return err
+		}
+		place, err := a.placeOf(ctx, f)
+		if err != nil {
+			return err
+		}
+		whole := place.around(shown.Box).pixels()
+		tile := picture.Tile{Part: whole.Intersect(viewport)}
+		if tile.Part.Empty() || shown.Box.Height < 1 {
+			break
+		}
+		tile.Part.Max.Y = min(tile.Part.Max.Y, tile.Part.Min.Y+maxPicture-(want.From-a.Offset))
+		if tile.JPEG, err = a.photograph(ctx, t, picture.Overlay{Labels: a.labels(ctx, t)}, seen); err != nil {
+			return err
+		}
+		tiles = append(tiles, tile)
+		want.From += tile.Part.Dy()
+		missed := shown.Skipped > 2 || tile.Part.Min.Y > whole.Min.Y+2 || float64(tile.Part.Dx()) < shown.Width*place.Scale-2
+		a.out.Cut = a.out.Cut || missed
+		if float64(want.From) >= shown.Height-1 {
+			break
+		}
+	}
+	if tiles == nil {
+		return link.Errorf(link.Invalid, "There is nothing to picture: it is hidden, or the offset is past its end.")
+	}
+	a.noteRestOfPicture(shown, want.From)
+	a.Aside(func() { a.out.Picture, err = picture.Join(tiles) })
+	return err
+}
+
+// noteRestOfPicture says what a picture that ends at a height leaves out.
+func (a *action) noteRestOfPicture(shown shownTile, end int) {
+	if a.out.Cut {
+		a.thread.note("Some of it is out of view, and not in the picture.")
+	}
+	if float64(end) < shown.Height-1 {
+		a.out.NextOffset = end
+		a.thread.note("The picture ends at %d of %.0f pixels.", end, shown.Height)
+	}
+	if shown.Pane != "" {
+		a.out.Cut = true
+		a.thread.note("The page does not scroll, but %s in it does. Give that ref to see all of it.", shown.Pane)
+	}
+	a.thread.note("A place in this picture is not a point to click: those are in the viewport.")
 }
 
 func (b *browser) picture(ctx context.Context, id string) ([]byte, error) {
@@ -66,21 +179,21 @@ func (b *browser) picture(ctx context.Context, id string) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	return b.photograph(ctx, t, nil, &view{})
+	return b.photograph(ctx, t, picture.Overlay{}, &view{})
 }
 
 // photograph pictures a tab with its secrets and refused frames painted over. They
 // are looked for before and after, in case the page moves; the page itself is not touched.
-func (b *browser) photograph(ctx context.Context, t *tab, marks []box, seen *view) (picture []byte, err error) {
+func (b *browser) photograph(ctx context.Context, t *tab, over picture.Overlay, seen *view) (shot []byte, err error) {
 	for range 3 {
-		if picture, err = b.shoot(ctx, t, marks, seen); !errors.Is(err, errMoved) {
+		if shot, err = b.shoot(ctx, t, over, seen); !errors.Is(err, errMoved) {
 			break
 		}
 	}
-	return picture, err
+	return shot, err
 }
 
-func (b *browser) shoot(ctx context.Context, t *tab, marks []box, seen *view) ([]byte, error) {
+func (b *browser) shoot(ctx context.Context, t *tab, over picture.Overlay, seen *view) ([]byte, error) {
 	commits := t.main.commits
 	before, err := b.hiddenBoxes(ctx, t, seen)
 	if err != nil {
@@ -89,7 +202,7 @@ func (b *browser) shoot(ctx context.Context, t *tab, marks []box, seen *view) ([
 	timed, cancel := context.WithTimeout(ctx, b.ActionTimeout)
 	defer cancel()
 	shot, err := devtools.Send(t.session, page.CaptureScreenshot, page.CaptureScreenshotParams{
-		Format: page.CaptureScreenshotFormatJpeg, Quality: new(int64(pictureQuality)), OptimizeForSpeed: new(true),
+		Format: page.CaptureScreenshotFormatJpeg, Quality: new(int64(picture.Quality)), OptimizeForSpeed: new(true),
 	}).Wait(timed, func() bool { return t.dialog != nil || t.main.commits != commits })
 	if errors.Is(err, devtools.ErrInterrupted) {
 		return nil, errMoved
@@ -104,11 +217,12 @@ func (b *browser) shoot(ctx context.Context, t *tab, marks []box, seen *view) ([
 	if t.main.commits != commits || !slices.Equal(before, after) {
 		return nil, errMoved
 	}
-	picture := shot.Data
-	if len(after)+len(marks) > 0 {
-		b.Aside(func() { picture, err = paint(picture, after, marks) })
+	for _, hidden := range after {
+		over.Hidden = append(over.Hidden, hidden.pixels())
 	}
-	return picture, err
+	var painted []byte
+	b.Aside(func() { painted, err = over.Paint(shot.Data) })
+	return painted, err
 }
 
 // hiddenBoxes lists the places of a tab that no picture may show, and adds the others' addresses to seen.
@@ -181,35 +295,6 @@ func (b *browser) placeOf(ctx context.Context, f *frame) (box, error) {
 	}
 	outer, err := b.placeOf(ctx, f.parent)
 	return outer.around(inner), err
-}
-
-var (
-	hiddenColor = image.NewUniform(color.Gray{0x30})
-	markColor   = image.NewUniform(color.RGBA{0xe1, 0x1d, 0x48, 0xff})
-)
-
-func paint(picture []byte, hidden, marks []box) ([]byte, error) {
-	original, err := jpeg.Decode(bytes.NewReader(picture))
-	if err != nil {
-		return nil, err
-	}
-	canvas := image.NewRGBA(original.Bounds())
-	draw.Draw(canvas, canvas.Bounds(), original, image.Point{}, draw.Src)
-	for _, b := range hidden {
-		draw.Draw(canvas, b.pixels().Inset(-2), hiddenColor, image.Point{}, draw.Src)
-	}
-	for _, b := range marks {
-		outer, inner := b.pixels().Inset(-6), b.pixels().Inset(-3)
-		for _, side := range []image.Rectangle{
-			{outer.Min, image.Pt(outer.Max.X, inner.Min.Y)}, {outer.Min, image.Pt(inner.Min.X, outer.Max.Y)},
-			{image.Pt(outer.Min.X, inner.Max.Y), outer.Max}, {image.Pt(inner.Max.X, outer.Min.Y), outer.Max},
-		} {
-			draw.Draw(canvas, side, markColor, image.Point{}, draw.Src)
-		}
-	}
-	var painted bytes.Buffer
-	err = jpeg.Encode(&painted, canvas, &jpeg.Options{Quality: pictureQuality})
-	return painted.Bytes(), err
 }
 
 // The server masks its stored secrets in the text that it gets, but cannot in a picture, or where the browser has cut

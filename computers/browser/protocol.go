@@ -58,7 +58,7 @@ type Kind string
 const (
 	Navigate   Kind = "navigate"   // URL
 	Back       Kind = "back"       //
-	Read       Kind = "read"       // Query, Offset; Ref, for one control with nothing cut
+	Read       Kind = "read"       // Query, Offset, Addresses; Ref, for one control or scroll box with nothing cut
 	Snapshot   Kind = "snapshot"   // Query, Offset
 	Click      Kind = "click"      // Ref or At; Button, Clicks
 	Type       Kind = "type"       // Ref, Text, Submit, Secret
@@ -74,9 +74,41 @@ const (
 	CloseTab   Kind = "close_tab"  // Tab, or else the active one
 	Answer     Kind = "answer"     // Accept, Text: answers the open dialog
 	Wait       Kind = "wait"       // Text, Gone, TimeoutMs
-	Screenshot Kind = "screenshot" // Ref: an element to mark in the picture
+	Screenshot Kind = "screenshot" // Area, Offset, Labels; Ref, an element that is marked if it is not the Area
 	SavePDF    Kind = "save_pdf"   // the result is a download
+	// Extract reads data for a file, which is a download once Outcome.NextPage is empty.
+	Extract Kind = "extract" // Extraction; Ref or Query, to say of what
 )
+
+// Area is what a screenshot shows, if not the viewport.
+type Area string
+
+// The areas.
+const (
+	WholePage  Area = "page"
+	OneElement Area = "element"
+)
+
+// Content is what an Extract reads.
+type Content string
+
+// The contents. A table and links are written as CSV.
+const (
+	TableContent Content = "table"
+	TextContent  Content = "text"
+	LinksContent Content = "links"
+)
+
+// Extraction is one page's part in reading data for a file. Between two pages the caller clicks Outcome.NextPage.
+type Extraction struct {
+	Content Content
+	// Next is the control that leads to the next page, if further pages are wanted.
+	Next string `json:",omitempty"`
+	// Continues adds to what the thread's last Extract read.
+	Continues bool `json:",omitempty"`
+	// Abandoned says why the next page could not be opened. The file is then made of the pages before.
+	Abandoned string `json:",omitempty"`
+}
 
 // Action is one thing to do in a thread's active tab.
 type Action struct {
@@ -100,6 +132,12 @@ type Action struct {
 	TimeoutMs int      `json:",omitempty"`
 	Query     string   `json:",omitempty"`
 	Offset    int      `json:",omitempty"`
+	// Addresses has links show where they lead.
+	Addresses bool `json:",omitempty"`
+	// Area is what a screenshot shows, and Labels draws the refs on it.
+	Area       Area       `json:",omitempty"`
+	Labels     bool       `json:",omitempty"`
+	Extraction Extraction `json:",omitzero"`
 	// Exact is set if an option must be named in full, as it must when Ref is a Spot.
 	Exact bool `json:",omitempty"`
 	// Describe asks Inspect for Target.Sighting.
@@ -173,7 +211,8 @@ type Outcome struct {
 	NewPage    bool      `json:",omitempty"` // Text is the page and not a change
 	Elements   []Element `json:",omitempty"` // from Snapshot
 	NextOffset int       `json:",omitempty"` // if Text or Elements is cut, the Offset of the rest
-	Cut        bool      `json:",omitempty"` // a field's value is shown in part, or the page arrived in part
+	Cut        bool      `json:",omitempty"` // a value, a list or a picture is there in part, or the page arrived in part
+	NextPage   string    `json:",omitempty"` // from Extract: the ref to click before the next one
 	NextRef    int
 	// Sources are the URLs of the frames that Text, Elements or Picture drew on.
 	Sources   []string `json:",omitempty"`

@@ -75,15 +75,18 @@ func TestTextThatCanBeSeenIsKept(t *testing.T) {
 		`<div style="background:linear-gradient(red,blue);background-clip:text;color:transparent">Seen</div>`,
 		`<div style="font-size:0"><span style="font-size:14px;display:contents">Seen</span></div>`,
 		`<div style="height:0;overflow:hidden"><p style="position:fixed;top:0">Seen</p></div>`,
-		`<div id=p style="height:40px;overflow:auto">Seen<div style="height:9000px"></div></div><script>p.scrollTop = 9000</script>`,
 		`<div dir=rtl style="overflow:auto"><p style="margin-right:4000px;width:90px">Seen</p></div>`,
-		`<svg><text y=20>Seen</text></svg>`,
+		`<svg height=30><text y=20>Seen</text></svg>`,
 		`<style>@keyframes in {to {opacity:1}}</style><p style="opacity:0;animation:in 900s">Seen</p>`,
 		`<p style="margin-top:9000px;content-visibility:auto">Seen</p>`,
 		`<p style="opacity:0;transform:translateY(40px)">Seen</p>`,
 	} {
 		readings = append(readings, [2]string{html, "Seen"})
 	}
+	readings = append(readings, [2]string{
+		`<div id=p style="height:40px;overflow:auto"><div style="height:940px">Seen</div></div><script>p.scrollTop = 900</script>`,
+		`[scrollbox "" value="900 px above, 0 px below"]` + "\nSeen",
+	})
 	assertReadings(t, readings)
 }
 
@@ -119,9 +122,9 @@ func TestCellsStandUnderTheirHeadings(t *testing.T) {
 				"| Closed |\n| Total | Total | 24 |"},
 		{`<table><tr><th>Plan<th>Price<tr><td><h3>A|B</h3><td>5<tr><td><td>6</table>`,
 			"| Plan | Price |\n| A\\|B | 5 |\n| | 6 |"},
-		{`<div role=grid aria-rowcount=200>
-			<div role=row><i role=columnheader aria-colspan=2>Who</i><i role=gridcell aria-rowspan=2>All</i></div>
-			<div role=row><i role=gridcell aria-colindex=4>Last</i><i role=gridcell aria-colindex=2>Ada</i></div></div>`,
+		{`<div role=table aria-rowcount=200>
+			<div role=row><i role=columnheader aria-colspan=2>Who</i><i role=cell aria-rowspan=2>All</i></div>
+			<div role=row><i role=cell aria-colindex=4>Last</i><i role=cell aria-colindex=2>Ada</i></div></div>`,
 			"| Who | Who | All |\n| | Ada | All | Last |\n" +
 				"(The table has 200 rows, and only 2 are here. Scroll or page it for the rest.)"},
 	})

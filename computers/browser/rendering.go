@@ -1,9 +1,122 @@
 package browser
 
 import (
+	"cmp"
 	"context"
+	"fmt"
+	"net/http"
+	"slices"
 	"time"
+
+	"github.com/chromedp/cdproto/cdp"
+
+	"openbot/computers/browser/pagetext"
+	"openbot/computers/link"
 )
+
+// view is a tab's text at one moment, with its frames in their places.
+type view struct {
+	lines    []pagetext.Line
+	sources  []string
+	notes    []string
+	alerts   []alert
+	undrawn  []undrawn
+	pictured float64
+	looks    string
+	status   int
+	// incomplete says why the main frame's text is not all of its document, if it is not.
+	incomplete string
+	url        string
+	epoch      int64
+	taken      time.Time
+}
+
+// render reads a tab.
+func (a *action) render(ctx context.Context, t *tab) (*view, error) {
+	v := &view{url: t.main.url, epoch: a.Epoch}
+	if err := a.renderFrame(ctx, t.main, v); err != nil {
+		return nil, err
+	}
+	v.taken = time.Now()
+	return v, nil
+}
+
+func (a *action) renderFrame(ctx context.Context, f *frame, v *view) error {
+	a.introduce(ctx, f)
+	doc, first := f.document, a.thread.nextRef
+	r, err := a.rendering(ctx, f)
+	if err != nil {
+		return err
+	}
+	if f.document != doc {
+		return errMoved
+	}
+	if r.Next > first {
+		doc.refs, a.thread.nextRef = append(doc.refs, span{first, r.Next}), r.Next
+	}
+	if f.parent == nil {
+		f.tab.title, v.status = r.Title, r.Status
+	}
+	v.addSource(a.secrets.HideInURL(f.address()))
+	v.noteShortfall(f, r)
+	v.undrawn = append(v.undrawn, r.Undrawn...)
+	v.pictured += r.Pictured
+	v.looks = cmp.Or(v.looks, r.Looks)
+	for _, each := range r.Alerts {
+		each.in = doc
+		v.alerts = append(v.alerts, each)
+	}
+	for _, line := range pagetext.Parse(r.Text, a.secrets.Hide) {
+		if line.Frame == "" {
+			v.lines = append(v.lines, line)
+		} else if child := a.frames[cdp.FrameID(line.Frame)]; child != nil && child.parent == f {
+			a.renderChild(ctx, child, v)
+		}
+	}
+	return nil
+}
+
+// noteShortfall records that a frame shows only part of its document, or an error in place of it.
+func (v *view) noteShortfall(f *frame, r rendering) {
+	var state string
+	switch {
+	case f.cutOff:
+		state = "was cut off while it was loading, so this may be only part of it"
+	case r.Loading:
+		state = "is still loading, so this is only part of it"
+	case f.parent != nil && r.Status >= http.StatusBadRequest:
+		state = fmt.Sprintf("was answered with status %d", r.Status)
+	default:
+		return
+	}
+	if f.parent == nil {
+		v.incomplete = "The page " + state + "."
+	} else {
+		v.lines = append(v.lines, pagetext.Line{Text: "(The frame here " + state + ".)"})
+	}
+}
+
+// renderChild puts a frame's text in its place. A page is worth reading without the frames that cannot be.
+func (a *action) renderChild(ctx context.Context, f *frame, v *view) {
+	ctx, cancel := context.WithTimeout(ctx, frameLimit)
+	defer cancel()
+	err := a.renderFrame(ctx, f, v)
+	switch {
+	case link.CodeOf(err) == link.Refused:
+		v.notes = append(v.notes, "A frame is left out. "+err.Error())
+		fallthrough
+	case f.refused && f.commits == 0:
+		v.lines = append(v.lines, pagetext.Line{Text: "(A frame that the rules refuse is left out here.)"})
+	case f.unreachable || err != nil && f.url != "":
+		v.lines = append(v.lines, pagetext.Line{Text: "(A frame here could not be read.)"})
+	}
+}
+
+func (v *view) addSource(address string) {
+	if address != "" && !slices.Contains(v.sources, address) {
+		v.sources = append(v.sources, address)
+	}
+}
 
 // rendering is one frame as the page script wrote it.
 type rendering struct {
@@ -11,6 +124,9 @@ type rendering struct {
 	Status, Next int
 	Loading      bool // more of the document is to come
 	Alerts       []alert
+	Undrawn      []undrawn
+	Pictured     float64 // the square pixels of the viewport that pictures fill
+	Looks        string  // "canvas" or "style" if that has changed since the last action began
 }
 
 // alert is a message that a live region has shown since the last action began.
@@ -20,19 +136,6 @@ type alert struct {
 	Gone bool
 
 	in *document
-}
-
-// reportAlerts notes the messages that came and went without being read.
-func (a *action) reportAlerts(v *view) {
-	for _, each := range v.alerts {
-		if each.ID <= each.in.lastAlert {
-			continue
-		}
-		each.in.lastAlert = each.ID
-		if each.Gone {
-			a.thread.note("The page showed this for a moment: %s", each.Text)
-		}
-	}
 }
 
 // ahead is a rendering that came with the end of a gesture, which saves a trip into the page.
@@ -49,17 +152,23 @@ const (
 	aheadLife = time.Millisecond
 )
 
-// numbering tells the page script where a frame's new refs begin, and which of its old ones have arrived.
-func (a *action) numbering(f *frame) map[string]int {
+// renderOptions tell the page script where a frame's new refs begin, and which of its old ones have arrived.
+type renderOptions struct {
+	First     int  `json:"first"`
+	Known     int  `json:"known"`
+	Addresses bool `json:"addresses,omitempty"`
+}
+
+func (a *action) numbering(f *frame) *renderOptions {
 	known := 0
 	if doc := f.document; doc != nil && len(doc.refs) > 0 {
 		known = doc.refs[len(doc.refs)-1].next
 	}
-	return map[string]int{"first": a.thread.nextRef, "known": known}
+	return &renderOptions{First: a.thread.nextRef, Known: known, Addresses: a.withAddresses}
 }
 
 // renderAhead is the numbering if the frame is worth rendering as soon as a gesture in it has settled, and else nil.
-func (a *action) renderAhead(f *frame) map[string]int {
+func (a *action) renderAhead(f *frame) *renderOptions {
 	if last := f.tab.view; a.Quiet || f.parent != nil || len(f.children) > 0 || last == nil || len(last.lines) > aheadLines {
 		return nil
 	}

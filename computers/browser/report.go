@@ -3,115 +3,14 @@ package browser
 import (
 	"context"
 	"errors"
-	"fmt"
 	"net/http"
 	"slices"
 	"strings"
 	"time"
 
-	"github.com/chromedp/cdproto/cdp"
-
 	"openbot/computers/browser/pagetext"
 	"openbot/computers/link"
 )
-
-// view is a tab's text at one moment, with its frames in their places.
-type view struct {
-	lines   []pagetext.Line
-	sources []string
-	notes   []string
-	alerts  []alert
-	status  int
-	// incomplete says why the main frame's text is not all of its document, if it is not.
-	incomplete string
-	url        string
-	epoch      int64
-	taken      time.Time
-}
-
-// render reads a tab.
-func (a *action) render(ctx context.Context, t *tab) (*view, error) {
-	v := &view{url: t.main.url, epoch: a.Epoch}
-	if err := a.renderFrame(ctx, t.main, v); err != nil {
-		return nil, err
-	}
-	v.taken = time.Now()
-	return v, nil
-}
-
-func (a *action) renderFrame(ctx context.Context, f *frame, v *view) error {
-	a.introduce(ctx, f)
-	doc, first := f.document, a.thread.nextRef
-	r, err := a.rendering(ctx, f)
-	if err != nil {
-		return err
-	}
-	if f.document != doc {
-		return errMoved
-	}
-	if r.Next > first {
-		doc.refs, a.thread.nextRef = append(doc.refs, span{first, r.Next}), r.Next
-	}
-	if f.parent == nil {
-		f.tab.title, v.status = r.Title, r.Status
-	}
-	v.addSource(a.secrets.HideInURL(f.address()))
-	v.noteShortfall(f, r)
-	for _, each := range r.Alerts {
-		each.in = doc
-		v.alerts = append(v.alerts, each)
-	}
-	for _, line := range pagetext.Parse(r.Text, a.secrets.Hide) {
-		if line.Frame == "" {
-			v.lines = append(v.lines, line)
-		} else if child := a.frames[cdp.FrameID(line.Frame)]; child != nil && child.parent == f {
-			a.renderChild(ctx, child, v)
-		}
-	}
-	return nil
-}
-
-// noteShortfall records that a frame shows only part of its document, or an error in place of it.
-func (v *view) noteShortfall(f *frame, r rendering) {
-	var state string
-	switch {
-	case f.cutOff:
-		state = "was cut off while it was loading, so this may be only part of it"
-	case r.Loading:
-		state = "is still loading, so this is only part of it"
-	case f.parent != nil && r.Status >= http.StatusBadRequest:
-		state = fmt.Sprintf("was answered with status %d", r.Status)
-	default:
-		return
-	}
-	if f.parent == nil {
-		v.incomplete = "The page " + state + "."
-	} else {
-		v.lines = append(v.lines, pagetext.Line{Text: "(The frame here " + state + ".)"})
-	}
-}
-
-// renderChild puts a frame's text in its place. A page is worth reading without the frames that cannot be.
-func (a *action) renderChild(ctx context.Context, f *frame, v *view) {
-	ctx, cancel := context.WithTimeout(ctx, frameLimit)
-	defer cancel()
-	err := a.renderFrame(ctx, f, v)
-	switch {
-	case link.CodeOf(err) == link.Refused:
-		v.notes = append(v.notes, "A frame is left out. "+err.Error())
-		fallthrough
-	case f.refused && f.commits == 0:
-		v.lines = append(v.lines, pagetext.Line{Text: "(A frame that the rules refuse is left out here.)"})
-	case f.unreachable || err != nil && f.url != "":
-		v.lines = append(v.lines, pagetext.Line{Text: "(A frame here could not be read.)"})
-	}
-}
-
-func (v *view) addSource(address string) {
-	if address != "" && !slices.Contains(v.sources, address) {
-		v.sources = append(v.sources, address)
-	}
-}
 
 // look renders the active tab and makes that what the thread was last shown.
 // Both views are nil if there is no tab, or a dialog is in the way.
@@ -141,6 +40,7 @@ func (a *action) look(ctx context.Context) (before, now *view, err error) {
 // remark notes what is amiss with a page, when it is first seen.
 func (a *action) remark(t *tab, before, now *view) error {
 	a.reportAlerts(now)
+	a.remarkOnUnread(before, now)
 	for _, note := range now.notes {
 		if before == nil || !slices.Contains(before.notes, note) || a.Kind == Read || a.Kind == Snapshot {
 			a.thread.note("%s", note)
@@ -161,6 +61,44 @@ func (a *action) remark(t *tab, before, now *view) error {
 		a.thread.warn(Miscarried, "The site answered with status %d.", now.status)
 	}
 	return nil
+}
+
+// remarkOnUnread notes what the text of a page leaves out: rows that are not drawn, and pictures.
+func (a *action) remarkOnUnread(before, now *view) {
+	if a.Kind == Extract || a.Kind == Screenshot || a.Kind == Read && (a.Query != "" || a.Ref != "") {
+		return
+	}
+	asked := before == nil || a.Kind == Read || a.Kind == Snapshot
+	for _, each := range now.undrawn {
+		if asked || a.Kind == Scroll || !slices.ContainsFunc(before.undrawn, each.isSame) {
+			a.out.Cut = true
+			a.thread.note("%[1]s draws only %[2]s. computer_read with a query searches them all, and with ref %[1]s "+
+				"gives them all. computer_save_data saves them.", each.Ref, each.Amount)
+		}
+	}
+	const much = Width * Height / 4
+	if now.pictured > much && (asked || before.pictured <= much) {
+		a.thread.note("Much of this page is pictures or a canvas, which text cannot show. computer_screenshot does.")
+	}
+}
+
+// changesOfLooks stand in for pagetext.Unchanged, by what the page script has seen change.
+var changesOfLooks = map[string]string{
+	"canvas": "(No text changed, but a canvas was drawn on. computer_screenshot shows it.)",
+	"style":  "(No text changed, but colours or shapes did. computer_screenshot shows them.)",
+}
+
+// reportAlerts notes the messages that came and went without being read.
+func (a *action) reportAlerts(v *view) {
+	for _, each := range v.alerts {
+		if each.ID <= each.in.lastAlert {
+			continue
+		}
+		each.in.lastAlert = each.ID
+		if each.Gone {
+			a.thread.note("The page showed this for a moment: %s", each.Text)
+		}
+	}
 }
 
 // report puts into the outcome what an action changed, or the new page.
@@ -187,6 +125,9 @@ func (a *action) report(ctx context.Context) error {
 	}
 	if before != nil {
 		if changes, ok := pagetext.Changes(before.lines, now.lines); ok {
+			if changes == pagetext.Unchanged && now.looks != "" {
+				changes = changesOfLooks[now.looks]
+			}
 			a.out.Text = changes
 			a.markCut(now.lines)
 			return nil

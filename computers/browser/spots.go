@@ -73,6 +73,16 @@ func (a *action) fitting(ctx context.Context, spot Spot) (refs []string, err err
 			refs, named[f] = append(refs, c.Ref), append(named[f], c.Ref)
 		}
 	}
+	if len(refs) == 0 {
+		for _, f := range t.main.all() {
+			former, _ := ask[map[string]string](ctx, a.browser, f, "formerNames", spot.Role)
+			for ref, name := range former {
+				if ref != "" && among([]string{name}, spot.Name) {
+					refs, named[f] = append(refs, ref), append(named[f], ref)
+				}
+			}
+		}
+	}
 	if spot == (Spot{Role: spot.Role, Name: spot.Name}) {
 		return refs, nil
 	}

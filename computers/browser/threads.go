@@ -48,6 +48,11 @@ type thread struct {
 	downloads   []*transfer
 	tabsChanged bool
 
+	// extraction is the data for a file, between two of its pages.
+	extraction *extraction
+	// gathered is the rows that UndrawnText or a Read scrolled through, for the Read that follows.
+	gathered gathered
+
 	// lostAnswer is set if a form has gone unanswered since the last action began.
 	lostAnswer error
 	// status is a line for the screen, about a download or a stopped reload, until the next page.

@@ -15,10 +15,10 @@ const Unchanged = "(Nothing on the page changed.)"
 // says it better: nothing was kept, the order changed, or the report would not fit in a part.
 func Changes(before, after []Line) (report string, ok bool) {
 	total := len(before)
-	for len(before) > 0 && len(after) > 0 && before[0].content() == after[0].content() {
+	for len(before) > 0 && len(after) > 0 && before[0].substance() == after[0].substance() {
 		before, after = before[1:], after[1:]
 	}
-	for len(before) > 0 && len(after) > 0 && before[len(before)-1].content() == after[len(after)-1].content() {
+	for len(before) > 0 && len(after) > 0 && before[len(before)-1].substance() == after[len(after)-1].substance() {
 		before, after = before[:len(before)-1], after[:len(after)-1]
 	}
 	if len(before)+len(after) == 0 {
@@ -45,7 +45,7 @@ func anchorsOf(before, after []Line) []anchor {
 	was, is := onlyPlaces(before), onlyPlaces(after)
 	var anchors []anchor
 	for i, line := range after {
-		if from, kept := was[line.content()]; kept && from >= 0 && is[line.content()] >= 0 {
+		if from, kept := was[line.substance()]; kept && from >= 0 && is[line.substance()] >= 0 {
 			anchors = append(anchors, anchor{from, i})
 		}
 	}
@@ -56,10 +56,10 @@ func anchorsOf(before, after []Line) []anchor {
 func onlyPlaces(lines []Line) map[string]int {
 	places := make(map[string]int, len(lines))
 	for i, line := range lines {
-		if _, repeated := places[line.content()]; repeated {
+		if _, repeated := places[line.substance()]; repeated {
 			i = -1
 		}
-		places[line.content()] = i
+		places[line.substance()] = i
 	}
 	return places
 }
@@ -69,7 +69,7 @@ func between(before, after []Line) []Line {
 	if len(before) == len(after) {
 		var altered []Line
 		for i, line := range after {
-			if line.content() != before[i].content() {
+			if line.substance() != before[i].substance() {
 				altered = append(altered, line)
 			}
 		}

@@ -41,6 +41,21 @@ func parseControl(raw string, hide func(string) string) (Control, bool) {
 	return c, true
 }
 
+// takeSpill returns the text that goes on after the marker, if the control's name is the page's
+// text and is cut. It begins at the word that is cut, so that a secret there is whole and can be masked.
+func (c *Control) takeSpill() string {
+	const state = "spills"
+	if !c.Is(state) {
+		return ""
+	}
+	c.States = slices.DeleteFunc(c.States, func(each string) bool { return each == state })
+	shown := Clip(c.Name, MaxName)
+	if shown == c.Name {
+		return ""
+	}
+	return " …" + c.Name[strings.LastIndexByte(shown, ' ')+1:]
+}
+
 // Abridged returns the control within the limits of a page. If its value or its options
 // had to be cut, cut says so, and how to get the rest. A name that is cut ends in "…".
 func (c Control) Abridged() (short Control, cut string) {
@@ -64,7 +79,9 @@ func (c Control) Abridged() (short Control, cut string) {
 // marker writes the control as it stands in a page's text.
 func (c Control) marker(cut string) string {
 	text := "[" + c.Ref + " " + c.Role + " " + quote(c.Name)
-	if c.Value != "" {
+	if c.Value != "" && c.Role == "link" {
+		text += " href=" + quoteExactly(c.Value)
+	} else if c.Value != "" {
 		text += " value=" + quoteExactly(c.Value)
 	}
 	for _, state := range c.States {
@@ -84,7 +101,7 @@ func (c Control) marker(cut string) string {
 func (c Control) Whole(query string, offset int) (text string, next int) {
 	if query != "" && c.Options != nil {
 		kept := []string{}
-		for _, i := range matching(c.Options, query, func(option string) string { return option }) {
+		for _, i := range Matching(c.Options, query, func(option string) string { return option }) {
 			kept = append(kept, c.Options[i])
 		}
 		c.Options = kept

@@ -4,6 +4,7 @@ package pagetext
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 	"unicode/utf8"
 )
@@ -37,6 +38,51 @@ type Line struct {
 	unshown string
 }
 
+// ScrollBox is the role of a box that scrolls. Its value says how much of it is out of view.
+const ScrollBox = "scrollbox"
+
+var scrollState = regexp.MustCompile(` value="\d+ px above, \d+ px below"`)
+
+// substance is the line's content but for how far its boxes are scrolled, which is not a change in the page.
+func (l Line) substance() string {
+	if slices.ContainsFunc(l.Controls, func(c Control) bool { return c.Role == ScrollBox }) {
+		return scrollState.ReplaceAllString(l.content(), "")
+	}
+	return l.content()
+}
+
+// Plain reads a rendering that has no controls, for a file: nothing in it is cut or changed.
+func Plain(rendering string) []Line {
+	var lines []Line
+	for raw := range strings.SplitSeq(rendering, "\n") {
+		if id, ok := strings.CutPrefix(raw, frameMark); ok {
+			lines = append(lines, Line{Frame: id})
+			continue
+		}
+		if strings.Contains(raw, cellMark) {
+			raw = cellWriter.Replace(raw)
+		}
+		if raw = strings.TrimSpace(raw); raw != "" {
+			lines = append(lines, Line{Text: strings.ReplaceAll(raw, indentMark, " ")})
+		}
+	}
+	return lines
+}
+
+// Lines makes plain text fit for a model to read. It keeps spaces and empty lines.
+func Lines(texts []string) []Line {
+	var lines []Line
+	for _, text := range texts {
+		text = Defuse(text)
+		for len(text) > PartSize {
+			end := breakAt(text, PartSize)
+			lines, text = append(lines, Line{Text: text[:end]}), text[end:]
+		}
+		lines = append(lines, Line{Text: text})
+	}
+	return lines
+}
+
 // content is all that the line stands for.
 func (l Line) content() string { return l.Text + l.unshown }
 
@@ -61,7 +107,7 @@ var cellWriter = strings.NewReplacer("|", `\|`, cellMark, "|")
 func appendLine(lines []Line, raw string, hide func(string) string) []Line {
 	var text strings.Builder
 	var controls []Control
-	var unshown string
+	var unshown, spilt string
 	isRow := strings.Contains(raw, cellMark)
 	flush := func() {
 		if line := strings.TrimSpace(text.String()); line != "" {
@@ -72,7 +118,8 @@ func appendLine(lines []Line, raw string, hide func(string) string) []Line {
 	}
 	for i, piece := range strings.Split(raw, controlMark) {
 		if i%2 == 0 {
-			piece = Defuse(hide(piece))
+			piece = Defuse(spilt + hide(piece))
+			spilt = ""
 			if isRow {
 				piece = cellWriter.Replace(piece)
 			}
@@ -83,6 +130,9 @@ func appendLine(lines []Line, raw string, hide func(string) string) []Line {
 			}
 			text.WriteString(piece)
 		} else if control, ok := parseControl(piece, hide); ok {
+			if spilt = control.takeSpill(); spilt != "" {
+				unshown += " " + control.Name
+			}
 			short, cut := control.Abridged()
 			text.WriteString(short.marker(cut))
 			if cut != "" || strings.ContainsAny(control.Value, "\n\t\"\\[") {

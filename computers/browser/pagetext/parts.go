@@ -34,7 +34,7 @@ const fewMatches = 10
 // Find returns the lines that match a query. A few matches come with their
 // neighbours, where a label's value or an item's button often is; a table row stands alone.
 func Find(lines []Line, query string) []Line {
-	found := matching(lines, query, Line.content)
+	found := Matching(lines, query, Line.content)
 	var result []Line
 	next := 0
 	for _, i := range found {
@@ -60,7 +60,7 @@ func Controls(lines []Line, query string) []Control {
 		return all
 	}
 	var kept []Control
-	for _, i := range matching(all, query, func(c Control) string { return c.Role + " " + c.Name + " " + c.Value }) {
+	for _, i := range Matching(all, query, func(c Control) string { return c.Role + " " + c.Name + " " + c.Value }) {
 		kept = append(kept, all[i])
 	}
 	if kept == nil {
@@ -92,8 +92,8 @@ func unmarked(text string) string {
 
 func fold(text string) string { return strings.ToLower(strings.Join(strings.Fields(text), " ")) }
 
-// matching returns the indexes of the items that hold the query as a phrase, or if none does, all of its words.
-func matching[T any](items []T, query string, text func(T) string) []int {
+// Matching returns the indexes of the items that hold the query as a phrase, or if none does, all of its words.
+func Matching[T any](items []T, query string, text func(T) string) []int {
 	phrase := fold(query)
 	words := strings.Fields(phrase)
 	var whole, scattered []int
@@ -109,4 +109,14 @@ func matching[T any](items []T, query string, text func(T) string) []int {
 		return scattered
 	}
 	return whole
+}
+
+// ControlAt finds the control that has a ref.
+func ControlAt(lines []Line, ref string) (Control, bool) {
+	for _, c := range Controls(lines, "") {
+		if c.Ref == ref {
+			return c, true
+		}
+	}
+	return Control{}, false
 }

@@ -16,7 +16,7 @@
 
   const { apply } = Reflect;
   const { addEventListener: listen, dispatchEvent: dispatch } = EventTarget.prototype;
-  const { setTimeout: later, SubmitEvent: Message, CustomEvent: Report } = window;
+  const { setTimeout: later, SubmitEvent: Message, CustomEvent: Report, FocusEvent: Mention } = window;
   const { port1: turns, port2: turn } = new MessageChannel();
 
   // A detached element is a private wire to the isolated world. Of all events only SubmitEvent carries an element unretargeted.
@@ -183,25 +183,51 @@
   });
 
   /** What listening for an event says about an element. Only a framework's root listens for everything. */
-  const meanings = new Map([["compositionend", "delegates"], ["drop", "takesDrops"]]);
-  for (const type of ["click", "dblclick", "contextmenu", "mousedown", "pointerdown", "mouseenter", "mouseover"]) meanings.set(type, "listens");
+  const meanings = new Map([["compositionend", ["delegates"]], ["wheel", ["wheels"]], ["mousewheel", ["wheels"]]]);
+  for (const type of ["drop", "dragover"]) meanings.set(type, ["takesDrops"]);
+  for (const type of ["mousedown", "pointerdown"]) meanings.set(type, ["listens", "presses"]);
+  for (const type of ["click", "dblclick", "contextmenu", "mouseenter", "mouseover"]) meanings.set(type, ["listens"]);
   /** @type {(target: unknown, type: string) => void} */
   const noteListener = (target, type) => {
-    const meaning = meanings.get(type);
-    if (meaning && target instanceof HTMLElement) tell(meaning, target);
+    for (const meaning of meanings.get(type) ?? []) {
+      if (target instanceof HTMLElement) tell(meaning, target);
+      else if (target instanceof SVGElement) apply(dispatch, wire, [new Mention(meaning, { relatedTarget: target })]);
+    }
   };
   wrap(EventTarget.prototype, "addEventListener", (original, target, args) => {
     noteListener(target, args[0]);
     return apply(original, target, args);
   });
-  for (const type of meanings.keys()) {
-    const property = Object.getOwnPropertyDescriptor(HTMLElement.prototype, `on${type}`);
-    if (!property) continue;
-    wrap(property, "set", (original, target, args) => {
-      if (args[0]) noteListener(target, type);
-      return apply(original, target, args);
-    });
-    Object.defineProperty(HTMLElement.prototype, `on${type}`, property);
+  for (const owner of [HTMLElement.prototype, SVGElement.prototype]) {
+    for (const type of meanings.keys()) {
+      const property = Object.getOwnPropertyDescriptor(owner, `on${type}`);
+      if (!property) continue;
+      wrap(property, "set", (original, target, args) => {
+        if (args[0]) noteListener(target, type);
+        return apply(original, target, args);
+      });
+      Object.defineProperty(owner, `on${type}`, property);
+    }
+  }
+
+  /** The last action during which a canvas on the page was drawn on. */
+  let drewIn = -1;
+  /** @type {(owner: object, names: string[]) => void} */
+  function followDrawing(owner, names) {
+    for (const name of names) {
+      wrap(owner, name, (original, context, args) => {
+        if (drewIn !== action && context?.canvas?.isConnected) {
+          drewIn = action;
+          tell("drew");
+        }
+        return apply(original, context, args);
+      });
+    }
+  }
+  const strokes = ["clearRect", "fillRect", "strokeRect", "fill", "stroke", "fillText", "drawImage", "putImageData"];
+  followDrawing(CanvasRenderingContext2D.prototype, strokes);
+  for (const { prototype } of [WebGLRenderingContext, WebGL2RenderingContext]) {
+    followDrawing(prototype, ["clear", "drawArrays", "drawElements"]);
   }
 
   const { appendChild, removeChild } = Node.prototype;

@@ -109,7 +109,7 @@ function factsOf(el) {
   const typed = el instanceof HTMLInputElement || el instanceof HTMLButtonElement || el instanceof HTMLSelectElement || el instanceof HTMLTextAreaElement;
   return {
     ref: refOf(el),
-    role: role || (isPage ? "document" : refNumbers.has(el) ? "button" : "generic"),
+    role: role || (isPage ? "document" : refNumbers.has(el) ? scriptedRole(el) : "generic"),
     name: isPage ? "" : (role ? nameOf(el, role) : scriptedName(el)).slice(0, MAX_FIELD),
     type: isPassword(el) ? "password" : typed ? el.type : "",
     href: (link && URL.parse(attr(link, "href") ?? "", document.baseURI)?.href) || embeddedPDF(el),

@@ -134,20 +134,3 @@ function covered(what, el, hit) {
   const offer = controls.length ? `, which has ${controls.slice(-5).map(describe).join(", ")}` : "";
   return new Fault("invalid", `${what} is covered, so nothing was done. Deal first with what covers it${offer}: ${describe(blocker)}`);
 }
-
-/**
- * Scrolls what holds an element, or else the page or its main pane, and says where that now is.
- * @param {Element | null} el
- * @param {number} distance
- */
-function scrollPane(el, distance) {
-  const page = document.scrollingElement;
-  /** @type {(each: Element) => boolean} */
-  const scrolls = (each) => each.scrollHeight > each.clientHeight + 1 && (each === page || /auto|scroll/.test(getComputedStyle(each).overflowY));
-  const largest = () => everywhere("*").filter(scrolls).sort((a, b) => b.clientWidth * b.clientHeight - a.clientWidth * a.clientHeight)[0];
-  const pane = closest(el, scrolls) ?? (page && scrolls(page) ? page : largest());
-  if (!pane) return "";
-  pane.scrollBy({ top: distance, behavior: "instant" });
-  const [at, most] = [Math.round(pane.scrollTop), pane.scrollHeight - pane.clientHeight];
-  return `Scrolled to ${at >= most - 1 ? "the bottom" : at <= 0 ? "the top" : `${at} of ${most} pixels`}.`;
-}

@@ -2,6 +2,11 @@
 
 /** @type {WeakMap<Element, number>} */
 const refNumbers = new WeakMap();
+/**
+ * The refs of scroll boxes and pictures. They are no controls, so a click inside one is not put down to it.
+ * @type {WeakMap<Element, number>}
+ */
+const placeNumbers = new WeakMap();
 /** @type {Map<number, WeakRef<Element>>} */
 const refElements = new Map();
 const collectedRefs = new FinalizationRegistry((/** @type {number} */ number) => refElements.get(number)?.deref() || refElements.delete(number));
@@ -18,23 +23,29 @@ function numberFrom(first, known) {
       if (number < known) continue;
       const el = held.deref();
       if (el) refNumbers.delete(el);
+      if (el) placeNumbers.delete(el);
       refElements.delete(number);
     }
   }
   nextRef = first;
 }
 
-/** @type {(el: Element) => string} */
-const refOf = (el) => (refNumbers.has(el) ? `e${refNumbers.get(el)}` : "");
+/** @param {Element} el */
+function refOf(el) {
+  const number = refNumbers.get(el) ?? placeNumbers.get(el);
+  return number === undefined ? "" : `e${number}`;
+}
 
 /** @param {Element} el */
-function giveRef(el) {
-  if (!refNumbers.has(el)) {
-    refNumbers.set(el, nextRef);
-    refElements.set(nextRef, new WeakRef(el));
-    collectedRefs.register(el, nextRef++);
+function giveRef(el, numbers = refNumbers) {
+  let number = refNumbers.get(el) ?? placeNumbers.get(el);
+  if (number === undefined) {
+    number = nextRef++;
+    refElements.set(number, new WeakRef(el));
+    collectedRefs.register(el, number);
   }
-  return refOf(el);
+  numbers.set(el, number);
+  return `e${number}`;
 }
 
 /** @param {string} ref */

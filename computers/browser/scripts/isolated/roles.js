@@ -16,7 +16,9 @@ const VALUE_FORMATS = {
 };
 
 /** What hooks.js has seen pages listen for. */
-const heard = { listens: new WeakSet(), takesDrops: new WeakSet(), delegates: new WeakSet() };
+const heard = {
+  listens: new WeakSet(), presses: new WeakSet(), wheels: new WeakSet(), takesDrops: new WeakSet(), delegates: new WeakSet(),
+};
 
 /**
  * The role of a control, or "" for any other element.
@@ -63,23 +65,6 @@ const isFileInput = (el) => el instanceof HTMLInputElement && el.type === "file"
 function embeddedPDF(el) {
   const address = el instanceof HTMLEmbedElement ? el.src : el instanceof HTMLObjectElement ? el.data : "";
   return address && (attr(el, "type") === "application/pdf" || /\.pdf($|[?#])/i.test(address)) ? address : "";
-}
-
-const ACTIVE_CURSORS = new Set(["pointer", "grab", "move"]);
-
-/**
- * Whether script makes a control of a plain element: "surely", or "maybe", which counts only if it holds no other.
- * @param {Element} el
- * @param {string} cursor
- * @param {string} parentCursor
- */
-function scripted(el, cursor, parentCursor) {
-  if (el === document.body || el === document.documentElement || heard.delegates.has(el)) return "";
-  if ((cursor !== parentCursor && ACTIVE_CURSORS.has(cursor)) || heard.takesDrops.has(el)) return "surely";
-  const attributed = hasAttributes(el);
-  if (attributed && matches(el, "[onclick],[ondrop],[draggable=true]")) return "surely";
-  const hinted = attributed && matches(el, "[ondblclick],[oncontextmenu],[onmousedown],[onmouseenter],[onmouseover],[aria-haspopup],[tabindex='0']");
-  return (hinted || heard.listens.has(el)) && tagOf(el) !== "label" ? "maybe" : "";
 }
 
 /** @type {(el: Element) => boolean} */

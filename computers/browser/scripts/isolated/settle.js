@@ -6,6 +6,7 @@ const LIMITS = { action: 5000, page: 3000, late: 1000, load: 1500, animation: 50
 /** The private line to hooks.js. @type {HTMLElement | undefined} */
 let wire;
 let downloadAsked = false;
+let requestsBegun = 0;
 /** Animations that started earlier are not an action's doing. */
 let actionStart = 0;
 
@@ -15,9 +16,14 @@ function connectHooks(hello) {
   if (!line) return;
   wire = line;
   for (const [meaning, elements] of Object.entries(heard)) {
-    line.addEventListener(meaning, (event) => elements.add(/** @type {SubmitEvent} */ (event).submitter ?? line));
+    line.addEventListener(meaning, (event) => {
+      const { submitter, relatedTarget } = /** @type {SubmitEvent & FocusEvent} */ (event);
+      elements.add(submitter ?? relatedTarget ?? line);
+    });
   }
+  line.addEventListener("drew", () => (canvasDrawn = true));
   line.addEventListener("request", (event) => {
+    requestsBegun++;
     const address = URL.parse(String(/** @type {CustomEvent} */ (event).detail), document.baseURI);
     if (address) notify({ kind: "request", value: address.href.replace(/#.*/, "") });
   });
@@ -31,6 +37,7 @@ function beginAction() {
   downloadAsked = false;
   actionStart = performance.now();
   watchAlerts();
+  watchLooks();
   wire?.dispatchEvent(new Event("act"));
 }
 
@@ -83,6 +90,7 @@ async function settle(refs) {
   const gesture = guarded;
   release();
   await workDone(LIMITS.action);
+  await scriptedMotionDone(movedByScript());
   const animations = passingAnimations();
   if (animations.length) {
     await within(LIMITS.animation, (done) => Promise.allSettled(animations.map((each) => each.finished)).then(done));
@@ -129,6 +137,7 @@ async function loaded(cutOff) {
   const age = () => performance.now() - Math.max(actionStart, navigationTiming()?.domInteractive ?? 0);
   if (document.readyState !== "complete") await within(LIMITS.load - age(), (done) => addEventListener("load", done, { once: true }));
   await workDone(Math.max(LIMITS.late, LIMITS.page - age()));
+  await scriptedMotionDone(fadedByScript());
   return { closing: window.closed };
 }
 

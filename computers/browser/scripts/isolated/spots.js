@@ -7,6 +7,7 @@ class Census extends Rendering {
   /** @type {Listed[]} */
   listed = [];
   heading = "";
+  marksPlaces = false;
 
   /** @type {(el: Element, role: string, name: string) => string} */
   marker(el, role, name) {
@@ -27,6 +28,17 @@ function census() {
   const walk = new Census();
   walk.page();
   return walk.listed;
+}
+
+/**
+ * The names by which earlier versions listed the controls of a role, by ref. Saved playbooks may still use them.
+ * @param {string} role
+ */
+function formerNames(role) {
+  const listed = census().filter((each) => each.role === role || (role === "button" && !roleOf(each.el)));
+  const formerName = (/** @type {Element} */ el) =>
+    accessibleName(el, role) || (roleOf(el) ? "" : tidy(attr(el, "id") || attr(el, "class")) || tagOf(el));
+  return Object.fromEntries(listed.map(({ el }) => [refOf(el), formerName(el).slice(0, MAX_FIELD)]));
 }
 
 /**

@@ -10,7 +10,7 @@ function notify(notice) {
 
 /** @param {Action} action */
 async function scrollAndPaint(action) {
-  const note = scrollPane(action.Ref ? elementAt(action.Ref) : null, action.DeltaY ?? 0);
+  const note = await scrollPane(action.Ref ? elementAt(action.Ref) : null, action.DeltaY ?? 0);
   await painted();
   return note;
 }
@@ -21,6 +21,8 @@ const calls = {
   frameBox, reachFrame, findSecrets, secretBoxes, painted, drawn, announceNextChange, surroundings, edits,
   begin: beginAction,
   shownText,
+  transcribe, listTables, beginGathering, gatherMore, endGathering, showCell, isSpent, showTile, endTiles, refsInView,
+  undrawnOf, formerNames,
   release,
   brokeOff,
   scroll: scrollAndPaint,

@@ -59,8 +59,9 @@ function generatorsIn(root) {
  * @param {string} pseudo
  */
 function generatedText(el, pseudo) {
-  const content = getComputedStyle(el, pseudo).content;
-  if (!content.includes('"')) return "";
+  const style = getComputedStyle(el, pseudo);
+  const content = style.content;
+  if (!content.includes('"') || style.display === "none" || style.visibility !== "visible") return "";
   let text = "";
   // What follows a slash is the alternative text, which replaces the rest.
   for (const [token, string] of content.matchAll(/[\w-]+\((?:"(?:[^"\\]|\\.)*"|[^)])*\)|"((?:[^"\\]|\\.)*)"|\//g)) {
@@ -79,7 +80,7 @@ function shownGeneratedText(el, pseudo) {
   const text = collapse(generatedText(el, pseudo));
   if (!MEANINGFUL.test(text)) return "";
   const style = getComputedStyle(el, pseudo);
-  if (style.display === "none" || style.visibility !== "visible" || style.opacity === "0") return "";
+  if (style.opacity === "0") return "";
   if (/icon|awesome|symbols/i.test(style.fontFamily)) return "";
   if (style.display !== "inline") return ` ${text} `;
   if (style.verticalAlign === "super" && !RUNS_ON.test(text)) return `^${text}`;

@@ -9,6 +9,13 @@ const LEGIBLE = { height: 4, opacity: 0.05 };
  * @typedef {{el: Element, outer?: Pane}} Pane
  */
 
+/** @type {(el: Element) => Pane | undefined} */
+function paneAround(el) {
+  const clips = (/** @type {Element} */ each) => !matches(each, "html,body") && getComputedStyle(each).overflow !== "visible";
+  const outer = closest(parentOf(el), clips);
+  return outer ? { el: outer, outer: paneAround(outer) } : undefined;
+}
+
 /** @type {(el: Element) => boolean} */
 const isAnimated = (el) => Element.prototype.getAnimations.call(el).some((each) => each.playState === "running");
 

@@ -66,3 +66,13 @@ class List {
     return /^(none|disc|circle|square|disclosure-|")/.test(type) ? "" : numeral(number, type);
   }
 }
+
+/**
+ * Whether an element is an editor's margin of line numbers, which read apart from their lines say nothing.
+ * @param {Element} el
+ */
+function isLineNumbers(el) {
+  if (!el.firstElementChild || !/^\P{L}*\d{4}\P{L}*$/u.test((el.textContent ?? "").slice(0, 300))) return false;
+  const { width, height } = boxOf(el);
+  return width < 90 && height > width;
+}

@@ -46,11 +46,41 @@ const labelsOf = (el) => indexOf(el).labels.get(el) ?? [];
  * @typedef {{from: Element, referred?: boolean, hidden?: boolean}} Naming
  */
 
+/** The roles of controls that are often only an icon. */
+const ICONIC = new Set(["button", "link", "tab", "menuitem"]);
+
+/** @type {(el: Element, role: string) => string} */
+function nameOf(el, role) {
+  const name = accessibleName(el, role);
+  if (ICONIC.has(role)) return name || guessedName(el);
+  // A widget that stands in for a select often goes by its value.
+  const unnamed = name ? role === "combobox" && name === tidy(el.textContent) : /^(textbox|combobox)$/.test(role);
+  return (unnamed && strayLabel(el)) || name;
+}
+
+/**
+ * The text of a label that is near a field and belongs to no other that shows, as that of the input behind an editor.
+ * @param {Element} el
+ */
+function strayLabel(el) {
+  const fields = "input,select,textarea,[role=textbox],[role=combobox],[contenteditable=true]";
+  const isOther = (/** @type {Element} */ each) =>
+    !each.contains(el) && !el.contains(each) && isShown(each) && attr(each, "aria-hidden") !== "true";
+  const within = (/** @type {Element} */ box, /** @type {string} */ selector) =>
+    [...Element.prototype.querySelectorAll.call(box, selector)];
+  for (let box = parentOf(el), depth = 0; box && box !== document.body && depth < 12; box = parentOf(box), depth++) {
+    if (Element.prototype.getElementsByTagName.call(box, "*").item(500) || within(box, fields).some(isOther)) break;
+    const labels = within(box, "label");
+    if (labels.length) return labels.length === 1 ? tidy(contentOf(labels[0], { from: el })) : "";
+  }
+  return "";
+}
+
 /**
  * @param {Element} el
  * @param {string} role
  */
-function nameOf(el, role) {
+function accessibleName(el, role) {
   const naming = { from: el };
   return (
     tidy(givenName(el, naming)) ||
@@ -134,14 +164,6 @@ function contentOf(el, naming) {
   text = text.replace(/\s{2,}/g, " ");
   if (!naming.referred) contents.set(el, text);
   return text;
-}
-
-/**
- * The name of an element that only script makes a control: its text, or failing that whatever tells it from others.
- * @param {Element} el
- */
-function scriptedName(el) {
-  return nameOf(el, "button") || tidy(attr(el, "id") || attr(el, "class")) || tagOf(el);
 }
 
 /**

@@ -8,6 +8,11 @@ const LEAVES = new Set(["select", "textarea", "input", "video", "audio", "iframe
 const MAX_FIELD = 8000;
 /** The longest text that is shown only as a control's name. */
 const MAX_NAME = 200;
+/** The most pieces that a card is written in. Anything larger is a part of the page. */
+const MAX_CARD_PIECES = 300;
+/** The state of a control whose name is text of the page, and goes on after the marker where it is cut. */
+const SPILLS = " spills";
+const LABELLED = "[aria-label],[aria-labelledby]";
 
 /** @type {(text: string) => string} */
 const field = (text) => tidy(text).slice(0, MAX_FIELD);
@@ -33,6 +38,10 @@ const STRUCK = { start: "\x0e", end: "\x0f" };
  * @property {Set<Element>} generators the elements of its root that may have generated text
  * @property {RowGroup} rows
  * @property {List} [list]
+ * @property {Written[]} [numbered] the numbered rows of its table
+ * @property {boolean} [inCanvasTable] it is in the table by which a canvas says what it has drawn
+ * @property {boolean} [inGrid] its table's cells can be selected or edited
+ * @property {string} [items] whether its children are controls, because it listens for them
  * @property {Pane} [pane] the nearest box that scrolls or clips it
  * @property {"" | "flow" | "overflow" | "whole"} [hiding] what an ancestor hides: all that is not positioned, all that
  *   is not fixed, or everything
@@ -45,6 +54,15 @@ class Rendering {
   prefix = "";
   controls = 0;
   rows = 0;
+  /** Whether scroll boxes and pictures get refs, and whether links show their addresses. */
+  marksPlaces = true;
+  showsAddresses = false;
+  /** The elements that reserve room, and the tables that count their columns. @type {Element[]} */
+  sizers = [];
+  /** @type {Element[]} */
+  countedTables = [];
+  /** How much of the viewport pictures fill, in square pixels. */
+  pictured = 0;
   visibility = new Visibility();
   /** @type {Map<Document | ShadowRoot, Set<Element>>} */
   generators = new Map();
@@ -62,10 +80,20 @@ class Rendering {
   /** Walks the whole document. */
   page() {
     if (!document.documentElement) return;
-    this.element(document.documentElement, {
+    this.element(document.documentElement, this.settingAround(document.documentElement));
+  }
+
+  /**
+   * The setting in which a walk begins at an element.
+   * @param {Element} el
+   * @returns {Setting}
+   */
+  settingAround(el) {
+    return {
       style: null, cursor: "auto", visible: true, muted: false, inRow: false, amongCells: false, inCode: false,
-      struck: false, generators: this.generatorsOf(document), rows: new RowGroup(),
-    });
+      struck: false, generators: this.generatorsOf(rootOf(el)), rows: new RowGroup(), pane: paneAround(el),
+      inCanvasTable: isInCanvas(el),
+    };
   }
 
   /** @param {Document | ShadowRoot} root */
@@ -84,15 +112,26 @@ class Rendering {
     this.pieces.push(piece);
   }
 
-  /** @type {(el: Element, role: string, name: string) => string} */
-  marker(el, role, name) {
+  /** @type {(el: Element, role: string, name: string, state?: string) => string} */
+  marker(el, role, name, state = "") {
     this.controls++;
     const options = el instanceof HTMLSelectElement ? [...el.options].filter((option) => !option.disabled && !option.hidden) : [];
     const labels = options.map((option) => field(option.label)).join("\x03");
     // As JSON, a value keeps its line breaks and spaces.
-    const value = exactValueOf(el, role);
+    const held = roleOf(el) && exactValueOf(el, role);
+    const value = role === "link" && this.showsAddresses ? addressOf(el) : held;
     const encoded = value && JSON.stringify(value).replace(/ (?= )/g, "\\u0020");
-    return ` \x01${[giveRef(el), role, name.slice(0, MAX_FIELD), encoded, statesOf(el, role), labels].join("\x02")}\x01 `;
+    const fields = [giveRef(el), role, name.slice(0, MAX_FIELD), encoded, statesOf(el, role) + state, labels];
+    return ` \x01${fields.join("\x02")}\x01 `;
+  }
+
+  /**
+   * The marker of a scroll box or a picture.
+   * @type {(el: Element, role: string, name: string, value?: string) => string}
+   */
+  placeMarker(el, role, name, value) {
+    const fields = [giveRef(el, placeNumbers), role, field(name), value ? JSON.stringify(value) : "", "", ""];
+    return ` \x01${fields.join("\x02")}\x01 `;
   }
 
   /** @type {(el: Element, setting: Setting) => void} */
@@ -103,7 +142,7 @@ class Rendering {
     // The children of a host or a slot belong to another root.
     const root = shadowOf(el) ?? (el instanceof HTMLSlotElement && rootOf(el.assignedNodes()[0] ?? el));
     const inner = root ? { ...setting, generators: this.generatorsOf(root) } : setting;
-    for (const child of setting.amongCells ? inColumnOrder(childrenOf(el)) : childrenOf(el)) {
+    for (const child of setting.amongCells ? inColumnOrder(childrenOf(el)) : inDrawnOrder(childrenOf(el))) {
       if (child instanceof Element) this.element(child, inner);
       else if (child instanceof Text && speaks) this.text(this.seenOf(child, el, setting), setting);
     }
@@ -116,18 +155,20 @@ class Rendering {
    */
   seenOf(node, el, setting) {
     const text = node.data;
-    return !/\S/.test(text) || this.visibility.shows(node, el, setting) ? text : text.replace(/\S+/g, "");
+    return !/\S/.test(text) || setting.inCanvasTable || this.visibility.shows(node, el, setting) ? text : text.replace(/\S+/g, "");
   }
 
   /** @type {(text: string, setting: Setting) => void} */
   text(text, setting) {
-    const { style, inRow, inCode } = setting;
+    const { style, inRow } = setting;
+    // Editors indent with hard spaces.
+    const inCode = setting.inCode || (!inRow && text.startsWith("\xa0\xa0"));
     const keepsLines = !inRow && text.includes("\n") && (inCode || /\S/.test(text)) && style?.whiteSpace.startsWith("pre");
     if (!keepsLines && !inCode) return this.words(collapse(text), setting);
     for (const [i, line] of (keepsLines ? text.split("\n") : [text]).entries()) {
       if (i) this.pieces.push("\n");
       const indented = inCode && !inRow && !this.prefix && /[\n\x06]$/.test(this.pieces.findLast(Boolean) ?? "");
-      const indent = indented ? (/^[ \t]*/.exec(line)?.[0] ?? "") : "";
+      const indent = indented ? (/^[ \t\xa0]*/.exec(line)?.[0] ?? "") : "";
       if (indent) this.pieces.push(INDENT.repeat(indent.replaceAll("\t", "    ").length));
       this.words(collapse(line.slice(indent.length)), setting);
     }
@@ -152,6 +193,7 @@ class Rendering {
       if (isFileInput(el) && !labelsOf(el).some(isShown)) this.write(this.marker(el, role, nameOf(el, role)));
       return;
     }
+    if (attributed && attr(el, "aria-hidden") === "true" && isLineNumbers(el)) return;
     const setting = { ...outer, style, cursor: style.cursor, visible: style.visibility === "visible" };
     const stated = attributed ? (attr(el, "role") ?? "") : "";
     const boxed = display.startsWith("inline-");
@@ -159,6 +201,10 @@ class Rendering {
     if (!outer.muted && !LEAVES.has(tag)) this.visibility.enter(el, tag, style, setting);
     setting.inCode ||= tag === "pre";
     if (groupsRows(tag, stated)) setting.rows = new RowGroup();
+    const isTable = attributed && (tag === "table" ? !/^(presentation|none)$/.test(stated) : /^(table|(tree)?grid)$/.test(stated));
+    if (isTable) this.beginTable(el, stated, setting);
+    if (attributed && reservedBy(el)) this.sizers.push(el);
+    setting.items = outer.muted ? "" : listensForItems(el, tag);
     if (LISTS.has(tag)) setting.list = new List(el, outer.list);
 
     const inline = display.startsWith("inline") || display === "contents" || display.startsWith("ruby");
@@ -170,6 +216,11 @@ class Rendering {
     const cell = outer.amongCells && !outer.muted && isCell(tag, stated, display);
     this.pieces.push(row ? "\n" : before);
 
+    const rowStart = this.pieces.length;
+    const scrolls = this.marksPlaces && !role && !outer.muted && setting.pane?.el === el && !setting.hiding && hasScrollBar(el);
+    if (scrolls && setting.visible && (hasText(el) || firstIn(el, `${MEDIA},input,slot`))) {
+      this.pieces.push(this.placeMarker(el, "scrollbox", givenName(el, { from: el }), scrollState(el)), edge);
+    }
     const waiting = this.prefix;
     const prefix = outer.muted ? "" : row ? this.beginRow(el, setting) : this.prefixOf(el, tag, setting);
     // An item's number stays in front of a heading or a list that the item begins with.
@@ -186,15 +237,45 @@ class Rendering {
     else if (role) this.control(el, role, setting);
     else if (el instanceof HTMLLabelElement && el.control) this.label(el, el.control, setting);
     else if (frameIDs.has(el)) this.frame(el);
-    else this.plain(el, tag, setting, outer.muted ? "" : scripted(el, setting.cursor, outer.cursor));
+    else if (outer.muted) this.plain(el, tag, setting, "");
+    else if (cell && isGridCell(tag, stated, setting)) this.plain(el, tag, setting, "cell");
+    else this.plain(el, tag, setting, certaintyOf(el, setting, outer));
+    if (cell && setting.visible) this.iconInCell(el, start);
 
     if (shift) this.reword(start, (text) => shifted(el, shift, text));
     if (tag === "ins") this.reword(start, (text) => text.replace(/\S(.*\S)?/, "(inserted: $&)"));
     if (cell) this.write(outer.rows.endCell(el, () => this.pieces.slice(start).join("")));
     if (row && setting.inRow) this.write(setting.rows.endRow());
     if (prefix && this.prefix) this.prefix = waiting;
-    if (this.rows > rows && attr(el, "aria-rowcount")) this.pieces.push(`\n${missingRows(el, this.rows - rows)}`);
+    const index = row && attributed && setting.inRow && Number(attr(el, "aria-rowindex"));
+    if (index) outer.numbered?.push({ index, from: rowStart, to: this.pieces.length });
+    if (isTable && this.rows > rows) this.endTable(el, setting.numbered ?? [], this.rows - rows);
     this.pieces.push(row ? "\n" : after);
+  }
+
+  /** @type {(el: Element, role: string, setting: Setting) => void} */
+  beginTable(el, role, setting) {
+    setting.numbered = [];
+    setting.inCanvasTable = isInCanvas(el);
+    setting.inGrid = role.endsWith("grid");
+    if (attr(el, "aria-colcount")) this.countedTables.push(el);
+  }
+
+  /** @type {(el: Element, numbered: Written[], rows: number) => void} */
+  endTable(el, numbered, rows) {
+    const shown = numbered.length ? rows - numbered.length + orderRows(this.pieces, numbered) : rows;
+    if (attr(el, "aria-rowcount")) this.pieces.push(`\n${missingRows(el, shown)}`);
+  }
+
+  /**
+   * Names the icon of a cell that has nothing else, such as a tick.
+   * @type {(el: Element, start: number) => void}
+   */
+  iconInCell(el, start) {
+    if (!el.firstElementChild || this.pieces.length > start + 12 || this.pieces.slice(start).join("").trim()) return;
+    const icon = firstIn(el, "img,svg,i:empty,span[class]:empty");
+    const name = icon && isShown(icon) && boxOf(icon).width > 1 && !matches(el, "th,[role$=header]") && iconName(icon);
+    if (name) this.write(` (icon: ${name}) `);
   }
 
   /**
@@ -243,9 +324,20 @@ class Rendering {
     // Widget libraries keep such twins of their controls for forms to submit.
     if (attr(el, "aria-hidden") === "true" && attr(el, "tabindex") === "-1" && !isFileInput(el)) return;
     const name = nameOf(el, role);
+    const labelled = matches(el, LABELLED);
+    // A menu's item that only wraps its button is that button, and one with nothing in it is a spacer.
+    const inner = role === "menuitem" && el.childElementCount === 1 && el.firstElementChild;
+    const isWrapper = inner && roleOf(inner) && nameOf(inner, roleOf(inner)) === name && !statesOf(el, role);
+    if (isWrapper || (role === "menuitem" && !name && !firstIn(el, MEDIA))) return this.children(el, setting);
+    if (name.length > MAX_NAME && !labelled && NAMED_BY_CONTENT.has(role) && !setting.muted && !LEAVES.has(tagOf(el))) {
+      this.write("\u200b");
+      const start = this.pieces.length;
+      this.children(el, setting);
+      return this.nameByFirstWords(el, role, start);
+    }
     this.write(this.marker(el, role, name));
     if (LEAVES.has(tagOf(el))) return;
-    const saysMore = NAMED_BY_CONTENT.has(role) && (name.length > MAX_NAME || (matches(el, "[aria-label],[aria-labelledby]") && hasOtherText(el, name)));
+    const saysMore = NAMED_BY_CONTENT.has(role) && labelled && hasOtherText(el, name);
     this.children(el, { ...setting, muted: role !== "listbox" && (setting.muted || !saysMore) });
   }
 
@@ -267,23 +359,108 @@ class Rendering {
     if (width > 1 && height > 1) this.pieces.push(`\n\x04${frameIDs.get(el)}\n`);
   }
 
-  /** @type {(el: Element, tag: string, setting: Setting, certainty: string) => void} */
+  /**
+   * Writes an element with no role. If script may make it a control, a piece before it is kept for its marker.
+   * @type {(el: Element, tag: string, setting: Setting, certainty: string) => void}
+   */
   plain(el, tag, setting, certainty) {
     if (certainty) this.write("\u200b");
     const start = this.pieces.length;
     const controls = this.controls;
-    if (tag === "img" && !setting.muted && !setting.hiding && tidy(attr(el, "alt"))) this.write(` (image: ${tidy(attr(el, "alt"))}) `);
+    const kind = setting.muted || setting.hiding ? "" : pictureKind(el, tag);
+    if (kind) this.picture(el, kind, !!certainty);
     if (!LEAVES.has(tag)) this.children(el, setting);
     if (!certainty) return;
 
-    const holdsControls = this.controls > controls;
-    const text = holdsControls ? "" : this.pieces.slice(start).join("");
-    const isLeaf = !holdsControls && text.length <= MAX_NAME && !text.includes("\x04");
-    const wrapsOne = this.controls === controls + 1 && !heard.takesDrops.has(el) && !tidy(this.pieces.slice(start).join("").replace(/\x01.*\x01/, ""));
-    const listed = (isLeaf || (certainty === "surely" && !wrapsOne)) && boxOf(el).width + boxOf(el).height > 0;
-    this.pieces[start - 1] = listed ? this.marker(el, "button", scriptedName(el)) : "";
-    if (listed && isLeaf && !text.includes(CELL_MARK) && !matches(el, "[aria-label],[aria-labelledby]")) this.pieces.length = start;
+    this.pieces[start - 1] = "";
+    const held = this.controls - controls;
+    const text = this.pieces.length - start > MAX_CARD_PIECES ? undefined : this.pieces.slice(start).join("");
+    const words = text === undefined ? "…" : tidy(text.replace(/\x01[^\x01]*\x01/g, ""));
+    const isLeaf = !held && text !== undefined && text.length <= MAX_NAME && !/[\x01\x04]/.test(text);
+    const isMoved = held > 1 && (certainty === "item" || matches(el, `[draggable=true],${LABELLED}`));
+    const wraps = held > 0 && !words && (certainty === "cell" || !(isMoved || heard.takesDrops.has(el)));
+    const standsAside = certainty === "maybe" ? !isLeaf : wraps || (setting.amongCells && !!firstIn(el, "[role=gridcell]"));
+    if (standsAside || boxOf(el).width + boxOf(el).height === 0) return;
+    if (certainty === "cell") gridCells.add(el);
+
+    const role = scriptedRole(el);
+    if (certainty === "cell" && isLeaf) {
+      this.pieces.length = start;
+      this.pieces[start - 1] = this.marker(el, role, text.replace(/\s+/g, " ").trim() || iconName(el));
+    } else if (matches(el, LABELLED)) {
+      this.pieces[start - 1] = this.marker(el, role, scriptedName(el));
+    } else if (isLeaf && !text.includes(CELL_MARK)) {
+      this.pieces.length = start;
+      this.pieces[start - 1] = this.marker(el, role, scriptedName(el));
+    } else {
+      this.nameByFirstWords(el, role, start);
+    }
   }
+
+  /**
+   * Lists a control that holds more than a name can. Its marker takes the place of its first words, so that these
+   * are read once. What is too large to be a card, or begins with a link, is named before its text.
+   * @type {(el: Element, role: string, start: number) => void}
+   */
+  nameByFirstWords(el, role, start) {
+    const run = firstWords(this.pieces, start);
+    const words = run ? this.pieces.slice(run.from, run.to).join("").replace(/ +/g, " ").trim() : "";
+    const isCard = this.pieces.length - start <= MAX_CARD_PIECES && !firstIn(el, "tr ~ tr, [role=row]");
+    if (!run || !isCard || words.length > MAX_FIELD) {
+      const title = firstIn(el, "h1,h2,h3,h4,a[href]");
+      this.pieces[start - 1] = this.marker(el, role, title ? scriptedName(title) : words || scriptedName(el));
+      return;
+    }
+    this.pieces.fill("", run.from, run.to);
+    this.pieces[start - 1] = "";
+    this.pieces[run.from] = this.marker(el, role, words, words.length > MAX_NAME ? SPILLS : "");
+  }
+
+  /**
+   * Says that there is a picture. A large one gets a ref, by which it can be looked at.
+   * @type {(el: Element, kind: string, isControl: boolean) => void}
+   */
+  picture(el, kind, isControl) {
+    const name = tidy(givenName(el, { from: el }));
+    const box = boxOf(el);
+    const large = this.marksPlaces && isLargePicture(el, box) && attr(el, "aria-hidden") !== "true";
+    if (large) {
+      const { width, height } = intersection(box, new DOMRect(0, 0, innerWidth, innerHeight));
+      this.pictured += width * height;
+    }
+    if (large && !isControl) this.write(this.placeMarker(el, kind, name));
+    else if (name && !(isControl && matches(el, LABELLED))) this.write(` (image: ${name}) `);
+  }
+}
+
+/** @type {(tag: string, role: string, setting: Setting) => boolean} */
+const isGridCell = (tag, role, { inGrid, cursor }) =>
+  role === "gridcell" || (tag === "td" && !role && (!!inGrid || cursor === "cell"));
+
+/**
+ * Whether an element is a control by its own listeners or by its parent's.
+ * @type {(el: Element, setting: Setting, outer: Setting) => string}
+ */
+function certaintyOf(el, setting, outer) {
+  // Some grids put a handle for resizing after every cell.
+  if (outer.amongCells && !firstChildOf(el) && !matches(el, CELLS)) return "";
+  const own = scripted(el, setting.cursor, outer.cursor);
+  // A box that scrolls takes the focus for its keys alone.
+  if (own === "maybe" && setting.pane?.el === el && hasScrollBar(el)) return "";
+  if (!outer.items || !(hasText(el) || el instanceof SVGElement || firstIn(el, MEDIA))) return own;
+  return outer.items === "surely" ? "item" : own || "maybe";
+}
+
+/**
+ * Puts rows that a script has placed in the order in which they show, which recycling does not keep.
+ * @param {Node[]} children
+ */
+function inDrawnOrder(children) {
+  const isPlaced = (/** @type {Node} */ child) =>
+    child instanceof Element && /\btop: *\d|translate(Y|3d)?\(/.test(attr(child, "style") ?? "");
+  if (children.length < 4 || !isPlaced(children[0]) || !children.slice(0, -1).every(isPlaced)) return children;
+  const elements = children.filter((child) => child instanceof Element);
+  return elements.length < children.length ? children : fromTopToBottom(elements).map(({ el }) => el);
 }
 
 /**
@@ -296,13 +473,25 @@ function hasOtherText(el, name) {
   return /[\p{L}\p{N}]/u.test(text) && !name.toLowerCase().includes(text.toLowerCase());
 }
 
-/** @param {{first: number, known: number}} refs */
-function render({ first, known }) {
+/** @param {{first: number, known: number, addresses?: boolean}} options */
+function render({ first, known, addresses = false }) {
   numberFrom(first, known);
   const rendering = new Rendering();
+  rendering.showsAddresses = addresses;
   rendering.page();
-  if (rendering.visibility.awaitsScroll) rendering.write("\n(Text further down is transparent, and may appear once it is scrolled to.)");
-  const status = navigationTiming()?.responseStatus ?? 0;
-  const title = field(document.title);
-  return { text: String(rendering), title, status, loading: isArriving(), alerts: recentAlerts(), next: nextRef };
+  if (rendering.visibility.awaitsScroll) {
+    rendering.write("\n(Text further down is transparent, and may appear once it is scrolled to.)");
+  }
+  const partial = findUndrawn(rendering.sizers, rendering.countedTables);
+  return {
+    text: String(rendering),
+    title: field(document.title),
+    status: navigationTiming()?.responseStatus ?? 0,
+    loading: isArriving(),
+    alerts: recentAlerts(),
+    undrawn: partial.map(({ el, amount }) => ({ ref: giveRef(el, placeNumbers), amount })),
+    pictured: rendering.pictured,
+    looks: changeOfLooks(),
+    next: nextRef,
+  };
 }

@@ -12,7 +12,7 @@ const groupsRows = (tag, role) =>
   /^t(able|head|body|foot)$/.test(tag) || (!!role && /^(table|grid|treegrid|rowgroup)$/.test(role));
 
 /** @type {(tag: string, role: string, display: string) => boolean} */
-const isRow = (tag, role, display) => tag === "tr" || role === "row" || display === "table-row";
+const isRow = (tag, role, display) => tag === "tr" || role === "row" || (display === "table-row" && !role);
 
 /** @type {(tag: string, role: string, display: string) => boolean} */
 const isCell = (tag, role, display) =>
@@ -27,6 +27,22 @@ function laysOutPage(row) {
   if (firstIn(row, "iframe")) return true;
   const table = closest(row, (each) => matches(each, "table,[role=table],[role$=grid]"));
   return !table || !firstIn(table, ":scope > thead, :scope > tbody > tr > th, [role=columnheader]");
+}
+
+/**
+ * The number that a cell gives for its column, or 0. Some grids number only the headings
+ * that they draw, so a heading goes by the cell that stands under it.
+ * @param {Element} cell
+ */
+function statedColumn(cell) {
+  const stated = Number(attr(cell, "aria-colindex"));
+  if (!stated || attr(cell, "role") !== "columnheader") return stated;
+  const first = closest(cell, (each) => matches(each, TABLES))?.querySelector("[role=gridcell][aria-colindex]");
+  const { left, width } = boxOf(cell);
+  const under = [...(first?.closest(ROWS)?.querySelectorAll("[aria-colindex]") ?? [])]
+    .filter((each) => width && Math.abs(boxOf(each).left - left) < 3 && Math.abs(boxOf(each).width - width) < 3)
+    .map((each) => Number(each.ariaColIndex));
+  return under.includes(stated) ? stated : (under[0] ?? stated);
 }
 
 /**
@@ -81,7 +97,7 @@ class RowGroup {
    * @param {Element} cell
    */
   beginCell(cell) {
-    const stated = Number(attr(cell, "aria-colindex")) || 1;
+    const stated = statedColumn(cell) || 1;
     return this.skip(Math.min(stated - 1, this.column + MAX_SPAN));
   }
 
@@ -125,6 +141,38 @@ class RowGroup {
  */
 function missingRows(el, shown) {
   const all = Number(attr(el, "aria-rowcount"));
-  if (all < 0) return "(The table has more rows than these. Scroll or page it for the rest.)";
+  if (all < 0) return "(The table does not say how many rows it has. There may be more.)";
   return all > shown ? `(The table has ${all} rows, and only ${shown} are here. Scroll or page it for the rest.)` : "";
+}
+
+/** Where among a rendering's pieces a numbered row was written. @typedef {{index: number, from: number, to: number}} Written */
+
+/**
+ * Puts a grid's rows in the order of their numbers, and joins those of one number: a grid recycles its rows, and may
+ * draw frozen columns and headings in rows of their own. Columns that are not drawn are left out. It counts the rows.
+ * @type {(pieces: string[], written: Written[]) => number}
+ */
+function orderRows(pieces, written) {
+  /** @type {Map<number, string[]>} */
+  const rows = new Map();
+  /** @type {boolean[]} */
+  const used = [];
+  for (const { index, from, to } of written) {
+    const cells = rows.get(index) ?? [];
+    const [lead, ...texts] = pieces.slice(from, to).join("").split(CELL_MARK);
+    for (const [column, text] of [lead, ...texts].entries()) {
+      if (!text.trim()) continue;
+      // Of two copies of a cell, the later one lies on top.
+      cells[column] = text;
+      used[column] = true;
+    }
+    rows.set(index, cells);
+    pieces.fill("", from, to);
+  }
+  const lines = [...rows].sort(([a], [b]) => a - b).map(([, cells]) => {
+    const shown = used.flatMap((_, column) => (column ? [cells[column] ?? ""] : []));
+    return [cells[0] ?? "", ...shown, ""].join(` ${CELL_MARK} `);
+  });
+  pieces[written[0].from] = `\n${lines.join("\n")}\n`;
+  return rows.size;
 }
