@@ -41,21 +41,25 @@ func (p *Providers) discover(ctx context.Context, issuer string) (*discovery, er
 	}
 	provider, err := oidc.NewProvider(ctx, issuer)
 	// People write an issuer with and without its last slash.
-	if other, ok := errors.AsType[*oidc.IssuerMismatchError](err); ok && strings.TrimSuffix(other.Discovered, "/") == strings.TrimSuffix(issuer, "/") {
+	other, mismatch := errors.AsType[*oidc.IssuerMismatchError](err)
+	if mismatch && strings.TrimSuffix(other.Discovered, "/") == strings.TrimSuffix(issuer, "/") {
 		provider, err = oidc.NewProvider(ctx, other.Discovered)
 	}
 	if err != nil {
 		return nil, err
 	}
 	found := &discovery{Provider: provider, at: time.Now()}
-	if err := errors.Join(provider.Claims(found), CheckURL(provider.Endpoint().AuthURL), CheckURL(provider.Endpoint().TokenURL)); err != nil {
+	endpoint := provider.Endpoint()
+	if err := errors.Join(provider.Claims(found), CheckURL(endpoint.AuthURL), CheckURL(endpoint.TokenURL)); err != nil {
 		return nil, err
 	}
 	p.discovered.Store(issuer, found)
 	return found, nil
 }
 
-// client is goth's general provider. Those that it has for the three vendors send no PKCE verifier, and two drop the ID token.
+// client returns goth's OpenID Connect provider, which runs the code flow for every vendor. goth's own providers for
+// Google, Microsoft and Okta send no PKCE verifier, and the last two drop the ID token, which
+// could then not be verified.
 func (p *Providers) client(ctx context.Context, provider Provider) (*openidConnect.Provider, *discovery, error) {
 	found, err := p.discover(ctx, provider.Issuer)
 	if err == nil && provider.secret == "" {
@@ -76,12 +80,17 @@ func (p *Providers) client(ctx context.Context, provider Provider) (*openidConne
 	return client, found, err
 }
 
-func (p *Providers) oidcAddress(ctx context.Context, provider Provider, attempt db.AttemptCreateParams, email string) (string, error) {
+func (p *Providers) oidcAddress(
+	ctx context.Context, provider Provider, attempt db.AttemptCreateParams, email string,
+) (string, error) {
 	client, _, err := p.client(ctx, provider)
 	if err != nil {
 		return "", err
 	}
-	options := map[string]string{"nonce": attempt.Nonce, "code_challenge": oauth2.S256ChallengeFromVerifier(attempt.Verifier), "code_challenge_method": "S256"}
+	options := map[string]string{
+		"nonce": attempt.Nonce, "code_challenge": oauth2.S256ChallengeFromVerifier(attempt.Verifier),
+		"code_challenge_method": "S256",
+	}
 	if email != "" {
 		options["login_hint"] = email
 	}
@@ -97,16 +106,21 @@ func (p *Providers) oidcAddress(ctx context.Context, provider Provider, attempt 
 	return session.GetAuthURL()
 }
 
-func (p *Providers) oidcClaims(ctx context.Context, provider Provider, attempt db.SignInAttempt, query url.Values) (none directory.Claims, err error) {
+func (p *Providers) oidcClaims(
+	ctx context.Context, provider Provider, attempt db.SignInAttempt, query url.Values,
+) (none directory.Claims, err error) {
 	client, found, err := p.client(ctx, provider)
 	if err != nil {
 		return none, err
 	}
 	var session openidConnect.Session
-	if _, err := session.Authorize(client, url.Values{"code": {query.Get("code")}, "code_verifier": {attempt.Verifier}}); err != nil {
+	callback := url.Values{"code": {query.Get("code")}, "code_verifier": {attempt.Verifier}}
+	if _, err := session.Authorize(client, callback); err != nil {
 		return none, err
 	}
-	token, err := found.Verifier(&oidc.Config{ClientID: provider.ClientID, SkipIssuerCheck: true}).Verify(ctx, session.IDToken)
+	// goth does not check the token's signature. The issuer is checked below, since Microsoft's varies by tenant.
+	verifier := found.Verifier(&oidc.Config{ClientID: provider.ClientID, SkipIssuerCheck: true})
+	token, err := verifier.Verify(ctx, session.IDToken)
 	if err != nil {
 		return none, err
 	}
@@ -125,15 +139,20 @@ func (p *Providers) oidcClaims(ctx context.Context, provider Provider, attempt d
 	if err := p.addUserInfo(ctx, found, session.AccessToken, token.Subject, &said); err != nil {
 		return none, err
 	}
-	return said.claims(found, token.Subject), nil
+	return said.claims(provider, found, token.Subject), nil
 }
 
 // addUserInfo adds what Okta and others keep out of an ID token that comes with an access token.
-func (p *Providers) addUserInfo(ctx context.Context, found *discovery, accessToken, subject string, said *profile) error {
-	if found.UserInfoEndpoint() == "" || found.Issuer == googleIssuer || strings.HasPrefix(found.Issuer, microsoftHost) || said.Verified != nil && said.Groups != nil {
+func (p *Providers) addUserInfo(
+	ctx context.Context, found *discovery, accessToken, subject string, said *profile,
+) error {
+	tokenSuffices := found.Issuer == googleIssuer || strings.HasPrefix(found.Issuer, microsoftHost) ||
+		said.Verified != nil && said.Groups != nil
+	if tokenSuffices || found.UserInfoEndpoint() == "" {
 		return nil
 	}
-	info, err := found.UserInfo(oidc.ClientContext(ctx, p.Client), oauth2.StaticTokenSource(&oauth2.Token{AccessToken: accessToken}))
+	tokens := oauth2.StaticTokenSource(&oauth2.Token{AccessToken: accessToken})
+	info, err := found.UserInfo(oidc.ClientContext(ctx, p.Client), tokens)
 	if err != nil {
 		return err
 	}

@@ -48,25 +48,37 @@ func (d *discovery) issuerOf(tenant string) string {
 	return strings.Replace(d.Issuer, anyTenant, tenant, 1)
 }
 
-// claims says how far the profile can be believed, which depends on who issued it.
-func (p profile) claims(from *discovery, subject string) directory.Claims {
-	c := directory.Claims{Issuer: from.issuerOf(p.Tenant), Subject: subject, Email: p.Email, Name: p.Name, Groups: texts(p.Groups), Member: from.Issuer != googleIssuer}
+// claims returns the profile, and whether its address can be trusted, which depends on who issued it.
+func (p profile) claims(provider Provider, from *discovery, subject string) directory.Claims {
+	c := directory.Claims{
+		Issuer: from.issuerOf(p.Tenant), Subject: subject, Email: p.Email,
+		Name: p.Name, Groups: texts(p.Groups), Member: from.Issuer != googleIssuer,
+	}
 	c.Overage = p.Groups == nil && p.Elsewhere["groups"] != nil
 	switch {
 	case strings.HasPrefix(from.Issuer, microsoftHost):
-		// Any tenant's administrator can give a user any address, so only the company's own tenant is taken at its word.
-		c.Member = !strings.Contains(from.Issuer, anyTenant) && p.Tenant != consumers && (p.Home == "" || strings.Contains(p.Home, "/"+p.Tenant+"/"))
+		// Any tenant's administrator can give a user any address, so only the company's own tenant is
+		// taken at its word.
+		isGuest := p.Home != "" && !strings.Contains(p.Home, "/"+p.Tenant+"/")
+		c.Member = !strings.Contains(from.Issuer, anyTenant) && p.Tenant != consumers && !isGuest
 		if c.Member {
 			c.Email = cmp.Or(p.Email, p.Username)
 		} else if !isTrue(p.DomainVerified) {
-			c.Unverified = "Microsoft does not vouch for this address. An administrator can set MICROSOFT_OAUTH_TENANT_ID, or add the optional claims email and xms_edov to the app's ID token."
+			c.Unverified = "Microsoft does not vouch for this address. An administrator can set " +
+				"MICROSOFT_OAUTH_TENANT_ID, or add the optional claims email and xms_edov to the app's ID token."
 		}
+	case c.Member && len(provider.Domains) > 0:
+	// An administrator registered the provider for its domains, and the directory refuses any other address.
+	// Okta omits email_verified for imported people, and Authentik sends false for everybody.
 	case !isTrue(p.Verified):
 		c.Unverified = "The provider has not verified this email address. Verify it there, then sign in again."
 	case from.Issuer == googleIssuer:
-		// Google checks a private account's outside address once, and the account keeps it when its holder leaves the company.
-		if p.Workspace == "" && !strings.HasSuffix(p.Email, "@gmail.com") && !strings.HasSuffix(p.Email, "@googlemail.com") {
-			c.Unverified = "This is a private Google account with an outside address, which Google does not vouch for. Use a Workspace or Gmail account."
+		// Google checks a private account's outside address once, and the account keeps it when its
+		// holder leaves the company.
+		if p.Workspace == "" && !strings.HasSuffix(p.Email, "@gmail.com") &&
+			!strings.HasSuffix(p.Email, "@googlemail.com") {
+			c.Unverified = "This is a private Google account with an outside address, " +
+				"which Google does not vouch for. Use a Workspace or Gmail account."
 		}
 	}
 	return c
