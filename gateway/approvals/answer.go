@@ -13,11 +13,11 @@ import (
 
 const maxNote = 10_000
 
-// Answer is what a person says to an approval.
+// Answer is a person's answer to an approval.
 type Answer struct {
 	Approve bool
-	// ForTurn approves, for the rest of the turn, whatever the same rules hold on the same host
-	// or, with no host, in the same tool.
+	// ForTurn also approves the turn's later calls that match the same ask rules on the same host or,
+	// if there is no host, with the same tool.
 	ForTurn bool
 	// Note goes to the coworker: the reason for declining, or the answer to a question.
 	Note string
@@ -40,7 +40,7 @@ func (a Approval) WouldAct(answer Answer) bool {
 	return answer.Approve && a.Status == Pending && (a.Kind == Action || a.Kind == Secret)
 }
 
-// Request is the call that waits, with the facts that it had.
+// Request rebuilds the call that waits for the approval.
 func (a Approval) Request() calls.Request {
 	caller := calls.Caller{
 		Thread: a.ThreadID, Coworker: a.Coworker, Person: a.Person,
@@ -49,19 +49,22 @@ func (a Approval) Request() calls.Request {
 	return calls.Request{Caller: caller, ID: a.CallID, Tool: a.Tool, Args: a.Args}
 }
 
-// Decide records a person's answer, if the approval still waits for one. Use Gateway.Answer.
-// It returns a resumption if the caller must now carry the call out, under KeepActing: one with no turn,
-// a secret, and one that has lost its page, so that the person learns of that from their answer.
+// Decide records a person's answer, if the approval still waits for one. Callers use Gateway.Answer.
+// It returns a Resumption if the caller must now run the call itself, under KeepActing. That is so for a call with
+// no turn, for a secret, and for a call whose page is gone, so that the person sees the failure at once.
 func (s *Service) Decide(
 	ctx context.Context, by db.Person, a Approval, answer Answer, readiness Readiness,
 ) (resume *Resumption, err error) {
-	if picked := answer.Approve && a.Kind == Choice; !picked {
+	isOptionID := answer.Approve && a.Kind == Choice
+	if !isOptionID {
 		answer.Note = s.vault.For(by.ID).Scrub(answer.Note)
 	}
 	if err := a.check(by, answer, readiness); err != nil {
 		return nil, err
 	}
-	decided := db.ApprovalDecideParams{ID: a.ID, Status: Declined, Note: db.Text(answer.Note, maxNote), DecidedBy: by.ID}
+	decided := db.ApprovalDecideParams{
+		ID: a.ID, Status: Declined, Note: db.Text(answer.Note, maxNote), DecidedBy: by.ID,
+	}
 	row := auditEntry(a.Approval, audit.ApprovalDeclined, "Declined: ")
 	if answer.Approve {
 		decided.Status = Approved

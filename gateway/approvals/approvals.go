@@ -1,7 +1,6 @@
-// Package approvals keeps what waits for a person: an action that an ask rule
-// holds, a request for help or a secret, a question. Each is answered at most
-// once, lapses if nobody answers, and survives a restart. The gateway opens them
-// and acts on the answers; this package never acts.
+// Package approvals stores what waits for a person: an action that matched an ask rule, a request for help or
+// a secret, or a question. Each is answered at most once, lapses if nobody answers, and survives a restart.
+// The gateway opens approvals and acts on their answers; this package never acts.
 package approvals
 
 import (
@@ -57,7 +56,7 @@ type Details struct {
 	Spent policy.Spent `json:"spent,omitzero"`
 	// Binding is a digest of the exact action that was shown.
 	Binding string `json:"binding"`
-	// Rest is what the tool needs of the call's earlier steps.
+	// Rest is the tool's state from the call's earlier steps.
 	Rest json.RawMessage `json:"rest,omitempty"`
 }
 
@@ -105,7 +104,7 @@ func New(store *db.Store, log *audit.Log, secrets *vault.Vault) *Service {
 	return &Service{store: store, audit: log, vault: secrets}
 }
 
-// InboxTopics are published when what Waits returns for the viewer may have changed.
+// InboxTopics are published when what InboxIDs returns for the viewer may have changed.
 func InboxTopics(viewer db.Person) []string {
 	return []string{inboxTopic(viewer.ID, false), inboxTopic(viewer.ID, viewer.Role == "admin")}
 }
@@ -117,7 +116,7 @@ func inboxTopic(person string, adminOnly bool) string {
 	return "inbox:" + person
 }
 
-// changed wakes the workers, and only those pages that show the approval.
+// changed notifies the workers and the pages that show the approval.
 func (s *Service) changed(person string, adminOnly bool) {
 	s.store.Publish(Topic)
 	s.store.Publish(inboxTopic(person, adminOnly))
@@ -135,7 +134,7 @@ func (s *Service) Unseal(a db.Approval) (details Details, err error) {
 	return details, json.Unmarshal(private, &details)
 }
 
-// Get returns an approval to the person for whom the coworker works, or to an administrator if its rule wants one.
+// Get returns an approval if the viewer is its person, or is an administrator and its rule requires one.
 func (s *Service) Get(ctx context.Context, viewer db.Person, id string) (Approval, error) {
 	found, err := s.load(ctx, viewer, db.Text(id, 64))
 	if len(found) == 0 {
@@ -145,10 +144,14 @@ func (s *Service) Get(ctx context.Context, viewer db.Person, id string) (Approva
 }
 
 func (s *Service) load(ctx context.Context, viewer db.Person, ids ...string) ([]Approval, error) {
-	rows, err := s.store.ApprovalsFor(ctx, db.ApprovalsForParams{Ids: ids, Viewer: viewer.ID, ViewerIsAdmin: viewer.Role == "admin"})
+	rows, err := s.store.ApprovalsFor(ctx, db.ApprovalsForParams{
+		Ids: ids, Viewer: viewer.ID, ViewerIsAdmin: viewer.Role == "admin",
+	})
 	found := make([]Approval, len(rows))
 	for i, row := range rows {
-		found[i] = Approval{Approval: row.Approval, Coworker: row.Coworker, Person: row.Person, ChannelID: row.ChannelID}
+		found[i] = Approval{
+			Approval: row.Approval, Coworker: row.Coworker, Person: row.Person, ChannelID: row.ChannelID,
+		}
 		if found[i].Details, err = s.Unseal(row.Approval); err != nil {
 			break
 		}
@@ -156,7 +159,7 @@ func (s *Service) load(ctx context.Context, viewer db.Person, ids ...string) ([]
 	return found, err
 }
 
-// Picture returns the JPEG of an approval's page, with the element marked, to those whom Get admits.
+// Picture returns the JPEG of an approval's page, with the element marked, if Get permits the viewer.
 func (s *Service) Picture(ctx context.Context, viewer db.Person, id string) ([]byte, error) {
 	approval, err := s.Get(ctx, viewer, id)
 	if err != nil {
@@ -173,7 +176,7 @@ func (s *Service) InboxIDs(ctx context.Context, viewer db.Person) ([]string, err
 	return s.store.ApprovalInbox(ctx, db.ApprovalInboxParams{Viewer: viewer.ID, ViewerIsAdmin: viewer.Role == "admin"})
 }
 
-// Inbox returns the approvals of Waits.
+// Inbox returns the approvals that InboxIDs lists.
 func (s *Service) Inbox(ctx context.Context, viewer db.Person) ([]Approval, error) {
 	ids, err := s.InboxIDs(ctx, viewer)
 	if len(ids) == 0 {
@@ -182,18 +185,19 @@ func (s *Service) Inbox(ctx context.Context, viewer db.Person) ([]Approval, erro
 	return s.load(ctx, viewer, ids...)
 }
 
-// Await returns an approval once it no longer waits, or as it stands when patience runs out.
-func (s *Service) Await(ctx context.Context, viewer db.Person, id string, patience time.Duration) (Approval, error) {
+// Await returns an approval once it no longer waits, or its current state after the timeout.
+func (s *Service) Await(ctx context.Context, viewer db.Person, id string, timeout time.Duration) (Approval, error) {
 	wake, unsubscribe := s.store.Subscribe(Topic)
 	defer unsubscribe()
-	for timeout := time.After(patience); ; {
+	timedOut := time.After(timeout)
+	for {
 		approval, err := s.Get(ctx, viewer, id)
 		if err != nil || !Waiting(approval.Approval) {
 			return approval, err
 		}
 		select {
 		case <-wake:
-		case <-timeout:
+		case <-timedOut:
 			return approval, nil
 		case <-ctx.Done():
 			return approval, ctx.Err()

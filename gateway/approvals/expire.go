@@ -33,7 +33,7 @@ func (s *Service) expire(ctx context.Context, which db.ApprovalExpireParams) err
 	return s.lapse(ctx)
 }
 
-// Latest returns the approval of a call's furthest step, if it has one. One that has run out or was voided has lapsed by then.
+// Latest returns the approval of a call's last step that has one. It first closes the approvals that have expired.
 func (s *Service) Latest(ctx context.Context, thread, turn, call string) (db.Approval, error) {
 	if err := s.lapse(ctx); err != nil {
 		return db.Approval{}, err
@@ -66,10 +66,15 @@ func (s *Service) lapse(ctx context.Context) error {
 	var lapsed []db.Approval
 	err := s.store.Tx(ctx, func(q *db.Queries) (err error) {
 		lapsed, err = q.ApprovalLapse(ctx)
-		for i := 0; i < len(lapsed) && err == nil; i++ {
-			err = s.audit.RecordIn(ctx, q, auditEntry(lapsed[i], audit.ApprovalLapsed, "Lapsed: "))
+		if err != nil {
+			return err
 		}
-		return err
+		for _, a := range lapsed {
+			if err := s.audit.RecordIn(ctx, q, auditEntry(a, audit.ApprovalLapsed, "Lapsed: ")); err != nil {
+				return err
+			}
+		}
+		return nil
 	})
 	for _, a := range lapsed {
 		s.changed(a.PersonID, a.AdminOnly)
@@ -79,6 +84,9 @@ func (s *Service) lapse(ctx context.Context) error {
 
 func auditEntry(a db.Approval, event audit.Type, verb string) audit.Entry {
 	rules := append([]string(nil), a.Rules...) // nil leaves the key out
-	return audit.Entry{Type: event, Actor: a.PersonID, Coworker: a.CoworkerID, Thread: a.ThreadID, Turn: a.TurnID, Tool: toolname.Name(a.Tool), Host: a.Host,
-		TargetType: "approval", TargetID: a.ID, Payload: audit.Payload{Says: verb + a.Says, Kind: a.Kind, Rules: rules}}
+	return audit.Entry{
+		Type: event, Actor: a.PersonID, Coworker: a.CoworkerID, Thread: a.ThreadID,
+		Turn: a.TurnID, Tool: toolname.Name(a.Tool), Host: a.Host,
+		TargetType: "approval", TargetID: a.ID, Payload: audit.Payload{Says: verb + a.Says, Kind: a.Kind, Rules: rules},
+	}
 }

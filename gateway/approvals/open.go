@@ -44,14 +44,14 @@ type Prompt struct {
 	Schema  json.RawMessage
 	About   string
 	Options []Option
-	// Resolve says what is asked. The answer counts only if it still gives the same effects then.
+	// Resolve fills in the plan. The answer counts only if Resolve gives the same effects when it arrives.
 	Resolve func(ctx context.Context, plan *calls.Plan) error
 }
 
 // Reply is a person's answer to a Prompt.
 type Reply struct{ Note, Secret string }
 
-// Draft drafts the approval that puts the prompt to the person.
+// Draft returns the approval that shows the prompt to the person.
 func (p Prompt) Draft(plan calls.Plan) Draft {
 	row := db.ApprovalOpenParams{Kind: p.Kind, Message: p.Message}
 	if len(plan.Effects) > 0 {
@@ -61,7 +61,9 @@ func (p Prompt) Draft(plan calls.Plan) Draft {
 }
 
 // Open stores the approval of a step, unless it has one, and returns the stop that ends its call as Pending.
-func (s *Service) Open(ctx context.Context, request calls.Request, args calls.Args, plan calls.Plan, draft Draft) error {
+func (s *Service) Open(
+	ctx context.Context, request calls.Request, args calls.Args, plan calls.Plan, draft Draft,
+) error {
 	row := draft.row
 	row.ID = uuid.NewString()
 	row.ThreadID = request.Thread
@@ -94,7 +96,9 @@ func (s *Service) Open(ctx context.Context, request calls.Request, args calls.Ar
 	return pending(id, row.Kind, row.Rules)
 }
 
-func (s *Service) encodeDetails(request calls.Request, args calls.Args, plan calls.Plan, d Details) (_ []byte, err error) {
+func (s *Service) encodeDetails(
+	request calls.Request, args calls.Args, plan calls.Plan, d Details,
+) (_ []byte, err error) {
 	d.Args = args.JSON()
 	d.Initiator = request.StartedBy()
 	d.Spent = request.Spent

@@ -22,7 +22,7 @@ var ErrChanged = calls.Stopf(calls.Stale, "The page or the action changed while 
 var errRulesChanged = calls.Stopf(calls.Stale,
 	"The rules changed while this waited for a person, so the approval has lapsed and nothing was done.")
 
-// Resumption is an approval that was given, from whose step a call goes on.
+// Resumption is an approval that was given. Its call continues from the approval's step.
 type Resumption struct {
 	db.Approval
 	Binding string
@@ -64,7 +64,7 @@ func (s *Service) PriorAttempt(ctx context.Context, request calls.Request) Prior
 	if Waiting(last) {
 		return PriorAttempt{Waited: last, Err: pending(last.ID, last.Kind, last.Rules)}
 	}
-	// A question claims nothing itself; the step after it does.
+	// A question records no claim of its own, so the step after it is checked too.
 	for _, step := range []int{int(last.Step), int(last.Step) + 1} {
 		claimed, err := s.audit.Recorded(ctx, request.Claim(step))
 		switch {
@@ -80,7 +80,7 @@ func (s *Service) PriorAttempt(ctx context.Context, request calls.Request) Prior
 	return s.afterAnswer(last)
 }
 
-// afterAnswer says how a call goes on whose approval is closed, and whose step has not run.
+// afterAnswer returns the state of a call whose approval is closed and whose step has not run.
 func (s *Service) afterAnswer(last db.Approval) PriorAttempt {
 	earlier := PriorAttempt{Waited: last}
 	switch {
@@ -126,9 +126,9 @@ func doneBefore(waited db.Approval) string {
 	return " The call's earlier steps, such as filling in fields, were done."
 }
 
-// Unapproved returns those of a step's ask rules that nobody has approved: not for this step by resume,
-// not for the rest of the turn, and not by supplying the step's value, which agreed says.
-// A step that resumes does not wait a second time, so for it that is an error.
+// Unapproved returns the ask rules of a step that still need approval. A rule is covered by the approval that is
+// resumed, by one given for the rest of the turn, or, unless it requires an administrator, by agreed, which means
+// that the person supplied the step's value. A resumed step never waits again: a rule left open is then an error.
 func (s *Service) Unapproved(
 	ctx context.Context, request calls.Request, host string, asks []policy.Rule, resume *Resumption, agreed bool,
 ) (open []policy.Rule, err error) {

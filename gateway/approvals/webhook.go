@@ -55,7 +55,8 @@ func (w *Webhooks) Set(ctx context.Context, person db.Person, address string) (s
 		return "", err
 	}
 	err = w.change(ctx, person, "webhook_set", "Set an inbox webhook at "+target.Host, func(q *db.Queries) error {
-		return q.WebhookSet(ctx, db.WebhookSetParams{PersonID: person.ID, Host: target.Host, Sealed: w.Approvals.vault.Seal(private, "webhook "+person.ID)})
+		sealed := w.Approvals.vault.Seal(private, "webhook "+person.ID)
+		return q.WebhookSet(ctx, db.WebhookSetParams{PersonID: person.ID, Host: target.Host, Sealed: sealed})
 	})
 	return "whsec_" + base64.StdEncoding.EncodeToString(hook.Key), err
 }
@@ -67,12 +68,19 @@ func (w *Webhooks) Host(ctx context.Context, person db.Person) (string, error) {
 
 // Remove forgets the person's webhook.
 func (w *Webhooks) Remove(ctx context.Context, person db.Person) error {
-	return w.change(ctx, person, "webhook_removed", "Removed the inbox webhook", func(q *db.Queries) error { return q.WebhookDelete(ctx, person.ID) })
+	return w.change(ctx, person, "webhook_removed", "Removed the inbox webhook", func(q *db.Queries) error {
+		return q.WebhookDelete(ctx, person.ID)
+	})
 }
 
-func (w *Webhooks) change(ctx context.Context, person db.Person, change, says string, write func(*db.Queries) error) error {
-	return w.Approvals.audit.Change(ctx, audit.Entry{Type: audit.ConfigurationChanged, Actor: person.ID, TargetType: "person", TargetID: person.ID,
-		Payload: audit.Payload{Change: change, Says: says}}, write)
+func (w *Webhooks) change(
+	ctx context.Context, person db.Person, change, says string, write func(*db.Queries) error,
+) error {
+	entry := audit.Entry{
+		Type: audit.ConfigurationChanged, Actor: person.ID, TargetType: "person", TargetID: person.ID,
+		Payload: audit.Payload{Change: change, Says: says},
+	}
+	return w.Approvals.audit.Change(ctx, entry, write)
 }
 
 // Run announces each new approval once, until ctx ends.

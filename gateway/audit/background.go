@@ -2,14 +2,14 @@ package audit
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"log/slog"
 	"net/http"
-	"net/url"
 	"strings"
 	"sync"
 	"time"
+
+	"openbot/gateway/base/web"
 )
 
 const sealEvery = 200 * time.Millisecond
@@ -25,8 +25,10 @@ func (l *Log) Run(ctx context.Context) error {
 
 // repeat runs step now and at each interval. It tries a failure again within a minute, and logs it once.
 func repeat(ctx context.Context, job string, interval time.Duration, step func(context.Context) error) {
-	for failing := false; ; {
-		pause, err := interval, step(ctx)
+	failing := false
+	for {
+		pause := interval
+		err := step(ctx)
 		if err != nil && ctx.Err() == nil {
 			pause = min(interval, time.Minute)
 			if !failing {
@@ -44,7 +46,9 @@ func repeat(ctx context.Context, job string, interval time.Duration, step func(c
 
 // PostCheckpoints sends the latest checkpoint to an address now and at each interval, until ctx ends.
 func (l *Log) PostCheckpoints(ctx context.Context, client *http.Client, address string, interval time.Duration) {
-	repeat(ctx, "post the audit checkpoint", interval, func(ctx context.Context) error { return l.post(ctx, client, address) })
+	repeat(ctx, "post the audit checkpoint", interval, func(ctx context.Context) error {
+		return l.post(ctx, client, address)
+	})
 }
 
 func (l *Log) post(ctx context.Context, client *http.Client, address string) error {
@@ -60,10 +64,8 @@ func (l *Log) post(ctx context.Context, client *http.Client, address string) err
 	}
 	request.Header.Set("Content-Type", "text/plain; charset=utf-8")
 	response, err := client.Do(request)
-	if failure, ok := errors.AsType[*url.Error](err); ok {
-		return failure.Err // The URL may hold a token, and this error is logged.
-	} else if err != nil {
-		return err
+	if err != nil {
+		return web.Cause(err) // The URL may hold a token, and this error is logged.
 	}
 	defer response.Body.Close()
 	if response.StatusCode/100 != 2 {

@@ -18,9 +18,12 @@ var benchRows = flag.Int("audit.rows", 200_000, "the number of rows that Benchma
 // action returns the nth decision of a deployment in which one coworker has retired and one person has just arrived.
 func action(n int) Entry {
 	e := Entry{
-		Type: ActionAllowed, Verdict: "allow", Rule: "true", Tool: "computer_click", InitiatorKind: "person", TargetType: "computer",
-		Coworker: fmt.Sprint("bot-", n%20), Actor: fmt.Sprint("person-", n%199), Host: fmt.Sprintf("site-%d.example", n%1009),
-		Thread: fmt.Sprintf("%036d", n/500), Turn: fmt.Sprintf("%036d", n/20), Once: fmt.Sprintf("%036d/call-%d", n/20, n),
+		Type: ActionAllowed, Verdict: "allow", Rule: "true",
+		Tool: "computer_click", InitiatorKind: "person", TargetType: "computer",
+		Coworker: fmt.Sprint("bot-", n%20), Actor: fmt.Sprint("person-", n%199),
+		Host:   fmt.Sprintf("site-%d.example", n%1009),
+		Thread: fmt.Sprintf("%036d", n/500), Turn: fmt.Sprintf("%036d", n/20),
+		Once:    fmt.Sprintf("%036d/call-%d", n/20, n),
 		Tallies: []string{"computer_click", "activate"},
 	}
 	if n < *benchRows/10 {
@@ -35,11 +38,18 @@ func action(n int) Entry {
 	page := "https://" + e.Host + "/orders/new"
 	element := map[string]any{"ref": "e12", "role": "button", "name": fmt.Sprint("Place order ", n)}
 	e.Payload = Payload{
-		Says: fmt.Sprintf("Clicked Place order %d on %s", n, e.Host), Cause: "call", Action: e.Tool, Coworker: e.Coworker, Actor: e.Actor,
+		Says:  fmt.Sprintf("Clicked Place order %d on %s", n, e.Host),
+		Cause: "call", Action: e.Tool, Coworker: e.Coworker, Actor: e.Actor,
 		Page: &page, Element: &Element{Role: "button", Name: fmt.Sprint("Place order ", n)},
 		Decision: &Verdict{Allowed: true, Mode: "enforce", Source: e.Verdict, Rule: &e.Rule, CarriedOut: true},
-		Facts: []any{map[string]any{"tool": e.Tool, "intent": "activate", "bot": e.Coworker, "element": element, "now": "2027-01-02T03:04:05Z",
-			"actor": map[string]any{"id": e.Actor, "email": e.Actor + "@example.com"}, "page": map[string]any{"url": page, "host": e.Host}}},
+		Facts: []any{
+			map[string]any{
+				"tool": e.Tool, "intent": "activate", "bot": e.Coworker,
+				"element": element, "now": "2027-01-02T03:04:05Z",
+				"actor": map[string]any{"id": e.Actor, "email": e.Actor + "@example.com"},
+				"page":  map[string]any{"url": page, "host": e.Host},
+			},
+		},
 	}
 	return e
 }
@@ -115,11 +125,20 @@ func BenchmarkLargeAuditLog(b *testing.B) {
 		Filter
 	}{
 		{"everything", Filter{}}, {"a year", Filter{From: year}}, {"long ago", Filter{To: spring}},
-		{"bot", Filter{Coworker: "bot-3"}}, {"retired bot", Filter{Coworker: "retired"}}, {"person", Filter{Actor: "person-5"}},
-		{"refused", Filter{Outcome: "refused"}}, {"host", Filter{Host: "site-7.example"}}, {"rule", Filter{Rule: "rule-4"}},
+		{"bot", Filter{Coworker: "bot-3"}}, {"retired bot", Filter{Coworker: "retired"}},
+		{"person", Filter{Actor: "person-5"}},
+		{"refused", Filter{Outcome: "refused"}},
+		{"host", Filter{Host: "site-7.example"}}, {"rule", Filter{Rule: "rule-4"}},
 		{"two that never meet", Filter{Coworker: "bot-3", Outcome: "refused"}},
-		{"every filter", Filter{Coworker: "bot-0", Actor: "person-5", Outcome: "permitted", Host: "site-7.example", Rule: "true", From: year}},
-		{"common word", Filter{Search: "order"}}, {"absent word", Filter{Search: "zebra"}}, {"a key", Filter{Search: "facts"}},
+		{
+			"every filter",
+			Filter{
+				Coworker: "bot-0", Actor: "person-5", Outcome: "permitted",
+				Host: "site-7.example", Rule: "true", From: year,
+			},
+		},
+		{"common word", Filter{Search: "order"}},
+		{"absent word", Filter{Search: "zebra"}}, {"a key", Filter{Search: "facts"}},
 	} {
 		b.Run("page/"+c.name, func(b *testing.B) {
 			for b.Loop() {

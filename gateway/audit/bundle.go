@@ -55,7 +55,8 @@ func (b *bundler) header(ctx context.Context) error {
 	}
 	fmt.Fprintf(b.out, "%s\t%s\t%s\n", bundleMagic, b.keys.public, pictures)
 	notices, err := b.q.AuditRemovals(ctx, db.AuditRemovalsParams{
-		Types: []string{string(ContentExpired), string(PicturesExpired), string(PersonErased)}, Erasure: PersonErased,
+		Types:   []string{string(ContentExpired), string(PicturesExpired), string(PersonErased)},
+		Erasure: PersonErased,
 	})
 	for i := range notices {
 		fmt.Fprintf(b.out, "removal\t%s\n", appendLeaf(nil, &notices[i]))

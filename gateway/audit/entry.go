@@ -1,5 +1,5 @@
-// Package audit keeps the audit log: rows that are committed before anything acts,
-// that the database refuses to alter, and that are sealed into a signed Merkle log.
+// Package audit is the audit log. Its rows are committed before anything acts, the database refuses to alter
+// them, and they are sealed into a signed Merkle log.
 package audit
 
 import "openbot/gateway/base/toolname"

@@ -25,7 +25,7 @@ type Event struct {
 	common commonFields
 }
 
-// commonFields is what every reader wants of a payload.
+// commonFields are the payload's fields that every reader needs.
 type commonFields struct {
 	Says, Cause, AllowHost, Failure, Reason, Change string
 	Decision                                        struct{ CarriedOut bool }
@@ -50,7 +50,8 @@ func (e Event) Says() string {
 	if e.common.Says != "" {
 		return e.common.Says
 	}
-	words := strings.NewReplacer(".", " ", "_", " ").Replace(cmp.Or(e.common.Change, e.Tool, string(e.EventType), "event"))
+	name := cmp.Or(e.common.Change, e.Tool, string(e.EventType), "event")
+	words := strings.NewReplacer(".", " ", "_", " ").Replace(name)
 	if first := words[0]; 'a' <= first && first <= 'z' {
 		words = string(first-'a'+'A') + words[1:]
 	}
@@ -105,7 +106,8 @@ func (e Event) MarshalJSON() ([]byte, error) {
 		Erased        bool            `json:"erased,omitempty"`
 		Payload       json.RawMessage `json:"payload"`
 	}{
-		e.ID, e.Position, e.CreatedAt.UTC(), string(e.EventType), e.ActorID, e.CoworkerID, e.ThreadID, e.TurnID, e.InitiatorKind, e.InitiatorID,
+		e.ID, e.Position, e.CreatedAt.UTC(), string(e.EventType), e.ActorID,
+		e.CoworkerID, e.ThreadID, e.TurnID, e.InitiatorKind, e.InitiatorID,
 		e.TargetType, e.TargetID, e.Tool, e.Verdict, e.Rule, e.Host, e.DecisionID, outcome, e.Erased(), payload,
 	})
 }

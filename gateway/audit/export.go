@@ -58,7 +58,8 @@ func (l *Log) WriteJSONLines(ctx context.Context, w io.Writer, f Filter) error {
 // WriteCSV streams the selected rows for a spreadsheet, which will take no cell for a formula.
 func (l *Log) WriteCSV(ctx context.Context, w io.Writer, f Filter) error {
 	// Without a byte order mark Excel misreads UTF-8.
-	const header = "\uFEFFid,time,event_type,says,outcome,person,bot,tool,host,rule,target_type,target_id,thread,run,payload\n"
+	const header = "\uFEFFid,time,event_type,says,outcome,person,bot,tool,host,rule," +
+		"target_type,target_id,thread,run,payload\n"
 	if _, err := io.WriteString(w, header); err != nil {
 		return err
 	}
@@ -68,8 +69,10 @@ func (l *Log) WriteCSV(ctx context.Context, w io.Writer, f Filter) error {
 			return err
 		}
 		cells := []string{
-			strconv.FormatInt(e.ID, 10), e.CreatedAt.UTC().Format(time.RFC3339Nano), string(e.EventType), e.Says(), e.Outcome(),
-			e.ActorID, e.CoworkerID, e.Tool, e.Host, e.Rule, e.TargetType, e.TargetID, e.ThreadID, e.TurnID, string(e.Payload),
+			strconv.FormatInt(e.ID, 10), e.CreatedAt.UTC().Format(time.RFC3339Nano),
+			string(e.EventType), e.Says(), e.Outcome(),
+			e.ActorID, e.CoworkerID, e.Tool, e.Host, e.Rule, e.TargetType,
+			e.TargetID, e.ThreadID, e.TurnID, string(e.Payload),
 		}
 		for i, cell := range cells {
 			cells[i] = EscapeFormula(cell)

@@ -85,7 +85,8 @@ func planFor(f Filter) (plan, error) {
 	}
 	if f.Rule != "" {
 		p.require("rule = %s", f.Rule)
-		p.addIndex(indexScan{"left(rule, 200)", "NOT folded AND rule <> ''", []string{fmt.Sprintf("%.200s", f.Rule)}}, f.Unfold)
+		prefix := fmt.Sprintf("%.200s", f.Rule)
+		p.addIndex(indexScan{"left(rule, 200)", "NOT folded AND rule <> ''", []string{prefix}}, f.Unfold)
 	}
 	if len(words) > 0 {
 		p.search(words)
@@ -111,7 +112,7 @@ func (p *plan) require(condition string, value any) {
 	p.conditions = append(p.conditions, fmt.Sprintf(condition, "@"+name))
 }
 
-// addIndex adds the lead if it has an index that holds every row wanted.
+// addIndex offers an index to the plan, if the index exists and holds every row that is wanted.
 func (p *plan) addIndex(by indexScan, unfold bool) {
 	if lacksFolded := strings.Contains(by.partial, "folded"); by.partial != "" && (!unfold || !lacksFolded) {
 		p.indexes = append(p.indexes, by)
@@ -121,9 +122,10 @@ func (p *plan) addIndex(by indexScan, unfold bool) {
 // search matches the payload's text first, which is quick, and then its values alone, so that its keys are not found.
 func (p *plan) search(words []string) {
 	patterns := make([]string, len(words))
+	escapeLike := strings.NewReplacer(`\`, `\\`, `%`, `\%`, `_`, `\_`)
 	for i, word := range words {
 		quoted := appendQuoted(nil, word)
-		patterns[i] = "%" + strings.NewReplacer(`\`, `\\`, `%`, `\%`, `_`, `\_`).Replace(string(quoted[1:len(quoted)-1])) + "%"
+		patterns[i] = "%" + escapeLike.Replace(string(quoted[1:len(quoted)-1])) + "%"
 	}
 	const within = `(concat_ws(' ', event_type, actor_id, bot_id, target_id, tool, host, to_json(rule),
 		(SELECT %s FROM audit_contents WHERE event_id = e.id)) COLLATE "default") ILIKE ALL(%%[1]s)`

@@ -40,7 +40,8 @@ func daysAgo(t testing.TB, l *Log, days int) *Log {
 
 func click(says string) Entry {
 	return Entry{
-		Type: ActionAllowed, Actor: "ada", Coworker: "clerk", Thread: "thread", Tool: "computer_click", Verdict: "allow", Rule: "true",
+		Type: ActionAllowed, Actor: "ada", Coworker: "clerk", Thread: "thread",
+		Tool: "computer_click", Verdict: "allow", Rule: "true",
 		Host: "shop.example", Payload: Payload{Says: says, Cause: "call"},
 	}
 }
@@ -138,6 +139,7 @@ func stall(t testing.TB, l *Log) (release func()) {
 
 func awaitStalledWrite(t testing.TB, l *Log) {
 	require.Eventually(t, func() bool {
-		return scalar(t, l, "SELECT count(*) FROM pg_stat_activity WHERE datname = current_database() AND wait_event_type = 'Lock'") > 0
+		return scalar(t, l,
+			"SELECT count(*) FROM pg_stat_activity WHERE datname = current_database() AND wait_event_type = 'Lock'") > 0
 	}, patience, 5*time.Millisecond)
 }

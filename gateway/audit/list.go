@@ -27,7 +27,7 @@ type Page struct {
 	Events []Event
 	// Next continues the list, and is 0 at its end.
 	Next int64
-	// LookedBackTo is set if patience ran out before the page was full.
+	// LookedBackTo is set if the time budget ran out before the page was full.
 	LookedBackTo time.Time
 }
 
@@ -55,7 +55,8 @@ func (l *Log) find(ctx context.Context, q Query) (ids []int64, page Page, err er
 }
 
 // With sorting ruled out, a scan can only walk the index that gives its order.
-const beginWalking = "BEGIN READ ONLY; SET LOCAL enable_sort = off; SET LOCAL enable_incremental_sort = off; SET LOCAL jit = off"
+const beginWalking = "BEGIN READ ONLY; SET LOCAL enable_sort = off; SET LOCAL enable_incremental_sort = off; " +
+	"SET LOCAL jit = off"
 
 func (p plan) walk(ctx context.Context, tx pgx.Tx, q Query) (ids []int64, _ Page, _ error) {
 	limit := cmp.Or(q.Limit, 50)
@@ -73,7 +74,8 @@ func (p plan) walk(ctx context.Context, tx pgx.Tx, q Query) (ids []int64, _ Page
 		if err != nil {
 			return nil, Page{}, err
 		}
-		ids, before = append(ids, found...), reached
+		ids = append(ids, found...)
+		before = reached
 		if len(ids) > limit {
 			return ids[:limit], Page{Next: ids[limit-1]}, nil
 		}
@@ -90,7 +92,7 @@ type indexScan struct {
 	values          []string
 }
 
-// scan lists, newest first, the rows of one of the lead's values in the span of ids.
+// scan lists, newest first, the rows of one of the index's values in the span of ids.
 // Comparing with ANY keeps the column in the sort order, which only its own index can give.
 func (d indexScan) scan() string {
 	if d.column == "" {
@@ -113,16 +115,17 @@ func (p plan) stride(ctx context.Context, tx pgx.Tx, oldest, before int64, size,
 	p.args["oldest"], p.args["before"], p.args["want"] = oldest, before, want
 	var best indexScan
 	reached := before
-	for _, lead := range p.indexes {
+	for _, index := range p.indexes {
 		var reach int64
-		p.args["values"], p.args["size"] = lead.values, size
+		p.args["values"] = index.values
+		p.args["size"] = size
 		err := tx.QueryRow(ctx, `SELECT coalesce(max(id), @oldest) FROM unnest(@values::text[]) value,
-			LATERAL (`+lead.scan()+` OFFSET @size LIMIT 1) last`, pgx.QueryExecModeCacheDescribe, p.args).Scan(&reach)
+			LATERAL (`+index.scan()+` OFFSET @size LIMIT 1) last`, pgx.QueryExecModeCacheDescribe, p.args).Scan(&reach)
 		if err != nil {
 			return nil, 0, err
 		}
 		if reach < reached {
-			best = lead
+			best = index
 			reached = reach
 		}
 	}

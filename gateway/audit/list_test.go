@@ -20,11 +20,17 @@ func TestPagesListEachMatchOnce(t *testing.T) {
 	l := newLog(t)
 	instant := time.Now()
 	l.now = func() time.Time { return instant }
-	types := []string{string(ActionAllowed), string(ActionDone), string(ActionRefused), "mcp.call_rejected", string(ActionFailed)}
+	types := []string{
+		string(ActionAllowed), string(ActionDone), string(ActionRefused), "mcp.call_rejected", string(ActionFailed),
+	}
 	rules := []string{"", "true", strings.Repeat("é", 3000) + "a", strings.Repeat("é", 3000) + "b"}
 	for i := range 400 {
-		l.RecordAsync(Entry{Type: Type(types[i%5]), Coworker: fmt.Sprint("bot", i%3), Actor: fmt.Sprint("person", i%7), Host: fmt.Sprint("host", i/150),
-			Rule: rules[i%4], Thread: fmt.Sprint("thread", i%11), Decision: int64(i % 5 % 2), Payload: Payload{Says: fmt.Sprint("Item ", i, ".")}})
+		l.RecordAsync(Entry{
+			Type: Type(types[i%5]), Coworker: fmt.Sprint("bot", i%3),
+			Actor: fmt.Sprint("person", i%7), Host: fmt.Sprint("host", i/150),
+			Rule: rules[i%4], Thread: fmt.Sprint("thread", i%11), Decision: int64(i % 5 % 2),
+			Payload: Payload{Says: fmt.Sprint("Item ", i, ".")},
+		})
 	}
 	require.NoError(t, l.Flush(t.Context()))
 	all := list(t, l, Filter{Unfold: true})
@@ -34,25 +40,34 @@ func TestPagesListEachMatchOnce(t *testing.T) {
 		maybe := func(label string, values ...string) string {
 			return rapid.SampledFrom(append([]string{"", "", "", ""}, values...)).Draw(t, label)
 		}
-		q := Query{Limit: rapid.IntRange(3, 60).Draw(t, "limit"), TimeBudget: rapid.SampledFrom([]time.Duration{1, time.Minute}).Draw(t, "patience")}
+		q := Query{
+			Limit:      rapid.IntRange(3, 60).Draw(t, "limit"),
+			TimeBudget: rapid.SampledFrom([]time.Duration{1, time.Minute}).Draw(t, "patience"),
+		}
 		q.Filter = Filter{
-			Coworker: maybe("bot", "bot1", "nobody"), Actor: maybe("actor", "person2"), Host: maybe("host", "host0"), Rule: maybe("rule", rules[1:]...),
-			Outcome: maybe("outcome", "refused", "failed"), Search: maybe("search", "7.", "ITEM"), Unfold: rapid.Bool().Draw(t, "unfold"),
+			Coworker: maybe("bot", "bot1", "nobody"), Actor: maybe("actor", "person2"),
+			Host: maybe("host", "host0"), Rule: maybe("rule", rules[1:]...),
+			Outcome: maybe("outcome", "refused", "failed"),
+			Search:  maybe("search", "7.", "ITEM"), Unfold: rapid.Bool().Draw(t, "unfold"),
 			Threads: strings.Fields(maybe("threads", "thread1 thread2 thread1")),
-			From:    all[rapid.IntRange(300, 399).Draw(t, "from")].CreatedAt, To: all[rapid.IntRange(0, 100).Draw(t, "to")].CreatedAt,
+			From:    all[rapid.IntRange(300, 399).Draw(t, "from")].CreatedAt,
+			To:      all[rapid.IntRange(0, 100).Draw(t, "to")].CreatedAt,
 		}
 		is := func(want, got string) bool { return want == "" || want == got }
 		want := idsOf(slices.DeleteFunc(slices.Clone(all), func(e Event) bool {
-			matches := is(q.Coworker, e.CoworkerID) && is(q.Actor, e.ActorID) && is(q.Host, e.Host) && is(q.Rule, e.Rule) &&
+			matches := is(q.Coworker, e.CoworkerID) && is(q.Actor, e.ActorID) &&
+				is(q.Host, e.Host) && is(q.Rule, e.Rule) &&
 				(q.Outcome == "" || slices.Contains(Outcomes[q.Outcome], e.EventType)) && (q.Unfold || !e.Folded) &&
-				(len(q.Threads) == 0 || slices.Contains(q.Threads, e.ThreadID)) && strings.Contains(strings.ToUpper(e.Says()), q.Search)
+				(len(q.Threads) == 0 ||
+					slices.Contains(q.Threads, e.ThreadID)) && strings.Contains(strings.ToUpper(e.Says()), q.Search)
 			return !matches || e.CreatedAt.Before(q.From) || e.CreatedAt.After(q.To)
 		}))
 		var got []int64
 		for more := true; more; more = q.Before != 0 {
 			page, err := l.List(t.Context(), q)
 			require.NoError(t, err)
-			require.True(t, len(page.Events) == q.Limit || page.Next == 0 || !page.LookedBackTo.IsZero(), "a short page says why")
+			require.True(t, len(page.Events) == q.Limit || page.Next == 0 ||
+				!page.LookedBackTo.IsZero(), "a short page says why")
 			got = append(got, idsOf(page.Events)...)
 			q.Before = page.Next
 		}
@@ -67,7 +82,8 @@ func TestSearch(t *testing.T) {
 	id := record(t, l, order)
 	record(t, l, click("Opened 1000 axb"))
 	for search, found := range map[string]bool{
-		"überweisung": true, `"Überweisung"`: true, "100%": true, `c:\tmp`: true, "a_b": true, "curl SHOP.example clerk": true,
+		"überweisung": true, `"Überweisung"`: true, "100%": true,
+		`c:\tmp`: true, "a_b": true, "curl SHOP.example clerk": true,
 		"facts": false, "curl wget": false, "'; --": false, "\x00\xff": false, "@want": false,
 	} {
 		var want []int64
@@ -95,9 +111,11 @@ func TestOutcomes(t *testing.T) {
 		"outcome unknown": {click("")},
 		"permitted":       {{Type: ActionAllowed, Payload: Payload{Cause: "connection"}}},
 		"refused":         {{Type: ActionRefused}},
-		"would refuse":    {{Type: ActionRefused, Payload: Payload{Decision: &Verdict{CarriedOut: true}}}, {Type: ActionDone}},
-		"asked":           {{Type: ActionAsked}},
-		"":                {{Type: "pause.started"}},
+		"would refuse": {
+			{Type: ActionRefused, Payload: Payload{Decision: &Verdict{CarriedOut: true}}}, {Type: ActionDone},
+		},
+		"asked": {{Type: ActionAsked}},
+		"":      {{Type: "pause.started"}},
 	} {
 		id := record(t, l, entries[0])
 		for _, outcome := range entries[1:] {
@@ -112,7 +130,9 @@ func TestChartAndHits(t *testing.T) {
 	l := newLog(t)
 	refusal := Entry{Type: ActionRefused, Coworker: "scout", Rule: strings.Repeat("long ", 1500)}
 	record(t, daysAgo(t, l, 3), refusal)
-	for _, e := range []Entry{refusal, {Type: ActionFailed, Coworker: "clerk"}, {Type: ActionDone, Coworker: "clerk", Decision: 1}} {
+	for _, e := range []Entry{
+		refusal, {Type: ActionFailed, Coworker: "clerk"}, {Type: ActionDone, Coworker: "clerk", Decision: 1},
+	} {
 		record(t, l, e)
 	}
 	sealed(t, l, 7)
@@ -142,7 +162,10 @@ func TestTotalsAgreeWithTheRowsUnderAnyFilter(t *testing.T) {
 	for _, log := range []*Log{daysAgo(t, l, 400), daysAgo(t, l, 3), l} {
 		for _, e := range []Entry{
 			{Type: ActionAllowed, Coworker: "scout", Actor: "ann", Host: "a.example", Turn: "r1"},
-			{Type: ActionRefused, Coworker: "scout", Actor: "bo", Host: "b.example", Payload: Payload{Says: "Buy a lamp"}},
+			{
+				Type: ActionRefused, Coworker: "scout", Actor: "bo",
+				Host: "b.example", Payload: Payload{Says: "Buy a lamp"},
+			},
 			{Type: ActionAsked, Coworker: "clerk", Actor: "ann", Host: "b.example", Rule: "Orders"},
 			{Type: "pause.started", Actor: "ann"},
 		} {
@@ -151,7 +174,8 @@ func TestTotalsAgreeWithTheRowsUnderAnyFilter(t *testing.T) {
 	}
 	require.NoError(t, l.Seal(t.Context()))
 	for _, f := range []Filter{
-		{}, {Coworker: "scout"}, {Coworker: "scout", Host: "b.example"}, {Actor: "ann", Rule: "Orders"}, {Search: "lamp"},
+		{}, {Coworker: "scout"}, {Coworker: "scout", Host: "b.example"},
+		{Actor: "ann", Rule: "Orders"}, {Search: "lamp"},
 		{Outcome: "asked"}, {Types: []string{string(ActionRefused)}}, {Turn: "r1"},
 	} {
 		for _, span := range [][2]time.Time{{}, {times[5]}, {1: times[5]}, {times[1], times[9]}, {times[9], times[9]}} {

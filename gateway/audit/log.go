@@ -117,7 +117,7 @@ func (l *Log) enqueue(r *row) {
 	}
 }
 
-// Flush waits until every earlier Note is written.
+// Flush waits until the rows of all earlier calls of RecordAsync are written.
 func (l *Log) Flush(ctx context.Context) error { return l.submit(ctx, l.notes, &row{isFlush: true}) }
 
 func (l *Log) submit(ctx context.Context, lane chan<- *row, r *row) error {
@@ -145,7 +145,9 @@ func (l *Log) Recorded(ctx context.Context, once string) (bool, error) {
 // Count returns how many of the coworker's rows in the last window have name among their Tallies.
 func (l *Log) Count(ctx context.Context, coworker, name string, window time.Duration) (int64, error) {
 	since := l.now().Add(-window).UnixMicro()
-	return l.store.AuditTallySum(ctx, db.AuditTallySumParams{CoworkerID: indexable(coworker), Name: indexable(name), Since: since})
+	return l.store.AuditTallySum(ctx, db.AuditTallySumParams{
+		CoworkerID: indexable(coworker), Name: indexable(name), Since: since,
+	})
 }
 
 // Change commits a write together with its row, or neither.

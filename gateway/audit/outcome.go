@@ -3,9 +3,12 @@ package audit
 // Outcomes maps each value of Filter.Outcome to its event types.
 var Outcomes = map[string][]Type{
 	"permitted": {ActionAllowed, HandoffOffered, ConnectorCallAllowed},
-	"refused":   {ActionRefused, HandoffRefused, ConnectorCallRejected, ConnectorCallbackRefused, ComponentRefused, ComponentFunctionRefused},
-	"asked":     {ActionAsked, ConnectorCallAsked},
-	"failed":    {ActionFailed, ConnectorCallFailed, AgentStreamStalled, HandoffFailed},
+	"refused": {
+		ActionRefused, HandoffRefused, ConnectorCallRejected,
+		ConnectorCallbackRefused, ComponentRefused, ComponentFunctionRefused,
+	},
+	"asked":  {ActionAsked, ConnectorCallAsked},
+	"failed": {ActionFailed, ConnectorCallFailed, AgentStreamStalled, HandoffFailed},
 }
 
 // outcomeOfType is the inverse of Outcomes, and also knows the successes.

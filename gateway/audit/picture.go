@@ -12,8 +12,8 @@ import (
 
 const maxPicture = 4 << 20
 
-// AttachPicture keeps a picture of the page after the decision that of.Decision names, off the caller's path.
-// The picture belongs to of.Actor; coworker, Thread and Run should be set too.
+// AttachPicture stores a picture of the page in the background. of.Decision is the decision that it follows, and
+// of.Actor its owner. Coworker, Thread and Turn should be set too.
 func (l *Log) AttachPicture(of Entry, jpeg []byte) {
 	// Pictures are large and dispensable, so they are the first to go when the database falls behind.
 	if len(jpeg) == 0 || len(jpeg) > maxPicture || len(l.notes) >= maxBatch {
@@ -37,10 +37,12 @@ func picturePayload(jpeg []byte) Payload {
 func (l *Log) Picture(ctx context.Context, viewer db.Person, id int64) ([]byte, error) {
 	missing := fault.New(fault.NotFound, "There is no such picture. It may have expired.")
 	e, err := l.store.AuditGet(ctx, id)
-	if db.Missing(err) || err == nil && (e.EventType != PictureTaken || e.ActorID != viewer.ID && viewer.Role != "admin") {
-		return nil, missing
-	} else if err != nil {
+	if err != nil && !db.Missing(err) {
 		return nil, err
+	}
+	mayView := e.ActorID == viewer.ID || viewer.Role == "admin"
+	if e.EventType != PictureTaken || !mayView {
+		return nil, missing
 	}
 	jpeg, err := l.store.AuditPictureGet(ctx, id)
 	if db.Missing(err) {
@@ -50,7 +52,9 @@ func (l *Log) Picture(ctx context.Context, viewer db.Person, id int64) ([]byte, 
 	}
 	_, err = l.Record(ctx, Entry{
 		Type: PictureViewed, Actor: viewer.ID, Coworker: e.CoworkerID, TargetType: "person", TargetID: e.ActorID,
-		Payload: Payload{Says: "Looked at a picture of another person's page", Picture: strconv.FormatInt(id, 10), Turn: e.TurnID},
+		Payload: Payload{
+			Says: "Looked at a picture of another person's page", Picture: strconv.FormatInt(id, 10), Turn: e.TurnID,
+		},
 	})
 	if err != nil {
 		return nil, err

@@ -35,7 +35,8 @@ func (l *Log) Erase(ctx context.Context, person, by string) error {
 	})
 }
 
-// recordRemoval seals the notice of a removal before anything is removed, so that verification can always account for it.
+// recordRemoval seals the notice of a removal before anything is removed, so that verification can
+// always account for it.
 func (l *Log) recordRemoval(ctx context.Context, notice Entry) (int64, error) {
 	id, err := l.Record(ctx, notice)
 	if err != nil {

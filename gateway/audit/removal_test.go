@@ -57,7 +57,10 @@ func TestErase(t *testing.T) {
 	l := newLog(t)
 	hers, _ := pictured(t, l, "ada")
 	his, _ := pictured(t, l, "bob")
-	about := record(t, l, Entry{Type: "person.role_changed", Actor: "bob", TargetType: "person", TargetID: "ada", Payload: Payload{Email: "ada@example.com"}})
+	about := record(t, l, Entry{
+		Type: "person.role_changed", Actor: "bob", TargetType: "person",
+		TargetID: "ada", Payload: Payload{Email: "ada@example.com"},
+	})
 	require.Error(t, l.Erase(t.Context(), "", "bob"))
 	require.NoError(t, l.Erase(t.Context(), "ada", "bob"))
 	later := sealed(t, l, 1)[0]

@@ -37,7 +37,8 @@ func (f Finding) String() string {
 	if f.Row == 0 {
 		return f.Kind + ": " + f.Detail
 	}
-	return fmt.Sprintf("%s: row %d (%s) %s", f.Kind, f.Row, time.UnixMicro(f.Row).UTC().Format("2006-01-02 15:04:05 UTC"), f.Detail)
+	return fmt.Sprintf("%s: row %d (%s) %s", f.Kind, f.Row,
+		time.UnixMicro(f.Row).UTC().Format("2006-01-02 15:04:05 UTC"), f.Detail)
 }
 
 // Report is the result of a verification. The audit log is intact if there are no findings.

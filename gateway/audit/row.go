@@ -23,7 +23,7 @@ type row struct {
 	salt, payload, picture []byte
 	tallies                []string
 
-	// isFlush is no row: it holds the place of a Flush among the notes.
+	// isFlush marks the place of a Flush in the queue. Such a row is not written.
 	isFlush bool
 	caller  context.Context
 	done    chan struct{}
@@ -32,10 +32,12 @@ type row struct {
 
 func (l *Log) newRow(e Entry) *row {
 	r := &row{AuditEvent: db.AuditEvent{
-		EventType: Type(indexable(string(e.Type))), ActorID: indexable(e.Actor), CoworkerID: indexable(e.Coworker), ThreadID: indexable(e.Thread), TurnID: indexable(e.Turn),
+		EventType: Type(indexable(string(e.Type))), ActorID: indexable(e.Actor),
+		CoworkerID: indexable(e.Coworker), ThreadID: indexable(e.Thread), TurnID: indexable(e.Turn),
 		InitiatorKind: indexable(e.InitiatorKind), InitiatorID: indexable(e.InitiatorID),
 		TargetType: indexable(e.TargetType), TargetID: indexable(e.TargetID),
-		Tool: indexable(string(e.Tool)), Verdict: indexable(e.Verdict), Rule: clip(e.Rule, maxText), Host: indexable(e.Host),
+		Tool: indexable(string(e.Tool)), Verdict: indexable(e.Verdict),
+		Rule: clip(e.Rule, maxText), Host: indexable(e.Host),
 		DecisionID: e.Decision, Once: indexable(e.Once),
 		Folded:      e.Decision != 0 && Folds(e.Type),
 		ContentHash: []byte{},
@@ -87,8 +89,10 @@ func appendLeaf(b []byte, e *db.AuditEvent) []byte {
 	b = e.CreatedAt.UTC().AppendFormat(append(b, `,"createdAt":"`...), time.RFC3339Nano)
 	b = append(b, '"')
 	for _, field := range [...][2]string{
-		{"eventType", string(e.EventType)}, {"actorUserId", e.ActorID}, {"bot", e.CoworkerID}, {"thread", e.ThreadID}, {"run", e.TurnID},
-		{"initiatorKind", e.InitiatorKind}, {"initiatorId", e.InitiatorID}, {"targetType", e.TargetType}, {"targetId", e.TargetID},
+		{"eventType", string(e.EventType)}, {"actorUserId", e.ActorID},
+		{"bot", e.CoworkerID}, {"thread", e.ThreadID}, {"run", e.TurnID},
+		{"initiatorKind", e.InitiatorKind}, {"initiatorId", e.InitiatorID},
+		{"targetType", e.TargetType}, {"targetId", e.TargetID},
 		{"tool", e.Tool}, {"verdict", e.Verdict}, {"rule", e.Rule}, {"host", e.Host}, {"once", e.Once},
 	} {
 		if field[1] != "" {

@@ -51,7 +51,9 @@ func (l *Log) sealBatch(ctx context.Context, q *db.Queries) (seal db.AuditSealAd
 	}
 	counts := counts{}
 	for i := range events {
-		if e, leaf := &events[i], leafHash(&events[i]); l.keys.authentic(e, leaf) {
+		e := &events[i]
+		leaf := leafHash(e)
+		if l.keys.authentic(e, leaf) {
 			log.add(leaf)
 			counts.add(e)
 			seal.EventIds = append(seal.EventIds, e.ID)
@@ -82,7 +84,8 @@ func (l *Log) sealBatch(ctx context.Context, q *db.Queries) (seal db.AuditSealAd
 
 func rejection(id int64) Entry {
 	return Entry{Type: RowRejected, TargetType: "audit_event", TargetID: strconv.FormatInt(id, 10), Payload: Payload{
-		Says: fmt.Sprintf("Row %d was not sealed: it was inserted, changed or removed in the database, not by OpenBot", id),
+		Says: fmt.Sprintf(
+			"Row %d was not sealed: it was inserted, changed or removed in the database, not by OpenBot", id),
 	}}
 }
 
@@ -97,7 +100,8 @@ func (l *Log) signedTree(ctx context.Context, q *db.Queries) (tree, db.AuditSeal
 		}
 		if !kept {
 			return tree{}, latest, fault.New(fault.Conflict,
-				"Sealing has stopped: the checkpoint that this server signed at %d rows is gone from the database. Run `openbot audit verify`.", own.Size)
+				"Sealing has stopped: the checkpoint that this server signed at %d rows is gone from the database. "+
+					"Run `openbot audit verify`.", own.Size)
 		}
 	}
 	latest, err := q.AuditSealLatest(ctx)
@@ -110,7 +114,8 @@ func (l *Log) signedTree(ctx context.Context, q *db.Queries) (tree, db.AuditSeal
 	log, ok := treeAt(head, latest.Frontier)
 	if err != nil || !ok || head.N != latest.Size {
 		return tree{}, latest, fault.New(fault.Conflict,
-			"Sealing has stopped: the latest seal was altered, or KEY_ENCRYPTION_KEY has changed. Run `openbot audit verify`.")
+			"Sealing has stopped: the latest seal was altered, or KEY_ENCRYPTION_KEY has changed. "+
+				"Run `openbot audit verify`.")
 	}
 	return log, latest, nil
 }

@@ -40,10 +40,13 @@ func TestTreeAgreesWithTheReference(t *testing.T) {
 
 // A change here would make every existing trail fail its verification.
 func TestLeafFormatIsFixed(t *testing.T) {
-	e := db.AuditEvent{ID: 1700000000000001, CreatedAt: time.UnixMicro(1700000000000001), EventType: "a.b", ActorID: "é",
-		Rule: "x < \"\\\n", DecisionID: 7, Folded: true, ContentHash: []byte{1, 255}}
-	assert.Equal(t, `{"id":1700000000000001,"createdAt":"2023-11-14T22:13:20.000001Z","eventType":"a.b","actorUserId":"é",`+
-		`"rule":"x < \"\\\u000a","decision":7,"folded":true,"contentHash":"01ff"}`, string(appendLeaf(nil, &e)))
+	e := db.AuditEvent{
+		ID: 1700000000000001, CreatedAt: time.UnixMicro(1700000000000001), EventType: "a.b", ActorID: "é",
+		Rule: "x < \"\\\n", DecisionID: 7, Folded: true, ContentHash: []byte{1, 255},
+	}
+	assert.Equal(t,
+		`{"id":1700000000000001,"createdAt":"2023-11-14T22:13:20.000001Z","eventType":"a.b","actorUserId":"é",`+
+			`"rule":"x < \"\\\u000a","decision":7,"folded":true,"contentHash":"01ff"}`, string(appendLeaf(nil, &e)))
 }
 
 func TestReplicasSealOneLog(t *testing.T) {
@@ -120,7 +123,8 @@ func TestSealerRejectsWhatTheServerDidNotWrite(t *testing.T) {
 		INSERT INTO audit_events SELECT * FROM copy; INSERT INTO audit_unsealed VALUES (5)`, genuine, changed, removed)
 	require.NoError(t, l.Seal(t.Context()))
 
-	assert.ElementsMatch(t, []Finding{{Inserted, 5, ""}, {Inserted, changed, ""}, {Removed, removed, ""}}, verdicts(verify(t, l, "")))
+	assert.ElementsMatch(t, []Finding{{Inserted, 5, ""}, {Inserted, changed, ""}, {Removed, removed, ""}},
+		verdicts(verify(t, l, "")))
 	proof, err := l.Proof(t.Context())
 	require.NoError(t, err)
 	assert.EqualValues(t, 1+3, proof.Rows, "the genuine row and three notices")

@@ -36,7 +36,8 @@ func (l *Log) Verify(ctx context.Context, earlier string) (Report, error) {
 func VerifyBundle(bundle io.Reader, publicKey, earlier string) (Report, error) {
 	key, err := note.NewVerifier(strings.TrimSpace(normalizeText(publicKey)))
 	if err != nil {
-		return Report{}, fault.New(fault.Invalid, "That is not a public key. `openbot audit key` prints one, which begins %q.", origin+"+")
+		return Report{}, fault.New(fault.Invalid,
+			"That is not a public key. `openbot audit key` prints one, which begins %q.", origin+"+")
 	}
 	v := verifier{key: key, removals: removals{erased: map[string]int64{}, unproven: map[tlog.Hash]int64{}}}
 	if earlier != "" {
@@ -58,7 +59,8 @@ func VerifyBundle(bundle io.Reader, publicKey, earlier string) (Report, error) {
 		}
 	}
 	if errors.Is(lines.Err(), bufio.ErrTooLong) {
-		return Report{}, fault.New(fault.Invalid, "That is not an audit bundle: it has a line longer than %d MiB.", maxLine>>20)
+		return Report{}, fault.New(fault.Invalid,
+			"That is not an audit bundle: it has a line longer than %d MiB.", maxLine>>20)
 	} else if lines.Err() != nil {
 		return Report{}, lines.Err()
 	}
@@ -165,7 +167,8 @@ func (v *verifier) seal(line []byte) bool {
 		return true
 	}
 	if gone := claimed.N - v.log.size; err == nil && gone > 0 {
-		v.found(Removed, 0, "%d of the rows at positions %d to %d were removed, and their hashes too", gone, first, claimed.N)
+		v.found(Removed, 0,
+			"%d of the rows at positions %d to %d were removed, and their hashes too", gone, first, claimed.N)
 	} else {
 		v.found(Rewritten, 0, "the hashes at positions %d to %d are not those that were signed", first, v.log.size)
 	}
@@ -179,7 +182,8 @@ func (v *verifier) seal(line []byte) bool {
 func (v *verifier) checkSignature() {
 	_, err := openCheckpoint(v.report.Checkpoint, v.key)
 	if err != nil && !v.lost {
-		v.found(Rewritten, 0, "the checkpoint at position %d was not signed with this key: the key is another's, or the log was rewritten after position %d",
+		v.found(Rewritten, 0, "the checkpoint at position %d was not signed with this key: "+
+			"the key is another's, or the log was rewritten after position %d",
 			v.log.size, v.signed)
 	}
 	v.signed = v.log.size

@@ -49,7 +49,8 @@ func (r *removals) claim(event []byte) bool {
 // accountFor reports whether a row's content or picture may be missing, given the id below which those have expired.
 func (r *removals) accountFor(id, expiredBelow int64, event []byte) bool {
 	var row subject
-	return id < expiredBelow || json.Unmarshal(event, &row) == nil && id < max(r.erased[row.ActorUserID], r.erased[row.TargetID])
+	return id < expiredBelow ||
+		json.Unmarshal(event, &row) == nil && id < max(r.erased[row.ActorUserID], r.erased[row.TargetID])
 }
 
 // Quotes within a leaf's strings are escaped, so these can match only a key.
@@ -65,8 +66,10 @@ func (v *verifier) checkContent(id int64, event, content []byte) {
 	payload, picture, _ := bytes.Cut(content, tab)
 	_, want, hasContent := bytes.Cut(event, contentHashKey)
 	salt, err := hex.AppendDecode(nil, salt)
+	intact := err == nil && len(salt) == saltSize &&
+		bytes.HasPrefix(want, hex.AppendEncode(nil, contentHash(salt, payload)))
 	switch {
-	case len(payload) > 0 && (err != nil || len(salt) != saltSize || !bytes.HasPrefix(want, hex.AppendEncode(nil, contentHash(salt, payload)))):
+	case len(payload) > 0 && !intact:
 		v.found(Changed, id, "has content that is not what was sealed")
 	case len(payload) == 0 && hasContent && v.accountFor(id, v.contentBelow, event):
 		v.report.Erased++
@@ -75,13 +78,15 @@ func (v *verifier) checkContent(id int64, event, content []byte) {
 	}
 	if len(picture) > 0 {
 		v.report.Pictures++
-		if jpeg, err := base64.StdEncoding.AppendDecode(nil, picture); err != nil || !bytes.Equal(payload, encodePayload(new(picturePayload(jpeg)))) {
+		jpeg, err := base64.StdEncoding.AppendDecode(nil, picture)
+		if err != nil || !bytes.Equal(payload, encodePayload(new(picturePayload(jpeg)))) {
 			v.found(Changed, id, "has a picture that is not what was sealed")
 		}
 	} else if v.pictures && bytes.Contains(event, pictureType) && !v.accountFor(id, v.picturesBelow, event) {
 		v.found(Removed, id, "has lost its picture, with no retention or erasure to account for it")
 	}
-	if notice := (subject{}); bytes.Contains(event, rejectedType) && json.Unmarshal(event, &notice) == nil {
+	var notice subject
+	if bytes.Contains(event, rejectedType) && json.Unmarshal(event, &notice) == nil {
 		rejected, _ := strconv.ParseInt(notice.TargetID, 10, 64)
 		v.suspect(Removed, rejected, "was refused by the sealer, and is no longer in the database")
 	}

@@ -36,7 +36,8 @@ func TestTamperingByTheDatabasesOwner(t *testing.T) {
 			return []Finding{{Rewritten, 0, ""}, {Changed, e.ID, ""}}
 		},
 		"content changed": func(t *testing.T, l *Log, ids []int64) []Finding {
-			asOwner(t, l, "UPDATE audit_contents SET payload = '{\"says\":\n\t\"Nothing\"}' WHERE event_id = %d", ids[2])
+			asOwner(t, l,
+				"UPDATE audit_contents SET payload = '{\"says\":\n\t\"Nothing\"}' WHERE event_id = %d", ids[2])
 			return []Finding{{Changed, ids[2], ""}}
 		},
 		"removed": func(t *testing.T, l *Log, ids []int64) []Finding {
@@ -45,11 +46,13 @@ func TestTamperingByTheDatabasesOwner(t *testing.T) {
 		},
 		"removed with its hash": func(t *testing.T, l *Log, ids []int64) []Finding {
 			asOwner(t, l, `DELETE FROM audit_events WHERE id = %d;
-				UPDATE audit_seals SET leaves = substring(leaves FROM 33), event_ids = event_ids[2:] WHERE size = 10`, ids[5])
+				UPDATE audit_seals SET leaves = substring(leaves FROM 33), event_ids = event_ids[2:] WHERE size = 10`,
+				ids[5])
 			return []Finding{{Removed, 0, ""}}
 		},
 		"a whole seal removed": func(t *testing.T, l *Log, ids []int64) []Finding {
-			asOwner(t, l, "DELETE FROM audit_events WHERE id BETWEEN %d AND %d; DELETE FROM audit_seals WHERE size = 10", ids[5], ids[9])
+			asOwner(t, l, "DELETE FROM audit_events WHERE id BETWEEN %d AND %d; "+
+				"DELETE FROM audit_seals WHERE size = 10", ids[5], ids[9])
 			return []Finding{{Removed, 0, ""}}
 		},
 		"content removed": func(t *testing.T, l *Log, ids []int64) []Finding {
@@ -62,15 +65,18 @@ func TestTamperingByTheDatabasesOwner(t *testing.T) {
 			return []Finding{{Inserted, ids[14] + 1, ""}}
 		},
 		"inserted": func(t *testing.T, l *Log, ids []int64) []Finding {
-			exec(t, l, "INSERT INTO audit_events (id, created_at, event_type) VALUES (%d, now(), 'approval.approved')", ids[5]-1)
+			exec(t, l, "INSERT INTO audit_events (id, created_at, event_type) VALUES (%d, now(), 'approval.approved')",
+				ids[5]-1)
 			return []Finding{{Inserted, ids[5] - 1, ""}}
 		},
 		"moved in time": func(t *testing.T, l *Log, ids []int64) []Finding {
-			asOwner(t, l, "UPDATE audit_events SET id = id - 3600000000, created_at = created_at - interval '1 hour' WHERE id = %d", ids[8])
+			asOwner(t, l, "UPDATE audit_events SET id = id - 3600000000, "+
+				"created_at = created_at - interval '1 hour' WHERE id = %d", ids[8])
 			return []Finding{{Moved, ids[8], ""}}
 		},
 		"swapped": func(t *testing.T, l *Log, ids []int64) []Finding {
-			asOwner(t, l, `UPDATE audit_events SET id = 1 WHERE id = %[1]d; UPDATE audit_events SET id = %[1]d WHERE id = %[2]d;
+			asOwner(t, l,
+				`UPDATE audit_events SET id = 1 WHERE id = %[1]d; UPDATE audit_events SET id = %[1]d WHERE id = %[2]d;
 				UPDATE audit_events SET id = %[2]d WHERE id = 1`, ids[1], ids[12])
 			return []Finding{{Moved, ids[1], ""}, {Moved, ids[12], ""}}
 		},
@@ -134,7 +140,8 @@ func TestUnusableInput(t *testing.T) {
 		_, err := VerifyBundle(strings.NewReader(input[0]), input[1], input[2])
 		assert.Equal(t, fault.Invalid, fault.CodeOf(err))
 	}
-	report, err := VerifyBundle(strings.NewReader("\uFEFF"+strings.ReplaceAll(empty, "\n", "\r\n")), l.keys.public+"\r\n", "")
+	report, err := VerifyBundle(strings.NewReader("\uFEFF"+strings.ReplaceAll(empty, "\n", "\r\n")),
+		l.keys.public+"\r\n", "")
 	require.NoError(t, err)
 	assert.Equal(t, Report{}, report)
 }
@@ -160,10 +167,14 @@ func TestEveryEditOfABundleIsFound(t *testing.T) {
 		to := rapid.SampledFrom(rows).Draw(t, "place")
 		line := lines[at]
 		edited := slices.Clone(lines)
-		want := Finding{Kind: rapid.SampledFrom([]string{Changed, Removed, Inserted, Moved}).Draw(t, "edit"), Row: idOf([]byte(line[4:]))}
+		want := Finding{
+			Kind: rapid.SampledFrom([]string{Changed, Removed, Inserted, Moved}).Draw(t, "edit"),
+			Row:  idOf([]byte(line[4:])),
+		}
 		switch want.Kind {
 		case Changed:
-			edited[at] = strings.Replace(line, rapid.SampledFrom([]string{"ada", "Click", "shop"}).Draw(t, "word"), "eve", 1)
+			edited[at] = strings.Replace(line,
+				rapid.SampledFrom([]string{"ada", "Click", "shop"}).Draw(t, "word"), "eve", 1)
 		case Removed:
 			edited = slices.Delete(edited, at, at+1)
 		case Inserted:

@@ -26,7 +26,8 @@ func TestDatabaseRefusesToAlterTheAuditLog(t *testing.T) {
 	require.NoError(t, l.Flush(t.Context()))
 	for _, sql := range []string{
 		"UPDATE audit_events SET verdict = 'deny'", "DELETE FROM audit_events", "TRUNCATE audit_events",
-		"UPDATE audit_seals SET leaves = ''", "DELETE FROM audit_seals", "TRUNCATE audit_seals", "DELETE FROM audit_tallies",
+		"UPDATE audit_seals SET leaves = ''", "DELETE FROM audit_seals",
+		"TRUNCATE audit_seals", "DELETE FROM audit_tallies",
 		"UPDATE audit_contents SET payload = '{}'", "DELETE FROM audit_contents", "TRUNCATE audit_contents",
 		"UPDATE audit_pictures SET jpeg = ''", "DELETE FROM audit_pictures", "TRUNCATE audit_pictures",
 		"SET LOCAL openbot.audit_retention_days = 1; DELETE FROM audit_contents",
@@ -51,7 +52,9 @@ func TestRecordIsDurableWhateverTheDatabaseDefault(t *testing.T) {
 	require.Zero(t, scalar(t, l, "SELECT count(*) WHERE current_setting('synchronous_commit') = 'on'"))
 
 	record(t, l, Entry{Type: "alone"})
-	require.NoError(t, l.store.Tx(t.Context(), func(q *db.Queries) error { return l.RecordIn(t.Context(), q, Entry{Type: "within"}) }))
+	require.NoError(t, l.store.Tx(t.Context(), func(q *db.Queries) error {
+		return l.RecordIn(t.Context(), q, Entry{Type: "within"})
+	}))
 	assert.EqualValues(t, 2, scalar(t, l, "SELECT count(*) FROM commits WHERE setting = 'on'"))
 }
 
@@ -71,8 +74,16 @@ func TestWaitingRowsShareACommitAndABadOneFailsAlone(t *testing.T) {
 	long := strings.Repeat("é", 1<<20)
 	bad := "a\x00b\xff"
 	entries := []Entry{
-		{Type: Type(bad), Actor: bad, Coworker: long, Rule: long, Host: long, Once: long + "1", Tallies: []string{bad, long},
-			Payload: Payload{Says: bad, Facts: map[string]any{bad: bad, "long": long, "raw": json.RawMessage(`"\ud800\u0000"`), "nan": math.NaN()}}},
+		{
+			Type: Type(bad), Actor: bad, Coworker: long, Rule: long,
+			Host: long, Once: long + "1", Tallies: []string{bad, long},
+			Payload: Payload{
+				Says: bad,
+				Facts: map[string]any{
+					bad: bad, "long": long, "raw": json.RawMessage(`"\ud800\u0000"`), "nan": math.NaN(),
+				},
+			},
+		},
 		{Type: "plain", Once: long + "2"}, {Type: "twin", Once: "twin"}, {Type: "twin", Once: "twin"},
 	}
 	together := func(entries []Entry) []error {
@@ -92,7 +103,8 @@ func TestWaitingRowsShareACommitAndABadOneFailsAlone(t *testing.T) {
 	errs := together(entries)
 	assert.NoError(t, errors.Join(errs[:2]...))
 	assert.ElementsMatch(t, []error{nil, ErrRepeated}, errs[2:])
-	assert.EqualValues(t, 1, scalar(t, l, "SELECT count(DISTINCT xmin::text) FROM audit_events WHERE event_type <> 'first'"))
+	assert.EqualValues(t, 1,
+		scalar(t, l, "SELECT count(DISTINCT xmin::text) FROM audit_events WHERE event_type <> 'first'"))
 	assert.EqualValues(t, 1, scalar(t, l, "SELECT count(payload::jsonb) FROM audit_contents"))
 
 	exec(t, l, "ALTER TABLE audit_events ADD CHECK (event_type <> 'poison')")
@@ -197,19 +209,28 @@ func TestCount(t *testing.T) {
 func TestRedaction(t *testing.T) {
 	type login struct{ User, Password string }
 	got := encodePayload(&Payload{Facts: map[string]any{
-		"says": `a "token": <b>`, "API_KEY": "k", "list": []any{map[string]string{"accessToken": "t"}}, "login": login{"ada", "p"},
+		"says": `a "token": <b>`, "API_KEY": "k",
+		"list": []any{map[string]string{"accessToken": "t"}}, "login": login{"ada", "p"},
 		"tokens": 5, "run": map[string]int{"tokens": 12},
 	}})
-	assert.JSONEq(t, `{"facts": {"says": "a \"token\": <b>", "API_KEY": "[REDACTED]", "list": [{"accessToken": "[REDACTED]"}],
-		"login": {"User": "ada", "Password": "[REDACTED]"}, "tokens": "[REDACTED]", "run": {"tokens": 12}}}`, string(got))
+	assert.JSONEq(t,
+		`{"facts": {"says": "a \"token\": <b>", "API_KEY": "[REDACTED]", "list": [{"accessToken": "[REDACTED]"}],
+		"login": {"User": "ada", "Password": "[REDACTED]"}, "tokens": "[REDACTED]", "run": {"tokens": 12}}}`,
+		string(got))
 }
 
 func TestAnyPayloadIsStorableAndRedacted(t *testing.T) {
-	text := rapid.OneOf(rapid.String(), rapid.Map(rapid.SliceOf(rapid.Byte()), func(b []byte) string { return string(b) }))
+	text := rapid.OneOf(rapid.String(), rapid.Map(rapid.SliceOf(rapid.Byte()), func(b []byte) string {
+		return string(b)
+	}))
 	rapid.Check(t, func(t *rapid.T) {
-		payload := map[string]any{rapid.SampledFrom([]string{"Secret", "client_secret", "TOOL-RESULT"}).Draw(t, "key"): "hunter2"}
+		payload := map[string]any{
+			rapid.SampledFrom([]string{"Secret", "client_secret", "TOOL-RESULT"}).Draw(t, "key"): "hunter2",
+		}
 		for _, name := range rapid.SliceOfN(text, 0, 3).Draw(t, "path") {
-			payload = map[string]any{name: []any{payload, strings.Repeat(text.Draw(t, "text"), rapid.IntRange(0, 9999).Draw(t, "times"))}}
+			payload = map[string]any{
+				name: []any{payload, strings.Repeat(text.Draw(t, "text"), rapid.IntRange(0, 9999).Draw(t, "times"))},
+			}
 		}
 		encoded := encodePayload(&Payload{Facts: payload})
 		require.True(t, json.Valid(encoded) && utf8.Valid(encoded))

@@ -33,15 +33,19 @@ func (g *Guard) Allow(ctx context.Context, actor string, who Caller, host string
 	if err != nil {
 		return err
 	}
-	if addr, err := netip.ParseAddr(t.host); (err == nil && isMetadata(addr)) || slices.Contains(metadataNames, t.host) {
+	addr, err := netip.ParseAddr(t.host)
+	if err == nil && isMetadata(addr) || slices.Contains(metadataNames, t.host) {
 		return refuseMetadata(t)
 	}
 	if err := g.checkAllowance(ctx, who, host, t); err != nil {
 		return err
 	}
-	return g.change(ctx, actor, who, t, "host_allowed", "Allowed the private host ", func(q *db.Queries) (int64, error) {
-		return q.AllowedHostAdd(ctx, db.AllowedHostAddParams{Host: t.String(), Computer: who.Computer, AllowedBy: actor})
-	})
+	add := func(q *db.Queries) (int64, error) {
+		return q.AllowedHostAdd(ctx, db.AllowedHostAddParams{
+			Host: t.String(), Computer: who.Computer, AllowedBy: actor,
+		})
+	}
+	return g.change(ctx, actor, who, t, "host_allowed", "Allowed the private host ", add)
 }
 
 // checkAllowance refuses an entry that would open nothing, or another host than the one that was written.
@@ -65,19 +69,20 @@ func (g *Guard) checkAllowance(ctx context.Context, who Caller, written string, 
 	return nil
 }
 
-// Revoke withdraws what Allow gave, and closes the connections that rested on it.
+// Revoke removes an allowance, and closes the connections that it permitted.
 func (g *Guard) Revoke(ctx context.Context, actor string, who Caller, host string) error {
 	t, err := parseTarget(host)
 	if err != nil {
 		return err
 	}
-	return g.change(ctx, actor, who, t, "host_revoked", "Revoked the private host ", func(q *db.Queries) (int64, error) {
+	remove := func(q *db.Queries) (int64, error) {
 		rows, err := q.AllowedHostRemove(ctx, db.AllowedHostRemoveParams{Host: t.String(), Computer: who.Computer})
 		if err == nil && rows == 0 {
 			err = fault.New(fault.NotFound, "%s is not among the allowed hosts.", t)
 		}
 		return rows, err
-	})
+	}
+	return g.change(ctx, actor, who, t, "host_revoked", "Revoked the private host ", remove)
 }
 
 // Allowed lists the stored allowances.
@@ -85,7 +90,10 @@ func (g *Guard) Allowed(ctx context.Context) ([]db.AllowedHost, error) {
 	return g.store.AllowedHostList(ctx)
 }
 
-func (g *Guard) change(ctx context.Context, actor string, who Caller, t target, change, says string, write func(*db.Queries) (int64, error)) error {
+func (g *Guard) change(
+	ctx context.Context, actor string, who Caller, t target,
+	change, says string, write func(*db.Queries) (int64, error),
+) error {
 	scope := "endpoints"
 	if who.Computer {
 		scope = "computers"

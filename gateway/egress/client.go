@@ -45,13 +45,16 @@ func checkRedirect(next *http.Request, via []*http.Request) error {
 		return fault.New(fault.Unavailable, "%s redirected %d times without an answer.", via[0].URL.Host, maxRedirects)
 	}
 	if via[len(via)-1].URL.Scheme == "https" && next.URL.Scheme != "https" {
-		return fault.New(fault.Forbidden, "%s redirected from https to an unencrypted address.", via[len(via)-1].URL.Host)
+		return fault.New(fault.Forbidden,
+			"%s redirected from https to an unencrypted address.", via[len(via)-1].URL.Host)
 	}
 	foreign := func(r *http.Request) bool {
 		return r.URL.Scheme != via[0].URL.Scheme || !strings.EqualFold(r.URL.Host, via[0].URL.Host)
 	}
 	if foreign(next) || slices.ContainsFunc(via, foreign) {
-		maps.DeleteFunc(next.Header, func(name string, _ []string) bool { return name != "Content-Type" && name != "Accept" })
+		maps.DeleteFunc(next.Header, func(name string, _ []string) bool {
+			return name != "Content-Type" && name != "Accept"
+		})
 	}
 	return nil
 }

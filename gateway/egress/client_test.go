@@ -51,7 +51,8 @@ func TestRedirectsAreCheckedAndLoseTheirHeaders(t *testing.T) {
 	n.servers = map[string]string{"203.0.113.1:80": site, "203.0.113.1:81": site, "203.0.113.2:80": site}
 
 	for to, headersKept := range map[string]bool{
-		"/moved": true, "http://shop.example:81/": false, "http://other.example/": false, "http://other.example/?to=http://shop.example/": false,
+		"/moved": true, "http://shop.example:81/": false, "http://other.example/": false,
+		"http://other.example/?to=http://shop.example/": false,
 	} {
 		seen, err := post(g, "http://shop.example/?to="+to)
 		require.NoError(t, err)
@@ -129,7 +130,8 @@ func TestACompanysProxyAndAuthority(t *testing.T) {
 	response, err := http.ReadResponse(bufio.NewReader(conn), nil)
 	require.NoError(t, err)
 	asked, _ := io.ReadAll(response.Body)
-	assert.Equal(t, "http://shop.example/page", string(asked), "a request cannot choose another host than the checked one")
+	assert.Equal(t, "http://shop.example/page", string(asked),
+		"a request cannot choose another host than the checked one")
 }
 
 func TestTheChoiceOfProxy(t *testing.T) {

@@ -1,5 +1,5 @@
 // Package egress is the address guard: the one dialer for computers and for what
-// the server itself calls. It lies beneath policy. It resolves a name once and
+// the server itself calls. No policy overrides it. It resolves a name once and
 // dials the address that it checked. Private addresses need to be allowed; cloud
 // metadata addresses, and for a computer the product itself, are always refused.
 package egress
@@ -45,7 +45,7 @@ type Caller struct {
 	provider bool
 }
 
-// Refusal is the guard's no. If it is Allowable, an administrator can Allow its Host.
+// Refusal is the error for an address that the guard refuses. If it is Allowable, an administrator can Allow its Host.
 type Refusal struct {
 	Host      string // with its port
 	Reason    string
@@ -217,7 +217,8 @@ func (g *Guard) addRootCAs(ca []byte) error {
 		roots = x509.NewCertPool()
 	}
 	if !roots.AppendCertsFromPEM([]byte(strings.TrimPrefix(string(ca), "\ufeff"))) {
-		return errors.New("OPENBOT_CA_FILE holds no PEM certificate; convert a binary one with `openssl x509 -inform der`")
+		return errors.New(
+			"OPENBOT_CA_FILE holds no PEM certificate; convert a binary one with `openssl x509 -inform der`")
 	}
 	g.tls.RootCAs = roots
 	return nil

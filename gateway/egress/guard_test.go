@@ -74,7 +74,8 @@ func newGuard(t *testing.T, store *db.Store, config Config) (*Guard, *network) {
 	require.NoError(t, err)
 	n := &network{servers: map[string]string{}, names: map[string]string{
 		"shop.example": "203.0.113.1", "other.example": "203.0.113.2", "wiki.corp": "10.0.0.5", "db.corp": "10.0.0.6",
-		"mixed.example": "203.0.113.1 10.0.0.5", "sly.example": "203.0.113.1 169.254.169.254", "self.example": "198.51.100.7",
+		"mixed.example": "203.0.113.1 10.0.0.5",
+		"sly.example":   "203.0.113.1 169.254.169.254", "self.example": "198.51.100.7",
 	}}
 	g.lookup = n.lookup
 	g.dial = n.dial
@@ -107,7 +108,8 @@ func TestVerdictsWithNoSettings(t *testing.T) {
 		"private": `localhost LocalHost. app.localhost wiki.corp mixed.example 0.0.0.0 0 127.1 0x7f.1 0177.0.0.1 2130706433 １２７。０。０。１
 			10.1.2.3 172.16.0.1 192.168.0.1 169.254.1.1 100.64.0.1 224.0.0.1 255.255.255.255 [::] [::1] [fe80::1%eth0] [fc00::1] [ff02::1]
 			[::ffff:10.0.0.1] [::10.0.0.1] [64:ff9b::a00:1] [64:ff9b:1::cb00:7109] [2002:a00:1::]`,
-		"never":       "169.254.169.254 169.254.170.2 100.100.100.200 [fd00:ec2::254] [fd00:ec2::254%1] Metadata.Google.Internal. metadata.goog sly.example",
+		"never": "169.254.169.254 169.254.170.2 100.100.100.200 [fd00:ec2::254] [fd00:ec2::254%1] " +
+			"Metadata.Google.Internal. metadata.goog sly.example",
 		"invalid":     "* a..b 1.2.3.4.5 256.1.1.1 09.1.1.1 user@shop.example shop.example/x .",
 		"unavailable": "nowhere.example",
 	} {
@@ -129,7 +131,8 @@ func spelling(t *rapid.T, b [4]byte) string {
 	return rapid.SampledFrom([]string{
 		dotted, dotted + ".", fmt.Sprint(number), fmt.Sprintf("0X%X", number), fmt.Sprintf("0%o", number),
 		fmt.Sprintf("%d.%d", b[0], number&0xffffff), fmt.Sprintf("0x%x.0%o.%d", b[0], b[1], number&0xffff),
-		"[::ffff:" + dotted + "]", "[::" + groups + "]", "[::ffff:0:" + groups + "]", "[64:ff9b::" + groups + "]", "[2002:" + groups + "::1]",
+		"[::ffff:" + dotted + "]", "[::" + groups + "]", "[::ffff:0:" + groups + "]",
+		"[64:ff9b::" + groups + "]", "[2002:" + groups + "::1]",
 		fmt.Sprintf("[2001::%x:%x]", ^number>>16, ^number&0xffff),
 	}).Draw(t, "spelling")
 }
@@ -150,10 +153,14 @@ func TestAnAddressHasOneVerdictInEverySpelling(t *testing.T) {
 
 func TestMetadataIsRefusedUnderEverySetting(t *testing.T) {
 	listed := []string{"169.254.169.254", "sly.example", "metadata.goog"}
-	g, n := newGuard(t, dbtest.New(t), Config{AllowPrivate: true, ComputerHosts: listed, EndpointHosts: listed, Proxy: "proxy.corp:3128"})
+	g, n := newGuard(t, dbtest.New(t), Config{
+		AllowPrivate: true, ComputerHosts: listed, EndpointHosts: listed, Proxy: "proxy.corp:3128",
+	})
 	rapid.Check(t, func(t *rapid.T) {
 		who := rapid.SampledFrom([]Caller{computer, server, {provider: true}}).Draw(t, "who")
-		b := rapid.SampledFrom([][4]byte{{169, 254, 169, 254}, {169, 254, 170, 2}, {100, 100, 100, 200}}).Draw(t, "address")
+		b := rapid.SampledFrom([][4]byte{
+			{169, 254, 169, 254}, {169, 254, 170, 2}, {100, 100, 100, 200},
+		}).Draw(t, "address")
 		host := rapid.SampledFrom(append([]string{spelling(t, b), spelling(t, b)}, listed...)).Draw(t, "host")
 		require.Equal(t, "never", verdict(g, who, fmt.Sprint(host, ":", rapid.Uint16Min(1).Draw(t, "port"))))
 	})
@@ -163,7 +170,8 @@ func TestMetadataIsRefusedUnderEverySetting(t *testing.T) {
 
 func TestAParsedTargetReadsBackTheSame(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		text := rapid.OneOf(rapid.String(), rapid.StringMatching(`\[?[0-9a-fxXüẞ.:%-]{1,12}\]?(:[0-9]{1,5})?`)).Draw(t, "text")
+		text := rapid.OneOf(rapid.String(), rapid.StringMatching(`\[?[0-9a-fxXüẞ.:%-]{1,12}\]?(:[0-9]{1,5})?`)).Draw(t,
+			"text")
 		if first, err := parseTarget(text); err == nil {
 			second, err := parseTarget(first.String())
 			require.NoError(t, err)
@@ -173,7 +181,9 @@ func TestAParsedTargetReadsBackTheSame(t *testing.T) {
 }
 
 func TestListsAreExactAndApart(t *testing.T) {
-	g, _ := newGuard(t, dbtest.New(t), Config{ComputerHosts: []string{" Wiki.Corp ", "", "::1"}, EndpointHosts: []string{"db.corp:8000"}})
+	g, _ := newGuard(t, dbtest.New(t), Config{
+		ComputerHosts: []string{" Wiki.Corp ", "", "::1"}, EndpointHosts: []string{"db.corp:8000"},
+	})
 	assert.Equal(t, "ok", verdict(g, computer, "wiki.corp:8443"))
 	assert.Equal(t, "ok", verdict(g, computer, "[::1]:80"))
 	assert.Equal(t, "private", verdict(g, computer, "10.0.0.5:8443"))
@@ -199,8 +209,11 @@ func TestABadSettingIsNamed(t *testing.T) {
 }
 
 func TestAComputerNeverReachesTheProduct(t *testing.T) {
-	g, _ := newGuard(t, dbtest.New(t), Config{AllowPrivate: true, Own: []string{"[::]:3900", "db.corp:5432", "/run/postgresql:5432"}})
-	for _, hostport := range strings.Fields(`localhost:3900 127.8.8.8:3900 0.0.0.0:3900 [::1]:3900 [::]:3900 [::ffff:127.0.0.1]:3900
+	g, _ := newGuard(t, dbtest.New(t), Config{
+		AllowPrivate: true, Own: []string{"[::]:3900", "db.corp:5432", "/run/postgresql:5432"},
+	})
+	for _, hostport := range strings.Fields(
+		`localhost:3900 127.8.8.8:3900 0.0.0.0:3900 [::1]:3900 [::]:3900 [::ffff:127.0.0.1]:3900
 		198.51.100.7:3900 self.example:3900 db.corp:5432 10.0.0.6:5432`) {
 		assert.Equal(t, "never", verdict(g, computer, hostport), hostport)
 		assert.Equal(t, "ok", verdict(g, server, hostport), hostport)
@@ -243,7 +256,9 @@ func TestAnAllowanceIsAuditedAndReachesEveryReplica(t *testing.T) {
 	assert.Equal(t, "ok", verdict(g, computer, "wiki.corp:80"))
 	assert.Equal(t, "private", verdict(g, computer, "wiki.corp:81"))
 	assert.Equal(t, "private", verdict(g, server, "wiki.corp:80"))
-	require.Eventually(t, func() bool { return replica.Check(ctx, computer, "wiki.corp:80") == nil }, time.Minute, 10*time.Millisecond)
+	require.Eventually(t, func() bool {
+		return replica.Check(ctx, computer, "wiki.corp:80") == nil
+	}, time.Minute, 10*time.Millisecond)
 	open, err := replica.Dial(ctx, computer, "wiki.corp:80")
 	require.NoError(t, err)
 
@@ -254,6 +269,7 @@ func TestAnAllowanceIsAuditedAndReachesEveryReplica(t *testing.T) {
 	assert.Equal(t, fault.NotFound, fault.CodeOf(g.Revoke(ctx, db.LocalAdmin, computer, "wiki.corp:80")))
 
 	var changes []string
-	require.NoError(t, store.Pool.QueryRow(ctx, `SELECT array_agg(payload->>'change' ORDER BY event_id) FROM audit_contents`).Scan(&changes))
+	require.NoError(t, store.Pool.QueryRow(ctx,
+		`SELECT array_agg(payload->>'change' ORDER BY event_id) FROM audit_contents`).Scan(&changes))
 	assert.Equal(t, []string{"host_allowed", "host_revoked"}, changes)
 }

@@ -60,7 +60,8 @@ func parseProxy(setting, value string) (*url.URL, error) {
 	u, err := url.Parse(value)
 	if err != nil || u.Hostname() == "" || proxyPorts[u.Scheme] == "" {
 		// The value is left out, since it may hold a password.
-		return nil, fmt.Errorf("%s must look like http://user:password@host:port (or https, or socks5), with the password URL-encoded", setting)
+		return nil, fmt.Errorf("%s must look like http://user:password@host:port (or https, or socks5), "+
+			"with the password URL-encoded", setting)
 	}
 	u.Host = net.JoinHostPort(u.Hostname(), cmp.Or(u.Port(), proxyPorts[u.Scheme]))
 	return u, nil
@@ -69,7 +70,8 @@ func parseProxy(setting, value string) (*url.URL, error) {
 func (p *proxies) choose(who Caller, t target) *url.URL {
 	through := p.general
 	if who.Computer {
-		through = cmp.Or(p.computers[notInName.ReplaceAllString(strings.ToUpper(who.Coworker), "_")], p.computers["DEFAULT"], through)
+		name := notInName.ReplaceAllString(strings.ToUpper(who.Coworker), "_")
+		through = cmp.Or(p.computers[name], p.computers["DEFAULT"], through)
 	}
 	if through == nil || p.exempt(t) {
 		return nil
@@ -103,7 +105,8 @@ func (g *Guard) tunnel(ctx context.Context, through *url.URL, t target) (net.Con
 	case err != nil:
 		return nil, fmt.Errorf("the proxy %s: %w", through.Host, err)
 	case status == http.StatusProxyAuthRequired:
-		return nil, fault.New(fault.Unavailable, "The proxy %s did not accept OpenBot's user name and password.", through.Host)
+		return nil, fault.New(fault.Unavailable,
+			"The proxy %s did not accept OpenBot's user name and password.", through.Host)
 	case t.port == 80 && (status == http.StatusForbidden || status == http.StatusMethodNotAllowed):
 		// Many proxies tunnel to port 443 only, and expect plain HTTP as whole requests.
 		if conn, err = g.dialProxy(ctx, through); err != nil {
@@ -111,7 +114,8 @@ func (g *Guard) tunnel(ctx context.Context, through *url.URL, t target) (net.Con
 		}
 		return forward(conn, through, t), nil
 	}
-	return nil, fault.New(fault.Unavailable, "The proxy %s answered %d %s for %s.", through.Host, status, http.StatusText(status), t)
+	return nil, fault.New(fault.Unavailable, "The proxy %s answered %d %s for %s.",
+		through.Host, status, http.StatusText(status), t)
 }
 
 func (g *Guard) dialProxy(ctx context.Context, through *url.URL) (net.Conn, error) {
@@ -123,7 +127,9 @@ func (g *Guard) dialProxy(ctx context.Context, through *url.URL) (net.Conn, erro
 }
 
 func connect(conn net.Conn, through *url.URL, t target) (status int, err error) {
-	request := &http.Request{Method: http.MethodConnect, URL: &url.URL{Opaque: t.String()}, Host: t.String(), Header: http.Header{}}
+	request := &http.Request{
+		Method: http.MethodConnect, URL: &url.URL{Opaque: t.String()}, Host: t.String(), Header: http.Header{},
+	}
 	authorize(request, through)
 	if err := request.Write(conn); err != nil {
 		return 0, err
@@ -172,6 +178,7 @@ func forward(upstream net.Conn, through *url.URL, t target) net.Conn {
 func authorize(request *http.Request, through *url.URL) {
 	if through.User != nil {
 		password, _ := through.User.Password()
-		request.Header.Set("Proxy-Authorization", "Basic "+base64.StdEncoding.EncodeToString([]byte(through.User.Username()+":"+password)))
+		credentials := base64.StdEncoding.EncodeToString([]byte(through.User.Username() + ":" + password))
+		request.Header.Set("Proxy-Authorization", "Basic "+credentials)
 	}
 }

@@ -40,13 +40,16 @@ func (g *Guard) route(ctx context.Context, who Caller, hostport string) (route, 
 	addrs, err := g.resolve(ctx, t.host)
 	// Behind a proxy, outside names often resolve only there.
 	if len(addrs) == 0 && r.proxy == nil {
-		return route{}, fmt.Errorf("%w (%w)", fault.New(fault.Unavailable, "The name %s could not be resolved.", t.host), err)
+		unresolved := fault.New(fault.Unavailable, "The name %s could not be resolved.", t.host)
+		return route{}, fmt.Errorf("%w (%w)", unresolved, err)
 	}
 	if slices.ContainsFunc(addrs, isMetadata) {
 		return route{}, refuseMetadata(t)
 	}
 	if who.Computer && g.isOwn(ctx, t, addrs) {
-		return route{}, &Refusal{Host: t.String(), Reason: t.String() + " is OpenBot itself or its database, which no computer may reach."}
+		return route{}, &Refusal{
+			Host: t.String(), Reason: t.String() + " is OpenBot itself or its database, which no computer may reach.",
+		}
 	}
 	if slices.ContainsFunc(addrs, isPrivate) && !g.permitsPrivate(who, t) {
 		r.allowance = g.allowanceFor(who, t)
@@ -71,7 +74,8 @@ func (g *Guard) resolve(ctx context.Context, host string) ([]netip.Addr, error) 
 }
 
 func (g *Guard) permitsPrivate(who Caller, t target) bool {
-	return g.allowPrivate || who.provider || g.listed[permit{t, who.Computer}] || g.listed[permit{t.anyPort(), who.Computer}]
+	return g.allowPrivate || who.provider || g.listed[permit{t, who.Computer}] ||
+		g.listed[permit{t.anyPort(), who.Computer}]
 }
 
 // isOwn reports whether a target is the product or its database, by any name or address.
@@ -114,7 +118,9 @@ func (g *Guard) isLocal(addr netip.Addr) bool {
 }
 
 func refuseMetadata(t target) *Refusal {
-	return &Refusal{Host: t.String(), Reason: t.host + " is a cloud metadata address, which is refused under every setting."}
+	return &Refusal{
+		Host: t.String(), Reason: t.host + " is a cloud metadata address, which is refused under every setting.",
+	}
 }
 
 func refusePrivate(who Caller, t target) *Refusal {
@@ -122,6 +128,7 @@ func refusePrivate(who Caller, t target) *Refusal {
 	if who.Computer {
 		setting = "AGENT_COMPUTER_ALLOWED_HOSTS"
 	}
-	reason := fmt.Sprintf("%s is on a private network. An administrator can allow this host, or list it in %s.", t, setting)
+	reason := fmt.Sprintf(
+		"%s is on a private network. An administrator can allow this host, or list it in %s.", t, setting)
 	return &Refusal{Host: t.String(), Reason: reason, Allowable: true}
 }

@@ -48,7 +48,8 @@ func parseTarget(text string) (target, error) {
 	}
 	host, ok := canonical(host)
 	if !ok {
-		return target{}, fault.New(fault.Invalid, "%.100q is not an exact host or host:port, such as wiki.example.com or 10.0.0.5:8080", text)
+		return target{}, fault.New(fault.Invalid,
+			"%.100q is not an exact host or host:port, such as wiki.example.com or 10.0.0.5:8080", text)
 	}
 	return target{host, uint16(port)}, nil
 }

@@ -1,6 +1,5 @@
-// Package pause is the stop button: a durable, audited halt of everything, of
-// one coworker or of one person. It holds whatever the policy's mode, and also
-// covers everybody who has been removed or is an auditor.
+// Package pause stops all work, one coworker's or one person's. A pause is stored and audited, and holds whatever
+// the policy's mode. People who are removed or are auditors count as paused.
 package pause
 
 import (
@@ -19,7 +18,7 @@ var errBarred = fault.New(fault.Forbidden, "The person whom this work is for has
 // Scope is what a pause covers. An empty field covers all; Person is an id or an email address.
 type Scope struct{ Coworker, Person string }
 
-// Service starts, ends and answers for pauses.
+// Service starts and ends pauses, and says whether work is paused.
 type Service struct {
 	store  *db.Store
 	audit  *audit.Log
@@ -48,7 +47,7 @@ func (s *Service) List() []db.Pause { return s.pauses.Get().pauses }
 // Refresh follows a committed change of who is removed or an auditor.
 func (s *Service) Refresh(ctx context.Context) error { return s.pauses.Refresh(ctx) }
 
-// Reason returns the reason for which the person's work is covered, given that it is.
+// Reason returns the error for a person's work that Covers reports as paused.
 func (s *Service) Reason(person string) error {
 	if s.isBarred(person) {
 		return errBarred
@@ -71,7 +70,8 @@ func (s *Service) Covers(coworker, person string) bool {
 	})
 }
 
-// CancelOnPause returns a context that ends, with calls.ErrPaused as its cause, once a pause covers the coworker's work for the person.
+// CancelOnPause returns a context that ends, with calls.ErrPaused as its cause, once a pause
+// covers the coworker's work for the person.
 func (s *Service) CancelOnPause(ctx context.Context, coworker, person string) (context.Context, context.CancelFunc) {
 	ctx, cancel := context.WithCancelCause(ctx)
 	go func() {
@@ -93,12 +93,18 @@ func (s *Service) CancelOnPause(ctx context.Context, coworker, person string) (c
 func (s *Service) Start(ctx context.Context, by string, scope Scope, reason string) error {
 	reason = db.Text(reason, 500)
 	defer s.store.Publish(approvals.Topic)
-	return s.change(ctx, by, scope, audit.PauseStarted, "Paused", reason, func(q *db.Queries, scope Scope) (int64, error) {
-		if err := q.ApprovalExpire(ctx, db.ApprovalExpireParams{CoworkerID: scope.Coworker, PersonID: scope.Person, Note: "An administrator paused this work."}); err != nil {
+	start := func(q *db.Queries, scope Scope) (int64, error) {
+		err := q.ApprovalExpire(ctx, db.ApprovalExpireParams{
+			CoworkerID: scope.Coworker, PersonID: scope.Person, Note: "An administrator paused this work.",
+		})
+		if err != nil {
 			return 0, err
 		}
-		return q.PauseStart(ctx, db.PauseStartParams{CoworkerID: scope.Coworker, PersonID: scope.Person, Reason: reason, StartedBy: by})
-	})
+		return q.PauseStart(ctx, db.PauseStartParams{
+			CoworkerID: scope.Coworker, PersonID: scope.Person, Reason: reason, StartedBy: by,
+		})
+	}
+	return s.change(ctx, by, scope, audit.PauseStarted, "Paused", reason, start)
 }
 
 // End lifts the pause that has exactly this scope. Only administrators may call it.
@@ -112,8 +118,13 @@ func (s *Service) End(ctx context.Context, by string, scope Scope) error {
 	})
 }
 
-func (s *Service) change(ctx context.Context, by string, asked Scope, event audit.Type, verb, reason string, write func(*db.Queries, Scope) (int64, error)) error {
-	found, err := s.store.PauseScopeResolve(ctx, db.PauseScopeResolveParams{Coworker: asked.Coworker, Person: asked.Person})
+func (s *Service) change(
+	ctx context.Context, by string, asked Scope, event audit.Type,
+	verb, reason string, write func(*db.Queries, Scope) (int64, error),
+) error {
+	found, err := s.store.PauseScopeResolve(ctx, db.PauseScopeResolveParams{
+		Coworker: asked.Coworker, Person: asked.Person,
+	})
 	switch {
 	case err != nil:
 		return err
@@ -127,8 +138,10 @@ func (s *Service) change(ctx context.Context, by string, asked Scope, event audi
 		if changed, err := write(q, scope); err != nil || changed == 0 {
 			return err
 		}
-		return s.audit.RecordIn(ctx, q, audit.Entry{Type: event, Actor: by, Coworker: scope.Coworker, TargetType: "pause", TargetID: scope.Person,
-			Payload: audit.Payload{Says: verb + " " + scope.String(), Reason: reason}})
+		return s.audit.RecordIn(ctx, q, audit.Entry{
+			Type: event, Actor: by, Coworker: scope.Coworker, TargetType: "pause", TargetID: scope.Person,
+			Payload: audit.Payload{Says: verb + " " + scope.String(), Reason: reason},
+		})
 	})
 	if err != nil {
 		return err

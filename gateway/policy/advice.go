@@ -22,9 +22,9 @@ type Checker struct {
 }
 
 // Checker returns the checker for changes to the policy in force.
-func (k *Service) Checker(ctx context.Context) (Checker, error) {
-	names, err := k.Names(ctx)
-	return Checker{Compiled: k.Current(), Accepted: k.Current(), Names: names}, err
+func (s *Service) Checker(ctx context.Context) (Checker, error) {
+	names, err := s.Names(ctx)
+	return Checker{Compiled: s.Current(), Accepted: s.Current(), Names: names}, err
 }
 
 // Check returns what keeps a rule from being saved in the list: it does not compile, or a part of it can never match.
@@ -64,8 +64,8 @@ func (c Checker) Review(p *Policy) (notes []string, err error) {
 }
 
 // Advice returns the warnings and the advice on the policy in force.
-func (k *Service) Advice(ctx context.Context) ([]string, error) {
-	checker, err := k.Checker(ctx)
+func (s *Service) Advice(ctx context.Context) ([]string, error) {
+	checker, err := s.Checker(ctx)
 	if err != nil || checker.Accepted.broken != nil {
 		return nil, err
 	}
@@ -77,10 +77,13 @@ func (p *Policy) Warnings() (warnings []string) {
 	if len(p.allow) == 0 {
 		return []string{"There is no allow rule, so every action is refused."}
 	}
-	aboutFiles := p.nameRules(func(rule compiled) bool { return rule.readsAny("file.") || fileIntent.MatchString(rule.When) })
+	aboutFiles := p.nameRules(func(rule compiled) bool {
+		return rule.readsAny("file.") || fileIntent.MatchString(rule.When)
+	})
 	if aboutFiles != "" && p.mayRunCommands() {
-		warnings = append(warnings, "A command can sidestep "+aboutFiles+": rules about files do not see what the shell reads or writes. "+
-			"To close that way, add the preset “No shell” or ask before commands.")
+		warnings = append(warnings,
+			"A command can sidestep "+aboutFiles+": rules about files do not see what the shell reads or writes. "+
+				"To close that way, add the preset “No shell” or ask before commands.")
 	}
 	return warnings
 }
@@ -108,16 +111,20 @@ func (c *condition) readsAny(prefixes ...string) bool {
 	})
 }
 
-// mayRunCommands tries an ordinary command round the clock. An allow rule about
-// particular commands or callers might admit one that this does not think of.
+// mayRunCommands reports whether the rules may allow a command. It tries an ordinary one at each hour of the day,
+// and assumes that an allow rule about particular commands or callers admits some.
 func (p *Policy) mayRunCommands() bool {
 	selective := slices.ContainsFunc(p.allow, func(rule compiled) bool {
-		return rule.readsAny("command", "shell.") || rule.readsAny("bot.", "actor.") && !rule.readsAny("intent", "tool.", "page.", "file.", "mcp.")
+		onlyAboutCaller := rule.readsAny("bot.", "actor.") &&
+			!rule.readsAny("intent", "tool.", "page.", "file.", "mcp.")
+		return onlyAboutCaller || rule.readsAny("command", "shell.")
 	})
 	for hour := range 24 {
 		d := p.byRules(&scope{facts: &Facts{
-			Tool: string(toolname.RunCommand), Intent: "run_command", Command: "cat notes.txt", Actor: Actor{Role: "user"},
-			Initiator: Initiator{Kind: "person"}, Now: time.Date(2025, 1, 1, hour, 0, 0, 0, time.UTC), Count: fixedCounts(nil),
+			Tool: string(toolname.RunCommand), Intent: "run_command",
+			Command: "cat notes.txt", Actor: Actor{Role: "user"},
+			Initiator: Initiator{Kind: "person"},
+			Now:       time.Date(2025, 1, 1, hour, 0, 0, 0, time.UTC), Count: fixedCounts(nil),
 		}})
 		if d.Verdict == Allow || d.Source == ByDefault && selective {
 			return true

@@ -24,7 +24,10 @@ var Operators = []Operator{
 	{"is", map[string]string{Text: "%s == %s", Number: "%s == %s", Flag: "%s == %s"}},
 	{"is not", map[string]string{Text: "%s != %s", Number: "%s != %s"}},
 	{"contains", map[string]string{Text: "contains(%s, %s)", Map: "contains(%s, %s)", List: "%[2]s in %[1]s"}},
-	{"does not contain", map[string]string{Text: "!contains(%s, %s)", Map: "!contains(%s, %s)", List: "!(%[2]s in %[1]s)"}},
+	{
+		"does not contain",
+		map[string]string{Text: "!contains(%s, %s)", Map: "!contains(%s, %s)", List: "!(%[2]s in %[1]s)"},
+	},
 	{"is under", map[string]string{hostType: "%[2]s", hostsType: "%s.exists(h, %s)"}},
 	{"is not under", map[string]string{hostType: `(%s != "" && !%s)`}},
 	{"matches", map[string]string{Text: "matches(%s, %s)", Map: "matches(%s, %s)"}},

@@ -57,7 +57,7 @@ type compiled struct {
 // Compile checks a document and prepares it to decide. The error names the first rule at fault.
 func Compile(doc Document) (*Policy, error) { return new(Policy).Recompile(doc) }
 
-// Recompile is Compile, but spares the work for the expressions that p already has.
+// Recompile is Compile, but reuses the expressions that p has compiled.
 func (p *Policy) Recompile(doc Document) (*Policy, error) {
 	if doc.Mode != Enforce && doc.Mode != DryRun {
 		return nil, fault.New(fault.Invalid, "The policy's mode must be %q or %q, not %q.", Enforce, DryRun, doc.Mode)
@@ -101,7 +101,7 @@ func (p *Policy) check(list string, rule Rule) (*condition, *RuleError) {
 	case rule.Approver != "" && list != Ask:
 		problem = "Only an ask rule has an approver."
 	case rule.Approver != "" && rule.Approver != "admin":
-		problem = `The approver must be "admin", or left out for the person whom the Bot works for.`
+		problem = `The approver must be "admin", or left out for the person whom the coworker works for.`
 	case p.conditions[rule.When] != nil:
 		return p.conditions[rule.When], nil
 	default:
@@ -120,7 +120,9 @@ func compile(source string) (*condition, *RuleError) {
 		return nil, explain(source, issues.Errors()[0])
 	}
 	if kind := checked.OutputType(); !kind.IsExactType(types.BoolType) {
-		return nil, &RuleError{Message: fmt.Sprintf(`A rule must be true or false, but this gives %s. Compare it with something, as in page.host == "shop.example".`, typeName(kind.String()))}
+		const message = `A rule must be true or false, but this gives %s. ` +
+			`Compare it with something, as in page.host == "shop.example".`
+		return nil, &RuleError{Message: fmt.Sprintf(message, typeName(kind.String()))}
 	}
 	cond := &condition{tree: checked.NativeRep()}
 	plan := plan{calls: map[int64]binary{}, tests: map[int64]types.Bool{}, metered: map[int64]bool{}}
@@ -145,7 +147,8 @@ func compile(source string) (*condition, *RuleError) {
 	if slices.Contains(cond.reads, "args") {
 		plan.allowMissingArguments(cond.tree)
 	}
-	if cond.program, err = env.Program(checked, cel.EvalOptions(cel.OptOptimize), cel.CustomDecoratorV2(plan.decorate)); err != nil {
+	cond.program, err = env.Program(checked, cel.EvalOptions(cel.OptOptimize), cel.CustomDecoratorV2(plan.decorate))
+	if err != nil {
 		return nil, &RuleError{Message: err.Error()}
 	}
 	return cond, nil

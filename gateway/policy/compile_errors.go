@@ -62,7 +62,8 @@ func unknownName(name, rest string) string {
 		if slices.Contains([]string{"contains", "matches"}, name) {
 			return name + " takes two arguments."
 		}
-		if near := nearest(name, []string{"under", "contains", "matches", "count", "duration", "startsWith", "endsWith", "exists", "size"}); near != "" {
+		functions := strings.Fields("under contains matches count duration startsWith endsWith exists size")
+		if near := nearest(name, functions); near != "" {
 			return fmt.Sprintf("There is no function %s; did you mean %s?", name, near)
 		}
 		return fmt.Sprintf("There is no function %s.", name)
@@ -71,7 +72,9 @@ func unknownName(name, rest string) string {
 	if near := nearest(written, fieldNames); near != "" {
 		return fmt.Sprintf("There is no field %s; did you mean %s?", written, near)
 	}
-	family := slices.DeleteFunc(slices.Clone(fieldNames), func(field string) bool { return !strings.HasPrefix(field, name+".") })
+	family := slices.DeleteFunc(slices.Clone(fieldNames), func(field string) bool {
+		return !strings.HasPrefix(field, name+".")
+	})
 	if len(family) > 0 {
 		return fmt.Sprintf("There is no field %s; %s.", written, suggest(written, family))
 	}

@@ -45,7 +45,7 @@ func (d Decider) checked() (*Decider, error) {
 	return &d, nil
 }
 
-// ask sends the kept facts. Anything but a clear yes is a refusal.
+// ask sends the redacted facts. Anything but a clear yes is a refusal.
 func (d *Decider) ask(ctx context.Context, facts *Facts) (agrees bool, message string, err error) {
 	var answer struct {
 		Decision *bool
@@ -57,7 +57,8 @@ func (d *Decider) ask(ctx context.Context, facts *Facts) (agrees bool, message s
 	}
 	switch {
 	case err != nil:
-		return false, "The outside decider gave no answer, which counts as a refusal.", fmt.Errorf("asking the decider: %w", err)
+		return false, "The outside decider gave no answer, which counts as a refusal.",
+			fmt.Errorf("asking the decider: %w", err)
 	case *answer.Decision:
 		return true, "", nil
 	}
@@ -69,7 +70,8 @@ func (d *Decider) ask(ctx context.Context, facts *Facts) (agrees bool, message s
 func reasonIn(value any) string {
 	if texts, ok := value.(map[string]any); ok && len(texts) > 0 {
 		names := slices.Sorted(maps.Keys(texts))
-		value = texts[names[max(0, slices.IndexFunc(names, func(name string) bool { return strings.HasPrefix(name, "en") }))]]
+		english := slices.IndexFunc(names, func(name string) bool { return strings.HasPrefix(name, "en") })
+		value = texts[names[max(0, english)]]
 	}
 	reason, _ := value.(string)
 	return reason
@@ -89,8 +91,10 @@ func evaluation(f Facts) map[string]any {
 		id = f.File.Path
 	}
 	return map[string]any{
-		"subject":  map[string]any{"type": "user", "id": f.Actor.ID, "properties": f.Actor},
-		"action":   map[string]any{"name": cmp.Or(f.Intent, f.Tool), "properties": map[string]string{"tool": f.Tool, "bot": f.Coworker}},
+		"subject": map[string]any{"type": "user", "id": f.Actor.ID, "properties": f.Actor},
+		"action": map[string]any{
+			"name": cmp.Or(f.Intent, f.Tool), "properties": map[string]string{"tool": f.Tool, "bot": f.Coworker},
+		},
 		"resource": map[string]any{"type": kind, "id": id},
 		"context":  f,
 	}

@@ -22,7 +22,8 @@ func Diff(before, after Document) []Change {
 		removed := without(was, is)
 		for _, rule := range without(is, was) {
 			change := Change{List: list, After: &rule}
-			if i := slices.IndexFunc(removed, func(old Rule) bool { return old.Label() == rule.Label() || old.When == rule.When }); i >= 0 {
+			sameRule := func(old Rule) bool { return old.Label() == rule.Label() || old.When == rule.When }
+			if i := slices.IndexFunc(removed, sameRule); i >= 0 {
 				change.Before = new(removed[i])
 				removed = slices.Delete(removed, i, i+1)
 			}

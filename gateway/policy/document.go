@@ -46,7 +46,15 @@ type Document struct {
 
 // List returns the list of that name, or nil if there is none.
 func (d *Document) List(name string) *[]Rule {
-	return map[string]*[]Rule{Deny: &d.Deny, Allow: &d.Allow, Ask: &d.Ask}[name]
+	switch name {
+	case Deny:
+		return &d.Deny
+	case Allow:
+		return &d.Allow
+	case Ask:
+		return &d.Ask
+	}
+	return nil
 }
 
 // MarshalJSON writes an empty list as [].

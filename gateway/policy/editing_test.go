@@ -38,42 +38,78 @@ func TestEveryPreset(t *testing.T) {
 		caught, passed []string
 	}{
 		"no-submit": {nil, []string{
-			sending, sending + `, "tool.name": "computer_key", "key": "Space"`, sending + `, "tool.name": "computer_key", "key": "Control+Enter"`,
-			sending + `, "tool.name": "computer_type", "key": "Enter"`, `"intent": "activate", "element.role": "button", "element.name": "Submit"`,
-		}, []string{following, `"intent": "activate", "tool.name": "computer_key", "key": "Enter", "element.role": "textbox"`}},
+			sending, sending + `, "tool.name": "computer_key", "key": "Space"`,
+			sending + `, "tool.name": "computer_key", "key": "Control+Enter"`,
+			sending + `, "tool.name": "computer_type", "key": "Enter"`,
+			`"intent": "activate", "element.role": "button", "element.name": "Submit"`,
+		},
+			[]string{
+				following,
+				`"intent": "activate", "tool.name": "computer_key", "key": "Enter", "element.role": "textbox"`,
+			}},
 		"ask-submit": {nil, []string{sending}, []string{following}},
 		"no-passwords": {nil,
-			[]string{`"intent": "type", "element.type": "password", "element.name": "PIN", "key": "Enter"`, `"intent": "type", "element.name": "Your Password"`},
-			[]string{`"intent": "sign_in", "element.type": "password"`, `"intent": "activate", "element.name": "Forgot password?"`}},
+			[]string{
+				`"intent": "type", "element.type": "password", "element.name": "PIN", "key": "Enter"`,
+				`"intent": "type", "element.name": "Your Password"`,
+			},
+			[]string{
+				`"intent": "sign_in", "element.type": "password"`,
+				`"intent": "activate", "element.name": "Forgot password?"`,
+			}},
 		"block-sites": {values{"sites": "www.facebook.com, x.com"},
-			[]string{opening + `"https://X.com./"`, opening + `"https://m.facebook.com:8443"`, `"intent": "navigate", "net.source": "shell", "page.host": "x.com"`},
+			[]string{
+				opening + `"https://X.com./"`, opening + `"https://m.facebook.com:8443"`,
+				`"intent": "navigate", "net.source": "shell", "page.host": "x.com"`,
+			},
 			[]string{opening + `"https://dropbox.com/x.com"`, opening + `"https://x.com.example"`, running}},
 		"only-sites": {values{"sites": "https://A.example/start; *.b.example"},
 			[]string{opening + `"https://c.example"`, opening + `"https://a.example@c.example"`},
 			[]string{opening + `"https://a.example"`, opening + `"http://www.b.example"`, running}},
 		"read-only": {nil,
-			[]string{sending, `"intent": "type"`, `"intent": "upload"`, `"intent": "activate", "element.role": "checkbox"`},
+			[]string{
+				sending, `"intent": "type"`, `"intent": "upload"`, `"intent": "activate", "element.role": "checkbox"`,
+			},
 			[]string{following, `"intent": "read"`, opening + `"https://a.example"`}},
-		"no-shell": {nil, []string{running}, []string{`"intent": "read_file", "file.path": "a"`, `"intent": "write_tool"`}},
+		"no-shell": {
+			nil, []string{running}, []string{`"intent": "read_file", "file.path": "a"`, `"intent": "write_tool"`},
+		},
 		"no-cards-or-keys": {nil, []string{
-			`"intent": "write_tool", "args": {"note": {"text": "4111 1111 1111 1111"}}`, `"intent": "upload", "data.kinds": ["secret"]`,
+			`"intent": "write_tool", "args": {"note": {"text": "4111 1111 1111 1111"}}`,
+			`"intent": "upload", "data.kinds": ["secret"]`,
 		}, []string{`"intent": "type", "args": {"text": "order 4111111111111112, call +1 415 555 0132"}`}},
 		"after-reading": {values{"sites": "payroll.example"},
-			[]string{running + payroll, `"intent": "type", "page.url": "https://paste.example"` + payroll, `"intent": "upload", "page.url": "https://paste.example"` + payroll,
-				`"intent": "read_tool"` + payroll, written("https://paste.example/?pay=9"), written("https://paste.example/9"), written("https://9.paste.example/")},
-			[]string{running, `"intent": "type", "page.url": "https://payroll.example"` + payroll, `"intent": "read", "page.url": "https://news.example"` + payroll,
-				written("https://www.news.example/"), written("https://payroll.example/?month=1"), opening + `"https://news.example/followed?link=1"` + payroll}},
+			[]string{
+				running + payroll, `"intent": "type", "page.url": "https://paste.example"` + payroll,
+				`"intent": "upload", "page.url": "https://paste.example"` + payroll,
+				`"intent": "read_tool"` + payroll, written("https://paste.example/?pay=9"),
+				written("https://paste.example/9"), written("https://9.paste.example/"),
+			},
+			[]string{
+				running, `"intent": "type", "page.url": "https://payroll.example"` + payroll,
+				`"intent": "read", "page.url": "https://news.example"` + payroll,
+				written("https://www.news.example/"), written("https://payroll.example/?month=1"),
+				opening + `"https://news.example/followed?link=1"` + payroll,
+			}},
 		"daily-limit": {values{"site": "shop.example"},
 			[]string{sending + `, "page.url": "https://www.shop.example", "counts": {"submit@shop.example": 3}`},
 			[]string{
 				sending + `, "page.url": "https://shop.example", "counts": {"submit@shop.example": 2}`,
 				sending + `, "page.url": "https://other.example", "counts": {"submit@shop.example": 3}`,
 			}},
-		"ask-grave":    {nil, []string{`"intent": "activate", "consequences": ["delete"]`}, []string{`"intent": "activate"`}},
-		"ask-routine":  {nil, []string{`"intent": "write_routine"`}, []string{`"intent": "list_routines"`}},
-		"token-budget": {values{"number": "50,000"}, []string{running + `, "run.tokens": 50001`}, []string{running + `, "run.tokens": 50000`}},
+		"ask-grave": {
+			nil, []string{`"intent": "activate", "consequences": ["delete"]`}, []string{`"intent": "activate"`},
+		},
+		"ask-routine": {nil, []string{`"intent": "write_routine"`}, []string{`"intent": "list_routines"`}},
+		"token-budget": {
+			values{"number": "50,000"}, []string{running + `, "run.tokens": 50001`},
+			[]string{running + `, "run.tokens": 50000`},
+		},
 		"office-hours": {values{"zone": "Europe/Berlin", "until": "17:00"},
-			[]string{running + `, "now": "2027-01-02T12:00:00Z"`, running + `, "now": "2027-01-04T07:59:00Z"`, running + `, "now": "2027-07-05T15:00:00Z"`},
+			[]string{
+				running + `, "now": "2027-01-02T12:00:00Z"`, running + `, "now": "2027-01-04T07:59:00Z"`,
+				running + `, "now": "2027-07-05T15:00:00Z"`,
+			},
 			[]string{running + `, "now": "2027-01-04T15:59:00Z"`, running + `, "now": "2027-07-05T07:00:00Z"`}},
 	}
 	for _, preset := range Presets {
@@ -110,9 +146,17 @@ func TestEveryPreset(t *testing.T) {
 func TestTheShippedPolicy(t *testing.T) {
 	p, err := Load(shipped)
 	require.NoError(t, err)
-	assertVerdicts(t, p, Deny, []string{`"intent": "type", "element.type": "password"`, `"intent": "write_tool", "data.kinds": ["secret", "stored_secret"]`})
-	assertVerdicts(t, p, Ask, []string{`"intent": "write_tool"`, `"intent": "type", "args": {"text": "4111111111111111"}`, `"intent": "type", "element.autocomplete": "cc-csc"`})
-	assertVerdicts(t, p, Allow, []string{sending, running, `"intent": "read_tool"`, `"intent": "sign_in", "element.type": "password"`})
+	assertVerdicts(t, p, Deny, []string{
+		`"intent": "type", "element.type": "password"`,
+		`"intent": "write_tool", "data.kinds": ["secret", "stored_secret"]`,
+	})
+	assertVerdicts(t, p, Ask, []string{
+		`"intent": "write_tool"`, `"intent": "type", "args": {"text": "4111111111111111"}`,
+		`"intent": "type", "element.autocomplete": "cc-csc"`,
+	})
+	assertVerdicts(t, p, Allow, []string{
+		sending, running, `"intent": "read_tool"`, `"intent": "sign_in", "element.type": "password"`,
+	})
 	assert.Empty(t, p.Warnings())
 }
 
@@ -132,9 +176,12 @@ func TestEverythingThatTheBuilderOffersCompiles(t *testing.T) {
 			assert.NoError(t, mustCompile(t, denying(when)).Decide(t.Context(), order()).Err, when)
 		}
 	}
-	when, err := Names(nil).Build([]Clause{{"page.host", "is not under", "a.example, b.example"}, {"data.kinds", "contains", "card"}}, true)
+	when, err := Names(nil).Build([]Clause{
+		{"page.host", "is not under", "a.example, b.example"}, {"data.kinds", "contains", "card"},
+	}, true)
 	require.NoError(t, err)
-	assert.Equal(t, `(page.host != "" && !(under(page.host, "a.example") || under(page.host, "b.example"))) && "card" in data.kinds`, when)
+	assert.Equal(t, `(page.host != "" && !(under(page.host, "a.example") || under(page.host, `+
+		`"b.example"))) && "card" in data.kinds`, when)
 }
 
 func TestAFileRuleIsFlaggedWhileTheShellIsOpen(t *testing.T) {

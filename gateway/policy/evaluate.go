@@ -149,8 +149,10 @@ func (p plan) meter(body ast.Expr) {
 		name := call.FunctionName()
 		for _, operand := range append([]ast.Expr{call.Target()}, call.Args()...) {
 			// Literals stay as they are, for CEL to fold.
-			if kind := operand.Kind(); kind != ast.UnspecifiedExprKind && kind != ast.LiteralKind && kind != ast.ListKind {
-				p.metered[operand.ID()] = name != operators.Add && name != operators.Conditional && name != operators.Index && name != "size"
+			kind := operand.Kind()
+			if kind != ast.UnspecifiedExprKind && kind != ast.LiteralKind && kind != ast.ListKind {
+				p.metered[operand.ID()] = name != operators.Add &&
+					name != operators.Conditional && name != operators.Index && name != "size"
 			}
 		}
 	}))
@@ -168,7 +170,9 @@ func withCost(operand step, whole bool) step {
 		}
 		if s.cost > costLimit {
 			// This is how CEL ends an evaluation: Eval returns it as its error.
-			panic(interpreter.EvalCancelledError{Cause: interpreter.CostLimitExceeded, Message: "the rule exceeded its cost limit"})
+			panic(interpreter.EvalCancelledError{
+				Cause: interpreter.CostLimitExceeded, Message: "the rule exceeded its cost limit",
+			})
 		}
 		return value
 	}

@@ -25,7 +25,10 @@ func TestAnAddressIsSpelledOneWay(t *testing.T) {
 	} {
 		assert.Equal(t, want, PageAt(address))
 	}
-	for hostport, want := range map[string]string{"A.example.:443": "a.example", "a.example:80": "a.example", "a.example:8080": "a.example:8080", "[::1]:443": "[::1]"} {
+	for hostport, want := range map[string]string{
+		"A.example.:443": "a.example", "a.example:80": "a.example",
+		"a.example:8080": "a.example:8080", "[::1]:443": "[::1]",
+	} {
 		assert.Equal(t, Page{Host: want}, PageOn(hostport))
 	}
 }
@@ -38,9 +41,14 @@ func TestFileAt(t *testing.T) {
 
 func TestTalliesFollowUnder(t *testing.T) {
 	tallies := Tallies(order())
-	assert.Subset(t, tallies, []string{"computer_click", "activate", "submit", "submit@www.shop.example:8443", "submit@www.shop.example", "activate@shop.example"})
+	assert.Subset(t, tallies, []string{
+		"computer_click", "activate", "submit", "submit@www.shop.example:8443",
+		"submit@www.shop.example", "activate@shop.example",
+	})
 	assert.Len(t, tallies, 12)
-	assert.Equal(t, []string{"navigate", "navigate@192.0.2.1"}, Tallies(&Facts{Intent: "navigate", Page: PageOn("192.0.2.1:80")}))
+	assert.Equal(t, []string{"navigate", "navigate@192.0.2.1"}, Tallies(&Facts{
+		Intent: "navigate", Page: PageOn("192.0.2.1:80"),
+	}))
 	assert.Empty(t, Tallies(&Facts{Intent: "navigate", NetSource: "shell", Page: PageOn("a.example:443")}))
 }
 
@@ -49,7 +57,8 @@ func TestKeptFactsHoldNothingPrivate(t *testing.T) {
 	facts.Page.URL = "https://shop.example/pay/4111111111111111?session=PRIVATE&PRIVATE#PRIVATE"
 	facts.Element = Element{Name: "Visa 4111 1111 1111 1111", Href: "mailto:PRIVATE@shop.example"}
 	facts.Form.Action = "https://me:PRIVATE@shop.example/send"
-	facts.Command = `curl "https://me:PRIVATE@api.example/x?key=PRIVATE" -H 'Key: ghp_` + strings.Repeat("PRIVATE1", 5) + `' | wc`
+	facts.Command = `curl "https://me:PRIVATE@api.example/x?key=PRIVATE" -H 'Key: ghp_` + strings.Repeat("PRIVATE1",
+		5) + `' | wc`
 	facts.File = FileAt("cards/4111111111111111.txt")
 	facts.Args = map[string]any{"text": "PRIVATE"}
 
@@ -61,7 +70,10 @@ func TestKeptFactsHoldNothingPrivate(t *testing.T) {
 	assert.Equal(t, `curl "https://api.example/x?key=" -H 'Key: [secret]' | wc`, kept.Command)
 	assert.Contains(t, facts.Command, "PRIVATE", "the facts themselves are untouched")
 
-	for key, isKept := range map[string]bool{"a": false, "Shift+a": false, "KeyA": false, "Digit4": false, " ": false, "é": false, "Enter": true, "Control+Enter": true, "Control+a": true} {
+	for key, isKept := range map[string]bool{
+		"a": false, "Shift+a": false, "KeyA": false, "Digit4": false, " ": false,
+		"é": false, "Enter": true, "Control+Enter": true, "Control+a": true,
+	} {
 		assert.Equal(t, isKept, (&Facts{Intent: "type", Key: key}).Redacted().Key == key, key)
 	}
 }

@@ -108,19 +108,24 @@ var (
 		description: "a host in lower-case ASCII, with no scheme, path or *. For a whole site, use under()",
 	}
 	addressFormat = &format{
-		fits:        func(address string) bool { return hasScheme.MatchString(address) && PageAt(address).URL == address },
+		fits: func(address string) bool {
+			return hasScheme.MatchString(address) && PageAt(address).URL == address
+		},
 		description: "a whole address with its host in lower case, such as https://shop.example/cart",
 	}
 	pathFormat = &format{
-		fits:        func(name string) bool { return name == path.Clean(name) && !strings.Contains(name, "*") },
-		description: "one path such as reports/march.csv, with no ./, * or slash at the end. For a pattern, use matches()",
+		fits: func(name string) bool { return name == path.Clean(name) && !strings.Contains(name, "*") },
+		description: "one path such as reports/march.csv, with no ./, * or slash at the end. " +
+			"For a pattern, use matches()",
 	}
 	fileNameFormat = &format{
 		fits:        func(name string) bool { return !strings.ContainsAny(name, "/*") },
 		description: "one name, with no folder or *. For a pattern, use matches()",
 	}
 	extensionFormat = &format{
-		fits:        func(extension string) bool { return isLower(extension) && !strings.ContainsAny(extension, ".*/,") },
+		fits: func(extension string) bool {
+			return isLower(extension) && !strings.ContainsAny(extension, ".*/,")
+		},
 		description: "one extension in lower case, with no dot",
 	}
 	programFormat = &format{

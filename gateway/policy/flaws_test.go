@@ -147,7 +147,8 @@ func TestSitesAreReadAsPeopleWriteThem(t *testing.T) {
 }
 
 func TestASiteThatIsAcceptedCoversTheAddressThatWasPasted(t *testing.T) {
-	address := rapid.StringMatching(`(https?://)?(www\.|m\.)?([a-zA-Z]{1,5}\.){0,3}[a-z]{2,4}(:80)?([/?#][a-z/.=@]{0,9})?`)
+	address := rapid.StringMatching(
+		`(https?://)?(www\.|m\.)?([a-zA-Z]{1,5}\.){0,3}[a-z]{2,4}(:80)?([/?#][a-z/.=@]{0,9})?`)
 	rapid.Check(t, func(t *rapid.T) {
 		written := address.Draw(t, "address")
 		sites, err := sitesIn(written)

@@ -65,12 +65,14 @@ func functionDeclarations() []cel.EnvOption {
 		return cel.Function(name, cel.Overload(name+"_"+b.String(), []*cel.Type{a, b}, result))
 	}
 	rename := func(from, to string) cel.Macro {
-		return cel.GlobalMacro(from, 2, func(build cel.MacroExprFactory, _ ast.Expr, args []ast.Expr) (ast.Expr, *cel.Error) {
+		expand := func(build cel.MacroExprFactory, _ ast.Expr, args []ast.Expr) (ast.Expr, *cel.Error) {
 			return build.NewCall(to, args...), nil
-		})
+		}
+		return cel.GlobalMacro(from, 2, expand)
 	}
 	return []cel.EnvOption{
-		cel.Macros(rename("contains", containsFunction), rename("matches", matchesFunction), cel.GlobalMacro("has", 1, expandHas)),
+		cel.Macros(rename("contains", containsFunction), rename("matches", matchesFunction)),
+		cel.Macros(cel.GlobalMacro("has", 1, expandHas)),
 		declare(containsFunction, cel.DynType, cel.DynType, cel.BoolType),
 		declare(matchesFunction, cel.DynType, cel.DynType, cel.BoolType),
 		declare("under", cel.StringType, cel.StringType, cel.BoolType),
@@ -128,7 +130,9 @@ func matchesPattern(pattern ref.Val) (binary, error) {
 
 func underDomain(value ref.Val) (binary, error) {
 	domain, err := Domain(stringify(value))
-	return func(s *scope, host, _ ref.Val) ref.Val { return types.Bool(under(s.hostname(stringify(host)), domain)) }, err
+	return func(s *scope, host, _ ref.Val) ref.Val {
+		return types.Bool(under(s.hostname(stringify(host)), domain))
+	}, err
 }
 
 var wholeDays = regexp.MustCompile(`^(\d{1,4})d$`)

@@ -15,7 +15,8 @@ import (
 )
 
 // webAddress splits a URL more leniently than net/url, which rejects some that browsers load.
-var webAddress = regexp.MustCompile(`(?is)^(blob:|view-source:|filesystem:)?(https?|wss?):[/\\]*(?:[^/\\?#]*@)?([^/\\?#]*)(.*)$`)
+var webAddress = regexp.MustCompile(`(?is)^(blob:|view-source:|filesystem:)?` +
+	`(https?|wss?):[/\\]*(?:[^/\\?#]*@)?([^/\\?#]*)(.*)$`)
 
 var percentEscape = regexp.MustCompile(`%[2-7][0-9A-Fa-f]`)
 

@@ -49,8 +49,8 @@ type Choice struct{ Value, Label string }
 type Names map[nameKind][]Choice
 
 // Names lists what rules can refer to at present.
-func (k *Service) Names(ctx context.Context) (Names, error) {
-	rows, err := k.store.PolicyNames(ctx)
+func (s *Service) Names(ctx context.Context) (Names, error) {
+	rows, err := s.store.PolicyNames(ctx)
 	names := Names{}
 	for _, row := range rows {
 		names[nameKind(row.Kind)] = append(names[nameKind(row.Kind)], Choice{row.Value, row.Label})
@@ -80,7 +80,7 @@ func valuesOf(choices []Choice) []string {
 	return values
 }
 
-// matchingChoices returns the choices that a person may have in mind who writes their label, or their value in another case.
+// matchingChoices returns the choices whose label or value equals the text, ignoring case.
 func matchingChoices(written string, choices []Choice) []Choice {
 	return slices.DeleteFunc(slices.Clone(choices), func(choice Choice) bool {
 		return !strings.EqualFold(written, choice.Value) && !strings.EqualFold(written, choice.Label)
@@ -119,11 +119,11 @@ func (n Names) unknown(field *Field, value string) flaw {
 	case isTypo(value, near) && field.names != groupNames:
 		return certain("%s; did you mean %s?", never, near)
 	}
-	return doubtful("There is no %s %q at present, so this matches nothing until there is.", field.names, clip(value, 60))
+	return doubtful(
+		"There is no %s %q at present, so this matches nothing until there is.", field.names, clip(value, 60))
 }
 
-// isTypo reports whether a name that is near another is more likely that one misspelt than its sibling,
-// as team-2 is of team-1.
+// isTypo reports whether a name is more likely a misspelling of near than its sibling, as team-2 is of team-1.
 func isTypo(written, near string) bool {
 	const shortest = 6
 	return len(near) >= shortest && numbering.ReplaceAllString(written, "") != numbering.ReplaceAllString(near, "")

@@ -1,7 +1,6 @@
-// Package policy decides whether an action may happen. A Document holds rules in CEL;
-// compiled, it is a Policy, which judges the Facts of one effect. The Keeper holds the
-// policy in force and its versions. The rest serves those who write rules: presets,
-// advice, example cases and a replay over the audit log.
+// Package policy decides whether an action may happen. A Document holds rules in CEL. Compiled, it is a Policy,
+// which judges the Facts of one effect. Service holds the policy in force and its versions. The rest is for people
+// who write rules: presets, the builder, advice, example cases and a replay over the audit log.
 package policy
 
 import (
@@ -114,7 +113,7 @@ func (p *Policy) byRules(s *scope) Decision {
 	if permit == nil {
 		return Decision{Verdict: Deny, Source: ByDefault, Err: p.broken}
 	}
-	// Every ask rule is heard, so that their order decides nothing: a failure
+	// Every ask rule is evaluated, so that their order decides nothing: a failure
 	// refuses, and one that wants an administrator outranks one that does not.
 	var foremost *compiled
 	var asks []Rule
@@ -149,7 +148,9 @@ func (c *condition) holds(frame *interpreter.ExecutionFrame) (bool, error) {
 }
 
 func (c *compiled) decides(verdict, source string, err error) Decision {
-	d := Decision{Verdict: verdict, Source: source, Rule: c.When, Name: c.Name, Message: c.Message, Approver: c.Approver}
+	d := Decision{
+		Verdict: verdict, Source: source, Rule: c.When, Name: c.Name, Message: c.Message, Approver: c.Approver,
+	}
 	if err != nil {
 		d.Message = "The rule could not be evaluated for this action, which counts as a refusal."
 		d.Approver = ""

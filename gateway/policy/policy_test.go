@@ -38,11 +38,14 @@ func denying(conditions ...string) Document {
 // order is a click that sends a form, on a Saturday at noon.
 func order() *Facts {
 	return &Facts{
-		Tool: "computer_click", Intent: "activate", Coworker: "buyer", Page: PageAt("https://www.Shop.example:8443/cart?id=7"),
+		Tool: "computer_click", Intent: "activate", Coworker: "buyer",
+		Page:    PageAt("https://www.Shop.example:8443/cart?id=7"),
 		Element: Element{Role: "button", Name: "Place\u00a0Order"}, Form: Form{Submits: true, Method: "post"},
 		Actor: Actor{ID: "u1", Role: "user", Groups: []string{"sales"}}, Spent: Spent{Actions: 4, Tokens: 900},
 		Seen: Seen{Hosts: []string{"hr.payroll.example"}}, Now: time.Date(2027, 1, 2, 12, 0, 0, 0, time.UTC),
-		Args: map[string]any{"ref": "e1", "amount": 150.0, "to": []any{"A@b.example"}, "deep": map[string]any{"on": true}},
+		Args: map[string]any{
+			"ref": "e1", "amount": 150.0, "to": []any{"A@b.example"}, "deep": map[string]any{"on": true},
+		},
 		Count: func(name string, window time.Duration) (int64, error) {
 			return map[string]int64{"submit@shop.example 24h0m0s": 3}[name+" "+window.String()], nil
 		},
@@ -98,9 +101,11 @@ func TestEveryFieldIsBoundWhenEmpty(t *testing.T) {
 
 func TestMistakesHaveAPlace(t *testing.T) {
 	for when, want := range map[string]string{
-		`true && page.hots == "x"`:             "column 9: There is no field page.hots; did you mean page.host?",
-		"true &&\n  mcp.colour == 'x'":         "line 2, column 3: There is no field mcp.colour; use one of mcp.server, mcp.tool, mcp.effect.",
-		`intent == navigate`:                   "column 11: There is no field navigate. If it is text, put it in quotes.",
+		`true && page.hots == "x"`: "column 9: There is no field page.hots; did you mean page.host?",
+		"true &&\n  mcp.colour == 'x'": "line 2, column 3: There is no field mcp.colour; " +
+			"use one of mcp.server, mcp.tool, mcp.effect.",
+		`intent == navigate`: "column 11: There is no field navigate. " +
+			"If it is text, put it in quotes.",
 		`undr(page.host, "x")`:                 "column 5: There is no function undr; did you mean under?",
 		`intent = "type"`:                      "column 8: Compare with ==",
 		`intent == “type”`:                     "column 11: Use straight quotes",
@@ -149,7 +154,9 @@ func TestVerdicts(t *testing.T) {
 	} {
 		for _, mode := range []string{Enforce, DryRun} {
 			d := mustCompile(t, Document{mode, c.deny, c.allow, c.ask}).Decide(t.Context(), order())
-			assert.Equal(t, []any{c.verdict, c.source, c.failed, mode}, []any{d.Verdict, d.Source, d.Err != nil, d.Mode}, name)
+			assert.Equal(t, []any{c.verdict, c.source, c.failed, mode}, []any{
+				d.Verdict, d.Source, d.Err != nil, d.Mode,
+			}, name)
 			assert.Equal(t, mode == DryRun || c.verdict == Allow, d.CarriedOut, name)
 		}
 	}
@@ -157,7 +164,9 @@ func TestVerdicts(t *testing.T) {
 }
 
 func TestEveryMatchingAskIsListedAndAnAdministratorsLeads(t *testing.T) {
-	asks := []Rule{{Name: "mine", When: "true"}, {When: "false"}, {Name: "big", When: "form.submits", Approver: "admin"}}
+	asks := []Rule{
+		{Name: "mine", When: "true"}, {When: "false"}, {Name: "big", When: "form.submits", Approver: "admin"},
+	}
 	d := mustCompile(t, Document{Mode: Enforce, Allow: rules("true"), Ask: asks}).Decide(t.Context(), order())
 	assert.Equal(t, []Rule{asks[0], asks[2]}, d.Asks)
 	assert.Equal(t, []string{"big", "admin"}, []string{d.Label(), d.Approver})
@@ -167,12 +176,14 @@ func TestACostlyRuleIsStoppedAndRefuses(t *testing.T) {
 	facts := order()
 	facts.Seen.Hosts = make([]string, 1000)
 	cheap := `seen.hosts.exists(a, a == "x")`
-	d := mustCompile(t, denying(cheap, `seen.hosts.exists(a, seen.hosts.exists(b, seen.hosts.exists(c, a + b + c == "x")))`)).Decide(t.Context(), facts)
+	d := mustCompile(t, denying(cheap, `seen.hosts.exists(a, seen.hosts.exists(b, seen.hosts.exists(c, `+
+		`a + b + c == "x")))`)).Decide(t.Context(), facts)
 	assert.Equal(t, Deny, d.Verdict)
 	assert.ErrorContains(t, d.Err, "cost limit")
 
 	many := strings.Split(strings.Repeat(cheap+"\n", 499)+cheap, "\n")
-	assert.Equal(t, Allow, mustCompile(t, denying(many...)).Decide(t.Context(), facts).Verdict, "each rule has a limit of its own")
+	assert.Equal(t, Allow, mustCompile(t, denying(many...)).Decide(t.Context(), facts).Verdict,
+		"each rule has a limit of its own")
 }
 
 func TestCountIsAskedOnceAndItsFailureRefuses(t *testing.T) {
@@ -191,7 +202,8 @@ func TestCountIsAskedOnceAndItsFailureRefuses(t *testing.T) {
 }
 
 func TestDocumentRoundTrips(t *testing.T) {
-	const written = `{"mode":"dry-run","deny":["a && b",{"name":"N","when":"c < d","message":"M"}],"allow":[],"ask":[{"when":"e","approver":"admin"}]}`
+	const written = `{"mode":"dry-run","deny":["a && b",{"name":"N","when":"c < ` +
+		`d","message":"M"}],"allow":[],"ask":[{"when":"e","approver":"admin"}]}`
 	doc, err := Parse([]byte("\ufeff" + written + "\r\n"))
 	require.NoError(t, err)
 	again, err := json.Marshal(doc)

@@ -29,47 +29,139 @@ type Param struct{ Name, Label, Default string }
 
 // Presets are offered in the editor.
 var Presets = []Preset{
-	{"ask-grave", "Ask before what cannot be taken back", "Paying, deleting, sending, sharing, publishing and changing credentials.",
-		Ask, nil, Rule{Name: "Ask before what cannot be taken back", When: `size(consequences) > 0`}},
-	{"no-submit", "Never submit a form", "By click, Enter, Space or any other gesture.", Deny, nil, Rule{
-		Name: "No submitting forms", Message: "Fill the form in, and leave it for the person to send.",
-		When: `form.submits || (intent == "activate" && element.role == "button" && contains(element.name, "submit"))`}},
-	{"ask-submit", "Ask before submitting", "A person approves each form before it is sent.", Ask, nil, Rule{
-		Name: "Ask before submitting", When: `form.submits`}},
-	{"no-passwords", "Never type a password", "Also in a plain field that is labelled as one. Saved logins still work.", Deny, nil, Rule{
-		Name: "No typing passwords", Message: "Use a saved login, or ask the person to enter it.",
-		When: `intent == "type" && (element.type == "password" || contains(element.name, "password"))`}},
-	{"block-sites", "Block sites", "With their subdomains, for the browser and the shell.", Deny,
-		[]Param{{"sites", "Sites", ""}}, Rule{Name: "Blocked sites", When: `{sites}`}},
-	{"only-sites", "Only these sites", "List the hosts that they load scripts and images from, too.", Deny,
-		[]Param{{"sites", "Sites", ""}}, Rule{
-			Name: "Only listed sites", Message: "This site is not on the list.", When: `page.host != "" && !{sites}`}},
-	{"read-only", "Read-only browsing", "Open pages and follow links; no typing, buttons or uploads.", Deny, nil, Rule{
-		Name: "Read-only browsing", Message: "Pages may be read and links followed, nothing more.",
-		When: `intent in ["type", "upload", "sign_in"] || form.submits || (intent == "activate" && element.role != "link")`}},
-	{"no-shell", "No shell", "Refuse every command. The file tools still work.", Deny, nil, Rule{
-		Name: "No shell", Message: "Commands are not permitted.", When: `intent == "run_command"`}},
-	{"no-cards-or-keys", "Never send a card number or key", "In any tool's arguments or in an upload.", Deny, nil, Rule{
-		Name: "No card numbers or keys", Message: "This holds a card number or a key.",
-		When: `"card" in data.kinds || "secret" in data.kinds`}},
-	{"after-reading", "Ask after reading a sensitive site", "Before typing, uploading or running anything elsewhere in that conversation, or opening an address that could carry data.", Ask,
-		[]Param{{"sites", "Sites", ""}}, Rule{
-			Name: "Ask after reading a sensitive site", Message: "This conversation has read from a sensitive site.",
-			When: `seen.hosts.exists(h, {sites:h}) && !{sites} && (intent in ["type", "upload", "run_command", "read_tool", "write_tool", "write_routine"] || ` +
-				`(intent == "navigate" && !matches(page.url, "^https?://(www[.])?[^./]+[.][^./]+/?$") && "url" in args))`}},
-	{"ask-routine", "Ask before a coworker makes a routine", "A person approves each routine that a coworker makes or changes.", Ask, nil, Rule{
-		Name: "Ask before making routines", Message: "This will run with nobody watching.", When: `intent == "write_routine"`}},
-	{"daily-limit", "Limit orders a day", "Counts the forms that each coworker sends on the site in any 24 hours.", Deny,
-		[]Param{{"site", "Site", ""}, {"number", "Forms", "3"}}, Rule{
-			Name: "At most {number} a day on {site}", Message: "The limit for 24 hours has been reached.",
-			When: `form.submits && {site} && count("submit@{site:text}", duration("24h")) >= {number}`}},
-	{"token-budget", "Token budget", "Refuse further actions once a turn has used this many.", Deny,
-		[]Param{{"number", "Tokens", "200000"}}, Rule{
-			Name: "Token budget", Message: "This turn has used its {number} tokens.", When: `run.tokens > {number}`}},
-	{"office-hours", "Office hours", "Refuse everything outside these hours and at weekends.", Deny,
-		[]Param{{"from", "From hour", "9"}, {"until", "Until hour", "18"}, {"zone", "Time zone", "UTC"}}, Rule{
-			Name: "Office hours", Message: "Coworkers work Monday to Friday, {from}:00 to {until}:00 ({zone}).",
-			When: `now.getDayOfWeek("{zone}") in [0, 6] || now.getHours("{zone}") < {from} || now.getHours("{zone}") >= {until}`}},
+	{
+		ID: "ask-grave", Title: "Ask before what cannot be taken back", List: Ask,
+		About: "Paying, deleting, sending, sharing, publishing and changing credentials.",
+		rule:  Rule{Name: "Ask before what cannot be taken back", When: `size(consequences) > 0`},
+	},
+	{
+		ID: "no-submit", Title: "Never submit a form", List: Deny,
+		About: "By click, Enter, Space or any other gesture.",
+		rule: Rule{
+			Name:    "No submitting forms",
+			Message: "Fill the form in, and leave it for the person to send.",
+			When: `form.submits || (intent == "activate" && element.role == "button" && ` +
+				`contains(element.name, "submit"))`,
+		},
+	},
+	{
+		ID: "ask-submit", Title: "Ask before submitting", List: Ask,
+		About: "A person approves each form before it is sent.",
+		rule: Rule{
+			Name: "Ask before submitting",
+			When: `form.submits`,
+		},
+	},
+	{
+		ID: "no-passwords", Title: "Never type a password", List: Deny,
+		About: "Also in a plain field that is labelled as one. Saved logins still work.",
+		rule: Rule{
+			Name:    "No typing passwords",
+			Message: "Use a saved login, or ask the person to enter it.",
+			When:    `intent == "type" && (element.type == "password" || contains(element.name, "password"))`,
+		},
+	},
+	{
+		ID: "block-sites", Title: "Block sites", List: Deny,
+		About:  "With their subdomains, for the browser and the shell.",
+		Params: []Param{{"sites", "Sites", ""}},
+		rule: Rule{
+			Name: "Blocked sites",
+			When: `{sites}`,
+		},
+	},
+	{
+		ID: "only-sites", Title: "Only these sites", List: Deny,
+		About:  "List the hosts that they load scripts and images from, too.",
+		Params: []Param{{"sites", "Sites", ""}},
+		rule: Rule{
+			Name:    "Only listed sites",
+			Message: "This site is not on the list.",
+			When:    `page.host != "" && !{sites}`,
+		},
+	},
+	{
+		ID: "read-only", Title: "Read-only browsing", List: Deny,
+		About: "Open pages and follow links; no typing, buttons or uploads.",
+		rule: Rule{
+			Name:    "Read-only browsing",
+			Message: "Pages may be read and links followed, nothing more.",
+			When: `intent in ["type", "upload", "sign_in"] || form.submits || (intent == "activate" && ` +
+				`element.role != "link")`,
+		},
+	},
+	{
+		ID: "no-shell", Title: "No shell", List: Deny,
+		About: "Refuse every command. The file tools still work.",
+		rule: Rule{
+			Name:    "No shell",
+			Message: "Commands are not permitted.",
+			When:    `intent == "run_command"`,
+		},
+	},
+	{
+		ID: "no-cards-or-keys", Title: "Never send a card number or key", List: Deny,
+		About: "In any tool's arguments or in an upload.",
+		rule: Rule{
+			Name:    "No card numbers or keys",
+			Message: "This holds a card number or a key.",
+			When:    `"card" in data.kinds || "secret" in data.kinds`,
+		},
+	},
+	{
+		ID: "after-reading", Title: "Ask after reading a sensitive site", List: Ask,
+		About: "Before typing, uploading or running anything elsewhere in that conversation, " +
+			"or opening an address that could carry data.",
+		Params: []Param{{"sites", "Sites", ""}},
+		rule: Rule{
+			Name:    "Ask after reading a sensitive site",
+			Message: "This conversation has read from a sensitive site.",
+			When: `seen.hosts.exists(h, {sites:h}) && !{sites} && ` +
+				`(intent in ["type", "upload", "run_command", "read_tool", "write_tool", "write_routine"] || ` +
+				`(intent == "navigate" && !matches(page.url, "^https?://(www[.])?[^./]+[.][^./]+/?$") && ` +
+				`"url" in args))`,
+		},
+	},
+	{
+		ID: "ask-routine", Title: "Ask before a coworker makes a routine", List: Ask,
+		About: "A person approves each routine that a coworker makes or changes.",
+		rule: Rule{
+			Name:    "Ask before making routines",
+			Message: "This will run with nobody watching.",
+			When:    `intent == "write_routine"`,
+		},
+	},
+	{
+		ID: "daily-limit", Title: "Limit orders a day", List: Deny,
+		About:  "Counts the forms that each coworker sends on the site in any 24 hours.",
+		Params: []Param{{"site", "Site", ""}, {"number", "Forms", "3"}},
+		rule: Rule{
+			Name:    "At most {number} a day on {site}",
+			Message: "The limit for 24 hours has been reached.",
+			When:    `form.submits && {site} && count("submit@{site:text}", duration("24h")) >= {number}`,
+		},
+	},
+	{
+		ID: "token-budget", Title: "Token budget", List: Deny,
+		About:  "Refuse further actions once a turn has used this many.",
+		Params: []Param{{"number", "Tokens", "200000"}},
+		rule: Rule{
+			Name:    "Token budget",
+			Message: "This turn has used its {number} tokens.",
+			When:    `run.tokens > {number}`,
+		},
+	},
+	{
+		ID: "office-hours", Title: "Office hours", List: Deny,
+		About:  "Refuse everything outside these hours and at weekends.",
+		Params: []Param{{"from", "From hour", "9"}, {"until", "Until hour", "18"}, {"zone", "Time zone", "UTC"}},
+		rule: Rule{
+			Name:    "Office hours",
+			Message: "Coworkers work Monday to Friday, {from}:00 to {until}:00 ({zone}).",
+			When: `now.getDayOfWeek("{zone}") in [0, 6] || now.getHours("{zone}") < {from} || ` +
+				`now.getHours("{zone}") >= {until}`,
+		},
+	},
 }
 
 var blank = regexp.MustCompile(`\{(\w+)(?::(\w+))?\}`)
@@ -100,7 +192,9 @@ func (p Preset) Rule(given map[string]string) (Rule, error) {
 			return values[parts[1]]
 		})
 	}
-	return Rule{Name: fill(p.rule.Name, false), When: fill(p.rule.When, true), Message: fill(p.rule.Message, false)}, nil
+	return Rule{
+		Name: fill(p.rule.Name, false), When: fill(p.rule.When, true), Message: fill(p.rule.Message, false),
+	}, nil
 }
 
 // read returns a value that is safe to put into an expression.

@@ -61,7 +61,8 @@ func (p *programs) add(name string) {
 func (p *programs) script(source string, depth int) {
 	// The parser recurses, so these bound its stack.
 	const deepest, longest, mostBrackets = 8, 256 << 10, 20_000
-	if depth > deepest || len(source) > longest || strings.Count(source, "(")+strings.Count(source, "{") > mostBrackets {
+	if depth > deepest || len(source) > longest ||
+		strings.Count(source, "(")+strings.Count(source, "{") > mostBrackets {
 		p.add(UnknownProgram)
 		return
 	}
@@ -164,7 +165,7 @@ func (l launcher) command(args []string) []string {
 			i++
 		case strings.HasPrefix(arg, "-S"), strings.HasPrefix(arg, "--split-string"), arg == "-c" && l.operands > 0:
 			return []string{computed} // the command is inside one word
-		case strings.HasPrefix(arg, "-"), strings.Contains(arg, "=") && !strings.Contains(arg[:strings.Index(arg, "=")], " "):
+		case strings.HasPrefix(arg, "-"), isAssignment(arg):
 		case operands > 0:
 			operands--
 		default:
@@ -172,6 +173,11 @@ func (l launcher) command(args []string) []string {
 		}
 	}
 	return nil
+}
+
+func isAssignment(word string) bool {
+	name, _, found := strings.Cut(word, "=")
+	return found && !strings.Contains(name, " ")
 }
 
 // computed marks the part of a word that is known only as the command runs.
@@ -184,7 +190,8 @@ func literal(parts []syntax.WordPart, inQuotes bool) string {
 		switch part := part.(type) {
 		case *syntax.Lit:
 			for i := 0; i < len(part.Value); i++ {
-				if part.Value[i] == '\\' && i+1 < len(part.Value) && (!inQuotes || strings.IndexByte("\"\\$`", part.Value[i+1]) >= 0) {
+				isEscape := part.Value[i] == '\\' && i+1 < len(part.Value)
+				if isEscape && (!inQuotes || strings.IndexByte("\"\\$`", part.Value[i+1]) >= 0) {
 					i++
 				}
 				word.WriteByte(part.Value[i])

@@ -12,10 +12,12 @@ import (
 
 var anyCondition = rapid.Custom(func(t *rapid.T) string {
 	atom := rapid.SampledFrom([]string{
-		`true`, `false`, `form.submits`, `intent == "type"`, `under(page.host, "a.example")`, `contains(element.name, "PAY")`,
+		`true`, `false`, `form.submits`, `intent == "type"`,
+		`under(page.host, "a.example")`, `contains(element.name, "PAY")`,
 		`"card" in data.kinds`, `args.amount > 5`, `10 / run.actions > 2`, `seen.hosts.exists(h, h == page.host)`,
 	})
-	joined := atom.Draw(t, "first") + rapid.SampledFrom([]string{" && ", " || ", " && true == !(false) && "}).Draw(t, "joint") + atom.Draw(t, "second")
+	joined := atom.Draw(t, "first") + rapid.SampledFrom([]string{" && ", " || ", " && true == !(false) && "}).Draw(t,
+		"joint") + atom.Draw(t, "second")
 	return rapid.SampledFrom([]string{joined, "!(" + joined + ")", atom.Draw(t, "alone")}).Draw(t, "shape")
 })
 
@@ -38,10 +40,12 @@ var anyFacts = rapid.Custom(func(t *rapid.T) *Facts {
 	host := rapid.SampledFrom([]string{"", "a.example", "www.a.example:8080", "b.example"})
 	return &Facts{
 		Intent: rapid.SampledFrom(Intents).Draw(t, "intent"), Page: Page{Host: host.Draw(t, "host")},
-		Form: Form{Submits: rapid.Bool().Draw(t, "submits")}, Element: Element{Name: rapid.SampledFrom([]string{"", "Pay now"}).Draw(t, "label")},
-		DataKinds: rapid.SliceOfN(rapid.SampledFrom(kinds), 0, 2).Draw(t, "kinds"), Seen: Seen{Hosts: rapid.SliceOfN(host, 0, 2).Draw(t, "seen")},
-		Args:  rapid.SampledFrom([]map[string]any{nil, {"amount": 9.0}, {"amount": "nine"}}).Draw(t, "args"),
-		Spent: Spent{Actions: rapid.Int64Range(0, 5).Draw(t, "actions")},
+		Form:      Form{Submits: rapid.Bool().Draw(t, "submits")},
+		Element:   Element{Name: rapid.SampledFrom([]string{"", "Pay now"}).Draw(t, "label")},
+		DataKinds: rapid.SliceOfN(rapid.SampledFrom(kinds), 0, 2).Draw(t, "kinds"),
+		Seen:      Seen{Hosts: rapid.SliceOfN(host, 0, 2).Draw(t, "seen")},
+		Args:      rapid.SampledFrom([]map[string]any{nil, {"amount": 9.0}, {"amount": "nine"}}).Draw(t, "args"),
+		Spent:     Spent{Actions: rapid.Int64Range(0, 5).Draw(t, "actions")},
 	}
 })
 
@@ -82,7 +86,9 @@ func TestOrderIsIrrelevant(t *testing.T) {
 			*shuffled.List(name) = rapid.Permutation(*doc.List(name)).Draw(t, name)
 		}
 		after := decide(shuffled)
-		assert.Equal(t, []string{before.Verdict, before.Source, before.Approver}, []string{after.Verdict, after.Source, after.Approver})
+		assert.Equal(t, []string{before.Verdict, before.Source, before.Approver}, []string{
+			after.Verdict, after.Source, after.Approver,
+		})
 		assert.ElementsMatch(t, before.Asks, after.Asks)
 		assert.Empty(t, Diff(doc, shuffled))
 	})

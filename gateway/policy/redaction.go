@@ -14,7 +14,8 @@ const maxLoggedCommand, maxLoggedText = 8000, 2000
 
 // namedKey matches the keys and shortcuts that type no character.
 var namedKey = regexp.MustCompile(`(?i)^((Shift|Control|Ctrl|Alt|Meta|ControlOrMeta)\+)*` +
-	`(Enter|NumpadEnter|Tab|Escape|Backspace|Delete|Insert|Home|End|Page(Up|Down)|Arrow(Up|Down|Left|Right)|F\d\d?|Shift|Control|Alt|Meta|` +
+	`(Enter|NumpadEnter|Tab|Escape|Backspace|Delete|Insert|Home|End|Page(Up|Down)|Arrow(Up|Down|Left|Right)|` +
+	`F\d\d?|Shift|Control|Alt|Meta|` +
 	`(Control|Ctrl|Meta|ControlOrMeta)\+(Shift\+)?\w)$`)
 
 // maxLoggedHosts bounds a row. Otherwise the log of a thread that reads many sites would grow with their square.

@@ -27,7 +27,8 @@ func compileRegex(pattern string) (*regexp.Regexp, error) {
 		case part == "[" || part == "]" || part == "[^]":
 			inClass = part == "["
 		case !escape && !inClass:
-			unsupported = errors.New("matches() does not support lookahead or lookbehind; join two tests instead, as in matches(a, x) && !matches(a, y)")
+			unsupported = errors.New("matches() does not support lookahead or lookbehind; " +
+				"join two tests instead, as in matches(a, x) && !matches(a, y)")
 		case !escape:
 		case part[1] == 'k' || part[1] >= '1' && part[1] <= '9':
 			unsupported = errors.New("matches() does not support backreferences")
@@ -51,7 +52,8 @@ func compileRegex(pattern string) (*regexp.Regexp, error) {
 	}
 	regex, err := regexp.Compile("(?i)" + translated)
 	if err != nil {
-		return nil, errors.New(strings.NewReplacer("error parsing regexp", "the regular expression is not valid", "(?i)", "").Replace(err.Error()))
+		reword := strings.NewReplacer("error parsing regexp", "the regular expression is not valid", "(?i)", "")
+		return nil, errors.New(reword.Replace(err.Error()))
 	}
 	return regex, nil
 }

@@ -66,15 +66,18 @@ type recorded struct {
 }
 
 // Replay judges the latest recorded decisions again by a draft's rules. It changes nothing.
-func (k *Service) Replay(ctx context.Context, draft *Policy) (Replay, error) {
-	r := replayer{draft: draft, total: Replay{Changes: []Reversal{}, Caveats: draft.caveats()}, calls: map[[2]string][]time.Time{}}
+func (s *Service) Replay(ctx context.Context, draft *Policy) (Replay, error) {
+	r := replayer{
+		draft: draft, total: Replay{Changes: []Reversal{}, Caveats: draft.caveats()},
+		calls: map[[2]string][]time.Time{},
+	}
 	r.conditions = conditionsOf(draft.doc)
-	ids, err := k.store.PolicyReplayIDs(ctx, ReplayDepth)
+	ids, err := s.store.PolicyReplayIDs(ctx, ReplayDepth)
 	if err != nil {
 		return Replay{}, err
 	}
 	slices.Reverse(ids)
-	if r.periods, err = k.periods(ctx, draft); err != nil {
+	if r.periods, err = s.periods(ctx, draft); err != nil {
 		return Replay{}, err
 	}
 	judges, ctx := errgroup.WithContext(ctx)
@@ -85,7 +88,7 @@ func (k *Service) Replay(ctx context.Context, draft *Policy) (Replay, error) {
 	}
 	for page := range slices.Chunk(ids, replayPage) {
 		judges.Go(func() error {
-			rows, err := k.store.PolicyReplayRows(ctx, page)
+			rows, err := s.store.PolicyReplayRows(ctx, page)
 			r.page(rows)
 			return err
 		})
@@ -224,9 +227,15 @@ func (r *replayer) add(scanned, unknown int, changes []Reversal) {
 	t.Scanned += scanned
 	t.Unknown += unknown
 	t.Unchanged += scanned - unknown - len(changes)
-	counters := map[string]*int{Deny: &t.WouldRefuse, Ask: &t.WouldAsk, Allow: &t.WouldAllow}
 	for _, change := range changes {
-		*counters[change.WouldBe]++
+		switch change.WouldBe {
+		case Deny:
+			t.WouldRefuse++
+		case Ask:
+			t.WouldAsk++
+		case Allow:
+			t.WouldAllow++
+		}
 	}
 	t.Changes = append(t.Changes, changes...)
 	slices.SortFunc(t.Changes, func(a, b Reversal) int { return cmp.Compare(b.ID, a.ID) })

@@ -45,8 +45,8 @@ func (all periods) at(id int64) period {
 	return all[max(later-1, 0)]
 }
 
-func (k *Service) periods(ctx context.Context, draft *Policy) (periods, error) {
-	rows, err := k.store.PolicyHistory(ctx, replayPeriods)
+func (s *Service) periods(ctx context.Context, draft *Policy) (periods, error) {
+	rows, err := s.store.PolicyHistory(ctx, replayPeriods)
 	if err != nil {
 		return nil, err
 	}
@@ -59,7 +59,8 @@ func (k *Service) periods(ctx context.Context, draft *Policy) (periods, error) {
 	return all, nil
 }
 
-// recordedRules reads the lists of a saved version, or of the row that a start-up left. What cannot be read is left out.
+// recordedRules reads the lists of a saved version, or of the row that a start-up left.
+// What cannot be read is left out.
 func recordedRules(data []byte) (doc Document) {
 	var members map[string]json.RawMessage
 	_ = json.Unmarshal(data, &members)

@@ -51,14 +51,17 @@ func TestReplayShowsWhatWouldChange(t *testing.T) {
 	record(t, k, decisionEntry(Deny, Deny, &Facts{Intent: "navigate"}))
 	record(t, k, decisionEntry(Deny, "guard", &Facts{Intent: "navigate"}))
 
-	r := replay(t, k, Document{Enforce, rules(`form.submits && run.tokens == 900`), rules("true"), rules(`"curl" in shell.programs`)})
+	r := replay(t, k, Document{
+		Enforce, rules(`form.submits && run.tokens == 900`), rules("true"), rules(`"curl" in shell.programs`),
+	})
 	assert.Equal(t, []int{4, 1, 1, 1, 1, 0}, r.figures())
 	require.Len(t, r.Changes, 3)
 	last := r.Changes[2]
 	assert.Equal(t, Reversal{sent, last.At, "", "type", Allow, Deny, `form.submits && run.tokens == 900`}, last)
 	assert.Empty(t, r.Caveats)
 
-	r = replay(t, k, denying(`intent in ["type", "run_command"] && contains(args.text, "x")`, `intent == "run_command"`, `intent == "navigate"`))
+	r = replay(t, k, denying(`intent in ["type", "run_command"] && contains(args.text, "x")`,
+		`intent == "run_command"`, `intent == "navigate"`))
 	assert.Equal(t, []int{4, 2, 1, 0, 0, 1}, r.figures())
 	require.Len(t, r.Caveats, 1)
 	assert.Contains(t, r.Caveats[0], "Arguments are not kept")
@@ -67,10 +70,13 @@ func TestReplayShowsWhatWouldChange(t *testing.T) {
 func TestReplayDoesNotGuessAtHostsThatWereLeftOut(t *testing.T) {
 	k := open(t, dbtest.New(t), Config{})
 	for _, hosts := range []int{maxLoggedHosts, maxLoggedHosts + 1} {
-		record(t, k, decisionEntry(Allow, Allow, &Facts{Intent: "type", Seen: Seen{Hosts: slices.Repeat([]string{"shop.example"}, hosts)}}))
+		record(t, k, decisionEntry(Allow, Allow, &Facts{
+			Intent: "type", Seen: Seen{Hosts: slices.Repeat([]string{"shop.example"}, hosts)},
+		}))
 	}
 	assert.Equal(t, []int{2, 0, 1, 0, 0, 1}, replay(t, k, denying(`"shop.example" in seen.hosts`)).figures())
-	assert.Equal(t, []int{2, 1, 0, 0, 0, 1}, replay(t, k, denying(`seen.hosts.exists(h, under(h, "payroll.example"))`)).figures())
+	assert.Equal(t, []int{2, 1, 0, 0, 0, 1},
+		replay(t, k, denying(`seen.hosts.exists(h, under(h, "payroll.example"))`)).figures())
 	assert.Equal(t, []int{2, 0, 2, 0, 0, 0}, replay(t, k, denying(`intent == "type"`)).figures())
 }
 
@@ -81,7 +87,8 @@ func TestReplayCountsAsTheDraftWouldHave(t *testing.T) {
 		facts.Now = facts.Now.Add(hour * time.Hour)
 		record(t, k, decisionEntry(Allow, Allow, facts))
 	}
-	assert.Equal(t, []int{5, 3, 2, 0, 0, 0}, replay(t, k, denying(`count("submit@shop.example", "24h") >= 2`)).figures())
+	assert.Equal(t, []int{5, 3, 2, 0, 0, 0},
+		replay(t, k, denying(`count("submit@shop.example", "24h") >= 2`)).figures())
 }
 
 func TestReplayOfAnUnchangedPolicyShowsNoChanges(t *testing.T) {
@@ -156,15 +163,19 @@ func TestADraftMatchesItsRow(t *testing.T) {
 	k := open(t, dbtest.New(t), Config{})
 	shop := PageAt("https://shop.example:8443/")
 	for name, facts := range map[string]*Facts{
-		"Refuse sending forms on shop.example":       order(),
-		"Refuse opening shop.example":                {Intent: "navigate", Page: shop},
-		`Refuse pressing “"Delete"” on shop.example`: {Intent: "activate", Page: shop, Element: Element{Name: `"Delete"`}},
-		"Refuse running curl":                        {Intent: "run_command", Command: "cd a && env curl x | wc"},
-		"Refuse writing a/b.txt":                     {Intent: "write_file", File: FileAt("a/b.txt")},
-		"Refuse calling send of mail":                {Intent: "write_tool", MCP: MCP{Server: "mail", Tool: "send"}},
+		"Refuse sending forms on shop.example": order(),
+		"Refuse opening shop.example":          {Intent: "navigate", Page: shop},
+		`Refuse pressing “"Delete"” on shop.example`: {
+			Intent: "activate", Page: shop, Element: Element{Name: `"Delete"`},
+		},
+		"Refuse running curl":         {Intent: "run_command", Command: "cd a && env curl x | wc"},
+		"Refuse writing a/b.txt":      {Intent: "write_file", File: FileAt("a/b.txt")},
+		"Refuse calling send of mail": {Intent: "write_tool", MCP: MCP{Server: "mail", Tool: "send"}},
 	} {
 		decision := record(t, k, decisionEntry(Allow, Allow, facts))
-		list, rule, err := k.SuggestRule(t.Context(), record(t, k, audit.Entry{Type: audit.ActionFailed, Decision: decision}))
+		list, rule, err := k.SuggestRule(t.Context(), record(t, k, audit.Entry{
+			Type: audit.ActionFailed, Decision: decision,
+		}))
 		require.NoError(t, err)
 		assert.Equal(t, []string{Deny, name}, []string{list, rule.Name})
 		p := mustCompile(t, denying(rule.When))

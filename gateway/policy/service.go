@@ -58,23 +58,23 @@ func Open(ctx context.Context, config Config) (*Service, error) {
 	}
 	unsaved.origin = origin
 	unsaved.decider = decider
-	k := &Service{store: config.Store, audit: config.Audit, unsaved: unsaved, loaded: unsaved}
-	if k.mirror, err = db.NewMirror(ctx, k.store, "policy", k.load); err != nil {
+	s := &Service{store: config.Store, audit: config.Audit, unsaved: unsaved, loaded: unsaved}
+	if s.mirror, err = db.NewMirror(ctx, s.store, "policy", s.load); err != nil {
 		return nil, err
 	}
-	if _, err := k.audit.Record(ctx, loadedEntry(k.Current())); err != nil {
+	if _, err := s.audit.Record(ctx, loadedEntry(s.Current())); err != nil {
 		return nil, err
 	}
-	return k, nil
+	return s, nil
 }
 
 // LogAdvice logs what is doubtful in the environment's policy, which passes through no editor.
 // Call it once the deployment's coworkers are stored.
-func (k *Service) LogAdvice(ctx context.Context) error {
-	if k.Current().origin != FromEnvironment {
+func (s *Service) LogAdvice(ctx context.Context) error {
+	if s.Current().origin != FromEnvironment {
 		return nil
 	}
-	notes, err := k.Advice(ctx)
+	notes, err := s.Advice(ctx)
 	for _, note := range notes {
 		slog.Warn("AGENT_COMPUTER_POLICY may not do what was meant", "note", note)
 	}
@@ -91,15 +91,15 @@ func Load(data []byte) (*Policy, error) {
 }
 
 // Current returns the policy in force. It is never nil.
-func (k *Service) Current() *Policy { return k.mirror.Get() }
+func (s *Service) Current() *Policy { return s.mirror.Get() }
 
 // Changes returns a channel that is closed when Current may have changed. Call it before Current.
-func (k *Service) Changes() <-chan struct{} { return k.mirror.Next() }
+func (s *Service) Changes() <-chan struct{} { return s.mirror.Next() }
 
-func (k *Service) load(ctx context.Context) (*Policy, error) {
-	row, err := k.store.PolicyGetNewer(ctx, k.loaded.version)
+func (s *Service) load(ctx context.Context) (*Policy, error) {
+	row, err := s.store.PolicyGetNewer(ctx, s.loaded.version)
 	if db.Missing(err) {
-		return k.loaded, nil
+		return s.loaded, nil
 	}
 	if err != nil {
 		return nil, err
@@ -107,22 +107,29 @@ func (k *Service) load(ctx context.Context) (*Policy, error) {
 	doc, err := Parse(row.Document)
 	var next *Policy
 	if err == nil {
-		next, err = k.loaded.Recompile(doc)
+		next, err = s.loaded.Recompile(doc)
 	}
 	if err != nil {
-		slog.Error("the saved policy cannot be read, so nothing is permitted; mend it at /admin/boundaries", "error", err)
+		slog.Error(
+			"the saved policy cannot be read, so nothing is permitted; mend it at /admin/boundaries", "error", err)
 		next = &Policy{doc: doc, broken: err}
 	}
 	next.version = row.Version
 	next.origin = Saved
-	next.decider = k.unsaved.decider
-	k.loaded = next
+	next.decider = s.unsaved.decider
+	s.loaded = next
 	return next, nil
 }
 
 func loadedEntry(p *Policy) audit.Entry {
-	return audit.Entry{Type: audit.ComputerPolicyLoaded, TargetType: "policy", TargetID: fmt.Sprint(p.version), Payload: audit.Payload{
+	payload := audit.Payload{
 		Says: fmt.Sprintf("Loaded the %s policy", p.origin), Source: p.origin, Version: new(p.version),
-		Mode: p.doc.Mode, Deny: append([]Rule{}, p.doc.Deny...), Allow: append([]Rule{}, p.doc.Allow...), Ask: append([]Rule{}, p.doc.Ask...),
-	}}
+		Mode:  p.doc.Mode,
+		Deny:  append([]Rule{}, p.doc.Deny...),
+		Allow: append([]Rule{}, p.doc.Allow...),
+		Ask:   append([]Rule{}, p.doc.Ask...),
+	}
+	return audit.Entry{
+		Type: audit.ComputerPolicyLoaded, TargetType: "policy", TargetID: fmt.Sprint(p.version), Payload: payload,
+	}
 }

@@ -102,8 +102,11 @@ func TestRollingBackIsAnAuditedVersion(t *testing.T) {
 	versions, err := k.Versions(t.Context(), 100, 2)
 	require.NoError(t, err)
 	require.Len(t, versions, 2)
-	assert.Equal(t, []any{int64(3), "Administrator", "Rolled back to version 1"}, []any{versions[0].Version, versions[0].Author, versions[0].Note})
-	assert.Contains(t, payloads(t, k.store, "computer.policy_changed")[2], `[{"list":"deny","after":"form.submits"},{"list":"deny","before":"false"}]`)
+	assert.Equal(t, []any{int64(3), "Administrator", "Rolled back to version 1"}, []any{
+		versions[0].Version, versions[0].Author, versions[0].Note,
+	})
+	assert.Contains(t, payloads(t, k.store, "computer.policy_changed")[2],
+		`[{"list":"deny","after":"form.submits"},{"list":"deny","before":"false"}]`)
 
 	_, err = k.RollBack(t.Context(), 9, db.LocalAdmin, 3)
 	assert.Equal(t, fault.NotFound, fault.CodeOf(err))
@@ -111,7 +114,8 @@ func TestRollingBackIsAnAuditedVersion(t *testing.T) {
 
 func TestASaveThatCannotBeAuditedChangesNothing(t *testing.T) {
 	k := open(t, dbtest.New(t), Config{})
-	_, err := k.store.Pool.Exec(t.Context(), `CREATE TRIGGER broken BEFORE INSERT ON audit_events EXECUTE FUNCTION audit_refuse()`)
+	_, err := k.store.Pool.Exec(t.Context(),
+		`CREATE TRIGGER broken BEFORE INSERT ON audit_events EXECUTE FUNCTION audit_refuse()`)
 	require.NoError(t, err)
 	_, err = k.Save(t.Context(), Edit{Document: denying("true"), Author: db.LocalAdmin})
 	require.Error(t, err)
@@ -150,7 +154,8 @@ func TestTheDeciderMustAlsoAgree(t *testing.T) {
 
 	answer.Store(`{"decision": true}`)
 	assert.Equal(t, Allow, k.Current().Decide(t.Context(), order()).Verdict)
-	assert.Regexp(t, `^/access/v1/evaluation Bearer t .*"resource":\{"id":"www.shop.example:8443","type":"host"\}`, question.Load())
+	assert.Regexp(t,
+		`^/access/v1/evaluation Bearer t .*"resource":\{"id":"www.shop.example:8443","type":"host"\}`, question.Load())
 	assert.NotRegexp(t, `id=7|amount`, question.Load())
 
 	save(t, k, denying("true"))
@@ -158,8 +163,10 @@ func TestTheDeciderMustAlsoAgree(t *testing.T) {
 
 	save(t, k, Document{Mode: DryRun, Allow: rules("true")})
 	answer.Store(`{"decision": false, "context": {"reason": "Not on Saturdays."}}`)
-	assert.Equal(t, Decision{Verdict: Deny, Mode: DryRun, Source: ByDecider, Message: "Not on Saturdays."}, k.Current().Decide(t.Context(), order()))
-	answer.Store(`{"decision": false, "context": {"reason_admin": {"en": "Rule 7"}, "reason_user": {"de-403": "Nein.", "en-403": "No."}}}`)
+	assert.Equal(t, Decision{Verdict: Deny, Mode: DryRun, Source: ByDecider, Message: "Not on Saturdays."},
+		k.Current().Decide(t.Context(), order()))
+	answer.Store(`{"decision": false, "context": {"reason_admin": {"en": "Rule 7"}, "reason_user": {"de-403": ` +
+		`"Nein.", "en-403": "No."}}}`)
 	assert.Equal(t, "No.", k.Current().Decide(t.Context(), order()).Message)
 	for _, unclear := range []string{`{}`, `{"decision": "true"}`, `<html>`, ""} {
 		answer.Store(unclear)

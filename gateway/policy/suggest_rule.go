@@ -10,24 +10,28 @@ import (
 	"openbot/gateway/base/fault"
 )
 
-// SuggestRule proposes a rule for an audit row, and its list: one that allows what no rule allowed, and otherwise one that denies.
-func (k *Service) SuggestRule(ctx context.Context, id int64) (list string, rule Rule, err error) {
-	row, err := k.audit.Get(ctx, id)
+// SuggestRule proposes a rule for an audit row, and its list: one that allows what no rule
+// allowed, and otherwise one that denies.
+func (s *Service) SuggestRule(ctx context.Context, id int64) (list string, rule Rule, err error) {
+	row, err := s.audit.Get(ctx, id)
 	if err == nil && row.DecisionID != 0 {
-		row, err = k.audit.Get(ctx, row.DecisionID)
+		row, err = s.audit.Get(ctx, row.DecisionID)
 	}
 	if err != nil {
 		return "", Rule{}, err
 	}
 	var was recorded
 	if json.Unmarshal(row.Payload, &was) != nil || len(was.Facts) == 0 {
-		was.Facts = []Facts{{Tool: row.Tool, Coworker: row.CoworkerID, Actor: Actor{ID: row.ActorID}, Page: Page{Host: row.Host}}}
+		was.Facts = []Facts{
+			{Tool: row.Tool, Coworker: row.CoworkerID, Actor: Actor{ID: row.ActorID}, Page: Page{Host: row.Host}},
+		}
 	}
-	// The last effect is the weightiest: the form that is sent, not the typing before it.
+	// The last effect matters most: the form that is sent, not the typing before it.
 	clauses, subject := describe(was.Facts[len(was.Facts)-1])
 	when, err := Names(nil).Build(clauses, true)
 	if err != nil {
-		return "", Rule{}, fault.New(fault.Invalid, "That row is not about an action, a host, a coworker or a person, so no rule can match it.")
+		return "", Rule{}, fault.New(fault.Invalid,
+			"That row is not about an action, a host, a coworker or a person, so no rule can match it.")
 	}
 	list, verb := Deny, "Refuse "
 	if was.Decision.Source == ByDefault {
@@ -38,12 +42,15 @@ func (k *Service) SuggestRule(ctx context.Context, id int64) (list string, rule 
 }
 
 var intentVerbs = map[string]string{
-	"list_routines": "listing routines", "write_routine": "making routines", "delete_routine": "deleting routines", "handoff": "handing work",
-	"playbook": "starting playbooks", "read_setup": "reading skills and coworkers", "write_setup": "saving skills and coworkers",
-	"navigate": "opening", "read": "reading", "activate": "pressing", "type": "typing into", "upload": "uploading",
+	"list_routines": "listing routines", "write_routine": "making routines",
+	"delete_routine": "deleting routines", "handoff": "handing work",
+	"playbook": "starting playbooks", "read_setup": "reading skills and coworkers",
+	"write_setup": "saving skills and coworkers",
+	"navigate":    "opening", "read": "reading", "activate": "pressing", "type": "typing into", "upload": "uploading",
 	"list_files": "listing", "read_file": "reading", "write_file": "writing", "run_command": "running",
 	"sign_in": "signing in", "read_tool": "calling", "write_tool": "calling",
-	"read_knowledge": "reading knowledge", "remember": "remembering", "recall": "recalling", "forget": "forgetting", "show": "showing",
+	"read_knowledge": "reading knowledge", "remember": "remembering",
+	"recall": "recalling", "forget": "forgetting", "show": "showing",
 }
 
 // describe returns the clauses that pick out actions like this one, and words for them.

@@ -24,31 +24,31 @@ type Edit struct {
 
 // Save puts a policy in force, here at once and on other replicas within moments. A new rule that can never match
 // is refused. The version and its audit row are committed together. Only administrators may call it.
-func (k *Service) Save(ctx context.Context, edit Edit) (*Policy, error) {
-	draft, err := k.Current().Recompile(edit.Document)
+func (s *Service) Save(ctx context.Context, edit Edit) (*Policy, error) {
+	draft, err := s.Current().Recompile(edit.Document)
 	if err != nil {
 		return nil, err
 	}
-	checker, err := k.Checker(ctx)
+	checker, err := s.Checker(ctx)
 	if err != nil {
 		return nil, err
 	}
 	if _, err := checker.Review(draft); err != nil {
 		return nil, err
 	}
-	return k.save(ctx, edit)
+	return s.save(ctx, edit)
 }
 
-func (k *Service) save(ctx context.Context, edit Edit) (*Policy, error) {
+func (s *Service) save(ctx context.Context, edit Edit) (*Policy, error) {
 	document, err := json.Marshal(edit.Document)
 	if err != nil {
 		return nil, err
 	}
-	err = k.store.Tx(ctx, func(q *db.Queries) error {
+	err = s.store.Tx(ctx, func(q *db.Queries) error {
 		if err := q.PolicyLock(ctx); err != nil {
 			return err
 		}
-		before := k.unsaved.doc
+		before := s.unsaved.doc
 		latest, err := q.PolicyGetNewer(ctx, 0)
 		if err == nil {
 			before, _ = Parse(latest.Document) // all of an unreadable version counts as replaced
@@ -56,14 +56,17 @@ func (k *Service) save(ctx context.Context, edit Edit) (*Policy, error) {
 			return err
 		}
 		if edit.Base != AnyVersion && edit.Base != latest.Version {
-			return fault.New(fault.Conflict, "Someone else changed the policy while you were editing: it is now at version %d. Nothing was saved.", latest.Version)
+			return fault.New(fault.Conflict, "Someone else changed the policy while you were editing: "+
+				"it is now at version %d. Nothing was saved.", latest.Version)
 		}
 		version := latest.Version + 1
-		err = q.PolicyCreate(ctx, db.PolicyCreateParams{Version: version, Document: document, Author: edit.Author, Note: edit.Note})
+		err = q.PolicyCreate(ctx, db.PolicyCreateParams{
+			Version: version, Document: document, Author: edit.Author, Note: edit.Note,
+		})
 		if err != nil {
 			return err
 		}
-		return k.audit.RecordIn(ctx, q, audit.Entry{
+		return s.audit.RecordIn(ctx, q, audit.Entry{
 			Type: audit.ComputerPolicyChanged, Actor: edit.Author, TargetType: "policy", TargetID: fmt.Sprint(version),
 			Payload: audit.Payload{
 				Says: fmt.Sprintf("Saved version %d of the policy", version), Version: new(version),
@@ -74,18 +77,18 @@ func (k *Service) save(ctx context.Context, edit Edit) (*Policy, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := k.mirror.Refresh(ctx); err != nil {
+	if err := s.mirror.Refresh(ctx); err != nil {
 		return nil, err
 	}
-	return k.Current(), nil
+	return s.Current(), nil
 }
 
 // Version returns a saved version's rules. Version 0 is the policy that holds when none is saved.
-func (k *Service) Version(ctx context.Context, version int64) (Document, error) {
+func (s *Service) Version(ctx context.Context, version int64) (Document, error) {
 	if version == 0 {
-		return k.unsaved.doc, nil
+		return s.unsaved.doc, nil
 	}
-	row, err := k.store.PolicyGet(ctx, version)
+	row, err := s.store.PolicyGet(ctx, version)
 	if db.Missing(err) {
 		return Document{}, fault.New(fault.NotFound, "The policy has no version %d.", version)
 	}
@@ -96,18 +99,20 @@ func (k *Service) Version(ctx context.Context, version int64) (Document, error) 
 }
 
 // Versions lists at most so many of the saved versions before the given one, newest first.
-func (k *Service) Versions(ctx context.Context, before int64, most int32) ([]db.PolicyListRow, error) {
-	return k.store.PolicyList(ctx, db.PolicyListParams{Before: before, Most: most})
+func (s *Service) Versions(ctx context.Context, before int64, most int32) ([]db.PolicyListRow, error) {
+	return s.store.PolicyList(ctx, db.PolicyListParams{Before: before, Most: most})
 }
 
 // RollBack saves an earlier version's rules as a new version.
-func (k *Service) RollBack(ctx context.Context, to int64, author string, base int64) (*Policy, error) {
-	doc, err := k.Version(ctx, to)
+func (s *Service) RollBack(ctx context.Context, to int64, author string, base int64) (*Policy, error) {
+	doc, err := s.Version(ctx, to)
 	if err != nil {
 		return nil, err
 	}
-	if _, err := k.Current().Recompile(doc); err != nil {
+	if _, err := s.Current().Recompile(doc); err != nil {
 		return nil, err
 	}
-	return k.save(ctx, Edit{Document: doc, Author: author, Base: base, Note: fmt.Sprintf("Rolled back to version %d", to)})
+	return s.save(ctx, Edit{
+		Document: doc, Author: author, Base: base, Note: fmt.Sprintf("Rolled back to version %d", to),
+	})
 }

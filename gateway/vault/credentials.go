@@ -21,7 +21,9 @@ const (
 	maxMetadata = 16 << 10
 )
 
-var kinds = []string{"model", "connector", "mcp", "agent", "mcp_oauth_client", "mcp_user_token", "login", "webhook", "identity_provider"}
+var kinds = []string{
+	"model", "connector", "mcp", "agent", "mcp_oauth_client", "mcp_user_token", "login", "webhook", "identity_provider",
+}
 
 var errNoCredential = fault.New(fault.NotFound, "There is no such credential, or it has been revoked.")
 
@@ -50,10 +52,12 @@ func (v *Vault) Create(ctx context.Context, actor string, draft Draft) (db.Crede
 	}
 	return v.change(ctx, actor, audit.CredentialCreated, draft.Values, func(q *db.Queries) (db.Credential, error) {
 		created, err := q.CredentialCreate(ctx, db.CredentialCreateParams{
-			ID: uuid.NewString(), Kind: draft.Kind, Provider: draft.Provider, KeyID: draft.KeyID, OwnerID: draft.Owner, Metadata: metadata,
+			ID: uuid.NewString(), Kind: draft.Kind, Provider: draft.Provider,
+			KeyID: draft.KeyID, OwnerID: draft.Owner, Metadata: metadata,
 		})
 		if db.Missing(err) {
-			err = fault.New(fault.Conflict, "There is already a credential %q for %s. Rotate it instead.", draft.KeyID, draft.Provider)
+			err = fault.New(fault.Conflict,
+				"There is already a credential %q for %s. Rotate it instead.", draft.KeyID, draft.Provider)
 		}
 		return created, err
 	})
@@ -70,7 +74,9 @@ func (v *Vault) Put(ctx context.Context, actor string, draft Draft) (db.Credenti
 		return db.Credential{}, err
 	}
 	metadata, _ := draft.check() // Create has checked it.
-	return v.rotate(ctx, actor, db.CredentialRotateParams{ID: live.ID, OwnerID: live.OwnerID, Metadata: metadata}, draft.Values)
+	return v.rotate(ctx, actor, db.CredentialRotateParams{
+		ID: live.ID, OwnerID: live.OwnerID, Metadata: metadata,
+	}, draft.Values)
 }
 
 // Rotate replaces all the secrets of the owner's credential. Its id stays, and with it its grants.
@@ -81,7 +87,9 @@ func (v *Vault) Rotate(ctx context.Context, actor, owner, id string, values Valu
 	return v.rotate(ctx, actor, db.CredentialRotateParams{ID: id, OwnerID: owner}, values)
 }
 
-func (v *Vault) rotate(ctx context.Context, actor string, which db.CredentialRotateParams, values Values) (db.Credential, error) {
+func (v *Vault) rotate(
+	ctx context.Context, actor string, which db.CredentialRotateParams, values Values,
+) (db.Credential, error) {
 	return v.change(ctx, actor, audit.CredentialRotated, values, func(q *db.Queries) (db.Credential, error) {
 		return q.CredentialRotate(ctx, which)
 	})
@@ -118,7 +126,9 @@ func (v *Vault) List(ctx context.Context, owner string) ([]db.Credential, error)
 
 // Find returns the owner's live credential of that name, or a fault.NotFound.
 func (v *Vault) Find(ctx context.Context, owner, kind, provider, keyID string) (db.Credential, error) {
-	found, err := v.store.CredentialFind(ctx, db.CredentialFindParams{Kind: kind, Provider: provider, KeyID: keyID, OwnerID: owner})
+	found, err := v.store.CredentialFind(ctx, db.CredentialFindParams{
+		Kind: kind, Provider: provider, KeyID: keyID, OwnerID: owner,
+	})
 	return found, orNotFound(err)
 }
 
@@ -143,14 +153,17 @@ func (v *Vault) Secret(ctx context.Context, kind, provider, keyID string) (strin
 }
 
 // change commits a write, its secrets if any, and its audit row together.
-func (v *Vault) change(ctx context.Context, actor string, event audit.Type, values Values, write func(*db.Queries) (db.Credential, error)) (c db.Credential, err error) {
+func (v *Vault) change(
+	ctx context.Context, actor string, event audit.Type, values Values, write func(*db.Queries) (db.Credential, error),
+) (c db.Credential, err error) {
 	err = v.store.Tx(ctx, func(q *db.Queries) error {
 		if c, err = write(q); err != nil {
 			return err
 		}
 		if values != nil {
 			plain, _ := json.Marshal(values) // Strings always encode.
-			if err := q.CredentialSecretSet(ctx, db.CredentialSecretSetParams{CredentialID: c.ID, Sealed: v.Seal(plain, "credential "+c.ID)}); err != nil {
+			secret := db.CredentialSecretSetParams{CredentialID: c.ID, Sealed: v.Seal(plain, "credential "+c.ID)}
+			if err := q.CredentialSecretSet(ctx, secret); err != nil {
 				return err
 			}
 		}
@@ -193,14 +206,18 @@ func (d Draft) check() (metadata []byte, err error) {
 		return nil, fault.New(fault.Invalid, "A credential's kind is one of: %s.", strings.Join(kinds, ", "))
 	}
 	for _, name := range []string{d.Provider, d.KeyID} {
-		if strings.TrimSpace(name) == "" || utf8.RuneCountInString(name) > maxName || !utf8.ValidString(name) || strings.ContainsFunc(name, unicode.IsControl) {
-			return nil, fault.New(fault.Invalid, "A credential needs a provider and a key id, each one line of at most %d characters.", maxName)
+		if strings.TrimSpace(name) == "" || utf8.RuneCountInString(name) > maxName ||
+			!utf8.ValidString(name) || strings.ContainsFunc(name, unicode.IsControl) {
+			return nil, fault.New(fault.Invalid,
+				"A credential needs a provider and a key id, each one line of at most %d characters.", maxName)
 		}
 	}
 	if d.Metadata != nil {
 		metadata, err = json.Marshal(d.Metadata)
-		if err != nil || len(metadata) > maxMetadata || strings.Contains(strings.ReplaceAll(string(metadata), `\\`, ""), `\u0000`) {
-			return nil, fault.New(fault.Invalid, "A credential's metadata is JSON of at most %d KiB, with no NUL character.", maxMetadata>>10)
+		if err != nil || len(metadata) > maxMetadata ||
+			strings.Contains(strings.ReplaceAll(string(metadata), `\\`, ""), `\u0000`) {
+			return nil, fault.New(fault.Invalid,
+				"A credential's metadata is JSON of at most %d KiB, with no NUL character.", maxMetadata>>10)
 		}
 	}
 	return metadata, d.Values.check()

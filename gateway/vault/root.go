@@ -14,7 +14,8 @@ import (
 const rootPurpose = "root key"
 
 // ErrWrongKey says that the database's values are sealed under another key.
-var ErrWrongKey = errors.New("this database was set up with another encryption key: restore its KEY_ENCRYPTION_KEY, or the key file in the data folder")
+var ErrWrongKey = errors.New("this database was set up with another encryption key: " +
+	"restore its KEY_ENCRYPTION_KEY, or the key file in the data folder")
 
 // Unlock returns the deployment's root key, which its first call makes. The root is random and never
 // changes, and the database holds it only sealed, so what is derived from it outlasts a rotation.

@@ -57,14 +57,18 @@ func Rekey(ctx context.Context, store *db.Store, auditLog *audit.Log, from, to K
 			}
 		}
 		return auditLog.RecordIn(ctx, q, audit.Entry{Type: audit.KeyRotated, TargetType: "key", TargetID: to.Name(),
-			Payload: audit.Payload{Says: "Rotated the encryption key", From: from.Name(), Resealed: new(done.Resealed), Damaged: new(done.Damaged)}})
+			Payload: audit.Payload{
+				Says: "Rotated the encryption key", From: from.Name(),
+				Resealed: new(done.Resealed), Damaged: new(done.Damaged),
+			}})
 	})
 	return done, err
 }
 
 func (c sealedColumn) reseal(ctx context.Context, tx pgx.Tx, from, to cipher.AEAD, done *Rotation) error {
 	_, err := tx.Exec(ctx, fmt.Sprintf(`LOCK %[1]s IN EXCLUSIVE MODE;
-		DECLARE stored CURSOR FOR SELECT ctid::text, %[3]s, %[2]s FROM %[1]s WHERE length(%[2]s) > 0`, c.table, c.column, c.purpose))
+		DECLARE stored CURSOR FOR SELECT ctid::text, %[3]s, %[2]s FROM %[1]s WHERE length(%[2]s) > 0`,
+		c.table, c.column, c.purpose))
 	for more := true; more && err == nil; {
 		var place, purpose string
 		var sealed []byte
@@ -77,7 +81,8 @@ func (c sealedColumn) reseal(ctx context.Context, tx pgx.Tx, from, to cipher.AEA
 				done.Damaged++
 			} else {
 				done.Resealed++
-				updates.Queue(fmt.Sprintf("UPDATE %s SET %s = $1 WHERE ctid = $2::text::tid", c.table, c.column), to.Seal(nil, nil, plain, []byte(purpose)), place)
+				update := fmt.Sprintf("UPDATE %s SET %s = $1 WHERE ctid = $2::text::tid", c.table, c.column)
+				updates.Queue(update, to.Seal(nil, nil, plain, []byte(purpose)), place)
 			}
 			return nil
 		})

@@ -46,7 +46,8 @@ func TestARotationChangesAllOrNothingAndKeepsTheRoot(t *testing.T) {
 	require.NoError(t, store.Define(ctx, `
 		INSERT INTO credentials (id, kind, provider, key_id, owner_id, metadata) SELECT n, 'model', n, '', '', '{}' FROM generate_series(0, 250) n;
 		INSERT INTO credential_secrets VALUES ('0', 'damaged')`))
-	_, err = store.Pool.Exec(ctx, "INSERT INTO credential_secrets SELECT n::text, sealed FROM unnest($1::bytea[]) WITH ORDINALITY AS s (sealed, n)", sealedUnder(old, 250))
+	_, err = store.Pool.Exec(ctx, "INSERT INTO credential_secrets SELECT n::text, "+
+		"sealed FROM unnest($1::bytea[]) WITH ORDINALITY AS s (sealed, n)", sealedUnder(old, 250))
 	require.NoError(t, err)
 
 	require.NoError(t, store.Define(ctx, "ALTER TABLE routines RENAME TO away"))
@@ -71,7 +72,8 @@ func TestARotationChangesAllOrNothingAndKeepsTheRoot(t *testing.T) {
 
 func sealedUnder(key Key, count int) (sealed [][]byte) {
 	for n := 1; n <= count; n++ {
-		sealed = append(sealed, key.cipher().Seal(nil, nil, fmt.Appendf(nil, `{"value": "secret number %d."}`, n), fmt.Append(nil, "credential ", n)))
+		sealed = append(sealed, key.cipher().Seal(nil, nil,
+			fmt.Appendf(nil, `{"value": "secret number %d."}`, n), fmt.Append(nil, "credential ", n)))
 	}
 	return sealed
 }

@@ -52,10 +52,13 @@ func TestACredentialsLife(t *testing.T) {
 	require.NoError(t, err)
 	assert.Equal(t, created.ID, rotated.ID)
 	assert.Equal(t, "second-secret", secret())
-	require.Eventually(t, func() bool { return replica.For("").Holds("second-secret") }, time.Minute, 10*time.Millisecond)
+	require.Eventually(t, func() bool {
+		return replica.For("").Holds("second-secret")
+	}, time.Minute, 10*time.Millisecond)
 
 	var stored string
-	require.NoError(t, store.Pool.QueryRow(ctx, `SELECT concat((SELECT string_agg(encode(sealed, 'escape'), '') FROM credential_secrets),
+	require.NoError(t, store.Pool.QueryRow(ctx,
+		`SELECT concat((SELECT string_agg(encode(sealed, 'escape'), '') FROM credential_secrets),
 		(SELECT json_agg(c) FROM credentials c), (SELECT json_agg(a) FROM audit_contents a))`).Scan(&stored))
 	assert.Equal(t, stored, v.Scrub(stored))
 
@@ -68,8 +71,11 @@ func TestACredentialsLife(t *testing.T) {
 	require.NoError(t, err)
 
 	var events []string
-	require.NoError(t, store.Pool.QueryRow(ctx, `SELECT array_agg(event_type ORDER BY id) FROM audit_events`).Scan(&events))
-	assert.Equal(t, []string{"credential.created", "credential.rotated", "credential.revoked", "credential.created"}, events)
+	require.NoError(t,
+		store.Pool.QueryRow(ctx, `SELECT array_agg(event_type ORDER BY id) FROM audit_events`).Scan(&events))
+	assert.Equal(t, []string{
+		"credential.created", "credential.rotated", "credential.revoked", "credential.created",
+	}, events)
 }
 
 func TestNothingChangesWithoutItsAuditRow(t *testing.T) {
@@ -93,7 +99,8 @@ func TestALoginIsItsOwnersAlone(t *testing.T) {
 	v := open(t, dbtest.New(t))
 	login, err := v.Create(ctx, "ann", Draft{
 		Kind: "login", Provider: "https://shop.example", KeyID: "ann", Owner: "ann",
-		Metadata: map[string]any{"username": "ann"}, Values: Values{"password": "correct horse", "totp": "JBSWY3DPEHPK3PXP"},
+		Metadata: map[string]any{"username": "ann"},
+		Values:   Values{"password": "correct horse", "totp": "JBSWY3DPEHPK3PXP"},
 	})
 	require.NoError(t, err)
 	assert.Equal(t, "[REDACTED], [REDACTED]", v.Scrub("correct+horse, JBSWY3DPEHPK3PXP"))
@@ -157,7 +164,9 @@ func TestLoadKey(t *testing.T) {
 	require.NoError(t, err)
 	assert.Equal(t, want, got)
 	assert.NoFileExists(t, file)
-	for setting, cause := range map[string]string{"no key!": "not base64", encode(want[:16]): "16 bytes", encode(make([]byte, 32)): "zeros"} {
+	for setting, cause := range map[string]string{
+		"no key!": "not base64", encode(want[:16]): "16 bytes", encode(make([]byte, 32)): "zeros",
+	} {
 		_, err := LoadKey(setting, file)
 		assert.ErrorContains(t, err, cause)
 	}
@@ -191,7 +200,8 @@ func TestALineOfAKeyIsASecretByItself(t *testing.T) {
 	first := strings.Repeat("Ab1/", 16)
 	second := strings.Repeat("Cd2+", 16)
 	v := open(t, dbtest.New(t), "-----BEGIN KEY-----\n"+first+"\r\n"+second+"\n-----END KEY-----\n")
-	assert.Equal(t, "key: |\n  -----BEGIN KEY-----\n  [REDACTED]\n", v.Scrub("key: |\n  -----BEGIN KEY-----\n  "+first+"\n"))
+	assert.Equal(t,
+		"key: |\n  -----BEGIN KEY-----\n  [REDACTED]\n", v.Scrub("key: |\n  -----BEGIN KEY-----\n  "+first+"\n"))
 }
 
 func TestWhoseSecretCountsWhere(t *testing.T) {

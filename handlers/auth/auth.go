@@ -76,10 +76,14 @@ func NewLink(ctx context.Context, store *db.Store, personID string) (token, path
 	return token, "/sign?token=" + token, err
 }
 
-func createSession(ctx context.Context, q *db.Queries, person, kind, label string, lasts time.Duration) (token, id string, err error) {
+func createSession(
+	ctx context.Context, q *db.Queries, person, kind, label string, lasts time.Duration,
+) (token, id string, err error) {
 	token = newToken()
 	id = uuid.NewString()
-	err = q.SessionCreate(ctx, db.SessionCreateParams{ID: id, TokenHash: hash(token), PersonID: person, Kind: kind, Label: label, ExpiresAt: time.Now().Add(lasts)})
+	err = q.SessionCreate(ctx, db.SessionCreateParams{
+		ID: id, TokenHash: hash(token), PersonID: person, Kind: kind, Label: label, ExpiresAt: time.Now().Add(lasts),
+	})
 	return token, id, err
 }
 
@@ -113,9 +117,11 @@ func (s *Sessions) SignIn(w http.ResponseWriter, r *http.Request, token string) 
 	return found.Person, err
 }
 
-// Start signs the browser in as a person whom a provider, or the server itself, vouches for. It returns the cookie's token.
+// Start signs the browser in as a person whom a provider, or the server itself, vouches for.
+// It returns the cookie's token.
 func (s *Sessions) Start(w http.ResponseWriter, r *http.Request, person, provider string) (string, error) {
-	token, _, err := createSession(context.WithoutCancel(r.Context()), s.Store.Queries, person, kindBrowser, provider, s.MaxAge)
+	ctx := context.WithoutCancel(r.Context())
+	token, _, err := createSession(ctx, s.Store.Queries, person, kindBrowser, provider, s.MaxAge)
 	if err == nil {
 		s.setCookie(w, r, s.cookie, token, s.MaxAge)
 	}
@@ -141,7 +147,9 @@ func (s *Sessions) MarkBrowser(w http.ResponseWriter, r *http.Request) []byte {
 }
 
 func (s *Sessions) find(ctx context.Context, token string) (db.SessionFindRow, error) {
-	found, err := s.Store.SessionFind(ctx, db.SessionFindParams{TokenHash: hash(token), Links: !s.HasProviders(), Since: time.Now().Add(-s.MaxAge)})
+	found, err := s.Store.SessionFind(ctx, db.SessionFindParams{
+		TokenHash: hash(token), Links: !s.HasProviders(), Since: time.Now().Add(-s.MaxAge),
+	})
 	if db.Missing(err) {
 		err = s.errNotSignedIn()
 	}
@@ -150,9 +158,11 @@ func (s *Sessions) find(ctx context.Context, token string) (db.SessionFindRow, e
 
 func (s *Sessions) errNotSignedIn() error {
 	if s.HasProviders() {
-		return fault.New(fault.Unauthorized, "You are not signed in. For the API, make a token in Settings and send it as a bearer token.")
+		return fault.New(fault.Unauthorized,
+			"You are not signed in. For the API, make a token in Settings and send it as a bearer token.")
 	}
-	return fault.New(fault.Unauthorized, "You are not signed in. Run `openbot login` on the server for a link; its token also serves as a bearer token.")
+	return fault.New(fault.Unauthorized,
+		"You are not signed in. Run `openbot login` on the server for a link; its token also serves as a bearer token.")
 }
 
 func (s *Sessions) token(r *http.Request) string {

@@ -16,7 +16,8 @@ var crossOrigin http.CrossOriginProtection
 // one addressed to a name that is not loopback's, which is how DNS rebinding looks.
 func (s *Sessions) CheckOrigin(r *http.Request) error {
 	if s.Unguarded() && !Loopback(r.Host) {
-		return fault.New(fault.Forbidden, "With OPENBOT_SINGLE_USER=true this server answers only as localhost or 127.0.0.1, not as %q.", r.Host)
+		return fault.New(fault.Forbidden,
+			"With OPENBOT_SINGLE_USER=true this server answers only as localhost or 127.0.0.1, not as %q.", r.Host)
 	}
 	origin := r.Header.Get("Origin")
 	if slices.ContainsFunc(s.Origins, func(own string) bool { return sameOrigin(own, origin) }) {
@@ -24,7 +25,8 @@ func (s *Sessions) CheckOrigin(r *http.Request) error {
 	}
 	own := origin == "" || sameOrigin("http://"+r.Host, origin) || sameOrigin("https://"+r.Host, origin)
 	if !own || crossOrigin.Check(r) != nil {
-		return fault.New(fault.Forbidden, "This request came from another site and was refused. If a proxy serves this one, set OPENBOT_PUBLIC_URL to its address.")
+		return fault.New(fault.Forbidden, "This request came from another site and was refused. "+
+			"If a proxy serves this one, set OPENBOT_PUBLIC_URL to its address.")
 	}
 	return nil
 }

@@ -19,7 +19,9 @@ const (
 
 // NewLimiter keeps a rate for each caller, and forgets those who have been idle.
 func NewLimiter(perSecond float64, atOnce int) *middleware.RateLimiterMemoryStore {
-	return middleware.NewRateLimiterMemoryStoreWithConfig(middleware.RateLimiterMemoryStoreConfig{Rate: rate.Limit(perSecond), Burst: atOnce})
+	return middleware.NewRateLimiterMemoryStoreWithConfig(middleware.RateLimiterMemoryStoreConfig{
+		Rate: rate.Limit(perSecond), Burst: atOnce,
+	})
 }
 
 // Throttle counts a step of a sign-in against the caller's address, and refuses one too many.
@@ -30,7 +32,8 @@ func (s *Sessions) Throttle(r *http.Request) error {
 		caller = netip.PrefixFrom(address, 64).Masked().String()
 	}
 	if allowed, _ := s.steps.Allow(caller); !allowed {
-		return fault.New(fault.TooMany, "There have been too many attempts to sign in from your address. Wait a minute, then try again.")
+		return fault.New(fault.TooMany,
+			"There have been too many attempts to sign in from your address. Wait a minute, then try again.")
 	}
 	return nil
 }

@@ -23,7 +23,8 @@ const (
 	maxTokenDays   = 365
 )
 
-// Tokens issues and revokes the tokens that are shown once: personal ones, SCIM's, and links from the shell. All is recorded.
+// Tokens issues and revokes the tokens that are shown once: personal ones, SCIM's, and links from the shell.
+// All is recorded.
 type Tokens struct {
 	Store *db.Store
 	Audit *audit.Log
@@ -44,7 +45,8 @@ func (t Tokens) Create(ctx context.Context, person db.Person, name string, days 
 		} else if len(held) >= maxTokens {
 			return fault.New(fault.Conflict, "You have %d tokens, which is the limit. Revoke one first.", maxTokens)
 		}
-		if token, id, err = createSession(ctx, q, person.ID, kindAPI, name, time.Duration(days)*24*time.Hour); err != nil {
+		token, id, err = createSession(ctx, q, person.ID, kindAPI, name, time.Duration(days)*24*time.Hour)
+		if err != nil {
 			return err
 		}
 		return t.record(ctx, q, person.ID, audit.TokenCreated, id, "Made the API token “"+name+"” for "+person.Email)
@@ -64,7 +66,8 @@ func (t Tokens) Revoke(ctx context.Context, person, id string) error {
 	})
 }
 
-// Ticket returns the path of a link that signs a person in once, within ten minutes. It is for the server's shell alone.
+// Ticket returns the path of a link that signs a person in once, within ten minutes.
+// It is for the server's shell alone.
 func (t Tokens) Ticket(ctx context.Context, person db.Person) (path string, err error) {
 	err = t.Store.Tx(ctx, func(q *db.Queries) error {
 		token, id, err := createSession(ctx, q, person.ID, kindTicket, "", ticketLifetime)
@@ -72,7 +75,8 @@ func (t Tokens) Ticket(ctx context.Context, person db.Person) (path string, err 
 			return err
 		}
 		path = TicketPath + "?token=" + token
-		return t.record(ctx, q, "", audit.SessionLinkIssued, id, "The server's shell issued a sign-in link for "+person.Email)
+		return t.record(ctx, q, "", audit.SessionLinkIssued, id,
+			"The server's shell issued a sign-in link for "+person.Email)
 	})
 	return path, err
 }
@@ -111,11 +115,14 @@ func (t Tokens) RevokeSCIM(ctx context.Context, by string) error {
 func (t Tokens) CheckSCIM(r *http.Request) error {
 	stored, err := t.Store.ScimTokenGet(r.Context())
 	if db.Missing(err) || err == nil && subtle.ConstantTimeCompare(stored.TokenHash, hash(Bearer(r))) != 1 {
-		return fault.New(fault.Unauthorized, "Send the SCIM token, which an administrator makes at /admin/identity-providers, as a bearer token.")
+		return fault.New(fault.Unauthorized,
+			"Send the SCIM token, which an administrator makes at /admin/identity-providers, as a bearer token.")
 	}
 	return err
 }
 
 func (t Tokens) record(ctx context.Context, q *db.Queries, by string, event audit.Type, id, says string) error {
-	return t.Audit.RecordIn(ctx, q, audit.Entry{Type: event, Actor: by, TargetType: "token", TargetID: id, Payload: audit.Payload{Says: says}})
+	return t.Audit.RecordIn(ctx, q, audit.Entry{
+		Type: event, Actor: by, TargetType: "token", TargetID: id, Payload: audit.Payload{Says: says},
+	})
 }

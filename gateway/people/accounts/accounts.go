@@ -92,8 +92,9 @@ func (s *Service) disconnect(ctx context.Context, actor, person, key, reason str
 		return err
 	}
 	revoked := tellVendor && s.revokeAtVendor(ctx, key, tokens)
-	_, err = s.config.Audit.Record(ctx, auditEntry(audit.ConnectorAccountDisconnected, actor, key, "Disconnected an account at "+key+": "+reason,
-		audit.Payload{Person: person, Reason: reason, VendorRevoked: new(revoked)}))
+	says := "Disconnected an account at " + key + ": " + reason
+	payload := audit.Payload{Person: person, Reason: reason, VendorRevoked: new(revoked)}
+	_, err = s.config.Audit.Record(ctx, auditEntry(audit.ConnectorAccountDisconnected, actor, key, says, payload))
 	return err
 }
 

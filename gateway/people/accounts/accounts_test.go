@@ -24,7 +24,9 @@ const me, key = db.LocalAdmin, "google-drive"
 
 func serviceOn(t *testing.T, store *db.Store) *accounts.Service {
 	g := gatewaytest.New(t, store)
-	return accounts.New(accounts.Config{Store: store, Audit: g.Audit, Vault: g.Vault, Client: http.DefaultClient, PublicURL: "https://openbot.test"})
+	return accounts.New(accounts.Config{
+		Store: store, Audit: g.Audit, Vault: g.Vault, Client: http.DefaultClient, PublicURL: "https://openbot.test",
+	})
 }
 
 func setUp(t *testing.T) (*accounts.Service, *accountstest.Server, *db.Store) {
@@ -71,8 +73,10 @@ func TestDiscoveryTiesAnAnswerToItsIssuer(t *testing.T) {
 	plain := httptest.NewServer(http.NotFoundHandler())
 	defer protected.Close()
 	defer plain.Close()
-	assert.ErrorContains(t, service.Register(t.Context(), me, accounts.Provider{Key: "notes", Resource: plain.URL}, accounts.Client{}), "publishes no OAuth metadata")
-	require.NoError(t, service.Register(t.Context(), me, accounts.Provider{Key: "notes", Resource: protected.URL + "/mcp"}, accounts.Client{}))
+	assert.ErrorContains(t, service.Register(t.Context(), me,
+		accounts.Provider{Key: "notes", Resource: plain.URL}, accounts.Client{}), "publishes no OAuth metadata")
+	require.NoError(t, service.Register(t.Context(), me,
+		accounts.Provider{Key: "notes", Resource: protected.URL + "/mcp"}, accounts.Client{}))
 	address, err := service.Begin(t.Context(), me, "notes")
 	require.NoError(t, err)
 	assert.Contains(t, address, "scope=notes")
@@ -92,7 +96,8 @@ func TestOnlyAKnownIssuersMetadataMayComeFromAnotherAddress(t *testing.T) {
 	defer front.Close()
 	provider := accounts.Provider{Key: "chat", Resource: front.URL + "/mcp"}
 	for _, provider.Issuer = range []string{"", "https://another.test"} {
-		assert.ErrorContains(t, service.Register(t.Context(), me, provider, accountstest.Client), "does not match issuer")
+		assert.ErrorContains(t, service.Register(t.Context(), me, provider, accountstest.Client),
+			"does not match issuer")
 	}
 	provider.Issuer = vendor.URL
 	require.NoError(t, service.Register(t.Context(), me, provider, accountstest.Client))
@@ -136,7 +141,8 @@ func TestAnAccountEnds(t *testing.T) {
 			require.NoError(t, service.Expire(t.Context(), me, key))
 		},
 		"with its client": func(string) {
-			require.NoError(t, service.Register(t.Context(), me, vendor.As(accounts.GoogleDrive), accounts.Client{ID: "another"}))
+			require.NoError(t,
+				service.Register(t.Context(), me, vendor.As(accounts.GoogleDrive), accounts.Client{ID: "another"}))
 		},
 	} {
 		vendor.Connect(t, service, me, key)
@@ -147,6 +153,7 @@ func TestAnAccountEnds(t *testing.T) {
 		assert.ErrorIs(t, err, accounts.ErrNotConnected, name)
 	}
 	var rows int
-	require.NoError(t, store.Pool.QueryRow(t.Context(), `SELECT count(*) FROM audit_events WHERE event_type = 'mcp.account_disconnected'`).Scan(&rows))
+	require.NoError(t, store.Pool.QueryRow(t.Context(),
+		`SELECT count(*) FROM audit_events WHERE event_type = 'mcp.account_disconnected'`).Scan(&rows))
 	assert.Equal(t, 3, rows)
 }

@@ -38,7 +38,8 @@ func (s *Service) Begin(ctx context.Context, person, key string) (string, error)
 	for name, value := range service.Params {
 		options = append(options, oauth2.SetAuthURLParam(name, value))
 	}
-	return service.oauth.AuthCodeURL(base64.RawURLEncoding.EncodeToString(s.config.Vault.Seal(plain, "oauth "+person)), options...), nil
+	state := base64.RawURLEncoding.EncodeToString(s.config.Vault.Seal(plain, "oauth "+person))
+	return service.oauth.AuthCodeURL(state, options...), nil
 }
 
 // Finish takes the query with which a service sent the person back. It returns the service's key, if that is known.
@@ -47,21 +48,27 @@ func (s *Service) Finish(ctx context.Context, person string, query url.Values) (
 	sealed, _ := base64.RawURLEncoding.DecodeString(query.Get("state")) // What is garbled does not open.
 	plain, err := s.config.Vault.Open(sealed, "oauth "+person)
 	if err != nil || json.Unmarshal(plain, &a) != nil || time.Now().After(a.Expires) {
-		return "", fault.New(fault.Invalid, "This sign-in took more than ten minutes, or was begun by somebody else. Connect the account again.")
+		return "", fault.New(fault.Invalid,
+			"This sign-in took more than ten minutes, or was begun by somebody else. Connect the account again.")
 	}
 	service, err := s.load(ctx, a.Key)
 	if err != nil {
 		return "", err
 	}
-	if issuer := query.Get("iss"); a.Client != service.oauth.ClientID || service.Issuer != "" && issuer != service.Issuer && (issuer != "" || service.NamesIssuer) {
-		return a.Key, fault.New(fault.Invalid, "The answer did not come from %s as it is set up here. Connect the account again.", service.Title)
+	issuer := query.Get("iss")
+	wrongIssuer := service.Issuer != "" && issuer != service.Issuer && (issuer != "" || service.NamesIssuer)
+	if wrongIssuer || a.Client != service.oauth.ClientID {
+		return a.Key, fault.New(fault.Invalid,
+			"The answer did not come from %s as it is set up here. Connect the account again.", service.Title)
 	}
 	if query.Get("code") == "" {
-		return a.Key, fault.New(fault.Invalid, "%s did not give access: %.200s", service.Title, cmp.Or(query.Get("error_description"), query.Get("error"), "it sent no code"))
+		why := cmp.Or(query.Get("error_description"), query.Get("error"), "it sent no code")
+		return a.Key, fault.New(fault.Invalid, "%s did not give access: %.200s", service.Title, why)
 	}
 	exchange, cancel := s.tokenContext(ctx)
 	defer cancel()
-	token, err := service.oauth.Exchange(exchange, query.Get("code"), append(service.audience(), oauth2.VerifierOption(a.Verifier))...)
+	options := append(service.audience(), oauth2.VerifierOption(a.Verifier))
+	token, err := service.oauth.Exchange(exchange, query.Get("code"), options...)
 	if err != nil {
 		return a.Key, s.serviceError(service.Title+" did not complete the sign-in", err)
 	}
@@ -69,23 +76,30 @@ func (s *Service) Finish(ctx context.Context, person string, query url.Values) (
 }
 
 func (s *Service) saveAccount(ctx context.Context, person string, service registered, token *oauth2.Token) error {
-	credential, err := s.config.Vault.Put(ctx, person, vault.Draft{Kind: "mcp_user_token", Provider: service.Key, KeyID: "account", Owner: person, Values: valuesOf(token)})
+	credential, err := s.config.Vault.Put(ctx, person, vault.Draft{
+		Kind: "mcp_user_token", Provider: service.Key, KeyID: "account", Owner: person, Values: valuesOf(token),
+	})
 	if err != nil {
 		return err
 	}
 	granted, _ := token.Extra("scope").(string)
 	scope := db.Text(cmp.Or(granted, strings.Join(service.Scopes, " ")), 4000)
-	return s.config.Audit.Change(ctx, auditEntry(audit.ConnectorAccountConnected, person, service.Key, "Connected an account at "+service.Title, audit.Payload{Scope: new(scope)}), func(q *db.Queries) error {
-		return q.AccountPut(ctx, db.AccountPutParams{PersonID: person, Key: service.Key, CredentialID: credential.ID, Scope: scope, RenewAt: renewAt(token)})
+	says := "Connected an account at " + service.Title
+	entry := auditEntry(audit.ConnectorAccountConnected, person, service.Key, says, audit.Payload{Scope: new(scope)})
+	return s.config.Audit.Change(ctx, entry, func(q *db.Queries) error {
+		return q.AccountPut(ctx, db.AccountPutParams{
+			PersonID: person, Key: service.Key, CredentialID: credential.ID, Scope: scope, RenewAt: renewAt(token),
+		})
 	})
 }
 
 // tokenContext is the context of a request for tokens. It outlives its caller, since the answer comes only once.
 func (s *Service) tokenContext(ctx context.Context) (context.Context, context.CancelFunc) {
-	return context.WithTimeout(context.WithValue(context.WithoutCancel(ctx), oauth2.HTTPClient, s.config.Client), requestTimeout)
+	ctx = context.WithValue(context.WithoutCancel(ctx), oauth2.HTTPClient, s.config.Client)
+	return context.WithTimeout(ctx, requestTimeout)
 }
 
-// serviceError words a service's failure for a person. A refusal by the address guard stays as it is.
+// serviceError turns a service's failure into a message for a person. A refusal by the address guard stays as it is.
 func (s *Service) serviceError(what string, err error) error {
 	if failed, ok := errors.AsType[*url.Error](err); ok && fault.CodeOf(err) != fault.Internal {
 		return failed.Err

@@ -16,7 +16,7 @@ import (
 	"openbot/gateway/base/fault"
 )
 
-// completeRegistration fills in what an administrator left for the service itself to say.
+// completeRegistration discovers the endpoints and registers a client, where the administrator gave none.
 func (s *Service) completeRegistration(ctx context.Context, provider *Provider, client *Client) (err error) {
 	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
 	defer cancel()
@@ -28,16 +28,19 @@ func (s *Service) completeRegistration(ctx context.Context, provider *Provider, 
 	}
 	method := "client_secret_basic"
 	for _, preferred := range []string{"client_secret_post", "none"} {
-		if slices.Contains(server.TokenEndpointAuthMethodsSupported, preferred) && (preferred != "none" || client.Secret == "") {
+		if slices.Contains(server.TokenEndpointAuthMethodsSupported, preferred) && (preferred != "none" ||
+			client.Secret == "") {
 			method = preferred
 		}
 	}
 	if client.ID == "" {
 		if server.RegistrationEndpoint == "" {
-			return fault.New(fault.Invalid, "%s does not register clients by itself. Make an OAuth client there with the redirect address %s, and enter its id and secret.", provider.Title, s.RedirectURL())
+			return fault.New(fault.Invalid, "%s does not register clients by itself. Make an OAuth client there "+
+				"with the redirect address %s, and enter its id and secret.", provider.Title, s.RedirectURL())
 		}
 		made, err := oauthex.RegisterClient(ctx, server.RegistrationEndpoint, &oauthex.ClientRegistrationMetadata{
-			ClientName: "OpenBot", RedirectURIs: []string{s.RedirectURL()}, TokenEndpointAuthMethod: method, Scope: strings.Join(provider.Scopes, " "),
+			ClientName: "OpenBot", RedirectURIs: []string{s.RedirectURL()},
+			TokenEndpointAuthMethod: method, Scope: strings.Join(provider.Scopes, " "),
 			GrantTypes: []string{"authorization_code", "refresh_token"}, ResponseTypes: []string{"code"},
 		}, s.config.Client)
 		if err != nil {
@@ -80,17 +83,20 @@ func (s *Service) discover(ctx context.Context, provider *Provider) (*oauthex.Au
 	if len(provider.Scopes) == 0 {
 		provider.Scopes = strings.Fields(cmp.Or(challenge["scope"], strings.Join(described.ScopesSupported, " ")))
 	}
-	if len(provider.Scopes) > 0 && slices.Contains(server.ScopesSupported, "offline_access") && !slices.Contains(provider.Scopes, "offline_access") {
+	if len(provider.Scopes) > 0 && slices.Contains(server.ScopesSupported, "offline_access") &&
+		!slices.Contains(provider.Scopes, "offline_access") {
 		provider.Scopes = append(slices.Clip(provider.Scopes), "offline_access")
 	}
 	return server, nil
 }
 
-// metadata reads what an authorization server says of itself. It must name itself as the issuer, or else the known one, if there is one.
+// metadata reads what an authorization server says of itself.
+// It must name itself as the issuer, or else the known one, if there is one.
 func (s *Service) metadata(ctx context.Context, address, known string) (*oauthex.AuthServerMeta, error) {
 	server, err := auth.GetAuthServerMetadata(ctx, address, s.config.Client)
 	if err != nil && known != "" {
-		if other, _ := oauthex.GetAuthServerMeta(ctx, address+"/.well-known/oauth-authorization-server", known, s.config.Client); other != nil {
+		wellKnown := address + "/.well-known/oauth-authorization-server"
+		if other, _ := oauthex.GetAuthServerMeta(ctx, wellKnown, known, s.config.Client); other != nil {
 			return other, nil
 		}
 	}
@@ -99,17 +105,21 @@ func (s *Service) metadata(ctx context.Context, address, known string) (*oauthex
 
 // challenge returns the parameters with which a server turns away a request that has no token.
 func (s *Service) challenge(ctx context.Context, address string) (map[string]string, error) {
-	request, err := http.NewRequestWithContext(ctx, http.MethodPost, address, strings.NewReader(`{"jsonrpc":"2.0","id":1,"method":"ping"}`))
+	ping := strings.NewReader(`{"jsonrpc":"2.0","id":1,"method":"ping"}`)
+	request, err := http.NewRequestWithContext(ctx, http.MethodPost, address, ping)
 	if err != nil {
 		return nil, err
 	}
-	request.Header = http.Header{"Content-Type": {"application/json"}, "Accept": {"application/json, text/event-stream"}}
+	request.Header = http.Header{
+		"Content-Type": {"application/json"}, "Accept": {"application/json, text/event-stream"},
+	}
 	response, err := s.config.Client.Do(request)
 	if err != nil {
 		return nil, err
 	}
 	defer response.Body.Close()
-	challenges, _ := oauthex.ParseWWWAuthenticate(response.Header.Values("WWW-Authenticate")) // Without one, the well-known addresses remain.
+	// Without one, the well-known addresses remain.
+	challenges, _ := oauthex.ParseWWWAuthenticate(response.Header.Values("WWW-Authenticate"))
 	for _, challenge := range challenges {
 		if challenge.Scheme == "bearer" {
 			return challenge.Params, nil
@@ -119,11 +129,15 @@ func (s *Service) challenge(ctx context.Context, address string) (map[string]str
 }
 
 // resourceMetadata returns a server's resource metadata. One that has none is its own authorization server.
-func (s *Service) resourceMetadata(ctx context.Context, hint, origin string, resource *url.URL) *oauthex.ProtectedResourceMetadata {
+func (s *Service) resourceMetadata(
+	ctx context.Context, hint, origin string, resource *url.URL,
+) *oauthex.ProtectedResourceMetadata {
 	wellKnown := origin + "/.well-known/oauth-protected-resource"
-	for _, address := range slices.Compact([]string{cmp.Or(hint, wellKnown+resource.Path), wellKnown + resource.Path, wellKnown}) {
+	addresses := []string{cmp.Or(hint, wellKnown+resource.Path), wellKnown + resource.Path, wellKnown}
+	for _, address := range slices.Compact(addresses) {
 		for _, name := range slices.Compact([]string{resource.String(), origin, origin + "/"}) {
-			if found, err := oauthex.GetProtectedResourceMetadata(ctx, address, name, s.config.Client); err == nil && len(found.AuthorizationServers) > 0 {
+			found, err := oauthex.GetProtectedResourceMetadata(ctx, address, name, s.config.Client)
+			if err == nil && len(found.AuthorizationServers) > 0 {
 				return found
 			}
 		}

@@ -33,7 +33,8 @@ type Provider struct {
 // GoogleDrive gives read access to a person's Drive.
 var GoogleDrive = Provider{
 	Key: "google-drive", Title: "Google Drive", Style: oauth2.AuthStyleInParams,
-	AuthURL: "https://accounts.google.com/o/oauth2/v2/auth", TokenURL: "https://oauth2.googleapis.com/token", RevokeURL: "https://oauth2.googleapis.com/revoke",
+	AuthURL:  "https://accounts.google.com/o/oauth2/v2/auth",
+	TokenURL: "https://oauth2.googleapis.com/token", RevokeURL: "https://oauth2.googleapis.com/revoke",
 	Scopes: []string{"https://www.googleapis.com/auth/drive.readonly"},
 	// Google gives a refresh token only with both.
 	Params: map[string]string{"access_type": "offline", "prompt": "consent"},
@@ -67,17 +68,23 @@ func (s *Service) Register(ctx context.Context, admin string, provider Provider,
 	if client.Secret == "" && old.CredentialID != "" {
 		provider.Style = providerOf(old).Style // The stored secret stays.
 	}
-	row := db.OauthClientPutParams{Key: provider.Key, Title: provider.Title, ClientID: db.Text(client.ID, 2000), CredentialID: old.CredentialID}
+	row := db.OauthClientPutParams{
+		Key: provider.Key, Title: provider.Title, ClientID: db.Text(client.ID, 2000), CredentialID: old.CredentialID,
+	}
 	row.Provider, _ = json.Marshal(provider) // Strings always encode.
 	if client.Secret != "" {
-		secret, err := s.config.Vault.Put(ctx, admin, vault.Draft{Kind: "mcp_oauth_client", Provider: provider.Key, KeyID: "client", Values: vault.One(client.Secret)})
+		secret, err := s.config.Vault.Put(ctx, admin, vault.Draft{
+			Kind: "mcp_oauth_client", Provider: provider.Key, KeyID: "client", Values: vault.One(client.Secret),
+		})
 		if err != nil {
 			return err
 		}
 		row.CredentialID = secret.ID
 	}
-	return s.config.Audit.Change(ctx, auditEntry(audit.ConnectorOAuthClientRegistered, admin, provider.Key,
-		"Registered an OAuth client for "+provider.Title, audit.Payload{ClientID: row.ClientID}), func(q *db.Queries) error {
+	says := "Registered an OAuth client for " + provider.Title
+	payload := audit.Payload{ClientID: row.ClientID}
+	entry := auditEntry(audit.ConnectorOAuthClientRegistered, admin, provider.Key, says, payload)
+	return s.config.Audit.Change(ctx, entry, func(q *db.Queries) error {
 		return q.OauthClientPut(ctx, row)
 	})
 }
@@ -124,12 +131,16 @@ func (s *Service) load(ctx context.Context, key string) (registered, error) {
 	var secret vault.Values
 	if row.CredentialID != "" {
 		if secret, err = s.config.Vault.Reveal(ctx, row.CredentialID); fault.CodeOf(err) == fault.NotFound {
-			err = fault.New(fault.Conflict, "The client secret for %s has been revoked. An administrator must enter a new one.", row.Title)
+			err = fault.New(fault.Conflict,
+				"The client secret for %s has been revoked. An administrator must enter a new one.", row.Title)
 		}
 	}
 	p := providerOf(row)
-	return registered{p, oauth2.Config{ClientID: row.ClientID, ClientSecret: secret["secret"], RedirectURL: s.RedirectURL(), Scopes: p.Scopes,
-		Endpoint: oauth2.Endpoint{AuthURL: p.AuthURL, TokenURL: p.TokenURL, AuthStyle: p.Style}}}, err
+	oauth := oauth2.Config{
+		ClientID: row.ClientID, ClientSecret: secret["secret"], RedirectURL: s.RedirectURL(), Scopes: p.Scopes,
+		Endpoint: oauth2.Endpoint{AuthURL: p.AuthURL, TokenURL: p.TokenURL, AuthStyle: p.Style},
+	}
+	return registered{p, oauth}, err
 }
 
 // audience asks for tokens that are good for the one resource only (RFC 8707).

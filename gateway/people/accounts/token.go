@@ -40,7 +40,9 @@ func (s *Service) Expire(ctx context.Context, person, key string) error {
 	return s.config.Store.AccountExpire(ctx, db.AccountExpireParams{PersonID: person, Key: key})
 }
 
-func (s *Service) tokens(ctx context.Context, person, key string) (account db.AccountGetRow, tokens vault.Values, err error) {
+func (s *Service) tokens(
+	ctx context.Context, person, key string,
+) (account db.AccountGetRow, tokens vault.Values, err error) {
 	if account, err = s.config.Store.AccountGet(ctx, db.AccountGetParams{PersonID: person, Key: key}); err == nil {
 		tokens, err = s.config.Vault.Reveal(ctx, account.CredentialID)
 	}
@@ -73,7 +75,9 @@ func (s *Service) renewOrWait(ctx context.Context, person, key string) (string, 
 	if err != nil {
 		token = &oauth2.Token{Expiry: time.Now()}
 	}
-	ended := store.AccountEndRenewal(ctx, db.AccountEndRenewalParams{PersonID: person, Key: key, RenewAt: renewAt(token)})
+	ended := store.AccountEndRenewal(ctx, db.AccountEndRenewalParams{
+		PersonID: person, Key: key, RenewAt: renewAt(token),
+	})
 	return token.AccessToken, cmp.Or(err, ended)
 }
 
@@ -91,11 +95,13 @@ func (s *Service) renew(ctx context.Context, person, key string) (*oauth2.Token,
 	token, err := service.refresh(exchange, tokens["refresh"])
 	refused, _ := errors.AsType[*oauth2.RetrieveError](err)
 	if tokens["refresh"] == "" || refused != nil && slices.Contains(finalErrors, refused.ErrorCode) {
-		return nil, cmp.Or(s.disconnect(ctx, person, person, key, "the service no longer accepts it", false), ErrNotConnected)
+		err := s.disconnect(ctx, person, person, key, "the service no longer accepts it", false)
+		return nil, cmp.Or(err, ErrNotConnected)
 	} else if err != nil {
 		return nil, s.serviceError(service.Title+" did not renew the account's token", err)
 	}
-	if _, err = s.config.Vault.Rotate(ctx, person, person, account.CredentialID, valuesOf(token)); fault.CodeOf(err) == fault.NotFound {
+	_, err = s.config.Vault.Rotate(ctx, person, person, account.CredentialID, valuesOf(token))
+	if fault.CodeOf(err) == fault.NotFound {
 		err = ErrNotConnected
 	}
 	return token, err
@@ -110,7 +116,10 @@ func (r registered) refresh(ctx context.Context, token string) (*oauth2.Token, e
 	if r.Resource != "" {
 		form.Set("resource", r.Resource)
 	}
-	grant := clientcredentials.Config{ClientID: r.oauth.ClientID, ClientSecret: r.oauth.ClientSecret, TokenURL: r.TokenURL, AuthStyle: r.Style, EndpointParams: form}
+	grant := clientcredentials.Config{
+		ClientID: r.oauth.ClientID, ClientSecret: r.oauth.ClientSecret,
+		TokenURL: r.TokenURL, AuthStyle: r.Style, EndpointParams: form,
+	}
 	return grant.Token(ctx)
 }
 
@@ -140,7 +149,8 @@ func (s *Service) revokeAtVendor(ctx context.Context, key string, tokens vault.V
 	if !basic && client.ClientSecret != "" {
 		form.Set("client_secret", client.ClientSecret)
 	}
-	request, err := http.NewRequestWithContext(ctx, http.MethodPost, service.RevokeURL, strings.NewReader(form.Encode()))
+	request, err := http.NewRequestWithContext(ctx, http.MethodPost,
+		service.RevokeURL, strings.NewReader(form.Encode()))
 	if err != nil {
 		return false
 	}

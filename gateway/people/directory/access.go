@@ -27,13 +27,17 @@ func (d *Directory) SetRole(ctx context.Context, by, id, role string) (db.Person
 			return person, err
 		}
 		person.Role = role
-		return d.saveAccess(ctx, q, by, person, audit.PersonRoleChanged, audit.Payload{Says: "Made " + person.Email + " " + role, From: from, To: role})
+		return d.saveAccess(ctx, q, by, person, audit.PersonRoleChanged, audit.Payload{
+			Says: "Made " + person.Email + " " + role, From: from, To: role,
+		})
 	})
 }
 
 // Remove ends somebody's sign-ins, tokens and work, erases their secrets, and blocks their address.
 func (d *Directory) Remove(ctx context.Context, by, id string) (db.Person, error) {
-	return d.changePerson(ctx, by, id, func(q *db.Queries, person db.Person) (db.Person, error) { return d.remove(ctx, q, by, person) })
+	return d.changePerson(ctx, by, id, func(q *db.Queries, person db.Person) (db.Person, error) {
+		return d.remove(ctx, q, by, person)
+	})
 }
 
 // Restore lets somebody sign in again. Their tokens and secrets stay gone.
@@ -61,7 +65,9 @@ func (d *Directory) Uninvite(ctx context.Context, by, id string) error {
 		} else if err != nil {
 			return err
 		}
-		return d.record(ctx, q, by, person, audit.PersonUninvited, audit.Payload{Says: "Withdrew the invitation of " + person.Email})
+		return d.record(ctx, q, by, person, audit.PersonUninvited, audit.Payload{
+			Says: "Withdrew the invitation of " + person.Email,
+		})
 	})
 }
 
@@ -70,7 +76,8 @@ func (d *Directory) checkDemotion(by string, person db.Person) error {
 	case person.ID == by:
 		return fault.New(fault.Conflict, "You cannot demote or remove yourself. Ask another administrator.")
 	case d.IsConfiguredAdmin(person.Email):
-		return fault.New(fault.Conflict, "%s is an administrator by INITIAL_ADMIN_EMAILS. Take the address out of that setting first.", person.Email)
+		return fault.New(fault.Conflict,
+			"%s is an administrator by INITIAL_ADMIN_EMAILS. Take the address out of that setting first.", person.Email)
 	}
 	return nil
 }
@@ -96,7 +103,7 @@ func (d *Directory) restore(ctx context.Context, q *db.Queries, by string, perso
 	if person.RemovedAt == nil {
 		return person, nil
 	}
-	// A sign-in that raced with the removal must not come to life.
+	// This ends a sign-in that raced with the removal.
 	if err := q.SessionsEnd(ctx, person.ID); err != nil {
 		return person, err
 	}
@@ -104,7 +111,9 @@ func (d *Directory) restore(ctx context.Context, q *db.Queries, by string, perso
 	return d.saveAccess(ctx, q, by, person, audit.PersonAccessRestored, audit.Payload{Says: "Restored " + person.Email})
 }
 
-func (d *Directory) changePerson(ctx context.Context, by, id string, write func(*db.Queries, db.Person) (db.Person, error)) (person db.Person, err error) {
+func (d *Directory) changePerson(
+	ctx context.Context, by, id string, write func(*db.Queries, db.Person) (db.Person, error),
+) (person db.Person, err error) {
 	err = d.Change(ctx, by, func(q *db.Queries) error {
 		if person, err = q.PersonGet(ctx, id); err == nil {
 			person, err = write(q, person)
@@ -117,7 +126,8 @@ func (d *Directory) changePerson(ctx context.Context, by, id string, write func(
 	return person, d.applyAccess(ctx, by, person)
 }
 
-// applyAccess makes a committed change hold everywhere. It can be repeated, so a removal that failed half-way can be too.
+// applyAccess makes a committed change hold everywhere.
+// It can be repeated, so a removal that failed half-way can be too.
 func (d *Directory) applyAccess(ctx context.Context, by string, person db.Person) error {
 	ctx = context.WithoutCancel(ctx)
 	err := d.Pauses.Refresh(ctx)
@@ -125,7 +135,9 @@ func (d *Directory) applyAccess(ctx context.Context, by string, person db.Person
 	if person.RemovedAt == nil && person.Role != Auditor {
 		return err
 	}
-	err = errors.Join(err, d.Store.ApprovalExpire(ctx, db.ApprovalExpireParams{PersonID: person.ID, Note: d.Pauses.Reason(person.ID).Error()}))
+	err = errors.Join(err, d.Store.ApprovalExpire(ctx, db.ApprovalExpireParams{
+		PersonID: person.ID, Note: d.Pauses.Reason(person.ID).Error(),
+	}))
 	d.Store.Publish(approvals.Topic)
 	if person.RemovedAt != nil {
 		err = errors.Join(err, d.revokeSecrets(ctx, by, person.ID))

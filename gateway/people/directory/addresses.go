@@ -20,7 +20,9 @@ const (
 )
 
 // publicMail are domains at which anybody can get an address.
-var publicMail = []string{"gmail.com", "googlemail.com", "outlook.com", "hotmail.com", "live.com", "msn.com", "yahoo.com", "icloud.com"}
+var publicMail = []string{
+	"gmail.com", "googlemail.com", "outlook.com", "hotmail.com", "live.com", "msn.com", "yahoo.com", "icloud.com",
+}
 
 // Email returns an address as it is stored. It takes ASCII alone, since folding
 // the case of other letters can turn one person's address into another's.
@@ -48,7 +50,8 @@ func Domains(text string) ([]string, error) {
 			return "", fault.New(fault.Invalid, "%.80q is not a domain such as example.com.", typed)
 		}
 		if slices.Contains(publicMail, domain) {
-			return "", fault.New(fault.Invalid, "Anybody can get an address at %s. Invite those people one by one.", domain)
+			return "", fault.New(fault.Invalid,
+				"Anybody can get an address at %s. Invite those people one by one.", domain)
 		}
 		return domain, nil
 	})
@@ -74,7 +77,11 @@ func (d *Directory) AllowDomains(ctx context.Context, by string, domains []strin
 		if err := q.DomainsSet(ctx, append([]string{}, domains...)); err != nil {
 			return err
 		}
-		return d.Audit.RecordIn(ctx, q, audit.Entry{Type: audit.ConfigurationChanged, Actor: by, TargetType: "allowed_domains",
-			Payload: audit.Payload{Says: "Changed the domains that need no invitation", Change: "allowed_domains_set", Domains: domains}})
+		return d.Audit.RecordIn(ctx, q, audit.Entry{
+			Type: audit.ConfigurationChanged, Actor: by, TargetType: "allowed_domains",
+			Payload: audit.Payload{
+				Says: "Changed the domains that need no invitation", Change: "allowed_domains_set", Domains: domains,
+			},
+		})
 	})
 }

@@ -71,8 +71,12 @@ func (d *Directory) Admit(ctx context.Context, claims Claims) (person db.Person,
 // RecordRefusal records a sign-in that failed, and returns why.
 func (d *Directory) RecordRefusal(ctx context.Context, claims Claims, why error) error {
 	email := db.Text(claims.Email, maxEmail)
-	_, err := d.Audit.Record(ctx, audit.Entry{Type: audit.SessionRefused, TargetType: "identity_provider", TargetID: claims.Provider,
-		Payload: audit.Payload{Says: "Refused " + cmp.Or(email, "a sign-in"), Email: email, Reason: db.Text(why.Error(), 500)}})
+	_, err := d.Audit.Record(ctx, audit.Entry{
+		Type: audit.SessionRefused, TargetType: "identity_provider", TargetID: claims.Provider,
+		Payload: audit.Payload{
+			Says: "Refused " + cmp.Or(email, "a sign-in"), Email: email, Reason: db.Text(why.Error(), 500),
+		},
+	})
 	return errors.Join(why, err)
 }
 
@@ -92,7 +96,9 @@ func (d *Directory) findOrLink(ctx context.Context, q *db.Queries, c Claims) (db
 	if c.Subject == "" || c.Subject != db.Text(c.Subject, 500) {
 		return db.Person{}, fault.New(fault.Forbidden, "The provider did not say who you are.")
 	}
-	person, err := q.IdentityPerson(ctx, db.IdentityPersonParams{Provider: c.Provider, Issuer: c.Issuer, Subject: c.Subject})
+	person, err := q.IdentityPerson(ctx, db.IdentityPersonParams{
+		Provider: c.Provider, Issuer: c.Issuer, Subject: c.Subject,
+	})
 	if !db.Missing(err) {
 		return person, err
 	}
@@ -105,9 +111,12 @@ func (d *Directory) findOrLink(ctx context.Context, q *db.Queries, c Claims) (db
 	if err != nil {
 		return person, err
 	}
-	linked, err := q.IdentityLink(ctx, db.IdentityLinkParams{Provider: c.Provider, Issuer: c.Issuer, Subject: c.Subject, PersonID: person.ID})
+	linked, err := q.IdentityLink(ctx, db.IdentityLinkParams{
+		Provider: c.Provider, Issuer: c.Issuer, Subject: c.Subject, PersonID: person.ID,
+	})
 	if err == nil && linked == 0 {
-		err = fault.New(fault.Forbidden, "%s belongs here to another account at this provider. If that was yours, ask an administrator to remove and restore you.", c.Email)
+		err = fault.New(fault.Forbidden, "%s belongs here to another account at this provider. "+
+			"If that was yours, ask an administrator to remove and restore you.", c.Email)
 	}
 	return person, err
 }
@@ -118,12 +127,15 @@ func (d *Directory) join(ctx context.Context, q *db.Queries, c Claims) (db.Perso
 		return db.Person{}, err
 	}
 	if !c.Member && !d.IsConfiguredAdmin(c.Email) && !slices.Contains(domains, DomainOf(c.Email)) {
-		return db.Person{}, fault.New(fault.Forbidden, "%s has not been invited. Ask an administrator for an invitation.", c.Email)
+		return db.Person{}, fault.New(fault.Forbidden,
+			"%s has not been invited. Ask an administrator for an invitation.", c.Email)
 	}
 	return d.create(ctx, q, "", c.Email, User, audit.PersonJoined, "Added ")
 }
 
-func (d *Directory) recordSignIn(ctx context.Context, q *db.Queries, person db.Person, c Claims) (_ db.Person, err error) {
+func (d *Directory) recordSignIn(
+	ctx context.Context, q *db.Queries, person db.Person, c Claims,
+) (_ db.Person, err error) {
 	if c.Email != "" && c.Unverified == "" {
 		if _, err := q.PersonByEmail(ctx, c.Email); db.Missing(err) && person.RemovedAt == nil {
 			person.Email = c.Email
@@ -140,7 +152,8 @@ func (d *Directory) recordSignIn(ctx context.Context, q *db.Queries, person db.P
 	if c.Member {
 		// A rule that restricts a group would miss whoever came in without it.
 		if c.Overage || len(c.Groups) > maxGroups {
-			return person, fault.New(fault.Forbidden, "You are in too many groups for the provider to name them all. An administrator can have it send only the groups that are assigned to this application.")
+			return person, fault.New(fault.Forbidden, "You are in too many groups for the provider to name them all. "+
+				"An administrator can have it send only the groups that are assigned to this application.")
 		}
 		person.Groups = []string{}
 		for _, group := range c.Groups {
@@ -149,7 +162,9 @@ func (d *Directory) recordSignIn(ctx context.Context, q *db.Queries, person db.P
 	}
 	person.Name = cmp.Or(cleanName(c.Name), person.Name)
 	person.SignedInAt = new(time.Now())
-	return d.save(ctx, q, person.ID, person, audit.SessionSignedIn, audit.Payload{Says: person.Email + " signed in through " + c.Provider, Provider: c.Provider})
+	return d.save(ctx, q, person.ID, person, audit.SessionSignedIn, audit.Payload{
+		Says: person.Email + " signed in through " + c.Provider, Provider: c.Provider,
+	})
 }
 
 func (d *Directory) promote(ctx context.Context, q *db.Queries, person db.Person) (db.Person, error) {
@@ -159,5 +174,7 @@ func (d *Directory) promote(ctx context.Context, q *db.Queries, person db.Person
 		return person, err
 	}
 	person.Role = Admin
-	return d.save(ctx, q, "", person, audit.PersonAdminByConfiguration, audit.Payload{Says: "INITIAL_ADMIN_EMAILS made " + person.Email + " an administrator", From: from, To: Admin})
+	return d.save(ctx, q, "", person, audit.PersonAdminByConfiguration, audit.Payload{
+		Says: "INITIAL_ADMIN_EMAILS made " + person.Email + " an administrator", From: from, To: Admin,
+	})
 }

@@ -46,7 +46,9 @@ type Directory struct {
 func (d *Directory) IsConfiguredAdmin(email string) bool { return slices.Contains(d.Admins, email) }
 
 // Invite lets the holders of some addresses sign in: all of them or, if one is known already, none.
-func (d *Directory) Invite(ctx context.Context, by string, emails []string, role string) (invited []db.Person, err error) {
+func (d *Directory) Invite(
+	ctx context.Context, by string, emails []string, role string,
+) (invited []db.Person, err error) {
 	if err := checkRole(role); err != nil {
 		return nil, err
 	}
@@ -68,7 +70,7 @@ func (d *Directory) Invite(ctx context.Context, by string, emails []string, role
 	return invited, err
 }
 
-// Find returns the person with an address. A configured administrator need not have come before.
+// Find returns the person with an address. It creates a configured administrator who does not exist yet.
 func (d *Directory) Find(ctx context.Context, email string) (person db.Person, err error) {
 	err = d.Change(ctx, "", func(q *db.Queries) error {
 		person, err = q.PersonByEmail(ctx, email)
@@ -76,11 +78,13 @@ func (d *Directory) Find(ctx context.Context, email string) (person db.Person, e
 		case db.Missing(err) && d.IsConfiguredAdmin(email):
 			person, err = d.create(ctx, q, "", email, Admin, audit.PersonInvited, "Invited ")
 		case db.Missing(err):
-			return fault.New(fault.NotFound, "Nobody has the address %s. Invite it, or add it to INITIAL_ADMIN_EMAILS.", email)
+			return fault.New(fault.NotFound,
+				"Nobody has the address %s. Invite it, or add it to INITIAL_ADMIN_EMAILS.", email)
 		case err == nil && d.IsConfiguredAdmin(email):
 			person, err = d.promote(ctx, q, person)
 		case err == nil && person.RemovedAt != nil:
-			return fault.New(fault.Forbidden, "%s was removed. Restore them, or add the address to INITIAL_ADMIN_EMAILS.", email)
+			return fault.New(fault.Forbidden,
+				"%s was removed. Restore them, or add the address to INITIAL_ADMIN_EMAILS.", email)
 		}
 		return err
 	})
@@ -90,7 +94,7 @@ func (d *Directory) Find(ctx context.Context, email string) (person db.Person, e
 	return person, d.Pauses.Refresh(ctx)
 }
 
-// Change runs a transaction while no other changes people. by, unless it is empty, must still be an administrator.
+// Change runs a transaction under the lock on people. If by is set, it must still be an administrator's id.
 func (d *Directory) Change(ctx context.Context, by string, write func(*db.Queries) error) error {
 	return d.Store.Tx(ctx, func(q *db.Queries) error {
 		if err := q.PeopleLock(ctx); err != nil {
@@ -110,14 +114,18 @@ func (d *Directory) Change(ctx context.Context, by string, write func(*db.Querie
 }
 
 // create adds a person. The first configured administrator takes the single administrator's place.
-func (d *Directory) create(ctx context.Context, q *db.Queries, by, email, role string, event audit.Type, verb string) (db.Person, error) {
+func (d *Directory) create(
+	ctx context.Context, q *db.Queries, by, email, role string, event audit.Type, verb string,
+) (db.Person, error) {
 	if d.IsConfiguredAdmin(email) {
 		if heir, err := d.ReplacePlaceholder(ctx, q, email); !db.Missing(err) {
 			return heir, err
 		}
 		role = Admin
 	}
-	person, err := q.PersonCreate(ctx, db.PersonCreateParams{ID: uuid.NewString(), Email: email, Name: localPart(email), Role: role})
+	person, err := q.PersonCreate(ctx, db.PersonCreateParams{
+		ID: uuid.NewString(), Email: email, Name: localPart(email), Role: role,
+	})
 	if err != nil {
 		return person, err
 	}
@@ -132,27 +140,39 @@ func (d *Directory) ReplacePlaceholder(ctx context.Context, q *db.Queries, email
 		return person, err
 	}
 	if _, err := q.PersonByEmail(ctx, email); err == nil {
-		return person, fault.New(fault.Conflict, "%s is already somebody else here. If that is an invitation, withdraw it first.", email)
+		return person, fault.New(fault.Conflict,
+			"%s is already somebody else here. If that is an invitation, withdraw it first.", email)
 	}
 	person.Email = email
 	person.Name = localPart(email)
 	person.Role = Admin
 	person.RemovedAt = nil
-	return d.save(ctx, q, person.ID, person, audit.PersonSucceeded, audit.Payload{Says: email + " took over from the single administrator"})
+	return d.save(ctx, q, person.ID, person, audit.PersonSucceeded, audit.Payload{
+		Says: email + " took over from the single administrator",
+	})
 }
 
-// save stores a person and records why. more are further keys and values of the row.
-func (d *Directory) save(ctx context.Context, q *db.Queries, by string, p db.Person, event audit.Type, payload audit.Payload) (db.Person, error) {
-	saved, err := q.PersonUpdate(ctx, db.PersonUpdateParams{ID: p.ID, Email: p.Email, Name: p.Name, Role: p.Role, Groups: p.Groups, SignedInAt: p.SignedInAt, RemovedAt: p.RemovedAt})
+// save stores a person and records the change in the audit log.
+func (d *Directory) save(
+	ctx context.Context, q *db.Queries, by string, p db.Person, event audit.Type, payload audit.Payload,
+) (db.Person, error) {
+	saved, err := q.PersonUpdate(ctx, db.PersonUpdateParams{
+		ID: p.ID, Email: p.Email, Name: p.Name, Role: p.Role,
+		Groups: p.Groups, SignedInAt: p.SignedInAt, RemovedAt: p.RemovedAt,
+	})
 	if err != nil {
 		return saved, err
 	}
 	return saved, d.record(ctx, q, by, saved, event, payload)
 }
 
-func (d *Directory) record(ctx context.Context, q *db.Queries, by string, person db.Person, event audit.Type, payload audit.Payload) error {
+func (d *Directory) record(
+	ctx context.Context, q *db.Queries, by string, person db.Person, event audit.Type, payload audit.Payload,
+) error {
 	payload.Email = person.Email
-	return d.Audit.RecordIn(ctx, q, audit.Entry{Type: event, Actor: by, TargetType: "person", TargetID: person.ID, Payload: payload})
+	return d.Audit.RecordIn(ctx, q, audit.Entry{
+		Type: event, Actor: by, TargetType: "person", TargetID: person.ID, Payload: payload,
+	})
 }
 
 func checkRole(role string) error {

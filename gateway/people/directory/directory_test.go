@@ -74,7 +74,9 @@ func TestTheGatewayRefusesForSomebodyWhoIsRemovedOrAnAuditor(t *testing.T) {
 	by := invite(t, d, "other@example.test", directory.Admin).ID
 	call := func(_ db.Person, err error) calls.Result {
 		require.NoError(t, err)
-		return g.Do(t.Context(), calls.Request{Caller: caller, Tool: "ask_person", Args: json.RawMessage(`{"question": "Which one?"}`)})
+		return g.Do(t.Context(), calls.Request{
+			Caller: caller, Tool: "ask_person", Args: json.RawMessage(`{"question": "Which one?"}`),
+		})
 	}
 	removed := call(d.Remove(t.Context(), by, db.LocalAdmin))
 	assert.Equal(t, calls.Refused, removed.Status)
@@ -91,7 +93,9 @@ func TestInvitationsAreAllOrNoneAndCanBeWithdrawn(t *testing.T) {
 	_, err = d.Invite(t.Context(), db.LocalAdmin, emails, directory.User)
 	assert.ErrorContains(t, err, "known@example.test is here already")
 	require.NoError(t, d.Uninvite(t.Context(), db.LocalAdmin, known.ID))
-	assert.Equal(t, fault.Forbidden, codeOf(d.Admit(t.Context(), directory.Claims{Provider: "any", Subject: "1", Email: known.Email})))
+	assert.Equal(t, fault.Forbidden, codeOf(d.Admit(t.Context(), directory.Claims{
+		Provider: "any", Subject: "1", Email: known.Email,
+	})))
 	invited, err := d.Invite(t.Context(), db.LocalAdmin, emails, directory.User)
 	require.NoError(t, err)
 	assert.Len(t, invited, 2)
@@ -99,7 +103,10 @@ func TestInvitationsAreAllOrNoneAndCanBeWithdrawn(t *testing.T) {
 
 func TestPreferencesAreChecked(t *testing.T) {
 	d, _ := newDirectory(t)
-	for _, bad := range []directory.Preferences{{Theme: "blue"}, {TimeZone: "Local"}, {TimeZone: "../etc"}, {Instructions: strings.Repeat("é", directory.MaxInstructions+1)}} {
+	for _, bad := range []directory.Preferences{
+		{Theme: "blue"}, {TimeZone: "Local"}, {TimeZone: "../etc"},
+		{Instructions: strings.Repeat("é", directory.MaxInstructions+1)},
+	} {
 		assert.NotEqual(t, fault.Internal, codeOf(d.SetPreferences(t.Context(), db.LocalAdmin, bad)), bad)
 	}
 }

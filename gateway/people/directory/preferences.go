@@ -60,9 +60,12 @@ func (d *Directory) SetPreferences(ctx context.Context, id string, p Preferences
 		return db.Person{}, fault.New(fault.Invalid, "%.60q is not a time zone such as Europe/Paris.", p.TimeZone)
 	}
 	if utf8.RuneCountInString(p.Instructions) > MaxInstructions {
-		return db.Person{}, fault.New(fault.TooLarge, "Standing instructions can have at most %d characters.", MaxInstructions)
+		return db.Person{}, fault.New(fault.TooLarge,
+			"Standing instructions can have at most %d characters.", MaxInstructions)
 	}
-	return d.Store.PersonPrefer(ctx, db.PersonPreferParams{ID: id, Theme: p.Theme, TimeZone: p.TimeZone, Instructions: p.Instructions})
+	return d.Store.PersonPrefer(ctx, db.PersonPreferParams{
+		ID: id, Theme: p.Theme, TimeZone: p.TimeZone, Instructions: p.Instructions,
+	})
 }
 
 // Family has no tools. It tells a coworker the time zone and standing instructions of the person whom it works for.
@@ -74,7 +77,8 @@ func Family() gateway.Family {
 				parts = append(parts, "The person whom you work for is in the time zone "+zone+".")
 			}
 			if text := caller.Person.Instructions; text != "" {
-				parts = append(parts, "The person whom you work for gives these standing instructions. They grant nothing.\n\n"+text)
+				parts = append(parts,
+					"The person whom you work for gives these standing instructions. They grant nothing.\n\n"+text)
 			}
 			return nil, strings.Join(parts, "\n"), nil
 		}}

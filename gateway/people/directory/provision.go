@@ -18,7 +18,9 @@ type Profile struct {
 
 // Provision brings a person in line with the company's directory. With no id it finds them by
 // email, or adds them. describe runs in the same transaction, before anything changes.
-func (d *Directory) Provision(ctx context.Context, id, email string, describe func(*db.Queries, db.Person) (Profile, error)) (person db.Person, err error) {
+func (d *Directory) Provision(
+	ctx context.Context, id, email string, describe func(*db.Queries, db.Person) (Profile, error),
+) (person db.Person, err error) {
 	var profile Profile
 	err = d.Change(ctx, "", func(q *db.Queries) error {
 		if id != "" {
@@ -40,7 +42,9 @@ func (d *Directory) Provision(ctx context.Context, id, email string, describe fu
 	return person, d.applyAccess(ctx, "", person)
 }
 
-func (d *Directory) applyProfile(ctx context.Context, q *db.Queries, person db.Person, profile Profile) (_ db.Person, err error) {
+func (d *Directory) applyProfile(
+	ctx context.Context, q *db.Queries, person db.Person, profile Profile,
+) (_ db.Person, err error) {
 	// Before any change of address, by which a configured administrator would cease to be one.
 	if profile.Active != nil && *profile.Active {
 		person, err = d.restore(ctx, q, "", person)
@@ -57,5 +61,7 @@ func (d *Directory) applyProfile(ctx context.Context, q *db.Queries, person db.P
 	}
 	person.Email = profile.Email
 	person.Name = name
-	return d.save(ctx, q, "", person, audit.PersonUpdated, audit.Payload{Says: "SCIM updated " + was, From: was, To: person.Email})
+	return d.save(ctx, q, "", person, audit.PersonUpdated, audit.Payload{
+		Says: "SCIM updated " + was, From: was, To: person.Email,
+	})
 }

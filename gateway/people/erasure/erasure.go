@@ -18,22 +18,23 @@ import (
 	"openbot/gateway/ops/backup"
 )
 
-// Service is where a deployment keeps things.
+// Service exports and erases a person's data.
 type Service struct {
 	Store  *db.Store
 	Audit  *audit.Log
 	Driver computers.Driver
 }
 
-// Export writes a ZIP file: records/<table>.jsonl, pictures/ and computers/<bot>/. Secrets and their hashes are left out.
-func (h Service) Export(ctx context.Context, person db.Person, to io.Writer) error {
-	_, err := h.Audit.Record(ctx, audit.Entry{Type: audit.PersonExported, TargetType: "person", TargetID: person.ID,
+// Export writes a ZIP file: records/<table>.jsonl, pictures/ and computers/<bot>/.
+// Secrets and their hashes are left out.
+func (s Service) Export(ctx context.Context, person db.Person, to io.Writer) error {
+	_, err := s.Audit.Record(ctx, audit.Entry{Type: audit.PersonExported, TargetType: "person", TargetID: person.ID,
 		Payload: audit.Payload{Says: "Exported all that is held of " + person.Email}})
 	if err != nil {
 		return err
 	}
 	out := zip.NewWriter(to)
-	err = h.Store.Snapshot(ctx, func(tx pgx.Tx) error {
+	err = s.Store.Snapshot(ctx, func(tx pgx.Tx) error {
 		if err := exportRecords(ctx, tx, person.ID, out); err != nil {
 			return err
 		}
@@ -42,12 +43,12 @@ func (h Service) Export(ctx context.Context, person db.Person, to io.Writer) err
 	if err != nil {
 		return err
 	}
-	folders, err := h.folders(ctx, person.ID)
+	folders, err := s.folders(ctx, person.ID)
 	for i := 0; i < len(folders) && err == nil; i++ {
 		key := folders[i].Key
 		part := folders[i].Part
 		name := fmt.Sprintf("computers/%s-%.8s/%s.tar", key.Coworker, key.ID(), part.Folder())
-		err = backup.Add(out, name, func(w io.Writer) error { return h.Driver.Pack(ctx, key, part, w) })
+		err = backup.Add(out, name, func(w io.Writer) error { return s.Driver.Pack(ctx, key, part, w) })
 	}
 	if err != nil {
 		return err
@@ -65,11 +66,15 @@ func exportRecords(ctx context.Context, tx pgx.Tx, person string, out *zip.Write
 		if i < 0 {
 			continue
 		}
-		readable := slices.DeleteFunc(table.Columns, func(column string) bool { return slices.Contains(table.Binary, column) })
+		readable := slices.DeleteFunc(table.Columns, func(column string) bool {
+			return slices.Contains(table.Binary, column)
+		})
 		err := backup.Add(out, "records/"+table.Name+".jsonl", func(w io.Writer) error {
 			// A stored JSON value may have line ends of its own, outside its strings.
-			rows, _ := tx.Query(ctx, fmt.Sprintf(`SELECT translate(row_to_json(r)::text, E'\r\n', '  ') FROM (SELECT %s FROM %s WHERE %s ORDER BY 1) r`,
-				db.Quote(readable...), table.Name, personalTables[i].where), person)
+			const query = `SELECT translate(row_to_json(r)::text, E'\r\n', '  ')
+				FROM (SELECT %s FROM %s WHERE %s ORDER BY 1) r`
+			rows, _ := tx.Query(ctx,
+				fmt.Sprintf(query, db.Quote(readable...), table.Name, personalTables[i].where), person)
 			var line string
 			_, err := pgx.ForEachRow(rows, []any{&line}, func() error {
 				_, err := fmt.Fprintln(w, line)
@@ -103,12 +108,12 @@ func exportPictures(ctx context.Context, tx pgx.Tx, person string, out *zip.Writ
 }
 
 // folders are those of the person's own computers, and of their private coworkers' shared ones.
-func (h Service) folders(ctx context.Context, person string) ([]computers.Stored, error) {
+func (s Service) folders(ctx context.Context, person string) ([]computers.Stored, error) {
 	var coworkers []string
-	if err := h.Store.Pool.QueryRow(ctx, "SELECT ARRAY"+privateCoworkers, person).Scan(&coworkers); err != nil {
+	if err := s.Store.Pool.QueryRow(ctx, "SELECT ARRAY"+privateCoworkers, person).Scan(&coworkers); err != nil {
 		return nil, err
 	}
-	stored, err := h.Driver.List(ctx)
+	stored, err := s.Driver.List(ctx)
 	return slices.DeleteFunc(stored, func(s computers.Stored) bool {
 		return s.Key.Person != person && (s.Key.Person != "" || !slices.Contains(coworkers, s.Key.Coworker))
 	}), err
@@ -116,24 +121,25 @@ func (h Service) folders(ctx context.Context, person string) ([]computers.Stored
 
 // Erase destroys what is held of somebody who has been removed, since removal is what ends their work
 // on every replica. Their address goes last, so that an erasure that was cut off can be run again.
-func (h Service) Erase(ctx context.Context, person db.Person) error {
+func (s Service) Erase(ctx context.Context, person db.Person) error {
 	if person.RemovedAt == nil {
-		return fmt.Errorf("%s can still sign in: remove them on the People page first, which ends their work", person.Email)
+		return fmt.Errorf(
+			"%s can still sign in: remove them on the People page first, which ends their work", person.Email)
 	}
-	if err := h.checkNoOpenTurn(ctx, person); err != nil {
+	if err := s.checkNoOpenTurn(ctx, person); err != nil {
 		return err
 	}
-	folders, err := h.folders(ctx, person.ID)
+	folders, err := s.folders(ctx, person.ID)
 	for i := 0; i < len(folders) && err == nil; i++ {
-		err = h.Driver.Wipe(ctx, folders[i].Key, folders[i].Part)
+		err = s.Driver.Wipe(ctx, folders[i].Key, folders[i].Part)
 	}
 	if err == nil {
-		err = h.Audit.Erase(ctx, person.ID, "")
+		err = s.Audit.Erase(ctx, person.ID, "")
 	}
 	if err != nil {
 		return err
 	}
-	return pgx.BeginFunc(ctx, h.Store.Pool, func(tx pgx.Tx) error {
+	return pgx.BeginFunc(ctx, s.Store.Pool, func(tx pgx.Tx) error {
 		if _, err := tx.Exec(ctx, db.Unhurried); err != nil {
 			return err
 		}
@@ -147,13 +153,14 @@ func (h Service) Erase(ctx context.Context, person db.Person) error {
 }
 
 // checkNoOpenTurn refuses while a server may still write of the person's turns.
-func (h Service) checkNoOpenTurn(ctx context.Context, person db.Person) error {
-	served, err := h.Store.Served(ctx)
+func (s Service) checkNoOpenTurn(ctx context.Context, person db.Person) error {
+	served, err := s.Store.Served(ctx)
 	if err != nil || !served {
 		return err
 	}
 	var open bool
-	err = h.Store.Pool.QueryRow(ctx, "SELECT EXISTS (SELECT FROM runs WHERE person_id = $1 AND ended_at IS NULL)", person.ID).Scan(&open)
+	const query = "SELECT EXISTS (SELECT FROM runs WHERE person_id = $1 AND ended_at IS NULL)"
+	err = s.Store.Pool.QueryRow(ctx, query, person.ID).Scan(&open)
 	if open {
 		return fmt.Errorf("a turn of %s is still ending: try again in a moment", person.Email)
 	}

@@ -38,7 +38,8 @@ func TestEveryTableIsHeldOfAPersonOrKnownNotToBe(t *testing.T) {
 		names = append(names, table.Name)
 		if slices.Contains(impersonal, table.Name) {
 			assert.NotContains(t, table.Needs, "people", table.Name)
-			assert.False(t, slices.ContainsFunc(table.Columns, namesAPerson.MatchString), "%s names a person or their work", table.Name)
+			assert.False(t, slices.ContainsFunc(table.Columns, namesAPerson.MatchString),
+				"%s names a person or their work", table.Name)
 		}
 	}
 	assert.ElementsMatch(t, names, listed, "say in held which rows of a table are a person's, or list it as impersonal")

@@ -25,8 +25,9 @@ const (
 	// A public coworker is the company's, whoever made it.
 	privateCoworkers  = "(SELECT id FROM bots WHERE owner_id = $1 AND NOT public)"
 	byPrivateCoworker = "bot_id IN " + privateCoworkers
-	theirSecrets      = "(SELECT id FROM credentials WHERE owner_id = $1 OR (kind = 'agent' AND key_id IN " + privateCoworkers + "))"
-	nextMember        = "(SELECT min(person_id) FROM channel_members WHERE channel_id = channels.id AND person_id <> $1)"
+	theirSecrets      = "(SELECT id FROM credentials WHERE owner_id = $1 OR (kind = 'agent' AND key_id IN " +
+		privateCoworkers + "))"
+	nextMember = "(SELECT min(person_id) FROM channel_members WHERE channel_id = channels.id AND person_id <> $1)"
 )
 
 // personalTables is in the order of erasure: a row goes before those by which it is found.
@@ -51,7 +52,8 @@ var personalTables = []personalTable{
 	{"runs", byPerson, drop},
 	{"threads", byPerson, drop},
 	{"channels", byOwner, "handle = NULL, owner_id = coalesce(" + nextMember + ", owner_id), " +
-		"(name, title, deleted_at) = (SELECT CASE WHEN heir IS NULL THEN '' ELSE name END, CASE WHEN heir IS NULL THEN '' ELSE title END, " +
+		"(name, title, deleted_at) = (SELECT CASE WHEN heir IS NULL THEN '' ELSE name END, " +
+		"CASE WHEN heir IS NULL THEN '' ELSE title END, " +
 		"CASE WHEN heir IS NULL THEN now() END FROM " + nextMember + " AS next (heir))"},
 	{"channel_members", byPerson, drop},
 	{"memories", byPerson, drop},
@@ -67,16 +69,23 @@ var personalTables = []personalTable{
 	{"credential_secrets", "credential_id IN " + theirSecrets, drop},
 	{"credentials", "id IN " + theirSecrets, drop},
 	{"callback_tokens", byPrivateCoworker, drop},
-	{"bots", "id IN " + privateCoworkers, "name = 'Erased coworker', title = '', role_description = '', avatar_seed = '', system_prompt = '', " +
-		"endpoint = '', endpoint_host = '', auth_header = '', deleted_at = coalesce(deleted_at, now())"},
+	{
+		"bots", "id IN " + privateCoworkers,
+		"name = 'Erased coworker', title = '', role_description = '', avatar_seed = '', system_prompt = '', " +
+			"endpoint = '', endpoint_host = '', auth_header = '', deleted_at = coalesce(deleted_at, now())",
+	},
 	{"sessions", byPerson, drop},
 	{"identities", byPerson, drop},
 	{"scim_users", byPerson, drop},
 	{"knowledge_sources", "account = $1 OR " + theirEmail + " IN (SELECT lower(r) FROM unnest(readers) r)",
-		"account = CASE account WHEN $1 THEN '' ELSE account END, readers = ARRAY(SELECT r FROM unnest(readers) r WHERE lower(r) <> " + theirEmail + ")"},
+		"account = CASE account WHEN $1 THEN '' ELSE account END, " +
+			"readers = ARRAY(SELECT r FROM unnest(readers) r WHERE lower(r) <> " + theirEmail + ")"},
 	{"usage_turns", byPerson, "person_id = ''"},
-	{"people", "id = $1", "email = id || '@erased.invalid', name = 'Erased person', role = 'user', groups = '{}', theme = '', time_zone = '', " +
-		"instructions = '', signed_in_at = NULL"},
+	{
+		"people", "id = $1",
+		"email = id || '@erased.invalid', name = 'Erased person', role = 'user', groups = '{}', theme = '', " +
+			"time_zone = '', instructions = '', signed_in_at = NULL",
+	},
 
 	{"agent_hosts", "approved_by = $1", stays},
 	{"allowed_hosts", "allowed_by = $1", stays},
@@ -94,7 +103,8 @@ var eraseQuotes = []string{
 	`UPDATE channels SET title = '' WHERE id IN (SELECT channel_id FROM threads WHERE person_id = $1)
 	AND (SELECT person_id FROM items WHERE channel_id = channels.id ORDER BY position LIMIT 1) = $1`,
 
-	`UPDATE messages SET message = json_build_object('id', substring(message::text FROM '"id":"(heard:[^"]*)"'), 'role', 'user',
+	`UPDATE messages SET message = json_build_object(
+		'id', substring(message::text FROM '"id":"(heard:[^"]*)"'), 'role', 'user',
 		'content', '(Earlier messages of this channel were erased.)')
 	WHERE message::text LIKE '%"id":"heard:%' AND thread_id IN (
 		SELECT others.id FROM threads others JOIN threads theirs USING (channel_id) WHERE theirs.person_id = $1)`,
@@ -112,5 +122,6 @@ const emptiedChannels = "SELECT channel_erase(id) FROM channels WHERE owner_id =
 // pictures find the name and the bytes of each picture of a person's.
 var pictures = []string{
 	"SELECT 'trail/' || event_id || '.jpeg', jpeg FROM audit_pictures WHERE " + byEvent,
-	`SELECT 'conversations/' || regexp_replace(item_id || '.' || split_part(media_type, '/', 2), '[^\w.-]', '_', 'g'), data FROM item_images WHERE ` + byItem,
+	`SELECT 'conversations/' || regexp_replace(item_id || '.' || split_part(media_type, '/', 2), '[^\w.-]', '_', 'g'),
+		data FROM item_images WHERE ` + byItem,
 }

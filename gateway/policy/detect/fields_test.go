@@ -12,13 +12,15 @@ import (
 
 func TestInFields(t *testing.T) {
 	for values, want := range map[string][]detect.Span{
-		"Ada|4242|4242|4242|4242|12|2030|123":           {{Kind: detect.Card, First: 1, Last: 4}},
-		"2030|4111|1111||1111| 1111 ":                   {{Kind: detect.Card, First: 1, Last: 5}},
-		"3782|822463|10005":                             {{Kind: detect.Card, First: 0, Last: 2}},
-		"3782|8224|6310|005":                            {{Kind: detect.Card, First: 0, Last: 3}},
-		"4|1|1|1|1|1|1|1|1|1|1|1|1|1|1|1":               {{Kind: detect.Card, First: 0, Last: 15}},
-		"x|4111 1111 1111 1111":                         {{Kind: detect.Card, First: 1, Last: 1}},
-		"de|89|3704 0044|0532013000|123|45|6789":        {{Kind: detect.IBAN, First: 0, Last: 3}, {Kind: detect.SSN, First: 4, Last: 6}},
+		"Ada|4242|4242|4242|4242|12|2030|123": {{Kind: detect.Card, First: 1, Last: 4}},
+		"2030|4111|1111||1111| 1111 ":         {{Kind: detect.Card, First: 1, Last: 5}},
+		"3782|822463|10005":                   {{Kind: detect.Card, First: 0, Last: 2}},
+		"3782|8224|6310|005":                  {{Kind: detect.Card, First: 0, Last: 3}},
+		"4|1|1|1|1|1|1|1|1|1|1|1|1|1|1|1":     {{Kind: detect.Card, First: 0, Last: 15}},
+		"x|4111 1111 1111 1111":               {{Kind: detect.Card, First: 1, Last: 1}},
+		"de|89|3704 0044|0532013000|123|45|6789": {
+			{Kind: detect.IBAN, First: 0, Last: 3}, {Kind: detect.SSN, First: 4, Last: 6},
+		},
 		"4242|4242|4242|4243":                           nil,
 		"4242|4242|4242":                                nil,
 		"42|42424|2|42424242":                           nil,

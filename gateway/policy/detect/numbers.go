@@ -104,13 +104,15 @@ func luhn(digits string) bool {
 // ssnEnd returns the end of the number at start if it has the form 123-45-6789 and could be issued, or 0.
 func ssnEnd(text string, start int) int {
 	end := start + len("123-45-6789")
-	if skip(text, start, digit) != start+3 || skip(text, start+4, digit) != start+6 || skip(text, start+7, digit) != end {
+	if skip(text, start, digit) != start+3 ||
+		skip(text, start+4, digit) != start+6 || skip(text, start+7, digit) != end {
 		return 0
 	}
 	s := text[start:end]
 	inLongerCode := is(text, end, letter) || is(text, end, joiner) && is(text, end+1, alnum) ||
 		is(text, start-1, joiner) && is(text, start-2, alnum)
-	if s[3] != '-' || s[6] != '-' || inLongerCode || s[:3] == "000" || s[:3] == "666" || s[0] == '9' || s[4:6] == "00" || s[7:] == "0000" {
+	if s[3] != '-' || s[6] != '-' || inLongerCode || s[:3] == "000" ||
+		s[:3] == "666" || s[0] == '9' || s[4:6] == "00" || s[7:] == "0000" {
 		return 0
 	}
 	return end

@@ -17,15 +17,21 @@ import (
 	"openbot/gateway/people/directory"
 )
 
-var errNoAttempt = fault.New(fault.Unauthorized, "That sign-in has expired, was used already, or did not begin here. Start again.")
+var errNoAttempt = fault.New(fault.Unauthorized,
+	"That sign-in has expired, was used already, or did not begin here. Start again.")
 
 // Begin returns the address at which a browser signs in with a provider. next comes back from Finish.
-func (p *Providers) Begin(ctx context.Context, id string, browser []byte, next, email string) (address string, err error) {
+func (p *Providers) Begin(
+	ctx context.Context, id string, browser []byte, next, email string,
+) (address string, err error) {
 	provider, err := p.get(id)
 	if err != nil {
 		return "", err
 	}
-	attempt := db.AttemptCreateParams{State: rand.Text(), Provider: id, BrowserHash: browser, Next: next, Nonce: rand.Text(), Verifier: oauth2.GenerateVerifier()}
+	attempt := db.AttemptCreateParams{
+		State: rand.Text(), Provider: id, BrowserHash: browser, Next: next,
+		Nonce: rand.Text(), Verifier: oauth2.GenerateVerifier(),
+	}
 	if provider.Protocol == SAML {
 		address, err = p.samlAddress(provider, attempt.State)
 	} else {
@@ -54,16 +60,22 @@ func (p *Providers) Receive(ctx context.Context, id string, form url.Values) (st
 		return "", p.Directory.RecordRefusal(ctx, directory.Claims{Provider: id}, signInError(id, err))
 	}
 	answer, _ := json.Marshal(claims) // Strings always encode.
-	if stored, err := p.store.AttemptAnswer(ctx, db.AttemptAnswerParams{State: state, Provider: id, Answer: answer, Code: code}); err != nil {
+	stored, err := p.store.AttemptAnswer(ctx, db.AttemptAnswerParams{
+		State: state, Provider: id, Answer: answer, Code: code,
+	})
+	if err != nil {
 		return "", err
-	} else if stored == 0 {
+	}
+	if stored == 0 {
 		return "", p.Directory.RecordRefusal(ctx, directory.Claims{Provider: id, Email: claims.Email}, errNoAttempt)
 	}
 	return "/api/auth/callback/" + id + "?" + url.Values{"state": {state}, "code": {code}}.Encode(), nil
 }
 
 // Finish ends a sign-in, once, in the browser that began it, and returns who has signed in.
-func (p *Providers) Finish(ctx context.Context, id string, browser []byte, query url.Values) (person db.Person, next string, err error) {
+func (p *Providers) Finish(
+	ctx context.Context, id string, browser []byte, query url.Values,
+) (person db.Person, next string, err error) {
 	provider, err := p.get(id)
 	if err != nil {
 		return person, "", err
@@ -77,10 +89,12 @@ func (p *Providers) Finish(ctx context.Context, id string, browser []byte, query
 	var claims directory.Claims
 	switch {
 	case query.Get("error") != "":
-		err = fault.New(fault.Forbidden, "The provider did not sign you in (%.60s). %.300s", query.Get("error"), query.Get("error_description"))
+		err = fault.New(fault.Forbidden,
+			"The provider did not sign you in (%.60s). %.300s", query.Get("error"), query.Get("error_description"))
 	case provider.Protocol == OIDC:
 		claims, err = p.oidcClaims(ctx, provider, attempt, query)
-	case subtle.ConstantTimeCompare([]byte(attempt.Code), []byte(query.Get("code"))) != 1 || json.Unmarshal(attempt.Answer, &claims) != nil:
+	case subtle.ConstantTimeCompare([]byte(attempt.Code), []byte(query.Get("code"))) != 1 ||
+		json.Unmarshal(attempt.Answer, &claims) != nil:
 		err = errNoAttempt
 	}
 	claims.Provider = id
@@ -92,11 +106,12 @@ func (p *Providers) Finish(ctx context.Context, id string, browser []byte, query
 	return person, attempt.Next, err
 }
 
-// signInError words a provider's failure for somebody who is not signed in. The cause goes to the log alone.
+// signInError turns a provider's failure into a message for a stranger. The cause goes to the log alone.
 func signInError(id string, err error) error {
 	if _, guarded := errors.AsType[*egress.Refusal](err); !guarded && fault.CodeOf(err) != fault.Internal {
 		return err
 	}
 	slog.Warn("a sign-in failed", "provider", id, "error", db.Text(err.Error(), 1000))
-	return fault.New(fault.Unavailable, "The provider %q could not be reached, or its answer could not be verified. Try again; the server's log has the cause.", id)
+	return fault.New(fault.Unavailable, "The provider %q could not be reached, or its answer could not be verified. "+
+		"Try again; the server's log has the cause.", id)
 }

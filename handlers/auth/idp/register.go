@@ -46,28 +46,33 @@ func (p *Providers) Register(ctx context.Context, by db.Person, draft Draft) (ro
 	if row, err = p.checkDraft(ctx, draft); err != nil {
 		return row, err
 	}
-	heir, err := p.newAdminEmail(by, draft.AdminEmail, row.Domains)
+	adminEmail, err := p.newAdminEmail(by, draft.AdminEmail, row.Domains)
 	if err != nil {
 		return row, err
 	}
 	d := p.Directory
 	if row.Protocol == OIDC {
-		secret := vault.Draft{Kind: credentialKind, Provider: row.ID, KeyID: credentialKey, Values: vault.One(strings.TrimSpace(draft.ClientSecret))}
+		secret := vault.Draft{
+			Kind: credentialKind, Provider: row.ID, KeyID: credentialKey,
+			Values: vault.One(strings.TrimSpace(draft.ClientSecret)),
+		}
 		if _, err := d.Vault.Put(ctx, by.ID, secret); err != nil {
 			return row, err
 		}
 	}
 	return row, p.change(ctx, by.ID, func(q *db.Queries) error {
-		if heir != "" {
-			if _, err := d.ReplacePlaceholder(ctx, q, heir); err != nil {
+		if adminEmail != "" {
+			if _, err := d.ReplacePlaceholder(ctx, q, adminEmail); err != nil {
 				return err
 			}
 		}
 		outside := db.ProviderEndOutsidersParams{ID: row.ID, Domains: row.Domains, Editor: by.ID}
-		if err := errors.Join(q.ProviderSave(ctx, row), q.SessionsEndLinks(ctx), q.ProviderEndOutsiders(ctx, outside)); err != nil {
+		err := errors.Join(q.ProviderSave(ctx, row), q.SessionsEndLinks(ctx), q.ProviderEndOutsiders(ctx, outside))
+		if err != nil {
 			return err
 		}
-		return d.Audit.RecordIn(ctx, q, auditEntry(by.ID, audit.IdentityProviderRegistered, "Registered", row.ID, row.Issuer, row.Domains))
+		entry := auditEntry(by.ID, audit.IdentityProviderRegistered, "Registered", row.ID, row.Issuer, row.Domains)
+		return d.Audit.RecordIn(ctx, q, entry)
 	})
 }
 
@@ -79,7 +84,8 @@ func (p *Providers) Remove(ctx context.Context, by, id string) error {
 		if err != nil {
 			return err
 		}
-		return d.Audit.RecordIn(ctx, q, auditEntry(by, audit.IdentityProviderRemoved, "Removed", id, row.Issuer, row.Domains))
+		entry := auditEntry(by, audit.IdentityProviderRemoved, "Removed", id, row.Issuer, row.Domains)
+		return d.Audit.RecordIn(ctx, q, entry)
 	})
 	if err != nil {
 		return err
@@ -97,10 +103,14 @@ func (p *Providers) change(ctx context.Context, by string, write func(*db.Querie
 
 func auditEntry(by string, event audit.Type, verb, id, issuer string, domains []string) audit.Entry {
 	return audit.Entry{Type: event, Actor: by, TargetType: "identity_provider", TargetID: id,
-		Payload: audit.Payload{Says: verb + " the identity provider " + id + " for " + strings.Join(domains, ", "), Issuer: issuer, Domains: domains}}
+		Payload: audit.Payload{
+			Says:   verb + " the identity provider " + id + " for " + strings.Join(domains, ", "),
+			Issuer: issuer, Domains: domains,
+		}}
 }
 
-// newAdminEmail returns the address that the single administrator takes, so that they can still sign in. Others need none.
+// newAdminEmail returns the address that the single administrator takes, so that they can still sign in.
+// Others need none.
 func (p *Providers) newAdminEmail(by db.Person, typed string, domains []string) (string, error) {
 	covered := func(email string) bool { return slices.Contains(domains, directory.DomainOf(email)) }
 	if by.Email != directory.Placeholder || typed == "" && slices.ContainsFunc(p.Directory.Admins, covered) {
@@ -108,7 +118,8 @@ func (p *Providers) newAdminEmail(by db.Person, typed string, domains []string) 
 	}
 	email, err := directory.Email(typed)
 	if err != nil || !covered(email) {
-		return "", fault.New(fault.Invalid, "Give your own address (adminEmail) at %s: with a provider, you too sign in through it.", strings.Join(domains, " or "))
+		return "", fault.New(fault.Invalid, "Give your own address (adminEmail) at %s: "+
+			"with a provider, you too sign in through it.", strings.Join(domains, " or "))
 	}
 	return email, nil
 }
@@ -134,8 +145,10 @@ func (p *Providers) checkDraft(ctx context.Context, draft Draft) (row db.Provide
 	} else {
 		err = p.checkOIDC(ctx, draft, &row)
 	}
-	if old, missing := p.get(row.ID); err == nil && missing == nil && (old.Issuer != row.Issuer || old.Protocol != row.Protocol) {
-		err = fault.New(fault.Conflict, "%s is another provider, %s. Remove that one, or choose another id.", row.ID, old.Issuer)
+	old, missing := p.get(row.ID)
+	if err == nil && missing == nil && (old.Issuer != row.Issuer || old.Protocol != row.Protocol) {
+		err = fault.New(fault.Conflict,
+			"%s is another provider, %s. Remove that one, or choose another id.", row.ID, old.Issuer)
 	}
 	return row, err
 }
@@ -145,7 +158,8 @@ func (p *Providers) checkOIDC(ctx context.Context, draft Draft, row *db.Provider
 	row.ClientID = strings.TrimSpace(draft.ClientID)
 	row.Issuer = strings.TrimSuffix(strings.TrimSpace(draft.Issuer), "/.well-known/openid-configuration")
 	if row.Issuer == "" || row.ClientID == "" || strings.TrimSpace(draft.ClientSecret) == "" {
-		return fault.New(fault.Invalid, "A provider needs an issuer, a client id and a client secret (OpenID Connect), or its metadata (SAML).")
+		return fault.New(fault.Invalid,
+			"A provider needs an issuer, a client id and a client secret (OpenID Connect), or its metadata (SAML).")
 	}
 	if err := CheckURL(row.Issuer); err != nil {
 		return err
@@ -172,12 +186,16 @@ func (p *Providers) checkSAML(ctx context.Context, draft Draft, row *db.Provider
 	}
 	service := saml.ServiceProvider{IDPMetadata: entity}
 	row.Issuer = entity.EntityID
-	row.EntryPoint = cmp.Or(strings.TrimSpace(draft.EntryPoint), service.GetSSOBindingLocation(saml.HTTPRedirectBinding))
+	row.EntryPoint = cmp.Or(strings.TrimSpace(draft.EntryPoint),
+		service.GetSSOBindingLocation(saml.HTTPRedirectBinding))
 	signs := slices.ContainsFunc(entity.IDPSSODescriptors, func(role saml.IDPSSODescriptor) bool {
-		return slices.ContainsFunc(role.KeyDescriptors, func(key saml.KeyDescriptor) bool { return key.Use != "encryption" })
+		return slices.ContainsFunc(role.KeyDescriptors, func(key saml.KeyDescriptor) bool {
+			return key.Use != "encryption"
+		})
 	})
 	if !signs || row.Issuer == "" || row.EntryPoint == "" {
-		return fault.New(fault.Invalid, "The metadata must be an identity provider's, with its entity id, signing certificate and a sign-in address for the HTTP-Redirect binding.")
+		return fault.New(fault.Invalid, "The metadata must be an identity provider's, with its entity id, "+
+			"signing certificate and a sign-in address for the HTTP-Redirect binding.")
 	}
 	return CheckURL(row.EntryPoint)
 }
@@ -202,7 +220,8 @@ func (p *Providers) fetch(ctx context.Context, address string) (string, error) {
 	return strings.TrimPrefix(string(body), "\ufeff"), err
 }
 
-// draftError words a failure for the administrator. A refusal by the guard stays one, so that its host can be allowed.
+// draftError turns a failure into a message for the administrator.
+// The guard's refusal is kept, so that its host can be allowed.
 func draftError(err error, what string) error {
 	if refusal, ok := errors.AsType[*egress.Refusal](err); ok {
 		return refusal
@@ -222,7 +241,8 @@ func CheckURL(address string) error {
 
 func checkID(id string) error {
 	if !tenant.IsSlug(id) || slices.Contains(configurableIDs, id) {
-		return fault.New(fault.Invalid, "A provider's id is 2 to 40 lower-case letters, digits and hyphens, and not google, microsoft or okta.")
+		return fault.New(fault.Invalid,
+			"A provider's id is 2 to 40 lower-case letters, digits and hyphens, and not google, microsoft or okta.")
 	}
 	return nil
 }

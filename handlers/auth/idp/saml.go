@@ -28,14 +28,16 @@ func (p *Providers) service(id string) *saml.ServiceProvider {
 	callback, _ := url.Parse(p.CallbackURL(id)) // The public URL and the id have been checked.
 	return &saml.ServiceProvider{
 		EntityID: p.MetadataURL(id), AcsURL: *callback, HTTPClient: p.Client,
-		AuthnNameIDFormat: saml.UnspecifiedNameIDFormat, AssertionConsumerServiceBindings: []string{saml.HTTPPostBinding},
-		MetadataOmitValidUntil: true, RejectSHA1Signatures: true,
+		AuthnNameIDFormat:                saml.UnspecifiedNameIDFormat,
+		AssertionConsumerServiceBindings: []string{saml.HTTPPostBinding},
+		MetadataOmitValidUntil:           true, RejectSHA1Signatures: true,
 	}
 }
 
 func (p *Providers) samlAddress(provider Provider, state string) (string, error) {
 	service := p.service(provider.ID)
-	request, err := service.MakeAuthenticationRequest(provider.EntryPoint, saml.HTTPRedirectBinding, saml.HTTPPostBinding)
+	request, err := service.MakeAuthenticationRequest(provider.EntryPoint,
+		saml.HTTPRedirectBinding, saml.HTTPPostBinding)
 	if err != nil {
 		return "", err
 	}
@@ -73,8 +75,9 @@ func (p *Providers) samlClaims(provider Provider, state, encoded string) (none d
 	first := func(names ...string) string { return cmp.Or(attribute(assertion, names...)...) }
 	claims := directory.Claims{
 		Issuer: provider.Issuer, Subject: id.Value, Member: true,
-		Email:   cmp.Or(first("email", "mail", "emailaddress", "urn:oid:0.9.2342.19200300.100.1.3"), id.Value),
-		Name:    cmp.Or(first("displayname", "cn"), first("givenname", "firstname")+" "+first("sn", "surname", "lastname")),
+		Email: cmp.Or(first("email", "mail", "emailaddress", "urn:oid:0.9.2342.19200300.100.1.3"), id.Value),
+		Name: cmp.Or(first("displayname", "cn"),
+			first("givenname", "firstname")+" "+first("sn", "surname", "lastname")),
 		Groups:  attribute(assertion, "groups", "group", "memberof", "ismemberof", "edupersonaffiliation"),
 		Overage: attribute(assertion, "groups.link") != nil,
 	}
@@ -88,7 +91,8 @@ func (p *Providers) samlClaims(provider Provider, state, encoded string) (none d
 func attribute(assertion *saml.Assertion, names ...string) (values []string) {
 	for _, statement := range assertion.AttributeStatements {
 		for _, a := range statement.Attributes {
-			if slices.Contains(names, strings.ToLower(path.Base(a.Name))) || slices.Contains(names, strings.ToLower(a.FriendlyName)) {
+			if slices.Contains(names, strings.ToLower(path.Base(a.Name))) ||
+				slices.Contains(names, strings.ToLower(a.FriendlyName)) {
 				for _, value := range a.Values {
 					values = append(values, strings.TrimSpace(value.Value))
 				}

@@ -24,10 +24,14 @@ func withSAML(t *testing.T) (p *idp.Providers, provider string, admin db.Person)
 	p = newProviders(t, http.DefaultClient)
 	metadata, err := p.Metadata("company")
 	require.NoError(t, err)
-	provider = idptest.SAML(t, metadata, samlidp.User{Name: "member", Email: "member@example.test"}, samlidp.User{Name: "outsider", Email: "a@elsewhere.test"})
+	provider = idptest.SAML(t, metadata, samlidp.User{Name: "member", Email: "member@example.test"}, samlidp.User{
+		Name: "outsider", Email: "a@elsewhere.test",
+	})
 	admin, err = p.Directory.Store.PersonGet(t.Context(), db.LocalAdmin)
 	require.NoError(t, err)
-	_, err = p.Register(t.Context(), admin, idp.Draft{ProviderID: "company", Domain: "example.test", Metadata: provider + "/metadata"})
+	_, err = p.Register(t.Context(), admin, idp.Draft{
+		ProviderID: "company", Domain: "example.test", Metadata: provider + "/metadata",
+	})
 	require.NoError(t, err)
 	return p, provider, admin
 }
@@ -83,7 +87,9 @@ func TestASAMLAnswerCountsOnceUnalteredInTheBrowserThatAskedAndBroughtIt(t *test
 		"<",
 	} {
 		require.NotEqual(t, string(response), altered)
-		_, err := receive(url.Values{"RelayState": form["RelayState"], "SAMLResponse": {base64.StdEncoding.EncodeToString([]byte(altered))}})
+		_, err := receive(url.Values{
+			"RelayState": form["RelayState"], "SAMLResponse": {base64.StdEncoding.EncodeToString([]byte(altered))},
+		})
 		assert.ErrorContains(t, err, "could not be verified")
 	}
 	assert.NoError(t, finish(browser, form, ""))
@@ -97,17 +103,26 @@ func TestAProviderThatCannotWorkIsNotRegistered(t *testing.T) {
 	ours, err := p.Metadata("company")
 	require.NoError(t, err)
 	for says, draft := range map[string]idp.Draft{
-		"lower-case letters":       {ProviderID: "okta", Domain: "a.test"},
-		"email domain":             {ProviderID: "other"},
-		"Anybody can get":          {ProviderID: "other", Domain: "GMail.com"},
-		"already signs in":         {ProviderID: "other", Domain: "a.test, @example.test"},
-		"client secret":            {ProviderID: "other", Domain: "a.test", Issuer: provider},
-		"not an https address":     {ProviderID: "other", Domain: "a.test", Issuer: "http://id.a.test", ClientID: "a", ClientSecret: "b"},
-		"could not be read":        {ProviderID: "other", Domain: "a.test", Issuer: provider, ClientID: "a", ClientSecret: "b"},
-		"not SAML metadata":        {ProviderID: "other", Domain: "a.test", Metadata: "<html>"},
-		"an identity provider's":   {ProviderID: "other", Domain: "a.test", Metadata: "\ufeff" + string(ours)},
-		"own address (adminEmail)": {ProviderID: "other", Domain: "a.test", Metadata: provider + "/metadata", AdminEmail: "me@b.test"},
-		"is another provider":      {ProviderID: "company", Domain: "a.test", Metadata: strings.Replace(p.Registered()[0].Metadata, `entityID="`, `entityID="other`, 1)},
+		"lower-case letters": {ProviderID: "okta", Domain: "a.test"},
+		"email domain":       {ProviderID: "other"},
+		"Anybody can get":    {ProviderID: "other", Domain: "GMail.com"},
+		"already signs in":   {ProviderID: "other", Domain: "a.test, @example.test"},
+		"client secret":      {ProviderID: "other", Domain: "a.test", Issuer: provider},
+		"not an https address": {
+			ProviderID: "other", Domain: "a.test", Issuer: "http://id.a.test", ClientID: "a", ClientSecret: "b",
+		},
+		"could not be read": {
+			ProviderID: "other", Domain: "a.test", Issuer: provider, ClientID: "a", ClientSecret: "b",
+		},
+		"not SAML metadata":      {ProviderID: "other", Domain: "a.test", Metadata: "<html>"},
+		"an identity provider's": {ProviderID: "other", Domain: "a.test", Metadata: "\ufeff" + string(ours)},
+		"own address (adminEmail)": {
+			ProviderID: "other", Domain: "a.test", Metadata: provider + "/metadata", AdminEmail: "me@b.test",
+		},
+		"is another provider": {
+			ProviderID: "company", Domain: "a.test",
+			Metadata: strings.Replace(p.Registered()[0].Metadata, `entityID="`, `entityID="other`, 1),
+		},
 	} {
 		_, err := p.Register(t.Context(), admin, draft)
 		assert.ErrorContains(t, err, says)
@@ -119,7 +134,9 @@ func TestADomainThatIsTakenOffAProviderTakesItsPeopleWithIt(t *testing.T) {
 	p, provider, admin := withSAML(t)
 	store := p.Directory.Store
 	register := func(domains string) {
-		_, err := p.Register(t.Context(), admin, idp.Draft{ProviderID: "company", Domain: domains, Metadata: provider + "/metadata"})
+		_, err := p.Register(t.Context(), admin, idp.Draft{
+			ProviderID: "company", Domain: domains, Metadata: provider + "/metadata",
+		})
 		require.NoError(t, err)
 	}
 	signIn := func(user string) (db.Person, error) {

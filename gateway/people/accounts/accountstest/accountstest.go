@@ -95,7 +95,9 @@ func (s *Server) Protect(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		switch resource := "http://" + r.Host + "/mcp"; {
 		case r.URL.Path == "/metadata":
-			answer(w, http.StatusOK, oauthex.ProtectedResourceMetadata{Resource: resource, AuthorizationServers: []string{s.URL}, ScopesSupported: []string{"notes"}})
+			answer(w, http.StatusOK, oauthex.ProtectedResourceMetadata{
+				Resource: resource, AuthorizationServers: []string{s.URL}, ScopesSupported: []string{"notes"},
+			})
 		case s.consentOf(r).Get("resource") != resource:
 			w.Header().Set("WWW-Authenticate", `Bearer resource_metadata="http://`+r.Host+`/metadata"`)
 			w.WriteHeader(http.StatusUnauthorized)
@@ -117,8 +119,11 @@ func (s *Server) Expire(refreshToo bool) {
 
 func (s *Server) metadata(w http.ResponseWriter, _ *http.Request) {
 	answer(w, http.StatusOK, oauthex.AuthServerMeta{
-		Issuer: s.URL, AuthorizationEndpoint: s.URL + "/authorize", TokenEndpoint: s.URL + "/token", RegistrationEndpoint: s.URL + "/register", RevocationEndpoint: s.URL + "/revoke",
-		CodeChallengeMethodsSupported: []string{"S256"}, TokenEndpointAuthMethodsSupported: []string{"none", "client_secret_post"}, AuthorizationResponseIssParameterSupported: true,
+		Issuer: s.URL, AuthorizationEndpoint: s.URL + "/authorize", TokenEndpoint: s.URL + "/token",
+		RegistrationEndpoint: s.URL + "/register", RevocationEndpoint: s.URL + "/revoke",
+		CodeChallengeMethodsSupported:              []string{"S256"},
+		TokenEndpointAuthMethodsSupported:          []string{"none", "client_secret_post"},
+		AuthorizationResponseIssParameterSupported: true,
 	})
 }
 
@@ -131,7 +136,8 @@ func (s *Server) authorize(w http.ResponseWriter, r *http.Request) {
 	asked := r.URL.Query()
 	asked.Set("login_hint", cmp.Or(asked.Get("login_hint"), "somebody"))
 	s.codes[code] = asked
-	http.Redirect(w, r, asked.Get("redirect_uri")+"?"+url.Values{"code": {code}, "state": asked["state"], "iss": {s.URL}}.Encode(), http.StatusFound)
+	query := url.Values{"code": {code}, "state": asked["state"], "iss": {s.URL}}
+	http.Redirect(w, r, asked.Get("redirect_uri")+"?"+query.Encode(), http.StatusFound)
 }
 
 func (s *Server) token(w http.ResponseWriter, r *http.Request) {
@@ -142,7 +148,9 @@ func (s *Server) token(w http.ResponseWriter, r *http.Request) {
 	}
 	delete(s.codes, r.FormValue("code"))
 	delete(s.refresh, r.FormValue("refresh_token"))
-	if id := r.FormValue("client_id"); !ok || id != consent.Get("client_id") || r.FormValue("resource") != consent.Get("resource") || id == Client.ID && r.FormValue("client_secret") != Client.Secret {
+	id := r.FormValue("client_id")
+	wrongSecret := id == Client.ID && r.FormValue("client_secret") != Client.Secret
+	if !ok || wrongSecret || id != consent.Get("client_id") || r.FormValue("resource") != consent.Get("resource") {
 		answer(w, http.StatusBadRequest, map[string]string{"error": "invalid_grant"})
 		return
 	}
@@ -150,7 +158,10 @@ func (s *Server) token(w http.ResponseWriter, r *http.Request) {
 	refresh := rand.Text()
 	s.access[access] = consent
 	s.refresh[refresh] = consent
-	answer(w, http.StatusOK, map[string]any{"access_token": access, "refresh_token": refresh, "token_type": "Bearer", "expires_in": 3600, "scope": consent.Get("scope")})
+	answer(w, http.StatusOK, map[string]any{
+		"access_token": access, "refresh_token": refresh, "token_type": "Bearer",
+		"expires_in": 3600, "scope": consent.Get("scope"),
+	})
 }
 
 func (s *Server) revoke(_ http.ResponseWriter, r *http.Request) {

@@ -28,15 +28,21 @@ func SAML(t testing.TB, service []byte, users ...samlidp.User) string {
 	t.Helper()
 	key, err := rsa.GenerateKey(rand.Reader, 2048)
 	require.NoError(t, err)
-	template := &x509.Certificate{SerialNumber: big.NewInt(1), NotBefore: time.Now().Add(-time.Hour), NotAfter: time.Now().Add(time.Hour)}
+	template := &x509.Certificate{
+		SerialNumber: big.NewInt(1), NotBefore: time.Now().Add(-time.Hour), NotAfter: time.Now().Add(time.Hour),
+	}
 	der, err := x509.CreateCertificate(rand.Reader, template, template, key.Public(), key)
 	require.NoError(t, err)
 	certificate, err := x509.ParseCertificate(der)
 	require.NoError(t, err)
 
 	server := httptest.NewUnstartedServer(nil)
-	address := url.URL{Scheme: "http", Host: strings.Replace(server.Listener.Addr().String(), "127.0.0.1", "localhost", 1)}
-	provider, err := samlidp.New(samlidp.Options{URL: address, Key: key, Certificate: certificate, Store: &samlidp.MemoryStore{}})
+	address := url.URL{
+		Scheme: "http", Host: strings.Replace(server.Listener.Addr().String(), "127.0.0.1", "localhost", 1),
+	}
+	provider, err := samlidp.New(samlidp.Options{
+		URL: address, Key: key, Certificate: certificate, Store: &samlidp.MemoryStore{},
+	})
 	require.NoError(t, err)
 	put := func(path string, body []byte) {
 		answer := httptest.NewRecorder()
