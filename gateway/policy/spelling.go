@@ -1,6 +1,10 @@
 package policy
 
-import "strings"
+import (
+	"strings"
+
+	"openbot/gateway/base/spelling"
+)
 
 // suggest names the choice that the word resembles, or else all of them.
 func suggest(word string, choices []string) string {
@@ -14,29 +18,10 @@ func suggest(word string, choices []string) string {
 func nearest(word string, choices []string) (best string) {
 	least := 3
 	for _, choice := range choices {
-		if d := distance(strings.ToLower(word), strings.ToLower(choice)); d < least {
+		if d := spelling.Distance(strings.ToLower(word), strings.ToLower(choice)); d < least {
 			best = choice
 			least = d
 		}
 	}
 	return best
-}
-
-// distance is Levenshtein's.
-func distance(a, b string) int {
-	row := make([]int, len(b)+1)
-	for j := range row {
-		row[j] = j
-	}
-	for i := range len(a) {
-		diagonal := row[0]
-		row[0]++
-		for j := range len(b) {
-			if a[i] != b[j] {
-				diagonal++
-			}
-			diagonal, row[j+1] = row[j+1], min(diagonal, row[j]+1, row[j+1]+1)
-		}
-	}
-	return row[len(b)]
 }

@@ -46,15 +46,10 @@ func (m *Models) SetContext(ctx context.Context, actor, model string, tokens int
 		Type: audit.ConfigurationChanged, Actor: actor, TargetType: "model", TargetID: model,
 		Payload: audit.Payload{Change: "model_context_set", Model: model, Context: new(tokens)},
 	}
-	return m.config.Store.Tx(ctx, func(q *db.Queries) (err error) {
+	return m.config.Audit.Change(ctx, entry, func(q *db.Queries) error {
 		if tokens == 0 {
-			err = q.ModelContextDelete(ctx, model)
-		} else {
-			err = q.ModelContextSet(ctx, db.ModelContextSetParams{Model: model, Tokens: int32(tokens)})
+			return q.ModelContextDelete(ctx, model)
 		}
-		if err != nil {
-			return err
-		}
-		return m.config.Audit.RecordIn(ctx, q, entry)
+		return q.ModelContextSet(ctx, db.ModelContextSetParams{Model: model, Tokens: int32(tokens)})
 	})
 }

@@ -86,9 +86,9 @@ func TestSetUp(t *testing.T) {
 
 	page, err := config.Audit.List(ctx, audit.Query{})
 	require.NoError(t, err)
-	trail := string(page.Events[0].Payload)
-	assert.Contains(t, trail, "model_chosen")
-	assert.NotContains(t, trail, "right-key")
+	audited := string(page.Events[0].Payload)
+	assert.Contains(t, audited, "model_chosen")
+	assert.NotContains(t, audited, "right-key")
 }
 
 func TestAModelThatCallsNoToolFailsTheTest(t *testing.T) {

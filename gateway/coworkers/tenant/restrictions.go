@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+
+	"openbot/gateway/base/spelling"
 )
 
 // restriction is an optional key that restricts access. Other unknown keys are ignored, but a misspelt
@@ -54,30 +56,11 @@ func (r restriction) resembles(key string) bool {
 	hinted := slices.ContainsFunc(r.hints, func(hint string) bool {
 		return strings.Contains(strings.ToLower(key), hint)
 	})
-	return hinted || editDistance(normalizeKey(key), normalizeKey(r.key)) <= maxTypos
+	return hinted || spelling.Distance(normalizeKey(key), normalizeKey(r.key)) <= maxTypos
 }
 
 // normalizeKey returns a key without its case, separators, doubled letters and plural.
 func normalizeKey(key string) string {
 	letters := slices.DeleteFunc([]rune(strings.ToLower(key)), func(r rune) bool { return !unicode.IsLetter(r) })
 	return strings.TrimSuffix(string(slices.Compact(letters)), "s")
-}
-
-// editDistance is how many bytes must be added, dropped or replaced to turn a into b.
-func editDistance(a, b string) int {
-	row := make([]int, len(b)+1)
-	for j := range row {
-		row[j] = j
-	}
-	for i := range len(a) {
-		diagonal := row[0]
-		row[0]++
-		for j := range len(b) {
-			if a[i] != b[j] {
-				diagonal++
-			}
-			diagonal, row[j+1] = row[j+1], min(diagonal, row[j]+1, row[j+1]+1)
-		}
-	}
-	return row[len(b)]
 }

@@ -144,9 +144,9 @@ func TestOnlyThePersonSeesAndChangesTheirFactsAndTheAuditLogHoldsNone(t *testing
 	assert.Contains(t, w.Admin.Get("/settings/memory").Body, "Nothing is remembered yet")
 
 	require.NoError(t, w.Audit.Flush(t.Context()))
-	var trail string
+	var audited string
 	require.NoError(t,
-		w.Store.Pool.QueryRow(t.Context(), "SELECT string_agg(c::text, '') FROM audit_contents c").Scan(&trail))
-	assert.Contains(t, trail, "Remember a fact")
-	assert.NotContains(t, trail, "Allergic")
+		w.Store.Pool.QueryRow(t.Context(), "SELECT string_agg(c::text, '') FROM audit_contents c").Scan(&audited))
+	assert.Contains(t, audited, "Remember a fact")
+	assert.NotContains(t, audited, "Allergic")
 }
