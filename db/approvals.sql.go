@@ -49,59 +49,15 @@ func (q *Queries) ApprovalAnnounce(ctx context.Context) ([]ApprovalAnnounceRow, 
 	return items, nil
 }
 
-const approvalCoversTurn = `-- name: ApprovalCoversTurn :many
-SELECT rules, admin_only FROM approvals
-WHERE thread_id = $1 AND run_id = $2 AND host = $3 AND (host <> '' OR tool = $4) AND for_turn AND status = 'approved'
-`
-
-type ApprovalCoversTurnParams struct {
-	ThreadID string
-	TurnID   string
-	Host     string
-	Tool     toolname.Name
-}
-
-type ApprovalCoversTurnRow struct {
-	Rules     []string
-	AdminOnly bool
-}
-
-// What has no host, such as a connector's tool or a command, is covered only for the same tool.
-func (q *Queries) ApprovalCoversTurn(ctx context.Context, arg ApprovalCoversTurnParams) ([]ApprovalCoversTurnRow, error) {
-	rows, err := q.db.Query(ctx, approvalCoversTurn,
-		arg.ThreadID,
-		arg.TurnID,
-		arg.Host,
-		arg.Tool,
-	)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	var items []ApprovalCoversTurnRow
-	for rows.Next() {
-		var i ApprovalCoversTurnRow
-		if err := rows.Scan(&i.Rules, &i.AdminOnly); err != nil {
-			return nil, err
-		}
-		items = append(items, i)
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	return items, nil
-}
-
 const approvalDecide = `-- name: ApprovalDecide :execrows
-UPDATE approvals SET status = $1, for_turn = $2, note = $3, decided_by = $4,
+UPDATE approvals SET status = $1, note = $2, decided_by = $3,
     expires_at = now() + CASE $1 WHEN 'acting' THEN interval '10 seconds' ELSE interval '15 minutes' END,
     sealed = CASE WHEN $1 <> 'declined' THEN sealed END, picture = NULL
-WHERE id = $5 AND status = 'pending' AND expires_at > now()
+WHERE id = $4 AND status = 'pending' AND expires_at > now()
 `
 
 type ApprovalDecideParams struct {
 	Status    string
-	ForTurn   bool
 	Note      string
 	DecidedBy string
 	ID        string
@@ -111,7 +67,6 @@ type ApprovalDecideParams struct {
 func (q *Queries) ApprovalDecide(ctx context.Context, arg ApprovalDecideParams) (int64, error) {
 	result, err := q.db.Exec(ctx, approvalDecide,
 		arg.Status,
-		arg.ForTurn,
 		arg.Note,
 		arg.DecidedBy,
 		arg.ID,
@@ -123,7 +78,7 @@ func (q *Queries) ApprovalDecide(ctx context.Context, arg ApprovalDecideParams) 
 }
 
 const approvalExpire = `-- name: ApprovalExpire :exec
-UPDATE approvals SET expires_at = now(), note = $1, for_turn = false
+UPDATE approvals SET expires_at = now(), note = $1
 WHERE (status = 'pending' OR (status = 'approved' AND sealed IS NOT NULL))
   AND $2::text IN ('', id) AND $3::text IN ('', run_id) AND $4::text IN ('', bot_id) AND $5::text IN ('', person_id)
 `
@@ -216,10 +171,10 @@ func (q *Queries) ApprovalKeepActing(ctx context.Context, id string) error {
 
 const approvalLapse = `-- name: ApprovalLapse :many
 UPDATE approvals SET status = 'lapsed', sealed = NULL, picture = NULL,
-    note = CASE WHEN status = 'acting' THEN 'The server stopped while carrying this out; the trail shows how far it got.'
+    note = CASE WHEN status = 'acting' THEN 'The server stopped while carrying this out; the audit log shows how far it got.'
                 WHEN status = 'approved' AND note = '' THEN 'It was approved, but could not be carried out in time.' ELSE note END
 WHERE (status IN ('pending', 'acting') OR sealed IS NOT NULL) AND expires_at <= now()
-RETURNING id, kind, status, thread_id, person_id, bot_id, run_id, call_id, step, tool, says, host, rules, message, admin_only, sealed, picture, for_turn, note, decided_by, result, announced, created_at, expires_at
+RETURNING id, kind, status, thread_id, person_id, bot_id, run_id, call_id, step, tool, says, host, rules, message, admin_only, sealed, picture, note, decided_by, result, announced, created_at, expires_at
 `
 
 func (q *Queries) ApprovalLapse(ctx context.Context) ([]Approval, error) {
@@ -249,7 +204,6 @@ func (q *Queries) ApprovalLapse(ctx context.Context) ([]Approval, error) {
 			&i.AdminOnly,
 			&i.Sealed,
 			&i.Picture,
-			&i.ForTurn,
 			&i.Note,
 			&i.DecidedBy,
 			&i.Result,
@@ -268,7 +222,7 @@ func (q *Queries) ApprovalLapse(ctx context.Context) ([]Approval, error) {
 }
 
 const approvalLatest = `-- name: ApprovalLatest :one
-SELECT id, kind, status, thread_id, person_id, bot_id, run_id, call_id, step, tool, says, host, rules, message, admin_only, sealed, picture, for_turn, note, decided_by, result, announced, created_at, expires_at FROM approvals WHERE thread_id = $1 AND run_id = $2 AND call_id = $3 ORDER BY step DESC LIMIT 1
+SELECT id, kind, status, thread_id, person_id, bot_id, run_id, call_id, step, tool, says, host, rules, message, admin_only, sealed, picture, note, decided_by, result, announced, created_at, expires_at FROM approvals WHERE thread_id = $1 AND run_id = $2 AND call_id = $3 ORDER BY step DESC LIMIT 1
 `
 
 type ApprovalLatestParams struct {
@@ -298,7 +252,6 @@ func (q *Queries) ApprovalLatest(ctx context.Context, arg ApprovalLatestParams) 
 		&i.AdminOnly,
 		&i.Sealed,
 		&i.Picture,
-		&i.ForTurn,
 		&i.Note,
 		&i.DecidedBy,
 		&i.Result,
@@ -404,7 +357,7 @@ func (q *Queries) ApprovalOpen(ctx context.Context, arg ApprovalOpenParams) (str
 }
 
 const approvalsFor = `-- name: ApprovalsFor :many
-SELECT a.id, a.kind, a.status, a.thread_id, a.person_id, a.bot_id, a.run_id, a.call_id, a.step, a.tool, a.says, a.host, a.rules, a.message, a.admin_only, a.sealed, a.picture, a.for_turn, a.note, a.decided_by, a.result, a.announced, a.created_at, a.expires_at, b.id, b.name, b.title, b.role_description, b.avatar_seed, b.system_prompt, b.endpoint, b.endpoint_host, b.auth_header, b.model, b.origin, b.owner_id, b.public, b.shared_computer, b.full_browser, b.withheld, b.created_at, b.deleted_at, p.id, p.email, p.name, p.role, p.groups, p.theme, p.time_zone, p.instructions, p.created_at, p.signed_in_at, p.removed_at, p.zone_from_browser, coalesce(t.channel_id, '')::text AS channel_id
+SELECT a.id, a.kind, a.status, a.thread_id, a.person_id, a.bot_id, a.run_id, a.call_id, a.step, a.tool, a.says, a.host, a.rules, a.message, a.admin_only, a.sealed, a.picture, a.note, a.decided_by, a.result, a.announced, a.created_at, a.expires_at, b.id, b.name, b.title, b.role_description, b.avatar_seed, b.system_prompt, b.endpoint, b.endpoint_host, b.auth_header, b.model, b.origin, b.owner_id, b.public, b.shared_computer, b.full_browser, b.withheld, b.created_at, b.deleted_at, p.id, p.email, p.name, p.role, p.groups, p.theme, p.time_zone, p.instructions, p.created_at, p.signed_in_at, p.removed_at, p.zone_from_browser, coalesce(t.channel_id, '')::text AS channel_id
 FROM approvals a JOIN bots b ON b.id = a.bot_id JOIN people p ON p.id = a.person_id JOIN threads t ON t.id = a.thread_id
 WHERE a.id = ANY ($1::text[]) AND (a.person_id = $2 OR (a.admin_only AND $3::boolean))
 ORDER BY a.created_at
@@ -450,7 +403,6 @@ func (q *Queries) ApprovalsFor(ctx context.Context, arg ApprovalsForParams) ([]A
 			&i.Approval.AdminOnly,
 			&i.Approval.Sealed,
 			&i.Approval.Picture,
-			&i.Approval.ForTurn,
 			&i.Approval.Note,
 			&i.Approval.DecidedBy,
 			&i.Approval.Result,
@@ -497,6 +449,279 @@ func (q *Queries) ApprovalsFor(ctx context.Context, arg ApprovalsForParams) ([]A
 		return nil, err
 	}
 	return items, nil
+}
+
+const standingCandidates = `-- name: StandingCandidates :many
+SELECT id, conditions, by_admin FROM standing_approvals s
+WHERE s.person_id = $1 AND s.bot_id = $2 AND (expires_at IS NULL OR expires_at > now())
+  AND (host = $3 OR scope IN ('routine', 'batch') AND right($3, length(host) + 1) = '.' || host)
+  AND (host <> '' OR tool = $4)
+  AND consequences @> $5::text[] AND ($5::text[] <> '{}' OR consequences = '{}' OR scope = 'turn')
+  AND coalesce(thread_id = $6::text, true) AND coalesce(s.run_id = $7::text, true)
+  AND coalesce(likeness = $8::text, true) AND coalesce(routine_id = $9::text, true)
+  AND (s.batch_id IS NULL OR s.batch_id IN (
+      SELECT r.batch_id FROM batch_rows r JOIN plays p ON p.id = r.play_id WHERE r.own AND p.run_id = $7::text))
+  AND (most = 0 OR most > (SELECT count(*) FROM unnest(uses) used WHERE NOT daily OR used > now() - interval '24 hours'))
+ORDER BY most <> 0, expires_at, created_at
+`
+
+type StandingCandidatesParams struct {
+	PersonID     string
+	CoworkerID   string
+	Host         string
+	Tool         string
+	Consequences []string
+	ThreadID     string
+	TurnID       string
+	Likeness     string
+	RoutineID    string
+}
+
+type StandingCandidatesRow struct {
+	ID         string
+	Conditions []string
+	ByAdmin    bool
+}
+
+// Those that fit an action, if they have a use left. Those with no limit come first, so that no count is spent needlessly.
+func (q *Queries) StandingCandidates(ctx context.Context, arg StandingCandidatesParams) ([]StandingCandidatesRow, error) {
+	rows, err := q.db.Query(ctx, standingCandidates,
+		arg.PersonID,
+		arg.CoworkerID,
+		arg.Host,
+		arg.Tool,
+		arg.Consequences,
+		arg.ThreadID,
+		arg.TurnID,
+		arg.Likeness,
+		arg.RoutineID,
+	)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []StandingCandidatesRow
+	for rows.Next() {
+		var i StandingCandidatesRow
+		if err := rows.Scan(&i.ID, &i.Conditions, &i.ByAdmin); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const standingCreate = `-- name: StandingCreate :exec
+INSERT INTO standing_approvals (id, scope, person_id, bot_id, thread_id, run_id, routine_id, batch_id, likeness, host, tool,
+    consequences, conditions, rules, by_admin, most, daily, expires_at)
+VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11,
+    $12, $13, $14, $15, $16, $17, now() + $18::bigint * interval '1 ms')
+`
+
+type StandingCreateParams struct {
+	ID           string
+	Scope        string
+	PersonID     string
+	CoworkerID   string
+	ThreadID     *string
+	TurnID       *string
+	RoutineID    *string
+	BatchID      *string
+	Likeness     *string
+	Host         string
+	Tool         string
+	Consequences []string
+	Conditions   []string
+	Rules        []string
+	ByAdmin      bool
+	Most         int32
+	Daily        bool
+	LastsMs      *int64
+}
+
+func (q *Queries) StandingCreate(ctx context.Context, arg StandingCreateParams) error {
+	_, err := q.db.Exec(ctx, standingCreate,
+		arg.ID,
+		arg.Scope,
+		arg.PersonID,
+		arg.CoworkerID,
+		arg.ThreadID,
+		arg.TurnID,
+		arg.RoutineID,
+		arg.BatchID,
+		arg.Likeness,
+		arg.Host,
+		arg.Tool,
+		arg.Consequences,
+		arg.Conditions,
+		arg.Rules,
+		arg.ByAdmin,
+		arg.Most,
+		arg.Daily,
+		arg.LastsMs,
+	)
+	return err
+}
+
+const standingDelete = `-- name: StandingDelete :one
+DELETE FROM standing_approvals WHERE id = $1 AND (person_id = $2 OR $3::boolean) RETURNING id, scope, person_id, bot_id, thread_id, run_id, routine_id, batch_id, likeness, host, tool, consequences, conditions, rules, by_admin, most, daily, uses, created_at, expires_at
+`
+
+type StandingDeleteParams struct {
+	ID        string
+	PersonID  string
+	Everybody bool
+}
+
+func (q *Queries) StandingDelete(ctx context.Context, arg StandingDeleteParams) (StandingApproval, error) {
+	row := q.db.QueryRow(ctx, standingDelete, arg.ID, arg.PersonID, arg.Everybody)
+	var i StandingApproval
+	err := row.Scan(
+		&i.ID,
+		&i.Scope,
+		&i.PersonID,
+		&i.CoworkerID,
+		&i.ThreadID,
+		&i.TurnID,
+		&i.RoutineID,
+		&i.BatchID,
+		&i.Likeness,
+		&i.Host,
+		&i.Tool,
+		&i.Consequences,
+		&i.Conditions,
+		&i.Rules,
+		&i.ByAdmin,
+		&i.Most,
+		&i.Daily,
+		&i.Uses,
+		&i.CreatedAt,
+		&i.ExpiresAt,
+	)
+	return i, err
+}
+
+const standingEndForRoutine = `-- name: StandingEndForRoutine :exec
+DELETE FROM standing_approvals WHERE routine_id = $1::text
+`
+
+func (q *Queries) StandingEndForRoutine(ctx context.Context, routineID string) error {
+	_, err := q.db.Exec(ctx, standingEndForRoutine, routineID)
+	return err
+}
+
+const standingExpire = `-- name: StandingExpire :exec
+DELETE FROM standing_approvals WHERE expires_at <= now()
+`
+
+func (q *Queries) StandingExpire(ctx context.Context) error {
+	_, err := q.db.Exec(ctx, standingExpire)
+	return err
+}
+
+const standingList = `-- name: StandingList :many
+SELECT s.id, s.scope, s.person_id, s.bot_id, s.thread_id, s.run_id, s.routine_id, s.batch_id, s.likeness, s.host, s.tool, s.consequences, s.conditions, s.rules, s.by_admin, s.most, s.daily, s.uses, s.created_at, s.expires_at, b.name AS coworker_name, p.email AS person_email,
+    (SELECT count(*) FROM unnest(uses) used WHERE NOT daily OR used > now() - interval '24 hours') AS used
+FROM standing_approvals s JOIN bots b ON b.id = s.bot_id JOIN people p ON p.id = s.person_id
+WHERE (s.person_id = $1 OR $2::boolean) AND s.scope <> 'turn' AND b.deleted_at IS NULL
+  AND (expires_at IS NULL OR expires_at > now()) AND (daily OR most = 0 OR most > cardinality(uses))
+ORDER BY s.created_at DESC LIMIT 1000
+`
+
+type StandingListParams struct {
+	PersonID  string
+	Everybody bool
+}
+
+type StandingListRow struct {
+	StandingApproval StandingApproval
+	CoworkerName     string
+	PersonEmail      string
+	Used             int64
+}
+
+func (q *Queries) StandingList(ctx context.Context, arg StandingListParams) ([]StandingListRow, error) {
+	rows, err := q.db.Query(ctx, standingList, arg.PersonID, arg.Everybody)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []StandingListRow
+	for rows.Next() {
+		var i StandingListRow
+		if err := rows.Scan(
+			&i.StandingApproval.ID,
+			&i.StandingApproval.Scope,
+			&i.StandingApproval.PersonID,
+			&i.StandingApproval.CoworkerID,
+			&i.StandingApproval.ThreadID,
+			&i.StandingApproval.TurnID,
+			&i.StandingApproval.RoutineID,
+			&i.StandingApproval.BatchID,
+			&i.StandingApproval.Likeness,
+			&i.StandingApproval.Host,
+			&i.StandingApproval.Tool,
+			&i.StandingApproval.Consequences,
+			&i.StandingApproval.Conditions,
+			&i.StandingApproval.Rules,
+			&i.StandingApproval.ByAdmin,
+			&i.StandingApproval.Most,
+			&i.StandingApproval.Daily,
+			&i.StandingApproval.Uses,
+			&i.StandingApproval.CreatedAt,
+			&i.StandingApproval.ExpiresAt,
+			&i.CoworkerName,
+			&i.PersonEmail,
+			&i.Used,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const standingUse = `-- name: StandingUse :execrows
+UPDATE standing_approvals
+SET uses = CASE WHEN most = 0 THEN uses
+    ELSE ARRAY(SELECT used FROM unnest(uses) used WHERE NOT daily OR used > now() - interval '24 hours') || now() END
+WHERE id = $1
+  AND (most = 0 OR most > (SELECT count(*) FROM unnest(uses) used WHERE NOT daily OR used > now() - interval '24 hours'))
+`
+
+// The limit is tested again on the locked row, so that two calls cannot share the last use.
+func (q *Queries) StandingUse(ctx context.Context, id string) (int64, error) {
+	result, err := q.db.Exec(ctx, standingUse, id)
+	if err != nil {
+		return 0, err
+	}
+	return result.RowsAffected(), nil
+}
+
+const standingWork = `-- name: StandingWork :one
+SELECT r.bot_id FROM routines r WHERE r.id = $1 AND r.person_id = $2
+UNION ALL
+SELECT p.bot_id FROM batches b JOIN playbooks p ON p.id = b.playbook_id WHERE b.id = $3 AND p.person_id = $2
+`
+
+type StandingWorkParams struct {
+	RoutineID string
+	PersonID  string
+	BatchID   string
+}
+
+// The coworker of a person's routine or batch.
+func (q *Queries) StandingWork(ctx context.Context, arg StandingWorkParams) (string, error) {
+	row := q.db.QueryRow(ctx, standingWork, arg.RoutineID, arg.PersonID, arg.BatchID)
+	var bot_id string
+	err := row.Scan(&bot_id)
+	return bot_id, err
 }
 
 const webhookDelete = `-- name: WebhookDelete :exec

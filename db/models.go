@@ -64,7 +64,6 @@ type Approval struct {
 	AdminOnly  bool
 	Sealed     []byte
 	Picture    []byte
-	ForTurn    bool
 	Note       string
 	DecidedBy  string
 	Result     []byte
@@ -706,6 +705,29 @@ type Skill struct {
 	OwnerID       *string
 	Packaged      bool
 	InheritedFrom *string
+}
+
+type StandingApproval struct {
+	ID           string
+	Scope        string
+	PersonID     string
+	CoworkerID   string
+	ThreadID     *string
+	TurnID       *string
+	RoutineID    *string
+	BatchID      *string
+	Likeness     *string
+	Host         string
+	Tool         string
+	Consequences []string
+	Conditions   []string
+	Rules        []string
+	ByAdmin      bool
+	Most         int32
+	Daily        bool
+	Uses         []time.Time
+	CreatedAt    time.Time
+	ExpiresAt    *time.Time
 }
 
 type Tenant struct {

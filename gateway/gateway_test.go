@@ -21,6 +21,7 @@ import (
 	"openbot/gateway/gatewaytest"
 	"openbot/gateway/pause"
 	"openbot/gateway/policy"
+	"openbot/gateway/policy/consequence"
 	"openbot/gateway/tools/escalation"
 	"openbot/gateway/vault"
 )
@@ -63,6 +64,7 @@ func (b *bench) replica(store *db.Store) *gatewaytest.Gateway {
 					plan.Shows = []calls.Field{{Label: "Total", Value: b.total}}
 					plan.Effects = []policy.Facts{{Intent: "activate", Page: policy.PageAt("https://shop.example/cart?session=hunter2"),
 						Element: policy.Element{Role: "button", Name: name}, Form: policy.Form{Submits: name == "Order"}}}
+					plan.Effects[0].Weigh(consequence.Evidence{Role: "button", Name: name})
 					if b.check != nil {
 						plan.Check = func(context.Context) *calls.Stop { b.check(name); return nil }
 					}

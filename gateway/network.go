@@ -47,12 +47,13 @@ func (r *Ruling) Overrule(stop *calls.Stop) { r.Decision = r.Overruled(stop) }
 // Record commits the ruling to the audit log. One that sends a form may yet turn into a refusal, if a count has moved.
 func (r *Ruling) Record(ctx context.Context) (err error) {
 	log := r.gateway.decisions
-	r.Decision, err = log.Commit(ctx, r.Action, r.rules, func(rules *policy.Policy, again bool) (decisions.Decision, error) {
-		if !again {
+	decide := func(rules *policy.Policy, first *decisions.Decision) (decisions.Decision, error) {
+		if first == nil {
 			return r.Decision, nil
 		}
 		return log.Judge(ctx, rules, r.Action).WithoutWaiting(), nil
-	})
+	}
+	r.Decision, err = log.Commit(ctx, r.Action, r.rules, decide)
 	return err
 }
 

@@ -1,6 +1,7 @@
 package gateway
 
 import (
+	"cmp"
 	"context"
 	"errors"
 
@@ -36,11 +37,8 @@ func (c *Call) Step(ctx context.Context, step Step) error {
 	}
 
 	// Commit asks for the decision, and returns once it is recorded.
-	decide := func(rules *policy.Policy, again bool) (decisions.Decision, error) {
-		if again {
-			plan.Check = nil
-		}
-		return c.decide(ctx, rules, action, plan)
+	decide := func(rules *policy.Policy, first *decisions.Decision) (decisions.Decision, error) {
+		return c.decide(ctx, rules, action, plan, first)
 	}
 	decision, err := c.gateway.decisions.Commit(ctx, action, c.gateway.config.Policy.Current(), decide)
 	if c.resume.At(number) {
@@ -52,7 +50,7 @@ func (c *Call) Step(ctx context.Context, step Step) error {
 	case decision.Refuses():
 		return endSpan(decision.Refusal())
 	case decision.Waits():
-		return endSpan(c.wait(ctx, number, plan, approvals.ForRules(decision.Asks, action.Host(decision))))
+		return endSpan(c.wait(ctx, number, plan, approvals.ForRules(decision.Asks, action.Host(decision), plan.Effects)))
 	}
 	_ = endSpan(nil)
 	return c.act(ctx, step, action, decision, plan.Did)
@@ -109,11 +107,12 @@ func (c *Call) action(number int, plan calls.Plan) decisions.Action {
 }
 
 // decide judges an action by the rules, then by the plan's own check, and then by what people have approved.
+// first is set if the action is being decided again, which repeats neither the check nor a use of a standing approval.
 func (c *Call) decide(
-	ctx context.Context, rules *policy.Policy, action decisions.Action, plan calls.Plan,
+	ctx context.Context, rules *policy.Policy, action decisions.Action, plan calls.Plan, first *decisions.Decision,
 ) (decisions.Decision, error) {
 	decision := c.gateway.decisions.Judge(ctx, rules, action)
-	if !decision.Refuses() && plan.Check != nil {
+	if !decision.Refuses() && plan.Check != nil && first == nil {
 		decision = decision.Overruled(plan.Check(ctx))
 	}
 	if decision.Refuses() {
@@ -126,11 +125,14 @@ func (c *Call) decide(
 	if !decision.Waits() {
 		return decision, nil
 	}
-	asks, err := c.gateway.config.Approvals.Unapproved(ctx, c.Request, action.Host(decision), decision.Asks, resume, plan.Agreed)
+	open, standing, err := c.gateway.config.Approvals.Cover(ctx, approvals.Ask{
+		Request: c.Request, Rules: decision.Asks, Host: action.Host(decision), Effects: action.Effects,
+		Resume: resume, Agreed: plan.Agreed, Spent: cmp.Or(first, &decision).Standing,
+	})
 	if err != nil {
 		return decisions.Decision{}, err
 	}
-	decision = decision.WithOpenAsks(asks)
+	decision = decision.WithOpenAsks(open, standing)
 	if plan.CannotWait {
 		decision = decision.WithoutWaiting()
 	}

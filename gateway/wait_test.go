@@ -137,10 +137,10 @@ func TestForTheRestOfTheTurnCoversOnlyThatRuleInThatTurn(t *testing.T) {
 	b := newBench(t)
 	b.rules(`"ask": ["intent == 'activate'", "form.submits"]`)
 	first := b.turnCall("a", "Add")
-	b.answer(b.do(first).Approval, approvals.Answer{Approve: true, ForTurn: true})
+	b.answer(b.do(first).Approval, approvals.Answer{Approve: true, Scope: approvals.ForTurn})
 	require.Equal(t, calls.Done, b.again(first).Status)
 	assert.Equal(t, calls.Done, b.do(b.turnCall("b", "Next")).Status)
-	assert.Equal(t, "form.submits", b.do(b.turnCall("c", "Order")).Rule)
+	assert.Equal(t, calls.Pending, b.do(b.turnCall("c", "Order")).Status)
 	later := b.turnCall("d", "Add")
 	later.Turn = "run-2"
 	assert.Equal(t, calls.Pending, b.do(later).Status)
@@ -161,7 +161,7 @@ func TestForTheRestOfTheTurnWithNoHostCoversOnlyThatTool(t *testing.T) {
 		request.Tool, request.Args = toolname.Name(tool), nil
 		return b.again(request)
 	}
-	b.answer(use("a", "write_note").Approval, approvals.Answer{Approve: true, ForTurn: true})
+	b.answer(use("a", "write_note").Approval, approvals.Answer{Approve: true, Scope: approvals.ForTurn})
 	assert.Equal(t, calls.Done, use("a", "write_note").Status)
 	assert.Equal(t, calls.Done, use("b", "write_note").Status)
 	assert.Equal(t, calls.Pending, use("c", "delete_account").Status)

@@ -42,6 +42,7 @@ var (
 		{path: "/settings", icon: "sliders", label: "General"},
 		{path: "/settings/logins", icon: "lock", label: "Saved logins"},
 		{path: AccountsPath, icon: "plug", label: "Connected accounts"},
+		{path: "/settings/approvals", icon: "shield", label: "Standing approvals"},
 		{path: "/settings/memory", icon: "history", label: "Memory"},
 		{path: GalleryPath, icon: "chart", label: "Components gallery"},
 		{path: HarnessPath, icon: "terminal", label: "Your own agent"},

@@ -23,11 +23,12 @@ BEGIN
     DELETE FROM messages WHERE thread_id = ANY (all_threads);
     DELETE FROM agent_states WHERE thread_id = ANY (all_threads);
     DELETE FROM mcp_result_parts WHERE thread_id = ANY (all_threads);
+    DELETE FROM standing_approvals WHERE thread_id = ANY (all_threads);
     DELETE FROM thread_marks WHERE thread_id = ANY (idle_threads);
 
     -- An open request is left to lapse, which records that and takes it out of the inbox.
     DELETE FROM approvals WHERE thread_id = ANY (idle_threads) AND status NOT IN ('pending', 'acting');
-    UPDATE approvals SET says = '', message = '', host = '', note = '', picture = NULL, result = NULL, for_turn = false,
+    UPDATE approvals SET says = '', message = '', host = '', note = '', picture = NULL, result = NULL,
         expires_at = least(expires_at, now())
     WHERE thread_id = ANY (all_threads);
 

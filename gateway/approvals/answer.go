@@ -16,9 +16,9 @@ const maxNote = 10_000
 // Answer is a person's answer to an approval.
 type Answer struct {
 	Approve bool
-	// ForTurn also approves the turn's later calls that match the same ask rules on the same host or,
-	// if there is no host, with the same tool.
-	ForTurn bool
+	// Scope, if set, also gives a standing approval. Most is its limit, for ForNext and Always.
+	Scope Scope
+	Most  int
 	// Note goes to the coworker: the reason for declining, or the answer to a question.
 	Note string
 	// Secret is the value for an approval of the kind Secret. It is never stored.
@@ -62,13 +62,17 @@ func (s *Service) Decide(
 	if err := a.check(by, answer, readiness); err != nil {
 		return nil, err
 	}
-	decided := db.ApprovalDecideParams{
-		ID: a.ID, Status: Declined, Note: db.Text(answer.Note, maxNote), DecidedBy: by.ID,
+	// For the rest of a turn is once, where there is no turn.
+	stands := answer.Approve && answer.Scope != "" && a.Status == Pending && a.Kind == Action
+	stands = stands && (answer.Scope != ForTurn || a.TurnID != "")
+	standing, err := a.standing(answer)
+	if stands && err != nil {
+		return nil, err
 	}
+	decided := db.ApprovalDecideParams{ID: a.ID, Status: Declined, Note: db.Text(answer.Note, maxNote), DecidedBy: by.ID}
 	row := auditEntry(a.Approval, audit.ApprovalDeclined, "Declined: ")
 	if answer.Approve {
 		decided.Status = Approved
-		decided.ForTurn = answer.ForTurn && a.Kind == Action && a.TurnID != ""
 		row = auditEntry(a.Approval, audit.ApprovalApproved, "Approved: ")
 	}
 	if answer.Approve && (a.TurnID == "" || a.Kind == Secret || readiness == PageLost) {
@@ -78,12 +82,15 @@ func (s *Service) Decide(
 		resume = &Resumption{Approval: a.Approval, Binding: a.Binding, Rest: a.Rest, Secret: answer.Secret}
 	}
 	row.Actor = by.ID
-	row.Payload.ForTurn = &decided.ForTurn
+	row.Payload.ForTurn = new(stands && answer.Scope == ForTurn)
 	defer s.changed(a.PersonID, a.AdminOnly)
 	return resume, s.audit.Change(ctx, row, func(q *db.Queries) error {
 		changed, err := q.ApprovalDecide(ctx, decided)
 		if err == nil && changed == 0 {
 			return fault.New(fault.Conflict, "This has already been answered, or has lapsed.")
+		}
+		if err == nil && stands {
+			_, err = s.give(ctx, q, by, standing)
 		}
 		return err
 	})

@@ -14,6 +14,7 @@ import (
 	"openbot/gateway/base/calls"
 	"openbot/gateway/base/fault"
 	"openbot/gateway/policy"
+	"openbot/gateway/policy/consequence"
 	"openbot/gateway/vault"
 )
 
@@ -49,6 +50,13 @@ type Details struct {
 	// About explains a question. Options are a Choice's, or a Decision's words for Approved and Declined.
 	About   string   `json:"about,omitempty"`
 	Options []Option `json:"options,omitempty"`
+	// Evidence says what an action would do that cannot be taken back.
+	Evidence []consequence.Finding `json:"evidence,omitempty"`
+
+	// Conditions are those of the rules that asked, unless one of them asks every time.
+	// A standing approval that is given with the answer keeps them, and perhaps Likeness.
+	Conditions []string `json:"conditions,omitempty"`
+	Likeness   string   `json:"likeness,omitempty"`
 
 	Args      json.RawMessage  `json:"args,omitempty"`
 	Initiator policy.Initiator `json:"initiator"`

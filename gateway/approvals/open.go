@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"slices"
 	"time"
 
 	"github.com/google/uuid"
@@ -24,13 +25,18 @@ type Draft struct {
 }
 
 // ForRules drafts the approval of an action that ask rules hold.
-func ForRules(asks []policy.Rule, host string) Draft {
+func ForRules(asks []policy.Rule, host string, effects []policy.Facts) Draft {
 	row := db.ApprovalOpenParams{Kind: Action, Host: host, Message: asks[0].Message}
+	details := Details{Evidence: evidenceOf(effects), Likeness: likeness(effects)}
 	for _, rule := range asks {
 		row.Rules = policy.Union(row.Rules, []string{rule.Label()})
 		row.AdminOnly = row.AdminOnly || rule.Approver == "admin"
+		details.Conditions = append(details.Conditions, rule.When)
 	}
-	return Draft{row: row}
+	if slices.ContainsFunc(asks, func(rule policy.Rule) bool { return rule.EveryTime }) {
+		details.Conditions = nil
+	}
+	return Draft{row: row, details: details}
 }
 
 // Prompt is something that a coworker asks of a person.

@@ -6,13 +6,11 @@ import (
 	"encoding/json"
 	"errors"
 	"log/slog"
-	"slices"
 	"strings"
 
 	"openbot/db"
 	"openbot/gateway/audit"
 	"openbot/gateway/base/calls"
-	"openbot/gateway/policy"
 )
 
 // ErrChanged ends a call that is no longer what the person approved.
@@ -124,39 +122,6 @@ func doneBefore(waited db.Approval) string {
 		return ""
 	}
 	return " The call's earlier steps, such as filling in fields, were done."
-}
-
-// Unapproved returns the ask rules of a step that still need approval. A rule is covered by the approval that is
-// resumed, by one given for the rest of the turn, or, unless it requires an administrator, by agreed, which means
-// that the person supplied the step's value. A resumed step never waits again: a rule left open is then an error.
-func (s *Service) Unapproved(
-	ctx context.Context, request calls.Request, host string, asks []policy.Rule, resume *Resumption, agreed bool,
-) (open []policy.Rule, err error) {
-	var given []db.ApprovalCoversTurnRow
-	if request.Turn != "" {
-		given, err = s.store.ApprovalCoversTurn(ctx, db.ApprovalCoversTurnParams{
-			ThreadID: request.Thread, TurnID: request.Turn, Host: host, Tool: request.Tool,
-		})
-		if err != nil {
-			return nil, calls.StorageFailed(err)
-		}
-	}
-	if resume != nil {
-		given = append(given, db.ApprovalCoversTurnRow{Rules: resume.Rules, AdminOnly: resume.AdminOnly})
-	}
-	for _, rule := range asks {
-		needsAdmin := rule.Approver == "admin"
-		covers := func(a db.ApprovalCoversTurnRow) bool {
-			return slices.Contains(a.Rules, rule.Label()) && (a.AdminOnly || !needsAdmin)
-		}
-		if (needsAdmin || !agreed) && !slices.ContainsFunc(given, covers) {
-			open = append(open, rule)
-		}
-	}
-	if resume != nil && len(open) > 0 {
-		return nil, errRulesChanged
-	}
-	return open, nil
 }
 
 // Close keeps the result of a call that resumed, so that it is never run again, and returns it with the

@@ -138,13 +138,15 @@ type Payload struct {
 
 // Verdict is the decision in a decision's row. Rule is null if no rule decided.
 type Verdict struct {
-	Allowed    bool    `json:"allowed"`
-	Mode       string  `json:"mode"`
-	Source     string  `json:"source"`
-	Rule       *string `json:"rule"`
-	Name       string  `json:"name,omitzero"`
-	Approved   bool    `json:"approved,omitzero"`
-	CarriedOut bool    `json:"carriedOut"`
+	Allowed  bool    `json:"allowed"`
+	Mode     string  `json:"mode"`
+	Source   string  `json:"source"`
+	Rule     *string `json:"rule"`
+	Name     string  `json:"name,omitzero"`
+	Approved bool    `json:"approved,omitzero"`
+	// Standing is the id of the standing approval that answered the ask rules.
+	Standing   string `json:"standing,omitzero"`
+	CarriedOut bool   `json:"carriedOut"`
 }
 
 // Element is the control that a decision is about.

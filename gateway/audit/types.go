@@ -20,6 +20,8 @@ const (
 	ApprovalApproved Type = "approval.approved"
 	ApprovalDeclined Type = "approval.declined"
 	ApprovalLapsed   Type = "approval.lapsed"
+	StandingGiven    Type = "approval.standing_given"
+	StandingRevoked  Type = "approval.standing_revoked"
 
 	ContentExpired  Type = "audit.content_expired"
 	Exported        Type = "audit.exported"

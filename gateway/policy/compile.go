@@ -100,6 +100,8 @@ func (p *Policy) check(list string, rule Rule) (*condition, *RuleError) {
 		problem = "The rule holds a character that is not text."
 	case rule.Approver != "" && list != Ask:
 		problem = "Only an ask rule has an approver."
+	case rule.EveryTime && list != Ask:
+		problem = "Only an ask rule can ask every time."
 	case rule.Approver != "" && rule.Approver != "admin":
 		problem = `The approver must be "admin", or left out for the person whom the coworker works for.`
 	case p.conditions[rule.When] != nil:

@@ -75,6 +75,8 @@ type Rule struct {
 	Message string `json:"message,omitempty" maxLength:"1000"`
 	// Approver is "admin" in an ask rule that only an administrator may answer.
 	Approver string `json:"approver,omitempty" doc:"admin, in an ask rule that only an administrator may answer."`
+	// EveryTime forbids standing approvals for an ask rule.
+	EveryTime bool `json:"everyTime,omitempty" doc:"In an ask rule, forbids standing approvals."`
 }
 
 // Label is how the audit log refers to the rule: by its name, or else its expression.
@@ -143,10 +145,13 @@ func readRule(data json.RawMessage) (rule Rule, err error) {
 	if data[0] != '{' {
 		return rule, errors.New(`a rule is a string, or an object with "name" and "when"`)
 	}
-	if _, err := readObject(data, "name", "when", "message", "approver"); err != nil {
+	if _, err := readObject(data, "name", "when", "message", "approver", "everyTime"); err != nil {
 		return rule, err
 	}
 	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](json.Unmarshal(data, &rule)); ok {
+		if wrong.Field == "everyTime" {
+			return rule, errors.New(`"everyTime" must be true or false`)
+		}
 		return rule, fmt.Errorf("%q must be a string", wrong.Field)
 	}
 	return rule, nil

@@ -31,15 +31,13 @@ func documentIn(form url.Values) (policy.Document, error) {
 	return doc, nil
 }
 
-// ruleAt reads the form's nth rule. Its effect is a list, and for an ask rule perhaps an approver.
+// ruleAt reads the form's nth rule.
 func ruleAt(form url.Values, n int) pages.PolicyRule {
-	list, approver, _ := strings.Cut(pages.NthValue(form, "rule-effect", n), ":")
-	return pages.PolicyRule{List: list, Rule: policy.Rule{
-		Name:     strings.TrimSpace(pages.NthValue(form, "rule-name", n)),
-		When:     strings.ReplaceAll(pages.NthValue(form, "rule-when", n), "\r\n", "\n"),
-		Message:  strings.TrimSpace(pages.NthValue(form, "rule-message", n)),
-		Approver: approver,
-	}}
+	rule := pages.WithEffect(pages.NthValue(form, "rule-effect", n))
+	rule.Name = strings.TrimSpace(pages.NthValue(form, "rule-name", n))
+	rule.When = strings.ReplaceAll(pages.NthValue(form, "rule-when", n), "\r\n", "\n")
+	rule.Message = strings.TrimSpace(pages.NthValue(form, "rule-message", n))
+	return rule
 }
 
 func (d *ruleDraft) addPreset(id string) error {
@@ -67,11 +65,14 @@ func (d *ruleDraft) addBuilt() error {
 	if err != nil {
 		return err
 	}
-	list, approver, _ := strings.Cut(d.Form.Get("build-effect"), ":")
+	built := pages.WithEffect(d.Form.Get("build-effect"))
+	list := built.List
 	if d.doc.List(list) == nil {
 		return errEditorForm
 	}
-	rule := policy.Rule{Name: strings.TrimSpace(d.Form.Get("build-name")), When: when, Approver: approver}
+	rule := built.Rule
+	rule.Name = strings.TrimSpace(d.Form.Get("build-name"))
+	rule.When = when
 	if mistake, _ := d.checker.Check(list, rule); mistake != nil {
 		return fault.New(fault.Invalid, "%s", mistake.Message)
 	}

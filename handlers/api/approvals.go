@@ -7,6 +7,7 @@ import (
 	"openbot/gateway"
 	"openbot/gateway/approvals"
 	"openbot/gateway/base/calls"
+	"openbot/gateway/policy/consequence"
 )
 
 // Approvals serves what waits for a person, and takes their answers.
@@ -33,26 +34,27 @@ func (h Approvals) operations(r *registry) {
 
 // approval names each field, since what is stored also holds the call's private arguments.
 type approval struct {
-	ID        string             `json:"id"`
-	Kind      string             `json:"kind" enum:"action,help,secret,question,decision,choice,interrupt"`
-	Status    string             `json:"status" enum:"pending,acting,approved,declined,lapsed"`
-	Coworker  string             `json:"botId"`
-	ChannelID string             `json:"channelId" doc:"Empty for a call through the API."`
-	Turn      string             `json:"runId"`
-	Tool      string             `json:"tool"`
-	Says      string             `json:"says" doc:"The action in plain words."`
-	Message   string             `json:"message" doc:"The rule's message, or the coworker's question."`
-	Host      string             `json:"host"`
-	Rules     []string           `json:"rules"`
-	Fields    []calls.Field      `json:"fields" doc:"Such as what a form would send, while it is open."`
-	AdminOnly bool               `json:"adminOnly"`
-	Note      string             `json:"note"`
-	CreatedAt time.Time          `json:"createdAt"`
-	ExpiresAt time.Time          `json:"expiresAt"`
-	About     *string            `json:"about,omitempty"`
-	Options   []approvals.Option `json:"options,omitzero"`
-	Schema    json.RawMessage    `json:"schema,omitempty" doc:"The JSON Schema of an interrupt's answer."`
-	Result    raw[toolResult]    `json:"result,omitzero" doc:"Once the call has run, for the person whose call it was."`
+	ID           string             `json:"id"`
+	Kind         string             `json:"kind" enum:"action,help,secret,question,decision,choice,interrupt"`
+	Status       string             `json:"status" enum:"pending,acting,approved,declined,lapsed"`
+	Coworker     string             `json:"botId"`
+	ChannelID    string             `json:"channelId" doc:"Empty for a call through the API."`
+	Turn         string             `json:"runId"`
+	Tool         string             `json:"tool"`
+	Says         string             `json:"says" doc:"The action in plain words."`
+	Message      string             `json:"message" doc:"The rule's message, or the coworker's question."`
+	Host         string             `json:"host"`
+	Rules        []string           `json:"rules"`
+	Fields       []calls.Field      `json:"fields" doc:"Such as what a form would send, while it is open."`
+	AdminOnly    bool               `json:"adminOnly"`
+	Consequences []string           `json:"consequences" doc:"What it would do that cannot be taken back, while it is open."`
+	Note         string             `json:"note"`
+	CreatedAt    time.Time          `json:"createdAt"`
+	ExpiresAt    time.Time          `json:"expiresAt"`
+	About        *string            `json:"about,omitempty"`
+	Options      []approvals.Option `json:"options,omitzero"`
+	Schema       json.RawMessage    `json:"schema,omitempty" doc:"The JSON Schema of an interrupt's answer."`
+	Result       raw[toolResult]    `json:"result,omitzero" doc:"Once the call has run, for the person whose call it was."`
 }
 
 // approvalFor shows the result only to the person whose computer gave it, not to an administrator who approved it.
@@ -60,7 +62,8 @@ func approvalFor(r request, c approvals.Approval) approval {
 	a := approval{
 		ID: c.ID, Kind: c.Kind, Status: c.Status, Coworker: c.CoworkerID, ChannelID: c.ChannelID, Turn: c.TurnID,
 		Tool: string(c.Tool), Says: c.Says, Message: c.Message, Host: c.Host, Rules: listed(c.Rules), Fields: listed(c.Fields),
-		AdminOnly: c.AdminOnly, Note: c.Note, CreatedAt: c.CreatedAt, ExpiresAt: c.ExpiresAt, Schema: c.Schema,
+		Consequences: listed(consequence.Names(c.Evidence)),
+		AdminOnly:    c.AdminOnly, Note: c.Note, CreatedAt: c.CreatedAt, ExpiresAt: c.ExpiresAt, Schema: c.Schema,
 	}
 	if c.Options != nil {
 		a.About, a.Options = &c.About, c.Options
@@ -88,12 +91,18 @@ func (h Approvals) get(r request, _ none) (approval, error) {
 type approvalAnswer struct {
 	Decision string `json:"decision" enum:"approved,declined"`
 	ForTurn  bool   `json:"forTurn,omitempty" doc:"Also approves the like for the rest of the turn."`
+	Scope    string `json:"scope,omitempty" enum:"turn,next,conversation,always" doc:"Also gives a standing approval."`
+	Most     int    `json:"most,omitempty" doc:"How many more for next, or how many a day for always."`
 	Note     string `json:"note,omitempty"`
 	Secret   string `json:"secret,omitempty" doc:"What a request for a secret asks for."`
 }
 
 func (h Approvals) answer(r request, in approvalAnswer) (approval, error) {
-	answer, err := approvals.Answer{ForTurn: in.ForTurn, Note: in.Note, Secret: in.Secret}.Deciding(in.Decision)
+	answer := approvals.Answer{Scope: approvals.Scope(in.Scope), Most: in.Most, Note: in.Note, Secret: in.Secret}
+	if in.ForTurn {
+		answer.Scope = approvals.ForTurn
+	}
+	answer, err := answer.Deciding(in.Decision)
 	if err != nil {
 		return approval{}, err
 	}

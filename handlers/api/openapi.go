@@ -25,6 +25,7 @@ import (
 func OpenAPI() ([]byte, error) {
 	all := Resources{
 		Health{}, Channels{}, Turns{}, Tools{}, Workspace{}, Logins{}, Memories{}, Callbacks{}, Approvals{},
+		Standing{},
 		Coworkers{}, Skills{}, Routines{}, Handoffs{}, Playbooks{}, Account{}, Policy{}, Pauses{}, Audit{}, People{},
 		Providers{}, Computers{}, Credentials{}, Model{}, Usage{}, Connectors{}, Sources{}, Components{},
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"net/http"
+	"strconv"
 	"strings"
 
 	"github.com/labstack/echo/v4"
@@ -97,7 +98,11 @@ func (h Inbox) picture(c echo.Context) error {
 func (h Inbox) answer(c echo.Context) error {
 	in := approvals.Answer{Note: strings.ReplaceAll(c.FormValue("note"), "\r\n", "\n"), Secret: c.FormValue("secret")}
 	decision, forTurn := strings.CutSuffix(c.FormValue("decision"), " for the turn")
-	in.ForTurn = forTurn
+	in.Scope = approvals.Scope(c.FormValue("scope"))
+	in.Most, _ = strconv.Atoi(c.FormValue("most")) // Answer refuses 0 where a number is needed.
+	if forTurn {
+		in.Scope = approvals.ForTurn
+	}
 	approval, err := h.Approvals.Get(ctx(c), person(c), c.Param("id"))
 	if questions := pages.Questions(approval.Schema); len(questions) > 0 && decision == approvals.Approved {
 		in.Note, err = answersTo(c, questions)

@@ -94,9 +94,16 @@ var TrialInputs = []TrialInput{
 }
 
 var (
-	ruleEffects = []views.Option{{policy.Deny, "Refuse"}, {policy.Ask, "Ask the person"}, {policy.Ask + ":admin", "Ask an administrator"}, {policy.Allow, "Allow"}}
-	ruleTools   = []views.Option{{"presets", "Presets"}, {"build", "Builder"}, {"try", "Try an action"}, {"fields", "Fields"}}
-	ruleModes   = []views.Option{{policy.Enforce, "Enforce"}, {policy.DryRun, "Dry-run"}}
+	ruleEffects = []views.Option{
+		{policy.Deny, "Refuse"},
+		{policy.Ask, "Ask the person"},
+		{policy.Ask + everyTime, "Ask the person, every time"},
+		{policy.Ask + ":admin", "Ask an administrator"},
+		{policy.Ask + ":admin" + everyTime, "Ask an administrator, every time"},
+		{policy.Allow, "Allow"},
+	}
+	ruleTools = []views.Option{{"presets", "Presets"}, {"build", "Builder"}, {"try", "Try an action"}, {"fields", "Fields"}}
+	ruleModes = []views.Option{{policy.Enforce, "Enforce"}, {policy.DryRun, "Dry-run"}}
 
 	trialIntents = []views.Option{
 		{"navigate", "Open an address"}, {"read", "Read a page"}, {"activate", "Click or press"}, {"type", "Type"},
@@ -145,7 +152,24 @@ func (e PolicyEditor) standing() string {
 	return fmt.Sprintf("Version %d is in force", e.InForce.Version())
 }
 
-func (r PolicyRule) effect() string { return strings.TrimSuffix(r.List+":"+r.Approver, ":") }
+// everyTime ends the effect of a rule that takes no standing approvals.
+const everyTime = "+every"
+
+// effect is the rule's value in the select of ruleEffects.
+func (r PolicyRule) effect() string {
+	effect := strings.TrimSuffix(r.List+":"+r.Approver, ":")
+	if r.EveryTime {
+		effect += everyTime
+	}
+	return effect
+}
+
+// WithEffect returns an empty rule that has one of the editor's effects.
+func WithEffect(effect string) (r PolicyRule) {
+	effect, r.EveryTime = strings.CutSuffix(effect, everyTime)
+	r.List, r.Approver, _ = strings.Cut(effect, ":")
+	return r
+}
 
 // excerpt returns the mistake's line in three parts: before, the word at fault, and after.
 func (r PolicyRule) excerpt() (before, fault, after string) {

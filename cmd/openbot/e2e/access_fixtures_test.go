@@ -26,8 +26,10 @@ func fixtures() map[string]fixture {
 			delete(w.rows, ":batch")
 			return w.owner.playbook(private+w.fresh(), object{"do": "run", "value": "echo {{text}}"})
 		}),
-		":batch":   mine(func(w *world) string { return w.owner.batch(w.row(":playbook"), "text\n"+private+w.fresh()) }),
-		":routine": anybodys(func(w *world) string { return w.row("routines/:id") }),
+		":batch":                 mine(func(w *world) string { return w.owner.batch(w.row(":playbook"), "text\n"+private+w.fresh()) }),
+		":routine":               anybodys(func(w *world) string { return w.row("routines/:id") }),
+		"standing-approvals/:id": mine((*world).standingApproval, "admin"),
+		":standing":              mine((*world).standingApproval, "admin"),
 		"logins/:id": mine(func(w *world) string {
 			return w.owner.make("/api/logins", object{"site": w.siteURL, "label": private + w.fresh(), "password": w.secret()})
 		}),
@@ -104,6 +106,12 @@ func (w *world) approval() string {
 	w.owner.must("POST", "/api/bots/"+remoteCoworker+"/control", object{"holder": "bot"})
 	w.owner.must("POST", tools+"computer_navigate", object{"url": w.siteURL})
 	return w.owner.must("POST", tools+"computer_key", object{"key": "Tab"}).text("approvalId")
+}
+
+func (w *world) standingApproval() string {
+	return w.owner.make("/api/standing-approvals", object{
+		"routine": w.owner.routine("say Hello", "never"), "rule": "key == 'Tab'", "site": "shop.example", "most": 3,
+	})
 }
 
 func (w *world) privateCoworker() string {

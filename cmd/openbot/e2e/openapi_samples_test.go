@@ -178,6 +178,10 @@ var apiSamples = map[string]func(*world, *call){
 	"POST /api/agents/test-connection": func(w *world, c *call) {
 		c.with("endpoint", w.value("SELECT endpoint FROM bots WHERE id = $1", remoteCoworker))
 	},
+	"POST /api/standing-approvals": func(w *world, c *call) {
+		c.with("routine", w.row("routines/:id"))
+		c.with("rule", "key == 'Tab'")
+	},
 	"GET /api/routines/:id/history": func(w *world, _ *call) { w.runNow(w.row("routines/:id")) },
 	"POST /api/hooks/:routine": func(w *world, c *call) {
 		delete(w.rows, "routines/:id")

@@ -20,6 +20,8 @@ type Decision struct {
 	Guard *calls.Stop
 	// ID is that of its audit row, once it is recorded.
 	ID int64
+	// Standing is the id of the standing approval by which it acts, if any.
+	Standing string
 
 	effect   int  // the index of the effect that settled it
 	counted  bool // a rule called count()
@@ -82,7 +84,8 @@ func (d Decision) Overruled(stop *calls.Stop) Decision {
 }
 
 // WithOpenAsks is a waiting decision once only these of its ask rules are unapproved. With none it permits.
-func (d Decision) WithOpenAsks(asks []policy.Rule) Decision {
+func (d Decision) WithOpenAsks(asks []policy.Rule, standing string) Decision {
+	d.Standing = standing
 	d.Asks = asks
 	if len(asks) == 0 {
 		d.Verdict = policy.Allow

@@ -34,9 +34,10 @@ func NewLog(store *db.Store, auditLog *audit.Log, secrets *vault.Vault) *Log {
 // A decision that rests on count() and adds to a count is made again under a lock for its coworker,
 // without the outside decider, so that it sees every decision before it. Nothing else waits for that lock.
 func (l *Log) Commit(
-	ctx context.Context, action Action, rules *policy.Policy, decide func(rules *policy.Policy, again bool) (Decision, error),
+	ctx context.Context, action Action, rules *policy.Policy,
+	decide func(rules *policy.Policy, first *Decision) (Decision, error),
 ) (Decision, error) {
-	decision, err := decide(rules, false)
+	decision, err := decide(rules, nil)
 	if err != nil {
 		return decision, err
 	}
@@ -45,7 +46,7 @@ func (l *Log) Commit(
 		return l.Record(ctx, action, decision)
 	}
 	err = l.withCountLock(ctx, action.Coworker.ID, func() (err error) {
-		if decision, err = decide(rules.WithoutDecider(), true); err != nil {
+		if decision, err = decide(rules.WithoutDecider(), new(decision)); err != nil {
 			return err
 		}
 		decision, err = l.Record(ctx, action, decision)

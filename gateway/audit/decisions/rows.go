@@ -27,7 +27,7 @@ func (l *Log) Record(ctx context.Context, action Action, d Decision) (_ Decision
 	entry.Payload.Cause = action.Cause
 	entry.Payload.Decision = &audit.Verdict{
 		Allowed: d.Verdict == policy.Allow, Mode: d.Mode, Source: d.Source, Name: d.Name,
-		Approved: d.approved, CarriedOut: d.Acts(),
+		Approved: d.approved, Standing: d.Standing, CarriedOut: d.Acts(),
 	}
 	if d.Rule != "" {
 		entry.Payload.Decision.Rule = &d.Rule

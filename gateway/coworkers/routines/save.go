@@ -219,6 +219,12 @@ func (s *Service) put(ctx context.Context, q *db.Queries, r Routine, e Edit, see
 			return r, err
 		}
 	}
+	// What the person approved in advance was for the routine as they knew it.
+	if e.By != nil {
+		if err := q.StandingEndForRoutine(ctx, r.ID); err != nil {
+			return r, err
+		}
+	}
 	row, err := q.RoutinePut(ctx, db.RoutinePutParams{
 		ID:          r.ID,
 		PersonID:    r.PersonID,

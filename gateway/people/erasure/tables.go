@@ -32,6 +32,7 @@ const (
 
 // personalTables is in the order of erasure: a row goes before those by which it is found.
 var personalTables = []personalTable{
+	{"standing_approvals", byPerson, drop},
 	{"batch_rows", "batch_id IN (SELECT id FROM batches WHERE " + byPlaybook + ")", drop},
 	{"batches", byPlaybook, drop},
 	{"plays", byPlaybook, drop},

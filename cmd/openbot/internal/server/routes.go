@@ -55,6 +55,7 @@ func newRoutes(o Options, core Core, c Coworkers, s SignIn, t tools, keys *idemp
 		settings.General{Directory: s.Directory, Tokens: s.Tokens},
 		settings.Accounts{Accounts: core.Accounts, MCP: t.connectors},
 		settings.Logins{Roster: c.Roster, Logins: desktops.Logins},
+		settings.Standing{Approvals: core.Approvals, Policy: core.Policy},
 		settings.Memory{Memory: t.memory},
 
 		admin.Overview{Store: store, Policy: core.Policy, Pauses: core.Pauses, Roster: c.Roster, Models: c.Models, Computers: desktops.Admin, Disk: diskUse},
@@ -86,6 +87,7 @@ func newRoutes(o Options, core Core, c Coworkers, s SignIn, t tools, keys *idemp
 			api.Callbacks{Roster: c.Roster, Turns: c.Turns, Callbacks: c.Callbacks},
 			api.Workspace{Callers: callers, Wheels: desktops.Wheels, Files: desktops.Files},
 			api.Approvals{Gateway: core.Gateway, Approvals: core.Approvals},
+			api.Standing{Approvals: core.Approvals, Policy: core.Policy},
 			api.Logins{Logins: desktops.Logins},
 			api.Routines{Routines: c.Routines, PublicURL: o.URL},
 			api.Handoffs{Handoffs: t.handoffs},
