@@ -14,7 +14,7 @@ VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo unkn
 PREFIX ?= $(if $(filter 0,$(shell id -u)),/usr/local,$(HOME)/.local)
 PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
 
-.PHONY: run build install dist timings fuzz soak test test-containers test-kube test-kubelet interop test-knowledge bench load lint generate check-generated
+.PHONY: run build install dist timings fuzz soak test test-containers test-kube test-kubelet interop test-knowledge test-apps bench load lint generate check-generated
 
 # Installs what is missing, builds, and serves the demo on port 3001.
 run:
@@ -70,6 +70,10 @@ test-kubelet:
 test-knowledge:
 	@.ci/install test
 	.ci/knowledge $(ARGS)
+
+# Installs real applications, does office jobs in them through the public tools, and prints the table.
+test-apps: build
+	.ci/apps $(ARGS)
 
 # Installs five agent frameworks, puts each through the same journey, and prints the table.
 interop:

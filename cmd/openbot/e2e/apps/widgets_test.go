@@ -1,0 +1,129 @@
+//go:build apps
+
+package apps
+
+import (
+	"encoding/csv"
+	"encoding/json"
+	"fmt"
+	"io"
+	"net/http"
+	"net/http/httptest"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+)
+
+// startWidgets serves the pages in testdata/widgets. Each loads a widget's data from /data/NAME, and saves it there.
+func startWidgets(t *testing.T) api {
+	var data sync.Map
+	mux := http.NewServeMux()
+	mux.Handle("GET /", http.FileServer(http.Dir("testdata/widgets")))
+	mux.Handle("GET /npm/", http.StripPrefix("/npm", http.FileServer(http.Dir(installed(t, "npm/node_modules")))))
+	mux.HandleFunc("GET /depots", listDepots)
+	mux.HandleFunc("GET /data/{name}", func(w http.ResponseWriter, r *http.Request) {
+		saved, _ := data.Load(r.PathValue("name"))
+		_ = json.NewEncoder(w).Encode(saved)
+	})
+	mux.HandleFunc("POST /data/{name}", func(w http.ResponseWriter, r *http.Request) {
+		body, err := io.ReadAll(r.Body)
+		if err != nil {
+			http.Error(w, err.Error(), http.StatusBadRequest)
+			return
+		}
+		data.Store(r.PathValue("name"), json.RawMessage(body))
+	})
+	server := httptest.NewServer(mux)
+	t.Cleanup(server.Close)
+	return api{url: server.URL}
+}
+
+// listDepots answers Select2's search among 300 depots, 20 to a page.
+func listDepots(w http.ResponseWriter, r *http.Request) {
+	const pageSize = 20
+	found := []object{}
+	for n := 1; n <= 300; n++ {
+		name := fmt.Sprintf("Depot %03d", n)
+		if strings.Contains(strings.ToLower(name), strings.ToLower(r.FormValue("q"))) {
+			found = append(found, object{"id": n, "text": name})
+		}
+	}
+	page, _ := strconv.Atoi(r.FormValue("page"))
+	from := min(max(page-1, 0)*pageSize, len(found))
+	to := min(from+pageSize, len(found))
+	w.Header().Set("Content-Type", "application/json")
+	_ = json.NewEncoder(w).Encode(object{"results": found[from:to], "pagination": object{"more": to < len(found)}})
+}
+
+// expectSaved waits until a page has saved this under a name.
+func expectSaved[T any](t *testing.T, server api, name string, want T) {
+	t.Helper()
+	expect(t, want, func() T { return decode[T](t, server.get(t, "/data/"+name)) })
+}
+
+type invoice struct {
+	Number   string `json:"number"`
+	Customer string `json:"customer"`
+	Amount   int    `json:"amount"`
+	Paid     bool   `json:"paid"`
+}
+
+// newInvoices stores 200 invoices, of which the grid draws about 20 at a time.
+func newInvoices(t *testing.T, server api) []invoice {
+	customers := []string{"Northern Mills", "Harbour Foods", "Valley Print", "City Glass", "Hill Farm"}
+	var invoices []invoice
+	for n := 1; n <= 200; n++ {
+		number := fmt.Sprintf("INV-%03d", n)
+		invoices = append(invoices, invoice{Number: number, Customer: customers[n%5], Amount: 100 + 7*n})
+	}
+	server.post(t, "/data/invoices", invoices)
+	return invoices
+}
+
+type stockItem struct {
+	Item  string `json:"item"`
+	Count int    `json:"count"`
+	Room  string `json:"room"`
+}
+
+func newStock(t *testing.T, server api) []stockItem {
+	var stock []stockItem
+	for n := 1; n <= 120; n++ {
+		stock = append(stock, stockItem{Item: fmt.Sprintf("Part %03d", n), Count: 500 + n, Room: "Attic"})
+	}
+	server.post(t, "/data/stock", stock)
+	return stock
+}
+
+func TestWidgets(t *testing.T) {
+	t.Parallel()
+	server := startWidgets(t)
+	o := openOffice(t, server.url)
+
+	o.job("AG Grid: filter and export", func(t *testing.T, c *coworker) {
+		invoices := newInvoices(t, server)
+
+		c.open("/invoices.html")
+		c.write(textbox("Customer Filter Input"), "Hill Farm")
+		c.waitUntilGone("City Glass")
+		saved := c.download(button("Export"))
+
+		theirs := slices.DeleteFunc(invoices, func(i invoice) bool { return i.Customer != "Hill Farm" })
+		requireInvoices(t, theirs, c.delivered(saved))
+	})
+}
+
+// requireInvoices checks that a CSV file has a heading, and then the number, customer and amount of each invoice.
+func requireInvoices(t *testing.T, want []invoice, file string) {
+	t.Helper()
+	rows, err := csv.NewReader(strings.NewReader(strings.TrimPrefix(file, "\ufeff"))).ReadAll()
+	require.NoError(t, err)
+	require.Len(t, rows, 1+len(want))
+	for i, row := range rows[1:] {
+		require.Equal(t, []string{want[i].Number, want[i].Customer, strconv.Itoa(want[i].Amount)}, row[:3])
+	}
+}
