@@ -23,6 +23,10 @@ type Call struct {
 	Blocked *calls.Stop
 	// Decision is the id of the audit row of the last step that acted, or 0 if none has.
 	Decision int64
+	// Approved are the ask rules that people have approved for that step.
+	// Answered is set if a person was shown that very step.
+	Approved []policy.Rule
+	Answered bool
 
 	gateway  *Gateway
 	tool     *Tool

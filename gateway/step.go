@@ -88,6 +88,11 @@ func (c *Call) resolve(ctx context.Context, number int, fill func(context.Contex
 
 // action completes a plan's facts with what the gateway knows of the call.
 func (c *Call) action(number int, plan calls.Plan) decisions.Action {
+	if plan.ForRequest {
+		action := decisions.ForRequest(c.Request, plan, c.seen, c.Secrets())
+		action.Step = number
+		return action
+	}
 	carried := plan.Carries
 	if carried == nil {
 		carried = c.args.Texts()
@@ -102,7 +107,7 @@ func (c *Call) action(number int, plan calls.Plan) decisions.Action {
 	}
 	return decisions.Action{
 		Request: c.Request, Step: number, Cause: decisions.ByCall,
-		Says: c.Line, Effects: plan.Effects, Events: c.tool.Events, Payload: plan.Payload,
+		Says: c.Line, Effects: plan.Effects, Events: c.tool.Events, Payload: plan.Payload, Covered: plan.Covered,
 	}
 }
 
@@ -154,6 +159,8 @@ func (c *Call) recordRefusal(ctx context.Context, action decisions.Action, cause
 // act carries out a step whose permission is committed, and records its outcome off the caller's path.
 func (c *Call) act(ctx context.Context, step Step, action decisions.Action, decision decisions.Decision, did string) error {
 	c.Decision = decision.ID
+	c.Approved = decision.Approved
+	c.Answered = c.resume.At(action.Step)
 	endSpan := c.span(ctx, telemetry.Action, calls.Done)
 	err := replicas.MayAct(ctx)
 	if err == nil {

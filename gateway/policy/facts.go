@@ -18,6 +18,7 @@ type Facts struct {
 	Page      Page      `json:"page,omitzero"`
 	Element   Element   `json:"element,omitzero"`
 	Form      Form      `json:"form,omitzero"`
+	Request   Request   `json:"request,omitzero"`
 	Key       string    `json:"key,omitempty"`
 	File      File      `json:"file,omitzero"`
 	Command   string    `json:"command,omitempty"`
@@ -32,6 +33,10 @@ type Facts struct {
 	// Consequences are set by Weigh, which also keeps the Evidence for each.
 	Consequences []string              `json:"consequences,omitempty"`
 	Evidence     []consequence.Finding `json:"evidence,omitempty"`
+
+	// Counted are the tallies that a request's gesture has already added to. The request neither
+	// adds to them again nor is held back by its own gesture.
+	Counted []string `json:"counted,omitempty"`
 
 	// HostsLeftOut is, in the audit log, the number of Seen.Hosts where they were too many to list.
 	HostsLeftOut int `json:"hostsLeftOut,omitempty"`
@@ -78,11 +83,23 @@ type Element struct {
 	Autocomplete string `json:"autocomplete,omitempty"`
 }
 
-// Form is the element's form. Submits is true for every gesture that sends it.
+// Form is the element's form. Submits is true for every gesture that sends it,
+// and for a request that writes and that a gesture caused. Action and Method are then the request's.
 type Form struct {
 	Submits bool   `json:"submits,omitempty"`
 	Action  string `json:"action,omitempty"`
 	Method  string `json:"method,omitempty"`
+}
+
+// Request is an HTTP request that can change something. Package requests establishes it.
+type Request struct {
+	Method    string `json:"method"`
+	URL       string `json:"url"`
+	Path      string `json:"path"`
+	Operation string `json:"operation,omitempty"`
+	Writes    bool   `json:"writes,omitempty"`
+	// Manual is set if a person at the wheel caused it.
+	Manual bool `json:"manual,omitempty"`
 }
 
 // File is a place in the workspace.

@@ -100,7 +100,12 @@ var (
 )
 
 var (
-	lowerCase  = &format{isLower, "in lower case"}
+	lowerCase     = &format{isLower, "in lower case"}
+	upperCase     = &format{func(text string) bool { return text == strings.ToUpper(text) }, "in capitals"}
+	urlPathFormat = &format{
+		fits:        func(path string) bool { return path == "" || path[0] == '/' && !strings.ContainsAny(path, "*?") },
+		description: "one path that begins with a slash, with no * or query. For a pattern, use matches()",
+	}
 	hostFormat = &format{
 		fits: func(host string) bool {
 			return host == canonicalHost(host, "") && domainName.MatchString(portEnd.ReplaceAllString(host, ""))

@@ -94,7 +94,7 @@ var fields = [...]Field{
 	},
 	{
 		Name: "form.submits", Type: Flag,
-		Meaning: "Whether the gesture sends a form, by click, Enter, Space or submit: true.",
+		Meaning: "Whether the gesture sends a form, or has made the page send a request that writes.",
 		get:     func(f *Facts) any { return &f.Form.Submits },
 	},
 	{
@@ -109,6 +109,42 @@ var fields = [...]Field{
 		Meaning: "The form's method, in lower case.",
 		get:     func(f *Facts) any { return &f.Form.Method },
 		format:  lowerCase,
+	},
+	{
+		Name: "request.method", Type: Text,
+		Meaning: "The request's method, in capitals. Empty for all but a request that can change something.",
+		get:     func(f *Facts) any { return &f.Request.Method },
+		format:  upperCase,
+	},
+	{
+		Name: "request.url", Type: Text,
+		Meaning:   "The address that the request goes to.",
+		get:       func(f *Facts) any { return &f.Request.URL },
+		format:    addressFormat,
+		redaction: asAddress,
+	},
+	{
+		Name: "request.path", Type: Text,
+		Meaning:   "The path of that address, such as /api/orders.",
+		get:       func(f *Facts) any { return &f.Request.Path },
+		format:    urlPathFormat,
+		redaction: asText,
+	},
+	{
+		Name: "request.operation", Type: Text,
+		Meaning:   "Its GraphQL or RPC name, or a method override in capitals. Those of a batch are joined by commas.",
+		get:       func(f *Facts) any { return &f.Request.Operation },
+		redaction: asText,
+	},
+	{
+		Name: "request.writes", Type: Flag,
+		Meaning: "Whether it may change something. False for a search by POST, a GraphQL query or a beacon.",
+		get:     func(f *Facts) any { return &f.Request.Writes },
+	},
+	{
+		Name: "request.manual", Type: Flag,
+		Meaning: "Whether a person at the wheel caused it.",
+		get:     func(f *Facts) any { return &f.Request.Manual },
 	},
 	{
 		Name: "key", Type: Text,
@@ -181,7 +217,7 @@ var fields = [...]Field{
 	},
 	{
 		Name: "data.kinds", Type: List,
-		Meaning: "What the arguments and uploaded files contain.",
+		Meaning: "What the arguments, uploaded files or a request's address and body contain.",
 		get:     func(f *Facts) any { return &f.DataKinds },
 		Values:  kinds,
 	},

@@ -129,7 +129,7 @@ func Tallies(f *Facts) []string {
 			tallies = append(tallies, name+"@"+place)
 		}
 	}
-	return tallies
+	return slices.DeleteFunc(tallies, func(name string) bool { return slices.Contains(f.Counted, name) })
 }
 
 // domainsOf returns the host, the host with no port, and the domains of two to five labels above it.

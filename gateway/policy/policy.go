@@ -97,6 +97,15 @@ func (p *Policy) Decide(ctx context.Context, facts *Facts) Decision {
 	return d
 }
 
+// requestFields begin the names of the fields in which a request differs from the gesture or page behind it.
+var requestFields = []string{"request.", "form.", "consequences", "data."}
+
+// Reads reports whether one of the policy's rules reads a field whose name begins with prefix.
+func (p *Policy) Reads(rule Rule, prefix string) bool {
+	condition := p.conditions[rule.When]
+	return condition != nil && condition.readsAny(prefix)
+}
+
 func (p *Policy) byRules(s *scope) Decision {
 	frame := &interpreter.ExecutionFrame{Activation: s}
 	for i := range p.deny {
@@ -119,6 +128,10 @@ func (p *Policy) byRules(s *scope) Decision {
 	var asks []Rule
 	for i := range p.ask {
 		rule := &p.ask[i]
+		// A rule that reads nothing of a request has had its say, at the gesture or when the page was opened.
+		if s.facts.Request.Method != "" && !rule.readsAny(requestFields...) {
+			continue
+		}
 		matched, err := rule.holds(frame)
 		if err != nil {
 			return rule.decides(Deny, Ask, err)

@@ -39,7 +39,7 @@ var Presets = []Preset{
 		About: "By click, Enter, Space or any other gesture.",
 		rule: Rule{
 			Name:    "No submitting forms",
-			Message: "Fill the form in, and leave it for the person to send.",
+			Message: "Fill the form in, and tell the person that it was not sent.",
 			When: `form.submits || (intent == "activate" && element.role == "button" && ` +
 				`contains(element.name, "submit"))`,
 		},

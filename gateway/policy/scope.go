@@ -2,6 +2,7 @@ package policy
 
 import (
 	"errors"
+	"slices"
 	"strings"
 	"time"
 
@@ -70,6 +71,8 @@ func (s *scope) count(name string, window time.Duration) ref.Val {
 	}
 	if n, err := s.facts.Count(name, window); err != nil {
 		s.counts[key] = types.WrapErr(err)
+	} else if slices.Contains(s.facts.Counted, name) {
+		s.counts[key] = types.Int(max(n-1, 0))
 	} else {
 		s.counts[key] = types.Int(n)
 	}

@@ -19,6 +19,7 @@ const (
 	ByCall       = "call"
 	ByLoad       = "load"
 	ByConnection = "connection"
+	ByRequest    = "request"
 )
 
 // Action is what is judged.
@@ -31,6 +32,8 @@ type Action struct {
 	Events  Events
 	// Payload is added to the action's rows.
 	Payload audit.Payload
+	// Covered is as in calls.Plan.
+	Covered func(policy.Rule) bool
 
 	maskedURL string
 }
@@ -71,6 +74,17 @@ func (a Action) tallies() (names []string) {
 		}
 		return a.Step > 0 && strings.HasPrefix(name, string(a.Tool))
 	})
+}
+
+// ForRequest returns the action of a plan that sends HTTP requests, for a thread that has read seen.
+func ForRequest(request calls.Request, plan calls.Plan, seen policy.Seen, secrets vault.Finder) Action {
+	for i := range plan.Effects {
+		request.Identify(&plan.Effects[i], seen)
+	}
+	return Action{
+		Request: request, Cause: ByRequest, Says: secrets.Line(plan.Do, 300),
+		Effects: plan.Effects, Payload: plan.Payload, Covered: plan.Covered,
+	}
 }
 
 // Access is a computer's attempt to get somewhere other than by a tool call: a page load or a connection.

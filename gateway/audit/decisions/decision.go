@@ -22,6 +22,8 @@ type Decision struct {
 	ID int64
 	// Standing is the id of the standing approval by which it acts, if any.
 	Standing string
+	// Approved are the ask rules that matched and that people have approved.
+	Approved []policy.Rule
 
 	effect   int  // the index of the effect that settled it
 	counted  bool // a rule called count()
@@ -50,6 +52,9 @@ func (l *Log) Judge(ctx context.Context, rules *policy.Policy, action Action) De
 		}
 	}
 	d.Asks = asks
+	if d.Waits() && action.Covered != nil {
+		return d.WithOpenAsks(slices.DeleteFunc(slices.Clone(asks), action.Covered), "")
+	}
 	return d
 }
 
@@ -86,6 +91,12 @@ func (d Decision) Overruled(stop *calls.Stop) Decision {
 // WithOpenAsks is a waiting decision once only these of its ask rules are unapproved. With none it permits.
 func (d Decision) WithOpenAsks(asks []policy.Rule, standing string) Decision {
 	d.Standing = standing
+	d.Approved = slices.Clip(d.Approved)
+	for _, rule := range d.Asks {
+		if !slices.Contains(asks, rule) && !slices.Contains(d.Approved, rule) {
+			d.Approved = append(d.Approved, rule)
+		}
+	}
 	d.Asks = asks
 	if len(asks) == 0 {
 		d.Verdict = policy.Allow

@@ -37,6 +37,11 @@ type Plan struct {
 	// Agreed says that the person has just supplied this step's value. That counts as their approval,
 	// but not as an administrator's.
 	Agreed bool
+	// Covered, if set, reports whether an earlier approval, such as that of a request's gesture, answers an ask rule.
+	Covered func(policy.Rule) bool
+	// ForRequest marks the step of an HTTP request that has been stopped on its way out. Its effects keep
+	// the tool, arguments and kinds of data that they have, which are not this call's.
+	ForRequest bool
 }
 
 // Field is one labelled value that an approval shows.

@@ -36,7 +36,8 @@ func NewWithDriver(
 		Sessions: d.Sessions, Wheels: d.Wheels, Downloads: d.Downloads, Store: g.Store, Vault: g.Vault, Guard: guard,
 	})...)
 	var running sync.WaitGroup
-	running.Go(func() { _ = d.Run(t.Context()) })
+	ctx := t.Context()
+	running.Go(func() { _ = d.Run(ctx) })
 	t.Cleanup(func() {
 		running.Wait()
 		d.Close()
