@@ -19,7 +19,7 @@ const (
 	Public Access = "public"
 	// SignedIn is for those who work with coworkers: users and administrators.
 	SignedIn Access = "signed in"
-	// AnyRole is for auditors too: one's own sign-in and settings, and what the trail links to.
+	// AnyRole is for auditors too: one's own sign-in and settings, and what the audit log links to.
 	AnyRole Access = "any role"
 	// Auditor is for what administrators and auditors may read.
 	Auditor Access = "auditor"
@@ -73,14 +73,16 @@ func (a Access) admits(ctx context.Context) error {
 	case a == Admin && !views.IsAdmin(ctx), a == Auditor && !views.CanAudit(ctx):
 		return fault.New(fault.Forbidden, "Only an administrator can do that.")
 	case a == SignedIn && views.IsAuditor(ctx):
-		return fault.New(fault.Forbidden, "An auditor reads the trail, the rules and the lists, and does not work with coworkers.")
+		return fault.New(fault.Forbidden,
+			"An auditor reads the audit log, the rules and the lists, and does not work with coworkers.")
 	}
 	return nil
 }
 
 // whileSignedIn ends a request, be it a stream, a download or a call, once its sign-in has ended.
 func whileSignedIn(c echo.Context, changed <-chan struct{}, next echo.HandlerFunc) error {
-	router, request := routerOf(c), c.Request()
+	router := routerOf(c)
+	request := c.Request()
 	watched, cancel := context.WithCancelCause(request.Context())
 	defer cancel(nil)
 	c.SetRequest(request.WithContext(watched))

@@ -25,12 +25,14 @@ func TestEveryRouteHasTheRuleThatItsAddressImplies(t *testing.T) {
 	require.Greater(t, len(p.Router.Table), 80)
 
 	for _, route := range p.Router.Table {
-		name, path := route.Method+" "+route.Path, parameter.ReplaceAllString(route.Path, "x")
+		name := route.Method + " " + route.Path
+		path := parameter.ReplaceAllString(route.Path, "x")
 		if slices.Contains(public, route.Path) {
 			assert.Equal(t, handlers.Public, route.Access, name)
 			continue
 		}
-		assert.Equal(t, http.StatusUnauthorized, p.Nobody.With("Accept", "application/json").Do(route.Method, path, "").Status, name)
+		assert.Equal(t, http.StatusUnauthorized,
+			p.Nobody.With("Accept", "application/json").Do(route.Method, path, "").Status, name)
 		if forAdministrators.MatchString(route.Path) {
 			assert.Equal(t, http.StatusForbidden, p.User.Do(route.Method, path, "").Status, name)
 		} else {
@@ -45,14 +47,16 @@ func TestWhatBelongsToSomebodyElseIsNotFound(t *testing.T) {
 	approval := p.waiting(p.User)
 	run := p.User.Get("/api/approvals/" + approval).JSON()["runId"]
 	p.exec(`UPDATE bots SET public = false WHERE id = 'inside'`)
-	own := strings.NewReplacer(":channel", strings.TrimPrefix(channel, "/channel/"), ":run", fmt.Sprint(run), "approvals/:id", "approvals/"+approval, ":bot", "inside")
+	own := strings.NewReplacer(":channel", strings.TrimPrefix(channel, "/channel/"), ":run", fmt.Sprint(run),
+		"approvals/:id", "approvals/"+approval, ":bot", "inside")
 
 	tried := 0
 	for _, route := range p.Router.Table {
 		if route.Access != handlers.SignedIn || own.Replace(route.Path) == route.Path {
 			continue
 		}
-		stranger, path := p.Admin, parameter.ReplaceAllString(own.Replace(route.Path), "x")
+		stranger := p.Admin
+		path := parameter.ReplaceAllString(own.Replace(route.Path), "x")
 		if strings.Contains(route.Path, ":bot") {
 			stranger = p.User
 		}
@@ -74,8 +78,12 @@ func TestEveryPageRendersAndKeepsTextAsText(t *testing.T) {
 	channel := p.begin(p.Admin, "say "+markup+"\nask me "+markup)
 	p.waiting(p.Admin)
 	p.Admin.Post("/admin/pauses", url.Values{"bot": {"inside"}, "reason": {markup}})
-	p.Admin.Post("/admin/credentials", url.Values{"kind": {"mcp"}, "provider": {markup}, "keyId": {markup}, "plaintext": {"a secret"}})
-	p.Admin.Post("/settings/logins", url.Values{"site": {"example.com"}, "label": {markup}, "password": {"a password"}, "bots": {"inside"}})
+	p.Admin.Post("/admin/credentials", url.Values{
+		"kind": {"mcp"}, "provider": {markup}, "keyId": {markup}, "plaintext": {"a secret"},
+	})
+	p.Admin.Post("/settings/logins", url.Values{
+		"site": {"example.com"}, "label": {markup}, "password": {"a password"}, "bots": {"inside"},
+	})
 	desk := p.Admin.Post("/channel/open", url.Values{"id": {"desk"}}).Header.Get("Location")
 
 	inline := regexp.MustCompile(`<script>|<style|<[^>]* (style|on\w+)="`)
@@ -137,7 +145,9 @@ func TestErrorsComeInTheCallersForm(t *testing.T) {
 	assert.Equal(t, "none", toast.Header.Get("HX-Reswap"))
 	assert.Contains(t, toast.Body, `hx-target="#toasts"`)
 
-	assert.Equal(t, http.StatusRequestEntityTooLarge, p.User.Post("/channel/new", url.Values{"agent": {"demo"}, "text": {strings.Repeat("a", 200_001)}}).Status)
+	assert.Equal(t, http.StatusRequestEntityTooLarge, p.User.Post("/channel/new", url.Values{
+		"agent": {"demo"}, "text": {strings.Repeat("a", 200_001)},
+	}).Status)
 	assert.Len(t, p.User.Get("/api/channels").JSON()["channels"], 2, "a refused first message leaves no channel")
 
 	p.exec(`ALTER TABLE logins RENAME TO hidden_cause`)

@@ -3,7 +3,6 @@ package handlers
 import (
 	"net/url"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 	_ "time/tzdata" // The image has no zone files.
@@ -19,8 +18,10 @@ func AuditQuery(form url.Values) (q audit.Query, err error) {
 		return strings.Fields(strings.ReplaceAll(strings.Join(form[name], ","), ",", " "))
 	}
 	q.Filter = audit.Filter{
-		Types: list("eventType"), Outcome: get("outcome"), Actor: get("actorUserId"), Coworker: get("bot"), Host: get("host"),
-		Rule: form.Get("rule"), TargetType: get("targetType"), TargetID: get("targetId"), Threads: list("thread"), Turn: get("run"), Search: get("q"),
+		Types: list("eventType"), Outcome: get("outcome"), Actor: get("actorUserId"), Coworker: get("bot"),
+		Host: get("host"),
+		Rule: form.Get("rule"), TargetType: get("targetType"), TargetID: get("targetId"), Threads: list("thread"),
+		Turn: get("run"), Search: get("q"),
 	}
 	// A type that is asked for by name is listed, even one that is otherwise shown inside its decision.
 	q.Unfold = slices.ContainsFunc(q.Types, func(name string) bool { return audit.Folds(audit.Type(name)) })
@@ -62,22 +63,12 @@ func auditTime(name, text string, zone *time.Location) (first, last time.Time, _
 	if t, err := time.ParseInLocation(time.DateOnly, text, zone); err == nil {
 		return t, t.AddDate(0, 0, 1).Add(-1), nil
 	}
-	for layout, length := range map[string]time.Duration{"2006-01-02T15:04": time.Minute, "2006-01-02T15:04:05": time.Second} {
-		if t, err := time.ParseInLocation(layout, text, zone); err == nil {
-			return t, t.Add(length - 1), nil
-		}
+	if t, err := time.ParseInLocation("2006-01-02T15:04", text, zone); err == nil {
+		return t, t.Add(time.Minute - 1), nil
 	}
-	return first, last, fault.New(fault.Invalid, "%q must be a date or a time, such as 2027-01-31 or 2027-01-31T09:30:00Z.", name)
-}
-
-// WholeNumber reads a parameter that may be left out.
-func WholeNumber(form url.Values, name string, otherwise, least int64) (int64, error) {
-	if form.Get(name) == "" {
-		return otherwise, nil
+	if t, err := time.ParseInLocation("2006-01-02T15:04:05", text, zone); err == nil {
+		return t, t.Add(time.Second - 1), nil
 	}
-	number, err := strconv.ParseInt(form.Get(name), 10, 62)
-	if err != nil || number < least {
-		return 0, fault.New(fault.Invalid, "%q must be a whole number, at least %d.", name, least)
-	}
-	return number, nil
+	return first, last, fault.New(fault.Invalid,
+		"%q must be a date or a time, such as 2027-01-31 or 2027-01-31T09:30:00Z.", name)
 }

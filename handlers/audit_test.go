@@ -69,7 +69,8 @@ func TestAuditPage(t *testing.T) {
 	site := newAuditSite(t)
 	assert.Contains(t, site.Admin.Get("/admin/audit").Body, "Nothing has happened yet")
 	id := site.add(audit.Entry{
-		Type: audit.ActionRefused, Verdict: "deny", Rule: "a&b", Actor: "user", Payload: audit.Payload{AllowHost: "wiki.test:8080"},
+		Type: audit.ActionRefused, Verdict: "deny", Rule: "a&b", Actor: "user",
+		Payload: audit.Payload{AllowHost: "wiki.test:8080"},
 	}, "<script>alert(1)</script>")
 	for i := range 50 {
 		site.add(audit.Entry{Type: audit.ActionAllowed, Payload: audit.Payload{Cause: "call"}}, fmt.Sprint("Click ", i))
@@ -79,7 +80,10 @@ func TestAuditPage(t *testing.T) {
 	assert.Equal(t, 50, strings.Count(first, "Outcome unknown"))
 	assert.Contains(t, first, "Sealed rows: 51")
 	older := regexp.MustCompile(`rel="next" href="([^"]+)"`).FindStringSubmatch(first)[1]
-	for _, path := range []string{html.UnescapeString(older), "/admin/audit?outcome=refused", "/admin/audit?rule=a%26b&hours=1", "/admin/audit?q=ALERT"} {
+	for _, path := range []string{
+		html.UnescapeString(older), "/admin/audit?outcome=refused", "/admin/audit?rule=a%26b&hours=1",
+		"/admin/audit?q=ALERT",
+	} {
 		body := site.Admin.Get(path).Body
 		assert.Equal(t, 1, strings.Count(body, `class="audit-row"`), path)
 		assert.NotContains(t, body, "<script>alert")
@@ -107,13 +111,17 @@ func TestAuditLiveTail(t *testing.T) {
 func TestAuditEventsAPI(t *testing.T) {
 	site := newAuditSite(t)
 	assert.JSONEq(t, `{"events": []}`, site.Admin.Get("/api/admin/audit-events").Body)
-	id := site.add(audit.Entry{Type: audit.ActionAllowed, Actor: "user", TargetType: "computer", TargetID: "clerk"}, "one")
+	id := site.add(audit.Entry{
+		Type: audit.ActionAllowed, Actor: "user", TargetType: "computer", TargetID: "clerk",
+	}, "one")
 	site.add(audit.Entry{Type: audit.ActionDone, Actor: "user", Decision: id}, "two")
 	site.add(audit.Entry{Type: "pause.started"}, "three")
 	at := time.UnixMicro(id).UTC()
 
-	assert.JSONEq(t, fmt.Sprintf(`{"events": [{"id": "%d", "createdAt": %q, "eventType": "computer.action_allowed", "actorUserId": "user",
-		"targetType": "computer", "targetId": "clerk", "outcome": "done", "payload": {"says": "one"}}]}`, id, at.Format(time.RFC3339Nano)),
+	assert.JSONEq(t,
+		fmt.Sprintf(`{"events": [{"id": "%d", "createdAt": %q, "eventType": "computer.action_allowed", "actorUserId": "user",
+		"targetType": "computer", "targetId": "clerk", "outcome": "done", "payload": {"says": "one"}}]}`, id,
+			at.Format(time.RFC3339Nano)),
 		site.Admin.Get("/api/admin/audit-events?targetType=computer&targetId=clerk").Body)
 
 	lines, cursor := site.lines("/api/admin/audit-events?limit=2")
@@ -131,7 +139,9 @@ func TestAuditEventsAPI(t *testing.T) {
 		assert.Equal(t, want, lines, query)
 		assert.Empty(t, cursor)
 	}
-	for _, query := range []string{"limit=0", "limit=x", "cursor=-1", "from=then", "outcome=lost", "zone=Mars", "from=2027-01-02&to=2027-01-01"} {
+	for _, query := range []string{
+		"limit=0", "limit=x", "cursor=-1", "from=then", "outcome=lost", "zone=Mars", "from=2027-01-02&to=2027-01-01",
+	} {
 		assert.Equal(t, http.StatusBadRequest, site.Admin.Get("/api/admin/audit-events?"+query).Status, query)
 	}
 }
@@ -183,7 +193,9 @@ func TestReplay(t *testing.T) {
 	after := step
 	after.Decision = site.add(step, "Opened the shop")
 	site.audit.AttachPicture(after, []byte("jpeg"))
-	after.Decision, after.Type, after.Payload = site.add(step, "Clicked Pay"), audit.ActionFailed, audit.Payload{Failure: "It is covered."}
+	after.Decision = site.add(step, "Clicked Pay")
+	after.Type = audit.ActionFailed
+	after.Payload = audit.Payload{Failure: "It is covered."}
 	site.add(after, "Failed")
 	require.NoError(t, site.audit.Flush(t.Context()))
 

@@ -12,7 +12,7 @@ import (
 	"openbot/gateway/vault"
 )
 
-// Callers finds the Bot and thread that a request is about, if its person may use them.
+// Callers finds the coworker and thread that a request is about, if its person may use them.
 type Callers struct {
 	Roster   *roster.Roster
 	Channels *channels.Service
@@ -36,7 +36,7 @@ func (h Callers) WithCaller(handle func(echo.Context, calls.Caller) error) echo.
 	}
 }
 
-// caller reads the route's :bot, for the person's standing thread with it, or else its :channel.
+// caller reads the route's :bot, for the person's API thread with it, or else its :channel.
 func (h Callers) caller(c echo.Context) (calls.Caller, error) {
 	if id := c.Param("bot"); id != "" {
 		return h.APICaller(c, id)
@@ -48,7 +48,7 @@ func (h Callers) caller(c echo.Context) (calls.Caller, error) {
 	return h.CallerIn(c, channel)
 }
 
-// APICaller is the person's standing thread with a coworker.
+// APICaller returns the caller in the person's API thread with a coworker, which is in no channel.
 func (h Callers) APICaller(c echo.Context, id string) (calls.Caller, error) {
 	coworker, err := h.Roster.Get(ctx(c), person(c).ID, id)
 	if err != nil {
@@ -67,7 +67,8 @@ func (h Callers) Channel(c echo.Context) (channels.Channel, error) {
 	return channel.Address("", c.QueryParam("agent"))
 }
 
-// CallerIn asks the roster again, since a channel outlives its person's access to the Bot.
+// CallerIn returns the caller in a channel. It asks the roster again, since a channel outlives its person's access to
+// the coworker.
 func (h Callers) CallerIn(c echo.Context, channel channels.Channel) (calls.Caller, error) {
 	coworker, err := h.Roster.Get(ctx(c), person(c).ID, channel.Coworkers[0].ID)
 	if err != nil {
@@ -77,6 +78,7 @@ func (h Callers) CallerIn(c echo.Context, channel channels.Channel) (calls.Calle
 	return calls.Caller{Thread: thread, Coworker: coworker, Person: person(c)}, err
 }
 
+// ChannelPath is the address of the route's channel.
 func ChannelPath(c echo.Context) string { return "/channel/" + c.Param("channel") }
 
 // maxOffered is how many coworkers a composer offers by name. Others can be addressed with @.
@@ -84,9 +86,10 @@ const maxOffered = 100
 
 // OfferedCoworkers returns the coworkers for a person to choose from, and the one with an id if they may use it.
 func (h Callers) OfferedCoworkers(c echo.Context, also string) ([]db.Coworker, error) {
-	shelf, err := h.Roster.ListFiltered(ctx(c), person(c).ID, roster.Filter{Limit: maxOffered})
-	coworkers := Map(shelf, func(s roster.Trust) db.Coworker { return s.Coworker })
-	if also != "" && !slices.ContainsFunc(coworkers, func(coworker db.Coworker) bool { return coworker.ID == also }) {
+	listed, err := h.Roster.ListFiltered(ctx(c), person(c).ID, roster.Filter{Limit: maxOffered})
+	coworkers := Map(listed, func(s roster.Trust) db.Coworker { return s.Coworker })
+	isAlso := func(coworker db.Coworker) bool { return coworker.ID == also }
+	if also != "" && !slices.ContainsFunc(coworkers, isAlso) {
 		if coworker, err := h.Roster.Get(ctx(c), person(c).ID, also); err == nil {
 			coworkers = append(coworkers, coworker)
 		}

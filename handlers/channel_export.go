@@ -30,13 +30,15 @@ var markdownExport = exportFormat{
 	item: func(from string, item db.Item) string {
 		switch item.Kind {
 		case channels.User, channels.Reply:
-			text := fmt.Sprintf("\n## %s, %s\n\n%s\n", from, item.CreatedAt.UTC().Format("2 Jan 2006 15:04 UTC"), item.Text)
+			text := fmt.Sprintf("\n## %s, %s\n\n%s\n", from, item.CreatedAt.UTC().Format("2 Jan 2006 15:04 UTC"),
+				item.Text)
 			if len(item.Attachments) > 0 {
 				text += "\nAttached: " + strings.Join(item.Attachments, ", ") + "\n"
 			}
 			return text
 		case channels.Call, channels.Notice:
-			return fmt.Sprintf("\n> %s (%s): %s\n", from, item.Status, channels.Shorten(cmp.Or(item.Text, item.Tool), 1000))
+			return fmt.Sprintf("\n> %s (%s): %s\n", from, item.Status,
+				channels.Shorten(cmp.Or(item.Text, item.Tool), 1000))
 		}
 		return ""
 	},
@@ -60,7 +62,8 @@ var jsonExport = exportFormat{
 	head: func(title string) string { return `{"title":` + plainJSON(title) + `,"items":[` + "\n" },
 	item: func(from string, item db.Item) string {
 		return plainJSON(ExportedItem{
-			item.Kind, from, item.CreatedAt.UTC(), item.Status, item.Text, item.Attachments, item.Tool, item.Args, item.Result,
+			item.Kind, from, item.CreatedAt.UTC(), item.Status, item.Text, item.Attachments, item.Tool, item.Args,
+			item.Result,
 		})
 	},
 }
@@ -78,14 +81,16 @@ func ExportChannel(c echo.Context, from *channels.Service, in channels.Channel, 
 	}
 	out := c.Response()
 	out.Header().Set("Content-Type", format.mediaType)
-	out.Header().Set("Content-Disposition", fmt.Sprintf(`attachment; filename="channel-%.8s.%s"`, in.ID, format.extension))
+	out.Header().Set("Content-Disposition",
+		fmt.Sprintf(`attachment; filename="channel-%.8s.%s"`, in.ID, format.extension))
 	_, _ = io.WriteString(out, format.head(cmp.Or(in.Title, in.Name))) // a later write fails too
 	between := ""
 	for item, err := range from.All(ctx(c), person(c).ID, in) {
 		if err == nil {
 			_, err = io.WriteString(out, between+format.item(in.Speaker(item), item))
 		}
-		if between = format.between; err != nil {
+		between = format.between
+		if err != nil {
 			// Breaking the connection keeps a part from passing for the whole.
 			slog.Warn("an export broke off", "channel", in.ID, "error", err)
 			panic(http.ErrAbortHandler)

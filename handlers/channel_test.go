@@ -60,7 +60,9 @@ func TestTheLiveConnectionResumesWithNoGapAndNoRepeat(t *testing.T) {
 	assert.Contains(t, first.Until("Waiting for an answer")+first.Seen, "say alpha\nask me Ready?")
 	first.Close()
 
-	p.User.Post("/approvals/"+p.waiting(p.User), url.Values{"decision": {"approved"}, "note": {"bravo\r\n\r\nevent: frame"}})
+	p.User.Post("/approvals/"+p.waiting(p.User), url.Values{
+		"decision": {"approved"}, "note": {"bravo\r\n\r\nevent: frame"},
+	})
 	p.watch(p.User, channel).Until(finished)
 
 	resumed := p.User.Live(channel+"/live", first.Cursor)
@@ -91,7 +93,8 @@ func TestQueuedMessagesCanBeRemoved(t *testing.T) {
 	stream := p.watch(p.User, channel)
 	stop := captured(t, `action="(/runs/[^"]+/stop)"`, stream.Until("Run command sleep 600"))
 
-	assert.Equal(t, http.StatusNoContent, byHTMX(p.User).Post(channel+"/messages", url.Values{"text": {"say later"}}).Status)
+	assert.Equal(t, http.StatusNoContent,
+		byHTMX(p.User).Post(channel+"/messages", url.Values{"text": {"say later"}}).Status)
 	stream.Until(`hx-target="#queue"`)
 	remove := captured(t, `action="([^"]+/remove)"`, p.User.Get(channel).Body)
 	assert.Equal(t, channel, p.User.Post(remove, nil).Header.Get("Location"))
@@ -120,7 +123,8 @@ func TestARefusalNamesItsRule(t *testing.T) {
 	assert.NotEmpty(t, call.JSON()["error"])
 
 	own := strings.TrimPrefix(p.URL, "http://")
-	assert.Contains(t, p.watch(p.Admin, p.begin(p.Admin, "open "+own)).Until("Refused"), "/admin/boundaries?allow="+url.QueryEscape(own))
+	assert.Contains(t, p.watch(p.Admin, p.begin(p.Admin, "open "+own)).Until("Refused"),
+		"/admin/boundaries?allow="+url.QueryEscape(own))
 }
 
 func TestOlderMessagesComeOnDemandAndEachOnce(t *testing.T) {
@@ -138,7 +142,8 @@ func TestOlderMessagesComeOnDemandAndEachOnce(t *testing.T) {
 	assert.NotContains(t, older, "Show older")
 	for i := range 60 {
 		line := fmt.Sprintf(">Wrote %d.txt<", i)
-		assert.Equal(t, 2, strings.Count(newest+older+earlier, line), "%s belongs once in the chat and once in Activity", line)
+		assert.Equal(t, 2, strings.Count(newest+older+earlier, line),
+			"%s belongs once in the chat and once in Activity", line)
 	}
 }
 
@@ -172,19 +177,22 @@ func postFiles(who handlertest.Client, path, name, content string, fields ...str
 func TestFilesGoInAndComeBackAsAttachments(t *testing.T) {
 	p := newProduct(t)
 	page := "<script>alert(1)</script>\x00\xff"
-	channel := postFiles(p.User, "/channel/new", `../ré"sumé.html`, page, "text", "list files", "agent", "demo").Header.Get("Location")
+	channel := postFiles(p.User, "/channel/new", `../ré"sumé.html`, page, "text", "list files", "agent",
+		"demo").Header.Get("Location")
 	download := p.User.Get(captured(t, `class="chip" href="([^"]+)"`, p.User.Get(channel).Body))
 	assert.Equal(t, page, download.Body)
 	assert.Equal(t, "application/octet-stream", download.Header.Get("Content-Type"))
 	assert.Regexp(t, `^attachment; filename\*=utf-8''r%C3%A9`, download.Header.Get("Content-Disposition"))
 
-	assert.Equal(t, channel, postFiles(p.User, channel+"/messages", "", "", "text", "say no file was chosen").Header.Get("Location"))
+	assert.Equal(t, channel,
+		postFiles(p.User, channel+"/messages", "", "", "text", "say no file was chosen").Header.Get("Location"))
 	assert.Contains(t, postFiles(byHTMX(p.User), channel+"/files?path=attachments", "b.csv", "1,2").Body, ">b.csv<")
 	assert.Contains(t, p.User.Get(channel+"?tab=files&path=attachments").Body, ">b.csv<")
 
 	saved := p.User.Do("POST", "/api/bots/demo/file?path=attachments/b.csv", "3,4").JSON()["path"].(string)
 	assert.Equal(t, "3,4", p.User.Get("/api/bots/demo/file?path="+url.QueryEscape(saved)).Body)
-	assert.Equal(t, "1,2", p.User.Get("/api/bots/demo/file?path=attachments/b.csv").Body, "a taken name is not replaced")
+	assert.Equal(t, "1,2", p.User.Get("/api/bots/demo/file?path=attachments/b.csv").Body,
+		"a taken name is not replaced")
 	assert.Len(t, p.User.Get("/api/bots/demo/files?path=attachments").JSON()["entries"], 3)
 	assert.Empty(t, p.Admin.Get("/api/bots/demo/files").JSON()["entries"], "each person has their own workspace")
 	assert.Equal(t, 4, p.User.Get("/api/bots/demo/file?path=../x").Status/100)

@@ -23,7 +23,8 @@ func SendFile(c echo.Context, files *desktop.Files, caller calls.Caller, file st
 	}
 	defer content.Close()
 	header := c.Response().Header()
-	header.Set("Content-Disposition", cmp.Or(mime.FormatMediaType("attachment", map[string]string{"filename": path.Base(file)}), "attachment"))
+	header.Set("Content-Disposition",
+		cmp.Or(mime.FormatMediaType("attachment", map[string]string{"filename": path.Base(file)}), "attachment"))
 	header.Set("Content-Length", strconv.FormatInt(size, 10))
 	return c.Stream(http.StatusOK, echo.MIMEOctetStream, content)
 }

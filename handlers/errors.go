@@ -40,10 +40,14 @@ type Failure struct {
 var failureTitles = map[int]string{http.StatusNotFound: "Not found", http.StatusForbidden: "Not allowed"}
 
 // Explain returns the status and the words for an error, and logs an internal one.
-// A handler calls it to show a failed form again with its input.
+// A handler calls it to show a form with its problem; no error is 200 and no words.
 func Explain(c echo.Context, err error) (status int, message string) {
+	if err == nil {
+		return http.StatusOK, ""
+	}
 	if tooLarge, ok := errors.AsType[*http.MaxBytesError](err); ok {
-		return http.StatusRequestEntityTooLarge, fmt.Sprintf("The request is larger than the limit of %s.", views.Bytes(tooLarge.Limit))
+		return http.StatusRequestEntityTooLarge, fmt.Sprintf("The request is larger than the limit of %s.",
+			views.Bytes(tooLarge.Limit))
 	}
 	if status, ok := statuses[fault.CodeOf(err)]; ok {
 		return status, err.Error()
@@ -65,9 +69,11 @@ func Explain(c echo.Context, err error) (status int, message string) {
 		return Explain(c, disk.ErrFull)
 	}
 	if db.Away(err) {
-		return http.StatusServiceUnavailable, "The server cannot reach its database. Try again in a moment; if it goes on, an administrator should look at the database and its disk."
+		return http.StatusServiceUnavailable, "The server cannot reach its database. " +
+			"Try again in a moment; if it goes on, an administrator should look at the database and its disk."
 	}
-	return http.StatusInternalServerError, "Something went wrong on the server. Try again; if it goes on, the server's log has the cause."
+	return http.StatusInternalServerError, "Something went wrong on the server. " +
+		"Try again; if it goes on, the server's log has the cause."
 }
 
 // fail answers with an error in the form that the caller can use: JSON, a toast or a page.

@@ -1,7 +1,7 @@
-// Package handlers serves the pages and their live updates; package api adds the JSON API. Each group of
-// routes is a small struct that holds its own dependencies and registers itself under an
-// access rule. A handler parses, calls and renders; it returns errors, and one place turns
-// them into statuses.
+// Package handlers is the web server: the router and its access rules, errors, live connections, and signing in.
+// The routes are in the packages chat, settings, admin and api. Each group of routes is a small struct that holds
+// its own dependencies and registers itself under an access rule. A handler parses, calls and renders; it returns
+// errors, and one place turns them into statuses.
 package handlers
 
 import (
@@ -56,7 +56,11 @@ const defaultBodyLimit = 4_000_000
 func New(config Config, groups ...Group) *Router {
 	config.Product = cmp.Or(config.Product, "OpenBot")
 	r := &Router{config: config, echo: echo.New()}
-	r.Public, r.SignedIn, r.AnyRole, r.Auditor, r.Admin = r.rule(Public), r.rule(SignedIn), r.rule(AnyRole), r.rule(Auditor), r.rule(Admin)
+	r.Public = r.rule(Public)
+	r.SignedIn = r.rule(SignedIn)
+	r.AnyRole = r.rule(AnyRole)
+	r.Auditor = r.rule(Auditor)
+	r.Admin = r.rule(Admin)
 	r.echo.HTTPErrorHandler = fail
 	r.echo.Use(r.admit)
 	for _, group := range append([]Group{assets{}, sign{config.Sessions}, shellFeed{}}, groups...) {
@@ -83,7 +87,10 @@ func (r *Router) admit(next echo.HandlerFunc) echo.HandlerFunc {
 		header.Set("Cross-Origin-Opener-Policy", "same-origin")
 		header.Set("Cross-Origin-Resource-Policy", "same-origin")
 		header.Set("Cache-Control", "no-store")
-		if err := r.config.Sessions.CheckOrigin(c.Request()); err != nil && !slices.Contains(r.crossSite, c.Request().Method+c.Path()) {
+		if slices.Contains(r.crossSite, c.Request().Method+c.Path()) {
+			return next(c)
+		}
+		if err := r.config.Sessions.CheckOrigin(c.Request()); err != nil {
 			return err
 		}
 		return next(c)

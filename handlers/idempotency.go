@@ -49,7 +49,8 @@ func keyOwner(c echo.Context) KeyOwner {
 // only a caller who may still use the route gets an answer again. The request is detached from its connection
 // before the guard, so that it goes on when the client hangs up and still ends when its sign-in does.
 func (r *Router) idempotent(guard echo.MiddlewareFunc, next echo.HandlerFunc) echo.HandlerFunc {
-	plain, keyed := guard(next), guard(func(c echo.Context) error { return r.once(c, next) })
+	plain := guard(next)
+	keyed := guard(func(c echo.Context) error { return r.once(c, next) })
 	return func(c echo.Context) error {
 		request := c.Request()
 		changesAPI := request.Method != http.MethodGet && strings.HasPrefix(c.Path(), "/api/")
@@ -66,7 +67,8 @@ func (r *Router) idempotent(guard echo.MiddlewareFunc, next echo.HandlerFunc) ec
 }
 
 func (r *Router) once(c echo.Context, next echo.HandlerFunc) error {
-	owner, keys := keyOwner(c), c.Request().Header[IdempotencyHeader]
+	owner := keyOwner(c)
+	keys := c.Request().Header[IdempotencyHeader]
 	if owner.Caller == "" {
 		return next(c)
 	}

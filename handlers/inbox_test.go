@@ -24,7 +24,9 @@ func TestAnApprovalThroughTheAPIRunsOnce(t *testing.T) {
 	require.Equal(t, http.StatusAccepted, call.Status)
 	path := "/api/approvals/" + call.JSON()["approvalId"].(string)
 	assert.Len(t, p.User.Get("/api/approvals").JSON()["approvals"], 1)
-	assert.Subset(t, p.User.Get(path).JSON(), map[string]any{"status": "pending", "kind": "action", "rules": []any{"Ask first"}})
+	assert.Subset(t, p.User.Get(path).JSON(), map[string]any{
+		"status": "pending", "kind": "action", "rules": []any{"Ask first"},
+	})
 
 	assert.Equal(t, "approved", p.User.Do("POST", path, `{"decision": "approved"}`).JSON()["status"])
 	assert.Equal(t, http.StatusConflict, p.User.Do("POST", path, `{"decision": "approved"}`).Status)
@@ -33,8 +35,10 @@ func TestAnApprovalThroughTheAPIRunsOnce(t *testing.T) {
 
 func TestAnAdministratorApprovesWithoutSeeingTheResult(t *testing.T) {
 	p := newProduct(t)
-	gatewaytest.SetPolicy(t, p.gateway, `"ask": [{"name": "Four eyes", "when": "intent == 'run_command'", "approver": "admin"}]`)
-	path := "/api/approvals/" + p.User.Do("POST", "/api/bots/demo/tools/computer_run_command", `{"command": "true"}`).JSON()["approvalId"].(string)
+	gatewaytest.SetPolicy(t, p.gateway,
+		`"ask": [{"name": "Four eyes", "when": "intent == 'run_command'", "approver": "admin"}]`)
+	path := "/api/approvals/" + p.User.Do("POST", "/api/bots/demo/tools/computer_run_command",
+		`{"command": "true"}`).JSON()["approvalId"].(string)
 	assert.Equal(t, http.StatusForbidden, p.User.Do("POST", path, `{"decision": "approved"}`).Status)
 	assert.Contains(t, p.Admin.Get("/inbox").Body, "For user@example.test")
 	assert.NotContains(t, p.Admin.Do("POST", path, `{"decision": "approved"}`).JSON(), "result")
@@ -58,7 +62,9 @@ func TestCardsAreAnsweredInTheChannelOrTheInbox(t *testing.T) {
 	inbox.Until("Nothing waits for you")
 
 	p.User.Post(channel+"/messages", url.Values{"text": {"run echo three"}})
-	declined := p.User.Post("/approvals/"+p.waiting(p.User), url.Values{"decision": {"declined"}, "note": {"Not today."}})
+	declined := p.User.Post("/approvals/"+p.waiting(p.User), url.Values{
+		"decision": {"declined"}, "note": {"Not today."},
+	})
 	assert.Equal(t, "/inbox", declined.Header.Get("Location"))
 	stream.Until("Not today.")
 }
@@ -72,7 +78,9 @@ func TestASecretIsAskedForByItsSiteAndFieldAndNeverShown(t *testing.T) {
 
 	path := "/approvals/" + p.waiting(p.User)
 	assert.Equal(t, http.StatusBadRequest, p.User.Post(path, url.Values{"decision": {"approved"}}).Status)
-	assert.Equal(t, http.StatusSeeOther, p.User.Post(path, url.Values{"decision": {"approved"}, "secret": {"open-sesame"}}).Status)
+	assert.Equal(t, http.StatusSeeOther, p.User.Post(path, url.Values{
+		"decision": {"approved"}, "secret": {"open-sesame"},
+	}).Status)
 	stream.Until(finished)
 	assert.NotContains(t, stream.Seen+p.User.Get(channel).Body+p.User.Get("/api"+path).Body, "open-sesame")
 }
@@ -84,9 +92,14 @@ func TestAnInterruptsSchemaBecomesAForm(t *testing.T) {
 	request := calls.Request{Caller: gatewaytest.Caller(t, p.store, "demo"), ID: "interrupt"}
 	request.Turn = "run"
 	path := "/approvals/" + p.gateway.Interrupt(t.Context(), request, "Which?", schema).Approval
-	assert.Regexp(t, `(?s)<select name="answer.size".*type="number" name="answer.count".*type="checkbox" name="answer.gift"`, p.Admin.Get("/inbox").Body)
+	assert.Regexp(t,
+		`(?s)<select name="answer.size".*type="number" name="answer.count".*type="checkbox" name="answer.gift"`,
+		p.Admin.Get("/inbox").Body)
 
-	for _, wrong := range []url.Values{{"answer.size": {"M"}}, {"answer.size": {"XL"}, "answer.count": {"2"}}, {"answer.size": {"M"}, "answer.count": {"two"}}} {
+	for _, wrong := range []url.Values{
+		{"answer.size": {"M"}}, {"answer.size": {"XL"}, "answer.count": {"2"}},
+		{"answer.size": {"M"}, "answer.count": {"two"}},
+	} {
 		wrong.Set("decision", "approved")
 		assert.Equal(t, http.StatusBadRequest, p.Admin.Post(path, wrong).Status, wrong)
 	}
@@ -99,7 +112,9 @@ func TestAWebhooksSecretIsShownOnceAndItsAddressNever(t *testing.T) {
 	receiver := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) {}))
 	defer receiver.Close()
 	assert.Equal(t, http.StatusBadRequest, p.User.Post("/inbox/webhook", url.Values{"url": {"mailto:x"}}).Status)
-	assert.Contains(t, p.User.Post("/inbox/webhook", url.Values{"url": {receiver.URL + "/private-path"}}).Body, "whsec_")
+	assert.Contains(t, p.User.Post("/inbox/webhook", url.Values{
+		"url": {receiver.URL + "/private-path"},
+	}).Body, "whsec_")
 
 	page := p.User.Get("/inbox").Body
 	assert.Contains(t, page, receiver.Listener.Addr().String())

@@ -24,7 +24,8 @@ var errNotText = fault.New(fault.Invalid, "The request holds a NUL character or 
 func checkInput(c echo.Context, limit int64) error {
 	request := c.Request()
 	// A route that streams files takes no more than others do of what is held in memory.
-	if limit >= desktop.MaxFile && !isAPI(c) && strings.HasPrefix(request.Header.Get("Content-Type"), echo.MIMEApplicationForm) {
+	if limit >= desktop.MaxFile && !isAPI(c) &&
+		strings.HasPrefix(request.Header.Get("Content-Type"), echo.MIMEApplicationForm) {
 		limit = defaultBodyLimit
 	}
 	if request.ContentLength > limit {
@@ -102,7 +103,8 @@ func decodeBody(c echo.Context, into any, decode func([]byte, any) error) error 
 	return nil
 }
 
-// ReadUploads streams each file of a form to save. The fields that came before it are in the request's PostForm by then.
+// ReadUploads streams each file of a form to save. The fields that came before it are in the request's PostForm by
+// then.
 func ReadUploads(c echo.Context, save func(*multipart.Part) error) error {
 	parts, err := c.Request().MultipartReader()
 	if errors.Is(err, http.ErrNotMultipart) {
@@ -126,7 +128,8 @@ func ReadUploads(c echo.Context, save func(*multipart.Part) error) error {
 		}
 		var value []byte
 		value, err = io.ReadAll(io.LimitReader(part, room+1))
-		if room -= int64(len(part.FormName())+len(value)) + 1; room < 0 {
+		room -= int64(len(part.FormName())+len(value)) + 1
+		if room < 0 {
 			return &http.MaxBytesError{Limit: defaultBodyLimit}
 		}
 		if !isText(string(value)) {
@@ -151,6 +154,7 @@ func isAPI(c echo.Context) bool {
 	return strings.HasPrefix(c.Request().URL.Path, "/api/") || strings.HasPrefix(c.Request().URL.Path, "/mcp/")
 }
 
+// IsHTMX reports whether htmx sent the request.
 func IsHTMX(c echo.Context) bool { return c.Request().Header.Get("HX-Request") == "true" }
 
 // UploadLimit is for a form with several files; each has its own limit too.

@@ -33,6 +33,7 @@ func (i Intake) Admit(person string) error {
 	return nil
 }
 
+// Before puts Admit in front of a handler.
 func (i Intake) Before(next echo.HandlerFunc) echo.HandlerFunc {
 	return func(c echo.Context) error {
 		if err := i.Admit(person(c).ID); err != nil {

@@ -34,14 +34,15 @@ type Feed func(context.Context, *Stream) error
 // ServeLive answers with an event stream that carries the feeds and keeps the sidebar and banners
 // up to date. It ends when a feed fails, the sign-in ends or the server stops; the page then connects again.
 func ServeLive(c echo.Context, feeds ...Feed) error {
-	router, request := routerOf(c), c.Request()
+	router := routerOf(c)
+	request := c.Request()
 	s := &Stream{Cursor: request.Header.Get("Last-Event-ID"), response: c.Response()}
 	c.Response().Header().Set("Content-Type", "text/event-stream")
 	c.Response().Header().Set("X-Accel-Buffering", "no")
 
-	staying, leave := context.WithCancel(request.Context())
-	defer leave()
-	group, ctx := errgroup.WithContext(staying)
+	open, cancel := context.WithCancel(request.Context())
+	defer cancel()
+	group, ctx := errgroup.WithContext(open)
 	for _, f := range append(feeds, router.shellFeed(request)) {
 		group.Go(func() (err error) {
 			defer recoverAs(&err)
@@ -51,11 +52,25 @@ func ServeLive(c echo.Context, feeds ...Feed) error {
 	select {
 	case <-ctx.Done():
 	case <-router.config.Draining:
-		leave()
+		cancel()
 		_ = group.Wait() // whatever was cut off, the page gets from the next server
 		return nil
 	}
 	return group.Wait()
+}
+
+// ServeRedrawn answers with an event stream that draws a part of the page now and after each change.
+func ServeRedrawn(c echo.Context, changes <-chan struct{}, draw func(context.Context) (templ.Component, error)) error {
+	return ServeLive(c, func(ctx context.Context, s *Stream) error {
+		var last string
+		return Follow(ctx, changes, func() error {
+			part, err := draw(ctx)
+			if err != nil {
+				return err
+			}
+			return s.Refresh(ctx, &last, part)
+		})
+	})
 }
 
 // Follow runs step now and after each wake-up, until it fails or the context ends.

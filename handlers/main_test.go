@@ -44,7 +44,7 @@ func TestMain(m *testing.M) { computertest.Main(func() { dbtest.Main(m) }) }
 // markup is text that would do harm if a page took it for HTML.
 const markup = `<img src=x onerror="alert(1)">`
 
-// product is the real parts behind the pages, with the scripted agent as the Bot "demo".
+// product is the real parts behind the pages, with the scripted agent as the coworker "demo".
 type product struct {
 	*handlertest.Site
 	t       *testing.T
@@ -58,7 +58,8 @@ func newProduct(t *testing.T) product {
 	g := gatewaytest.New(t, store)
 	guard, err := egress.New(ctx, store, g.Audit, egress.Config{})
 	require.NoError(t, err)
-	site, agent := httptest.NewServer(practice.New()), httptest.NewServer(scripted.Agent{})
+	site := httptest.NewServer(practice.New())
+	agent := httptest.NewServer(scripted.Agent{})
 	t.Cleanup(site.Close)
 	t.Cleanup(agent.Close)
 	guard.Alias(practice.Host, site.Listener.Addr().String())
@@ -68,16 +69,31 @@ func newProduct(t *testing.T) product {
 
 	coworkers := roster.New(store, g.Audit)
 	require.NoError(t, coworkers.Sync(ctx, "test", &tenant.Package{
-		Coworkers: []tenant.Coworker{{ID: "inside", Name: "Inside " + markup, Title: markup, RoleDescription: markup, SystemPrompt: "Be brief."}},
-		Channels:  []tenant.Channel{{ID: "desk", Name: "Desk " + markup, Description: markup, PermittedCoworkers: []string{"inside"}}},
-	}, tenant.Coworker{ID: "demo", Name: "Demo", Title: "Scripted", RoleDescription: "Follows steps.", Endpoint: agent.URL}))
+		Coworkers: []tenant.Coworker{
+			{ID: "inside", Name: "Inside " + markup, Title: markup, RoleDescription: markup, SystemPrompt: "Be brief."},
+		},
+		Channels: []tenant.Channel{
+			{ID: "desk", Name: "Desk " + markup, Description: markup, PermittedCoworkers: []string{"inside"}},
+		},
+	}, tenant.Coworker{
+		ID: "demo", Name: "Demo", Title: "Scripted", RoleDescription: "Follows steps.", Endpoint: agent.URL,
+	}))
 	callers := handlers.Callers{Vault: g.Vault, Roster: coworkers, Channels: channels.New(store, coworkers)}
-	models, err := builtin.New(builtin.Config{Store: store, Audit: g.Audit, Vault: g.Vault, Client: guard.ProviderClient()})
+	models, err := builtin.New(builtin.Config{
+		Store: store, Audit: g.Audit, Vault: g.Vault, Client: guard.ProviderClient(),
+	})
 	require.NoError(t, err)
-	work := turns.New(turns.Config{Store: store, Channels: callers.Channels, Gateway: g.Gateway, Audit: g.Audit, Vault: g.Vault, Approvals: g.Approvals, Pauses: g.Pauses, Disk: g.Disk, Telemetry: g.Telemetry, Builtin: models.Run, Client: agent.Client()})
+	work := turns.New(turns.Config{
+		Store: store, Channels: callers.Channels, Gateway: g.Gateway, Audit: g.Audit, Vault: g.Vault,
+		Approvals: g.Approvals, Pauses: g.Pauses, Disk: g.Disk, Telemetry: g.Telemetry, Builtin: models.Run,
+		Client: agent.Client(),
+	})
 
 	library := skills.Library{Store: store, Audit: g.Audit}
-	router := routing.Router{Vault: g.Vault, Pauses: g.Pauses, Store: store, Audit: g.Audit, Roster: coworkers, HasModel: func(context.Context) bool { return false }}
+	router := routing.Router{Vault: g.Vault, Pauses: g.Pauses, Store: store, Audit: g.Audit, Roster: coworkers,
+		HasModel: func(context.Context) bool {
+			return false
+		}}
 	editor := &roster.Editor{Roster: coworkers, Vault: g.Vault, Gateway: g.Gateway, Guard: guard}
 
 	var running sync.WaitGroup
@@ -87,17 +103,26 @@ func newProduct(t *testing.T) product {
 	}
 	return product{t: t, store: store, gateway: g, callers: callers, Site: handlertest.New(t, store,
 		chat.Home{Store: store, Callers: callers, Models: models, Skills: library, Tasks: []chatviews.Task{{Title: "Greet", Text: "say hello"}}},
-		chat.Channel{Callers: callers, Store: store, Approvals: g.Approvals, Wheels: desktop.Wheels, Screens: desktop.Screens, Files: desktop.Files},
+		chat.Channel{
+			Callers: callers, Store: store, Approvals: g.Approvals, Wheels: desktop.Wheels, Screens: desktop.Screens,
+			Files: desktop.Files,
+		},
 		chat.Messages{Callers: callers, Turns: work, Files: desktop.Files, Router: router},
 		chat.Channels{Callers: callers},
 		settings.Skills{Library: library},
 		settings.Coworkers{Editor: editor, Skills: library, Models: models},
 		chat.Files{Callers: callers, Files: desktop.Files},
 		chat.Wheel{Callers: callers, Wheels: desktop.Wheels, Inputs: desktop.Inputs},
-		chat.Inbox{Gateway: g.Gateway, Store: store, Approvals: g.Approvals, Webhooks: &approvals.Webhooks{Approvals: g.Approvals, Client: agent.Client()}},
+		chat.Inbox{
+			Gateway: g.Gateway, Store: store, Approvals: g.Approvals,
+			Webhooks: &approvals.Webhooks{Approvals: g.Approvals, Client: agent.Client()},
+		},
 		settings.Logins{Roster: coworkers, Logins: desktop.Logins},
 		admin.Replay{Store: store, Log: g.Audit},
-		admin.Overview{Store: g.Store, Policy: g.Policy, Pauses: g.Pauses, Roster: coworkers, Models: models, Computers: desktop.Admin},
+		admin.Overview{
+			Store: g.Store, Policy: g.Policy, Pauses: g.Pauses, Roster: coworkers, Models: models,
+			Computers: desktop.Admin,
+		},
 		admin.Rules{Policy: g.Policy, Audit: g.Audit, Guard: guard},
 		admin.Audit{Store: store, Log: g.Audit},
 		admin.Computers{Roster: coworkers, Computers: desktop.Admin},
@@ -123,7 +148,7 @@ func newProduct(t *testing.T) product {
 	)}
 }
 
-// begin starts a channel with the demo's Bot as the home page does, and returns the path of its page.
+// begin starts a channel with the demo's coworker as the home page does, and returns the path of its page.
 func (p product) begin(who handlertest.Client, text string) string {
 	p.t.Helper()
 	response := who.Post("/channel/new", url.Values{"agent": {"demo"}, "text": {text}})

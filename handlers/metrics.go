@@ -37,7 +37,8 @@ func (h Metrics) Routes(r *Router) { r.Guarded("metrics token", h.guard).GET("/m
 func (h Metrics) guard(next echo.HandlerFunc) echo.HandlerFunc {
 	wanted := sha256.Sum256([]byte(h.Token))
 	return func(c echo.Context) error {
-		if given := sha256.Sum256([]byte(auth.Bearer(c.Request()))); subtle.ConstantTimeCompare(given[:], wanted[:]) != 1 {
+		given := sha256.Sum256([]byte(auth.Bearer(c.Request())))
+		if subtle.ConstantTimeCompare(given[:], wanted[:]) != 1 {
 			c.Response().Header().Set("WWW-Authenticate", "Bearer")
 			return c.String(http.StatusUnauthorized, "Send OPENBOT_METRICS_TOKEN as a bearer token.\n")
 		}
@@ -69,7 +70,7 @@ func (h Metrics) scrape(c echo.Context) error {
 		add("turns_queued", "Turns that have yet to start.", backlog.Queued)
 		add("turns_running", "Turns under way.", backlog.Running)
 		add("turns_waiting", "Turns that wait for a person or another turn.", backlog.Waiting)
-		add("audit_unsealed_rows", "Rows of the trail that are not yet signed.", backlog.Unsealed)
+		add("audit_unsealed_rows", "Rows of the audit log that are not yet signed.", backlog.Unsealed)
 	}
 	add("database_up", "Whether the database answers.", up)
 	h.Metrics.Serve(c.Response(), c.Request(), gauges...)

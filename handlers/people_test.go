@@ -50,8 +50,11 @@ func TestARoleHoldsAtOnceAndAFailedFormKeepsItsInput(t *testing.T) {
 	refused := site.User.Post("/admin/allowed-domains", url.Values{"domains": {"example.test, gmail.com"}})
 	assert.Equal(t, http.StatusBadRequest, refused.Status)
 	assert.Contains(t, refused.Body, ">example.test, gmail.com</textarea>")
-	for sent, kept := range map[string][]any{`["@Example.test", "bücher.test"]`: {"example.test", "xn--bcher-kva.test"}, `[]`: {}} {
-		assert.Equal(t, http.StatusNoContent, site.User.Do("PUT", "/api/admin/allowed-domains", `{"domains": `+sent+`}`).Status)
+	for sent, kept := range map[string][]any{
+		`["@Example.test", "bücher.test"]`: {"example.test", "xn--bcher-kva.test"}, `[]`: {},
+	} {
+		assert.Equal(t, http.StatusNoContent,
+			site.User.Do("PUT", "/api/admin/allowed-domains", `{"domains": `+sent+`}`).Status)
 		assert.Equal(t, kept, site.User.Get("/api/admin/people").JSON()["allowedDomains"])
 	}
 }

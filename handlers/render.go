@@ -20,9 +20,10 @@ type ShellPart struct {
 	Changes func(context.Context) Signals
 }
 
-// Signals each tell of the next change of something, until a context ends.
+// Signals are channels that each signal the next change of something, until a context ends.
 type Signals = []<-chan struct{}
 
+// AddToShell registers a part of what surrounds every page.
 func (r *Router) AddToShell(f ShellPart) { r.shellParts = append(r.shellParts, f) }
 
 func (r *Router) shell(ctx context.Context, path string) (views.Shell, error) {
@@ -69,7 +70,10 @@ func RenderFragment(c echo.Context, status int, parts ...templ.Component) error 
 // Redirect sends the browser to a page, which shows the notice, if there is one, once.
 func Redirect(c echo.Context, path, notice string) error {
 	if notice != "" {
-		c.SetCookie(&http.Cookie{Name: noticeCookie, Value: url.QueryEscape(notice), Path: "/", MaxAge: 30, HttpOnly: true, SameSite: http.SameSiteLaxMode})
+		c.SetCookie(&http.Cookie{
+			Name: noticeCookie, Value: url.QueryEscape(notice), Path: "/", MaxAge: 30, HttpOnly: true,
+			SameSite: http.SameSiteLaxMode,
+		})
 	}
 	if IsHTMX(c) {
 		c.Response().Header().Set("HX-Redirect", path)

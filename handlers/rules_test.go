@@ -46,21 +46,24 @@ func (s policySite) press(page handlertest.Response, button string, namesAndValu
 	s.t.Helper()
 	root, err := html.Parse(strings.NewReader(page.Body))
 	require.NoError(s.t, err)
-	form, found := url.Values{"do": {button}}, false
+	form := url.Values{"do": {button}}
+	found := false
 	for node := range root.Descendants() {
 		has := attributesOf(node)
 		name := has.Get("name")
 		switch {
 		case node.Data == "button":
 			found = found || has.Get("value") == button
-		case node.Data == "input" && (has.Has("checked") || has.Get("type") != "radio" && has.Get("type") != "checkbox"):
+		case node.Data == "input" && (has.Has("checked") || has.Get("type") != "radio" &&
+			has.Get("type") != "checkbox"):
 			form.Add(name, has.Get("value"))
 		case node.Data == "textarea" && node.FirstChild != nil:
 			form.Add(name, strings.ReplaceAll(node.FirstChild.Data, "\n", "\r\n"))
 		case node.Data == "textarea":
 			form.Add(name, "")
 		case node.Data == "option" && node.Parent.Data == "select":
-			name, value := attributesOf(node.Parent).Get("name"), append(has["value"], node.FirstChild.Data)[0]
+			name := attributesOf(node.Parent).Get("name")
+			value := append(has["value"], node.FirstChild.Data)[0]
 			if node == node.Parent.FirstChild {
 				form.Add(name, value)
 			} else if has.Has("selected") {
@@ -110,7 +113,10 @@ func TestThePolicyAPI(t *testing.T) {
 	assert.Equal(t, `"1"`, saved.Header.Get("ETag"))
 	assert.Equal(t, http.StatusConflict, seen.Do(http.MethodPut, policyPath, `{"mode": "enforce"}`).Status)
 
-	for _, wrong := range []string{``, `{"mode": "enforce", "denny": ["true"]}`, `{"mode": "enforce", "deny": ["\"x.com\""]}`, `{"mode": "enforce", "deny": [{"name": "\u0000", "when": "true"}]}`} {
+	for _, wrong := range []string{
+		``, `{"mode": "enforce", "denny": ["true"]}`, `{"mode": "enforce", "deny": ["\"x.com\""]}`,
+		`{"mode": "enforce", "deny": [{"name": "\u0000", "when": "true"}]}`,
+	} {
 		answer := s.Admin.Do(http.MethodPut, policyPath, wrong)
 		assert.Equal(t, http.StatusBadRequest, answer.Status, wrong)
 		assert.Contains(t, answer.JSON()["error"], "The policy")
@@ -119,7 +125,8 @@ func TestThePolicyAPI(t *testing.T) {
 
 	never := s.Admin.Do(http.MethodPut, policyPath, `{"mode": "enforce", "deny": ["intent == 'click'"]}`)
 	assert.Contains(t, never.JSON()["error"], `intent is never "click"`)
-	early := s.Admin.Do(http.MethodPut, policyPath, `{"mode": "enforce", "deny": ["bot.id == 'later'"], "allow": ["true"]}`)
+	early := s.Admin.Do(http.MethodPut, policyPath,
+		`{"mode": "enforce", "deny": ["bot.id == 'later'"], "allow": ["true"]}`)
 	assert.Contains(t, early.Header.Get("OpenBot-Note"), "no coworker 'later' at present")
 }
 
@@ -128,7 +135,8 @@ func TestRulesAreAddedRemovedAndSavedWithoutScript(t *testing.T) {
 	s.put(`{"mode": "enforce", "deny": ["false", "key == 'a' ||\n key == '<b>'"], "allow": ["true"]}`)
 	page := s.press(s.Admin.Get(editorPath), "remove:0")
 	page = s.press(page, "preset:block-sites", "block-sites-sites", "a.example")
-	page = s.press(page, "build", "build-field", "run.actions", "build-test", "is more than", "build-value", "9", "build-effect", "ask:admin")
+	page = s.press(page, "build", "build-field", "run.actions", "build-test", "is more than", "build-value", "9",
+		"build-effect", "ask:admin")
 	assert.Contains(t, page.Body, "data-unsaved")
 	assert.EqualValues(t, 1, s.Policy.Current().Version(), "a draft is not in force")
 
@@ -142,7 +150,8 @@ func TestRulesAreAddedRemovedAndSavedWithoutScript(t *testing.T) {
 
 func TestTheLargestPolicyFitsTheForm(t *testing.T) {
 	s := newPolicySite(t)
-	s.put(`{"mode": "enforce", "deny": [` + strings.Repeat(`"false", `, policy.MaxRules-2) + `"false"], "allow": ["true"]}`)
+	s.put(`{"mode": "enforce", "deny": [` + strings.Repeat(`"false", `,
+		policy.MaxRules-2) + `"false"], "allow": ["true"]}`)
 	require.Equal(t, http.StatusSeeOther, s.press(s.Admin.Get(editorPath), "save", "mode", policy.DryRun).Status)
 	assert.True(t, s.Policy.Current().DryRun())
 	assert.Len(t, s.Policy.Current().Document().Deny, policy.MaxRules-1)
@@ -157,7 +166,9 @@ func TestAMistakeComesBackAtItsPlace(t *testing.T) {
 	assert.Contains(t, page.Body, `value="Mine"`)
 	assert.Zero(t, s.Policy.Current().Version())
 
-	assert.Contains(t, s.Admin.Post(editorPath+"/check", url.Values{"rule-effect": {"deny"}, "rule-when": {wrong}}).Body, marked)
+	assert.Contains(t, s.Admin.Post(editorPath+"/check", url.Values{
+		"rule-effect": {"deny"}, "rule-when": {wrong},
+	}).Body, marked)
 	assert.Contains(t, s.press(page, "preset:only-sites").Body, "Sites: name a site")
 }
 
@@ -169,7 +180,8 @@ func TestWhatCouldNeverMatchIsNotAccepted(t *testing.T) {
 		assert.Contains(t, answer.Body, "Sites: ")
 		assert.NotContains(t, answer.Body, "data-unsaved")
 	}
-	built := s.press(page, "build", "tool", "build", "build-field", "file.extension", "build-test", "is", "build-value", ".pdf")
+	built := s.press(page, "build", "tool", "build", "build-field", "file.extension", "build-test", "is",
+		"build-value", ".pdf")
 	assert.Contains(t, built.Body, "with no dot")
 	assert.NotContains(t, built.Body, "file.extension ==")
 
@@ -178,13 +190,15 @@ func TestWhatCouldNeverMatchIsNotAccepted(t *testing.T) {
 	assert.Contains(t, typed.Body, "<mark>&#34;computer_clik&#34;</mark>")
 	assert.Zero(t, s.Policy.Current().Version())
 
-	twice := s.press(s.press(page, "preset:block-sites", "block-sites-sites", "a.example"), "preset:block-sites", "block-sites-sites", "b.example")
+	twice := s.press(s.press(page, "preset:block-sites", "block-sites-sites", "a.example"), "preset:block-sites",
+		"block-sites-sites", "b.example")
 	assert.Contains(t, twice.Body, "Blocked sites (2)")
 }
 
 func TestTwoEditorsKeepEachOthersWork(t *testing.T) {
 	s := newPolicySite(t)
-	first, second := s.press(s.Admin.Get(editorPath), "preset:no-shell"), s.press(s.Admin.Get(editorPath), "preset:ask-submit")
+	first := s.press(s.Admin.Get(editorPath), "preset:no-shell")
+	second := s.press(s.Admin.Get(editorPath), "preset:ask-submit")
 	s.press(first, "save")
 	held := s.press(second, "save")
 	assert.Equal(t, http.StatusConflict, held.Status)
@@ -208,12 +222,14 @@ func TestTryingAnActionUsesTheDraft(t *testing.T) {
 func TestFromARecordedDecisionToARule(t *testing.T) {
 	s := newPolicySite(t)
 	id, err := s.Audit.Record(t.Context(), audit.Entry{Type: audit.ActionAllowed, Verdict: policy.Allow, Rule: "Everything else", Payload: audit.Payload{
-		Says: "Read pay.csv", Facts: []policy.Facts{{Intent: "read_file", File: policy.FileAt("pay.csv")}}, Decision: &audit.Verdict{Source: policy.Allow},
+		Says: "Read pay.csv", Facts: []policy.Facts{{Intent: "read_file", File: policy.FileAt("pay.csv")}},
+		Decision: &audit.Verdict{Source: policy.Allow},
 	}})
 	require.NoError(t, err)
 	require.NoError(t, s.Audit.Seal(t.Context()))
 
-	assert.Regexp(t, `rule-focused" open><summary autofocus>[^§]*Everything else[^§]*1 hit<`, s.Admin.Get(editorPath+"?rule=Everything+else").Body)
+	assert.Regexp(t, `rule-focused" open><summary autofocus>[^§]*Everything else[^§]*1 hit<`,
+		s.Admin.Get(editorPath+"?rule=Everything+else").Body)
 	assert.Contains(t, s.Admin.Get(editorPath+"?rule=Gone").Body, "no longer in the policy")
 	assert.Equal(t, http.StatusNotFound, s.Admin.Get(editorPath+"?draft=x").Status)
 
@@ -246,7 +262,8 @@ func TestAllowingAndRevokingAPrivateHost(t *testing.T) {
 	assert.Contains(t, wrong.Body, `value="http://wiki.test/"`)
 
 	for _, useless := range []string{"", "8080", "192.168.1", "010.0.0.5", "203.0.114.7", "*.wiki.test", "10.0.0.0/8"} {
-		assert.Equal(t, http.StatusBadRequest, s.Admin.Post(editorPath+"/hosts", url.Values{"host": {useless}}).Status, useless)
+		assert.Equal(t, http.StatusBadRequest, s.Admin.Post(editorPath+"/hosts", url.Values{"host": {useless}}).Status,
+			useless)
 	}
 
 	host := url.Values{"host": {"wiki.test:8080"}, "for": {"server"}}

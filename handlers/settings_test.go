@@ -17,7 +17,10 @@ func TestTheModelIsListedTestedAndStored(t *testing.T) {
 	assert.Contains(t, p.Admin.Get("/").Body, "Connect a model")
 	assert.Contains(t, p.User.Get("/").Body, "until an administrator connects a model")
 
-	form := url.Values{"provider": {"compatible"}, "baseUrl": {modeltest.Start(t, "the-right-key")}, "key": {"the-wrong-key"}, "model": {modeltest.Model}}
+	form := url.Values{
+		"provider": {"compatible"}, "baseUrl": {modeltest.Start(t, "the-right-key")}, "key": {"the-wrong-key"},
+		"model": {modeltest.Model},
+	}
 	refused := p.Admin.Post("/admin/model", form)
 	assert.GreaterOrEqual(t, refused.Status, http.StatusBadRequest)
 	assert.Contains(t, refused.Body, `value="`+form.Get("baseUrl"))
@@ -40,12 +43,16 @@ func TestTheModelIsListedTestedAndStored(t *testing.T) {
 func TestCredentialsAreWriteOnly(t *testing.T) {
 	p := newProduct(t)
 	const api = "/api/admin/credentials"
-	created := p.Admin.Do("POST", api, `{"kind": "mcp", "provider": "wiki", "keyId": "main", "plaintext": "first-secret"}`)
+	created := p.Admin.Do("POST", api,
+		`{"kind": "mcp", "provider": "wiki", "keyId": "main", "plaintext": "first-secret"}`)
 	require.Equal(t, http.StatusCreated, created.Status)
 	id := fmt.Sprint("/", created.JSON()["id"])
-	assert.Equal(t, http.StatusBadRequest, p.Admin.Do("POST", api, `{"kind": "login", "provider": "a", "keyId": "b", "plaintext": "c"}`).Status)
+	assert.Equal(t, http.StatusBadRequest,
+		p.Admin.Do("POST", api, `{"kind": "login", "provider": "a", "keyId": "b", "plaintext": "c"}`).Status)
 
-	clash := p.Admin.Post("/admin/credentials", url.Values{"kind": {"mcp"}, "provider": {"wiki"}, "keyId": {"main"}, "plaintext": {"other-secret"}})
+	clash := p.Admin.Post("/admin/credentials", url.Values{
+		"kind": {"mcp"}, "provider": {"wiki"}, "keyId": {"main"}, "plaintext": {"other-secret"},
+	})
 	assert.Equal(t, http.StatusConflict, clash.Status)
 	assert.Contains(t, clash.Body, `name="provider" value="wiki"`)
 	rotated := p.Admin.Do("POST", api+id+"/rotate", `{"plaintext": "second-secret"}`)
@@ -53,7 +60,8 @@ func TestCredentialsAreWriteOnly(t *testing.T) {
 	secret, err := p.gateway.Vault.Secret(t.Context(), "mcp", "wiki", "main")
 	require.NoError(t, err)
 	assert.Equal(t, "third-secret", secret)
-	assert.NotContains(t, created.Body+clash.Body+rotated.Body+p.Admin.Get(api).Body+p.Admin.Get("/admin/credentials").Body, "-secret")
+	assert.NotContains(t,
+		created.Body+clash.Body+rotated.Body+p.Admin.Get(api).Body+p.Admin.Get("/admin/credentials").Body, "-secret")
 
 	assert.Equal(t, http.StatusNoContent, p.Admin.Do("DELETE", api+id, "").Status)
 	assert.Equal(t, http.StatusNotFound, p.Admin.Do("DELETE", api+id, "").Status)
@@ -61,7 +69,10 @@ func TestCredentialsAreWriteOnly(t *testing.T) {
 
 func TestLoginsAreWriteOnlyAndEachPersonsOwn(t *testing.T) {
 	p := newProduct(t)
-	form := url.Values{"site": {"Example.com/signin"}, "username": {"kept-name"}, "password": {"kept-password"}, "totp": {"123456"}, "bots": {"demo"}}
+	form := url.Values{
+		"site": {"Example.com/signin"}, "username": {"kept-name"}, "password": {"kept-password"}, "totp": {"123456"},
+		"bots": {"demo"},
+	}
 	mistake := p.User.Post("/settings/logins", form)
 	assert.Equal(t, http.StatusBadRequest, mistake.Status)
 	assert.Contains(t, mistake.Body, `value="demo" checked`)
@@ -85,13 +96,15 @@ func TestLoginsAreWriteOnlyAndEachPersonsOwn(t *testing.T) {
 func TestPausesStartAndEndByTheirScope(t *testing.T) {
 	p := newProduct(t)
 	require.Equal(t, http.StatusCreated, p.Admin.Do("POST", "/api/pauses", "").Status)
-	require.Equal(t, http.StatusCreated, p.Admin.Do("POST", "/api/pauses", `{"person": "user@example.test", "reason": "Left"}`).Status)
+	require.Equal(t, http.StatusCreated,
+		p.Admin.Do("POST", "/api/pauses", `{"person": "user@example.test", "reason": "Left"}`).Status)
 	assert.Equal(t, http.StatusNotFound, p.Admin.Do("POST", "/api/pauses", `{"bot": "nobody"}`).Status)
 	assert.Equal(t, http.StatusForbidden, p.User.Do("POST", "/api/bots/demo/tools/computer_list_files", "").Status)
 	assert.Contains(t, p.Admin.Get("/admin").Body, "All work for user@example.test is paused.")
 
 	assert.Equal(t, http.StatusBadRequest, p.Admin.Do("DELETE", "/api/pauses?personId=user", "").Status)
-	assert.Len(t, p.Admin.Get("/api/pauses").JSON()["pauses"], 2, "a misspelt scope does not lift the pause of everything")
+	assert.Len(t, p.Admin.Get("/api/pauses").JSON()["pauses"], 2,
+		"a misspelt scope does not lift the pause of everything")
 	assert.Equal(t, http.StatusNoContent, p.Admin.Do("DELETE", "/api/pauses?person=user", "").Status)
 	assert.Contains(t, p.User.Get("/inbox").Body, "All work is paused.")
 	p.Admin.Post("/admin/pauses/end", url.Values{"bot": {""}, "person": {""}})

@@ -37,7 +37,9 @@ func (r *Router) shellFeed(request *http.Request) Feed {
 			for _, f := range r.shellParts {
 				waits = append(waits, Map(f.Changes(round), receiving)...)
 			}
-			for err = r.sendShell(ctx, s, request.Header.Get("X-Page"), &last); err == nil; {
+			err = r.sendShell(ctx, s, request.Header.Get("X-Page"), &last)
+			for err == nil {
+				// Only a heartbeat, which is the first case, leaves the shell as it is.
 				if chosen, _, _ := reflect.Select(waits); chosen > 0 {
 					break
 				}

@@ -35,9 +35,11 @@ func (h sign) in(c echo.Context) error {
 		case fault.CodeOf(err) != fault.Unauthorized:
 			return err
 		case h.sessions.HasProviders():
-			refused = fault.New(fault.Unauthorized, "That link no longer works: people now sign in through an identity provider.")
+			refused = fault.New(fault.Unauthorized,
+				"That link no longer works: people now sign in through an identity provider.")
 		default:
-			refused = fault.New(fault.Unauthorized, "That link has expired, was signed out, or belongs to another server.")
+			refused = fault.New(fault.Unauthorized,
+				"That link has expired, was signed out, or belongs to another server.")
 		}
 	}
 	if _, err := h.sessions.Identify(c.Request()); err == nil {
@@ -55,7 +57,8 @@ func (h sign) out(c echo.Context) error {
 
 // signPage shows the ways in and, if there is one, why the last attempt failed.
 func signPage(c echo.Context, problem error) error {
-	config, status := routerOf(c).config, http.StatusOK
+	config := routerOf(c).config
+	status := http.StatusOK
 	form := views.SignIn{Product: config.Product, Next: nextPath(c), Email: c.FormValue("email")}
 	if problem != nil {
 		status, form.Problem = Explain(c, problem)
@@ -84,7 +87,9 @@ func beginPath(c echo.Context, provider, email string) string {
 // nextPath is the page to go to after signing in, which is always one of this site's.
 func nextPath(c echo.Context) string {
 	next := c.FormValue("next")
-	if _, err := url.Parse(next); err != nil || len(next) > 2000 || !strings.HasPrefix(next, "/") || strings.HasPrefix(next, "//") || strings.Contains(next, `\`) {
+	_, err := url.Parse(next)
+	local := strings.HasPrefix(next, "/") && !strings.HasPrefix(next, "//") && !strings.Contains(next, `\`)
+	if err != nil || len(next) > 2000 || !local {
 		return "/"
 	}
 	return next

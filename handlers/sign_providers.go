@@ -59,7 +59,8 @@ func (h SignIn) choose(c echo.Context) error {
 }
 
 func (h SignIn) begin(c echo.Context) error {
-	address, err := h.Providers.Begin(ctx(c), c.Param("provider"), h.Sessions.MarkBrowser(c.Response(), c.Request()), nextPath(c), c.QueryParam("email"))
+	address, err := h.Providers.Begin(ctx(c), c.Param("provider"), h.Sessions.MarkBrowser(c.Response(), c.Request()),
+		nextPath(c), c.QueryParam("email"))
 	if err != nil {
 		return err
 	}
@@ -78,7 +79,8 @@ func (h SignIn) receive(c echo.Context) error {
 }
 
 func (h SignIn) finish(c echo.Context) error {
-	who, next, err := h.Providers.Finish(ctx(c), c.Param("provider"), h.Sessions.MarkBrowser(c.Response(), c.Request()), c.QueryParams())
+	who, next, err := h.Providers.Finish(ctx(c), c.Param("provider"),
+		h.Sessions.MarkBrowser(c.Response(), c.Request()), c.QueryParams())
 	if err != nil {
 		return err
 	}
@@ -109,4 +111,15 @@ func (h SignIn) metadata(c echo.Context) error {
 		return err
 	}
 	return c.XMLBlob(http.StatusOK, document)
+}
+
+// RegisterProvider keeps its caller signed in: the first provider ends every link, so they get a new kind of sign-in.
+func RegisterProvider(c echo.Context, draft idp.Draft) (id, token string, err error) {
+	config := routerOf(c).config
+	first := !config.Sessions.HasProviders() && !config.Sessions.ByAPIToken(c.Request())
+	saved, err := config.Providers.Register(ctx(c), person(c), draft)
+	if err == nil && first {
+		token, err = config.Sessions.Start(c.Response(), c.Request(), person(c).ID, "")
+	}
+	return saved.ID, token, err
 }

@@ -32,14 +32,19 @@ func TestALinkSignsInUntilSignOutOrExpiry(t *testing.T) {
 	require.NoError(t, err)
 	assert.True(t, cookie.HttpOnly)
 	assert.Equal(t, http.SameSiteLaxMode, cookie.SameSite)
-	assert.Equal(t, "/", site.Nobody.Post("/sign", url.Values{"token": {" " + site.URL + link + "\n"}}).Header.Get("Location"))
+	assert.Equal(t, "/", site.Nobody.Post("/sign", url.Values{
+		"token": {" " + site.URL + link + "\n"},
+	}).Header.Get("Location"))
 
 	var stored string
-	require.NoError(t, store.Pool.QueryRow(t.Context(), `SELECT string_agg(encode(token_hash, 'escape'), ' ') FROM sessions`).Scan(&stored))
+	require.NoError(t,
+		store.Pool.QueryRow(t.Context(),
+			`SELECT string_agg(encode(token_hash, 'escape'), ' ') FROM sessions`).Scan(&stored))
 	assert.NotContains(t, stored, token)
 
 	program := site.Nobody.With("Accept", "application/json")
-	browser, bearer := program.With("Cookie", cookie.Name+"="+cookie.Value), program.With("Authorization", "bearer "+token)
+	browser := program.With("Cookie", cookie.Name+"="+cookie.Value)
+	bearer := program.With("Authorization", "bearer "+token)
 	assert.Equal(t, http.StatusOK, browser.Get("/live/inbox").Status)
 	assert.Equal(t, http.StatusOK, bearer.Get("/live/inbox").Status)
 	assert.Equal(t, "/sign", browser.Post("/sign/out", nil).Header.Get("Location"))
@@ -52,7 +57,8 @@ func TestALinkSignsInUntilSignOutOrExpiry(t *testing.T) {
 }
 
 func answerOf(h http.Handler, method, address string, header ...string) *httptest.ResponseRecorder {
-	request, answer := httptest.NewRequest(method, address, nil), httptest.NewRecorder()
+	request := httptest.NewRequest(method, address, nil)
+	answer := httptest.NewRecorder()
 	for i := 0; i < len(header); i += 2 {
 		request.Header.Set(header[i], header[i+1])
 	}
@@ -76,15 +82,23 @@ func TestForeignOriginsAndHostsAreRefused(t *testing.T) {
 	router := handlers.New(handlers.Config{Sessions: sessions})
 	for origin, status := range map[string]int{
 		"": 200, "http://localhost:4000": 200, "https://bots.example": 200,
-		"http://localhost:4001": 403, "https://bots.example.other.example": 403, "http://bots.example": 403, "null": 403,
+		"http://localhost:4001": 403, "https://bots.example.other.example": 403, "http://bots.example": 403,
+		"null": 403,
 	} {
-		assert.Equal(t, status, answerOf(router, "GET", "http://localhost:4000/live/inbox", "Origin", origin).Code, origin)
+		assert.Equal(t, status, answerOf(router, "GET", "http://localhost:4000/live/inbox", "Origin", origin).Code,
+			origin)
 	}
-	for host, status := range map[string]int{"127.0.0.1:4000": 200, "[::1]": 200, "LOCALHOST": 200, "other.example:4000": 403, "127.0.0.1.other.example": 403} {
+	for host, status := range map[string]int{
+		"127.0.0.1:4000": 200, "[::1]": 200, "LOCALHOST": 200, "other.example:4000": 403,
+		"127.0.0.1.other.example": 403,
+	} {
 		assert.Equal(t, status, answerOf(router, "GET", "http://"+host+"/live/inbox").Code, host)
 	}
-	assert.Equal(t, http.StatusForbidden, answerOf(router, "POST", "http://localhost/sign/out", "Sec-Fetch-Site", "same-site").Code)
-	assert.Equal(t, http.StatusOK, answerOf(router, "GET", "http://localhost/live/inbox", "Sec-Fetch-Site", "cross-site").Code, "a link from elsewhere opens")
+	assert.Equal(t, http.StatusForbidden,
+		answerOf(router, "POST", "http://localhost/sign/out", "Sec-Fetch-Site", "same-site").Code)
+	assert.Equal(t, http.StatusOK,
+		answerOf(router, "GET", "http://localhost/live/inbox", "Sec-Fetch-Site", "cross-site").Code,
+		"a link from elsewhere opens")
 }
 
 func TestFilesAndTheThemeAreCachedByTheirContent(t *testing.T) {
@@ -94,7 +108,8 @@ func TestFilesAndTheThemeAreCachedByTheirContent(t *testing.T) {
 	assert.Contains(t, page, "Sign in to Acme")
 
 	var served string
-	for _, match := range regexp.MustCompile(`(?:src|href)="(/(?:static|theme)/[^"]+)"`).FindAllStringSubmatch(page, -1) {
+	for _, match := range regexp.MustCompile(`(?:src|href)="(/(?:static|theme)/[^"]+)"`).FindAllStringSubmatch(page,
+		-1) {
 		file := answerOf(router, "GET", match[1])
 		assert.Equal(t, http.StatusOK, file.Code, match[1])
 		assert.Contains(t, file.Header().Get("Cache-Control"), "immutable", match[1])

@@ -47,7 +47,9 @@ func TestACoworkerIsMadeCopiedHiddenAndExported(t *testing.T) {
 	exported := pack.Coworkers[len(pack.Coworkers)-1]
 	assert.Equal(t, []string{role, "small"}, []string{exported.RoleDescription, exported.Model})
 	assert.Len(t, exported.Withheld, len(p.gateway.Families()))
-	pack.Coworkers = append(pack.Coworkers, tenant.Coworker{ID: "inside", Name: "Inside", Title: "T", RoleDescription: "R", SystemPrompt: "Be brief."})
+	pack.Coworkers = append(pack.Coworkers, tenant.Coworker{
+		ID: "inside", Name: "Inside", Title: "T", RoleDescription: "R", SystemPrompt: "Be brief.",
+	})
 	require.NoError(t, p.callers.Roster.Sync(t.Context(), "test", pack, tenant.Coworker{ID: "demo", Name: "Demo"}))
 
 	assert.Equal(t, http.StatusForbidden, p.Admin.Do("PATCH", "/api/agents/inside", `{"name": "Mine"}`).Status)
@@ -58,9 +60,11 @@ func TestACoworkerIsMadeCopiedHiddenAndExported(t *testing.T) {
 	assert.Contains(t, p.User.Get("/api/agents?hidden=true").Body, `"id":"inside"`)
 	assert.Contains(t, p.Admin.Get("/api/agents").Body, `"id":"inside"`)
 
-	for _, wrong := range []string{`"endpoint": "file:///a"`, `"endpoint": "http://a:b@127.0.0.1"`, `"endpoint": "` + p.URL + `"`, `"withheld": ["x"]`,
+	for _, wrong := range []string{`"endpoint": "file:///a"`, `"endpoint": "http://a:b@127.0.0.1"`, `"endpoint": "` + p.URL + `"`,
+		`"withheld": ["x"]`,
 		`"skills": ["none"]`, `"visibility": "all"`, `"name": "` + strings.Repeat("é", 81) + `"`, `"name": "a\u0000"`} {
-		assert.Equal(t, http.StatusBadRequest, p.User.Do("PATCH", fmt.Sprint("/api/agents/", copied["id"]), "{"+wrong+"}").Status, wrong)
+		assert.Equal(t, http.StatusBadRequest,
+			p.User.Do("PATCH", fmt.Sprint("/api/agents/", copied["id"]), "{"+wrong+"}").Status, wrong)
 	}
 }
 
@@ -71,12 +75,15 @@ func TestASkillReachesOnlyThoseWhoMayUseIt(t *testing.T) {
 		return fmt.Sprintf(`{"slug": %q, "title": "T", "instructions": "Do %[1]s well."%s}`, slug, more)
 	}
 	assert.Equal(t, http.StatusForbidden, p.User.Do("POST", "/api/skills", skill("all", `, "global": true`)).Status)
-	assert.Equal(t, http.StatusBadRequest, p.User.Do("POST", "/api/skills", skill("all", `, "tools": ["no/such"]`)).Status)
+	assert.Equal(t, http.StatusBadRequest,
+		p.User.Do("POST", "/api/skills", skill("all", `, "tools": ["no/such"]`)).Status)
 	p.Admin.Do("POST", "/api/skills", skill("all", `, "global": true`))
 	p.Admin.Do("POST", "/api/skills", skill("own", ""))
 	assert.Equal(t, http.StatusConflict, p.User.Do("POST", "/api/skills", skill("own", "")).Status)
 	assert.Equal(t, http.StatusForbidden, p.User.Do("DELETE", "/api/skills/all", "").Status)
-	assert.Equal(t, http.StatusBadRequest, p.User.Do("POST", "/api/agents", `{"name": "a", "title": "a", "roleDescription": "a", "skills": ["own"]}`).Status)
+	assert.Equal(t, http.StatusBadRequest,
+		p.User.Do("POST", "/api/agents",
+			`{"name": "a", "title": "a", "roleDescription": "a", "skills": ["own"]}`).Status)
 
 	history := func(text string) string {
 		return p.User.Get("/api/channels/" + strings.TrimPrefix(p.begin(p.User, text), "/channel/") + "/messages").Body
@@ -84,8 +91,10 @@ func TestASkillReachesOnlyThoseWhoMayUseIt(t *testing.T) {
 	assert.Contains(t, history("/all now"), "Do all well.")
 	assert.NotContains(t, history("/own now"), "Do own well.")
 
-	// A person's slug outlasts a package's, and the package's Bot does not hand it out.
-	require.NoError(t, p.callers.Roster.Sync(t.Context(), "test", &tenant.Package{Skills: []tenant.Skill{{Slug: "own", Instructions: "Packaged."}}},
+	// A person's slug outlasts a package's, and the package's coworker does not hand it out.
+	require.NoError(t, p.callers.Roster.Sync(t.Context(), "test", &tenant.Package{
+		Skills: []tenant.Skill{{Slug: "own", Instructions: "Packaged."}},
+	},
 		tenant.Coworker{ID: "demo", Name: "Demo", Skills: []string{"own"}}))
 	assert.Contains(t, p.Admin.Get("/api/skills/own").Body, "Do own well.")
 	assert.NotContains(t, history("/own now"), "Do own well.")
@@ -94,12 +103,14 @@ func TestASkillReachesOnlyThoseWhoMayUseIt(t *testing.T) {
 func TestChannelsArePinnedArchivedRenamedAndFound(t *testing.T) {
 	t.Parallel()
 	p := newProduct(t)
-	old, recent := p.begin(p.User, "say 100% of "+markup), p.begin(p.User, "say 1000 of them")
+	old := p.begin(p.User, "say 100% of "+markup)
+	recent := p.begin(p.User, "say 1000 of them")
 	require.Eventually(t, func() bool {
 		return strings.Count(p.User.Get("/api/channels").Body, `"status":"idle"`) == 2
 	}, time.Minute, 10*time.Millisecond)
 	p.User.Post(old+"/details", url.Values{"pinned": {"true"}, "title": {"Quarterly plan"}})
-	assert.Equal(t, "Quarterly plan", p.User.Get("/api/channels").JSON()["channels"].([]any)[0].(map[string]any)["title"])
+	assert.Equal(t, "Quarterly plan",
+		p.User.Get("/api/channels").JSON()["channels"].([]any)[0].(map[string]any)["title"])
 	assert.Contains(t, p.User.Get("/channels?q=PLAN+quarter").Body, "Quarterly plan</strong>")
 	found := p.User.Get("/channels?q=100%25").Body
 	assert.Contains(t, found, old+"?before=")
@@ -134,10 +145,12 @@ func TestRoutingTrustsTheModelOnlyWhenItIsSure(t *testing.T) {
 		{"Look in Wikipedia.", "I cannot say.", "inside", true},
 		{"@demo hello", `{"agentId": "inside", "confidence": 1}`, "demo", false},
 	} {
-		router := routing.Router{Pauses: p.gateway.Pauses, Vault: p.gateway.Vault, Store: p.store, Audit: p.gateway.Audit, Roster: p.callers.Roster, HasModel: func(context.Context) bool { return true },
+		router := routing.Router{Pauses: p.gateway.Pauses, Vault: p.gateway.Vault, Store: p.store, Audit: p.gateway.Audit,
+			Roster: p.callers.Roster, HasModel: func(context.Context) bool { return true },
 			Model: func(context.Context, agui.Input) iter.Seq2[agui.Event, error] {
 				return agui.Read(strings.NewReader(fmt.Sprintf(`data: {"type":"RUN_STARTED"}`+"\n\n"+
-					`data: {"type":"TEXT_MESSAGE_CHUNK","messageId":"m","delta":%q}`+"\n\n"+`data: {"type":"RUN_FINISHED"}`+"\n\n", c.answer)))
+					`data: {"type":"TEXT_MESSAGE_CHUNK","messageId":"m","delta":%q}`+"\n\n"+
+					`data: {"type":"RUN_FINISHED"}`+"\n\n", c.answer)))
 			}}
 		route, err := router.Route(t.Context(), p.User.Person.ID, c.text, "")
 		require.NoError(t, err)

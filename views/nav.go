@@ -6,29 +6,29 @@ import (
 	"strings"
 )
 
-// place is a link in the sidebar.
-type place struct {
+// navLink is a link in the sidebar.
+type navLink struct {
 	path, icon, label string
 	// also are other paths that belong to it.
 	also []string
-	// closed keeps it from auditors.
-	closed bool
+	// adminOnly keeps it from auditors.
+	adminOnly bool
 }
 
-// places are links under one heading.
-type places struct {
+// navGroup are links under one heading.
+type navGroup struct {
 	heading string
-	links   []place
+	links   []navLink
 }
 
 var (
-	inboxPlace    = place{path: "/inbox", icon: "inbox", label: "Inbox"}
-	settingsPlace = place{path: "/settings", icon: "sliders", label: "Settings"}
-	adminPlace    = place{path: "/admin", icon: "gauge", label: "Administration"}
+	inboxLink    = navLink{path: "/inbox", icon: "inbox", label: "Inbox"}
+	settingsLink = navLink{path: "/settings", icon: "sliders", label: "Settings"}
+	adminLink    = navLink{path: "/admin", icon: "gauge", label: "Administration"}
 
-	workArea = []places{{"", []place{
+	workArea = []navGroup{{"", []navLink{
 		{path: "/", icon: "home", label: "Home"},
-		inboxPlace,
+		inboxLink,
 		{path: "/agents", icon: "bot", label: "Coworkers", also: []string{"/bots"}},
 		{path: "/skills", icon: "spark", label: "Skills", also: []string{"/skill"}},
 		{path: "/routines", icon: "clock", label: "Routines"},
@@ -36,9 +36,9 @@ var (
 		{path: "/knowledge", icon: "file", label: "Documents"},
 	}}}
 
-	wayBack = places{"", []place{{path: "/", icon: "arrow-left", label: "Back to work"}, inboxPlace}}
+	backToWork = navGroup{"", []navLink{{path: "/", icon: "arrow-left", label: "Back to work"}, inboxLink}}
 
-	settingsArea = []places{wayBack, {"Settings", []place{
+	settingsArea = []navGroup{backToWork, {"Settings", []navLink{
 		{path: "/settings", icon: "sliders", label: "General"},
 		{path: "/settings/logins", icon: "lock", label: "Saved logins"},
 		{path: AccountsPath, icon: "plug", label: "Connected accounts"},
@@ -48,23 +48,26 @@ var (
 		{path: HarnessPath, icon: "terminal", label: "Your own agent"},
 	}}}
 
-	adminArea = []places{
-		wayBack,
-		{"Oversight", []place{
+	adminArea = []navGroup{
+		backToWork,
+		{"Oversight", []navLink{
 			{path: "/admin", icon: "gauge", label: "Overview"},
 			{path: "/admin/boundaries", icon: "shield", label: "Rules"},
-			{path: "/admin/audit", icon: "list", label: "Audit trail"},
+			{path: "/admin/audit", icon: "list", label: "Audit log"},
 			{path: "/admin/computers", icon: "monitor", label: "Computers"},
 			{path: "/admin/usage", icon: "activity", label: "Usage"},
 		}},
-		{"What coworkers use", []place{
-			{path: "/admin/model", icon: "spark", label: "Model", closed: true},
+		{"What coworkers use", []navLink{
+			{path: "/admin/model", icon: "spark", label: "Model", adminOnly: true},
 			{path: "/admin/plugins", icon: "plug", label: "Connectors"},
-			{path: "/admin/connectors", icon: "file", label: "Knowledge", closed: true},
-			{path: "/admin/components", icon: "chart", label: "Components", also: []string{"/admin/playground"}, closed: true},
+			{path: "/admin/connectors", icon: "file", label: "Knowledge", adminOnly: true},
+			{
+				path: "/admin/components", icon: "chart", label: "Components", also: []string{"/admin/playground"},
+				adminOnly: true,
+			},
 			{path: "/admin/handoffs", icon: "arrow-right", label: "Handoffs"},
 		}},
-		{"Access", []place{
+		{"Access", []navLink{
 			{path: "/admin/people", icon: "people", label: "People"},
 			{path: "/admin/identity-providers", icon: "lock", label: "Identity providers"},
 			{path: "/admin/credentials", icon: "key", label: "Credentials"},
@@ -73,13 +76,13 @@ var (
 )
 
 // area returns the sidebar's links, and whether the channels follow them. Auditors have only the administration.
-func (s Shell) area(ctx context.Context) (area []places, working bool) {
+func (s Shell) area(ctx context.Context) (area []navGroup, working bool) {
 	switch {
 	case IsAuditor(ctx):
 		return adminArea[1:], false
-	case IsAdmin(ctx) && s.at(adminPlace.path):
+	case IsAdmin(ctx) && s.at(adminLink.path):
 		return adminArea, false
-	case s.at(settingsPlace.path):
+	case s.at(settingsLink.path):
 		return settingsArea, false
 	}
 	return workArea, true
@@ -89,7 +92,7 @@ func (s Shell) area(ctx context.Context) (area []places, working bool) {
 func (s Shell) at(path string) bool { return s.Path == path || strings.HasPrefix(s.Path, path+"/") }
 
 // current returns the path of the last link that the page is under: an area's first link is above the others.
-func (s Shell) current(area []places) (path string) {
+func (s Shell) current(area []navGroup) (path string) {
 	for _, group := range area {
 		for _, link := range group.links {
 			if s.at(link.path) || slices.ContainsFunc(link.also, s.at) {

@@ -21,7 +21,7 @@ import (
 	pages "openbot/views/admin"
 )
 
-// Audit serves the trail to administrators: its page and its exports.
+// Audit serves the audit log to administrators: its page and its exports.
 type Audit struct {
 	Store *db.Store
 	Log   *audit.Log
@@ -30,35 +30,38 @@ type Audit struct {
 // Routes registers the group.
 func (h Audit) Routes(r *handlers.Router) {
 	r.Auditor.GET("/admin/audit", h.show)
-	r.Auditor.GET("/admin/audit/live", h.tail)
+	r.Auditor.GET("/admin/audit/live", h.live)
 	r.Auditor.GET("/admin/audit/export.csv", h.export("CSV", "csv", "text/csv; charset=utf-8", (*audit.Log).WriteCSV))
-	r.Auditor.GET("/admin/audit/export.jsonl", h.export("JSON Lines", "jsonl", "application/jsonl", (*audit.Log).WriteJSONLines))
+	r.Auditor.GET("/admin/audit/export.jsonl",
+		h.export("JSON Lines", "jsonl", "application/jsonl", (*audit.Log).WriteJSONLines))
 }
 
 func (h Audit) show(c echo.Context) error {
-	frame := views.Page{Title: "Audit trail", Scripts: []string{"audit.js"}}
-	trail, err := h.trail(ctx(c), c)
+	frame := views.Page{Title: "Audit log", Scripts: []string{"audit.js"}}
+	log, err := h.load(ctx(c), c)
 	status := http.StatusOK
 	if fault.CodeOf(err) == fault.Invalid {
-		status, trail.Problem = handlers.Explain(c, err)
+		status, log.Problem = handlers.Explain(c, err)
 	} else if err != nil {
 		return err
-	} else if trail.Live() {
-		frame.Live = "/admin/audit/live?" + trail.Form.Encode()
+	} else if log.Live() {
+		frame.Live = "/admin/audit/live?" + log.Form.Encode()
 	}
-	return handlers.RenderPage(c, status, frame, pages.AuditPage(trail))
+	return handlers.RenderPage(c, status, frame, pages.AuditPage(log))
 }
 
-// inOwnZone returns the page's filters. From and To are in the person's zone, as the rows are, unless they name another.
+// inOwnZone returns the page's filters. From and To are in the person's zone, as the rows are, unless they name
+// another.
 func inOwnZone(c echo.Context) url.Values {
 	form := maps.Clone(c.QueryParams())
 	form.Set("zone", cmp.Or(strings.TrimSpace(form.Get("zone")), person(c).TimeZone))
 	return form
 }
 
-// trail loads all that the page shows. With a bad filter it still loads enough to show the form again.
-func (h Audit) trail(ctx context.Context, c echo.Context) (t pages.AuditLog, err error) {
-	t.Form, t.Zone = c.QueryParams(), inOwnZone(c).Get("zone")
+// load reads all that the page shows. With a bad filter it still loads enough to show the form again.
+func (h Audit) load(ctx context.Context, c echo.Context) (t pages.AuditLog, err error) {
+	t.Form = c.QueryParams()
+	t.Zone = inOwnZone(c).Get("zone")
 	if t.Names, err = h.Store.AuditNames(ctx); err != nil {
 		return t, err
 	}
@@ -77,8 +80,8 @@ func (h Audit) trail(ctx context.Context, c echo.Context) (t pages.AuditLog, err
 	return t, err
 }
 
-// tail sends the newest page again when it changes, at most once a second however busy the trail is.
-func (h Audit) tail(c echo.Context) error {
+// live sends the newest page again when it changes, at most once a second however busy the audit log is.
+func (h Audit) live(c echo.Context) error {
 	if _, err := handlers.AuditQuery(inOwnZone(c)); err != nil {
 		return err
 	}
@@ -87,14 +90,14 @@ func (h Audit) tail(c echo.Context) error {
 		defer cancel()
 		var summary, rows string
 		return handlers.Follow(ctx, wake, func() error {
-			trail, err := h.trail(ctx, c)
+			log, err := h.load(ctx, c)
 			if err != nil {
 				return err
 			}
-			if err := s.Refresh(ctx, &summary, pages.AuditSummaryUpdate(trail)); err != nil {
+			if err := s.Refresh(ctx, &summary, pages.AuditSummaryUpdate(log)); err != nil {
 				return err
 			}
-			html, err := templ.ToGoHTML(ctx, pages.AuditRowsUpdate(trail))
+			html, err := templ.ToGoHTML(ctx, pages.AuditRowsUpdate(log))
 			if err == nil && string(html) != rows {
 				rows = string(html)
 				err = s.SendJSON("audit", rows)
@@ -108,7 +111,9 @@ func (h Audit) tail(c echo.Context) error {
 	})
 }
 
-func (h Audit) export(format, extension, mime string, write func(*audit.Log, context.Context, io.Writer, audit.Filter) error) echo.HandlerFunc {
+func (h Audit) export(
+	format, extension, mime string, write func(*audit.Log, context.Context, io.Writer, audit.Filter) error,
+) echo.HandlerFunc {
 	return func(c echo.Context) error {
 		query, err := handlers.AuditQuery(inOwnZone(c))
 		if err != nil {
@@ -118,7 +123,8 @@ func (h Audit) export(format, extension, mime string, write func(*audit.Log, con
 			return err
 		}
 		c.Response().Header().Set("Content-Type", mime)
-		c.Response().Header().Set("Content-Disposition", "attachment; filename=audit-"+time.Now().UTC().Format("20060102-150405.")+extension)
+		c.Response().Header().Set("Content-Disposition",
+			"attachment; filename=audit-"+time.Now().UTC().Format("20060102-150405.")+extension)
 		if err := write(h.Log, ctx(c), c.Response(), query.Filter); err != nil {
 			handlers.Explain(c, err)
 			panic(http.ErrAbortHandler) // Only a broken connection tells the browser that the file is not whole.

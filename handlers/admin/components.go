@@ -23,20 +23,20 @@ type Components struct {
 func (h Components) Routes(r *handlers.Router) {
 
 	r.Admin.GET("/admin/components", h.list)
-	r.Admin.GET("/admin/components/:component", h.named(h.show))
-	r.Admin.POST("/admin/components/:component", h.named(h.describe))
-	r.Admin.POST("/admin/components/:component/access", h.accessByForm)
+	r.Admin.GET("/admin/components/:component", h.with(h.show))
+	r.Admin.POST("/admin/components/:component", h.with(h.describe))
+	r.Admin.POST("/admin/components/:component/access", h.setAccess)
 
 	r.Admin.GET("/admin/playground", h.playground)
-	r.Admin.POST("/admin/playground", h.saveByForm)
+	r.Admin.POST("/admin/playground", h.save)
 	r.Admin.POST("/admin/playground/preview", h.preview)
 	r.Admin.GET("/admin/playground/:component", h.playground)
-	r.Admin.POST("/admin/playground/:component", h.saveByForm)
+	r.Admin.POST("/admin/playground/:component", h.save)
 	r.Admin.POST("/admin/playground/:component/delete", h.delete)
 }
 
-// named gives a handler the route's component.
-func (h Components) named(handle func(echo.Context, *components.Component) error) echo.HandlerFunc {
+// with gives a handler the route's component.
+func (h Components) with(handle func(echo.Context, *components.Component) error) echo.HandlerFunc {
 	return func(c echo.Context) error {
 		component, err := h.Components.Get(c.Param("component"))
 		if err != nil {
@@ -47,7 +47,8 @@ func (h Components) named(handle func(echo.Context, *components.Component) error
 }
 
 func (h Components) list(c echo.Context) error {
-	return handlers.RenderPage(c, http.StatusOK, views.Page{Title: "Components"}, pages.ComponentList(h.Components.List()))
+	frame := views.Page{Title: "Components"}
+	return handlers.RenderPage(c, http.StatusOK, frame, pages.ComponentList(h.Components.List()))
 }
 
 func (h Components) show(c echo.Context, component *components.Component) error {
@@ -86,9 +87,11 @@ func savedNotice(edit components.Edit) string {
 	return "The draft is saved. Coworkers do not get it until it is published."
 }
 
-func (h Components) accessByForm(c echo.Context) error {
+func (h Components) setAccess(c echo.Context) error {
 	var in components.Access
-	switch on, form := c.FormValue("on") == "true", c.Request().PostForm; {
+	on := c.FormValue("on") == "true"
+	form := c.Request().PostForm
+	switch {
 	case form.Has("bot"):
 		in.Coworkers = map[string]bool{form.Get("bot"): on}
 	case form.Has("function"):

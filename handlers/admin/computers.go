@@ -43,7 +43,8 @@ func (h Computers) show(c echo.Context) error {
 		return err
 	}
 
-	return handlers.RenderPage(c, http.StatusOK, views.Page{Title: "Computers"}, pages.Computers(list, h.Computers.Isolation()))
+	frame := views.Page{Title: "Computers"}
+	return handlers.RenderPage(c, http.StatusOK, frame, pages.Computers(list, h.Computers.Isolation()))
 }
 
 func (h Computers) view(c echo.Context) error {
@@ -51,7 +52,9 @@ func (h Computers) view(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	p := views.Page{Title: coworker.Name, Live: pages.ComputerPath(computerKey(c), "live"), Scripts: []string{"picture.js"}}
+	p := views.Page{
+		Title: coworker.Name, Live: pages.ComputerPath(computerKey(c), "live"), Scripts: []string{"picture.js"},
+	}
 	return handlers.RenderPage(c, http.StatusOK, p, pages.ComputerView(coworker))
 }
 
@@ -91,5 +94,6 @@ func (h Computers) setBrowser(c echo.Context) error {
 	if _, err := h.Roster.SetComputer(ctx(c), person(c).ID, coworker.ID, to); err != nil {
 		return err
 	}
-	return handlers.Redirect(c, "/bots/"+coworker.ID, "Saved. It applies when the browser of "+coworker.Name+" next starts.")
+	return handlers.Redirect(c, "/bots/"+coworker.ID,
+		"Saved. It applies when the browser of "+coworker.Name+" next starts.")
 }

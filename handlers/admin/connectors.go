@@ -33,15 +33,15 @@ func (h Connectors) Routes(r *handlers.Router) {
 	r.Admin.GET("/admin/plugins/new", func(c echo.Context) error {
 		return h.form(c, http.StatusOK, pages.ConnectorForm{Entry: connectors.EntryFor("")})
 	})
-	r.Admin.POST("/admin/plugins", h.addByForm)
+	r.Admin.POST("/admin/plugins", h.add)
 	r.Admin.GET("/admin/plugins/:key", h.show)
-	r.Admin.POST("/admin/plugins/:key/access", h.with(h.accessByForm))
-	r.Admin.POST("/admin/plugins/:key/refresh", h.with(h.refreshByForm))
+	r.Admin.POST("/admin/plugins/:key/access", h.with(h.setAccess))
+	r.Admin.POST("/admin/plugins/:key/refresh", h.with(h.refresh))
 	r.Admin.POST("/admin/plugins/:key/remove", h.with(h.remove))
-	r.Admin.POST("/admin/plugins/:key/grants", h.with(h.grantsByForm))
+	r.Admin.POST("/admin/plugins/:key/grants", h.with(h.saveGrants))
 	r.Admin.GET("/admin/plugins/:key/tools/:name", h.withTool(h.showTool))
-	r.Admin.POST("/admin/plugins/:key/tools/:name/grant", h.withTool(h.grantByForm))
-	r.Admin.POST("/admin/plugins/:key/tools/:name/effect", h.withTool(h.effectByForm))
+	r.Admin.POST("/admin/plugins/:key/tools/:name/grant", h.withTool(h.grant))
+	r.Admin.POST("/admin/plugins/:key/tools/:name/effect", h.withTool(h.setEffect))
 }
 
 func (h Connectors) with(handle func(echo.Context, *connectors.Server) error) echo.HandlerFunc {
@@ -61,16 +61,21 @@ func (h Connectors) list(c echo.Context) error {
 // show is a server's page, or the form that adds it if it is only in the catalogue.
 func (h Connectors) show(c echo.Context) error {
 	server, err := h.MCP.Server(c.Param("key"))
-	if entry := connectors.EntryFor(c.Param("key")); err != nil && !entry.Custom() {
-		return h.form(c, http.StatusOK, pages.ConnectorForm{Entry: entry, Draft: connectors.Draft{URL: entry.URL}})
-	} else if err != nil {
+	if err == nil {
+		return h.server(c, http.StatusOK, pages.ConnectorPage{Server: server})
+	}
+	entry := connectors.EntryFor(c.Param("key"))
+	if entry.Custom() {
 		return err
 	}
-	return h.server(c, http.StatusOK, pages.ConnectorPage{Server: server})
+	return h.form(c, http.StatusOK, pages.ConnectorForm{Entry: entry, Draft: connectors.Draft{URL: entry.URL}})
 }
 
+var defaultPorts = map[string]string{"http": "80", "https": "443"}
+
 func (h Connectors) server(c echo.Context, status int, p pages.ConnectorPage) (err error) {
-	p.RedirectURL, p.Chosen = h.Accounts.RedirectURL(), c.QueryParam("bot")
+	p.RedirectURL = h.Accounts.RedirectURL()
+	p.Chosen = c.QueryParam("bot")
 	if p.Coworkers, err = h.Roster.List(ctx(c), person(c).ID); err != nil {
 		return err
 	}
@@ -78,8 +83,9 @@ func (h Connectors) server(c echo.Context, status int, p pages.ConnectorPage) (e
 		return err
 	}
 	if address, err := url.Parse(p.URL); err == nil && p.Problem != "" {
-		port := cmp.Or(address.Port(), map[string]string{"http": "80", "https": "443"}[address.Scheme])
-		p.AllowHost = handlers.AllowableHost(h.Guard.Check(ctx(c), egress.Caller{}, net.JoinHostPort(address.Hostname(), port)))
+		port := cmp.Or(address.Port(), defaultPorts[address.Scheme])
+		p.AllowHost = handlers.AllowableHost(h.Guard.Check(ctx(c), egress.Caller{},
+			net.JoinHostPort(address.Hostname(), port)))
 	}
 	return handlers.RenderPage(c, status, views.Page{Title: p.Title}, pages.Connector(p))
 }
@@ -90,20 +96,29 @@ func (h Connectors) form(c echo.Context, status int, form pages.ConnectorForm) e
 }
 
 func connectorAccess(c echo.Context) connectors.Access {
-	return connectors.Access{Token: c.FormValue("token"), ClientID: c.FormValue("clientId"), ClientSecret: c.FormValue("clientSecret")}
+	return connectors.Access{
+		Token: c.FormValue("token"), ClientID: c.FormValue("clientId"), ClientSecret: c.FormValue("clientSecret"),
+	}
 }
 
-func (h Connectors) addByForm(c echo.Context) error {
-	draft := connectors.Draft{ID: c.FormValue("id"), Title: c.FormValue("title"), URL: c.FormValue("url"), Auth: c.FormValue("auth"), Access: connectorAccess(c)}
+func (h Connectors) add(c echo.Context) error {
+	draft := connectors.Draft{
+		ID: c.FormValue("id"), Title: c.FormValue("title"), URL: c.FormValue("url"), Auth: c.FormValue("auth"),
+		Access: connectorAccess(c),
+	}
 	server, err := h.MCP.Add(ctx(c), person(c).ID, draft)
 	if err != nil {
 		status, problem := handlers.Explain(c, err)
-		return h.form(c, status, pages.ConnectorForm{Entry: connectors.EntryFor(c.FormValue("entry")), Draft: draft, Problem: problem, AllowHost: handlers.AllowableHost(err)})
+		return h.form(c, status, pages.ConnectorForm{
+			Entry: connectors.EntryFor(c.FormValue("entry")), Draft: draft, Problem: problem,
+			AllowHost: handlers.AllowableHost(err),
+		})
 	}
-	return handlers.Redirect(c, views.ConnectorPath(server), server.Title+" is added. No coworker has its tools until you grant them.")
+	return handlers.Redirect(c, views.ConnectorPath(server),
+		server.Title+" is added. No coworker has its tools until you grant them.")
 }
 
-func (h Connectors) accessByForm(c echo.Context, server *connectors.Server) error {
+func (h Connectors) setAccess(c echo.Context, server *connectors.Server) error {
 	if _, err := h.MCP.SetAccess(ctx(c), person(c).ID, server.ID, connectorAccess(c)); err != nil {
 		status, problem := handlers.Explain(c, err)
 		return h.server(c, status, pages.ConnectorPage{Server: server, FormProblem: problem})
@@ -111,7 +126,7 @@ func (h Connectors) accessByForm(c echo.Context, server *connectors.Server) erro
 	return handlers.Redirect(c, views.ConnectorPath(server), "Saved. It is used from the next call on.")
 }
 
-func (h Connectors) refreshByForm(c echo.Context, server *connectors.Server) error {
+func (h Connectors) refresh(c echo.Context, server *connectors.Server) error {
 	err := h.MCP.Refresh(ctx(c), person(c).ID, server.ID)
 	switch {
 	case err == nil:

@@ -28,11 +28,14 @@ func (h Connectors) showTool(c echo.Context, tool *connectors.Tool) error {
 	if err != nil {
 		return err
 	}
-	return handlers.RenderPage(c, http.StatusOK, views.Page{Title: tool.Name, Narrow: true}, pages.ConnectorTool(tool, coworkers))
+	frame := views.Page{Title: tool.Name, Narrow: true}
+	return handlers.RenderPage(c, http.StatusOK, frame, pages.ConnectorTool(tool, coworkers))
 }
 
-// setGrants grants a Bot the tools with the digests, and revokes those with the names.
-func (h Connectors) setGrants(c echo.Context, server *connectors.Server, coworkerID string, digests, names []string) error {
+// setGrants grants a coworker the tools with the digests, and revokes those with the names.
+func (h Connectors) setGrants(
+	c echo.Context, server *connectors.Server, coworkerID string, digests, names []string,
+) error {
 	coworker, err := h.Roster.Get(ctx(c), person(c).ID, coworkerID)
 	if err != nil {
 		return err
@@ -40,9 +43,10 @@ func (h Connectors) setGrants(c echo.Context, server *connectors.Server, coworke
 	return h.MCP.SetGrants(ctx(c), person(c).ID, server, coworker, digests, names)
 }
 
-// grantsByForm applies only what the administrator changed, so that it undoes nobody else's work.
-func (h Connectors) grantsByForm(c echo.Context, server *connectors.Server) error {
-	form, held := c.Request().PostForm, map[string]string{}
+// saveGrants applies only what the administrator changed, so that it undoes nobody else's work.
+func (h Connectors) saveGrants(c echo.Context, server *connectors.Server) error {
+	form := c.Request().PostForm
+	held := map[string]string{}
 	for _, value := range form["held"] {
 		digest, name, _ := strings.Cut(value, " ")
 		held[digest] = name
@@ -60,14 +64,18 @@ func (h Connectors) grantsByForm(c echo.Context, server *connectors.Server) erro
 	if err := h.setGrants(c, server, form.Get("bot"), grant, revoke); err != nil {
 		return err
 	}
-	return handlers.Redirect(c, views.ConnectorPath(server)+"?bot="+url.QueryEscape(form.Get("bot")), "The grants are saved.")
+	return handlers.Redirect(c, views.ConnectorPath(server)+"?bot="+url.QueryEscape(form.Get("bot")),
+		"The grants are saved.")
 }
 
-// grantByForm grants the definition whose digest was pressed, or else revokes.
-func (h Connectors) grantByForm(c echo.Context, tool *connectors.Tool) error {
-	grant, revoke, notice := c.Request().PostForm["digest"], []string(nil), "Granted."
+// grant grants the definition whose digest was pressed, or else revokes.
+func (h Connectors) grant(c echo.Context, tool *connectors.Tool) error {
+	grant := c.Request().PostForm["digest"]
+	revoke := []string(nil)
+	notice := "Granted."
 	if len(grant) == 0 {
-		revoke, notice = []string{tool.Name}, "Revoked."
+		revoke = []string{tool.Name}
+		notice = "Revoked."
 	}
 	if err := h.setGrants(c, tool.Server, c.FormValue("bot"), grant, revoke); err != nil {
 		return err
@@ -78,8 +86,9 @@ func (h Connectors) grantByForm(c echo.Context, tool *connectors.Tool) error {
 	return handlers.Redirect(c, pages.ConnectorToolPath(tool), notice)
 }
 
-func (h Connectors) effectByForm(c echo.Context, tool *connectors.Tool) error {
-	if err := h.MCP.SetEffect(ctx(c), person(c).ID, tool.Server, c.FormValue("digest"), c.FormValue("effect")); err != nil {
+func (h Connectors) setEffect(c echo.Context, tool *connectors.Tool) error {
+	err := h.MCP.SetEffect(ctx(c), person(c).ID, tool.Server, c.FormValue("digest"), c.FormValue("effect"))
+	if err != nil {
 		return err
 	}
 	return handlers.Redirect(c, pages.ConnectorToolPath(tool), "Rules now see it as a "+c.FormValue("effect")+".")

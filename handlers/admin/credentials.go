@@ -16,7 +16,9 @@ type Credentials struct{ Vault *vault.Vault }
 
 // Routes registers the group.
 func (h Credentials) Routes(r *handlers.Router) {
-	r.Auditor.GET("/admin/credentials", func(c echo.Context) error { return h.show(c, http.StatusOK, pages.CredentialForm{}) })
+	r.Auditor.GET("/admin/credentials", func(c echo.Context) error {
+		return h.show(c, http.StatusOK, pages.CredentialForm{})
+	})
 	r.Admin.POST("/admin/credentials", h.create)
 	r.Admin.POST("/admin/credentials/:id/rotate", h.rotate)
 	r.Admin.POST("/admin/credentials/:id/revoke", h.revoke)
@@ -37,13 +39,16 @@ func (h Credentials) create(c echo.Context) error {
 	}
 	if _, err := h.Vault.CreateByHand(ctx(c), person(c).ID, in); err != nil {
 		status, problem := handlers.Explain(c, err)
-		return h.show(c, status, pages.CredentialForm{Kind: in.Kind, Provider: in.Provider, KeyID: in.KeyID, Problem: problem})
+		return h.show(c, status, pages.CredentialForm{
+			Kind: in.Kind, Provider: in.Provider, KeyID: in.KeyID, Problem: problem,
+		})
 	}
 	return handlers.Redirect(c, "/admin/credentials", "The credential is stored.")
 }
 
 func (h Credentials) rotate(c echo.Context) error {
-	if _, err := h.Vault.Rotate(ctx(c), person(c).ID, "", c.Param("id"), vault.One(c.FormValue("plaintext"))); err != nil {
+	if _, err := h.Vault.Rotate(ctx(c), person(c).ID, "", c.Param("id"),
+		vault.One(c.FormValue("plaintext"))); err != nil {
 		return err
 	}
 	return handlers.Redirect(c, "/admin/credentials", "The secret is replaced. The old one is no longer used.")

@@ -12,7 +12,7 @@ import (
 	pages "openbot/views/admin"
 )
 
-// Handoffs lets administrators say which Bot may hand work to which.
+// Handoffs lets administrators say which coworker may hand work to which.
 type Handoffs struct {
 	Handoffs *handoff.Service
 	Store    *db.Store
@@ -32,12 +32,16 @@ func (h Handoffs) show(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	return handlers.RenderPage(c, http.StatusOK, views.Page{Title: "Handoffs", Narrow: true}, pages.Handoffs(h.Handoffs.Grants(), coworkers, h.Handoffs.MaxDepth, h.Handoffs.MaxPerTurn))
+	frame := views.Page{Title: "Handoffs", Narrow: true}
+	return handlers.RenderPage(c, http.StatusOK, frame,
+		pages.Handoffs(h.Handoffs.Grants(), coworkers, h.Handoffs.MaxDepth, h.Handoffs.MaxPerTurn))
 }
 
 func (h Handoffs) set(granted bool, notice string) echo.HandlerFunc {
 	return func(c echo.Context) error {
-		grant := db.HandoffGrant{FromCoworker: c.Request().PostForm.Get("from"), ToCoworker: c.Request().PostForm.Get("to")}
+		grant := db.HandoffGrant{
+			FromCoworker: c.Request().PostForm.Get("from"), ToCoworker: c.Request().PostForm.Get("to"),
+		}
 		if err := h.Handoffs.Set(ctx(c), person(c).ID, grant, granted); err != nil {
 			return err
 		}

@@ -1,13 +1,11 @@
 package admin
 
 import (
-	"errors"
 	"net/http"
 
 	"github.com/labstack/echo/v4"
 
 	"openbot/db"
-	"openbot/gateway/egress"
 	"openbot/gateway/people/directory"
 	"openbot/handlers"
 	"openbot/handlers/auth/idp"
@@ -40,24 +38,27 @@ func (h IdentityProviders) show(c echo.Context, status int, p pages.ProvidersPag
 		p.Providers = append(p.Providers, provider.IdentityProvider)
 	}
 	p.Providers = append(p.Providers, h.Providers.Registered()...)
-	p.CallbackURL, p.MetadataURL, p.SCIMURL = h.Providers.CallbackURL, h.Providers.MetadataURL, h.Providers.PublicURL+scim.Path
-	p.SAML, p.Single = c.FormValue("protocol") == idp.SAML, person(c).Email == directory.Placeholder
-	return handlers.RenderPage(c, status, views.Page{Title: "Identity providers", Narrow: true}, pages.IdentityProviders(p))
+	p.CallbackURL = h.Providers.CallbackURL
+	p.MetadataURL = h.Providers.MetadataURL
+	p.SCIMURL = h.Providers.PublicURL + scim.Path
+	p.SAML = c.FormValue("protocol") == idp.SAML
+	p.Single = person(c).Email == directory.Placeholder
+	frame := views.Page{Title: "Identity providers", Narrow: true}
+	return handlers.RenderPage(c, status, frame, pages.IdentityProviders(p))
 }
 
 func (h IdentityProviders) register(c echo.Context) error {
 	id, _, err := handlers.RegisterProvider(c, idp.Draft{
-		ProviderID: c.FormValue("providerId"), Domain: c.FormValue("domain"), AdminEmail: c.FormValue("adminEmail"), Metadata: c.FormValue("metadata"),
-		Issuer: c.FormValue("issuer"), ClientID: c.FormValue("clientId"), ClientSecret: c.FormValue("clientSecret"),
+		ProviderID: c.FormValue("providerId"), Domain: c.FormValue("domain"), AdminEmail: c.FormValue("adminEmail"),
+		Metadata: c.FormValue("metadata"),
+		Issuer:   c.FormValue("issuer"), ClientID: c.FormValue("clientId"), ClientSecret: c.FormValue("clientSecret"),
 	})
 	if err == nil {
 		return handlers.Redirect(c, providersPath, id+" is registered. Try it in a private window before you sign out.")
 	}
 	status, problem := handlers.Explain(c, err)
 	p := pages.ProvidersPage{Form: c.Request().PostForm, Problem: problem}
-	if refusal, ok := errors.AsType[*egress.Refusal](err); ok && refusal.Allowable {
-		p.AllowHost = refusal.Host
-	}
+	p.AllowHost = handlers.AllowableHost(err)
 	return h.show(c, status, p)
 }
 

@@ -61,22 +61,27 @@ func (h Model) setContext(c echo.Context) error {
 }
 
 func (h Model) submit(c echo.Context) error {
-	choice := builtin.Choice{Provider: c.FormValue("provider"), BaseURL: c.FormValue("baseUrl"), Key: c.FormValue("key"), Model: c.FormValue("model")}
+	choice := builtin.Choice{
+		Provider: c.FormValue("provider"), BaseURL: c.FormValue("baseUrl"), Key: c.FormValue("key"),
+		Model: c.FormValue("model"),
+	}
 	form := handlers.ModelFormOf(builtin.Setting{})
-	form.Provider, form.BaseURL, form.Model, form.Context = choice.Provider, choice.BaseURL, choice.Model, c.FormValue("contextTokens")
+	form.Provider = choice.Provider
+	form.BaseURL = choice.BaseURL
+	form.Model = choice.Model
+	form.Context = c.FormValue("contextTokens")
 
 	var err error
 	if c.FormValue("do") == "list" || choice.Model == "" {
 		form.Models, err = h.Models.List(ctx(c), choice)
 	} else if choice.ContextTokens, err = contextField(c); err == nil {
 		if err = h.Models.Choose(ctx(c), person(c).ID, choice); err == nil {
-			return handlers.Redirect(c, "/", choice.Model+" made a tool call, and is now the model of built-in coworkers.")
+			return handlers.Redirect(c, "/",
+				choice.Model+" made a tool call, and is now the model of built-in coworkers.")
 		}
 	}
-	status := http.StatusOK
-	if err != nil {
-		status, form.Problem = handlers.Explain(c, err)
-	}
+	status, message := handlers.Explain(c, err)
+	form.Problem = message
 	if handlers.IsHTMX(c) {
 		return handlers.RenderFragment(c, status, views.ModelStep(form))
 	}
@@ -87,5 +92,6 @@ func (h Model) clear(c echo.Context) error {
 	if err := h.Models.Clear(ctx(c), person(c).ID); err != nil {
 		return err
 	}
-	return handlers.Redirect(c, "/admin/model", "The choice is forgotten. The server's settings choose the model again.")
+	return handlers.Redirect(c, "/admin/model",
+		"The choice is forgotten. The server's settings choose the model again.")
 }

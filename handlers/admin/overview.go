@@ -35,7 +35,7 @@ func (h Overview) Routes(r *handlers.Router) {
 	r.Auditor.GET("/admin", h.show)
 	r.Admin.POST("/admin/pauses", h.start)
 	r.Admin.POST("/admin/pauses/end", h.end)
-	r.AddToShell(handlers.ShellPart{h.banners, func(context.Context) handlers.Signals {
+	r.AddToShell(handlers.ShellPart{Fill: h.banners, Changes: func(context.Context) handlers.Signals {
 		return handlers.Signals{h.Pauses.Next(), h.Policy.Changes()}
 	}})
 }
@@ -47,7 +47,7 @@ func (h Overview) banners(ctx context.Context, shell *views.Shell) error {
 	return err
 }
 
-// pauses words those that touch the viewer; an administrator sees them all.
+// pauses describes the pauses that affect the viewer. Administrators and auditors see them all.
 func (h Overview) pauses(ctx context.Context, viewer db.Person) (pauses []pages.Pause, err error) {
 	for _, p := range h.Pauses.List() {
 		what, whom := "All work", ""
@@ -126,8 +126,8 @@ func diskUse(ctx context.Context, d handlers.Disk, store *db.Store, computers *d
 	}
 	if list, err := computers.List(ctx); err == nil {
 		use.Computers = 0
-		for _, machine := range list {
-			use.Computers += machine.Disk
+		for _, computer := range list {
+			use.Computers += computer.Disk
 		}
 	}
 	return use

@@ -27,8 +27,8 @@ func (h People) Routes(r *handlers.Router) {
 	r.Auditor.GET(peoplePath, func(c echo.Context) error { return h.show(c, http.StatusOK, pages.PeoplePage{}) })
 	r.Admin.POST(peoplePath, h.invite)
 	r.Admin.POST(peoplePath+"/:person/role", h.setRole)
-	r.Admin.POST(peoplePath+"/:person/remove", h.alter(h.Directory.Remove, " is removed."))
-	r.Admin.POST(peoplePath+"/:person/restore", h.alter(h.Directory.Restore, " can sign in again."))
+	r.Admin.POST(peoplePath+"/:person/remove", h.change(h.Directory.Remove, " is removed."))
+	r.Admin.POST(peoplePath+"/:person/restore", h.change(h.Directory.Restore, " can sign in again."))
 	r.Admin.POST(peoplePath+"/:person/uninvite", h.uninvite)
 	r.Admin.POST("/admin/allowed-domains", h.allow)
 }
@@ -41,13 +41,16 @@ func (h People) show(c echo.Context, status int, p pages.PeoplePage) (err error)
 	if p.Domains, err = h.Directory.Store.DomainList(ctx(c)); err != nil {
 		return err
 	}
-	p.Configured, p.HasProviders, p.PublicURL, p.Form = h.Directory.IsConfiguredAdmin, handlers.HasProviders(c), h.PublicURL, c.Request().PostForm
+	p.Configured = h.Directory.IsConfiguredAdmin
+	p.HasProviders = handlers.HasProviders(c)
+	p.PublicURL = h.PublicURL
+	p.Form = c.Request().PostForm
 	return handlers.RenderPage(c, status, views.Page{Title: "People"}, pages.People(p))
 }
 
 func (h People) invite(c echo.Context) error {
 	if _, err := h.Directory.InviteTyped(ctx(c), person(c).ID, c.FormValue("email"), c.FormValue("role")); err != nil {
-		return h.again(c, err)
+		return h.showProblem(c, err)
 	}
 	return handlers.Redirect(c, peoplePath, "Invited. Send them this address: "+h.PublicURL)
 }
@@ -58,25 +61,27 @@ func (h People) allow(c echo.Context) error {
 		err = h.Directory.AllowDomains(ctx(c), person(c).ID, domains)
 	}
 	if err != nil {
-		return h.again(c, err)
+		return h.showProblem(c, err)
 	}
 	return handlers.Done(c, peoplePath, "The allowed domains are saved.")
 }
 
-// again shows a failed form with its input.
-func (h People) again(c echo.Context, err error) error {
+// showProblem shows a failed form with its input.
+func (h People) showProblem(c echo.Context, err error) error {
 	status, problem := handlers.Explain(c, err)
 	return h.show(c, status, pages.PeoplePage{Problem: problem})
 }
 
 func (h People) setRole(c echo.Context) error {
 	role := c.FormValue("role")
-	return h.alter(func(ctx context.Context, by, id string) (db.Person, error) {
+	return h.change(func(ctx context.Context, by, id string) (db.Person, error) {
 		return h.Directory.SetRole(ctx, by, id, role)
 	}, " is now "+views.RoleWithArticle(role)+".")(c)
 }
 
-func (h People) alter(change func(ctx context.Context, by, id string) (db.Person, error), outcome string) echo.HandlerFunc {
+func (h People) change(
+	change func(ctx context.Context, by, id string) (db.Person, error), outcome string,
+) echo.HandlerFunc {
 	return func(c echo.Context) error {
 		changed, err := change(ctx(c), person(c).ID, c.Param("person"))
 		if err != nil {

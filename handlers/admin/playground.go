@@ -21,8 +21,10 @@ func (h Components) openPlayground(c echo.Context) (p pages.PlaygroundPage, err 
 		if !component.Custom() {
 			continue
 		}
-		if p.Customs = append(p.Customs, component); component.Name == c.Param("component") {
-			p.Editing, p.Draft = component, component.Next
+		p.Customs = append(p.Customs, component)
+		if component.Name == c.Param("component") {
+			p.Editing = component
+			p.Draft = component.Next
 		}
 	}
 	if p.Editing != nil {
@@ -32,13 +34,17 @@ func (h Components) openPlayground(c echo.Context) (p pages.PlaygroundPage, err 
 }
 
 func showPlayground(c echo.Context, status int, p pages.PlaygroundPage) error {
-	return handlers.RenderPage(c, status, views.Page{Title: "Playground", Scripts: []string{"playground.js"}}, pages.Playground(p))
+	frame := views.Page{Title: "Playground", Scripts: []string{"playground.js"}}
+	return handlers.RenderPage(c, status, frame, pages.Playground(p))
 }
 
 func (h Components) playground(c echo.Context) error {
 	p, err := h.openPlayground(c)
-	switch revision, _ := strconv.ParseInt(c.QueryParam("revision"), 10, 32); {
-	case err != nil:
+	if err != nil {
+		return err
+	}
+	revision, _ := strconv.ParseInt(c.QueryParam("revision"), 10, 32)
+	switch {
 	case c.Param("component") == "":
 		p.Draft, err = components.Starter()
 	case p.Editing == nil:
@@ -54,8 +60,10 @@ func (h Components) playground(c echo.Context) error {
 
 func typedDefinition(c echo.Context) components.Definition {
 	return components.Definition{
-		Title: c.FormValue("title"), Description: c.FormValue("description"), HTML: c.FormValue("html"), CSS: c.FormValue("css"),
-		JSFunctions: c.FormValue("jsFunctions"), ArgumentSchema: c.FormValue("argumentSchema"), SampleArguments: c.FormValue("sampleArguments"),
+		Title: c.FormValue("title"), Description: c.FormValue("description"), HTML: c.FormValue("html"),
+		CSS:         c.FormValue("css"),
+		JSFunctions: c.FormValue("jsFunctions"), ArgumentSchema: c.FormValue("argumentSchema"),
+		SampleArguments: c.FormValue("sampleArguments"),
 	}
 }
 
@@ -65,7 +73,7 @@ func (h Components) preview(c echo.Context) error {
 	return chat.SandboxSample(c, d, err)
 }
 
-func (h Components) saveByForm(c echo.Context) error {
+func (h Components) save(c echo.Context) error {
 	name := cmp.Or(c.Param("component"), components.CustomPrefix+strings.TrimSpace(c.FormValue("slug")))
 	edit := componentEdit(c, name, typedDefinition(c))
 	edit.Create = c.Param("component") == ""
@@ -78,7 +86,9 @@ func (h Components) saveByForm(c echo.Context) error {
 		return err
 	}
 	status, message := handlers.Explain(c, problem)
-	p.Slug, p.Draft, p.Problem = strings.TrimPrefix(name, components.CustomPrefix), edit.Definition, message
+	p.Slug = strings.TrimPrefix(name, components.CustomPrefix)
+	p.Draft = edit.Definition
+	p.Problem = message
 	return showPlayground(c, status, p)
 }
 

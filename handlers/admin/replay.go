@@ -39,7 +39,9 @@ func (h Replay) show(c echo.Context) error {
 		return err
 	}
 	// The times only narrow the search, so they allow for clocks that differ.
-	filter := audit.Filter{Threads: []string{turn.Turn.ThreadID}, Turn: turn.Turn.ID, From: turn.Turn.CreatedAt.Add(-time.Hour)}
+	filter := audit.Filter{
+		Threads: []string{turn.Turn.ThreadID}, Turn: turn.Turn.ID, From: turn.Turn.CreatedAt.Add(-time.Hour),
+	}
 	if turn.Turn.EndedAt != nil {
 		filter.To = turn.Turn.EndedAt.Add(time.Hour)
 	}
@@ -54,14 +56,16 @@ func (h Replay) show(c echo.Context) error {
 
 	var pictures []int64
 	for _, e := range steps {
-		if picture := e.Followed(audit.PictureTaken); picture != nil && (picture.ActorID == person(c).ID || views.IsAdmin(ctx(c))) {
+		if picture := e.Followed(audit.PictureTaken); picture != nil && (picture.ActorID == person(c).ID ||
+			views.IsAdmin(ctx(c))) {
 			pictures = append(pictures, picture.ID)
 		}
 	}
 	if replay.Pictures, err = h.Store.AuditPicturesKept(ctx(c), pictures); err != nil {
 		return err
 	}
-	return handlers.RenderPage(c, http.StatusOK, views.Page{Title: "Replay", Scripts: []string{"replay.js"}}, pages.ReplayPage(replay))
+	frame := views.Page{Title: "Replay", Scripts: []string{"replay.js"}}
+	return handlers.RenderPage(c, http.StatusOK, frame, pages.ReplayPage(replay))
 }
 
 func (h Replay) picture(c echo.Context) error {

@@ -47,7 +47,8 @@ func (h Rules) versions(c echo.Context) error {
 		return err
 	}
 	if len(v.Rows) > 0 {
-		if v.Shown, err = policy.ParseVersion(cmp.Or(c.QueryParam("version"), fmt.Sprint(v.Rows[0].Version))); err != nil {
+		v.Shown, err = policy.ParseVersion(cmp.Or(c.QueryParam("version"), fmt.Sprint(v.Rows[0].Version)))
+		if err != nil {
 			return err
 		}
 		shown, err := h.Policy.Version(ctx(c), v.Shown)
@@ -60,9 +61,11 @@ func (h Rules) versions(c echo.Context) error {
 				return err
 			}
 		}
-		v.Changes, v.Undoing = policy.Diff(previous, shown), policy.Diff(h.Policy.Current().Document(), shown)
+		v.Changes = policy.Diff(previous, shown)
+		v.Undoing = policy.Diff(h.Policy.Current().Document(), shown)
 	}
-	return handlers.RenderPage(c, http.StatusOK, views.Page{Title: "Versions of the rules"}, pages.PolicyVersionsPage(v))
+	frame := views.Page{Title: "Versions of the rules"}
+	return handlers.RenderPage(c, http.StatusOK, frame, pages.PolicyVersionsPage(v))
 }
 
 func (h Rules) restore(c echo.Context) error {
@@ -75,11 +78,14 @@ func (h Rules) restore(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	return handlers.Redirect(c, "/admin/boundaries/versions", fmt.Sprintf("The rules of version %d are in force again, as version %d.", version, saved.Version()))
+	return handlers.Redirect(c, "/admin/boundaries/versions",
+		fmt.Sprintf("The rules of version %d are in force again, as version %d.", version, saved.Version()))
 }
 
 func (h Rules) hosts(c echo.Context) error {
-	return h.showHosts(c, http.StatusOK, pages.PolicyHosts{Host: c.QueryParam("allow"), Computer: forWhom(c).Computer})
+	return h.showHosts(c, http.StatusOK, pages.PolicyHosts{
+		Host: c.QueryParam("allow"), Computer: hostCaller(c).Computer,
+	})
 }
 
 func (h Rules) showHosts(c echo.Context, status int, v pages.PolicyHosts) (err error) {
@@ -89,21 +95,21 @@ func (h Rules) showHosts(c echo.Context, status int, v pages.PolicyHosts) (err e
 	return handlers.RenderPage(c, status, views.Page{Title: "Private hosts"}, pages.PolicyHostsPage(v))
 }
 
-func forWhom(c echo.Context) egress.Caller {
+func hostCaller(c echo.Context) egress.Caller {
 	return egress.Caller{Computer: c.FormValue("for") != "server"}
 }
 
 func (h Rules) allowHost(c echo.Context) error {
 	host := strings.TrimSpace(c.FormValue("host"))
-	if err := h.Guard.Allow(ctx(c), person(c).ID, forWhom(c), host); err != nil {
+	if err := h.Guard.Allow(ctx(c), person(c).ID, hostCaller(c), host); err != nil {
 		status, problem := handlers.Explain(c, err)
-		return h.showHosts(c, status, pages.PolicyHosts{Host: host, Computer: forWhom(c).Computer, Problem: problem})
+		return h.showHosts(c, status, pages.PolicyHosts{Host: host, Computer: hostCaller(c).Computer, Problem: problem})
 	}
 	return handlers.Redirect(c, "/admin/boundaries/hosts", host+" is allowed.")
 }
 
 func (h Rules) revokeHost(c echo.Context) error {
-	if err := h.Guard.Revoke(ctx(c), person(c).ID, forWhom(c), c.FormValue("host")); err != nil {
+	if err := h.Guard.Revoke(ctx(c), person(c).ID, hostCaller(c), c.FormValue("host")); err != nil {
 		return err
 	}
 	return handlers.Redirect(c, "/admin/boundaries/hosts", c.FormValue("host")+" is no longer allowed.")

@@ -33,7 +33,9 @@ func (h Rules) newDraft(c echo.Context) (*ruleDraft, error) {
 	checker, err := h.Policy.Checker(ctx(c))
 	current := checker.Accepted
 	d := &ruleDraft{doc: current.Document(), current: current, checker: checker}
-	d.Base, d.Names, d.Zone = current.Version(), checker.Names, person(c).TimeZone
+	d.Base = current.Version()
+	d.Names = checker.Names
+	d.Zone = person(c).TimeZone
 	return d, err
 }
 
@@ -41,7 +43,8 @@ func (h Rules) newDraft(c echo.Context) (*ruleDraft, error) {
 // Hits and approvals go by a rule's name, so one that is taken gets a number.
 func (d *ruleDraft) add(list string, rule policy.Rule) {
 	rules := d.doc.List(list)
-	all, name := slices.Concat(d.doc.Deny, d.doc.Allow, d.doc.Ask), rule.Name
+	all := slices.Concat(d.doc.Deny, d.doc.Allow, d.doc.Ask)
+	name := rule.Name
 	taken := func(other policy.Rule) bool { return name != "" && other.Name == rule.Name }
 	for n := 2; !slices.Contains(*rules, rule) && slices.ContainsFunc(all, taken); n++ {
 		rule.Name = fmt.Sprintf("%s (%d)", name, n)
@@ -62,7 +65,10 @@ func (h Rules) show(c echo.Context) error {
 	}
 	if label := c.QueryParam("rule"); label != "" {
 		rules := slices.Concat(d.doc.Deny, d.doc.Ask, d.doc.Allow)
-		if at := slices.IndexFunc(rules, func(r policy.Rule) bool { return r.Name == label || r.When == label }); at >= 0 {
+		if at := slices.IndexFunc(rules, func(r policy.Rule) bool {
+			return r.Name == label ||
+				r.When == label
+		}); at >= 0 {
 			d.Focus = &rules[at]
 		} else {
 			d.Missing = label
@@ -94,12 +100,13 @@ func (h Rules) edit(c echo.Context) (err error) {
 	if d.doc, err = documentIn(form); err != nil {
 		return err
 	}
-	if err := h.catchUp(c, d); err != nil {
+	if err := h.rebase(c, d); err != nil {
 		return err
 	}
 	switch action {
 	case "save":
-		if err = h.save(c, d); err == nil {
+		err = h.save(c, d)
+		if err == nil {
 			return nil
 		}
 	case "review":
@@ -109,26 +116,20 @@ func (h Rules) edit(c echo.Context) (err error) {
 			d.add(subject, policy.Rule{})
 		}
 	case "preset":
-		d.ToolProblem, d.Preset = problemOf(c, d.addPreset(subject)), subject
+		d.Preset = subject
+		_, d.ToolProblem = handlers.Explain(c, d.addPreset(subject))
 	case "build":
-		d.ToolProblem = problemOf(c, d.addBuilt())
+		_, d.ToolProblem = handlers.Explain(c, d.addBuilt())
 	case "try", "":
 		if form.Get("tool") == "try" {
-			d.ToolProblem = problemOf(c, d.try(ctx(c)))
+			_, d.ToolProblem = handlers.Explain(c, d.try(ctx(c)))
 		}
 	}
 	return h.showEditor(c, d, err)
 }
 
-func problemOf(c echo.Context, err error) (message string) {
-	if err != nil {
-		_, message = handlers.Explain(c, err)
-	}
-	return message
-}
-
-// catchUp carries the draft's changes over to a version that was saved since the draft began.
-func (h Rules) catchUp(c echo.Context, d *ruleDraft) error {
+// rebase carries the draft's changes over to a version that was saved since the draft began.
+func (h Rules) rebase(c echo.Context, d *ruleDraft) error {
 	if d.Base >= d.current.Version() {
 		return nil
 	}
@@ -137,18 +138,22 @@ func (h Rules) catchUp(c echo.Context, d *ruleDraft) error {
 		return err
 	}
 	d.Theirs = policy.Diff(base, d.current.Document())
-	d.doc, d.Base = policy.Apply(d.current.Document(), policy.Diff(base, d.doc)), d.current.Version()
+	d.doc = policy.Apply(d.current.Document(), policy.Diff(base, d.doc))
+	d.Base = d.current.Version()
 	return nil
 }
 
 func (h Rules) save(c echo.Context, d *ruleDraft) error {
 	if len(d.Theirs) > 0 {
-		return fault.New(fault.Conflict, "Nothing was saved yet. Look over the rules as they now stand, and save again.")
+		return fault.New(fault.Conflict,
+			"Nothing was saved yet. Look over the rules as they now stand, and save again.")
 	}
 	if d.current.Broken() == nil && len(policy.Diff(d.current.Document(), d.doc)) == 0 {
 		return handlers.Redirect(c, "/admin/boundaries", "Nothing has changed.")
 	}
-	saved, err := h.Policy.Save(ctx(c), policy.Edit{Document: d.doc, Author: person(c).ID, Base: d.Base, Note: d.Form.Get("note")})
+	saved, err := h.Policy.Save(ctx(c), policy.Edit{
+		Document: d.doc, Author: person(c).ID, Base: d.Base, Note: d.Form.Get("note"),
+	})
 	if err != nil {
 		return err
 	}
@@ -180,15 +185,14 @@ func (h Rules) check(c echo.Context) error {
 
 // showEditor renders the draft, with the failure of what was asked of it if there is one.
 func (h Rules) showEditor(c echo.Context, d *ruleDraft, failure error) error {
-	status := http.StatusOK
-	if failure != nil {
-		status, d.Problem = handlers.Explain(c, failure)
-	}
+	status, message := handlers.Explain(c, failure)
+	d.Problem = message
 	hits, err := h.Audit.RuleHits(ctx(c), time.Now().Add(-hitWindow))
 	if err != nil {
 		return err
 	}
-	d.Mode, d.InForce = cmp.Or(d.doc.Mode, policy.Enforce), d.current
+	d.Mode = cmp.Or(d.doc.Mode, policy.Enforce)
+	d.InForce = d.current
 	d.Changes = policy.Diff(d.current.Document(), d.doc)
 	unsaved := map[policy.Rule]bool{}
 	for _, change := range d.Changes {
@@ -198,16 +202,20 @@ func (h Rules) showEditor(c echo.Context, d *ruleDraft, failure error) error {
 	}
 	checker := d.checker
 	if compiled, err := d.current.Recompile(d.doc); err == nil {
-		checker.Compiled, d.Warnings = compiled, compiled.Warnings()
+		checker.Compiled = compiled
+		d.Warnings = compiled.Warnings()
 	}
 	for _, list := range pages.ListsAsShown {
 		for _, rule := range *d.doc.List(list) {
-			row := pages.PolicyRule{Rule: rule, List: list, Position: len(d.Rules), Hits: hits[rule.Label()], Unsaved: unsaved[rule]}
+			row := pages.PolicyRule{
+				Rule: rule, List: list, Position: len(d.Rules), Hits: hits[rule.Label()], Unsaved: unsaved[rule],
+			}
 			if rule != (policy.Rule{}) {
 				row.Mistake, row.Advice = checker.Check(list, rule)
 			}
 			if row.Mistake != nil && status == http.StatusBadRequest && d.Focus == nil {
-				d.Focus, d.Problem = &rule, "Nothing was saved: a rule has a mistake."
+				d.Focus = &rule
+				d.Problem = "Nothing was saved: a rule has a mistake."
 			}
 			d.Rules = append(d.Rules, row)
 		}
@@ -215,5 +223,6 @@ func (h Rules) showEditor(c echo.Context, d *ruleDraft, failure error) error {
 	if handlers.IsHTMX(c) {
 		return handlers.RenderFragment(c, status, pages.PolicyForm(d.PolicyEditor))
 	}
-	return handlers.RenderPage(c, status, views.Page{Title: "Rules", Scripts: []string{"boundaries.js"}}, pages.PolicyPage(d.PolicyEditor))
+	frame := views.Page{Title: "Rules", Scripts: []string{"rules.js"}}
+	return handlers.RenderPage(c, status, frame, pages.PolicyPage(d.PolicyEditor))
 }

@@ -10,6 +10,7 @@ import (
 
 	"openbot/gateway/base/fault"
 	"openbot/gateway/policy"
+	"openbot/handlers"
 	pages "openbot/views/admin"
 )
 
@@ -35,7 +36,7 @@ func documentIn(form url.Values) (policy.Document, error) {
 func ruleAt(form url.Values, n int) pages.PolicyRule {
 	rule := pages.WithEffect(pages.NthValue(form, "rule-effect", n))
 	rule.Name = strings.TrimSpace(pages.NthValue(form, "rule-name", n))
-	rule.When = strings.ReplaceAll(pages.NthValue(form, "rule-when", n), "\r\n", "\n")
+	rule.When = handlers.FormText(pages.NthValue(form, "rule-when", n))
 	rule.Message = strings.TrimSpace(pages.NthValue(form, "rule-message", n))
 	return rule
 }
@@ -45,7 +46,8 @@ func (d *ruleDraft) addPreset(id string) error {
 	if at < 0 {
 		return errEditorForm
 	}
-	preset, given := policy.Presets[at], map[string]string{}
+	preset := policy.Presets[at]
+	given := map[string]string{}
 	for _, param := range preset.Params {
 		given[param.Name] = d.Form.Get(id + "-" + param.Name)
 	}
@@ -59,7 +61,10 @@ func (d *ruleDraft) addPreset(id string) error {
 func (d *ruleDraft) addBuilt() error {
 	var clauses []policy.Clause
 	for i, field := range d.Form["build-field"] {
-		clauses = append(clauses, policy.Clause{Field: field, Operator: pages.NthValue(d.Form, "build-test", i), Value: pages.NthValue(d.Form, "build-value", i)})
+		clauses = append(clauses, policy.Clause{
+			Field: field, Operator: pages.NthValue(d.Form, "build-test", i),
+			Value: pages.NthValue(d.Form, "build-value", i),
+		})
 	}
 	when, err := d.Names.Build(clauses, d.Form.Get("build-join") != "any")
 	if err != nil {

@@ -31,7 +31,7 @@ func (h Sources) Routes(r *handlers.Router) {
 	const one = sourcesPath + "/sources/:source"
 	r.Admin.GET(sourcesPath, h.index)
 	r.Admin.GET(sourcesPath+"/live", h.indexLive)
-	r.Admin.GET(sourcesPath+"/new", h.draft)
+	r.Admin.GET(sourcesPath+"/new", h.blank)
 	r.Admin.POST(sourcesPath+"/new", h.add)
 	r.Admin.POST(sourcesPath+"/model", h.setModel)
 	r.Admin.POST(sourcesPath+"/model/delete", h.removeModel)
@@ -43,7 +43,7 @@ func (h Sources) Routes(r *handlers.Router) {
 	r.Admin.POST(one+"/readers", h.setReaders)
 	r.Admin.POST(one+"/encoding", h.setEncoding)
 	r.Admin.POST(one+"/delete", h.remove)
-	r.Admin.Limit(handlers.UploadLimit).POST(one+"/files", h.uploadByForm)
+	r.Admin.Limit(handlers.UploadLimit).POST(one+"/files", h.upload)
 	r.Admin.POST(one+"/files/:document/delete", h.deleteUpload)
 }
 
@@ -55,7 +55,7 @@ func splitAt(separators, text string) []string {
 
 func (h Sources) overview(ctx context.Context) (o pages.SourcesOverview, err error) {
 	if o.Sources, err = h.Knowledge.Sources(ctx); err == nil {
-		o.Meaning, err = h.Knowledge.EmbeddingStatus(ctx)
+		o.Embedding, err = h.Knowledge.EmbeddingStatus(ctx)
 	}
 	return o, err
 }
@@ -65,8 +65,9 @@ func (h Sources) renderIndex(c echo.Context, status int, form *pages.EmbeddingFo
 	if err != nil {
 		return err
 	}
-	form = cmp.Or(form, &pages.EmbeddingForm{BaseURL: o.Meaning.BaseURL, Model: o.Meaning.Model})
-	return handlers.RenderPage(c, status, views.Page{Title: "Knowledge", Narrow: true, Live: sourcesPath + "/live"}, pages.Sources(o, *form))
+	form = cmp.Or(form, &pages.EmbeddingForm{BaseURL: o.Embedding.BaseURL, Model: o.Embedding.Model})
+	frame := views.Page{Title: "Knowledge", Narrow: true, Live: sourcesPath + "/live"}
+	return handlers.RenderPage(c, status, frame, pages.Sources(o, *form))
 }
 
 func (h Sources) index(c echo.Context) error { return h.renderIndex(c, http.StatusOK, nil) }
@@ -75,16 +76,7 @@ func (h Sources) index(c echo.Context) error { return h.renderIndex(c, http.Stat
 func (h Sources) followSync(c echo.Context, part func(context.Context) (templ.Component, error)) error {
 	wake, cancel := h.Knowledge.Changes()
 	defer cancel()
-	return handlers.ServeLive(c, func(ctx context.Context, s *handlers.Stream) error {
-		var last string
-		return handlers.Follow(ctx, wake, func() error {
-			partial, err := part(ctx)
-			if err != nil {
-				return err
-			}
-			return s.Refresh(ctx, &last, partial)
-		})
-	})
+	return handlers.ServeRedrawn(c, wake, part)
 }
 
 func (h Sources) indexLive(c echo.Context) error {
@@ -98,18 +90,25 @@ func (h Sources) renderDraft(c echo.Context, status int, form pages.SourceForm) 
 	return handlers.RenderPage(c, status, views.Page{Title: "Add a source", Narrow: true}, pages.NewSource(form))
 }
 
-func (h Sources) draft(c echo.Context) error {
-	return h.renderDraft(c, http.StatusOK, pages.SourceForm{Kind: cmp.Or(c.QueryParam("type"), knowledge.Uploads), Readers: "all"})
+func (h Sources) blank(c echo.Context) error {
+	return h.renderDraft(c, http.StatusOK, pages.SourceForm{
+		Kind: cmp.Or(c.QueryParam("type"), knowledge.Uploads), Readers: "all",
+	})
 }
 
 func (h Sources) add(c echo.Context) error {
-	form := pages.SourceForm{Kind: c.FormValue("type"), Name: c.FormValue("name"), Roots: c.FormValue("roots"), Readers: c.FormValue("readers")}
-	id, err := h.Knowledge.Add(ctx(c), person(c).ID, knowledge.Draft{Kind: form.Kind, Name: form.Name, Roots: splitAt("\n", form.Roots), Readers: splitAt(",;\n", form.Readers)})
+	form := pages.SourceForm{
+		Kind: c.FormValue("type"), Name: c.FormValue("name"), Roots: c.FormValue("roots"),
+		Readers: c.FormValue("readers"),
+	}
+	id, err := h.Knowledge.Add(ctx(c), person(c).ID, knowledge.Draft{
+		Kind: form.Kind, Name: form.Name, Roots: splitAt("\n", form.Roots), Readers: splitAt(",;\n", form.Readers),
+	})
 	if err == nil {
 		return handlers.Redirect(c, pages.SourcePath(id), "")
 	}
-	var status int
-	status, form.Problem = handlers.Explain(c, err)
+	status, problem := handlers.Explain(c, err)
+	form.Problem = problem
 	return h.renderDraft(c, status, form)
 }
 
@@ -131,15 +130,19 @@ func (h Sources) renderSource(c echo.Context, status int, problem string) error 
 		if err != nil && fault.CodeOf(err) != fault.NotFound {
 			return err
 		}
-		d.HasClient, d.Connected, d.RedirectURL = err == nil, account.ConnectedAt != nil, h.Accounts.RedirectURL()
+		d.HasClient = err == nil
+		d.Connected = account.ConnectedAt != nil
+		d.RedirectURL = h.Accounts.RedirectURL()
 	}
-	return handlers.RenderPage(c, status, views.Page{Title: d.KnowledgeSource.Name, Narrow: true, Live: sourcePath(c) + "/live?" + c.QueryString()}, pages.Source(d, problem))
+	frame := views.Page{Title: d.KnowledgeSource.Name, Narrow: true, Live: sourcePath(c) + "/live?" + c.QueryString()}
+	return handlers.RenderPage(c, status, frame, pages.Source(d, problem))
 }
 
 func (h Sources) show(c echo.Context) error { return h.renderSource(c, http.StatusOK, "") }
 
 func (h Sources) showLive(c echo.Context) error {
-	id, filter := c.Param("source"), c.QueryParam("q")
+	id := c.Param("source")
+	filter := c.QueryParam("q")
 	if _, err := h.Knowledge.Source(ctx(c), id); err != nil {
 		return err
 	}
@@ -149,8 +152,8 @@ func (h Sources) showLive(c echo.Context) error {
 	})
 }
 
-// settle ends a change to a source: its page shows the notice, or else the problem.
-func (h Sources) settle(c echo.Context, err error, notice string) error {
+// finish ends a change to a source: its page shows the notice, or else the problem.
+func (h Sources) finish(c echo.Context, err error, notice string) error {
 	if err == nil {
 		return handlers.Done(c, sourcePath(c), notice)
 	}
@@ -160,17 +163,18 @@ func (h Sources) settle(c echo.Context, err error, notice string) error {
 
 func (h Sources) act(change func(ctx context.Context, admin, source string) error, notice string) echo.HandlerFunc {
 	return func(c echo.Context) error {
-		return h.settle(c, change(ctx(c), person(c).ID, c.Param("source")), notice)
+		return h.finish(c, change(ctx(c), person(c).ID, c.Param("source")), notice)
 	}
 }
 
 func (h Sources) setReaders(c echo.Context) error {
-	return h.settle(c, h.Knowledge.SetReaders(ctx(c), person(c).ID, c.Param("source"), splitAt(",;\n", c.FormValue("readers"))), "Saved.")
+	err := h.Knowledge.SetReaders(ctx(c), person(c).ID, c.Param("source"), splitAt(",;\n", c.FormValue("readers")))
+	return h.finish(c, err, "Saved.")
 }
 
 func (h Sources) setEncoding(c echo.Context) error {
 	err := h.Knowledge.SetEncoding(ctx(c), person(c).ID, c.Param("source"), c.FormValue("encoding"))
-	return h.settle(c, err, "Saved.")
+	return h.finish(c, err, "Saved.")
 }
 
 func (h Sources) registerClient(c echo.Context) error {
@@ -182,8 +186,10 @@ func (h Sources) registerClient(c echo.Context) error {
 	if source.KnowledgeSource.Kind == knowledge.OneDrive {
 		provider = accounts.OneDrive(strings.TrimSpace(c.FormValue("tenant")))
 	}
-	err = h.Accounts.Register(ctx(c), person(c).ID, provider, accounts.Client{ID: c.FormValue("clientId"), Secret: c.FormValue("clientSecret")})
-	return h.settle(c, err, "Saved. People can now connect their accounts.")
+	err = h.Accounts.Register(ctx(c), person(c).ID, provider, accounts.Client{
+		ID: c.FormValue("clientId"), Secret: c.FormValue("clientSecret"),
+	})
+	return h.finish(c, err, "Saved. People can now connect their accounts.")
 }
 
 func (h Sources) remove(c echo.Context) error {
@@ -193,14 +199,15 @@ func (h Sources) remove(c echo.Context) error {
 	return handlers.Done(c, sourcesPath, "Removed.")
 }
 
-// uploadByForm keeps the files that it can, and names the others.
-func (h Sources) uploadByForm(c echo.Context) error {
+// upload keeps the files that it can, and names the others.
+func (h Sources) upload(c echo.Context) error {
 	var refused []string
 	var added int
 	err := handlers.ReadUploads(c, func(file *multipart.Part) error {
 		err := h.Knowledge.Upload(ctx(c), person(c).ID, c.Param("source"), file.FileName(), file)
 		if code := fault.CodeOf(err); code == fault.Invalid || code == fault.TooLarge {
-			refused, err = append(refused, err.Error()), nil
+			refused = append(refused, err.Error())
+			err = nil
 		} else {
 			added++
 		}
@@ -209,21 +216,24 @@ func (h Sources) uploadByForm(c echo.Context) error {
 	if err == nil && len(refused) > 0 {
 		err = fault.New(fault.Invalid, "%.2000s", strings.Join(refused, " "))
 	}
-	return h.settle(c, err, "Added "+views.Plural(added, "file")+".")
+	return h.finish(c, err, "Added "+views.Plural(added, "file")+".")
 }
 
 func (h Sources) deleteUpload(c echo.Context) error {
-	return h.settle(c, h.Knowledge.DeleteUpload(ctx(c), person(c).ID, c.Param("source"), c.Param("document")), "Deleted.")
+	err := h.Knowledge.DeleteUpload(ctx(c), person(c).ID, c.Param("source"), c.Param("document"))
+	return h.finish(c, err, "Deleted.")
 }
 
 func (h Sources) setModel(c echo.Context) error {
 	form := pages.EmbeddingForm{BaseURL: c.FormValue("baseUrl"), Model: c.FormValue("model")}
-	err := h.Knowledge.SetModel(ctx(c), person(c).ID, knowledge.Model{BaseURL: form.BaseURL, Name: form.Model, Key: c.FormValue("key")})
+	err := h.Knowledge.SetModel(ctx(c), person(c).ID, knowledge.Model{
+		BaseURL: form.BaseURL, Name: form.Model, Key: c.FormValue("key"),
+	})
 	if err == nil {
 		return handlers.Redirect(c, sourcesPath, "The model works, and is now in use.")
 	}
-	var status int
-	status, form.Problem = handlers.Explain(c, err)
+	status, problem := handlers.Explain(c, err)
+	form.Problem = problem
 	return h.renderIndex(c, status, &form)
 }
 

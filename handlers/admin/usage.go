@@ -46,7 +46,10 @@ func (h Usage) show(c echo.Context) error {
 
 func (h Usage) setPrice(c echo.Context) error {
 	price := usage.Price{Model: c.FormValue("model")}
-	err := readFigures(c, map[string]**float64{"input": &price.Input, "cached": &price.Cached, "cacheWrite": &price.CacheWrite, "output": &price.Output})
+	fields := map[string]**float64{
+		"input": &price.Input, "cached": &price.Cached, "cacheWrite": &price.CacheWrite, "output": &price.Output,
+	}
+	err := readFigures(c, fields)
 	if err == nil {
 		err = h.Usage.SetPrice(ctx(c), person(c).ID, price)
 	}
@@ -55,7 +58,8 @@ func (h Usage) setPrice(c echo.Context) error {
 
 func (h Usage) setCap(c echo.Context) error {
 	var limit struct{ Tokens, Cost *float64 }
-	err := readFigures(c, map[string]**float64{"tokens": &limit.Tokens, "cost": &limit.Cost})
+	fields := map[string]**float64{"tokens": &limit.Tokens, "cost": &limit.Cost}
+	err := readFigures(c, fields)
 	if err != nil {
 		return err
 	}

@@ -72,7 +72,7 @@ type token struct {
 
 func (h Account) tokens(r request, _ none) (tokenList, error) {
 	rows, err := h.Tokens.Store.TokenList(r, r.person.ID)
-	return tokenList{each(rows, func(t db.TokenListRow) token {
+	return tokenList{handlers.Map(rows, func(t db.TokenListRow) token {
 		return token{ID: t.ID, Name: t.Label, CreatedAt: t.CreatedAt, UsedAt: t.UsedAt, ExpiresAt: t.ExpiresAt}
 	})}, err
 }

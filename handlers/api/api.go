@@ -121,7 +121,8 @@ type (
 
 // add registers an operation. In is its parameters if its fields are tagged query or header, and else its JSON body.
 func add[In, Out any](r *registry, rule handlers.Rule, handle func(request, In) (Out, error), op operation) {
-	takesJSON, read := isBody(reflect.TypeFor[In]()), handlers.ReadJSON
+	takesJSON := isBody(reflect.TypeFor[In]())
+	read := handlers.ReadJSON
 	if takesJSON {
 		op.Body = *new(In)
 	}

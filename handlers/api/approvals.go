@@ -8,6 +8,7 @@ import (
 	"openbot/gateway/approvals"
 	"openbot/gateway/base/calls"
 	"openbot/gateway/policy/consequence"
+	"openbot/handlers"
 )
 
 // Approvals serves what waits for a person, and takes their answers.
@@ -27,8 +28,9 @@ func (h Approvals) operations(r *registry) {
 	})
 	add(r, r.SignedIn, h.answer, operation{
 		ID: "answerApproval", Route: "POST /api/approvals/{id}", Summary: "Answer it",
-		Description: "`note` is the reason; a question's answer; an option's id; or an interrupt's answer as JSON text.",
-		Example:     `{"decision": "approved"}`, Statuses: map[int]string{409: "It has been answered, or has lapsed."},
+		Description: "`note` is the reason; a question's answer; an option's id; or an interrupt's answer as JSON " +
+			"text.",
+		Example: `{"decision": "approved"}`, Statuses: map[int]string{409: "It has been answered, or has lapsed."},
 	})
 }
 
@@ -61,12 +63,14 @@ type approval struct {
 func approvalFor(r request, c approvals.Approval) approval {
 	a := approval{
 		ID: c.ID, Kind: c.Kind, Status: c.Status, Coworker: c.CoworkerID, ChannelID: c.ChannelID, Turn: c.TurnID,
-		Tool: string(c.Tool), Says: c.Says, Message: c.Message, Host: c.Host, Rules: listed(c.Rules), Fields: listed(c.Fields),
+		Tool: string(c.Tool), Says: c.Says, Message: c.Message, Host: c.Host, Rules: listed(c.Rules),
+		Fields:       listed(c.Fields),
 		Consequences: listed(consequence.Names(c.Evidence)),
 		AdminOnly:    c.AdminOnly, Note: c.Note, CreatedAt: c.CreatedAt, ExpiresAt: c.ExpiresAt, Schema: c.Schema,
 	}
 	if c.Options != nil {
-		a.About, a.Options = &c.About, c.Options
+		a.About = &c.About
+		a.Options = c.Options
 	}
 	if result, ok := calls.ResultOf(c.Approval); ok && c.PersonID == r.person.ID {
 		a.Result.RawMessage = resultJSON(result)
@@ -80,7 +84,7 @@ type approvalList struct {
 
 func (h Approvals) list(r request, _ none) (approvalList, error) {
 	waiting, err := h.Approvals.Inbox(r, r.person)
-	return approvalList{each(waiting, func(c approvals.Approval) approval { return approvalFor(r, c) })}, err
+	return approvalList{handlers.Map(waiting, func(c approvals.Approval) approval { return approvalFor(r, c) })}, err
 }
 
 func (h Approvals) get(r request, _ none) (approval, error) {

@@ -89,7 +89,9 @@ func (h Audit) list(r request, in auditQuery) (auditEventList, error) {
 	if err != nil {
 		return auditEventList{}, err
 	}
-	query.Unfold, query.Limit, query.TimeBudget = true, int(min(limit, 100)), 2*time.Second
+	query.Unfold = true
+	query.Limit = int(min(limit, 100))
+	query.TimeBudget = 2 * time.Second
 	found, err := h.Log.List(r, query)
 	return auditEventList{listed(found.Events), moreAt(found.Next)}, err
 }

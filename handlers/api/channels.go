@@ -87,7 +87,7 @@ func (h Channels) list(r request, in channelQuery) (channelList, error) {
 		PersonID: r.person.ID, Archived: in.Archived.on(), Skip: skip, Most: channelsPerAnswer + 1,
 	})
 	rows, more := cut(rows, skip, channelsPerAnswer)
-	return channelList{each(rows, func(row db.ChannelListRow) channelSummary {
+	return channelList{handlers.Map(rows, func(row db.ChannelListRow) channelSummary {
 		return channelSummary{
 			ChannelName: ChannelName{row.ID, row.Name, row.Title}, Coworker: row.CoworkerID, ActiveAt: row.ActiveAt,
 			Status: cmp.Or(row.Status, "idle"), Pinned: row.Pinned, Unread: row.Unread, Shared: row.Shared,
@@ -136,9 +136,11 @@ func (h Channels) get(r request, _ none) (channel, error) {
 	return channel{
 		ChannelName: ChannelName{c.ID, c.Name, c.Title},
 		OwnerID:     c.OwnerID, Pinned: c.Pinned, Archived: c.Archived, Unread: c.Unread,
-		Coworkers: each(c.Coworkers, func(b db.Coworker) channelCoworker { return channelCoworker{b.ID, b.Name} }),
-		People: each(c.People, func(p db.ChannelPeopleRow) channelPerson {
-			unusable := each(private[p.ID], func(row db.ChannelClosedCoworkersRow) string { return row.CoworkerID })
+		Coworkers: handlers.Map(c.Coworkers, func(b db.Coworker) channelCoworker { return channelCoworker{b.ID, b.Name} }),
+		People: handlers.Map(c.People, func(p db.ChannelPeopleRow) channelPerson {
+			unusable := handlers.Map(private[p.ID], func(row db.ChannelClosedCoworkersRow) string {
+				return row.CoworkerID
+			})
 			return channelPerson{ID: p.ID, Name: p.Name, Email: p.Email, Unusable: unusable}
 		}),
 	}, err
@@ -181,7 +183,9 @@ func (h Channels) addMember(r request, in member) (none, error) {
 	if err != nil {
 		return none{}, err
 	}
-	return none{}, h.Channels.AddMember(r, r.person.ID, c.ID, channels.Member{Person: in.Person, CoworkerID: in.Coworker})
+	return none{}, h.Channels.AddMember(r, r.person.ID, c.ID, channels.Member{
+		Person: in.Person, CoworkerID: in.Coworker,
+	})
 }
 
 func (h Channels) removeMember(r request, in member) (none, error) {
@@ -189,7 +193,9 @@ func (h Channels) removeMember(r request, in member) (none, error) {
 	if err != nil {
 		return none{}, err
 	}
-	return none{}, h.Channels.RemoveMember(r, r.person.ID, c.ID, channels.Member{Person: in.Person, CoworkerID: in.Coworker})
+	return none{}, h.Channels.RemoveMember(r, r.person.ID, c.ID, channels.Member{
+		Person: in.Person, CoworkerID: in.Coworker,
+	})
 }
 
 type exportQuery struct {
@@ -229,11 +235,13 @@ type foundMessage struct {
 func (h Channels) search(r request, in searchQuery) (searchResult, error) {
 	found, err := h.Channels.Search(r, r.person.ID, in.Words)
 	return searchResult{
-		Channels: each(found.Channels, func(c db.ChannelSearchRow) ChannelName {
+		Channels: handlers.Map(found.Channels, func(c db.ChannelSearchRow) ChannelName {
 			return ChannelName{c.ID, c.Name, c.Title}
 		}),
-		Messages: each(found.Messages, func(m db.ItemSearchRow) foundMessage {
-			return foundMessage{ID: m.ID, ChannelID: m.ChannelID, From: m.Speaker, Excerpt: m.Text, CreatedAt: m.CreatedAt}
+		Messages: handlers.Map(found.Messages, func(m db.ItemSearchRow) foundMessage {
+			return foundMessage{
+				ID: m.ID, ChannelID: m.ChannelID, From: m.Speaker, Excerpt: m.Text, CreatedAt: m.CreatedAt,
+			}
 		}),
 	}, err
 }

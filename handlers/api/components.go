@@ -4,6 +4,7 @@ import (
 	"cmp"
 
 	"openbot/gateway/tools/components"
+	"openbot/handlers"
 )
 
 // Components lets administrators manage what coworkers can show.
@@ -55,7 +56,7 @@ type componentList struct {
 }
 
 func (h Components) list(request, none) (componentList, error) {
-	return componentList{each(h.Components.List(), componentOf)}, nil
+	return componentList{handlers.Map(h.Components.List(), componentOf)}, nil
 }
 
 func (h Components) current(r request) (component, error) {

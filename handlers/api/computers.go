@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"openbot/gateway/desktop"
+	"openbot/handlers"
 )
 
 // Computers serves every computer to administrators.
@@ -42,7 +43,7 @@ type computerStatus struct {
 
 func (h Computers) list(r request, _ none) (computerList, error) {
 	list, err := h.Computers.List(r)
-	return computerList{each(list, func(s desktop.Status) computerStatus {
+	return computerList{handlers.Map(list, func(s desktop.Status) computerStatus {
 		status := computerStatus{
 			Coworker: s.Key.Coworker, Person: s.Key.Person, Browser: string(s.Browser), Shell: string(s.Shell),
 			Driven: s.Driven, MemoryBytes: s.Memory, DiskBytes: s.Disk, Isolation: s.Isolation,

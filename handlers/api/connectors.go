@@ -7,6 +7,7 @@ import (
 	"openbot/db"
 	"openbot/gateway/coworkers/roster"
 	"openbot/gateway/tools/connectors"
+	"openbot/handlers"
 )
 
 // Connectors serves the MCP servers, their tools and grants to administrators.
@@ -72,7 +73,7 @@ type toolGrant struct {
 func connectorOf(s *connectors.Server) connector {
 	return connector{
 		ID: s.ID, Title: s.Title, Host: s.Host(), Auth: s.Auth, CheckedAt: s.CheckedAt, Problem: s.Problem,
-		Tools: each(s.Tools, connectorToolOf),
+		Tools: handlers.Map(s.Tools, connectorToolOf),
 	}
 }
 
@@ -80,7 +81,9 @@ func connectorToolOf(t *connectors.Tool) connectorTool {
 	return connectorTool{
 		Name: t.Name, OfferedAs: t.Offered, Definition: t.Definition, Digest: t.Digest, Effect: t.Effect,
 		Withdrawn: t.Withdrawn,
-		Grants:    each(t.Grants, func(g db.ConnectorGrant) toolGrant { return toolGrant{g.CoworkerID, !t.GrantInForce(g)} }),
+		Grants: handlers.Map(t.Grants, func(g db.ConnectorGrant) toolGrant {
+			return toolGrant{g.CoworkerID, !t.GrantInForce(g)}
+		}),
 	}
 }
 
@@ -89,7 +92,7 @@ type connectorList struct {
 }
 
 func (h Connectors) list(request, none) (connectorList, error) {
-	return connectorList{each(h.MCP.Servers(), connectorOf)}, nil
+	return connectorList{handlers.Map(h.MCP.Servers(), connectorOf)}, nil
 }
 
 type newConnector struct {

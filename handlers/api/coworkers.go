@@ -127,7 +127,7 @@ type coworkerSummary struct {
 
 func (h Coworkers) list(r request, in coworkerQuery) (coworkerList, error) {
 	found, more, err := in.find(r, h.Editor.Roster)
-	return coworkerList{each(found, func(s roster.Trust) coworkerSummary {
+	return coworkerList{handlers.Map(found, func(s roster.Trust) coworkerSummary {
 		return coworkerSummary{coworkerNameOf(s.Coworker), coworkerStateOf(r, s), roster.Visibility(s.Coworker)}
 	}), more}, err
 }
@@ -283,7 +283,7 @@ type agentHost struct {
 
 func (h Coworkers) hosts(r request, _ none) (agentHostList, error) {
 	hosts, err := h.Editor.Hosts(r)
-	return agentHostList{each(hosts, func(row db.AgentHostListRow) agentHost {
+	return agentHostList{handlers.Map(hosts, func(row db.AgentHostListRow) agentHost {
 		return agentHost{Host: row.Host, Approved: row.Approved, Agents: row.Coworkers}
 	})}, err
 }

@@ -5,6 +5,7 @@ import (
 
 	"openbot/db"
 	"openbot/gateway/vault"
+	"openbot/handlers"
 )
 
 // Credentials serves the deployment's own secrets, which can be written and never read.
@@ -53,7 +54,7 @@ type credentialList struct {
 
 func (h Credentials) list(r request, _ none) (credentialList, error) {
 	list, err := h.Vault.List(r, "")
-	return credentialList{each(list, credentialOf)}, err
+	return credentialList{handlers.Map(list, credentialOf)}, err
 }
 
 type newCredential struct {

@@ -3,6 +3,7 @@ package api
 import (
 	"openbot/db"
 	handoffs "openbot/gateway/tools/handoff"
+	"openbot/handlers"
 )
 
 // Handoffs lets administrators say which coworker may hand work to which.
@@ -33,13 +34,15 @@ type handoff struct {
 }
 
 func (h Handoffs) list(request, none) (handoffList, error) {
-	return handoffList{each(h.Handoffs.Grants(), func(g db.HandoffGrant) handoff {
+	return handoffList{handlers.Map(h.Handoffs.Grants(), func(g db.HandoffGrant) handoff {
 		return handoff{From: g.FromCoworker, To: g.ToCoworker}
 	})}, nil
 }
 
 func (h Handoffs) set(granted bool) func(request, handoff) (none, error) {
 	return func(r request, in handoff) (none, error) {
-		return none{}, h.Handoffs.Set(r, r.person.ID, db.HandoffGrant{FromCoworker: in.From, ToCoworker: in.To}, granted)
+		return none{}, h.Handoffs.Set(r, r.person.ID, db.HandoffGrant{
+			FromCoworker: in.From, ToCoworker: in.To,
+		}, granted)
 	}
 }

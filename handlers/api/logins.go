@@ -3,6 +3,7 @@ package api
 import (
 	"openbot/db"
 	"openbot/gateway/desktop"
+	"openbot/handlers"
 )
 
 // Logins serves a person's saved logins, which can be written and never read.
@@ -39,7 +40,7 @@ type login struct {
 
 func (h Logins) list(r request, _ none) (loginList, error) {
 	logins, err := h.Logins.List(r, r.person)
-	return loginList{each(logins, func(l db.LoginListRow) login {
+	return loginList{handlers.Map(logins, func(l db.LoginListRow) login {
 		return login{ID: l.ID, Site: l.Origin, Label: l.Label, HasTOTP: l.HasTOTP, Coworkers: listed(l.Coworkers)}
 	})}, err
 }
@@ -55,7 +56,8 @@ type newLogin struct {
 
 func (h Logins) save(r request, in newLogin) (created, error) {
 	id, err := h.Logins.Save(r, r.person, desktop.NewLogin{
-		Site: in.Site, Label: in.Label, Username: in.Username, Password: in.Password, TOTP: in.TOTP, Coworkers: in.Coworkers,
+		Site: in.Site, Label: in.Label, Username: in.Username, Password: in.Password, TOTP: in.TOTP,
+		Coworkers: in.Coworkers,
 	})
 	return created{id}, err
 }

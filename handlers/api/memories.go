@@ -5,6 +5,7 @@ import (
 
 	"openbot/db"
 	"openbot/gateway/tools/memory"
+	"openbot/handlers"
 )
 
 // Memories serves a person what coworkers remember about them.
@@ -40,7 +41,7 @@ func (h Memories) list(r request, in Part) (factList, error) {
 	}
 	rows, err := h.Memory.List(r, r.person.ID)
 	rows, more := cut(rows[min(int(skip), len(rows)):], skip, memory.MaxFacts)
-	return factList{each(rows, func(row db.MemoryListRow) fact {
+	return factList{handlers.Map(rows, func(row db.MemoryListRow) fact {
 		m := row.Memory
 		return fact{ID: m.ID, Coworker: m.CoworkerID, Fact: m.Fact, UpdatedAt: m.UpdatedAt}
 	}), more}, err

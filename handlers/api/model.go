@@ -7,7 +7,9 @@ type Model struct{ Models *builtin.Models }
 
 func (h Model) operations(r *registry) {
 	r.tag = "Models"
-	add(r, r.Admin, h.get, operation{ID: "getModel", Route: "GET /api/admin/model", Summary: "Read the choice of model"})
+	add(r, r.Admin, h.get, operation{
+		ID: "getModel", Route: "GET /api/admin/model", Summary: "Read the choice of model",
+	})
 	add(r, r.Admin, h.set, operation{
 		ID: "setModel", Route: "PUT /api/admin/model", Summary: "Choose the model",
 		Description: "A choice is stored only if the model makes a test tool call.",

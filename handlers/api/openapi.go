@@ -16,6 +16,7 @@ import (
 	"openbot/gateway/coworkers/callbacks"
 	"openbot/gateway/coworkers/skills"
 	"openbot/gateway/policy"
+	"openbot/gateway/tools/components"
 	"openbot/gateway/tools/playbooks"
 	"openbot/handlers"
 	"openbot/handlers/auth"
@@ -39,7 +40,7 @@ func OpenAPI() ([]byte, error) {
 	}
 	schemas["Reversal"].Properties["id"] = &huma.Schema{Type: huma.TypeString} // a number, sent as text
 	do := schemas["Step"].Properties["do"]
-	do.Enum = each(playbooks.Verbs, func(v playbooks.Verb) any { return v.Key })
+	do.Enum = handlers.Map(playbooks.Verbs, func(v playbooks.Verb) any { return v.Key })
 	delete(schemas, "ErrorModel") // huma's own errors are never sent
 	delete(schemas, "ErrorDetail")
 	text, err := document.YAML()
@@ -105,7 +106,9 @@ var pathParameters = map[string]string{
 }
 
 var securitySchemes = map[string]*huma.SecurityScheme{
-	"bearer":     {Type: "http", Scheme: "bearer", Description: "A token from Settings, or from `openbot login --token`."},
+	"bearer": {
+		Type: "http", Scheme: "bearer", Description: "A token from Settings, or from `openbot login --token`.",
+	},
 	"agentToken": {Type: "apiKey", In: "header", Name: agentTokenHeader},
 	"standardWebhook": {Type: "apiKey", In: "header", Name: "Webhook-Signature",
 		Description: "Standard Webhooks, with `Webhook-Id` and `Webhook-Timestamp`."},
@@ -122,15 +125,16 @@ var security = map[handlers.Access][]map[string][]string{
 
 // schemaNames has the schemas that are not named as their Go types are.
 var schemaNames = map[reflect.Type]string{
-	reflect.TypeFor[handlers.Failure](): "Error",
-	reflect.TypeFor[callbacks.Reply]():  "CallbackReply",
-	reflect.TypeFor[skills.Draft]():     "Skill",
-	reflect.TypeFor[policy.Document]():  "Policy",
-	reflect.TypeFor[turn]():             "Run",
-	reflect.TypeFor[connector]():        "Plugin",
-	reflect.TypeFor[modelInUse]():       "Model",
-	reflect.TypeFor[pauseList]():        "Pauses",
-	reflect.TypeFor[usageSum]():         "Usage",
+	reflect.TypeFor[handlers.Failure]():      "Error",
+	reflect.TypeFor[components.Definition](): "ComponentDefinition",
+	reflect.TypeFor[callbacks.Reply]():       "CallbackReply",
+	reflect.TypeFor[skills.Draft]():          "Skill",
+	reflect.TypeFor[policy.Document]():       "Policy",
+	reflect.TypeFor[turn]():                  "Run",
+	reflect.TypeFor[connector]():             "Plugin",
+	reflect.TypeFor[modelInUse]():            "Model",
+	reflect.TypeFor[pauseList]():             "Pauses",
+	reflect.TypeFor[usageSum]():              "Usage",
 }
 
 // wireTypes has the shapes of the types that encode themselves.
@@ -196,9 +200,12 @@ var pathParameter = regexp.MustCompile(`\{(\w+)\}`)
 
 // describe completes huma's description of an operation. The body comes only now, or huma would read it too.
 func (r *registry) describe(described *huma.Operation, op operation) {
-	schemas, access := r.huma.OpenAPI().Components.Schemas, r.rule.Access()
-	described.Summary, described.Description = op.Summary, op.Description
-	described.Tags, described.Security = []string{r.tag}, security[access]
+	schemas := r.huma.OpenAPI().Components.Schemas
+	access := r.rule.Access()
+	described.Summary = op.Summary
+	described.Description = op.Description
+	described.Tags = []string{r.tag}
+	described.Security = security[access]
 	described.Extensions = map[string]any{"x-access": access}
 
 	var shared []*huma.Param
@@ -209,7 +216,8 @@ func (r *registry) describe(described *huma.Operation, op operation) {
 		shared = append(shared, &huma.Param{Ref: "#/components/parameters/idempotencyKey"})
 	}
 	for _, parameter := range described.Parameters {
-		parameter.Explode, parameter.Schema.Description = nil, ""
+		parameter.Explode = nil
+		parameter.Schema.Description = ""
 	}
 	described.Parameters = append(shared, described.Parameters...)
 	described.RequestBody = requestBody(schemas, op)

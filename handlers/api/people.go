@@ -79,7 +79,7 @@ func (h People) list(r request, in peopleQuery) (peopleList, error) {
 		return peopleList{}, err
 	}
 	domains, err := h.Directory.Store.DomainList(r)
-	return peopleList{each(people, personOf), listed(domains), More{next}}, err
+	return peopleList{handlers.Map(people, personOf), listed(domains), More{next}}, err
 }
 
 type invitation struct {
@@ -93,7 +93,7 @@ type invitedPeople struct {
 
 func (h People) invite(r request, in invitation) (invitedPeople, error) {
 	invited, err := h.Directory.InviteTyped(r, r.person.ID, in.Email, in.Role)
-	return invitedPeople{each(invited, personOf)}, err
+	return invitedPeople{handlers.Map(invited, personOf)}, err
 }
 
 type roleChange struct {
@@ -179,7 +179,7 @@ type provider struct {
 }
 
 func (h Providers) list(request, none) (providerList, error) {
-	return providerList{each(h.Providers.Registered(), func(p db.IdentityProvider) provider {
+	return providerList{handlers.Map(h.Providers.Registered(), func(p db.IdentityProvider) provider {
 		return provider{
 			ID: p.ID, Protocol: p.Protocol, Domain: strings.Join(p.Domains, ","), Issuer: p.Issuer,
 			ClientID: p.ClientID, EntryPoint: p.EntryPoint, CallbackURL: h.Providers.CallbackURL(p.ID),

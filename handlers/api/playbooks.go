@@ -11,6 +11,7 @@ import (
 	"openbot/db"
 	"openbot/gateway/base/fault"
 	"openbot/gateway/tools/playbooks"
+	"openbot/handlers"
 )
 
 // Playbooks serves a person's playbooks and their batches.
@@ -167,7 +168,7 @@ func (h Playbooks) history(r request, in Part) (list playbookRunList, err error)
 		return list, err
 	}
 	rows, err := h.Playbooks.History(r, p, before)
-	list.Runs = each(rows, func(row db.PlayListRow) playbookRun {
+	list.Runs = handlers.Map(rows, func(row db.PlayListRow) playbookRun {
 		play := row.Play
 		return playbookRun{
 			ID: play.ID, Turn: play.TurnID, Status: play.Status, Step: play.Begun, Reason: play.Reason,
@@ -205,7 +206,7 @@ func (h Playbooks) batchOf(r request, b playbooks.Batch, part Part) (batch, erro
 	}
 	rows, err := h.Playbooks.Rows(r, b, after)
 	answer := batch{ID: b.Batch.ID, Going: b.Batch.Going, Total: b.Total, Begun: b.Begun, Finished: b.Finished}
-	answer.Rows = each(rows, func(row db.BatchRowsRow) batchRow {
+	answer.Rows = handlers.Map(rows, func(row db.BatchRowsRow) batchRow {
 		values := raw[map[string]string]{row.Inputs}
 		return batchRow{Line: row.Line, Values: values, Status: row.Status, Reason: row.Reason, Turn: row.TurnID}
 	})

@@ -152,9 +152,10 @@ type activePause struct {
 }
 
 func (h Pauses) list(request, none) (pauseList, error) {
-	return pauseList{each(h.Pauses.List(), func(p db.Pause) activePause {
+	return pauseList{handlers.Map(h.Pauses.List(), func(p db.Pause) activePause {
 		return activePause{
-			Coworker: p.CoworkerID, Person: p.PersonID, Reason: p.Reason, StartedBy: p.StartedBy, StartedAt: p.StartedAt,
+			Coworker: p.CoworkerID, Person: p.PersonID, Reason: p.Reason, StartedBy: p.StartedBy,
+			StartedAt: p.StartedAt,
 		}
 	})}, nil
 }

@@ -102,7 +102,7 @@ type routineList struct {
 
 func (h Routines) list(r request, _ none) (routineList, error) {
 	list, err := h.Routines.List(r, r.person.ID)
-	return routineList{each(list, routineOf)}, err
+	return routineList{handlers.Map(list, routineOf)}, err
 }
 
 func (h Routines) get(r request, _ none) (routine, error) {
@@ -179,7 +179,7 @@ func (h Routines) history(r request, in Part) (routineHistory, error) {
 		return routineHistory{}, err
 	}
 	entries, older, err := h.Routines.History(r, found, before)
-	return routineHistory{each(entries, func(e db.RoutineHistory) routineEntry {
+	return routineHistory{handlers.Map(entries, func(e db.RoutineHistory) routineEntry {
 		return routineEntry{
 			At: e.DueAt, Cause: e.Cause, Status: e.Status, Slots: e.Slots, Reason: e.Reason, Turn: e.TurnID,
 		}

@@ -5,6 +5,7 @@ import (
 
 	"openbot/db"
 	"openbot/gateway/coworkers/skills"
+	"openbot/handlers"
 )
 
 // Skills serves a person's own skills and the deployment's.
@@ -48,7 +49,7 @@ type skillSummary struct {
 
 func (h Skills) list(r request, _ none) (skillList, error) {
 	list, err := h.Library.List(r, r.person.ID)
-	return skillList{each(list, func(s db.SkillListRow) skillSummary {
+	return skillList{handlers.Map(list, func(s db.SkillListRow) skillSummary {
 		return skillSummary{
 			Slug: s.Slug, Title: s.Title, Summary: s.Summary, Global: s.OwnerID == nil, Packaged: s.Packaged,
 		}

@@ -5,6 +5,7 @@ import (
 
 	"openbot/db"
 	"openbot/gateway/tools/knowledge"
+	"openbot/handlers"
 )
 
 // Sources serves the sources of documents to administrators.
@@ -12,7 +13,9 @@ type Sources struct{ Knowledge *knowledge.Service }
 
 func (h Sources) operations(r *registry) {
 	r.tag = "Knowledge"
-	add(r, r.Admin, h.list, operation{ID: "listSources", Route: "GET /api/admin/connectors", Summary: "List the sources"})
+	add(r, r.Admin, h.list, operation{
+		ID: "listSources", Route: "GET /api/admin/connectors", Summary: "List the sources",
+	})
 	add(r, r.Admin, h.create, operation{
 		ID: "addSource", Route: "POST /api/admin/connectors", Status: 201, Summary: "Add a source",
 		Example: `{"type": "upload", "name": "Policies", "readers": ["all"]}`,
@@ -63,7 +66,8 @@ func sourceOf(p knowledge.Progress) Source {
 	s := p.KnowledgeSource
 	return Source{
 		ID: s.ID, Type: s.Kind, Name: s.Name, Roots: listed(s.Roots), Readers: listed(s.Readers), Problem: s.Problem,
-		Syncing: knowledge.Syncing(p), SyncedAt: s.ListedAt, Documents: p.Documents, Waiting: p.Waiting, Failed: p.Failed,
+		Syncing: knowledge.Syncing(p), SyncedAt: s.ListedAt, Documents: p.Documents, Waiting: p.Waiting,
+		Failed: p.Failed,
 	}
 }
 
@@ -73,7 +77,7 @@ type sourceList struct {
 
 func (h Sources) list(r request, _ none) (sourceList, error) {
 	sources, err := h.Knowledge.Sources(r)
-	return sourceList{each(sources, sourceOf)}, err
+	return sourceList{handlers.Map(sources, sourceOf)}, err
 }
 
 type newSource struct {
@@ -112,7 +116,7 @@ func (h Sources) get(r request, in sourceQuery) (sourceWithFiles, error) {
 		return sourceWithFiles{}, err
 	}
 	files, err := h.Knowledge.Documents(r, r.param("source"), in.Filter, filesPerAnswer)
-	return sourceWithFiles{sourceOf(progress), each(files, func(d db.KnowledgeDocument) sourceFile {
+	return sourceWithFiles{sourceOf(progress), handlers.Map(files, func(d db.KnowledgeDocument) sourceFile {
 		return sourceFile{ID: d.ID, Path: d.Path, Problem: d.Problem}
 	})}, err
 }

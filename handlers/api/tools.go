@@ -58,7 +58,9 @@ type usableCoworkers struct {
 
 func (h Tools) coworkers(r request, in coworkerQuery) (usableCoworkers, error) {
 	found, more, err := in.find(r, h.Callers.Roster)
-	return usableCoworkers{each(found, func(s roster.Trust) CoworkerName { return coworkerNameOf(s.Coworker) }), more}, err
+	return usableCoworkers{handlers.Map(found, func(s roster.Trust) CoworkerName {
+		return coworkerNameOf(s.Coworker)
+	}), more}, err
 }
 
 type toolList struct {
@@ -77,7 +79,7 @@ func (h Tools) list(r request, _ none) (toolList, error) {
 		return toolList{}, err
 	}
 	offered, _, err := h.Gateway.Offer(r, who)
-	return toolList{each(offered, func(t *gateway.Tool) tool {
+	return toolList{handlers.Map(offered, func(t *gateway.Tool) tool {
 		return tool{Name: string(t.Name), Description: t.Description, Parameters: object{t.Schema}}
 	})}, err
 }

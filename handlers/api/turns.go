@@ -117,9 +117,10 @@ type queuedMessage struct {
 
 func (h Turns) queue(r request, _ none) (messageQueue, error) {
 	items, err := h.Channels.Queue(r, r.person.ID, r.param("channel"))
-	return messageQueue{each(items, func(i db.Item) queuedMessage {
+	return messageQueue{handlers.Map(items, func(i db.Item) queuedMessage {
 		return queuedMessage{
-			ID: i.ID, Coworker: i.CoworkerID, Text: i.Text, Attachments: listed(i.Attachments), Kept: channels.IsKept(i),
+			ID: i.ID, Coworker: i.CoworkerID, Text: i.Text, Attachments: listed(i.Attachments),
+			Kept: channels.IsKept(i),
 		}
 	})}, err
 }

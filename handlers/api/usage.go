@@ -3,6 +3,7 @@ package api
 import (
 	"openbot/db"
 	"openbot/gateway/coworkers/usage"
+	"openbot/handlers"
 )
 
 // Usage serves the tokens that were used, their prices and the monthly cap.
@@ -15,7 +16,8 @@ func (h Usage) operations(r *registry) {
 	})
 	add(r, r.Admin, h.setPrices, operation{
 		ID: "setPrices", Route: "PUT /api/admin/usage/prices", Summary: "Set a model's prices for a million tokens",
-		Description: "`model` alone removes them.", Exact: true, Example: `{"model": "large", "input": 3, "output": 15}`,
+		Description: "`model` alone removes them.", Exact: true,
+		Example: `{"model": "large", "input": 3, "output": 15}`,
 	})
 	add(r, r.Admin, h.setCap, operation{
 		ID: "setCap", Route: "PUT /api/admin/usage/cap", Summary: "Set the monthly cap",
@@ -81,8 +83,9 @@ func (h Usage) get(r request, in usageQuery) (usageReport, error) {
 	return usageReport{
 		Month: report.Month.Format(usage.MonthFormat), Total: sumOf(report.Total),
 		Cap:  usageCap{Tokens: report.Cap.Tokens, Cost: report.Cap.Cost, Share: report.Cap.Share()},
-		Days: each(report.Days, sumOf), Coworkers: each(report.Coworkers, sumOf), People: each(report.People, sumOf),
-		Models: each(report.Models, sumOf), Turns: each(report.Turns, sumOf),
+		Days: handlers.Map(report.Days, sumOf), Coworkers: handlers.Map(report.Coworkers, sumOf),
+		People: handlers.Map(report.People, sumOf),
+		Models: handlers.Map(report.Models, sumOf), Turns: handlers.Map(report.Turns, sumOf),
 	}, nil
 }
 

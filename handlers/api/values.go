@@ -78,14 +78,5 @@ func (raw[T]) Schema(r huma.Registry) *huma.Schema { return r.Schema(reflect.Typ
 
 type object = raw[map[string]any]
 
-// each converts a list. The result is never nil, so that JSON shows no list as [].
-func each[T, U any](list []T, convert func(T) U) []U {
-	converted := make([]U, len(list))
-	for i, item := range list {
-		converted[i] = convert(item)
-	}
-	return converted
-}
-
 // listed returns a copy of a list that is never nil.
 func listed[T any](list []T) []T { return append([]T{}, list...) }

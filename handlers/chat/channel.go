@@ -30,17 +30,17 @@ type Channel struct {
 	Screens   *desktop.Screens
 	Files     *desktop.Files
 
-	texts *texts
+	texts *textCache
 }
 
 // Routes registers the group.
 func (h Channel) Routes(r *handlers.Router) {
-	h.texts = &texts{open: map[textKey]*sharedText{}}
+	h.texts = &textCache{open: map[textKey]*sharedText{}}
 	r.SignedIn.GET("/channel/:channel", h.show)
 	r.SignedIn.GET("/channel/:channel/live", h.live)
 	r.SignedIn.GET("/channel/:channel/activity", h.olderActivity)
 	r.SignedIn.GET("/items/:item/image", h.image)
-	r.AddToShell(handlers.ShellPart{h.sidebar, func(ctx context.Context) handlers.Signals {
+	r.AddToShell(handlers.ShellPart{Fill: h.sidebar, Changes: func(ctx context.Context) handlers.Signals {
 		return handlers.Signals{handlers.Subscribe(ctx, h.Store, channels.ListTopic(views.Viewer(ctx).ID))}
 	}})
 }
@@ -51,14 +51,15 @@ func (h Channel) sidebar(ctx context.Context, shell *views.Shell) error {
 	return err
 }
 
-// open returns the route's channel. It can only be read, and has no caller, once its Bot is gone.
+// open returns the route's channel. It can only be read, and has no caller, once its coworker is gone.
 func (h Channel) open(c echo.Context) (v pages.Conversation, caller calls.Caller, err error) {
 	if v.Channel, err = h.Channel(c); err != nil {
 		return v, caller, err
 	}
 	caller, err = h.CallerIn(c, v.Channel)
-	if v.ReadOnly = fault.CodeOf(err) == fault.NotFound; v.ReadOnly {
-		err = nil
+	if fault.CodeOf(err) == fault.NotFound {
+		v.ReadOnly = true
+		return v, caller, nil
 	}
 	return v, caller, err
 }
@@ -69,11 +70,12 @@ func (h Channel) show(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	p := pages.ChannelPage{Tab: tabOf(c), Earlier: handlers.ParsePosition(c.QueryParam("before")) > 0, Control: h.Wheels.Control(caller)}
-	if p.Items, err = h.Channels.Page(ctx(c), person(c).ID, v.ID, handlers.ParsePosition(c.QueryParam("before"))); err != nil {
+	before := handlers.ParsePosition(c.QueryParam("before"))
+	p := pages.ChannelPage{Tab: tabOf(c), Earlier: before > 0, Control: h.Wheels.Control(caller)}
+	if p.Items, err = h.Channels.Page(ctx(c), person(c).ID, v.ID, before); err != nil {
 		return err
 	}
-	if v.Cards, err = h.cards(ctx(c), p.Items.Items); err != nil {
+	if v.Approvals, err = h.pendingApprovals(ctx(c), p.Items.Items); err != nil {
 		return err
 	}
 	if handlers.IsHTMX(c) {
@@ -82,7 +84,8 @@ func (h Channel) show(c echo.Context) error {
 	if p.Queue, err = h.Channels.Queue(ctx(c), person(c).ID, v.ID); err != nil {
 		return err
 	}
-	if p.Activity, err = h.Channels.Activity(ctx(c), person(c).ID, v.ID, handlers.ParsePosition(c.QueryParam("earlier"))); err != nil {
+	p.Activity, err = h.Channels.Activity(ctx(c), person(c).ID, v.ID, handlers.ParsePosition(c.QueryParam("earlier")))
+	if err != nil {
 		return err
 	}
 	for update, err := range h.Channels.Follow(ctx(c), person(c).ID, v.ID, p.Items.Cursor) {
@@ -98,7 +101,7 @@ func (h Channel) show(c echo.Context) error {
 		}
 	}
 	if !v.ReadOnly && caller.Coworker.OwnerID != nil {
-		if p.Standings, err = h.Roster.Trusts(ctx(c), person(c).ID, caller.Coworker); err != nil {
+		if p.Trusts, err = h.Roster.Trusts(ctx(c), person(c).ID, caller.Coworker); err != nil {
 			return err
 		}
 	}
@@ -119,7 +122,8 @@ func (h Channel) show(c echo.Context) error {
 }
 
 func tabOf(c echo.Context) string {
-	switch tab := c.QueryParam("tab"); {
+	tab := c.QueryParam("tab")
+	switch {
 	case slices.Contains([]string{"chat", "screen", "activity", "files", "profile"}, tab):
 		return tab
 	case c.QueryParams().Has("watch"):
@@ -130,9 +134,9 @@ func tabOf(c echo.Context) string {
 	return ""
 }
 
-// cards returns the requests that items wait on, by id.
-func (h Channel) cards(ctx context.Context, items []db.Item) (map[string]approvals.Approval, error) {
-	cards := map[string]approvals.Approval{}
+// pendingApprovals returns the open approvals that items wait on, by id.
+func (h Channel) pendingApprovals(ctx context.Context, items []db.Item) (map[string]approvals.Approval, error) {
+	pending := map[string]approvals.Approval{}
 	for _, item := range items {
 		if item.Status != channels.Waiting {
 			continue
@@ -142,10 +146,10 @@ func (h Channel) cards(ctx context.Context, items []db.Item) (map[string]approva
 			return nil, err
 		}
 		if approval.Status == approvals.Pending {
-			cards[approval.ID] = approval
+			pending[approval.ID] = approval
 		}
 	}
-	return cards, nil
+	return pending, nil
 }
 
 func (h Channel) olderActivity(c echo.Context) error {

@@ -24,12 +24,17 @@ func (h Channel) live(c echo.Context) error {
 		return err
 	}
 	watching := c.QueryParam("screen") == "on" && !v.ReadOnly
-	onErrand := false
-	feeds := []handlers.Feed{h.itemFeed(v, func(turn db.Turn) bool {
-		was := onErrand
-		onErrand = turn.CoworkerID == caller.Coworker.ID && turn.InitiatorKind != "person"
-		return watching && (onErrand && turn.ThreadID != caller.Thread || was && !onErrand)
-	})}
+	// A turn that no person began, such as a routine's, has a thread and a screen of its own.
+	unattended := false
+	screenMoved := func(turn db.Turn) bool {
+		wasUnattended := unattended
+		unattended = turn.CoworkerID == caller.Coworker.ID && turn.InitiatorKind != "person"
+		if unattended {
+			return watching && turn.ThreadID != caller.Thread
+		}
+		return watching && wasUnattended
+	}
+	feeds := []handlers.Feed{h.itemFeed(v, screenMoved)}
 	if watching {
 		feeds = append(feeds, func(ctx context.Context, s *handlers.Stream) error {
 			return SendScreens(ctx, s, handlers.ChannelPath(c), h.Screens.Watch(ctx, caller))
@@ -50,7 +55,8 @@ func (h Channel) itemFeed(v pages.Conversation, screenMoved func(db.Turn) bool) 
 				return err
 			}
 			var splices []pages.Splice
-			if update.Items, splices = page.update(update.Items); len(update.Items) > 0 || update.TurnsChanged || update.OutlineChanged {
+			update.Items, splices = page.update(update.Items)
+			if len(update.Items) > 0 || update.TurnsChanged || update.OutlineChanged {
 				if err := h.sendItems(ctx, s, &v, update); err != nil {
 					return err
 				}
@@ -68,7 +74,9 @@ func (h Channel) itemFeed(v pages.Conversation, screenMoved func(db.Turn) bool) 
 	}
 }
 
-func (h Channel) sendItems(ctx context.Context, s *handlers.Stream, v *pages.Conversation, update channels.Update) error {
+func (h Channel) sendItems(
+	ctx context.Context, s *handlers.Stream, v *pages.Conversation, update channels.Update,
+) error {
 	if err := h.prepare(ctx, v, update); err != nil {
 		return err
 	}
@@ -82,10 +90,11 @@ func (h Channel) sendItems(ctx context.Context, s *handlers.Stream, v *pages.Con
 // prepare reads what an update needs to be shown, and counts it as read.
 func (h Channel) prepare(ctx context.Context, v *pages.Conversation, update channels.Update) (err error) {
 	person := views.Viewer(ctx).ID
-	if update.OutlineChanged || slices.ContainsFunc(update.Items, func(item db.Item) bool {
+	hasNewSpeaker := func(item db.Item) bool {
 		_, known := v.Coworker(item.CoworkerID)
 		return !known || v.Names[item.PersonID] == ""
-	}) {
+	}
+	if update.OutlineChanged || slices.ContainsFunc(update.Items, hasNewSpeaker) {
 		if v.Channel, err = h.Channels.Get(ctx, person, v.ID); err != nil {
 			return err
 		}
@@ -95,7 +104,7 @@ func (h Channel) prepare(ctx context.Context, v *pages.Conversation, update chan
 			return err
 		}
 	}
-	v.Cards, err = h.cards(ctx, update.Items)
+	v.Approvals, err = h.pendingApprovals(ctx, update.Items)
 	return err
 }
 

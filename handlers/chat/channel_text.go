@@ -7,13 +7,13 @@ import (
 	pages "openbot/views/chat"
 )
 
-// texts has each streaming text that a page is being sent, so that it is rendered once for all its viewers.
-type texts struct {
+// textCache holds each streaming text that is being sent to a page, so that it is rendered once for all its viewers.
+type textCache struct {
 	mu   sync.Mutex
 	open map[textKey]*sharedText
 }
 
-// textKey has the kind, since an answer that is asked for again may put another under the same id.
+// textKey includes the kind, since a retried answer may put an item of another kind under the same id.
 type textKey struct{ id, kind string }
 
 type sharedText struct {
@@ -24,7 +24,7 @@ type sharedText struct {
 	growing pages.Growing
 }
 
-func (t *texts) hold(key textKey) *sharedText {
+func (t *textCache) hold(key textKey) *sharedText {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if t.open[key] == nil {
@@ -34,17 +34,18 @@ func (t *texts) hold(key textKey) *sharedText {
 	return t.open[key]
 }
 
-func (t *texts) release(text *sharedText) {
+func (t *textCache) release(text *sharedText) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if text.pages--; text.pages == 0 {
+	text.pages--
+	if text.pages == 0 {
 		delete(t.open, text.key)
 	}
 }
 
 // pageTexts is what one page has of each streaming text.
 type pageTexts struct {
-	all  *texts
+	all  *textCache
 	sent map[string]*sentText
 }
 
@@ -57,10 +58,12 @@ type sentText struct {
 func (p pageTexts) update(items []db.Item) (whole []db.Item, splices []pages.Splice) {
 	for _, item := range items {
 		key := textKey{item.ID, item.Kind}
-		text, grows := p.sent[item.ID], pages.Grows(item)
+		text := p.sent[item.ID]
+		grows := pages.Grows(item)
 		if !grows || text == nil || text.shared.key != key {
 			p.forget(item.ID)
-			if whole = append(whole, item); !grows {
+			whole = append(whole, item)
+			if !grows {
 				continue
 			}
 			text = &sentText{shared: p.all.hold(key)}

@@ -25,19 +25,22 @@ func (h Channels) Routes(r *handlers.Router) {
 	r.SignedIn.GET("/channels", h.list)
 	r.SignedIn.GET("/group/new", func(c echo.Context) error { return h.groupForm(c, http.StatusOK, pages.GroupForm{}) })
 	r.SignedIn.POST("/group/new", h.create)
-	r.SignedIn.GET("/group/:channel", h.in(func(c echo.Context, _ channels.Channel) error {
+	r.SignedIn.GET("/group/:channel", h.with(func(c echo.Context, _ channels.Channel) error {
 		return handlers.Redirect(c, handlers.ChannelPath(c), "")
 	}))
-	r.SignedIn.GET("/channel/:channel/details", h.in(func(c echo.Context, in channels.Channel) error { return h.details(c, in, nil) }))
-	r.SignedIn.POST("/channel/:channel/details", h.in(h.change))
-	r.SignedIn.POST("/channel/:channel/delete", h.in(h.delete))
+	r.SignedIn.GET("/channel/:channel/details", h.with(func(c echo.Context, in channels.Channel) error {
+		return h.details(c, in, nil)
+	}))
+	r.SignedIn.POST("/channel/:channel/details", h.with(h.change))
+	r.SignedIn.POST("/channel/:channel/delete", h.with(h.delete))
 
-	r.SignedIn.POST("/channel/:channel/members", h.in(h.changeMembers))
-	r.SignedIn.POST("/channel/:channel/members/remove", h.in(h.changeMembers))
-	r.SignedIn.GET("/channel/:channel/export", h.in(h.export))
+	r.SignedIn.POST("/channel/:channel/members", h.with(h.changeMembers))
+	r.SignedIn.POST("/channel/:channel/members/remove", h.with(h.changeMembers))
+	r.SignedIn.GET("/channel/:channel/export", h.with(h.export))
 }
 
-func (h Channels) in(handle func(echo.Context, channels.Channel) error) echo.HandlerFunc {
+// with makes a handler of one that needs the route's channel.
+func (h Channels) with(handle func(echo.Context, channels.Channel) error) echo.HandlerFunc {
 	return func(c echo.Context) error {
 		channel, err := h.Channel(c)
 		if err != nil {
@@ -51,9 +54,12 @@ func (h Channels) in(handle func(echo.Context, channels.Channel) error) echo.Han
 func (h Channels) browse(c echo.Context) (v pages.ChannelList, err error) {
 	v.Archived = c.QueryParam("archived") == "true"
 	skip := handlers.QueryOffset(c, "skip")
-	v.Rows, err = h.Channels.Browse(ctx(c), db.ChannelListParams{PersonID: person(c).ID, Archived: v.Archived, Skip: skip, Most: channelsPerPage + 1})
+	v.Rows, err = h.Channels.Browse(ctx(c), db.ChannelListParams{
+		PersonID: person(c).ID, Archived: v.Archived, Skip: skip, Most: channelsPerPage + 1,
+	})
 	if len(v.Rows) > channelsPerPage {
-		v.Rows, v.Next = v.Rows[:channelsPerPage], skip+channelsPerPage
+		v.Rows = v.Rows[:channelsPerPage]
+		v.Next = skip + channelsPerPage
 	}
 	return v, err
 }
@@ -96,17 +102,20 @@ func (h Channels) create(c echo.Context) error {
 	}
 	if len(private) > 0 {
 		// That page says who cannot use which coworker.
-		return handlers.Redirect(c, "/channel/"+channel.ID+"/details", "The group is started. Not everybody can use all of its coworkers.")
+		return handlers.Redirect(c, "/channel/"+channel.ID+"/details",
+			"The group is started. Not everybody can use all of its coworkers.")
 	}
 	return handlers.Redirect(c, "/channel/"+channel.ID, "")
 }
 
 // details shows the page, with the problem that one of its forms had, if any.
 func (h Channels) details(c echo.Context, in channels.Channel, problem error) (err error) {
-	status, f := http.StatusOK, pages.GroupForm{}
+	status := http.StatusOK
+	f := pages.GroupForm{}
 	if problem != nil {
 		status, f.Problem = handlers.Explain(c, problem)
-		f.Title, f.People = c.FormValue("title"), c.FormValue("person")
+		f.Title = c.FormValue("title")
+		f.People = c.FormValue("person")
 	}
 	if f.Private, err = h.Channels.PrivateCoworkers(ctx(c), in); err != nil {
 		return err
@@ -119,32 +128,28 @@ func (h Channels) details(c echo.Context, in channels.Channel, problem error) (e
 			return err
 		}
 	}
-	return handlers.RenderPage(c, status, views.Page{Title: cmp.Or(in.Title, in.Name), Narrow: true}, pages.ChannelDetails(pages.Conversation{Channel: in}, f))
+	frame := views.Page{Title: cmp.Or(in.Title, in.Name), Narrow: true}
+	return handlers.RenderPage(c, status, frame, pages.ChannelDetails(pages.Conversation{Channel: in}, f))
 }
 
-func (h Channels) change(c echo.Context, in channels.Channel) (err error) {
-	var to struct {
-		Title *string
-		channels.Flags
-	}
+func (h Channels) change(c echo.Context, in channels.Channel) error {
 	form := c.Request().PostForm
-	for name, mark := range map[string]**bool{"pinned": &to.Pinned, "archived": &to.Archived, "unread": &to.Unread} {
-		if form.Has(name) {
-			*mark = new(form.Get(name) == "true")
+	if form.Has("title") {
+		if err := h.RenameChannel(c, in.ID, form.Get("title")); err != nil {
+			return h.details(c, in, err)
 		}
 	}
-	if form.Has("title") {
-		to.Title = new(form.Get("title"))
+	flag := func(name string) *bool {
+		if !form.Has(name) {
+			return nil
+		}
+		return new(form.Get(name) == "true")
 	}
-	if to.Title != nil {
-		err = h.RenameChannel(c, in.ID, *to.Title)
-	}
-	if err == nil {
-		err = h.Channels.SetFlags(ctx(c), person(c).ID, in.ID, to.Flags)
+	flags := channels.Flags{Pinned: flag("pinned"), Archived: flag("archived"), Unread: flag("unread")}
+	if err := h.Channels.SetFlags(ctx(c), person(c).ID, in.ID, flags); err != nil {
+		return h.details(c, in, err)
 	}
 	switch {
-	case err != nil:
-		return h.details(c, in, err)
 	case form.Get("archived") == "true":
 		return handlers.Done(c, "/channels", "Archived. A new message brings it back.")
 	case form.Get("unread") == "true":

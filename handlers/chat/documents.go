@@ -30,7 +30,8 @@ func (h Documents) search(c echo.Context) (err error) {
 			return err
 		}
 	}
-	return handlers.RenderPage(c, http.StatusOK, views.Page{Title: "Documents", Narrow: true}, pages.KnowledgeSearch(question, found))
+	frame := views.Page{Title: "Documents", Narrow: true}
+	return handlers.RenderPage(c, http.StatusOK, frame, pages.KnowledgeSearch(question, found))
 }
 
 func (h Documents) passage(c echo.Context) error {
@@ -39,5 +40,6 @@ func (h Documents) passage(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	return handlers.RenderPage(c, http.StatusOK, views.Page{Title: excerpt.Passages[0].Document.Path, Narrow: true}, pages.KnowledgeExcerpt(excerpt, c.Param("anchor")))
+	frame := views.Page{Title: excerpt.Passages[0].Document.Path, Narrow: true}
+	return handlers.RenderPage(c, http.StatusOK, frame, pages.KnowledgeExcerpt(excerpt, c.Param("anchor")))
 }

@@ -35,17 +35,20 @@ func (h Home) Routes(r *handlers.Router) {
 	r.SignedIn.GET("/completions", h.completions)
 }
 
-func (h Home) start(c echo.Context) (s pages.Start, err error) {
-	s.Chosen, s.Text = c.QueryParam("agent"), c.QueryParam("text")
+func (h Home) start(c echo.Context) (s pages.HomePage, err error) {
+	s.Chosen = c.QueryParam("agent")
+	s.Text = c.QueryParam("text")
 	if s.Coworkers, err = h.OfferedCoworkers(c, s.Chosen); err != nil {
 		return s, err
 	}
 	setting, err := h.Models.Current(ctx(c))
-	if !setting.Ready && slices.ContainsFunc(s.Coworkers, func(coworker db.Coworker) bool { return coworker.Endpoint == "" }) {
+	isBuiltIn := func(coworker db.Coworker) bool { return coworker.Endpoint == "" }
+	if !setting.Ready && slices.ContainsFunc(s.Coworkers, isBuiltIn) {
 		s.Setup = new(handlers.ModelFormOf(setting))
 	}
 	if len(s.Coworkers) > 0 && s.Coworkers[0].Origin == "demo" {
-		s.Demo, s.Tasks = s.Coworkers[0].ID, h.Tasks
+		s.Demo = s.Coworkers[0].ID
+		s.Tasks = h.Tasks
 	}
 	return s, err
 }
@@ -74,7 +77,8 @@ func (h Home) completions(c echo.Context) error {
 		if channel.Closed[coworker.ID] {
 			continue
 		}
-		if list = append(list, completion{"@" + coworker.Name, coworker.Title}); channel.ID != "" || coworker.ID == c.QueryParam("agent") {
+		list = append(list, completion{"@" + coworker.Name, coworker.Title})
+		if channel.ID != "" || coworker.ID == c.QueryParam("agent") {
 			usable = append(usable, coworker.ID)
 		}
 	}
@@ -100,7 +104,7 @@ func (h Home) completions(c echo.Context) error {
 	return c.JSON(http.StatusOK, list)
 }
 
-func startPage(title string, s pages.Start) views.Page {
+func startPage(title string, s pages.HomePage) views.Page {
 	p := views.Page{Title: title, Narrow: true, Scripts: []string{"model.js"}}
 	if len(s.Coworkers) > 0 {
 		p.Scripts = append(p.Scripts, "composer.js")
@@ -145,7 +149,9 @@ func (h Home) openDirect(c echo.Context) error {
 		if err != nil {
 			return err
 		}
-		if id = defaultCoworker; len(coworkers) > 0 && !slices.ContainsFunc(coworkers, func(coworker db.Coworker) bool { return coworker.ID == id }) {
+		id = defaultCoworker
+		isDefault := func(coworker db.Coworker) bool { return coworker.ID == id }
+		if len(coworkers) > 0 && !slices.ContainsFunc(coworkers, isDefault) {
 			id = coworkers[0].ID
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/a-h/templ"
 	"github.com/labstack/echo/v4"
 
 	"openbot/db"
@@ -35,7 +36,7 @@ func (h Inbox) Routes(r *handlers.Router) {
 	r.SignedIn.POST("/inbox/webhook/remove", h.removeWebhook)
 	r.SignedIn.POST("/approvals/:id", h.answer)
 	r.SignedIn.GET("/approvals/:id/picture", h.picture)
-	r.AddToShell(handlers.ShellPart{h.count, func(ctx context.Context) handlers.Signals { return handlers.Signals{h.changes(ctx)} }})
+	r.AddToShell(handlers.ShellPart{Fill: h.count, Changes: h.changes})
 }
 
 func (h Inbox) count(ctx context.Context, shell *views.Shell) (err error) {
@@ -43,31 +44,28 @@ func (h Inbox) count(ctx context.Context, shell *views.Shell) (err error) {
 	return err
 }
 
-func (h Inbox) changes(ctx context.Context) <-chan struct{} {
-	return handlers.Subscribe(ctx, h.Store, approvals.InboxTopics(views.Viewer(ctx))...)
+func (h Inbox) changes(ctx context.Context) handlers.Signals {
+	return handlers.Signals{handlers.Subscribe(ctx, h.Store, approvals.InboxTopics(views.Viewer(ctx))...)}
 }
 
 func (h Inbox) show(c echo.Context, status int, hook pages.Webhook) error {
-	cards, err := h.Approvals.Inbox(ctx(c), person(c))
+	waiting, err := h.Approvals.Inbox(ctx(c), person(c))
 	if err != nil {
 		return err
 	}
 	if hook.Host, err = h.Webhooks.Host(ctx(c), person(c)); err != nil {
 		return err
 	}
-	return handlers.RenderPage(c, status, views.Page{Title: "Inbox", Narrow: true, Live: "/inbox/live", Scripts: []string{"inbox.js"}}, pages.Inbox(cards, hook))
+	frame := views.Page{Title: "Inbox", Narrow: true, Live: "/inbox/live", Scripts: []string{"inbox.js"}}
+	return handlers.RenderPage(c, status, frame, pages.Inbox(waiting, hook))
 }
 
 func (h Inbox) live(c echo.Context) error {
-	return handlers.ServeLive(c, func(ctx context.Context, s *handlers.Stream) error {
-		var last string
-		return handlers.Follow(ctx, h.changes(ctx), func() error {
-			cards, err := h.Approvals.Inbox(ctx, views.Viewer(ctx))
-			if err != nil {
-				return err
-			}
-			return s.Refresh(ctx, &last, pages.InboxUpdate(cards))
-		})
+	changes, cancel := h.Store.Subscribe(approvals.InboxTopics(person(c))...)
+	defer cancel()
+	return handlers.ServeRedrawn(c, changes, func(ctx context.Context) (templ.Component, error) {
+		waiting, err := h.Approvals.Inbox(ctx, views.Viewer(ctx))
+		return pages.InboxUpdate(waiting), err
 	})
 }
 
@@ -96,7 +94,7 @@ func (h Inbox) picture(c echo.Context) error {
 }
 
 func (h Inbox) answer(c echo.Context) error {
-	in := approvals.Answer{Note: strings.ReplaceAll(c.FormValue("note"), "\r\n", "\n"), Secret: c.FormValue("secret")}
+	in := approvals.Answer{Note: handlers.FormText(c.FormValue("note")), Secret: c.FormValue("secret")}
 	decision, forTurn := strings.CutSuffix(c.FormValue("decision"), " for the turn")
 	in.Scope = approvals.Scope(c.FormValue("scope"))
 	in.Most, _ = strconv.Atoi(c.FormValue("most")) // Answer refuses 0 where a number is needed.
@@ -116,7 +114,8 @@ func (h Inbox) answer(c echo.Context) error {
 	if approval, err = h.Gateway.Answer(ctx(c), person(c), c.Param("id"), in); err != nil {
 		return err
 	}
-	if result, ok := calls.ResultOf(approval.Approval); ok && result.Status != calls.Done && result.Status != calls.Pending {
+	if result, ok := calls.ResultOf(approval.Approval); ok && result.Status != calls.Done &&
+		result.Status != calls.Pending {
 		return fault.New(fault.Conflict, "Your answer was taken, but the action did not succeed. %s", result.Reason)
 	}
 	if c.FormValue("from") == "channel" {
@@ -130,7 +129,8 @@ func answersTo(c echo.Context, questions []pages.Question) (string, error) {
 	fields := map[string]any{}
 	var whole any = fields
 	for _, q := range questions {
-		switch value, err := q.Parse(c.FormValue(q.Field())); {
+		value, err := q.Parse(c.FormValue(q.Field()))
+		switch {
 		case err != nil:
 			return "", fault.New(fault.Invalid, "%v.", err)
 		case q.Name == "":

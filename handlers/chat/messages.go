@@ -26,7 +26,8 @@ type Messages struct {
 	Intake handlers.Intake
 }
 
-var errNoWorkspace = fault.New(fault.Conflict, "Files go to a coworker's workspace, and this coworker does not work for you.")
+var errNoWorkspace = fault.New(fault.Conflict,
+	"Files go to a coworker's workspace, and this coworker does not work for you.")
 
 // Routes registers the group.
 func (h Messages) Routes(r *handlers.Router) {
@@ -113,20 +114,21 @@ func (h Messages) remove(c echo.Context) error {
 
 func (h Messages) sendKept(c echo.Context) error {
 	turn, err := h.Turns.SendKept(ctx(c), person(c).ID, c.Param("channel"), c.Param("item"))
-	return begun(c, turn, err)
+	return backToChannel(c, turn, err)
 }
 
 func (h Messages) resume(c echo.Context) error {
 	turn, err := h.Turns.Continue(ctx(c), person(c).ID, c.Param("channel"))
-	return begun(c, turn, err)
+	return backToChannel(c, turn, err)
 }
 
 func (h Messages) retry(c echo.Context) error {
 	turn, err := h.Turns.Retry(ctx(c), person(c).ID, c.Param("run"))
-	return begun(c, turn, err)
+	return backToChannel(c, turn, err)
 }
 
-func begun(c echo.Context, turn db.Turn, err error) error {
+// backToChannel ends an action on a turn.
+func backToChannel(c echo.Context, turn db.Turn, err error) error {
 	if err != nil {
 		return err
 	}
@@ -135,8 +137,5 @@ func begun(c echo.Context, turn db.Turn, err error) error {
 
 func (h Messages) stop(c echo.Context) error {
 	turn, err := h.Turns.Stop(ctx(c), person(c).ID, c.Param("run"))
-	if err != nil {
-		return err
-	}
-	return handlers.Done(c, "/channel/"+turn.ChannelID, "")
+	return backToChannel(c, turn, err)
 }

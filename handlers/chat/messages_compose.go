@@ -4,7 +4,6 @@ import (
 	"context"
 	"log/slog"
 	"mime/multipart"
-	"strings"
 	"time"
 
 	"github.com/labstack/echo/v4"
@@ -17,11 +16,13 @@ import (
 // attachmentFolder is where attached files land in the workspace.
 const attachmentFolder = "attachments"
 
-const undoPatience = 30 * time.Second
+const undoTimeout = 30 * time.Second
 
 // compose reads the composer's form, streams its files into the workspace of the recipient, and
 // hands the message to send. If the message is refused at any point, none of its files stays.
-func (h Messages) compose(c echo.Context, recipient func() (calls.Caller, error), send func(turns.Message) error) error {
+func (h Messages) compose(
+	c echo.Context, recipient func() (calls.Caller, error), send func(turns.Message) error,
+) error {
 	var (
 		to    calls.Caller
 		paths []string
@@ -52,11 +53,11 @@ func (h Messages) compose(c echo.Context, recipient func() (calls.Caller, error)
 }
 
 func composedText(c echo.Context) string {
-	return strings.ReplaceAll(c.Request().PostForm.Get("text"), "\r\n", "\n")
+	return handlers.FormText(c.Request().PostForm.Get("text"))
 }
 
 func (h Messages) undoUploads(ctx context.Context, to calls.Caller, paths []string) {
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), undoPatience)
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), undoTimeout)
 	defer cancel()
 	for _, path := range paths {
 		if err := h.Files.UndoUpload(ctx, to, path); err != nil {

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"encoding/json"
 	"mime"
-	"net/http"
 	"strings"
 	"unicode"
 
@@ -31,7 +30,9 @@ func (h Shown) Routes(r *handlers.Router) {
 
 // shown serves the part of a component that is not in the channel's page, to the person whom it was shown to.
 func (h Shown) shown(c echo.Context) error {
-	item, err := h.Store.ComponentItemGet(ctx(c), db.ComponentItemGetParams{ID: c.Param("item"), PersonID: person(c).ID})
+	item, err := h.Store.ComponentItemGet(ctx(c), db.ComponentItemGetParams{
+		ID: c.Param("item"), PersonID: person(c).ID,
+	})
 	if err != nil {
 		return err
 	}
@@ -45,6 +46,7 @@ func (h Shown) shown(c echo.Context) error {
 	return DownloadTable(c, args)
 }
 
+// DownloadTable answers with a table component as a CSV file.
 func DownloadTable(c echo.Context, args components.Args) error {
 	table, ok := args.(components.Table)
 	if !ok {
@@ -53,16 +55,20 @@ func DownloadTable(c echo.Context, args components.Args) error {
 	words := strings.FieldsFunc(table.Title, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsNumber(r) })
 	name := cmp.Or(db.Text(strings.Join(words, "-"), 60), "table") + ".csv"
 	c.Response().Header().Set("Content-Type", "text/csv; charset=utf-8")
-	c.Response().Header().Set("Content-Disposition", mime.FormatMediaType("attachment", map[string]string{"filename": name}))
+	c.Response().Header().Set("Content-Disposition",
+		mime.FormatMediaType("attachment", map[string]string{"filename": name}))
 	return table.WriteCSV(c.Response())
 }
 
 func (h Shown) report(c echo.Context, item db.Item, report components.Report) error {
 	data, err := h.Components.Fetch(ctx(c), person(c), item, report.Function(), components.Params{Days: report.Days})
-	status, body := http.StatusOK, pages.ReportData(data, map[bool]string{true: "For everybody, as of now", false: "For you, as of now"}[views.IsAdmin(ctx(c))])
+	whose := "For you, as of now"
+	if views.IsAdmin(ctx(c)) {
+		whose = "For everybody, as of now"
+	}
+	body := pages.ReportData(data, whose)
+	status, problem := handlers.Explain(c, err)
 	if err != nil {
-		var problem string
-		status, problem = handlers.Explain(c, err)
 		body = views.Problem(problem)
 	}
 	if handlers.IsHTMX(c) {
@@ -77,7 +83,9 @@ func (h Shown) custom(c echo.Context, item db.Item) error {
 	_ = json.Unmarshal([]byte(item.Result), &result) // with no revision, none is found
 	_ = json.Unmarshal([]byte(item.Args), &params)   // most components have neither days nor limit
 	d, err := h.Components.Revision(ctx(c), item.Tool, result.Revision)
-	input := pages.SandboxInput{Args: json.RawMessage(cmp.Or(strings.TrimSpace(item.Args), "{}")), Data: map[string]any{}}
+	input := pages.SandboxInput{
+		Args: json.RawMessage(cmp.Or(strings.TrimSpace(item.Args), "{}")), Data: map[string]any{},
+	}
 	for _, function := range d.Calls() {
 		data, failure := h.Components.Fetch(ctx(c), person(c), item, function, params)
 		if failure == nil {
@@ -90,16 +98,16 @@ func (h Shown) custom(c echo.Context, item db.Item) error {
 }
 
 // sandboxPolicy gives the document an origin of its own and nothing to load. The component's frame inherits it.
-const sandboxPolicy = "sandbox allow-scripts; default-src 'none'; script-src 'unsafe-inline'; style-src 'unsafe-inline'; img-src data:; font-src data:; " +
+const sandboxPolicy = "sandbox allow-scripts; default-src 'none'; script-src 'unsafe-inline'; style-src " +
+	"'unsafe-inline'; img-src data:; font-src data:; " +
 	"form-action 'none'; base-uri 'none'; frame-ancestors 'self'"
 
 // sandbox answers with the document of a custom component or, in its place, with the problem.
 func sandbox(c echo.Context, d components.Definition, input pages.SandboxInput, problem error) error {
-	status := http.StatusOK
+	status, message := handlers.Explain(c, problem)
 	if problem != nil {
-		var message string
-		status, message = handlers.Explain(c, problem)
-		d, input = pages.SandboxProblem(message), pages.SandboxInput{}
+		d = pages.SandboxProblem(message)
+		input = pages.SandboxInput{}
 	}
 	header := c.Response().Header()
 	header.Set("Content-Security-Policy", sandboxPolicy)

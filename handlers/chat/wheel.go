@@ -11,7 +11,7 @@ import (
 	"openbot/handlers"
 )
 
-// Wheel serves a person who drives a Bot's browser.
+// Wheel serves a person who drives a coworker's browser.
 type Wheel struct {
 	handlers.Callers
 	Wheels *desktop.Wheels
@@ -32,6 +32,7 @@ func (h Wheel) setHolder(c echo.Context, caller calls.Caller) error {
 	return handlers.Done(c, handlers.ChannelPath(c)+"?tab=screen", "")
 }
 
+// Drive passes on the keys and clicks of the person who has the wheel.
 func (h Wheel) Drive(c echo.Context, caller calls.Caller) error {
 	var in struct{ Inputs []desktop.Input }
 	if err := handlers.ReadJSON(c, &in); err != nil {

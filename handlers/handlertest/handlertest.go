@@ -33,7 +33,8 @@ func New(t testing.TB, store *db.Store, groups ...handlers.Group) *Site {
 	router := handlers.New(handlers.Config{Sessions: auth.New(auth.Config{Store: store})}, groups...)
 	server := httptest.NewServer(router)
 	t.Cleanup(server.Close)
-	_, err := store.Pool.Exec(t.Context(), `INSERT INTO people (id, email, name, role) VALUES ('user', 'user@example.test', 'User', 'user') ON CONFLICT DO NOTHING`)
+	_, err := store.Pool.Exec(t.Context(),
+		`INSERT INTO people (id, email, name, role) VALUES ('user', 'user@example.test', 'User', 'user') ON CONFLICT DO NOTHING`)
 	require.NoError(t, err)
 	as := func(id string) Client {
 		token, _, err := auth.NewLink(t.Context(), store, id)
@@ -42,7 +43,10 @@ func New(t testing.TB, store *db.Store, groups ...handlers.Group) *Site {
 		require.NoError(t, err)
 		return Client{t: t, url: server.URL, Person: person}.With("Authorization", "Bearer "+token)
 	}
-	return &Site{URL: server.URL, Router: router, Admin: as(db.LocalAdmin), User: as("user"), Nobody: Client{t: t, url: server.URL}}
+	return &Site{
+		URL: server.URL, Router: router,
+		Admin: as(db.LocalAdmin), User: as("user"), Nobody: Client{t: t, url: server.URL},
+	}
 }
 
 // Client makes requests as one person. It follows no redirects.
@@ -65,7 +69,8 @@ type Response struct {
 
 // With returns the client with one more header, such as HX-Request.
 func (c Client) With(name, value string) Client {
-	if c.header = c.header.Clone(); c.header == nil {
+	c.header = c.header.Clone()
+	if c.header == nil {
 		c.header = http.Header{}
 	}
 	c.header.Set(name, value)
@@ -97,7 +102,9 @@ func (c Client) send(method, path, body string) *http.Response {
 	if c.header != nil {
 		request.Header = c.header
 	}
-	client := http.Client{Timeout: 2 * time.Minute, CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
+	client := http.Client{Timeout: 2 * time.Minute, CheckRedirect: func(*http.Request, []*http.Request) error {
+		return http.ErrUseLastResponse
+	}}
 	response, err := client.Do(request)
 	require.NoError(c.t, err)
 	return response
@@ -141,7 +148,8 @@ func (s *Stream) Until(text string) string {
 		case "data":
 			data += value
 		case "\n":
-			if s.Seen += data; strings.Contains(data, text) {
+			s.Seen += data
+			if strings.Contains(data, text) {
 				return data
 			}
 			data = ""

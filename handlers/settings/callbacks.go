@@ -21,7 +21,9 @@ type Callbacks struct {
 
 // Routes registers the group.
 func (h Callbacks) Routes(r *handlers.Router) {
-	r.SignedIn.GET(views.CallbackTokenPath(":bot"), h.with(func(c echo.Context, coworker db.Coworker) error { return h.show(c, coworker, "") }))
+	r.SignedIn.GET(views.CallbackTokenPath(":bot"), h.with(func(c echo.Context, coworker db.Coworker) error {
+		return h.show(c, coworker, "")
+	}))
 	r.SignedIn.POST(views.CallbackTokenPath(":bot"), h.with(h.issue))
 	r.SignedIn.POST(views.CallbackTokenPath(":bot")+"/revoke", h.with(h.revoke))
 }
@@ -44,7 +46,8 @@ func (h Callbacks) show(c echo.Context, coworker db.Coworker, token string) erro
 	if err != nil {
 		return err
 	}
-	return handlers.RenderPage(c, http.StatusOK, views.Page{Title: "Call-back token", Narrow: true}, pages.CallbackToken(coworker, issued, token))
+	frame := views.Page{Title: "Call-back token", Narrow: true}
+	return handlers.RenderPage(c, http.StatusOK, frame, pages.CallbackToken(coworker, issued, token))
 }
 
 func (h Callbacks) issue(c echo.Context, coworker db.Coworker) error {

@@ -9,6 +9,7 @@ import (
 
 	"openbot/db"
 	"openbot/gateway/coworkers/builtin"
+	"openbot/gateway/coworkers/callbacks"
 	"openbot/gateway/coworkers/roster"
 	"openbot/gateway/coworkers/skills"
 	"openbot/handlers"
@@ -58,13 +59,15 @@ func (h Coworkers) with(handle func(echo.Context, db.Coworker) error) echo.Handl
 func (h Coworkers) list(c echo.Context) error {
 	hidden := c.QueryParam("hidden") == "true"
 	v := pages.CoworkerList{Filter: roster.Filter{
-		Query: strings.TrimSpace(c.QueryParam("q")), Offset: handlers.QueryOffset(c, "skip"), Limit: coworkersPerPage + 1,
+		Query: strings.TrimSpace(c.QueryParam("q")), Offset: handlers.QueryOffset(c, "skip"),
+		Limit:  coworkersPerPage + 1,
 		Hidden: hidden, Everybody: hidden || c.QueryParam("everybody") == "true",
 	}}
 	var err error
 	v.Coworkers, err = h.Editor.ListFiltered(ctx(c), person(c).ID, v.Filter)
 	if len(v.Coworkers) > coworkersPerPage {
-		v.Coworkers, v.Next = v.Coworkers[:coworkersPerPage], v.Offset+coworkersPerPage
+		v.Coworkers = v.Coworkers[:coworkersPerPage]
+		v.Next = v.Offset + coworkersPerPage
 	}
 	if err == nil && views.IsAdmin(ctx(c)) {
 		v.Hosts, err = h.Editor.Hosts(ctx(c))
@@ -76,7 +79,7 @@ func (h Coworkers) list(c echo.Context) error {
 }
 
 func (h Coworkers) show(c echo.Context, coworker db.Coworker) error {
-	standings, err := h.Editor.Trusts(ctx(c), person(c).ID, coworker)
+	trusts, err := h.Editor.Trusts(ctx(c), person(c).ID, coworker)
 	if err != nil {
 		return err
 	}
@@ -84,7 +87,12 @@ func (h Coworkers) show(c echo.Context, coworker db.Coworker) error {
 	if err != nil {
 		return err
 	}
-	return handlers.RenderPage(c, http.StatusOK, views.Page{Title: coworker.Name, Narrow: true}, pages.Coworker(standings[0], draft, h.Editor.Gateway.Families()))
+	p := pages.CoworkerPage{
+		Trust: trusts[0], Skills: draft.Skills, Families: h.Editor.Gateway.Families(),
+		CanEdit:       roster.Manages(person(c), coworker),
+		CanIssueToken: coworker.Endpoint != "" && callbacks.Manages(person(c), coworker),
+	}
+	return handlers.RenderPage(c, http.StatusOK, views.Page{Title: coworker.Name, Narrow: true}, pages.Coworker(p))
 }
 
 func (h Coworkers) export(c echo.Context, coworker db.Coworker) error {
@@ -100,7 +108,8 @@ func (h Coworkers) duplicate(c echo.Context, coworker db.Coworker) error {
 }
 
 func (h Coworkers) hide(c echo.Context, coworker db.Coworker) error {
-	hidden, notice := strings.HasSuffix(c.Path(), "/hide"), " is back on your lists."
+	hidden := strings.HasSuffix(c.Path(), "/hide")
+	notice := " is back on your lists."
 	if hidden {
 		notice = " is hidden from your lists."
 	}
@@ -129,7 +138,8 @@ func (h Coworkers) delete(c echo.Context, coworker db.Coworker) error {
 }
 
 func (h Coworkers) setHost(c echo.Context) error {
-	host, approved := c.Request().PostForm.Get("host"), c.Request().PostForm.Get("approved") != "false"
+	host := c.Request().PostForm.Get("host")
+	approved := c.Request().PostForm.Get("approved") != "false"
 	if err := h.Editor.SetHost(ctx(c), person(c), host, approved); err != nil {
 		return err
 	}

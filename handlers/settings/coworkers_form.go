@@ -2,7 +2,6 @@ package settings
 
 import (
 	"cmp"
-	"errors"
 	"net/http"
 	"slices"
 	"strings"
@@ -11,7 +10,6 @@ import (
 
 	"openbot/db"
 	"openbot/gateway/coworkers/roster"
-	"openbot/gateway/egress"
 	"openbot/handlers"
 	"openbot/views"
 	pages "openbot/views/settings"
@@ -37,9 +35,7 @@ func (h Coworkers) form(c echo.Context, f pages.CoworkerForm, problem error) err
 	status := http.StatusOK
 	if problem != nil {
 		status, f.Problem = handlers.Explain(c, problem)
-		if refusal, ok := errors.AsType[*egress.Refusal](problem); ok && refusal.Allowable {
-			f.AllowHost = refusal.Host
-		}
+		f.AllowHost = handlers.AllowableHost(problem)
 	}
 	if key := f.Auth.Key(); key != "" {
 		f.SealedKey = h.Editor.SealTyped(person(c), key)
@@ -57,9 +53,14 @@ func (h Coworkers) form(c echo.Context, f pages.CoworkerForm, problem error) err
 		return err
 	}
 	if owner != person(c).ID {
-		f.Offered = slices.DeleteFunc(f.Offered, func(s db.SkillListRow) bool { return s.OwnerID != nil && !slices.Contains(f.Skills, s.Slug) })
+		f.Offered = slices.DeleteFunc(f.Offered, func(s db.SkillListRow) bool {
+			return s.OwnerID != nil &&
+				!slices.Contains(f.Skills, s.Slug)
+		})
 	}
-	f.DefaultModel, f.Managed, f.Families = setting.Model, h.Editor.ManagedURL != "", h.Editor.Gateway.Families()
+	f.DefaultModel = setting.Model
+	f.Managed = h.Editor.ManagedURL != ""
+	f.Families = h.Editor.Gateway.Families()
 	return handlers.RenderPage(c, status, views.Page{Title: "Coworker", Narrow: true}, pages.CoworkerEditor(f))
 }
 
@@ -67,8 +68,10 @@ func (h Coworkers) form(c echo.Context, f pages.CoworkerForm, problem error) err
 func (h Coworkers) read(c echo.Context, d roster.Draft) (roster.Draft, error) {
 	form := c.Request().PostForm
 	d = roster.Draft{
-		Name: form.Get("name"), Title: form.Get("title"), RoleDescription: form.Get("role"), SystemPrompt: form.Get("instructions"),
-		Visibility: form.Get("visibility"), Computer: form.Get("computer"), Type: form.Get("type"), Model: form.Get("model"), Skills: form["skills"],
+		Name: form.Get("name"), Title: form.Get("title"), RoleDescription: form.Get("role"),
+		SystemPrompt: form.Get("instructions"),
+		Visibility:   form.Get("visibility"), Computer: form.Get("computer"), Type: form.Get("type"),
+		Model: form.Get("model"), Skills: form["skills"],
 		AuthHeader: cmp.Or(form.Get("header"), d.AuthHeader), Version: form.Get("version"),
 	}
 	if d.Type == roster.Remote {
@@ -130,7 +133,7 @@ func (h Coworkers) update(c echo.Context, coworker db.Coworker) error {
 	return handlers.Redirect(c, "/bots/"+saved.ID, "Saved.")
 }
 
-// stored returns the Bot, if one is named, whose stored key a connection test may use.
+// stored returns the coworker, if one is named, whose stored key a connection test may use.
 func (h Coworkers) stored(c echo.Context, id string) (db.Coworker, error) {
 	if id == "" {
 		return db.Coworker{}, nil

@@ -18,13 +18,13 @@ type Gallery struct{ Components *components.Service }
 
 // Routes registers the group.
 func (h Gallery) Routes(r *handlers.Router) {
-	r.SignedIn.GET("/settings/components-gallery", h.gallery)
-	r.SignedIn.GET("/settings/components-gallery/:component", h.named(h.galleryEntry))
-	r.SignedIn.GET("/settings/components-gallery/:component/sample", h.named(h.sample))
+	r.SignedIn.GET("/settings/components-gallery", h.list)
+	r.SignedIn.GET("/settings/components-gallery/:component", h.with(h.show))
+	r.SignedIn.GET("/settings/components-gallery/:component/sample", h.with(h.sample))
 }
 
-// named gives a handler the route's component. What is not published is there only for administrators.
-func (h Gallery) named(handle func(echo.Context, *components.Component) error) echo.HandlerFunc {
+// with gives a handler the route's component. What is not published is there only for administrators.
+func (h Gallery) with(handle func(echo.Context, *components.Component) error) echo.HandlerFunc {
 	return func(c echo.Context) error {
 		component, err := h.Components.Get(c.Param("component"))
 		if err != nil || !component.Published && !views.IsAdmin(ctx(c)) {
@@ -34,16 +34,20 @@ func (h Gallery) named(handle func(echo.Context, *components.Component) error) e
 	}
 }
 
-func (h Gallery) gallery(c echo.Context) error {
-	published := slices.DeleteFunc(slices.Clone(h.Components.List()), func(component *components.Component) bool { return !component.Published })
-	return handlers.RenderPage(c, http.StatusOK, views.Page{Title: "Components gallery", Narrow: true}, pages.Gallery(published))
+func (h Gallery) list(c echo.Context) error {
+	published := slices.DeleteFunc(slices.Clone(h.Components.List()), func(component *components.Component) bool {
+		return !component.Published
+	})
+	frame := views.Page{Title: "Components gallery", Narrow: true}
+	return handlers.RenderPage(c, http.StatusOK, frame, pages.Gallery(published))
 }
 
-func (h Gallery) galleryEntry(c echo.Context, component *components.Component) error {
+func (h Gallery) show(c echo.Context, component *components.Component) error {
 	if component.Tool == nil {
 		return handlers.Redirect(c, "/admin/playground/"+component.Name, "")
 	}
-	return handlers.RenderPage(c, http.StatusOK, views.Page{Title: component.Title(), Narrow: true}, pages.GalleryEntry(component))
+	frame := views.Page{Title: component.Title(), Narrow: true}
+	return handlers.RenderPage(c, http.StatusOK, frame, pages.GalleryEntry(component))
 }
 
 func (h Gallery) sample(c echo.Context, component *components.Component) error {

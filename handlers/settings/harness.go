@@ -15,7 +15,7 @@ import (
 	pages "openbot/views/settings"
 )
 
-// Harness serves each Bot's tools as an MCP server, and the screen of the thread in which they act.
+// Harness serves each coworker's tools as an MCP server, and the screen of the thread in which they act.
 type Harness struct {
 	chat.Wheel
 	Screens  *desktop.Screens
@@ -30,7 +30,7 @@ func (h Harness) Routes(r *handlers.Router) {
 	r.SignedIn.GET(views.HarnessPath, h.list)
 	r.SignedIn.GET(screen, h.WithCaller(h.show))
 	r.SignedIn.GET(screen+"/live", h.WithCaller(h.live))
-	r.SignedIn.POST(screen+"/control", h.WithCaller(h.turnHere))
+	r.SignedIn.POST(screen+"/control", h.WithCaller(h.setHolder))
 	r.SignedIn.POST(screen+"/input", h.WithCaller(h.Drive))
 	r.SignedIn.Limit(desktop.MaxFile).POST(screen+"/pick", h.WithCaller(h.Pick))
 }
@@ -45,14 +45,18 @@ func (h Harness) list(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	return handlers.RenderPage(c, http.StatusOK, views.Page{Title: "Your own agent", Narrow: true}, pages.Harnesses(coworkers, h.Endpoint.PublicURL))
+	frame := views.Page{Title: "Your own agent", Narrow: true}
+	return handlers.RenderPage(c, http.StatusOK, frame, pages.Harnesses(coworkers, h.Endpoint.PublicURL))
 }
 
 func harnessPath(caller calls.Caller) string { return views.HarnessPath + "/" + caller.Coworker.ID }
 
 func (h Harness) show(c echo.Context, caller calls.Caller) error {
-	frame := views.Page{Title: caller.Coworker.Name, Narrow: true, Live: harnessPath(caller) + "/live", Scripts: []string{"screen.js"}}
-	return handlers.RenderPage(c, http.StatusOK, frame, pages.Harness(caller.Coworker, h.Endpoint.PublicURL, h.Wheels.Control(caller)))
+	frame := views.Page{
+		Title: caller.Coworker.Name, Narrow: true, Live: harnessPath(caller) + "/live", Scripts: []string{"screen.js"},
+	}
+	return handlers.RenderPage(c, http.StatusOK, frame,
+		pages.Harness(caller.Coworker, h.Endpoint.PublicURL, h.Wheels.Control(caller)))
 }
 
 func (h Harness) live(c echo.Context, caller calls.Caller) error {
@@ -61,7 +65,7 @@ func (h Harness) live(c echo.Context, caller calls.Caller) error {
 	})
 }
 
-func (h Harness) turnHere(c echo.Context, caller calls.Caller) error {
+func (h Harness) setHolder(c echo.Context, caller calls.Caller) error {
 	if err := h.Wheels.SetHolder(ctx(c), caller, c.FormValue("holder")); err != nil {
 		return err
 	}

@@ -37,7 +37,8 @@ func (h Logins) show(c echo.Context, status int, form pages.LoginForm) error {
 	if err != nil {
 		return err
 	}
-	return handlers.RenderPage(c, status, views.Page{Title: "Saved logins", Narrow: true}, pages.Logins(logins, coworkers, form))
+	frame := views.Page{Title: "Saved logins", Narrow: true}
+	return handlers.RenderPage(c, status, frame, pages.Logins(logins, coworkers, form))
 }
 
 func (h Logins) save(c echo.Context) error {
@@ -47,7 +48,10 @@ func (h Logins) save(c echo.Context) error {
 	}
 	if _, err := h.Logins.Save(ctx(c), person(c), login); err != nil {
 		status, problem := handlers.Explain(c, err)
-		return h.show(c, status, pages.LoginForm{Site: login.Site, Label: login.Label, Username: login.Username, Coworkers: login.Coworkers, Problem: problem})
+		return h.show(c, status, pages.LoginForm{
+			Site: login.Site, Label: login.Label, Username: login.Username, Coworkers: login.Coworkers,
+			Problem: problem,
+		})
 	}
 	return handlers.Redirect(c, loginsPath, "The login is saved.")
 }

@@ -11,7 +11,7 @@ import (
 	pages "openbot/views/settings"
 )
 
-// Memory serves a person what Bots remember about them.
+// Memory serves a person what coworkers remember about them.
 type Memory struct{ Memory memory.Service }
 
 const memoryPath = "/settings/memory"
@@ -29,7 +29,8 @@ func (h Memory) render(c echo.Context, status int, failed pages.FactForm) error 
 	if err != nil {
 		return err
 	}
-	return handlers.RenderPage(c, status, views.Page{Title: "Memory", Narrow: true}, pages.Memory(facts, c.QueryParam("from"), failed))
+	frame := views.Page{Title: "Memory", Narrow: true}
+	return handlers.RenderPage(c, status, frame, pages.Memory(facts, c.QueryParam("from"), failed))
 }
 
 func (h Memory) show(c echo.Context) error { return h.render(c, http.StatusOK, pages.FactForm{}) }
@@ -40,10 +41,11 @@ func (h Memory) edit(c echo.Context) error {
 	if err == nil {
 		return handlers.Redirect(c, memoryPath, "Saved.")
 	}
-	var status int
-	if status, form.Problem = handlers.Explain(c, err); status != http.StatusBadRequest {
+	status, problem := handlers.Explain(c, err)
+	if status != http.StatusBadRequest {
 		return err
 	}
+	form.Problem = problem
 	return h.render(c, status, form)
 }
 

@@ -29,22 +29,22 @@ const redrawEvery = 300 * time.Millisecond
 // Routes registers the group.
 func (h Playbooks) Routes(r *handlers.Router) {
 	r.SignedIn.GET("/playbooks", h.list)
-	r.SignedIn.GET("/playbooks/:playbook", h.one(h.show))
-	r.SignedIn.GET("/playbooks/:playbook/live", h.one(h.live))
-	r.SignedIn.POST("/playbooks/:playbook/run", h.one(h.run))
-	r.SignedIn.POST("/playbooks/:playbook/delete", h.one(h.delete))
-	r.SignedIn.Limit(playbooks.MaxFile+1<<20).POST("/playbooks/:playbook/batches", h.one(h.uploadBatch))
-	r.SignedIn.GET("/playbooks/:playbook/batches/:batch", h.batch(h.showBatch))
-	r.SignedIn.GET("/playbooks/:playbook/batches/:batch/live", h.batch(h.liveBatch))
-	r.SignedIn.POST("/playbooks/:playbook/batches/:batch/forget", h.batch(h.forgetBatch))
-	r.SignedIn.POST("/playbooks/:playbook/batches/:batch/start", h.steer(h.Playbooks.Start))
-	r.SignedIn.POST("/playbooks/:playbook/batches/:batch/pause", h.steer(h.Playbooks.Pause))
-	r.SignedIn.POST("/playbooks/:playbook/batches/:batch/retry", h.batch(h.retryRow))
+	r.SignedIn.GET("/playbooks/:playbook", h.with(h.show))
+	r.SignedIn.GET("/playbooks/:playbook/live", h.with(h.live))
+	r.SignedIn.POST("/playbooks/:playbook/run", h.with(h.run))
+	r.SignedIn.POST("/playbooks/:playbook/delete", h.with(h.delete))
+	r.SignedIn.Limit(playbooks.MaxFile+1<<20).POST("/playbooks/:playbook/batches", h.with(h.uploadBatch))
+	r.SignedIn.GET("/playbooks/:playbook/batches/:batch", h.withBatch(h.showBatch))
+	r.SignedIn.GET("/playbooks/:playbook/batches/:batch/live", h.withBatch(h.liveBatch))
+	r.SignedIn.POST("/playbooks/:playbook/batches/:batch/forget", h.withBatch(h.deleteBatch))
+	r.SignedIn.POST("/playbooks/:playbook/batches/:batch/start", h.changeBatch(h.Playbooks.Start))
+	r.SignedIn.POST("/playbooks/:playbook/batches/:batch/pause", h.changeBatch(h.Playbooks.Pause))
+	r.SignedIn.POST("/playbooks/:playbook/batches/:batch/retry", h.withBatch(h.retryRow))
 	h.editorRoutes(r)
 }
 
-// one makes a handler of one that needs the route's playbook.
-func (h Playbooks) one(handle func(echo.Context, playbooks.Playbook) error) echo.HandlerFunc {
+// with makes a handler of one that needs the route's playbook.
+func (h Playbooks) with(handle func(echo.Context, playbooks.Playbook) error) echo.HandlerFunc {
 	return func(c echo.Context) error {
 		p, err := h.Playbooks.Get(ctx(c), person(c).ID, c.Param("playbook"))
 		if err != nil {
@@ -54,9 +54,9 @@ func (h Playbooks) one(handle func(echo.Context, playbooks.Playbook) error) echo
 	}
 }
 
-// batch makes a handler of one that needs the route's playbook and batch.
-func (h Playbooks) batch(handle func(echo.Context, playbooks.Playbook, playbooks.Batch) error) echo.HandlerFunc {
-	return h.one(func(c echo.Context, p playbooks.Playbook) error {
+// withBatch makes a handler of one that needs the route's playbook and batch.
+func (h Playbooks) withBatch(handle func(echo.Context, playbooks.Playbook, playbooks.Batch) error) echo.HandlerFunc {
+	return h.with(func(c echo.Context, p playbooks.Playbook) error {
 		b, err := h.Playbooks.Batch(ctx(c), p, c.Param("batch"))
 		if err != nil {
 			return err
@@ -70,11 +70,13 @@ func (h Playbooks) list(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	coworkers, err := h.Roster.ListByID(ctx(c), person(c).ID, handlers.Map(list, func(p playbooks.Playbook) string { return p.Coworker })...)
+	ids := handlers.Map(list, func(p playbooks.Playbook) string { return p.Coworker })
+	coworkers, err := h.Roster.ListByID(ctx(c), person(c).ID, ids...)
 	if err != nil {
 		return err
 	}
-	return handlers.RenderPage(c, http.StatusOK, views.Page{Title: "Playbooks", Narrow: true}, pages.Playbooks(list, coworkers))
+	frame := views.Page{Title: "Playbooks", Narrow: true}
+	return handlers.RenderPage(c, http.StatusOK, frame, pages.Playbooks(list, coworkers))
 }
 
 func (h Playbooks) detail(c echo.Context, p playbooks.Playbook) (d pages.PlaybookDetail, err error) {
@@ -94,10 +96,8 @@ func (h Playbooks) showAfter(c echo.Context, p playbooks.Playbook, failure error
 	if err != nil {
 		return err
 	}
-	status := http.StatusOK
-	if failure != nil {
-		status, d.Problem = handlers.Explain(c, failure)
-	}
+	status, message := handlers.Explain(c, failure)
+	d.Problem = message
 	live := pages.PlaybookPath(p) + "/live?" + c.QueryParams().Encode()
 	return handlers.RenderPage(c, status, views.Page{Title: p.Name, Narrow: true, Live: live}, pages.Playbook(d))
 }
@@ -112,16 +112,10 @@ func (h Playbooks) live(c echo.Context, p playbooks.Playbook) error {
 func (h Playbooks) redraw(c echo.Context, draw func() (templ.Component, error)) error {
 	changes, cancel := h.Playbooks.Changes(person(c).ID)
 	defer cancel()
-	return handlers.ServeLive(c, func(ctx context.Context, s *handlers.Stream) error {
-		last, pace := "", time.Tick(redrawEvery)
-		return handlers.Follow(ctx, changes, func() error {
-			<-pace
-			update, err := draw()
-			if err != nil {
-				return err
-			}
-			return s.Refresh(ctx, &last, update)
-		})
+	pace := time.Tick(redrawEvery)
+	return handlers.ServeRedrawn(c, changes, func(context.Context) (templ.Component, error) {
+		<-pace
+		return draw()
 	})
 }
 
@@ -129,7 +123,8 @@ func (h Playbooks) run(c echo.Context, p playbooks.Playbook) error {
 	values := map[string]string{}
 	for i, parameter := range p.Parameters {
 		if given := c.Request().PostForm[parameter.Name]; given != nil {
-			values[parameter.Name], p.Parameters[i].Default = handlers.FormText(given[0]), handlers.FormText(given[0])
+			values[parameter.Name] = handlers.FormText(given[0])
+			p.Parameters[i].Default = handlers.FormText(given[0])
 		}
 	}
 	turn, err := h.Playbooks.Run(ctx(c), p, values)
@@ -174,7 +169,8 @@ func (h Playbooks) showBatch(c echo.Context, p playbooks.Playbook, b playbooks.B
 	if err != nil {
 		return err
 	}
-	return handlers.RenderPage(c, http.StatusOK, views.Page{Title: b.Batch.FileName, Live: pages.BatchPath(b) + "/live?" + c.QueryParams().Encode()}, pages.Batch(d))
+	frame := views.Page{Title: b.Batch.FileName, Live: pages.BatchPath(b) + "/live?" + c.QueryParams().Encode()}
+	return handlers.RenderPage(c, http.StatusOK, frame, pages.Batch(d))
 }
 
 func (h Playbooks) liveBatch(c echo.Context, p playbooks.Playbook, _ playbooks.Batch) error {
@@ -184,8 +180,8 @@ func (h Playbooks) liveBatch(c echo.Context, p playbooks.Playbook, _ playbooks.B
 	})
 }
 
-func (h Playbooks) steer(change func(context.Context, playbooks.Playbook, playbooks.Batch) error) echo.HandlerFunc {
-	return h.batch(func(c echo.Context, p playbooks.Playbook, b playbooks.Batch) error {
+func (h Playbooks) changeBatch(change func(context.Context, playbooks.Playbook, playbooks.Batch) error) echo.HandlerFunc {
+	return h.withBatch(func(c echo.Context, p playbooks.Playbook, b playbooks.Batch) error {
 		if err := change(ctx(c), p, b); err != nil {
 			return err
 		}
@@ -204,7 +200,7 @@ func (h Playbooks) retryRow(c echo.Context, p playbooks.Playbook, b playbooks.Ba
 	return handlers.Done(c, pages.BatchPath(b), "")
 }
 
-func (h Playbooks) forgetBatch(c echo.Context, p playbooks.Playbook, b playbooks.Batch) error {
+func (h Playbooks) deleteBatch(c echo.Context, p playbooks.Playbook, b playbooks.Batch) error {
 	if err := h.Playbooks.DeleteBatch(ctx(c), p, b); err != nil {
 		return err
 	}

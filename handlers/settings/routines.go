@@ -34,9 +34,7 @@ func (h Routines) Routes(r *handlers.Router) {
 	r.SignedIn.GET(routinesPath, h.list)
 	r.SignedIn.GET("/routines/live", h.liveList)
 	r.SignedIn.GET("/routines/new", h.blank)
-	r.SignedIn.GET("/routines/preview", func(c echo.Context) error {
-		return handlers.RenderFragment(c, http.StatusOK, pages.SchedulePreview(h.preview(c.QueryParam("schedule"), c.QueryParam("zone"))))
-	})
+	r.SignedIn.GET("/routines/preview", h.previewSchedule)
 	r.SignedIn.POST(routinesPath, h.save)
 	r.SignedIn.GET("/routines/:id", h.with(func(c echo.Context, r routines.Routine) error { return h.show(c, r, "") }))
 	r.SignedIn.GET("/routines/:id/live", h.with(h.liveOne))
@@ -64,9 +62,11 @@ func (h Routines) with(handle func(echo.Context, routines.Routine) error) echo.H
 func routinePath(c echo.Context) string { return routinesPath + "/" + c.Param("id") }
 
 func (h Routines) overview(ctx context.Context) (list pages.RoutineList, err error) {
-	if list.Routines, err = h.Routines.List(ctx, views.Viewer(ctx).ID); err == nil {
-		list.Coworkers, err = h.Roster.ListByID(ctx, views.Viewer(ctx).ID, handlers.Map(list.Routines, func(r routines.Routine) string { return r.CoworkerID })...)
+	if list.Routines, err = h.Routines.List(ctx, views.Viewer(ctx).ID); err != nil {
+		return list, err
 	}
+	ids := handlers.Map(list.Routines, func(r routines.Routine) string { return r.CoworkerID })
+	list.Coworkers, err = h.Roster.ListByID(ctx, views.Viewer(ctx).ID, ids...)
 	return list, err
 }
 
@@ -75,7 +75,8 @@ func (h Routines) list(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	return handlers.RenderPage(c, http.StatusOK, views.Page{Title: "Routines", Narrow: true, Live: "/routines/live"}, pages.Routines(list))
+	frame := views.Page{Title: "Routines", Narrow: true, Live: "/routines/live"}
+	return handlers.RenderPage(c, http.StatusOK, frame, pages.Routines(list))
 }
 
 func (h Routines) detail(ctx context.Context, id string, before int64) (d pages.RoutineDetail, err error) {
@@ -118,16 +119,7 @@ func (h Routines) liveOne(c echo.Context, r routines.Routine) error {
 func (h Routines) live(c echo.Context, draw func(context.Context) (templ.Component, error)) error {
 	changes, cancel := h.Routines.Changes(person(c).ID)
 	defer cancel()
-	return handlers.ServeLive(c, func(ctx context.Context, s *handlers.Stream) error {
-		var last string
-		return handlers.Follow(ctx, changes, func() error {
-			update, err := draw(ctx)
-			if err != nil {
-				return err
-			}
-			return s.Refresh(ctx, &last, update)
-		})
-	})
+	return handlers.ServeRedrawn(c, changes, draw)
 }
 
 func (h Routines) blank(c echo.Context) error {
@@ -136,7 +128,8 @@ func (h Routines) blank(c echo.Context) error {
 
 func (h Routines) edit(c echo.Context, r routines.Routine) error {
 	return h.form(c, http.StatusOK, pages.RoutineForm{
-		ID: r.ID, Coworker: r.CoworkerID, Channel: r.ChannelID, Instruction: r.Instruction, Schedule: r.Schedule.String(), Zone: r.TimeZone, CatchUp: r.CatchUp,
+		ID: r.ID, Coworker: r.CoworkerID, Channel: r.ChannelID, Instruction: r.Instruction,
+		Schedule: r.Schedule.String(), Zone: r.TimeZone, CatchUp: r.CatchUp,
 		Version: r.Version(),
 	})
 }
@@ -145,14 +138,20 @@ func (h Routines) form(c echo.Context, status int, form pages.RoutineForm) (err 
 	if form.Coworkers, err = h.Roster.ListForPicker(ctx(c), person(c).ID); err != nil {
 		return err
 	}
-	if form.Places, err = h.Routines.Destinations(ctx(c), person(c).ID); err != nil {
+	if form.Destinations, err = h.Routines.Destinations(ctx(c), person(c).ID); err != nil {
 		return err
 	}
-	form.Preview = h.preview(form.Schedule, form.Zone)
-	return handlers.RenderPage(c, status, views.Page{Title: form.Title(), Narrow: true, Scripts: []string{"routines.js"}}, pages.RoutineEditor(form))
+	form.Preview = parseSchedule(form.Schedule, form.Zone)
+	frame := views.Page{Title: form.Title(), Narrow: true, Scripts: []string{"routines.js"}}
+	return handlers.RenderPage(c, status, frame, pages.RoutineEditor(form))
 }
 
-func (h Routines) preview(text, zone string) pages.ParsedSchedule {
+func (h Routines) previewSchedule(c echo.Context) error {
+	parsed := parseSchedule(c.QueryParam("schedule"), c.QueryParam("zone"))
+	return handlers.RenderFragment(c, http.StatusOK, pages.SchedulePreview(parsed))
+}
+
+func parseSchedule(text, zone string) pages.ParsedSchedule {
 	if strings.TrimSpace(text) == "" {
 		return pages.ParsedSchedule{}
 	}
@@ -169,7 +168,8 @@ func (h Routines) save(c echo.Context) error {
 	f.Coworker, f.Channel, _ = strings.Cut(c.FormValue("place"), "/")
 	f.Zone = cmp.Or(f.Zone, person(c).TimeZone)
 	edit := routines.Edit{
-		ID: f.ID, Coworker: f.Coworker, Channel: &f.Channel, Instruction: &f.Instruction, Schedule: &f.Schedule, Zone: &f.Zone,
+		ID: f.ID, Coworker: f.Coworker, Channel: &f.Channel, Instruction: &f.Instruction, Schedule: &f.Schedule,
+		Zone:    &f.Zone,
 		CatchUp: &f.CatchUp, Version: c.FormValue("version"),
 	}
 	r, err := h.Routines.Save(ctx(c), person(c).ID, edit)
@@ -178,8 +178,8 @@ func (h Routines) save(c echo.Context) error {
 			f.Changes = edit.Merge(stored)
 		}
 		f.Version = edit.Version
-		var status int
-		status, f.Problem = handlers.Explain(c, err)
+		status, problem := handlers.Explain(c, err)
+		f.Problem = problem
 		return h.form(c, status, f)
 	}
 	return handlers.Redirect(c, routinesPath+"/"+r.ID, "The routine is saved.")

@@ -24,7 +24,7 @@ func (h Skills) Routes(r *handlers.Router) {
 	r.Admin.GET("/admin/skills", h.list)
 	r.SignedIn.GET("/skill/new", func(c echo.Context) error { return skillPage(c, pages.SkillForm{New: true}, nil) })
 	r.SignedIn.POST("/skills", h.create)
-	r.SignedIn.POST("/skill/import", h.importByForm)
+	r.SignedIn.POST("/skill/import", h.importFile)
 	r.SignedIn.GET("/skills/:skill", h.with(h.show))
 	r.SignedIn.POST("/skills/:skill", h.with(h.update))
 	r.SignedIn.POST("/skills/:skill/delete", h.with(h.delete))
@@ -54,17 +54,17 @@ func (h Skills) show(c echo.Context, skill db.Skill) error {
 
 // skillPage shows the form, with the problem that it had, if any.
 func skillPage(c echo.Context, form pages.SkillForm, problem error) error {
-	status := http.StatusOK
-	if problem != nil {
-		status, form.Problem = handlers.Explain(c, problem)
-	}
+	status, message := handlers.Explain(c, problem)
+	form.Problem = message
 	return handlers.RenderPage(c, status, views.Page{Title: "Skill", Narrow: true}, pages.Skill(form))
 }
 
 func readSkill(c echo.Context) skills.Draft {
 	return skills.Draft{
-		Slug: c.FormValue("slug"), Title: c.FormValue("title"), Summary: c.FormValue("summary"), Instructions: c.FormValue("instructions"),
-		Tools: strings.Fields(strings.ReplaceAll(c.FormValue("tools"), ",", " ")), Global: c.FormValue("global") != "",
+		Slug: c.FormValue("slug"), Title: c.FormValue("title"), Summary: c.FormValue("summary"),
+		Instructions: c.FormValue("instructions"),
+		Tools:        strings.Fields(strings.ReplaceAll(c.FormValue("tools"), ",", " ")),
+		Global:       c.FormValue("global") != "",
 	}
 }
 
@@ -77,7 +77,7 @@ func (h Skills) create(c echo.Context) error {
 	return handlers.Redirect(c, "/skills", "Saved. Start a message with /"+slug+" to use it.")
 }
 
-func (h Skills) importByForm(c echo.Context) error {
+func (h Skills) importFile(c echo.Context) error {
 	var d *skills.Draft
 	err := handlers.ReadUploads(c, func(file *multipart.Part) error {
 		parsed, err := skills.Parse(file)

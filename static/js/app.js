@@ -18,7 +18,10 @@ on("inbox", (/** @type {string[] | null} */ waiting) => {
   const arrived = ids.some((id) => known && !known.includes(id));
   known = ids;
   if (!arrived || document.hasFocus() || !notifying()) return;
-  const note = new Notification("A coworker is waiting for you", { body: `${ids.length} in your inbox`, tag: ids.at(-1) });
+  const note = new Notification("A coworker is waiting for you", {
+    body: `${ids.length} in your inbox`,
+    tag: ids.at(-1),
+  });
   note.onclick = () => {
     focus();
     location.assign("/inbox");
@@ -56,7 +59,10 @@ function localTimes() {
       hour: "numeric",
       minute: "2-digit",
       ...(time.getAttribute("data-format") === "seconds" && { second: "2-digit" }),
-      ...(at.toLocaleDateString([], { timeZone }) !== now.toLocaleDateString([], { timeZone }) && { month: "short", day: "numeric" }),
+      ...(at.toLocaleDateString([], { timeZone }) !== now.toLocaleDateString([], { timeZone }) && {
+        month: "short",
+        day: "numeric",
+      }),
       ...(at.getFullYear() !== now.getFullYear() && { year: "numeric" }),
     });
     time.setAttribute("title", at.toLocaleString([], { timeZone, dateStyle: "full", timeStyle: "long" }));
@@ -70,12 +76,17 @@ new MutationObserver(localTimes).observe(body, { subtree: true, childList: true,
 for (const link of document.querySelectorAll(":is(.picker, .tabs) > [aria-current]")) {
   const list = /** @type {HTMLElement} */ (link.parentElement);
   const [inner, outer] = [link.getBoundingClientRect(), list.getBoundingClientRect()];
-  list.scrollBy(inner.x - outer.x - (outer.width - inner.width) / 2, inner.y - outer.y - (outer.height - inner.height) / 2);
+  list.scrollBy(
+    inner.x - outer.x - (outer.width - inner.width) / 2,
+    inner.y - outer.y - (outer.height - inner.height) / 2,
+  );
 }
 
 document.getElementById("zones")?.append(...Intl.supportedValuesOf("timeZone").map((zone) => new Option(zone)));
 
-document.addEventListener("htmx:error", () => toast("The server could not be reached. Check the connection and try again."));
+document.addEventListener("htmx:error", () =>
+  toast("The server could not be reached. Check the connection and try again."),
+);
 document.addEventListener("animationend", (event) => {
   if (event.animationName === "toast-out" && event.target instanceof Element) event.target.remove();
 });

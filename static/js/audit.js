@@ -1,4 +1,4 @@
-// The audit page: follows the trail except while a row is open.
+// The audit page: follows the audit log except while a row is open.
 import { on } from "./live.js";
 
 let waiting = "";

@@ -25,7 +25,8 @@ transcript.addEventListener("scroll", () => {
   lastTop = transcript.scrollTop;
 });
 transcript.addEventListener("click", (event) => {
-  if (event.target instanceof Element && event.target.closest("summary, [data-before]")) following = transcript.scrollHeight <= transcript.clientHeight;
+  if (event.target instanceof Element && event.target.closest("summary, [data-before]"))
+    following = transcript.scrollHeight <= transcript.clientHeight;
 });
 // Older messages go in above what is being read, which stays where it is.
 transcript.addEventListener("htmx:before:swap", ({ target }) => {
@@ -40,7 +41,8 @@ for (const element of [transcript, ...transcript.children]) growth.observe(eleme
 /** @param {string} tab */
 function showTab(tab) {
   channel.dataset.tab = tab;
-  for (const link of channel.querySelectorAll(".tabs [data-show]")) link.ariaCurrent = link.getAttribute("data-show") === tab ? "page" : null;
+  for (const link of channel.querySelectorAll(".tabs [data-show]"))
+    link.ariaCurrent = link.getAttribute("data-show") === tab ? "page" : null;
   history.replaceState(history.state, "", `?tab=${tab}`);
   if (tab === "files") htmx.trigger("#files", "shown");
 }
@@ -56,8 +58,11 @@ channel.addEventListener("click", (event) => {
 // A byline is shown where the speaker changes.
 const items = /** @type {HTMLElement} */ (document.getElementById("items"));
 function markSpeakers() {
-  for (const item of items.querySelectorAll(".from-bot + .from-bot")) {
-    item.toggleAttribute("data-new-speaker", item.getAttribute("data-speaker") !== item.previousElementSibling?.getAttribute("data-speaker"));
+  for (const item of items.querySelectorAll(".from-coworker + .from-coworker")) {
+    item.toggleAttribute(
+      "data-new-speaker",
+      item.getAttribute("data-speaker") !== item.previousElementSibling?.getAttribute("data-speaker"),
+    );
   }
 }
 markSpeakers();

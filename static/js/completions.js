@@ -13,18 +13,29 @@ export function complete(box) {
 
   function typed() {
     const before = box.value.slice(0, box.selectionStart);
-    return (/^\s*(?:@[^/\n]{1,120}\s)?(\/[\w-]*)$/.exec(before) ?? /\s(@[^@\n]{0,80})$/.exec(" " + before.slice(-100)))?.[1] ?? "";
+    return (
+      (/^\s*(?:@[^/\n]{1,120}\s)?(\/[\w-]*)$/.exec(before) ??
+        /\s(@[^@\n]{0,80})$/.exec(" " + before.slice(-100)))?.[1] ?? ""
+    );
   }
 
   async function suggest() {
     if (!typed()) return show([]);
-    const query = new URLSearchParams({ channel: list.dataset.channel ?? "", agent: box.form?.querySelector("select")?.value ?? "" });
+    const query = new URLSearchParams({
+      channel: list.dataset.channel ?? "",
+      agent: box.form?.querySelector("select")?.value ?? "",
+    });
     const all = await (known ??= fetch(`/completions?${query}`, { headers: { Accept: "application/json" } })
       .then((response) => (response.ok ? response.json() : []))
       .catch(() => []));
     const word = typed().toLowerCase();
     const starts = (/** @type {Completion} */ { text }) => text.toLowerCase().startsWith(word);
-    const holds = (/** @type {Completion} */ { text }) => text[0] === word[0] && text.toLowerCase().replaceAll("-", " ").includes(" " + word.slice(1));
+    const holds = (/** @type {Completion} */ { text }) =>
+      text[0] === word[0] &&
+      text
+        .toLowerCase()
+        .replaceAll("-", " ")
+        .includes(" " + word.slice(1));
     active = 0;
     show(word ? [...new Set([...all.filter(starts), ...all.filter(holds)])].slice(0, 50) : []);
   }
@@ -35,7 +46,11 @@ export function complete(box) {
     list.hidden = !shown.length;
     list.replaceChildren(
       ...shown.map(({ text, hint }, i) => {
-        const option = Object.assign(document.createElement("li"), { id: `completion-${i}`, role: "option", ariaSelected: `${i === active}` });
+        const option = Object.assign(document.createElement("li"), {
+          id: `completion-${i}`,
+          role: "option",
+          ariaSelected: `${i === active}`,
+        });
         option.append(
           Object.assign(document.createElement("strong"), { textContent: text }),
           Object.assign(document.createElement("span"), { className: "hint truncate", textContent: hint }),

@@ -20,7 +20,8 @@ document.addEventListener("click", ({ target }) => {
   body.append(...rows.map(({ row }) => row));
 });
 
-const variables = `background foreground card card-foreground primary primary-foreground secondary muted muted-foreground
+const variables =
+  `background foreground card card-foreground primary primary-foreground secondary muted muted-foreground
   border good warn destructive radius chart-1 chart-2 chart-3 chart-4 chart-5`.split(/\s+/);
 
 const frames = () => /** @type {HTMLIFrameElement[]} */ ([...document.querySelectorAll("iframe[data-component]")]);
@@ -28,7 +29,8 @@ const frames = () => /** @type {HTMLIFrameElement[]} */ ([...document.querySelec
 function sendTheme() {
   const style = getComputedStyle(document.body);
   const theme = Object.fromEntries(variables.map((name) => [`--${name}`, style.getPropertyValue(`--${name}`)]));
-  for (const frame of frames()) frame.contentWindow?.postMessage({ ...theme, "--font": style.fontFamily, "color-scheme": style.colorScheme }, "*");
+  for (const frame of frames())
+    frame.contentWindow?.postMessage({ ...theme, "--font": style.fontFamily, "color-scheme": style.colorScheme }, "*");
 }
 if (frames().length) sendTheme();
 document.addEventListener("load", ({ target }) => target instanceof HTMLIFrameElement && sendTheme(), true);

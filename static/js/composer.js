@@ -39,19 +39,24 @@ function add(event, more) {
   if (!more?.length) return;
   event.preventDefault();
   const fits = (/** @type {File} */ file) => file.size <= Number(picker.dataset.limit);
-  for (const file of more) if (!fits(file)) toast(`${file.name} is larger than the limit of ${Number(picker.dataset.limit) >> 20} MB.`);
+  for (const file of more)
+    if (!fits(file)) toast(`${file.name} is larger than the limit of ${Number(picker.dataset.limit) >> 20} MB.`);
   attach([...files, ...more].filter(fits));
 }
 
 picker.addEventListener("change", (event) => add(event, picker.files));
 picker.addEventListener("cancel", () => attach(files));
-text.addEventListener("paste", (event) => event.clipboardData?.getData("text/plain") || add(event, event.clipboardData?.files));
+text.addEventListener(
+  "paste",
+  (event) => event.clipboardData?.getData("text/plain") || add(event, event.clipboardData?.files),
+);
 form.addEventListener("dragover", (event) => event.preventDefault());
 form.addEventListener("drop", (event) => add(event, event.dataTransfer?.files));
 
 // An answered request leaves the page, and would take the keyboard's place with it.
 document.getElementById("transcript")?.addEventListener("submit", ({ target }) => {
-  if (target instanceof Element && !target.hasAttribute("data-take") && !matchMedia("(pointer: coarse)").matches) text.focus();
+  if (target instanceof Element && !target.hasAttribute("data-take") && !matchMedia("(pointer: coarse)").matches)
+    text.focus();
 });
 
 complete(text);

@@ -63,7 +63,9 @@ function write(key, fields) {
 function controlsOf(form) {
   /** @type {Map<string, Control[]>} */
   const byName = new Map();
-  for (const control of /** @type {NodeListOf<Control>} */ (form.querySelectorAll(":is(input, textarea, select)[name]"))) {
+  for (const control of /** @type {NodeListOf<Control>} */ (
+    form.querySelectorAll(":is(input, textarea, select)[name]")
+  )) {
     if (control.matches(`${secretFields}, [type=file], :disabled`)) continue;
     if (!redraws(form) && control.matches("[type=hidden], [readonly]")) continue;
     byName.set(control.name, [...(byName.get(control.name) ?? []), control]);
@@ -87,7 +89,9 @@ function currentValues(control) {
 function originalValues(control) {
   if (control instanceof HTMLSelectElement) {
     const chosen = [...control.options].filter((option) => option.defaultSelected);
-    return (chosen.length || control.multiple ? chosen : [...control.options].slice(0, 1)).map((option) => option.value);
+    return (chosen.length || control.multiple ? chosen : [...control.options].slice(0, 1)).map(
+      (option) => option.value,
+    );
   }
   if (isTicked(control)) return control.defaultChecked ? [control.value] : [];
   return [control.defaultValue];
@@ -106,7 +110,11 @@ function save(form) {
     original: earlier?.find((field) => field.name === name)?.original ?? controls.flatMap(originalValues),
   }));
   if (redraws(form)) write(keyOf(form), form.hasAttribute("data-unsaved") ? fields : []);
-  else write(keyOf(form), fields.filter((field) => !same(field.values, field.original)));
+  else
+    write(
+      keyOf(form),
+      fields.filter((field) => !same(field.values, field.original)),
+    );
 }
 
 /**
@@ -229,7 +237,11 @@ document.addEventListener("htmx:config:request", (event) => {
   const form = draftForm(event.target);
   if (!form || form !== event.target) return;
   const key = keyOf(form);
-  sent.set(/** @type {CustomEvent} */ (event).detail.ctx, { key, stored: localStorage.getItem(key), redraws: redraws(form) });
+  sent.set(/** @type {CustomEvent} */ (event).detail.ctx, {
+    key,
+    stored: localStorage.getItem(key),
+    redraws: redraws(form),
+  });
 });
 
 document.addEventListener("htmx:after:request", (event) => {

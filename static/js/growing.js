@@ -41,7 +41,8 @@ function patch(parent, nodes, from = 0) {
     const old = parent.childNodes[from + i];
     if (!old) parent.appendChild(node);
     else if (old.isEqualNode(node)) continue;
-    else if (old instanceof Text && node instanceof Text && node.data.startsWith(old.data)) old.appendData(node.data.slice(old.length));
+    else if (old instanceof Text && node instanceof Text && node.data.startsWith(old.data))
+      old.appendData(node.data.slice(old.length));
     else if (old instanceof Element && old.cloneNode().isEqualNode(node.cloneNode())) patch(old, [...node.childNodes]);
     else old.replaceWith(node);
   }

@@ -40,7 +40,8 @@ export function listenToKeys(box, send, leave) {
     lastKey = again ? "" : key;
     const composes = event.isComposing || event.keyCode === 229 || ["Dead", "Process", "Unidentified"].includes(key);
     const alternate = key.length === 1 && (event.getModifierState("AltGraph") || (apple && event.altKey));
-    const pastes = ((event.ctrlKey || event.metaKey) && key.toLowerCase() === "v") || (event.shiftKey && key === "Insert");
+    const pastes =
+      ((event.ctrlKey || event.metaKey) && key.toLowerCase() === "v") || (event.shiftKey && key === "Insert");
     if (composes || alternate || pastes) return;
     event.preventDefault();
     if (key === "Escape" && again) return leave();

@@ -84,7 +84,8 @@ async function stream(signal, heard) {
 /** @param {string} event */
 async function deliver(event) {
   const lines = event.split("\n");
-  const field = (/** @type {string} */ name) => lines.filter((line) => line.startsWith(name + ": ")).map((line) => line.slice(name.length + 2));
+  const field = (/** @type {string} */ name) =>
+    lines.filter((line) => line.startsWith(name + ": ")).map((line) => line.slice(name.length + 2));
   const [name] = field("event");
   const detail = field("data").join("\n");
   cursor = field("id")[0] ?? cursor;
@@ -98,5 +99,7 @@ async function deliver(event) {
  * @param {(data: any) => void} listener
  */
 export function on(name, listener) {
-  document.addEventListener("live:" + name, (event) => listener(JSON.parse(/** @type {CustomEvent<string>} */ (event).detail)));
+  document.addEventListener("live:" + name, (event) =>
+    listener(JSON.parse(/** @type {CustomEvent<string>} */ (event).detail)),
+  );
 }

@@ -13,7 +13,13 @@ fit();
 form?.addEventListener("change", ({ target }) => {
   if (!(target instanceof HTMLInputElement) || target.name !== "provider") return;
   field("baseUrl").value = field("contextTokens").value = "";
-  field("model").replaceWith(Object.assign(document.createElement("input"), { id: "model", name: "model", placeholder: "List the models, or type a name" }));
+  field("model").replaceWith(
+    Object.assign(document.createElement("input"), {
+      id: "model",
+      name: "model",
+      placeholder: "List the models, or type a name",
+    }),
+  );
   fit();
 });
 

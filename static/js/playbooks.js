@@ -3,7 +3,8 @@
 const form = /** @type {HTMLFormElement} */ (document.getElementById("playbook"));
 
 form.addEventListener("change", ({ target }) => {
-  if (target instanceof HTMLSelectElement && target.name === "do") form.requestSubmit(/** @type {HTMLButtonElement} */ (target.nextElementSibling));
+  if (target instanceof HTMLSelectElement && target.name === "do")
+    form.requestSubmit(/** @type {HTMLButtonElement} */ (target.nextElementSibling));
 });
 
 // The page comes back at the step that changed; so does the keyboard.

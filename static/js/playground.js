@@ -7,8 +7,14 @@ function preview() {
   // A new frame adds no entry to the history, and ends whatever the last draft was running.
   const old = /** @type {HTMLIFrameElement} */ (editor.querySelector("iframe"));
   old.replaceWith(old.cloneNode());
-  const form = Object.assign(document.createElement("form"), { method: "post", action: "/admin/playground/preview", target: old.name, hidden: true });
-  for (const [name, value] of new FormData(editor)) form.append(Object.assign(document.createElement("input"), { type: "hidden", name, value }));
+  const form = Object.assign(document.createElement("form"), {
+    method: "post",
+    action: "/admin/playground/preview",
+    target: old.name,
+    hidden: true,
+  });
+  for (const [name, value] of new FormData(editor))
+    form.append(Object.assign(document.createElement("input"), { type: "hidden", name, value }));
   document.getElementById("preview-request")?.remove();
   document.body.append(Object.assign(form, { id: "preview-request" }));
   form.submit();

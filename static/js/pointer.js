@@ -17,8 +17,13 @@ export function listenToPointer(picture, keys, driving, send) {
   /** @param {MouseEvent} event */
   function at(event) {
     const box = picture.getBoundingClientRect();
-    const within = (/** @type {number} */ offset, /** @type {number} */ size) => Math.round(Math.min(Math.max(offset, 0), size - 0.5) * scale());
-    return { x: within(event.clientX - box.left, box.width), y: within(event.clientY - box.top, box.height), modifiers: modifiers(event) };
+    const within = (/** @type {number} */ offset, /** @type {number} */ size) =>
+      Math.round(Math.min(Math.max(offset, 0), size - 0.5) * scale());
+    return {
+      x: within(event.clientX - box.left, box.width),
+      y: within(event.clientY - box.top, box.height),
+      modifiers: modifiers(event),
+    };
   }
 
   /** @type {string | undefined} */

@@ -59,7 +59,9 @@ screen.addEventListener("change", async ({ target }) => {
 });
 
 listenToPointer(picture, keys, driving, send);
-listenToKeys(keys, send, () => /** @type {HTMLElement | null} */ (screen.querySelector("[data-driving] button"))?.focus());
+listenToKeys(keys, send, () =>
+  /** @type {HTMLElement | null} */ (screen.querySelector("[data-driving] button"))?.focus(),
+);
 
 screen.addEventListener("click", ({ target }) => {
   if (!(target instanceof Element)) return;

@@ -41,7 +41,8 @@ var (
 )
 
 func (t AuditLog) filtered() bool {
-	return t.has("q", "bot", "actorUserId", "outcome", "hours") || t.has(auditMoreFilters...) || t.has(auditLinkedFilters...)
+	return t.has("q", "bot", "actorUserId", "outcome", "hours") || t.has(auditMoreFilters...) ||
+		t.has(auditLinkedFilters...)
 }
 
 // link returns path with the page's filters, from its first page, and one parameter changed.
@@ -66,29 +67,41 @@ func (t AuditLog) name(kind, id string) string {
 }
 
 func (t AuditLog) who(e audit.Event) string {
-	coworker, person := t.name("bot", e.CoworkerID), t.name("person", e.ActorID)
+	coworker := t.name("bot", e.CoworkerID)
+	person := t.name("person", e.ActorID)
 	if coworker != "" && person != "" {
 		return coworker + " · " + person
 	}
 	return cmp.Or(coworker, person, "System")
 }
 
-// choices returns the value and label of each Bot or person.
-func (t AuditLog) choices(kind string) (choices [][2]string) {
+// choices returns the value and label of each coworker or person.
+func (t AuditLog) choices(kind string) (choices []views.Option) {
 	for _, n := range t.Names {
 		if n.Kind == kind {
-			choices = append(choices, [2]string{n.ID, n.Name})
+			choices = append(choices, views.Option{Value: n.ID, Label: n.Name})
 		}
 	}
 	return choices
 }
 
-var auditSpans = [][2]string{{"1", "Last hour"}, {"24", "Last 24 hours"}, {"168", "Last 7 days"}, {"720", "Last 30 days"}, {"8760", "Last year"}}
+var auditSpans = []views.Option{{Value: "1",
+	Label: "Last hour"}, {Value: "24", Label: "Last 24 hours"}, {Value: "168", Label: "Last 7 days"},
+	{Value: "720", Label: "Last 30 days"}, {Value: "8760", Label: "Last year"}}
+
+var auditTabs = []views.Option{
+	{Label: "All"},
+	{Value: "permitted", Label: "Permitted"},
+	{Value: "refused", Label: "Refused"},
+	{Value: "asked", Label: "Asked"},
+	{Value: "failed", Label: "Not completed"},
+}
 
 // auditOutcomes holds the tone and label of each audit.Event.Outcome.
-var auditOutcomes = map[string][2]string{
-	"done": {"good", "Done"}, "permitted": {"good", "Permitted"}, "refused": {"bad", "Refused"}, "would refuse": {"warn", "Would refuse"},
-	"asked": {"info", "Asked"}, "failed": {"warn", "Failed"}, "outcome unknown": {"", "Outcome unknown"},
+var auditOutcomes = map[string]struct{ tone, label string }{
+	"done": {"good", "Done"}, "permitted": {"good", "Permitted"}, "refused": {"bad", "Refused"},
+	"would refuse": {"warn", "Would refuse"},
+	"asked":        {"info", "Asked"}, "failed": {"warn", "Failed"}, "outcome unknown": {"", "Outcome unknown"},
 }
 
 // auditSeries is one outcome in the chart.
@@ -98,7 +111,12 @@ type auditSeries struct {
 }
 
 func auditSeriesOf(b audit.Bucket) []auditSeries {
-	return []auditSeries{{"permitted", "Permitted", b.Permitted}, {"asked", "Asked", b.Asked}, {"failed", "Failed", b.Failed}, {"refused", "Refused", b.Refused}}
+	return []auditSeries{
+		{"permitted", "Permitted", b.Permitted},
+		{"asked", "Asked", b.Asked},
+		{"failed", "Failed", b.Failed},
+		{"refused", "Refused", b.Refused},
+	}
 }
 
 func auditSum(b audit.Bucket) int64 { return b.Permitted + b.Asked + b.Failed + b.Refused }

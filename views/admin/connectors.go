@@ -18,7 +18,7 @@ type ConnectorForm struct {
 	RedirectURL, Problem, AllowHost string
 }
 
-// ConnectorPage is a connector, with the grants of the Bot whose id is Chosen.
+// ConnectorPage is a connector, with the grants of the coworker whose id is Chosen.
 type ConnectorPage struct {
 	*connectors.Server
 	Coworkers []db.Coworker
@@ -28,7 +28,9 @@ type ConnectorPage struct {
 }
 
 func (p ConnectorPage) coworker() db.Coworker {
-	return p.Coworkers[max(0, slices.IndexFunc(p.Coworkers, func(coworker db.Coworker) bool { return coworker.ID == p.Chosen }))]
+	return p.Coworkers[max(0, slices.IndexFunc(p.Coworkers, func(coworker db.Coworker) bool {
+		return coworker.ID == p.Chosen
+	}))]
 }
 
 // ConnectorToolPath is the address of a tool's page. It has the tool's own name, if that is fit for one.
@@ -48,8 +50,9 @@ var connectorAuths = map[string]struct{ title, about string }{
 
 func (f ConnectorForm) auth() string { return cmp.Or(f.Draft.Auth, f.Entry.Auths[0]) }
 
-// connectorTally counts a server's listed tools, and its grants that hold and that have lapsed. With a Bot's id it counts only that Bot's.
-func connectorTally(server *connectors.Server, coworker string) (tools, held, lapsed int) {
+// countGrants counts a server's listed tools, and its grants that hold and that have lapsed.
+// With a coworker's id it counts only that coworker's.
+func countGrants(server *connectors.Server, coworker string) (tools, held, lapsed int) {
 	for _, tool := range server.Tools {
 		if !tool.Withdrawn {
 			tools++
@@ -69,18 +72,20 @@ func connectorTally(server *connectors.Server, coworker string) (tools, held, la
 
 func connectorLapsed(server *connectors.Server) []*connectors.Tool {
 	return slices.DeleteFunc(slices.Clone(server.Tools), func(tool *connectors.Tool) bool {
-		return !slices.ContainsFunc(tool.Grants, func(grant db.ConnectorGrant) bool { return !tool.GrantInForce(grant) })
+		return !slices.ContainsFunc(tool.Grants, func(grant db.ConnectorGrant) bool {
+			return !tool.GrantInForce(grant)
+		})
 	})
 }
 
-func connectorsOnOffer(added []*connectors.Server) []connectors.Entry {
+func notYetAdded(added []*connectors.Server) []connectors.Entry {
 	return slices.DeleteFunc(slices.Clone(connectors.Catalogue), func(entry connectors.Entry) bool {
 		return slices.ContainsFunc(added, func(server *connectors.Server) bool { return server.ID == entry.Key })
 	})
 }
 
-// byGrant divides Bots into those that have a grant of the tool, even a lapsed one, and the others.
-func byGrant(tool *connectors.Tool, coworkers []db.Coworker) (holders, others []db.Coworker) {
+// splitByGrant divides coworkers into those that have a grant of the tool, even a lapsed one, and the others.
+func splitByGrant(tool *connectors.Tool, coworkers []db.Coworker) (holders, others []db.Coworker) {
 	for _, coworker := range coworkers {
 		if _, granted := tool.GrantTo(coworker.ID); granted {
 			holders = append(holders, coworker)

@@ -31,7 +31,7 @@ type DiskUse struct {
 	Database        *db.DatabaseSizesRow
 }
 
-func (d DiskUse) trailLimit() string {
+func (d DiskUse) auditLimit() string {
 	if d.RetentionDays == 0 {
 		return "Kept for ever, unless AUDIT_RETENTION_DAYS is set"
 	}
@@ -95,7 +95,9 @@ func diskUse(d DiskUse) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = diskRow("Computers", "Each workspace holds at most "+views.Bytes(d.Workspace)+", each browser "+views.Bytes(d.Profile), d.Computers).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = diskRow("Computers",
+				"Each workspace holds at most "+views.Bytes(d.Workspace)+", each browser "+views.Bytes(d.Profile),
+				d.Computers).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -104,7 +106,7 @@ func diskUse(d DiskUse) templ.Component {
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				templ_7745c5c3_Err = diskRow("Audit trail", d.trailLimit(), sizes.Audit).Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = diskRow("Audit log", d.auditLimit(), sizes.Audit).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
@@ -112,7 +114,8 @@ func diskUse(d DiskUse) templ.Component {
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				templ_7745c5c3_Err = diskRow("Conversations and the rest", "Kept until a channel is deleted", sizes.Total-sizes.Pictures-sizes.Audit-sizes.Knowledge).Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = diskRow("Conversations and the rest", "Kept until a channel is deleted",
+					sizes.Total-sizes.Pictures-sizes.Audit-sizes.Knowledge).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
@@ -177,7 +180,7 @@ func diskRow(title, limit string, bytes int64) templ.Component {
 				var templ_7745c5c3_Var6 string
 				templ_7745c5c3_Var6, templ_7745c5c3_Err = templ.JoinStringErrs(views.Bytes(bytes))
 				if templ_7745c5c3_Err != nil {
-					return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/admin/disk.templ`, Line: 57, Col: 44}
+					return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/admin/disk.templ`, Line: 60, Col: 44}
 				}
 				_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var6))
 				if templ_7745c5c3_Err != nil {

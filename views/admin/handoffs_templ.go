@@ -17,7 +17,7 @@ import (
 	"openbot/views"
 )
 
-// Handoffs lists which Bot may ask which, and takes a new grant.
+// Handoffs lists which coworker may ask which, and takes a new grant.
 func Handoffs(grants []db.HandoffGrant, coworkers []db.Coworker, depth, perTurn int) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
@@ -35,8 +35,10 @@ func Handoffs(grants []db.HandoffGrant, coworkers []db.Coworker, depth, perTurn 
 		}
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
-		grants = standingGrants(grants, coworkers)
-		templ_7745c5c3_Err = views.Header("Handoffs", "Which coworker may ask which. The one that is asked works for the same person, with its own tools and computer, and its answer goes back.").Render(ctx, templ_7745c5c3_Buffer)
+		grants = grantsInForce(grants, coworkers)
+		templ_7745c5c3_Err = views.Header("Handoffs",
+			"Which coworker may ask which. The one that is asked works for the same person, with its own tools and "+
+				"computer, and its answer goes back.").Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -65,7 +67,8 @@ func Handoffs(grants []db.HandoffGrant, coworkers []db.Coworker, depth, perTurn 
 			}
 		}
 		if len(grants) == 0 {
-			templ_7745c5c3_Err = views.Empty("arrow-right", "No coworker may ask another", "Grant one direction below. The other direction needs a grant of its own.").Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = views.Empty("arrow-right", "No coworker may ask another",
+				"Grant one direction below. The other direction needs a grant of its own.").Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -75,7 +78,8 @@ func Handoffs(grants []db.HandoffGrant, coworkers []db.Coworker, depth, perTurn 
 				return templ_7745c5c3_Err
 			}
 			for i, grant := range grants {
-				from, to := views.FindCoworker(coworkers, grant.FromCoworker), views.FindCoworker(coworkers, grant.ToCoworker)
+				from := views.FindCoworker(coworkers, grant.FromCoworker)
+				to := views.FindCoworker(coworkers, grant.ToCoworker)
 				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 3, "<li class=\"row\">")
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
@@ -91,7 +95,7 @@ func Handoffs(grants []db.HandoffGrant, coworkers []db.Coworker, depth, perTurn 
 				var templ_7745c5c3_Var3 string
 				templ_7745c5c3_Var3, templ_7745c5c3_Err = templ.JoinStringErrs(from.Name)
 				if templ_7745c5c3_Err != nil {
-					return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/admin/handoffs.templ`, Line: 28, Col: 40}
+					return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/admin/handoffs.templ`, Line: 32, Col: 40}
 				}
 				_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var3))
 				if templ_7745c5c3_Err != nil {
@@ -104,7 +108,7 @@ func Handoffs(grants []db.HandoffGrant, coworkers []db.Coworker, depth, perTurn 
 				var templ_7745c5c3_Var4 string
 				templ_7745c5c3_Var4, templ_7745c5c3_Err = templ.JoinStringErrs(to.Name)
 				if templ_7745c5c3_Err != nil {
-					return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/admin/handoffs.templ`, Line: 28, Col: 77}
+					return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/admin/handoffs.templ`, Line: 32, Col: 77}
 				}
 				_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var4))
 				if templ_7745c5c3_Err != nil {
@@ -133,7 +137,7 @@ func Handoffs(grants []db.HandoffGrant, coworkers []db.Coworker, depth, perTurn 
 					var templ_7745c5c3_Var6 string
 					templ_7745c5c3_Var6, templ_7745c5c3_Err = templruntime.NewAttributeExpression(from.ID).Resolve(ctx)
 					if templ_7745c5c3_Err != nil {
-						return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/admin/handoffs.templ`, Line: 33, Col: 54}
+						return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/admin/handoffs.templ`, Line: 39, Col: 54}
 					}
 					_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var6)
 					if templ_7745c5c3_Err != nil {
@@ -146,7 +150,7 @@ func Handoffs(grants []db.HandoffGrant, coworkers []db.Coworker, depth, perTurn 
 					var templ_7745c5c3_Var7 string
 					templ_7745c5c3_Var7, templ_7745c5c3_Err = templruntime.NewAttributeExpression(to.ID).Resolve(ctx)
 					if templ_7745c5c3_Err != nil {
-						return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/admin/handoffs.templ`, Line: 34, Col: 50}
+						return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/admin/handoffs.templ`, Line: 40, Col: 50}
 					}
 					_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var7)
 					if templ_7745c5c3_Err != nil {
@@ -159,8 +163,10 @@ func Handoffs(grants []db.HandoffGrant, coworkers []db.Coworker, depth, perTurn 
 					return nil
 				})
 				templ_7745c5c3_Err = views.Confirm(views.Confirmation{
-					ID: fmt.Sprint("revoke-", i), Label: "Revoke", Class: "small danger", Action: "/admin/handoffs/revoke",
-					Title: "Stop " + from.Name + " asking " + to.Name + "?", Text: "Work that is already handed over goes on.",
+					ID: fmt.Sprint("revoke-", i), Label: "Revoke", Class: "small danger",
+					Action: "/admin/handoffs/revoke",
+					Title:  "Stop " + from.Name + " asking " + to.Name + "?",
+					Text:   "Work that is already handed over goes on.",
 				}).Render(templ.WithChildren(ctx, templ_7745c5c3_Var5), templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
@@ -257,7 +263,7 @@ func Handoffs(grants []db.HandoffGrant, coworkers []db.Coworker, depth, perTurn 
 			var templ_7745c5c3_Var10 string
 			templ_7745c5c3_Var10, templ_7745c5c3_Err = templ.JoinStringErrs(views.Plural(perTurn, "handoff"))
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/admin/handoffs.templ`, Line: 51, Col: 69}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/admin/handoffs.templ`, Line: 58, Col: 54}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var10))
 			if templ_7745c5c3_Err != nil {
@@ -270,7 +276,7 @@ func Handoffs(grants []db.HandoffGrant, coworkers []db.Coworker, depth, perTurn 
 			var templ_7745c5c3_Var11 string
 			templ_7745c5c3_Var11, templ_7745c5c3_Err = templ.JoinStringErrs(views.Plural(depth, "step"))
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/admin/handoffs.templ`, Line: 51, Col: 133}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/admin/handoffs.templ`, Line: 59, Col: 33}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var11))
 			if templ_7745c5c3_Err != nil {
@@ -293,12 +299,15 @@ func Handoffs(grants []db.HandoffGrant, coworkers []db.Coworker, depth, perTurn 
 	})
 }
 
-// standingGrants leaves out those of a Bot that has gone.
-func standingGrants(grants []db.HandoffGrant, coworkers []db.Coworker) []db.HandoffGrant {
+// grantsInForce leaves out those of a coworker that has gone.
+func grantsInForce(grants []db.HandoffGrant, coworkers []db.Coworker) []db.HandoffGrant {
 	gone := func(id string) bool {
 		return !slices.ContainsFunc(coworkers, func(coworker db.Coworker) bool { return coworker.ID == id })
 	}
-	return slices.DeleteFunc(slices.Clone(grants), func(g db.HandoffGrant) bool { return gone(g.FromCoworker) || gone(g.ToCoworker) })
+	return slices.DeleteFunc(slices.Clone(grants), func(g db.HandoffGrant) bool {
+		return gone(g.FromCoworker) ||
+			gone(g.ToCoworker)
+	})
 }
 
 var _ = templruntime.GeneratedTemplate

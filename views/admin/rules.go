@@ -95,32 +95,52 @@ var TrialInputs = []TrialInput{
 
 var (
 	ruleEffects = []views.Option{
-		{policy.Deny, "Refuse"},
-		{policy.Ask, "Ask the person"},
-		{policy.Ask + everyTime, "Ask the person, every time"},
-		{policy.Ask + ":admin", "Ask an administrator"},
-		{policy.Ask + ":admin" + everyTime, "Ask an administrator, every time"},
-		{policy.Allow, "Allow"},
+		{Value: policy.Deny, Label: "Refuse"},
+		{Value: policy.Ask, Label: "Ask the person"},
+		{Value: policy.Ask + everyTime, Label: "Ask the person, every time"},
+		{Value: policy.Ask + ":admin", Label: "Ask an administrator"},
+		{Value: policy.Ask + ":admin" + everyTime, Label: "Ask an administrator, every time"},
+		{Value: policy.Allow, Label: "Allow"},
 	}
-	ruleTools = []views.Option{{"presets", "Presets"}, {"build", "Builder"}, {"try", "Try an action"}, {"fields", "Fields"}}
-	ruleModes = []views.Option{{policy.Enforce, "Enforce"}, {policy.DryRun, "Dry-run"}}
+	ruleTools = []views.Option{
+		{Value: "presets", Label: "Presets"},
+		{Value: "build", Label: "Builder"},
+		{Value: "try", Label: "Try an action"},
+		{Value: "fields", Label: "Fields"},
+	}
+	ruleModes = []views.Option{{Value: policy.Enforce, Label: "Enforce"}, {Value: policy.DryRun, Label: "Dry-run"}}
 
 	trialIntents = []views.Option{
-		{"navigate", "Open an address"}, {"read", "Read a page"}, {"activate", "Click or press"}, {"type", "Type"},
-		{"upload", "Upload a file"}, {"sign_in", "Sign in"}, {"list_files", "List files"}, {"read_file", "Read a file"},
-		{"write_file", "Write a file"}, {"run_command", "Run a command"}, {"read_tool", "Read with a connector"}, {"write_tool", "Write with a connector"},
-		{"read_knowledge", "Search or read knowledge"}, {"remember", "Remember a fact"}, {"recall", "Recall facts"}, {"forget", "Forget a fact"},
-		{"show", "Show a component"},
-		{"list_routines", "List routines"}, {"write_routine", "Make or change a routine"}, {"delete_routine", "Delete a routine"}, {"handoff", "Hand work over"},
-		{"playbook", "Start a playbook"}, {"read_setup", "Read a skill or a coworker"}, {"write_setup", "Save a skill or a coworker"},
+		{Value: "navigate", Label: "Open an address"}, {Value: "read", Label: "Read a page"},
+		{Value: "activate", Label: "Click or press"}, {Value: "type", Label: "Type"},
+		{Value: "upload", Label: "Upload a file"}, {Value: "sign_in", Label: "Sign in"},
+		{Value: "list_files", Label: "List files"}, {Value: "read_file", Label: "Read a file"},
+		{Value: "write_file", Label: "Write a file"}, {Value: "run_command", Label: "Run a command"},
+		{Value: "read_tool", Label: "Read with a connector"}, {Value: "write_tool", Label: "Write with a connector"},
+		{Value: "read_knowledge", Label: "Search or read knowledge"}, {Value: "remember", Label: "Remember a fact"},
+		{Value: "recall", Label: "Recall facts"}, {Value: "forget", Label: "Forget a fact"},
+		{Value: "show", Label: "Show a component"},
+		{Value: "list_routines", Label: "List routines"}, {Value: "write_routine", Label: "Make or change a routine"},
+		{Value: "delete_routine", Label: "Delete a routine"}, {Value: "handoff", Label: "Hand work over"},
+		{Value: "playbook", Label: "Start a playbook"}, {Value: "read_setup", Label: "Read a skill or a coworker"},
+		{Value: "write_setup", Label: "Save a skill or a coworker"},
 	}
 )
 
 // ruleLists words each list, and the verdict of the same name.
 var ruleLists = map[string]struct{ title, about, empty, verdict, tone, icon string }{
-	policy.Deny:  {"Deny", "Refused, whatever else matches.", "Nothing is denied. Add a preset, or a rule of your own.", "Refused", "bad", "ban"},
-	policy.Ask:   {"Ask", "Of what is allowed, this waits for a person.", "Nothing waits for approval. Add a rule to have a person look first.", "Asks first", "warn", "help"},
-	policy.Allow: {"Allow", "What no rule here matches is refused.", "Nothing is allowed. A rule with the condition true allows all that is not denied.", "Allowed", "good", "check"},
+	policy.Deny: {
+		"Deny", "Refused, whatever else matches.", "Nothing is denied. Add a preset, or a rule of your own.",
+		"Refused", "bad", "ban",
+	},
+	policy.Ask: {
+		"Ask", "Of what is allowed, this waits for a person.",
+		"Nothing waits for approval. Add a rule to have a person look first.", "Asks first", "warn", "help",
+	},
+	policy.Allow: {
+		"Allow", "What no rule here matches is refused.",
+		"Nothing is allowed. A rule with the condition true allows all that is not denied.", "Allowed", "good", "check",
+	},
 }
 
 // NthValue returns one of a form's repeated values, or "" if it has too few.
@@ -142,7 +162,7 @@ func (e PolicyEditor) unsaved() bool {
 
 func (e PolicyEditor) tool() string { return cmp.Or(e.Form.Get("tool"), ruleTools[0].Value) }
 
-func (e PolicyEditor) standing() string {
+func (e PolicyEditor) versionInForce() string {
 	switch e.InForce.Origin() {
 	case policy.FromEnvironment:
 		return "The policy from AGENT_COMPUTER_POLICY is in force"
@@ -181,7 +201,8 @@ func (r PolicyRule) excerpt() (before, fault, after string) {
 	for end < len(line) && !strings.ContainsRune(" ,()", line[end]) {
 		end++
 	}
-	return string(line[max(start-context, 0):start]), string(line[start:end]), string(line[end:min(end+context, len(line))])
+	return string(line[max(start-context, 0):start]), string(line[start:end]), string(line[end:min(end+context,
+		len(line))])
 }
 
 // testsFor names the builder's tests that suit a field, and those of them that take one of its choices.

@@ -15,7 +15,18 @@ import (
 	"openbot/views"
 )
 
-var hostUsers = map[bool]views.Option{true: {"computers", "Coworkers' computers"}, false: {"server", "The server, for agents and tools"}}
+var (
+	forComputers = views.Option{Value: "computers", Label: "Coworkers' computers"}
+	forServer    = views.Option{Value: "server", Label: "The server, for agents and tools"}
+)
+
+// hostUser says who may reach an allowed host.
+func hostUser(computer bool) views.Option {
+	if computer {
+		return forComputers
+	}
+	return forServer
+}
 
 // PolicyHostsPage lists the private hosts that administrators have allowed.
 func PolicyHostsPage(v PolicyHosts) templ.Component {
@@ -70,7 +81,7 @@ func PolicyHostsPage(v PolicyHosts) templ.Component {
 			var templ_7745c5c3_Var3 string
 			templ_7745c5c3_Var3, templ_7745c5c3_Err = templruntime.NewAttributeExpression(v.Host).Resolve(ctx)
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/admin/rules_hosts.templ`, Line: 22, Col: 37}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/admin/rules_hosts.templ`, Line: 38, Col: 19}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var3)
 			if templ_7745c5c3_Err != nil {
@@ -108,7 +119,7 @@ func PolicyHostsPage(v PolicyHosts) templ.Component {
 				}()
 			}
 			ctx = templ.InitializeContext(ctx)
-			templ_7745c5c3_Err = views.Select("for", []views.Option{hostUsers[true], hostUsers[false]}, hostUsers[v.Computer].Value).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = views.Select("for", []views.Option{forComputers, forServer}, hostUser(v.Computer).Value).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -123,7 +134,8 @@ func PolicyHostsPage(v PolicyHosts) templ.Component {
 			return templ_7745c5c3_Err
 		}
 		if len(v.Allowed) == 0 {
-			templ_7745c5c3_Err = views.Empty("globe", "No private hosts are allowed here", "When a coworker is refused an address on your network, allow it above.").Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = views.Empty("globe", "No private hosts are allowed here",
+				"When a coworker is refused an address on your network, allow it above.").Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -140,7 +152,7 @@ func PolicyHostsPage(v PolicyHosts) templ.Component {
 				var templ_7745c5c3_Var5 string
 				templ_7745c5c3_Var5, templ_7745c5c3_Err = templ.JoinStringErrs(host.Host)
 				if templ_7745c5c3_Err != nil {
-					return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/admin/rules_hosts.templ`, Line: 38, Col: 35}
+					return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/admin/rules_hosts.templ`, Line: 61, Col: 35}
 				}
 				_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var5))
 				if templ_7745c5c3_Err != nil {
@@ -151,9 +163,9 @@ func PolicyHostsPage(v PolicyHosts) templ.Component {
 					return templ_7745c5c3_Err
 				}
 				var templ_7745c5c3_Var6 string
-				templ_7745c5c3_Var6, templ_7745c5c3_Err = templ.JoinStringErrs(hostUsers[host.Computer].Label + " · since ")
+				templ_7745c5c3_Var6, templ_7745c5c3_Err = templ.JoinStringErrs(hostUser(host.Computer).Label + " · since ")
 				if templ_7745c5c3_Err != nil {
-					return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/admin/rules_hosts.templ`, Line: 40, Col: 55}
+					return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/admin/rules_hosts.templ`, Line: 63, Col: 54}
 				}
 				_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var6))
 				if templ_7745c5c3_Err != nil {
@@ -186,7 +198,7 @@ func PolicyHostsPage(v PolicyHosts) templ.Component {
 					var templ_7745c5c3_Var8 string
 					templ_7745c5c3_Var8, templ_7745c5c3_Err = templruntime.NewAttributeExpression(host.Host).Resolve(ctx)
 					if templ_7745c5c3_Err != nil {
-						return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/admin/rules_hosts.templ`, Line: 48, Col: 57}
+						return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/admin/rules_hosts.templ`, Line: 73, Col: 57}
 					}
 					_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var8)
 					if templ_7745c5c3_Err != nil {
@@ -197,9 +209,9 @@ func PolicyHostsPage(v PolicyHosts) templ.Component {
 						return templ_7745c5c3_Err
 					}
 					var templ_7745c5c3_Var9 string
-					templ_7745c5c3_Var9, templ_7745c5c3_Err = templruntime.NewAttributeExpression(hostUsers[host.Computer].Value).Resolve(ctx)
+					templ_7745c5c3_Var9, templ_7745c5c3_Err = templruntime.NewAttributeExpression(hostUser(host.Computer).Value).Resolve(ctx)
 					if templ_7745c5c3_Err != nil {
-						return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/admin/rules_hosts.templ`, Line: 49, Col: 77}
+						return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/admin/rules_hosts.templ`, Line: 74, Col: 76}
 					}
 					_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var9)
 					if templ_7745c5c3_Err != nil {
@@ -212,8 +224,10 @@ func PolicyHostsPage(v PolicyHosts) templ.Component {
 					return nil
 				})
 				templ_7745c5c3_Err = views.Confirm(views.Confirmation{
-					ID: fmt.Sprint("revoke-", i), Label: "Revoke", Class: "small danger", Action: "/admin/boundaries/hosts/revoke",
-					Title: "Revoke " + host.Host + "?", Text: "Open connections to it are closed, and new ones are refused.",
+					ID: fmt.Sprint("revoke-", i), Label: "Revoke", Class: "small danger",
+					Action: "/admin/boundaries/hosts/revoke",
+					Title:  "Revoke " + host.Host + "?",
+					Text:   "Open connections to it are closed, and new ones are refused.",
 				}).Render(templ.WithChildren(ctx, templ_7745c5c3_Var7), templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err

@@ -29,10 +29,13 @@ func usageBars(r usage.Report) (bars []usageBar, most int64) {
 	height := func(tokens int64) float64 { return float64(tokens*1000/max(most, 1)) / 10 }
 	for date := r.Month; date.Month() == r.Month.Month(); date = date.AddDate(0, 0, 1) {
 		var day db.UsageByRow
-		if i := slices.IndexFunc(r.Days, func(row db.UsageByRow) bool { return row.Key == date.Format(time.DateOnly) }); i >= 0 {
+		if i := slices.IndexFunc(r.Days, func(row db.UsageByRow) bool {
+			return row.Key == date.Format(time.DateOnly)
+		}); i >= 0 {
 			day = r.Days[i]
 		}
-		says := fmt.Sprintf("%s: %s in, %s out", date.Format("2 January"), views.Thousands(day.Input), views.Thousands(day.Output))
+		says := fmt.Sprintf("%s: %s in, %s out", date.Format("2 January"), views.Thousands(day.Input),
+			views.Thousands(day.Output))
 		if day.Priced {
 			says += ", " + usageCost(day)
 		}
@@ -95,14 +98,14 @@ func hasPrice(r usage.Report, model string) bool {
 	return slices.ContainsFunc(r.Prices, func(p db.ModelPrice) bool { return p.Model == model })
 }
 
-func exactly(figure float64) string { return strconv.FormatFloat(figure, 'f', -1, 64) }
+func plainNumber(figure float64) string { return strconv.FormatFloat(figure, 'f', -1, 64) }
 
 // price has cents, and as many more places as it needs.
 func price(figure float64) string {
 	if math.Round(figure*100)/100 == figure {
 		return dollars(figure)
 	}
-	return "$" + exactly(figure)
+	return "$" + plainNumber(figure)
 }
 
 // capFigure leaves a field empty for no cap.
@@ -110,5 +113,5 @@ func capFigure[T int64 | float64](figure *T) string {
 	if figure == nil {
 		return ""
 	}
-	return exactly(float64(*figure))
+	return plainNumber(float64(*figure))
 }

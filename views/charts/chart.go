@@ -20,6 +20,7 @@ type Chart struct {
 	axis plot.Axis
 }
 
+// New makes a chart of the kind "Bar", "Line" or "Area".
 func New(kind string, lines components.Lines) Chart {
 	var all []float64
 	for _, series := range lines.Series {
@@ -29,7 +30,9 @@ func New(kind string, lines components.Lines) Chart {
 }
 
 func barsAsChart(bars components.Bars) Chart {
-	lines := components.Lines{Heading: bars.Heading, Series: []components.Series{{Name: "Value", Values: valuesOf(bars.Points)}}}
+	lines := components.Lines{
+		Heading: bars.Heading, Series: []components.Series{{Name: "Value", Values: valuesOf(bars.Points)}},
+	}
 	for _, point := range bars.Points {
 		lines.Labels = append(lines.Labels, point.Label)
 	}
@@ -45,7 +48,10 @@ func valuesOf(points []components.Point) (values []float64) {
 
 // upright reports whether every label fits whole beneath a column, even on a phone. Otherwise bars lie down.
 func (c Chart) upright() bool {
-	return len(c.Labels) <= 12 && slices.EqualFunc(plot.Labels(c.Labels, narrowRoom), c.Labels, func(l plot.Label, text string) bool { return l.Text == text })
+	return len(c.Labels) <= 12 &&
+		slices.EqualFunc(plot.Labels(c.Labels, narrowRoom), c.Labels, func(l plot.Label, text string) bool {
+			return l.Text == text
+		})
 }
 
 func (c Chart) x(i int) string { return plot.Percent(plot.Slot(i, len(c.Labels))) }
@@ -55,7 +61,8 @@ func (c Chart) y(value float64) string { return plot.Percent(1 - c.axis.At(value
 func (c Chart) summary() string {
 	text := fmt.Sprintf("%s chart of %s.", c.kind, views.Plural(len(c.Labels), "point"))
 	for _, series := range c.Series {
-		text += fmt.Sprintf(" %s: lowest %s, highest %s.", series.Name, plot.Exact(slices.Min(series.Values)), plot.Exact(slices.Max(series.Values)))
+		text += fmt.Sprintf(" %s: lowest %s, highest %s.", series.Name, plot.Exact(slices.Min(series.Values)),
+			plot.Exact(slices.Max(series.Values)))
 	}
 	return text + " The numbers follow as a table."
 }

@@ -95,6 +95,8 @@ func Figure(title, caption string, aside templ.Component) templ.Component {
 	})
 }
 
+var toneIcons = map[components.Tone]string{"positive": "check", "caution": "info", "negative": "alert"}
+
 // TonedBadge says its tone with a sign and in words, as well as by colour.
 func TonedBadge(tone components.Tone, text string) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
@@ -155,7 +157,7 @@ func TonedBadge(tone components.Tone, text string) templ.Component {
 				return templ_7745c5c3_Err
 			}
 			if ToneClasses[tone] != "" {
-				templ_7745c5c3_Err = views.Icon(map[components.Tone]string{"positive": "check", "caution": "info", "negative": "alert"}[tone]).Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = views.Icon(toneIcons[tone]).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
@@ -166,7 +168,7 @@ func TonedBadge(tone components.Tone, text string) templ.Component {
 				var templ_7745c5c3_Var7 string
 				templ_7745c5c3_Var7, templ_7745c5c3_Err = templ.JoinStringErrs(string(tone))
 				if templ_7745c5c3_Err != nil {
-					return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/charts/figure.templ`, Line: 32, Col: 48}
+					return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/charts/figure.templ`, Line: 34, Col: 48}
 				}
 				_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var7))
 				if templ_7745c5c3_Err != nil {
@@ -180,7 +182,7 @@ func TonedBadge(tone components.Tone, text string) templ.Component {
 			var templ_7745c5c3_Var8 string
 			templ_7745c5c3_Var8, templ_7745c5c3_Err = templ.JoinStringErrs(text)
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/charts/figure.templ`, Line: 34, Col: 9}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/charts/figure.templ`, Line: 36, Col: 9}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var8))
 			if templ_7745c5c3_Err != nil {
@@ -195,6 +197,7 @@ func TonedBadge(tone components.Tone, text string) templ.Component {
 	})
 }
 
+// ToneClasses has the CSS class of each tone.
 var ToneClasses = map[components.Tone]string{"positive": "good", "caution": "warn", "negative": "bad"}
 
 var _ = templruntime.GeneratedTemplate

@@ -14,8 +14,9 @@ import (
 const (
 	// blockEnd follows the HTML of blocks that will not change again. static/js/growing.js splits at it.
 	blockEnd = "<!---->"
-	// telling is how much of a line shows which kind of block it begins: a list's number has up to nine digits.
-	telling = 12
+	// blockPrefixLength is how much of a line shows which kind of block it begins: a list's number has up to nine
+	// digits.
+	blockPrefixLength = 12
 	// An open block is folded once so much of it is rendered each time, down to its last lines or bytes.
 	foldAt, foldTo = 768, 200
 	// Past maxOpen, a block that will not fold is rendered each time that it has grown by a sixteenth.
@@ -57,9 +58,10 @@ func (g *Growing) Render(item db.Item) Rendered {
 	if !strings.HasPrefix(text, g.text) {
 		*g = Growing{}
 	}
-	switch g.text = text; {
+	g.text = text
+	switch {
 	case item.Kind == channels.Reasoning:
-		g.rendered.open = html.EscapeString(cut(text))
+		g.rendered.open = html.EscapeString(truncate(text))
 		return g.rendered
 	case len(text)-g.from < maxOpen || len(text)-g.lastAt > (len(text)-g.from)/16:
 		g.advance()
@@ -85,7 +87,8 @@ func (g *Growing) advance() {
 	case !strings.HasPrefix(whole, g.lead):
 		g.open(g.start)
 	default:
-		g.last, g.lastAt = whole[len(g.lead):], len(g.text)
+		g.last = whole[len(g.lead):]
+		g.lastAt = len(g.text)
 		if len(g.text)-g.from > foldAt && len(g.text)-g.triedAt > foldTo {
 			g.fold(whole)
 		}
@@ -94,7 +97,10 @@ func (g *Growing) advance() {
 
 // open starts afresh with the block at a place.
 func (g *Growing) open(start int) {
-	g.start, g.from, g.head, g.lead = start, start, "", ""
+	g.start = start
+	g.from = start
+	g.head = ""
+	g.lead = ""
 	g.folded.Reset()
 	g.advance()
 }
@@ -121,9 +127,14 @@ func (g *Growing) fold(whole string) {
 			same--
 		}
 		// A rest of closing tags alone would prove nothing.
-		if lead := short[:len(short)-same]; same > foldTo/4 && (strings.HasPrefix(whole, lead) || strings.HasPrefix(g.folded.String(), lead)) {
+		lead := short[:len(short)-same]
+		startsAlike := strings.HasPrefix(whole, lead) || strings.HasPrefix(g.folded.String(), lead)
+		if same > foldTo/4 && startsAlike {
 			g.folded.WriteString(g.last[:len(g.last)-same])
-			g.head, g.from, g.lead, g.last = head, from, lead, short[len(lead):]
+			g.head = head
+			g.from = from
+			g.lead = lead
+			g.last = short[len(lead):]
 			return
 		}
 		line := strings.IndexByte(g.text[g.start+len(head):min(from, g.start+foldAt)], '\n')
@@ -152,11 +163,14 @@ func (s *Sent) Update(id string, now Rendered) Splice {
 	var old, next string
 	switch was := s.has; {
 	case !strings.HasPrefix(now.closed, was.closed):
-		s.units, next = 0, now.closed+now.folded+now.open
+		s.units = 0
+		next = now.closed + now.folded + now.open
 	case len(now.closed) == len(was.closed) && strings.HasPrefix(now.folded, was.folded):
-		old, next = was.open, now.folded[len(was.folded):]+now.open
+		old = was.open
+		next = now.folded[len(was.folded):] + now.open
 	default:
-		old, next = was.folded+was.open, now.closed[len(was.closed):]+now.folded+now.open
+		old = was.folded + was.open
+		next = now.closed[len(was.closed):] + now.folded + now.open
 	}
 	same := 0
 	for same < min(len(old), len(next)) && old[same] == next[same] {
@@ -165,12 +179,13 @@ func (s *Sent) Update(id string, now Rendered) Splice {
 	for same > 0 && same < len(next) && !utf8.RuneStart(next[same]) {
 		same--
 	}
-	keep := s.units - units(old[same:])
-	s.has, s.units = now, keep+units(next[same:])
+	keep := s.units - utf16Length(old[same:])
+	s.has = now
+	s.units = keep + utf16Length(next[same:])
 	return Splice{id, keep, next[same:]}
 }
 
-func units(text string) (n int) {
+func utf16Length(text string) (n int) {
 	for _, r := range text {
 		n += utf16.RuneLen(r)
 	}

@@ -25,8 +25,9 @@ type splicedPage struct {
 func (p *splicedPage) follow(t require.TestingT, g *Growing, text string) {
 	splice := p.Update("id", g.Render(db.Item{Kind: channels.Reply, Text: text}))
 	require.True(t, splice.Keep == 0 || splice.Keep >= p.closed, "a closed block is not taken back")
-	p.html, p.got = append(p.html[:splice.Keep], utf16.Encode([]rune(splice.HTML))...), p.got+len(splice.HTML)
-	p.closed = units(p.has.closed)
+	p.html = append(p.html[:splice.Keep], utf16.Encode([]rune(splice.HTML))...)
+	p.got = p.got + len(splice.HTML)
+	p.closed = utf16Length(p.has.closed)
 }
 
 func (p *splicedPage) String() string {
@@ -48,7 +49,8 @@ func longTexts(n int) map[string]string {
 		"one line":   counting("wörd 😀 %d and some more words ", n),
 		"no spaces":  counting("日本語のテキスト%d", n),
 		"lines":      counting("Line %d has *a few* plain words\n", n),
-		"code":       "Like so:\n\n```go\n" + counting("if a < %d && b {\n\n\treturn\n}\n", n) + "```\n\nThat is all of it.",
+		"code": "Like so:\n\n```go\n" + counting("if a < %d && b {\n\n\treturn\n}\n",
+			n) + "```\n\nThat is all of it.",
 		"list":       counting("- Item **%d** of the list\n", n),
 		"loose list": counting("1. Step %d of the work\n\n", n),
 		"table":      "| a | b |\n|--:|---|\n" + counting("| %d | some *words* here |\n", n),
@@ -68,7 +70,8 @@ func TestALongTextLooksRightAtEachTokenAndIsNeitherRenderedNorSentAgain(t *testi
 				}
 				page.follow(t, &g, text[:at])
 				require.Less(t, len(g.head)+at-g.from, 2*foldAt, "the text that is rendered for a token")
-				if tokens++; tokens%10 == 0 {
+				tokens++
+				if tokens%10 == 0 {
 					require.Equal(t, asHTML(t, text[:at]), page.String())
 				}
 			}
@@ -79,7 +82,8 @@ func TestALongTextLooksRightAtEachTokenAndIsNeitherRenderedNorSentAgain(t *testi
 
 func TestPagesThatSkipUpdatesEndUpTheSame(t *testing.T) {
 	pieces := []string{
-		"\n", "\n\n", " ", "    ", "word", "some more words", "é😀", "😁", "*", "**", "`", "```", "- ", "1. ", "12", "> ", "# ", "---", "===",
+		"\n", "\n\n", " ", "    ", "word", "some more words", "é😀", "😁", "*", "**", "`", "```", "- ", "1. ", "12",
+		"> ", "# ", "---", "===",
 		"| a | b |", "|-|-|", "<div>", "<!---->", "</p>", "[a](https://a.example)", "\r\n", "\t",
 	}
 	rapid.Check(t, func(t *rapid.T) {

@@ -34,11 +34,14 @@ func detailsOf(text string) (details []detail) {
 	}
 	var long []detail
 	for _, name := range slices.Sorted(maps.Keys(fields)) {
-		switch d := (detail{name, cut(readable(fields[name]))}); {
-		case d.value == "" || slices.Contains(forTheModel, name) || d.value == "false" && slices.Contains(quietFlags, name):
-		case d.long() || name == "":
+		d := detail{name, truncate(readable(fields[name]))}
+		quiet := d.value == "false" && slices.Contains(quietFlags, name)
+		if d.value == "" || quiet || slices.Contains(forTheModel, name) {
+			continue
+		}
+		if d.long() || name == "" {
 			long = append(long, d)
-		default:
+		} else {
 			details = append(details, d)
 		}
 	}
@@ -56,7 +59,7 @@ func readable(value json.RawMessage) string {
 	return string(value)
 }
 
-func cut(text string) string {
+func truncate(text string) string {
 	if len(text) <= maxDetail {
 		return text
 	}
@@ -70,14 +73,16 @@ func lineOf(item db.Item) string {
 	}
 	var subject struct{ Command, URL, Path string }
 	_ = json.Unmarshal([]byte(item.Args), &subject) // other tools go by their name alone
-	return strings.TrimSpace(views.InWords(strings.TrimPrefix(item.Tool, "computer_")) + " " + cmp.Or(subject.Command, subject.URL, subject.Path))
+	return strings.TrimSpace(views.InWords(strings.TrimPrefix(item.Tool, "computer_")) + " " + cmp.Or(subject.Command,
+		subject.URL, subject.Path))
 }
 
 var toolIcons = map[string]string{
 	"navigate": "globe", "back": "arrow-left", "tabs": "globe", "read": "eye", "snapshot": "eye", "screenshot": "eye",
 	"click": "pointer", "hover": "pointer", "drag": "pointer", "scroll": "pointer", "select": "pointer",
 	"type": "keyboard", "key": "keyboard", "fill_form": "edit", "wait": "clock", "upload": "upload", "dialog": "chat",
-	"list_files": "folder", "read_file": "file", "write_file": "edit", "save_pdf": "download", "run_command": "terminal",
+	"list_files": "folder", "read_file": "file", "write_file": "edit", "save_pdf": "download",
+	"run_command":  "terminal",
 	"request_help": "wheel", "request_secret": "lock", "sign_in": "lock", "ask_person": "help", "report_refusal": "ban",
 }
 

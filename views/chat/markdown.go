@@ -63,8 +63,9 @@ func format(text string) (formatted string, split int) {
 	document := markdown.Parser().Parse(reader.NewReader(source))
 	for block := document.LastChild(); split == 0 && block != document.FirstChild(); block = block.PreviousSibling() {
 		line := strings.LastIndexByte(text[:min(max(block.Pos(), 0), len(text))], '\n') + 1
-		before, after := strings.TrimRight(text[:max(line-1, 0)], " \t\r"), text[line:]
-		if strings.HasSuffix(before, "\n") && (len(after) >= telling || strings.Contains(after, "\n")) {
+		before := strings.TrimRight(text[:max(line-1, 0)], " \t\r")
+		after := text[line:]
+		if strings.HasSuffix(before, "\n") && (len(after) >= blockPrefixLength || strings.Contains(after, "\n")) {
 			split = line
 		}
 	}
@@ -97,12 +98,14 @@ func renderLink(w util.BufWriter, source []byte, node ast.Node, entering bool) (
 	case *ast.Link:
 		address = string(util.URLEscape(n.Destination, true))
 	case *ast.Image:
-		address, label = string(util.URLEscape(n.Destination, true)), "Image: "
+		address = string(util.URLEscape(n.Destination, true))
+		label = "Image: "
 		if !n.HasChildren() {
 			label += address
 		}
 	case *ast.AutoLink:
-		address, label = string(n.URL(source)), string(n.Label(source))
+		address = string(n.URL(source))
+		label = string(n.Label(source))
 		if n.AutoLinkType == ast.AutoLinkEmail {
 			address = "mailto:" + address
 		}
@@ -110,7 +113,8 @@ func renderLink(w util.BufWriter, source []byte, node ast.Node, entering bool) (
 	open, end := "<span>", "</span>"
 	if u, err := url.Parse(address); err == nil && slices.Contains([]string{"http", "https", "mailto"}, u.Scheme) {
 		address = html.EscapeString(address)
-		open, end = `<a href="`+address+`" title="`+address+`" target="_blank" rel="noopener noreferrer">`, "</a>"
+		open = `<a href="` + address + `" title="` + address + `" target="_blank" rel="noopener noreferrer">`
+		end = "</a>"
 	}
 	if entering {
 		end = open + html.EscapeString(label)

@@ -36,10 +36,13 @@ func TestMarkdown(t *testing.T) {
 
 func TestMarkdownCanNeitherRunNorFetch(t *testing.T) {
 	pieces := []string{
-		"![", "[", "](", "]: ", "]", ")", "<", ">", `"`, "'", "`", "```", "\n", "\n\n", " ", "*", "|", "-", "- [x] ", "\\", "&#106;", "&quot;", "a",
-		"javascript:", "data:", "https://a.example/", "//a.example", "<img src=x>", "<script>", "</script>", "<!--", " onload=", "<hx-partial ", "</template>",
+		"![", "[", "](", "]: ", "]", ")", "<", ">", `"`, "'", "`", "```", "\n", "\n\n", " ", "*", "|", "-", "- [x] ",
+		"\\", "&#106;", "&quot;", "a",
+		"javascript:", "data:", "https://a.example/", "//a.example", "<img src=x>", "<script>", "</script>", "<!--",
+		" onload=", "<hx-partial ", "</template>",
 	}
-	tags := strings.Fields("p br hr em strong del code pre blockquote ul ol li h1 h2 h3 h4 h5 h6 table thead tbody tr th td input a span")
+	tags := strings.Fields("p br hr em strong del code pre blockquote ul ol li h1 h2 h3 h4 h5 h6 table thead tbody " +
+		"tr th td input a span")
 	attributes := strings.Fields("href title target rel class align start type checked disabled")
 	rapid.Check(t, func(t *rapid.T) {
 		text := strings.Join(rapid.SliceOfN(rapid.SampledFrom(pieces), 1, 30).Draw(t, "pieces"), "")
@@ -60,7 +63,8 @@ func TestMarkdownCanNeitherRunNorFetch(t *testing.T) {
 
 func BenchmarkMarkdown(b *testing.B) {
 	for name, piece := range map[string]string{
-		"prose": "A **plain** sentence with a [link](https://a.example).\n\n", "links": strings.Repeat("[a](", 500) + "\n\n", "stars": strings.Repeat("*a_ ", 300) + "\n\n", "ticks": "`a``",
+		"prose": "A **plain** sentence with a [link](https://a.example).\n\n",
+		"links": strings.Repeat("[a](", 500) + "\n\n", "stars": strings.Repeat("*a_ ", 300) + "\n\n", "ticks": "`a``",
 	} {
 		text := "x\n" + strings.Repeat(piece, maxMarkdown/len(piece)-2)
 		b.Run(name, func(b *testing.B) {

@@ -144,7 +144,7 @@ func agentProgress(item db.Item) templ.Component {
 				var templ_7745c5c3_Var6 string
 				templ_7745c5c3_Var6, templ_7745c5c3_Err = templ.JoinStringErrs(item.Reason)
 				if templ_7745c5c3_Err != nil {
-					return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/chat/progress.templ`, Line: 36, Col: 51}
+					return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/chat/progress.templ`, Line: 38, Col: 51}
 				}
 				_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var6))
 				if templ_7745c5c3_Err != nil {
@@ -244,10 +244,13 @@ func stepsLine(names []string, busy bool) string {
 	return "Went through " + views.Plural(len(names), "step")
 }
 
+var subagentStates = map[string]string{
+	channels.Streaming: "is working", channels.Done: "finished", channels.Failed: "failed",
+	channels.Stopped: "did not finish",
+}
+
 func subagentLine(item db.Item) string {
-	return "Subagent “" + item.Text + "” " + map[string]string{
-		channels.Streaming: "is working", channels.Done: "finished", channels.Failed: "failed", channels.Stopped: "did not finish",
-	}[item.Status]
+	return "Subagent “" + item.Text + "” " + subagentStates[item.Status]
 }
 
 func subagentIcon(item db.Item) string {
@@ -300,7 +303,7 @@ func playbookOffer(item db.Item) templ.Component {
 		var templ_7745c5c3_Var11 string
 		templ_7745c5c3_Var11, templ_7745c5c3_Err = templruntime.NewAttributeExpression("/runs/" + item.TurnID + "/playbook").ResolveURL(ctx)
 		if templ_7745c5c3_Err != nil {
-			return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/chat/progress.templ`, Line: 95, Col: 83}
+			return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/chat/progress.templ`, Line: 100, Col: 83}
 		}
 		_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var11)
 		if templ_7745c5c3_Err != nil {
@@ -321,7 +324,7 @@ func playbookOffer(item db.Item) templ.Component {
 		var templ_7745c5c3_Var12 string
 		templ_7745c5c3_Var12, templ_7745c5c3_Err = templ.JoinStringErrs(item.Text)
 		if templ_7745c5c3_Err != nil {
-			return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/chat/progress.templ`, Line: 97, Col: 13}
+			return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/chat/progress.templ`, Line: 102, Col: 13}
 		}
 		_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var12))
 		if templ_7745c5c3_Err != nil {

@@ -39,7 +39,9 @@ func Questions(raw json.RawMessage) (questions []Question) {
 		}
 	}
 	rank := func(q Question) uint { return uint(slices.Index(schema.Required, q.Name)) } // absent is greatest
-	slices.SortFunc(questions, func(a, b Question) int { return cmp.Or(cmp.Compare(rank(a), rank(b)), cmp.Compare(a.Name, b.Name)) })
+	slices.SortFunc(questions, func(a, b Question) int {
+		return cmp.Or(cmp.Compare(rank(a), rank(b)), cmp.Compare(a.Name, b.Name))
+	})
 	return questions
 }
 

@@ -21,7 +21,8 @@ func marked(text string, words *regexp.Regexp) templ.Component {
 	var html strings.Builder
 	end := 0
 	for _, at := range words.FindAllStringIndex(text, -1) {
-		html.WriteString(templ.EscapeString(text[end:at[0]]) + "<mark>" + templ.EscapeString(text[at[0]:at[1]]) + "</mark>")
+		html.WriteString(templ.EscapeString(text[end:at[0]]) + "<mark>" + templ.EscapeString(text[at[0]:at[1]]) +
+			"</mark>")
 		end = at[1]
 	}
 	return templ.Raw(html.String() + templ.EscapeString(text[end:]))

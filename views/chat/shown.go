@@ -15,8 +15,8 @@ import (
 	"openbot/views/charts/plot"
 )
 
-// showing is where a component is drawn.
-type showing struct {
+// placement is where a component is drawn.
+type placement struct {
 	// source serves what is not in the page: a table's CSV, a report's data, a custom component's document.
 	source string
 	// sample is set in a gallery. In a channel, the others are the person's answer to a question.
@@ -29,7 +29,7 @@ func componentOf(item db.Item) templ.Component {
 	if item.Status != channels.Done {
 		return nil
 	}
-	at := showing{source: "/shown/" + item.ID}
+	at := placement{source: "/shown/" + item.ID}
 	if components.IsCustom(item.Tool) {
 		return customFrame(at.source, strings.TrimPrefix(item.Text, "Showed "))
 	}
@@ -51,7 +51,7 @@ func ComponentSample(c *components.Component) templ.Component {
 		if err != nil {
 			return err
 		}
-		return shown(args, showing{source: source, sample: true}).Render(ctx, w)
+		return shown(args, placement{source: source, sample: true}).Render(ctx, w)
 	})
 }
 
@@ -79,7 +79,8 @@ func columnStyles(table components.Table) []columnStyle {
 				break
 			}
 			_, fraction, _ := strings.Cut(row[i].Text, ".")
-			styles[i] = columnStyle{numeric: styles[i].numeric || row[i].Number, decimals: max(styles[i].decimals, len(fraction))}
+			styles[i] = columnStyle{numeric: styles[i].numeric ||
+				row[i].Number, decimals: max(styles[i].decimals, len(fraction))}
 		}
 		styles[i].values = table.SortValues(i)
 	}
@@ -88,7 +89,8 @@ func columnStyles(table components.Table) []columnStyle {
 
 // text lines amounts up on their points. A column of whole numbers stays as written, since they may be years or ids.
 func (s columnStyle) text(cell components.Cell) string {
-	if !cell.Number || s.decimals == 0 || s.decimals > 4 || len(cell.Text) > 30 || strings.ContainsAny(cell.Text, "eE") {
+	if !cell.Number || s.decimals == 0 || s.decimals > 4 || len(cell.Text) > 30 ||
+		strings.ContainsAny(cell.Text, "eE") {
 		return cell.Text
 	}
 	whole, fraction, _ := strings.Cut(cell.Text, ".")

@@ -190,7 +190,8 @@ func frameOf(title string, document templ.Component) templ.Component {
 	return templ.ComponentFunc(func(ctx context.Context, w io.Writer) error {
 		markup, err := templ.ToGoHTML(ctx, document)
 		if err == nil {
-			_, err = fmt.Fprintf(w, `<iframe sandbox="allow-scripts" title="%s" srcdoc="%s"></iframe>`, templ.EscapeString(title), templ.EscapeString(string(markup)))
+			_, err = fmt.Fprintf(w, `<iframe sandbox="allow-scripts" title="%s" srcdoc="%s"></iframe>`,
+				templ.EscapeString(title), templ.EscapeString(string(markup)))
 		}
 		return err
 	})

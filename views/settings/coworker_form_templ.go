@@ -254,7 +254,7 @@ func CoworkerEditor(f CoworkerForm) templ.Component {
 			var templ_7745c5c3_Var12 string
 			templ_7745c5c3_Var12, templ_7745c5c3_Err = templ.JoinStringErrs(f.RoleDescription)
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/settings/coworker_form.templ`, Line: 71, Col: 80}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/settings/coworker_form.templ`, Line: 72, Col: 80}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var12))
 			if templ_7745c5c3_Err != nil {
@@ -266,7 +266,8 @@ func CoworkerEditor(f CoworkerForm) templ.Component {
 			}
 			return nil
 		})
-		templ_7745c5c3_Err = views.Field("Role", "What it is for. It is told this in every conversation, and messages are routed to it by this.").Render(templ.WithChildren(ctx, templ_7745c5c3_Var11), templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = views.Field("Role",
+			"What it is for. It is told this in every conversation, and messages are routed to it by this.").Render(templ.WithChildren(ctx, templ_7745c5c3_Var11), templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -289,7 +290,7 @@ func CoworkerEditor(f CoworkerForm) templ.Component {
 			var templ_7745c5c3_Var14 string
 			templ_7745c5c3_Var14, templ_7745c5c3_Err = templ.JoinStringErrs(f.SystemPrompt)
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/settings/coworker_form.templ`, Line: 74, Col: 59}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/settings/coworker_form.templ`, Line: 75, Col: 59}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var14))
 			if templ_7745c5c3_Err != nil {
@@ -309,7 +310,8 @@ func CoworkerEditor(f CoworkerForm) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = views.RadioPair("Runs on", "type", f.Type, roster.BuiltIn, "This server's model", roster.Remote, "An AG-UI agent").Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = views.RadioPair("Runs on", "type", f.Type, roster.BuiltIn, "This server's model", roster.Remote,
+			"An AG-UI agent").Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -336,7 +338,7 @@ func CoworkerEditor(f CoworkerForm) templ.Component {
 			var templ_7745c5c3_Var16 string
 			templ_7745c5c3_Var16, templ_7745c5c3_Err = templruntime.NewAttributeExpression(f.Model).Resolve(ctx)
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/settings/coworker_form.templ`, Line: 81, Col: 40}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/settings/coworker_form.templ`, Line: 85, Col: 21}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var16)
 			if templ_7745c5c3_Err != nil {
@@ -349,7 +351,7 @@ func CoworkerEditor(f CoworkerForm) templ.Component {
 			var templ_7745c5c3_Var17 string
 			templ_7745c5c3_Var17, templ_7745c5c3_Err = templruntime.NewAttributeExpression(f.DefaultModel).Resolve(ctx)
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/settings/coworker_form.templ`, Line: 81, Col: 71}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/settings/coworker_form.templ`, Line: 86, Col: 34}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var17)
 			if templ_7745c5c3_Err != nil {
@@ -378,7 +380,8 @@ func CoworkerEditor(f CoworkerForm) templ.Component {
 			return templ_7745c5c3_Err
 		}
 		for _, family := range f.Families {
-			templ_7745c5c3_Err = views.PickButton("checkbox", "tools", family.Name, family.Title, !slices.Contains(f.Withheld, family.Name)).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = views.PickButton("checkbox", "tools", family.Name, family.Title,
+				!slices.Contains(f.Withheld, family.Name)).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -393,7 +396,8 @@ func CoworkerEditor(f CoworkerForm) templ.Component {
 				return templ_7745c5c3_Err
 			}
 			for _, skill := range f.Offered {
-				templ_7745c5c3_Err = views.PickButton("checkbox", "skills", skill.Slug, "/"+skill.Slug, slices.Contains(f.Skills, skill.Slug)).Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = views.PickButton("checkbox", "skills", skill.Slug, "/"+skill.Slug,
+					slices.Contains(f.Skills, skill.Slug)).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
@@ -421,11 +425,13 @@ func CoworkerEditor(f CoworkerForm) templ.Component {
 			}
 			return nil
 		})
-		templ_7745c5c3_Err = views.RadioPair("Computer", "computer", f.Computer, "personal", "One for each person", "shared", "One that all share").Render(templ.WithChildren(ctx, templ_7745c5c3_Var18), templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = views.RadioPair("Computer", "computer", f.Computer, "personal", "One for each person", "shared",
+			"One that all share").Render(templ.WithChildren(ctx, templ_7745c5c3_Var18), templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = views.RadioPair("Visible to", "visibility", f.Visibility, "private", "Its owner and administrators", "public", "Everybody").Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = views.RadioPair("Visible to", "visibility", f.Visibility, "private", "Its owner and administrators",
+			"public", "Everybody").Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -445,6 +451,9 @@ func CoworkerEditor(f CoworkerForm) templ.Component {
 	})
 }
 
+const endpointHint = "It receives the conversation and every page and file that the coworker reads, so an " +
+	"administrator approves each new host. Its own tools are not governed."
+
 func endpointFields(f CoworkerForm) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
@@ -462,7 +471,7 @@ func endpointFields(f CoworkerForm) templ.Component {
 		}
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
-		hint := "It receives the conversation and every page and file that the coworker reads, so an administrator approves each new host. Its own tools are not governed."
+		hint := endpointHint
 		if f.Managed {
 			hint += " Leave it empty for this deployment's managed agent."
 		}
@@ -489,7 +498,7 @@ func endpointFields(f CoworkerForm) templ.Component {
 			var templ_7745c5c3_Var21 string
 			templ_7745c5c3_Var21, templ_7745c5c3_Err = templruntime.NewAttributeExpression(f.Endpoint).Resolve(ctx)
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/settings/coworker_form.templ`, Line: 122, Col: 44}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/settings/coworker_form.templ`, Line: 142, Col: 22}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var21)
 			if templ_7745c5c3_Err != nil {
@@ -528,7 +537,7 @@ func endpointFields(f CoworkerForm) templ.Component {
 			var templ_7745c5c3_Var23 string
 			templ_7745c5c3_Var23, templ_7745c5c3_Err = templruntime.NewAttributeExpression(cmp.Or(f.AuthHeader, "Authorization")).Resolve(ctx)
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/settings/coworker_form.templ`, Line: 126, Col: 70}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/settings/coworker_form.templ`, Line: 153, Col: 50}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var23)
 			if templ_7745c5c3_Err != nil {
@@ -563,7 +572,7 @@ func endpointFields(f CoworkerForm) templ.Component {
 			var templ_7745c5c3_Var25 string
 			templ_7745c5c3_Var25, templ_7745c5c3_Err = templruntime.NewAttributeExpression(f.keyPlaceholder()).Resolve(ctx)
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/settings/coworker_form.templ`, Line: 129, Col: 98}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/settings/coworker_form.templ`, Line: 160, Col: 98}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var25)
 			if templ_7745c5c3_Err != nil {
@@ -575,7 +584,8 @@ func endpointFields(f CoworkerForm) templ.Component {
 			}
 			return nil
 		})
-		templ_7745c5c3_Err = views.Field("Its value (optional)", "Encrypted, never shown again, and dropped if the endpoint moves to another host.").Render(templ.WithChildren(ctx, templ_7745c5c3_Var24), templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = views.Field("Its value (optional)",
+			"Encrypted, never shown again, and dropped if the endpoint moves to another host.").Render(templ.WithChildren(ctx, templ_7745c5c3_Var24), templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -678,7 +688,7 @@ func TrialResult(t roster.TestResult) templ.Component {
 				var templ_7745c5c3_Var29 string
 				templ_7745c5c3_Var29, templ_7745c5c3_Err = templ.JoinStringErrs(t.Reason)
 				if templ_7745c5c3_Err != nil {
-					return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/settings/coworker_form.templ`, Line: 154, Col: 16}
+					return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/settings/coworker_form.templ`, Line: 195, Col: 16}
 				}
 				_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var29))
 				if templ_7745c5c3_Err != nil {
@@ -694,7 +704,7 @@ func TrialResult(t roster.TestResult) templ.Component {
 				}
 				return nil
 			})
-			templ_7745c5c3_Err = views.Notice(map[bool]string{true: "warn", false: "bad"}[t.OK]).Render(templ.WithChildren(ctx, templ_7745c5c3_Var28), templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = views.Notice(views.Either(t.OK, "warn", "bad")).Render(templ.WithChildren(ctx, templ_7745c5c3_Var28), templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

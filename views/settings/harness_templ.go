@@ -29,7 +29,7 @@ const harnessConfig = `{
   }
 }`
 
-// Harnesses lists the address of each Bot's MCP server.
+// Harnesses lists the address of each coworker's MCP server.
 func Harnesses(coworkers []db.Coworker, publicURL string) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
@@ -47,7 +47,8 @@ func Harnesses(coworkers []db.Coworker, publicURL string) templ.Component {
 		}
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
-		templ_7745c5c3_Err = views.Header("Your own agent", "Any MCP client can use a coworker's computer and tools as you, under the same rules, approvals and trail.").Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = views.Header("Your own agent",
+			"Any MCP client can use a coworker's computer and tools as you, under the same rules, approvals and audit log.").Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -71,7 +72,7 @@ func Harnesses(coworkers []db.Coworker, publicURL string) templ.Component {
 			var templ_7745c5c3_Var2 string
 			templ_7745c5c3_Var2, templ_7745c5c3_Err = templ.JoinStringErrs(coworker.Name)
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/settings/harness.templ`, Line: 31, Col: 24}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/settings/harness.templ`, Line: 32, Col: 24}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var2))
 			if templ_7745c5c3_Err != nil {
@@ -84,7 +85,7 @@ func Harnesses(coworkers []db.Coworker, publicURL string) templ.Component {
 			var templ_7745c5c3_Var3 string
 			templ_7745c5c3_Var3, templ_7745c5c3_Err = templ.JoinStringErrs(publicURL)
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/settings/harness.templ`, Line: 32, Col: 43}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/settings/harness.templ`, Line: 33, Col: 43}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var3))
 			if templ_7745c5c3_Err != nil {
@@ -97,7 +98,7 @@ func Harnesses(coworkers []db.Coworker, publicURL string) templ.Component {
 			var templ_7745c5c3_Var4 string
 			templ_7745c5c3_Var4, templ_7745c5c3_Err = templ.JoinStringErrs(coworker.ID)
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/settings/harness.templ`, Line: 32, Col: 68}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/settings/harness.templ`, Line: 33, Col: 68}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var4))
 			if templ_7745c5c3_Err != nil {
@@ -110,7 +111,7 @@ func Harnesses(coworkers []db.Coworker, publicURL string) templ.Component {
 			var templ_7745c5c3_Var5 string
 			templ_7745c5c3_Var5, templ_7745c5c3_Err = templruntime.NewAttributeExpression(views.HarnessPath + "/" + coworker.ID).ResolveURL(ctx)
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/settings/harness.templ`, Line: 34, Col: 72}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/settings/harness.templ`, Line: 37, Col: 49}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var5)
 			if templ_7745c5c3_Err != nil {
@@ -123,7 +124,7 @@ func Harnesses(coworkers []db.Coworker, publicURL string) templ.Component {
 			var templ_7745c5c3_Var6 string
 			templ_7745c5c3_Var6, templ_7745c5c3_Err = templruntime.NewAttributeExpression("Set up and watch " + coworker.Name).Resolve(ctx)
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/settings/harness.templ`, Line: 34, Col: 123}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/settings/harness.templ`, Line: 38, Col: 53}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var6)
 			if templ_7745c5c3_Err != nil {
@@ -164,7 +165,8 @@ func Harness(coworker db.Coworker, publicURL string, control desktop.Control) te
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = views.Header("Your own agent as "+coworker.Name, "Connect a client, and watch the screen on which it and your API calls work.").Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = views.Header("Your own agent as "+coworker.Name,
+			"Connect a client, and watch the screen on which it and your API calls work.").Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -175,7 +177,7 @@ func Harness(coworker db.Coworker, publicURL string, control desktop.Control) te
 		var templ_7745c5c3_Var8 string
 		templ_7745c5c3_Var8, templ_7745c5c3_Err = templ.JoinStringErrs(fmt.Sprintf(harnessConfig, publicURL, coworker.ID))
 		if templ_7745c5c3_Err != nil {
-			return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/settings/harness.templ`, Line: 47, Col: 59}
+			return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/settings/harness.templ`, Line: 56, Col: 59}
 		}
 		_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var8))
 		if templ_7745c5c3_Err != nil {
@@ -197,7 +199,7 @@ func Harness(coworker db.Coworker, publicURL string, control desktop.Control) te
 	})
 }
 
-// CallbackToken issues and revokes a Bot's token. The token itself is set only just after it was issued.
+// CallbackToken issues and revokes a coworker's token. The token itself is set only just after it was issued.
 func CallbackToken(coworker db.Coworker, issued time.Time, token string) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
@@ -219,7 +221,9 @@ func CallbackToken(coworker db.Coworker, issued time.Time, token string) templ.C
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = views.Header("Call-back token", "With it, the agent behind this coworker can call its connectors' tools in the middle of a run, at POST /api/agent-tools/call.").Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = views.Header("Call-back token",
+			"With it, the agent behind this coworker can call its connectors' tools in the middle of a run, at POST "+
+				"/api/agent-tools/call.").Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -250,7 +254,7 @@ func CallbackToken(coworker db.Coworker, issued time.Time, token string) templ.C
 			var templ_7745c5c3_Var10 string
 			templ_7745c5c3_Var10, templ_7745c5c3_Err = templ.JoinStringErrs("Made ")
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/settings/harness.templ`, Line: 67, Col: 13}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/settings/harness.templ`, Line: 78, Col: 13}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var10))
 			if templ_7745c5c3_Err != nil {
@@ -264,11 +268,18 @@ func CallbackToken(coworker db.Coworker, issued time.Time, token string) templ.C
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = views.Confirm(views.Confirmation{ID: "rotate", Label: "Rotate", Action: views.CallbackTokenPath(coworker.ID), Harmless: true, Title: "Make a new token?", Text: "The old one stops working at once."}).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = views.Confirm(views.Confirmation{
+				ID: "rotate", Label: "Rotate", Action: views.CallbackTokenPath(coworker.ID), Harmless: true,
+				Title: "Make a new token?", Text: "The old one stops working at once.",
+			}).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = views.Confirm(views.Confirmation{ID: "revoke", Label: "Revoke", Class: "danger", Action: views.CallbackTokenPath(coworker.ID) + "/revoke", Title: "Revoke the token?", Text: "The agent's call-backs are refused from now on."}).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = views.Confirm(views.Confirmation{
+				ID: "revoke", Label: "Revoke", Class: "danger",
+				Action: views.CallbackTokenPath(coworker.ID) + "/revoke", Title: "Revoke the token?",
+				Text: "The agent's call-backs are refused from now on.",
+			}).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

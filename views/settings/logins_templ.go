@@ -42,12 +42,15 @@ func Logins(logins []db.LoginListRow, coworkers []db.Coworker, form LoginForm) t
 		}
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
-		templ_7745c5c3_Err = views.Header("Saved logins", "A coworker that you grant a login can have it filled in, on that site only. It never sees the password or the seed, nobody can read them back, and each use is recorded.").Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = views.Header("Saved logins",
+			"A coworker that you grant a login can have it filled in, on that site only. "+
+				"It never sees the password or the seed, nobody can read them back, and each use is recorded.").Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
 		if len(logins) == 0 {
-			templ_7745c5c3_Err = views.Empty("lock", "No saved logins yet", "Save one below, and a coworker can sign in without asking you each time.").Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = views.Empty("lock", "No saved logins yet",
+				"Save one below, and a coworker can sign in without asking you each time.").Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -98,7 +101,7 @@ func Logins(logins []db.LoginListRow, coworkers []db.Coworker, form LoginForm) t
 			var templ_7745c5c3_Var3 string
 			templ_7745c5c3_Var3, templ_7745c5c3_Err = templruntime.NewAttributeExpression(form.Site).Resolve(ctx)
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/settings/logins.templ`, Line: 35, Col: 40}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/settings/logins.templ`, Line: 40, Col: 22}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var3)
 			if templ_7745c5c3_Err != nil {
@@ -133,7 +136,7 @@ func Logins(logins []db.LoginListRow, coworkers []db.Coworker, form LoginForm) t
 			var templ_7745c5c3_Var5 string
 			templ_7745c5c3_Var5, templ_7745c5c3_Err = templruntime.NewAttributeExpression(form.Label).Resolve(ctx)
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/settings/logins.templ`, Line: 38, Col: 42}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/settings/logins.templ`, Line: 48, Col: 42}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var5)
 			if templ_7745c5c3_Err != nil {
@@ -172,7 +175,7 @@ func Logins(logins []db.LoginListRow, coworkers []db.Coworker, form LoginForm) t
 			var templ_7745c5c3_Var7 string
 			templ_7745c5c3_Var7, templ_7745c5c3_Err = templruntime.NewAttributeExpression(form.Username).Resolve(ctx)
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/settings/logins.templ`, Line: 43, Col: 48}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/settings/logins.templ`, Line: 53, Col: 48}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var7)
 			if templ_7745c5c3_Err != nil {
@@ -232,7 +235,8 @@ func Logins(logins []db.LoginListRow, coworkers []db.Coworker, form LoginForm) t
 			}
 			return nil
 		})
-		templ_7745c5c3_Err = views.Field("Seed for one-time codes (optional)", "The set-up key that the site shows beside its QR code, or an otpauth:// address.").Render(templ.WithChildren(ctx, templ_7745c5c3_Var9), templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = views.Field("Seed for one-time codes (optional)",
+			"The set-up key that the site shows beside its QR code, or an otpauth:// address.").Render(templ.WithChildren(ctx, templ_7745c5c3_Var9), templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -284,7 +288,7 @@ func savedLogin(login db.LoginListRow, coworkers []db.Coworker) templ.Component 
 		var templ_7745c5c3_Var11 string
 		templ_7745c5c3_Var11, templ_7745c5c3_Err = templ.JoinStringErrs(login.Label)
 		if templ_7745c5c3_Err != nil {
-			return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/settings/logins.templ`, Line: 64, Col: 21}
+			return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/settings/logins.templ`, Line: 75, Col: 21}
 		}
 		_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var11))
 		if templ_7745c5c3_Err != nil {
@@ -307,7 +311,7 @@ func savedLogin(login db.LoginListRow, coworkers []db.Coworker) templ.Component 
 		var templ_7745c5c3_Var12 string
 		templ_7745c5c3_Var12, templ_7745c5c3_Err = templ.JoinStringErrs(login.Origin)
 		if templ_7745c5c3_Err != nil {
-			return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/settings/logins.templ`, Line: 69, Col: 33}
+			return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/settings/logins.templ`, Line: 80, Col: 33}
 		}
 		_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var12))
 		if templ_7745c5c3_Err != nil {
@@ -320,7 +324,7 @@ func savedLogin(login db.LoginListRow, coworkers []db.Coworker) templ.Component 
 		var templ_7745c5c3_Var13 string
 		templ_7745c5c3_Var13, templ_7745c5c3_Err = templ.JoinStringErrs(grantedTo(coworkers, login.Coworkers))
 		if templ_7745c5c3_Err != nil {
-			return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/settings/logins.templ`, Line: 69, Col: 78}
+			return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/settings/logins.templ`, Line: 80, Col: 78}
 		}
 		_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var13))
 		if templ_7745c5c3_Err != nil {
@@ -349,15 +353,18 @@ func savedLogin(login db.LoginListRow, coworkers []db.Coworker) templ.Component 
 			return nil
 		})
 		templ_7745c5c3_Err = views.Confirm(views.Confirmation{
-			ID: "grant-" + login.ID, Label: "Grant", Class: "small", Action: "/settings/logins/" + login.ID + "/bots", Harmless: true,
-			Title: "Grant " + login.Label, Text: "Taking a grant away does not sign out a browser that is already signed in.",
+			ID: "grant-" + login.ID, Label: "Grant", Class: "small",
+			Action: "/settings/logins/" + login.ID + "/bots", Harmless: true,
+			Title: "Grant " + login.Label,
+			Text:  "Taking a grant away does not sign out a browser that is already signed in.",
 		}).Render(templ.WithChildren(ctx, templ_7745c5c3_Var14), templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
 		templ_7745c5c3_Err = views.Confirm(views.Confirmation{
-			ID: "delete-" + login.ID, Label: "Delete", Class: "small danger", Action: "/settings/logins/" + login.ID + "/delete",
-			Title: "Delete " + login.Label + "?", Text: "Its username, password and seed are erased.",
+			ID: "delete-" + login.ID, Label: "Delete", Class: "small danger",
+			Action: "/settings/logins/" + login.ID + "/delete",
+			Title:  "Delete " + login.Label + "?", Text: "Its username, password and seed are erased.",
 		}).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err

@@ -54,7 +54,8 @@ func Memory(facts []db.MemoryListRow, from string, failed FactForm) templ.Compon
 			if len(facts) > 0 {
 				templ_7745c5c3_Err = views.Confirm(views.Confirmation{
 					ID: "forget-all", Label: "Forget everything", Class: "danger", Action: "/settings/memory/delete",
-					Title: "Forget " + views.Plural(len(facts), "fact") + "?", Text: "Conversations in which they came up stay as they are.",
+					Title: "Forget " + views.Plural(len(facts), "fact") + "?",
+					Text:  "Conversations in which they came up stay as they are.",
 				}).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
@@ -62,12 +63,15 @@ func Memory(facts []db.MemoryListRow, from string, failed FactForm) templ.Compon
 			}
 			return nil
 		})
-		templ_7745c5c3_Err = views.Header("Memory", "What coworkers have kept about you from one channel to the next. Each recalls only its own facts, and only when it works for you.").Render(templ.WithChildren(ctx, templ_7745c5c3_Var2), templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = views.Header("Memory",
+			"What coworkers have kept about you from one channel to the next. "+
+				"Each recalls only its own facts, and only when it works for you.").Render(templ.WithChildren(ctx, templ_7745c5c3_Var2), templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
 		if len(facts) == 0 {
-			templ_7745c5c3_Err = views.Empty("history", "Nothing is remembered yet", "Tell a coworker something like “Remember that I want amounts in euros”, and it appears here.").Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = views.Empty("history", "Nothing is remembered yet",
+				"Tell a coworker something like “Remember that I want amounts in euros”, and it appears here.").Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -89,7 +93,7 @@ func Memory(facts []db.MemoryListRow, from string, failed FactForm) templ.Compon
 			var templ_7745c5c3_Var3 string
 			templ_7745c5c3_Var3, templ_7745c5c3_Err = templ.JoinStringErrs(group[0].CoworkerName)
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/settings/memory.templ`, Line: 33, Col: 27}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/settings/memory.templ`, Line: 37, Col: 27}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var3))
 			if templ_7745c5c3_Err != nil {
@@ -102,7 +106,7 @@ func Memory(facts []db.MemoryListRow, from string, failed FactForm) templ.Compon
 			var templ_7745c5c3_Var4 string
 			templ_7745c5c3_Var4, templ_7745c5c3_Err = templ.JoinStringErrs(len(group))
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/settings/memory.templ`, Line: 34, Col: 35}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/settings/memory.templ`, Line: 38, Col: 35}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var4))
 			if templ_7745c5c3_Err != nil {
@@ -115,7 +119,7 @@ func Memory(facts []db.MemoryListRow, from string, failed FactForm) templ.Compon
 			var templ_7745c5c3_Var5 string
 			templ_7745c5c3_Var5, templ_7745c5c3_Err = templ.JoinStringErrs(memory.MaxFacts)
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/settings/memory.templ`, Line: 34, Col: 58}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/settings/memory.templ`, Line: 38, Col: 58}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var5))
 			if templ_7745c5c3_Err != nil {
@@ -176,7 +180,7 @@ func keptFact(fact db.Memory, failed FactForm) templ.Component {
 			var templ_7745c5c3_Var7 string
 			templ_7745c5c3_Var7, templ_7745c5c3_Err = templruntime.NewAttributeExpression(action).ResolveURL(ctx)
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/settings/memory.templ`, Line: 52, Col: 38}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/settings/memory.templ`, Line: 56, Col: 38}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var7)
 			if templ_7745c5c3_Err != nil {
@@ -210,7 +214,7 @@ func keptFact(fact db.Memory, failed FactForm) templ.Component {
 			var templ_7745c5c3_Var8 string
 			templ_7745c5c3_Var8, templ_7745c5c3_Err = templ.JoinStringErrs(fact.Fact)
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/settings/memory.templ`, Line: 59, Col: 32}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/settings/memory.templ`, Line: 63, Col: 32}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var8))
 			if templ_7745c5c3_Err != nil {
@@ -228,7 +232,7 @@ func keptFact(fact db.Memory, failed FactForm) templ.Component {
 				var templ_7745c5c3_Var9 string
 				templ_7745c5c3_Var9, templ_7745c5c3_Err = templ.JoinStringErrs(" · kept after reading " + db.Text(strings.Join(read, ", "), 160))
 				if templ_7745c5c3_Err != nil {
-					return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/settings/memory.templ`, Line: 63, Col: 74}
+					return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/settings/memory.templ`, Line: 67, Col: 74}
 				}
 				_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var9))
 				if templ_7745c5c3_Err != nil {
@@ -257,11 +261,17 @@ func keptFact(fact db.Memory, failed FactForm) templ.Component {
 				}
 				return nil
 			})
-			templ_7745c5c3_Err = views.Confirm(views.Confirmation{ID: "edit-" + fact.ID, Label: "Edit", Submit: "Save", Class: "small", Action: action, Harmless: true, Title: "Edit this fact", Text: "The coworker recalls it as you write it."}).Render(templ.WithChildren(ctx, templ_7745c5c3_Var10), templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = views.Confirm(views.Confirmation{
+				ID: "edit-" + fact.ID, Label: "Edit", Submit: "Save", Class: "small", Action: action,
+				Harmless: true, Title: "Edit this fact", Text: "The coworker recalls it as you write it.",
+			}).Render(templ.WithChildren(ctx, templ_7745c5c3_Var10), templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = views.Confirm(views.Confirmation{ID: "forget-" + fact.ID, Label: "Forget", Class: "small danger", Action: action + "/delete", Title: "Forget this?", Text: fact.Fact}).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = views.Confirm(views.Confirmation{
+				ID: "forget-" + fact.ID, Label: "Forget", Class: "small danger", Action: action + "/delete",
+				Title: "Forget this?", Text: fact.Fact,
+			}).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -314,7 +324,7 @@ func factField(text string) templ.Component {
 			var templ_7745c5c3_Var13 string
 			templ_7745c5c3_Var13, templ_7745c5c3_Err = templruntime.NewAttributeExpression(memory.MaxLength).Resolve(ctx)
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/settings/memory.templ`, Line: 79, Col: 61}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/settings/memory.templ`, Line: 89, Col: 61}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var13)
 			if templ_7745c5c3_Err != nil {
@@ -327,7 +337,7 @@ func factField(text string) templ.Component {
 			var templ_7745c5c3_Var14 string
 			templ_7745c5c3_Var14, templ_7745c5c3_Err = templ.JoinStringErrs(text)
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/settings/memory.templ`, Line: 79, Col: 79}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/settings/memory.templ`, Line: 89, Col: 79}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var14))
 			if templ_7745c5c3_Err != nil {
@@ -354,7 +364,9 @@ func factsShown(facts []db.MemoryListRow, from, failed string) (groups [][]db.Me
 	if i := slices.IndexFunc(facts, func(row db.MemoryListRow) bool { return row.Memory.ID == failed }); i >= 0 {
 		from = facts[i].Memory.CoworkerID
 	}
-	facts = facts[max(0, slices.IndexFunc(facts, func(row db.MemoryListRow) bool { return row.Memory.CoworkerID == from })):]
+	facts = facts[max(0, slices.IndexFunc(facts, func(row db.MemoryListRow) bool {
+		return row.Memory.CoworkerID == from
+	})):]
 	for i, row := range facts {
 		if i == 0 || row.Memory.CoworkerID != facts[i-1].Memory.CoworkerID {
 			if i >= enough {

@@ -29,7 +29,7 @@ type BatchDetail struct {
 type PlaybookForm struct {
 	playbooks.Playbook
 	Coworkers []db.Coworker
-	// Recorded is the Bot whose recording is forgotten once this is saved.
+	// Recorded is the coworker whose recording is forgotten once this is saved.
 	Recorded string
 	Problem  string
 	Changes  []edits.Change
@@ -52,13 +52,17 @@ func BatchPath(b playbooks.Batch) string {
 }
 
 // playBadges are the tone and the words of each status of a play or a row.
-var playBadges = map[string][2]string{
+var playBadges = map[string]struct{ tone, label string }{
 	"waiting": {"", "Not begun"}, playbooks.Playing: {"info", "Running"}, playbooks.Finished: {"good", "Finished"},
-	playbooks.HandedOver: {"warn", "Handed over"}, playbooks.Refused: {"bad", "Refused"}, playbooks.Unknown: {"bad", "Outcome unknown"},
-	"failed": {"bad", "Failed"}, "stopped": {"", "Stopped"},
+	playbooks.HandedOver: {"warn", "Handed over"}, playbooks.Refused: {"bad", "Refused"},
+	playbooks.Unknown: {"bad", "Outcome unknown"},
+	"failed":          {"bad", "Failed"}, "stopped": {"", "Stopped"},
 }
 
-var playCauses = map[string]string{playbooks.ByPerson: "By hand", playbooks.ByCoworker: "By the coworker", playbooks.ByRow: "For a row", "routine": "By a routine"}
+var playCauses = map[string]string{
+	playbooks.ByPerson: "By hand", playbooks.ByCoworker: "By the coworker", playbooks.ByRow: "For a row",
+	"routine": "By a routine",
+}
 
 func batchProgress(b playbooks.Batch) string {
 	text := fmt.Sprintf("%d of %d finished", b.Finished, b.Total)
@@ -87,3 +91,8 @@ func rowValues(row db.BatchRowsRow) (values map[string]string) {
 }
 
 func numbered(name string, i int) string { return fmt.Sprint(name, i) }
+
+var commonRoles = []string{
+	"button", "link", "textbox", "combobox", "checkbox", "radio", "spinbutton", "searchbox", "option", "tab",
+	"menuitem",
+}

@@ -2,6 +2,7 @@ package settings
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 	"time"
 
@@ -13,7 +14,7 @@ import (
 	"openbot/views"
 )
 
-// RoutineList is a person's routines, and the Bots that they may use.
+// RoutineList is a person's routines, and the coworkers that they may use.
 type RoutineList struct {
 	Routines  []routines.Routine
 	Coworkers []db.Coworker
@@ -35,9 +36,9 @@ type RoutineForm struct {
 	Version string
 	Changes []edits.Change
 
-	Preview   ParsedSchedule
-	Coworkers []db.Coworker
-	Places    []db.RoutineChannelsRow
+	Preview      ParsedSchedule
+	Coworkers    []db.Coworker
+	Destinations []db.RoutineChannelsRow
 }
 
 // ParsedSchedule is what was made of a schedule as typed, or nothing if none was.
@@ -60,11 +61,13 @@ func (f RoutineForm) path() string { return strings.TrimSuffix("/routines/"+f.ID
 
 var (
 	entryTones = map[string]string{
-		turns.Succeeded: "good", turns.Failed: "bad", turns.Queued: "info", turns.Running: "info", turns.Waiting: "warn", routines.Missed: "warn",
+		turns.Succeeded: "good", turns.Failed: "bad", turns.Queued: "info", turns.Running: "info",
+		turns.Waiting: "warn", routines.Missed: "warn",
 		routines.HandedOver: "warn",
 	}
 	entryCauses = map[string]string{
-		routines.OnSchedule: "On schedule", routines.Late: "Late, after a miss", routines.ByPerson: "By hand", routines.ByWebhook: "By webhook",
+		routines.OnSchedule: "On schedule", routines.Late: "Late, after a miss", routines.ByPerson: "By hand",
+		routines.ByWebhook: "By webhook",
 	}
 )
 
@@ -80,4 +83,9 @@ func entryStatus(e db.RoutineHistory) string {
 		return "handed over"
 	}
 	return e.Status
+}
+
+// listsChannel reports whether the routine's channel is among those on offer.
+func (f RoutineForm) listsChannel() bool {
+	return slices.ContainsFunc(f.Destinations, func(p db.RoutineChannelsRow) bool { return p.ID == f.Channel })
 }

@@ -171,7 +171,7 @@ func TestAProviderInTheSettingsEndsSingleUserAndItsFirstAdministratorInherits(t 
 	link := strings.TrimSpace(s.run("login", "second@example.test"))
 	b.do(chromedp.Navigate(link))
 	b.press("Administration")
-	b.press("Audit trail")
+	b.press("Audit log")
 	b.see("The server's shell issued a sign-in link for second@example.test")
 	assert.Contains(t, s.api("GET", strings.TrimPrefix(link, s.url), nil).Body, "has been used")
 	output, err := s.command("login", "nobody@example.test").CombinedOutput()

@@ -19,9 +19,11 @@ type Axis struct {
 
 // NewAxis spans the values and zero. With zoom it leaves zero out where that would flatten the values.
 func NewAxis(values []float64, zoom bool) Axis {
-	low, high := slices.Min(values), slices.Max(values)
+	low := slices.Min(values)
+	high := slices.Max(values)
 	if size := max(-low, high); !zoom || high-low > size/3 || high-low <= size*1e-12 {
-		low, high = min(low, 0), max(high, 0)
+		low = min(low, 0)
+		high = max(high, 0)
 	}
 	if low == high {
 		high = 1
@@ -30,7 +32,8 @@ func NewAxis(values []float64, zoom bool) Axis {
 	if !slices.ContainsFunc(values, func(v float64) bool { return v != math.Trunc(v) }) {
 		step = max(step, 1)
 	}
-	first, last := math.Floor(rounded(low/step, 15)), math.Ceil(rounded(high/step, 15))
+	first := math.Floor(rounded(low/step, 15))
+	last := math.Ceil(rounded(high/step, 15))
 	a := Axis{low: first * step, high: last * step}
 	for i := first; i <= last; i++ {
 		a.Ticks = append(a.Ticks, inUnitOf(i*step, max(-a.low, a.high)))

@@ -42,7 +42,8 @@ func TestAnAxisHoldsAnyValuesAndItsTicksDiffer(t *testing.T) {
 		values := []float64{base, base + spread*random.Float64(), base - spread*random.Float64()}
 		a := NewAxis(values, random.IntN(2) == 0)
 		slack := (a.high - a.low) / 100
-		require.True(t, a.low-slack <= slices.Min(values) && slices.Max(values) <= a.high+slack && a.low < a.high, "%v %v", values, a)
+		require.True(t, a.low-slack <= slices.Min(values) && slices.Max(values) <= a.high+slack &&
+			a.low < a.high, "%v %v", values, a)
 		require.True(t, len(a.Ticks) >= 2 && len(a.Ticks) <= 8, "%v %v", values, a)
 		require.Equal(t, a.Ticks, slices.Compact(slices.Clone(a.Ticks)), "%v", values)
 		require.NotRegexp(t, "NaN|Inf", a.Area(values))
@@ -60,7 +61,8 @@ func TestBarsGrowFromZero(t *testing.T) {
 func TestNumbersReadWell(t *testing.T) {
 	tenth := 0.1
 	for value, want := range map[float64]string{
-		0: "0 0", tenth + 0.2: "0.3 0.3", -123456.5: "-123,456.5 -123k", 999_999: "999,999 1M", 3912: "3,912 3,912", 1.25e21: "1.25e21 1.25e21", 4e-9: "4e-9 4e-9",
+		0: "0 0", tenth + 0.2: "0.3 0.3", -123456.5: "-123,456.5 -123k", 999_999: "999,999 1M", 3912: "3,912 3,912",
+		1.25e21: "1.25e21 1.25e21", 4e-9: "4e-9 4e-9",
 	} {
 		assert.Equal(t, want, Exact(value)+" "+Short(value))
 	}
@@ -70,12 +72,15 @@ func TestNumbersReadWell(t *testing.T) {
 func TestLabelsNeverOverlap(t *testing.T) {
 	const room = 48
 	for n := 1; n <= 400; n++ {
-		for _, pattern := range []string{"%d", "2026-10-%02d", "a label that is much too long for any axis of any chart at all, %d", "第%d四半期の売上高"} {
+		for _, pattern := range []string{
+			"%d", "2026-10-%02d", "a label that is much too long for any axis of any chart at all, %d", "第%d四半期の売上高",
+		} {
 			var labels []string
 			for i := range n {
 				labels = append(labels, fmt.Sprintf(pattern, i))
 			}
-			fitting, edge := Labels(labels, room), -2.0
+			fitting := Labels(labels, room)
+			edge := -2.0
 			require.NotEmpty(t, fitting)
 			for _, label := range fitting {
 				half := float64(width(label.Text)) / 2

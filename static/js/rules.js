@@ -5,7 +5,8 @@
  * @param {ParentNode} within
  * @param {string} name
  */
-const control = (within, name) => /** @type {HTMLInputElement & HTMLSelectElement} */ (within.querySelector(`[name="${name}"]`));
+const control = (within, name) =>
+  /** @type {HTMLInputElement & HTMLSelectElement} */ (within.querySelector(`[name="${name}"]`));
 const editor = () => /** @type {HTMLFormElement} */ (document.getElementById("editor"));
 
 /** @type {WeakMap<Element, AbortController>} */
@@ -20,9 +21,16 @@ async function check(rule) {
   const current = new AbortController();
   checks.set(rule, current);
   await new Promise((resolve) => setTimeout(resolve, 350));
-  const body = new URLSearchParams(["rule-name", "rule-effect", "rule-when", "rule-message"].map((name) => [name, control(rule, name).value]));
+  const body = new URLSearchParams(
+    ["rule-name", "rule-effect", "rule-when", "rule-message"].map((name) => [name, control(rule, name).value]),
+  );
   try {
-    const response = await fetch("/admin/boundaries/check", { method: "POST", body, signal: current.signal, redirect: "error" });
+    const response = await fetch("/admin/boundaries/check", {
+      method: "POST",
+      body,
+      signal: current.signal,
+      redirect: "error",
+    });
     const notes = rule.querySelector(".rule-notes");
     if (!response.ok || !notes) return;
     notes.innerHTML = await response.text();
@@ -105,13 +113,17 @@ let sent = false;
 /** @type {HTMLElement | null} */
 let pressed = null;
 document.addEventListener("input", () => (typedSinceSent = true));
-document.addEventListener("submit", ({ target, submitter }) => {
-  if (target !== editor()) return;
-  typedSinceSent = false;
-  sent = true;
-  // A save that was refused is not tried again unasked.
-  pressed = submitter?.id === "save" ? null : submitter;
-}, true);
+document.addEventListener(
+  "submit",
+  ({ target, submitter }) => {
+    if (target !== editor()) return;
+    typedSinceSent = false;
+    sent = true;
+    // A save that was refused is not tried again unasked.
+    pressed = submitter?.id === "save" ? null : submitter;
+  },
+  true,
+);
 document.addEventListener("htmx:before:swap", (event) => {
   if (!sent || event.target !== editor()) return;
   sent = false;
