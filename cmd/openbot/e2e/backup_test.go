@@ -102,7 +102,7 @@ func TestABackupComesBackWholeInAnEmbeddedAndInAnOutsideDatabase(t *testing.T) {
 	restore.Stdin = bytes.NewReader(piped)
 	output, err := restore.CombinedOutput()
 	require.NoError(t, err, "%s", output)
-	assert.Contains(t, string(output), "The trail is intact")
+	assert.Contains(t, string(output), "The audit log is intact")
 	assert.Contains(t, fresh.fails("restore", file), "never overwrites")
 	fresh.start()
 	assert.Equal(t, rows, fresh.dump(changing))
@@ -116,7 +116,7 @@ func TestABackupComesBackWholeInAnEmbeddedAndInAnOutsideDatabase(t *testing.T) {
 	outside := w.elsewhere("DATABASE_URL=postgres://modest@/outside?host="+sockets, "KEY_ENCRYPTION_KEY="+key)
 	require.NoError(t, os.CopyFS(filepath.Join(outside.dir, "data", "computers"), os.DirFS(filepath.Join(fresh.dir, "data", "computers"))))
 	assert.Contains(t, outside.fails("restore", file), "--overwrite-computers")
-	assert.Contains(t, outside.run("restore", file, "--overwrite-computers"), "The trail is intact")
+	assert.Contains(t, outside.run("restore", file, "--overwrite-computers"), "The audit log is intact")
 	assert.Contains(t, outside.run("backup", "again.zip"), "keep a copy of KEY_ENCRYPTION_KEY")
 	outside.start()
 
@@ -167,7 +167,7 @@ func TestRotatingTheKeyKeepsEverySecretAndTheAuditLogsPublicKey(t *testing.T) {
 	owner.converse(owner.channel(remoteCoworker), "open "+s.siteURL+"/signin\nsign in")
 	assert.Equal(t, 2, s.count("audit_events WHERE event_type = 'key.rotated'"))
 	assert.Equal(t, public, s.run("audit", "key"))
-	assert.Contains(t, s.run("audit", "verify"), "The trail is intact")
+	assert.Contains(t, s.run("audit", "verify"), "The audit log is intact")
 }
 
 func TestAPersonIsExportedAndErasedAndNobodyElseIs(t *testing.T) {

@@ -128,7 +128,7 @@ func (s *soak) checkShutdown() {
 		assert.True(s, replica.cmd.ProcessState.Success())
 	}
 	verdict, _, _ := strings.Cut(s.replica(0).run("audit", "verify"), "\n")
-	assert.Contains(s, verdict, "The trail is intact")
+	assert.Contains(s, verdict, "The audit log is intact")
 	s.Log(verdict)
 	s.cluster.Stop()
 	s.checkProcesses()
