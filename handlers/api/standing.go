@@ -5,6 +5,7 @@ import (
 
 	"openbot/gateway/approvals"
 	"openbot/gateway/policy"
+	"openbot/handlers"
 )
 
 // Standing serves a person's standing approvals.
@@ -50,7 +51,7 @@ type standingList struct {
 
 func (h Standing) list(r request, _ none) (standingList, error) {
 	all, err := h.Approvals.Standing(r, r.person, false)
-	return standingList{each(all, func(s approvals.Standing) standingApproval {
+	return standingList{handlers.Map(all, func(s approvals.Standing) standingApproval {
 		return standingApproval{
 			ID: s.ID, Scope: s.Scope, Says: s.Says(), Coworker: s.CoworkerID, Host: s.Host,
 			Consequences: listed(s.Consequences), Rules: listed(s.Rules), Most: s.Most, Used: s.Used, ExpiresAt: s.ExpiresAt,
