@@ -30,8 +30,8 @@ var markdownExport = exportFormat{
 	item: func(from string, item db.Item) string {
 		switch item.Kind {
 		case channels.User, channels.Reply:
-			text := fmt.Sprintf("\n## %s, %s\n\n%s\n", from, item.CreatedAt.UTC().Format("2 Jan 2006 15:04 UTC"),
-				item.Text)
+			at := item.CreatedAt.UTC().Format("2 Jan 2006 15:04 UTC")
+			text := fmt.Sprintf("\n## %s, %s\n\n%s\n", from, at, item.Text)
 			if len(item.Attachments) > 0 {
 				text += "\nAttached: " + strings.Join(item.Attachments, ", ") + "\n"
 			}

@@ -46,8 +46,8 @@ func Explain(c echo.Context, err error) (status int, message string) {
 		return http.StatusOK, ""
 	}
 	if tooLarge, ok := errors.AsType[*http.MaxBytesError](err); ok {
-		return http.StatusRequestEntityTooLarge, fmt.Sprintf("The request is larger than the limit of %s.",
-			views.Bytes(tooLarge.Limit))
+		message := fmt.Sprintf("The request is larger than the limit of %s.", views.Bytes(tooLarge.Limit))
+		return http.StatusRequestEntityTooLarge, message
 	}
 	if status, ok := statuses[fault.CodeOf(err)]; ok {
 		return status, err.Error()

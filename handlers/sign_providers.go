@@ -59,8 +59,8 @@ func (h SignIn) choose(c echo.Context) error {
 }
 
 func (h SignIn) begin(c echo.Context) error {
-	address, err := h.Providers.Begin(ctx(c), c.Param("provider"), h.Sessions.MarkBrowser(c.Response(), c.Request()),
-		nextPath(c), c.QueryParam("email"))
+	browser := h.Sessions.MarkBrowser(c.Response(), c.Request())
+	address, err := h.Providers.Begin(ctx(c), c.Param("provider"), browser, nextPath(c), c.QueryParam("email"))
 	if err != nil {
 		return err
 	}
@@ -79,8 +79,8 @@ func (h SignIn) receive(c echo.Context) error {
 }
 
 func (h SignIn) finish(c echo.Context) error {
-	who, next, err := h.Providers.Finish(ctx(c), c.Param("provider"),
-		h.Sessions.MarkBrowser(c.Response(), c.Request()), c.QueryParams())
+	browser := h.Sessions.MarkBrowser(c.Response(), c.Request())
+	who, next, err := h.Providers.Finish(ctx(c), c.Param("provider"), browser, c.QueryParams())
 	if err != nil {
 		return err
 	}

@@ -47,8 +47,8 @@ func (h Credentials) create(c echo.Context) error {
 }
 
 func (h Credentials) rotate(c echo.Context) error {
-	if _, err := h.Vault.Rotate(ctx(c), person(c).ID, "", c.Param("id"),
-		vault.One(c.FormValue("plaintext"))); err != nil {
+	secret := vault.One(c.FormValue("plaintext"))
+	if _, err := h.Vault.Rotate(ctx(c), person(c).ID, "", c.Param("id"), secret); err != nil {
 		return err
 	}
 	return handlers.Redirect(c, "/admin/credentials", "The secret is replaced. The old one is no longer used.")

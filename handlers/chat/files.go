@@ -39,8 +39,8 @@ func folder(c echo.Context, files *desktop.Files, caller calls.Caller) pages.Fol
 
 func (h Files) browse(c echo.Context, caller calls.Caller) error {
 	if !handlers.IsHTMX(c) {
-		return handlers.Redirect(c, handlers.ChannelPath(c)+"?tab=files&path="+url.QueryEscape(c.QueryParam("path")),
-			"")
+		tab := handlers.ChannelPath(c) + "?tab=files&path=" + url.QueryEscape(c.QueryParam("path"))
+		return handlers.Redirect(c, tab, "")
 	}
 	return handlers.RenderFragment(c, http.StatusOK, pages.Files(folder(c, h.Files, caller)))
 }
