@@ -51,7 +51,7 @@ type Compartment interface {
 	io.ReadWriteCloser
 	// Memory is the number of bytes that it uses now.
 	Memory(ctx context.Context) (int64, error)
-	// Cause says, after Close, why it ended: out of memory, or its exit status and last words.
+	// Cause says, after Close, why it ended: out of memory, or its exit status and the last line of its stderr.
 	Cause() string
 }
 

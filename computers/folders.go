@@ -52,8 +52,8 @@ func Owner(folder string) int {
 	return int(info.Sys().(*syscall.Stat_t).Uid)
 }
 
-// HandOver gives a lasting folder that is new, or was restored from a copy, to a compartment's user.
-func HandOver(folder string, user int) error {
+// ChownFolder gives a lasting folder that is new, or was restored from a copy, to a compartment's user.
+func ChownFolder(folder string, user int) error {
 	if Owner(folder) == user {
 		return nil
 	}

@@ -45,7 +45,7 @@ func TestWipeTakesOnePart(t *testing.T) {
 }
 
 func TestLastWords(t *testing.T) {
-	var words computers.LastWords
+	var words computers.StderrTail
 	assert.Equal(t, "it exited with status 0", words.Exit(0))
 	fmt.Fprint(&words, "noise\nChromium is not installed\n")
 	assert.Equal(t, "it exited with status 1: Chromium is not installed", words.Exit(1))

@@ -34,7 +34,7 @@ func (s *Supervisor) OnDownload(follow func(ctx context.Context, key Key, downlo
 	s.onDownload = follow
 }
 
-func (s *Supervisor) offerGate(r *run, conn *link.Conn) {
+func (s *Supervisor) handleGateCalls(r *run, conn *link.Conn) {
 	Dial.HandleStream(conn, func(ctx context.Context, hostport string) (struct{}, func(net.Conn), error) {
 		carry, err := s.dial(ctx, r, hostport)
 		return struct{}{}, carry, err
@@ -68,7 +68,7 @@ func (s *Supervisor) dial(ctx context.Context, r *run, hostport string) (carry f
 	ctx, cancel := context.WithCancel(ctx)
 	// The tunnel is listed before it is judged, so that Tunnels.Close cannot miss it.
 	t := &tunnel{Spec: r.Spec, hostport: hostport, cancel: cancel}
-	if !s.admit(r, t) {
+	if !s.addTunnel(r, t) {
 		cancel()
 		return nil, link.Errorf(link.Failed, "this computer already has %d open connections, which is the limit", maxConnections)
 	}
@@ -78,18 +78,18 @@ func (s *Supervisor) dial(ctx context.Context, r *run, hostport string) (carry f
 		err = link.Errorf(link.Failed, "%s did not answer in %v", hostport, dialTimeout)
 	}
 	if err != nil {
-		s.dismiss(r, t)
+		s.removeTunnel(r, t)
 		return nil, err
 	}
 
 	s.config.Tunnels.connected(t, remote)
 	return func(stream net.Conn) {
-		defer s.dismiss(r, t)
+		defer s.removeTunnel(r, t)
 		link.Join(ctx, stream, remote)
 	}, nil
 }
 
-func (s *Supervisor) admit(r *run, t *tunnel) bool {
+func (s *Supervisor) addTunnel(r *run, t *tunnel) bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if r.tunnels >= maxConnections {
@@ -100,7 +100,7 @@ func (s *Supervisor) admit(r *run, t *tunnel) bool {
 	return true
 }
 
-func (s *Supervisor) dismiss(r *run, t *tunnel) {
+func (s *Supervisor) removeTunnel(r *run, t *tunnel) {
 	t.cancel()
 	s.mu.Lock()
 	defer s.mu.Unlock()

@@ -83,7 +83,9 @@ func (s *Supervisor) Used(ctx context.Context) []Status {
 			if r == nil {
 				continue
 			}
-			if *state, computer.InUse = r.state(), computer.InUse || r.users > 0; *state == Running {
+			*state = r.state()
+computer.InUse = computer.InUse || r.users > 0
+if *state == Running {
 				measuring.Go(func() {
 					bytes, _ := r.compartment.Memory(ctx) // one that has just ended uses none
 					s.mu.Lock()

@@ -17,12 +17,12 @@ const Program = "openbot-computer"
 var Version = "unknown"
 
 // StandIn, if set, is the path of a test binary that serves as the Program.
-var StandIn string
+var TestProgram string
 
 // FindProgram returns the path of the Program that lies beside this executable, if it is of the same version.
 func FindProgram() (string, error) {
-	if StandIn != "" {
-		return StandIn, nil
+	if TestProgram != "" {
+		return TestProgram, nil
 	}
 	self, err := os.Executable()
 	if err == nil {

@@ -20,7 +20,7 @@ const (
 	keptEndings  = 256
 )
 
-// run is one life of a compartment. The supervisor's lock guards the fields that change.
+// run is a compartment from one start to its end. The supervisor's lock guards the fields that change.
 type run struct {
 	Spec
 	ctx   context.Context         // ends when the run is told to stop
@@ -70,13 +70,13 @@ func (s *Supervisor) begin(spec Spec, evicted []*run) *run {
 	s.runs[spec] = r
 	go func() {
 		awaitGone(evicted)
-		s.finish(r, s.live(r))
+		s.finish(r, s.startAndServe(r))
 	}()
 	return r
 }
 
-// live starts the compartment, serves it until it is gone, and says why it ended.
-func (s *Supervisor) live(r *run) error {
+// startAndServe starts the compartment, serves it until it is gone, and says why it ended.
+func (s *Supervisor) startAndServe(r *run) error {
 	slow := time.AfterFunc(startTimeout, func() { r.stop(fmt.Errorf("it gave no answer in %v", startTimeout)) })
 	defer slow.Stop()
 	var settings Settings
@@ -91,7 +91,7 @@ func (s *Supervisor) live(r *run) error {
 		return cmp.Or(context.Cause(r.ctx), err)
 	}
 
-	conn := link.Server(unclosed{compartment})
+	conn := link.Server(nopCloser{compartment})
 	greeted := sync.OnceFunc(func() {
 		slow.Stop()
 		s.started(r, compartment, conn)
@@ -100,7 +100,7 @@ func (s *Supervisor) live(r *run) error {
 		greeted()
 		return settings.forPart(r.Part), nil
 	})
-	s.offerGate(r, conn)
+	s.handleGateCalls(r, conn)
 	conn.Serve(r.ctx)
 
 	told := context.Cause(r.ctx)
@@ -115,10 +115,10 @@ func (s *Supervisor) live(r *run) error {
 	return errors.New(cmp.Or(cause, "it ended unexpectedly"))
 }
 
-// unclosed keeps the link from closing a compartment, which its run does.
-type unclosed struct{ io.ReadWriter }
+// nopCloser keeps the link from closing a compartment, which its run does.
+type nopCloser struct{ io.ReadWriter }
 
-func (unclosed) Close() error { return nil }
+func (nopCloser) Close() error { return nil }
 
 func (s *Supervisor) started(r *run, compartment Compartment, conn *link.Conn) {
 	s.mu.Lock()
@@ -126,7 +126,7 @@ func (s *Supervisor) started(r *run, compartment Compartment, conn *link.Conn) {
 	if r.ctx.Err() == nil {
 		r.compartment, r.conn = compartment, conn
 		close(r.ready)
-		s.announce(r.Key)
+		s.notifyWatchers(r.Key)
 	}
 }
 
@@ -143,7 +143,7 @@ func (s *Supervisor) finish(r *run, cause error) {
 		s.endings = append(s.endings[max(0, len(s.endings)-keptEndings):], ending{r.conn.ID, cause.Error()})
 	}
 	close(r.gone)
-	s.announce(r.Key)
+	s.notifyWatchers(r.Key)
 }
 
 // Cause says why a link ended, as a clause such as "it was reset" or "it ran out

@@ -205,7 +205,7 @@ func (s *Supervisor) Changes(key Key) (_ <-chan struct{}, cancel func()) {
 	}
 }
 
-func (s *Supervisor) announce(key Key) {
+func (s *Supervisor) notifyWatchers(key Key) {
 	for changes, watched := range s.watchers {
 		if watched == key && len(changes) == 0 {
 			changes <- struct{}{}
@@ -215,19 +215,19 @@ func (s *Supervisor) announce(key Key) {
 
 // Stop ends both compartments, also while they are in use. The next Use starts them again.
 func (s *Supervisor) Stop(ctx context.Context, key Key) error {
-	return s.hold(ctx, key, "it was stopped", func() error { return nil })
+	return s.stopAndThen(ctx, key, "it was stopped", func() error { return nil })
 }
 
 // Erase is Stop, and also deletes one part's lasting folder.
 func (s *Supervisor) Erase(ctx context.Context, key Key, part Part) error {
-	return s.hold(ctx, key, "it was reset", func() error {
+	return s.stopAndThen(ctx, key, "it was reset", func() error {
 		return s.config.Driver.Wipe(context.WithoutCancel(ctx), key, part)
 	})
 }
 
-// hold ends a computer and runs then before anybody can start it again.
+// stopAndThen ends a computer and runs then before anybody can start it again.
 // Once begun it goes through, even if the caller stops waiting.
-func (s *Supervisor) hold(ctx context.Context, key Key, why string, then func() error) (err error) {
+func (s *Supervisor) stopAndThen(ctx context.Context, key Key, why string, then func() error) (err error) {
 	s.mu.Lock()
 	earlier, over := s.held[key], make(chan struct{})
 	s.held[key] = over

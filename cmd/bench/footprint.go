@@ -18,7 +18,7 @@ func footprint(ctx context.Context, o *openbot, site, idle string) error {
 	everything := func() (total float64) {
 		time.Sleep(2 * time.Second)
 		for _, process := range proc.Descendants(o.server.Process.Pid) {
-			total += share(process.ID, "Pss")
+			total += memoryShare(process.ID, "Pss")
 		}
 		return total
 	}
@@ -60,7 +60,8 @@ func (o *openbot) watch(ctx context.Context) (frames, bytes float64, err error) 
 	}
 	defer stream.Close()
 	lines := bufio.NewScanner(stream)
-	for lines.Buffer(nil, 8<<20); lines.Scan(); {
+	lines.Buffer(nil, 8<<20)
+	for lines.Scan() {
 		if time.Now().After(from) {
 			if bytes += float64(len(lines.Bytes()) + 1); lines.Text() == "event: frame" {
 				frames++
@@ -70,8 +71,8 @@ func (o *openbot) watch(ctx context.Context) (frames, bytes float64, err error) 
 	return frames / span.Seconds(), bytes / span.Seconds(), nil
 }
 
-// share is a process's proportional share of a kind of memory, in MiB.
-func share(pid int, kind string) float64 {
+// memoryShare is a process's proportional share of a kind of memory, in MiB.
+func memoryShare(pid int, kind string) float64 {
 	rollup, _ := os.ReadFile(fmt.Sprintf("/proc/%d/smaps_rollup", pid))
 	_, rest, _ := strings.Cut(string(rollup), "\n"+kind+":")
 	size, _, _ := strings.Cut(strings.TrimSpace(rest), " ")

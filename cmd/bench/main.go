@@ -43,12 +43,12 @@ func run(ctx context.Context, rounds int, only string, peerFlags []string) error
 	defer os.RemoveAll(dir)
 	site := httptest.NewServer(pages())
 	defer site.Close()
-	ours, err := startOpenCoworker(dir, executable)
+	ours, err := startOpenBot(dir, executable)
 	if err != nil {
 		return err
 	}
 	defer ours.close()
-	idle := fmt.Sprintf("%.0f MiB, of which %.0f is not the mapped binary", share(ours.server.Process.Pid, "Pss"), share(ours.server.Process.Pid, "Pss_Anon"))
+	idle := fmt.Sprintf("%.0f MiB, of which %.0f is not the mapped binary", memoryShare(ours.server.Process.Pid, "Pss"), memoryShare(ours.server.Process.Pid, "Pss_Anon"))
 	peer, err := newPlaywright(dir, executable, peerFlags)
 	if err != nil {
 		return err

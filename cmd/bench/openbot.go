@@ -24,7 +24,7 @@ type openbot struct {
 	url, token string
 }
 
-func startOpenCoworker(dir, executable string) (*openbot, error) {
+func startOpenBot(dir, executable string) (*openbot, error) {
 	binary, err := filepath.Abs("bin/openbot")
 	if err != nil {
 		return nil, err

@@ -120,7 +120,7 @@ func isolationOf(driver computers.Driver) string {
 	return driver.Isolation()
 }
 
-// trial runs a throwaway computer that may reach nothing.
+// trial runs a temporary computer that may reach nothing.
 type trial struct {
 	driver   computers.Driver
 	settings computers.Settings

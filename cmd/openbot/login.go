@@ -33,7 +33,7 @@ func (c *loginCommand) Run(ctx context.Context) error {
 	defer st.Close()
 	issue := c.link
 	if c.Email != "" {
-		issue = c.rescue
+		issue = c.signInAs
 	}
 	token, path, err := issue(ctx, st)
 	if err != nil {
@@ -60,8 +60,8 @@ func (c *loginCommand) link(ctx context.Context, st *storage.Storage) (token, pa
 	return auth.NewLink(ctx, st.Store, db.LocalAdmin)
 }
 
-// rescue is the way in when a provider fails: a link that works once, or a token for a day.
-func (c *loginCommand) rescue(ctx context.Context, st *storage.Storage) (token, path string, err error) {
+// signInAs is the way in when a provider fails: a link that works once, or a token for a day.
+func (c *loginCommand) signInAs(ctx context.Context, st *storage.Storage) (token, path string, err error) {
 	admins, err := c.SignIn.Admins()
 	if err != nil {
 		return "", "", err

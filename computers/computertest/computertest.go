@@ -27,7 +27,7 @@ func Main(run func()) {
 		program.Main()
 	}
 	var err error
-	if computers.StandIn, err = os.Executable(); err != nil {
+	if computers.TestProgram, err = os.Executable(); err != nil {
 		log.Fatal(err)
 	}
 	run()

@@ -78,7 +78,7 @@ func Run(ctx context.Context, part computers.Part, home string, options ...Optio
 		if err != nil {
 			return err
 		}
-		return boundProfile(ctx, home, settings.ProfileQuota, func(ctx context.Context) error {
+		return limitProfile(ctx, home, settings.ProfileQuota, func(ctx context.Context) error {
 			return browser.Serve(ctx, conn, browser.Config{
 				Profile: home, Proxy: proxy.address, Failure: proxy.failure, Traffic: &proxy.traffic,
 				CA: settings.CA, Executable: executable, Full: settings.Full,

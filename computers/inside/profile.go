@@ -16,9 +16,9 @@ import (
 
 const defaultProfileQuota = 1 << 30
 
-// boundProfile runs a browser, and stops it once sites have stored more than limit in its profile.
+// limitProfile runs a browser, and stops it once sites have stored more than limit in its profile.
 // It then deletes the largest of their stores, as a browser may. Logins are kept in a jar beside them.
-func boundProfile(ctx context.Context, profile string, limit int64, browse func(context.Context) error) error {
+func limitProfile(ctx context.Context, profile string, limit int64, browse func(context.Context) error) error {
 	limit, stores := cmp.Or(limit, defaultProfileQuota), filepath.Join(profile, "Default")
 	errOver := fmt.Errorf("sites stored more than the limit of %d MiB in the browser, so their data was cleared; cookies were kept", limit>>20)
 	ctx, stop := context.WithCancelCause(ctx)

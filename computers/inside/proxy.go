@@ -72,12 +72,12 @@ func (p *proxy) close() { _ = p.server.Close() }
 func (p *proxy) dial(ctx context.Context, _, hostport string) (net.Conn, error) {
 	_, stream, err := computers.Dial.Open(ctx, p.conn, hostport)
 	if ctx.Err() == nil {
-		p.note(hostport, err)
+		p.recordFailure(hostport, err)
 	}
 	return stream, err
 }
 
-func (p *proxy) note(hostport string, failure error) {
+func (p *proxy) recordFailure(hostport string, failure error) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if len(p.failures) >= keptFailures {
@@ -101,7 +101,8 @@ func (p *proxy) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	switch {
 	case r.Method == http.MethodConnect:
 		p.tunnel(w, r)
-	case r.URL.Scheme == "http" && r.URL.Host != "" && httpguts.ValidHostHeader(r.URL.Host): // any other may be spelt one way when judged and another when sent
+	// An invalid host may be spelt one way when it is judged and another when it is sent.
+	case r.URL.Scheme == "http" && r.URL.Host != "" && httpguts.ValidHostHeader(r.URL.Host):
 		p.forward(w, r)
 	default:
 		http.Error(w, "This is the computer's proxy. It takes http:// URLs, and CONNECT for all else.", http.StatusBadRequest)
@@ -121,7 +122,7 @@ func (p *proxy) tunnel(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	if p.part == computers.Browser {
-		remote = p.guard(remote, hostport)
+		remote = p.newBrowserTunnel(remote, hostport)
 	}
 	_, _ = io.WriteString(client, "HTTP/1.1 200 Connection established\r\n\r\n")
 	link.Join(context.Background(), stdio{buffered, client}, remote)
@@ -135,7 +136,7 @@ func (p *proxy) forward(w http.ResponseWriter, r *http.Request) {
 		FlushInterval: -1,
 		ErrorLog:      quiet,
 		ErrorHandler:  func(_ http.ResponseWriter, r *http.Request, err error) { p.fail(w, r, err) },
-		Rewrite:       restore,
+		Rewrite:       keepOriginalRequest,
 		ModifyResponse: func(response *http.Response) error {
 			if response.Header.Del(ownHeader); response.StatusCode < http.StatusContinue {
 				return fmt.Errorf("the site answered with the status %d, which HTTP does not have", response.StatusCode)
@@ -158,8 +159,8 @@ func (r relay) WriteHeader(status int) {
 	r.ResponseWriter.WriteHeader(status)
 }
 
-// restore undoes the tidying that suits a reverse proxy: a site gets the request as it was made.
-func restore(r *httputil.ProxyRequest) {
+// keepOriginalRequest undoes the tidying that suits a reverse proxy: a site gets the request as it was made.
+func keepOriginalRequest(r *httputil.ProxyRequest) {
 	r.Out.URL.RawQuery = r.In.URL.RawQuery
 	if raw := r.In.URL.RawPath; !strings.HasPrefix(raw, "//") {
 		r.Out.URL.Opaque = raw

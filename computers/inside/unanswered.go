@@ -20,8 +20,8 @@ import (
 const (
 	unreadableHTTP = "HTTP/1.1 502 Bad Gateway\r\nContent-Length: 1\r\nContent-Length: 2\r\n\r\n"
 	unreadableTLS  = "\xff\xff\xff\xff\xff\xff\xff\xff"
-	// chatter is the most that a site sends short of an answer, such as HTTP/2's acknowledgements.
-	chatter = 128
+	// maxControlBytes is the most that a site sends short of an answer, such as HTTP/2's acknowledgements.
+	maxControlBytes = 128
 )
 
 func unanswered(hostport string) error {
@@ -39,14 +39,14 @@ func (p *proxy) failLoad(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	if hostport := addressOf(r, "80"); p.failure(hostport) == nil && r.Context().Err() == nil {
-		p.note(hostport, unanswered(hostport))
+		p.recordFailure(hostport, unanswered(hostport))
 	}
 	_, _ = io.WriteString(client, unreadableHTTP)
 }
 
-// guarded is a browser's tunnel. If the site ends it while a write is unanswered, by closing or by
+// browserTunnel is a browser's tunnel. If the site ends it while a write is unanswered, by closing or by
 // TLS's alert for that, it ends in unreadable bytes instead. Only the records' headers are read.
-type guarded struct {
+type browserTunnel struct {
 	net.Conn
 	proxy    *proxy
 	hostport string
@@ -80,19 +80,19 @@ const (
 	eventLag = 2 * time.Second
 )
 
-func (p *proxy) guard(remote net.Conn, hostport string) *guarded {
-	g := &guarded{Conn: remote, proxy: p, hostport: hostport, site: bufio.NewReaderSize(remote, maxRecord)}
+func (p *proxy) newBrowserTunnel(remote net.Conn, hostport string) *browserTunnel {
+	g := &browserTunnel{Conn: remote, proxy: p, hostport: hostport, site: bufio.NewReaderSize(remote, maxRecord)}
 	g.spoke.Store(new(time.Time))
 	return g
 }
 
-func (g *guarded) Write(p []byte) (int, error) {
+func (g *browserTunnel) Write(p []byte) (int, error) {
 	g.heard.Store(0)
 	g.spoke.Store(new(time.Now()))
 	return g.Conn.Write(p)
 }
 
-func (g *guarded) Read(p []byte) (int, error) {
+func (g *browserTunnel) Read(p []byte) (int, error) {
 	if g.left == 0 && g.ending == nil && !g.plain {
 		if err := g.nextRecord(); err != nil {
 			return 0, err
@@ -110,7 +110,7 @@ func (g *guarded) Read(p []byte) (int, error) {
 }
 
 // nextRecord waits for a whole record, and sets left, plain or ending.
-func (g *guarded) nextRecord() error {
+func (g *browserTunnel) nextRecord() error {
 	if !g.begun {
 		first, err := g.site.Peek(1)
 		if err != nil {
@@ -130,7 +130,7 @@ func (g *guarded) nextRecord() error {
 	case errors.Is(err, bufio.ErrBufferFull):
 		g.plain = true
 	case errors.Is(err, io.EOF) && g.cutsWrite(true), err == nil && g.isCuttingAlert(record):
-		g.proxy.note(g.hostport, unanswered(g.hostport))
+		g.proxy.recordFailure(g.hostport, unanswered(g.hostport))
 		g.ending = strings.NewReader(unreadableTLS)
 	case err != nil:
 		return err
@@ -142,7 +142,7 @@ func (g *guarded) nextRecord() error {
 }
 
 // isCuttingAlert reports whether a record ends the session while a write is unanswered.
-func (g *guarded) isCuttingAlert(record []byte) bool {
+func (g *browserTunnel) isCuttingAlert(record []byte) bool {
 	size, certain := len(record), record[0] == recordAlert
 	if !certain && (record[0] != recordData || size != hiddenAlert) {
 		return false
@@ -157,9 +157,9 @@ func (g *guarded) isCuttingAlert(record []byte) bool {
 }
 
 // cutsWrite reports whether the end of the tunnel, which may be only likely, leaves a write unanswered.
-func (g *guarded) cutsWrite(certain bool) bool {
+func (g *browserTunnel) cutsWrite(certain bool) bool {
 	heard := g.heard.Load()
-	if !certain && heard > chatter {
+	if !certain && heard > maxControlBytes {
 		return false
 	}
 	// What the site has sent may be the answer, which the browser has yet to report.
@@ -174,12 +174,12 @@ func (g *guarded) cutsWrite(certain bool) bool {
 }
 
 // awaitsWrite reports whether a write that may have gone through this tunnel stays unanswered while patience lasts.
-func (g *guarded) awaitsWrite(patience time.Duration) bool {
+func (g *browserTunnel) awaitsWrite(patience time.Duration) bool {
 	return g.proxy.traffic.UnansweredWrite(g.hostport, g.spoke.Load().Add(eventLag), patience)
 }
 
 // mayHideWrite reports whether an answer is due to a request that the browser has not reported, such as
 // a worker's. If it has reported one, that is a read, which Chromium should be left to repeat.
-func (g *guarded) mayHideWrite() bool {
-	return g.heard.Load() <= chatter && !g.proxy.traffic.Open(g.hostport)
+func (g *browserTunnel) mayHideWrite() bool {
+	return g.heard.Load() <= maxControlBytes && !g.proxy.traffic.Open(g.hostport)
 }

@@ -82,7 +82,7 @@ func FuzzServer(f *testing.F) {
 			require.Contains(t, []Code{Failed, Unknown, Invalid, Stale, Refused}, known.Code)
 			require.True(t, len(known.Message) <= maxReason && utf8.ValidString(known.Message) && !strings.Contains(known.Message, "\x00"))
 		}
-		require.LessOrEqual(t, largest.Load(), int64(maxQuestion))
+		require.LessOrEqual(t, largest.Load(), int64(maxCompartmentRequest))
 		// A stream takes a frame to open and may then hold its first window and a first buffer. The rest is the fixed cost.
 		require.Less(t, allocations()-allocated, uint64(8<<20+len(wire)*(32<<10)))
 	})

@@ -34,7 +34,7 @@ type Conn struct {
 type handler func(ctx context.Context, stream net.Conn, request []byte)
 
 // Server returns the server's end of a link over pipe. Register handlers, then call Serve.
-func Server(pipe io.ReadWriteCloser) *Conn { return open(yamux.Client, pipe, maxQuestion) }
+func Server(pipe io.ReadWriteCloser) *Conn { return open(yamux.Client, pipe, maxCompartmentRequest) }
 
 // Compartment returns the computer's end of a link over pipe. Register handlers, then call Serve.
 func Compartment(pipe io.ReadWriteCloser) *Conn { return open(yamux.Server, pipe, maxRequest) }

@@ -42,7 +42,7 @@ func TestCall(t *testing.T) {
 		_, err := echo.Call(t.Context(), conn, in)
 		assert.Equal(t, want, err)
 	}
-	_, err := echo.Call(t.Context(), conn, strings.Repeat("x", 8*maxQuestion))
+	_, err := echo.Call(t.Context(), conn, strings.Repeat("x", 8*maxCompartmentRequest))
 	assert.ErrorContains(t, err, "over the link's limit")
 	_, err = Method[int, string]("echo").Call(t.Context(), conn, 1)
 	assert.ErrorContains(t, err, "malformed echo")

@@ -14,10 +14,10 @@ import (
 // A message is its length in four bytes, a label, a newline and JSON. The label
 // of a request is the method; that of an answer is empty, or an error's code.
 const (
-	maxRequest  = 8 << 20   // from the server
-	maxQuestion = 256 << 10 // a request from a compartment, which may have maxOpen of them
-	maxAnswer   = 32 << 20
-	maxReason   = 8 << 10 // an error's message
+	maxRequest            = 8 << 20   // from the server
+	maxCompartmentRequest = 256 << 10 // a request from a compartment, which may have maxOpen of them
+	maxAnswer             = 32 << 20
+	maxReason             = 8 << 10 // an error's message
 )
 
 // Code is the kind of an Error.

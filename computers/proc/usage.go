@@ -47,15 +47,15 @@ func sum(text []byte, labels ...string) (total int64) {
 	return total
 }
 
-// Nameless is an open file that no folder has: one that was deleted, or that was made in memory.
-type Nameless struct {
+// UnlinkedFile is an open file that no folder has: one that was deleted, or that was made in memory.
+type UnlinkedFile struct {
 	Device, Inode uint64
 	Bytes         int64
 	InMemory      bool // made by memfd_create
 }
 
-// NamelessFiles lists those that a process has open.
-func NamelessFiles(id int) (files []Nameless) {
+// UnlinkedFiles lists those that a process has open.
+func UnlinkedFiles(id int) (files []UnlinkedFile) {
 	folder := fmt.Sprintf("/proc/%d/fd", id)
 	entries, _ := os.ReadDir(folder)
 	for _, entry := range entries {
@@ -65,7 +65,7 @@ func NamelessFiles(id int) (files []Nameless) {
 			continue
 		}
 		target, _ := os.Readlink(name)
-		files = append(files, Nameless{
+		files = append(files, UnlinkedFile{
 			Device:   uint64(stat.Dev), //nolint:unconvert // its type differs between systems
 			Inode:    stat.Ino,
 			Bytes:    stat.Blocks * 512,

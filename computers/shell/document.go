@@ -48,7 +48,7 @@ func (w *workspace) documentText(ctx context.Context, file *os.File, info fs.Fil
 
 	ctx, cancel := context.WithTimeoutCause(ctx, parseTimeout, errSlowParse)
 	defer cancel()
-	out := &extract{ctx: ctx}
+	out := &textCollector{ctx: ctx}
 	isPDF := kind == "application/pdf"
 	if isPDF {
 		err = w.pdfText(ctx, file, out)
@@ -73,15 +73,15 @@ func (w *workspace) documentText(ctx context.Context, file *os.File, info fs.Fil
 	return text, note, nil
 }
 
-// extract collects a document's text until there is too much of it or time is up.
-type extract struct {
+// textCollector collects a document's text until there is too much of it or time is up.
+type textCollector struct {
 	ctx  context.Context
 	text strings.Builder
 	err  error
 	stop func() // if set, is called once there is an error
 }
 
-func (e *extract) Write(p []byte) (int, error) {
+func (e *textCollector) Write(p []byte) (int, error) {
 	if e.err = cmp.Or(e.err, e.ctx.Err()); e.err == nil && e.text.Len()+len(p) > maxDocumentText {
 		e.err = errTextTooLong
 	}
@@ -95,7 +95,7 @@ func (e *extract) Write(p []byte) (int, error) {
 }
 
 // officeText tells DOCX from XLSX by what the archive holds, whatever the file is called.
-func officeText(file *os.File, size int64, out *extract) error {
+func officeText(file *os.File, size int64, out *textCollector) error {
 	archive, err := zip.NewReader(file, size)
 	if err != nil {
 		return errors.New("it is a damaged zip archive")

@@ -26,7 +26,7 @@ func (w *workspace) resolve(ctx context.Context, typed string) (Place, error) {
 	if !inside || slices.Contains(strings.Split(relative, "/"), "..") {
 		return Place{}, link.Errorf(link.Refused, "%q is not allowed: give a path inside the workspace, without \"..\"", typed)
 	}
-	w.settle(ctx)
+	w.prepareForFileCall(ctx)
 	place := Place{Path: path.Clean(relative)}
 	var err error
 	place.Real, err = w.follow(place.Path)
@@ -87,7 +87,7 @@ func (w *workspace) open(place Place, flags int) (*os.File, fs.FileInfo, error) 
 		return nil, nil, err
 	}
 	if flags == os.O_RDONLY {
-		defer w.lend(place.Real, 0o400)()
+		defer w.chmodTemporarily(place.Real, 0o400)()
 	}
 	file, err := w.root.OpenFile(place.Real, flags|syscall.O_NONBLOCK|syscall.O_NOCTTY, 0o644)
 	if err != nil {

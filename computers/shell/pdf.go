@@ -23,7 +23,7 @@ const (
 )
 
 // pdfText writes a PDF's text, with a form feed after each page.
-func (w *workspace) pdfText(ctx context.Context, file *os.File, out *extract) error {
+func (w *workspace) pdfText(ctx context.Context, file *os.File, out *textCollector) error {
 	ctx, out.stop = context.WithCancel(ctx)
 	defer out.stop()
 	return w.poppler(ctx, file, out, "pdftotext", "-layout", "-enc", "UTF-8", "-", "-")
@@ -98,7 +98,7 @@ func countLetters(page string) (count int) {
 
 // pictureAreas has the square inches that pictures cover, by page.
 func (w *workspace) pictureAreas(ctx context.Context, file *os.File) map[int]float64 {
-	out := &extract{ctx: ctx}
+	out := &textCollector{ctx: ctx}
 	_ = w.poppler(ctx, file, out, "pdfimages", "-list", "-") // a page with no text is named even so
 	areas := map[int]float64{}
 	for line := range strings.Lines(out.text.String()) {

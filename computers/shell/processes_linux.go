@@ -164,7 +164,7 @@ func (p *processes) sweep() {
 		frozen := map[int]bool{}
 		for known := -1; known < len(frozen) && time.Now().Before(deadline); {
 			known = len(frozen)
-			for _, pid := range p.strays() {
+			for _, pid := range p.orphans() {
 				_ = syscall.Kill(pid, syscall.SIGSTOP)
 				frozen[pid] = true
 			}
@@ -178,7 +178,7 @@ func (p *processes) sweep() {
 	}
 }
 
-func (p *processes) strays() (pids []int) {
+func (p *processes) orphans() (pids []int) {
 	marks := map[uint64]bool{}
 	for _, job := range p.running {
 		marks[job.mark] = true

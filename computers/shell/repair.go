@@ -17,14 +17,14 @@ func (w *workspace) repair() (unlocked bool) {
 	return unlocked
 }
 
-// settle readies the workspace for a file call. The measurement that follows a command unlocks its folders.
-func (w *workspace) settle(ctx context.Context) {
+// prepareForFileCall readies the workspace for a file call. The measurement that follows a command unlocks its folders.
+func (w *workspace) prepareForFileCall(ctx context.Context) {
 	computers.Unlock(w.root.Name())
 	w.quota.used(ctx)
 }
 
-// lend gives the owner rights to a file or folder that its mode withholds, until restore is called.
-func (w *workspace) lend(name string, rights fs.FileMode) (restore func()) {
+// chmodTemporarily gives the owner rights to a file or folder that its mode withholds, until restore is called.
+func (w *workspace) chmodTemporarily(name string, rights fs.FileMode) (restore func()) {
 	info, err := w.root.Lstat(name)
 	if err != nil || info.Mode()&rights == rights || w.root.Chmod(name, info.Mode()|rights) != nil {
 		return func() {}

@@ -31,7 +31,7 @@ func Put(ctx context.Context, conn *link.Conn, to Upload, content io.Reader) (sa
 	}()
 	// Chunks tell the end of the file from a sender that gave up.
 	chunks := httputil.NewChunkedWriter(stream)
-	source := &watched{Reader: content}
+	source := &errorRecorder{Reader: content}
 	if _, err := io.Copy(chunks, source); err == nil {
 		_ = chunks.Close()
 	} else if source.err != nil {
@@ -43,13 +43,13 @@ func Put(ctx context.Context, conn *link.Conn, to Upload, content io.Reader) (sa
 	return saved, nil
 }
 
-// watched remembers why a reader failed.
-type watched struct {
+// errorRecorder remembers why a reader failed.
+type errorRecorder struct {
 	io.Reader
 	err error
 }
 
-func (w *watched) Read(p []byte) (int, error) {
+func (w *errorRecorder) Read(p []byte) (int, error) {
 	n, err := w.Reader.Read(p)
 	if !errors.Is(err, io.EOF) {
 		w.err = err

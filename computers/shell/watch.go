@@ -92,15 +92,15 @@ func (w *workspace) deletedBytes() (total int64) {
 	}
 	device := uint64(folder.Dev) //nolint:unconvert // its type differs between systems
 	for _, pids := range w.processes.byJob() {
-		total += namelessBytes(pids, func(file proc.Nameless) bool { return file.Device == device })
+		total += unlinkedBytes(pids, func(file proc.UnlinkedFile) bool { return file.Device == device })
 	}
 	return total
 }
 
-func namelessBytes(pids []int, counts func(proc.Nameless) bool) (total int64) {
+func unlinkedBytes(pids []int, counts func(proc.UnlinkedFile) bool) (total int64) {
 	counted := map[uint64]bool{}
 	for _, pid := range pids {
-		for _, file := range proc.NamelessFiles(pid) {
+		for _, file := range proc.UnlinkedFiles(pid) {
 			if counts(file) && !counted[file.Inode] {
 				counted[file.Inode] = true
 				total += file.Bytes
@@ -134,7 +134,7 @@ func memoryOf(jobs map[int][]int, measure func(pid int) int64) (total int64, lar
 			mapped += measure(pid)
 		}
 		// A file in memory may be mapped too, and must not count twice.
-		bytes := max(mapped, namelessBytes(pids, func(file proc.Nameless) bool { return file.InMemory }))
+		bytes := max(mapped, unlinkedBytes(pids, func(file proc.UnlinkedFile) bool { return file.InMemory }))
 		total += bytes
 		if bytes > most {
 			most, largest = bytes, job

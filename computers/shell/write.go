@@ -89,7 +89,7 @@ func (w *workspace) store(ctx context.Context, to Upload, content io.Reader) (sa
 	}
 	if to.FreeName {
 		// A person who attaches a file cannot run chmod.
-		defer w.lend(path.Dir(to.Real), 0o700)()
+		defer w.chmodTemporarily(path.Dir(to.Real), 0o700)()
 		saved.Path, err = w.linkAsFreeName(whole, to.Place)
 		return saved, err
 	}

@@ -19,15 +19,15 @@ func Proxy() (inside.Option, error) {
 	if err != nil {
 		return nil, fmt.Errorf("no connection to the switchboard: %w", err)
 	}
-	return inside.Listener(handed{conn.(*net.UnixConn)}, proxyAddress), nil
+	return inside.Listener(descriptorListener{conn.(*net.UnixConn)}, proxyAddress), nil
 }
 
-// handed is a listener whose connections come from the switchboard, as descriptors.
-type handed struct{ *net.UnixConn }
+// descriptorListener is a listener whose connections come from the switchboard, as descriptors.
+type descriptorListener struct{ *net.UnixConn }
 
-func (h handed) Addr() net.Addr { return h.LocalAddr() }
+func (h descriptorListener) Addr() net.Addr { return h.LocalAddr() }
 
-func (h handed) Accept() (net.Conn, error) {
+func (h descriptorListener) Accept() (net.Conn, error) {
 	control := make([]byte, unix.CmsgSpace(4))
 	for {
 		_, n, _, _, err := h.ReadMsgUnix(make([]byte, 1), control)

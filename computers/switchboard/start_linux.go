@@ -34,9 +34,9 @@ func Start(cmd *exec.Cmd, user int, prepare func() error) error {
 		if board.calls, err = filterThread(); err != nil {
 			return fmt.Errorf("%w (%w)", ErrUnsupported, err)
 		}
-		// No call is waiting, which a kernel that understands the gift says by ENOENT.
-		trial := gift{flags: unix.SECCOMP_ADDFD_FLAG_SEND, source: uint32(board.proxy)}
-		if !errors.Is(board.control(unix.SECCOMP_IOCTL_NOTIF_ADDFD, unsafe.Pointer(&trial)), unix.ENOENT) {
+		// No call is waiting, which a kernel that has ADDFD_FLAG_SEND says by ENOENT.
+		trial := addFDRequest{flags: unix.SECCOMP_ADDFD_FLAG_SEND, source: uint32(board.proxy)}
+		if !errors.Is(board.ioctl(unix.SECCOMP_IOCTL_NOTIF_ADDFD, unsafe.Pointer(&trial)), unix.ENOENT) {
 			return ErrUnsupported
 		}
 		return cmd.Start()

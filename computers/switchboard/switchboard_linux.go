@@ -31,7 +31,7 @@ type (
 		errno int32
 		flags uint32
 	}
-	gift struct {
+	addFDRequest struct {
 		id                             uint64
 		flags, source, target, fdFlags uint32
 	}
@@ -51,7 +51,7 @@ func (s switchboard) serve() error {
 	// Only the compartment's own user may read its memory, and it must reach no file that the user cannot.
 	_, _, _ = unix.RawSyscall(unix.SYS_SETGROUPS, 0, 0, 0)
 	_, _ = unix.Setfsgid(s.user), unix.Setfsuid(s.user)
-	// A signal that interrupts a gift makes the call succeed with descriptor 0.
+	// A signal that interrupts ADDFD makes the call succeed with descriptor 0.
 	var signals unix.Sigset_t
 	signals.Val[0] = ^signals.Val[0] &^ (1<<(unix.SIGSEGV-1) | 1<<(unix.SIGBUS-1))
 	_ = unix.PthreadSigmask(unix.SIG_BLOCK, &signals, nil)
@@ -65,16 +65,16 @@ func (s switchboard) serve() error {
 			return nil
 		}
 		var c call
-		if s.control(unix.SECCOMP_IOCTL_NOTIF_RECV, unsafe.Pointer(&c)) != nil {
+		if s.ioctl(unix.SECCOMP_IOCTL_NOTIF_RECV, unsafe.Pointer(&c)) != nil {
 			continue // The caller was interrupted.
 		}
 		r := reply{id: c.id}
 		if c.number == unix.SYS_CONNECT {
 			r.errno = negated(s.connect(&c))
 		} else if r.errno = negated(s.socket(&c)); r.errno == 0 {
-			continue // The gift was the answer.
+			continue // ADDFD has answered the call.
 		}
-		_ = s.control(unix.SECCOMP_IOCTL_NOTIF_SEND, unsafe.Pointer(&r))
+		_ = s.ioctl(unix.SECCOMP_IOCTL_NOTIF_SEND, unsafe.Pointer(&r))
 	}
 }
 
@@ -95,25 +95,30 @@ func (s switchboard) socket(c *call) error {
 	if unix.Sendmsg(s.proxy, []byte{0}, unix.UnixRights(far), nil, unix.MSG_DONTWAIT|unix.MSG_NOSIGNAL) != nil {
 		return unix.ENOBUFS
 	}
-	return s.give(gift{id: c.id, flags: unix.SECCOMP_ADDFD_FLAG_SEND}, near, kind)
+	return s.addFD(addFDRequest{id: c.id, flags: unix.SECCOMP_ADDFD_FLAG_SEND}, near, kind)
 }
 
 // connect has nothing to do for the proxy's address, and refuses all others but the compartment's own Unix sockets.
 func (s switchboard) connect(c *call) error {
 	address := make([]byte, min(max(uint32(c.args[2]), 8), unix.SizeofSockaddrUnix))
-	if !peek(c.thread, c.args[1], address) {
+	if !readMemory(c.thread, c.args[1], address) {
 		return nil // The memory of some programs is closed to us. Their sockets lead to the proxy like any other.
 	}
 	switch family := binary.NativeEndian.Uint16(address); {
 	case family == unix.AF_UNIX:
 		return s.connectUnix(c, address[2:])
-	case family == unix.AF_INET && netip.AddrPortFrom(netip.AddrFrom4([4]byte(address[4:8])), binary.BigEndian.Uint16(address[2:])).String() == proxyAddress:
+	case family == unix.AF_INET && inetAddress(address).String() == proxyAddress:
 		return nil
 	}
 	return unix.ENETUNREACH
 }
 
-func peek(thread uint32, at uint64, into []byte) bool {
+// inetAddress reads a struct sockaddr_in.
+func inetAddress(raw []byte) netip.AddrPort {
+	return netip.AddrPortFrom(netip.AddrFrom4([4]byte(raw[4:8])), binary.BigEndian.Uint16(raw[2:]))
+}
+
+func readMemory(thread uint32, at uint64, into []byte) bool {
 	memory, err := os.Open(fmt.Sprintf("/proc/%d/mem", thread))
 	if err != nil {
 		return false
@@ -149,19 +154,19 @@ func (s switchboard) connectUnix(c *call, name []byte) error {
 	if _, _ = fmt.Sscanf(field, "%o", &flags); err != nil {
 		return unix.EBADF
 	}
-	return s.give(gift{id: c.id, flags: unix.SECCOMP_ADDFD_FLAG_SETFD, target: uint32(c.args[0])}, fd, flags)
+	return s.addFD(addFDRequest{id: c.id, flags: unix.SECCOMP_ADDFD_FLAG_SETFD, target: uint32(c.args[0])}, fd, flags)
 }
 
-// give installs a copy of fd in the caller, with the O_NONBLOCK and O_CLOEXEC of flags.
-func (s switchboard) give(g gift, fd int, flags uint32) error {
+// addFD installs a copy of fd in the caller, with the O_NONBLOCK and O_CLOEXEC of flags.
+func (s switchboard) addFD(g addFDRequest, fd int, flags uint32) error {
 	if err := unix.SetNonblock(fd, flags&unix.O_NONBLOCK != 0); err != nil {
 		return err
 	}
 	g.source, g.fdFlags = uint32(fd), flags&unix.O_CLOEXEC
-	return s.control(unix.SECCOMP_IOCTL_NOTIF_ADDFD, unsafe.Pointer(&g))
+	return s.ioctl(unix.SECCOMP_IOCTL_NOTIF_ADDFD, unsafe.Pointer(&g))
 }
 
-func (s switchboard) control(request uintptr, data unsafe.Pointer) error {
+func (s switchboard) ioctl(request uintptr, data unsafe.Pointer) error {
 	if _, _, errno := unix.Syscall(unix.SYS_IOCTL, uintptr(s.calls), request, uintptr(data)); errno != 0 {
 		return errno
 	}
@@ -202,7 +207,7 @@ func tcpPair(address [4]byte) (near, far int, err error) {
 		if a, b := peer.(*unix.SockaddrInet4), ours.(*unix.SockaddrInet4); a.Addr == b.Addr && a.Port == b.Port {
 			return near, far, nil
 		}
-		unix.Close(far) // A stranger came in the moment that the port was open.
+		unix.Close(far) // Something else connected while the port was open.
 	}
 	unix.Close(near)
 	return 0, 0, err

@@ -33,7 +33,7 @@ func filtered(t *testing.T, user int, f func()) net.Listener {
 		}
 		return err
 	}))
-	return handed{conn.(*net.UnixConn)}
+	return descriptorListener{conn.(*net.UnixConn)}
 }
 
 // socket, unlike the library's, tells the scheduler that it may block.

@@ -16,8 +16,8 @@ import (
 	"time"
 )
 
-// talk is a channel in which the agent writes numbered tokens: q0, q1 and so on, across its turns.
-type talk struct {
+// conversation is a channel in which the agent writes numbered tokens: q0, q1 and so on, across its turns.
+type conversation struct {
 	id      string
 	members []person
 	every   time.Duration
@@ -42,8 +42,8 @@ type agent struct {
 	quiet            atomic.Bool
 }
 
-// talk opens a channel of the members.
-func (d *deployment) talk(ctx context.Context, members []person, every time.Duration) (*talk, error) {
+// openChannel opens a channel of the members.
+func (d *deployment) openChannel(ctx context.Context, members []person, every time.Duration) (*conversation, error) {
 	var ids []string
 	for _, member := range members[1:] {
 		ids = append(ids, member.id)
@@ -53,13 +53,13 @@ func (d *deployment) talk(ctx context.Context, members []person, every time.Dura
 	if err == nil {
 		err = json.Unmarshal(answer, &channel)
 	}
-	t := &talk{id: channel.ID, members: members, every: every, replied: make(chan struct{}, 1)}
+	t := &conversation{id: channel.ID, members: members, every: every, replied: make(chan struct{}, 1)}
 	d.agent.talks.Store(t.id, t)
 	return t, err
 }
 
 // turn sends a message, and waits until the agent has written so many tokens in reply.
-func (t *talk) turn(ctx context.Context, s *server, tokens int) error {
+func (t *conversation) turn(ctx context.Context, s *server, tokens int) error {
 	t.length.Store(int64(tokens))
 	if _, err := s.post(ctx, t.members[0], "/api/channels/"+t.id+"/messages", object{"text": "Report on " + t.id}); err != nil {
 		return err
@@ -82,7 +82,7 @@ func (a *agent) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		http.Error(w, "no such channel", http.StatusBadRequest)
 		return
 	}
-	t := found.(*talk)
+	t := found.(*conversation)
 	t.caller.Store(r.Header.Get("X-Openbot-Agent-Token"))
 	answer := t.answers.Add(1)
 	w.Header().Set("Content-Type", "text/event-stream")
@@ -139,15 +139,15 @@ func before(token int) string {
 
 // viewer reads a channel's event stream, as its page does.
 type viewer struct {
-	*talk
+	*conversation
 	stream io.ReadCloser
 	// next is the first token that it has not had, and read counts its bytes.
 	next, read atomic.Int64
 }
 
-func (t *talk) view(ctx context.Context, s *server, who person) (*viewer, error) {
+func (t *conversation) view(ctx context.Context, s *server, who person) (*viewer, error) {
 	stream, err := s.open(ctx, who, http.MethodGet, "/channel/"+t.id+"/live", nil)
-	return &viewer{talk: t, stream: stream}, err
+	return &viewer{conversation: t, stream: stream}, err
 }
 
 // follow reports each token once, until the stream ends. Only the next in order counts, so none after a gap does.
@@ -177,8 +177,8 @@ func (v *viewer) follow(got func(token int, written time.Time, delay time.Durati
 	return fmt.Errorf("a viewer's stream ended: %w", cmp.Or(lines.Err(), io.EOF))
 }
 
-// drained waits until the viewers have every token that was written, or for some seconds.
-func drained(ctx context.Context, viewers ...*viewer) {
+// awaitDelivery waits until the viewers have every token that was written, or for some seconds.
+func awaitDelivery(ctx context.Context, viewers ...*viewer) {
 	ctx, cancel := context.WithTimeout(ctx, 10*time.Second)
 	defer cancel()
 	for _, v := range viewers {
@@ -189,7 +189,7 @@ func drained(ctx context.Context, viewers ...*viewer) {
 }
 
 // tokens counts those written in a span.
-func (t *talk) tokens(from, to time.Time) (n int64) {
+func (t *conversation) tokens(from, to time.Time) (n int64) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	for _, at := range t.written {

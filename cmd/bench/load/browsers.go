@@ -30,7 +30,7 @@ type browser struct {
 const tools = "/api/bots/" + coworker + "/tools/computer_"
 
 // click counts only if the page's answer shows that this browser has stayed open.
-func (b *browser) click(ctx context.Context, s *server, times *delays) error {
+func (b *browser) click(ctx context.Context, s *server, times *histogram) error {
 	begun := time.Now()
 	answer, err := s.post(ctx, b.who, tools+"click", object{"ref": b.button})
 	times.add(time.Since(begun))
@@ -48,7 +48,7 @@ func browsers(ctx context.Context, d *deployment, size sizes) error {
 		return err
 	}
 	empty := memory(d.pid)
-	var opening, alone, together delays
+	var opening, alone, together histogram
 	var open []*browser
 	for _, who := range people {
 		begun := time.Now()

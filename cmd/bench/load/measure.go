@@ -11,24 +11,26 @@ import (
 	"openbot/computers/proc"
 )
 
-// delays is a histogram. Its last bucket takes all that is longer.
-type delays struct{ buckets [500_000]atomic.Int64 }
+// histogram is a histogram. Its last bucket takes all that is longer.
+type histogram struct{ buckets [500_000]atomic.Int64 }
 
 const bucket = 10 * time.Microsecond
 
-func (d *delays) add(delay time.Duration) { d.buckets[min(int(delay/bucket), len(d.buckets)-1)].Add(1) }
+func (d *histogram) add(delay time.Duration) {
+	d.buckets[min(int(delay/bucket), len(d.buckets)-1)].Add(1)
+}
 
 // within counts those up to a limit.
-func (d *delays) within(limit time.Duration) (n int64) {
+func (d *histogram) within(limit time.Duration) (n int64) {
 	for i := range min(int(limit/bucket), len(d.buckets)) {
 		n += d.buckets[i].Load()
 	}
 	return n
 }
 
-func (d *delays) count() int64 { return d.within(time.Hour) }
+func (d *histogram) count() int64 { return d.within(time.Hour) }
 
-func (d *delays) percentile(p int64) (ms float64) {
+func (d *histogram) percentile(p int64) (ms float64) {
 	i := 0
 	for left := (d.count()*p + 99) / 100; left > 0; i++ {
 		left -= d.buckets[i].Load()
@@ -36,7 +38,7 @@ func (d *delays) percentile(p int64) (ms float64) {
 	return (time.Duration(i) * bucket).Seconds() * 1000
 }
 
-func (d *delays) String() string {
+func (d *histogram) String() string {
 	return fmt.Sprintf("%.2f ms, %.2f ms", d.percentile(50), d.percentile(99))
 }
 

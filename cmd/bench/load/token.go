@@ -14,7 +14,7 @@ func token(ctx context.Context, d *deployment, size sizes) error {
 	if err != nil {
 		return err
 	}
-	t, err := d.talk(ctx, people, 5*time.Millisecond)
+	t, err := d.openChannel(ctx, people, 5*time.Millisecond)
 	if err != nil {
 		return err
 	}
@@ -23,7 +23,7 @@ func token(ctx context.Context, d *deployment, size sizes) error {
 		return err
 	}
 	var viewers []*viewer
-	var early, late [2]delays
+	var early, late [2]histogram
 	for i, s := range []*server{d.server, other} {
 		v, err := t.view(ctx, s, people[0])
 		if err != nil {
@@ -43,7 +43,7 @@ func token(ctx context.Context, d *deployment, size sizes) error {
 	if err := t.turn(ctx, d.server, size.long); err != nil {
 		return err
 	}
-	drained(ctx, viewers...)
+	awaitDelivery(ctx, viewers...)
 	if min(viewers[0].next.Load(), viewers[1].next.Load()) < int64(size.long) {
 		return errors.New("a viewer did not get every token")
 	}

@@ -18,8 +18,8 @@ import (
 	"openbot/computers"
 )
 
-// patience is how long the engine has to start or to remove a container.
-const patience = 90 * time.Second
+// engineTimeout is how long the engine has to start or to remove a container.
+const engineTimeout = 90 * time.Second
 
 // compartment is a running container and the connection that is attached to it.
 type compartment struct {
@@ -29,8 +29,8 @@ type compartment struct {
 	attached       types.HijackedResponse
 	unwatch        context.CancelFunc
 
-	silent chan struct{} // closed when its output has ended, and stderr is complete
-	stderr computers.LastWords
+	outputEnded chan struct{} // closed when its output has ended, and stderr is complete
+	stderr      computers.StderrTail
 
 	gone   chan struct{} // closed when it has been removed, and status and ending are set
 	status int
@@ -50,21 +50,21 @@ func (d *Driver) run(ctx context.Context, id string) (*compartment, error) {
 	watching, unwatch := context.WithCancel(context.Background())
 	c := &compartment{
 		PipeReader: stdout, driver: d, id: id, attached: attached, unwatch: unwatch,
-		silent: make(chan struct{}), gone: make(chan struct{}),
+		outputEnded: make(chan struct{}), gone: make(chan struct{}),
 	}
 	go c.watch(watching)
 	go func() {
-		defer close(c.silent)
+		defer close(c.outputEnded)
 		defer output.Close()
-		_, _ = stdcopy.StdCopy(neverBlocked{output}, &c.stderr, attached.Reader)
+		_, _ = stdcopy.StdCopy(errorlessWriter{output}, &c.stderr, attached.Reader)
 	}()
 	return c, nil
 }
 
-// neverBlocked discards what is written after its reader has gone, so that a container can finish.
-type neverBlocked struct{ io.Writer }
+// errorlessWriter discards what is written after its reader has gone, so that a container can finish.
+type errorlessWriter struct{ io.Writer }
 
-func (w neverBlocked) Write(p []byte) (int, error) {
+func (w errorlessWriter) Write(p []byte) (int, error) {
 	_, _ = w.Writer.Write(p)
 	return len(p), nil
 }
@@ -105,13 +105,13 @@ func (c *compartment) Close() error {
 	case <-c.gone:
 	case <-time.After(computers.Grace):
 	}
-	ctx, cancel := context.WithTimeout(context.Background(), patience)
+	ctx, cancel := context.WithTimeout(context.Background(), engineTimeout)
 	defer cancel()
 	err := c.driver.remove(ctx, c.id)
 	if err != nil {
 		cancel()
 	}
-	for _, end := range []chan struct{}{c.gone, c.silent} {
+	for _, end := range []chan struct{}{c.gone, c.outputEnded} {
 		select {
 		case <-end:
 		case <-ctx.Done():
@@ -120,7 +120,7 @@ func (c *compartment) Close() error {
 	c.unwatch()
 	c.attached.Close()
 	<-c.gone
-	<-c.silent
+	<-c.outputEnded
 	return err
 }
 

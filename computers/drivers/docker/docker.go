@@ -99,10 +99,11 @@ func New(ctx context.Context, config Config) (*Driver, error) {
 		return nil, err
 	}
 
-	idle := d.ours(filters.Arg("status", "created"), filters.Arg("status", "exited"), filters.Arg("status", "dead"))
+	idle := d.labelFilter(filters.Arg("status", "created"), filters.Arg("status", "exited"), filters.Arg("status", "dead"))
 	left, err := d.engine.ContainerList(ctx, container.ListOptions{All: true, Filters: idle})
 	for _, c := range left {
-		if c.State != container.StateCreated || time.Since(time.Unix(c.Created, 0)) > patience { // or another replica may be starting it
+		// Another replica may be starting one that was created just now.
+		if c.State != container.StateCreated || time.Since(time.Unix(c.Created, 0)) > engineTimeout {
 			err = errors.Join(err, d.remove(ctx, c.ID))
 		}
 	}
@@ -111,7 +112,7 @@ func New(ctx context.Context, config Config) (*Driver, error) {
 
 // checkNamespace refuses a namespace other than that of the deployment's volumes, which backups and erasure would then miss.
 func (d *Driver) checkNamespace(ctx context.Context) error {
-	found, err := d.engine.VolumeList(ctx, volume.ListOptions{Filters: d.ours()})
+	found, err := d.engine.VolumeList(ctx, volume.ListOptions{Filters: d.labelFilter()})
 	for _, v := range found.Volumes {
 		key := computers.Key{Coworker: v.Labels[coworkerLabel], Person: v.Labels[personLabel]}
 		if name := d.name(key, computers.Part(v.Labels[partLabel])); name != v.Name {
@@ -151,7 +152,7 @@ func (d *Driver) Isolation() string {
 // Start makes a container on the compartment's volume, and attaches to it.
 func (d *Driver) Start(ctx context.Context, spec computers.Spec) (computers.Compartment, error) {
 	// A request that is cut off may still be carried out, and would leave a container behind.
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), patience)
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), engineTimeout)
 	defer cancel()
 	config, err := d.prepare(ctx, spec)
 	if err != nil {
@@ -189,7 +190,7 @@ func (d *Driver) prepare(ctx context.Context, spec computers.Spec) (*container.C
 	}, nil
 }
 
-func (d *Driver) confinement(volume, home string) *container.HostConfig {
+func (d *Driver) hostConfig(volume, home string) *container.HostConfig {
 	return &container.HostConfig{
 		NetworkMode:    "none",
 		IpcMode:        container.IPCModePrivate,
@@ -274,7 +275,7 @@ func (d *Driver) name(key computers.Key, part computers.Part) string {
 	return fmt.Sprintf("%s-%.8s-%s-%s", d.config.Namespace, d.config.Deployment, key.ID(), part)
 }
 
-func (d *Driver) ours(also ...filters.KeyValuePair) filters.Args {
+func (d *Driver) labelFilter(also ...filters.KeyValuePair) filters.Args {
 	return filters.NewArgs(append(also, filters.Arg("label", deploymentLabel+"="+d.config.Deployment))...)
 }
 

@@ -12,7 +12,7 @@ import (
 
 // Pack writes a compartment's volume as a tar stream.
 func (d *Driver) Pack(ctx context.Context, key computers.Key, part computers.Part, to io.Writer) error {
-	return d.visit(ctx, computers.Spec{Key: key, Part: part}, "--pack", func(c *compartment) error {
+	return d.runJob(ctx, computers.Spec{Key: key, Part: part}, "--pack", func(c *compartment) error {
 		_, err := io.Copy(to, c.PipeReader)
 		return err
 	})
@@ -20,7 +20,7 @@ func (d *Driver) Pack(ctx context.Context, key computers.Key, part computers.Par
 
 // Unpack makes a compartment's volume from what Pack wrote.
 func (d *Driver) Unpack(ctx context.Context, key computers.Key, part computers.Part, from io.Reader) error {
-	return d.visit(ctx, computers.Spec{Key: key, Part: part}, "--unpack", func(c *compartment) error {
+	return d.runJob(ctx, computers.Spec{Key: key, Part: part}, "--unpack", func(c *compartment) error {
 		if _, err := io.Copy(c.attached.Conn, from); err != nil {
 			return err
 		}
@@ -28,9 +28,9 @@ func (d *Driver) Unpack(ctx context.Context, key computers.Key, part computers.P
 	})
 }
 
-// visit does one job on a volume, in a container that is confined like the compartment's and may run beside it.
-func (d *Driver) visit(ctx context.Context, spec computers.Spec, job string, talk func(*compartment) error) error {
-	starting, cancel := context.WithTimeout(context.WithoutCancel(ctx), patience)
+// runJob does one job on a volume, in a container that is confined like the compartment's and may run beside it.
+func (d *Driver) runJob(ctx context.Context, spec computers.Spec, job string, talk func(*compartment) error) error {
+	starting, cancel := context.WithTimeout(context.WithoutCancel(ctx), engineTimeout)
 	defer cancel()
 	config, err := d.prepare(starting, spec)
 	if err != nil {
@@ -57,7 +57,7 @@ func (d *Driver) visit(ctx context.Context, spec computers.Spec, job string, tal
 
 // launch makes a container on a compartment's volume, and attaches to it. The name may be empty.
 func (d *Driver) launch(ctx context.Context, spec computers.Spec, config *container.Config, name string) (*compartment, error) {
-	created, err := d.engine.ContainerCreate(ctx, config, d.confinement(d.name(spec.Key, spec.Part), homes[spec.Part]), nil, nil, name)
+	created, err := d.engine.ContainerCreate(ctx, config, d.hostConfig(d.name(spec.Key, spec.Part), homes[spec.Part]), nil, nil, name)
 	if err != nil {
 		return nil, err
 	}

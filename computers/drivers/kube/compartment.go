@@ -25,14 +25,14 @@ type compartment struct {
 }
 
 func (d *Driver) launch(ctx context.Context, spec computers.Spec, job keeper.Job) (_ *compartment, err error) {
-	ctx, cancel := context.WithTimeout(ctx, keeper.Patience)
+	ctx, cancel := context.WithTimeout(ctx, keeper.StartTimeout)
 	defer cancel()
 	token, err := keeper.NewToken()
 	if err != nil {
 		return nil, err
 	}
 	c := &compartment{driver: d}
-	if c.claim, err = d.provide(ctx, spec); err != nil {
+	if c.claim, err = d.ensureClaim(ctx, spec); err != nil {
 		return nil, err
 	}
 	if job == keeper.Serve {
@@ -41,9 +41,9 @@ func (d *Driver) launch(ctx context.Context, spec computers.Spec, job keeper.Job
 		}
 	}
 	// A request that is cut off may still be carried out, and would leave a pod behind.
-	creating, cancel := context.WithTimeout(context.WithoutCancel(ctx), keeper.Patience)
+	creating, cancel := context.WithTimeout(context.WithoutCancel(ctx), keeper.StartTimeout)
 	defer cancel()
-	manifest := d.pod(spec, job, token.Name, c.claim.Metadata.Annotations[usedNote] == "")
+	manifest := d.pod(spec, job, token.Name, c.claim.Metadata.Annotations[usedAnnotation] == "")
 	if c.pod, err = exchange[*object](creating, d.pods.creation(), manifest); err != nil {
 		return nil, err
 	}
@@ -60,7 +60,7 @@ func (d *Driver) launch(ctx context.Context, spec computers.Spec, job keeper.Job
 
 // evict ends the pod of another server, which may still be saving its cookies.
 func (d *Driver) evict(ctx context.Context, name string) error {
-	old, err := d.own(ctx, d.pods, name)
+	old, err := d.getOwned(ctx, d.pods, name)
 	if old == nil {
 		return err
 	}
@@ -73,11 +73,11 @@ func (d *Driver) evict(ctx context.Context, name string) error {
 // connect waits for the pod to run, learns the name of its keeper's token from its log, and dials it.
 func (c *compartment) connect(ctx context.Context, token keeper.Token) error {
 	pods := c.driver.pods
-	pod, err := pods.await(ctx, c.pod, func(pod *object) bool { return pod.running() || pod.doomed() })
+	pod, err := pods.await(ctx, c.pod, func(pod *object) bool { return pod.running() || pod.willNotRun() })
 	if err != nil && ctx.Err() == nil {
 		return err
-	} else if !pod.running() || pod.doomed() {
-		return errors.New(pod.trouble())
+	} else if !pod.running() || pod.willNotRun() {
+		return errors.New(pod.problem())
 	}
 	name, err := pods.firstLine(ctx, pod)
 	if err != nil {
@@ -105,23 +105,23 @@ func (c *compartment) Close() error {
 	defer cancel()
 	var err error
 	if c.ending, err = keeper.Wait.Call(ctx, c.keeper, struct{}{}); err == nil {
-		c.noteSize(ctx)
+		c.annotateSize(ctx)
 		_ = c.keeper.Close()
 	} else {
 		_ = c.keeper.Close()
-		last, _ := c.driver.pods.await(ctx, c.pod, (*object).doomed)
-		c.ending.Cause = last.trouble()
+		last, _ := c.driver.pods.await(ctx, c.pod, (*object).willNotRun)
+		c.ending.Cause = last.problem()
 	}
-	ctx, cancel = context.WithTimeout(context.Background(), keeper.Patience)
+	ctx, cancel = context.WithTimeout(context.Background(), keeper.StartTimeout)
 	defer cancel()
 	return c.driver.pods.remove(ctx, c.pod)
 }
 
-// noteSize writes on the claim how much it holds, which only a pod can measure.
-func (c *compartment) noteSize(ctx context.Context) {
+// annotateSize writes on the claim how much it holds, which only a pod can measure.
+func (c *compartment) annotateSize(ctx context.Context) {
 	used, err := c.disk(ctx)
-	if size := strconv.FormatInt(used, 10); err == nil && size != c.claim.Metadata.Annotations[usedNote] {
-		err = c.driver.claims.annotate(ctx, c.claim, usedNote, size)
+	if size := strconv.FormatInt(used, 10); err == nil && size != c.claim.Metadata.Annotations[usedAnnotation] {
+		err = c.driver.claims.annotate(ctx, c.claim, usedAnnotation, size)
 	}
 	if err != nil {
 		slog.Warn("the size of a computer's claim could not be noted", "claim", c.claim.Metadata.Name, "error", err)
@@ -142,16 +142,16 @@ func (c *compartment) Cause() string { return c.ending.Cause }
 
 // Pack writes a compartment's claim as a tar stream.
 func (d *Driver) Pack(ctx context.Context, key computers.Key, part computers.Part, to io.Writer) error {
-	return d.visit(ctx, computers.Spec{Key: key, Part: part}, keeper.Pack, func(stdio net.Conn) (int64, error) { return io.Copy(to, stdio) })
+	return d.runJob(ctx, computers.Spec{Key: key, Part: part}, keeper.Pack, func(stdio net.Conn) (int64, error) { return io.Copy(to, stdio) })
 }
 
 // Unpack makes a compartment's claim from what Pack wrote.
 func (d *Driver) Unpack(ctx context.Context, key computers.Key, part computers.Part, from io.Reader) error {
-	return d.visit(ctx, computers.Spec{Key: key, Part: part}, keeper.Unpack, func(stdio net.Conn) (int64, error) { return io.Copy(stdio, from) })
+	return d.runJob(ctx, computers.Spec{Key: key, Part: part}, keeper.Unpack, func(stdio net.Conn) (int64, error) { return io.Copy(stdio, from) })
 }
 
-// visit does one job on a claim, in a pod that is confined like the compartment's.
-func (d *Driver) visit(ctx context.Context, spec computers.Spec, job keeper.Job, talk func(net.Conn) (int64, error)) error {
+// runJob does one job on a claim, in a pod that is confined like the compartment's.
+func (d *Driver) runJob(ctx context.Context, spec computers.Spec, job keeper.Job, talk func(net.Conn) (int64, error)) error {
 	c, err := d.launch(ctx, spec, job)
 	if err != nil {
 		return err

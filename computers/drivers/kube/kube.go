@@ -53,7 +53,7 @@ func New(ctx context.Context, config Config) (*Driver, error) {
 		return nil, err
 	}
 	d := &Driver{config: config, pods: objects{client, config.Namespace, "pods"}, claims: objects{client, config.Namespace, "persistentvolumeclaims"}}
-	if err := d.rehearse(ctx); err != nil {
+	if err := d.dryRun(ctx); err != nil {
 		return nil, err
 	}
 	go func() {
@@ -70,14 +70,15 @@ func New(ctx context.Context, config Config) (*Driver, error) {
 	return d, nil
 }
 
-func (d *Driver) rehearse(ctx context.Context) error {
+func (d *Driver) dryRun(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(ctx, 30*time.Second)
 	defer cancel()
 	spec := computers.Spec{Part: computers.Shell}
 	for kind, manifest := range map[objects]fields{d.pods: d.pod(spec, keeper.Serve, "", true), d.claims: d.claim(spec)} {
 		_, err := exchange[struct{}](ctx, kind.creation().Param("dryRun", metav1.DryRunAll), manifest)
 		switch {
-		case err == nil || strings.Contains(err.Error(), "exceeded quota"): // That passes, and must not keep a server from starting.
+		case err == nil || strings.Contains(err.Error(), "exceeded quota"):
+			// A full quota is temporary, and must not keep a server from starting.
 		case strings.Contains(err.Error(), "RuntimeClass"):
 			return fmt.Errorf("COMPUTER_RUNTIME is %q, but the cluster has no such runtime class: %w", d.config.RuntimeClass, err)
 		default:
@@ -89,11 +90,11 @@ func (d *Driver) rehearse(ctx context.Context) error {
 
 // sweep deletes the pods that have ended, and those that nobody waits for any more. One that runs ends by itself without its server.
 func (d *Driver) sweep(ctx context.Context) error {
-	ctx, cancel := context.WithTimeout(ctx, keeper.Patience)
+	ctx, cancel := context.WithTimeout(ctx, keeper.StartTimeout)
 	defer cancel()
-	pods, err := d.pods.list(ctx, d.ours())
+	pods, err := d.pods.list(ctx, d.labelSelector())
 	for _, pod := range pods {
-		if pod.ended() || pod.Status.Phase == "Pending" && time.Since(pod.Metadata.CreationTimestamp.Time) > 3*keeper.Patience {
+		if pod.ended() || pod.Status.Phase == "Pending" && time.Since(pod.Metadata.CreationTimestamp.Time) > 3*keeper.StartTimeout {
 			err = errors.Join(err, d.pods.delete(ctx, pod))
 		}
 	}
@@ -120,7 +121,7 @@ func (d *Driver) Start(ctx context.Context, spec computers.Spec) (computers.Comp
 
 // List finds this deployment's claims. One that this server is not using has the size at which its last pod left it.
 func (d *Driver) List(ctx context.Context) ([]computers.Stored, error) {
-	claims, err := d.claims.list(ctx, d.ours())
+	claims, err := d.claims.list(ctx, d.labelSelector())
 	stored := make([]computers.Stored, 0, len(claims))
 	var measuring sync.WaitGroup
 	defer measuring.Wait()
@@ -129,8 +130,8 @@ func (d *Driver) List(ctx context.Context) ([]computers.Stored, error) {
 		if about.DeletionTimestamp != nil {
 			continue
 		}
-		used, _ := strconv.ParseInt(about.Annotations[usedNote], 10, 64)
-		key := computers.Key{Coworker: about.Annotations[coworkerNote], Person: about.Annotations[personNote]}
+		used, _ := strconv.ParseInt(about.Annotations[usedAnnotation], 10, 64)
+		key := computers.Key{Coworker: about.Annotations[coworkerAnnotation], Person: about.Annotations[personAnnotation]}
 		stored = append(stored, computers.Stored{Key: key, Part: computers.Part(about.Labels[partLabel]), Bytes: used})
 		if c, ok := d.running.Load(about.Name); ok {
 			entry := &stored[len(stored)-1]
@@ -146,14 +147,14 @@ func (d *Driver) List(ctx context.Context) ([]computers.Stored, error) {
 
 // Wipe deletes a compartment's claim, and any pod that uses it.
 func (d *Driver) Wipe(ctx context.Context, key computers.Key, part computers.Part) error {
-	ctx, cancel := context.WithTimeout(ctx, keeper.Patience)
+	ctx, cancel := context.WithTimeout(ctx, keeper.StartTimeout)
 	defer cancel()
 	name := d.name(computers.Spec{Key: key, Part: part})
-	claim, err := d.own(ctx, d.claims, name)
+	claim, err := d.getOwned(ctx, d.claims, name)
 	if claim == nil {
 		return err
 	}
-	pods, err := d.pods.list(ctx, d.ours()+","+claimLabel+"="+name)
+	pods, err := d.pods.list(ctx, d.labelSelector()+","+claimLabel+"="+name)
 	for _, pod := range pods {
 		err = errors.Join(err, d.pods.delete(ctx, pod))
 	}
@@ -163,10 +164,10 @@ func (d *Driver) Wipe(ctx context.Context, key computers.Key, part computers.Par
 	return d.claims.remove(ctx, claim)
 }
 
-// provide returns the compartment's claim, which it makes if it is missing.
-func (d *Driver) provide(ctx context.Context, spec computers.Spec) (*object, error) {
+// ensureClaim returns the compartment's claim, which it makes if it is missing.
+func (d *Driver) ensureClaim(ctx context.Context, spec computers.Spec) (*object, error) {
 	for {
-		claim, err := d.own(ctx, d.claims, d.name(spec))
+		claim, err := d.getOwned(ctx, d.claims, d.name(spec))
 		switch {
 		case err != nil:
 			return nil, err
@@ -184,10 +185,10 @@ func (d *Driver) provide(ctx context.Context, spec computers.Spec) (*object, err
 	}
 }
 
-func (d *Driver) ours() string { return deploymentLabel + "=" + d.config.Deployment }
+func (d *Driver) labelSelector() string { return deploymentLabel + "=" + d.config.Deployment }
 
-// own returns the object of that name, or nil if there is none. It fails if this deployment did not make it.
-func (d *Driver) own(ctx context.Context, kind objects, name string) (*object, error) {
+// getOwned returns the object of that name, or nil if there is none. It fails if this deployment did not make it.
+func (d *Driver) getOwned(ctx context.Context, kind objects, name string) (*object, error) {
 	found, err := kind.get(ctx, name)
 	if found != nil && found.Metadata.Labels[deploymentLabel] != d.config.Deployment {
 		return nil, fmt.Errorf("the name %s is taken by something that this deployment did not make", name)

@@ -13,10 +13,10 @@ const (
 	partLabel       = "openbot.part"
 	claimLabel      = "openbot.claim"
 	// A key may hold anything, which a label may not.
-	coworkerNote = "openbot.bot"
-	personNote   = "openbot.person"
-	usedNote     = "openbot.used-bytes"
-	passwdNote   = "openbot.passwd"
+	coworkerAnnotation = "openbot.bot"
+	personAnnotation   = "openbot.person"
+	usedAnnotation     = "openbot.used-bytes"
+	passwdAnnotation   = "openbot.passwd"
 
 	container = "computer"
 	// account has no rights. It is where an administrator names the image's pull secrets.
@@ -38,7 +38,7 @@ func (d *Driver) labels(spec computers.Spec) fields {
 func (d *Driver) claim(spec computers.Spec) fields {
 	return fields{
 		"apiVersion": "v1", "kind": "PersistentVolumeClaim",
-		"metadata": fields{"name": d.name(spec), "labels": d.labels(spec), "annotations": fields{coworkerNote: spec.Key.Coworker, personNote: spec.Key.Person}},
+		"metadata": fields{"name": d.name(spec), "labels": d.labels(spec), "annotations": fields{coworkerAnnotation: spec.Key.Coworker, personAnnotation: spec.Key.Person}},
 		"spec": fields{
 			"accessModes": []string{"ReadWriteOnce"}, "storageClassName": unlessEmpty(d.config.StorageClass),
 			"resources": fields{"requests": fields{"storage": d.config.VolumeBytes}},
@@ -52,7 +52,7 @@ func (d *Driver) pod(spec computers.Spec, job keeper.Job, server string, newClai
 	// A pod has no limit on processes, and the kernel's counts those of a user on the whole node.
 	user := 20000 + crc32.ChecksumIEEE([]byte(name))%40000
 	metadata := fields{"name": name, "labels": d.labels(spec), "annotations": fields{
-		passwdNote: fmt.Sprintf("root:x:0:0::/root:/bin/false\nbot:x:%d:%d::%s:/bin/bash\n", user, group, home),
+		passwdAnnotation: fmt.Sprintf("root:x:0:0::/root:/bin/false\nbot:x:%d:%d::%s:/bin/bash\n", user, group, home),
 	}}
 	if job != keeper.Serve { // It may run beside the compartment.
 		metadata["name"], metadata["generateName"] = nil, name+"-"
@@ -80,7 +80,7 @@ func (d *Driver) pod(spec computers.Spec, job keeper.Job, server string, newClai
 		"volumes": []fields{
 			{"name": "home", "persistentVolumeClaim": fields{"claimName": name}},
 			{"name": "tmp", "emptyDir": fields{"medium": "Memory", "sizeLimit": d.config.Memory / 2}},
-			{"name": "users", "downwardAPI": fields{"items": []fields{{"path": "passwd", "fieldRef": field("metadata.annotations['" + passwdNote + "']")}}}},
+			{"name": "users", "downwardAPI": fields{"items": []fields{{"path": "passwd", "fieldRef": field("metadata.annotations['" + passwdAnnotation + "']")}}}},
 		},
 		"initContainers": first,
 		"containers": []fields{d.confined(fields{

@@ -9,8 +9,8 @@ import (
 	"openbot/computers"
 )
 
-// hopeless are the reasons for which a container waits in vain.
-var hopeless = []string{"ImagePullBackOff", "ErrImageNeverPull", "InvalidImageName", "CreateContainerConfigError", "CreateContainerError"}
+// fatalWaitReasons are the reasons for which a container waits in vain.
+var fatalWaitReasons = []string{"ImagePullBackOff", "ErrImageNeverPull", "InvalidImageName", "CreateContainerConfigError", "CreateContainerError"}
 
 // state is that of the keeper's container, unless one that comes before it waits or has failed.
 func (pod *object) state() containerState {
@@ -31,15 +31,15 @@ func (pod *object) ended() bool {
 	return pod.Status.Phase == "Succeeded" || pod.Status.Phase == "Failed"
 }
 
-// doomed reports whether a pod has ended, is about to, or will never start.
-func (pod *object) doomed() bool {
+// willNotRun reports whether a pod has ended, is about to, or will never start.
+func (pod *object) willNotRun() bool {
 	state := pod.state()
 	return pod.ended() || pod.Metadata.DeletionTimestamp != nil || state.Terminated != nil ||
-		state.Waiting != nil && slices.Contains(hopeless, state.Waiting.Reason)
+		state.Waiting != nil && slices.Contains(fatalWaitReasons, state.Waiting.Reason)
 }
 
-// trouble says, as a clause, what keeps a pod from running.
-func (pod *object) trouble() string {
+// problem says, as a clause, what keeps a pod from running.
+func (pod *object) problem() string {
 	state := pod.state()
 	switch {
 	case state.Terminated != nil && state.Terminated.Reason == "OOMKilled":
@@ -49,7 +49,7 @@ func (pod *object) trouble() string {
 	case pod.Status.Reason != "":
 		return fmt.Sprintf("its node ended it (%s: %s)", pod.Status.Reason, strings.TrimSpace(pod.Status.Message))
 	case state.Terminated != nil:
-		var words computers.LastWords
+		var words computers.StderrTail
 		_, _ = words.Write([]byte(state.Terminated.Message))
 		return words.Exit(state.Terminated.ExitCode)
 	case state.Running != nil:

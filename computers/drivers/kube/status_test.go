@@ -23,7 +23,7 @@ func TestAPodSaysWhatKeepsItFromRunning(t *testing.T) {
 	} {
 		var pod object
 		require.NoError(t, json.Unmarshal([]byte(`{"metadata": {"namespace": "bots"}, "status": `+c.status+`}`), &pod))
-		assert.Equal(t, c.trouble, pod.trouble())
-		assert.Equal(t, c.doomed, pod.doomed(), c.status)
+		assert.Equal(t, c.trouble, pod.problem())
+		assert.Equal(t, c.doomed, pod.willNotRun(), c.status)
 	}
 }

@@ -21,7 +21,7 @@ import (
 type compartment struct {
 	cmd           *exec.Cmd
 	stdin, stdout *os.File
-	stderr        computers.LastWords
+	stderr        computers.StderrTail
 	exited        chan struct{}
 	killed        bool
 }

@@ -14,8 +14,8 @@ import (
 
 const orDocker = "; or set COMPUTER_DRIVER=docker"
 
-// switches are the kernel's settings that forbid user namespaces, with their fixes.
-var switches = []struct{ file, forbids, fix string }{
+// namespaceSysctls are the kernel's settings that forbid user namespaces, with their fixes.
+var namespaceSysctls = []struct{ file, forbids, fix string }{
 	{"/proc/sys/user/max_user_namespaces", "0", "user namespaces are off: run `sudo sysctl user.max_user_namespaces=15000`"},
 	{"/proc/sys/kernel/unprivileged_userns_clone", "0", "user namespaces are for root only: run `sudo sysctl kernel.unprivileged_userns_clone=1`"},
 	{"/proc/sys/kernel/apparmor_restrict_unprivileged_userns", "1", "AppArmor restricts user namespaces, as on Ubuntu 24.04: write " +
@@ -29,18 +29,18 @@ func Probe(ctx context.Context) error {
 	}
 	c, err := launch(sandbox{part: computers.Shell, view: view{system: existing(systemPaths)}, command: []string{"true"}})
 	if err != nil {
-		return unconfinable(err.Error())
+		return confinementError(err.Error())
 	}
 	defer context.AfterFunc(ctx, func() { _ = c.stdout.Close() })()
 	_, _ = io.Copy(io.Discard, c)
 	if _ = c.Close(); !c.cmd.ProcessState.Success() {
-		return unconfinable(c.Cause())
+		return confinementError(c.Cause())
 	}
 	probed.Store(true)
 	return nil
 }
 
-func unconfinable(cause string) error {
+func confinementError(cause string) error {
 	return fmt.Errorf("computers cannot be confined (%s). To mend that: %s%s", cause, diagnose(cause, os.ReadFile), orDocker)
 }
 
@@ -48,7 +48,7 @@ func diagnose(cause string, read func(string) ([]byte, error)) string {
 	if strings.Contains(cause, "Unknown option") {
 		return "install bubblewrap 0.8 or later"
 	}
-	for _, s := range switches {
+	for _, s := range namespaceSysctls {
 		if value, _ := read(s.file); strings.TrimSpace(string(value)) == s.forbids {
 			return s.fix
 		}

@@ -37,12 +37,12 @@ func (d *Driver) Start(ctx context.Context, spec computers.Spec) (computers.Comp
 	}
 	folder, err := d.Make(spec.Key, spec.Part)
 	if err == nil && credential() != nil {
-		err = computers.HandOver(folder, unprivileged)
+		err = computers.ChownFolder(folder, unprivileged)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("preparing its folder: %w", err)
 	}
-	endEarlier(folder)
+	killPrevious(folder)
 	home := homes[spec.Part]
 	c, err := launch(sandbox{
 		part: spec.Part, view: d.views[spec.Part], folder: folder, binary: d.binary,
@@ -51,7 +51,7 @@ func (d *Driver) Start(ctx context.Context, spec computers.Spec) (computers.Comp
 	if err != nil {
 		return nil, cmp.Or(Probe(ctx), err)
 	}
-	noteRunning(folder, c.cmd.Process.Pid)
+	writePIDFile(folder, c.cmd.Process.Pid)
 	return c, nil
 }
 

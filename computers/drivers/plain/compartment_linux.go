@@ -22,7 +22,7 @@ type compartment struct {
 	driver *Driver
 	user   int
 	temp   string
-	stderr computers.LastWords
+	stderr computers.StderrTail
 
 	overdue chan struct{} // closed when it has outlived its grace
 	gone    chan struct{} // closed when no process is left, and cause and failure are set
@@ -69,7 +69,7 @@ func (c *compartment) watch(cmd *exec.Cmd) {
 		case <-c.overdue:
 			c.cause = "it stopped answering"
 		case <-measure:
-			if c.driver.census.of(c.user) > c.driver.config.Memory {
+			if c.driver.memory.of(c.user) > c.driver.config.Memory {
 				c.cause = "it ran out of memory"
 			}
 		}
@@ -87,6 +87,6 @@ func (c *compartment) Close() error {
 	return c.failure
 }
 
-func (c *compartment) Memory(context.Context) (int64, error) { return c.driver.census.of(c.user), nil }
+func (c *compartment) Memory(context.Context) (int64, error) { return c.driver.memory.of(c.user), nil }
 
 func (c *compartment) Cause() string { return c.cause }

@@ -18,7 +18,7 @@ type Driver struct {
 	computers.Folders
 	config Config
 	binary string
-	census census
+	memory memoryCache
 
 	choosing sync.Mutex
 	homes    map[int]string // each user's lasting folder
@@ -56,10 +56,10 @@ func (d *Driver) Start(_ context.Context, spec computers.Spec) (computers.Compar
 		return nil, err
 	}
 	c := &compartment{driver: d, user: user, temp: filepath.Join(os.TempDir(), fmt.Sprint("openbot-", user))}
-	if err := errors.Join(c.sweep(), letThrough(filepath.Dir(home)), os.Mkdir(c.temp, 0o700), os.Chown(c.temp, user, user)); err != nil {
+	if err := errors.Join(c.sweep(), allowTraversal(filepath.Dir(home)), os.Mkdir(c.temp, 0o700), os.Chown(c.temp, user, user)); err != nil {
 		return nil, err
 	}
-	register(user, home)
+	addToPasswd(user, home)
 	// Should the machine run out of memory, the kernel takes a computer before the database.
 	cmd := exec.Command("choom", "-n", "500", "--", "prlimit", fmt.Sprint("--nproc=", d.config.Processes), "--core=0", "--",
 		d.binary, string(spec.Part), "--home", home, "--plain")
@@ -76,14 +76,14 @@ func (d *Driver) Start(_ context.Context, spec computers.Spec) (computers.Compar
 	return c, nil
 }
 
-// letThrough lets every user pass through a folder and those above it, but not list them.
-func letThrough(dir string) error {
+// allowTraversal lets every user pass through a folder and those above it, but not list them.
+func allowTraversal(dir string) error {
 	info, err := os.Stat(dir)
 	if err == nil && info.Mode()&0o001 == 0 {
 		err = os.Chmod(dir, info.Mode()|0o001)
 	}
 	if parent := filepath.Dir(dir); err == nil && parent != dir {
-		return letThrough(parent)
+		return allowTraversal(parent)
 	}
 	return err
 }

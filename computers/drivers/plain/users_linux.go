@@ -39,14 +39,14 @@ func (d *Driver) userFor(home string) (int, error) {
 	for i := range userCount {
 		if user = firstUser + (start+i)%userCount; d.homes[user] == "" {
 			d.homes[user] = home
-			return user, computers.HandOver(home, user)
+			return user, computers.ChownFolder(home, user)
 		}
 	}
 	return 0, fmt.Errorf("this kind of isolation holds at most %d computers: use the docker driver", userCount/2)
 }
 
-// register names the user for programs that ask who they are. On a read-only system they do without.
-func register(user int, home string) {
+// addToPasswd names the user for programs that ask who they are. On a read-only system they do without.
+func addToPasswd(user int, home string) {
 	for file, line := range map[string]string{
 		"/etc/passwd": fmt.Sprintf("bot%[1]d:x:%[1]d:%[1]d:Bot:%s:/bin/bash\n", user, home),
 		"/etc/group":  fmt.Sprintf("bot%[1]d:x:%[1]d:\n", user),
@@ -63,7 +63,7 @@ func register(user int, home string) {
 
 // killAll ends every process of a compartment's user. One kill(-1) as that user cannot be outrun by forking.
 func killAll(user int) error {
-	for patience := time.Now().Add(time.Minute); time.Now().Before(patience); time.Sleep(5 * time.Millisecond) {
+	for deadline := time.Now().Add(time.Minute); time.Now().Before(deadline); time.Sleep(5 * time.Millisecond) {
 		kill := exec.Command("/bin/sh", "-c", "kill -KILL -1")
 		kill.Env, kill.Dir, kill.SysProcAttr = []string{}, "/", &syscall.SysProcAttr{Credential: credential(user)}
 		_ = kill.Run() // The count tells whether it worked.
@@ -108,14 +108,14 @@ func readStatus(process string) map[string]int64 {
 	return status
 }
 
-// census lets all compartments share one recent reading of memoryByUser.
-type census struct {
+// memoryCache lets all compartments share one recent reading of memoryByUser.
+type memoryCache struct {
 	mu     sync.Mutex
 	taken  time.Time
 	memory map[int]int64
 }
 
-func (c *census) of(user int) int64 {
+func (c *memoryCache) of(user int) int64 {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if time.Since(c.taken) > watchEvery/2 {

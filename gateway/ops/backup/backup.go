@@ -23,7 +23,7 @@ const (
 	format       = "openbot-backup-1"
 	manifestName = "manifest.json"
 	// The text of times and numbers must not depend on either database's settings.
-	portable = "SET LOCAL DateStyle = ISO; SET LOCAL IntervalStyle = postgres; SET LOCAL extra_float_digits = 3; SET LOCAL client_encoding = UTF8"
+	portableFormats = "SET LOCAL DateStyle = ISO; SET LOCAL IntervalStyle = postgres; SET LOCAL extra_float_digits = 3; SET LOCAL client_encoding = UTF8"
 )
 
 // Manifest says what a backup holds.
@@ -90,7 +90,7 @@ func (m *Manifest) writeTables(ctx context.Context, out *zip.Writer, tx pgx.Tx) 
 	if m.Tables, err = q.Tables(ctx); err != nil {
 		return err
 	}
-	_, err = tx.Exec(ctx, portable)
+	_, err = tx.Exec(ctx, portableFormats)
 	for i := 0; i < len(m.Tables) && err == nil; i++ {
 		err = Add(out, tableEntry(m.Tables[i]), func(w io.Writer) error {
 			_, err := tx.Conn().PgConn().CopyTo(ctx, w, copyOf(m.Tables[i])+" TO STDOUT")

@@ -19,7 +19,7 @@ import (
 
 const maxManifest = 64 << 20
 
-const wasOpen = "The server was restored from a backup made during this turn. Whatever it shows, it may have done more since."
+const restoredStopReason = "The server was restored from a backup made during this turn. Whatever it shows, it may have done more since."
 
 // ErrOccupied says that a restore would overwrite a deployment.
 var ErrOccupied = errors.New("this database already holds a deployment, and a restore never overwrites one: " +
@@ -101,7 +101,7 @@ func (a *Archive) Restore(ctx context.Context, to Target) error {
 	return pgx.BeginFunc(ctx, to.Store.Pool, func(tx pgx.Tx) error {
 		q := db.New(tx)
 		var occupied bool
-		_, err := tx.Exec(ctx, db.Unhurried+"; "+portable+"; LOCK deployment, vault_proof")
+		_, err := tx.Exec(ctx, db.Unhurried+"; "+portableFormats+"; LOCK deployment, vault_proof")
 		if err == nil {
 			err = tx.QueryRow(ctx, "SELECT EXISTS (SELECT FROM deployment) OR EXISTS (SELECT FROM audit_events)").Scan(&occupied)
 		}
@@ -127,7 +127,7 @@ func (a *Archive) Restore(ctx context.Context, to Target) error {
 		if _, err := tx.Exec(ctx, "UPDATE deployment SET id = $1, driver = $2", a.Deployment, to.DriverName); err != nil {
 			return err
 		}
-		if _, err := tx.Exec(ctx, "UPDATE runs SET stop_reason = $1 WHERE ended_at IS NULL", wasOpen); err != nil {
+		if _, err := tx.Exec(ctx, "UPDATE runs SET stop_reason = $1 WHERE ended_at IS NULL", restoredStopReason); err != nil {
 			return err
 		}
 		return a.loadFolders(ctx, to)

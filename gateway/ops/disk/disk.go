@@ -13,8 +13,8 @@ import (
 // ErrFull means that no more than the reserve is free.
 var ErrFull = fault.New(fault.Unavailable, "The server's disk is nearly full, so it takes no new work. Tell an administrator.")
 
-// lastBytes is one of PostgreSQL's log files.
-const lastBytes = 16 << 20
+// walSegmentBytes is one of PostgreSQL's log files.
+const walSegmentBytes = 16 << 20
 
 // Reserve is the free space to keep on a folder's disk. The zero value keeps none.
 type Reserve struct {
@@ -40,7 +40,7 @@ func (r Reserve) Check() error {
 // CheckFor is Check, but lets work that frees space use the reserve, down to what recording it needs.
 func (r Reserve) CheckFor(freeing bool) error {
 	if freeing {
-		r.Bytes = min(r.Bytes/4, lastBytes)
+		r.Bytes = min(r.Bytes/4, walSegmentBytes)
 	}
 	return r.Check()
 }

@@ -30,7 +30,7 @@ func (m *Member) Fence(key Key) Fence {
 			case <-ctx.Done():
 				return ctx.Err()
 			case <-h.ctx.Done():
-			case <-time.After(retry):
+			case <-time.After(retryDelay):
 			}
 		}
 		return context.Cause(h.ctx)

@@ -16,8 +16,8 @@ type Key struct{ Coworker, Person string }
 
 var errReleased = errors.New("its server has let go of this computer")
 
-// holding is a lease of this member's. The member's lock guards users and leaving.
-type holding struct {
+// heldLease is a lease of this member's. The member's lock guards users and leaving.
+type heldLease struct {
 	key  Key
 	term string
 	// ctx ends when the holder may no longer act.
@@ -29,7 +29,7 @@ type holding struct {
 	gone    chan struct{}
 }
 
-func (m *Member) holdings() []*holding {
+func (m *Member) heldLeases() []*heldLease {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	return slices.Collect(maps.Values(m.held))
@@ -37,7 +37,7 @@ func (m *Member) holdings() []*holding {
 
 // locate counts the caller as a user of this member's lease, which it takes if it is free, or else gives
 // the address of the member to ask. With neither, the lease is changing hands.
-func (m *Member) locate(ctx context.Context, key Key) (_ *holding, address string, err error) {
+func (m *Member) locate(ctx context.Context, key Key) (_ *heldLease, address string, err error) {
 	self, err := m.confirm(ctx)
 	if err != nil {
 		return nil, "", err
@@ -53,7 +53,7 @@ func (m *Member) locate(ctx context.Context, key Key) (_ *holding, address strin
 		return nil, "", err
 	case err == nil && holder.ID != self:
 		return nil, holder.Address, nil
-	case !m.keeps():
+	case !m.takesLeases():
 		address, err := m.anyKeeper()
 		return nil, address, err
 	case err != nil:
@@ -74,12 +74,12 @@ func (m *Member) anyKeeper() (address string, err error) {
 }
 
 // use counts a user of the lease, unless it is leaving. Given the term under which it was taken, it notes a new one.
-func (m *Member) use(key Key, takenIn string) (_ *holding, known bool) {
+func (m *Member) use(key Key, takenIn string) (_ *heldLease, known bool) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	h := m.held[key]
 	if h == nil && takenIn != "" {
-		h = &holding{key: key, term: takenIn, idle: make(chan struct{}), gone: make(chan struct{})}
+		h = &heldLease{key: key, term: takenIn, idle: make(chan struct{}), gone: make(chan struct{})}
 		h.ctx, h.revoke = context.WithCancelCause(context.Background())
 		m.held[key] = h
 	}
@@ -96,13 +96,13 @@ func (m *Member) use(key Key, takenIn string) (_ *holding, known bool) {
 }
 
 // lose ends at once a lease whose term is over.
-func (m *Member) lose(h *holding) {
+func (m *Member) lose(h *heldLease) {
 	h.revoke(errExpelled)
 	go m.release(context.Background(), h)
 }
 
-// under runs work as the user that locate counted, and cuts it off when the lease ends.
-func (m *Member) under(ctx context.Context, h *holding, work func(context.Context) error) error {
+// runUnderLease runs work as the user that locate counted, and cuts it off when the lease ends.
+func (m *Member) runUnderLease(ctx context.Context, h *heldLease, work func(context.Context) error) error {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	defer context.AfterFunc(h.ctx, cancel)()
@@ -118,18 +118,18 @@ func (m *Member) under(ctx context.Context, h *holding, work func(context.Contex
 
 // Shed gives up each lease that no work uses and that spare agrees to, so that the next to need the computer can take it.
 func (m *Member) Shed(ctx context.Context, spare func(Key) bool) {
-	for _, h := range m.holdings() {
+	for _, h := range m.heldLeases() {
 		m.mu.Lock()
 		first := h.users == 0 && spare(h.key) && h.leave()
 		m.mu.Unlock()
 		if first {
-			m.letGo(ctx, h)
+			m.finishRelease(ctx, h)
 		}
 	}
 }
 
 // leave admits no more users, and reports whether it is the first to say so.
-func (h *holding) leave() (first bool) {
+func (h *heldLease) leave() (first bool) {
 	first, h.leaving = !h.leaving, true
 	if first && h.users == 0 {
 		close(h.idle)
@@ -138,17 +138,17 @@ func (h *holding) leave() (first bool) {
 }
 
 // release returns when the lease is given up: once its users are done, or patience has ended.
-func (m *Member) release(patience context.Context, h *holding) {
+func (m *Member) release(patience context.Context, h *heldLease) {
 	m.mu.Lock()
 	first := h.leave()
 	m.mu.Unlock()
 	if first {
-		m.letGo(patience, h)
+		m.finishRelease(patience, h)
 	}
 	<-h.gone
 }
 
-func (m *Member) letGo(patience context.Context, h *holding) {
+func (m *Member) finishRelease(patience context.Context, h *heldLease) {
 	defer close(h.gone)
 	select {
 	case <-h.idle:
@@ -158,12 +158,12 @@ func (m *Member) letGo(patience context.Context, h *holding) {
 	h.revoke(errReleased)
 	m.OnRelease(h.key)
 	// A deletion that seems to have failed may yet commit, so the lease is not used again. A member that is leaving takes its rows with it.
-	for m.forget(h) != nil && m.draining.Err() == nil {
-		time.Sleep(renewal)
+	for m.deleteLease(h) != nil && m.draining.Err() == nil {
+		time.Sleep(renewEvery)
 	}
 }
 
-func (m *Member) forget(h *holding) error {
+func (m *Member) deleteLease(h *heldLease) error {
 	ctx, cancel := context.WithTimeout(context.Background(), 2*time.Second)
 	defer cancel()
 	m.taking.Lock()

@@ -36,11 +36,11 @@ type Config struct {
 type Member struct {
 	config Config
 	store  *db.Store
-	// spare has the connection for renewals among others, since the store's may all be waiting for what a frozen member has locked.
-	spare *pgxpool.Pool
-	list  *db.Mirror[[]db.ReplicaListRow]
-	peers *peers
-	works map[string]answerer
+	// renewalPool has the connection for renewals among others, since the store's may all be waiting for what a frozen member has locked.
+	renewalPool *pgxpool.Pool
+	list        *db.Mirror[[]db.ReplicaListRow]
+	peers       *peers
+	works       map[string]answerer
 	// OnRelease stops a computer and forgets it. It runs before another member can take the lease, unless this one was expelled.
 	OnRelease func(Key)
 
@@ -56,19 +56,19 @@ type Member struct {
 	// taking is held for writing while a lease's row is deleted, so that nobody adopts that row meanwhile.
 	taking sync.RWMutex
 	mu     sync.Mutex
-	held   map[Key]*holding
+	held   map[Key]*heldLease
 }
 
 // New returns a member that has not joined yet.
 func New(ctx context.Context, config Config) (_ *Member, err error) {
 	m := &Member{config: config, store: config.Store, works: map[string]answerer{}, OnRelease: func(Key) {},
-		renewing: make(chan struct{}, 1), changes: make(chan int64), held: map[Key]*holding{}, stop: func() {}}
+		renewing: make(chan struct{}, 1), changes: make(chan int64), held: map[Key]*heldLease{}, stop: func() {}}
 	m.draining, m.drain = context.WithCancel(context.Background())
 	m.term.Store(&term{})
 	m.peers = &peers{secret: config.Secret, handler: m.answer}
 	pool := m.store.Pool.Config()
 	pool.MinConns, pool.MaxConns = 0, 1
-	if m.spare, err = pgxpool.NewWithConfig(ctx, pool); err != nil {
+	if m.renewalPool, err = pgxpool.NewWithConfig(ctx, pool); err != nil {
 		return nil, err
 	}
 	m.list, err = db.NewMirror(ctx, m.store, "replicas", m.store.ReplicaList)
@@ -82,7 +82,7 @@ func (m *Member) Join(ctx context.Context) error {
 	}
 	life, cancel := context.WithCancel(context.WithoutCancel(ctx))
 	var running sync.WaitGroup
-	running.Go(func() { m.stay(life) })
+	running.Go(func() { m.renewLoop(life) })
 	running.Go(func() { m.follow(life) })
 	m.stop = func() { cancel(); running.Wait() }
 	return nil
@@ -96,7 +96,7 @@ func (m *Member) join(ctx context.Context) error {
 	}
 	t := &term{id: rand.Text(), renewed: time.Now()}
 	err := m.store.ReplicaJoin(ctx, db.ReplicaJoinParams{ID: t.id, Seat: m.config.Seat, Address: m.peers.address(), Web: m.config.Web,
-		Keeps: m.keeps(), LeaseSeconds: lease.Seconds()})
+		Keeps: m.takesLeases(), LeaseSeconds: lease.Seconds()})
 	if err != nil {
 		return err
 	}
@@ -105,7 +105,7 @@ func (m *Member) join(ctx context.Context) error {
 	return m.list.Refresh(ctx)
 }
 
-func (m *Member) keeps() bool { return m.config.Away == nil && m.draining.Err() == nil }
+func (m *Member) takesLeases() bool { return m.config.Away == nil && m.draining.Err() == nil }
 
 func (m *Member) others() []db.ReplicaListRow {
 	self := m.term.Load().id
@@ -133,7 +133,7 @@ func (m *Member) Drain(ctx context.Context) {
 	m.drain()
 	m.taking.Unlock()
 	var releasing sync.WaitGroup
-	for _, h := range m.holdings() {
+	for _, h := range m.heldLeases() {
 		releasing.Go(func() { m.release(ctx, h) })
 	}
 	if !m.Alone() && m.renew(ctx) == nil {
@@ -154,5 +154,5 @@ func (m *Member) Close() {
 		_ = m.list.Refresh(ctx)
 	}
 	m.peers.close(ctx)
-	m.spare.Close()
+	m.renewalPool.Close()
 }

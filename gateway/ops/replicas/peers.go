@@ -53,7 +53,7 @@ func (p *peers) prepare() {
 		var protocols http.Protocols
 		protocols.SetHTTP2(true)
 		// Pings end the exchanges with a frozen member as its lease runs out. A small window keeps a slow viewer's frames fresh.
-		h2 := &http.HTTP2Config{SendPingTimeout: renewal, PingTimeout: lease - renewal, MaxConcurrentStreams: 1000,
+		h2 := &http.HTTP2Config{SendPingTimeout: renewEvery, PingTimeout: lease - renewEvery, MaxConcurrentStreams: 1000,
 			MaxReceiveBufferPerStream: 256 << 10, MaxReceiveBufferPerConnection: 4<<20 - 1}
 		p.server = &http.Server{Handler: p.handler, TLSConfig: credential(p.secret), Protocols: &protocols, HTTP2: h2, ReadHeaderTimeout: lease,
 			ErrorLog: slog.NewLogLogger(slog.Default().Handler(), slog.LevelDebug)}

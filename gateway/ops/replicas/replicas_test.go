@@ -6,6 +6,7 @@ import (
 	"crypto/tls"
 	"io"
 	"net/http"
+	"net/http/httptest"
 	"testing"
 	"time"
 
@@ -117,4 +118,28 @@ func TestOnlyTheSameSecretIsAccepted(t *testing.T) {
 		}
 		transport.CloseIdleConnections()
 	}
+}
+
+func TestReplicasOfDifferentProtocolsRefuseEachOther(t *testing.T) {
+	one := join(t, dbtest.New(t), "one")
+	one.where(t)
+	// The first release puts no protocol in its paths.
+	response, err := one.peers.post(t.Context(), "https://"+one.peers.address()+"/where?bot=clerk&person=somebody", nil)
+	require.NoError(t, err)
+	defer response.Body.Close()
+	assert.Equal(t, http.StatusMisdirectedRequest, response.StatusCode)
+
+	// It answers so to a path that it does not know, and names no protocol.
+	older := httptest.NewUnstartedServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		assert.NotEqual(t, "/where", r.URL.Path)
+		w.WriteHeader(http.StatusMisdirectedRequest)
+	}))
+	older.TLS = credential([]byte("secret"))
+	older.EnableHTTP2 = true
+	older.StartTLS()
+	defer older.Close()
+	address := older.Listener.Addr().String()
+	err = ask(t.Context(), one.peers, address, "where", key, struct{}{}, nil, func(string) bool { return true })
+	assert.ErrorIs(t, err, errNotBegun)
+	assert.ErrorIs(t, err, errOtherRelease)
 }

@@ -11,13 +11,13 @@ import (
 
 const (
 	// lease plus renewal is the longest that a dead member's computers are out of reach.
-	lease   = 10 * time.Second
-	renewal = time.Second
+	lease      = 10 * time.Second
+	renewEvery = time.Second
 	// margin is how much sooner a member stops acting than the others may expel it.
 	margin = time.Second
-	// settling is how long a member must have reached the database before it expels
+	// expelDelay is how long a member must have reached the database before it expels
 	// another, so that after an outage all have had time to renew.
-	settling = lease/2 + 2*renewal
+	expelDelay = lease/2 + 2*renewEvery
 )
 
 var errExpelled = errors.New("another server has taken this computer over")
@@ -29,10 +29,12 @@ type term struct {
 	renewed time.Time
 }
 
-func (t *term) sure() bool { return time.Since(t.renewed) < lease-margin }
+func (t *term) valid() bool { return time.Since(t.renewed) < lease-margin }
 
-func (m *Member) stay(ctx context.Context) {
-	for tick, failing := time.Tick(renewal), false; ; {
+func (m *Member) renewLoop(ctx context.Context) {
+	tick := time.Tick(renewEvery)
+	failing := false
+	for {
 		select {
 		case <-ctx.Done():
 			return
@@ -48,7 +50,8 @@ func (m *Member) stay(ctx context.Context) {
 
 // follow makes up for lost notifications, and starts to listen when a second member appears.
 func (m *Member) follow(ctx context.Context) {
-	for announced := m.config.Address != ""; ; {
+	announced := m.config.Address != ""
+	for {
 		changed := m.list.Next()
 		if !announced && !m.Alone() {
 			err := m.announce(ctx)
@@ -90,12 +93,12 @@ func (m *Member) renew(ctx context.Context) error {
 	old, sent := m.term.Load(), time.Now()
 	q := m.store.Queries
 	if !m.Alone() {
-		q = db.New(m.spare)
+		q = db.New(m.renewalPool)
 	}
-	found, err := q.ReplicaRenew(ctx, db.ReplicaRenewParams{ID: old.id, Address: m.peers.address(), Keeps: m.keeps(), LeaseSeconds: lease.Seconds()})
+	found, err := q.ReplicaRenew(ctx, db.ReplicaRenewParams{ID: old.id, Address: m.peers.address(), Keeps: m.takesLeases(), LeaseSeconds: lease.Seconds()})
 	if db.Missing(err) {
 		slog.Warn("this replica was expelled for not renewing its lease; it stops its computers and joins again")
-		for _, h := range m.holdings() {
+		for _, h := range m.heldLeases() {
 			m.lose(h)
 		}
 		// Whoever expelled it also ended its connections, and the pool would find that out only by a failed query.
@@ -112,7 +115,7 @@ func (m *Member) renew(ctx context.Context) error {
 	case m.changes <- found.Mirrors:
 	default:
 	}
-	if found.Overdue && time.Since(m.steady) > settling {
+	if found.Overdue && time.Since(m.steady) > expelDelay {
 		return m.expel(ctx, q, old.id)
 	}
 	return nil
@@ -132,7 +135,7 @@ func (m *Member) expel(ctx context.Context, q *db.Queries, self string) error {
 // confirm returns the term's id if no other member can have expelled this one. It asks the database only when the lease has run low.
 func (m *Member) confirm(ctx context.Context) (string, error) {
 	for {
-		if t := m.term.Load(); t.sure() {
+		if t := m.term.Load(); t.valid() {
 			return t.id, nil
 		}
 		if err := m.renew(ctx); err != nil {

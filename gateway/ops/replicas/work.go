@@ -10,24 +10,34 @@ import (
 	"log/slog"
 	"net/http"
 	"net/url"
+	"strings"
 	"sync"
 	"time"
 
 	"openbot/gateway/base/fault"
 )
 
+// protocol names the shape of every Work's In and Out. gob skips a field that it does not know by name, so raise
+// this when one is renamed or changes its meaning. It begins each path, so that another release finds no such work,
+// and every answer carries it in protocolHeader.
 const (
-	// patience outlasts both a dead member's lease and a stopping one's drain.
-	patience = 35 * time.Second
-	retry    = 100 * time.Millisecond
+	protocol       = "v2"
+	protocolHeader = "Openbot-Protocol"
+)
+
+const (
+	// forwardTimeout outlasts both a dead member's lease and a stopping one's drain.
+	forwardTimeout = 35 * time.Second
+	retryDelay     = 100 * time.Millisecond
 )
 
 var (
 	// ErrInterrupted means that another member began the work, and did not say how it ended.
 	ErrInterrupted = fault.New(fault.Unavailable, "The server that runs this computer stopped answering in the middle of this. It may or may not have taken effect.")
 
-	errUnreachable = fault.New(fault.Unavailable, "The server that runs this computer cannot be reached, so nothing was done. An administrator should check OPENBOT_PEER_ADDRESS.")
-	errNotBegun    = errors.New("the other replica did not take the work")
+	errUnreachable  = fault.New(fault.Unavailable, "The server that runs this computer cannot be reached, so nothing was done. An administrator should check OPENBOT_PEER_ADDRESS.")
+	errOtherRelease = fault.New(fault.Unavailable, "The server that runs this computer is of another release, so nothing was done. An administrator should stop the older servers.")
+	errNotBegun     = errors.New("the other replica did not take the work")
 )
 
 // Work is something to do on a computer. It may read content, and give any number of results.
@@ -59,26 +69,30 @@ func Once[In, Out any](f func(context.Context, In, io.Reader) (Out, error)) Work
 func Share[In, Out any](m *Member, name string, here Work[In, Out]) Work[In, Out] {
 	m.works[name] = answerer{leased: true, answer: here.answer}
 	return func(ctx context.Context, key Key, in In, content io.Reader, yield func(Out) bool) error {
-		for began := time.Now(); ; {
+		began := time.Now()
+		for {
 			h, address, err := m.locate(ctx, key)
 			switch {
 			case err != nil:
 				return err
 			case h != nil:
-				return m.under(ctx, h, func(ctx context.Context) error { return here(ctx, key, in, content, yield) })
+				return m.runUnderLease(ctx, h, func(ctx context.Context) error { return here(ctx, key, in, content, yield) })
 			case address != "":
 				if err = ask(ctx, m.peers, address, name, key, in, content, yield); !errors.Is(err, errNotBegun) {
 					return err
 				}
 			}
-			if time.Since(began) > patience {
+			if time.Since(began) > forwardTimeout {
 				slog.Error("cannot reach the replica that holds a computer", "address", address, "error", err)
+				if errors.Is(err, errOtherRelease) {
+					return errOtherRelease
+				}
 				return errUnreachable
 			}
 			select {
 			case <-ctx.Done():
 				return ctx.Err()
-			case <-time.After(retry):
+			case <-time.After(retryDelay):
 			}
 		}
 	}
@@ -127,12 +141,15 @@ func ask[In, Out any](ctx context.Context, p *peers, address, name string, key K
 	defer cancel()
 	body, send := io.Pipe()
 	context.AfterFunc(ctx, func() { _ = send.CloseWithError(ctx.Err()) })
-	to := url.URL{Scheme: "https", Host: address, Path: "/" + name, RawQuery: url.Values{"bot": {key.Coworker}, "person": {key.Person}}.Encode()}
+	to := url.URL{Scheme: "https", Host: address, Path: "/" + protocol + "/" + name, RawQuery: url.Values{"bot": {key.Coworker}, "person": {key.Person}}.Encode()}
 	response, err := p.post(ctx, to.String(), body)
 	if err != nil {
 		return fmt.Errorf("%w: %w", errNotBegun, err)
 	}
 	defer response.Body.Close()
+	if response.Header.Get(protocolHeader) != protocol {
+		return fmt.Errorf("%w: %w", errNotBegun, errOtherRelease)
+	}
 	if response.StatusCode != http.StatusOK {
 		return errNotBegun
 	}
@@ -147,7 +164,8 @@ func ask[In, Out any](ctx context.Context, p *peers, address, name string, key K
 		}
 	}
 	_ = send.Close()
-	for replies := gob.NewDecoder(response.Body); ; {
+	replies := gob.NewDecoder(response.Body)
+	for {
 		var r reply[Out]
 		switch err := replies.Decode(&r); {
 		case err != nil:
@@ -171,7 +189,10 @@ type answerer struct {
 func (m *Member) answer(w http.ResponseWriter, request *http.Request) {
 	ctx, query := request.Context(), request.URL.Query()
 	key := Key{query.Get("bot"), query.Get("person")}
-	work, known := m.works[request.URL.Path[1:]]
+	w.Header().Set(protocolHeader, protocol)
+	name, sameProtocol := strings.CutPrefix(request.URL.Path, "/"+protocol+"/")
+	work, known := m.works[name]
+	known = known && sameProtocol
 	answer := func(ctx context.Context) error { return work.answer(ctx, key, w, request.Body) }
 	if known && !work.leased {
 		_ = answer(ctx)
@@ -179,7 +200,7 @@ func (m *Member) answer(w http.ResponseWriter, request *http.Request) {
 	}
 	if known {
 		if h, _, _ := m.locate(ctx, key); h != nil {
-			_ = m.under(ctx, h, answer)
+			_ = m.runUnderLease(ctx, h, answer)
 			return
 		}
 	}

@@ -20,8 +20,8 @@ const (
 	maxWaiting = 8192
 	sendEvery  = 2 * time.Second
 	// retryFor is how long one batch of spans waits for a collector that is busy or away.
-	retryFor = 10 * time.Minute
-	patience = 5 * time.Second
+	retryFor    = 10 * time.Minute
+	sendTimeout = 5 * time.Second
 )
 
 // Collector says where traces go.
@@ -41,7 +41,7 @@ func NewTraces(ctx context.Context, to Collector) (*Traces, error) {
 		slog.Warn("the collector does not take traces", "error", err)
 	}))
 	client := *to.Client
-	client.Timeout = patience
+	client.Timeout = sendTimeout
 	exporter, err := otlptracehttp.New(ctx,
 		otlptracehttp.WithEndpointURL(to.URL),
 		otlptracehttp.WithHeaders(to.Headers),
@@ -63,7 +63,7 @@ func NewTraces(ctx context.Context, to Collector) (*Traces, error) {
 
 // Close sends the spans that wait, for a few seconds at most.
 func (t *Traces) Close() {
-	ctx, cancel := context.WithTimeout(context.Background(), patience)
+	ctx, cancel := context.WithTimeout(context.Background(), sendTimeout)
 	defer cancel()
 	if err := t.provider.Shutdown(ctx); err != nil {
 		otel.Handle(err)

@@ -32,7 +32,8 @@ func OpenDriver(ctx context.Context, s config.Settings, store *db.Store, dataDir
 	fixed, err := store.DeploymentGet(ctx)
 	if db.Missing(err) {
 		first := db.DeploymentFixParams{ID: uuid.NewString()}
-		if _, first.Driver, err = ChooseDriver(ctx, s, first.ID, dataDir); err == nil {
+_, first.Driver, err = ChooseDriver(ctx, s, first.ID, dataDir)
+if err == nil {
 			fixed, err = store.DeploymentFix(ctx, first)
 		}
 	}

@@ -30,7 +30,7 @@ type keeper struct {
 type child struct {
 	cmd    *exec.Cmd
 	stdio  net.Conn
-	stderr computers.LastWords
+	stderr computers.StderrTail
 	gone   chan struct{} // closed when it has exited, and status is set
 	status syscall.WaitStatus
 }
@@ -50,7 +50,7 @@ func Keep(ctx context.Context, part computers.Part, home, server string) error {
 		return err
 	}
 	fmt.Println(token.Name)
-	waiting, cancel := context.WithTimeout(ctx, Patience)
+	waiting, cancel := context.WithTimeout(ctx, StartTimeout)
 	defer cancel()
 	secured, err := token.accept(waiting, listener, server)
 	if err != nil {
@@ -63,7 +63,7 @@ func Keep(ctx context.Context, part computers.Part, home, server string) error {
 	Wait.Handle(conn, func(context.Context, struct{}) (Ending, error) { return k.wait(), ctx.Err() })
 	Memory.Handle(conn, func(context.Context, struct{}) (int64, error) { return proc.Memory(1), nil })
 	Disk.Handle(conn, k.disk)
-	attend(ctx, conn)
+	serveWithPings(ctx, conn)
 	k.wait()
 	return nil
 }

@@ -15,10 +15,10 @@ import (
 const Port = "7100"
 
 const (
-	// Patience is how long a pod has to start, and how long its keeper then waits for the server.
-	Patience = 100 * time.Second
-	// silence is how long either side may leave a ping unanswered.
-	silence = 30 * time.Second
+	// StartTimeout is how long a pod has to start, and how long its keeper then waits for the server.
+	StartTimeout = 100 * time.Second
+	// pingTimeout is how long either side may leave a ping unanswered.
+	pingTimeout = 30 * time.Second
 )
 
 // Job is what a pod is for.
@@ -50,19 +50,19 @@ const (
 	ping link.Method[struct{}, struct{}] = "pod.ping"
 )
 
-// attend serves a link until it ends, ctx does, or the other side falls silent, as a lost machine does.
-func attend(ctx context.Context, conn *link.Conn) {
+// serveWithPings serves a link until it ends, ctx does, or the other side falls silent, as a lost machine does.
+func serveWithPings(ctx context.Context, conn *link.Conn) {
 	ping.Handle(conn, func(context.Context, struct{}) (struct{}, error) { return struct{}{}, nil })
 	go func() {
-		silent := time.AfterFunc(silence, func() { _ = conn.Close() })
+		silent := time.AfterFunc(pingTimeout, func() { _ = conn.Close() })
 		defer silent.Stop()
-		for pause := time.Tick(silence / 6); ; {
+		for pause := time.Tick(pingTimeout / 6); ; {
 			select {
 			case <-conn.Done():
 				return
 			case <-pause:
 				if _, err := ping.Call(ctx, conn, struct{}{}); err == nil {
-					silent.Reset(silence)
+					silent.Reset(pingTimeout)
 				}
 			}
 		}

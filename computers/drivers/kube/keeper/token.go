@@ -34,8 +34,8 @@ func NewToken() (Token, error) {
 	return Token{hex.EncodeToString(public), tls.Certificate{Certificate: [][]byte{signed}, PrivateKey: private}}, err
 }
 
-// towards is TLS with none but the holder of the token that has that name.
-func (t Token) towards(name string) *tls.Config {
+// tlsConfig is TLS with none but the holder of the token that has that name.
+func (t Token) tlsConfig(name string) *tls.Config {
 	return &tls.Config{
 		MinVersion: tls.VersionTLS13, Certificates: []tls.Certificate{t.certificate}, SessionTicketsDisabled: true,
 		// The key is compared, in place of a chain of certificates.
@@ -51,13 +51,13 @@ func (t Token) towards(name string) *tls.Config {
 
 // Dial connects to the keeper whose token has that name. ctx covers the dialling only.
 func (t Token) Dial(ctx context.Context, address, name string) (*link.Conn, error) {
-	dialer := tls.Dialer{NetDialer: &net.Dialer{Timeout: handshakeTimeout}, Config: t.towards(name)}
+	dialer := tls.Dialer{NetDialer: &net.Dialer{Timeout: handshakeTimeout}, Config: t.tlsConfig(name)}
 	secured, err := dialer.DialContext(ctx, "tcp", address)
 	if err != nil {
 		return nil, err
 	}
 	conn := link.Server(secured)
-	go attend(context.Background(), conn)
+	go serveWithPings(context.Background(), conn)
 	return conn, nil
 }
 
@@ -86,7 +86,7 @@ func (t Token) accept(ctx context.Context, listener net.Listener, name string) (
 				cancel()
 				return
 			}
-			go greet(tls.Server(conn, t.towards(name)))
+			go greet(tls.Server(conn, t.tlsConfig(name)))
 		}
 	}()
 	select {

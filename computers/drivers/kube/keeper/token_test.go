@@ -27,7 +27,7 @@ func TestOnlyTheServerGetsTheLinkAndOnlyFromItsPod(t *testing.T) {
 	go func() {
 		secured, err := pod.accept(t.Context(), listener, server.Name)
 		if err == nil {
-			go attend(t.Context(), link.Compartment(secured))
+			go serveWithPings(t.Context(), link.Compartment(secured))
 		}
 		taken <- err
 	}()
@@ -67,15 +67,15 @@ func TestALinkLastsUntilTheOtherSideFallsSilent(t *testing.T) {
 			return none, nil
 		})
 		go server.Serve(t.Context())
-		go attend(t.Context(), pod)
+		go serveWithPings(t.Context(), pod)
 		select {
 		case <-pod.Done():
 			require.Fail(t, "an idle link was ended")
-		case <-time.After(10*silence + time.Second):
+		case <-time.After(10*pingTimeout + time.Second):
 		}
 		close(frozen)
 		since := time.Now()
 		<-pod.Done()
-		assert.Equal(t, silence-time.Second, time.Since(since))
+		assert.Equal(t, pingTimeout-time.Second, time.Since(since))
 	})
 }

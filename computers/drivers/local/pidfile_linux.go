@@ -13,11 +13,11 @@ import (
 // A compartment ends with its server, but outlives one that is frozen. It would then keep the
 // profile's databases locked, so whoever starts on the folder next on this machine ends it.
 
-func noteRunning(folder string, pid int) {
+func writePIDFile(folder string, pid int) {
 	_ = os.WriteFile(folder+".pid", []byte(identity(pid)), 0o600) // a full disk must not keep a computer from starting
 }
 
-func endEarlier(folder string) {
+func killPrevious(folder string) {
 	noted, _ := os.ReadFile(folder + ".pid")
 	var pid int
 	_, _ = fmt.Sscan(string(noted), &pid)

@@ -10,14 +10,14 @@ import (
 // crash matches the line with which Go begins the report of a crash; a stack follows it.
 var crash = regexp.MustCompile(`(?m)^(panic|fatal error): .*`)
 
-// LastWords takes a compartment's stderr and keeps what explains its end.
-type LastWords struct {
+// StderrTail takes a compartment's stderr and keeps what explains its end.
+type StderrTail struct {
 	mu    sync.Mutex
 	tail  []byte
 	crash string
 }
 
-func (w *LastWords) Write(p []byte) (int, error) {
+func (w *StderrTail) Write(p []byte) (int, error) {
 	const kept = 2048
 	w.mu.Lock()
 	defer w.mu.Unlock()
@@ -30,7 +30,7 @@ func (w *LastWords) Write(p []byte) (int, error) {
 }
 
 // Exit is the Cause of a compartment that exited with status.
-func (w *LastWords) Exit(status int) string {
+func (w *StderrTail) Exit(status int) string {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	words := w.crash
