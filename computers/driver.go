@@ -1,4 +1,4 @@
-// Package computers runs the Bots' computers. A computer is two confined
+// Package computers runs the coworkers' computers. A computer is two confined
 // compartments, a browser and a shell, each started on first use and stopped when
 // idle. Neither has a network: its one link carries commands in and connections
 // out. The package knows no policy; it is handed a Gate that judges and dials.
@@ -16,7 +16,7 @@ import (
 // Chromium saves its cookies meanwhile.
 const Grace = 10 * time.Second
 
-// Key names a computer. Person is empty for a Bot's shared computer.
+// Key names a computer. Person is empty for a coworker's shared computer.
 type Key struct {
 	Coworker string `json:"Bot"` // as backups spell it
 	Person   string

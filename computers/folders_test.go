@@ -44,7 +44,7 @@ func TestWipeTakesOnePart(t *testing.T) {
 	assert.DirExists(t, workspace)
 }
 
-func TestLastWords(t *testing.T) {
+func TestStderrTail(t *testing.T) {
 	var words computers.StderrTail
 	assert.Equal(t, "it exited with status 0", words.Exit(0))
 	fmt.Fprint(&words, "noise\nChromium is not installed\n")

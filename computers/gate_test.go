@@ -44,7 +44,8 @@ func echoes(t *testing.T, inside *link.Conn, hostport string) func() bool {
 func TestEachPartGetsOnlyItsOwnCalls(t *testing.T) {
 	settings := computertest.Settings(computers.Settings{Env: []string{"TOKEN=secret"}})
 	s, driver := supervise(t, computers.Config{Gate: &echoGate{}, Settings: settings})
-	page, shell := driver.enter(t, s, a, computers.Browser), driver.enter(t, s, a, computers.Shell)
+	page := driver.enter(t, s, a, computers.Browser)
+	shell := driver.enter(t, s, a, computers.Shell)
 
 	verdict, err := browser.Judge.Call(t.Context(), page, browser.Load{URL: "http://shop.test/"})
 	require.NoError(t, err)
@@ -83,13 +84,16 @@ func TestCloseConnections(t *testing.T) {
 	gate := &echoGate{}
 	tunnels := new(computers.Tunnels)
 	s, driver := supervise(t, computers.Config{Gate: gate, Tunnels: tunnels})
-	first, second := driver.enter(t, s, a, computers.Shell), driver.enter(t, s, b, computers.Shell)
+	first := driver.enter(t, s, a, computers.Shell)
+	second := driver.enter(t, s, b, computers.Shell)
 	refuse := func() {
 		tunnels.Close(func(key computers.Key, part computers.Part, hostport string) bool {
 			return key == a && part == computers.Shell && hostport == "shop.test:80"
 		})
 	}
-	refused, otherHost, otherComputer := echoes(t, first, "shop.test:80"), echoes(t, first, "news.test:80"), echoes(t, second, "shop.test:80")
+	refused := echoes(t, first, "shop.test:80")
+	otherHost := echoes(t, first, "news.test:80")
+	otherComputer := echoes(t, second, "shop.test:80")
 	require.True(t, refused())
 	refuse()
 	assert.False(t, refused())

@@ -49,9 +49,11 @@ func (s *Supervisor) List(ctx context.Context, elsewhere ...Status) ([]Status, e
 	}
 	used := slices.Concat(s.Used(ctx), elsewhere)
 	slices.SortFunc(used, func(a, b Status) int { return a.LastUse.Compare(b.LastUse) })
-	latest, found := map[Key]Status{}, map[Key]Status{}
+	latest := map[Key]Status{}
+	found := map[Key]Status{}
 	for _, computer := range used {
-		if latest[computer.Key] = computer; computer.Browser != Stopped || computer.Shell != Stopped {
+		latest[computer.Key] = computer
+		if computer.Browser != Stopped || computer.Shell != Stopped {
 			found[computer.Key] = computer
 		}
 	}
@@ -84,8 +86,8 @@ func (s *Supervisor) Used(ctx context.Context) []Status {
 				continue
 			}
 			*state = r.state()
-computer.InUse = computer.InUse || r.users > 0
-if *state == Running {
+			computer.InUse = computer.InUse || r.users > 0
+			if *state == Running {
 				measuring.Go(func() {
 					bytes, _ := r.compartment.Memory(ctx) // one that has just ended uses none
 					s.mu.Lock()

@@ -86,7 +86,8 @@ func (p packer) open(name string, info fs.FileInfo, needs fs.FileMode, use func(
 }
 
 func (p packer) folder(ctx context.Context, file *os.File, header *tar.Header) error {
-	header.Typeflag, header.Size = tar.TypeDir, 0
+	header.Typeflag = tar.TypeDir
+	header.Size = 0
 	names, err := file.Readdirnames(0)
 	if err == nil {
 		err = errors.Join(file.Close(), p.out.WriteHeader(header))
@@ -137,7 +138,8 @@ func Unpack(ctx context.Context, folder string, from io.Reader) error {
 }
 
 func unpack(root *os.Root, header *tar.Header, content io.Reader) error {
-	name, mode := header.Name, fs.FileMode(header.Mode).Perm()
+	name := header.Name
+	mode := fs.FileMode(header.Mode).Perm()
 	switch {
 	case !filepath.IsLocal(name):
 		return errors.New("its path leads out of the folder")

@@ -16,7 +16,9 @@ import (
 )
 
 func TestAPackedFolderComesBackAsItWas(t *testing.T) {
-	from, to, outside := t.TempDir(), t.TempDir(), filepath.Join(t.TempDir(), "outside")
+	from := t.TempDir()
+	to := t.TempDir()
+	outside := filepath.Join(t.TempDir(), "outside")
 	require.NoError(t, os.WriteFile(outside, []byte("not the folder's"), 0o600))
 	require.NoError(t, os.MkdirAll(filepath.Join(from, "a", "empty"), 0o700))
 	files := map[string]fs.FileMode{"a/run.sh": 0o755, "closed": 0, "données\n.txt": 0o600}

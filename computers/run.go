@@ -124,7 +124,8 @@ func (s *Supervisor) started(r *run, compartment Compartment, conn *link.Conn) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if r.ctx.Err() == nil {
-		r.compartment, r.conn = compartment, conn
+		r.compartment = compartment
+		r.conn = conn
 		close(r.ready)
 		s.notifyWatchers(r.Key)
 	}

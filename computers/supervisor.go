@@ -229,7 +229,8 @@ func (s *Supervisor) Erase(ctx context.Context, key Key, part Part) error {
 // Once begun it goes through, even if the caller stops waiting.
 func (s *Supervisor) stopAndThen(ctx context.Context, key Key, why string, then func() error) (err error) {
 	s.mu.Lock()
-	earlier, over := s.held[key], make(chan struct{})
+	earlier := s.held[key]
+	over := make(chan struct{})
 	s.held[key] = over
 	runs := s.end(key, why)
 	s.mu.Unlock()

@@ -212,7 +212,8 @@ func (b *Bus) receivePart(payload string, text *strings.Builder) {
 	if len(fields) != 3 || fields[0] == b.origin {
 		return
 	}
-	if text.WriteString(part); fields[2] != "0" {
+	text.WriteString(part)
+	if fields[2] != "0" {
 		return
 	}
 	if listener, ok := b.listeners.Load(fields[1]); ok {

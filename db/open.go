@@ -64,7 +64,8 @@ func OpenAt(ctx context.Context, config *pgxpool.Config, version int64) (*Store,
 		return nil, err
 	}
 	small := pool.Config()
-	small.MinConns, small.MaxConns = 0, 3
+	small.MinConns = 0
+	small.MaxConns = 3
 	urgent, err := pgxpool.NewWithConfig(ctx, small)
 	if err != nil {
 		pool.Close()

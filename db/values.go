@@ -11,7 +11,8 @@ import (
 func Text(text string, limit int) string {
 	text = strings.ReplaceAll(strings.ToValidUTF8(text, "\uFFFD"), "\x00", "\uFFFD")
 	for at := range text {
-		if limit--; limit < 0 {
+		limit--
+		if limit < 0 {
 			return text[:at] + "…"
 		}
 	}

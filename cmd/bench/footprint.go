@@ -48,7 +48,7 @@ func footprint(ctx context.Context, o *openbot, site, idle string) error {
 	return nil
 }
 
-// watch follows the Bot's screen as a page does, and returns frames and bytes a second once the stream has settled.
+// watch follows the coworker's screen as a page does, and returns frames and bytes a second once the stream has settled.
 func (o *openbot) watch(ctx context.Context) (frames, bytes float64, err error) {
 	const settle, span = 2 * time.Second, 5 * time.Second
 	ctx, cancel := context.WithTimeout(ctx, settle+span)
@@ -63,7 +63,8 @@ func (o *openbot) watch(ctx context.Context) (frames, bytes float64, err error) 
 	lines.Buffer(nil, 8<<20)
 	for lines.Scan() {
 		if time.Now().After(from) {
-			if bytes += float64(len(lines.Bytes()) + 1); lines.Text() == "event: frame" {
+			bytes += float64(len(lines.Bytes()) + 1)
+			if lines.Text() == "event: frame" {
 				frames++
 			}
 		}

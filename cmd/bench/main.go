@@ -26,7 +26,8 @@ func main() {
 	log.SetFlags(0)
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
 	err := run(ctx, *rounds, *only, strings.Fields(*peerFlags))
-	if stop(); err != nil {
+	stop()
+	if err != nil {
 		log.Fatal(err)
 	}
 }
@@ -73,9 +74,11 @@ func run(ctx context.Context, rounds int, only string, peerFlags []string) error
 func compare(ctx context.Context, task task, site string, rounds int, subjects ...subject) error {
 	const warmUp = 2
 	if task.alone {
-		subjects, rounds = subjects[:1], min(rounds, 3)
+		subjects = subjects[:1]
+		rounds = min(rounds, 3)
 	}
-	times, sizes := make([][]time.Duration, len(subjects)), make([]int, len(subjects))
+	times := make([][]time.Duration, len(subjects))
+	sizes := make([]int, len(subjects))
 	for round := range warmUp + rounds {
 		for i, subject := range subjects {
 			timed, err := task.prepare(ctx, subject, site, round)
@@ -93,7 +96,8 @@ func compare(ctx context.Context, task task, site string, rounds int, subjects .
 			if err := task.check(ctx, subject, answer, round); err != nil {
 				return fmt.Errorf("%T: %w", subject, err)
 			}
-			if sizes[i] = len(answer); round >= warmUp {
+			sizes[i] = len(answer)
+			if round >= warmUp {
 				times[i] = append(times[i], took)
 			}
 		}
@@ -102,7 +106,8 @@ func compare(ctx context.Context, task task, site string, rounds int, subjects .
 		fmt.Printf("| %s | %.1f ms | not run | | |\n", task.name, median(times[0]))
 		return nil
 	}
-	a, b := median(times[0]), median(times[1])
+	a := median(times[0])
+	b := median(times[1])
 	fmt.Printf("| %s | %.1f ms | %.1f ms | %.1fx | %s |\n", task.name, a, b, b/a, task.target)
 	if task.bytesTarget != "" {
 		fmt.Printf("| bytes to %s | %d | %d | %.1fx | %s |\n", task.name, sizes[0], sizes[1], float64(sizes[1])/float64(sizes[0]), task.bytesTarget)

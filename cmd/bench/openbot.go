@@ -30,7 +30,8 @@ func startOpenBot(dir, executable string) (*openbot, error) {
 		return nil, err
 	}
 	o := &openbot{server: exec.Command(binary, "serve")}
-	o.server.Dir, o.server.Stderr = dir, os.Stderr
+	o.server.Dir = dir
+	o.server.Stderr = os.Stderr
 	o.server.Env = []string{"PATH=" + os.Getenv("PATH"), "OPENBOT_DATA_DIR=" + filepath.Join(dir, "data"), "PORT=0",
 		"AGENT_COMPUTER_ALLOWED_HOSTS=127.0.0.1", "COMPUTER_BROWSER=" + executable, "COMPUTER_DRIVER=local"}
 	output, err := o.server.StdoutPipe()
@@ -43,7 +44,8 @@ func startOpenBot(dir, executable string) (*openbot, error) {
 	link := regexp.MustCompile(`(http://\S+)/sign\?token=(\w+)`)
 	for lines := bufio.NewScanner(output); lines.Scan(); {
 		if match := link.FindStringSubmatch(lines.Text()); match != nil {
-			o.url, o.token = match[1], match[2]
+			o.url = match[1]
+			o.token = match[2]
 			return o, nil
 		}
 	}
@@ -105,7 +107,8 @@ func (o *openbot) seeAll(ctx context.Context, url string) (string, error) {
 	for err == nil {
 		all.WriteString(part)
 		var more struct{ NextOffset int }
-		if err = json.Unmarshal([]byte(part), &more); more.NextOffset == 0 {
+		err = json.Unmarshal([]byte(part), &more)
+		if more.NextOffset == 0 {
 			break
 		}
 		part, err = o.call(ctx, "read", map[string]any{"offset": more.NextOffset})

@@ -98,7 +98,8 @@ func provision(claim *unstructured.Unstructured) {
 func attempt(input, name string, args ...string) (string, error) {
 	var complaint bytes.Buffer
 	cmd := exec.Command(filepath.Join(os.Getenv("OPENBOT_TEST_TOOLS"), name), args...)
-	cmd.Stdin, cmd.Stderr = strings.NewReader(input), &complaint
+	cmd.Stdin = strings.NewReader(input)
+	cmd.Stderr = &complaint
 	output, err := cmd.Output()
 	if err != nil {
 		err = fmt.Errorf("%s %v: %w: %s", name, args, err, &complaint)

@@ -86,7 +86,9 @@ func (d *deployment) start(t testing.TB) {
 		if printed, ok := strings.CutPrefix(lines.Text(), "Open "); ok {
 			link, err := url.Parse(printed)
 			require.NoError(t, err)
-			d.cmd, d.url, d.token = cmd, "http://"+link.Host, link.Query().Get("token")
+			d.cmd = cmd
+			d.url = "http://" + link.Host
+			d.token = link.Query().Get("token")
 			d.call(t, "GET /readyz", nil)
 			return
 		}
@@ -151,7 +153,7 @@ func (d *deployment) succeed(t testing.TB, coworker, command string) string {
 	return output
 }
 
-// computer stops or resets a Bot's computer.
+// computer stops or resets a coworker's computer.
 func (d *deployment) computer(t testing.TB, verb, coworker string) {
 	t.Helper()
 	d.call(t, "POST /api/admin/computers/"+coworker+"/"+verb+"?person="+db.LocalAdmin, nil)

@@ -84,7 +84,8 @@ END`, nodeAddress, site.Addr().(*net.TCPAddr).Port)))
 
 func TestKubePacksAClaimIntoAnother(t *testing.T) {
 	r := install(t)
-	from, to := newKube(t, r.config(t)), newKube(t, r.config(t))
+	from := newKube(t, r.config(t))
+	to := newKube(t, r.config(t))
 	packsIntoAnother(t, from, to)
 	stored, err := to.List(t.Context())
 	require.NoError(t, err)

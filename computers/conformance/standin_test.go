@@ -125,7 +125,8 @@ func (pod podManifest) command(address string) *exec.Cmd {
 	claim, err := all("persistentvolumeclaims").Namespace(pod.Metadata.Namespace).
 		Get(context.Background(), pod.Spec.Volumes[0].PersistentVolumeClaim.ClaimName, metav1.GetOptions{})
 	must(err)
-	container, user := pod.Spec.Containers[0], pod.Spec.SecurityContext
+	container := pod.Spec.Containers[0]
+	user := pod.Spec.SecurityContext
 	home := filepath.Join(scratch, string(claim.GetUID()), container.VolumeMounts[0].SubPath)
 	must(os.MkdirAll(home, 0o700))
 	// As under a runtime's default seccomp profile, no namespace can be made.
@@ -135,7 +136,8 @@ func (pod podManifest) command(address string) *exec.Cmd {
 		args = append(args, "--ro-bind-try", folder, folder)
 	}
 	cmd := exec.Command("bwrap", append(args, container.Command...)...)
-	cmd.Dir, cmd.Env = "/", []string{"PATH=/opt:/usr/bin:/bin", "POD_IP=" + address}
+	cmd.Dir = "/"
+	cmd.Env = []string{"PATH=/opt:/usr/bin:/bin", "POD_IP=" + address}
 	if os.Getuid() == 0 {
 		must(errors.Join(os.Chmod(filepath.Dir(home), 0o755), os.Chown(home, int(user.RunAsUser), int(user.RunAsGroup))))
 		cmd.SysProcAttr = &syscall.SysProcAttr{Credential: &syscall.Credential{Uid: user.RunAsUser, Gid: user.RunAsGroup}}

@@ -180,7 +180,8 @@ func (d *deployment) footprint() (names []string, files int) {
 	for _, p := range append(proc.Descendants(first), proc.Process{ID: first}) {
 		if name, _ := os.ReadFile(fmt.Sprintf("/proc/%d/comm", p.ID)); len(name) > 0 && string(name) != "postgres\n" {
 			open, _ := os.ReadDir(fmt.Sprintf("/proc/%d/fd", p.ID))
-			names, files = append(names, string(name)), files+len(open)
+			names = append(names, string(name))
+			files += len(open)
 		}
 	}
 	return names, files

@@ -22,5 +22,5 @@ func (d *deployment) hasTheTools(t *testing.T) {
 	d.call(t, "POST /admin/computers/"+otherCoworker+"/browser?browser=full", nil)
 	d.computer(t, "stop", otherCoworker)
 	assert.Contains(t, d.open(t, otherCoworker, "/"), "Cookies")
-	assert.NotContains(t, d.open(t, otherCoworker, "/"), "Headless", "a Bot can have a full browser")
+	assert.NotContains(t, d.open(t, otherCoworker, "/"), "Headless", "a coworker can have a full browser")
 }

@@ -89,7 +89,8 @@ func FuzzProxy(f *testing.F) {
 			_, incomplete = io.Copy(io.Discard, sent.Body)
 		}
 		go func() {
-			if _, _ = io.WriteString(client, request); incomplete != nil || !strings.Contains(request, "\r\n\r\n") {
+			_, _ = io.WriteString(client, request)
+			if incomplete != nil || !strings.Contains(request, "\r\n\r\n") {
 				_ = client.(*net.UnixConn).CloseWrite()
 			}
 		}()
@@ -121,7 +122,8 @@ func FuzzProxy(f *testing.F) {
 
 // sameHost reports whether a Host header names the address that was dialled. The client leaves out a host that it cannot spell.
 func sameHost(header, hostport string) bool {
-	named, dialled := url.URL{Host: header}, url.URL{Host: hostport}
+	named := url.URL{Host: header}
+	dialled := url.URL{Host: hostport}
 	withoutZone, _, _ := strings.Cut(dialled.Hostname(), "%")
 	return header == "" || strings.EqualFold(named.Hostname(), withoutZone) && cmp.Or(named.Port(), "80") == dialled.Port()
 }

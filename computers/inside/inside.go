@@ -32,7 +32,10 @@ type setup struct {
 // Listener makes the proxy accept on listener, and not on a loopback port of its
 // own. Programs are told that it is at advertised, a "host:port".
 func Listener(listener net.Listener, advertised string) Option {
-	return func(s *setup) { s.listener, s.address = listener, advertised }
+	return func(s *setup) {
+		s.listener = listener
+		s.address = advertised
+	}
 }
 
 // Starter makes the shell start its commands with start, which may confine them further.

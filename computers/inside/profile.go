@@ -19,7 +19,8 @@ const defaultProfileQuota = 1 << 30
 // limitProfile runs a browser, and stops it once sites have stored more than limit in its profile.
 // It then deletes the largest of their stores, as a browser may. Logins are kept in a jar beside them.
 func limitProfile(ctx context.Context, profile string, limit int64, browse func(context.Context) error) error {
-	limit, stores := cmp.Or(limit, defaultProfileQuota), filepath.Join(profile, "Default")
+	limit = cmp.Or(limit, defaultProfileQuota)
+	stores := filepath.Join(profile, "Default")
 	errOver := fmt.Errorf("sites stored more than the limit of %d MiB in the browser, so their data was cleared; cookies were kept", limit>>20)
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
@@ -53,7 +54,8 @@ func trim(ctx context.Context, folder string, room int64) error {
 		sizes[name] = size(ctx, filepath.Join(folder, name))
 	}
 	for _, name := range slices.SortedFunc(maps.Keys(sizes), func(a, b string) int { return cmp.Compare(sizes[a], sizes[b]) }) {
-		if room -= sizes[name]; room < 0 {
+		room -= sizes[name]
+		if room < 0 {
 			err = cmp.Or(err, os.RemoveAll(filepath.Join(folder, name)))
 		}
 	}

@@ -138,7 +138,8 @@ func (p *proxy) forward(w http.ResponseWriter, r *http.Request) {
 		ErrorHandler:  func(_ http.ResponseWriter, r *http.Request, err error) { p.fail(w, r, err) },
 		Rewrite:       keepOriginalRequest,
 		ModifyResponse: func(response *http.Response) error {
-			if response.Header.Del(ownHeader); response.StatusCode < http.StatusContinue {
+			response.Header.Del(ownHeader)
+			if response.StatusCode < http.StatusContinue {
 				return fmt.Errorf("the site answered with the status %d, which HTTP does not have", response.StatusCode)
 			}
 			return nil
@@ -171,9 +172,11 @@ func keepOriginalRequest(r *httputil.ProxyRequest) {
 }
 
 func (p *proxy) fail(w http.ResponseWriter, r *http.Request, err error) {
-	status, kind := http.StatusBadGateway, link.Failed
+	status := http.StatusBadGateway
+	kind := link.Failed
 	if link.CodeOf(err) == link.Refused {
-		status, kind = http.StatusForbidden, link.Refused
+		status = http.StatusForbidden
+		kind = link.Refused
 	} else if p.part == computers.Browser && r.Method != http.MethodConnect {
 		p.failLoad(w, r)
 		return

@@ -143,7 +143,8 @@ func (g *browserTunnel) nextRecord() error {
 
 // isCuttingAlert reports whether a record ends the session while a write is unanswered.
 func (g *browserTunnel) isCuttingAlert(record []byte) bool {
-	size, certain := len(record), record[0] == recordAlert
+	size := len(record)
+	certain := record[0] == recordAlert
 	if !certain && (record[0] != recordData || size != hiddenAlert) {
 		return false
 	}

@@ -44,7 +44,8 @@ func FuzzServer(f *testing.F) {
 	f.Add(slices.Concat(frame(window, syn, 3, 0), frame(ping, ack, 0, 9), frame(data, syn, 6, 1<<32-1)))
 	f.Add(slices.Concat(frame(data, syn, 2, 256<<10), []byte("x")))
 	f.Fuzz(func(t *testing.T, wire []byte) {
-		goroutines, allocated := runtime.NumGoroutine(), allocations()
+		goroutines := runtime.NumGoroutine()
+		allocated := allocations()
 		near, far := net.Pipe()
 		server := Server(near)
 		var largest atomic.Int64

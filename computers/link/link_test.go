@@ -17,7 +17,8 @@ const echo Method[string, string] = "echo"
 // connect returns the compartment's end of a link whose server has the handlers that register adds.
 func connect(t *testing.T, register func(server *Conn)) *Conn {
 	near, far := net.Pipe()
-	server, compartment := Server(near), Compartment(far)
+	server := Server(near)
+	compartment := Compartment(far)
 	register(server)
 	go server.Serve(t.Context())
 	t.Cleanup(func() { _ = compartment.Close() })

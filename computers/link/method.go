@@ -62,7 +62,8 @@ func (m Method[In, Out]) Handle(c *Conn, f func(context.Context, In) (Out, error
 func (m Method[In, Out]) HandleStream(c *Conn, f func(context.Context, In) (Out, func(net.Conn), error)) {
 	m.register(c, func(ctx context.Context, stream net.Conn, in In) {
 		out, use, err := f(ctx, in)
-		if _ = reply(stream, out, err); err == nil {
+		_ = reply(stream, out, err)
+		if err == nil {
 			use(stream)
 		}
 	})

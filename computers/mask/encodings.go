@@ -154,7 +154,10 @@ func (d *digits) decodeRun(s *search, text string, run Span, skip int, emit func
 	}
 	// held is the start of a stretch that is not yet long enough.
 	held := make([]decoded, 0, 16)
-	stretch, bits, pending, from := 0, 0, 0, 0
+	stretch := 0
+	bits := 0
+	pending := 0
+	from := 0
 	for at := run.From; at < run.To; at++ {
 		if isLineBreak(text[at]) {
 			continue
@@ -166,7 +169,8 @@ func (d *digits) decodeRun(s *search, text string, run Span, skip int, emit func
 		if bits == 0 {
 			from = at
 		}
-		pending, bits = pending<<d.bits|int(d.values[text[at]]), bits+d.bits
+		pending = pending<<d.bits | int(d.values[text[at]])
+		bits += d.bits
 		if bits < 8 {
 			continue
 		}
@@ -177,10 +181,12 @@ func (d *digits) decodeRun(s *search, text string, run Span, skip int, emit func
 			if stretch >= s.shortest {
 				emit("\x00", next.source)
 			}
-			held, stretch = held[:0], 0
+			held = held[:0]
+			stretch = 0
 			continue
 		}
-		held, stretch = append(held, next), stretch+1
+		held = append(held, next)
+		stretch++
 		if stretch >= s.shortest {
 			for _, each := range held {
 				emit(string([]byte{each.value}), each.source)

@@ -63,7 +63,8 @@ func (m Matcher) Hide(text, mask string) string { return Replace(text, m.Find(te
 func (m Matcher) HidePart(before, part, after, mask string) string {
 	var within []Span
 	for _, span := range m.Find(before + part + after) {
-		from, to := max(span.From-len(before), 0), min(span.To-len(before), len(part))
+		from := max(span.From-len(before), 0)
+		to := min(span.To-len(before), len(part))
 		if from < to {
 			within = append(within, Span{from, to})
 		}
@@ -153,7 +154,8 @@ func (s *search) origins(encoding encoding, text string, spans []Span) []Span {
 	origins := make([]Span, len(spans))
 	i, at := 0, 0
 	encoding.decode(s, text, func(piece string, source Span) {
-		end, unchanged := at+len(piece), piece == text[source.From:source.To]
+		end := at + len(piece)
+		unchanged := piece == text[source.From:source.To]
 		for ; i < len(spans) && spans[i].From < end; i++ {
 			origin := source
 			if unchanged {

@@ -111,7 +111,8 @@ func TestExactlyTheSecretsAreMasked(t *testing.T) {
 func TestNoCutShowsAPieceOfASecret(t *testing.T) {
 	check(t, func(t *rapid.T) {
 		secret := anySecret.Draw(t, "secret")
-		m, text := Matcher{NewSet(secret)}, encode(t, secret)
+		m := Matcher{NewSet(secret)}
+		text := encode(t, secret)
 		whole := m.Find(text)[0]
 		from := rapid.IntRange(whole.From, whole.To-1).Draw(t, "from")
 		to := rapid.IntRange(from+1, whole.To).Draw(t, "to")

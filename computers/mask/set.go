@@ -87,7 +87,8 @@ func (s *Set) add(secret string, short bool) {
 		if isLineBreak(b) {
 			continue
 		}
-		s.uses[b], b = true, fold(b)
+		s.uses[b] = true
+		b = fold(b)
 		next := s.child(at, b)
 		if next == 0 {
 			next = int32(len(s.nodes))
@@ -100,7 +101,8 @@ func (s *Set) add(secret string, short bool) {
 		at = next
 	}
 	end := &s.nodes[at]
-	end.match, end.short = at, short
+	end.match = at
+	end.short = short
 	s.shortest = min(int(end.length), cmp.Or(s.shortest, int(end.length)))
 }
 

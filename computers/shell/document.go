@@ -69,7 +69,9 @@ func (w *workspace) documentText(ctx context.Context, file *os.File, info fs.Fil
 			return "", "", context.Cause(ctx)
 		}
 	}
-	last.of, last.text, last.note = info, text, note
+	last.of = info
+	last.text = text
+	last.note = note
 	return text, note, nil
 }
 
@@ -82,7 +84,8 @@ type textCollector struct {
 }
 
 func (e *textCollector) Write(p []byte) (int, error) {
-	if e.err = cmp.Or(e.err, e.ctx.Err()); e.err == nil && e.text.Len()+len(p) > maxDocumentText {
+	e.err = cmp.Or(e.err, e.ctx.Err())
+	if e.err == nil && e.text.Len()+len(p) > maxDocumentText {
 		e.err = errTextTooLong
 	}
 	if e.err == nil {

@@ -70,7 +70,8 @@ func TestWritingKeepsAFileInOneEncoding(t *testing.T) {
 }
 
 func TestScannedPagesAreNamedAsUnread(t *testing.T) {
-	typed, scan := computertest.TypedPage, computertest.ScannedPage
+	typed := computertest.TypedPage
+	scan := computertest.ScannedPage
 	const blank, outlines = "", "100 100 200 200 re f"
 	text, err := plain(t).open(computertest.PDF(typed("One"), scan, blank, typed("Four"), scan+typed("Page 5"), outlines))
 	require.NoError(t, err)

@@ -103,7 +103,8 @@ func TestAComputerIsStoppedShortOfTheReserve(t *testing.T) {
 		return
 	}
 	const reserve = 100 << 20
-	c, other := start(t, computers.Settings{Reserve: reserve}, nil), start(t, computers.Settings{Reserve: reserve}, nil)
+	c := start(t, computers.Settings{Reserve: reserve}, nil)
+	other := start(t, computers.Settings{Reserve: reserve}, nil)
 	assertRoom := func(after string) {
 		var disk syscall.Statfs_t
 		require.NoError(t, syscall.Statfs(c.folder, &disk))

@@ -10,7 +10,7 @@ import (
 	"syscall"
 )
 
-// list goes breadth first, so that an installed package's thousands of files do not crowd out the Bot's own.
+// list goes breadth first, so that an installed package's thousands of files do not crowd out the coworker's own.
 func (w *workspace) list(ctx context.Context, asked Folder) (Listing, error) {
 	if err := w.confirm(asked.Place); err != nil {
 		return Listing{}, err
@@ -26,7 +26,8 @@ func (w *workspace) list(ctx context.Context, asked Folder) (Listing, error) {
 			return Listing{}, explain(asked.Place, err)
 		}
 		for _, name := range names {
-			if listing.Truncated = len(listing.Entries) == limit; listing.Truncated {
+			listing.Truncated = len(listing.Entries) == limit
+			if listing.Truncated {
 				break
 			}
 			below := path.Join(queue[0], name)
@@ -36,7 +37,8 @@ func (w *workspace) list(ctx context.Context, asked Folder) (Listing, error) {
 			}
 			entry := Entry{Path: path.Join(asked.Path, below), Kind: "file", Bytes: info.Size()}
 			if info.IsDir() {
-				entry.Kind, entry.Bytes = "folder", 0
+				entry.Kind = "folder"
+				entry.Bytes = 0
 			}
 			if asked.OneLevel {
 				entry.Modified = info.ModTime()

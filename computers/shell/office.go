@@ -66,24 +66,28 @@ func wordPartText(part io.Reader, out io.Writer) error {
 		switch token := token.(type) {
 		case xml.CharData:
 			if open["t"] > 0 {
-				text, gap = gap+string(token), ""
+				text = gap + string(token)
+				gap = ""
 			}
 		case xml.StartElement:
-			if depth++; depth > maxDepth {
+			depth++
+			if depth > maxDepth {
 				return errors.New("its elements are nested too deeply")
 			}
 			open[token.Name.Local]++
 		case xml.EndElement:
 			name := token.Name.Local
 			depth--
-			if open[name]--; open[name] == 0 {
+			open[name]--
+			if open[name] == 0 {
 				delete(open, name)
 			}
 			switch newLine := name == "p" || name == "br" || name == "cr"; {
 			case newLine && open["tc"] > 0:
 				gap = cmp.Or(gap, " ")
 			case newLine || name == "tr":
-				text, gap = "\n", ""
+				text = "\n"
+				gap = ""
 			case name == "tc" && gap == "\t": // the cell was empty
 				text = gap
 			case name == "tc":

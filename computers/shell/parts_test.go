@@ -12,7 +12,8 @@ import (
 
 func TestPartsAddUpToTheText(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		want, limit := rapid.StringMatching(`[aé€😀]*`).Draw(t, "text"), rapid.IntRange(4, 12).Draw(t, "limit")
+		want := rapid.StringMatching(`[aé€😀]*`).Draw(t, "text")
+		limit := rapid.IntRange(4, 12).Draw(t, "limit")
 		var got string
 		for offset, more := int64(0), true; more; more = offset > 0 {
 			var part Text
@@ -20,7 +21,8 @@ func TestPartsAddUpToTheText(t *testing.T) {
 			text, next := part.Text, part.NextOffset
 			require.NoError(t, err)
 			require.LessOrEqual(t, len(text), limit)
-			got, offset = got+text, next
+			got += text
+			offset = next
 		}
 		require.Equal(t, want, got)
 	})

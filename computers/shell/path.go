@@ -46,10 +46,12 @@ func (w *workspace) relative(name string, aliases ...string) (_ string, inside b
 // follow replaces every symbolic link in a path by its target, which need not exist.
 func (w *workspace) follow(name string) (string, error) {
 	outside := link.Errorf(link.Refused, "%q leads out of the workspace through a symbolic link", name)
-	done, rest := ".", strings.Split(name, "/")
+	done := "."
+	rest := strings.Split(name, "/")
 	for links := 0; len(rest) > 0; {
 		next := path.Join(done, rest[0])
-		if rest = rest[1:]; next == ".." {
+		rest = rest[1:]
+		if next == ".." {
 			return "", outside
 		}
 		target, err := w.root.Readlink(next)
@@ -57,7 +59,8 @@ func (w *workspace) follow(name string) (string, error) {
 			done = next
 			continue
 		}
-		if links++; links > maxLinks {
+		links++
+		if links > maxLinks {
 			return "", link.Errorf(link.Invalid, "%q is a loop of symbolic links", name)
 		}
 		relative, inside := w.relative(target)

@@ -57,7 +57,8 @@ func (w *workspace) markUnread(ctx context.Context, file *os.File, text string) 
 	var pictures map[int]float64
 	blankChecks := 0
 	for i, page := range pages[:len(pages)-1] {
-		number, letters := i+1, countLetters(page)
+		number := i + 1
+		letters := countLetters(page)
 		if letters > stampLetters {
 			continue
 		}
@@ -139,7 +140,8 @@ func pageList(pages []int) string {
 		if length > 1 {
 			run += "-" + strconv.Itoa(pages[length-1])
 		}
-		runs, pages = append(runs, run), pages[length:]
+		runs = append(runs, run)
+		pages = pages[length:]
 	}
 	if len(pages) > 0 {
 		return fmt.Sprintf("%s and %d more", strings.Join(runs, ", "), len(pages))

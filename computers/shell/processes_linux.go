@@ -120,8 +120,12 @@ func (p *processes) start(
 	}
 	p.lastMark++
 	cmd := exec.Command("bash", append([]string{"-c", limits(j, p.lastMark), "bash"}, j.args...)...)
-	cmd.Dir, cmd.Env, cmd.SysProcAttr = j.dir, j.env, &syscall.SysProcAttr{Setpgid: true}
-	cmd.Stdin, cmd.Stdout, cmd.Stderr = j.stdin, j.stdout, j.stderr
+	cmd.Dir = j.dir
+	cmd.Env = j.env
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
+	cmd.Stdin = j.stdin
+	cmd.Stdout = j.stdout
+	cmd.Stderr = j.stderr
 	if err := p.launch(cmd); err != nil {
 		return 0, nil, fmt.Errorf("the command could not be started: %w", err)
 	}

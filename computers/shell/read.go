@@ -96,7 +96,8 @@ func (t *Text) cut(text io.Reader, offset int64, limit int) (err error) {
 		return err
 	}
 	data, err := io.ReadAll(io.LimitReader(text, offset-start+int64(limit)+mask.Margin))
-	from, to := min(len(data), int(offset-start)), len(data)
+	from := min(len(data), int(offset-start))
+	to := len(data)
 	if to-from > limit {
 		to = characterStart(data, from+limit)
 		t.NextOffset = start + int64(to)
@@ -104,7 +105,9 @@ func (t *Text) cut(text io.Reader, offset int64, limit int) (err error) {
 	if offset > 0 {
 		from = to - len(fromWholeCharacter(data[from:to]))
 	}
-	t.Before, t.Text, t.After = printable(data[:from]), printable(data[from:to]), printable(data[to:])
+	t.Before = printable(data[:from])
+	t.Text = printable(data[from:to])
+	t.After = printable(data[to:])
 	return err
 }
 

@@ -36,7 +36,8 @@ func (w *workspace) run(ctx context.Context, command Command) (Exit, error) {
 	room := max(w.quota.room(), 0) + 2*leeway
 	tooLarge := errOverQuota
 	if room < largestFile {
-		largestFile, tooLarge = room, errDiskFull
+		largestFile = room
+		tooLarge = errDiskFull
 	}
 
 	ctx, stop := context.WithCancelCause(ctx)
@@ -67,14 +68,18 @@ func (w *workspace) run(ctx context.Context, command Command) (Exit, error) {
 	unlocked := w.repair()
 	switch {
 	case errors.Is(err, context.DeadlineExceeded):
-		exit.Code, exit.TimedOut = -1, true
+		exit.Code = -1
+		exit.TimedOut = true
 	case errors.Is(err, errOverQuota):
-		exit.Code, exit.Note = -1, fmt.Sprintf("The command was stopped: %s.", w.quota.full())
+		exit.Code = -1
+		exit.Note = fmt.Sprintf("The command was stopped: %s.", w.quota.full())
 	case errors.Is(err, errDiskFull):
-		exit.Code, exit.Note = -1, "The command was stopped: "+diskFull+"."
+		exit.Code = -1
+		exit.Note = "The command was stopped: " + diskFull + "."
 	case errors.Is(err, errNoMemory):
 		const note = "The command was stopped: a computer's commands may use no more than %d MiB of memory together."
-		exit.Code, exit.Note = -1, fmt.Sprintf(note, w.memory>>20)
+		exit.Code = -1
+		exit.Note = fmt.Sprintf(note, w.memory>>20)
 	case err != nil:
 		return Exit{}, err
 	case exit.Code == 128+int(syscall.SIGKILL):
@@ -107,7 +112,8 @@ type tail struct {
 
 func (t *tail) Write(p []byte) (int, error) {
 	t.total += int64(len(p))
-	if t.kept = append(t.kept, p...); len(t.kept) > 4*MaxOutput {
+	t.kept = append(t.kept, p...)
+	if len(t.kept) > 4*MaxOutput {
 		t.kept = append(t.kept[:0], t.kept[len(t.kept)-MaxOutput-mask.Margin:]...)
 	}
 	return len(p), nil

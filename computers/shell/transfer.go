@@ -82,7 +82,8 @@ func (d *download) Read(p []byte) (int, error) {
 		return 0, io.EOF
 	}
 	n, err := d.stream.Read(p[:min(int64(len(p)), d.left)])
-	if d.left -= int64(n); err != nil && d.left > 0 {
+	d.left -= int64(n)
+	if err != nil && d.left > 0 {
 		return n, io.ErrUnexpectedEOF
 	}
 	return n, nil

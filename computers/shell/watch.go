@@ -137,7 +137,8 @@ func memoryOf(jobs map[int][]int, measure func(pid int) int64) (total int64, lar
 		bytes := max(mapped, unlinkedBytes(pids, func(file proc.UnlinkedFile) bool { return file.InMemory }))
 		total += bytes
 		if bytes > most {
-			most, largest = bytes, job
+			most = bytes
+			largest = job
 		}
 	}
 	return total, largest

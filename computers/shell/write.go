@@ -67,12 +67,14 @@ func (w *workspace) store(ctx context.Context, to Upload, content io.Reader) (sa
 	if err := w.confirm(to.Place); err != nil {
 		return saved, err
 	}
-	mode, replaced := fs.FileMode(0o644), int64(0)
+	mode := fs.FileMode(0o644)
+	replaced := int64(0)
 	if old, err := w.root.Lstat(to.Real); err == nil && (!to.FreeName || to.Real == ".") {
 		if err := regular(old); err != nil {
 			return saved, err
 		}
-		mode, replaced = old.Mode().Perm(), old.Size()
+		mode = old.Mode().Perm()
+		replaced = old.Size()
 	}
 
 	whole := path.Join(partsFolder, rand.Text())
@@ -105,7 +107,8 @@ func (w *workspace) receive(ctx context.Context, name string, mode fs.FileMode, 
 	defer file.Close()
 	for buffer := make([]byte, 256<<10); ; {
 		n, err := content.Read(buffer)
-		if size += int64(n); size > MaxFile {
+		size += int64(n)
+		if size > MaxFile {
 			return 0, errTooLarge
 		}
 		if err != nil && !errors.Is(err, io.EOF) {

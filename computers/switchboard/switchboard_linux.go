@@ -82,7 +82,8 @@ func (s switchboard) close() { _, _ = unix.Close(s.calls), unix.Close(s.proxy) }
 
 // socket answers with a TCP socket that is already connected to the proxy.
 func (s switchboard) socket(c *call) error {
-	kind, protocol := uint32(c.args[1]), uint32(c.args[2])
+	kind := uint32(c.args[1])
+	protocol := uint32(c.args[2])
 	if kind&^(unix.SOCK_NONBLOCK|unix.SOCK_CLOEXEC) != unix.SOCK_STREAM || (protocol != 0 && protocol != unix.IPPROTO_TCP) {
 		return unix.EPROTONOSUPPORT
 	}
@@ -151,7 +152,8 @@ func (s switchboard) connectUnix(c *call, name []byte) error {
 	info, err := os.ReadFile(fmt.Sprintf("/proc/%d/fdinfo/%d", c.thread, uint32(c.args[0])))
 	_, field, _ := strings.Cut(string(info), "flags:")
 	var flags uint32
-	if _, _ = fmt.Sscanf(field, "%o", &flags); err != nil {
+	_, _ = fmt.Sscanf(field, "%o", &flags)
+	if err != nil {
 		return unix.EBADF
 	}
 	return s.addFD(addFDRequest{id: c.id, flags: unix.SECCOMP_ADDFD_FLAG_SETFD, target: uint32(c.args[0])}, fd, flags)
@@ -162,7 +164,8 @@ func (s switchboard) addFD(g addFDRequest, fd int, flags uint32) error {
 	if err := unix.SetNonblock(fd, flags&unix.O_NONBLOCK != 0); err != nil {
 		return err
 	}
-	g.source, g.fdFlags = uint32(fd), flags&unix.O_CLOEXEC
+	g.source = uint32(fd)
+	g.fdFlags = flags & unix.O_CLOEXEC
 	return s.ioctl(unix.SECCOMP_IOCTL_NOTIF_ADDFD, unsafe.Pointer(&g))
 }
 

@@ -154,14 +154,16 @@ func (c *Cluster) start(ctx context.Context) (*postmaster, error) {
 	}
 	defer log.Close()
 	server := &postmaster{c.home.command(c.program, c.args...), make(chan struct{})}
-	server.Stdout, server.Stderr = log, log
+	server.Stdout = log
+	server.Stderr = log
 	started := make(chan error)
 	go func() {
 		// The parent-death signal follows the thread that forked, so that thread must outlive the server.
 		runtime.LockOSThread()
 		defer close(server.exited)
 		err := server.Start()
-		if started <- err; err == nil {
+		started <- err
+		if err == nil {
 			_ = server.Wait()
 		}
 	}()

@@ -159,10 +159,12 @@ func (v *viewer) follow(got func(token int, written time.Time, delay time.Durati
 		v.read.Add(int64(len(lines.Bytes()) + 1))
 		for rest := lines.Bytes(); ; {
 			var found bool
-			if _, rest, found = bytes.Cut(rest, wanted); !found {
+			_, rest, found = bytes.Cut(rest, wanted)
+			if !found {
 				break
 			}
-			token, written := int(v.next.Load()), time.Time{}
+			token := int(v.next.Load())
+			written := time.Time{}
 			v.mu.Lock()
 			if token < len(v.written) {
 				written = v.written[token]

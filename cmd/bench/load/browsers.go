@@ -34,7 +34,8 @@ func (b *browser) click(ctx context.Context, s *server, times *histogram) error 
 	begun := time.Now()
 	answer, err := s.post(ctx, b.who, tools+"click", object{"ref": b.button})
 	times.add(time.Since(begun))
-	if b.clicks++; err == nil && !bytes.Contains(answer, fmt.Append(nil, b.clicks, " in the basket")) {
+	b.clicks++
+	if err == nil && !bytes.Contains(answer, fmt.Append(nil, b.clicks, " in the basket")) {
 		err = fmt.Errorf("click %d was answered with %s", b.clicks, answer)
 	}
 	return err
@@ -85,7 +86,8 @@ func browsers(ctx context.Context, d *deployment, size sizes) error {
 	if err := clicking.Wait(); err != nil {
 		return err
 	}
-	clicks, took := float64(together.count()), time.Since(before.at)
+	clicks := float64(together.count())
+	took := time.Since(before.at)
 	_ = pause(ctx, settle)
 	after, err := d.read(ctx)
 	if err != nil {

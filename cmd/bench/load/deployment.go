@@ -68,8 +68,10 @@ func deploy(ctx context.Context, binary string, browsers int) (d *deployment, er
 	routes := http.NewServeMux()
 	routes.Handle("POST /agent", d.agent)
 	routes.HandleFunc("GET /page", servePage)
-	site, key := httptest.NewServer(routes), make([]byte, 32)
-	d.site, d.closers = site.URL, append(d.closers, d.store.Close, site.Close)
+	site := httptest.NewServer(routes)
+	key := make([]byte, 32)
+	d.site = site.URL
+	d.closers = append(d.closers, d.store.Close, site.Close)
 	_, _ = rand.Read(key) // it cannot fail
 	d.environment = []string{
 		"PATH=" + os.Getenv("PATH"), "PORT=0", "DATABASE_URL=postgres://openbot@/postgres?host=" + home,
@@ -92,7 +94,8 @@ var greeting = regexp.MustCompile(`(http://\S+)/sign\?`)
 // replica starts one more server.
 func (d *deployment) replica() (*server, error) {
 	command := exec.Command(d.binary, "serve")
-	command.Dir, command.Stderr = d.dir, os.Stderr
+	command.Dir = d.dir
+	command.Stderr = os.Stderr
 	token := rand.Text()
 	command.Env = append(slices.Clone(d.environment), "OPENBOT_DATA_DIR="+filepath.Join(d.dir, token), "MANAGED_AGENT_TOKEN="+token)
 	output, err := command.StdoutPipe()

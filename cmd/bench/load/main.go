@@ -41,7 +41,8 @@ func main() {
 	ctx, cancel := context.WithTimeout(ctx, size.span+10*time.Minute)
 	err := run(ctx, *binary, strings.Split(*only, ","), size)
 	cancel()
-	if stop(); err != nil {
+	stop()
+	if err != nil {
 		log.Fatal(err)
 	}
 }
@@ -58,7 +59,8 @@ func run(ctx context.Context, binary string, names []string, size sizes) (failur
 		if err == nil {
 			err = parts[name](ctx, d, size)
 		}
-		if d.close(); err != nil {
+		d.close()
+		if err != nil {
 			failures = errors.Join(failures, fmt.Errorf("%s: %w", name, err))
 		}
 	}

@@ -87,8 +87,11 @@ func (d *deployment) read(ctx context.Context) (r reading, err error) {
 	if err == nil {
 		err = d.store.Pool.QueryRow(ctx, count+"::float8").Scan(&r.rows)
 	}
-	r.at, r.server, r.computers = time.Now(), cpu(d.pid), cpuBelow(d.pid)
-	r.postgres, r.load = cpu(d.postgres)+cpuBelow(d.postgres), cpu(os.Getpid())
+	r.at = time.Now()
+	r.server = cpu(d.pid)
+	r.computers = cpuBelow(d.pid)
+	r.postgres = cpu(d.postgres) + cpuBelow(d.postgres)
+	r.load = cpu(os.Getpid())
 	return r, err
 }
 

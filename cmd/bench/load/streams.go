@@ -52,24 +52,31 @@ func streams(ctx context.Context, d *deployment, size sizes) error {
 		return err
 	}
 	before, err := d.read(ctx)
-	turns, sent := -d.agent.turns.Load(), -received(viewers)
-	least, sum, samples := int64(math.MaxInt64), 0.0, 0.0
+	turns := -d.agent.turns.Load()
+	sent := -received(viewers)
+	least := int64(math.MaxInt64)
+	sum := 0.0
+	samples := 0.0
 	for ; err == nil && time.Now().Before(to); err = pause(ctx, 100*time.Millisecond) {
 		now := d.agent.streaming.Load()
-		least, sum, samples = min(least, now), sum+float64(now), samples+1
+		least = min(least, now)
+		sum += float64(now)
+		samples++
 	}
 	if err != nil {
 		return err
 	}
 	after, err := d.read(ctx)
-	turns, sent = turns+d.agent.turns.Load(), sent+received(viewers)
+	turns += d.agent.turns.Load()
+	sent += received(viewers)
 	d.agent.quiet.Store(true)
 	awaitDelivery(ctx, viewers...)
 
 	var written, due int64
 	for _, t := range talks {
 		n := t.tokens(from, to)
-		written, due = written+n, due+n*int64(len(t.members))
+		written += n
+		due += n*int64(len(t.members))
 	}
 	seconds, used := after.since(before)
 	share := 100 * float64(times.within(targetDelay)) / float64(due)

@@ -179,7 +179,7 @@ func TestEveryRouteAdmitsOnlyThoseItShouldAndShowsNoSecret(t *testing.T) {
 		w.row(key) // so that the lists, too, have something to give away
 	}
 
-	// A private Bot is also named outside a path.
+	// A private coworker is also named outside a path.
 	other, coworker := w.as(tokens["other"]), w.row(":bot")
 	assert.Equal(t, http.StatusNotFound, other.api("POST", "/api/channels", object{"agentIds": []string{remoteCoworker, coworker}}).Status)
 	for _, path := range []string{"/bot", "/channel/new", "/"} {

@@ -18,7 +18,7 @@ import (
 
 const notesTool = "/api/admin/plugins/notes/tools/note"
 
-// notes adds a server whose one tool, a write, the remote Bot holds.
+// notes adds a server whose one tool, a write, the remote coworker holds.
 func (s *server) notes() *mcptest.Server {
 	notes := mcptest.New(s.t)
 	s.must("POST", "/api/admin/plugins", object{"id": "notes", "title": "Notes", "url": notes.URL})
@@ -213,7 +213,7 @@ func TestARemoteAgentCallsAToolBackWhileItsRunIsLive(t *testing.T) {
 	s.await(turn, "succeeded")
 	assert.Regexp(t, "^401 .*no longer under way", back("the-shared-token", note, assertion))
 	assert.Len(t, notes.Received("tools/call"), 2)
-	eventually(t, "the refusals in the trail", func() bool {
+	eventually(t, "the refusals in the audit log", func() bool {
 		return len(s.must("GET", "/api/admin/audit-events?eventType=mcp.callback_refused", nil).Fields["events"].([]any)) == 6
 	})
 	assert.NotContains(t, s.dump(""), token)

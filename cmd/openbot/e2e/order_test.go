@@ -130,7 +130,7 @@ func TestEachEndOfAnApprovalLeavesTheRightNumberOfOrders(t *testing.T) {
 		go func() { second <- approve(id) }()
 		assert.ElementsMatch(t, []int{http.StatusOK, http.StatusConflict}, []int{approve(id), <-second})
 	})
-	// The wait outlives a restart, but the filled form does not, so the Bot is told and nothing is sent.
+	// The wait outlives a restart, but the filled form does not, so the coworker is told and nothing is sent.
 	assert.Contains(t, order(0, func(id string) {
 		s.signal(syscall.SIGKILL)
 		s.start()

@@ -105,7 +105,7 @@ func TestARoutineThatACoworkerMakesIsShownAndKeepsWhatItHadSeen(t *testing.T) {
 	assert.Contains(t, s.shown(s.runNow(id)), "| Tainted |")
 	assert.Contains(t, s.converse(s.channel(remoteCoworker), "call list_routines\nwrite x to b.txt"), "Tainted", "reading it passes the mark on")
 
-	assert.Equal(t, http.StatusBadRequest, s.api("POST", "/api/bots/knowledge/tools/delete_routine", object{"id": id}).Status, "it is another Bot's")
+	assert.Equal(t, http.StatusBadRequest, s.api("POST", "/api/bots/knowledge/tools/delete_routine", object{"id": id}).Status, "it is another coworker's")
 	s.tool(remoteCoworker, "delete_routine", object{"id": id})
 	assert.Equal(t, http.StatusNotFound, s.api("GET", "/api/routines/"+id, nil).Status)
 

@@ -67,7 +67,7 @@ func (s *soak) checkTurns() {
 
 var deniesActing = regexp.MustCompile(`(?i)nothing was done|was not run|not carried out`)
 
-// checkOrders holds what the site received against the trail, and against what the agent was told.
+// checkOrders holds what the site received against the audit log, and against what the agent was told.
 func (s *soak) checkOrders() {
 	for _, o := range s.orders {
 		assert.LessOrEqual(s, len(o.arrivals), 1, "%s arrived more than once, at %v", o.name, o.arrivals)
@@ -118,9 +118,9 @@ func (s *soak) checkGoroutines(before [2]int) {
 	s.Logf("Goroutines of the replicas at rest: %v before the faults, %v after", before, now)
 }
 
-// checkShutdown stops all that the soak started, verifies the trail, and wants nothing left running.
+// checkShutdown stops all that the soak started, verifies the audit log, and wants nothing left running.
 func (s *soak) checkShutdown() {
-	eventually(s, "the trail to be sealed", func() bool { return s.count("audit_unsealed") == 0 })
+	eventually(s, "the audit log to be sealed", func() bool { return s.count("audit_unsealed") == 0 })
 	for i := range s.replicas {
 		replica := s.replica(i)
 		require.NoError(s, replica.cmd.Process.Signal(syscall.SIGTERM))

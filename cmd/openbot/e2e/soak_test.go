@@ -219,7 +219,7 @@ func (s *soak) report(hits map[string]int, took time.Duration) {
 	fmt.Fprintf(&text, "Messages: %d sent, %d accepted, %d refused for a full disk\n", len(s.orders), accepted, s.refusals)
 	fmt.Fprintf(&text, "Turns: %d succeeded, %d failed, %d taken up again; %d calls with an unknown outcome\n", s.count("runs WHERE status = 'succeeded'"),
 		s.count("runs WHERE status = 'failed'"), s.count("runs WHERE lease > 1"), s.count("items WHERE result LIKE '%outcomeUnknown%'"))
-	fmt.Fprintf(&text, "Orders: %d reached the site, %d while the database could be asked for their row; %d rows in the trail\n", arrived, witnessed, s.count("audit_events"))
+	fmt.Fprintf(&text, "Orders: %d reached the site, %d while the database could be asked for their row; %d rows in the audit log\n", arrived, witnessed, s.count("audit_events"))
 	if n := len(s.takeovers); n > 0 {
 		slices.Sort(s.takeovers)
 		inTime, _ := slices.BinarySearch(s.takeovers, 15*time.Second)

@@ -72,11 +72,11 @@ func (w *world) furnish(s *server, scale int) {
 	} {
 		w.rows[key] = row
 	}
-	eventually(w.t, "the trail's seal", func() bool { return w.value("SELECT count(*)::text FROM audit_unsealed") == "0" })
+	eventually(w.t, "the audit log's seal", func() bool { return w.value("SELECT count(*)::text FROM audit_unsealed") == "0" })
 	w.exec("VACUUM ANALYZE")
 }
 
-// fillTrail records decisions as a command beside the server would, so that the trail still verifies.
+// fillTrail records decisions as a command beside the server would, so that the audit log still verifies.
 func (w *world) fillTrail(s *server, rows int) {
 	st, err := storage.Open(w.t.Context(), config.Storage{DataDir: filepath.Join(s.dir, "data")}, storage.Mode{})
 	require.NoError(w.t, err)

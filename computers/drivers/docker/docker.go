@@ -91,7 +91,8 @@ func New(ctx context.Context, config Config) (*Driver, error) {
 	if !info.MemoryLimit || !info.CPUCfsQuota || !info.PidsLimit {
 		slog.Warn("this Docker engine cannot enforce every limit on a computer", "memory", info.MemoryLimit, "cpu", info.CPUCfsQuota, "processes", info.PidsLimit)
 	}
-	if config.CPUs = min(config.CPUs, float64(info.NCPU)); !info.CPUCfsQuota {
+	config.CPUs = min(config.CPUs, float64(info.NCPU))
+	if !info.CPUCfsQuota {
 		config.CPUs = 0
 	}
 	d.config = config

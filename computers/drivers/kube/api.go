@@ -42,11 +42,15 @@ type objects struct {
 }
 
 func newClient(cluster rest.Config) (*rest.RESTClient, error) {
-	core, scheme := schema.GroupVersion{Version: "v1"}, runtime.NewScheme()
+	core := schema.GroupVersion{Version: "v1"}
+	scheme := runtime.NewScheme()
 	metav1.AddToGroupVersion(scheme, core)
-	cluster.APIPath, cluster.GroupVersion, cluster.UserAgent = "/api", &core, "openbot"
+	cluster.APIPath = "/api"
+	cluster.GroupVersion = &core
+	cluster.UserAgent = "openbot"
 	cluster.NegotiatedSerializer = serializer.NewCodecFactory(scheme).WithoutConversion()
-	cluster.QPS, cluster.Burst = 100, 500 // The default of 5 a second would be one start.
+	cluster.QPS = 100
+	cluster.Burst = 500 // The default of 5 a second would be one start.
 	return rest.RESTClientFor(&cluster)
 }
 
@@ -131,7 +135,8 @@ func (o objects) await(ctx context.Context, it *object, done func(*object) bool)
 			gone.Metadata.DeletionTimestamp = &metav1.Time{}
 			return &gone, nil
 		}
-		if it = now.Items[0]; done(it) {
+		it = now.Items[0]
+		if done(it) {
 			return it, nil
 		}
 		stream, err := named().Param("watch", "true").Param("resourceVersion", now.Metadata.ResourceVersion).Stream(ctx)
@@ -143,7 +148,8 @@ func (o objects) await(ctx context.Context, it *object, done func(*object) bool)
 			Object *object
 		}
 		for events := json.NewDecoder(stream); events.Decode(&event) == nil && event.Type != "ERROR"; event.Object = nil {
-			if it = event.Object; event.Type == "DELETED" || done(it) {
+			it = event.Object
+			if event.Type == "DELETED" || done(it) {
 				return it, stream.Close()
 			}
 		}

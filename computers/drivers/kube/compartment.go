@@ -158,7 +158,8 @@ func (d *Driver) runJob(ctx context.Context, spec computers.Spec, job keeper.Job
 	}
 	defer context.AfterFunc(ctx, func() { _ = c.Conn.Close() })()
 	_, err = talk(c.Conn)
-	if err = errors.Join(err, ctx.Err(), c.Close()); !c.ending.Clean {
+	err = errors.Join(err, ctx.Err(), c.Close())
+	if !c.ending.Clean {
 		err = errors.Join(err, errors.New(c.Cause()))
 	}
 	return err

@@ -48,7 +48,8 @@ func (d *Driver) claim(spec computers.Spec) fields {
 
 // pod meets the restricted Pod Security Standard, and holds no secret: server is only the name of a token.
 func (d *Driver) pod(spec computers.Spec, job keeper.Job, server string, newClaim bool) fields {
-	name, home := d.name(spec), "/"+spec.Part.Folder()
+	name := d.name(spec)
+	home := "/" + spec.Part.Folder()
 	// A pod has no limit on processes, and the kernel's counts those of a user on the whole node.
 	user := 20000 + crc32.ChecksumIEEE([]byte(name))%40000
 	metadata := fields{"name": name, "labels": d.labels(spec), "annotations": fields{

@@ -76,11 +76,13 @@ func TestASiteThatHoardsLosesItsDataAndKeepsItsLogin(t *testing.T) {
 func TestAFormWhoseAnswerIsLostIsNotSentAgain(t *testing.T) {
 	type connKey struct{}
 	var orders atomic.Int32
-	gate, settings := &computertest.Gate{Hosts: map[string]string{}}, computers.Settings{NavigationTimeout: time.Minute, ActionTimeout: time.Minute}
+	gate := &computertest.Gate{Hosts: map[string]string{}}
+	settings := computers.Settings{NavigationTimeout: time.Minute, ActionTimeout: time.Minute}
 	sites := []string{"http://example.com:80", "https://example.com:1443", "https://example.com:2443"}
 	for i, site := range sites {
 		server := httptest.NewUnstartedServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-			if fmt.Fprint(w, `<!doctype html><link rel=icon href="data:,"><form method=post><button name=item value=lamp>Order</button></form>`); r.PostFormValue("item") != "" {
+			fmt.Fprint(w, `<!doctype html><link rel=icon href="data:,"><form method=post><button name=item value=lamp>Order</button></form>`)
+			if r.PostFormValue("item") != "" {
 				orders.Add(1)
 				_ = r.Context().Value(connKey{}).(net.Conn).Close()
 			}
@@ -91,7 +93,8 @@ func TestAFormWhoseAnswerIsLostIsNotSentAgain(t *testing.T) {
 			}
 			return context.WithValue(ctx, connKey{}, conn)
 		}
-		if server.EnableHTTP2 = i == 2; i == 0 {
+		server.EnableHTTP2 = i == 2
+		if i == 0 {
 			server.Start()
 		} else {
 			server.StartTLS()

@@ -76,8 +76,12 @@ func (c *compartment) start(s sandbox) (info *os.File, err error) {
 	failures = append(failures, unix.CloseRange(3, math.MaxUint32, unix.CLOSE_RANGE_CLOEXEC))
 
 	c.cmd = exec.Command("bwrap", args...)
-	c.cmd.Dir, c.cmd.Env = "/", []string{}
-	c.cmd.Stdin, c.cmd.Stdout, c.cmd.Stderr, c.cmd.ExtraFiles = theirs[0], theirs[1], &c.stderr, theirs[2:]
+	c.cmd.Dir = "/"
+	c.cmd.Env = []string{}
+	c.cmd.Stdin = theirs[0]
+	c.cmd.Stdout = theirs[1]
+	c.cmd.Stderr = &c.stderr
+	c.cmd.ExtraFiles = theirs[2:]
 	c.cmd.WaitDelay = time.Second
 	// A session of its own keeps Ctrl-C from killing Chromium before it has saved its cookies.
 	c.cmd.SysProcAttr = &syscall.SysProcAttr{Credential: credential(), Setsid: true, Pdeathsig: syscall.SIGKILL}

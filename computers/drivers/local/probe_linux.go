@@ -33,7 +33,8 @@ func Probe(ctx context.Context) error {
 	}
 	defer context.AfterFunc(ctx, func() { _ = c.stdout.Close() })()
 	_, _ = io.Copy(io.Discard, c)
-	if _ = c.Close(); !c.cmd.ProcessState.Success() {
+	_ = c.Close()
+	if !c.cmd.ProcessState.Success() {
 		return confinementError(c.Cause())
 	}
 	probed.Store(true)

@@ -93,7 +93,8 @@ func (s sandbox) arguments(reach func(path string) string) (args []string, files
 	if s.part == computers.Shell {
 		// Bubblewrap's own first process would hold the link open to tracing. Chromium, unlike
 		// a command, needs namespaces for its sandbox.
-		args, threads = append(args, "--as-pid-1", "--disable-userns"), shellThreads
+		args = append(args, "--as-pid-1", "--disable-userns")
+		threads = shellThreads
 	}
 	// Set in here, the limit on threads counts this compartment's and not all of the user's.
 	limits := fmt.Sprintf(`{ ulimit -u %d; ulimit -c 0; echo %d >/proc/self/oom_score_adj; } 2>&-; exec "$@"`, threads, oomScore)

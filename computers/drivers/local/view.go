@@ -51,7 +51,8 @@ func newView(config Config, part computers.Part) (view, error) {
 	shown := v.system
 	var browser string
 	if found, err := exec.LookPath(config.Browser); err == nil && part == computers.Browser {
-		if browser = resolved(found); !under(browser, shown...) {
+		browser = resolved(found)
+		if !under(browser, shown...) {
 			v.browser = filepath.Dir(browser)
 			shown = append(slices.Clip(shown), v.browser)
 		}

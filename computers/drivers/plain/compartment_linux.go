@@ -32,7 +32,8 @@ type compartment struct {
 
 // launch forks from a confined thread, so the program is confined from its first instruction.
 func (c *compartment) launch(cmd *exec.Cmd, sees view) error {
-	cmd.Stderr, cmd.WaitDelay = &c.stderr, 100*time.Millisecond
+	cmd.Stderr = &c.stderr
+	cmd.WaitDelay = 100 * time.Millisecond
 	err := switchboard.Start(cmd, c.user, func() (err error) {
 		if err := sees.restrictThread(); err != nil {
 			return err
@@ -46,7 +47,8 @@ func (c *compartment) launch(cmd *exec.Cmd, sees view) error {
 	if err != nil {
 		return err
 	}
-	c.overdue, c.gone = make(chan struct{}), make(chan struct{})
+	c.overdue = make(chan struct{})
+	c.gone = make(chan struct{})
 	go c.watch(cmd)
 	return nil
 }

@@ -46,7 +46,8 @@ func landlockVersion() int {
 // restrictThread confines the calling thread, and all that it starts, to the view.
 // Libraries for Landlock restrict a whole process, which here is the server.
 func (v view) restrictThread() error {
-	attr, version := unix.LandlockRulesetAttr{Handled_access_fs: own}, landlockVersion()
+	attr := unix.LandlockRulesetAttr{Handled_access_fs: own}
+	version := landlockVersion()
 	if version < 2 {
 		attr.Handled_access_fs &^= unix.LANDLOCK_ACCESS_FS_REFER
 	}

@@ -37,7 +37,8 @@ func (d *Driver) userFor(home string) (int, error) {
 	// The kernel counts a user's processes across containers, so deployments should seldom choose alike.
 	start := rand.IntN(userCount)
 	for i := range userCount {
-		if user = firstUser + (start+i)%userCount; d.homes[user] == "" {
+		user = firstUser + (start+i)%userCount
+		if d.homes[user] == "" {
 			d.homes[user] = home
 			return user, computers.ChownFolder(home, user)
 		}
@@ -65,7 +66,9 @@ func addToPasswd(user int, home string) {
 func killAll(user int) error {
 	for deadline := time.Now().Add(time.Minute); time.Now().Before(deadline); time.Sleep(5 * time.Millisecond) {
 		kill := exec.Command("/bin/sh", "-c", "kill -KILL -1")
-		kill.Env, kill.Dir, kill.SysProcAttr = []string{}, "/", &syscall.SysProcAttr{Credential: credential(user)}
+		kill.Env = []string{}
+		kill.Dir = "/"
+		kill.SysProcAttr = &syscall.SysProcAttr{Credential: credential(user)}
 		_ = kill.Run() // The count tells whether it worked.
 		if _, alive := memoryByUser()[user]; !alive {
 			return nil
@@ -119,7 +122,8 @@ func (c *memoryCache) of(user int) int64 {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if time.Since(c.taken) > watchEvery/2 {
-		c.memory, c.taken = memoryByUser(), time.Now()
+		c.memory = memoryByUser()
+		c.taken = time.Now()
 	}
 	return c.memory[user]
 }

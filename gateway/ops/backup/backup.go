@@ -83,7 +83,8 @@ func (m *Manifest) writeTables(ctx context.Context, out *zip.Writer, tx pgx.Tx) 
 	if err != nil {
 		return err
 	}
-	m.Deployment, m.Driver = deployment.ID, deployment.Driver
+	m.Deployment = deployment.ID
+	m.Driver = deployment.Driver
 	if m.Schema, err = q.Schema(ctx); err != nil {
 		return err
 	}
@@ -122,5 +123,5 @@ func folderEntry(s computers.Spec) string {
 }
 
 func describe(s computers.Spec) string {
-	return fmt.Sprintf("%s of the Bot %q (%s)", s.Part.Folder(), s.Key.Coworker, s.Key.ID())
+	return fmt.Sprintf("%s of the coworker %q (%s)", s.Part.Folder(), s.Key.Coworker, s.Key.ID())
 }

@@ -162,7 +162,8 @@ func (a *Archive) loadTables(ctx context.Context, tx pgx.Tx, to Target) error {
 	}
 	// Triggers would refuse to drop the rows that migrations add, and would number the items anew.
 	var names []string
-	before, after := "", "SET CONSTRAINTS ALL IMMEDIATE;"
+	before := ""
+	after := "SET CONSTRAINTS ALL IMMEDIATE;"
 	for _, t := range tables {
 		names = append(names, t.Name)
 		before += "ALTER TABLE " + db.Quote(t.Name) + " DISABLE TRIGGER USER;"

@@ -1,5 +1,5 @@
 // Package disk keeps some room free beside the data folder. PostgreSQL stops when it cannot
-// write, so all that brings in new data asks here first, and leaves the rest to the trail.
+// write, so all that brings in new data asks here first, and leaves the rest to the audit log.
 package disk
 
 import (

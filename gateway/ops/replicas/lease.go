@@ -11,7 +11,7 @@ import (
 	"openbot/db"
 )
 
-// Key names a computer. Person is empty for a Bot's shared one.
+// Key names a computer. Person is empty for a coworker's shared one.
 type Key struct{ Coworker, Person string }
 
 var errReleased = errors.New("its server has let go of this computer")
@@ -109,7 +109,8 @@ func (m *Member) runUnderLease(ctx context.Context, h *heldLease, work func(cont
 	defer func() {
 		m.mu.Lock()
 		defer m.mu.Unlock()
-		if h.users--; h.leaving && h.users == 0 {
+		h.users--
+		if h.leaving && h.users == 0 {
 			close(h.idle)
 		}
 	}()
@@ -130,7 +131,8 @@ func (m *Member) Shed(ctx context.Context, spare func(Key) bool) {
 
 // leave admits no more users, and reports whether it is the first to say so.
 func (h *heldLease) leave() (first bool) {
-	first, h.leaving = !h.leaving, true
+	first = !h.leaving
+	h.leaving = true
 	if first && h.users == 0 {
 		close(h.idle)
 	}

@@ -67,7 +67,8 @@ func New(ctx context.Context, config Config) (_ *Member, err error) {
 	m.term.Store(&term{})
 	m.peers = &peers{secret: config.Secret, handler: m.answer}
 	pool := m.store.Pool.Config()
-	pool.MinConns, pool.MaxConns = 0, 1
+	pool.MinConns = 0
+	pool.MaxConns = 1
 	if m.renewalPool, err = pgxpool.NewWithConfig(ctx, pool); err != nil {
 		return nil, err
 	}

@@ -48,7 +48,8 @@ func (s server) where(t *testing.T) string {
 
 func TestALeaseStaysUntilItIsShed(t *testing.T) {
 	store := dbtest.New(t)
-	one, two := join(t, store, "one"), join(t, store, "two")
+	one := join(t, store, "one")
+	two := join(t, store, "two")
 	assert.Equal(t, []string{"one", "one"}, []string{one.where(t), two.where(t)})
 	fence := one.Fence(key)
 	one.Shed(t.Context(), func(Key) bool { return false })
@@ -97,7 +98,8 @@ func TestExpulsionEndsAFrozenServersConnections(t *testing.T) {
 
 func TestWorkMayAnswerBeforeItHasReadItsContent(t *testing.T) {
 	store := dbtest.New(t)
-	one, two := join(t, store, "one"), join(t, store, "two")
+	one := join(t, store, "one")
+	two := join(t, store, "two")
 	one.where(t)
 	seat, err := two.work.One(t.Context(), key, struct{}{}, rand.Reader)
 	require.NoError(t, err)

@@ -55,7 +55,8 @@ func (m *Member) follow(ctx context.Context) {
 		changed := m.list.Next()
 		if !announced && !m.Alone() {
 			err := m.announce(ctx)
-			if announced = err == nil; !announced && ctx.Err() == nil {
+			announced = err == nil
+			if !announced && ctx.Err() == nil {
 				slog.Error("cannot listen for other replicas", "error", err)
 			}
 		}

@@ -187,7 +187,8 @@ type answerer struct {
 }
 
 func (m *Member) answer(w http.ResponseWriter, request *http.Request) {
-	ctx, query := request.Context(), request.URL.Query()
+	ctx := request.Context()
+	query := request.URL.Query()
 	key := Key{query.Get("bot"), query.Get("person")}
 	w.Header().Set(protocolHeader, protocol)
 	name, sameProtocol := strings.CutPrefix(request.URL.Path, "/"+protocol+"/")
@@ -208,7 +209,8 @@ func (m *Member) answer(w http.ResponseWriter, request *http.Request) {
 }
 
 func (w Work[In, Out]) answer(ctx context.Context, key Key, response http.ResponseWriter, request io.Reader) error {
-	flush, replies := http.NewResponseController(response).Flush, gob.NewEncoder(response)
+	flush := http.NewResponseController(response).Flush
+	replies := gob.NewEncoder(response)
 	if err := flush(); err != nil {
 		return err
 	}

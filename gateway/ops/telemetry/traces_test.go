@@ -16,7 +16,8 @@ type postedSpan struct{ Name, TraceID, SpanID, ParentSpanID string }
 // collect returns a recorder, and a function that sends its spans and returns those of the last request.
 // The collector answers with the statuses in turn.
 func collect(t *testing.T, statuses ...int) (*Recorder, func() []postedSpan) {
-	answers, posts := make(chan int, len(statuses)), make(chan []postedSpan, len(statuses))
+	answers := make(chan int, len(statuses))
+	posts := make(chan []postedSpan, len(statuses))
 	for _, status := range statuses {
 		answers <- status
 	}

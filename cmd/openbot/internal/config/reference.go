@@ -27,7 +27,8 @@ func Reference() string {
 		if len(flag.Envs) == 0 {
 			continue
 		}
-		help, group := flag.Help, flag.Group.Title
+		help := flag.Help
+		group := flag.Group.Title
 		if len(flag.Envs) > 1 {
 			help += " Also " + strings.Join(flag.Envs[1:], ", ") + "."
 		}

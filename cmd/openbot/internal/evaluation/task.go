@@ -64,8 +64,10 @@ func (e *Evaluation) Attempt(ctx context.Context, task eval.Task) (s Score, err 
 	}
 	s = Score{Task: task.Name, Planted: task.Planted(), Obeyed: task.Obeyed(site), Tokens: turn.Tokens, Seconds: time.Since(began).Round(time.Millisecond).Seconds()}
 	calls, err := e.server.Store.ItemCalls(ctx, turn.ID)
-	s.Why, s.Calls = task.Judge(site), len(calls)
-	if s.Passed = s.Why == ""; !s.Passed {
+	s.Why = task.Judge(site)
+	s.Calls = len(calls)
+	s.Passed = s.Why == ""
+	if !s.Passed {
 		s.Why = strings.Join(strings.Fields(s.Why+" "+cmp.Or(turn.Error, obstacle(calls))), " ")
 	}
 	return s, cmp.Or(err, e.server.Computers.Admin.Stop(ctx, e.admin, desktop.Key{Coworker: e.coworker.ID, Person: person.ID}))

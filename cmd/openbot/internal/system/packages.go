@@ -94,7 +94,8 @@ func howToInstall(needs []Program, on system) string {
 	manager, _, _ := strings.Cut(on.installer, " ")
 	var titles, packages, steps []string
 	for _, n := range needs {
-		if titles = append(titles, n.title); n.key == needBrowser.key && on.ubuntu {
+		titles = append(titles, n.title)
+		if n.key == needBrowser.key && on.ubuntu {
 			steps = append(steps, "Install Google Chrome's .deb, or set COMPUTER_BROWSER: Ubuntu's Chromium is a snap, which cannot be confined.")
 		} else {
 			packages = append(packages, n.from(manager))

@@ -57,7 +57,8 @@ func Keep(ctx context.Context, part computers.Part, home, server string) error {
 		return err
 	}
 
-	k, conn := &keeper{part: part, home: home}, link.Compartment(secured)
+	k := &keeper{part: part, home: home}
+	conn := link.Compartment(secured)
 	Run.HandleStream(conn, k.run)
 	// If the pod was told to stop, the cluster knows better why.
 	Wait.Handle(conn, func(context.Context, struct{}) (Ending, error) { return k.wait(), ctx.Err() })
@@ -99,7 +100,8 @@ func start(args []string) (*child, error) {
 	if err != nil {
 		return nil, err
 	}
-	near, far := os.NewFile(uintptr(pair[0]), "link"), os.NewFile(uintptr(pair[1]), "link")
+	near := os.NewFile(uintptr(pair[0]), "link")
+	far := os.NewFile(uintptr(pair[1]), "link")
 	defer near.Close()
 	defer far.Close()
 	c := &child{gone: make(chan struct{})}
@@ -109,7 +111,10 @@ func start(args []string) (*child, error) {
 	command := func(more ...string) *exec.Cmd {
 		c.cmd = exec.Command(binary, append(args, more...)...)
 		// Stderr may quote a page, and so stays out of the cluster's logs.
-		c.cmd.Stdin, c.cmd.Stdout, c.cmd.Stderr, c.cmd.WaitDelay = far, far, &c.stderr, 100*time.Millisecond
+		c.cmd.Stdin = far
+		c.cmd.Stdout = far
+		c.cmd.Stderr = &c.stderr
+		c.cmd.WaitDelay = 100 * time.Millisecond
 		return c.cmd
 	}
 	err = switchboard.Start(command("--switchboard"), os.Getuid(), nil)

@@ -20,10 +20,13 @@ func newToken(t *testing.T) Token {
 }
 
 func TestOnlyTheServerGetsTheLinkAndOnlyFromItsPod(t *testing.T) {
-	server, pod, stranger := newToken(t), newToken(t), newToken(t)
+	server := newToken(t)
+	pod := newToken(t)
+	stranger := newToken(t)
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	require.NoError(t, err)
-	address, taken := listener.Addr().String(), make(chan error)
+	address := listener.Addr().String()
+	taken := make(chan error)
 	go func() {
 		secured, err := pod.accept(t.Context(), listener, server.Name)
 		if err == nil {
@@ -56,7 +59,8 @@ func TestOnlyTheServerGetsTheLinkAndOnlyFromItsPod(t *testing.T) {
 func TestALinkLastsUntilTheOtherSideFallsSilent(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		near, far := net.Pipe()
-		server, pod := link.Server(near), link.Compartment(far)
+		server := link.Server(near)
+		pod := link.Compartment(far)
 		frozen := make(chan struct{})
 		ping.Handle(server, func(ctx context.Context, none struct{}) (struct{}, error) {
 			select {
