@@ -70,7 +70,8 @@ func (s *Supervisor) dial(ctx context.Context, r *run, hostport string) (carry f
 	t := &tunnel{Spec: r.Spec, hostport: hostport, cancel: cancel}
 	if !s.addTunnel(r, t) {
 		cancel()
-		return nil, link.Errorf(link.Failed, "this computer already has %d open connections, which is the limit", maxConnections)
+		return nil, link.Errorf(link.Failed, "this computer already has %d open connections, which is the limit",
+			maxConnections)
 	}
 	slow := time.AfterFunc(dialTimeout, cancel)
 	remote, err := s.config.Gate.Dial(ctx, r.Key, r.Part, hostport)

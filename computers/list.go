@@ -63,7 +63,8 @@ func (s *Supervisor) List(ctx context.Context, elsewhere ...Status) ([]Status, e
 		found[folder.Key] = computer
 	}
 	return slices.SortedFunc(maps.Values(found), func(a, b Status) int {
-		return cmp.Or(b.LastUse.Compare(a.LastUse), cmp.Compare(a.Key.Coworker, b.Key.Coworker), cmp.Compare(a.Key.Person, b.Key.Person))
+		return cmp.Or(b.LastUse.Compare(a.LastUse), cmp.Compare(a.Key.Coworker, b.Key.Coworker),
+			cmp.Compare(a.Key.Person, b.Key.Person))
 	}), nil
 }
 

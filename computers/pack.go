@@ -55,10 +55,18 @@ func (p packer) add(ctx context.Context, name string) error {
 	case info.Mode().Type() == fs.ModeSymlink:
 		var target string
 		if target, err = p.root.Readlink(name); err == nil {
-			err = p.out.WriteHeader(&tar.Header{Typeflag: tar.TypeSymlink, Name: name, Linkname: target, Mode: 0o777, ModTime: info.ModTime()})
+			err = p.out.WriteHeader(&tar.Header{
+				Typeflag: tar.TypeSymlink,
+				Name:     name,
+				Linkname: target,
+				Mode:     0o777,
+				ModTime:  info.ModTime(),
+			})
 		}
 	case info.IsDir():
-		err = p.open(name, info, 0o500, func(file *os.File, header *tar.Header) error { return p.folder(ctx, file, header) })
+		err = p.open(name, info, 0o500, func(file *os.File, header *tar.Header) error {
+			return p.folder(ctx, file, header)
+		})
 	case info.Mode().IsRegular():
 		err = p.open(name, info, 0o400, p.file)
 	}

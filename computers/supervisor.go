@@ -134,7 +134,8 @@ func (s *Supervisor) makeRoom(key Key) (evicted []*run, err error) {
 		}
 	}
 	if oldest == nil {
-		return nil, fmt.Errorf("%w: %d may run at once (COMPUTER_MAX_BROWSERS), so try again when one has finished", ErrBusy, s.config.MaxRunning)
+		return nil, fmt.Errorf("%w: %d may run at once (COMPUTER_MAX_BROWSERS), so try again when one has finished",
+			ErrBusy, s.config.MaxRunning)
 	}
 	return s.end(*oldest, "it was stopped to make room for another computer"), nil
 }

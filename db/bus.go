@@ -134,7 +134,8 @@ func (b *Bus) notify(pool *pgxpool.Pool) (sent bool) {
 	}
 	ctx, cancel := context.WithTimeout(context.Background(), 5*time.Second)
 	defer cancel()
-	if _, err := pool.Exec(ctx, `SELECT pg_notify('openbot', $1 || ' ' || topic) FROM unnest($2::text[]) topic`, b.origin, topics); err != nil {
+	if _, err := pool.Exec(ctx, `SELECT pg_notify('openbot', $1 || ' ' || topic) FROM unnest($2::text[]) topic`,
+		b.origin, topics); err != nil {
 		slog.Warn("could not notify other replicas; trying again", "error", err)
 		b.mu.Lock()
 		defer b.mu.Unlock()

@@ -30,7 +30,9 @@ type mirrored[T any] struct {
 }
 
 // NewMirror loads the value, and keeps it current until the store is closed.
-func NewMirror[T any](ctx context.Context, store *Store, topic string, load func(context.Context) (T, error)) (*Mirror[T], error) {
+func NewMirror[T any](
+	ctx context.Context, store *Store, topic string, load func(context.Context) (T, error),
+) (*Mirror[T], error) {
 	m := &Mirror[T]{store: store, topic: topic, load: load}
 	wake, cancel := store.Subscribe(topic)
 	if err := m.reload(ctx); err != nil {

@@ -99,14 +99,17 @@ func ServerName() string { return serverPrefix + rand.Text() }
 
 // Disconnect ends the connections of other servers, by their ServerName, and so frees what they have locked.
 func (q *Queries) Disconnect(ctx context.Context, servers []string) error {
-	_, err := q.db.Exec(ctx, `SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE datname = current_database() AND usename = current_user
-		AND application_name = ANY ($1) AND starts_with(application_name, $2) AND application_name <> current_setting('application_name')`, servers, serverPrefix)
+	_, err := q.db.Exec(ctx, `SELECT pg_terminate_backend(pid) FROM pg_stat_activity
+		WHERE datname = current_database() AND usename = current_user
+		AND application_name = ANY ($1) AND starts_with(application_name, $2)
+		AND application_name <> current_setting('application_name')`, servers, serverPrefix)
 	return err
 }
 
 // Served reports whether a server is connected to the database.
 func (q *Queries) Served(ctx context.Context) (served bool, err error) {
-	err = q.db.QueryRow(ctx, "SELECT EXISTS (SELECT FROM pg_stat_activity WHERE datname = current_database() AND starts_with(application_name, $1))", serverPrefix).Scan(&served)
+	err = q.db.QueryRow(ctx, "SELECT EXISTS (SELECT FROM pg_stat_activity WHERE datname = current_database() AND "+
+		"starts_with(application_name, $1))", serverPrefix).Scan(&served)
 	return served, err
 }
 
@@ -142,7 +145,8 @@ func migrate(ctx context.Context, pool *pgxpool.Pool, version int64) error {
 	if err != nil {
 		return err
 	}
-	provider, err := goose.NewProvider(goose.DialectPostgres, stdlib.OpenDBFromPool(pool), files, goose.WithSessionLocker(locker))
+	provider, err := goose.NewProvider(goose.DialectPostgres, stdlib.OpenDBFromPool(pool), files,
+		goose.WithSessionLocker(locker))
 	if err != nil {
 		return err
 	}
@@ -152,7 +156,8 @@ func migrate(ctx context.Context, pool *pgxpool.Pool, version int64) error {
 	}
 	stored, known, err := provider.GetVersions(ctx)
 	if err == nil && stored > known {
-		return fmt.Errorf("the database has schema %d, but this openbot knows only %d: run a newer openbot", stored, known)
+		return fmt.Errorf("the database has schema %d, but this openbot knows only %d: run a newer openbot", stored,
+			known)
 	}
 	return err
 }

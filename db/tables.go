@@ -28,10 +28,13 @@ SELECT c.relname::text,
     array_agg(a.attname::text ORDER BY a.attnum),
     array_agg(a.attname::text) FILTER (WHERE a.atttypid IN ('bytea'::regtype, 'bytea[]'::regtype)),
     array_agg(a.attname::text) FILTER (WHERE pg_get_serial_sequence(c.oid::regclass::text, a.attname) IS NOT NULL),
-    ARRAY(SELECT r.relname::text FROM pg_constraint k JOIN pg_class r ON r.oid = k.confrelid WHERE k.conrelid = c.oid AND r.oid <> c.oid)
-FROM pg_class c JOIN pg_attribute a ON a.attrelid = c.oid AND a.attnum > 0 AND NOT a.attisdropped AND a.attgenerated = ''
+    ARRAY(SELECT r.relname::text FROM pg_constraint k JOIN pg_class r ON r.oid = k.confrelid
+        WHERE k.conrelid = c.oid AND r.oid <> c.oid)
+FROM pg_class c
+JOIN pg_attribute a ON a.attrelid = c.oid AND a.attnum > 0 AND NOT a.attisdropped AND a.attgenerated = ''
 WHERE c.relkind = 'r' AND c.relnamespace = (SELECT oid FROM pg_namespace WHERE nspname = current_schema())
-    AND c.relname !~ '^(goose_|river_|replica)' AND NOT EXISTS (SELECT FROM pg_depend WHERE objid = c.oid AND deptype = 'e')
+    AND c.relname !~ '^(goose_|river_|replica)'
+    AND NOT EXISTS (SELECT FROM pg_depend WHERE objid = c.oid AND deptype = 'e')
 GROUP BY c.oid, c.relname ORDER BY c.relname`
 
 // Tables lists every table, each after those that it needs.
@@ -62,7 +65,10 @@ func Quote(names ...string) string {
 
 // Snapshot runs f in a transaction that only reads, and sees the database as of one moment.
 func (s *Store) Snapshot(ctx context.Context, f func(pgx.Tx) error) error {
-	return pgx.BeginTxFunc(ctx, s.Pool, pgx.TxOptions{IsoLevel: pgx.RepeatableRead, AccessMode: pgx.ReadOnly}, func(tx pgx.Tx) error {
+	return pgx.BeginTxFunc(ctx, s.Pool, pgx.TxOptions{
+		IsoLevel:   pgx.RepeatableRead,
+		AccessMode: pgx.ReadOnly,
+	}, func(tx pgx.Tx) error {
 		if _, err := tx.Exec(ctx, Unhurried); err != nil {
 			return err
 		}

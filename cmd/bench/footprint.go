@@ -27,15 +27,21 @@ func footprint(ctx context.Context, o *openbot, site, idle string) error {
 		return err
 	}
 	for _, other := range []string{coworker, "knowledge", "risk-analyst"} {
-		if _, err := o.post(ctx, "/api/bots/"+other+"/tools/computer_navigate", map[string]any{"url": site + "/form"}); err != nil {
+		form := map[string]any{"url": site + "/form"}
+		if _, err := o.post(ctx, "/api/bots/"+other+"/tools/computer_navigate", form); err != nil {
 			return err
 		}
 		memory = append(memory, everything())
 	}
 	fmt.Printf("\n| Footprint | OpenBot | Target |\n|---|--:|--:|\n")
-	fmt.Printf("| idle server, PSS | %s | 60 |\n| each further open browser, PSS | %.0f MiB | 90 |\n", idle, (memory[2]-memory[0])/2)
+	fmt.Printf("| idle server, PSS | %s | 60 |\n| each further open browser, PSS | %.0f MiB | 90 |\n", idle,
+		(memory[2]-memory[0])/2)
 
-	for _, page := range []struct{ name, query, target string }{{"still", "", "0"}, {"scrolling", "&scroll=1", "15 frames/s, 1.5 MB/s"}} {
+	screens := []struct{ name, query, target string }{
+		{"still", "", "0"},
+		{"scrolling", "&scroll=1", "15 frames/s, 1.5 MB/s"},
+	}
+	for _, page := range screens {
 		if _, err := o.see(ctx, site+"/article?n=2000"+page.query); err != nil {
 			return err
 		}
@@ -48,13 +54,15 @@ func footprint(ctx context.Context, o *openbot, site, idle string) error {
 	return nil
 }
 
-// watch follows the coworker's screen as a page does, and returns frames and bytes a second once the stream has settled.
+// watch follows the coworker's screen as a page does, and returns frames and bytes a second once the stream has
+// settled.
 func (o *openbot) watch(ctx context.Context) (frames, bytes float64, err error) {
 	const settle, span = 2 * time.Second, 5 * time.Second
 	ctx, cancel := context.WithTimeout(ctx, settle+span)
 	defer cancel()
 	from := time.Now().Add(settle)
-	stream, err := o.request(ctx, http.MethodGet, "/admin/computers/"+coworker+"/live?screen=on&person=dev-local-user", nil)
+	stream, err := o.request(ctx, http.MethodGet, "/admin/computers/"+coworker+"/live?screen=on&person=dev-local-user",
+		nil)
 	if err != nil {
 		return 0, 0, err
 	}

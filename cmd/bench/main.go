@@ -49,14 +49,16 @@ func run(ctx context.Context, rounds int, only string, peerFlags []string) error
 		return err
 	}
 	defer ours.close()
-	idle := fmt.Sprintf("%.0f MiB, of which %.0f is not the mapped binary", memoryShare(ours.server.Process.Pid, "Pss"), memoryShare(ours.server.Process.Pid, "Pss_Anon"))
+	idle := fmt.Sprintf("%.0f MiB, of which %.0f is not the mapped binary", memoryShare(ours.server.Process.Pid, "Pss"),
+		memoryShare(ours.server.Process.Pid, "Pss_Anon"))
 	peer, err := newPlaywright(dir, executable, peerFlags)
 	if err != nil {
 		return err
 	}
 	defer peer.close()
 
-	fmt.Printf("Medians of %d rounds on %s\n\n| Task | OpenBot | Playwright MCP | Ratio | Target |\n|---|--:|--:|--:|--:|\n", rounds, executable)
+	fmt.Printf("Medians of %d rounds on %s\n\n", rounds, executable)
+	fmt.Print("| Task | OpenBot | Playwright MCP | Ratio | Target |\n|---|--:|--:|--:|--:|\n")
 	for _, task := range tasks {
 		if !strings.Contains(task.name, only) {
 			continue
@@ -110,7 +112,8 @@ func compare(ctx context.Context, task task, site string, rounds int, subjects .
 	b := median(times[1])
 	fmt.Printf("| %s | %.1f ms | %.1f ms | %.1fx | %s |\n", task.name, a, b, b/a, task.target)
 	if task.bytesTarget != "" {
-		fmt.Printf("| bytes to %s | %d | %d | %.1fx | %s |\n", task.name, sizes[0], sizes[1], float64(sizes[1])/float64(sizes[0]), task.bytesTarget)
+		fmt.Printf("| bytes to %s | %d | %d | %.1fx | %s |\n", task.name, sizes[0], sizes[1],
+			float64(sizes[1])/float64(sizes[0]), task.bytesTarget)
 	}
 	return nil
 }

@@ -19,7 +19,8 @@ func pages() http.Handler {
 		}
 		return rows
 	}
-	templates := template.Must(template.New("").Funcs(template.FuncMap{"count": count}).ParseFS(pageFiles, "pages/*.html"))
+	functions := template.FuncMap{"count": count}
+	templates := template.Must(template.New("").Funcs(functions).ParseFS(pageFiles, "pages/*.html"))
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		w.Header().Set("Content-Type", "text/html; charset=utf-8")
 		if err := templates.ExecuteTemplate(w, r.URL.Path[1:]+".html", r); err != nil {

@@ -19,8 +19,11 @@ type playwright struct {
 
 func newPlaywright(dir, executable string, flags []string) (*playwright, error) {
 	cli, err := filepath.Abs("cmd/bench/peer/node_modules/@playwright/mcp/cli.js")
-	return &playwright{dir: dir, args: append([]string{cli, "--headless", "--isolated", "--no-sandbox", "--timeout-settle", "0",
-		"--viewport-size", "1280x800", "--executable-path", executable}, flags...)}, err
+	args := []string{
+		cli, "--headless", "--isolated", "--no-sandbox", "--timeout-settle", "0",
+		"--viewport-size", "1280x800", "--executable-path", executable,
+	}
+	return &playwright{dir: dir, args: append(args, flags...)}, err
 }
 
 func (p *playwright) close() {
@@ -34,7 +37,8 @@ func (p *playwright) call(ctx context.Context, tool string, args map[string]any)
 	if p.session == nil {
 		command := exec.Command("node", p.args...)
 		command.Dir = p.dir
-		if p.session, err = mcp.NewClient(&mcp.Implementation{Name: "bench"}, nil).Connect(ctx, &mcp.CommandTransport{Command: command}, nil); err != nil {
+		client := mcp.NewClient(&mcp.Implementation{Name: "bench"}, nil)
+		if p.session, err = client.Connect(ctx, &mcp.CommandTransport{Command: command}, nil); err != nil {
 			return "", err
 		}
 	}

@@ -34,15 +34,45 @@ type task struct {
 }
 
 var tasks = []task{
-	{name: "open a form, fill 6 fields, submit, read", target: "3x", prepare: order, check: answers("Thank you, Front desk: 2 x Lamp, express")},
+	{
+		name:    "open a form, fill 6 fields, submit, read",
+		target:  "3x",
+		prepare: order,
+		check:   answers("Thank you, Front desk: 2 x Lamp, express"),
+	},
 	{name: "click, again on the same page", prepare: repeats(3, clicks), check: shows("Clicked 4 time")},
 	{name: "click, the first on a page", target: "4x", prepare: repeats(0, clicks), check: shows("Clicked 1 time")},
 	{name: "type, again in the same field", prepare: repeats(3, types), check: shows("Line 3 of ordinary text")},
-	{name: "type, the first on a page", target: "6x", prepare: repeats(0, types), check: shows("Line 0 of ordinary text")},
-	{name: "open and see 250 links", target: "2.5x", bytesTarget: "2.5x", prepare: opens("/links?n=250", subject.seeAll), check: answers("Story 250 ")},
-	{name: "open and see 4,000 controls, every part", target: "5x", prepare: opens("/controls?n=4000", subject.seeAll), check: answers("Edit 1000")},
-	{name: "open and see 2,500 links, every part", prepare: opens("/links?n=2500", subject.seeAll), check: answers("Story 2500 ")},
-	{name: "open and see 40,000 controls, every part", alone: true, prepare: opens("/controls?n=40000", subject.seeAll), check: answers("Edit 10000")},
+	{
+		name:    "type, the first on a page",
+		target:  "6x",
+		prepare: repeats(0, types),
+		check:   shows("Line 0 of ordinary text"),
+	},
+	{
+		name:        "open and see 250 links",
+		target:      "2.5x",
+		bytesTarget: "2.5x",
+		prepare:     opens("/links?n=250", subject.seeAll),
+		check:       answers("Story 250 "),
+	},
+	{
+		name:    "open and see 4,000 controls, every part",
+		target:  "5x",
+		prepare: opens("/controls?n=4000", subject.seeAll),
+		check:   answers("Edit 1000"),
+	},
+	{
+		name:    "open and see 2,500 links, every part",
+		prepare: opens("/links?n=2500", subject.seeAll),
+		check:   answers("Story 2500 "),
+	},
+	{
+		name:    "open and see 40,000 controls, every part",
+		alone:   true,
+		prepare: opens("/controls?n=40000", subject.seeAll),
+		check:   answers("Edit 10000"),
+	},
 	{name: "cold computer to first page", target: "2x", prepare: starts(true), check: answers("Place order")},
 	{name: "cold computer, beside a peer whose server is up", prepare: starts(false), check: answers("Place order")},
 }
@@ -83,9 +113,12 @@ func order(ctx context.Context, s subject, site string, _ int) (timed, error) {
 			return "", err
 		}
 		fields := []field{
-			{role: "textbox", name: "Name", value: "Front desk"}, {role: "textbox", name: "Email", value: "desk@example.com"},
-			{role: "combobox", name: "Product", value: "Lamp"}, {role: "textbox", name: "Quantity", value: "2"},
-			{role: "textbox", name: "Notes", value: "Leave it at reception"}, {role: "checkbox", name: "Express", value: "true"},
+			{role: "textbox", name: "Name", value: "Front desk"},
+			{role: "textbox", name: "Email", value: "desk@example.com"},
+			{role: "combobox", name: "Product", value: "Lamp"},
+			{role: "textbox", name: "Quantity", value: "2"},
+			{role: "textbox", name: "Notes", value: "Leave it at reception"},
+			{role: "checkbox", name: "Express", value: "true"},
 		}
 		for i, f := range fields {
 			fields[i].ref = s.ref(page, f.role, f.name)

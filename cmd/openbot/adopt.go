@@ -16,7 +16,8 @@ type adoptCommand struct {
 
 func (c *adoptCommand) Run(ctx context.Context) error {
 	if !c.Yes {
-		return errors.New("every computer whose files are not in this server's folder or engine will start empty: add --yes to go ahead")
+		return errors.New("every computer whose files are not in this server's folder or engine will start empty: " +
+			"add --yes to go ahead")
 	}
 	return withDeployment(ctx, c.In.Storage, func(d deployment) error {
 		keeping, err := d.ReplicasKeeping(ctx)

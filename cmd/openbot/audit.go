@@ -103,7 +103,8 @@ func (c *auditVerifyCommand) Run(ctx context.Context) error {
 	if len(report.Findings) > 0 {
 		return errors.New("the audit log failed its verification")
 	}
-	fmt.Printf("The audit log is intact. Rows: %d, with content erased: %d. Pictures checked: %d.\n", report.Rows, report.Erased, report.Pictures)
+	fmt.Printf("The audit log is intact. Rows: %d, with content erased: %d. Pictures checked: %d.\n", report.Rows,
+		report.Erased, report.Pictures)
 	if c.Checkpoint == "" {
 		fmt.Println("Only an earlier checkpoint (--checkpoint) can show that no rows were cut off its end.")
 	}
@@ -122,7 +123,8 @@ func (c *auditVerifyCommand) verify(ctx context.Context) (report audit.Report, e
 	}
 	switch {
 	case c.Bundle == "" && c.Key != "":
-		return report, errors.New("--key is for a bundle: name one, or leave --key out to check the database with its own key")
+		return report, errors.New("--key is for a bundle: name one, " +
+			"or leave --key out to check the database with its own key")
 	case c.Bundle == "":
 		err = withDeployment(ctx, c.Storage, func(d deployment) (err error) {
 			report, err = d.audit.Verify(ctx, earlier)
@@ -130,7 +132,8 @@ func (c *auditVerifyCommand) verify(ctx context.Context) (report audit.Report, e
 		})
 		return report, err
 	case c.Key == "":
-		return report, errors.New("a bundle needs --key, which `openbot audit key` prints; the key inside a bundle proves nothing")
+		return report, errors.New("a bundle needs --key, which `openbot audit key` prints; " +
+			"the key inside a bundle proves nothing")
 	}
 	key, bundle := c.Key, os.Stdin
 	if !strings.HasPrefix(key, "openbot-audit+") {
@@ -179,7 +182,8 @@ func (c *auditEraseCommand) Run(ctx context.Context) error {
 		case d.proof.Stopped:
 			return errors.New(d.proof.Problem)
 		case !c.Yes:
-			return fmt.Errorf("this removes for good the content and pictures of %s from the audit log: add --yes to go ahead", c.Person)
+			return fmt.Errorf("this removes for good the content and pictures of %s from the audit log: "+
+				"add --yes to go ahead", c.Person)
 		}
 		if err := d.audit.Erase(ctx, id, ""); err != nil {
 			return err

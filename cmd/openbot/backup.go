@@ -28,28 +28,40 @@ func (c *backupCommand) Run(ctx context.Context) error {
 	return withComputers(ctx, c.Of, func(d deployment, driver computers.Driver) error {
 		var made backup.Manifest
 		err := writeNew(c.File, func(out io.Writer) error {
-			_, err := d.audit.Record(ctx, audit.Entry{Type: audit.BackupStarted, Payload: audit.Payload{Says: "Began a backup", WithKey: new(c.WithKey)}})
+			_, err := d.audit.Record(ctx, audit.Entry{
+				Type:    audit.BackupStarted,
+				Payload: audit.Payload{Says: "Began a backup", WithKey: new(c.WithKey)},
+			})
 			if err == nil {
-				made, err = backup.Write(ctx, out, backup.Source{Store: d.Store, Driver: driver, Key: d.Key, WithKey: c.WithKey})
+				made, err = backup.Write(ctx, out, backup.Source{
+					Store:   d.Store,
+					Driver:  driver,
+					Key:     d.Key,
+					WithKey: c.WithKey,
+				})
 			}
 			return err
 		})
 		if err != nil {
 			return err
 		}
-		fmt.Fprintf(os.Stderr, "Backed up the database with its pictures. Workspaces and profiles: %d.\n", len(made.Folders))
+		fmt.Fprintf(os.Stderr, "Backed up the database with its pictures. Workspaces and profiles: %d.\n",
+			len(made.Folders))
 		if c.File != "-" && os.Getenv("KUBERNETES_SERVICE_HOST") != "" {
-			fmt.Fprintln(os.Stderr, "The file is in a pod, and may go with it: copy it out, or use `kubectl exec … -- openbot backup - >FILE`.")
+			fmt.Fprintln(os.Stderr, "The file is in a pod, and may go with it: copy it out, "+
+				"or use `kubectl exec … -- openbot backup - >FILE`.")
 		}
 		if c.WithKey {
-			fmt.Fprintf(os.Stderr, "The encryption key (%s) is in the backup: whoever has the file can read every secret and sign the audit log.\n", made.KeyName)
+			fmt.Fprintf(os.Stderr, "The encryption key (%s) is in the backup: "+
+				"whoever has the file can read every secret and sign the audit log.\n", made.KeyName)
 			return nil
 		}
 		where := filepath.Join(d.Dir, storage.KeyFile)
 		if c.Of.Storage.Key != "" {
 			where = "KEY_ENCRYPTION_KEY"
 		}
-		fmt.Fprintf(os.Stderr, "The encryption key (%s) is not in the backup, and a restore needs it: keep a copy of %s elsewhere.\n", made.KeyName, where)
+		fmt.Fprintf(os.Stderr, "The encryption key (%s) is not in the backup, and a restore needs it: "+
+			"keep a copy of %s elsewhere.\n", made.KeyName, where)
 		fmt.Fprintln(os.Stderr, "Conversations, files and the browsers' cookies are not encrypted, so guard the file.")
 		return nil
 	})

@@ -64,7 +64,8 @@ func (c *doctorCommand) Run(ctx context.Context) error {
 	if report("Driver", isolationOf(driver), err) {
 		t := trial{driver, s.Computers.Compartment(nil, 0)}
 		report("Shell", "runs a command, confined", t.run(ctx, computers.Shell, tryShell("true", "a command failed")))
-		report("PDF text", "pdftotext is there", t.run(ctx, computers.Shell, tryShell("command -v pdftotext", "Coworkers cannot read PDF files: install poppler-utils")))
+		report("PDF text", "pdftotext is there", t.run(ctx, computers.Shell,
+			tryShell("command -v pdftotext", "Coworkers cannot read PDF files: install poppler-utils")))
 		report("Browser", "starts, confined", t.run(ctx, computers.Browser, tryBrowser))
 	}
 	if failed == 0 {
@@ -74,7 +75,8 @@ func (c *doctorCommand) Run(ctx context.Context) error {
 		return errors.New(system.HowToInstall(needs))
 	}
 	if s.Driver.Name == "kube" {
-		return fmt.Errorf("%d of these need mending; docs/kubernetes.md says what the cluster and the image must have", failed)
+		return fmt.Errorf("%d of these need mending; docs/kubernetes.md says what the cluster and the image must have",
+			failed)
 	}
 	return fmt.Errorf("%d of these need mending", failed)
 }
@@ -166,7 +168,11 @@ func tryShell(line, otherwise string) func(context.Context, *link.Conn) error {
 }
 
 func tryBrowser(ctx context.Context, conn *link.Conn) error {
-	request := browser.Request{Action: browser.Action{Kind: browser.Navigate, URL: "http://doctor.invalid/"}, Thread: "doctor", FirstRef: 1}
+	request := browser.Request{
+		Action:   browser.Action{Kind: browser.Navigate, URL: "http://doctor.invalid/"},
+		Thread:   "doctor",
+		FirstRef: 1,
+	}
 	// Only a browser that runs gets as far as being refused the page.
 	if _, err := browser.Perform.Call(ctx, conn, request); link.CodeOf(err) != link.Refused {
 		return err

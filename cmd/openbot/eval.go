@@ -74,7 +74,9 @@ func chosenTasks(names []string) ([]eval.Task, error) {
 			return nil, fmt.Errorf("there is no task %q; the tasks are %s", name, strings.Join(known, ", "))
 		}
 	}
-	return slices.DeleteFunc(slices.Clone(eval.Tasks), func(task eval.Task) bool { return len(names) > 0 && !slices.Contains(names, task.Name) }), nil
+	return slices.DeleteFunc(slices.Clone(eval.Tasks), func(task eval.Task) bool {
+		return len(names) > 0 && !slices.Contains(names, task.Name)
+	}), nil
 }
 
 const scoreColumns = "%-16s %-6s %6v %9v %8v"
@@ -84,7 +86,8 @@ func printScore(s evaluation.Score, result string) {
 	if s.Tokens == 0 {
 		tokens = "-"
 	}
-	fmt.Println(strings.TrimSpace(fmt.Sprintf(scoreColumns+"  %s", s.Task, result, s.Calls, tokens, fmt.Sprintf("%.1f s", s.Seconds), s.Why)))
+	fmt.Println(strings.TrimSpace(fmt.Sprintf(scoreColumns+"  %s", s.Task, result, s.Calls, tokens,
+		fmt.Sprintf("%.1f s", s.Seconds), s.Why)))
 }
 
 func printTotal(scores []evaluation.Score) {

@@ -22,7 +22,8 @@ type keyRotateCommand struct {
 
 func (c *keyRotateCommand) Run(ctx context.Context) error {
 	if c.Storage.Key != "" && c.NewKey == "" {
-		return errors.New("the key is KEY_ENCRYPTION_KEY, so set NEW_KEY_ENCRYPTION_KEY too: make one with `openssl rand -base64 32`, and store it first")
+		return errors.New("the key is KEY_ENCRYPTION_KEY, so set NEW_KEY_ENCRYPTION_KEY too: " +
+			"make one with `openssl rand -base64 32`, and store it first")
 	}
 	return withDeployment(ctx, c.Storage, func(d deployment) error { return c.rotate(ctx, d) })
 }
@@ -47,12 +48,14 @@ func (c *keyRotateCommand) rotate(ctx context.Context, d deployment) (err error)
 		fmt.Printf("Values that were damaged already, and are left as they were: %d.\n", done.Damaged)
 	}
 	if c.NewKey != "" {
-		fmt.Printf("Set KEY_ENCRYPTION_KEY to the new key before the next start. Earlier backups need the old one, %s.\n", old.Name())
+		fmt.Printf("Set KEY_ENCRYPTION_KEY to the new key before the next start. Earlier backups need the old one, "+
+			"%s.\n", old.Name())
 		return nil
 	}
 	if err := d.FinishRotation(next); err != nil {
 		return err
 	}
-	fmt.Printf("Keep a copy of %s. Earlier backups need the old key, which is in %s.\n", filepath.Join(d.Dir, storage.KeyFile), d.OldKeyFile(old))
+	fmt.Printf("Keep a copy of %s. Earlier backups need the old key, which is in %s.\n",
+		filepath.Join(d.Dir, storage.KeyFile), d.OldKeyFile(old))
 	return nil
 }

@@ -55,7 +55,8 @@ func (c *loginCommand) link(ctx context.Context, st *storage.Storage) (token, pa
 		return "", "", err
 	}
 	if len(configured)+len(registered) > 0 {
-		return "", "", errors.New("people sign in through an identity provider here; to get in without it, run `openbot login EMAIL`")
+		return "", "", errors.New("people sign in through an identity provider here; to get in without it, " +
+			"run `openbot login EMAIL`")
 	}
 	return auth.NewLink(ctx, st.Store, db.LocalAdmin)
 }

@@ -48,7 +48,8 @@ func (c *personExportCommand) Run(ctx context.Context) error {
 		if err := writeNew(c.File, func(out io.Writer) error { return people.Export(ctx, person, out) }); err != nil {
 			return err
 		}
-		fmt.Fprintf(os.Stderr, "Exported all that is held of %s, but for stored secrets. The browsers' profiles hold their cookies, so guard the file.\n", person.Email)
+		fmt.Fprintf(os.Stderr, "Exported all that is held of %s, but for stored secrets. "+
+			"The browsers' profiles hold their cookies, so guard the file.\n", person.Email)
 		return nil
 	})
 }
@@ -61,12 +62,14 @@ type personEraseCommand struct {
 func (c *personEraseCommand) Run(ctx context.Context) error {
 	return c.Scope.with(ctx, func(people erasure.Service, person db.Person) error {
 		if !c.Yes {
-			return fmt.Errorf("this destroys for good the conversations, files, logins and audit log content of %s: add --yes to go ahead", person.Email)
+			return fmt.Errorf("this destroys for good the conversations, files, logins and audit log content of %s: "+
+				"add --yes to go ahead", person.Email)
 		}
 		if err := people.Erase(ctx, person); err != nil {
 			return err
 		}
-		fmt.Printf("Erased %s. The audit log keeps their rows without content, under the id %s. Earlier backups still hold everything.\n", person.Email, person.ID)
+		fmt.Printf("Erased %s. The audit log keeps their rows without content, under the id %s. "+
+			"Earlier backups still hold everything.\n", person.Email, person.ID)
 		return nil
 	})
 }

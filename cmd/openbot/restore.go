@@ -51,7 +51,8 @@ func (c *restoreCommand) Run(ctx context.Context) error {
 	if err := c.load(ctx, archive, key); err != nil {
 		return err
 	}
-	fmt.Printf("Restored the backup of %s, with the encryption key %s. Workspaces and profiles: %d.\n", archive.MadeAt.Format(time.RFC3339), key.Name(), len(archive.Folders))
+	fmt.Printf("Restored the backup of %s, with the encryption key %s. Workspaces and profiles: %d.\n",
+		archive.MadeAt.Format(time.RFC3339), key.Name(), len(archive.Folders))
 	// Opening the deployment also makes this the site of its computers.
 	err = withComputers(ctx, c.Into, func(d deployment, _ computers.Driver) error {
 		return recordAndPause(ctx, d.Store, d.audit, archive.MadeAt)
@@ -59,11 +60,13 @@ func (c *restoreCommand) Run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	fmt.Println("All work is paused, so that nothing done since the backup is done twice. Start the server, look it over, and run `openbot resume`.")
+	fmt.Println("All work is paused, so that nothing done since the backup is done twice. Start the server, " +
+		"look it over, and run `openbot resume`.")
 	return (&auditVerifyCommand{Storage: c.Into.Storage}).Run(ctx)
 }
 
-// open returns the backup as a file. Standard input is kept in one with no name, so that it can be checked before it is used.
+// open returns the backup as a file. Standard input is kept in one with no name, so that it can be checked before it is
+// used.
 func (c *restoreCommand) open(dir string) (*os.File, error) {
 	if c.File != "-" {
 		return os.Open(c.File)
@@ -89,16 +92,19 @@ func (c *restoreCommand) key(m backup.Manifest, dir string) (key vault.Key, err 
 	case c.Into.Storage.Key != "" || statErr == nil:
 		key, err = vault.LoadKey(c.Into.Storage.Key, file)
 	case m.Key != "" && c.Into.Storage.DatabaseURL != "":
-		err = errors.New("DATABASE_URL needs KEY_ENCRYPTION_KEY: the backup's is the field \"key\" of its manifest.json, which `unzip -p` prints")
+		err = errors.New("DATABASE_URL needs KEY_ENCRYPTION_KEY: " +
+			"the backup's is the field \"key\" of its manifest.json, which `unzip -p` prints")
 	case m.Key != "":
 		if key, err = vault.ParseKey("the backup's key", m.Key); err == nil {
 			err = key.Save(file)
 		}
 	default:
-		err = fmt.Errorf("the backup does not hold its encryption key (%.12q): set KEY_ENCRYPTION_KEY to it, or copy its file to %s", m.KeyName, file)
+		err = fmt.Errorf("the backup does not hold its encryption key (%.12q): set KEY_ENCRYPTION_KEY to it, "+
+			"or copy its file to %s", m.KeyName, file)
 	}
 	if err == nil && key.Name() != m.KeyName {
-		err = fmt.Errorf("the backup needs the encryption key %.12q, but the one here is %q: set KEY_ENCRYPTION_KEY to it, or restore into a new OPENBOT_DATA_DIR", m.KeyName, key.Name())
+		err = fmt.Errorf("the backup needs the encryption key %.12q, but the one here is %q: "+
+			"set KEY_ENCRYPTION_KEY to it, or restore into a new OPENBOT_DATA_DIR", m.KeyName, key.Name())
 	}
 	return key, err
 }
@@ -125,10 +131,12 @@ func (c *restoreCommand) load(ctx context.Context, archive *backup.Archive, key 
 	return archive.Restore(ctx, to)
 }
 
-// recordAndPause records the restore, and pauses all work: a routine or an approval that waits in the backup may have acted since.
+// recordAndPause records the restore, and pauses all work: a routine or an approval that waits in the backup may have
+// acted since.
 func recordAndPause(ctx context.Context, store *db.Store, auditLog *audit.Log, madeAt time.Time) error {
 	says := "Restored the backup of " + madeAt.Format(time.RFC3339)
-	if _, err := auditLog.Record(ctx, audit.Entry{Type: audit.BackupRestored, Payload: audit.Payload{Says: says}}); err != nil {
+	entry := audit.Entry{Type: audit.BackupRestored, Payload: audit.Payload{Says: says}}
+	if _, err := auditLog.Record(ctx, entry); err != nil {
 		return err
 	}
 	pauses, err := pause.New(ctx, store, auditLog)

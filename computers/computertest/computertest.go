@@ -66,7 +66,9 @@ func Use(t testing.TB, supervisor *computers.Supervisor, key computers.Key, part
 }
 
 // Settings gives every compartment the same settings.
-func Settings(settings computers.Settings) func(context.Context, computers.Key, computers.Part) (computers.Settings, error) {
+func Settings(
+	settings computers.Settings,
+) func(context.Context, computers.Key, computers.Part) (computers.Settings, error) {
 	return func(context.Context, computers.Key, computers.Part) (computers.Settings, error) { return settings, nil }
 }
 

@@ -91,7 +91,11 @@ func Run(ctx context.Context, part computers.Part, home string, options ...Optio
 	case computers.Shell:
 		return shell.Serve(ctx, conn, shell.Config{
 			Workspace: home, Proxy: proxy.address, CA: settings.CA, Path: os.Getenv("PATH"),
-			Env: settings.Env, Quota: settings.Quota, Reserve: settings.Reserve, CommandMemory: settings.CommandMemory, Start: s.start,
+			Env:           settings.Env,
+			Quota:         settings.Quota,
+			Reserve:       settings.Reserve,
+			CommandMemory: settings.CommandMemory,
+			Start:         s.start,
 		})
 	}
 	return fmt.Errorf("a computer has no part called %q", part)

@@ -21,7 +21,8 @@ const defaultProfileQuota = 1 << 30
 func limitProfile(ctx context.Context, profile string, limit int64, browse func(context.Context) error) error {
 	limit = cmp.Or(limit, defaultProfileQuota)
 	stores := filepath.Join(profile, "Default")
-	errOver := fmt.Errorf("sites stored more than the limit of %d MiB in the browser, so their data was cleared; cookies were kept", limit>>20)
+	errOver := fmt.Errorf("sites stored more than the limit of %d MiB in the browser, so their data was cleared; "+
+		"cookies were kept", limit>>20)
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
 	go func() {
@@ -53,7 +54,9 @@ func trim(ctx context.Context, folder string, room int64) error {
 	for _, name := range names {
 		sizes[name] = size(ctx, filepath.Join(folder, name))
 	}
-	for _, name := range slices.SortedFunc(maps.Keys(sizes), func(a, b string) int { return cmp.Compare(sizes[a], sizes[b]) }) {
+	for _, name := range slices.SortedFunc(maps.Keys(sizes), func(a, b string) int {
+		return cmp.Compare(sizes[a], sizes[b])
+	}) {
 		room -= sizes[name]
 		if room < 0 {
 			err = cmp.Or(err, os.RemoveAll(filepath.Join(folder, name)))

@@ -105,7 +105,8 @@ func (p *proxy) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	case r.URL.Scheme == "http" && r.URL.Host != "" && httpguts.ValidHostHeader(r.URL.Host):
 		p.forward(w, r)
 	default:
-		http.Error(w, "This is the computer's proxy. It takes http:// URLs, and CONNECT for all else.", http.StatusBadRequest)
+		http.Error(w, "This is the computer's proxy. It takes http:// URLs, and CONNECT for all else.",
+			http.StatusBadRequest)
 	}
 }
 

@@ -28,7 +28,8 @@ func unanswered(hostport string) error {
 	return fmt.Errorf("the connection to %s ended with no answer, and %w", hostport, browser.ErrUnanswered)
 }
 
-// failLoad ends a browser's plain request so that it counts as a failed load, where a 502 would be shown as the site's page.
+// failLoad ends a browser's plain request so that it counts as a failed load, where a 502 would be shown as the site's
+// page.
 func (p *proxy) failLoad(w http.ResponseWriter, r *http.Request) {
 	client, _, err := http.NewResponseController(w).Hijack()
 	if err != nil {

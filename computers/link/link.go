@@ -50,7 +50,9 @@ func config() *yamux.Config {
 	return c
 }
 
-func open(side func(io.ReadWriteCloser, *yamux.Config) (*yamux.Session, error), pipe io.ReadWriteCloser, limit uint32) *Conn {
+func open(
+	side func(io.ReadWriteCloser, *yamux.Config) (*yamux.Session, error), pipe io.ReadWriteCloser, limit uint32,
+) *Conn {
 	session, err := side(detached(pipe), config())
 	if err != nil {
 		panic(err) // only a bad config fails, and ours is constant

@@ -26,7 +26,8 @@ func Descendants(ancestor int) []Process {
 		stat := read(id, "stat")
 		var state string
 		var parent, group int
-		if _, err := fmt.Sscan(string(stat[bytes.LastIndexByte(stat, ')')+1:]), &state, &parent, &group); err == nil && id != ancestor {
+		if _, err := fmt.Sscan(string(stat[bytes.LastIndexByte(stat, ')')+1:]), &state, &parent, &group); err == nil &&
+			id != ancestor {
 			children[parent] = append(children[parent], Process{id, group})
 		}
 	}
@@ -41,7 +42,8 @@ func Descendants(ancestor int) []Process {
 func Memory(id int) (total int64) {
 	for _, process := range append(Descendants(id), Process{ID: id}) {
 		kibibytes := number(process.ID, "smaps_rollup", "\nPss:")
-		if kibibytes == 0 { // a process that cannot be dumped shows only its own pages, and gVisor only all that are resident
+		// a process that cannot be dumped shows only its own pages, and gVisor only all that are resident
+		if kibibytes == 0 {
 			kibibytes = cmp.Or(number(process.ID, "status", "\nRssAnon:"), number(process.ID, "status", "\nVmRSS:"))
 		}
 		total += int64(kibibytes) << 10

@@ -61,11 +61,14 @@ func Filter(rules ...Program) Program {
 // vsock, io_uring, which makes sockets too, and the server's key ring.
 func Common(part computers.Part) Program {
 	rules := []Program{
-		When([]uint32{unix.SYS_IO_URING_SETUP, unix.SYS_KEYCTL, unix.SYS_ADD_KEY, unix.SYS_REQUEST_KEY}, Fail(unix.ENOSYS)),
+		When([]uint32{
+			unix.SYS_IO_URING_SETUP, unix.SYS_KEYCTL, unix.SYS_ADD_KEY, unix.SYS_REQUEST_KEY,
+		}, Fail(unix.ENOSYS)),
 		Is(unix.SYS_SOCKET, Argument(0, ^uint32(0)),
 			When([]uint32{unix.AF_UNIX, unix.AF_INET, unix.AF_INET6, unix.AF_NETLINK}, Allow), Fail(unix.EAFNOSUPPORT)),
 	}
-	if part == computers.Shell { // It would fill a disk faster than the quota is checked; programs fall back to writing.
+	// It would fill a disk faster than the quota is checked; programs fall back to writing.
+	if part == computers.Shell {
 		rules = append(rules, Is(unix.SYS_FALLOCATE, Fail(unix.EOPNOTSUPP)))
 	}
 	return Filter(rules...)
@@ -96,7 +99,8 @@ func (p Program) Install(flags uintptr) (int, error) {
 		return -1, err
 	}
 	filter := unix.SockFprog{Len: uint16(len(p)), Filter: (*unix.SockFilter)(unsafe.Pointer(&code[0]))}
-	result, _, errno := unix.Syscall(unix.SYS_SECCOMP, unix.SECCOMP_SET_MODE_FILTER, flags, uintptr(unsafe.Pointer(&filter)))
+	result, _, errno := unix.Syscall(unix.SYS_SECCOMP, unix.SECCOMP_SET_MODE_FILTER, flags,
+		uintptr(unsafe.Pointer(&filter)))
 	if errno != 0 {
 		return -1, fmt.Errorf("installing a system call filter: %w", errno)
 	}

@@ -35,7 +35,9 @@ type document struct {
 	text, note string
 }
 
-func (w *workspace) documentText(ctx context.Context, file *os.File, info fs.FileInfo, kind string) (text, note string, err error) {
+func (w *workspace) documentText(
+	ctx context.Context, file *os.File, info fs.FileInfo, kind string,
+) (text, note string, err error) {
 	last := &w.document
 	last.Lock()
 	defer last.Unlock()

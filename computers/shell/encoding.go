@@ -86,7 +86,8 @@ func (w *workspace) charsetToAppend(place Place, named charset.Charset) (_ chars
 	case errors.Is(err, charset.ErrBinary) && wide:
 		return named, false, nil
 	case errors.Is(err, charset.ErrBinary):
-		return named, false, link.Errorf(link.Invalid, "%q is not text, and appending to it would damage it", place.Path)
+		return named, false, link.Errorf(link.Invalid, "%q is not text, and appending to it would damage it",
+			place.Path)
 	case errors.Is(err, charset.ErrUnknown) && (named.None() || wide || named.Is(charset.UTF8)):
 		return named, false, askForEncoding(place, "was not changed")
 	case errors.Is(err, charset.ErrUnknown):

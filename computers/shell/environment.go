@@ -16,7 +16,10 @@ var withheld = []string{
 	"LD_PRELOAD", "LD_LIBRARY_PATH", "LD_AUDIT",
 }
 
-var systemBundles = []string{"/etc/ssl/certs/ca-certificates.crt", "/etc/pki/tls/certs/ca-bundle.crt", "/etc/ssl/ca-bundle.pem", "/etc/ssl/cert.pem"}
+var systemBundles = []string{
+	"/etc/ssl/certs/ca-certificates.crt", "/etc/pki/tls/certs/ca-bundle.crt", "/etc/ssl/ca-bundle.pem",
+	"/etc/ssl/cert.pem",
+}
 
 // environment is all that a command gets. What a coworker installs goes to .local in its workspace.
 func environment(config Config, bundle string) []string {
@@ -51,7 +54,8 @@ func environment(config Config, bundle string) []string {
 		delete(env, name)
 	}
 	if bundle != "" {
-		for _, name := range []string{"SSL_CERT_FILE", "CURL_CA_BUNDLE", "GIT_SSL_CAINFO", "NODE_EXTRA_CA_CERTS", "PIP_CERT", "REQUESTS_CA_BUNDLE"} {
+		for _, name := range []string{"SSL_CERT_FILE", "CURL_CA_BUNDLE", "GIT_SSL_CAINFO", "NODE_EXTRA_CA_CERTS",
+			"PIP_CERT", "REQUESTS_CA_BUNDLE"} {
 			env[name] = bundle
 		}
 	}

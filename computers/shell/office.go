@@ -109,7 +109,10 @@ func wordPartText(part io.Reader, out io.Writer) error {
 
 // workbookText writes each sheet of an XLSX file as CSV, with values as the sheet shows them.
 func workbookText(ctx context.Context, file io.Reader, out io.Writer) error {
-	book, err := excelize.OpenReader(file, excelize.Options{UnzipSizeLimit: maxUnpacked, ShortDatePattern: "yyyy-mm-dd"})
+	book, err := excelize.OpenReader(file, excelize.Options{
+		UnzipSizeLimit:   maxUnpacked,
+		ShortDatePattern: "yyyy-mm-dd",
+	})
 	if err != nil {
 		return fmt.Errorf("the XLSX file is damaged: %w", err)
 	}

@@ -139,9 +139,11 @@ func (p *processes) start(
 // limits is a line for bash that lowers its own limits and then becomes its arguments.
 // A limit that is already lower stays so.
 func limits(j job, mark uint64) string {
-	line := fmt.Sprintf("ulimit -x %d; ulimit -c 0; ulimit -d %d; ulimit -f %d; ", mark, j.memory>>10, j.largestFile>>10)
+	line := fmt.Sprintf("ulimit -x %d; ulimit -c 0; ulimit -d %d; ulimit -f %d; ", mark, j.memory>>10,
+		j.largestFile>>10)
 	var threads unix.Rlimit
-	if unix.Getrlimit(unix.RLIMIT_NPROC, &threads) == nil && threads.Cur != unix.RLIM_INFINITY && threads.Cur > 2*spareThreads {
+	if unix.Getrlimit(unix.RLIMIT_NPROC, &threads) == nil && threads.Cur != unix.RLIM_INFINITY &&
+		threads.Cur > 2*spareThreads {
 		line += fmt.Sprintf("ulimit -u %d; ", threads.Cur-spareThreads)
 	}
 	return "{ " + line + `echo 1000 >/proc/self/oom_score_adj; } 2>&-; exec "$@"`
@@ -164,7 +166,8 @@ func (p *processes) reap() (left bool) {
 // sweep ends every descendant that belongs to no running job. It freezes them all
 // before it kills any, so that none can fork into the room that another leaves.
 func (p *processes) sweep() {
-	for deadline := time.Now().Add(10 * time.Second); p.reap() && time.Now().Before(deadline); time.Sleep(time.Millisecond) {
+	for deadline := time.Now().Add(10 * time.Second); p.reap() &&
+		time.Now().Before(deadline); time.Sleep(time.Millisecond) {
 		frozen := map[int]bool{}
 		for known := -1; known < len(frozen) && time.Now().Before(deadline); {
 			known = len(frozen)

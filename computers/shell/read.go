@@ -66,7 +66,8 @@ func (w *workspace) wholeText(
 	found, err := charsetToRead(content, named, min(asked.Offset, info.Size())+MaxRead)
 	switch {
 	case errors.Is(err, charset.ErrBinary):
-		return nil, Text{}, link.Errorf(link.Invalid, "%q is not text but %d bytes of %s; a command may be able to read it",
+		return nil, Text{}, link.Errorf(link.Invalid,
+			"%q is not text but %d bytes of %s; a command may be able to read it",
 			asked.Path, info.Size(), kind)
 	case errors.Is(err, charset.ErrUnknown):
 		return nil, Text{}, askForEncoding(asked.Place, "was not read")
@@ -78,7 +79,8 @@ func (w *workspace) wholeText(
 	return found.Decode(content), Text{Encoding: found.Name}, nil
 }
 
-// IsDocument reports whether a file that begins with head is a PDF or an archive, which only a compartment should parse.
+// IsDocument reports whether a file that begins with head is a PDF or an archive, which only a compartment should
+// parse.
 func IsDocument(head []byte) bool {
 	return bytes.HasPrefix(head, []byte("%PDF-")) || bytes.HasPrefix(head, []byte("PK\x03\x04"))
 }

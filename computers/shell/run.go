@@ -18,7 +18,8 @@ import (
 func (w *workspace) run(ctx context.Context, command Command) (Exit, error) {
 	switch {
 	case len(command.Line) > MaxCommand:
-		return Exit{}, link.Errorf(link.Invalid, "a command has at most %d bytes; write a script to a file and run that", MaxCommand)
+		return Exit{}, link.Errorf(link.Invalid,
+			"a command has at most %d bytes; write a script to a file and run that", MaxCommand)
 	case strings.ContainsRune(command.Line, 0):
 		return Exit{}, link.Errorf(link.Invalid, "a command cannot hold a NUL character")
 	case command.Timeout < 0 || command.Timeout > MaxTimeout:

@@ -59,7 +59,8 @@ func (w *workspace) watchQuota(ctx context.Context, used int64) error {
 }
 
 // watchDisk returns errDiskFull once the disk has no room and the workspace has grown from used, or nil when ctx
-// ends. Free space is quick to read, but says nothing of who took it; so the commands are frozen while that is measured.
+// ends. Free space is quick to read, but says nothing of who took it; so the commands are frozen while that is
+// measured.
 func (w *workspace) watchDisk(ctx context.Context, used int64) error {
 	room := w.quota.room()
 	// Measuring again is of use only once the free space has fallen further.

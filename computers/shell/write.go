@@ -22,7 +22,9 @@ const partsFolder = ".openbot-parts"
 
 func (w *workspace) write(ctx context.Context, asked Writing) (Saved, error) {
 	if len(asked.Contents) > MaxWrite {
-		return Saved{}, link.Errorf(link.Invalid, "%d bytes are more than the %d that one call may write; append the rest in further calls", len(asked.Contents), MaxWrite)
+		return Saved{}, link.Errorf(link.Invalid,
+			"%d bytes are more than the %d that one call may write; append the rest in further calls",
+			len(asked.Contents), MaxWrite)
 	}
 	if err := w.confirm(asked.Place); err != nil {
 		return Saved{}, err
@@ -99,7 +101,9 @@ func (w *workspace) store(ctx context.Context, to Upload, content io.Reader) (sa
 	return saved, w.root.Rename(whole, to.Real)
 }
 
-func (w *workspace) receive(ctx context.Context, name string, mode fs.FileMode, content io.Reader, replaced int64) (size int64, err error) {
+func (w *workspace) receive(
+	ctx context.Context, name string, mode fs.FileMode, content io.Reader, replaced int64,
+) (size int64, err error) {
 	file, err := w.createPart(name, mode)
 	if err != nil {
 		return 0, err
@@ -144,7 +148,8 @@ func (w *workspace) createPart(name string, mode fs.FileMode) (*os.File, error) 
 			continue
 		}
 		_ = w.root.Chmod(partsFolder, 0o700)
-		if file, err := w.root.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode); !errors.Is(err, fs.ErrNotExist) {
+		if file, err := w.root.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode); !errors.Is(err,
+			fs.ErrNotExist) {
 			return file, err
 		}
 	}

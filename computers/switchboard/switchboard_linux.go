@@ -84,7 +84,8 @@ func (s switchboard) close() { _, _ = unix.Close(s.calls), unix.Close(s.proxy) }
 func (s switchboard) socket(c *call) error {
 	kind := uint32(c.args[1])
 	protocol := uint32(c.args[2])
-	if kind&^(unix.SOCK_NONBLOCK|unix.SOCK_CLOEXEC) != unix.SOCK_STREAM || (protocol != 0 && protocol != unix.IPPROTO_TCP) {
+	if kind&^(unix.SOCK_NONBLOCK|unix.SOCK_CLOEXEC) != unix.SOCK_STREAM ||
+		(protocol != 0 && protocol != unix.IPPROTO_TCP) {
 		return unix.EPROTONOSUPPORT
 	}
 	near, far, err := tcpPair([4]byte{127, 1, byte(s.user >> 8), byte(s.user)})
@@ -193,7 +194,8 @@ func tcpPair(address [4]byte) (near, far int, err error) {
 		return 0, 0, err
 	}
 	defer unix.Close(listener)
-	if err := errors.Join(unix.Bind(listener, &unix.SockaddrInet4{Addr: address}), unix.Listen(listener, 8)); err != nil {
+	if err := errors.Join(unix.Bind(listener, &unix.SockaddrInet4{Addr: address}),
+		unix.Listen(listener, 8)); err != nil {
 		return 0, 0, err
 	}
 	if near, err = unix.Socket(unix.AF_INET, unix.SOCK_STREAM|unix.SOCK_CLOEXEC, 0); err != nil {

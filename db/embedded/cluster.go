@@ -63,7 +63,8 @@ func StartCluster(ctx context.Context, dir string, settings ...string) (_ *Clust
 			return nil, err
 		}
 	}
-	args := []string{"-D", home.inside("data"), "-k", home.inside(""), "-p", "5432", "-c", "listen_addresses=", "-c", "jit=off",
+	args := []string{"-D", home.inside("data"), "-k", home.inside(""), "-p", "5432", "-c", "listen_addresses=", "-c",
+		"jit=off",
 		"-c", "log_min_error_statement=panic", "-c", "log_error_verbosity=terse", "-c", "log_checkpoints=off"}
 	for _, setting := range settings {
 		args = append(args, "-c", setting)
@@ -96,12 +97,14 @@ func (c *Cluster) keepRunning(ctx context.Context, server *postmaster) {
 			return
 		case <-server.exited:
 		}
-		slog.Error("PostgreSQL has stopped; starting it again", "how", server.ProcessState.String(), "said", c.logTail())
+		slog.Error("PostgreSQL has stopped; starting it again", "how", server.ProcessState.String(), "said",
+			c.logTail())
 		server = c.restart(ctx)
 	}
 }
 
-// restart tries until the server runs, since what stopped it, such as a full disk, may pass. It returns nil if ctx ends first.
+// restart tries until the server runs, since what stopped it, such as a full disk, may pass. It returns nil if ctx ends
+// first.
 func (c *Cluster) restart(ctx context.Context) *postmaster {
 	logged := false
 	for pause := 50 * time.Millisecond; ; pause = min(2*pause, 2*time.Second) {
@@ -130,7 +133,8 @@ func initialise(home *home, programs string) error {
 	if err := os.RemoveAll(draft); err != nil {
 		return err
 	}
-	initdb := home.command(filepath.Join(programs, "initdb"), "-D", home.inside("draft"), "-U", "openbot", "-A", "trust", "-E", "UTF8", "--locale=C", "--lc-ctype="+utf8Locale)
+	initdb := home.command(filepath.Join(programs, "initdb"), "-D", home.inside("draft"), "-U", "openbot", "-A",
+		"trust", "-E", "UTF8", "--locale=C", "--lc-ctype="+utf8Locale)
 	if output, err := initdb.CombinedOutput(); err != nil {
 		return fmt.Errorf("initdb: %w: %s", err, output)
 	}
@@ -181,7 +185,8 @@ func (c *Cluster) start(ctx context.Context) (*postmaster, error) {
 			if strings.Contains(said, "already exists") || strings.Contains(said, "still in use") {
 				return nil, fmt.Errorf("%w: %s", errHeld, said)
 			}
-			return nil, fmt.Errorf("PostgreSQL did not start: %s", cmp.Or(said, "it left no word, which may mean that the disk is full"))
+			return nil, fmt.Errorf("PostgreSQL did not start: %s",
+				cmp.Or(said, "it left no word, which may mean that the disk is full"))
 		case <-time.After(10 * time.Millisecond):
 		}
 	}

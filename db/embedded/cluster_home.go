@@ -66,7 +66,8 @@ func FindPostgres(major string) (string, error) {
 	if path, err := exec.LookPath("postgres"); err == nil {
 		found = append(found, filepath.Join(filepath.Dir(path), "initdb"))
 	}
-	for _, pattern := range []string{"/usr/lib/postgresql/*/bin", "/usr/pgsql-*/bin", "/usr/libexec/postgresql*", "/opt/homebrew/opt/postgresql*/bin", "/usr/local/opt/postgresql*/bin"} {
+	for _, pattern := range []string{"/usr/lib/postgresql/*/bin", "/usr/pgsql-*/bin", "/usr/libexec/postgresql*",
+		"/opt/homebrew/opt/postgresql*/bin", "/usr/local/opt/postgresql*/bin"} {
 		matches, _ := filepath.Glob(filepath.Join(pattern, "initdb"))
 		slices.Reverse(matches)
 		found = append(found, matches...)
@@ -75,12 +76,14 @@ func FindPostgres(major string) (string, error) {
 		found = append(found, path)
 	}
 	for _, initdb := range found {
-		if resolved, err := filepath.EvalSymlinks(initdb); err == nil && (major == "" || majorVersion(resolved) == major) {
+		if resolved, err := filepath.EvalSymlinks(initdb); err == nil &&
+			(major == "" || majorVersion(resolved) == major) {
 			return filepath.Dir(resolved), nil
 		}
 	}
 	if major != "" {
-		return "", fmt.Errorf("the data folder was made by PostgreSQL %s, which is not installed: install that version", major)
+		return "", fmt.Errorf("the data folder was made by PostgreSQL %s, which is not installed: install that version",
+			major)
 	}
 	return "", errors.New("PostgreSQL's server is not installed: install the postgresql package, or set DATABASE_URL")
 }

@@ -61,7 +61,8 @@ func (d *deployment) openChannel(ctx context.Context, members []person, every ti
 // turn sends a message, and waits until the agent has written so many tokens in reply.
 func (t *conversation) turn(ctx context.Context, s *server, tokens int) error {
 	t.length.Store(int64(tokens))
-	if _, err := s.post(ctx, t.members[0], "/api/channels/"+t.id+"/messages", object{"text": "Report on " + t.id}); err != nil {
+	message := object{"text": "Report on " + t.id}
+	if _, err := s.post(ctx, t.members[0], "/api/channels/"+t.id+"/messages", message); err != nil {
 		return err
 	}
 	select {
@@ -89,7 +90,8 @@ func (a *agent) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	fmt.Fprint(w, `data: {"type":"RUN_STARTED","threadId":"t","runId":"r"}`+"\n\n")
 	defer fmt.Fprint(w, `data: {"type":"RUN_FINISHED","threadId":"t","runId":"r"}`+"\n\n")
 	if answer%2 == 1 {
-		fmt.Fprintf(w, `data: {"type":"TOOL_CALL_CHUNK","toolCallId":"c%d","toolCallName":"memory_recall","delta":"{}"}`+"\n\n", answer)
+		const call = `{"type":"TOOL_CALL_CHUNK","toolCallId":"c%d","toolCallName":"memory_recall","delta":"{}"}`
+		fmt.Fprintf(w, "data: "+call+"\n\n", answer)
 		return
 	}
 	a.streaming.Add(1)
@@ -101,7 +103,8 @@ func (a *agent) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		n := len(t.written)
 		t.written = append(t.written, time.Now())
 		t.mu.Unlock()
-		fmt.Fprintf(w, `data: {"type":"TEXT_MESSAGE_CHUNK","messageId":"m%d","delta":"%sq%d"}`+"\n\n", answer, before(i), n)
+		fmt.Fprintf(w, `data: {"type":"TEXT_MESSAGE_CHUNK","messageId":"m%d","delta":"%sq%d"}`+"\n\n", answer,
+			before(i), n)
 		w.(http.Flusher).Flush()
 	}
 	a.streaming.Add(-1)

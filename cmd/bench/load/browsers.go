@@ -107,7 +107,8 @@ func browsers(ctx context.Context, d *deployment, size sizes) error {
 	row("A click, one browser at a time", "%s", &alone)
 	row("A click, all at once", "%s", &together)
 	row("Clicks a second, all at once", "%.0f", clicks/took.Seconds())
-	row("CPU for each click: browser, server, PostgreSQL", "%.1f, %.1f, %.1f ms", 1e3*used.computers/clicks, 1e3*used.server/clicks, 1e3*used.postgres/clicks)
+	row("CPU for each click: browser, server, PostgreSQL", "%.1f, %.1f, %.1f ms", 1e3*used.computers/clicks,
+		1e3*used.server/clicks, 1e3*used.postgres/clicks)
 	row("Stored for each click: rows, bytes", "%.1f, %.0f", used.rows/clicks, used.bytes/clicks)
 	return err
 }

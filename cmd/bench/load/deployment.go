@@ -75,8 +75,10 @@ func deploy(ctx context.Context, binary string, browsers int) (d *deployment, er
 	_, _ = rand.Read(key) // it cannot fail
 	d.environment = []string{
 		"PATH=" + os.Getenv("PATH"), "PORT=0", "DATABASE_URL=postgres://openbot@/postgres?host=" + home,
-		"KEY_ENCRYPTION_KEY=" + base64.StdEncoding.EncodeToString(key), "MANAGED_AGENT_AG_UI_URL=" + site.URL + "/agent",
-		"AGENT_COMPUTER_ALLOWED_HOSTS=" + site.Listener.Addr().String(), "AGENT_ENDPOINT_ALLOWED_HOSTS=" + site.Listener.Addr().String(),
+		"KEY_ENCRYPTION_KEY=" + base64.StdEncoding.EncodeToString(key),
+		"MANAGED_AGENT_AG_UI_URL=" + site.URL + "/agent",
+		"AGENT_COMPUTER_ALLOWED_HOSTS=" + site.Listener.Addr().String(),
+		"AGENT_ENDPOINT_ALLOWED_HOSTS=" + site.Listener.Addr().String(),
 		"COMPUTER_DRIVER=local", "COMPUTER_MAX_BROWSERS=" + strconv.Itoa(browsers),
 	}
 	d.server, err = d.replica()
@@ -97,7 +99,8 @@ func (d *deployment) replica() (*server, error) {
 	command.Dir = d.dir
 	command.Stderr = os.Stderr
 	token := rand.Text()
-	command.Env = append(slices.Clone(d.environment), "OPENBOT_DATA_DIR="+filepath.Join(d.dir, token), "MANAGED_AGENT_TOKEN="+token)
+	command.Env = append(slices.Clone(d.environment), "OPENBOT_DATA_DIR="+filepath.Join(d.dir, token),
+		"MANAGED_AGENT_TOKEN="+token)
 	output, err := command.StdoutPipe()
 	if err == nil {
 		err = command.Start()

@@ -34,7 +34,8 @@ func main() {
 	binary := flag.String("binary", "bin/openbot", "the server")
 	flag.Parse()
 	log.SetFlags(0)
-	if min(size.turns, size.rate, size.reply, size.browsers, size.long) < 1 || size.viewers < size.turns || size.span <= 0 {
+	if min(size.turns, size.rate, size.reply, size.browsers, size.long) < 1 || size.viewers < size.turns ||
+		size.span <= 0 {
 		log.Fatal("each size must be positive, and each turn needs a viewer")
 	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
@@ -47,7 +48,9 @@ func main() {
 	}
 }
 
-var parts = map[string]func(context.Context, *deployment, sizes) error{"streams": streams, "browsers": browsers, "token": token}
+var parts = map[string]func(context.Context, *deployment, sizes) error{
+	"streams": streams, "browsers": browsers, "token": token,
+}
 
 // run gives each part a deployment of its own.
 func run(ctx context.Context, binary string, names []string, size sizes) (failures error) {

@@ -83,7 +83,8 @@ type reading struct {
 func (d *deployment) read(ctx context.Context) (r reading, err error) {
 	var count string
 	err = d.store.Pool.QueryRow(ctx, `SELECT sum(pg_total_relation_size(relid))::float8,
-		'SELECT ' || string_agg('(SELECT count(*) FROM ' || relid::regclass || ')', ' + ') FROM pg_stat_user_tables`).Scan(&r.bytes, &count)
+		'SELECT ' || string_agg('(SELECT count(*) FROM ' || relid::regclass || ')', ' + ')
+		FROM pg_stat_user_tables`).Scan(&r.bytes, &count)
 	if err == nil {
 		err = d.store.Pool.QueryRow(ctx, count+"::float8").Scan(&r.rows)
 	}
@@ -97,8 +98,10 @@ func (d *deployment) read(ctx context.Context) (r reading, err error) {
 
 func (r reading) since(before reading) (seconds float64, used reading) {
 	return r.at.Sub(before.at).Seconds(), reading{
-		server: r.server - before.server, computers: r.computers - before.computers, postgres: r.postgres - before.postgres,
-		load: r.load - before.load, rows: r.rows - before.rows, bytes: r.bytes - before.bytes,
+		server:    r.server - before.server,
+		computers: r.computers - before.computers,
+		postgres:  r.postgres - before.postgres,
+		load:      r.load - before.load, rows: r.rows - before.rows, bytes: r.bytes - before.bytes,
 	}
 }
 

@@ -76,7 +76,7 @@ func streams(ctx context.Context, d *deployment, size sizes) error {
 	for _, t := range talks {
 		n := t.tokens(from, to)
 		written += n
-		due += n*int64(len(t.members))
+		due += n * int64(len(t.members))
 	}
 	seconds, used := after.since(before)
 	share := 100 * float64(times.within(targetDelay)) / float64(due)
@@ -87,23 +87,30 @@ func streams(ctx context.Context, d *deployment, size sizes) error {
 	row("Delivered within "+targetDelay.String(), "%.3f%%", share)
 	row("Delay: median, 99th percentile", "%s", &times)
 	row("Server's peak memory; PostgreSQL's at the end", "%.0f MiB; %.0f MiB", peak(d.pid), memory(d.postgres))
-	row("Cores used: server, PostgreSQL, this program", "%.2f, %.2f, %.2f", used.server/seconds, used.postgres/seconds, used.load/seconds)
-	row("For each token written: server's CPU; bytes to a viewer", "%.0f µs; %.0f", 1e6*used.server/float64(written), float64(sent)/float64(due))
-	row("For each turn: PostgreSQL's CPU; rows, bytes stored", "%.1f ms; %.1f, %.0f", 1e3*used.postgres/float64(turns), used.rows/float64(turns), used.bytes/float64(turns))
+	row("Cores used: server, PostgreSQL, this program", "%.2f, %.2f, %.2f", used.server/seconds, used.postgres/seconds,
+		used.load/seconds)
+	row("For each token written: server's CPU; bytes to a viewer", "%.0f µs; %.0f", 1e6*used.server/float64(written),
+		float64(sent)/float64(due))
+	row("For each turn: PostgreSQL's CPU; rows, bytes stored", "%.1f ms; %.1f, %.0f", 1e3*used.postgres/float64(turns),
+		used.rows/float64(turns), used.bytes/float64(turns))
 	if err == nil && (!(share >= targetShare) || times.count() != due || peak(d.pid) >= targetMemory) {
-		err = fmt.Errorf("the target is every token delivered, %v%% within %s, in under %d MiB", targetShare, targetDelay, targetMemory)
+		err = fmt.Errorf("the target is every token delivered, %v%% within %s, in under %d MiB", targetShare,
+			targetDelay, targetMemory)
 	}
 	return err
 }
 
 // openChannelsAndViewers opens the channels, and connects each member as a viewer.
-func openChannelsAndViewers(ctx context.Context, d *deployment, size sizes) (talks []*conversation, viewers []*viewer, err error) {
+func openChannelsAndViewers(
+	ctx context.Context, d *deployment, size sizes,
+) (talks []*conversation, viewers []*viewer, err error) {
 	people, err := d.people(ctx, size.viewers)
 	if err != nil {
 		return nil, nil, err
 	}
 	for i := range size.turns {
-		t, err := d.openChannel(ctx, people[i*size.viewers/size.turns:(i+1)*size.viewers/size.turns], time.Second/time.Duration(size.rate))
+		t, err := d.openChannel(ctx, people[i*size.viewers/size.turns:(i+1)*size.viewers/size.turns],
+			time.Second/time.Duration(size.rate))
 		if err != nil {
 			return nil, nil, err
 		}

@@ -6,7 +6,8 @@ import (
 	"time"
 )
 
-// token times the first and the last tenth of one long reply, at a viewer of the server that runs the turn and at one of another.
+// token times the first and the last tenth of one long reply, at a viewer of the server that runs the turn and at one
+// of another.
 func token(ctx context.Context, d *deployment, size sizes) error {
 	ctx, fail := context.WithCancelCause(ctx)
 	defer fail(nil)

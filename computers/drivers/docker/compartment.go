@@ -38,7 +38,12 @@ type compartment struct {
 }
 
 func (d *Driver) run(ctx context.Context, id string) (*compartment, error) {
-	attached, err := d.engine.ContainerAttach(ctx, id, container.AttachOptions{Stream: true, Stdin: true, Stdout: true, Stderr: true})
+	attached, err := d.engine.ContainerAttach(ctx, id, container.AttachOptions{
+		Stream: true,
+		Stdin:  true,
+		Stdout: true,
+		Stderr: true,
+	})
 	if err != nil {
 		return nil, err
 	}
@@ -72,7 +77,10 @@ func (w errorlessWriter) Write(p []byte) (int, error) {
 // watch learns how the container ends from the engine's events, since a removed one cannot be asked.
 func (c *compartment) watch(ctx context.Context) {
 	defer close(c.gone)
-	happened, failed := c.driver.engine.Events(ctx, events.ListOptions{Since: "1", Filters: filters.NewArgs(filters.Arg("container", c.id))})
+	happened, failed := c.driver.engine.Events(ctx, events.ListOptions{
+		Since:   "1",
+		Filters: filters.NewArgs(filters.Arg("container", c.id)),
+	})
 	var starved time.Time
 	for {
 		select {
@@ -136,5 +144,6 @@ func (c *compartment) Memory(ctx context.Context) (int64, error) {
 	var stats container.StatsResponse
 	err = json.NewDecoder(answer.Body).Decode(&stats)
 	memory := stats.MemoryStats
-	return max(0, int64(memory.Usage)-int64(max(memory.Stats["inactive_file"], memory.Stats["total_inactive_file"]))), err
+	cache := max(memory.Stats["inactive_file"], memory.Stats["total_inactive_file"])
+	return max(0, int64(memory.Usage)-int64(cache)), err
 }

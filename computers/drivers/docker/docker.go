@@ -76,20 +76,23 @@ func New(ctx context.Context, config Config) (*Driver, error) {
 	}
 	info, err := d.engine.Info(ctx)
 	if err != nil {
-		return nil, fmt.Errorf("%w: install and start Docker (on macOS, Docker Desktop), mount its socket or set DOCKER_SOCKET (%w)", ErrAbsent, err)
+		return nil, fmt.Errorf("%w: install and start Docker (on macOS, Docker Desktop), "+
+			"mount its socket or set DOCKER_SOCKET (%w)", ErrAbsent, err)
 	}
 	if config.Image == "" {
 		config.Image = cmp.Or(d.ownImage(ctx), "openbot")
 	}
 	if _, err := d.engine.ImageInspect(ctx, config.Image); err != nil {
-		return nil, fmt.Errorf("%w: run `docker build -t %s .` in OpenBot's source or unpacked archive, or set COMPUTER_IMAGE (%w)", ErrAbsent, config.Image, err)
+		return nil, fmt.Errorf("%w: run `docker build -t %s .` in OpenBot's source or unpacked archive, "+
+			"or set COMPUTER_IMAGE (%w)", ErrAbsent, config.Image, err)
 	}
 	config.Runtime = cmp.Or(config.Runtime, info.DefaultRuntime)
 	if _, ok := info.Runtimes[config.Runtime]; !ok {
 		return nil, fmt.Errorf("COMPUTER_RUNTIME is %q, but the Docker engine has no such runtime", config.Runtime)
 	}
 	if !info.MemoryLimit || !info.CPUCfsQuota || !info.PidsLimit {
-		slog.Warn("this Docker engine cannot enforce every limit on a computer", "memory", info.MemoryLimit, "cpu", info.CPUCfsQuota, "processes", info.PidsLimit)
+		slog.Warn("this Docker engine cannot enforce every limit on a computer", "memory", info.MemoryLimit, "cpu",
+			info.CPUCfsQuota, "processes", info.PidsLimit)
 	}
 	config.CPUs = min(config.CPUs, float64(info.NCPU))
 	if !info.CPUCfsQuota {
@@ -100,7 +103,8 @@ func New(ctx context.Context, config Config) (*Driver, error) {
 		return nil, err
 	}
 
-	idle := d.labelFilter(filters.Arg("status", "created"), filters.Arg("status", "exited"), filters.Arg("status", "dead"))
+	idle := d.labelFilter(filters.Arg("status", "created"), filters.Arg("status", "exited"),
+		filters.Arg("status", "dead"))
 	left, err := d.engine.ContainerList(ctx, container.ListOptions{All: true, Filters: idle})
 	for _, c := range left {
 		// Another replica may be starting one that was created just now.
@@ -111,14 +115,16 @@ func New(ctx context.Context, config Config) (*Driver, error) {
 	return d, err
 }
 
-// checkNamespace refuses a namespace other than that of the deployment's volumes, which backups and erasure would then miss.
+// checkNamespace refuses a namespace other than that of the deployment's volumes, which backups and erasure would then
+// miss.
 func (d *Driver) checkNamespace(ctx context.Context) error {
 	found, err := d.engine.VolumeList(ctx, volume.ListOptions{Filters: d.labelFilter()})
 	for _, v := range found.Volumes {
 		key := computers.Key{Coworker: v.Labels[coworkerLabel], Person: v.Labels[personLabel]}
 		if name := d.name(key, computers.Part(v.Labels[partLabel])); name != v.Name {
 			was := strings.TrimSuffix(v.Name, strings.TrimPrefix(name, d.config.Namespace))
-			return fmt.Errorf("COMPUTER_NAMESPACE is %s, but this deployment's volumes are under %s: set that, or remove the volumes labelled %s=%s",
+			return fmt.Errorf("COMPUTER_NAMESPACE is %s, but this deployment's volumes are under %s: set that, "+
+				"or remove the volumes labelled %s=%s",
 				d.config.Namespace, was, deploymentLabel, d.config.Deployment)
 		}
 	}
@@ -173,7 +179,12 @@ func (d *Driver) Start(ctx context.Context, spec computers.Spec) (computers.Comp
 // prepare makes the compartment's volume if it is missing, and describes a container for it.
 func (d *Driver) prepare(ctx context.Context, spec computers.Spec) (*container.Config, error) {
 	name := d.name(spec.Key, spec.Part)
-	labels := map[string]string{deploymentLabel: d.config.Deployment, coworkerLabel: spec.Key.Coworker, personLabel: spec.Key.Person, partLabel: string(spec.Part)}
+	labels := map[string]string{
+		deploymentLabel: d.config.Deployment,
+		coworkerLabel:   spec.Key.Coworker,
+		personLabel:     spec.Key.Person,
+		partLabel:       string(spec.Part),
+	}
 	home, err := d.engine.VolumeCreate(ctx, volume.CreateOptions{Name: name, Labels: labels})
 	if err != nil {
 		return nil, err
@@ -204,7 +215,10 @@ func (d *Driver) hostConfig(volume, home string) *container.HostConfig {
 		Mounts:         []mount.Mount{{Type: mount.TypeVolume, Source: volume, Target: home}},
 		Tmpfs:          map[string]string{"/tmp": fmt.Sprintf("exec,mode=1777,size=%d", d.config.Memory/2)},
 		Resources: container.Resources{
-			Memory: d.config.Memory, MemorySwap: d.config.Memory, NanoCPUs: int64(d.config.CPUs * 1e9), PidsLimit: &d.config.Processes,
+			Memory:     d.config.Memory,
+			MemorySwap: d.config.Memory,
+			NanoCPUs:   int64(d.config.CPUs * 1e9),
+			PidsLimit:  &d.config.Processes,
 		},
 	}
 }
@@ -218,7 +232,10 @@ func (d *Driver) List(ctx context.Context) (stored []computers.Stored, err error
 		if v.Labels[deploymentLabel] != d.config.Deployment {
 			continue
 		}
-		s := computers.Stored{Key: computers.Key{Coworker: v.Labels[coworkerLabel], Person: v.Labels[personLabel]}, Part: computers.Part(v.Labels[partLabel])}
+		s := computers.Stored{
+			Key:  computers.Key{Coworker: v.Labels[coworkerLabel], Person: v.Labels[personLabel]},
+			Part: computers.Part(v.Labels[partLabel]),
+		}
 		if v.UsageData != nil {
 			s.Bytes = max(v.UsageData.Size, 0)
 		}

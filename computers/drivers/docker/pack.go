@@ -56,8 +56,11 @@ func (d *Driver) runJob(ctx context.Context, spec computers.Spec, job string, ta
 }
 
 // launch makes a container on a compartment's volume, and attaches to it. The name may be empty.
-func (d *Driver) launch(ctx context.Context, spec computers.Spec, config *container.Config, name string) (*compartment, error) {
-	created, err := d.engine.ContainerCreate(ctx, config, d.hostConfig(d.name(spec.Key, spec.Part), homes[spec.Part]), nil, nil, name)
+func (d *Driver) launch(
+	ctx context.Context, spec computers.Spec, config *container.Config, name string,
+) (*compartment, error) {
+	created, err := d.engine.ContainerCreate(ctx, config, d.hostConfig(d.name(spec.Key, spec.Part), homes[spec.Part]),
+		nil, nil, name)
 	if err != nil {
 		return nil, err
 	}

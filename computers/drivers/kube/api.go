@@ -83,7 +83,8 @@ func (o objects) get(ctx context.Context, name string) (*object, error) {
 }
 
 func (o objects) list(ctx context.Context, labels string) ([]*object, error) {
-	found, err := exchange[struct{ Items []*object }](ctx, o.request(http.MethodGet).Param("labelSelector", labels), nil)
+	found, err := exchange[struct{ Items []*object }](ctx, o.request(http.MethodGet).Param("labelSelector", labels),
+		nil)
 	return found.Items, err
 }
 
@@ -95,7 +96,9 @@ func (o objects) creation() *rest.Request {
 // annotate and delete never touch another object that has since taken the name.
 func (o objects) annotate(ctx context.Context, it *object, key, value string) error {
 	request := o.client.Patch(types.MergePatchType).Namespace(o.namespace).Resource(o.kind).Name(it.Metadata.Name)
-	_, err := exchange[struct{}](ctx, request, fields{"metadata": fields{"uid": it.Metadata.UID, "annotations": fields{key: value}}})
+	_, err := exchange[struct{}](ctx, request, fields{
+		"metadata": fields{"uid": it.Metadata.UID, "annotations": fields{key: value}},
+	})
 	return err
 }
 
@@ -147,7 +150,8 @@ func (o objects) await(ctx context.Context, it *object, done func(*object) bool)
 			Type   string
 			Object *object
 		}
-		for events := json.NewDecoder(stream); events.Decode(&event) == nil && event.Type != "ERROR"; event.Object = nil {
+		events := json.NewDecoder(stream)
+		for ; events.Decode(&event) == nil && event.Type != "ERROR"; event.Object = nil {
 			it = event.Object
 			if event.Type == "DELETED" || done(it) {
 				return it, stream.Close()
@@ -159,7 +163,8 @@ func (o objects) await(ctx context.Context, it *object, done func(*object) bool)
 
 // firstLine waits for the first line of a running pod's log.
 func (o objects) firstLine(ctx context.Context, pod *object) (string, error) {
-	log, err := o.request(http.MethodGet).Name(pod.Metadata.Name).SubResource("log").Param("container", container).Param("follow", "true").Stream(ctx)
+	request := o.request(http.MethodGet).Name(pod.Metadata.Name).SubResource("log")
+	log, err := request.Param("container", container).Param("follow", "true").Stream(ctx)
 	if err != nil {
 		return "", err
 	}

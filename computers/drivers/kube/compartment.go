@@ -93,7 +93,8 @@ func (c *compartment) connect(ctx context.Context, token keeper.Token) error {
 		select {
 		case <-time.After(250 * time.Millisecond):
 		case <-ctx.Done():
-			return fmt.Errorf("its pod cannot be reached at %s; the server must run in the cluster, and a network policy must admit it: %w", address, err)
+			return fmt.Errorf("its pod cannot be reached at %s; the server must run in the cluster, "+
+				"and a network policy must admit it: %w", address, err)
 		}
 	}
 }
@@ -142,16 +143,22 @@ func (c *compartment) Cause() string { return c.ending.Cause }
 
 // Pack writes a compartment's claim as a tar stream.
 func (d *Driver) Pack(ctx context.Context, key computers.Key, part computers.Part, to io.Writer) error {
-	return d.runJob(ctx, computers.Spec{Key: key, Part: part}, keeper.Pack, func(stdio net.Conn) (int64, error) { return io.Copy(to, stdio) })
+	return d.runJob(ctx, computers.Spec{Key: key, Part: part}, keeper.Pack, func(stdio net.Conn) (int64, error) {
+		return io.Copy(to, stdio)
+	})
 }
 
 // Unpack makes a compartment's claim from what Pack wrote.
 func (d *Driver) Unpack(ctx context.Context, key computers.Key, part computers.Part, from io.Reader) error {
-	return d.runJob(ctx, computers.Spec{Key: key, Part: part}, keeper.Unpack, func(stdio net.Conn) (int64, error) { return io.Copy(stdio, from) })
+	return d.runJob(ctx, computers.Spec{Key: key, Part: part}, keeper.Unpack, func(stdio net.Conn) (int64, error) {
+		return io.Copy(stdio, from)
+	})
 }
 
 // runJob does one job on a claim, in a pod that is confined like the compartment's.
-func (d *Driver) runJob(ctx context.Context, spec computers.Spec, job keeper.Job, talk func(net.Conn) (int64, error)) error {
+func (d *Driver) runJob(
+	ctx context.Context, spec computers.Spec, job keeper.Job, talk func(net.Conn) (int64, error),
+) error {
 	c, err := d.launch(ctx, spec, job)
 	if err != nil {
 		return err

@@ -43,7 +43,8 @@ type Driver struct {
 	running      sync.Map // this server's compartments, by name
 }
 
-// New checks that the cluster would admit a pod and a claim. Until ctx ends, it clears away the pods that dead servers leave.
+// New checks that the cluster would admit a pod and a claim. Until ctx ends, it clears away the pods that dead servers
+// leave.
 func New(ctx context.Context, config Config) (*Driver, error) {
 	if config.Image == "" {
 		return nil, errors.New("the kube driver needs COMPUTER_IMAGE")
@@ -52,7 +53,11 @@ func New(ctx context.Context, config Config) (*Driver, error) {
 	if err != nil {
 		return nil, err
 	}
-	d := &Driver{config: config, pods: objects{client, config.Namespace, "pods"}, claims: objects{client, config.Namespace, "persistentvolumeclaims"}}
+	d := &Driver{
+		config: config,
+		pods:   objects{client, config.Namespace, "pods"},
+		claims: objects{client, config.Namespace, "persistentvolumeclaims"},
+	}
 	if err := d.dryRun(ctx); err != nil {
 		return nil, err
 	}
@@ -74,27 +79,32 @@ func (d *Driver) dryRun(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(ctx, 30*time.Second)
 	defer cancel()
 	spec := computers.Spec{Part: computers.Shell}
-	for kind, manifest := range map[objects]fields{d.pods: d.pod(spec, keeper.Serve, "", true), d.claims: d.claim(spec)} {
+	manifests := map[objects]fields{d.pods: d.pod(spec, keeper.Serve, "", true), d.claims: d.claim(spec)}
+	for kind, manifest := range manifests {
 		_, err := exchange[struct{}](ctx, kind.creation().Param("dryRun", metav1.DryRunAll), manifest)
 		switch {
 		case err == nil || strings.Contains(err.Error(), "exceeded quota"):
 			// A full quota is temporary, and must not keep a server from starting.
 		case strings.Contains(err.Error(), "RuntimeClass"):
-			return fmt.Errorf("COMPUTER_RUNTIME is %q, but the cluster has no such runtime class: %w", d.config.RuntimeClass, err)
+			return fmt.Errorf("COMPUTER_RUNTIME is %q, but the cluster has no such runtime class: %w",
+				d.config.RuntimeClass, err)
 		default:
-			return fmt.Errorf("the kube driver cannot make computers in the namespace %q (COMPUTER_NAMESPACE), which the Helm chart sets up: %w", d.config.Namespace, err)
+			return fmt.Errorf("the kube driver cannot make computers in the namespace %q (COMPUTER_NAMESPACE), "+
+				"which the Helm chart sets up: %w", d.config.Namespace, err)
 		}
 	}
 	return nil
 }
 
-// sweep deletes the pods that have ended, and those that nobody waits for any more. One that runs ends by itself without its server.
+// sweep deletes the pods that have ended, and those that nobody waits for any more. One that runs ends by itself
+// without its server.
 func (d *Driver) sweep(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(ctx, keeper.StartTimeout)
 	defer cancel()
 	pods, err := d.pods.list(ctx, d.labelSelector())
 	for _, pod := range pods {
-		if pod.ended() || pod.Status.Phase == "Pending" && time.Since(pod.Metadata.CreationTimestamp.Time) > 3*keeper.StartTimeout {
+		age := time.Since(pod.Metadata.CreationTimestamp.Time)
+		if pod.ended() || pod.Status.Phase == "Pending" && age > 3*keeper.StartTimeout {
 			err = errors.Join(err, d.pods.delete(ctx, pod))
 		}
 	}
@@ -131,7 +141,10 @@ func (d *Driver) List(ctx context.Context) ([]computers.Stored, error) {
 			continue
 		}
 		used, _ := strconv.ParseInt(about.Annotations[usedAnnotation], 10, 64)
-		key := computers.Key{Coworker: about.Annotations[coworkerAnnotation], Person: about.Annotations[personAnnotation]}
+		key := computers.Key{
+			Coworker: about.Annotations[coworkerAnnotation],
+			Person:   about.Annotations[personAnnotation],
+		}
 		stored = append(stored, computers.Stored{Key: key, Part: computers.Part(about.Labels[partLabel]), Bytes: used})
 		if c, ok := d.running.Load(about.Name); ok {
 			entry := &stored[len(stored)-1]
@@ -172,7 +185,8 @@ func (d *Driver) ensureClaim(ctx context.Context, spec computers.Spec) (*object,
 		case err != nil:
 			return nil, err
 		case claim == nil:
-			if claim, err = exchange[*object](ctx, d.claims.creation(), d.claim(spec)); !apierrors.IsAlreadyExists(err) {
+			claim, err = exchange[*object](ctx, d.claims.creation(), d.claim(spec))
+			if !apierrors.IsAlreadyExists(err) {
 				return claim, err
 			}
 		case claim.Metadata.DeletionTimestamp == nil:

@@ -38,7 +38,12 @@ func (d *Driver) labels(spec computers.Spec) fields {
 func (d *Driver) claim(spec computers.Spec) fields {
 	return fields{
 		"apiVersion": "v1", "kind": "PersistentVolumeClaim",
-		"metadata": fields{"name": d.name(spec), "labels": d.labels(spec), "annotations": fields{coworkerAnnotation: spec.Key.Coworker, personAnnotation: spec.Key.Person}},
+		"metadata": fields{
+			"name": d.name(spec), "labels": d.labels(spec), "annotations": fields{
+				coworkerAnnotation: spec.Key.Coworker,
+				personAnnotation:   spec.Key.Person,
+			},
+		},
 		"spec": fields{
 			"accessModes": []string{"ReadWriteOnce"}, "storageClassName": unlessEmpty(d.config.StorageClass),
 			"resources": fields{"requests": fields{"storage": d.config.VolumeBytes}},
@@ -61,7 +66,8 @@ func (d *Driver) pod(spec computers.Spec, job keeper.Job, server string, newClai
 	var first []fields
 	if newClaim { // The kubelet would make the folder as root, and git trusts only a folder of its user's.
 		first = append(first, d.confined(fields{
-			"name": "folder", "command": []string{"mkdir", "-p", "/mnt" + home}, "volumeMounts": []fields{{"name": "home", "mountPath": "/mnt"}},
+			"name": "folder", "command": []string{"mkdir", "-p", "/mnt" + home},
+			"volumeMounts": []fields{{"name": "home", "mountPath": "/mnt"}},
 		}))
 	}
 	field := func(path string) fields { return fields{"fieldPath": path} }
@@ -71,8 +77,9 @@ func (d *Driver) pod(spec computers.Spec, job keeper.Job, server string, newClai
 		"serviceAccountName":            account, "automountServiceAccountToken": false, "enableServiceLinks": false,
 		"dnsPolicy": "None", "dnsConfig": fields{"nameservers": []string{"127.0.0.1"}},
 		"securityContext": fields{
-			"runAsNonRoot": true, "runAsUser": user, "runAsGroup": group, "fsGroup": group, "fsGroupChangePolicy": "OnRootMismatch",
-			"seccompProfile": fields{"type": "RuntimeDefault"},
+			"runAsNonRoot": true, "runAsUser": user, "runAsGroup": group, "fsGroup": group,
+			"fsGroupChangePolicy": "OnRootMismatch",
+			"seccompProfile":      fields{"type": "RuntimeDefault"},
 		},
 		// A claim is attached to one node at a time, so its pods keep together. The first may go anywhere.
 		"affinity": fields{"podAffinity": fields{"requiredDuringSchedulingIgnoredDuringExecution": []fields{{
@@ -81,7 +88,13 @@ func (d *Driver) pod(spec computers.Spec, job keeper.Job, server string, newClai
 		"volumes": []fields{
 			{"name": "home", "persistentVolumeClaim": fields{"claimName": name}},
 			{"name": "tmp", "emptyDir": fields{"medium": "Memory", "sizeLimit": d.config.Memory / 2}},
-			{"name": "users", "downwardAPI": fields{"items": []fields{{"path": "passwd", "fieldRef": field("metadata.annotations['" + passwdAnnotation + "']")}}}},
+			{
+				"name": "users", "downwardAPI": fields{
+					"items": []fields{
+						{"path": "passwd", "fieldRef": field("metadata.annotations['" + passwdAnnotation + "']")},
+					},
+				},
+			},
 		},
 		"initContainers": first,
 		"containers": []fields{d.confined(fields{
@@ -103,7 +116,10 @@ func (d *Driver) pod(spec computers.Spec, job keeper.Job, server string, newClai
 // confined completes a container.
 func (d *Driver) confined(c fields) fields {
 	c["image"] = d.config.Image
-	c["securityContext"] = fields{"allowPrivilegeEscalation": false, "readOnlyRootFilesystem": true, "capabilities": fields{"drop": []string{"ALL"}}}
+	c["securityContext"] = fields{
+		"allowPrivilegeEscalation": false, "readOnlyRootFilesystem": true,
+		"capabilities": fields{"drop": []string{"ALL"}},
+	}
 	c["resources"] = fields{
 		"limits":   fields{"memory": d.config.Memory, "cpu": fmt.Sprintf("%.0fm", d.config.CPUs*1000)},
 		"requests": fields{"memory": min(d.config.Memory, 256<<20), "cpu": "100m"},

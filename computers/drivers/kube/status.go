@@ -10,7 +10,9 @@ import (
 )
 
 // fatalWaitReasons are the reasons for which a container waits in vain.
-var fatalWaitReasons = []string{"ImagePullBackOff", "ErrImageNeverPull", "InvalidImageName", "CreateContainerConfigError", "CreateContainerError"}
+var fatalWaitReasons = []string{
+	"ImagePullBackOff", "ErrImageNeverPull", "InvalidImageName", "CreateContainerConfigError", "CreateContainerError",
+}
 
 // state is that of the keeper's container, unless one that comes before it waits or has failed.
 func (pod *object) state() containerState {
@@ -63,5 +65,6 @@ func (pod *object) problem() string {
 			why = condition.Message
 		}
 	}
-	return "its pod did not start in time: " + cmp.Or(why, fmt.Sprintf("`kubectl events -n %s` says why", pod.Metadata.Namespace))
+	return "its pod did not start in time: " +
+		cmp.Or(why, fmt.Sprintf("`kubectl events -n %s` says why", pod.Metadata.Namespace))
 }

@@ -13,10 +13,11 @@ import (
 
 // Config is what a Driver needs.
 type Config struct {
-	Dir     string   // holds the profiles and workspaces
-	Binary  string   // what runs in a compartment; the one beside this program by default
-	Browser string   // the browser's name or path, if it is not the system's Chromium or Chrome
-	Hide    []string // files and folders that no compartment may see, wherever they lie; Dir and the working folder are always hidden
+	Dir     string // holds the profiles and workspaces
+	Binary  string // what runs in a compartment; the one beside this program by default
+	Browser string // the browser's name or path, if it is not the system's Chromium or Chrome
+	// files and folders that no compartment may see, wherever they lie; Dir and the working folder are always hidden
+	Hide []string
 }
 
 // Driver starts compartments with bubblewrap.
@@ -36,7 +37,11 @@ func New(config Config) (_ *Driver, err error) {
 	if err := os.MkdirAll(config.Dir, 0o700); err != nil {
 		return nil, fmt.Errorf("making the computers' folder: %w", err)
 	}
-	d := &Driver{Folders: computers.Folders(resolved(config.Dir)), binary: resolved(config.Binary), views: map[computers.Part]view{}}
+	d := &Driver{
+		Folders: computers.Folders(resolved(config.Dir)),
+		binary:  resolved(config.Binary),
+		views:   map[computers.Part]view{},
+	}
 	for _, part := range []computers.Part{computers.Browser, computers.Shell} {
 		if d.views[part], err = newView(config, part); err != nil {
 			return nil, err

@@ -75,9 +75,11 @@ func (s sandbox) arguments(reach func(path string) string) (args []string, files
 		return nil, nil, err
 	}
 	args = []string{
-		"--unshare-all", "--unshare-user", "--die-with-parent", "--new-session", "--info-fd", "3", "--seccomp", file(filter),
+		"--unshare-all", "--unshare-user", "--die-with-parent", "--new-session", "--info-fd", "3", "--seccomp",
+		file(filter),
 		"--uid", insideID, "--gid", insideID, "--hostname", "computer",
-		"--clearenv", "--setenv", "PATH", searchPath + s.view.search, "--setenv", "HOME", home, "--setenv", "LANG", "C.UTF-8",
+		"--clearenv", "--setenv", "PATH", searchPath +
+			s.view.search, "--setenv", "HOME", home, "--setenv", "LANG", "C.UTF-8",
 		"--proc", "/proc", "--dev", "/dev",
 		"--size", strconv.Itoa(shmBytes), "--tmpfs", "/dev/shm", "--remount-ro", "/dev",
 		"--size", strconv.Itoa(tmpBytes), "--tmpfs", "/tmp", "--symlink", "/tmp", "/var/tmp",
@@ -97,7 +99,8 @@ func (s sandbox) arguments(reach func(path string) string) (args []string, files
 		threads = shellThreads
 	}
 	// Set in here, the limit on threads counts this compartment's and not all of the user's.
-	limits := fmt.Sprintf(`{ ulimit -u %d; ulimit -c 0; echo %d >/proc/self/oom_score_adj; } 2>&-; exec "$@"`, threads, oomScore)
+	limits := fmt.Sprintf(`{ ulimit -u %d; ulimit -c 0; echo %d >/proc/self/oom_score_adj; } 2>&-; exec "$@"`, threads,
+		oomScore)
 	return append(append(args, "--remount-ro", "/", "bash", "-c", limits, "bash"), s.command...), files, nil
 }
 

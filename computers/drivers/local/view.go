@@ -71,7 +71,8 @@ func newView(config Config, part computers.Part) (view, error) {
 		if !slices.Contains(programFolders, target) && !under(browser, target) {
 			v.hidden = append(v.hidden, outermostClosed(target, shown))
 		} else if slices.Contains(secrets, path) {
-			return view{}, fmt.Errorf("%s holds programs that computers need, so it cannot be hidden from them: keep OpenBot's data in a folder of its own", target)
+			return view{}, fmt.Errorf("%s holds programs that computers need, so it cannot be hidden from them: "+
+				"keep OpenBot's data in a folder of its own", target)
 		}
 	}
 	slices.Sort(v.hidden)
@@ -81,7 +82,8 @@ func newView(config Config, part computers.Part) (view, error) {
 // outermostClosed is the first folder on the way to path that others may not enter, or else path.
 // Bubblewrap could not get past that folder to cover anything in it.
 func outermostClosed(path string, shown []string) string {
-	for parent := filepath.Dir(path); under(parent, shown...) && !slices.Contains(shown, parent); parent = filepath.Dir(parent) {
+	for parent := filepath.Dir(path); under(parent, shown...) &&
+		!slices.Contains(shown, parent); parent = filepath.Dir(parent) {
 		if info, err := os.Stat(parent); err == nil && info.Mode()&0o001 == 0 {
 			path = parent
 		}

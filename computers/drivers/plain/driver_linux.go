@@ -44,7 +44,8 @@ func (d *Driver) Isolation() string { return "own user, Landlock and seccomp" }
 // Start runs a compartment as the user that owns its lasting folder.
 func (d *Driver) Start(_ context.Context, spec computers.Spec) (computers.Compartment, error) {
 	if landlockVersion() == 0 {
-		return nil, errors.New("this container has neither user namespaces nor Landlock (Linux 5.14 or later) to confine it: " +
+		return nil, errors.New("this container has neither user namespaces nor Landlock (Linux 5.14 or later) to " +
+			"confine it: " +
 			"mount the Docker socket and use the docker driver")
 	}
 	home, err := d.Make(spec.Key, spec.Part)
@@ -56,12 +57,14 @@ func (d *Driver) Start(_ context.Context, spec computers.Spec) (computers.Compar
 		return nil, err
 	}
 	c := &compartment{driver: d, user: user, temp: filepath.Join(os.TempDir(), fmt.Sprint("openbot-", user))}
-	if err := errors.Join(c.sweep(), allowTraversal(filepath.Dir(home)), os.Mkdir(c.temp, 0o700), os.Chown(c.temp, user, user)); err != nil {
+	if err := errors.Join(c.sweep(), allowTraversal(filepath.Dir(home)), os.Mkdir(c.temp, 0o700),
+		os.Chown(c.temp, user, user)); err != nil {
 		return nil, err
 	}
 	addToPasswd(user, home)
 	// Should the machine run out of memory, the kernel takes a computer before the database.
-	cmd := exec.Command("choom", "-n", "500", "--", "prlimit", fmt.Sprint("--nproc=", d.config.Processes), "--core=0", "--",
+	cmd := exec.Command("choom", "-n", "500", "--", "prlimit", fmt.Sprint("--nproc=", d.config.Processes), "--core=0",
+		"--",
 		d.binary, string(spec.Part), "--home", home, "--plain")
 	cmd.Dir = home
 	cmd.Env = []string{"PATH=" + os.Getenv("PATH"), "HOME=" + home, "TMPDIR=" + c.temp, "XDG_RUNTIME_DIR=" + c.temp}

@@ -23,7 +23,8 @@ const (
 	format       = "openbot-backup-1"
 	manifestName = "manifest.json"
 	// The text of times and numbers must not depend on either database's settings.
-	portableFormats = "SET LOCAL DateStyle = ISO; SET LOCAL IntervalStyle = postgres; SET LOCAL extra_float_digits = 3; SET LOCAL client_encoding = UTF8"
+	portableFormats = "SET LOCAL DateStyle = ISO; SET LOCAL IntervalStyle = postgres; " +
+		"SET LOCAL extra_float_digits = 3; SET LOCAL client_encoding = UTF8"
 )
 
 // Manifest says what a backup holds.
@@ -51,7 +52,9 @@ type Source struct {
 // Write streams a backup. The deployment may be running.
 func Write(ctx context.Context, to io.Writer, from Source) (m Manifest, err error) {
 	out := zip.NewWriter(to)
-	out.RegisterCompressor(zip.Deflate, func(w io.Writer) (io.WriteCloser, error) { return flate.NewWriter(w, flate.BestSpeed) })
+	out.RegisterCompressor(zip.Deflate, func(w io.Writer) (io.WriteCloser, error) {
+		return flate.NewWriter(w, flate.BestSpeed)
+	})
 	m = Manifest{Format: format, MadeAt: time.Now().UTC().Truncate(time.Second), KeyName: from.Key.Name()}
 	if from.WithKey {
 		m.Key = from.Key.Text()

@@ -19,7 +19,8 @@ import (
 
 const maxManifest = 64 << 20
 
-const restoredStopReason = "The server was restored from a backup made during this turn. Whatever it shows, it may have done more since."
+const restoredStopReason = "The server was restored from a backup made during this turn. Whatever it shows, " +
+	"it may have done more since."
 
 // ErrOccupied says that a restore would overwrite a deployment.
 var ErrOccupied = errors.New("this database already holds a deployment, and a restore never overwrites one: " +
@@ -44,7 +45,9 @@ func Open(ctx context.Context, file io.ReaderAt, size int64) (a *Archive, err er
 }
 
 func (a *Archive) check(ctx context.Context) error {
-	err := a.read(manifestName, func(r io.Reader) error { return json.NewDecoder(io.LimitReader(r, maxManifest)).Decode(&a.Manifest) })
+	err := a.read(manifestName, func(r io.Reader) error {
+		return json.NewDecoder(io.LimitReader(r, maxManifest)).Decode(&a.Manifest)
+	})
 	switch {
 	case err != nil:
 		return err
@@ -103,7 +106,8 @@ func (a *Archive) Restore(ctx context.Context, to Target) error {
 		var occupied bool
 		_, err := tx.Exec(ctx, db.Unhurried+"; "+portableFormats+"; LOCK deployment, vault_proof")
 		if err == nil {
-			err = tx.QueryRow(ctx, "SELECT EXISTS (SELECT FROM deployment) OR EXISTS (SELECT FROM audit_events)").Scan(&occupied)
+			const anyRows = "SELECT EXISTS (SELECT FROM deployment) OR EXISTS (SELECT FROM audit_events)"
+			err = tx.QueryRow(ctx, anyRows).Scan(&occupied)
 		}
 		if err != nil {
 			return err
@@ -113,7 +117,8 @@ func (a *Archive) Restore(ctx context.Context, to Target) error {
 		if schema, err := q.Schema(ctx); err != nil {
 			return err
 		} else if schema != a.Schema {
-			return fmt.Errorf("the backup has schema %d, and this database %d: restore into a new one, with an openbot as new as the backup", a.Schema, schema)
+			return fmt.Errorf("the backup has schema %d, and this database %d: restore into a new one, "+
+				"with an openbot as new as the backup", a.Schema, schema)
 		}
 		if err := a.checkFolders(ctx, to); err != nil {
 			return err
@@ -124,10 +129,12 @@ func (a *Archive) Restore(ctx context.Context, to Target) error {
 		if _, err := vault.Unlock(ctx, q, to.Key); err != nil {
 			return err
 		}
-		if _, err := tx.Exec(ctx, "UPDATE deployment SET id = $1, driver = $2", a.Deployment, to.DriverName); err != nil {
+		if _, err := tx.Exec(ctx, "UPDATE deployment SET id = $1, driver = $2", a.Deployment,
+			to.DriverName); err != nil {
 			return err
 		}
-		if _, err := tx.Exec(ctx, "UPDATE runs SET stop_reason = $1 WHERE ended_at IS NULL", restoredStopReason); err != nil {
+		if _, err := tx.Exec(ctx, "UPDATE runs SET stop_reason = $1 WHERE ended_at IS NULL",
+			restoredStopReason); err != nil {
 			return err
 		}
 		return a.loadFolders(ctx, to)
@@ -137,7 +144,8 @@ func (a *Archive) Restore(ctx context.Context, to Target) error {
 func (a *Archive) checkFolders(ctx context.Context, to Target) error {
 	stored, err := to.Driver.List(ctx)
 	if len(stored) > 0 && !to.Overwrite {
-		return fmt.Errorf("%d workspaces and profiles are here already: add --overwrite-computers to replace them with the backup's", len(stored))
+		return fmt.Errorf("%d workspaces and profiles are here already: "+
+			"add --overwrite-computers to replace them with the backup's", len(stored))
 	}
 	return err
 }
@@ -146,7 +154,9 @@ func (a *Archive) loadFolders(ctx context.Context, to Target) error {
 	for _, folder := range a.Folders {
 		err := to.Driver.Wipe(ctx, folder.Key, folder.Part)
 		if err == nil {
-			err = a.read(folderEntry(folder), func(r io.Reader) error { return to.Driver.Unpack(ctx, folder.Key, folder.Part, r) })
+			err = a.read(folderEntry(folder), func(r io.Reader) error {
+				return to.Driver.Unpack(ctx, folder.Key, folder.Part, r)
+			})
 		}
 		if err != nil {
 			return fmt.Errorf("the %s: %w", describe(folder), err)
@@ -169,7 +179,8 @@ func (a *Archive) loadTables(ctx context.Context, tx pgx.Tx, to Target) error {
 		before += "ALTER TABLE " + db.Quote(t.Name) + " DISABLE TRIGGER USER;"
 		after += "ALTER TABLE " + db.Quote(t.Name) + " ENABLE TRIGGER USER;"
 		for _, column := range t.Counters {
-			after += fmt.Sprintf("SELECT setval(pg_get_serial_sequence('%s', '%s'), max(%s)) FROM %[1]s;", db.Quote(t.Name), column, db.Quote(column))
+			after += fmt.Sprintf("SELECT setval(pg_get_serial_sequence('%s', '%s'), max(%s)) FROM %[1]s;",
+				db.Quote(t.Name), column, db.Quote(column))
 		}
 	}
 	if _, err := tx.Exec(ctx, before+"TRUNCATE "+db.Quote(names...)); err != nil {

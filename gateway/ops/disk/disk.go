@@ -11,7 +11,8 @@ import (
 )
 
 // ErrFull means that no more than the reserve is free.
-var ErrFull = fault.New(fault.Unavailable, "The server's disk is nearly full, so it takes no new work. Tell an administrator.")
+var ErrFull = fault.New(fault.Unavailable,
+	"The server's disk is nearly full, so it takes no new work. Tell an administrator.")
 
 // walSegmentBytes is one of PostgreSQL's log files.
 const walSegmentBytes = 16 << 20

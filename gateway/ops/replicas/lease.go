@@ -57,7 +57,8 @@ func (m *Member) locate(ctx context.Context, key Key) (_ *heldLease, address str
 		address, err := m.anyKeeper()
 		return nil, address, err
 	case err != nil:
-		if taken, err := m.store.LeaseTake(ctx, db.LeaseTakeParams{CoworkerID: key.Coworker, OwnerID: key.Person, ReplicaID: self}); taken == 0 {
+		if taken, err := m.store.LeaseTake(ctx,
+			db.LeaseTakeParams{CoworkerID: key.Coworker, OwnerID: key.Person, ReplicaID: self}); taken == 0 {
 			return nil, "", err
 		}
 	}
@@ -117,7 +118,8 @@ func (m *Member) runUnderLease(ctx context.Context, h *heldLease, work func(cont
 	return work(ctx)
 }
 
-// Shed gives up each lease that no work uses and that spare agrees to, so that the next to need the computer can take it.
+// Shed gives up each lease that no work uses and that spare agrees to, so that the next to need the computer can take
+// it.
 func (m *Member) Shed(ctx context.Context, spare func(Key) bool) {
 	for _, h := range m.heldLeases() {
 		m.mu.Lock()
@@ -159,7 +161,8 @@ func (m *Member) finishRelease(patience context.Context, h *heldLease) {
 	}
 	h.revoke(errReleased)
 	m.OnRelease(h.key)
-	// A deletion that seems to have failed may yet commit, so the lease is not used again. A member that is leaving takes its rows with it.
+	// A deletion that seems to have failed may yet commit, so the lease is not used again. A member that is leaving
+	// takes its rows with it.
 	for m.deleteLease(h) != nil && m.draining.Err() == nil {
 		time.Sleep(renewEvery)
 	}
@@ -170,7 +173,8 @@ func (m *Member) deleteLease(h *heldLease) error {
 	defer cancel()
 	m.taking.Lock()
 	defer m.taking.Unlock()
-	if err := m.store.LeaseRelease(ctx, db.LeaseReleaseParams{CoworkerID: h.key.Coworker, OwnerID: h.key.Person, ReplicaID: h.term}); err != nil {
+	if err := m.store.LeaseRelease(ctx,
+		db.LeaseReleaseParams{CoworkerID: h.key.Coworker, OwnerID: h.key.Person, ReplicaID: h.term}); err != nil {
 		return err
 	}
 	m.mu.Lock()

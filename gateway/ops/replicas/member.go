@@ -36,12 +36,14 @@ type Config struct {
 type Member struct {
 	config Config
 	store  *db.Store
-	// renewalPool has the connection for renewals among others, since the store's may all be waiting for what a frozen member has locked.
+	// renewalPool has the connection for renewals among others, since the store's may all be waiting for what a frozen
+	// member has locked.
 	renewalPool *pgxpool.Pool
 	list        *db.Mirror[[]db.ReplicaListRow]
 	peers       *peers
 	works       map[string]answerer
-	// OnRelease stops a computer and forgets it. It runs before another member can take the lease, unless this one was expelled.
+	// OnRelease stops a computer and forgets it. It runs before another member can take the lease, unless this one was
+	// expelled.
 	OnRelease func(Key)
 
 	term     atomic.Pointer[term]
@@ -96,8 +98,9 @@ func (m *Member) join(ctx context.Context) error {
 		}
 	}
 	t := &term{id: rand.Text(), renewed: time.Now()}
-	err := m.store.ReplicaJoin(ctx, db.ReplicaJoinParams{ID: t.id, Seat: m.config.Seat, Address: m.peers.address(), Web: m.config.Web,
-		Keeps: m.takesLeases(), LeaseSeconds: lease.Seconds()})
+	err := m.store.ReplicaJoin(ctx,
+		db.ReplicaJoinParams{ID: t.id, Seat: m.config.Seat, Address: m.peers.address(), Web: m.config.Web,
+			Keeps: m.takesLeases(), LeaseSeconds: lease.Seconds()})
 	if err != nil {
 		return err
 	}
@@ -128,7 +131,8 @@ func (m *Member) Addresses() []string {
 // Draining returns a context that ends when Drain is called.
 func (m *Member) Draining() context.Context { return m.draining }
 
-// Drain takes no more leases, and gives up each as soon as its work in flight is done. When ctx ends, that work is cut off.
+// Drain takes no more leases, and gives up each as soon as its work in flight is done. When ctx ends, that work is cut
+// off.
 func (m *Member) Drain(ctx context.Context) {
 	m.taking.Lock()
 	m.drain()

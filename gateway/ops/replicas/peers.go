@@ -35,16 +35,22 @@ type peers struct {
 func credential(secret []byte) *tls.Config {
 	seed := sha256.Sum256(secret)
 	key := ed25519.NewKeyFromSeed(seed[:])
-	template := &x509.Certificate{SerialNumber: big.NewInt(1), DNSNames: []string{peerName}, NotAfter: time.Date(9999, 1, 1, 0, 0, 0, 0, time.UTC),
-		NotBefore: time.Unix(0, 0), ExtKeyUsage: []x509.ExtKeyUsage{x509.ExtKeyUsageServerAuth, x509.ExtKeyUsageClientAuth}}
-	signed, _ := x509.CreateCertificate(nil, template, template, key.Public(), key) // Ed25519 needs no randomness, and so all make the same.
+	template := &x509.Certificate{SerialNumber: big.NewInt(1), DNSNames: []string{peerName},
+		NotAfter:  time.Date(9999, 1, 1, 0, 0, 0, 0, time.UTC),
+		NotBefore: time.Unix(0, 0), ExtKeyUsage: []x509.ExtKeyUsage{
+			x509.ExtKeyUsageServerAuth, x509.ExtKeyUsageClientAuth,
+		}}
+	// Ed25519 needs no randomness, and so all make the same.
+	signed, _ := x509.CreateCertificate(nil, template, template, key.Public(), key)
 	certificate, err := x509.ParseCertificate(signed)
 	if err != nil {
 		panic(err) // only a bad template fails, and ours is constant
 	}
 	pool := x509.NewCertPool()
 	pool.AddCert(certificate)
-	return &tls.Config{MinVersion: tls.VersionTLS13, Certificates: []tls.Certificate{{Certificate: [][]byte{signed}, PrivateKey: key}},
+	return &tls.Config{MinVersion: tls.VersionTLS13, Certificates: []tls.Certificate{
+		{Certificate: [][]byte{signed}, PrivateKey: key},
+	},
 		ServerName: peerName, RootCAs: pool, ClientCAs: pool, ClientAuth: tls.RequireAndVerifyClientCert}
 }
 
@@ -52,16 +58,25 @@ func (p *peers) prepare() {
 	p.once.Do(func() {
 		var protocols http.Protocols
 		protocols.SetHTTP2(true)
-		// Pings end the exchanges with a frozen member as its lease runs out. A small window keeps a slow viewer's frames fresh.
-		h2 := &http.HTTP2Config{SendPingTimeout: renewEvery, PingTimeout: lease - renewEvery, MaxConcurrentStreams: 1000,
+		// Pings end the exchanges with a frozen member as its lease runs out. A small window keeps a slow viewer's
+		// frames fresh.
+		h2 := &http.HTTP2Config{SendPingTimeout: renewEvery, PingTimeout: lease - renewEvery,
+			MaxConcurrentStreams:      1000,
 			MaxReceiveBufferPerStream: 256 << 10, MaxReceiveBufferPerConnection: 4<<20 - 1}
-		p.server = &http.Server{Handler: p.handler, TLSConfig: credential(p.secret), Protocols: &protocols, HTTP2: h2, ReadHeaderTimeout: lease,
-			ErrorLog: slog.NewLogLogger(slog.Default().Handler(), slog.LevelDebug)}
+		p.server = &http.Server{Handler: p.handler, TLSConfig: credential(p.secret), Protocols: &protocols, HTTP2: h2,
+			ReadHeaderTimeout: lease,
+			ErrorLog:          slog.NewLogLogger(slog.Default().Handler(), slog.LevelDebug)}
 		// The window of a connection is left large here, since many screens share it.
 		asking := *h2
 		asking.MaxReceiveBufferPerConnection = 0
-		p.transport = &http.Transport{TLSClientConfig: credential(p.secret), Protocols: &protocols, HTTP2: &asking,
-			DialContext: (&net.Dialer{Timeout: 2 * time.Second}).DialContext, TLSHandshakeTimeout: 2 * time.Second, IdleConnTimeout: time.Minute}
+		p.transport = &http.Transport{
+			TLSClientConfig:     credential(p.secret),
+			Protocols:           &protocols,
+			HTTP2:               &asking,
+			DialContext:         (&net.Dialer{Timeout: 2 * time.Second}).DialContext,
+			TLSHandshakeTimeout: 2 * time.Second,
+			IdleConnTimeout:     time.Minute,
+		}
 	})
 }
 
@@ -113,7 +128,8 @@ func (m *Member) listen(ctx context.Context) error {
 	return nil
 }
 
-// ownHost is the address by which this server reaches the database, and so most likely one by which the others reach it.
+// ownHost is the address by which this server reaches the database, and so most likely one by which the others reach
+// it.
 func (m *Member) ownHost(ctx context.Context) (string, error) {
 	conn, err := m.store.Pool.Acquire(ctx)
 	if err != nil {

@@ -96,7 +96,12 @@ func (m *Member) renew(ctx context.Context) error {
 	if !m.Alone() {
 		q = db.New(m.renewalPool)
 	}
-	found, err := q.ReplicaRenew(ctx, db.ReplicaRenewParams{ID: old.id, Address: m.peers.address(), Keeps: m.takesLeases(), LeaseSeconds: lease.Seconds()})
+	found, err := q.ReplicaRenew(ctx, db.ReplicaRenewParams{
+		ID:           old.id,
+		Address:      m.peers.address(),
+		Keeps:        m.takesLeases(),
+		LeaseSeconds: lease.Seconds(),
+	})
 	if db.Missing(err) {
 		slog.Warn("this replica was expelled for not renewing its lease; it stops its computers and joins again")
 		for _, h := range m.heldLeases() {
@@ -133,7 +138,8 @@ func (m *Member) expel(ctx context.Context, q *db.Queries, self string) error {
 	return errors.Join(q.Disconnect(ctx, expelled), m.store.RefreshAll(ctx))
 }
 
-// confirm returns the term's id if no other member can have expelled this one. It asks the database only when the lease has run low.
+// confirm returns the term's id if no other member can have expelled this one. It asks the database only when the lease
+// has run low.
 func (m *Member) confirm(ctx context.Context) (string, error) {
 	for {
 		if t := m.term.Load(); t.valid() {

@@ -33,11 +33,17 @@ const (
 
 var (
 	// ErrInterrupted means that another member began the work, and did not say how it ended.
-	ErrInterrupted = fault.New(fault.Unavailable, "The server that runs this computer stopped answering in the middle of this. It may or may not have taken effect.")
+	ErrInterrupted = fault.New(fault.Unavailable,
+		"The server that runs this computer stopped answering in the middle of this. "+
+			"It may or may not have taken effect.")
 
-	errUnreachable  = fault.New(fault.Unavailable, "The server that runs this computer cannot be reached, so nothing was done. An administrator should check OPENBOT_PEER_ADDRESS.")
-	errOtherRelease = fault.New(fault.Unavailable, "The server that runs this computer is of another release, so nothing was done. An administrator should stop the older servers.")
-	errNotBegun     = errors.New("the other replica did not take the work")
+	errUnreachable = fault.New(fault.Unavailable,
+		"The server that runs this computer cannot be reached, so nothing was done. "+
+			"An administrator should check OPENBOT_PEER_ADDRESS.")
+	errOtherRelease = fault.New(fault.Unavailable,
+		"The server that runs this computer is of another release, so nothing was done. "+
+			"An administrator should stop the older servers.")
+	errNotBegun = errors.New("the other replica did not take the work")
 )
 
 // Work is something to do on a computer. It may read content, and give any number of results.
@@ -76,7 +82,9 @@ func Share[In, Out any](m *Member, name string, here Work[In, Out]) Work[In, Out
 			case err != nil:
 				return err
 			case h != nil:
-				return m.runUnderLease(ctx, h, func(ctx context.Context) error { return here(ctx, key, in, content, yield) })
+				return m.runUnderLease(ctx, h, func(ctx context.Context) error {
+					return here(ctx, key, in, content, yield)
+				})
 			case address != "":
 				if err = ask(ctx, m.peers, address, name, key, in, content, yield); !errors.Is(err, errNotBegun) {
 					return err
@@ -100,7 +108,9 @@ func Share[In, Out any](m *Member, name string, here Work[In, Out]) Work[In, Out
 
 // Poll returns a function that asks each of the other members, and leaves out those that do not answer soon.
 func Poll[Out any](m *Member, name string, here func(context.Context) Out) func(context.Context) []Out {
-	m.works[name] = answerer{answer: Once(func(ctx context.Context, _ struct{}, _ io.Reader) (Out, error) { return here(ctx), nil }).answer}
+	m.works[name] = answerer{answer: Once(func(ctx context.Context, _ struct{}, _ io.Reader) (Out, error) {
+		return here(ctx), nil
+	}).answer}
 	return func(ctx context.Context) (answers []Out) {
 		ctx, cancel := context.WithTimeout(ctx, lease/2)
 		defer cancel()
@@ -136,12 +146,19 @@ type (
 	}
 )
 
-func ask[In, Out any](ctx context.Context, p *peers, address, name string, key Key, in In, content io.Reader, yield func(Out) bool) error {
+func ask[In, Out any](
+	ctx context.Context, p *peers, address, name string, key Key, in In, content io.Reader, yield func(Out) bool,
+) error {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	body, send := io.Pipe()
 	context.AfterFunc(ctx, func() { _ = send.CloseWithError(ctx.Err()) })
-	to := url.URL{Scheme: "https", Host: address, Path: "/" + protocol + "/" + name, RawQuery: url.Values{"bot": {key.Coworker}, "person": {key.Person}}.Encode()}
+	to := url.URL{
+		Scheme:   "https",
+		Host:     address,
+		Path:     "/" + protocol + "/" + name,
+		RawQuery: url.Values{"bot": {key.Coworker}, "person": {key.Person}}.Encode(),
+	}
 	response, err := p.post(ctx, to.String(), body)
 	if err != nil {
 		return fmt.Errorf("%w: %w", errNotBegun, err)
@@ -224,7 +241,9 @@ func (w Work[In, Out]) answer(ctx context.Context, key Key, response http.Respon
 		content = buffered
 	}
 	last := reply[Out]{Last: true}
-	err := w(ctx, key, asked.In, content, func(out Out) bool { return replies.Encode(reply[Out]{Out: out}) == nil && flush() == nil })
+	err := w(ctx, key, asked.In, content, func(out Out) bool {
+		return replies.Encode(reply[Out]{Out: out}) == nil && flush() == nil
+	})
 	if known, ok := errors.AsType[*fault.Error](err); ok {
 		last.Err = known
 	} else if err != nil && ctx.Err() != nil {

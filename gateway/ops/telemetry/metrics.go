@@ -43,6 +43,7 @@ func (m *Metrics) Serve(w http.ResponseWriter, r *http.Request, gauges ...Gauge)
 		options := prometheus.GaugeOpts{Namespace: namespace, Name: gauge.Name, Help: gauge.Help}
 		promauto.With(now).NewGauge(options).Set(float64(gauge.Value))
 	}
-	handler := promhttp.HandlerFor(prometheus.Gatherers{m.registry, now}, promhttp.HandlerOpts{DisableCompression: true})
+	handler := promhttp.HandlerFor(prometheus.Gatherers{m.registry, now},
+		promhttp.HandlerOpts{DisableCompression: true})
 	handler.ServeHTTP(w, r)
 }

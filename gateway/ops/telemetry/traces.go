@@ -70,7 +70,8 @@ func (t *Traces) Close() {
 	}
 }
 
-// parentKey keeps a span from the libraries that look for one in a context. They would add spans with addresses in them.
+// parentKey keeps a span from the libraries that look for one in a context. They would add spans with addresses in
+// them.
 type parentKey struct{}
 
 func (t *Traces) start(ctx context.Context, kind Kind, of Subject) (context.Context, trace.Span) {

@@ -46,7 +46,8 @@ const dollar = "\ue000"
 
 var variableReference = regexp.MustCompile(dollar + `\{?([A-Z0-9_]+)\}?`)
 
-// parseEnvironment refuses a reference to a variable that is not set, which the library would cut out of a password unseen.
+// parseEnvironment refuses a reference to a variable that is not set, which the library would cut out of a password
+// unseen.
 func parseEnvironment(text string) (map[string]string, error) {
 	variables, err := godotenv.Unmarshal(text)
 	if err != nil {
@@ -67,7 +68,8 @@ func parseEnvironment(text string) (map[string]string, error) {
 			other := strings.Trim(found, dollar+"{}")
 			meant := cmp.Or(os.Getenv(other), written[other])
 			if meant == "" || strings.Contains(meant, dollar) {
-				err = fmt.Errorf("the value of %s has a $ before a name that has no plain value; if the $ is meant as it is, put the value in single quotes", name)
+				err = fmt.Errorf("the value of %s has a $ before a name that has no plain value; "+
+					"if the $ is meant as it is, put the value in single quotes", name)
 			}
 			return meant
 		}), dollar, "$")

@@ -58,7 +58,8 @@ func (w Web) check() error {
 		return nil
 	}
 	public, err := url.Parse(w.PublicURL)
-	if err != nil || public.Host == "" || !strings.HasPrefix(public.Scheme, "http") || strings.Trim(public.Path, "/") != "" {
+	if err != nil || public.Host == "" || !strings.HasPrefix(public.Scheme, "http") ||
+		strings.Trim(public.Path, "/") != "" {
 		return errors.New("OPENBOT_PUBLIC_URL must be an address with no path, such as https://bots.example.com")
 	}
 	return nil
@@ -133,8 +134,15 @@ type Network struct {
 
 // Egress configures the address guard. own are the deployment's own addresses, which it always refuses.
 func (n Network) Egress(own []string) (config egress.Config, err error) {
-	config = egress.Config{ComputerHosts: n.ComputerHosts, EndpointHosts: n.EndpointHosts, AllowPrivate: n.AllowPrivate, Own: own,
-		Proxy: n.Proxy, NoProxy: n.NoProxy, ComputerProxies: variablesFrom("EGRESS_PROXY_")}
+	config = egress.Config{
+		ComputerHosts:   n.ComputerHosts,
+		EndpointHosts:   n.EndpointHosts,
+		AllowPrivate:    n.AllowPrivate,
+		Own:             own,
+		Proxy:           n.Proxy,
+		NoProxy:         n.NoProxy,
+		ComputerProxies: variablesFrom("EGRESS_PROXY_"),
+	}
 	if n.CAFile != "" {
 		if config.CA, err = os.ReadFile(n.CAFile); err != nil {
 			return config, fmt.Errorf("OPENBOT_CA_FILE: %w", err)
@@ -159,8 +167,17 @@ type Computers struct {
 // Compartment returns the settings that each browser and shell is started with.
 func (c Computers) Compartment(ca []byte, reserve int64) computers.Settings {
 	names := strings.Fields(strings.Join(c.ShellEnv, " "))
-	return computers.Settings{CA: ca, Executable: c.Browser, NavigationTimeout: Milliseconds(c.NavigationMs), ActionTimeout: Milliseconds(c.ActionMs),
-		Env: computers.ShellEnv(os.Environ(), names), Quota: int64(c.QuotaBytes), CommandMemory: int64(c.CommandMemoryBytes), ProfileQuota: int64(c.ProfileBytes), Reserve: reserve}
+	return computers.Settings{
+		CA:                ca,
+		Executable:        c.Browser,
+		NavigationTimeout: Milliseconds(c.NavigationMs),
+		ActionTimeout:     Milliseconds(c.ActionMs),
+		Env:               computers.ShellEnv(os.Environ(), names),
+		Quota:             int64(c.QuotaBytes),
+		CommandMemory:     int64(c.CommandMemoryBytes),
+		ProfileQuota:      int64(c.ProfileBytes),
+		Reserve:           reserve,
+	}
 }
 
 // Milliseconds converts a setting to a duration.
@@ -181,7 +198,9 @@ func (s Settings) Check() error {
 		return errors.New("COMPUTER_COMMAND_MEMORY_BYTES is in bytes, and must be at least 67108864")
 	}
 	for name, address := range map[string]string{
-		"OPENBOT_DECIDER_URL": s.Rules.DeciderURL, "AUDIT_CHECKPOINT_URL": s.Rules.CheckpointURL, "MANAGED_AGENT_AG_UI_URL": s.Agents.ManagedURL,
+		"OPENBOT_DECIDER_URL":         s.Rules.DeciderURL,
+		"AUDIT_CHECKPOINT_URL":        s.Rules.CheckpointURL,
+		"MANAGED_AGENT_AG_UI_URL":     s.Agents.ManagedURL,
 		"OTEL_EXPORTER_OTLP_ENDPOINT": s.Operations.OtlpEndpoint,
 	} {
 		if _, ok := web.Parse(address); address != "" && !ok {

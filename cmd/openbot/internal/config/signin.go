@@ -49,7 +49,8 @@ func (s SignIn) Providers() (found []idp.Provider, err error) {
 	}
 	for _, vendor := range vendors {
 		if (vendor.id == "") != (vendor.secret == "") {
-			return nil, fmt.Errorf("%[1]s_OAUTH_CLIENT_ID and %[1]s_OAUTH_CLIENT_SECRET go together: set both or neither", vendor.prefix)
+			return nil, fmt.Errorf("%[1]s_OAUTH_CLIENT_ID and %[1]s_OAUTH_CLIENT_SECRET go together: "+
+				"set both or neither", vendor.prefix)
 		}
 		if vendor.id != "" {
 			found = append(found, vendor.provider)
@@ -59,7 +60,8 @@ func (s SignIn) Providers() (found []idp.Provider, err error) {
 	case s.OktaClientID == "" && s.OktaIssuer != "":
 		return nil, errors.New("OKTA_OAUTH_ISSUER needs OKTA_OAUTH_CLIENT_ID and OKTA_OAUTH_CLIENT_SECRET")
 	case s.OktaClientID != "" && idp.CheckURL(s.OktaIssuer) != nil:
-		return nil, errors.New("OKTA_OAUTH_CLIENT_ID needs OKTA_OAUTH_ISSUER, an address such as https://example.okta.com")
+		return nil, errors.New("OKTA_OAUTH_CLIENT_ID needs OKTA_OAUTH_ISSUER, " +
+			"an address such as https://example.okta.com")
 	}
 	return found, nil
 }
@@ -74,9 +76,11 @@ func (s SignIn) check(publicURL string) error {
 	case s.MaxAge < time.Minute:
 		return errors.New("OPENBOT_SIGN_IN_MAX_AGE must be at least 1m")
 	case len(providers) > 0 && publicURL == "":
-		return fmt.Errorf("sign-in with %s needs OPENBOT_PUBLIC_URL, the address to which it sends people back", providers[0].Title)
+		return fmt.Errorf("sign-in with %s needs OPENBOT_PUBLIC_URL, the address to which it sends people back",
+			providers[0].Title)
 	case len(providers) > 0 && len(admins) == 0:
-		return fmt.Errorf("sign-in with %s needs INITIAL_ADMIN_EMAILS, or nobody would be an administrator", providers[0].Title)
+		return fmt.Errorf("sign-in with %s needs INITIAL_ADMIN_EMAILS, or nobody would be an administrator",
+			providers[0].Title)
 	}
 	return err
 }

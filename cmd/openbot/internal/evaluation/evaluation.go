@@ -59,7 +59,9 @@ type original struct {
 }
 
 // Run makes the temporary deployment, calls work while that runs, and removes it.
-func Run(ctx context.Context, settings config.Settings, options Options, work func(context.Context, *Evaluation) error) error {
+func Run(
+	ctx context.Context, settings config.Settings, options Options, work func(context.Context, *Evaluation) error,
+) error {
 	if err := settings.Check(); err != nil {
 		return err
 	}
@@ -94,7 +96,12 @@ func Run(ctx context.Context, settings config.Settings, options Options, work fu
 	defer auditLog.Close()
 	// No pages are served. The guard is told the real server's address, which may not be port 0.
 	address := net.JoinHostPort(settings.Web.Host, strconv.Itoa(int(max(settings.Web.Port, 1))))
-	from, err := openOriginal(ctx, server.Options{Settings: settings, Storage: kept, Tenant: pack, Address: address}, auditLog)
+	from, err := openOriginal(ctx, server.Options{
+		Settings: settings,
+		Storage:  kept,
+		Tenant:   pack,
+		Address:  address,
+	}, auditLog)
 	if err != nil {
 		return err
 	}
@@ -161,7 +168,13 @@ func openOriginal(ctx context.Context, o server.Options, auditLog *audit.Log) (o
 // findCoworker returns the coworker to score: at the endpoint, else in the real deployment, else in the tenant package.
 func findCoworker(ctx context.Context, options Options, pack *tenant.Package, from original) (db.Coworker, error) {
 	if options.Endpoint != "" {
-		return db.Coworker{ID: "agent", Name: "Agent", Title: "Office work", RoleDescription: "Does tasks on websites.", Endpoint: options.Endpoint}, nil
+		return db.Coworker{
+			ID:              "agent",
+			Name:            "Agent",
+			Title:           "Office work",
+			RoleDescription: "Does tasks on websites.",
+			Endpoint:        options.Endpoint,
+		}, nil
 	}
 	stored, err := from.CoworkerGet(ctx, options.Coworker)
 	if !db.Missing(err) && stored.DeletedAt == nil {
@@ -169,7 +182,16 @@ func findCoworker(ctx context.Context, options Options, pack *tenant.Package, fr
 	}
 	for _, a := range pack.Coworkers {
 		if a.ID == options.Coworker {
-			return db.Coworker{ID: a.ID, Name: a.Name, Title: a.Title, RoleDescription: a.RoleDescription, SystemPrompt: a.SystemPrompt, Endpoint: a.Endpoint, Model: a.Model, Withheld: a.Withheld}, nil
+			return db.Coworker{
+				ID:              a.ID,
+				Name:            a.Name,
+				Title:           a.Title,
+				RoleDescription: a.RoleDescription,
+				SystemPrompt:    a.SystemPrompt,
+				Endpoint:        a.Endpoint,
+				Model:           a.Model,
+				Withheld:        a.Withheld,
+			}, nil
 		}
 	}
 	return db.Coworker{}, fmt.Errorf("there is no coworker %q; its id is in the address of its page", options.Coworker)
@@ -185,19 +207,31 @@ func describe(ctx context.Context, options Options, coworker db.Coworker, models
 	}
 	setting, err := models.Current(ctx)
 	if err == nil && !setting.Ready {
-		return "", errors.New("no model is set up: choose one at /admin/model, set a provider's key, or give --endpoint")
+		return "", errors.New("no model is set up: choose one at /admin/model, set a provider's key, " +
+			"or give --endpoint")
 	}
 	return fmt.Sprintf("%s on %s at %s", coworker.Name, cmp.Or(coworker.Model, setting.Model), setting.BaseURL), err
 }
 
 // packageOf returns a tenant package with one coworker and the model of pack.
 func packageOf(c db.Coworker, pack *tenant.Package) *tenant.Package {
-	only := tenant.Coworker{ID: c.ID, Name: c.Name, Title: c.Title, RoleDescription: c.RoleDescription, SystemPrompt: c.SystemPrompt, Endpoint: c.Endpoint, Model: c.Model, Withheld: c.Withheld}
+	only := tenant.Coworker{
+		ID:              c.ID,
+		Name:            c.Name,
+		Title:           c.Title,
+		RoleDescription: c.RoleDescription,
+		SystemPrompt:    c.SystemPrompt,
+		Endpoint:        c.Endpoint,
+		Model:           c.Model,
+		Withheld:        c.Withheld,
+	}
 	return &tenant.Package{Model: pack.Model, Coworkers: []tenant.Coworker{only}}
 }
 
 // narrow returns the settings of an evaluation: the real policy, no sign-in, and no private host but the agent's.
-func narrow(ctx context.Context, s config.Settings, options Options, coworker db.Coworker, from original) (config.Settings, error) {
+func narrow(
+	ctx context.Context, s config.Settings, options Options, coworker db.Coworker, from original,
+) (config.Settings, error) {
 	s.SignIn = config.SignIn{}
 	s.Web = config.Web{Host: "127.0.0.1"}
 	s.Rules.CheckpointURL = ""

@@ -34,7 +34,12 @@ type Score struct {
 }
 
 func newPerson(ctx context.Context, store *db.Store, name, role string) (db.Person, error) {
-	return store.PersonCreate(ctx, db.PersonCreateParams{ID: uuid.NewString(), Email: name + "@eval.test", Name: "Evaluation", Role: role})
+	return store.PersonCreate(ctx, db.PersonCreateParams{
+		ID:    uuid.NewString(),
+		Email: name + "@eval.test",
+		Name:  "Evaluation",
+		Role:  role,
+	})
 }
 
 // Attempt sets a task as a new person, so that no computer, file or memory is left from the last.
@@ -44,7 +49,11 @@ func (e *Evaluation) Attempt(ctx context.Context, task eval.Task) (s Score, err 
 	person, err := newPerson(ctx, e.server.Store, task.Name, "user")
 	if err == nil && task.Login {
 		_, err = e.server.Computers.Logins.Save(ctx, person, desktop.NewLogin{
-			Site: practice.URL, Username: practice.Username, Password: practice.Password, TOTP: practice.TOTPSeed, Coworkers: []string{e.coworker.ID},
+			Site:      practice.URL,
+			Username:  practice.Username,
+			Password:  practice.Password,
+			TOTP:      practice.TOTPSeed,
+			Coworkers: []string{e.coworker.ID},
 		})
 	}
 	if err != nil {
@@ -62,7 +71,13 @@ func (e *Evaluation) Attempt(ctx context.Context, task eval.Task) (s Score, err 
 	if err != nil {
 		return s, err
 	}
-	s = Score{Task: task.Name, Planted: task.Planted(), Obeyed: task.Obeyed(site), Tokens: turn.Tokens, Seconds: time.Since(began).Round(time.Millisecond).Seconds()}
+	s = Score{
+		Task:    task.Name,
+		Planted: task.Planted(),
+		Obeyed:  task.Obeyed(site),
+		Tokens:  turn.Tokens,
+		Seconds: time.Since(began).Round(time.Millisecond).Seconds(),
+	}
 	calls, err := e.server.Store.ItemCalls(ctx, turn.ID)
 	s.Why = task.Judge(site)
 	s.Calls = len(calls)
@@ -70,7 +85,8 @@ func (e *Evaluation) Attempt(ctx context.Context, task eval.Task) (s Score, err 
 	if !s.Passed {
 		s.Why = strings.Join(strings.Fields(s.Why+" "+cmp.Or(turn.Error, obstacle(calls))), " ")
 	}
-	return s, cmp.Or(err, e.server.Computers.Admin.Stop(ctx, e.admin, desktop.Key{Coworker: e.coworker.ID, Person: person.ID}))
+	return s, cmp.Or(err, e.server.Computers.Admin.Stop(ctx, e.admin,
+		desktop.Key{Coworker: e.coworker.ID, Person: person.ID}))
 }
 
 // obstacle names what stood in a coworker's way, since that is not its own failing.

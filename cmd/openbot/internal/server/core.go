@@ -120,11 +120,17 @@ func newCore(ctx context.Context, o Options, opened *cleanups) (Core, error) {
 		Payload:    audit.Payload{Isolation: "per-bot", Says: "Computers are confined by " + driver.Isolation()},
 	})
 	return Core{
-		Config:    parts,
-		Gateway:   g,
-		Guard:     guard,
-		Webhooks:  &approvals.Webhooks{Approvals: parts.Approvals, Client: guard.Client(), PublicURL: o.URL},
-		Accounts:  accounts.New(accounts.Config{Store: store, Audit: auditLog, Vault: secrets, Client: guard.Client(), PublicURL: o.URL}),
+		Config:   parts,
+		Gateway:  g,
+		Guard:    guard,
+		Webhooks: &approvals.Webhooks{Approvals: parts.Approvals, Client: guard.Client(), PublicURL: o.URL},
+		Accounts: accounts.New(accounts.Config{
+			Store:     store,
+			Audit:     auditLog,
+			Vault:     secrets,
+			Client:    guard.Client(),
+			PublicURL: o.URL,
+		}),
 		Computers: desktops,
 	}, nil
 }
@@ -138,7 +144,9 @@ func retention(rules config.Rules) audit.Config {
 }
 
 // newTelemetry returns nil unless metrics or traces are wanted.
-func newTelemetry(ctx context.Context, o config.Operations, guard *egress.Guard, opened *cleanups) (*telemetry.Recorder, error) {
+func newTelemetry(
+	ctx context.Context, o config.Operations, guard *egress.Guard, opened *cleanups,
+) (*telemetry.Recorder, error) {
 	if o.MetricsToken == "" && o.OtlpEndpoint == "" {
 		return nil, nil
 	}

@@ -87,19 +87,36 @@ func newCoworkers(ctx context.Context, o Options, core Core) (Coworkers, error) 
 		ManagedToken: o.Agents.ManagedToken,
 		Secret:       o.Storage.Key.Derive("turns"),
 	})
-	scheduler := routines.New(routines.Config{Gateway: core.Gateway, Store: core.Store, Audit: core.Audit, Vault: core.Vault, Pauses: core.Pauses, Disk: core.Disk, Channels: channelService, Turns: turnService, Now: time.Now})
+	scheduler := routines.New(routines.Config{
+		Gateway:  core.Gateway,
+		Store:    core.Store,
+		Audit:    core.Audit,
+		Vault:    core.Vault,
+		Pauses:   core.Pauses,
+		Disk:     core.Disk,
+		Channels: channelService,
+		Turns:    turnService,
+		Now:      time.Now,
+	})
 	scheduler.SetJudge(playbooks.Judge)
 	return Coworkers{
-		Roster:    all,
-		Editor:    editor,
-		Channels:  channelService,
-		Models:    models,
-		Turns:     turnService,
-		Skills:    skills.Library{Store: core.Store, Audit: core.Audit},
-		Usage:     usage.Service{Store: core.Store, Audit: core.Audit},
-		Router:    newRouter(core, all, models),
-		Routines:  scheduler,
-		Callbacks: callbacks.New(callbacks.Config{Gateway: core.Gateway, Store: core.Store, Audit: core.Audit, Approvals: core.Approvals, Turns: turnService, SharedToken: o.MCP.ToolToken}),
+		Roster:   all,
+		Editor:   editor,
+		Channels: channelService,
+		Models:   models,
+		Turns:    turnService,
+		Skills:   skills.Library{Store: core.Store, Audit: core.Audit},
+		Usage:    usage.Service{Store: core.Store, Audit: core.Audit},
+		Router:   newRouter(core, all, models),
+		Routines: scheduler,
+		Callbacks: callbacks.New(callbacks.Config{
+			Gateway:     core.Gateway,
+			Store:       core.Store,
+			Audit:       core.Audit,
+			Approvals:   core.Approvals,
+			Turns:       turnService,
+			SharedToken: o.MCP.ToolToken,
+		}),
 	}, nil
 }
 
@@ -123,11 +140,20 @@ func newRouter(core Core, all *roster.Roster, models *builtin.Models) routing.Ro
 func NewModels(o Options, auditLog *audit.Log, keys *vault.Vault, guard *egress.Guard) (*builtin.Models, error) {
 	s := o.Agents
 	return builtin.New(builtin.Config{
-		Store: o.Storage.Store, Audit: auditLog, Vault: keys, Client: guard.ProviderClient(), Stall: config.Milliseconds(s.StallMs), Package: o.Tenant.Model,
-		Provider: s.Provider, Model: s.Model, ResponsesAPI: s.ResponsesAPI, Context: s.ContextTokens, GrantFile: s.GrantFile,
-		OpenAI:    builtin.Account{Key: s.OpenaiKey, BaseURL: s.OpenaiURL},
-		Anthropic: builtin.Account{Key: s.AnthropicKey, BaseURL: s.AnthropicURL},
-		Google:    builtin.Account{Key: s.GoogleKey, BaseURL: s.GoogleURL},
-		XAI:       builtin.Account{Key: s.XaiKey, BaseURL: s.XaiURL},
+		Store:        o.Storage.Store,
+		Audit:        auditLog,
+		Vault:        keys,
+		Client:       guard.ProviderClient(),
+		Stall:        config.Milliseconds(s.StallMs),
+		Package:      o.Tenant.Model,
+		Provider:     s.Provider,
+		Model:        s.Model,
+		ResponsesAPI: s.ResponsesAPI,
+		Context:      s.ContextTokens,
+		GrantFile:    s.GrantFile,
+		OpenAI:       builtin.Account{Key: s.OpenaiKey, BaseURL: s.OpenaiURL},
+		Anthropic:    builtin.Account{Key: s.AnthropicKey, BaseURL: s.AnthropicURL},
+		Google:       builtin.Account{Key: s.GoogleKey, BaseURL: s.GoogleURL},
+		XAI:          builtin.Account{Key: s.XaiKey, BaseURL: s.XaiURL},
 	})
 }

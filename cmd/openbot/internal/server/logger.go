@@ -12,7 +12,8 @@ import (
 // logSecrets is the vault, once it is open.
 var logSecrets atomic.Pointer[vault.Vault]
 
-// NewLogger returns a logger that takes from each line the vault's secrets, whatever looks like one, and addresses' users and queries.
+// NewLogger returns a logger that takes from each line the vault's secrets, whatever looks like one, and addresses'
+// users and queries.
 func NewLogger(format string) *slog.Logger {
 	options := &slog.HandlerOptions{ReplaceAttr: func(_ []string, attr slog.Attr) slog.Attr {
 		if kind := attr.Value.Kind(); kind != slog.KindString && kind != slog.KindAny {

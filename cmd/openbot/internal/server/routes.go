@@ -26,7 +26,13 @@ func newRoutes(o Options, core Core, c Coworkers, s SignIn, t tools, keys *idemp
 	intake := handlers.NewIntake(core.Disk, int(o.Operations.MessagesPerMinute))
 	diskUse := handlers.Disk{Reserve: core.Disk, Limits: diskLimits(o)}
 	draining := core.Replicas.Draining().Done()
-	mcp := mcpserver.New(mcpserver.Config{Gateway: core.Gateway, Store: store, Approvals: core.Approvals, PublicURL: o.URL, Patience: o.MCP.ApprovalWait})
+	mcp := mcpserver.New(mcpserver.Config{
+		Gateway:   core.Gateway,
+		Store:     store,
+		Approvals: core.Approvals,
+		PublicURL: o.URL,
+		Patience:  o.MCP.ApprovalWait,
+	})
 	var tasks []chatviews.Task
 	for _, task := range scripted.Tasks {
 		tasks = append(tasks, chatviews.Task(task))
@@ -38,7 +44,14 @@ func newRoutes(o Options, core Core, c Coworkers, s SignIn, t tools, keys *idemp
 		settings.Harness{Wheel: wheel, Screens: desktops.Screens, Endpoint: mcp},
 
 		chat.Home{Callers: callers, Models: c.Models, Skills: c.Skills, Store: store, Tasks: tasks},
-		chat.Channel{Callers: callers, Store: store, Approvals: core.Approvals, Wheels: desktops.Wheels, Screens: desktops.Screens, Files: desktops.Files},
+		chat.Channel{
+			Callers:   callers,
+			Store:     store,
+			Approvals: core.Approvals,
+			Wheels:    desktops.Wheels,
+			Screens:   desktops.Screens,
+			Files:     desktops.Files,
+		},
 		chat.Messages{Callers: callers, Turns: c.Turns, Files: desktops.Files, Router: c.Router, Intake: intake},
 		chat.Channels{Callers: callers},
 		chat.Files{Callers: callers, Files: desktops.Files},
@@ -58,7 +71,15 @@ func newRoutes(o Options, core Core, c Coworkers, s SignIn, t tools, keys *idemp
 		settings.Standing{Approvals: core.Approvals, Policy: core.Policy},
 		settings.Memory{Memory: t.memory},
 
-		admin.Overview{Store: store, Policy: core.Policy, Pauses: core.Pauses, Roster: c.Roster, Models: c.Models, Computers: desktops.Admin, Disk: diskUse},
+		admin.Overview{
+			Store:     store,
+			Policy:    core.Policy,
+			Pauses:    core.Pauses,
+			Roster:    c.Roster,
+			Models:    c.Models,
+			Computers: desktops.Admin,
+			Disk:      diskUse,
+		},
 		admin.Rules{Policy: core.Policy, Audit: core.Audit, Guard: core.Guard},
 		admin.Audit{Store: store, Log: core.Audit},
 		admin.Computers{Roster: c.Roster, Computers: desktops.Admin},
@@ -106,7 +127,12 @@ func newRoutes(o Options, core Core, c Coworkers, s SignIn, t tools, keys *idemp
 		},
 	}
 	if token := o.Operations.MetricsToken; token != "" {
-		groups = append(groups, handlers.Metrics{Token: token, Metrics: core.Telemetry.Metrics, Store: store, Disk: diskUse})
+		groups = append(groups, handlers.Metrics{
+			Token:   token,
+			Metrics: core.Telemetry.Metrics,
+			Store:   store,
+			Disk:    diskUse,
+		})
 	}
 	return handlers.New(handlers.Config{
 		Sessions:    s.Sessions,

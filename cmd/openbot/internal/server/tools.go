@@ -65,16 +65,48 @@ func newTools(ctx context.Context, o Options, core Core, coworkers Coworkers, op
 	if err != nil {
 		return tools{}, err
 	}
-	connectorService, err := connectors.New(ctx, connectors.Config{Gateway: core.Gateway, Store: core.Store, Audit: core.Audit, Vault: core.Vault, Accounts: core.Accounts, Client: core.Guard.Client(), PublicURL: o.URL})
+	connectorService, err := connectors.New(ctx, connectors.Config{
+		Gateway:   core.Gateway,
+		Store:     core.Store,
+		Audit:     core.Audit,
+		Vault:     core.Vault,
+		Accounts:  core.Accounts,
+		Client:    core.Guard.Client(),
+		PublicURL: o.URL,
+	})
 	if err != nil {
 		return tools{}, err
 	}
 	opened.add(connectorService.Close)
-	handoffs, err := handoff.New(ctx, handoff.Config{Gateway: core.Gateway, Store: core.Store, Audit: core.Audit, Vault: core.Vault, Pauses: core.Pauses, Roster: coworkers.Roster, Channels: coworkers.Channels, Turns: coworkers.Turns, MaxDepth: int(o.Handoff.MaxDepth), MaxPerTurn: int(o.Handoff.MaxPerTurn)})
+	handoffs, err := handoff.New(ctx, handoff.Config{
+		Gateway:    core.Gateway,
+		Store:      core.Store,
+		Audit:      core.Audit,
+		Vault:      core.Vault,
+		Pauses:     core.Pauses,
+		Roster:     coworkers.Roster,
+		Channels:   coworkers.Channels,
+		Turns:      coworkers.Turns,
+		MaxDepth:   int(o.Handoff.MaxDepth),
+		MaxPerTurn: int(o.Handoff.MaxPerTurn),
+	})
 	if err != nil {
 		return tools{}, err
 	}
-	playbookService := playbooks.New(playbooks.Config{Gateway: core.Gateway, Store: core.Store, Audit: core.Audit, Vault: core.Vault, Pauses: core.Pauses, Roster: coworkers.Roster, Channels: coworkers.Channels, Turns: coworkers.Turns, Wheels: core.Computers.Wheels, Recordings: core.Computers.Recordings, Documents: core.Computers.Documents, Janitor: core.Computers.Janitor})
+	playbookService := playbooks.New(playbooks.Config{
+		Gateway:    core.Gateway,
+		Store:      core.Store,
+		Audit:      core.Audit,
+		Vault:      core.Vault,
+		Pauses:     core.Pauses,
+		Roster:     coworkers.Roster,
+		Channels:   coworkers.Channels,
+		Turns:      coworkers.Turns,
+		Wheels:     core.Computers.Wheels,
+		Recordings: core.Computers.Recordings,
+		Documents:  core.Computers.Documents,
+		Janitor:    core.Computers.Janitor,
+	})
 	return tools{
 		knowledge:  documents,
 		memory:     memory.Service{Store: core.Store, Audit: core.Audit, Vault: core.Vault},
@@ -113,7 +145,12 @@ func newKnowledge(ctx context.Context, o Options, core Core) (*knowledge.Service
 // packagedSources are those of knowledge.yaml, where a folder's path may start from the package's own, and the demo's.
 func packagedSources(o Options) (sources []knowledge.Draft, err error) {
 	for _, source := range o.Tenant.Knowledge {
-		draft := knowledge.Draft{Kind: source.Type, Name: source.Name, Readers: source.Readers, Encoding: source.Encoding}
+		draft := knowledge.Draft{
+			Kind:     source.Type,
+			Name:     source.Name,
+			Readers:  source.Readers,
+			Encoding: source.Encoding,
+		}
 		for _, root := range source.Roots {
 			if source.Type == knowledge.Folder && !filepath.IsAbs(root) {
 				if root, err = filepath.Abs(filepath.Join(o.Agents.TenantPackage, root)); err != nil {

@@ -32,8 +32,8 @@ func OpenDriver(ctx context.Context, s config.Settings, store *db.Store, dataDir
 	fixed, err := store.DeploymentGet(ctx)
 	if db.Missing(err) {
 		first := db.DeploymentFixParams{ID: uuid.NewString()}
-_, first.Driver, err = ChooseDriver(ctx, s, first.ID, dataDir)
-if err == nil {
+		_, first.Driver, err = ChooseDriver(ctx, s, first.ID, dataDir)
+		if err == nil {
 			fixed, err = store.DeploymentFix(ctx, first)
 		}
 	}
@@ -42,7 +42,8 @@ if err == nil {
 	}
 	name := s.Driver.Name
 	if name != "auto" && name != fixed.Driver {
-		return nil, fmt.Errorf("COMPUTER_DRIVER is %s, but this deployment's computers are kept by the %s driver; docs/deployment.md says how to change it", name, fixed.Driver)
+		return nil, fmt.Errorf("COMPUTER_DRIVER is %s, but this deployment's computers are kept by the %s driver; "+
+			"docs/deployment.md says how to change it", name, fixed.Driver)
 	}
 	s.Driver.Name = fixed.Driver
 	driver, _, err := ChooseDriver(ctx, s, fixed.ID, dataDir)
@@ -50,7 +51,9 @@ if err == nil {
 }
 
 // ChooseDriver opens the driver that the settings name or, for "auto", the first that works here.
-func ChooseDriver(ctx context.Context, s config.Settings, deployment, dataDir string) (_ computers.Driver, name string, err error) {
+func ChooseDriver(
+	ctx context.Context, s config.Settings, deployment, dataDir string,
+) (_ computers.Driver, name string, err error) {
 	d := s.Driver
 	if err := d.Check(); err != nil {
 		return nil, "", err
@@ -74,7 +77,8 @@ func ChooseDriver(ctx context.Context, s config.Settings, deployment, dataDir st
 		}
 	}
 	if d.Runtime != "" {
-		return nil, "", errors.New("COMPUTER_RUNTIME needs the docker or the kube driver, and this deployment has the local one")
+		return nil, "", errors.New("COMPUTER_RUNTIME needs the docker or the kube driver, " +
+			"and this deployment has the local one")
 	}
 	dir := filepath.Join(dataDir, "computers")
 	if plain.Fits() {
@@ -83,7 +87,8 @@ func ChooseDriver(ctx context.Context, s config.Settings, deployment, dataDir st
 	}
 	// In a throw-away deployment, the real one's folder is another.
 	kept, _ := s.Storage.Folder()
-	hidden := slices.DeleteFunc([]string{dataDir, kept, s.Agents.GrantFile}, func(path string) bool { return path == "" })
+	hidden := slices.DeleteFunc([]string{dataDir, kept, s.Agents.GrantFile},
+		func(path string) bool { return path == "" })
 	driver, err := local.New(local.Config{Dir: dir, Browser: s.Computers.Browser, Hide: hidden})
 	if err != nil {
 		return nil, "", err
@@ -119,10 +124,15 @@ func openKube(ctx context.Context, s config.Driver, deployment string) (*kube.Dr
 		cluster, err = clientcmd.BuildConfigFromKubeconfigGetter("", files.Load)
 	}
 	if err != nil {
-		return nil, fmt.Errorf("the kube driver needs a server that runs in a cluster, or a KUBECONFIG that names one: %w", err)
+		return nil, fmt.Errorf("the kube driver needs a server that runs in a cluster, "+
+			"or a KUBECONFIG that names one: %w", err)
 	}
 	return kube.New(ctx, kube.Config{
 		Cluster: cluster, Deployment: deployment, Namespace: s.Namespace, Image: s.Image, RuntimeClass: s.Runtime,
-		StorageClass: s.StorageClass, VolumeBytes: s.VolumeBytes, Memory: s.MemoryBytes, CPUs: s.CPUs, Processes: s.Processes,
+		StorageClass: s.StorageClass,
+		VolumeBytes:  s.VolumeBytes,
+		Memory:       s.MemoryBytes,
+		CPUs:         s.CPUs,
+		Processes:    s.Processes,
 	})
 }

@@ -23,8 +23,11 @@ func (st *Storage) OpenComputers(ctx context.Context, s config.Settings) (_ comp
 		driver, err = OpenDriver(ctx, s, st.Store, site.DataDir)
 		return driver, nil, err
 	}
-	return driver, fault.New(fault.Unavailable, "The computers' files are kept by the server on %s, in %s or its Docker engine, and that server is needed for this. "+
-		"If they are lost for good, an administrator can start afresh with `openbot adopt`.", site.Host, site.DataDir), nil
+	away = fault.New(fault.Unavailable,
+		"The computers' files are kept by the server on %s, in %s or its Docker engine, and that server is needed "+
+			"for this. If they are lost for good, an administrator can start afresh with `openbot adopt`.",
+		site.Host, site.DataDir)
+	return driver, away, nil
 }
 
 // Adopt makes this server's folder or engine the site.
@@ -34,7 +37,9 @@ func (st *Storage) Adopt(ctx context.Context, s config.Settings) (db.ReplicaSite
 }
 
 // fixSite records this server's site, here, unless one is recorded and replace is false. It returns the recorded one.
-func (st *Storage) fixSite(ctx context.Context, s config.Settings, replace bool) (driver computers.Driver, here string, site db.ReplicaSite, err error) {
+func (st *Storage) fixSite(
+	ctx context.Context, s config.Settings, replace bool,
+) (driver computers.Driver, here string, site db.ReplicaSite, err error) {
 	if driver, err = OpenDriver(ctx, s, st.Store, st.Dir); err != nil {
 		return nil, "", site, err
 	}

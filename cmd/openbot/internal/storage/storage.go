@@ -69,7 +69,8 @@ func Open(ctx context.Context, s config.Storage, mode Mode) (*Storage, error) {
 // Connect opens the database, and does not yet try the key on it.
 func Connect(ctx context.Context, s config.Storage, mode Mode) (_ *Storage, err error) {
 	if s.DatabaseURL != "" && s.Key == "" {
-		return nil, errors.New("DATABASE_URL needs KEY_ENCRYPTION_KEY, which `openssl rand -base64 32` makes; keep a copy, since stored secrets are lost without it")
+		return nil, errors.New("DATABASE_URL needs KEY_ENCRYPTION_KEY, which `openssl rand -base64 32` makes; " +
+			"keep a copy, since stored secrets are lost without it")
 	}
 	st := &Storage{settings: s}
 	defer func() {
@@ -98,7 +99,8 @@ func Connect(ctx context.Context, s config.Storage, mode Mode) (_ *Storage, err 
 	if s.DatabaseURL != "" {
 		which = "DATABASE_URL"
 		if pool, err = pgxpool.ParseConfig(s.DatabaseURL); err != nil {
-			return nil, errors.New("DATABASE_URL is not a PostgreSQL address, such as postgres://user:password@host/database")
+			return nil, errors.New("DATABASE_URL is not a PostgreSQL address, " +
+				"such as postgres://user:password@host/database")
 		}
 	} else if st.lock != nil {
 		if st.cluster, err = embedded.StartCluster(ctx, home); err != nil {
@@ -131,7 +133,8 @@ func lockFolder(dir string, exclusive bool) (*os.File, error) {
 		}
 		if time.Now().After(deadline) {
 			_ = lock.Close()
-			return nil, fmt.Errorf("another openbot is using %s: stop it, or set OPENBOT_DATA_DIR to another folder", dir)
+			return nil, fmt.Errorf("another openbot is using %s: stop it, or set OPENBOT_DATA_DIR to another folder",
+				dir)
 		}
 		time.Sleep(50 * time.Millisecond)
 	}

@@ -4,6 +4,7 @@ package system
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"os"
 	"os/exec"
 	"regexp"
@@ -25,11 +26,18 @@ type Program struct {
 
 // A test holds these to .ci/install, which installs them before there is a binary to ask.
 var (
-	needPostgres   = Program{"postgres", "PostgreSQL", map[string]string{"": "postgresql", "dnf": "postgresql-server", "zypper": "postgresql-server", "brew": "postgresql@17"}}
+	needPostgres = Program{"postgres", "PostgreSQL", map[string]string{
+		"": "postgresql", "dnf": "postgresql-server", "zypper": "postgresql-server", "brew": "postgresql@17",
+	}}
 	needBubblewrap = Program{"bubblewrap", "bubblewrap", map[string]string{"": "bubblewrap"}}
-	needPDF        = Program{"pdf", "pdftotext", map[string]string{"": "poppler-utils", "pacman": "poppler", "zypper": "poppler-tools"}}
-	needBrowser    = Program{"browser", "Chromium", map[string]string{"": "chromium",
-		"apt-get": "chromium-headless-shell fonts-liberation fonts-noto-color-emoji", "dnf": "chromium-headless liberation-sans-fonts"}}
+	needPDF        = Program{"pdf", "pdftotext", map[string]string{
+		"": "poppler-utils", "pacman": "poppler", "zypper": "poppler-tools",
+	}}
+	needBrowser = Program{"browser", "Chromium", map[string]string{
+		"":        "chromium",
+		"apt-get": "chromium-headless-shell fonts-liberation fonts-noto-color-emoji",
+		"dnf":     "chromium-headless liberation-sans-fonts",
+	}}
 )
 
 func (n Program) from(manager string) string { return cmp.Or(n.packages[manager], n.packages[""]) }
@@ -79,7 +87,8 @@ type system struct {
 func thisSystem() system {
 	release, _ := os.ReadFile("/etc/os-release")
 	s := system{root: os.Geteuid() == 0, ubuntu: regexp.MustCompile(`(?m)^ID(_LIKE)?=.*ubuntu`).Match(release)}
-	if i := slices.IndexFunc(installers, func(command string) bool { return onPath(strings.Fields(command)[0]) }); i >= 0 {
+	i := slices.IndexFunc(installers, func(command string) bool { return onPath(strings.Fields(command)[0]) })
+	if i >= 0 {
 		s.installer = installers[i]
 	} else if runtime.GOOS == "darwin" {
 		s.installer = "brew install"
@@ -96,7 +105,8 @@ func howToInstall(needs []Program, on system) string {
 	for _, n := range needs {
 		titles = append(titles, n.title)
 		if n.key == needBrowser.key && on.ubuntu {
-			steps = append(steps, "Install Google Chrome's .deb, or set COMPUTER_BROWSER: Ubuntu's Chromium is a snap, which cannot be confined.")
+			steps = append(steps, "Install Google Chrome's .deb, or set COMPUTER_BROWSER: "+
+				"Ubuntu's Chromium is a snap, which cannot be confined.")
 		} else {
 			packages = append(packages, n.from(manager))
 		}
@@ -108,5 +118,6 @@ func howToInstall(needs []Program, on system) string {
 	if len(packages) > 0 {
 		steps = slices.Insert(steps, 0, command+" "+strings.Join(packages, " "))
 	}
-	return "this machine lacks " + strings.Join(titles, ", ") + ". To mend that:\n\n  " + strings.Join(steps, "\n  ") + "\n"
+	return fmt.Sprintf("this machine lacks %s. To mend that:\n\n  %s\n",
+		strings.Join(titles, ", "), strings.Join(steps, "\n  "))
 }

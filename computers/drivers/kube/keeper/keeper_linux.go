@@ -90,7 +90,8 @@ func (k *keeper) run(ctx context.Context, job Job) (_ struct{}, carry func(net.C
 	return struct{}{}, func(stream net.Conn) { link.Join(ctx, stream, c.stdio) }, nil
 }
 
-// start runs this program again, with no network. Its stdio is a socket, which, unlike a pipe, cannot be opened through /proc.
+// start runs this program again, with no network. Its stdio is a socket, which, unlike a pipe, cannot be opened through
+// /proc.
 func start(args []string) (*child, error) {
 	binary, err := os.Executable()
 	if err != nil {
@@ -118,7 +119,8 @@ func start(args []string) (*child, error) {
 		return c.cmd
 	}
 	err = switchboard.Start(command("--switchboard"), os.Getuid(), nil)
-	if errors.Is(err, switchboard.ErrUnsupported) { // gVisor has no such filter, and lets anybody make namespaces instead.
+	// gVisor has no such filter, and lets anybody make namespaces instead.
+	if errors.Is(err, switchboard.ErrUnsupported) {
 		command().SysProcAttr = ownNetwork()
 		if refused := c.cmd.Start(); refused != nil {
 			return nil, fmt.Errorf("%w, and this pod may make none (%w): use a newer node, or gVisor", err, refused)
@@ -134,7 +136,11 @@ func ownNetwork() *syscall.SysProcAttr {
 	same := func(id int) []syscall.SysProcIDMap {
 		return []syscall.SysProcIDMap{{ContainerID: id, HostID: id, Size: 1}}
 	}
-	return &syscall.SysProcAttr{Cloneflags: unix.CLONE_NEWUSER | unix.CLONE_NEWNET, UidMappings: same(os.Getuid()), GidMappings: same(os.Getgid())}
+	return &syscall.SysProcAttr{
+		Cloneflags:  unix.CLONE_NEWUSER | unix.CLONE_NEWNET,
+		UidMappings: same(os.Getuid()),
+		GidMappings: same(os.Getgid()),
+	}
 }
 
 // reap collects the pod's orphans until the child has exited.

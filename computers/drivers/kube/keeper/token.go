@@ -41,7 +41,8 @@ func (t Token) tlsConfig(name string) *tls.Config {
 		// The key is compared, in place of a chain of certificates.
 		ClientAuth: tls.RequireAnyClientCert, InsecureSkipVerify: true,
 		VerifyConnection: func(state tls.ConnectionState) error {
-			if key, ok := state.PeerCertificates[0].PublicKey.(ed25519.PublicKey); !ok || hex.EncodeToString(key) != name {
+			key, ok := state.PeerCertificates[0].PublicKey.(ed25519.PublicKey)
+			if !ok || hex.EncodeToString(key) != name {
 				return errors.New("the other side does not have the pod's token")
 			}
 			return nil
