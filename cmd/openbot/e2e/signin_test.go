@@ -201,7 +201,7 @@ func TestPeopleSignInThroughASAMLProvider(t *testing.T) {
 	b.byEmail("/settings", "member@example.test")
 	b.fill("user", "member", "password", idptest.Password+"\r")
 	b.see("member@example.test · User")
-	assert.Regexp(t, `"groups":\["legal"\][^}]*"name":"A Member"`, admin.must("GET", "/api/admin/people", nil).Body)
+	assert.Regexp(t, `"name":"A Member"[^}]*"groups":\["legal"\]`, admin.must("GET", "/api/admin/people", nil).Body)
 }
 
 func TestAHalfConfiguredProviderStopsTheServer(t *testing.T) {
