@@ -14,7 +14,7 @@ VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo unkn
 PREFIX ?= $(if $(filter 0,$(shell id -u)),/usr/local,$(HOME)/.local)
 PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
 
-.PHONY: run build install dist timings fuzz soak test test-containers test-kube test-kubelet interop test-knowledge test-apps bench load lint generate check-generated
+.PHONY: run build install dist timings fuzz soak test test-race test-containers test-kube test-kubelet interop test-knowledge test-apps bench load lint generate check-generated
 
 # Installs what is missing, builds, and serves the demo on port 3001.
 run:
@@ -41,6 +41,13 @@ test:
 	@.ci/install test
 	@$(MAKE) --no-print-directory $(NPM_FIXTURES)
 	go test -p 2 -timeout 30m ./...
+
+# Runs the packages in which goroutines share state under the race detector, which needs a C compiler.
+RACE := ./db ./gateway ./gateway/audit ./gateway/egress ./gateway/ops/replicas \
+	./gateway/coworkers/channels ./gateway/coworkers/turns
+test-race:
+	@.ci/install test
+	CGO_ENABLED=1 go test -race -p 2 -timeout 15m $(ARGS) $(RACE)
 
 # Runs each fuzz target for FUZZTIME. Their seeds are part of `make test`.
 FUZZTIME ?= 1m

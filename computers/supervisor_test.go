@@ -3,6 +3,7 @@ package computers_test
 import (
 	"context"
 	"errors"
+	"runtime"
 	"sync"
 	"testing"
 	"testing/synctest"
@@ -26,6 +27,18 @@ func touch(t *testing.T, s *computers.Supervisor, key computers.Key) *link.Conn 
 	return conn
 }
 
+// inBubble runs a test on a fake clock. yamux keeps its timers in a global sync.Pool, and a timer must not pass into
+// or out of a bubble, so two collections empty that pool on each side.
+func inBubble(t *testing.T, test func(*testing.T)) {
+	emptyPools := func() {
+		runtime.GC()
+		runtime.GC()
+	}
+	emptyPools()
+	defer emptyPools()
+	synctest.Test(t, test)
+}
+
 // pass moves the fake clock on.
 func pass(d time.Duration) {
 	<-time.After(d)
@@ -33,7 +46,7 @@ func pass(d time.Duration) {
 }
 
 func TestConcurrentUsersShareOneStart(t *testing.T) {
-	synctest.Test(t, func(t *testing.T) {
+	inBubble(t, func(t *testing.T) {
 		s, driver := supervise(t, computers.Config{})
 		impatient, giveUp := context.WithCancel(t.Context())
 		proceed := make(chan struct{})
@@ -68,7 +81,7 @@ func TestAFailedStartIsReportedAndTriedAgain(t *testing.T) {
 }
 
 func TestOnlyAnUnusedCompartmentStopsAsIdle(t *testing.T) {
-	synctest.Test(t, func(t *testing.T) {
+	inBubble(t, func(t *testing.T) {
 		s, _ := supervise(t, computers.Config{Idle: time.Hour})
 		conn, release, err := s.Use(t.Context(), a, computers.Shell)
 		require.NoError(t, err)
@@ -85,7 +98,7 @@ func TestOnlyAnUnusedCompartmentStopsAsIdle(t *testing.T) {
 }
 
 func TestTouchPutsOffAnIdleStopAndStartsNothing(t *testing.T) {
-	synctest.Test(t, func(t *testing.T) {
+	inBubble(t, func(t *testing.T) {
 		s, _ := supervise(t, computers.Config{Idle: time.Hour})
 		touch(t, s, a)
 		pass(59 * time.Minute)
@@ -101,7 +114,7 @@ func TestTouchPutsOffAnIdleStopAndStartsNothing(t *testing.T) {
 }
 
 func TestEvictionTakesTheLeastRecentlyUsedAndNeverOneInUse(t *testing.T) {
-	synctest.Test(t, func(t *testing.T) {
+	inBubble(t, func(t *testing.T) {
 		s, driver := supervise(t, computers.Config{MaxRunning: 2})
 		touch(t, s, a)
 		evicted := touch(t, s, b)
@@ -157,7 +170,7 @@ func TestStopAndResetEndAComputerInUse(t *testing.T) {
 }
 
 func TestList(t *testing.T) {
-	synctest.Test(t, func(t *testing.T) {
+	inBubble(t, func(t *testing.T) {
 		s, _ := supervise(t, computers.Config{})
 		began := time.Now()
 		computertest.Use(t, s, a, computers.Browser)
