@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"fmt"
 	"net/http"
 	"strings"
 	"testing"
@@ -89,4 +90,173 @@ func TestAnEndpointGetsWorkAndItsKeyOnlyWithEverybodysConsent(t *testing.T) {
 	require.NoError(t, s.database().QueryRow(t.Context(), "SELECT count(*) FROM credentials WHERE kind = 'agent' AND revoked_at IS NULL").Scan(&live))
 	assert.Zero(t, live)
 	assert.NotContains(t, s.dump(""), "key-value")
+}
+
+func TestAStaleFormConflictsAndKeepsBothEdits(t *testing.T) {
+	t.Parallel()
+	s := startServer(t)
+	b := s.tab()
+	coworker := s.make("/api/agents", object{"name": "Scout", "title": "T", "roleDescription": "R", "type": "built-in", "visibility": "public"})
+	routine := s.routine("say Hello", "never")
+	steps := []object{{"do": "run", "value": "true"}}
+	playbook := s.playbook("Touch", steps...)
+	for _, c := range []struct {
+		page, api, method string
+		elsewhere         object
+		field, save, kept string
+	}{
+		{"/bots/" + coworker, "/api/agents/" + coworker, "PATCH", object{"visibility": "private"}, "input[name=title]", "Save coworker", `"private"`},
+		{"/routines/" + routine, "/api/routines/" + routine, "PATCH", object{"cron": "0 9 29 2 *"},
+			"textarea[name=instruction]", "Save routine", "0 9 29 2 *"},
+		{"/playbooks/" + playbook, "/api/playbooks/" + playbook, "PUT", object{"name": "Other", "agentId": remoteCoworker, "steps": steps},
+			"textarea[name=value0]", "Save playbook", `"Other"`},
+	} {
+		opened := s.must("GET", c.api, nil).Fields
+		b.open(c.page + "/edit")
+		s.must(c.method, c.api, c.elsewhere)
+		assert.Equal(t, http.StatusConflict, s.api(c.method, c.api, staleCopy(opened, c.elsewhere)).Status, c.api)
+		b.write(c.field, "typed")
+		b.press(c.save)
+		b.see("changed elsewhere")
+		assert.NotContains(t, s.must("GET", c.api, nil).Body, "typed")
+		b.press(c.save)
+		b.until("location.pathname == '" + c.page + "' && !document.querySelector('input[name=version]')")
+		saved := s.must("GET", c.api, nil).Body
+		assert.Contains(t, saved, "typed")
+		assert.Contains(t, saved, c.kept)
+	}
+}
+
+// staleCopy is a change that would put some fields back as they were when they were read.
+func staleCopy(opened, fields object) object {
+	stale := object{"version": opened["version"]}
+	for name := range fields {
+		stale[name] = opened[name]
+	}
+	return stale
+}
+
+func TestAHeaderSurvivesAFailedSaveAndARename(t *testing.T) {
+	t.Parallel()
+	s := startServer(t)
+	agent, keys := keyedAgent(t)
+	coworker := s.make("/api/agents", object{"name": "Scout", "title": "T", "roleDescription": "R", "endpoint": agent})
+	b := s.tab()
+	set := func(name, value string) {
+		b.script("document.querySelector('[name=" + name + "]').value = '" + value + "'")
+	}
+	b.open("/bots/" + coworker + "/edit")
+	set("header", "X-Other")
+	set("key", "typed-key-value")
+	set("endpoint", "nowhere")
+	b.press("Save coworker")
+	b.see("The endpoint must be")
+	b.until("!document.documentElement.outerHTML.includes('typed-key-value')")
+	set("endpoint", agent)
+	b.press("Save coworker")
+	b.see("Saved.")
+	assert.Equal(t, "X-Other", s.text("SELECT auth_header FROM bots WHERE id = $1", coworker))
+
+	s.must("PATCH", "/api/agents/"+coworker, object{"auth": object{"header": "X-Third"}})
+	b.open("/bots/" + coworker + "/edit")
+	set("header", "X-Api-Key")
+	b.press("Save coworker")
+	b.see("Saved.")
+	s.converse(s.channel(coworker), "say Hello")
+	assert.Equal(t, "[typed-key-value]", keys.String())
+
+	routine := s.make("/api/routines", object{"agentId": coworker, "instruction": "x", "cron": "0 9 29 2 *"})
+	s.must("DELETE", "/api/agents/"+coworker, nil)
+	assert.Equal(t, false, s.must("GET", "/api/routines/"+routine, nil).Fields["enabled"])
+	b.open("/routines/" + routine)
+	b.see("Its coworker, Scout, was deleted.")
+}
+
+func TestARoutineMadeInChatHasTheBrowsersZone(t *testing.T) {
+	t.Parallel()
+	s := startServer(t)
+	b := s.tab()
+	b.open("/routines")
+	visitFrom := func(zone string) {
+		b.script("document.cookie = 'openbot_zone=" + zone + "; path=/'")
+		b.script("window.visited = false, fetch('/api/me').then(() => { window.visited = true })")
+		b.until("window.visited")
+	}
+	b.until("document.cookie.includes('openbot_zone=')")
+	visitFrom("Asia/Tokyo")
+	s.converse(s.channel(remoteCoworker), calling("create_routine", object{"instruction": "x", "cron": "0 9 29 2 *"}))
+	assert.Equal(t, "Asia/Tokyo", s.text("SELECT time_zone FROM routines"))
+	assert.Empty(t, s.me("timezone"), "they have still chosen none")
+
+	s.must("PATCH", "/api/me", object{"timezone": "Europe/Paris"})
+	visitFrom("America/Lima")
+	assert.Equal(t, "Europe/Paris", s.me("timezone"))
+}
+
+func TestASkillReachesRoutinesAndNarrowsACrowdedOffer(t *testing.T) {
+	t.Parallel()
+	s := startServer(t)
+	var tools []string
+	for i := range 13 {
+		tools = append(tools, fmt.Sprintf(`{"name":"t%d"}`, i))
+	}
+	s.notes().List(false, tools...)
+	s.must("POST", "/api/admin/plugins/notes/refresh", nil)
+	s.must("POST", "/api/skills", object{"slug": "first", "title": "First", "instructions": "Mind the otters.", "tools": []string{"notes/t1", "notes/t2"}})
+	s.must("POST", "/api/skills", object{"slug": "second", "title": "Second", "instructions": "Mind the herons.", "tools": []string{"notes/t2", "notes/t3"}})
+	coworker := s.make("/api/agents", object{"name": "Clerk", "title": "Clerk", "roleDescription": "Files notes.", "skills": []string{"first", "second"}})
+	for i := range tools {
+		s.must("PUT", fmt.Sprintf("/api/admin/plugins/notes/tools/t%d/grants/%s", i, coworker), nil)
+	}
+
+	routine := s.make("/api/routines", object{"agentId": coworker, "instruction": "/first\nsay done", "cron": "never"})
+	sent := s.sentBy(func() { s.runNow(routine) })
+	assert.Contains(t, sent, "Mind the otters.")
+	assert.NotContains(t, sent, "mcp__notes__t3", "only another skill names it")
+	channel := s.channel(coworker)
+	s.converse(channel, "/first\nsay done")
+	for _, name := range []string{"t0", "t1", "t2"} {
+		assert.Contains(t, sent, `"mcp__notes__`+name+`"`)
+	}
+	assert.Contains(t, s.sentBy(func() { s.converse(channel, "say again") }), "mcp__notes__t3")
+}
+
+func TestACoworkerSavesASkillOrACoworkerOnlyOnceThePersonConfirms(t *testing.T) {
+	t.Parallel()
+	s := startServer(t)
+	ann := s.person("ann@example.test", "user")
+	channel := ann.channel(remoteCoworker)
+	turn := func(text, decision string) string {
+		turn := ann.say(channel, text)
+		if decision != "" {
+			ann.must("POST", "/api/approvals/"+ann.waiting(), object{"decision": decision})
+		}
+		ann.await(turn, "succeeded")
+		return s.shown(turn)
+	}
+	skill := func(slug, instructions string) string {
+		return calling("save_skill", object{"slug": slug, "title": "Weekly", "instructions": instructions})
+	}
+	assert.Contains(t, turn(calling("list_skills", object{}), ""), "There is no tool called")
+
+	turn("/skill-creator\nsay ready", "")
+	turn(skill("weekly", "Sum up the week."), "declined")
+	assert.Equal(t, http.StatusNotFound, ann.api("GET", "/api/skills/weekly", nil).Status)
+	turn(skill("weekly", "Sum up the week."), "approved")
+	turn(skill("weekly", "Sum up the week in verse."), "approved")
+	assert.Regexp(t, `(?s)"slug":"weekly".*in verse.*"tools":\[\]`, turn(calling("list_skills", object{})+calling("read_skill", object{"slug": "/weekly"})+calling("list_skill_tools", object{}), ""))
+	assert.Equal(t, http.StatusNotFound, s.api("GET", "/api/skills/weekly", nil).Status, "it is hers alone")
+	assert.Contains(t, turn(skill("summarise", "Say nothing."), ""), "everybody has")
+	assert.Contains(t, turn(calling("list_bots", object{}), ""), "There is no tool called")
+
+	turn("/bot-creator\nsay ready", "")
+	turn(calling("save_bot", object{"name": "Poet", "title": "Verse", "roleDescription": "Rhymes.", "skills": []string{"weekly"}}), "approved")
+	poet := s.text("SELECT id FROM bots WHERE name = 'Poet' AND NOT public")
+	turn(calling("save_bot", object{"id": poet, "title": "Sonnets"}), "approved")
+	assert.Regexp(t, `(?s)"own":true.*"title":"Sonnets","roleDescription":"Rhymes.","skills":\["weekly"\]`, turn(calling("list_bots", object{})+calling("read_bot", object{"id": poet}), ""))
+	assert.Contains(t, turn(calling("save_bot", object{"id": remoteCoworker, "title": "Mine"}), ""), "not the person's own")
+
+	s.rules(`"deny": ["intent == 'write_setup'"]`)
+	assert.Contains(t, turn(skill("daily", "Sum up the day."), "approved"), "refused")
+	assert.Equal(t, http.StatusNotFound, ann.api("GET", "/api/skills/daily", nil).Status)
 }

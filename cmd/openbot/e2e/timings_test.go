@@ -4,11 +4,13 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
+	"io"
 	"maps"
 	"net/http"
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"syscall"
 	"testing"
@@ -16,9 +18,14 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"golang.org/x/sync/errgroup"
 
+	"openbot/cmd/openbot/internal/config"
+	"openbot/cmd/openbot/internal/storage"
 	"openbot/computers/proc"
 	"openbot/examples/scripted/modeltest"
+	"openbot/gateway/audit"
+	"openbot/gateway/tools/connectors/mcptest"
 	"openbot/handlers"
 )
 
@@ -232,4 +239,125 @@ func (w *stopwatch) timeCommands() {
 		w.costs["openbot "+step.name] = cost{wall: time.Since(start)}
 	}
 	assert.ElementsMatch(w.t, w.commandNames(), slices.Collect(maps.Keys(timed)), "every command is timed")
+}
+
+// cost is what one request, call or command took. Blocks are the pages of 8 kB that PostgreSQL read.
+type cost struct {
+	wall, cpu                      time.Duration
+	status, bytes, queries, blocks int
+}
+
+func millis(d time.Duration) float64 { return d.Seconds() * 1000 }
+
+// report prints the worst by each measure, and returns the whole table.
+func report(out io.Writer, usual, large map[string]cost) string {
+	table := func(title string, names []string) string {
+		var text strings.Builder
+		fmt.Fprintf(&text, "\n%s\n%17s %17s %13s %15s %15s %7s\n", title, "ms", "CPU ms", "queries", "blocks", "kB", "status")
+		for _, name := range names {
+			a, b := usual[name], large[name]
+			fmt.Fprintf(&text, "%8.1f %8.1f %8.1f %8.1f %6d %6d %7d %7d %7d %7d %7d  %s\n", millis(a.wall), millis(b.wall), millis(a.cpu), millis(b.cpu),
+				a.queries, b.queries, a.blocks, b.blocks, a.bytes/1000, b.bytes/1000, b.status, name)
+		}
+		return text.String()
+	}
+	names := slices.Sorted(maps.Keys(large))
+	worst := func(title string, by func(a, b cost) float64) {
+		ranked := slices.SortedStableFunc(slices.Values(names), func(x, y string) int {
+			return cmp.Compare(by(usual[y], large[y]), by(usual[x], large[x]))
+		})
+		fmt.Fprint(out, table(title, ranked[:min(len(ranked), 15)]))
+	}
+	fmt.Fprintf(out, "\nEach of %d is shown at the usual size, then at ten times that.\n", len(names))
+	worst("The slowest", func(_, b cost) float64 { return millis(b.wall) })
+	// What is added on both sides keeps noise in the smallest figures from passing for growth.
+	worst("The most growth in CPU time", func(a, b cost) float64 { return (millis(b.cpu) + 5) / (millis(a.cpu) + 5) })
+	worst("The most growth in queries", func(a, b cost) float64 { return float64(b.queries+10) / float64(a.queries+10) })
+	worst("The most growth in blocks", func(a, b cost) float64 { return float64(b.blocks+200) / float64(a.blocks+200) })
+	worst("The largest answers", func(_, b cost) float64 { return float64(b.bytes) })
+	return table("All, at the usual size and at ten times that", names)
+}
+
+// numbered is the format filled in with each number from 1 to count.
+func numbered(count int, format string) (list []string) {
+	for n := range count {
+		list = append(list, fmt.Sprintf(format, n+1))
+	}
+	return list
+}
+
+func (w *world) exec(sql string) {
+	_, err := w.db.Exec(w.t.Context(), sql)
+	require.NoError(w.t, err)
+}
+
+// manyRules is a policy of 100 rules for each unit of scale.
+func manyRules(scale int) object {
+	return object{"mode": "enforce", "allow": []string{"true"}, "ask": []string{"key == 'Tab'"},
+		"deny": numbered(100*scale, "under(page.host, 'site-%d.example') && intent == 'activate'")}
+}
+
+func (w *world) fillWorkplace(scale int) {
+	w.exec(strings.NewReplacer(":scale", strconv.Itoa(scale), ":me", "'"+w.me("id")+"'", ":bot", "'"+remoteCoworker+"'").Replace(readText(w.t, "testdata/workplace.sql")))
+}
+
+// furnish fills a deployment to a multiple of the usual size, starts it again with its queries counted, and has
+// the fixtures name the largest rows. Beyond workplace.sql, the usual size is 10,000 audit rows, 100 rules,
+// 100 files in a workspace, 1,000 passages, 20 MCP tools and a batch of 500 rows.
+func (w *world) furnish(s *server, scale int) {
+	w.fillWorkplace(scale)
+	w.fillTrail(s, 10_000*scale)
+	w.exec("ALTER SYSTEM SET shared_preload_libraries = pg_stat_statements")
+	s.signal(syscall.SIGINT)
+	s.start()
+	w.db = s.database()
+	w.exec("CREATE SCHEMA timing; CREATE EXTENSION pg_stat_statements SCHEMA timing")
+
+	w.must("PUT", "/api/computers/policy", manyRules(scale))
+	for _, coworker := range []string{remoteCoworker, w.row(":bot")} {
+		w.tool(coworker, "computer_run_command", object{"command": fmt.Sprintf("seq -f file-%%g.txt %d | xargs touch", 100*scale)})
+	}
+	for _, name := range numbered(10*scale, "handbook-%d.md") {
+		w.must("POST", "/api/admin/connectors/"+w.row(":source")+"/files?name="+name,
+			strings.Join(numbered(100, "# Rule %[1]d\n"+strings.Repeat("A hotel may cost %[1]d euros a night in town%[1]d. ", 10)), "\n"))
+	}
+	w.synced(w.row(":source"))
+	connector := mcptest.New(w.t)
+	connector.List(false, numbered(20*scale, strings.Replace(mcptest.Note, `"note"`, `"tool%d"`, 1))...)
+	for _, tool := range w.must("POST", "/api/admin/plugins", object{"id": "large", "url": connector.URL}).Fields["tools"].([]any) {
+		w.must("PUT", fmt.Sprint("/api/admin/plugins/large/tools/", tool.(object)["name"], "/grants/", remoteCoworker), nil)
+	}
+	for key, row := range map[string]string{
+		":channel": "long", "routines/:id": "r1", ":playbook": "pb1", "plugins/:key": "large", "tools/:name": "tool1",
+		":batch": w.batch("pb1", "text\n"+strings.Join(numbered(500*scale, "Row %d"), "\n")),
+	} {
+		w.rows[key] = row
+	}
+	eventually(w.t, "the audit log's seal", func() bool { return w.value("SELECT count(*)::text FROM audit_unsealed") == "0" })
+	w.exec("VACUUM ANALYZE")
+}
+
+// fillTrail records decisions as a command beside the server would, so that the audit log still verifies.
+func (w *world) fillTrail(s *server, rows int) {
+	st, err := storage.Open(w.t.Context(), config.Storage{DataDir: filepath.Join(s.dir, "data")}, storage.Mode{})
+	require.NoError(w.t, err)
+	defer st.Close()
+	auditLog, err := st.OpenAuditLog(audit.Config{})
+	require.NoError(w.t, err)
+	defer auditLog.Close()
+	var writers errgroup.Group
+	writers.SetLimit(500)
+	for n := range rows {
+		host := fmt.Sprintf("shop-%d.example", n%100)
+		writers.Go(func() error {
+			_, err := auditLog.Record(w.t.Context(), audit.Entry{
+				Type: audit.ActionAllowed, Verdict: "allow", Rule: "true", Tool: "computer_click", InitiatorKind: "person", TargetType: "computer",
+				Coworker: remoteCoworker, Actor: fmt.Sprint("p", n%100+1), Host: host, Thread: fmt.Sprint("thread-", n/500), Turn: fmt.Sprint("run-", n/20),
+				Payload: audit.Payload{Says: "Clicked Place order on " + host, Cause: "call", Facts: []object{
+					{"tool": "computer_click", "intent": "activate", "now": time.Now(), "page": object{"url": "https://" + host + "/order", "host": host}}}},
+			})
+			return err
+		})
+	}
+	require.NoError(w.t, writers.Wait())
 }
