@@ -1,6 +1,7 @@
 package connectors
 
 import (
+	"encoding/json"
 	"fmt"
 	"strings"
 	"testing"
@@ -52,8 +53,11 @@ func TestOnlyAGrantedToolIsOfferedOrCalled(t *testing.T) {
 	for _, row := range rejected {
 		assert.Contains(t, row, `"refusal":"not_granted"`)
 	}
-	assert.Regexp(t, `"effect":"write".*"reachedAs":"deployment".*"server":"notes".*"tool":"note"`,
-		w.auditEvents("mcp.call_allowed")[0])
+	type call struct{ Server, Tool, Effect, ReachedAs string }
+	var allowed call
+	_, payload, _ := strings.Cut(w.auditEvents("mcp.call_allowed")[0], " ")
+	require.NoError(t, json.Unmarshal([]byte(payload), &allowed))
+	assert.Equal(t, call{"notes", "note", "write", "deployment"}, allowed)
 	assert.NotContains(t, fmt.Sprint(w.auditEvents("")), "private thought")
 }
 
