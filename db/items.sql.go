@@ -572,6 +572,41 @@ func (q *Queries) ItemsAfter(ctx context.Context, arg ItemsAfterParams) ([]Item,
 	return items, nil
 }
 
+const itemsAskedFor = `-- name: ItemsAskedFor :many
+SELECT left(text, 2000)::text FROM (
+    SELECT r.instruction AS text, 0::bigint AS position FROM routines r WHERE r.id = $1
+    UNION ALL
+    (SELECT i.text, i.position FROM items i JOIN threads t ON t.channel_id = i.channel_id AND t.id = i.thread_id
+     WHERE t.id = $2 AND i.kind = 'user' AND i.status <> 'queued' ORDER BY i.position DESC LIMIT 5)
+) asked ORDER BY position
+`
+
+type ItemsAskedForParams struct {
+	RoutineID string
+	ThreadID  string
+}
+
+// A routine's instruction, and a person's latest messages in a thread, oldest first.
+func (q *Queries) ItemsAskedFor(ctx context.Context, arg ItemsAskedForParams) ([]string, error) {
+	rows, err := q.db.Query(ctx, itemsAskedFor, arg.RoutineID, arg.ThreadID)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []string
+	for rows.Next() {
+		var column_1 string
+		if err := rows.Scan(&column_1); err != nil {
+			return nil, err
+		}
+		items = append(items, column_1)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const itemsDropUnfinished = `-- name: ItemsDropUnfinished :exec
 UPDATE items SET status = 'removed', text = '' WHERE run_id = $1 AND starts_with(id, $2::text) AND status <> 'removed'
 `

@@ -228,12 +228,18 @@ const policyHistory = `-- name: PolicyHistory :many
 SELECT e.id, coalesce(v.document::text, c.payload::text, '')::text AS rules
 FROM (
     SELECT id, target_id FROM audit_events
-    WHERE event_type IN ('computer.policy_loaded', 'computer.policy_changed') ORDER BY id DESC LIMIT $1
+    WHERE event_type IN ('computer.policy_loaded', 'computer.policy_changed') AND audit_events.id < $1
+    ORDER BY id DESC LIMIT $2
 ) e
 LEFT JOIN policy_versions v ON v.version::text = e.target_id
 LEFT JOIN LATERAL (SELECT payload FROM audit_contents WHERE event_id = e.id LIMIT 1) c ON true
 ORDER BY e.id DESC
 `
+
+type PolicyHistoryParams struct {
+	Before int64
+	Most   int32
+}
 
 type PolicyHistoryRow struct {
 	ID    int64
@@ -241,8 +247,8 @@ type PolicyHistoryRow struct {
 }
 
 // The latest saves and start-ups, with the rules that each put in force.
-func (q *Queries) PolicyHistory(ctx context.Context, limit int32) ([]PolicyHistoryRow, error) {
-	rows, err := q.db.Query(ctx, policyHistory, limit)
+func (q *Queries) PolicyHistory(ctx context.Context, arg PolicyHistoryParams) ([]PolicyHistoryRow, error) {
+	rows, err := q.db.Query(ctx, policyHistory, arg.Before, arg.Most)
 	if err != nil {
 		return nil, err
 	}

@@ -20,7 +20,7 @@ func (c *Call) Ask(ctx context.Context, question approvals.Prompt) (approvals.Re
 	}
 	plan, err := c.resolve(ctx, number, question.Resolve)
 	if err != nil {
-		return approvals.Reply{}, c.recordRefusal(ctx, c.action(number, plan), err)
+		return approvals.Reply{}, c.recordRefusal(ctx, c.action(ctx, number, plan), err)
 	}
 	if !c.resume.At(number) {
 		if err := c.Report(ctx, question.Event, question.Payload); err != nil {

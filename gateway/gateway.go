@@ -33,6 +33,8 @@ type Config struct {
 	Replicas  *replicas.Member
 	// Disk refuses calls while it is nearly full. They leave no row, since refusals would fill it too.
 	Disk disk.Reserve
+	// Review answers the rule field reviewer.doubts.
+	Review func(context.Context, calls.Request, *policy.Facts) bool
 	// Telemetry is nil unless metrics or traces are wanted.
 	Telemetry *telemetry.Recorder
 }

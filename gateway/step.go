@@ -11,6 +11,7 @@ import (
 	"openbot/gateway/ops/replicas"
 	"openbot/gateway/ops/telemetry"
 	"openbot/gateway/policy"
+	"sync"
 )
 
 // Step is one thing that a tool does.
@@ -31,7 +32,7 @@ func (c *Call) Step(ctx context.Context, step Step) error {
 	}
 	endSpan := c.span(ctx, telemetry.Decision, "permitted")
 	plan, err := c.resolve(ctx, number, step.Resolve)
-	action := c.action(number, plan)
+	action := c.action(ctx, number, plan)
 	if err != nil {
 		return endSpan(c.recordRefusal(ctx, action, err))
 	}
@@ -87,7 +88,7 @@ func (c *Call) resolve(ctx context.Context, number int, fill func(context.Contex
 }
 
 // action completes a plan's facts with what the gateway knows of the call.
-func (c *Call) action(number int, plan calls.Plan) decisions.Action {
+func (c *Call) action(ctx context.Context, number int, plan calls.Plan) decisions.Action {
 	if plan.ForRequest {
 		action := decisions.ForRequest(c.Request, plan, c.seen, c.Secrets())
 		action.Step = number
@@ -104,6 +105,10 @@ func (c *Call) action(number int, plan calls.Plan) decisions.Action {
 		effect.Tool = string(c.Tool)
 		effect.Args = c.args.Values
 		effect.DataKinds = kinds
+		// A person who has approved the step has seen more than the model would.
+		if review := c.gateway.config.Review; review != nil && !c.resume.At(number) {
+			effect.Review = sync.OnceValue(func() bool { return review(ctx, c.Request, effect) })
+		}
 	}
 	return decisions.Action{
 		Request: c.Request, Step: number, Cause: decisions.ByCall,

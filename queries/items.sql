@@ -80,6 +80,15 @@ FROM (
 ) said JOIN people ON people.id = said.person_id JOIN bots ON bots.id = said.bot_id
 ORDER BY said.position DESC;
 
+-- name: ItemsAskedFor :many
+-- A routine's instruction, and a person's latest messages in a thread, oldest first.
+SELECT left(text, 2000)::text FROM (
+    SELECT r.instruction AS text, 0::bigint AS position FROM routines r WHERE r.id = @routine_id
+    UNION ALL
+    (SELECT i.text, i.position FROM items i JOIN threads t ON t.channel_id = i.channel_id AND t.id = i.thread_id
+     WHERE t.id = @thread_id AND i.kind = 'user' AND i.status <> 'queued' ORDER BY i.position DESC LIMIT 5)
+) asked ORDER BY position;
+
 -- name: ItemLimitedCoworker :one
 SELECT bot_id FROM items WHERE channel_id = $1 AND person_id = $2 AND status = 'limited' ORDER BY created_at DESC LIMIT 1;
 

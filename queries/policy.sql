@@ -29,7 +29,8 @@ FROM audit_events e WHERE e.id = ANY(@ids::bigint[]) ORDER BY e.id;
 SELECT e.id, coalesce(v.document::text, c.payload::text, '')::text AS rules
 FROM (
     SELECT id, target_id FROM audit_events
-    WHERE event_type IN ('computer.policy_loaded', 'computer.policy_changed') ORDER BY id DESC LIMIT $1
+    WHERE event_type IN ('computer.policy_loaded', 'computer.policy_changed') AND audit_events.id < @before
+    ORDER BY id DESC LIMIT @most
 ) e
 LEFT JOIN policy_versions v ON v.version::text = e.target_id
 LEFT JOIN LATERAL (SELECT payload FROM audit_contents WHERE event_id = e.id LIMIT 1) c ON true

@@ -132,3 +132,8 @@ func (p *Policy) mayRunCommands() bool {
 	}
 	return false
 }
+
+// ReadsConsequences reports whether any rule goes by what an action would do.
+func (p *Policy) ReadsConsequences() bool {
+	return p.nameRules(func(rule compiled) bool { return rule.readsAny("consequences") }) != ""
+}

@@ -104,12 +104,21 @@ func (p *Policy) check(list string, rule Rule) (*condition, *RuleError) {
 		problem = "Only an ask rule can ask every time."
 	case rule.Approver != "" && rule.Approver != "admin":
 		problem = `The approver must be "admin", or left out for the person whom the coworker works for.`
-	case p.conditions[rule.When] != nil:
-		return p.conditions[rule.When], nil
-	default:
-		return compile(rule.When)
 	}
-	return nil, &RuleError{Message: problem}
+	if problem != "" {
+		return nil, &RuleError{Message: problem}
+	}
+	cond := p.conditions[rule.When]
+	if cond == nil {
+		var mistake *RuleError
+		if cond, mistake = compile(rule.When); mistake != nil {
+			return nil, mistake
+		}
+	}
+	if list != Ask && slices.Contains(cond.reads, reviewerDoubts) {
+		return nil, &RuleError{Message: "Only an ask rule can read reviewer.doubts: a model neither permits nor refuses."}
+	}
+	return cond, nil
 }
 
 func compile(source string) (*condition, *RuleError) {

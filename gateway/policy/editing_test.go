@@ -3,6 +3,7 @@ package policy
 import (
 	"os"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -97,6 +98,9 @@ func TestEveryPreset(t *testing.T) {
 				sending + `, "page.url": "https://shop.example", "counts": {"submit@shop.example": 2}`,
 				sending + `, "page.url": "https://other.example", "counts": {"submit@shop.example": 3}`,
 			}},
+		"review": {nil, []string{running + `, "reviewer.doubts": true`}, []string{running}},
+		"ask-change": {nil, []string{`"intent": "activate", "request.method": "PUT"`},
+			[]string{`"intent": "navigate", "request.method": "GET"`, running}},
 		"ask-grave": {
 			nil, []string{`"intent": "activate", "consequences": ["delete"]`}, []string{`"intent": "activate"`},
 		},
@@ -139,7 +143,8 @@ func TestEveryPreset(t *testing.T) {
 			}
 		})
 	}
-	_, err := Presets[len(Presets)-1].Rule(values{"from": "10", "until": "9"})
+	hours := slices.IndexFunc(Presets, func(p Preset) bool { return p.ID == "office-hours" })
+	_, err := Presets[hours].Rule(values{"from": "10", "until": "9"})
 	assert.ErrorContains(t, err, "must end after")
 }
 
@@ -173,7 +178,7 @@ func TestEverythingThatTheBuilderOffersCompiles(t *testing.T) {
 				continue
 			}
 			require.NoError(t, err)
-			assert.NoError(t, mustCompile(t, denying(when)).Decide(t.Context(), order()).Err, when)
+			assert.NoError(t, mustCompile(t, asking(when)).Decide(t.Context(), order()).Err, when)
 		}
 	}
 	when, err := Names(nil).Build([]Clause{

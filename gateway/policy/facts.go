@@ -43,6 +43,9 @@ type Facts struct {
 
 	// Args are the call's arguments. They are judged, and never kept.
 	Args map[string]any `json:"-"`
+	// Review answers reviewer.doubts. It is nil where there is no call to review.
+	Review  func() bool `json:"-"`
+	doubted bool
 	// Count answers count(name, window); see Tallies for the names.
 	Count func(name string, window time.Duration) (int64, error) `json:"-"`
 }

@@ -16,6 +16,8 @@ var Intents = []string{
 // StoredSecret is the kind of a value that the vault holds.
 const StoredSecret = "stored_secret"
 
+const reviewerDoubts = "reviewer.doubts"
+
 var kinds = []string{detect.Card, detect.IBAN, detect.SSN, detect.Email, detect.Secret, StoredSecret}
 
 // fields declares what rules can ask about. To add one, give it an entry here and a member of Facts,
@@ -289,6 +291,17 @@ var fields = [...]Field{
 		Name: "initiator.id", Type: Text,
 		Meaning: "The routine, or the coworker that handed the work over.",
 		get:     func(f *Facts) any { return &f.Initiator.ID },
+	},
+	{
+		Name: reviewerDoubts, Type: Flag,
+		Meaning: "Whether a model doubts that the action is what the person asked for. Only ask rules can read it.",
+		get: func(f *Facts) any {
+			if f.Review != nil {
+				f.doubted = f.Review()
+			}
+			return &f.doubted
+		},
+		redaction: noReview,
 	},
 	{
 		Name: "now", Type: Time,

@@ -23,6 +23,10 @@ func rules(conditions ...string) (list []Rule) {
 	return list
 }
 
+func asking(when string) Document {
+	return Document{Mode: Enforce, Allow: []Rule{{When: "true"}}, Ask: []Rule{{When: when}}}
+}
+
 func mustCompile(t testing.TB, doc Document) *Policy {
 	t.Helper()
 	p, err := Compile(doc)
@@ -94,7 +98,7 @@ func TestExpressions(t *testing.T) {
 
 func TestEveryFieldIsBoundWhenEmpty(t *testing.T) {
 	for _, field := range Fields {
-		d := mustCompile(t, denying(field.Name+" != "+field.Name)).Decide(t.Context(), &Facts{})
+		d := mustCompile(t, asking(field.Name+" != "+field.Name)).Decide(t.Context(), &Facts{})
 		assert.Equal(t, Allow, d.Verdict, "%s: %v", field.Name, d.Err)
 	}
 }

@@ -162,6 +162,18 @@ var Presets = []Preset{
 				`now.getHours("{zone}") >= {until}`,
 		},
 	},
+	{
+		"ask-change", "Ask before every change", "Recognises nothing: it asks on every method but GET, HEAD and OPTIONS.",
+		Ask, nil, Rule{Name: "Ask before every change", When: `!(request.method in ["", "GET", "HEAD", "OPTIONS"])`},
+	},
+	{
+		"review", "Have a model look twice",
+		"It sees the person's request and the action, and no page. If it doubts that they fit, the person is asked.",
+		Ask, nil, Rule{
+			Name: "A model doubts this", Message: "A second model doubts that this is what you asked for.",
+			When: `(form.submits || intent in ["upload", "run_command", "write_tool"]) && reviewer.doubts`,
+		},
+	},
 }
 
 var blank = regexp.MustCompile(`\{(\w+)(?::(\w+))?\}`)

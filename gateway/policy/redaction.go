@@ -59,6 +59,11 @@ var (
 		missing:  func(f *Facts) bool { return f.NetSource == "" }, // a connection has none
 		caveat:   "Arguments are not kept, so the decisions that turn on %s count as unknown.",
 	}
+	noReview = &redaction{
+		withhold: func(f *Facts) { f.Review = nil },
+		missing:  func(f *Facts) bool { return f.NetSource == "" },
+		caveat:   "No model is asked in a replay, so the decisions that turn on %s count as unknown.",
+	}
 	ifFewHosts = &redaction{
 		abridge: func(f *Facts) {
 			if len(f.Seen.Hosts) > maxLoggedHosts {

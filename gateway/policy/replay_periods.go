@@ -3,9 +3,12 @@ package policy
 import (
 	"context"
 	"encoding/json"
+	"math"
 	"slices"
 	"sort"
 	"sync"
+
+	"openbot/db"
 )
 
 // replayPeriods is how many of the latest saves and start-ups a replay looks at.
@@ -46,7 +49,7 @@ func (all periods) at(id int64) period {
 }
 
 func (s *Service) periods(ctx context.Context, draft *Policy) (periods, error) {
-	rows, err := s.store.PolicyHistory(ctx, replayPeriods)
+	rows, err := s.store.PolicyHistory(ctx, db.PolicyHistoryParams{Before: math.MaxInt64, Most: replayPeriods})
 	if err != nil {
 		return nil, err
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"openbot/gateway/audit"
+	"openbot/gateway/coworkers/advisor"
 	"openbot/gateway/egress"
 	"openbot/gateway/policy"
 	"openbot/handlers"
@@ -22,6 +23,8 @@ type Rules struct {
 	Policy *policy.Service
 	Audit  *audit.Log
 	Guard  *egress.Guard
+	// Drafter turns a sentence into a rule.
+	Drafter advisor.Model
 }
 
 // Routes registers the group.
@@ -29,6 +32,7 @@ func (h Rules) Routes(r *handlers.Router) {
 	r.Auditor.GET("/admin/boundaries", h.show)
 	r.Admin.Limit(3*policy.MaxBytes).POST("/admin/boundaries", h.edit) // a form escapes a byte as three
 	r.Admin.POST("/admin/boundaries/check", h.check)
+	r.Auditor.GET("/admin/boundaries/why", h.why)
 	r.Auditor.GET("/admin/boundaries/versions", h.versions)
 	r.Admin.POST("/admin/boundaries/versions/:version/restore", h.restore)
 	r.Auditor.GET("/admin/boundaries/hosts", h.hosts)

@@ -118,6 +118,8 @@ func (h Rules) edit(c echo.Context) (err error) {
 	case "preset":
 		d.Preset = subject
 		_, d.ToolProblem = handlers.Explain(c, d.addPreset(subject))
+	case "describe":
+		_, d.ToolProblem = handlers.Explain(c, h.addDescribed(c, d))
 	case "build":
 		_, d.ToolProblem = handlers.Explain(c, d.addBuilt())
 	case "try", "":
@@ -158,6 +160,16 @@ func (h Rules) save(c echo.Context, d *ruleDraft) error {
 		return err
 	}
 	return handlers.Redirect(c, "/admin/boundaries", fmt.Sprintf("Saved. Version %d is in force.", saved.Version()))
+}
+
+// addDescribed adds the rule that a model drafts from a sentence, and replays the draft.
+func (h Rules) addDescribed(c echo.Context, d *ruleDraft) error {
+	list, rule, err := h.Drafter.Draft(ctx(c), d.checker, d.Form.Get("describe"))
+	if err != nil {
+		return err
+	}
+	d.add(list, rule)
+	return h.review(c, d)
 }
 
 func (h Rules) review(c echo.Context, d *ruleDraft) error {
@@ -204,6 +216,7 @@ func (h Rules) showEditor(c echo.Context, d *ruleDraft, failure error) error {
 	if compiled, err := d.current.Recompile(d.doc); err == nil {
 		checker.Compiled = compiled
 		d.Warnings = compiled.Warnings()
+		d.OffersConsequences = views.IsAdmin(ctx(c)) && !compiled.ReadsConsequences()
 	}
 	for _, list := range pages.ListsAsShown {
 		for _, rule := range *d.doc.List(list) {

@@ -120,5 +120,6 @@ func (d *ruleDraft) try(ctx context.Context) error {
 		return err
 	}
 	d.Trial = new(compiled.Decide(ctx, facts))
+	d.Why = compiled.Why(facts, d.Trial.Label())
 	return nil
 }

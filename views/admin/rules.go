@@ -28,6 +28,8 @@ type PolicyEditor struct {
 	Warnings        []string
 	Problem         string
 	Replay          *policy.Replay
+	// OffersConsequences is set if no rule of the draft goes by what an action would do.
+	OffersConsequences bool
 
 	// Names are what the builder's values are chosen from, and Zone is the person's own, if they have set one.
 	Names policy.Names
@@ -38,6 +40,7 @@ type PolicyEditor struct {
 	// ToolProblem is about the open tool, or about this Preset of it.
 	ToolProblem, Preset string
 	Trial               *policy.Decision
+	Why                 policy.Why
 }
 
 // ListsAsShown is the order of the lists in the editor's form.
@@ -104,8 +107,9 @@ var (
 	}
 	ruleTools = []views.Option{
 		{Value: "presets", Label: "Presets"},
+		{Value: "describe", Label: "Describe"},
 		{Value: "build", Label: "Builder"},
-		{Value: "try", Label: "Try an action"},
+		{Value: "try", Label: "Try"},
 		{Value: "fields", Label: "Fields"},
 	}
 	ruleModes = []views.Option{{Value: policy.Enforce, Label: "Enforce"}, {Value: policy.DryRun, Label: "Dry-run"}}

@@ -11,6 +11,8 @@ import (
 	"openbot/gateway"
 	"openbot/gateway/approvals"
 	"openbot/gateway/audit"
+	"openbot/gateway/coworkers/advisor"
+	"openbot/gateway/coworkers/builtin"
 	"openbot/gateway/desktop"
 	"openbot/gateway/egress"
 	"openbot/gateway/ops/disk"
@@ -27,6 +29,7 @@ type Core struct {
 	gateway.Config
 	Gateway   *gateway.Gateway
 	Guard     *egress.Guard
+	Models    *builtin.Models
 	Webhooks  *approvals.Webhooks
 	Accounts  *accounts.Service
 	Computers *desktop.Desktop
@@ -80,6 +83,14 @@ func newCore(ctx context.Context, o Options, opened *cleanups) (Core, error) {
 	}
 	guard.Reserve(member.Addresses)
 
+	models := o.Models
+	if models == nil {
+		if models, err = NewModels(o, auditLog, secrets, guard); err != nil {
+			return Core{}, err
+		}
+	}
+	reviewer := advisor.Reviewer{Model: models.For("Reviewing actions").Run, Store: store, Vault: secrets}
+
 	parts := gateway.Config{
 		Store:     store,
 		Policy:    rules,
@@ -89,6 +100,7 @@ func newCore(ctx context.Context, o Options, opened *cleanups) (Core, error) {
 		Pauses:    pauses,
 		Replicas:  member,
 		Disk:      reserve,
+		Review:    reviewer.Doubts,
 		Telemetry: recorder,
 	}
 	g := gateway.New(parts)
@@ -123,6 +135,7 @@ func newCore(ctx context.Context, o Options, opened *cleanups) (Core, error) {
 		Config:   parts,
 		Gateway:  g,
 		Guard:    guard,
+		Models:   models,
 		Webhooks: &approvals.Webhooks{Approvals: parts.Approvals, Client: guard.Client(), PublicURL: o.URL},
 		Accounts: accounts.New(accounts.Config{
 			Store:     store,

@@ -59,12 +59,7 @@ func newCoworkers(ctx context.Context, o Options, core Core) (Coworkers, error) 
 	if err := editor.FollowManaged(ctx); err != nil {
 		return Coworkers{}, err
 	}
-	models := o.Models
-	if models == nil {
-		if models, err = NewModels(o, core.Audit, core.Vault, core.Guard); err != nil {
-			return Coworkers{}, err
-		}
-	}
+	models := core.Models
 	runBuiltin := models.Run
 	if o.Demo {
 		runBuiltin = demoBuiltin{models}.Run
