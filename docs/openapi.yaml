@@ -164,6 +164,32 @@ components:
         - startedBy
         - startedAt
       type: object
+    AdvanceApproval:
+      properties:
+        batch:
+          type: string
+        consequences:
+          items:
+            type: string
+          type: array
+        most:
+          description: For each day of a routine, or for the whole batch.
+          format: int64
+          type: integer
+        routine:
+          description: The id of a routine of yours. Give this or batch.
+          type: string
+        rule:
+          description: The name of the ask rule that it answers.
+          type: string
+        site:
+          description: Covers its subdomains.
+          type: string
+      required:
+        - rule
+        - site
+        - most
+      type: object
     AgentHost:
       properties:
         agents:
@@ -219,6 +245,11 @@ components:
         channelId:
           description: Empty for a call through the API.
           type: string
+        consequences:
+          description: What it would do that cannot be taken back, while it is open.
+          items:
+            type: string
+          type: array
         createdAt:
           format: date-time
           type: string
@@ -291,6 +322,7 @@ components:
         - rules
         - fields
         - adminOnly
+        - consequences
         - note
         - createdAt
         - expiresAt
@@ -305,7 +337,19 @@ components:
         forTurn:
           description: Also approves the like for the rest of the turn.
           type: boolean
+        most:
+          description: How many more for next, or how many a day for always.
+          format: int64
+          type: integer
         note:
+          type: string
+        scope:
+          description: Also gives a standing approval.
+          enum:
+            - turn
+            - next
+            - conversation
+            - always
           type: string
         secret:
           description: What a request for a secret asks for.
@@ -660,7 +704,7 @@ components:
         description:
           type: string
         draft:
-          $ref: "#/components/schemas/componentsDefinition"
+          $ref: "#/components/schemas/ComponentDefinition"
         functions:
           description: The data functions that it may call.
           items:
@@ -722,6 +766,25 @@ components:
           type: string
         publish:
           type: boolean
+        sampleArguments:
+          description: JSON, as text.
+          type: string
+        title:
+          type: string
+      type: object
+    ComponentDefinition:
+      properties:
+        argumentSchema:
+          description: JSON Schema, as text.
+          type: string
+        css:
+          type: string
+        description:
+          type: string
+        html:
+          type: string
+        jsFunctions:
+          type: string
         sampleArguments:
           description: JSON, as text.
           type: string
@@ -2182,6 +2245,9 @@ components:
                   approver:
                     description: admin, in an ask rule that only an administrator may answer.
                     type: string
+                  everyTime:
+                    description: In an ask rule, forbids standing approvals.
+                    type: boolean
                   message:
                     maxLength: 1000
                     type: string
@@ -2204,6 +2270,9 @@ components:
                   approver:
                     description: admin, in an ask rule that only an administrator may answer.
                     type: string
+                  everyTime:
+                    description: In an ask rule, forbids standing approvals.
+                    type: boolean
                   message:
                     maxLength: 1000
                     type: string
@@ -2226,6 +2295,9 @@ components:
                   approver:
                     description: admin, in an ask rule that only an administrator may answer.
                     type: string
+                  everyTime:
+                    description: In an ask rule, forbids standing approvals.
+                    type: boolean
                   message:
                     maxLength: 1000
                     type: string
@@ -2884,6 +2956,71 @@ components:
         - waiting
         - failed
       type: object
+    StandingApproval:
+      properties:
+        botId:
+          type: string
+        consequences:
+          items:
+            type: string
+          type: array
+        expiresAt:
+          format: date-time
+          type: string
+        host:
+          type: string
+        id:
+          type: string
+        most:
+          description: 0 is no limit.
+          format: int32
+          type: integer
+        rules:
+          items:
+            type: string
+          type: array
+        says:
+          type: string
+        scope:
+          enum:
+            - next
+            - conversation
+            - always
+            - routine
+            - batch
+          type: string
+        used:
+          description: In the last 24 hours, where the limit is for a day.
+          format: int64
+          type: integer
+      required:
+        - id
+        - scope
+        - says
+        - botId
+        - host
+        - consequences
+        - rules
+        - most
+        - used
+      type: object
+    StandingID:
+      properties:
+        id:
+          type: string
+      required:
+        - id
+      type: object
+    StandingList:
+      properties:
+        standingApprovals:
+          items:
+            $ref: "#/components/schemas/StandingApproval"
+          maxItems: 1000
+          type: array
+      required:
+        - standingApprovals
+      type: object
     Started:
       properties:
         runId:
@@ -3219,25 +3356,6 @@ components:
       required:
         - url
         - secret
-      type: object
-    componentsDefinition:
-      properties:
-        argumentSchema:
-          description: JSON Schema, as text.
-          type: string
-        css:
-          type: string
-        description:
-          type: string
-        html:
-          type: string
-        jsFunctions:
-          type: string
-        sampleArguments:
-          description: JSON, as text.
-          type: string
-        title:
-          type: string
       type: object
   securitySchemes:
     agentToken:
@@ -6529,6 +6647,69 @@ paths:
       summary: Change a skill
       tags:
         - Coworkers
+      x-access: signed in
+  /api/standing-approvals:
+    get:
+      description: The newest 1,000 that can still be used.
+      operationId: listStandingApprovals
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/StandingList"
+          description: OK
+        default:
+          $ref: "#/components/responses/Error"
+      summary: List your standing approvals
+      tags:
+        - Approvals
+      x-access: signed in
+    post:
+      operationId: giveStandingApproval
+      parameters:
+        - $ref: "#/components/parameters/idempotencyKey"
+      requestBody:
+        content:
+          application/json:
+            example:
+              routine: …
+              rule: Ask before what cannot be taken back
+              site: mail.example
+              consequences:
+                - send
+              most: 3
+            schema:
+              $ref: "#/components/schemas/AdvanceApproval"
+        required: true
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/StandingID"
+          description: OK
+        default:
+          $ref: "#/components/responses/Error"
+      summary: Approve in advance, for a routine or a batch
+      tags:
+        - Approvals
+      x-access: signed in
+  /api/standing-approvals/{id}:
+    delete:
+      description: An administrator can revoke anybody's.
+      operationId: revokeStandingApproval
+      parameters:
+        - $ref: "#/components/parameters/id"
+        - $ref: "#/components/parameters/idempotencyKey"
+      responses:
+        "204":
+          description: No Content
+        default:
+          $ref: "#/components/responses/Error"
+      summary: Revoke one
+      tags:
+        - Approvals
       x-access: signed in
   /api/tokens:
     get:
