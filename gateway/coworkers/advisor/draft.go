@@ -10,6 +10,7 @@ import (
 
 	"openbot/db"
 	"openbot/gateway/base/fault"
+	"openbot/gateway/coworkers/builtin"
 	"openbot/gateway/policy"
 )
 
@@ -31,6 +32,9 @@ func (m Model) Draft(ctx context.Context, checker policy.Checker, sentence strin
 	for range 3 {
 		var answer struct{ List, Name, When, Approver, Problem string }
 		err := m.ask(ctx, time.Minute, instructions, question, &answer)
+		if errors.Is(err, builtin.ErrNoModel) {
+			return "", policy.Rule{}, fault.New(fault.Invalid, "This needs a model. Connect one on the Model page.")
+		}
 		if err != nil && !errors.Is(err, errNoJSON) {
 			return "", policy.Rule{}, fault.New(fault.Invalid, "The model could not be asked. %v", err)
 		}
