@@ -16,7 +16,7 @@ const Program = "openbot-computer"
 // Version is that of the server and of its Program. The Makefile sets it.
 var Version = "unknown"
 
-// TestProgram, if set, is the path of a test binary that serves as the Program.
+// TestProgram is the path of a test binary that serves as the Program, or empty.
 var TestProgram string
 
 // FindProgram returns the path of the Program that lies beside this executable, if it is of the same version.
