@@ -14,7 +14,7 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"openbot/db"
-	"openbot/gateway/idempotency"
+	"openbot/gateway/ops/idempotency"
 	"openbot/gateway/people/directory"
 	"openbot/handlers/auth"
 	"openbot/handlers/auth/idp"

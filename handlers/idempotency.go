@@ -15,7 +15,7 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"openbot/gateway/base/fault"
-	"openbot/gateway/idempotency"
+	"openbot/gateway/ops/idempotency"
 )
 
 const (

@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"strconv"
 
 	"openbot/db"
 	"openbot/gateway/audit"
@@ -115,4 +116,13 @@ func (s *Service) RollBack(ctx context.Context, to int64, author string, base in
 	return s.save(ctx, Edit{
 		Document: doc, Author: author, Base: base, Note: fmt.Sprintf("Rolled back to version %d", to),
 	})
+}
+
+// ParseVersion reads the number of a version.
+func ParseVersion(text string) (int64, error) {
+	version, err := strconv.ParseUint(text, 10, 63)
+	if err != nil {
+		return 0, fault.New(fault.Invalid, "%q is not a version of the policy.", text)
+	}
+	return int64(version), nil
 }

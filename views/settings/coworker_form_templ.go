@@ -15,8 +15,8 @@ import (
 
 	"openbot/db"
 	"openbot/gateway"
+	"openbot/gateway/base/edits"
 	"openbot/gateway/coworkers/roster"
-	"openbot/gateway/edits"
 	"openbot/views"
 )
 

@@ -5,7 +5,7 @@ import (
 	"fmt"
 
 	"openbot/db"
-	"openbot/gateway/edits"
+	"openbot/gateway/base/edits"
 	"openbot/gateway/tools/playbooks"
 	"openbot/views"
 )

@@ -7,10 +7,10 @@ import (
 	"time"
 
 	"openbot/db"
+	"openbot/gateway/base/edits"
 	"openbot/gateway/coworkers/routines"
 	"openbot/gateway/coworkers/routines/schedule"
 	"openbot/gateway/coworkers/turns"
-	"openbot/gateway/edits"
 	"openbot/views"
 )
 

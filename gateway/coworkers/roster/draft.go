@@ -13,9 +13,9 @@ import (
 	"golang.org/x/net/http/httpguts"
 
 	"openbot/db"
+	"openbot/gateway/base/edits"
 	"openbot/gateway/base/fault"
 	"openbot/gateway/base/web"
-	"openbot/gateway/edits"
 	"openbot/gateway/egress"
 )
 

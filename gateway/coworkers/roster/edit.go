@@ -10,8 +10,8 @@ import (
 	"openbot/db"
 	"openbot/gateway"
 	"openbot/gateway/audit"
+	"openbot/gateway/base/edits"
 	"openbot/gateway/base/fault"
-	"openbot/gateway/edits"
 	"openbot/gateway/egress"
 	"openbot/gateway/vault"
 )

@@ -18,12 +18,12 @@ import (
 	"openbot/db"
 	"openbot/gateway"
 	"openbot/gateway/audit"
+	"openbot/gateway/base/edits"
 	"openbot/gateway/base/fault"
 	"openbot/gateway/coworkers/channels"
 	"openbot/gateway/coworkers/roster"
 	"openbot/gateway/coworkers/turns"
 	"openbot/gateway/desktop"
-	"openbot/gateway/edits"
 	"openbot/gateway/pause"
 	"openbot/gateway/vault"
 )

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"openbot/db"
-	"openbot/gateway/edits"
+	"openbot/gateway/base/edits"
 )
 
 // prepareReplace locks and checks the stored playbook that p replaces, and carries new names into its batches

@@ -5,7 +5,7 @@ import (
 
 	"openbot/examples/scripted"
 	"openbot/gateway/coworkers/mcpserver"
-	"openbot/gateway/idempotency"
+	"openbot/gateway/ops/idempotency"
 	"openbot/handlers"
 	"openbot/handlers/admin"
 	"openbot/handlers/api"

@@ -10,7 +10,7 @@ import (
 	"openbot/cmd/openbot/internal/storage"
 	"openbot/gateway/coworkers/builtin"
 	"openbot/gateway/coworkers/tenant"
-	"openbot/gateway/idempotency"
+	"openbot/gateway/ops/idempotency"
 	"openbot/handlers"
 )
 
