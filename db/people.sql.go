@@ -443,15 +443,14 @@ func (q *Queries) ScimUserGet(ctx context.Context, personID string) (ScimUser, e
 const scimUserList = `-- name: ScimUserList :many
 SELECT p.id, p.email, p.name, p.role, p.groups, p.theme, p.time_zone, p.instructions, p.created_at, p.signed_in_at, p.removed_at, p.zone_from_browser, s.resource FROM people p LEFT JOIN scim_users s ON s.person_id = p.id
 WHERE s.deleted IS NOT TRUE AND p.email <> $1
-  AND $2::text IN ('', p.id) AND $3::text IN ('', p.email)
-  AND $4::text IN ('', coalesce(s.user_name, p.email)) AND $5::text IN ('', s.resource ->> 'externalId')
+  AND $2::text IN ('', p.id)
+  AND $3::text IN ('', coalesce(s.user_name, p.email)) AND $4::text IN ('', s.resource ->> 'externalId')
 ORDER BY p.created_at, p.id
 `
 
 type ScimUserListParams struct {
 	Hidden     string
 	ID         string
-	Email      string
 	UserName   string
 	ExternalID string
 }
@@ -466,7 +465,6 @@ func (q *Queries) ScimUserList(ctx context.Context, arg ScimUserListParams) ([]S
 	rows, err := q.db.Query(ctx, scimUserList,
 		arg.Hidden,
 		arg.ID,
-		arg.Email,
 		arg.UserName,
 		arg.ExternalID,
 	)

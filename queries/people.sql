@@ -69,7 +69,7 @@ DELETE FROM scim_token;
 -- An empty filter matches all. Somebody whom the directory has not described yet goes by their address.
 SELECT sqlc.embed(p), s.resource FROM people p LEFT JOIN scim_users s ON s.person_id = p.id
 WHERE s.deleted IS NOT TRUE AND p.email <> @hidden
-  AND @id::text IN ('', p.id) AND @email::text IN ('', p.email)
+  AND @id::text IN ('', p.id)
   AND @user_name::text IN ('', coalesce(s.user_name, p.email)) AND @external_id::text IN ('', s.resource ->> 'externalId')
 ORDER BY p.created_at, p.id;
 

@@ -40,7 +40,7 @@ func newRoutes(o Options, core Core, c Coworkers, s SignIn, t tools, keys *idemp
 
 	groups := []handlers.Group{
 		signIn,
-		handlers.SCIM{Users: scim.Users{Directory: s.Directory, PublicURL: o.URL}, Tokens: s.Tokens},
+		scim.Server{Directory: s.Directory, PublicURL: o.URL, Tokens: s.Tokens},
 		settings.Harness{Wheel: wheel, Screens: desktops.Screens, Endpoint: mcp},
 
 		chat.Home{Callers: callers, Models: c.Models, Skills: c.Skills, Store: store, Tasks: tasks},
