@@ -14,7 +14,7 @@ VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo unkn
 PREFIX ?= $(if $(filter 0,$(shell id -u)),/usr/local,$(HOME)/.local)
 PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
 
-.PHONY: run build install dist timings fuzz soak test test-race test-containers test-kube test-kubelet interop test-knowledge test-apps bench load lint generate check-generated
+.PHONY: run build install dist timings fuzz soak test test-race test-containers test-kube test-kubelet interop test-vendors test-knowledge test-apps bench load lint generate check-generated
 
 # Installs what is missing, builds, and serves the demo on port 3001.
 run:
@@ -85,6 +85,10 @@ test-apps: build
 # Installs five agent frameworks, puts each through the same journey, and prints the table.
 interop:
 	.ci/interop $(ARGS)
+
+# Tests against programs that others wrote, such as scim2-tester.
+test-vendors:
+	.ci/vendors $(ARGS)
 
 # Times the browser tools beside Playwright MCP.
 bench: build cmd/bench/peer/node_modules

@@ -17,7 +17,7 @@ const sealEvery = 200 * time.Millisecond
 // Run seals rows and removes expired content until ctx ends. Every replica runs it.
 func (l *Log) Run(ctx context.Context) error {
 	var jobs sync.WaitGroup
-	jobs.Go(func() { repeat(ctx, "seal the audit trail", sealEvery, l.Seal) })
+	jobs.Go(func() { repeat(ctx, "seal the audit log", sealEvery, l.Seal) })
 	jobs.Go(func() { repeat(ctx, "remove expired audit content", time.Hour, l.sweep) })
 	jobs.Wait()
 	return nil

@@ -119,7 +119,7 @@ func (l *Log) Get(ctx context.Context, id int64) (Event, error) {
 		return Event{}, err
 	}
 	if len(events) == 0 {
-		return Event{}, fault.New(fault.NotFound, "The audit trail has no such row.")
+		return Event{}, fault.New(fault.NotFound, "The audit log has no such row.")
 	}
 	return events[0], nil
 }

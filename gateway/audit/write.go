@@ -112,7 +112,7 @@ func (l *Log) commitNotes(batch []*row) {
 			break
 		}
 		if attempt == 1 {
-			slog.Warn("cannot write to the audit trail; retrying", "error", err)
+			slog.Warn("cannot write to the audit log; retrying", "error", err)
 		}
 		select {
 		case <-l.open.Done():
