@@ -64,7 +64,7 @@ func TestAStoppedOrAbandonedAnswerIsCounted(t *testing.T) {
 	ctx, stop := context.WithCancel(t.Context())
 	defer stop()
 	var used []agui.Usage
-	for event := range models.Run(ctx, asked("Hi")) {
+	for event := range models.Run(ctx, asked("Hi")) { //nolint:errcheck // it ends with the cancellation
 		used = append(used, event.Usage...)
 		if event.Delta != "" {
 			stop()
@@ -74,7 +74,8 @@ func TestAStoppedOrAbandonedAnswerIsCounted(t *testing.T) {
 	assert.True(t, used[0].Estimated)
 	assert.EqualValues(t, 100, used[0].OutputTokens)
 
-	for event := range models.Run(t.Context(), asked("Hi")) {
+	for event, err := range models.Run(t.Context(), asked("Hi")) {
+		require.NoError(t, err)
 		if event.Delta != "" {
 			break
 		}

@@ -6,14 +6,14 @@ import (
 	"time"
 )
 
-// afterMinute puts a sweep just after the minute, so that a timer that fires early still finds the slot due.
-const afterMinute = 200 * time.Millisecond
+// sweepDelay puts a sweep just after the minute, so that a timer that fires early still finds the slot due.
+const sweepDelay = 200 * time.Millisecond
 
 // Run sweeps at once and then each minute, until ctx ends. Every replica runs it, since sweeps may overlap.
 // A sweep that fails is not retried: the next does all that it left.
 func (s *Service) Run(ctx context.Context) error {
 	for {
-		next := time.Now().Truncate(time.Minute).Add(time.Minute + afterMinute)
+		next := time.Now().Truncate(time.Minute).Add(time.Minute + sweepDelay)
 		sweeping, cancel := context.WithTimeout(ctx, grace)
 		err := s.Sweep(sweeping)
 		cancel()

@@ -93,7 +93,7 @@ func TestWithheldToolsAreReadOrRefusedByName(t *testing.T) {
 		assert.Equal(t, []string{"shell"}, p.Coworkers[0].Withheld)
 	}
 	for _, key := range []string{
-		"witheld", "Withheld", "withhled", "withheldTools", "withhold", "disabled_tools", "tools", "deny",
+		"witheld", "Withheld", "withhled", "withheldTools", "withhold", "disabled_tools", "tools", "deny", //nolint:misspell
 		"visiblity", "private", "allowed_groups",
 	} {
 		_, err := with(key + ": [shell]\n    withheld_tools: []")
