@@ -63,7 +63,9 @@ func (c *Call) Report(ctx context.Context, event audit.Type, payload audit.Paylo
 
 // Interrupt puts a remote agent's AG-UI interrupt to the person, as Do would a call. It needs only the request's
 // Caller, ID and Again. An approval is Done with {"answer"}, and a decline is Refused with {"note"}.
-func (g *Gateway) Interrupt(ctx context.Context, request calls.Request, message string, schema json.RawMessage) calls.Result {
+func (g *Gateway) Interrupt(
+	ctx context.Context, request calls.Request, message string, schema json.RawMessage,
+) calls.Result {
 	request.Tool = toolname.Interrupt
 	request.Args = nil
 	return g.Continue(ctx, request, func(ctx context.Context, call *Call) (calls.Fields, error) {
@@ -77,7 +79,9 @@ func (g *Gateway) Interrupt(ctx context.Context, request calls.Request, message 
 
 // Answer gives a person's answer to an approval, and returns the approval as it then is. A turn resumes its
 // call by itself. A call with no turn, and a secret, which is never stored, are carried out here.
-func (g *Gateway) Answer(ctx context.Context, by db.Person, id string, answer approvals.Answer) (approvals.Approval, error) {
+func (g *Gateway) Answer(
+	ctx context.Context, by db.Person, id string, answer approvals.Answer,
+) (approvals.Approval, error) {
 	approval, err := g.config.Approvals.Get(ctx, by, id)
 	if err != nil {
 		return approval, err

@@ -52,7 +52,9 @@ func NewTool[A any](name toolname.Name, description string, run Run[A]) *Tool {
 }
 
 // NewToolFromSchema is NewTool for a schema that comes from outside. It fails if that cannot be used.
-func NewToolFromSchema(name toolname.Name, description string, schema json.RawMessage, run Run[map[string]any]) (*Tool, error) {
+func NewToolFromSchema(
+	name toolname.Name, description string, schema json.RawMessage, run Run[map[string]any],
+) (*Tool, error) {
 	checker, err := calls.NewChecker(schema)
 	if err != nil {
 		return nil, err

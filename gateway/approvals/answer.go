@@ -69,7 +69,12 @@ func (s *Service) Decide(
 	if stands && err != nil {
 		return nil, err
 	}
-	decided := db.ApprovalDecideParams{ID: a.ID, Status: Declined, Note: db.Text(answer.Note, maxNote), DecidedBy: by.ID}
+	decided := db.ApprovalDecideParams{
+		ID:        a.ID,
+		Status:    Declined,
+		Note:      db.Text(answer.Note, maxNote),
+		DecidedBy: by.ID,
+	}
 	row := auditEntry(a.Approval, audit.ApprovalDeclined, "Declined: ")
 	if answer.Approve {
 		decided.Status = Approved

@@ -33,7 +33,8 @@ type Ask struct {
 func (s *Service) Cover(ctx context.Context, ask Ask) (open []policy.Rule, standing string, err error) {
 	for _, rule := range ask.Rules {
 		needsAdmin := rule.Approver == "admin"
-		resumed := ask.Resume != nil && slices.Contains(ask.Resume.Rules, rule.Label()) && (ask.Resume.AdminOnly || !needsAdmin)
+		resumed := ask.Resume != nil && slices.Contains(ask.Resume.Rules, rule.Label()) &&
+			(ask.Resume.AdminOnly || !needsAdmin)
 		if !resumed && (needsAdmin || !ask.Agreed) {
 			open = append(open, rule)
 		}

@@ -140,7 +140,9 @@ type Advance struct {
 
 // Answerable returns the ask rules of a policy that a person can answer in advance.
 func Answerable(document policy.Document) []policy.Rule {
-	return slices.DeleteFunc(slices.Clone(document.Ask), func(r policy.Rule) bool { return r.EveryTime || r.Approver != "" })
+	return slices.DeleteFunc(slices.Clone(document.Ask), func(r policy.Rule) bool {
+		return r.EveryTime || r.Approver != ""
+	})
 }
 
 // GiveInAdvance gives a routine or a batch a standing approval.
@@ -226,8 +228,13 @@ func (s *Service) give(ctx context.Context, q *db.Queries, by db.Person, row db.
 
 func standingEntry(by db.Person, row db.StandingApproval, event audit.Type, verb string) audit.Entry {
 	return audit.Entry{
-		Type: event, Actor: by.ID, Coworker: row.CoworkerID, Host: row.Host, TargetType: "standing_approval", TargetID: row.ID,
-		Payload: audit.Payload{Says: verb + Standing{StandingApproval: row}.Says(), Rules: row.Rules},
+		Type:       event,
+		Actor:      by.ID,
+		Coworker:   row.CoworkerID,
+		Host:       row.Host,
+		TargetType: "standing_approval",
+		TargetID:   row.ID,
+		Payload:    audit.Payload{Says: verb + Standing{StandingApproval: row}.Says(), Rules: row.Rules},
 	}
 }
 

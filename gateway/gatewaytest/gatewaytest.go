@@ -37,7 +37,11 @@ func New(t testing.TB, store *db.Store) *Gateway {
 	g.Pauses, err = pause.New(t.Context(), store, g.Audit)
 	require.NoError(t, err)
 	g.Approvals = approvals.New(store, g.Audit, g.Vault)
-	g.Replicas, err = replicas.New(t.Context(), replicas.Config{Store: store, Secret: []byte("replicas"), Seat: uuid.NewString()})
+	g.Replicas, err = replicas.New(t.Context(), replicas.Config{
+		Store:  store,
+		Secret: []byte("replicas"),
+		Seat:   uuid.NewString(),
+	})
 	require.NoError(t, err)
 	g.Gateway = gateway.New(g.Config)
 	require.NoError(t, g.Replicas.Join(t.Context()))
@@ -58,14 +62,16 @@ func SetPolicy(t testing.TB, g *Gateway, lists string) {
 	require.NoError(t, err)
 }
 
-// Caller makes a thread of the administrator's with the Bot, which it creates if need be.
+// Caller makes a thread of the administrator's with the coworker, which it creates if need be.
 func Caller(t testing.TB, store *db.Store, coworker string) calls.Caller {
 	t.Helper()
 	caller := calls.Caller{Thread: uuid.NewString(), Coworker: db.Coworker{ID: coworker, Name: coworker}}
 	_, err := store.Pool.Exec(t.Context(), `
-		WITH b AS (INSERT INTO bots (id, name, title, role_description, avatar_seed) VALUES ($1, $1, $1, $1, $1) ON CONFLICT DO NOTHING),
+		WITH b AS (INSERT INTO bots (id, name, title, role_description, avatar_seed)
+		           VALUES ($1, $1, $1, $1, $1) ON CONFLICT DO NOTHING),
 		     c AS (INSERT INTO channels (id, name, owner_id) VALUES ($2, $1, $3))
-		INSERT INTO threads (id, channel_id, person_id, bot_id) VALUES ($2, $2, $3, $1)`, coworker, caller.Thread, db.LocalAdmin)
+		INSERT INTO threads (id, channel_id, person_id, bot_id) VALUES ($2, $2, $3, $1)`,
+		coworker, caller.Thread, db.LocalAdmin)
 	require.NoError(t, err)
 	caller.Person, err = store.PersonGet(t.Context(), db.LocalAdmin)
 	require.NoError(t, err)

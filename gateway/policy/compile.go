@@ -116,7 +116,9 @@ func (p *Policy) check(list string, rule Rule) (*condition, *RuleError) {
 		}
 	}
 	if list != Ask && slices.Contains(cond.reads, reviewerDoubts) {
-		return nil, &RuleError{Message: "Only an ask rule can read reviewer.doubts: a model neither permits nor refuses."}
+		return nil, &RuleError{
+			Message: "Only an ask rule can read reviewer.doubts: a model neither permits nor refuses.",
+		}
 	}
 	return cond, nil
 }

@@ -163,7 +163,8 @@ var Presets = []Preset{
 		},
 	},
 	{
-		"ask-change", "Ask before every change", "Recognises nothing: it asks on every method but GET, HEAD and OPTIONS.",
+		"ask-change", "Ask before every change",
+		"Recognises nothing: it asks on every method but GET, HEAD and OPTIONS.",
 		Ask, nil, Rule{Name: "Ask before every change", When: `!(request.method in ["", "GET", "HEAD", "OPTIONS"])`},
 	},
 	{

@@ -136,7 +136,9 @@ func (h Channels) get(r request, _ none) (channel, error) {
 	return channel{
 		ChannelName: ChannelName{c.ID, c.Name, c.Title},
 		OwnerID:     c.OwnerID, Pinned: c.Pinned, Archived: c.Archived, Unread: c.Unread,
-		Coworkers: handlers.Map(c.Coworkers, func(b db.Coworker) channelCoworker { return channelCoworker{b.ID, b.Name} }),
+		Coworkers: handlers.Map(c.Coworkers, func(b db.Coworker) channelCoworker {
+			return channelCoworker{b.ID, b.Name}
+		}),
 		People: handlers.Map(c.People, func(p db.ChannelPeopleRow) channelPerson {
 			unusable := handlers.Map(private[p.ID], func(row db.ChannelClosedCoworkersRow) string {
 				return row.CoworkerID

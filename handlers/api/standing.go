@@ -54,7 +54,11 @@ func (h Standing) list(r request, _ none) (standingList, error) {
 	return standingList{handlers.Map(all, func(s approvals.Standing) standingApproval {
 		return standingApproval{
 			ID: s.ID, Scope: s.Scope, Says: s.Says(), Coworker: s.CoworkerID, Host: s.Host,
-			Consequences: listed(s.Consequences), Rules: listed(s.Rules), Most: s.Most, Used: s.Used, ExpiresAt: s.ExpiresAt,
+			Consequences: listed(s.Consequences),
+			Rules:        listed(s.Rules),
+			Most:         s.Most,
+			Used:         s.Used,
+			ExpiresAt:    s.ExpiresAt,
 		}
 	})}, err
 }

@@ -180,7 +180,9 @@ func (h Playbooks) liveBatch(c echo.Context, p playbooks.Playbook, _ playbooks.B
 	})
 }
 
-func (h Playbooks) changeBatch(change func(context.Context, playbooks.Playbook, playbooks.Batch) error) echo.HandlerFunc {
+func (h Playbooks) changeBatch(
+	change func(context.Context, playbooks.Playbook, playbooks.Batch) error,
+) echo.HandlerFunc {
 	return h.withBatch(func(c echo.Context, p playbooks.Playbook, b playbooks.Batch) error {
 		if err := change(ctx(c), p, b); err != nil {
 			return err

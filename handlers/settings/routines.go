@@ -163,8 +163,9 @@ func parseSchedule(text, zone string) pages.ParsedSchedule {
 }
 
 func (h Routines) save(c echo.Context) error {
-	f := pages.RoutineForm{ID: c.Param("id"), Instruction: c.FormValue("instruction"), Schedule: c.FormValue("schedule"),
-		Zone: c.FormValue("zone"), CatchUp: c.FormValue("catchUp") != ""}
+	f := pages.RoutineForm{ID: c.Param("id"), Instruction: c.FormValue("instruction"),
+		Schedule: c.FormValue("schedule"),
+		Zone:     c.FormValue("zone"), CatchUp: c.FormValue("catchUp") != ""}
 	f.Coworker, f.Channel, _ = strings.Cut(c.FormValue("place"), "/")
 	f.Zone = cmp.Or(f.Zone, person(c).TimeZone)
 	edit := routines.Edit{

@@ -104,10 +104,12 @@ type Access struct {
 // Action returns the access as a navigation by a thread that has read seen.
 func (a Access) Action(seen policy.Seen, secrets vault.Finder) Action {
 	action := Action{
-		Request:   calls.Request{Caller: a.Caller, Tool: toolname.Navigate},
-		Cause:     ByLoad,
-		Says:      "Load " + secrets.URL(cmp.Or(a.Masked, a.Page.URL)),
-		Effects:   []policy.Facts{{Tool: string(toolname.Navigate), Intent: "navigate", Page: a.Page, NetSource: a.Source}},
+		Request: calls.Request{Caller: a.Caller, Tool: toolname.Navigate},
+		Cause:   ByLoad,
+		Says:    "Load " + secrets.URL(cmp.Or(a.Masked, a.Page.URL)),
+		Effects: []policy.Facts{
+			{Tool: string(toolname.Navigate), Intent: "navigate", Page: a.Page, NetSource: a.Source},
+		},
 		maskedURL: a.Masked,
 	}
 	if a.Source != "" {

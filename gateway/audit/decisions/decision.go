@@ -125,7 +125,8 @@ func (d Decision) Refusal() *calls.Stop {
 	stop := &calls.Stop{Status: calls.Refused, Rule: d.Label()}
 	switch {
 	case d.Source == policy.Ask:
-		stop.Reason = fmt.Sprintf("The rule “%s” wants a person's approval, which cannot be waited for here.", d.Label())
+		stop.Reason = fmt.Sprintf("The rule “%s” wants a person's approval, which cannot be waited for here.",
+			d.Label())
 	case d.Rule == "":
 		stop.Reason = cmp.Or(d.Message, "No rule permits this.")
 	case d.Err != nil:

@@ -81,7 +81,8 @@ func (a Args) Decode(tool toolname.Name, into any) error {
 	return nil
 }
 
-// exactNumbers turns each json.Number into a float64, or into an int64 where that would round it, as it would a long id.
+// exactNumbers turns each json.Number into a float64, or into an int64 where that would round it, as it would a long
+// id.
 func exactNumbers(value any) (_ any, err error) {
 	switch value := value.(type) {
 	case json.Number:

@@ -50,7 +50,8 @@ func Check(version string, edit, stored []Field) error {
 	if labels == nil {
 		return nil
 	}
-	return fault.New(fault.Conflict, "Not saved: this was changed elsewhere after you opened it (%s).", strings.Join(labels, ", "))
+	return fault.New(fault.Conflict, "Not saved: this was changed elsewhere after you opened it (%s).",
+		strings.Join(labels, ", "))
 }
 
 // Merge copies into an edit the later changes to fields that it left alone, and lists all that it would have undone.

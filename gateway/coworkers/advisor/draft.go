@@ -39,7 +39,8 @@ func (m Model) Draft(ctx context.Context, checker policy.Checker, sentence strin
 			return "", policy.Rule{}, fault.New(fault.Invalid, "The model could not be asked. %v", err)
 		}
 		if answer.Problem != "" {
-			return "", policy.Rule{}, fault.New(fault.Invalid, "The model wrote no rule: %s", db.Text(answer.Problem, 400))
+			return "", policy.Rule{}, fault.New(fault.Invalid, "The model wrote no rule: %s",
+				db.Text(answer.Problem, 400))
 		}
 		rule := policy.Rule{Name: db.Text(answer.Name, 100), When: answer.When, Approver: answer.Approver}
 		if !slices.Contains(policy.Lists, answer.List) {
@@ -51,7 +52,8 @@ func (m Model) Draft(ctx context.Context, checker policy.Checker, sentence strin
 		}
 		question += fmt.Sprintf("\n\nThe draft %q was refused: %s", answer.When, problem)
 	}
-	return "", policy.Rule{}, fault.New(fault.Invalid, "The model's drafts did not hold. The last problem was: %s", problem)
+	return "", policy.Rule{}, fault.New(fault.Invalid, "The model's drafts did not hold. The last problem was: %s",
+		problem)
 }
 
 // reference describes the fields and functions, with the ids that this deployment has.

@@ -56,8 +56,9 @@ type Finding struct {
 	Because string `json:"because"`
 }
 
-// Of returns the consequences of an action, each once. Use it, by Facts.Weigh, only for what can act: a request that writes,
-// a link or form that a gesture follows, a gesture on a page with a WebSocket, or a connector's tool that writes.
+// Of returns the consequences of an action, each once. Use it, by Facts.Weigh, only for what can act: a request that
+// writes, a link or form that a gesture follows, a gesture on a page with a WebSocket, or a connector's tool that
+// writes.
 func Of(e Evidence) []Finding {
 	request := readRequest(e)
 	gesture := readGesture(e)

@@ -44,13 +44,17 @@ func readGesture(e Evidence) (g gesture) {
 		matches = nil // such as Go to checkout
 	}
 	// Cancel refuses, but Cancel subscription is a deed.
-	if v.refusing.in(command) && !slices.ContainsFunc(matches, func(m match) bool { return v.refusing.in(split(m.phrase)) }) {
+	if v.refusing.in(command) && !slices.ContainsFunc(matches, func(m match) bool {
+		return v.refusing.in(split(m.phrase))
+	}) {
 		return gesture{preparing: true}
 	}
 	g.stated = findings("the control", matches)
 	g.preparing = len(matches) == 0 && v.preparing.in(command)
 	g.undoable = v.undoable.hasNoun(label)
-	g.insists = slices.ContainsFunc(matches, func(m match) bool { return m.kind == Delete && !v.removing.in(split(m.phrase)) })
+	g.insists = slices.ContainsFunc(matches, func(m match) bool {
+		return m.kind == Delete && !v.removing.in(split(m.phrase))
+	})
 	if len(matches) == 0 && !g.preparing {
 		g.stated = findings("the icon", iconMatches(e.Icon, label))
 	}

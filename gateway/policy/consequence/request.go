@@ -95,7 +95,8 @@ func (r *request) readPath(method, path string) {
 		matches = slices.DeleteFunc(matches, func(m match) bool { return m.kind != Delete && m.kind != Send })
 	}
 	r.commands = len(matches) > 0 && endsInID
-	r.routine = v.routine.hasNoun(last) && len(matches) == 0 || v.routine.hasNoun(last.last(1)) && len(last) > 1 && v.reading.in(last)
+	r.routine = v.routine.hasNoun(last) && len(matches) == 0 || v.routine.hasNoun(last.last(1)) && len(last) > 1 &&
+		v.reading.in(last)
 	r.preparing = v.preparing.hasNoun(last)
 	r.undoable = v.undoable.hasNoun(tail)
 	switch {
@@ -123,7 +124,8 @@ func (r *request) readName(source string, name words) {
 	r.preparing = r.preparing || v.preparing.hasNoun(name)
 	r.undoable = r.undoable || v.undoable.hasNoun(name)
 	matches := v.named(name, name)
-	if v.reading.in(name.first(1)) || v.routine.hasNoun(name.last(1)) && (len(matches) == 0 || matches[0].kind == Send) {
+	if v.reading.in(name.first(1)) || v.routine.hasNoun(name.last(1)) &&
+		(len(matches) == 0 || matches[0].kind == Send) {
 		r.routine = true
 		return
 	}
@@ -151,7 +153,9 @@ func (r *request) readFields(fields []Field) {
 		switch {
 		case v.choosers.in(name.last(1)) && len(value) <= 5:
 			r.readName("a field", value)
-			r.implied = append(r.implied, findings("a field", v.each(func(d *deed) string { return d.states.find(value) }))...)
+			r.implied = append(r.implied, findings("a field", v.each(func(d *deed) string {
+				return d.states.find(value)
+			}))...)
 		case v.choosers.in(name.first(1)) && len(name) > 1:
 			r.readName("a field's name", name[1:]) // a button, such as action-publish
 		case !isUnset && len(name) <= 2:

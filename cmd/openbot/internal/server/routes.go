@@ -80,7 +80,12 @@ func newRoutes(o Options, core Core, c Coworkers, s SignIn, t tools, keys *idemp
 			Computers: desktops.Admin,
 			Disk:      diskUse,
 		},
-		admin.Rules{Policy: core.Policy, Audit: core.Audit, Guard: core.Guard, Drafter: c.Models.For("Drafting rules").Run},
+		admin.Rules{
+			Policy:  core.Policy,
+			Audit:   core.Audit,
+			Guard:   core.Guard,
+			Drafter: c.Models.For("Drafting rules").Run,
+		},
 		admin.Audit{Store: store, Log: core.Audit},
 		admin.Computers{Roster: c.Roster, Computers: desktops.Admin},
 		admin.Credentials{Vault: core.Vault},
