@@ -1,16 +1,12 @@
 package browser
 
 import (
-	"cmp"
 	"context"
 	"errors"
-	"math"
-	"strconv"
 	"strings"
+	"time"
+	"unicode/utf8"
 
-	"github.com/chromedp/cdproto/input"
-
-	"openbot/computers/browser/devtools"
 	"openbot/computers/browser/keys"
 	"openbot/computers/link"
 )
@@ -37,25 +33,14 @@ func (a *action) pressOn(ctx context.Context, f *frame, chord keys.Chord) error 
 	return a.settleAfter(ctx, f, pressKey(f.document.session, chord))
 }
 
-// set gives a field of any kind its value, by the gesture that the page script asks for.
+// set gives a field of any kind its value.
 func (a *action) set(ctx context.Context) error {
 	p, err := a.readyAs(ctx, a.Action, a.Judged)
 	if err != nil {
 		return err
 	}
-	switch p.By {
-	case "text":
-		err = a.typeInto(ctx, p)
-	case "script", "insert":
-		err = a.commit(ctx, p)
-	case "click":
-		err = a.clickOn(ctx, p, "left", 1)
-	case "arrows":
-		err = a.slide(ctx, p)
-	case "menu", "search":
-		err = a.choose(ctx, p)
-	}
-	if err == nil && a.Submit {
+	err = a.give(ctx, p, a.Action)
+	if err == nil && a.Submit && p.By != "cell" {
 		err = a.submit(ctx, p.in)
 	}
 	if err != nil {
@@ -64,15 +49,88 @@ func (a *action) set(ctx context.Context) error {
 	return a.report(ctx)
 }
 
-// typeInto replaces the selected text of a readied field.
-func (a *action) typeInto(ctx context.Context, p plan) error {
-	if p.Text == "" || p.in.document == nil {
-		return a.pressOn(ctx, p.in, keys.Chord{Key: "Delete"})
+// give does a readied step by the gesture that the page script asks for.
+func (a *action) give(ctx context.Context, p plan, step Action) (err error) {
+	switch p.By {
+	case "script", "insert":
+		err = a.commit(ctx, p)
+	case "work":
+		err = a.work(ctx, p)
+	case "keys":
+		a.thread.note("The keys were pressed, but no field has the focus, so what they did could not be checked.")
+		err = a.typeKeys(ctx, p.in, p.Text, Insert)
+	case "key":
+		err = a.pressOn(ctx, p.in, keys.Chord{Key: p.Text})
+	case "click":
+		err = a.clickOn(ctx, p, singleClick)
+	case "menu", "search":
+		err = a.choose(ctx, p, step)
+	case "cell":
+		err = halfDone(a.editCell(ctx, p))
+	case "nothing":
+		if step.Kind == closeEditor {
+			err = a.settle(ctx)
+		}
 	}
-	session := p.in.document.session
-	insertText(session, p.Text)
-	// Older pages filter and validate when a key comes up.
-	return a.settleAfter(ctx, p.in, devtools.Send(session, input.DispatchKeyEvent, keys.Chord{Key: "Unidentified"}.Up()))
+	if _, again := errors.AsType[retypable](err); again && p.Text != "" {
+		return a.retype(ctx, p, step, err)
+	}
+	return err
+}
+
+// retypable is the failure of text that the page script entered, in a field that may heed only real keys.
+type retypable struct{ error }
+
+func (r retypable) Unwrap() error { return r.error }
+
+// retype enters a step's text with the browser's own keys. If the field cannot be readied, the first failure stands.
+func (a *action) retype(ctx context.Context, p plan, step Action, failure error) error {
+	step.Kind = "retype"
+	if _, err := a.ready(ctx, step); err != nil {
+		return failure
+	}
+	return halfDone(a.typeKeys(ctx, p.in, p.Text, step.Mode))
+}
+
+// maxKeys is the longest text that is typed key by key.
+const maxKeys = 200
+
+// typeKeys types into a readied field.
+func (a *action) typeKeys(ctx context.Context, f *frame, text string, mode Mode) error {
+	var chords []keys.Chord
+	switch mode {
+	case "":
+		chords = []keys.Chord{{Key: "a", Modifiers: keys.Control}}
+	case Append:
+		chords = []keys.Chord{{Key: "End", Modifiers: keys.Control}}
+	}
+	keyed := utf8.RuneCountInString(text) <= maxKeys && !strings.ContainsAny(text, "\r\n\t")
+	if keyed {
+		for _, character := range text {
+			chords = append(chords, keys.Chord{Key: string(character)})
+		}
+	}
+	doc := f.document
+	for _, chord := range chords {
+		if doc == nil || f.document != doc {
+			return errMoved
+		}
+		if err := a.delivered(ctx, f, pressKey(doc.session, chord)); err != nil {
+			return err
+		}
+	}
+	if keyed || doc == nil {
+		return a.settle(ctx)
+	}
+	return a.settleAfter(ctx, f, insertText(doc.session, text))
+}
+
+// work is commit for a step that takes the page script some time, and may fail.
+func (a *action) work(ctx context.Context, p plan) error {
+	if _, err := ask[any](ctx, a.browser, p.in, "commit", nil); err != nil && !interrupted(err) {
+		return err
+	}
+	return a.settle(ctx)
 }
 
 // commit has the page script do a readied step itself.
@@ -104,99 +162,190 @@ func halfDone(err error) error {
 	return err
 }
 
-// slide works an ARIA slider with the arrow keys, until it gets no nearer to the wanted value.
-func (a *action) slide(ctx context.Context, p plan) error {
-	const maxPresses = 500
-	wanted, _ := strconv.ParseFloat(strings.TrimSpace(strings.Join(a.Values, "")+a.Text), 64)
-	distance := math.Inf(1)
-	for range maxPresses {
-		now, err := ask[float64](ctx, a.browser, p.in, "sliderValue", nil)
-		if err != nil || p.in.document == nil {
-			return halfDone(cmp.Or(err, errMoved))
-		}
-		if now == wanted || math.Abs(wanted-now) >= distance {
-			break
-		}
-		distance = math.Abs(wanted - now)
-		key := map[bool]string{true: "ArrowUp", false: "ArrowDown"}[wanted > now]
-		if err := a.delivered(ctx, p.in, pressKey(p.in.document.session, keys.Chord{Key: key})); err != nil {
+// step does one part of an action, which may not submit anything that was not judged to.
+func (a *action) step(ctx context.Context, step Action) error {
+	p, err := a.ready(ctx, step)
+	if err != nil {
+		return err
+	}
+	if submits(p.Effects) && !submits(a.Judged) {
+		return errMoved
+	}
+	return a.give(ctx, p, step)
+}
+
+// closeEditor is the step that ends the editing of a cell, and checks the cell.
+const closeEditor Kind = "close_editor"
+
+// editCell opens the editor of a readied cell, sets it and closes it.
+func (a *action) editCell(ctx context.Context, p plan) error {
+	if err := a.clickOn(ctx, p, doubleClick); err != nil {
+		return err
+	}
+	kind, err := ask[Kind](ctx, a.browser, p.in, "findEditor", nil)
+	if err == nil && kind == "" {
+		a.acted = p.in
+		if err := a.pressOn(ctx, p.in, keys.Chord{Key: "F2"}); err != nil {
 			return err
 		}
+		kind, err = ask[Kind](ctx, a.browser, p.in, "findEditor", nil)
 	}
-	return a.settle(ctx)
+	if err != nil {
+		return err
+	}
+	if kind == "" {
+		return link.Errorf(link.Failed, "The cell was double-clicked, but opened no editor. It may be read-only.")
+	}
+	values := a.values()
+	step := Action{Kind: kind, Ref: a.Ref, Part: "editor", Text: strings.Join(values, ""), Values: values}
+	step.Mode, step.Exact = a.Mode, a.Exact
+	if err := a.step(ctx, step); err != nil {
+		a.dismiss(ctx, p.in)
+		return err
+	}
+	return a.step(ctx, Action{Kind: closeEditor, Ref: a.Ref})
 }
+
+// values are what the action gives a field.
+func (a Action) values() []string {
+	if a.Kind == Type {
+		return []string{a.Text}
+	}
+	return a.Values
+}
+
+// dismiss closes a list or an editor that a failed action has opened. Its own failure changes no result.
+func (a *action) dismiss(ctx context.Context, f *frame) {
+	_ = a.pressOn(ctx, f, keys.Chord{Key: "Escape"})
+}
+
+const (
+	// listPatience is how long a list is scrolled for an option.
+	listPatience = 20 * time.Second
+	// searchPatience is how long a search may take to show anything, past the work that it was seen to start.
+	searchPatience = time.Second
+)
 
 // listing is the page script's answer about an option of an ARIA list.
 type listing struct {
-	Open, Found, Chosen bool
-	Missing             string // what to say if it is not found
+	Open, Found, Chosen, Searchable bool
+	Shown                           int    // how many options there are to see
+	Missing                         string // what to say if it is not found
+}
+
+// optionSearch is the search of one list for one option. After an error, its methods do nothing.
+type optionSearch struct {
+	*action
+	listing
+	in    *frame
+	owner Action // the step that names the list
+	value string
+	err   error
 }
 
 // choose picks each value from an ARIA combobox or listbox.
-func (a *action) choose(ctx context.Context, p plan) error {
-	values := a.Values
-	if a.Kind == Type {
-		values = []string{a.Text}
-	}
-	for _, value := range values {
-		list, err := a.findOption(ctx, p, value)
+func (a *action) choose(ctx context.Context, p plan, step Action) error {
+	for _, value := range step.values() {
+		s := &optionSearch{action: a, in: p.in, owner: step, value: value}
+		s.find(ctx, p.By == "search")
 		switch {
-		case err != nil:
-		case list.Found && !list.Chosen:
-			err = a.step(ctx, Action{Kind: "option", Ref: a.Ref})
-		case !list.Found && a.Kind == Fill && p.By == "search":
-			a.thread.warn(NoEffect, "The text was typed, but no option was picked. %s", list.Missing)
-		case !list.Found:
-			a.dismissList(ctx, p, list)
-			return link.Errorf(link.Failed, "%s", list.Missing)
+		case s.err != nil:
+		case s.Found && !s.Chosen:
+			s.err = a.step(ctx, Action{Kind: "option", Ref: a.Ref})
+		case !s.Found:
+			return s.giveUp(ctx, p)
 		}
-		if err != nil {
-			return halfDone(err)
+		if s.err != nil {
+			return halfDone(s.err)
 		}
 	}
 	return nil
 }
 
-// findOption brings an option into view: it opens the list, and if that is not enough, searches it.
-func (a *action) findOption(ctx context.Context, p plan, value string) (list listing, err error) {
-	look := func(fresh bool) {
-		if err == nil {
-			list, err = ask[listing](ctx, a.browser, p.in, "findOption", map[string]any{"ref": a.Ref, "value": value, "fresh": fresh, "exact": a.Exact})
+// find opens the list and, if that is not enough, searches it and scrolls it. A part of a name counts
+// only at the end, since the option with that very name may be on a later page.
+func (s *optionSearch) find(ctx context.Context, isTextField bool) {
+	s.look(ctx, true, true)
+	if !s.Open {
+		s.do(ctx, Action{Kind: "open", Ref: s.Ref, Part: s.owner.Part})
+	}
+	unfiltered := s.listing
+	if !s.Found && s.Searchable {
+		s.do(ctx, Action{Kind: Type, Ref: s.Ref, Part: "search", Text: s.value})
+		s.awaitResults(ctx)
+		// A search may go by other words than the options show.
+		if s.Shown == 0 && !isTextField {
+			s.do(ctx, Action{Kind: Type, Ref: s.Ref, Part: "search"})
 		}
 	}
-	if look(true); err == nil && !list.Open {
-		err = a.step(ctx, Action{Kind: "open", Ref: a.Ref})
-		look(false)
-	}
-	if err == nil && !list.Found && p.By == "search" {
-		unfiltered := list
-		err = a.step(ctx, Action{Kind: Type, Ref: a.Ref, Text: value})
-		if look(false); !list.Found && unfiltered.Open {
-			list.Missing = unfiltered.Missing
+	for began := time.Now(); !s.Found && s.scroll(ctx); {
+		if time.Since(began) > listPatience {
+			s.Missing += " The list goes on, and was not read to its end."
+			return
 		}
 	}
-	return list, err
-}
-
-// dismissList leaves a list as it was found. That is a courtesy, and its failure changes no result.
-func (a *action) dismissList(ctx context.Context, p plan, list listing) {
-	if list.Open && p.Effects[0].Element.Role == "combobox" {
-		_ = a.pressOn(ctx, p.in, keys.Chord{Key: "Escape"})
+	if !s.Found && !s.owner.Exact {
+		s.look(ctx, false, false)
+	}
+	if s.Shown == 0 && unfiltered.Open {
+		s.Missing = unfiltered.Missing
 	}
 }
 
-// step does one part of a choice, which may not submit anything that was not judged to.
-func (a *action) step(ctx context.Context, step Action) error {
-	p, err := a.ready(ctx, step)
-	switch {
-	case err != nil:
-		return err
-	case submits(p.Effects) && !submits(a.Judged):
-		return errMoved
-	case p.By == "text":
-		return a.typeInto(ctx, p)
-	case p.By == "insert":
-		return a.commit(ctx, p)
+func (s *optionSearch) look(ctx context.Context, fresh, whole bool) {
+	if s.err != nil {
+		return
 	}
-	return a.clickOn(ctx, p, "left", 1)
+	wanted := struct {
+		Action Action `json:"action"`
+		Value  string `json:"value"`
+		Fresh  bool   `json:"fresh"`
+		Whole  bool   `json:"whole"`
+	}{s.owner, s.value, fresh, whole}
+	s.listing, s.err = ask[listing](ctx, s.browser, s.in, "findOption", wanted)
+}
+
+// do takes a step and looks again.
+func (s *optionSearch) do(ctx context.Context, step Action) {
+	if s.err == nil {
+		s.err = s.step(ctx, step)
+	}
+	s.look(ctx, false, true)
+}
+
+func (s *optionSearch) awaitResults(ctx context.Context) {
+	for end := time.Now().Add(searchPatience); s.err == nil && s.Shown == 0 && time.Now().Before(end); {
+		s.Within(ctx, spotPause, func() bool { return false })
+		s.look(ctx, false, true)
+	}
+}
+
+// scroll brings the next options into view, and reports whether there were any.
+func (s *optionSearch) scroll(ctx context.Context) (moved bool) {
+	if s.err == nil {
+		moved, s.err = ask[bool](ctx, s.browser, s.in, "scrollOptions", nil)
+	}
+	if !moved {
+		return false
+	}
+	s.acted = s.in
+	s.err = s.settle(ctx)
+	s.look(ctx, false, true)
+	return s.err == nil
+}
+
+// giveUp fails for want of the option, unless a field that only suggests has taken the text as it is.
+func (s *optionSearch) giveUp(ctx context.Context, p plan) error {
+	if s.owner.Kind == Fill && p.By == "search" {
+		switch fate, _ := ask[string](ctx, s.browser, s.in, "leaveSearch", nil); fate {
+		case "kept":
+			s.thread.warn(NoEffect, "The text was typed, but no option was picked. %s", s.Missing)
+			return nil
+		case "tags":
+			return nil
+		}
+	} else if s.Open && p.Effects[0].Element.Role == "combobox" {
+		s.dismiss(ctx, s.in)
+	}
+	return link.Errorf(link.Failed, "%s", s.Missing)
 }

@@ -2,12 +2,34 @@ package browser
 
 import (
 	"context"
+	"errors"
+	"math"
+	"strings"
 
 	"github.com/chromedp/cdproto/cdp"
 	"github.com/chromedp/cdproto/input"
 
 	"openbot/computers/browser/devtools"
+	"openbot/computers/browser/keys"
+	"openbot/computers/link"
 )
+
+var errMissed = link.Errorf(link.Stale,
+	"The element moved, changed or was covered at the last moment, so nothing was done. Read the page again.")
+
+var (
+	singleClick = mouse{button: "left", clicks: 1}
+	doubleClick = mouse{button: "left", clicks: 2}
+)
+
+// maxAims is how often a click is aimed at an element that keeps moving.
+const maxAims = 4
+
+// held is the action's modifiers, which have been checked.
+func (a *action) held() int {
+	held, _ := keys.ParseModifiers(a.Modifiers)
+	return held
+}
 
 func (a *action) click(ctx context.Context) error {
 	p, err := a.readyAs(ctx, a.Action, a.Judged)
@@ -17,7 +39,7 @@ func (a *action) click(ctx context.Context) error {
 	if p.By == "script" {
 		err = a.commit(ctx, p)
 	} else {
-		err = a.clickOn(ctx, p, a.Button, a.Clicks)
+		err = a.clickOn(ctx, p, mouse{button: a.Button, clicks: a.Clicks, modifiers: a.held()})
 	}
 	if err != nil {
 		return err
@@ -25,21 +47,64 @@ func (a *action) click(ctx context.Context) error {
 	return a.report(ctx)
 }
 
-// clickOn clicks at a readied point and waits for the consequences. The events go
-// straight to the frame's process, and together: awaiting the move would cost a frame.
-func (a *action) clickOn(ctx context.Context, p plan, button string, clicks int) error {
+// clickOn clicks a readied element and waits for the consequences. Where the page listens for the pointer, it
+// gets the time to answer first. A click that would have missed was swallowed, so it is safe to aim it again.
+func (a *action) clickOn(ctx context.Context, p plan, click mouse) (err error) {
+	if p.Watched {
+		if p, err = a.approach(ctx, p); err != nil {
+			return err
+		}
+	}
+	for aims := 1; ; aims++ {
+		err = a.clickAt(ctx, p, click)
+		if !errors.Is(err, errMissed) || p.By != "click" || aims == maxAims {
+			return err
+		}
+		if p, err = a.aimAgain(ctx, p); err != nil {
+			return err
+		}
+	}
+}
+
+// approach moves the pointer on to a readied element, and readies that again.
+func (a *action) approach(ctx context.Context, p plan) (plan, error) {
+	_, at, err := a.reach(ctx, p)
+	if err != nil {
+		return p, err
+	}
+	if err := a.delivered(ctx, p.in, mouse{at: at}.move(p.in.document.session)); err != nil {
+		return p, err
+	}
+	return a.aimAgain(ctx, p)
+}
+
+func (a *action) aimAgain(ctx context.Context, p plan) (plan, error) {
+	a.acted = p.in
+	again, err := ask[plan](ctx, a.browser, p.in, "aimAgain", nil)
+	p.Point = again.Point
+	return p, err
+}
+
+// clickAt sends its events straight to the frame's process, and together: awaiting the move would cost a frame.
+func (a *action) clickAt(ctx context.Context, p plan, click mouse) error {
 	_, at, err := a.reach(ctx, p)
 	if err != nil {
 		return err
 	}
 	session := p.in.document.session
-	last := mouse{at: at}.move(session)
-	for count := 1; count <= clicks; count++ {
-		m := mouse{at: at, button: button, clicks: count}
+	letGo := holdKeys(session, click.modifiers)
+	last := mouse{at: at, modifiers: click.modifiers}.move(session)
+	for count := 1; count <= click.clicks; count++ {
+		m := mouse{at: at, button: click.button, clicks: count, modifiers: click.modifiers}
 		m.press(session)
 		last = m.release(session)
 	}
-	return a.settleAfter(ctx, p.in, last)
+	err = a.delivered(ctx, p.in, last)
+	letGo()
+	if err != nil {
+		return err
+	}
+	return a.settle(ctx)
 }
 
 func (a *action) hover(ctx context.Context) error {
@@ -57,7 +122,7 @@ func (a *action) hover(ctx context.Context) error {
 	return a.report(ctx)
 }
 
-func (a *action) dropStep() Action { return Action{Kind: "drop", Ref: a.ToRef} }
+func (a *action) dropStep() Action { return Action{Kind: "drop", Ref: a.ToRef, At: a.ToAt} }
 
 func (a *action) inspectDrag(ctx context.Context) (Target, error) {
 	from, err := a.examine(ctx, a.Action)
@@ -80,7 +145,8 @@ func (a *action) drag(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	t, m := source.in.tab, mouse{at: from, button: "left", clicks: 1}
+	t, m := source.in.tab, mouse{at: from, button: "left", clicks: 1, modifiers: a.held()}
+	defer holdKeys(t.session, m.modifiers)()
 	mouse{at: from}.move(t.session)
 	m.press(t.session)
 	to, err := a.carry(ctx, source.in, &m)
@@ -108,11 +174,19 @@ func (a *action) carry(ctx context.Context, source *frame, m *mouse) (*frame, er
 		}
 		return nil
 	}
-	if err := glide(Point{m.at.X + 12, m.at.Y + 4}); err != nil {
+	start := Point{m.at.X + 12, m.at.Y + 4}
+	if a.ToAt != nil {
+		start = toward(m.at, *a.ToAt, 12)
+	}
+	if err := glide(start); err != nil {
 		return nil, err
 	}
 	if err := a.verdict(ask[settled](ctx, a.browser, source, "release", nil)); err != nil {
 		return nil, err
+	}
+	if a.ToAt != nil {
+		// What is at that point was checked a moment ago, and is now likely to be under what is dragged.
+		return source, glide(*a.ToAt)
 	}
 	drop, err := a.ready(ctx, a.dropStep())
 	if err != nil {
@@ -127,6 +201,49 @@ func (a *action) carry(ctx context.Context, source *frame, m *mouse) (*frame, er
 		return nil, err
 	}
 	return drop.in, glide(to)
+}
+
+// toward is the point at a distance along the way from one point to another.
+func toward(from, to Point, distance float64) Point {
+	part := min(1, distance/math.Hypot(to.X-from.X, to.Y-from.Y))
+	return Point{from.X + (to.X-from.X)*part, from.Y + (to.Y-from.Y)*part}
+}
+
+// selectText would let a secret be guessed or copied in parts, so it needs a page that shows none.
+func (a *action) selectText(ctx context.Context) error {
+	t, err := a.page()
+	if err != nil {
+		return err
+	}
+	if a.showsSecret(ctx, t) {
+		return link.Errorf(link.Invalid, "This page shows a secret, so text cannot be selected on it.")
+	}
+	p, err := a.readyAs(ctx, a.Action, a.Judged)
+	if err != nil {
+		return err
+	}
+	if err := a.work(ctx, p); err != nil {
+		return err
+	}
+	return a.report(ctx)
+}
+
+// showsSecret reports whether a tab shows a secret in a frame that may be read.
+func (a *action) showsSecret(ctx context.Context, t *tab) bool {
+	for _, f := range t.main.all() {
+		f.tell("findSecrets", nil)
+		text, _ := ask[string](ctx, a.browser, f, "shownText", nil)
+		if a.holdsSecret(text) {
+			return true
+		}
+	}
+	return false
+}
+
+// holdsSecret reports whether there is a secret in a page's shown text, which may be cut into lines anywhere.
+func (b *browser) holdsSecret(text string) bool {
+	joined := strings.ReplaceAll(text, "\n", "")
+	return b.secrets.Hide(text) != text || b.secrets.Hide(joined) != joined
 }
 
 func (a *action) scroll(ctx context.Context) error {

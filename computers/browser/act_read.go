@@ -160,6 +160,10 @@ func (a *action) wait(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	if a.Ms > 0 {
+		a.Within(ctx, time.Duration(a.Ms)*time.Millisecond, func() bool { return t.dialog != nil })
+		return a.settleAndReport(ctx)
+	}
 	limit := min(cmp.Or(time.Duration(max(a.TimeoutMs, 0))*time.Millisecond, a.ActionTimeout), maxWait)
 	for {
 		if t = a.thread.active; t == nil || t.dialog != nil {

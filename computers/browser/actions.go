@@ -35,27 +35,29 @@ type kind struct {
 }
 
 var kinds = map[Kind]kind{
-	Navigate:   {inspect: (*action).inspectNavigate, perform: (*action).navigate},
-	Back:       {inspect: (*action).inspectBack, perform: (*action).back},
-	Read:       {inspect: (*action).inspectPage, perform: (*action).read},
-	Snapshot:   {inspect: (*action).inspectPage, perform: (*action).snapshot},
-	Wait:       {inspect: (*action).inspectPage, perform: (*action).wait},
-	Scroll:     {inspect: (*action).inspectPage, perform: (*action).scroll},
-	Screenshot: {inspect: (*action).inspectPage, perform: (*action).screenshot},
-	SavePDF:    {inspect: (*action).inspectPage, perform: (*action).savePDF},
-	Extract:    {inspect: (*action).inspectPage, perform: (*action).extract},
-	ListTabs:   {inspect: (*action).inspectTabs, perform: (*action).listTabs},
-	SwitchTab:  {inspect: (*action).inspectTabs, perform: (*action).switchTab},
-	CloseTab:   {inspect: (*action).inspectTabs, perform: (*action).closeOneTab},
-	Answer:     {inspect: (*action).inspectAnswer, perform: (*action).answer},
-	Drag:       {inspect: (*action).inspectDrag, perform: (*action).drag},
-	Click:      {inspect: (*action).inspectElement, perform: (*action).click, onElement: true},
-	Hover:      {inspect: (*action).inspectElement, perform: (*action).hover, onElement: true},
-	Key:        {inspect: (*action).inspectElement, perform: (*action).press, onElement: true},
-	Type:       {inspect: (*action).inspectElement, perform: (*action).set, onElement: true},
-	Fill:       {inspect: (*action).inspectElement, perform: (*action).set, onElement: true},
-	Select:     {inspect: (*action).inspectElement, perform: (*action).set, onElement: true},
-	Upload:     {inspect: (*action).inspectElement, perform: (*action).upload, onElement: true},
+	Navigate:     {inspect: (*action).inspectNavigate, perform: (*action).navigate},
+	Back:         {inspect: (*action).inspectBack, perform: (*action).back},
+	Read:         {inspect: (*action).inspectPage, perform: (*action).read},
+	Snapshot:     {inspect: (*action).inspectPage, perform: (*action).snapshot},
+	Wait:         {inspect: (*action).inspectPage, perform: (*action).wait},
+	Scroll:       {inspect: (*action).inspectPage, perform: (*action).scroll},
+	Screenshot:   {inspect: (*action).inspectPage, perform: (*action).screenshot},
+	SavePDF:      {inspect: (*action).inspectPage, perform: (*action).savePDF},
+	ListTabs:     {inspect: (*action).inspectTabs, perform: (*action).listTabs},
+	SwitchTab:    {inspect: (*action).inspectTabs, perform: (*action).switchTab},
+	CloseTab:     {inspect: (*action).inspectTabs, perform: (*action).closeOneTab},
+	Answer:       {inspect: (*action).inspectAnswer, perform: (*action).answer},
+	Authenticate: {inspect: (*action).inspectChallenge, perform: (*action).authenticate},
+	Drag:         {inspect: (*action).inspectDrag, perform: (*action).drag},
+	Click:        {inspect: (*action).inspectElement, perform: (*action).click, onElement: true},
+	Hover:        {inspect: (*action).inspectElement, perform: (*action).hover, onElement: true},
+	Key:          {inspect: (*action).inspectElement, perform: (*action).press, onElement: true},
+	Type:         {inspect: (*action).inspectElement, perform: (*action).set, onElement: true},
+	Fill:         {inspect: (*action).inspectElement, perform: (*action).set, onElement: true},
+	Select:       {inspect: (*action).inspectElement, perform: (*action).set, onElement: true},
+	SelectText:   {inspect: (*action).inspectElement, perform: (*action).selectText, onElement: true},
+	Upload:       {inspect: (*action).inspectElement, perform: (*action).upload, onElement: true},
+	Extract:      {inspect: (*action).inspectPage, perform: (*action).extract},
 }
 
 // begin waits for the thread's turn. The caller must call end.
@@ -75,6 +77,7 @@ func (b *browser) begin(ctx context.Context, request Request) (a *action, end fu
 	}
 	th.busy = true
 	th.setEpoch(request.Epoch)
+	b.setLocale(th, request.Locale)
 	th.nextRef = max(th.nextRef, request.FirstRef)
 	a = &action{browser: b, Request: request, thread: th, began: time.Now(), arrivals: th.arrivals}
 	return a, func() {
@@ -127,7 +130,7 @@ func (b *browser) perform(ctx context.Context, request Request) (Outcome, error)
 	}
 	defer func() { b.cookiesDue = true }()
 	defer b.evict(ctx)
-	a.thread.lostAnswer = nil
+	a.thread.lostAnswer, a.thread.driven = nil, false
 	if a.Kind != Read {
 		a.thread.gathered = gathered{}
 	}
@@ -154,17 +157,27 @@ func asJudged(effects, judged []Effect) error {
 // checked returns an action with its defaults filled in, or says what is wrong with it.
 func checked(a Action) (Action, error) {
 	invalid := func(format string, args ...any) (Action, error) { return a, link.Errorf(link.Invalid, format, args...) }
-	needsRef := slices.Contains([]Kind{Type, Fill, Select, Hover, Drag, Upload}, a.Kind)
+	needsRef := slices.Contains([]Kind{Fill, Select, Upload}, a.Kind) || a.Secret && a.Kind == Type
+	points := a.Kind == Click || a.Kind == Hover || a.Kind == Drag
 	a.Button, a.Clicks = cmp.Or(a.Button, "left"), cmp.Or(a.Clicks, 1)
-	if a.Kind != Click || a.Ref != "" {
+	if !points || a.Ref != "" {
 		a.At = nil
 	}
+	if a.Kind != Drag || a.ToRef != "" {
+		a.ToAt = nil
+	}
+	a.Part = ""
+	held, err := keys.ParseModifiers(a.Modifiers)
+	if err != nil {
+		return invalid("%v.", err)
+	}
+	a.Modifiers = keys.Names(held)
 	switch _, known := kinds[a.Kind]; {
 	case !known:
 		return invalid("The browser does not know the action %q.", a.Kind)
-	case a.Ref == "" && (needsRef || a.Kind == Click && a.At == nil), a.Kind == Drag && a.ToRef == "":
+	case a.Ref == "" && (needsRef || points && a.At == nil), a.Kind == Drag && a.ToRef == "" && a.ToAt == nil:
 		return invalid("This needs the ref of an element, such as e12.")
-	case a.At != nil && (a.At.X < 0 || a.At.X >= Width || a.At.Y < 0 || a.At.Y >= Height):
+	case isOutside(a.At) || isOutside(a.ToAt):
 		return invalid("That point is outside the page's %d by %d pixels.", Width, Height)
 	case buttonBits[a.Button] == 0:
 		return invalid(`The button must be "left", "right" or "middle".`)
@@ -176,8 +189,18 @@ func checked(a Action) (Action, error) {
 		return invalid(`What is saved must be "table", "text" or "links".`)
 	case a.Offset < 0:
 		return invalid("The offset cannot be negative.")
-	case a.Kind == Wait && strings.TrimSpace(a.Text) == "":
-		return invalid("Say what text to wait for.")
+	case a.Ms < 0 || a.Ms > int(maxWait.Milliseconds()):
+		return invalid("A wait lasts from 1 to %d ms.", maxWait.Milliseconds())
+	case a.Kind == Wait && (strings.TrimSpace(a.Text) == "") == (a.Ms == 0):
+		return invalid("Say either what text to wait for, or for how many ms.")
+	case a.Kind == SelectText && (strings.TrimSpace(a.Text) == "" || a.Nth < 0):
+		return invalid("Say what text to select and, if it is there several times, which: 1 is the first.")
+	case !slices.Contains([]Mode{"", Replace, Append, Insert}, a.Mode):
+		return invalid(`The mode must be "replace", "append" or "insert".`)
+	case a.Kind == Type && a.Mode == Replace:
+		a.Mode = "" // as the page script spells it
+	case a.Kind == Type && a.Ref == "":
+		a.Mode = cmp.Or(a.Mode, Insert)
 	case a.Kind == Upload && len(a.Values) == 0:
 		return invalid("Name at least one file.")
 	case a.Kind == Scroll:
@@ -190,4 +213,8 @@ func checked(a Action) (Action, error) {
 		a.Key = chord.String()
 	}
 	return a, nil
+}
+
+func isOutside(p *Point) bool {
+	return p != nil && (p.X < 0 || p.X >= Width || p.Y < 0 || p.Y >= Height)
 }

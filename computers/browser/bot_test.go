@@ -25,6 +25,7 @@ type coworker struct {
 	rig     *rig
 	thread  string
 	nextRef int
+	locale  browser.Locale
 	seen    string // all the text that it was given
 
 	rules  sync.Mutex
@@ -92,7 +93,7 @@ func call[In, Out any](b *coworker, method link.Method[In, Out], in In) (Out, er
 }
 
 func (b *coworker) request(a action, judged []browser.Effect) browser.Request {
-	return browser.Request{Action: a, Thread: b.thread, FirstRef: b.nextRef, Epoch: b.epoch, Judged: judged}
+	return browser.Request{Action: a, Thread: b.thread, FirstRef: b.nextRef, Epoch: b.epoch, Judged: judged, Locale: b.locale}
 }
 
 func (b *coworker) inspect(a action) browser.Target {
@@ -171,3 +172,9 @@ func (b *coworker) await(text string) browser.Outcome {
 }
 
 func notes(out browser.Outcome) string { return strings.Join(out.Notes, "\n") }
+
+// refuses returns the message with which a field fails to take a value.
+func (b *coworker) refuses(name, value string) string {
+	b.t.Helper()
+	return b.fails(link.Failed, action{Kind: browser.Fill, Ref: b.ref(name), Values: []string{value}})
+}

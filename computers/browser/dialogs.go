@@ -3,11 +3,14 @@ package browser
 import (
 	"context"
 	"slices"
+	"strings"
 	"time"
 
+	"github.com/chromedp/cdproto/fetch"
 	"github.com/chromedp/cdproto/page"
 
 	"openbot/computers/browser/devtools"
+	"openbot/computers/link"
 )
 
 const (
@@ -134,4 +137,88 @@ func (a *action) reportDialog(ctx context.Context, t *tab) {
 	}
 	d.reported, a.out.Dialog = true, a.shownDialog(t)
 	a.out.Sources = append(slices.Clone(a.out.Sources), a.secrets.HideInURL(d.frame.address()))
+}
+
+// challenge is a site's request for HTTP authentication, which a desktop browser would show as a dialog.
+type challenge struct {
+	address, origin, realm string
+	// answer is what to say to the origin's next challenge, once.
+	answer    *fetch.AuthChallengeResponse
+	answering bool
+	refused   bool // the site asked again after an answer
+}
+
+func (c *challenge) advice() string {
+	if c.refused {
+		return "The site did not accept the saved login."
+	}
+	return "The site asks for a username and a password by HTTP authentication. " +
+		"Call computer_sign_in with no refs to answer with a saved login."
+}
+
+// answerChallenge turns a challenge down, unless Authenticate is under way for its origin.
+// Chromium remembers an answer that worked, for as long as it runs.
+func (b *browser) answerChallenge(s devtools.Session, e *fetch.EventAuthRequired) {
+	response := &fetch.AuthChallengeResponse{Response: fetch.AuthChallengeResponseResponseCancelAuth}
+	f := b.frames[e.FrameID]
+	if f != nil && f.parent == nil && e.AuthChallenge.Source != fetch.AuthChallengeSourceProxy {
+		t, last := f.tab, f.tab.challenge
+		switch {
+		case last == nil || !last.answering || last.origin != e.AuthChallenge.Origin:
+			t.challenge = &challenge{address: f.requested, origin: e.AuthChallenge.Origin, realm: e.AuthChallenge.Realm}
+		case last.answer != nil:
+			response, last.answer = last.answer, nil
+		default:
+			last.refused = true
+		}
+	}
+	devtools.Send(s, fetch.ContinueWithAuth, fetch.ContinueWithAuthParams{
+		RequestID: e.RequestID, AuthChallengeResponse: response,
+	})
+}
+
+// openChallenge is the challenge that the tab's page came with, or nil.
+func (t *tab) openChallenge() *challenge {
+	if t == nil || t.challenge == nil || canonical(t.challenge.address) != canonical(t.main.url) {
+		return nil
+	}
+	return t.challenge
+}
+
+// inspectChallenge describes the answer as typing a password, and loading the page again.
+func (a *action) inspectChallenge(context.Context) (Target, error) {
+	c := a.thread.active.openChallenge()
+	if c == nil {
+		return Target{}, link.Errorf(link.Invalid,
+			"This page has not asked for HTTP authentication. Give the ref of at least one of its sign-in fields.")
+	}
+	address := a.secrets.HideInFact(c.address)
+	prompt := Facts{Role: "dialog", Name: a.shown(c.realm, maxFact), Type: "password"}
+	return Target{Effects: []Effect{{Intent: "type", URL: address, Element: prompt}, {Intent: "navigate", URL: address}}}, nil
+}
+
+func (a *action) authenticate(ctx context.Context) error {
+	t := a.thread.active
+	c := t.openChallenge()
+	if c == nil || len(a.Values) != 1 {
+		return errMoved
+	}
+	c.answering, c.refused = true, false
+	c.answer = &fetch.AuthChallengeResponse{
+		Response: fetch.AuthChallengeResponseResponseProvideCredentials, Username: a.Username, Password: a.Values[0],
+	}
+	defer func() { c.answering, c.answer = false, nil }()
+	// With a fragment, the address of the page that is shown would not be requested again.
+	address, _, _ := strings.Cut(c.address, "#")
+	err := a.travel(ctx, t, address, func(ctx context.Context) error {
+		_, err := devtools.Call(ctx, t.session, page.Navigate, page.NavigateParams{URL: address})
+		return err
+	})
+	if c.refused {
+		return link.Errorf(link.Failed, "%s", c.advice())
+	}
+	if err == nil && t.challenge == c {
+		t.challenge = nil
+	}
+	return err
 }

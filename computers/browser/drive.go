@@ -20,9 +20,10 @@ func (b *browser) drive(ctx context.Context, d Driving) (none struct{}, err erro
 	if err := b.Until(ctx, func() bool { return !th.driving }); err != nil {
 		return none, err
 	}
-	th.driving = true
+	th.driving, th.driven = true, true
 	defer func() { th.driving, b.cookiesDue = false, true }()
 	th.setEpoch(d.Epoch)
+	b.setLocale(th, d.Locale)
 	th.gesture = nil
 	for _, in := range d.Inputs {
 		if err := b.apply(ctx, th, in); err != nil {

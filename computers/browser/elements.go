@@ -21,6 +21,8 @@ type plan struct {
 	Text    string // what to type
 	Point   *Point // where to point, in the frame's viewport
 	Box     box
+	// Watched is set if the page listens for the pointer's arrival at the element.
+	Watched bool
 	// Sighting answers Action.Describe.
 	Sighting *Sighting
 	// Frame is set instead if the question is one for this child frame, at Point.

@@ -139,7 +139,7 @@ func TestARIAWidgets(t *testing.T) {
 	out := b.set(browser.Select, "Fruit", "pear")
 	assert.Contains(t, out.Text, `combobox "Fruit" value="Pear" collapsed`)
 	assert.Empty(t, out.Notes)
-	assert.Contains(t, notes(b.set(browser.Select, "Fruit", "Sold out")), "did not stick")
+	assert.Contains(t, b.refuses("Fruit", "Sold out"), "did not stick")
 	assert.Contains(t, b.fails(link.Failed, action{Kind: browser.Select, Ref: b.ref("Fruit"), Values: []string{"Fig"}}), "Apple | Pear")
 	assert.NotContains(t, b.read().Text, "option")
 	assert.Contains(t, b.set(browser.Fill, "Volume", "5").Text, `"Volume" value="5"`)
@@ -173,11 +173,10 @@ func TestThePageHearsTypingAsItWouldAKeyboard(t *testing.T) {
 			setTimeout(() => masked.value = e.data.replace(/^.../, "($&) "), 50)
 		})
 		setInterval(() => {}, 1)</script>`})
-	out := b.do(action{Kind: browser.Type, Ref: b.ref("Name"), Text: "Front desk"})
-	assert.Contains(t, out.Text, "beforeinput input keyup")
-	assert.Contains(t, notes(out), `is now "Front"`)
+	assert.Contains(t, b.write("Name", "Jo").Text, "beforeinput input keyup beforeinput input keyup")
+	assert.Contains(t, b.refuses("Name", "Front desk"), `is now "Front"`)
 
-	out = b.do(action{Kind: browser.Type, Ref: b.ref("Phone"), Text: "5550100"})
+	out := b.do(action{Kind: browser.Type, Ref: b.ref("Phone"), Text: "5550100"})
 	assert.Contains(t, out.Text, `value="(555) 0100"`)
 	assert.Contains(t, out.Text, "keyup change")
 }
@@ -186,7 +185,7 @@ func TestLongTextGoesInAtOnceAndStaysText(t *testing.T) {
 	const line = "A <b>line</b> & more\n\n"
 	b, _ := visit(t, pages{"/": `<textarea aria-label=Note>Old</textarea><div contenteditable role=textbox aria-label=Rich>Old</div>` + output + `<script>
 		let edits = 0
-		oninput = ({target}) => say(++edits + " edits, " + (target.value ?? target.innerText).split("<b>line</b>").length + " parts")</script>`})
+		oninput = ({target, inputType}) => !inputType.startsWith("delete") && say(++edits + " edits, " + (target.value ?? target.innerText).split("<b>line</b>").length + " parts")</script>`})
 	for i, field := range []string{"Note", "Rich"} {
 		out := b.do(action{Kind: browser.Type, Ref: b.ref(field), Text: strings.Repeat(line, 2000) + "End"})
 		assert.Empty(t, notes(out))

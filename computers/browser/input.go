@@ -94,6 +94,18 @@ func pressKey(s devtools.Session, chord keys.Chord) sent {
 	return devtools.Send(s, input.DispatchKeyEvent, chord.Up())
 }
 
+// holdKeys presses modifiers, for pages that follow the keys and not the mouse's flags. The caller must call letGo.
+func holdKeys(s devtools.Session, held int) (letGo func()) {
+	for _, name := range keys.Names(held) {
+		devtools.Send(s, input.DispatchKeyEvent, keys.Chord{Key: name, Modifiers: held}.Down())
+	}
+	return func() {
+		for _, name := range keys.Names(held) {
+			devtools.Send(s, input.DispatchKeyEvent, keys.Chord{Key: name}.Up())
+		}
+	}
+}
+
 func insertText(s devtools.Session, text string) sent {
 	return devtools.Send(s, input.InsertText, input.InsertTextParams{Text: text})
 }

@@ -30,7 +30,7 @@ func (b *browser) judgeRequest(e *fetch.EventRequestPaused) {
 	// A frame's request can overtake the news that the frame exists.
 	b.Within(b.life, announceLimit, func() bool { return b.frames[e.FrameID] != nil })
 	f := b.frames[e.FrameID]
-	if f != nil && f.tab.thread == nil && b.lastOpener != nil {
+	if f != nil && f.tab.thread == nil && b.lastOpener != nil && !f.tab.printing {
 		b.adoptPopup(f.tab, b.lastOpener.main)
 	}
 	if f != nil && f.tab.thread != nil && !f.tab.closed {

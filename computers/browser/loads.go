@@ -27,7 +27,11 @@ type request struct {
 func (b *browser) followLoads() {
 	devtools.On(b.Conn, page.FrameRequestedNavigation, func(_ devtools.Session, e *page.EventFrameRequestedNavigation) {
 		f := b.frames[e.FrameID]
-		if f == nil || f.tab.thread == nil || !loadable(e.URL) {
+		if f == nil || f.tab.thread == nil {
+			return
+		}
+		if !loadable(e.URL) {
+			f.askForApplication(e.URL)
 			return
 		}
 		switch f.byForm = e.Reason == page.ClientNavigationReasonFormSubmissionGet; {
@@ -51,12 +55,7 @@ func (b *browser) followLoads() {
 	devtools.On(b.Conn, fetch.RequestPaused, func(_ devtools.Session, e *fetch.EventRequestPaused) {
 		go b.Do(func() { b.judgeRequest(e) })
 	})
-	// The full browser would ask for a password in a window that nobody can see.
-	devtools.On(b.Conn, fetch.AuthRequired, func(s devtools.Session, e *fetch.EventAuthRequired) {
-		devtools.Send(s, fetch.ContinueWithAuth, fetch.ContinueWithAuthParams{
-			RequestID: e.RequestID, AuthChallengeResponse: &fetch.AuthChallengeResponse{Response: fetch.AuthChallengeResponseResponseCancelAuth},
-		})
-	})
+	devtools.On(b.Conn, fetch.AuthRequired, b.answerChallenge)
 	devtools.On(b.Conn, cdp.Event[request]{Method: network.RequestWillBeSent.Method}, func(_ devtools.Session, e *request) {
 		if f := b.frames[e.FrameID]; f != nil && e.Type == network.ResourceTypeScript {
 			f.tab.scripts[e.ID] = f
@@ -112,6 +111,8 @@ func (b *browser) failLoad(f *frame, reason string) {
 		failure = link.Errorf(link.Failed, notStored)
 	case b.mayHaveSent(f, reason):
 		failure = f.loseAnswer(reason)
+	case f == f.tab.main && f.tab.challenge != nil && f.tab.challenge.address == f.requested:
+		failure = link.Errorf(link.Failed, "%s", f.tab.challenge.advice())
 	default:
 		failure = b.explainFailure(f.requested, reason)
 	}

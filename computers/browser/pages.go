@@ -57,6 +57,9 @@ func (b *browser) hear(s devtools.Session, e *runtime.EventBindingCalled) {
 	if t == nil || json.Unmarshal([]byte(e.Payload), &notice) != nil {
 		return
 	}
+	if notice.Kind == "print" {
+		println("HEARD", t.id, e.ExecutionContextID, t.main.document != nil && t.main.document.context.ID == e.ExecutionContextID, t.main.address())
+	} //DEBUG
 	switch notice.Kind {
 	case "typing":
 		b.secrets.Typing(notice.Value)
@@ -71,12 +74,24 @@ func (b *browser) hear(s devtools.Session, e *runtime.EventBindingCalled) {
 	case "title":
 		t.title = notice.Value
 	case "choices":
-		for _, f := range t.main.all() {
-			if doc := f.document; doc != nil && doc.session == s && doc.context.ID == e.ExecutionContextID {
-				t.choices = &choices{frame: f, options: notice.Choices}
-			}
+		if f := t.frameIn(s, e.ExecutionContextID); f != nil {
+			t.choices = &choices{frame: f, options: notice.Choices}
+		}
+	case "copied", "print", "unavailable":
+		if f := t.frameIn(s, e.ExecutionContextID); f != nil && t.thread != nil {
+			t.thread.ask(f, notice.Kind, notice.Value)
 		}
 	}
+}
+
+// frameIn returns the frame whose page script runs in a context, or nil.
+func (t *tab) frameIn(s devtools.Session, id runtime.ExecutionContextID) *frame {
+	for _, f := range t.main.all() {
+		if doc := f.document; doc != nil && doc.session == s && doc.context.ID == id {
+			return f
+		}
+	}
+	return nil
 }
 
 // The most characters of a page's own text in a fact or a title, and in a message.

@@ -60,20 +60,20 @@ const (
 	Back       Kind = "back"       //
 	Read       Kind = "read"       // Query, Offset, Addresses; Ref, for one control or scroll box with nothing cut
 	Snapshot   Kind = "snapshot"   // Query, Offset
-	Click      Kind = "click"      // Ref or At; Button, Clicks
-	Type       Kind = "type"       // Ref, Text, Submit, Secret
+	Click      Kind = "click"      // Ref or At; Button, Clicks, Modifiers
+	Type       Kind = "type"       // Ref, or else the focused element; Text, Mode, Submit, Secret
 	Key        Kind = "key"        // Key, such as "Enter" or "Control+a"; Ref, or else the focused element
 	Scroll     Kind = "scroll"     // DeltaY; Ref, or else the page
 	Select     Kind = "select"     // Ref, Values
 	Fill       Kind = "fill"       // Ref, Values: sets a field of any kind; "true" or "false" for a checkbox
-	Hover      Kind = "hover"      // Ref
-	Drag       Kind = "drag"       // Ref, ToRef
+	Hover      Kind = "hover"      // Ref or At
+	Drag       Kind = "drag"       // Ref or At; ToRef or ToAt; Modifiers
 	Upload     Kind = "upload"     // Ref, Values: the ids of staged files
 	ListTabs   Kind = "list_tabs"  //
 	SwitchTab  Kind = "switch_tab" // Tab
 	CloseTab   Kind = "close_tab"  // Tab, or else the active one
 	Answer     Kind = "answer"     // Accept, Text: answers the open dialog
-	Wait       Kind = "wait"       // Text, Gone, TimeoutMs
+	Wait       Kind = "wait"       // Text, Gone, TimeoutMs; or Ms
 	Screenshot Kind = "screenshot" // Area, Offset, Labels; Ref, an element that is marked if it is not the Area
 	SavePDF    Kind = "save_pdf"   // the result is a download
 	// Extract reads data for a file, which is a download once Outcome.NextPage is empty.
@@ -110,6 +110,22 @@ type Extraction struct {
 	Abandoned string `json:",omitempty"`
 }
 
+// SelectText selects Text in the element of Ref, or else in the page. Nth says which, if it is there several times.
+const SelectText Kind = "select_text"
+
+// Authenticate answers the active tab's request for HTTP authentication, with Username and the password in Values.
+const Authenticate Kind = "authenticate"
+
+// Mode says where typed text goes.
+type Mode string
+
+// The modes of typing. Replace is the default with a Ref, and Insert without.
+const (
+	Replace Mode = "replace"
+	Append  Mode = "append"
+	Insert  Mode = "insert" // at the cursor, or in place of the selection
+)
+
 // Action is one thing to do in a thread's active tab.
 type Action struct {
 	Kind      Kind
@@ -138,6 +154,15 @@ type Action struct {
 	Area       Area       `json:",omitempty"`
 	Labels     bool       `json:",omitempty"`
 	Extraction Extraction `json:",omitzero"`
+
+	ToAt      *Point   `json:",omitempty"`
+	Modifiers []string `json:",omitempty"` // the keys that are held, such as "Control"
+	Mode      Mode     `json:",omitempty"`
+	Username  string   `json:",omitempty"`
+	Nth       int      `json:",omitempty"` // from 1
+	Ms        int      `json:",omitempty"`
+	// Part is for the browser's own steps. It names what Ref has opened: its "editor" or its "search" field.
+	Part string `json:",omitempty"`
 	// Exact is set if an option must be named in full, as it must when Ref is a Spot.
 	Exact bool `json:",omitempty"`
 	// Describe asks Inspect for Target.Sighting.
@@ -159,6 +184,13 @@ type Request struct {
 	// Epoch changes with the policy.
 	Epoch  int64
 	Judged []Effect `json:",omitempty"`
+	Locale Locale   `json:",omitzero"`
+}
+
+// Locale is the time zone and the languages that a thread's pages see. Either may be empty.
+type Locale struct {
+	Zone      string // such as "Europe/Paris"
+	Languages string // tags parted by commas, the preferred one first
 }
 
 // Target is what an action would do.
@@ -219,8 +251,9 @@ type Outcome struct {
 	Tabs      []Tab    `json:",omitempty"` // from the tab actions, and whenever the set of tabs changed
 	Dialog    *Dialog  `json:",omitempty"`
 	Downloads []File   `json:",omitempty"` // finished since the thread's last outcome
+	Copied    string   `json:",omitempty"` // what a page put on the clipboard
 	Picture   []byte   `json:",omitempty"` // JPEG
-	// Notes tell the model what else it should know, such as a value that did not stick.
+	// Notes tell the model what else it should know, such as a request that failed.
 	Notes []string `json:",omitempty"`
 	// Setback is the gravest thing that the notes tell of, for a caller that reads no words.
 	Setback Setback `json:",omitempty"`
@@ -231,7 +264,7 @@ type Setback int
 
 // The setbacks, from the mildest.
 const (
-	NoEffect    Setback = iota + 1 // a value did not stick, a form was not sent, or the control needs another action
+	NoEffect    Setback = iota + 1 // no option was picked, a form was not sent, or the control needs another action
 	Unanswered                     // a request that the action sent has no answer yet
 	Miscarried                     // a page, a request or a download did not come as it should
 	PageRefused                    // the server did not let the next page load

@@ -59,6 +59,9 @@ func (a *action) remark(t *tab, before, now *view) error {
 		a.thread.warn(Miscarried, "%v", t.failure)
 	} else if before == nil && now.status >= http.StatusBadRequest {
 		a.thread.warn(Miscarried, "The site answered with status %d.", now.status)
+		if c := t.openChallenge(); c != nil && !c.answering {
+			a.thread.note("%s", c.advice())
+		}
 	}
 	return nil
 }
@@ -118,7 +121,7 @@ func (a *action) report(ctx context.Context) error {
 	switch {
 	case errors.Is(err, errHung):
 		return link.Errorf(link.Failed, "This was done, but the page then stopped responding.")
-	case err != nil && ctx.Err() == nil && slices.Contains([]Kind{Click, Key, Type, Fill, Select, Drag, Upload, Answer}, a.Kind):
+	case err != nil && ctx.Err() == nil && slices.Contains([]Kind{Click, Key, Type, Fill, Select, SelectText, Drag, Upload, Answer}, a.Kind):
 		return link.Errorf(link.CodeOf(err), "This was done, but the page cannot be shown. %v", err)
 	case now == nil || err != nil:
 		return err
@@ -174,6 +177,7 @@ func (a *action) outcome(ctx context.Context) Outcome {
 			}
 		}
 	}
+	a.servePlatform(ctx)
 	out.Downloads = a.finishedDownloads(ctx)
 	a.reportRequests(ctx)
 	for _, note := range th.notes {

@@ -149,6 +149,9 @@ func TestMain(m *testing.M) {
 // pages maps a path to HTML or to a handler. In HTML, OTHER stands for the same site under another name.
 type pages map[string]any
 
+// anyPath in pages serves the paths that are not named.
+const anyPath = "*"
+
 // site serves pages, and remembers what was asked of it.
 type site struct {
 	url, other, port string
@@ -163,7 +166,11 @@ func newSite(t testing.TB, content pages) *site {
 		s.mu.Lock()
 		s.requests = append(s.requests, r.URL.Path)
 		s.mu.Unlock()
-		switch page := content[r.URL.Path].(type) {
+		served, ok := content[r.URL.Path]
+		if !ok {
+			served = content[anyPath]
+		}
+		switch page := served.(type) {
 		case string:
 			w.Header().Set("Content-Type", "text/html; charset=utf-8")
 			_, _ = io.WriteString(w, "<!doctype html>"+strings.ReplaceAll(page, "OTHER", s.other))

@@ -33,6 +33,11 @@ func (a *action) savePDF(ctx context.Context) error {
 	}
 	ctx, cancel := context.WithTimeout(ctx, a.NavigationTimeout)
 	defer cancel()
+	return a.printTab(ctx, t, t.title, t.main.address())
+}
+
+// printTab adds a PDF of a tab to the downloads, as one that comes from source.
+func (a *action) printTab(ctx context.Context, t *tab, title, source string) error {
 	address := t.main.address()
 	printed, err := devtools.Call(ctx, t.session, page.PrintToPDF, page.PrintToPDFParams{PrintBackground: new(true), TransferMode: page.PrintToPDFTransferModeReturnAsStream})
 	if err != nil {
@@ -42,7 +47,7 @@ func (a *action) savePDF(ctx context.Context) error {
 	if t.main.address() != address {
 		return errMoved
 	}
-	d := a.addDownload(a.thread, rand.Text(), a.fileName(t, ".pdf"), address)
+	d := a.addDownload(a.thread, rand.Text(), a.fileName(title, ".pdf"), source)
 	if d.Bytes, err = saveStream(ctx, t.session, printed.Stream, d.path); err != nil {
 		a.forgetFile(d)
 		return err
@@ -51,8 +56,8 @@ func (a *action) savePDF(ctx context.Context) error {
 	return nil
 }
 
-func (a *action) fileName(t *tab, extension string) string {
-	return cmp.Or(a.shown(t.title, 80), "page") + extension
+func (a *action) fileName(title, extension string) string {
+	return cmp.Or(a.shown(title, 80), "page") + extension
 }
 
 func saveStream(ctx context.Context, s devtools.Session, stream cdpio.StreamHandle, path string) (size int64, err error) {
@@ -300,7 +305,7 @@ func (a *action) makeFile(e *extraction) error {
 	if len(content) > maxFileBytes {
 		return errTooLarge
 	}
-	d := a.addDownload(a.thread, rand.Text(), a.fileName(t, extension), t.main.address())
+	d := a.addDownload(a.thread, rand.Text(), a.fileName(t.title, extension), t.main.address())
 	if err := os.WriteFile(d.path, content, 0o600); err != nil {
 		a.forgetFile(d)
 		return err

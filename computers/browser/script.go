@@ -29,6 +29,8 @@ const (
 var (
 	//go:embed scripts/hooks.js
 	hooksScript string
+	//go:embed scripts/platform.js
+	platformScript string
 	//go:embed scripts/isolated/*.js scripts/isolated/*/*.js
 	isolatedFiles embed.FS
 )

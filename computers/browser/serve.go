@@ -10,6 +10,7 @@ import (
 
 	cdpbrowser "github.com/chromedp/cdproto/browser"
 	"github.com/chromedp/cdproto/cdp"
+	"github.com/chromedp/cdproto/emulation"
 	"github.com/chromedp/cdproto/fetch"
 	"github.com/chromedp/cdproto/network"
 	"github.com/chromedp/cdproto/target"
@@ -49,6 +50,8 @@ type browser struct {
 	root   devtools.Session
 	server *link.Conn
 	life   context.Context
+	// identity is how the browser presents itself to sites.
+	identity emulation.SetUserAgentOverrideParams
 
 	threads  map[string]*thread
 	frames   map[cdp.FrameID]*frame
@@ -81,7 +84,7 @@ func Serve(ctx context.Context, conn *link.Conn, config Config) error {
 	b := &browser{
 		Conn: process.Conn, Config: config, root: process.Session(""), server: conn, life: ctx,
 		threads: map[string]*thread{}, frames: map[cdp.FrameID]*frame{}, sessions: map[devtools.Session]*tab{}, files: map[string]*transfer{},
-		followed: map[string]*transfer{},
+		followed: map[string]*transfer{}, identity: desktopIdentity(process.Version),
 	}
 	defer os.RemoveAll(b.transfers())
 	if b.Do(func() { err = b.setUp(ctx) }); err != nil {
@@ -126,6 +129,9 @@ func (b *browser) setUp(ctx context.Context) error {
 	})
 	devtools.Send(b.root, cdpbrowser.SetDownloadBehavior, cdpbrowser.SetDownloadBehaviorParams{
 		Behavior: cdpbrowser.SetDownloadBehaviorBehaviorAllowAndName, DownloadPath: b.transfers(), EventsEnabled: new(true),
+	})
+	devtools.Send(b.root, cdpbrowser.SetPermission, cdpbrowser.SetPermissionParams{
+		Permission: &cdpbrowser.PermissionDescriptor{Name: "clipboard-write"}, Setting: cdpbrowser.PermissionSettingGranted,
 	})
 	devtools.Send(b.root, target.SetAutoAttach, autoAttach("page"))
 	b.spare = new(b.createTarget())

@@ -22,7 +22,9 @@ const (
 
 // settled is the page script's report on a gesture.
 type settled struct {
-	Verdict  string // "missed" or "cut" if its guard stopped it
+	Verdict  string // "missed" or "cut" if its guard stopped it, "lost" if a press became no click
+	Mismatch string // how the result differs from what was asked
+	Retype   bool   // the browser's own keys may do better
 	Note     string
 	Download bool // one was asked for
 	Closing  bool // the page is closing its tab
@@ -85,6 +87,9 @@ func (a *action) settleGesture(ctx context.Context, f *frame) error {
 	f.tab.main.fresh = f.tab.main.fresh || f != f.tab.main
 	if a.judgeShown(ctx, a.thread, f.addressOf(result.URL)) != nil || a.permitted(ctx, f) != nil {
 		result.Value.Note = ""
+		if result.Value.Mismatch != "" {
+			result.Value.Mismatch = "The value did not stick."
+		}
 	}
 	return a.verdict(result.Value, nil)
 }
@@ -94,7 +99,14 @@ func (a *action) verdict(s settled, err error) error {
 	case err != nil:
 		return err
 	case s.Verdict == "missed":
-		return link.Errorf(link.Stale, "The element moved, changed or was covered at the last moment, so nothing was done. Read the page again.")
+		return errMissed
+	case s.Verdict == "lost":
+		return link.Errorf(link.Failed, "The element was pressed, but moved or was replaced before the button came up, "+
+			"so it got no click. Read the page, and click it again if it has not acted.")
+	case s.Mismatch != "" && s.Retype:
+		return retypable{link.Errorf(link.Failed, "%s", s.Mismatch)}
+	case s.Mismatch != "":
+		return link.Errorf(link.Failed, "%s", s.Mismatch)
 	case s.Verdict == "cut":
 		return link.Errorf(link.Failed, "In the middle of this action the page turned it into one that submits a form, so it was stopped.")
 	case s.Note != "":

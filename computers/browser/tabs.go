@@ -17,14 +17,15 @@ import (
 
 // tab is a page target. Its thread is nil until one adopts it.
 type tab struct {
-	id      int
-	thread  *thread
-	session devtools.Session
-	main    *frame
-	opener  *tab
-	title   string
-	closed  bool
-	changes int // how many its frames have announced to a wait
+	id       int
+	thread   *thread
+	session  devtools.Session
+	main     *frame
+	opener   *tab
+	title    string
+	closed   bool
+	printing bool // it only lays out what another has printed
+	changes  int  // how many its frames have announced to a wait
 
 	grant    string // a URL that the server has judged, for the main frame's next request
 	failure  error  // why the main frame's last load did not arrive
@@ -32,12 +33,13 @@ type tab struct {
 	requests requestLog
 	nagging  nagging
 
-	view    *view // what the thread was last shown
-	dialog  *dialog
-	picker  *picker
-	choices *choices
-	drag    *drag
-	uploads []string // folders of files that the page may yet read
+	view      *view // what the thread was last shown
+	dialog    *dialog
+	picker    *picker
+	choices   *choices
+	drag      *drag
+	challenge *challenge
+	uploads   []string // folders of files that the page may yet read
 }
 
 // workerKinds are the targets that run a page's scripts beside it. Chromium holds them at their start
@@ -67,6 +69,11 @@ func (b *browser) followTargets() {
 				b.commit(f, &cdp.Frame{URL: e.TargetInfo.URL, LoaderID: f.loader})
 			}
 			instrument(session)
+			b.emulate(session, t.thread)
+		} else if t != nil {
+			b.prepareWorker(session, t.thread)
+		} else {
+			b.prepareWorker(session, nil)
 		}
 		devtools.Send(session, runtime.RunIfWaitingForDebugger, cdp.Empty{})
 	})
@@ -87,7 +94,11 @@ func (b *browser) followTargets() {
 		}
 	})
 	devtools.On(b.Conn, page.WindowOpen, func(session devtools.Session, e *page.EventWindowOpen) {
-		b.expectPopup(b.owned(session), e.URL)
+		opener := b.owned(session)
+		if opener != nil {
+			opener.main.askForApplication(e.URL)
+		}
+		b.expectPopup(opener, e.URL)
 	})
 }
 
@@ -125,7 +136,7 @@ func instrument(s devtools.Session) {
 	devtools.Send(s, page.AddScriptToEvaluateOnNewDocument, page.AddScriptToEvaluateOnNewDocumentParams{
 		Source: isolatedScript(), WorldName: world, RunImmediately: new(true),
 	})
-	devtools.Send(s, page.AddScriptToEvaluateOnNewDocument, page.AddScriptToEvaluateOnNewDocumentParams{Source: hooksScript, RunImmediately: new(true)})
+	devtools.Send(s, page.AddScriptToEvaluateOnNewDocument, page.AddScriptToEvaluateOnNewDocumentParams{Source: hooksScript + platformScript, RunImmediately: new(true)})
 	// A service worker would answer for a document with no request to judge.
 	devtools.Send(s, network.Enable, network.EnableParams{MaxTotalBufferSize: new(int64(0)), MaxResourceBufferSize: new(int64(0)), MaxPostDataSize: new(int64(1))})
 	devtools.Send(s, network.SetBypassServiceWorker, network.SetBypassServiceWorkerParams{Bypass: true})

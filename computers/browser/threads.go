@@ -30,10 +30,12 @@ type thread struct {
 	active    *tab
 	lastTabID int
 	nextRef   int
+	locale    Locale
 
 	users   int  // calls and viewers that hold it
 	busy    bool // an Inspect or a Perform is under way
 	driving bool // a Drive is under way
+	driven  bool // a person has used it since the last action
 	used    time.Time
 
 	epoch     int64
@@ -47,6 +49,7 @@ type thread struct {
 	notes       []note
 	downloads   []*transfer
 	tabsChanged bool
+	asked       []platformRequest
 
 	// extraction is the data for a file, between two of its pages.
 	extraction *extraction
@@ -140,7 +143,15 @@ func (b *browser) openTab(ctx context.Context, th *thread) (*tab, error) {
 	if b.spare = nil; creation == nil {
 		creation = new(b.createTarget())
 	}
-	// The tab is adopted even if the caller has given up, or nobody would ever close it.
+	t, err := b.emptyTab(ctx, *creation)
+	if err == nil {
+		b.adopt(th, t)
+	}
+	return t, err
+}
+
+// emptyTab waits for a tab that is being created, even if the caller has given up, or nobody would ever close it.
+func (b *browser) emptyTab(ctx context.Context, creation devtools.Reply[target.CreateTargetResult]) (*tab, error) {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), b.NavigationTimeout)
 	defer cancel()
 	created, err := creation.Wait(ctx, nil)
@@ -151,9 +162,7 @@ func (b *browser) openTab(ctx context.Context, th *thread) (*tab, error) {
 	if err != nil {
 		return nil, fmt.Errorf("the browser could not open a tab: %w", err)
 	}
-	t := b.frames[id].tab
-	b.adopt(th, t)
-	return t, nil
+	return b.frames[id].tab, nil
 }
 
 // adopt makes a tab a thread's active one.
@@ -161,6 +170,7 @@ func (b *browser) adopt(th *thread, t *tab) {
 	th.lastTabID++
 	t.id, t.thread = th.lastTabID, th
 	th.tabs = append(th.tabs, t)
+	b.emulate(t.session, th)
 	th.tabsChanged = th.tabsChanged || len(th.tabs) > 1
 	th.activate(t)
 	b.Wake()

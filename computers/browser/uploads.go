@@ -130,7 +130,7 @@ func (a *action) uploadToInput(ctx context.Context, p plan) (sent, error) {
 
 func (a *action) uploadByPicker(ctx context.Context, p plan) (sent, error) {
 	t := p.in.tab
-	if err := a.clickOn(ctx, p, "left", 1); err != nil {
+	if err := a.clickOn(ctx, p, singleClick); err != nil {
 		return sent{}, err
 	}
 	if !a.Within(ctx, announceLimit, func() bool { return t.picker != nil }) {

@@ -62,6 +62,7 @@ type Choice struct {
 type Driving struct {
 	Thread string
 	Epoch  int64
+	Locale Locale `json:",omitzero"`
 	Inputs []Input
 }
 

@@ -34,9 +34,9 @@ func TestWidgetLibraries(t *testing.T) {
 		for _, field := range [][]string{{"Name", "Ada"}, {"Size", "M"}, {"Day", "2031-02-03"}, {"Gift", "true"}, {"City", "Oslo"}, {"Tags", "red", "big"}, {"Plan", "Team"}} {
 			assert.Empty(t, b.set(browser.Fill, field[0], field[1:]...).Notes, field[0])
 		}
-		assert.Regexp(t, `did not stick.*"Digits" is now "12"`, notes(b.write("Digits", "a1b2")))
-		assert.Regexp(t, `did not stick.*"Size" is now "M"`, notes(b.set(browser.Select, "Size", "XL")))
-		assert.Equal(t, "State: Ada/12/M/2031-02-03/true/Oslo/red,big/Team/opened", b.click("Plain row").Text)
+		assert.Regexp(t, `did not stick.*"Digits" is now "12"`, b.refuses("Digits", "a1b2"))
+		assert.Regexp(t, `did not stick.*"Size" is now "M"`, b.refuses("Size", "XL"))
+		assert.Contains(t, b.click("Plain row").Text, "State: Ada/12/M/2031-02-03/true/Oslo/red,big/Team/opened")
 	})
 
 	t.Run("secrets in React", func(t *testing.T) {

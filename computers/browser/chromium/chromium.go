@@ -36,6 +36,9 @@ const (
 // Process is a running Chromium and the connection to it.
 type Process struct {
 	*devtools.Conn
+	// Version is what the browser says of itself.
+	Version browser.GetVersionResult
+
 	cmd         *exec.Cmd
 	output      tail
 	exited      chan struct{}
@@ -76,7 +79,7 @@ func start(ctx context.Context, o Options, sandbox bool) (_ *Process, err error)
 		p.stopDisplay()
 		return nil, fmt.Errorf("the browser did not start: %w", err)
 	}
-	p.Do(func() { _, err = devtools.Call(ctx, p.Session(""), browser.GetVersion, cdp.Empty{}) })
+	p.Do(func() { p.Version, err = devtools.Call(ctx, p.Session(""), browser.GetVersion, cdp.Empty{}) })
 	if err != nil {
 		return nil, fmt.Errorf("the browser did not start: %s", p.Stop())
 	}

@@ -25,8 +25,12 @@ var commonFlags = []string{
 	"--disable-smooth-scrolling",
 
 	// Fewer processes, and no need of a large /dev/shm.
-	"--disable-gpu", "--in-process-gpu", "--disable-software-rasterizer", "--disable-dev-shm-usage",
+	"--disable-gpu", "--in-process-gpu", "--disable-dev-shm-usage",
 	"--enable-features=NetworkServiceInProcess2," + noPrefetch,
+
+	// As on a desktop, there is WebGL, drawn in software, and a mouse.
+	"--enable-unsafe-swiftshader",
+	"--blink-settings=primaryHoverType=2,availableHoverTypes=2,primaryPointerType=4,availablePointerTypes=4",
 
 	"--enable-aggressive-domstorage-flushing", "--disk-cache-size=104857600", "--force-color-profile=srgb",
 	"--disable-blink-features=AutomationControlled",

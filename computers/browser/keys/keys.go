@@ -78,18 +78,35 @@ func Parse(text string) (Chord, error) {
 	return chord, nil
 }
 
-// String is the one spelling of a chord, which is what rules see.
-func (c Chord) String() string {
-	var text string
-	for i, name := range []string{"Alt+", "Control+", "Meta+", "Shift+"} {
-		if c.Modifiers&(1<<i) != 0 {
-			text += name
+// ParseModifiers reads the names of keys that are held during a click or a drag.
+func ParseModifiers(names []string) (held int, err error) {
+	for _, name := range names {
+		modifier := modifiers[strings.ToLower(strings.TrimSpace(name))]
+		if modifier == 0 {
+			return 0, fmt.Errorf(`%.40q cannot be held. Name "Control", "Shift" or "Alt"`, name)
+		}
+		held |= modifier
+	}
+	return held, nil
+}
+
+// Names spells the modifiers that are held.
+func Names(held int) (names []string) {
+	for i, name := range []string{"Alt", "Control", "Meta", "Shift"} {
+		if held&(1<<i) != 0 {
+			names = append(names, name)
 		}
 	}
-	if c.Key == " " {
-		return text + "Space"
+	return names
+}
+
+// String is the one spelling of a chord, which is what rules see.
+func (c Chord) String() string {
+	key := c.Key
+	if key == " " {
+		key = "Space"
 	}
-	return text + c.Key
+	return strings.Join(append(Names(c.Modifiers), key), "+")
 }
 
 // Down is the event of pressing the chord.

@@ -187,8 +187,13 @@
   for (const type of ["drop", "dragover"]) meanings.set(type, ["takesDrops"]);
   for (const type of ["mousedown", "pointerdown"]) meanings.set(type, ["listens", "presses"]);
   for (const type of ["click", "dblclick", "contextmenu", "mouseenter", "mouseover"]) meanings.set(type, ["listens"]);
+  /** What listening says about how to work an element and all inside it. With no element, that is the whole page. */
+  const habits = new Map(["keydown", "keypress", "keyup"].map((type) => [type, "hearsKeys"]));
+  for (const type of ["mouseenter", "mouseover", "pointerenter", "pointerover"]) habits.set(type, "hearsHover");
   /** @type {(target: unknown, type: string) => void} */
   const noteListener = (target, type) => {
+    const habit = habits.get(type);
+    if (habit) tell(habit, target instanceof HTMLElement ? target : undefined);
     for (const meaning of meanings.get(type) ?? []) {
       if (target instanceof HTMLElement) tell(meaning, target);
       else if (target instanceof SVGElement) apply(dispatch, wire, [new Mention(meaning, { relatedTarget: target })]);
@@ -199,7 +204,7 @@
     return apply(original, target, args);
   });
   for (const owner of [HTMLElement.prototype, SVGElement.prototype]) {
-    for (const type of meanings.keys()) {
+    for (const type of new Set([...meanings.keys(), ...habits.keys()])) {
       const property = Object.getOwnPropertyDescriptor(owner, `on${type}`);
       if (!property) continue;
       wrap(property, "set", (original, target, args) => {

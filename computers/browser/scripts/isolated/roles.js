@@ -18,6 +18,7 @@ const VALUE_FORMATS = {
 /** What hooks.js has seen pages listen for. */
 const heard = {
   listens: new WeakSet(), presses: new WeakSet(), wheels: new WeakSet(), takesDrops: new WeakSet(), delegates: new WeakSet(),
+  hearsKeys: new WeakSet(), hearsHover: new WeakSet(),
 };
 
 /**
@@ -53,7 +54,10 @@ const isTextField = (el) =>
   el instanceof HTMLTextAreaElement || (el instanceof HTMLInputElement && (!(el.type in INPUT_ROLES) || ["number", "search"].includes(el.type)));
 
 /** @type {(el: Element) => boolean} */
-const takesText = (el) => isTextField(el) || isRichText(el);
+const hasEditContext = (el) => "editContext" in el && el.editContext instanceof EventTarget;
+
+/** @type {(el: Element) => boolean} */
+const takesText = (el) => isTextField(el) || isRichText(el) || hasEditContext(el);
 
 /** @type {(el: unknown) => boolean} */
 const isFileInput = (el) => el instanceof HTMLInputElement && el.type === "file";

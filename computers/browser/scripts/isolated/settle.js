@@ -88,6 +88,7 @@ function passingAnimations() {
  */
 async function settle(refs) {
   const gesture = guarded;
+  await gesture?.work;
   release();
   await workDone(LIMITS.action);
   await scriptedMotionDone(movedByScript());
@@ -99,8 +100,9 @@ async function settle(refs) {
   }
   rootIndexes.clear();
   if (gesture && isSecret(gesture.el)) keepSecret(gesture.el, "entered");
-  const note = gesture?.verdict === "missed" ? "" : gesture?.plan.check?.() || invalidField(gesture);
-  return { verdict: gesture?.verdict, note, download: downloadAsked, closing: window.closed, page: refs && { url: location.href, value: render(refs) } };
+  const result = { verdict: gesture?.verdict, ...(await mismatchOf(gesture)), note: invalidField(gesture) };
+  const page = refs && { url: location.href, value: render(refs) };
+  return { ...result, download: downloadAsked, closing: window.closed, page };
 }
 
 /** The first field that the browser itself objected to, whose bubble is not part of the page. @type {Element | undefined} */

@@ -17,7 +17,9 @@ async function scrollAndPaint(action) {
 
 /** @type {Record<string, (argument: any) => unknown>} */
 const calls = {
-  render, inspect, prepare, commit, settle, loaded, findOption, sliderValue, choose,
+  render, inspect, prepare, commit, settle, loaded, choose,
+  findOption, scrollOptions, leaveSearch, findEditor, aimAgain,
+  isComplete: () => document.readyState === "complete",
   frameBox, reachFrame, findSecrets, secretBoxes, painted, drawn, announceNextChange, surroundings, edits,
   begin: beginAction,
   shownText,
@@ -73,6 +75,7 @@ function listenFirst() {
   for (const type of [...POINTER_EVENTS, ...KEY_EVENTS]) addEventListener(type, checkGesture, true);
   for (const type of ["input", "change", "focusin", "focusout", "copy", "cut", "dragstart"]) addEventListener(type, watchSecrets, true);
   for (const type of ["mousedown", "keydown"]) addEventListener(type, offerChoices, true);
+  for (const type of ["copy", "cut"]) addEventListener(type, followCopy, true);
   addEventListener("input", noteEdit, true);
   addEventListener("invalid", noteInvalid, true);
   addEventListener("focusin", stillCaret, { capture: true, once: true });
@@ -84,6 +87,7 @@ function listenFirst() {
 if (!Object.hasOwn(world, "openbot")) {
   world.openbot = { call, adoptFrame, guardedElement };
   addEventListener("openbot", connectHooks, { once: true });
+  addEventListener("openbot-platform", connectPlatform);
   world.navigation?.addEventListener("navigate", (/** @type {{downloadRequest: string | null}} */ event) => {
     downloadAsked ||= event.downloadRequest !== null;
   });

@@ -50,8 +50,8 @@ function optionsNamed(select, values, exact) {
 
 /** @param {Element} el */
 function announceChange(el) {
-  el.dispatchEvent(new Event("input", { bubbles: true, composed: true }));
-  el.dispatchEvent(new Event("change", { bubbles: true }));
+  emit(el, new Event("input", { bubbles: true, composed: true }));
+  emit(el, new Event("change", { bubbles: true }));
 }
 
 /**
@@ -79,8 +79,14 @@ function takeFocus(el) {
 }
 
 /**
- * How a field is set. `by` is the gesture that the browser makes; `commit` is the work if script does it instead.
- * @typedef {{by: string, text?: string, commit?: () => void, check?: () => string}} Way
+ * How a gesture is made.
+ * @typedef {object} Way
+ * @property {string} by the gesture that the browser makes, or "script", "insert", "work" or "select" if commit does
+ * @property {string} [text] what the browser types, or the key that it presses
+ * @property {() => void} [begin] runs once the element is ready
+ * @property {() => unknown} [commit]
+ * @property {() => string | Promise<string>} [check] says how the result differs from what was asked
+ * @property {() => boolean} [retype] whether, after a failed check, the browser's own keys are worth a try
  */
 
 /** @type {(el: Element) => string} */
@@ -98,14 +104,14 @@ const didNotStick = (el) => {
  * @param {Action} action
  * @returns {Way}
  */
-function wayToSet(el, kind, values, { Secret: secret, Exact: exact }) {
+function wayToSet(el, kind, values, action) {
   const role = roleOf(el);
   const [value = ""] = values;
   /** @type {(holds: () => boolean) => () => string} */
   const expect = (holds) => () => (!el.isConnected || holds() ? "" : didNotStick(el));
 
   if (el instanceof HTMLSelectElement) {
-    const options = optionsNamed(el, values, exact);
+    const options = optionsNamed(el, values, action.Exact);
     const state = (/** @type {Iterable<HTMLOptionElement>} */ chosen) => String([...new Set(chosen)].map((option) => option.value).sort());
     return { by: "script", commit: () => selectOptions(el, options), check: expect(() => state(el.selectedOptions) === state(options)) };
   }
@@ -119,90 +125,32 @@ function wayToSet(el, kind, values, { Secret: secret, Exact: exact }) {
   if ((role === "combobox" || role === "listbox") && !matches(el, "input[list]") && (!writable || (kind !== "type" && value))) {
     return { by: writable ? "search" : "menu" };
   }
-  if (el instanceof HTMLInputElement && el.type in VALUE_FORMATS && !el.readOnly) return wayToSetValue(el, value.trim(), expect);
-  if (role === "slider" && value.trim() && Number.isFinite(Number(value))) {
-    return { by: "arrows", check: expect(() => Number(attr(el, "aria-valuenow")) === Number(value)) };
+  if (role === "slider" && attr(el, "readonly") === null) return wayToSlide(el, value.trim());
+  if (el instanceof HTMLInputElement && el.type in VALUE_FORMATS && !el.readOnly) {
+    return wayToSetValue(el, value.trim(), expect);
   }
+  if (editsAsCell(el)) return wayToEditCell(el, value, action);
   if (!writable || (kind === "select" && role !== "combobox")) {
     const why = isFileInput(el) ? "takes files: use computer_upload" : takesText(el) && !writable ? "is read-only" : kind === "select" ? "has no options" : "takes no text";
     throw new Fault("invalid", `${describe(el)} ${why}.`);
   }
-  // A line break in a one-line field would submit its form.
-  const text = el instanceof HTMLInputElement ? value.replace(/[\r\n]+$/, "").replace(/[\r\n]+/g, " ") : value;
-  const boxes = boxesFrom(el, [...text].length);
-  const comparable = el instanceof HTMLTextAreaElement ? (/** @type {string} */ each) => each.replace(/\r\n?/g, "\n").trim() : tidy;
-  const check = expect(() => comparable(boxes.map(textIn).join("")) === comparable(text));
-  if (!secret && text.split("\n").length > TYPED_LINES) return { by: "insert", commit: () => pasteInto(el, text), check };
-  // The browser's own input is slower, and goes wherever the focus is by then, which may be another site's frame. Only rich editors need it.
-  if (text && (secret || isTextField(el))) return { by: "insert", commit: () => insertInto(boxes, text, secret), check };
-  return { by: "text", text, check };
+  const way = isTextField(el) && !catchesKeys(el) ? wayToEnter(el, value, action) : wayToEdit(el, value, action);
+  return action.Part === "search" ? { ...way, check: undefined } : way;
 }
 
 /**
- * @param {HTMLInputElement} el a date, a range or the like
+ * @param {HTMLInputElement} el a date, a colour or the like
  * @param {string} value
  * @param {(holds: () => boolean) => () => string} expect
  * @returns {Way}
  */
 function wayToSetValue(el, value, expect) {
   const trial = Object.assign(document.createElement("input"), { type: el.type, value });
-  const fits = el.type === "range" ? value && Number.isFinite(Number(value)) : el.type === "color" ? trial.value === value.toLowerCase() : !value || trial.value;
+  const fits = el.type === "color" ? trial.value === value.toLowerCase() : !value || trial.value;
   if (!fits) throw new Fault("invalid", `${describe(el)} takes a value like ${VALUE_FORMATS[el.type]}.`);
   const commit = () => {
     el.value = value;
     announceChange(el);
   };
-  return { by: "script", commit, check: expect(() => (el.type === "range" ? el.valueAsNumber === Number(value) : el.value === trial.value)) };
-}
-
-/**
- * The options that an ARIA combobox or listbox now shows.
- * @param {Element} el
- */
-function shownOptions(el) {
-  const all = everywhere("[role=option],[role=menuitem],[role=menuitemradio],[role=menuitemcheckbox],[role=treeitem]").filter(isShown);
-  const lists = [el, ...referenced(el, "aria-controls"), ...referenced(el, "aria-owns")];
-  const own = all.filter((option) => lists.some((list) => isWithin(option, list)));
-  // With no list named, the options are those that opening it brought up.
-  return own.length || lists.length > 1 || roleOf(el) === "listbox" ? own : all.filter((option) => !menu.before.has(option));
-}
-
-/** An ARIA list that is being chosen from, over several calls. @type {{before: Set<Element>, option?: Element, label: string}} */
-const menu = { before: new Set(), label: "" };
-
-/** @type {(option: Element) => boolean} */
-const isChosen = (option) => attr(option, "aria-checked") === "true" || attr(option, "aria-selected") === "true";
-
-/**
- * Looks for an option among those shown, and remembers it.
- * @param {{ref: string, value: string, fresh: boolean, exact: boolean}} wanted fresh is set before the list has been opened
- */
-function findOption({ ref, value, fresh, exact }) {
-  const el = elementAt(ref);
-  if (fresh) menu.before = new Set(attr(el, "aria-expanded") === "true" ? [] : everywhere("[role]").filter(isShown));
-  const options = shownOptions(el).filter((option) => !isDisabled(option));
-  const label = (/** @type {Element} */ option) => nameOf(option, "option");
-  const option = pick(options, value, (each) => [label(each), attr(each, "data-value") ?? attr(each, "value") ?? label(each)], exact);
-  Object.assign(menu, { option, label: option ? label(option) : "" });
-  const many = !!option && !!closest(option, (each) => attr(each, "aria-multiselectable") === "true");
-  return {
-    open: options.length > 0 || attr(el, "aria-expanded") === "true",
-    found: !!option,
-    chosen: many && isChosen(option),
-    missing: noSuchOption(el, value, options.map(label)),
-  };
-}
-
-/**
- * Whether a list shows the option that was picked as its choice: in itself, or beside its text field.
- * @param {Element} el
- */
-function showsChoice(el) {
-  if (!el.isConnected || (menu.option?.isConnected && isChosen(menu.option))) return true;
-  if (roleOf(el) === "listbox") return false;
-  const label = menu.label.toLowerCase();
-  const value = tidy(valueOf(el, "combobox")).toLowerCase();
-  if (value) return value.includes(label) || label.includes(value);
-  const around = [parentOf(el), parentOf(parentOf(el) ?? el)];
-  return around.some((each) => each && !isWithin(menu.option ?? null, each) && tidy(textIn(each)).toLowerCase().includes(label));
+  return { by: "script", commit, check: expect(() => el.value === trial.value) };
 }

@@ -4,13 +4,28 @@
 const POINTER_EVENTS = ["pointerdown", "mousedown", "pointerup", "mouseup", "click", "auxclick", "dblclick", "contextmenu"];
 const KEY_EVENTS = ["keydown", "keypress", "beforeinput", "keyup"];
 
-/** @typedef {{el: Element, plan: Plan, unchanged: () => boolean, submits: boolean, verdict?: "hit" | "missed" | "cut"}} Guarded */
+/**
+ * @typedef {object} Guarded
+ * @property {Element} el
+ * @property {Action} action
+ * @property {Plan} plan
+ * @property {Effect[]} effects
+ * @property {() => boolean} unchanged
+ * @property {boolean} submits
+ * @property {Aim} [aim]
+ * @property {boolean} [clicked]
+ * @property {unknown} [work] what its commit returned
+ * @property {"hit" | "missed" | "cut" | "lost"} [verdict]
+ */
 
 /** @type {Guarded | undefined} */
 let guarded;
+/** The last gesture, also once it is over. @type {Guarded | undefined} */
+let lastGesture;
 
 /** Ends the guard, and says what became of its gesture. */
 function release() {
+  if (guarded && wasLost(guarded)) guarded.verdict = "lost";
   const verdict = guarded?.verdict;
   guarded = undefined;
   return { verdict };
@@ -31,7 +46,7 @@ function checkGesture(event) {
   if (!guarded || !event.isTrusted) return;
   const { el, plan } = guarded;
   const byPointer = POINTER_EVENTS.includes(event.type);
-  if (!(byPointer ? ["click", "drag"] : ["key", "text", "arrows"]).includes(plan.by)) return;
+  if (!(byPointer ? ["click", "drag", "cell"] : ["key", "keys"]).includes(plan.by)) return;
   const hit = event instanceof MouseEvent ? hitAt({ x: event.clientX, y: event.clientY }) : null;
   if (!guarded.verdict) {
     const onTarget = byPointer ? reaches(hit, el) : (focused() ?? document.documentElement) === el;
@@ -42,6 +57,7 @@ function checkGesture(event) {
     const key = event instanceof KeyboardEvent && { Enter: "Enter", " ": "Space" }[event.key];
     if (under && (key ? keyImpacts(under, key) : byPointer ? [activation(under)] : []).some((impact) => impact.submits)) guarded.verdict = "cut";
   }
+  if (event.type === "click" && reaches(hit, el)) guarded.clicked = true;
   if (guarded.verdict === "hit") return;
   event.preventDefault();
   event.stopImmediatePropagation();
@@ -51,12 +67,19 @@ function checkGesture(event) {
 function commit() {
   if (!guarded) return;
   wire?.dispatchEvent(new Event("gesture"));
-  if (isUnchanged(guarded)) guarded.plan.commit?.();
+  if (isUnchanged(guarded)) guarded.work = guarded.plan.commit?.();
   else guarded.verdict = "missed";
+  return guarded?.work;
 }
 
 /** The element of the prepared gesture, for the browser to hand files to. */
 const guardedElement = () => guarded?.el;
 
-/** The present value of the prepared slider. */
-const sliderValue = () => Number(guarded && attr(guarded.el, "aria-valuenow"));
+/**
+ * Says how the result of a gesture differs from what was asked, and whether to type it again.
+ * @param {Guarded} [gesture]
+ */
+async function mismatchOf(gesture) {
+  const mismatch = (gesture?.verdict !== "missed" && (await gesture?.plan.check?.())) || "";
+  return { mismatch, retype: !!mismatch && !!gesture?.plan.retype?.() };
+}

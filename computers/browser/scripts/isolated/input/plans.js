@@ -1,12 +1,17 @@
 // From an action to its plan: the element, the effects, and the gesture that brings them about.
 
 /**
- * The Go type of the same name. Kind may also be one of the steps "submit", "open", "option" and "drop".
+ * The Go type of the same name. Kind may also be one of the steps "submit", "open", "option", "drop",
+ * "retype" and "close_editor".
  * @typedef {object} Action
  * @property {string} Kind
  * @property {string} [Ref]
  * @property {{X: number, Y: number}} [At]
+ * @property {string} [Part]
  * @property {string} [Button]
+ * @property {string[]} [Modifiers]
+ * @property {string} [Mode]
+ * @property {number} [Nth]
  * @property {string} [Key]
  * @property {string} [Text]
  * @property {string[]} [Values]
@@ -19,11 +24,52 @@
 
 /** @typedef {Way & {impacts: Impact[]}} Plan */
 
-/** @param {Action} action */
-function targetOf({ Kind, Ref, At }) {
-  const el = Kind === "option" ? menu.option : Ref ? elementAt(Ref) : At ? hitAt({ x: At.X, y: At.Y }) : (focused() ?? document.documentElement);
+/**
+ * The element that an action names.
+ * @param {Action} action
+ */
+function namedBy({ Kind, Ref, At, Part }) {
+  if (Kind === "option") return menu.option;
+  if (Kind === "close_editor") return cellEdit.editor;
+  if (Part) return Part === "search" ? menu.search : cellEdit.editor;
+  if (Ref) return elementAt(Ref);
+  if (At) return hitAt({ x: At.X, y: At.Y });
+  return (Kind !== "select_text" && focused()) || document.documentElement;
+}
+
+/**
+ * The element that an action falls on.
+ * @param {Action} action
+ * @returns {Element}
+ */
+function targetOf(action) {
+  const el = namedBy(action);
   if (!el) throw new Fault("invalid", "There is nothing at that place.");
-  return el;
+  if (action.Ref && ["type", "fill", "select", "open", "retype", "submit"].includes(action.Kind)) return fieldIn(el);
+  return action.Ref && action.Kind === "click" ? coveringControl(el) ?? el : el;
+}
+
+/**
+ * The link or button that a tab or an item holds under its own name, and that does its work.
+ * @param {Element} el
+ */
+function coveringControl(el) {
+  if (!matches(el, "[role=tab],[role^=menuitem],[role=option],[role=treeitem],[role=button]")) return undefined;
+  const inner = [...el.querySelectorAll("a[href],button,[role]")].filter((each) => roleOf(each) && isShown(each));
+  const same = inner.filter((each) => nameOf(each, roleOf(each)) === nameOf(el, roleOf(el)));
+  return same.length === 1 ? same[0] : undefined;
+}
+
+/**
+ * Keys for a page that takes them with no field, as a game or a grid on a canvas does.
+ * @type {(el: Element, text: string) => Way}
+ */
+function wayToPressKeys(el, text) {
+  if ((roleOf(el) && !editsAsCell(el)) || el === document.body || el === document.documentElement) {
+    throw new Fault("invalid", "No field has the focus. Give the ref of one, or click it first.");
+  }
+  if (/[\r\n\t]/.test(text)) throw new Fault("invalid", "Press Enter and Tab here with computer_key.");
+  return { by: "keys", text };
 }
 
 /**
@@ -39,20 +85,31 @@ const submitsOnClick = (el) => [activation(el)].filter((impact) => impact.submit
  */
 function planOf(el, action) {
   const { Kind: kind } = action;
-  if (action.Ref && !["hover", "scroll", "screenshot"].includes(kind) && isDisabled(el)) {
+  const held = action.Modifiers?.join("+");
+  if (action.Ref && !["hover", "scroll", "screenshot", "select_text", "close_editor"].includes(kind) && isDisabled(el)) {
     throw new Fault("invalid", `${describe(el)} is disabled.`);
   }
   switch (kind) {
     case "click": {
       const address = embeddedPDF(el);
       const commit = () => Object.assign(document.createElement("a"), { href: address, download: "" }).click();
-      return { impacts: clickImpacts(el, action.Button), by: address ? "script" : "click", commit };
+      const impacts = clickImpacts(el, action.Button).map((impact) => ({ ...impact, key: held }));
+      return { impacts, by: address ? "script" : "click", commit };
     }
     case "type": case "fill": case "select": {
-      const way = wayToSet(el, kind, kind === "type" ? [action.Text ?? ""] : (action.Values ?? []), action);
+      const values = kind === "type" ? [action.Text ?? ""] : (action.Values ?? []);
+      const unaimed = !action.Ref && !action.Part && !isSettable(el);
+      const way = unaimed ? wayToPressKeys(el, values[0]) : wayToSet(el, kind, values, action);
+      if (way.by === "cell") return { ...way, impacts: [{ intent: "type", el }, activation(el)] };
       const clicks = ["click", "menu", "search"].includes(way.by) ? submitsOnClick(el) : [];
       return { ...way, impacts: [{ intent: "type", el }, ...clicks, ...(action.Submit ? [submission(el)] : [])] };
     }
+    case "retype":
+      return { impacts: [{ intent: "type", el }], by: "keys", check: lastGesture?.plan.check };
+    case "close_editor":
+      return planToCloseEditor();
+    case "select_text":
+      return { ...wayToSelectText(el, action), impacts: [{ intent: "read", el }] };
     case "submit": {
       // Enter only breaks the line in a textarea, so there the button is pressed instead.
       const impact = submission(el);
@@ -64,7 +121,7 @@ function planOf(el, action) {
     case "open":
       return { impacts: [{ intent: "type", el }, ...submitsOnClick(el)], by: "click" };
     case "option": {
-      const list = elementAt(action.Ref ?? "");
+      const list = menu.owner ?? el;
       if (activation(el).submits) throw new Fault("failed", `${describe(el)} submits a form: click it instead.`);
       return { impacts: [activation(el)], by: "click", check: () => (showsChoice(list) ? "" : didNotStick(list)) };
     }
@@ -75,7 +132,7 @@ function planOf(el, action) {
       }
       return { impacts: [{ intent: "upload", el }, activation(el)], by: "click" };
     case "drag":
-      return { impacts: [activation(el)], by: "drag" };
+      return { impacts: [activation(el, held)], by: "drag" };
     case "drop":
       return { impacts: [takesText(el) ? { intent: "type", el } : activation(el)], by: "drop" };
     default:
@@ -116,27 +173,43 @@ function inspect(action) {
 function prepare(action) {
   const el = targetOf(action);
   const child = handOver(el, action);
-  if (child) return child;
+  return child ?? prepareOn(el, action);
+}
+
+/**
+ * What effects do, whatever their element is called.
+ * @type {(effects: Effect[]) => string}
+ */
+const essenceOf = (effects) =>
+  JSON.stringify(effects.map(({ element, ...rest }) => [rest, element.type, element.href, element.autocomplete,
+    element.role === "generic" ? "button" : element.role]));
+
+/**
+ * @param {Element} el
+ * @param {Action} action
+ */
+function prepareOn(el, action) {
   const plan = planOf(el, action);
-  const effects = () => planOf(el, action).impacts.map(effectOf);
-  const before = plan.impacts.map(effectOf);
+  const effects = plan.impacts.map(effectOf);
   beginAction();
 
   /** @type {Point | undefined} */
-  let point;
-  if (["click", "hover", "drag"].includes(plan.by)) point = action.At ? { x: action.At.X, y: action.At.Y } : reach(el);
-  if (["text", "insert", "arrows"].includes(plan.by) || (plan.by === "key" && action.Ref)) takeFocus(el);
+  let point = action.At && { x: action.At.X, y: action.At.Y };
+  if (["click", "hover", "drag", "cell"].includes(plan.by)) point ??= reach(el);
+  if (["keys", "insert", "work"].includes(plan.by) || (plan.by === "key" && action.Ref)) takeFocus(el);
   if (plan.by === "script" && el instanceof HTMLElement) el.focus();
-  if (plan.by === "text") selectAllText(el);
-  if (plan.by === "drop" || plan.by === "screenshot") {
+  if (!point && (plan.by === "drop" || plan.by === "screenshot")) {
     if (!pointsOn(el).some((each) => isWithin(hitAt(each), el))) scrollToward(el, "center");
     [point] = pointsOn(el);
   }
   if (action.Secret) secretFields.add(el);
+  plan.begin?.();
 
   // Focus may restyle or relabel an element, but what it does must stay as it was judged.
-  const essence = (/** @type {Effect[]} */ all) => JSON.stringify(all.map((effect) => ({ ...effect, element: { ...effect.element, name: "" } })));
-  const unchanged = () => el.isConnected && essence(effects()) === essence(before);
-  guarded = { el, plan, unchanged, submits: plan.impacts.some((impact) => impact.submits) };
-  return { origin, effects: before, by: plan.by, text: plan.text, point, box: plainBox(boxOf(el)) };
+  const unchanged = () => el.isConnected && essenceOf(planOf(el, action).impacts.map(effectOf)) === essenceOf(effects);
+  const submits = plan.impacts.some((impact) => impact.submits);
+  const aim = point && plan.by === "click" ? aimAt(el, point) : undefined;
+  guarded = lastGesture = { el, action, plan, effects, unchanged, submits, aim };
+  const watched = !!aim && isHeard(el, heard.hearsHover, "[onmouseover],[onmouseenter],[onpointerover],[onpointerenter]");
+  return { origin, effects, by: plan.by, text: plan.text, point, watched, box: plainBox(boxOf(el)) };
 }
