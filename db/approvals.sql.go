@@ -357,7 +357,7 @@ func (q *Queries) ApprovalOpen(ctx context.Context, arg ApprovalOpenParams) (str
 }
 
 const approvalsFor = `-- name: ApprovalsFor :many
-SELECT a.id, a.kind, a.status, a.thread_id, a.person_id, a.bot_id, a.run_id, a.call_id, a.step, a.tool, a.says, a.host, a.rules, a.message, a.admin_only, a.sealed, a.picture, a.note, a.decided_by, a.result, a.announced, a.created_at, a.expires_at, b.id, b.name, b.title, b.role_description, b.avatar_seed, b.system_prompt, b.endpoint, b.endpoint_host, b.auth_header, b.model, b.origin, b.owner_id, b.public, b.shared_computer, b.full_browser, b.withheld, b.created_at, b.deleted_at, p.id, p.email, p.name, p.role, p.groups, p.theme, p.time_zone, p.instructions, p.created_at, p.signed_in_at, p.removed_at, p.zone_from_browser, coalesce(t.channel_id, '')::text AS channel_id
+SELECT a.id, a.kind, a.status, a.thread_id, a.person_id, a.bot_id, a.run_id, a.call_id, a.step, a.tool, a.says, a.host, a.rules, a.message, a.admin_only, a.sealed, a.picture, a.note, a.decided_by, a.result, a.announced, a.created_at, a.expires_at, b.id, b.name, b.title, b.role_description, b.avatar_seed, b.system_prompt, b.endpoint, b.endpoint_host, b.auth_header, b.model, b.origin, b.owner_id, b.public, b.shared_computer, b.full_browser, b.withheld, b.created_at, b.deleted_at, p.id, p.email, p.name, p.role, p.groups, p.theme, p.time_zone, p.instructions, p.created_at, p.signed_in_at, p.removed_at, p.zone_from_browser, p.languages, coalesce(t.channel_id, '')::text AS channel_id
 FROM approvals a JOIN bots b ON b.id = a.bot_id JOIN people p ON p.id = a.person_id JOIN threads t ON t.id = a.thread_id
 WHERE a.id = ANY ($1::text[]) AND (a.person_id = $2 OR (a.admin_only AND $3::boolean))
 ORDER BY a.created_at
@@ -439,6 +439,7 @@ func (q *Queries) ApprovalsFor(ctx context.Context, arg ApprovalsForParams) ([]A
 			&i.Person.SignedInAt,
 			&i.Person.RemovedAt,
 			&i.Person.ZoneFromBrowser,
+			&i.Person.Languages,
 			&i.ChannelID,
 		); err != nil {
 			return nil, err

@@ -548,6 +548,7 @@ type Person struct {
 	SignedInAt      *time.Time
 	RemovedAt       *time.Time
 	ZoneFromBrowser bool
+	Languages       string
 }
 
 type Play struct {

@@ -79,7 +79,7 @@ func (q *Queries) IdentityLink(ctx context.Context, arg IdentityLinkParams) (int
 }
 
 const identityPerson = `-- name: IdentityPerson :one
-SELECT people.id, people.email, people.name, people.role, people.groups, people.theme, people.time_zone, people.instructions, people.created_at, people.signed_in_at, people.removed_at, people.zone_from_browser FROM identities JOIN people ON people.id = person_id WHERE provider = $1 AND issuer = $2 AND subject = $3
+SELECT people.id, people.email, people.name, people.role, people.groups, people.theme, people.time_zone, people.instructions, people.created_at, people.signed_in_at, people.removed_at, people.zone_from_browser, people.languages FROM identities JOIN people ON people.id = person_id WHERE provider = $1 AND issuer = $2 AND subject = $3
 `
 
 type IdentityPersonParams struct {
@@ -104,6 +104,7 @@ func (q *Queries) IdentityPerson(ctx context.Context, arg IdentityPersonParams) 
 		&i.SignedInAt,
 		&i.RemovedAt,
 		&i.ZoneFromBrowser,
+		&i.Languages,
 	)
 	return i, err
 }
@@ -134,7 +135,7 @@ func (q *Queries) PeopleBarred(ctx context.Context) ([]string, error) {
 }
 
 const peopleList = `-- name: PeopleList :many
-SELECT id, email, name, role, groups, theme, time_zone, instructions, created_at, signed_in_at, removed_at, zone_from_browser FROM people WHERE strpos(lower(name || ' ' || email), lower($1::text)) > 0 AND email > $2
+SELECT id, email, name, role, groups, theme, time_zone, instructions, created_at, signed_in_at, removed_at, zone_from_browser, languages FROM people WHERE strpos(lower(name || ' ' || email), lower($1::text)) > 0 AND email > $2
 ORDER BY email LIMIT $3
 `
 
@@ -166,6 +167,7 @@ func (q *Queries) PeopleList(ctx context.Context, arg PeopleListParams) ([]Perso
 			&i.SignedInAt,
 			&i.RemovedAt,
 			&i.ZoneFromBrowser,
+			&i.Languages,
 		); err != nil {
 			return nil, err
 		}
@@ -188,7 +190,7 @@ func (q *Queries) PeopleLock(ctx context.Context) error {
 }
 
 const personByEmail = `-- name: PersonByEmail :one
-SELECT id, email, name, role, groups, theme, time_zone, instructions, created_at, signed_in_at, removed_at, zone_from_browser FROM people WHERE email = $1
+SELECT id, email, name, role, groups, theme, time_zone, instructions, created_at, signed_in_at, removed_at, zone_from_browser, languages FROM people WHERE email = $1
 `
 
 func (q *Queries) PersonByEmail(ctx context.Context, email string) (Person, error) {
@@ -207,12 +209,13 @@ func (q *Queries) PersonByEmail(ctx context.Context, email string) (Person, erro
 		&i.SignedInAt,
 		&i.RemovedAt,
 		&i.ZoneFromBrowser,
+		&i.Languages,
 	)
 	return i, err
 }
 
 const personCreate = `-- name: PersonCreate :one
-INSERT INTO people (id, email, name, role) VALUES ($1, $2, $3, $4) RETURNING id, email, name, role, groups, theme, time_zone, instructions, created_at, signed_in_at, removed_at, zone_from_browser
+INSERT INTO people (id, email, name, role) VALUES ($1, $2, $3, $4) RETURNING id, email, name, role, groups, theme, time_zone, instructions, created_at, signed_in_at, removed_at, zone_from_browser, languages
 `
 
 type PersonCreateParams struct {
@@ -243,6 +246,7 @@ func (q *Queries) PersonCreate(ctx context.Context, arg PersonCreateParams) (Per
 		&i.SignedInAt,
 		&i.RemovedAt,
 		&i.ZoneFromBrowser,
+		&i.Languages,
 	)
 	return i, err
 }
@@ -262,7 +266,7 @@ func (q *Queries) PersonFollowBrowser(ctx context.Context, arg PersonFollowBrows
 }
 
 const personGet = `-- name: PersonGet :one
-SELECT id, email, name, role, groups, theme, time_zone, instructions, created_at, signed_in_at, removed_at, zone_from_browser FROM people WHERE id = $1
+SELECT id, email, name, role, groups, theme, time_zone, instructions, created_at, signed_in_at, removed_at, zone_from_browser, languages FROM people WHERE id = $1
 `
 
 func (q *Queries) PersonGet(ctx context.Context, id string) (Person, error) {
@@ -281,6 +285,7 @@ func (q *Queries) PersonGet(ctx context.Context, id string) (Person, error) {
 		&i.SignedInAt,
 		&i.RemovedAt,
 		&i.ZoneFromBrowser,
+		&i.Languages,
 	)
 	return i, err
 }
@@ -288,7 +293,7 @@ func (q *Queries) PersonGet(ctx context.Context, id string) (Person, error) {
 const personPrefer = `-- name: PersonPrefer :one
 UPDATE people SET theme = $2, instructions = $3, zone_from_browser = zone_from_browser AND $4::text = '',
     time_zone = CASE WHEN zone_from_browser AND $4::text = '' THEN time_zone ELSE $4::text END
-WHERE id = $1 RETURNING id, email, name, role, groups, theme, time_zone, instructions, created_at, signed_in_at, removed_at, zone_from_browser
+WHERE id = $1 RETURNING id, email, name, role, groups, theme, time_zone, instructions, created_at, signed_in_at, removed_at, zone_from_browser, languages
 `
 
 type PersonPreferParams struct {
@@ -320,6 +325,7 @@ func (q *Queries) PersonPrefer(ctx context.Context, arg PersonPreferParams) (Per
 		&i.SignedInAt,
 		&i.RemovedAt,
 		&i.ZoneFromBrowser,
+		&i.Languages,
 	)
 	return i, err
 }
@@ -340,6 +346,20 @@ func (q *Queries) PersonRetire(ctx context.Context, arg PersonRetireParams) erro
 	return err
 }
 
+const personSetLanguages = `-- name: PersonSetLanguages :exec
+UPDATE people SET languages = $2 WHERE id = $1
+`
+
+type PersonSetLanguagesParams struct {
+	ID        string
+	Languages string
+}
+
+func (q *Queries) PersonSetLanguages(ctx context.Context, arg PersonSetLanguagesParams) error {
+	_, err := q.db.Exec(ctx, personSetLanguages, arg.ID, arg.Languages)
+	return err
+}
+
 const personUninvite = `-- name: PersonUninvite :execrows
 DELETE FROM people WHERE id = $1 AND signed_in_at IS NULL AND id <> 'dev-local-user'
 `
@@ -353,7 +373,7 @@ func (q *Queries) PersonUninvite(ctx context.Context, id string) (int64, error) 
 }
 
 const personUpdate = `-- name: PersonUpdate :one
-UPDATE people SET email = $2, name = $3, role = $4, groups = $5, signed_in_at = $6, removed_at = $7 WHERE id = $1 RETURNING id, email, name, role, groups, theme, time_zone, instructions, created_at, signed_in_at, removed_at, zone_from_browser
+UPDATE people SET email = $2, name = $3, role = $4, groups = $5, signed_in_at = $6, removed_at = $7 WHERE id = $1 RETURNING id, email, name, role, groups, theme, time_zone, instructions, created_at, signed_in_at, removed_at, zone_from_browser, languages
 `
 
 type PersonUpdateParams struct {
@@ -390,6 +410,7 @@ func (q *Queries) PersonUpdate(ctx context.Context, arg PersonUpdateParams) (Per
 		&i.SignedInAt,
 		&i.RemovedAt,
 		&i.ZoneFromBrowser,
+		&i.Languages,
 	)
 	return i, err
 }
@@ -441,7 +462,7 @@ func (q *Queries) ScimUserGet(ctx context.Context, personID string) (ScimUser, e
 }
 
 const scimUserList = `-- name: ScimUserList :many
-SELECT p.id, p.email, p.name, p.role, p.groups, p.theme, p.time_zone, p.instructions, p.created_at, p.signed_in_at, p.removed_at, p.zone_from_browser, s.resource FROM people p LEFT JOIN scim_users s ON s.person_id = p.id
+SELECT p.id, p.email, p.name, p.role, p.groups, p.theme, p.time_zone, p.instructions, p.created_at, p.signed_in_at, p.removed_at, p.zone_from_browser, p.languages, s.resource FROM people p LEFT JOIN scim_users s ON s.person_id = p.id
 WHERE s.deleted IS NOT TRUE AND p.email <> $1
   AND $2::text IN ('', p.id)
   AND $3::text IN ('', coalesce(s.user_name, p.email)) AND $4::text IN ('', s.resource ->> 'externalId')
@@ -488,6 +509,7 @@ func (q *Queries) ScimUserList(ctx context.Context, arg ScimUserListParams) ([]S
 			&i.Person.SignedInAt,
 			&i.Person.RemovedAt,
 			&i.Person.ZoneFromBrowser,
+			&i.Person.Languages,
 			&i.Resource,
 		); err != nil {
 			return nil, err

@@ -244,7 +244,7 @@ func (q *Queries) SessionDelete(ctx context.Context, tokenHash []byte) error {
 }
 
 const sessionFind = `-- name: SessionFind :one
-SELECT people.id, people.email, people.name, people.role, people.groups, people.theme, people.time_zone, people.instructions, people.created_at, people.signed_in_at, people.removed_at, people.zone_from_browser, sessions.kind, sessions.used_at FROM sessions JOIN people ON people.id = person_id
+SELECT people.id, people.email, people.name, people.role, people.groups, people.theme, people.time_zone, people.instructions, people.created_at, people.signed_in_at, people.removed_at, people.zone_from_browser, people.languages, sessions.kind, sessions.used_at FROM sessions JOIN people ON people.id = person_id
 WHERE token_hash = $1 AND expires_at > now() AND removed_at IS NULL
   AND (kind = 'api' OR (kind = 'link' AND $2::boolean) OR (kind = 'browser' AND sessions.created_at > $3))
 `
@@ -277,6 +277,7 @@ func (q *Queries) SessionFind(ctx context.Context, arg SessionFindParams) (Sessi
 		&i.Person.SignedInAt,
 		&i.Person.RemovedAt,
 		&i.Person.ZoneFromBrowser,
+		&i.Person.Languages,
 		&i.Kind,
 		&i.UsedAt,
 	)

@@ -104,7 +104,7 @@ func routerOf(c echo.Context) *Router { return c.Get(routerKey).(*Router) }
 func identify(c echo.Context) error {
 	who, err := routerOf(c).config.Sessions.Identify(c.Request())
 	if err == nil {
-		c.SetRequest(c.Request().WithContext(views.WithViewer(ctx(c), withBrowserZone(c, who))))
+		c.SetRequest(c.Request().WithContext(views.WithViewer(ctx(c), withBrowserLocale(c, who))))
 	}
 	return err
 }
@@ -116,8 +116,8 @@ func person(c echo.Context) db.Person { return views.Viewer(ctx(c)) }
 
 const zoneCookie = "openbot_zone"
 
-// withBrowserZone applies the time zone that theme.js puts in a cookie.
-func withBrowserZone(c echo.Context, who db.Person) db.Person {
+// withBrowserLocale applies the time zone that theme.js puts in a cookie, and the languages of the same browser.
+func withBrowserLocale(c echo.Context, who db.Person) db.Person {
 	cookie, err := c.Cookie(zoneCookie)
 	if err != nil {
 		return who
@@ -125,6 +125,11 @@ func withBrowserZone(c echo.Context, who db.Person) db.Person {
 	who, err = directory.FollowBrowser(ctx(c), routerOf(c).config.Sessions.Store, who, cookie.Value)
 	if err != nil {
 		slog.Warn("could not store a browser's time zone", "error", err)
+	}
+	languages := c.Request().Header.Get("Accept-Language")
+	who, err = directory.FollowLanguages(ctx(c), routerOf(c).config.Sessions.Store, who, languages)
+	if err != nil {
+		slog.Warn("could not store a browser's languages", "error", err)
 	}
 	return who
 }

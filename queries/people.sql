@@ -34,6 +34,9 @@ WHERE id = $1 RETURNING *;
 -- name: PersonFollowBrowser :exec
 UPDATE people SET time_zone = $2, zone_from_browser = true WHERE id = $1 AND (time_zone = '' OR zone_from_browser);
 
+-- name: PersonSetLanguages :exec
+UPDATE people SET languages = $2 WHERE id = $1;
+
 -- name: PersonRetire :exec
 WITH forgotten AS (DELETE FROM logins WHERE logins.person_id = @person),
      silenced AS (DELETE FROM inbox_webhooks WHERE inbox_webhooks.person_id = @person)

@@ -60,7 +60,7 @@ func (a *action) travel(ctx context.Context, t *tab, address string, start func(
 	if err := a.settle(ctx); err != nil {
 		return err
 	}
-	if err := t.failure; err != nil {
+	if err := t.failure; err != nil && t.openChallenge() == nil {
 		a.thread.notes = slices.DeleteFunc(a.thread.notes, func(n note) bool { return n.text == notOpened+err.Error() })
 		return err
 	}

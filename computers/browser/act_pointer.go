@@ -122,7 +122,9 @@ func (a *action) hover(ctx context.Context) error {
 	return a.report(ctx)
 }
 
-func (a *action) dropStep() Action { return Action{Kind: "drop", Ref: a.ToRef, At: a.ToAt} }
+func (a *action) dropStep() Action {
+	return Action{Kind: "drop", Ref: a.ToRef, At: a.ToAt, Describe: a.Describe}
+}
 
 func (a *action) inspectDrag(ctx context.Context) (Target, error) {
 	from, err := a.examine(ctx, a.Action)
@@ -130,7 +132,10 @@ func (a *action) inspectDrag(ctx context.Context) (Target, error) {
 		return Target{}, err
 	}
 	to, err := a.examine(ctx, a.dropStep())
-	return Target{Effects: append(from.Effects, to.Effects...), Sends: append(from.Sends, to.Sends...)}, err
+	return Target{
+		Effects: append(from.Effects, to.Effects...), Sends: append(from.Sends, to.Sends...),
+		Sighting: from.Sighting, ToSighting: to.Sighting,
+	}, err
 }
 
 // dragSteps is how many moves a drag takes on each leg: pages look for movement, and need frames to follow it.

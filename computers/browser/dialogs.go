@@ -187,7 +187,11 @@ func (t *tab) openChallenge() *challenge {
 
 // inspectChallenge describes the answer as typing a password, and loading the page again.
 func (a *action) inspectChallenge(context.Context) (Target, error) {
-	c := a.thread.active.openChallenge()
+	t := a.thread.active
+	c := t.openChallenge()
+	if c == nil && t != nil && a.authenticated[hostPort(t.main.address())] {
+		c = &challenge{address: t.main.address()}
+	}
 	if c == nil {
 		return Target{}, link.Errorf(link.Invalid,
 			"This page has not asked for HTTP authentication. Give the ref of at least one of its sign-in fields.")
@@ -200,8 +204,12 @@ func (a *action) inspectChallenge(context.Context) (Target, error) {
 func (a *action) authenticate(ctx context.Context) error {
 	t := a.thread.active
 	c := t.openChallenge()
-	if c == nil || len(a.Values) != 1 {
+	if t == nil || len(a.Values) != 1 {
 		return errMoved
+	}
+	if c == nil {
+		a.thread.note("The browser has answered this site before, and is still signed in.")
+		return a.report(ctx)
 	}
 	c.answering, c.refused = true, false
 	c.answer = &fetch.AuthChallengeResponse{
@@ -219,6 +227,7 @@ func (a *action) authenticate(ctx context.Context) error {
 	}
 	if err == nil && t.challenge == c {
 		t.challenge = nil
+		a.authenticated[hostPort(address)] = true
 	}
 	return err
 }

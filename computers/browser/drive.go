@@ -183,7 +183,7 @@ func (b *browser) aim(ctx context.Context, d Driving) (Effect, error) {
 
 func (b *browser) aimed(ctx context.Context, th *thread, d Driving, describe bool) (plan, error) {
 	step := Action{Kind: Key}
-	if i := slices.IndexFunc(d.Inputs, func(in Input) bool { return in.Type == "down" }); i >= 0 {
+	if i := slices.IndexFunc(d.Inputs, func(in Input) bool { return in.Type == "down" || in.Type == "up" }); i >= 0 {
 		step = Action{Kind: Click, At: &Point{d.Inputs[i].X, d.Inputs[i].Y}, Button: d.Inputs[i].Button}
 	}
 	step.Describe = describe

@@ -157,12 +157,7 @@ func TestHTTPAuthentication(t *testing.T) {
 			answer := action{Kind: browser.Authenticate, Username: "ada", Values: []string{"basic-wrong"}, Secret: true}
 			assert.Contains(t, b.fails(link.Invalid, answer), "has not asked")
 
-			out, err := b.try(action{Kind: browser.Navigate, URL: b.url + "/rota"})
-			if err == nil {
-				assert.Contains(t, notes(out), "computer_sign_in")
-			} else {
-				assert.ErrorContains(t, err, "computer_sign_in")
-			}
+			assert.Contains(t, notes(b.open("/rota")), "computer_sign_in")
 			prompt := browser.Facts{Role: "dialog", Name: "staff", Type: "password"}
 			assert.Equal(t, browser.Effect{Intent: "type", URL: b.url + "/rota", Element: prompt}, b.inspect(answer).Effects[0])
 			assert.Contains(t, b.fails(link.Failed, answer), "did not accept")

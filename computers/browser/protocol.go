@@ -203,6 +203,8 @@ type Target struct {
 	Inputs Inputs `json:",omitzero"`
 	// Sighting is the control, if the action asked for it and falls on one.
 	Sighting *Sighting `json:",omitempty"`
+	// ToSighting is the same for the end of a drag.
+	ToSighting *Sighting `json:",omitempty"`
 }
 
 // Effect is one consequence of an action, for the policy to judge. Every action

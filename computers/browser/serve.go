@@ -65,6 +65,8 @@ type browser struct {
 	followed   map[string]*transfer // the downloads that the server may yet collect
 	secrets    secrets.Set
 	cookiesDue bool
+	// authenticated has each host:port that has accepted an answer to its HTTP challenge.
+	authenticated map[string]bool
 }
 
 // Serve runs a browser and answers the server's calls until the link or ctx ends.
@@ -84,7 +86,7 @@ func Serve(ctx context.Context, conn *link.Conn, config Config) error {
 	b := &browser{
 		Conn: process.Conn, Config: config, root: process.Session(""), server: conn, life: ctx,
 		threads: map[string]*thread{}, frames: map[cdp.FrameID]*frame{}, sessions: map[devtools.Session]*tab{}, files: map[string]*transfer{},
-		followed: map[string]*transfer{}, identity: desktopIdentity(process.Version),
+		followed: map[string]*transfer{}, authenticated: map[string]bool{}, identity: desktopIdentity(process.Version),
 	}
 	defer os.RemoveAll(b.transfers())
 	if b.Do(func() { err = b.setUp(ctx) }); err != nil {

@@ -45,6 +45,8 @@ type Sighting struct {
 	Value    string
 	// Multiline is set where Enter breaks the line.
 	Multiline bool
+	// Surface is set for a canvas or the like, on which it matters where the pointer is.
+	Surface bool `json:",omitempty"`
 }
 
 // String writes a spot as in: button "Remove" row "Desk lamp".
@@ -87,9 +89,16 @@ const (
 // surroundings are all the texts that each part of a control's spot could have.
 type surroundings struct{ Row, Heading, Form []string }
 
-// find replaces a spot in the action's Ref with the ref of the one control that fits it.
+// find replaces each spot in the action with the ref of the one control that fits it.
 func (a *action) find(ctx context.Context, patience time.Duration) error {
-	spot, ok := ParseSpot(a.Ref)
+	if err := a.findOne(ctx, &a.Ref, patience); err != nil {
+		return err
+	}
+	return a.findOne(ctx, &a.ToRef, patience)
+}
+
+func (a *action) findOne(ctx context.Context, ref *string, patience time.Duration) error {
+	spot, ok := ParseSpot(*ref)
 	for ok {
 		began := time.Now()
 		refs, err := a.fitting(ctx, spot)
@@ -97,7 +106,7 @@ func (a *action) find(ctx context.Context, patience time.Duration) error {
 		case err != nil && !interrupted(err):
 			return err
 		case len(refs) == 1:
-			a.Ref, a.Exact = refs[0], true
+			*ref, a.Exact = refs[0], true
 			return nil
 		case len(refs) > 1:
 			return link.Errorf(link.Stale, "%d controls fit %s, so nothing was done.", len(refs), spot)

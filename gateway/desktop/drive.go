@@ -54,7 +54,7 @@ func (in *Inputs) driveHere(ctx context.Context, caller calls.Caller, inputs []I
 }
 
 func (in *Inputs) apply(ctx context.Context, s *Session, inputs []Input) (err error) {
-	batch := browser.Driving{Thread: s.Caller.Thread, Epoch: s.PolicyVersion()}
+	batch := browser.Driving{Thread: s.Caller.Thread, Epoch: s.PolicyVersion(), Locale: s.Locale()}
 	send := func() (err error) {
 		if len(batch.Inputs) > 0 {
 			_, err = browser.Drive.Call(ctx, s.Conn, batch)
@@ -73,6 +73,12 @@ func (in *Inputs) apply(ctx context.Context, s *Session, inputs []Input) (err er
 				return err
 			}
 			if err := in.record(ctx, s, batch, input, says); err != nil {
+				return err
+			}
+			s.addToRecording(ctx, input)
+		} else if recording, _ := s.computer.records(s.Caller.Person.ID); recording && input.Type == "up" {
+			// Where a button comes up tells a drag from a click.
+			if err := send(); err != nil {
 				return err
 			}
 			s.addToRecording(ctx, input)

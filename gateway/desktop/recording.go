@@ -21,7 +21,7 @@ type (
 const (
 	// recordingLife is how long a recording stays in memory, which is the only place that has it.
 	recordingLife = 2 * time.Hour
-	maxRecorded   = 500
+	maxRecorded   = 1000
 )
 
 // RecordedInput is one thing that a person did while they recorded: an input and the control that it

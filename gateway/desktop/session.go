@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"openbot/computers"
+	"openbot/computers/browser"
 	"openbot/computers/link"
 	"openbot/computers/shell"
 	"openbot/db"
@@ -221,4 +222,9 @@ func (s *Session) Explain(err error, acting bool) error {
 		status = calls.Refused
 	}
 	return calls.Stopf(status, "%.2000s", failure.Message)
+}
+
+// Locale is the time zone and the languages of the person whom the session is for.
+func (s *Session) Locale() browser.Locale {
+	return browser.Locale{Zone: s.Caller.Person.TimeZone, Languages: s.Caller.Person.Languages}
 }

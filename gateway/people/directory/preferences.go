@@ -8,6 +8,8 @@ import (
 	_ "time/tzdata" // not every machine has the zones
 	"unicode/utf8"
 
+	"golang.org/x/text/language"
+
 	"openbot/db"
 	"openbot/gateway"
 	"openbot/gateway/base/calls"
@@ -42,6 +44,26 @@ func FollowBrowser(ctx context.Context, store *db.Store, person db.Person, zone 
 	person.TimeZone = zone
 	person.ZoneFromBrowser = true
 	return person, store.PersonFollowBrowser(ctx, db.PersonFollowBrowserParams{ID: person.ID, TimeZone: zone})
+}
+
+// maxLanguages is how many of a browser's languages are kept.
+const maxLanguages = 6
+
+// FollowLanguages gives a person the languages of an Accept-Language header, and returns them as they then are.
+func FollowLanguages(ctx context.Context, store *db.Store, person db.Person, header string) (db.Person, error) {
+	tags, _, _ := language.ParseAcceptLanguage(db.Text(header, 200)) // a header that cannot be read has none
+	var names []string
+	for _, tag := range tags[:min(len(tags), maxLanguages)] {
+		if name := tag.String(); name != "mul" && name != "und" {
+			names = append(names, name)
+		}
+	}
+	languages := strings.Join(names, ",")
+	if languages == "" || languages == person.Languages {
+		return person, nil
+	}
+	person.Languages = languages
+	return person, store.PersonSetLanguages(ctx, db.PersonSetLanguagesParams{ID: person.ID, Languages: languages})
 }
 
 func isZone(name string) bool {

@@ -28,7 +28,8 @@ type secretArgs struct {
 func (t *browserTools) personTools() []*gateway.Tool {
 	return []*gateway.Tool{
 		gateway.NewTool(toolname.SignIn,
-			"Fill the person's saved login for this site into the fields that the page shows. "+
+			"Fill the person's saved login for this site into the fields that the page shows, "+
+				"or with no refs answer HTTP authentication. "+
 				"You never see the password.", t.signIn),
 		gateway.NewTool(toolname.RequestSecret,
 			"Have the person enter a password or code straight into a field, and wait. You never see it. "+

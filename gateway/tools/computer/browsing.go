@@ -119,7 +119,10 @@ func (b *browsing) step(ctx context.Context, m move) error {
 			if err := b.concealStored(ctx, m.Action); err != nil {
 				return b.Explain(err, false)
 			}
-			b.keepSighting(ctx, m.Ref)
+			b.keepSighting(ctx, m.Ref, b.target.Sighting)
+			if m.ToRef != "" {
+				b.keepSighting(ctx, m.ToRef, b.target.ToSighting)
+			}
 			return b.perform(ctx, m.Action)
 		},
 	})
@@ -134,7 +137,7 @@ func (b *browsing) resolve(ctx context.Context, action browser.Action, plan *cal
 		return err
 	}
 	_, isSpot := browser.ParseSpot(action.Ref)
-	request.Describe = b.call.Turn != "" && !isSpot && (action.Ref != "" || action.At != nil)
+	request.Describe = b.call.Turn != "" && !isSpot && (action.Ref != "" || action.At != nil || action.Kind == browser.Type)
 	if b.target, err = browser.Inspect.Call(ctx, b.Conn, request); err != nil {
 		return b.Explain(err, false)
 	}
@@ -145,7 +148,7 @@ func (b *browsing) resolve(ctx context.Context, action browser.Action, plan *cal
 	for _, effect := range b.target.Effects {
 		plan.Effects = append(plan.Effects, desktop.FactsOf(effect))
 	}
-	if !action.Secret && action.Kind != browser.Upload {
+	if !action.Secret && action.Kind != browser.Upload && action.Kind != browser.SelectText {
 		for _, value := range append([]string{action.Text}, action.Values...) {
 			if value != "" {
 				plan.Shows = append(plan.Shows, calls.Field{Label: "Enters", Value: value})
@@ -171,6 +174,7 @@ func (b *browsing) request(ctx context.Context, action browser.Action) (request 
 	}
 	request = browser.Request{
 		Action: action, Thread: b.Caller.Thread, Epoch: b.PolicyVersion(), Judged: b.target.Effects,
+		Locale: b.Locale(),
 	}
 	request.FirstRef, err = b.FirstRef(ctx)
 	return request, err
@@ -243,6 +247,9 @@ func (b *browsing) result(ctx context.Context) (calls.Fields, error) {
 	if out.Tabs != nil {
 		result["tabs"] = out.Tabs
 	}
+	if out.Copied != "" {
+		result["copied"] = out.Copied
+	}
 	if out.Dialog != nil {
 		result["dialog"] = out.Dialog
 	}
@@ -267,7 +274,7 @@ func (b *browsing) result(ctx context.Context) (calls.Fields, error) {
 func (b *browsing) read(ctx context.Context) error {
 	out := &b.outcome
 	hosts := []string{policy.PageAt(out.URL).Host}
-	texts := []*string{&out.Text, &out.Title, &out.URL}
+	texts := []*string{&out.Text, &out.Title, &out.URL, &out.Copied}
 	for _, source := range out.Sources {
 		hosts = append(hosts, policy.PageAt(source).Host)
 	}
@@ -295,11 +302,11 @@ func (b *browsing) read(ctx context.Context) error {
 }
 
 // keepSighting stores what a turn's ref stood for, so that the turn can become a playbook.
-func (b *browsing) keepSighting(ctx context.Context, ref string) {
-	if b.target.Sighting == nil {
+func (b *browsing) keepSighting(ctx context.Context, ref string, sighting *browser.Sighting) {
+	if sighting == nil {
 		return
 	}
-	seen := *b.target.Sighting
+	seen := *sighting
 	seen.Value = ""
 	encoded, _ := json.Marshal(seen) // plain data
 	err := b.tools.store.SightingPut(ctx, db.SightingPutParams{ItemID: b.call.ID, Ref: ref, Sighting: encoded})

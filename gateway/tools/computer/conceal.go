@@ -14,7 +14,8 @@ import (
 // gateway could not mask by itself: a picture, a search, or a part that may begin inside a secret.
 func (b *browsing) concealStored(ctx context.Context, action browser.Action) error {
 	partial := action.Kind == browser.Read && (action.Query != "" || action.Offset > 0)
-	if !partial && action.Kind != browser.Screenshot && action.Kind != browser.Wait {
+	copies := action.Kind == browser.Key && slices.ContainsFunc(b.target.Effects, isCopy)
+	if !partial && !slices.Contains([]browser.Kind{browser.Screenshot, browser.Wait, browser.SelectText}, action.Kind) && !copies {
 		return nil
 	}
 	text, err := browser.ShownText.Call(ctx, b.Conn, b.Caller.Thread)
@@ -30,6 +31,12 @@ func (b *browsing) concealStored(ctx context.Context, action browser.Action) err
 		_, err = browser.Conceal.Call(ctx, b.Conn, found)
 	}
 	return err
+}
+
+// isCopy reports whether an effect is a shortcut that copies the selection, which may be a part of a secret.
+func isCopy(e browser.Effect) bool {
+	key := strings.ToLower(e.Key)
+	return slices.Contains([]string{"control+c", "control+x", "control+insert", "shift+delete"}, key)
 }
 
 // clipped matches the end of a name or a value that the browser has cut short inside a word.

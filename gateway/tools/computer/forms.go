@@ -23,8 +23,10 @@ import (
 const maxFields = 200
 
 type selectArgs struct {
-	Ref    string   `json:"ref"`
-	Values []string `json:"values" jsonschema:"the options' labels"`
+	Ref    string   `json:"ref,omitempty"`
+	Values []string `json:"values,omitempty" jsonschema:"the options' labels"`
+	Text   string   `json:"text,omitempty" jsonschema:"a passage to select instead, in ref or the page"`
+	Nth    int      `json:"nth,omitempty" jsonschema:"which occurrence of text"`
 	OfSnapshot
 }
 
@@ -65,15 +67,21 @@ func (t *browserTools) formTools() []*gateway.Tool {
 			"Fill any fields in one call, then click submitRef. "+
 				"A value is text, an option's label, true or false for a checkbox or radio, or YYYY-MM-DD "+
 				"for a date.", t.fillForm),
-		gateway.NewTool(toolname.Select, "Choose options in a select, listbox or combobox.",
-			func(ctx context.Context, call *gateway.Call, args selectArgs) (calls.Fields, error) {
-				return t.once(ctx, call, browser.Action{
-					Kind: browser.Select, Ref: args.Ref, Values: args.Values,
-				}, calls.Fields{})
-			}),
+		gateway.NewTool(toolname.Select, "Choose options in a select, listbox or combobox; or select text.", t.choose),
 		gateway.NewTool(toolname.Upload,
 			"Give workspace files to a file input, or to the button that opens a file picker.", t.upload),
 	}
+}
+
+func (t *browserTools) choose(ctx context.Context, call *gateway.Call, args selectArgs) (calls.Fields, error) {
+	if (args.Text == "" && args.Values == nil) || (args.Text != "" && len(args.Values) > 0) {
+		return nil, calls.Stopf(calls.Invalid, "Give either the values of options, or a text to select.")
+	}
+	action := browser.Action{Kind: browser.Select, Ref: args.Ref, Values: args.Values}
+	if args.Text != "" {
+		action = browser.Action{Kind: browser.SelectText, Ref: args.Ref, Text: args.Text, Nth: args.Nth}
+	}
+	return t.once(ctx, call, action, calls.Fields{})
 }
 
 // fillForm judges and records each field as a step of its own, and stops at the first that does not go through.

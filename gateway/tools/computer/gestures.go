@@ -18,18 +18,38 @@ type OfSnapshot struct {
 	SnapshotID float64 `json:"snapshotId,omitempty"`
 }
 
-type refArgs struct {
-	Ref string `json:"ref"`
+// placeArgs name an element, or else a point of a screenshot.
+type placeArgs struct {
+	Ref string   `json:"ref,omitempty"`
+	X   *float64 `json:"x,omitempty"`
+	Y   *float64 `json:"y,omitempty"`
 	OfSnapshot
 }
 
+// action is a gesture at the place.
+func (p placeArgs) action(kind browser.Kind) (browser.Action, error) {
+	at := pointAt(p.X, p.Y)
+	if p.Ref == "" && at == nil {
+		return browser.Action{}, calls.Stopf(calls.Invalid, "Give the ref of an element, or both x and y.")
+	}
+	if p.Ref != "" {
+		at = nil
+	}
+	return browser.Action{Kind: kind, Ref: p.Ref, At: at}, nil
+}
+
+func pointAt(x, y *float64) *browser.Point {
+	if x == nil || y == nil {
+		return nil
+	}
+	return &browser.Point{X: *x, Y: *y}
+}
+
 type clickArgs struct {
-	Ref    string      `json:"ref,omitempty"`
-	X      *float64    `json:"x,omitempty"`
-	Y      *float64    `json:"y,omitempty"`
-	Button mouseButton `json:"button,omitempty"`
-	Double bool        `json:"double,omitempty"`
-	OfSnapshot
+	placeArgs
+	Button    mouseButton `json:"button,omitempty"`
+	Double    bool        `json:"double,omitempty"`
+	Modifiers []string    `json:"modifiers,omitempty" jsonschema:"keys to hold: Control, Shift, Alt"`
 }
 
 type mouseButton string
@@ -39,10 +59,17 @@ func (*mouseButton) Describe(schema *jsonschema.Schema) {
 }
 
 type typeArgs struct {
-	Ref    string `json:"ref"`
-	Text   string `json:"text"`
-	Submit bool   `json:"submit,omitempty" jsonschema:"press Enter afterwards"`
+	Ref    string     `json:"ref,omitempty" jsonschema:"omit to type at the cursor"`
+	Text   string     `json:"text"`
+	Mode   typingMode `json:"mode,omitempty"`
+	Submit bool       `json:"submit,omitempty" jsonschema:"press Enter afterwards"`
 	OfSnapshot
+}
+
+type typingMode browser.Mode
+
+func (*typingMode) Describe(schema *jsonschema.Schema) {
+	schema.Enum = []any{string(browser.Replace), string(browser.Append), string(browser.Insert)}
 }
 
 type keyArgs struct {
@@ -58,9 +85,11 @@ type scrollArgs struct {
 }
 
 type dragArgs struct {
-	Ref   string `json:"ref"`
-	ToRef string `json:"toRef"`
-	OfSnapshot
+	placeArgs
+	ToRef     string   `json:"toRef,omitempty"`
+	ToX       *float64 `json:"toX,omitempty"`
+	ToY       *float64 `json:"toY,omitempty"`
+	Modifiers []string `json:"modifiers,omitempty"`
 }
 
 type dialogArgs struct {
@@ -74,10 +103,12 @@ func (t *browserTools) gestureTools() []*gateway.Tool {
 		gateway.NewTool(toolname.Click,
 			"Click an element by ref, or a point (x, y) of a screenshot. "+
 				"Waits for the effect and returns what changed. Downloads land in the workspace.", t.click),
-		gateway.NewTool(toolname.Type, "Replace a field's text. For several fields use computer_fill_form.",
+		gateway.NewTool(toolname.Type,
+			"Replace the text of a field, an editor or a grid's cell; or append, or insert at the cursor. "+
+				"For several fields use computer_fill_form.",
 			func(ctx context.Context, call *gateway.Call, args typeArgs) (calls.Fields, error) {
 				return t.once(ctx, call, browser.Action{
-					Kind: browser.Type, Ref: args.Ref, Text: args.Text, Submit: args.Submit,
+					Kind: browser.Type, Ref: args.Ref, Text: args.Text, Mode: browser.Mode(args.Mode), Submit: args.Submit,
 				},
 					calls.Fields{"characters": utf8.RuneCountInString(args.Text), "submitted": args.Submit})
 			}),
@@ -98,16 +129,8 @@ func (t *browserTools) gestureTools() []*gateway.Tool {
 					Kind: browser.Scroll, DeltaY: deltaY, Ref: args.Ref,
 				}, calls.Fields{"deltaY": deltaY})
 			}),
-		gateway.NewTool(toolname.Hover, "Move the pointer onto an element.",
-			func(ctx context.Context, call *gateway.Call, args refArgs) (calls.Fields, error) {
-				return t.once(ctx, call, browser.Action{Kind: browser.Hover, Ref: args.Ref}, calls.Fields{})
-			}),
-		gateway.NewTool(toolname.Drag, "Drag one element onto another.",
-			func(ctx context.Context, call *gateway.Call, args dragArgs) (calls.Fields, error) {
-				return t.once(ctx, call, browser.Action{
-					Kind: browser.Drag, Ref: args.Ref, ToRef: args.ToRef,
-				}, calls.Fields{})
-			}),
+		gateway.NewTool(toolname.Hover, "Move the pointer onto an element or a point.", t.hover),
+		gateway.NewTool(toolname.Drag, "Drag from an element or a point to another.", t.drag),
 		gateway.NewTool(toolname.Dialog, "Accept or dismiss the page's open alert, confirm or prompt.",
 			func(ctx context.Context, call *gateway.Call, args dialogArgs) (calls.Fields, error) {
 				return t.once(ctx, call, browser.Action{
@@ -118,15 +141,33 @@ func (t *browserTools) gestureTools() []*gateway.Tool {
 }
 
 func (t *browserTools) click(ctx context.Context, call *gateway.Call, args clickArgs) (calls.Fields, error) {
-	action := browser.Action{Kind: browser.Click, Ref: args.Ref, Button: string(args.Button)}
-	if args.Ref == "" {
-		if args.X == nil || args.Y == nil {
-			return nil, calls.Stopf(calls.Invalid, "Give the ref of an element, or both x and y.")
-		}
-		action.At = &browser.Point{X: *args.X, Y: *args.Y}
+	action, err := args.action(browser.Click)
+	if err != nil {
+		return nil, err
 	}
+	action.Button, action.Modifiers = string(args.Button), args.Modifiers
 	if args.Double {
 		action.Clicks = 2
+	}
+	return t.once(ctx, call, action, calls.Fields{})
+}
+
+func (t *browserTools) hover(ctx context.Context, call *gateway.Call, args placeArgs) (calls.Fields, error) {
+	action, err := args.action(browser.Hover)
+	if err != nil {
+		return nil, err
+	}
+	return t.once(ctx, call, action, calls.Fields{})
+}
+
+func (t *browserTools) drag(ctx context.Context, call *gateway.Call, args dragArgs) (calls.Fields, error) {
+	action, err := args.action(browser.Drag)
+	if err != nil {
+		return nil, err
+	}
+	action.ToRef, action.ToAt, action.Modifiers = args.ToRef, pointAt(args.ToX, args.ToY), args.Modifiers
+	if action.ToRef == "" && action.ToAt == nil {
+		return nil, calls.Stopf(calls.Invalid, "Give toRef, or both toX and toY.")
 	}
 	return t.once(ctx, call, action, calls.Fields{})
 }

@@ -30,7 +30,8 @@ type readPageArgs struct {
 }
 
 type waitArgs struct {
-	Text      string `json:"text"`
+	Text      string `json:"text,omitempty"`
+	Ms        int    `json:"ms,omitempty"`
 	Gone      bool   `json:"gone,omitempty" jsonschema:"wait for it to disappear"`
 	TimeoutMs int    `json:"timeoutMs,omitempty"`
 }
@@ -69,10 +70,10 @@ func (t *browserTools) lookingTools() []*gateway.Tool {
 			func(ctx context.Context, call *gateway.Call, _ struct{}) (calls.Fields, error) {
 				return t.once(ctx, call, browser.Action{Kind: browser.Screenshot}, nil)
 			}),
-		gateway.NewTool(toolname.Wait, "Wait until text appears on the page, or is gone.",
+		gateway.NewTool(toolname.Wait, "Wait until text appears on the page or is gone, or else for ms.",
 			func(ctx context.Context, call *gateway.Call, args waitArgs) (calls.Fields, error) {
 				return t.once(ctx, call, browser.Action{
-					Kind: browser.Wait, Text: args.Text, Gone: args.Gone, TimeoutMs: args.TimeoutMs,
+					Kind: browser.Wait, Text: args.Text, Gone: args.Gone, TimeoutMs: args.TimeoutMs, Ms: args.Ms,
 				}, nil)
 			}),
 		gateway.NewTool(toolname.Back, "Go back to the previous page.",

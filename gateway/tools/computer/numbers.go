@@ -17,6 +17,9 @@ func kindsInForm(action browser.Action, target browser.Target) (kinds []string) 
 	entered := at >= 0 && at < len(values) && !action.Secret
 	switch {
 	case !entered:
+	case action.Kind == browser.Type && (action.Mode == browser.Append || action.Mode == browser.Insert ||
+		action.Mode == "" && action.Ref == ""):
+		values[at] += action.Text
 	case action.Kind == browser.Type:
 		values[at] = action.Text
 	case action.Kind == browser.Fill:

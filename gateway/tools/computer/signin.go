@@ -38,7 +38,7 @@ func (t *browserTools) signIn(ctx context.Context, call *gateway.Call, args sign
 		{args.CodeRef, "one-time code", []string{"text", "tel", "number", "password"}},
 	}, func(field loginField) bool { return field.ref == "" })
 	if len(fields) == 0 {
-		return nil, calls.Stopf(calls.Invalid, "Give the ref of at least one of the page's sign-in fields.")
+		return t.authenticate(ctx, call, args.Login)
 	}
 	result, err := t.browse(ctx, call, func(b *browsing) error {
 		for i, field := range fields {
@@ -74,6 +74,30 @@ func (t *browserTools) signIn(ctx context.Context, call *gateway.Call, args sign
 		result["submitted"] = args.Submit
 	}
 	return result, err
+}
+
+// authenticate answers the page's HTTP challenge with the saved login of its origin.
+func (t *browserTools) authenticate(ctx context.Context, call *gateway.Call, label string) (calls.Fields, error) {
+	return t.browse(ctx, call, func(b *browsing) error {
+		var login db.Login
+		return b.step(ctx, move{
+			Action: browser.Action{Kind: browser.Authenticate, Secret: true},
+			amend: func(ctx context.Context, plan *calls.Plan) (err error) {
+				asSignIn(plan, "the saved login", b)
+				login, err = b.loginFor(ctx, loginField{name: "password", types: []string{"password"}}, label)
+				plan.Digest = login.CredentialID
+				return err
+			},
+			prepare: func(ctx context.Context, action *browser.Action) (err error) {
+				if action.Username, err = t.loginValue(ctx, login, "username"); err != nil {
+					return err
+				}
+				password, err := t.loginValue(ctx, login, "password")
+				action.Values = []string{password}
+				return err
+			},
+		})
+	})
 }
 
 // loginFor finds the login that may go into the step's field, by the origin of the field's own frame.

@@ -19,6 +19,7 @@ var verbs = map[browser.Kind][2]string{
 	browser.Type:       {"Type into %s", "Typed into %s"},
 	browser.Scroll:     {"Scroll", "Scrolled"},
 	browser.Select:     {"Choose in %s", "Chose in %s"},
+	browser.SelectText: {"Select text", "Selected text"},
 	browser.Fill:       {"Fill in %s", "Filled in %s"},
 	browser.Hover:      {"Point at %s", "Pointed at %s"},
 	browser.Drag:       {"Drag %s", "Dragged %s"},
@@ -47,6 +48,10 @@ func describe(action browser.Action, target browser.Target) (do, did string) {
 		words = [2]string{"Accept the dialog %s", "Accepted the dialog %s"}
 	case action.Submit:
 		words = [2]string{"Type into %s and submit", "Typed into %s and submitted"}
+	case action.Ms > 0:
+		words = [2]string{"Wait", "Waited"}
+	case action.Kind == browser.Click && effect.Key != "":
+		words = [2]string{effect.Key + "-click %s", effect.Key + "-clicked %s"}
 	case action.Clicks == 2:
 		words = [2]string{"Double-click %s", "Double-clicked %s"}
 	case action.Button == "right":

@@ -40,7 +40,7 @@ func (d *draft) addOn(do string, on *desktop.Sighting, value string) {
 		return
 	}
 	d.Steps = append(d.Steps, Step{do, on.Spot, value})
-	if do == "username" || do == "password" || do == "code" {
+	if do == "username" || do == "password" || do == "code" || do == "authenticate" {
 		d.note("It signs in with a saved login. Save one for the site under Settings, and grant it to the coworker.")
 	}
 }
@@ -99,13 +99,27 @@ func (s *Service) FromRecording(ctx context.Context, caller calls.Caller) (Playb
 	}
 	d := draft{Playbook{Coworker: caller.Coworker.ID}}
 	var pressed *desktop.Sighting
-	for _, deed := range deeds {
+	for i, deed := range deeds {
 		if deed.Type == "down" {
 			pressed = deed.On
+			d.addPress(deed, releaseOf(deeds[i:]))
 		}
 		d.addRecorded(deed, pressed)
 	}
 	return d.done()
+}
+
+// releaseOf finds where the button that the first input presses came up. If that is not known, it is where it went down.
+func releaseOf(inputs []desktop.RecordedInput) desktop.RecordedInput {
+	for _, input := range inputs[1:] {
+		if input.Type == "up" {
+			return input
+		}
+		if input.Type == "down" {
+			break
+		}
+	}
+	return inputs[0]
 }
 
 // addRecorded adds one of the person's recorded actions. pressed is the control that they last clicked.
@@ -122,16 +136,6 @@ func (d *draft) addRecorded(deed desktop.RecordedInput, pressed *desktop.Sightin
 			d.addOn("choose", deed.On, deed.On.Value)
 		} else if deed.On.Role != "button" { // a file input
 			d.set("fill", deed.On, deed.On.Value)
-		}
-	case "down":
-		switch {
-		case deed.On != nil && deed.On.Settable:
-		case deed.Button == "right":
-			d.addOn("right-click", deed.On, "")
-		case deed.Clicks == 2 && followsClick(deed.On):
-			d.Steps[last].Do = "double-click"
-		default:
-			d.addOn("click", deed.On, "")
 		}
 	case "keydown":
 		// In a text area, Enter is part of the text.

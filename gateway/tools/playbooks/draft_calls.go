@@ -19,6 +19,10 @@ type callArgs struct {
 	Text, Key, Button, Login, Path, Contents, Command, Reason, Action string
 	Submit, Double, Gone, Accept, Append                              bool
 	DeltaY                                                            float64
+	ToRef, Mode                                                       string
+	X, Y, ToX, ToY                                                    *float64
+	Ms, Nth                                                           int
+	Modifiers                                                         []string
 	Values, Paths                                                     []string
 	Fields                                                            []struct {
 		Ref   string
@@ -49,20 +53,27 @@ func (d *draft) call(call db.Item, seen sightings) {
 			d.note("Left out after step %d, since it had no effect: %s.", len(d.Steps), call.Text)
 			return
 		}
-		switch {
-		case a.Double:
-			d.addOn("double-click", on, "")
-		case a.Button == "right":
-			d.addOn("right-click", on, "")
-		default:
-			d.addOn("click", on, "")
-		}
+		d.addClick(placeOf(on, a.X, a.Y), a.Button, a.Double, a.Modifiers)
 	case toolname.Hover:
-		d.addOn("hover", on, "")
+		if at := placeOf(on, a.X, a.Y); at.isNamed() {
+			d.addOn("hover", on, "")
+		} else {
+			d.addPointer("hover-at", nil, at)
+		}
+	case toolname.Drag:
+		// An end that was given as a point stays one: where in a control it lies matters to a drag.
+		from, to := placeOf(nil, a.X, a.Y), placeOf(nil, a.ToX, a.ToY)
+		if a.Ref != "" {
+			from = place{on: on}
+		}
+		if a.ToRef != "" {
+			to = place{on: seen.of(call, a.ToRef)}
+		}
+		d.addPointer("drag", a.Modifiers, from, to)
 	case toolname.Type:
-		d.set("type", on, a.Text)
+		on = d.typing(a, on)
 	case toolname.Select:
-		d.choose(on, a.Values)
+		d.selection(a, on)
 	case toolname.FillForm:
 		d.fields(call, a, len(a.Fields), seen)
 		if a.SubmitRef != "" {
@@ -73,6 +84,9 @@ func (d *draft) call(call db.Item, seen sightings) {
 	case toolname.Upload:
 		d.addOn("upload", on, d.addParameter("file", strings.Join(a.Paths, "\n")))
 	case toolname.SignIn:
+		if a.UsernameRef+a.PasswordRef+a.CodeRef == "" {
+			d.addOn("authenticate", &desktop.Sighting{}, a.Login)
+		}
 		for _, field := range [][2]string{{"username", a.UsernameRef},
 			{"password", a.PasswordRef}, {"code", a.CodeRef}} {
 			if field[1] != "" {
@@ -89,7 +103,9 @@ func (d *draft) call(call db.Item, seen sightings) {
 	case toolname.RequestHelp:
 		d.add("help", a.Reason)
 	case toolname.Wait:
-		if a.Gone {
+		if a.Ms > 0 {
+			d.add("wait-time", fmt.Sprint(a.Ms))
+		} else if a.Gone {
 			d.add("wait-gone", a.Text)
 		} else {
 			d.add("wait", a.Text)
@@ -120,6 +136,36 @@ func (d *draft) call(call db.Item, seen sightings) {
 	if a.Submit && on != nil {
 		d.addOn("key", on, "Enter")
 	}
+}
+
+// typing adds a call that types, and returns its control, which has no name if the call went by the focus.
+func (d *draft) typing(a callArgs, on *desktop.Sighting) *desktop.Sighting {
+	switch {
+	case a.Ref == "" && (a.Mode == "" || a.Mode == "insert") && (on == nil || on.Secret == ""):
+		d.add("type-here", d.addParameter("text", a.Text))
+		return &desktop.Sighting{}
+	case a.Mode == "append":
+		d.set("type-end", on, a.Text)
+	case a.Mode == "insert":
+		d.set("type-here", on, a.Text)
+	default:
+		d.set("type", on, a.Text)
+	}
+	return on
+}
+
+func (d *draft) selection(a callArgs, on *desktop.Sighting) {
+	if a.Text == "" {
+		d.choose(on, a.Values)
+		return
+	}
+	if a.Ref == "" {
+		on = &desktop.Sighting{}
+	}
+	if a.Nth > 0 {
+		a.Text += fmt.Sprint("\n#", a.Nth)
+	}
+	d.addOn("select-text", on, a.Text)
 }
 
 func dialogVerb(accept bool) string {

@@ -78,7 +78,9 @@ func (s *Service) nextStep(ctx context.Context, turn db.Turn, said string) (*tur
 	if resultOf(last).Setback == computer.Unanswered && p.waitsNext() {
 		return p.next()
 	}
-	if status, reason := verdict(last); status != "" {
+	// A page that asks for HTTP authentication comes with an error status.
+	challenged := last.Status == channels.Done && resultOf(last).Setback == computer.Miscarried && p.authenticatesNext()
+	if status, reason := verdict(last); status != "" && !challenged {
 		return p.halt(status, reason), nil
 	}
 	if int(p.Begun) == len(p.recipe.Steps) {
@@ -89,6 +91,10 @@ func (s *Service) nextStep(ctx context.Context, turn db.Turn, said string) (*tur
 		return p.finish(), err
 	}
 	return p.next()
+}
+
+func (p play) authenticatesNext() bool {
+	return int(p.Begun) < len(p.recipe.Steps) && p.recipe.Steps[p.Begun].Do == "authenticate"
 }
 
 // waitsNext reports whether the next step is a wait, whose result will tell how a slow request ended.

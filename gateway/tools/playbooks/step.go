@@ -67,6 +67,17 @@ var Verbs = []Verb{{
 	says: "Type “%[2]s” into %[1]s", tool: toolname.Type,
 	args: func(ref, v string) args { return args{"ref": ref, "text": v} },
 }, {
+	Key: "type-end", Label: "Type at the end", On: "control", Value: "Text",
+	says: "Add “%[2]s” at the end of %[1]s", tool: toolname.Type,
+	args: func(ref, v string) args { return args{"ref": ref, "text": v, "mode": "append"} },
+}, {
+	Key: "type-here", Label: "Type at the cursor", On: "focus", Value: "Text",
+	says: "Type “%[2]s” at the cursor in %[1]s", tool: toolname.Type,
+	args: func(ref, v string) args { return args{"ref": ref, "text": v, "mode": "insert"} },
+}, {
+	Key: "select-text", Label: "Select text", On: "focus", Value: "Text; for its second occurrence, a last line #2",
+	Needs: true, says: "Select “%[2]s” in %[1]s", tool: toolname.Select, args: passageArgs,
+}, {
 	Key: "choose", Label: "Choose several", On: "control", Value: "Options, one to a line", Needs: true,
 	says: "Choose “%[2]s” in %[1]s", tool: toolname.Select,
 	args: func(ref, v string) args { return args{"ref": ref, "values": strings.Split(v, "\n")} },
@@ -84,6 +95,10 @@ var Verbs = []Verb{{
 	Key: "code", Label: "Enter the one-time code", On: "control", Value: whichLogin,
 	says: "Enter the saved login's one-time code into %[1]s", tool: toolname.SignIn, args: login("codeRef"),
 }, {
+	Key: "authenticate", Label: "Answer HTTP authentication", Value: whichLogin,
+	says: "Answer the site's request for a password with the saved login", tool: toolname.SignIn,
+	args: func(_, v string) args { return args{"login": v} },
+}, {
 	Key: "upload", Label: "Upload", On: "control", Value: "Workspace files, one to a line", Needs: true,
 	says: "Upload %[2]s with %[1]s", tool: toolname.Upload,
 	args: func(ref, v string) args { return args{"ref": ref, "paths": strings.Split(v, "\n")} },
@@ -95,6 +110,20 @@ var Verbs = []Verb{{
 	Key: "wait-gone", Label: "Wait for text to go", Value: "Text", Needs: true,
 	says: "Wait until “%[2]s” is gone", tool: toolname.Wait,
 	args: func(_, v string) args { return args{"text": v, "gone": true} },
+}, {
+	Key: "wait-time", Label: "Wait for some time", Value: "Milliseconds", Needs: true,
+	says: "Wait %[2]s ms", tool: toolname.Wait, args: func(_, v string) args { return args{"ms": number(v)} },
+}, {
+	Key: "click-with", Label: "Click with keys, or at a point", On: "focus", Needs: true,
+	Value: "A point such as 310, 240 or keys such as Control, one to a line",
+	says:  "Click %[1]s: %[2]s", tool: toolname.Click, args: pointerArgs,
+}, {
+	Key: "drag", Label: "Drag", On: "focus", Needs: true,
+	Value: `Where to, such as button "Done" or 310, 240; with no control, where from on a line before`,
+	says:  "Drag %[1]s: %[2]s", tool: toolname.Drag, args: pointerArgs,
+}, {
+	Key: "hover-at", Label: "Point at a place", Value: "A point, such as 310, 240", Needs: true,
+	says: "Point at %[2]s", tool: toolname.Hover, args: pointerArgs,
 }, {
 	Key: "double-click", Label: "Double-click", On: "control",
 	says: "Double-click %[1]s", tool: toolname.Click, args: on(args{"double": true}),

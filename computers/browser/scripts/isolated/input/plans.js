@@ -153,6 +153,19 @@ function handOver(el, { Ref, At }) {
   return { frame, point: At && { x: (At.X - x) / scale, y: (At.Y - y) / scale } };
 }
 
+/**
+ * Describes the control that an action falls on, so that it can be found again.
+ * @type {(el: Element, action: Action) => object | undefined}
+ */
+function sightingOf(el, action) {
+  if (action.Ref) return sight(elementAt(action.Ref));
+  const { width, height } = boxOf(el);
+  if (action.At && matches(el, "canvas,svg,img,video") && Math.min(width, height) >= 100 && !roleOf(subjectOf(el))) {
+    return { surface: true };
+  }
+  return sight(subjectOf(el));
+}
+
 /** @param {Action} action */
 function inspect(action) {
   const el = targetOf(action);
@@ -161,7 +174,7 @@ function inspect(action) {
   const { impacts } = planOf(el, action);
   const submitter = impacts.find((impact) => impact.submits)?.el;
   const typed = action.Kind === "type" ? { el, value: action.Secret ? MASK : (action.Text ?? "") } : undefined;
-  const sighting = action.Describe ? sight(action.Ref ? el : subjectOf(el)) : undefined;
+  const sighting = action.Describe ? sightingOf(el, action) : undefined;
   const inputs = submitter || impacts[0].intent === "type" ? inputsAround(submitter ?? el, el) : undefined;
   return { origin, inputs, effects: impacts.map(effectOf), sends: submitter && sendsOf(submitter, typed), sighting };
 }
