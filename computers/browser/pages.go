@@ -45,22 +45,6 @@ func (b *browser) followPages() {
 		}
 	})
 	devtools.On(b.Conn, runtime.BindingCalled, b.hear)
-	devtools.On(b.Conn, cdp.Event[consoleCall]{Method: runtime.ConsoleAPICalled.Method}, b.hearConsole)
-}
-
-// consoleCall is the little that is needed of what a script logs.
-type consoleCall struct {
-	Context runtime.ExecutionContextID `json:"executionContextId"`
-	Args    []struct {
-		Value string `json:"value"`
-	} `json:"args"`
-}
-
-// hearConsole takes a notice from the page script of a popup's first document, which Chromium gives no binding.
-func (b *browser) hearConsole(s devtools.Session, e *consoleCall) {
-	if t := b.sessions[s]; t != nil && len(e.Args) == 1 && t.frameIn(s, e.Context) != nil {
-		b.hear(s, &runtime.EventBindingCalled{Payload: e.Args[0].Value, ExecutionContextID: e.Context})
-	}
 }
 
 // hear takes a notice from the page script.

@@ -5,7 +5,7 @@ const world = globalThis;
 
 /** @param {{kind: string, value?: string, choices?: object[]}} notice */
 function notify(notice) {
-  (world.openbotNotify ?? console.debug)(JSON.stringify(notice));
+  world.openbotNotify?.(JSON.stringify(notice));
 }
 
 /** @param {Action} action */
