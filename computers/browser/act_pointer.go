@@ -271,7 +271,7 @@ func (a *action) scroll(ctx context.Context) error {
 		err = a.settle(ctx)
 	} else {
 		// Nothing has a scroll bar, but a frame, a map or a canvas may answer to the wheel.
-		err = a.settleAfter(ctx, t.main, mouse{at: Point{Width / 2, Height / 2}}.wheel(t.session, 0, a.DeltaY))
+		err = a.settleAfter(ctx, t.main, mouse{at: Point{Width / 2, Height / 2}}.wheel(t.session, a.DeltaX, a.DeltaY))
 	}
 	if err != nil {
 		return err

@@ -203,7 +203,7 @@ func checked(a Action) (Action, error) {
 		a.Mode = cmp.Or(a.Mode, Insert)
 	case a.Kind == Upload && len(a.Values) == 0:
 		return invalid("Name at least one file.")
-	case a.Kind == Scroll:
+	case a.Kind == Scroll && a.DeltaX == 0:
 		a.DeltaY = cmp.Or(a.DeltaY, 600)
 	case a.Kind == Key:
 		chord, err := keys.Parse(a.Key)

@@ -63,7 +63,7 @@ const (
 	Click      Kind = "click"      // Ref or At; Button, Clicks, Modifiers
 	Type       Kind = "type"       // Ref, or else the focused element; Text, Mode, Submit, Secret
 	Key        Kind = "key"        // Key, such as "Enter" or "Control+a"; Ref, or else the focused element
-	Scroll     Kind = "scroll"     // DeltaY; Ref, or else the page
+	Scroll     Kind = "scroll"     // DeltaX, DeltaY; Ref, or else the page
 	Select     Kind = "select"     // Ref, Values
 	Fill       Kind = "fill"       // Ref, Values: sets a field of any kind; "true" or "false" for a checkbox
 	Hover      Kind = "hover"      // Ref or At
@@ -76,7 +76,7 @@ const (
 	Wait       Kind = "wait"       // Text, Gone, TimeoutMs; or Ms
 	Screenshot Kind = "screenshot" // Area, Offset, Labels; Ref, an element that is marked if it is not the Area
 	SavePDF    Kind = "save_pdf"   // the result is a download
-	// Extract reads data for a file, which is a download once Outcome.NextPage is empty.
+	// Extract reads data for a file, which is a download unless Outcome.MorePages is set.
 	Extract Kind = "extract" // Extraction; Ref or Query, to say of what
 )
 
@@ -99,7 +99,10 @@ const (
 	LinksContent Content = "links"
 )
 
-// Extraction is one page's part in reading data for a file. Between two pages the caller clicks Outcome.NextPage.
+// NextPageRef stands for the ref of the pager that the thread's last Extract found.
+const NextPageRef = "next-page"
+
+// Extraction is one page's part in reading data for a file. Between two pages the caller clicks NextPageRef.
 type Extraction struct {
 	Content Content
 	// Next is the control that leads to the next page, if further pages are wanted.
@@ -141,6 +144,7 @@ type Action struct {
 	Secret    bool     `json:",omitempty"` // Text must never come back in text, pictures or errors
 	Key       string   `json:",omitempty"`
 	Values    []string `json:",omitempty"`
+	DeltaX    float64  `json:",omitempty"`
 	DeltaY    float64  `json:",omitempty"`
 	Tab       int      `json:",omitempty"`
 	Accept    bool     `json:",omitempty"`
@@ -246,7 +250,7 @@ type Outcome struct {
 	Elements   []Element `json:",omitempty"` // from Snapshot
 	NextOffset int       `json:",omitempty"` // if Text or Elements is cut, the Offset of the rest
 	Cut        bool      `json:",omitempty"` // a value, a list or a picture is there in part, or the page arrived in part
-	NextPage   string    `json:",omitempty"` // from Extract: the ref to click before the next one
+	MorePages  bool      `json:",omitempty"` // from Extract: a further page follows
 	NextRef    int
 	// Sources are the URLs of the frames that Text, Elements or Picture drew on.
 	Sources   []string `json:",omitempty"`

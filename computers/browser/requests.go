@@ -210,7 +210,7 @@ func (x *exchange) ending() (news string, setback Setback) {
 		return "has no answer yet. Do not send it again: use computer_wait or computer_read to see how it ends", Unanswered
 	case x.status == 0 && !x.toldOut:
 		return "has no answer yet, so the page may be incomplete. Use computer_wait or computer_read", 0
-	case x.status > 0 && x.toldOut:
+	case x.status > 0 && x.toldOut && x.writes():
 		return fmt.Sprintf("has now been answered with status %d", x.status), 0
 	case x.status > 0 && !x.finished && !x.abandoned() && time.Since(x.began) > slowBody && time.Since(x.began) < 2*slowBody:
 		return fmt.Sprintf("got status %d, and its answer is still arriving", x.status), 0

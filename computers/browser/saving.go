@@ -92,10 +92,13 @@ const (
 // extraction is the data for one file, as far as it has been read.
 type extraction struct {
 	tables.Pages
-	pager   pagetext.Control
-	stated  int    // how many rows the table says that it has
-	doubt   string // why some may be missing
+	pager   pagetext.Control // as it was on the first page
+	next    string           // its ref on the last page that was read
+	stated  int              // how many rows the table says that it has
+	doubt   string           // why some may be missing
 	sources []string
+	// lateStart is set if the first page that was read may not be the first.
+	lateStart bool
 }
 
 // extract reads one page's data, and makes the file unless a further page follows.
@@ -112,6 +115,7 @@ func (a *action) extract(ctx context.Context) error {
 		if e.pager, err = a.pagerIn(ctx, v); err != nil {
 			return err
 		}
+		e.lateStart = a.out.Cut
 	case e == nil:
 		return link.Errorf(link.Stale, "The pages that were read are no longer kept. Begin again at the first.")
 	case a.Extraction.Abandoned != "":
@@ -136,7 +140,8 @@ func (a *action) extract(ctx context.Context) error {
 	default:
 		next := a.nextPage(ctx, e, v)
 		if next != "" && e.Count() < maxPages {
-			a.thread.extraction, a.out.NextPage = e, next
+			e.next = next
+			a.thread.extraction, a.out.MorePages = e, true
 			return nil
 		} else if next != "" {
 			e.doubt = fmt.Sprintf("one file takes at most %d pages", maxPages)
@@ -312,6 +317,7 @@ func (a *action) makeFile(e *extraction) error {
 	}
 	d.Bytes, d.done = int64(len(content)), true
 
+	a.out.Cut = a.out.Cut || e.lateStart
 	slices.Sort(e.sources)
 	a.out.Sources = slices.Compact(e.sources)
 	a.out.Text = fmt.Sprintf("Read %d %s", len(e.Body()), unit)

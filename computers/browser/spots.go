@@ -91,6 +91,9 @@ type surroundings struct{ Row, Heading, Form []string }
 
 // find replaces each spot in the action with the ref of the one control that fits it.
 func (a *action) find(ctx context.Context, patience time.Duration) error {
+	if e := a.thread.extraction; e != nil && a.Ref == NextPageRef {
+		a.Ref = e.next
+	}
 	if err := a.findOne(ctx, &a.Ref, patience); err != nil {
 		return err
 	}

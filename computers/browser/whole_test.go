@@ -64,8 +64,8 @@ func (b *coworker) extract(a action) (browser.Outcome, string) {
 	a.Kind = browser.Extract
 	out := b.do(a)
 	told := out.Notes
-	for a.Extraction.Continues = true; out.NextPage != ""; told = append(told, out.Notes...) {
-		b.do(action{Kind: browser.Click, Ref: out.NextPage, Quiet: true})
+	for a.Extraction.Continues = true; out.MorePages; told = append(told, out.Notes...) {
+		b.do(action{Kind: browser.Click, Ref: browser.NextPageRef, Quiet: true})
 		out = b.do(a)
 	}
 	out.Notes = told
@@ -130,6 +130,12 @@ func TestWidgetsThatDrawOnlyWhatIsInView(t *testing.T) {
 			assert.False(t, out.Cut)
 		})
 	}
+
+	t.Run("scrolling sideways", func(t *testing.T) {
+		b := visit(t, "/handsontable?columns=12")
+		b.do(action{Kind: browser.Scroll, DeltaX: 5000})
+		assert.Regexp(t, `(?m)Field11 \|\n.*"r0c11, \\"x\\""\] \|$`, b.read().Text)
+	})
 
 	t.Run("rows that are fetched as they are scrolled to", func(t *testing.T) {
 		b := visit(t, "/ag-grid?rows=100#lazy")

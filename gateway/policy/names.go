@@ -26,7 +26,7 @@ const (
 var Tools = strings.Fields(`
 	computer_navigate computer_back computer_read computer_snapshot computer_screenshot computer_scroll computer_wait
 	computer_tabs computer_click computer_type computer_key computer_hover computer_drag computer_select
-	computer_fill_form computer_upload computer_dialog computer_save_pdf computer_sign_in
+	computer_fill_form computer_upload computer_dialog computer_save_pdf computer_save_data computer_sign_in
 	computer_request_help computer_request_secret
 	computer_list_files computer_read_file computer_write_file computer_run_command
 	ask_person report_refusal message_bot run_playbook read_tool_result

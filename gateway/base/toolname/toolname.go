@@ -20,6 +20,7 @@ const (
 	RequestHelp   Name = "computer_request_help"
 	RequestSecret Name = "computer_request_secret"
 	RunCommand    Name = "computer_run_command"
+	SaveData      Name = "computer_save_data"
 	SavePDF       Name = "computer_save_pdf"
 	Screenshot    Name = "computer_screenshot"
 	Scroll        Name = "computer_scroll"

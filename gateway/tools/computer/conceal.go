@@ -13,7 +13,8 @@ import (
 // concealStored has the browser hide the stored secrets that the page shows, before an action whose result the
 // gateway could not mask by itself: a picture, a search, or a part that may begin inside a secret.
 func (b *browsing) concealStored(ctx context.Context, action browser.Action) error {
-	partial := action.Kind == browser.Read && (action.Query != "" || action.Offset > 0)
+	reads := action.Kind == browser.Read || action.Kind == browser.Extract
+	partial := reads && (action.Query != "" || action.Offset > 0)
 	copies := action.Kind == browser.Key && slices.ContainsFunc(b.target.Effects, isCopy)
 	if !partial && !slices.Contains([]browser.Kind{browser.Screenshot, browser.Wait, browser.SelectText}, action.Kind) && !copies {
 		return nil
@@ -21,6 +22,17 @@ func (b *browsing) concealStored(ctx context.Context, action browser.Action) err
 	text, err := browser.ShownText.Call(ctx, b.Conn, b.Caller.Thread)
 	if err != nil {
 		return err
+	}
+	if action.Kind == browser.Read && (action.Query != "" || action.Ref != "") {
+		request, err := b.request(ctx, action)
+		if err != nil {
+			return err
+		}
+		undrawn, err := browser.UndrawnText.Call(ctx, b.Conn, request)
+		if err != nil {
+			return err
+		}
+		text += "\n" + undrawn
 	}
 	stored := b.call.Secrets()
 	if b.Caller.Coworker.SharedComputer {

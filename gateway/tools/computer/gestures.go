@@ -80,6 +80,7 @@ type keyArgs struct {
 
 type scrollArgs struct {
 	DeltaY *float64 `json:"deltaY,omitempty" jsonschema:"pixels, 600 by default; negative is up"`
+	DeltaX float64  `json:"deltaX,omitempty"`
 	Ref    string   `json:"ref,omitempty" jsonschema:"scroll the area that holds this element"`
 	OfSnapshot
 }
@@ -124,9 +125,11 @@ func (t *browserTools) gestureTools() []*gateway.Tool {
 				deltaY := 600.0
 				if args.DeltaY != nil {
 					deltaY = *args.DeltaY
+				} else if args.DeltaX != 0 {
+					deltaY = 0
 				}
 				return t.once(ctx, call, browser.Action{
-					Kind: browser.Scroll, DeltaY: deltaY, Ref: args.Ref,
+					Kind: browser.Scroll, DeltaX: args.DeltaX, DeltaY: deltaY, Ref: args.Ref,
 				}, calls.Fields{"deltaY": deltaY})
 			}),
 		gateway.NewTool(toolname.Hover, "Move the pointer onto an element or a point.", t.hover),

@@ -26,7 +26,15 @@ type lookArgs struct {
 
 type readPageArgs struct {
 	lookArgs
-	Ref string `json:"ref,omitempty" jsonschema:"a control that was cut, to read whole"`
+	Ref   string `json:"ref,omitempty" jsonschema:"a cut control, scroll box or editor, to read whole"`
+	Links bool   `json:"links,omitempty" jsonschema:"show links' addresses"`
+}
+
+type screenshotArgs struct {
+	Ref      string `json:"ref,omitempty" jsonschema:"only this element"`
+	FullPage bool   `json:"fullPage,omitempty"`
+	ShowRefs bool   `json:"showRefs,omitempty"`
+	Offset   int    `json:"offset,omitempty"`
 }
 
 type waitArgs struct {
@@ -62,14 +70,12 @@ func (t *browserTools) lookingTools() []*gateway.Tool {
 				"Actions already return what changed, so read only to see more.",
 			func(ctx context.Context, call *gateway.Call, args readPageArgs) (calls.Fields, error) {
 				return t.once(ctx, call, browser.Action{
-					Kind: browser.Read, Ref: args.Ref, Query: args.Query, Offset: args.Offset,
+					Kind: browser.Read, Ref: args.Ref, Query: args.Query, Offset: args.Offset, Addresses: args.Links,
 				}, nil)
 			}),
 		gateway.NewTool(toolname.Snapshot, "List the page's controls, without its text.", t.snapshot),
-		gateway.NewTool(toolname.Screenshot, "See the viewport (1280x800) as an image, for what text cannot show.",
-			func(ctx context.Context, call *gateway.Call, _ struct{}) (calls.Fields, error) {
-				return t.once(ctx, call, browser.Action{Kind: browser.Screenshot}, nil)
-			}),
+		gateway.NewTool(toolname.Screenshot,
+			"See the viewport (1280x800) as an image, for what text cannot show.", t.screenshot),
 		gateway.NewTool(toolname.Wait, "Wait until text appears on the page or is gone, or else for ms.",
 			func(ctx context.Context, call *gateway.Call, args waitArgs) (calls.Fields, error) {
 				return t.once(ctx, call, browser.Action{
@@ -88,6 +94,8 @@ func (t *browserTools) lookingTools() []*gateway.Tool {
 				}
 				return t.once(ctx, call, browser.Action{Kind: kinds[args.Action], Tab: args.ID}, nil)
 			}),
+		gateway.NewTool(toolname.SaveData,
+			"Save a whole table or list (CSV), or the page's text or links, to the workspace.", t.saveData),
 		gateway.NewTool(toolname.SavePDF, "Save the page as a PDF in the workspace.",
 			func(ctx context.Context, call *gateway.Call, args pdfArgs) (calls.Fields, error) {
 				return t.browse(ctx, call, func(b *browsing) error {
@@ -96,6 +104,17 @@ func (t *browserTools) lookingTools() []*gateway.Tool {
 				})
 			}),
 	}
+}
+
+func (t *browserTools) screenshot(ctx context.Context, call *gateway.Call, args screenshotArgs) (calls.Fields, error) {
+	action := browser.Action{Kind: browser.Screenshot, Ref: args.Ref, Labels: args.ShowRefs, Offset: args.Offset}
+	switch {
+	case args.Ref != "":
+		action.Area = browser.OneElement
+	case args.FullPage || args.Offset > 0:
+		action.Area = browser.WholePage
+	}
+	return t.once(ctx, call, action, nil)
 }
 
 func (t *browserTools) snapshot(ctx context.Context, call *gateway.Call, args lookArgs) (calls.Fields, error) {

@@ -56,3 +56,31 @@ func TestResultSaysWhatIsCutAndWhatFailed(t *testing.T) {
 	assert.Regexp(t, `status 500.*"setback":"miscarried"`, string(d.must("click", `{"ref": %q}`, page.ref("Save")).Body))
 	assert.Contains(t, string(d.open("http://shop.test/partial").Body), "was cut off")
 }
+
+func TestATablesPagesAreSavedInOneCallAndJudgedStepByStep(t *testing.T) {
+	d := newFixture(t)
+	shop := d.site("shop.test", map[string]string{
+		"/":  `<table><tr><th>Order<tr><td>One</table><a href=/2>Next</a>`,
+		"/2": `<table><tr><th>Order<tr><td>Two</table><a href=/3>Next</a>`,
+		"/3": `<table><tr><th>Order<tr><td>Three</table>`,
+	})
+	save := func() answer {
+		return d.call("save_data", `{"what": "table", "path": "all.csv", "next": %q}`, d.open("http://shop.test").ref("Next"))
+	}
+	d.rules(`"deny": ["intent == 'activate'"]`)
+	assert.Equal(t, calls.Refused, save().Status)
+	assert.NotContains(t, shop.got(), "/2")
+
+	d.rules(`"deny": ["intent == 'write_file'"]`)
+	assert.Contains(t, string(save().Body), `"saved":false`)
+
+	d.rules(`"ask": ["intent == 'activate' && page.url.endsWith('/2')"]`)
+	waiting := save()
+	assert.Equal(t, calls.Pending, waiting.Status)
+	assert.Contains(t, string(d.approve(waiting, "").Body), "Read 3 rows below the headings, from 3 pages")
+	assert.Equal(t, "Order\nOne\nTwo\nThree\n", d.must("run_command", `{"command": "cat all.csv"}`).Stdout)
+
+	d.open("http://shop.test")
+	assert.Contains(t, d.must("read", `{"links": true}`).Text, `href="http://shop.test/2"`)
+	assert.Equal(t, calls.Invalid, d.call("save_data", `{"what": "pictures"}`).Status)
+}

@@ -121,3 +121,20 @@ func TestAValueFromTheSecretBoxIsMaskedOutsideTheBrowserToo(t *testing.T) {
 	require.Equal(t, calls.Done, d.approve(asked, "tr0ub4dor").Status)
 	assert.Equal(t, "It was [REDACTED]", d.must("read_file", `{"path": "receipt"}`).Text)
 }
+
+func TestAStoredSecretInRowsThatAreNotDrawnCannotBeSearchedFor(t *testing.T) {
+	t.Parallel()
+	d := newFixture(t)
+	d.saveLogin("ann", "tr0ub4dor")
+	d.site("shop.test", map[string]string{"/": `<div id=box style="height:200px;overflow:auto">
+		<div id=rows style="height:1200px;box-sizing:border-box"></div></div><script>
+		(box.onscroll = () => {
+			const first = Math.floor(box.scrollTop / 20);
+			const texts = Array.from({length: 60}, (_, i) => i == 50 ? "Key tr0ub4dor" : "Row " + i).slice(first, first + 11);
+			rows.style.paddingTop = first * 20 + "px";
+			rows.innerHTML = texts.map((text) => "<div style='height:20px'>" + text + "</div>").join("");
+		})()</script>`})
+	assert.Contains(t, string(d.open("http://shop.test/").Body), "draws only 11 of about 60 rows")
+	assert.Contains(t, string(d.must("read", `{"query": "tr0u"}`).Body), "None of the 60 rows")
+	assert.Contains(t, d.must("read", `{"query": "key"}`).Text, "Key •••")
+}

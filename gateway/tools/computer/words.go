@@ -46,6 +46,9 @@ func describe(action browser.Action, target browser.Target) (do, did string) {
 		words = [2]string{"Press " + key, "Pressed " + key}
 	case action.Kind == browser.Answer && action.Accept:
 		words = [2]string{"Accept the dialog %s", "Accepted the dialog %s"}
+	case action.Kind == browser.Extract:
+		what := "the page's " + string(action.Extraction.Content) + " for a file"
+		words = [2]string{"Read " + what, "Read " + what}
 	case action.Submit:
 		words = [2]string{"Type into %s and submit", "Typed into %s and submitted"}
 	case action.Ms > 0:

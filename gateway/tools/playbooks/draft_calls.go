@@ -17,6 +17,7 @@ import (
 type callArgs struct {
 	URL, Ref, SubmitRef, UsernameRef, PasswordRef, CodeRef            string
 	Text, Key, Button, Login, Path, Contents, Command, Reason, Action string
+	What, Next, Query                                                 string
 	Submit, Double, Gone, Accept, Append                              bool
 	DeltaY                                                            float64
 	ToRef, Mode                                                       string
@@ -118,6 +119,8 @@ func (d *draft) call(call db.Item, seen sightings) {
 		d.add("back", "")
 	case toolname.SavePDF:
 		d.add("pdf", a.Path)
+	case toolname.SaveData:
+		d.saveData(call, a, seen)
 	case toolname.WriteFile:
 		step := Step{Do: "write", Spot: desktop.Spot{Name: a.Path}, Value: a.Contents}
 		if a.Append {
@@ -166,6 +169,21 @@ func (d *draft) selection(a callArgs, on *desktop.Sighting) {
 		a.Text += fmt.Sprint("\n#", a.Nth)
 	}
 	d.addOn("select-text", on, a.Text)
+}
+
+func (d *draft) saveData(call db.Item, a callArgs, seen sightings) {
+	pager := cmp.Or(seen.of(call, computer.NextPageRef), seen.of(call, a.Next))
+	if a.What == "table" && a.Next != "" && pager != nil {
+		d.addOn("save-pages", pager, a.Path)
+	} else {
+		d.add("save-"+a.What, a.Path)
+	}
+	if a.Next != "" && d.Steps[len(d.Steps)-1].Do != "save-pages" {
+		d.note("Step %d saves one page only.", len(d.Steps))
+	}
+	if a.Ref != "" || a.Query != "" {
+		d.note("Step %d saves the largest table or the whole page, which may not be the part that was chosen.", len(d.Steps))
+	}
 }
 
 func dialogVerb(accept bool) string {

@@ -49,6 +49,10 @@ func login(field string) func(ref, label string) args {
 	return func(ref, label string) args { return args{field: ref, "login": label} }
 }
 
+func saving(what string) func(pager, path string) args {
+	return func(pager, path string) args { return args{"what": what, "next": pager, "path": path} }
+}
+
 const whichLogin = "Which login, if there are several"
 
 // Verbs are all the kinds of step.
@@ -154,6 +158,18 @@ var Verbs = []Verb{{
 	Key: "pdf", Label: "Save as PDF", Value: "Path in the workspace",
 	says: "Save the page as a PDF %[2]s", tool: toolname.SavePDF,
 	args: func(_, v string) args { return args{"path": v} },
+}, {
+	Key: "save-table", Label: "Save the table", Value: "Path in the workspace",
+	says: "Save the page's table %[2]s", tool: toolname.SaveData, args: saving("table"),
+}, {
+	Key: "save-pages", Label: "Save the table's pages, by its Next button", On: "control", Value: "Path in the workspace",
+	says: "Save the table's pages %[2]s, turning them with %[1]s", tool: toolname.SaveData, args: saving("table"),
+}, {
+	Key: "save-text", Label: "Save the text", Value: "Path in the workspace",
+	says: "Save the page's text %[2]s", tool: toolname.SaveData, args: saving("text"),
+}, {
+	Key: "save-links", Label: "Save the links", Value: "Path in the workspace",
+	says: "Save the page's links %[2]s", tool: toolname.SaveData, args: saving("links"),
 }, {
 	Key: "help", Label: "Ask me for help", Value: "What to do", Needs: true,
 	says: "Ask for help: %[2]s", tool: toolname.RequestHelp, args: func(_, v string) args { return args{"reason": v} },

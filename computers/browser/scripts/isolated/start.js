@@ -10,7 +10,9 @@ function notify(notice) {
 
 /** @param {Action} action */
 async function scrollAndPaint(action) {
-  const note = await scrollPane(action.Ref ? elementAt(action.Ref) : null, action.DeltaY ?? 0);
+  const el = action.Ref ? elementAt(action.Ref) : null;
+  const across = action.DeltaX ? scrollAcross(el, action.DeltaX) : "";
+  const note = tidy(`${across} ${action.DeltaY ? await scrollPane(el, action.DeltaY) : ""}`);
   await painted();
   return note;
 }

@@ -19,6 +19,7 @@
  * @property {boolean} [Secret]
  * @property {boolean} [Exact]
  * @property {boolean} [Describe]
+ * @property {number} [DeltaX]
  * @property {number} [DeltaY]
  */
 

@@ -134,3 +134,20 @@ async function scrollPane(el, distance) {
   const [at, most] = [Math.round(pane.scrollTop), pane.scrollHeight - pane.clientHeight];
   return `Scrolled to ${at >= most - 1 ? "the bottom" : at <= 0 ? "the top" : `${at} of ${most} pixels`}.`;
 }
+
+/** @type {(el: Element) => boolean} */
+const scrollsSideways = (el) =>
+  el.scrollWidth > el.clientWidth + 1 && (isPageRoot(el) || /auto|scroll/.test(getComputedStyle(el).overflowX));
+
+/**
+ * Scrolls sideways what holds an element or the element's own table, or else the page's, and says where that now is.
+ * @param {Element | null} el
+ * @param {number} distance
+ */
+function scrollAcross(el, distance) {
+  const table = undrawn.find((each) => each.table && (!el || each.el === el))?.table;
+  const pane = (table && sidewaysScroller(table)) ?? closest(el, scrollsSideways) ?? everywhere("*").find(scrollsSideways);
+  if (!pane) return "";
+  pane.scrollBy({ left: distance, behavior: "instant" });
+  return `Scrolled across to ${Math.abs(Math.round(pane.scrollLeft))} of ${pane.scrollWidth - pane.clientWidth} pixels.`;
+}

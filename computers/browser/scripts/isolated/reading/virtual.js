@@ -206,11 +206,9 @@ const isHeadingRow = (row) =>
  * @param {Element} table
  */
 function sidewaysScroller(table) {
-  const scrolls = (/** @type {Element} */ el) =>
-    el.scrollWidth > el.clientWidth + 1 && (isPageRoot(el) || /auto|scroll/.test(getComputedStyle(el).overflowX));
   const cells = [...table.querySelectorAll("td,[role$=cell]")];
   // The first cells and the last may be frozen.
   const samples = [0.5, 0.25, 0.75, 0].map((part) => cells[Math.floor(cells.length * part)] ?? null);
-  const found = samples.map((cell) => closest(cell, scrolls));
+  const found = samples.map((cell) => closest(cell, scrollsSideways));
   return found.find((el) => el && isWithin(el, table)) ?? found.find(Boolean) ?? null;
 }
