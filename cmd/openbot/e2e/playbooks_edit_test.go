@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"fmt"
+	"io"
 	"net/http"
 	"sync/atomic"
 	"testing"
@@ -110,4 +111,41 @@ func TestAFollowUpTurnReplays(t *testing.T) {
 	_, end := s.play("send", object{"who": "Bo"}, "succeeded")
 	require.Equal(t, "finished", end)
 	assert.Equal(t, "Al;Bo;", taken.String())
+}
+
+func TestAWaitStepCoversARequestThatIsStillOut(t *testing.T) {
+	t.Parallel()
+	s := startServer(t)
+	site := serve(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if r.Method == http.MethodPost {
+			_, _ = io.Copy(io.Discard, r.Body)
+			<-r.Context().Done()
+			return
+		}
+		fmt.Fprint(w, `<!doctype html><input aria-label=Who>
+			<button onclick="fetch('/save', {method: 'POST'}); this.after('Queued')">Send</button>`)
+	}))
+	s.playbook("Send", append(sendSteps(site, "who"), object{"do": "wait", "value": "Queued"})...)
+	_, end := s.play("send", object{"who": "Bo"}, "succeeded")
+	assert.Equal(t, "finished", end)
+}
+
+func TestSavingATablesPagesReplays(t *testing.T) {
+	t.Parallel()
+	s := startServer(t)
+	var day atomic.Int32
+	site := serve(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		fmt.Fprintf(w, `<!doctype html><table><tr><th>Page<th>Day<tr><td>%s<td>%d</table>`, r.URL.Path, day.Load())
+		if r.URL.Path == "/" {
+			fmt.Fprint(w, `<a href=/last>Next</a>`)
+		}
+	}))
+	draft := s.learn("open " + site + "\n" + `call computer_save_data {"what": "table", "next": "e1", "path": "all.csv"}`)
+	draft.Fields["name"] = "Export"
+	s.must("POST", "/api/playbooks", draft.Fields)
+	day.Store(2)
+	_, end := s.play("export", object{}, "succeeded")
+	require.Equal(t, "finished", end)
+	saved := s.tool(remoteCoworker, "computer_run_command", object{"command": "cat all.csv"})
+	assert.Equal(t, "Page,Day\n/,2\n/last,2\n", saved.text("stdout"))
 }
