@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"openbot/computers/browser"
+	"openbot/computers/browser/writes"
 	"openbot/computers/link"
 )
 
@@ -25,6 +26,8 @@ type Gate interface {
 	// and a *link.Error with the code link.Refused becomes a 403 from its proxy.
 	Dial(ctx context.Context, key Key, part Part, hostport string) (net.Conn, error)
 	Judge(ctx context.Context, key Key, load browser.Load) browser.Verdict
+	// Admit judges a browser's request that can change something, and sends, holds or refuses it.
+	Admit(ctx context.Context, key Key, request *writes.Paused)
 }
 
 // OnDownload has follow called for each download that a browser begins. It may last as long as the download.
@@ -42,6 +45,9 @@ func (s *Supervisor) handleGateCalls(r *run, conn *link.Conn) {
 	if r.Part == Browser {
 		browser.Judge.Handle(conn, func(ctx context.Context, load browser.Load) (browser.Verdict, error) {
 			return s.config.Gate.Judge(ctx, r.Key, load), nil
+		})
+		writes.Handle(conn, func(ctx context.Context, request *writes.Paused) {
+			s.config.Gate.Admit(ctx, r.Key, request)
 		})
 		browser.InUse.Handle(conn, func(ctx context.Context, threads []string) ([]string, error) {
 			if s.config.InUse == nil {

@@ -11,6 +11,7 @@ import (
 
 	"openbot/computers"
 	"openbot/computers/browser"
+	"openbot/computers/browser/writes"
 	"openbot/computers/computertest"
 	"openbot/computers/link"
 )
@@ -103,3 +104,5 @@ func TestCloseConnections(t *testing.T) {
 	gate.dialing = refuse
 	assert.False(t, echoes(t, first, "shop.test:80")(), "one that was being made is closed too")
 }
+
+func (*echoGate) Admit(context.Context, computers.Key, *writes.Paused) {}

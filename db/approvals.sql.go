@@ -174,7 +174,7 @@ UPDATE approvals SET status = 'lapsed', sealed = NULL, picture = NULL,
     note = CASE WHEN status = 'acting' THEN 'The server stopped while carrying this out; the audit log shows how far it got.'
                 WHEN status = 'approved' AND note = '' THEN 'It was approved, but could not be carried out in time.' ELSE note END
 WHERE (status IN ('pending', 'acting') OR sealed IS NOT NULL) AND expires_at <= now()
-RETURNING id, kind, status, thread_id, person_id, bot_id, run_id, call_id, step, tool, says, host, rules, message, admin_only, sealed, picture, note, decided_by, result, announced, created_at, expires_at
+RETURNING id, kind, status, thread_id, person_id, bot_id, run_id, call_id, step, tool, says, host, rules, message, admin_only, sealed, picture, note, decided_by, result, announced, created_at, expires_at, held_request
 `
 
 func (q *Queries) ApprovalLapse(ctx context.Context) ([]Approval, error) {
@@ -210,6 +210,7 @@ func (q *Queries) ApprovalLapse(ctx context.Context) ([]Approval, error) {
 			&i.Announced,
 			&i.CreatedAt,
 			&i.ExpiresAt,
+			&i.HeldRequest,
 		); err != nil {
 			return nil, err
 		}
@@ -222,7 +223,7 @@ func (q *Queries) ApprovalLapse(ctx context.Context) ([]Approval, error) {
 }
 
 const approvalLatest = `-- name: ApprovalLatest :one
-SELECT id, kind, status, thread_id, person_id, bot_id, run_id, call_id, step, tool, says, host, rules, message, admin_only, sealed, picture, note, decided_by, result, announced, created_at, expires_at FROM approvals WHERE thread_id = $1 AND run_id = $2 AND call_id = $3 ORDER BY step DESC LIMIT 1
+SELECT id, kind, status, thread_id, person_id, bot_id, run_id, call_id, step, tool, says, host, rules, message, admin_only, sealed, picture, note, decided_by, result, announced, created_at, expires_at, held_request FROM approvals WHERE thread_id = $1 AND run_id = $2 AND call_id = $3 ORDER BY step DESC LIMIT 1
 `
 
 type ApprovalLatestParams struct {
@@ -258,12 +259,13 @@ func (q *Queries) ApprovalLatest(ctx context.Context, arg ApprovalLatestParams) 
 		&i.Announced,
 		&i.CreatedAt,
 		&i.ExpiresAt,
+		&i.HeldRequest,
 	)
 	return i, err
 }
 
 const approvalListPending = `-- name: ApprovalListPending :many
-SELECT a.id, a.kind, a.bot_id, a.person_id, a.thread_id, b.shared_computer
+SELECT a.id, a.kind, a.bot_id, a.person_id, a.thread_id, a.held_request, b.shared_computer
 FROM approvals a JOIN bots b ON b.id = a.bot_id WHERE a.status = 'pending' ORDER BY a.created_at
 `
 
@@ -273,6 +275,7 @@ type ApprovalListPendingRow struct {
 	CoworkerID     string
 	PersonID       string
 	ThreadID       string
+	HeldRequest    bool
 	SharedComputer bool
 }
 
@@ -291,6 +294,7 @@ func (q *Queries) ApprovalListPending(ctx context.Context) ([]ApprovalListPendin
 			&i.CoworkerID,
 			&i.PersonID,
 			&i.ThreadID,
+			&i.HeldRequest,
 			&i.SharedComputer,
 		); err != nil {
 			return nil, err
@@ -304,31 +308,32 @@ func (q *Queries) ApprovalListPending(ctx context.Context) ([]ApprovalListPendin
 }
 
 const approvalOpen = `-- name: ApprovalOpen :one
-INSERT INTO approvals (id, kind, thread_id, person_id, bot_id, run_id, call_id, step, tool, says, host, rules, message, admin_only, sealed, picture, expires_at)
-VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16,
-    now() + $17::bigint * interval '1 ms')
+INSERT INTO approvals (id, kind, thread_id, person_id, bot_id, run_id, call_id, step, tool, says, host, rules, message, admin_only, sealed, picture, held_request, expires_at)
+VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17,
+    now() + $18::bigint * interval '1 ms')
 ON CONFLICT (thread_id, run_id, call_id, step) DO UPDATE SET id = approvals.id
 RETURNING id
 `
 
 type ApprovalOpenParams struct {
-	ID         string
-	Kind       string
-	ThreadID   string
-	PersonID   string
-	CoworkerID string
-	TurnID     string
-	CallID     string
-	Step       int32
-	Tool       toolname.Name
-	Says       string
-	Host       string
-	Rules      []string
-	Message    string
-	AdminOnly  bool
-	Sealed     []byte
-	Picture    []byte
-	LastsMs    int64
+	ID          string
+	Kind        string
+	ThreadID    string
+	PersonID    string
+	CoworkerID  string
+	TurnID      string
+	CallID      string
+	Step        int32
+	Tool        toolname.Name
+	Says        string
+	Host        string
+	Rules       []string
+	Message     string
+	AdminOnly   bool
+	Sealed      []byte
+	Picture     []byte
+	HeldRequest bool
+	LastsMs     int64
 }
 
 func (q *Queries) ApprovalOpen(ctx context.Context, arg ApprovalOpenParams) (string, error) {
@@ -349,6 +354,7 @@ func (q *Queries) ApprovalOpen(ctx context.Context, arg ApprovalOpenParams) (str
 		arg.AdminOnly,
 		arg.Sealed,
 		arg.Picture,
+		arg.HeldRequest,
 		arg.LastsMs,
 	)
 	var id string
@@ -357,7 +363,7 @@ func (q *Queries) ApprovalOpen(ctx context.Context, arg ApprovalOpenParams) (str
 }
 
 const approvalsFor = `-- name: ApprovalsFor :many
-SELECT a.id, a.kind, a.status, a.thread_id, a.person_id, a.bot_id, a.run_id, a.call_id, a.step, a.tool, a.says, a.host, a.rules, a.message, a.admin_only, a.sealed, a.picture, a.note, a.decided_by, a.result, a.announced, a.created_at, a.expires_at, b.id, b.name, b.title, b.role_description, b.avatar_seed, b.system_prompt, b.endpoint, b.endpoint_host, b.auth_header, b.model, b.origin, b.owner_id, b.public, b.shared_computer, b.full_browser, b.withheld, b.created_at, b.deleted_at, p.id, p.email, p.name, p.role, p.groups, p.theme, p.time_zone, p.instructions, p.created_at, p.signed_in_at, p.removed_at, p.zone_from_browser, p.languages, coalesce(t.channel_id, '')::text AS channel_id
+SELECT a.id, a.kind, a.status, a.thread_id, a.person_id, a.bot_id, a.run_id, a.call_id, a.step, a.tool, a.says, a.host, a.rules, a.message, a.admin_only, a.sealed, a.picture, a.note, a.decided_by, a.result, a.announced, a.created_at, a.expires_at, a.held_request, b.id, b.name, b.title, b.role_description, b.avatar_seed, b.system_prompt, b.endpoint, b.endpoint_host, b.auth_header, b.model, b.origin, b.owner_id, b.public, b.shared_computer, b.full_browser, b.withheld, b.created_at, b.deleted_at, p.id, p.email, p.name, p.role, p.groups, p.theme, p.time_zone, p.instructions, p.created_at, p.signed_in_at, p.removed_at, p.zone_from_browser, p.languages, coalesce(t.channel_id, '')::text AS channel_id
 FROM approvals a JOIN bots b ON b.id = a.bot_id JOIN people p ON p.id = a.person_id JOIN threads t ON t.id = a.thread_id
 WHERE a.id = ANY ($1::text[]) AND (a.person_id = $2 OR (a.admin_only AND $3::boolean))
 ORDER BY a.created_at
@@ -409,6 +415,7 @@ func (q *Queries) ApprovalsFor(ctx context.Context, arg ApprovalsForParams) ([]A
 			&i.Approval.Announced,
 			&i.Approval.CreatedAt,
 			&i.Approval.ExpiresAt,
+			&i.Approval.HeldRequest,
 			&i.Coworker.ID,
 			&i.Coworker.Name,
 			&i.Coworker.Title,

@@ -47,29 +47,30 @@ type AllowedHost struct {
 }
 
 type Approval struct {
-	ID         string
-	Kind       string
-	Status     string
-	ThreadID   string
-	PersonID   string
-	CoworkerID string
-	TurnID     string
-	CallID     string
-	Step       int32
-	Tool       toolname.Name
-	Says       string
-	Host       string
-	Rules      []string
-	Message    string
-	AdminOnly  bool
-	Sealed     []byte
-	Picture    []byte
-	Note       string
-	DecidedBy  string
-	Result     []byte
-	Announced  bool
-	CreatedAt  time.Time
-	ExpiresAt  time.Time
+	ID          string
+	Kind        string
+	Status      string
+	ThreadID    string
+	PersonID    string
+	CoworkerID  string
+	TurnID      string
+	CallID      string
+	Step        int32
+	Tool        toolname.Name
+	Says        string
+	Host        string
+	Rules       []string
+	Message     string
+	AdminOnly   bool
+	Sealed      []byte
+	Picture     []byte
+	Note        string
+	DecidedBy   string
+	Result      []byte
+	Announced   bool
+	CreatedAt   time.Time
+	ExpiresAt   time.Time
+	HeldRequest bool
 }
 
 type AuditContent struct {

@@ -88,7 +88,9 @@ func (g *Gateway) Answer(
 	}
 	request := approval.Request()
 	readiness := approvals.Ready
-	if _, family := g.fixedTool(request.Tool); family.Readiness != nil && approval.WouldAct(answer) {
+	// A held request has left the page already, so it needs neither the page nor the wheel.
+	usesComputer := approval.WouldAct(answer) && !approval.HeldRequest
+	if _, family := g.fixedTool(request.Tool); family.Readiness != nil && usesComputer {
 		readiness = family.Readiness(ctx, request.Caller, request.Tool)
 	}
 	resume, err := g.config.Approvals.Decide(ctx, by, approval, answer, readiness)

@@ -1,6 +1,6 @@
 -- name: ApprovalOpen :one
-INSERT INTO approvals (id, kind, thread_id, person_id, bot_id, run_id, call_id, step, tool, says, host, rules, message, admin_only, sealed, picture, expires_at)
-VALUES (@id, @kind, @thread_id, @person_id, @coworker_id, @turn_id, @call_id, @step, @tool, @says, @host, @rules, @message, @admin_only, @sealed, @picture,
+INSERT INTO approvals (id, kind, thread_id, person_id, bot_id, run_id, call_id, step, tool, says, host, rules, message, admin_only, sealed, picture, held_request, expires_at)
+VALUES (@id, @kind, @thread_id, @person_id, @coworker_id, @turn_id, @call_id, @step, @tool, @says, @host, @rules, @message, @admin_only, @sealed, @picture, @held_request,
     now() + sqlc.arg(lasts_ms)::bigint * interval '1 ms')
 ON CONFLICT (thread_id, run_id, call_id, step) DO UPDATE SET id = approvals.id
 RETURNING id;
@@ -21,7 +21,7 @@ WHERE status = 'pending' AND expires_at > now()
 ORDER BY created_at LIMIT 200;
 
 -- name: ApprovalListPending :many
-SELECT a.id, a.kind, a.bot_id, a.person_id, a.thread_id, b.shared_computer
+SELECT a.id, a.kind, a.bot_id, a.person_id, a.thread_id, a.held_request, b.shared_computer
 FROM approvals a JOIN bots b ON b.id = a.bot_id WHERE a.status = 'pending' ORDER BY a.created_at;
 
 -- name: ApprovalDecide :execrows

@@ -17,6 +17,7 @@ import (
 	"openbot/cmd/openbot/internal/system"
 	"openbot/computers"
 	"openbot/computers/browser"
+	"openbot/computers/browser/writes"
 	"openbot/computers/link"
 	"openbot/computers/shell"
 	"openbot/db/embedded"
@@ -131,6 +132,8 @@ type trial struct {
 func (trial) Dial(context.Context, computers.Key, computers.Part, string) (net.Conn, error) {
 	return nil, link.Errorf(link.Refused, "this computer is only being tried")
 }
+
+func (trial) Admit(context.Context, computers.Key, *writes.Paused) {}
 
 func (trial) Judge(context.Context, computers.Key, browser.Load) browser.Verdict {
 	return browser.Verdict{Reason: "this computer is only being tried"}

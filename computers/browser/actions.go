@@ -48,6 +48,7 @@ var kinds = map[Kind]kind{
 	CloseTab:     {inspect: (*action).inspectTabs, perform: (*action).closeOneTab},
 	Answer:       {inspect: (*action).inspectAnswer, perform: (*action).answer},
 	Authenticate: {inspect: (*action).inspectChallenge, perform: (*action).authenticate},
+	Resume:       {inspect: (*action).inspectResume, perform: (*action).resume},
 	Drag:         {inspect: (*action).inspectDrag, perform: (*action).drag},
 	Click:        {inspect: (*action).inspectElement, perform: (*action).click, onElement: true},
 	Hover:        {inspect: (*action).inspectElement, perform: (*action).hover, onElement: true},
@@ -101,6 +102,7 @@ func (b *browser) inspect(ctx context.Context, request Request) (Target, error) 
 	target, err := kinds[a.Kind].inspect(a, ctx)
 	if t := a.thread.active; t != nil && err == nil {
 		target.URL = b.shownURL(t)
+		target.Socket = t.usesSocket()
 	}
 	return target, err
 }
@@ -134,8 +136,11 @@ func (b *browser) perform(ctx context.Context, request Request) (Outcome, error)
 	if a.Kind != Read {
 		a.thread.gathered = gathered{}
 	}
-	if err := a.unlessAnswerLost(kind.perform(a, ctx)); err != nil {
+	if err := a.unlessAnswerLost(a.performGesture(ctx, kind.perform)); err != nil {
 		return Outcome{}, err
+	}
+	if a.holding() {
+		return a.heldOutcome(), nil
 	}
 	return a.outcome(ctx), nil
 }

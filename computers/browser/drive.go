@@ -25,6 +25,7 @@ func (b *browser) drive(ctx context.Context, d Driving) (none struct{}, err erro
 	th.setEpoch(d.Epoch)
 	b.setLocale(th, d.Locale)
 	th.gesture = nil
+	th.noteGesture(d.Gesture)
 	for _, in := range d.Inputs {
 		if err := b.apply(ctx, th, in); err != nil {
 			return none, err
@@ -168,17 +169,17 @@ func (t *tab) turnTo(ctx context.Context, steps int64) error {
 }
 
 // aim describes what a person's input falls on. It is for the record, so it judges nothing and never holds a key.
-func (b *browser) aim(ctx context.Context, d Driving) (Effect, error) {
+func (b *browser) aim(ctx context.Context, d Driving) (Target, error) {
 	th, release := b.hold(d.Thread)
 	defer release()
 	if t := th.active; t != nil && t.dialog != nil {
-		return b.dialogEffect(t.dialog), nil
+		return Target{Effects: []Effect{b.dialogEffect(t.dialog)}}, nil
 	}
 	p, err := b.aimed(ctx, th, d, false)
 	if err != nil {
-		return Effect{}, err
+		return Target{}, err
 	}
-	return p.Effects[0], nil
+	return Target{Effects: p.Effects[:1], Surroundings: p.Surroundings}, nil
 }
 
 func (b *browser) aimed(ctx context.Context, th *thread, d Driving, describe bool) (plan, error) {

@@ -13,14 +13,15 @@ import (
 
 // plan is the page script's account of an action on an element.
 type plan struct {
-	Origin  string // of the document, which is "null" in a sandbox
-	Effects []Effect
-	Sends   []Field
-	Inputs  Inputs
-	By      string // the gesture that it takes
-	Text    string // what to type
-	Point   *Point // where to point, in the frame's viewport
-	Box     box
+	Origin       string // of the document, which is "null" in a sandbox
+	Effects      []Effect
+	Sends        []Field
+	Inputs       Inputs
+	By           string // the gesture that it takes
+	Text         string // what to type
+	Point        *Point // where to point, in the frame's viewport
+	Box          box
+	Surroundings Surroundings
 	// Watched is set if the page listens for the pointer's arrival at the element.
 	Watched bool
 	// Sighting answers Action.Describe.
@@ -99,6 +100,10 @@ func (b *browser) completeFacts(p *plan) {
 		e.Element.Name = b.shown(e.Element.Name, maxFact)
 		e.Element.Href, e.Form.Action = b.urlFact(e.Element.Href), b.urlFact(e.Form.Action)
 	}
+	around := &p.Surroundings
+	around.Icon = b.shown(around.Icon, maxFact)
+	around.Dialog = b.shown(around.Dialog, maxMessage)
+	around.Row = b.shown(around.Row, maxFact)
 	if p.Sighting != nil {
 		b.hideIn(p.Sighting)
 	}
@@ -159,7 +164,7 @@ func (a *action) readyAs(ctx context.Context, step Action, judged []Effect) (pla
 
 func (a *action) inspectElement(ctx context.Context) (Target, error) {
 	p, err := a.examine(ctx, a.Action)
-	return Target{Effects: p.Effects, Sends: p.Sends, Inputs: p.Inputs, Sighting: p.Sighting}, err
+	return Target{Effects: p.Effects, Sends: p.Sends, Inputs: p.Inputs, Sighting: p.Sighting, Surroundings: p.Surroundings}, err
 }
 
 // reach scrolls the frames around a plan's point until it is in view and not covered.

@@ -148,14 +148,14 @@ func TestARIAWidgets(t *testing.T) {
 func TestFormSentByScriptIsJudgedAsASubmission(t *testing.T) {
 	b, _ := visit(t, pages{"/sent": echo, "/sso": `<form method=post action=/sent></form><script>document.forms[0].submit()</script>`,
 		"/": `<form action=/sent><select aria-label=Size onchange="form.submit()"><option>S<option>L</select></form>
-			<form action=/sent method=post><button type=button onclick="form.requestSubmit()">Sly</button><button>Honest</button></form><a href=/sso>Sign in</a>`})
+			<form action=/sent><button type=button onclick="form.requestSubmit()">Sly</button><button>Honest</button></form><a href=/sso>Sign in</a>`})
 	b.deny("submit")
 	assert.Contains(t, notes(b.set(browser.Select, "Size", "L")), refusal)
 	assert.Contains(t, notes(b.click("Sly")), refusal)
 	loads := b.judged()
 	assert.Equal(t, &browser.Effect{
 		Intent: "activate", URL: b.url + "/", Element: browser.Facts{Ref: b.ref("Sly"), Role: "button", Name: "Sly", Type: "button"},
-		Form: browser.Form{Submits: true, Action: b.url + "/sent", Method: "post"},
+		Form: browser.Form{Submits: true, Action: b.url + "/sent?", Method: "get"},
 	}, loads[len(loads)-1].Submit)
 	assert.Zero(t, b.hits("/sent"))
 

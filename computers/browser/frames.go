@@ -43,6 +43,7 @@ type frame struct {
 	actedOn   bool         // its document has had a gesture
 
 	navigation navigation
+	heldLoad   cdp.LoaderID // the load whose form waits for a person
 }
 
 // document is our isolated world in one document.

@@ -179,6 +179,9 @@ func (b *browser) beginWrite(e *fetch.EventRequestPaused, f *frame) (judge func(
 	b.judging++
 	out.judging++
 	w := &write{browser: b, paused: e, frame: f, out: out}
+	if f != nil {
+		w.loader = f.loader
+	}
 	return func() error {
 		var verdict writes.Verdict
 		b.Aside(func() {
@@ -212,6 +215,7 @@ type write struct {
 	paused *fetch.EventRequestPaused
 	frame  *frame // may be nil
 	out    *outgoing
+	loader cdp.LoaderID // the frame's load when it was paused
 
 	held, heard bool
 }
@@ -242,7 +246,7 @@ func (w *write) hold() {
 	w.out.lastHeld = time.Now()
 	w.withhold()
 	if w.isDocument() {
-		w.frame.heldLoad = w.frame.loader
+		w.frame.heldLoad = w.loader
 	}
 	w.answered()
 }
@@ -254,7 +258,7 @@ func (w *write) send() bool {
 	if w.frame != nil && (w.held || w.isDocument()) {
 		w.beginRequest(e.NetworkID, w.frame, e.Request.Method, e.Request.URL, w.isDocument())
 	}
-	if w.isDocument() {
+	if w.isDocument() && w.frame.loader == w.loader {
 		w.frame.heldLoad = ""
 		w.frame.navigation.sentTo = e.Request.URL
 	}
@@ -335,7 +339,11 @@ func (a *action) performGesture(ctx context.Context, perform func(*action, conte
 	if a.Gesture != 0 && link.CodeOf(err) == link.Stale {
 		out.cause = before
 	}
-	if errors.Is(err, errHeldUp) && a.holding() && a.Kind != Read && a.Kind != Snapshot {
+	// A control may take its new state only once its request is answered.
+	if link.CodeOf(err) == link.Failed && err != nil && out.lastHeld.After(a.began) && ctx.Err() == nil {
+		if !errors.Is(err, errHeldUp) {
+			a.thread.note("While its request was held: %v", err)
+		}
 		return nil
 	}
 	return err
@@ -359,4 +367,12 @@ func (a *action) resume(ctx context.Context) error {
 		}
 	}
 	return a.settleAndReport(ctx)
+}
+
+// heldOutcome ends an action whose report is put off.
+func (a *action) heldOutcome() Outcome {
+	if t := a.thread.active; t != nil && (a.out.Text != "" || a.out.Elements != nil) {
+		t.view = nil // what has just been read is never shown
+	}
+	return Outcome{Held: true, NextRef: a.thread.nextRef}
 }

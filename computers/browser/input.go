@@ -112,6 +112,10 @@ func insertText(s devtools.Session, text string) sent {
 
 // delivered waits until a frame has handled an event, or has answered it with a dialog or by going away.
 func (a *action) delivered(ctx context.Context, f *frame, event sent) error {
+	return a.unlessHeld(ctx, func(ctx context.Context) error { return a.acknowledged(ctx, f, event) })
+}
+
+func (a *action) acknowledged(ctx context.Context, f *frame, event sent) error {
 	timed, cancel := context.WithTimeout(ctx, a.ActionTimeout)
 	defer cancel()
 	doc := f.document

@@ -37,14 +37,30 @@ func (b *browser) judgeRequest(e *fetch.EventRequestPaused) {
 		if f.requested = address; f.tab.opener != nil && f.url == "about:blank" {
 			f.beginLoad(cdp.LoaderID(e.NetworkID)) // a popup's first load begins before anything of it can be heard
 		}
-		if b.admitLoad(f, address, e.Request.Method) {
-			b.beginRequest(e.NetworkID, f, e.Request.Method, address, true)
-			devtools.Send(b.root, fetch.ContinueRequest, fetch.ContinueRequestParams{RequestID: e.RequestID})
+		// The next page would end the requests of this one that are still being judged.
+		b.awaitVerdicts(b.life, f.tab.thread)
+		if b.admitLoad(f, address, e.Request.Method) && b.sendLoad(e, f, address) {
 			return
 		}
 	}
 	// Aborting, unlike any other failure, leaves the present page in place.
 	devtools.Send(b.root, fetch.FailRequest, fetch.FailRequestParams{RequestID: e.RequestID, ErrorReason: network.ErrorReasonAborted})
+}
+
+// sendLoad lets the request for a permitted document go, unless it sends a form that the server refuses.
+func (b *browser) sendLoad(e *fetch.EventRequestPaused, f *frame, address string) bool {
+	if !f.navigation.posting {
+		b.beginRequest(e.NetworkID, f, e.Request.Method, address, true)
+		devtools.Send(b.root, fetch.ContinueRequest, fetch.ContinueRequestParams{RequestID: e.RequestID})
+		return true
+	}
+	loader := f.loader
+	judge := b.beginWrite(e, f)
+	err := judge()
+	if err != nil && f.loader == loader && !f.tab.closed {
+		b.refuseLoad(f, err)
+	}
+	return err == nil
 }
 
 // admitLoad reports whether a frame's request may leave, and otherwise tells its thread why not.
@@ -60,9 +76,6 @@ func (b *browser) admitLoad(f *frame, address, method string) bool {
 		return false
 	}
 	f.navigation.posting = posts
-	if posts {
-		f.navigation.sentTo = address
-	}
 	return true
 }
 
@@ -72,13 +85,10 @@ func (b *browser) judgeLoad(f *frame, address string, posts bool) error {
 		return nil
 	}
 	load := Load{URL: address}
-	if g := f.tab.thread.gesture; g != nil && g.in.document == g.document && (f.byForm || posts) {
+	if g := f.tab.thread.gesture; g != nil && g.in.document == g.document && f.byForm && !posts {
 		load.Submit = new(g.Effect)
 		load.Submit.Intent = "activate"
 		load.Submit.Form = Form{Submits: true, Action: b.urlFact(address), Method: "get"}
-		if posts {
-			load.Submit.Form.Method = "post"
-		}
 	}
 	f.byForm = false
 	return b.judge(b.life, f.tab.thread, load)

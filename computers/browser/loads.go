@@ -53,7 +53,7 @@ func (b *browser) followLoads() {
 		}
 	})
 	devtools.On(b.Conn, fetch.RequestPaused, func(_ devtools.Session, e *fetch.EventRequestPaused) {
-		go b.Do(func() { b.judgeRequest(e) })
+		b.pause(e)
 	})
 	devtools.On(b.Conn, fetch.AuthRequired, b.answerChallenge)
 	devtools.On(b.Conn, cdp.Event[request]{Method: network.RequestWillBeSent.Method}, func(_ devtools.Session, e *request) {

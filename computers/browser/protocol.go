@@ -1,7 +1,8 @@
 // Package browser is what runs in a computer's browser compartment: Chromium, a
 // set of tabs for each thread, and the calls by which the server sees and uses
 // them. It knows no policy. It says what an action would do (Inspect), does it
-// if that still holds (Perform), and asks the server about every document (Judge).
+// if that still holds (Perform), and asks the server about every document (Judge) and every
+// request that can change something (package writes).
 package browser
 
 import "openbot/computers/link"
@@ -40,7 +41,7 @@ type Load struct {
 	URL    string
 	Masked string `json:",omitempty"` // if URL holds a secret, what may be recorded in its place
 	Shown  bool   // reached without a request that was judged: pushState, or under an older policy
-	// Submit is set if a script sends a form in answer to a gesture that was judged as not
+	// Submit is set if a script sends a form by GET, in answer to a gesture that was judged as not
 	// submitting. It is that gesture as it has turned out, and must pass as well as the URL.
 	Submit *Effect `json:",omitempty"`
 }
@@ -129,6 +130,10 @@ const (
 	Insert  Mode = "insert" // at the cursor, or in place of the selection
 )
 
+// Resume is the kind of action that follows an Outcome.Held, once the requests have been sent.
+// It waits for what they lead to, and gives the report that was put off.
+const Resume Kind = "resume"
+
 // Action is one thing to do in a thread's active tab.
 type Action struct {
 	Kind      Kind
@@ -188,7 +193,11 @@ type Request struct {
 	// Epoch changes with the policy.
 	Epoch  int64
 	Judged []Effect `json:",omitempty"`
-	Locale Locale   `json:",omitzero"`
+	// Gesture is the server's number for the action, if the requests that follow are put down to it.
+	Gesture int64 `json:",omitempty"`
+	// Holding is set if an earlier action of the same call was Held, so that this one's report is put off too.
+	Holding bool   `json:",omitempty"`
+	Locale  Locale `json:",omitzero"`
 }
 
 // Locale is the time zone and the languages that a thread's pages see. Either may be empty.
@@ -209,7 +218,15 @@ type Target struct {
 	Sighting *Sighting `json:",omitempty"`
 	// ToSighting is the same for the end of a drag.
 	ToSighting *Sighting `json:",omitempty"`
+	// Surroundings are those of the control that the action uses.
+	Surroundings Surroundings `json:",omitzero"`
+	// Socket is set if the page has opened a WebSocket, over which it could act with no request to hold.
+	Socket bool `json:",omitempty"`
 }
+
+// Surroundings are the evidence, beyond its name, of what a control does: the names of its
+// pictures in the markup, the text of the dialog around it, and the text of its row.
+type Surroundings struct{ Icon, Dialog, Row string }
 
 // Effect is one consequence of an action, for the policy to judge. Every action
 // has at least one; typing with Submit has two. Effects are comparable with ==.
@@ -261,6 +278,8 @@ type Outcome struct {
 	Picture   []byte   `json:",omitempty"` // JPEG
 	// Notes tell the model what else it should know, such as a request that failed.
 	Notes []string `json:",omitempty"`
+	// Held is set, and all else is left for a Resume, if a request has been held for a person meanwhile.
+	Held bool `json:",omitempty"`
 	// Setback is the gravest thing that the notes tell of, for a caller that reads no words.
 	Setback Setback `json:",omitempty"`
 }

@@ -111,7 +111,7 @@ func (a *action) report(ctx context.Context) error {
 	} else if t != nil && t.picker != nil {
 		a.thread.warn(NoEffect, "That opens a file picker: give it files with computer_upload.")
 	}
-	if t := a.thread.active; a.Quiet {
+	if t := a.thread.active; a.Quiet || a.holding() {
 		if t != nil && t.view != nil {
 			t.view.taken = time.Time{}
 		}

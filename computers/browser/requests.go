@@ -224,11 +224,13 @@ func (a *action) reportRequests(ctx context.Context) {
 	for _, t := range slices.Clone(a.thread.tabs) {
 		exchanges := slices.Clone(t.requests.exchanges)
 		for i, x := range exchanges {
+			if a.thread.outgoing.withheld[x.id] {
+				x.forgetIfOver(&t.requests)
+				continue
+			}
 			n := t.requests.noteOn(x, exchanges[i+1:])
 			x.toldOut = x.status == 0 && t.dialog == nil
-			if x.finished || x.status > 0 || x.abandoned() {
-				t.requests.exchanges = slices.DeleteFunc(t.requests.exchanges, func(each *exchange) bool { return each == x })
-			}
+			x.forgetIfOver(&t.requests)
 			if n.text != "" && !slices.Contains(notes, n) && a.permitted(ctx, x.frame) == nil {
 				notes = append(notes, n)
 			}
@@ -240,6 +242,12 @@ func (a *action) reportRequests(ctx context.Context) {
 	}
 	if more := len(notes) - maxRequestNotes; more > 0 {
 		a.thread.note("%d more requests failed or are still out.", more)
+	}
+}
+
+func (x *exchange) forgetIfOver(log *requestLog) {
+	if x.finished || x.status > 0 || x.abandoned() {
+		log.exchanges = slices.DeleteFunc(log.exchanges, func(each *exchange) bool { return each == x })
 	}
 }
 
@@ -283,7 +291,11 @@ func (b *browser) followTraffic() {
 		} `json:"request"`
 	}
 	devtools.On(b.Conn, cdp.Event[leaving]{Method: network.RequestWillBeSent.Method}, func(_ devtools.Session, e *leaving) {
-		if f := b.frames[e.FrameID]; f != nil && e.Type != network.ResourceTypeDocument {
+		f := b.frames[e.FrameID]
+		if f == nil || e.Type == network.ResourceTypeDocument {
+			return
+		}
+		if f.tab.thread == nil || !f.tab.thread.outgoing.withheld[e.ID] {
 			b.beginRequest(e.ID, f, e.Request.Method, e.Request.URL, false)
 		}
 	})

@@ -19,6 +19,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"openbot/computers/browser"
+	"openbot/computers/browser/writes"
 	"openbot/computers/link"
 )
 
@@ -60,6 +61,7 @@ func startRig(config browser.Config) (*rig, error) {
 		}
 		return browser.Verdict{}, errors.New("unknown thread")
 	})
+	writes.Handle(r.conn, func(_ context.Context, request *writes.Paused) { _, _ = request.Send() })
 	browser.InUse.Handle(r.conn, func(_ context.Context, threads []string) ([]string, error) {
 		return slices.DeleteFunc(threads, func(thread string) bool {
 			_, waits := r.waiting.Load(thread)

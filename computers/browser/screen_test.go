@@ -138,7 +138,7 @@ func TestPersonDrivesThePage(t *testing.T) {
 	aim := func(inputs ...input) browser.Facts {
 		effect, err := call(b, browser.Aim, browser.Driving{Thread: b.thread, Inputs: inputs})
 		require.NoError(t, err)
-		return effect.Element
+		return effect.Effects[0].Element
 	}
 	assert.Equal(t, "Ask", aim(clickAt(20, 120)...).Name)
 	assert.Equal(t, "Inner", aim(clickAt(20, 260)...).Name)

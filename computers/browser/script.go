@@ -68,6 +68,8 @@ func evaluate[T any](ctx context.Context, f *frame, limit time.Duration, name st
 		return result, errBlocked
 	} else if doc == nil {
 		return result, errMoved
+	} else if f.heldUp() {
+		return result, errHeldUp
 	}
 	timed, cancel := context.WithTimeout(ctx, limit)
 	defer cancel()

@@ -12,7 +12,6 @@ import (
 	"github.com/chromedp/cdproto/cdp"
 	"github.com/chromedp/cdproto/emulation"
 	"github.com/chromedp/cdproto/fetch"
-	"github.com/chromedp/cdproto/network"
 	"github.com/chromedp/cdproto/target"
 
 	"openbot/computers/browser/chromium"
@@ -20,6 +19,7 @@ import (
 	"openbot/computers/browser/devtools"
 	"openbot/computers/browser/secrets"
 	"openbot/computers/browser/traffic"
+	"openbot/computers/browser/writes"
 	"openbot/computers/link"
 )
 
@@ -67,6 +67,7 @@ type browser struct {
 	cookiesDue bool
 	// authenticated has each host:port that has accepted an answer to its HTTP challenge.
 	authenticated map[string]bool
+	judging       int // the requests that are before the server
 }
 
 // Serve runs a browser and answers the server's calls until the link or ctx ends.
@@ -116,6 +117,7 @@ func (b *browser) setUp(ctx context.Context) error {
 	if err := cmp.Or(os.RemoveAll(b.transfers()), os.Mkdir(b.transfers(), 0o700)); err != nil {
 		return err
 	}
+	b.followWrites()
 	b.followTargets()
 	b.followFrames()
 	b.followLoads()
@@ -125,9 +127,10 @@ func (b *browser) setUp(ctx context.Context) error {
 	b.followDownloads()
 	b.followScreens()
 
-	// On the browser's own session this holds back every tab's documents, a popup's first one too.
+	// On the browser's own session this holds back every tab's documents, a popup's first one too,
+	// and the requests of all frames and workers.
 	judging := devtools.Send(b.root, fetch.Enable, fetch.EnableParams{
-		Patterns: []*fetch.RequestPattern{{ResourceType: network.ResourceTypeDocument}}, HandleAuthRequests: new(true),
+		Patterns: writes.Patterns, HandleAuthRequests: new(true),
 	})
 	devtools.Send(b.root, cdpbrowser.SetDownloadBehavior, cdpbrowser.SetDownloadBehaviorParams{
 		Behavior: cdpbrowser.SetDownloadBehaviorBehaviorAllowAndName, DownloadPath: b.transfers(), EventsEnabled: new(true),

@@ -51,6 +51,12 @@ func (a *action) settleAndReport(ctx context.Context) error {
 // settle waits for the consequences of an action: the work of its scripts, and
 // then the pages, frames, popups and downloads that this led to.
 func (a *action) settle(ctx context.Context) error {
+	err := a.unlessHeld(ctx, a.settleAll)
+	a.awaitVerdicts(ctx, a.thread)
+	return err
+}
+
+func (a *action) settleAll(ctx context.Context) error {
 	if f := a.acted; f != nil {
 		if err := a.settleGesture(ctx, f); err != nil {
 			return err

@@ -32,6 +32,7 @@ type tab struct {
 	scripts  map[network.RequestID]*frame
 	requests requestLog
 	nagging  nagging
+	socketAt int // the main frame's count of commits when the page last opened a WebSocket
 
 	view      *view // what the thread was last shown
 	dialog    *dialog
@@ -45,6 +46,11 @@ type tab struct {
 // workerKinds are the targets that run a page's scripts beside it. Chromium holds them at their start
 // whenever it holds frames, so they are attached in order to be let go.
 var workerKinds = []string{"worker", "shared_worker", "service_worker", "worklet"}
+
+// networkEvents asks for a target's requests without their bodies.
+var networkEvents = network.EnableParams{
+	MaxTotalBufferSize: new(int64(0)), MaxResourceBufferSize: new(int64(0)), MaxPostDataSize: new(int64(1)),
+}
 
 func autoAttach(kinds ...string) target.SetAutoAttachParams {
 	params := target.SetAutoAttachParams{AutoAttach: true, WaitForDebuggerOnStart: true, Flatten: new(true)}
@@ -138,7 +144,7 @@ func instrument(s devtools.Session) {
 	})
 	devtools.Send(s, page.AddScriptToEvaluateOnNewDocument, page.AddScriptToEvaluateOnNewDocumentParams{Source: hooksScript + platformScript, RunImmediately: new(true)})
 	// A service worker would answer for a document with no request to judge.
-	devtools.Send(s, network.Enable, network.EnableParams{MaxTotalBufferSize: new(int64(0)), MaxResourceBufferSize: new(int64(0)), MaxPostDataSize: new(int64(1))})
+	devtools.Send(s, network.Enable, networkEvents)
 	devtools.Send(s, network.SetBypassServiceWorker, network.SetBypassServiceWorkerParams{Bypass: true})
 	devtools.Send(s, page.SetInterceptFileChooserDialog, page.SetInterceptFileChooserDialogParams{Enabled: true})
 	devtools.Send(s, emulation.SetFocusEmulationEnabled, emulation.SetFocusEmulationEnabledParams{Enabled: true})

@@ -61,7 +61,8 @@ type thread struct {
 	// status is a line for the screen, about a download or a stopped reload, until the next page.
 	status string
 
-	screen screen
+	screen   screen
+	outgoing outgoing
 }
 
 // hold returns a thread, which is kept at least until release is called.

@@ -24,7 +24,7 @@ const (
 	// Drive applies a person's input to a thread's active tab, in order, and does not wait for its consequences.
 	Drive link.Method[Driving, struct{}] = "browser.drive"
 	// Aim says what a person's input would fall on: the element under a press, or else the focused one.
-	Aim link.Method[Driving, Effect] = "browser.aim"
+	Aim link.Method[Driving, Target] = "browser.aim"
 	// Picture photographs a thread's active tab once it is idle, with secrets hidden. No action waits for it.
 	Picture link.Method[string, []byte] = "browser.picture"
 )
@@ -64,6 +64,8 @@ type Driving struct {
 	Epoch  int64
 	Locale Locale `json:",omitzero"`
 	Inputs []Input
+	// Gesture is as in Request.
+	Gesture int64 `json:",omitempty"`
 }
 
 // Input is one event from a person. Type says which other fields count:

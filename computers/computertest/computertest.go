@@ -16,6 +16,7 @@ import (
 
 	"openbot/computers"
 	"openbot/computers/browser"
+	"openbot/computers/browser/writes"
 	"openbot/computers/drivers/local"
 	"openbot/computers/link"
 	"openbot/computers/program"
@@ -104,3 +105,6 @@ func (g *Gate) Asked() []string {
 	defer g.mu.Unlock()
 	return slices.Clone(g.asked)
 }
+
+// Admit implements computers.Gate.
+func (*Gate) Admit(_ context.Context, _ computers.Key, request *writes.Paused) { _, _ = request.Send() }

@@ -112,6 +112,7 @@ func likeness(effects []policy.Facts) string {
 	for _, e := range effects {
 		fmt.Fprintf(digest, "%q %q %q %q\n", e.Intent, e.Element.Role, idInPath.ReplaceAllString(e.Form.Action, "/"),
 			policy.Programs(e.Command))
+		fmt.Fprint(digest, e.Request.Method, e.Request.Operation)
 	}
 	return fmt.Sprintf("%x", digest.Sum(nil))
 }

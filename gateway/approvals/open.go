@@ -79,6 +79,7 @@ func (s *Service) Open(
 	row.CallID = cmp.Or(request.ID, uuid.NewString())
 	row.Step = int32(draft.Step)
 	row.Tool = request.Tool
+	row.HeldRequest = plan.ForRequest
 	row.Says = db.Text(draft.Says, 4000)
 	row.Message = db.Text(row.Message, 4000)
 	row.Rules = append([]string{}, row.Rules...)

@@ -118,6 +118,9 @@ func DecisionResult(decision, note string) calls.Fields {
 
 // doneBefore is a sentence about the steps of a call that ran before the one that waited, if any did.
 func doneBefore(waited db.Approval) string {
+	if waited.HeldRequest {
+		return " The gesture was made, but its request was not sent. The page may show it as done all the same."
+	}
 	if waited.Step == 0 {
 		return ""
 	}

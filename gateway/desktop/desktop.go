@@ -13,6 +13,7 @@ import (
 	"openbot/gateway/approvals"
 	"openbot/gateway/audit"
 	"openbot/gateway/base/calls"
+	"openbot/gateway/desktop/outbound"
 	"openbot/gateway/egress"
 	"openbot/gateway/ops/disk"
 	"openbot/gateway/ops/replicas"
@@ -42,6 +43,7 @@ type Config struct {
 // Desktop is the parts that New builds. Each user takes the part that it needs.
 type Desktop struct {
 	Sessions   *Sessions
+	Outbound   *outbound.Service
 	Wheels     *Wheels
 	Inputs     *Inputs
 	Recordings *Recordings
@@ -65,9 +67,13 @@ func New(ctx context.Context, c Config) (*Desktop, error) {
 	}
 	states := &states{byKey: map[Key]*state{}}
 	log := activityLog{audit: c.Audit, vault: c.Vault}
+	requests := outbound.New(outbound.Config{
+		Gateway: c.Gateway, Policy: c.Policy, Approvals: c.Approvals, Store: c.Store,
+	})
 	gate := &gate{
 		gateway: c.Gateway, policy: c.Policy, pauses: c.Pauses, guard: c.Guard,
 		states: states, drivers: drivers, tunnels: new(computers.Tunnels),
+		store: c.Store, vault: c.Vault, outbound: requests, largeBodies: make(chan struct{}, 4),
 	}
 
 	config := c.Supervisor
@@ -85,14 +91,15 @@ func New(ctx context.Context, c Config) (*Desktop, error) {
 	screens := newScreens(c.Replicas, sessions)
 	files := newFiles(c.Replicas, sessions, c.Disk, log)
 	downloads := &Downloads{sessions: sessions, files: files, gateway: c.Gateway, log: log}
-	janitor := &Janitor{sessions: sessions, replicas: c.Replicas, log: log}
+	janitor := newJanitor(c.Replicas, sessions, requests, c.Approvals, log)
 	supervisor.OnDownload(downloads.follow)
 	c.Replicas.OnRelease = janitor.forget
 
 	return &Desktop{
 		Sessions:   sessions,
+		Outbound:   requests,
 		Wheels:     wheels,
-		Inputs:     newInputs(c.Replicas, wheels, log),
+		Inputs:     newInputs(c.Replicas, wheels, requests, log),
 		Recordings: newRecordings(c.Replicas, wheels, states),
 		Screens:    screens,
 		Files:      files,
@@ -111,6 +118,7 @@ func (d *Desktop) Run(ctx context.Context) error {
 	var running sync.WaitGroup
 	running.Go(func() { d.gate.watchConnections(ctx) })
 	running.Go(func() { d.Janitor.keepAwaitedBrowsers(ctx) })
+	running.Go(func() { d.Janitor.lapseLostRequests(ctx) })
 	running.Go(func() { d.Janitor.keepTidy(ctx) })
 	running.Wait()
 	return nil

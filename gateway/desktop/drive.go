@@ -10,6 +10,7 @@ import (
 	"openbot/computers/shell"
 	"openbot/gateway/base/calls"
 	"openbot/gateway/base/fault"
+	"openbot/gateway/desktop/outbound"
 	"openbot/gateway/ops/replicas"
 	"openbot/gateway/policy"
 )
@@ -21,15 +22,16 @@ const maxInputs = 500
 
 // Inputs applies what the person at the wheel does with their mouse and keyboard.
 type Inputs struct {
-	wheels *Wheels
-	log    activityLog
+	wheels   *Wheels
+	outbound *outbound.Service
+	log      activityLog
 
 	drive work[[]Input, none]
 	stage work[browser.File, string]
 }
 
-func newInputs(m *replicas.Member, wheels *Wheels, log activityLog) *Inputs {
-	in := &Inputs{wheels: wheels, log: log}
+func newInputs(m *replicas.Member, wheels *Wheels, requests *outbound.Service, log activityLog) *Inputs {
+	in := &Inputs{wheels: wheels, outbound: requests, log: log}
 	in.drive = shareWork(m, "drive", in.driveHere)
 	in.stage = shareWork(m, "stage", in.stageHere)
 	return in
@@ -60,6 +62,7 @@ func (in *Inputs) apply(ctx context.Context, s *Session, inputs []Input) (err er
 			_, err = browser.Drive.Call(ctx, s.Conn, batch)
 		}
 		batch.Inputs = nil
+		batch.Gesture = 0
 		return forPeople(err)
 	}
 	for _, input := range inputs {
@@ -72,7 +75,7 @@ func (in *Inputs) apply(ctx context.Context, s *Session, inputs []Input) (err er
 			if err := send(); err != nil {
 				return err
 			}
-			if err := in.record(ctx, s, batch, input, says); err != nil {
+			if batch.Gesture, err = in.record(ctx, s, batch, input, says); err != nil {
 				return err
 			}
 			s.addToRecording(ctx, input)
@@ -84,6 +87,11 @@ func (in *Inputs) apply(ctx context.Context, s *Session, inputs []Input) (err er
 			s.addToRecording(ctx, input)
 		} else {
 			in.log.countTyping(s.computer, s.Caller, input)
+			if batch.Gesture == 0 && (input.Type == "text" || input.Type == "keydown") {
+				typing := &outbound.Gesture{Manual: true, Did: "Used the keyboard"}
+				in.outbound.Begin(s.Caller.Thread, typing)
+				batch.Gesture = typing.Number
+			}
 		}
 		batch.Inputs = append(batch.Inputs, input)
 	}
@@ -154,13 +162,34 @@ func (in *Inputs) describe(caller calls.Caller, input Input) string {
 	return inputWords[input.Type]
 }
 
-func (in *Inputs) record(ctx context.Context, s *Session, at browser.Driving, input Input, says string) error {
+// record commits the row of an input, and returns its number as the cause of the requests that follow.
+func (in *Inputs) record(
+	ctx context.Context, s *Session, at browser.Driving, input Input, says string,
+) (gesture int64, err error) {
 	in.log.flushTyping(s.computer)
 	var effect browser.Effect
-	if input.Type == "down" || input.Type == "keydown" {
+	g := &outbound.Gesture{Manual: true}
+	if input.Type == "down" || input.Type == "keydown" || input.Type == "answer" {
 		at.Inputs = []Input{input}
-		effect, _ = browser.Aim.Call(ctx, s.Conn, at) // a page that cannot be read can still be driven
+		target, _ := browser.Aim.Call(ctx, s.Conn, at) // a page that cannot be read can still be driven
+		if len(target.Effects) > 0 {
+			effect = target.Effects[0]
+		}
+		effect.Key = input.Key
+		g.Facts = FactsOf(effect)
+		g.Control = ControlOf(effect, target.Surroundings)
+		g.Row = target.Surroundings.Row
+	}
+	if input.Type == "down" || input.Type == "keydown" {
 		says += " " + NameOf(effect.Element) + OnHost(effect.URL)
 	}
-	return in.log.personActed(ctx, s.Caller, says, policy.PageAt(effect.URL).Host)
+	if err := in.log.personActed(ctx, s.Caller, says, policy.PageAt(effect.URL).Host); err != nil {
+		return 0, err
+	}
+	g.Did = says
+	if input.Type == "answer" && !input.Accept {
+		g.Control.Name = "Cancel"
+	}
+	in.outbound.Begin(s.Caller.Thread, g)
+	return g.Number, nil
 }

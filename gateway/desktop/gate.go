@@ -12,13 +12,16 @@ import (
 	"openbot/computers"
 	"openbot/computers/browser"
 	"openbot/computers/link"
+	"openbot/db"
 	"openbot/gateway"
 	"openbot/gateway/audit/decisions"
 	"openbot/gateway/base/calls"
 	"openbot/gateway/base/toolname"
+	"openbot/gateway/desktop/outbound"
 	"openbot/gateway/egress"
 	"openbot/gateway/pause"
 	"openbot/gateway/policy"
+	"openbot/gateway/vault"
 )
 
 const (
@@ -26,15 +29,21 @@ const (
 	maxRemembered = 4096            // origins, and rows, for one computer
 )
 
-// gate judges the documents that a browser loads and the connections that either compartment makes.
+// gate judges the documents that a browser loads, its requests that can change something,
+// and the connections that either compartment makes.
 type gate struct {
-	gateway *gateway.Gateway
-	policy  *policy.Service
-	pauses  *pause.Service
-	guard   *egress.Guard
-	states  *states
-	drivers drivers
-	tunnels *computers.Tunnels
+	gateway  *gateway.Gateway
+	policy   *policy.Service
+	pauses   *pause.Service
+	guard    *egress.Guard
+	states   *states
+	drivers  drivers
+	tunnels  *computers.Tunnels
+	store    *db.Store
+	vault    *vault.Vault
+	outbound *outbound.Service
+	// largeBodies bounds the memory that reading requests takes.
+	largeBodies chan struct{}
 }
 
 // connectionRow is the recording of a connection, which like connections wait for and share.

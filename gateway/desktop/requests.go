@@ -1,5 +1,27 @@
 package desktop
 
+import (
+	"cmp"
+	"context"
+	"net"
+	"net/http"
+	"net/url"
+	"slices"
+	"unicode/utf8"
+
+	"golang.org/x/net/publicsuffix"
+
+	"openbot/computers"
+	"openbot/computers/browser"
+	"openbot/computers/browser/writes"
+	"openbot/computers/mask"
+	"openbot/gateway/base/calls"
+	"openbot/gateway/desktop/outbound"
+	"openbot/gateway/policy"
+	"openbot/gateway/policy/consequence"
+	"openbot/gateway/policy/requests"
+)
+
 // smallBody is the size up to which a body is read without waiting for one of the gate's largeBodies.
 const smallBody = 64 << 10
 

@@ -27,6 +27,7 @@ type state struct {
 	rows     map[string]*connectionRow
 	judgedAt seenMark // when its open connections were last judged for an action
 
+	entered   []enteredSecret
 	typed     typing
 	wheelUse  wheelUse
 	recording *recording
@@ -84,4 +85,10 @@ func (c *state) browserUser(thread string) (caller calls.Caller, known bool) {
 		caller = t.caller
 	}
 	return caller, known
+}
+
+func (c *state) threadIDs() []string {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return slices.Collect(maps.Keys(c.threads))
 }

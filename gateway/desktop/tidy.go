@@ -11,15 +11,54 @@ import (
 	"openbot/computers"
 	"openbot/computers/browser"
 	"openbot/computers/link"
+	"openbot/db"
 	"openbot/gateway/approvals"
+	"openbot/gateway/base/calls"
+	"openbot/gateway/desktop/outbound"
 	"openbot/gateway/ops/replicas"
 )
 
 // Janitor frees the tabs and leases that are no longer needed, and keeps running the browsers that are.
 type Janitor struct {
-	sessions *Sessions
-	replicas *replicas.Member
-	log      activityLog
+	sessions  *Sessions
+	replicas  *replicas.Member
+	log       activityLog
+	outbound  *outbound.Service
+	approvals *approvals.Service
+
+	hasHeld query[bool]
+}
+
+func newJanitor(
+	m *replicas.Member, sessions *Sessions, requests *outbound.Service, waiting *approvals.Service, log activityLog,
+) *Janitor {
+	hasHeld := shareQuery(m, "has held", func(_ context.Context, caller calls.Caller) (bool, error) {
+		return requests.HasHeld(caller.Thread), nil
+	})
+	return &Janitor{sessions: sessions, replicas: m, log: log, outbound: requests, approvals: waiting, hasHeld: hasHeld}
+}
+
+// lapseLostRequests closes the approvals of requests that were held by a server that has since stopped.
+func (j *Janitor) lapseLostRequests(ctx context.Context) {
+	tick := time.Tick(5 * time.Second)
+	for {
+		waiting, _ := j.sessions.store.ApprovalListPending(ctx) // the next round may succeed
+		for _, a := range waiting {
+			if !a.HeldRequest {
+				continue
+			}
+			coworker := db.Coworker{ID: a.CoworkerID, SharedComputer: a.SharedComputer}
+			caller := calls.Caller{Thread: a.ThreadID, Coworker: coworker, Person: db.Person{ID: a.PersonID}}
+			if held, err := j.hasHeld(ctx, caller); err == nil && !held {
+				_ = j.approvals.Expire(ctx, a.ID, "The server that held the request has stopped.")
+			}
+		}
+		select {
+		case <-ctx.Done():
+			return
+		case <-tick:
+		}
+	}
 }
 
 func (j *Janitor) keepTidy(ctx context.Context) {
@@ -71,6 +110,7 @@ func (j *Janitor) tidy(ctx context.Context, c *state) error {
 				return err
 			}
 		}
+		j.outbound.Forget(ctx, id)
 		c.mu.Lock()
 		delete(c.threads, id)
 		c.mu.Unlock()
@@ -83,6 +123,9 @@ func (j *Janitor) forget(lease replicas.Key) {
 	key := Key(lease)
 	j.log.flushTyping(j.sessions.states.of(key))
 	_ = j.sessions.supervisor.Stop(context.Background(), key) // fails only when its context ends
+	for _, thread := range j.sessions.states.of(key).threadIDs() {
+		j.outbound.Forget(context.Background(), thread)
+	}
 	j.sessions.states.forget(key)
 }
 

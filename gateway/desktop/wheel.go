@@ -111,6 +111,11 @@ func (w *Wheels) takeHere(ctx context.Context, caller calls.Caller) error {
 	if err != nil {
 		return err
 	}
+	if !wasDriven {
+		for _, thread := range c.threadIDs() {
+			w.sessions.gate.outbound.Lapse(ctx, thread, "A person took the wheel.")
+		}
+	}
 	s := w.sessions.Begin(caller, computers.Browser)
 	defer s.End()
 	return forPeople(s.openForPerson(ctx))

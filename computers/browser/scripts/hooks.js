@@ -164,15 +164,21 @@
     }
   });
 
-  // A message on a socket may have no reply, so the wait for one is short.
-  wrap(WebSocket.prototype, "send", (original, socket, args) => {
+  /**
+   * A message to a socket or a worker may have no reply, so the wait for one is short.
+   * @type {(original: Function, socket: EventTarget, args: unknown[]) => unknown}
+   */
+  const followMessage = (original, socket, args) => {
     const work = begin(socket);
     if (work) {
       apply(listen, socket, ["message", () => unfinished.has(work) && resume(work), { once: true }]);
       later(() => end(work), MAX_DELAY / 2);
     }
     return apply(original, socket, args);
-  });
+  };
+  wrap(WebSocket.prototype, "send", followMessage);
+  wrap(Worker.prototype, "postMessage", followMessage);
+  if (window.ServiceWorker) wrap(ServiceWorker.prototype, "postMessage", followMessage);
 
   wrap(Element.prototype, "animate", (original, element, args) => {
     const animation = apply(original, element, args);

@@ -119,6 +119,9 @@ func (t *Table) answer(e *event) {
 	})
 }
 
-func (t *Table) end(e *event) {
-	t.change(func() { delete(t.requests, e.ID) })
+func (t *Table) end(e *event) { t.End(e.ID) }
+
+// End forgets a request that is over, or has not left.
+func (t *Table) End(id network.RequestID) {
+	t.change(func() { delete(t.requests, id) })
 }

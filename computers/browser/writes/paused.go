@@ -1,7 +1,6 @@
 package writes
 
 import (
-	"encoding/base64"
 	"fmt"
 	"net/http"
 	"slices"
@@ -53,9 +52,8 @@ func Describe(e *fetch.EventRequestPaused) (request Request, body []byte) {
 		}
 	}
 	for _, entry := range e.Request.PostDataEntries {
-		part, err := base64.StdEncoding.DecodeString(entry.Bytes)
-		request.Opaque = request.Opaque || err != nil || len(part) == 0
-		body = append(body, part...)
+		request.Opaque = request.Opaque || len(entry.Bytes) == 0
+		body = append(body, entry.Bytes...)
 	}
 	return request, body
 }

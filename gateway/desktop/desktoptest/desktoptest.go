@@ -33,7 +33,8 @@ func NewWithDriver(
 	})
 	require.NoError(t, err)
 	g.Register(computer.Families(computer.Config{
-		Sessions: d.Sessions, Wheels: d.Wheels, Downloads: d.Downloads, Store: g.Store, Vault: g.Vault, Guard: guard,
+		Sessions: d.Sessions, Outbound: d.Outbound,
+		Wheels: d.Wheels, Downloads: d.Downloads, Store: g.Store, Vault: g.Vault, Guard: guard,
 	})...)
 	var running sync.WaitGroup
 	ctx := t.Context()

@@ -1,5 +1,16 @@
 package outbound
 
+import (
+	"slices"
+	"strings"
+	"time"
+
+	"openbot/gateway/base/calls"
+	"openbot/gateway/base/toolname"
+	"openbot/gateway/policy"
+	"openbot/gateway/policy/consequence"
+)
+
 // judged is a request with all that has been established of it.
 type judged struct {
 	Request

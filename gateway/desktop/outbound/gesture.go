@@ -1,5 +1,14 @@
 package outbound
 
+import (
+	"slices"
+	"time"
+
+	"openbot/gateway/base/calls"
+	"openbot/gateway/policy"
+	"openbot/gateway/policy/consequence"
+)
+
 const (
 	maxGestures = 8
 	// delayLimit is how long a gesture that has sent nothing stays a likely cause, though others have followed.

@@ -1,5 +1,20 @@
 package outbound
 
+import (
+	"context"
+	"crypto/rand"
+	"fmt"
+	"log/slog"
+	"slices"
+	"strings"
+	"time"
+
+	"openbot/gateway/approvals"
+	"openbot/gateway/base/calls"
+	"openbot/gateway/base/fault"
+	"openbot/gateway/policy"
+)
+
 const (
 	maxHolds = 200 // of one thread
 	// maxWaiters is how many sendings of one request a hold keeps: the first, and the latest retries.

@@ -8,6 +8,8 @@ package outbound
 
 import (
 	"context"
+	"fmt"
+	"slices"
 	"sync"
 	"time"
 
@@ -80,8 +82,8 @@ type thread struct {
 	// deciding is held while a gesture's request is decided, so that its requests are counted once.
 	deciding sync.Mutex
 
-	gestures []*Gesture // the latest, oldest first
-	polls    map[string]int  // by shape, how often a request has come with no gesture
+	gestures []*Gesture         // the latest, oldest first
+	polls    map[string]int     // by shape, how often a request has come with no gesture
 	stopped  map[string]stopped // by identity
 	rows     map[string]time.Time
 

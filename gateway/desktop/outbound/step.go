@@ -1,5 +1,19 @@
 package outbound
 
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"openbot/gateway"
+	"openbot/gateway/base/calls"
+	"openbot/gateway/base/toolname"
+	"openbot/gateway/policy"
+)
+
 const (
 	// maxBatch is how many requests of one gesture a person is asked about at once.
 	maxBatch = 100

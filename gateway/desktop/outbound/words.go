@@ -1,5 +1,15 @@
 package outbound
 
+import (
+	"fmt"
+	"strings"
+
+	"openbot/db"
+	"openbot/gateway/base/calls"
+	"openbot/gateway/policy"
+	"openbot/gateway/policy/consequence"
+)
+
 // deeds word each consequence, as what a request would do.
 var deeds = map[consequence.Kind]string{
 	consequence.Pay:         "pay or order",

@@ -160,3 +160,9 @@ func (r *Request) Shape() string {
 	}
 	return fmt.Sprintf("%x", hash.Sum(nil))
 }
+
+// MaskAddress gives the facts an address from which the source has taken its secrets.
+func (r *Request) MaskAddress(masked string) {
+	r.Facts.URL = policy.PageAt(masked).URL
+	r.Facts.Path, _ = splitAddress(r.Facts.URL)
+}

@@ -13,6 +13,7 @@ import (
 	"openbot/gateway"
 	"openbot/gateway/base/calls"
 	"openbot/gateway/desktop"
+	"openbot/gateway/desktop/outbound"
 	"openbot/gateway/policy"
 )
 
@@ -28,6 +29,8 @@ type browsing struct {
 	notes     []string
 	setback   browser.Setback
 	downloads []browser.File
+	requests  *outbound.Collector
+	gesture   *outbound.Gesture // of the last step, if that was one
 	// saveAs is where the call's download goes, if not to the downloads folder.
 	saveAs string
 }
@@ -63,17 +66,35 @@ func (t *browserTools) browse(
 	session := t.sessions.Begin(call.Caller, computers.Browser)
 	b := &browsing{Session: session, tools: t, call: call, began: time.Now()}
 	defer b.End()
-	if rest := new(desktop.Saving); call.Resumes(rest) {
+	b.requests = t.outbound.Collect(ctx, call.Thread)
+	defer b.requests.End()
+	var kept rest
+	switch resumes := call.Resumes(&kept); {
+	case !resumes:
+		if err := steps(b); err != nil {
+			return nil, err
+		}
+	case kept.Held == nil:
 		if err := b.Open(ctx); err != nil {
 			return nil, err
 		}
-		return t.downloads.Save(ctx, call, session, *rest)
+		return t.downloads.Save(ctx, call, session, kept.Saving)
+	case kept.Held.Late:
+		return calls.Fields{"sent": true}, b.requests.Step(ctx, call, kept.Held, func(*calls.Plan) {})
+	default:
+		b.notes = kept.Notes
+		b.setback = kept.Setback
+		b.downloads = kept.Files
 	}
-	if err := steps(b); err != nil {
+	if err := b.sendHeld(ctx, kept.Held); err != nil {
 		return nil, err
 	}
 	if call.Turn != "" {
 		b.Photograph(call.Decision)
+	}
+	if err := b.cameToNothing(); err != nil {
+		b.requests.News() // the refusal says it all
+		return nil, err
 	}
 	return b.result(ctx)
 }
@@ -103,8 +124,10 @@ func (t *browserTools) once(
 
 // step takes one move through the gateway.
 func (b *browsing) step(ctx context.Context, m move) error {
+	var judged *calls.Plan
 	return b.call.Step(ctx, gateway.Step{
 		Resolve: func(ctx context.Context, plan *calls.Plan) error {
+			judged = plan
 			if err := b.resolve(ctx, m.Action, plan); err != nil || m.amend == nil {
 				return err
 			}
@@ -123,6 +146,10 @@ func (b *browsing) step(ctx context.Context, m move) error {
 			if m.ToRef != "" {
 				b.keepSighting(ctx, m.ToRef, b.target.ToSighting)
 			}
+			if m.Secret {
+				b.NoteSecret(b.target.Effects[0].URL, m.Text)
+			}
+			b.beginGesture(m.Action, judged)
 			return b.perform(ctx, m.Action)
 		},
 	})
@@ -165,6 +192,7 @@ func (b *browsing) resolve(ctx context.Context, action browser.Action, plan *cal
 	}
 	plan.Kinds = kindsInForm(action, b.target)
 	plan.Picture = b.marked
+	b.weigh(action, plan)
 	return nil
 }
 
@@ -185,6 +213,10 @@ func (b *browsing) perform(ctx context.Context, action browser.Action) error {
 	if err != nil {
 		return err
 	}
+	if b.gesture != nil {
+		request.Gesture = b.gesture.Number
+	}
+	request.Holding = b.outcome.Held
 	b.CatchUpWith(ctx, b.call.Seen())
 	if b.outcome, err = browser.Perform.Call(ctx, b.Conn, request); err != nil {
 		return b.Explain(err, true)
@@ -228,6 +260,11 @@ func (b *browsing) result(ctx context.Context) (calls.Fields, error) {
 	if err != nil {
 		return nil, calls.Stopf(calls.Failed,
 			"This was done, but its result is withheld, because the server could not reach its database.")
+	}
+	news, waiting := b.requests.News()
+	b.notes = append(b.notes, news...)
+	if waiting {
+		b.setback = max(b.setback, browser.Unanswered)
 	}
 	if err := b.read(ctx); err != nil {
 		return nil, err

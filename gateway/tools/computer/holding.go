@@ -1,5 +1,22 @@
 package computer
 
+import (
+	"context"
+	"errors"
+	"net/http"
+	"slices"
+	"strings"
+	"time"
+
+	"openbot/computers/browser"
+	"openbot/db"
+	"openbot/gateway/base/calls"
+	"openbot/gateway/desktop"
+	"openbot/gateway/desktop/outbound"
+	"openbot/gateway/policy"
+	"openbot/gateway/policy/consequence"
+)
+
 // rest is what a call keeps while one of its steps waits for a person: the requests that are held, or else
 // the downloads that are yet to be saved.
 type rest struct {

@@ -2,6 +2,7 @@ package computer
 
 import (
 	"context"
+	"net/http"
 
 	"github.com/google/jsonschema-go/jsonschema"
 
@@ -12,6 +13,7 @@ import (
 	"openbot/gateway/desktop"
 	"openbot/gateway/egress"
 	"openbot/gateway/policy"
+	"openbot/gateway/policy/consequence"
 )
 
 type navigateArgs struct {
@@ -139,11 +141,14 @@ func (t *browserTools) navigate(ctx context.Context, call *gateway.Call, args na
 	shown := call.Secrets().URL(address)
 	return t.browse(ctx, call, func(b *browsing) error {
 		version := b.PolicyVersion()
+		var judged *calls.Plan
 		return call.Step(ctx, gateway.Step{
 			Resolve: func(_ context.Context, plan *calls.Plan) error {
 				plan.Do = "Open " + shown
 				plan.Did = "Opened " + shown
 				plan.Effects = []policy.Facts{{Intent: "navigate", Page: page}}
+				plan.Effects[0].Weigh(consequence.Evidence{Method: http.MethodGet, URL: address})
+				judged = plan
 				plan.Shows = []calls.Field{{Label: "Address", Value: address}}
 				plan.Check = func(ctx context.Context) *calls.Stop {
 					who := egress.Caller{Computer: true, Coworker: call.Coworker.ID}
@@ -157,6 +162,7 @@ func (t *browserTools) navigate(ctx context.Context, call *gateway.Call, args na
 			Act: func(ctx context.Context) error {
 				b.PermitPage(ctx, page, version)
 				b.target.Effects = []browser.Effect{{Intent: "navigate", URL: address}}
+				b.beginGesture(browser.Action{}, judged)
 				err := b.perform(ctx, browser.Action{Kind: browser.Navigate, URL: address, NewTab: args.NewTab})
 				if refused := b.RefusedDocument(); refused != nil && err != nil && ctx.Err() == nil {
 					return refused

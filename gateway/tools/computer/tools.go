@@ -7,6 +7,7 @@ import (
 	"openbot/db"
 	"openbot/gateway"
 	"openbot/gateway/desktop"
+	"openbot/gateway/desktop/outbound"
 	"openbot/gateway/egress"
 	"openbot/gateway/vault"
 )
@@ -15,6 +16,7 @@ import (
 type Config struct {
 	Sessions  *desktop.Sessions
 	Wheels    *desktop.Wheels
+	Outbound  *outbound.Service
 	Downloads *desktop.Downloads
 	Store     *db.Store
 	Vault     *vault.Vault
@@ -25,6 +27,7 @@ type Config struct {
 type browserTools struct {
 	sessions  *desktop.Sessions
 	downloads *desktop.Downloads
+	outbound  *outbound.Service
 	store     *db.Store
 	vault     *vault.Vault
 	guard     *egress.Guard
@@ -36,7 +39,8 @@ type workspaceTools struct{ sessions *desktop.Sessions }
 // Families returns the computer's tools.
 func Families(c Config) []gateway.Family {
 	browser := &browserTools{
-		sessions: c.Sessions, downloads: c.Downloads, store: c.Store, vault: c.Vault, guard: c.Guard,
+		sessions: c.Sessions, downloads: c.Downloads, outbound: c.Outbound,
+		store: c.Store, vault: c.Vault, guard: c.Guard,
 	}
 	workspace := &workspaceTools{sessions: c.Sessions}
 	return []gateway.Family{

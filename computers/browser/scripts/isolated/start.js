@@ -29,6 +29,7 @@ const calls = {
   undrawnOf, formerNames,
   release,
   brokeOff,
+  stopAwaiting,
   scroll: scrollAndPaint,
 };
 

@@ -177,7 +177,8 @@ function inspect(action) {
   const typed = action.Kind === "type" ? { el, value: action.Secret ? MASK : (action.Text ?? "") } : undefined;
   const sighting = action.Describe ? sightingOf(el, action) : undefined;
   const inputs = submitter || impacts[0].intent === "type" ? inputsAround(submitter ?? el, el) : undefined;
-  return { origin, inputs, effects: impacts.map(effectOf), sends: submitter && sendsOf(submitter, typed), sighting };
+  const sends = submitter && sendsOf(submitter, typed);
+  return { origin, inputs, effects: impacts.map(effectOf), sends, sighting, surroundings: evidenceOf(impacts) };
 }
 
 /**
