@@ -46,7 +46,7 @@ type outgoing struct {
 	lastHeld time.Time // when it last held one
 	// withheld are those that are held, or were never sent. Their failure is no news of the site.
 	withheld map[network.RequestID]bool
-	// released are those that left after they were held, until their answers arrive.
+	// released are those that left after they were held, until their answers arrive. It is nil if none has left.
 	released map[network.RequestID]bool
 }
 
@@ -356,9 +356,13 @@ func (a *action) resume(ctx context.Context) error {
 	out := &a.thread.outgoing
 	t := a.thread.active
 	a.Within(ctx, answerLimit, func() bool { return len(out.released) == 0 || a.holding() || t == nil || t.dialog != nil })
+	anySent := out.released != nil
 	out.released = nil
-	if t == nil || t.main.heldUp() {
+	switch {
+	case t == nil || t.main.heldUp():
 		return nil
+	case !anySent: // the page still waits for its request
+		return a.report(ctx)
 	}
 	if t.main.loader == "" && !t.main.fresh {
 		a.acted = t.main

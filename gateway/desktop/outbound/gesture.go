@@ -71,8 +71,10 @@ func (s *Service) Accept(thread string, answer *Gesture) {
 		consequences := answer.Facts.Consequences
 		answer.Facts = before.Facts
 		answer.Facts.Consequences = consequences
-		answer.Control = before.Control
-		answer.Control.Dialog = dialog
+		if len(consequence.Of(answer.Control)) == 0 {
+			answer.Control = before.Control
+			answer.Control.Dialog = dialog
+		}
 		answer.Did = before.Did + ", and accepted the dialog"
 		answer.Row = before.Row
 		answer.Counted = policy.Union(answer.Counted, before.Counted)

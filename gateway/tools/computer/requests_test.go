@@ -171,15 +171,15 @@ func TestEveryWayOfSendingIsHeld(t *testing.T) {
 		"form":          `document.forms[0].submit()`,
 		"popup form":    `document.forms[0].target = '_blank'; document.forms[0].submit()`,
 	}
-	pages := map[string]string{"/worker.js": worker, "/frame": `<script>onmessage = () => ` + worker + `</script>`}
+	pages := map[string]string{"/worker.js": worker, "/inner": `<script>onmessage = () => ` + worker + `</script>`}
 	for way, script := range ways {
-		pages["/"+way] = `<button onclick="` + script + `">Go</button><iframe src="http://other.test/frame"></iframe>
+		pages["/"+way] = `<button onclick="` + script + `">Go</button><iframe src="http://other.test/inner"></iframe>
 			<form method=post action=/things/1><input type=hidden name=_method value=delete></form>`
 	}
 	site, other := d.app("shop.test", pages), d.app("other.test", pages)
 	count := func() int { return len(site.got()) + len(other.got()) }
 	for way := range ways {
-		t.Log(way)
+		t.Log(way, time.Now().Format("05.0"))
 		before := count()
 		clicked := d.click(d.open("http://shop.test/"+way), "Go")
 		require.Contains(t, []calls.Status{calls.Done, calls.Pending}, clicked.Status, "%s: %s", way, clicked.Body)
