@@ -132,7 +132,9 @@ func (b *browser) perform(ctx context.Context, request Request) (Outcome, error)
 	}
 	defer func() { b.cookiesDue = true }()
 	defer b.evict(ctx)
-	a.thread.lostAnswer, a.thread.driven = nil, false
+	if a.Kind != Resume {
+		a.thread.lostAnswer, a.thread.driven = nil, false
+	}
 	if a.Kind != Read {
 		a.thread.gathered = gathered{}
 	}

@@ -3,7 +3,6 @@ package browser
 import (
 	"context"
 	"errors"
-	"maps"
 	"slices"
 	"time"
 
@@ -47,7 +46,24 @@ type outgoing struct {
 	// withheld are those that are held, or were never sent. Their failure is no news of the site.
 	withheld map[network.RequestID]bool
 	// released are those that left after they were held, until their answers arrive. It is nil if none has left.
-	released map[network.RequestID]bool
+	released map[network.RequestID]sender
+}
+
+// sender is the frame that sends a request, if one is known, as it then was.
+type sender struct {
+	frame   *frame
+	commits int
+	loader  cdp.LoaderID
+}
+
+// awaitsAnswer reports whether a document that is still there has yet to hear the answer to a released request.
+func (out *outgoing) awaitsAnswer() bool {
+	for _, s := range out.released {
+		if s.frame != nil && s.frame.commits == s.commits && !s.frame.tab.closed {
+			return true
+		}
+	}
+	return false
 }
 
 // cause is a thread's last gesture, by the server's number for it.
@@ -178,9 +194,9 @@ func (b *browser) beginWrite(e *fetch.EventRequestPaused, f *frame) (judge func(
 	secrets := b.secrets.Values()
 	b.judging++
 	out.judging++
-	w := &write{browser: b, paused: e, frame: f, out: out}
+	w := &write{browser: b, paused: e, out: out}
 	if f != nil {
-		w.loader = f.loader
+		w.sender = sender{frame: f, commits: f.commits, loader: f.loader}
 	}
 	return func() error {
 		var verdict writes.Verdict
@@ -213,9 +229,8 @@ func secretsIn(secrets []string, text string) []string {
 type write struct {
 	*browser
 	paused *fetch.EventRequestPaused
-	frame  *frame // may be nil
-	out    *outgoing
-	loader cdp.LoaderID // the frame's load when it was paused
+	sender
+	out *outgoing
 
 	held, heard bool
 }
@@ -264,7 +279,10 @@ func (w *write) send() bool {
 	}
 	if w.held {
 		delete(w.out.withheld, e.NetworkID)
-		w.out.released = with(w.out.released, e.NetworkID)
+		if w.out.released == nil || len(w.out.released) >= maxJudging {
+			w.out.released = map[network.RequestID]sender{}
+		}
+		w.out.released[e.NetworkID] = w.sender
 		w.out.cause.at = time.Now() // the gesture's work goes on from here
 	}
 	_, err := devtools.Call(w.life, w.root, fetch.ContinueRequest, fetch.ContinueRequestParams{RequestID: e.RequestID})
@@ -274,14 +292,6 @@ func (w *write) send() bool {
 	}
 	w.answered()
 	return err == nil
-}
-
-func with(set map[network.RequestID]bool, id network.RequestID) map[network.RequestID]bool {
-	grown := map[network.RequestID]bool{id: true}
-	if len(set) < maxJudging {
-		maps.Copy(grown, set)
-	}
-	return grown
 }
 
 // heldUp reports whether the frame's own form is held. Chromium passes no calls to a frame that is navigating.
@@ -355,7 +365,7 @@ func (a *action) inspectResume(context.Context) (Target, error) { return a.effec
 func (a *action) resume(ctx context.Context) error {
 	out := &a.thread.outgoing
 	t := a.thread.active
-	a.Within(ctx, answerLimit, func() bool { return len(out.released) == 0 || a.holding() || t == nil || t.dialog != nil })
+	a.Within(ctx, answerLimit, func() bool { return !out.awaitsAnswer() || a.holding() || t == nil || t.dialog != nil })
 	anySent := out.released != nil
 	out.released = nil
 	switch {

@@ -207,7 +207,7 @@ func (f *frame) loseAnswer(why string) error {
 func (a *action) unlessAnswerLost(err error) error {
 	lost := a.thread.lostAnswer
 	gesture := slices.ContainsFunc(a.Judged, func(e Effect) bool { return e.Intent != "read" && e.Intent != "navigate" })
-	if lost == nil || !gesture {
+	if lost == nil || !gesture && a.Kind != Resume {
 		return err
 	}
 	a.thread.notes = slices.DeleteFunc(a.thread.notes, func(n note) bool { return n.text == lost.Error() })

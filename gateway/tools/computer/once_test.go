@@ -34,6 +34,7 @@ func (d *fixture) awaitStatus(text string) string {
 
 func TestReloadingTheResultOfAFormDoesNotSendItAgain(t *testing.T) {
 	d := newFixture(t)
+	d.rules("")
 	const buttons = `<p>Thanks</p><a href="/next">Next</a> <button onclick="location.reload()">Reload</button>
 		<button onclick="history.go(0)">Go</button>`
 	shop := d.serve("shop.test", http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
@@ -148,6 +149,7 @@ func TestAnOrderThatGetsNoAnswerIsSentOnce(t *testing.T) {
 	}
 	ca := pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: shops["tls13"].Certificate().Raw})
 	d := newFixtureWith(t, computers.Settings{CA: ca})
+	d.rules("")
 	for name, shop := range shops {
 		host := name + ".example.com" // as in the test certificate; the alias leads to loopback
 		d.guard.Alias(host, shop.Listener.Addr().String())
@@ -179,8 +181,7 @@ func TestAFormWhoseResultIsLostHasAnUnknownOutcome(t *testing.T) {
 			panic(http.ErrAbortHandler)
 		}
 	}))
-	for _, button := range []string{"Order", "Moved"} {
-		assert.Equal(t, calls.Unknown, d.call("click", `{"ref": %q}`, d.open("http://shop.test").ref(button)).Status, button)
-	}
+	assert.Equal(t, calls.Unknown, d.approve(d.click(d.open("http://shop.test"), "Order"), "").Status, "after it was held")
+	assert.Equal(t, calls.Unknown, d.click(d.open("http://shop.test"), "Moved").Status)
 	assert.Equal(t, 2, strings.Count(shop.got(), "POST"))
 }

@@ -179,7 +179,6 @@ func TestEveryWayOfSendingIsHeld(t *testing.T) {
 	site, other := d.app("shop.test", pages), d.app("other.test", pages)
 	count := func() int { return len(site.got()) + len(other.got()) }
 	for way := range ways {
-		t.Log(way, time.Now().Format("05.0"))
 		before := count()
 		clicked := d.click(d.open("http://shop.test/"+way), "Go")
 		require.Contains(t, []calls.Status{calls.Done, calls.Pending}, clicked.Status, "%s: %s", way, clicked.Body)
