@@ -23,11 +23,15 @@ type box struct{ X, Y, Width, Height, Scale float64 }
 
 // around turns a box inside the frame that b holds into one beside b.
 func (b box) around(inner box) box {
-	return box{b.X + inner.X*b.Scale, b.Y + inner.Y*b.Scale, inner.Width * b.Scale, inner.Height * b.Scale, inner.Scale * b.Scale}
+	return box{
+		X: b.X + inner.X*b.Scale, Y: b.Y + inner.Y*b.Scale,
+		Width: inner.Width * b.Scale, Height: inner.Height * b.Scale, Scale: inner.Scale * b.Scale,
+	}
 }
 
 func (b box) pixels() image.Rectangle {
-	return image.Rect(int(math.Floor(b.X)), int(math.Floor(b.Y)), int(math.Ceil(b.X+b.Width)), int(math.Ceil(b.Y+b.Height)))
+	right, bottom := math.Ceil(b.X+b.Width), math.Ceil(b.Y+b.Height)
+	return image.Rect(int(math.Floor(b.X)), int(math.Floor(b.Y)), int(right), int(bottom))
 }
 
 func (a *action) screenshot(ctx context.Context) error {
@@ -139,8 +143,9 @@ func (a *action) photographArea(ctx context.Context, t *tab, seen *view) (err er
 		}
 		tiles = append(tiles, tile)
 		want.From += tile.Part.Dy()
-		missed := shown.Skipped > 2 || tile.Part.Min.Y > whole.Min.Y+2 || float64(tile.Part.Dx()) < shown.Width*place.Scale-2
-		a.out.Cut = a.out.Cut || missed
+		missesTop := shown.Skipped > 2 || tile.Part.Min.Y > whole.Min.Y+2
+		missesSide := float64(tile.Part.Dx()) < shown.Width*place.Scale-2
+		a.out.Cut = a.out.Cut || missesTop || missesSide
 		if float64(want.From) >= shown.Height-1 {
 			break
 		}

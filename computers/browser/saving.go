@@ -29,7 +29,8 @@ func (a *action) savePDF(ctx context.Context) error {
 	if hidden, err := a.hiddenBoxes(ctx, t, &view{}); err != nil {
 		return err
 	} else if len(hidden) > 0 {
-		return link.Errorf(link.Invalid, "This page shows a secret, or a frame that the rules refuse, so it cannot be saved as a PDF.")
+		return link.Errorf(link.Invalid,
+			"This page shows a secret, or a frame that the rules refuse, so it cannot be saved as a PDF.")
 	}
 	ctx, cancel := context.WithTimeout(ctx, a.NavigationTimeout)
 	defer cancel()
@@ -39,7 +40,9 @@ func (a *action) savePDF(ctx context.Context) error {
 // printTab adds a PDF of a tab to the downloads, as one that comes from source.
 func (a *action) printTab(ctx context.Context, t *tab, title, source string) error {
 	address := t.main.address()
-	printed, err := devtools.Call(ctx, t.session, page.PrintToPDF, page.PrintToPDFParams{PrintBackground: new(true), TransferMode: page.PrintToPDFTransferModeReturnAsStream})
+	printed, err := devtools.Call(ctx, t.session, page.PrintToPDF, page.PrintToPDFParams{
+		PrintBackground: new(true), TransferMode: page.PrintToPDFTransferModeReturnAsStream,
+	})
 	if err != nil {
 		return link.Errorf(link.Failed, "The page could not be printed: %v", err)
 	}
@@ -60,7 +63,9 @@ func (a *action) fileName(title, extension string) string {
 	return cmp.Or(a.shown(title, 80), "page") + extension
 }
 
-func saveStream(ctx context.Context, s devtools.Session, stream cdpio.StreamHandle, path string) (size int64, err error) {
+func saveStream(
+	ctx context.Context, s devtools.Session, stream cdpio.StreamHandle, path string,
+) (size int64, err error) {
 	file, err := os.Create(path)
 	if err != nil {
 		return 0, err
@@ -135,7 +140,8 @@ func (a *action) extract(ctx context.Context) error {
 	case a.Extraction.Next == "":
 		if pager, ok := pagetext.Pager(v.lines); ok {
 			a.out.Cut = true
-			a.thread.note("There may be further pages, at %s %q. To save them too, give that as next.", pager.Ref, pager.Name)
+			a.thread.note("There may be further pages, at %s %q. To save them too, give that as next.",
+				pager.Ref, pager.Name)
 		}
 	default:
 		next := a.nextPage(ctx, e, v)
@@ -170,7 +176,8 @@ func (a *action) pagerIn(ctx context.Context, v *view) (pagetext.Control, error)
 	if c, ok := pagetext.ControlAt(v.lines, ref); ok {
 		return c, nil
 	}
-	return pagetext.Control{}, link.Errorf(link.Stale, "%.20s is not on the page. Read the page again for current refs.", ref)
+	return pagetext.Control{}, link.Errorf(link.Stale,
+		"%.20s is not on the page. Read the page again for current refs.", ref)
 }
 
 // nextPage is the ref of the pager on this page, which may have drawn it anew, or "" on the last page.
@@ -281,7 +288,8 @@ func (a *action) tableOf(ctx context.Context, e *extraction, f *frame, ref strin
 	}
 	switch {
 	case len(all) == 0:
-		return rowSet{}, link.Errorf(link.Invalid, "There is no table here. Give the ref of something in a list, or save the text.")
+		return rowSet{}, link.Errorf(link.Invalid,
+			"There is no table here. Give the ref of something in a list, or save the text.")
 	case len(fitting) == 0 && e.Count() == 0:
 		return rowSet{}, link.Errorf(link.Invalid, "No table shows %.100q.", query)
 	case len(fitting) == 0:

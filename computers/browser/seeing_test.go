@@ -48,11 +48,14 @@ func TestIconsGoByTheBestNameThatThePageOffers(t *testing.T) {
 
 func TestShapesAndCellsHaveRefs(t *testing.T) {
 	b, _ := visit(t, pages{"/": output + `<svg width=400 height=90><g><rect class=port width=20 height=20 /><text x=30 y=15>Mail</text></g>
+		<g style="cursor:move"><rect y=40 width=90 height=30 onclick="say('Node')" />
+		<g style="cursor:pointer;pointer-events:none"><text y=60>Step</text></g></g>
 		<circle cx=200 cy=40 r=20><title>North</title></circle><rect x=300 width=20 height=20 /></svg>
 		<table role=grid ondblclick="say('Edit ' + event.target.cellIndex)"><tr><td>Tea<td width=40></table>
 		<script>document.querySelector(".port").addEventListener("mousedown", () => say("Port"));
 		document.querySelector("circle").onclick = () => say("Circle")</script>`})
 	assert.Equal(t, "Port", b.click("port of Mail").Text)
+	assert.Equal(t, "Node", b.click("Step").Text)
 	assert.Equal(t, "Circle", b.click("North").Text)
 	assert.Equal(t, "Edit 1", b.do(action{Kind: browser.Click, Ref: `gridcell ""`, Clicks: 2}).Text)
 	assert.Equal(t, "gridcell", b.inspect(action{Kind: browser.Click, Ref: b.ref("Tea")}).Effects[0].Element.Role)

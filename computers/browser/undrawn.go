@@ -212,7 +212,8 @@ func (a *action) searchList(ctx context.Context, ref string) ([]pagetext.Line, e
 	for _, i := range matches {
 		found.Rows = append(found.Rows, body[i])
 	}
-	count := fmt.Sprintf("(Of all %d rows of %s, these %d match. It is scrolled to the first.)", len(body), ref, len(matches))
+	count := fmt.Sprintf("(Of all %d rows of %s, these %d match. It is scrolled to the first.)",
+		len(body), ref, len(matches))
 	return append([]pagetext.Line{{Text: count}}, pagetext.Lines(found.texts())...), err
 }
 
@@ -290,7 +291,9 @@ func (a *action) transcribe(ctx context.Context, f *frame, ref string) (t transc
 			if err != nil && (child.url != "" || child.refused) {
 				inner.doubt = "a frame could not be read"
 			}
-			t = transcript{append(t.lines, inner.lines...), append(t.links, inner.links...), cmp.Or(t.doubt, inner.doubt)}
+			t.lines = append(t.lines, inner.lines...)
+			t.links = append(t.links, inner.links...)
+			t.doubt = cmp.Or(t.doubt, inner.doubt)
 		}
 	}
 	return t, err

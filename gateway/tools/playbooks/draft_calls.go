@@ -182,7 +182,8 @@ func (d *draft) saveData(call db.Item, a callArgs, seen sightings) {
 		d.note("Step %d saves one page only.", len(d.Steps))
 	}
 	if a.Ref != "" || a.Query != "" {
-		d.note("Step %d saves the largest table or the whole page, which may not be the part that was chosen.", len(d.Steps))
+		d.note("Step %d saves the largest table or the whole page, which may not be the part that was chosen.",
+			len(d.Steps))
 	}
 }
 

@@ -162,7 +162,7 @@ var Verbs = []Verb{{
 	Key: "save-table", Label: "Save the table", Value: "Path in the workspace",
 	says: "Save the page's table %[2]s", tool: toolname.SaveData, args: saving("table"),
 }, {
-	Key: "save-pages", Label: "Save the table's pages, by its Next button", On: "control", Value: "Path in the workspace",
+	Key: "save-pages", Label: "Save the table's pages", On: "control", Value: "Path in the workspace",
 	says: "Save the table's pages %[2]s, turning them with %[1]s", tool: toolname.SaveData, args: saving("table"),
 }, {
 	Key: "save-text", Label: "Save the text", Value: "Path in the workspace",

@@ -83,6 +83,8 @@ class RowReader {
       const text = this.transcript.textOf(cell, this.setting) || (row.heading ? tidy(cell.textContent) : "");
       const column = statedColumn(cell) - 1;
       if (column >= 0 && column < MAX_COLUMNS) {
+        const span = Math.min(Number(attr(cell, "colspan") ?? attr(cell, "aria-colspan")) || 1, MAX_SPAN);
+        for (let i = 1; i < span; i++) row.cells[column + i] = repetitionOf(cell, text);
         row.cells[column] = text;
         row.lefts[column] = boxOf(cell).left;
       } else {
@@ -134,3 +136,9 @@ function mergeInto(row, sight) {
   row.links.push(...sight.links.filter((link) => !known.has(link.address)));
   return agrees;
 }
+
+/**
+ * Whether two sights from the same height are of one row.
+ * @type {(a: Row, b: Row) => boolean}
+ */
+const isSameRow = (a, b) => (a.index ? a.index === b.index : a.top === b.top);

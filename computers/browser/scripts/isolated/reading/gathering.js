@@ -85,8 +85,11 @@ class Gathering {
     const whole = { body: [], others: [] };
     do {
       const { body, others } = this.sight();
+      // A row at the edge may be drawn on one side only. It is read in the next step.
+      if (whole.body.length) whole.body = whole.body.filter((row) => body.some((each) => isSameRow(each, row)));
+      const known = whole.body.length ? body.filter((row) => whole.body.some((each) => isSameRow(each, row))) : body;
       for (const row of body) row.lefts = row.lefts.map((left) => left + box.scrollLeft);
-      this.mergeRows(whole.body, body);
+      this.mergeRows(whole.body, known);
       this.mergeRows(whole.others, others);
     } while (await slide(this.direction * box.clientWidth * 0.7));
     return whole;
@@ -98,7 +101,7 @@ class Gathering {
    */
   mergeRows(rows, sight) {
     for (const row of sight) {
-      const same = rows.find((each) => (row.index ? each.index === row.index : each.top === row.top));
+      const same = rows.find((each) => isSameRow(each, row));
       if (same) this.merge(same, row);
       else rows.push(row);
     }
@@ -196,7 +199,8 @@ class Gathering {
       // At its end a list may fetch more.
       if (stalls === 1) await workDone(LIMITS.action);
     }
-    if (list.measure()?.below) this.doubt = "it has room for further rows, but did not draw them";
+    // An editor keeps a little room after its last line.
+    if (Number(list.measure()?.rowsBelow) > 2.5) this.doubt = "it has room for further rows, but did not draw them";
   }
 
   /** Reads what draws all that it has, once scrolling to its end loads no more. */

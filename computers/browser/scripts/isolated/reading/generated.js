@@ -68,7 +68,10 @@ function generatedText(el, pseudo) {
     if (token.startsWith("counter")) return "";
     text = token === "/" ? "" : text + (string ?? "");
   }
-  return text.replace(/\\(?:([\da-f]{1,2}) ?|(.))/g, (_, code, character) => character ?? String.fromCharCode(parseInt(code, 16)));
+  return text.replace(
+    /\\(?:([\da-f]{1,2}) ?|(.))/g,
+    (_, code, character) => character ?? String.fromCharCode(parseInt(code, 16)),
+  );
 }
 
 /**

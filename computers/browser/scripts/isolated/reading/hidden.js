@@ -11,7 +11,8 @@ const LEGIBLE = { height: 4, opacity: 0.05 };
 
 /** @type {(el: Element) => Pane | undefined} */
 function paneAround(el) {
-  const clips = (/** @type {Element} */ each) => !matches(each, "html,body") && getComputedStyle(each).overflow !== "visible";
+  const clips = (/** @type {Element} */ each) =>
+    !matches(each, "html,body") && getComputedStyle(each).overflow !== "visible";
   const outer = closest(parentOf(el), clips);
   return outer ? { el: outer, outer: paneAround(outer) } : undefined;
 }
@@ -133,7 +134,8 @@ class Visibility {
    */
   colourOf(backdrop) {
     if (!backdrop) {
-      this.pageColour ??= window === top && !getComputedStyle(document.documentElement).colorScheme.includes("dark") ? WHITE : "";
+      this.pageColour ??=
+        window === top && !getComputedStyle(document.documentElement).colorScheme.includes("dark") ? WHITE : "";
       return this.pageColour;
     }
     const style = getComputedStyle(backdrop);

@@ -3,7 +3,10 @@
 /** How many changes of one action are kept, and how long a fade is waited for, in ms and in frames. */
 const LOOKS = { kept: 300, fade: 1200, frames: 40 };
 
-/** The attributes that changed since the action began, with their first values. @type {Map<Element, Map<string, string>>} */
+/**
+ * The attributes that changed since the action began, with their first values.
+ * @type {Map<Element, Map<string, string>>}
+ */
 const restyled = new Map();
 /** The elements whose style never comes to rest, which are not waited for again. @type {WeakSet<Element>} */
 const restless = new WeakSet();
@@ -32,7 +35,8 @@ function watchLooks() {
 function altersLook(el, name, before) {
   const now = attr(el, name) ?? "";
   const essence = (/** @type {string} */ value) => tidy(value.replace(/\S*(focus|hover|ripple)\S*/gi, ""));
-  const styles = el instanceof SVGElement || /^(class|style|src|srcset|bgcolor|data-(state|.*theme|.*mode))$/.test(name);
+  const styles =
+    el instanceof SVGElement || /^(class|style|src|srcset|bgcolor|data-(state|.*theme|.*mode))$/.test(name);
   return styles && essence(now) !== essence(before) && isShown(el) && !restless.has(el);
 }
 

@@ -69,7 +69,8 @@ const WORD_SPACE = 3;
 function standsApart(el, style, side) {
   const neighbour = side === "start" ? previousSiblingOf(el) : nextSiblingOf(el);
   if (neighbour instanceof Text) {
-    const touches = side === "start" ? /[^\s(["“‘]/.test(neighbour.data.at(-1) ?? "") : /^[^\s.,;:!?)\]"”’]/.test(neighbour.data);
+    const touches =
+      side === "start" ? /[^\s(["“‘]/.test(neighbour.data.at(-1) ?? "") : /^[^\s.,;:!?)\]"”’]/.test(neighbour.data);
     if (!touches) return false;
   }
   if (!neighbour || tagOf(el) === "mark") return false;

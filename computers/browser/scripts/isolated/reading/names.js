@@ -32,7 +32,9 @@ function indexOf(el) {
  */
 function mayGenerateText(sheet) {
   try {
-    return sheet.cssRules.length > 100 || [...sheet.cssRules].some((rule) => /::(before|after)|@import/.test(rule.cssText));
+    return (
+      sheet.cssRules.length > 100 || [...sheet.cssRules].some((rule) => /::(before|after)|@import/.test(rule.cssText))
+    );
   } catch {
     return true; // a sheet from another origin cannot be read
   }
@@ -66,8 +68,9 @@ function strayLabel(el) {
   const fields = "input,select,textarea,[role=textbox],[role=combobox],[contenteditable=true]";
   const isOther = (/** @type {Element} */ each) =>
     !each.contains(el) && !el.contains(each) && isShown(each) && attr(each, "aria-hidden") !== "true";
-  const within = (/** @type {Element} */ box, /** @type {string} */ selector) =>
-    [...Element.prototype.querySelectorAll.call(box, selector)];
+  const within = (/** @type {Element} */ box, /** @type {string} */ selector) => [
+    ...Element.prototype.querySelectorAll.call(box, selector),
+  ];
   for (let box = parentOf(el), depth = 0; box && box !== document.body && depth < 12; box = parentOf(box), depth++) {
     if (Element.prototype.getElementsByTagName.call(box, "*").item(500) || within(box, fields).some(isOther)) break;
     const labels = within(box, "label");
@@ -107,7 +110,11 @@ function hostName(el) {
  */
 function givenName(el, naming) {
   /** @type {(sources: Element[]) => string} */
-  const join = (sources) => sources.map((source) => partOf(source, { from: naming.from, referred: true, hidden: !isShown(source) }, true)).join(" ").trim();
+  const join = (sources) =>
+    sources
+      .map((source) => partOf(source, { from: naming.from, referred: true, hidden: !isShown(source) }, true))
+      .join(" ")
+      .trim();
   const byAria = (naming.referred ? "" : join(referenced(el, "aria-labelledby"))) || attr(el, "aria-label")?.trim();
   if (byAria) return byAria;
   const byLabel = el === naming.from && !naming.referred && join(labelsOf(el));
@@ -133,7 +140,12 @@ function partOf(el, naming, named) {
   if ((el === naming.from && !named) || UNREAD.has(tagOf(el))) return "";
   const style = getComputedStyle(el);
   const display = style.display;
-  if (!named && !naming.hidden && (display === "none" || style.visibility !== "visible" || attr(el, "aria-hidden") === "true")) return "";
+  if (
+    !named &&
+    !naming.hidden &&
+    (display === "none" || style.visibility !== "visible" || attr(el, "aria-hidden") === "true")
+  )
+    return "";
   const role = roleOf(el);
   const embedded = role && !NAMED_BY_CONTENT.has(role) && el !== naming.from;
   let text = embedded ? valueOf(el, role) : givenName(el, naming) || contentOf(el, naming) || (attr(el, "title") ?? "");
@@ -159,7 +171,8 @@ function contentOf(el, naming) {
   const known = naming.referred ? undefined : contents.get(el);
   if (known !== undefined) return known;
   let text = "";
-  for (const child of childrenOf(el)) text += child instanceof Text ? child.data : child instanceof Element ? partOf(child, naming) : "";
+  for (const child of childrenOf(el))
+    text += child instanceof Text ? child.data : child instanceof Element ? partOf(child, naming) : "";
   if (generates) text = generatedText(el, "::before") + text + generatedText(el, "::after");
   text = text.replace(/\s{2,}/g, " ");
   if (!naming.referred) contents.set(el, text);

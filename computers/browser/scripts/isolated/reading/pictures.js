@@ -18,7 +18,9 @@ function pictureKind(el, tag) {
  * @type {(el: Element, box: DOMRect) => boolean}
  */
 const isLargePicture = (el, box) =>
-  box.width >= PICTURE.width && box.height >= PICTURE.height && (attr(el, "alt") !== "" || box.height > innerHeight / 2);
+  box.width >= PICTURE.width &&
+  box.height >= PICTURE.height &&
+  (attr(el, "alt") !== "" || box.height > innerHeight / 2);
 
 /** @param {Element} el */
 function isInCanvas(el) {
@@ -31,15 +33,20 @@ const TOOLTIP = /^data-(.+-)?(tooltip|tip|title|label|hint)(-(content|text))?$/;
 /** Attributes that say what an element is for, in a programmer's words. */
 const PURPOSES = ["data-action", "data-command", "name", "id", "data-testid"];
 /** Words in an icon's classes that give its style or size. */
-const STYLE_WORDS =
-  /^(icons?|svg|ico|btn|button|solid|regular|light|outlined?|round(ed)?|filled|small|large|only|root|\d*x[sl]?|.{0,2})$/;
+const STYLE_WORDS = new RegExp(
+  "^(icons?|svg|ico|btn|button|solid|regular|light|outlined?|round(ed)?|filled|only|root|" +
+    "small|medium|large|font|size|\\d*x[sl]?|.{0,2})$",
+);
 
 /**
  * The words in an identifier such as "deleteRow" or "icon-trash-can".
  * @param {string | null | undefined} identifier
  */
 function wordsIn(identifier) {
-  const words = (identifier ?? "").replace(/([a-z])([A-Z])/g, "$1 $2").toLowerCase().split(/[^\p{L}\d]+/u);
+  const words = (identifier ?? "")
+    .replace(/([a-z])([A-Z])/g, "$1 $2")
+    .toLowerCase()
+    .split(/[^\p{L}\d]+/u);
   return words.filter((word) => word === "up" || (!STYLE_WORDS.test(word) && !/\d/.test(word))).join(" ");
 }
 
@@ -50,7 +57,7 @@ function wordsIn(identifier) {
 function iconWords(el) {
   const file = (tagOf(el) === "use" ? (attr(el, "href") ?? attr(el, "xlink:href")) : attr(el, "src")) ?? "";
   const fileName = file.startsWith("data:") ? "" : /([^/#]*?)(\.\w+)?(\?[^#]*)?$/.exec(file)?.[1];
-  const named = wordsIn(attr(el, "data-icon") ?? attr(el, "icon") ?? fileName);
+  const named = wordsIn(attr(el, "data-icon") ?? attr(el, "icon") ?? (fileName || attr(el, "data-testid")));
   if (named) return named;
   // An icon set's classes share a prefix, as in "set set-trash".
   const classes = [...el.classList];
@@ -72,11 +79,16 @@ function iconName(el) {
   const isIcon = inner.length < 30 && !inner.some((part) => roleOf(part));
   const parts = isIcon ? [el, ...inner] : [el];
   const tooltip = (/** @type {Element} */ part) =>
-    Element.prototype.getAttributeNames.call(part).filter((name) => TOOLTIP.test(name)).map((name) => attr(part, name));
+    Element.prototype.getAttributeNames
+      .call(part)
+      .filter((name) => TOOLTIP.test(name))
+      .map((name) => attr(part, name));
   const said = parts.flatMap((part) => [attr(part, "aria-label"), attr(part, "title"), ...tooltip(part)]);
   const described = referenced(el, "aria-describedby").map((source) => source.textContent);
   // Text that is hidden from screen readers or from sight, such as an icon font's ligature, still tells.
-  const words = [...said, ...described, isIcon ? el.textContent : ""].map(tidy).find((text) => /\p{L}/u.test(text) && text !== "true");
+  const words = [...said, ...described, isIcon ? el.textContent : ""]
+    .map(tidy)
+    .find((text) => /\p{L}/u.test(text) && text !== "true");
   return words ?? parts.reverse().map(iconWords).find(Boolean) ?? "";
 }
 
@@ -86,4 +98,13 @@ function iconName(el) {
  */
 function guessedName(el) {
   return iconName(el) || PURPOSES.map((name) => wordsIn(attr(el, name))).find(Boolean) || "";
+}
+
+/**
+ * The name of the icon that a cell shows, if it shows one.
+ * @param {Element} cell
+ */
+function iconInside(cell) {
+  const icon = firstIn(cell, "img,svg,i:empty,span[class]:empty");
+  return icon && isShown(icon) && boxOf(icon).width > 1 ? iconName(icon) : "";
 }

@@ -90,8 +90,17 @@ class Rendering {
    */
   settingAround(el) {
     return {
-      style: null, cursor: "auto", visible: true, muted: false, inRow: false, amongCells: false, inCode: false,
-      struck: false, generators: this.generatorsOf(rootOf(el)), rows: new RowGroup(), pane: paneAround(el),
+      style: null,
+      cursor: "auto",
+      visible: true,
+      muted: false,
+      inRow: false,
+      amongCells: false,
+      inCode: false,
+      struck: false,
+      generators: this.generatorsOf(rootOf(el)),
+      rows: new RowGroup(),
+      pane: paneAround(el),
       inCanvasTable: isInCanvas(el),
     };
   }
@@ -115,7 +124,8 @@ class Rendering {
   /** @type {(el: Element, role: string, name: string, state?: string) => string} */
   marker(el, role, name, state = "") {
     this.controls++;
-    const options = el instanceof HTMLSelectElement ? [...el.options].filter((option) => !option.disabled && !option.hidden) : [];
+    const options =
+      el instanceof HTMLSelectElement ? [...el.options].filter((option) => !option.disabled && !option.hidden) : [];
     const labels = options.map((option) => field(option.label)).join("\x03");
     // As JSON, a value keeps its line breaks and spaces.
     const held = roleOf(el) && exactValueOf(el, role);
@@ -155,7 +165,9 @@ class Rendering {
    */
   seenOf(node, el, setting) {
     const text = node.data;
-    return !/\S/.test(text) || setting.inCanvasTable || this.visibility.shows(node, el, setting) ? text : text.replace(/\S+/g, "");
+    return !/\S/.test(text) || setting.inCanvasTable || this.visibility.shows(node, el, setting)
+      ? text
+      : text.replace(/\S+/g, "");
   }
 
   /** @type {(text: string, setting: Setting) => void} */
@@ -163,7 +175,8 @@ class Rendering {
     const { style, inRow } = setting;
     // Editors indent with hard spaces.
     const inCode = setting.inCode || (!inRow && text.startsWith("\xa0\xa0"));
-    const keepsLines = !inRow && text.includes("\n") && (inCode || /\S/.test(text)) && style?.whiteSpace.startsWith("pre");
+    const keepsLines =
+      !inRow && text.includes("\n") && (inCode || /\S/.test(text)) && style?.whiteSpace.startsWith("pre");
     if (!keepsLines && !inCode) return this.words(collapse(text), setting);
     for (const [i, line] of (keepsLines ? text.split("\n") : [text]).entries()) {
       if (i) this.pieces.push("\n");
@@ -201,7 +214,8 @@ class Rendering {
     if (!outer.muted && !LEAVES.has(tag)) this.visibility.enter(el, tag, style, setting);
     setting.inCode ||= tag === "pre";
     if (groupsRows(tag, stated)) setting.rows = new RowGroup();
-    const isTable = attributed && (tag === "table" ? !/^(presentation|none)$/.test(stated) : /^(table|(tree)?grid)$/.test(stated));
+    const isTable =
+      attributed && (tag === "table" ? !/^(presentation|none)$/.test(stated) : /^(table|(tree)?grid)$/.test(stated));
     if (isTable) this.beginTable(el, stated, setting);
     if (attributed && reservedBy(el)) this.sizers.push(el);
     setting.items = outer.muted ? "" : listensForItems(el, tag);
@@ -217,7 +231,8 @@ class Rendering {
     this.pieces.push(row ? "\n" : before);
 
     const rowStart = this.pieces.length;
-    const scrolls = this.marksPlaces && !role && !outer.muted && setting.pane?.el === el && !setting.hiding && hasScrollBar(el);
+    const scrolls =
+      this.marksPlaces && !role && !outer.muted && setting.pane?.el === el && !setting.hiding && hasScrollBar(el);
     if (scrolls && setting.visible && (hasText(el) || firstIn(el, `${MEDIA},input,slot`))) {
       this.pieces.push(this.placeMarker(el, "scrollbox", givenName(el, { from: el }), scrollState(el)), edge);
     }
@@ -273,8 +288,7 @@ class Rendering {
    */
   iconInCell(el, start) {
     if (!el.firstElementChild || this.pieces.length > start + 12 || this.pieces.slice(start).join("").trim()) return;
-    const icon = firstIn(el, "img,svg,i:empty,span[class]:empty");
-    const name = icon && isShown(icon) && boxOf(icon).width > 1 && !matches(el, "th,[role$=header]") && iconName(icon);
+    const name = !matches(el, "th,[role$=header]") && iconInside(el);
     if (name) this.write(` (icon: ${name}) `);
   }
 
@@ -349,7 +363,11 @@ class Rendering {
     const role = roleOf(control);
     const standsIn = !isShown(control) && (CHECKABLE.has(role) || isFileInput(control));
     if (standsIn) this.write(this.marker(control, role, nameOf(control, role)));
-    const inName = role && (standsIn || isShown(control)) && !matches(control, "[aria-label],[aria-hidden=true]") && (el.textContent ?? "").length <= MAX_NAME;
+    const inName =
+      role &&
+      (standsIn || isShown(control)) &&
+      !matches(control, "[aria-label],[aria-hidden=true]") &&
+      (el.textContent ?? "").length <= MAX_NAME;
     this.children(el, { ...setting, muted: setting.muted || !!inName });
   }
 
@@ -379,14 +397,15 @@ class Rendering {
     const isLeaf = !held && text !== undefined && text.length <= MAX_NAME && !/[\x01\x04]/.test(text);
     const isMoved = held > 1 && (certainty === "item" || matches(el, `[draggable=true],${LABELLED}`));
     const wraps = held > 0 && !words && (certainty === "cell" || !(isMoved || heard.takesDrops.has(el)));
-    const standsAside = certainty === "maybe" ? !isLeaf : wraps || (setting.amongCells && !!firstIn(el, "[role=gridcell]"));
+    const isCovered = held > 0 && (setting.amongCells ? !!firstIn(el, "[role=gridcell]") : hasListedMainShape(el));
+    const standsAside = certainty === "maybe" ? !isLeaf : wraps || isCovered;
     if (standsAside || boxOf(el).width + boxOf(el).height === 0) return;
     if (certainty === "cell") gridCells.add(el);
 
     const role = scriptedRole(el);
     if (certainty === "cell" && isLeaf) {
       this.pieces.length = start;
-      this.pieces[start - 1] = this.marker(el, role, text.replace(/\s+/g, " ").trim() || iconName(el));
+      this.pieces[start - 1] = this.marker(el, role, text.replace(/\s+/g, " ").trim() || iconInside(el));
     } else if (matches(el, LABELLED)) {
       this.pieces[start - 1] = this.marker(el, role, scriptedName(el));
     } else if (isLeaf && !text.includes(CELL_MARK)) {
@@ -444,6 +463,7 @@ const isGridCell = (tag, role, { inGrid, cursor }) =>
 function certaintyOf(el, setting, outer) {
   // Some grids put a handle for resizing after every cell.
   if (outer.amongCells && !firstChildOf(el) && !matches(el, CELLS)) return "";
+  if (el instanceof SVGElement && setting.style?.pointerEvents === "none") return "";
   const own = scripted(el, setting.cursor, outer.cursor);
   // A box that scrolls takes the focus for its keys alone.
   if (own === "maybe" && setting.pane?.el === el && hasScrollBar(el)) return "";

@@ -145,7 +145,10 @@ function missingRows(el, shown) {
   return all > shown ? `(The table has ${all} rows, and only ${shown} are here. Scroll or page it for the rest.)` : "";
 }
 
-/** Where among a rendering's pieces a numbered row was written. @typedef {{index: number, from: number, to: number}} Written */
+/**
+ * Where among a rendering's pieces a numbered row was written.
+ * @typedef {{index: number, from: number, to: number}} Written
+ */
 
 /**
  * Puts a grid's rows in the order of their numbers, and joins those of one number: a grid recycles its rows, and may
@@ -169,10 +172,12 @@ function orderRows(pieces, written) {
     rows.set(index, cells);
     pieces.fill("", from, to);
   }
-  const lines = [...rows].sort(([a], [b]) => a - b).map(([, cells]) => {
-    const shown = used.flatMap((_, column) => (column ? [cells[column] ?? ""] : []));
-    return [cells[0] ?? "", ...shown, ""].join(` ${CELL_MARK} `);
-  });
+  const lines = [...rows]
+    .sort(([a], [b]) => a - b)
+    .map(([, cells]) => {
+      const shown = used.flatMap((_, column) => (column ? [cells[column] ?? ""] : []));
+      return [cells[0] ?? "", ...shown, ""].join(` ${CELL_MARK} `);
+    });
   pieces[written[0].from] = `\n${lines.join("\n")}\n`;
   return rows.size;
 }

@@ -13,7 +13,8 @@ function scripted(el, cursor, parentCursor) {
   if ((cursor !== parentCursor && ACTIVE_CURSORS.has(cursor)) || heard.takesDrops.has(el)) return "surely";
   const attributed = hasAttributes(el);
   if (attributed && matches(el, "[onclick],[ondrop],[draggable=true]")) return "surely";
-  const hints = "[ondblclick],[oncontextmenu],[onmousedown],[onmouseenter],[onmouseover],[aria-haspopup],[tabindex='0']";
+  const hints =
+    "[ondblclick],[oncontextmenu],[onmousedown],[onmouseenter],[onmouseover],[aria-haspopup],[tabindex='0']";
   const hinted = attributed && matches(el, hints);
   return (hinted || heard.listens.has(el)) && tagOf(el) !== "label" ? "maybe" : "";
 }
@@ -56,12 +57,33 @@ function scriptedName(el) {
   if (gridCells.has(el)) return nameOf(el, "option");
   const name = nameOf(el, "button");
   if (name) return name;
-  const kind = wordsIn(el.classList?.[el.classList.length - 1]) || tagOf(el);
-  // A shape goes by the text of its group.
-  const group = el instanceof SVGElement && closest(el, (each) => matches(each, "svg,g:has(text)"));
-  const label = group && tagOf(group) === "g" ? tidy(group.textContent) : "";
-  return label && label.length <= MAX_NAME ? `${kind} of ${label}` : kind;
+  return el instanceof SVGElement ? shapeName(el) : kindOf(el) || tagOf(el);
 }
+
+/** @type {(el: Element) => string} */
+const kindOf = (el) => wordsIn(attr(el, "class")?.trim().split(/\s+/).at(-1));
+
+/**
+ * A shape goes by the text of its group, and a small part of the group also by what it is.
+ * @param {Element} el
+ */
+function shapeName(el) {
+  const group = closest(el, (each) => matches(each, "svg,g:has(text)"));
+  const label = group && tagOf(group) === "g" ? tidy(group.textContent) : "";
+  const wrapper = parentOf(el);
+  const kind = (wrapper && wrapper !== group && tagOf(wrapper) === "g" && kindOf(wrapper)) || kindOf(el) || tagOf(el);
+  if (!group || !label || label.length > MAX_NAME) return kind;
+  return isMainShape(el, group) ? label : `${kind} of ${label}`;
+}
+
+/** @type {(shape: Element, group: Element) => boolean} */
+const isMainShape = (shape, group) =>
+  boxOf(shape).width * boxOf(shape).height > (boxOf(group).width * boxOf(group).height) / 2;
+
+/** @type {(group: Element) => boolean} */
+const hasListedMainShape = (group) =>
+  group instanceof SVGElement &&
+  [...group.children].some((shape) => refNumbers.has(shape) && isMainShape(shape, group));
 
 /**
  * Finds the first run of a card's own words among the pieces that were written for it. They become its name.
@@ -70,7 +92,8 @@ function scriptedName(el) {
  * @returns {{from: number, to: number} | undefined}
  */
 function firstWords(pieces, start) {
-  const isWords = (/** @type {string} */ piece) => !/[\n\x01\x04\x05\x06\u200b]|^(-|#+|\w+\.) $|^ \(image: /.test(piece);
+  const isWords = (/** @type {string} */ piece) =>
+    !/[\n\x01\x04\x05\x06\u200b]|^(-|#+|\w+\.) $|^ \(image: /.test(piece);
   for (let from = start; from < pieces.length; from++) {
     if (pieces[from].includes("\x02link\x02")) return undefined;
     if (!isWords(pieces[from]) || !/[\p{L}\p{N}]/u.test(pieces[from])) continue;

@@ -127,7 +127,10 @@ async function scrollPane(el, distance) {
   if (editor?.list) return `Scrolled by ${Math.round(await editor.list.scroller.moveBy(distance))} pixels.`;
   const page = document.scrollingElement;
   const area = (/** @type {Element} */ each) => each.clientWidth * each.clientHeight;
-  const largest = () => everywhere("*").filter(hasScrollBar).sort((a, b) => area(b) - area(a))[0];
+  const largest = () =>
+    everywhere("*")
+      .filter(hasScrollBar)
+      .sort((a, b) => area(b) - area(a))[0];
   const pane = closest(el, hasScrollBar) ?? (page && overflows(page) ? page : largest());
   if (!pane) return "";
   pane.scrollBy({ top: distance, behavior: "instant" });
@@ -146,7 +149,8 @@ const scrollsSideways = (el) =>
  */
 function scrollAcross(el, distance) {
   const table = undrawn.find((each) => each.table && (!el || each.el === el))?.table;
-  const pane = (table && sidewaysScroller(table)) ?? closest(el, scrollsSideways) ?? everywhere("*").find(scrollsSideways);
+  const pane =
+    (table && sidewaysScroller(table)) ?? closest(el, scrollsSideways) ?? everywhere("*").find(scrollsSideways);
   if (!pane) return "";
   pane.scrollBy({ left: distance, behavior: "instant" });
   return `Scrolled across to ${Math.abs(Math.round(pane.scrollLeft))} of ${pane.scrollWidth - pane.clientWidth} pixels.`;

@@ -64,11 +64,18 @@ async function endGathering() {
   await gathering.moveTo(home.top, home.left);
   const rows = gathering.rows();
   const skips = rows.some((row, i) => i > 0 && !rows[i - 1].heading && row.index > rows[i - 1].index + 1);
+  // A column that scrolling sideways has missed in some rows leaves holes in them.
+  const widths = rows.filter((row) => !row.heading).map((row) => Object.keys(row.cells).length);
+  const holed = gathering.hidesColumns() && widths.some((width) => width !== widths[0]);
+  const flaw = skips ? "its row numbers have gaps" : holed ? "some rows have fewer cells than others" : "";
   return {
     rows: rows.map((row) => Array.from(row.cells, (text) => text ?? "")),
-    headings: Math.max(0, rows.findIndex((row) => !row.heading)),
+    headings: Math.max(
+      0,
+      rows.findIndex((row) => !row.heading),
+    ),
     stated: table ? Number(attr(table, "aria-rowcount")) : Number(firstIn(el, "[aria-setsize]")?.ariaSetSize ?? 0),
-    doubt: done ? doubt || (skips ? "its row numbers have gaps" : "") : "it goes on past what one call reads",
+    doubt: done ? doubt || flaw : "it goes on past what one call reads",
   };
 }
 

@@ -54,7 +54,8 @@ async function showTile({ ref, from, index }) {
   await workDone(LIMITS.late); // for pictures and rows that load as they come into view
   const { x, width, height } = content();
   const shown = intersection(new DOMRect(x, start(), width, Math.max(0, height - from)), view());
-  const pane = el === page && !overflows(page) ? everywhere("*").find((each) => refOf(each) && hasScrollBar(each)) : null;
+  const pane =
+    el === page && !overflows(page) ? everywhere("*").find((each) => refOf(each) && hasScrollBar(each)) : null;
   return { box: plainBox(shown), skipped: shown.top - start(), width, height, pane: pane ? refOf(pane) : "" };
 }
 
@@ -67,7 +68,8 @@ function endTiles() {
 function refsInView() {
   return [...refElements].flatMap(([number, held]) => {
     const el = held.deref();
-    const surface = el?.isConnected && [el, ...labelsOf(el)].find((each) => pointsOn(each).some((at) => isWithin(hitAt(at), each)));
+    const surface =
+      el?.isConnected && [el, ...labelsOf(el)].find((each) => pointsOn(each).some((at) => isWithin(hitAt(at), each)));
     return surface ? [{ ref: `e${number}`, box: plainBox(boxOf(surface)) }] : [];
   });
 }

@@ -27,7 +27,10 @@ class Transcript extends Rendering {
     if (!checkVisibility(el, { opacityProperty: true }) && !setting.inCanvasTable) return "";
     this.element(el, { ...setting, inRow: true });
     this.iconInCell(el, 0);
-    return String(this).replace(/\x04.*|[\x05\x06]/g, " ").replace(/\s+/g, " ").trim();
+    return String(this)
+      .replace(/\x04.*|[\x05\x06]/g, " ")
+      .replace(/\s+/g, " ")
+      .trim();
   }
 
   /** @type {(el: Element, outer: Setting) => void} */

@@ -2,19 +2,26 @@
 // They are known by their shape: an inline style reserves room, and rows fill only the part of it that is in view.
 
 const TABLES = "table:not([role=presentation],[role=none]),[role=table],[role=grid],[role=treegrid]";
-const RESERVED_ROOM = /(?:^|[; ])(height|padding(?:-top|-bottom)?): *([^;]*px)/g;
+const RESERVED_ROOM = /(?:^|[; ])((?:min-)?height|padding(?:-top|-bottom)?): *([^;]*px)/g;
 /** More room than this, in a box that the wheel moves, is a stand-in for "endless". */
 const ENDLESS = 1e6;
+
+/** @type {(el: Element) => boolean} */
+const showsText = (el) => hasText(el) && !/visibility: *hidden/.test(attr(el, "style") ?? "");
 
 /**
  * The pixels that an element's inline style reserves, or 0 if they are too few to stand for rows.
  * @param {Element} el
  */
 function reservedBy(el) {
-  let most = 0;
-  for (const [, property, values] of (attr(el, "style") ?? "").matchAll(RESERVED_ROOM)) {
+  const style = attr(el, "style");
+  if (!style) return 0;
+  // An empty element that is moved far down stretches its box too.
+  const moved = Number(/translate(?:Y\(|(?:3d)?\([^,]*, *)([\d.]+)px/.exec(style)?.[1]);
+  let most = moved >= 300 && !el.firstElementChild && !showsText(el) ? moved : 0;
+  for (const [, property, values] of style.matchAll(RESERVED_ROOM)) {
     const size = Math.max(...values.split(" ").map((value) => parseFloat(value) || 0));
-    const least = property === "height" && firstChildOf(el) ? 100 : 30;
+    const least = property === "min-height" ? 2000 : property === "height" && firstChildOf(el) ? 100 : 30;
     if (size >= least) most = Math.max(most, size);
   }
   return most;
@@ -29,8 +36,8 @@ const fromTopToBottom = (elements) =>
 /** @type {(children: Placed[], pitch: number) => Placed[]} */
 const withoutSpacers = (children, pitch) =>
   children.filter(({ el, box: { height } }) => {
-    const isEmptyRow = height === pitch || (!!firstChildOf(el) && height < 1.5 * pitch);
-    return height > 0 && (hasText(el) || isEmptyRow);
+    const isEmptyRow = height === pitch || (!!firstChildOf(el) && Math.abs(height - pitch) < pitch / 2);
+    return height > 0 && (showsText(el) || isEmptyRow);
   });
 
 /**
@@ -41,8 +48,13 @@ const withoutSpacers = (children, pitch) =>
 function rowsIn(root) {
   for (let holder = root, depth = 0; holder && depth < 20 && !matches(holder, "tr,[role=row]"); depth++) {
     const children = fromTopToBottom(childrenOf(holder).filter((child) => child instanceof Element));
-    const worded = children.filter(({ el }) => hasText(el) && !UNREAD.has(tagOf(el)));
-    const heights = worded.map(({ box }) => box.height).filter(Boolean).sort((a, b) => a - b);
+    const isRead = (/** @type {Element} */ el) =>
+      !UNREAD.has(tagOf(el)) && getComputedStyle(el).visibility === "visible";
+    const worded = children.filter(({ el }) => showsText(el) && isRead(el));
+    const heights = worded
+      .map(({ box }) => box.height)
+      .filter(Boolean)
+      .sort((a, b) => a - b);
     const pitch = heights[heights.length >> 1];
     const stacked = new Set(worded.map(({ box }) => box.top)).size >= 3 && heights.length >= 3;
     if (stacked && heights[heights.length - 1] < 0.7 * heights.reduce((sum, height) => sum + height)) {
@@ -103,14 +115,14 @@ class VirtualList {
     const [first, last] = [rows[0].box.top, rows[rows.length - 1].box.bottom];
     let [top, bottom] = [first, last];
     for (const sizer of this.sizers) {
-      const isSpacer = !hasText(sizer) && !matches(sizer, MEDIA) && !firstIn(sizer, MEDIA);
+      const isSpacer = !showsText(sizer) && !matches(sizer, MEDIA) && !firstIn(sizer, MEDIA);
       if (isSpacer ? !isWithin(sizer, this.root) : !isWithin(holder, sizer)) continue;
       top = Math.min(top, boxOf(sizer).top);
       bottom = Math.max(bottom, boxOf(sizer).bottom);
     }
     // Room that other text fills is not the rows'.
     for (let each = holder; each !== this.root && each.parentElement; each = each.parentElement) {
-      for (const { box } of fromTopToBottom([...each.parentElement.children].filter(hasText))) {
+      for (const { box } of fromTopToBottom([...each.parentElement.children].filter(showsText))) {
         if (box.height && box.top >= last) bottom = Math.min(bottom, box.top);
         if (box.height && box.bottom <= first) top = Math.max(top, box.bottom);
       }
@@ -119,7 +131,8 @@ class VirtualList {
     const above = first - top >= pitch && top < view.top && first <= view.top + 3 * pitch;
     const below = bottom - last >= pitch && bottom > view.bottom && last >= view.bottom - 3 * pitch;
     if (!above && !below) return undefined;
-    return { holder, below, drawn: rows.length, about: Math.round((rows.length * (bottom - top)) / (last - first)) };
+    const about = Math.round((rows.length * (bottom - top)) / (last - first));
+    return { holder, drawn: rows.length, about, rowsBelow: below ? (bottom - last) / pitch : 0 };
   }
 }
 
@@ -139,7 +152,10 @@ let undrawn = [];
 function findUndrawn(sizers, tables) {
   /** @type {Map<Element, {scroller: Scroller, sizers: Element[]}>} */
   const groups = new Map();
-  const tallest = sizers.map((el) => ({ el, size: reservedBy(el) })).sort((a, b) => b.size - a.size).slice(0, 40);
+  const tallest = sizers
+    .map((el) => ({ el, size: reservedBy(el) }))
+    .sort((a, b) => b.size - a.size)
+    .slice(0, 40);
   for (const { el, size } of tallest) {
     const scroller = scrollerAround(el);
     if (scroller instanceof WheelScroller && size >= ENDLESS) continue;
@@ -150,7 +166,7 @@ function findUndrawn(sizers, tables) {
   const byWheel = (/** @type {{scroller: Scroller}} */ group) => Number(group.scroller instanceof WheelScroller);
   for (const group of [...groups.values()].sort((a, b) => byWheel(a) - byWheel(b))) {
     // One box may scroll several lists, as a page does.
-    const roots = new Set(byWheel(group) ? [group.scroller.el] : group.sizers.map((el) => closest(el, hasText)));
+    const roots = new Set(byWheel(group) ? [group.scroller.el] : group.sizers.map((el) => closest(el, showsText)));
     for (const root of [...roots].slice(0, 6)) {
       if (root) addUndrawnRows(new VirtualList(group.scroller, root, group.sizers));
     }
@@ -185,8 +201,7 @@ function addUndrawnColumns(table) {
 }
 
 /** @type {(table: Element) => number} */
-const drawnColumns = (table) =>
-  new Set([...table.querySelectorAll("[aria-colindex]")].map(statedColumn)).size;
+const drawnColumns = (table) => new Set([...table.querySelectorAll("[aria-colindex]")].map(statedColumn)).size;
 
 /**
  * How many rows of data a table says that it has. It counts its headings among them.
@@ -197,9 +212,17 @@ function statedRows(table) {
   return Number(attr(table, "aria-rowcount")) - new Set(headings.map((row) => row.ariaRowIndex ?? row)).size;
 }
 
-/** @type {(row: Element) => boolean} */
-const isHeadingRow = (row) =>
-  matches(row, "thead > *, :has([role=columnheader]), tr:has(> th):not(:has(> td), [role=row])");
+const HEADING_ROWS = "thead > *, :has([role=columnheader]), tr:has(> th):not(:has(> td), [role=row])";
+
+/**
+ * Whether a row holds headings, or is a row of filters that is the last in their group.
+ * @param {Element} row
+ */
+function isHeadingRow(row) {
+  const before = row.previousElementSibling;
+  const filters = !!before && !row.nextElementSibling?.matches(ROWS) && !showsText(row) && matches(row, ":has(input)");
+  return matches(row, HEADING_ROWS) || (filters && matches(before, "[role=row]:has([role=columnheader])"));
+}
 
 /**
  * The box in which a table's cells scroll sideways, if they do.
