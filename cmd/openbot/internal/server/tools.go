@@ -38,6 +38,7 @@ func families(core Core, coworkers Coworkers, t tools) []gateway.Family {
 		Sessions:  core.Computers.Sessions,
 		Wheels:    core.Computers.Wheels,
 		Downloads: core.Computers.Downloads,
+		Outbound:  core.Computers.Outbound,
 		Store:     core.Store,
 		Vault:     core.Vault,
 		Guard:     core.Guard,
