@@ -198,7 +198,8 @@ func (a *action) inspectChallenge(context.Context) (Target, error) {
 	}
 	address := a.secrets.HideInFact(c.address)
 	prompt := Facts{Role: "dialog", Name: a.shown(c.realm, maxFact), Type: "password"}
-	return Target{Effects: []Effect{{Intent: "type", URL: address, Element: prompt}, {Intent: "navigate", URL: address}}}, nil
+	effects := []Effect{{Intent: "type", URL: address, Element: prompt}, {Intent: "navigate", URL: address}}
+	return Target{Effects: effects}, nil
 }
 
 func (a *action) authenticate(ctx context.Context) error {

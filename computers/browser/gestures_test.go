@@ -114,6 +114,20 @@ func TestAFieldThatAnotherStandsInFor(t *testing.T) {
 	assert.Contains(t, out.Text, `"To" value="ada@example.com"`)
 }
 
+func TestAListBoxOfPlainLinks(t *testing.T) {
+	b, _ := visit(t, pages{"/": `<div><div role=combobox aria-label=Milestone tabindex=0 onclick="list.hidden = !list.hidden">Choose
+		<div role=listbox id=list hidden onclick="chosen.textContent = event.target.textContent"><a>Spring</a> <a>Autumn</a></div>
+		</div><p id=chosen>None</p></div>`})
+	assert.Contains(t, b.set(browser.Select, "Milestone", "Autumn").Text, "Autumn")
+}
+
+func TestWorkIsAwaitedInAPopup(t *testing.T) {
+	b, _ := visit(t, pages{"/": `<button onclick="window.open('/popup')">Open</button>`,
+		"/popup": output + `<button onclick="setTimeout(say, 300, 'Done')">Run</button>`})
+	b.click("Open")
+	assert.Equal(t, "Done", b.click("Run").Text)
+}
+
 func TestAFieldMayFormatAValueButNotChangeIt(t *testing.T) {
 	b, _ := visit(t, pages{"/": `<input aria-label=Shown id=shown><input aria-label=Field oninput="this.value = shown.value">`})
 	for _, c := range []struct {

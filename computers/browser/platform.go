@@ -24,7 +24,9 @@ func desktopIdentity(v cdpbrowser.GetVersionResult) emulation.SetUserAgentOverri
 	_, full, _ := strings.Cut(v.Product, "/")
 	major, _, _ := strings.Cut(full, ".")
 	brands := func(version, other string) []*emulation.UserAgentBrandVersion {
-		return []*emulation.UserAgentBrandVersion{{Brand: "Chromium", Version: version}, {Brand: "Not_A Brand", Version: other}}
+		return []*emulation.UserAgentBrandVersion{
+			{Brand: "Chromium", Version: version}, {Brand: "Not_A Brand", Version: other},
+		}
 	}
 	platform := "Linux"
 	if strings.Contains(v.UserAgent, "Macintosh") {
@@ -144,7 +146,8 @@ func (a *action) servePlatform(ctx context.Context) {
 				th.warn(Miscarried, "What the page printed was not saved. %v", err)
 			}
 		case "application":
-			th.warn(NoEffect, "The page asked to open another application, which this browser cannot do, with: %s", r.value)
+			th.warn(NoEffect, "The page asked to open another application, which this browser cannot do, with: %s",
+				r.value)
 		default:
 			if words := unavailable[r.value]; words != "" {
 				th.note("The page asked for %s, which this browser cannot give it.", words)
@@ -185,7 +188,8 @@ func (a *action) print(ctx context.Context, r platformRequest) error {
 	defer a.closeTab(t)
 	t.printing = true
 	a.emulate(t.session, a.thread)
-	devtools.Send(t.session, emulation.SetScriptExecutionDisabled, emulation.SetScriptExecutionDisabledParams{Value: true})
+	devtools.Send(t.session, emulation.SetScriptExecutionDisabled,
+		emulation.SetScriptExecutionDisabledParams{Value: true})
 	content := page.SetDocumentContentParams{FrameID: t.main.id, HTML: printed.HTML}
 	if _, err := devtools.Call(ctx, t.session, page.SetDocumentContent, content); err != nil {
 		return err

@@ -67,6 +67,7 @@ func TestWhatAPagePrintsIsSaved(t *testing.T) {
 				document.body.replaceChildren(...all)">Part</button>
 			<button onclick="const f = document.body.appendChild(document.createElement('iframe')); f.contentDocument.write('In a frame');
 				f.contentWindow.print(); f.remove()">Frame</button>
+			<button onclick="const w = window.open(); w.document.write('In a popup'); w.print(); w.close()">Popup</button>
 			<input type=password aria-label=Password oninput="this.after(this.value)">`})
 	printed := func(button string) (name, text string) {
 		name, pdf := b.take(b.click(button))
@@ -80,7 +81,7 @@ func TestWhatAPagePrintsIsSaved(t *testing.T) {
 	name, text := printed("Page")
 	assert.Equal(t, "Invoice 7.pdf", name)
 	assert.Equal(t, "Invoice on paper Ada", text)
-	for button, want := range map[string]string{"Part": "Only the total", "Frame": "In a frame"} {
+	for button, want := range map[string]string{"Part": "Only the total", "Frame": "In a frame", "Popup": "In a popup"} {
 		_, text = printed(button)
 		assert.Equal(t, want, text)
 	}

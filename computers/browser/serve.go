@@ -136,7 +136,8 @@ func (b *browser) setUp(ctx context.Context) error {
 		Behavior: cdpbrowser.SetDownloadBehaviorBehaviorAllowAndName, DownloadPath: b.transfers(), EventsEnabled: new(true),
 	})
 	devtools.Send(b.root, cdpbrowser.SetPermission, cdpbrowser.SetPermissionParams{
-		Permission: &cdpbrowser.PermissionDescriptor{Name: "clipboard-write"}, Setting: cdpbrowser.PermissionSettingGranted,
+		Permission: &cdpbrowser.PermissionDescriptor{Name: "clipboard-write"},
+		Setting:    cdpbrowser.PermissionSettingGranted,
 	})
 	devtools.Send(b.root, target.SetAutoAttach, autoAttach("page"))
 	b.spare = new(b.createTarget())

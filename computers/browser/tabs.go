@@ -142,7 +142,9 @@ func instrument(s devtools.Session) {
 	devtools.Send(s, page.AddScriptToEvaluateOnNewDocument, page.AddScriptToEvaluateOnNewDocumentParams{
 		Source: isolatedScript(), WorldName: world, RunImmediately: new(true),
 	})
-	devtools.Send(s, page.AddScriptToEvaluateOnNewDocument, page.AddScriptToEvaluateOnNewDocumentParams{Source: hooksScript + platformScript, RunImmediately: new(true)})
+	devtools.Send(s, page.AddScriptToEvaluateOnNewDocument, page.AddScriptToEvaluateOnNewDocumentParams{
+		Source: hooksScript + platformScript, RunImmediately: new(true),
+	})
 	// A service worker would answer for a document with no request to judge.
 	devtools.Send(s, network.Enable, networkEvents)
 	devtools.Send(s, network.SetBypassServiceWorker, network.SetBypassServiceWorkerParams{Bypass: true})

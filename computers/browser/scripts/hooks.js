@@ -22,8 +22,19 @@
   // A detached element is a private wire to the isolated world. Of all events only SubmitEvent carries an element unretargeted.
   const wire = document.createElementNS("http://www.w3.org/1999/xhtml", "i");
   /** @type {(type: string, submitter?: HTMLElement) => void} */
-  const tell = (type, submitter) => void apply(dispatch, wire, [new Message(type, { submitter })]);
-  dispatchEvent(new Message("openbot", { submitter: wire }));
+  const tell = (type, submitter) => {
+    greet();
+    apply(dispatch, wire, [new Message(type, { submitter })]);
+  };
+  let greeted = false;
+  /** No listener runs while a popup is held at its start, so there this is tried again when it is needed. */
+  function greet() {
+    if (greeted) return;
+    document.adoptNode(wire); // a popup replaces its first document
+    greeted = !apply(dispatch, window, [new Message("openbot", { submitter: wire, cancelable: true })]);
+  }
+  greet();
+  if (!greeted) addEventListener("openbot-ask", greet);
 
   let action = 0;
   /** @type {() => Cause} */

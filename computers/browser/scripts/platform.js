@@ -10,9 +10,19 @@
   const page = window;
 
   const wire = document.createElementNS("http://www.w3.org/1999/xhtml", "i");
-  dispatchEvent(new SubmitEvent("openbot-platform", { submitter: wire }));
+  let greeted = false;
+  /** No listener runs while a popup is held at its start, so there this is tried again when it is needed. */
+  function greet() {
+    if (greeted) return;
+    document.adoptNode(wire); // a popup replaces its first document
+    greeted = !apply(dispatch, window, [new SubmitEvent("openbot-platform", { submitter: wire, cancelable: true })]);
+  }
+  greet();
   /** @type {(type: string, detail?: string) => void} */
-  const tell = (type, detail) => void apply(dispatch, wire, [new Report(type, { detail })]);
+  const tell = (type, detail) => {
+    greet();
+    apply(dispatch, wire, [new Report(type, { detail })]);
+  };
 
   /** @type {(owner: any, name: string, around: (original: Function, self: any, args: any[]) => unknown) => void} */
   function wrap(owner, name, around) {
@@ -25,7 +35,18 @@
     return () => clearTimeout(timer);
   }
 
+  // These drop the window's listeners, and with them the one that hears the greeting.
+  for (const name of greeted ? [] : ["open", "write", "writeln"]) {
+    wrap(Document.prototype, name, (original, self, args) => {
+      greet();
+      dispatchEvent(new Event("openbot-ask"));
+      return apply(original, self, args);
+    });
+  }
+
   wrap(window, "print", () => {
+    // What a tab says just before it closes is not heard.
+    wrap(window, "close", (original, self) => void setTimeout(() => apply(original, self, []), 50));
     dispatchEvent(new Event("beforeprint"));
     tell("print");
     dispatchEvent(new Event("afterprint"));
@@ -41,7 +62,7 @@
   wrap(page.Clipboard?.prototype, "write", (original, self, args) =>
     apply(original, self, args).then(() => reportItems([...args[0]])).finally(holdAction()));
 
-  /** What cannot work, under the names that the browser's process has words for. @type {[string, any, ...string[]][]} */
+  /** What cannot work, under the names in platform.go. @type {[string, any, ...string[]][]} */
   const unavailable = [
     ["camera", page.MediaDevices?.prototype, "getUserMedia"],
     ["screen", page.MediaDevices?.prototype, "getDisplayMedia"],
@@ -85,7 +106,8 @@
     const first = await handle.createWritable();
     await first.write(content ?? "");
     await first.close();
-    wrap(handle, "createWritable", async (original, self, args) => downloading(handle, await apply(original, self, args)));
+    wrap(handle, "createWritable", async (original, self, args) =>
+      downloading(handle, await apply(original, self, args)));
     return handle;
   }
 
@@ -101,7 +123,9 @@
       Object.assign(document.createElement("a"), { href, download: handle.name }).click();
     };
     const stream = new WritableStream({ write: (chunk) => file.write(chunk), abort: () => file.abort(), close });
-    return Object.assign(stream, { write: file.write.bind(file), seek: file.seek.bind(file), truncate: file.truncate.bind(file) });
+    return Object.assign(stream, {
+      write: file.write.bind(file), seek: file.seek.bind(file), truncate: file.truncate.bind(file),
+    });
   }
 
   wrap(window, "showSaveFilePicker", (_original, _self, [options]) => {

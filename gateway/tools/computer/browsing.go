@@ -164,7 +164,8 @@ func (b *browsing) resolve(ctx context.Context, action browser.Action, plan *cal
 		return err
 	}
 	_, isSpot := browser.ParseSpot(action.Ref)
-	request.Describe = b.call.Turn != "" && !isSpot && (action.Ref != "" || action.At != nil || action.Kind == browser.Type)
+	onControl := action.Ref != "" || action.At != nil || action.Kind == browser.Type
+	request.Describe = b.call.Turn != "" && !isSpot && onControl
 	if b.target, err = browser.Inspect.Call(ctx, b.Conn, request); err != nil {
 		return b.Explain(err, false)
 	}

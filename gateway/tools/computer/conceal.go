@@ -16,7 +16,8 @@ func (b *browsing) concealStored(ctx context.Context, action browser.Action) err
 	reads := action.Kind == browser.Read || action.Kind == browser.Extract
 	partial := reads && (action.Query != "" || action.Offset > 0)
 	copies := action.Kind == browser.Key && slices.ContainsFunc(b.target.Effects, isCopy)
-	if !partial && !slices.Contains([]browser.Kind{browser.Screenshot, browser.Wait, browser.SelectText}, action.Kind) && !copies {
+	looks := slices.Contains([]browser.Kind{browser.Screenshot, browser.Wait, browser.SelectText}, action.Kind)
+	if !partial && !looks && !copies {
 		return nil
 	}
 	text, err := browser.ShownText.Call(ctx, b.Conn, b.Caller.Thread)

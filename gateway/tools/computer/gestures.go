@@ -109,7 +109,8 @@ func (t *browserTools) gestureTools() []*gateway.Tool {
 				"For several fields use computer_fill_form.",
 			func(ctx context.Context, call *gateway.Call, args typeArgs) (calls.Fields, error) {
 				return t.once(ctx, call, browser.Action{
-					Kind: browser.Type, Ref: args.Ref, Text: args.Text, Mode: browser.Mode(args.Mode), Submit: args.Submit,
+					Kind: browser.Type, Ref: args.Ref, Text: args.Text,
+					Mode: browser.Mode(args.Mode), Submit: args.Submit,
 				},
 					calls.Fields{"characters": utf8.RuneCountInString(args.Text), "submitted": args.Submit})
 			}),

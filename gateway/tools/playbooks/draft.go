@@ -109,7 +109,7 @@ func (s *Service) FromRecording(ctx context.Context, caller calls.Caller) (Playb
 	return d.done()
 }
 
-// releaseOf finds where the button that the first input presses came up. If that is not known, it is where it went down.
+// releaseOf finds where the button that the first input presses came up. By default that is where it went down.
 func releaseOf(inputs []desktop.RecordedInput) desktop.RecordedInput {
 	for _, input := range inputs[1:] {
 		if input.Type == "up" {

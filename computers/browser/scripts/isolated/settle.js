@@ -13,7 +13,9 @@ let actionStart = 0;
 /** @param {Event} hello */
 function connectHooks(hello) {
   const line = /** @type {SubmitEvent} */ (hello).submitter;
-  if (!line) return;
+  if (!line || wire) return;
+  hello.preventDefault();
+  hello.stopImmediatePropagation();
   wire = line;
   for (const [meaning, elements] of Object.entries(heard)) {
     line.addEventListener(meaning, (event) => {

@@ -40,6 +40,7 @@ const calls = {
  */
 async function call(name, argument) {
   const url = location.href;
+  if (!wire) dispatchEvent(new Event("openbot-ask"));
   listenFirst();
   rootIndexes.clear();
   try {
@@ -89,7 +90,8 @@ function listenFirst() {
 // A popup keeps its world when its first page loads, and then this script runs twice.
 if (!Object.hasOwn(world, "openbot")) {
   world.openbot = { call, adoptFrame, guardedElement };
-  addEventListener("openbot", connectHooks, { once: true });
+  // A listener for one event would be used up, unheard, while a popup is held at its start.
+  addEventListener("openbot", connectHooks);
   addEventListener("openbot-platform", connectPlatform);
   world.navigation?.addEventListener("navigate", (/** @type {{downloadRequest: string | null}} */ event) => {
     downloadAsked ||= event.downloadRequest !== null;

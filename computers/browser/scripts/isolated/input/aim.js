@@ -6,7 +6,8 @@
  */
 
 /** @type {(el: Element) => string} */
-const rowTextOf = (el) => closest(el, (each) => matches(each, "tr,[role=row],li,[role=listitem],article"))?.textContent ?? "";
+const rowTextOf = (el) =>
+  closest(el, (each) => matches(each, "tr,[role=row],li,[role=listitem],article"))?.textContent ?? "";
 
 /** @type {(el: Element, point: Point) => Aim} */
 function aimAt(el, point) {

@@ -73,7 +73,8 @@ function findEditor() {
   const edits = (el) => {
     if (!isSettable(el) || isSecret(el) || !checkVisibility(el, { opacityProperty: true })) return false;
     const box = boxOf(el);
-    const overlaps = box.left < place.right && box.right > place.left && box.top < place.bottom && box.bottom > place.top;
+    const overlaps = box.left < place.right && box.right > place.left &&
+      box.top < place.bottom && box.bottom > place.top;
     return isWithin(el, cell) || (overlaps && pointsOn(el).some((point) => isWithin(hitAt(point), el)));
   };
   const candidates = [focused(), ...cell.querySelectorAll("input,textarea,select,[role]")];

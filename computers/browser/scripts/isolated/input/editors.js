@@ -9,7 +9,8 @@ function catchesKeys(el) {
   if (hasEditContext(el)) return true;
   if (!(el instanceof HTMLTextAreaElement)) return false;
   const { opacity, zIndex } = getComputedStyle(el);
-  const isSliver = (/** @type {Element | null} */ each) => !!each && Math.min(boxOf(each).width, boxOf(each).height) < 4;
+  /** @type {(each: Element | null) => boolean} */
+  const isSliver = (each) => !!each && Math.min(boxOf(each).width, boxOf(each).height) < 4;
   const parent = parentOf(el);
   const clipped = isSliver(parent) && !!parent && getComputedStyle(parent).overflow === "hidden";
   return opacity === "0" || Number(zIndex) < 0 || isSliver(el) || clipped;

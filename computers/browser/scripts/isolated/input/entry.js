@@ -52,7 +52,7 @@ function wayToEnter(el, value, { Mode: mode, Secret: secret }) {
 }
 
 /**
- * Returns a test of whether a field has since turned the parts of a text into tags beside it, as one for recipients does.
+ * Returns a test of whether a field has since turned the parts of a text into tags beside it.
  * @param {Element} el
  * @param {string} text
  */

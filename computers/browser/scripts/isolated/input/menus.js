@@ -4,7 +4,7 @@
  * The list that is being chosen from, over several calls: what was shown before it opened, the field that searches it,
  * and the option that was found.
  * @type {{before: Set<Element>, owner?: Element, search?: Element, option?: Element, label: string,
- *   madeTags?: () => boolean}}
+ *   namedBeside?: boolean, madeTags?: () => boolean}}
  */
 const menu = { before: new Set(), label: "" };
 
@@ -17,9 +17,26 @@ function shownOptions(el) {
   const all = everywhere(roles).filter(isShown);
   const lists = [el, ...referenced(el, "aria-controls"), ...referenced(el, "aria-owns")];
   const own = all.filter((option) => lists.some((list) => isWithin(option, list)));
-  if (own.length || roleOf(el) === "listbox") return own;
+  if (own.length) return own;
   // With no list named, the options are those that opening it brought up.
-  return all.filter((option) => !menu.before.has(option));
+  const opened = roleOf(el) === "listbox" ? [] : all.filter((option) => !menu.before.has(option));
+  if (opened.length) return opened;
+  const boxes = everywhere("[role=listbox]").filter((list) => lists.some((each) => isWithin(list, each)));
+  return boxes.filter(isShown).flatMap(itemsOf);
+}
+
+/**
+ * What can be clicked in a list box that does not mark its options.
+ * @param {Element} list
+ */
+function itemsOf(list) {
+  /** @type {(each: Element | null) => boolean} */
+  const points = (each) => !!each && getComputedStyle(each).cursor === "pointer";
+  const items = [...list.querySelectorAll("*")].filter((each) => {
+    const clickable = matches(each, "a,li") || (points(each) && !points(parentOf(each)));
+    return clickable && isShown(each) && !!tidy(each.textContent);
+  });
+  return items.filter((item) => !items.some((other) => other !== item && item.contains(other)));
 }
 
 /** @type {(option: Element) => boolean} */
@@ -46,6 +63,7 @@ function searchFieldOf(el) {
 function findOption({ action, value, fresh, whole }) {
   const el = fresh || !menu.owner ? targetOf(action) : menu.owner;
   if (fresh) {
+    menu.namedBeside = tidy(textIn(parentOf(el) ?? el)).toLowerCase().includes(tidy(value).toLowerCase());
     menu.madeTags = watchForTags(el, value);
     const shown = everywhere("[role],input,textarea").filter(isShown);
     const expanded = attr(el, "aria-expanded") === "true";
@@ -107,6 +125,10 @@ function showsChoice(el) {
   if (value && takesText(el)) return false;
   const around = [parentOf(el), parentOf(parentOf(el) ?? el)];
   /** @type {(each: Element | null) => boolean} */
-  const names = (each) => !!each && !isWithin(menu.option ?? null, each) && tidy(textIn(each)).toLowerCase().includes(label);
-  return value ? names(el) : around.some(names);
+  const names = (each) => {
+    const listsIt = !!each && !!menu.option && isWithin(menu.option, each) && isShown(menu.option);
+    return !!each && !listsIt && tidy(textIn(each)).toLowerCase().includes(label);
+  };
+  // Some keep a caption, and show the choice beside it.
+  return value ? names(el) || (!menu.namedBeside && names(parentOf(el))) : around.some(names);
 }

@@ -87,7 +87,8 @@ const submitsOnClick = (el) => [activation(el)].filter((impact) => impact.submit
 function planOf(el, action) {
   const { Kind: kind } = action;
   const held = action.Modifiers?.join("+");
-  if (action.Ref && !["hover", "scroll", "screenshot", "select_text", "close_editor"].includes(kind) && isDisabled(el)) {
+  const passive = ["hover", "scroll", "screenshot", "select_text", "close_editor"].includes(kind);
+  if (action.Ref && !passive && isDisabled(el)) {
     throw new Fault("invalid", `${describe(el)} is disabled.`);
   }
   switch (kind) {
@@ -225,6 +226,7 @@ function prepareOn(el, action) {
   const submits = plan.impacts.some((impact) => impact.submits);
   const aim = point && plan.by === "click" ? aimAt(el, point) : undefined;
   guarded = lastGesture = { el, action, plan, effects, unchanged, submits, aim };
-  const watched = !!aim && isHeard(el, heard.hearsHover, "[onmouseover],[onmouseenter],[onpointerover],[onpointerenter]");
+  const handlers = "[onmouseover],[onmouseenter],[onpointerover],[onpointerenter]";
+  const watched = !!aim && isHeard(el, heard.hearsHover, handlers);
   return { origin, effects, by: plan.by, text: plan.text, point, watched, box: plainBox(boxOf(el)) };
 }

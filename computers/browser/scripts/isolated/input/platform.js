@@ -6,10 +6,13 @@ const PLATFORM_LIMITS = { copied: 200_000, print: 20_000_000 };
 /** @param {Event} hello from scripts/platform.js */
 function connectPlatform(hello) {
   const line = /** @type {SubmitEvent} */ (hello).submitter;
+  hello.preventDefault();
+  hello.stopImmediatePropagation();
   /** @type {(event: Event) => string} */
   const detailOf = (event) => String(/** @type {CustomEvent} */ (event).detail);
   line?.addEventListener("copied", (event) => reportCopy(detailOf(event)));
-  line?.addEventListener("unavailable", (event) => notify({ kind: "unavailable", value: detailOf(event).slice(0, 20) }));
+  line?.addEventListener("unavailable", (event) =>
+    notify({ kind: "unavailable", value: detailOf(event).slice(0, 20) }));
   line?.addEventListener("print", () => {
     findSecrets();
     const page = JSON.stringify({ title: field(document.title), text: shownText(), html: printedPage() });
@@ -32,7 +35,8 @@ function followCopy(event) {
   const selection = String(getSelection());
   /** @type {(heard: Event) => void} */
   const report = (heard) => {
-    if (heard === event) reportCopy(event.defaultPrevented ? (event.clipboardData?.getData("text/plain") ?? "") : selection);
+    if (heard !== event) return;
+    reportCopy(event.defaultPrevented ? (event.clipboardData?.getData("text/plain") ?? "") : selection);
   };
   for (const target of event.composedPath()) target.addEventListener(event.type, report, { once: true });
 }
@@ -57,7 +61,8 @@ function printedPage() {
     return style;
   };
   /** @type {(root: Document | ShadowRoot) => Element[]} */
-  const stylesOf = (root) => [...root.styleSheets, ...root.adoptedStyleSheets].filter((each) => !each.disabled).map(styleOf);
+  const stylesOf = (root) =>
+    [...root.styleSheets, ...root.adoptedStyleSheets].filter((each) => !each.disabled).map(styleOf);
 
   /** @type {(from: Node, to: Node) => void} */
   const copyChildren = (from, to) => {
@@ -103,7 +108,9 @@ function stillCopyOf(el, inert) {
   const picture = (el instanceof HTMLCanvasElement || el instanceof HTMLImageElement) && pictureOf(el);
   if (!picture) return copy;
   copy = inert.createElement("img");
-  for (const { name, value } of el.attributes) if (!/^(srcset|loading|[^a-z].*)$/.test(name)) copy.setAttribute(name, value);
+  for (const { name, value } of el.attributes) {
+    if (!/^(srcset|loading|[^a-z].*)$/.test(name)) copy.setAttribute(name, value);
+  }
   copy.setAttribute("src", picture);
   return copy;
 }

@@ -14,7 +14,8 @@ function occurrenceIn(whole, text, { Text: asked, Nth: nth }) {
   }
   const place = places[(nth ?? 1) - 1];
   if (place !== undefined) return place;
-  throw new Fault("invalid", `"${field(asked ?? "")}" is ${places.length ? `there only ${places.length} times` : "not there"}.`);
+  const found = places.length ? `there only ${places.length} times` : "not there";
+  throw new Fault("invalid", `"${field(asked ?? "")}" is ${found}.`);
 }
 
 /**
@@ -99,7 +100,9 @@ function wayToSelectText(el, action) {
     await caughtUp();
     if (catchesKeys(el)) return selectByKeys(el, action);
     if (isTextField(el)) {
-      if (el.selectionStart === null) throw new Fault("invalid", `Only all of ${describe(el)} can be selected: press Control+a.`);
+      if (el.selectionStart === null) {
+        throw new Fault("invalid", `Only all of ${describe(el)} can be selected: press Control+a.`);
+      }
       const start = occurrenceIn(el.value, text, action);
       return el.setSelectionRange(start, start + text.length);
     }

@@ -30,7 +30,8 @@ function wayToSlide(el, value) {
     await (byWords ? slider.search(arrived) : slider.moveTo(number));
     slider.letGo();
   };
-  return { by: arrived() ? "nothing" : "work", commit, check: () => (!el.isConnected || arrived() ? "" : didNotStick(el)) };
+  const check = () => (!el.isConnected || arrived() ? "" : didNotStick(el));
+  return { by: arrived() ? "nothing" : "work", commit, check };
 }
 
 /** A slider under the keyboard. Its keys stay down until the end, so that the page takes only the last value. */
