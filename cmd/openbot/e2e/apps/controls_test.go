@@ -80,6 +80,11 @@ func (c *coworker) find(target control) string {
 		c.call("wait", object{"text": cmp.Or(longest, target.value, target.anchor), "timeoutMs": longestWait})
 		ref = target.in(c.read())
 	}
+	// The text may have come before the control.
+	for ms := 500; ref == "" && ms <= 8000; ms *= 2 {
+		c.call("wait", object{"ms": ms})
+		ref = target.in(c.read())
+	}
 	if ref == "" {
 		c.t.Fatalf("The page has no %s.", target)
 	}

@@ -111,6 +111,16 @@ func TestGitea(t *testing.T) {
 			"Order pens", "Order toner")
 	})
 
+	o.job("rewrite a file in the editor and commit it", func(t *testing.T, c *coworker) {
+		const text = "# Handbook\n\n- Doors open at 8 (side door).\n  - Ask for a \"day pass\".\n- Lunch is at noon.\n"
+
+		c.open("/desk/handbook/_edit/main/README.md")
+		c.write(textbox("Editor content*"), text)
+		c.click(button("Commit Changes"))
+
+		expect(t, text, func() string { return string(g.repo.get(t, "/raw/README.md")) })
+	})
+
 	o.job("merge a pull request", func(t *testing.T, c *coworker) {
 		g.repo.post(t, "/contents/leave.md", object{"content": inBase64("25 days\n"), "new_branch": "leave"})
 		g.repo.post(t, "/pulls", object{"title": "Describe leave", "head": "leave", "base": "main"})

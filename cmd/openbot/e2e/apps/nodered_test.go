@@ -39,6 +39,29 @@ func TestNodeRED(t *testing.T) {
 	red := startNodeRED(t)
 	o := openOffice(t, red.url)
 
+	o.job("wire a flow and deploy it", func(t *testing.T, c *coworker) {
+		deployGreeter(t, red, false)
+
+		c.open("/")
+		c.drag(named("*output*Compose"), named("*input*Reply"))
+		c.click(link("Deploy"))
+
+		expectAnswer(t, red, "/greet?name=visitor", "Hello")
+	})
+
+	o.job("rewrite a function and deploy it", func(t *testing.T, c *coworker) {
+		deployGreeter(t, red, true)
+
+		c.open("/")
+		c.doubleClick(named("Compose"))
+		c.write(textbox("Editor content*"),
+			"if (msg.req.query.name) {\n    msg.payload = `Welcome, ${msg.req.query.name}`;\n}\nreturn msg;")
+		c.click(button("Done"))
+		c.click(link("Deploy"))
+
+		expectAnswer(t, red, "/greet?name=visitor", "Welcome, visitor")
+	})
+
 	o.job("import a flow from a file", func(t *testing.T, c *coworker) {
 		deployGreeter(t, red, true)
 		c.isGiven("hours.json", `[

@@ -81,6 +81,21 @@ func TestRoundcube(t *testing.T) {
 		})
 	})
 
+	o.job("write to two people", func(t *testing.T, c *coworker) {
+		c.open("/")
+		c.click(button("Compose"))
+		c.submit(button("Send"),
+			field{combobox("To"), "sales@office.test, support@office.test"},
+			field{textbox("Subject"), "Réunion on Thursday"},
+			field{textbox("Message Body"), "Room 4, at ten.\n\nBring the figures."})
+
+		r.expectSent(t, letter{
+			To:      "sales@office.test, support@office.test",
+			Subject: "Réunion on Thursday",
+			Parts:   map[string]string{"": "Room 4, at ten.\n\nBring the figures."},
+		})
+	})
+
 	o.job("save an attachment", func(t *testing.T, c *coworker) {
 		r.deliver(t, "Your statement", `multipart/mixed; boundary="part"`, "--part\n\nIt is attached.\n"+
 			"--part\nContent-Type: application/octet-stream\n"+
@@ -100,6 +115,19 @@ func TestRoundcube(t *testing.T) {
 		c.drag(link("You have won"), link("Junk"))
 
 		expect(t, []string{"You have won"}, func() []string { return r.subjectsIn(t, "Junk") })
+	})
+
+	o.job("pick two messages with Control and delete them", func(t *testing.T, c *coworker) {
+		for _, subject := range []string{"Newsletter 1", "Contract", "Newsletter 2"} {
+			r.deliver(t, subject, "", "See the subject.")
+		}
+
+		c.open("/")
+		c.click(link("Newsletter 1"))
+		c.clickHolding("Control", link("Newsletter 2"))
+		c.click(button("Delete"))
+
+		expect(t, []string{"Newsletter 1", "Newsletter 2"}, func() []string { return r.subjectsIn(t, "Trash") })
 	})
 
 	o.job("add a contact", func(t *testing.T, c *coworker) {

@@ -5,6 +5,8 @@ package apps
 import (
 	"path/filepath"
 	"testing"
+
+	"github.com/stretchr/testify/require"
 )
 
 // startStreamlit serves testdata/expenses.py.
@@ -21,6 +23,16 @@ func TestStreamlit(t *testing.T) {
 	t.Parallel()
 	site, db := startStreamlit(t)
 	o := openOffice(t, site)
+
+	o.job("filter a report and export it", func(t *testing.T, c *coworker) {
+		c.open("/")
+		c.fill(field{combobox("Teams"), "Design"}, field{role("slider", "Smallest amount*"), "850"})
+		c.waitFor("4 expenses")
+		saved := c.download(button("Export"))
+
+		require.Equal(t, "id,team,amount\n86,Design,860\n90,Design,900\n94,Design,940\n98,Design,980\n",
+			c.delivered(saved))
+	})
 
 	o.job("file an expense claim", func(t *testing.T, c *coworker) {
 		c.open("/claim")

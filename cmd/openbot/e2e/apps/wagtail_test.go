@@ -42,6 +42,25 @@ func TestWagtail(t *testing.T) {
 		c.signIn(textbox("Username*"), textbox("Password*"))
 	})
 
+	o.job("rewrite a page's text and publish it", func(t *testing.T, c *coworker) {
+		c.open("/admin/pages/2/")
+		c.click(link("Opening hours"))
+		c.write(bodyField, "We open at eight.\nOn Fridays we close at three.")
+		publish(c)
+
+		w.expectPublished(t, "Opening hours", "<p>We open at eight.</p><p>On Fridays we close at three.</p>")
+	})
+
+	o.job("make two words bold", func(t *testing.T, c *coworker) {
+		c.open("/admin/pages/2/")
+		c.click(link("Fire drill"))
+		c.actOn("select", bodyField, object{"text": "north stairs"})
+		c.press("Control+b")
+		publish(c)
+
+		w.expectPublished(t, "Fire drill", "<p>Leave by the <b>north stairs</b> and wait outside.</p>")
+	})
+
 	o.job("write a new page with a date and a block", func(t *testing.T, c *coworker) {
 		c.open("/admin/pages/2/")
 		c.click(link("Add child page"))

@@ -115,15 +115,97 @@ func TestWidgets(t *testing.T) {
 		theirs := slices.DeleteFunc(invoices, func(i invoice) bool { return i.Customer != "Hill Farm" })
 		requireInvoices(t, theirs, c.delivered(saved))
 	})
+
+	o.job("AG Grid: correct a row that is not drawn", func(t *testing.T, c *coworker) {
+		invoices := newInvoices(t, server)
+
+		c.open("/invoices.html")
+		c.search("INV-187")
+		c.enter(cell("1409").after("INV-187"), "1490")
+		c.click(button("Save"))
+
+		invoices[186].Amount = 1490
+		expectSaved(t, server, "invoices", invoices)
+	})
+
+	o.job("Handsontable: save every row", func(t *testing.T, c *coworker) {
+		stock := newStock(t, server)
+
+		c.open("/stock.html")
+		c.call("save_data", object{"what": "table", "path": "stock.csv"})
+
+		rows := parseCSV(t, c.delivered("stock.csv"))
+		require.Len(t, rows, 1+len(stock))
+		require.Equal(t, []string{"", "Item", "Count", "Room"}, rows[0])
+		for i, item := range stock {
+			require.Equal(t, []string{strconv.Itoa(i + 1), item.Item, strconv.Itoa(item.Count), item.Room}, rows[i+1])
+		}
+	})
+
+	o.job("Handsontable: correct a count and pick a room", func(t *testing.T, c *coworker) {
+		stock := newStock(t, server)
+
+		c.open("/stock.html")
+		c.enter(cell("504").after("Part 004"), "37")
+		c.enter(cell("*Attic*").after("Part 006"), "Cellar")
+		c.click(button("Save"))
+
+		stock[3].Count = 37
+		stock[5].Room = "Cellar"
+		expectSaved(t, server, "stock", stock)
+	})
+
+	o.job("Monaco: replace a script", func(t *testing.T, c *coworker) {
+		const script = "def total(rows):\n    if not rows:\n        return 0\n" +
+			"    return sum(r[\"amount\"] for r in rows)\n"
+		server.post(t, "/data/script", "print('to do')\n")
+
+		c.open("/script.html")
+		c.write(textbox("Editor content*"), script)
+		c.click(button("Save"))
+
+		expectSaved(t, server, "script", script)
+	})
+
+	o.job("Monaco: add to the end of a long script", func(t *testing.T, c *coworker) {
+		script := strings.Repeat("count += 1\n", 400)
+		server.post(t, "/data/script", script)
+
+		c.open("/script.html")
+		c.actOn("type", textbox("Editor content*"), object{"text": "print(count)", "mode": "append"})
+		c.click(button("Save"))
+
+		expectSaved(t, server, "script", script+"print(count)")
+	})
+
+	o.job("Select2: pick from options that load by page", func(t *testing.T, c *coworker) {
+		type delivery struct {
+			Depot string
+			Days  []string
+		}
+
+		c.open("/delivery.html")
+		c.choose(combobox("*").after("Depot"), "Depot 274")
+		c.choose(combobox("*").after("Days"), "Monday", "Thursday")
+		c.click(button("Save"))
+
+		expectSaved(t, server, "delivery", delivery{Depot: "274", Days: []string{"Monday", "Thursday"}})
+	})
 }
 
 // requireInvoices checks that a CSV file has a heading, and then the number, customer and amount of each invoice.
 func requireInvoices(t *testing.T, want []invoice, file string) {
 	t.Helper()
-	rows, err := csv.NewReader(strings.NewReader(strings.TrimPrefix(file, "\ufeff"))).ReadAll()
-	require.NoError(t, err)
+	rows := parseCSV(t, file)
 	require.Len(t, rows, 1+len(want))
 	for i, row := range rows[1:] {
 		require.Equal(t, []string{want[i].Number, want[i].Customer, strconv.Itoa(want[i].Amount)}, row[:3])
 	}
+}
+
+func parseCSV(t *testing.T, file string) [][]string {
+	t.Helper()
+	rows, err := csv.NewReader(strings.NewReader(strings.TrimPrefix(file, "\ufeff"))).ReadAll()
+	require.NoError(t, err)
+	return rows
 }
