@@ -45,8 +45,6 @@
   }
 
   wrap(window, "print", () => {
-    // What a tab says just before it closes is not heard.
-    wrap(window, "close", (original, self) => void setTimeout(() => apply(original, self, []), 50));
     dispatchEvent(new Event("beforeprint"));
     tell("print");
     dispatchEvent(new Event("afterprint"));
