@@ -186,3 +186,30 @@ func (a *action) outcome(ctx context.Context) Outcome {
 	th.notes = nil
 	return *out
 }
+
+// The most characters of a page's own text in a fact or a title, and in a message.
+const (
+	maxFact    = 500
+	maxMessage = 2000
+)
+
+// shown makes a page's text fit to leave the browser.
+func (b *browser) shown(text string, limit int) string {
+	return pagetext.Clip(pagetext.Defuse(b.secrets.Hide(text)), limit)
+}
+
+// shownURL is the address of a tab. A page with none of its own goes by the one that it came from.
+func (b *browser) shownURL(t *tab) string {
+	if address := t.main.address(); address != "" {
+		return pagetext.Clip(b.secrets.HideInURL(address), maxMessage)
+	}
+	return "about:blank"
+}
+
+func (b *browser) shownTabs(th *thread) []Tab {
+	tabs := make([]Tab, len(th.tabs))
+	for i, t := range th.tabs {
+		tabs[i] = Tab{ID: t.id, URL: b.shownURL(t), Title: b.shown(t.title, maxFact), Active: t == th.active}
+	}
+	return tabs
+}

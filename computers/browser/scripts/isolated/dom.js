@@ -30,6 +30,7 @@ const openRootOf = native(Element.prototype, "shadowRoot");
 const slotOf = native(Element.prototype, "assignedSlot");
 const parentNodeOf = native(Node.prototype, "parentNode");
 const firstChildOf = native(Node.prototype, "firstChild");
+const firstElementOf = native(Element.prototype, "firstElementChild");
 const previousSiblingOf = native(Node.prototype, "previousSibling");
 const nextSiblingOf = native(Node.prototype, "nextSibling");
 

@@ -8,7 +8,10 @@ const isStruck = (tag, style) => tag === "del" || style.textDecorationLine.inclu
  * @param {Element} el
  */
 function isStruckControl(el) {
-  return [el, ...labelsOf(el)].some((each) => isStruck(tagOf(each), getComputedStyle(each)));
+  // A line through an input itself would be through its value, which is not what it is called.
+  const isField = el instanceof HTMLInputElement && INPUT_ROLES[el.type] !== "button";
+  const struck = (/** @type {Element} */ each) => isStruck(tagOf(each), getComputedStyle(each));
+  return (!isField && struck(el)) || labelsOf(el).some(struck);
 }
 
 /**

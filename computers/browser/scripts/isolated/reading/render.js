@@ -102,6 +102,12 @@ class Rendering {
       rows: new RowGroup(),
       pane: paneAround(el),
       inCanvasTable: isInCanvas(el),
+      // Copying a setting is much quicker when all have the same properties.
+      list: undefined,
+      numbered: undefined,
+      inGrid: false,
+      items: "",
+      hiding: "",
     };
   }
 
@@ -128,7 +134,7 @@ class Rendering {
       el instanceof HTMLSelectElement ? [...el.options].filter((option) => !option.disabled && !option.hidden) : [];
     const labels = options.map((option) => field(option.label)).join("\x03");
     // As JSON, a value keeps its line breaks and spaces.
-    const held = roleOf(el) && exactValueOf(el, role);
+    const held = role === "gridcell" || role === "canvas" ? "" : exactValueOf(el, role);
     const value = role === "link" && this.showsAddresses ? addressOf(el) : held;
     const encoded = value && JSON.stringify(value).replace(/ (?= )/g, "\\u0020");
     const fields = [giveRef(el), role, name.slice(0, MAX_FIELD), encoded, statesOf(el, role) + state, labels];
@@ -146,6 +152,7 @@ class Rendering {
 
   /** @type {(el: Element, setting: Setting) => void} */
   children(el, setting) {
+    if (setting.muted && !firstElementOf(el) && !shadowOf(el) && !(el instanceof HTMLSlotElement)) return;
     const speaks = setting.visible && !setting.muted && !setting.hiding;
     const generates = speaks && setting.generators.has(el);
     if (generates) this.words(shownGeneratedText(el, "::before"), setting);
@@ -210,8 +217,10 @@ class Rendering {
     const setting = { ...outer, style, cursor: style.cursor, visible: style.visibility === "visible" };
     const stated = attributed ? (attr(el, "role") ?? "") : "";
     const boxed = display.startsWith("inline-");
-    setting.struck = (outer.struck && !boxed) || (!outer.muted && isStruck(tag, style));
-    if (!outer.muted && !LEAVES.has(tag)) this.visibility.enter(el, tag, style, setting);
+    setting.struck = outer.struck && !boxed;
+    const isLabel = el instanceof HTMLLabelElement && !!el.control;
+    // Most controls and labels have all their text in a name, so how it looks is asked only when they do not.
+    if (!outer.muted && !LEAVES.has(tag) && !(setting.visible && (role || isLabel))) this.lookAt(el, setting);
     setting.inCode ||= tag === "pre";
     if (groupsRows(tag, stated)) setting.rows = new RowGroup();
     const isTable =
@@ -266,6 +275,18 @@ class Rendering {
     if (index) outer.numbered?.push({ index, from: rowStart, to: this.pieces.length });
     if (isTable && this.rows > rows) this.endTable(el, setting.numbered ?? [], this.rows - rows);
     this.pieces.push(row ? "\n" : after);
+  }
+
+  /**
+   * Works out whether the text within an element is struck out or hidden.
+   * @type {(el: Element, setting: Setting) => void}
+   */
+  lookAt(el, setting) {
+    const { style } = setting;
+    if (!style || setting.muted) return;
+    const tag = tagOf(el);
+    setting.struck ||= isStruck(tag, style);
+    this.visibility.enter(el, tag, style, setting);
   }
 
   /** @type {(el: Element, role: string, setting: Setting) => void} */
@@ -338,21 +359,27 @@ class Rendering {
     // Widget libraries keep such twins of their controls for forms to submit.
     if (attr(el, "aria-hidden") === "true" && attr(el, "tabindex") === "-1" && !isFileInput(el)) return;
     const name = nameOf(el, role);
-    const labelled = matches(el, LABELLED);
+    const labelled = attr(el, "aria-label") !== null || attr(el, "aria-labelledby") !== null;
     // A menu's item that only wraps its button is that button, and one with nothing in it is a spacer.
     const inner = role === "menuitem" && el.childElementCount === 1 && el.firstElementChild;
     const isWrapper = inner && roleOf(inner) && nameOf(inner, roleOf(inner)) === name && !statesOf(el, role);
-    if (isWrapper || (role === "menuitem" && !name && !firstIn(el, MEDIA))) return this.children(el, setting);
+    if (isWrapper || (role === "menuitem" && !name && !firstIn(el, MEDIA))) {
+      this.lookAt(el, setting);
+      return this.children(el, setting);
+    }
     if (name.length > MAX_NAME && !labelled && NAMED_BY_CONTENT.has(role) && !setting.muted && !LEAVES.has(tagOf(el))) {
       this.write("\u200b");
       const start = this.pieces.length;
+      this.lookAt(el, setting);
       this.children(el, setting);
       return this.nameByFirstWords(el, role, start);
     }
     this.write(this.marker(el, role, name));
     if (LEAVES.has(tagOf(el))) return;
     const saysMore = NAMED_BY_CONTENT.has(role) && labelled && hasOtherText(el, name);
-    this.children(el, { ...setting, muted: role !== "listbox" && (setting.muted || !saysMore) });
+    setting.muted = role !== "listbox" && (setting.muted || !saysMore);
+    this.lookAt(el, setting);
+    this.children(el, setting);
   }
 
   /**
@@ -368,7 +395,9 @@ class Rendering {
       (standsIn || isShown(control)) &&
       !matches(control, "[aria-label],[aria-hidden=true]") &&
       (el.textContent ?? "").length <= MAX_NAME;
-    this.children(el, { ...setting, muted: setting.muted || !!inName });
+    setting.muted ||= !!inName;
+    this.lookAt(el, setting);
+    this.children(el, setting);
   }
 
   /** @param {Element} el */

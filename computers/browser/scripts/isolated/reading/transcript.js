@@ -52,6 +52,7 @@ class Transcript extends Rendering {
 
   /** @type {(el: Element, role: string, setting: Setting) => void} */
   control(el, role, setting) {
+    this.lookAt(el, setting);
     const address = addressOf(el);
     if (address && !setting.hiding) this.links.push({ text: field(nameOf(el, role)), address });
     const showsValue = LEAVES.has(tagOf(el)) || (CHECKABLE.has(role) && !hasText(el));
@@ -62,6 +63,7 @@ class Transcript extends Rendering {
   /** @type {(el: HTMLLabelElement, control: Element, setting: Setting) => void} */
   label(el, control, setting) {
     if (!isShown(control) && CHECKABLE.has(roleOf(control))) this.write(this.marker(control, roleOf(control)));
+    this.lookAt(el, setting);
     this.children(el, setting);
   }
 
