@@ -106,7 +106,7 @@ func TestWidgetsThatDrawOnlyWhatIsInView(t *testing.T) {
 	}
 
 	for _, path := range []string{
-		"/ag-grid", "/ag-grid?rows=70&columns=12", "/handsontable?rows=70&columns=12", "/handsontable#page", "/tabulator", "/react-window",
+		"/ag-grid#rendered", "/ag-grid?rows=70&columns=12", "/handsontable?rows=70&columns=12", "/handsontable#page", "/tabulator", "/react-window",
 	} {
 		t.Run(path, func(t *testing.T) {
 			b := visit(t, path)

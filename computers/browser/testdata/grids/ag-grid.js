@@ -3,6 +3,11 @@ import { columns, offer, records, root } from "./data.js";
 
 ModuleRegistry.registerModules([AllCommunityModule]);
 const columnDefs = columns.map((field, i) => ({ field, editable: true, pinned: i === 0 }));
+if (location.hash === "#rendered") {
+  // The grid runs a renderer some frames after it has drawn the row.
+  const cellRenderer = ({ value }) => Object.assign(document.createElement("b"), { textContent: value });
+  for (const column of columnDefs) Object.assign(column, { cellRenderer, filter: true, floatingFilter: true });
+}
 const lazy = {
   rowModelType: "infinite",
   cacheBlockSize: 40,

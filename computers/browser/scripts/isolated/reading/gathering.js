@@ -1,7 +1,10 @@
 // Gathering all the rows of a table or a list, by scrolling through it as a person would.
 
-/** How long one call gathers, in ms; how often it waits for rows that are late, and how long; the most rows. */
-const GATHERING = { slice: 1000, tries: 4, pause: 120, rows: 100000 };
+/**
+ * How long one call gathers, in ms; how often it waits for rows that are late, for cells
+ * that are, and how long it pauses; the most rows.
+ */
+const GATHERING = { slice: 1000, tries: 4, frames: 10, pause: 120, rows: 100000 };
 const CHANGED = "its rows changed while it was being read";
 
 /** The latest gathering of each element. @type {WeakMap<Element, Gathering>} */
@@ -68,10 +71,21 @@ class Gathering {
     return false;
   }
 
+  /** A sight of the rows once they have stopped growing: a grid may fill its cells some frames after it draws them. */
+  async steadySight() {
+    const root = this.table ?? this.list?.root ?? this.el;
+    const size = () => `${root.getElementsByTagName("*").length} ${root.textContent?.length}`;
+    for (let before = "", frames = 0; size() !== before && frames < GATHERING.frames; frames++) {
+      before = size();
+      await painted();
+    }
+    return this.sight();
+  }
+
   /** A sight of the rows with all of their columns. It crosses the table from the side where the last one ended. */
   async wideSight() {
     const box = this.sideways;
-    if (!box || !this.hidesColumns()) return this.sight();
+    if (!box || !this.hidesColumns()) return this.steadySight();
     /** @type {(distance: number) => Promise<boolean>} */
     const slide = async (distance) => {
       const before = box.scrollLeft;
@@ -84,7 +98,7 @@ class Gathering {
     /** @type {{body: Row[], others: Row[]}} */
     const whole = { body: [], others: [] };
     do {
-      const { body, others } = this.sight();
+      const { body, others } = await this.steadySight();
       // A row at the edge may be drawn on one side only. It is read in the next step.
       if (whole.body.length) whole.body = whole.body.filter((row) => body.some((each) => isSameRow(each, row)));
       const known = whole.body.length ? body.filter((row) => whole.body.some((each) => isSameRow(each, row))) : body;

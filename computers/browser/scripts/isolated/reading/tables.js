@@ -57,12 +57,19 @@ async function gatherMore() {
   return !!gathering && !gathering.done;
 }
 
+/**
+ * Whether a row is more than empty headings, as a row of filters is.
+ * @type {(row: Row) => boolean}
+ */
+const saysSomething = (row) => !(row.heading && isBlank(row));
+
 /** Scrolls back to where the gathering began, and gives its rows. */
 async function endGathering() {
   if (!gathering) throw new Fault("stale", "The page changed while it was being read.");
   const { home, done, doubt, table, el } = gathering;
   await gathering.moveTo(home.top, home.left);
-  const rows = gathering.rows();
+  const all = gathering.rows();
+  const rows = all.filter(saysSomething);
   const skips = rows.some((row, i) => i > 0 && !rows[i - 1].heading && row.index > rows[i - 1].index + 1);
   // A column that scrolling sideways has missed in some rows leaves holes in them.
   const widths = rows.filter((row) => !row.heading).map((row) => Object.keys(row.cells).length);
@@ -74,7 +81,7 @@ async function endGathering() {
       0,
       rows.findIndex((row) => !row.heading),
     ),
-    stated: table ? Number(attr(table, "aria-rowcount")) : Number(firstIn(el, "[aria-setsize]")?.ariaSetSize ?? 0),
+    stated: table ? Number(attr(table, "aria-rowcount")) - (all.length - rows.length) : Number(firstIn(el, "[aria-setsize]")?.ariaSetSize ?? 0),
     doubt: done ? doubt || flaw : "it goes on past what one call reads",
   };
 }
@@ -85,7 +92,7 @@ async function endGathering() {
  */
 async function showCell({ ref, row, column }) {
   const from = gatherings.get(elementAt(ref));
-  const { at, lefts } = /** @type {Row & {at?: number}} */ (from?.rows()[row] ?? { lefts: [] });
+  const { at, lefts } = /** @type {Row & {at?: number}} */ (from?.rows().filter(saysSomething)[row] ?? { lefts: [] });
   if (!from) return;
   const top = at === undefined ? from.home.top : at - from.scroller.view().height / 3;
   const across = from.sideways && lefts[column] - boxOf(from.sideways).left - from.sideways.clientWidth / 2;
