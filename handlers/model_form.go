@@ -1,6 +1,7 @@
 package handlers
 
 import (
+	"cmp"
 	"fmt"
 
 	"openbot/gateway/coworkers/builtin"
@@ -12,7 +13,7 @@ func ModelFormOf(setting builtin.Setting) views.ModelForm {
 	form := views.ModelForm{Provider: setting.Provider, BaseURL: setting.BaseURL, Stored: setting.Stored}
 	for _, p := range builtin.Providers {
 		form.Providers = append(form.Providers, views.ModelProvider{
-			ID: p.ID, Name: p.Name, BaseURL: p.BaseURL, NeedsKey: p.NeedsKey,
+			ID: p.ID, Name: p.Name, BaseURL: cmp.Or(p.BaseURL, p.Example), Hint: p.Hint, NeedsKey: p.NeedsKey,
 		})
 		if p.ID != setting.Provider {
 			continue

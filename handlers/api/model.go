@@ -35,7 +35,7 @@ func (h Model) get(r request, _ none) (modelInUse, error) {
 }
 
 type modelChoice struct {
-	Provider      string `json:"provider" enum:"openai,anthropic,google,xai,ollama,compatible"`
+	Provider      string `json:"provider" enum:"openai,anthropic,google,xai,azure,bedrock,vertex,openrouter,ollama,compatible"`
 	Model         string `json:"model"`
 	BaseURL       string `json:"baseUrl,omitempty"`
 	Key           string `json:"key,omitempty"`

@@ -5,7 +5,10 @@ const field = (/** @type {string} */ name) => /** @type {HTMLInputElement} */ (f
 function fit() {
   const provider = form?.querySelector("[name=provider]:checked");
   if (!provider) return;
-  field("baseUrl").placeholder = provider.getAttribute("data-base") || "https://models.example.com/v1";
+  field("baseUrl").placeholder = provider.getAttribute("data-base") ?? "";
+  const hint = /** @type {HTMLElement} */ (document.getElementById("provider-hint"));
+  hint.textContent = provider.getAttribute("data-hint");
+  hint.hidden = !hint.textContent;
   field("key").placeholder = provider.hasAttribute("data-needs-key") ? "" : "Optional";
 }
 

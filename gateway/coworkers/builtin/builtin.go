@@ -10,6 +10,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"net/http"
+	"sync"
 	"time"
 
 	"openbot/db"
@@ -39,6 +40,8 @@ type Config struct {
 	Context int
 	// OpenAI, Anthropic, Google and XAI are each vendor's variables.
 	OpenAI, Anthropic, Google, XAI Account
+	// AnthropicWorkspace is ANTHROPIC_WORKSPACE_ID.
+	AnthropicWorkspace string
 	// GrantFile is MODEL_OAUTH_FILE.
 	GrantFile string
 	// Package is the tenant's model.yaml.
@@ -54,11 +57,18 @@ type Models struct {
 	accounts map[string]Account // by provider, each with its base URL filled in
 	grant    *grant
 	purpose  string
+	learned  *learned
+}
+
+// learned is what this process has found out about providers. Losing it costs a request.
+type learned struct {
+	quirks sync.Map // a target's id: its quirks
+	tokens sync.Map // a service account's key: its oauth2.TokenSource
 }
 
 // New validates the settings. Its error names the variable that is wrong.
 func New(config Config) (*Models, error) {
-	m := &Models{config: config, accounts: map[string]Account{}}
+	m := &Models{config: config, accounts: map[string]Account{}, learned: &learned{}}
 	given := map[string]Account{
 		"openai": config.OpenAI, "anthropic": config.Anthropic, "google": config.Google, "xai": config.XAI,
 	}

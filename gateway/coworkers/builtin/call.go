@@ -1,10 +1,13 @@
 package builtin
 
 import (
+	"bytes"
 	"encoding/json"
 
 	"charm.land/fantasy"
 	"charm.land/fantasy/providers/anthropic"
+
+	"openbot/gateway/coworkers/builtin/toolschema"
 )
 
 func (t target) call(p prompt) fantasy.Call {
@@ -15,34 +18,27 @@ func (t target) call(p prompt) fantasy.Call {
 		})
 	}
 	if t.dialect == anthropicDialect {
-		// Anthropic requires an output limit, and caches only up to a cache mark. The marks go after the
-		// instructions, which all threads share, after the part that the next fold keeps, and at the end.
+		// Anthropic requires an output limit, and caches only up to a cache mark.
 		call.MaxOutputTokens = new(int64(p.answer))
 		cached := anthropic.NewProviderCacheControlOptions(&anthropic.ProviderCacheControlOptions{
 			CacheControl: anthropic.CacheControl{Type: "ephemeral"},
 		})
-		for _, i := range []int{0, p.settled, len(p.messages) - 1} {
+		for _, i := range p.cacheMarks() {
 			p.messages[i].ProviderOptions = cached
 		}
 	}
 	return call
 }
 
-// schema puts a tool's JSON Schema in the form that the library passes on whole.
+// cacheMarks returns the indexes of the messages after which a cache mark goes: the instructions, which all
+// threads share, the part that the next fold keeps, and the last.
+func (p prompt) cacheMarks() []int { return []int{0, p.settled, len(p.messages) - 1} }
+
+// schema puts a tool's JSON Schema in a form that t takes.
 func (t target) schema(raw json.RawMessage) map[string]any {
-	var schema map[string]any
-	var typed struct{ Required []string }
-	if json.Unmarshal(raw, &schema) != nil || schema == nil {
-		schema = map[string]any{"type": "object"}
-	}
-	if schema["properties"] == nil {
-		schema["properties"] = map[string]any{}
-	}
-	if t.dialect == googleDialect {
-		(&simplifier{root: schema, budget: 2000}).properties(schema, 0)
-	}
-	if json.Unmarshal(raw, &typed) == nil && typed.Required != nil {
-		schema["required"] = typed.Required
+	schema := toolschema.Parse(raw)
+	if t.dialect == googleDialect || t.ID == ollama && bytes.Contains(raw, []byte(`"$ref"`)) {
+		toolschema.Simplify(schema)
 	}
 	return schema
 }

@@ -157,3 +157,32 @@ func status(code int, body string) http.HandlerFunc {
 		fmt.Fprint(w, body)
 	}
 }
+
+// stored returns messages as they come back from the database.
+func stored(t *testing.T, messages []agui.Message) (back []agui.Message) {
+	data, err := json.Marshal(messages)
+	require.NoError(t, err)
+	require.NoError(t, json.Unmarshal(data, &back))
+	return back
+}
+
+// chosen returns models with this choice saved.
+func chosen(t *testing.T, choice builtin.Choice) *builtin.Models {
+	models := open(t, deployment(t))
+	require.NoError(t, models.Save(t.Context(), admin, choice))
+	return models
+}
+
+// afterCall has the model make its calls, and returns the input that follows their results.
+func afterCall(t *testing.T, models *builtin.Models) agui.Input {
+	in := asked("Pick one.")
+	result, err := reply(t, models, in)
+	require.NoError(t, err)
+	require.NotEmpty(t, result.Pending)
+	in.Messages = append(in.Messages, result.Messages...)
+	for _, call := range result.Pending {
+		in.Messages = append(in.Messages, agui.Message{Role: agui.RoleTool, ToolCallID: call.ID, Content: "picked"})
+	}
+	in.Messages = stored(t, in.Messages)
+	return in
+}

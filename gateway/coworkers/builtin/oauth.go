@@ -52,10 +52,14 @@ type grantTokens struct {
 	Expiry       time.Time `json:"expiry"`
 }
 
+// withoutRedirects returns a client for a token server. A redirect would carry the credential elsewhere.
+func withoutRedirects(client *http.Client) *http.Client {
+	stay := func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
+	return &http.Client{Transport: client.Transport, CheckRedirect: stay}
+}
+
 func openGrant(path string, client *http.Client) (*grant, error) {
-	// A redirect would carry the refresh token elsewhere.
-	noRedirect := func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
-	g := &grant{path: path, client: &http.Client{Transport: client.Transport, CheckRedirect: noRedirect}}
+	g := &grant{path: path, client: withoutRedirects(client)}
 	err := g.load()
 	g.provider = g.held.Provider
 	return g, err

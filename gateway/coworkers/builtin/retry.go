@@ -5,12 +5,16 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"net/http"
+	"net/url"
 	"regexp"
+	"slices"
+	"strings"
 	"time"
 
-	"charm.land/fantasy"
 	"github.com/google/uuid"
 
+	"openbot/gateway/base/fault"
 	"openbot/gateway/coworkers/agui"
 )
 
@@ -18,54 +22,107 @@ const (
 	maxRetries = 6
 	// maxWait is the longest Retry-After that is worth keeping a person waiting for.
 	maxWait = 2 * time.Minute
+	// briefWait is the longest for an impatient target.
+	briefWait = 5 * time.Second
 )
 
 // RetryActivity is the type of the activity that shows a wait for a busy provider.
 const RetryActivity = "WAITING_FOR_THE_MODEL"
 
-// streamWithRetries calls the model until it begins to answer. It waits if the provider is busy, and retries
-// without pictures, with a smaller context or with signatures skipped if the provider refuses for those reasons.
-func (r *translator) streamWithRetries(ctx context.Context, model fantasy.LanguageModel) error {
-	t := r.target
-	w := retryWait{translator: r, id: uuid.NewString()}
-	sees, skipSignatures := true, false
+// streamWithRetries calls r's model until it begins to answer. It waits if the provider is busy, and changes
+// the request where a refusal shows how.
+func (m *Models) streamWithRetries(ctx context.Context, r *translator) error {
+	w := retryWait{translator: r, id: uuid.NewString(), most: maxRetries}
+	if r.impatient {
+		w.most = 1
+	}
+	r.retrying = retrying{}
 	for {
-		p := t.prompt(r.in, sees)
-		if skipSignatures {
-			p.skipSignatures()
+		model, err := m.languageModel(ctx, r)
+		if err != nil {
+			return err
 		}
-		err := r.stream(ctx, model, t.call(p))
-		r.count(ctx, p, err)
-		refused := t.asRefusal(err)
+		r.sending = r.nextPrompt()
+		err = r.stream(ctx, model, r.call(r.sending))
+		r.count(ctx, r.sending, err)
+		refused := r.asRefusal(err)
 		switch {
+		case err == nil:
+			m.remember(r.target)
+			return nil
 		case refused == nil || r.answering || !r.wanted:
 			return err
-		case refused.busy != "" && w.tries < maxRetries && refused.after <= maxWait:
+		case refused.busy != "" && w.willWait(refused):
 			if err := w.sleep(ctx, refused); err != nil {
 				return err
 			}
-		case refused.unsigned && !skipSignatures:
-			skipSignatures = true
-		case refused.tooLong && t.context > MinContext:
-			t.context = max(MinContext, min(t.context/2, p.weight/token))
-		case refused.unreadable && p.pictures > 0:
-			sees = false
-		default:
+		case !r.adapt(refused):
 			return refused
 		}
 	}
 }
 
-var aboutLoad = regexp.MustCompile(`(?i)overloaded|rate.limit|server.error|unavailable`)
+// retrying is how refusals have changed the requests of one reply, beside its target's quirks.
+type retrying struct{ noPictures, skipSignatures, switchedAPI bool }
 
-// asRefusal finds a refusal in err. A busy provider may say so only after it has answered 200.
+func (r *translator) nextPrompt() prompt {
+	in := r.in
+	if r.noReasoning {
+		isReasoning := func(m agui.Message) bool { return m.Role == agui.RoleReasoning }
+		in.Messages = slices.DeleteFunc(slices.Clone(in.Messages), isReasoning)
+	}
+	p := r.prompt(in, !r.noPictures)
+	if r.skipSignatures && r.dialect == googleDialect {
+		p.skipSignatures()
+	}
+	return p
+}
+
+// adapt changes the next request to meet a refusal, and reports whether there was anything left to change.
+func (r *translator) adapt(refused *refusal) bool {
+	switch {
+	case refused.otherAPI && !r.switchedAPI:
+		r.switchedAPI = true
+		r.responses = !r.responses
+	case refused.unsigned && !r.skipSignatures:
+		r.skipSignatures = true
+	case refused.unbound && !r.dropUnbound && !r.noReasoning:
+		r.dropUnbound = true
+	case refused.badReasoning && !r.noReasoning:
+		r.dropUnbound = false
+		r.noReasoning = true
+	case refused.tooLong && r.context > MinContext:
+		r.context = max(MinContext, min(r.context/2, r.sending.weight/token))
+	case refused.unreadable && r.sending.pictures > 0:
+		r.noPictures = true
+	default:
+		return false
+	}
+	return true
+}
+
+// remember keeps the quirks of a request that worked, so that later ones are not refused first.
+func (m *Models) remember(t target) {
+	// Claude takes its reasoning back. What it refused was one thread's.
+	t.noReasoning = t.noReasoning && !strings.Contains(t.model, "claude") && t.dialect == openAIDialect
+	m.learned.quirks.Store(t.id(), t.quirks)
+}
+
+var aboutLoad = regexp.MustCompile(`(?i)overloaded|rate.limit|server.?(error|exception)|unavailable|throttl`)
+
+// asRefusal finds a refusal in err. A provider may refuse only after it has answered 200.
 func (t target) asRefusal(err error) *refusal {
 	if refused, ok := errors.AsType[*refusal](err); ok || err == nil {
 		return refused
 	}
-	_, fromProvider := errors.AsType[*fantasy.ProviderError](err)
-	_, fromLibrary := errors.AsType[*fantasy.Error](err)
-	if (fromProvider || fromLibrary) && aboutLoad.MatchString(err.Error()) {
+	_, unsent := errors.AsType[*url.Error](err)
+	said := []byte(err.Error())
+	switch {
+	case unsent || fault.CodeOf(err) != fault.Internal:
+		return nil
+	case aboutLength.Match(said), aboutReasoning.Match(said):
+		return t.refusal(http.StatusBadRequest, said, "")
+	case aboutLoad.Match(said):
 		return t.refusal(statusOverloaded, nil, "")
 	}
 	return nil
@@ -74,9 +131,16 @@ func (t target) asRefusal(err error) *refusal {
 // retryWait waits between retries, and shows that in the channel as an activity.
 type retryWait struct {
 	*translator
-	id    string
-	tries int
-	total time.Duration
+	id          string
+	tries, most int
+	total       time.Duration
+}
+
+func (w *retryWait) willWait(refused *refusal) bool {
+	if w.impatient {
+		return w.tries < w.most && refused.after <= briefWait
+	}
+	return w.tries < w.most && refused.after <= maxWait
 }
 
 func (w *retryWait) sleep(ctx context.Context, refused *refusal) error {
@@ -85,7 +149,7 @@ func (w *retryWait) sleep(ctx context.Context, refused *refusal) error {
 		pause = time.Second << w.tries
 	}
 	w.tries++
-	w.show("%s %s. Trying again in %s (%d of %d).", w.Name, refused.busy, pause.Round(time.Second), w.tries, maxRetries)
+	w.show("%s %s. Trying again in %s (%d of %d).", w.Name, refused.busy, pause.Round(time.Second), w.tries, w.most)
 	began := time.Now()
 	select {
 	case <-time.After(pause):

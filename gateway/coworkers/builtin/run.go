@@ -51,6 +51,7 @@ func (m *Models) permitted(ctx context.Context, model string) (t target, err err
 	}
 	t.model = cmp.Or(model, t.model)
 	set, err := m.config.Store.ModelContextGet(ctx, t.model)
+	t.contextGiven = t.contextGiven || set != 0
 	t.context = cmp.Or(int(set), t.context)
 	return t, cmp.Or(err, usage.Check(ctx, m.config.Store, t.model))
 }
@@ -62,12 +63,8 @@ func (m *Models) reply(ctx context.Context, t target, in agui.Input, emit func(a
 	if !emit(agui.Event{Type: agui.RunStarted, ThreadID: in.ThreadID, RunID: in.RunID, ProtocolVersion: agui.Version}) {
 		return nil
 	}
-	r := newTranslator(t, in, emit)
-	model, err := m.languageModel(streaming, t, r)
-	if err != nil {
-		return err
-	}
-	err = r.streamWithRetries(streaming, model)
+	r := newTranslator(m.prepare(ctx, t), in, emit)
+	err := m.streamWithRetries(streaming, r)
 	if m.purpose != "" || !r.wanted {
 		m.record(ctx, cmp.Or(m.purpose, "Abandoned answers"), r.used)
 	}

@@ -52,15 +52,27 @@ func (m *Models) resolve(ctx context.Context, c Choice) (t target, err error) {
 		t.key, err = m.key(ctx, t)
 	}
 	t.key = strings.TrimSpace(t.key)
-	if t.key == "" && m.grant != nil && m.grant.provider == t.ID && m.accounts[t.ID].BaseURL == t.base {
+	if t.key == "" && m.grantCovers(t) {
 		t.grant = m.grant
 	}
 	t.context = t.usualContext
-	if t.ID == "openai" && t.base != t.BaseURL {
+	if t.ID == "openai" && !openAIHost.MatchString(t.base) {
 		t.context = unknownContext
 	}
+	t.contextGiven = cmp.Or(c.ContextTokens, m.config.Context) != 0
 	t.context = cmp.Or(c.ContextTokens, m.config.Context, t.context)
 	return t, cmp.Or(err, checkContext(c.ContextTokens))
+}
+
+// grantCovers reports whether the OAuth grant is for t's address. Google's serves Vertex too.
+func (m *Models) grantCovers(t target) bool {
+	switch {
+	case m.grant == nil:
+		return false
+	case t.ID == vertex:
+		return m.grant.provider == "google" && vertexHost.MatchString(t.base)
+	}
+	return m.grant.provider == t.ID && m.accounts[t.ID].BaseURL == t.base
 }
 
 // usable resolves a choice that is about to be called or stored.
@@ -71,7 +83,7 @@ func (m *Models) usable(ctx context.Context, c Choice) (target, error) {
 		return t, err
 	case !t.ready():
 		return t, fault.New(fault.Invalid, "%s needs a key.", t.Name)
-	case !printable.MatchString(t.key):
+	case !printable.MatchString(t.key) && !t.hasServiceAccount():
 		return t, fault.New(fault.Invalid, "The key holds a space or an unusual character. Copy it again.")
 	}
 	return t, nil
@@ -84,13 +96,16 @@ func (m *Models) List(ctx context.Context, c Choice) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
+	if t.unlisted {
+		return nil, fault.New(fault.Invalid, "%s has no list of the models that you can call. Type the name.", t.Name)
+	}
 	limited, cancel := context.WithTimeout(ctx, 30*time.Second)
 	defer cancel()
-	req, err := http.NewRequestWithContext(limited, http.MethodGet, t.base+t.dialect.models, nil)
+	req, err := http.NewRequestWithContext(limited, http.MethodGet, t.root()+t.dialect.models, nil)
 	if err != nil {
 		return nil, err
 	}
-	resp, err := m.client(t, io.Discard).Do(req)
+	resp, err := m.client(t, nil).Do(req)
 	if err != nil {
 		return nil, t.explain(ctx, err)
 	}
@@ -125,7 +140,7 @@ func (m *Models) List(ctx context.Context, c Choice) ([]string, error) {
 	return slices.Compact(names), nil
 }
 
-// Test has the model make a real tool call, which a coworker cannot do without.
+// Test has the model make a real tool call and take its result, which a coworker cannot do without.
 func (m *Models) Test(ctx context.Context, c Choice) error {
 	t, err := m.usable(ctx, c)
 	if err != nil || t.model == "" {
@@ -139,7 +154,7 @@ func (m *Models) Test(ctx context.Context, c Choice) error {
 		Messages: []agui.Message{
 			{
 				Role:    agui.RoleSystem,
-				Content: "This is a test of the connection. Make the tool call that the user asks for.",
+				Content: "This is a test of the connection. Make the tool call that the user asks for, then say OK.",
 			},
 			{Role: agui.RoleUser, Content: `call check_connection {"word": "ready"}`},
 		},
@@ -149,23 +164,49 @@ func (m *Models) Test(ctx context.Context, c Choice) error {
 				`"properties":{"word":{"type":"string"}},"required":["word"]}`),
 		}},
 	}
+	if err := m.checkOllamaContext(ctx, t); err != nil {
+		return err
+	}
+	result, err := m.testReply(ctx, t, in)
+	if err != nil {
+		return err
+	}
+	called := slices.ContainsFunc(result.Pending, func(call agui.ToolCall) bool {
+		return call.Function.Name == in.Tools[0].Name && call.Function.Object() != "{}"
+	})
+	if !called {
+		return fault.New(fault.Invalid, "%s answered, but did not call the tool that it was asked to. "+
+			"Coworkers need a model that can call tools.", t.model)
+	}
+	in.Messages = append(in.Messages, result.Messages...)
+	for _, call := range result.Pending {
+		in.Messages = append(in.Messages, agui.Message{Role: agui.RoleTool, ToolCallID: call.ID, Content: `{"ok":true}`})
+	}
+	if _, err = m.testReply(ctx, t, in); err != nil && fault.CodeOf(err) != fault.Internal {
+		return fault.New(fault.Unavailable, "%s called the tool, but failed when it got the result. %v", t.model, err)
+	}
+	return err
+}
+
+func (m *Models) testReply(ctx context.Context, t target, in agui.Input) (agui.Result, error) {
 	run := agui.NewReducer(in)
 	apply := func(e agui.Event) bool {
 		_, err := run.Apply(e)
 		return err == nil
 	}
+	t.impatient = true
 	if err := m.For("Testing a model").reply(ctx, t, in, apply); err != nil {
+		return agui.Result{}, err
+	}
+	return run.Result()
+}
+
+// Choose stores a choice of model, once it has passed the test.
+func (m *Models) Choose(ctx context.Context, admin string, choice Choice) error {
+	if err := m.Test(ctx, choice); err != nil {
 		return err
 	}
-	result, err := run.Result()
-	called := slices.ContainsFunc(result.Pending, func(call agui.ToolCall) bool {
-		return call.Function.Name == in.Tools[0].Name && call.Function.Object() != "{}"
-	})
-	if err == nil && !called {
-		return fault.New(fault.Invalid, "%s answered, but did not call the tool that it was asked to. "+
-			"Coworkers need a model that can call tools.", t.model)
-	}
-	return err
+	return m.Save(ctx, admin, choice)
 }
 
 // Save makes c the model of every built-in coworker. The caller has checked that actor is an administrator.

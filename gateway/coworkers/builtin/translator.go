@@ -33,6 +33,11 @@ type translator struct {
 	written     map[string][]byte   // their arguments so far
 	reason      fantasy.FinishReason
 	rawBody     rawBody
+	extras      extras
+	calls       []renamedCall
+	// sending is the prompt of the request under way.
+	sending prompt
+	retrying
 	// answering is set once words or a call have been passed on. From then on the model cannot be asked again.
 	answering bool
 	meter     meter
@@ -57,6 +62,7 @@ func (r *translator) send(e agui.Event) { r.wanted = r.wanted && r.emit(e) }
 func (r *translator) stream(ctx context.Context, model fantasy.LanguageModel, call fantasy.Call) error {
 	r.reason = ""
 	r.rawBody = rawBody{}
+	r.extras = extras{}
 	r.meter = meter{}
 	parts, err := model.Stream(ctx, call)
 	if err != nil {
@@ -83,6 +89,7 @@ func (r *translator) stream(ctx context.Context, model fantasy.LanguageModel, ca
 		case fantasy.StreamPartTypeError:
 			return r.failure(part.Error)
 		case fantasy.StreamPartTypeFinish:
+			r.keepEchoes()
 			return r.failure(r.finish(part))
 		}
 		if !r.wanted {
@@ -147,6 +154,7 @@ func (r *translator) beginCall(part fantasy.StreamPart) {
 		id = "call_" + rand.Text()
 	}
 	r.taken[id] = true
+	r.calls = append(r.calls, renamedCall{given: part.ID, id: id})
 	r.begun[part.ID] = append(r.begun[part.ID], id)
 	r.send(agui.Event{
 		Type: agui.ToolCallStart, ToolCallID: id, ToolCallName: part.ToolCallName, ParentMessageID: r.openMessage(),

@@ -56,6 +56,15 @@ func (r *translator) count(ctx context.Context, p prompt, err error) {
 		used.InputTokens = u.InputTokens
 		used.OutputTokens = u.OutputTokens + u.ReasoningTokens
 	}
+	if r.dialect == openAIDialect && used.InputTokens > 0 {
+		used.CacheWriteInputTokens = min(r.extras.cacheWrites, u.InputTokens)
+		// xAI, and Google in this format, leave reasoning out of the output but not out of the total.
+		used.OutputTokens = max(used.OutputTokens, u.TotalTokens-used.InputTokens)
+		if used.OutputTokens < used.ReasoningTokens {
+			// Some gateways leave it out of both.
+			used.OutputTokens += used.ReasoningTokens
+		}
+	}
 	if used.InputTokens <= 0 {
 		used.InputTokens = tokensOf(p.weight)
 		used.Estimated = true

@@ -72,19 +72,20 @@ type Agents struct {
 	ManagedURL    string `env:"MANAGED_AGENT_AG_UI_URL" help:"The default coworker endpoint."`
 	ManagedToken  string `env:"MANAGED_AGENT_TOKEN" help:"The token that is sent to it."`
 
-	Provider      string `env:"BOT_PROVIDER" help:"openai, anthropic, google or xai, where none is chosen in the pages."`
-	Model         string `env:"BOT_MODEL" help:"The model, where none is chosen in the pages."`
-	ResponsesAPI  bool   `env:"BOT_RESPONSES_API" help:"Use the Responses API at OPENAI_BASE_URL. At OpenAI itself it is always used."`
-	ContextTokens int    `env:"BOT_CONTEXT_TOKENS" help:"The model's context size, where none is given in the pages."`
-	OpenaiKey     string `env:"OPENAI_API_KEY" help:"OpenAI's key."`
-	OpenaiURL     string `env:"OPENAI_BASE_URL" help:"A server that is compatible with OpenAI's."`
-	AnthropicKey  string `env:"ANTHROPIC_API_KEY" help:"Anthropic's key."`
-	AnthropicURL  string `env:"ANTHROPIC_BASE_URL" help:"Another address for Anthropic."`
-	GoogleKey     string `env:"GOOGLE_API_KEY" help:"Google's key."`
-	GoogleURL     string `env:"GOOGLE_GENERATIVE_AI_BASE_URL" help:"Another address for Google."`
-	XaiKey        string `env:"XAI_API_KEY" help:"xAI's key."`
-	XaiURL        string `env:"XAI_BASE_URL" help:"Another address for xAI."`
-	GrantFile     string `name:"model-oauth-file" env:"MODEL_OAUTH_FILE" help:"An owner-only JSON file with a Google or xAI OAuth grant, in place of a key."`
+	Provider           string `env:"BOT_PROVIDER" help:"openai, anthropic, google or xai, where none is chosen in the pages."`
+	Model              string `env:"BOT_MODEL" help:"The model, where none is chosen in the pages."`
+	ResponsesAPI       bool   `env:"BOT_RESPONSES_API" help:"Use the Responses API at OPENAI_BASE_URL. At OpenAI itself it is always used."`
+	ContextTokens      int    `env:"BOT_CONTEXT_TOKENS" help:"The model's context size, where none is given in the pages."`
+	OpenaiKey          string `env:"OPENAI_API_KEY" help:"OpenAI's key."`
+	OpenaiURL          string `env:"OPENAI_BASE_URL" help:"A server that is compatible with OpenAI's."`
+	AnthropicKey       string `env:"ANTHROPIC_API_KEY" help:"Anthropic's key."`
+	AnthropicURL       string `env:"ANTHROPIC_BASE_URL" help:"Another address for Anthropic."`
+	AnthropicWorkspace string `name:"anthropic-workspace-id" env:"ANTHROPIC_WORKSPACE_ID" help:"The workspace, for an Anthropic key that belongs to none."`
+	GoogleKey          string `env:"GOOGLE_API_KEY" help:"Google's key."`
+	GoogleURL          string `env:"GOOGLE_GENERATIVE_AI_BASE_URL" help:"Another address for Google."`
+	XaiKey             string `env:"XAI_API_KEY" help:"xAI's key."`
+	XaiURL             string `env:"XAI_BASE_URL" help:"Another address for xAI."`
+	GrantFile          string `name:"model-oauth-file" env:"MODEL_OAUTH_FILE" help:"An owner-only JSON file with a Google or xAI OAuth grant, in place of a key."`
 }
 
 // LoadTenant reads the tenant package.
