@@ -179,6 +179,14 @@ func (a *action) carry(ctx context.Context, source *frame, m *mouse) (*frame, er
 		}
 		return nil
 	}
+	// A list ignores the pointer while its items slide, so that rests at the end, and then stirs.
+	arrive := func(f *frame, to Point) error {
+		if err := glide(to); err != nil {
+			return err
+		}
+		_, _ = evaluate[any](ctx, f, frameLimit, "rested", nil) // the drop tells of a page that has gone
+		return a.delivered(ctx, source, source.tab.moveMouse(*m))
+	}
 	start := Point{m.at.X + 12, m.at.Y + 4}
 	if a.ToAt != nil {
 		start = toward(m.at, *a.ToAt, 12)
@@ -191,7 +199,7 @@ func (a *action) carry(ctx context.Context, source *frame, m *mouse) (*frame, er
 	}
 	if a.ToAt != nil {
 		// What is at that point was checked a moment ago, and is now likely to be under what is dragged.
-		return source, glide(*a.ToAt)
+		return source, arrive(source, *a.ToAt)
 	}
 	drop, err := a.ready(ctx, a.dropStep())
 	if err != nil {
@@ -205,7 +213,7 @@ func (a *action) carry(ctx context.Context, source *frame, m *mouse) (*frame, er
 	if err != nil {
 		return nil, err
 	}
-	return drop.in, glide(to)
+	return drop.in, arrive(drop.in, to)
 }
 
 // toward is the point at a distance along the way from one point to another.

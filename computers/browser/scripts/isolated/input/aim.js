@@ -51,3 +51,11 @@ function wasLost({ el, action, aim, verdict, clicked }) {
   const { x, y } = aim.point;
   return now !== el || (!labelsOf(el).length && (x < left || x > right || y < top || y > bottom));
 }
+
+/** Waits until what a drag has set in motion is at rest. */
+async function rested() {
+  const brief = document.getAnimations().filter(({ effect }) =>
+    Number(effect?.getComputedTiming().endTime) <= LIMITS.animation);
+  await within(LIMITS.animation, (done) => Promise.allSettled(brief.map((each) => each.finished)).then(done));
+  await painted();
+}
