@@ -10,6 +10,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -23,6 +24,8 @@ import (
 type widgetSite struct {
 	*site
 	truth chan [][]string
+	// asking lets one test at a time wait for the truth.
+	asking *sync.Mutex
 }
 
 func newWidgetSite(t *testing.T) widgetSite {
@@ -49,11 +52,13 @@ func newWidgetSite(t *testing.T) widgetSite {
 		content["/"+name] = fmt.Sprintf(`<link rel=stylesheet href=/%[1]s.css><script defer src=/%[1]s.js></script>
 			<div id=root style="height:400px;width:900px"></div>`, name)
 	}
-	return widgetSite{newSite(t, content), truth}
+	return widgetSite{newSite(t, content), truth, new(sync.Mutex)}
 }
 
 // data asks the widget for the rows that it holds.
 func (s widgetSite) data(b *coworker) [][]string {
+	s.asking.Lock()
+	defer s.asking.Unlock()
 	b.click("Send data")
 	return <-s.truth
 }
@@ -88,6 +93,7 @@ var drawsOnly = regexp.MustCompile(`(e\d+) draws only \d+ of (?:about )?(\d+) ro
 func TestWidgetsThatDrawOnlyWhatIsInView(t *testing.T) {
 	s := newWidgetSite(t)
 	visit := func(t *testing.T, path string) *coworker {
+		t.Parallel() // most of the time goes to waiting for frames
 		b := shared.coworker(t, s.site)
 		b.open(path)
 		b.await("Order 1.")
@@ -106,7 +112,7 @@ func TestWidgetsThatDrawOnlyWhatIsInView(t *testing.T) {
 	}
 
 	for _, path := range []string{
-		"/ag-grid#rendered", "/ag-grid?rows=70&columns=12", "/handsontable?rows=70&columns=12", "/handsontable#page", "/tabulator", "/react-window",
+		"/ag-grid?rows=100#rendered", "/ag-grid?rows=70&columns=8", "/handsontable?rows=70&columns=8", "/handsontable?rows=100#page", "/tabulator?rows=120", "/react-window?rows=80",
 	} {
 		t.Run(path, func(t *testing.T) {
 			b := visit(t, path)
@@ -119,7 +125,7 @@ func TestWidgetsThatDrawOnlyWhatIsInView(t *testing.T) {
 			found := b.do(action{Kind: browser.Read, Query: wanted[:len(wanted)-4]})
 			assert.Contains(t, found.Text, "these 1 match")
 			assert.Contains(t, found.Text, "| "+wanted+" |")
-			if path != "/react-window" {
+			if path != "/react-window?rows=80" {
 				assert.Contains(t, found.Text, fmt.Sprintf("gridcell %q]", wanted))
 			}
 			assert.Contains(t, b.do(action{Kind: browser.Read, Query: "order 50."}).Text, "these 10 match")
