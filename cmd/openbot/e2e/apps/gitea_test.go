@@ -136,6 +136,23 @@ func TestGitea(t *testing.T) {
 		require.Equal(t, "25 days\n", string(g.repo.get(t, "/raw/leave.md?ref=main")))
 	})
 
+	o.job("set up a board and drag a card across it", func(t *testing.T, c *coworker) {
+		issue := g.newIssue(t, "Book the movers")
+
+		c.open("/desk/handbook/projects/new")
+		c.write(textbox("Title"), "Office move")
+		c.choose(combobox("*").after("Template"), "Basic Kanban")
+		c.click(button("Create Project"))
+		c.open(issue)
+		c.choose(combobox("*").showing("Projects"), "Office move")
+		c.waitFor("added this to")
+		c.open("/desk/handbook/projects/1")
+		c.drag(link("Book the movers"), button("board").after("In Progress"))
+
+		g.db.expect(t, "SELECT title FROM project_issue JOIN project_board ON project_board.id = project_board_id",
+			"In Progress")
+	})
+
 	o.job("publish a release", func(t *testing.T, c *coworker) {
 		c.open("/desk/handbook/releases/new")
 		c.submit(button("Publish Release"),

@@ -128,6 +128,36 @@ func TestWidgets(t *testing.T) {
 		expectSaved(t, server, "invoices", invoices)
 	})
 
+	o.job("AG Grid: save a table through its pages", func(t *testing.T, c *coworker) {
+		invoices := newInvoices(t, server)
+
+		c.open("/invoices.html?paged")
+		c.call("save_data", object{"what": "table", "path": "paged.csv", "next": c.find(button("Next Page"))})
+
+		requireInvoices(t, invoices, c.delivered("paged.csv"))
+	})
+
+	o.job("AG Grid: reconcile 200 rows against a CSV file", func(t *testing.T, c *coworker) {
+		invoices := newInvoices(t, server)
+		c.isGiven("bank.csv", "INV-003,121\nINV-088,700\nINV-120,940\nINV-199,1493\n")
+
+		c.open("/invoices.html")
+		c.call("save_data", object{"what": "table", "path": "invoices.csv"})
+		paidInFull := c.shell(`cut -d, -f1,3 invoices.csv | tr -d '\r' | grep -xFf bank.csv | cut -d, -f1`)
+		for number := range strings.FieldsSeq(paidInFull) {
+			c.search(number)
+			c.click(checkbox("*").after(number))
+		}
+		c.click(button("Save"))
+
+		requireInvoices(t, invoices, c.delivered("invoices.csv"))
+		require.Equal(t, len(invoices), strings.Count(c.delivered("invoices.csv"), "unchecked"))
+		for _, number := range []int{3, 120, 199} {
+			invoices[number-1].Paid = true
+		}
+		expectSaved(t, server, "invoices", invoices)
+	})
+
 	o.job("Handsontable: save every row", func(t *testing.T, c *coworker) {
 		stock := newStock(t, server)
 
