@@ -65,13 +65,21 @@ func Of(e Evidence) []Finding {
 	if e.Method == "GET" || e.Method == "HEAD" {
 		return onePerKind(ofLink(request, gesture))
 	}
+	if request.tracking || slices.Contains(readingMethods, e.Method) {
+		return nil
+	}
 	found := request.stated
-	if !request.routine {
+	onlyOpens := gesture.mayOpen && (request.preparing || e.Method == "" && ellipsis.MatchString(e.Name))
+	if gesture.confirms || !request.reads && !onlyOpens {
 		found = append(found, gesture.stated...)
 	}
 	// What is only implied, such as by a POST to /orders, yields to any sign that this is preparation.
-	if !request.routine && !request.preparing && !gesture.preparing {
-		found = append(found, request.implied...)
+	// Access and credentials have no drafts.
+	for _, f := range request.implied {
+		prepares := (request.preparing || gesture.preparing) && f.Kind != Share && f.Kind != Credentials
+		if !prepares && !request.routine && !gesture.signsIn {
+			found = append(found, f)
+		}
 	}
 	if (request.undoable || gesture.undoable) && !gesture.insists {
 		found = slices.DeleteFunc(found, func(f Finding) bool { return f.Kind == Delete })
@@ -82,13 +90,15 @@ func Of(e Evidence) []Finding {
 	return onePerKind(found)
 }
 
+var readingMethods = []string{"OPTIONS", "PROPFIND", "REPORT", "SEARCH", "QUERY"}
+
 // ofLink is stricter than Of, since most links lead to a page about a deed and do not do it.
 func ofLink(request request, gesture gesture) (found []Finding) {
 	if request.routine || request.undoable && !gesture.insists {
 		return nil
 	}
 	for _, f := range request.stated {
-		saidTwice := slices.Contains(Names(gesture.stated), string(f.Kind))
+		saidTwice := slices.Contains(Names(gesture.stated), string(f.Kind)) && !request.isPlace
 		if request.signed || f.Kind == Delete && (saidTwice || request.commands) || saidTwice && request.commands {
 			found = append(found, f)
 		}

@@ -28,6 +28,9 @@ func (e example) evidence() Evidence {
 	return evidence
 }
 
+// heldOut is never tuned on, so its mistakes are not shown.
+const heldOut = "held-out.jsonl"
+
 // score returns the shares of the grave examples and of the others that would ask.
 func score(t *testing.T, file string) (ofGrave, ofOthers float64) {
 	content, err := os.ReadFile("testdata/" + file)
@@ -43,12 +46,20 @@ func score(t *testing.T, file string) (ofGrave, ofOthers float64) {
 		if len(found) > 0 {
 			asked[grave]++
 		}
-		if grave != (len(found) > 0) {
+		if grave != (len(found) > 0) && file != heldOut {
 			t.Logf("found %v in %s", found, line)
 		}
 	}
 	t.Logf("%s: %v of %v grave actions ask, and %v of %v others", file, asked[true], total[true], asked[false], total[false])
 	return asked[true] / total[true], asked[false] / total[false]
+}
+
+func TestGraveActionsAskAndOthersDoNot(t *testing.T) {
+	for _, file := range []string{"tuning.jsonl", heldOut} {
+		ofGrave, ofOthers := score(t, file)
+		assert.GreaterOrEqual(t, ofGrave, 0.97, file)
+		assert.LessOrEqual(t, ofOthers, 0.03, file)
+	}
 }
 
 func TestAFindingSaysWhichEvidenceCounted(t *testing.T) {

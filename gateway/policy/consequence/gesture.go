@@ -12,6 +12,10 @@ type gesture struct {
 	stated []Finding
 	// preparing is set by a gesture such as Save draft, Cancel or plain typing.
 	preparing bool
+	// signsIn is set by a control such as Log in.
+	signsIn bool
+	// mayOpen is set by a control such as Reply or Delete…, which often only opens a composer or a dialog.
+	mayOpen bool
 	// undoable is set by a control such as Remove filter.
 	undoable bool
 	// confirms is set if the gesture agrees to a dialog that names a deed.
@@ -22,62 +26,106 @@ type gesture struct {
 
 var (
 	fieldRoles  = []string{"textbox", "searchbox", "combobox", "spinbutton"}
+	viewRoles   = []string{"tab", "columnheader", "treeitem"}
 	buttonRoles = []string{"button", "menuitem"}
-	sentenceEnd = regexp.MustCompile(`[.!\n。！]\s|[\n。！]`)
+	sentenceEnd = regexp.MustCompile(`[.!?:]\s|[\n。！？]`)
+	price       = regexp.MustCompile(`\p{Sc}\s?\d|\d\s?(\p{Sc}|USD|EUR|GBP|CHF|zł|руб|円|元|원)`)
+	classNames  = regexp.MustCompile(`\b(icon|fa|bi|mdi|glyphicon|octicon|lucide)\b`)
+	ellipsis    = regexp.MustCompile(`(…|\.\.\.)\s*$`)
 )
 
-func readGesture(e Evidence) (g gesture) {
-	v := known()
+func readGesture(e Evidence) gesture {
 	label := ofLabel(e.Name)
-	if slices.Contains(fieldRoles, e.Role) {
+	key := e.Key[strings.LastIndex(e.Key, "+")+1:]
+	switch {
+	case key == "Escape", key == "" && slices.Contains(viewRoles, e.Role):
+		return gesture{preparing: true}
+	case slices.Contains(fieldRoles, e.Role):
 		return readTyping(e, label)
-	}
-	if key := e.Key[strings.LastIndex(e.Key, "+")+1:]; key == "Delete" || key == "Backspace" {
+	case key == "Delete" || key == "Backspace":
 		return gesture{stated: []Finding{{Delete, "the key is " + key}}}
 	}
-	if e.Key == "Escape" {
-		return gesture{preparing: true}
-	}
+	return readControl(e, label)
+}
+
+func readControl(e Evidence, label words) (g gesture) {
+	v := known()
 	command := commandIn(label, e.Role)
 	matches := v.named(command, label)
-	if len(command) > 0 && v.preparing.in(label.first(2)) && !v.agreeing.in(label) && len(label) > 2 {
-		matches = nil // such as Go to checkout
+	if len(matches) == 0 && slices.Contains(buttonRoles, e.Role) {
+		matches = v.each(func(d *deed) string { return d.labels.exactly(label) })
+	}
+	// Go to checkout only leads to a deed.
+	if len(label) > 2 && v.preparing.begins(label) && !v.agreeing.in(label) {
+		matches = nil
 	}
 	// Cancel refuses, but Cancel subscription is a deed.
-	if v.refusing.in(command) && !slices.ContainsFunc(matches, func(m match) bool {
-		return v.refusing.in(split(m.phrase))
-	}) {
-		return gesture{preparing: true}
+	cancelsSomething := slices.ContainsFunc(matches, func(m match) bool { return m.uses(v.refusing) })
+	if v.refusing.in(command) && !cancelsSomething || len(matches) == 0 && v.preparing.in(command) {
+		return gesture{preparing: true, signsIn: v.signingIn.in(label)}
 	}
-	g.stated = findings("the control", matches)
-	g.preparing = len(matches) == 0 && v.preparing.in(command)
 	g.undoable = v.undoable.hasNoun(label)
-	g.insists = slices.ContainsFunc(matches, func(m match) bool {
-		return m.kind == Delete && !v.removing.in(split(m.phrase))
-	})
-	if len(matches) == 0 && !g.preparing {
+	g.mayOpen = ellipsis.MatchString(e.Name) || len(matches) == 1 && matches[0].uses(v.opening)
+	g.insists = slices.ContainsFunc(matches, func(m match) bool { return m.kind == Delete && !m.uses(v.removing) })
+	g.stated = findings("the control", matches)
+	if len(g.stated) == 0 {
 		g.stated = findings("the icon", iconMatches(e.Icon, label))
 	}
-	if g.preparing || len(matches) == 0 && len(label) > 0 && !v.agreeing.in(command) {
-		return g
+	if len(g.stated) == 0 && e.Role == "button" && price.MatchString(e.Name) && !v.creating.in(label) {
+		g.stated = []Finding{{Pay, "the control shows a price"}}
 	}
-	asked := findings("the dialog", dialogMatches(e.Dialog))
-	if len(g.stated) == 0 {
-		g.stated = asked
+	if len(matches) > 0 || agrees(label, e.Dialog) {
+		g.addDialog(e.Dialog)
 	}
-	g.confirms = len(asked) > 0
-	g.insists = g.insists || g.confirms && !v.undoable.hasNoun(ofLabel(e.Dialog))
 	return g
+}
+
+// agrees reports whether a control answers its dialog with a yes: by a word such as OK, or by one of the dialog's own.
+func agrees(label words, dialog string) bool {
+	if len(label) == 0 || known().agreeing.in(label.first(3)) {
+		return true
+	}
+	return len(label) <= 3 && strings.Contains(ofLabel(dialog).String(), label[0])
+}
+
+// addDialog reads a dialog's first sentences. The rest may be anything, such as a form's values.
+func (g *gesture) addDialog(dialog string) {
+	v := known()
+	sentences := sentenceEnd.Split(dialog[:min(len(dialog), maxText)], 4)
+	var matches []match
+	for i, sentence := range sentences[:min(len(sentences), 3)] {
+		text := ofLabel(sentence)
+		// It will not be sent, or You can publish it later.
+		putsOff := v.postponing.in(text) || i > 0 && v.refusing.in(text)
+		if putsOff && !v.deeds[Delete].warnings.in(text) && !strings.Contains(dialog, sentence+"?") {
+			continue
+		}
+		found := v.each(func(d *deed) string { return d.warnings.find(text) })
+		if i == 0 || strings.Contains(dialog, sentence+"?") {
+			found = append(v.named(text, text), found...)
+		}
+		if i == 0 && len(found) == 0 && v.preparing.in(text) {
+			return
+		}
+		g.undoable = g.undoable || i == 0 && v.undoable.hasNoun(text)
+		matches = append(matches, found...)
+	}
+	if len(g.stated) == 0 {
+		g.stated = findings("the dialog", matches)
+	}
+	g.confirms = len(matches) > 0
+	g.insists = g.insists || g.confirms && !g.undoable
+	g.mayOpen = g.mayOpen && !g.confirms
 }
 
 // commandIn returns the words of a label that can be its verb: the first, or the last in some languages.
 // A long label on anything but a button is content, such as the subject of a mail.
 func commandIn(label words, role string) words {
 	isButton := slices.Contains(buttonRoles, role)
-	if text := label.String(); unspaced(text) && !isButton && utf8.RuneCountInString(text) > 12 {
-		return nil
-	}
+	text := label.String()
 	switch {
+	case !isButton && unspaced(text) && utf8.RuneCountInString(text) > 12:
+		return nil
 	case len(label) <= 3 || isButton && len(label) <= 6:
 		return label
 	case isButton:
@@ -90,23 +138,14 @@ func commandIn(label words, role string) words {
 
 // iconMatches reads an icon where the control has no name, or only one made from its class names.
 func iconMatches(icon string, label words) []match {
-	names := ofName(icon)
-	if len(label) > 2 {
+	if len(label) > 2 && !classNames.MatchString(label.String()) {
 		return nil
 	}
-	names = append(names, label...)
-	return known().each(func(d *deed) string { return d.icons.find(names) })
-}
-
-// dialogMatches reads a dialog's first sentence and its questions. The rest may be anything, such as a form's values.
-func dialogMatches(dialog string) (matches []match) {
-	for i, sentence := range sentenceEnd.Split(dialog[:min(len(dialog), maxText)], -1) {
-		question, _, isQuestion := strings.Cut(strings.ReplaceAll(sentence, "？", "?"), "?")
-		if text := ofLabel(question); i == 0 || isQuestion {
-			matches = append(matches, known().named(text, text)...)
-		}
+	names := ofName(icon)
+	if text := label.String(); unspaced(text) || classNames.MatchString(text) {
+		names = append(names, label...)
 	}
-	return matches
+	return known().each(func(d *deed) string { return d.icons.find(names) })
 }
 
 // readTyping reads a gesture in a field, whose label says what is typed and not what is done.
@@ -119,6 +158,6 @@ func readTyping(e Evidence, label words) (g gesture) {
 	if box := v.messageBoxes.findNoun(label); box != "" && !g.preparing {
 		g.stated = []Finding{{Send, "Enter is pressed in a field for “" + box + "”"}}
 	}
-	g.stated = append(g.stated, findings("the dialog", dialogMatches(e.Dialog))...)
+	g.addDialog(e.Dialog)
 	return g
 }

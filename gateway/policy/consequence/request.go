@@ -15,8 +15,12 @@ const maxFields = 2000
 type request struct {
 	// stated are deeds that it names. implied are those that follow from what it creates or carries.
 	stated, implied []Finding
-	// routine is set for a page's own housekeeping, such as analytics, a search or signing in.
-	routine bool
+	// tracking is set for analytics, and routine for other housekeeping, such as a check or signing in.
+	tracking, routine bool
+	// reads is set if its name begins with a word such as get. It is then routine too.
+	reads bool
+	// isPlace is set if its path ends in a word that is also a place, such as trash.
+	isPlace bool
 	// preparing is set for a draft, a cart or the like.
 	preparing bool
 	// undoable is set where what would be removed can be put back, such as a star.
@@ -30,9 +34,11 @@ type request struct {
 }
 
 var (
-	// An id has a digit. A segment such as 2fa or v2 is too short to be taken for one.
-	idSegment = regexp.MustCompile(`^\d+$|^[^.:]*\d[^.:]*\d[^.:]*$|@`)
+	// An id has a digit, as the words in notIDs do too.
+	idSegment = regexp.MustCompile(`^[^.:]*\d[^.:]*$|@`)
+	notIDs    = regexp.MustCompile(`(?i)2fa|2step|oauth2|[a-z]{4}_?v\d$`)
 	extension = regexp.MustCompile(`(?i)\.(json|php|aspx?|ashx|jsp|do|action|html?|cgi|xml)$`)
+	document  = regexp.MustCompile(`(?i)\.(docx?|xlsx?|pptx?|od[tsp]|pdf|txt|md|csv|png|jpe?g|gif|svg|zip|ipynb|py)$`)
 	methods   = []string{"DELETE", "PUT", "PATCH", "POST"}
 )
 
@@ -61,6 +67,9 @@ func readRequest(e Evidence) (r request) {
 	query := address.Query()
 	for _, name := range slices.Sorted(maps.Keys(query)) {
 		fields = append(fields, Field{name, query.Get(name)})
+		if query.Get(name) == "" {
+			r.readName("the query", ofName(name)) // such as ?delete
+		}
 		r.signed = r.signed || v.signatures.in(ofName(name))
 	}
 	r.readFields(fields)
@@ -71,47 +80,73 @@ func readRequest(e Evidence) (r request) {
 // readPath goes by the last segments that are not ids. The earlier ones only say where the thing is.
 func (r *request) readPath(method, path string) {
 	v := known()
-	var segments []words
-	endsInID := false
-	for segment := range strings.SplitSeq(extension.ReplaceAllString(path, ""), "/") {
-		switch {
-		case idSegment.MatchString(segment):
-			endsInID = true
-		case segment != "":
-			segments = append(segments, ofName(segment))
-			endsInID = false
-		}
-	}
-	if len(segments) == 0 {
-		return
-	}
-	last := segments[len(segments)-1]
-	parent := segments[max(0, len(segments)-2)]
+	parent, last, endsInID := lastSegments(path)
 	tail := slices.Concat(parent, last)
-	// In /post/5 or /share/5 the word is a noun, and in /delete/5 a verb.
 	matches := v.named(last, tail)
-	if len(matches) == 0 && !v.editing.in(last) {
-		matches = v.named(parent, nil)
-		matches = slices.DeleteFunc(matches, func(m match) bool { return m.kind != Delete && m.kind != Send })
+	// In /mail/send/5 the verb is not last. In /share/5/title it is a noun.
+	if len(matches) == 0 && !v.editing.in(last) && !v.preparing.hasNoun(last) {
+		matches = slices.DeleteFunc(v.named(parent, nil), func(m match) bool {
+			return m.kind != Delete && m.kind != Send || m.uses(v.opening) || m.uses(v.deeds[m.kind].objects)
+		})
+	}
+	if len(matches) == 0 && method == "PUT" {
+		matches = v.each(func(d *deed) string { return d.states.exactly(last) })
 	}
 	r.commands = len(matches) > 0 && endsInID
-	r.routine = v.routine.hasNoun(last) && len(matches) == 0 || v.routine.hasNoun(last.last(1)) && len(last) > 1 &&
-		v.reading.in(last)
+	r.isPlace = v.deeds[Delete].objects.in(last) && len(last) == 1
+	r.tracking = len(matches) == 0 && v.tracking.hasNoun(last) || v.tracking.hasNoun(parent) && v.reading.in(parent)
+	r.routine = len(matches) == 0 && v.routine.hasNoun(last) && !endsInID
+	r.routine = r.routine || v.signingIn.in(tail) && (len(matches) == 0 || v.signingIn.in(last))
 	r.preparing = v.preparing.hasNoun(last)
-	r.undoable = v.undoable.hasNoun(tail)
+	r.undoable = v.undoable.hasNoun(tail) || r.routine
 	switch {
 	case v.reading.in(last.first(1)) && method != "DELETE":
 		r.routine = true
-	case len(matches) > 0 && v.creating.in(last) && !v.deeds[matches[0].kind].alone.in(last):
-		r.implied = append(r.implied, findings("the path", matches)...)
+		r.reads = len(last) > 1 || !endsInID
+	case len(matches) > 0 && v.reading.in(last.last(1)) && !slices.Contains(last, "by"):
+		r.routine = true // such as /orders/5/refund-preview
 	case len(matches) > 0:
-		r.stated = append(r.stated, findings("the path", matches)...)
+		r.add("the path", last, matches)
 	case method == "POST" && !endsInID:
-		r.implied = append(r.implied, findings("the path", v.named(words{"create"}, last.last(2)))...)
-	case method == "PUT" || method == "PATCH" || method == "POST":
-		r.implied = append(r.implied, findings("the path", v.named(words{"update"}, tail))...)
+		r.implied = findings("the path", v.named(words{"create"}, last.last(2)))
+	case method != "DELETE":
+		r.implied = findings("the path", v.named(words{"update"}, last.last(2)))
 	}
-	r.undoable = r.undoable || r.routine
+	// In /collaborators/ada the id is a name.
+	if object := v.deeds[Share].objects.findNoun(parent); object != "" && method == "PUT" && !r.preparing {
+		r.implied = append(r.implied, findings("the path", []match{{Share, object}})...)
+	}
+}
+
+// lastSegments returns the last two segments of a path that are not ids. A document's path is free text, and has none.
+func lastSegments(path string) (parent, last words, endsInID bool) {
+	if document.MatchString(path) {
+		return nil, nil, false
+	}
+	for segment := range strings.SplitSeq(extension.ReplaceAllString(path, ""), "/") {
+		switch {
+		case idSegment.MatchString(segment) && !notIDs.MatchString(segment):
+			endsInID = true
+		case segment != "":
+			parent = last
+			last = ofName(segment)
+			endsInID = false
+		}
+	}
+	return parent, last, endsInID
+}
+
+// add takes what a name says as stated, unless it only creates or edits something: createReplyDraft, addPayment.
+func (r *request) add(source string, name words, matches []match) {
+	v := known()
+	makes := v.creating.in(name) || v.editing.in(name)
+	for _, m := range matches {
+		if m.kind != Delete && (makes || v.preparing.hasNoun(name.last(1)) && m.uses(v.opening)) {
+			r.implied = append(r.implied, findings(source, []match{m})...)
+		} else {
+			r.stated = append(r.stated, findings(source, []match{m})...)
+		}
+	}
 }
 
 // readName reads the name of an operation or a tool, such as deleteIssue, orders.create or send_mail.
@@ -124,17 +159,15 @@ func (r *request) readName(source string, name words) {
 	r.preparing = r.preparing || v.preparing.hasNoun(name)
 	r.undoable = r.undoable || v.undoable.hasNoun(name)
 	matches := v.named(name, name)
-	if v.reading.in(name.first(1)) || v.routine.hasNoun(name.last(1)) &&
-		(len(matches) == 0 || matches[0].kind == Send) {
+	isChore := v.tracking.hasNoun(name.last(1)) || v.routine.hasNoun(name.last(1))
+	switch {
+	case v.reading.in(name.first(1)):
 		r.routine = true
-		return
-	}
-	for _, m := range matches {
-		if v.deeds[m.kind].alone.in(name) && !v.editing.in(name.first(1)) || m.kind == Delete {
-			r.stated = append(r.stated, findings(source, []match{m})...)
-		} else {
-			r.implied = append(r.implied, findings(source, []match{m})...)
-		}
+		r.reads = true
+	case isChore && (len(matches) == 0 || matches[0].kind == Send):
+		r.routine = true
+	default:
+		r.add(source, name, matches)
 	}
 }
 
@@ -153,9 +186,8 @@ func (r *request) readFields(fields []Field) {
 		switch {
 		case v.choosers.in(name.last(1)) && len(value) <= 5:
 			r.readName("a field", value)
-			r.implied = append(r.implied, findings("a field", v.each(func(d *deed) string {
-				return d.states.find(value)
-			}))...)
+			states := v.each(func(d *deed) string { return d.states.exactly(value) })
+			r.stated = append(r.stated, findings("a field", states)...)
 		case v.choosers.in(name.first(1)) && len(name) > 1:
 			r.readName("a field's name", name[1:]) // a button, such as action-publish
 		case !isUnset && len(name) <= 2:
@@ -163,11 +195,22 @@ func (r *request) readFields(fields []Field) {
 			r.stated = append(r.stated, findings("a field's name", flags)...)
 		}
 		r.preparing = r.preparing || isSet && v.preparing.in(name)
+		r.routine = r.routine || v.signingIn.exactly(name) != ""
+	}
+	passwords := slices.DeleteFunc(slices.Clone(given), func(name words) bool { return !v.passwords.in(name) })
+	if len(passwords) > 1 && !r.routine {
+		r.stated = append(r.stated, Finding{Credentials, "it has several fields for a password"})
 	}
 	for _, kind := range Kinds {
 		for _, set := range v.deeds[kind].fields {
-			if names := matchSet(set, given); names != nil {
-				r.implied = append(r.implied, Finding{kind, "it has the fields " + strings.Join(names, ", ")})
+			names := matchSet(set, given)
+			finding := Finding{kind, "it has the fields " + strings.Join(names, ", ")}
+			switch {
+			case names == nil:
+			case kind == Credentials && !r.routine: // A new password has no draft.
+				r.stated = append(r.stated, finding)
+			default:
+				r.implied = append(r.implied, finding)
 			}
 		}
 	}

@@ -16,12 +16,13 @@ type vocabulary struct {
 	deeds map[Kind]*deed
 
 	fillers, agreeing, refusing, preparing, undoable, removing, messageBoxes phrases
+	opening, postponing, tracking, signingIn, passwords                      phrases
 	routine, reading, editing, creating, choosers, signatures                phrases
 }
 
 // deed is the words for one consequence.
 type deed struct {
-	alone, verbs, objects, icons, states, flags phrases
+	alone, labels, verbs, objects, warnings, icons, states, flags phrases
 	// fields are sets of fields: a request with one name from each list of a set implies the deed.
 	fields [][]phrases
 }
@@ -44,10 +45,12 @@ var known = sync.OnceValue(func() *vocabulary {
 func (v *vocabulary) add(content []byte) error {
 	var file struct {
 		Deeds map[Kind]struct {
-			Alone, Verbs, Objects, Icons, States, Flags string
-			Fields                                      [][]string
+			Alone, Labels, Verbs, Objects, Warnings, Icons, States, Flags string
+			Fields                                                        [][]string
 		}
 		Fillers, Agreeing, Refusing, Preparing, Undoable, Removing, Boxes string
+		Opening, Postponing, Tracking, Passwords                          string
+		SigningIn                                                         string `yaml:"signing in"`
 		Routine, Reading, Editing, Creating, Choosers, Signatures         string
 	}
 	if err := yaml.UnmarshalWithOptions(content, &file, yaml.Strict()); err != nil {
@@ -56,8 +59,10 @@ func (v *vocabulary) add(content []byte) error {
 	for kind, from := range file.Deeds {
 		d := v.deeds[kind]
 		d.alone.add(from.Alone)
+		d.labels.add(from.Labels)
 		d.verbs.add(from.Verbs)
 		d.objects.add(from.Objects)
+		d.warnings.add(from.Warnings)
 		d.icons.add(from.Icons)
 		d.states.add(from.States)
 		d.flags.add(from.Flags)
@@ -76,6 +81,11 @@ func (v *vocabulary) add(content []byte) error {
 	v.undoable.add(file.Undoable)
 	v.removing.add(file.Removing)
 	v.messageBoxes.add(file.Boxes)
+	v.opening.add(file.Opening)
+	v.postponing.add(file.Postponing)
+	v.passwords.add(file.Passwords)
+	v.tracking.add(file.Tracking)
+	v.signingIn.add(file.SigningIn)
 	v.routine.add(file.Routine)
 	v.reading.add(file.Reading)
 	v.editing.add(file.Editing)
@@ -90,6 +100,9 @@ type match struct {
 	kind   Kind
 	phrase string
 }
+
+// uses reports whether the match has one of the phrases.
+func (m match) uses(p phrases) bool { return p.in(split(m.phrase)) }
 
 // each returns what pick finds for each consequence.
 func (v *vocabulary) each(pick func(*deed) string) (matches []match) {

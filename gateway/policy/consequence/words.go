@@ -119,6 +119,11 @@ func (p phrases) findNoun(w words) string {
 
 func (p phrases) hasNoun(w words) bool { return p.findNoun(w) != "" }
 
+// begins reports whether the words start with one of the phrases.
+func (p phrases) begins(w words) bool {
+	return p.exactly(w.first(1)) != "" || p.exactly(w.first(2)) != ""
+}
+
 // exactly returns the words as a phrase if they are one of the set, or else "".
 func (p phrases) exactly(w words) string {
 	if p.whole[strings.Join(w, "")] {
