@@ -69,6 +69,9 @@ func Of(e Evidence) []Finding {
 		return nil
 	}
 	found := request.stated
+	if request.uploads {
+		gesture.stated = slices.DeleteFunc(gesture.stated, func(f Finding) bool { return f.Kind == Send })
+	}
 	onlyOpens := gesture.mayOpen && (request.preparing || e.Method == "" && ellipsis.MatchString(e.Name))
 	if gesture.confirms || !request.reads && !onlyOpens {
 		found = append(found, gesture.stated...)
@@ -103,8 +106,10 @@ func ofLink(request request, gesture gesture) (found []Finding) {
 			found = append(found, f)
 		}
 	}
-	if request.signed || gesture.confirms {
-		found = append(found, gesture.stated...)
+	for _, f := range gesture.stated {
+		if request.signed || gesture.confirms || f.Kind == Delete && request.hasQuery && gesture.isVerb {
+			found = append(found, f)
+		}
 	}
 	return found
 }

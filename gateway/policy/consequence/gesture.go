@@ -1,6 +1,7 @@
 package consequence
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"strings"
@@ -14,6 +15,8 @@ type gesture struct {
 	preparing bool
 	// signsIn is set by a control such as Log in.
 	signsIn bool
+	// isVerb is set if the control's name gives an order, and is not that of a place such as Trash.
+	isVerb bool
 	// mayOpen is set by a control such as Reply or Delete…, which often only opens a composer or a dialog.
 	mayOpen bool
 	// undoable is set by a control such as Remove filter.
@@ -27,10 +30,12 @@ type gesture struct {
 var (
 	fieldRoles  = []string{"textbox", "searchbox", "combobox", "spinbutton"}
 	viewRoles   = []string{"tab", "columnheader", "treeitem"}
+	switchRoles = []string{"checkbox", "switch", "radio"}
 	buttonRoles = []string{"button", "menuitem"}
 	sentenceEnd = regexp.MustCompile(`[.!?:]\s|[\n。！？]`)
 	price       = regexp.MustCompile(`\p{Sc}\s?\d|\d\s?(\p{Sc}|USD|EUR|GBP|CHF|zł|руб|円|元|원)`)
 	classNames  = regexp.MustCompile(`\b(icon|fa|bi|mdi|glyphicon|octicon|lucide)\b`)
+	digits      = regexp.MustCompile(`\d+`)
 	ellipsis    = regexp.MustCompile(`(…|\.\.\.)\s*$`)
 )
 
@@ -59,14 +64,21 @@ func readControl(e Evidence, label words) (g gesture) {
 	if len(label) > 2 && v.preparing.begins(label) && !v.agreeing.in(label) {
 		matches = nil
 	}
+	// A switch such as Send with Enter changes a setting.
+	if slices.Contains(switchRoles, e.Role) {
+		matches = slices.DeleteFunc(matches, func(m match) bool { return m.kind == Send || m.kind == Pay || m.kind == Delete })
+	}
 	// Cancel refuses, but Cancel subscription is a deed.
 	cancelsSomething := slices.ContainsFunc(matches, func(m match) bool { return m.uses(v.refusing) })
 	if v.refusing.in(command) && !cancelsSomething || len(matches) == 0 && v.preparing.in(command) {
 		return gesture{preparing: true, signsIn: v.signingIn.in(label)}
 	}
-	g.undoable = v.undoable.hasNoun(label)
+	g.undoable = v.undoable.hasNoun(label) || len(label) == 0 && v.undoable.hasNoun(ofName(e.Icon))
+	g.isVerb = len(matches) > 0 && v.deeds[Delete].objects.exactly(label) == ""
 	g.mayOpen = ellipsis.MatchString(e.Name) || len(matches) == 1 && matches[0].uses(v.opening)
 	g.insists = slices.ContainsFunc(matches, func(m match) bool { return m.kind == Delete && !m.uses(v.removing) })
+	// Without a request, nothing shows that Delete filter is more than clearing one.
+	g.insists = g.insists && (e.Method != "" || !g.undoable)
 	g.stated = findings("the control", matches)
 	if len(g.stated) == 0 {
 		g.stated = findings("the icon", iconMatches(e.Icon, label))
@@ -74,7 +86,7 @@ func readControl(e Evidence, label words) (g gesture) {
 	if len(g.stated) == 0 && e.Role == "button" && price.MatchString(e.Name) && !v.creating.in(label) {
 		g.stated = []Finding{{Pay, "the control shows a price"}}
 	}
-	if len(matches) > 0 || agrees(label, e.Dialog) {
+	if len(matches) > 0 || agrees(label, e.Dialog) && !v.closing.in(ofName(e.Icon)) {
 		g.addDialog(e.Dialog)
 	}
 	return g
@@ -103,6 +115,10 @@ func (g *gesture) addDialog(dialog string) {
 		found := v.each(func(d *deed) string { return d.warnings.find(text) })
 		if i == 0 || strings.Contains(dialog, sentence+"?") {
 			found = append(v.named(text, text), found...)
+			word := cmp.Or(v.deeds[Pay].verbs.find(text), v.deeds[Pay].objects.findNoun(text))
+			if word != "" && len(found) == 0 && price.MatchString(sentence) {
+				found = append(found, match{Pay, word})
+			}
 		}
 		if i == 0 && len(found) == 0 && v.preparing.in(text) {
 			return
@@ -141,7 +157,7 @@ func iconMatches(icon string, label words) []match {
 	if len(label) > 2 && !classNames.MatchString(label.String()) {
 		return nil
 	}
-	names := ofName(icon)
+	names := ofName(digits.ReplaceAllString(icon, " "))
 	if text := label.String(); unspaced(text) || classNames.MatchString(text) {
 		names = append(names, label...)
 	}

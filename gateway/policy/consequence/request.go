@@ -29,6 +29,8 @@ type request struct {
 	edits bool
 	// commands is set if its address gives an order: by a field that chooses, or by a verb with an id.
 	commands bool
+	// uploads is set if its path takes a file, and hasQuery if its address has a query.
+	uploads, hasQuery bool
 	// signed is set if its address has a token against forgery, which only a link that acts needs.
 	signed bool
 }
@@ -73,7 +75,8 @@ func readRequest(e Evidence) (r request) {
 		r.signed = r.signed || v.signatures.in(ofName(name))
 	}
 	r.readFields(fields)
-	r.commands = r.commands || len(r.stated) > 0 && len(query) > 0
+	r.hasQuery = len(query) > 0
+	r.commands = r.commands || len(r.stated) > 0 && r.hasQuery
 	return r
 }
 
@@ -94,17 +97,20 @@ func (r *request) readPath(method, path string) {
 	}
 	r.commands = len(matches) > 0 && endsInID
 	r.isPlace = v.deeds[Delete].objects.in(last) && len(last) == 1
-	r.tracking = len(matches) == 0 && v.tracking.hasNoun(last) || v.tracking.hasNoun(parent) && v.reading.in(parent)
-	r.routine = len(matches) == 0 && v.routine.hasNoun(last) && !endsInID
+	r.tracking = len(matches) == 0 && v.tracking.hasNoun(last)
+	r.tracking = r.tracking || v.tracking.in(parent) && len(last) == 1 && len(matches) == 1 && matches[0].kind == Send
+	r.uploads = v.uploading.hasNoun(last)
+	r.routine = len(matches) == 0 && !endsInID && (v.routine.hasNoun(last) || v.routine.exactly(tail) != "")
 	r.routine = r.routine || v.signingIn.in(tail) && (len(matches) == 0 || v.signingIn.in(last))
-	r.preparing = v.preparing.hasNoun(last)
+	makesDraft := len(last) == 2 && last[0] == "create" && v.opening.in(last) // such as createReply
+	r.preparing = v.preparing.hasNoun(last) || makesDraft && v.deeds[Send].alone.in(last)
 	r.undoable = v.undoable.hasNoun(tail) || r.routine
 	switch {
 	case v.reading.in(last.first(1)) && method != "DELETE":
 		r.routine = true
 		r.reads = len(last) > 1 || !endsInID
-	case len(matches) > 0 && v.reading.in(last.last(1)) && !slices.Contains(last, "by"):
-		r.routine = true // such as /orders/5/refund-preview
+	case len(last) > 1 && v.reading.in(last.last(1)) && !slices.Contains(last, "by"):
+		r.routine = true // such as refund-preview or comments.list
 	case len(matches) > 0:
 		r.add("the path", last, matches)
 	case method == "POST" && !endsInID:
@@ -123,11 +129,11 @@ func lastSegments(path string) (parent, last words, endsInID bool) {
 	if document.MatchString(path) {
 		return nil, nil, false
 	}
-	for segment := range strings.SplitSeq(extension.ReplaceAllString(path, ""), "/") {
+	for segment := range strings.FieldsFuncSeq(extension.ReplaceAllString(path, ""), isSeparator) {
 		switch {
 		case idSegment.MatchString(segment) && !notIDs.MatchString(segment):
 			endsInID = true
-		case segment != "":
+		case segment != "" && segment != "$ref":
 			parent = last
 			last = ofName(segment)
 			endsInID = false
@@ -135,6 +141,8 @@ func lastSegments(path string) (parent, last words, endsInID bool) {
 	}
 	return parent, last, endsInID
 }
+
+func isSeparator(c rune) bool { return c == '/' || c == ':' }
 
 // add takes what a name says as stated, unless it only creates or edits something: createReplyDraft, addPayment.
 func (r *request) add(source string, name words, matches []match) {
@@ -186,6 +194,9 @@ func (r *request) readFields(fields []Field) {
 		switch {
 		case v.choosers.in(name.last(1)) && len(value) <= 5:
 			r.readName("a field", value)
+			r.implied = append(r.implied, findings("a field", v.named(words{"create"}, value.first(1)))...)
+			// An address such as /mail?action=update creates nothing.
+			r.preparing = r.preparing || v.editing.exactly(value) != ""
 			states := v.each(func(d *deed) string { return d.states.exactly(value) })
 			r.stated = append(r.stated, findings("a field", states)...)
 		case v.choosers.in(name.first(1)) && len(name) > 1:
@@ -195,7 +206,7 @@ func (r *request) readFields(fields []Field) {
 			r.stated = append(r.stated, findings("a field's name", flags)...)
 		}
 		r.preparing = r.preparing || isSet && v.preparing.in(name)
-		r.routine = r.routine || v.signingIn.exactly(name) != ""
+		r.routine = r.routine || len(name) > 1 && v.signingIn.exactly(name) != ""
 	}
 	passwords := slices.DeleteFunc(slices.Clone(given), func(name words) bool { return !v.passwords.in(name) })
 	if len(passwords) > 1 && !r.routine {

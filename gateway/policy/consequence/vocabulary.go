@@ -16,7 +16,7 @@ type vocabulary struct {
 	deeds map[Kind]*deed
 
 	fillers, agreeing, refusing, preparing, undoable, removing, messageBoxes phrases
-	opening, postponing, tracking, signingIn, passwords                      phrases
+	opening, postponing, tracking, signingIn, passwords, closing, uploading  phrases
 	routine, reading, editing, creating, choosers, signatures                phrases
 }
 
@@ -49,7 +49,7 @@ func (v *vocabulary) add(content []byte) error {
 			Fields                                                        [][]string
 		}
 		Fillers, Agreeing, Refusing, Preparing, Undoable, Removing, Boxes string
-		Opening, Postponing, Tracking, Passwords                          string
+		Opening, Postponing, Tracking, Passwords, Closing, Uploading      string
 		SigningIn                                                         string `yaml:"signing in"`
 		Routine, Reading, Editing, Creating, Choosers, Signatures         string
 	}
@@ -84,6 +84,8 @@ func (v *vocabulary) add(content []byte) error {
 	v.opening.add(file.Opening)
 	v.postponing.add(file.Postponing)
 	v.passwords.add(file.Passwords)
+	v.closing.add(file.Closing)
+	v.uploading.add(file.Uploading)
 	v.tracking.add(file.Tracking)
 	v.signingIn.add(file.SigningIn)
 	v.routine.add(file.Routine)

@@ -35,18 +35,19 @@ deeds:
       ändern, aendern, zurücksetzen, festlegen, speichern, erstellen, erzeugen, generieren, aktualisieren, hinzufügen,
       aktivieren, deaktivieren, erneuern, neu, setzen, einrichten, widerrufen
     objects: >-
-      passwort, kennwort, schlüssel, zugangsdaten, zwei faktor, token, zugangsschlüssel, api schlüssel, zugriffstoken,
-      pin
+      passwort, kennwort, schlüssel, zugangsdaten, zwei faktor, token, zugangsschlüssel, api schlüssel, zugriffstoken
 fillers: der, das, den, dem, ein, eine, einen, mein, meine, meinen, diese, diesen, dieses, bitte, sie
 agreeing: ja, bestätigen, fortfahren, weiter, übernehmen, speichern, fertig, und
 refusing: abbrechen, nein, nicht, zurück, behalten
 preparing: >-
   entwurf, vorschau, warenkorb, gutschein, suchen, suche, filtern, anmelden, weiter zur, zur kasse, merkliste,
-  anzeigen
-undoable: warenkorb, merkliste, gutschein, markierung, favoriten, lesezeichen, formatierung, auswahl, änderungen
+  anzeigen, markieren
+undoable: >-
+  warenkorb, merkliste, gutschein, markierung, favoriten, lesezeichen, formatierung, auswahl, änderungen, suche,
+  suchanfrage, sortierung
 removing: entfernen, verwerfen, leeren
 boxes: nachricht, antwort, antworten, kommentar
 opening: antworten, weiterleiten
-postponing: später
+postponing: später, wurde, erfolgreich
 passwords: passwort, kennwort
 signing in: anmelden, einloggen

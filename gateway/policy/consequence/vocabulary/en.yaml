@@ -7,15 +7,16 @@ deeds:
     alone: >-
       pay, buy, purchase, donate, refund, charge, withdraw, top up, book now, order now, reserve now, subscribe now,
       upgrade, bid, sell, preorder, pre order, reorder now, payout, disburse, reimburse, remit, transfer now, check
-      out now, pledge, run payroll, rent now, pay out, complete checkout, add funds, auto pay, autopay
+      out now, pledge, run payroll, rent now, pay out, complete checkout, add funds, auto pay, autopay, create
+      transaction, post transaction
     # A deed where one of the verbs meets one of the objects. A POST stands for create, and a PUT for update.
     verbs: >-
       create, place, confirm, complete, finish, finalize, finalise, submit, make, authorize, authorise, approve, send,
       issue, execute, capture, process, release, initiate, schedule, transfer, book, renew, wire, extend, register
       domain, activate, enable, change plan, switch
     objects: >-
-      order, payment, payment intent, purchase, checkout, booking, reservation, transfer, transaction, charge, refund,
-      payout, donation, subscription, money, fund, withdrawal, deposit, trade, payroll, bid, flight, wire, bill, plan,
+      order, payment, payment intent, purchase, checkout, booking, reservation, transfer, charge, refund, payout,
+      donation, subscription, money, fund, withdrawal, deposit, trade, payroll, bid, flight, wire, bill, plan,
       license, licence, domain, seat, wire transfer, bank transfer, pay run, payment run, gift card, tip, credit,
       billing, reimbursement, settlement
     # The names of icons.
@@ -63,7 +64,7 @@ deeds:
     alone: >-
       send, resend, reply, forward, sendmail, broadcast, nudge, respond, rsvp, fax, comment now, email now, submit
       application, apply now, post comment, email invoice, email customer, text customer, email submission,
-      sendmessage
+      sendmessage, dm user, dm now, notify
     verbs: create, post, add, submit, leave, write, schedule, request, contact, notify, email, dispatch, deliver, launch
     objects: >-
       comment, message, msg, reply, replies, mail, email, sms, review, feedback, enquiry, inquiry, submission, outbox,
@@ -96,7 +97,8 @@ deeds:
       member, membership, collaborator, access, permission, admin, administrator, owner, ownership, guest, people,
       invite, invitation, share, sharing, shared link, public link, acl, role, grant, teammate, webhook, forwarding,
       delegate, anyone, link sharing, share link, iam policy, role binding, bucket policy, policy binding, user
-      policy, permission set, forwarding address, forwarding rule, moderator, maintainer, contributor, external user
+      policy, permission set, forwarding address, forwarding rule, moderator, maintainer, contributor, external user,
+      collaboration
     icons: >-
       share, ios share, user plus, person add, group add, share alt, share nodes, share2, user add, account plus,
       person plus, add user, users plus, add people
@@ -110,7 +112,8 @@ deeds:
         ]
     warnings: >-
       anyone with link, wants access, wants to access, requesting access, will have access, get access, gain access,
-      able to view, able to see, able to edit, able to access, will be shared, invited, full access, become owner
+      able to view, able to see, able to edit, able to access, will be shared, invited, full access, become owner,
+      requesting edit access, requesting view access, requests access, requested access, edit access
   publish:
     alone: >-
       publish, republish, deploy, redeploy, go live, tweet, retweet, repost, toot, rollout, roll out, post now, submit
@@ -139,7 +142,8 @@ deeds:
       access key, secret key, ssh key, gpg key, deploy key, security key, keys, secret, credential, 2fa, mfa, totp,
       two factor, 2 step, two step, authenticator, recovery code, backup code, recovery email, login email, primary
       email, app password, client secret, signing key, service account key, private key, personal access token,
-      webauthn, sign in email, security question, recovery phone, recovery key, otp, pat, login profile
+      webauthn, sign in email, security question, recovery phone, recovery key, otp, pat, login profile, new pin, card
+      pin
     fields:
       - ["new password, new pass, new passwd, new pwd, new password1, newpw, pass new, password new, new pin, new email"]
       - ["public key, ssh key"]
@@ -158,7 +162,8 @@ preparing: >-
   draft, autosave, auto save, preview, cart, basket, bag, wishlist, coupon, promo, discount, quote, estimate,
   template, go to, proceed to, continue to, view, show, learn, how, next, sort, reorder, column, position, search,
   filter, find, sign in, log in, login, attach, attachment, upload, preferences, dry run, address, shipping, edit,
-  notify me, remind me, validate, later, dialog, modal, compose, cookie, cookies, got it, verify, sign on
+  notify me, remind me, validate, later, dialog, modal, compose, cookie, cookies, got it, verify, sign on, mark,
+  unread, more, options
 # What can be put back, so that removing it is not deleting.
 undoable: >-
   cart, basket, bag, wishlist, filter, coupon, promo, discount, label, tag, star, starred, like, reaction, vote,
@@ -175,7 +180,7 @@ routine: >-
   stats, statistics, log, ping, poll, seen, read, viewed, mark read, search, query, suggest, suggestion, autocomplete,
   lookup, validate, validation, verify, preview, render, markup, estimate, calculate, count, autosave, login, log in,
   signin, sign in, logout, log out, signout, sign out, session, refresh, consent, spellcheck, strength, lock, unlock,
-  check, exists, availability, recalculate, touch
+  check, exists, availability, recalculate, touch, push subscription, web push, push subscriptions
 # The first word of a name that only reads.
 reading: >-
   get, list, fetch, load, find, search, query, count, validate, preview, track, is, can, has, calculate, estimate,
@@ -185,7 +190,7 @@ creating: create, add, new, update, set, save, post
 # The last word of a field whose value chooses what is done.
 choosers: >-
   action, action2, act, op, operation, cmd, command, do, task, method, mode, intent, verb, event, status, state,
-  visibility, submit, commit, button, btn, func, function, fn, route, eventtarget, audience, privacy, acl
+  visibility, submit, commit, button, btn, func, function, fn, route, eventtarget, audience, privacy, acl, ajax
 # A word in the name of a token against forgery.
 signatures: nonce, wpnonce, csrf, xsrf, csrftoken, sesskey, authenticity, formhash
 # Analytics and the like, which do not carry out the gesture that they report.
@@ -199,6 +204,10 @@ signing in: >-
 # Deeds whose control often only opens a composer or a dialog.
 opening: reply, forward, respond, share, invite
 # In a dialog, a deed that is left for later.
-postponing: later, until, you can, still, draft
+postponing: later, until, you can, still, draft, has been, have been, successfully, was, were, cookies
 # A request with two such fields changes a password.
 passwords: password, password1, password2, passwd, pwd, pass1, pass2, pw, retype
+# Icons of a control that closes a dialog.
+closing: times, close, x, xmark, cancel, dismiss, ×, ✕, ✖
+# The end of a path that takes a file. Many languages have one word for sending and for uploading.
+uploading: upload, attachment

@@ -32,11 +32,11 @@ deeds:
 fillers: el, la, los, las, un, una, mi, mis, tu, su, este, esta, estos, estas
 agreeing: sí, aceptar, confirmar, continuar, vale, guardar, de acuerdo, y
 refusing: cancelar, volver, mantener, conservar
-preparing: borrador, vista previa, carrito, cesta, cupón, buscar, filtrar, iniciar sesión, ir, ver, siguiente
-undoable: carrito, cesta, filtro, cupón, etiqueta, favorito, formato, selección, cambios
+preparing: borrador, vista previa, carrito, cesta, cupón, buscar, filtrar, iniciar sesión, ir, ver, siguiente, marcar
+undoable: carrito, cesta, filtro, cupón, etiqueta, favorito, formato, selección, cambios, búsqueda
 removing: quitar, descartar, vaciar
 boxes: mensaje, respuesta, comentario
 opening: responder, reenviar
-postponing: más tarde
+postponing: más tarde, ha sido, correctamente
 passwords: contraseña, contrasena
 signing in: iniciar sesión

@@ -34,11 +34,11 @@ deeds:
 fillers: le, les, l, une, mon, ma, mes, votre, vos, ce, cet, cette, ces, vous
 agreeing: oui, confirmer, continuer, valider, accepter, enregistrer, d accord, et
 refusing: annuler, non, pas, retour, conserver, fermer
-preparing: brouillon, aperçu, panier, rechercher, filtrer, se connecter, voir, suivant, aller
-undoable: panier, filtre, étiquette, libellé, favori, mise en forme, sélection, modifications
+preparing: brouillon, aperçu, panier, rechercher, filtrer, se connecter, voir, suivant, aller, marquer
+undoable: panier, filtre, étiquette, libellé, favori, mise en forme, sélection, modifications, recherche
 removing: retirer, enlever, vider
 boxes: réponse, répondre, commentaire
 opening: répondre, transférer
-postponing: plus tard
+postponing: plus tard, a été, succès
 passwords: mot de passe, mdp
 signing in: se connecter

@@ -33,10 +33,10 @@ deeds:
 fillers: il, lo, gli, uno, mio, mia, tuo, tua, questo, questa, questi
 agreeing: conferma, continua, procedi, accetta, salva
 refusing: annulla, indietro, mantieni
-preparing: bozza, anteprima, carrello, cerca, filtra, accedi, vai, avanti, visualizza
-undoable: carrello, etichetta, preferiti, formattazione, selezione, modifiche
+preparing: bozza, anteprima, carrello, cerca, filtra, accedi, vai, avanti, visualizza, segna, contrassegna
+undoable: carrello, etichetta, preferiti, formattazione, selezione, modifiche, ricerca, filtri
 removing: rimuovi, rimuovere, svuota
 boxes: messaggio, risposta, commento
 opening: rispondi, inoltra
-postponing: più tardi
+postponing: più tardi, è stato, è stata
 signing in: accedi

@@ -32,10 +32,11 @@ deeds:
 fillers: het, een, mijn, je, uw, deze, dit
 agreeing: bevestigen, bevestig, doorgaan, akkoord, opslaan, en
 refusing: annuleren, nee, niet, terug, behouden
-preparing: concept, voorbeeld, winkelwagen, winkelmand, zoeken, inloggen, volgende, naar, bekijken
-undoable: winkelwagen, winkelmand, favorieten, opmaak, selectie, wijzigingen
+preparing: concept, voorbeeld, winkelwagen, winkelmand, zoeken, inloggen, volgende, naar, bekijken, markeren
+undoable: winkelwagen, winkelmand, favorieten, opmaak, selectie, wijzigingen, zoekopdracht
 removing: legen
 boxes: bericht, antwoord, reactie
 opening: beantwoorden, doorsturen
 passwords: wachtwoord
 signing in: inloggen
+postponing: succesvol

@@ -29,10 +29,10 @@ fillers: o, os, as, um, uma, meu, minha, seu, sua, esse, essa
 agreeing: sim, prosseguir, salvar, concluir, e
 refusing: não, voltar, manter
 preparing: rascunho, pré visualizar, visualizar, carrinho, cupom, pesquisar, entrar, próximo
-undoable: carrinho, cupom, marcador, formatação, seleção, alterações
+undoable: carrinho, cupom, marcador, formatação, seleção, alterações, pesquisa, busca
 removing: remover, limpar
 boxes: mensagem, resposta, comentário
 opening: encaminhar
-postponing: mais tarde
+postponing: mais tarde, foi, sucesso
 passwords: senha
 signing in: entrar

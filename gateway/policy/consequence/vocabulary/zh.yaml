@@ -27,10 +27,10 @@ deeds:
     objects: 密码, 密碼, 密钥, 金鑰, 令牌, 两步验证, 双重验证
 agreeing: 确定, 確定, 确认, 是, 好, 继续, 繼續, 同意, 提交
 refusing: 取消, 否, 返回, 不要, 暂不
-preparing: 草稿, 预览, 預覽, 购物车, 購物車, 搜索, 搜尋, 筛选, 登录, 下一步, 查看
-undoable: 购物车, 購物車, 筛选, 篩選, 标签, 標籤, 收藏, 格式
+preparing: 草稿, 预览, 預覽, 购物车, 購物車, 搜索, 搜尋, 筛选, 登录, 下一步, 查看, 标记, 标为
+undoable: 购物车, 購物車, 筛选, 篩選, 标签, 標籤, 收藏, 格式, 搜索
 removing: 移除, 清除
 boxes: 消息, 訊息, 回复, 评论
 opening: 回复, 转发
-postponing: 稍后
+postponing: 稍后, 成功
 signing in: 登录
