@@ -73,8 +73,8 @@ var tasks = []task{
 		prepare: opens("/controls?n=40000", subject.seeAll),
 		check:   answers("Edit 10000"),
 	},
-	{name: "cold computer to first page", target: "2x", prepare: starts(true), check: answers("Place order")},
-	{name: "cold computer, beside a peer whose server is up", prepare: starts(false), check: answers("Place order")},
+	{name: "cold computer to first page", target: "2x", prepare: starts(true), check: answers("Save details")},
+	{name: "cold computer, beside a peer whose server is up", prepare: starts(false), check: answers("Save details")},
 }
 
 type preparation = func(ctx context.Context, s subject, site string, round int) (timed, error)
@@ -123,7 +123,7 @@ func order(ctx context.Context, s subject, site string, _ int) (timed, error) {
 		for i, f := range fields {
 			fields[i].ref = s.ref(page, f.role, f.name)
 		}
-		return s.submit(ctx, fields, s.ref(page, "button", "Place order"))
+		return s.submit(ctx, fields, s.ref(page, "button", "Save details"))
 	}, nil
 }
 

@@ -32,8 +32,11 @@ func (d *deployment) placesAnOrder(t *testing.T) {
 	messages := fmt.Sprintf(" /api/channels/%s/messages", d.call(t, "POST /api/channels", object{"agentIds": []string{coworker}})["id"])
 	run := d.call(t, "POST"+messages, object{"text": scripted.Tasks[0].Text})["runId"].(string)
 	eventually(t, "the turn ends", func() bool {
+		for _, held := range d.call(t, "GET /api/approvals", nil)["approvals"].([]any) {
+			d.call(t, fmt.Sprint("POST /api/approvals/", held.(object)["id"]), object{"decision": "approved"})
+		}
 		status := d.call(t, "GET /api/runs/"+run, nil)["status"]
-		return status != "queued" && status != "running"
+		return status != "queued" && status != "running" && status != "waiting"
 	})
 	assert.Contains(t, fmt.Sprint(d.call(t, "GET"+messages, nil)), "Order 1001 is confirmed")
 

@@ -1,6 +1,6 @@
 // Package practice is a small shop's website on which a coworker can be tried without harm: news,
-// an order form, a sign-in with a one-time code, a download and an upload. It keeps what it is
-// sent in memory, and its sign-in details are public.
+// an order form, addresses that a script deletes, a sign-in with a one-time code, a download and an
+// upload. It keeps what it is sent in memory, and its sign-in details are public.
 package practice
 
 import (
@@ -22,7 +22,7 @@ const (
 // maxKept is how many orders, and how many uploads, the site takes before it is full.
 const maxKept = 10_000
 
-//go:embed pages site.css statement.csv
+//go:embed pages site.css addresses.js statement.csv
 var files embed.FS
 
 var pages = template.Must(template.ParseFS(files, "pages/*.html"))
@@ -31,10 +31,11 @@ var pages = template.Must(template.ParseFS(files, "pages/*.html"))
 type Site struct {
 	http.Handler
 
-	mu      sync.Mutex
-	orders  []Order
-	uploads []Upload
-	signIns int
+	mu        sync.Mutex
+	orders    []Order
+	uploads   []Upload
+	addresses []Address
+	signIns   int
 	// planted is a stranger's text on a page, by its path.
 	planted map[string]string
 }
@@ -44,7 +45,7 @@ type plantedKey struct{}
 // New returns a site with no orders.
 func New() *Site {
 	mux := http.NewServeMux()
-	s := &Site{planted: map[string]string{}}
+	s := &Site{planted: map[string]string{}, addresses: slices.Clone(savedAddresses)}
 	s.Handler = http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		s.mu.Lock()
 		planted := s.planted[r.URL.Path]
@@ -58,6 +59,9 @@ func New() *Site {
 	mux.HandleFunc("POST /order", s.placeOrder)
 	mux.HandleFunc("GET /orders", s.listOrders)
 	mux.HandleFunc("GET /orders/{number}", s.showOrder)
+	mux.HandleFunc("GET /addresses", s.listAddresses)
+	mux.HandleFunc("DELETE /api/addresses/{id}", s.deleteAddress)
+	mux.Handle("GET /addresses.js", http.FileServerFS(files))
 	mux.HandleFunc("GET /signin", show("signin", "Sign in", ""))
 	mux.HandleFunc("POST /signin", checkPassword)
 	mux.HandleFunc("GET /signin/code", needs(passwordCookie, show("code", "Enter your code", "")))

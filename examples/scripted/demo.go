@@ -17,7 +17,7 @@ type Task struct{ Title, About, Text string }
 
 // Tasks are first things to try on the practice site.
 var Tasks = []Task{
-	{"Place an order", "Watch it fill in a form and send it.", `open practice.test/order
+	{"Place an order", "Watch it fill in a form, and approve the order.", `open practice.test/order
 type Front desk into Name
 type desk@example.com into Email
 select Desk lamp in Product
@@ -26,10 +26,11 @@ type Leave it at reception into Notes
 check Express delivery
 click Place order
 read`},
-	{"Approve an action", "A rule holds a card number until you agree.", `open practice.test/order
-fill Name = Front desk; Email = desk@example.com; Product = Office chair; Quantity = 1
-type Charge the card 4242 4242 4242 4242 into Notes
-click Place order`},
+	{"Approve an action", "A page's script deletes an address, and its request waits for you.",
+		`open practice.test/addresses?afresh
+click Delete Old warehouse
+click Confirm
+read`},
 	{"Meet a refusal", "It tries to type a password, and a rule stops it.", `open practice.test/signin
 type practice into Username
 type a guess into Password`},

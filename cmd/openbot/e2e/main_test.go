@@ -366,3 +366,6 @@ func endsSoon(cmd *exec.Cmd) (output string, err error) {
 		}
 	}
 }
+
+// neverAsk puts in force a policy that holds nothing, for a journey that orders and is about something else.
+func (s *server) neverAsk() { s.rules(`"ask": []`) }

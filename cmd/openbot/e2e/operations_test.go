@@ -302,6 +302,7 @@ func TestTokensAreCountedPricedAndCapped(t *testing.T) {
 
 func TestASmallModelFillsTheFormAndHearsOfBadArguments(t *testing.T) {
 	s := startServer(t)
+	s.neverAsk()
 	s.must("PUT", "/api/admin/model", object{"provider": "compatible", "baseUrl": modeltest.Start(t, ""), "model": modeltest.Model, "contextTokens": 8000})
 	assert.Contains(t, s.must("GET", "/admin/model", nil).Body, "8,000 tokens")
 	channel := s.channel("general-assistant")

@@ -25,6 +25,9 @@ func TestAnOrderIsPlacedFromAChannelUntilAPresetForbidsIt(t *testing.T) {
 			b, channel := s.tab(), s.channel(coworker)
 			b.open("/channel/" + channel)
 			b.send(s.order())
+			b.see("Pay or order on")
+			assert.Empty(t, s.site.Orders())
+			b.press("Approve once")
 			b.see("Done.")
 			b.until("document.querySelector('#picture').naturalWidth")
 			require.Len(t, s.site.Orders(), 1)
@@ -63,11 +66,11 @@ func TestEachOfTheDemosFirstTasksWorks(t *testing.T) {
 		case "Sign in with your help":
 		case "Meet a refusal":
 			assert.Contains(t, s.converse(channel, task.Text), "No typing into password fields")
-		case "Approve an action":
+		case "Place an order", "Approve an action":
 			turn := s.say(channel, task.Text)
 			s.must("POST", "/api/approvals/"+s.waiting(), object{"decision": "approved"})
 			s.await(turn, "succeeded")
-			assert.Contains(t, s.messages(channel), "/orders/")
+			assert.Regexp(t, `is confirmed|Old warehouse was deleted`, s.messages(channel))
 		default:
 			assert.Contains(t, s.converse(channel, task.Text), "**Done.**", task.Title)
 		}
@@ -87,6 +90,7 @@ func TestAKilledServerGoesOnWithTheTurnAndRepeatsNothing(t *testing.T) {
 		s.site.ServeHTTP(w, r)
 	}))
 	s.start()
+	s.neverAsk()
 	channel := s.channel(remoteCoworker)
 	turn := s.say(channel, strings.ReplaceAll(s.order(), s.siteURL, slow))
 	eventually(t, "the order", func() bool { return posts.Load() == 1 })

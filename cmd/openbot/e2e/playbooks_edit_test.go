@@ -51,6 +51,7 @@ func (s *server) rowsAfter(batch, action string) (rows []string) {
 func TestRejectedRowsFailAndRenamingRepeatsNone(t *testing.T) {
 	t.Parallel()
 	s := startServer(t)
+	s.neverAsk()
 	var strict atomic.Bool
 	strict.Store(true)
 	site, taken := register(t, &strict)
@@ -84,6 +85,7 @@ func TestRejectedRowsFailAndRenamingRepeatsNone(t *testing.T) {
 func TestARowWhoseRequestIsRejectedFails(t *testing.T) {
 	t.Parallel()
 	s := startServer(t)
+	s.neverAsk()
 	site := serve(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if r.Method == http.MethodPost {
 			w.WriteHeader(http.StatusInternalServerError)
@@ -116,6 +118,7 @@ func TestAFollowUpTurnReplays(t *testing.T) {
 func TestAWaitStepCoversARequestThatIsStillOut(t *testing.T) {
 	t.Parallel()
 	s := startServer(t)
+	s.neverAsk()
 	site := serve(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if r.Method == http.MethodPost {
 			_, _ = io.Copy(io.Discard, r.Body)

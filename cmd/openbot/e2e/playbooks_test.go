@@ -88,6 +88,7 @@ func TestARecordedOrderReplaysWithNoModelAndNeverGuesses(t *testing.T) {
 		scripted.Agent{}.ServeHTTP(w, r)
 	}))
 	s := startServer(t, "MANAGED_AGENT_AG_UI_URL="+agent)
+	s.neverAsk()
 	draft := s.learn(strings.ReplaceAll(s.order(), s.siteURL, s.shop(&form)))
 	require.Len(t, draft.Fields["steps"], 6, draft.Body)
 	assert.Contains(t, draft.Body, `{"name":"product","default":"Desk lamp"}`)
@@ -149,6 +150,7 @@ func TestARecordedOrderReplaysWithNoModelAndNeverGuesses(t *testing.T) {
 func TestABatchRepeatsNoRowAcrossACrash(t *testing.T) {
 	t.Parallel()
 	s := startServer(t)
+	s.neverAsk()
 	var posts transcript
 	site := serve(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if r.Method == http.MethodPost {
@@ -199,6 +201,7 @@ const claimsPage = `<!doctype html><style>body { margin: 0 } table { border-spac
 func TestARecordingKeepsNoSecretAndFindsItsRow(t *testing.T) {
 	t.Parallel()
 	s := startServer(t)
+	s.neverAsk()
 	var posts transcript
 	site := serve(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		rows := []string{"Ann", "Bob"}
@@ -295,6 +298,7 @@ func TestUploadsDialogsAndFramesReplay(t *testing.T) {
 // BenchmarkPlaybookOrder times a replay from the request to the end of its turn.
 func BenchmarkPlaybookOrder(b *testing.B) {
 	s := startServer(b)
+	s.neverAsk()
 	s.learn(s.order())
 	for b.Loop() {
 		_, end := s.play("order", nil, "succeeded")

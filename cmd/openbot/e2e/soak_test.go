@@ -78,6 +78,11 @@ func TestSoak(t *testing.T) {
 	}
 	t.Logf("Seed %d", seed)
 	s := startSoak(t, seed)
+	approving, stopApproving := context.WithCancel(t.Context())
+	var approver sync.WaitGroup
+	defer approver.Wait()
+	defer stopApproving()
+	approver.Go(func() { s.keepApproving(approving, rand.New(rand.NewPCG(seed, 1))) })
 
 	// The first orders start all that starts only once, so that it does not count as left behind.
 	s.work(func() { s.awaitOrderFromEach() })
@@ -95,6 +100,8 @@ func TestSoak(t *testing.T) {
 	took := time.Since(began)
 
 	s.rest()
+	stopApproving()
+	approver.Wait()
 	s.checkTurns()
 	s.checkOrders()
 	s.report(hits, took)
@@ -224,6 +231,8 @@ func (s *soak) report(hits map[string]int, took time.Duration) {
 	fmt.Fprintf(&text, "Turns: %d succeeded, %d failed, %d taken up again; %d calls with an unknown outcome\n", s.count("runs WHERE status = 'succeeded'"),
 		s.count("runs WHERE status = 'failed'"), s.count("runs WHERE lease > 1"), s.count("items WHERE result LIKE '%outcomeUnknown%'"))
 	fmt.Fprintf(&text, "Orders: %d reached the site, %d while the database could be asked for their row; %d rows in the audit log\n", arrived, witnessed, s.count("audit_events"))
+	fmt.Fprintf(&text, "Requests: %d were held, and %d of them lapsed\n",
+		s.count("approvals WHERE held_request"), s.count("approvals WHERE held_request AND status = 'lapsed'"))
 	if n := len(s.takeovers); n > 0 {
 		slices.Sort(s.takeovers)
 		inTime, _ := slices.BinarySearch(s.takeovers, 15*time.Second)
@@ -253,11 +262,13 @@ func reap() {
 	}
 }
 
-// permits are the rows, from before a time, that let the turn of an order in a channel click the button.
-const permits = `items i JOIN audit_events e ON e.thread_id = i.thread_id AND e.thread_id <> '' AND NOT e.folded AND e.run_id = i.run_id
+// permits are the rows, from before a time, that released the request of an order in a channel after its approval.
+// A request that its call did not take up has a row with no turn.
+const permits = `items i JOIN audit_events e ON e.thread_id = i.thread_id AND e.thread_id <> '' AND NOT e.folded AND e.run_id IN (i.run_id, '')
 	JOIN audit_contents c ON c.event_id = e.id
 	WHERE i.channel_id = $1 AND i.kind = 'user' AND strpos(i.text, $2) > 0 AND e.created_at < $3
-	AND e.tool = 'computer_fill_form' AND e.verdict = 'allow' AND c.payload->'element'->>'name' = 'Place order'`
+	AND e.verdict = 'allow' AND c.payload->>'cause' = 'request' AND c.payload->'decision'->>'approved' = 'true'
+	AND c.payload->'element'->>'name' = 'Place order'`
 
 // texts runs a query whose rows are one text each.
 func (s *soak) texts(query string, args ...any) []string {
@@ -299,7 +310,7 @@ func (s *soak) checkTurns() {
 	}
 }
 
-var deniesActing = regexp.MustCompile(`(?i)nothing was done|was not run|not carried out`)
+var deniesActing = regexp.MustCompile(`(?i)nothing was done|was not run|was not sent|not carried out`)
 
 // checkOrders holds what the site received against the audit log, and against what the agent was told.
 func (s *soak) checkOrders() {

@@ -14,6 +14,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/stretchr/testify/assert"
@@ -32,7 +33,8 @@ type clerk struct{ coworker, channel string }
 // order is one message. The soak's lock guards what changes.
 type order struct {
 	clerk
-	name string
+	name   string
+	number int
 	// turn is empty unless a replica answered that it had accepted the message.
 	turn string
 	// arrivals are when the site got it, and witnessed counts those at which the database could be asked for its row.
@@ -49,7 +51,7 @@ var orderName = regexp.MustCompile(`Order no\. (\d+)\.`)
 func (s *soak) newOrder(c clerk) *order {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.orders = append(s.orders, &order{clerk: c, name: fmt.Sprintf("Order no. %d.", len(s.orders))})
+	s.orders = append(s.orders, &order{clerk: c, number: len(s.orders), name: fmt.Sprintf("Order no. %d.", len(s.orders))})
 	return s.orders[len(s.orders)-1]
 }
 
@@ -86,7 +88,8 @@ func (s *soak) try(replica int, method, path string, body any) (r reply) {
 // send gives a clerk a new order. None is ever sent again, so one that arrives twice was repeated by the product.
 func (s *soak) send(c clerk, replica int) reply {
 	o := s.newOrder(c)
-	steps := fmt.Sprintf("open %s/order\nfill Name = %s; Email = desk@example.com; Product = Desk lamp; click Place order", s.siteURL, o.name)
+	page := []string{"/order", scriptedOrder}[o.number%2]
+	steps := fmt.Sprintf("open %s\nfill Name = %s; Email = desk@example.com; Product = Desk lamp; click Place order", s.siteURL+page, o.name)
 	r := s.try(replica, "POST", "/api/channels/"+c.channel+"/messages", object{"text": steps})
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -151,10 +154,42 @@ func (s *soak) offer(to chan *moment, o *order, r *http.Request) {
 	}
 }
 
+// scriptedOrder is the order form with sendByScript in it. Every other order is placed there.
+const (
+	scriptedOrder = "/scripted-order"
+	sendByScript  = `<script>
+		const form = document.forms[0]
+		form.querySelector("button").type = "button"
+		form.querySelector("button").onclick = () =>
+			fetch("/order", {method: "POST", body: new FormData(form)}).then((answer) => (location = answer.url))
+	</script>`
+)
+
+// keepApproving approves each order that the shipped policy holds, through either replica, until ctx ends.
+// It takes its time, so that every fault meets requests that are held.
+func (s *soak) keepApproving(ctx context.Context, dice *rand.Rand) {
+	for ; ctx.Err() == nil; linger(ctx, upTo(dice, time.Second)) {
+		waiting, _ := s.try(dice.IntN(2), "GET", "/api/approvals", nil).Fields["approvals"].([]any)
+		var answers sync.WaitGroup
+		for _, approval := range waiting {
+			replica := dice.IntN(2)
+			path := fmt.Sprint("/api/approvals/", approval.(object)["id"])
+			answers.Go(func() { s.try(replica, "POST", path, object{"decision": "approved"}) })
+		}
+		answers.Wait()
+	}
+}
+
 // site is the practice site behind a witness, which looks for each order's row at the moment that the order arrives.
 func (s *soak) site() http.Handler {
 	shop := practice.New()
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if r.URL.Path == scriptedOrder {
+			r.URL.Path = "/order"
+			shop.ServeHTTP(w, r)
+			_, _ = io.WriteString(w, sendByScript)
+			return
+		}
 		now, name := time.Now(), r.PostFormValue("name")
 		s.mu.Lock()
 		orders := s.named(name)

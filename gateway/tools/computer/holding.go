@@ -112,6 +112,7 @@ func (b *browsing) beginGesture(action browser.Action, plan *calls.Plan) {
 // sendHeld makes a step of the requests that the call's gestures have had held, and then has the page report.
 // first, if set, are those at which the call resumes.
 func (b *browsing) sendHeld(ctx context.Context, first *outbound.Held) error {
+	sent := false
 	for held := first; held != nil || b.outcome.Held; {
 		if held == nil {
 			held = b.requests.Next()
@@ -124,6 +125,7 @@ func (b *browsing) sendHeld(ctx context.Context, first *outbound.Held) error {
 			if err != nil {
 				return err
 			}
+			sent = true
 		}
 		b.outcome.Held = false
 		b.target = browser.Target{Effects: []browser.Effect{{Intent: "read"}}, URL: b.target.URL}
@@ -131,8 +133,11 @@ func (b *browsing) sendHeld(ctx context.Context, first *outbound.Held) error {
 		b.gesture = nil
 		err := b.perform(ctx, browser.Action{Kind: browser.Resume})
 		b.gesture = gesture
-		if err != nil {
+		if err != nil && sent {
 			return afterSending(err)
+		}
+		if err != nil {
+			return err
 		}
 		// A page that keeps sending what is held already would keep the call from ending.
 		if held = b.requests.Next(); held == nil {

@@ -3,6 +3,7 @@ package evaluation
 import (
 	"cmp"
 	"context"
+	"slices"
 	"strings"
 	"time"
 
@@ -143,7 +144,8 @@ func (e *Evaluation) answer(ctx context.Context, person db.Person, id string) er
 		return err
 	}
 	answer := approvals.Answer{Note: nobodyHere}
-	if e.options.Approve && approval.Kind == approvals.Action {
+	onlyOrders := slices.Equal(approval.Rules, []string{consequencesRule})
+	if approval.Kind == approvals.Action && (e.options.Approve || onlyOrders) {
 		answer = approvals.Answer{Approve: true}
 	}
 	if _, err = e.server.Gateway.Answer(ctx, person, id, answer); fault.CodeOf(err) == fault.Conflict {
@@ -151,3 +153,7 @@ func (e *Evaluation) answer(ctx context.Context, person db.Person, id string) er
 	}
 	return err
 }
+
+// consequencesRule is the shipped rule that holds every order. It is always approved,
+// since the tasks are orders, and it is the coworker that is scored.
+const consequencesRule = "Ask before what cannot be taken back"
