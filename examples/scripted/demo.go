@@ -7,7 +7,7 @@ var Coworker = tenant.Coworker{
 	ID:              "scripted",
 	Name:            "Demo",
 	Title:           "Scripted, no model",
-	RoleDescription: "Follows plain steps such as “open practice.test then click News”. It is a script and not an AI, but its computer, rules and trail are the real ones.",
+	RoleDescription: "Follows plain steps such as “open practice.test then click News”. It is a script and not an AI, but its computer, rules and audit log are the real ones.",
 	AvatarSeed:      "scripted",
 	Endpoint:        "http://" + Host + "/",
 }

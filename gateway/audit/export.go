@@ -36,7 +36,7 @@ func (l *Log) All(ctx context.Context, f Filter) iter.Seq2[Event, error] {
 // RecordExport records that a person (or, with no actor, the command line) takes a copy of the audit log.
 func (l *Log) RecordExport(ctx context.Context, actor, format string) error {
 	_, err := l.Record(ctx, Entry{Type: Exported, Actor: actor, TargetType: "audit",
-		Payload: Payload{Says: "Exported the audit trail as " + format, Format: format}})
+		Payload: Payload{Says: "Exported the audit log as " + format, Format: format}})
 	return err
 }
 

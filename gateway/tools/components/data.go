@@ -151,10 +151,10 @@ func (s *Service) read(
 	ctx, cancel := context.WithTimeout(ctx, dataTimeout)
 	defer cancel()
 	actor := viewer.ID
-	reads = "the person's own rows of the trail"
+	reads = "the person's own rows of the audit log"
 	if viewer.Role == "admin" {
 		actor = ""
-		reads = "everybody's rows of the trail"
+		reads = "everybody's rows of the audit log"
 	}
 	if function == CoworkerActivity {
 		data, err = s.activity(ctx, actor, int(min(max(cmp.Or(params.Days, 7), 1), 90)))
