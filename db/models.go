@@ -202,6 +202,11 @@ type ChannelMember struct {
 	ActiveAt  time.Time
 }
 
+type ChannelModel struct {
+	ChannelID string
+	Model     string
+}
+
 type Component struct {
 	Name      string
 	Published bool
@@ -518,6 +523,13 @@ type OauthClient struct {
 	ClientID     string
 	CredentialID string
 	Provider     json.RawMessage
+}
+
+type OtherModel struct {
+	Model    string
+	Provider string
+	BaseURL  string
+	Backup   bool
 }
 
 type PackageChannel struct {

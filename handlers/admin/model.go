@@ -20,6 +20,7 @@ func (h Model) Routes(r *handlers.Router) {
 	r.Admin.POST("/admin/model", h.submit)
 	r.Admin.POST("/admin/model/contexts", h.setContext)
 	r.Admin.POST("/admin/model/clear", h.clear)
+	r.Admin.POST("/admin/model/others", h.changeOther)
 }
 
 var modelPage = views.Page{Title: "Model", Narrow: true, Scripts: []string{"model.js"}}
@@ -37,7 +38,12 @@ func (h Model) page(c echo.Context, status int, form views.ModelForm) error {
 	if err != nil {
 		return err
 	}
-	return handlers.RenderPage(c, status, modelPage, pages.Model(form, given, otherwise))
+	others, err := h.Models.Others(ctx(c))
+	if err != nil {
+		return err
+	}
+	form.CanAdd = true
+	return handlers.RenderPage(c, status, modelPage, pages.Model(form, others, given, otherwise))
 }
 
 // contextField reads a context size from the form. It is zero if left empty.
@@ -75,9 +81,12 @@ func (h Model) submit(c echo.Context) error {
 	if c.FormValue("do") == "list" || choice.Model == "" {
 		form.Models, err = h.Models.List(ctx(c), choice)
 	} else if choice.ContextTokens, err = contextField(c); err == nil {
-		if err = h.Models.Choose(ctx(c), person(c).ID, choice); err == nil {
-			return handlers.Redirect(c, "/",
-				choice.Model+" made a tool call, and is now the model of built-in coworkers.")
+		save, next, done := h.Models.Choose, "/", " made a tool call, and is now the model of built-in coworkers."
+		if c.FormValue("do") == "add" {
+			save, next, done = h.Models.AddOther, "/admin/model", " made a tool call, and conversations can choose it."
+		}
+		if err = save(ctx(c), person(c).ID, choice); err == nil {
+			return handlers.Redirect(c, next, choice.Model+done)
 		}
 	}
 	status, message := handlers.Explain(c, err)
@@ -94,4 +103,17 @@ func (h Model) clear(c echo.Context) error {
 	}
 	return handlers.Redirect(c, "/admin/model",
 		"The choice is forgotten. The server's settings choose the model again.")
+}
+
+func (h Model) changeOther(c echo.Context) (err error) {
+	model := c.FormValue("model")
+	if c.FormValue("do") == "remove" {
+		err = h.Models.RemoveOther(ctx(c), person(c).ID, model)
+	} else {
+		err = h.Models.SetBackup(ctx(c), person(c).ID, model, c.FormValue("backup") == "true")
+	}
+	if err != nil {
+		return err
+	}
+	return handlers.Redirect(c, "/admin/model", "The other models are saved.")
 }

@@ -27,7 +27,8 @@ func (h Channels) operations(r *registry) {
 	})
 	add(r, r.SignedIn, h.change, operation{
 		ID: "changeChannel", Route: "PATCH /api/channels/{channel}",
-		Summary: "Rename a channel, or mark it in your list", Example: `{"title": "Orders", "pinned": true}`,
+		Summary: "Rename a channel, choose its model, or mark it in your list",
+		Example: `{"title": "Orders", "pinned": true}`,
 	})
 	add(r, r.SignedIn, h.delete, operation{
 		ID: "deleteChannel", Route: "DELETE /api/channels/{channel}", Summary: "Delete a channel",
@@ -113,6 +114,8 @@ type channel struct {
 	Unread    bool              `json:"unread"`
 	Coworkers []channelCoworker `json:"agents" doc:"The first answers you."`
 	People    []channelPerson   `json:"people"`
+	Model     string            `json:"model,omitempty" doc:"The model chosen for its built-in coworkers."`
+	Models    []string          `json:"models,omitempty" doc:"Those that it can choose."`
 }
 
 type channelCoworker struct {
@@ -132,8 +135,13 @@ func (h Channels) get(r request, _ none) (channel, error) {
 	if err != nil {
 		return channel{}, err
 	}
+	model, err := h.Channels.Model(r, c)
+	if err != nil {
+		return channel{}, err
+	}
 	private, err := h.Channels.PrivateCoworkers(r, c)
 	return channel{
+		Model: model.Chosen, Models: model.Offered,
 		ChannelName: ChannelName{c.ID, c.Name, c.Title},
 		OwnerID:     c.OwnerID, Pinned: c.Pinned, Archived: c.Archived, Unread: c.Unread,
 		Coworkers: handlers.Map(c.Coworkers, func(b db.Coworker) channelCoworker {
@@ -153,12 +161,16 @@ type channelChange struct {
 	Pinned   *bool   `json:"pinned,omitempty"`
 	Archived *bool   `json:"archived,omitempty"`
 	Unread   *bool   `json:"unread,omitempty"`
+	Model    *string `json:"model,omitempty" doc:"One of the channel's models, or empty for the usual one."`
 }
 
 func (h Channels) change(r request, in channelChange) (none, error) {
 	c, err := h.Channel(r.echo)
 	if err == nil && in.Title != nil {
 		err = h.RenameChannel(r.echo, c.ID, *in.Title)
+	}
+	if err == nil && in.Model != nil {
+		err = h.Channels.SetModel(r, r.person.ID, c.ID, *in.Model)
 	}
 	if err != nil {
 		return none{}, err

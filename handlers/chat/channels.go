@@ -120,6 +120,9 @@ func (h Channels) details(c echo.Context, in channels.Channel, problem error) (e
 	if f.Private, err = h.Channels.PrivateCoworkers(ctx(c), in); err != nil {
 		return err
 	}
+	if f.Model, err = h.Channels.Model(ctx(c), in); err != nil {
+		return err
+	}
 	if in.OwnerID == person(c).ID && in.Handle == nil {
 		if f.Coworkers, err = h.OfferedCoworkers(c, ""); err != nil {
 			return err
@@ -136,6 +139,11 @@ func (h Channels) change(c echo.Context, in channels.Channel) error {
 	form := c.Request().PostForm
 	if form.Has("title") {
 		if err := h.RenameChannel(c, in.ID, form.Get("title")); err != nil {
+			return h.details(c, in, err)
+		}
+	}
+	if form.Has("model") {
+		if err := h.Channels.SetModel(ctx(c), person(c).ID, in.ID, form.Get("model")); err != nil {
 			return h.details(c, in, err)
 		}
 	}

@@ -131,6 +131,11 @@ func onNotes(w *world, c *call) {
 	c.path = strings.NewReplacer("google-drive", "notes", "search_files", "note").Replace(c.path)
 }
 
+func onAModel(w *world, c *call) {
+	c.with("baseUrl", modeltest.Start(w.t, ""))
+	c.with("model", modeltest.Model)
+}
+
 func onAComputer(w *world, c *call) {
 	w.file(w.row(":bot"))
 	c.path += "?person=" + w.me("id")
@@ -204,9 +209,12 @@ var apiSamples = map[string]func(*world, *call){
 	"POST /api/admin/identity-providers":     func(w *world, c *call) { c.with("issuer", w.issuer) },
 	"POST /api/admin/computers/:bot/stop":    onAComputer,
 	"POST /api/admin/computers/:bot/reset":   onAComputer,
-	"PUT /api/admin/model": func(w *world, c *call) {
-		c.with("baseUrl", modeltest.Start(w.t, ""))
+	"PUT /api/admin/model":                   onAModel,
+	"PUT /api/admin/model/others":            onAModel,
+	"POST /api/admin/model/others/remove": func(w *world, c *call) {
 		c.with("model", modeltest.Model)
+		w.must("PUT", "/api/admin/model/others",
+			object{"provider": "compatible", "baseUrl": modeltest.Start(w.t, ""), "model": modeltest.Model})
 	},
 	"POST /api/admin/plugins":                                func(w *world, c *call) { c.with("url", mcptest.New(w.t).URL) },
 	"POST /api/admin/plugins/:key/refresh":                   onNotes,

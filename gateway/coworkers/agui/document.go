@@ -20,7 +20,7 @@ type document struct {
 
 // set replaces the document, and returns by how many bytes it grew.
 func (d *document) set(value json.RawMessage) int {
-	if absent(value) {
+	if len(value) == 0 {
 		value = json.RawMessage(`{}`)
 	}
 	grown := len(value) - d.size
@@ -30,13 +30,29 @@ func (d *document) set(value json.RawMessage) int {
 
 // patch queues an RFC 6902 patch, and returns its size. One that fails changes nothing.
 func (d *document) patch(raw json.RawMessage) int {
-	patch, err := jsonpatch.DecodePatch(storable(raw))
+	patch, err := jsonpatch.DecodePatch(knownOperations(storable(raw)))
 	if err != nil {
 		return 0
 	}
 	d.patches = append(d.patches, patch)
 	d.size += len(raw)
 	return len(raw)
+}
+
+var operations = []string{"add", "remove", "replace", "move", "copy", "test"}
+
+// knownOperations leaves out of a patch the operations that RFC 6902 does not define. AG-UI applies the rest.
+func knownOperations(patch json.RawMessage) json.RawMessage {
+	var steps []json.RawMessage
+	if json.Unmarshal(patch, &steps) != nil {
+		return patch
+	}
+	steps = slices.DeleteFunc(steps, func(step json.RawMessage) bool {
+		var named struct{ Op string }
+		return json.Unmarshal(step, &named) == nil && named.Op != "" && !slices.Contains(operations, named.Op)
+	})
+	known, _ := json.Marshal(steps)
+	return known
 }
 
 func (d *document) value() json.RawMessage {

@@ -67,7 +67,7 @@ func (in Input) MarshalJSON() ([]byte, error) {
 		}
 	}
 	in.Context = append([]Context{}, in.Context...)
-	if absent(in.State) {
+	if len(in.State) == 0 {
 		in.State = json.RawMessage(`{}`)
 	}
 	if in.ForwardedProps == nil {

@@ -78,6 +78,9 @@ func isObject(text string) bool {
 type Part struct {
 	Type   string `json:"type"`
 	Source Source `json:"source,omitzero"`
+	// ID and Metadata are the agent's own, and go back untouched.
+	ID       string          `json:"id,omitempty"`
+	Metadata json.RawMessage `json:"metadata,omitempty"`
 }
 
 // Source holds a Part: base64 for the type "data", else a "url" or a provider's "file".

@@ -33,7 +33,9 @@ type Reducer struct {
 	interrupts          []Interrupt
 	customInterrupts    []Interrupt
 	usage               []Usage
-	err                 error
+	// failure is the latest run's RUN_ERROR. Another run in the same stream clears it.
+	failure error
+	err     error
 }
 
 // Change reports that an event changed a message. Reducer.Message returns its current form.
@@ -97,8 +99,8 @@ func NewReducer(in Input) *Reducer {
 	return r
 }
 
-// Apply folds in one event and says which messages it changed. An error ends the run: it is
-// the agent's own (*AgentError), a breach of the protocol or a limit, and Result repeats it.
+// Apply folds in one event and says which messages it changed. An error ends the run: it is a breach of the
+// protocol or a limit, and Result repeats it. Only Result reports the agent's own, since another run may follow.
 func (r *Reducer) Apply(e Event) ([]Change, error) {
 	handle, known := eventHandlers[e.Type]
 	if r.err != nil || !known || r.finished && e.Type != RunStarted && e.Type != RunError {

@@ -306,3 +306,34 @@ func BenchmarkRun(b *testing.B) {
 		})
 	}
 }
+
+func TestARunMayFollowAFailedOne(t *testing.T) {
+	body := sse(slices.Concat(list{"RUN_STARTED"}, call("c", "go", "{}"),
+		list{`RUN_ERROR "message":"No"`, "RUN_STARTED", text("a", "Again"), "RUN_FINISHED"})...)
+	result, err := fold(earlier, serve(t, body).Run(t.Context(), earlier))
+	require.NoError(t, err)
+	assert.Equal(t, list{"assistant Again"}, outline(result.Messages))
+	assert.Empty(t, result.Pending, "the failed run's calls are not made")
+}
+
+func TestStateTakesNullAndSkipsUnknownOperations(t *testing.T) {
+	for want, event := range map[string]string{
+		`null`:    `STATE_SNAPSHOT "snapshot":null`,
+		`{"n":5}`: `STATE_DELTA "delta":[{"op":"double","path":"/n"},{"op":"replace","path":"/n","value":5}]`,
+	} {
+		result, err := finished(earlier, `STATE_SNAPSHOT "snapshot":{"n":1}`, event)
+		require.NoError(t, err)
+		assert.JSONEq(t, want, string(result.State))
+	}
+}
+
+func TestAResultKeepsItsParts(t *testing.T) {
+	const parts = `[{"type":"text","text":"Here."},{"type":"document","id":"d","metadata":{"pages":2},` +
+		`"source":{"type":"url","value":"https://example.com/a.pdf"}}]`
+	result, err := finished(earlier,
+		append(call("c", "go", "{}"), `TOOL_CALL_RESULT "messageId":"r","toolCallId":"c","content":`+parts)...)
+	require.NoError(t, err)
+	stored, err := result.Messages[1].MarshalJSON()
+	require.NoError(t, err)
+	assert.JSONEq(t, `{"id":"r","role":"tool","toolCallId":"c","content":`+parts+`}`, string(stored))
+}

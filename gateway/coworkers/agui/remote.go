@@ -15,7 +15,7 @@ import (
 	"openbot/gateway/base/web"
 )
 
-// linger is how long a response may stay open after RUN_FINISHED, in case another run follows.
+// linger is how long a response may stay open after its run has ended, in case another run follows.
 const linger = 2 * time.Second
 
 // Remote is an agent behind an HTTP endpoint.
@@ -54,10 +54,10 @@ func (r Remote) Run(ctx context.Context, in Input) iter.Seq2[Event, error] {
 				finished = false
 				closing.Stop()
 			}
-			if !yield(event, nil) || event.Type == RunError {
+			if !yield(event, nil) {
 				return
 			}
-			if !finished && event.Type == RunFinished {
+			if !finished && (event.Type == RunFinished || event.Type == RunError) {
 				finished = true
 				closing = time.AfterFunc(linger, hangUp)
 			}

@@ -38,13 +38,26 @@ func (r Result) Tokens() (total int64) {
 
 func (r *Reducer) start(e Event) error {
 	r.finished = false
+	r.failure = nil
 	r.version = Excerpt(e.ProtocolVersion)
 	return nil
 }
 
 func (r *Reducer) fail(e Event) error {
 	r.count(e)
-	return &AgentError{Message: e.Message, Code: Excerpt(e.Code)}
+	r.finished = true
+	if r.failure == nil {
+		r.failure = &AgentError{Message: e.Message, Code: Excerpt(e.Code)}
+	}
+	// A run that follows does not inherit what this one asked for.
+	for _, c := range r.calls {
+		c.dropped = c.dropped || c.result == nil
+	}
+	r.size += len(r.calls) // so that failing again and again has a bound
+	r.interrupts = nil
+	r.customInterrupts = nil
+	clear(r.listed)
+	return nil
 }
 
 func (r *Reducer) finish(e Event) error {
@@ -157,6 +170,8 @@ func (r *Reducer) finalError() error {
 	switch {
 	case r.err != nil:
 		return r.err
+	case r.failure != nil:
+		return r.failure
 	case !r.finished:
 		return ErrTruncated
 	case r.cancelled:

@@ -116,13 +116,17 @@ func (r *Reducer) fill(d *draft, m Message) {
 	if len(d.Parts) == 0 {
 		for _, part := range m.Parts {
 			d.Parts = append(d.Parts, Part{
-				clean(part.Type),
-				Source{clean(part.Source.Type), clean(part.Source.Value), clean(part.Source.MimeType)},
+				Type: clean(part.Type), ID: clean(part.ID), Metadata: storable(part.Metadata),
+				Source: Source{clean(part.Source.Type), clean(part.Source.Value), clean(part.Source.MimeType)},
 			})
+			r.size += len(part.ID) + len(part.Metadata)
 			r.size += len(part.Type) + len(part.Source.Type) + len(part.Source.Value) + len(part.Source.MimeType)
 		}
 	}
 	if d.Role == RoleActivity {
+		if absent(m.Activity) {
+			m.Activity = nil // only state may be null
+		}
 		r.size += d.activity.set(m.Activity)
 	}
 	r.set(&d.ActivityType, m.ActivityType)

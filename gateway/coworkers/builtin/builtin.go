@@ -62,8 +62,9 @@ type Models struct {
 
 // learned is what this process has found out about providers. Losing it costs a request.
 type learned struct {
-	quirks sync.Map // a target's id: its quirks
-	tokens sync.Map // a service account's key: its oauth2.TokenSource
+	quirks  sync.Map // a target's id: its quirks
+	outages sync.Map // a target's id: its outage
+	tokens  sync.Map // a service account's key: its oauth2.TokenSource
 }
 
 // New validates the settings. Its error names the variable that is wrong.

@@ -160,10 +160,14 @@ func status(code int, body string) http.HandlerFunc {
 
 // stored returns messages as they come back from the database.
 func stored(t *testing.T, messages []agui.Message) (back []agui.Message) {
+	require.NoError(t, json.Unmarshal(storedJSON(t, messages), &back))
+	return back
+}
+
+func storedJSON(t *testing.T, messages []agui.Message) []byte {
 	data, err := json.Marshal(messages)
 	require.NoError(t, err)
-	require.NoError(t, json.Unmarshal(data, &back))
-	return back
+	return data
 }
 
 // chosen returns models with this choice saved.

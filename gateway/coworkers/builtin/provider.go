@@ -143,6 +143,8 @@ type target struct {
 	contextGiven bool
 	// impatient means that a busy provider is asked only once more: a person is testing it, or there is a backup.
 	impatient bool
+	// backup, if set, answers while this model is down.
+	backup *target
 	quirks
 }
 

@@ -28,6 +28,7 @@ type refusal struct {
 	after time.Duration
 	// tooLong means that a shorter request may succeed, and unreadable that one without pictures may.
 	tooLong, unreadable bool
+	noCredit            bool
 	// unsigned means that Google misses its signature on a call in the history.
 	unsigned bool
 	// unbound means that Anthropic refuses thinking whose earlier history has changed, and offers to drop it.
@@ -85,6 +86,7 @@ func (t target) refusal(status int, body []byte, retryAfter string) *refusal {
 		message = "did not accept the key. An administrator can replace it in the model set-up."
 		body = nil
 	case status == http.StatusPaymentRequired || aboutCredit.Match(body):
+		r.noCredit = true
 		message = "says that the account has no credit left."
 	case bytes.Contains(body, []byte("anthropic-workspace-id")):
 		message = "needs to know the key's workspace. Set ANTHROPIC_WORKSPACE_ID, or use a key made in a workspace."

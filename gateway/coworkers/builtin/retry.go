@@ -29,9 +29,10 @@ const (
 // RetryActivity is the type of the activity that shows a wait for a busy provider.
 const RetryActivity = "WAITING_FOR_THE_MODEL"
 
-// streamWithRetries calls r's model until it begins to answer. It waits if the provider is busy, and changes
+// streamWithRetries calls t until it begins to answer. It waits if the provider is busy, and changes
 // the request where a refusal shows how.
-func (m *Models) streamWithRetries(ctx context.Context, r *translator) error {
+func (m *Models) streamWithRetries(ctx context.Context, r *translator, t target) error {
+	r.target = m.prepare(ctx, t)
 	w := retryWait{translator: r, id: uuid.NewString(), most: maxRetries}
 	if r.impatient {
 		w.most = 1
@@ -161,7 +162,10 @@ func (w *retryWait) sleep(ctx context.Context, refused *refusal) error {
 	return ctx.Err()
 }
 
-func (w *retryWait) show(format string, args ...any) {
-	content, _ := json.Marshal(map[string]string{"message": fmt.Sprintf(format, args...)})
-	w.send(agui.Event{Type: agui.ActivitySnapshot, MessageID: w.id, ActivityType: RetryActivity, Content: content})
+func (w *retryWait) show(format string, args ...any) { w.notice(w.id, fmt.Sprintf(format, args...)) }
+
+// notice shows a line in the channel, or replaces the one with that id.
+func (r *translator) notice(id, message string) {
+	content, _ := json.Marshal(map[string]string{"message": message})
+	r.send(agui.Event{Type: agui.ActivitySnapshot, MessageID: id, ActivityType: RetryActivity, Content: content})
 }

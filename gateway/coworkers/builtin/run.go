@@ -26,11 +26,12 @@ func (m *Models) For(purpose string) *Models {
 	return &counted
 }
 
-// Run yields the events of one reply from the current model, or from in.Model of the same provider. The system
-// messages of in are the coworker's instructions; the guidance on sources and on using the computer is added to them.
+// Run yields the events of one reply from the model that the thread's channel has chosen, else from in.Model of the
+// main model's provider, else from the main model. The system messages of in are the coworker's instructions; the
+// guidance on sources and on using the computer is added to them.
 func (m *Models) Run(ctx context.Context, in agui.Input) iter.Seq2[agui.Event, error] {
 	return func(yield func(agui.Event, error) bool) {
-		t, err := m.permitted(ctx, in.Model)
+		t, err := m.permitted(ctx, in)
 		wanted := true
 		if err == nil {
 			err = m.reply(ctx, t, in, func(e agui.Event) bool {
@@ -44,16 +45,45 @@ func (m *Models) Run(ctx context.Context, in agui.Input) iter.Seq2[agui.Event, e
 	}
 }
 
-// permitted returns the model to call, if there is one and the cap allows it.
-func (m *Models) permitted(ctx context.Context, model string) (t target, err error) {
-	if t, _, err = m.current(ctx); err != nil || !t.ready() {
-		return t, cmp.Or(err, ErrNoModel)
+// permitted returns the model to call, with its backup, if there is one and the cap allows it.
+func (m *Models) permitted(ctx context.Context, in agui.Input) (target, error) {
+	t, _, err := m.current(ctx)
+	if err != nil {
+		return t, err
 	}
-	t.model = cmp.Or(model, t.model)
+	t.model = cmp.Or(in.Model, t.model)
+	others, err := m.config.Store.OtherModelsOfThread(ctx, in.ThreadID)
+	if err != nil {
+		return t, err
+	}
+	var backup *target
+	for _, row := range others {
+		model := row.OtherModel
+		other, err := m.resolve(ctx, Choice{Provider: model.Provider, BaseURL: model.BaseURL, Model: model.Model})
+		if row.Chosen && err != nil {
+			return t, err
+		} else if row.Chosen {
+			t = other
+		} else if err == nil && m.admit(ctx, &other) == nil {
+			backup = &other
+		}
+	}
+	if backup != nil && backup.id() != t.id() {
+		t.backup = backup
+	}
+	err = m.admit(ctx, &t)
+	return t, err
+}
+
+// admit checks that t is set up and within the cap, and gives it the context size that is stored for it.
+func (m *Models) admit(ctx context.Context, t *target) error {
+	if !t.ready() {
+		return ErrNoModel
+	}
 	set, err := m.config.Store.ModelContextGet(ctx, t.model)
 	t.contextGiven = t.contextGiven || set != 0
 	t.context = cmp.Or(int(set), t.context)
-	return t, cmp.Or(err, usage.Check(ctx, m.config.Store, t.model))
+	return cmp.Or(err, usage.Check(ctx, m.config.Store, t.model))
 }
 
 func (m *Models) reply(ctx context.Context, t target, in agui.Input, emit func(agui.Event) bool) error {
@@ -63,8 +93,8 @@ func (m *Models) reply(ctx context.Context, t target, in agui.Input, emit func(a
 	if !emit(agui.Event{Type: agui.RunStarted, ThreadID: in.ThreadID, RunID: in.RunID, ProtocolVersion: agui.Version}) {
 		return nil
 	}
-	r := newTranslator(m.prepare(ctx, t), in, emit)
-	err := m.streamWithRetries(streaming, r)
+	r := newTranslator(t, in, emit)
+	err := m.streamOrBackup(streaming, r, t)
 	if m.purpose != "" || !r.wanted {
 		m.record(ctx, cmp.Or(m.purpose, "Abandoned answers"), r.used)
 	}
@@ -72,7 +102,7 @@ func (m *Models) reply(ctx context.Context, t target, in agui.Input, emit func(a
 	if err != nil {
 		// A failed answer still uses tokens. A cancelled outcome reports them and runs none of its calls.
 		finished.Outcome.Type = agui.Cancelled
-		err = t.explain(ctx, err)
+		err = r.explain(ctx, err)
 	}
 	if r.used != nil {
 		r.send(finished)

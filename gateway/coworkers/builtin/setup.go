@@ -211,6 +211,15 @@ func (m *Models) Choose(ctx context.Context, admin string, choice Choice) error 
 
 // Save makes c the model of every built-in coworker. The caller has checked that actor is an administrator.
 func (m *Models) Save(ctx context.Context, actor string, c Choice) error {
+	return m.store(ctx, actor, c, "model_chosen", func(q *db.Queries, t target) error {
+		return q.ModelChoiceSet(ctx, db.ModelChoiceSetParams{Provider: t.ID, BaseURL: t.base, Model: t.model})
+	})
+}
+
+// store keeps a choice's key and context size, and then records the change that write makes.
+func (m *Models) store(
+	ctx context.Context, actor string, c Choice, change string, write func(*db.Queries, target) error,
+) error {
 	t, err := m.usable(ctx, c)
 	if err != nil || t.model == "" {
 		return cmp.Or(err, errNoModel)
@@ -231,10 +240,8 @@ func (m *Models) Save(ctx context.Context, actor string, c Choice) error {
 	}
 	return m.config.Audit.Change(ctx, audit.Entry{
 		Type: audit.ConfigurationChanged, Actor: actor, TargetType: "model", TargetID: t.model,
-		Payload: audit.Payload{Change: "model_chosen", Provider: t.ID, BaseURL: new(t.base), Model: t.model},
-	}, func(q *db.Queries) error {
-		return q.ModelChoiceSet(ctx, db.ModelChoiceSetParams{Provider: t.ID, BaseURL: t.base, Model: t.model})
-	})
+		Payload: audit.Payload{Change: change, Provider: t.ID, BaseURL: new(t.base), Model: t.model},
+	}, func(q *db.Queries) error { return write(q, t) })
 }
 
 // Clear forgets the stored choice, so that the environment and the tenant package choose again.
