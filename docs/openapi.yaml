@@ -558,6 +558,14 @@ components:
           type: boolean
         id:
           type: string
+        model:
+          description: The model chosen for its built-in coworkers.
+          type: string
+        models:
+          description: Those that it can choose.
+          items:
+            type: string
+          type: array
         name:
           type: string
         ownerId:
@@ -587,6 +595,9 @@ components:
       properties:
         archived:
           type: boolean
+        model:
+          description: One of the channel's models, or empty for the usual one.
+          type: string
         pinned:
           type: boolean
         title:
@@ -1621,6 +1632,10 @@ components:
           type: boolean
         model:
           type: string
+        others:
+          items:
+            $ref: "#/components/schemas/OtherModel"
+          type: array
         provider:
           type: string
         ready:
@@ -1649,11 +1664,22 @@ components:
             - anthropic
             - google
             - xai
+            - azure
+            - bedrock
+            - vertex
+            - openrouter
             - ollama
             - compatible
           type: string
       required:
         - provider
+        - model
+      type: object
+    ModelName:
+      properties:
+        model:
+          type: string
+      required:
         - model
       type: object
     NewCap:
@@ -2010,6 +2036,53 @@ components:
       required:
         - id
         - label
+      type: object
+    OtherModel:
+      properties:
+        backup:
+          type: boolean
+        baseUrl:
+          type: string
+        model:
+          type: string
+        provider:
+          type: string
+      required:
+        - provider
+        - baseUrl
+        - model
+        - backup
+      type: object
+    OtherModelChoice:
+      properties:
+        backup:
+          description: Whether it answers while another model is down. Only one does.
+          type: boolean
+        baseUrl:
+          type: string
+        contextTokens:
+          format: int64
+          type: integer
+        key:
+          type: string
+        model:
+          type: string
+        provider:
+          enum:
+            - openai
+            - anthropic
+            - google
+            - xai
+            - azure
+            - bedrock
+            - vertex
+            - openrouter
+            - ollama
+            - compatible
+          type: string
+      required:
+        - provider
+        - model
       type: object
     Parameter:
       properties:
@@ -3046,14 +3119,22 @@ components:
             - click
             - fill
             - type
+            - type-end
+            - type-here
+            - select-text
             - choose
             - key
             - username
             - password
             - code
+            - authenticate
             - upload
             - wait
             - wait-gone
+            - wait-time
+            - click-with
+            - drag
+            - hover-at
             - double-click
             - right-click
             - hover
@@ -3063,6 +3144,10 @@ components:
             - back
             - close-tab
             - pdf
+            - save-table
+            - save-pages
+            - save-text
+            - save-links
             - help
             - write
             - append
@@ -4190,6 +4275,61 @@ paths:
         default:
           $ref: "#/components/responses/Error"
       summary: Choose the model
+      tags:
+        - Models
+      x-access: admin
+  /api/admin/model/others:
+    put:
+      description: It is tested first, and replaces one of the same name.
+      operationId: addOtherModel
+      parameters:
+        - $ref: "#/components/parameters/idempotencyKey"
+      requestBody:
+        content:
+          application/json:
+            example:
+              provider: compatible
+              baseUrl: https://models.example.com/v1
+              model: small
+            schema:
+              $ref: "#/components/schemas/OtherModelChoice"
+        required: true
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Model"
+          description: OK
+        default:
+          $ref: "#/components/responses/Error"
+      summary: Add a model that conversations can choose
+      tags:
+        - Models
+      x-access: admin
+  /api/admin/model/others/remove:
+    post:
+      operationId: removeOtherModel
+      parameters:
+        - $ref: "#/components/parameters/idempotencyKey"
+      requestBody:
+        content:
+          application/json:
+            example:
+              model: small
+            schema:
+              $ref: "#/components/schemas/ModelName"
+        required: true
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Model"
+          description: OK
+        default:
+          $ref: "#/components/responses/Error"
+      summary: Remove such a model
       tags:
         - Models
       x-access: admin
@@ -5329,7 +5469,7 @@ paths:
           description: No Content
         default:
           $ref: "#/components/responses/Error"
-      summary: Rename a channel, or mark it in your list
+      summary: Rename a channel, choose its model, or mark it in your list
       tags:
         - Conversations
       x-access: signed in

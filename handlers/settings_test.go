@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -38,6 +39,24 @@ func TestTheModelIsListedTestedAndStored(t *testing.T) {
 	assert.Contains(t, home, `<option value="inside">`)
 	assert.NotContains(t, home, "connects a model")
 	assert.Equal(t, http.StatusBadRequest, p.Admin.Do("PUT", "/api/admin/model", `{"provider": "nobody"}`).Status)
+}
+
+func TestAChannelChoosesAmongTheOtherModels(t *testing.T) {
+	p := newProduct(t)
+	p.Admin.Post("/admin/model", url.Values{
+		"provider": {"compatible"}, "baseUrl": {modeltest.Start(t, "")}, "model": {modeltest.Model}, "do": {"add"},
+	})
+	p.Admin.Post("/admin/model/others", url.Values{"model": {modeltest.Model}, "backup": {"true"}})
+	assert.Contains(t, p.Admin.Get("/admin/model").Body, "Stop using as backup")
+
+	channel := p.begin(p.User, "")
+	api := strings.Replace(channel, "/channel/", "/api/channels/", 1)
+	assert.Equal(t, http.StatusBadRequest, p.User.Do("PATCH", api, `{"model": "dearer"}`).Status)
+	p.User.Post(channel+"/details", url.Values{"model": {modeltest.Model}})
+	assert.Contains(t, p.User.Get(channel+"/details").Body, "<option selected>"+modeltest.Model)
+
+	p.Admin.Post("/admin/model/others", url.Values{"model": {modeltest.Model}, "do": {"remove"}})
+	assert.Nil(t, p.User.Get(api).JSON()["model"])
 }
 
 func TestCredentialsAreWriteOnly(t *testing.T) {

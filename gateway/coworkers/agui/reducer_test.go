@@ -331,9 +331,9 @@ func TestAResultKeepsItsParts(t *testing.T) {
 	const parts = `[{"type":"text","text":"Here."},{"type":"document","id":"d","metadata":{"pages":2},` +
 		`"source":{"type":"url","value":"https://example.com/a.pdf"}}]`
 	result, err := finished(earlier,
-		append(call("c", "go", "{}"), `TOOL_CALL_RESULT "messageId":"r","toolCallId":"c","content":`+parts)...)
+		append(call("c", "go", "{}"), `TOOL_CALL_RESULT "messageId":"parts","toolCallId":"c","content":`+parts)...)
 	require.NoError(t, err)
 	stored, err := result.Messages[1].MarshalJSON()
 	require.NoError(t, err)
-	assert.JSONEq(t, `{"id":"r","role":"tool","toolCallId":"c","content":`+parts+`}`, string(stored))
+	assert.JSONEq(t, `{"id":"parts","role":"tool","toolCallId":"c","content":`+parts+`}`, string(stored))
 }

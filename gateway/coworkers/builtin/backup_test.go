@@ -51,3 +51,24 @@ func TestTheBackupTakesOverWhileTheFirstIsDown(t *testing.T) {
 	}
 	assert.Len(t, backup.seen(), called, "neither a wrong key nor half an answer is covered up")
 }
+
+func TestAChannelsModelComesBeforeTheCoworkers(t *testing.T) {
+	events := strings.ReplaceAll(strings.Join(replies["openai"], "\n"), "computer_select", "check_connection")
+	other := serve(t, stream(strings.Split(events, "\n")...))
+	config := at(deployment(t), "anthropic", serve(t, stream(replies["anthropic"]...)).URL)
+	models := open(t, config)
+	choice := builtin.Choice{Provider: "compatible", BaseURL: other.URL, Model: "chosen"}
+	require.NoError(t, models.AddOther(t.Context(), admin, choice))
+	_, err := config.Store.Pool.Exec(t.Context(), `
+		INSERT INTO bots (id, name, title, role_description, avatar_seed, origin) VALUES ('desk', '', '', '', '', 'demo');
+		INSERT INTO channels (id, name, owner_id) SELECT unnest('{inside,outside}'::text[]), '', 'dev-local-user';
+		INSERT INTO threads (id, channel_id, person_id, bot_id) SELECT id, id, owner_id, 'desk' FROM channels;
+		INSERT INTO channel_models VALUES ('inside', 'chosen')`)
+	require.NoError(t, err)
+	for thread, want := range map[string]string{"inside": "chosen", "outside": "own"} {
+		in := asked("Hi")
+		in.ThreadID = thread
+		in.Model = "own"
+		assert.Equal(t, want, mustReply(t, models, in).Usage[0].Model)
+	}
+}

@@ -5,6 +5,7 @@ package builtin_test
 import (
 	"bufio"
 	"io"
+	"net/http"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -59,6 +60,14 @@ func startOllama(t *testing.T) (string, func(args ...string)) {
 	}
 }
 
+// lastSize is a transport that keeps the size of the last request.
+type lastSize struct{ bytes int64 }
+
+func (l *lastSize) RoundTrip(req *http.Request) (*http.Response, error) {
+	l.bytes = req.ContentLength
+	return http.DefaultTransport.RoundTrip(req)
+}
+
 func TestVendorOllama(t *testing.T) {
 	weights := os.Getenv("SMALL_MODEL_DIR")
 	require.DirExists(t, weights, ".ci/vendors fetches the model")
@@ -68,10 +77,13 @@ func TestVendorOllama(t *testing.T) {
 		require.NoError(t, os.WriteFile(file, []byte(definition), 0o600))
 		ollama("create", name, "-f", file)
 	}
-	create("small", "FROM "+weights+smallModel+"PARAMETER num_predict 80")
+	create("small", "FROM "+weights+smallModel+"PARAMETER num_predict 8")
 	create("cramped", "FROM small\nPARAMETER num_ctx 2048")
 
-	models := open(t, deployment(t))
+	sent := &lastSize{}
+	config := deployment(t)
+	config.Client = &http.Client{Transport: sent}
+	models := open(t, config)
 	choice := builtin.Choice{Provider: "ollama", BaseURL: address}
 	names, err := models.List(t.Context(), choice)
 	require.NoError(t, err)
@@ -100,6 +112,6 @@ func TestVendorOllama(t *testing.T) {
 	require.Len(t, result.Usage, 1)
 	assert.NotEmpty(t, result.Messages)
 	assert.False(t, result.Usage[0].Estimated)
-	assert.Greater(t, result.Usage[0].InputTokens, int64(1000))
+	assert.Greater(t, result.Usage[0].InputTokens, sent.bytes/6, "Ollama read all that was sent")
 	assert.Less(t, result.Usage[0].InputTokens, int64(4608*7/8), "Ollama's own count leaves room for the answer")
 }
