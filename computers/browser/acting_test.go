@@ -60,6 +60,13 @@ func TestCoveredAndOffScreenButtons(t *testing.T) {
 	assert.Equal(t, "Reached", b.click("Far").Text)
 }
 
+func TestAClickWaitsForACoverThatIsLeaving(t *testing.T) {
+	// The backdrop goes only after the first attempt at the click, which scrolls.
+	b, _ := visit(t, pages{"/": output + `<div style="height:5000px"></div><button onclick="say('Saved')">Save</button>
+		<div id=backdrop style="position:fixed;inset:0"></div><script>onscroll = () => backdrop.hidden = true</script>`})
+	assert.Contains(t, b.click("Save").Text, "Saved")
+}
+
 func TestActionIsStaleUnlessItIsStillWhatWasJudged(t *testing.T) {
 	b, _ := visit(t, pages{"/": output + `<button id=target onclick="say('Clicked')">Save</button>
 		<button onclick="target.textContent = 'Delete'">Swap</button>

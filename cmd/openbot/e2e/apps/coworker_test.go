@@ -199,11 +199,6 @@ func (c *coworker) rightClick(target control) {
 	c.actOn("click", target, object{"button": "right"})
 }
 
-func (c *coworker) hover(target control) {
-	c.t.Helper()
-	c.actOn("hover", target, object{})
-}
-
 func (c *coworker) write(target control, text string) {
 	c.t.Helper()
 	c.actOn("type", target, object{"text": text})
@@ -233,11 +228,6 @@ func (c *coworker) upload(target control, paths ...string) {
 func (c *coworker) drag(from, to control) {
 	c.t.Helper()
 	c.act("drag", func() object { return object{"ref": c.find(from), "toRef": c.find(to)} })
-}
-
-func (c *coworker) acceptDialog() {
-	c.t.Helper()
-	c.call("dialog", object{"accept": true})
 }
 
 // field is a control of a form, and the value to give it.

@@ -134,3 +134,6 @@ class Fault extends Error {
     this.code = code;
   }
 }
+
+/** The fault of an element that something lies over. */
+class Covered extends Fault {}

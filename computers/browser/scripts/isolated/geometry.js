@@ -132,5 +132,5 @@ function covered(what, el, hit) {
   const blocker = dialog || (layer ?? hit);
   const controls = everywhere("*").filter((each) => refNumbers.has(each) && each !== blocker && isWithin(each, blocker) && isShown(each));
   const offer = controls.length ? `, which has ${controls.slice(-5).map(describe).join(", ")}` : "";
-  return new Fault("invalid", `${what} is covered, so nothing was done. Deal first with what covers it${offer}: ${describe(blocker)}`);
+  return new Covered("invalid", `${what} is covered, so nothing was done. Deal first with what covers it${offer}: ${describe(blocker)}`);
 }

@@ -1,7 +1,7 @@
 // Waiting for what an action or a load has set off.
 
 /** The longest waits, in ms: for an action's work, a new page's, a late script's, for images and frames, and for an animation. */
-const LIMITS = { action: 5000, page: 3000, late: 1000, load: 1500, animation: 500 };
+const LIMITS = { action: 5000, page: 3000, late: 1000, load: 1500, animation: 500, cover: 1000 };
 
 /** The private line to hooks.js. @type {HTMLElement | undefined} */
 let wire;

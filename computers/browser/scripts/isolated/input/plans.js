@@ -184,12 +184,20 @@ function inspect(action) {
 
 /**
  * Gets an element ready for its gesture, by scrolling and focusing, and guards it until `settle`.
+ * What covers it may be on its way out, as the backdrop of a dialog that has just closed, so that gets a moment.
  * @param {Action} action
  */
-function prepare(action) {
-  const el = targetOf(action);
-  const child = handOver(el, action);
-  return child ?? prepareOn(el, action);
+async function prepare(action) {
+  const deadline = performance.now() + LIMITS.cover;
+  for (;;) {
+    try {
+      const el = targetOf(action);
+      return handOver(el, action) ?? prepareOn(el, action);
+    } catch (fault) {
+      if (!(fault instanceof Covered) || performance.now() > deadline) throw fault;
+    }
+    await pause(50);
+  }
 }
 
 /**
