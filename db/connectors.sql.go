@@ -343,7 +343,7 @@ func (q *Queries) ConnectorGrantsLapse(ctx context.Context, serverID string) ([]
 }
 
 const connectorList = `-- name: ConnectorList :many
-SELECT id, title, url, auth, credential_id, listed_by, checked_at, problem FROM mcp_servers ORDER BY title, id
+SELECT id, title, url, auth, credential_id, listed_by, checked_at, problem, left_out FROM mcp_servers ORDER BY title, id
 `
 
 func (q *Queries) ConnectorList(ctx context.Context) ([]Connector, error) {
@@ -364,6 +364,7 @@ func (q *Queries) ConnectorList(ctx context.Context) ([]Connector, error) {
 			&i.ListedBy,
 			&i.CheckedAt,
 			&i.Problem,
+			&i.LeftOut,
 		); err != nil {
 			return nil, err
 		}
@@ -445,6 +446,20 @@ type ConnectorSetCredentialParams struct {
 
 func (q *Queries) ConnectorSetCredential(ctx context.Context, arg ConnectorSetCredentialParams) error {
 	_, err := q.db.Exec(ctx, connectorSetCredential, arg.ID, arg.CredentialID)
+	return err
+}
+
+const connectorSetLeftOut = `-- name: ConnectorSetLeftOut :exec
+UPDATE mcp_servers SET left_out = $2 WHERE id = $1
+`
+
+type ConnectorSetLeftOutParams struct {
+	ID      string
+	LeftOut int32
+}
+
+func (q *Queries) ConnectorSetLeftOut(ctx context.Context, arg ConnectorSetLeftOutParams) error {
+	_, err := q.db.Exec(ctx, connectorSetLeftOut, arg.ID, arg.LeftOut)
 	return err
 }
 

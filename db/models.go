@@ -233,6 +233,7 @@ type Connector struct {
 	ListedBy     string
 	CheckedAt    *time.Time
 	Problem      string
+	LeftOut      int32
 }
 
 type ConnectorGrant struct {

@@ -1719,6 +1719,9 @@ components:
             - deployment-bearer
             - user-oauth
           type: string
+        authorizationUrl:
+          description: With tokenUrl, in the place of discovery.
+          type: string
         clientId:
           type: string
         clientSecret:
@@ -1728,9 +1731,14 @@ components:
         id:
           description: An id of the catalogue needs no url.
           type: string
+        scopes:
+          description: Separated by spaces, in the place of those discovered.
+          type: string
         title:
           type: string
         token:
+          type: string
+        tokenUrl:
           type: string
         url:
           type: string
@@ -2287,6 +2295,10 @@ components:
           type: string
         id:
           type: string
+        leftOut:
+          description: How many entries of its list of tools could not be used.
+          format: int32
+          type: integer
         problem:
           description: Why its tools could not be listed.
           type: string
@@ -2303,6 +2315,7 @@ components:
         - auth
         - checkedAt
         - problem
+        - leftOut
         - tools
       type: object
     Policy:

@@ -10,6 +10,9 @@ UPDATE mcp_servers SET credential_id = $2 WHERE id = $1;
 -- name: ConnectorSetLister :exec
 UPDATE mcp_servers SET listed_by = $2 WHERE id = $1;
 
+-- name: ConnectorSetLeftOut :exec
+UPDATE mcp_servers SET left_out = $2 WHERE id = $1;
+
 -- name: ConnectorChecked :execrows
 UPDATE mcp_servers SET checked_at = now(), problem = $3 WHERE id = $1 AND url = $2;
 

@@ -82,6 +82,11 @@ func (h Connectors) server(c echo.Context, status int, p pages.ConnectorPage) (e
 	if p.Account, err = h.Accounts.Get(ctx(c), person(c).ID, p.ID); err != nil && fault.CodeOf(err) != fault.NotFound {
 		return err
 	}
+	if p.FormProblem != "" {
+		p.Endpoints = connectorAccess(c).Endpoints
+	} else if p.Endpoints, err = h.Accounts.Endpoints(ctx(c), p.ID); err != nil {
+		return err
+	}
 	if address, err := url.Parse(p.URL); err == nil && p.Problem != "" {
 		port := cmp.Or(address.Port(), defaultPorts[address.Scheme])
 		p.AllowHost = handlers.AllowableHost(h.Guard.Check(ctx(c), egress.Caller{},
@@ -98,6 +103,9 @@ func (h Connectors) form(c echo.Context, status int, form pages.ConnectorForm) e
 func connectorAccess(c echo.Context) connectors.Access {
 	return connectors.Access{
 		Token: c.FormValue("token"), ClientID: c.FormValue("clientId"), ClientSecret: c.FormValue("clientSecret"),
+		Endpoints: accounts.Endpoints{
+			AuthURL: c.FormValue("authorizationUrl"), TokenURL: c.FormValue("tokenUrl"), Scopes: c.FormValue("scopes"),
+		},
 	}
 }
 

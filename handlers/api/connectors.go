@@ -6,6 +6,7 @@ import (
 
 	"openbot/db"
 	"openbot/gateway/coworkers/roster"
+	"openbot/gateway/people/accounts"
 	"openbot/gateway/tools/connectors"
 	"openbot/handlers"
 )
@@ -52,6 +53,7 @@ type connector struct {
 	Auth      string          `json:"auth" enum:"none,deployment-bearer,user-oauth"`
 	CheckedAt *time.Time      `json:"checkedAt"`
 	Problem   string          `json:"problem" doc:"Why its tools could not be listed."`
+	LeftOut   int32           `json:"leftOut" doc:"How many entries of its list of tools could not be used."`
 	Tools     []connectorTool `json:"tools"`
 }
 
@@ -73,7 +75,8 @@ type toolGrant struct {
 func connectorOf(s *connectors.Server) connector {
 	return connector{
 		ID: s.ID, Title: s.Title, Host: s.Host(), Auth: s.Auth, CheckedAt: s.CheckedAt, Problem: s.Problem,
-		Tools: handlers.Map(s.Tools, connectorToolOf),
+		LeftOut: s.LeftOut,
+		Tools:   handlers.Map(s.Tools, connectorToolOf),
 	}
 }
 
@@ -104,6 +107,9 @@ type newConnector struct {
 	CredentialID string `json:"credentialId,omitempty"`
 	ClientID     string `json:"clientId,omitempty"`
 	ClientSecret string `json:"clientSecret,omitempty"`
+	AuthURL      string `json:"authorizationUrl,omitempty" doc:"With tokenUrl, in the place of discovery."`
+	TokenURL     string `json:"tokenUrl,omitempty"`
+	Scopes       string `json:"scopes,omitempty" doc:"Separated by spaces, in the place of those discovered."`
 }
 
 func (h Connectors) create(r request, in newConnector) (connector, error) {
@@ -111,6 +117,7 @@ func (h Connectors) create(r request, in newConnector) (connector, error) {
 		ID: in.ID, Title: in.Title, URL: in.URL, Auth: in.Auth,
 		Access: connectors.Access{
 			Token: in.Token, CredentialID: in.CredentialID, ClientID: in.ClientID, ClientSecret: in.ClientSecret,
+			Endpoints: accounts.Endpoints{AuthURL: in.AuthURL, TokenURL: in.TokenURL, Scopes: in.Scopes},
 		},
 	})
 	if err != nil {

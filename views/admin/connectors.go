@@ -20,6 +20,7 @@ type ConnectorForm struct {
 
 // ConnectorPage is a connector, with the grants of the coworker whose id is Chosen.
 type ConnectorPage struct {
+	Endpoints accounts.Endpoints
 	*connectors.Server
 	Coworkers []db.Coworker
 	// Account is the viewer's own, where people have their own.

@@ -1,6 +1,7 @@
 package accounts_test
 
 import (
+	"fmt"
 	"net/http"
 	"net/http/httptest"
 	"net/http/httputil"
@@ -156,4 +157,52 @@ func TestAnAccountEnds(t *testing.T) {
 	require.NoError(t, store.Pool.QueryRow(t.Context(),
 		`SELECT count(*) FROM audit_events WHERE event_type = 'mcp.account_disconnected'`).Scan(&rows))
 	assert.Equal(t, 3, rows)
+}
+
+// entra serves a resource and metadata shaped as Microsoft's: OpenID's document alone, at the end of the
+// issuer's path, with a placeholder for the tenant and no word of PKCE.
+func entra(t *testing.T, issuerPath, more string) string {
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		w.Header().Set("Content-Type", "application/json")
+		switch origin := "http://" + r.Host; r.URL.Path {
+		case "/.well-known/oauth-protected-resource/mcp":
+			fmt.Fprintf(w, `{"resource":"%[1]s/mcp","authorization_servers":["%[1]s/organizations/v2.0"],
+				"scopes_supported":["api://notes/read"]}`, origin)
+		case "/organizations/v2.0/.well-known/openid-configuration":
+			fmt.Fprintf(w, `{"issuer":"%[1]s%[2]s","token_endpoint":"%[1]s/organizations/oauth2/v2.0/token",
+				"authorization_endpoint":"%[1]s/organizations/oauth2/v2.0/authorize",%[3]s
+				"scopes_supported":["openid","offline_access"]}`, origin, issuerPath, more)
+		default:
+			http.NotFound(w, r)
+		}
+	}))
+	t.Cleanup(server.Close)
+	return server.URL
+}
+
+func TestEntraIsDiscoveredAndItsNeedOfAnAdministratorExplained(t *testing.T) {
+	service, _, _ := setUp(t)
+	register := func(origin string) error {
+		provider := accounts.Provider{Key: "notes", Resource: origin + "/mcp"}
+		return service.Register(t.Context(), me, provider, accountstest.Client)
+	}
+	assert.ErrorContains(t, register(entra(t, "/{tenantid}/other", "")), "does not match issuer")
+	assert.ErrorContains(t,
+		register(entra(t, "/{tenantid}/v2.0", `"code_challenge_methods_supported":["plain"],`)), "PKCE")
+	origin := entra(t, "/{tenantid}/v2.0", "")
+	require.NoError(t, register(origin))
+
+	address, err := service.Begin(t.Context(), me, "notes")
+	require.NoError(t, err)
+	consent, err := url.Parse(address)
+	require.NoError(t, err)
+	asked := consent.Query()
+	assert.Equal(t, "S256", asked.Get("code_challenge_method"))
+	assert.Equal(t, "api://notes/read offline_access", asked.Get("scope"))
+	assert.NotContains(t, asked, "resource")
+	_, err = service.Finish(t.Context(), me, url.Values{
+		"state": asked["state"], "iss": {origin + "/a-tenant/v2.0"},
+		"error": {"access_denied"}, "error_description": {"AADSTS90094: The grant requires admin permission."},
+	})
+	assert.ErrorContains(t, err, "Grant admin consent")
 }

@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"errors"
 	"net/url"
+	"regexp"
 	"strings"
 	"time"
 
@@ -19,6 +20,10 @@ import (
 )
 
 const attemptLife = 10 * time.Minute
+
+// needsAdminConsent matches Entra's codes for a consent that is missing, needs an administrator, or has been asked
+// of one. 65004 is also what a person brings back who leaves the page that says "Need admin approval".
+var needsAdminConsent = regexp.MustCompile(`AADSTS(65001|65004|90094|90095)\b`)
 
 // attempt travels in the state parameter, sealed for the person who began it.
 type attempt struct {
@@ -56,6 +61,9 @@ func (s *Service) Finish(ctx context.Context, person string, query url.Values) (
 		return "", err
 	}
 	issuer := query.Get("iss")
+	if strings.Contains(service.Issuer, anyTenant) {
+		issuer = withAnyTenant(issuer)
+	}
 	wrongIssuer := service.Issuer != "" && issuer != service.Issuer && (issuer != "" || service.NamesIssuer)
 	if wrongIssuer || a.Client != service.oauth.ClientID {
 		return a.Key, fault.New(fault.Invalid,
@@ -63,6 +71,11 @@ func (s *Service) Finish(ctx context.Context, person string, query url.Values) (
 	}
 	if query.Get("code") == "" {
 		why := cmp.Or(query.Get("error_description"), query.Get("error"), "it sent no code")
+		if needsAdminConsent.MatchString(why) {
+			return a.Key, fault.New(fault.Invalid, "%s did not give access, which may need the consent of an "+
+				"administrator of your Microsoft organisation. They give it in the Entra admin center, under the "+
+				"application's API permissions, with “Grant admin consent”. Then connect again.", service.Title)
+		}
 		return a.Key, fault.New(fault.Invalid, "%s did not give access: %.200s", service.Title, why)
 	}
 	exchange, cancel := s.tokenContext(ctx)

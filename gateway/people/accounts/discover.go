@@ -3,13 +3,11 @@ package accounts
 import (
 	"cmp"
 	"context"
-	"errors"
 	"net/http"
 	"net/url"
 	"slices"
 	"strings"
 
-	"github.com/modelcontextprotocol/go-sdk/auth"
 	"github.com/modelcontextprotocol/go-sdk/oauthex"
 	"golang.org/x/oauth2"
 
@@ -20,11 +18,18 @@ import (
 func (s *Service) completeRegistration(ctx context.Context, provider *Provider, client *Client) (err error) {
 	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
 	defer cancel()
+	if err := provider.applyEndpoints(); err != nil {
+		return err
+	}
 	server := &oauthex.AuthServerMeta{}
 	if provider.AuthURL == "" {
 		if server, err = s.discover(ctx, provider); err != nil {
 			return s.serviceError(provider.Title+" did not say how people sign in", err)
 		}
+	}
+	if isEntra(provider.AuthURL) {
+		// Entra takes the audience from the scopes, and refuses a resource that is not their application's id.
+		provider.Resource = ""
 	}
 	method := "client_secret_basic"
 	for _, preferred := range []string{"client_secret_post", "none"} {
@@ -71,9 +76,6 @@ func (s *Service) discover(ctx context.Context, provider *Provider) (*oauthex.Au
 	if err != nil {
 		return nil, err
 	}
-	if server == nil || server.AuthorizationEndpoint == "" || server.TokenEndpoint == "" {
-		return nil, errors.New("it publishes no OAuth metadata")
-	}
 	provider.Resource = described.Resource
 	provider.Issuer = server.Issuer
 	provider.NamesIssuer = server.AuthorizationResponseIssParameterSupported
@@ -88,19 +90,6 @@ func (s *Service) discover(ctx context.Context, provider *Provider) (*oauthex.Au
 		provider.Scopes = append(slices.Clip(provider.Scopes), "offline_access")
 	}
 	return server, nil
-}
-
-// metadata reads what an authorization server says of itself.
-// It must name itself as the issuer, or else the known one, if there is one.
-func (s *Service) metadata(ctx context.Context, address, known string) (*oauthex.AuthServerMeta, error) {
-	server, err := auth.GetAuthServerMetadata(ctx, address, s.config.Client)
-	if err != nil && known != "" {
-		wellKnown := address + "/.well-known/oauth-authorization-server"
-		if other, _ := oauthex.GetAuthServerMeta(ctx, wellKnown, known, s.config.Client); other != nil {
-			return other, nil
-		}
-	}
-	return server, err
 }
 
 // challenge returns the parameters with which a server turns away a request that has no token.
@@ -133,14 +122,17 @@ func (s *Service) resourceMetadata(
 	ctx context.Context, hint, origin string, resource *url.URL,
 ) *oauthex.ProtectedResourceMetadata {
 	wellKnown := origin + "/.well-known/oauth-protected-resource"
-	addresses := []string{cmp.Or(hint, wellKnown+resource.Path), wellKnown + resource.Path, wellKnown}
-	for _, address := range slices.Compact(addresses) {
-		for _, name := range slices.Compact([]string{resource.String(), origin, origin + "/"}) {
+	own := wellKnown + resource.EscapedPath()
+	bare := withoutQuery(resource)
+	trimmed := strings.TrimSuffix(bare, "/")
+	names := slices.Compact([]string{resource.String(), bare, trimmed, trimmed + "/", origin, origin + "/"})
+	for _, address := range slices.Compact([]string{cmp.Or(hint, own), own, wellKnown}) {
+		for _, name := range names {
 			found, err := oauthex.GetProtectedResourceMetadata(ctx, address, name, s.config.Client)
 			if err == nil && len(found.AuthorizationServers) > 0 {
 				return found
 			}
 		}
 	}
-	return &oauthex.ProtectedResourceMetadata{Resource: resource.String(), AuthorizationServers: []string{origin}}
+	return &oauthex.ProtectedResourceMetadata{Resource: bare, AuthorizationServers: []string{origin}}
 }

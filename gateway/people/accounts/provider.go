@@ -28,6 +28,8 @@ type Provider struct {
 	Scopes      []string
 	// Params are added to the address at which a person consents.
 	Params map[string]string
+	// ByHand is what an administrator gave in the place of the above.
+	ByHand Endpoints
 }
 
 // GoogleDrive gives read access to a person's Drive.

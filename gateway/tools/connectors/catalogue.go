@@ -37,15 +37,16 @@ var oauthOrBearer = []string{AuthOAuth, AuthBearer}
 // Catalogue lists the servers that OpenBot knows.
 var Catalogue = []Entry{{
 	Key: "atlassian", Title: "Atlassian", About: "Jira issues and Confluence pages.",
-	URL: "https://mcp.atlassian.com/v1/mcp/authv2", Domain: "mcp.atlassian.com", Auths: oauthOrBearer,
+	URL: "https://mcp.atlassian.com/v2/mcp", Domain: "mcp.atlassian.com", Auths: oauthOrBearer,
 	Setup: "Your organisation may need to allow this server's domain in its Rovo MCP settings. " +
-		"An API token must be enabled there too, and uses the address https://mcp.atlassian.com/v1/mcp.",
+		"An API token must be enabled there too. Add ?tools=all to the address to grant each operation by its name.",
 	oauth: accounts.Provider{Issuer: "https://auth.atlassian.com"},
 	reads: `atlassianUserInfo getAccessibleAtlassianResources searchAtlassian fetchAtlassian
 		getJiraIssue getJiraIssueRemoteIssueLinks getJiraIssueTypeMetaWithFields getJiraProjectIssueTypesMetadata
 		getIssueLinkTypes getTransitionsForJiraIssue getVisibleJiraProjects lookupJiraAccountId searchJiraIssuesUsingJql
 		getConfluencePage getConfluencePageDescendants getConfluencePageFooterComments getConfluencePageInlineComments
-		getConfluenceCommentChildren getConfluenceSpaces getPagesInConfluenceSpace searchConfluenceUsingCql`,
+		getConfluenceCommentChildren getConfluenceSpaces getPagesInConfluenceSpace searchConfluenceUsingCql
+		discover executeRead getConfluenceContent searchConfluence`,
 }, {
 	Key: "box", Title: "Box", About: "Files and folders.",
 	URL: "https://mcp.box.com", Auths: oauthOrBearer, NeedsClient: true,

@@ -114,30 +114,37 @@ func (d drive) run(ctx context.Context, tool string, args map[string]any) (answe
 
 // list follows pages, since Drive may give a short or empty one before the end.
 func (d drive) list(ctx context.Context, query url.Values) (answer, error) {
-	query.Set("fields", "nextPageToken,files("+driveFields+")")
+	query.Set("fields", "nextPageToken,incompleteSearch,files("+driveFields+")")
 	query.Set("pageSize", formatValue(driveResults))
 	query.Set("supportsAllDrives", "true")
 	query.Set("includeItemsFromAllDrives", "true")
 	query.Set("corpora", "allDrives") // By default, a shared drive's file is found only once the person has opened it.
 	var files []json.RawMessage
+	var incomplete bool
 	for range driveResults {
 		var page struct {
-			NextPageToken string
-			Files         []json.RawMessage
+			NextPageToken    string
+			IncompleteSearch bool
+			Files            []json.RawMessage
 		}
 		if err := d.JSON(ctx, d.Base+"/files?"+query.Encode(), &page); err != nil {
 			return answer{}, err
 		}
 		files = append(files, page.Files...)
+		incomplete = incomplete || page.IncompleteSearch
 		if len(files) >= driveResults || page.NextPageToken == "" {
 			break
 		}
 		query.Set("pageToken", page.NextPageToken)
 	}
-	if len(files) == 0 {
-		return answer{}, nil
+	var lines []string
+	if incomplete {
+		lines = append(lines, "Google did not search all of the shared drives, so files may be missing here.")
 	}
-	return answer{text: string(encode(files[:min(len(files), driveResults)]))}, nil
+	if len(files) > 0 {
+		lines = append(lines, string(encode(files[:min(len(files), driveResults)])))
+	}
+	return answer{text: strings.Join(lines, "\n")}, nil
 }
 
 func (d drive) get(ctx context.Context, path string, query url.Values) ([]byte, error) {

@@ -76,7 +76,8 @@ func (s *Service) explain(err error) string {
 
 // list reads a session's tools. Only one account's list is stored, since a vendor may vary tools by person.
 func (s *Service) list(ctx context.Context, of *session) error {
-	listed, err := of.definitions(ctx)
+	var entries int
+	listed, err := of.definitions(context.WithValue(ctx, entriesKey{}, &entries))
 	if err != nil {
 		return err
 	}
@@ -98,7 +99,27 @@ func (s *Service) list(ctx context.Context, of *session) error {
 		_, _ = s.open(ctx, lister, true) // If that account is gone, the shapes still guard each call.
 	}
 	of.shapes.Store(&shapes)
-	return err
+	leftOut := int32(entries - len(listed))
+	if err != nil || leftOut == server.LeftOut || of.link.linkKey != server.keyFor(server.ListedBy) {
+		return err
+	}
+	return s.change(ctx, func(q *db.Queries) error {
+		return q.ConnectorSetLeftOut(ctx, db.ConnectorSetLeftOutParams{ID: server.ID, LeftOut: leftOut})
+	})
+}
+
+type entriesKey struct{}
+
+// countEntries counts a listing's entries as they arrive, since the SDK then drops malformed ones without a word.
+func countEntries(next sdk.MethodHandler) sdk.MethodHandler {
+	return func(ctx context.Context, method string, request sdk.Request) (sdk.Result, error) {
+		result, err := next(ctx, method, request)
+		entries, counting := ctx.Value(entriesKey{}).(*int)
+		if page, ok := result.(*sdk.ListToolsResult); ok && counting && err == nil {
+			*entries += len(page.Tools)
+		}
+		return result, err
+	}
 }
 
 // definitions reads every page of tools, and passes over those that could not be named or stored.

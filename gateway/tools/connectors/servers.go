@@ -29,7 +29,10 @@ type Draft struct {
 
 // Access holds a server's credentials: a token or the id of a stored one,
 // or else an OAuth client, unless the server registers clients itself.
-type Access struct{ Token, CredentialID, ClientID, ClientSecret string }
+type Access struct {
+	Token, CredentialID, ClientID, ClientSecret string
+	Endpoints                                   accounts.Endpoints
+}
 
 // tokenKeyID names, in the vault, a token that was entered with its server.
 const tokenKeyID = "token"
@@ -106,7 +109,12 @@ func (s *Service) storeAccess(ctx context.Context, admin string, server db.Conne
 			server.ID == driveKey && access.ClientID == "" {
 			return "", nil
 		}
-		return "", s.config.Accounts.Register(ctx, admin, providerOf(server), accounts.Client{
+		provider := providerOf(server)
+		if server.ID == driveKey && access.Endpoints != (accounts.Endpoints{}) {
+			return "", fault.New(fault.Invalid, "Google Drive's endpoints and scopes cannot be changed.")
+		}
+		provider.ByHand = access.Endpoints
+		return "", s.config.Accounts.Register(ctx, admin, provider, accounts.Client{
 			ID: access.ClientID, Secret: access.ClientSecret,
 		})
 	case token == "" && access.CredentialID != "":

@@ -146,7 +146,7 @@ func (s *Service) connect(ctx context.Context, l *link, token string) (_ *sessio
 		MultiRoundTrip:         &sdk.MultiRoundTripOptions{Disabled: true},
 		ToolListChangedHandler: func(context.Context, *sdk.ToolListChangedRequest) { s.onToolsChanged(life, made) },
 	})
-	client.AddSendingMiddleware(uncached)
+	client.AddSendingMiddleware(uncached, countEntries)
 	carrier := &transport{
 		base:        s.config.Client.Transport,
 		life:        life,

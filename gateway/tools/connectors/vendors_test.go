@@ -67,6 +67,9 @@ func fakeDrive(oauth *accountstest.Server, limited *atomic.Int32) http.Handler {
 			refuse(w, 401, "authError", "Invalid Credentials")
 		case limited.Add(-1) >= 0:
 			refuse(w, 403, "userRateLimitExceeded", "User rate limit exceeded.")
+		case listing && strings.Contains(r.FormValue("q"), "everywhere"):
+			fmt.Fprintf(w, `{"files":[],"incompleteSearch":%t}`,
+				strings.Contains(r.FormValue("fields"), "incompleteSearch"))
 		case listing && (strings.Contains(r.FormValue("q"), "unicorn") || r.FormValue("corpora") != "allDrives"):
 			fmt.Fprint(w, `{"files":[]}`)
 		case listing && r.FormValue("pageToken") == "":
@@ -113,6 +116,8 @@ func TestGoogleDrive(t *testing.T) {
 	assert.Contains(t, found, `fullText contains 'Q3\\'s plan' and`)
 	assert.Contains(t, w.expect(calls.Done, "mcp__google-drive__search_files", `{"query":"unicorn"}`).Text,
 		"nothing was found")
+	assert.Contains(t, w.expect(calls.Done, "mcp__google-drive__search_files", `{"query":"everywhere"}`).Text,
+		"files may be missing")
 	assert.Contains(t, w.expect(calls.Done, "mcp__google-drive__list_recent_files", ``).Text, "trashed = false")
 	assert.Contains(t,
 		w.expect(calls.Done, "mcp__google-drive__get_file_metadata", `{"fileId":"photo"}`).Text, "image/png")
@@ -127,4 +132,39 @@ func TestGoogleDrive(t *testing.T) {
 	assert.Equal(t, "the file of "+admin, read(calls.Done, "plain"))
 	limited.Store(100)
 	assert.Equal(t, "User rate limit exceeded.", read(calls.Failed, "plain"))
+}
+
+func TestEntriesThatAreLeftOutOfAListAreCounted(t *testing.T) {
+	t.Parallel()
+	w, server := withNotes(t)
+	server.List(false, "null", mcptest.Note, `{"name":""}`, mcptest.Note)
+	w.refresh()
+	assert.EqualValues(t, 3, w.Servers()[0].LeftOut)
+	w.note(calls.Done)
+	server.List(false, mcptest.Note)
+	w.refresh()
+	assert.Zero(t, w.Servers()[0].LeftOut)
+}
+
+func TestAnOAuthServerWithAQueryIsReachedByDiscoveryOrByHand(t *testing.T) {
+	t.Parallel()
+	oauth := accountstest.New(t)
+	byHand := accounts.Endpoints{AuthURL: oauth.URL + "/authorize", TokenURL: oauth.URL + "/token", Scopes: "a b"}
+	for _, endpoints := range []accounts.Endpoints{{}, byHand} {
+		w, server := newWorld(t), mcptest.New(t, oauth.Protect)
+		access := Access{
+			ClientID: accountstest.Client.ID, ClientSecret: accountstest.Client.Secret, Endpoints: endpoints,
+		}
+		w.add(Draft{ID: "notes", URL: server.URL + "?tools=all", Auth: AuthOAuth, Access: access})
+		oauth.Connect(t, w.config.Accounts, admin, "notes")
+		w.refresh()
+		assert.Equal(t, "tools=all", server.Received("tools/list")[0].HTTP.URL.RawQuery)
+		stored, err := w.config.Accounts.Endpoints(t.Context(), "notes")
+		require.NoError(t, err)
+		assert.Equal(t, endpoints, stored)
+
+		access.Endpoints = accounts.Endpoints{AuthURL: "javascript:alert(1)", TokenURL: byHand.TokenURL}
+		_, err = w.SetAccess(t.Context(), admin, "notes", access)
+		assert.ErrorContains(t, err, "Give both")
+	}
 }

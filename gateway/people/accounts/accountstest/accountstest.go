@@ -141,6 +141,10 @@ func (s *Server) authorize(w http.ResponseWriter, r *http.Request) {
 }
 
 func (s *Server) token(w http.ResponseWriter, r *http.Request) {
+	if r.FormValue("client_id") == "" {
+		answer(w, http.StatusUnauthorized, map[string]string{"error": "invalid_client"})
+		return
+	}
 	consent, ok := s.refresh[r.FormValue("refresh_token")]
 	if r.FormValue("grant_type") == "authorization_code" {
 		consent = s.codes[r.FormValue("code")]
