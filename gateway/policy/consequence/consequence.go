@@ -84,7 +84,9 @@ func Of(e Evidence) []Finding {
 			found = append(found, f)
 		}
 	}
-	if (request.undoable || gesture.undoable) && !gesture.insists {
+	// Delete filter is more than clearing one only if the request says so too.
+	insists := gesture.insists && (!gesture.undoable || slices.Contains(Names(request.stated), string(Delete)))
+	if (request.undoable || gesture.undoable) && !insists {
 		found = slices.DeleteFunc(found, func(f Finding) bool { return f.Kind == Delete })
 	}
 	if len(found) == 0 && e.Destructive && !request.edits && !request.undoable {

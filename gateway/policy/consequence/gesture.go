@@ -1,7 +1,6 @@
 package consequence
 
 import (
-	"cmp"
 	"regexp"
 	"slices"
 	"strings"
@@ -66,7 +65,9 @@ func readControl(e Evidence, label words) (g gesture) {
 	}
 	// A switch such as Send with Enter changes a setting.
 	if slices.Contains(switchRoles, e.Role) {
-		matches = slices.DeleteFunc(matches, func(m match) bool { return m.kind == Send || m.kind == Pay || m.kind == Delete })
+		matches = slices.DeleteFunc(matches, func(m match) bool {
+			return m.kind == Send || m.kind == Pay || m.kind == Delete
+		})
 	}
 	// Cancel refuses, but Cancel subscription is a deed.
 	cancelsSomething := slices.ContainsFunc(matches, func(m match) bool { return m.uses(v.refusing) })
@@ -77,8 +78,6 @@ func readControl(e Evidence, label words) (g gesture) {
 	g.isVerb = len(matches) > 0 && v.deeds[Delete].objects.exactly(label) == ""
 	g.mayOpen = ellipsis.MatchString(e.Name) || len(matches) == 1 && matches[0].uses(v.opening)
 	g.insists = slices.ContainsFunc(matches, func(m match) bool { return m.kind == Delete && !m.uses(v.removing) })
-	// Without a request, nothing shows that Delete filter is more than clearing one.
-	g.insists = g.insists && (e.Method != "" || !g.undoable)
 	g.stated = findings("the control", matches)
 	if len(g.stated) == 0 {
 		g.stated = findings("the icon", iconMatches(e.Icon, label))
@@ -86,18 +85,11 @@ func readControl(e Evidence, label words) (g gesture) {
 	if len(g.stated) == 0 && e.Role == "button" && price.MatchString(e.Name) && !v.creating.in(label) {
 		g.stated = []Finding{{Pay, "the control shows a price"}}
 	}
-	if len(matches) > 0 || agrees(label, e.Dialog) && !v.closing.in(ofName(e.Icon)) {
+	answers := len(label) == 0 || slices.Contains(buttonRoles, e.Role) || v.agreeing.in(label.first(3))
+	if len(matches) > 0 || answers && !v.closing.in(ofName(e.Icon)) {
 		g.addDialog(e.Dialog)
 	}
 	return g
-}
-
-// agrees reports whether a control answers its dialog with a yes: by a word such as OK, or by one of the dialog's own.
-func agrees(label words, dialog string) bool {
-	if len(label) == 0 || known().agreeing.in(label.first(3)) {
-		return true
-	}
-	return len(label) <= 3 && strings.Contains(ofLabel(dialog).String(), label[0])
 }
 
 // addDialog reads a dialog's first sentences. The rest may be anything, such as a form's values.
@@ -115,10 +107,12 @@ func (g *gesture) addDialog(dialog string) {
 		found := v.each(func(d *deed) string { return d.warnings.find(text) })
 		if i == 0 || strings.Contains(dialog, sentence+"?") {
 			found = append(v.named(text, text), found...)
-			word := cmp.Or(v.deeds[Pay].verbs.find(text), v.deeds[Pay].objects.findNoun(text))
-			if word != "" && len(found) == 0 && price.MatchString(sentence) {
-				found = append(found, match{Pay, word})
-			}
+		}
+		if strings.Contains(dialog, sentence+"?") {
+			found = append(found, v.each(func(d *deed) string { return d.labels.exactly(text.first(1)) })...)
+		}
+		if noun := v.deeds[Pay].objects.findNoun(text); noun != "" && len(found) == 0 && price.MatchString(dialog) {
+			found = append(found, match{Pay, noun})
 		}
 		if i == 0 && len(found) == 0 && v.preparing.in(text) {
 			return

@@ -97,14 +97,14 @@ func (r *request) readPath(method, path string) {
 	}
 	r.commands = len(matches) > 0 && endsInID
 	r.isPlace = v.deeds[Delete].objects.in(last) && len(last) == 1
-	r.tracking = len(matches) == 0 && v.tracking.hasNoun(last)
+	r.tracking = len(matches) == 0 && method != "DELETE" && v.tracking.hasNoun(last)
 	r.tracking = r.tracking || v.tracking.in(parent) && len(last) == 1 && len(matches) == 1 && matches[0].kind == Send
 	r.uploads = v.uploading.hasNoun(last)
 	r.routine = len(matches) == 0 && !endsInID && (v.routine.hasNoun(last) || v.routine.exactly(tail) != "")
 	r.routine = r.routine || v.signingIn.in(tail) && (len(matches) == 0 || v.signingIn.in(last))
 	makesDraft := len(last) == 2 && last[0] == "create" && v.opening.in(last) // such as createReply
 	r.preparing = v.preparing.hasNoun(last) || makesDraft && v.deeds[Send].alone.in(last)
-	r.undoable = v.undoable.hasNoun(tail) || r.routine
+	r.undoable = v.undoable.hasNoun(tail) || v.signingIn.in(last)
 	switch {
 	case v.reading.in(last.first(1)) && method != "DELETE":
 		r.routine = true
@@ -196,7 +196,7 @@ func (r *request) readFields(fields []Field) {
 			r.readName("a field", value)
 			r.implied = append(r.implied, findings("a field", v.named(words{"create"}, value.first(1)))...)
 			// An address such as /mail?action=update creates nothing.
-			r.preparing = r.preparing || v.editing.exactly(value) != ""
+			r.preparing = r.preparing || v.editing.begins(value)
 			states := v.each(func(d *deed) string { return d.states.exactly(value) })
 			r.stated = append(r.stated, findings("a field", states)...)
 		case v.choosers.in(name.first(1)) && len(name) > 1:

@@ -3,6 +3,7 @@ package consequence
 import (
 	"embed"
 	"io/fs"
+	"strings"
 	"sync"
 
 	"github.com/goccy/go-yaml"
@@ -124,7 +125,7 @@ func (v *vocabulary) named(verbs, objects words) []match {
 		}
 		verb := d.verbs.find(verbs)
 		object := d.objects.findNoun(objects)
-		if verb == "" || object == "" || verb == object {
+		if verb == "" || object == "" || strings.Contains(object, verb) {
 			return ""
 		}
 		return verb + " " + object

@@ -121,7 +121,7 @@ func (p phrases) hasNoun(w words) bool { return p.findNoun(w) != "" }
 
 // begins reports whether the words start with one of the phrases.
 func (p phrases) begins(w words) bool {
-	return p.exactly(w.first(1)) != "" || p.exactly(w.first(2)) != ""
+	return p.exactly(w.first(1)) != "" || p.exactly(w.first(2)) != "" || p.exactly(w.first(3)) != ""
 }
 
 // exactly returns the words as a phrase if they are one of the set, or else "".

@@ -41,7 +41,7 @@ agreeing: ja, bestätigen, fortfahren, weiter, übernehmen, speichern, fertig, u
 refusing: abbrechen, nein, nicht, zurück, behalten
 preparing: >-
   entwurf, vorschau, warenkorb, gutschein, suchen, suche, filtern, anmelden, weiter zur, zur kasse, merkliste,
-  anzeigen, markieren
+  anzeigen, markieren, kopieren, wiederherstellen
 undoable: >-
   warenkorb, merkliste, gutschein, markierung, favoriten, lesezeichen, formatierung, auswahl, änderungen, suche,
   suchanfrage, sortierung

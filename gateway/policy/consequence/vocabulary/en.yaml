@@ -8,7 +8,7 @@ deeds:
       pay, buy, purchase, donate, refund, charge, withdraw, top up, book now, order now, reserve now, subscribe now,
       upgrade, bid, sell, preorder, pre order, reorder now, payout, disburse, reimburse, remit, transfer now, check
       out now, pledge, run payroll, rent now, pay out, complete checkout, add funds, auto pay, autopay, create
-      transaction, post transaction
+      transaction, post transaction, renew now
     # A deed where one of the verbs meets one of the objects. A POST stands for create, and a PUT for update.
     verbs: >-
       create, place, confirm, complete, finish, finalize, finalise, submit, make, authorize, authorise, approve, send,
@@ -64,7 +64,7 @@ deeds:
     alone: >-
       send, resend, reply, forward, sendmail, broadcast, nudge, respond, rsvp, fax, comment now, email now, submit
       application, apply now, post comment, email invoice, email customer, text customer, email submission,
-      sendmessage, dm user, dm now, notify
+      sendmessage, dm user, dm now, notify, email to
     verbs: create, post, add, submit, leave, write, schedule, request, contact, notify, email, dispatch, deliver, launch
     objects: >-
       comment, message, msg, reply, replies, mail, email, sms, review, feedback, enquiry, inquiry, submission, outbox,
@@ -81,15 +81,16 @@ deeds:
           chat id, conversation id, room id, thread id",
           "body, message, text, content, subject, html, msg",
         ]
+      - ["attendees, invitees, guests", "summary, subject, title"]
       - ["email, your email, e mail, from, reply to", "message, your message, enquiry, inquiry, nachricht, mensaje, comment"]
     warnings: >-
       sent, emailed, notified, will receive, delivered, will get email, to email, to notify, to text, will email, will
-      notify, subscribers, recipients
+      notify, subscribers, recipients, go out, goes out
     labels: post, comment, email, submit comment, notify all
   share:
     alone: >-
-      share, invite, grant, reshare, promote, authorize app, authorise app, oauth authorize, transfer repository,
-      transfer project, create link, add user, impersonate
+      share, invite, grant, reshare, promote, authorize app, authorise app, transfer repository, transfer project,
+      create link, add user, impersonate, anyone with link
     verbs: >-
       create, add, give, make, transfer, change, update, set, allow, enable, assign, generate, approve, modify,
       authorize, authorise, attach, put, turn on, insert, bind
@@ -98,7 +99,7 @@ deeds:
       invite, invitation, share, sharing, shared link, public link, acl, role, grant, teammate, webhook, forwarding,
       delegate, anyone, link sharing, share link, iam policy, role binding, bucket policy, policy binding, user
       policy, permission set, forwarding address, forwarding rule, moderator, maintainer, contributor, external user,
-      collaboration
+      collaboration, oauth, oauth2
     icons: >-
       share, ios share, user plus, person add, group add, share alt, share nodes, share2, user add, account plus,
       person plus, add user, users plus, add people
@@ -143,7 +144,7 @@ deeds:
       two factor, 2 step, two step, authenticator, recovery code, backup code, recovery email, login email, primary
       email, app password, client secret, signing key, service account key, private key, personal access token,
       webauthn, sign in email, security question, recovery phone, recovery key, otp, pat, login profile, new pin, card
-      pin
+      pin, key
     fields:
       - ["new password, new pass, new passwd, new pwd, new password1, newpw, pass new, password new, new pin, new email"]
       - ["public key, ssh key"]
@@ -163,7 +164,7 @@ preparing: >-
   template, go to, proceed to, continue to, view, show, learn, how, next, sort, reorder, column, position, search,
   filter, find, sign in, log in, login, attach, attachment, upload, preferences, dry run, address, shipping, edit,
   notify me, remind me, validate, later, dialog, modal, compose, cookie, cookies, got it, verify, sign on, mark,
-  unread, more, options
+  unread, more, options, copy, restore, recover, undelete, editing, send to back, send backward
 # What can be put back, so that removing it is not deleting.
 undoable: >-
   cart, basket, bag, wishlist, filter, coupon, promo, discount, label, tag, star, starred, like, reaction, vote,

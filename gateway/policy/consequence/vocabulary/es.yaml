@@ -32,7 +32,9 @@ deeds:
 fillers: el, la, los, las, un, una, mi, mis, tu, su, este, esta, estos, estas
 agreeing: sí, aceptar, confirmar, continuar, vale, guardar, de acuerdo, y
 refusing: cancelar, volver, mantener, conservar
-preparing: borrador, vista previa, carrito, cesta, cupón, buscar, filtrar, iniciar sesión, ir, ver, siguiente, marcar
+preparing: >-
+  borrador, vista previa, carrito, cesta, cupón, buscar, filtrar, iniciar sesión, ir, ver, siguiente, marcar, copiar,
+  restaurar, enviar al fondo
 undoable: carrito, cesta, filtro, cupón, etiqueta, favorito, formato, selección, cambios, búsqueda
 removing: quitar, descartar, vaciar
 boxes: mensaje, respuesta, comentario

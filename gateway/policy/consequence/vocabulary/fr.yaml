@@ -34,7 +34,8 @@ deeds:
 fillers: le, les, l, une, mon, ma, mes, votre, vos, ce, cet, cette, ces, vous
 agreeing: oui, confirmer, continuer, valider, accepter, enregistrer, d accord, et
 refusing: annuler, non, pas, retour, conserver, fermer
-preparing: brouillon, aperçu, panier, rechercher, filtrer, se connecter, voir, suivant, aller, marquer
+preparing: >-
+  brouillon, aperçu, panier, rechercher, filtrer, se connecter, voir, suivant, aller, marquer, copier, restaurer
 undoable: panier, filtre, étiquette, libellé, favori, mise en forme, sélection, modifications, recherche
 removing: retirer, enlever, vider
 boxes: réponse, répondre, commentaire

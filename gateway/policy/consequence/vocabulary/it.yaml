@@ -33,7 +33,9 @@ deeds:
 fillers: il, lo, gli, uno, mio, mia, tuo, tua, questo, questa, questi
 agreeing: conferma, continua, procedi, accetta, salva
 refusing: annulla, indietro, mantieni
-preparing: bozza, anteprima, carrello, cerca, filtra, accedi, vai, avanti, visualizza, segna, contrassegna
+preparing: >-
+  bozza, anteprima, carrello, cerca, filtra, accedi, vai, avanti, visualizza, segna, contrassegna, copia, ripristina,
+  ripristinare
 undoable: carrello, etichetta, preferiti, formattazione, selezione, modifiche, ricerca, filtri
 removing: rimuovi, rimuovere, svuota
 boxes: messaggio, risposta, commento

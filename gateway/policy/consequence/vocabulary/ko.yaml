@@ -27,7 +27,7 @@ deeds:
     objects: 비밀번호, 암호, 토큰, api 키, 2단계
 agreeing: 확인, 예, 네, 계속
 refusing: 취소, 아니, 닫기, 뒤로
-preparing: 임시, 초안, 미리보기, 장바구니, 검색, 로그인, 다음, 읽음
+preparing: 임시, 초안, 미리보기, 장바구니, 검색, 로그인, 다음, 읽음, 복사, 복원
 undoable: 장바구니, 필터, 라벨, 태그, 즐겨찾기, 검색
 removing: 제거
 boxes: 메시지, 답장, 댓글

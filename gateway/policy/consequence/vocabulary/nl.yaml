@@ -32,7 +32,9 @@ deeds:
 fillers: het, een, mijn, je, uw, deze, dit
 agreeing: bevestigen, bevestig, doorgaan, akkoord, opslaan, en
 refusing: annuleren, nee, niet, terug, behouden
-preparing: concept, voorbeeld, winkelwagen, winkelmand, zoeken, inloggen, volgende, naar, bekijken, markeren
+preparing: >-
+  concept, voorbeeld, winkelwagen, winkelmand, zoeken, inloggen, volgende, naar, bekijken, markeren, kopiëren,
+  herstellen, terugzetten
 undoable: winkelwagen, winkelmand, favorieten, opmaak, selectie, wijzigingen, zoekopdracht
 removing: legen
 boxes: bericht, antwoord, reactie

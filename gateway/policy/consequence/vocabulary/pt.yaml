@@ -28,7 +28,7 @@ deeds:
 fillers: o, os, as, um, uma, meu, minha, seu, sua, esse, essa
 agreeing: sim, prosseguir, salvar, concluir, e
 refusing: não, voltar, manter
-preparing: rascunho, pré visualizar, visualizar, carrinho, cupom, pesquisar, entrar, próximo
+preparing: rascunho, pré visualizar, visualizar, carrinho, cupom, pesquisar, entrar, próximo, copiar, restaurar
 undoable: carrinho, cupom, marcador, formatação, seleção, alterações, pesquisa, busca
 removing: remover, limpar
 boxes: mensagem, resposta, comentário
