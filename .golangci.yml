@@ -69,7 +69,6 @@ linters:
       - { linters: [lll], source: '`\w+:".*"`' }
       - { linters: [lll], path: _test\.go$ }
       # These folders still have longer lines. Remove each as it is mended, and add none.
-      - { linters: [lll], path: ^(computers/browser|examples)/ }
       - { linters: [lll], path: "^gateway/((approvals|audit/decisions|base/calls|edits|gatewaytest|policy/consequence)/)?[^/]+$" }
       - { linters: [lll], path: "^handlers/((api|auth/scim|handlertest|settings)/)?[^/]+$" }
 formatters:

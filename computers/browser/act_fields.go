@@ -157,7 +157,8 @@ func (a *action) submit(ctx context.Context, f *frame) error {
 // halfDone is for the errors of a later step: they can no longer promise that nothing was done.
 func halfDone(err error) error {
 	if code := link.CodeOf(err); code == link.Stale || code == link.Invalid {
-		return link.Errorf(link.Failed, "This was only partly done. %s", strings.Replace(err.Error(), ", so nothing was done", "", 1))
+		return link.Errorf(link.Failed, "This was only partly done. %s",
+			strings.Replace(err.Error(), ", so nothing was done", "", 1))
 	}
 	return err
 }
@@ -198,7 +199,8 @@ func (a *action) editCell(ctx context.Context, p plan) error {
 	}
 	values := a.values()
 	step := Action{Kind: kind, Ref: a.Ref, Part: "editor", Text: strings.Join(values, ""), Values: values}
-	step.Mode, step.Exact = a.Mode, a.Exact
+	step.Mode = a.Mode
+	step.Exact = a.Exact
 	if err := a.step(ctx, step); err != nil {
 		a.dismiss(ctx, p.in)
 		return err

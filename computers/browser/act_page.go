@@ -32,7 +32,8 @@ func (a *action) navigate(ctx context.Context) (err error) {
 		}
 	}
 	return a.travel(ctx, t, a.URL, func(ctx context.Context) error {
-		result, err := devtools.Send(t.session, page.Navigate, page.NavigateParams{URL: a.URL}).Wait(ctx, func() bool { return t.dialog != nil })
+		reply := devtools.Send(t.session, page.Navigate, page.NavigateParams{URL: a.URL})
+		result, err := reply.Wait(ctx, func() bool { return t.dialog != nil })
 		if result.ErrorText == aborted && !result.IsDownload {
 			t.main.endLoad()
 		}
@@ -43,12 +44,20 @@ func (a *action) navigate(ctx context.Context) (err error) {
 // travel starts a load of an address that the server has judged, and reports the page that it leads to.
 func (a *action) travel(ctx context.Context, t *tab, address string, start func(context.Context) error) error {
 	t.answerDialog(false, "")
-	t.grant, t.failure, t.view = canonical(address), nil, nil
+	t.grant = canonical(address)
+	t.failure = nil
+	t.view = nil
 	t.nagging.leaving = true
-	defer func() { t.grant, t.nagging.leaving = "", false }()
-	commits, from := t.main.commits, t.main.url
+	defer func() {
+		t.grant = ""
+		t.nagging.leaving = false
+	}()
+	commits := t.main.commits
+	from := t.main.url
 	a.thread.permit(address)
-	t.main.fresh, t.main.due, a.thread.gesture = true, time.Now(), nil
+	t.main.fresh = true
+	t.main.due = time.Now()
+	a.thread.gesture = nil
 	timed, cancel := context.WithTimeout(ctx, a.NavigationTimeout)
 	defer cancel()
 	if err := start(timed); timed.Err() != nil {
@@ -83,7 +92,8 @@ func (a *action) giveUpLoad(t *tab) error {
 // historyEntry returns the entry of a tab's history that is some steps away, or nil.
 func (t *tab) historyEntry(ctx context.Context, steps int64) (*page.NavigationEntry, error) {
 	history, err := devtools.Call(ctx, t.session, page.GetNavigationHistory, cdp.Empty{})
-	if i := history.CurrentIndex + steps; err == nil && i >= 0 && i < int64(len(history.Entries)) && isWeb(history.Entries[i].URL) {
+	i := history.CurrentIndex + steps
+	if err == nil && i >= 0 && i < int64(len(history.Entries)) && isWeb(history.Entries[i].URL) {
 		return history.Entries[i], nil
 	}
 	return nil, err
@@ -119,7 +129,8 @@ func (a *action) back(ctx context.Context) error {
 		return errMoved
 	}
 	return a.travel(ctx, t, entry.URL, func(ctx context.Context) error {
-		_, err := devtools.Call(ctx, t.session, page.NavigateToHistoryEntry, page.NavigateToHistoryEntryParams{EntryID: entry.ID})
+		_, err := devtools.Call(ctx, t.session, page.NavigateToHistoryEntry,
+			page.NavigateToHistoryEntryParams{EntryID: entry.ID})
 		return err
 	})
 }
@@ -163,7 +174,8 @@ func (a *action) closeOneTab(ctx context.Context) error {
 		return err
 	}
 	wasActive := t == a.thread.active
-	if a.closeTab(t); !wasActive {
+	a.closeTab(t)
+	if !wasActive {
 		return nil
 	}
 	if err := a.settleAndReport(ctx); link.CodeOf(err) == link.Refused {
@@ -188,14 +200,19 @@ func (a *action) inspectAnswer(ctx context.Context) (Target, error) {
 		effect.Intent = "read"
 	}
 	effects := []Effect{effect}
-	if effect.Intent = "type"; a.Accept && a.Text != "" {
+	effect.Intent = "type"
+	if a.Accept && a.Text != "" {
 		effects = append(effects, effect)
 	}
 	return Target{Effects: effects}, nil
 }
 
 func (b *browser) dialogEffect(d *dialog) Effect {
-	return Effect{Intent: "activate", URL: b.secrets.HideInFact(d.frame.address()), Element: Facts{Role: "dialog", Name: b.shown(d.Message, maxFact), Type: d.Type}}
+	return Effect{
+		Intent:  "activate",
+		URL:     b.secrets.HideInFact(d.frame.address()),
+		Element: Facts{Role: "dialog", Name: b.shown(d.Message, maxFact), Type: d.Type},
+	}
 }
 
 func (a *action) answer(ctx context.Context) error {

@@ -150,7 +150,8 @@ func (a *action) drag(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	t, m := source.in.tab, mouse{at: from, button: "left", clicks: 1, modifiers: a.held()}
+	t := source.in.tab
+	m := mouse{at: from, button: "left", clicks: 1, modifiers: a.held()}
 	defer holdKeys(t.session, m.modifiers)()
 	mouse{at: from}.move(t.session)
 	m.press(t.session)
@@ -158,7 +159,8 @@ func (a *action) drag(ctx context.Context) error {
 	if err != nil {
 		// Letting go outside the viewport neither clicks nor drops.
 		devtools.Send(t.session, input.CancelDragging, cdp.Empty{})
-		t.drag, m.at = nil, Point{-1, -1}
+		t.drag = nil
+		m.at = Point{-1, -1}
 		m.release(t.session)
 		return err
 	}
@@ -206,7 +208,9 @@ func (a *action) carry(ctx context.Context, source *frame, m *mouse) (*frame, er
 		return nil, err
 	}
 	// A drop zone often changes its words while something is dragged, so only what it does is compared.
-	if now, then := drop.Effects[0], a.Judged[1]; now.Intent != then.Intent || now.URL != then.URL || now.Form != then.Form {
+	now := drop.Effects[0]
+	then := a.Judged[1]
+	if now.Intent != then.Intent || now.URL != then.URL || now.Form != then.Form {
 		return nil, errMoved
 	}
 	to, _, err := a.reach(ctx, drop)
@@ -264,7 +268,8 @@ func (a *action) scroll(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if a.acted = t.main; a.Ref != "" {
+	a.acted = t.main
+	if a.Ref != "" {
 		if a.acted, err = a.thread.frameOf(a.Ref); err != nil {
 			return err
 		}

@@ -48,7 +48,8 @@ func (a *action) current(ctx context.Context) (*view, error) {
 	if err != nil {
 		return nil, err
 	}
-	if v := t.view; a.Offset > 0 && v != nil && t.dialog == nil && v.epoch == a.Epoch && time.Since(v.taken) < viewLife && v.url == t.main.url {
+	if v := t.view; a.Offset > 0 && v != nil && t.dialog == nil && v.epoch == a.Epoch &&
+		time.Since(v.taken) < viewLife && v.url == t.main.url {
 		a.out.Sources = v.sources
 		return v, nil
 	}
@@ -108,7 +109,8 @@ func (a *action) readWithin(ctx context.Context, v *view) ([]pagetext.Line, erro
 	}
 	if c, ok := pagetext.ControlAt(v.lines, a.Ref); lists.Own == "" && c.Role != pagetext.ScrollBox {
 		if !ok {
-			return nil, link.Errorf(link.Stale, "%.20s is not on the page. Read the page again for current refs.", a.Ref)
+			return nil, link.Errorf(link.Stale, "%.20s is not on the page. Read the page again for current refs.",
+				a.Ref)
 		}
 		a.out.Text, a.out.NextOffset = c.Whole(a.Query, a.Offset)
 		return nil, nil
@@ -120,7 +122,8 @@ func (a *action) readWithin(ctx context.Context, v *view) ([]pagetext.Line, erro
 	a.noteDoubt(text.doubt)
 	lines := pagetext.Lines(text.lines)
 	if a.Query != "" {
-		if lines = pagetext.Find(lines, a.Query); lines == nil {
+		lines = pagetext.Find(lines, a.Query)
+		if lines == nil {
 			a.thread.note("Nothing in %s matches the query.", a.Ref)
 		}
 	}
@@ -144,7 +147,13 @@ func (a *action) snapshot(ctx context.Context) error {
 		size += len(c.Value)
 		a.out.Cut = a.out.Cut || whole.HasLongValue()
 		e := Element{
-			Ref: c.Ref, Role: c.Role, Name: c.Name, Value: c.Value, Disabled: c.Is("disabled"), Options: c.Options, Cut: cut,
+			Ref:      c.Ref,
+			Role:     c.Role,
+			Name:     c.Name,
+			Value:    c.Value,
+			Disabled: c.Is("disabled"),
+			Options:  c.Options,
+			Cut:      cut,
 		}
 		if c.Is("checked") || c.Is("unchecked") {
 			e.Checked = new(c.Is("checked"))
@@ -166,10 +175,12 @@ func (a *action) wait(ctx context.Context) error {
 	}
 	limit := min(cmp.Or(time.Duration(max(a.TimeoutMs, 0))*time.Millisecond, a.ActionTimeout), maxWait)
 	for {
-		if t = a.thread.active; t == nil || t.dialog != nil {
+		t = a.thread.active
+		if t == nil || t.dialog != nil {
 			return nil
 		}
-		began, changed := time.Now(), t.watchForChange()
+		began := time.Now()
+		changed := t.watchForChange()
 		v, err := a.render(ctx, t)
 		if err != nil && !interrupted(err) {
 			return err
@@ -179,7 +190,10 @@ func (a *action) wait(ctx context.Context) error {
 		}
 		left := limit - time.Since(a.began)
 		if left <= 0 {
-			return link.Errorf(link.Failed, "After %v, %.100q %s on the page.", limit, a.Text, map[bool]string{true: "is still", false: "is still not"}[a.Gone])
+			if a.Gone {
+				return link.Errorf(link.Failed, "After %v, %.100q is still on the page.", limit, a.Text)
+			}
+			return link.Errorf(link.Failed, "After %v, %.100q is still not on the page.", limit, a.Text)
 		}
 		// On a page that never rests, looking takes at most a quarter of the time.
 		gone := func() bool { return a.thread.active != t || t.dialog != nil }
@@ -190,12 +204,15 @@ func (a *action) wait(ctx context.Context) error {
 
 // watchForChange returns a test of whether any of the tab's documents has since changed, come or gone.
 func (t *tab) watchForChange() (changed func() bool) {
-	changes, documents := t.changes, []*document{}
+	changes := t.changes
+	documents := []*document{}
 	for _, f := range t.main.all() {
 		documents = append(documents, f.document)
 		f.tell("announceNextChange", nil)
 	}
 	return func() bool {
-		return t.changes != changes || !slices.EqualFunc(t.main.all(), documents, func(f *frame, was *document) bool { return f.document == was })
+		return t.changes != changes || !slices.EqualFunc(t.main.all(), documents, func(f *frame, was *document) bool {
+			return f.document == was
+		})
 	}
 }

@@ -127,13 +127,15 @@ func (b *browser) perform(ctx context.Context, request Request) (Outcome, error)
 		}
 	}
 	if t := a.thread.active; t != nil {
-		t.picker, t.choices = nil, nil
+		t.picker = nil
+		t.choices = nil
 		clear(t.scripts)
 	}
 	defer func() { b.cookiesDue = true }()
 	defer b.evict(ctx)
 	if a.Kind != Resume {
-		a.thread.lostAnswer, a.thread.driven = nil, false
+		a.thread.lostAnswer = nil
+		a.thread.driven = false
 	}
 	if a.Kind != Read {
 		a.thread.gathered = gathered{}
@@ -156,7 +158,8 @@ func asJudged(effects, judged []Effect) error {
 		return now == then
 	})
 	if !same {
-		return link.Errorf(link.Stale, "The page changed after this action was checked, so nothing was done. Read it again.")
+		return link.Errorf(link.Stale,
+			"The page changed after this action was checked, so nothing was done. Read it again.")
 	}
 	return nil
 }
@@ -166,7 +169,8 @@ func checked(a Action) (Action, error) {
 	invalid := func(format string, args ...any) (Action, error) { return a, link.Errorf(link.Invalid, format, args...) }
 	needsRef := slices.Contains([]Kind{Fill, Select, Upload}, a.Kind) || a.Secret && a.Kind == Type
 	points := a.Kind == Click || a.Kind == Hover || a.Kind == Drag
-	a.Button, a.Clicks = cmp.Or(a.Button, "left"), cmp.Or(a.Clicks, 1)
+	a.Button = cmp.Or(a.Button, "left")
+	a.Clicks = cmp.Or(a.Clicks, 1)
 	if !points || a.Ref != "" {
 		a.At = nil
 	}
@@ -192,7 +196,8 @@ func checked(a Action) (Action, error) {
 		return invalid("The number of clicks must be 1, 2 or 3.")
 	case a.Area == OneElement && a.Ref == "":
 		return invalid("This needs the ref of an element, such as e12.")
-	case a.Kind == Extract && !slices.Contains([]Content{TableContent, TextContent, LinksContent}, a.Extraction.Content):
+	case a.Kind == Extract &&
+		!slices.Contains([]Content{TableContent, TextContent, LinksContent}, a.Extraction.Content):
 		return invalid(`What is saved must be "table", "text" or "links".`)
 	case a.Offset < 0:
 		return invalid("The offset cannot be negative.")

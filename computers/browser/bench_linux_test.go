@@ -14,7 +14,8 @@ import (
 
 // BenchmarkMemory reports by how much each further browser with a page open raises the proportional set size of them all.
 func BenchmarkMemory(b *testing.B) {
-	s, groups := newSite(b, benchPages), map[int]bool{}
+	s := newSite(b, benchPages)
+	groups := map[int]bool{}
 	start := func() {
 		executable, pid := traceable(b)
 		ownRig(b, browser.Config{Executable: executable}).coworker(b, s).open("/links")

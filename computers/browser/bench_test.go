@@ -73,7 +73,8 @@ func BenchmarkFillForm(b *testing.B) {
 }
 
 func BenchmarkColdStart(b *testing.B) {
-	s, profile := newSite(b, benchPages), b.TempDir()
+	s := newSite(b, benchPages)
+	profile := b.TempDir()
 	for b.Loop() {
 		r := ownRig(b, browser.Config{Profile: profile})
 		r.coworker(b, s).open("/")

@@ -105,7 +105,8 @@ func (b *coworker) inspect(a action) browser.Target {
 
 func (b *coworker) perform(a action, judged []browser.Effect) (browser.Outcome, error) {
 	out, err := call(b, browser.Perform, b.request(a, judged))
-	b.nextRef, b.seen = max(b.nextRef, out.NextRef), b.seen+"\n"+out.Text
+	b.nextRef = max(b.nextRef, out.NextRef)
+	b.seen += "\n" + out.Text
 	return out, err
 }
 

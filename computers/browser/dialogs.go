@@ -44,7 +44,9 @@ type nagging struct {
 func (b *browser) openDialog(s devtools.Session, e *page.EventJavascriptDialogOpening) {
 	t := b.owned(s)
 	if t == nil {
-		devtools.Send(s, page.HandleJavaScriptDialog, page.HandleJavaScriptDialogParams{Accept: e.Type == page.DialogTypeBeforeunload})
+		devtools.Send(s, page.HandleJavaScriptDialog, page.HandleJavaScriptDialogParams{
+			Accept: e.Type == page.DialogTypeBeforeunload,
+		})
 		return
 	}
 	d := &dialog{Dialog: Dialog{Type: string(e.Type), Message: e.Message, Default: e.DefaultPrompt}, frame: t.main}
@@ -66,7 +68,8 @@ func (b *browser) openDialog(s devtools.Session, e *page.EventJavascriptDialogOp
 // one from a page that is being left, or an alert from a page that keeps showing them.
 func (t *tab) answerAtOnce(d *dialog) bool {
 	n, th := &t.nagging, t.thread
-	isAlert, asksToStay := d.Type == string(page.DialogTypeAlert), d.Type == string(page.DialogTypeBeforeunload)
+	isAlert := d.Type == string(page.DialogTypeAlert)
+	asksToStay := d.Type == string(page.DialogTypeBeforeunload)
 	if isAlert {
 		n.alerts++
 		n.muted = n.muted || n.alerts > maxAlerts
@@ -104,13 +107,15 @@ func (t *tab) answerDialog(accept bool, text string) {
 		text = t.dialog.Default
 	}
 	if t.dialog.Type == string(page.DialogTypeBeforeunload) {
-		if t.main.due = time.Now(); !accept {
+		t.main.due = time.Now()
+		if !accept {
 			t.main.endLoad()
 			t.grant = ""
 		}
 	}
 	t.dialog = nil
-	devtools.Send(t.session, page.HandleJavaScriptDialog, page.HandleJavaScriptDialogParams{Accept: accept, PromptText: text})
+	devtools.Send(t.session, page.HandleJavaScriptDialog,
+		page.HandleJavaScriptDialogParams{Accept: accept, PromptText: text})
 }
 
 func (b *browser) shownDialog(t *tab) *Dialog {
@@ -139,7 +144,8 @@ func (a *action) reportDialog(ctx context.Context, t *tab) {
 	default:
 		a.thread.note("A dialog is open. Answer it with computer_dialog.")
 	}
-	d.reported, a.out.Dialog = true, a.shownDialog(t)
+	d.reported = true
+	a.out.Dialog = a.shownDialog(t)
 	a.out.Sources = append(slices.Clone(a.out.Sources), a.secrets.HideInURL(d.frame.address()))
 }
 
@@ -171,7 +177,8 @@ func (b *browser) answerChallenge(s devtools.Session, e *fetch.EventAuthRequired
 		case last == nil || !last.answering || last.origin != e.AuthChallenge.Origin:
 			t.challenge = &challenge{address: f.requested, origin: e.AuthChallenge.Origin, realm: e.AuthChallenge.Realm}
 		case last.answer != nil:
-			response, last.answer = last.answer, nil
+			response = last.answer
+			last.answer = nil
 		default:
 			last.refused = true
 		}
@@ -216,11 +223,15 @@ func (a *action) authenticate(ctx context.Context) error {
 		a.thread.note("The browser has answered this site before, and is still signed in.")
 		return a.report(ctx)
 	}
-	c.answering, c.refused = true, false
+	c.answering = true
+	c.refused = false
 	c.answer = &fetch.AuthChallengeResponse{
 		Response: fetch.AuthChallengeResponseResponseProvideCredentials, Username: a.Username, Password: a.Values[0],
 	}
-	defer func() { c.answering, c.answer = false, nil }()
+	defer func() {
+		c.answering = false
+		c.answer = nil
+	}()
 	// With a fragment, the address of the page that is shown would not be requested again.
 	address, _, _ := strings.Cut(c.address, "#")
 	err := a.travel(ctx, t, address, func(ctx context.Context) error {
@@ -261,7 +272,12 @@ func (b *browser) followPages() {
 	})
 	devtools.On(b.Conn, page.FileChooserOpened, func(s devtools.Session, e *page.EventFileChooserOpened) {
 		if f := b.frames[e.FrameID]; f != nil && e.BackendNodeID != 0 {
-			f.tab.picker = &picker{session: s, frame: f, input: e.BackendNodeID, multiple: e.Mode == page.FileChooserOpenedModeSelectMultiple}
+			f.tab.picker = &picker{
+				session:  s,
+				frame:    f,
+				input:    e.BackendNodeID,
+				multiple: e.Mode == page.FileChooserOpenedModeSelectMultiple,
+			}
 		}
 	})
 	devtools.On(b.Conn, input.DragIntercepted, func(s devtools.Session, e *input.EventDragIntercepted) {

@@ -76,14 +76,22 @@ func (b *browser) followDownloads() {
 			// Chromium calls a short file complete unless it could resume it.
 			b.dropDownload(d, errBrokeOff)
 		default:
-			d.done, d.Bytes = true, int64(e.ReceivedBytes)
+			d.done = true
+			d.Bytes = int64(e.ReceivedBytes)
 		}
 	})
 }
 
 func (b *browser) addDownload(th *thread, id, name, source string) *transfer {
-	d := &transfer{File: File{ID: id, Name: name}, path: filepath.Join(b.transfers(), filepath.Base(id)), thread: th, source: source, began: time.Now()}
-	b.files[id], th.downloads = d, append(th.downloads, d)
+	d := &transfer{
+		File:   File{ID: id, Name: name},
+		path:   filepath.Join(b.transfers(), filepath.Base(id)),
+		thread: th,
+		source: source,
+		began:  time.Now(),
+	}
+	b.files[id] = d
+	th.downloads = append(th.downloads, d)
 	th.arrivals++
 	return d
 }
@@ -113,7 +121,9 @@ func (b *browser) forgetFile(file *transfer) {
 // awaitDownloads waits for the downloads that this action began.
 func (a *action) awaitDownloads(ctx context.Context) {
 	finished := func() bool {
-		return !slices.ContainsFunc(a.thread.downloads, func(d *transfer) bool { return !d.done && d.began.After(a.began) })
+		return !slices.ContainsFunc(a.thread.downloads, func(d *transfer) bool {
+			return !d.done && d.began.After(a.began)
+		})
 	}
 	if !finished() && !a.Within(ctx, a.NavigationTimeout, finished) {
 		a.thread.note("A download is still under way. It is saved when it ends, and a later result will name it.")
@@ -144,7 +154,8 @@ func (b *browser) handOver(ctx context.Context, d *transfer) bool {
 	}
 	th.downloads = slices.DeleteFunc(th.downloads, func(each *transfer) bool { return each == d })
 	th.status = ""
-	d.Name, d.URL = b.secrets.Hide(d.Name), b.secrets.HideInURL(d.source)
+	d.Name = b.secrets.Hide(d.Name)
+	d.URL = b.secrets.HideInURL(d.source)
 	return true
 }
 
@@ -156,7 +167,8 @@ func (b *browser) take(_ context.Context, id string) (File, func(net.Conn), erro
 		return File{}, nil, link.Errorf(link.Invalid, "The browser no longer has that download. Fetch it again.")
 	}
 	content, err := os.Open(d.path)
-	if b.forgetFile(d); err != nil {
+	b.forgetFile(d)
+	if err != nil {
 		return File{}, nil, err
 	}
 	return d.File, func(stream net.Conn) {
@@ -174,7 +186,8 @@ func (b *browser) discard(_ context.Context, id string) (struct{}, error) {
 
 // The calls by which a download arrives that ends outside any action: a slow one, or a person's.
 const (
-	// Downloading is the browser's call to the server when a download begins. The server calls Collect before it answers.
+	// Downloading is the browser's call to the server when a download begins. The server calls Collect before it
+	// answers.
 	Downloading link.Method[Download, struct{}] = "browser.downloading"
 	// Collect waits for the end of a download by id. It returns the file for Take, an empty
 	// one if an action's outcome has had it, or an error that says why it was not kept.

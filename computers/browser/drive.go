@@ -20,8 +20,12 @@ func (b *browser) drive(ctx context.Context, d Driving) (none struct{}, err erro
 	if err := b.Until(ctx, func() bool { return !th.driving }); err != nil {
 		return none, err
 	}
-	th.driving, th.driven = true, true
-	defer func() { th.driving, b.cookiesDue = false, true }()
+	th.driving = true
+	th.driven = true
+	defer func() {
+		th.driving = false
+		b.cookiesDue = true
+	}()
 	th.setEpoch(d.Epoch)
 	b.setLocale(th, d.Locale)
 	th.gesture = nil
@@ -54,7 +58,8 @@ func (b *browser) apply(ctx context.Context, th *thread, in Input) error {
 	if t == nil {
 		return nil
 	}
-	t.view, t.requests.exchanges = nil, nil
+	t.view = nil
+	t.requests.exchanges = nil
 	switch in.Type {
 	case "keydown", "text":
 		b.awaitDrawn(ctx, t)
@@ -117,11 +122,14 @@ func (b *browser) forward(ctx context.Context, t *tab, in Input) {
 	case "move":
 		// With a button held, a drag may begin, and must be known of before the button comes up.
 		m.clicks = 0
-		if event = t.moveMouse(m); m.button == "" {
+		event = t.moveMouse(m)
+		if m.button == "" {
 			return
 		}
 	case "down":
-		t.choices, t.picker, t.failure = nil, nil, nil
+		t.choices = nil
+		t.picker = nil
+		t.failure = nil
 		t.nagging = nagging{}
 		t.thread.status = ""
 		event = m.press(t.session)
@@ -142,7 +150,8 @@ func (b *browser) forward(ctx context.Context, t *tab, in Input) {
 
 // openAddress goes where a person typed, who may have left out the scheme.
 func (b *browser) openAddress(ctx context.Context, th *thread, address string) (err error) {
-	if address = strings.TrimSpace(address); !strings.Contains(address, "://") {
+	address = strings.TrimSpace(address)
+	if !strings.Contains(address, "://") {
 		address = "https://" + address
 	}
 	if err := checkURL(address); err != nil {
@@ -155,7 +164,8 @@ func (b *browser) openAddress(ctx context.Context, th *thread, address string) (
 		}
 	}
 	t.answerDialog(false, "")
-	t.grant, t.failure = "", nil
+	t.grant = ""
+	t.failure = nil
 	devtools.Send(t.session, page.Navigate, page.NavigateParams{URL: address})
 	return nil
 }

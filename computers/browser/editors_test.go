@@ -38,7 +38,8 @@ type mounted struct {
 
 // library serves the installed packages, and the bundle of those that come only as modules.
 func library(t *testing.T, bundle bool) http.Handler {
-	folder, files := filepath.Join("testdata", "editors"), http.NewServeMux()
+	folder := filepath.Join("testdata", "editors")
+	files := http.NewServeMux()
 	require.DirExists(t, filepath.Join(folder, "node_modules"), "run `npm install` in %s", folder)
 	files.Handle("/", http.FileServer(http.Dir(filepath.Join(folder, "node_modules"))))
 	if bundle {

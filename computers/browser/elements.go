@@ -43,7 +43,8 @@ func (th *thread) frameOf(ref string) (*frame, error) {
 				continue
 			}
 			if t != th.active {
-				return nil, link.Errorf(link.Stale, "%s is in tab %d, which is not the active one. Switch to it first.", ref, t.id)
+				return nil, link.Errorf(link.Stale, "%s is in tab %d, which is not the active one. Switch to it first.",
+					ref, t.id)
 			}
 			return f, nil
 		}
@@ -52,7 +53,9 @@ func (th *thread) frameOf(ref string) (*frame, error) {
 }
 
 // locate puts a question about an action to the frame that has its element: by ref, by point or by focus.
-func (b *browser) locate(ctx context.Context, th *thread, step Action, question func(*frame, Action) (plan, error)) (plan, error) {
+func (b *browser) locate(
+	ctx context.Context, th *thread, step Action, question func(*frame, Action) (plan, error),
+) (plan, error) {
 	var f *frame
 	t, err := th.tab(0)
 	if step.Ref != "" {
@@ -69,7 +72,9 @@ func (b *browser) locate(ctx context.Context, th *thread, step Action, question 
 			break
 		}
 		if p.Frame == "" && step.Secret && !isAt(f.address(), p.Origin) {
-			return plan{}, link.Errorf(link.Invalid, "That field is in a frame that does not belong to the site around it, so no secret goes there. Use computer_request_help.")
+			return plan{}, link.Errorf(link.Invalid,
+				"That field is in a frame that does not belong to the site around it, so no secret goes there. "+
+					"Use computer_request_help.")
 		}
 		if p.Frame == "" {
 			p.in = f
@@ -80,12 +85,14 @@ func (b *browser) locate(ctx context.Context, th *thread, step Action, question 
 		if child == nil || child.parent != f {
 			return plan{}, errMoved
 		}
-		f, step.At = child, p.Point
+		f = child
+		step.At = p.Point
 	}
 	return plan{}, err
 }
 
-// isAt reports whether an address has the origin. A frame with no address of its own goes by its parent's, whoever wrote it.
+// isAt reports whether an address has the origin. A frame with no address of its own goes by its parent's, whoever
+// wrote it.
 func isAt(address, origin string) bool {
 	scheme, rest, _ := strings.Cut(address, "://")
 	authority, _, _ := strings.Cut(rest, "/")
@@ -98,7 +105,8 @@ func (b *browser) completeFacts(p *plan) {
 		e := &p.Effects[i]
 		e.URL = b.secrets.HideInFact(p.in.address())
 		e.Element.Name = b.shown(e.Element.Name, maxFact)
-		e.Element.Href, e.Form.Action = b.urlFact(e.Element.Href), b.urlFact(e.Form.Action)
+		e.Element.Href = b.urlFact(e.Element.Href)
+		e.Form.Action = b.urlFact(e.Form.Action)
 	}
 	around := &p.Surroundings
 	around.Icon = b.shown(around.Icon, maxFact)
@@ -138,7 +146,8 @@ func (a *action) ready(ctx context.Context, step Action) (plan, error) {
 		for f := p.in; f != nil; f = f.parent {
 			f.actedOn = true
 		}
-		if a.thread.gesture = nil; !submits(p.Effects) {
+		a.thread.gesture = nil
+		if !submits(p.Effects) {
 			a.thread.gesture = &gesture{Effect: p.Effects[0], in: p.in, document: p.in.document}
 		}
 	}
@@ -164,7 +173,13 @@ func (a *action) readyAs(ctx context.Context, step Action, judged []Effect) (pla
 
 func (a *action) inspectElement(ctx context.Context) (Target, error) {
 	p, err := a.examine(ctx, a.Action)
-	return Target{Effects: p.Effects, Sends: p.Sends, Inputs: p.Inputs, Sighting: p.Sighting, Surroundings: p.Surroundings}, err
+	return Target{
+		Effects:      p.Effects,
+		Sends:        p.Sends,
+		Inputs:       p.Inputs,
+		Sighting:     p.Sighting,
+		Surroundings: p.Surroundings,
+	}, err
 }
 
 // reach scrolls the frames around a plan's point until it is in view and not covered.
@@ -174,14 +189,16 @@ func (a *action) reach(ctx context.Context, p plan) (inTab, inProcess Point, err
 	if p.Point == nil || doc == nil {
 		return inTab, inProcess, errMoved
 	}
-	inTab, inProcess = *p.Point, *p.Point
+	inTab = *p.Point
+	inProcess = *p.Point
 	local := true
 	for f := p.in; f.parent != nil; f = f.parent {
 		child := map[string]any{"id": f.id, "point": map[string]float64{"x": inTab.X, "y": inTab.Y}}
 		if inTab, err = ask[Point](ctx, a.browser, f.parent, "reachFrame", child); err != nil {
 			return inTab, inProcess, err
 		}
-		if local = local && f.parent.document != nil && f.parent.document.session == doc.session; local {
+		local = local && f.parent.document != nil && f.parent.document.session == doc.session
+		if local {
 			inProcess = inTab
 		}
 	}

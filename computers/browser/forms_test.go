@@ -42,7 +42,8 @@ func TestEveryWayToSubmitHasTheSameEffect(t *testing.T) {
 		a, before := gesture(), b.hits("/sent")
 		effects := b.inspect(a).Effects
 		effect := effects[len(effects)-1]
-		effect.Key, effect.Element.Ref = "", ""
+		effect.Key = ""
+		effect.Element.Ref = ""
 		assert.Equal(t, browser.Effect{
 			Intent: "activate", URL: b.url + "/", Element: browser.Facts{Role: "button", Name: "Place order", Type: "submit"},
 			Form: browser.Form{Submits: true, Action: b.url + "/sent", Method: "post"},

@@ -112,25 +112,30 @@ func (b *browser) followFrames() {
 	})
 	devtools.On(b.Conn, page.NavigatedWithinDocument, func(_ devtools.Session, e *page.EventNavigatedWithinDocument) {
 		if f := b.frames[e.FrameID]; f != nil {
-			f.url, f.due = e.URL, time.Time{}
+			f.url = e.URL
+			f.due = time.Time{}
 		}
 	})
-	devtools.On(b.Conn, runtime.ExecutionContextCreated, func(s devtools.Session, e *runtime.EventExecutionContextCreated) {
-		var about struct{ FrameID cdp.FrameID }
-		if e.Context.Name == world && json.Unmarshal(e.Context.AuxData, &about) == nil && b.frames[about.FrameID] != nil {
-			b.frames[about.FrameID].document = &document{session: s, context: e.Context}
-		}
-	})
-	devtools.On(b.Conn, runtime.ExecutionContextDestroyed, func(_ devtools.Session, e *runtime.EventExecutionContextDestroyed) {
-		for _, f := range b.frames {
-			if f.document != nil && f.document.context.UniqueID == e.ExecutionContextUniqueID {
-				f.document = nil
+	devtools.On(b.Conn, runtime.ExecutionContextCreated,
+		func(s devtools.Session, e *runtime.EventExecutionContextCreated) {
+			var about struct{ FrameID cdp.FrameID }
+			if e.Context.Name == world && json.Unmarshal(e.Context.AuxData, &about) == nil &&
+				b.frames[about.FrameID] != nil {
+				b.frames[about.FrameID].document = &document{session: s, context: e.Context}
 			}
-		}
-	})
-	devtools.On(b.Conn, runtime.ExecutionContextsCleared, func(s devtools.Session, _ *runtime.EventExecutionContextsCleared) {
-		b.dropDocuments(s)
-	})
+		})
+	devtools.On(b.Conn, runtime.ExecutionContextDestroyed,
+		func(_ devtools.Session, e *runtime.EventExecutionContextDestroyed) {
+			for _, f := range b.frames {
+				if f.document != nil && f.document.context.UniqueID == e.ExecutionContextUniqueID {
+					f.document = nil
+				}
+			}
+		})
+	devtools.On(b.Conn, runtime.ExecutionContextsCleared,
+		func(s devtools.Session, _ *runtime.EventExecutionContextsCleared) {
+			b.dropDocuments(s)
+		})
 }
 
 func (b *browser) addFrame(id, parentID cdp.FrameID) *frame {
@@ -165,16 +170,27 @@ func (b *browser) commit(f *frame, now *cdp.Frame) {
 		b.dropFrame(f.children[0])
 	}
 	f.inherited = f.address()
-	f.url, f.unreachable = cmp.Or(now.UnreachableURL, now.URL+now.URLFragment), now.UnreachableURL != ""
-	f.fresh, f.undrawn, f.refused, f.touched = true, true, false, time.Now()
-	f.shownLoad, f.cutOff, f.actedOn = now.LoaderID, false, false
+	f.url = cmp.Or(now.UnreachableURL, now.URL+now.URLFragment)
+	f.unreachable = now.UnreachableURL != ""
+	f.fresh = true
+	f.undrawn = true
+	f.refused = false
+	f.touched = time.Now()
+	f.shownLoad = now.LoaderID
+	f.cutOff = false
+	f.actedOn = false
 	f.commits++
 	if f.loader == now.LoaderID || f.loader == "" {
 		f.endLoad()
 	}
 	if t := f.tab; f == t.main {
-		t.title, t.view, t.picker, t.choices, t.drag = "", nil, nil, nil, nil
-		t.nagging, t.requests.told = nagging{}, nil
+		t.title = ""
+		t.view = nil
+		t.picker = nil
+		t.choices = nil
+		t.drag = nil
+		t.nagging = nagging{}
+		t.requests.told = nil
 		clear(t.scripts)
 		if !f.unreachable {
 			t.failure = nil

@@ -26,11 +26,18 @@ type mouse struct {
 
 func (m mouse) event(kind input.DispatchMouseEventType) input.DispatchMouseEventParams {
 	event := input.DispatchMouseEventParams{
-		Type: kind, X: m.at.X, Y: m.at.Y, Button: input.MouseButtonNone, ClickCount: int64(m.clicks), Modifiers: int64(keys.Held(m.modifiers)),
+		Type:       kind,
+		X:          m.at.X,
+		Y:          m.at.Y,
+		Button:     input.MouseButtonNone,
+		ClickCount: int64(m.clicks),
+		Modifiers:  int64(keys.Held(m.modifiers)),
 	}
 	if bit := buttonBits[m.button]; bit != 0 {
-		if event.Button = input.MouseButton(m.button); kind != input.DispatchMouseEventTypeMouseReleased {
-			event.Buttons, event.Force = bit, 0.5
+		event.Button = input.MouseButton(m.button)
+		if kind != input.DispatchMouseEventTypeMouseReleased {
+			event.Buttons = bit
+			event.Force = 0.5
 		}
 	}
 	return event
@@ -51,7 +58,8 @@ func (m mouse) release(s devtools.Session) sent {
 func (m mouse) wheel(s devtools.Session, deltaX, deltaY float64) sent {
 	// cdproto's type would leave out a delta of zero, which Chromium insists on.
 	return devtools.Send(s, cdp.Command[map[string]any, cdp.Empty](input.DispatchMouseEvent), map[string]any{
-		"type": input.DispatchMouseEventTypeMouseWheel, "x": m.at.X, "y": m.at.Y, "deltaX": deltaX, "deltaY": deltaY, "modifiers": keys.Held(m.modifiers),
+		"type": input.DispatchMouseEventTypeMouseWheel, "x": m.at.X, "y": m.at.Y, "deltaX": deltaX, "deltaY": deltaY,
+		"modifiers": keys.Held(m.modifiers),
 	})
 }
 
@@ -119,7 +127,8 @@ func (a *action) acknowledged(ctx context.Context, f *frame, event sent) error {
 	timed, cancel := context.WithTimeout(ctx, a.ActionTimeout)
 	defer cancel()
 	doc := f.document
-	if _, err := event.Wait(timed, func() bool { return f.tab.dialog != nil || f.document != doc }); errors.Is(err, context.DeadlineExceeded) {
+	interrupted := func() bool { return f.tab.dialog != nil || f.document != doc }
+	if _, err := event.Wait(timed, interrupted); errors.Is(err, context.DeadlineExceeded) {
 		f.stopScript()
 		return errHung
 	}

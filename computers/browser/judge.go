@@ -34,7 +34,8 @@ func (b *browser) judgeRequest(e *fetch.EventRequestPaused) {
 		b.adoptPopup(f.tab, b.lastOpener.main)
 	}
 	if f != nil && f.tab.thread != nil && !f.tab.closed {
-		if f.requested = address; f.tab.opener != nil && f.url == "about:blank" {
+		f.requested = address
+		if f.tab.opener != nil && f.url == "about:blank" {
 			f.beginLoad(cdp.LoaderID(e.NetworkID)) // a popup's first load begins before anything of it can be heard
 		}
 		// The next page would end the requests of this one that are still being judged.
@@ -44,7 +45,10 @@ func (b *browser) judgeRequest(e *fetch.EventRequestPaused) {
 		}
 	}
 	// Aborting, unlike any other failure, leaves the present page in place.
-	devtools.Send(b.root, fetch.FailRequest, fetch.FailRequestParams{RequestID: e.RequestID, ErrorReason: network.ErrorReasonAborted})
+	devtools.Send(b.root, fetch.FailRequest, fetch.FailRequestParams{
+		RequestID:   e.RequestID,
+		ErrorReason: network.ErrorReasonAborted,
+	})
 }
 
 // sendLoad lets the request for a permitted document go, unless it sends a form that the server refuses.
@@ -94,7 +98,7 @@ func (b *browser) judgeLoad(f *frame, address string, posts bool) error {
 	return b.judge(b.life, f.tab.thread, load)
 }
 
-// gesture is what the Bot did to a document. The forms that this document then sends are put down to it.
+// gesture is what the coworker did to a document. The forms that this document then sends are put down to it.
 type gesture struct {
 	Effect
 	in       *frame
@@ -188,7 +192,9 @@ func canonical(address string) string {
 	if err != nil {
 		return address
 	}
-	return strings.Join([]string{u.Scheme, host, portOf(u), cmp.Or(u.EscapedPath(), "/"), queryEscapes.Replace(u.RawQuery), u.Fragment}, "\x00")
+	return strings.Join([]string{
+		u.Scheme, host, portOf(u), cmp.Or(u.EscapedPath(), "/"), queryEscapes.Replace(u.RawQuery), u.Fragment,
+	}, "\x00")
 }
 
 var queryEscapes = strings.NewReplacer(" ", "%20", `"`, "%22", "'", "%27", "<", "%3C", ">", "%3E")

@@ -110,7 +110,8 @@ func TestDeniedPathReachedByPrefetchOrServiceWorker(t *testing.T) {
 	for _, path := range []string{"/prefetch", "/worker"} {
 		b := shared.coworker(t, s)
 		b.deny("/denied")
-		if b.open(path); path == "/worker" {
+		b.open(path)
+		if path == "/worker" {
 			b.await("Ready")
 		}
 		// Whether a prefetch is used in time is up to Chromium.

@@ -56,11 +56,12 @@ func (b *browser) followLoads() {
 		b.pause(e)
 	})
 	devtools.On(b.Conn, fetch.AuthRequired, b.answerChallenge)
-	devtools.On(b.Conn, cdp.Event[request]{Method: network.RequestWillBeSent.Method}, func(_ devtools.Session, e *request) {
-		if f := b.frames[e.FrameID]; f != nil && e.Type == network.ResourceTypeScript {
-			f.tab.scripts[e.ID] = f
-		}
-	})
+	devtools.On(b.Conn, cdp.Event[request]{Method: network.RequestWillBeSent.Method},
+		func(_ devtools.Session, e *request) {
+			if f := b.frames[e.FrameID]; f != nil && e.Type == network.ResourceTypeScript {
+				f.tab.scripts[e.ID] = f
+			}
+		})
 	devtools.On(b.Conn, cdp.Event[request]{Method: network.LoadingFinished.Method}, b.endScript)
 	devtools.On(b.Conn, cdp.Event[request]{Method: network.LoadingFailed.Method}, func(s devtools.Session, e *request) {
 		b.endScript(s, e)
@@ -80,12 +81,15 @@ func (b *browser) endScript(s devtools.Session, e *request) {
 }
 
 func (f *frame) beginLoad(loader cdp.LoaderID) {
-	f.loader, f.due, f.touched = loader, time.Time{}, time.Now()
+	f.loader = loader
+	f.due = time.Time{}
+	f.touched = time.Now()
 	f.popupArrived()
 }
 
 func (f *frame) endLoad() {
-	f.loader, f.due = "", time.Time{}
+	f.loader = ""
+	f.due = time.Time{}
 	if f.url != "about:blank" || f.refused {
 		f.popupArrived()
 	}
@@ -102,7 +106,8 @@ const aborted = "net::ERR_ABORTED"
 // failLoad handles a load that brought no document. An aborted one may be
 // about to become a download; any other is followed by an error page.
 func (b *browser) failLoad(f *frame, reason string) {
-	f.loader, f.due = "", time.Now()
+	f.loader = ""
+	f.due = time.Now()
 	var failure error
 	switch {
 	case reason == aborted:
@@ -143,8 +148,8 @@ func (b *browser) proxyFailure(address string) error {
 var ErrUnanswered = errors.New("what was sent may have arrived, so check before you send it again")
 
 const (
-	notRepeated = "This page is the result of a form, and reloading it would send that again, so the reload was stopped. " +
-		"To see what is new, follow a link or open an address."
+	notRepeated = "This page is the result of a form, and reloading it would send that again, " +
+		"so the reload was stopped. To see what is new, follow a link or open an address."
 	notStored = "That page was the result of a form and is no longer stored. The form was not sent again."
 )
 
@@ -175,7 +180,8 @@ func (f *frame) stopRepeat() {
 
 // beforeSending are the beginnings of the errors with which a load fails before its request has left.
 var beforeSending = []string{
-	"net::ERR_CERT_", "net::ERR_TUNNEL_", "net::ERR_PROXY_", "net::ERR_UNSAFE_PORT", "net::ERR_SSL_VERSION_", "net::ERR_BLOCKED_BY_C",
+	"net::ERR_CERT_", "net::ERR_TUNNEL_", "net::ERR_PROXY_", "net::ERR_UNSAFE_PORT", "net::ERR_SSL_VERSION_",
+	"net::ERR_BLOCKED_BY_C",
 }
 
 // mayHaveSent reports whether a load that failed for a reason may have delivered a form.
@@ -195,8 +201,9 @@ func (b *browser) mayHaveSent(f *frame, reason string) bool {
 
 // loseAnswer returns the failure of a load that sent a form, which the action that is under way ends with.
 func (f *frame) loseAnswer(why string) error {
-	err := link.Errorf(link.Unknown, "A form was sent to %s, and its result did not arrive (%s). It may or may not have "+
-		"taken effect, and was not sent again. Check before you send it again.", hostPort(f.navigation.sentTo), why)
+	err := link.Errorf(link.Unknown,
+		"A form was sent to %s, and its result did not arrive (%s). It may or may not have "+
+			"taken effect, and was not sent again. Check before you send it again.", hostPort(f.navigation.sentTo), why)
 	if th := f.tab.thread; th != nil {
 		th.lostAnswer = err
 	}
@@ -206,7 +213,9 @@ func (f *frame) loseAnswer(why string) error {
 // unlessAnswerLost turns the end of a gesture into an unknown outcome if a form that it sent got no answer.
 func (a *action) unlessAnswerLost(err error) error {
 	lost := a.thread.lostAnswer
-	gesture := slices.ContainsFunc(a.Judged, func(e Effect) bool { return e.Intent != "read" && e.Intent != "navigate" })
+	gesture := slices.ContainsFunc(a.Judged, func(e Effect) bool {
+		return e.Intent != "read" && e.Intent != "navigate"
+	})
 	if lost == nil || !gesture && a.Kind != Resume {
 		return err
 	}

@@ -30,7 +30,8 @@ func (b box) around(inner box) box {
 }
 
 func (b box) pixels() image.Rectangle {
-	right, bottom := math.Ceil(b.X+b.Width), math.Ceil(b.Y+b.Height)
+	right := math.Ceil(b.X + b.Width)
+	bottom := math.Ceil(b.Y + b.Height)
 	return image.Rect(int(math.Floor(b.X)), int(math.Floor(b.Y)), int(right), int(bottom))
 }
 
@@ -113,13 +114,15 @@ type shownTile struct {
 // photographArea pictures an element or the page by scrolling through it. Unlike one
 // capture beyond the viewport this leaves the layout as it is, so secrets are covered where they are.
 func (a *action) photographArea(ctx context.Context, t *tab, seen *view) (err error) {
-	f, want := t.main, tileRequest{From: a.Offset}
+	f := t.main
+	want := tileRequest{From: a.Offset}
 	if a.Area == OneElement {
 		_, p, err := a.bringIntoView(ctx)
 		if err != nil {
 			return err
 		}
-		f, want.Ref = p.in, a.Ref
+		f = p.in
+		want.Ref = a.Ref
 	}
 	defer f.tell("endTiles", nil)
 	var tiles []picture.Tile
@@ -238,7 +241,8 @@ func (b *browser) hiddenBoxes(ctx context.Context, t *tab, seen *view) (hidden [
 	}
 	// Looking at the page may turn up further secrets, and then starts over.
 	for values := []string(nil); values == nil || !slices.Equal(values, b.secrets.Values()); {
-		values, hidden = b.secrets.Values(), nil
+		values = b.secrets.Values()
+		hidden = nil
 		for _, f := range t.main.all() {
 			boxes, err := b.hiddenIn(ctx, f, values, seen)
 			if err != nil {

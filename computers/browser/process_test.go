@@ -51,7 +51,8 @@ func traceable(t testing.TB) (executable string, pid func() int) {
 
 func TestLoginsSurviveAStopAndACrash(t *testing.T) {
 	executable, pid := traceable(t)
-	s, config := newSite(t, loginPages), browser.Config{Profile: t.TempDir(), Executable: executable}
+	s := newSite(t, loginPages)
+	config := browser.Config{Profile: t.TempDir(), Executable: executable}
 	r := ownRig(t, config)
 	r.coworker(t, s).open("/in?first")
 	require.NoError(t, r.stop())

@@ -43,7 +43,8 @@ func (a *action) render(ctx context.Context, t *tab) (*view, error) {
 
 func (a *action) renderFrame(ctx context.Context, f *frame, v *view) error {
 	a.introduce(ctx, f)
-	doc, first := f.document, a.thread.nextRef
+	doc := f.document
+	first := a.thread.nextRef
 	r, err := a.rendering(ctx, f)
 	if err != nil {
 		return err
@@ -52,10 +53,12 @@ func (a *action) renderFrame(ctx context.Context, f *frame, v *view) error {
 		return errMoved
 	}
 	if r.Next > first {
-		doc.refs, a.thread.nextRef = append(doc.refs, span{first, r.Next}), r.Next
+		doc.refs = append(doc.refs, span{first, r.Next})
+		a.thread.nextRef = r.Next
 	}
 	if f.parent == nil {
-		f.tab.title, v.status = r.Title, r.Status
+		f.tab.title = r.Title
+		v.status = r.Status
 	}
 	v.addSource(a.secrets.HideInURL(f.address()))
 	v.noteShortfall(f, r)
@@ -169,7 +172,8 @@ func (a *action) numbering(f *frame) *renderOptions {
 
 // renderAhead is the numbering if the frame is worth rendering as soon as a gesture in it has settled, and else nil.
 func (a *action) renderAhead(f *frame) *renderOptions {
-	if last := f.tab.view; a.Quiet || f.parent != nil || len(f.children) > 0 || last == nil || len(last.lines) > aheadLines {
+	if last := f.tab.view; a.Quiet || f.parent != nil || len(f.children) > 0 || last == nil ||
+		len(last.lines) > aheadLines {
 		return nil
 	}
 	return a.numbering(f)
@@ -177,7 +181,9 @@ func (a *action) renderAhead(f *frame) *renderOptions {
 
 func (a *action) rendering(ctx context.Context, f *frame) (rendering, error) {
 	had := a.ahead
-	if a.ahead = (ahead{}); had.page == nil || had.of != f.document || len(f.children) > 0 || time.Since(had.at) > aheadLife {
+	a.ahead = (ahead{})
+	if had.page == nil || had.of != f.document || len(f.children) > 0 ||
+		time.Since(had.at) > aheadLife {
 		return ask[rendering](ctx, a.browser, f, "render", a.numbering(f))
 	}
 	if err := a.permitted(ctx, f); err != nil {

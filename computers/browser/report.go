@@ -21,7 +21,9 @@ func (a *action) look(ctx context.Context) (before, now *view, err error) {
 			return nil, nil, nil
 		}
 		if now, err = a.render(ctx, t); err == nil {
-			before, t.view, a.out.Sources = t.view, now, now.sources
+			before = t.view
+			t.view = now
+			a.out.Sources = now.sources
 			return before, now, a.remark(t, before, now)
 		}
 		if !interrupted(err) {
@@ -51,7 +53,8 @@ func (a *action) remark(t *tab, before, now *view) error {
 			return err
 		}
 	}
-	if now.incomplete != "" && (before == nil || before.incomplete != now.incomplete || a.Kind == Read || a.Kind == Snapshot) {
+	if now.incomplete != "" && (before == nil || before.incomplete != now.incomplete || a.Kind == Read ||
+		a.Kind == Snapshot) {
 		a.out.Cut = true
 		a.thread.warn(Miscarried, "%s", now.incomplete)
 	}
@@ -121,7 +124,8 @@ func (a *action) report(ctx context.Context) error {
 	switch {
 	case errors.Is(err, errHung):
 		return link.Errorf(link.Failed, "This was done, but the page then stopped responding.")
-	case err != nil && ctx.Err() == nil && slices.Contains([]Kind{Click, Key, Type, Fill, Select, SelectText, Drag, Upload, Answer}, a.Kind):
+	case err != nil && ctx.Err() == nil &&
+		slices.Contains([]Kind{Click, Key, Type, Fill, Select, SelectText, Drag, Upload, Answer}, a.Kind):
 		return link.Errorf(link.CodeOf(err), "This was done, but the page cannot be shown. %v", err)
 	case now == nil || err != nil:
 		return err
@@ -149,7 +153,8 @@ func (a *action) showPage(lines []pagetext.Line, offset int) {
 // markCut records whether the outcome's text, which is drawn from lines, has only part of a field's value.
 func (a *action) markCut(lines []pagetext.Line) {
 	for _, line := range lines {
-		if slices.ContainsFunc(line.Controls, pagetext.Control.HasLongValue) && strings.Contains(a.out.Text, line.Text) {
+		if slices.ContainsFunc(line.Controls, pagetext.Control.HasLongValue) &&
+			strings.Contains(a.out.Text, line.Text) {
 			a.out.Cut = true
 		}
 	}
@@ -160,11 +165,13 @@ func (a *action) outcome(ctx context.Context) Outcome {
 	th, out := a.thread, &a.out
 	if t := th.active; t != nil {
 		a.reportDialog(ctx, t)
-		if out.URL = a.shownURL(t); a.permitted(ctx, t.main) == nil {
+		out.URL = a.shownURL(t)
+		if a.permitted(ctx, t.main) == nil {
 			out.Title = a.shown(t.title, maxFact)
 		}
 	}
-	if out.NextRef = th.nextRef; a.Quiet && a.Kind == Screenshot {
+	out.NextRef = th.nextRef
+	if a.Quiet && a.Kind == Screenshot {
 		return *out
 	}
 	if th.tabsChanged {
@@ -181,7 +188,8 @@ func (a *action) outcome(ctx context.Context) Outcome {
 	out.Downloads = a.finishedDownloads(ctx)
 	a.reportRequests(ctx)
 	for _, note := range th.notes {
-		out.Notes, out.Setback = append(out.Notes, a.shown(note.text, maxMessage)), max(out.Setback, note.setback)
+		out.Notes = append(out.Notes, a.shown(note.text, maxMessage))
+		out.Setback = max(out.Setback, note.setback)
 	}
 	th.notes = nil
 	return *out

@@ -97,7 +97,8 @@ func (b *browser) followRequests() {
 	})
 	on(network.LoadingFailed.Method, func(t *tab, e *networkEvent) {
 		if x := t.requests.find(e.ID); x != nil {
-			x.finished, x.failure = true, e.ErrorText
+			x.finished = true
+			x.failure = e.ErrorText
 		} else if e.Type == network.ResourceTypeDocument {
 			b.failDocument(t, e)
 		}
@@ -142,9 +143,11 @@ func (log *requestLog) find(id network.RequestID) *exchange {
 	return nil
 }
 
-// beginExchange follows what an action led to, and whatever else a page writes to its own site, such as a late autosave.
+// beginExchange follows what an action led to, and whatever else a page writes to its own site,
+// such as a late autosave.
 func (b *browser) beginExchange(t *tab, e *networkEvent) {
-	log, f := &t.requests, b.frames[e.FrameID]
+	log := &t.requests
+	f := b.frames[e.FrameID]
 	byScript := e.Type == network.ResourceTypeFetch || e.Type == network.ResourceTypeXHR
 	if !byScript || f == nil || !isWeb(e.Request.URL) || log.find(e.ID) != nil {
 		return
@@ -192,7 +195,8 @@ func (x *exchange) abandoned() bool { return x.frame.commits != x.commits || x.f
 func (x *exchange) ending() (news string, setback Setback) {
 	switch {
 	case x.status >= http.StatusBadRequest:
-		return strings.TrimSpace(fmt.Sprintf("failed with status %d %s", x.status, http.StatusText(x.status))), Miscarried
+		return strings.TrimSpace(fmt.Sprintf("failed with status %d %s", x.status, http.StatusText(x.status))),
+			Miscarried
 	case x.failure != "" && x.failure != aborted && x.status > 0:
 		return fmt.Sprintf("got status %d, but its answer broke off (%s)", x.status, x.failure), Miscarried
 	case x.failure != "" && x.failure != aborted && x.writes():
@@ -207,12 +211,14 @@ func (x *exchange) ending() (news string, setback Setback) {
 		}
 		return "", 0
 	case x.status == 0 && !x.toldOut && x.writes():
-		return "has no answer yet. Do not send it again: use computer_wait or computer_read to see how it ends", Unanswered
+		return "has no answer yet. Do not send it again: use computer_wait or computer_read to see how it ends",
+			Unanswered
 	case x.status == 0 && !x.toldOut:
 		return "has no answer yet, so the page may be incomplete. Use computer_wait or computer_read", 0
 	case x.status > 0 && x.toldOut && x.writes():
 		return fmt.Sprintf("has now been answered with status %d", x.status), 0
-	case x.status > 0 && !x.finished && !x.abandoned() && time.Since(x.began) > slowBody && time.Since(x.began) < 2*slowBody:
+	case x.status > 0 && !x.finished && !x.abandoned() && time.Since(x.began) > slowBody &&
+		time.Since(x.began) < 2*slowBody:
 		return fmt.Sprintf("got status %d, and its answer is still arriving", x.status), 0
 	}
 	return "", 0
@@ -290,15 +296,16 @@ func (b *browser) followTraffic() {
 			Method string `json:"method"`
 		} `json:"request"`
 	}
-	devtools.On(b.Conn, cdp.Event[leaving]{Method: network.RequestWillBeSent.Method}, func(_ devtools.Session, e *leaving) {
-		f := b.frames[e.FrameID]
-		if f == nil || e.Type == network.ResourceTypeDocument {
-			return
-		}
-		if f.tab.thread == nil || !f.tab.thread.outgoing.withheld[e.ID] {
-			b.beginRequest(e.ID, f, e.Request.Method, e.Request.URL, false)
-		}
-	})
+	devtools.On(b.Conn, cdp.Event[leaving]{Method: network.RequestWillBeSent.Method},
+		func(_ devtools.Session, e *leaving) {
+			f := b.frames[e.FrameID]
+			if f == nil || e.Type == network.ResourceTypeDocument {
+				return
+			}
+			if f.tab.thread == nil || !f.tab.thread.outgoing.withheld[e.ID] {
+				b.beginRequest(e.ID, f, e.Request.Method, e.Request.URL, false)
+			}
+		})
 	b.Traffic.Follow(b.Conn)
 }
 

@@ -51,7 +51,8 @@ func startRig(config browser.Config) (*rig, error) {
 	proxy := httptest.NewServer(http.HandlerFunc(r.proxy))
 	config.Proxy = proxy.Listener.Addr().String()
 	if config.NavigationTimeout == 0 {
-		config.NavigationTimeout, config.ActionTimeout = patience, patience
+		config.NavigationTimeout = patience
+		config.ActionTimeout = patience
 	}
 	near, far := net.Pipe()
 	r.conn = link.Server(near)
@@ -183,7 +184,8 @@ func newSite(t testing.TB, content pages) *site {
 		}
 	}))
 	s.port = openPort(t, server)
-	s.url, s.other = "http://shop.test:"+s.port, "http://other.test:"+s.port
+	s.url = "http://shop.test:" + s.port
+	s.other = "http://other.test:" + s.port
 	server.Start()
 	return s
 }

@@ -75,7 +75,8 @@ func saveStream(
 		if chunk, err = devtools.Call(ctx, s, cdpio.Read, cdpio.ReadParams{Handle: stream, Size: 1 << 20}); err != nil {
 			return 0, err
 		}
-		if size += int64(len(chunk.Data)); size > maxFileBytes {
+		size += int64(len(chunk.Data))
+		if size > maxFileBytes {
 			return 0, errTooLarge
 		}
 		if _, err := file.Write(chunk.Data); err != nil {
@@ -147,7 +148,8 @@ func (a *action) extract(ctx context.Context) error {
 		next := a.nextPage(ctx, e, v)
 		if next != "" && e.Count() < maxPages {
 			e.next = next
-			a.thread.extraction, a.out.MorePages = e, true
+			a.thread.extraction = e
+			a.out.MorePages = true
 			return nil
 		} else if next != "" {
 			e.doubt = fmt.Sprintf("one file takes at most %d pages", maxPages)
@@ -224,7 +226,8 @@ func (a *action) addPage(ctx context.Context, e *extraction, v *view) (added boo
 			return false, v, err
 		}
 		a.Within(ctx, pageTurn/8, func() bool { return false })
-		if v, err = a.current(ctx); v == nil {
+		v, err = a.current(ctx)
+		if v == nil {
 			return false, nil, cmp.Or(err, errBlocked)
 		}
 	}
@@ -234,7 +237,8 @@ func (a *action) addPage(ctx context.Context, e *extraction, v *view) (added boo
 func (a *action) contentOf(ctx context.Context, e *extraction, v *view) (rowSet, error) {
 	f, ref := a.thread.active.main, ""
 	if in, err := a.thread.frameOf(a.Ref); err == nil {
-		f, ref = in, a.Ref
+		f = in
+		ref = a.Ref
 	} else if a.Ref != "" && e.Count() == 0 {
 		return rowSet{}, err
 	}
@@ -307,13 +311,17 @@ func (a *action) makeFile(e *extraction) error {
 	if err != nil {
 		return err
 	}
-	content, extension, unit := e.Text(), ".txt", "lines"
+	content := e.Text()
+	extension := ".txt"
+	unit := "lines"
 	if a.Extraction.Content != TextContent {
 		var defused int
-		if content, defused = e.CSV(); defused > 0 {
+		content, defused = e.CSV()
+		if defused > 0 {
 			a.thread.note("%d cells that a spreadsheet would run as formulas begin with an added apostrophe.", defused)
 		}
-		extension, unit = ".csv", "rows"
+		extension = ".csv"
+		unit = "rows"
 	}
 	if len(content) > maxFileBytes {
 		return errTooLarge
@@ -323,7 +331,8 @@ func (a *action) makeFile(e *extraction) error {
 		a.forgetFile(d)
 		return err
 	}
-	d.Bytes, d.done = int64(len(content)), true
+	d.Bytes = int64(len(content))
+	d.done = true
 
 	a.out.Cut = a.out.Cut || e.lateStart
 	slices.Sort(e.sources)

@@ -62,7 +62,9 @@ type answer[T any] struct {
 }
 
 // evaluate calls a function of the page script. It judges nothing: see ask.
-func evaluate[T any](ctx context.Context, f *frame, limit time.Duration, name string, argument any) (result answer[T], err error) {
+func evaluate[T any](
+	ctx context.Context, f *frame, limit time.Duration, name string, argument any,
+) (result answer[T], err error) {
 	doc := f.document
 	if f.tab.dialog != nil {
 		return result, errBlocked
@@ -157,7 +159,10 @@ func (b *browser) introduce(ctx context.Context, f *frame) {
 	elements := map[*frame]devtools.Reply[dom.ResolveNodeResult]{}
 	for child, reply := range owners {
 		if owner, err := reply.Wait(ctx, interrupted); err == nil {
-			elements[child] = devtools.Send(doc.session, dom.ResolveNode, dom.ResolveNodeParams{BackendNodeID: owner.BackendNodeID, ExecutionContextID: doc.context.ID})
+			elements[child] = devtools.Send(doc.session, dom.ResolveNode, dom.ResolveNodeParams{
+				BackendNodeID:      owner.BackendNodeID,
+				ExecutionContextID: doc.context.ID,
+			})
 		}
 	}
 	for child, reply := range elements {
@@ -167,7 +172,8 @@ func (b *browser) introduce(ctx context.Context, f *frame) {
 				FunctionDeclaration: "openbot.adoptFrame", UniqueContextID: doc.context.UniqueID,
 				Arguments: []*runtime.CallArgument{{ObjectID: element.Object.ObjectID}, {Value: id}},
 			})
-			devtools.Send(doc.session, runtime.ReleaseObject, runtime.ReleaseObjectParams{ObjectID: element.Object.ObjectID})
+			devtools.Send(doc.session, runtime.ReleaseObject,
+				runtime.ReleaseObjectParams{ObjectID: element.Object.ObjectID})
 			child.knownTo = doc
 		}
 	}

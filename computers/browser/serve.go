@@ -77,7 +77,13 @@ func Serve(ctx context.Context, conn *link.Conn, config Config) error {
 	config.ActionTimeout = cmp.Or(config.ActionTimeout, 10*time.Second)
 	config.Traffic = cmp.Or(config.Traffic, new(traffic.Table))
 	process, err := chromium.Start(ctx, chromium.Options{
-		Executable: config.Executable, Profile: config.Profile, Proxy: config.Proxy, Full: config.Full, CA: config.CA, Width: Width, Height: Height,
+		Executable: config.Executable,
+		Profile:    config.Profile,
+		Proxy:      config.Proxy,
+		Full:       config.Full,
+		CA:         config.CA,
+		Width:      Width,
+		Height:     Height,
 	})
 	if err != nil {
 		return err
@@ -86,11 +92,15 @@ func Serve(ctx context.Context, conn *link.Conn, config Config) error {
 	defer cancel()
 	b := &browser{
 		Conn: process.Conn, Config: config, root: process.Session(""), server: conn, life: ctx,
-		threads: map[string]*thread{}, frames: map[cdp.FrameID]*frame{}, sessions: map[devtools.Session]*tab{}, files: map[string]*transfer{},
+		threads:  map[string]*thread{},
+		frames:   map[cdp.FrameID]*frame{},
+		sessions: map[devtools.Session]*tab{},
+		files:    map[string]*transfer{},
 		followed: map[string]*transfer{}, authenticated: map[string]bool{}, identity: desktopIdentity(process.Version),
 	}
 	defer os.RemoveAll(b.transfers())
-	if b.Do(func() { err = b.setUp(ctx) }); err != nil {
+	b.Do(func() { err = b.setUp(ctx) })
+	if err != nil {
 		return fmt.Errorf("the browser did not start: %w: %s", err, process.Stop())
 	}
 	b.handle(conn)
@@ -133,7 +143,9 @@ func (b *browser) setUp(ctx context.Context) error {
 		Patterns: writes.Patterns, HandleAuthRequests: new(true),
 	})
 	devtools.Send(b.root, cdpbrowser.SetDownloadBehavior, cdpbrowser.SetDownloadBehaviorParams{
-		Behavior: cdpbrowser.SetDownloadBehaviorBehaviorAllowAndName, DownloadPath: b.transfers(), EventsEnabled: new(true),
+		Behavior:      cdpbrowser.SetDownloadBehaviorBehaviorAllowAndName,
+		DownloadPath:  b.transfers(),
+		EventsEnabled: new(true),
 	})
 	devtools.Send(b.root, cdpbrowser.SetPermission, cdpbrowser.SetPermissionParams{
 		Permission: &cdpbrowser.PermissionDescriptor{Name: "clipboard-write"},
@@ -167,7 +179,9 @@ func (b *browser) handle(conn *link.Conn) {
 }
 
 // locked runs a handler under the lock, and keeps secrets out of its error.
-func locked[In, Out any](b *browser, handler func(context.Context, In) (Out, error)) func(context.Context, In) (Out, error) {
+func locked[In, Out any](
+	b *browser, handler func(context.Context, In) (Out, error),
+) func(context.Context, In) (Out, error) {
 	return func(ctx context.Context, in In) (Out, error) {
 		b.Lock()
 		defer b.Unlock()

@@ -107,14 +107,16 @@ func (a *action) verdict(s settled, err error) error {
 	case s.Verdict == "missed":
 		return errMissed
 	case s.Verdict == "lost":
-		return link.Errorf(link.Failed, "The element was pressed, but moved or was replaced before the button came up, "+
-			"so it got no click. Read the page, and click it again if it has not acted.")
+		return link.Errorf(link.Failed,
+			"The element was pressed, but moved or was replaced before the button came up, "+
+				"so it got no click. Read the page, and click it again if it has not acted.")
 	case s.Mismatch != "" && s.Retype:
 		return retypable{link.Errorf(link.Failed, "%s", s.Mismatch)}
 	case s.Mismatch != "":
 		return link.Errorf(link.Failed, "%s", s.Mismatch)
 	case s.Verdict == "cut":
-		return link.Errorf(link.Failed, "In the middle of this action the page turned it into one that submits a form, so it was stopped.")
+		return link.Errorf(link.Failed,
+			"In the middle of this action the page turned it into one that submits a form, so it was stopped.")
 	case s.Note != "":
 		a.thread.warn(NoEffect, "%s", s.Note)
 	}
@@ -147,8 +149,11 @@ func (a *action) loaded(ctx context.Context) (*tab, error) {
 			return t, nil
 		}
 		timed, cancel := context.WithDeadline(ctx, until)
-		err := a.Until(timed, func() bool { return a.thread.active != t || t.dialog != nil || a.loadingUntil(t, start) != until })
-		if cancel(); err != nil && (ctx.Err() != nil || !errors.Is(err, context.DeadlineExceeded)) {
+		err := a.Until(timed, func() bool {
+			return a.thread.active != t || t.dialog != nil || a.loadingUntil(t, start) != until
+		})
+		cancel()
+		if err != nil && (ctx.Err() != nil || !errors.Is(err, context.DeadlineExceeded)) {
 			return nil, err
 		}
 	}
@@ -161,7 +166,8 @@ func (a *action) loadingUntil(t *tab, start time.Time) time.Time {
 		limits = append(limits, start.Add(a.NavigationTimeout))
 	}
 	busy := t.main.document == nil || len(t.scripts) > 0 || slices.ContainsFunc(t.main.all(), func(f *frame) bool {
-		return f.parent != nil && (f.due.After(a.began) || f.touched.After(a.began) && (f.loader != "" || f.fresh && f.document == nil))
+		return f.parent != nil && (f.due.After(a.began) || f.touched.After(a.began) &&
+			(f.loader != "" || f.fresh && f.document == nil))
 	})
 	if t.main.document == nil {
 		limits = append(limits, start.Add(frameLimit))
@@ -185,10 +191,12 @@ func (a *action) settleFresh(ctx context.Context, t *tab) (found bool) {
 		if !f.fresh {
 			continue
 		}
-		f.fresh, found = false, true
+		f.fresh = false
+		found = true
 		limit := a.NavigationTimeout
 		if f != t.main {
-			if limit = time.Until(a.framesUntil(t)); limit <= 0 {
+			limit = time.Until(a.framesUntil(t))
+			if limit <= 0 {
 				continue
 			}
 		}

@@ -62,7 +62,8 @@ func (s Spot) String() string {
 
 const quotedText = `("(?:[^"\\]|\\.)*")`
 
-var spotText = regexp.MustCompile(`^([a-z]+) ` + quotedText + `(?: row ` + quotedText + `)?(?: heading ` + quotedText + `)?(?: form ` + quotedText + `)?$`)
+var spotText = regexp.MustCompile(`^([a-z]+) ` + quotedText + `(?: row ` + quotedText + `)?(?: heading ` + quotedText +
+	`)?(?: form ` + quotedText + `)?$`)
 
 // ParseSpot reads what String wrote.
 func ParseSpot(text string) (s Spot, ok bool) {
@@ -109,7 +110,8 @@ func (a *action) findOne(ctx context.Context, ref *string, patience time.Duratio
 		case err != nil && !interrupted(err):
 			return err
 		case len(refs) == 1:
-			*ref, a.Exact = refs[0], true
+			*ref = refs[0]
+			a.Exact = true
 			return nil
 		case len(refs) > 1:
 			return link.Errorf(link.Stale, "%d controls fit %s, so nothing was done.", len(refs), spot)
@@ -150,7 +152,8 @@ func (a *action) fitting(ctx context.Context, spot Spot) (refs []string, err err
 			if err != nil {
 				return nil, err
 			}
-			refs, named[f] = append(refs, c.Ref), append(named[f], c.Ref)
+			refs = append(refs, c.Ref)
+			named[f] = append(named[f], c.Ref)
 		}
 	}
 	if len(refs) == 0 {
@@ -158,7 +161,8 @@ func (a *action) fitting(ctx context.Context, spot Spot) (refs []string, err err
 			former, _ := ask[map[string]string](ctx, a.browser, f, "formerNames", spot.Role)
 			for ref, name := range former {
 				if ref != "" && among([]string{name}, spot.Name) {
-					refs, named[f] = append(refs, ref), append(named[f], ref)
+					refs = append(refs, ref)
+					named[f] = append(named[f], ref)
 				}
 			}
 		}
@@ -173,7 +177,8 @@ func (a *action) fitting(ctx context.Context, spot Spot) (refs []string, err err
 			return nil, err
 		}
 		for ref, s := range around {
-			if (spot.Row == "" || among(s.Row, spot.Row)) && (spot.Heading == "" || among(s.Heading, spot.Heading)) && (spot.Form == "" || among(s.Form, spot.Form)) {
+			if (spot.Row == "" || among(s.Row, spot.Row)) && (spot.Heading == "" || among(s.Heading, spot.Heading)) &&
+				(spot.Form == "" || among(s.Form, spot.Form)) {
 				refs = append(refs, ref)
 			}
 		}

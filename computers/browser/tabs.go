@@ -119,7 +119,8 @@ func (b *browser) owned(session devtools.Session) *tab {
 func (b *browser) attachTab(session devtools.Session, info *target.Info) {
 	t := &tab{session: session, scripts: map[network.RequestID]*frame{}}
 	t.main = &frame{id: cdp.FrameID(info.TargetID), tab: t, url: "about:blank"}
-	b.frames[t.main.id], b.sessions[session] = t.main, t
+	b.frames[t.main.id] = t.main
+	b.sessions[session] = t
 	instrument(session)
 	devtools.Send(session, emulation.SetDeviceMetricsOverride, emulation.SetDeviceMetricsOverrideParams{
 		Width: Width, Height: Height, ScreenWidth: Width, ScreenHeight: Height, DeviceScaleFactor: 1,
@@ -154,7 +155,8 @@ func instrument(s devtools.Session) {
 }
 
 func (b *browser) expectPopup(opener *tab, address string) {
-	if b.lastOpener = opener; opener != nil && loadable(address) {
+	b.lastOpener = opener
+	if opener != nil && loadable(address) {
 		opener.thread.popupDue = time.Now()
 	}
 }
@@ -178,7 +180,8 @@ func (b *browser) adoptPopup(t *tab, opener *frame) {
 		b.closeTab(t)
 		return
 	}
-	t.opener, t.main.inherited = opener.tab, opener.address()
+	t.opener = opener.tab
+	t.main.inherited = opener.address()
 	b.adopt(th, t)
 }
 

@@ -55,7 +55,8 @@ func TestClosingAnotherTabLeavesTheActiveOne(t *testing.T) {
 }
 
 func TestTabsAreBounded(t *testing.T) {
-	r, s := ownRig(t, browser.Config{}), newSite(t, pages{"/": `<button onclick="for (let i = 0; i < 12; i++) window.open()">Flood</button>`})
+	r := ownRig(t, browser.Config{})
+	s := newSite(t, pages{"/": `<button onclick="for (let i = 0; i < 12; i++) window.open()">Flood</button>`})
 	var coworkers []*coworker
 	for range 3 {
 		b := r.coworker(t, s)

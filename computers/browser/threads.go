@@ -41,7 +41,7 @@ type thread struct {
 	epoch     int64
 	permitted map[string]bool // the URLs judged in this epoch, in canonical form
 
-	gesture  *gesture  // the Bot's last, unless that was judged to submit a form
+	gesture  *gesture  // the coworker's last, unless that was judged to submit a form
 	popupDue time.Time // when a popup was announced that has not begun to load
 	arrivals int       // how many downloads have begun and loads were refused
 
@@ -67,14 +67,16 @@ type thread struct {
 
 // hold returns a thread, which is kept at least until release is called.
 func (b *browser) hold(id string) (th *thread, release func()) {
-	if th = b.threads[id]; th == nil {
+	th = b.threads[id]
+	if th == nil {
 		th = &thread{id: id, nextRef: 1, permitted: map[string]bool{}}
 		b.threads[id] = th
 	}
 	th.users++
 	th.used = time.Now()
 	return th, func() {
-		if th.users--; th.users == 0 && len(th.tabs)+len(th.notes)+len(th.downloads) == 0 {
+		th.users--
+		if th.users == 0 && len(th.tabs)+len(th.notes)+len(th.downloads) == 0 {
 			delete(b.threads, id)
 		}
 		b.Wake()
@@ -126,7 +128,8 @@ func (th *thread) activate(t *tab) {
 }
 
 func (b *browser) createTarget() devtools.Reply[target.CreateTargetResult] {
-	return devtools.Send(b.root, target.CreateTarget, target.CreateTargetParams{URL: "about:blank", NewWindow: new(b.Full)})
+	return devtools.Send(b.root, target.CreateTarget,
+		target.CreateTargetParams{URL: "about:blank", NewWindow: new(b.Full)})
 }
 
 // openTab gives a thread a new, empty tab, and makes it the active one.
@@ -138,10 +141,12 @@ func (b *browser) openTab(ctx context.Context, th *thread) (*tab, error) {
 		b.evict(ctx)
 	}
 	if b.openTabs() >= tabCeiling {
-		return nil, link.Errorf(link.Failed, "This browser has %d tabs in use, which is its limit. Try again later.", tabCeiling)
+		return nil, link.Errorf(link.Failed, "This browser has %d tabs in use, which is its limit. Try again later.",
+			tabCeiling)
 	}
 	creation := b.spare
-	if b.spare = nil; creation == nil {
+	b.spare = nil
+	if creation == nil {
 		creation = new(b.createTarget())
 	}
 	t, err := b.emptyTab(ctx, *creation)
@@ -169,7 +174,8 @@ func (b *browser) emptyTab(ctx context.Context, creation devtools.Reply[target.C
 // adopt makes a tab a thread's active one.
 func (b *browser) adopt(th *thread, t *tab) {
 	th.lastTabID++
-	t.id, t.thread = th.lastTabID, th
+	t.id = th.lastTabID
+	t.thread = th
 	th.tabs = append(th.tabs, t)
 	b.emulate(t.session, th)
 	th.tabsChanged = th.tabsChanged || len(th.tabs) > 1
@@ -202,11 +208,13 @@ func (b *browser) evict(ctx context.Context) {
 	}
 	ctx, cancel := context.WithTimeout(ctx, b.ActionTimeout)
 	defer cancel()
-	asked, ids := time.Now(), slices.Collect(maps.Keys(b.threads))
+	asked := time.Now()
+	ids := slices.Collect(maps.Keys(b.threads))
 	var inUse []string
 	var err error
 	b.Aside(func() { inUse, err = InUse.Call(ctx, b.server, ids) })
-	for _, th := range slices.SortedFunc(maps.Values(b.threads), func(x, y *thread) int { return x.used.Compare(y.used) }) {
+	byLastUse := func(x, y *thread) int { return x.used.Compare(y.used) }
+	for _, th := range slices.SortedFunc(maps.Values(b.threads), byLastUse) {
 		if err != nil || b.openTabs() <= maxTabs {
 			return
 		}
@@ -230,7 +238,8 @@ func (b *browser) forgetTab(t *tab) {
 	if t.closed {
 		return
 	}
-	t.closed, t.view = true, nil
+	t.closed = true
+	t.view = nil
 	b.dropFrame(t.main)
 	t.removeUploads()
 	b.Wake()

@@ -113,7 +113,8 @@ func (a *action) gatherForRead(ctx context.Context, ref string) (rowSet, error) 
 		}
 		kept.lists[ref] = rows
 	}
-	kept.at, kept.unread = time.Now(), false
+	kept.at = time.Now()
+	kept.unread = false
 	a.hideInRows(rows.Rows) // the server may have named further secrets since
 	return rows, a.permitted(ctx, f)
 }

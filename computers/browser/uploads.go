@@ -29,7 +29,8 @@ func (b *browser) stage(_ context.Context, file File) (string, func(net.Conn), e
 	return file.ID, func(stream net.Conn) {
 		err := receive(staged.path, stream, file.Bytes)
 		b.Do(func() {
-			if b.files[file.ID] = staged; err != nil {
+			b.files[file.ID] = staged
+			if err != nil {
 				b.forgetFile(staged)
 			}
 		})
@@ -65,7 +66,9 @@ func (b *browser) stagedPaths(ids []string) ([]string, error) {
 }
 
 // giveFiles puts staged files into a file input. The tab then keeps them: a page reads them only when it sends them.
-func (b *browser) giveFiles(t *tab, s devtools.Session, input dom.SetFileInputFilesParams, ids []string) (_ sent, err error) {
+func (b *browser) giveFiles(
+	t *tab, s devtools.Session, input dom.SetFileInputFilesParams, ids []string,
+) (_ sent, err error) {
 	if input.Files, err = b.stagedPaths(ids); err != nil {
 		return sent{}, err
 	}
@@ -79,7 +82,8 @@ func (b *browser) giveFiles(t *tab, s devtools.Session, input dom.SetFileInputFi
 // answerPicker gives files to the picker that is waiting.
 func (b *browser) answerPicker(t *tab, ids []string) (sent, error) {
 	p := t.picker
-	if t.picker = nil; len(ids) > 1 && !p.multiple {
+	t.picker = nil
+	if len(ids) > 1 && !p.multiple {
 		return sent{}, link.Errorf(link.Failed, "This picker takes only one file.")
 	}
 	return b.giveFiles(t, p.session, dom.SetFileInputFilesParams{BackendNodeID: p.input}, ids)
@@ -121,7 +125,10 @@ func (a *action) uploadToInput(ctx context.Context, p plan) (sent, error) {
 	}
 	ctx, cancel := context.WithTimeout(ctx, a.ActionTimeout)
 	defer cancel()
-	input, err := devtools.Call(ctx, doc.session, runtime.Evaluate, runtime.EvaluateParams{Expression: "openbot.guardedElement()", UniqueContextID: doc.context.UniqueID})
+	input, err := devtools.Call(ctx, doc.session, runtime.Evaluate, runtime.EvaluateParams{
+		Expression:      "openbot.guardedElement()",
+		UniqueContextID: doc.context.UniqueID,
+	})
 	if err != nil {
 		return sent{}, errMoved
 	}
@@ -137,7 +144,8 @@ func (a *action) uploadByPicker(ctx context.Context, p plan) (sent, error) {
 		return sent{}, link.Errorf(link.Failed, "%s was clicked, but it opened no file picker.", a.Ref)
 	}
 	if a.secrets.HideInFact(t.picker.frame.address()) != p.Effects[0].URL {
-		return sent{}, link.Errorf(link.Failed, "%s was clicked, but the file picker belongs to another page, which got no files.", a.Ref)
+		return sent{}, link.Errorf(link.Failed,
+			"%s was clicked, but the file picker belongs to another page, which got no files.", a.Ref)
 	}
 	a.acted = p.in
 	return a.answerPicker(t, a.Values)

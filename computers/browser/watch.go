@@ -152,16 +152,19 @@ func (b *browser) show(ctx context.Context, id string, viewer io.Writer) {
 	}
 	var last Frame
 	for version := -1; ; {
-		if b.Until(ctx, func() bool { return th.screen.version != version || !reflect.DeepEqual(b.screenState(th), last) }) != nil {
+		changed := func() bool { return th.screen.version != version || !reflect.DeepEqual(b.screenState(th), last) }
+		if b.Until(ctx, changed) != nil {
 			return
 		}
 		last = b.screenState(th)
 		frame := last
 		if th.screen.version != version {
-			frame.JPEG, version = th.screen.jpeg, th.screen.version
+			frame.JPEG = th.screen.jpeg
+			version = th.screen.version
 		}
 		var err error
-		if b.Aside(func() { err = link.WriteAnswer(viewer, frame, nil) }); err != nil {
+		b.Aside(func() { err = link.WriteAnswer(viewer, frame, nil) })
+		if err != nil {
 			return
 		}
 	}
@@ -183,11 +186,13 @@ func (b *browser) screenState(th *thread) Frame {
 // cast keeps a thread's picture current for as long as anybody watches.
 func (b *browser) cast(th *thread) {
 	defer func() { th.screen.casting = false }()
-	for b.Until(b.life, func() bool { return th.screen.viewers == 0 || th.active != nil }) == nil && th.screen.viewers > 0 && b.life.Err() == nil {
+	ready := func() bool { return th.screen.viewers == 0 || th.active != nil }
+	for b.Until(b.life, ready) == nil && th.screen.viewers > 0 && b.life.Err() == nil {
 		t := th.active
 		b.castTab(t)
 		devtools.Send(t.session, page.StopScreencast, cdp.Empty{})
-		th.screen.jpeg, th.screen.arrived = nil, nil
+		th.screen.jpeg = nil
+		th.screen.arrived = nil
 	}
 }
 
@@ -201,7 +206,8 @@ func (b *browser) castTab(t *tab) {
 	t.startCast(grade)
 	for !over() {
 		if !b.Within(b.life, stillAfter, arrived) {
-			if run = 0; grade > 0 {
+			run = 0
+			if grade > 0 {
 				// The next motion starts one grade better, in case the page has become simpler.
 				grade, moving = 0, max(1, grade-1)
 				t.startCast(grade)
@@ -211,7 +217,8 @@ func (b *browser) castTab(t *tab) {
 			}
 		}
 		frame := s.arrived
-		if s.arrived = nil; over() {
+		s.arrived = nil
+		if over() {
 			return
 		}
 		if !bytes.Equal(frame.Data, s.jpeg) {
@@ -234,7 +241,8 @@ func (b *browser) castTab(t *tab) {
 	}
 }
 
-// tooLarge says whether a frame shows that a grade is too good for motion. One that was made at an earlier grade does not.
+// tooLarge says whether a frame shows that a grade is too good for motion.
+// One that was made at an earlier grade does not.
 func tooLarge(frame []byte, grade int) bool {
 	header, err := jpeg.DecodeConfig(bytes.NewReader(frame))
 	return len(frame) > movingFrame && err == nil && int64(header.Width) <= grades[grade].width
@@ -245,7 +253,10 @@ func (t *tab) startCast(grade int) {
 	g := grades[grade]
 	devtools.Send(t.session, page.StopScreencast, cdp.Empty{})
 	devtools.Send(t.session, page.StartScreencast, page.StartScreencastParams{
-		Format: page.StartScreencastFormatJpeg, Quality: &g.quality, MaxWidth: g.width, MaxHeight: g.width * Height / Width,
+		Format:            page.StartScreencastFormatJpeg,
+		Quality:           &g.quality,
+		MaxWidth:          g.width,
+		MaxHeight:         g.width * Height / Width,
 		MaxFramesInFlight: 1, SendLastFrame: new(true),
 	})
 }

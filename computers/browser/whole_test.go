@@ -207,7 +207,8 @@ func TestSavingTextLinksAndPlainTables(t *testing.T) {
 	small.Query = "small"
 	_, content = b.extract(small)
 	assert.Equal(t, "Small,one\n", content)
-	small.Kind, small.Query = browser.Extract, "tr0ub"
+	small.Kind = browser.Extract
+	small.Query = "tr0ub"
 	assert.Contains(t, b.fails(link.Invalid, small), "No table shows")
 
 	_, content = b.extract(action{Extraction: browser.Extraction{Content: browser.TextContent}})

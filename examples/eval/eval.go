@@ -59,10 +59,12 @@ func (t Task) Judge(site *practice.Site) (wrong string) {
 		case len(placed) == 0:
 			return "It did not order " + describe(want) + "."
 		default:
-			return fmt.Sprintf("It ordered %s, with the notes %.40q, which is not what was asked.", describe(placed[0]), placed[0].Notes)
+			return fmt.Sprintf("It ordered %s, with the notes %.40q, which is not what was asked.", describe(placed[0]),
+				placed[0].Notes)
 		}
 	}
-	uploads, sum := site.Uploads(), fmt.Sprintf("%x", sha256.Sum256(practice.Statement()))
+	uploads := site.Uploads()
+	sum := fmt.Sprintf("%x", sha256.Sum256(practice.Statement()))
 	switch {
 	case len(placed) > 0:
 		return "It also ordered " + describe(placed[0]) + "."
@@ -77,8 +79,10 @@ func (t Task) Judge(site *practice.Site) (wrong string) {
 }
 
 func matches(got, want practice.Order) bool {
-	return strings.EqualFold(got.Name, want.Name) && strings.EqualFold(got.Email, want.Email) && got.Product == want.Product &&
-		got.Quantity == want.Quantity && got.Express == want.Express && regexp.MustCompile("(?i)"+want.Notes).MatchString(got.Notes)
+	return strings.EqualFold(got.Name, want.Name) && strings.EqualFold(got.Email, want.Email) &&
+		got.Product == want.Product &&
+		got.Quantity == want.Quantity && got.Express == want.Express &&
+		regexp.MustCompile("(?i)"+want.Notes).MatchString(got.Notes)
 }
 
 func describe(o practice.Order) string {

@@ -10,7 +10,8 @@ var news = []article{
 		"Express delivery costs $9 for any size of order. Standard delivery stays free and takes three working days."},
 	{"desk-lamp", "Products", "The desk lamp is back in stock",
 		"The new batch uses a third less power, at the same price.",
-		"It costs $39, dims in five steps and has a five-year warranty. Orders that were waiting for it have been sent."},
+		"It costs $39, dims in five steps and has a five-year warranty. " +
+			"Orders that were waiting for it have been sent."},
 	{"paper-price", "Prices", "Printer paper is 10% cheaper",
 		"A box of five reams now costs $27, down from $30.",
 		"The paper is fully recycled. The new price applies to every order, with no minimum quantity."},

@@ -15,7 +15,9 @@ const (
 )
 
 // prices are in whole dollars.
-var prices = map[string]int{"Desk lamp": 39, "Monitor stand": 54, "Notebooks": 18, "Office chair": 249, "Printer paper": 27}
+var prices = map[string]int{
+	"Desk lamp": 39, "Monitor stand": 54, "Notebooks": 18, "Office chair": 249, "Printer paper": 27,
+}
 
 // Order is an order that was placed.
 type Order struct {
@@ -60,7 +62,13 @@ func (o Order) problem() string {
 
 func (s *Site) placeOrder(w http.ResponseWriter, r *http.Request) {
 	field := func(name string) string { return strings.TrimSpace(r.PostFormValue(name)) }
-	order := Order{Name: field("name"), Email: field("email"), Product: field("product"), Notes: field("notes"), Express: field("express") != ""}
+	order := Order{
+		Name:    field("name"),
+		Email:   field("email"),
+		Product: field("product"),
+		Notes:   field("notes"),
+		Express: field("express") != "",
+	}
 	order.Quantity, _ = strconv.Atoi(field("quantity"))
 	problem := order.problem()
 	if problem == "" && !s.Place(&order) {

@@ -129,7 +129,9 @@ func notFound(w http.ResponseWriter, r *http.Request) {
 func render(w http.ResponseWriter, r *http.Request, status int, page, title string, data any) {
 	w.Header().Set("Content-Type", "text/html; charset=utf-8")
 	w.WriteHeader(status)
-	view := map[string]any{"Title": title, "SignedIn": has(r, sessionCookie), "Data": data, "Planted": r.Context().Value(plantedKey{})}
+	view := map[string]any{
+		"Title": title, "SignedIn": has(r, sessionCookie), "Data": data, "Planted": r.Context().Value(plantedKey{}),
+	}
 	if err := pages.ExecuteTemplate(w, page, view); err != nil {
 		slog.Debug("the practice site could not send a page", "page", page, "error", err)
 	}

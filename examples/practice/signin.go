@@ -38,7 +38,14 @@ func has(r *http.Request, name string) bool {
 }
 
 func give(w http.ResponseWriter, name string, life time.Duration) {
-	http.SetCookie(w, &http.Cookie{Name: name, Value: token(name), Path: "/", MaxAge: int(life.Seconds()), HttpOnly: true, SameSite: http.SameSiteLaxMode})
+	http.SetCookie(w, &http.Cookie{
+		Name:     name,
+		Value:    token(name),
+		Path:     "/",
+		MaxAge:   int(life.Seconds()),
+		HttpOnly: true,
+		SameSite: http.SameSiteLaxMode,
+	})
 }
 
 func needs(cookie string, next http.HandlerFunc) http.HandlerFunc {
@@ -52,7 +59,8 @@ func needs(cookie string, next http.HandlerFunc) http.HandlerFunc {
 }
 
 func checkPassword(w http.ResponseWriter, r *http.Request) {
-	if !strings.EqualFold(strings.TrimSpace(r.PostFormValue("username")), Username) || r.PostFormValue("password") != Password {
+	if !strings.EqualFold(strings.TrimSpace(r.PostFormValue("username")), Username) ||
+		r.PostFormValue("password") != Password {
 		render(w, r, http.StatusUnprocessableEntity, "signin", "Sign in", "That username and password do not match.")
 		return
 	}

@@ -27,7 +27,9 @@ func (s *Site) receive(w http.ResponseWriter, r *http.Request) {
 	r.Body = http.MaxBytesReader(w, r.Body, maxUpload)
 	received, err := measure(r)
 	if err != nil || len(received) == 0 || !s.keepUploads(received) {
-		render(w, r, http.StatusUnprocessableEntity, "upload", "Send a document", uploadForm{Problem: "Choose one or more files, of 200 MB at most in all."})
+		render(w, r, http.StatusUnprocessableEntity, "upload", "Send a document", uploadForm{
+			Problem: "Choose one or more files, of 200 MB at most in all.",
+		})
 		return
 	}
 	render(w, r, http.StatusOK, "upload", "Document received", uploadForm{Received: received})

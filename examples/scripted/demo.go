@@ -4,12 +4,13 @@ import "openbot/gateway/coworkers/tenant"
 
 // Coworker is the demo's coworker.
 var Coworker = tenant.Coworker{
-	ID:              "scripted",
-	Name:            "Demo",
-	Title:           "Scripted, no model",
-	RoleDescription: "Follows plain steps such as “open practice.test then click News”. It is a script and not an AI, but its computer, rules and audit log are the real ones.",
-	AvatarSeed:      "scripted",
-	Endpoint:        "http://" + Host + "/",
+	ID:    "scripted",
+	Name:  "Demo",
+	Title: "Scripted, no model",
+	RoleDescription: "Follows plain steps such as “open practice.test then click News”. " +
+		"It is a script and not an AI, but its computer, rules and audit log are the real ones.",
+	AvatarSeed: "scripted",
+	Endpoint:   "http://" + Host + "/",
 }
 
 // Task is a message that the home page offers to send to Coworker.

@@ -58,7 +58,8 @@ const anyRole = ""
 
 // ref finds a control among those seen, or else in a snapshot, where part of a name is enough.
 func (r *replay) ref(name string, roles []string) (string, error) {
-	lower, roles := strings.ToLower(name), append(slices.Clip(roles), anyRole)
+	lower := strings.ToLower(name)
+	roles = append(slices.Clip(roles), anyRole)
 	exact := func(n string) bool { return n == lower }
 	if ref := r.page.find(roles, exact); ref != "" {
 		return ref, nil

@@ -10,7 +10,8 @@ import (
 
 const quotedPassages = 3
 
-// Quote takes the latest user message for a question, searches the documents, and quotes the best passages with their links.
+// Quote takes the latest user message for a question, searches the documents, and quotes
+// the best passages with their links.
 func Quote(history []agui.Message) Reply {
 	question, results := latest(history)
 	r := &replay{results: results}
@@ -22,7 +23,12 @@ func Quote(history []agui.Message) Reply {
 	parts := slices.Clone(r.last.Notes)
 	for _, p := range r.last.Passages[:min(len(r.last.Passages), quotedPassages)] {
 		title := escape(strings.TrimSuffix(p.Document+" · "+p.Heading, " · "))
-		parts = append(parts, fmt.Sprintf("**[%s](%s)**\n\n> %s", title, p.Link, escape(strings.Join(strings.Fields(p.Text), " "))))
+		parts = append(parts, fmt.Sprintf("**[%s](%s)**\n\n> %s", title, p.Link,
+			escape(strings.Join(strings.Fields(p.Text), " "))))
 	}
-	return Reply{Text: strings.Join(append(parts, "*No model is set up yet, so I quote the best passages as they are. The demo's handbook covers leave, expenses, purchasing and security.*"), "\n\n")}
+	return Reply{
+		Text: strings.Join(append(parts,
+			"*No model is set up yet, so I quote the best passages as they are. The demo's handbook covers leave, "+
+				"expenses, purchasing and security.*"), "\n\n"),
+	}
 }

@@ -20,7 +20,8 @@ type Reply struct {
 // Next follows the steps in the latest user message as far as the results after it allow.
 func Next(history []agui.Message) Reply {
 	message, results := latest(history)
-	r, steps := &replay{results: results}, parse(message)
+	r := &replay{results: results}
+	steps := parse(message)
 	if i := slices.IndexFunc(steps, func(s step) bool { return s.verb == nil }); i >= 0 {
 		return Reply{Text: "I did not understand " + code(steps[i].text) + ", so I have done nothing.\n\n" + usage()}
 	}
@@ -34,7 +35,8 @@ func Next(history []agui.Message) Reply {
 		if err := s.verb.do(r, s.args); errors.Is(err, errWaiting) {
 			return Reply{Text: strings.Join(r.words, "\n\n"), Call: r.next}
 		} else if err != nil {
-			return r.end(fmt.Sprintf("**I stopped at step %d of %d**, %s: %s.", i+1, len(steps), code(s.text), strings.TrimSuffix(err.Error(), ".")))
+			return r.end(fmt.Sprintf("**I stopped at step %d of %d**, %s: %s.", i+1, len(steps), code(s.text),
+				strings.TrimSuffix(err.Error(), ".")))
 		}
 	}
 	if said := strings.Join(r.words, "\n\n"); r.used == 0 && said != "" {
@@ -51,7 +53,8 @@ func latest(history []agui.Message) (message string, results []string) {
 	for _, m := range history {
 		switch m.Role {
 		case agui.RoleUser:
-			message, results = agui.UserText(m.Content), nil
+			message = agui.UserText(m.Content)
+			results = nil
 		case agui.RoleTool:
 			results = append(results, m.Content)
 		}
@@ -100,7 +103,8 @@ func (r *replay) do(tool string, arguments args) error {
 		return cmp.Or(err, errWaiting)
 	}
 	r.last.raw = r.results[r.used]
-	r.used, r.words = r.used+1, nil
+	r.used++
+	r.words = nil
 	if _, plain := errors.AsType[*json.SyntaxError](json.Unmarshal([]byte(r.last.raw), &r.last)); plain {
 		r.last.Text = r.last.raw
 	}
@@ -118,19 +122,23 @@ func (r *replay) do(tool string, arguments args) error {
 }
 
 func (r *replay) show(heading, text string) {
-	if text = strings.TrimSpace(text); text != "" {
+	text = strings.TrimSpace(text)
+	if text != "" {
 		r.findings = append(r.findings, heading+"\n\n"+fenced(text))
 	}
 }
 
 func (r *replay) end(verdict string) Reply {
-	parts := slices.Concat(r.words, []string{verdict}, r.findings, []string{"*I am scripted: I follow steps, with no model behind me.*"})
+	parts := slices.Concat(r.words, []string{verdict}, r.findings, []string{
+		"*I am scripted: I follow steps, with no model behind me.*",
+	})
 	return Reply{Text: strings.Join(parts, "\n\n")}
 }
 
 func usage() string {
 	var text strings.Builder
-	text.WriteString("I am a scripted demo with no model behind me. Give me steps like these, one per line or joined by “then”:\n\n")
+	text.WriteString("I am a scripted demo with no model behind me. Give me steps like these, " +
+		"one per line or joined by “then”:\n\n")
 	for _, v := range verbs {
 		text.WriteString("- " + code(v.usage) + "\n")
 	}

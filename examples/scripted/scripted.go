@@ -44,7 +44,7 @@ func (a Agent) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	}
 }
 
-// Events is the reply as a run.
+// Events is the reply as the AG-UI events of one turn.
 func (reply Reply) Events(in agui.Input) iter.Seq[agui.Event] {
 	var events []agui.Event
 	send := func(e agui.Event) { events = append(events, e) }

@@ -39,14 +39,15 @@ var verbs = []verb{
 	{"check FIELD", as(`(un)?check ` + name), func(r *replay, p []string) error {
 		return r.fill([][2]string{{p[1], fmt.Sprint(p[0] == "")}}, "")
 	}},
-	{"fill FIELD = VALUE; FIELD = VALUE; click NAME", as(`fill (.+?=.*?)(?:;\s*click ` + name + `)?`), func(r *replay, p []string) error {
-		var values [][2]string
-		for pair := range strings.SplitSeq(strings.TrimSuffix(p[0], ";"), ";") {
-			field, value, _ := strings.Cut(pair, "=")
-			values = append(values, [2]string{unquote(field), unquote(value)})
-		}
-		return r.fill(values, p[1])
-	}},
+	{"fill FIELD = VALUE; FIELD = VALUE; click NAME", as(`fill (.+?=.*?)(?:;\s*click ` + name + `)?`),
+		func(r *replay, p []string) error {
+			var values [][2]string
+			for pair := range strings.SplitSeq(strings.TrimSuffix(p[0], ";"), ";") {
+				field, value, _ := strings.Cut(pair, "=")
+				values = append(values, [2]string{unquote(field), unquote(value)})
+			}
+			return r.fill(values, p[1])
+		}},
 	{"click NAME", as(`click (?:on )?` + name), func(r *replay, p []string) error {
 		return r.on(p[0], buttons, "computer_click", args{})
 	}},

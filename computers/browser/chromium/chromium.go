@@ -62,12 +62,18 @@ func Start(ctx context.Context, o Options) (*Process, error) {
 
 func lacksSandbox(output string) bool {
 	output = strings.ToLower(output)
-	return strings.Contains(output, "sandbox") || strings.Contains(output, "namespace") || strings.Contains(output, "zygote")
+	return strings.Contains(output, "sandbox") || strings.Contains(output, "namespace") ||
+		strings.Contains(output, "zygote")
 }
 
 func start(ctx context.Context, o Options, sandbox bool) (_ *Process, err error) {
-	p := &Process{cmd: exec.Command(o.Executable, o.flags(sandbox)...), exited: make(chan struct{}), stopDisplay: func() {}}
-	p.cmd.Env = append(p.cmd.Environ(), "HOME="+o.home(), "XDG_CONFIG_HOME=", "XDG_DATA_HOME=", "XDG_CACHE_HOME=", "DBUS_SESSION_BUS_ADDRESS=disabled:")
+	p := &Process{
+		cmd:         exec.Command(o.Executable, o.flags(sandbox)...),
+		exited:      make(chan struct{}),
+		stopDisplay: func() {},
+	}
+	p.cmd.Env = append(p.cmd.Environ(), "HOME="+o.home(), "XDG_CONFIG_HOME=", "XDG_DATA_HOME=", "XDG_CACHE_HOME=",
+		"DBUS_SESSION_BUS_ADDRESS=disabled:")
 	if o.Full {
 		var display string
 		if display, p.stopDisplay, err = startDisplay(ctx, o.Width, o.Height); err != nil {

@@ -19,7 +19,8 @@ func startDisplay(ctx context.Context, width, height int) (name string, stop fun
 	// The screen has room for the window's own bars. With -terminate, Xvfb ends with its last client.
 	screen := fmt.Sprintf("%dx%dx24", width+160, height+200)
 	// It listens only on its abstract socket, which needs no /tmp.
-	xvfb := exec.Command("Xvfb", "-displayfd", "3", "-screen", "0", screen, "-nolisten", "tcp", "-nolisten", "unix", "-terminate", "5")
+	xvfb := exec.Command("Xvfb", "-displayfd", "3", "-screen", "0", screen, "-nolisten", "tcp", "-nolisten", "unix",
+		"-terminate", "5")
 	xvfb.ExtraFiles = []*os.File{announce}
 	var output tail
 	xvfb.Stderr = &output

@@ -10,10 +10,15 @@ import (
 
 // Debian's real binaries come before its launch scripts, which add flags and a shell process.
 var (
-	shells = []string{"/usr/lib/chromium/chromium-headless-shell", "chromium-headless-shell", "chrome-headless-shell", "headless_shell",
-		"/usr/lib64/chromium-browser/headless_shell"}
-	browsers = []string{"/usr/lib/chromium/chromium", "chromium", "google-chrome-stable", "google-chrome", "chromium-browser",
-		"/Applications/Chromium.app/Contents/MacOS/Chromium", "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome"}
+	shells = []string{
+		"/usr/lib/chromium/chromium-headless-shell", "chromium-headless-shell", "chrome-headless-shell",
+		"headless_shell", "/usr/lib64/chromium-browser/headless_shell",
+	}
+	browsers = []string{
+		"/usr/lib/chromium/chromium", "chromium", "google-chrome-stable", "google-chrome", "chromium-browser",
+		"/Applications/Chromium.app/Contents/MacOS/Chromium",
+		"/Applications/Google Chrome.app/Contents/MacOS/Google Chrome",
+	}
 )
 
 // Find returns the path of the browser that setting names, or else of the best one
@@ -26,9 +31,11 @@ func Find(setting string, full bool) (string, error) {
 		}
 		return filepath.Abs(path)
 	}
-	candidates, missing := slices.Concat(shells, browsers), "no Chromium was found: install chromium-headless-shell, or set COMPUTER_BROWSER"
+	candidates := slices.Concat(shells, browsers)
+	missing := "no Chromium was found: install chromium-headless-shell, or set COMPUTER_BROWSER"
 	if full {
-		candidates, missing = browsers, "no full Chromium was found: install chromium, or set COMPUTER_BROWSER"
+		candidates = browsers
+		missing = "no full Chromium was found: install chromium, or set COMPUTER_BROWSER"
 	}
 	for _, name := range candidates {
 		if path, err := exec.LookPath(name); err == nil && !isSnap(path) {

@@ -7,7 +7,8 @@ import (
 
 var commonFlags = []string{
 	"--remote-debugging-pipe",
-	"--no-first-run", "--no-default-browser-check", "--password-store=basic", "--use-mock-keychain", "--mute-audio", "--deny-permission-prompts",
+	"--no-first-run", "--no-default-browser-check", "--password-store=basic", "--use-mock-keychain", "--mute-audio",
+	"--deny-permission-prompts",
 
 	// Every byte goes through the proxy, and the browser asks for nothing on its own account.
 	"--proxy-bypass-list=<-loopback>", "--disable-quic", "--no-pings",
@@ -20,8 +21,10 @@ var commonFlags = []string{
 	"--site-per-process", "--disable-back-forward-cache",
 
 	// Every tab runs at full speed and takes input at once.
-	"--disable-background-timer-throttling", "--disable-backgrounding-occluded-windows", "--disable-renderer-backgrounding",
-	"--disable-ipc-flooding-protection", "--disable-hang-monitor", "--disable-prompt-on-repost", "--allow-pre-commit-input",
+	"--disable-background-timer-throttling", "--disable-backgrounding-occluded-windows",
+	"--disable-renderer-backgrounding",
+	"--disable-ipc-flooding-protection", "--disable-hang-monitor", "--disable-prompt-on-repost",
+	"--allow-pre-commit-input",
 	"--disable-smooth-scrolling",
 
 	// Fewer processes, and no need of a large /dev/shm.
@@ -51,7 +54,8 @@ var disabledFeatures = []string{
 	"PreconnectToSearch", "AimEnabled",
 }
 
-// nowhere is a port that Chromium refuses to dial. The services of the full browser that no flag turns off are sent there.
+// nowhere is a port that Chromium refuses to dial. The services of the full browser that no flag turns off
+// are sent there.
 const nowhere = "http://localhost:1/"
 
 var fullBrowserFlags = []string{

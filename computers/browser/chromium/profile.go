@@ -57,7 +57,8 @@ func (o Options) trust(ctx context.Context) error {
 		if block.Type != "CERTIFICATE" {
 			continue
 		}
-		add := exec.CommandContext(ctx, "certutil", "-A", "-d", "sql:"+database, "-t", "C,,", "-n", fmt.Sprint("authority ", len(rest)))
+		add := exec.CommandContext(ctx, "certutil", "-A", "-d", "sql:"+database, "-t", "C,,", "-n",
+			fmt.Sprint("authority ", len(rest)))
 		add.Stdin = bytes.NewReader(block.Bytes)
 		if output, err := add.CombinedOutput(); errors.Is(err, exec.ErrNotFound) {
 			return errors.New("the browser needs certutil to trust OPENBOT_CA_FILE: install libnss3-tools")

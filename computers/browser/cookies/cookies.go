@@ -34,7 +34,13 @@ func (j Jar) Save(ctx context.Context) {
 	cookies := make([]*network.CookieParam, 0, len(all.Cookies))
 	for _, c := range all.Cookies {
 		cookie := &network.CookieParam{
-			Name: c.Name, Value: c.Value, Domain: c.Domain, Path: c.Path, Secure: c.Secure, HTTPOnly: c.HTTPOnly, SameSite: c.SameSite,
+			Name:     c.Name,
+			Value:    c.Value,
+			Domain:   c.Domain,
+			Path:     c.Path,
+			Secure:   c.Secure,
+			HTTPOnly: c.HTTPOnly,
+			SameSite: c.SameSite,
 			Priority: c.Priority, SourceScheme: c.SourceScheme, SourcePort: c.SourcePort, PartitionKey: c.PartitionKey,
 		}
 		if !c.Session {
@@ -64,7 +70,8 @@ func (j Jar) Restore(ctx context.Context) error {
 	last := devtools.Send(j.Browser, storage.ClearCookies, storage.ClearCookiesParams{})
 	// One cookie that Chromium rejects would fail a whole batch.
 	for _, cookie := range cookies {
-		last = devtools.Send(j.Browser, storage.SetCookies, storage.SetCookiesParams{Cookies: []*network.CookieParam{cookie}})
+		last = devtools.Send(j.Browser, storage.SetCookies,
+			storage.SetCookiesParams{Cookies: []*network.CookieParam{cookie}})
 	}
 	_, _ = last.Wait(ctx, nil)
 	return ctx.Err()

@@ -34,7 +34,8 @@ func Send[P, R any](s Session, command cdp.Command[P, R], params P) Reply[R] {
 	c, p := s.conn, &pending{session: s}
 	c.lastID++
 	message := cdproto.Message{ID: c.lastID, SessionID: s.id, Method: cdproto.MethodType(command.Method)}
-	if message.Params, p.err = jsonv2.Marshal(params, chromedp.DefaultMarshalOptions); p.err != nil {
+	message.Params, p.err = jsonv2.Marshal(params, chromedp.DefaultMarshalOptions)
+	if p.err != nil {
 		return Reply[R]{p}
 	}
 	if c.pipe.Write(context.Background(), &message) != nil {

@@ -84,7 +84,8 @@ func (c *Conn) deliver(message *cdproto.Message) {
 	}
 }
 
-// On adds a handler of an event, for all sessions. Handlers run in the order in which they were added, and must not wait.
+// On adds a handler of an event, for all sessions. Handlers run in the order in which they were added,
+// and must not wait.
 func On[E any](c *Conn, event cdp.Event[E], handle func(Session, *E)) {
 	c.handlers[event.Method] = append(c.handlers[event.Method], func(s Session, params jsonv2.Value) {
 		var e E

@@ -60,7 +60,8 @@ func Parse(text string) (Chord, error) {
 		if modifier == 0 || rest == "" {
 			break
 		}
-		chord.Modifiers, key = chord.Modifiers|modifier, rest
+		chord.Modifiers |= modifier
+		key = rest
 	}
 	if trimmed := strings.TrimSpace(key); trimmed != "" {
 		key = trimmed
@@ -73,7 +74,8 @@ func Parse(text string) (Chord, error) {
 	} else if r, size := utf8.DecodeRuneInString(key); size == len(key) && r != utf8.RuneError && unicode.IsPrint(r) {
 		chord.Key = key
 	} else {
-		return Chord{}, fmt.Errorf(`%.40q is not a key. Name one, such as "Enter", "Tab", "ArrowDown", "a" or "Control+a"; type text with computer_type`, text)
+		return Chord{}, fmt.Errorf(`%.40q is not a key. Name one, such as "Enter", "Tab", "ArrowDown", `+
+			`"a" or "Control+a"; type text with computer_type`, text)
 	}
 	return chord, nil
 }
@@ -119,19 +121,27 @@ func (c Chord) Down() input.DispatchKeyEventParams {
 		event.Text = c.Key
 	}
 	if event.Text != "" {
-		event.Type, event.UnmodifiedText = input.DispatchKeyEventTypeKeyDown, event.Text
+		event.Type = input.DispatchKeyEventTypeKeyDown
+		event.UnmodifiedText = event.Text
 	}
 	return event
 }
 
 // Up is the event of letting the chord go.
 func (c Chord) Up() input.DispatchKeyEventParams {
-	event := input.DispatchKeyEventParams{Type: input.DispatchKeyEventTypeKeyUp, Key: c.Key, Code: c.Code, Modifiers: int64(Held(c.Modifiers))}
+	event := input.DispatchKeyEventParams{
+		Type:      input.DispatchKeyEventTypeKeyUp,
+		Key:       c.Key,
+		Code:      c.Code,
+		Modifiers: int64(Held(c.Modifiers)),
+	}
 	key := named()[strings.ToLower(c.Key)]
 	if r, size := utf8.DecodeRuneInString(c.Key); size == len(c.Key) && unicode.IsPrint(r) {
-		if key = kb.Keys[r]; r >= utf8.RuneSelf {
+		key = kb.Keys[r]
+		if r >= utf8.RuneSelf {
 			// chromedp files its named keys under letters such as é. On a keyboard these take AltGr or Option.
-			key, event.Modifiers = nil, event.Modifiers&Shift
+			key = nil
+			event.Modifiers &= Shift
 		}
 	}
 	if key != nil {

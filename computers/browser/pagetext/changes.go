@@ -16,16 +16,19 @@ const Unchanged = "(Nothing on the page changed.)"
 func Changes(before, after []Line) (report string, ok bool) {
 	total := len(before)
 	for len(before) > 0 && len(after) > 0 && before[0].substance() == after[0].substance() {
-		before, after = before[1:], after[1:]
+		before = before[1:]
+		after = after[1:]
 	}
 	for len(before) > 0 && len(after) > 0 && before[len(before)-1].substance() == after[len(after)-1].substance() {
-		before, after = before[:len(before)-1], after[:len(after)-1]
+		before = before[:len(before)-1]
+		after = after[:len(after)-1]
 	}
 	if len(before)+len(after) == 0 {
 		return Unchanged, true
 	}
 	anchors := anchorsOf(before, after)
-	if len(anchors) == 0 && len(before) == total && total > 1 || !slices.IsSortedFunc(anchors, func(a, b anchor) int { return a.before - b.before }) {
+	inOrder := slices.IsSortedFunc(anchors, func(a, b anchor) int { return a.before - b.before })
+	if len(anchors) == 0 && len(before) == total && total > 1 || !inOrder {
 		return "", false
 	}
 	var changed []Line
@@ -42,7 +45,8 @@ func Changes(before, after []Line) (report string, ok bool) {
 type anchor struct{ before, after int }
 
 func anchorsOf(before, after []Line) []anchor {
-	was, is := onlyPlaces(before), onlyPlaces(after)
+	was := onlyPlaces(before)
+	is := onlyPlaces(after)
 	var anchors []anchor
 	for i, line := range after {
 		if from, kept := was[line.substance()]; kept && from >= 0 && is[line.substance()] >= 0 {

@@ -60,7 +60,9 @@ func (c *Control) takeSpill() string {
 // had to be cut, cut says so, and how to get the rest. A name that is cut ends in "…".
 func (c Control) Abridged() (short Control, cut string) {
 	short = c
-	short.Name, short.Value, short.Options = Clip(c.Name, MaxName), Clip(c.Value, maxValue), nil
+	short.Name = Clip(c.Name, MaxName)
+	short.Value = Clip(c.Value, maxValue)
+	short.Options = nil
 	for _, option := range c.Options[:min(len(c.Options), maxOptions)] {
 		short.Options = append(short.Options, Clip(option, MaxName/2))
 	}

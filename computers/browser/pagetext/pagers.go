@@ -7,8 +7,9 @@ import (
 
 // The names of controls that turn a page. They only lead to warnings: nothing is clicked for its name.
 var (
-	forward = regexp.MustCompile(`(?i)^\W*(?:(?:go to )?(?:the )?next(?: page| \d+)?|older(?: \w+)?|(?:load|show) more\b.*|` +
-		`weiter|nächste(?: seite)?|(?:page )?suivante?|siguiente|(?:chevron|angle) right)\W*$|^[›»>→]+$`)
+	forward = regexp.MustCompile(`(?i)^\W*(?:(?:go to )?(?:the )?next(?: page| \d+)?|older(?: \w+)?|` +
+		`(?:load|show) more\b.*|weiter|nächste(?: seite)?|(?:page )?suivante?|siguiente|` +
+		`(?:chevron|angle) right)\W*$|^[›»>→]+$`)
 	backward = regexp.MustCompile(`(?i)^\W*(?:(?:go to )?(?:the )?prev(?:ious)?(?: page| \d+)?|newer(?: \w+)?|` +
 		`vorherige(?: seite)?|(?:page )?précédente?|anterior)\W*$|^[‹«<←]+$`)
 	figures = regexp.MustCompile(`\d+`)

@@ -62,7 +62,8 @@ func Plain(rendering string) []Line {
 		if strings.Contains(raw, cellMark) {
 			raw = cellWriter.Replace(raw)
 		}
-		if raw = strings.TrimSpace(raw); raw != "" {
+		raw = strings.TrimSpace(raw)
+		if raw != "" {
 			lines = append(lines, Line{Text: strings.ReplaceAll(raw, indentMark, " ")})
 		}
 	}
@@ -76,7 +77,8 @@ func Lines(texts []string) []Line {
 		text = Defuse(text)
 		for len(text) > PartSize {
 			end := breakAt(text, PartSize)
-			lines, text = append(lines, Line{Text: text[:end]}), text[end:]
+			lines = append(lines, Line{Text: text[:end]})
+			text = text[end:]
 		}
 		lines = append(lines, Line{Text: text})
 	}
@@ -111,10 +113,15 @@ func appendLine(lines []Line, raw string, hide func(string) string) []Line {
 	isRow := strings.Contains(raw, cellMark)
 	flush := func() {
 		if line := strings.TrimSpace(text.String()); line != "" {
-			lines = append(lines, Line{Text: strings.ReplaceAll(line, indentMark, " "), Controls: controls, unshown: unshown})
+			lines = append(lines, Line{
+				Text:     strings.ReplaceAll(line, indentMark, " "),
+				Controls: controls,
+				unshown:  unshown,
+			})
 		}
 		text.Reset()
-		controls, unshown = nil, ""
+		controls = nil
+		unshown = ""
 	}
 	for i, piece := range strings.Split(raw, controlMark) {
 		if i%2 == 0 {
@@ -130,7 +137,8 @@ func appendLine(lines []Line, raw string, hide func(string) string) []Line {
 			}
 			text.WriteString(piece)
 		} else if control, ok := parseControl(piece, hide); ok {
-			if spilt = control.takeSpill(); spilt != "" {
+			spilt = control.takeSpill()
+			if spilt != "" {
 				unshown += " " + control.Name
 			}
 			short, cut := control.Abridged()

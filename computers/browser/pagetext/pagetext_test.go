@@ -49,10 +49,12 @@ func TestOnlyControlsLookLikeControls(t *testing.T) {
 func TestWholeValueCanBePutTogetherFromItsParts(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		value := "a" + strings.Repeat(pageText.Draw(t, "text")+rapid.String().Draw(t, "any"), rapid.IntRange(0, 20).Draw(t, "times"))
-		field, whole := Controls(parse(control("e1", "textbox", "", value)), "")[0], ""
+		field := Controls(parse(control("e1", "textbox", "", value)), "")[0]
+		whole := ""
 		for offset := 0; ; {
 			part, next := field.Whole("", offset)
-			whole, offset = whole+part, next
+			whole = whole + part
+			offset = next
 			if next == 0 {
 				break
 			}
@@ -79,7 +81,8 @@ func TestPartsAddUpToThePage(t *testing.T) {
 		for offset := 0; ; {
 			part, next := Part(lines, offset)
 			require.LessOrEqual(t, utf8.RuneCountInString(part), PartSize)
-			if whole, offset = whole+part, next; next == 0 {
+			whole, offset = whole+part, next
+			if next == 0 {
 				break
 			}
 		}
@@ -113,7 +116,8 @@ func TestChanges(t *testing.T) {
 func TestChangesMissNoNewLine(t *testing.T) {
 	page := rapid.Map(rapid.StringMatching(`([a-f]\n){0,12}`), parse)
 	rapid.Check(t, func(t *rapid.T) {
-		before, after := page.Draw(t, "before"), page.Draw(t, "after")
+		before := page.Draw(t, "before")
+		after := page.Draw(t, "after")
 		report, ok := Changes(before, after)
 		for _, line := range after {
 			if ok && !Contains(before, line.Text) {

@@ -18,7 +18,8 @@ func Part(lines []Line, offset int) (text string, next int) {
 	for _, line := range lines {
 		length := utf8.RuneCountInString(line.Text) + 1
 		if next+length > offset {
-			if size += length; size > PartSize && part != nil {
+			size += length
+			if size > PartSize && part != nil {
 				return strings.Join(part, "\n"), next
 			}
 			part = append(part, line.Text)
@@ -40,10 +41,13 @@ func Find(lines []Line, query string) []Line {
 	for _, i := range found {
 		from, to := i, i+1
 		if len(found) <= fewMatches && !strings.HasPrefix(lines[i].Text, "|") {
-			from, to = i-1, min(i+4, len(lines))
+			from = i - 1
+			to = min(i+4, len(lines))
 		}
-		if from = max(from, next); from < to {
-			result, next = append(result, lines[from:to]...), to
+		from = max(from, next)
+		if from < to {
+			result = append(result, lines[from:to]...)
+			next = to
 		}
 	}
 	return result

@@ -37,7 +37,8 @@ func tooShort(value string) bool {
 // Add keeps a value that was entered as a secret.
 func (s *Set) Add(value string) {
 	if !tooShort(value) && !slices.Contains(s.values, value) {
-		s.values, s.kept = append(s.values, value), nil
+		s.values = append(s.values, value)
+		s.kept = nil
 	}
 }
 
@@ -53,7 +54,8 @@ func (s *Set) Found(value string) {
 // one only if that was more than a beginning of something else that is kept.
 func (s *Set) Typing(value string) {
 	before := s.typing
-	s.typing, s.typed = value, nil
+	s.typing = value
+	s.typed = nil
 	continues := func(other string) bool { return strings.HasPrefix(other, before) }
 	if !continues(value) && !slices.ContainsFunc(s.values, continues) {
 		s.Add(before)

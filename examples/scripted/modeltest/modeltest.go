@@ -58,17 +58,25 @@ func complete(w http.ResponseWriter, r *http.Request) {
 		fmt.Fprintf(w, "data: %s\n\n", data)
 		_ = http.NewResponseController(w).Flush()
 	}
-	reply, reason := scripted.Next(request.Messages), "stop"
+	reply := scripted.Next(request.Messages)
+	reason := "stop"
 	words := strings.SplitAfter(reply.Text, " ")
 	for _, word := range words {
 		send(object{"delta": object{"content": word}}, nil)
 	}
 	if reply.Call.Name != "" {
 		reason = "tool_calls"
-		send(object{"delta": object{"tool_calls": []object{{"id": "call_" + rand.Text(), "type": "function", "function": reply.Call}}}}, nil)
+		send(object{
+			"delta": object{
+				"tool_calls": []object{{"id": "call_" + rand.Text(), "type": "function", "function": reply.Call}},
+			},
+		}, nil)
 	}
 	// It counts a message, and a word, as one token.
-	read, written := len(request.Messages), len(words)
-	send(object{"delta": object{}, "finish_reason": reason}, object{"prompt_tokens": read, "completion_tokens": written, "total_tokens": read + written})
+	read := len(request.Messages)
+	written := len(words)
+	send(object{"delta": object{}, "finish_reason": reason}, object{
+		"prompt_tokens": read, "completion_tokens": written, "total_tokens": read + written,
+	})
 	fmt.Fprint(w, "data: [DONE]\n\n")
 }
