@@ -181,7 +181,7 @@ func (a *action) renderAhead(f *frame) *renderOptions {
 
 func (a *action) rendering(ctx context.Context, f *frame) (rendering, error) {
 	had := a.ahead
-	a.ahead = (ahead{})
+	a.ahead = ahead{}
 	if had.page == nil || had.of != f.document || len(f.children) > 0 ||
 		time.Since(had.at) > aheadLife {
 		return ask[rendering](ctx, a.browser, f, "render", a.numbering(f))
