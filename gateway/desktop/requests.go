@@ -55,7 +55,9 @@ func (g *gate) Admit(ctx context.Context, key Key, paused *writes.Paused) {
 	}
 }
 
-func (g *gate) read(ctx context.Context, c *state, caller calls.Caller, paused *writes.Paused) (outbound.Request, error) {
+func (g *gate) read(
+	ctx context.Context, c *state, caller calls.Caller, paused *writes.Paused,
+) (outbound.Request, error) {
 	if paused.BodyBytes > smallBody {
 		select {
 		case g.largeBodies <- struct{}{}:

@@ -26,7 +26,9 @@ func TestAConnectionsRowOutlastsItsCallerAndIsForgottenInTime(t *testing.T) {
 
 	gone, cancel := context.WithCancel(t.Context())
 	cancel()
-	ruling := g.Judge(t.Context(), decisions.Access{Caller: caller, Page: policy.PageOn("shop.test:80"), Source: "shell"})
+	ruling := g.Judge(t.Context(), decisions.Access{
+		Caller: caller, Page: policy.PageOn("shop.test:80"), Source: "shell",
+	})
 	require.NoError(t, m.recordOnce(gone, "shell shop.test:80", ruling))
 
 	m.rows["old"] = &connectionRow{at: time.Now().Add(-2 * rowCovers)}

@@ -78,7 +78,9 @@ func (j *judged) factsWith(g *Gesture) policy.Facts {
 		}
 		// A person who signs in is not submitting anything for the coworker.
 		submits := (j.HTTP.Facts.Writes || j.Form) && (!g.Manual || !j.SignsIn)
-		facts.Form = policy.Form{Submits: submits, Action: j.HTTP.Facts.URL, Method: strings.ToLower(j.HTTP.Facts.Method)}
+		facts.Form = policy.Form{
+			Submits: submits, Action: j.HTTP.Facts.URL, Method: strings.ToLower(j.HTTP.Facts.Method),
+		}
 		evidence.Role = g.Control.Role
 		evidence.Name = g.Control.Name
 		evidence.Icon = g.Control.Icon

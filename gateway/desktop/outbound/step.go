@@ -24,7 +24,8 @@ const (
 var (
 	errLapsed = &calls.Stop{
 		Status: calls.Failed, More: calls.Fields{"lapsed": true},
-		Reason: "The request that waited is gone, as after a restart, so it was not sent and its approval has lapsed. " +
+		Reason: "The request that waited is gone, as after a restart, so it was not sent and its approval " +
+			"has lapsed. " +
 			mayPretend + " Look again before you go on.",
 	}
 	errGivenUp = &calls.Stop{
@@ -247,7 +248,8 @@ func (s *Service) askLate(t *thread) {
 		result := s.config.Gateway.Continue(first.life, request,
 			func(ctx context.Context, call *gateway.Call) (calls.Fields, error) {
 				stepped = true
-				return nil, s.step(ctx, call, t, held, func(plan *calls.Plan) { plan.Rest = struct{ Held *Held }{held} })
+				keep := func(plan *calls.Plan) { plan.Rest = struct{ Held *Held }{held} }
+				return nil, s.step(ctx, call, t, held, keep)
 			})
 		if !stepped {
 			s.drop(append(s.find(t, held), first), result.Reason, false)

@@ -29,15 +29,15 @@ func TestMain(m *testing.M) { computertest.Main(func() { dbtest.Main(m) }) }
 // fixture is a coworker with a real computer behind a real gateway.
 type fixture struct {
 	*desktop.Desktop
-	t       *testing.T
+	t       testing.TB
 	gateway *gatewaytest.Gateway
 	guard   *egress.Guard
 	caller  calls.Caller
 }
 
-func newFixture(t *testing.T) *fixture { return newFixtureWith(t, computers.Settings{}) }
+func newFixture(t testing.TB) *fixture { return newFixtureWith(t, computers.Settings{}) }
 
-func newFixtureWith(t *testing.T, settings computers.Settings) *fixture {
+func newFixtureWith(t testing.TB, settings computers.Settings) *fixture {
 	store := dbtest.New(t)
 	d := &fixture{t: t, gateway: gatewaytest.New(t, store), caller: gatewaytest.Caller(t, store, "clerk")}
 	var err error
@@ -87,7 +87,7 @@ func (s *site) got() string {
 
 type answer struct {
 	calls.Result
-	t      *testing.T
+	t      testing.TB
 	Text   string
 	URL    string
 	Stdout string

@@ -119,7 +119,9 @@ func (b *browsing) sendHeld(ctx context.Context, first *outbound.Held) error {
 		}
 		for ; held != nil; held = b.requests.Next() {
 			err := b.requests.Step(ctx, b.call, held, func(plan *calls.Plan) {
-				plan.Rest = rest{Held: held, Notes: b.notes, Setback: b.setback, Saving: desktop.Saving{Files: b.downloads}}
+				plan.Rest = rest{
+					Held: held, Notes: b.notes, Setback: b.setback, Saving: desktop.Saving{Files: b.downloads},
+				}
 				plan.Picture = b.pictureOfPage
 			})
 			if err != nil {

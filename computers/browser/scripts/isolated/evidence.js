@@ -26,15 +26,24 @@ function iconOf(el) {
 }
 
 /**
- * The text of the dialog that a control is in, a line for each block.
+ * The text of the dialog that a control is in, a line for each block, without its buttons.
  * @param {Element} el
  */
 function dialogAround(el) {
-  const isDialog = (/** @type {Element} */ each) => each !== document.body && DIALOG_CLASSES.test(attr(each, "class") ?? "");
+  /** @type {(each: Element) => boolean} */
+  const isDialog = (each) => each !== document.body && DIALOG_CLASSES.test(attr(each, "class") ?? "");
   const dialog = closest(parentOf(el), (each) => matches(each, DIALOGS)) ?? closest(parentOf(el), isDialog);
   if (!(dialog instanceof HTMLElement)) return "";
   const lines = [attr(dialog, "aria-label") ?? "", ...dialog.innerText.slice(0, 2000).split("\n")].map(tidy);
-  return lines.filter((line) => /[\p{L}\p{N}]/u.test(line)).join("\n");
+  const buttons = [...dialog.querySelectorAll("button,[role=button]")].slice(0, 20)
+    .map((each) => tidy(each.textContent));
+  /** @type {(text: string) => boolean} */
+  const hasWords = (text) => /[\p{L}\p{N}]/u.test(text);
+  /** @type {(line: string) => boolean} */
+  const onlyButtons = (line) => !hasWords(buttons.reduce((rest, name) => rest.replace(name, ""), line));
+  // The first line stays, since a title often repeats the button that confirms.
+  const [title, ...others] = lines.filter(hasWords);
+  return [title ?? "", ...others.filter((line) => !onlyButtons(line))].join("\n");
 }
 
 /** @param {Impact[]} impacts */
