@@ -88,6 +88,7 @@ func TestAnAdministratorConnectsAnOAuthServerAndRenewsALapsedGrant(t *testing.T)
 func TestTheOfficialClientFillsTheOrderFormAndMeetsARefusal(t *testing.T) {
 	t.Parallel()
 	s := startServer(t, "OPENBOT_MCP_APPROVAL_WAIT=50ms")
+	s.neverAsk()
 	endpoint, ann := s.url+"/mcp/bots/"+remoteCoworker, s.person("ann@example.test", "user")
 	assert.Equal(t, http.StatusUnauthorized, s.apiAs("obot_unknown", "POST", "/mcp/bots/"+remoteCoworker, "{}").Status)
 	client, greeting := mcptest.Connect(t, endpoint, ann.token)

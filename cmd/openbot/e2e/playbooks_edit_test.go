@@ -102,6 +102,7 @@ func TestARowWhoseRequestIsRejectedFails(t *testing.T) {
 func TestAFollowUpTurnReplays(t *testing.T) {
 	t.Parallel()
 	s := startServer(t)
+	s.neverAsk()
 	site, taken := register(t, new(atomic.Bool))
 	channel := s.channel(remoteCoworker)
 	s.converse(channel, "open "+site+"\ntype Al into Who")

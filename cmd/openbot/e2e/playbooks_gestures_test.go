@@ -37,6 +37,7 @@ func board(t *testing.T, admits func(*http.Request) bool) (url string, told *tra
 func TestATurnsGesturesReplay(t *testing.T) {
 	t.Parallel()
 	s := startServer(t)
+	s.neverAsk()
 	site, told := board(t, func(*http.Request) bool { return true })
 	draft := s.learn("open " + site + "\n" +
 		calling("computer_click", object{"ref": "e1", "modifiers": []string{"Control"}}) +
@@ -59,6 +60,7 @@ func TestATurnsGesturesReplay(t *testing.T) {
 func TestAPersonsGesturesReplay(t *testing.T) {
 	t.Parallel()
 	s := startServer(t)
+	s.neverAsk()
 	site, told := board(t, func(*http.Request) bool { return true })
 	channel := s.channel(remoteCoworker)
 	s.converse(channel, "open "+site)

@@ -270,6 +270,7 @@ func TestATurnThatSignsInAndRunsACommandReplays(t *testing.T) {
 func TestUploadsDialogsAndFramesReplay(t *testing.T) {
 	t.Parallel()
 	s := startServer(t)
+	s.neverAsk()
 	var posts transcript
 	site := serve(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if file, _, err := r.FormFile("receipt"); err == nil {
