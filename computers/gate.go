@@ -30,6 +30,19 @@ type Gate interface {
 	Admit(ctx context.Context, key Key, request *writes.Paused)
 }
 
+type commandKey struct{}
+
+// WithCommand returns a context for a connection that says that it is from the command with this id.
+func WithCommand(ctx context.Context, id string) context.Context {
+	return context.WithValue(ctx, commandKey{}, id)
+}
+
+// CommandOf returns the id of the command that a connection says that it is from, or "".
+func CommandOf(ctx context.Context) string {
+	id, _ := ctx.Value(commandKey{}).(string)
+	return id
+}
+
 // OnDownload has follow called for each download that a browser begins. It may last as long as the download.
 func (s *Supervisor) OnDownload(follow func(ctx context.Context, key Key, download browser.Download)) {
 	s.mu.Lock()
@@ -40,6 +53,10 @@ func (s *Supervisor) OnDownload(follow func(ctx context.Context, key Key, downlo
 func (s *Supervisor) handleGateCalls(r *run, conn *link.Conn) {
 	Dial.HandleStream(conn, func(ctx context.Context, hostport string) (struct{}, func(net.Conn), error) {
 		carry, err := s.dial(ctx, r, hostport)
+		return struct{}{}, carry, err
+	})
+	DialForCommand.HandleStream(conn, func(ctx context.Context, asked CommandDial) (struct{}, func(net.Conn), error) {
+		carry, err := s.dial(WithCommand(ctx, asked.Command), r, asked.HostPort)
 		return struct{}{}, carry, err
 	})
 	if r.Part == Browser {

@@ -14,7 +14,12 @@ const (
 	Hello link.Method[struct{}, Settings] = "computer.hello"
 	// Dial asks for a connection to "host:port". The stream then carries it.
 	Dial link.Method[string, struct{}] = "computer.dial"
+	// DialForCommand is Dial for a program that has told the proxy which command it is a part of.
+	DialForCommand link.Method[CommandDial, struct{}] = "computer.dial_for_command"
 )
+
+// CommandDial is a connection that a command asks for. Command is the ID that the server gave that command.
+type CommandDial struct{ HostPort, Command string }
 
 // Settings are what a compartment is told when it starts. A zero value means the default.
 type Settings struct {

@@ -9,6 +9,137 @@ import (
 	"context"
 )
 
+const aPIKeyCreate = `-- name: APIKeyCreate :execrows
+INSERT INTO api_keys (credential_id, person_id, host, variable, bots) VALUES ($1, $2, $3, $4, '{}')
+ON CONFLICT DO NOTHING
+`
+
+type APIKeyCreateParams struct {
+	CredentialID string
+	PersonID     string
+	Host         string
+	Variable     string
+}
+
+func (q *Queries) APIKeyCreate(ctx context.Context, arg APIKeyCreateParams) (int64, error) {
+	result, err := q.db.Exec(ctx, aPIKeyCreate,
+		arg.CredentialID,
+		arg.PersonID,
+		arg.Host,
+		arg.Variable,
+	)
+	if err != nil {
+		return 0, err
+	}
+	return result.RowsAffected(), nil
+}
+
+const aPIKeyDelete = `-- name: APIKeyDelete :execrows
+DELETE FROM api_keys WHERE credential_id = $1 AND person_id = $2
+`
+
+type APIKeyDeleteParams struct {
+	CredentialID string
+	PersonID     string
+}
+
+func (q *Queries) APIKeyDelete(ctx context.Context, arg APIKeyDeleteParams) (int64, error) {
+	result, err := q.db.Exec(ctx, aPIKeyDelete, arg.CredentialID, arg.PersonID)
+	if err != nil {
+		return 0, err
+	}
+	return result.RowsAffected(), nil
+}
+
+const aPIKeyGrant = `-- name: APIKeyGrant :one
+UPDATE api_keys SET bots = ARRAY(SELECT b.id FROM bots b WHERE b.id = ANY ($1::text[]) ORDER BY b.id)
+WHERE credential_id = $2 AND person_id = $3 RETURNING credential_id, person_id, host, variable, bots
+`
+
+type APIKeyGrantParams struct {
+	Coworkers []string
+	ID        string
+	PersonID  string
+}
+
+func (q *Queries) APIKeyGrant(ctx context.Context, arg APIKeyGrantParams) (APIKey, error) {
+	row := q.db.QueryRow(ctx, aPIKeyGrant, arg.Coworkers, arg.ID, arg.PersonID)
+	var i APIKey
+	err := row.Scan(
+		&i.CredentialID,
+		&i.PersonID,
+		&i.Host,
+		&i.Variable,
+		&i.Coworkers,
+	)
+	return i, err
+}
+
+const aPIKeyList = `-- name: APIKeyList :many
+SELECT credential_id, person_id, host, variable, bots FROM api_keys WHERE person_id = $1 ORDER BY host, variable
+`
+
+func (q *Queries) APIKeyList(ctx context.Context, personID string) ([]APIKey, error) {
+	rows, err := q.db.Query(ctx, aPIKeyList, personID)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []APIKey
+	for rows.Next() {
+		var i APIKey
+		if err := rows.Scan(
+			&i.CredentialID,
+			&i.PersonID,
+			&i.Host,
+			&i.Variable,
+			&i.Coworkers,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const aPIKeyListGranted = `-- name: APIKeyListGranted :many
+SELECT credential_id, person_id, host, variable, bots FROM api_keys WHERE person_id = $1 AND $2::text = ANY (bots) ORDER BY variable
+`
+
+type APIKeyListGrantedParams struct {
+	PersonID string
+	Coworker string
+}
+
+func (q *Queries) APIKeyListGranted(ctx context.Context, arg APIKeyListGrantedParams) ([]APIKey, error) {
+	rows, err := q.db.Query(ctx, aPIKeyListGranted, arg.PersonID, arg.Coworker)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []APIKey
+	for rows.Next() {
+		var i APIKey
+		if err := rows.Scan(
+			&i.CredentialID,
+			&i.PersonID,
+			&i.Host,
+			&i.Variable,
+			&i.Coworkers,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const computerNames = `-- name: ComputerNames :one
 SELECT coalesce((SELECT b.name FROM bots b WHERE b.id = $1), '')::text AS coworker_name,
        coalesce((SELECT p.email FROM people p WHERE p.id = $2), '')::text AS person_email

@@ -195,7 +195,7 @@ func (q *Queries) CredentialSecretGet(ctx context.Context, credentialID string) 
 }
 
 const credentialSecretList = `-- name: CredentialSecretList :many
-SELECT s.credential_id, s.sealed, (CASE c.kind WHEN 'login' THEN c.owner_id ELSE coalesce(bots.owner_id, '') END)::text AS holder
+SELECT s.credential_id, s.sealed, (CASE WHEN c.kind IN ('login', 'api_key') THEN c.owner_id ELSE coalesce(bots.owner_id, '') END)::text AS holder
 FROM credential_secrets s JOIN credentials c ON c.id = s.credential_id LEFT JOIN bots ON c.kind = 'agent' AND bots.id = c.key_id
 `
 
@@ -205,7 +205,7 @@ type CredentialSecretListRow struct {
 	Holder       string
 }
 
-// The holder is whoever chose the secret: a login's owner, or that of the coworker whose key it is.
+// The holder is whoever chose the secret: the owner of a login or an API key, or that of the coworker whose key it is.
 func (q *Queries) CredentialSecretList(ctx context.Context) ([]CredentialSecretListRow, error) {
 	rows, err := q.db.Query(ctx, credentialSecretList)
 	if err != nil {

@@ -11,6 +11,14 @@ import (
 	"openbot/gateway/base/toolname"
 )
 
+type APIKey struct {
+	CredentialID string
+	PersonID     string
+	Host         string
+	Variable     string
+	Coworkers    []string
+}
+
 type Account struct {
 	PersonID      string
 	Key           string
@@ -317,6 +325,12 @@ type Deployment struct {
 	OnlyRow bool
 	ID      string
 	Driver  string
+}
+
+type ExemptHost struct {
+	Host       string
+	ExemptedBy string
+	CreatedAt  time.Time
 }
 
 type Handoff struct {

@@ -75,6 +75,59 @@ func (q *Queries) AllowedHostRemove(ctx context.Context, arg AllowedHostRemovePa
 	return result.RowsAffected(), nil
 }
 
+const exemptHostAdd = `-- name: ExemptHostAdd :execrows
+INSERT INTO exempt_hosts (host, exempted_by) VALUES ($1, $2) ON CONFLICT DO NOTHING
+`
+
+type ExemptHostAddParams struct {
+	Host       string
+	ExemptedBy string
+}
+
+func (q *Queries) ExemptHostAdd(ctx context.Context, arg ExemptHostAddParams) (int64, error) {
+	result, err := q.db.Exec(ctx, exemptHostAdd, arg.Host, arg.ExemptedBy)
+	if err != nil {
+		return 0, err
+	}
+	return result.RowsAffected(), nil
+}
+
+const exemptHostList = `-- name: ExemptHostList :many
+SELECT host, exempted_by, created_at FROM exempt_hosts ORDER BY host
+`
+
+func (q *Queries) ExemptHostList(ctx context.Context) ([]ExemptHost, error) {
+	rows, err := q.db.Query(ctx, exemptHostList)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []ExemptHost
+	for rows.Next() {
+		var i ExemptHost
+		if err := rows.Scan(&i.Host, &i.ExemptedBy, &i.CreatedAt); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const exemptHostRemove = `-- name: ExemptHostRemove :execrows
+DELETE FROM exempt_hosts WHERE host = $1
+`
+
+func (q *Queries) ExemptHostRemove(ctx context.Context, host string) (int64, error) {
+	result, err := q.db.Exec(ctx, exemptHostRemove, host)
+	if err != nil {
+		return 0, err
+	}
+	return result.RowsAffected(), nil
+}
+
 const pauseEnd = `-- name: PauseEnd :execrows
 DELETE FROM pauses WHERE bot_id = $1 AND person_id = $2
 `

@@ -98,7 +98,7 @@ func (g *Gateway) route(ctx context.Context, a attempt) calls.Result {
 // Continue governs the part of a call that comes after its result, such as saving a slow download.
 // If one of its steps waits for a person, it resumes in the registered tool that the request names.
 func (g *Gateway) Continue(ctx context.Context, request calls.Request, rest Steps) calls.Result {
-	tool := NewTool(request.Tool, "", func(ctx context.Context, call *Call, _ struct{}) (calls.Fields, error) {
+	tool := NewTool(request.Tool, "", func(ctx context.Context, call *Call, _ map[string]any) (calls.Fields, error) {
 		return rest(ctx, call)
 	})
 	return g.run(ctx, attempt{Request: request}, tool)

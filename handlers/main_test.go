@@ -118,6 +118,7 @@ func newProduct(t *testing.T) product {
 			Webhooks: &approvals.Webhooks{Approvals: g.Approvals, Client: agent.Client()},
 		},
 		settings.Logins{Roster: coworkers, Logins: desktop.Logins},
+		settings.APIKeys{Roster: coworkers, Keys: desktop.APIKeys},
 		admin.Replay{Store: store, Log: g.Audit},
 		admin.Overview{
 			Store: g.Store, Policy: g.Policy, Pauses: g.Pauses, Roster: coworkers, Models: models,
@@ -138,6 +139,7 @@ func newProduct(t *testing.T) product {
 			api.Workspace{Callers: callers, Wheels: desktop.Wheels, Files: desktop.Files},
 			api.Approvals{Gateway: g.Gateway, Approvals: g.Approvals},
 			api.Logins{Logins: desktop.Logins},
+			api.APIKeys{Keys: desktop.APIKeys},
 			api.Policy{Keeper: g.Policy},
 			api.Pauses{Pauses: g.Pauses},
 			api.Audit{Log: g.Audit},

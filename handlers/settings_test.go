@@ -139,3 +139,55 @@ func TestACoworkerCanBeGivenTheFullBrowser(t *testing.T) {
 	assert.True(t, coworker.FullBrowser)
 	assert.True(t, coworker.SharedComputer)
 }
+
+func TestAPIKeysAreWriteOnlyAndEachPersonsOwn(t *testing.T) {
+	p := newProduct(t)
+	form := func(host, variable, key string) url.Values {
+		return url.Values{"host": {host}, "variable": {variable}, "key": {key}, "bots": {"demo", "nobody"}}
+	}
+	for problem, bad := range map[string]url.Values{
+		"only over https":   form("http://api.example.com", "SHOP_KEY", "kept-from-all"),
+		"not an exact host": form("*.example.com", "SHOP_KEY", "kept-from-all"),
+		"capitals":          form("api.example.com", "shop key", "kept-from-all"),
+		"needs PATH":        form("api.example.com", "PATH", "kept-from-all"),
+		"needs HTTPS_PROXY": form("api.example.com", "HTTPS_PROXY", "kept-from-all"),
+		"the key alone":     form("api.example.com", "SHOP_KEY", "Bearer kept-from-all"),
+		"between 8":         form("api.example.com", "SHOP_KEY", "kept-"),
+	} {
+		mistake := p.User.Post("/settings/api-keys", bad)
+		assert.Equal(t, http.StatusBadRequest, mistake.Status, problem)
+		assert.Contains(t, mistake.Body, problem)
+		assert.Contains(t, mistake.Body, bad.Get("host"))
+		assert.NotContains(t, mistake.Body, "kept-")
+	}
+	good := form(" https://API.example.com:443/v1 ", "$SHOP_KEY", "kept-from-all\n")
+	require.Equal(t, http.StatusSeeOther, p.User.Post("/settings/api-keys", good).Status)
+	again := `{"host": "other.example.com", "variable": "SHOP_KEY", "key": "kept-as-well"}`
+	assert.Equal(t, http.StatusConflict, p.User.Do("POST", "/api/api-keys", again).Status)
+	key := func() map[string]any {
+		return p.User.Get("/api/api-keys").JSON()["apiKeys"].([]any)[0].(map[string]any)
+	}
+	assert.Subset(t, key(), map[string]any{"host": "api.example.com", "variable": "SHOP_KEY", "bots": []any{"demo"}})
+	assert.NotContains(t, p.User.Get("/settings/api-keys").Body+p.User.Get("/api/api-keys").Body, "kept-")
+
+	path := fmt.Sprint("/api/api-keys/", key()["id"])
+	assert.Equal(t, http.StatusNotFound, p.Admin.Do("PUT", path+"/bots", `{"bots": []}`).Status)
+	assert.Equal(t, http.StatusNotFound, p.Admin.Do("DELETE", path, "").Status)
+	p.User.Do("PUT", path+"/bots", `{"bots": []}`)
+	assert.Empty(t, key()["bots"])
+	p.User.Do("DELETE", path, "")
+	assert.JSONEq(t, `{"apiKeys": []}`, p.User.Get("/api/api-keys").Body)
+}
+
+func TestAnAdministratorExemptsAHost(t *testing.T) {
+	const path = "/admin/boundaries/exempt-hosts"
+	p := newProduct(t)
+	host := url.Values{"host": {"Git.example.com:22"}}
+	assert.Equal(t, http.StatusForbidden, p.User.Post(path, host).Status)
+	assert.Equal(t, http.StatusBadRequest, p.Admin.Post(path, url.Values{"host": {"*.example.com"}}).Status)
+	p.Admin.Post(path, host)
+	assert.Contains(t, p.Admin.Get(path).Body, "Revoke the exemption of git.example.com:22?")
+	p.Admin.Post(path+"/revoke", host)
+	assert.Contains(t, p.Admin.Get(path).Body, "No hosts are exempt")
+	assert.Equal(t, http.StatusNotFound, p.Admin.Post(path+"/revoke", host).Status)
+}

@@ -68,3 +68,20 @@ WHERE credential_id = @id AND person_id = @person_id RETURNING origin, bots;
 
 -- name: LoginDelete :execrows
 DELETE FROM logins WHERE credential_id = $1 AND person_id = $2;
+
+-- name: APIKeyCreate :execrows
+INSERT INTO api_keys (credential_id, person_id, host, variable, bots) VALUES ($1, $2, $3, $4, '{}')
+ON CONFLICT DO NOTHING;
+
+-- name: APIKeyList :many
+SELECT * FROM api_keys WHERE person_id = $1 ORDER BY host, variable;
+
+-- name: APIKeyListGranted :many
+SELECT * FROM api_keys WHERE person_id = @person_id AND @coworker::text = ANY (bots) ORDER BY variable;
+
+-- name: APIKeyGrant :one
+UPDATE api_keys SET bots = ARRAY(SELECT b.id FROM bots b WHERE b.id = ANY (@coworkers::text[]) ORDER BY b.id)
+WHERE credential_id = @id AND person_id = @person_id RETURNING *;
+
+-- name: APIKeyDelete :execrows
+DELETE FROM api_keys WHERE credential_id = $1 AND person_id = $2;

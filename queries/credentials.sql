@@ -37,6 +37,6 @@ DELETE FROM credential_secrets WHERE credential_id = $1;
 SELECT sealed FROM credential_secrets WHERE credential_id = $1;
 
 -- name: CredentialSecretList :many
--- The holder is whoever chose the secret: a login's owner, or that of the coworker whose key it is.
-SELECT s.credential_id, s.sealed, (CASE c.kind WHEN 'login' THEN c.owner_id ELSE coalesce(bots.owner_id, '') END)::text AS holder
+-- The holder is whoever chose the secret: the owner of a login or an API key, or that of the coworker whose key it is.
+SELECT s.credential_id, s.sealed, (CASE WHEN c.kind IN ('login', 'api_key') THEN c.owner_id ELSE coalesce(bots.owner_id, '') END)::text AS holder
 FROM credential_secrets s JOIN credentials c ON c.id = s.credential_id LEFT JOIN bots ON c.kind = 'agent' AND bots.id = c.key_id;

@@ -39,6 +39,7 @@ UPDATE people SET languages = $2 WHERE id = $1;
 
 -- name: PersonRetire :exec
 WITH forgotten AS (DELETE FROM logins WHERE logins.person_id = @person),
+     unkeyed AS (DELETE FROM api_keys WHERE api_keys.person_id = @person),
      silenced AS (DELETE FROM inbox_webhooks WHERE inbox_webhooks.person_id = @person)
 UPDATE runs SET stop_reason = @reason WHERE runs.person_id = @person AND ended_at IS NULL AND stop_reason = '';
 

@@ -70,3 +70,12 @@ DELETE FROM allowed_hosts WHERE host = $1 AND computer = $2;
 
 -- name: AllowedHostList :many
 SELECT * FROM allowed_hosts ORDER BY host, computer;
+
+-- name: ExemptHostAdd :execrows
+INSERT INTO exempt_hosts (host, exempted_by) VALUES ($1, $2) ON CONFLICT DO NOTHING;
+
+-- name: ExemptHostRemove :execrows
+DELETE FROM exempt_hosts WHERE host = $1;
+
+-- name: ExemptHostList :many
+SELECT * FROM exempt_hosts ORDER BY host;

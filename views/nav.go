@@ -41,6 +41,7 @@ var (
 	settingsArea = []navGroup{backToWork, {"Settings", []navLink{
 		{path: "/settings", icon: "sliders", label: "General"},
 		{path: "/settings/logins", icon: "lock", label: "Saved logins"},
+		{path: "/settings/api-keys", icon: "key", label: "API keys"},
 		{path: AccountsPath, icon: "plug", label: "Connected accounts"},
 		{path: "/settings/approvals", icon: "shield", label: "Standing approvals"},
 		{path: "/settings/memory", icon: "history", label: "Memory"},

@@ -70,6 +70,12 @@ func startProxy(conn *link.Conn, part computers.Part, listener net.Listener, add
 func (p *proxy) close() { _ = p.server.Close() }
 
 func (p *proxy) dial(ctx context.Context, _, hostport string) (net.Conn, error) {
+	if command := computers.CommandOf(ctx); command != "" {
+		_, stream, err := computers.DialForCommand.Open(ctx, p.conn, computers.CommandDial{
+			HostPort: hostport, Command: command,
+		})
+		return stream, err
+	}
 	_, stream, err := computers.Dial.Open(ctx, p.conn, hostport)
 	if ctx.Err() == nil {
 		p.recordFailure(hostport, err)
@@ -98,6 +104,9 @@ func (p *proxy) failure(hostport string) error {
 }
 
 func (p *proxy) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	if p.part == computers.Shell {
+		r = r.WithContext(computers.WithCommand(r.Context(), proxyUser(r)))
+	}
 	switch {
 	case r.Method == http.MethodConnect:
 		p.tunnel(w, r)
@@ -108,6 +117,13 @@ func (p *proxy) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		http.Error(w, "This is the computer's proxy. It takes http:// URLs, and CONNECT for all else.",
 			http.StatusBadRequest)
 	}
+}
+
+// proxyUser is the user name in the proxy's address, which each command is given its own id as.
+func proxyUser(r *http.Request) string {
+	login := http.Request{Header: http.Header{"Authorization": r.Header["Proxy-Authorization"]}}
+	user, _, _ := login.BasicAuth()
+	return user
 }
 
 func (p *proxy) tunnel(w http.ResponseWriter, r *http.Request) {

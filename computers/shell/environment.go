@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"maps"
+	"net/url"
 	"os"
 	"path/filepath"
 	"slices"
@@ -21,12 +22,26 @@ var systemBundles = []string{
 	"/etc/ssl/cert.pem",
 }
 
+// bundleVariables tell programs which authorities to trust. Go, Ruby and Python's urllib read the first.
+var bundleVariables = []string{
+	"SSL_CERT_FILE", "AWS_CA_BUNDLE", "CARGO_HTTP_CAINFO", "CURL_CA_BUNDLE", "DENO_CERT", "GIT_SSL_CAINFO",
+	"GRPC_DEFAULT_SSL_ROOTS_FILE_PATH", "HTTPLIB2_CA_CERTS", "NODE_EXTRA_CA_CERTS", "PIP_CERT", "REQUESTS_CA_BUNDLE",
+}
+
+// OwnsVariable reports whether the shell sets a variable itself, or never passes it.
+func OwnsVariable(name string) bool {
+	sets := func(variable string) bool { return strings.HasPrefix(variable, name+"=") }
+	return slices.ContainsFunc(environment(Config{}, "bundle", Command{}), sets) ||
+		slices.Contains(withheld, name) || strings.HasSuffix(name, "_PROXY") || strings.HasPrefix(name, "BASH")
+}
+
 // environment is all that a command gets. What a coworker installs goes to .local in its workspace.
-func environment(config Config, bundle string) []string {
+func environment(config Config, bundle string, command Command) []string {
 	local := filepath.Join(config.Workspace, ".local")
 	env := map[string]string{
 		"LANG":                          "C.UTF-8",
 		"DEBIAN_FRONTEND":               "noninteractive",
+		"GIT_HTTP_PROXY_AUTHMETHOD":     "basic", // or git would wait to be asked for the proxy's user name
 		"GIT_TERMINAL_PROMPT":           "0",
 		"NODE_PATH":                     local + "/lib/node_modules",
 		"NODE_USE_ENV_PROXY":            "1",
@@ -35,7 +50,7 @@ func environment(config Config, bundle string) []string {
 		"PIP_BREAK_SYSTEM_PACKAGES":     "1", // the system is read-only, so pip installs for the user
 		"PIP_DISABLE_PIP_VERSION_CHECK": "1",
 	}
-	for _, variable := range config.Env {
+	for _, variable := range slices.Concat(config.Env, command.Env) {
 		name, value, _ := strings.Cut(variable, "=")
 		if !slices.Contains(withheld, name) && !strings.HasPrefix(name, "BASH_FUNC_") {
 			env[name] = value
@@ -47,15 +62,18 @@ func environment(config Config, bundle string) []string {
 	}
 	// The system comes first, so that a file cannot take the name of a program that a rule allows.
 	env["PATH"] = cmp.Or(config.Path, "/usr/local/bin:/usr/bin:/bin") + ":" + local + "/bin"
+	proxy := url.URL{Scheme: "http", Host: config.Proxy}
+	if command.ID != "" {
+		proxy.User = url.UserPassword(command.ID, "x")
+	}
 	for _, name := range []string{"http_proxy", "https_proxy", "HTTP_PROXY", "HTTPS_PROXY"} {
-		env[name] = "http://" + config.Proxy
+		env[name] = proxy.String()
 	}
 	for _, name := range []string{"no_proxy", "NO_PROXY", "all_proxy", "ALL_PROXY"} {
 		delete(env, name)
 	}
 	if bundle != "" {
-		for _, name := range []string{"SSL_CERT_FILE", "CURL_CA_BUNDLE", "GIT_SSL_CAINFO", "NODE_EXTRA_CA_CERTS",
-			"PIP_CERT", "REQUESTS_CA_BUNDLE"} {
+		for _, name := range bundleVariables {
 			env[name] = bundle
 		}
 	}

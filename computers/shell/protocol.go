@@ -109,6 +109,10 @@ type Saved struct {
 type Command struct {
 	Line    string
 	Timeout time.Duration // DefaultTimeout if zero
+	// ID is its user name at the proxy, by which the server tells its connections from another command's.
+	ID string
+	// Env is further variables for this command, as NAME=value.
+	Env []string
 }
 
 // Exit is how a command ended.

@@ -52,7 +52,8 @@ func (w *workspace) run(ctx context.Context, command Command) (Exit, error) {
 	var stdout, stderr tail
 	began := time.Now()
 	status, err := w.processes.run(ctx, job{
-		args: []string{"bash", "-c", "--", command.Line}, dir: w.root.Name(), env: w.env,
+		args: []string{"bash", "-c", "--", command.Line}, dir: w.root.Name(),
+		env:    environment(w.config, w.bundle.path, command),
 		stdout: &stdout, stderr: &stderr, memory: w.memory, largestFile: largestFile,
 	})
 	exit := Exit{

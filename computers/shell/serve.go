@@ -35,7 +35,7 @@ type workspace struct {
 	root      *os.Root
 	quota     *quota
 	processes *processes
-	env       []string
+	config    Config
 	bundle    bundle
 	memory    int64
 	document  document
@@ -68,7 +68,7 @@ func Serve(ctx context.Context, conn *link.Conn, config Config) error {
 		root:      root,
 		quota:     &quota{root: root, limit: cmp.Or(config.Quota, defaultQuota), reserve: config.Reserve},
 		processes: processes,
-		env:       environment(config, bundle.path),
+		config:    config,
 		bundle:    bundle,
 		memory:    min(cmp.Or(config.CommandMemory, defaultCommandMemory), machineMemory()/2),
 	}

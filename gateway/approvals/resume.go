@@ -11,6 +11,7 @@ import (
 	"openbot/db"
 	"openbot/gateway/audit"
 	"openbot/gateway/base/calls"
+	"openbot/gateway/base/toolname"
 )
 
 // ErrChanged ends a call that is no longer what the person approved.
@@ -118,6 +119,9 @@ func DecisionResult(decision, note string) calls.Fields {
 
 // doneBefore is a sentence about the steps of a call that ran before the one that waited, if any did.
 func doneBefore(waited db.Approval) string {
+	if waited.HeldRequest && waited.Tool == toolname.RunCommand {
+		return " The command was run, but this request was not sent."
+	}
 	if waited.HeldRequest {
 		return " The gesture was made, but its request was not sent. The page may show it as done all the same."
 	}

@@ -5,7 +5,9 @@ package desktop
 
 import (
 	"context"
+	"slices"
 	"sync"
+	"time"
 
 	"openbot/computers"
 	"openbot/db"
@@ -13,7 +15,9 @@ import (
 	"openbot/gateway/approvals"
 	"openbot/gateway/audit"
 	"openbot/gateway/base/calls"
+	"openbot/gateway/desktop/apikeys"
 	"openbot/gateway/desktop/outbound"
+	"openbot/gateway/desktop/shellproxy"
 	"openbot/gateway/egress"
 	"openbot/gateway/ops/disk"
 	"openbot/gateway/ops/replicas"
@@ -38,6 +42,8 @@ type Config struct {
 	Supervisor computers.Config
 	// Settings are those of every compartment.
 	Settings computers.Settings
+	// CommandPatience is how long a command's request is held, if not for a minute.
+	CommandPatience time.Duration
 }
 
 // Desktop is the parts that New builds. Each user takes the part that it needs.
@@ -52,6 +58,7 @@ type Desktop struct {
 	Downloads  *Downloads
 	Documents  *Documents
 	Logins     *Logins
+	APIKeys    *apikeys.Service
 	Admin      *Admin
 	Janitor    *Janitor
 
@@ -65,22 +72,27 @@ func New(ctx context.Context, c Config) (*Desktop, error) {
 	if err != nil {
 		return nil, err
 	}
+	authority, err := shellproxy.NewAuthority()
+	if err != nil {
+		return nil, err
+	}
 	states := &states{byKey: map[Key]*state{}}
 	log := activityLog{audit: c.Audit, vault: c.Vault}
 	requests := outbound.New(outbound.Config{
-		Gateway: c.Gateway, Policy: c.Policy, Approvals: c.Approvals, Store: c.Store,
+		Gateway: c.Gateway, Policy: c.Policy, Approvals: c.Approvals, Store: c.Store, CommandPatience: c.CommandPatience,
 	})
 	gate := &gate{
 		gateway: c.Gateway, policy: c.Policy, pauses: c.Pauses, guard: c.Guard,
 		states: states, drivers: drivers, tunnels: new(computers.Tunnels),
 		store: c.Store, vault: c.Vault, outbound: requests, largeBodies: make(chan struct{}, 4),
+		apiKeys: apikeys.New(c.Store, c.Audit, c.Vault), authority: authority,
 	}
 
 	config := c.Supervisor
 	config.Driver = fencedDriver{config.Driver, c.Replicas}
 	config.Gate = gate
 	config.Tunnels = gate.tunnels
-	config.Settings = settingsFrom(c.Store, c.Settings)
+	config.Settings = settingsFrom(c.Store, c.Settings, authority)
 	config.InUse = c.Store.ThreadsInUse
 	supervisor := computers.New(config)
 
@@ -106,6 +118,7 @@ func New(ctx context.Context, c Config) (*Desktop, error) {
 		Downloads:  downloads,
 		Documents:  newDocuments(c.Replicas, supervisor),
 		Logins:     &Logins{store: c.Store, audit: c.Audit, vault: c.Vault},
+		APIKeys:    gate.apiKeys,
 		Admin:      newAdmin(c.Replicas, sessions, wheels, screens),
 		Janitor:    janitor,
 		gate:       gate,
@@ -127,12 +140,15 @@ func (d *Desktop) Run(ctx context.Context) error {
 // Close stops every computer and returns when they are gone.
 func (d *Desktop) Close() { d.supervisor.Close() }
 
-func settingsFrom(store *db.Store, common computers.Settings) computers.SettingsFunc {
-	return func(ctx context.Context, key Key, _ computers.Part) (_ computers.Settings, err error) {
+func settingsFrom(store *db.Store, common computers.Settings, authority *shellproxy.Authority) computers.SettingsFunc {
+	return func(ctx context.Context, key Key, part computers.Part) (_ computers.Settings, err error) {
 		if key == documentReader {
 			return computers.Settings{}, nil
 		}
 		settings := common
+		if part == computers.Shell {
+			settings.CA = slices.Concat(authority.PEM(), common.CA)
+		}
 		settings.Full, err = store.ComputerWantsFullBrowser(ctx, key.Coworker)
 		return settings, err
 	}

@@ -17,7 +17,9 @@ import (
 	"openbot/gateway/audit/decisions"
 	"openbot/gateway/base/calls"
 	"openbot/gateway/base/toolname"
+	"openbot/gateway/desktop/apikeys"
 	"openbot/gateway/desktop/outbound"
+	"openbot/gateway/desktop/shellproxy"
 	"openbot/gateway/egress"
 	"openbot/gateway/pause"
 	"openbot/gateway/policy"
@@ -29,8 +31,8 @@ const (
 	maxRemembered = 4096            // origins, and rows, for one computer
 )
 
-// gate judges the documents that a browser loads, its requests that can change something,
-// and the connections that either compartment makes.
+// gate judges the documents that a browser loads, and the connections of either compartment,
+// with their requests that can change something.
 type gate struct {
 	gateway  *gateway.Gateway
 	policy   *policy.Service
@@ -42,6 +44,9 @@ type gate struct {
 	store    *db.Store
 	vault    *vault.Vault
 	outbound *outbound.Service
+	apiKeys  *apikeys.Service
+	// authority opens the TLS of shells.
+	authority *shellproxy.Authority
 	// largeBodies bounds the memory that reading requests takes.
 	largeBodies chan struct{}
 }
@@ -138,6 +143,7 @@ func (g *gate) Dial(ctx context.Context, key Key, part computers.Part, hostport 
 			others := func(r route) bool { return r.key == key && r.part == part && r.hostport != hostport }
 			g.closeRefused(context.WithoutCancel(ctx), true, others)
 		}
+		return g.dialForShell(ctx, c, who, hostport)
 	}
 	return g.guard.Dial(ctx, who, hostport)
 }

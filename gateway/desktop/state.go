@@ -23,6 +23,7 @@ type state struct {
 	threads  map[string]*thread
 	lastUser map[computers.Part]calls.Caller
 	sessions []*Session
+	commands map[string]*runningCommand // those that run, by id
 	origins  map[string]origin
 	rows     map[string]*connectionRow
 	judgedAt seenMark // when its open connections were last judged for an action
@@ -41,6 +42,7 @@ func (s *states) of(key Key) *state {
 			key:      key,
 			threads:  map[string]*thread{},
 			lastUser: map[computers.Part]calls.Caller{},
+			commands: map[string]*runningCommand{},
 			origins:  map[string]origin{},
 			rows:     map[string]*connectionRow{},
 		}

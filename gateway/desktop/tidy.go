@@ -135,7 +135,7 @@ func (j *Janitor) spare(lease replicas.Key) bool {
 	c.mu.Lock()
 	recorded := c.recording != nil
 	c.mu.Unlock()
-	return !recorded && !j.sessions.supervisor.Runs(c.key)
+	return !recorded && !j.sessions.supervisor.Runs(c.key) && !slices.ContainsFunc(c.threadIDs(), j.outbound.Remembers)
 }
 
 // keepAwaitedBrowsers keeps running the browsers that a person drives or that a waiting call will need.

@@ -98,19 +98,27 @@ func (g *Guard) change(
 	if who.Computer {
 		scope = "computers"
 	}
-	err := g.store.Tx(ctx, func(q *db.Queries) error {
+	payload := audit.Payload{Change: change, For: scope, Says: says + t.String()}
+	if err := g.record(ctx, actor, t, payload, write); err != nil {
+		return err
+	}
+	return g.allowances.Refresh(ctx)
+}
+
+// record commits a write about a host together with its audit row, unless it changes nothing.
+func (g *Guard) record(
+	ctx context.Context, actor string, t target, payload audit.Payload, write func(*db.Queries) (int64, error),
+) error {
+	payload.Host = t.String()
+	return g.store.Tx(ctx, func(q *db.Queries) error {
 		if rows, err := write(q); err != nil || rows == 0 {
 			return err
 		}
 		return g.audit.RecordIn(ctx, q, audit.Entry{
 			Type: audit.ConfigurationChanged, Actor: actor, TargetType: "host", TargetID: t.String(), Host: t.String(),
-			Payload: audit.Payload{Change: change, Host: t.String(), For: scope, Says: says + t.String()},
+			Payload: payload,
 		})
 	})
-	if err != nil {
-		return err
-	}
-	return g.allowances.Refresh(ctx)
 }
 
 // allowanceLoader returns a function that reads the allowances, and revokes those that went since its last call.

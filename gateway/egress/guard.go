@@ -64,6 +64,7 @@ type Guard struct {
 	allowPrivate bool
 	listed       map[permit]bool
 	allowances   *db.Mirror[allowances]
+	exemptions   *db.Mirror[[]db.ExemptHost]
 	own          []target
 	replicas     func() []string
 	aliases      sync.Map // target to address
@@ -95,8 +96,14 @@ func New(ctx context.Context, store *db.Store, auditLog *audit.Log, config Confi
 	if g.allowances, err = db.NewMirror(ctx, store, "allowed-hosts", g.allowanceLoader()); err != nil {
 		return nil, err
 	}
+	if g.exemptions, err = db.NewMirror(ctx, store, "exempt-hosts", store.ExemptHostList); err != nil {
+		return nil, err
+	}
 	return g, nil
 }
+
+// TLS has the authorities that the server trusts. The caller must not change it.
+func (g *Guard) TLS() *tls.Config { return g.tls }
 
 // Alias sends connections for a host, or a host:port, to a server that the product
 // itself runs. The host is a constant of the program, so a bad one panics.

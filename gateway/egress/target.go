@@ -54,6 +54,15 @@ func parseTarget(text string) (target, error) {
 	return target{host, uint16(port)}, nil
 }
 
+// SecureHost gives a host or host:port its one spelling as the host of an https address, which leaves out port 443.
+func SecureHost(text string) (string, error) {
+	t, err := parseTarget(text)
+	if t.port == 443 {
+		t = t.anyPort()
+	}
+	return t.String(), err
+}
+
 // canonical spells a host as a browser would: lower-case ASCII, no trailing dot, addresses in their usual form.
 func canonical(host string) (string, bool) {
 	if len(host) > 1024 {

@@ -38,6 +38,9 @@ func (h Rules) Routes(r *handlers.Router) {
 	r.Auditor.GET("/admin/boundaries/hosts", h.hosts)
 	r.Admin.POST("/admin/boundaries/hosts", h.allowHost)
 	r.Admin.POST("/admin/boundaries/hosts/revoke", h.revokeHost)
+	r.Auditor.GET(exemptHostsPath, h.exemptHosts)
+	r.Admin.POST(exemptHostsPath, h.exemptHost)
+	r.Admin.POST(exemptHostsPath+"/revoke", h.endExemption)
 }
 
 func (h Rules) versions(c echo.Context) error {

@@ -25,7 +25,8 @@ import (
 // OpenAPI returns the description of the whole API, as YAML.
 func OpenAPI() ([]byte, error) {
 	all := Resources{
-		Health{}, Channels{}, Turns{}, Tools{}, Workspace{}, Logins{}, Memories{}, Callbacks{}, Approvals{},
+		Health{}, Channels{}, Turns{}, Tools{}, Workspace{}, Logins{}, APIKeys{}, Memories{}, Callbacks{},
+		Approvals{},
 		Standing{},
 		Coworkers{}, Skills{}, Routines{}, Handoffs{}, Playbooks{}, Account{}, Policy{}, Pauses{}, Audit{}, People{},
 		Providers{}, Computers{}, Credentials{}, Model{}, Usage{}, Connectors{}, Sources{}, Components{},

@@ -19,7 +19,7 @@ func (h Skills) operations(r *registry) {
 	add(r, r.SignedIn, h.create, operation{
 		ID: "createSkill", Route: "POST /api/skills", Status: 201, Summary: "Make a skill",
 		Example: `{"slug": "weekly-report", "title": "Weekly report", ` +
-`"instructions": "Five lines, the numbers first."}`,
+			`"instructions": "Five lines, the numbers first."}`,
 	})
 	add(r, r.SignedIn, h.importFile, operation{
 		ID: "importSkill", Route: "POST /api/skills/import", Status: 201, Summary: "Make a skill from a SKILL.md",

@@ -258,6 +258,10 @@ func fixtures() map[string]fixture {
 		"logins/:id": mine(func(w *world) string {
 			return w.owner.make("/api/logins", object{"site": w.siteURL, "label": private + w.fresh(), "password": w.secret()})
 		}),
+		"api-keys/:id": mine(func(w *world) string {
+			variable := "KEY_" + rand.Text()
+			return w.owner.make("/api/api-keys", object{"host": "api.test", "variable": variable, "key": w.secret()})
+		}),
 		"tokens/:token": mine(func(w *world) string {
 			return w.value("INSERT INTO sessions VALUES ($1, $1::text::bytea, $2, 'api', $3, now(), null, now() + '1 day') RETURNING id", w.fresh(), w.owner.me("id"), private)
 		}),

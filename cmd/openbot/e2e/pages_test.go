@@ -84,6 +84,7 @@ func TestEveryPageIsAccessibleFitsAPhoneAndLogsNoError(t *testing.T) {
 	s.notes()
 	w.row("memory/:id")
 	w.row("logins/:id")
+	w.row("api-keys/:id")
 	w.row("credentials/:id")
 	paths := w.pages(routes)
 	require.Greater(t, len(paths), 50)

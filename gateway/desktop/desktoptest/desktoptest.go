@@ -24,13 +24,18 @@ func New(t testing.TB, g *gatewaytest.Gateway, guard *egress.Guard, settings com
 // NewWithDriver is New with compartments that the test supplies.
 func NewWithDriver(
 	t testing.TB, g *gatewaytest.Gateway, guard *egress.Guard, driver computers.Driver, settings computers.Settings,
+	amend ...func(*desktop.Config),
 ) *desktop.Desktop {
 	t.Helper()
-	d, err := desktop.New(t.Context(), desktop.Config{
+	config := desktop.Config{
 		Gateway: g.Gateway, Store: g.Store, Policy: g.Policy, Audit: g.Audit, Vault: g.Vault,
 		Approvals: g.Approvals, Pauses: g.Pauses, Replicas: g.Replicas, Guard: guard, Disk: g.Disk,
 		Supervisor: computers.Config{Driver: driver}, Settings: settings,
-	})
+	}
+	for _, change := range amend {
+		change(&config)
+	}
+	d, err := desktop.New(t.Context(), config)
 	require.NoError(t, err)
 	g.Register(computer.Families(computer.Config{
 		Sessions: d.Sessions, Outbound: d.Outbound,

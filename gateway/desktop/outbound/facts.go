@@ -24,6 +24,9 @@ type judged struct {
 
 // attribute finds the gesture that caused a request, and gives the request its facts.
 func (t *thread) attribute(request Request) *judged {
+	if request.Command != nil {
+		return fromCommand(request)
+	}
 	j := &judged{Request: request, identity: request.HTTP.Identity(), shape: request.HTTP.Shape()}
 	j.own = j.factsWith(nil).Consequences
 	causes := t.likelyCauses(j)

@@ -3,7 +3,6 @@ package outbound
 import (
 	"context"
 	"crypto/rand"
-	"fmt"
 	"log/slog"
 	"slices"
 	"strings"
@@ -27,7 +26,7 @@ const mayPretend = "The page may show it as done all the same."
 
 var (
 	errDeclined = calls.Stopf(calls.Refused, "The person declined.")
-	errTooMany  = calls.Stopf(calls.Refused, "Too many of this page's requests wait for a person already.")
+	errTooMany  = calls.Stopf(calls.Refused, "Too many requests wait for a person already.")
 )
 
 // hold is a request that waits for a person, with its retries. Whoever takes it out of its thread ends its waiters.
@@ -109,7 +108,7 @@ func (s *Service) hold(ctx context.Context, t *thread, j *judged, sender Sender)
 	}
 	earlier, isRetry := t.stopped[j.identity]
 	switch latest := t.latest(); {
-	case isRetry && earlier.declinedAt == t.latestNumber(), j.gesture == latest && latest != nil && latest.declined:
+	case isRetry && earlier.declinedAt == t.moment(j), j.gesture == latest && latest != nil && latest.declined:
 		return nil, errDeclined
 	case len(t.holds) >= maxHolds:
 		return nil, errTooMany
@@ -120,6 +119,14 @@ func (s *Service) hold(ctx context.Context, t *thread, j *judged, sender Sender)
 	t.hasHeld = true
 	s.askSoon(t)
 	return h.add(sender), nil
+}
+
+// moment is what a decline lasts for: a request's own command, or else the thread's latest gesture.
+func (t *thread) moment(j *judged) int64 {
+	if j.Command != nil {
+		return j.Command.Number
+	}
+	return t.latestNumber()
 }
 
 // await returns when a waiter has had its verdict, or its source is gone.
@@ -186,14 +193,14 @@ func (s *Service) drop(holds []*hold, reason string, declined bool) (dropped []*
 		t := h.thread
 		record := stopped{gesture: h.gesture, declinedAt: -1}
 		if declined {
-			record.declinedAt = t.latestNumber()
+			record.declinedAt = t.moment(h.judged)
 		}
 		if declined && h.gesture != nil {
 			h.gesture.declined = true
 		}
 		remember(t.stopped, h.identity, record)
 		if h.late && !h.Form {
-			t.tell(fmt.Sprintf("The page's request %s was not sent. %s %s", h.name(), reason, mayPretend))
+			t.tell(h.notSent(reason))
 		}
 	}
 	s.mu.Unlock()

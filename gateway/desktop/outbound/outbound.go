@@ -47,6 +47,8 @@ type Request struct {
 	// During is set if that gesture is still under way.
 	Gesture int64
 	During  bool
+	// Command is the command that sends it, if no page does.
+	Command *Gesture
 }
 
 // Sender is the source of a request, which keeps it until it is told what to do.
@@ -65,6 +67,8 @@ type Config struct {
 	Policy    *policy.Service
 	Approvals *approvals.Service
 	Store     *db.Store
+	// CommandPatience is how long a command's request is held, if not for a minute.
+	CommandPatience time.Duration
 }
 
 // Service judges and holds the requests of all computers on this replica.
@@ -220,7 +224,7 @@ func (t *thread) noteRefused(j *judged, refusal *calls.Stop) {
 		j.gesture.refusal = refusal
 	}
 	if !j.Form { // the browser tells of a page that was not opened
-		t.tell(fmt.Sprintf("The page's request %s was not sent. %s %s", j.name(), refusal.Reason, mayPretend))
+		t.tell(j.notSent(refusal.Reason))
 	}
 }
 

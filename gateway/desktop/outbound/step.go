@@ -2,6 +2,7 @@ package outbound
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
@@ -90,7 +91,7 @@ func (t *thread) next(late bool) (held *Held, first *hold) {
 	for _, h := range t.holds {
 		asked := func(other *hold) bool { return other.taken && other.gesture == h.gesture }
 		switch {
-		case h.taken:
+		case h.taken, h.Command != nil && !late:
 			continue
 		case first == nil && h.gesture != nil && slices.ContainsFunc(t.holds, asked):
 			continue
@@ -113,12 +114,11 @@ func (c *Collector) News() (notes []string, waiting bool) {
 	defer c.service.mu.Unlock()
 	t := c.thread
 	for _, h := range t.holds {
-		t.tell(fmt.Sprintf("The page's request %s waits for a person's approval in their inbox, and is sent when they "+
-			"give it. Do not send it again. %s", h.name(), mayPretend))
+		t.tell(h.waits())
 	}
 	notes = t.news
 	t.news = nil
-	return notes, len(t.holds) > 0
+	return notes, slices.ContainsFunc(t.holds, func(h *hold) bool { return h.Command == nil })
 }
 
 // Step makes held requests the call's next step, and sends them if it is permitted. amend completes its plan,
@@ -148,7 +148,7 @@ func (s *Service) step(ctx context.Context, call *gateway.Call, t *thread, held 
 		s.noteAsked(ctx, batch, stop.Approval)
 	case len(s.drop(batch, calls.StopOf(ctx, err, false).Reason, false)) > 0 && isStop && stop != errLapsed:
 		unsent := *stop
-		unsent.Reason += " The page's request was not sent. " + mayPretend
+		unsent.Reason += " The request was not sent." + batch[0].caveat()
 		return &unsent
 	}
 	return err
@@ -201,12 +201,12 @@ func (s *Service) send(batch []*hold, approved []policy.Rule) error {
 		case left:
 			sent++
 		default:
-			news = "was approved, but not sent, since the page had given it up. " +
+			news = "was approved, but not sent, since it had been given up. " +
 				"For ten minutes the approval holds for one request with the same values"
 		}
 		if h.late || !left && len(batch) > 1 {
 			s.mu.Lock()
-			h.thread.tell(fmt.Sprintf("The page's request %s %s.", h.name(), news))
+			h.thread.tell(fmt.Sprintf("%s %s.", h.subject(), news))
 			s.mu.Unlock()
 		}
 	}
@@ -215,6 +215,8 @@ func (s *Service) send(batch []*hold, approved []policy.Rule) error {
 		return failure
 	case len(holds) == 0:
 		return errLapsed
+	case sent == 0 && holds[0].Command != nil:
+		return errCommandGaveUp
 	case sent == 0:
 		return errGivenUp
 	}
@@ -229,7 +231,7 @@ func (s *Service) askSoon(t *thread) {
 	}
 }
 
-// askLate gives held requests a call of their own. If it waits, it resumes in computer_read.
+// askLate gives held requests a call of their own. If it waits, it resumes in computer_read or computer_run_command.
 func (s *Service) askLate(t *thread) {
 	for {
 		var held *Held
@@ -243,6 +245,11 @@ func (s *Service) askLate(t *thread) {
 			return
 		}
 		request := calls.Request{Caller: first.Caller, ID: first.id, Tool: toolname.Read}
+		if first.Command != nil {
+			// The call has no command, so that resuming it could never run one.
+			request.Tool = toolname.RunCommand
+			request.Args = json.RawMessage(`{"command": ""}`)
+		}
 		request.Turn = "" // the turn has gone on or is over, and could not take up an approval
 		stepped := false
 		result := s.config.Gateway.Continue(first.life, request,

@@ -26,6 +26,38 @@ func (j *judged) name() string {
 	return j.facts.Request.Method + " " + db.Text(address, 200)
 }
 
+// subject begins a sentence about a request.
+func (j *judged) subject() string {
+	switch {
+	case j.isTunnel():
+		return "The command's connection to " + j.Page.Host + ", which is not HTTP,"
+	case j.Command != nil:
+		return "The command's request " + j.name()
+	}
+	return "The page's request " + j.name()
+}
+
+// caveat follows a sentence that says that a request has not been sent.
+func (j *judged) caveat() string {
+	if j.Command != nil {
+		return ""
+	}
+	return " " + mayPretend
+}
+
+func (j *judged) notSent(reason string) string {
+	return j.subject() + " was not sent. " + reason + j.caveat()
+}
+
+func (j *judged) waits() string {
+	const waits = " waits for a person's approval in their inbox"
+	if j.Command != nil {
+		return j.subject() + waits + ". If it has been given up by then, the approval lets you make it once more " +
+			"within ten minutes. The command is not run again by itself."
+	}
+	return j.subject() + waits + ", and is sent when they give it. Do not send it again." + j.caveat()
+}
+
 // describe says in one line what some requests of one gesture would do, and what was done.
 func describe(batch []*judged) (do, did string) {
 	first := batch[0]
@@ -46,6 +78,9 @@ func describe(batch []*judged) (do, did string) {
 		do = "Send a change to " + host
 	default:
 		do = "Send a request to " + host
+	}
+	if first.Command != nil {
+		return describeCommand(first, do)
 	}
 	sent := "its request"
 	if len(batch) > 1 {
@@ -69,7 +104,9 @@ func shownOf(batch []*judged) (shown []calls.Field) {
 			shown = append(shown, calls.Field{Label: label, Value: value})
 		}
 	}
-	if g := first.gesture; g != nil {
+	if first.Command != nil {
+		add("Command", first.Hide(db.Text(first.facts.Command, 4000)))
+	} else if g := first.gesture; g != nil {
 		add("After", g.Did)
 		add("In the row", g.Row)
 		add("The page asks", db.Text(g.Control.Dialog, 500))

@@ -66,6 +66,7 @@ var personalTables = []personalTable{
 	{"inbox_webhooks", byPerson, drop},
 	{"idempotency_keys", byPerson, drop},
 	{"logins", byPerson, drop},
+	{"api_keys", byPerson, drop},
 	{"accounts", byPerson, drop},
 	{"credential_secrets", "credential_id IN " + theirSecrets, drop},
 	{"credentials", "id IN " + theirSecrets, drop},
@@ -90,6 +91,7 @@ var personalTables = []personalTable{
 
 	{"agent_hosts", "approved_by = $1", stays},
 	{"allowed_hosts", "allowed_by = $1", stays},
+	{"exempt_hosts", "exempted_by = $1", stays},
 	{"mcp_servers", "listed_by = $1", stays},
 	{"policy_versions", "author = $1", stays},
 	{"audit_events", "$1 IN (actor_id, target_id)", stays},

@@ -77,7 +77,7 @@ func (r *Request) nameOperation(header http.Header) {
 	for _, name := range OverrideHeaders {
 		names = append(names, strings.ToUpper(header.Get(name)))
 	}
-	names = append(names, header.Get("X-Amz-Target"))
+	names = append(names, header.Get("X-Amz-Target"), r.packageOperation(header))
 	if match := rpcPath.FindStringSubmatch(r.Facts.Path); match != nil {
 		names = append(names, strings.Split(match[1]+match[2], ",")...)
 	}

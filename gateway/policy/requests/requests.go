@@ -72,7 +72,7 @@ func Read(raw Raw) (*Request, error) {
 		r.readBody(raw.Header, body)
 	}
 	r.nameOperation(raw.Header)
-	r.Facts.Writes = r.writes(raw.Beacon)
+	r.Facts.Writes = r.writes(raw.Beacon) && !r.onlyFetches(raw.Header)
 	return r, nil
 }
 

@@ -34,7 +34,10 @@ type browserTools struct {
 }
 
 // workspaceTools act on the files and in the shell.
-type workspaceTools struct{ sessions *desktop.Sessions }
+type workspaceTools struct {
+	sessions *desktop.Sessions
+	outbound *outbound.Service
+}
 
 // Families returns the computer's tools.
 func Families(c Config) []gateway.Family {
@@ -42,7 +45,7 @@ func Families(c Config) []gateway.Family {
 		sessions: c.Sessions, downloads: c.Downloads, outbound: c.Outbound,
 		store: c.Store, vault: c.Vault, guard: c.Guard,
 	}
-	workspace := &workspaceTools{sessions: c.Sessions}
+	workspace := &workspaceTools{sessions: c.Sessions, outbound: c.Outbound}
 	return []gateway.Family{
 		{
 			Name: "browser", Title: "Browser", Computer: desktop.LeaseOf, Readiness: c.Wheels.PageReadiness,

@@ -13,6 +13,7 @@ import (
 	"openbot/gateway/base/calls"
 	"openbot/gateway/base/toolname"
 	"openbot/gateway/desktop"
+	"openbot/gateway/desktop/outbound"
 	"openbot/gateway/policy"
 )
 
@@ -50,7 +51,8 @@ func (t *workspaceTools) fileTools() []*gateway.Tool {
 
 // shellTools run commands.
 func (t *workspaceTools) shellTools() []*gateway.Tool {
-	const about = "Run a bash command in the workspace. Files last; processes end with the command."
+	const about = "Run a bash command in the workspace. Files last; processes end with the command. " +
+		"$API_KEYS names any variables that hold keys."
 	run := gateway.NewTool(toolname.RunCommand, about, t.runCommand)
 	run.Frees = true
 	return []*gateway.Tool{run}
@@ -163,6 +165,12 @@ func (t *workspaceTools) writeFile(
 }
 
 func (t *workspaceTools) runCommand(ctx context.Context, call *gateway.Call, args commandArgs) (calls.Fields, error) {
+	var kept rest
+	if call.Resumes(&kept) && kept.Held != nil {
+		requests := t.outbound.Collect(ctx, call.Thread)
+		defer requests.End()
+		return calls.Fields{"sent": true}, requests.Step(ctx, call, kept.Held, func(*calls.Plan) {})
+	}
 	switch {
 	case strings.TrimSpace(args.Command) == "" || len(args.Command) > shell.MaxCommand:
 		return nil, calls.Stopf(calls.Invalid,
@@ -173,11 +181,12 @@ func (t *workspaceTools) runCommand(ctx context.Context, call *gateway.Call, arg
 	session := t.sessions.Begin(call.Caller, computers.Shell)
 	defer session.End()
 	var exit shell.Exit
+	effects := []policy.Facts{{Intent: "run_command", Command: args.Command}}
 	err := call.Step(ctx, gateway.Step{
 		Resolve: func(_ context.Context, plan *calls.Plan) error {
 			plan.Do = "Run " + args.Command
 			plan.Did = "Ran " + args.Command
-			plan.Effects = []policy.Facts{{Intent: "run_command", Command: args.Command}}
+			plan.Effects = effects
 			plan.Shows = []calls.Field{{Label: "Command", Value: args.Command}}
 			return session.CheckWheel()
 		},
@@ -187,8 +196,9 @@ func (t *workspaceTools) runCommand(ctx context.Context, call *gateway.Call, arg
 			}
 			ctx, done := session.UntilDriven(ctx)
 			defer done()
-			exit, err = shell.Run.Call(ctx, session.Conn, shell.Command{
-				Line: args.Command, Timeout: time.Duration(args.TimeoutMs) * time.Millisecond,
+			command := shell.Command{Line: args.Command, Timeout: time.Duration(args.TimeoutMs) * time.Millisecond}
+			exit, err = session.Run(ctx, command, &outbound.Gesture{
+				Facts: effects[0], Counted: policy.Tallies(&effects[0]), Approved: call.Approved,
 			})
 			if err != nil && errors.Is(context.Cause(ctx), desktop.ErrDriven) {
 				return desktop.ErrDriven
@@ -209,9 +219,20 @@ func (t *workspaceTools) runCommand(ctx context.Context, call *gateway.Call, arg
 		"truncated": exit.Truncated, "timedOut": exit.TimedOut, "elapsedMs": exit.Elapsed.Milliseconds(),
 		"untrusted": calls.Untrusted,
 	}
-	if exit.Note != "" {
-		result["notes"] = []string{exit.Note}
+	if notes := policy.Union(t.news(ctx, call), []string{exit.Note}); len(notes) > 0 {
+		result["notes"] = notes
 	}
 	session.ReportRefused(call, result)
 	return result, nil
+}
+
+// news is what the coworker has yet to hear of its thread's requests.
+func (t *workspaceTools) news(ctx context.Context, call *gateway.Call) []string {
+	requests := t.outbound.Collect(ctx, call.Thread)
+	defer requests.End()
+	notes, _ := requests.News()
+	for i := range notes {
+		notes[i] = call.Secrets().Scrub(notes[i])
+	}
+	return notes
 }

@@ -68,6 +68,7 @@ func newRoutes(o Options, core Core, c Coworkers, s SignIn, t tools, keys *idemp
 		settings.General{Directory: s.Directory, Tokens: s.Tokens},
 		settings.Accounts{Accounts: core.Accounts, MCP: t.connectors},
 		settings.Logins{Roster: c.Roster, Logins: desktops.Logins},
+		settings.APIKeys{Roster: c.Roster, Keys: desktops.APIKeys},
 		settings.Standing{Approvals: core.Approvals, Policy: core.Policy},
 		settings.Memory{Memory: t.memory},
 
@@ -115,6 +116,7 @@ func newRoutes(o Options, core Core, c Coworkers, s SignIn, t tools, keys *idemp
 			api.Approvals{Gateway: core.Gateway, Approvals: core.Approvals},
 			api.Standing{Approvals: core.Approvals, Policy: core.Policy},
 			api.Logins{Logins: desktops.Logins},
+			api.APIKeys{Keys: desktops.APIKeys},
 			api.Routines{Routines: c.Routines, PublicURL: o.URL},
 			api.Handoffs{Handoffs: t.handoffs},
 			api.Playbooks{Playbooks: t.playbooks},

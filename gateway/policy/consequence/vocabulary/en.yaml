@@ -120,7 +120,8 @@ deeds:
       publish, republish, deploy, redeploy, go live, tweet, retweet, repost, toot, rollout, roll out, post now, submit
       for publication, go public, merge pull, merge request, merge branch, squash and merge, confirm merge, merge pr,
       rebase and merge, unembargo, launch campaign, activate campaign, launch site, post job, post article, post
-      story, post photo, post video, post listing, post ad, post update, post to
+      story, post photo, post video, post listing, post ad, post update, post to,
+      git receive pack
     verbs: create, make, set, launch, promote, push, ship, submit, schedule, post, put, merge, announce
     objects: >-
       public, live, release, deployment, production, publication, tweet, announcement, online, pull, pull request,
