@@ -3,6 +3,7 @@ package shell
 import (
 	"bytes"
 	"cmp"
+	"errors"
 	"maps"
 	"net/url"
 	"os"
@@ -25,18 +26,18 @@ var systemBundles = []string{
 // bundleVariables tell programs which authorities to trust. Go, Ruby and Python's urllib read the first.
 var bundleVariables = []string{
 	"SSL_CERT_FILE", "AWS_CA_BUNDLE", "CARGO_HTTP_CAINFO", "CURL_CA_BUNDLE", "DENO_CERT", "GIT_SSL_CAINFO",
-	"GRPC_DEFAULT_SSL_ROOTS_FILE_PATH", "HTTPLIB2_CA_CERTS", "NODE_EXTRA_CA_CERTS", "PIP_CERT", "REQUESTS_CA_BUNDLE",
+	"GRPC_DEFAULT_SSL_ROOTS_FILE_PATH", "HTTPLIB2_CA_CERTS", "PIP_CERT", "REQUESTS_CA_BUNDLE",
 }
 
 // OwnsVariable reports whether the shell sets a variable itself, or never passes it.
 func OwnsVariable(name string) bool {
 	sets := func(variable string) bool { return strings.HasPrefix(variable, name+"=") }
-	return slices.ContainsFunc(environment(Config{}, "bundle", Command{}), sets) ||
+	return slices.ContainsFunc(environment(Config{}, trust{all: bundle{path: "any"}}, Command{}), sets) ||
 		slices.Contains(withheld, name) || strings.HasSuffix(name, "_PROXY") || strings.HasPrefix(name, "BASH")
 }
 
 // environment is all that a command gets. What a coworker installs goes to .local in its workspace.
-func environment(config Config, bundle string, command Command) []string {
+func environment(config Config, trust trust, command Command) []string {
 	local := filepath.Join(config.Workspace, ".local")
 	env := map[string]string{
 		"LANG":                          "C.UTF-8",
@@ -72,9 +73,10 @@ func environment(config Config, bundle string, command Command) []string {
 	for _, name := range []string{"no_proxy", "NO_PROXY", "all_proxy", "ALL_PROXY"} {
 		delete(env, name)
 	}
-	if bundle != "" {
+	if trust.all.path != "" {
+		env["NODE_EXTRA_CA_CERTS"] = trust.extra.path
 		for _, name := range bundleVariables {
-			env[name] = bundle
+			env[name] = trust.all.path
 		}
 	}
 	var list []string
@@ -84,15 +86,23 @@ func environment(config Config, bundle string, command Command) []string {
 	return list
 }
 
-// bundle joins the system's certificates and ours, since most programs take only one file. The zero value is none.
+// trust is the authorities that commands are given. The zero value is none.
+type trust struct {
+	// all joins the system's and ours, since most programs take only one file.
+	all bundle
+	// extra is ours alone, for Node, which would read all the others each time that it starts.
+	extra bundle
+}
+
+// bundle is a file of certificates.
 type bundle struct {
 	path    string
 	content []byte
 }
 
-func newBundle(ca []byte) bundle {
+func newTrust(ca []byte) trust {
 	if len(ca) == 0 {
-		return bundle{}
+		return trust{}
 	}
 	var system []byte
 	for _, path := range systemBundles {
@@ -101,8 +111,13 @@ func newBundle(ca []byte) bundle {
 			break
 		}
 	}
-	return bundle{filepath.Join(os.TempDir(), ".certificates.pem"), slices.Concat(system, []byte("\n"), ca)}
+	return trust{
+		all:   bundle{filepath.Join(os.TempDir(), ".certificates.pem"), slices.Concat(system, []byte("\n"), ca)},
+		extra: bundle{filepath.Join(os.TempDir(), ".extra-certificates.pem"), ca},
+	}
 }
+
+func (t trust) write() error { return errors.Join(t.all.write(), t.extra.write()) }
 
 // write makes the file, unless it is there as it should be.
 func (b bundle) write() error {

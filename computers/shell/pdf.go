@@ -36,7 +36,7 @@ func (w *workspace) poppler(ctx context.Context, file *os.File, out io.Writer, a
 	}
 	var complaints tail
 	status, err := w.processes.run(ctx, job{
-		args: args, dir: "/", env: environment(w.config, w.bundle.path, Command{}),
+		args: args, dir: "/", env: environment(w.config, w.trust, Command{}),
 		stdin: file, stdout: out, stderr: &complaints, memory: parseMemory, largestFile: leeway,
 	})
 	switch {

@@ -13,7 +13,7 @@ import (
 func (w *workspace) repair() (unlocked bool) {
 	unlocked = computers.Unlock(w.root.Name())
 	unlocked = computers.Unlock(os.TempDir()) || unlocked
-	_ = w.bundle.write() // on a full disk, commands must still start
+	_ = w.trust.write() // on a full disk, commands must still start
 	return unlocked
 }
 

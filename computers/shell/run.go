@@ -53,7 +53,7 @@ func (w *workspace) run(ctx context.Context, command Command) (Exit, error) {
 	began := time.Now()
 	status, err := w.processes.run(ctx, job{
 		args: []string{"bash", "-c", "--", command.Line}, dir: w.root.Name(),
-		env:    environment(w.config, w.bundle.path, command),
+		env:    environment(w.config, w.trust, command),
 		stdout: &stdout, stderr: &stderr, memory: w.memory, largestFile: largestFile,
 	})
 	exit := Exit{

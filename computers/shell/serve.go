@@ -36,7 +36,7 @@ type workspace struct {
 	quota     *quota
 	processes *processes
 	config    Config
-	bundle    bundle
+	trust     trust
 	memory    int64
 	document  document
 	// storing is shared by the calls that have a temporary file to remove before the process exits.
@@ -52,8 +52,8 @@ func Serve(ctx context.Context, conn *link.Conn, config Config) error {
 		return err
 	}
 	defer root.Close()
-	bundle := newBundle(config.CA)
-	if err := bundle.write(); err != nil {
+	trust := newTrust(config.CA)
+	if err := trust.write(); err != nil {
 		return err
 	}
 	if config.Start == nil {
@@ -69,7 +69,7 @@ func Serve(ctx context.Context, conn *link.Conn, config Config) error {
 		quota:     &quota{root: root, limit: cmp.Or(config.Quota, defaultQuota), reserve: config.Reserve},
 		processes: processes,
 		config:    config,
-		bundle:    bundle,
+		trust:     trust,
 		memory:    min(cmp.Or(config.CommandMemory, defaultCommandMemory), machineMemory()/2),
 	}
 	if onDisk(os.TempDir()) {
