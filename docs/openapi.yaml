@@ -234,6 +234,42 @@ components:
       required:
         - domains
       type: object
+    ApiKey:
+      properties:
+        bots:
+          items:
+            type: string
+          type: array
+        host:
+          type: string
+        id:
+          type: string
+        variable:
+          type: string
+      required:
+        - id
+        - host
+        - variable
+        - bots
+      type: object
+    ApiKeyList:
+      properties:
+        apiKeys:
+          items:
+            $ref: "#/components/schemas/ApiKey"
+          type: array
+      required:
+        - apiKeys
+      type: object
+    ApiKeyUsers:
+      properties:
+        bots:
+          items:
+            type: string
+          type: array
+      required:
+        - bots
+      type: object
     Approval:
       properties:
         about:
@@ -1681,6 +1717,26 @@ components:
           type: string
       required:
         - model
+      type: object
+    NewAPIKey:
+      properties:
+        bots:
+          description: Those that may use it.
+          items:
+            type: string
+          type: array
+        host:
+          description: The one host that gets the key, with its port if that is not 443.
+          type: string
+        key:
+          type: string
+        variable:
+          description: The variable in which commands find its placeholder.
+          type: string
+      required:
+        - host
+        - variable
+        - key
       type: object
     NewCap:
       additionalProperties: false
@@ -5066,6 +5122,90 @@ paths:
       summary: Put it back on your lists
       tags:
         - Coworkers
+      x-access: signed in
+  /api/api-keys:
+    get:
+      operationId: listApiKeys
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/ApiKeyList"
+          description: OK
+        default:
+          $ref: "#/components/responses/Error"
+      summary: List the API keys that you have saved for commands
+      tags:
+        - Tools
+      x-access: signed in
+    post:
+      operationId: saveApiKey
+      parameters:
+        - $ref: "#/components/parameters/idempotencyKey"
+      requestBody:
+        content:
+          application/json:
+            example:
+              host: api.shop.example
+              variable: SHOP_API_KEY
+              key: an-example-key
+              bots:
+                - risk-analyst
+            schema:
+              $ref: "#/components/schemas/NewAPIKey"
+        required: true
+      responses:
+        "201":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Created"
+          description: Created
+        default:
+          $ref: "#/components/responses/Error"
+      summary: Save an API key for a host, which can never be read back
+      tags:
+        - Tools
+      x-access: signed in
+  /api/api-keys/{id}:
+    delete:
+      operationId: deleteApiKey
+      parameters:
+        - $ref: "#/components/parameters/id"
+        - $ref: "#/components/parameters/idempotencyKey"
+      responses:
+        "204":
+          description: No Content
+        default:
+          $ref: "#/components/responses/Error"
+      summary: Delete a saved API key
+      tags:
+        - Tools
+      x-access: signed in
+  /api/api-keys/{id}/bots:
+    put:
+      operationId: grantApiKey
+      parameters:
+        - $ref: "#/components/parameters/id"
+        - $ref: "#/components/parameters/idempotencyKey"
+      requestBody:
+        content:
+          application/json:
+            example:
+              bots:
+                - risk-analyst
+            schema:
+              $ref: "#/components/schemas/ApiKeyUsers"
+        required: true
+      responses:
+        "204":
+          description: No Content
+        default:
+          $ref: "#/components/responses/Error"
+      summary: Choose which coworkers may use an API key
+      tags:
+        - Tools
       x-access: signed in
   /api/approvals:
     get:

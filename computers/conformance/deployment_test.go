@@ -43,7 +43,9 @@ type host struct {
 // deployment is a running server, and a site of the test's own that its computers may reach.
 type deployment struct {
 	host
-	site       string
+	site string
+	// untrusted is an https site whose certificate the server does not trust.
+	untrusted  string
 	env        []string
 	cmd        *exec.Cmd
 	log        bytes.Buffer
@@ -61,8 +63,11 @@ func deploy(t testing.TB, h host, env ...string) *deployment {
 		fmt.Fprintf(w, "<p>Cookies: (%s)</p><p>%s</p>", r.Header.Get("Cookie"), r.UserAgent())
 	}))
 	t.Cleanup(site.Close)
-	d := &deployment{host: h, site: site.URL}
-	d.env = append(env, "AGENT_COMPUTER_ALLOWED_HOSTS="+site.Listener.Addr().String(), "SERVER_SECRET="+serverSecret)
+	untrusted := httptest.NewTLSServer(http.NotFoundHandler())
+	t.Cleanup(untrusted.Close)
+	d := &deployment{host: h, site: site.URL, untrusted: untrusted.URL}
+	allowed := site.Listener.Addr().String() + "," + untrusted.Listener.Addr().String()
+	d.env = append(env, "AGENT_COMPUTER_ALLOWED_HOSTS="+allowed, "SERVER_SECRET="+serverSecret)
 	t.Cleanup(func() {
 		if d.cmd != nil {
 			d.stop(t)

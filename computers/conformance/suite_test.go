@@ -24,6 +24,7 @@ func conform(t *testing.T, d *deployment) {
 	t.Run("a login lasts until a reset", d.keepsLogins)
 	t.Run("a shell sees only its own", d.hidesAllElse)
 	t.Run("a shell has only the gateway", d.hasNoNetwork)
+	t.Run("the server reads a shell's requests", d.readsRequests)
 	t.Run("a runaway harms only its own", d.containsARunaway)
 	t.Run("fifty runs leave nothing", d.leavesNothing)
 }
@@ -111,6 +112,17 @@ for target in sys.argv[1:]:
     except OSError:
         pass
 END`
+
+// readsRequests has programs reach the server's own 502, which they can only by trusting its authority.
+func (d *deployment) readsRequests(t *testing.T) {
+	for _, command := range []string{
+		"curl -fsS ", "git ls-remote ", "python3 -c 'import sys, urllib.request as r; r.urlopen(sys.argv[1])' ",
+	} {
+		output, _ := d.run(t, coworker, command+d.untrusted)
+		assert.Regexp(t, `(?i)error:? 502`, output, command)
+		assert.NotRegexp(t, "(?i)tunnel", output, command)
+	}
+}
 
 func (d *deployment) hasNoNetwork(t *testing.T) {
 	assert.Contains(t, d.succeed(t, coworker, "curl -fsS "+d.site), "Cookies")
