@@ -81,9 +81,12 @@ func (h Model) submit(c echo.Context) error {
 	if c.FormValue("do") == "list" || choice.Model == "" {
 		form.Models, err = h.Models.List(ctx(c), choice)
 	} else if choice.ContextTokens, err = contextField(c); err == nil {
-		save, next, done := h.Models.Choose, "/", " made a tool call, and is now the model of built-in coworkers."
+		save := h.Models.Choose
+		next, done := "/", " made a tool call, and is now the model of built-in coworkers."
 		if c.FormValue("do") == "add" {
-			save, next, done = h.Models.AddOther, "/admin/model", " made a tool call, and conversations can choose it."
+			save = h.Models.AddOther
+			next = "/admin/model"
+			done = " made a tool call, and conversations can choose it."
 		}
 		if err = save(ctx(c), person(c).ID, choice); err == nil {
 			return handlers.Redirect(c, next, choice.Model+done)

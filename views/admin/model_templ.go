@@ -495,7 +495,7 @@ func otherModels(others []db.OtherModel) templ.Component {
 			return nil
 		})
 		templ_7745c5c3_Err = views.Section("Other models",
-			"A conversation can choose one under its details. The backup answers while another model is down, so its "+
+			"A conversation can choose one under Members and options. The backup answers while another model is down, so its "+
 				"provider may be sent any conversation.").Render(templ.WithChildren(ctx, templ_7745c5c3_Var14), templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err

@@ -19,6 +19,9 @@ import (
 // downFor is how long a model that has failed is left alone, so that each step does not wait for it again.
 const downFor = time.Minute
 
+// backupActivity is the type of the activity that says that the backup has taken over.
+const backupActivity = "BACKUP_MODEL"
+
 // outage is a model's failure.
 type outage struct {
 	until time.Time
@@ -48,7 +51,8 @@ func (m *Models) streamOrBackup(ctx context.Context, r *translator, first target
 		m.learned.outages.Store(first.id(), down)
 	}
 	if _, told := down.told.LoadOrStore(r.in.ThreadID, true); !told {
-		r.notice(uuid.NewString(), fmt.Sprintf("%s was not answering, so %s took over.", first.model, first.backup.model))
+		message := fmt.Sprintf("%s was not answering, so %s took over.", first.model, first.backup.model)
+		r.notice(uuid.NewString(), backupActivity, message)
 	}
 	err := m.streamWithRetries(ctx, r, *first.backup)
 	if err != nil && ctx.Err() == nil {
@@ -58,7 +62,8 @@ func (m *Models) streamOrBackup(ctx context.Context, r *translator, first target
 	return err
 }
 
-// isOutage reports whether a provider cannot serve for now. A refused key or request is no outage: somebody must see it.
+// isOutage reports whether a provider cannot serve for now.
+// A refused key or request is no outage: somebody must see it.
 func isOutage(err error) bool {
 	if refused, ok := errors.AsType[*refusal](err); ok {
 		return refused.busy != "" || refused.noCredit

@@ -60,7 +60,8 @@ func TestAChannelsModelComesBeforeTheCoworkers(t *testing.T) {
 	choice := builtin.Choice{Provider: "compatible", BaseURL: other.URL, Model: "chosen"}
 	require.NoError(t, models.AddOther(t.Context(), admin, choice))
 	_, err := config.Store.Pool.Exec(t.Context(), `
-		INSERT INTO bots (id, name, title, role_description, avatar_seed, origin) VALUES ('desk', '', '', '', '', 'demo');
+		INSERT INTO bots (id, name, title, role_description, avatar_seed, origin)
+		VALUES ('desk', '', '', '', '', 'demo');
 		INSERT INTO channels (id, name, owner_id) SELECT unnest('{inside,outside}'::text[]), '', 'dev-local-user';
 		INSERT INTO threads (id, channel_id, person_id, bot_id) SELECT id, id, owner_id, 'desk' FROM channels;
 		INSERT INTO channel_models VALUES ('inside', 'chosen')`)

@@ -1,9 +1,12 @@
 package builtin_test
 
 import (
+	"crypto"
 	"crypto/rand"
 	"crypto/rsa"
+	"crypto/sha256"
 	"crypto/x509"
+	"encoding/base64"
 	"encoding/json"
 	"encoding/pem"
 	"io"
@@ -14,7 +17,6 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
-	"golang.org/x/oauth2/jws"
 
 	"openbot/gateway/coworkers/builtin"
 )
@@ -85,5 +87,10 @@ func TestVertexGetsAServiceAccountsToken(t *testing.T) {
 	require.Len(t, tokens.seen(), 1)
 	form, err := url.ParseQuery(tokens.last().body)
 	require.NoError(t, err)
-	assert.NoError(t, jws.Verify(form.Get("assertion"), &private.PublicKey))
+	parts := strings.Split(form.Get("assertion"), ".")
+	require.Len(t, parts, 3)
+	signature, err := base64.RawURLEncoding.DecodeString(parts[2])
+	require.NoError(t, err)
+	sum := sha256.Sum256([]byte(parts[0] + "." + parts[1]))
+	assert.NoError(t, rsa.VerifyPKCS1v15(&private.PublicKey, crypto.SHA256, sum[:], signature))
 }

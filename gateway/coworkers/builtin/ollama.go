@@ -64,8 +64,8 @@ func (m *Models) checkOllamaContext(ctx context.Context, t target) error {
 		return nil
 	}
 	if tokens := m.ollamaContext(ctx, t); tokens > 0 && tokens < MinContext {
-		return fault.New(fault.Invalid, "Ollama runs %s with a context of %d tokens, and coworkers need 4,000 or more. "+
-			"Raise OLLAMA_CONTEXT_LENGTH or the model's num_ctx.", t.model, tokens)
+		return fault.New(fault.Invalid, "Ollama runs %s with a context of %d tokens, "+
+			"and coworkers need 4,000 or more. Raise OLLAMA_CONTEXT_LENGTH or the model's num_ctx.", t.model, tokens)
 	}
 	return nil
 }

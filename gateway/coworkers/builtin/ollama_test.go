@@ -26,8 +26,8 @@ const smallModel = `
 TEMPLATE """{{ if .Tools }}<|im_start|>system
 Tools: {{ .Tools }}<|im_end|>
 {{ end }}{{ range .Messages }}<|im_start|>{{ .Role }}
-{{ .Content }}{{ range .ToolCalls }}<tool_call>{"name": "{{ .Function.Name }}", "arguments": {{ .Function.Arguments }}}` +
-	`</tool_call>{{ end }}<|im_end|>
+{{ .Content }}{{ range .ToolCalls }}<tool_call>{"name": "{{ .Function.Name }}", ` +
+	`"arguments": {{ .Function.Arguments }}}</tool_call>{{ end }}<|im_end|>
 {{ end }}<|im_start|>assistant
 """
 PARAMETER temperature 0

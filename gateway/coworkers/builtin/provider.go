@@ -82,7 +82,8 @@ var Providers = []Provider{
 			"The model is the id or inference profile of a Claude model."},
 	{ID: vertex, Name: "Vertex AI", NeedsKey: true, dialect: googleDialect, usualContext: 200_000, unlisted: true,
 		Example: "https://aiplatform.googleapis.com/v1/projects/PROJECT/locations/global",
-		Hint:    "The key is a service account's whole JSON file, or an API key. The model is Gemini's or Claude's id."},
+		Hint: "The base URL ends in /v1/projects/PROJECT/locations/LOCATION. " +
+			"The key is a service account's whole JSON file, or an API key. The model is Gemini's or Claude's id."},
 	{ID: openRouter, Name: "OpenRouter", BaseURL: "https://openrouter.ai/api/v1", NeedsKey: true,
 		dialect: openAIDialect, usualContext: 128_000},
 	{ID: ollama, Name: "Ollama", BaseURL: "http://localhost:11434/v1", dialect: openAIDialect, usualContext: 4096},

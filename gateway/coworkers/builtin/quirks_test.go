@@ -45,7 +45,8 @@ func TestAnthropicIsToldToDropThinkingWhoseHistoryChanged(t *testing.T) {
 
 func TestAServerThatRefusesReasoningIsSentNoMore(t *testing.T) {
 	answer := stream(replies["openai"]...)
-	server := serve(t, answer, status(400, `{"error":{"message":"property 'reasoning_content' is unsupported"}}`), answer)
+	server := serve(t, answer,
+		status(400, `{"error":{"message":"property 'reasoning_content' is unsupported"}}`), answer)
 	models := open(t, at(deployment(t), "openai", server.URL))
 	in := afterCall(t, models)
 	mustReply(t, models, in)
@@ -101,7 +102,8 @@ func TestClaudeGetsCacheMarksThroughOpenRouter(t *testing.T) {
 	in := afterCall(t, models)
 	mustReply(t, models, in)
 	for _, message := range []int{0, 3} {
-		assert.JSONEq(t, `{"type":"ephemeral"}`, server.last().at(t, "messages", message, "content", 0, "cache_control"))
+		assert.JSONEq(t, `{"type":"ephemeral"}`,
+			server.last().at(t, "messages", message, "content", 0, "cache_control"))
 	}
 	in.Model = "x-ai/grok"
 	mustReply(t, models, in)
@@ -136,7 +138,8 @@ func TestAnthropicGetsASchemasDefinitionsAndNoOldTuple(t *testing.T) {
 func TestAModelThatFailsOnAResultFailsTheTest(t *testing.T) {
 	call := strings.ReplaceAll(strings.Join(replies["openai"], "\n"), "computer_select", "check_connection")
 	server := serve(t, stream(strings.Split(call, "\n")...), status(http.StatusInternalServerError, "bad template"))
-	err := open(t, deployment(t)).Test(t.Context(), builtin.Choice{Provider: "compatible", BaseURL: server.URL, Model: "m"})
+	choice := builtin.Choice{Provider: "compatible", BaseURL: server.URL, Model: "m"}
+	err := open(t, deployment(t)).Test(t.Context(), choice)
 	assert.ErrorContains(t, err, "failed when it got the result")
 	assert.Len(t, server.seen(), 3, "a test does not keep a person waiting for six retries")
 }

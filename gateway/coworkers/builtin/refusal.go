@@ -15,8 +15,6 @@ import (
 	"openbot/gateway/coworkers/agui"
 )
 
-import ()
-
 // statusOverloaded is the HTTP status with which Anthropic says that it is busy.
 const statusOverloaded = 529
 
@@ -42,14 +40,17 @@ type refusal struct {
 func (r *refusal) Unwrap() error { return r.error }
 
 var (
-	aboutKey       = regexp.MustCompile(`(?i)API.key (not valid|invalid|expired)|(incorrect|invalid) API.key|security token`)
-	aboutCredit    = regexp.MustCompile(`(?i)insufficient.quota|credit balance`)
-	aboutLength    = regexp.MustCompile(`(?i)context.(length|window|size)|too long|token count|maximum prompt length`)
-	aboutPicture   = regexp.MustCompile(`(?i)image|vision|multi.?modal`)
-	aboutModel     = regexp.MustCompile(`(?i)model.not.found|(invalid|unknown) model|not a valid model|identifier is invalid`)
+	aboutKey = regexp.MustCompile(`(?i)API.key (not valid|invalid|expired)` +
+		`|(incorrect|invalid) API.key|security token`)
+	aboutCredit  = regexp.MustCompile(`(?i)insufficient.quota|credit balance`)
+	aboutLength  = regexp.MustCompile(`(?i)context.(length|window|size)|too long|token count|maximum prompt length`)
+	aboutPicture = regexp.MustCompile(`(?i)image|vision|multi.?modal`)
+	aboutModel   = regexp.MustCompile(`(?i)model.not.found|(invalid|unknown) model` +
+		`|not a valid model|identifier is invalid`)
 	aboutReasoning = regexp.MustCompile(`(?i)reasoning_(content|details)|block.binding|signature.{1,6}thinking`)
 	needsResponses = regexp.MustCompile(`(?i)v1/responses|responses API|chatCompletion operation does not work`)
-	needsChat      = regexp.MustCompile(`(?i)operation is unsupported|responses (API|operation)|model.{0,20}not supported`)
+	needsChat      = regexp.MustCompile(`(?i)operation is unsupported|responses (API|operation)` +
+		`|model.{0,20}not supported`)
 	// googleDelay is Google's Retry-After, which is in the body.
 	googleDelay = regexp.MustCompile(`"retryDelay":\s*"([\d.]+)s"`)
 )

@@ -162,10 +162,12 @@ func (w *retryWait) sleep(ctx context.Context, refused *refusal) error {
 	return ctx.Err()
 }
 
-func (w *retryWait) show(format string, args ...any) { w.notice(w.id, fmt.Sprintf(format, args...)) }
+func (w *retryWait) show(format string, args ...any) {
+	w.notice(w.id, RetryActivity, fmt.Sprintf(format, args...))
+}
 
 // notice shows a line in the channel, or replaces the one with that id.
-func (r *translator) notice(id, message string) {
+func (r *translator) notice(id, activity, message string) {
 	content, _ := json.Marshal(map[string]string{"message": message})
-	r.send(agui.Event{Type: agui.ActivitySnapshot, MessageID: id, ActivityType: RetryActivity, Content: content})
+	r.send(agui.Event{Type: agui.ActivitySnapshot, MessageID: id, ActivityType: activity, Content: content})
 }

@@ -180,7 +180,8 @@ func (m *Models) Test(ctx context.Context, c Choice) error {
 	}
 	in.Messages = append(in.Messages, result.Messages...)
 	for _, call := range result.Pending {
-		in.Messages = append(in.Messages, agui.Message{Role: agui.RoleTool, ToolCallID: call.ID, Content: `{"ok":true}`})
+		answer := agui.Message{Role: agui.RoleTool, ToolCallID: call.ID, Content: `{"ok":true}`}
+		in.Messages = append(in.Messages, answer)
 	}
 	if _, err = m.testReply(ctx, t, in); err != nil && fault.CodeOf(err) != fault.Internal {
 		return fault.New(fault.Unavailable, "%s called the tool, but failed when it got the result. %v", t.model, err)
