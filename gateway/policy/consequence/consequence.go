@@ -85,7 +85,8 @@ func Of(e Evidence) []Finding {
 		}
 	}
 	// Delete filter is more than clearing one only if the request says so too.
-	insists := gesture.insists && (!gesture.undoable || slices.Contains(Names(request.stated), string(Delete)))
+	saysDelete := slices.Contains(Names(request.stated), string(Delete))
+	insists := gesture.insists && !gesture.undoable || saysDelete && (gesture.insists || gesture.confirms)
 	if (request.undoable || gesture.undoable) && !insists {
 		found = slices.DeleteFunc(found, func(f Finding) bool { return f.Kind == Delete })
 	}

@@ -27,15 +27,16 @@ type gesture struct {
 }
 
 var (
-	fieldRoles  = []string{"textbox", "searchbox", "combobox", "spinbutton"}
-	viewRoles   = []string{"tab", "columnheader", "treeitem"}
-	switchRoles = []string{"checkbox", "switch", "radio"}
-	buttonRoles = []string{"button", "menuitem"}
-	sentenceEnd = regexp.MustCompile(`[.!?:]\s|[\n。！？]`)
-	price       = regexp.MustCompile(`\p{Sc}\s?\d|\d\s?(\p{Sc}|USD|EUR|GBP|CHF|zł|руб|円|元|원)`)
-	classNames  = regexp.MustCompile(`\b(icon|fa|bi|mdi|glyphicon|octicon|lucide)\b`)
-	digits      = regexp.MustCompile(`\d+`)
-	ellipsis    = regexp.MustCompile(`(…|\.\.\.)\s*$`)
+	fieldRoles   = []string{"textbox", "searchbox", "combobox", "spinbutton"}
+	viewRoles    = []string{"tab", "columnheader", "treeitem"}
+	switchRoles  = []string{"checkbox", "switch", "radio"}
+	pressingKeys = []string{"Enter", "NumpadEnter", "Space", " "}
+	buttonRoles  = []string{"button", "menuitem"}
+	sentenceEnd  = regexp.MustCompile(`[.!?:]\s|[\n。！？]`)
+	price        = regexp.MustCompile(`\p{Sc}\s?\d|\d\s?(\p{Sc}|USD|EUR|GBP|CHF|zł|руб|円|元|원)`)
+	classNames   = regexp.MustCompile(`\b(icon|fa|bi|mdi|glyphicon|octicon|lucide)\b`)
+	digits       = regexp.MustCompile(`\d+`)
+	ellipsis     = regexp.MustCompile(`(…|\.\.\.)\s*$`)
 )
 
 func readGesture(e Evidence) gesture {
@@ -48,6 +49,8 @@ func readGesture(e Evidence) gesture {
 		return readTyping(e, label)
 	case key == "Delete" || key == "Backspace":
 		return gesture{stated: []Finding{{Delete, "the key is " + key}}}
+	case key != "" && !slices.Contains(pressingKeys, key):
+		return gesture{} // The control has the focus, but is not pressed.
 	}
 	return readControl(e, label)
 }

@@ -45,7 +45,7 @@ deeds:
       removal, move to bin, deprovision, decommission, obliterate, drop table, drop database, drop column, drop index,
       drop collection, drop schema, reset hard, hard reset, batch delete, anonymize, anonymise, nuke, disband,
       teardown
-    verbs: cancel, close, empty, clear, reset, drop
+    verbs: cancel, close, empty, clear, reset
     objects: >-
       account, subscription, order, booking, reservation, membership, plan, contract, invoice, appointment, meeting,
       trash, bin, folder, history, data, database, everything, workspace, organization, organisation, mailbox, table,
@@ -109,7 +109,7 @@ deeds:
       - ["permission, access level, grantee, shared with, acl"]
       - [
           "email, emails, email address, user, user id, users, username, principal, group, grantee, collaborator",
-          "role, permission, permissions, access, access level",
+          "role, roles, groups, permission, permissions, access, access level, is admin, is superuser",
         ]
     warnings: >-
       anyone with link, wants access, wants to access, requesting access, will have access, get access, gain access,
