@@ -23,6 +23,7 @@ sql:
           channel_bot: ChannelCoworker
           from_bot: FromCoworker
           hidden_bot: HiddenCoworker
+          mcp_client: MCPClient
           mcp_grant: ConnectorGrant
           mcp_result_part: ConnectorResultPart
           mcp_server: Connector

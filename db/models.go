@@ -494,6 +494,15 @@ type Login struct {
 	Coworkers    []string
 }
 
+type MCPClient struct {
+	ID           string
+	Name         string
+	RedirectUris []string
+	SecretHash   []byte
+	Allowed      bool
+	CreatedAt    time.Time
+}
+
 type Memory struct {
 	ID         string
 	PersonID   string
@@ -697,14 +706,21 @@ type ScimUser struct {
 }
 
 type Session struct {
-	ID        string
-	TokenHash []byte
-	PersonID  string
-	Kind      string
-	Label     string
-	CreatedAt time.Time
-	UsedAt    *time.Time
-	ExpiresAt time.Time
+	ID              string
+	TokenHash       []byte
+	PersonID        string
+	Kind            string
+	Label           string
+	CreatedAt       time.Time
+	UsedAt          *time.Time
+	ExpiresAt       time.Time
+	ClientID        string
+	Resource        string
+	AccessExpiresAt *time.Time
+	FamilyHash      []byte
+	GrantHash       []byte
+	Challenge       string
+	RedirectUri     string
 }
 
 type Sighting struct {

@@ -246,13 +246,15 @@ func (q *Queries) SessionDelete(ctx context.Context, tokenHash []byte) error {
 const sessionFind = `-- name: SessionFind :one
 SELECT people.id, people.email, people.name, people.role, people.groups, people.theme, people.time_zone, people.instructions, people.created_at, people.signed_in_at, people.removed_at, people.zone_from_browser, people.languages, sessions.kind, sessions.used_at FROM sessions JOIN people ON people.id = person_id
 WHERE token_hash = $1 AND expires_at > now() AND removed_at IS NULL
-  AND (kind = 'api' OR (kind = 'link' AND $2::boolean) OR (kind = 'browser' AND sessions.created_at > $3))
+  AND (kind = 'api' OR (kind = 'link' AND $2::boolean) OR (kind = 'browser' AND sessions.created_at > $3)
+       OR (kind = 'oauth' AND resource = $4 AND access_expires_at > now()))
 `
 
 type SessionFindParams struct {
 	TokenHash []byte
 	Links     bool
 	Since     time.Time
+	Path      string
 }
 
 type SessionFindRow struct {
@@ -262,7 +264,12 @@ type SessionFindRow struct {
 }
 
 func (q *Queries) SessionFind(ctx context.Context, arg SessionFindParams) (SessionFindRow, error) {
-	row := q.db.QueryRow(ctx, sessionFind, arg.TokenHash, arg.Links, arg.Since)
+	row := q.db.QueryRow(ctx, sessionFind,
+		arg.TokenHash,
+		arg.Links,
+		arg.Since,
+		arg.Path,
+	)
 	var i SessionFindRow
 	err := row.Scan(
 		&i.Person.ID,
@@ -323,8 +330,8 @@ func (q *Queries) SessionsEndLinks(ctx context.Context) error {
 }
 
 const tokenList = `-- name: TokenList :many
-SELECT id, label, created_at, used_at, expires_at FROM sessions
-WHERE person_id = $1 AND kind = 'api' AND expires_at > now() ORDER BY created_at DESC
+SELECT id, label, created_at, used_at, expires_at, kind = 'oauth' AS is_client FROM sessions
+WHERE person_id = $1 AND kind IN ('api', 'oauth') AND expires_at > now() ORDER BY created_at DESC
 `
 
 type TokenListRow struct {
@@ -333,6 +340,7 @@ type TokenListRow struct {
 	CreatedAt time.Time
 	UsedAt    *time.Time
 	ExpiresAt time.Time
+	IsClient  bool
 }
 
 func (q *Queries) TokenList(ctx context.Context, personID string) ([]TokenListRow, error) {
@@ -350,6 +358,7 @@ func (q *Queries) TokenList(ctx context.Context, personID string) ([]TokenListRo
 			&i.CreatedAt,
 			&i.UsedAt,
 			&i.ExpiresAt,
+			&i.IsClient,
 		); err != nil {
 			return nil, err
 		}
@@ -362,7 +371,7 @@ func (q *Queries) TokenList(ctx context.Context, personID string) ([]TokenListRo
 }
 
 const tokenRevoke = `-- name: TokenRevoke :one
-DELETE FROM sessions WHERE id = $1 AND person_id = $2 AND kind = 'api' RETURNING label
+DELETE FROM sessions WHERE id = $1 AND person_id = $2 AND kind IN ('api', 'oauth') RETURNING label
 `
 
 type TokenRevokeParams struct {

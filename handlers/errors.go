@@ -85,7 +85,7 @@ func fail(err error, c echo.Context) {
 		return
 	case isAPI(c) || strings.HasPrefix(accept, "application/json") || accept == "text/event-stream":
 		if status == http.StatusUnauthorized {
-			c.Response().Header().Set("WWW-Authenticate", "Bearer")
+			c.Response().Header().Set("WWW-Authenticate", routerOf(c).config.Sessions.Challenge(c.Request()))
 		}
 		err = c.JSON(status, Failure{Message: message})
 	case IsHTMX(c):

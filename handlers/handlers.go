@@ -10,6 +10,7 @@ import (
 	"log/slog"
 	"net/http"
 	"slices"
+	"strings"
 
 	"github.com/labstack/echo/v4"
 
@@ -75,6 +76,14 @@ func (r *Router) ServeHTTP(w http.ResponseWriter, request *http.Request) {
 
 const contentSecurityPolicy = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data: blob:; " +
 	"connect-src 'self'; frame-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
+
+// LetFormLeave is for a page whose form is answered with a redirect to another site, which may have opened it as a
+// pop-up. Browsers hold every later redirect to form-action too, so naming that site would not be enough.
+func LetFormLeave(c echo.Context) {
+	header := c.Response().Header()
+	header.Set("Content-Security-Policy", strings.Replace(contentSecurityPolicy, "form-action 'self'; ", "", 1))
+	header.Set("Cross-Origin-Opener-Policy", "unsafe-none")
+}
 
 func (r *Router) admit(next echo.HandlerFunc) echo.HandlerFunc {
 	return func(c echo.Context) (err error) {

@@ -31,7 +31,7 @@ func (h sign) in(c echo.Context) error {
 		_, err := h.sessions.SignIn(c.Response(), c.Request(), link[strings.LastIndex(link, "=")+1:])
 		switch {
 		case err == nil:
-			return Redirect(c, "/", "")
+			return Redirect(c, nextPath(c), "")
 		case fault.CodeOf(err) != fault.Unauthorized:
 			return err
 		case h.sessions.HasProviders():
@@ -72,9 +72,12 @@ func signPage(c echo.Context, problem error) error {
 	return RenderPage(c, status, views.Page{Title: "Sign in"}, views.Sign(form))
 }
 
-// signPath is where a stranger is sent. After signing in through a provider they come back.
+// signPath is where a stranger is sent. After signing in through a provider they come back,
+// and by any way to a client's request for consent.
 func signPath(c echo.Context) string {
-	if r := c.Request(); r.Method == http.MethodGet && r.URL.Path != "/" && routerOf(c).config.Sessions.HasProviders() {
+	r := c.Request()
+	comesBack := r.URL.Path == auth.AuthorizePath || r.URL.Path != "/" && HasProviders(c)
+	if r.Method == http.MethodGet && comesBack {
 		return "/sign?" + url.Values{"next": {r.URL.RequestURI()}}.Encode()
 	}
 	return "/sign"

@@ -6,7 +6,8 @@ INSERT INTO sessions (id, token_hash, person_id, kind, label, expires_at) VALUES
 -- name: SessionFind :one
 SELECT sqlc.embed(people), sessions.kind, sessions.used_at FROM sessions JOIN people ON people.id = person_id
 WHERE token_hash = @token_hash AND expires_at > now() AND removed_at IS NULL
-  AND (kind = 'api' OR (kind = 'link' AND @links::boolean) OR (kind = 'browser' AND sessions.created_at > @since));
+  AND (kind = 'api' OR (kind = 'link' AND @links::boolean) OR (kind = 'browser' AND sessions.created_at > @since)
+       OR (kind = 'oauth' AND resource = @path AND access_expires_at > now()));
 
 -- name: SessionTouch :exec
 UPDATE sessions SET used_at = now() WHERE token_hash = $1;
@@ -24,11 +25,11 @@ DELETE FROM sessions WHERE person_id = $1;
 DELETE FROM sessions WHERE kind = 'link';
 
 -- name: TokenList :many
-SELECT id, label, created_at, used_at, expires_at FROM sessions
-WHERE person_id = $1 AND kind = 'api' AND expires_at > now() ORDER BY created_at DESC;
+SELECT id, label, created_at, used_at, expires_at, kind = 'oauth' AS is_client FROM sessions
+WHERE person_id = $1 AND kind IN ('api', 'oauth') AND expires_at > now() ORDER BY created_at DESC;
 
 -- name: TokenRevoke :one
-DELETE FROM sessions WHERE id = $1 AND person_id = $2 AND kind = 'api' RETURNING label;
+DELETE FROM sessions WHERE id = $1 AND person_id = $2 AND kind IN ('api', 'oauth') RETURNING label;
 
 -- name: ProviderList :many
 SELECT * FROM identity_providers ORDER BY id;

@@ -1,6 +1,7 @@
 // Package auth says who sent a request. A cookie or a bearer token stands for a person, and
 // is stored only as its hash. With no identity provider, a link's token serves as both.
-// It refuses requests that another site made a browser send.
+// An MCP client gets its token by OAuth, for one endpoint.
+// The package refuses requests that another site made a browser send.
 package auth
 
 import (
@@ -31,6 +32,7 @@ const (
 	kindTicket  = "ticket"
 	kindBrowser = "browser"
 	kindAPI     = "api"
+	kindOAuth   = "oauth"
 )
 
 // Config describes how people reach the deployment.
@@ -40,6 +42,8 @@ type Config struct {
 	Deployment string
 	// Open makes every caller the administrator, with no link. Set it only when listening on loopback.
 	Open bool
+	// PublicURL is where people reach the product, and its name as an OAuth issuer.
+	PublicURL string
 	// Origins are further addresses of the product, such as the public URL of a proxy in front of it.
 	Origins []string
 	// Secure keeps cookies off unencrypted connections, whatever a proxy says of this one.
@@ -92,8 +96,9 @@ func (s *Sessions) Identify(r *http.Request) (db.Person, error) {
 	if s.Unguarded() {
 		return s.Store.PersonGet(r.Context(), db.LocalAdmin)
 	}
-	found, err := s.find(r.Context(), s.token(r))
-	if err == nil && found.Kind == kindAPI && (found.UsedAt == nil || time.Since(*found.UsedAt) > time.Minute) {
+	found, err := s.find(r, s.token(r))
+	listed := found.Kind == kindAPI || found.Kind == kindOAuth
+	if err == nil && listed && (found.UsedAt == nil || time.Since(*found.UsedAt) > time.Minute) {
 		err = s.Store.SessionTouch(r.Context(), hash(s.token(r)))
 	}
 	return found.Person, err
@@ -101,13 +106,13 @@ func (s *Sessions) Identify(r *http.Request) (db.Person, error) {
 
 // ByAPIToken reports whether the request carries a personal API token.
 func (s *Sessions) ByAPIToken(r *http.Request) bool {
-	found, _ := s.find(r.Context(), s.token(r))
+	found, _ := s.find(r, s.token(r))
 	return found.Kind == kindAPI
 }
 
 // SignIn gives the browser the cookie for a link's token.
 func (s *Sessions) SignIn(w http.ResponseWriter, r *http.Request, token string) (db.Person, error) {
-	found, err := s.find(r.Context(), token)
+	found, err := s.find(r, token)
 	if err == nil && found.Kind != kindLink {
 		return db.Person{}, s.errNotSignedIn()
 	}
@@ -146,9 +151,9 @@ func (s *Sessions) MarkBrowser(w http.ResponseWriter, r *http.Request) []byte {
 	return hash(mark)
 }
 
-func (s *Sessions) find(ctx context.Context, token string) (db.SessionFindRow, error) {
-	found, err := s.Store.SessionFind(ctx, db.SessionFindParams{
-		TokenHash: hash(token), Links: !s.HasProviders(), Since: time.Now().Add(-s.MaxAge),
+func (s *Sessions) find(r *http.Request, token string) (db.SessionFindRow, error) {
+	found, err := s.Store.SessionFind(r.Context(), db.SessionFindParams{
+		TokenHash: hash(token), Links: !s.HasProviders(), Since: time.Now().Add(-s.MaxAge), Path: r.URL.Path,
 	})
 	if db.Missing(err) {
 		err = s.errNotSignedIn()

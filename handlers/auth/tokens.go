@@ -23,8 +23,8 @@ const (
 	maxTokenDays   = 365
 )
 
-// Tokens issues and revokes the tokens that are shown once: personal ones, SCIM's, and links from the shell.
-// All is recorded.
+// Tokens issues and revokes the tokens that are shown once: personal ones, MCP clients', SCIM's, and links from the
+// shell. All is recorded.
 type Tokens struct {
 	Store *db.Store
 	Audit *audit.Log
@@ -40,10 +40,8 @@ func (t Tokens) Create(ctx context.Context, person db.Person, name string, days 
 		return "", "", fault.New(fault.Invalid, "A token lasts from 1 to %d days.", maxTokenDays)
 	}
 	err = t.Store.Tx(ctx, func(q *db.Queries) error {
-		if held, err := q.TokenList(ctx, person.ID); err != nil {
+		if err := checkTokenLimit(ctx, q, person.ID); err != nil {
 			return err
-		} else if len(held) >= maxTokens {
-			return fault.New(fault.Conflict, "You have %d tokens, which is the limit. Revoke one first.", maxTokens)
 		}
 		token, id, err = createSession(ctx, q, person.ID, kindAPI, name, time.Duration(days)*24*time.Hour)
 		if err != nil {
@@ -54,7 +52,15 @@ func (t Tokens) Create(ctx context.Context, person db.Person, name string, days 
 	return token, id, err
 }
 
-// Revoke ends one of the person's API tokens, and the requests that are using it.
+func checkTokenLimit(ctx context.Context, q *db.Queries, person string) error {
+	held, err := q.TokenList(ctx, person)
+	if err == nil && len(held) >= maxTokens {
+		return fault.New(fault.Conflict, "You have %d tokens, which is the limit. Revoke one first.", maxTokens)
+	}
+	return err
+}
+
+// Revoke ends one of the person's API tokens or MCP clients, and the requests that are using it.
 func (t Tokens) Revoke(ctx context.Context, person, id string) error {
 	defer t.Store.Publish(db.PeopleTopic)
 	return t.Store.Tx(ctx, func(q *db.Queries) error {

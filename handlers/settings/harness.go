@@ -10,6 +10,7 @@ import (
 	"openbot/gateway/coworkers/mcpserver"
 	"openbot/gateway/desktop"
 	"openbot/handlers"
+	"openbot/handlers/auth"
 	"openbot/handlers/chat"
 	"openbot/views"
 	pages "openbot/views/settings"
@@ -24,7 +25,7 @@ type Harness struct {
 
 // Routes registers the group.
 func (h Harness) Routes(r *handlers.Router) {
-	r.SignedIn.Limit(mcpserver.MaxRequest).POST("/mcp/bots/:bot", h.WithCaller(h.serve))
+	r.SignedIn.Limit(mcpserver.MaxRequest).POST(auth.MCPPath+":bot", h.WithCaller(h.serve))
 
 	screen := views.HarnessPath + "/:bot"
 	r.SignedIn.GET(views.HarnessPath, h.list)

@@ -293,10 +293,13 @@ func fixtures() map[string]fixture {
 var publicRoutes = []string{
 	"/healthz", "/readyz", "/static/:version/*", "/theme/:version/theme.css",
 	"/sign", "/sign/email", "/sign/with/:provider", "/sign/ticket", "/api/auth/callback/:provider", "/api/auth/saml/:provider/metadata",
+	"/.well-known/oauth-protected-resource/mcp/bots/:bot", "/.well-known/oauth-authorization-server",
+	"/oauth/register", "/oauth/token", "/oauth/revoke",
 }
 
 // queries complete the addresses that name a row outside their path.
 var queries = map[string]func(*world) string{
+	"/oauth/authorize":           func(w *world) string { return w.consentQuery().Encode() },
 	"/channel/:channel/file":     func(w *world) string { return w.file(remoteCoworker) },
 	"/settings/memory/delete":    (*world).forgetFacts,
 	"/api/bots/:bot/file":        func(w *world) string { return w.file(w.row(":bot")) },

@@ -42,6 +42,7 @@ func newRoutes(o Options, core Core, c Coworkers, s SignIn, t tools, keys *idemp
 		signIn,
 		scim.Server{Directory: s.Directory, PublicURL: o.URL, Tokens: s.Tokens},
 		settings.Harness{Wheel: wheel, Screens: desktops.Screens, Endpoint: mcp},
+		settings.OAuth{Sessions: s.Sessions, Tokens: s.Tokens, Roster: c.Roster},
 
 		chat.Home{Callers: callers, Models: c.Models, Skills: c.Skills, Store: store, Tasks: tasks},
 		chat.Channel{

@@ -56,6 +56,7 @@ func newSignIn(ctx context.Context, o Options, core Core) (SignIn, error) {
 		Store:        core.Store,
 		Deployment:   deployment.ID,
 		Open:         o.Web.NeedsNoSignIn(),
+		PublicURL:    o.URL,
 		Origins:      append(o.Web.TrustedOrigins, o.URL),
 		Secure:       strings.HasPrefix(o.URL, "https:"),
 		MaxAge:       o.SignIn.MaxAge,

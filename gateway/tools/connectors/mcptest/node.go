@@ -53,6 +53,7 @@ type Client struct {
 // Reply is the client's answer to a connection, a listing or a call. Error is what it threw.
 type Reply struct {
 	Instructions, Error string
+	Authorize           string
 	Tools               []struct{ Name string }
 	IsError             bool
 	Content             []struct {
@@ -66,6 +67,19 @@ func Connect(t testing.TB, url, token string) (*Client, Reply) {
 	client := &Client{t: t}
 	client.in, client.out = node(t, "client.js", url, token)
 	return client, client.read()
+}
+
+// Authorize starts the client with no token. The reply's Authorize is where it sends the person.
+func Authorize(t testing.TB, url, redirect string) (*Client, Reply) {
+	client := &Client{t: t}
+	client.in, client.out = node(t, "client.js", url, "", redirect)
+	return client, client.read()
+}
+
+// Finish gives the client the code with which the person came back, and it connects.
+func (c *Client) Finish(code string) Reply {
+	require.NoError(c.t, json.NewEncoder(c.in).Encode(map[string]string{"code": code}))
+	return c.read()
 }
 
 // List lists the tools.
