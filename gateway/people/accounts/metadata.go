@@ -45,7 +45,9 @@ func (s *Service) metadata(ctx context.Context, issuer, known string) (*oauthex.
 		if server == nil {
 			continue
 		}
-		if !namesItself(server, origin+path) && (known == "" || server.Issuer != known) {
+		// A server from before MCP had resource metadata publishes at its root for an issuer below it.
+		isBelow := path == "" && strings.HasPrefix(server.Issuer, origin+"/")
+		if !namesItself(server, origin+path) && !isBelow && (known == "" || server.Issuer != known) {
 			return nil, fmt.Errorf("its metadata's issuer %q does not match issuer %q", server.Issuer, origin+path)
 		}
 		return server, checkMetadata(server, strings.Contains(address, openIDPath))
