@@ -1,6 +1,8 @@
 // Package toolname names the built-in tools. The names are published, so they never change.
 package toolname
 
+import "strings"
+
 // Name is what an agent calls a tool.
 type Name string
 
@@ -60,3 +62,12 @@ const (
 	SaveSkill          Name = "save_skill"
 	UpdateRoutine      Name = "update_routine"
 )
+
+// UsesBrowser reports whether the tool works on the browser's page.
+func (n Name) UsesBrowser() bool {
+	switch n {
+	case ListFiles, ReadFile, WriteFile, RunCommand:
+		return false
+	}
+	return strings.HasPrefix(string(n), "computer_")
+}

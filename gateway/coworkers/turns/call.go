@@ -30,6 +30,9 @@ func itemStatus(status calls.Status) string {
 
 // call takes the first open call through the gateway.
 func (t *activeTurn) call(ctx context.Context) error {
+	if t.page.blocks(t.open[0]) {
+		return t.write(ctx, t.completeCall(notRun(pageFailedReason)))
+	}
 	var result calls.Result
 	if item := t.open[0]; item.Interrupt {
 		interrupt := interruptOf(item)
@@ -67,6 +70,10 @@ func (t *activeTurn) skipCall(ctx context.Context, why string) calls.Result {
 	if t.resumed {
 		return t.config.Gateway.Abandon(ctx, t.firstCall(), why)
 	}
+	return notRun(why)
+}
+
+func notRun(why string) calls.Result {
 	reason := why + " This call was not run."
 	body, _ := json.Marshal(map[string]any{"ok": false, "stopped": true, "reason": reason})
 	return calls.Result{Status: calls.Stopped, Body: body, Reason: reason}
@@ -80,6 +87,7 @@ func (t *activeTurn) completeCall(result calls.Result) writer {
 	t.open = t.open[1:]
 	t.resumed = false
 	t.spent.count(item)
+	t.page.note(item)
 	if item.Interrupt {
 		t.agentState.resume = append(t.agentState.resume, resumeOf(interruptOf(item), result))
 		return all([]writer{put(item), t.agentState.save})

@@ -1,11 +1,14 @@
 package turns
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
 	"strings"
+	"time"
 
+	"openbot/db"
 	"openbot/gateway"
 	"openbot/gateway/coworkers/agui"
 	"openbot/gateway/coworkers/channels"
@@ -41,7 +44,25 @@ func (t *activeTurn) preamble(briefings []gateway.Briefing) []agui.Message {
 			ID: briefing.Family + ":" + coworker.ID, Role: agui.RoleSystem, Content: briefing.Text,
 		})
 	}
-	return preamble
+	return append(preamble, agui.Message{
+		ID: "today:" + coworker.ID, Role: agui.RoleSystem, Content: today(t.caller.Person, t.config.Now()),
+	})
+}
+
+// today names the person, and the date where they are. It leaves out the time of day,
+// since a provider's cache holds only while the instructions stay the same.
+func today(person db.Person, now time.Time) string {
+	zone, err := time.LoadLocation(person.TimeZone)
+	if err != nil {
+		zone = time.UTC
+	}
+	now = now.In(zone)
+	where := fmt.Sprintf("Their time zone is %s (UTC%s)", zone, now.Format("-07:00"))
+	if person.TimeZone == "" || err != nil {
+		where = "Their time zone is not known, so dates are in UTC"
+	}
+	name := channels.Shorten(cmp.Or(person.Name, person.Email), 100)
+	return fmt.Sprintf("You work for %q. %s. Today is %s.", name, where, now.Format("Monday, 2 January 2006"))
 }
 
 // messages is the conversation as the agent gets it. Most frameworks drop system messages, and ADK

@@ -2,10 +2,12 @@ package turns
 
 import (
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"openbot/db"
 	"openbot/gateway/coworkers/agui"
 	"openbot/gateway/coworkers/channels"
 )
@@ -65,4 +67,19 @@ func TestASystemMessageInTheHistoryReachesARemoteAgentInsideTheNextUserMessage(t
 	assert.Equal(t, "Two", agui.UserText(r.last().Content))
 	assert.Equal(t, agui.RoleAssistant, r.Messages[len(r.Messages)-2].Role)
 	r.finish()
+}
+
+func TestACoworkerIsToldThePersonAndTheDateWhereTheyAre(t *testing.T) {
+	w := newWorld(t)
+	w.exec("UPDATE people SET name = 'Buyer', time_zone = 'Asia/Kolkata' WHERE id = $1", me)
+	w.send("When?")
+	first := w.asked()
+	assert.Contains(t, first.Messages[0].Content,
+		`You work for "Buyer". Their time zone is Asia/Kolkata (UTC+05:30). Today is Monday, 2 March 2026.`)
+	first.order("blue").finish()
+	assert.Equal(t, first.Messages, w.asked().Messages[:len(first.Messages)])
+
+	morning := time.Date(2026, 3, 1, 0, 0, 1, 0, time.UTC)
+	assert.Equal(t, today(db.Person{}, morning), today(db.Person{}, morning.Add(23*time.Hour)))
+	assert.Contains(t, today(db.Person{TimeZone: "Nowhere/Land"}, morning), "not known")
 }

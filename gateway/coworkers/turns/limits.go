@@ -28,7 +28,7 @@ type budget struct {
 }
 
 func (b *budget) count(item db.Item) {
-	if item.Interrupt {
+	if item.Interrupt || strings.HasPrefix(item.Reason, pageFailedReason) {
 		return
 	}
 	b.calls++

@@ -37,6 +37,7 @@ type activeTurn struct {
 	open    []db.Item
 	resumed bool
 	spent   budget
+	page    pageFailure
 	// released is set once the turn has ended, waits, or was handed back.
 	released bool
 	// releasedAs is the status with which it was released.
@@ -176,6 +177,7 @@ func (t *activeTurn) restoreCalls(ctx context.Context) error {
 			t.resumed = true
 		} else {
 			t.spent.count(item)
+			t.page.note(item)
 		}
 	}
 	return err

@@ -91,7 +91,7 @@ func TestABuiltInCoworkerUsesTheSameLoop(t *testing.T) {
 				event := agui.Event{
 					Type: agui.ToolCallChunk, ToolCallID: "1", ToolCallName: "order", Delta: `{"what":"photo"}`,
 				}
-				if len(in.Messages) > 3 {
+				if len(in.Messages) > 4 {
 					event = agui.Event{Type: agui.TextMessageChunk, Delta: "Nice."}
 				}
 				_ = yield(event, nil) && yield(agui.Event{Type: agui.RunFinished}, nil)
@@ -101,7 +101,7 @@ func TestABuiltInCoworkerUsesTheSameLoop(t *testing.T) {
 	w.open("inside")
 	w.reaches(w.send("Look"), Succeeded)
 	assert.Equal(t, "Be brief.", (<-inputs).Messages[1].Content)
-	assert.Equal(t, []agui.Part{agui.Image("image/jpeg", []byte("a picture"))}, (<-inputs).Messages[4].Parts)
+	assert.Equal(t, []agui.Part{agui.Image("image/jpeg", []byte("a picture"))}, (<-inputs).Messages[5].Parts)
 	picture, err := w.channels.Image(t.Context(), me, w.items()[1].ID)
 	require.NoError(t, err)
 	assert.Equal(t, "a picture", string(picture.Data))

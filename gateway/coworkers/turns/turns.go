@@ -60,6 +60,8 @@ type Config struct {
 	ManagedURL, ManagedToken string
 	// Secret is the deployment's encryption key. A key derived from it signs run assertions.
 	Secret []byte
+	// Now, if set, replaces the clock from which a coworker is told the date.
+	Now func() time.Time
 }
 
 // Service takes messages and runs their turns. Methods take the id of the
@@ -78,6 +80,9 @@ type Service struct {
 
 // New returns a service that takes messages at once, and works on them while Run runs.
 func New(config Config) *Service {
+	if config.Now == nil {
+		config.Now = time.Now
+	}
 	s := &Service{
 		config: config, store: config.Store, channels: config.Channels,
 		ended: map[string]EndHook{}, drained: make(chan struct{}),

@@ -44,6 +44,8 @@ type world struct {
 	root     *db.Store
 	endpoint string
 	channel  string
+	// families are registered beside the shop by the servers that start from now on.
+	families []gateway.Family
 	requests chan *request
 	// blocked is signalled when an order for "slow" has taken effect, or one for "unsure" is being resolved.
 	// Either then waits for unblock or for its context's end.
@@ -91,6 +93,7 @@ func (w *world) newServer(configure ...func(*Config)) *server {
 	gate.Register(gateway.Family{
 		Name: "shop", Tools: []*gateway.Tool{gateway.NewTool("order", "Orders a thing.", w.order)},
 	})
+	gate.Register(w.families...)
 	config := Config{
 		Store:     store,
 		Channels:  channels.New(store, roster.New(store, gate.Audit)),
@@ -102,6 +105,7 @@ func (w *world) newServer(configure ...func(*Config)) *server {
 		Disk:      gate.Disk,
 		Telemetry: gate.Telemetry,
 		Client:    &http.Client{},
+		Now:       func() time.Time { return time.Date(2026, 3, 1, 23, 30, 0, 0, time.UTC) },
 	}
 	for _, f := range configure {
 		f(&config)

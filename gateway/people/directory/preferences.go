@@ -95,7 +95,8 @@ func Family() gateway.Family {
 	return gateway.Family{Name: "instructions", Title: "The person's standing instructions",
 		Offer: func(_ context.Context, caller calls.Caller) ([]*gateway.Tool, string, error) {
 			var parts []string
-			if zone := caller.Person.TimeZone; zone != "" {
+			// A turn gives the zone itself, with the date.
+			if zone := caller.Person.TimeZone; zone != "" && caller.Turn == "" {
 				parts = append(parts, "The person whom you work for is in the time zone "+zone+".")
 			}
 			if text := caller.Person.Instructions; text != "" {
