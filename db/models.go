@@ -36,11 +36,13 @@ type AgentHost struct {
 }
 
 type AgentState struct {
-	ThreadID string
-	State    json.RawMessage
-	Resume   json.RawMessage
-	Protocol string
-	Told     json.RawMessage
+	ThreadID       string
+	State          json.RawMessage
+	Resume         json.RawMessage
+	Protocol       string
+	Told           json.RawMessage
+	Summary        string
+	SummaryThrough string
 }
 
 type AllowedDomain struct {

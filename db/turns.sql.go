@@ -11,7 +11,7 @@ import (
 )
 
 const agentStateGet = `-- name: AgentStateGet :one
-SELECT thread_id, state, resume, protocol, told FROM agent_states WHERE thread_id = $1
+SELECT thread_id, state, resume, protocol, told, summary, summary_through FROM agent_states WHERE thread_id = $1
 `
 
 func (q *Queries) AgentStateGet(ctx context.Context, threadID string) (AgentState, error) {
@@ -23,6 +23,8 @@ func (q *Queries) AgentStateGet(ctx context.Context, threadID string) (AgentStat
 		&i.Resume,
 		&i.Protocol,
 		&i.Told,
+		&i.Summary,
+		&i.SummaryThrough,
 	)
 	return i, err
 }
@@ -339,6 +341,41 @@ func (q *Queries) MessagesOfPerson(ctx context.Context, arg MessagesOfPersonPara
 		return nil, err
 	}
 	return items, nil
+}
+
+const summaryGet = `-- name: SummaryGet :one
+SELECT coalesce(summary, '')::text AS summary, coalesce(summary_through, '')::text AS summary_through
+FROM threads LEFT JOIN agent_states ON thread_id = threads.id WHERE threads.id = $1
+`
+
+type SummaryGetRow struct {
+	Summary        string
+	SummaryThrough string
+}
+
+func (q *Queries) SummaryGet(ctx context.Context, id string) (SummaryGetRow, error) {
+	row := q.db.QueryRow(ctx, summaryGet, id)
+	var i SummaryGetRow
+	err := row.Scan(&i.Summary, &i.SummaryThrough)
+	return i, err
+}
+
+const summaryPut = `-- name: SummaryPut :exec
+INSERT INTO agent_states (thread_id, resume, protocol, summary, summary_through)
+SELECT threads.id, 'null', '', $1, $2 FROM threads LEFT JOIN channels ON channels.id = channel_id
+WHERE threads.id = $3 AND channels.deleted_at IS NULL
+ON CONFLICT (thread_id) DO UPDATE SET summary = excluded.summary, summary_through = excluded.summary_through
+`
+
+type SummaryPutParams struct {
+	Summary        string
+	SummaryThrough string
+	ThreadID       string
+}
+
+func (q *Queries) SummaryPut(ctx context.Context, arg SummaryPutParams) error {
+	_, err := q.db.Exec(ctx, summaryPut, arg.Summary, arg.SummaryThrough, arg.ThreadID)
+	return err
 }
 
 const turnAdvance = `-- name: TurnAdvance :one

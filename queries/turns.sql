@@ -118,6 +118,16 @@ SELECT * FROM agent_states WHERE thread_id = $1;
 INSERT INTO agent_states (thread_id, state, resume, protocol, told) VALUES ($1, $2, $3, $4, $5)
 ON CONFLICT (thread_id) DO UPDATE SET state = excluded.state, resume = excluded.resume, protocol = excluded.protocol, told = excluded.told;
 
+-- name: SummaryGet :one
+SELECT coalesce(summary, '')::text AS summary, coalesce(summary_through, '')::text AS summary_through
+FROM threads LEFT JOIN agent_states ON thread_id = threads.id WHERE threads.id = $1;
+
+-- name: SummaryPut :exec
+INSERT INTO agent_states (thread_id, resume, protocol, summary, summary_through)
+SELECT threads.id, 'null', '', @summary, @summary_through FROM threads LEFT JOIN channels ON channels.id = channel_id
+WHERE threads.id = @thread_id AND channels.deleted_at IS NULL
+ON CONFLICT (thread_id) DO UPDATE SET summary = excluded.summary, summary_through = excluded.summary_through;
+
 -- name: HandoffGrantList :many
 SELECT from_bot, to_bot FROM handoff_grants ORDER BY 1, 2;
 

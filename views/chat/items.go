@@ -3,11 +3,14 @@ package chat
 import (
 	"cmp"
 	"encoding/json"
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
 
 	"openbot/db"
+	"openbot/gateway/base/toolname"
+	"openbot/gateway/coworkers/agui"
 	"openbot/gateway/coworkers/channels"
 	"openbot/views"
 )
@@ -119,4 +122,23 @@ type activity struct {
 func activityOf(item db.Item) (a activity) {
 	_ = json.Unmarshal([]byte(item.Result), &a) // a result of another shape shows only its line
 	return a
+}
+
+// planOf returns the arguments of a call that has set the coworker's plan.
+func planOf(item db.Item) (notes agui.Notes, ok bool) {
+	if toolname.Name(item.Tool) != toolname.UpdateNotes || item.Status != channels.Done {
+		return notes, false
+	}
+	err := json.Unmarshal([]byte(item.Args), &notes)
+	return notes, err == nil && len(notes.Plan) > 0
+}
+
+func planLine(plan []agui.PlanStep) string {
+	done := 0
+	for _, step := range plan {
+		if step.Done {
+			done++
+		}
+	}
+	return fmt.Sprintf("Plan: %d of %d done", done, len(plan))
 }

@@ -42,6 +42,7 @@ const (
 	AskPerson          Name = "ask_person"
 	CreateRoutine      Name = "create_routine"
 	DeleteRoutine      Name = "delete_routine"
+	FindTools          Name = "find_tools"
 	KnowledgeRead      Name = "knowledge_read"
 	KnowledgeSearch    Name = "knowledge_search"
 	ListCoworkerSkills Name = "list_bot_skills"
@@ -60,6 +61,7 @@ const (
 	RunPlaybook        Name = "run_playbook"
 	SaveCoworker       Name = "save_bot"
 	SaveSkill          Name = "save_skill"
+	UpdateNotes        Name = "update_notes"
 	UpdateRoutine      Name = "update_routine"
 )
 

@@ -208,16 +208,16 @@ func TestASmallModelReadsALongPageInParts(t *testing.T) {
 
 func TestASmallModelGetsTheToolsThatMatter(t *testing.T) {
 	th := newThread()
-	th.say(agui.RoleUser, "Use other_17_tool.")
+	th.say(agui.RoleUser, "Use other_27_tool.")
 	var names []string
 	for _, tool := range (target{context: 8000}).prompt(th.Input, true).tools {
 		names = append(names, tool.Name)
 	}
-	assert.Contains(t, names, "other_17_tool")
+	assert.Contains(t, names, "other_27_tool")
 	for _, name := range essentials {
 		assert.Contains(t, names, string(name))
 	}
-	assert.NotContains(t, names, "other_18_tool")
+	assert.NotContains(t, names, "other_28_tool")
 	assert.Len(t, target{context: 32_000}.prompt(th.Input, true).tools, 60)
 }
 

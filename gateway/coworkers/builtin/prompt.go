@@ -38,6 +38,9 @@ type prompt struct {
 	pictures int
 	// answer is the tokens left for the reply, and weight that of all the rest.
 	answer, weight int
+	// folding is how the history was fitted, and recapRoom the room for the summary and the notes.
+	folding   folding
+	recapRoom int
 }
 
 // prompt fits in to t's context. Up to an eighth is for the answer, a third for tools and a sixth
@@ -47,7 +50,7 @@ func (t target) prompt(in agui.Input, sees bool) prompt {
 	own, history := t.splitInstructions(in.Messages)
 	own = clip(own, size/6, cutMark)
 	p := prompt{answer: min(maxAnswer, t.context/8)}
-	p.tools, p.weight = pickTools(in.Tools, own+lastRequest(history), size/3)
+	p.tools, p.weight = pickTools(in.Tools, own+lastRequest(history)+lastFound(history), size/3)
 
 	instructions := []string{own, generalGuidance}
 	if slices.ContainsFunc(p.tools, func(tool agui.Tool) bool { return strings.HasPrefix(tool.Name, "computer_") }) {
@@ -69,10 +72,14 @@ func (t target) prompt(in agui.Input, sees bool) prompt {
 	} else {
 		room -= len(shownPictures) * pictureWeight
 	}
-	f := fold(history, room)
-	p.add(f.settled(), nil)
+	if in.ThreadID != "" {
+		p.recapRoom = min(room/5, maxRecap)
+	}
+	p.folding = fold(history, room-p.recapRoom)
+	p.add(p.folding.recap(t.summary, p.recapRoom), nil)
+	p.add(p.folding.settled(), nil)
 	p.settled = len(p.messages) - 1
-	p.add(f.recent(), shownPictures)
+	p.add(p.folding.recent(), shownPictures)
 	return p
 }
 

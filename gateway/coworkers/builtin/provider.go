@@ -142,6 +142,8 @@ type target struct {
 	context int
 	// contextGiven means that an administrator said so.
 	contextGiven bool
+	// summary is the running summary of the thread that it answers.
+	summary string
 	// impatient means that a busy provider is asked only once more: a person is testing it, or there is a backup.
 	impatient bool
 	// backup, if set, answers while this model is down.

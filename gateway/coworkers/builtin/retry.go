@@ -33,6 +33,7 @@ const RetryActivity = "WAITING_FOR_THE_MODEL"
 // the request where a refusal shows how.
 func (m *Models) streamWithRetries(ctx context.Context, r *translator, t target) error {
 	r.target = m.prepare(ctx, t)
+	r.summary = m.summarize(ctx, r.target, r.in)
 	w := retryWait{translator: r, id: uuid.NewString(), most: maxRetries}
 	if r.impatient {
 		w.most = 1

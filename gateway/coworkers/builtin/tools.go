@@ -11,7 +11,9 @@ import (
 
 // essentials are the tools that a small model gets first, in order of need.
 var essentials = []toolname.Name{
+	toolname.FindTools,
 	toolname.Navigate, toolname.Read, toolname.Click, toolname.FillForm, toolname.AskPerson, toolname.RunCommand,
+	toolname.UpdateNotes,
 	toolname.SignIn, toolname.RequestHelp, toolname.RequestSecret, toolname.ReadFile, toolname.Upload,
 	toolname.WriteFile, toolname.ListFiles, toolname.KnowledgeSearch, toolname.Type, toolname.Key, toolname.Dialog,
 }
@@ -48,4 +50,20 @@ func pickTools(tools []agui.Tool, text string, room int) (picked []agui.Tool, we
 		}
 	}
 	return slices.DeleteFunc(slices.Clone(tools), func(tool agui.Tool) bool { return !fits[tool.Name] }), weight
+}
+
+// lastFound is the result of the latest find_tools, which names the tools that it loaded.
+func lastFound(history []agui.Message) (result string) {
+	search := ""
+	for _, m := range history {
+		for _, call := range m.ToolCalls {
+			if toolname.Name(call.Function.Name) == toolname.FindTools {
+				search = call.ID
+			}
+		}
+		if search != "" && m.ToolCallID == search {
+			result = m.Content
+		}
+	}
+	return result
 }

@@ -32,7 +32,24 @@ func NarrowTools(
 	}
 	unwanted := map[string]bool{}
 	for _, claim := range claims {
-		unwanted["mcp__"+strings.Replace(claim.Tool, "/", "__", 1)] = !claim.Wanted
+		unwanted[offeredName(claim.Tool)] = !claim.Wanted
 	}
 	return slices.DeleteFunc(tools, func(tool *gateway.Tool) bool { return unwanted[string(tool.Name)] }), nil
 }
+
+// ToolsOf returns the names of the connector tools that the invoked skills name.
+func ToolsOf(ctx context.Context, q *db.Queries, coworker string, invoked []string) (names []string, err error) {
+	if len(invoked) == 0 {
+		return nil, nil
+	}
+	claims, err := q.SkillClaims(ctx, db.SkillClaimsParams{CoworkerID: coworker, Invoked: invoked})
+	for _, claim := range claims {
+		if claim.Wanted {
+			names = append(names, offeredName(claim.Tool))
+		}
+	}
+	return names, err
+}
+
+// offeredName turns a skill's "server/tool" into the name by which it is called.
+func offeredName(tool string) string { return "mcp__" + strings.Replace(tool, "/", "__", 1) }

@@ -102,7 +102,10 @@ func (s *answerStream) consume(events iter.Seq2[agui.Event, error]) (agui.Result
 
 func (s *answerStream) show(change agui.Change, event agui.Event) {
 	_, shown := s.ids["call "+event.ToolCallID]
-	offered := func(tool agui.Tool) bool { return tool.Name == event.ToolCallName }
+	// A built-in coworker has no tools of its own, though it may call one that it was not sent.
+	offered := func(tool agui.Tool) bool {
+		return tool.Name == event.ToolCallName || s.turn.caller.Coworker.Endpoint == ""
+	}
 	if change.Delta != "" || event.ToolCallID != "" {
 		s.output++
 	}

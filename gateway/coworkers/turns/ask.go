@@ -14,17 +14,13 @@ import (
 	"openbot/gateway/base/fault"
 	"openbot/gateway/coworkers/agui"
 	"openbot/gateway/coworkers/channels"
-	"openbot/gateway/coworkers/skills"
 	"openbot/gateway/coworkers/usage"
 	"openbot/gateway/egress"
 )
 
 // askAgent calls the agent once, and stores its answer and tool calls before any call runs.
 func (t *activeTurn) askAgent(ctx context.Context) error {
-	tools, briefings, err := t.config.Gateway.Offer(ctx, t.caller)
-	if err == nil {
-		tools, err = skills.NarrowTools(ctx, t.store.Queries, t.row.CoworkerID, t.invoked, tools)
-	}
+	tools, briefings, err := t.offer(ctx)
 	if err != nil {
 		return err
 	}

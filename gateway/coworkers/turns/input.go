@@ -10,8 +10,11 @@ import (
 
 	"openbot/db"
 	"openbot/gateway"
+	"openbot/gateway/base/toolname"
 	"openbot/gateway/coworkers/agui"
 	"openbot/gateway/coworkers/roster"
+	"openbot/gateway/coworkers/skills"
+	"openbot/gateway/coworkers/toolsearch"
 )
 
 // maxImages is how many of a thread's newest pictures the agent gets.
@@ -30,6 +33,27 @@ func (t *activeTurn) agent(ctx context.Context, in agui.Input) iter.Seq2[agui.Ev
 	return agui.Remote{
 		Client: t.config.Client, URL: coworker.Endpoint, Header: header, Stall: t.config.Stall,
 	}.Run(ctx, in)
+}
+
+// offer returns the tools to send to the agent, and what it is told about its tools.
+func (t *activeTurn) offer(ctx context.Context) ([]*gateway.Tool, []gateway.Briefing, error) {
+	tools, briefings, err := t.config.Gateway.Offer(ctx, t.caller)
+	if err != nil {
+		return nil, nil, err
+	}
+	if gateway.Named(toolname.FindTools, tools...) == nil {
+		tools, err = skills.NarrowTools(ctx, t.store.Queries, t.row.CoworkerID, t.invoked, tools)
+		return tools, briefings, err
+	}
+	named, err := skills.ToolsOf(ctx, t.store.Queries, t.row.CoworkerID, t.invoked)
+	for _, m := range t.preamble(briefings) {
+		named = append(named, m.Content)
+	}
+	tools, index := toolsearch.Pick(tools, strings.Join(named, "\n"), t.history)
+	if index != "" {
+		briefings = append(briefings, gateway.Briefing{Family: "tool-search", Text: index})
+	}
+	return tools, briefings, err
 }
 
 // input builds the next request to the agent.

@@ -4,11 +4,13 @@ import (
 	"context"
 	"fmt"
 	"path/filepath"
+	"slices"
 
 	"openbot/examples"
 	"openbot/gateway"
 	"openbot/gateway/coworkers/roster"
 	"openbot/gateway/coworkers/tenant"
+	"openbot/gateway/coworkers/toolsearch"
 	"openbot/gateway/people/directory"
 	"openbot/gateway/tools/authoring"
 	"openbot/gateway/tools/components"
@@ -18,6 +20,7 @@ import (
 	"openbot/gateway/tools/handoff"
 	"openbot/gateway/tools/knowledge"
 	"openbot/gateway/tools/memory"
+	"openbot/gateway/tools/notes"
 	"openbot/gateway/tools/playbooks"
 	"openbot/gateway/tools/scheduling"
 )
@@ -43,7 +46,8 @@ func families(core Core, coworkers Coworkers, t tools) []gateway.Family {
 		Vault:     core.Vault,
 		Guard:     core.Guard,
 	})
-	return append(computerTools,
+	return append(slices.Concat(computerTools, toolsearch.Families(core.Gateway)),
+		notes.Family(),
 		escalation.Family(),
 		directory.Family(),
 		t.knowledge.Family(),

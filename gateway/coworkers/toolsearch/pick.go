@@ -1,0 +1,108 @@
+package toolsearch
+
+import (
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+
+	"openbot/gateway"
+	"openbot/gateway/base/toolname"
+	"openbot/gateway/coworkers/agui"
+)
+
+const (
+	// maxLoaded is how many tools are sent beside the core. Past it, the half that were wanted longest ago go.
+	maxLoaded = 40
+	// maxIndexed is how many tools the index names.
+	maxIndexed = 60
+)
+
+// core are the tools that every request has.
+var core = []toolname.Name{
+	toolname.Navigate, toolname.Read, toolname.Click, toolname.FillForm, toolname.RunCommand, toolname.ReadFile,
+	toolname.AskPerson, toolname.KnowledgeSearch, toolname.UpdateNotes, toolname.FindTools,
+}
+
+// Pick returns the tools to send, and a briefing on the others. With no find_tools on offer, it sends all.
+// Beside the core are those that the instructions or the history have named, found or called. The choice follows from
+// these alone and keeps the offer's order, so a provider's cache holds until another tool is loaded.
+func Pick(offered []*gateway.Tool, instructions string, history []agui.Message) (sent []*gateway.Tool, index string) {
+	if gateway.Named(toolname.FindTools, offered...) == nil {
+		return offered, ""
+	}
+	loaded := loadedTools{loadable: map[toolname.Name]bool{}}
+	for _, tool := range offered {
+		loaded.loadable[tool.Name] = !slices.Contains(core, tool.Name)
+	}
+	loaded.replay(history)
+	standing := namePattern.FindAllString(instructions, -1)
+	for _, tool := range offered {
+		if !loaded.loadable[tool.Name] || slices.Contains(loaded.names, tool.Name) ||
+			slices.Contains(standing, string(tool.Name)) {
+			sent = append(sent, tool)
+		}
+	}
+	return sent, indexOf(offered)
+}
+
+// loadedTools are the tools that a thread has wanted, the most recent last.
+type loadedTools struct {
+	loadable map[toolname.Name]bool
+	names    []toolname.Name
+}
+
+func (l *loadedTools) replay(history []agui.Message) {
+	searches := map[string]bool{}
+	for _, m := range history {
+		for _, call := range m.ToolCalls {
+			name := toolname.Name(call.Function.Name)
+			searches[call.ID] = name == toolname.FindTools
+			l.add(name)
+		}
+		switch {
+		case m.Role == agui.RoleUser || m.Role == agui.RoleSystem:
+			for _, name := range namePattern.FindAllString(m.Content, -1) {
+				l.add(toolname.Name(name))
+			}
+		case m.Role == agui.RoleTool && searches[m.ToolCallID]:
+			var result struct{ Tools []match }
+			_ = json.Unmarshal([]byte(m.Content), &result) // a search that failed loads nothing
+			for _, found := range result.Tools {
+				l.add(found.Name)
+			}
+		}
+	}
+}
+
+func (l *loadedTools) add(name toolname.Name) {
+	if !l.loadable[name] {
+		return
+	}
+	l.names = append(slices.DeleteFunc(l.names, func(other toolname.Name) bool { return other == name }), name)
+	if len(l.names) > maxLoaded {
+		l.names = l.names[len(l.names)-maxLoaded/2:]
+	}
+}
+
+// indexOf names the tools outside the core, and counts those of connectors.
+func indexOf(offered []*gateway.Tool) string {
+	var names []string
+	more := 0
+	for _, tool := range offered {
+		switch {
+		case slices.Contains(core, tool.Name):
+		case tool.Connector || len(names) == maxIndexed:
+			more++
+		default:
+			names = append(names, string(tool.Name))
+		}
+	}
+	if more > 0 {
+		names = append(names, fmt.Sprintf("and %d more, such as connectors'", more))
+	}
+	if len(names) == 0 {
+		return ""
+	}
+	return "You have more tools, which find_tools loads: " + strings.Join(names, " ")
+}
