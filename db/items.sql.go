@@ -788,6 +788,20 @@ func (q *Queries) ItemsQueuedBy(ctx context.Context, arg ItemsQueuedByParams) ([
 	return items, nil
 }
 
+const itemsRequeue = `-- name: ItemsRequeue :exec
+UPDATE items SET run_id = $1, interrupt = false WHERE run_id = $2 AND status = 'queued'
+`
+
+type ItemsRequeueParams struct {
+	ToTurn   string
+	FromTurn string
+}
+
+func (q *Queries) ItemsRequeue(ctx context.Context, arg ItemsRequeueParams) error {
+	_, err := q.db.Exec(ctx, itemsRequeue, arg.ToTurn, arg.FromTurn)
+	return err
+}
+
 const itemsUnheard = `-- name: ItemsUnheard :many
 SELECT said.thread_id, said.kind, said.text, people.name AS person, bots.name AS coworker
 FROM (

@@ -40,6 +40,9 @@ SELECT * FROM items WHERE channel_id = $1 AND person_id = $2 AND status = 'queue
 -- name: ItemsUnqueue :exec
 UPDATE items SET status = 'removed', text = '', attachments = '{}' WHERE run_id = $1 AND status = 'queued';
 
+-- name: ItemsRequeue :exec
+UPDATE items SET run_id = @to_turn, interrupt = false WHERE run_id = @from_turn AND status = 'queued';
+
 -- name: ItemUnqueue :one
 UPDATE items SET status = 'removed', text = '', attachments = '{}'
 WHERE id = $1 AND channel_id = $2 AND person_id = $3 AND status = 'queued'

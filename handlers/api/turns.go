@@ -26,8 +26,9 @@ func (h Turns) operations(r *registry) {
 	})
 	add(r, r.SignedIn, h.send, operation{
 		ID: "sendMessage", Route: "POST /api/channels/{channel}/messages", Status: 202, Summary: "Send a message",
-		Description: "Messages that are sent during a turn share the next turn.", Example: `{"text": "say Hello"}`,
-		Statuses: map[int]string{429: "Too many messages in a minute."},
+		Description: "Messages that are sent during a turn share the next turn, unless they steer.",
+		Example:     `{"text": "say Hello"}`,
+		Statuses:    map[int]string{429: "Too many messages in a minute."},
 	})
 	add(r, r.SignedIn, h.queue, operation{
 		ID: "listQueuedMessages", Route: "GET /api/channels/{channel}/queue",
@@ -92,13 +93,14 @@ type newMessage struct {
 	Text        string   `json:"text" maxLength:"200000"`
 	Attachments []string `json:"attachments,omitempty" doc:"Paths in the workspace."`
 	Coworker    string   `json:"agentId,omitempty" doc:"Whom to address, unless the text names another with @."`
+	Steer       bool     `json:"steer,omitempty" doc:"Give it to the turn under way, at its next step."`
 }
 
 func (h Turns) send(r request, in newMessage) (started, error) {
 	if err := h.Intake.Admit(r.person.ID); err != nil {
 		return started{}, err
 	}
-	sent := turns.Message{Text: in.Text, Attachments: in.Attachments, CoworkerID: in.Coworker}
+	sent := turns.Message{Text: in.Text, Attachments: in.Attachments, CoworkerID: in.Coworker, Steer: in.Steer}
 	run, err := h.Turns.Send(r, r.person.ID, r.param("channel"), sent)
 	return started{run.ID}, err
 }

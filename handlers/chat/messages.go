@@ -92,6 +92,7 @@ func (h Messages) send(c echo.Context) error {
 	}
 	var turn db.Turn
 	err = h.compose(c, recipient, func(message turns.Message) (err error) {
+		message.Steer = true
 		turn, err = h.Turns.Send(ctx(c), person(c).ID, channel.ID, message)
 		return err
 	})

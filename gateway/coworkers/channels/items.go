@@ -14,7 +14,7 @@ import (
 
 // The kinds of item.
 const (
-	User      = "user"      // a person's message: Text and Attachments
+	User      = "user"      // a person's message: Text and Attachments; Interrupt while it waits to steer
 	Reply     = "reply"     // a coworker's words: Text, in Markdown
 	Reasoning = "reasoning" // what a coworker thought aloud: Text
 	Progress  = "progress"  // what an agent reports of its own work: Tool says of what

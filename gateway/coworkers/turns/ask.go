@@ -20,6 +20,9 @@ import (
 
 // askAgent calls the agent once, and stores its answer and tool calls before any call runs.
 func (t *activeTurn) askAgent(ctx context.Context) error {
+	if err := t.takeSteering(ctx); err != nil {
+		return err
+	}
 	tools, briefings, err := t.offer(ctx)
 	if err != nil {
 		return err
@@ -59,7 +62,7 @@ func (t *activeTurn) askAgent(ctx context.Context) error {
 			writers = append(writers,
 				t.notice(channels.Done, t.caller.Coworker.Name+" finished without saying anything.", ""))
 		}
-		return t.leave(ctx, all(writers), t.finish(Succeeded, ""))
+		return t.succeed(ctx, all(writers))
 	}
 	if err := t.write(ctx, all(writers)); err != nil || ctx.Err() != nil {
 		return err

@@ -43,13 +43,15 @@ type Message struct {
 	Attachments []string
 	// AgentID, if set, is the coworker to address, unless the text addresses another with @.
 	CoworkerID string `json:"agentId"`
+	// Steer gives the message to the turn under way, at its next step, in place of queueing it for the next turn.
+	Steer bool
 
 	// replaces is the id of the kept message that this one sends.
 	replaces string
 }
 
 // Send stores a message and returns the turn that will answer it. Messages sent during a turn are
-// queued and share the next one. A turn that is waiting for a person is stopped by the message.
+// queued and share the next one, unless they steer. A turn that is waiting for a person is stopped by the message.
 func (s *Service) Send(ctx context.Context, person, channel string, message Message) (turn db.Turn, err error) {
 	message.Text = s.config.Vault.For(person).Scrub(message.Text)
 	item := db.Item{ID: uuid.NewString(), Kind: channels.User, Status: channels.Done, Text: message.Text}
@@ -92,18 +94,8 @@ func (s *Service) Send(ctx context.Context, person, channel string, message Mess
 			turn, err = begin(ctx, q, thread, item)
 			return err
 		}
-		if err := q.TurnGiveWay(ctx, db.TurnGiveWayParams{ID: open[0].ID, Reason: wroteAgain}); err != nil {
-			return err
-		}
-		turn = open[len(open)-1]
-		if !turn.Behind {
-			if turn, err = create(ctx, q, thread, true); err != nil {
-				return err
-			}
-		}
-		item.TurnID = turn.ID
-		item.Status = channels.Queued
-		return enqueue(ctx, q, item)
+		turn, err = queueIn(ctx, q, open, item, message.Steer)
+		return err
 	})
 	return turn, err
 }
@@ -148,6 +140,11 @@ func (s *Service) Remove(ctx context.Context, person, channel, itemID string) er
 			return err
 		}
 		if left, err := q.ItemsQueued(ctx, turn); err != nil || len(left) > 0 {
+			return err
+		}
+		// A message that steers was waiting in the turn under way, which goes on.
+		if row, err := q.TurnGet(ctx, db.TurnGetParams{ID: turn, PersonID: person}); err != nil ||
+			!row.Behind && row.EndedAt == nil {
 			return err
 		}
 		return discard(ctx, q, turn, allRemoved)
@@ -249,18 +246,8 @@ func advance(ctx context.Context, q *db.Queries, thread string) error {
 	} else if err != nil {
 		return err
 	}
-	queued, err := q.ItemsQueued(ctx, next.ID)
-	if err != nil {
-		return err
-	}
-	if err := q.ItemsUnqueue(ctx, next.ID); err != nil {
-		return err
-	}
-	var slugs []string
-	for _, item := range queued {
-		slugs = append(slugs, skills.InvokedSlug(item.Text)...)
-	}
-	return deliver(ctx, q, next, join(queued), slugs)
+	_, err = deliverQueued(ctx, q, next)
+	return err
 }
 
 func enqueue(ctx context.Context, q *db.Queries, item db.Item) error {

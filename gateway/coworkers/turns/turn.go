@@ -151,14 +151,19 @@ func (t *activeTurn) load(ctx context.Context) (err error) {
 		return failed(fmt.Sprintf("This turn broke off %d times in a row, so it was given up. "+
 			"An administrator should look at the server's log.", maxCrashes))
 	}
-	if t.history, err = t.channels.History(ctx, t.row.ThreadID); err != nil {
+	if err := t.loadHistory(ctx); err != nil {
 		return err
 	}
-	t.caller.Skills, t.invoked = skills.Invoked(t.history)
 	pictures, err := t.store.ItemImagesNewest(ctx, db.ItemImagesNewestParams{ThreadID: t.row.ThreadID, Most: maxImages})
 	for _, picture := range slices.Backward(pictures) {
 		t.keepImage(picture)
 	}
+	return err
+}
+
+func (t *activeTurn) loadHistory(ctx context.Context) (err error) {
+	t.history, err = t.channels.History(ctx, t.row.ThreadID)
+	t.caller.Skills, t.invoked = skills.Invoked(t.history)
 	return err
 }
 
@@ -226,7 +231,11 @@ func (t *activeTurn) write(ctx context.Context, f writer) error {
 
 // leave makes the turn's last write under this claim.
 func (t *activeTurn) leave(ctx context.Context, writers ...writer) error {
-	err := t.write(ctx, all(writers))
+	return t.left(t.write(ctx, all(writers)))
+}
+
+// left tells viewers and runners of the last write, whose error it passes on.
+func (t *activeTurn) left(err error) error {
 	t.released = err == nil
 	t.channels.Announce(t.row)
 	t.store.Publish(dueTopic)
@@ -274,6 +283,9 @@ func (t *activeTurn) notice(status, text, allowHost string) writer {
 func (t *activeTurn) finish(status, reason string) writer {
 	return func(ctx context.Context, q *db.Queries) error {
 		t.releasedAs = status
+		if err := requeueSteering(ctx, q, t.row); err != nil {
+			return err
+		}
 		params := db.TurnEndParams{ID: t.row.ID, Status: status, Error: channels.Clean(reason)}
 		if err := q.TurnEnd(ctx, params); err != nil {
 			return err

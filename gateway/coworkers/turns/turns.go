@@ -117,6 +117,9 @@ func (s *Service) Stop(ctx context.Context, person, id string) (db.Turn, error) 
 		if turn.Behind {
 			return discard(ctx, q, id, stoppedByPerson)
 		}
+		if err := requeueSteering(ctx, q, turn); err != nil {
+			return err
+		}
 		if err := keepQueued(ctx, q, turn.ThreadID); err != nil {
 			return err
 		}
