@@ -243,7 +243,7 @@ func (q *Queries) HandoffPut(ctx context.Context, arg HandoffPutParams) error {
 }
 
 const handoffSpent = `-- name: HandoffSpent :one
-SELECT depth, (SELECT count(*) FROM handoffs WHERE asker_run = runs.id) AS handoffs FROM runs WHERE id = $1
+SELECT depth, (SELECT count(*) FROM handoffs WHERE asker_run = runs.id AND call_id NOT LIKE '%/copy/_') AS handoffs FROM runs WHERE id = $1
 `
 
 type HandoffSpentRow struct {
@@ -843,6 +843,48 @@ func (q *Queries) TurnsCurrent(ctx context.Context, channelID string) ([]TurnsCu
 			&i.Turn.EndedAt,
 			&i.AwaitsTurn,
 		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const turnsOfJob = `-- name: TurnsOfJob :many
+SELECT r.thread_id, r.tokens,
+    (SELECT count(*) FROM items WHERE items.run_id = r.id AND kind = 'call' AND NOT interrupt
+        AND items.status NOT IN ('own', 'removed', 'running', 'waiting')) AS calls
+FROM runs r
+WHERE r.id <> $1::text AND r.id IN (
+    SELECT $2::text UNION ALL SELECT h.run_id FROM handoffs h WHERE h.asker_run = $2::text AND h.call_id LIKE '%/copy/_'
+)
+`
+
+type TurnsOfJobParams struct {
+	Own string
+	Job string
+}
+
+type TurnsOfJobRow struct {
+	ThreadID string
+	Tokens   int64
+	Calls    int64
+}
+
+// A turn and the copies among which it has split its work, but for one of them.
+func (q *Queries) TurnsOfJob(ctx context.Context, arg TurnsOfJobParams) ([]TurnsOfJobRow, error) {
+	rows, err := q.db.Query(ctx, turnsOfJob, arg.Own, arg.Job)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []TurnsOfJobRow
+	for rows.Next() {
+		var i TurnsOfJobRow
+		if err := rows.Scan(&i.ThreadID, &i.Tokens, &i.Calls); err != nil {
 			return nil, err
 		}
 		items = append(items, i)

@@ -32,6 +32,16 @@ RETURNING *;
 -- name: TurnsStopChildren :exec
 UPDATE runs SET stop_reason = @reason WHERE parent_id = @parent_id AND parent_id <> '' AND ended_at IS NULL AND stop_reason = '';
 
+-- name: TurnsOfJob :many
+-- A turn and the copies among which it has split its work, but for one of them.
+SELECT r.thread_id, r.tokens,
+    (SELECT count(*) FROM items WHERE items.run_id = r.id AND kind = 'call' AND NOT interrupt
+        AND items.status NOT IN ('own', 'removed', 'running', 'waiting')) AS calls
+FROM runs r
+WHERE r.id <> @own::text AND r.id IN (
+    SELECT @job::text UNION ALL SELECT h.run_id FROM handoffs h WHERE h.asker_run = @job::text AND h.call_id LIKE '%/copy/_'
+);
+
 -- name: TurnAnswer :one
 -- The last thing that the coworker said in a turn.
 SELECT coalesce((SELECT text FROM items WHERE run_id = $1 AND kind = 'reply' AND status = 'done' ORDER BY position DESC LIMIT 1), '')::text;
@@ -149,7 +159,7 @@ FROM handoffs h JOIN runs ON runs.id = h.run_id JOIN bots ON bots.id = runs.bot_
 WHERE h.asker_run = $1 AND h.call_id = $2;
 
 -- name: HandoffSpent :one
-SELECT depth, (SELECT count(*) FROM handoffs WHERE asker_run = runs.id) AS handoffs FROM runs WHERE id = $1;
+SELECT depth, (SELECT count(*) FROM handoffs WHERE asker_run = runs.id AND call_id NOT LIKE '%/copy/_') AS handoffs FROM runs WHERE id = $1;
 
 -- name: HandoffDelay :exec
 UPDATE runs SET due_at = now() + make_interval(secs => sqlc.arg(seconds)) WHERE id = @id;

@@ -1,7 +1,11 @@
 package e2e
 
 import (
+	"bytes"
+	"encoding/base64"
 	"fmt"
+	"image"
+	"image/png"
 	"io"
 	"net/http"
 	"net/http/httputil"
@@ -85,4 +89,60 @@ func TestAPlanShowsAsAChecklist(t *testing.T) {
 	b.open("/channel/" + channel)
 	b.see("Plan: 1 of 2 done")
 	b.until("document.querySelector('.plan li:has([aria-label=Done])').innerText.trim() == 'Count the <b>stock</b>'")
+}
+
+func TestAnAttachedPictureReachesTheModelIfTheRulesLetItBeRead(t *testing.T) {
+	t.Parallel()
+	s := startWithModel(t)
+	var picture bytes.Buffer
+	require.NoError(t, png.Encode(&picture, image.NewGray(image.Rect(0, 0, 8, 8))))
+	encoded := base64.StdEncoding.EncodeToString(picture.Bytes())
+	s.tool(builtInCoworker, "computer_run_command", object{
+		"command": "echo " + encoded + " | base64 -d | tee a.png > private.png; echo text > broken.png",
+	})
+	s.rules(`"deny": [{"name": "Private", "when": "intent == 'read_file' && file.path.contains('private')"}]`)
+	const shown = "data:image/jpeg;base64,"
+	sent := s.sentBy(func() {
+		turn := s.must("POST", "/api/channels/"+s.channel(builtInCoworker)+"/messages", object{
+			"text": "say Seen", "attachments": []string{"private.png", "a.png", "broken.png"},
+		})
+		s.await(turn.text("runId"), "succeeded")
+	})
+	assert.Equal(t, 1, strings.Count(sent, shown))
+
+	said := s.converse(s.channel(builtInCoworker), calling("computer_read_file", object{"path": "broken.png"}))
+	assert.Contains(t, said, "cannot be shown")
+	s.converse(s.channel(builtInCoworker), calling("computer_read_file", object{"path": "a.png"}))
+	assert.Contains(t, s.sent.String(), "The picture from the tool call")
+}
+
+func TestCopiesWorkAtOnceUnderTheSameRulesAndBudget(t *testing.T) {
+	t.Parallel()
+	s := startServer(t)
+	splitting := func(tasks ...string) string { return calling("split_work", object{"tasks": tasks}) }
+	running := func(command string) string { return calling("computer_run_command", object{"command": command}) }
+	writing := func(path string) string { return calling("computer_write_file", object{"path": path, "contents": "x"}) }
+	s.rules(`"deny": [{"name": "Shared", "when": "file.path.contains('late') && initiator.kind == 'person' && ` +
+		`'practice.test' in seen.hosts && run.actions >= 3"}]`)
+
+	// The first copy ends only once the second has run beside it.
+	channel := s.channel(remoteCoworker)
+	turn := s.say(channel, splitting(
+		running("until [ -e opened ]; do sleep 0.1; done")+writing("late"),
+		calling("computer_navigate", object{"url": "http://practice.test"})+writing("other")+writing("opened"),
+		splitting("say A", "say B"),
+		"say Forty-two"))
+	s.await(turn, "succeeded")
+	result := s.text("SELECT result FROM items WHERE run_id = $1 AND tool = 'split_work'", turn)
+	assert.Regexp(t, `(?s)^\{"ok":true.*Shared.*cannot be split again.*Forty-two`, result)
+	assert.Equal(t, "5", s.text("SELECT count(DISTINCT thread_id)::text FROM runs WHERE channel_id = $1", channel))
+	b := s.tab()
+	b.open("/channel/" + channel)
+	b.see("Copy 4 of 4 takes: say Forty-two")
+
+	assert.Contains(t, s.converse(channel, splitting("a", "b", "c", "d", "e")), "from 2 to 4 tasks")
+	turn = s.say(channel, splitting(running("sleep 600"), running("sleep 600")))
+	child := s.handedOver(turn)
+	s.must("POST", "/api/runs/"+turn+"/stop", nil)
+	s.await(child, "stopped")
 }

@@ -61,6 +61,7 @@ const (
 	RunPlaybook        Name = "run_playbook"
 	SaveCoworker       Name = "save_bot"
 	SaveSkill          Name = "save_skill"
+	SplitWork          Name = "split_work"
 	UpdateNotes        Name = "update_notes"
 	UpdateRoutine      Name = "update_routine"
 )

@@ -1,6 +1,7 @@
 package builtin
 
 import (
+	"cmp"
 	_ "embed"
 	"encoding/base64"
 	"slices"
@@ -107,19 +108,41 @@ func lastRequest(history []agui.Message) (text string) {
 	return text
 }
 
-// shownPictures returns the ids of the calls of this turn whose pictures are shown.
-func (t target) shownPictures(history []agui.Message, sees bool) (calls []string) {
+// shownPictures returns the ids of this turn's messages whose pictures are shown, once for each picture.
+func (t target) shownPictures(history []agui.Message, sees bool) (ids []string) {
+	most := maxPictures
 	small := t.context < largeContext
+	if small {
+		most = 1
+	}
 	for _, m := range slices.Backward(history) {
-		smallIsFull := small && (m.Role != agui.RoleTool || len(calls) > 0)
-		if !sees || m.Role == agui.RoleUser || len(calls) == maxPictures || smallIsFull {
+		if !sees || small && m.Role != agui.RoleTool && m.Role != agui.RoleUser {
 			break
 		}
-		if m.Role == agui.RoleTool && len(m.Parts) > 0 {
-			calls = append(calls, m.ToolCallID)
+		for range min(len(m.Parts), most-len(ids)) {
+			ids = append(ids, cmp.Or(m.ToolCallID, m.ID))
+		}
+		if m.Role == agui.RoleUser {
+			break
 		}
 	}
-	return calls
+	return ids
+}
+
+// addRequest adds a person's message, with those of its pictures that are shown.
+func (p *prompt) addRequest(m agui.Message, shownPictures []string) {
+	shown := 0
+	for _, id := range shownPictures {
+		if id == m.ID && shown < len(m.Parts) {
+			shown++
+		}
+	}
+	if shown < len(m.Parts) {
+		m.Content += "\n[not all of its pictures are shown]"
+	}
+	p.pictures += shown
+	p.weight += shown * pictureWeight
+	p.join(fantasy.MessageRoleUser, append(text(m.Content), files(m.Parts[:shown])...)...)
 }
 
 func (p *prompt) add(messages []agui.Message, shownPictures []string) {
@@ -158,7 +181,7 @@ func (p *prompt) add(messages []agui.Message, shownPictures []string) {
 				ToolCallID: m.ToolCallID, Output: fantasy.ToolResultOutputContentText{Text: m.Content},
 			})
 		default:
-			p.join(fantasy.MessageRoleUser, append(text(m.Content), files(m.Parts)...)...)
+			p.addRequest(m, shownPictures)
 		}
 	}
 	p.join(fantasy.MessageRoleUser, pictures...)

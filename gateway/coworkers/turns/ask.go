@@ -27,6 +27,9 @@ func (t *activeTurn) askAgent(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	if t.open = t.pictureCalls(tools); len(t.open) > 0 {
+		return t.write(ctx, put(t.open...))
+	}
 	in := t.input(tools, briefings)
 	stream := t.newAnswerStream(ctx, in)
 	defer t.channels.DropDrafts(t.row)

@@ -59,7 +59,9 @@ func (t *activeTurn) call(ctx context.Context) error {
 
 func (t *activeTurn) firstCall() calls.Request {
 	item, caller := t.open[0], t.caller
-	caller.Spent = policy.Spent{Actions: t.spent.calls, Tokens: t.row.Tokens}
+	caller.Spent = policy.Spent{
+		Actions: t.spent.calls + t.spent.others.Actions, Tokens: t.row.Tokens + t.spent.others.Tokens,
+	}
 	return calls.Request{
 		Caller: caller, ID: item.ID, Again: t.resumed, Tool: toolname.Name(item.Tool), Args: json.RawMessage(item.Args),
 	}
@@ -86,15 +88,22 @@ func (t *activeTurn) completeCall(result calls.Result) writer {
 	item.HasImage = len(result.Image) > 0
 	t.open = t.open[1:]
 	t.resumed = false
-	t.spent.count(item)
-	t.page.note(item)
+	t.noteFinished(item)
 	if item.Interrupt {
 		t.agentState.resume = append(t.agentState.resume, resumeOf(interruptOf(item), result))
 		return all([]writer{put(item), t.agentState.save})
 	}
 
-	if item.CallID == "" { // a script made it
-		return put(item)
+	writers := []writer{put(item)}
+	if item.HasImage {
+		picture := db.ItemImage{ItemID: item.ID, MediaType: "image/jpeg", Data: result.Image}
+		t.keepImage(picture)
+		writers = append(writers, func(ctx context.Context, q *db.Queries) error {
+			return q.ItemImagePut(ctx, db.ItemImagePutParams(picture))
+		})
+	}
+	if item.CallID == "" { // the agent did not make it
+		return all(writers)
 	}
 
 	message := agui.Message{
@@ -104,15 +113,16 @@ func (t *activeTurn) completeCall(result calls.Result) writer {
 		message.Content = withoutPicture(message.Content)
 	}
 	t.history.Add(message)
-	writers := []writer{put(item), t.appendHistory(message)}
-	if item.HasImage {
-		picture := db.ItemImage{ItemID: item.ID, MediaType: "image/jpeg", Data: result.Image}
-		t.keepImage(picture)
-		writers = append(writers, func(ctx context.Context, q *db.Queries) error {
-			return q.ItemImagePut(ctx, db.ItemImagePutParams(picture))
-		})
+	return all(append(writers, t.appendHistory(message)))
+}
+
+// noteFinished keeps what the turn's later steps need to know of a call that has its result.
+func (t *activeTurn) noteFinished(item db.Item) {
+	t.spent.count(item)
+	t.page.note(item)
+	if message, attached := messageOf(item.ID); attached {
+		t.picturesRead = message
 	}
-	return all(writers)
 }
 
 func describe(item db.Item, result calls.Result) db.Item {

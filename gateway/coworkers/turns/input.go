@@ -82,14 +82,15 @@ func (t *activeTurn) input(tools []*gateway.Tool, briefings []gateway.Briefing) 
 	return in
 }
 
-// image is the picture attached to the tool result with the id.
+// image is the picture that goes with the message with the id.
 type image struct {
 	id   string
 	part agui.Part
 }
 
 func (t *activeTurn) keepImage(picture db.ItemImage) {
-	t.images = append(t.images, image{picture.ItemID, agui.Image(picture.MediaType, picture.Data)})
+	message, _ := messageOf(picture.ItemID)
+	t.images = append(t.images, image{message, agui.Image(picture.MediaType, picture.Data)})
 	t.images = t.images[max(0, len(t.images)-maxImages):]
 }
 
@@ -101,7 +102,7 @@ func (t *activeTurn) seesImages() bool {
 // withoutPicture notes in a result that its picture was left out, so that the model does not invent one.
 func withoutPicture(result string) string {
 	return strings.Replace(result, "{",
-		`{"picture":"The person can see the picture, but it cannot be sent to you. Read the page instead.",`, 1)
+		`{"picture":"The person can see the picture, but it cannot be sent to you. Work from text instead.",`, 1)
 }
 
 func (t *activeTurn) attachImages(messages []agui.Message) {
@@ -110,7 +111,7 @@ func (t *activeTurn) attachImages(messages []agui.Message) {
 	}
 	for _, image := range t.images {
 		if i := slices.IndexFunc(messages, func(m agui.Message) bool { return m.ID == image.id }); i >= 0 {
-			messages[i].Parts = []agui.Part{image.part}
+			messages[i].Parts = append(slices.Clip(messages[i].Parts), image.part)
 		}
 	}
 }

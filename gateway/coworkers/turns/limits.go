@@ -9,6 +9,7 @@ import (
 
 	"openbot/db"
 	"openbot/gateway/coworkers/channels"
+	"openbot/gateway/policy"
 )
 
 const (
@@ -22,6 +23,8 @@ const (
 // budget counts the calls that a turn has finished.
 type budget struct {
 	calls int64
+	// others is what the other turns of a split job have spent.
+	others policy.Spent
 	// repeats is how many times in a row the last call has failed.
 	repeats int
 	last    [2]string
@@ -46,7 +49,7 @@ func (b *budget) exhausted() *ending {
 	switch {
 	case b.repeats >= maxRepeats:
 		end.reason = fmt.Sprintf("The turn paused because the same call failed %d times in a row.", maxRepeats)
-	case b.calls >= maxCalls:
+	case b.calls+b.others.Actions >= maxCalls:
 		end.reason = fmt.Sprintf("The turn paused at its limit of %d tool calls.", maxCalls)
 	default:
 		return nil

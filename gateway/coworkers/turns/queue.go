@@ -231,7 +231,7 @@ func post(ctx context.Context, q *db.Queries, turn db.Turn, item db.Item, before
 	}
 	text := channels.Clean(item.Text)
 	if len(item.Attachments) > 0 {
-		files := "\n\nAttached files, at these paths in your workspace:\n- " + strings.Join(item.Attachments, "\n- ")
+		files := "\n\n" + attachmentsHeading + strings.Join(item.Attachments, "\n- ")
 		text = strings.TrimLeft(text+files, "\n")
 	}
 	message := agui.Message{ID: item.ID, Role: agui.RoleUser, Content: text}

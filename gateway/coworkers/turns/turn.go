@@ -14,7 +14,6 @@ import (
 	"openbot/gateway/base/fault"
 	"openbot/gateway/coworkers/channels"
 	"openbot/gateway/coworkers/skills"
-	"openbot/gateway/policy"
 )
 
 // maxCrashes stops a turn that crashes its process from being claimed for ever.
@@ -32,6 +31,8 @@ type activeTurn struct {
 	history    channels.History
 	agentState agentState
 	images     []image
+	// picturesRead is the id of the last message whose attached pictures this turn has read.
+	picturesRead string
 	// open are the stored calls that have no result, in order. They run one at a time, so only
 	// the first can have been tried under an earlier claim, in which case resumed is set.
 	open    []db.Item
@@ -93,7 +94,13 @@ func (t *activeTurn) step(ctx context.Context) error {
 	if err := t.interruption(ctx); err != nil {
 		return err
 	}
-	if end := t.spent.exhausted(); end != nil {
+	// A turn that has split its work waits for the copies, and so goes on under a later claim.
+	if t.isCopy() || t.row.Lease > 1 {
+		if err := t.shareWithCopies(ctx); err != nil {
+			return err
+		}
+	}
+	if end := t.spent.exhausted(); end != nil && !t.collects() {
 		if t.row.InitiatorKind != "person" {
 			// Nobody is there to press Continue.
 			return failed(strings.Replace(end.reason, "paused", "ended", 1))
@@ -181,8 +188,7 @@ func (t *activeTurn) restoreCalls(ctx context.Context) error {
 			t.open = append(t.open, item)
 			t.resumed = true
 		} else {
-			t.spent.count(item)
-			t.page.note(item)
+			t.noteFinished(item)
 		}
 	}
 	return err
@@ -193,7 +199,9 @@ func (t *activeTurn) loadCaller(ctx context.Context) (err error) {
 	t.caller.Thread = t.row.ThreadID
 	t.caller.Turn = t.row.ID
 	t.caller.Coworker.ID = t.row.CoworkerID
-	t.caller.Initiator = policy.Initiator{Kind: t.row.InitiatorKind, ID: t.row.InitiatorID}
+	if t.caller.Initiator, err = t.initiator(ctx); err != nil {
+		return err
+	}
 	if t.caller.Person, err = t.store.PersonGet(ctx, t.row.PersonID); err != nil {
 		return err
 	}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"io"
 	"strings"
 	"time"
 
@@ -11,6 +12,7 @@ import (
 	"openbot/computers/shell"
 	"openbot/gateway"
 	"openbot/gateway/base/calls"
+	"openbot/gateway/base/pictures"
 	"openbot/gateway/base/toolname"
 	"openbot/gateway/desktop"
 	"openbot/gateway/desktop/outbound"
@@ -44,7 +46,7 @@ func (t *workspaceTools) fileTools() []*gateway.Tool {
 	return []*gateway.Tool{
 		gateway.NewTool(toolname.ListFiles, "List the files in the workspace, or in a folder of it.", t.listFiles),
 		gateway.NewTool(toolname.ReadFile,
-			"Read a text file of the workspace, or the text of a PDF, DOCX or XLSX file.", t.readFile),
+			"Read a file of the workspace: text, PDF, DOCX, XLSX or a picture.", t.readFile),
 		gateway.NewTool(toolname.WriteFile, "Write a text file in the workspace.", t.writeFile),
 	}
 }
@@ -109,6 +111,10 @@ func (t *workspaceTools) readFile(
 ) (result calls.Fields, err error) {
 	plan := calls.Plan{Do: "Read " + args.Path, Did: "Read " + args.Path}
 	err = t.atPath(ctx, call, args.Path, "read_file", plan, func(session *desktop.Session, place shell.Place) error {
+		if pictures.Named(place.Path) && args.Encoding == "" {
+			result, err = readPicture(ctx, call, session, place)
+			return err
+		}
 		reading := shell.Reading{Place: place, Offset: args.Offset, Encoding: args.Encoding}
 		if call.Turn != "" {
 			reading.Limit = 16_000 // a model is given only so much of one result
@@ -138,6 +144,25 @@ func (t *workspaceTools) readFile(
 		return err
 	})
 	return result, err
+}
+
+// readPicture makes a file the call's picture.
+func readPicture(
+	ctx context.Context, call *gateway.Call, session *desktop.Session, place shell.Place,
+) (calls.Fields, error) {
+	content, size, err := shell.Get(ctx, session.Conn, place)
+	if err != nil {
+		return nil, err
+	}
+	defer content.Close()
+	data, err := io.ReadAll(io.LimitReader(content, pictures.MaxBytes+1))
+	if err != nil {
+		return nil, err
+	}
+	if call.Image, err = pictures.ToJPEG(data); err != nil {
+		return nil, calls.Stopf(calls.Failed, "This file cannot be shown: %v.", err)
+	}
+	return calls.Fields{"path": place.Path, "bytes": size, "untrusted": calls.Untrusted}, nil
 }
 
 func (t *workspaceTools) writeFile(

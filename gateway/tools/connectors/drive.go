@@ -73,7 +73,7 @@ func (c *toolCall) callDrive(parent context.Context) (answer, error) {
 	}
 	result, err := api.run(ctx, c.tool.Name, c.args)
 	if refusal, ok := errors.AsType[*drives.Refusal](err); ok {
-		return answer{cmp.Or(refusal.Message, http.StatusText(refusal.Status)), true}, nil
+		return answer{text: cmp.Or(refusal.Message, http.StatusText(refusal.Status)), failed: true}, nil
 	} else if err != nil && ctx.Err() != nil {
 		return answer{}, abortedError{context.Cause(ctx)}
 	}
@@ -103,11 +103,11 @@ func (d drive) run(ctx context.Context, tool string, args map[string]any) (answe
 		path += "/export"
 		query = url.Values{"mimeType": {as}}
 	} else if !textual.MatchString(file.MimeType) {
-		return answer{"A file of the type " + file.MimeType + " cannot be read as text.", true}, nil
+		return answer{text: "A file of the type " + file.MimeType + " cannot be read as text.", failed: true}, nil
 	}
 	content, err := d.get(ctx, path, query)
 	if err == nil && !utf8.Valid(content) {
-		return answer{"The file is not UTF-8 text.", true}, nil
+		return answer{text: "The file is not UTF-8 text.", failed: true}, nil
 	}
 	return answer{text: strings.TrimPrefix(string(content), "\ufeff")}, err
 }

@@ -32,7 +32,9 @@ func TestTheReferenceServer(t *testing.T) {
 	assert.Equal(t, "Called echo on Everything", echoed.Line)
 	assert.Contains(t, w.expect(calls.Done, "mcp__all__get-sum", `{"a":2,"b":40}`).Text, "42")
 	assert.Contains(t, w.expect(calls.Invalid, "mcp__all__get-sum", `{"a":"two","b":40}`).Reason, "do not fit")
-	assert.Contains(t, w.expect(calls.Done, "mcp__all__get-tiny-image", ``).Text, "\n[image]\n")
+	pictured := w.expect(calls.Done, "mcp__all__get-tiny-image", ``)
+	assert.Contains(t, pictured.Text, "\n[image]\n")
+	assert.Equal(t, "image/jpeg", http.DetectContentType(pictured.Image))
 	assert.Contains(t,
 		w.expect(calls.Done, "mcp__all__get-structured-content", `{"location":"Chicago"}`).Text, "temperature")
 	assert.Contains(t, w.expect(calls.Done, "mcp__all__get-resource-links", `{"count":2}`).Text, "[resource_link]")

@@ -11,6 +11,7 @@ import (
 	"openbot/db"
 	"openbot/gateway"
 	"openbot/gateway/base/calls"
+	"openbot/gateway/base/pictures"
 	"openbot/gateway/base/toolname"
 	"openbot/gateway/policy"
 )
@@ -22,19 +23,31 @@ const partSize = 19_000
 type answer struct {
 	text   string
 	failed bool
+	// picture is the first one in it that can be shown, as a JPEG.
+	picture []byte
 }
 
 func answerOf(result *sdk.CallToolResult) answer {
 	if result.NeedsInput() {
-		return answer{"The tool wants further input in mid-call, which OpenBot does not give.", true}
+		return answer{text: "The tool wants further input in mid-call, which OpenBot does not give.", failed: true}
 	}
 	var parts []string
+	var picture []byte
+	addPicture := func(data []byte) {
+		mark := "[image, not shown]"
+		if picture == nil && !result.IsError {
+			if picture, _ = pictures.ToJPEG(data); picture != nil {
+				mark = "[image]"
+			}
+		}
+		parts = append(parts, mark)
+	}
 	for _, content := range result.Content {
 		switch content := content.(type) {
 		case *sdk.TextContent:
 			parts = append(parts, content.Text)
 		case *sdk.ImageContent:
-			parts = append(parts, "[image]")
+			addPicture(content.Data)
 		case *sdk.AudioContent:
 			parts = append(parts, "[audio]")
 		case *sdk.ResourceLink:
@@ -43,6 +56,8 @@ func answerOf(result *sdk.CallToolResult) answer {
 			parts = append(parts, "[resource]")
 			if content.Resource != nil && content.Resource.Text != "" {
 				parts = append(parts, content.Resource.Text)
+			} else if content.Resource != nil && strings.HasPrefix(content.Resource.MIMEType, "image/") {
+				addPicture(content.Resource.Blob)
 			}
 		}
 	}
@@ -50,7 +65,7 @@ func answerOf(result *sdk.CallToolResult) answer {
 	if strings.TrimSpace(text) == "" && result.StructuredContent != nil {
 		text = string(encode(result.StructuredContent))
 	}
-	return answer{text, result.IsError}
+	return answer{text: text, failed: result.IsError, picture: picture}
 }
 
 // deliver makes a call's result. A tool's own text is never the reason for a failure, since the audit log keeps that.
@@ -58,6 +73,7 @@ func (c *toolCall) deliver(ctx context.Context, said answer) (calls.Fields, erro
 	if strings.TrimSpace(said.text) == "" && !said.failed {
 		said.text = "The tool ran and returned nothing. If it was a search, nothing was found."
 	}
+	c.call.Image = said.picture
 	fields, err := c.firstPart(ctx, said.text)
 	if err == nil && said.failed {
 		err = &calls.Stop{Status: calls.Failed, Reason: c.tool.Server.Title + " reported an error.", More: fields}

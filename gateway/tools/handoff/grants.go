@@ -20,7 +20,7 @@ import (
 )
 
 // Initiator is the initiator.kind of a turn that a coworker asked for.
-const Initiator = "handoff"
+const Initiator = turns.Handoff
 
 // Config is what handoffs need.
 type Config struct {

@@ -57,6 +57,7 @@ func families(core Core, coworkers Coworkers, t tools) []gateway.Family {
 		t.connectors.Family(),
 		scheduling.Family(coworkers.Routines),
 		t.handoffs.Family(),
+		t.handoffs.CopiesFamily(),
 		t.playbooks.Family(),
 	)
 }
