@@ -1915,6 +1915,9 @@ components:
           items:
             type: string
           type: array
+        steer:
+          description: Give it to the turn under way, at its next step.
+          type: boolean
         text:
           maxLength: 200000
           type: string
@@ -5742,7 +5745,7 @@ paths:
         - Conversations
       x-access: signed in
     post:
-      description: Messages that are sent during a turn share the next turn.
+      description: Messages that are sent during a turn share the next turn, unless they steer.
       operationId: sendMessage
       parameters:
         - $ref: "#/components/parameters/channel"
