@@ -5,7 +5,6 @@ package e2e
 import (
 	"bytes"
 	"encoding/json"
-	"fmt"
 	"io"
 	"net"
 	"net/http"
@@ -139,8 +138,9 @@ func TestVendorPrometheusScrapesWithTheManualsConfiguration(t *testing.T) {
 		`openbot_decision_seconds_count{outcome="refused"} == 1`,
 		`histogram_quantile(0.5, openbot_action_seconds_bucket{outcome="done"}) > 0`,
 	} {
-		eventually(t, fmt.Sprint("a series with ", query), func() bool {
-			return strings.Contains(prometheus.must("GET", "/api/v1/query?query="+url.QueryEscape(query), nil).Body, `"value"`)
+		eventually(t, "a series with "+query, func() bool {
+			answer := prometheus.must("GET", "/api/v1/query?query="+url.QueryEscape(query), nil)
+			return strings.Contains(answer.Body, `"value"`)
 		})
 	}
 }
