@@ -270,7 +270,9 @@ func (w *write) send() bool {
 	w.Lock()
 	defer w.Unlock()
 	e := w.paused
-	if w.frame != nil && (w.held || w.isDocument()) {
+	// The proxy must know of a write before it leaves, and a busy page reports its own only later.
+	// One with no id is a shared or service worker's, whose end is never reported.
+	if w.frame != nil && (e.NetworkID != "" || w.held) {
 		w.beginRequest(e.NetworkID, w.frame, e.Request.Method, e.Request.URL, w.isDocument())
 	}
 	if w.isDocument() && w.frame.loader == w.loader {

@@ -295,12 +295,16 @@ func (b *browser) followTraffic() {
 			URL    string `json:"url"`
 			Method string `json:"method"`
 		} `json:"request"`
+		Redirect *struct{} `json:"redirectResponse"`
 	}
 	devtools.On(b.Conn, cdp.Event[leaving]{Method: network.RequestWillBeSent.Method},
 		func(_ devtools.Session, e *leaving) {
 			f := b.frames[e.FrameID]
 			if f == nil || e.Type == network.ResourceTypeDocument {
 				return
+			}
+			if e.Redirect == nil && b.Traffic.Has(e.ID) {
+				return // it has left already, and may have been answered
 			}
 			if f.tab.thread == nil || !f.tab.thread.outgoing.withheld[e.ID] {
 				b.beginRequest(e.ID, f, e.Request.Method, e.Request.URL, false)

@@ -29,6 +29,13 @@ type openRequest struct {
 	abandoned       func() bool
 }
 
+// Has reports whether a request is under way.
+func (t *Table) Has(id network.RequestID) bool {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return t.requests[id] != nil
+}
+
 // Open reports whether any request to hostport is under way.
 func (t *Table) Open(hostport string) bool {
 	t.mu.Lock()

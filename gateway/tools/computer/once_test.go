@@ -121,7 +121,9 @@ func newClosingShop(t *testing.T, version uint16, http2, waitsForPeer bool) *clo
 		case r.URL.Path != "/flaky" || s.reads.Add(1) > 1:
 			fmt.Fprint(w, `<!doctype html><link rel="icon" href="data:,"><form method="post" action="/orders"><button>Order</button>
 				<button formaction="/brief">Brief</button></form>
-				<button onclick="fetch('/orders', {method: 'POST', body: 'tea'}).catch(() => this.append(' failed'))">Script</button>`)
+				<button onclick="fetch('/orders', {method: 'POST', body: 'tea'}).catch(() => this.append(' failed'))">Script</button>
+				<button onclick="fetch('/orders', {method: 'POST', body: 'tea'}).catch(() => this.append(' failed'));
+					for (const end = Date.now() + 300; Date.now() < end;);">Busy</button>`)
 			return
 		}
 		if waitsForPeer {
@@ -160,6 +162,11 @@ func TestAnOrderThatGetsNoAnswerIsSentOnce(t *testing.T) {
 		assert.EqualValues(t, 1, shop.orders.Load(), name)
 		assert.Contains(t, string(click("Script").Body), "whether it took effect is not known", name)
 		assert.EqualValues(t, 2, shop.orders.Load(), name)
+		if shop.EnableHTTP2 {
+			// A busy page reports its request only after the connection has ended.
+			assert.Contains(t, string(click("Busy").Body), "whether it took effect is not known")
+			assert.EqualValues(t, 3, shop.orders.Load(), "from a busy page")
+		}
 
 		d.open("https://" + host)
 		assert.Contains(t, d.open("https://"+host+"/flaky").Text, "Order", "a read is tried again")
