@@ -98,7 +98,7 @@ function valueOf(el, role) {
  */
 function exactValueOf(el, role) {
   const value = valueOf(el, role);
-  if (isTextField(el)) return value;
+  if (!value || isTextField(el)) return value;
   // An editor keeps a last line break for its caret, and hard spaces in place of repeated ones.
   return isRichText(el) ? value.replaceAll("\xa0", " ").replace(/[\u200b\ufeff]/g, "").replace(/\n+$/, "") : tidy(value);
 }
@@ -110,8 +110,9 @@ const textIn = (el) => (el instanceof HTMLInputElement || el instanceof HTMLText
  * What else a model needs to know of a control, in words that the page does not choose.
  * @param {Element} el
  * @param {string} role
+ * @param {CSSStyleDeclaration | null} [style] its computed style, if that is at hand
  */
-function statesOf(el, role) {
+function statesOf(el, role, style) {
   const states = [];
   if (el instanceof HTMLInputElement) {
     if (el.type in VALUE_FORMATS || el.type === "file" || el.type === "password") states.push(`type=${el.type}`);
@@ -119,12 +120,12 @@ function statesOf(el, role) {
   }
   if (CHECKABLE.has(role)) states.push(isChecked(el) ? "checked" : "unchecked");
   if (isDisabled(el)) states.push("disabled");
-  if (isStruckControl(el)) states.push("struck-out");
+  if (isStruckControl(el, style)) states.push("struck-out");
   if (matches(el, "[required],[readonly],[aria-required],[aria-expanded],[aria-selected],[aria-pressed],[aria-invalid],summary")) {
     for (const state of ["required", "readonly"]) if (attr(el, state) !== null) states.push(state);
     for (const state of ["required", "expanded", "selected", "pressed", "invalid"]) if (attr(el, `aria-${state}`) === "true") states.push(state);
     if (matches(el, "details[open] > summary")) states.push("expanded");
     else if (matches(el, "[aria-expanded=false],summary")) states.push("collapsed");
   }
-  return [...new Set(states)].join(" ");
+  return states.length > 1 ? [...new Set(states)].join(" ") : (states[0] ?? "");
 }

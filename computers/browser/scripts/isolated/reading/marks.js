@@ -6,12 +6,14 @@ const isStruck = (tag, style) => tag === "del" || style.textDecorationLine.inclu
 /**
  * Whether a line runs through the whole of a control, or through its label.
  * @param {Element} el
+ * @param {CSSStyleDeclaration | null} [style]
  */
-function isStruckControl(el) {
+function isStruckControl(el, style) {
+  const tag = tagOf(el);
   // A line through an input itself would be through its value, which is not what it is called.
-  const isField = el instanceof HTMLInputElement && INPUT_ROLES[el.type] !== "button";
-  const struck = (/** @type {Element} */ each) => isStruck(tagOf(each), getComputedStyle(each));
-  return (!isField && struck(el)) || labelsOf(el).some(struck);
+  const isField = tag === "input" && el instanceof HTMLInputElement && INPUT_ROLES[el.type] !== "button";
+  if (!isField && isStruck(tag, style ?? getComputedStyle(el))) return true;
+  return labelsOf(el).some((label) => isStruck("label", getComputedStyle(label)));
 }
 
 /**

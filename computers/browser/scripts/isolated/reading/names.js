@@ -41,7 +41,7 @@ function mayGenerateText(sheet) {
 }
 
 /** @type {(el: Element) => HTMLLabelElement[]} */
-const labelsOf = (el) => indexOf(el).labels.get(el) ?? [];
+const labelsOf = (el) => (tagOf(el) === "a" ? [] : (indexOf(el).labels.get(el) ?? []));
 
 /**
  * The element being named; whether aria-labelledby has been followed; whether hidden text counts.
@@ -109,15 +109,11 @@ function hostName(el) {
  * @returns {string}
  */
 function givenName(el, naming) {
-  /** @type {(sources: Element[]) => string} */
-  const join = (sources) =>
-    sources
-      .map((source) => partOf(source, { from: naming.from, referred: true, hidden: !isShown(source) }, true))
-      .join(" ")
-      .trim();
-  const byAria = (naming.referred ? "" : join(referenced(el, "aria-labelledby"))) || attr(el, "aria-label")?.trim();
+  const byAria =
+    hasAttributes(el) &&
+    ((!naming.referred && textOfLabels(referenced(el, "aria-labelledby"), naming)) || attr(el, "aria-label")?.trim());
   if (byAria) return byAria;
-  const byLabel = el === naming.from && !naming.referred && join(labelsOf(el));
+  const byLabel = el === naming.from && !naming.referred && textOfLabels(labelsOf(el), naming);
   if (byLabel) return byLabel;
   if (el instanceof HTMLInputElement) {
     if (el.type === "image") return el.alt || el.value || el.title || "Submit";
@@ -127,6 +123,13 @@ function givenName(el, naming) {
   if (el instanceof HTMLImageElement || el instanceof HTMLAreaElement) return el.alt;
   if (el instanceof SVGElement) return el.querySelector(":scope > title")?.textContent ?? "";
   return embeddedPDF(el) && (attr(el, "title") || "PDF document");
+}
+
+/** @type {(labels: Element[], naming: Naming) => string} */
+function textOfLabels(labels, { from }) {
+  let text = "";
+  for (const label of labels) text += ` ${partOf(label, { from, referred: true, hidden: !isShown(label) }, true)}`;
+  return text.trim();
 }
 
 /**

@@ -57,6 +57,8 @@ class Rendering {
   /** Whether scroll boxes and pictures get refs, and whether links show their addresses. */
   marksPlaces = true;
   showsAddresses = false;
+  /** Whether a label's text is left to its control's name. */
+  mutesLabels = true;
   /** The elements that reserve room, and the tables that count their columns. @type {Element[]} */
   sizers = [];
   /** @type {Element[]} */
@@ -127,18 +129,16 @@ class Rendering {
     this.pieces.push(piece);
   }
 
-  /** @type {(el: Element, role: string, name: string, state?: string) => string} */
-  marker(el, role, name, state = "") {
+  /** @type {(el: Element, role: string, name: string, state?: string, style?: CSSStyleDeclaration | null) => string} */
+  marker(el, role, name, state = "", style = null) {
     this.controls++;
-    const options =
-      el instanceof HTMLSelectElement ? [...el.options].filter((option) => !option.disabled && !option.hidden) : [];
-    const labels = options.map((option) => field(option.label)).join("\x03");
+    const labels = el instanceof HTMLSelectElement ? optionLabels(el) : "";
     // As JSON, a value keeps its line breaks and spaces.
     const held = role === "gridcell" || role === "canvas" ? "" : exactValueOf(el, role);
     const value = role === "link" && this.showsAddresses ? addressOf(el) : held;
     const encoded = value && JSON.stringify(value).replace(/ (?= )/g, "\\u0020");
-    const fields = [giveRef(el), role, name.slice(0, MAX_FIELD), encoded, statesOf(el, role) + state, labels];
-    return ` \x01${fields.join("\x02")}\x01 `;
+    const states = statesOf(el, role, style) + state;
+    return ` \x01${giveRef(el)}\x02${role}\x02${name.slice(0, MAX_FIELD)}\x02${encoded}\x02${states}\x02${labels}\x01 `;
   }
 
   /**
@@ -218,9 +218,9 @@ class Rendering {
     const stated = attributed ? (attr(el, "role") ?? "") : "";
     const boxed = display.startsWith("inline-");
     setting.struck = outer.struck && !boxed;
-    const isLabel = el instanceof HTMLLabelElement && !!el.control;
+    const labelled = tag === "label" && el instanceof HTMLLabelElement ? el.control : null;
     // Most controls and labels have all their text in a name, so how it looks is asked only when they do not.
-    if (!outer.muted && !LEAVES.has(tag) && !(setting.visible && (role || isLabel))) this.lookAt(el, setting);
+    if (!outer.muted && !LEAVES.has(tag) && !(setting.visible && (role || labelled))) this.lookAt(el, setting);
     setting.inCode ||= tag === "pre";
     if (groupsRows(tag, stated)) setting.rows = new RowGroup();
     const isTable =
@@ -231,7 +231,9 @@ class Rendering {
     if (LISTS.has(tag)) setting.list = new List(el, outer.list);
 
     const inline = display.startsWith("inline") || display === "contents" || display.startsWith("ruby");
-    const edge = inline && tag !== "br" ? (boxed ? " " : "") : outer.inRow || outer.muted ? " " : "\n";
+    // Measuring the room around an element is slow, and needless for a label whose text is not written here.
+    const inName = !!labelled && this.mutesLabels && setting.visible && !role && isInName(el, labelled);
+    const edge = inline && tag !== "br" ? (boxed || inName ? " " : "") : outer.inRow || outer.muted ? " " : "\n";
     const runsOn = display === "inline" && !edge && !role && !outer.muted;
     const shift = runsOn || ((tag === "sup" || tag === "sub") && !outer.muted) ? shiftOf(el, tag, style) : "";
     const [before, after] = runsOn ? spacesAround(el, style, shift) : [edge, edge];
@@ -259,7 +261,7 @@ class Rendering {
 
     if (!setting.visible) LEAVES.has(tag) || this.children(el, setting);
     else if (role) this.control(el, role, setting);
-    else if (el instanceof HTMLLabelElement && el.control) this.label(el, el.control, setting);
+    else if (labelled) this.label(el, labelled, setting, inName);
     else if (frameIDs.has(el)) this.frame(el);
     else if (outer.muted) this.plain(el, tag, setting, "");
     else if (cell && isGridCell(tag, stated, setting)) this.plain(el, tag, setting, "cell");
@@ -343,7 +345,7 @@ class Rendering {
    * @type {(el: Element, tag: string, setting: Setting) => string}
    */
   prefixOf(el, tag, { list, style, inRow }) {
-    const role = attr(el, "role");
+    const role = hasAttributes(el) ? attr(el, "role") : null;
     if (tag === "li" && (!role || role === "listitem")) {
       const number = list && style ? list.numberOf(el, style) : "";
       if (inRow) return number && `${number}. `;
@@ -359,7 +361,8 @@ class Rendering {
     // Widget libraries keep such twins of their controls for forms to submit.
     if (attr(el, "aria-hidden") === "true" && attr(el, "tabindex") === "-1" && !isFileInput(el)) return;
     const name = nameOf(el, role);
-    const labelled = attr(el, "aria-label") !== null || attr(el, "aria-labelledby") !== null;
+    const isLeaf = LEAVES.has(tagOf(el));
+    const labelled = !isLeaf && matches(el, LABELLED);
     // A menu's item that only wraps its button is that button, and one with nothing in it is a spacer.
     const inner = role === "menuitem" && el.childElementCount === 1 && el.firstElementChild;
     const isWrapper = inner && roleOf(inner) && nameOf(inner, roleOf(inner)) === name && !statesOf(el, role);
@@ -367,15 +370,15 @@ class Rendering {
       this.lookAt(el, setting);
       return this.children(el, setting);
     }
-    if (name.length > MAX_NAME && !labelled && NAMED_BY_CONTENT.has(role) && !setting.muted && !LEAVES.has(tagOf(el))) {
+    if (name.length > MAX_NAME && !labelled && NAMED_BY_CONTENT.has(role) && !setting.muted && !isLeaf) {
       this.write("\u200b");
       const start = this.pieces.length;
       this.lookAt(el, setting);
       this.children(el, setting);
       return this.nameByFirstWords(el, role, start);
     }
-    this.write(this.marker(el, role, name));
-    if (LEAVES.has(tagOf(el))) return;
+    this.write(this.marker(el, role, name, "", setting.style));
+    if (isLeaf) return;
     const saysMore = NAMED_BY_CONTENT.has(role) && labelled && hasOtherText(el, name);
     setting.muted = role !== "listbox" && (setting.muted || !saysMore);
     this.lookAt(el, setting);
@@ -384,18 +387,12 @@ class Rendering {
 
   /**
    * A label's text is in its control's name. If the control itself is hidden, the label stands for it.
-   * @type {(el: HTMLLabelElement, control: Element, setting: Setting) => void}
+   * @type {(el: Element, control: Element, setting: Setting, inName: boolean) => void}
    */
-  label(el, control, setting) {
+  label(el, control, setting, inName) {
     const role = roleOf(control);
-    const standsIn = !isShown(control) && (CHECKABLE.has(role) || isFileInput(control));
-    if (standsIn) this.write(this.marker(control, role, nameOf(control, role)));
-    const inName =
-      role &&
-      (standsIn || isShown(control)) &&
-      !matches(control, "[aria-label],[aria-hidden=true]") &&
-      (el.textContent ?? "").length <= MAX_NAME;
-    setting.muted ||= !!inName;
+    if (needsStandIn(control, role)) this.write(this.marker(control, role, nameOf(control, role)));
+    setting.muted ||= inName;
     this.lookAt(el, setting);
     this.children(el, setting);
   }
@@ -481,6 +478,25 @@ class Rendering {
   }
 }
 
+/** @type {(control: Element, role: string) => boolean} */
+const needsStandIn = (control, role) => (CHECKABLE.has(role) || isFileInput(control)) && !isShown(control);
+
+/**
+ * Whether a label's text is read as its control's name.
+ * @type {(label: Element, control: Element) => boolean}
+ */
+function isInName(label, control) {
+  const role = roleOf(control);
+  if (!role || matches(control, "[aria-label],[aria-hidden=true]")) return false;
+  return (isShown(control) || needsStandIn(control, role)) && (label.textContent ?? "").length <= MAX_NAME;
+}
+
+/** @param {HTMLSelectElement} select */
+function optionLabels(select) {
+  const offered = [...select.options].filter((option) => !option.disabled && !option.hidden);
+  return offered.map((option) => field(option.label)).join("\x03");
+}
+
 /** @type {(tag: string, role: string, setting: Setting) => boolean} */
 const isGridCell = (tag, role, { inGrid, cursor }) =>
   role === "gridcell" || (tag === "td" && !role && (!!inGrid || cursor === "cell"));
@@ -500,13 +516,14 @@ function certaintyOf(el, setting, outer) {
   return outer.items === "surely" ? "item" : own || "maybe";
 }
 
+/** @type {(node: Node) => boolean} */
+const isPlaced = (node) => node instanceof Element && /\btop: *\d|translate(Y|3d)?\(/.test(attr(node, "style") ?? "");
+
 /**
  * Puts rows that a script has placed in the order in which they show, which recycling does not keep.
  * @param {Node[]} children
  */
 function inDrawnOrder(children) {
-  const isPlaced = (/** @type {Node} */ child) =>
-    child instanceof Element && /\btop: *\d|translate(Y|3d)?\(/.test(attr(child, "style") ?? "");
   if (children.length < 4 || !isPlaced(children[0]) || !children.slice(0, -1).every(isPlaced)) return children;
   const elements = children.filter((child) => child instanceof Element);
   return elements.length < children.length ? children : fromTopToBottom(elements).map(({ el }) => el);

@@ -15,6 +15,7 @@ class Transcript extends Rendering {
   /** @type {Link[]} */
   links = [];
   marksPlaces = false;
+  mutesLabels = false;
   /** The rows that stand for each element that draws only some of them. @type {Map<Element, Row[]>} */
   gathered = new Map();
 
@@ -60,7 +61,7 @@ class Transcript extends Rendering {
     else this.children(el, setting);
   }
 
-  /** @type {(el: HTMLLabelElement, control: Element, setting: Setting) => void} */
+  /** @type {(el: Element, control: Element, setting: Setting) => void} */
   label(el, control, setting) {
     if (!isShown(control) && CHECKABLE.has(roleOf(control))) this.write(this.marker(control, roleOf(control)));
     this.lookAt(el, setting);
