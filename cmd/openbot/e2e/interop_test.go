@@ -401,9 +401,15 @@ type modelRequest struct {
 }
 
 func (m *modelServer) log(t testing.TB) (requests []modelRequest) {
-	var journal []struct{ Body modelRequest }
+	var journal []struct {
+		Path string
+		Body modelRequest
+	}
 	require.NoError(t, json.Unmarshal([]byte((&server{t: t, url: m.url}).must("GET", "/__aimock/journal", nil).Body), &journal))
 	for _, entry := range journal {
+		if strings.HasPrefix(entry.Path, "/api/") {
+			continue // Ollama is asked for its context size
+		}
 		require.NotEmpty(t, entry.Body.Messages, "the log cut a request short")
 		requests = append(requests, entry.Body)
 	}

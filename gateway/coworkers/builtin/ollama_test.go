@@ -31,7 +31,7 @@ Tools: {{ .Tools }}<|im_end|>
 {{ end }}<|im_start|>assistant
 """
 PARAMETER temperature 0
-PARAMETER num_thread 2
+PARAMETER num_thread 1
 `
 
 // startOllama runs Ollama until the test ends. It returns its address, and a function that runs its other commands.
