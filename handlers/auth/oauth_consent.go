@@ -16,9 +16,9 @@ import (
 )
 
 const (
-	// MCPPath, with a coworker's id, is the only kind of address for which an OAuth token is issued.
+	// MCPPath and a coworker's id make the only kind of address for which an OAuth token is issued.
 	MCPPath = "/mcp/bots/"
-	// ResourceMetadataPath, with an endpoint's path, says where tokens for it come from (RFC 9728).
+	// ResourceMetadataPath and an endpoint's path make the address that says where its tokens come from (RFC 9728).
 	ResourceMetadataPath = "/.well-known/oauth-protected-resource"
 	// AuthorizePath is the page on which a person allows a client.
 	AuthorizePath = "/oauth/authorize"
