@@ -94,7 +94,8 @@ func (g *gate) dialForShell(ctx context.Context, c *state, who egress.Caller, ho
 		HostPort: hostport, TLS: g.guard.TLS(),
 		Dial: func(ctx context.Context) (net.Conn, error) { return g.guard.Dial(ctx, who, hostport) },
 	}
-	return shellproxy.Open(ctx, g.authority, site, &commandJudge{gate: g, computer: c, command: cmd, hostport: hostport})
+	judge := &commandJudge{gate: g, computer: c, command: cmd, hostport: hostport}
+	return shellproxy.Open(ctx, g.authority, site, judge)
 }
 
 // commandJudge judges what one connection of a command carries.

@@ -79,7 +79,8 @@ func New(ctx context.Context, c Config) (*Desktop, error) {
 	states := &states{byKey: map[Key]*state{}}
 	log := activityLog{audit: c.Audit, vault: c.Vault}
 	requests := outbound.New(outbound.Config{
-		Gateway: c.Gateway, Policy: c.Policy, Approvals: c.Approvals, Store: c.Store, CommandPatience: c.CommandPatience,
+		Gateway: c.Gateway, Policy: c.Policy, Approvals: c.Approvals, Store: c.Store,
+		CommandPatience: c.CommandPatience,
 	})
 	gate := &gate{
 		gateway: c.Gateway, policy: c.Policy, pauses: c.Pauses, guard: c.Guard,

@@ -39,7 +39,7 @@ func (g *Guard) EndExemption(ctx context.Context, actor, host string) error {
 		}
 		return rows, err
 	}
-	payload := audit.Payload{Change: "host_exemption_ended", Says: "Began reading commands' connections to " + t.String()}
+	payload := audit.Payload{Change: "host_exemption_ended", Says: "Ended the exemption of " + t.String()}
 	if err := g.record(ctx, actor, t, payload, remove); err != nil {
 		return err
 	}

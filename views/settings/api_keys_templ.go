@@ -287,7 +287,8 @@ func savedAPIKey(key db.APIKey, coworkers []db.Coworker) templ.Component {
 		templ_7745c5c3_Err = views.Confirm(views.Confirmation{
 			ID: "delete-" + key.CredentialID, Label: "Delete", Class: "small danger",
 			Action: "/settings/api-keys/" + key.CredentialID + "/delete",
-			Title:  "Delete " + key.Variable + "?", Text: "The key is erased here. It stays valid at " + key.Host + ".",
+			Title:  "Delete " + key.Variable + "?",
+			Text:   "The key is erased here. It stays valid at " + key.Host + ".",
 		}).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err

@@ -45,7 +45,8 @@ func (c *connection) serveHTTP(ctx context.Context, client net.Conn, remote *pee
 // explainTLS answers a connection's requests with why its site cannot be reached.
 func (c *connection) explainTLS(ctx context.Context, client net.Conn, cause error) {
 	reason := fmt.Sprintf("The server could not make a secure connection to %s, so nothing was sent: %.300v. "+
-		"An administrator can add a private authority with OPENBOT_CA_FILE, or exempt the host.", c.site.HostPort, cause)
+		"An administrator can add a private authority with OPENBOT_CA_FILE, or exempt the host.",
+		c.site.HostPort, cause)
 	c.judge.Failed(reason)
 	serveOne(ctx, client, func(w http.ResponseWriter, r *http.Request) { refuse(w, r, http.StatusBadGateway, reason) })
 }
@@ -95,7 +96,7 @@ func (c *connection) forward(w http.ResponseWriter, r *http.Request, transport h
 		return
 	}
 	if r.Method == http.MethodConnect || r.URL.Opaque != "" || r.URL.Path == "*" {
-		refuse(w, r, http.StatusBadRequest, "A request must be for a path of the site. It cannot open a further tunnel.")
+		refuse(w, r, http.StatusBadRequest, "A request must be for a path of the site, and not for a tunnel.")
 		return
 	}
 	if strings.EqualFold(r.Header.Get("Upgrade"), "h2c") {
@@ -131,7 +132,8 @@ func (c *connection) forward(w http.ResponseWriter, r *http.Request, transport h
 				http.Error(w, errSecretInBody.Error(), http.StatusForbidden)
 				return
 			}
-			http.Error(w, scrub.text(fmt.Sprintf("The request to %s failed: %v", dialled, err)), http.StatusBadGateway)
+			reason := fmt.Sprintf("No usable answer came from %s, which may have had the request: %v", dialled, err)
+			http.Error(w, scrub.text(reason), http.StatusBadGateway)
 		},
 	}
 	proxy.ServeHTTP(scrub.writer(w), r.WithContext(httptrace.WithClientTrace(r.Context(), trace)))
