@@ -98,7 +98,8 @@ func fromCommand(request Request) *judged {
 	if j.isTunnel() {
 		j.facts.Evidence = nil
 		for _, kind := range consequence.Kinds {
-			j.facts.Evidence = append(j.facts.Evidence, consequence.Finding{Kind: kind, Because: "it cannot be read"})
+			possible := consequence.Finding{Kind: kind, Because: "it cannot be ruled out"}
+			j.facts.Evidence = append(j.facts.Evidence, possible)
 		}
 		j.facts.Consequences = consequence.Names(j.facts.Evidence)
 	}
