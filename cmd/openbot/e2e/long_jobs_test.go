@@ -53,7 +53,7 @@ func TestACoworkerStartsWithFewToolsAndFindsTheRest(t *testing.T) {
 	}
 
 	first := s.sentBy(func() { s.converse(s.channel(builtInCoworker), "say Hello") })
-	t.Logf("the first request has %d bytes: %s", len(first), first)
+	t.Logf("the first request has %d bytes", len(first))
 	assert.Less(t, len(first), 9000)
 	assert.NotContains(t, first, "mcp__notes__refund")
 

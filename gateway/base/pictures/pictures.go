@@ -3,6 +3,7 @@ package pictures
 
 import (
 	"bytes"
+	"encoding/binary"
 	"errors"
 	"image"
 	_ "image/gif" // for image.Decode
@@ -45,6 +46,7 @@ func ToJPEG(data []byte) ([]byte, error) {
 	if len(data) > MaxBytes {
 		return nil, ErrTooLarge
 	}
+	data = withoutPNGMetadata(data)
 	size, _, err := image.DecodeConfig(bytes.NewReader(data))
 	if err != nil || size.Width < 1 || size.Height < 1 {
 		return nil, ErrFormat
@@ -65,4 +67,25 @@ func ToJPEG(data []byte) ([]byte, error) {
 	var encoded bytes.Buffer
 	err = jpeg.Encode(&encoded, fitted, &jpeg.Options{Quality: 85})
 	return encoded.Bytes(), err
+}
+
+// withoutPNGMetadata keeps only the chunks of a PNG that hold its pixels. Browsers pass over a damaged
+// colour profile or comment, and Go's decoder refuses the whole picture. Other data is returned as it is.
+func withoutPNGMetadata(data []byte) []byte {
+	const signature = "\x89PNG\r\n\x1a\n"
+	const frame = 12 // a chunk's length, type and checksum
+	rest, isPNG := bytes.CutPrefix(data, []byte(signature))
+	if !isPNG {
+		return data
+	}
+	kept := []byte(signature)
+	for len(rest) >= frame {
+		end := min(frame+int64(binary.BigEndian.Uint32(rest)), int64(len(rest)))
+		switch string(rest[4:8]) {
+		case "IHDR", "PLTE", "tRNS", "IDAT", "IEND":
+			kept = append(kept, rest[:end]...)
+		}
+		rest = rest[end:]
+	}
+	return kept
 }

@@ -151,7 +151,8 @@ func notesIn(all []exchange) (plan, notes string) {
 				}
 			}
 			var update agui.Notes
-			if !strings.HasPrefix(m.Content, `{"ok":true`) || json.Unmarshal([]byte(given[m.ToolCallID]), &update) != nil {
+			accepted := strings.HasPrefix(m.Content, `{"ok":true`)
+			if !accepted || json.Unmarshal([]byte(given[m.ToolCallID]), &update) != nil {
 				continue
 			}
 			if update.Note != "" {

@@ -46,7 +46,8 @@ func TestAFactFromStep5IsThereAtStep500(t *testing.T) {
 	config := at(deployment(t), "openai", model.URL)
 	require.NoError(t, open(t, config).SetContext(t.Context(), admin, "m1", 32_000))
 	_, err := config.Store.Pool.Exec(t.Context(), `
-		INSERT INTO bots (id, name, title, role_description, avatar_seed, origin) VALUES ('b', 'B', '', '', '', 'package');
+		INSERT INTO bots (id, name, title, role_description, avatar_seed, origin)
+		VALUES ('b', 'B', '', '', '', 'package');
 		INSERT INTO threads (id, person_id, bot_id) VALUES ('t', '`+admin+`', 'b')`)
 	require.NoError(t, err)
 
@@ -64,10 +65,11 @@ func TestAFactFromStep5IsThereAtStep500(t *testing.T) {
 		case step == 9:
 			call = agui.Function{Name: "update_notes", Arguments: `{"plan":[{"step":"Count","done":true}]}`}
 		}
+		result := `{"ok":true,"text":"` + text + `"}`
 		id := fmt.Sprint("c", step)
 		in.Messages = append(in.Messages,
 			agui.Message{ID: "a" + id, Role: agui.RoleAssistant, ToolCalls: []agui.ToolCall{{ID: id, Function: call}}},
-			agui.Message{ID: "r" + id, Role: agui.RoleTool, ToolCallID: id, Content: `{"ok":true,"text":"` + text + `"}`})
+			agui.Message{ID: "r" + id, Role: agui.RoleTool, ToolCallID: id, Content: result})
 		if step%10 == 0 {
 			mu.Lock()
 			down = slices.Contains([]int{120, 130, 140}, step)

@@ -61,8 +61,9 @@ func TestOneOfAThousandToolsIsFoundByItsWordsOrItsName(t *testing.T) {
 func TestOnlyWhatTheThreadHasWantedIsSentBesideTheCore(t *testing.T) {
 	tools, _ := offer()
 	called := func(name toolname.Name, result string) []agui.Message {
+		call := agui.ToolCall{ID: "c", Function: agui.Function{Name: string(name)}}
 		return []agui.Message{
-			{Role: agui.RoleAssistant, ToolCalls: []agui.ToolCall{{ID: "c", Function: agui.Function{Name: string(name)}}}},
+			{Role: agui.RoleAssistant, ToolCalls: []agui.ToolCall{call}},
 			{Role: agui.RoleTool, ToolCallID: "c", Content: result},
 		}
 	}

@@ -97,7 +97,9 @@ func turnBehind(ctx context.Context, q *db.Queries, open []db.Turn) (db.Turn, er
 	if last.Behind {
 		return last, nil
 	}
-	thread := db.Thread{ID: last.ThreadID, ChannelID: &last.ChannelID, PersonID: last.PersonID, CoworkerID: last.CoworkerID}
+	thread := db.Thread{
+		ID: last.ThreadID, ChannelID: &last.ChannelID, PersonID: last.PersonID, CoworkerID: last.CoworkerID,
+	}
 	return create(ctx, q, thread, true)
 }
 
