@@ -68,8 +68,5 @@ linters:
       # A struct tag cannot be broken, and tests quote long pages and messages.
       - { linters: [lll], source: '`\w+:".*"`' }
       - { linters: [lll], path: _test\.go$ }
-      # These folders still have longer lines. Remove each as it is mended, and add none.
-      - { linters: [lll], path: "^gateway/((approvals|audit/decisions|base/calls|edits|gatewaytest|policy/consequence)/)?[^/]+$" }
-      - { linters: [lll], path: "^handlers/((api|auth/scim|handlertest|settings)/)?[^/]+$" }
 formatters:
   enable: [gofmt]

@@ -51,14 +51,17 @@ func (c *Call) Step(ctx context.Context, step Step) error {
 	case decision.Refuses():
 		return endSpan(decision.Refusal())
 	case decision.Waits():
-		return endSpan(c.wait(ctx, number, plan, approvals.ForRules(decision.Asks, action.Host(decision), plan.Effects)))
+		approval := approvals.ForRules(decision.Asks, action.Host(decision), plan.Effects)
+		return endSpan(c.wait(ctx, number, plan, approval))
 	}
 	_ = endSpan(nil)
 	return c.act(ctx, step, action, decision, plan.Did)
 }
 
 // resolve establishes a step's plan, unless the caller may do nothing of the kind.
-func (c *Call) resolve(ctx context.Context, number int, fill func(context.Context, *calls.Plan) error) (calls.Plan, error) {
+func (c *Call) resolve(
+	ctx context.Context, number int, fill func(context.Context, *calls.Plan) error,
+) (calls.Plan, error) {
 	var plan calls.Plan
 	config := c.gateway.config
 	// Since the first step, a change of rules on another replica may have gone unheard.
@@ -162,7 +165,9 @@ func (c *Call) recordRefusal(ctx context.Context, action decisions.Action, cause
 }
 
 // act carries out a step whose permission is committed, and records its outcome off the caller's path.
-func (c *Call) act(ctx context.Context, step Step, action decisions.Action, decision decisions.Decision, did string) error {
+func (c *Call) act(
+	ctx context.Context, step Step, action decisions.Action, decision decisions.Decision, did string,
+) error {
 	c.Decision = decision.ID
 	c.Approved = decision.Approved
 	c.Answered = c.resume.At(action.Step)

@@ -34,7 +34,8 @@ func New(t testing.TB, store *db.Store, groups ...handlers.Group) *Site {
 	server := httptest.NewServer(router)
 	t.Cleanup(server.Close)
 	_, err := store.Pool.Exec(t.Context(),
-		`INSERT INTO people (id, email, name, role) VALUES ('user', 'user@example.test', 'User', 'user') ON CONFLICT DO NOTHING`)
+		`INSERT INTO people (id, email, name, role)
+		VALUES ('user', 'user@example.test', 'User', 'user') ON CONFLICT DO NOTHING`)
 	require.NoError(t, err)
 	as := func(id string) Client {
 		token, _, err := auth.NewLink(t.Context(), store, id)
