@@ -129,7 +129,8 @@ func (c *connection) forward(w http.ResponseWriter, r *http.Request, transport h
 		ModifyResponse: scrub.response,
 		ErrorHandler: func(w http.ResponseWriter, _ *http.Request, err error) {
 			if errors.Is(err, errSecretInBody) {
-				http.Error(w, errSecretInBody.Error(), http.StatusForbidden)
+				const reason = "This request holds a credential that OpenBot stores, so it was broken off."
+				http.Error(w, reason, http.StatusForbidden)
 				return
 			}
 			reason := fmt.Sprintf("No usable answer came from %s, which may have had the request: %v", dialled, err)

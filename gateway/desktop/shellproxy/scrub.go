@@ -127,8 +127,7 @@ func (w scrubbingWriter) WriteHeader(status int) {
 	w.ResponseWriter.WriteHeader(status)
 }
 
-//nolint:staticcheck // it is a sentence for the command
-var errSecretInBody = errors.New("This request holds a credential that OpenBot stores, so it was broken off.")
+var errSecretInBody = errors.New("the body holds a stored secret")
 
 // newBodyGuard returns a large body, which fails short of the first secret in it. head has been judged.
 func newBodyGuard(head *bytes.Buffer, rest io.Reader, secrets mask.Matcher) io.Reader {
