@@ -228,12 +228,12 @@ func TestArgumentsAreJudgedAsTheToolGetsThem(t *testing.T) {
 
 func TestACallOfATurnActsOnlyOnce(t *testing.T) {
 	b := newBench(t)
-	request := b.turnCall("call-1", "Order")
+	request := b.turnCall("call-1", "Add")
 	assert.Equal(t, calls.Done, b.again(request).Status)
 	assert.Equal(t, calls.Unknown, b.again(request).Status)
 	assert.Equal(t, calls.Unknown, b.do(request).Status)
 	assert.Equal(t, calls.Unknown, b.Abandon(t.Context(), request, "Stopped.").Status)
-	assert.Equal(t, calls.Stopped, b.Abandon(t.Context(), b.turnCall("call-2", "Order"), "Stopped.").Status)
+	assert.Equal(t, calls.Stopped, b.Abandon(t.Context(), b.turnCall("call-2", "Add"), "Stopped.").Status)
 	assert.Len(t, b.pressed, 1)
 }
 

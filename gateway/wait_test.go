@@ -191,7 +191,7 @@ func TestAnApprovalWhoseActionACrashCutShortIsNotSaidToHaveLapsed(t *testing.T) 
 
 func TestACallWhoseToolHasGoneSinceACrashIsNotSaidToBeMissing(t *testing.T) {
 	b := newBench(t)
-	request := b.turnCall("c", "Order")
+	request := b.turnCall("c", "Add")
 	b.do(request)
 	b.Gateway = gatewaytest.New(t, b.Store)
 	assert.Equal(t, calls.Unknown, b.again(request).Status)

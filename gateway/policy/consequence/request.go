@@ -194,7 +194,9 @@ func (r *request) readFields(fields []Field) {
 		switch {
 		case v.choosers.in(name.last(1)) && len(value) <= 5:
 			r.readName("a field", value)
-			r.implied = append(r.implied, findings("a field", v.named(words{"create"}, value.first(1)))...)
+			if len(value) == 1 {
+				r.implied = append(r.implied, findings("a field", v.named(words{"create"}, value))...)
+			}
 			// An address such as /mail?action=update creates nothing.
 			r.preparing = r.preparing || v.editing.begins(value)
 			states := v.each(func(d *deed) string { return d.states.exactly(value) })
