@@ -90,7 +90,7 @@ func (w *watchdog) check(ctx context.Context, ticks <-chan time.Time) {
 	}
 	w.setFrozen(true)
 	cancel()
-	_ = <-ended
+	<-ended
 }
 
 func (w *watchdog) ping(ctx context.Context) (err error) {

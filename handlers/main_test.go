@@ -139,7 +139,7 @@ func newProduct(t *testing.T) product {
 			api.Workspace{Callers: callers, Wheels: desktop.Wheels, Files: desktop.Files},
 			api.Approvals{Gateway: g.Gateway, Approvals: g.Approvals},
 			api.Logins{Logins: desktop.Logins},
-			api.APIKeys{Keys: desktop.APIKeys},
+			api.Keys{Keys: desktop.APIKeys},
 			api.Policy{Keeper: g.Policy},
 			api.Pauses{Pauses: g.Pauses},
 			api.Audit{Log: g.Audit},

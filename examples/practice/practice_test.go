@@ -70,7 +70,7 @@ func TestEveryLinkLeadsToAWholePage(t *testing.T) {
 		}
 	}
 	follow("/")
-	assert.Len(t, seen, 14)
+	assert.Len(t, seen, 16)
 	assert.Contains(t, v.get("/orders/7"), "Page not found")
 }
 

@@ -8,7 +8,6 @@ import (
 
 	"openbot/db"
 	"openbot/gateway/audit"
-	"openbot/gateway/base/toolname"
 )
 
 const renewal = 2 * time.Second
@@ -86,7 +85,7 @@ func auditEntry(a db.Approval, event audit.Type, verb string) audit.Entry {
 	rules := append([]string(nil), a.Rules...) // nil leaves the key out
 	return audit.Entry{
 		Type: event, Actor: a.PersonID, Coworker: a.CoworkerID, Thread: a.ThreadID,
-		Turn: a.TurnID, Tool: toolname.Name(a.Tool), Host: a.Host,
+		Turn: a.TurnID, Tool: a.Tool, Host: a.Host,
 		TargetType: "approval", TargetID: a.ID, Payload: audit.Payload{Says: verb + a.Says, Kind: a.Kind, Rules: rules},
 	}
 }

@@ -135,7 +135,7 @@ func (c *counter) countRows(ctx context.Context, f Filter) error {
 			return err
 		}
 		for _, group := range groups {
-			if sum := bucketOf(Type(group.EventType), group.Events); sum != (Bucket{}) {
+			if sum := bucketOf(group.EventType, group.Events); sum != (Bucket{}) {
 				sum.Start = group.Hour
 				c.hours = append(c.hours, sum)
 			}

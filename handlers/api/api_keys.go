@@ -6,10 +6,10 @@ import (
 	"openbot/handlers"
 )
 
-// APIKeys serves the API keys that a person has saved for commands, which can be written and never read.
-type APIKeys struct{ Keys *apikeys.Service }
+// Keys serves the API keys that a person has saved for commands, which can be written and never read.
+type Keys struct{ Keys *apikeys.Service }
 
-func (h APIKeys) operations(r *registry) {
+func (h Keys) operations(r *registry) {
 	r.tag = "Tools"
 	add(r, r.SignedIn, h.list, operation{
 		ID: "listApiKeys", Route: "GET /api/api-keys", Summary: "List the API keys that you have saved for commands",
@@ -40,7 +40,7 @@ type apiKey struct {
 	Coworkers []string `json:"bots"`
 }
 
-func (h APIKeys) list(r request, _ none) (apiKeyList, error) {
+func (h Keys) list(r request, _ none) (apiKeyList, error) {
 	keys, err := h.Keys.List(r, r.person)
 	return apiKeyList{handlers.Map(keys, func(k db.APIKey) apiKey {
 		return apiKey{ID: k.CredentialID, Host: k.Host, Variable: k.Variable, Coworkers: listed(k.Coworkers)}
@@ -54,7 +54,7 @@ type newAPIKey struct {
 	Coworkers []string `json:"bots,omitempty" doc:"Those that may use it."`
 }
 
-func (h APIKeys) save(r request, in newAPIKey) (created, error) {
+func (h Keys) save(r request, in newAPIKey) (created, error) {
 	id, err := h.Keys.Save(r, r.person, apikeys.Draft{
 		Host: in.Host, Variable: in.Variable, Value: in.Key, Coworkers: in.Coworkers,
 	})
@@ -65,10 +65,10 @@ type apiKeyUsers struct {
 	Coworkers []string `json:"bots"`
 }
 
-func (h APIKeys) grant(r request, in apiKeyUsers) (none, error) {
+func (h Keys) grant(r request, in apiKeyUsers) (none, error) {
 	return none{}, h.Keys.Grant(r, r.person, r.param("id"), in.Coworkers)
 }
 
-func (h APIKeys) delete(r request, _ none) (none, error) {
+func (h Keys) delete(r request, _ none) (none, error) {
 	return none{}, h.Keys.Delete(r, r.person, r.param("id"))
 }

@@ -25,7 +25,7 @@ import (
 // OpenAPI returns the description of the whole API, as YAML.
 func OpenAPI() ([]byte, error) {
 	all := Resources{
-		Health{}, Channels{}, Turns{}, Tools{}, Workspace{}, Logins{}, APIKeys{}, Memories{}, Callbacks{},
+		Health{}, Channels{}, Turns{}, Tools{}, Workspace{}, Logins{}, Keys{}, Memories{}, Callbacks{},
 		Approvals{},
 		Standing{},
 		Coworkers{}, Skills{}, Routines{}, Handoffs{}, Playbooks{}, Account{}, Policy{}, Pauses{}, Audit{}, People{},

@@ -97,7 +97,7 @@ func TestASavedLoginAnswersHTTPAuthentication(t *testing.T) {
 		return user == "ada" && password == "basic-password"
 	})
 	steps := []object{{"do": "open", "value": site}, {"do": "authenticate"}, {"do": "click", "role": "button", "name": "Row"}}
-	assert.Contains(t, string(s.tool(remoteCoworker, "computer_navigate", object{"url": site}).Body), "computer_sign_in")
+	assert.Contains(t, s.tool(remoteCoworker, "computer_navigate", object{"url": site}).Body, "computer_sign_in")
 	_, end := s.play(s.playbook("Early", steps...), nil, "failed")
 	assert.Contains(t, end, "no saved login")
 
@@ -124,5 +124,5 @@ func TestACoworkersBrowserHasThePersonsLocale(t *testing.T) {
 	b.open("/")
 	b.until(`(document.cookie = "openbot_zone=Asia/Tokyo; path=/") &&
 		fetch("/settings", {headers: {"Accept-Language": "de-CH, fr;q=0.8, *;q=0.1"}}).then(() => window.sent = true) && window.sent`)
-	assert.Contains(t, string(s.tool(remoteCoworker, "computer_navigate", object{"url": site}).Body), "de-CH,fr in Asia/Tokyo")
+	assert.Contains(t, s.tool(remoteCoworker, "computer_navigate", object{"url": site}).Body, "de-CH,fr in Asia/Tokyo")
 }

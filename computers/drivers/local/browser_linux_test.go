@@ -108,9 +108,8 @@ func TestAFormWhoseAnswerIsLostIsNotSentAgain(t *testing.T) {
 	for _, site := range sites {
 		text, err := open(t, supervisor, site)
 		require.NoError(t, err)
-		outcome, err := perform(t, supervisor, browser.Action{Kind: browser.Click, Ref: regexp.MustCompile(`e\d+`).FindString(text)})
-		require.NoError(t, err)
-		assert.NotEmpty(t, outcome.Notes, site)
+		_, err = perform(t, supervisor, browser.Action{Kind: browser.Click, Ref: regexp.MustCompile(`e\d+`).FindString(text)})
+		assert.ErrorContains(t, err, "may or may not have taken effect", site)
 		assert.EqualValues(t, 1, orders.Swap(0), site)
 	}
 }

@@ -117,7 +117,7 @@ func newRoutes(o Options, core Core, c Coworkers, s SignIn, t tools, keys *idemp
 			api.Approvals{Gateway: core.Gateway, Approvals: core.Approvals},
 			api.Standing{Approvals: core.Approvals, Policy: core.Policy},
 			api.Logins{Logins: desktops.Logins},
-			api.APIKeys{Keys: desktops.APIKeys},
+			api.Keys{Keys: desktops.APIKeys},
 			api.Routines{Routines: c.Routines, PublicURL: o.URL},
 			api.Handoffs{Handoffs: t.handoffs},
 			api.Playbooks{Playbooks: t.playbooks},
