@@ -36,7 +36,7 @@ var Presets = []Preset{
 	},
 	{
 		ID: "no-submit", Title: "Never submit a form", List: Deny,
-		About: "By click, Enter, Space or any other gesture.",
+		About: "By click, Enter, Space or any other gesture, also where a script sends it.",
 		rule: Rule{
 			Name:    "No submitting forms",
 			Message: "Fill the form in, and tell the person that it was not sent.",

@@ -169,6 +169,10 @@ func (c *toolCall) send(parent context.Context) (_ answer, sent bool, _ error) {
 		return answerOf(result), true, nil
 	}
 	if ctx.Err() != nil {
+		// The SDK fails a session whose answer it could not read, but perhaps only after the next call has begun.
+		if errors.Is(context.Cause(ctx), errTooLarge) {
+			c.retire(c.session)
+		}
 		return answer{}, left.Load(), abortedError{context.Cause(ctx)}
 	}
 	// The SDK also reports a failed HTTP request as a JSON-RPC error.
