@@ -67,6 +67,14 @@ func TestAClickWaitsForACoverThatIsLeaving(t *testing.T) {
 	assert.Contains(t, b.click("Save").Text, "Saved")
 }
 
+func TestAClickWaitsForAButtonThatIsAboutToBeEnabled(t *testing.T) {
+	// The check ends after its own click has settled.
+	b, _ := visit(t, pages{"/": output + `<button id=save disabled onclick="say('Saved')">Save</button>
+		<button onclick="requestIdleCallback(() => setTimeout(() => save.disabled = false, 300))">Check</button>`})
+	b.click("Check")
+	assert.Contains(t, b.click("Save").Text, "Saved")
+}
+
 func TestActionIsStaleUnlessItIsStillWhatWasJudged(t *testing.T) {
 	b, _ := visit(t, pages{"/": output + `<button id=target onclick="say('Clicked')">Save</button>
 		<button onclick="target.textContent = 'Delete'">Swap</button>

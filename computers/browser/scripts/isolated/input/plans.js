@@ -168,9 +168,17 @@ function sightingOf(el, action) {
   return sight(subjectOf(el));
 }
 
-/** @param {Action} action */
-function inspect(action) {
-  const el = targetOf(action);
+/**
+ * Says what an action would do. A disabled button gets a moment, since pages often check an entry after a pause.
+ * @param {Action} action
+ */
+async function inspect(action) {
+  const deadline = performance.now() + LIMITS.cover;
+  let el = targetOf(action);
+  while (action.Kind === "click" && action.Ref && isDisabled(el) && performance.now() < deadline) {
+    await pause(50);
+    el = targetOf(action);
+  }
   const child = handOver(el, action);
   if (child) return child;
   const { impacts } = planOf(el, action);
