@@ -203,7 +203,7 @@ func (b *browser) mayHaveSent(f *frame, reason string) bool {
 func (f *frame) loseAnswer(why string) error {
 	err := link.Errorf(link.Unknown,
 		"A form was sent to %s, and its result did not arrive (%s). It may or may not have "+
-			"taken effect, and was not sent again. Check before you send it again.", hostPort(f.navigation.sentTo), why)
+			"taken effect, and was not repeated. Check before you send it again.", hostPort(f.navigation.sentTo), why)
 	if th := f.tab.thread; th != nil {
 		th.lostAnswer = err
 	}
