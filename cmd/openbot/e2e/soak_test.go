@@ -283,7 +283,9 @@ func (s *soak) checkTurns() {
 	s.pool.Reset()
 	assert.Empty(s, s.texts("SELECT text FROM items WHERE status IN ('queued', 'running', 'waiting', 'streaming')"), "items that never ended")
 	assert.Empty(s, s.texts("SELECT text FROM items WHERE kind = 'call' AND result = ''"), "calls with no result")
-	assert.Empty(s, s.texts("SELECT status || error FROM runs WHERE status <> 'succeeded' AND NOT (status = 'failed' AND error <> '')"), "turns that ended with no reason")
+	// A turn that waits for an approval gives way to the person's next message.
+	assert.Empty(s, s.texts(`SELECT status || error FROM runs WHERE status <> 'succeeded' AND NOT (status = 'failed' AND error <> '')
+		AND NOT (status = 'stopped' AND error = 'The person wrote again instead of answering.')`), "turns that ended with no reason")
 	failures := s.texts("SELECT id FROM runs WHERE status = 'failed'")
 
 	said := map[string]int{}
