@@ -90,7 +90,7 @@ func (w *watchdog) check(ctx context.Context, ticks <-chan time.Time) {
 	}
 	w.setFrozen(true)
 	cancel()
-	<-ended
+	<-ended //nolint:errcheck // It was cancelled.
 }
 
 func (w *watchdog) ping(ctx context.Context) (err error) {
