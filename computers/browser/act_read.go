@@ -50,6 +50,11 @@ func (a *action) current(ctx context.Context) (*view, error) {
 	}
 	if v := t.view; a.Offset > 0 && v != nil && t.dialog == nil && v.epoch == a.Epoch &&
 		time.Since(v.taken) < viewLife && v.url == t.main.url {
+		// Reading on keeps the view alive, or a long page would be rendered again and again.
+		if a.Offset > v.readTo {
+			v.readTo = a.Offset
+			v.taken = time.Now()
+		}
 		a.out.Sources = v.sources
 		return v, nil
 	}

@@ -28,7 +28,9 @@ type view struct {
 	incomplete string
 	url        string
 	epoch      int64
-	taken      time.Time
+	// taken is when it was rendered, or last read further than before, which was at the offset readTo.
+	taken  time.Time
+	readTo int
 }
 
 // render reads a tab.
