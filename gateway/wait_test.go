@@ -140,7 +140,9 @@ func TestForTheRestOfTheTurnCoversOnlyThatRuleInThatTurn(t *testing.T) {
 	b.answer(b.do(first).Approval, approvals.Answer{Approve: true, Scope: approvals.ForTurn})
 	require.Equal(t, calls.Done, b.again(first).Status)
 	assert.Equal(t, calls.Done, b.do(b.turnCall("b", "Next")).Status)
-	assert.Equal(t, calls.Pending, b.do(b.turnCall("c", "Order")).Status)
+	held, err := b.Approvals.Get(t.Context(), b.caller.Person, b.do(b.turnCall("c", "Order")).Approval)
+	require.NoError(t, err)
+	assert.Equal(t, []string{"intent == 'activate'", "form.submits"}, held.Rules)
 	later := b.turnCall("d", "Add")
 	later.Turn = "run-2"
 	assert.Equal(t, calls.Pending, b.do(later).Status)
