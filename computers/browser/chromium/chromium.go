@@ -121,13 +121,13 @@ func (p *Process) spawn() error {
 func (p *Process) kill() { _ = syscall.Kill(-p.cmd.Process.Pid, syscall.SIGKILL) }
 
 // Stop lets Chromium write its profile and exit, ends what is left of it, and
-// says how it ended. The caller must not hold the connection's lock.
+// says in one line how it ended. The caller must not hold the connection's lock.
 func (p *Process) Stop() string {
 	defer p.stopDisplay()
 	defer time.AfterFunc(stopLimit, p.kill).Stop()
 	p.Do(func() { devtools.Send(p.Session(""), browser.Close, cdp.Empty{}) })
 	<-p.exited
-	return strings.TrimSpace(fmt.Sprintf("%s\n%s", p.cmd.ProcessState, &p.output))
+	return strings.Join(strings.Fields(fmt.Sprintf("%s; %s", p.cmd.ProcessState, &p.output)), " ")
 }
 
 // tail keeps a process's complaints: the first fatal line, and the end of the rest.

@@ -27,8 +27,9 @@ var commonFlags = []string{
 	"--allow-pre-commit-input",
 	"--disable-smooth-scrolling",
 
-	// Fewer processes, and no need of a large /dev/shm.
-	"--disable-gpu", "--in-process-gpu", "--disable-dev-shm-usage",
+	// Fewer processes, and no need of a large /dev/shm. Graphics keep their own process: it runs pages' shaders,
+	// and it changes its environment as it starts, which now and then crashes a browser that shares it.
+	"--disable-gpu", "--disable-dev-shm-usage",
 	"--enable-features=NetworkServiceInProcess2," + noPrefetch,
 
 	// As on a desktop, there is WebGL, drawn in software, and a mouse.
