@@ -148,6 +148,28 @@ func (q *Queries) IdempotencyGet(ctx context.Context, id string) (IdempotencyGet
 	return i, err
 }
 
+const idempotencyKeep = `-- name: IdempotencyKeep :exec
+INSERT INTO idempotency_keys (id, person_id, request, answer, busy_until, expires_at)
+VALUES ($1, $2::text, $3, $4, now(), now() + interval '1 minute')
+`
+
+type IdempotencyKeepParams struct {
+	ID       string
+	PersonID string
+	Request  []byte
+	Answer   []byte
+}
+
+func (q *Queries) IdempotencyKeep(ctx context.Context, arg IdempotencyKeepParams) error {
+	_, err := q.db.Exec(ctx, idempotencyKeep,
+		arg.ID,
+		arg.PersonID,
+		arg.Request,
+		arg.Answer,
+	)
+	return err
+}
+
 const idempotencyRelease = `-- name: IdempotencyRelease :exec
 DELETE FROM idempotency_keys WHERE id = $1
 `
@@ -173,4 +195,20 @@ DELETE FROM idempotency_keys WHERE expires_at < now() AND busy_until < now()
 func (q *Queries) IdempotencySweep(ctx context.Context) error {
 	_, err := q.db.Exec(ctx, idempotencySweep)
 	return err
+}
+
+const idempotencyTake = `-- name: IdempotencyTake :one
+DELETE FROM idempotency_keys WHERE id = $1 AND person_id = $2::text AND expires_at > now() RETURNING answer
+`
+
+type IdempotencyTakeParams struct {
+	ID       string
+	PersonID string
+}
+
+func (q *Queries) IdempotencyTake(ctx context.Context, arg IdempotencyTakeParams) ([]byte, error) {
+	row := q.db.QueryRow(ctx, idempotencyTake, arg.ID, arg.PersonID)
+	var answer []byte
+	err := row.Scan(&answer)
+	return answer, err
 }

@@ -182,6 +182,9 @@ func (r Rule) admit(next echo.HandlerFunc) echo.HandlerFunc {
 		if err := checkInput(c, r.limit); err != nil {
 			return err
 		}
+		if shown, err := showAnswer(c); shown || err != nil {
+			return err
+		}
 		return next(c)
 	})
 }

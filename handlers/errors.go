@@ -40,11 +40,17 @@ type Failure struct {
 var failureTitles = map[int]string{http.StatusNotFound: "Not found", http.StatusForbidden: "Not allowed"}
 
 // Explain returns the status and the words for an error, and logs an internal one.
-// A handler calls it to show a form with its problem; no error is 200 and no words.
+// A handler calls it to draw a form with its problem by itself; no error is 200 and no words.
 func Explain(c echo.Context, err error) (status int, message string) {
 	if err == nil {
 		return http.StatusOK, ""
 	}
+	status, message = explain(c, err)
+	noteRefusal(c, err, message)
+	return status, message
+}
+
+func explain(c echo.Context, err error) (status int, message string) {
 	if tooLarge, ok := errors.AsType[*http.MaxBytesError](err); ok {
 		message := fmt.Sprintf("The request is larger than the limit of %s.", views.Bytes(tooLarge.Limit))
 		return http.StatusRequestEntityTooLarge, message
@@ -60,13 +66,13 @@ func Explain(c echo.Context, err error) (status int, message string) {
 	}
 	// JSON can spell a NUL as an escape, which only PostgreSQL then objects to.
 	if refused, ok := errors.AsType[*pgconn.PgError](err); ok && (refused.Code == "22021" || refused.Code == "22P05") {
-		return Explain(c, errNotText)
+		return explain(c, errNotText)
 	}
 	if ctx(c).Err() == nil {
 		slog.Error("request failed", "method", c.Request().Method, "route", c.Path(), "error", err)
 	}
 	if db.Full(err) {
-		return Explain(c, disk.ErrFull)
+		return explain(c, disk.ErrFull)
 	}
 	if db.Away(err) {
 		return http.StatusServiceUnavailable, "The server cannot reach its database. " +
@@ -76,9 +82,9 @@ func Explain(c echo.Context, err error) (status int, message string) {
 		"Try again; if it goes on, the server's log has the cause."
 }
 
-// fail answers with an error in the form that the caller can use: JSON, a toast or a page.
+// fail answers with an error in the form that the caller can use: JSON, a toast, the form again or a page.
 func fail(err error, c echo.Context) {
-	status, message := Explain(c, err)
+	status, message := explain(c, err)
 	accept := c.Request().Header.Get("Accept")
 	switch {
 	case c.Response().Committed:
@@ -91,28 +97,27 @@ func fail(err error, c echo.Context) {
 	case IsHTMX(c):
 		c.Response().Header().Set("HX-Reswap", "none")
 		c.Response().Header().Set("HX-Push-Url", "false")
+		c.Response().Header().Set("Problem-Field", url.PathEscape(fault.FieldOf(err)))
 		err = RenderFragment(c, status, views.Partial("#toasts", "innerHTML", views.Toast("bad", message)))
 	case status == http.StatusUnauthorized:
 		err = Redirect(c, signPath(c), "")
 	default:
-		title := cmp.Or(failureTitles[status], "That did not work")
-		if status == http.StatusNotFound && person(c).ID == "" {
-			_ = identify(c) // only so that a mistyped address keeps its sidebar
-		}
-		err = RenderPage(c, status, views.Page{Title: title}, views.Failure(title, message, formPage(c)))
+		err = failWithPage(c, err, status, message)
 	}
 	if err != nil && !c.Response().Committed {
 		http.Error(c.Response(), message, status)
 	}
 }
 
-// formPage returns the page of ours from which a form was posted, if one was.
-func formPage(c echo.Context) string {
-	from, err := url.Parse(c.Request().Referer())
-	if err != nil || from.Host != c.Request().Host || c.Request().Method != http.MethodPost {
-		return ""
+func failWithPage(c echo.Context, cause error, status int, message string) error {
+	if returned, err := returnForm(c, status, noteRefusal(c, cause, message), AllowableHost(cause)); returned {
+		return err
 	}
-	return from.String()
+	title := cmp.Or(failureTitles[status], "That did not work")
+	if status == http.StatusNotFound && person(c).ID == "" {
+		_ = identify(c) // only so that a mistyped address keeps its sidebar
+	}
+	return RenderPage(c, status, views.Page{Title: title}, views.Failure(title, message, formPage(c)))
 }
 
 // recoverAs, deferred, turns a panic into an internal error.

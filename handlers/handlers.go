@@ -31,7 +31,7 @@ type Config struct {
 	Product, Theme string
 	// Draining is closed when the server begins to stop. Its live connections then end.
 	Draining <-chan struct{}
-	// Idempotency keeps the API's Idempotency-Keys.
+	// Idempotency keeps the API's Idempotency-Keys, and the pages that answer forms.
 	Idempotency *idempotency.Keys
 }
 

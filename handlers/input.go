@@ -36,6 +36,7 @@ func checkInput(c echo.Context, limit int64) error {
 		if err := request.ParseForm(); err != nil {
 			return unreadable(err, "The form could not be read")
 		}
+		c.Set(formKey, request.PostForm)
 	}
 	if !isText(request.URL.Path) || !allText(c.QueryParams()) || !allText(request.PostForm) {
 		return errNotText

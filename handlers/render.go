@@ -2,9 +2,11 @@ package handlers
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"net/http"
 	"net/url"
+	"strings"
 
 	"github.com/a-h/templ"
 	"github.com/labstack/echo/v4"
@@ -44,18 +46,23 @@ func (r *Router) shell(ctx context.Context, path string) (views.Shell, error) {
 
 // RenderPage answers with body inside the layout.
 func RenderPage(c echo.Context, status int, p views.Page, body templ.Component) error {
-	shell, err := routerOf(c).shell(ctx(c), c.Request().URL.Path)
+	path, _, _ := strings.Cut(cmp.Or(formPage(c), c.Request().URL.Path), "?")
+	shell, err := routerOf(c).shell(ctx(c), path)
 	if err != nil {
 		return err
 	}
+	layout := views.Layout
 	if shell.Person.ID == "" {
-		return RenderFragment(c, status, views.BareLayout(shell, p, body))
-	}
-	if cookie, err := c.Cookie(noticeCookie); err == nil {
+		layout = views.BareLayout
+	} else if cookie, err := c.Cookie(noticeCookie); err == nil {
 		shell.Notice, _ = url.QueryUnescape(cookie.Value)
 		c.SetCookie(&http.Cookie{Name: noticeCookie, Path: "/", MaxAge: -1})
 	}
-	return RenderFragment(c, status, views.Layout(shell, p, body))
+	var page bytes.Buffer
+	if err := layout(shell, p, body).Render(ctx(c), &page); err != nil {
+		return err
+	}
+	return sendPage(c, status, page.Bytes())
 }
 
 // RenderFragment answers with HTML and no layout.

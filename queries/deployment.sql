@@ -43,3 +43,10 @@ DELETE FROM idempotency_keys WHERE id = $1;
 
 -- name: IdempotencySweep :exec
 DELETE FROM idempotency_keys WHERE expires_at < now() AND busy_until < now();
+
+-- name: IdempotencyKeep :exec
+INSERT INTO idempotency_keys (id, person_id, request, answer, busy_until, expires_at)
+VALUES (@id, @person_id::text, @request, @answer, now(), now() + interval '1 minute');
+
+-- name: IdempotencyTake :one
+DELETE FROM idempotency_keys WHERE id = @id AND person_id = @person_id::text AND expires_at > now() RETURNING answer;

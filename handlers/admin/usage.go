@@ -64,7 +64,7 @@ func (h Usage) setCap(c echo.Context) error {
 		return err
 	}
 	if limit.Tokens == nil && limit.Cost == nil {
-		return fault.New(fault.Invalid, "Give the cap in tokens or in dollars. To have none, press Remove the cap.")
+		return fault.Field("tokens", "Give the cap in tokens or in dollars. To have none, press Remove the cap.")
 	}
 	return h.saved(c, h.Usage.SetCap(ctx(c), person(c).ID, limit.Tokens, limit.Cost), "The cap is saved.")
 }
@@ -101,7 +101,7 @@ func formFigure(c echo.Context, name string) (*float64, error) {
 	}
 	figure, err := strconv.ParseFloat(strings.NewReplacer(",", "", "$", "").Replace(typed), 64)
 	if err != nil || !plainFigure.MatchString(typed) {
-		return nil, fault.New(fault.Invalid, "%.40q is not a number like 8,000 or 2.50.", typed)
+		return nil, fault.Field(name, "%.40q is not a number like 8,000 or 2.50.", typed)
 	}
 	return &figure, nil
 }

@@ -1,5 +1,6 @@
 // What every page does: stay live, count the inbox in the title, show times and toasts.
 import "./components.js";
+import "./forms.js";
 import { on, restart } from "./live.js";
 
 const { body } = document;

@@ -197,7 +197,7 @@ function settleSubmitted() {
   sessionStorage.removeItem("draft-submitted");
   const [arrival] = /** @type {PerformanceNavigationTiming[]} */ (performance.getEntriesByType("navigation"));
   const redirected = arrival?.redirectCount > 0 && document.referrer === submitted?.from;
-  const refused = document.querySelector(".toast.bad, [autofocus] > .notice.bad");
+  const refused = document.querySelector(".toast.bad, [data-problem]");
   if (person && redirected && !refused) localStorage.removeItem(submitted.key);
 }
 

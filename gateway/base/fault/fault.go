@@ -43,3 +43,28 @@ func CodeOf(err error) Code {
 	}
 	return Internal
 }
+
+// fieldError is an error about one field of a form.
+type fieldError struct {
+	error
+	field string
+}
+
+func (e fieldError) Unwrap() error { return e.error }
+
+// In says which field an error is about, by the name or the label of its control. A nil error stays nil.
+func In(field string, err error) error {
+	if err == nil {
+		return nil
+	}
+	return fieldError{err, field}
+}
+
+// Field makes a fault for input that is wrong in one field.
+func Field(field, format string, args ...any) error { return In(field, New(Invalid, format, args...)) }
+
+// FieldOf returns the field that err is about, if it says.
+func FieldOf(err error) string {
+	e, _ := errors.AsType[fieldError](err)
+	return e.field
+}

@@ -9,9 +9,9 @@ import (
 func Length(field, text string, required bool, most int) error {
 	switch {
 	case required && strings.TrimSpace(text) == "":
-		return New(Invalid, "The %s cannot be empty.", field)
+		return Field(field, "The %s cannot be empty.", field)
 	case utf8.RuneCountInString(text) > most:
-		return New(Invalid, "The %s can have at most %d characters.", field, most)
+		return Field(field, "The %s can have at most %d characters.", field, most)
 	}
 	return nil
 }
