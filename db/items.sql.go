@@ -635,16 +635,28 @@ func (q *Queries) ItemsLiftLimit(ctx context.Context, threadID string) (int64, e
 }
 
 const itemsOfOthers = `-- name: ItemsOfOthers :many
-SELECT id, channel_id, thread_id, run_id, person_id, bot_id, position, revision, kind, status, text, attachments, call_id, interrupt, tool, args, reason, allow_host, rule, approval_id, result, has_image, created_at FROM items WHERE channel_id = $1 AND person_id <> $2 AND item_shared(kind, status) AND status = 'done' ORDER BY position
+SELECT id, channel_id, thread_id, run_id, person_id, bot_id, position, revision, kind, status, text, attachments, call_id, interrupt, tool, args, reason, allow_host, rule, approval_id, result, has_image, created_at FROM items
+WHERE channel_id = $1 AND position > $2 AND position < $3
+    AND person_id <> $4 AND item_shared(kind, status) AND status = 'done'
+ORDER BY position DESC LIMIT $5
 `
 
 type ItemsOfOthersParams struct {
 	ChannelID string
+	After     int64
+	Before    int64
 	PersonID  string
+	Most      int32
 }
 
 func (q *Queries) ItemsOfOthers(ctx context.Context, arg ItemsOfOthersParams) ([]Item, error) {
-	rows, err := q.db.Query(ctx, itemsOfOthers, arg.ChannelID, arg.PersonID)
+	rows, err := q.db.Query(ctx, itemsOfOthers,
+		arg.ChannelID,
+		arg.After,
+		arg.Before,
+		arg.PersonID,
+		arg.Most,
+	)
 	if err != nil {
 		return nil, err
 	}

@@ -43,6 +43,7 @@ type AgentState struct {
 	Told           json.RawMessage
 	Summary        string
 	SummaryThrough string
+	Earlier        json.RawMessage
 }
 
 type AllowedDomain struct {

@@ -11,7 +11,7 @@ import (
 )
 
 const agentStateGet = `-- name: AgentStateGet :one
-SELECT thread_id, state, resume, protocol, told, summary, summary_through FROM agent_states WHERE thread_id = $1
+SELECT thread_id, state, resume, protocol, told, summary, summary_through, earlier FROM agent_states WHERE thread_id = $1
 `
 
 func (q *Queries) AgentStateGet(ctx context.Context, threadID string) (AgentState, error) {
@@ -25,13 +25,15 @@ func (q *Queries) AgentStateGet(ctx context.Context, threadID string) (AgentStat
 		&i.Told,
 		&i.Summary,
 		&i.SummaryThrough,
+		&i.Earlier,
 	)
 	return i, err
 }
 
 const agentStatePut = `-- name: AgentStatePut :exec
-INSERT INTO agent_states (thread_id, state, resume, protocol, told) VALUES ($1, $2, $3, $4, $5)
-ON CONFLICT (thread_id) DO UPDATE SET state = excluded.state, resume = excluded.resume, protocol = excluded.protocol, told = excluded.told
+INSERT INTO agent_states (thread_id, state, resume, protocol, told, earlier) VALUES ($1, $2, $3, $4, $5, $6)
+ON CONFLICT (thread_id) DO UPDATE
+SET state = excluded.state, resume = excluded.resume, protocol = excluded.protocol, told = excluded.told, earlier = excluded.earlier
 `
 
 type AgentStatePutParams struct {
@@ -40,6 +42,7 @@ type AgentStatePutParams struct {
 	Resume   json.RawMessage
 	Protocol string
 	Told     json.RawMessage
+	Earlier  json.RawMessage
 }
 
 func (q *Queries) AgentStatePut(ctx context.Context, arg AgentStatePutParams) error {
@@ -49,6 +52,7 @@ func (q *Queries) AgentStatePut(ctx context.Context, arg AgentStatePutParams) er
 		arg.Resume,
 		arg.Protocol,
 		arg.Told,
+		arg.Earlier,
 	)
 	return err
 }
@@ -286,22 +290,32 @@ func (q *Queries) MessageLast(ctx context.Context, threadID string) (json.RawMes
 }
 
 const messageList = `-- name: MessageList :many
-SELECT message FROM messages WHERE thread_id = $1 ORDER BY seq
+SELECT seq, message FROM messages WHERE thread_id = $1 AND seq >= $2 ORDER BY seq
 `
 
-func (q *Queries) MessageList(ctx context.Context, threadID string) ([]json.RawMessage, error) {
-	rows, err := q.db.Query(ctx, messageList, threadID)
+type MessageListParams struct {
+	ThreadID string
+	Seq      int64
+}
+
+type MessageListRow struct {
+	Seq     int64
+	Message json.RawMessage
+}
+
+func (q *Queries) MessageList(ctx context.Context, arg MessageListParams) ([]MessageListRow, error) {
+	rows, err := q.db.Query(ctx, messageList, arg.ThreadID, arg.Seq)
 	if err != nil {
 		return nil, err
 	}
 	defer rows.Close()
-	var items []json.RawMessage
+	var items []MessageListRow
 	for rows.Next() {
-		var message json.RawMessage
-		if err := rows.Scan(&message); err != nil {
+		var i MessageListRow
+		if err := rows.Scan(&i.Seq, &i.Message); err != nil {
 			return nil, err
 		}
-		items = append(items, message)
+		items = append(items, i)
 	}
 	if err := rows.Err(); err != nil {
 		return nil, err
@@ -310,21 +324,32 @@ func (q *Queries) MessageList(ctx context.Context, threadID string) ([]json.RawM
 }
 
 const messagesOfPerson = `-- name: MessagesOfPerson :many
-SELECT message, revision FROM messages JOIN threads ON threads.id = thread_id WHERE channel_id = $1::text AND person_id = $2 ORDER BY seq
+SELECT m.seq, m.message, m.revision FROM threads, LATERAL (
+    SELECT thread_id, seq, message, revision FROM messages WHERE thread_id = threads.id AND messages.seq < $1 ORDER BY messages.seq DESC LIMIT $2
+) m
+WHERE channel_id = $3::text AND person_id = $4 ORDER BY m.seq DESC LIMIT $2
 `
 
 type MessagesOfPersonParams struct {
+	Before    int64
+	Most      int32
 	ChannelID string
 	PersonID  string
 }
 
 type MessagesOfPersonRow struct {
+	Seq      int64
 	Message  json.RawMessage
 	Revision int64
 }
 
 func (q *Queries) MessagesOfPerson(ctx context.Context, arg MessagesOfPersonParams) ([]MessagesOfPersonRow, error) {
-	rows, err := q.db.Query(ctx, messagesOfPerson, arg.ChannelID, arg.PersonID)
+	rows, err := q.db.Query(ctx, messagesOfPerson,
+		arg.Before,
+		arg.Most,
+		arg.ChannelID,
+		arg.PersonID,
+	)
 	if err != nil {
 		return nil, err
 	}
@@ -332,7 +357,7 @@ func (q *Queries) MessagesOfPerson(ctx context.Context, arg MessagesOfPersonPara
 	var items []MessagesOfPersonRow
 	for rows.Next() {
 		var i MessagesOfPersonRow
-		if err := rows.Scan(&i.Message, &i.Revision); err != nil {
+		if err := rows.Scan(&i.Seq, &i.Message, &i.Revision); err != nil {
 			return nil, err
 		}
 		items = append(items, i)

@@ -70,7 +70,10 @@ WHERE channel_id = $1 AND position > @after AND status NOT IN ('removed', 'queue
 ORDER BY position LIMIT @most;
 
 -- name: ItemsOfOthers :many
-SELECT * FROM items WHERE channel_id = $1 AND person_id <> $2 AND item_shared(kind, status) AND status = 'done' ORDER BY position;
+SELECT * FROM items
+WHERE channel_id = @channel_id AND position > @after AND position < @before
+    AND person_id <> @person_id AND item_shared(kind, status) AND status = 'done'
+ORDER BY position DESC LIMIT @most;
 
 -- name: ItemsUnheard :many
 -- What the channel's other threads have said since a thread last caught up, newest first.

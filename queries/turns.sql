@@ -113,20 +113,24 @@ SELECT threads.id, @message, coalesce(channels.revision, 0) FROM threads LEFT JO
 WHERE threads.id = @thread_id AND channels.deleted_at IS NULL;
 
 -- name: MessagesOfPerson :many
-SELECT message, revision FROM messages JOIN threads ON threads.id = thread_id WHERE channel_id = @channel_id::text AND person_id = @person_id ORDER BY seq;
+SELECT m.seq, m.message, m.revision FROM threads, LATERAL (
+    SELECT * FROM messages WHERE thread_id = threads.id AND messages.seq < @before ORDER BY messages.seq DESC LIMIT @most
+) m
+WHERE channel_id = @channel_id::text AND person_id = @person_id ORDER BY m.seq DESC LIMIT @most;
 
 -- name: MessageLast :one
 SELECT message FROM messages WHERE thread_id = $1 ORDER BY seq DESC LIMIT 1;
 
 -- name: MessageList :many
-SELECT message FROM messages WHERE thread_id = $1 ORDER BY seq;
+SELECT seq, message FROM messages WHERE thread_id = $1 AND seq >= $2 ORDER BY seq;
 
 -- name: AgentStateGet :one
 SELECT * FROM agent_states WHERE thread_id = $1;
 
 -- name: AgentStatePut :exec
-INSERT INTO agent_states (thread_id, state, resume, protocol, told) VALUES ($1, $2, $3, $4, $5)
-ON CONFLICT (thread_id) DO UPDATE SET state = excluded.state, resume = excluded.resume, protocol = excluded.protocol, told = excluded.told;
+INSERT INTO agent_states (thread_id, state, resume, protocol, told, earlier) VALUES ($1, $2, $3, $4, $5, $6)
+ON CONFLICT (thread_id) DO UPDATE
+SET state = excluded.state, resume = excluded.resume, protocol = excluded.protocol, told = excluded.told, earlier = excluded.earlier;
 
 -- name: SummaryGet :one
 SELECT coalesce(summary, '')::text AS summary, coalesce(summary_through, '')::text AS summary_through

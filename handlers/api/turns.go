@@ -21,8 +21,9 @@ func (h Turns) operations(r *registry) {
 	r.tag = "Conversations"
 	add(r, r.SignedIn, h.messages, operation{
 		ID: "listMessages", Route: "GET /api/channels/{channel}/messages", Summary: "Read a channel's messages",
-		Description: "All of them, oldest first, as messages of the AG-UI protocol: your own threads with their " +
-			"tool calls, those of your routines and handoffs, and other members' messages.",
+		Description: "Oldest first, as messages of the AG-UI protocol: your own threads with their tool calls, " +
+			"those of your routines and handoffs, and other members' messages. " +
+			"With a limit it gives the newest, and each next part is older.",
 	})
 	add(r, r.SignedIn, h.send, operation{
 		ID: "sendMessage", Route: "POST /api/channels/{channel}/messages", Status: 202, Summary: "Send a message",
@@ -58,8 +59,14 @@ func (h Turns) operations(r *registry) {
 	})
 }
 
+type messageQuery struct {
+	Part
+	Limit number `query:"limit" maximum:"5000" doc:"All by default."`
+}
+
 type messageList struct {
 	Messages []agui.Message `json:"messages"`
+	More
 }
 
 // message is how an agui.Message encodes itself.
@@ -84,9 +91,14 @@ type toolCall struct {
 	} `json:"function"`
 }
 
-func (h Turns) messages(r request, _ none) (messageList, error) {
-	messages, err := h.Channels.Messages(r, r.person.ID, r.param("channel"))
-	return messageList{listed(messages)}, err
+func (h Turns) messages(r request, in messageQuery) (messageList, error) {
+	limit, err := in.Limit.value("limit", 0, 1)
+	if err != nil {
+		return messageList{}, err
+	}
+	page := channels.MessagePage{Cursor: in.Cursor, Limit: int(min(limit, 5000))}
+	messages, older, err := h.Channels.Messages(r, r.person.ID, r.param("channel"), page)
+	return messageList{listed(messages), More{older}}, err
 }
 
 type newMessage struct {

@@ -23,6 +23,8 @@ type Input struct {
 	Resume         []Resume        `json:"resume,omitempty"`
 	// Model, if set, replaces the deployment's for a built-in coworker.
 	Model string `json:"-"`
+	// Earlier is set if Messages is only the end of a thread. It is what a built-in coworker noted before them.
+	Earlier *Notebook `json:"-"`
 }
 
 // Tool is a tool that the agent may call and OpenBot runs.

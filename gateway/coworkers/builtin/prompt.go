@@ -77,7 +77,7 @@ func (t target) prompt(in agui.Input, sees bool) prompt {
 		p.recapRoom = min(room/5, maxRecap)
 	}
 	p.folding = fold(history, room-p.recapRoom)
-	p.add(p.folding.recap(t.summary, p.recapRoom), nil)
+	p.add(p.folding.recap(t.summary, in.Earlier, p.recapRoom), nil)
 	p.add(p.folding.settled(), nil)
 	p.settled = len(p.messages) - 1
 	p.add(p.folding.recent(), shownPictures)

@@ -4,14 +4,12 @@ import (
 	"cmp"
 	"context"
 	_ "embed"
-	"encoding/json"
 	"fmt"
 	"log/slog"
 	"slices"
 	"strings"
 
 	"openbot/db"
-	"openbot/gateway/base/toolname"
 	"openbot/gateway/coworkers/agui"
 	"openbot/gateway/coworkers/channels"
 )
@@ -35,7 +33,7 @@ func (m *Models) summarize(ctx context.Context, t target, in agui.Input) string 
 	}
 	p := t.prompt(in, true)
 	f := p.folding
-	if f.folded == 0 {
+	if f.folded == 0 && in.Earlier == nil {
 		return ""
 	}
 	stored, err := m.config.Store.SummaryGet(ctx, in.ThreadID)
@@ -123,11 +121,17 @@ func (e exchange) record() (lines []string) {
 	return lines
 }
 
-// recap returns the message that keeps the summary, and the plan and notes of the folded exchanges, within room.
-func (f folding) recap(summary string, room int) []agui.Message {
-	plan, notes := notesIn(f.all[:f.folded])
+// recap returns the message that keeps the summary, and the plan and notes of the folded exchanges and of
+// those before the history, within room.
+func (f folding) recap(summary string, earlier *agui.Notebook, room int) []agui.Message {
+	notebook := *cmp.Or(earlier, &agui.Notebook{})
+	for _, e := range f.all[:f.folded] {
+		notebook = notebook.With(e.messages)
+	}
+	plan := notebook.PlanText()
+	notes := notebook.NotesText()
 	room -= framing + weigh(recapHeading)
-	if f.folded == 0 || room <= 0 || summary+plan+notes == "" {
+	if f.folded == 0 && earlier == nil || room <= 0 || summary+plan+notes == "" {
 		return nil
 	}
 	if summary != "" {
@@ -137,47 +141,4 @@ func (f folding) recap(summary string, room int) []agui.Message {
 	notes = clip(notes, room-weigh(plan)-min(weigh(summary), room/2), foldedMark)
 	summary = clip(summary, room-weigh(plan)-weigh(notes), foldedMark)
 	return []agui.Message{{Role: agui.RoleUser, Content: recapHeading + summary + notes + plan}}
-}
-
-// notesIn returns the latest plan and all the notes that update_notes accepted, as text.
-func notesIn(all []exchange) (plan, notes string) {
-	var lines []string
-	for _, e := range all {
-		given := map[string]string{}
-		for _, m := range e.messages {
-			for _, call := range m.ToolCalls {
-				if toolname.Name(call.Function.Name) == toolname.UpdateNotes {
-					given[call.ID] = call.Function.Arguments
-				}
-			}
-			var update agui.Notes
-			accepted := strings.HasPrefix(m.Content, `{"ok":true`)
-			if !accepted || json.Unmarshal([]byte(given[m.ToolCallID]), &update) != nil {
-				continue
-			}
-			if update.Note != "" {
-				lines = append(lines, update.Note)
-			}
-			plan = cmp.Or(checklist(update.Plan), plan)
-		}
-	}
-	if len(lines) > 0 {
-		notes = "\n\nYour notes, oldest first:\n- " + strings.Join(lines, "\n- ")
-	}
-	return plan, notes
-}
-
-func checklist(steps []agui.PlanStep) (text string) {
-	if len(steps) == 0 {
-		return ""
-	}
-	text = "\n\nYour plan, as it then stood:"
-	for _, step := range steps {
-		box := "\n[ ] "
-		if step.Done {
-			box = "\n[x] "
-		}
-		text += box + step.Step
-	}
-	return text
 }

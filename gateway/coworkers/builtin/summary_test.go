@@ -90,4 +90,11 @@ func TestAFactFromStep5IsThereAtStep500(t *testing.T) {
 	require.NoError(t, err)
 	assert.Equal(t, before, last)
 	assert.Equal(t, made, summaries, "a stored summary is not made again")
+
+	in.Messages = asked("And now?").Messages
+	in.Earlier = &agui.Notebook{Notes: []string{"The safe is 99."}}
+	_, err = reply(t, open(t, config), in)
+	require.NoError(t, err)
+	assert.Contains(t, last, "CODE-5 ", "the summary outlasts the messages that it covers")
+	assert.Contains(t, last, "The safe is 99.")
 }

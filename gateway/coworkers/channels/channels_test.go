@@ -121,7 +121,8 @@ func TestAChannelIsItsMembersAlone(t *testing.T) {
 	refused := func(_ any, err error) { assert.Equal(t, fault.NotFound, fault.CodeOf(err)) }
 	for _, id := range []string{f.turn.ChannelID, "\x00"} {
 		refused(f.Get(ctx, "other", id))
-		refused(f.Messages(ctx, "other", id))
+		messages, _, failure := f.Messages(ctx, "other", id, channels.MessagePage{})
+		refused(messages, failure)
 		refused(f.Page(ctx, "other", id, 0))
 		refused(f.Activity(ctx, "other", id, 0))
 		for update, err := range f.Follow(ctx, "other", id, 0) {
@@ -186,7 +187,7 @@ func TestAThreadIsToldWhenItHearsOnlyPartOfAMessage(t *testing.T) {
 	})
 	require.NoError(t, err)
 	require.NoError(t, channels.CatchUp(ctx, f.store.Queries, other))
-	history, err := f.History(ctx, other.ThreadID)
+	history, err := f.StoredMessages(ctx, other.ThreadID, 0)
 	require.NoError(t, err)
 	assert.Equal(t, 1, strings.Count(history[0].Content, `"truncated":true`))
 }

@@ -21,6 +21,9 @@ type agentState struct {
 	instructions sentInstructions
 	// instructionsChanged is set while instructions is newer than the stored copy.
 	instructionsChanged bool
+	earlier             earlier
+	// summaryThrough is the id of the last message that a built-in coworker's summary covers.
+	summaryThrough string
 }
 
 func loadAgentState(ctx context.Context, store *db.Store, thread string) (agentState, error) {
@@ -30,8 +33,12 @@ func loadAgentState(ctx context.Context, store *db.Store, thread string) (agentS
 	} else if err != nil {
 		return agentState{}, err
 	}
-	m := agentState{thread: thread, state: row.State, protocol: row.Protocol}
-	err = errors.Join(json.Unmarshal(row.Resume, &m.resume), json.Unmarshal(row.Told, &m.instructions))
+	m := agentState{thread: thread, state: row.State, protocol: row.Protocol, summaryThrough: row.SummaryThrough}
+	err = errors.Join(
+		json.Unmarshal(row.Resume, &m.resume),
+		json.Unmarshal(row.Told, &m.instructions),
+		json.Unmarshal(row.Earlier, &m.earlier),
+	)
 	return m, err
 }
 
@@ -58,7 +65,13 @@ func (m *agentState) save(ctx context.Context, q *db.Queries) error {
 	if err != nil {
 		return err
 	}
-	row := db.AgentStatePutParams{ThreadID: m.thread, Resume: resume, Protocol: m.protocol, Told: instructions}
+	earlier, err := json.Marshal(m.earlier)
+	if err != nil {
+		return err
+	}
+	row := db.AgentStatePutParams{
+		ThreadID: m.thread, Resume: resume, Protocol: m.protocol, Told: instructions, Earlier: earlier,
+	}
 	if len(m.state) > 0 {
 		row.State = json.RawMessage(channels.Clean(string(m.state)))
 	}

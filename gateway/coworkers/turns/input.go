@@ -64,6 +64,9 @@ func (t *activeTurn) input(tools []*gateway.Tool, briefings []gateway.Briefing) 
 		State:    t.agentState.state, Resume: t.agentState.resume,
 		ForwardedProps: map[string]any{"openbotBotId": t.caller.Coworker.ID, "openbotRun": t.assertion()},
 	}
+	if earlier := t.agentState.earlier; earlier.Start != 0 {
+		in.Earlier = &earlier.Notebook
+	}
 	byCallback := []string{}
 	for _, tool := range tools {
 		in.Tools = append(in.Tools, agui.Tool{

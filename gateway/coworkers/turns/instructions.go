@@ -86,6 +86,9 @@ func (t *activeTurn) messages(briefings []gateway.Briefing) []agui.Message {
 	messages = append(messages, agui.Message{
 		ID: preamble[0].ID, Role: agui.RoleSystem, Content: agui.Literal(strings.Join(texts, "\n\n")),
 	})
+	if earlier := t.agentState.earlier; earlier.Start != 0 {
+		messages = append(messages, earlier.message())
+	}
 	for _, m := range agui.Inline(t.history) {
 		if text, ok := t.agentState.instructions.Before[m.ID]; ok {
 			messages = append(messages, agui.Message{

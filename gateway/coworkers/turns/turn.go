@@ -13,7 +13,6 @@ import (
 	"openbot/gateway/base/calls"
 	"openbot/gateway/base/fault"
 	"openbot/gateway/coworkers/channels"
-	"openbot/gateway/coworkers/skills"
 )
 
 // maxCrashes stops a turn that crashes its process from being claimed for ever.
@@ -165,12 +164,6 @@ func (t *activeTurn) load(ctx context.Context) (err error) {
 	for _, picture := range slices.Backward(pictures) {
 		t.keepImage(picture)
 	}
-	return err
-}
-
-func (t *activeTurn) loadHistory(ctx context.Context) (err error) {
-	t.history, err = t.channels.History(ctx, t.row.ThreadID)
-	t.caller.Skills, t.invoked = skills.Invoked(t.history)
 	return err
 }
 

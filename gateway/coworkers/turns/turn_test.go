@@ -53,7 +53,7 @@ func TestATurnRunsCallsAndAnswers(t *testing.T) {
 		"user done: Buy\uFFFD paint", "reply done: On it.", "call done: Ordered blue",
 		"call refused: Order pink", "reply done: Wait.", "progress done: n", "reply done: Done.",
 	}, w.lines())
-	stored, err := w.channels.Messages(t.Context(), me, w.channel)
+	stored, _, err := w.channels.Messages(t.Context(), me, w.channel, channels.MessagePage{})
 	require.NoError(t, err)
 	assert.Equal(t, second.Messages[2:], stored[:len(stored)-1])
 	listed, err := w.channels.List(t.Context(), me)
