@@ -336,6 +336,32 @@ type ExemptHost struct {
 	CreatedAt  time.Time
 }
 
+type GivenFile struct {
+	ID         string
+	ItemID     *string
+	ChannelID  *string
+	TurnID     string
+	ThreadID   string
+	PersonID   string
+	CoworkerID string
+	Name       string
+	MediaType  string
+	Bytes      int64
+	Sha256     string
+	CreatedAt  time.Time
+}
+
+type GivenFilePart struct {
+	FileID string
+	Start  int64
+	Data   []byte
+}
+
+type GivenFilePreview struct {
+	FileID  string
+	Preview []byte
+}
+
 type Handoff struct {
 	AskerTurn string
 	CallID    string

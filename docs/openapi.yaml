@@ -36,6 +36,13 @@ components:
       required: true
       schema:
         type: string
+    given:
+      description: A given file's id.
+      in: path
+      name: given
+      required: true
+      schema:
+        type: string
     id:
       in: path
       name: id
@@ -1341,6 +1348,7 @@ components:
             - progress
             - call
             - notice
+            - file
           type: string
         result:
           type: string
@@ -1639,6 +1647,9 @@ components:
           items:
             $ref: "#/components/schemas/Message"
           type: array
+        nextCursor:
+          description: Send it as cursor for the next part. The last part has none.
+          type: string
       required:
         - messages
       type: object
@@ -5727,10 +5738,21 @@ paths:
       x-access: signed in
   /api/channels/{channel}/messages:
     get:
-      description: "All of them, oldest first, as messages of the AG-UI protocol: your own threads with their tool calls, those of your routines and handoffs, and other members' messages."
+      description: "Oldest first, as messages of the AG-UI protocol: your own threads with their tool calls, those of your routines and handoffs, and other members' messages. With a limit it gives the newest, and each next part is older."
       operationId: listMessages
       parameters:
         - $ref: "#/components/parameters/channel"
+        - description: The previous answer's nextCursor.
+          in: query
+          name: cursor
+          schema:
+            type: string
+        - description: All by default.
+          in: query
+          name: limit
+          schema:
+            maximum: 5000
+            type: integer
       responses:
         "200":
           content:

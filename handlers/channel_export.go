@@ -29,9 +29,9 @@ var markdownExport = exportFormat{
 	head: func(title string) string { return "# " + title + "\n" },
 	item: func(from string, item db.Item) string {
 		switch item.Kind {
-		case channels.User, channels.Reply:
+		case channels.User, channels.Reply, channels.File:
 			at := item.CreatedAt.UTC().Format("2 Jan 2006 15:04 UTC")
-			text := fmt.Sprintf("\n## %s, %s\n\n%s\n", from, at, item.Text)
+			text := fmt.Sprintf("\n## %s, %s\n\n%s\n", from, at, channels.Words(item.Kind, item.Text))
 			if len(item.Attachments) > 0 {
 				text += "\nAttached: " + strings.Join(item.Attachments, ", ") + "\n"
 			}
@@ -46,7 +46,7 @@ var markdownExport = exportFormat{
 
 // ExportedItem is an item of a channel that is exported as JSON.
 type ExportedItem struct {
-	Kind        string    `json:"kind" enum:"user,reply,reasoning,progress,call,notice"`
+	Kind        string    `json:"kind" enum:"user,reply,reasoning,progress,call,notice,file"`
 	From        string    `json:"from"`
 	At          time.Time `json:"at"`
 	Status      string    `json:"status"`

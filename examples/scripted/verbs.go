@@ -75,6 +75,9 @@ var verbs = []verb{
 		r.show(code(p[0])+" holds:", r.last.Text)
 		return err
 	}},
+	{"give PATH", as(`give (\S+)`), func(r *replay, p []string) error {
+		return r.do("computer_give_file", args{"path": p[0]})
+	}},
 	{"list files", as(`list (?:the )?files\.?`), func(r *replay, _ []string) error {
 		err := r.do("computer_list_files", args{})
 		var paths []string

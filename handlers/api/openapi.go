@@ -91,6 +91,7 @@ var pathParameters = map[string]string{
 	"channel":   "A channel's id.",
 	"component": "A component's name.",
 	"document":  "A file's id.",
+	"given":     "A given file's id.",
 	"id":        "",
 	"item":      "A queued message's id.",
 	"key":       "A connector's id.",

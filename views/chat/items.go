@@ -85,7 +85,7 @@ var toolIcons = map[string]string{
 	"click": "pointer", "hover": "pointer", "drag": "pointer", "scroll": "pointer", "select": "pointer",
 	"type": "keyboard", "key": "keyboard", "fill_form": "edit", "wait": "clock", "upload": "upload", "dialog": "chat",
 	"list_files": "folder", "read_file": "file", "write_file": "edit", "save_pdf": "download", "save_data": "download",
-	"run_command":  "terminal",
+	"run_command": "terminal", "job": "terminal", "edit_file": "edit", "give_file": "clip",
 	"request_help": "wheel", "request_secret": "lock", "sign_in": "lock", "ask_person": "help", "report_refusal": "ban",
 }
 

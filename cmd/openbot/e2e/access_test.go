@@ -281,6 +281,7 @@ func fixtures() map[string]fixture {
 		":source":             anybodys((*world).source),
 		":anchor":             named("0"),
 		"shown/:item":         mine((*world).shownTable),
+		":given":              mine((*world).givenFile),
 		":component":          anybodys((*world).customComponent),
 		":provider":           anybodys(func(w *world) string { return w.provider() }),
 		":tool":               named("computer_list_files"),
@@ -355,6 +356,11 @@ func (w *world) file(coworker string) string {
 	name := strings.ReplaceAll(private, " ", "-") + ".txt"
 	w.owner.must("POST", "/api/bots/"+coworker+"/tools/computer_write_file", object{"path": name, "contents": private})
 	return "path=" + name
+}
+
+func (w *world) givenFile() string {
+	channel := w.conversation("write " + private + " to given.txt\ngive given.txt")
+	return w.value("SELECT id FROM given_files WHERE channel_id = $1", channel)
 }
 
 func (w *world) provider() string {

@@ -195,7 +195,7 @@ func TestAPersonIsExportedAndErasedAndNobodyElseIs(t *testing.T) {
 	for _, table := range []string{"items", "messages", "skills", "routines", "memories", "logins"} {
 		assert.Contains(t, entries["records/"+table+".jsonl"], private, table)
 	}
-	for _, name := range []string{`pictures/trail/\d+\.jpeg`, `pictures/conversations/.+\.jpeg`, `computers/.+/workspace\.tar`, `computers/.+/profile\.tar`} {
+	for _, name := range []string{`pictures/trail/\d+\.jpeg`, `pictures/conversations/.+\.jpeg`, `given/.+/given\.txt`, `computers/.+/workspace\.tar`, `computers/.+/profile\.tar`} {
 		assert.Regexp(t, name, names.String())
 	}
 	for _, absent := range append(w.secrets, kept) {

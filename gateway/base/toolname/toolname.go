@@ -12,8 +12,11 @@ const (
 	Click         Name = "computer_click"
 	Dialog        Name = "computer_dialog"
 	Drag          Name = "computer_drag"
+	EditFile      Name = "computer_edit_file"
 	FillForm      Name = "computer_fill_form"
+	GiveFile      Name = "computer_give_file"
 	Hover         Name = "computer_hover"
+	Job           Name = "computer_job"
 	Key           Name = "computer_key"
 	ListFiles     Name = "computer_list_files"
 	Navigate      Name = "computer_navigate"
@@ -69,7 +72,7 @@ const (
 // UsesBrowser reports whether the tool works on the browser's page.
 func (n Name) UsesBrowser() bool {
 	switch n {
-	case ListFiles, ReadFile, WriteFile, RunCommand:
+	case ListFiles, ReadFile, WriteFile, EditFile, GiveFile, RunCommand, Job:
 		return false
 	}
 	return strings.HasPrefix(string(n), "computer_")

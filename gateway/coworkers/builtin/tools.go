@@ -15,7 +15,8 @@ var essentials = []toolname.Name{
 	toolname.Navigate, toolname.Read, toolname.Click, toolname.FillForm, toolname.AskPerson, toolname.RunCommand,
 	toolname.UpdateNotes,
 	toolname.SignIn, toolname.RequestHelp, toolname.RequestSecret, toolname.ReadFile, toolname.Upload,
-	toolname.WriteFile, toolname.ListFiles, toolname.KnowledgeSearch, toolname.Type, toolname.Key, toolname.Dialog,
+	toolname.WriteFile, toolname.GiveFile, toolname.ListFiles, toolname.KnowledgeSearch,
+	toolname.Type, toolname.Key, toolname.Dialog,
 }
 
 const fewerTools = "Some of your tools are left out, since you can read only so much. " +

@@ -54,9 +54,10 @@ func CatchUp(ctx context.Context, q *db.Queries, turn db.Turn) error {
 			lines = append(lines, "(Earlier messages are left out.)")
 			break
 		}
+		row.Text = Words(row.Kind, row.Text)
 		said := catchUpMessage{From: row.Person, Kind: "person", Text: db.Text(row.Text, maxCatchUpEach)}
 		said.Truncated = said.Text != row.Text
-		if row.Kind == Reply {
+		if row.Kind != User {
 			said.From = row.Coworker
 			said.Kind = "coworker"
 			said.For = row.Person

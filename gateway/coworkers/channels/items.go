@@ -20,6 +20,7 @@ const (
 	Progress  = "progress"  // what an agent reports of its own work: Tool says of what
 	Call      = "call"      // a tool call: Text is its readable line; Tool, Args, Result, Reason, Rule and so on
 	Notice    = "notice"    // why a turn ended early: Text
+	File      = "file"      // the card of the given file with the same ID: Text is its name, and Result a Card
 )
 
 // What a Progress item is of.
@@ -125,18 +126,31 @@ func (s *Service) page(
 
 func isMessage(item db.Item) bool { return item.Kind == User || item.Kind == Reply }
 
-// MarksUnread reports whether the item marks its channel as unread.
-func MarksUnread(item db.Item) bool {
-	return item.Kind == Notice || isMessage(item) && item.Status == Done
+// isShared reports whether an item is for all of its channel's members, as item_shared does in SQL.
+func isShared(item db.Item) bool {
+	return (isMessage(item) || item.Kind == File) && item.Status != Queued
 }
 
-// visibleTo keeps all of a person's own items, and only the text of other people's messages.
+// Words is what an item says to a reader who gets only text.
+func Words(kind, text string) string {
+	if kind == File {
+		return "(Gave the file " + text + ".)"
+	}
+	return text
+}
+
+// MarksUnread reports whether the item marks its channel as unread.
+func MarksUnread(item db.Item) bool {
+	return item.Kind == Notice || isShared(item) && item.Status == Done
+}
+
+// visibleTo keeps all of a person's own items, the cards of files, and only the text of other people's messages.
 func visibleTo(person string, items []db.Item) []db.Item {
 	items = slices.DeleteFunc(items, func(item db.Item) bool {
-		return item.PersonID != person && (!isMessage(item) || item.Status == Queued)
+		return item.PersonID != person && !isShared(item)
 	})
 	for i, item := range items {
-		if item.PersonID == person {
+		if item.PersonID == person || item.Kind == File {
 			continue
 		}
 		if item.Text == "" && len(item.Attachments) > 0 {

@@ -107,10 +107,10 @@ func (s *Service) messagesBefore(
 
 func (c Channel) messageOf(item db.Item) agui.Message {
 	role := agui.RoleUser
-	if item.Kind == Reply {
+	if item.Kind != User {
 		role = agui.RoleAssistant
 	}
-	return agui.Message{ID: item.ID, Role: role, Name: c.Speaker(item), Content: item.Text}
+	return agui.Message{ID: item.ID, Role: role, Name: c.Speaker(item), Content: Words(item.Kind, item.Text)}
 }
 
 // Speaker is the name of whoever an item is from.

@@ -25,7 +25,7 @@ type Service struct {
 	Driver computers.Driver
 }
 
-// Export writes a ZIP file: records/<table>.jsonl, pictures/ and computers/<bot>/.
+// Export writes a ZIP file: records/<table>.jsonl, pictures/, given/ and computers/<bot>/.
 // Secrets and their hashes are left out.
 func (s Service) Export(ctx context.Context, person db.Person, to io.Writer) error {
 	_, err := s.Audit.Record(ctx, audit.Entry{Type: audit.PersonExported, TargetType: "person", TargetID: person.ID,
@@ -38,7 +38,7 @@ func (s Service) Export(ctx context.Context, person db.Person, to io.Writer) err
 		if err := exportRecords(ctx, tx, person.ID, out); err != nil {
 			return err
 		}
-		return exportPictures(ctx, tx, person.ID, out)
+		return exportBinaries(ctx, tx, person.ID, out)
 	})
 	if err != nil {
 		return err
@@ -89,14 +89,14 @@ func exportRecords(ctx context.Context, tx pgx.Tx, person string, out *zip.Write
 	return nil
 }
 
-func exportPictures(ctx context.Context, tx pgx.Tx, person string, out *zip.Writer) error {
-	for _, query := range pictures {
+func exportBinaries(ctx context.Context, tx pgx.Tx, person string, out *zip.Writer) error {
+	for _, query := range binaries {
 		var name string
-		var picture []byte
+		var data []byte
 		rows, _ := tx.Query(ctx, query, person)
-		_, err := pgx.ForEachRow(rows, []any{&name, &picture}, func() error {
-			return backup.Add(out, "pictures/"+name, func(w io.Writer) error {
-				_, err := w.Write(picture)
+		_, err := pgx.ForEachRow(rows, []any{&name, &data}, func() error {
+			return backup.Add(out, name, func(w io.Writer) error {
+				_, err := w.Write(data)
 				return err
 			})
 		})

@@ -47,7 +47,7 @@ func TestEveryTableIsHeldOfAPersonOrKnownNotToBe(t *testing.T) {
 
 func TestEveryConditionAndErasureFitsTheSchema(t *testing.T) {
 	store := dbtest.New(t)
-	statements := append(eraseStatements(), pictures...)
+	statements := append(eraseStatements(), binaries...)
 	for _, h := range personalTables {
 		statements = append(statements, "SELECT FROM "+h.table+" WHERE "+h.where)
 	}

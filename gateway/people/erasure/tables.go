@@ -14,14 +14,15 @@ const (
 )
 
 const (
-	byPerson   = "person_id = $1"
-	byOwner    = "owner_id = $1"
-	byThread   = "thread_id IN (SELECT id FROM threads WHERE person_id = $1)"
-	byTurn     = "run_id IN (SELECT id FROM runs WHERE person_id = $1)"
-	byItem     = "item_id IN (SELECT id FROM items WHERE person_id = $1)"
-	byPlaybook = "playbook_id IN (SELECT id FROM playbooks WHERE person_id = $1)"
-	byEvent    = "event_id IN (SELECT id FROM audit_events WHERE $1 IN (actor_id, target_id))"
-	theirEmail = "(SELECT email FROM people WHERE id = $1)"
+	byPerson    = "person_id = $1"
+	byOwner     = "owner_id = $1"
+	byThread    = "thread_id IN (SELECT id FROM threads WHERE person_id = $1)"
+	byTurn      = "run_id IN (SELECT id FROM runs WHERE person_id = $1)"
+	byItem      = "item_id IN (SELECT id FROM items WHERE person_id = $1)"
+	byPlaybook  = "playbook_id IN (SELECT id FROM playbooks WHERE person_id = $1)"
+	byEvent     = "event_id IN (SELECT id FROM audit_events WHERE $1 IN (actor_id, target_id))"
+	theirEmail  = "(SELECT email FROM people WHERE id = $1)"
+	byGivenFile = "file_id IN (SELECT id FROM given_files WHERE person_id = $1)"
 	// A public coworker is the company's, whoever made it.
 	privateCoworkers  = "(SELECT id FROM bots WHERE owner_id = $1 AND NOT public)"
 	byPrivateCoworker = "bot_id IN " + privateCoworkers
@@ -42,6 +43,9 @@ var personalTables = []personalTable{
 	{"routines", byPerson, drop},
 	{"handoffs", byTurn, drop},
 	{"callback_counts", byTurn, drop},
+	{"given_file_parts", byGivenFile, drop},
+	{"given_file_previews", byGivenFile, drop},
+	{"given_files", byPerson, drop},
 	{"item_images", byItem, drop},
 	{"item_texts", byItem, drop},
 	{"items", byPerson, drop},
@@ -122,9 +126,13 @@ var keepSharedSkills = []string{
 // emptiedChannels erases what former members left in the channels that ended with their owner.
 const emptiedChannels = "SELECT channel_erase(id) FROM channels WHERE owner_id = $1"
 
-// pictures find the name and the bytes of each picture of a person's.
-var pictures = []string{
-	"SELECT 'trail/' || event_id || '.jpeg', jpeg FROM audit_pictures WHERE " + byEvent,
-	`SELECT 'conversations/' || regexp_replace(item_id || '.' || split_part(media_type, '/', 2), '[^\w.-]', '_', 'g'),
+// binaries find the name and the bytes of each picture and given file of a person's.
+var binaries = []string{
+	`SELECT 'given/' || id || '/' || translate(name, '\', '_'),
+		coalesce((SELECT string_agg(data, '' ORDER BY start) FROM given_file_parts WHERE file_id = id), '')
+		FROM given_files WHERE ` + byPerson,
+	"SELECT 'pictures/trail/' || event_id || '.jpeg', jpeg FROM audit_pictures WHERE " + byEvent,
+	`SELECT 'pictures/conversations/' ||
+		regexp_replace(item_id || '.' || split_part(media_type, '/', 2), '[^\w.-]', '_', 'g'),
 		data FROM item_images WHERE ` + byItem,
 }

@@ -6,6 +6,7 @@ import (
 
 	"openbot/db"
 	"openbot/gateway"
+	"openbot/gateway/coworkers/channels"
 	"openbot/gateway/desktop"
 	"openbot/gateway/desktop/outbound"
 	"openbot/gateway/egress"
@@ -18,6 +19,7 @@ type Config struct {
 	Wheels    *desktop.Wheels
 	Outbound  *outbound.Service
 	Downloads *desktop.Downloads
+	Channels  *channels.Service
 	Store     *db.Store
 	Vault     *vault.Vault
 	Guard     *egress.Guard
@@ -37,6 +39,7 @@ type browserTools struct {
 type workspaceTools struct {
 	sessions *desktop.Sessions
 	outbound *outbound.Service
+	channels *channels.Service
 }
 
 // Families returns the computer's tools.
@@ -45,7 +48,7 @@ func Families(c Config) []gateway.Family {
 		sessions: c.Sessions, downloads: c.Downloads, outbound: c.Outbound,
 		store: c.Store, vault: c.Vault, guard: c.Guard,
 	}
-	workspace := &workspaceTools{sessions: c.Sessions, outbound: c.Outbound}
+	workspace := &workspaceTools{sessions: c.Sessions, outbound: c.Outbound, channels: c.Channels}
 	return []gateway.Family{
 		{
 			Name: "browser", Title: "Browser", Computer: desktop.LeaseOf, Readiness: c.Wheels.PageReadiness,

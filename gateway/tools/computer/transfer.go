@@ -47,7 +47,7 @@ func (t *browserTools) upload(ctx context.Context, call *gateway.Call, args uplo
 			Action: browser.Action{Kind: browser.Upload, Ref: args.Ref, Values: slices.Clone(args.Paths)},
 			amend: func(ctx context.Context, plan *calls.Plan) error {
 				for _, typed := range args.Paths {
-					file, err := examine(ctx, workspace, call.Secrets(), typed, plan)
+					file, err := examine(ctx, workspace, call.Secrets(), typed, shell.MaxFile, plan)
 					if err != nil {
 						return err
 					}
@@ -65,9 +65,9 @@ func (t *browserTools) upload(ctx context.Context, call *gateway.Call, args uplo
 	})
 }
 
-// examine adds a file to an upload's plan: as a read of it, and with the kinds of data that it holds.
+// examine adds a file of at most limit bytes to a plan: as a read of it, and with the kinds of data that it holds.
 func examine(
-	ctx context.Context, workspace *desktop.Session, secrets vault.Finder, typed string, plan *calls.Plan,
+	ctx context.Context, workspace *desktop.Session, secrets vault.Finder, typed string, limit int64, plan *calls.Plan,
 ) (file judgedFile, err error) {
 	if file.Place, err = workspace.Locate(ctx, typed, "read_file", plan); err != nil {
 		return file, err
@@ -77,6 +77,10 @@ func examine(
 		return file, workspace.Explain(err, false)
 	}
 	defer content.Close()
+	if size > limit {
+		return file, calls.Stopf(calls.Invalid,
+			"%s is over the limit of %d MB. The person can download it from the Files tab.", file.Path, limit>>20)
+	}
 	hash := sha256.New()
 	kinds, err := secrets.KindsInStream(io.TeeReader(content, hash))
 	if err != nil {

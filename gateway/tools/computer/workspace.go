@@ -48,6 +48,9 @@ func (t *workspaceTools) fileTools() []*gateway.Tool {
 		gateway.NewTool(toolname.ReadFile,
 			"Read a file of the workspace: text, PDF, DOCX, XLSX or a picture.", t.readFile),
 		gateway.NewTool(toolname.WriteFile, "Write a text file in the workspace.", t.writeFile),
+		gateway.NewTool(toolname.GiveFile,
+			"Hand over a finished file of the workspace, as a card in the channel with a download and a preview.",
+			t.giveFile),
 	}
 }
 

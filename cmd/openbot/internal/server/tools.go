@@ -42,6 +42,7 @@ func families(core Core, coworkers Coworkers, t tools) []gateway.Family {
 		Wheels:    core.Computers.Wheels,
 		Downloads: core.Computers.Downloads,
 		Outbound:  core.Computers.Outbound,
+		Channels:  coworkers.Channels,
 		Store:     core.Store,
 		Vault:     core.Vault,
 		Guard:     core.Guard,
