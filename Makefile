@@ -14,17 +14,18 @@ VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo unkn
 PREFIX ?= $(if $(filter 0,$(shell id -u)),/usr/local,$(HOME)/.local)
 PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
 
-.PHONY: run build install dist timings fuzz soak test test-race test-containers test-kube test-kubelet interop test-vendors test-knowledge test-apps bench load lint generate check-generated
+.PHONY: run run-needs build install dist timings fuzz soak test test-race test-containers test-kube test-kubelet interop test-vendors test-knowledge test-apps bench load lint generate check-generated
 
-# Installs what is missing, builds, and serves the demo on port 3001.
+# Installs what is missing while it builds, and serves the demo on port 3001.
 run:
-	@.ci/install run
-	@$(MAKE) --no-print-directory build
+	@$(MAKE) --no-print-directory -j 2 run-needs build
 	@exec bin/openbot serve --demo
 
+run-needs:
+	@.ci/install run
+
 build:
-	go build -ldflags "-X openbot/computers.Version=$(VERSION)" -o bin/openbot ./cmd/openbot
-	go build -ldflags "-X openbot/computers.Version=$(VERSION)" -o bin/openbot-computer ./cmd/computer
+	@.ci/build "$(VERSION)"
 
 # Installs the two binaries and what they need of the system. With DESTDIR, for a package, it installs them alone.
 install: build

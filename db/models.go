@@ -859,22 +859,6 @@ type UsageCap struct {
 	Cost    *float64
 }
 
-type UsageCost struct {
-	Day            time.Time
-	TurnID         string
-	CoworkerID     string
-	PersonID       string
-	Model          string
-	Builtin        bool
-	Calls          int64
-	EstimatedCalls int64
-	Input          int64
-	Cached         int64
-	Output         int64
-	Priced         interface{}
-	Cost           float64
-}
-
 type UsageMonth struct {
 	Month   time.Time
 	Model   string

@@ -277,3 +277,29 @@ func TestAllowingAndRevokingAPrivateHost(t *testing.T) {
 	s.Admin.Post(editorPath+"/hosts/revoke", host)
 	assert.Contains(t, s.Admin.Get(editorPath+"/hosts").Body, "No private hosts")
 }
+
+func TestALongPolicyIsEditedAPageAtATime(t *testing.T) {
+	s := newPolicySite(t)
+	rules := make([]string, 120)
+	for i := range rules {
+		rules[i] = fmt.Sprintf(`{"name":"Site %03d","when":"page.host == 'site-%03d.example'"}`, i, i)
+	}
+	s.put(`{"mode":"enforce","allow":["true"],"deny":[` + strings.Join(rules, ",") + `]}`)
+	shown := func(page handlertest.Response) int { return strings.Count(page.Body, `<textarea class="mono" name="rule-when"`) }
+	page := s.Admin.Get(editorPath)
+	assert.Equal(t, 51, shown(page))
+
+	page = s.press(page, "from:deny:50")
+	assert.Contains(t, page.Body, "51 to 100 of 120")
+	// The first row of this page carries the rules before it.
+	page = s.press(page, "remove:1")
+	page = s.press(page, "find", "find", "SITE 119")
+	assert.Equal(t, 1, shown(page))
+	require.Equal(t, http.StatusSeeOther, s.press(page, "save").Status)
+
+	saved := s.Policy.Current().Document()
+	require.Len(t, saved.Deny, 119)
+	assert.Equal(t, []string{"Site 049", "Site 051", "Site 119"}, []string{saved.Deny[49].Name, saved.Deny[50].Name, saved.Deny[118].Name})
+	assert.Len(t, saved.Allow, 1)
+	assert.Contains(t, s.Admin.Get(editorPath+"?rule=Site+110").Body, `value="Site 110"`)
+}

@@ -35,22 +35,36 @@ ON CONFLICT (day, run_id, bot_id, model, builtin) DO UPDATE SET calls = u.calls 
     cached = u.cached + excluded.cached, written = u.written + excluded.written, output = u.output + excluded.output;
 
 -- name: UsageBy :many
--- The largest sums of a period by day, bot, person, model or turn. Any other dimension gives the total.
-WITH sums AS (
-    SELECT (CASE @dimension::text WHEN 'day' THEN to_char(day AT TIME ZONE 'UTC', 'YYYY-MM-DD') WHEN 'bot' THEN bot_id
-            WHEN 'person' THEN person_id WHEN 'model' THEN model WHEN 'turn' THEN run_id ELSE '' END)::text AS key,
-        min(bot_id)::text AS bot_id, min(person_id)::text AS person_id, min(day)::timestamptz AS day,
-        sum(calls)::bigint AS calls, sum(estimated_calls)::bigint AS estimated_calls,
-        sum(input)::bigint AS input, sum(cached)::bigint AS cached, sum(output)::bigint AS output,
-        sum(cost)::float8 AS cost, bool_or(priced)::boolean AS priced, bool_or(NOT priced)::boolean AS unpriced
-    FROM usage_costs WHERE day >= @since::timestamptz AND day < @until::timestamptz AND (@dimension::text <> 'turn' OR run_id <> '')
-    GROUP BY 1 ORDER BY sum(input + output) DESC, 1 LIMIT @most
+-- The largest sums of a period by day, bot, person, model and turn, and the total. The period's rows are added
+-- up once, into parts from which all but the turns' sums are made.
+WITH period AS NOT MATERIALIZED (
+    SELECT * FROM usage_turns WHERE usage_turns.day >= @since::timestamptz AND usage_turns.day < @until::timestamptz
+), parts AS (
+    SELECT day, '' AS run_id, bot_id, person_id, model, sum(calls)::bigint AS calls, sum(estimated_calls)::bigint AS estimated_calls,
+        sum(input)::bigint AS input, sum(cached)::bigint AS cached, sum(written)::bigint AS written, sum(output)::bigint AS output
+    FROM period GROUP BY day, bot_id, person_id, model
+    UNION ALL
+    SELECT day, run_id, bot_id, person_id, model, calls, estimated_calls, input, cached, written, output FROM period
+    WHERE run_id IN (SELECT run_id FROM period WHERE run_id <> '' GROUP BY 1 ORDER BY sum(input + output) DESC, 1 LIMIT @most_turns::int)
+), sums AS (
+    SELECT k.dimension, k.key, min(u.bot_id) AS bot_id, min(u.person_id) AS person_id, min(u.day) AS day,
+        sum(u.calls) AS calls, sum(u.estimated_calls) AS estimated_calls, sum(u.input) AS input, sum(u.cached) AS cached, sum(u.output) AS output,
+        sum(usage_cost(u.input, u.cached, u.written, u.output, p)) AS cost, bool_or(p.model IS NOT NULL) AS priced, bool_or(p.model IS NULL) AS unpriced,
+        row_number() OVER (PARTITION BY k.dimension ORDER BY sum(u.input + u.output) DESC, k.key) AS place
+    FROM parts u LEFT JOIN model_prices p ON p.model = u.model, LATERAL (
+        SELECT 'day' AS dimension, to_char(u.day AT TIME ZONE 'UTC', 'YYYY-MM-DD') AS key UNION ALL SELECT 'bot', u.bot_id
+        UNION ALL SELECT 'person', u.person_id UNION ALL SELECT 'model', u.model UNION ALL SELECT 'all', '' UNION ALL SELECT 'turn', u.run_id
+    ) k
+    WHERE (k.dimension = 'turn') = (u.run_id <> '')
+    GROUP BY k.dimension, k.key
 )
-SELECT sums.key, coalesce(bots.name, sums.bot_id)::text AS coworker, coalesce(people.email, '')::text AS person, sums.day,
-    sums.calls, sums.estimated_calls, sums.input, sums.cached, sums.output, sums.cost, sums.priced, sums.unpriced,
+SELECT sums.dimension::text AS dimension, sums.key::text AS key, coalesce(bots.name, sums.bot_id)::text AS coworker,
+    coalesce(people.email, '')::text AS person, sums.day::timestamptz AS day, sums.calls::bigint AS calls,
+    sums.estimated_calls::bigint AS estimated_calls, sums.input::bigint AS input, sums.cached::bigint AS cached, sums.output::bigint AS output,
+    sums.cost::float8 AS cost, sums.priced::boolean AS priced, sums.unpriced::boolean AS unpriced,
     EXISTS (SELECT FROM runs WHERE runs.id = sums.key) AS replayable
 FROM sums LEFT JOIN bots ON bots.id = sums.bot_id LEFT JOIN people ON people.id = sums.person_id
-ORDER BY sums.input + sums.output DESC, sums.key;
+WHERE sums.place <= @most::int ORDER BY sums.place;
 
 -- name: UsageCapGet :one
 -- The cap, and what counts towards it this month. With no cap, nothing is added up.

@@ -115,6 +115,13 @@ func (h Rules) edit(c echo.Context) (err error) {
 		if slices.Contains(policy.Lists, subject) {
 			d.add(subject, policy.Rule{})
 		}
+	case "find":
+		for _, list := range policy.Lists {
+			form.Del("from-" + list)
+		}
+	case "from":
+		list, from, _ := strings.Cut(subject, ":")
+		form.Set("from-"+list, from)
 	case "preset":
 		d.Preset = subject
 		_, d.ToolProblem = handlers.Explain(c, d.addPreset(subject))
@@ -218,19 +225,28 @@ func (h Rules) showEditor(c echo.Context, d *ruleDraft, failure error) error {
 		d.Warnings = compiled.Warnings()
 		d.OffersConsequences = views.IsAdmin(ctx(c)) && !compiled.ReadsConsequences()
 	}
+	pinned := func(rule policy.Rule) bool {
+		if unsaved[rule] || d.Focus != nil && *d.Focus == rule {
+			return true
+		}
+		// Only a saved policy that is broken has mistakes in rules that the draft has not changed.
+		return d.current.Broken() != nil
+	}
 	for _, list := range pages.ListsAsShown {
-		for _, rule := range *d.doc.List(list) {
-			row := pages.PolicyRule{
-				Rule: rule, List: list, Position: len(d.Rules), Hits: hits[rule.Label()], Unsaved: unsaved[rule],
+		d.AddList(list, *d.doc.List(list), pinned)
+	}
+	for _, list := range d.Lists {
+		for i := range list.Rows {
+			row := &list.Rows[i]
+			if row.Rule != (policy.Rule{}) {
+				row.Mistake, row.Advice = checker.Check(list.Name, row.Rule)
 			}
-			if rule != (policy.Rule{}) {
-				row.Mistake, row.Advice = checker.Check(list, rule)
-			}
+			row.Hits = hits[row.Label()]
+			row.Unsaved = unsaved[row.Rule]
 			if row.Mistake != nil && status == http.StatusBadRequest && d.Focus == nil {
-				d.Focus = &rule
+				d.Focus = &row.Rule
 				d.Problem = "Nothing was saved: a rule has a mistake."
 			}
-			d.Rules = append(d.Rules, row)
 		}
 	}
 	if handlers.IsHTMX(c) {

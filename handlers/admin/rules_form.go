@@ -20,6 +20,16 @@ var errEditorForm = fault.New(fault.Invalid, "The form is not one that the edito
 func documentIn(form url.Values) (policy.Document, error) {
 	doc := policy.Document{Mode: form.Get("mode")}
 	for i := range form["rule-when"] {
+		if pages.NthValue(form, "rule-effect", i) == pages.Carried {
+			carried, err := policy.Parse([]byte(form["rule-when"][i]))
+			if err != nil {
+				return doc, errEditorForm
+			}
+			for _, name := range policy.Lists {
+				*doc.List(name) = append(*doc.List(name), *carried.List(name)...)
+			}
+			continue
+		}
 		row := ruleAt(form, i)
 		list := doc.List(row.List)
 		if list == nil {

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"net/url"
-	"slices"
 	"strings"
 
 	"openbot/db"
@@ -18,7 +17,9 @@ type PolicyEditor struct {
 	// Base is the version that the draft began from.
 	Base  int64
 	Mode  string
-	Rules []PolicyRule
+	Lists []RuleList
+	// rows counts the rows of Lists.
+	rows int
 	// Focus is the rule to open and scroll to, and Missing one that was asked for and is not there.
 	Focus   *policy.Rule
 	Missing string
@@ -56,6 +57,8 @@ type PolicyRule struct {
 	Unsaved  bool
 	Mistake  *policy.RuleError
 	Advice   []string
+	// Carries, if set, makes this a hidden row that stands for these rules.
+	Carries []policy.Rule
 }
 
 // PolicyVersions is a page of the policy's history, with one version shown.
@@ -153,10 +156,6 @@ func NthValue(form url.Values, name string, n int) string {
 		return form[name][n]
 	}
 	return ""
-}
-
-func (e PolicyEditor) in(list string) []PolicyRule {
-	return slices.DeleteFunc(slices.Clone(e.Rules), func(r PolicyRule) bool { return r.List != list })
 }
 
 // unsaved reports whether leaving would lose work: a change to the rules, or a rule begun in the builder.

@@ -36,24 +36,27 @@ type Report struct {
 // Report adds up the month that holds t, at today's prices.
 func (s Service) Report(ctx context.Context, t time.Time) (r Report, err error) {
 	r.Month = Month(t)
-	by := func(dimension string, most int32) (rows []db.UsageByRow) {
-		if err == nil {
-			rows, err = s.Store.UsageBy(ctx, db.UsageByParams{
-				Dimension: dimension, Since: r.Month, Until: r.Month.AddDate(0, 1, 0), Most: most,
-			})
-		}
-		return rows
-	}
-	r.Days = by("day", 31)
-	r.Coworkers = by("bot", MaxListed)
-	r.People = by("person", MaxListed)
-	r.Models = by("model", MaxListed)
-	r.Turns = by("turn", maxTurns)
-	if total := by("all", 1); len(total) > 0 {
-		r.Total = total[0]
-	}
+	rows, err := s.Store.UsageBy(ctx, db.UsageByParams{
+		Since: r.Month, Until: r.Month.AddDate(0, 1, 0), Most: MaxListed, MostTurns: maxTurns,
+	})
 	if err != nil {
 		return r, err
+	}
+	for _, row := range rows {
+		switch row.Dimension {
+		case "day":
+			r.Days = append(r.Days, row)
+		case "bot":
+			r.Coworkers = append(r.Coworkers, row)
+		case "person":
+			r.People = append(r.People, row)
+		case "model":
+			r.Models = append(r.Models, row)
+		case "turn":
+			r.Turns = append(r.Turns, row)
+		default:
+			r.Total = row
+		}
 	}
 	if r.Prices, err = s.Store.ModelPriceList(ctx); err != nil {
 		return r, err
