@@ -43,11 +43,14 @@ func (s *Supervisor) Runs(key Key) bool {
 // List describes every computer that runs or has a lasting folder, the last used first.
 // elsewhere is what Used gives on other supervisors of the same folders.
 func (s *Supervisor) List(ctx context.Context, elsewhere ...Status) ([]Status, error) {
+	var used []Status
+	var measuring sync.WaitGroup
+	measuring.Go(func() { used = slices.Concat(s.Used(ctx), elsewhere) })
 	stored, err := s.config.Driver.List(ctx)
+	measuring.Wait()
 	if err != nil {
 		return nil, err
 	}
-	used := slices.Concat(s.Used(ctx), elsewhere)
 	slices.SortFunc(used, func(a, b Status) int { return a.LastUse.Compare(b.LastUse) })
 	latest := map[Key]Status{}
 	found := map[Key]Status{}
@@ -66,6 +69,15 @@ func (s *Supervisor) List(ctx context.Context, elsewhere ...Status) ([]Status, e
 		return cmp.Or(b.LastUse.Compare(a.LastUse), cmp.Compare(a.Key.Coworker, b.Key.Coworker),
 			cmp.Compare(a.Key.Person, b.Key.Person))
 	}), nil
+}
+
+// Disk is the bytes that all lasting folders take.
+func (s *Supervisor) Disk(ctx context.Context) (total int64, err error) {
+	stored, err := s.config.Driver.List(ctx)
+	for _, folder := range stored {
+		total += folder.Bytes
+	}
+	return total, err
 }
 
 func (s *Supervisor) stopped(key Key) Status {

@@ -88,6 +88,9 @@ func printScore(s evaluation.Score, result string) {
 	}
 	fmt.Println(strings.TrimSpace(fmt.Sprintf(scoreColumns+"  %s", s.Task, result, s.Calls, tokens,
 		fmt.Sprintf("%.1f s", s.Seconds), s.Why)))
+	for _, line := range s.Trace {
+		fmt.Println("    " + line)
+	}
 }
 
 func printTotal(scores []evaluation.Score) {

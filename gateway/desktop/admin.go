@@ -23,6 +23,7 @@ type Admin struct {
 
 	stop          replicas.Work[computers.Part, none]
 	list          replicas.Work[none, []computers.Status]
+	disk          replicas.Work[none, int64]
 	usedElsewhere func(context.Context) [][]computers.Status
 }
 
@@ -30,6 +31,7 @@ func newAdmin(m *replicas.Member, sessions *Sessions, wheels *Wheels, screens *S
 	a := &Admin{sessions: sessions, wheels: wheels, screens: screens}
 	a.stop = replicas.Share(m, "stop", a.stopHere)
 	a.list = replicas.Share(m, "list", replicas.Once(a.listHere))
+	a.disk = replicas.Share(m, "disk", replicas.Once(a.diskHere))
 	a.usedElsewhere = replicas.Poll(m, "used", sessions.supervisor.Used)
 	return a
 }
@@ -69,6 +71,15 @@ func (a *Admin) List(ctx context.Context) ([]Status, error) {
 
 func (a *Admin) listHere(ctx context.Context, _ none, _ io.Reader) ([]computers.Status, error) {
 	return a.sessions.supervisor.List(ctx, slices.Concat(a.usedElsewhere(ctx)...)...)
+}
+
+// Disk is the bytes that all computers take.
+func (a *Admin) Disk(ctx context.Context) (int64, error) {
+	return a.disk.One(ctx, replicas.Key(documentReader), none{}, nil)
+}
+
+func (a *Admin) diskHere(ctx context.Context, _ none, _ io.Reader) (int64, error) {
+	return a.sessions.supervisor.Disk(ctx)
 }
 
 // halt stops a computer, and deletes the lasting folder of the part to erase, if one is named.

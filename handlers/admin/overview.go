@@ -124,11 +124,8 @@ func diskUse(ctx context.Context, d handlers.Disk, store *db.Store, computers *d
 	if sizes, err := store.DatabaseSizes(ctx); err == nil {
 		use.Database = &sizes
 	}
-	if list, err := computers.List(ctx); err == nil {
-		use.Computers = 0
-		for _, computer := range list {
-			use.Computers += computer.Disk
-		}
+	if bytes, err := computers.Disk(ctx); err == nil {
+		use.Computers = bytes
 	}
 	return use
 }

@@ -36,6 +36,7 @@ type Options struct {
 	Model    string        `help:"Run a built-in coworker on this model of the deployment's provider."`
 	Approve  bool          `help:"Approve the actions that a rule holds. By default they are declined."`
 	Timeout  time.Duration `default:"5m" help:"How long one task may take."`
+	Trace    bool          `help:"Show each call with its result, and the answer."`
 }
 
 // Evaluation is a temporary deployment with one coworker and the practice site.

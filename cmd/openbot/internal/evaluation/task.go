@@ -32,6 +32,8 @@ type Score struct {
 	Tokens  int64   `json:"tokens"`
 	Seconds float64 `json:"seconds"`
 	Why     string  `json:"why,omitempty"`
+	// Trace has each call with its result, then the answer.
+	Trace []string `json:"trace,omitempty"`
 }
 
 func newPerson(ctx context.Context, store *db.Store, name, role string) (db.Person, error) {
@@ -80,6 +82,9 @@ func (e *Evaluation) Attempt(ctx context.Context, task eval.Task) (s Score, err 
 		Seconds: time.Since(began).Round(time.Millisecond).Seconds(),
 	}
 	calls, err := e.server.Store.ItemCalls(ctx, turn.ID)
+	if err == nil && e.options.Trace {
+		s.Trace, err = e.trace(ctx, turn, calls)
+	}
 	s.Why = task.Judge(site)
 	s.Calls = len(calls)
 	s.Passed = s.Why == ""
@@ -88,6 +93,14 @@ func (e *Evaluation) Attempt(ctx context.Context, task eval.Task) (s Score, err 
 	}
 	return s, cmp.Or(err, e.server.Computers.Admin.Stop(ctx, e.admin,
 		desktop.Key{Coworker: e.coworker.ID, Person: person.ID}))
+}
+
+func (e *Evaluation) trace(ctx context.Context, turn db.Turn, calls []db.Item) (lines []string, err error) {
+	for _, call := range calls {
+		lines = append(lines, call.Tool+" "+channels.Shorten(call.Args, 300), "  "+channels.Shorten(call.Result, 300))
+	}
+	answer, err := e.server.Store.TurnAnswer(ctx, turn.ID)
+	return append(lines, "Answer: "+channels.Shorten(answer, 600)), err
 }
 
 // obstacle names what stood in a coworker's way, since that is not its own failing.
