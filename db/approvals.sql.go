@@ -174,7 +174,7 @@ UPDATE approvals SET status = 'lapsed', sealed = NULL, picture = NULL,
     note = CASE WHEN status = 'acting' THEN 'The server stopped while carrying this out; the audit log shows how far it got.'
                 WHEN status = 'approved' AND note = '' THEN 'It was approved, but could not be carried out in time.' ELSE note END
 WHERE (status IN ('pending', 'acting') OR sealed IS NOT NULL) AND expires_at <= now()
-RETURNING id, kind, status, thread_id, person_id, bot_id, run_id, call_id, step, tool, says, host, rules, message, admin_only, sealed, picture, note, decided_by, result, announced, created_at, expires_at, held_request
+RETURNING id, kind, status, thread_id, person_id, bot_id, run_id, call_id, step, tool, says, host, rules, message, admin_only, sealed, picture, note, decided_by, result, announced, created_at, expires_at, held_request, taken_up
 `
 
 func (q *Queries) ApprovalLapse(ctx context.Context) ([]Approval, error) {
@@ -211,6 +211,7 @@ func (q *Queries) ApprovalLapse(ctx context.Context) ([]Approval, error) {
 			&i.CreatedAt,
 			&i.ExpiresAt,
 			&i.HeldRequest,
+			&i.TakenUp,
 		); err != nil {
 			return nil, err
 		}
@@ -223,7 +224,7 @@ func (q *Queries) ApprovalLapse(ctx context.Context) ([]Approval, error) {
 }
 
 const approvalLatest = `-- name: ApprovalLatest :one
-SELECT id, kind, status, thread_id, person_id, bot_id, run_id, call_id, step, tool, says, host, rules, message, admin_only, sealed, picture, note, decided_by, result, announced, created_at, expires_at, held_request FROM approvals WHERE thread_id = $1 AND run_id = $2 AND call_id = $3 ORDER BY step DESC LIMIT 1
+SELECT id, kind, status, thread_id, person_id, bot_id, run_id, call_id, step, tool, says, host, rules, message, admin_only, sealed, picture, note, decided_by, result, announced, created_at, expires_at, held_request, taken_up FROM approvals WHERE thread_id = $1 AND run_id = $2 AND call_id = $3 ORDER BY step DESC LIMIT 1
 `
 
 type ApprovalLatestParams struct {
@@ -260,6 +261,7 @@ func (q *Queries) ApprovalLatest(ctx context.Context, arg ApprovalLatestParams) 
 		&i.CreatedAt,
 		&i.ExpiresAt,
 		&i.HeldRequest,
+		&i.TakenUp,
 	)
 	return i, err
 }
@@ -363,7 +365,7 @@ func (q *Queries) ApprovalOpen(ctx context.Context, arg ApprovalOpenParams) (str
 }
 
 const approvalsFor = `-- name: ApprovalsFor :many
-SELECT a.id, a.kind, a.status, a.thread_id, a.person_id, a.bot_id, a.run_id, a.call_id, a.step, a.tool, a.says, a.host, a.rules, a.message, a.admin_only, a.sealed, a.picture, a.note, a.decided_by, a.result, a.announced, a.created_at, a.expires_at, a.held_request, b.id, b.name, b.title, b.role_description, b.avatar_seed, b.system_prompt, b.endpoint, b.endpoint_host, b.auth_header, b.model, b.origin, b.owner_id, b.public, b.shared_computer, b.full_browser, b.withheld, b.created_at, b.deleted_at, p.id, p.email, p.name, p.role, p.groups, p.theme, p.time_zone, p.instructions, p.created_at, p.signed_in_at, p.removed_at, p.zone_from_browser, p.languages, coalesce(t.channel_id, '')::text AS channel_id
+SELECT a.id, a.kind, a.status, a.thread_id, a.person_id, a.bot_id, a.run_id, a.call_id, a.step, a.tool, a.says, a.host, a.rules, a.message, a.admin_only, a.sealed, a.picture, a.note, a.decided_by, a.result, a.announced, a.created_at, a.expires_at, a.held_request, a.taken_up, b.id, b.name, b.title, b.role_description, b.avatar_seed, b.system_prompt, b.endpoint, b.endpoint_host, b.auth_header, b.model, b.origin, b.owner_id, b.public, b.shared_computer, b.full_browser, b.withheld, b.created_at, b.deleted_at, p.id, p.email, p.name, p.role, p.groups, p.theme, p.time_zone, p.instructions, p.created_at, p.signed_in_at, p.removed_at, p.zone_from_browser, p.languages, coalesce(t.channel_id, '')::text AS channel_id
 FROM approvals a JOIN bots b ON b.id = a.bot_id JOIN people p ON p.id = a.person_id JOIN threads t ON t.id = a.thread_id
 WHERE a.id = ANY ($1::text[]) AND (a.person_id = $2 OR (a.admin_only AND $3::boolean))
 ORDER BY a.created_at
@@ -416,6 +418,7 @@ func (q *Queries) ApprovalsFor(ctx context.Context, arg ApprovalsForParams) ([]A
 			&i.Approval.CreatedAt,
 			&i.Approval.ExpiresAt,
 			&i.Approval.HeldRequest,
+			&i.Approval.TakenUp,
 			&i.Coworker.ID,
 			&i.Coworker.Name,
 			&i.Coworker.Title,

@@ -90,7 +90,7 @@ func (q *Queries) AgentHostWithdraw(ctx context.Context, arg AgentHostWithdrawPa
 }
 
 const approvalsWaitingFor = `-- name: ApprovalsWaitingFor :many
-SELECT id, kind, status, thread_id, person_id, bot_id, run_id, call_id, step, tool, says, host, rules, message, admin_only, sealed, picture, note, decided_by, result, announced, created_at, expires_at, held_request FROM approvals WHERE thread_id = $1 AND run_id = '' AND tool = $2 AND status IN ('pending', 'acting')
+SELECT id, kind, status, thread_id, person_id, bot_id, run_id, call_id, step, tool, says, host, rules, message, admin_only, sealed, picture, note, decided_by, result, announced, created_at, expires_at, held_request, taken_up FROM approvals WHERE thread_id = $1 AND run_id = '' AND tool = $2 AND status IN ('pending', 'acting')
 `
 
 type ApprovalsWaitingForParams struct {
@@ -133,6 +133,7 @@ func (q *Queries) ApprovalsWaitingFor(ctx context.Context, arg ApprovalsWaitingF
 			&i.CreatedAt,
 			&i.ExpiresAt,
 			&i.HeldRequest,
+			&i.TakenUp,
 		); err != nil {
 			return nil, err
 		}

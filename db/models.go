@@ -82,6 +82,7 @@ type Approval struct {
 	CreatedAt   time.Time
 	ExpiresAt   time.Time
 	HeldRequest bool
+	TakenUp     bool
 }
 
 type AuditContent struct {
@@ -570,6 +571,23 @@ type ModelPrice struct {
 	Output  float64
 }
 
+type Notification struct {
+	PersonID  string
+	Kind      string
+	SubjectID string
+	DueAt     time.Time
+	Attempts  int32
+	Reached   []string
+}
+
+type NotificationChoice struct {
+	PersonID   string
+	Way        string
+	OfTurns    bool
+	QuietFrom  string
+	QuietUntil string
+}
+
 type OauthClient struct {
 	Key          string
 	Title        string
@@ -645,6 +663,14 @@ type PolicyVersion struct {
 	Document  json.RawMessage
 	Author    string
 	Note      string
+	CreatedAt time.Time
+}
+
+type PushDevice struct {
+	ID        string
+	PersonID  string
+	Name      string
+	Sealed    []byte
 	CreatedAt time.Time
 }
 
@@ -827,6 +853,12 @@ type ThreadMark struct {
 	Servers  []string
 	Kinds    []string
 	Refs     int64
+}
+
+type Transcription struct {
+	OnlyRow bool
+	BaseURL string
+	Model   string
 }
 
 type Turn struct {

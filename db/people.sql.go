@@ -333,6 +333,8 @@ func (q *Queries) PersonPrefer(ctx context.Context, arg PersonPreferParams) (Per
 const personRetire = `-- name: PersonRetire :exec
 WITH forgotten AS (DELETE FROM logins WHERE logins.person_id = $2),
      unkeyed AS (DELETE FROM api_keys WHERE api_keys.person_id = $2),
+     unsubscribed AS (DELETE FROM push_devices WHERE push_devices.person_id = $2),
+     untold AS (DELETE FROM notification_choices WHERE notification_choices.person_id = $2),
      silenced AS (DELETE FROM inbox_webhooks WHERE inbox_webhooks.person_id = $2)
 UPDATE runs SET stop_reason = $1 WHERE runs.person_id = $2 AND ended_at IS NULL AND stop_reason = ''
 `

@@ -40,6 +40,8 @@ UPDATE people SET languages = $2 WHERE id = $1;
 -- name: PersonRetire :exec
 WITH forgotten AS (DELETE FROM logins WHERE logins.person_id = @person),
      unkeyed AS (DELETE FROM api_keys WHERE api_keys.person_id = @person),
+     unsubscribed AS (DELETE FROM push_devices WHERE push_devices.person_id = @person),
+     untold AS (DELETE FROM notification_choices WHERE notification_choices.person_id = @person),
      silenced AS (DELETE FROM inbox_webhooks WHERE inbox_webhooks.person_id = @person)
 UPDATE runs SET stop_reason = @reason WHERE runs.person_id = @person AND ended_at IS NULL AND stop_reason = '';
 

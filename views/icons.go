@@ -16,6 +16,8 @@ var icons = map[string]string{
 	"activity": "M3 12h4l3-8 4 16 3-8h4",
 	"alert": "M10.3 4.5 2.8 17.5a2 2 0 0 0 1.7 3h15a2 2 0 0 0 1.7-3l-7.5-13a2 2 0 0 0-3.4 0zM12 9.5v4M12 " +
 		"17v.01",
+	"bell":        "M6 10a6 6 0 0 1 12 0c0 5 2 7 2 7H4s2-2 2-7zm4 10.5h4",
+	"microphone":  "M9 6a3 3 0 0 1 6 0v5a3 3 0 0 1-6 0zm-3.5 5a6.5 6.5 0 0 0 13 0M12 17.5V21",
 	"arrow-left":  "M19 12H5m6-6-6 6 6 6",
 	"arrow-right": "M5 12h14m-6-6 6 6-6 6",
 	"arrow-up":    "M12 19V5m-6 6 6-6 6 6",

@@ -60,6 +60,7 @@ var (
 		}},
 		{"What coworkers use", []navLink{
 			{path: "/admin/model", icon: "spark", label: "Model", adminOnly: true},
+			{path: "/admin/speech", icon: "microphone", label: "Speech", adminOnly: true},
 			{path: "/admin/plugins", icon: "plug", label: "Connectors"},
 			{path: "/admin/connectors", icon: "file", label: "Knowledge", adminOnly: true},
 			{

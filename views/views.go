@@ -43,6 +43,8 @@ type Shell struct {
 	// Inbox holds the ids of what waits for the person.
 	Inbox  []string
 	DryRun bool
+	// Dictation says that speech can be turned into text.
+	Dictation bool
 	// Pauses say, a sentence each, which pauses affect the person.
 	Pauses []string
 }

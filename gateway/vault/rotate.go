@@ -22,6 +22,7 @@ var sealedColumns = []sealedColumn{
 	{"approvals", "sealed", "'approval ' || id"},
 	{"approvals", "picture", "'approval picture ' || id"},
 	{"inbox_webhooks", "sealed", "'webhook ' || person_id"},
+	{"push_devices", "sealed", "'push device ' || id"},
 	{"mcp_result_parts", "sealed", "'result ' || id"},
 	{"idempotency_keys", "request", "'idempotent request ' || id"},
 	{"idempotency_keys", "answer", "'idempotent answer ' || id"},

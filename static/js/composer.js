@@ -59,6 +59,8 @@ document.getElementById("transcript")?.addEventListener("submit", ({ target }) =
     text.focus();
 });
 
+if ("dictation" in document.body.dataset) import("./dictation.js");
+
 complete(text);
 text.setSelectionRange(text.value.length, text.value.length);
 text.addEventListener("keydown", (event) => {

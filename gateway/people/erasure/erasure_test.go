@@ -20,7 +20,7 @@ var impersonal = strings.Fields(`
 	deployment tenant vault_proof package_channels channel_bots bot_skills handoff_grants
 	audit_seals audit_tallies audit_unsealed
 	identity_providers allowed_domains scim_token sign_in_attempts
-	model_choices other_models channel_models model_contexts model_prices usage_caps usage_months
+	model_choices other_models channel_models model_contexts model_prices usage_caps usage_months transcription
 	oauth_clients mcp_clients mcp_tools mcp_grants components component_revisions
 	knowledge_trees knowledge_documents knowledge_uploads knowledge_passages knowledge_words knowledge_embedding`)
 

@@ -15,6 +15,7 @@ import (
 	"openbot/gateway/coworkers/routines"
 	"openbot/gateway/coworkers/routing"
 	"openbot/gateway/coworkers/skills"
+	"openbot/gateway/coworkers/speech"
 	"openbot/gateway/coworkers/tenant"
 	"openbot/gateway/coworkers/turns"
 	"openbot/gateway/coworkers/usage"
@@ -31,6 +32,7 @@ type Coworkers struct {
 	Models    *builtin.Models
 	Turns     *turns.Service
 	Skills    skills.Library
+	Speech    *speech.Service
 	Usage     usage.Service
 	Router    routing.Router
 	Routines  *routines.Service
@@ -57,6 +59,15 @@ func newCoworkers(ctx context.Context, o Options, core Core) (Coworkers, error) 
 		ManagedToken: o.Agents.ManagedToken,
 	}
 	if err := editor.FollowManaged(ctx); err != nil {
+		return Coworkers{}, err
+	}
+	transcriber, err := speech.New(ctx, speech.Config{
+		Store:  core.Store,
+		Audit:  core.Audit,
+		Vault:  core.Vault,
+		Client: core.Guard.ProviderClient(),
+	})
+	if err != nil {
 		return Coworkers{}, err
 	}
 	models := core.Models
@@ -101,6 +112,7 @@ func newCoworkers(ctx context.Context, o Options, core Core) (Coworkers, error) 
 		Models:   models,
 		Turns:    turnService,
 		Skills:   skills.Library{Store: core.Store, Audit: core.Audit},
+		Speech:   transcriber,
 		Usage:    usage.Service{Store: core.Store, Audit: core.Audit},
 		Router:   newRouter(core, all, models),
 		Routines: scheduler,
