@@ -10,9 +10,11 @@ RUN apt-get update \
  && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends \
     tini ca-certificates tzdata postgresql-17 postgresql-17-pgvector \
     chromium-headless-shell chromium xvfb libnss3-tools fonts-liberation fonts-noto-core fonts-noto-cjk fonts-noto-color-emoji \
-    curl git jq procps unzip zip poppler-utils nodejs npm \
-    python-is-python3 python3-pip python3-venv python3-pandas python3-openpyxl python3-xlrd python3-xlsxwriter \
+    curl git jq procps unzip zip poppler-utils tesseract-ocr libarchive-tools nodejs npm \
+    python-is-python3 python3-pip python3-venv \
  && rm -rf /var/lib/apt/lists/* /etc/ssl/private/*
+COPY computers/shell/toolkit/install-toolkit /usr/local/sbin/
+RUN install-toolkit
 # A new volume takes its owner from the folder that it covers. Xvfb compiles its keymap in /var/lib/xkb.
 RUN useradd --uid 1000 --home-dir /workspace bot \
  && install -d -o bot -g bot -m 700 /workspace /profile \

@@ -1,126 +1,134 @@
 package shell
 
 import (
-	"archive/zip"
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
-	"regexp"
+	"slices"
 	"strings"
 	"sync"
 	"time"
+
+	"openbot/computers/link"
+	"openbot/computers/shell/reader"
 )
 
 const (
-	maxDocumentText = 16 << 20
-	maxUnpacked     = 256 << 20
-	maxLoadedPart   = 16 << 20 // a workbook's part that is parsed whole, and not as a stream
-	parseTimeout    = time.Minute
-	parseMemory     = 1 << 30
+	parseTimeout = time.Minute
+	parseMemory  = 1 << 30
+	// scanTime is how long one Read goes on to further scanned pages once it has some text to give.
+	scanTime      = 10 * time.Second
+	keptDocuments = 3
 )
 
-var (
-	loadedWhole    = regexp.MustCompile(`(?i)(workbook|styles|theme\d*|\[content_types\]|calcchain)\.xml$|\.rels$`)
-	errTextTooLong = errors.New("the text is too long")
-	errSlowParse   = fmt.Errorf("that takes longer than %.0f seconds", parseTimeout.Seconds())
-)
+var errSlowParse = fmt.Errorf("that takes longer than %.0f seconds", parseTimeout.Seconds())
 
-// document is the text of the last document that was read, so that reading it in parts parses it once.
-type document struct {
+// documents are the last that were read, so that reading one in parts parses it once.
+type documents struct {
 	sync.Mutex
-	of         fs.FileInfo
-	text, note string
+	kept []keptDocument // the latest last
 }
 
-func (w *workspace) documentText(
-	ctx context.Context, file *os.File, info fs.FileInfo, kind string,
-) (text, note string, err error) {
-	last := &w.document
-	last.Lock()
-	defer last.Unlock()
-	if os.SameFile(last.of, info) && last.of.ModTime().Equal(info.ModTime()) && last.of.Size() == info.Size() {
-		return last.text, last.note, nil
-	}
-	if info.Size() > MaxFile {
-		return "", "", errTooLarge
-	}
+type keptDocument struct {
+	*reader.Document
+	of fs.FileInfo
+}
 
+// reader runs its programs with nothing of the workspace in their environment, so that reading runs no file of it.
+func (w *workspace) reader() reader.Reader {
+	env := []string{"PATH=" + cmp.Or(w.config.Path, systemPath), "LANG=C.UTF-8", "HOME=/", "TMPDIR=" + os.TempDir()}
+	return reader.Reader{Run: func(ctx context.Context, args []string, in *os.File, out, errs io.Writer) (int, error) {
+		status, err := w.processes.run(ctx, job{
+			args: args, dir: "/", env: env, stdin: in, stdout: out, stderr: errs,
+			memory: parseMemory, largestFile: leeway,
+		})
+		return status.ExitStatus(), err
+	}}
+}
+
+// readDocument gives a part of a document's text, and recognises the scanned pages that lie in it.
+func (w *workspace) readDocument(ctx context.Context, asked Reading, info fs.FileInfo, limit int) (Text, error) {
+	w.documents.Lock()
+	defer w.documents.Unlock()
+	document, err := w.openDocument(ctx, asked.Place, info)
+	if err != nil {
+		return Text{}, link.Errorf(link.Invalid, "%q cannot be read as text: %v", asked.Path, err)
+	}
+	for began := time.Now(); !document.Whole(); {
+		ready := int64(len(document.Text())) - asked.Offset
+		if ready > int64(limit) || ready > 0 && time.Since(began) > scanTime {
+			break
+		}
+		if time.Since(began) > parseTimeout {
+			return Text{NextOffset: asked.Offset, Note: "Its scanned pages are still being read. Ask again."}, nil
+		}
+		if err := document.Recognise(ctx); err != nil {
+			return Text{}, err
+		}
+	}
+	result := Text{Note: document.Note()}
+	err = result.cut(strings.NewReader(document.Text()), asked.Offset, limit)
+	if result.NextOffset == 0 && !document.Whole() {
+		result.NextOffset = int64(len(document.Text()))
+	}
+	return result, err
+}
+
+func (w *workspace) openDocument(ctx context.Context, place Place, info fs.FileInfo) (*reader.Document, error) {
+	kept := w.documents.kept
+	i := slices.IndexFunc(kept, func(d keptDocument) bool {
+		return os.SameFile(d.of, info) && d.of.ModTime().Equal(info.ModTime()) && d.of.Size() == info.Size()
+	})
+	if i >= 0 {
+		found := kept[i]
+		w.documents.kept = append(slices.Delete(kept, i, i+1), found)
+		return found.Document, nil
+	}
+	file, info, err := w.openToParse(place)
+	if err != nil {
+		return nil, err
+	}
 	ctx, cancel := context.WithTimeoutCause(ctx, parseTimeout, errSlowParse)
 	defer cancel()
-	out := &textCollector{ctx: ctx}
-	isPDF := kind == "application/pdf"
-	if isPDF {
-		err = w.pdfText(ctx, file, out)
-	} else {
-		err = officeText(file, info.Size(), out)
-	}
-	text = out.text.String()
-	switch {
-	case errors.Is(out.err, errTextTooLong):
-		note = fmt.Sprintf("Only the first %d MiB of the document's text can be read this way.", maxDocumentText>>20)
-	case err != nil || out.err != nil:
-		return "", "", cmp.Or(context.Cause(ctx), err)
-	case strings.TrimSpace(text) == "":
-		text, note = "", "The document has no text; it may hold only pictures, as a scan does."
-	case isPDF:
-		text, note = w.markUnread(ctx, file, text)
-		if ctx.Err() != nil {
-			return "", "", context.Cause(ctx)
-		}
-	}
-	last.of = info
-	last.text = text
-	last.note = note
-	return text, note, nil
-}
-
-// textCollector collects a document's text until there is too much of it or time is up.
-type textCollector struct {
-	ctx  context.Context
-	text strings.Builder
-	err  error
-	stop func() // if set, is called once there is an error
-}
-
-func (e *textCollector) Write(p []byte) (int, error) {
-	e.err = cmp.Or(e.err, e.ctx.Err())
-	if e.err == nil && e.text.Len()+len(p) > maxDocumentText {
-		e.err = errTextTooLong
-	}
-	if e.err == nil {
-		return e.text.Write(p)
-	}
-	if e.stop != nil {
-		e.stop()
-	}
-	return 0, e.err
-}
-
-// officeText tells DOCX from XLSX by what the archive holds, whatever the file is called.
-func officeText(file *os.File, size int64, out *textCollector) error {
-	archive, err := zip.NewReader(file, size)
+	document, err := w.reader().Open(ctx, file)
 	if err != nil {
-		return errors.New("it is a damaged zip archive")
+		return nil, cmp.Or(context.Cause(ctx), err)
 	}
-	var unpacked uint64
-	parts := map[string]*zip.File{}
-	for _, part := range archive.File {
-		unpacked += min(part.UncompressedSize64, maxUnpacked+1)
-		parts[part.Name] = part
-		if part.UncompressedSize64 > maxLoadedPart && loadedWhole.MatchString(part.Name) {
-			return fmt.Errorf("its part %.100q unpacks to more than %d MiB", part.Name, maxLoadedPart>>20)
+	if len(kept) == keptDocuments {
+		kept[0].Close()
+		kept = slices.Delete(kept, 0, 1)
+	}
+	w.documents.kept = append(kept, keptDocument{document, info})
+	return document, nil
+}
+
+func (w *workspace) openToParse(place Place) (*os.File, fs.FileInfo, error) {
+	file, info, err := w.open(place, os.O_RDONLY)
+	if err == nil && info.Size() > MaxFile {
+		_ = file.Close()
+		return nil, nil, errTooLarge
+	}
+	return file, info, err
+}
+
+// preview makes a call's handler of a method of the reader's.
+func preview[Out any](
+	w *workspace, method func(reader.Reader, context.Context, *os.File, int) (Out, error),
+) func(context.Context, Preview) (Out, error) {
+	return func(ctx context.Context, asked Preview) (out Out, err error) {
+		file, _, err := w.openToParse(asked.Place)
+		if err != nil {
+			return out, err
 		}
+		defer file.Close()
+		ctx, cancel := context.WithTimeoutCause(ctx, parseTimeout, errSlowParse)
+		defer cancel()
+		if out, err = method(w.reader(), ctx, file, asked.Number); err != nil {
+			return out, link.Errorf(link.Invalid, "%q cannot be shown: %v", asked.Path, cmp.Or(context.Cause(ctx), err))
+		}
+		return out, nil
 	}
-	switch {
-	case parts[wordBody] == nil && parts["xl/workbook.xml"] == nil:
-		return errors.New("it is a zip archive, and neither DOCX nor XLSX; a command can unpack it")
-	case unpacked > maxUnpacked:
-		return fmt.Errorf("it unpacks to more than %d MiB", maxUnpacked>>20)
-	case parts[wordBody] != nil:
-		return wordText(parts, out)
-	}
-	return workbookText(out.ctx, file, out)
 }

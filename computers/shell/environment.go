@@ -10,7 +10,11 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"openbot/computers/shell/toolkit"
 )
+
+const systemPath = "/usr/local/bin:/usr/bin:/bin"
 
 // withheld are variables that change what bash or the loader does with a command that was judged.
 var withheld = []string{
@@ -50,6 +54,7 @@ func environment(config Config, trust trust, command Command) []string {
 		"NPM_CONFIG_UPDATE_NOTIFIER":    "false",
 		"PIP_BREAK_SYSTEM_PACKAGES":     "1", // the system is read-only, so pip installs for the user
 		"PIP_DISABLE_PIP_VERSION_CHECK": "1",
+		"PYTHONPATH":                    toolkit.Folder,
 	}
 	for _, variable := range slices.Concat(config.Env, command.Env) {
 		name, value, _ := strings.Cut(variable, "=")
@@ -62,7 +67,7 @@ func environment(config Config, trust trust, command Command) []string {
 		env[name] = os.TempDir()
 	}
 	// The system comes first, so that a file cannot take the name of a program that a rule allows.
-	env["PATH"] = cmp.Or(config.Path, "/usr/local/bin:/usr/bin:/bin") + ":" + local + "/bin"
+	env["PATH"] = cmp.Or(config.Path, systemPath) + ":" + local + "/bin"
 	proxy := url.URL{Scheme: "http", Host: config.Proxy}
 	if command.ID != "" {
 		proxy.User = url.UserPassword(command.ID, "x")

@@ -1,7 +1,6 @@
 package shell
 
 import (
-	"encoding/xml"
 	"strings"
 	"testing"
 
@@ -25,28 +24,6 @@ func TestPartsAddUpToTheText(t *testing.T) {
 			offset = next
 		}
 		require.Equal(t, want, got)
-	})
-}
-
-func TestAWordTableKeepsItsCells(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
-		rows := rapid.SliceOfN(rapid.SliceOfN(rapid.StringMatching(`[a<&é ]{0,3}`), 1, 4), 0, 3).Draw(t, "rows")
-		var document, got strings.Builder
-		for _, row := range rows {
-			document.WriteString("<tr>")
-			for _, cell := range row {
-				document.WriteString("<tc><p><r><t>")
-				_ = xml.EscapeText(&document, []byte(cell))
-				document.WriteString("</t></r></p></tc>")
-			}
-			document.WriteString("</tr>")
-		}
-		require.NoError(t, wordPartText(strings.NewReader("<tbl>"+document.String()+"</tbl>"), &got))
-		lines := strings.Split(got.String(), "\n")
-		require.Len(t, lines, len(rows)+1)
-		for i, row := range rows {
-			require.Equal(t, row, strings.Split(lines[i], "\t"))
-		}
 	})
 }
 

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"openbot/computers/link"
+	"openbot/computers/shell/reader"
 )
 
 // The limits of the calls.
@@ -30,6 +31,9 @@ const (
 	Resolve link.Method[string, Place]   = "shell.resolve"
 	List    link.Method[Folder, Listing] = "shell.list"
 	Read    link.Method[Reading, Text]   = "shell.read"
+	// Draw makes a picture of a page of a PDF or of a picture. Sheets gives a workbook's first rows.
+	Draw   link.Method[Preview, reader.Picture] = "shell.draw"
+	Sheets link.Method[Preview, []reader.Sheet] = "shell.sheets"
 	// Write makes missing folders. Unless it appends, it replaces the file in one step.
 	Write link.Method[Writing, Saved] = "shell.write"
 	// Run ends all that the command started when it ends, times out or is cancelled.
@@ -73,7 +77,13 @@ type Reading struct {
 	Encoding string // of a text file that does not show its own
 }
 
-// Text is part of a text file, or of the text of a PDF, DOCX or XLSX file.
+// Preview asks for a look at a document.
+type Preview struct {
+	Place
+	Number int // which page, from 1, or how many rows
+}
+
+// Text is part of a text file, or of a document's text.
 type Text struct {
 	Text       string
 	Bytes      int64  // the size of the file

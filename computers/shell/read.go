@@ -1,12 +1,10 @@
 package shell
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"errors"
 	"io"
-	"io/fs"
 	"net"
 	"net/http"
 	"os"
@@ -16,6 +14,7 @@ import (
 	"openbot/computers/link"
 	"openbot/computers/mask"
 	"openbot/computers/shell/charset"
+	"openbot/computers/shell/reader"
 )
 
 func (w *workspace) read(ctx context.Context, asked Reading) (Text, error) {
@@ -27,62 +26,49 @@ func (w *workspace) read(ctx context.Context, asked Reading) (Text, error) {
 		return Text{}, err
 	}
 	defer file.Close()
-	text, result, err := w.wholeText(ctx, asked, file, info)
+	head, err := io.ReadAll(io.NewSectionReader(file, 0, reader.HeadBytes))
 	if err != nil {
 		return Text{}, explain(asked.Place, err)
 	}
+	var result Text
+	limit := min(cmp.Or(asked.Limit, MaxRead), MaxRead)
+	// A mail is text too, and naming an encoding asks for it as such.
+	if reader.IsDocument(head) && (asked.Encoding == "" || !reader.IsMail(head)) {
+		result, err = w.readDocument(ctx, asked, info, limit)
+	} else {
+		result, err = readText(asked, io.NewSectionReader(file, 0, info.Size()), http.DetectContentType(head), limit)
+	}
 	result.Bytes = info.Size()
-	err = result.cut(text, asked.Offset, min(cmp.Or(asked.Limit, MaxRead), MaxRead))
 	switch {
-	case err == nil && result.Text == "" && asked.Offset > 0:
-		result.Note = "The offset is at or past the end of the text."
+	case err == nil && result.Text == "" && asked.Offset > 0 && result.NextOffset == 0:
+		result.Note = cmp.Or(result.Note, "The offset is at or past the end of the text.")
 	case result.Note == "" && strings.ContainsRune(result.Text, utf8.RuneError):
 		result.Note = "Each \ufffd stands for something that could not be read as a character."
 	}
 	return result, explain(asked.Place, err)
 }
 
-// wholeText returns all of a file's text, and what else there is to say of it.
-func (w *workspace) wholeText(
-	ctx context.Context, asked Reading, file *os.File, info fs.FileInfo,
-) (io.Reader, Text, error) {
+// readText gives a part of a file that is no document.
+func readText(asked Reading, content *io.SectionReader, kind string, limit int) (result Text, err error) {
 	named, err := namedCharset(asked.Encoding)
 	if err != nil {
-		return nil, Text{}, err
+		return result, err
 	}
-	head, err := io.ReadAll(io.NewSectionReader(file, 0, 512))
-	if err != nil {
-		return nil, Text{}, err
-	}
-	kind := http.DetectContentType(head)
-	if IsDocument(head) {
-		whole, note, err := w.documentText(ctx, file, info, kind)
-		if err != nil {
-			return nil, Text{}, link.Errorf(link.Invalid, "%q cannot be read as text: %v", asked.Path, err)
-		}
-		return strings.NewReader(whole), Text{Note: note}, nil
-	}
-	content := io.NewSectionReader(file, 0, info.Size())
-	found, err := charsetToRead(content, named, min(asked.Offset, info.Size())+MaxRead)
+	found, err := charsetToRead(content, named, min(asked.Offset, content.Size())+MaxRead)
 	switch {
 	case errors.Is(err, charset.ErrBinary):
-		return nil, Text{}, link.Errorf(link.Invalid,
+		return result, link.Errorf(link.Invalid,
 			"%q is not text but %d bytes of %s; a command may be able to read it",
-			asked.Path, info.Size(), kind)
+			asked.Path, content.Size(), kind)
 	case errors.Is(err, charset.ErrUnknown):
-		return nil, Text{}, askForEncoding(asked.Place, "was not read")
+		return result, askForEncoding(asked.Place, "was not read")
 	case err != nil:
-		return nil, Text{}, err
-	case found.Is(charset.UTF8):
-		return found.Decode(content), Text{}, nil
+		return result, err
+	case !found.Is(charset.UTF8):
+		result.Encoding = found.Name
 	}
-	return found.Decode(content), Text{Encoding: found.Name}, nil
-}
-
-// IsDocument reports whether a file that begins with head is a PDF or an archive, which only a compartment should
-// parse.
-func IsDocument(head []byte) bool {
-	return bytes.HasPrefix(head, []byte("%PDF-")) || bytes.HasPrefix(head, []byte("PK\x03\x04"))
+	err = result.cut(found.Decode(content), asked.Offset, limit)
+	return result, err
 }
 
 // cut takes whole characters from offset on, limit bytes at most, with the offset of the rest and the text around.

@@ -9,6 +9,7 @@ import (
 
 	"openbot/computers"
 	"openbot/computers/link"
+	"openbot/computers/shell/reader"
 )
 
 const (
@@ -38,7 +39,7 @@ type workspace struct {
 	config    Config
 	trust     trust
 	memory    int64
-	document  document
+	documents documents
 	// storing is shared by the calls that have a temporary file to remove before the process exits.
 	storing sync.RWMutex
 }
@@ -81,6 +82,8 @@ func Serve(ctx context.Context, conn *link.Conn, config Config) error {
 	Resolve.Handle(conn, w.resolve)
 	List.Handle(conn, w.list)
 	Read.Handle(conn, w.read)
+	Draw.Handle(conn, preview(w, reader.Reader.Draw))
+	Sheets.Handle(conn, preview(w, reader.Reader.Sheets))
 	Write.Handle(conn, w.write)
 	Run.Handle(conn, w.run)
 	Unlink.Handle(conn, w.unlink)

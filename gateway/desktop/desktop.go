@@ -143,7 +143,7 @@ func (d *Desktop) Close() { d.supervisor.Close() }
 
 func settingsFrom(store *db.Store, common computers.Settings, authority *shellproxy.Authority) computers.SettingsFunc {
 	return func(ctx context.Context, key Key, part computers.Part) (_ computers.Settings, err error) {
-		if key == documentReader {
+		if key == documentReader || key == previewer {
 			return computers.Settings{}, nil
 		}
 		settings := common

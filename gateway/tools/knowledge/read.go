@@ -12,6 +12,7 @@ import (
 
 	"openbot/computers/shell"
 	"openbot/computers/shell/charset"
+	"openbot/computers/shell/reader"
 	"openbot/db"
 	"openbot/gateway/base/fault"
 	"openbot/gateway/people/accounts"
@@ -113,7 +114,7 @@ func (s *Service) textOf(
 	switch {
 	case len(content) > MaxFile:
 		return shell.Text{}, errTooLarge
-	case shell.IsDocument(content):
+	case reader.IsDocument(content):
 		return s.config.Extract(ctx, bytes.NewReader(content), MaxText)
 	case kind == ".pdf" || kind == ".docx" || kind == ".xlsx":
 		const why = "It is not a %s file inside. It may be damaged, of an older format, or protected by a password."

@@ -10,8 +10,8 @@ import (
 	"slices"
 	"strings"
 
-	"openbot/computers/shell"
 	"openbot/computers/shell/charset"
+	"openbot/computers/shell/reader"
 	"openbot/gateway/base/fault"
 )
 
@@ -44,7 +44,7 @@ func (s *Service) readRows(ctx context.Context, file io.Reader, r Recipe) ([]row
 		return nil, errLargeFile
 	case len(r.Parameters) == 0:
 		return nil, fault.New(fault.Invalid, "The playbook has no parameters for a row to fill in.")
-	case shell.IsDocument(data):
+	case reader.IsDocument(data):
 		text, err := s.Documents.Extract(ctx, bytes.NewReader(data), MaxFile)
 		if err != nil {
 			return nil, err

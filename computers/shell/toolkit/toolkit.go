@@ -1,0 +1,10 @@
+// Package toolkit says where the office toolkit is: the Python libraries that install-toolkit puts on a machine for
+// all its shells to share.
+package toolkit
+
+// Folder holds a folder of libraries for a version of Python, and the usercustomize.py that finds it.
+const Folder = "/usr/local/lib/openbot"
+
+// Check is a command that succeeds in a shell that has the whole toolkit.
+const Check = "command -v tesseract && command -v bsdtar && " +
+	"python3 -c 'import docx, matplotlib, openpyxl, pandas, pptx, reportlab' 2>/dev/null"
