@@ -4,6 +4,7 @@ go 1.26.8
 
 require (
 	charm.land/fantasy v0.41.2
+	github.com/SherClockHolmes/webpush-go v1.4.0
 	github.com/a-h/templ v0.3.1118
 	github.com/alecthomas/kong v1.17.0
 	github.com/chromedp/cdproto v0.160.1

@@ -7,6 +7,7 @@ package db
 
 import (
 	"context"
+	"time"
 
 	"openbot/gateway/base/toolname"
 )
@@ -267,7 +268,7 @@ func (q *Queries) ApprovalLatest(ctx context.Context, arg ApprovalLatestParams) 
 }
 
 const approvalListPending = `-- name: ApprovalListPending :many
-SELECT a.id, a.kind, a.bot_id, a.person_id, a.thread_id, a.held_request, b.shared_computer
+SELECT a.id, a.kind, a.bot_id, a.person_id, a.thread_id, a.tool, a.held_request, a.created_at, b.shared_computer
 FROM approvals a JOIN bots b ON b.id = a.bot_id WHERE a.status = 'pending' ORDER BY a.created_at
 `
 
@@ -277,7 +278,9 @@ type ApprovalListPendingRow struct {
 	CoworkerID     string
 	PersonID       string
 	ThreadID       string
+	Tool           toolname.Name
 	HeldRequest    bool
+	CreatedAt      time.Time
 	SharedComputer bool
 }
 
@@ -296,7 +299,9 @@ func (q *Queries) ApprovalListPending(ctx context.Context) ([]ApprovalListPendin
 			&i.CoworkerID,
 			&i.PersonID,
 			&i.ThreadID,
+			&i.Tool,
 			&i.HeldRequest,
+			&i.CreatedAt,
 			&i.SharedComputer,
 		); err != nil {
 			return nil, err
@@ -310,11 +315,20 @@ func (q *Queries) ApprovalListPending(ctx context.Context) ([]ApprovalListPendin
 }
 
 const approvalOpen = `-- name: ApprovalOpen :one
-INSERT INTO approvals (id, kind, thread_id, person_id, bot_id, run_id, call_id, step, tool, says, host, rules, message, admin_only, sealed, picture, held_request, expires_at)
-VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17,
-    now() + $18::bigint * interval '1 ms')
-ON CONFLICT (thread_id, run_id, call_id, step) DO UPDATE SET id = approvals.id
-RETURNING id
+WITH opened AS (
+    INSERT INTO approvals (id, kind, thread_id, person_id, bot_id, run_id, call_id, step, tool, says, host, rules, message, admin_only, sealed, picture, held_request, expires_at)
+    VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17,
+        now() + $18::bigint * interval '1 ms')
+    ON CONFLICT (thread_id, run_id, call_id, step) DO UPDATE SET id = approvals.id
+    RETURNING id, person_id, admin_only, created_at
+), told AS (
+    INSERT INTO notifications (person_id, kind, subject_id)
+    SELECT c.person_id, 'approval', o.id FROM opened o, notification_choices c
+    WHERE c.way <> '' AND o.created_at = now()
+      AND CASE WHEN o.admin_only THEN c.person_id IN (SELECT p.id FROM people p WHERE p.role = 'admin') ELSE c.person_id = o.person_id END
+    ON CONFLICT DO NOTHING
+)
+SELECT id FROM opened
 `
 
 type ApprovalOpenParams struct {
@@ -338,6 +352,7 @@ type ApprovalOpenParams struct {
 	LastsMs     int64
 }
 
+// A new one is put down for those who may answer it and want to be told.
 func (q *Queries) ApprovalOpen(ctx context.Context, arg ApprovalOpenParams) (string, error) {
 	row := q.db.QueryRow(ctx, approvalOpen,
 		arg.ID,
@@ -362,6 +377,23 @@ func (q *Queries) ApprovalOpen(ctx context.Context, arg ApprovalOpenParams) (str
 	var id string
 	err := row.Scan(&id)
 	return id, err
+}
+
+const approvalSetTakenUp = `-- name: ApprovalSetTakenUp :execrows
+UPDATE approvals SET taken_up = $2 WHERE id = $1 AND taken_up <> $2
+`
+
+type ApprovalSetTakenUpParams struct {
+	ID      string
+	TakenUp bool
+}
+
+func (q *Queries) ApprovalSetTakenUp(ctx context.Context, arg ApprovalSetTakenUpParams) (int64, error) {
+	result, err := q.db.Exec(ctx, approvalSetTakenUp, arg.ID, arg.TakenUp)
+	if err != nil {
+		return 0, err
+	}
+	return result.RowsAffected(), nil
 }
 
 const approvalsFor = `-- name: ApprovalsFor :many

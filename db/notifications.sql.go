@@ -84,9 +84,8 @@ func (q *Queries) NotificationDelete(ctx context.Context, arg NotificationDelete
 }
 
 const notificationOfApproval = `-- name: NotificationOfApproval :one
-SELECT a.kind, a.expires_at, b.name AS coworker_name, (a.person_id = p.id)::boolean AS own,
-    coalesce(t.channel_id, '')::text AS channel_id, a.run_id
-FROM approvals a JOIN bots b ON b.id = a.bot_id JOIN threads t ON t.id = a.thread_id JOIN working_people p ON p.id = $1
+SELECT a.kind, a.expires_at, a.admin_only, a.run_id, b.name AS coworker_name
+FROM approvals a JOIN bots b ON b.id = a.bot_id JOIN working_people p ON p.id = $1
 WHERE a.id = $2 AND a.status = 'pending' AND a.expires_at > now()
   AND CASE WHEN a.admin_only THEN p.role = 'admin' ELSE p.id = a.person_id END
 `
@@ -99,10 +98,9 @@ type NotificationOfApprovalParams struct {
 type NotificationOfApprovalRow struct {
 	Kind         string
 	ExpiresAt    time.Time
-	CoworkerName string
-	Own          bool
-	ChannelID    string
+	AdminOnly    bool
 	TurnID       string
+	CoworkerName string
 }
 
 // It finds nothing unless the approval still waits for this person.
@@ -112,10 +110,9 @@ func (q *Queries) NotificationOfApproval(ctx context.Context, arg NotificationOf
 	err := row.Scan(
 		&i.Kind,
 		&i.ExpiresAt,
-		&i.CoworkerName,
-		&i.Own,
-		&i.ChannelID,
+		&i.AdminOnly,
 		&i.TurnID,
+		&i.CoworkerName,
 	)
 	return i, err
 }

@@ -610,7 +610,11 @@ func (q *Queries) TurnCurrent(ctx context.Context, arg TurnCurrentParams) (Turn,
 }
 
 const turnEnd = `-- name: TurnEnd :exec
-UPDATE runs SET status = $2, error = $3, ended_at = now() WHERE id = $1
+WITH ended AS (UPDATE runs SET status = $2, error = $3, ended_at = now() WHERE runs.id = $1 RETURNING id, channel_id, thread_id, person_id, bot_id, status, error, behind, stop_reason, due_at, waits_for, lease, crashes, steps, tokens, initiator_kind, initiator_id, parent_id, depth, created_at, ended_at)
+INSERT INTO notifications (person_id, kind, subject_id)
+SELECT e.person_id, 'turn', e.id FROM ended e JOIN notification_choices c ON c.person_id = e.person_id
+WHERE c.way <> '' AND c.of_turns AND e.status <> 'stopped' AND e.lease > 0 AND e.parent_id = ''
+ON CONFLICT DO NOTHING
 `
 
 type TurnEndParams struct {
@@ -619,6 +623,7 @@ type TurnEndParams struct {
 	Error  string
 }
 
+// If a coworker has worked in it, and not for another turn, it is put down for a person who wants to be told.
 func (q *Queries) TurnEnd(ctx context.Context, arg TurnEndParams) error {
 	_, err := q.db.Exec(ctx, turnEnd, arg.ID, arg.Status, arg.Error)
 	return err

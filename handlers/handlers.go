@@ -64,7 +64,7 @@ func New(config Config, groups ...Group) *Router {
 	r.Admin = r.rule(Admin)
 	r.echo.HTTPErrorHandler = fail
 	r.echo.Use(r.admit)
-	for _, group := range append([]Group{assets{}, sign{config.Sessions}, shellFeed{}}, groups...) {
+	for _, group := range append([]Group{assets{}, webApp{}, sign{config.Sessions}, shellFeed{}}, groups...) {
 		group.Routes(r)
 	}
 	return r
@@ -75,7 +75,8 @@ func (r *Router) ServeHTTP(w http.ResponseWriter, request *http.Request) {
 }
 
 const contentSecurityPolicy = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data: blob:; " +
-	"connect-src 'self'; frame-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
+	"connect-src 'self'; frame-src 'self'; manifest-src 'self'; form-action 'self'; base-uri 'none'; " +
+	"frame-ancestors 'none'"
 
 // LetFormLeave is for a page whose form is answered with a redirect to another site, which may have opened it as a
 // pop-up. Browsers hold every later redirect to form-action too, so naming that site would not be enough.

@@ -1,9 +1,19 @@
 -- name: ApprovalOpen :one
-INSERT INTO approvals (id, kind, thread_id, person_id, bot_id, run_id, call_id, step, tool, says, host, rules, message, admin_only, sealed, picture, held_request, expires_at)
-VALUES (@id, @kind, @thread_id, @person_id, @coworker_id, @turn_id, @call_id, @step, @tool, @says, @host, @rules, @message, @admin_only, @sealed, @picture, @held_request,
-    now() + sqlc.arg(lasts_ms)::bigint * interval '1 ms')
-ON CONFLICT (thread_id, run_id, call_id, step) DO UPDATE SET id = approvals.id
-RETURNING id;
+-- A new one is put down for those who may answer it and want to be told.
+WITH opened AS (
+    INSERT INTO approvals (id, kind, thread_id, person_id, bot_id, run_id, call_id, step, tool, says, host, rules, message, admin_only, sealed, picture, held_request, expires_at)
+    VALUES (@id, @kind, @thread_id, @person_id, @coworker_id, @turn_id, @call_id, @step, @tool, @says, @host, @rules, @message, @admin_only, @sealed, @picture, @held_request,
+        now() + sqlc.arg(lasts_ms)::bigint * interval '1 ms')
+    ON CONFLICT (thread_id, run_id, call_id, step) DO UPDATE SET id = approvals.id
+    RETURNING id, person_id, admin_only, created_at
+), told AS (
+    INSERT INTO notifications (person_id, kind, subject_id)
+    SELECT c.person_id, 'approval', o.id FROM opened o, notification_choices c
+    WHERE c.way <> '' AND o.created_at = now()
+      AND CASE WHEN o.admin_only THEN c.person_id IN (SELECT p.id FROM people p WHERE p.role = 'admin') ELSE c.person_id = o.person_id END
+    ON CONFLICT DO NOTHING
+)
+SELECT id FROM opened;
 
 -- name: ApprovalLatest :one
 SELECT * FROM approvals WHERE thread_id = $1 AND run_id = $2 AND call_id = $3 ORDER BY step DESC LIMIT 1;
@@ -21,7 +31,7 @@ WHERE status = 'pending' AND expires_at > now()
 ORDER BY created_at LIMIT 200;
 
 -- name: ApprovalListPending :many
-SELECT a.id, a.kind, a.bot_id, a.person_id, a.thread_id, a.held_request, b.shared_computer
+SELECT a.id, a.kind, a.bot_id, a.person_id, a.thread_id, a.tool, a.held_request, a.created_at, b.shared_computer
 FROM approvals a JOIN bots b ON b.id = a.bot_id WHERE a.status = 'pending' ORDER BY a.created_at;
 
 -- name: ApprovalDecide :execrows
@@ -46,6 +56,9 @@ WHERE (status = 'pending' OR (status = 'approved' AND sealed IS NOT NULL))
 -- name: ApprovalExtend :exec
 UPDATE approvals SET expires_at = greatest(expires_at, now() + interval '10 minutes')
 WHERE id = $1 AND status = 'pending' AND expires_at > now();
+
+-- name: ApprovalSetTakenUp :execrows
+UPDATE approvals SET taken_up = $2 WHERE id = $1 AND taken_up <> $2;
 
 -- name: ApprovalLapse :many
 UPDATE approvals SET status = 'lapsed', sealed = NULL, picture = NULL,

@@ -45,9 +45,8 @@ DELETE FROM notifications WHERE person_id = $1 AND kind = $2 AND subject_id = $3
 
 -- name: NotificationOfApproval :one
 -- It finds nothing unless the approval still waits for this person.
-SELECT a.kind, a.expires_at, b.name AS coworker_name, (a.person_id = p.id)::boolean AS own,
-    coalesce(t.channel_id, '')::text AS channel_id, a.run_id
-FROM approvals a JOIN bots b ON b.id = a.bot_id JOIN threads t ON t.id = a.thread_id JOIN working_people p ON p.id = @person_id
+SELECT a.kind, a.expires_at, a.admin_only, a.run_id, b.name AS coworker_name
+FROM approvals a JOIN bots b ON b.id = a.bot_id JOIN working_people p ON p.id = @person_id
 WHERE a.id = @id AND a.status = 'pending' AND a.expires_at > now()
   AND CASE WHEN a.admin_only THEN p.role = 'admin' ELSE p.id = a.person_id END;
 

@@ -51,7 +51,12 @@ SELECT coalesce((SELECT text FROM items WHERE run_id = $1 AND kind = 'reply' AND
 UPDATE runs SET stop_reason = @reason WHERE id = @id AND ended_at IS NULL AND stop_reason = '';
 
 -- name: TurnEnd :exec
-UPDATE runs SET status = $2, error = $3, ended_at = now() WHERE id = $1;
+-- If a coworker has worked in it, and not for another turn, it is put down for a person who wants to be told.
+WITH ended AS (UPDATE runs SET status = $2, error = $3, ended_at = now() WHERE runs.id = $1 RETURNING *)
+INSERT INTO notifications (person_id, kind, subject_id)
+SELECT e.person_id, 'turn', e.id FROM ended e JOIN notification_choices c ON c.person_id = e.person_id
+WHERE c.way <> '' AND c.of_turns AND e.status <> 'stopped' AND e.lease > 0 AND e.parent_id = ''
+ON CONFLICT DO NOTHING;
 
 -- name: TurnAdvance :one
 UPDATE runs SET behind = false, due_at = now() WHERE thread_id = $1 AND ended_at IS NULL AND behind RETURNING *;

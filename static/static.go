@@ -12,7 +12,7 @@ import (
 	"sync"
 )
 
-//go:embed css/*.css js/*.js vendor icon.svg
+//go:embed css/*.css js/*.js vendor icon.svg icons worker/worker.js
 var embedded embed.FS
 
 var load = sync.OnceValues(func() (files map[string][]byte, version string) {

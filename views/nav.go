@@ -22,7 +22,7 @@ type navGroup struct {
 }
 
 var (
-	inboxLink    = navLink{path: "/inbox", icon: "inbox", label: "Inbox"}
+	inboxLink    = navLink{path: "/inbox", icon: "inbox", label: "Inbox", also: []string{"/approvals"}}
 	settingsLink = navLink{path: "/settings", icon: "sliders", label: "Settings"}
 	adminLink    = navLink{path: "/admin", icon: "gauge", label: "Administration"}
 
@@ -40,6 +40,7 @@ var (
 
 	settingsArea = []navGroup{backToWork, {"Settings", []navLink{
 		{path: "/settings", icon: "sliders", label: "General"},
+		{path: "/settings/notifications", icon: "bell", label: "Notifications"},
 		{path: "/settings/logins", icon: "lock", label: "Saved logins"},
 		{path: "/settings/api-keys", icon: "key", label: "API keys"},
 		{path: AccountsPath, icon: "plug", label: "Connected accounts"},

@@ -32,6 +32,19 @@ const (
 	Interrupt = "interrupt" // a remote agent's own AG-UI interrupt
 )
 
+var wants = map[string]string{
+	Action:    "needs approval",
+	Help:      "needs your help in the browser",
+	Secret:    "needs a secret that it will not see",
+	Question:  "has a question",
+	Decision:  "asks for your decision",
+	Choice:    "asks you to choose",
+	Interrupt: "asks before it goes on",
+}
+
+// Wants says what a kind of approval asks of a person, in words that follow the coworker's name.
+func Wants(kind string) string { return wants[kind] }
+
 // The states of an approval. Acting is approved, and still being carried out by the request that answered.
 const (
 	Pending  = "pending"

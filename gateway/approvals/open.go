@@ -5,7 +5,6 @@ import (
 	"context"
 	"encoding/json"
 	"slices"
-	"time"
 
 	"github.com/google/uuid"
 
@@ -83,7 +82,7 @@ func (s *Service) Open(
 	row.Says = db.Text(draft.Says, 4000)
 	row.Message = db.Text(row.Message, 4000)
 	row.Rules = append([]string{}, row.Rules...)
-	row.LastsMs = lifetime(row.Kind, request.StartedBy()).Milliseconds()
+	row.LastsMs = lifetime(row, request.StartedBy().Kind).Milliseconds()
 
 	details, err := s.encodeDetails(request, args, plan, draft.details)
 	if err != nil {
@@ -120,16 +119,6 @@ func (s *Service) encodeDetails(
 		}
 	}
 	return json.Marshal(d)
-}
-
-func lifetime(kind string, by policy.Initiator) time.Duration {
-	switch {
-	case by.Kind != "person":
-		return 24 * time.Hour
-	case kind == Help || kind == Secret:
-		return 10 * time.Minute
-	}
-	return 30 * time.Minute
 }
 
 func pending(id, kind string, rules []string) *calls.Stop {

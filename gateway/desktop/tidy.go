@@ -168,7 +168,10 @@ func (j *Janitor) awaited(ctx context.Context) (keys []Key, err error) {
 	waiting, err := j.sessions.store.ApprovalListPending(ctx)
 	for _, a := range waiting {
 		key := keyFor(a.CoworkerID, a.PersonID, a.SharedComputer)
-		keys = append(keys, key)
+		// One that needs no page may wait for a day, which is too long to keep a browser for the steps after it.
+		if approvals.HoldsPage(a.Tool, a.HeldRequest) || time.Since(a.CreatedAt) < approvals.PageLifetime {
+			keys = append(keys, key)
+		}
 		// Nothing lapses while somebody drives: help may be under way, and an approval could not be used.
 		if err == nil && j.sessions.drivers.driven(key) {
 			err = j.sessions.store.ApprovalExtend(ctx, a.ID)

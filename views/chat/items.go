@@ -142,3 +142,9 @@ func planLine(plan []agui.PlanStep) string {
 	}
 	return fmt.Sprintf("Plan: %d of %d done", done, len(plan))
 }
+
+// lapsed reports whether a call ended because nobody answered its approval.
+func lapsed(item db.Item) bool {
+	var result struct{ Lapsed bool }
+	return item.ApprovalID != "" && json.Unmarshal([]byte(item.Result), &result) == nil && result.Lapsed
+}

@@ -265,6 +265,9 @@ func fixtures() map[string]fixture {
 		"tokens/:token": mine(func(w *world) string {
 			return w.value("INSERT INTO sessions VALUES ($1, $1::text::bytea, $2, 'api', $3, now(), null, now() + '1 day') RETURNING id", w.fresh(), w.owner.me("id"), private)
 		}),
+		":device": mine(func(w *world) string {
+			return w.value("INSERT INTO push_devices VALUES ($1, $2, $3, '') RETURNING id", w.fresh(), w.owner.me("id"), private)
+		}),
 		"plugins/:key":            anybodys((*world).connector),
 		"connected-accounts/:key": anybodys((*world).connector),
 		"tools/:name":             named("search_files"),
@@ -292,7 +295,7 @@ func fixtures() map[string]fixture {
 
 // publicRoutes are all that a stranger may use.
 var publicRoutes = []string{
-	"/healthz", "/readyz", "/static/:version/*", "/theme/:version/theme.css",
+	"/healthz", "/readyz", "/static/:version/*", "/theme/:version/theme.css", "/worker.js", "/manifest.webmanifest",
 	"/sign", "/sign/email", "/sign/with/:provider", "/sign/ticket", "/api/auth/callback/:provider", "/api/auth/saml/:provider/metadata",
 	"/.well-known/oauth-protected-resource/mcp/bots/:bot", "/.well-known/oauth-authorization-server",
 	"/oauth/register", "/oauth/token", "/oauth/revoke",

@@ -20,6 +20,7 @@ import (
 	"openbot/gateway/coworkers/turns"
 	"openbot/gateway/coworkers/usage"
 	"openbot/gateway/egress"
+	"openbot/gateway/people/notify"
 	"openbot/gateway/tools/playbooks"
 	"openbot/gateway/vault"
 )
@@ -33,6 +34,7 @@ type Coworkers struct {
 	Turns     *turns.Service
 	Skills    skills.Library
 	Speech    *speech.Service
+	Notify    *notify.Service
 	Usage     usage.Service
 	Router    routing.Router
 	Routines  *routines.Service

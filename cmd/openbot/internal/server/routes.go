@@ -60,6 +60,7 @@ func newRoutes(o Options, core Core, c Coworkers, s SignIn, t tools, keys *idemp
 		chat.GivenFiles{Channels: c.Channels},
 		wheel,
 		chat.Inbox{Gateway: core.Gateway, Store: store, Approvals: core.Approvals, Webhooks: core.Webhooks},
+		chat.Approval{Store: store, Approvals: core.Approvals, Turns: c.Turns, Intake: intake},
 		admin.Replay{Store: store, Log: core.Audit},
 		settings.Coworkers{Editor: c.Editor, Skills: c.Skills, Models: c.Models},
 		settings.Callbacks{Roster: c.Roster, Callbacks: c.Callbacks},
@@ -69,6 +70,7 @@ func newRoutes(o Options, core Core, c Coworkers, s SignIn, t tools, keys *idemp
 		chat.Documents{Knowledge: t.knowledge},
 
 		settings.General{Directory: s.Directory, Tokens: s.Tokens},
+		settings.Notifications{Notify: c.Notify},
 		settings.Accounts{Accounts: core.Accounts, MCP: t.connectors},
 		settings.Logins{Roster: c.Roster, Logins: desktops.Logins},
 		settings.APIKeys{Roster: c.Roster, Keys: desktops.APIKeys},

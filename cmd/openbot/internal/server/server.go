@@ -81,6 +81,9 @@ func New(ctx context.Context, o Options) (_ *Server, err error) {
 	if err := core.Policy.LogAdvice(ctx); err != nil {
 		return nil, err
 	}
+	if coworkers.Notify, err = newNotify(o, core); err != nil {
+		return nil, err
+	}
 	keys := idempotency.New(core.Store, core.Vault)
 	routes := newRoutes(o, core, coworkers, signIn, tools, keys)
 
@@ -103,6 +106,7 @@ func New(ctx context.Context, o Options) (_ *Server, err error) {
 			coworkers.Turns.Run,
 			coworkers.Channels.Run,
 			coworkers.Routines.Run,
+			coworkers.Notify.Run,
 			tools.knowledge.Run,
 			tools.connectors.Run,
 			keys.Run,
