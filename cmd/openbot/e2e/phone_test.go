@@ -18,7 +18,7 @@ func TestAnApprovalWithNoPageWaitsADayAndOneThatLapsedIsTakenUpOnce(t *testing.T
 	channel := s.channel(remoteCoworker)
 	turn := s.say(channel, "run echo hello")
 	id := s.waiting()
-	assert.Equal(t, "24:00:00", lasts(id))
+	assert.Equal(t, "1 day", lasts(id))
 	page := "/approvals/" + id
 	assert.Contains(t, s.must("GET", page, nil).Body, "Approve once")
 	assert.Equal(t, http.StatusConflict, s.api("POST", page+"/again", nil).Status)
