@@ -41,13 +41,16 @@ func (c *Call) Ask(ctx context.Context, question approvals.Prompt) (approvals.Re
 func (c *Call) wait(ctx context.Context, number int, plan calls.Plan, draft approvals.Draft) error {
 	draft.Step = number
 	draft.Says = c.Line
-	return c.gateway.config.Approvals.Open(ctx, c.Request, c.args, plan, draft)
+	draft.Earlier = c.earlier
+	request := c.Request
+	request.Tool = c.tool.Name
+	return c.gateway.config.Approvals.Open(ctx, request, c.whole, plan, draft)
 }
 
 // Resumes reports whether the call resumes at a step that left a Plan.Rest, and reads that into rest.
 // The tool's next step is then that one.
 func (c *Call) Resumes(rest any) bool {
-	if c.resume == nil || json.Unmarshal(c.resume.Rest, rest) != nil {
+	if c.resume == nil || c.nextStep > int(c.resume.Step) || json.Unmarshal(c.resume.Rest, rest) != nil {
 		return false
 	}
 	c.nextStep = int(c.resume.Step)

@@ -27,14 +27,18 @@ type Call struct {
 	// Answered is set if a person was shown that very step.
 	Approved []policy.Rule
 	Answered bool
+	// Midway is set while a part runs that others follow, and whose result is therefore not shown.
+	Midway bool
 
 	gateway  *Gateway
 	tool     *Tool
 	withheld bool // the coworker has not been given the tool's family
-	args     calls.Args
-	seen     policy.Seen
-	nextStep int
-	resume   *approvals.Resumption
+	// args are those of the part under way, whose tool is Tool. whole are the call's own.
+	args, whole calls.Args
+	earlier     any // what the parts before have left
+	seen        policy.Seen
+	nextStep    int
+	resume      *approvals.Resumption
 }
 
 func (g *Gateway) runHere(ctx context.Context, a attempt, _ io.Reader) (calls.Result, error) {
@@ -103,6 +107,7 @@ func (c *Call) runTool(ctx context.Context) (_ calls.Fields, err error) {
 	if c.args, err = c.tool.checker.Parse(c.Request, c.tool.Connector); err != nil {
 		return nil, err
 	}
+	c.whole = c.args
 	return c.tool.run(ctx, c)
 }
 

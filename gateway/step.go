@@ -132,7 +132,7 @@ func (c *Call) decide(
 		return decision, nil
 	}
 	resume := c.resume.For(action.Step)
-	if resume != nil && resume.Binding != plan.Binding(c.Tool, c.args) {
+	if resume != nil && resume.Binding != plan.Binding(c.tool.Name, c.whole) {
 		return decisions.Decision{}, approvals.ErrChanged
 	}
 	if !decision.Waits() {

@@ -66,6 +66,9 @@ func (a *action) current(ctx context.Context) (*view, error) {
 }
 
 func (a *action) read(ctx context.Context) error {
+	if a.Changes {
+		return a.settleAndReport(ctx)
+	}
 	v, err := a.current(ctx)
 	if v == nil {
 		return err

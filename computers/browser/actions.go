@@ -116,6 +116,7 @@ func (b *browser) perform(ctx context.Context, request Request) (Outcome, error)
 	if err := a.find(ctx, 0); err != nil {
 		return Outcome{}, err
 	}
+	a.thread.found = nil
 	kind := kinds[a.Kind]
 	if !kind.onElement && a.Kind != Navigate {
 		target, err := kind.inspect(a, ctx)

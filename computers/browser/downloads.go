@@ -134,7 +134,7 @@ func (a *action) awaitDownloads(ctx context.Context) {
 // A quiet action leaves them, since the call that it belongs to may end with no result.
 func (a *action) finishedDownloads(ctx context.Context) (files []File) {
 	for _, d := range slices.Clone(a.thread.downloads) {
-		if d.done && !a.Quiet && a.handOver(ctx, d) {
+		if d.done && !a.Quiet && !a.Changes && a.handOver(ctx, d) {
 			files = append(files, d.File)
 		}
 	}

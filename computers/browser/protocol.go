@@ -178,6 +178,12 @@ type Action struct {
 	Describe bool `json:",omitempty"`
 	// Quiet puts off the report of changes: the next action that is not quiet reports them too.
 	Quiet bool `json:",omitempty"`
+	// Checked has a quiet action note what is amiss with the page, and its alerts.
+	Checked bool `json:",omitempty"`
+	// Changes has a Read give the report that quiet actions have put off. It leaves downloads for the next action.
+	Changes bool `json:",omitempty"`
+	// Brief abridges the navigation that a new page has in common with the last.
+	Brief bool `json:",omitempty"`
 }
 
 // Point is a place in the viewport, in CSS pixels.
@@ -266,6 +272,7 @@ type Outcome struct {
 	NewPage    bool      `json:",omitempty"` // Text is the page and not a change
 	Elements   []Element `json:",omitempty"` // from Snapshot
 	NextOffset int       `json:",omitempty"` // if Text or Elements is cut, the Offset of the rest
+	Outline    []string  `json:",omitempty"` // with a long page's first part, what the others hold
 	Cut        bool      `json:",omitempty"` // a value, a list or a picture is there in part, or the page arrived in part
 	MorePages  bool      `json:",omitempty"` // from Extract: a further page follows
 	NextRef    int

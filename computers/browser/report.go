@@ -48,6 +48,11 @@ func (a *action) remark(t *tab, before, now *view) error {
 			a.thread.note("%s", note)
 		}
 	}
+	return a.remarkOnFailure(t, before, now)
+}
+
+// remarkOnFailure notes that a page has not arrived, or only in part.
+func (a *action) remarkOnFailure(t *tab, before, now *view) error {
 	if now.status == http.StatusForbidden {
 		if err := a.proxyFailure(t.main.url); link.CodeOf(err) == link.Refused {
 			return err
@@ -118,6 +123,9 @@ func (a *action) report(ctx context.Context) error {
 		if t != nil && t.view != nil {
 			t.view.taken = time.Time{}
 		}
+		if t != nil && a.Checked && !a.holding() {
+			return a.check(ctx, t)
+		}
 		return nil
 	}
 	before, now, err := a.look(ctx)
@@ -141,12 +149,16 @@ func (a *action) report(ctx context.Context) error {
 		}
 	}
 	a.showPage(now.lines, 0)
+	a.abridgeNavigation(now)
 	return nil
 }
 
 func (a *action) showPage(lines []pagetext.Line, offset int) {
 	a.out.NewPage = true
 	a.out.Text, a.out.NextOffset = pagetext.Part(lines, offset)
+	if offset == 0 && a.out.NextOffset > 0 {
+		a.out.Outline = pagetext.Outline(lines, a.out.NextOffset)
+	}
 	a.markCut(lines)
 }
 

@@ -165,7 +165,7 @@ func (a *action) pagerIn(ctx context.Context, v *view) (pagetext.Control, error)
 		return pagetext.Control{}, nil
 	}
 	if spot, ok := ParseSpot(ref); ok {
-		refs, err := a.fitting(ctx, spot)
+		refs, _, err := a.fitting(ctx, spot)
 		if len(refs) == 0 {
 			return pagetext.Control{}, cmp.Or(err, link.Errorf(link.Stale, "The page has no %s.", spot))
 		}

@@ -25,7 +25,7 @@ type Glimpse struct {
 }
 
 // Spot names a control as a person would. As text it can stand in for a ref, and then
-// the action fails as link.Stale unless exactly one control fits all of it.
+// the action fails as link.Stale unless exactly one control fits all of it. With no role, any fits.
 type Spot struct {
 	Role string `json:"role,omitempty"`
 	Name string `json:"name,omitempty" doc:"The control's name, or a file's path."`
@@ -51,7 +51,7 @@ type Sighting struct {
 
 // String writes a spot as in: button "Remove" row "Desk lamp".
 func (s Spot) String() string {
-	text := fmt.Sprintf("%s %q", s.Role, s.Name)
+	text := strings.TrimSpace(fmt.Sprintf("%s %q", s.Role, s.Name))
 	for _, part := range [][2]string{{"row", s.Row}, {"heading", s.Heading}, {"form", s.Form}} {
 		if part[1] != "" {
 			text += fmt.Sprintf(" %s %q", part[0], part[1])
@@ -62,8 +62,8 @@ func (s Spot) String() string {
 
 const quotedText = `("(?:[^"\\]|\\.)*")`
 
-var spotText = regexp.MustCompile(`^([a-z]+) ` + quotedText + `(?: row ` + quotedText + `)?(?: heading ` + quotedText +
-	`)?(?: form ` + quotedText + `)?$`)
+var spotText = regexp.MustCompile(`^(?:([a-z]+) )?` + quotedText + `(?: row ` + quotedText + `)?(?: heading ` +
+	quotedText + `)?(?: form ` + quotedText + `)?$`)
 
 // ParseSpot reads what String wrote.
 func ParseSpot(text string) (s Spot, ok bool) {
@@ -95,6 +95,9 @@ func (a *action) find(ctx context.Context, patience time.Duration) error {
 	if e := a.thread.extraction; e != nil && a.Ref == NextPageRef {
 		a.Ref = e.next
 	}
+	if patience > 0 {
+		a.thread.found = map[string]string{}
+	}
 	if err := a.findOne(ctx, &a.Ref, patience); err != nil {
 		return err
 	}
@@ -102,23 +105,32 @@ func (a *action) find(ctx context.Context, patience time.Duration) error {
 }
 
 func (a *action) findOne(ctx context.Context, ref *string, patience time.Duration) error {
+	if found := a.thread.found[*ref]; found != "" {
+		*ref = found
+		a.Exact = true
+		return nil
+	}
 	spot, ok := ParseSpot(*ref)
 	for ok {
 		began := time.Now()
-		refs, err := a.fitting(ctx, spot)
+		refs, lines, err := a.fitting(ctx, spot)
 		switch {
 		case err != nil && !interrupted(err):
 			return err
 		case len(refs) == 1:
+			if patience > 0 {
+				a.thread.found[*ref] = refs[0]
+			}
 			*ref = refs[0]
 			a.Exact = true
 			return nil
 		case len(refs) > 1:
-			return link.Errorf(link.Stale, "%d controls fit %s, so nothing was done.", len(refs), spot)
+			return link.Errorf(link.Stale, "%d controls fit %s, so nothing was done. They are: %s", len(refs), spot,
+				pagetext.Candidates(lines, refs))
 		case time.Since(a.began) >= patience && err != nil:
 			return err
 		case time.Since(a.began) >= patience:
-			return link.Errorf(link.Stale, "The page has no %s, so nothing was done.", spot)
+			return link.Errorf(link.Stale, "The page has no %s, so nothing was done.%s", spot, similar(lines, spot))
 		case ctx.Err() != nil:
 			return ctx.Err()
 		}
@@ -127,15 +139,28 @@ func (a *action) findOne(ctx context.Context, ref *string, patience time.Duratio
 	return nil
 }
 
+// similar is a sentence about the controls whose names hold a spot's, if there are any.
+func similar(lines []pagetext.Line, spot Spot) string {
+	controls := pagetext.Controls(lines, "")
+	var refs []string
+	for _, i := range pagetext.Matching(controls, spot.Name, func(c pagetext.Control) string { return c.Name }) {
+		refs = append(refs, controls[i].Ref)
+	}
+	if refs == nil || spot.Name == "" {
+		return ""
+	}
+	return " It has: " + pagetext.Candidates(lines, refs)
+}
+
 // fitting compares texts as the model would see them, so that it cannot be used to guess at a secret.
-func (a *action) fitting(ctx context.Context, spot Spot) (refs []string, err error) {
+func (a *action) fitting(ctx context.Context, spot Spot) (refs []string, lines []pagetext.Line, err error) {
 	t, err := a.thread.tab(0)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	v, err := a.render(ctx, t)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	among := func(texts []string, wanted string) bool {
 		// An item is the same item once it has been struck out.
@@ -147,10 +172,10 @@ func (a *action) fitting(ctx context.Context, spot Spot) (refs []string, err err
 	}
 	named := map[*frame][]string{}
 	for _, c := range pagetext.Controls(v.lines, "") {
-		if c.Role == spot.Role && among([]string{c.Name}, spot.Name) {
+		if (c.Role == spot.Role || spot.Role == "") && among([]string{c.Name}, spot.Name) {
 			f, err := a.thread.frameOf(c.Ref)
 			if err != nil {
-				return nil, err
+				return nil, nil, err
 			}
 			refs = append(refs, c.Ref)
 			named[f] = append(named[f], c.Ref)
@@ -168,13 +193,13 @@ func (a *action) fitting(ctx context.Context, spot Spot) (refs []string, err err
 		}
 	}
 	if spot == (Spot{Role: spot.Role, Name: spot.Name}) {
-		return refs, nil
+		return refs, v.lines, nil
 	}
 	refs = nil
 	for f, candidates := range named {
 		around, err := ask[map[string]surroundings](ctx, a.browser, f, "surroundings", candidates)
 		if err != nil {
-			return nil, err
+			return nil, nil, err
 		}
 		for ref, s := range around {
 			if (spot.Row == "" || among(s.Row, spot.Row)) && (spot.Heading == "" || among(s.Heading, spot.Heading)) &&
@@ -183,7 +208,7 @@ func (a *action) fitting(ctx context.Context, spot Spot) (refs []string, err err
 			}
 		}
 	}
-	return refs, nil
+	return refs, v.lines, nil
 }
 
 // hideIn takes secrets out of a sighting.

@@ -51,6 +51,11 @@ type thread struct {
 	tabsChanged bool
 	asked       []platformRequest
 
+	// lastPage is the last that an action has shown as new.
+	lastPage shownPage
+	// found is the refs that the last Inspect found for spots, for the Perform that follows.
+	found map[string]string
+
 	// extraction is the data for a file, between two of its pages.
 	extraction *extraction
 	// gathered is the rows that UndrawnText or a Read scrolled through, for the Read that follows.

@@ -84,7 +84,9 @@ func (s *Service) Decide(
 		decided.Status = Acting
 		a.Status = Acting
 		a.Note = answer.Note
-		resume = &Resumption{Approval: a.Approval, Binding: a.Binding, Rest: a.Rest, Secret: answer.Secret}
+		resume = &Resumption{
+			Approval: a.Approval, Binding: a.Binding, Rest: a.Rest, Earlier: a.Earlier, Secret: answer.Secret,
+		}
 	}
 	row.Actor = by.ID
 	row.Payload.ForTurn = new(stands && answer.Scope == ForTurn)

@@ -79,6 +79,8 @@ type Details struct {
 	Binding string `json:"binding"`
 	// Rest is the tool's state from the call's earlier steps.
 	Rest json.RawMessage `json:"rest,omitempty"`
+	// Earlier is what the call's earlier parts have left, if it has parts.
+	Earlier json.RawMessage `json:"earlier,omitempty"`
 }
 
 // Option is one of the answers that an approval offers.

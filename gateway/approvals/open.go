@@ -18,6 +18,8 @@ import (
 type Draft struct {
 	Step int
 	Says string
+	// Earlier is kept as Details.Earlier.
+	Earlier any
 
 	row     db.ApprovalOpenParams
 	details Details
@@ -84,6 +86,9 @@ func (s *Service) Open(
 	row.Rules = append([]string{}, row.Rules...)
 	row.LastsMs = lifetime(row, request.StartedBy().Kind).Milliseconds()
 
+	if draft.Earlier != nil {
+		draft.details.Earlier, _ = json.Marshal(draft.Earlier) // plain data
+	}
 	details, err := s.encodeDetails(request, args, plan, draft.details)
 	if err != nil {
 		return err

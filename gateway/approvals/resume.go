@@ -26,6 +26,7 @@ type Resumption struct {
 	db.Approval
 	Binding string
 	Rest    json.RawMessage
+	Earlier json.RawMessage
 	Secret  string
 	// Used is set once the step has gone ahead. An approval that is closed unused has lapsed.
 	Used bool
@@ -70,13 +71,31 @@ func (s *Service) PriorAttempt(ctx context.Context, request calls.Request) Prior
 		case err != nil:
 			return PriorAttempt{Waited: last, Err: calls.StorageFailed(err)}
 		case claimed && last.ID == "":
-			return PriorAttempt{Err: calls.ErrUnknown}
+			return PriorAttempt{Err: s.unknown(ctx, request, step)}
 		case claimed:
 			// It is closed as used, or the audit log would later say that it lapsed.
-			return PriorAttempt{Waited: last, Resume: &Resumption{Approval: last, Used: true}, Err: calls.ErrUnknown}
+			used := &Resumption{Approval: last, Used: true}
+			return PriorAttempt{Waited: last, Resume: used, Err: s.unknown(ctx, request, step)}
 		}
 	}
 	return s.afterAnswer(last)
+}
+
+// unknown ends a call that got at least as far as a step. One with parts says which were done:
+// a part is begun only once the one before it has succeeded.
+func (s *Service) unknown(ctx context.Context, request calls.Request, step int) error {
+	if request.Tool != toolname.Steps {
+		return calls.ErrUnknown
+	}
+	for part := calls.PartOf(step); ; part++ {
+		begun, err := s.audit.Recorded(ctx, request.Claim(calls.FirstStepOf(part+1)))
+		if err != nil {
+			return calls.ErrUnknown
+		}
+		if !begun {
+			return calls.ErrUnknown.InPart(part)
+		}
+	}
 }
 
 // afterAnswer returns the state of a call whose approval is closed and whose step has not run.
@@ -103,7 +122,10 @@ func (s *Service) afterAnswer(last db.Approval) PriorAttempt {
 		if err != nil {
 			return PriorAttempt{Waited: last, Err: calls.StorageFailed(err)}
 		}
-		earlier.Resume = &Resumption{Approval: last, Binding: details.Binding, Rest: details.Rest}
+		earlier.Resume = &Resumption{Approval: last, Binding: details.Binding, Rest: details.Rest, Earlier: details.Earlier}
+	}
+	if stop, ok := errors.AsType[*calls.Stop](earlier.Err); ok && last.Tool == toolname.Steps {
+		stop.More["stepsDone"] = calls.PartOf(int(last.Step))
 	}
 	return earlier
 }
@@ -119,6 +141,12 @@ func DecisionResult(decision, note string) calls.Fields {
 
 // doneBefore is a sentence about the steps of a call that ran before the one that waited, if any did.
 func doneBefore(waited db.Approval) string {
+	if waited.Tool == toolname.Steps {
+		part := calls.PartOf(int(waited.Step))
+		waited.Tool = ""
+		waited.Step -= int32(calls.FirstStepOf(part))
+		return doneBefore(waited) + " " + calls.Progress(part)
+	}
 	if waited.HeldRequest && waited.Tool == toolname.RunCommand {
 		return " The command was run, but this request was not sent."
 	}
@@ -169,6 +197,9 @@ func (s *Service) Abandon(ctx context.Context, request calls.Request, why string
 	case earlier.Result == nil && earlier.Err == nil, isStop && stop.Status == calls.Failed:
 		reason := why + " This was not carried out." + doneBefore(earlier.Waited)
 		return (&calls.Stop{Status: calls.Stopped, Reason: reason, Approval: earlier.Waited.ID}).Result(line)
+	}
+	if isStop && stop.Status == calls.Unknown {
+		return stop.Result(line)
 	}
 	return calls.ErrUnknown.Result(line)
 }

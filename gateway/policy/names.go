@@ -103,6 +103,8 @@ func (n Names) unknown(field *Field, value string) flaw {
 	near := nearest(value, values)
 	isTool := field.names == toolNames
 	switch {
+	case isTool && value == "computer_steps":
+		return certain("%s: each of its steps is judged under its own tool's name, such as computer_click.", never)
 	case isTool && !addedTool.MatchString(value):
 		if slices.Contains(Intents, value) {
 			return certain("%s: that is an intent, as in intent == %q.", never, value)

@@ -80,10 +80,22 @@ func lineOf(item db.Item) string {
 		subject.URL, subject.Path))
 }
 
+// stepsDone are the lines of the steps that a call of several has taken.
+func stepsDone(item db.Item) []string {
+	var result struct{ Done []string }
+	if toolname.Name(item.Tool) != toolname.Steps || json.Unmarshal([]byte(item.Result), &result) != nil {
+		return nil
+	}
+	if len(result.Done) == 1 && result.Done[0] == item.Text {
+		return nil
+	}
+	return result.Done
+}
+
 var toolIcons = map[string]string{
 	"navigate": "globe", "back": "arrow-left", "tabs": "globe", "read": "eye", "snapshot": "eye", "screenshot": "eye",
 	"click": "pointer", "hover": "pointer", "drag": "pointer", "scroll": "pointer", "select": "pointer",
-	"type": "keyboard", "key": "keyboard", "fill_form": "edit", "wait": "clock", "upload": "upload", "dialog": "chat",
+	"steps": "pointer", "type": "keyboard", "key": "keyboard", "fill_form": "edit", "wait": "clock", "upload": "upload", "dialog": "chat",
 	"list_files": "folder", "read_file": "file", "write_file": "edit", "save_pdf": "download", "save_data": "download",
 	"run_command": "terminal", "job": "terminal", "edit_file": "edit", "give_file": "clip",
 	"request_help": "wheel", "request_secret": "lock", "sign_in": "lock", "ask_person": "help", "report_refusal": "ban",

@@ -163,6 +163,9 @@ func TestRulesKnowEveryToolThatIsOffered(t *testing.T) {
 	offered := regexp.MustCompile(`\{"name":"(\w+)","description"`).FindAllStringSubmatch(s.sent.String(), -1)
 	require.NotEmpty(t, offered)
 	for _, tool := range offered {
+		if tool[1] == "computer_steps" {
+			continue // its steps go by their own tools' names
+		}
 		assert.Contains(t, policy.Tools, tool[1], "add the tool to policy.Tools, or rules cannot name it")
 	}
 }

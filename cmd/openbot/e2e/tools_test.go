@@ -55,6 +55,7 @@ func computerSamples(s *server, witness *transcript) map[string]sample {
 		"computer_click": {"ref": ref("Go")}, "computer_hover": {"ref": ref("Go")}, "computer_drag": {"ref": ref("Go"), "toRef": ref("Name")},
 		"computer_type": {"ref": ref("Name"), "text": "x"}, "computer_key": {"ref": ref("Name"), "key": "x"}, "computer_scroll": {},
 		"computer_save_data": {"what": "text"},
+		"computer_steps":     {"steps": []object{{"do": "fill", "ref": ref("Name"), "value": "x"}, {"do": "click", "ref": ref("Go")}}},
 		"computer_select":    {"ref": ref("Size"), "values": []string{"M"}},
 		"computer_fill_form": {"fields": []object{{"ref": ref("Name"), "value": "x"}}, "submitRef": ref("Go")},
 		"computer_upload":    {"ref": ref("File"), "paths": []string{"a.txt"}},

@@ -62,8 +62,8 @@ func (a Action) Host(d Decision) string {
 	return cmp.Or(a.Effects[d.effect].Page.Host, a.Effects[0].Page.Host)
 }
 
-// tallies are the names under which count() finds the action. A call counts once, however many steps it has.
-// A load is no call, but may send a form.
+// tallies are the names under which count() finds the action. A call, or a part of one, counts once,
+// however many steps it has. A load is no call, but may send a form.
 func (a Action) tallies() (names []string) {
 	for i := range a.Effects {
 		names = policy.Union(names, policy.Tallies(&a.Effects[i]))
@@ -72,7 +72,7 @@ func (a Action) tallies() (names []string) {
 		if a.Cause != ByCall {
 			return !strings.HasPrefix(name, "submit")
 		}
-		return a.Step > 0 && strings.HasPrefix(name, string(a.Tool))
+		return a.Step > calls.FirstStepOf(calls.PartOf(a.Step)) && strings.HasPrefix(name, string(a.Tool))
 	})
 }
 

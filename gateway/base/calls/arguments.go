@@ -19,6 +19,7 @@ const maxArgs = 8 << 20
 type Args struct {
 	Values map[string]any
 	masked bool // they held a mask
+	ofPart bool // they are taken from a larger call's, and masked is about all of those
 }
 
 // Parse reads and checks a request's arguments. Models write null for a field that they leave out, so such a
@@ -43,13 +44,20 @@ func (c Checker) Parse(request Request, keepEmpty bool) (Args, error) {
 	} else {
 		maps.DeleteFunc(values, func(_ string, value any) bool { return value == nil })
 	}
-	if err := c.schema.Validate(checked); err != nil {
-		problem := strings.TrimPrefix(err.Error(), "validating root: ")
-		return Args{}, Stopf(Invalid, "The arguments do not fit %s: %.300s", request.Tool, problem)
+	if err := c.validate(request.Tool, checked); err != nil {
+		return Args{}, err
 	}
 	args := Args{Values: values, masked: holdsMask(values)}
 	putLiteralMasks(values)
 	return args, nil
+}
+
+func (c Checker) validate(tool toolname.Name, values map[string]any) error {
+	if err := c.schema.Validate(values); err != nil {
+		problem := strings.TrimPrefix(err.Error(), "validating root: ")
+		return Stopf(Invalid, "The arguments do not fit %s: %.300s", tool, problem)
+	}
+	return nil
 }
 
 func decodeObject(raw json.RawMessage) (map[string]any, error) {

@@ -29,9 +29,10 @@ var errMasked = &Stop{Status: Refused, Mendable: true, Reason: "Nothing was done
 var maskableIntents = []string{"read", "read_file", "list_files", "read_knowledge", "recall", "show"}
 
 // RefuseMasks stops a call that would write, type or send a mask, at its first step that does more than look.
+// A call with parts is stopped at its very first step.
 func (a Args) RefuseMasks(effects []policy.Facts) error {
 	acts := func(effect policy.Facts) bool { return !slices.Contains(maskableIntents, effect.Intent) }
-	if a.masked && slices.ContainsFunc(effects, acts) {
+	if a.masked && (a.ofPart || slices.ContainsFunc(effects, acts)) {
 		return errMasked
 	}
 	return nil

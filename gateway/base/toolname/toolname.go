@@ -32,6 +32,7 @@ const (
 	Select        Name = "computer_select"
 	SignIn        Name = "computer_sign_in"
 	Snapshot      Name = "computer_snapshot"
+	Steps         Name = "computer_steps"
 	Tabs          Name = "computer_tabs"
 	Type          Name = "computer_type"
 	Upload        Name = "computer_upload"

@@ -12,7 +12,8 @@ import (
 // essentials are the tools that a small model gets first, in order of need.
 var essentials = []toolname.Name{
 	toolname.FindTools,
-	toolname.Navigate, toolname.Read, toolname.Click, toolname.FillForm, toolname.AskPerson, toolname.RunCommand,
+	toolname.Navigate, toolname.Read, toolname.Steps, toolname.Click, toolname.FillForm,
+	toolname.AskPerson, toolname.RunCommand,
 	toolname.UpdateNotes,
 	toolname.SignIn, toolname.RequestHelp, toolname.RequestSecret, toolname.ReadFile, toolname.Upload,
 	toolname.WriteFile, toolname.GiveFile, toolname.ListFiles, toolname.KnowledgeSearch,

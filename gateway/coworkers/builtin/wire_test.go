@@ -91,7 +91,7 @@ func secondRequest(t *testing.T, provider string) request {
 	require.NoError(t, err)
 	require.Len(t, result.Pending, 1, "a model that uses an id again has made a new call")
 	assert.NotEqual(t, "c1", result.Pending[0].ID)
-	assert.Regexp(t, `You are Desk\..*untrusted.*computer_fill_form`, server.last().body)
+	assert.Regexp(t, `You are Desk\..*untrusted.*computer_steps`, server.last().body)
 	return server.last()
 }
 

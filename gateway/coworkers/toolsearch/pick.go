@@ -20,7 +20,7 @@ const (
 
 // core are the tools that every request has.
 var core = []toolname.Name{
-	toolname.Navigate, toolname.Read, toolname.Click, toolname.FillForm, toolname.RunCommand, toolname.ReadFile,
+	toolname.Navigate, toolname.Read, toolname.Steps, toolname.RunCommand, toolname.ReadFile,
 	toolname.AskPerson, toolname.KnowledgeSearch, toolname.UpdateNotes, toolname.FindTools,
 }
 

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
+	"fmt"
 	"log/slog"
 	"time"
 
@@ -59,15 +61,24 @@ type move struct {
 	prepare func(ctx context.Context, action *browser.Action) error
 }
 
+// begin starts a use of the caller's browser, which the caller must end.
+func (t *browserTools) begin(ctx context.Context, call *gateway.Call) *browsing {
+	b := &browsing{Session: t.sessions.Begin(call.Caller, computers.Browser), tools: t, call: call, began: time.Now()}
+	b.requests = t.outbound.Collect(ctx, call.Thread)
+	return b
+}
+
+func (b *browsing) end() {
+	b.requests.End()
+	b.End()
+}
+
 // browse runs steps in the caller's browser, and reports the page as the last of them left it.
 func (t *browserTools) browse(
 	ctx context.Context, call *gateway.Call, steps func(b *browsing) error,
 ) (calls.Fields, error) {
-	session := t.sessions.Begin(call.Caller, computers.Browser)
-	b := &browsing{Session: session, tools: t, call: call, began: time.Now()}
-	defer b.End()
-	b.requests = t.outbound.Collect(ctx, call.Thread)
-	defer b.requests.End()
+	b := t.begin(ctx, call)
+	defer b.end()
 	var kept rest
 	switch resumes := call.Resumes(&kept); {
 	case !resumes:
@@ -78,7 +89,7 @@ func (t *browserTools) browse(
 		if err := b.Open(ctx); err != nil {
 			return nil, err
 		}
-		return t.downloads.Save(ctx, call, session, kept.Saving)
+		return t.downloads.Save(ctx, call, b.Session, kept.Saving)
 	case kept.Held.Late:
 		return calls.Fields{"sent": true}, b.requests.Step(ctx, call, kept.Held, func(*calls.Plan) {})
 	default:
@@ -89,7 +100,7 @@ func (t *browserTools) browse(
 	if err := b.sendHeld(ctx, kept.Held); err != nil {
 		return nil, err
 	}
-	if call.Turn != "" {
+	if call.Turn != "" && !call.Midway {
 		b.Photograph(call.Decision)
 	}
 	if err := b.cameToNothing(); err != nil {
@@ -163,11 +174,10 @@ func (b *browsing) resolve(ctx context.Context, action browser.Action, plan *cal
 	if err != nil {
 		return err
 	}
-	_, isSpot := browser.ParseSpot(action.Ref)
 	onControl := action.Ref != "" || action.At != nil || action.Kind == browser.Type
-	request.Describe = b.call.Turn != "" && !isSpot && onControl
+	request.Describe = b.call.Turn != "" && onControl
 	if b.target, err = browser.Inspect.Call(ctx, b.Conn, request); err != nil {
-		return b.Explain(err, false)
+		return b.readError(ctx, action, b.Explain(err, false))
 	}
 	if len(b.target.Effects) == 0 {
 		return calls.Stopf(calls.Failed, "The browser did not say what this would do, so nothing was done.")
@@ -218,6 +228,12 @@ func (b *browsing) perform(ctx context.Context, action browser.Action) error {
 		request.Gesture = b.gesture.Number
 	}
 	request.Holding = b.outcome.Held
+	// A program that calls one tool at a time may count on a ref for every link.
+	request.Brief = b.call.Turn != "" || b.call.InParts()
+	if b.call.Midway && !action.Quiet {
+		request.Quiet = true
+		request.Checked = action.Kind != browser.Fill
+	}
 	b.CatchUpWith(ctx, b.call.Seen())
 	if b.outcome, err = browser.Perform.Call(ctx, b.Conn, request); err != nil {
 		return b.Explain(err, true)
@@ -279,6 +295,9 @@ func (b *browsing) result(ctx context.Context) (calls.Fields, error) {
 	if out.NextOffset > 0 {
 		result["nextOffset"] = out.NextOffset
 	}
+	if out.Outline != nil {
+		result["outline"] = out.Outline
+	}
 	if out.Elements != nil {
 		result["elements"] = out.Elements
 	}
@@ -329,6 +348,9 @@ func (b *browsing) read(ctx context.Context) error {
 		hosts = append(hosts, policy.PageAt(out.Tabs[i].URL).Host)
 		texts = append(texts, &out.Tabs[i].Title, &out.Tabs[i].URL)
 	}
+	for i := range out.Outline {
+		texts = append(texts, &out.Outline[i])
+	}
 	for i := range b.notes {
 		texts = append(texts, &b.notes[i])
 	}
@@ -339,10 +361,28 @@ func (b *browsing) read(ctx context.Context) error {
 	return b.call.Read(ctx, policy.Seen{Hosts: hosts}, texts...)
 }
 
+// readError passes the controls that an error lists, when a name fits none or several, through the gateway.
+func (b *browsing) readError(ctx context.Context, action browser.Action, err error) error {
+	_, named := browser.ParseSpot(action.Ref)
+	_, namedTo := browser.ParseSpot(action.ToRef)
+	stop, ok := errors.AsType[*calls.Stop](err)
+	if !ok || stop.Status != calls.Stale || !named && !namedTo {
+		return err
+	}
+	b.maskClipped(ctx, []*string{&stop.Reason})
+	if b.call.Read(ctx, policy.Seen{}, &stop.Reason) != nil {
+		return calls.Stopf(calls.Stale, "No one control has that name, so nothing was done. Read the page.")
+	}
+	return stop
+}
+
 // keepSighting stores what a turn's ref stood for, so that the turn can become a playbook.
 func (b *browsing) keepSighting(ctx context.Context, ref string, sighting *browser.Sighting) {
 	if sighting == nil {
 		return
+	}
+	if b.call.InParts() {
+		ref = fmt.Sprint(b.call.PartNumber(), ":", ref)
 	}
 	seen := *sighting
 	seen.Value = ""

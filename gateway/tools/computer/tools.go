@@ -49,12 +49,11 @@ func Families(c Config) []gateway.Family {
 		store: c.Store, vault: c.Vault, guard: c.Guard,
 	}
 	workspace := &workspaceTools{sessions: c.Sessions, outbound: c.Outbound, channels: c.Channels}
+	tools := slices.Concat(browser.lookingTools(), browser.gestureTools(), browser.formTools(), browser.personTools())
 	return []gateway.Family{
 		{
 			Name: "browser", Title: "Browser", Computer: desktop.LeaseOf, Readiness: c.Wheels.PageReadiness,
-			Tools: slices.Concat(
-				browser.lookingTools(), browser.gestureTools(), browser.formTools(), browser.personTools(),
-			),
+			Tools: append(tools, browser.stepsTool(tools)),
 		},
 		{
 			Name: "files", Title: "Files", Computer: desktop.LeaseOf, Readiness: c.Wheels.Readiness,

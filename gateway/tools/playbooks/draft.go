@@ -173,6 +173,7 @@ func (s *Service) FromTurn(ctx context.Context, person, id string) (Playbook, er
 	if err != nil {
 		return Playbook{}, err
 	}
+	calls = spread(calls)
 	seen, err := s.sightings(ctx, turn.ID)
 	if err != nil {
 		return Playbook{}, err
@@ -214,15 +215,16 @@ func (s *Service) sightings(ctx context.Context, turn string) (sightings, error)
 	seen := sightings{}
 	for i := 0; i < len(rows) && err == nil; i++ {
 		var one desktop.Sighting
-		seen[[2]string{rows[i].ItemID, rows[i].Ref}] = &one
+		seen[sightingKey(rows[i].ItemID, rows[i].Ref)] = &one
 		err = json.Unmarshal(rows[i].Sighting, &one)
 	}
 	return seen, err
 }
 
 func (seen sightings) of(call db.Item, ref string) *desktop.Sighting {
-	if spot, ok := browser.ParseSpot(ref); ok {
+	sighting := seen[[2]string{call.ID, ref}]
+	if spot, ok := browser.ParseSpot(ref); ok && sighting == nil && spot.Role != "" {
 		return &desktop.Sighting{Spot: spot}
 	}
-	return seen[[2]string{call.ID, ref}]
+	return sighting
 }

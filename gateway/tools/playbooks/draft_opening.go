@@ -28,6 +28,7 @@ func (s *Service) addOpeningSteps(ctx context.Context, d *draft, turn db.Turn, c
 		return err
 	}
 	slices.Reverse(before)
+	before = spread(before)
 	before = slices.DeleteFunc(append(before, calls[:first]...), func(call db.Item) bool {
 		return resultOf(call).URL == ""
 	})

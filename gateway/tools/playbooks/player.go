@@ -162,8 +162,8 @@ func (p play) halt(status, reason string) *turns.ScriptStep {
 // result is what a player reads of a call's result.
 type result struct {
 	OutcomeUnknown, HumanHasControl, Lapsed, TimedOut bool
-	ExitCode, Filled                                  int
-	Notes                                             []string
+	ExitCode, Filled, StepsDone                       int
+	Notes, Done                                       []string
 	Setback, URL, Text                                string
 }
 
