@@ -191,7 +191,7 @@ func Candidates(lines []Line, refs []string) string {
 			if !slices.Contains(refs, c.Ref) || len(listed) == shown {
 				continue
 			}
-			entry := Control{Ref: c.Ref, Role: c.Role, Name: Clip(c.Name, MaxName/2)}.marker("")
+			entry := c.Ref + " " + c.Role + " " + quote(Clip(c.Name, MaxName/2))
 			if words := wordsOf(line); strings.Trim(words, "-# ") != Defuse(c.Name) {
 				entry += " in “" + words + "”"
 			} else if before != "" {
@@ -204,5 +204,5 @@ func Candidates(lines []Line, refs []string) string {
 	if more := len(refs) - len(listed); more > 0 {
 		listed = append(listed, fmt.Sprintf("and %d more", more))
 	}
-	return strings.Join(listed, "; ")
+	return strings.Join(listed, "; ") + "."
 }

@@ -129,10 +129,10 @@ func TestStepsStopAtTheFirstSurpriseAndShowThePage(t *testing.T) {
 
 	twins := after(`{"do": "click", "ref": "button \"Remove\""}`)
 	assert.Equal(t, calls.Stale, twins.Status)
-	assert.Regexp(t, `\[e\d+ button "Remove"\] in “\| Desk lamp.*\[e\d+ button "Remove"\] in “\| Chair.*Step 1 was done`, twins.Reason)
+	assert.Regexp(t, `e\d+ button "Remove" in “\| Desk lamp.*e\d+ button "Remove" in “\| Chair.*Step 1 was done`, twins.Reason)
 	assert.Contains(t, twins.Text, `link "New part"`)
 
-	assert.Regexp(t, `has no button "New".* It has: \[e\d+ link "New part"\]`, after(`{"do": "click", "ref": "button \"New\""}`).Reason)
+	assert.Regexp(t, `has no button "New".* It has: e\d+ link "New part"`, after(`{"do": "click", "ref": "button \"New\""}`).Reason)
 
 	refused := after(`{"do": "click", "ref": "link \"Elsewhere\""}`)
 	assert.Equal(t, calls.Refused, refused.Status, "%s", refused.Body)

@@ -26,6 +26,10 @@ type coworker struct {
 	seen       []string // the text of each result since the page opened, oldest first
 	transcript []string
 	cost       cost
+
+	// contender, if set, does the job of that name.
+	contender contender
+	job       string
 }
 
 func (o *office) newCoworker(t *testing.T) *coworker {
@@ -53,17 +57,23 @@ type result struct {
 	Downloads  []struct{ Path string }
 }
 
-// try calls a tool, approves whatever it waits for, and counts the cost.
-func (c *coworker) try(tool string, args object) result {
+// send calls a tool, and approves whatever it waits for.
+func (c *coworker) send(tool string, args object) (sent, answer []byte) {
 	c.t.Helper()
 	sent, err := json.Marshal(args)
 	require.NoError(c.t, err)
 	status, answer := c.openbot.send(c.t, http.MethodPost, coworkerPath+"/tools/computer_"+tool, sent)
-	got := decode[result](c.t, answer)
 	if status == http.StatusAccepted {
-		answer = c.approve(got.ApprovalID)
-		got = decode[result](c.t, answer)
+		answer = c.approve(decode[result](c.t, answer).ApprovalID)
 	}
+	return sent, answer
+}
+
+// try calls a tool, and counts the cost.
+func (c *coworker) try(tool string, args object) result {
+	c.t.Helper()
+	sent, answer := c.send(tool, args)
+	got := decode[result](c.t, answer)
 	c.cost.calls++
 	c.cost.bytes += len(sent) + len(answer) - len(got.Image)
 	shown := string(answer)
@@ -144,6 +154,17 @@ func (c *coworker) open(path string) {
 	c.t.Helper()
 	c.seen = nil
 	c.call("navigate", object{"url": c.site + path})
+}
+
+// from does a job that the benchmark has too, from the page at a path: by steps, or else by the contender's own way.
+func (c *coworker) from(path string, steps func()) {
+	c.t.Helper()
+	if c.contender != nil {
+		c.contender.do(c.t, c.job, c.site+path)
+		return
+	}
+	c.open(path)
+	steps()
 }
 
 // read reads every part of the page, and forgets what was seen before.

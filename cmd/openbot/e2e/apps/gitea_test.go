@@ -51,33 +51,36 @@ func (g gitea) newIssue(t *testing.T, title string) string {
 
 func TestGitea(t *testing.T) {
 	t.Parallel()
+	workInGitea(t, openOffice)
+}
+
+func workInGitea(t *testing.T, open workplace) {
 	g := startGitea(t)
-	o := openOffice(t, g.site)
-	o.saveLogin("desk", func(c *coworker) {
-		c.open("/user/login")
-		c.signIn(textbox("Username*"), textbox("Password*"))
-	})
+	o := open(t, g.site)
+	o.signIn(loginForm{path: "/user/login", username: "user_name", password: "password"})
 
 	o.job("file an issue", func(t *testing.T, c *coworker) {
-		c.open("/desk/handbook/issues")
-		c.click(link("New Issue"))
-		c.submit(button("Create Issue"),
-			field{textbox("Title"), "Café door sticks"},
-			field{textbox("Leave a comment"), "Since Monday:\n- push hard\n- lift the handle"})
+		c.from("/desk/handbook/issues", func() {
+			c.click(link("New Issue"))
+			c.submit(button("Create Issue"),
+				field{textbox("Title"), "Café door sticks"},
+				field{textbox("Leave a comment"), "Since Monday:\n- push hard\n- lift the handle"})
+		})
 
 		g.db.expect(t, "SELECT replace(content, char(13), '') FROM issue WHERE name = 'Café door sticks'",
 			"Since Monday:\n- push hard\n- lift the handle")
 	})
 
 	o.job("triage an issue with labels and a milestone", func(t *testing.T, c *coworker) {
-		c.open(g.newIssue(t, "Printer jams"))
-		c.click(combobox("*").showing("Labels"))
-		c.click(named("bug"))
-		c.click(named("urgent"))
-		c.click(textbox("Leave a comment")) // the labels are saved when their menu closes
-		c.waitFor("added the")
-		c.click(combobox("*").showing("Milestone"))
-		c.click(named("Spring"))
+		c.from(g.newIssue(t, "Printer jams"), func() {
+			c.click(combobox("*").showing("Labels"))
+			c.click(named("bug"))
+			c.click(named("urgent"))
+			c.click(textbox("Leave a comment")) // the labels are saved when their menu closes
+			c.waitFor("added the")
+			c.click(combobox("*").showing("Milestone"))
+			c.click(named("Spring"))
+		})
 
 		g.db.expect(t, `SELECT label.name, milestone.name FROM issue
 			JOIN issue_label ON issue_id = issue.id JOIN label ON label.id = label_id
@@ -103,9 +106,10 @@ func TestGitea(t *testing.T) {
 			g.newIssue(t, title)
 		}
 
-		c.open("/desk/handbook/issues")
-		c.fill(field{checkbox("*Order pens*"), true}, field{checkbox("*Order toner*"), true})
-		c.click(button("Close"))
+		c.from("/desk/handbook/issues", func() {
+			c.fill(field{checkbox("*Order pens*"), true}, field{checkbox("*Order toner*"), true})
+			c.click(button("Close"))
+		})
 
 		g.db.expect(t, "SELECT name FROM issue WHERE is_closed AND NOT is_pull ORDER BY id",
 			"Order pens", "Order toner")
@@ -127,10 +131,11 @@ func TestGitea(t *testing.T) {
 		const mergeable = "2"
 		g.db.expect(t, "SELECT status FROM pull_request", mergeable)
 
-		c.open("/desk/handbook/pulls")
-		c.click(link("Describe leave"))
-		c.click(button("Create merge commit"))
-		c.click(button("Create merge commit").after("Reviewed-on"))
+		c.from("/desk/handbook/pulls", func() {
+			c.click(link("Describe leave"))
+			c.click(button("Create merge commit"))
+			c.click(button("Create merge commit").after("Reviewed-on"))
+		})
 
 		g.db.expect(t, "SELECT has_merged FROM pull_request", "1")
 		require.Equal(t, "25 days\n", string(g.repo.get(t, "/raw/leave.md?ref=main")))
@@ -154,19 +159,21 @@ func TestGitea(t *testing.T) {
 	})
 
 	o.job("publish a release", func(t *testing.T, c *coworker) {
-		c.open("/desk/handbook/releases/new")
-		c.submit(button("Publish Release"),
-			field{textbox("Tag name"), "v1.0"},
-			field{textbox("Release title"), "First edition"},
-			field{checkbox("Mark as Pre-Release"), true})
+		c.from("/desk/handbook/releases/new", func() {
+			c.submit(button("Publish Release"),
+				field{textbox("Tag name"), "v1.0"},
+				field{textbox("Release title"), "First edition"},
+				field{checkbox("Mark as Pre-Release"), true})
+		})
 
 		g.db.expect(t, "SELECT tag_name, title, is_draft, is_prerelease FROM release", "v1.0 | First edition | 0 | 1")
 	})
 
 	o.job("delete a label", func(t *testing.T, c *coworker) {
-		c.open("/desk/handbook/labels")
-		c.click(named("Delete").after("obsolete"))
-		c.click(button("Confirm"))
+		c.from("/desk/handbook/labels", func() {
+			c.click(named("Delete").after("obsolete"))
+			c.click(button("Confirm"))
+		})
 
 		g.db.expect(t, "SELECT name FROM label ORDER BY name", "bug", "question", "urgent")
 	})

@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/signal"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 )
@@ -17,9 +18,29 @@ type office struct {
 	t       *testing.T
 	openbot api
 	site    string
+	// contender, if set, does the jobs in the place of the scripted coworker.
+	contender contender
 }
 
+// contender is one side of the benchmark, which has its own way through some of the jobs.
+type contender interface {
+	signIn(t *testing.T, site string, form loginForm)
+	knows(job string) bool
+	do(t *testing.T, job, address string)
+}
+
+// loginForm is the path of an application's sign-in page, and the ids of its two fields.
+type loginForm struct{ path, username, password string }
+
+// workplace gives the office for an application's site.
+type workplace func(t *testing.T, site string) *office
+
 func openOffice(t *testing.T, site string) *office {
+	t.Helper()
+	return &office{t: t, site: site, openbot: startOpenBot(t)}
+}
+
+func startOpenBot(t *testing.T, moreSettings ...string) api {
 	t.Helper()
 	dir := openFolder(t)
 	port := freePort()
@@ -31,7 +52,7 @@ func openOffice(t *testing.T, site string) *office {
 		"AGENT_COMPUTER_ALLOWED_HOSTS=127.0.0.1",
 	}
 	server := command(dir, binary, "serve")
-	server.Env = append(server.Env, settings...)
+	server.Env = slices.Concat(server.Env, settings, moreSettings)
 	start(t, port, server)
 	address := "http://127.0.0.1:" + port
 	api{url: address}.get(t, "/readyz") // answered once the database is up
@@ -39,8 +60,19 @@ func openOffice(t *testing.T, site string) *office {
 	login := command(dir, binary, "login", "--token")
 	login.Env = server.Env
 	token := string(bytes.TrimSpace(run(t, login)))
-	openbot := api{url: address + "/api", authorization: "Bearer " + token}
-	return &office{t: t, site: site, openbot: openbot}
+	return api{url: address + "/api", authorization: "Bearer " + token}
+}
+
+// signIn signs in as "desk", at a form whose fields are named Username and Password.
+func (o *office) signIn(form loginForm) {
+	if o.contender != nil {
+		o.contender.signIn(o.t, o.site, form)
+		return
+	}
+	o.saveLogin("desk", func(c *coworker) {
+		c.open(form.path)
+		c.signIn(textbox("Username*"), textbox("Password*"))
+	})
 }
 
 // saveLogin gives the coworker a saved login for the application, and signs in with it.
@@ -54,6 +86,12 @@ func (o *office) saveLogin(username string, signIn func(c *coworker)) {
 func (o *office) job(name string, work func(t *testing.T, c *coworker)) {
 	if *serve {
 		o.waitForInterrupt()
+	}
+	if o.contender != nil {
+		if o.contender.knows(name) {
+			o.t.Run(name, func(t *testing.T) { work(t, &coworker{t: t, site: o.site, job: name, contender: o.contender}) })
+		}
+		return
 	}
 	o.t.Run(name, func(t *testing.T) {
 		c := o.newCoworker(t)

@@ -55,12 +55,13 @@ func startRoundcube(t *testing.T) roundcube {
 
 func TestRoundcube(t *testing.T) {
 	t.Parallel()
+	workInRoundcube(t, openOffice)
+}
+
+func workInRoundcube(t *testing.T, open workplace) {
 	r := startRoundcube(t)
-	o := openOffice(t, r.site)
-	o.saveLogin("desk", func(c *coworker) {
-		c.open("/")
-		c.signIn(textbox("Username*"), textbox("Password*"))
-	})
+	o := open(t, r.site)
+	o.signIn(loginForm{path: "/", username: "rcmloginuser", password: "rcmloginpwd"})
 
 	o.job("answer a message with an attachment", func(t *testing.T, c *coworker) {
 		r.deliver(t, "Price list, please", "", "Could you send your prices?")
@@ -82,12 +83,13 @@ func TestRoundcube(t *testing.T) {
 	})
 
 	o.job("write to two people", func(t *testing.T, c *coworker) {
-		c.open("/")
-		c.click(button("Compose"))
-		c.submit(button("Send"),
-			field{combobox("To"), "sales@office.test, support@office.test"},
-			field{textbox("Subject"), "Réunion on Thursday"},
-			field{textbox("Message Body"), "Room 4, at ten.\n\nBring the figures."})
+		c.from("/", func() {
+			c.click(button("Compose"))
+			c.submit(button("Send"),
+				field{combobox("To"), "sales@office.test, support@office.test"},
+				field{textbox("Subject"), "Réunion on Thursday"},
+				field{textbox("Message Body"), "Room 4, at ten.\n\nBring the figures."})
+		})
 
 		r.expectSent(t, letter{
 			To:      "sales@office.test, support@office.test",
@@ -131,14 +133,15 @@ func TestRoundcube(t *testing.T) {
 	})
 
 	o.job("add a contact", func(t *testing.T, c *coworker) {
-		c.open("/")
-		c.click(button("Contacts"))
-		c.click(button("Create"))
-		c.submit(button("Save"),
-			field{textbox("First Name"), "Accounts"},
-			field{textbox("Last Name"), "Payable"},
-			field{combobox("Email Type"), "Work"},
-			field{textbox("Email"), "accounts@customer.test"})
+		c.from("/", func() {
+			c.click(button("Contacts"))
+			c.click(button("Create"))
+			c.submit(button("Save"),
+				field{textbox("First Name"), "Accounts"},
+				field{textbox("Last Name"), "Payable"},
+				field{combobox("Email Type"), "Work"},
+				field{textbox("Email"), "accounts@customer.test"})
+		})
 
 		r.db.expect(t, "SELECT name, email FROM contacts WHERE vcard LIKE '%TYPE=WORK%'",
 			"Accounts Payable | accounts@customer.test")

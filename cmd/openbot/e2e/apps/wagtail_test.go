@@ -35,18 +35,20 @@ func startWagtail(t *testing.T) wagtail {
 
 func TestWagtail(t *testing.T) {
 	t.Parallel()
+	workInWagtail(t, openOffice)
+}
+
+func workInWagtail(t *testing.T, open workplace) {
 	w := startWagtail(t)
-	o := openOffice(t, w.site)
-	o.saveLogin("desk", func(c *coworker) {
-		c.open("/admin/login/")
-		c.signIn(textbox("Username*"), textbox("Password*"))
-	})
+	o := open(t, w.site)
+	o.signIn(loginForm{path: "/admin/login/", username: "id_username", password: "id_password"})
 
 	o.job("rewrite a page's text and publish it", func(t *testing.T, c *coworker) {
-		c.open("/admin/pages/2/")
-		c.click(link("Opening hours"))
-		c.write(bodyField, "We open at eight.\nOn Fridays we close at three.")
-		publish(c)
+		c.from("/admin/pages/2/", func() {
+			c.click(link("Opening hours"))
+			c.write(bodyField, "We open at eight.\nOn Fridays we close at three.")
+			publish(c)
+		})
 
 		w.expectPublished(t, "Opening hours", "<p>We open at eight.</p><p>On Fridays we close at three.</p>")
 	})
@@ -105,19 +107,21 @@ func TestWagtail(t *testing.T) {
 	})
 
 	o.job("unpublish a page", func(t *testing.T, c *coworker) {
-		c.open("/admin/pages/2/")
-		c.click(button("More options for 'Old price list'"))
-		c.click(link("Unpublish*"))
-		c.click(button("Yes, unpublish it"))
+		c.from("/admin/pages/2/", func() {
+			c.click(button("More options for 'Old price list'"))
+			c.click(link("Unpublish*"))
+			c.click(button("Yes, unpublish it"))
+		})
 
 		w.db.expect(t, "SELECT live FROM wagtailcore_page WHERE title = 'Old price list'", "0")
 	})
 
 	o.job("give a user a role", func(t *testing.T, c *coworker) {
-		c.open("/admin/users/")
-		c.click(link("*Summer Intern*"))
-		c.click(tab("Roles"))
-		c.submit(button("Save"), field{checkbox("Editors"), true})
+		c.from("/admin/users/", func() {
+			c.click(link("*Summer Intern*"))
+			c.click(tab("Roles"))
+			c.submit(button("Save"), field{checkbox("Editors"), true})
+		})
 
 		w.db.expect(t, `SELECT email, is_superuser, auth_group.name FROM auth_user
 			JOIN auth_user_groups ON user_id = auth_user.id JOIN auth_group ON auth_group.id = group_id`,

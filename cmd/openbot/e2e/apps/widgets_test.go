@@ -101,8 +101,12 @@ func newStock(t *testing.T, server api) []stockItem {
 
 func TestWidgets(t *testing.T) {
 	t.Parallel()
+	workInWidgets(t, openOffice)
+}
+
+func workInWidgets(t *testing.T, open workplace) {
 	server := startWidgets(t)
-	o := openOffice(t, server.url)
+	o := open(t, server.url)
 
 	o.job("AG Grid: filter and export", func(t *testing.T, c *coworker) {
 		invoices := newInvoices(t, server)
@@ -119,10 +123,11 @@ func TestWidgets(t *testing.T) {
 	o.job("AG Grid: correct a row that is not drawn", func(t *testing.T, c *coworker) {
 		invoices := newInvoices(t, server)
 
-		c.open("/invoices.html")
-		c.search("INV-187")
-		c.enter(cell("1409").after("INV-187"), "1490")
-		c.click(button("Save"))
+		c.from("/invoices.html", func() {
+			c.search("INV-187")
+			c.enter(cell("1409").after("INV-187"), "1490")
+			c.click(button("Save"))
+		})
 
 		invoices[186].Amount = 1490
 		expectSaved(t, server, "invoices", invoices)
@@ -214,10 +219,11 @@ func TestWidgets(t *testing.T) {
 			Days  []string
 		}
 
-		c.open("/delivery.html")
-		c.choose(combobox("*").after("Depot"), "Depot 274")
-		c.choose(combobox("*").after("Days"), "Monday", "Thursday")
-		c.click(button("Save"))
+		c.from("/delivery.html", func() {
+			c.choose(combobox("*").after("Depot"), "Depot 274")
+			c.choose(combobox("*").after("Days"), "Monday", "Thursday")
+			c.click(button("Save"))
+		})
 
 		expectSaved(t, server, "delivery", delivery{Depot: "274", Days: []string{"Monday", "Thursday"}})
 	})
