@@ -155,6 +155,15 @@ func TestQuietActionsAreReportedWithTheNext(t *testing.T) {
 	assert.Equal(t, "[e1 textbox \"First\" value=\"a\"]\n[e2 textbox \"Second\" value=\"b\"]", b.write("Second", "b").Text)
 }
 
+func TestAFrameWhoseWindowWasUsedBeforeItLoadedIsFollowedLikeAnyOther(t *testing.T) {
+	b, _ := visit(t, pages{
+		"/": `<iframe id=f src=/inner></iframe><script>f.contentWindow.location.href</script>`,
+		"/inner": `<div id=d>Open</div>
+			<script>d.addEventListener("click", () => setTimeout(() => d.after("Opened"), 100))</script>`,
+	})
+	assert.Contains(t, b.click("Open").Text, "Opened")
+}
+
 func TestBadActionsAreExplained(t *testing.T) {
 	b := shared.coworker(t, newSite(t, pages{"/": `<button disabled>Off</button><a href=/>Link</a>`}))
 	assert.Contains(t, b.fails(link.Invalid, action{Kind: browser.Read}), "No page is open")

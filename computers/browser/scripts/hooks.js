@@ -29,8 +29,9 @@
   let greeted = false;
   /** No listener runs while a popup is held at its start, so there this is tried again when it is needed. */
   function greet() {
+    // A popup or a frame may keep its window and replace its first document, whose elements then get no events.
+    if (wire.ownerDocument !== document) document.adoptNode(wire);
     if (greeted) return;
-    document.adoptNode(wire); // a popup replaces its first document
     greeted = !apply(dispatch, window, [new Message("openbot", { submitter: wire, cancelable: true })]);
   }
   greet();

@@ -95,7 +95,7 @@ func (m *model) complete(t *testing.T, answer string, messages []string) string 
 	})
 	return refMark.ReplaceAllStringFunc(answer, func(mark string) string {
 		wanted := refMark.FindStringSubmatch(mark)
-		name := strings.ReplaceAll(regexp.QuoteMeta(wanted[2]), `\*`, `[^"\n]*`)
+		name := strings.ReplaceAll(regexp.QuoteMeta(wanted[2]), `\*`, `[^\n\[\]]*?`)
 		pattern := regexp.MustCompile(m.tools.refPattern(wanted[1], name))
 		for _, message := range slices.Backward(messages) {
 			_, text, _ := strings.Cut(readable.Replace(message), wanted[3])

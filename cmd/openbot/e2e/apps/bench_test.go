@@ -110,14 +110,15 @@ func countTokens(t *testing.T, texts []string) []int {
 
 // printScores leaves out a job unless every side has done it.
 func printScores(scores map[string][]score) {
+	maps.DeleteFunc(scores, func(_ string, each []score) bool { return len(each) < len(sides) })
+	if len(scores) == 0 {
+		return
+	}
 	fmt.Printf("\nEach cell has %s / %s / %s, and the ratio to the better peer.\n\n",
 		sides[0].name, sides[1].name, sides[2].name)
 	fmt.Println("| Job | Tokens sent | Model calls | Seconds in tools |\n|---|--:|--:|--:|")
 	totals := make([]score, len(sides))
 	for _, job := range slices.Sorted(maps.Keys(scores)) {
-		if len(scores[job]) < len(sides) {
-			continue
-		}
 		printRow(job, scores[job])
 		for i, s := range scores[job] {
 			totals[i].tokens += s.tokens

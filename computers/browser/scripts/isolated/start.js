@@ -41,6 +41,7 @@ const calls = {
 async function call(name, argument) {
   const url = location.href;
   if (!wire) dispatchEvent(new Event("openbot-ask"));
+  if (wire && wire.ownerDocument !== document) document.adoptNode(wire);
   listenFirst();
   rootIndexes.clear();
   try {
