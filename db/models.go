@@ -219,6 +219,82 @@ type ChannelModel struct {
 	Model     string
 }
 
+type ChatApp struct {
+	App       string
+	Settings  json.RawMessage
+	Version   string
+	Connected bool
+	Problem   string
+}
+
+type ChatConversation struct {
+	App       string
+	PersonID  string
+	Key       string
+	ChannelID string
+	Room      string
+	RoomName  string
+}
+
+type ChatEvent struct {
+	ID        string
+	App       string
+	PersonID  *string
+	Sealed    []byte
+	Tries     int32
+	CreatedAt time.Time
+}
+
+type ChatLink struct {
+	App         string
+	PersonID    string
+	Account     string
+	AccountName string
+	Direct      string
+	CreatedAt   time.Time
+}
+
+type ChatLinkCode struct {
+	App       string
+	PersonID  string
+	Hash      []byte
+	ExpiresAt time.Time
+}
+
+type ChatOutbox struct {
+	ID         int64
+	App        string
+	Key        string
+	PersonID   *string
+	Address    string
+	Sealed     []byte
+	Version    int32
+	Ref        string
+	ApprovalID string
+	Attempts   int32
+	Problem    string
+	DueAt      time.Time
+}
+
+type ChatRoutine struct {
+	RoutineID string
+	App       string
+	PersonID  string
+	Address   string
+	Shared    bool
+	RoomName  string
+}
+
+type ChatTurn struct {
+	TurnID   string
+	App      string
+	PersonID string
+	Address  string
+	Shared   bool
+	RoomName string
+	Done     bool
+}
+
 type Component struct {
 	Name      string
 	Published bool
@@ -693,6 +769,11 @@ type ReplicaLease struct {
 type ReplicaMirror struct {
 	Topic   string
 	Version int64
+}
+
+type ReplicaNamedLease struct {
+	Name      string
+	ReplicaID string
 }
 
 type ReplicaSite struct {

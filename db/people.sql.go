@@ -332,6 +332,8 @@ func (q *Queries) PersonPrefer(ctx context.Context, arg PersonPreferParams) (Per
 
 const personRetire = `-- name: PersonRetire :exec
 WITH forgotten AS (DELETE FROM logins WHERE logins.person_id = $2),
+     unlinked AS (DELETE FROM chat_links WHERE chat_links.person_id = $2),
+     uncoded AS (DELETE FROM chat_link_codes WHERE chat_link_codes.person_id = $2),
      unkeyed AS (DELETE FROM api_keys WHERE api_keys.person_id = $2),
      unsubscribed AS (DELETE FROM push_devices WHERE push_devices.person_id = $2),
      untold AS (DELETE FROM notification_choices WHERE notification_choices.person_id = $2),

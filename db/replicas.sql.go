@@ -154,6 +154,39 @@ func (q *Queries) MirrorsChanges(ctx context.Context) (int64, error) {
 	return column_1, err
 }
 
+const namedLeaseRelease = `-- name: NamedLeaseRelease :exec
+DELETE FROM replica_named_leases WHERE name = $1 AND replica_id = $2
+`
+
+type NamedLeaseReleaseParams struct {
+	Name      string
+	ReplicaID string
+}
+
+func (q *Queries) NamedLeaseRelease(ctx context.Context, arg NamedLeaseReleaseParams) error {
+	_, err := q.db.Exec(ctx, namedLeaseRelease, arg.Name, arg.ReplicaID)
+	return err
+}
+
+const namedLeaseTake = `-- name: NamedLeaseTake :execrows
+INSERT INTO replica_named_leases AS l (name, replica_id)
+SELECT $1::text, r.id FROM replicas r WHERE r.id = $2 FOR KEY SHARE
+ON CONFLICT (name) DO UPDATE SET replica_id = excluded.replica_id WHERE l.replica_id = excluded.replica_id
+`
+
+type NamedLeaseTakeParams struct {
+	Name      string
+	ReplicaID string
+}
+
+func (q *Queries) NamedLeaseTake(ctx context.Context, arg NamedLeaseTakeParams) (int64, error) {
+	result, err := q.db.Exec(ctx, namedLeaseTake, arg.Name, arg.ReplicaID)
+	if err != nil {
+		return 0, err
+	}
+	return result.RowsAffected(), nil
+}
+
 const replicaJoin = `-- name: ReplicaJoin :exec
 WITH ended AS (DELETE FROM replicas WHERE seat = $2)
 INSERT INTO replicas (id, seat, address, web, keeps, expires_at)

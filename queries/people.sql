@@ -39,6 +39,8 @@ UPDATE people SET languages = $2 WHERE id = $1;
 
 -- name: PersonRetire :exec
 WITH forgotten AS (DELETE FROM logins WHERE logins.person_id = @person),
+     unlinked AS (DELETE FROM chat_links WHERE chat_links.person_id = @person),
+     uncoded AS (DELETE FROM chat_link_codes WHERE chat_link_codes.person_id = @person),
      unkeyed AS (DELETE FROM api_keys WHERE api_keys.person_id = @person),
      unsubscribed AS (DELETE FROM push_devices WHERE push_devices.person_id = @person),
      untold AS (DELETE FROM notification_choices WHERE notification_choices.person_id = @person),

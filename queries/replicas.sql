@@ -60,3 +60,11 @@ DELETE FROM replica_site;
 
 -- name: CountsLock :exec
 SELECT pg_advisory_xact_lock(hashtext('count()'), hashtext(@coworker_id::text));
+
+-- name: NamedLeaseTake :execrows
+INSERT INTO replica_named_leases AS l (name, replica_id)
+SELECT @name::text, r.id FROM replicas r WHERE r.id = @replica_id FOR KEY SHARE
+ON CONFLICT (name) DO UPDATE SET replica_id = excluded.replica_id WHERE l.replica_id = excluded.replica_id;
+
+-- name: NamedLeaseRelease :exec
+DELETE FROM replica_named_leases WHERE name = $1 AND replica_id = $2;

@@ -23,7 +23,7 @@ const (
 
 var kinds = []string{
 	"model", "connector", "mcp", "agent", "mcp_oauth_client", "mcp_user_token", "login", "webhook", "identity_provider",
-	"api_key",
+	"api_key", "chat_app",
 }
 
 var errNoCredential = fault.New(fault.NotFound, "There is no such credential, or it has been revoked.")

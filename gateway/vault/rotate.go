@@ -23,6 +23,8 @@ var sealedColumns = []sealedColumn{
 	{"approvals", "picture", "'approval picture ' || id"},
 	{"inbox_webhooks", "sealed", "'webhook ' || person_id"},
 	{"push_devices", "sealed", "'push device ' || id"},
+	{"chat_events", "sealed", "'chat event ' || id"},
+	{"chat_outbox", "sealed", "'chat message ' || key"},
 	{"mcp_result_parts", "sealed", "'result ' || id"},
 	{"idempotency_keys", "request", "'idempotent request ' || id"},
 	{"idempotency_keys", "answer", "'idempotent answer ' || id"},

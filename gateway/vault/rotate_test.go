@@ -17,7 +17,7 @@ import (
 var unsealed = strings.Fields(`
 	audit_events.content_hash audit_events.mac audit_contents.salt audit_pictures.jpeg audit_seals.leaves audit_seals.frontier
 	sessions.token_hash sign_in_attempts.browser_hash scim_token.token_hash callback_tokens.token_hash
-	sessions.grant_hash sessions.family_hash mcp_clients.secret_hash
+	sessions.grant_hash sessions.family_hash mcp_clients.secret_hash chat_link_codes.hash
 	item_images.data approvals.result knowledge_trees.tree knowledge_uploads.content`)
 
 func TestEveryBinaryColumnIsRotatedOrKnownNotToBeSealed(t *testing.T) {

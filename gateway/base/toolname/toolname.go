@@ -65,6 +65,7 @@ const (
 	RunPlaybook        Name = "run_playbook"
 	SaveCoworker       Name = "save_bot"
 	SaveSkill          Name = "save_skill"
+	ShareFile          Name = "share_file"
 	SplitWork          Name = "split_work"
 	UpdateNotes        Name = "update_notes"
 	UpdateRoutine      Name = "update_routine"

@@ -117,6 +117,10 @@ func (s *Service) begin(ctx context.Context, q *db.Queries, r db.Routine, t trig
 	if err != nil {
 		return turn, err
 	}
+	delivery := db.ChatTurnAddForRoutineParams{TurnID: turn.ID, RoutineID: r.ID}
+	if err := q.ChatTurnAddForRoutine(ctx, delivery); err != nil {
+		return turn, err
+	}
 	return turn, q.RoutineEntryAdd(ctx, db.RoutineEntryAddParams{
 		RoutineID: r.ID, Cause: t.cause, DueAt: t.at, Slots: 1, TurnID: &turn.ID,
 	})

@@ -45,6 +45,8 @@ type Message struct {
 	CoworkerID string `json:"agentId"`
 	// Steer gives the message to the turn under way, at its next step, in place of queueing it for the next turn.
 	Steer bool
+	// With, if set, runs in the transaction that stores the message, which then always goes to a coworker.
+	With func(q *db.Queries, turn db.Turn) error `json:"-"`
 
 	// replaces is the id of the kept message that this one sends.
 	replaces string
@@ -71,7 +73,7 @@ func (s *Service) Send(ctx context.Context, person, channel string, message Mess
 	if err != nil {
 		return turn, err
 	}
-	if in.ForColleagues(person, message.Text, message.CoworkerID) {
+	if message.With == nil && in.ForColleagues(person, message.Text, message.CoworkerID) {
 		return s.sendToColleagues(ctx, person, in, item, message)
 	}
 	thread, err := s.thread(ctx, person, in)
@@ -92,10 +94,13 @@ func (s *Service) Send(ctx context.Context, person, channel string, message Mess
 		}
 		if len(open) == 0 {
 			turn, err = begin(ctx, q, thread, item)
+		} else {
+			turn, err = queueIn(ctx, q, open, item, message.Steer)
+		}
+		if err != nil || message.With == nil {
 			return err
 		}
-		turn, err = queueIn(ctx, q, open, item, message.Steer)
-		return err
+		return message.With(q, turn)
 	})
 	return turn, err
 }

@@ -18,7 +18,7 @@ func TestMain(m *testing.M) { dbtest.Main(m) }
 // impersonal are the tables that hold nothing of any one person. An attempt to sign in lasts a quarter of an hour.
 var impersonal = strings.Fields(`
 	deployment tenant vault_proof package_channels channel_bots bot_skills handoff_grants
-	audit_seals audit_tallies audit_unsealed
+	chat_apps audit_seals audit_tallies audit_unsealed
 	identity_providers allowed_domains scim_token sign_in_attempts
 	model_choices other_models channel_models model_contexts model_prices usage_caps usage_months transcription
 	oauth_clients mcp_clients mcp_tools mcp_grants components component_revisions

@@ -33,6 +33,13 @@ const (
 
 // personalTables is in the order of erasure: a row goes before those by which it is found.
 var personalTables = []personalTable{
+	{"chat_outbox", byPerson, drop},
+	{"chat_events", byPerson, drop},
+	{"chat_turns", byPerson, drop},
+	{"chat_routines", byPerson, drop},
+	{"chat_conversations", byPerson, drop},
+	{"chat_links", byPerson, drop},
+	{"chat_link_codes", byPerson, drop},
 	{"standing_approvals", byPerson, drop},
 	{"batch_rows", "batch_id IN (SELECT id FROM batches WHERE " + byPlaybook + ")", drop},
 	{"batches", byPlaybook, drop},

@@ -11,6 +11,7 @@ import (
 	"openbot/gateway/coworkers/builtin"
 	"openbot/gateway/coworkers/callbacks"
 	"openbot/gateway/coworkers/channels"
+	"openbot/gateway/coworkers/chatapps"
 	"openbot/gateway/coworkers/roster"
 	"openbot/gateway/coworkers/routines"
 	"openbot/gateway/coworkers/routing"
@@ -39,6 +40,7 @@ type Coworkers struct {
 	Router    routing.Router
 	Routines  *routines.Service
 	Callbacks *callbacks.Service
+	ChatApps  *chatapps.Service
 }
 
 func newCoworkers(ctx context.Context, o Options, core Core) (Coworkers, error) {

@@ -70,6 +70,9 @@ func New(ctx context.Context, o Options) (_ *Server, err error) {
 	if err != nil {
 		return nil, err
 	}
+	if coworkers.ChatApps, err = newChatApps(ctx, o, core, coworkers); err != nil {
+		return nil, err
+	}
 	tools, err := newTools(ctx, o, core, coworkers, &opened)
 	if err != nil {
 		return nil, err
@@ -107,6 +110,7 @@ func New(ctx context.Context, o Options) (_ *Server, err error) {
 			coworkers.Channels.Run,
 			coworkers.Routines.Run,
 			coworkers.Notify.Run,
+			coworkers.ChatApps.Run,
 			tools.knowledge.Run,
 			tools.connectors.Run,
 			keys.Run,

@@ -60,6 +60,7 @@ func families(core Core, coworkers Coworkers, t tools) []gateway.Family {
 		t.handoffs.Family(),
 		t.handoffs.CopiesFamily(),
 		t.playbooks.Family(),
+		coworkers.ChatApps.Family(),
 	)
 }
 

@@ -1,0 +1,136 @@
+package chatapps
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"time"
+
+	"openbot/db"
+	"openbot/gateway/base/fault"
+)
+
+const (
+	maxBackoff = 10 * time.Minute
+	// maxAttempts spreads over about a day.
+	maxAttempts = 150
+)
+
+// Tell sends a linked person a direct message, once for each key. link may be empty.
+func (s *Service) Tell(ctx context.Context, person, name, key, text, link string) error {
+	app, err := s.App(name)
+	if err != nil {
+		return err
+	}
+	account, err := s.store.ChatLinkGet(ctx, db.ChatLinkGetParams{App: name, PersonID: person})
+	if linked, err := found(err); !linked {
+		return err
+	}
+	message := Outgoing{Key: "tell/" + digest(person, key), To: account.Direct, Text: text, Link: link}
+	return inbox{s, app}.queue(ctx, s.store.Queries, person, message)
+}
+
+// queue stores messages to send, but for those whose key it has had. person is empty for an unlinked reader.
+func (in inbox) queue(ctx context.Context, q *db.Queries, person string, messages ...Outgoing) error {
+	defer in.store.Publish(workTopic)
+	for _, message := range messages {
+		if err := q.ChatOutboxAdd(ctx, in.outboxRow(person, message)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (in inbox) outboxRow(person string, message Outgoing) db.ChatOutboxAddParams {
+	message.Text = in.config.Vault.For(person).Scrub(message.Text)
+	plain, _ := json.Marshal(message) // plain data
+	row := db.ChatOutboxAddParams{
+		App: in.app.Name, Key: message.Key, Address: message.To,
+		Sealed: in.config.Vault.Seal(plain, "chat message "+message.Key),
+	}
+	if person != "" {
+		row.PersonID = &person
+	}
+	return row
+}
+
+// deliver sends a stored message, and notes when to try again if that fails.
+func (c *connection) deliver(ctx context.Context, id int64) error {
+	row, err := c.store.ChatOutboxGet(ctx, id)
+	if due, err := found(err); !due {
+		return err
+	}
+	message := Outgoing{Key: row.Key, To: row.Address, Replaces: row.Ref}
+	ref, err := c.transmit(ctx, row, &message)
+	if err != nil && errors.Is(ctx.Err(), context.Canceled) {
+		return nil
+	}
+	// What has gone out is noted even while the server stops.
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 10*time.Second)
+	defer cancel()
+	hopeless := fault.CodeOf(err) == fault.Invalid || fault.CodeOf(err) == fault.NotFound
+	if err != nil && !hopeless && row.Attempts < maxAttempts {
+		wait := min(time.Second<<min(row.Attempts, 10), maxBackoff)
+		if limited, ok := errors.AsType[RateLimited](err); ok {
+			wait = min(max(limited.Wait, time.Second), time.Hour)
+		}
+		return c.store.ChatOutboxRetry(ctx, db.ChatOutboxRetryParams{
+			ID: id, Seconds: wait.Seconds(), Problem: c.problem(err),
+		})
+	}
+	if err != nil {
+		if err := c.reportUndelivered(ctx, row, message, err); err != nil {
+			return err
+		}
+	}
+	return c.store.ChatOutboxClose(ctx, db.ChatOutboxCloseParams{
+		ID: id, Version: row.Version, Ref: ref, Problem: c.problem(err),
+	})
+}
+
+func (c *connection) problem(err error) string {
+	if err == nil {
+		return ""
+	}
+	return c.config.Vault.Deployment().Line(err.Error(), 500)
+}
+
+func (c *connection) transmit(ctx context.Context, row db.ChatOutbox, message *Outgoing) (ref string, err error) {
+	plain, err := c.config.Vault.Open(row.Sealed, "chat message "+row.Key)
+	if err == nil {
+		err = json.Unmarshal(plain, message)
+	}
+	if err != nil {
+		return "", fault.New(fault.Invalid, "The stored message cannot be read.")
+	}
+	if message.Remove && (row.Ref == "" || !c.app.Interactive) {
+		return "", nil
+	}
+	files := message.Files
+	message.Files = nil
+	for _, file := range files {
+		_, file.Content, err = c.config.Channels.OpenGiven(ctx, *row.PersonID, file.ID)
+		// A file that has been deleted meanwhile does not hold up the words that it came with.
+		if fault.CodeOf(err) == fault.NotFound && message.Text+message.Markdown != "" {
+			continue
+		} else if err != nil {
+			return "", err
+		}
+		message.Files = append(message.Files, file)
+	}
+	return c.adapter.Send(ctx, *message)
+}
+
+// reportUndelivered tells a person directly of an answer or a file that is given up on.
+func (c *connection) reportUndelivered(ctx context.Context, row db.ChatOutbox, message Outgoing, why error) error {
+	if row.PersonID == nil || message.Markdown == "" && len(message.Files) == 0 {
+		return nil
+	}
+	what, link := "An answer", c.config.PublicURL+"/"
+	if message.Markdown == "" {
+		what, link = message.Files[0].Name, message.Files[0].Link
+	}
+	text := fmt.Sprintf("%s could not be delivered, and is on our pages. %s", what, c.problem(why))
+	return c.Tell(ctx, *row.PersonID, c.app.Name, "undelivered/"+row.Key, text, link)
+}

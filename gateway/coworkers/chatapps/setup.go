@@ -1,0 +1,200 @@
+package chatapps
+
+import (
+	"context"
+	"crypto/rand"
+	"encoding/json"
+	"log/slog"
+	"maps"
+	"strings"
+	"time"
+
+	"openbot/db"
+	"openbot/gateway/audit"
+	"openbot/gateway/base/fault"
+	"openbot/gateway/vault"
+)
+
+const (
+	credentialKind = "chat_app"
+	credentialKey  = "settings"
+	maxSetting     = 4000
+	testTimeout    = 20 * time.Second
+)
+
+// Status is how an app stands. Settings leaves out the secret ones.
+type Status struct {
+	App
+	SetUp    bool
+	Settings Settings
+	db.ChatAppStatusRow
+}
+
+// Status returns how an app stands.
+func (s *Service) Status(ctx context.Context, name string) (status Status, err error) {
+	if status.App, err = s.App(name); err != nil || !s.IsSetUp(name) {
+		return status, err
+	}
+	status.ChatAppStatusRow, err = s.store.ChatAppStatus(ctx, name)
+	if db.Missing(err) {
+		return status, nil
+	} else if err != nil {
+		return status, err
+	}
+	status.SetUp = true
+	return status, json.Unmarshal(status.Stored, &status.Settings)
+}
+
+// settings returns all of an app's settings, with the secret ones.
+func (s *Service) settings(ctx context.Context, app App) (Settings, error) {
+	status, err := s.Status(ctx, app.Name)
+	if err != nil || !status.SetUp {
+		return Settings{}, err
+	}
+	credential, err := s.config.Vault.Find(ctx, "", credentialKind, app.Name, credentialKey)
+	if fault.CodeOf(err) == fault.NotFound {
+		return status.Settings, nil
+	} else if err != nil {
+		return nil, err
+	}
+	secrets, err := s.config.Vault.Reveal(ctx, credential.ID)
+	maps.Copy(status.Settings, secrets)
+	return status.Settings, err
+}
+
+// FieldError is a fault in one of an app's fields.
+type FieldError struct {
+	Field string
+	error
+}
+
+func (e FieldError) Unwrap() error { return e.error }
+
+// BadField returns a fault that the set-up page shows beside the field.
+func BadField(field, format string, args ...any) error {
+	return FieldError{field, fault.New(fault.Invalid, format, args...)}
+}
+
+// Save tries an app's settings, stores them if they work, and says what they reached.
+// A secret that is left empty stays as it is, unless another setting changes and could send it elsewhere.
+func (s *Service) Save(ctx context.Context, admin, name string, typed Settings) (reached string, err error) {
+	app, err := s.App(name)
+	if err != nil {
+		return "", err
+	}
+	old, err := s.settings(ctx, app)
+	if err != nil {
+		return "", err
+	}
+	all, err := app.complete(typed, old)
+	if err != nil {
+		return "", err
+	}
+	if reached, err = test(ctx, app, all); err != nil {
+		return "", err
+	}
+	plain, secrets := Settings{}, vault.Values{}
+	for _, field := range app.Fields {
+		if !field.Secret {
+			plain[field.Name] = all[field.Name]
+		} else if all[field.Name] != "" {
+			secrets[field.Name] = all[field.Name]
+		}
+	}
+	draft := vault.Draft{Kind: credentialKind, Provider: name, KeyID: credentialKey, Values: secrets}
+	if _, err := s.config.Vault.Put(ctx, admin, draft); err != nil {
+		return "", err
+	}
+	stored, _ := json.Marshal(plain) // Strings always encode.
+	return reached, s.change(ctx, admin, app, "chat_app_set", "Set up ", func(q *db.Queries) error {
+		return q.ChatAppPut(ctx, db.ChatAppPutParams{App: name, Settings: stored, Version: rand.Text()})
+	})
+}
+
+// complete checks what was typed, and adds the secrets that are kept.
+func (a App) complete(typed, old Settings) (Settings, error) {
+	all := Settings{}
+	changed := false
+	for _, field := range a.Fields {
+		all[field.Name] = strings.TrimSpace(typed[field.Name])
+		changed = changed || !field.Secret && all[field.Name] != old[field.Name]
+	}
+	for _, field := range a.Fields {
+		if field.Secret && all[field.Name] == "" && !changed {
+			all[field.Name] = old[field.Name]
+		}
+		value := all[field.Name]
+		if value == "" && !field.Optional {
+			return nil, BadField(field.Name, "Fill in “%s”.", field.Label)
+		}
+		if db.Text(value, maxSetting) != value {
+			return nil, BadField(field.Name, "“%s” must be text of at most %d characters.", field.Label, maxSetting)
+		}
+	}
+	return all, nil
+}
+
+// Test tries an app's stored settings, and says what they reached.
+func (s *Service) Test(ctx context.Context, name string) (string, error) {
+	app, err := s.App(name)
+	if err != nil {
+		return "", err
+	}
+	if !s.IsSetUp(name) {
+		return "", notSetUp(app)
+	}
+	settings, err := s.settings(ctx, app)
+	if err != nil {
+		return "", err
+	}
+	return test(ctx, app, settings)
+}
+
+func test(ctx context.Context, app App, settings Settings) (string, error) {
+	adapter, err := app.Open(settings)
+	if err != nil {
+		return "", err
+	}
+	ctx, cancel := context.WithTimeout(ctx, testTimeout)
+	defer cancel()
+	return adapter.Test(ctx)
+}
+
+// Remove disconnects an app, and forgets its settings, its links and what has not been sent.
+func (s *Service) Remove(ctx context.Context, admin, name string) error {
+	app, err := s.App(name)
+	if err != nil || !s.IsSetUp(name) {
+		return err
+	}
+	if err := s.config.Vault.RevokeByName(ctx, admin, credentialKind, name, credentialKey); err != nil {
+		return err
+	}
+	return s.change(ctx, admin, app, "chat_app_removed", "Disconnected ", func(q *db.Queries) error {
+		return q.ChatAppDelete(ctx, name)
+	})
+}
+
+func (s *Service) change(
+	ctx context.Context, admin string, app App, change, verb string, write func(*db.Queries) error,
+) error {
+	entry := audit.Entry{
+		Type: audit.ConfigurationChanged, Actor: admin, TargetType: "chat_app", TargetID: app.Name,
+		Payload: audit.Payload{Change: change, Says: verb + app.Title},
+	}
+	if err := s.config.Audit.Change(ctx, entry, write); err != nil {
+		return err
+	}
+	return s.configured.Refresh(ctx)
+}
+
+// Report shows on the set-up page what is wrong with the connection, or with nil that it works.
+func (in inbox) Report(ctx context.Context, problem error) {
+	params := db.ChatAppReportParams{App: in.app.Name}
+	if problem != nil {
+		params.Problem = in.config.Vault.Deployment().Line(problem.Error(), 500)
+	}
+	changed, err := in.store.ChatAppReport(ctx, params)
+	if ctx.Err() == nil && (err != nil || changed > 0 && problem != nil) {
+		slog.Warn("a chat app has a problem", "app", in.app.Name, "problem", params.Problem, "error", err)
+	}
+}
