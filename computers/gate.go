@@ -90,7 +90,7 @@ func (s *Supervisor) dial(ctx context.Context, r *run, hostport string) (carry f
 	}
 	ctx, cancel := context.WithCancel(ctx)
 	// The tunnel is listed before it is judged, so that Tunnels.Close cannot miss it.
-	t := &tunnel{Spec: r.Spec, hostport: hostport, cancel: cancel}
+	t := &tunnel{Spec: r.Spec, hostport: hostport, command: CommandOf(ctx), cancel: cancel}
 	if !s.addTunnel(r, t) {
 		cancel()
 		return nil, link.Errorf(link.Failed, "this computer already has %d open connections, which is the limit",

@@ -88,7 +88,7 @@ func TestCloseConnections(t *testing.T) {
 	first := driver.enter(t, s, a, computers.Shell)
 	second := driver.enter(t, s, b, computers.Shell)
 	refuse := func() {
-		tunnels.Close(func(key computers.Key, part computers.Part, hostport string) bool {
+		tunnels.Close(func(key computers.Key, part computers.Part, hostport, _ string) bool {
 			return key == a && part == computers.Shell && hostport == "shop.test:80"
 		})
 	}

@@ -17,6 +17,7 @@ type Tunnels struct {
 type tunnel struct {
 	Spec
 	hostport string
+	command  string // the id that it gave, if any
 	cancel   func()
 }
 
@@ -39,12 +40,12 @@ func (ts *Tunnels) remove(t *tunnel) {
 
 // Close closes the connections, open or being made, for which refused is true.
 // Once it returns, they carry nothing more.
-func (ts *Tunnels) Close(refused func(key Key, part Part, hostport string) bool) {
+func (ts *Tunnels) Close(refused func(key Key, part Part, hostport, command string) bool) {
 	ts.mu.Lock()
 	tunnels := slices.Collect(maps.Keys(ts.open))
 	ts.mu.Unlock()
 	for _, t := range tunnels {
-		if !refused(t.Key, t.Part, t.hostport) {
+		if !refused(t.Key, t.Part, t.hostport, t.command) {
 			continue
 		}
 		t.cancel()

@@ -154,6 +154,26 @@ type AwaitedConsent struct {
 	PersonID   string
 }
 
+type BackgroundJob struct {
+	ID             string
+	ThreadID       string
+	TurnID         string
+	PersonID       string
+	CoworkerID     string
+	SharedComputer bool
+	Command        string
+	Status         string
+	Reason         string
+	ExitCode       int32
+	Stdout         string
+	Stderr         string
+	Truncated      bool
+	Blocked        json.RawMessage
+	Told           bool
+	StartedAt      time.Time
+	EndedAt        *time.Time
+}
+
 type Batch struct {
 	ID         string
 	PlaybookID string

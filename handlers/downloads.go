@@ -36,12 +36,34 @@ func SendGivenFile(c echo.Context, from *channels.Service) error {
 	return sendAttachment(c, file.Name, file.Bytes, content)
 }
 
-// sendAttachment never lets a browser show a file, since it may be a page with script.
-func sendAttachment(c echo.Context, name string, size int64, content io.Reader) error {
-	header := c.Response().Header()
-	header.Set("Content-Disposition",
+// SendFolder answers with a folder of the workspace as a ZIP file.
+func SendFolder(c echo.Context, files *desktop.Files, caller calls.Caller, folder string) error {
+	content, err := files.DownloadFolder(ctx(c), caller, folder)
+	if err != nil {
+		return err
+	}
+	defer content.Close()
+	name := path.Base(folder)
+	if name == "." {
+		name = "workspace"
+	}
+	asAttachment(c, name+".zip")
+	if err := c.Stream(http.StatusOK, "application/zip", content); err != nil {
+		// Breaking the connection keeps a part from passing for the whole.
+		panic(http.ErrAbortHandler)
+	}
+	return nil
+}
+
+// asAttachment keeps a browser from showing a file, since it may be a page with script.
+func asAttachment(c echo.Context, name string) {
+	c.Response().Header().Set("Content-Disposition",
 		cmp.Or(mime.FormatMediaType("attachment", map[string]string{"filename": name}), "attachment"))
-	header.Set("Content-Length", strconv.FormatInt(size, 10))
+}
+
+func sendAttachment(c echo.Context, name string, size int64, content io.Reader) error {
+	asAttachment(c, name)
+	c.Response().Header().Set("Content-Length", strconv.FormatInt(size, 10))
 	return c.Stream(http.StatusOK, echo.MIMEOctetStream, content)
 }
 

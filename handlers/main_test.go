@@ -29,6 +29,7 @@ import (
 	"openbot/gateway/desktop/desktoptest"
 	"openbot/gateway/egress"
 	"openbot/gateway/gatewaytest"
+	"openbot/gateway/tools/computer/jobs"
 	"openbot/gateway/tools/escalation"
 	"openbot/handlers"
 	"openbot/handlers/admin"
@@ -105,7 +106,7 @@ func newProduct(t *testing.T) product {
 		chat.Home{Store: store, Callers: callers, Models: models, Skills: library, Tasks: []chatviews.Task{{Title: "Greet", Text: "say hello"}}},
 		chat.Channel{
 			Callers: callers, Store: store, Approvals: g.Approvals, Wheels: desktop.Wheels, Screens: desktop.Screens,
-			Files: desktop.Files,
+			Files: desktop.Files, Jobs: jobs.New(jobs.Config{Store: store, Replicas: g.Replicas}),
 		},
 		chat.Messages{Callers: callers, Turns: work, Files: desktop.Files, Router: router},
 		chat.Channels{Callers: callers},

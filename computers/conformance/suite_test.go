@@ -25,6 +25,7 @@ func conform(t *testing.T, d *deployment) {
 	t.Run("a shell sees only its own", d.hidesAllElse)
 	t.Run("a shell has only the gateway", d.hasNoNetwork)
 	t.Run("the server reads a shell's requests", d.readsRequests)
+	t.Run("files are edited, and jobs run on", d.worksWithFiles)
 	t.Run("a runaway harms only its own", d.containsARunaway)
 	t.Run("fifty runs leave nothing", d.leavesNothing)
 }
@@ -146,6 +147,29 @@ func (d *deployment) hasNoNetwork(t *testing.T) {
 	_, _, err = udp.ReadFrom(first)
 	require.NoError(t, err)
 	assert.Equal(t, "last", string(first))
+}
+
+func (d *deployment) worksWithFiles(t *testing.T) {
+	d.succeed(t, coworker, `mkdir -p work/node_modules/a; printf '\xef\xbb\xbfa\r\nb\r\n' >work/notes; chmod 775 work/notes`)
+	d.call(t, tool(coworker, "edit_file"), object{"path": "work/notes", "old": "a\nb", "new": "c\nd"})
+	assert.Equal(t, "\ufeffc\r\nd\r\n775", d.succeed(t, coworker, "cat work/notes; stat -c %a work/notes"))
+	assert.Equal(t, []any{
+		object{"path": "work/node_modules", "kind": "folder", "folded": true}, object{"path": "work/notes", "kind": "file", "bytes": 9.0},
+	}, d.call(t, tool(coworker, "list_files"), object{"path": "work"})["entries"])
+
+	start := func(command string) any {
+		return d.call(t, tool(coworker, "run_command"), object{"command": command, "background": true})["id"]
+	}
+	fetching, sleeping := start("until [ -e work/go ]; do sleep 0.05; done; curl -fsS "+d.site), start("echo $$ >work/pid; exec sleep 600")
+	d.succeed(t, coworker, "until [ -s work/pid ]; do sleep 0.05; done; touch work/go")
+	assert.Contains(t, d.call(t, tool(coworker, "job"), object{"id": fetching, "waitMs": 600_000})["stdout"], "Cookies")
+	d.succeed(t, coworker, "test -d /proc/$(cat work/pid)")
+	assert.Equal(t, "stopped", d.call(t, tool(coworker, "job"), object{"id": sleeping, "stop": true})["status"])
+	d.succeed(t, coworker, "while [ -d /proc/$(cat work/pid) ]; do sleep 0.05; done; chmod -R a-w work")
+
+	d.call(t, "POST /api/bots/"+coworker+"/file/rename", object{"path": "work", "to": "done"})
+	d.call(t, "DELETE /api/bots/"+coworker+"/file?path=done", nil)
+	d.succeed(t, coworker, "! ls -d work && ! ls -d done")
 }
 
 func (d *deployment) containsARunaway(t *testing.T) {

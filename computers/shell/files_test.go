@@ -101,6 +101,11 @@ func TestList(t *testing.T) {
 	}, c.list("docs", false).Entries)
 
 	c.run("mkdir -p .local/lib; touch .local/lib/{1..600} zebra")
+	assert.Contains(t, c.list("", false).Entries, shell.Entry{Path: ".local", Kind: "folder", Folded: true})
+	assert.False(t, c.list("", false).Truncated)
+	assert.Len(t, c.list(".local", false).Entries, shell.MaxEntries)
+
+	c.run("cp -r .local many")
 	all := c.list("", false)
 	assert.True(t, all.Truncated)
 	assert.Len(t, all.Entries, shell.MaxEntries)

@@ -10,6 +10,32 @@ import (
 	"syscall"
 )
 
+// folded are the folders that programs fill. A listing opens one only if it is asked for by name.
+var folded = []string{
+	".local", ".cache", ".npm", ".git", ".venv", "venv", ".cargo", ".gradle", ".m2",
+	"node_modules", "site-packages", "__pycache__",
+}
+
+func entryOf(name string, info fs.FileInfo) Entry {
+	if info.IsDir() {
+		return Entry{Path: name, Kind: "folder"}
+	}
+	return Entry{Path: name, Kind: "file", Bytes: info.Size()}
+}
+
+func (w *workspace) stat(_ context.Context, place Place) (Entry, error) {
+	if err := w.confirm(place); err != nil {
+		return Entry{}, err
+	}
+	info, err := w.root.Lstat(place.Real)
+	if err != nil {
+		return Entry{}, explain(place, err)
+	}
+	entry := entryOf(place.Path, info)
+	entry.Modified = info.ModTime()
+	return entry, nil
+}
+
 // list goes breadth first, so that an installed package's thousands of files do not crowd out the coworker's own.
 func (w *workspace) list(ctx context.Context, asked Folder) (Listing, error) {
 	if err := w.confirm(asked.Place); err != nil {
@@ -35,14 +61,13 @@ func (w *workspace) list(ctx context.Context, asked Folder) (Listing, error) {
 			if info == nil {
 				continue
 			}
-			entry := Entry{Path: path.Join(asked.Path, below), Kind: "file", Bytes: info.Size()}
-			if info.IsDir() {
-				entry.Kind = "folder"
-				entry.Bytes = 0
-			}
-			if asked.OneLevel {
+			entry := entryOf(path.Join(asked.Path, below), info)
+			switch {
+			case asked.OneLevel:
 				entry.Modified = info.ModTime()
-			} else if info.IsDir() && !linked {
+			case info.IsDir() && slices.Contains(folded, name):
+				entry.Folded = true
+			case info.IsDir() && !linked:
 				queue = append(queue, below)
 			}
 			listing.Entries = append(listing.Entries, entry)

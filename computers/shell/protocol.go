@@ -21,6 +21,9 @@ const (
 	MaxOutput      = 64 << 10  // bytes kept from the end of each of a command's streams
 	DefaultTimeout = 2 * time.Minute
 	MaxTimeout     = 10 * time.Minute
+
+	DefaultJobTimeout = time.Hour
+	MaxJobTimeout     = 24 * time.Hour
 )
 
 // The calls that the server makes. Those that take a Place fail as link.Stale if its
@@ -30,6 +33,7 @@ const (
 	// Resolve takes a path as typed, which need not exist, and changes no file.
 	Resolve link.Method[string, Place]   = "shell.resolve"
 	List    link.Method[Folder, Listing] = "shell.list"
+	Stat    link.Method[Place, Entry]    = "shell.stat"
 	Read    link.Method[Reading, Text]   = "shell.read"
 	// Draw makes a picture of a page of a PDF or of a picture. Sheets gives a workbook's first rows.
 	Draw   link.Method[Preview, reader.Picture] = "shell.draw"
@@ -67,6 +71,7 @@ type Entry struct {
 	Kind     string    `json:"kind"` // "file" or "folder"
 	Bytes    int64     `json:"bytes,omitempty"`
 	Modified time.Time `json:"modified,omitzero"` // only with OneLevel
+	Folded   bool      `json:"folded,omitempty"`  // a folder whose entries a recursive listing leaves out
 }
 
 // Reading asks for a file's text from an offset, which is 0 or an earlier NextOffset.
@@ -118,11 +123,21 @@ type Saved struct {
 // Command is a line for bash to run in the workspace.
 type Command struct {
 	Line    string
-	Timeout time.Duration // DefaultTimeout if zero
+	Timeout time.Duration
 	// ID is its user name at the proxy, by which the server tells its connections from another command's.
 	ID string
 	// Env is further variables for this command, as NAME=value.
 	Env []string
+	// Job, if set, names a background command, which may run longer and whose Output can be read meanwhile.
+	Job string
+}
+
+// Timeouts returns how long the command runs if it has no Timeout, and the longest that it may have.
+func (c Command) Timeouts() (usual, longest time.Duration) {
+	if c.Job != "" {
+		return DefaultJobTimeout, MaxJobTimeout
+	}
+	return DefaultTimeout, MaxTimeout
 }
 
 // Exit is how a command ended.

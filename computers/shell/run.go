@@ -12,18 +12,18 @@ import (
 
 	"openbot/computers"
 	"openbot/computers/link"
-	"openbot/computers/mask"
 )
 
 func (w *workspace) run(ctx context.Context, command Command) (Exit, error) {
+	usual, longest := command.Timeouts()
 	switch {
 	case len(command.Line) > MaxCommand:
 		return Exit{}, link.Errorf(link.Invalid,
 			"a command has at most %d bytes; write a script to a file and run that", MaxCommand)
 	case strings.ContainsRune(command.Line, 0):
 		return Exit{}, link.Errorf(link.Invalid, "a command cannot hold a NUL character")
-	case command.Timeout < 0 || command.Timeout > MaxTimeout:
-		return Exit{}, link.Errorf(link.Invalid, "a command's timeout is at most %.0f seconds", MaxTimeout.Seconds())
+	case command.Timeout < 0 || command.Timeout > longest:
+		return Exit{}, link.Errorf(link.Invalid, "a command's timeout is at most %.0f seconds", longest.Seconds())
 	}
 	w.repair()
 	used := w.quota.used(ctx)
@@ -43,24 +43,26 @@ func (w *workspace) run(ctx context.Context, command Command) (Exit, error) {
 
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
-	ctx, cancel := context.WithTimeout(ctx, cmp.Or(command.Timeout, DefaultTimeout))
+	ctx, cancel := context.WithTimeout(ctx, cmp.Or(command.Timeout, usual))
 	defer cancel()
 	go func() { stop(w.watchQuota(ctx, used)) }()
 	go func() { stop(w.watchDisk(ctx, used)) }()
 	go w.watchMemory(ctx)
 
-	var stdout, stderr tail
+	var printed output
+	if command.Job != "" {
+		w.outputs.Store(command.Job, &printed)
+		defer w.outputs.Delete(command.Job)
+	}
 	began := time.Now()
 	status, err := w.processes.run(ctx, job{
 		args: []string{"bash", "-c", "--", command.Line}, dir: w.root.Name(),
 		env:    environment(w.config, w.trust, command),
-		stdout: &stdout, stderr: &stderr, memory: w.memory, largestFile: largestFile,
+		stdout: &printed.stdout, stderr: &printed.stderr, memory: w.memory, largestFile: largestFile,
 	})
-	exit := Exit{
-		Code: status.ExitStatus(), Stdout: stdout.String(), Stderr: stderr.String(),
-		BeforeStdout: stdout.before(), BeforeStderr: stderr.before(),
-		Truncated: stdout.cut() || stderr.cut(), Elapsed: time.Since(began),
-	}
+	exit := printed.soFar()
+	exit.Code = status.ExitStatus()
+	exit.Elapsed = time.Since(began)
 	if status.Signaled() {
 		exit.Code = 128 + int(status.Signal())
 	}
@@ -104,37 +106,4 @@ func tempAdvice(stderr, temp string) string {
 		}
 	}
 	return ""
-}
-
-// tail keeps the last MaxOutput bytes that were written to it.
-type tail struct {
-	kept  []byte
-	total int64
-}
-
-func (t *tail) Write(p []byte) (int, error) {
-	t.total += int64(len(p))
-	t.kept = append(t.kept, p...)
-	if len(t.kept) > 4*MaxOutput {
-		t.kept = append(t.kept[:0], t.kept[len(t.kept)-MaxOutput-mask.Margin:]...)
-	}
-	return len(p), nil
-}
-
-func (t *tail) cut() bool { return t.total > MaxOutput }
-
-// before is the end of what String leaves out.
-func (t *tail) before() string {
-	if !t.cut() {
-		return ""
-	}
-	end := len(t.kept) - len(fromWholeCharacter(t.kept[len(t.kept)-MaxOutput:]))
-	return printable(t.kept[max(0, end-mask.Margin):end])
-}
-
-func (t *tail) String() string {
-	if t.cut() {
-		return printable(fromWholeCharacter(t.kept[len(t.kept)-MaxOutput:]))
-	}
-	return printable(t.kept)
 }

@@ -42,6 +42,10 @@ type workspace struct {
 	documents documents
 	// storing is shared by the calls that have a temporary file to remove before the process exits.
 	storing sync.RWMutex
+	// editing keeps one edit from undoing another.
+	editing sync.Mutex
+	// outputs has the *output of each background command that runs, by its Job.
+	outputs sync.Map
 }
 
 // Serve answers the server's calls until the link ends. It takes charge of all
@@ -86,7 +90,13 @@ func Serve(ctx context.Context, conn *link.Conn, config Config) error {
 	Sheets.Handle(conn, preview(w, reader.Reader.Sheets))
 	Write.Handle(conn, w.write)
 	Run.Handle(conn, w.run)
-	Unlink.Handle(conn, w.unlink)
+	Output.Handle(conn, w.outputOf)
+	Stat.Handle(conn, w.stat)
+	Find.Handle(conn, w.find)
+	Edit.Handle(conn, w.edit)
+	Remove.Handle(conn, w.remove)
+	Rename.Handle(conn, w.rename)
+	zipFolder.HandleStream(conn, w.zip)
 	put.HandleStream(conn, w.put)
 	get.HandleStream(conn, w.get)
 	conn.Serve(ctx)

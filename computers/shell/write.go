@@ -109,6 +109,10 @@ func (w *workspace) receive(
 		return 0, err
 	}
 	defer file.Close()
+	// The umask has taken its part of the mode.
+	if err := file.Chmod(mode); err != nil {
+		return 0, err
+	}
 	for buffer := make([]byte, 256<<10); ; {
 		n, err := content.Read(buffer)
 		size += int64(n)

@@ -71,6 +71,7 @@ const (
 	ComputerIsolationLoaded Type = "computer.isolation_loaded"
 	ComputerPersonActed     Type = "computer.person_acted"
 	DownloadFailed          Type = "computer.download_failed"
+	JobEnded                Type = "computer.job_ended"
 	PictureTaken            Type = "computer.picture_taken"
 	ComputerPolicyChanged   Type = "computer.policy_changed"
 	ComputerPolicyLoaded    Type = "computer.policy_loaded"

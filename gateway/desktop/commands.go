@@ -36,6 +36,8 @@ var (
 // runningCommand is a command under way, whose requests are judged as its own.
 type runningCommand struct {
 	calls.Caller
+	// apart is the session of a background job, and nil for any other command.
+	apart *Session
 	life  context.Context
 	cause *outbound.Gesture
 	keys  []db.APIKey
@@ -57,10 +59,15 @@ func (s *Session) Run(ctx context.Context, line shell.Command, cause *outbound.G
 	line.Env = apikeys.Env(keys)
 
 	c := s.computer
-	c.mu.Lock()
-	c.commands[line.ID] = &runningCommand{
+	running := &runningCommand{
 		Caller: s.Caller, life: ctx, cause: cause, keys: keys, largeBodies: make(chan struct{}, 4),
 	}
+	if line.Job != "" {
+		running.apart = s
+	}
+	go s.announceChanges(ctx)
+	c.mu.Lock()
+	c.commands[line.ID] = running
 	c.mu.Unlock()
 	defer func() {
 		c.mu.Lock()
@@ -168,7 +175,12 @@ func (j *commandJudge) admit(ctx context.Context, request outbound.Request) (rep
 }
 
 func (j *commandJudge) tell(stop *calls.Stop) {
-	j.computer.tell(computers.Shell, j.command.Thread, refusal{stop, policy.PageOn(j.hostport).Host, false})
+	r := refusal{stop, policy.PageOn(j.hostport).Host, false}
+	if j.command.apart != nil {
+		j.command.apart.tell(r)
+		return
+	}
+	j.computer.tell(computers.Shell, j.command.Thread, r)
 }
 
 // keys returns the command's API keys for the host, as they are granted now, and records the use of each.

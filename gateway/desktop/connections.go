@@ -100,7 +100,7 @@ func refusesMore(now, first *gateway.Ruling) bool {
 // byHost judges a connection as that of each thread that may have made it. The refusal, if any, is last.
 func (g *gate) byHost(ctx context.Context, r route, rulesAlone bool) (rulings []*gateway.Ruling) {
 	access := decisions.Access{Page: policy.PageOn(r.hostport), Source: string(r.part), RulesAlone: rulesAlone}
-	for _, access.Caller = range g.states.of(r.key).callers(r.part) {
+	for _, access.Caller = range g.states.of(r.key).makersOf(r) {
 		ruling := g.gateway.Judge(ctx, access)
 		rulings = append(rulings, ruling)
 		if ruling.Refuses() {
@@ -115,13 +115,14 @@ type route struct {
 	key      Key
 	part     computers.Part
 	hostport string
+	command  string // the id that a shell's connection gave, if any
 }
 
 // closeRefused judges the open connections on the chosen routes again, and cuts those that are now refused.
 func (g *gate) closeRefused(ctx context.Context, rulesAlone bool, chosen func(route) bool) {
 	refused := map[route]bool{}
-	g.tunnels.Close(func(key Key, part computers.Part, hostport string) bool {
-		r := route{key, part, hostport}
+	g.tunnels.Close(func(key Key, part computers.Part, hostport, command string) bool {
+		r := route{key, part, hostport, command}
 		if _, judged := refused[r]; !judged {
 			refused[r] = chosen(r) && g.refuses(ctx, r, rulesAlone)
 		}

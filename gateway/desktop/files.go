@@ -32,18 +32,22 @@ type Files struct {
 	disk     disk.Reserve
 	log      activityLog
 
-	list       work[string, Listing]
-	upload     work[string, Saved]
-	undoUpload work[string, none]
-	download   replicas.Work[withCaller[string], chunk]
+	list     work[string, Listing]
+	describe work[string, Entry]
+	upload   work[string, Saved]
+	rename   work[renaming, none]
+	delete   work[deletion, none]
+	download replicas.Work[withCaller[wanted], chunk]
 }
 
 func newFiles(m *replicas.Member, sessions *Sessions, reserve disk.Reserve, log activityLog) *Files {
 	f := &Files{sessions: sessions, disk: reserve, log: log}
 	f.list = shareWork(m, "files", f.listHere)
 	f.upload = shareWork(m, "upload", f.uploadHere)
-	f.undoUpload = shareWork(m, "undo-upload", f.undoUploadHere)
-	f.download = replicas.Share(m, "download", f.downloadHere)
+	f.describe = shareWork(m, "describe-file", f.describeHere)
+	f.rename = shareWork(m, "rename-file", f.renameHere)
+	f.delete = shareWork(m, "delete-file", f.deleteHere)
+	f.download = replicas.Share(m, "get-file", f.downloadHere)
 	return f
 }
 
@@ -60,6 +64,21 @@ func (f *Files) listHere(ctx context.Context, caller calls.Caller, folder string
 	defer s.End()
 	listing, err := shell.List.Call(ctx, s.Conn, shell.Folder{Place: place, OneLevel: true})
 	return listing, forPeople(err)
+}
+
+// Describe says what a path of the caller's workspace leads to, for its person.
+func (f *Files) Describe(ctx context.Context, caller calls.Caller, file string) (Entry, error) {
+	return f.describe(ctx, caller, file, nil)
+}
+
+func (f *Files) describeHere(ctx context.Context, caller calls.Caller, file string, _ io.Reader) (Entry, error) {
+	s, place, err := f.open(ctx, caller, file, "")
+	if err != nil {
+		return Entry{}, err
+	}
+	defer s.End()
+	entry, err := shell.Stat.Call(ctx, s.Conn, place)
+	return entry, forPeople(err)
 }
 
 // Upload stores a person's file in a folder of the caller's workspace.
@@ -79,33 +98,47 @@ func (f *Files) uploadHere(ctx context.Context, caller calls.Caller, file string
 		return Saved{}, err
 	}
 	defer s.End()
+	defer s.FilesChanged()
 	saved, err := shell.Put(ctx, s.Conn, shell.Upload{Place: place, FreeName: true}, content)
 	return saved, forPeople(err)
 }
 
-// UndoUpload deletes a file that Upload has just stored, when what it came with was refused.
-func (f *Files) UndoUpload(ctx context.Context, caller calls.Caller, file string) error {
-	_, err := f.undoUpload(ctx, caller, file, nil)
-	return err
-}
-
-func (f *Files) undoUploadHere(ctx context.Context, caller calls.Caller, file string, _ io.Reader) (none, error) {
-	s, place, err := f.open(ctx, caller, file, "Took back ")
-	if err != nil {
-		return none{}, err
-	}
-	defer s.End()
-	_, err = shell.Unlink.Call(ctx, s.Conn, place)
-	return none{}, forPeople(err)
-}
-
 // Download opens a file of the caller's workspace, for its person, who must close it.
 func (f *Files) Download(ctx context.Context, caller calls.Caller, file string) (io.ReadCloser, int64, error) {
+	return f.get(ctx, caller, wanted{Path: file, Verb: "Downloaded "})
+}
+
+// View is Download for a preview.
+func (f *Files) View(ctx context.Context, caller calls.Caller, file string) (io.ReadCloser, int64, error) {
+	return f.get(ctx, caller, wanted{Path: file, Verb: "Previewed "})
+}
+
+// DownloadFolder is Download for a folder, as a ZIP file.
+func (f *Files) DownloadFolder(ctx context.Context, caller calls.Caller, folder string) (io.ReadCloser, error) {
+	content, _, err := f.get(ctx, caller, wanted{Path: folder, Verb: "Downloaded the folder ", Folder: true})
+	return content, err
+}
+
+// wanted is what to download, and the word for the audit log.
+type wanted struct {
+	Path, Verb string
+	Folder     bool
+}
+
+func (w wanted) open(ctx context.Context, s *Session, place shell.Place) (io.ReadCloser, int64, error) {
+	if w.Folder {
+		content, err := shell.Zip(ctx, s.Conn, place)
+		return content, 0, err
+	}
+	return shell.Get(ctx, s.Conn, place)
+}
+
+func (f *Files) get(ctx context.Context, caller calls.Caller, file wanted) (io.ReadCloser, int64, error) {
 	reader, writer := io.Pipe()
 	sizes := make(chan int64, 1)
 	go func() {
 		defer close(sizes)
-		err := f.download(ctx, LeaseOf(caller), withCaller[string]{caller, file}, nil, func(c chunk) bool {
+		err := f.download(ctx, LeaseOf(caller), withCaller[wanted]{caller, file}, nil, func(c chunk) bool {
 			if c.Data == nil {
 				sizes <- c.Size
 				return true
@@ -130,24 +163,24 @@ type chunk struct {
 }
 
 func (f *Files) downloadHere(
-	ctx context.Context, _ replicas.Key, file withCaller[string], _ io.Reader, yield func(chunk) bool,
+	ctx context.Context, _ replicas.Key, file withCaller[wanted], _ io.Reader, yield func(chunk) bool,
 ) error {
-	s, place, err := f.open(ctx, file.Caller, file.In, "Downloaded ")
+	s, place, err := f.open(ctx, file.Caller, file.In.Path, file.In.Verb)
 	if err != nil {
 		return err
 	}
 	defer s.End()
-	content, size, err := shell.Get(ctx, s.Conn, place)
+	content, size, err := file.In.open(ctx, s, place)
 	if err != nil {
 		return forPeople(err)
 	}
 	defer content.Close()
 	buffer := make([]byte, 128<<10)
-	for wanted := yield(chunk{Size: size}); wanted && err == nil; {
+	for more := yield(chunk{Size: size}); more && err == nil; {
 		var n int
 		n, err = content.Read(buffer)
 		if n > 0 {
-			wanted = yield(chunk{Data: buffer[:n]})
+			more = yield(chunk{Data: buffer[:n]})
 		}
 	}
 	if errors.Is(err, io.EOF) {
@@ -156,11 +189,16 @@ func (f *Files) downloadHere(
 	return forPeople(err)
 }
 
+func (f *Files) begin(ctx context.Context, caller calls.Caller) (*Session, error) {
+	s := f.sessions.Begin(caller, computers.Shell)
+	return s, forPeople(s.openForPerson(ctx))
+}
+
 // open begins a person's session at a path and, given a verb, records what they are about to do there.
 func (f *Files) open(ctx context.Context, caller calls.Caller, typed, verb string) (*Session, shell.Place, error) {
-	s := f.sessions.Begin(caller, computers.Shell)
-	if err := s.openForPerson(ctx); err != nil {
-		return nil, shell.Place{}, forPeople(err)
+	s, err := f.begin(ctx, caller)
+	if err != nil {
+		return nil, shell.Place{}, err
 	}
 	place, err := shell.Resolve.Call(ctx, s.Conn, typed)
 	err = forPeople(err)

@@ -114,7 +114,8 @@ func (g *gate) Dial(ctx context.Context, key Key, part computers.Part, hostport 
 			return conn, err
 		}
 	}
-	rulings := g.byHost(ctx, route{key, part, hostport}, false)
+	way := route{key, part, hostport, computers.CommandOf(ctx)}
+	rulings := g.byHost(ctx, way, false)
 	if len(rulings) == 0 {
 		return nil, link.Errorf(link.Refused, "Nobody has used this computer yet.")
 	}
@@ -125,11 +126,11 @@ func (g *gate) Dial(ctx context.Context, key Key, part computers.Part, hostport 
 			ruling.Overrule(stop)
 		}
 	}
-	if err := c.recordOnce(ctx, string(part)+" "+hostport, ruling); err != nil {
+	if err := c.recordOnce(ctx, c.rowName(way), ruling); err != nil {
 		return nil, link.Errorf(link.Refused, "%s", errUnrecorded)
 	}
 	if ruling.Refuses() {
-		c.tell(part, "", refusal{ruling.Refusal(), policy.PageOn(hostport).Host, forDocument})
+		c.tellMakers(way, refusal{ruling.Refusal(), policy.PageOn(hostport).Host, forDocument})
 		return nil, link.Errorf(link.Refused, "%s", ruling.Refusal().Reason)
 	}
 	if part == computers.Shell {

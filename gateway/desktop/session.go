@@ -37,6 +37,7 @@ type Session struct {
 	computer *state
 	part     computers.Part
 	release  func()
+	writes   bool      // it has located a file to write
 	refused  []refusal // guarded by computer.mu
 }
 
@@ -113,6 +114,9 @@ func (s *Session) End() {
 	c.sessions = slices.DeleteFunc(c.sessions, func(other *Session) bool { return other == s })
 	c.mu.Unlock()
 	s.release()
+	if s.writes {
+		s.FilesChanged()
+	}
 }
 
 // PolicyVersion is the epoch that goes with each request to a browser.
@@ -120,6 +124,7 @@ func (s *Session) PolicyVersion() int64 { return s.pool.gate.policy.Current().Ve
 
 // Locate resolves a workspace path and adds it to the plan. Behind a symbolic link, both names are judged.
 func (s *Session) Locate(ctx context.Context, typed, intent string, plan *calls.Plan) (shell.Place, error) {
+	s.writes = s.writes || intent == "write_file"
 	asked := len(plan.Effects)
 	plan.Effects = append(plan.Effects, policy.Facts{Intent: intent, File: policy.FileAt(typed)})
 	if err := s.Open(ctx); err != nil {
@@ -138,18 +143,26 @@ func (s *Session) Locate(ctx context.Context, typed, intent string, plan *calls.
 
 // tell passes a refusal to the sessions that may have caused it. With no thread, those are all on the part.
 func (c *state) tell(part computers.Part, thread string, r refusal) {
+	c.mu.Lock()
+	sessions := slices.Clone(c.sessions)
+	c.mu.Unlock()
+	for _, s := range sessions {
+		if s.part == part && (thread == "" || thread == s.Caller.Thread) {
+			s.tell(r)
+		}
+	}
+}
+
+func (s *Session) tell(r refusal) {
 	most := 10
 	if r.document {
 		most = 20
 	}
 	alike := func(other refusal) bool { return other.host == r.host && other.document == r.document }
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	for _, s := range c.sessions {
-		concerned := s.part == part && (thread == "" || thread == s.Caller.Thread)
-		if concerned && len(s.refused) < most && !slices.ContainsFunc(s.refused, alike) {
-			s.refused = append(s.refused, r)
-		}
+	s.computer.mu.Lock()
+	defer s.computer.mu.Unlock()
+	if len(s.refused) < most && !slices.ContainsFunc(s.refused, alike) {
+		s.refused = append(s.refused, r)
 	}
 }
 
@@ -176,22 +189,28 @@ func (s *Session) RefusedDocument() *calls.Stop {
 // ReportRefused adds to a result what the gate has refused during the session.
 func (s *Session) ReportRefused(call *gateway.Call, result calls.Fields) {
 	call.Blocked = s.worstRefusal().Stop
-	if call.Blocked == nil {
-		return
+	if call.Blocked != nil {
+		result["blocked"] = s.Blocked()
 	}
+}
+
+// Blocked lists what the gate has refused during the session, for a result.
+func (s *Session) Blocked() (blocked []calls.Fields) {
 	s.computer.mu.Lock()
 	defer s.computer.mu.Unlock()
-	var blocked []calls.Fields
 	for _, r := range s.refused {
 		blocked = append(blocked, calls.Fields{"host": r.host, "rule": r.Rule, "reason": r.Reason})
 	}
-	result["blocked"] = blocked
+	return blocked
 }
+
+// Cause says why the session's link has ended, as a clause such as "it was reset".
+func (s *Session) Cause() string { return s.pool.supervisor.Cause(s.Conn) }
 
 // Explain turns an error from the link into the end of a call. acting is whether the call could change anything.
 func (s *Session) Explain(err error, acting bool) error {
 	if errors.Is(err, link.ErrBroken) {
-		cause := s.pool.supervisor.Cause(s.Conn)
+		cause := s.Cause()
 		if acting {
 			return calls.Stopf(calls.Unknown, "The computer's %s ended in the middle of this (%s). "+
 				"It may or may not have taken effect: check before you do it again.", s.part, cause)

@@ -28,7 +28,8 @@ var Tools = strings.Fields(`
 	computer_tabs computer_click computer_type computer_key computer_hover computer_drag computer_select
 	computer_fill_form computer_upload computer_dialog computer_save_pdf computer_save_data computer_sign_in
 	computer_request_help computer_request_secret
-	computer_list_files computer_read_file computer_write_file computer_give_file computer_run_command
+	computer_list_files computer_read_file computer_write_file computer_edit_file computer_give_file
+	computer_job computer_run_command
 	ask_person report_refusal update_notes message_bot split_work run_playbook read_tool_result
 	knowledge_search knowledge_read memory_remember memory_recall memory_forget
 	list_routines create_routine update_routine delete_routine

@@ -37,6 +37,17 @@ func (h Workspace) operations(r *registry) {
 		ID: "uploadFile", Route: "POST /api/bots/{bot}/file", Status: 201, Summary: "Upload a file",
 		Description: "The body is the file, of at most 200 MB.", Takes: anyFile,
 	})
+	add(r, r.SignedIn, h.downloadFolder, operation{
+		ID: "downloadFolder", Route: "GET /api/bots/{bot}/folder", Summary: "Download a folder as a ZIP file",
+		Description: "It may hold at most 1 GB and 50,000 files.", Gives: []string{"application/zip"},
+	})
+	add(r, r.SignedIn, h.rename, operation{
+		ID: "renameFile", Route: "POST /api/bots/{bot}/file/rename", Summary: "Rename or move a file or a folder",
+		Example: `{"path": "draft.txt", "to": "reports/may.txt"}`, Statuses: map[int]string{409: "The name is taken."},
+	})
+	add(r, r.SignedIn, h.delete, operation{
+		ID: "deleteFile", Route: "DELETE /api/bots/{bot}/file", Summary: "Delete a file, or a folder with all in it",
+	})
 }
 
 func (h Workspace) control(r request, _ none) (desktop.Control, error) {
@@ -101,6 +112,35 @@ func (h Workspace) download(r request, in fileQuery) (written, error) {
 		return written{}, err
 	}
 	return written{}, handlers.SendFile(r.echo, h.Files, who, in.Path)
+}
+
+func (h Workspace) downloadFolder(r request, in folderQuery) (written, error) {
+	who, err := caller(r, h.Callers)
+	if err != nil {
+		return written{}, err
+	}
+	return written{}, handlers.SendFolder(r.echo, h.Files, who, in.Path)
+}
+
+type renaming struct {
+	Path string `json:"path"`
+	To   string `json:"to" doc:"The whole new path. Missing folders are made."`
+}
+
+func (h Workspace) rename(r request, in renaming) (none, error) {
+	who, err := caller(r, h.Callers)
+	if err != nil {
+		return none{}, err
+	}
+	return none{}, h.Files.Rename(r, who, in.Path, in.To)
+}
+
+func (h Workspace) delete(r request, in fileQuery) (none, error) {
+	who, err := caller(r, h.Callers)
+	if err != nil {
+		return none{}, err
+	}
+	return none{}, h.Files.Delete(r, who, in.Path)
 }
 
 type savedFile struct {

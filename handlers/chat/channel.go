@@ -16,6 +16,7 @@ import (
 	"openbot/gateway/base/fault"
 	"openbot/gateway/coworkers/channels"
 	"openbot/gateway/desktop"
+	"openbot/gateway/tools/computer/jobs"
 	"openbot/handlers"
 	"openbot/views"
 	pages "openbot/views/chat"
@@ -29,6 +30,7 @@ type Channel struct {
 	Wheels    *desktop.Wheels
 	Screens   *desktop.Screens
 	Files     *desktop.Files
+	Jobs      *jobs.Service
 
 	texts *textCache
 }
@@ -39,6 +41,7 @@ func (h Channel) Routes(r *handlers.Router) {
 	r.SignedIn.GET("/channel/:channel", h.show)
 	r.SignedIn.GET("/channel/:channel/live", h.live)
 	r.SignedIn.GET("/channel/:channel/activity", h.olderActivity)
+	r.SignedIn.POST("/channel/:channel/jobs/:job/stop", h.stopJob)
 	r.SignedIn.GET("/items/:item/image", h.image)
 	r.AddToShell(handlers.ShellPart{Fill: h.sidebar, Changes: func(ctx context.Context) handlers.Signals {
 		return handlers.Signals{handlers.Subscribe(ctx, h.Store, channels.ListTopic(views.Viewer(ctx).ID))}
@@ -84,6 +87,9 @@ func (h Channel) show(c echo.Context) error {
 	if p.Queue, err = h.Channels.Queue(ctx(c), person(c).ID, v.ID); err != nil {
 		return err
 	}
+	if p.Jobs, err = h.Jobs.RunningIn(ctx(c), person(c).ID, v.ID); err != nil {
+		return err
+	}
 	p.Activity, err = h.Channels.Activity(ctx(c), person(c).ID, v.ID, handlers.ParsePosition(c.QueryParam("earlier")))
 	if err != nil {
 		return err
@@ -113,9 +119,9 @@ func (h Channel) show(c echo.Context) error {
 		frame.Scripts = append(frame.Scripts, "composer.js")
 	}
 	if !v.ReadOnly {
-		frame.Scripts = append(frame.Scripts, "screen.js")
+		frame.Scripts = append(frame.Scripts, "screen.js", "files.js")
 		if p.Tab == "files" {
-			p.Folder = new(folder(c, h.Files, caller))
+			p.Files = new(locate(c, h.Files, caller))
 		}
 	}
 	return handlers.RenderPage(c, http.StatusOK, frame, pages.Channel(v, p))

@@ -35,6 +35,9 @@ func (h Channel) live(c echo.Context) error {
 		return watching && wasUnattended
 	}
 	feeds := []handlers.Feed{h.itemFeed(v, screenMoved)}
+	if !v.ReadOnly {
+		feeds = append(feeds, filesFeed(h.Store, caller), h.jobFeed(v))
+	}
 	if watching {
 		feeds = append(feeds, func(ctx context.Context, s *handlers.Stream) error {
 			return SendScreens(ctx, s, handlers.ChannelPath(c), h.Screens.Watch(ctx, caller))

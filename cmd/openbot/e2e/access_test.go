@@ -284,6 +284,7 @@ func fixtures() map[string]fixture {
 		":source":             anybodys((*world).source),
 		":anchor":             named("0"),
 		"shown/:item":         mine((*world).shownTable),
+		":job":                mine((*world).endedJob),
 		":given":              mine((*world).givenFile),
 		":component":          anybodys((*world).customComponent),
 		":provider":           anybodys(func(w *world) string { return w.provider() }),
@@ -359,6 +360,12 @@ func (w *world) file(coworker string) string {
 	name := strings.ReplaceAll(private, " ", "-") + ".txt"
 	w.owner.must("POST", "/api/bots/"+coworker+"/tools/computer_write_file", object{"path": name, "contents": private})
 	return "path=" + name
+}
+
+func (w *world) endedJob() string {
+	job := w.owner.background("true " + private)
+	w.owner.tool(remoteCoworker, "computer_job", object{"id": job, "waitMs": 600_000})
+	return job
 }
 
 func (w *world) givenFile() string {

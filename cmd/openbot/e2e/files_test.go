@@ -4,6 +4,9 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"net/http"
+	"regexp"
+	"strings"
+	"syscall"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -72,4 +75,98 @@ func TestAFileIsGivenOnlyWithinTheRulesAndTheLimits(t *testing.T) {
 	_, err := s.database().Exec(t.Context(), "UPDATE given_files SET bytes = 1 << 30")
 	require.NoError(t, err)
 	assert.Contains(t, give("a.txt").text("reason"), "limit of 1 GB")
+}
+
+func TestTheFilesTabFollowsTheWorkspaceAndRecordsWhatAPersonChanges(t *testing.T) {
+	t.Parallel()
+	s := startServer(t)
+	ann := s.person("ann@example.test", "user")
+	run := func(command string) string {
+		return ann.tool(remoteCoworker, "computer_run_command", object{"command": command}).text("stdout")
+	}
+	b := s.tabOf("ann@example.test")
+	b.open("/channel/" + ann.channel(remoteCoworker))
+	b.press("Files")
+	b.see("Nothing here yet")
+	run("mkdir -p reports/old; echo a > reports/a.txt; echo b > reports/old/b.txt; ln -s /outside-the-workspace reports/out")
+	b.see("reports")
+	b.press("reports")
+	b.see("a.txt")
+	ann.tool(remoteCoworker, "computer_write_file", object{"path": "reports/taken.txt", "contents": "mine"})
+	b.see("taken.txt")
+
+	packed := unzipped(t, ann.must("GET", "/api/bots/"+remoteCoworker+"/folder?path=reports", nil).Body)
+	assert.Equal(t, "b\n", packed["old/b.txt"])
+	assert.Contains(t, packed["NOT INCLUDED.txt"], "\nout\n")
+	assert.Len(t, packed, 5)
+
+	b.press("a.txt")
+	b.see("2 B, changed")
+	rename := func(name string) {
+		b.script(fmt.Sprintf("{ const form = document.querySelector('#rename-file form'); form.elements.name.value = %q; form.requestSubmit() }", name))
+	}
+	rename("taken.txt")
+	b.see("already exists")
+	rename("c.txt")
+	b.see("Renamed.")
+	assert.Equal(t, "a\nmine", run("cat reports/c.txt reports/taken.txt"))
+
+	b.open(b.eval("location.pathname") + "?tab=files&path=reports")
+	b.script("document.querySelector('#delete-file form').requestSubmit()")
+	b.see("Nothing here yet")
+	assert.Empty(t, run("ls"))
+	log := s.must("GET", "/api/admin/audit-events?eventType=computer.person_acted", nil).Body
+	for _, says := range []string{"Downloaded the folder reports", "Renamed reports/a.txt to reports/c.txt", "Deleted reports"} {
+		assert.Contains(t, log, says)
+	}
+	for _, path := range []string{".", "/", "..", "a/..", "../other", "/outside-the-workspace", "none"} {
+		status := ann.api("DELETE", "/api/bots/"+remoteCoworker+"/file?path="+path, nil).Status
+		assert.Contains(t, []int{http.StatusBadRequest, http.StatusForbidden}, status, path)
+	}
+}
+
+// background starts a job outside any turn.
+func (s *server) background(command string) (id string) {
+	s.t.Helper()
+	return s.tool(remoteCoworker, "computer_run_command", object{"command": command, "background": true}).text("id")
+}
+
+func TestABackgroundJobEndsWithStopAndItsLossIsReported(t *testing.T) {
+	t.Parallel()
+	s := startServer(t)
+	channel := s.channel(remoteCoworker)
+	const start = `call computer_run_command {"command": "echo begun; sleep 600", "background": true}`
+	ends := func(rows string) {
+		t.Helper()
+		eventually(t, rows, func() bool { return s.count("background_jobs WHERE "+rows) == 1 })
+	}
+	page := func() string { return s.must("GET", "/channel/"+channel, nil).Body }
+
+	s.converse(channel, start)
+	stop := regexp.MustCompile(`/channel/[\w-]+/jobs/\w+/stop`).FindString(page())
+	require.NotEmpty(t, stop, "the job outlasts its turn")
+	s.api("POST", stop, nil)
+	ends("status = 'stopped' AND reason = 'The person stopped it.'")
+	assert.NotContains(t, page(), stop)
+
+	s.converse(channel, start)
+	later := s.say(channel, "run sleep 600")
+	s.await(later, "running")
+	s.must("POST", "/api/runs/"+later+"/stop", nil)
+	ends("status = 'stopped' AND reason = 'Its turn was stopped.'")
+
+	s.converse(channel, start)
+	s.signal(syscall.SIGKILL)
+	s.start()
+	ends("status = 'lost'")
+	assert.Contains(t, page(), "was lost. The server that ran it stopped or was restarted.")
+	assert.Contains(t, s.converse(channel, "run true"), "was lost")
+
+	s.converse(channel, start)
+	s.must("DELETE", "/api/channels/"+channel, nil)
+	assert.Zero(t, s.count("background_jobs"))
+	eventually(t, "the job's process to end", func() bool {
+		running := s.tool(remoteCoworker, "computer_run_command", object{"command": "cat /proc/[0-9]*/comm"}).text("stdout")
+		return !strings.Contains(running, "sleep")
+	})
 }

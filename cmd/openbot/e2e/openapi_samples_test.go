@@ -169,6 +169,9 @@ var apiSamples = map[string]func(*world, *call){
 		c.path = "/api/runs/" + turn + "/playbook"
 	},
 	"POST /api/bots/:bot/file": func(_ *world, c *call) { c.body = "Hello" },
+	"POST /api/bots/:bot/file/rename": func(w *world, _ *call) {
+		w.must("POST", "/api/bots/"+w.row(":bot")+"/file?path=draft.txt", "Hello")
+	},
 	"POST /api/agent-tools/call": func(w *world, c *call) {
 		onNotes(w, c)
 		w.must("PATCH", notesTool, object{"effect": "read"})

@@ -62,6 +62,7 @@ func computerSamples(s *server, witness *transcript) map[string]sample {
 		"computer_sign_in":   {"passwordRef": ref("Password")}, "computer_request_secret": {"label": "x", "ref": ref("Password")},
 		"computer_request_help": {"reason": "x"}, "ask_person": {"question": "x"}, "report_refusal": {"reason": "x"},
 		"computer_list_files": {}, "computer_read_file": {"path": "a.txt"}, "computer_write_file": {"path": "b.txt", "contents": "b"},
+		"computer_edit_file": {"path": "a.txt", "old": "a", "new": "edited"}, "computer_job": {},
 		"computer_give_file":   {"path": "a.txt"},
 		"computer_run_command": {"command": "touch c.txt; curl " + site},
 	} {

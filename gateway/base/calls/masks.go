@@ -20,7 +20,7 @@ var errMasked = &Stop{Status: Refused, Mendable: true, Reason: "Nothing was done
 	mask.Stored + " or " + mask.Entered + " in it. That is a mask for a secret that you were not shown, " +
 	"and it would be written or sent in place of the real value. " +
 	"To change a file that has a secret, leave the secret where it is: add to the file with append, or change " +
-	"only the other parts with a command, such as sed -i 's/old/new/' FILE or sed -i '12s/.*/new line/' FILE. " +
+	"only the other parts with computer_edit_file, or with a command such as sed -i '12s/.*/new line/' FILE. " +
 	"To enter a password, use computer_sign_in or computer_request_secret. Anywhere else, leave that part out. " +
 	"Only if the text should truly have these very characters, write " + literalStored + " or " + literalEntered +
 	", which become them."}

@@ -97,6 +97,7 @@ func (s *Service) Activity(ctx context.Context, person, id string, before int64)
 
 var activityTools = []string{
 	string(toolname.RunCommand), string(toolname.ReadFile), string(toolname.ListFiles), string(toolname.WriteFile),
+	string(toolname.EditFile), string(toolname.Job),
 }
 
 // IsActivity reports whether Activity lists the item.

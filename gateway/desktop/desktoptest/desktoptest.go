@@ -9,10 +9,13 @@ import (
 
 	"openbot/computers"
 	"openbot/computers/computertest"
+	"openbot/gateway/coworkers/channels"
+	"openbot/gateway/coworkers/roster"
 	"openbot/gateway/desktop"
 	"openbot/gateway/egress"
 	"openbot/gateway/gatewaytest"
 	"openbot/gateway/tools/computer"
+	"openbot/gateway/tools/computer/jobs"
 )
 
 // New returns a desktop whose tools are registered with g. It runs until the test ends.
@@ -37,8 +40,13 @@ func NewWithDriver(
 	}
 	d, err := desktop.New(t.Context(), config)
 	require.NoError(t, err)
+	conversations := channels.New(g.Store, roster.New(g.Store, g.Audit))
+	background := jobs.New(jobs.Config{
+		Store: g.Store, Audit: g.Audit, Vault: g.Vault, Pauses: g.Pauses, Replicas: g.Replicas,
+		Sessions: d.Sessions, Channels: conversations,
+	})
 	g.Register(computer.Families(computer.Config{
-		Sessions: d.Sessions, Outbound: d.Outbound,
+		Sessions: d.Sessions, Outbound: d.Outbound, Channels: conversations, Jobs: background,
 		Wheels: d.Wheels, Downloads: d.Downloads, Store: g.Store, Vault: g.Vault, Guard: guard,
 	})...)
 	var running sync.WaitGroup
@@ -46,6 +54,7 @@ func NewWithDriver(
 	running.Go(func() { _ = d.Run(ctx) })
 	t.Cleanup(func() {
 		running.Wait()
+		background.Close()
 		d.Close()
 	})
 	return d

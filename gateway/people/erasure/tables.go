@@ -50,6 +50,7 @@ var personalTables = []personalTable{
 	{"routines", byPerson, drop},
 	{"handoffs", byTurn, drop},
 	{"callback_counts", byTurn, drop},
+	{"background_jobs", byPerson, drop},
 	{"given_file_parts", byGivenFile, drop},
 	{"given_file_previews", byGivenFile, drop},
 	{"given_files", byPerson, drop},

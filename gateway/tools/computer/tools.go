@@ -10,6 +10,7 @@ import (
 	"openbot/gateway/desktop"
 	"openbot/gateway/desktop/outbound"
 	"openbot/gateway/egress"
+	"openbot/gateway/tools/computer/jobs"
 	"openbot/gateway/vault"
 )
 
@@ -20,6 +21,7 @@ type Config struct {
 	Outbound  *outbound.Service
 	Downloads *desktop.Downloads
 	Channels  *channels.Service
+	Jobs      *jobs.Service
 	Store     *db.Store
 	Vault     *vault.Vault
 	Guard     *egress.Guard
@@ -40,6 +42,8 @@ type workspaceTools struct {
 	sessions *desktop.Sessions
 	outbound *outbound.Service
 	channels *channels.Service
+	jobs     *jobs.Service
+	store    *db.Store
 }
 
 // Families returns the computer's tools.
@@ -48,8 +52,10 @@ func Families(c Config) []gateway.Family {
 		sessions: c.Sessions, downloads: c.Downloads, outbound: c.Outbound,
 		store: c.Store, vault: c.Vault, guard: c.Guard,
 	}
-	workspace := &workspaceTools{sessions: c.Sessions, outbound: c.Outbound, channels: c.Channels}
 	tools := slices.Concat(browser.lookingTools(), browser.gestureTools(), browser.formTools(), browser.personTools())
+	workspace := &workspaceTools{
+		sessions: c.Sessions, outbound: c.Outbound, channels: c.Channels, jobs: c.Jobs, store: c.Store,
+	}
 	return []gateway.Family{
 		{
 			Name: "browser", Title: "Browser", Computer: desktop.LeaseOf, Readiness: c.Wheels.PageReadiness,

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"slices"
 	"strings"
 	"time"
 
@@ -17,6 +18,7 @@ import (
 	"openbot/gateway/desktop"
 	"openbot/gateway/desktop/outbound"
 	"openbot/gateway/policy"
+	"openbot/gateway/tools/computer/jobs"
 )
 
 type listArgs struct {
@@ -37,8 +39,9 @@ type writeArgs struct {
 }
 
 type commandArgs struct {
-	Command   string `json:"command"`
-	TimeoutMs int64  `json:"timeoutMs,omitempty" jsonschema:"120000 by default, at most 600000"`
+	Command    string `json:"command"`
+	TimeoutMs  int64  `json:"timeoutMs,omitempty" jsonschema:"120000 by default, at most 600000"`
+	Background bool   `json:"background,omitempty" jsonschema:"return at once; runs 1 hour by default, at most 24"`
 }
 
 // fileTools use the workspace.
@@ -48,6 +51,8 @@ func (t *workspaceTools) fileTools() []*gateway.Tool {
 		gateway.NewTool(toolname.ReadFile,
 			"Read a file of the workspace: text, PDF, DOCX, XLSX or a picture.", t.readFile),
 		gateway.NewTool(toolname.WriteFile, "Write a text file in the workspace.", t.writeFile),
+		gateway.NewTool(toolname.EditFile,
+			"Change one exact place in a text file of the workspace, and leave the rest as it is.", t.editFile),
 		gateway.NewTool(toolname.GiveFile,
 			"Hand over a finished file of the workspace, as a card in the channel with a download and a preview.",
 			t.giveFile),
@@ -60,7 +65,10 @@ func (t *workspaceTools) shellTools() []*gateway.Tool {
 		"$API_KEYS names any variables that hold keys."
 	run := gateway.NewTool(toolname.RunCommand, about, t.runCommand)
 	run.Frees = true
-	return []*gateway.Tool{run}
+	job := gateway.NewTool(toolname.Job,
+		"Read the output of a command that runs in the background, wait for it, or stop it.", t.job)
+	job.Frees = true
+	return []*gateway.Tool{run, job}
 }
 
 // atPath takes the one step of a file tool. plan has its words, and what a card should show.
@@ -101,13 +109,16 @@ func (t *workspaceTools) listFiles(
 			"path": place.Path, "entries": append([]shell.Entry{}, listing.Entries...), "truncated": listing.Truncated,
 			"untrusted": calls.Untrusted,
 		}
+		if slices.ContainsFunc(listing.Entries, func(entry shell.Entry) bool { return entry.Folded }) {
+			result["notes"] = []string{"To see into a folded folder, list it by its path."}
+		}
 		return err
 	})
 	return result, err
 }
 
 const maskedFileNote = "[REDACTED] here masks a secret that is in the file. Do not write this text back: " +
-	"append to the file, or change its other parts with a command such as sed -i."
+	"append to the file, or change its other parts with computer_edit_file."
 
 func (t *workspaceTools) readFile(
 	ctx context.Context, call *gateway.Call, args readArgs,
@@ -199,12 +210,16 @@ func (t *workspaceTools) runCommand(ctx context.Context, call *gateway.Call, arg
 		defer requests.End()
 		return calls.Fields{"sent": true}, requests.Step(ctx, call, kept.Held, func(*calls.Plan) {})
 	}
-	switch {
+	command := shell.Command{Line: args.Command, Timeout: time.Duration(args.TimeoutMs) * time.Millisecond}
+	if args.Background {
+		command.Job = jobs.NewID()
+	}
+	switch _, longest := command.Timeouts(); {
 	case strings.TrimSpace(args.Command) == "" || len(args.Command) > shell.MaxCommand:
 		return nil, calls.Stopf(calls.Invalid,
 			"A command has between 1 and %d bytes. Write a longer script to a file.", shell.MaxCommand)
-	case args.TimeoutMs < 0 || args.TimeoutMs > shell.MaxTimeout.Milliseconds():
-		return nil, calls.Stopf(calls.Invalid, "timeoutMs is at most %d.", shell.MaxTimeout.Milliseconds())
+	case args.TimeoutMs < 0 || args.TimeoutMs > longest.Milliseconds():
+		return nil, calls.Stopf(calls.Invalid, "timeoutMs is at most %d.", longest.Milliseconds())
 	}
 	session := t.sessions.Begin(call.Caller, computers.Shell)
 	defer session.End()
@@ -216,18 +231,23 @@ func (t *workspaceTools) runCommand(ctx context.Context, call *gateway.Call, arg
 			plan.Did = "Ran " + args.Command
 			plan.Effects = effects
 			plan.Shows = []calls.Field{{Label: "Command", Value: args.Command}}
+			if args.Background {
+				plan.Do = "Run in the background: " + args.Command
+				plan.Did = "Started in the background: " + args.Command
+			}
 			return session.CheckWheel()
 		},
 		Act: func(ctx context.Context) (err error) {
+			cause := &outbound.Gesture{Facts: effects[0], Counted: policy.Tallies(&effects[0]), Approved: call.Approved}
+			if args.Background {
+				return t.jobs.Start(ctx, call.Caller, command, cause)
+			}
 			if err := session.Open(ctx); err != nil {
 				return err
 			}
 			ctx, done := session.UntilDriven(ctx)
 			defer done()
-			command := shell.Command{Line: args.Command, Timeout: time.Duration(args.TimeoutMs) * time.Millisecond}
-			exit, err = session.Run(ctx, command, &outbound.Gesture{
-				Facts: effects[0], Counted: policy.Tallies(&effects[0]), Approved: call.Approved,
-			})
+			exit, err = session.Run(ctx, command, cause)
 			if err != nil && errors.Is(context.Cause(ctx), desktop.ErrDriven) {
 				return desktop.ErrDriven
 			}
@@ -236,6 +256,9 @@ func (t *workspaceTools) runCommand(ctx context.Context, call *gateway.Call, arg
 	})
 	if err != nil {
 		return nil, err
+	}
+	if args.Background {
+		return t.startedJob(ctx, call, command.Job)
 	}
 	exit.Stdout = call.Secrets().ScrubPart(exit.BeforeStdout, exit.Stdout, "")
 	exit.Stderr = call.Secrets().ScrubPart(exit.BeforeStderr, exit.Stderr, "")
@@ -247,18 +270,19 @@ func (t *workspaceTools) runCommand(ctx context.Context, call *gateway.Call, arg
 		"truncated": exit.Truncated, "timedOut": exit.TimedOut, "elapsedMs": exit.Elapsed.Milliseconds(),
 		"untrusted": calls.Untrusted,
 	}
-	if notes := policy.Union(t.news(ctx, call), []string{exit.Note}); len(notes) > 0 {
+	if notes := policy.Union(t.news(ctx, call, ""), []string{exit.Note}); len(notes) > 0 {
 		result["notes"] = notes
 	}
 	session.ReportRefused(call, result)
 	return result, nil
 }
 
-// news is what the coworker has yet to hear of its thread's requests.
-func (t *workspaceTools) news(ctx context.Context, call *gateway.Call) []string {
+// news is what the coworker has yet to hear of its thread's requests, and of the ends of its jobs but for one.
+func (t *workspaceTools) news(ctx context.Context, call *gateway.Call, job string) []string {
 	requests := t.outbound.Collect(ctx, call.Thread)
 	defer requests.End()
 	notes, _ := requests.News()
+	notes = append(notes, t.jobs.News(ctx, call.Thread, job)...)
 	for i := range notes {
 		notes[i] = call.Secrets().Scrub(notes[i])
 	}

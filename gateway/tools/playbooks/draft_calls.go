@@ -18,7 +18,7 @@ type callArgs struct {
 	URL, Ref, SubmitRef, UsernameRef, PasswordRef, CodeRef            string
 	Text, Key, Button, Login, Path, Contents, Command, Reason, Action string
 	What, Next, Query                                                 string
-	Submit, Double, Gone, Accept, Append                              bool
+	Submit, Double, Gone, Accept, Append, Background                  bool
 	DeltaY                                                            float64
 	ToRef, Mode                                                       string
 	X, Y, ToX, ToY                                                    *float64
@@ -127,8 +127,12 @@ func (d *draft) call(call db.Item, seen sightings) {
 			step.Do = "append"
 		}
 		d.Steps = append(d.Steps, step)
+	case toolname.GiveFile:
+		d.add("give", a.Path)
 	case toolname.RunCommand:
-		if resultOf(call).ExitCode == 0 {
+		if a.Background {
+			d.leaveOut(call.Text)
+		} else if resultOf(call).ExitCode == 0 {
 			d.add("run", a.Command)
 		}
 	default:

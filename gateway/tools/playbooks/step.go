@@ -182,6 +182,9 @@ var Verbs = []Verb{{
 	says: "Add “%[2]s” to the file %[1]s", tool: toolname.WriteFile,
 	args: func(path, v string) args { return args{"path": path, "contents": v, "append": true} },
 }, {
+	Key: "give", Label: "Give me a file", Value: "Path in the workspace", Needs: true,
+	says: "Give the file %[2]s", tool: toolname.GiveFile, args: func(_, v string) args { return args{"path": v} },
+}, {
 	Key: "run", Label: "Run a command", Value: "Command", Needs: true,
 	says: "Run %[2]s", tool: toolname.RunCommand, args: func(_, v string) args { return args{"command": v} },
 }}

@@ -52,6 +52,7 @@ func newRoutes(o Options, core Core, c Coworkers, s SignIn, t tools, keys *idemp
 			Wheels:    desktops.Wheels,
 			Screens:   desktops.Screens,
 			Files:     desktops.Files,
+			Jobs:      t.jobs,
 		},
 		chat.Messages{Callers: callers, Turns: c.Turns, Files: desktops.Files, Router: c.Router, Intake: intake},
 		chat.Dictation{Speech: c.Speech, Intake: intake},

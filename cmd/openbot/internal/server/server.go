@@ -92,6 +92,7 @@ func New(ctx context.Context, o Options) (_ *Server, err error) {
 
 	// Joining comes last, since other replicas may then send work.
 	opened.add(core.Replicas.Close)
+	opened.add(tools.jobs.Close)
 	if err := core.Replicas.Join(ctx); err != nil {
 		return nil, err
 	}
@@ -111,6 +112,7 @@ func New(ctx context.Context, o Options) (_ *Server, err error) {
 			coworkers.Routines.Run,
 			coworkers.Notify.Run,
 			coworkers.ChatApps.Run,
+			tools.jobs.Run,
 			tools.knowledge.Run,
 			tools.connectors.Run,
 			keys.Run,

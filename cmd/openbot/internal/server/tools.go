@@ -15,6 +15,7 @@ import (
 	"openbot/gateway/tools/authoring"
 	"openbot/gateway/tools/components"
 	"openbot/gateway/tools/computer"
+	"openbot/gateway/tools/computer/jobs"
 	"openbot/gateway/tools/connectors"
 	"openbot/gateway/tools/escalation"
 	"openbot/gateway/tools/handoff"
@@ -27,6 +28,7 @@ import (
 
 // tools are the services behind the families of tools that keep something of their own.
 type tools struct {
+	jobs       *jobs.Service
 	knowledge  *knowledge.Service
 	memory     memory.Service
 	components *components.Service
@@ -43,6 +45,7 @@ func families(core Core, coworkers Coworkers, t tools) []gateway.Family {
 		Downloads: core.Computers.Downloads,
 		Outbound:  core.Computers.Outbound,
 		Channels:  coworkers.Channels,
+		Jobs:      t.jobs,
 		Store:     core.Store,
 		Vault:     core.Vault,
 		Guard:     core.Guard,
@@ -115,7 +118,17 @@ func newTools(ctx context.Context, o Options, core Core, coworkers Coworkers, op
 		Documents:  core.Computers.Documents,
 		Janitor:    core.Computers.Janitor,
 	})
+	background := jobs.New(jobs.Config{
+		Store:    core.Store,
+		Audit:    core.Audit,
+		Vault:    core.Vault,
+		Pauses:   core.Pauses,
+		Replicas: core.Replicas,
+		Sessions: core.Computers.Sessions,
+		Channels: coworkers.Channels,
+	})
 	return tools{
+		jobs:       background,
 		knowledge:  documents,
 		memory:     memory.Service{Store: core.Store, Audit: core.Audit, Vault: core.Vault},
 		components: componentService,

@@ -38,3 +38,40 @@ CREATE TABLE given_file_previews (
     file_id text PRIMARY KEY REFERENCES given_files ON DELETE CASCADE,
     preview bytea NOT NULL
 );
+
+-- A command that goes on after its call. It runs on the replica that holds its computer.
+CREATE TABLE background_jobs (
+    id          text PRIMARY KEY,
+    thread_id   text NOT NULL REFERENCES threads,
+    run_id      text NOT NULL,
+    person_id   text NOT NULL REFERENCES people,
+    bot_id      text NOT NULL REFERENCES bots,
+    shared_computer boolean NOT NULL,
+    command     text NOT NULL,
+    status      text NOT NULL DEFAULT 'running' CHECK (status IN ('running', 'exited', 'stopped', 'lost')),
+    -- Why it must stop, once a person has asked for that, and then why it ended, unless it simply exited.
+    reason      text NOT NULL DEFAULT '',
+    exit_code   integer NOT NULL DEFAULT -1,
+    stdout      text NOT NULL DEFAULT '',
+    stderr      text NOT NULL DEFAULT '',
+    truncated   boolean NOT NULL DEFAULT false,
+    -- The connections that were refused, as its result lists them.
+    blocked     json,
+    -- Whether its coworker has been told of its end.
+    told        boolean NOT NULL DEFAULT false,
+    started_at  timestamptz NOT NULL DEFAULT now(),
+    ended_at    timestamptz
+);
+CREATE INDEX background_jobs_thread ON background_jobs (thread_id, started_at);
+CREATE INDEX background_jobs_ended ON background_jobs (ended_at);
+
+-- A job whose row is gone is stopped.
+-- +goose StatementBegin
+CREATE FUNCTION channel_erase_jobs() RETURNS trigger LANGUAGE plpgsql AS $$
+BEGIN
+    DELETE FROM background_jobs WHERE thread_id IN (SELECT id FROM threads WHERE channel_id = NEW.id);
+    RETURN NULL;
+END $$;
+-- +goose StatementEnd
+CREATE TRIGGER channel_erase_jobs AFTER UPDATE OF deleted_at ON channels FOR EACH ROW
+WHEN (NEW.deleted_at IS NOT NULL) EXECUTE FUNCTION channel_erase_jobs();
