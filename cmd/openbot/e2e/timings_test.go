@@ -156,7 +156,7 @@ func (w *stopwatch) timeTurns() {
 
 func (w *stopwatch) timeReading(api openAPI, routes []handlers.Route) {
 	for _, path := range []string{"/channel/long?before=500", "/channel/long?tab=files", "/channels?q=order", "/channels?q=nowhere",
-		"/agents?everybody=true", "/admin/audit?q=nowhere", "/api/bots/" + remoteCoworker + "/tools"} {
+		"/api/channels/long/messages?limit=100", "/agents?everybody=true", "/admin/audit?q=nowhere", "/api/bots/" + remoteCoworker + "/tools"} {
 		w.request("GET "+path, 3, call{method: "GET", path: path})
 	}
 	w.request("GET /metrics", 3, call{method: "GET", path: "/metrics", header: bearer(metricsSample)})
@@ -173,30 +173,34 @@ func (w *stopwatch) timeReading(api openAPI, routes []handlers.Route) {
 	}
 }
 
-// timeWriting calls the API with its samples. The pages' forms, which call the same functions, all get one body, and many refuse it.
+// timeWriting calls the API with its samples, and sends the forms. A form that no page draws gets a body that suits most.
 func (w *stopwatch) timeWriting(api openAPI, routes []handlers.Route) {
 	policy := manyRules(w.scale)
 	policy["deny"] = numbered(100*w.scale, "page.host == 'shop-%d.example'")
 	w.request("POST /api/computers/policy/replay, with many rules", 1, call{method: "POST", path: "/api/computers/policy/replay", body: policy})
 	w.request("PUT /api/computers/policy, with many rules", 1, call{method: "PUT", path: "/api/computers/policy", body: policy})
 	clear(w.rows)
-	stage := func(r handlers.Route) int { return slices.Index([]bool{inAPI(r), r.Path != "/sign/out", true}, true) }
-	slices.SortStableFunc(routes, func(a, b handlers.Route) int { return cmp.Compare(stage(a), stage(b)) })
-	for _, route := range routes {
-		if route.Method == http.MethodGet {
+	writes := slices.DeleteFunc(slices.Clone(routes), func(r handlers.Route) bool { return r.Method == http.MethodGet })
+	for _, route := range writes {
+		if inAPI(route) {
+			c := w.sampleCall(api, route)
+			w.request(nameOf(route), 1, c)
+			w.used(c)
+		}
+	}
+	// A form that a page draws replaces this figure.
+	for _, route := range writes {
+		if inAPI(route) || route.Path == "/sign/out" {
 			continue
 		}
 		c := w.sampleCall(api, route)
-		if inAPI(route) {
-			w.request(nameOf(route), 1, c)
-		} else {
-			w.measure(nameOf(route), 1, func() (int, int) {
-				status, answer := w.try(w.token, c.method, c.path)
-				return status, len(answer)
-			})
-		}
+		w.measure(nameOf(route), 1, func() (int, int) {
+			status, answer := w.try(w.token, c.method, c.path)
+			return status, len(answer)
+		})
 		w.used(c)
 	}
+	w.timeForms(routes)
 }
 
 func (w *stopwatch) timeCommands() {
@@ -275,6 +279,7 @@ func report(out io.Writer, usual, large map[string]cost) string {
 	worst("The most growth in queries", func(a, b cost) float64 { return float64(b.queries+10) / float64(a.queries+10) })
 	worst("The most growth in blocks", func(a, b cost) float64 { return float64(b.blocks+200) / float64(a.blocks+200) })
 	worst("The largest answers", func(_, b cost) float64 { return float64(b.bytes) })
+	fmt.Fprint(out, refusedForms(usual))
 	return table("All, at the usual size and at ten times that", names)
 }
 
