@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"maps"
 	"math"
 	"slices"
@@ -55,9 +56,24 @@ func (c Checker) Parse(request Request, keepEmpty bool) (Args, error) {
 func (c Checker) validate(tool toolname.Name, values map[string]any) error {
 	if err := c.schema.Validate(values); err != nil {
 		problem := strings.TrimPrefix(err.Error(), "validating root: ")
-		return Stopf(Invalid, "The arguments do not fit %s: %.300s", tool, problem)
+		return Stopf(Invalid, "The arguments do not fit %s: %.300s. Nothing was done. %s", tool, problem, c.usage())
 	}
 	return nil
+}
+
+// usage names the arguments that a tool takes, since a small model does not look back at its schema.
+func (c Checker) usage() string {
+	schema := c.schema.Schema()
+	names := slices.Clone(schema.Required)
+	for _, name := range slices.Sorted(maps.Keys(schema.Properties)) {
+		if !slices.Contains(schema.Required, name) {
+			names = append(names, name+" (optional)")
+		}
+	}
+	if len(names) == 0 {
+		return "Call it again with no arguments."
+	}
+	return fmt.Sprintf("Call it again with: %.500s.", strings.Join(names, ", "))
 }
 
 func decodeObject(raw json.RawMessage) (map[string]any, error) {
