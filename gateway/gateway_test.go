@@ -224,6 +224,8 @@ func TestArgumentsAreJudgedAsTheToolGetsThem(t *testing.T) {
 		assert.NotContains(t, string(result.Body), `"text":"x"`)
 	}
 	assert.Equal(t, calls.Missing, b.do(calls.Request{Caller: b.caller, Tool: "nothing"}).Status)
+	unfit := b.do(calls.Request{Caller: b.caller, Tool: "press", Args: json.RawMessage(`{"ref": "e1"}`)})
+	assert.Regexp(t, `Call it again with: buttons, .*text \(optional\)`, unfit.Reason)
 }
 
 func TestACallOfATurnActsOnlyOnce(t *testing.T) {

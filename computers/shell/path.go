@@ -24,8 +24,8 @@ func (w *workspace) resolve(ctx context.Context, typed string) (Place, error) {
 	}
 	relative, inside := w.relative(typed, "/workspace", "~")
 	if !inside || slices.Contains(strings.Split(relative, "/"), "..") {
-		return Place{}, link.Errorf(link.Refused, "%q is not allowed: give a path inside the workspace, without \"..\"",
-			typed)
+		return Place{}, link.Errorf(link.Refused,
+			"%q is not allowed: give a path inside the workspace, such as \"report.csv\", with no \"..\" in it.", typed)
 	}
 	w.prepareForFileCall(ctx)
 	place := Place{Path: path.Clean(relative)}

@@ -240,7 +240,10 @@ func (s *Session) Explain(err error, acting bool) error {
 		}
 		status = calls.Refused
 	}
-	return calls.Stopf(status, "%.2000s", failure.Message)
+	stop := calls.Stopf(status, "%.2000s", failure.Message)
+	// A shell refuses only a path or a size, and says what it would take.
+	stop.Mendable = s.part == computers.Shell
+	return stop
 }
 
 // Locale is the time zone and the languages of the person whom the session is for.

@@ -21,6 +21,8 @@ func TestAFileRuleSeesThroughSpellingsAndLinks(t *testing.T) {
 		assert.Equal(t, calls.Refused, d.call("read_file", `{"path": %q}`, path).Status, path)
 	}
 	assert.Equal(t, calls.Invalid, d.call("read_file", `{"path": "missing"}`).Status)
+	assert.Contains(t, string(d.call("read_file", `{"path": "keys.pem"}`).Body), "Do not retry")
+	assert.NotContains(t, string(d.call("read_file", `{"path": "/Users/me/a.txt"}`).Body), "Do not retry")
 }
 
 func TestADownloadLandsInTheWorkspaceIfARuleLetsIt(t *testing.T) {
