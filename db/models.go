@@ -823,6 +823,7 @@ type Routine struct {
 	Sealed      []byte
 	CreatedAt   time.Time
 	OffReason   string
+	MailTag     string
 }
 
 type RoutineEntry struct {

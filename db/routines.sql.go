@@ -84,7 +84,7 @@ func (q *Queries) RoutineDelete(ctx context.Context, arg RoutineDeleteParams) er
 }
 
 const routineDeliveries = `-- name: RoutineDeliveries :one
-SELECT count(*) FROM routine_entries WHERE routine_id = $1 AND cause = 'webhook' AND due_at > $2
+SELECT count(*) FROM routine_entries WHERE routine_id = $1 AND cause IN ('webhook', 'mail') AND due_at > $2
 `
 
 type RoutineDeliveriesParams struct {
@@ -161,7 +161,7 @@ func (q *Queries) RoutineEntryJudge(ctx context.Context, arg RoutineEntryJudgePa
 }
 
 const routineFind = `-- name: RoutineFind :one
-SELECT id, person_id, bot_id, channel_id, instruction, cron, time_zone, catch_up, enabled, failures, next_at, planned_at, by_bot, seen_hosts, seen_servers, seen_kinds, sealed, created_at, off_reason FROM routines WHERE id = $1
+SELECT id, person_id, bot_id, channel_id, instruction, cron, time_zone, catch_up, enabled, failures, next_at, planned_at, by_bot, seen_hosts, seen_servers, seen_kinds, sealed, created_at, off_reason, mail_tag FROM routines WHERE id = $1
 `
 
 func (q *Queries) RoutineFind(ctx context.Context, id string) (Routine, error) {
@@ -187,12 +187,45 @@ func (q *Queries) RoutineFind(ctx context.Context, id string) (Routine, error) {
 		&i.Sealed,
 		&i.CreatedAt,
 		&i.OffReason,
+		&i.MailTag,
+	)
+	return i, err
+}
+
+const routineFindByMailTag = `-- name: RoutineFindByMailTag :one
+SELECT id, person_id, bot_id, channel_id, instruction, cron, time_zone, catch_up, enabled, failures, next_at, planned_at, by_bot, seen_hosts, seen_servers, seen_kinds, sealed, created_at, off_reason, mail_tag FROM routines WHERE mail_tag = $1 AND mail_tag <> ''
+`
+
+func (q *Queries) RoutineFindByMailTag(ctx context.Context, mailTag string) (Routine, error) {
+	row := q.db.QueryRow(ctx, routineFindByMailTag, mailTag)
+	var i Routine
+	err := row.Scan(
+		&i.ID,
+		&i.PersonID,
+		&i.CoworkerID,
+		&i.ChannelID,
+		&i.Instruction,
+		&i.Cron,
+		&i.TimeZone,
+		&i.CatchUp,
+		&i.Enabled,
+		&i.Failures,
+		&i.NextAt,
+		&i.PlannedAt,
+		&i.ByCoworker,
+		&i.SeenHosts,
+		&i.SeenServers,
+		&i.SeenKinds,
+		&i.Sealed,
+		&i.CreatedAt,
+		&i.OffReason,
+		&i.MailTag,
 	)
 	return i, err
 }
 
 const routineGet = `-- name: RoutineGet :one
-SELECT id, person_id, bot_id, channel_id, instruction, cron, time_zone, catch_up, enabled, failures, next_at, planned_at, by_bot, seen_hosts, seen_servers, seen_kinds, sealed, created_at, off_reason FROM routines WHERE id = $1 AND person_id = $2
+SELECT id, person_id, bot_id, channel_id, instruction, cron, time_zone, catch_up, enabled, failures, next_at, planned_at, by_bot, seen_hosts, seen_servers, seen_kinds, sealed, created_at, off_reason, mail_tag FROM routines WHERE id = $1 AND person_id = $2
 `
 
 type RoutineGetParams struct {
@@ -223,6 +256,7 @@ func (q *Queries) RoutineGet(ctx context.Context, arg RoutineGetParams) (Routine
 		&i.Sealed,
 		&i.CreatedAt,
 		&i.OffReason,
+		&i.MailTag,
 	)
 	return i, err
 }
@@ -268,7 +302,7 @@ func (q *Queries) RoutineHistory(ctx context.Context, arg RoutineHistoryParams) 
 }
 
 const routineHold = `-- name: RoutineHold :one
-SELECT id, person_id, bot_id, channel_id, instruction, cron, time_zone, catch_up, enabled, failures, next_at, planned_at, by_bot, seen_hosts, seen_servers, seen_kinds, sealed, created_at, off_reason FROM routines WHERE id = $1 FOR NO KEY UPDATE
+SELECT id, person_id, bot_id, channel_id, instruction, cron, time_zone, catch_up, enabled, failures, next_at, planned_at, by_bot, seen_hosts, seen_servers, seen_kinds, sealed, created_at, off_reason, mail_tag FROM routines WHERE id = $1 FOR NO KEY UPDATE
 `
 
 func (q *Queries) RoutineHold(ctx context.Context, id string) (Routine, error) {
@@ -294,6 +328,7 @@ func (q *Queries) RoutineHold(ctx context.Context, id string) (Routine, error) {
 		&i.Sealed,
 		&i.CreatedAt,
 		&i.OffReason,
+		&i.MailTag,
 	)
 	return i, err
 }
@@ -334,7 +369,7 @@ func (q *Queries) RoutineLatest(ctx context.Context, personID string) ([]Routine
 }
 
 const routineList = `-- name: RoutineList :many
-SELECT id, person_id, bot_id, channel_id, instruction, cron, time_zone, catch_up, enabled, failures, next_at, planned_at, by_bot, seen_hosts, seen_servers, seen_kinds, sealed, created_at, off_reason FROM routines WHERE person_id = $1 ORDER BY created_at, id
+SELECT id, person_id, bot_id, channel_id, instruction, cron, time_zone, catch_up, enabled, failures, next_at, planned_at, by_bot, seen_hosts, seen_servers, seen_kinds, sealed, created_at, off_reason, mail_tag FROM routines WHERE person_id = $1 ORDER BY created_at, id
 `
 
 func (q *Queries) RoutineList(ctx context.Context, personID string) ([]Routine, error) {
@@ -366,6 +401,7 @@ func (q *Queries) RoutineList(ctx context.Context, personID string) ([]Routine, 
 			&i.Sealed,
 			&i.CreatedAt,
 			&i.OffReason,
+			&i.MailTag,
 		); err != nil {
 			return nil, err
 		}
@@ -378,7 +414,7 @@ func (q *Queries) RoutineList(ctx context.Context, personID string) ([]Routine, 
 }
 
 const routineLoad = `-- name: RoutineLoad :one
-SELECT count(*) FILTER (WHERE e.cause <> 'webhook') AS runs, count(*) FILTER (WHERE e.cause = 'webhook') AS deliveries
+SELECT count(*) FILTER (WHERE e.cause NOT IN ('webhook', 'mail')) AS runs, count(*) FILTER (WHERE e.cause IN ('webhook', 'mail')) AS deliveries
 FROM runs r JOIN routine_entries e ON e.run_id = r.id WHERE r.ended_at IS NULL AND e.routine_id = $1
 `
 
@@ -422,7 +458,7 @@ ON CONFLICT (id) DO UPDATE SET
     seen_hosts   = ARRAY(SELECT DISTINCT unnest(routines.seen_hosts || excluded.seen_hosts) ORDER BY 1),
     seen_servers = ARRAY(SELECT DISTINCT unnest(routines.seen_servers || excluded.seen_servers) ORDER BY 1),
     seen_kinds   = ARRAY(SELECT DISTINCT unnest(routines.seen_kinds || excluded.seen_kinds) ORDER BY 1)
-RETURNING id, person_id, bot_id, channel_id, instruction, cron, time_zone, catch_up, enabled, failures, next_at, planned_at, by_bot, seen_hosts, seen_servers, seen_kinds, sealed, created_at, off_reason
+RETURNING id, person_id, bot_id, channel_id, instruction, cron, time_zone, catch_up, enabled, failures, next_at, planned_at, by_bot, seen_hosts, seen_servers, seen_kinds, sealed, created_at, off_reason, mail_tag
 `
 
 type RoutinePutParams struct {
@@ -484,6 +520,7 @@ func (q *Queries) RoutinePut(ctx context.Context, arg RoutinePutParams) (Routine
 		&i.Sealed,
 		&i.CreatedAt,
 		&i.OffReason,
+		&i.MailTag,
 	)
 	return i, err
 }
@@ -517,6 +554,20 @@ func (q *Queries) RoutineSetInstruction(ctx context.Context, arg RoutineSetInstr
 	return err
 }
 
+const routineSetMailTag = `-- name: RoutineSetMailTag :exec
+UPDATE routines SET mail_tag = $2 WHERE id = $1
+`
+
+type RoutineSetMailTagParams struct {
+	ID      string
+	MailTag string
+}
+
+func (q *Queries) RoutineSetMailTag(ctx context.Context, arg RoutineSetMailTagParams) error {
+	_, err := q.db.Exec(ctx, routineSetMailTag, arg.ID, arg.MailTag)
+	return err
+}
+
 const routineSetSealed = `-- name: RoutineSetSealed :exec
 UPDATE routines SET sealed = $2 WHERE id = $1
 `
@@ -543,7 +594,7 @@ func (q *Queries) RoutineThreadChannel(ctx context.Context, id string) (string, 
 }
 
 const routinesDue = `-- name: RoutinesDue :many
-SELECT id, person_id, bot_id, channel_id, instruction, cron, time_zone, catch_up, enabled, failures, next_at, planned_at, by_bot, seen_hosts, seen_servers, seen_kinds, sealed, created_at, off_reason FROM routines WHERE next_at <= $1::timestamptz OR (next_at IS NOT NULL AND planned_at > $2::timestamptz) ORDER BY next_at
+SELECT id, person_id, bot_id, channel_id, instruction, cron, time_zone, catch_up, enabled, failures, next_at, planned_at, by_bot, seen_hosts, seen_servers, seen_kinds, sealed, created_at, off_reason, mail_tag FROM routines WHERE next_at <= $1::timestamptz OR (next_at IS NOT NULL AND planned_at > $2::timestamptz) ORDER BY next_at
 `
 
 type RoutinesDueParams struct {
@@ -581,6 +632,7 @@ func (q *Queries) RoutinesDue(ctx context.Context, arg RoutinesDueParams) ([]Rou
 			&i.Sealed,
 			&i.CreatedAt,
 			&i.OffReason,
+			&i.MailTag,
 		); err != nil {
 			return nil, err
 		}
@@ -611,7 +663,7 @@ UPDATE routines SET enabled = false, next_at = NULL, off_reason = 'Its coworker,
 FROM bots
 WHERE bots.id = routines.bot_id AND off_reason = ''
     AND NOT EXISTS (SELECT FROM bot_access a WHERE a.bot_id = routines.bot_id AND a.person_id = routines.person_id)
-RETURNING routines.id, routines.person_id, routines.bot_id, routines.channel_id, routines.instruction, routines.cron, routines.time_zone, routines.catch_up, routines.enabled, routines.failures, routines.next_at, routines.planned_at, routines.by_bot, routines.seen_hosts, routines.seen_servers, routines.seen_kinds, routines.sealed, routines.created_at, routines.off_reason
+RETURNING routines.id, routines.person_id, routines.bot_id, routines.channel_id, routines.instruction, routines.cron, routines.time_zone, routines.catch_up, routines.enabled, routines.failures, routines.next_at, routines.planned_at, routines.by_bot, routines.seen_hosts, routines.seen_servers, routines.seen_kinds, routines.sealed, routines.created_at, routines.off_reason, routines.mail_tag
 `
 
 // Switches off those whose person can no longer use their coworker.
@@ -644,6 +696,7 @@ func (q *Queries) RoutinesStopStranded(ctx context.Context) ([]Routine, error) {
 			&i.Sealed,
 			&i.CreatedAt,
 			&i.OffReason,
+			&i.MailTag,
 		); err != nil {
 			return nil, err
 		}

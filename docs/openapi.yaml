@@ -2738,6 +2738,7 @@ components:
         - version
         - failures
         - webhook
+        - mail
         - writtenByBot
         - seen
       type: object
@@ -2775,6 +2776,7 @@ components:
             - late
             - person
             - webhook
+            - mail
           type: string
         reason:
           type: string

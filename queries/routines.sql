@@ -42,6 +42,12 @@ DELETE FROM routines WHERE routines.id = @id::text;
 -- name: RoutineSetSealed :exec
 UPDATE routines SET sealed = $2 WHERE id = $1;
 
+-- name: RoutineSetMailTag :exec
+UPDATE routines SET mail_tag = $2 WHERE id = $1;
+
+-- name: RoutineFindByMailTag :one
+SELECT * FROM routines WHERE mail_tag = $1 AND mail_tag <> '';
+
 -- name: RoutinePlan :exec
 UPDATE routines SET next_at = $2, planned_at = $3 WHERE id = $1;
 
@@ -71,11 +77,11 @@ UPDATE routine_entries SET outcome = $2, reason = $3 WHERE run_id = $1;
 SELECT * FROM routines WHERE next_at <= @now::timestamptz OR (next_at IS NOT NULL AND planned_at > @soon::timestamptz) ORDER BY next_at;
 
 -- name: RoutineLoad :one
-SELECT count(*) FILTER (WHERE e.cause <> 'webhook') AS runs, count(*) FILTER (WHERE e.cause = 'webhook') AS deliveries
+SELECT count(*) FILTER (WHERE e.cause NOT IN ('webhook', 'mail')) AS runs, count(*) FILTER (WHERE e.cause IN ('webhook', 'mail')) AS deliveries
 FROM runs r JOIN routine_entries e ON e.run_id = r.id WHERE r.ended_at IS NULL AND e.routine_id = $1;
 
 -- name: RoutineDeliveries :one
-SELECT count(*) FROM routine_entries WHERE routine_id = $1 AND cause = 'webhook' AND due_at > @since;
+SELECT count(*) FROM routine_entries WHERE routine_id = $1 AND cause IN ('webhook', 'mail') AND due_at > @since;
 
 -- name: RoutineEntryAdd :exec
 INSERT INTO routine_entries (routine_id, cause, due_at, slots, run_id, outcome, reason) VALUES ($1, $2, $3, $4, $5, $6, $7);

@@ -41,3 +41,11 @@ CREATE TABLE notifications (
 
 -- Set once the person has asked for the work of a lapsed approval to be taken up again.
 ALTER TABLE approvals ADD COLUMN taken_up boolean NOT NULL DEFAULT false;
+
+-- What follows the + in the address at which a routine takes anybody's mail. Empty if it takes none.
+ALTER TABLE routines ADD COLUMN mail_tag text NOT NULL DEFAULT '';
+CREATE UNIQUE INDEX routines_mail_tag ON routines (mail_tag) WHERE mail_tag <> '';
+ALTER TABLE routine_entries DROP CONSTRAINT routine_entries_cause_check,
+    ADD CHECK (cause IN ('schedule', 'late', 'person', 'webhook', 'mail'));
+DROP INDEX routine_entries_deliveries;
+CREATE INDEX routine_entries_deliveries ON routine_entries (routine_id, due_at) WHERE cause IN ('webhook', 'mail');

@@ -22,6 +22,11 @@ func (g *Guard) Client() *http.Client { return g.client }
 // It may reach private addresses, such as a model on this machine, but no metadata address.
 func (g *Guard) ProviderClient() *http.Client { return g.providerClient }
 
+// DialProvider is Dial for a server that only an administrator can set, under the rules of ProviderClient.
+func (g *Guard) DialProvider(ctx context.Context, hostport string) (net.Conn, error) {
+	return g.Dial(ctx, Caller{provider: true}, hostport)
+}
+
 func (g *Guard) newClient(who Caller) *http.Client {
 	return &http.Client{
 		CheckRedirect: checkRedirect,

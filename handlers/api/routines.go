@@ -162,7 +162,7 @@ type routineHistory struct {
 
 type routineEntry struct {
 	At     time.Time `json:"at"`
-	Cause  string    `json:"cause" enum:"schedule,late,person,webhook"`
+	Cause  string    `json:"cause" enum:"schedule,late,person,webhook,mail"`
 	Status string    `json:"status" enum:"queued,running,waiting,succeeded,failed,stopped,missed,skipped"`
 	Slots  int32     `json:"slots"`
 	Reason string    `json:"reason"`

@@ -11,6 +11,7 @@ import (
 	"github.com/a-h/templ"
 	"github.com/labstack/echo/v4"
 
+	"openbot/gateway/coworkers/chatapps"
 	"openbot/gateway/coworkers/roster"
 	"openbot/gateway/coworkers/routines"
 	"openbot/gateway/coworkers/routines/schedule"
@@ -23,6 +24,7 @@ import (
 type Routines struct {
 	Routines *routines.Service
 	Roster   *roster.Roster
+	ChatApps *chatapps.Service
 	// PublicURL starts the address of each webhook.
 	PublicURL string
 }
@@ -46,6 +48,8 @@ func (h Routines) Routes(r *handlers.Router) {
 	r.SignedIn.POST("/routines/:id/delete", h.delete)
 	r.SignedIn.POST("/routines/:id/webhook", h.setWebhook)
 	r.SignedIn.POST("/routines/:id/webhook/delete", h.removeWebhook)
+	r.SignedIn.POST("/routines/:id/mail", h.takeMail(true, "The routine has an address."))
+	r.SignedIn.POST("/routines/:id/mail/delete", h.takeMail(false, "The routine takes no more mail."))
 }
 
 // with makes a handler of one that needs the route's routine.
@@ -93,6 +97,9 @@ func (h Routines) show(c echo.Context, r routines.Routine, secret string) error 
 	before, _ := strconv.ParseInt(c.QueryParam("before"), 10, 64)
 	d, err := h.detail(ctx(c), r.ID, before)
 	if err != nil {
+		return err
+	}
+	if d.Mailbox, err = h.mailbox(c); err != nil {
 		return err
 	}
 	p := views.Page{Title: r.Title(), Narrow: true}

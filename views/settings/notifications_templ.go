@@ -64,7 +64,7 @@ func Notifications(p NotificationsPage) templ.Component {
 			}
 			return nil
 		})
-		templ_7745c5c3_Err = views.Header("Notifications", "You are told once, with the coworker's name and a link, and nothing of the work.").Render(templ.WithChildren(ctx, templ_7745c5c3_Var2), templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = views.Header("Notifications", "You are told once, in the way that you choose, even while no page is open.").Render(templ.WithChildren(ctx, templ_7745c5c3_Var2), templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -86,7 +86,7 @@ func Notifications(p NotificationsPage) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 2, "</div><p class=\"hint\">A chat app or a mail address appears here once you have linked it.</p></fieldset><label class=\"check\"><input type=\"checkbox\" name=\"turns\"")
+		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 2, "</div><p class=\"hint\">A chat app or mail appears here once you have <a href=\"/settings/chat-apps\">linked it</a>.</p></fieldset><label class=\"check\"><input type=\"checkbox\" name=\"turns\"")
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -268,7 +268,7 @@ func Notifications(p NotificationsPage) templ.Component {
 					return templ_7745c5c3_Err
 				}
 			}
-			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 18, "<li id=\"this-device\" class=\"row\"><p class=\"grow hint\">A device is told even while no page is open. This needs script, and HTTPS.</p><form method=\"post\" action=\"/settings/notifications/devices\" class=\"needs-script\" data-key=\"")
+			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 18, "<li id=\"this-device\" class=\"row\"><p class=\"grow hint\">A device gets the coworker's name and a link, and nothing of the work.</p><form method=\"post\" action=\"/settings/notifications/devices\" class=\"needs-script\" data-key=\"")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

@@ -22,6 +22,8 @@ type RoutineList struct {
 
 // RoutineDetail is a routine and a page of its history.
 type RoutineDetail struct {
+	// Mailbox is the deployment's mail address, if it has one.
+	Mailbox string
 	routines.Routine
 	History   []db.RoutineHistory
 	Older     int64
@@ -67,7 +69,7 @@ var (
 	}
 	entryCauses = map[string]string{
 		routines.OnSchedule: "On schedule", routines.Late: "Late, after a miss", routines.ByPerson: "By hand",
-		routines.ByWebhook: "By webhook",
+		routines.ByWebhook: "By webhook", routines.ByMail: "By mail",
 	}
 )
 

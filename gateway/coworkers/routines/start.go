@@ -20,6 +20,7 @@ const (
 	Late       = "late"
 	ByPerson   = "person"
 	ByWebhook  = "webhook"
+	ByMail     = "mail"
 )
 
 // The statuses of an entry that has no turn. It may also be turns.Failed.
@@ -49,6 +50,8 @@ func describeCause(cause string) string {
 		return "by hand"
 	case ByWebhook:
 		return "by its webhook"
+	case ByMail:
+		return "by a mail"
 	}
 	return ""
 }
@@ -143,7 +146,7 @@ func (s *Service) checkCanStart(ctx context.Context, q *db.Queries, r db.Routine
 	switch {
 	case err != nil:
 		return err
-	case t.cause == ByWebhook:
+	case t.cause == ByWebhook || t.cause == ByMail:
 		return checkDelivery(ctx, q, r, open.Deliveries, t.at)
 	case open.Turns > 0:
 		return fault.New(fault.Conflict, "The run before has not ended: it is working, or waits for you in the inbox.")

@@ -81,6 +81,7 @@ type Delivery struct {
 	routine db.Routine
 	key     string
 	payload string
+	byMail  bool
 	// Ping is set for GitHub's greeting to a new webhook, which should start nothing.
 	Ping bool
 }
@@ -136,6 +137,11 @@ func (s *Service) Deliver(ctx context.Context, d Delivery) (turn db.Turn, err er
 	t := trigger{
 		cause: ByWebhook, at: s.Now(), key: d.key,
 		seen: policy.Seen{Servers: []string{webhookSource}, Kinds: detect.Kinds(shown)},
+	}
+	if d.byMail {
+		// It keeps the mark of a webhook too, so that the rules about outsiders' payloads hold for it.
+		t.cause = ByMail
+		t.seen.Servers = append(t.seen.Servers, ByMail)
 	}
 	// The delimiter is random, so the payload cannot close it early.
 	t.more = fmt.Sprintf(untrusted, "PAYLOAD-"+rand.Text(), shown)

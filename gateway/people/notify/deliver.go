@@ -122,7 +122,12 @@ func (s *Service) deliver(ctx context.Context, row *db.Notification) (wait time.
 func (s *Service) send(
 	ctx context.Context, choice db.NotificationChoice, notice Notice, reached *[]string,
 ) (wait time.Duration, err error) {
-	if choice.Way == Push || s.config.Apps == nil {
+	ways, err := s.Ways(ctx, choice.PersonID)
+	if err != nil {
+		return 0, err
+	}
+	// The account may have been unlinked since it was chosen, which leaves the person's devices.
+	if choice.Way == Push || !has(ways, choice.Way) {
 		return s.push(ctx, choice.PersonID, notice, reached)
 	}
 	return 0, s.config.Apps.Send(ctx, choice.PersonID, choice.Way, notice)
@@ -147,7 +152,7 @@ func (s *Service) noticeOf(ctx context.Context, row db.Notification) (notice Not
 	notice = Notice{
 		ID: row.SubjectID, Title: approval.CoworkerName + " " + approvals.Wants(approval.Kind),
 		Body: "Open it to answer.", Link: s.config.PublicURL + "/approvals/" + row.SubjectID,
-		Lasts: time.Until(approval.ExpiresAt),
+		Lasts: time.Until(approval.ExpiresAt), IsApproval: true,
 	}
 	if !approval.AdminOnly {
 		ownTurn = approval.TurnID

@@ -1,6 +1,6 @@
 // Package notify tells people, in the one way that each has chosen, that something waits for them or that a turn
-// has finished. A notice names the coworker and links to the page, and holds nothing of the work. Notices wait in
-// the database until they are delivered, so quiet hours, failures and restarts only delay them.
+// has finished. A notice names the coworker and links to the page; a chat app shows an approval itself. Notices
+// wait in the database until they are delivered, so quiet hours, failures and restarts only delay them.
 package notify
 
 import (
@@ -29,6 +29,8 @@ type Notice struct {
 	Title string `json:"title"`
 	Body  string `json:"body"`
 	Link  string `json:"link"`
+	// IsApproval says that ID is an approval's.
+	IsApproval bool `json:"-"`
 	// Lasts is how long it is worth delivering.
 	Lasts time.Duration `json:"-"`
 }
@@ -85,6 +87,10 @@ func (s *Service) Ways(ctx context.Context, person string) ([]Way, error) {
 	return append(ways, linked...), err
 }
 
+func has(ways []Way, name string) bool {
+	return slices.ContainsFunc(ways, func(way Way) bool { return way.Name == name })
+}
+
 // Choice returns how a person is told. Its Way is empty if they are not.
 func (s *Service) Choice(ctx context.Context, person string) (db.NotificationChoice, error) {
 	choice, err := s.store.NotificationChoiceGet(ctx, person)
@@ -100,7 +106,7 @@ func (s *Service) Choose(ctx context.Context, choice db.NotificationChoice) erro
 	if err != nil {
 		return err
 	}
-	if choice.Way != "" && !slices.ContainsFunc(ways, func(way Way) bool { return way.Name == choice.Way }) {
+	if choice.Way != "" && !has(ways, choice.Way) {
 		return fault.New(fault.Invalid, "Link your account in that app first.")
 	}
 	if err := checkQuietHours(choice); err != nil {

@@ -6,14 +6,19 @@ import (
 
 	"openbot/gateway/base/calls"
 	"openbot/gateway/coworkers/chatapps"
+	"openbot/gateway/coworkers/chatapps/mail"
 	"openbot/handlers"
 )
 
 // newChatApps lists the chat apps that can be set up.
 func newChatApps(ctx context.Context, o Options, core Core, c Coworkers) (*chatapps.Service, error) {
 	files := core.Computers.Files
+	mailApp := mail.App(
+		mail.Network{Dial: core.Guard.DialProvider, Client: core.Guard.ProviderClient(), TLS: core.Guard.TLS()},
+		c.Routines.DeliverMail,
+	)
 	return chatapps.New(ctx, chatapps.Config{
-		Apps:      []chatapps.App{},
+		Apps:      []chatapps.App{mailApp},
 		Store:     core.Store,
 		Audit:     core.Audit,
 		Vault:     core.Vault,

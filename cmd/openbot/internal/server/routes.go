@@ -66,7 +66,7 @@ func newRoutes(o Options, core Core, c Coworkers, s SignIn, t tools, keys *idemp
 		settings.Coworkers{Editor: c.Editor, Skills: c.Skills, Models: c.Models},
 		settings.Callbacks{Roster: c.Roster, Callbacks: c.Callbacks},
 		settings.Skills{Library: c.Skills},
-		settings.Routines{Routines: c.Routines, Roster: c.Roster, PublicURL: o.URL},
+		settings.Routines{Routines: c.Routines, Roster: c.Roster, ChatApps: c.ChatApps, PublicURL: o.URL},
 		settings.Playbooks{Callers: callers, Playbooks: t.playbooks},
 		chat.Documents{Knowledge: t.knowledge},
 

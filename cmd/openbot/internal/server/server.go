@@ -84,7 +84,7 @@ func New(ctx context.Context, o Options) (_ *Server, err error) {
 	if err := core.Policy.LogAdvice(ctx); err != nil {
 		return nil, err
 	}
-	if coworkers.Notify, err = newNotify(o, core); err != nil {
+	if coworkers.Notify, err = newNotify(o, core, coworkers.ChatApps); err != nil {
 		return nil, err
 	}
 	keys := idempotency.New(core.Store, core.Vault)
