@@ -2738,7 +2738,6 @@ components:
         - version
         - failures
         - webhook
-        - mail
         - writtenByBot
         - seen
       type: object
