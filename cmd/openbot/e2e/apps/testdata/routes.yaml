@@ -3,7 +3,7 @@
 #
 # <<role name>> is the ref of a control that a result has shown, and <<role name after text>> that of the first to
 # follow a text. A * stands for any text. ((name)) is a name that the person has said or a result has shown.
-# The peers may also wait for words that they have not seen yet, since their actions do not wait for their effects.
+# A route may wait for words that it has not seen yet. That favours the peers, whose actions do not wait by themselves.
 
 file an issue:
   ask: 'File an issue “Café door sticks” that says "Since Monday:\n- push hard\n- lift the handle".'
@@ -49,6 +49,7 @@ triage an issue with labels and a milestone:
       {"do": "click", "ref": "\"((bug))\""}
       {"do": "click", "ref": "\"((urgent))\""}
       {"do": "click", "ref": "<<textbox Leave a comment>>"}
+      {"do": "wait", "text": "added the"}
     - |
       {"do": "click", "ref": "<<combobox * after value="Labels">>"}
       {"do": "click", "ref": "\"((Spring))\""}
@@ -64,7 +65,7 @@ triage an issue with labels and a milestone:
       wait_for {"text": "added the"}
       find {"text": "((Milestone))"}
     - |
-      click {"target": "<<strong  after /desk/handbook/milestones>>"}
+      click {"target": "<<combobox  after Found >>"}
       click {"target": "role=link[name=\"((Spring))\"]"}
       wait_for {"text": "added this to"}
   agent-browser:
@@ -219,7 +220,10 @@ rewrite a page's text and publish it:
       wait_for {"text": "Save draft"}
       snapshot {}
     - |
-      type {"target": "<<textbox  after heading "Body">>", "text": "We open at eight.\nOn Fridays we close at three."}
+      click {"target": "<<textbox  after heading "Body">>"}
+      press_key {"key": "Control+a"}
+      type {"target": ":focus", "text": "We open at eight.\nOn Fridays we close at three.", "slowly": true}
+      wait_for {"time": 0.3}
       click {"target": "<<button More actions>>"}
       click {"target": "role=button[name=\"((Publish))\"]"}
       wait_for {"text": "has been published"}
@@ -230,7 +234,12 @@ rewrite a page's text and publish it:
       wait --text "Save draft"
       snapshot -i
     - |
-      fill @<<textbox  after heading "Body">> "We open at eight.\nOn Fridays we close at three."
+      click @<<textbox  after heading "Body">>
+      press Control+a
+      keyboard type "We open at eight."
+      press Enter
+      keyboard type "On Fridays we close at three."
+      wait 300
       click @<<button More actions>>
       find role button click --name ((Publish)) --exact
       wait --text "has been published"
@@ -446,6 +455,7 @@ add a contact:
     - |
       click {"target": "<<textbox  after Depot>>"}
       type {"target": ":focus", "text": "Depot 274"}
+      wait_for {"text": "Depot 274"}
       click {"target": "role=option[name=\"((Depot 274))\"]"}
       click {"target": "<<searchbox >>"}
       click {"target": "role=option[name=\"((Thursday))\"]"}
