@@ -314,7 +314,7 @@ func (a *action) unlessHeld(ctx context.Context, wait func(context.Context) erro
 		for range blockedLimit / holdGrace {
 			a.Within(ctx, holdGrace, func() bool { return false })
 			t := a.thread.active
-			if ctx.Err() != nil || t == nil || t.main.heldUp() || a.Kind == Wait {
+			if ctx.Err() != nil || t == nil || slices.ContainsFunc(t.main.all(), (*frame).heldUp) || a.Kind == Wait {
 				break
 			}
 			for _, f := range t.main.all() {

@@ -139,6 +139,9 @@ func (a *action) findOne(ctx context.Context, ref *string, patience time.Duratio
 	return nil
 }
 
+// Similar begins the part of an error that lists the controls with names like the one that was not found.
+const Similar = " It has: "
+
 // similar is a sentence about the controls whose names hold a spot's, if there are any.
 func similar(lines []pagetext.Line, spot Spot) string {
 	controls := pagetext.Controls(lines, "")
@@ -149,7 +152,7 @@ func similar(lines []pagetext.Line, spot Spot) string {
 	if refs == nil || spot.Name == "" {
 		return ""
 	}
-	return " It has: " + pagetext.Candidates(lines, refs)
+	return Similar + pagetext.Candidates(lines, refs)
 }
 
 // fitting compares texts as the model would see them, so that it cannot be used to guess at a secret.

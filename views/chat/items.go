@@ -86,8 +86,8 @@ func stepsDone(item db.Item) []string {
 	if toolname.Name(item.Tool) != toolname.Steps || json.Unmarshal([]byte(item.Result), &result) != nil {
 		return nil
 	}
-	if len(result.Done) == 1 && result.Done[0] == item.Text {
-		return nil
+	if len(result.Done) == 1 && item.Status == channels.Done {
+		return nil // the call's own line says it
 	}
 	return result.Done
 }

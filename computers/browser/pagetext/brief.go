@@ -10,7 +10,7 @@ import (
 
 const (
 	// fewestRepeated is how many controls a page must repeat before they are abridged, and shortestRun how many in a row.
-	fewestRepeated = 8
+	fewestRepeated = 10
 	shortestRun    = 3
 	// maxNamed is how many of a run's links are named. Its other controls all are.
 	maxNamed = 20

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"log/slog"
 	"time"
@@ -359,21 +358,6 @@ func (b *browsing) read(ctx context.Context) error {
 	}
 	b.maskClipped(ctx, texts)
 	return b.call.Read(ctx, policy.Seen{Hosts: hosts}, texts...)
-}
-
-// readError passes the controls that an error lists, when a name fits none or several, through the gateway.
-func (b *browsing) readError(ctx context.Context, action browser.Action, err error) error {
-	_, named := browser.ParseSpot(action.Ref)
-	_, namedTo := browser.ParseSpot(action.ToRef)
-	stop, ok := errors.AsType[*calls.Stop](err)
-	if !ok || stop.Status != calls.Stale || !named && !namedTo {
-		return err
-	}
-	b.maskClipped(ctx, []*string{&stop.Reason})
-	if b.call.Read(ctx, policy.Seen{}, &stop.Reason) != nil {
-		return calls.Stopf(calls.Stale, "No one control has that name, so nothing was done. Read the page.")
-	}
-	return stop
 }
 
 // keepSighting stores what a turn's ref stood for, so that the turn can become a playbook.

@@ -2,12 +2,15 @@ package computer
 
 import (
 	"context"
+	"errors"
 	"regexp"
 	"slices"
 	"strings"
 
 	"openbot/computers/browser"
 	"openbot/computers/mask"
+	"openbot/gateway/base/calls"
+	"openbot/gateway/policy"
 )
 
 // concealStored has the browser hide the stored secrets that the page shows, before an action whose result the
@@ -84,4 +87,24 @@ func maskBeginnings(text, secret string) string {
 		}
 	}
 	return strings.Join(pieces, "…")
+}
+
+// readError passes the controls that an error lists, when a name fits none or several, through the gateway.
+func (b *browsing) readError(ctx context.Context, action browser.Action, err error) error {
+	_, named := browser.ParseSpot(action.Ref)
+	_, namedTo := browser.ParseSpot(action.ToRef)
+	stop, ok := errors.AsType[*calls.Stop](err)
+	if !ok || stop.Status != calls.Stale || !named && !namedTo {
+		return err
+	}
+	// Which names are similar would tell how a stored secret on the page goes on.
+	page, err := browser.ShownText.Call(ctx, b.Conn, b.Caller.Thread)
+	if err != nil || len(b.call.Secrets().Spellings(page)) > 0 {
+		stop.Reason, _, _ = strings.Cut(stop.Reason, browser.Similar)
+	}
+	b.maskClipped(ctx, []*string{&stop.Reason})
+	if b.call.Read(ctx, policy.Seen{}, &stop.Reason) != nil {
+		return calls.Stopf(calls.Stale, "No one control has that name, so nothing was done. Read the page.")
+	}
+	return stop
 }

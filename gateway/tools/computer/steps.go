@@ -253,7 +253,13 @@ var pageFields = []string{
 }
 
 func (s *stepping) result() calls.Fields {
-	result := calls.Fields{"done": append([]string{}, s.soFar.Done...)}
+	// The site that the result is from goes without saying.
+	address, _ := s.last["url"].(string)
+	done := []string{}
+	for _, line := range s.soFar.Done {
+		done = append(done, strings.TrimSuffix(line, desktop.OnHost(address)))
+	}
+	result := calls.Fields{"done": done}
 	for _, name := range pageFields {
 		if value, ok := s.last[name]; ok && value != false {
 			result[name] = value

@@ -48,7 +48,7 @@ func TestEachOfSeveralStepsIsJudgedAndRecordedAsItsOwnTool(t *testing.T) {
 	all := d.must("steps", addAPart)
 	assert.Equal(t, "All done.", all.Text)
 	assert.Equal(t, "Took 5 steps on stock.test", all.Line)
-	assert.Equal(t, "Clicked “Save” on stock.test", stepsOf(t, all.Result).Done[3])
+	assert.Equal(t, "Clicked “Save”", stepsOf(t, all.Result).Done[3])
 	rows := d.auditRows("tool, verdict")
 	assert.Equal(t, 1, strings.Count(rows, "computer_fill_form allow"), rows)
 	assert.NotContains(t, rows, "computer_steps")
@@ -212,4 +212,15 @@ func TestRepeatedNavigationIsAbridgedAndALongPageIsOutlined(t *testing.T) {
 	_, err := fmt.Sscanf(long.Outline[1], "From offset %d", &offset)
 	require.NoError(t, err)
 	assert.Contains(t, d.must("read", `{"offset": %d}`, offset).Text, "## Chapter 9")
+}
+
+func TestSimilarNamesTellNothingOfAStoredSecret(t *testing.T) {
+	t.Parallel()
+	d := newFixture(t)
+	d.rules(`"allow": ["true"]`)
+	d.saveLogin("ann", "tr0ub4dor-horse")
+	d.site("keys.test", map[string]string{"/": `<button>Copy tr0ub4dor-horse</button>`})
+	d.open("http://keys.test/")
+
+	assert.Equal(t, `The page has no "Copy tr0", so nothing was done.`, d.call("click", `{"ref": "\"Copy tr0\""}`).Reason)
 }
