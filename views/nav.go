@@ -44,6 +44,7 @@ var (
 		{path: "/settings/logins", icon: "lock", label: "Saved logins"},
 		{path: "/settings/api-keys", icon: "key", label: "API keys"},
 		{path: AccountsPath, icon: "plug", label: "Connected accounts"},
+		{path: "/settings/chat-apps", icon: "chat", label: "Chat apps"},
 		{path: "/settings/approvals", icon: "shield", label: "Standing approvals"},
 		{path: "/settings/memory", icon: "history", label: "Memory"},
 		{path: GalleryPath, icon: "chart", label: "Components gallery"},
@@ -73,6 +74,7 @@ var (
 		{"Access", []navLink{
 			{path: "/admin/people", icon: "people", label: "People"},
 			{path: "/admin/identity-providers", icon: "lock", label: "Identity providers"},
+			{path: "/admin/chat-apps", icon: "chat", label: "Chat apps", adminOnly: true},
 			{path: "/admin/credentials", icon: "key", label: "Credentials"},
 		}},
 	}

@@ -46,6 +46,7 @@ func (h Routines) Routes(r *handlers.Router) {
 	r.SignedIn.POST("/routines/:id/pause", h.enable(false, "The routine is paused."))
 	r.SignedIn.POST("/routines/:id/resume", h.enable(true, "The routine is on."))
 	r.SignedIn.POST("/routines/:id/delete", h.delete)
+	r.SignedIn.POST("/routines/:id/delivery", h.with(h.setDelivery))
 	r.SignedIn.POST("/routines/:id/webhook", h.setWebhook)
 	r.SignedIn.POST("/routines/:id/webhook/delete", h.removeWebhook)
 	r.SignedIn.POST("/routines/:id/mail", h.takeMail(true, "The routine has an address."))
@@ -102,11 +103,21 @@ func (h Routines) show(c echo.Context, r routines.Routine, secret string) error 
 	if d.Mailbox, err = h.mailbox(c); err != nil {
 		return err
 	}
+	if d.Destinations, err = h.ChatApps.Destinations(ctx(c), r.PersonID, r.ID); err != nil {
+		return err
+	}
 	p := views.Page{Title: r.Title(), Narrow: true}
 	if before == 0 {
 		p.Live = routinePath(c) + "/live"
 	}
 	return handlers.RenderPage(c, http.StatusOK, p, pages.Routine(d, routines.WebhookURL(h.PublicURL, r.ID), secret))
+}
+
+func (h Routines) setDelivery(c echo.Context, r routines.Routine) error {
+	if err := h.ChatApps.SetDestination(ctx(c), r.PersonID, r.ID, c.FormValue("destination")); err != nil {
+		return err
+	}
+	return handlers.Redirect(c, routinePath(c), "That holds from the next run on.")
 }
 
 func (h Routines) liveList(c echo.Context) error {

@@ -8,6 +8,7 @@ import (
 
 	"openbot/db"
 	"openbot/gateway/base/edits"
+	"openbot/gateway/coworkers/chatapps"
 	"openbot/gateway/coworkers/routines"
 	"openbot/gateway/coworkers/routines/schedule"
 	"openbot/gateway/coworkers/turns"
@@ -28,6 +29,8 @@ type RoutineDetail struct {
 	History   []db.RoutineHistory
 	Older     int64
 	Coworkers []db.Coworker
+	// Destinations are the places in chat apps to which it can deliver.
+	Destinations []chatapps.Destination
 }
 
 // RoutineForm is a routine as it is typed. It is new if it has no ID.

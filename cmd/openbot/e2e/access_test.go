@@ -243,6 +243,7 @@ func fixtures() map[string]fixture {
 		"runs/:id":       mine(func(w *world) string { return w.owner.say(w.owner.channel(remoteCoworker), "say "+private) }, "admin", "auditor"),
 		"approvals/:id":  mine(func(w *world) string { return w.approval() }),
 		":bot":           mine(func(w *world) string { return w.privateCoworker() }, "admin"),
+		":app":           named("slack"),
 		":skill": mine(func(w *world) string {
 			return w.owner.must("POST", "/api/skills", object{"slug": w.fresh(), "title": private, "instructions": private}).text("slug")
 		}),

@@ -4,6 +4,8 @@ import (
 	"context"
 	"io"
 	"time"
+
+	"openbot/gateway/base/fault"
 )
 
 // App is a kind of chat app: how it is set up, what it can do, and how to make its adapter.
@@ -39,7 +41,7 @@ type Field struct {
 // Settings are the values of an app's fields, by name.
 type Settings map[string]string
 
-// Package is a file for the vendor. The set-up page shows one whose Content is text.
+// Package is a file for the vendor. The set-up page shows one that is JSON.
 type Package struct {
 	Label, FileName, MediaType string
 	Content                    []byte
@@ -142,4 +144,8 @@ type File struct {
 // RateLimited is the error of a Send that the vendor wants tried again later.
 type RateLimited struct{ Wait time.Duration }
 
-func (r RateLimited) Error() string { return "the vendor asks to wait " + r.Wait.String() }
+func (r RateLimited) Error() string { return r.Unwrap().Error() }
+
+func (r RateLimited) Unwrap() error {
+	return fault.New(fault.TooMany, "The chat app has had too many requests. Try again in %v.", r.Wait)
+}

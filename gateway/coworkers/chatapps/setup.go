@@ -62,17 +62,12 @@ func (s *Service) settings(ctx context.Context, app App) (Settings, error) {
 	return status.Settings, err
 }
 
-// FieldError is a fault in one of an app's fields.
-type FieldError struct {
-	Field string
-	error
-}
-
-func (e FieldError) Unwrap() error { return e.error }
-
-// BadField returns a fault that the set-up page shows beside the field.
-func BadField(field, format string, args ...any) error {
-	return FieldError{field, fault.New(fault.Invalid, format, args...)}
+// MakePackage returns what the vendor needs from us, or a fault.NotFound.
+func (s Status) MakePackage() (Package, error) {
+	if s.Package == nil {
+		return Package{}, fault.New(fault.NotFound, "%s needs no package.", s.Title)
+	}
+	return s.Package(s.Settings)
 }
 
 // Save tries an app's settings, stores them if they work, and says what they reached.
@@ -125,10 +120,10 @@ func (a App) complete(typed, old Settings) (Settings, error) {
 		}
 		value := all[field.Name]
 		if value == "" && !field.Optional {
-			return nil, BadField(field.Name, "Fill in “%s”.", field.Label)
+			return nil, fault.Field(field.Name, "Fill in “%s”.", field.Label)
 		}
 		if db.Text(value, maxSetting) != value {
-			return nil, BadField(field.Name, "“%s” must be text of at most %d characters.", field.Label, maxSetting)
+			return nil, fault.Field(field.Name, "“%s” must be text of at most %d characters.", field.Label, maxSetting)
 		}
 	}
 	return all, nil

@@ -7,6 +7,8 @@ import (
 	"openbot/gateway/base/calls"
 	"openbot/gateway/coworkers/chatapps"
 	"openbot/gateway/coworkers/chatapps/mail"
+	"openbot/gateway/coworkers/chatapps/slack"
+	"openbot/gateway/coworkers/chatapps/teams"
 	"openbot/handlers"
 )
 
@@ -18,7 +20,7 @@ func newChatApps(ctx context.Context, o Options, core Core, c Coworkers) (*chata
 		c.Routines.DeliverMail,
 	)
 	return chatapps.New(ctx, chatapps.Config{
-		Apps:      []chatapps.App{mailApp},
+		Apps:      []chatapps.App{slack.App(core.Guard), teams.App(core.Guard.Client(), o.URL), mailApp},
 		Store:     core.Store,
 		Audit:     core.Audit,
 		Vault:     core.Vault,

@@ -17,7 +17,6 @@ import (
 
 	"openbot/gateway/base/fault"
 	"openbot/gateway/base/web"
-	"openbot/gateway/coworkers/chatapps"
 )
 
 // Account is the mailbox, as an administrator has set it up.
@@ -50,24 +49,24 @@ type mailbox struct {
 func (a Account) check() error {
 	if parsed, err := netmail.ParseAddress(a.Address); err != nil || parsed.Address != a.Address ||
 		strings.Contains(a.Address, "+") {
-		return chatapps.BadField(AddressField, "Give the mailbox's address alone, with no name and no +.")
+		return fault.Field(AddressField, "Give the mailbox's address alone, with no name and no +.")
 	}
 	if !hasPort(a.IMAP) {
-		return chatapps.BadField("imap", "Give the server with its port, such as imap.example.com:993.")
+		return fault.Field("imap", "Give the server with its port, such as imap.example.com:993.")
 	}
 	if !hasPort(a.SMTP) {
-		return chatapps.BadField("smtp", "Give the server with its port, such as smtp.example.com:587.")
+		return fault.Field("smtp", "Give the server with its port, such as smtp.example.com:587.")
 	}
 	if a.Verifier == "" || strings.ContainsAny(a.Verifier, " ;=") {
-		return chatapps.BadField("verifier",
+		return fault.Field("verifier",
 			"Give only the first word of the Authentication-Results header, such as mx.google.com.")
 	}
 	if a.TokenURL == "" && a.Password == "" {
-		return chatapps.BadField("password", "Give a password, or fill in the fields for OAuth.")
+		return fault.Field("password", "Give a password, or fill in the fields for OAuth.")
 	}
 	address, ok := web.Parse(a.TokenURL)
 	if a.TokenURL != "" && (!ok || a.ClientID == "" || address.Scheme != "https" && !isLoopback(address.Hostname())) {
-		return chatapps.BadField("tokenUrl", "OAuth needs a token address that starts with https://, and a client id.")
+		return fault.Field("tokenUrl", "OAuth needs a token address that starts with https://, and a client id.")
 	}
 	return nil
 }
