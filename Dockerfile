@@ -13,8 +13,8 @@ RUN apt-get update \
     curl git jq procps unzip zip poppler-utils tesseract-ocr libarchive-tools nodejs npm \
     python-is-python3 python3-pip python3-venv \
  && rm -rf /var/lib/apt/lists/* /etc/ssl/private/*
-COPY computers/shell/toolkit/install-toolkit /usr/local/sbin/
-RUN install-toolkit
+COPY computers/shell/toolkit /opt/toolkit
+RUN /opt/toolkit/install-toolkit
 # A new volume takes its owner from the folder that it covers. Xvfb compiles its keymap in /var/lib/xkb.
 RUN useradd --uid 1000 --home-dir /workspace bot \
  && install -d -o bot -g bot -m 700 /workspace /profile \

@@ -20,6 +20,7 @@ import (
 	"openbot/computers/browser/writes"
 	"openbot/computers/link"
 	"openbot/computers/shell"
+	"openbot/computers/shell/toolkit"
 	"openbot/db/embedded"
 	"openbot/gateway/policy"
 )
@@ -67,6 +68,9 @@ func (c *doctorCommand) Run(ctx context.Context) error {
 		report("Shell", "runs a command, confined", t.run(ctx, computers.Shell, tryShell("true", "a command failed")))
 		report("PDF text", "pdftotext is there", t.run(ctx, computers.Shell,
 			tryShell("command -v pdftotext", "Coworkers cannot read PDF files: install poppler-utils")))
+		report("Toolkit", "reads scans, and makes office files", t.run(ctx, computers.Shell, tryShell(toolkit.Check,
+			"Coworkers cannot read or make most office files: install Tesseract, bsdtar and pip, then run "+
+				"toolkit/install-toolkit of the archive, or make install")))
 		report("Browser", "starts, confined", t.run(ctx, computers.Browser, tryBrowser))
 	}
 	if failed == 0 {

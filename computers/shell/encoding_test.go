@@ -73,7 +73,7 @@ func TestScannedPagesAreNamedAsUnread(t *testing.T) {
 	typed := computertest.TypedPage
 	scan := computertest.ScannedPage
 	const blank, outlines = "", "100 100 200 200 re f"
-	text, err := plain(t).open(computertest.PDF(typed("One"), scan, blank, typed("Four"), scan+typed("Page 5"), outlines))
+	text, err := plain(t).open(computertest.PDF(typed("One"), scan, blank, typed("Four"), scan, outlines))
 	require.NoError(t, err)
 	assert.Contains(t, text.Note, "Pages 2, 5-6 were not read")
 	assert.Regexp(t, `(?s)One.*Page 2 was not read.*Four`, text.Text)

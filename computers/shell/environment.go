@@ -55,6 +55,7 @@ func environment(config Config, trust trust, command Command) []string {
 		"PIP_BREAK_SYSTEM_PACKAGES":     "1", // the system is read-only, so pip installs for the user
 		"PIP_DISABLE_PIP_VERSION_CHECK": "1",
 		"PYTHONPATH":                    toolkit.Folder,
+		"SKILLS":                        toolkit.Skills,
 	}
 	for _, variable := range slices.Concat(config.Env, command.Env) {
 		name, value, _ := strings.Cut(variable, "=")

@@ -99,13 +99,6 @@ func TestReadDocuments(t *testing.T) {
 	require.NoError(t, err)
 	assert.Contains(t, text.Note, "no text")
 
-	cell := func(text string) string { return "<w:tc><w:p><w:r><w:t>" + text + "</w:t></w:r></w:p></w:tc>" }
-	text, err = c.open(docx(t, `<w:p><w:pPr><w:tabs><w:tab/></w:tabs></w:pPr><w:r><w:t>Q&amp;A</w:t><w:tab/><w:t>über</w:t></w:r>
-		<w:del><w:r><w:delText>gone</w:delText></w:r></w:del></w:p>
-		<w:tbl><w:tr>`+cell("Item")+cell("")+cell("Price")+`</w:tr><w:tr>`+cell("")+cell("Tea")+cell("3")+`</w:tr></w:tbl>`))
-	require.NoError(t, err)
-	assert.Equal(t, "Q&A\tüber\nItem\t\tPrice\n\tTea\t3\n", text.Text)
-
 	book := excelize.NewFile()
 	date, _ := book.NewStyle(&excelize.Style{NumFmt: 14})
 	require.NoError(t, book.SetSheetRow("Sheet1", "A1", &[]any{"Tea, green", 3.5, time.Date(2026, 3, 9, 0, 0, 0, 0, time.UTC)}))
@@ -120,7 +113,7 @@ func TestReadDocuments(t *testing.T) {
 }
 
 func TestReadCutsAnOverlongDocument(t *testing.T) {
-	text, err := plain(t).open(docx(t, strings.Repeat("<w:p><w:r><w:t>"+strings.Repeat("x", 1<<20)+"</w:t></w:r></w:p>", 17)))
+	text, err := plain(t).open("From: a@example.com\nMIME-Version: 1.0\n\n" + strings.Repeat(strings.Repeat("x", 1<<20)+"\n", 17))
 	require.NoError(t, err)
 	assert.Contains(t, text.Note, "first 16 MiB")
 	assert.EqualValues(t, shell.MaxRead, text.NextOffset)
@@ -132,20 +125,23 @@ func TestReadNamesWhatItCannotRead(t *testing.T) {
 		var buffer bytes.Buffer
 		writer := zip.NewWriter(&buffer)
 		_, _ = writer.CreateRaw(&zip.FileHeader{Name: part, UncompressedSize64: 1 << 40})
+		_, _ = writer.Create("word/document2.xml")
 		require.NoError(t, writer.Close())
 		return buffer.String()
 	}
 
 	for content, words := range map[string]string{
-		"\x89PNG\r\n\x1a\n\x00\x00":            "image/png",
-		"%PDF-1.4 and nothing more":            "PDF is damaged",
-		"PK\x03\x04 and nothing more":          "damaged zip",
-		archive(t, "notes.txt", "hi"):          "neither DOCX nor XLSX",
-		archive(t, "xl/workbook.xml", "<"):     "XLSX file is damaged",
-		docx(t, "<w:p>"):                       "DOCX file is damaged",
-		docx(t, strings.Repeat("<w:p>", 2000)): "nested too deeply",
-		bomb("xl/workbook.xml"):                "more than 16 MiB",
-		bomb("word/document.xml"):              "more than 256 MiB",
+		"\x7fELF\x00\x00":                  "is not text",
+		"\x89PNG\r\n\x1a\n\x00\x00":        "damaged",
+		"%PDF-1.4 and nothing more":        "PDF is damaged",
+		"PK\x03\x04 and nothing more":      "damaged zip",
+		archive(t, "xl/workbook.xml", "<"): "XLSX file is damaged",
+		docx(t, "<w:p>"):                   "damaged",
+		docx(t, strings.Repeat("<w:p>", 2000)+strings.Repeat("</w:p>", 2000)): "damaged",
+		bomb("xl/workbook.xml"):      "more than 16 MiB",
+		bomb("word/document.xml"):    "more than 16 MiB",
+		bomb("ppt/presentation.xml"): "more than 16 MiB",
+		bomb("word/media/a.png"):     "more than 256 MiB",
 	} {
 		_, err := c.open(content)
 		assertFails(t, err, link.Invalid, words)

@@ -669,7 +669,7 @@ func NewSource(form SourceForm) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = views.Header("Add a source", "PDF, DOCX, XLSX, Markdown, text, CSV and HTML files are read.").Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = views.Header("Add a source", knowledge.Kinds+" are read.").Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

@@ -45,11 +45,13 @@ func listZip(archive *zip.Reader, take func(part) error) error {
 func (r Reader) listArchive(ctx context.Context, file *os.File, take func(part) error) error {
 	ctx, cancel := context.WithTimeoutCause(ctx, listingTime, errLongListing)
 	defer cancel()
-	list, err := r.run(ctx, file, maxListing, "bsdtar", "-tvf", "-")
+	list, err := r.run(ctx, file, maxListing, "bsdtar", "-tvvf", "-")
 	list = list[:bytes.LastIndexByte(list, '\n')+1]
+	list, format, _ := bytes.Cut(list, []byte("Archive Format: "))
 	_, failed := errors.AsType[failure](err)
 	switch {
-	case failed && len(list) == 0:
+	// libarchive takes plain lines for a list of files in the format of mtree.
+	case failed && len(list) == 0, bytes.HasPrefix(format, []byte("mtree")):
 		return errors.New("it is one compressed file, or an archive that is damaged or has a password; " +
 			"a command may be able to unpack it")
 	case failed:

@@ -38,7 +38,8 @@ var decoding sync.Mutex
 
 // Named reports whether a file's name is that of a picture.
 func Named(file string) bool {
-	return slices.Contains([]string{".png", ".jpg", ".jpeg", ".gif", ".webp"}, strings.ToLower(path.Ext(file)))
+	extensions := []string{".png", ".jpg", ".jpeg", ".gif", ".webp", ".tif", ".tiff", ".bmp", ".heic", ".avif"}
+	return slices.Contains(extensions, strings.ToLower(path.Ext(file)))
 }
 
 // ToJPEG scales a picture down to fit, and puts white behind its transparent parts. Its metadata is left out.

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"io"
 	"slices"
 	"strings"
 	"time"
@@ -49,7 +48,7 @@ func (t *workspaceTools) fileTools() []*gateway.Tool {
 	return []*gateway.Tool{
 		gateway.NewTool(toolname.ListFiles, "List the files in the workspace, or in a folder of it.", t.listFiles),
 		gateway.NewTool(toolname.ReadFile,
-			"Read a file of the workspace: text, PDF, DOCX, XLSX or a picture.", t.readFile),
+			"Read a workspace file: text, PDF, Office, mail, a scan or a picture.", t.readFile),
 		gateway.NewTool(toolname.WriteFile, "Write a text file in the workspace.", t.writeFile),
 		gateway.NewTool(toolname.EditFile,
 			"Change one exact place in a text file of the workspace, and leave the rest as it is.", t.editFile),
@@ -62,7 +61,8 @@ func (t *workspaceTools) fileTools() []*gateway.Tool {
 // shellTools run commands.
 func (t *workspaceTools) shellTools() []*gateway.Tool {
 	const about = "Run a bash command in the workspace. Files last; processes end with the command. " +
-		"$API_KEYS names any variables that hold keys."
+		"$API_KEYS names any variables that hold keys. " +
+		"To make an office file, first cat $SKILLS/{workbook,letter,deck}.md."
 	run := gateway.NewTool(toolname.RunCommand, about, t.runCommand)
 	run.Frees = true
 	job := gateway.NewTool(toolname.Job,
@@ -125,9 +125,10 @@ func (t *workspaceTools) readFile(
 ) (result calls.Fields, err error) {
 	plan := calls.Plan{Do: "Read " + args.Path, Did: "Read " + args.Path}
 	err = t.atPath(ctx, call, args.Path, "read_file", plan, func(session *desktop.Session, place shell.Place) error {
-		if pictures.Named(place.Path) && args.Encoding == "" {
-			result, err = readPicture(ctx, call, session, place)
-			return err
+		if pictures.Named(place.Path) && args.Encoding == "" && args.Offset == 0 {
+			if err := showPicture(ctx, call, session, place); err != nil {
+				return err
+			}
 		}
 		reading := shell.Reading{Place: place, Offset: args.Offset, Encoding: args.Encoding}
 		if call.Turn != "" {
@@ -141,7 +142,7 @@ func (t *workspaceTools) readFile(
 			text.Text = shown
 			text.Note = strings.TrimSpace(text.Note + " " + maskedFileNote)
 		}
-		err = call.Read(ctx, policy.Seen{}, &text.Text)
+		err = call.Read(ctx, policy.Seen{}, &text.Text, &text.Note)
 		result = calls.Fields{
 			"path": place.Path, "text": text.Text, "truncated": text.NextOffset > 0, "bytes": text.Bytes,
 			"untrusted": calls.Untrusted,
@@ -160,23 +161,16 @@ func (t *workspaceTools) readFile(
 	return result, err
 }
 
-// readPicture makes a file the call's picture.
-func readPicture(
-	ctx context.Context, call *gateway.Call, session *desktop.Session, place shell.Place,
-) (calls.Fields, error) {
-	content, size, err := shell.Get(ctx, session.Conn, place)
+// showPicture makes a file the call's picture. What the compartment draws is encoded again, since it is not trusted.
+func showPicture(ctx context.Context, call *gateway.Call, session *desktop.Session, place shell.Place) error {
+	drawn, err := shell.Draw.Call(ctx, session.Conn, shell.Preview{Place: place, Number: 1})
 	if err != nil {
-		return nil, err
+		return err
 	}
-	defer content.Close()
-	data, err := io.ReadAll(io.LimitReader(content, pictures.MaxBytes+1))
-	if err != nil {
-		return nil, err
+	if call.Image, err = pictures.ToJPEG(drawn.JPEG); err != nil {
+		return calls.Stopf(calls.Failed, "This file cannot be shown: %v.", err)
 	}
-	if call.Image, err = pictures.ToJPEG(data); err != nil {
-		return nil, calls.Stopf(calls.Failed, "This file cannot be shown: %v.", err)
-	}
-	return calls.Fields{"path": place.Path, "bytes": size, "untrusted": calls.Untrusted}, nil
+	return nil
 }
 
 func (t *workspaceTools) writeFile(

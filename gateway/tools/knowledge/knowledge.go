@@ -55,7 +55,7 @@ type Config struct {
 	Accounts *accounts.Service
 	// Disk stops uploads and the sync while it is nearly full.
 	Disk disk.Reserve
-	// Extract reads a PDF, DOCX or XLSX file in confinement, as desktop.Documents does.
+	// Extract reads a document in confinement, as desktop.Documents does.
 	Extract func(ctx context.Context, content io.Reader, limit int) (shell.Text, error)
 	// Client reaches the vendors, and ModelClient the embedding model.
 	Client, ModelClient *http.Client

@@ -2,6 +2,7 @@ package knowledge
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -20,13 +21,23 @@ import (
 	"openbot/gateway/tools/knowledge/passages"
 )
 
-// Extensions are those of the files that are read.
-var Extensions = []string{
-	".pdf", ".docx", ".xlsx", ".md", ".markdown", ".txt", ".rst", ".csv", ".tsv", ".html", ".htm", ".gdoc", ".gslides",
-}
+// The extensions of the files that a compartment reads, and of all that are read.
+var (
+	documentExtensions = []string{
+		".pdf", ".docx", ".xlsx", ".xls", ".pptx", ".odt", ".ods", ".odp", ".msg",
+		".zip", ".tar", ".tgz", ".gz", ".7z", ".rar",
+		".png", ".jpg", ".jpeg", ".tif", ".tiff", ".webp", ".gif", ".bmp", ".heic",
+	}
+	Extensions = append([]string{
+		".md", ".markdown", ".txt", ".rst", ".csv", ".tsv", ".html", ".htm", ".eml", ".gdoc", ".gslides",
+	}, documentExtensions...)
+)
+
+// Kinds names the files that are read, for people.
+const Kinds = "PDF, Office, OpenDocument, mail, picture, archive, Markdown, text, CSV and HTML files"
 
 var (
-	errKind     = fault.New(fault.Invalid, "Only PDF, DOCX, XLSX, Markdown, text, CSV and HTML files are read.")
+	errKind     = fault.New(fault.Invalid, "Only %s are read.", Kinds)
 	errTooLarge = fault.New(fault.Invalid, "It is larger than the limit of %d MB.", MaxFile/1_000_000)
 	errEncoding = fault.New(fault.Invalid,
 		"It is not UTF-8, and its encoding cannot be known. Name the source's text encoding, or save it as UTF-8.")
@@ -93,8 +104,7 @@ func (s *Service) read(
 	found := passages.Split(document.Path, text[:min(len(text), MaxText)])
 	switch {
 	case len(found) == 0:
-		return nil, fault.New(fault.Invalid,
-			"It has no text: it is empty, or a scan that needs text recognition first.")
+		return nil, fault.New(fault.Invalid, "%s", cmp.Or(read.Note, "It has no text."))
 	case len(text) > MaxText || len(found) > maxPassages:
 		return found[:min(len(found), maxPassages)], fault.New(fault.Invalid, "Only its beginning is searched: "+
 			"the limit is %d MB of text, or %d passages.", MaxText/1_000_000, maxPassages)
@@ -116,8 +126,8 @@ func (s *Service) textOf(
 		return shell.Text{}, errTooLarge
 	case reader.IsDocument(content):
 		return s.config.Extract(ctx, bytes.NewReader(content), MaxText)
-	case kind == ".pdf" || kind == ".docx" || kind == ".xlsx":
-		const why = "It is not a %s file inside. It may be damaged, of an older format, or protected by a password."
+	case slices.Contains(documentExtensions, kind) && kind != ".xls": // Many an export of that name is HTML or CSV.
+		const why = "It is not a %s file inside. It may be damaged."
 		return shell.Text{}, fault.New(fault.Invalid, why, strings.ToUpper(kind[1:]))
 	}
 	fallback, err := charset.Named(source.Encoding)
@@ -130,11 +140,15 @@ func (s *Service) textOf(
 		return shell.Text{}, errEncoding
 	case err != nil:
 		return shell.Text{}, fault.New(fault.Invalid, "It is not text. If it should be, save it as UTF-8.")
-	case kind == ".html" || kind == ".htm":
+	case kind == ".html" || kind == ".htm" || kind == ".xls" && isMarkup(content):
 		return shell.Text{Text: passages.FromHTML(plain)}, nil
 	}
 	text, err := io.ReadAll(io.LimitReader(plain, MaxText+1))
 	return shell.Text{Text: string(text)}, err
+}
+
+func isMarkup(content []byte) bool {
+	return bytes.HasPrefix(bytes.TrimLeft(content, "\ufeff\r\n\t "), []byte("<"))
 }
 
 // index replaces a document's passages, unless it has been deleted meanwhile.

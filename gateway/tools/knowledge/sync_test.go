@@ -9,6 +9,7 @@ import (
 	"net/http"
 	"net/url"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"strings"
 	"sync/atomic"
@@ -40,9 +41,19 @@ func docx(t testing.TB, text string) string {
 	archive := zip.NewWriter(&file)
 	body, err := archive.Create("word/document.xml")
 	require.NoError(t, err)
-	fmt.Fprintf(body, "<document><p><t>%s</t></p></document>", text)
+	fmt.Fprintf(body, `<document xmlns="http://schemas.openxmlformats.org/wordprocessingml/2006/main"><body>`+
+		"<p><r><t>%s</t></r></p></body></document>", text)
 	require.NoError(t, archive.Close())
 	return file.String()
+}
+
+// scanOf draws the page of a PDF as a picture.
+func scanOf(t testing.TB, pdf string) string {
+	draw := exec.Command("pdftoppm", "-png", "-r", "200", "-H", "400", "-")
+	draw.Stdin = strings.NewReader(pdf)
+	picture, err := draw.Output()
+	require.NoError(t, err)
+	return string(picture)
 }
 
 func xlsx(t testing.TB, text string) string {
@@ -65,12 +76,15 @@ func TestEveryKindOfFileIsReadAndABadOneIsNamed(t *testing.T) {
 		"utf16.txt":    "\xff\xfeW\x00a\x00l\x00r\x00u\x00s\x00",
 		"latin.csv":    "caf\xe9;walrus",
 		"misnamed.txt": pdf("Walrus"),
+		"export.xls":   "<table><tr><td>Wal<b>rus</b>",
+		"mail.eml":     "From: a@example.com\nMIME-Version: 1.0\nContent-Transfer-Encoding: base64\n\nV2FscnVz\n",
+		"scanned.png":  scanOf(t, pdf("The walrus is on leave")),
 	}
 	require.NoError(t, w.SetEncoding(t.Context(), admin, id, "windows-1252"))
 	w.upload(id, good)
 	w.upload(id, map[string]string{
 		"broken.pdf": "%PDF-1.4 walrus", "cut.docx": docx(t, "Walrus")[:40],
-		"locked.docx": "\xd0\xcf\x11\xe0\x00", "scan.pdf": pdf(""), "binary.txt": "walrus\x00",
+		"old.docx": "\xd0\xcf\x11\xe0\x00", "scan.pdf": pdf(""), "binary.txt": "walrus\x00",
 	})
 
 	assert.Len(t, w.finds(user, "walrus"), len(good))
@@ -78,7 +92,7 @@ func TestEveryKindOfFileIsReadAndABadOneIsNamed(t *testing.T) {
 	problems := w.problems(id)
 	assert.Len(t, problems, 5)
 	for name, cause := range map[string]string{
-		"broken.pdf": "damaged", "cut.docx": "damaged", "locked.docx": "password",
+		"broken.pdf": "damaged", "cut.docx": "damaged", "old.docx": "damaged",
 		"scan.pdf": "no text", "binary.txt": "not text",
 	} {
 		assert.Contains(t, problems[name], cause, name)

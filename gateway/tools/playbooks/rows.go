@@ -34,7 +34,7 @@ type row struct {
 	values map[string]string
 }
 
-// readRows reads a CSV or XLSX file. A workbook is converted to CSV inside a computer.
+// readRows reads a CSV file or a workbook. A workbook is converted to CSV inside a computer.
 func (s *Service) readRows(ctx context.Context, file io.Reader, r Recipe) ([]row, error) {
 	data, err := io.ReadAll(io.LimitReader(file, MaxFile+1))
 	switch {
@@ -48,6 +48,9 @@ func (s *Service) readRows(ctx context.Context, file io.Reader, r Recipe) ([]row
 		text, err := s.Documents.Extract(ctx, bytes.NewReader(data), MaxFile)
 		if err != nil {
 			return nil, err
+		}
+		if text.Note != "" {
+			return nil, fault.New(fault.Invalid, "Not all of the file can be read. %s", text.Note)
 		}
 		return workbookRows(text.Text, r)
 	}

@@ -52,6 +52,7 @@ type result struct {
 	NextOffset int
 	Image      string
 	Path       string
+	URL        string
 	Contents   string
 	Stdout     string
 	Downloads  []struct{ Path string }

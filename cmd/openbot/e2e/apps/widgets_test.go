@@ -3,12 +3,14 @@
 package apps
 
 import (
+	"bytes"
 	"encoding/csv"
 	"encoding/json"
 	"fmt"
 	"io"
 	"net/http"
 	"net/http/httptest"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -161,6 +163,36 @@ func workInWidgets(t *testing.T, open workplace) {
 			invoices[number-1].Paid = true
 		}
 		expectSaved(t, server, "invoices", invoices)
+	})
+
+	o.job("AG Grid: match a scan, and hand over a workbook", func(t *testing.T, c *coworker) {
+		newInvoices(t, server)
+		scan := command(t.TempDir(), installed(t, "python/bin/python"), absolute(t, "testdata/scan_invoice.py"))
+		c.isGiven("scan.pdf", string(run(t, scan)))
+
+		c.open("/invoices.html")
+		c.call("save_data", object{"what": "table", "path": "ledger.csv"})
+		read := c.call("read_file", object{"path": "scan.pdf"}).Text
+		billed := regexp.MustCompile(`(INV-\d+) .* (\d+)\.00`).FindAllStringSubmatch(read, -1)
+		lines := "Number,Billed\n"
+		for _, line := range billed {
+			lines += line[1] + "," + line[2] + "\n"
+		}
+		c.call("write_file", object{"path": "billed.csv", "contents": lines})
+		require.Contains(t, c.shell("cat $SKILLS/workbook.md"), "XlsxWriter")
+		c.shell("python3 - <<'END'\n" + readFile(t, "testdata/match_invoice.py") + "END")
+		given := c.call("give_file", object{"path": "match.xlsx"})
+
+		check := command(t.TempDir(), installed(t, "python/bin/python"), absolute(t, "testdata/describe_workbook.py"))
+		check.Stdin = bytes.NewReader(c.openbot.get(t, strings.TrimPrefix(given.URL, "/api")))
+		require.Equal(t, `Number|Ledger|Billed|Difference
+INV-014|198|198|0
+INV-089|723|732|9
+INV-164|1248|1248|0
+INV-199|1493|1439|-54
+D3 is =C3-B3
+BarChart of Match!$D$2:$D$5
+`, string(run(t, check)))
 	})
 
 	o.job("Handsontable: save every row", func(t *testing.T, c *coworker) {

@@ -33,6 +33,14 @@ var (
 	needPDF        = Program{"pdf", "pdftotext", map[string]string{
 		"": "poppler-utils", "pacman": "poppler", "zypper": "poppler-tools",
 	}}
+	needOCR = Program{"ocr", "Tesseract", map[string]string{
+		"": "tesseract", "apt-get": "tesseract-ocr", "dnf": "tesseract tesseract-osd",
+		"pacman": "tesseract tesseract-data-eng tesseract-data-osd",
+		"zypper": "tesseract-ocr tesseract-ocr-traineddata-english",
+	}}
+	needArchives = Program{"archives", "bsdtar", map[string]string{
+		"": "bsdtar", "apt-get": "libarchive-tools", "pacman": "libarchive", "brew": "libarchive",
+	}}
 	needBrowser = Program{"browser", "Chromium", map[string]string{
 		"":        "chromium",
 		"apt-get": "chromium-headless-shell fonts-liberation fonts-noto-color-emoji",
@@ -66,6 +74,12 @@ func Missing(s config.Settings, driver string) (needs []Program) {
 	}
 	if !onPath("pdftotext") {
 		needs = append(needs, needPDF)
+	}
+	if !onPath("tesseract") {
+		needs = append(needs, needOCR)
+	}
+	if !onPath("bsdtar") {
+		needs = append(needs, needArchives)
 	}
 	return needs
 }

@@ -17,7 +17,7 @@ func TestTheBinaryNamesThePackagesThatMakeInstalls(t *testing.T) {
 	require.NoError(t, err)
 	packages := regexp.MustCompile(`(?ms)^packages\(\) \{.*?^\}\n`).Find(script)
 	for _, installer := range installers {
-		for _, n := range []Program{needPostgres, needBrowser, needBubblewrap, needPDF} {
+		for _, n := range []Program{needPostgres, needBrowser, needBubblewrap, needPDF, needOCR, needArchives} {
 			manager := strings.Fields(installer)[0]
 			output, err := exec.Command("bash", "-c", string(packages)+"packages "+manager+" "+n.key).Output()
 			require.NoError(t, err)

@@ -147,6 +147,7 @@ def opendocument(file, rows):
 
     if b"encryption-data" in zipfile.ZipFile(file).read("META-INF/manifest.xml"):
         sys.exit("it is protected by a password")
+    file.seek(0)
     document = odfdo.Document(io.BytesIO(file.read()))
     if "spreadsheet" in document.mimetype:
         for sheet in document.body.get_elements("table:table"):

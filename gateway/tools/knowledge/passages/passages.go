@@ -51,7 +51,7 @@ func Split(name, text string) (all []Passage) {
 			heading = fmt.Sprintf("Page %d", number+1)
 		}
 		for _, section := range sections(heading, page) {
-			if extension == ".csv" || extension == ".tsv" || extension == ".xlsx" {
+			if slices.Contains([]string{".csv", ".tsv", ".xlsx", ".xls", ".ods"}, extension) {
 				section.Heading = strings.TrimPrefix(section.Heading+" · "+headerOf(section.Text), " · ")
 			}
 			section.Heading = db.Text(section.Heading, maxHeading)
