@@ -10,6 +10,8 @@ import (
 
 func (d *deployment) hasTheTools(t *testing.T) {
 	assert.Equal(t, "5", d.succeed(t, coworker, `python -c 'import pandas as p; p.DataFrame({"n": [2, 3]}).to_excel("a.xlsx"); print(p.read_excel("a.xlsx").n.sum())'`))
+	d.succeed(t, coworker, "cat $SKILLS/*.md | sed -n '/^```python/,/^```$/{/```/!p}' | python - && bsdtar --version")
+	assert.Contains(t, d.succeed(t, coworker, "pdftoppm -png letter.pdf | tesseract - - 2>/dev/null"), "Invoice 42")
 	d.succeed(t, coworker, `git init -q repo && whoami && pdftotext -v && python -m venv venv`)
 	for _, language := range []string{"ar", "he", "hi", "ja", "ko", "th", "zh-cn"} {
 		assert.NotEmpty(t, d.succeed(t, coworker, "fc-list :lang="+language), language)

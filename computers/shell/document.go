@@ -34,7 +34,8 @@ type documents struct {
 
 type keptDocument struct {
 	*reader.Document
-	of fs.FileInfo
+	of         fs.FileInfo
+	skipsScans bool
 }
 
 // reader runs its programs with nothing of the workspace in their environment, so that reading runs no file of it.
@@ -53,7 +54,7 @@ func (w *workspace) reader() reader.Reader {
 func (w *workspace) readDocument(ctx context.Context, asked Reading, info fs.FileInfo, limit int) (Text, error) {
 	w.documents.Lock()
 	defer w.documents.Unlock()
-	document, err := w.openDocument(ctx, asked.Place, info)
+	document, err := w.openDocument(ctx, asked, info)
 	if err != nil {
 		return Text{}, link.Errorf(link.Invalid, "%q cannot be read as text: %v", asked.Path, err)
 	}
@@ -77,23 +78,26 @@ func (w *workspace) readDocument(ctx context.Context, asked Reading, info fs.Fil
 	return result, err
 }
 
-func (w *workspace) openDocument(ctx context.Context, place Place, info fs.FileInfo) (*reader.Document, error) {
+func (w *workspace) openDocument(ctx context.Context, asked Reading, info fs.FileInfo) (*reader.Document, error) {
 	kept := w.documents.kept
 	i := slices.IndexFunc(kept, func(d keptDocument) bool {
-		return os.SameFile(d.of, info) && d.of.ModTime().Equal(info.ModTime()) && d.of.Size() == info.Size()
+		return os.SameFile(d.of, info) && d.of.ModTime().Equal(info.ModTime()) && d.of.Size() == info.Size() &&
+			d.skipsScans == asked.SkipScans
 	})
 	if i >= 0 {
 		found := kept[i]
 		w.documents.kept = append(slices.Delete(kept, i, i+1), found)
 		return found.Document, nil
 	}
-	file, info, err := w.openToParse(place)
+	file, info, err := w.openToParse(asked.Place)
 	if err != nil {
 		return nil, err
 	}
 	ctx, cancel := context.WithTimeoutCause(ctx, parseTimeout, errSlowParse)
 	defer cancel()
-	document, err := w.reader().Open(ctx, file)
+	documentReader := w.reader()
+	documentReader.SkipScans = asked.SkipScans
+	document, err := documentReader.Open(ctx, file)
 	if err != nil {
 		return nil, cmp.Or(context.Cause(ctx), err)
 	}
@@ -101,7 +105,7 @@ func (w *workspace) openDocument(ctx context.Context, place Place, info fs.FileI
 		kept[0].Close()
 		kept = slices.Delete(kept, 0, 1)
 	}
-	w.documents.kept = append(kept, keptDocument{document, info})
+	w.documents.kept = append(kept, keptDocument{document, info, asked.SkipScans})
 	return document, nil
 }
 

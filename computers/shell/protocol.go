@@ -80,6 +80,8 @@ type Reading struct {
 	Offset   int64
 	Limit    int    // bytes of text, if fewer than MaxRead are wanted
 	Encoding string // of a text file that does not show its own
+	// SkipScans asks for only the text that needs no recognition, which takes seconds a page.
+	SkipScans bool
 }
 
 // Preview asks for a look at a document.

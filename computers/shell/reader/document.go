@@ -151,7 +151,7 @@ func (d *Document) add(ctx context.Context, from source) error {
 			return d.write(line.String())
 		case next.Row != nil:
 			emptyRows++
-		case next.Scan > 0:
+		case next.Scan > 0 && !d.reader.SkipScans:
 			d.addScan(piece{source: from, page: next.Scan, paged: next.Paged})
 		case next.Unread != "":
 			d.remark(from.name, next.Unread)

@@ -142,7 +142,7 @@ func (r Reader) convert(ctx context.Context, file *os.File, f function, number i
 		case err != nil:
 			return err
 		case next.Missing != "":
-			return MissingError(next.Missing)
+			return missingError(next.Missing)
 		case next.Error != "":
 			return errors.New(next.Error)
 		}

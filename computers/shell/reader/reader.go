@@ -27,10 +27,10 @@ const (
 
 var errTooMuch = errors.New("it holds too much")
 
-// MissingError says that the machine lacks a program, so that the same file may be readable later.
-type MissingError string
+// missingError names what the machine lacks.
+type missingError string
 
-func (e MissingError) Error() string {
+func (e missingError) Error() string {
 	return "that needs " + string(e) + ", which is not installed; `openbot doctor` tells an administrator how to add it"
 }
 
@@ -38,6 +38,8 @@ func (e MissingError) Error() string {
 type Reader struct {
 	// Run runs a program within limits, and returns its exit code.
 	Run func(ctx context.Context, args []string, stdin *os.File, stdout, stderr io.Writer) (int, error)
+	// SkipScans leaves scanned pages out of a Document, without a remark.
+	SkipScans bool
 }
 
 type kind int
@@ -125,7 +127,7 @@ func (r Reader) run(ctx context.Context, file *os.File, limit int, args ...strin
 	switch err = cmp.Or(context.Cause(ctx), err); {
 	case err != nil:
 	case code == 127:
-		err = MissingError(args[0])
+		err = missingError(args[0])
 	case code != 0:
 		err = failure(complaints.kept)
 	}

@@ -9,5 +9,4 @@ const Folder = "/usr/local/lib/openbot"
 const Skills = Folder + "/skills"
 
 // Check is a command that succeeds in a shell that has the whole toolkit.
-const Check = "command -v tesseract && command -v bsdtar && test -d $SKILLS && " +
-	"python3 -c 'import docx, matplotlib, openpyxl, pandas, pptx, reportlab' 2>/dev/null"
+const Check = "command -v tesseract && command -v bsdtar && test -d $SKILLS && python3 -c 'import docx' 2>/dev/null"

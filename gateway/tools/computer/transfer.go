@@ -86,10 +86,11 @@ func examine(
 	if err != nil {
 		return file, err
 	}
-	// A PDF or an office file shows its contents only as extracted text.
-	if slices.Contains([]string{".pdf", ".docx", ".xlsx"}, strings.ToLower(path.Ext(file.Real))) {
+	// A PDF, an office file or a mail shows its contents only as extracted text.
+	encoded := []string{".pdf", ".docx", ".xlsx", ".xls", ".pptx", ".odt", ".ods", ".odp", ".eml", ".msg"}
+	if slices.Contains(encoded, strings.ToLower(path.Ext(file.Real))) {
 		inText, err := secrets.KindsInStream(&textReader{
-			ctx: ctx, conn: workspace.Conn, at: shell.Reading{Place: file.Place},
+			ctx: ctx, conn: workspace.Conn, at: shell.Reading{Place: file.Place, SkipScans: true},
 		})
 		if err == nil {
 			kinds = append(kinds, inText...)

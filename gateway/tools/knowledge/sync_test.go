@@ -76,9 +76,6 @@ func TestEveryKindOfFileIsReadAndABadOneIsNamed(t *testing.T) {
 		"utf16.txt":    "\xff\xfeW\x00a\x00l\x00r\x00u\x00s\x00",
 		"latin.csv":    "caf\xe9;walrus",
 		"misnamed.txt": pdf("Walrus"),
-		"export.xls":   "<table><tr><td>Wal<b>rus</b>",
-		"mail.eml":     "From: a@example.com\nMIME-Version: 1.0\nContent-Transfer-Encoding: base64\n\nV2FscnVz\n",
-		"scanned.png":  scanOf(t, pdf("The walrus is on leave")),
 	}
 	require.NoError(t, w.SetEncoding(t.Context(), admin, id, "windows-1252"))
 	w.upload(id, good)
@@ -87,7 +84,14 @@ func TestEveryKindOfFileIsReadAndABadOneIsNamed(t *testing.T) {
 		"old.docx": "\xd0\xcf\x11\xe0\x00", "scan.pdf": pdf(""), "binary.txt": "walrus\x00",
 	})
 
+	w.upload(id, map[string]string{
+		"export.xls":  "<table><tr><td>Bad<b>ger</b>",
+		"mail.eml":    "From: a@example.com\nMIME-Version: 1.0\nContent-Transfer-Encoding: base64\n\nQmFkZ2Vy\n",
+		"scanned.png": scanOf(t, pdf("The badger is on leave")),
+	})
+
 	assert.Len(t, w.finds(user, "walrus"), len(good))
+	assert.ElementsMatch(t, []string{"export.xls", "mail.eml", "scanned.png"}, w.finds(user, "badger"))
 	assert.Equal(t, []string{"latin.csv"}, w.finds(user, "cafe"))
 	problems := w.problems(id)
 	assert.Len(t, problems, 5)
