@@ -11,7 +11,7 @@ import warnings
 
 def parts(script, name, number, room):
     functions = {}
-    exec(script, functions)
+    exec(script, functions)  # noqa: S102 - it is one of our own scripts
     try:
         for part in functions[name](sys.stdin.buffer, number):
             yield part
@@ -26,7 +26,7 @@ def parts(script, name, number, room):
         yield {"Missing": program.filename}
     except MemoryError:
         yield {"Error": "that takes too much memory"}
-    except Exception as error:
+    except Exception as error:  # noqa: BLE001 - a library may raise anything for a bad file
         yield {"Error": f"it is damaged, or has something that the reader does not know ({type(error).__name__})"}
 
 

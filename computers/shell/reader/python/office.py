@@ -35,8 +35,13 @@ def markdown(html):
         picture.replace_with(f"[Picture: {picture['alt']}]" if picture.get("alt") else "[Picture]")
     for grid in page.find_all("table"):
         fill_merged_cells(page, grid)
-    options = dict(heading_style="ATX", escape_asterisks=False, escape_underscores=False, table_infer_header=True)
-    converter = markdownify.MarkdownConverter(strip=["b", "strong", "i", "em"], **options)
+    converter = markdownify.MarkdownConverter(
+        strip=["b", "strong", "i", "em"],
+        heading_style="ATX",
+        escape_asterisks=False,
+        escape_underscores=False,
+        table_infer_header=True,
+    )
     return text(converter.convert_soup(page).strip())
 
 

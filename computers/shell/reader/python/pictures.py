@@ -99,8 +99,7 @@ def recognise(file, page):
 def scanned_page(file, page):
     from PIL import Image
 
-    is_pdf = b"%PDF-" in os.pread(file.fileno(), 512, 0).lstrip(b"\xef\xbb\xbf\r\n\t ")[:5]
-    if is_pdf:
+    if os.pread(file.fileno(), 512, 0).lstrip(b"\xef\xbb\xbf\r\n\t ").startswith(b"%PDF-"):
         command = ["pdftoppm", "-gray", "-cropbox", "-scale-to", str(SCAN_SIDE), "-f", str(page), "-l", str(page), "-"]
         return Image.open(io.BytesIO(subprocess.run(command, stdin=file, capture_output=True, check=True).stdout))
     picture = frame(open_picture(file), page).convert("L")
@@ -130,5 +129,6 @@ def tesseract(picture, *options):
         options = ("-", "-", "--dpi", "300", *options)
     # Its threads spin against each other when cores are few.
     environment = dict(os.environ, OMP_THREAD_LIMIT="1")
-    done = subprocess.run(["tesseract", *options], input=encoded.getvalue(), capture_output=True, env=environment)
+    command = ["tesseract", *options]
+    done = subprocess.run(command, input=encoded.getvalue(), capture_output=True, env=environment, check=False)
     return done.stdout.decode(errors="replace")
