@@ -191,3 +191,26 @@ function describe(el) {
   const name = role ? nameOf(el, role) : scriptedName(el);
   return [refOf(el), role || tidy(attr(el, "role")) || tagOf(el), `"${name.slice(0, MAX_FIELD)}"`].join(" ").trim();
 }
+
+/** @type {(control: Element, role: string) => boolean} */
+const needsStandIn = (control, role) => (CHECKABLE.has(role) || isFileInput(control)) && !isShown(control);
+
+/**
+ * Whether a label's text is read as its control's name.
+ * @type {(label: Element, control: Element) => boolean}
+ */
+function isInName(label, control) {
+  const role = roleOf(control);
+  if (!role || matches(control, "[aria-label],[aria-hidden=true]")) return false;
+  return (isShown(control) || needsStandIn(control, role)) && (label.textContent ?? "").length <= MAX_NAME;
+}
+
+/**
+ * Whether a control shows words that its name leaves out.
+ * @param {Element} el
+ * @param {string} name
+ */
+function hasOtherText(el, name) {
+  const text = tidy(contentOf(el, { from: el }));
+  return /[\p{L}\p{N}]/u.test(text) && !name.toLowerCase().includes(text.toLowerCase());
+}

@@ -108,3 +108,19 @@ function iconInside(cell) {
   const icon = firstIn(cell, "img,svg,i:empty,span[class]:empty");
   return icon && isShown(icon) && boxOf(icon).width > 1 ? iconName(icon) : "";
 }
+
+/**
+ * Says that there is a picture. A large one gets a ref, by which it can be looked at.
+ * @type {(out: Rendering, el: Element, kind: string, isControl: boolean) => void}
+ */
+function writePicture(out, el, kind, isControl) {
+  const name = tidy(givenName(el, { from: el }));
+  const box = boxOf(el);
+  const large = out.marksPlaces && isLargePicture(el, box) && attr(el, "aria-hidden") !== "true";
+  if (large) {
+    const { width, height } = intersection(box, new DOMRect(0, 0, innerWidth, innerHeight));
+    out.pictured += width * height;
+  }
+  if (large && !isControl) out.write(out.placeMarker(el, kind, name));
+  else if (name && !(isControl && matches(el, LABELLED))) out.write(` (image: ${name}) `);
+}

@@ -1,28 +1,15 @@
-// One walk that writes the frame in reading order, in the form that the pagetext package parses.
+// One walk that writes the frame in reading order.
 
 /** Elements whose content is not text for a reader. */
 const UNREAD = new Set(["head", "script", "style", "noscript", "template", "datalist", "title", "desc", "defs"]);
 /** Elements whose children are only a fallback, or are shown as the control's value. */
 const LEAVES = new Set(["select", "textarea", "input", "video", "audio", "iframe", "frame"]);
-/** Longer than anything that is shown: the cut is made once secrets are hidden. */
-const MAX_FIELD = 8000;
 /** The longest text that is shown only as a control's name. */
 const MAX_NAME = 200;
-/** The most pieces that a card is written in. Anything larger is a part of the page. */
-const MAX_CARD_PIECES = 300;
-/** The state of a control whose name is text of the page, and goes on after the marker where it is cut. */
-const SPILLS = " spills";
 const LABELLED = "[aria-label],[aria-labelledby]";
 
-/** @type {(text: string) => string} */
-const field = (text) => tidy(text).slice(0, MAX_FIELD);
-
-/** A space of indentation, which the pagetext package keeps. */
-const INDENT = "\x06";
 /** The most levels of lists that are indented. */
 const MAX_INDENT = 8;
-/** The start and the end of struck text, until adjoining runs have been joined. */
-const STRUCK = { start: "\x0e", end: "\x0f" };
 
 /**
  * What an element passes down.
@@ -47,16 +34,10 @@ const STRUCK = { start: "\x0e", end: "\x0f" };
  *   is not fixed, or everything
  */
 
-class Rendering {
-  /** @type {string[]} */
-  pieces = [];
-  /** The start of a heading or an item, held back until there is something to put after it. */
-  prefix = "";
-  controls = 0;
+class Rendering extends Output {
   rows = 0;
-  /** Whether scroll boxes and pictures get refs, and whether links show their addresses. */
+  /** Whether scroll boxes and pictures get refs. */
   marksPlaces = true;
-  showsAddresses = false;
   /** Whether a label's text is left to its control's name. */
   mutesLabels = true;
   /** The elements that reserve room, and the tables that count their columns. @type {Element[]} */
@@ -68,16 +49,6 @@ class Rendering {
   visibility = new Visibility();
   /** @type {Map<Document | ShadowRoot, Set<Element>>} */
   generators = new Map();
-
-  toString() {
-    return this.pieces
-      .join("")
-      .replace(/\x0f( *)\x0e/g, "$1")
-      .replace(/[\x0e\x0f]/g, "~~")
-      .replace(/ {2,}/g, " ")
-      .replace(/\x06+(?= ?\n)/g, "")
-      .replace(/ ?\n[\n ]*/g, "\n");
-  }
 
   /** Walks the whole document. */
   page() {
@@ -120,36 +91,6 @@ class Rendering {
     return generators;
   }
 
-  /** @param {string} piece */
-  write(piece) {
-    if (this.prefix && piece.trim()) {
-      this.pieces.push(this.prefix);
-      this.prefix = "";
-    }
-    this.pieces.push(piece);
-  }
-
-  /** @type {(el: Element, role: string, name: string, state?: string, style?: CSSStyleDeclaration | null) => string} */
-  marker(el, role, name, state = "", style = null) {
-    this.controls++;
-    const labels = el instanceof HTMLSelectElement ? optionLabels(el) : "";
-    // As JSON, a value keeps its line breaks and spaces.
-    const held = role === "gridcell" || role === "canvas" ? "" : exactValueOf(el, role);
-    const value = role === "link" && this.showsAddresses ? addressOf(el) : held;
-    const encoded = value && JSON.stringify(value).replace(/ (?= )/g, "\\u0020");
-    const states = statesOf(el, role, style) + state;
-    return ` \x01${giveRef(el)}\x02${role}\x02${name.slice(0, MAX_FIELD)}\x02${encoded}\x02${states}\x02${labels}\x01 `;
-  }
-
-  /**
-   * The marker of a scroll box or a picture.
-   * @type {(el: Element, role: string, name: string, value?: string) => string}
-   */
-  placeMarker(el, role, name, value) {
-    const fields = [giveRef(el, placeNumbers), role, field(name), value ? JSON.stringify(value) : "", "", ""];
-    return ` \x01${fields.join("\x02")}\x01 `;
-  }
-
   /** @type {(el: Element, setting: Setting) => void} */
   children(el, setting) {
     if (setting.muted && !firstElementOf(el) && !shadowOf(el) && !(el instanceof HTMLSlotElement)) return;
@@ -175,28 +116,6 @@ class Rendering {
     return !/\S/.test(text) || setting.inCanvasTable || this.visibility.shows(node, el, setting)
       ? text
       : text.replace(/\S+/g, "");
-  }
-
-  /** @type {(text: string, setting: Setting) => void} */
-  text(text, setting) {
-    const { style, inRow } = setting;
-    // Editors indent with hard spaces.
-    const inCode = setting.inCode || (!inRow && text.startsWith("\xa0\xa0"));
-    const keepsLines =
-      !inRow && text.includes("\n") && (inCode || /\S/.test(text)) && style?.whiteSpace.startsWith("pre");
-    if (!keepsLines && !inCode) return this.words(collapse(text), setting);
-    for (const [i, line] of (keepsLines ? text.split("\n") : [text]).entries()) {
-      if (i) this.pieces.push("\n");
-      const indented = inCode && !inRow && !this.prefix && /[\n\x06]$/.test(this.pieces.findLast(Boolean) ?? "");
-      const indent = indented ? (/^[ \t\xa0]*/.exec(line)?.[0] ?? "") : "";
-      if (indent) this.pieces.push(INDENT.repeat(indent.replaceAll("\t", "    ").length));
-      this.words(collapse(line.slice(indent.length)), setting);
-    }
-  }
-
-  /** @type {(text: string, setting: Setting) => void} */
-  words(text, { struck }) {
-    this.write(struck ? text.replace(/\S(.*\S)?/, `${STRUCK.start}$&${STRUCK.end}`) : text);
   }
 
   /** @type {(el: Element, outer: Setting) => void} */
@@ -316,20 +235,6 @@ class Rendering {
   }
 
   /**
-   * Changes what has been written since start, if that is only words on one line.
-   * @type {(start: number, change: (text: string) => string) => void}
-   */
-  reword(start, change) {
-    // The line's own prefix may have been written with the first of them.
-    while (start < this.pieces.length && /^(\x06*(-|#+|-?\w+\.) )*$/.test(this.pieces[start])) start++;
-    const text = this.pieces.slice(start).join("");
-    if (!text.trim() || /[\x01\x04\x05\n]/.test(text)) return;
-    this.pieces.length = start;
-    const struck = text.startsWith(STRUCK.start) && text.endsWith(STRUCK.end);
-    this.pieces.push(struck ? STRUCK.start + change(text.replace(/[\x0e\x0f]/g, "")) + STRUCK.end : change(text));
-  }
-
-  /**
    * How a row's line begins. A table that only lays out a page has no rows.
    * @type {(el: Element, setting: Setting) => string}
    */
@@ -375,7 +280,7 @@ class Rendering {
       const start = this.pieces.length;
       this.lookAt(el, setting);
       this.children(el, setting);
-      return this.nameByFirstWords(el, role, start);
+      return nameByFirstWords(this, el, role, start);
     }
     this.write(this.marker(el, role, name, "", setting.style));
     if (isLeaf) return;
@@ -412,131 +317,10 @@ class Rendering {
     const start = this.pieces.length;
     const controls = this.controls;
     const kind = setting.muted || setting.hiding ? "" : pictureKind(el, tag);
-    if (kind) this.picture(el, kind, !!certainty);
+    if (kind) writePicture(this, el, kind, !!certainty);
     if (!LEAVES.has(tag)) this.children(el, setting);
-    if (!certainty) return;
-
-    this.pieces[start - 1] = "";
-    const held = this.controls - controls;
-    const text = this.pieces.length - start > MAX_CARD_PIECES ? undefined : this.pieces.slice(start).join("");
-    const words = text === undefined ? "…" : tidy(text.replace(/\x01[^\x01]*\x01/g, ""));
-    const isLeaf = !held && text !== undefined && text.length <= MAX_NAME && !/[\x01\x04]/.test(text);
-    const isMoved = held > 1 && (certainty === "item" || matches(el, `[draggable=true],${LABELLED}`));
-    const wraps = held > 0 && !words && (certainty === "cell" || !(isMoved || heard.takesDrops.has(el)));
-    const isCovered = held > 0 && (setting.amongCells ? !!firstIn(el, "[role=gridcell]") : hasListedMainShape(el));
-    const standsAside = certainty === "maybe" ? !isLeaf : wraps || isCovered;
-    if (standsAside || boxOf(el).width + boxOf(el).height === 0) return;
-    if (certainty === "cell") gridCells.add(el);
-
-    const role = scriptedRole(el);
-    if (certainty === "cell" && isLeaf) {
-      this.pieces.length = start;
-      this.pieces[start - 1] = this.marker(el, role, text.replace(/\s+/g, " ").trim() || iconInside(el));
-    } else if (matches(el, LABELLED)) {
-      this.pieces[start - 1] = this.marker(el, role, scriptedName(el));
-    } else if (isLeaf && !text.includes(CELL_MARK)) {
-      this.pieces.length = start;
-      this.pieces[start - 1] = this.marker(el, role, scriptedName(el));
-    } else {
-      this.nameByFirstWords(el, role, start);
-    }
+    if (certainty) markScripted(this, el, setting, { certainty, start, held: this.controls - controls });
   }
-
-  /**
-   * Lists a control that holds more than a name can. Its marker takes the place of its first words, so that these
-   * are read once. What is too large to be a card, or begins with a link, is named before its text.
-   * @type {(el: Element, role: string, start: number) => void}
-   */
-  nameByFirstWords(el, role, start) {
-    const run = firstWords(this.pieces, start);
-    const words = run ? this.pieces.slice(run.from, run.to).join("").replace(/ +/g, " ").trim() : "";
-    const isCard = this.pieces.length - start <= MAX_CARD_PIECES && !firstIn(el, "tr ~ tr, [role=row]");
-    if (!run || !isCard || words.length > MAX_FIELD) {
-      const title = firstIn(el, "h1,h2,h3,h4,a[href]");
-      this.pieces[start - 1] = this.marker(el, role, title ? scriptedName(title) : words || scriptedName(el));
-      return;
-    }
-    this.pieces.fill("", run.from, run.to);
-    this.pieces[start - 1] = "";
-    this.pieces[run.from] = this.marker(el, role, words, words.length > MAX_NAME ? SPILLS : "");
-  }
-
-  /**
-   * Says that there is a picture. A large one gets a ref, by which it can be looked at.
-   * @type {(el: Element, kind: string, isControl: boolean) => void}
-   */
-  picture(el, kind, isControl) {
-    const name = tidy(givenName(el, { from: el }));
-    const box = boxOf(el);
-    const large = this.marksPlaces && isLargePicture(el, box) && attr(el, "aria-hidden") !== "true";
-    if (large) {
-      const { width, height } = intersection(box, new DOMRect(0, 0, innerWidth, innerHeight));
-      this.pictured += width * height;
-    }
-    if (large && !isControl) this.write(this.placeMarker(el, kind, name));
-    else if (name && !(isControl && matches(el, LABELLED))) this.write(` (image: ${name}) `);
-  }
-}
-
-/** @type {(control: Element, role: string) => boolean} */
-const needsStandIn = (control, role) => (CHECKABLE.has(role) || isFileInput(control)) && !isShown(control);
-
-/**
- * Whether a label's text is read as its control's name.
- * @type {(label: Element, control: Element) => boolean}
- */
-function isInName(label, control) {
-  const role = roleOf(control);
-  if (!role || matches(control, "[aria-label],[aria-hidden=true]")) return false;
-  return (isShown(control) || needsStandIn(control, role)) && (label.textContent ?? "").length <= MAX_NAME;
-}
-
-/** @param {HTMLSelectElement} select */
-function optionLabels(select) {
-  const offered = [...select.options].filter((option) => !option.disabled && !option.hidden);
-  return offered.map((option) => field(option.label)).join("\x03");
-}
-
-/** @type {(tag: string, role: string, setting: Setting) => boolean} */
-const isGridCell = (tag, role, { inGrid, cursor }) =>
-  role === "gridcell" || (tag === "td" && !role && (!!inGrid || cursor === "cell"));
-
-/**
- * Whether an element is a control by its own listeners or by its parent's.
- * @type {(el: Element, setting: Setting, outer: Setting) => string}
- */
-function certaintyOf(el, setting, outer) {
-  // Some grids put a handle for resizing after every cell.
-  if (outer.amongCells && !firstChildOf(el) && !matches(el, CELLS)) return "";
-  if (el instanceof SVGElement && setting.style?.pointerEvents === "none") return "";
-  const own = scripted(el, setting.cursor, outer.cursor);
-  // A box that scrolls takes the focus for its keys alone.
-  if (own === "maybe" && setting.pane?.el === el && hasScrollBar(el)) return "";
-  if (!outer.items || !(hasText(el) || el instanceof SVGElement || firstIn(el, MEDIA))) return own;
-  return outer.items === "surely" ? "item" : own || "maybe";
-}
-
-/** @type {(node: Node) => boolean} */
-const isPlaced = (node) => node instanceof Element && /\btop: *\d|translate(Y|3d)?\(/.test(attr(node, "style") ?? "");
-
-/**
- * Puts rows that a script has placed in the order in which they show, which recycling does not keep.
- * @param {Node[]} children
- */
-function inDrawnOrder(children) {
-  if (children.length < 4 || !isPlaced(children[0]) || !children.slice(0, -1).every(isPlaced)) return children;
-  const elements = children.filter((child) => child instanceof Element);
-  return elements.length < children.length ? children : fromTopToBottom(elements).map(({ el }) => el);
-}
-
-/**
- * Whether a control shows words that its name leaves out.
- * @param {Element} el
- * @param {string} name
- */
-function hasOtherText(el, name) {
-  const text = tidy(contentOf(el, { from: el }));
-  return /[\p{L}\p{N}]/u.test(text) && !name.toLowerCase().includes(text.toLowerCase());
 }
 
 /** @param {{first: number, known: number, addresses?: boolean}} options */

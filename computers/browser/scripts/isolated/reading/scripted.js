@@ -1,6 +1,10 @@
 // Plain elements that script makes controls: cards, the rows of a sortable list, shapes and the cells of a grid.
 
 const ACTIVE_CURSORS = new Set(["pointer", "grab", "move"]);
+/** The most pieces that a card is written in. Anything larger is a part of the page. */
+const MAX_CARD_PIECES = 300;
+/** The state of a control whose name is text of the page, and goes on after the marker where it is cut. */
+const SPILLS = " spills";
 
 /**
  * Whether script makes a control of a plain element: "surely", or "maybe", which counts only if it holds no other.
@@ -102,4 +106,75 @@ function firstWords(pieces, start) {
     return { from, to };
   }
   return undefined;
+}
+
+/** @type {(tag: string, role: string, setting: Setting) => boolean} */
+const isGridCell = (tag, role, { inGrid, cursor }) =>
+  role === "gridcell" || (tag === "td" && !role && (!!inGrid || cursor === "cell"));
+
+/**
+ * Whether an element is a control by its own listeners or by its parent's.
+ * @type {(el: Element, setting: Setting, outer: Setting) => string}
+ */
+function certaintyOf(el, setting, outer) {
+  // Some grids put a handle for resizing after every cell.
+  if (outer.amongCells && !firstChildOf(el) && !matches(el, CELLS)) return "";
+  if (el instanceof SVGElement && setting.style?.pointerEvents === "none") return "";
+  const own = scripted(el, setting.cursor, outer.cursor);
+  // A box that scrolls takes the focus for its keys alone.
+  if (own === "maybe" && setting.pane?.el === el && hasScrollBar(el)) return "";
+  if (!outer.items || !(hasText(el) || el instanceof SVGElement || firstIn(el, MEDIA))) return own;
+  return outer.items === "surely" ? "item" : own || "maybe";
+}
+
+/**
+ * Gives a plain element that has just been written its marker, if it counts as a control.
+ * @param {Rendering} out
+ * @param {Element} el
+ * @param {Setting} setting
+ * @param {{certainty: string, start: number, held: number}} written its first piece, and how many controls it holds
+ */
+function markScripted(out, el, setting, { certainty, start, held }) {
+  out.pieces[start - 1] = "";
+  const text = out.pieces.length - start > MAX_CARD_PIECES ? undefined : out.pieces.slice(start).join("");
+  const words = text === undefined ? "…" : tidy(text.replace(/\x01[^\x01]*\x01/g, ""));
+  const isLeaf = !held && text !== undefined && text.length <= MAX_NAME && !/[\x01\x04]/.test(text);
+  const isMoved = held > 1 && (certainty === "item" || matches(el, `[draggable=true],${LABELLED}`));
+  const wraps = held > 0 && !words && (certainty === "cell" || !(isMoved || heard.takesDrops.has(el)));
+  const isCovered = held > 0 && (setting.amongCells ? !!firstIn(el, "[role=gridcell]") : hasListedMainShape(el));
+  const standsAside = certainty === "maybe" ? !isLeaf : wraps || isCovered;
+  if (standsAside || boxOf(el).width + boxOf(el).height === 0) return;
+  if (certainty === "cell") gridCells.add(el);
+
+  const role = scriptedRole(el);
+  if (certainty === "cell" && isLeaf) {
+    out.pieces.length = start;
+    out.pieces[start - 1] = out.marker(el, role, text.replace(/\s+/g, " ").trim() || iconInside(el));
+  } else if (matches(el, LABELLED)) {
+    out.pieces[start - 1] = out.marker(el, role, scriptedName(el));
+  } else if (isLeaf && !text.includes(CELL_MARK)) {
+    out.pieces.length = start;
+    out.pieces[start - 1] = out.marker(el, role, scriptedName(el));
+  } else {
+    nameByFirstWords(out, el, role, start);
+  }
+}
+
+/**
+ * Lists a control that holds more than a name can. Its marker takes the place of its first words, so that these
+ * are read once. What is too large to be a card, or begins with a link, is named before its text.
+ * @type {(out: Rendering, el: Element, role: string, start: number) => void}
+ */
+function nameByFirstWords(out, el, role, start) {
+  const run = firstWords(out.pieces, start);
+  const words = run ? out.pieces.slice(run.from, run.to).join("").replace(/ +/g, " ").trim() : "";
+  const isCard = out.pieces.length - start <= MAX_CARD_PIECES && !firstIn(el, "tr ~ tr, [role=row]");
+  if (!run || !isCard || words.length > MAX_FIELD) {
+    const title = firstIn(el, "h1,h2,h3,h4,a[href]");
+    out.pieces[start - 1] = out.marker(el, role, title ? scriptedName(title) : words || scriptedName(el));
+    return;
+  }
+  out.pieces.fill("", run.from, run.to);
+  out.pieces[start - 1] = "";
+  out.pieces[run.from] = out.marker(el, role, words, words.length > MAX_NAME ? SPILLS : "");
 }

@@ -235,3 +235,16 @@ function sidewaysScroller(table) {
   const found = samples.map((cell) => closest(cell, scrollsSideways));
   return found.find((el) => el && isWithin(el, table)) ?? found.find(Boolean) ?? null;
 }
+
+/** @type {(node: Node) => boolean} */
+const isPlaced = (node) => node instanceof Element && /\btop: *\d|translate(Y|3d)?\(/.test(attr(node, "style") ?? "");
+
+/**
+ * Puts rows that a script has placed in the order in which they show, which recycling does not keep.
+ * @param {Node[]} children
+ */
+function inDrawnOrder(children) {
+  if (children.length < 4 || !isPlaced(children[0]) || !children.slice(0, -1).every(isPlaced)) return children;
+  const elements = children.filter((child) => child instanceof Element);
+  return elements.length < children.length ? children : fromTopToBottom(elements).map(({ el }) => el);
+}
