@@ -92,6 +92,29 @@ func (s *Supervisor) Use(ctx context.Context, key Key, part Part) (_ *link.Conn,
 	return nil, nil, ctx.Err()
 }
 
+// unusedLife is how long a compartment that was started early waits for its first use.
+const unusedLife = 2 * time.Minute
+
+// StartEarly begins to start a compartment that is likely to be used soon, and does not wait.
+// It takes no other computer's place, and does not count as use.
+func (s *Supervisor) StartEarly(key Key, part Part) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	spec := Spec{key, part}
+	if s.closed || s.held[key] != nil || s.runs[spec] != nil {
+		return
+	}
+	others := map[Key]bool{}
+	for other := range s.runs {
+		if other.Key != key {
+			others[other.Key] = true
+		}
+	}
+	if len(others) < s.config.MaxRunning {
+		s.begin(spec, nil).idle.Reset(min(unusedLife, s.config.Idle))
+	}
+}
+
 // claim counts the caller as a user of the compartment's run, or says what to wait for first.
 func (s *Supervisor) claim(spec Spec) (_ *run, obstacle <-chan struct{}, err error) {
 	s.mu.Lock()

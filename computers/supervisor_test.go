@@ -113,6 +113,20 @@ func TestTouchPutsOffAnIdleStopAndStartsNothing(t *testing.T) {
 	})
 }
 
+func TestAnEarlyStartTakesNoPlaceAndEndsSoonIfUnused(t *testing.T) {
+	inBubble(t, func(t *testing.T) {
+		s, driver := supervise(t, computers.Config{MaxRunning: 2, Idle: time.Hour})
+		for _, key := range []computers.Key{a, a, b, c} {
+			s.StartEarly(key, computers.Shell)
+			synctest.Wait()
+		}
+		touch(t, s, a)
+		assert.Equal(t, []string{"start a", "start b"}, driver.events)
+		pass(3 * time.Minute)
+		assert.Equal(t, []string{"start a", "start b", "close b"}, driver.events)
+	})
+}
+
 func TestEvictionTakesTheLeastRecentlyUsedAndNeverOneInUse(t *testing.T) {
 	inBubble(t, func(t *testing.T) {
 		s, driver := supervise(t, computers.Config{MaxRunning: 2})

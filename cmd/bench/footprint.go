@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"openbot/computers"
 	"openbot/computers/proc"
 )
 
@@ -26,7 +27,10 @@ func footprint(ctx context.Context, o *openbot, site, idle string) error {
 	if err := o.stop(ctx, true); err != nil {
 		return err
 	}
-	for _, other := range []string{coworker, "knowledge", "risk-analyst"} {
+	if _, err := o.post(ctx, "/api/admin/computers/"+remoteCoworker+"/stop?person=dev-local-user", nil); err != nil {
+		return err
+	}
+	for _, other := range []string{coworker, "knowledge", remoteCoworker} {
 		form := map[string]any{"url": site + "/form"}
 		if _, err := o.post(ctx, "/api/bots/"+other+"/tools/computer_navigate", form); err != nil {
 			return err
@@ -36,6 +40,8 @@ func footprint(ctx context.Context, o *openbot, site, idle string) error {
 	fmt.Printf("\n| Footprint | OpenBot | Target |\n|---|--:|--:|\n")
 	fmt.Printf("| idle server, PSS | %s | 60 |\n| each further open browser, PSS | %.0f MiB | 90 |\n", idle,
 		(memory[2]-memory[0])/2)
+
+	fmt.Printf("| a compartment's own process, PSS with three running | %.1f MiB | 15 |\n", ownProcess(o.server.Process.Pid))
 
 	screens := []struct{ name, query, target string }{
 		{"still", "", "0"},
@@ -87,4 +93,15 @@ func memoryShare(pid int, kind string) float64 {
 	size, _, _ := strings.Cut(strings.TrimSpace(rest), " ")
 	kib, _ := strconv.ParseFloat(size, 64)
 	return kib / 1024
+}
+
+// ownProcess is the memory of the largest openbot-computer below the server, in MiB.
+func ownProcess(server int) (most float64) {
+	for _, process := range proc.Descendants(server) {
+		command, _ := os.ReadFile(fmt.Sprintf("/proc/%d/cmdline", process.ID))
+		if program, _, _ := strings.Cut(string(command), "\x00"); strings.HasSuffix(program, computers.Program) {
+			most = max(most, memoryShare(process.ID, "Pss"))
+		}
+	}
+	return most
 }

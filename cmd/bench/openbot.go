@@ -4,11 +4,13 @@ import (
 	"bufio"
 	"bytes"
 	"context"
+	"crypto/rand"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"net/http"
+	"net/http/httptest"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -22,6 +24,8 @@ const coworker = "general-assistant"
 type openbot struct {
 	server     *exec.Cmd
 	url, token string
+	agent      scriptedAgent
+	endpoint   *httptest.Server
 }
 
 func startOpenBot(dir, executable string) (*openbot, error) {
@@ -30,10 +34,14 @@ func startOpenBot(dir, executable string) (*openbot, error) {
 		return nil, err
 	}
 	o := &openbot{server: exec.Command(binary, "serve")}
+	o.agent = scriptedAgent{requests: make(chan string), events: make(chan string, 1)}
+	o.endpoint = httptest.NewServer(o.agent)
 	o.server.Dir = dir
 	o.server.Stderr = os.Stderr
 	o.server.Env = []string{"PATH=" + os.Getenv("PATH"), "OPENBOT_DATA_DIR=" + filepath.Join(dir, "data"), "PORT=0",
-		"AGENT_COMPUTER_ALLOWED_HOSTS=127.0.0.1", "COMPUTER_BROWSER=" + executable, "COMPUTER_DRIVER=local"}
+		"AGENT_COMPUTER_ALLOWED_HOSTS=127.0.0.1", "COMPUTER_BROWSER=" + executable, "COMPUTER_DRIVER=local",
+		"MANAGED_AGENT_AG_UI_URL=" + o.endpoint.URL, "MANAGED_AGENT_TOKEN=" + rand.Text(),
+		"AGENT_ENDPOINT_ALLOWED_HOSTS=" + o.endpoint.Listener.Addr().String()}
 	output, err := o.server.StdoutPipe()
 	if err != nil {
 		return nil, err
@@ -55,6 +63,7 @@ func startOpenBot(dir, executable string) (*openbot, error) {
 func (o *openbot) close() {
 	_ = o.server.Process.Signal(os.Interrupt)
 	_ = o.server.Wait()
+	o.endpoint.Close()
 }
 
 func (o *openbot) request(ctx context.Context, method, path string, body any) (io.ReadCloser, error) {

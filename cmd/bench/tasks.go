@@ -18,6 +18,8 @@ type subject interface {
 	enter(ctx context.Context, ref, text string) (string, error)
 	// submit fills the fields, clicks the button and shows the page that follows.
 	submit(ctx context.Context, fields []field, button string) (string, error)
+	// think stops the browser, lets a model think about opening a page, and returns the opening.
+	think(ctx context.Context, url string) (timed, error)
 	// stop ends the browser, and with wholly the process that drives it, so that the next call starts them.
 	stop(ctx context.Context, wholly bool) error
 }
@@ -36,29 +38,34 @@ type task struct {
 var tasks = []task{
 	{
 		name:    "open a form, fill 6 fields, submit, read",
-		target:  "3x",
+		target:  "4x",
 		prepare: order,
 		check:   answers("Thank you, Front desk: 2 x Lamp, express"),
 	},
 	{name: "click, again on the same page", prepare: repeats(3, clicks), check: shows("Clicked 4 time")},
-	{name: "click, the first on a page", target: "4x", prepare: repeats(0, clicks), check: shows("Clicked 1 time")},
-	{name: "type, again in the same field", prepare: repeats(3, types), check: shows("Line 3 of ordinary text")},
+	{name: "click, the first on a page", target: "5x", prepare: repeats(0, clicks), check: shows("Clicked 1 time")},
+	{
+		name:    "type, again in the same field",
+		target:  "3x",
+		prepare: repeats(3, types),
+		check:   shows("Line 3 of ordinary text"),
+	},
 	{
 		name:    "type, the first on a page",
-		target:  "6x",
+		target:  "7x",
 		prepare: repeats(0, types),
 		check:   shows("Line 0 of ordinary text"),
 	},
 	{
 		name:        "open and see 250 links",
-		target:      "2.5x",
-		bytesTarget: "2.5x",
+		target:      "3.5x",
+		bytesTarget: "3x",
 		prepare:     opens("/links?n=250", subject.seeAll),
 		check:       answers("Story 250 "),
 	},
 	{
 		name:    "open and see 4,000 controls, every part",
-		target:  "5x",
+		target:  "8x",
 		prepare: opens("/controls?n=4000", subject.seeAll),
 		check:   answers("Edit 1000"),
 	},
@@ -75,6 +82,14 @@ var tasks = []task{
 	},
 	{name: "cold computer to first page", target: "2x", prepare: starts(true), check: answers("Save details")},
 	{name: "cold computer, beside a peer whose server is up", prepare: starts(false), check: answers("Save details")},
+	{
+		name:   "first page of a turn, beside a peer whose server is up",
+		target: "2x",
+		prepare: func(ctx context.Context, s subject, site string, _ int) (timed, error) {
+			return s.think(ctx, site+"/form")
+		},
+		check: answers("Save details"),
+	},
 }
 
 type preparation = func(ctx context.Context, s subject, site string, round int) (timed, error)

@@ -35,11 +35,7 @@ func (a *action) pressOn(ctx context.Context, f *frame, chord keys.Chord) error 
 
 // set gives a field of any kind its value.
 func (a *action) set(ctx context.Context) error {
-	p, err := a.readyAs(ctx, a.Action, a.Judged)
-	if err != nil {
-		return err
-	}
-	err = a.give(ctx, p, a.Action)
+	p, err := a.setField(ctx)
 	if err == nil && a.Submit && p.By != "cell" {
 		err = a.submit(ctx, p.in)
 	}
@@ -47,6 +43,20 @@ func (a *action) set(ctx context.Context) error {
 		return err
 	}
 	return a.report(ctx)
+}
+
+// setField takes one trip if it can, and else readies the field afresh.
+func (a *action) setField(ctx context.Context) (plan, error) {
+	if p, ok := a.inspectedEntry(ctx); ok {
+		if err := a.enter(ctx, p); !errors.Is(err, errDeclined) {
+			return p, a.retypeAfter(ctx, p, a.Action, err)
+		}
+	}
+	p, err := a.readyAs(ctx, a.Action, a.Judged)
+	if err != nil {
+		return p, err
+	}
+	return p, a.give(ctx, p, a.Action)
 }
 
 // give does a readied step by the gesture that the page script asks for.
@@ -72,10 +82,7 @@ func (a *action) give(ctx context.Context, p plan, step Action) (err error) {
 			err = a.settle(ctx)
 		}
 	}
-	if _, again := errors.AsType[retypable](err); again && p.Text != "" {
-		return a.retype(ctx, p, step, err)
-	}
-	return err
+	return a.retypeAfter(ctx, p, step, err)
 }
 
 // retypable is the failure of text that the page script entered, in a field that may heed only real keys.
@@ -83,8 +90,12 @@ type retypable struct{ error }
 
 func (r retypable) Unwrap() error { return r.error }
 
-// retype enters a step's text with the browser's own keys. If the field cannot be readied, the first failure stands.
-func (a *action) retype(ctx context.Context, p plan, step Action, failure error) error {
+// retypeAfter enters a step's text with the browser's own keys, if its failure is retypable.
+// If the field cannot be readied, that failure stands.
+func (a *action) retypeAfter(ctx context.Context, p plan, step Action, failure error) error {
+	if _, again := errors.AsType[retypable](failure); !again || p.Text == "" {
+		return failure
+	}
 	step.Kind = "retype"
 	if _, err := a.ready(ctx, step); err != nil {
 		return failure

@@ -42,14 +42,26 @@ func (a *action) page() (*tab, error) {
 	return t, err
 }
 
+// keptView returns the view that serves a request for a further part, if there is one below an age.
+func (t *tab) keptView(request Request, age time.Duration) *view {
+	v := t.view
+	if request.Offset == 0 || v == nil || t.dialog != nil {
+		return nil
+	}
+	if v.epoch != request.Epoch || v.url != t.main.url || time.Since(v.taken) >= age {
+		return nil
+	}
+	return v
+}
+
 // current returns the page as it is now, or nil if a dialog is in the way.
 func (a *action) current(ctx context.Context) (*view, error) {
 	t, err := a.page()
 	if err != nil {
 		return nil, err
 	}
-	if v := t.view; a.Offset > 0 && v != nil && t.dialog == nil && v.epoch == a.Epoch &&
-		time.Since(v.taken) < viewLife && v.url == t.main.url {
+	if v := t.keptView(a.Request, viewLife); v != nil {
+		v.screened = v.screened || a.Kind == Read
 		// Reading on keeps the view alive, or a long page would be rendered again and again.
 		if a.Offset > v.readTo {
 			v.readTo = a.Offset

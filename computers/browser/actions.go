@@ -22,6 +22,7 @@ type action struct {
 	acted    *frame // where the script was told that an action begins, until that has settled
 	arrivals int    // the thread's count at the start
 	ahead    ahead
+	entry    *entry // what the page script is to enter, until it has answered
 	// withAddresses is set while the page is rendered with the addresses of its links.
 	withAddresses bool
 }

@@ -309,6 +309,8 @@ func (b *browser) hear(s devtools.Session, e *runtime.EventBindingCalled) {
 		t.requests.announce(notice.Value)
 	case "changed":
 		t.changes++
+	case "entering":
+		t.entries++
 	case "title":
 		t.title = notice.Value
 	case "choices":

@@ -22,6 +22,8 @@ type plan struct {
 	Point        *Point // where to point, in the frame's viewport
 	Box          box
 	Surroundings Surroundings
+	// Fingerprint is set if the page script can do the action by itself. It stands for the unmasked effects.
+	Fingerprint string
 	// Watched is set if the page listens for the pointer's arrival at the element.
 	Watched bool
 	// Sighting answers Action.Describe.
@@ -142,16 +144,21 @@ func (a *action) ready(ctx context.Context, step Action) (plan, error) {
 		return ask[plan](ctx, a.browser, f, "prepare", step)
 	})
 	if err == nil && step.Kind != Screenshot {
-		p.in.tab.nagging.alerts = 0
-		for f := p.in; f != nil; f = f.parent {
-			f.actedOn = true
-		}
-		a.thread.gesture = nil
-		if !submits(p.Effects) {
-			a.thread.gesture = &gesture{Effect: p.Effects[0], in: p.in, document: p.in.document}
-		}
+		a.noteReadied(p)
 	}
 	return p, err
+}
+
+// noteReadied puts what a plan's frame does next down to its gesture.
+func (a *action) noteReadied(p plan) {
+	p.in.tab.nagging.alerts = 0
+	for f := p.in; f != nil; f = f.parent {
+		f.actedOn = true
+	}
+	a.thread.gesture = nil
+	if !submits(p.Effects) {
+		a.thread.gesture = &gesture{Effect: p.Effects[0], in: p.in, document: p.in.document}
+	}
 }
 
 func submits(effects []Effect) bool {
@@ -173,6 +180,9 @@ func (a *action) readyAs(ctx context.Context, step Action, judged []Effect) (pla
 
 func (a *action) inspectElement(ctx context.Context) (Target, error) {
 	p, err := a.examine(ctx, a.Action)
+	if err == nil {
+		a.thread.inspected = inspection{p, p.in.document}
+	}
 	return Target{
 		Effects:      p.Effects,
 		Sends:        p.Sends,

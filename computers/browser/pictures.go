@@ -7,6 +7,7 @@ import (
 	"math"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/chromedp/cdproto/page"
 
@@ -311,6 +312,9 @@ func (b *browser) placeOf(ctx context.Context, f *frame) (box, error) {
 const (
 	// ShownText returns all the text of a thread's active tab. It is for the server's eyes only.
 	ShownText link.Method[string, string] = "browser.shownText"
+	// UnscreenedText is ShownText before an action. It is empty for a further part of a page that the server has
+	// just been through, since that part is cut from the same view.
+	UnscreenedText link.Method[Request, string] = "browser.unscreenedText"
 	// Conceal adds values to the browser's secrets.
 	Conceal link.Method[[]string, struct{}] = "browser.conceal"
 )
@@ -336,6 +340,17 @@ func (b *browser) shownText(ctx context.Context, id string) (string, error) {
 	return all.String()[:min(all.Len(), maxShownText)], nil
 }
 
+func (b *browser) unscreenedText(ctx context.Context, request Request) (string, error) {
+	onlyPart := request.Kind == Read && request.Query == "" && request.Ref == "" && !request.Addresses
+	if th := b.threads[request.Thread]; onlyPart && th != nil && th.active != nil {
+		// The view must still be there when the Read arrives.
+		if v := th.active.keptView(request, viewLife/2); v != nil && v.screened {
+			return "", nil
+		}
+	}
+	return b.shownText(ctx, request.Thread)
+}
+
 // textOf is what a picture of the frame could show. A frame that cannot be read has none, and is painted over whole.
 func (b *browser) textOf(ctx context.Context, f *frame) string {
 	ctx, cancel := context.WithTimeout(ctx, frameLimit)
@@ -345,8 +360,18 @@ func (b *browser) textOf(ctx context.Context, f *frame) string {
 }
 
 func (b *browser) conceal(_ context.Context, values []string) (struct{}, error) {
+	known := len(b.secrets.Values())
 	for _, value := range values {
 		b.secrets.Add(value)
+	}
+	if len(b.secrets.Values()) == known {
+		return struct{}{}, nil
+	}
+	// A kept view still shows the new secrets.
+	for _, t := range b.sessions {
+		if t.view != nil {
+			t.view.taken = time.Time{}
+		}
 	}
 	return struct{}{}, nil
 }

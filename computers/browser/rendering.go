@@ -31,6 +31,8 @@ type view struct {
 	// taken is when it was rendered, or last read further than before, which was at the offset readTo.
 	taken  time.Time
 	readTo int
+	// screened is set once the server has looked through the page for its secrets, since the view was taken.
+	screened bool
 }
 
 // render reads a tab.

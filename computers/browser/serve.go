@@ -167,6 +167,7 @@ func (b *browser) handle(conn *link.Conn) {
 	Glance.Handle(conn, locked(b, b.glance))
 	Picture.Handle(conn, locked(b, b.picture))
 	ShownText.Handle(conn, locked(b, b.shownText))
+	UnscreenedText.Handle(conn, locked(b, b.unscreenedText))
 	UndrawnText.Handle(conn, locked(b, b.undrawnText))
 	Conceal.Handle(conn, locked(b, b.conceal))
 	Discard.Handle(conn, locked(b, b.discard))

@@ -23,6 +23,7 @@ const (
 // settled is the page script's report on a gesture.
 type settled struct {
 	Verdict  string // "missed" or "cut" if its guard stopped it, "lost" if a press became no click
+	Declined bool   // it was an entry, and was not made
 	Mismatch string // how the result differs from what was asked
 	Retype   bool   // the browser's own keys may do better
 	Note     string
@@ -77,13 +78,16 @@ func (a *action) settleAll(ctx context.Context) error {
 
 func (a *action) settleGesture(ctx context.Context, f *frame) error {
 	doc := f.document
-	result, err := evaluate[settled](ctx, f, scriptLimit, "settle", a.renderAhead(f))
+	result, err := a.endGesture(ctx, f)
 	a.ahead = ahead{result.Value.Page, doc, time.Now()}
 	if err == nil || errors.Is(err, errMoved) {
 		a.acted = nil
 	}
 	if err != nil {
 		return ctx.Err() // the page has moved on or is busy, which the report will show
+	}
+	if result.Value.Declined {
+		return errDeclined
 	}
 	if result.Value.Download {
 		a.Within(ctx, a.ActionTimeout, func() bool { return a.thread.arrivals != a.arrivals })

@@ -26,6 +26,7 @@ type tab struct {
 	closed   bool
 	printing bool // it only lays out what another has printed
 	changes  int  // how many its frames have announced to a wait
+	entries  int  // how many its frames have begun
 
 	grant    string // a URL that the server has judged, for the main frame's next request
 	failure  error  // why the main frame's last load did not arrive

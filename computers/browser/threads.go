@@ -56,6 +56,9 @@ type thread struct {
 	// found is the refs that the last Inspect found for spots, for the Perform that follows.
 	found map[string]string
 
+	// inspected is the plan that Inspect last gave for an element.
+	inspected inspection
+
 	// extraction is the data for a file, between two of its pages.
 	extraction *extraction
 	// gathered is the rows that UndrawnText or a Read scrolled through, for the Read that follows.

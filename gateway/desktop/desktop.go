@@ -100,6 +100,7 @@ func New(ctx context.Context, c Config) (*Desktop, error) {
 	sessions := &Sessions{
 		supervisor: supervisor, store: c.Store, audit: c.Audit, states: states, drivers: drivers, gate: gate,
 	}
+	sessions.startEarly = shareCommand(c.Replicas, "start early", sessions.startEarlyHere)
 	wheels := newWheels(c.Replicas, sessions, c.Gateway, c.Approvals, c.Pauses, log)
 	screens := newScreens(c.Replicas, sessions)
 	files := newFiles(c.Replicas, sessions, c.Disk, log)

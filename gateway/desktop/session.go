@@ -25,6 +25,26 @@ type Sessions struct {
 	states     *states
 	drivers    drivers
 	gate       *gate
+
+	startEarly command
+}
+
+// StartBrowserEarly has the caller's browser start while their agent is still thinking, if there is room for it.
+// It opens no page. A failure is left for the first call to meet.
+func (p *Sessions) StartBrowserEarly(ctx context.Context, caller calls.Caller) {
+	if !slices.Contains(caller.Coworker.Withheld, BrowserFamily) {
+		_ = p.startEarly(ctx, caller)
+	}
+}
+
+// BrowserFamily names the family of the browser's tools.
+const BrowserFamily = "browser"
+
+func (p *Sessions) startEarlyHere(ctx context.Context, caller calls.Caller) error {
+	if ctx.Err() == nil {
+		p.supervisor.StartEarly(keyOf(caller), computers.Browser)
+	}
+	return nil
 }
 
 // Session is one use of a compartment. It collects what the gate refuses meanwhile.

@@ -30,10 +30,13 @@ func (t *activeTurn) askAgent(ctx context.Context) error {
 	if t.open = t.pictureCalls(tools); len(t.open) > 0 {
 		return t.write(ctx, put(t.open...))
 	}
+	if !t.browserExpected && leadsToBrowser(t.history) {
+		t.expectBrowser(ctx)
+	}
 	in := t.input(tools, briefings)
 	stream := t.newAnswerStream(ctx, in)
 	defer t.channels.DropDrafts(t.row)
-	answer, failure := stream.consume(t.agent(ctx, in))
+	answer, failure := stream.consume(t.watchForBrowser(ctx, t.agent(ctx, in)))
 	var end *ending
 	if failure != nil {
 		if err := t.interruption(ctx); err == nil {

@@ -38,6 +38,8 @@ type activeTurn struct {
 	resumed bool
 	spent   budget
 	page    pageFailure
+	// browserExpected is set once the browser has been asked to start.
+	browserExpected bool
 	// released is set once the turn has ended, waits, or was handed back.
 	released bool
 	// releasedAs is the status with which it was released.

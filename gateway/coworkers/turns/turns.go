@@ -13,6 +13,7 @@ import (
 	"openbot/gateway"
 	"openbot/gateway/approvals"
 	"openbot/gateway/audit"
+	"openbot/gateway/base/calls"
 	"openbot/gateway/base/fault"
 	"openbot/gateway/coworkers/agui"
 	"openbot/gateway/coworkers/channels"
@@ -52,6 +53,8 @@ type Config struct {
 
 	// Builtin answers for the coworkers that have no endpoint.
 	Builtin func(context.Context, agui.Input) iter.Seq2[agui.Event, error]
+	// StartBrowser, if set, is told that a caller is likely to use their browser soon.
+	StartBrowser func(context.Context, calls.Caller)
 	// Client calls the others. It should dial through the address guard.
 	Client *http.Client
 	// Stall is the longest silence allowed of a remote agent. Zero is no limit.

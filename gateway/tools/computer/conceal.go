@@ -23,15 +23,15 @@ func (b *browsing) concealStored(ctx context.Context, action browser.Action) err
 	if !partial && !looks && !copies {
 		return nil
 	}
-	text, err := browser.ShownText.Call(ctx, b.Conn, b.Caller.Thread)
+	request, err := b.request(ctx, action)
+	if err != nil {
+		return err
+	}
+	text, err := browser.UnscreenedText.Call(ctx, b.Conn, request)
 	if err != nil {
 		return err
 	}
 	if action.Kind == browser.Read && (action.Query != "" || action.Ref != "") {
-		request, err := b.request(ctx, action)
-		if err != nil {
-			return err
-		}
 		undrawn, err := browser.UndrawnText.Call(ctx, b.Conn, request)
 		if err != nil {
 			return err

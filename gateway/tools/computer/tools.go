@@ -58,7 +58,7 @@ func Families(c Config) []gateway.Family {
 	}
 	return []gateway.Family{
 		{
-			Name: "browser", Title: "Browser", Computer: desktop.LeaseOf, Readiness: c.Wheels.PageReadiness,
+			Name: desktop.BrowserFamily, Title: "Browser", Computer: desktop.LeaseOf, Readiness: c.Wheels.PageReadiness,
 			Tools: append(tools, browser.stepsTool(tools)),
 		},
 		{

@@ -91,6 +91,7 @@ func newCoworkers(ctx context.Context, o Options, core Core) (Coworkers, error) 
 		Disk:         core.Disk,
 		Telemetry:    core.Telemetry,
 		Builtin:      runBuiltin,
+		StartBrowser: core.Computers.Sessions.StartBrowserEarly,
 		Client:       core.Guard.Client(),
 		Stall:        config.Milliseconds(o.Agents.StallMs),
 		ManagedURL:   o.Agents.ManagedURL,

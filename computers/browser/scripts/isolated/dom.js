@@ -86,10 +86,17 @@ const isWithin = (el, ancestor) => !!closest(el, (each) => each === ancestor);
  * @returns {Element[]}
  */
 function everywhere(selector, root = document) {
-  return [...root.querySelectorAll("*")].flatMap((el) => {
+  const all = root.querySelectorAll("*");
+  const own = selector === "*" ? all : root.querySelectorAll(selector);
+  const found = [];
+  // Both lists are in the document's order.
+  for (let i = 0, next = 0, count = all.length; i < count; i++) {
+    const el = all[i];
+    if (el === own[next]) found.push(own[next++]);
     const shadow = shadowOf(el);
-    return [...(matches(el, selector) ? [el] : []), ...(shadow ? everywhere(selector, shadow) : [])];
-  });
+    if (shadow) for (const inner of everywhere(selector, shadow)) found.push(inner);
+  }
+  return found;
 }
 
 /**

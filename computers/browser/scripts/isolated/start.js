@@ -19,7 +19,7 @@ async function scrollAndPaint(action) {
 
 /** @type {Record<string, (argument: any) => unknown>} */
 const calls = {
-  render, inspect, prepare, commit, settle, loaded, choose,
+  render, inspect, prepare, enter, commit, settle, loaded, choose,
   findOption, scrollOptions, leaveSearch, findEditor, aimAgain, rested,
   isComplete: () => document.readyState === "complete",
   frameBox, reachFrame, findSecrets, secretBoxes, painted, drawn, announceNextChange, surroundings, edits,

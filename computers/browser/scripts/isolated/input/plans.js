@@ -181,13 +181,54 @@ async function inspect(action) {
   }
   const child = handOver(el, action);
   if (child) return child;
-  const { impacts } = planOf(el, action);
+  const plan = planOf(el, action);
+  const { impacts, by, text } = plan;
   const submitter = impacts.find((impact) => impact.submits)?.el;
   const typed = action.Kind === "type" ? { el, value: action.Secret ? MASK : (action.Text ?? "") } : undefined;
   const sighting = action.Describe ? sightingOf(el, action) : undefined;
   const inputs = submitter || impacts[0].intent === "type" ? inputsAround(submitter ?? el, el) : undefined;
   const sends = submitter && sendsOf(submitter, typed);
-  return { origin, inputs, effects: impacts.map(effectOf), sends, sighting, surroundings: evidenceOf(impacts) };
+  const effects = impacts.map(effectOf);
+  const fingerprint = fingerprintOf(plan, effects);
+  return { origin, by, text, fingerprint, inputs, effects, sends, sighting, surroundings: evidenceOf(impacts) };
+}
+
+/**
+ * All that must still hold for a plan to be done with no further look, or "" if this script cannot do it alone.
+ * @type {(plan: Plan, effects: Effect[]) => string}
+ */
+const fingerprintOf = ({ by, text }, effects) =>
+  by === "script" || by === "insert" ? JSON.stringify([location.href, by, text, effects]) : "";
+
+/**
+ * Prepares, commits and settles an action in one call. It declines if the plan has changed, or if it is too late.
+ * @param {{action: Action, fingerprint: string, until: number, refs: {first: number, known: number} | null}} entry
+ */
+async function enter({ action, fingerprint, until, refs }) {
+  const declined = { declined: true };
+  const hadFocus = focused();
+  try {
+    const el = targetOf(action);
+    const plan = planOf(el, action);
+    const effects = plan.impacts.map(effectOf);
+    if (Date.now() > until || fingerprintOf(plan, effects) !== fingerprint) return declined;
+    prepareOn(el, action, plan, effects);
+  } catch (error) {
+    if (error instanceof Fault) return declined;
+    throw error;
+  }
+  const gesture = guarded;
+  // The page answers the focus before it gets the text.
+  if (focused() !== hadFocus) await pause(0);
+  if (guarded !== gesture) return declined;
+  if (Date.now() > until) {
+    release();
+    return declined;
+  }
+  notify({ kind: "entering" });
+  // As when commit is a call of its own, its failure shows in the check that settle makes.
+  await call("commit", null).catch(() => {});
+  return settle(refs);
 }
 
 /**
@@ -220,9 +261,7 @@ const essenceOf = (effects) =>
  * @param {Element} el
  * @param {Action} action
  */
-function prepareOn(el, action) {
-  const plan = planOf(el, action);
-  const effects = plan.impacts.map(effectOf);
+function prepareOn(el, action, plan = planOf(el, action), effects = plan.impacts.map(effectOf)) {
   beginAction();
 
   /** @type {Point | undefined} */
