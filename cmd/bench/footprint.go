@@ -41,7 +41,9 @@ func footprint(ctx context.Context, o *openbot, site, idle string) error {
 	fmt.Printf("| idle server, PSS | %s | 60 |\n| each further open browser, PSS | %.0f MiB | 90 |\n", idle,
 		(memory[2]-memory[0])/2)
 
-	fmt.Printf("| a compartment's own process, PSS with three running | %.1f MiB | 15 |\n", ownProcess(o.server.Process.Pid))
+	time.Sleep(5 * time.Second)
+	fmt.Printf("| a compartment's own process at rest, with three running | PSS %.1f MiB, RSS %.1f | 15 |\n",
+		ownProcess(o.server.Process.Pid, "Pss"), ownProcess(o.server.Process.Pid, "Rss"))
 
 	screens := []struct{ name, query, target string }{
 		{"still", "", "0"},
@@ -96,11 +98,11 @@ func memoryShare(pid int, kind string) float64 {
 }
 
 // ownProcess is the memory of the largest openbot-computer below the server, in MiB.
-func ownProcess(server int) (most float64) {
+func ownProcess(server int, kind string) (most float64) {
 	for _, process := range proc.Descendants(server) {
 		command, _ := os.ReadFile(fmt.Sprintf("/proc/%d/cmdline", process.ID))
 		if program, _, _ := strings.Cut(string(command), "\x00"); strings.HasSuffix(program, computers.Program) {
-			most = max(most, memoryShare(process.ID, "Pss"))
+			most = max(most, memoryShare(process.ID, kind))
 		}
 	}
 	return most

@@ -75,6 +75,7 @@ func Run(ctx context.Context, part computers.Part, home string, options ...Optio
 		return err
 	}
 
+	go returnMemory(ctx)
 	switch part {
 	case computers.Browser:
 		executable, err := browser.Find(settings.Executable, settings.Full)

@@ -38,6 +38,7 @@ function connectHooks(hello) {
 function beginAction() {
   downloadAsked = false;
   actionStart = performance.now();
+  forgetListing();
   watchAlerts();
   watchLooks();
   wire?.dispatchEvent(new Event("act"));

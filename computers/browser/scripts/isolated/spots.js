@@ -2,18 +2,16 @@
 
 /** @typedef {{el: Element, role: string, name: string, heading: string}} Listed */
 
-/** The walk of a rendering, which lists the controls and gives out no refs. */
-class Census extends Rendering {
+/** The walk of a rendering, which lists the controls as it writes them. */
+class Listing extends Rendering {
   /** @type {Listed[]} */
   listed = [];
   heading = "";
-  marksPlaces = false;
 
-  /** @type {(el: Element, role: string, name: string) => string} */
-  marker(el, role, name) {
-    this.controls++;
+  /** @type {Rendering["marker"]} */
+  marker(el, role, name, state, style) {
     this.listed.push({ el, role, name, heading: this.heading });
-    return " \x01 \x01 ";
+    return super.marker(el, role, name, state, style);
   }
 
   /** @type {(el: Element, tag: string, setting: Setting) => string} */
@@ -24,10 +22,42 @@ class Census extends Rendering {
   }
 }
 
+/** A listing that gives out no refs. */
+class Census extends Listing {
+  marksPlaces = false;
+
+  /** @type {(el: Element, role: string, name: string) => string} */
+  marker(el, role, name) {
+    this.controls++;
+    this.listed.push({ el, role, name, heading: this.heading });
+    return " \x01 \x01 ";
+  }
+}
+
 function census() {
   const walk = new Census();
   walk.page();
   return walk.listed;
+}
+
+/** The controls of the last rendering, until the document changes or an action begins. @type {Listed[] | undefined} */
+let lastListed;
+const listingChanges = new MutationObserver(forgetListing);
+
+function forgetListing() {
+  lastListed = undefined;
+  listingChanges.disconnect();
+}
+
+/**
+ * Saves the next action a second walk of the page. Changes within shadow roots would go unseen.
+ * @param {Listing} listing
+ */
+function keepListing({ listed, generators }) {
+  forgetListing();
+  if (generators.size > 1) return;
+  lastListed = listed;
+  listingChanges.observe(document, { subtree: true, childList: true, characterData: true, attributes: true });
 }
 
 /**

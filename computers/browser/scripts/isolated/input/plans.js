@@ -160,7 +160,7 @@ function handOver(el, { Ref, At }) {
  * @type {(el: Element, action: Action) => object | undefined}
  */
 function sightingOf(el, action) {
-  if (action.Ref) return sight(elementAt(action.Ref));
+  if (action.Ref) return sight(elementAt(action.Ref), lastListed);
   const { width, height } = boxOf(el);
   if (action.At && matches(el, "canvas,svg,img,video") && Math.min(width, height) >= 100 && !roleOf(subjectOf(el))) {
     return { surface: true };

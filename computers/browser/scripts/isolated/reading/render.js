@@ -326,12 +326,13 @@ class Rendering extends Output {
 /** @param {{first: number, known: number, addresses?: boolean}} options */
 function render({ first, known, addresses = false }) {
   numberFrom(first, known);
-  const rendering = new Rendering();
+  const rendering = new Listing();
   rendering.showsAddresses = addresses;
   rendering.page();
   if (rendering.visibility.awaitsScroll) {
     rendering.write("\n(Text further down is transparent, and may appear once it is scrolled to.)");
   }
+  keepListing(rendering);
   const partial = findUndrawn(rendering.sizers, rendering.countedTables);
   return {
     text: String(rendering),
