@@ -248,10 +248,17 @@
     }
   }
   const strokes = ["clearRect", "fillRect", "strokeRect", "fill", "stroke", "fillText", "drawImage", "putImageData"];
-  followDrawing(CanvasRenderingContext2D.prototype, strokes);
-  for (const { prototype } of [WebGLRenderingContext, WebGL2RenderingContext]) {
-    followDrawing(prototype, ["clear", "drawArrays", "drawElements"]);
-  }
+  /** The kinds of context that are followed. Merely naming their interfaces is slow, so that waits for a first use. */
+  const followed = new WeakSet();
+  wrap(HTMLCanvasElement.prototype, "getContext", (original, canvas, args) => {
+    const context = apply(original, canvas, args);
+    const owner = context && Object.getPrototypeOf(context);
+    if (owner && !followed.has(owner)) {
+      followed.add(owner);
+      followDrawing(owner, [...strokes, "clear", "drawArrays", "drawElements"].filter((name) => name in owner));
+    }
+    return context;
+  });
 
   const { appendChild, removeChild } = Node.prototype;
   wrap(Element.prototype, "attachShadow", (original, host, args) => {
