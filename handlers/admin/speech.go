@@ -18,22 +18,22 @@ type Speech struct{ Speech *speech.Service }
 
 // Routes registers the group.
 func (h Speech) Routes(r *handlers.Router) {
-	r.Admin.GET(speechPath, func(c echo.Context) error { return h.show(c, http.StatusOK, h.Speech.Current(), "") })
+	r.Admin.GET(speechPath, h.show)
 	r.Admin.POST(speechPath, h.save)
 	r.Admin.POST(speechPath+"/clear", h.clear)
 }
 
-func (h Speech) show(c echo.Context, status int, typed speech.Endpoint, problem string) error {
-	page := pages.SpeechPage{BaseURL: typed.BaseURL, Model: typed.Model, Problem: problem, Ready: h.Speech.Ready()}
+func (h Speech) show(c echo.Context) error {
+	current := h.Speech.Current()
+	page := pages.SpeechPage{BaseURL: current.BaseURL, Model: current.Model, Ready: h.Speech.Ready()}
 	frame := views.Page{Title: "Speech", Narrow: true, Scripts: []string{"dictation.js"}}
-	return handlers.RenderPage(c, status, frame, pages.Speech(page))
+	return handlers.RenderPage(c, http.StatusOK, frame, pages.Speech(page))
 }
 
 func (h Speech) save(c echo.Context) error {
 	typed := speech.Endpoint{BaseURL: c.FormValue("baseUrl"), Model: c.FormValue("model"), Key: c.FormValue("key")}
 	if err := h.Speech.Choose(ctx(c), person(c).ID, typed); err != nil {
-		status, problem := handlers.Explain(c, err)
-		return h.show(c, status, typed, problem)
+		return err
 	}
 	return handlers.Redirect(c, speechPath, "The service transcribed a trial recording, and is now in use.")
 }

@@ -31,7 +31,7 @@ async function subscribe() {
   const { pushManager } = await navigator.serviceWorker.ready;
   // A subscription that the server does not list may have ended, or be bound to another key.
   await (await pushManager.getSubscription())?.unsubscribe();
-  return pushManager.subscribe({ userVisibleOnly: true, applicationServerKey: form.dataset.key }).catch((error) => {
+  return pushManager.subscribe({ userVisibleOnly: true, applicationServerKey: button.dataset.key }).catch((error) => {
     throw new Error(`The browser could not reach its push service: ${error.message}`);
   });
 }

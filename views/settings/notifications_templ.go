@@ -23,7 +23,6 @@ type NotificationsPage struct {
 	Ways      []notify.Way
 	Devices   []db.PushDevice
 	PublicKey string
-	Problem   string
 }
 
 // Notifications is the page.
@@ -65,10 +64,6 @@ func Notifications(p NotificationsPage) templ.Component {
 			return nil
 		})
 		templ_7745c5c3_Err = views.Header("Notifications", "You are told once, in the way that you choose, even while no page is open.").Render(templ.WithChildren(ctx, templ_7745c5c3_Var2), templ_7745c5c3_Buffer)
-		if templ_7745c5c3_Err != nil {
-			return templ_7745c5c3_Err
-		}
-		templ_7745c5c3_Err = views.Problem(p.Problem).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -268,20 +263,20 @@ func Notifications(p NotificationsPage) templ.Component {
 					return templ_7745c5c3_Err
 				}
 			}
-			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 18, "<li id=\"this-device\" class=\"row\"><p class=\"grow hint\">A device gets the coworker's name and a link, and nothing of the work.</p><form method=\"post\" action=\"/settings/notifications/devices\" class=\"needs-script\" data-key=\"")
+			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 18, "<li id=\"this-device\" class=\"row\"><p class=\"grow hint\">A device gets the coworker's name and a link, and nothing of the work.</p><form method=\"post\" action=\"/settings/notifications/devices\" class=\"needs-script\"><input type=\"hidden\" name=\"name\"> <input type=\"hidden\" name=\"subscription\"> <button type=\"button\" class=\"button\" data-key=\"")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
 			var templ_7745c5c3_Var12 string
 			templ_7745c5c3_Var12, templ_7745c5c3_Err = templruntime.NewAttributeExpression(p.PublicKey).Resolve(ctx)
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/settings/notifications.templ`, Line: 75, Col: 108}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/settings/notifications.templ`, Line: 78, Col: 64}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var12)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 19, "\"><input type=\"hidden\" name=\"name\"> <input type=\"hidden\" name=\"subscription\"> <button type=\"button\" class=\"button\">Add this device</button></form></li></ul>")
+			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 19, "\">Add this device</button></form></li></ul>")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

@@ -45,13 +45,14 @@ type Endpoint struct{ BaseURL, Model, Key string }
 
 // New returns the service.
 func New(ctx context.Context, config Config) (*Service, error) {
-	chosen, err := db.NewMirror(ctx, config.Store, "transcription", func(ctx context.Context) (db.Transcription, error) {
+	load := func(ctx context.Context) (db.Transcription, error) {
 		row, err := config.Store.TranscriptionGet(ctx)
 		if db.Missing(err) {
 			err = nil
 		}
 		return row, err
-	})
+	}
+	chosen, err := db.NewMirror(ctx, config.Store, "transcription", load)
 	return &Service{config: config, chosen: chosen}, err
 }
 
@@ -95,10 +96,10 @@ func (s *Service) Choose(ctx context.Context, actor string, endpoint Endpoint) (
 	endpoint.Key = strings.TrimSpace(endpoint.Key)
 	address, ok := web.Parse(endpoint.BaseURL)
 	if !ok || address.User != nil || address.RawQuery != "" || len(endpoint.BaseURL) > 500 {
-		return fault.New(fault.Invalid, "Give an address such as https://api.openai.com/v1, with no key in it.")
+		return fault.Field("baseUrl", "Give an address such as https://api.openai.com/v1, with no key in it.")
 	}
 	if endpoint.Model == "" || len(endpoint.Model) > 200 {
-		return fault.New(fault.Invalid, "Give the model's name, such as whisper-1.")
+		return fault.Field("model", "Give the model's name, such as whisper-1.")
 	}
 	if endpoint.Key == "" && endpoint.BaseURL == s.Current().BaseURL {
 		if endpoint.Key, err = s.storedKey(ctx); err != nil {

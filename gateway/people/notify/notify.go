@@ -107,7 +107,7 @@ func (s *Service) Choose(ctx context.Context, choice db.NotificationChoice) erro
 		return err
 	}
 	if choice.Way != "" && !has(ways, choice.Way) {
-		return fault.New(fault.Invalid, "Link your account in that app first.")
+		return fault.Field("way", "Link your account in that app first.")
 	}
 	if err := checkQuietHours(choice); err != nil {
 		return err

@@ -123,7 +123,7 @@ func (s *Service) push(
 	if err != nil {
 		return 0, err
 	}
-	devices = slices.DeleteFunc(devices, func(device db.PushDevice) bool { return slices.Contains(*reached, device.ID) })
+	devices = slices.DeleteFunc(devices, func(d db.PushDevice) bool { return slices.Contains(*reached, d.ID) })
 	waits := make([]time.Duration, len(devices))
 	failures := make([]error, len(devices))
 	var sending sync.WaitGroup
@@ -196,5 +196,6 @@ func (s *Service) post(ctx context.Context, to webpush.Subscription, notice Noti
 	case status == http.StatusNotFound || status == http.StatusGone:
 		return 0, errGone
 	}
-	return web.RetryAfter(response.Header.Get("Retry-After")), fmt.Errorf("its push service answered %s", response.Status)
+	wait = web.RetryAfter(response.Header.Get("Retry-After"))
+	return wait, fmt.Errorf("its push service answered %s", response.Status)
 }

@@ -15,11 +15,11 @@ func checkQuietHours(choice db.NotificationChoice) error {
 	}
 	for _, text := range []string{choice.QuietFrom, choice.QuietUntil} {
 		if at, err := time.Parse(timeOfDay, text); err != nil || at.Format(timeOfDay) != text {
-			return fault.New(fault.Invalid, "Give both ends of the quiet hours, such as 22:00 and 07:00, or neither.")
+			return fault.Field("quietUntil", "Give both ends of the quiet hours, such as 22:00 and 07:00, or neither.")
 		}
 	}
 	if choice.QuietFrom == choice.QuietUntil {
-		return fault.New(fault.Invalid, "The quiet hours begin and end at the same time.")
+		return fault.Field("quietUntil", "The quiet hours begin and end at the same time.")
 	}
 	return nil
 }

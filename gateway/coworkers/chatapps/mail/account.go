@@ -99,7 +99,8 @@ func (m mailbox) secret(ctx context.Context) (string, error) {
 	token, err := client.Token(ctx)
 	if err != nil {
 		return "", fault.New(fault.Unavailable,
-			"No OAuth token was given: %.300v. Check the client's id, its secret and the refresh token.", web.Cause(err))
+			"No OAuth token was given: %.300v. Check the client's id, its secret and the refresh token.",
+			web.Cause(err))
 	}
 	return token.AccessToken, nil
 }

@@ -142,7 +142,8 @@ func (a *adapter) refuse(ctx context.Context, r received) error {
 // startRoutine passes anybody's mail, as data, to the routine that asked for mail at its address.
 func (a *adapter) startRoutine(ctx context.Context, r received) error {
 	var payload strings.Builder
-	fmt.Fprintf(&payload, "From: %s\nThe sender's domain passed DMARC: %t\nSubject: %s\n", r.From, r.Verified, r.Subject)
+	fmt.Fprintf(&payload, "From: %s\nThe sender's domain passed DMARC: %t\nSubject: %s\n",
+		r.From, r.Verified, r.Subject)
 	for _, file := range r.Attachments {
 		fmt.Fprintf(&payload, "Attachment, which is not passed on: %q\n", file.Name)
 	}

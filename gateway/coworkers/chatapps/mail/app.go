@@ -23,7 +23,7 @@ func App(network Network, trigger Trigger) chatapps.App {
 		Steps: []string{
 			"Make a mailbox that only coworkers use. Whatever is unread in its inbox is taken and marked as read.",
 			"Send it a mail from another domain, and look at that mail's source. Its topmost " +
-				"Authentication-Results header must say dmarc=pass. The header's first word names the receiving server.",
+				"Authentication-Results header must say dmarc=pass. Its first word names the receiving server.",
 			"Give a password, or the fields for OAuth: a refresh token for Google, or for Microsoft 365 " +
 				"an application with the permissions IMAP.AccessAsApp and SMTP.SendAsApp.",
 		},
@@ -39,7 +39,8 @@ func App(network Network, trigger Trigger) chatapps.App {
 			{Name: "password", Label: "Password", Secret: true, Optional: true},
 			{
 				Name: "tokenUrl", Label: "OAuth token address", Optional: true,
-				Hint: "https://oauth2.googleapis.com/token, or https://login.microsoftonline.com/TENANT/oauth2/v2.0/token.",
+				Hint: "https://oauth2.googleapis.com/token, or " +
+					"https://login.microsoftonline.com/TENANT/oauth2/v2.0/token.",
 			},
 			{Name: "clientId", Label: "OAuth client id", Optional: true},
 			{Name: "clientSecret", Label: "OAuth client secret", Secret: true, Optional: true},

@@ -43,7 +43,8 @@ func (m mailbox) openInbox(ctx context.Context, arrived func()) (client *imapcli
 	}
 	conn, err := m.network.connect(ctx, m.IMAP)
 	if err != nil {
-		return nil, fault.New(fault.Unavailable, "The IMAP server could not be reached: %v. Check its name and port.", err)
+		return nil, fault.New(fault.Unavailable,
+			"The IMAP server could not be reached: %v. Check its name and port.", err)
 	}
 	defer context.AfterFunc(ctx, func() { conn.Close() })()
 	options := &imapclient.Options{

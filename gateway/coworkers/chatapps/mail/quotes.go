@@ -14,7 +14,8 @@ var (
 	// Outlook marks no quoted line. It begins the history with a rule, or with a block of headers.
 	unmarkedHistory = regexp.MustCompile(`(?m)^(-{4,} ?\pL[\pL' ]+ ?-{4,}\n|_{20,}\n)?` +
 		`\*?(From|Von|De|Da|Van) ?:.*@.*\n\*?(Sent|Date|Gesendet|Envoyé|Enviado|Inviato|Verzonden)( el)? ?:`)
-	// An attribution precedes a quotation: "On 4 May 2026 at 9:12, … <…@…> wrote:". It may be broken at the address.
+	// An attribution precedes a quotation: "On 4 May 2026 at 9:12, … <…@…> wrote:".
+	// It may be broken at the address.
 	attribution = regexp.MustCompile(`(?:\A|\n)[^\n]*\d{4}[^\n]*\d:\d\d(?:[^\n]*[<>] ?\n|[^\n]*\n<)?[^\n]*[:：]\z`)
 )
 

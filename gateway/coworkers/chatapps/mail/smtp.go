@@ -43,7 +43,8 @@ func (m mailbox) compose(l letter) (*gomail.Msg, error) {
 		return nil, err
 	}
 	message.Subject(oneLine(l.Subject))
-	message.SetMessageIDWithValue(fmt.Sprintf("%s%.16x@%s", idPrefix, sha256.Sum256([]byte(l.Key)), domainOf(m.Address)))
+	id := fmt.Sprintf("%s%.16x@%s", idPrefix, sha256.Sum256([]byte(l.Key)), domainOf(m.Address))
+	message.SetMessageIDWithValue(id)
 	// These two keep other robots from answering: RFC 3834's, and Exchange's own.
 	message.SetGenHeader("Auto-Submitted", "auto-generated")
 	message.SetGenHeader("X-Auto-Response-Suppress", "All")
