@@ -315,6 +315,21 @@ type ChatTurn struct {
 	Done     bool
 }
 
+type Checkpoint struct {
+	TurnID      string
+	WorkspaceID string
+	Summary     string
+	Incomplete  bool
+	CreatedAt   time.Time
+}
+
+type CheckpointChange struct {
+	TurnID   string
+	PathHash []byte
+	Path     string
+	Change   json.RawMessage
+}
+
 type Component struct {
 	Name      string
 	Published bool
@@ -1034,4 +1049,38 @@ type WorkingPerson struct {
 	ID    string
 	Role  string
 	Email string
+}
+
+type Workspace struct {
+	ID         string
+	CoworkerID string
+	OwnerID    string
+	Unswept    bool
+}
+
+type WorkspaceChunk struct {
+	WorkspaceID string
+	ID          string
+	Data        []byte
+}
+
+type WorkspaceFile struct {
+	WorkspaceID string
+	PathHash    []byte
+	Path        string
+	Version     json.RawMessage
+}
+
+type WorkspaceMark struct {
+	WorkspaceID string
+	ID          string
+	Seen        json.RawMessage
+}
+
+type WorkspaceWriter struct {
+	ID          string
+	WorkspaceID string
+	ThreadID    string
+	TurnID      string
+	Seen        json.RawMessage
 }

@@ -590,6 +590,23 @@ components:
       required:
         - token
       type: object
+    ChangeList:
+      properties:
+        changes:
+          items:
+            $ref: "#/components/schemas/FileChange"
+          type: array
+        expired:
+          description: The turn changed files, but its checkpoint is no longer kept.
+          type: boolean
+        incomplete:
+          description: The workspace could not be listed, so changes may be missing.
+          type: boolean
+      required:
+        - changes
+        - incomplete
+        - expired
+      type: object
     Channel:
       properties:
         agents:
@@ -909,6 +926,19 @@ components:
         - diskBytes
         - isolation
         - usedAt
+      type: object
+    Conflict:
+      properties:
+        overwritable:
+          type: boolean
+        path:
+          type: string
+        reason:
+          type: string
+      required:
+        - path
+        - reason
+        - overwritable
       type: object
     ConnectionTest:
       properties:
@@ -1405,6 +1435,54 @@ components:
         - label
         - value
       type: object
+    FileChange:
+      properties:
+        bytesAfter:
+          format: int64
+          type: integer
+        bytesBefore:
+          format: int64
+          type: integer
+        change:
+          enum:
+            - added
+            - changed
+            - deleted
+          type: string
+        folder:
+          type: boolean
+        kept:
+          description: False if it was too large to be kept, and so cannot be restored.
+          type: boolean
+        path:
+          description: In quotes, with escapes, if it is not plain text.
+          type: string
+        restored:
+          type: boolean
+        shared:
+          description: Other work may have changed it at the same time.
+          type: boolean
+      required:
+        - path
+        - change
+        - folder
+        - bytesBefore
+        - bytesAfter
+        - kept
+        - shared
+        - restored
+      type: object
+    FileDiff:
+      properties:
+        diff:
+          description: A unified diff, of UTF-8 text up to 1 MiB.
+          type: string
+        note:
+          description: What the diff does not show, or why there is none.
+          type: string
+      required:
+        - diff
+      type: object
     Folder:
       properties:
         entries:
@@ -1545,6 +1623,19 @@ components:
           type: array
       required:
         - bots
+      type: object
+    MarksToClear:
+      additionalProperties: false
+      properties:
+        marks:
+          $ref: "#/components/schemas/Seen"
+          description: All by default.
+        path:
+          description: A file or a folder. "." is the whole workspace.
+          minLength: 1
+          type: string
+      required:
+        - path
       type: object
     Me:
       properties:
@@ -2584,6 +2675,17 @@ components:
         - providerId
         - callbackUrl
       type: object
+    Renaming:
+      properties:
+        path:
+          type: string
+        to:
+          description: The whole new path. Missing folders are made.
+          type: string
+      required:
+        - path
+        - to
+      type: object
     Replay:
       properties:
         caveats:
@@ -2649,6 +2751,41 @@ components:
         - was
         - wouldBe
         - rule
+      type: object
+    Rewinding:
+      additionalProperties: false
+      properties:
+        overwrite:
+          description: Also replace files that have changed since.
+          type: boolean
+        paths:
+          description: Files or folders; all by default.
+          items:
+            type: string
+          maxItems: 1000
+          minItems: 1
+          type: array
+        undo:
+          description: Take back an earlier rewind.
+          type: boolean
+      type: object
+    Rewound:
+      properties:
+        complete:
+          description: There was no conflict.
+          type: boolean
+        conflicts:
+          items:
+            $ref: "#/components/schemas/Conflict"
+          type: array
+        restored:
+          items:
+            type: string
+          type: array
+      required:
+        - complete
+        - restored
+        - conflicts
       type: object
     RoleChange:
       properties:
@@ -3235,6 +3372,7 @@ components:
             - help
             - write
             - append
+            - give
             - run
           type: string
         form:
@@ -5368,6 +5506,25 @@ paths:
         - Tools
       x-access: signed in
   /api/bots/{bot}/file:
+    delete:
+      operationId: deleteFile
+      parameters:
+        - $ref: "#/components/parameters/bot"
+        - $ref: "#/components/parameters/idempotencyKey"
+        - in: query
+          name: path
+          required: true
+          schema:
+            type: string
+      responses:
+        "204":
+          description: No Content
+        default:
+          $ref: "#/components/responses/Error"
+      summary: Delete a file, or a folder with all in it
+      tags:
+        - Tools
+      x-access: signed in
     get:
       operationId: downloadFile
       parameters:
@@ -5416,6 +5573,36 @@ paths:
       tags:
         - Tools
       x-access: signed in
+  /api/bots/{bot}/file/rename:
+    post:
+      operationId: renameFile
+      parameters:
+        - $ref: "#/components/parameters/bot"
+        - $ref: "#/components/parameters/idempotencyKey"
+      requestBody:
+        content:
+          application/json:
+            example:
+              path: draft.txt
+              to: reports/may.txt
+            schema:
+              $ref: "#/components/schemas/Renaming"
+        required: true
+      responses:
+        "204":
+          description: No Content
+        "409":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Error"
+          description: The name is taken.
+        default:
+          $ref: "#/components/responses/Error"
+      summary: Rename or move a file or a folder
+      tags:
+        - Tools
+      x-access: signed in
   /api/bots/{bot}/files:
     get:
       operationId: listFiles
@@ -5436,6 +5623,80 @@ paths:
         default:
           $ref: "#/components/responses/Error"
       summary: List a folder of the workspace
+      tags:
+        - Tools
+      x-access: signed in
+  /api/bots/{bot}/folder:
+    get:
+      description: It may hold at most 1 GB and 50,000 files.
+      operationId: downloadFolder
+      parameters:
+        - $ref: "#/components/parameters/bot"
+        - description: The folder; the top by default.
+          in: query
+          name: path
+          schema:
+            type: string
+      responses:
+        "200":
+          content:
+            application/zip: {}
+          description: OK
+        default:
+          $ref: "#/components/responses/Error"
+      summary: Download a folder as a ZIP file
+      tags:
+        - Tools
+      x-access: signed in
+  /api/bots/{bot}/marks:
+    get:
+      description: They are the `seen.*` that a conversation takes on by reading it.
+      operationId: getFileMarks
+      parameters:
+        - $ref: "#/components/parameters/bot"
+        - description: The folder; the top by default.
+          in: query
+          name: path
+          schema:
+            type: string
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Seen"
+          description: OK
+        default:
+          $ref: "#/components/responses/Error"
+      summary: Read the marks of a file or a folder
+      tags:
+        - Tools
+      x-access: signed in
+  /api/bots/{bot}/marks/clear:
+    post:
+      description: It answers with those that are left.
+      operationId: clearFileMarks
+      parameters:
+        - $ref: "#/components/parameters/bot"
+        - $ref: "#/components/parameters/idempotencyKey"
+      requestBody:
+        content:
+          application/json:
+            example:
+              path: .
+            schema:
+              $ref: "#/components/schemas/MarksToClear"
+        required: true
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Seen"
+          description: OK
+        default:
+          $ref: "#/components/responses/Error"
+      summary: Clear marks of a file or a folder
       tags:
         - Tools
       x-access: signed in
@@ -6753,6 +7014,47 @@ paths:
       tags:
         - Conversations
       x-access: signed in
+  /api/runs/{run}/changes:
+    get:
+      operationId: listRunChanges
+      parameters:
+        - $ref: "#/components/parameters/run"
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/ChangeList"
+          description: OK
+        default:
+          $ref: "#/components/responses/Error"
+      summary: List the files that a turn changed
+      tags:
+        - Conversations
+      x-access: signed in
+  /api/runs/{run}/diff:
+    get:
+      operationId: getRunDiff
+      parameters:
+        - $ref: "#/components/parameters/run"
+        - in: query
+          name: path
+          required: true
+          schema:
+            type: string
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/FileDiff"
+          description: OK
+        default:
+          $ref: "#/components/responses/Error"
+      summary: Read how a turn changed a file
+      tags:
+        - Conversations
+      x-access: signed in
   /api/runs/{run}/playbook:
     get:
       operationId: draftPlaybook
@@ -6793,6 +7095,38 @@ paths:
         default:
           $ref: "#/components/responses/Error"
       summary: Try your last turn again
+      tags:
+        - Conversations
+      x-access: signed in
+  /api/runs/{run}/rewind:
+    post:
+      description: It does not undo what was sent. A file that has changed since is left alone, as a conflict, and the others are restored.
+      operationId: rewindRun
+      parameters:
+        - $ref: "#/components/parameters/run"
+        - $ref: "#/components/parameters/idempotencyKey"
+      requestBody:
+        content:
+          application/json:
+            example: {}
+            schema:
+              $ref: "#/components/schemas/Rewinding"
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Rewound"
+          description: OK
+        "409":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Error"
+          description: The turn is still under way.
+        default:
+          $ref: "#/components/responses/Error"
+      summary: Put a turn's files back, or undo that
       tags:
         - Conversations
       x-access: signed in

@@ -11,6 +11,7 @@ import (
 	"openbot/gateway/ops/replicas"
 	"openbot/gateway/ops/telemetry"
 	"openbot/gateway/policy"
+	"openbot/gateway/policy/seen"
 	"sync"
 )
 
@@ -55,7 +56,7 @@ func (c *Call) Step(ctx context.Context, step Step) error {
 		return endSpan(c.wait(ctx, number, plan, approval))
 	}
 	_ = endSpan(nil)
-	return c.act(ctx, step, action, decision, plan.Did)
+	return c.act(ctx, step, action, decision, plan)
 }
 
 // resolve establishes a step's plan, unless the caller may do nothing of the kind.
@@ -104,7 +105,7 @@ func (c *Call) action(ctx context.Context, number int, plan calls.Plan) decision
 	kinds := c.Secrets().Kinds(plan.Kinds, carried)
 	for i := range plan.Effects {
 		effect := &plan.Effects[i]
-		c.Identify(effect, c.seen)
+		c.Identify(effect, c.seen.With(plan.Seen))
 		effect.Tool = string(c.Tool)
 		effect.Args = c.args.Values
 		effect.DataKinds = kinds
@@ -166,19 +167,21 @@ func (c *Call) recordRefusal(ctx context.Context, action decisions.Action, cause
 
 // act carries out a step whose permission is committed, and records its outcome off the caller's path.
 func (c *Call) act(
-	ctx context.Context, step Step, action decisions.Action, decision decisions.Decision, did string,
+	ctx context.Context, step Step, action decisions.Action, decision decisions.Decision, plan calls.Plan,
 ) error {
 	c.Decision = decision.ID
 	c.Approved = decision.Approved
 	c.Answered = c.resume.At(action.Step)
 	endSpan := c.span(ctx, telemetry.Action, calls.Done)
-	err := replicas.MayAct(ctx)
-	if err == nil {
+	err := seen.Add(ctx, c.gateway.config.Store, c.Thread, &c.seen, plan.Seen)
+	if err != nil {
+		err = calls.StorageFailed(err)
+	} else if err = replicas.MayAct(ctx); err == nil {
 		err = step.Act(ctx)
 	}
 	c.gateway.decisions.NoteOutcome(ctx, action, decision, c.args, endSpan(err))
 	if err == nil {
-		c.say(did)
+		c.say(plan.Did)
 	}
 	return err
 }

@@ -22,6 +22,7 @@ import (
 func conform(t *testing.T, d *deployment) {
 	t.Run("an order is placed", d.placesAnOrder)
 	t.Run("a login lasts until a reset", d.keepsLogins)
+	t.Run("a turn is rewound", d.rewindsATurn)
 	t.Run("a shell sees only its own", d.hidesAllElse)
 	t.Run("a shell has only the gateway", d.hasNoNetwork)
 	t.Run("the server reads a shell's requests", d.readsRequests)
@@ -45,6 +46,21 @@ func (d *deployment) placesAnOrder(t *testing.T) {
 	d.stop(t)
 	d.start(t)
 	assert.Contains(t, fmt.Sprint(d.call(t, "GET"+messages, nil)), "Order 1001 is confirmed", "the channel outlasts the server")
+}
+
+func (d *deployment) rewindsATurn(t *testing.T) {
+	const show = "cd rewound && find . -printf '%y %m %p %l\n' | sort && cat .hidden"
+	d.succeed(t, coworker, "mkdir rewound && cd rewound && echo old >.hidden && chmod 640 .hidden && ln -s .hidden link")
+	before := d.succeed(t, coworker, show)
+	channel := d.call(t, "POST /api/channels", object{"agentIds": []string{coworker}})["id"]
+	task := object{"text": "run cd rewound; echo new >.hidden; chmod 600 .hidden; rm link; mkdir link"}
+	run := fmt.Sprint(" /api/runs/", d.call(t, fmt.Sprintf("POST /api/channels/%s/messages", channel), task)["runId"])
+	eventually(t, "the turn ends", func() bool { return d.call(t, "GET"+run, nil)["status"] == "succeeded" })
+	assert.NotEqual(t, before, d.succeed(t, coworker, show))
+
+	d.computer(t, "stop", coworker)
+	assert.Equal(t, true, d.call(t, "POST"+run+"/rewind", object{})["complete"])
+	assert.Equal(t, before, d.succeed(t, coworker, show))
 }
 
 func (d *deployment) keepsLogins(t *testing.T) {

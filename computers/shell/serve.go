@@ -42,6 +42,8 @@ type workspace struct {
 	documents documents
 	// storing is shared by the calls that have a temporary file to remove before the process exits.
 	storing sync.RWMutex
+	// parts has the names of those files.
+	parts sync.Map
 	// editing keeps one edit from undoing another.
 	editing sync.Mutex
 	// outputs has the *output of each background command that runs, by its Job.
@@ -99,6 +101,8 @@ func Serve(ctx context.Context, conn *link.Conn, config Config) error {
 	zipFolder.HandleStream(conn, w.zip)
 	put.HandleStream(conn, w.put)
 	get.HandleStream(conn, w.get)
+	restore.HandleStream(conn, w.restore)
+	w.entries().Handle(conn)
 	conn.Serve(ctx)
 	w.storing.Lock()
 	defer w.storing.Unlock()

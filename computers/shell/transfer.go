@@ -20,6 +20,11 @@ func Put(ctx context.Context, conn *link.Conn, to Upload, content io.Reader) (sa
 	if err != nil {
 		return saved, err
 	}
+	return send(ctx, stream, content)
+}
+
+// send writes content to a stream in chunks, reads the answer and closes the stream.
+func send(ctx context.Context, stream net.Conn, content io.Reader) (saved Saved, err error) {
 	defer stream.Close()
 	defer context.AfterFunc(ctx, func() { _ = stream.Close() })()
 

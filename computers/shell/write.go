@@ -141,6 +141,7 @@ func (w *workspace) receive(
 
 // createPart tries again if another call has just removed the empty folder, or a command has taken its name.
 func (w *workspace) createPart(name string, mode fs.FileMode) (*os.File, error) {
+	w.parts.Store(name, true)
 	for {
 		if err := w.root.Mkdir(partsFolder, 0o700); err != nil && !errors.Is(err, fs.ErrExist) {
 			return nil, err
@@ -161,6 +162,7 @@ func (w *workspace) createPart(name string, mode fs.FileMode) (*os.File, error) 
 
 func (w *workspace) discard(part string) {
 	_ = w.root.Remove(part)
+	w.parts.Delete(part)
 	_ = w.root.Remove(partsFolder) // only if it is empty
 }
 

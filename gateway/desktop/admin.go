@@ -94,7 +94,11 @@ func (a *Admin) stopHere(
 	if erase == "" {
 		return forPeople(a.sessions.supervisor.Stop(ctx, Key(key)))
 	}
-	return forPeople(a.sessions.supervisor.Erase(ctx, Key(key), erase))
+	err := a.sessions.supervisor.Erase(ctx, Key(key), erase)
+	if err != nil || erase != computers.Shell {
+		return forPeople(err)
+	}
+	return a.sessions.checkpoints.Of(Key(key)).Erase(ctx)
 }
 
 // Stop ends a computer's processes, and keeps its logins and files.

@@ -19,6 +19,7 @@ import (
 	"openbot/gateway/audit/decisions"
 	"openbot/gateway/base/calls"
 	"openbot/gateway/desktop/apikeys"
+	"openbot/gateway/desktop/checkpoints"
 	"openbot/gateway/desktop/outbound"
 	"openbot/gateway/desktop/shellproxy"
 	"openbot/gateway/egress"
@@ -52,6 +53,11 @@ func (s *Session) Run(ctx context.Context, line shell.Command, cause *outbound.G
 	if err != nil {
 		return shell.Exit{}, calls.StorageFailed(err)
 	}
+	end, err := s.begin(ctx, checkpoints.Work{})
+	if err != nil {
+		return shell.Exit{}, err
+	}
+	defer end()
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	g.outbound.BeginCommand(cause)

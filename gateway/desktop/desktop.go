@@ -16,6 +16,7 @@ import (
 	"openbot/gateway/audit"
 	"openbot/gateway/base/calls"
 	"openbot/gateway/desktop/apikeys"
+	"openbot/gateway/desktop/checkpoints"
 	"openbot/gateway/desktop/outbound"
 	"openbot/gateway/desktop/shellproxy"
 	"openbot/gateway/egress"
@@ -42,6 +43,8 @@ type Config struct {
 	Supervisor computers.Config
 	// Settings are those of every compartment.
 	Settings computers.Settings
+	// Checkpoints bound what is kept of each workspace.
+	Checkpoints checkpoints.Limits
 	// CommandPatience is how long a command's request is held, if not for a minute.
 	CommandPatience time.Duration
 }
@@ -55,6 +58,7 @@ type Desktop struct {
 	Recordings *Recordings
 	Screens    *Screens
 	Files      *Files
+	Rewinds    *Rewinds
 	Downloads  *Downloads
 	Documents  *Documents
 	Logins     *Logins
@@ -99,6 +103,7 @@ func New(ctx context.Context, c Config) (*Desktop, error) {
 
 	sessions := &Sessions{
 		supervisor: supervisor, store: c.Store, audit: c.Audit, states: states, drivers: drivers, gate: gate,
+		checkpoints: checkpoints.New(c.Store, c.Disk, c.Checkpoints),
 	}
 	sessions.startEarly = shareCommand(c.Replicas, "start early", sessions.startEarlyHere)
 	wheels := newWheels(c.Replicas, sessions, c.Gateway, c.Approvals, c.Pauses, log)
@@ -117,6 +122,7 @@ func New(ctx context.Context, c Config) (*Desktop, error) {
 		Recordings: newRecordings(c.Replicas, wheels, states),
 		Screens:    screens,
 		Files:      files,
+		Rewinds:    newRewinds(c.Replicas, sessions.checkpoints, files),
 		Downloads:  downloads,
 		Documents:  newDocuments(c.Replicas, supervisor),
 		Logins:     &Logins{store: c.Store, audit: c.Audit, vault: c.Vault},
@@ -135,6 +141,7 @@ func (d *Desktop) Run(ctx context.Context) error {
 	running.Go(func() { d.Janitor.keepAwaitedBrowsers(ctx) })
 	running.Go(func() { d.Janitor.lapseLostRequests(ctx) })
 	running.Go(func() { d.Janitor.keepTidy(ctx) })
+	running.Go(func() { d.Rewinds.KeepExpiring(ctx) })
 	running.Wait()
 	return nil
 }

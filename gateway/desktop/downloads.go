@@ -84,7 +84,10 @@ func (s Saving) saveNext(ctx context.Context, call *gateway.Call, from, workspac
 			}
 			defer stream.Close()
 			upload := shell.Upload{Place: place, FreeName: to != s.LastAs}
-			saved, err = shell.Put(ctx, workspace.Conn, upload, exactly(stream, taken.Bytes))
+			err = workspace.Replace(ctx, func() (err error) {
+				saved, err = shell.Put(ctx, workspace.Conn, upload, exactly(stream, taken.Bytes))
+				return err
+			}, place)
 			return workspace.Explain(err, true)
 		},
 	})

@@ -12,6 +12,7 @@ import (
 	"openbot/gateway/base/calls"
 	"openbot/gateway/ops/disk"
 	"openbot/gateway/ops/replicas"
+	"openbot/gateway/policy"
 )
 
 type (
@@ -93,13 +94,22 @@ func (f *Files) Upload(
 }
 
 func (f *Files) uploadHere(ctx context.Context, caller calls.Caller, file string, content io.Reader) (Saved, error) {
+	return f.addHere(ctx, caller, file, content, policy.Seen{})
+}
+
+func (f *Files) addHere(
+	ctx context.Context, caller calls.Caller, file string, content io.Reader, marks policy.Seen,
+) (saved Saved, err error) {
 	s, place, err := f.open(ctx, caller, file, "Added ")
 	if err != nil {
 		return Saved{}, err
 	}
 	defer s.End()
-	defer s.FilesChanged()
-	saved, err := shell.Put(ctx, s.Conn, shell.Upload{Place: place, FreeName: true}, content)
+	s.brings = marks
+	err = s.Change(ctx, func() (err error) {
+		saved, err = shell.Put(ctx, s.Conn, shell.Upload{Place: place, FreeName: true}, content)
+		return err
+	}, place)
 	return saved, forPeople(err)
 }
 
@@ -191,6 +201,7 @@ func (f *Files) downloadHere(
 
 func (f *Files) begin(ctx context.Context, caller calls.Caller) (*Session, error) {
 	s := f.sessions.Begin(caller, computers.Shell)
+	s.byPerson = true
 	return s, forPeople(s.openForPerson(ctx))
 }
 

@@ -8,8 +8,10 @@ import (
 	"time"
 
 	"openbot/computers/shell"
+	"openbot/computers/shell/tree"
 	"openbot/gateway/base/calls"
 	"openbot/gateway/base/fault"
+	"openbot/gateway/desktop/checkpoints"
 )
 
 // renaming is two paths from the workspace.
@@ -34,8 +36,14 @@ func (f *Files) renameHere(ctx context.Context, caller calls.Caller, asked renam
 	if err := f.log.personActed(ctx, caller, "Renamed "+from.Place().Path+" to "+to.Place().Path, ""); err != nil {
 		return none{}, err
 	}
-	defer s.FilesChanged()
-	_, err = shell.Rename.Call(ctx, s.Conn, shell.Renaming{From: from, To: to})
+	work := checkpoints.Work{Scope: tree.Scope{from.Place().Real, to.Place().Real}}
+	if work.Moves, err = s.Marks(ctx, from.Place()); err != nil {
+		return none{}, forPeople(err)
+	}
+	err = s.do(ctx, work, func() error {
+		_, err := shell.Rename.Call(ctx, s.Conn, shell.Renaming{From: from, To: to})
+		return err
+	})
 	return none{}, forPeople(err)
 }
 
@@ -63,8 +71,10 @@ func (f *Files) deleteHere(ctx context.Context, caller calls.Caller, asked delet
 	if err := f.log.personActed(ctx, caller, asked.Verb+entry.Place().Path, ""); err != nil {
 		return none{}, err
 	}
-	defer s.FilesChanged()
-	_, err = shell.Remove.Call(ctx, s.Conn, entry)
+	err = s.Change(ctx, func() error {
+		_, err := shell.Remove.Call(ctx, s.Conn, entry)
+		return err
+	}, entry.Place())
 	return none{}, forPeople(err)
 }
 

@@ -60,13 +60,18 @@ func notSaved(name string, why error) calls.Fields {
 }
 
 // saveForPerson adds a download that a person began at the wheel to Files, as if they had added it there.
+// It is marked with its host.
 func (d *Downloads) saveForPerson(ctx context.Context, s *Session, file browser.File) calls.Fields {
 	taken, stream, err := browser.Take.Open(ctx, s.Conn, file.ID)
 	if err != nil {
 		return notSaved(file.Name, err)
 	}
 	defer stream.Close()
-	saved, err := d.files.Upload(ctx, s.Caller, "downloads", file.Name, exactly(stream, taken.Bytes))
+	if err := d.files.disk.Check(); err != nil {
+		return notSaved(file.Name, err)
+	}
+	from := policy.Seen{Hosts: policy.Union(nil, []string{policy.PageAt(file.URL).Host})}
+	saved, err := d.files.addHere(ctx, s.Caller, "downloads/"+uploadName(file.Name), exactly(stream, taken.Bytes), from)
 	if err != nil {
 		return notSaved(file.Name, err)
 	}

@@ -14,6 +14,7 @@ import (
 	"openbot/gateway"
 	"openbot/gateway/audit"
 	"openbot/gateway/base/calls"
+	"openbot/gateway/desktop/checkpoints"
 	"openbot/gateway/policy"
 )
 
@@ -25,6 +26,8 @@ type Sessions struct {
 	states     *states
 	drivers    drivers
 	gate       *gate
+
+	checkpoints *checkpoints.Service
 
 	startEarly command
 }
@@ -59,6 +62,10 @@ type Session struct {
 	release  func()
 	writes   bool      // it has located a file to write
 	refused  []refusal // guarded by computer.mu
+
+	// byPerson is set if what it changes is a person's doing, and no turn's. brings are the marks of what they add.
+	byPerson bool
+	brings   policy.Seen
 }
 
 type refusal struct {
@@ -143,6 +150,7 @@ func (s *Session) End() {
 func (s *Session) PolicyVersion() int64 { return s.pool.gate.policy.Current().Version() }
 
 // Locate resolves a workspace path and adds it to the plan. Behind a symbolic link, both names are judged.
+// Unless the intent is to write, the plan also gets the marks of what is there.
 func (s *Session) Locate(ctx context.Context, typed, intent string, plan *calls.Plan) (shell.Place, error) {
 	s.writes = s.writes || intent == "write_file"
 	asked := len(plan.Effects)
@@ -158,7 +166,12 @@ func (s *Session) Locate(ctx context.Context, typed, intent string, plan *calls.
 	if place.Real != place.Path {
 		plan.Effects = append(plan.Effects, policy.Facts{Intent: intent, File: policy.FileAt(place.Real)})
 	}
-	return place, nil
+	if intent == "write_file" {
+		return place, nil
+	}
+	marks, err := s.Marks(ctx, place)
+	plan.Seen = plan.Seen.With(marks)
+	return place, err
 }
 
 // tell passes a refusal to the sessions that may have caused it. With no thread, those are all on the part.

@@ -127,6 +127,7 @@ func (j *Janitor) forget(lease replicas.Key) {
 		j.outbound.Forget(context.Background(), thread)
 	}
 	j.sessions.states.forget(key)
+	j.sessions.checkpoints.Forget(key)
 }
 
 // spare reports whether nothing would be lost with a computer's lease.

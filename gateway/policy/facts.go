@@ -126,6 +126,22 @@ type Seen struct {
 	Kinds   []string `json:"kinds,omitempty"`
 }
 
+// IsEmpty reports whether nothing has been read.
+func (s Seen) IsEmpty() bool { return len(s.Hosts)+len(s.Servers)+len(s.Kinds) == 0 }
+
+// With returns all that is in either.
+func (s Seen) With(more Seen) Seen {
+	return Seen{Union(s.Hosts, more.Hosts), Union(s.Servers, more.Servers), Union(s.Kinds, more.Kinds)}
+}
+
+// Without returns what is not in less.
+func (s Seen) Without(less Seen) Seen {
+	minus := func(set, less []string) []string {
+		return slices.DeleteFunc(slices.Clone(set), func(item string) bool { return slices.Contains(less, item) })
+	}
+	return Seen{minus(s.Hosts, less.Hosts), minus(s.Servers, less.Servers), minus(s.Kinds, less.Kinds)}
+}
+
 // Spent is what the turn has spent so far.
 type Spent struct {
 	Actions int64 `json:"actions,omitempty"`

@@ -239,7 +239,7 @@ func fixtures() map[string]fixture {
 		"messages/:item": mine(func(w *world) string { return w.queued() }),
 		"items/:item":    mine(func(w *world) string { return w.pictured("SELECT id FROM items WHERE has_image") }),
 		"pictures/:id":   mine(func(w *world) string { return w.pictured("SELECT event_id::text FROM audit_pictures") }, "admin"),
-		":run":           mine(func(w *world) string { return w.owner.say(w.owner.channel(remoteCoworker), "say "+private) }),
+		":run":           mine((*world).turnThatWrote),
 		"runs/:id":       mine(func(w *world) string { return w.owner.say(w.owner.channel(remoteCoworker), "say "+private) }, "admin", "auditor"),
 		"approvals/:id":  mine(func(w *world) string { return w.approval() }),
 		":bot":           mine(func(w *world) string { return w.privateCoworker() }, "admin"),
@@ -305,6 +305,8 @@ var publicRoutes = []string{
 
 // queries complete the addresses that name a row outside their path.
 var queries = map[string]func(*world) string{
+	"/runs/:run/diff":            func(*world) string { return "path=turn.txt" },
+	"/api/runs/:run/diff":        func(*world) string { return "path=turn.txt" },
 	"/oauth/authorize":           func(w *world) string { return w.consentQuery().Encode() },
 	"/channel/:channel/file":     func(w *world) string { return w.file(remoteCoworker) },
 	"/settings/memory/delete":    (*world).forgetFacts,

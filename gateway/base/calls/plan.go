@@ -21,6 +21,8 @@ type Plan struct {
 	Carries []string
 	// Kinds are further data.kinds, such as those of a file to upload.
 	Kinds []string
+	// Seen are the marks of what the step reads. It is judged with them, and its thread has them before it acts.
+	Seen policy.Seen
 	// Payload is added to the step's audit rows. It must hold no argument and no content.
 	Payload audit.Payload
 	// Check, if set, can still refuse a step that the policy permits. It may use the network, and runs once.

@@ -30,6 +30,7 @@ const (
 	OfSubagentText = "subagent-text" // Text, in Markdown; Args is the subagent's name
 	OfActivity     = "activity"      // Text is its type and Result its content
 	OfPlaybook     = "playbook"      // Text offers to save the turn as a playbook
+	OfFiles        = "files"         // Text counts the files that the turn changed
 	OfState        = "state"         // Text names the fields that changed, and Result has their values
 )
 
@@ -234,7 +235,7 @@ func PutItem(ctx context.Context, q *db.Queries, item db.Item) error {
 
 // Change runs f in a transaction that locks the channel, then wakes its viewers.
 func (s *Service) Change(ctx context.Context, id string, f func(*db.Queries) error) error {
-	defer s.store.Publish(topic(id))
+	defer s.store.Publish(Topic(id))
 	return s.store.Tx(ctx, func(q *db.Queries) error {
 		if err := q.ChannelLock(ctx, id); err != nil {
 			return err
@@ -245,8 +246,9 @@ func (s *Service) Change(ctx context.Context, id string, f func(*db.Queries) err
 
 // Announce tells a turn's viewers and its person's list that its status has changed.
 func (s *Service) Announce(turn db.Turn) {
-	s.store.Publish(topic(turn.ChannelID))
+	s.store.Publish(Topic(turn.ChannelID))
 	s.store.Publish(ListTopic(turn.PersonID))
 }
 
-func topic(channel string) string { return "channel:" + channel }
+// Topic wakes the viewers of a channel.
+func Topic(channel string) string { return "channel:" + channel }

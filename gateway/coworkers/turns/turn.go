@@ -274,7 +274,13 @@ func (t *activeTurn) end(ctx context.Context, why *ending, first ...writer) erro
 	for len(t.open) > 0 {
 		first = append(first, t.completeCall(t.skipCall(ctx, why.reason)))
 	}
+	first = append(first, t.showChanges) // so that the notice stays last
 	return t.leave(ctx, all(first), t.notice(why.notice, why.reason, why.allowHost), t.finish(why.status, why.reason))
+}
+
+// showChanges adds a line about the files that the turn changed, if it changed any.
+func (t *activeTurn) showChanges(ctx context.Context, q *db.Queries) error {
+	return q.CheckpointShow(ctx, db.CheckpointShowParams{TurnID: t.row.ID, Ending: true})
 }
 
 func (t *activeTurn) notice(status, text, allowHost string) writer {
@@ -291,6 +297,9 @@ func (t *activeTurn) finish(status, reason string) writer {
 		}
 		params := db.TurnEndParams{ID: t.row.ID, Status: status, Error: channels.Clean(reason)}
 		if err := q.TurnEnd(ctx, params); err != nil {
+			return err
+		}
+		if err := t.showChanges(ctx, q); err != nil {
 			return err
 		}
 		if err := t.notifyEnd(ctx, q, status, reason); err != nil {

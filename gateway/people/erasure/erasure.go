@@ -177,6 +177,9 @@ func eraseStatements() []string {
 		default:
 			statements = append(statements, "UPDATE "+h.table+" SET "+h.erase+" WHERE "+h.where)
 		}
+		if h.table == "checkpoints" {
+			statements = append(statements, sweepShared)
+		}
 	}
 	return append(statements, emptiedChannels)
 }

@@ -26,6 +26,8 @@ const (
 	// A public coworker is the company's, whoever made it.
 	privateCoworkers  = "(SELECT id FROM bots WHERE owner_id = $1 AND NOT public)"
 	byPrivateCoworker = "bot_id IN " + privateCoworkers
+	theirWorkspaces   = "(owner_id = $1 OR (owner_id = '' AND " + byPrivateCoworker + "))"
+	byWorkspace       = "workspace_id IN (SELECT id FROM workspaces WHERE " + theirWorkspaces + ")"
 	theirSecrets      = "(SELECT id FROM credentials WHERE owner_id = $1 OR (kind = 'agent' AND key_id IN " +
 		privateCoworkers + "))"
 	nextMember = "(SELECT min(person_id) FROM channel_members WHERE channel_id = channels.id AND person_id <> $1)"
@@ -48,6 +50,13 @@ var personalTables = []personalTable{
 	{"sightings", byItem, drop},
 	{"routine_entries", "routine_id IN (SELECT id FROM routines WHERE person_id = $1)", drop},
 	{"routines", byPerson, drop},
+	{"checkpoint_changes", byTurn, drop},
+	{"checkpoints", byTurn, drop},
+	{"workspace_writers", byThread, "thread_id = '', run_id = ''"},
+	{"workspace_files", byWorkspace, drop},
+	{"workspace_chunks", byWorkspace, drop},
+	{"workspace_marks", byWorkspace, drop},
+	{"workspaces", theirWorkspaces, drop},
 	{"handoffs", byTurn, drop},
 	{"callback_counts", byTurn, drop},
 	{"background_jobs", byPerson, drop},
@@ -133,6 +142,10 @@ var keepSharedSkills = []string{
 	`UPDATE skills SET inherited_from = NULL, owner_id = NULL WHERE inherited_from = $1
 	AND slug IN (SELECT slug FROM bot_skills JOIN bots ON id = bot_id WHERE public AND deleted_at IS NULL)`,
 }
+
+// sweepShared deletes from shared computers the old contents that only the person's checkpoints needed.
+const sweepShared = `SELECT workspace_sweep(id) FROM workspaces
+	WHERE owner_id = '' AND bot_id IN (SELECT bot_id FROM threads WHERE person_id = $1)`
 
 // emptiedChannels erases what former members left in the channels that ended with their owner.
 const emptiedChannels = "SELECT channel_erase(id) FROM channels WHERE owner_id = $1"

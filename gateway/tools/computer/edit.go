@@ -57,8 +57,11 @@ func (t *workspaceTools) editFile(ctx context.Context, call *gateway.Call, args 
 				return err
 			}
 			editing := shell.Editing{Search: search, Digest: found.Digest, Offset: match.Offset, New: args.New}
-			saved, err := shell.Edit.Call(ctx, session.Conn, editing)
-			result = calls.Fields{"path": search.Path, "line": match.Line, "bytes": saved.Bytes}
+			err = session.Change(ctx, func() error {
+				saved, err := shell.Edit.Call(ctx, session.Conn, editing)
+				result = calls.Fields{"path": search.Path, "line": match.Line, "bytes": saved.Bytes}
+				return err
+			}, search.Place)
 			return session.Explain(err, true)
 		},
 	})

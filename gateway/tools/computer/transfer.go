@@ -96,6 +96,12 @@ func examine(
 			kinds = append(kinds, inText...)
 		}
 	}
+	// Another thread may have written the file since it was located.
+	marks, err := workspace.Marks(ctx, file.Place)
+	if err != nil {
+		return file, err
+	}
+	plan.Seen = plan.Seen.With(marks)
 	file.digest = fmt.Sprintf("%x", hash.Sum(nil))
 	plan.Kinds = append(plan.Kinds, kinds...)
 	plan.Digest = plan.Digest + file.digest

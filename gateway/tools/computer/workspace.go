@@ -85,7 +85,14 @@ func (t *workspaceTools) atPath(
 			place, err = session.Locate(ctx, typed, intent, p)
 			return err
 		},
-		Act: func(context.Context) error { return session.Explain(act(session, place), intent == "write_file") },
+		Act: func(ctx context.Context) error {
+			if err := act(session, place); err != nil || intent == "write_file" {
+				return session.Explain(err, intent == "write_file")
+			}
+			// Another thread may have written there since the step was resolved.
+			marks, err := session.Marks(ctx, place)
+			return cmp.Or(err, call.Read(ctx, marks))
+		},
 	})
 }
 
@@ -190,9 +197,15 @@ func (t *workspaceTools) writeFile(
 	}
 	err = t.atPath(ctx, call, args.Path, "write_file", plan, func(session *desktop.Session, place shell.Place) error {
 		writing := shell.Writing{Place: place, Contents: args.Contents, Append: args.Append, Encoding: args.Encoding}
-		saved, err := shell.Write.Call(ctx, session.Conn, writing)
-		result = calls.Fields{"path": place.Path, "bytes": saved.Bytes, "appended": args.Append}
-		return err
+		write := func() error {
+			saved, err := shell.Write.Call(ctx, session.Conn, writing)
+			result = calls.Fields{"path": place.Path, "bytes": saved.Bytes, "appended": args.Append}
+			return err
+		}
+		if args.Append {
+			return session.Change(ctx, write, place)
+		}
+		return session.Replace(ctx, write, place)
 	})
 	return result, err
 }
@@ -220,7 +233,7 @@ func (t *workspaceTools) runCommand(ctx context.Context, call *gateway.Call, arg
 	var exit shell.Exit
 	effects := []policy.Facts{{Intent: "run_command", Command: args.Command}}
 	err := call.Step(ctx, gateway.Step{
-		Resolve: func(_ context.Context, plan *calls.Plan) error {
+		Resolve: func(ctx context.Context, plan *calls.Plan) (err error) {
 			plan.Do = "Run " + args.Command
 			plan.Did = "Ran " + args.Command
 			plan.Effects = effects
@@ -229,7 +242,8 @@ func (t *workspaceTools) runCommand(ctx context.Context, call *gateway.Call, arg
 				plan.Do = "Run in the background: " + args.Command
 				plan.Did = "Started in the background: " + args.Command
 			}
-			return session.CheckWheel()
+			plan.Seen, err = session.MarksForCommand(ctx)
+			return cmp.Or(session.CheckWheel(), err)
 		},
 		Act: func(ctx context.Context) (err error) {
 			cause := &outbound.Gesture{Facts: effects[0], Counted: policy.Tallies(&effects[0]), Approved: call.Approved}

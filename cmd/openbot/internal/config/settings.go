@@ -161,6 +161,8 @@ type Computers struct {
 	ActionMs           uint     `name:"action-timeout-ms" env:"ACTION_TIMEOUT_MS" default:"10000" help:"How long an action may take."`
 	ShellEnv           []string `env:"COMPUTER_SHELL_ENV" help:"Further variables to pass to commands."`
 	QuotaBytes         uint64   `env:"COMPUTER_WORKSPACE_BYTES" default:"5368709120" help:"How much a workspace may hold."`
+	CheckpointBytes    uint64   `env:"COMPUTER_CHECKPOINT_BYTES" default:"1073741824" help:"How much the checkpoints of a workspace may take of the database."`
+	CheckpointDays     uint     `env:"COMPUTER_CHECKPOINT_DAYS" default:"30" help:"For how many days a turn can be rewound."`
 	CommandMemoryBytes uint64   `env:"COMPUTER_COMMAND_MEMORY_BYTES" default:"4294967296" help:"How much memory a computer's commands may use together."`
 	ProfileBytes       uint64   `env:"COMPUTER_PROFILE_BYTES" default:"1073741824" help:"How much sites may store in a browser before it is cleared."`
 }

@@ -14,6 +14,7 @@ import (
 	"openbot/gateway/coworkers/advisor"
 	"openbot/gateway/coworkers/builtin"
 	"openbot/gateway/desktop"
+	"openbot/gateway/desktop/checkpoints"
 	"openbot/gateway/egress"
 	"openbot/gateway/ops/disk"
 	"openbot/gateway/ops/replicas"
@@ -116,6 +117,10 @@ func newCore(ctx context.Context, o Options, opened *cleanups) (Core, error) {
 		Guard:     guard,
 		Disk:      reserve,
 		Settings:  o.Computers.Compartment(network.CA, reserve.Bytes),
+		Checkpoints: checkpoints.Limits{
+			Bytes: int64(o.Computers.CheckpointBytes),
+			Days:  int(o.Computers.CheckpointDays),
+		},
 		Supervisor: computers.Config{
 			Driver:     driver,
 			MaxRunning: int(o.Computers.MaxRunning),

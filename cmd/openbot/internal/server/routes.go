@@ -23,6 +23,7 @@ func newRoutes(o Options, core Core, c Coworkers, s SignIn, t tools, keys *idemp
 	callers := handlers.Callers{Vault: core.Vault, Roster: c.Roster, Channels: c.Channels}
 	signIn := handlers.SignIn{Sessions: s.Sessions, Providers: s.Providers, Tokens: s.Tokens}
 	wheel := chat.Wheel{Callers: callers, Wheels: desktops.Wheels, Inputs: desktops.Inputs}
+	rewinder := handlers.Rewinder{Callers: callers, Rewinds: desktops.Rewinds}
 	intake := handlers.NewIntake(core.Disk, int(o.Operations.MessagesPerMinute))
 	diskUse := handlers.Disk{Reserve: core.Disk, Limits: diskLimits(o)}
 	draining := core.Replicas.Draining().Done()
@@ -59,6 +60,7 @@ func newRoutes(o Options, core Core, c Coworkers, s SignIn, t tools, keys *idemp
 		chat.Channels{Callers: callers},
 		chat.Files{Callers: callers, Files: desktops.Files},
 		chat.GivenFiles{Channels: c.Channels},
+		chat.Rewind{Rewinder: rewinder},
 		wheel,
 		chat.Inbox{Gateway: core.Gateway, Store: store, Approvals: core.Approvals, Webhooks: core.Webhooks},
 		chat.Approval{Store: store, Approvals: core.Approvals, Turns: c.Turns, Intake: intake},
@@ -124,6 +126,7 @@ func newRoutes(o Options, core Core, c Coworkers, s SignIn, t tools, keys *idemp
 			api.Tools{Callers: callers, Gateway: core.Gateway},
 			api.Callbacks{Roster: c.Roster, Turns: c.Turns, Callbacks: c.Callbacks},
 			api.Workspace{Callers: callers, Wheels: desktops.Wheels, Files: desktops.Files},
+			api.Rewind{Rewinder: rewinder},
 			api.Approvals{Gateway: core.Gateway, Approvals: core.Approvals},
 			api.Standing{Approvals: core.Approvals, Policy: core.Policy},
 			api.Logins{Logins: desktops.Logins},
