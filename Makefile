@@ -14,7 +14,7 @@ VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo unkn
 PREFIX ?= $(if $(filter 0,$(shell id -u)),/usr/local,$(HOME)/.local)
 PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
 
-.PHONY: run run-needs build install dist timings fuzz soak test test-race test-containers test-kube test-kubelet interop test-vendors test-knowledge test-apps bench bench-actions bench-jobs load lint generate check-generated
+.PHONY: run run-needs build install dist timings fuzz soak test test-race test-containers test-kube test-kubelet interop test-vendors test-knowledge test-apps test-reach bench bench-actions bench-jobs load lint generate check-generated
 
 # Installs what is missing while it builds, and serves the demo on port 3001.
 run:
@@ -82,6 +82,10 @@ test-knowledge:
 # Installs real applications, does office jobs in them through the public tools, and prints the table.
 test-apps: build
 	.ci/apps $(ARGS)
+
+# Puts Slack, Teams and mail through one journey, and prints the table.
+test-reach:
+	.ci/reach $(ARGS)
 
 # Installs five agent frameworks, puts each through the same journey, and prints the table.
 interop:

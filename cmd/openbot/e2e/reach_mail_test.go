@@ -97,7 +97,7 @@ func TestReachByMailTrustsNoFromLine(t *testing.T) {
 	s.must("POST", "/settings/notifications?way=mail&turns=on", nil)
 	channel := s.channel(remoteCoworker)
 	s.converse(channel, "say Done")
-	assert.Contains(t, m.await("/channel/"+channel).Header["subject"], "has finished")
+	assert.Contains(t, m.await("/channel/" + channel).Header["subject"], "has finished")
 
 	for _, mail := range m.sent() {
 		assert.Equal(t, []string{buyer}, mail.Recipients)

@@ -11,6 +11,7 @@ import (
 	"net/url"
 	"path"
 	"strings"
+	"time"
 
 	"openbot/gateway/base/fault"
 	"openbot/gateway/base/web"
@@ -65,7 +66,35 @@ func (a *Adapter) Receive(ctx context.Context, inbox chatapps.Inbox, serviceURL 
 	case value.Button != "":
 		event.Press = &chatapps.Press{Value: value.Button, Input: value.Answer}
 	}
+	if event.Room != "" && event.Press == nil {
+		event.RoomName = cmp.Or(a.channelName(ctx, got), event.RoomName)
+	}
 	return inbox.Receive(ctx, event)
+}
+
+// channelName looks up the name of a team's channel, which messages leave out. It is empty if that fails.
+func (a *Adapter) channelName(ctx context.Context, got activity) string {
+	ctx, cancel := context.WithTimeout(ctx, 3*time.Second)
+	defer cancel()
+	team := got.ChannelData.Team.ID
+	address := strings.TrimSuffix(got.ServiceURL, "/") + "/v3/teams/" + url.PathEscape(team) + "/conversations"
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet, address, nil)
+	if team == "" || err != nil || a.authorize(request) != nil {
+		return ""
+	}
+	response, err := a.client.Do(request)
+	if err != nil {
+		return ""
+	}
+	defer response.Body.Close()
+	var list struct{ Conversations []account }
+	_ = decode(response.Body, &list) // An error's body lists none.
+	for _, channel := range list.Conversations {
+		if channel.ID == got.ChannelData.Channel.ID {
+			return "the channel " + cmp.Or(channel.Name, "General") // Only that one comes without a name.
+		}
+	}
+	return ""
 }
 
 func (got activity) event() chatapps.Event {
