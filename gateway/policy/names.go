@@ -31,7 +31,7 @@ var Tools = strings.Fields(`
 	computer_list_files computer_read_file computer_write_file computer_edit_file computer_give_file
 	computer_job computer_run_command
 	ask_person report_refusal update_notes message_bot split_work run_playbook read_tool_result
-	knowledge_search knowledge_read memory_remember memory_recall memory_forget
+	share_file knowledge_search knowledge_read memory_remember memory_recall memory_forget
 	list_routines create_routine update_routine delete_routine
 	list_skills read_skill list_skill_tools save_skill list_bots read_bot list_bot_skills save_bot
 	showRecord showMetrics showChecklist showNotice showQuote showTable showProgress showActivityReport

@@ -23,7 +23,7 @@ import (
 // slackSide is slack-go's test server, with the methods that it lacks and a Socket Mode connection.
 // Its payloads have the shapes that Slack documents.
 type slackSide struct {
-	board
+	messageBoard
 	t       *testing.T
 	url     string
 	serial  atomic.Int64

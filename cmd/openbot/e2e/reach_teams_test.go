@@ -31,7 +31,7 @@ import (
 // teamsSide is Microsoft's Agents Playground, which makes the activities and judges the bot's. It signs nothing
 // without an account, so a relay in front of it stands in for Entra and for OneDrive, and notes what it accepts.
 type teamsSide struct {
-	board
+	messageBoard
 	t                 *testing.T
 	bot               *server
 	relay, playground string

@@ -55,34 +55,34 @@ type shownMessage struct {
 	buttons        map[string]string
 }
 
-// board is what a stand-in for a vendor shows.
-type board struct {
+// messageBoard is what a stand-in for a vendor shows.
+type messageBoard struct {
 	mu        sync.Mutex
 	messages  []shownMessage
 	throttled bool
 }
 
-func (b *board) put(m shownMessage) {
+func (b *messageBoard) put(m shownMessage) {
 	b.remove(m.id)
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	b.messages = append(b.messages, m)
 }
 
-func (b *board) remove(id string) {
+func (b *messageBoard) remove(id string) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	b.messages = slices.DeleteFunc(b.messages, func(m shownMessage) bool { return m.id == id })
 }
 
-func (b *board) shown() []shownMessage {
+func (b *messageBoard) shown() []shownMessage {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	return slices.Clone(b.messages)
 }
 
 // setThrottled returns whether the next message was to be turned away.
-func (b *board) setThrottled(to bool) (was bool) {
+func (b *messageBoard) setThrottled(to bool) (was bool) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	was, b.throttled = b.throttled, to
@@ -173,7 +173,6 @@ func TestReachJourney(t *testing.T) {
 
 func beginJourney(t *testing.T, start func(*testing.T, *server) *chatApp) journey {
 	f := newFleet(t)
-	f.env = append(f.env, "INITIAL_ADMIN_EMAILS=admin@office.test")
 	f.start()
 	f.rules(`"ask": ["command.contains('guarded')", "size(consequences) > 0"]`)
 	j := journey{t: t, admin: f.server, person: f.person("buyer@office.test", "user")}
@@ -400,7 +399,7 @@ func (j journey) restart() {
 
 func (j journey) removal() {
 	id := j.person.me("id")
-	j.admin.as(strings.TrimSpace(j.admin.run("login", "admin@office.test", "--token"))).must("POST", "/admin/people/"+id+"/remove", nil)
+	j.admin.must("POST", "/admin/people/"+id+"/remove", nil)
 	for _, table := range []string{"chat_links", "chat_conversations", "chat_routines", "chat_outbox"} {
 		assert.Equal(j.t, "0", j.count(table+" WHERE person_id = '"+id+"'"), table)
 	}

@@ -3,6 +3,7 @@ package chatapps
 import (
 	"context"
 	"fmt"
+	"slices"
 	"time"
 
 	"openbot/db"
@@ -47,16 +48,25 @@ func (f followed) progress() string {
 
 // update queues what is new of a turn under way: its cards, and its progress.
 func (c *connection) update(ctx context.Context, f followed) error {
+	shown := c.shown[f.Turn.ID]
+	if shown == nil {
+		shown = &shownOfTurn{}
+		c.shown[f.Turn.ID] = shown
+	}
 	for _, id := range f.Approvals {
+		if slices.Contains(shown.cards, id) {
+			continue
+		}
 		if err := c.queueCard(ctx, f.Turn.PersonID, f.private(), id); err != nil {
 			return err
 		}
 	}
+	shown.cards = f.Approvals
 	text := f.progress()
-	shown := c.shown[f.Turn.ID]
 	// A routine's room hears only of its result.
 	silent := !c.app.Interactive || f.Turn.InitiatorKind != "person" || f.Turn.Behind
-	if silent || text == shown.text || time.Since(shown.at) < progressEvery {
+	young := time.Since(f.Turn.CreatedAt) < poll
+	if silent || young || text == shown.text || time.Since(shown.at) < progressEvery {
 		return nil
 	}
 	err := c.store.ChatOutboxSet(ctx, db.ChatOutboxSetParams(c.outboxRow(f.Turn.PersonID, Outgoing{
@@ -64,18 +74,24 @@ func (c *connection) update(ctx context.Context, f followed) error {
 		Buttons: []Button{{Label: "Stop", Value: pressStop + " " + f.Turn.ID}},
 	})))
 	if err == nil {
-		c.shown[f.Turn.ID] = shownProgress{text, time.Now()}
+		shown.text, shown.at = text, time.Now()
 	}
 	return err
 }
 
-type shownProgress struct {
-	text string
-	at   time.Time
+// shownOfTurn is what has been queued of a turn under way.
+type shownOfTurn struct {
+	cards []string
+	text  string
+	at    time.Time
 }
 
 // finish queues the answer of a turn that has ended, and its files. Each message has a key, so it can be repeated.
 func (c *connection) finish(ctx context.Context, f followed) error {
+	// The round that found the turn may have looked just before an earlier job finished it.
+	if now, err := c.store.ChatTurnGet(ctx, f.Turn.ID); err != nil || now.Done {
+		return err
+	}
 	messages, err := c.answer(ctx, f)
 	if err != nil {
 		return err

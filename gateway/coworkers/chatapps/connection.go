@@ -60,8 +60,8 @@ func (in inbox) run(ctx context.Context) {
 type connection struct {
 	inbox
 	adapter Adapter
-	// shown is the last progress of each turn under way. Only rounds use it.
-	shown map[string]shownProgress
+	// shown has an entry for each turn under way. Only rounds use it.
+	shown map[string]*shownOfTurn
 
 	working sync.WaitGroup
 	mu      sync.Mutex
@@ -75,11 +75,13 @@ func (in inbox) connect(ctx context.Context) {
 		sleep(ctx, 5*poll)
 		return
 	}
-	c := &connection{inbox: in, adapter: adapter, shown: map[string]shownProgress{}, busy: map[string]bool{}}
+	c := &connection{inbox: in, adapter: adapter, shown: map[string]*shownOfTurn{}, busy: map[string]bool{}}
 	defer c.working.Wait()
 	c.working.Go(func() { c.listen(ctx) })
 	wake, unsubscribe := c.store.Subscribe(workTopic, approvals.Topic)
 	defer unsubscribe()
+	turnsChanged, unsubscribeTurns := c.config.Turns.Changes()
+	defer unsubscribeTurns()
 	var swept time.Time
 	for tick := time.Tick(poll); ctx.Err() == nil; {
 		err := errors.Join(c.startEvents(ctx), c.followTurns(ctx), c.closeCards(ctx), c.startMessages(ctx))
@@ -91,8 +93,13 @@ func (in inbox) connect(ctx context.Context) {
 			slog.Warn("could not do a chat app's work", "app", c.app.Name, "error", err)
 		}
 		sleep(ctx, rest)
+		var ended <-chan struct{}
+		if len(c.shown) > 0 {
+			ended = turnsChanged
+		}
 		select {
 		case <-ctx.Done():
+		case <-ended:
 		case <-wake:
 		case <-tick:
 		}
@@ -144,7 +151,7 @@ func (c *connection) followTurns(ctx context.Context) error {
 			return c.finish(ctx, followed(row))
 		})
 	}
-	maps.DeleteFunc(c.shown, func(turn string, _ shownProgress) bool { return !open[turn] })
+	maps.DeleteFunc(c.shown, func(turn string, _ *shownOfTurn) bool { return !open[turn] })
 	return err
 }
 

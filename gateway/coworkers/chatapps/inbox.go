@@ -1,6 +1,7 @@
 package chatapps
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"encoding/json"
@@ -44,14 +45,15 @@ func (in inbox) Receive(ctx context.Context, event Event) error {
 	row := db.ChatEventAddParams{ID: digest(in.app.Name, event.ID), App: in.app.Name}
 	return in.store.Tx(ctx, func(q *db.Queries) error {
 		if HasLinkCode(event.Text) {
-			if added, err := q.ChatEventAdd(ctx, row); err != nil || added == 0 {
-				return err
-			}
 			reply, err := in.link(ctx, q, event)
-			if err != nil || reply == "" {
+			if err != nil {
 				return err
 			}
-			return in.queue(ctx, q, "", Outgoing{Key: "link/" + row.ID, To: event.ReplyTo, Text: reply})
+			if reply != "" {
+				_, err := q.ChatEventAdd(ctx, row)
+				answer := Outgoing{Key: "link/" + row.ID, To: event.ReplyTo, Text: reply}
+				return cmp.Or(err, in.queue(ctx, q, "", answer))
+			}
 		}
 		link, err := q.ChatLinkFind(ctx, db.ChatLinkFindParams{App: in.app.Name, Account: event.Account})
 		if db.Missing(err) {

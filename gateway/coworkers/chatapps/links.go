@@ -77,8 +77,8 @@ func (s *Service) Unlink(ctx context.Context, person, name string) error {
 	})
 }
 
-// link uses up the code in a message, and returns what to tell its sender. It is empty if they may be a stranger
-// who is not to be answered.
+// link uses up the code in a message, and returns what to tell its sender. That is empty for a mail with
+// a spent code, which may be a stranger's or only quote the code, and is taken like any other.
 func (in inbox) link(ctx context.Context, q *db.Queries, event Event) (reply string, err error) {
 	person, err := q.ChatCodeTake(ctx, db.ChatCodeTakeParams{
 		App: in.app.Name, Hash: hashCode(linkCode.FindString(event.Text)),

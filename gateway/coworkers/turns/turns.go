@@ -94,6 +94,9 @@ func New(config Config) *Service {
 	return s
 }
 
+// Changes is signalled when anybody's turn has been queued, has begun to wait or has ended.
+func (s *Service) Changes() (<-chan struct{}, func()) { return s.store.Subscribe(dueTopic) }
+
 // Get returns one of the person's turns.
 func (s *Service) Get(ctx context.Context, person, id string) (db.Turn, error) {
 	turn, err := s.store.TurnGet(ctx, db.TurnGetParams{ID: channels.Clean(id), PersonID: person})
