@@ -1,6 +1,7 @@
 package handlers
 
 import (
+	"errors"
 	"net/http"
 
 	"github.com/labstack/echo/v4"
@@ -22,7 +23,18 @@ const teamsCallerKey = "teams caller"
 
 // Routes registers the group.
 func (h Teams) Routes(r *Router) {
-	r.Guarded("Bot Framework token", h.verify).POST(teams.Path, h.receive)
+	r.Guarded("Bot Framework token", h.guard).POST(teams.Path, h.receive)
+}
+
+// guard answers a bad token with 401, where a page would lead to signing in.
+func (h Teams) guard(next echo.HandlerFunc) echo.HandlerFunc {
+	return func(c echo.Context) error {
+		err := h.verify(next)(c)
+		if errors.Is(err, teams.ErrUnsigned) {
+			return c.String(http.StatusUnauthorized, err.Error())
+		}
+		return err
+	}
 }
 
 func (h Teams) verify(next echo.HandlerFunc) echo.HandlerFunc {

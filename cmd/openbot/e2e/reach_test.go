@@ -384,7 +384,9 @@ func (j journey) restart() {
 	turns := j.count("runs")
 	holder := func() string { return j.rows.value("SELECT coalesce(min(replica_id), '') FROM replica_named_leases") }
 	first := holder()
-	fleet{j.admin, j.rows.db}.add()
+	second := fleet{j.admin, j.rows.db}.prepare()
+	second.env = append(second.env, "PORT=0")
+	second.start()
 	assert.Equal(j.t, first, holder())
 	j.admin.signal(syscall.SIGINT)
 	eventually(j.t, "another holder", func() bool { return holder() != "" && holder() != first })
