@@ -92,6 +92,7 @@ func Serve(ctx context.Context, conn *link.Conn, config Config) error {
 	Sheets.Handle(conn, preview(w, reader.Reader.Sheets))
 	Write.Handle(conn, w.write)
 	Run.Handle(conn, w.run)
+	Rows.Handle(conn, w.rows)
 	Output.Handle(conn, w.outputOf)
 	Stat.Handle(conn, w.stat)
 	Find.Handle(conn, w.find)

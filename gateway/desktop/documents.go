@@ -38,6 +38,8 @@ type Documents struct {
 	extract    replicas.Work[int, shell.Text]
 	draw       replicas.Work[int, reader.Picture]
 	sheets     replicas.Work[int, []reader.Sheet]
+	rows       replicas.Work[int, []reader.Sheet]
+	excerpt    replicas.Work[int, shell.Text]
 	// inUse gives each document its computer to itself.
 	inUse map[Key]chan struct{}
 }
@@ -50,6 +52,8 @@ func newDocuments(m *replicas.Member, supervisor *computers.Supervisor) *Documen
 	d.extract = replicas.Share(m, "extract", confined(d, documentReader, extractText))
 	d.draw = replicas.Share(m, "draw", confined(d, previewer, previewBy(shell.Draw)))
 	d.sheets = replicas.Share(m, "sheets", confined(d, previewer, previewBy(shell.Sheets)))
+	d.rows = replicas.Share(m, "rows", confined(d, previewer, previewBy(shell.Rows)))
+	d.excerpt = replicas.Share(m, "excerpt", confined(d, previewer, extractText))
 	return d
 }
 

@@ -30,3 +30,13 @@ async function refresh() {
 
 on("files", refresh);
 for (const type of ["shown", "toggle"]) pane.addEventListener(type, refresh, true);
+
+// The page's address names what the tab shows, so that a reload or a refused form comes back to it.
+function keepAddress() {
+  const path = new URL(address(), location.href).searchParams.get("path");
+  if (!pane.offsetParent || path === null) return;
+  const query = new URLSearchParams(path === "." ? { tab: "files" } : { tab: "files", path });
+  history.replaceState(history.state, "", `?${query}`);
+}
+pane.addEventListener("shown", keepAddress);
+new MutationObserver(keepAddress).observe(pane, { childList: true, subtree: true, attributeFilter: ["data-refresh"] });

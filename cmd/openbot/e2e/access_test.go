@@ -309,6 +309,7 @@ var queries = map[string]func(*world) string{
 	"/api/runs/:run/diff":        func(*world) string { return "path=turn.txt" },
 	"/oauth/authorize":           func(w *world) string { return w.consentQuery().Encode() },
 	"/channel/:channel/file":     func(w *world) string { return w.file(remoteCoworker) },
+	"/channel/:channel/preview":  func(w *world) string { return w.file(remoteCoworker) },
 	"/settings/memory/delete":    (*world).forgetFacts,
 	"/api/bots/:bot/file":        func(w *world) string { return w.file(w.row(":bot")) },
 	"/admin/computers/:bot/view": func(w *world) string { return "person=" + w.owner.me("id") },

@@ -103,7 +103,8 @@ func TestTheFilesTabFollowsTheWorkspaceAndRecordsWhatAPersonChanges(t *testing.T
 	b.press("a.txt")
 	b.see("2 B, changed")
 	rename := func(name string) {
-		b.script(fmt.Sprintf("{ const form = document.querySelector('#rename-file form'); form.elements.name.value = %q; form.requestSubmit() }", name))
+		b.script(fmt.Sprintf("document.querySelector('#rename-file [name=name]').value = %q", name))
+		b.script("document.querySelector('#rename-file form').requestSubmit()")
 	}
 	rename("taken.txt")
 	b.see("already exists")
@@ -169,4 +170,48 @@ func TestABackgroundJobEndsWithStopAndItsLossIsReported(t *testing.T) {
 		running := s.tool(remoteCoworker, "computer_run_command", object{"command": "cat /proc/[0-9]*/comm"}).text("stdout")
 		return !strings.Contains(running, "sleep")
 	})
+}
+
+func TestACardShowsAPreviewThatRunsNothing(t *testing.T) {
+	t.Parallel()
+	s := startServer(t)
+	ann := s.person("ann@example.test", "user")
+	channel := ann.channel(remoteCoworker)
+	const script = `<img src=x onerror="document.title='ran'">`
+	ann.must("POST", "/api/bots/"+remoteCoworker+"/file?path=page.html", script)
+	ann.must("POST", "/api/bots/"+remoteCoworker+"/file?path=rows.csv", "Name;Sum\n\"Müller; Söhne\";1,50\n"+strings.Repeat("x;2\n", 30_000))
+	ann.must("POST", "/api/bots/"+remoteCoworker+"/file?path=damaged.png", script)
+	made := ann.tool(remoteCoworker, "computer_run_command", object{"command": `head -c 99 /dev/zero > blob; python3 - <<'END'
+import openpyxl, PIL.Image
+book = openpyxl.Workbook()
+book.active.append(["<b>Total</b>", 42])
+book.save("book.xlsx")
+page = PIL.Image.new("RGB", (40, 40))
+page.save("two.pdf", save_all=True, append_images=[page])
+END`})
+	require.Empty(t, made.text("stderr"))
+	ann.converse(channel, "give rows.csv\ngive book.xlsx\ngive damaged.png\ngive blob\ngive two.pdf\ngive page.html\nrun rm *.pdf")
+	addresses := map[any]string{}
+	for _, file := range ann.given("channel=" + channel) {
+		addresses[file["name"]] = fmt.Sprint("/given/", file["id"])
+	}
+	for name, shows := range map[string]string{
+		"rows.csv": `<td>Müller; Söhne</td><td>1,50</td>.*has more rows`, "book.xlsx": `<td>&lt;b&gt;Total&lt;/b&gt;</td><td>42</td>`,
+		"damaged.png": `No preview\. It cannot be read`, "blob": "has no preview", "two.pdf": `data:image/jpeg.*Page 1 of 2`,
+	} {
+		_, preview, _ := strings.Cut(ann.must("GET", addresses[name], nil).Body, `class="preview"`)
+		assert.Regexp(t, shows, preview, name)
+	}
+	assert.Contains(t, ann.must("GET", addresses["two.pdf"]+"?page=2", nil).Body, "Page 2 of 2")
+	assert.Equal(t, 4, s.count("given_file_previews"))
+
+	b := s.tabOf("ann@example.test")
+	b.open("/channel/" + channel + "?tab=files&path=book.xlsx")
+	b.see(script)
+	b.until("document.querySelector('#files .preview td')?.innerText == '<b>Total</b>'")
+	assert.NotEqual(t, "ran", b.eval("document.title"))
+
+	ann.api("POST", addresses["page.html"]+"/remove", nil)
+	b.until("!document.querySelector('#items').innerText.includes('onerror')")
+	assert.Equal(t, http.StatusNotFound, ann.api("GET", addresses["page.html"]+"/download", nil).Status)
 }

@@ -59,6 +59,7 @@ func newRoutes(o Options, core Core, c Coworkers, s SignIn, t tools, keys *idemp
 		chat.Dictation{Speech: c.Speech, Intake: intake},
 		chat.Channels{Callers: callers},
 		chat.Files{Callers: callers, Files: desktops.Files},
+		chat.Previews{Callers: callers, Store: store, Files: desktops.Files, Documents: desktops.Documents},
 		chat.GivenFiles{Channels: c.Channels},
 		chat.Rewind{Rewinder: rewinder},
 		wheel,
