@@ -27,7 +27,8 @@ type Call struct {
 	// Answered is set if a person was shown that very step.
 	Approved []policy.Rule
 	Answered bool
-	// Midway is set while a part runs that others follow, and whose result is therefore not shown.
+	// Part is set, from 0, while another tool runs within the call. Midway says that its result is not shown.
+	Part   *int
 	Midway bool
 
 	gateway  *Gateway

@@ -228,7 +228,7 @@ func (b *browsing) perform(ctx context.Context, action browser.Action) error {
 	}
 	request.Holding = b.outcome.Held
 	// A program that calls one tool at a time may count on a ref for every link.
-	request.Brief = b.call.Turn != "" || b.call.InParts()
+	request.Brief = b.call.Turn != "" || b.call.Part != nil
 	if b.call.Midway && !action.Quiet {
 		request.Quiet = true
 		request.Checked = action.Kind != browser.Fill
@@ -365,8 +365,8 @@ func (b *browsing) keepSighting(ctx context.Context, ref string, sighting *brows
 	if sighting == nil {
 		return
 	}
-	if b.call.InParts() {
-		ref = fmt.Sprint(b.call.PartNumber(), ":", ref)
+	if b.call.Part != nil {
+		ref = fmt.Sprint(*b.call.Part, ":", ref)
 	}
 	seen := *sighting
 	seen.Value = ""

@@ -2,7 +2,6 @@ package computer
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -82,10 +81,15 @@ func (t *browserTools) stepsTool(tools []*gateway.Tool) *gateway.Tool {
 type stepping struct {
 	tools *browserTools
 	call  *gateway.Call
-	names []toolname.Name
-	parts []gateway.Part
+	parts []part
 	soFar progress
 	last  calls.Fields // the result of the last step that was done
+}
+
+// part is a step whose arguments have been checked.
+type part struct {
+	tool *gateway.Tool
+	args calls.Args
 }
 
 // progress is what the steps that are done have to tell.
@@ -115,12 +119,11 @@ func (s *stepping) check(tools []*gateway.Tool, steps []StepArgs) error {
 		if i < len(steps)-1 && slices.Contains(lastOnly, name) {
 			return invalid(name + " can only be the last step.")
 		}
-		part, err := s.call.NewPart(tool, args)
+		checked, err := s.call.CheckPart(tool, args)
 		if err != nil {
 			return invalid(err)
 		}
-		s.names = append(s.names, name)
-		s.parts = append(s.parts, part)
+		s.parts = append(s.parts, part{tool, checked})
 	}
 	return nil
 }
@@ -135,22 +138,26 @@ func verbsOf(tools []*gateway.Tool) string {
 
 func (s *stepping) run(ctx context.Context) (calls.Fields, error) {
 	s.soFar.Lists = map[string][]any{}
-	err := s.call.Parts(ctx, s.parts, &s.soFar, func(result calls.Fields, err error) error {
+	if err := s.call.KeepBetweenParts(&s.soFar); err != nil {
+		return nil, calls.StorageFailed(err)
+	}
+	for i := len(s.soFar.Done); i < len(s.parts); i++ {
+		s.call.Midway = i < len(s.parts)-1
+		result, err := s.call.RunPart(ctx, i, s.parts[i].tool, s.parts[i].args)
 		if err != nil {
-			return calls.StopOf(ctx, err, s.call.Decision != 0).InPart(len(s.soFar.Done))
+			return nil, s.stopped(ctx, calls.StopOf(ctx, err, s.call.Decision != 0).InPart(i))
 		}
 		s.soFar.Done = append(s.soFar.Done, s.call.Line)
 		s.take(result)
-		return s.surprise()
-	})
-	if stop, ok := errors.AsType[*calls.Stop](err); ok {
-		return nil, s.stopped(ctx, stop)
+		if stop := s.surprise(); stop != nil {
+			return nil, s.stopped(ctx, stop)
+		}
 	}
 	if len(s.parts) > 1 {
 		address, _ := s.last["url"].(string)
 		s.call.Line = fmt.Sprintf("Took %d steps%s", len(s.parts), desktop.OnHost(address))
 	}
-	return s.result(), err
+	return s.result(), nil
 }
 
 // take keeps what a step's result has to tell, which the next result would not repeat.
@@ -176,16 +183,16 @@ func (s *stepping) take(result calls.Fields) {
 }
 
 // surprise ends the call if the last step was done, but has left the page as the next one does not expect it.
-func (s *stepping) surprise() error {
+func (s *stepping) surprise() *calls.Stop {
 	done := len(s.soFar.Done)
 	if done == len(s.parts) {
 		return nil
 	}
 	var what string
 	switch setback := s.last["setback"]; {
-	case setback != nil && (setback != Unanswered || s.names[done] != toolname.Wait):
+	case setback != nil && (setback != Unanswered || s.parts[done].tool.Name != toolname.Wait):
 		what = "fell short: see the notes"
-	case s.last["dialog"] != nil && s.names[done] != toolname.Dialog:
+	case s.last["dialog"] != nil && s.parts[done].tool.Name != toolname.Dialog:
 		what = "opened a dialog"
 	default:
 		return nil
@@ -240,8 +247,8 @@ func (s *stepping) showPage(ctx context.Context) {
 			}
 			return b.result(ctx)
 		})
-	part, _ := s.call.NewPart(look, map[string]any{}) // it takes no arguments
-	if result, _ := s.call.RunPart(ctx, part); result != nil {
+	// It counts as a further step of the part that stopped, which tells a restart that no later part was begun.
+	if result, _ := s.call.RunPart(ctx, *s.call.Part, look, calls.Args{Values: map[string]any{}}); result != nil {
 		s.take(result)
 	}
 }

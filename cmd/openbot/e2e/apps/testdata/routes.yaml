@@ -467,7 +467,8 @@ add a contact:
       snapshot -i
     - |
       click @<<combobox Choose a depot>>
-      keyboard type "Depot 274"
+      wait input:focus
+      fill input:focus "Depot 274"
       wait --text "Depot 274"
       find role option click --name "((Depot 274))"
       click @<<searchbox >>
