@@ -13,7 +13,8 @@ type shownPage struct {
 	lines      []pagetext.Line
 }
 
-// abridgeNavigation shortens the outcome's text, which is a new page's first part. The same page, opened again, is whole.
+// abridgeNavigation shortens the outcome's text, which is a new page's first part.
+// The same page, opened again, is whole.
 func (a *action) abridgeNavigation(v *view) {
 	address, err := url.Parse(v.url)
 	if err != nil || !a.Brief {

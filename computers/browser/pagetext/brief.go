@@ -9,7 +9,8 @@ import (
 )
 
 const (
-	// fewestRepeated is how many controls a page must repeat before they are abridged, and shortestRun how many in a row.
+	// fewestRepeated is how many controls a page must repeat before they are abridged,
+	// and shortestRun how many of them in a row.
 	fewestRepeated = 10
 	shortestRun    = 3
 	// maxNamed is how many of a run's links are named. Its other controls all are.

@@ -89,7 +89,9 @@ func (o *office) job(name string, work func(t *testing.T, c *coworker)) {
 	}
 	if o.contender != nil {
 		if o.contender.knows(name) {
-			o.t.Run(name, func(t *testing.T) { work(t, &coworker{t: t, site: o.site, job: name, contender: o.contender}) })
+			o.t.Run(name, func(t *testing.T) {
+				work(t, &coworker{t: t, site: o.site, job: name, contender: o.contender})
+			})
 		}
 		return
 	}
