@@ -674,3 +674,16 @@ func (q *Queries) ThreadFind(ctx context.Context, arg ThreadFindParams) (Thread,
 	)
 	return i, err
 }
+
+const threadsOnlyWithDemo = `-- name: ThreadsOnlyWithDemo :one
+SELECT NOT EXISTS (
+    SELECT FROM threads JOIN bots ON bots.id = bot_id WHERE person_id = $1 AND NOT aside AND channel_id IS NOT NULL AND origin <> 'demo'
+)
+`
+
+func (q *Queries) ThreadsOnlyWithDemo(ctx context.Context, personID string) (bool, error) {
+	row := q.db.QueryRow(ctx, threadsOnlyWithDemo, personID)
+	var not_exists bool
+	err := row.Scan(&not_exists)
+	return not_exists, err
+}

@@ -285,7 +285,9 @@ func TestALongPolicyIsEditedAPageAtATime(t *testing.T) {
 		rules[i] = fmt.Sprintf(`{"name":"Site %03d","when":"page.host == 'site-%03d.example'"}`, i, i)
 	}
 	s.put(`{"mode":"enforce","allow":["true"],"deny":[` + strings.Join(rules, ",") + `]}`)
-	shown := func(page handlertest.Response) int { return strings.Count(page.Body, `<textarea class="mono" name="rule-when"`) }
+	shown := func(page handlertest.Response) int {
+		return strings.Count(page.Body, `<textarea class="mono" name="rule-when"`)
+	}
 	page := s.Admin.Get(editorPath)
 	assert.Equal(t, 51, shown(page))
 

@@ -128,6 +128,11 @@ ORDER BY c.name, c.id;
 -- name: ThreadFind :one
 SELECT * FROM threads WHERE person_id = $1 AND bot_id = $2 AND coalesce(channel_id, '') = @channel_id::text AND NOT aside;
 
+-- name: ThreadsOnlyWithDemo :one
+SELECT NOT EXISTS (
+    SELECT FROM threads JOIN bots ON bots.id = bot_id WHERE person_id = $1 AND NOT aside AND channel_id IS NOT NULL AND origin <> 'demo'
+);
+
 -- name: ThreadCreate :one
 INSERT INTO threads (id, person_id, bot_id, aside, channel_id) VALUES ($1, $2, $3, $4, nullif(@channel_id::text, ''))
 ON CONFLICT (person_id, bot_id, coalesce(channel_id, '')) WHERE NOT aside DO UPDATE SET id = threads.id

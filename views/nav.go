@@ -6,6 +6,9 @@ import (
 	"strings"
 )
 
+// FirstJobPath is the page that sets a site up for a job.
+const FirstJobPath = "/admin/first-job"
+
 // navLink is a link in the sidebar.
 type navLink struct {
 	path, icon, label string

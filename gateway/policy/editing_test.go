@@ -3,7 +3,6 @@ package policy
 import (
 	"os"
 	"regexp"
-	"slices"
 	"strings"
 	"testing"
 
@@ -72,6 +71,18 @@ func TestEveryPreset(t *testing.T) {
 				sending, `"intent": "type"`, `"intent": "upload"`, `"intent": "activate", "element.role": "checkbox"`,
 			},
 			[]string{following, `"intent": "read"`, opening + `"https://a.example"`}},
+		"ask-on-site": {values{"site": "a.example"},
+			[]string{`"intent": "activate", "page.host": "a.example", "request.writes": true`},
+			[]string{
+				`"intent": "activate", "page.host": "a.example", "request.writes": true, "request.login": true`,
+				`"intent": "activate", "page.host": "b.example", "request.writes": true`, opening + `"https://a.example"`,
+			}},
+		"look-on-site": {values{"site": "a.example"},
+			[]string{`"intent": "run_command", "page.host": "api.a.example", "request.writes": true`},
+			[]string{
+				`"intent": "activate", "page.host": "a.example", "request.writes": true, "request.login": true`,
+				`"intent": "navigate", "page.host": "a.example", "request.writes": true, "request.manual": true`,
+			}},
 		"no-shell": {
 			nil, []string{running}, []string{`"intent": "read_file", "file.path": "a"`, `"intent": "write_tool"`},
 		},
@@ -143,8 +154,8 @@ func TestEveryPreset(t *testing.T) {
 			}
 		})
 	}
-	hours := slices.IndexFunc(Presets, func(p Preset) bool { return p.ID == "office-hours" })
-	_, err := Presets[hours].Rule(values{"from": "10", "until": "9"})
+	hours, _ := PresetByID("office-hours")
+	_, err := hours.Rule(values{"from": "10", "until": "9"})
 	assert.ErrorContains(t, err, "must end after")
 }
 

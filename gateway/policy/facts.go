@@ -103,6 +103,8 @@ type Request struct {
 	Writes    bool   `json:"writes,omitempty"`
 	// Manual is set if a person at the wheel caused it.
 	Manual bool `json:"manual,omitempty"`
+	// Login is set if it takes one stored password to that password's own site.
+	Login bool `json:"login,omitempty"`
 }
 
 // File is a place in the workspace.

@@ -149,6 +149,11 @@ var fields = [...]Field{
 		get:     func(f *Facts) any { return &f.Request.Manual },
 	},
 	{
+		Name: "request.login", Type: Flag,
+		Meaning: "Whether it takes one stored password to that password's own site, as signing in does.",
+		get:     func(f *Facts) any { return &f.Request.Login },
+	},
+	{
 		Name: "key", Type: Text,
 		Meaning:   "The key pressed; Enter when typing submits.",
 		get:       func(f *Facts) any { return &f.Key },

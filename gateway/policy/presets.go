@@ -91,6 +91,25 @@ var Presets = []Preset{
 		},
 	},
 	{
+		ID: "ask-on-site", Title: "Ask before changes on a site", List: Ask,
+		About:  "A person approves each request that writes there, except signing in.",
+		Params: []Param{{"site", "Site", ""}},
+		rule: Rule{
+			Name: "Ask before changes on {site}",
+			When: `{site} && request.writes && (!request.login || size(consequences) > 0)`,
+		},
+	},
+	{
+		ID: "look-on-site", Title: "Only look at a site", List: Deny,
+		About:  "Sign in, search and read there; requests that write are refused.",
+		Params: []Param{{"site", "Site", ""}},
+		rule: Rule{
+			Name:    "Only look at {site}",
+			Message: "Nothing may be changed on this site.",
+			When:    `{site} && request.writes && (!request.login || size(consequences) > 0) && !request.manual`,
+		},
+	},
+	{
 		ID: "no-shell", Title: "No shell", List: Deny,
 		About: "Refuse every command. The file tools still work.",
 		rule: Rule{
@@ -175,6 +194,16 @@ var Presets = []Preset{
 			When: `(form.submits || intent in ["upload", "run_command", "write_tool"]) && reviewer.doubts`,
 		},
 	},
+}
+
+// PresetByID finds a preset.
+func PresetByID(id string) (Preset, bool) {
+	for _, preset := range Presets {
+		if preset.ID == id {
+			return preset, true
+		}
+	}
+	return Preset{}, false
 }
 
 var blank = regexp.MustCompile(`\{(\w+)(?::(\w+))?\}`)

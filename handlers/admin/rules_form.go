@@ -52,11 +52,10 @@ func ruleAt(form url.Values, n int) pages.PolicyRule {
 }
 
 func (d *ruleDraft) addPreset(id string) error {
-	at := slices.IndexFunc(policy.Presets, func(p policy.Preset) bool { return p.ID == id })
-	if at < 0 {
+	preset, found := policy.PresetByID(id)
+	if !found {
 		return errEditorForm
 	}
-	preset := policy.Presets[at]
 	given := map[string]string{}
 	for _, param := range preset.Params {
 		given[param.Name] = d.Form.Get(id + "-" + param.Name)

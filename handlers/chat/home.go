@@ -120,6 +120,11 @@ func (h Home) show(c echo.Context) error {
 	if s.Packaged, err = h.Channels.Packaged(ctx(c), person(c).ID); err != nil {
 		return err
 	}
+	if views.IsAdmin(ctx(c)) {
+		if s.FirstJob, err = h.Store.ThreadsOnlyWithDemo(ctx(c), person(c).ID); err != nil {
+			return err
+		}
+	}
 	return handlers.RenderPage(c, http.StatusOK, startPage("", s), pages.Home(s))
 }
 

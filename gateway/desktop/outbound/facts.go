@@ -92,6 +92,7 @@ func (j *judged) factsWith(g *Gesture) policy.Facts {
 	}
 	facts.Request = j.HTTP.Facts
 	facts.Request.Manual = g != nil && g.Manual
+	facts.Request.Login = j.SignsIn
 	facts.DataKinds = j.Kinds
 	facts.Evidence = nil
 	if facts.Request.Writes {

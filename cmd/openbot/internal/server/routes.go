@@ -90,6 +90,13 @@ func newRoutes(o Options, core Core, c Coworkers, s SignIn, t tools, keys *idemp
 			Computers: desktops.Admin,
 			Disk:      diskUse,
 		},
+		admin.FirstJob{
+			Callers: callers,
+			Models:  c.Models,
+			Policy:  core.Policy,
+			Guard:   core.Guard,
+			Logins:  desktops.Logins,
+		},
 		admin.Rules{
 			Policy:  core.Policy,
 			Audit:   core.Audit,
