@@ -107,7 +107,8 @@ func (m mailbox) smtpClient(ctx context.Context) (*gomail.Client, error) {
 	switch {
 	case m.TokenURL != "":
 		mechanism = gomail.SMTPAuthXOAUTH2
-	case securityOf(m.SMTP) == plain:
+	case securityOf(m.SMTP) != startTLS:
+		// The library takes a connection that we made for unencrypted, and would then not choose this one.
 		mechanism = gomail.SMTPAuthPlainNoEnc
 	}
 	host, _, _ := net.SplitHostPort(m.SMTP)
