@@ -3,6 +3,7 @@
 package e2e
 
 import (
+	"crypto/rand"
 	"io"
 	"net/http"
 	"regexp"
@@ -101,5 +102,41 @@ func TestReachByMailTrustsNoFromLine(t *testing.T) {
 
 	for _, mail := range m.sent() {
 		assert.Equal(t, []string{buyer}, mail.Recipients)
+	}
+}
+
+// startMail is mail's side of the journey. Each message begins a thread.
+func startMail(t *testing.T, _ *server) *chatApp {
+	m := startMailServers(t)
+	wrong := m.settings()
+	wrong.Set("password", "a-wrong-password")
+	var last string
+	delivered := 0
+	again := func() {
+		m.deliver(last)
+		delivered++
+		m.awaitRead(delivered)
+	}
+	return &chatApp{
+		name: "mail", settings: m.settings(), wrong: wrong, fix: "Check the username and the secret", again: again,
+		write: func(message chatMessage) {
+			body := "\n" + message.text
+			if message.file != "" {
+				body = "Content-Type: multipart/mixed; boundary=part\n\n--part\n" + body + "\n--part\n" +
+					"Content-Disposition: attachment; filename=notes.txt\n\n" + message.file + "\n--part--\n"
+			}
+			last = passedDMARC + mailFrom(buyer, rand.Text(), body)
+			again()
+		},
+		shown: func() (all []shownMessage) {
+			for _, mail := range m.sent() {
+				shown := shownMessage{id: mail.Header["message-id"], text: mail.Text}
+				for _, content := range mail.Files {
+					shown.file += content
+				}
+				all = append(all, shown)
+			}
+			return all
+		},
 	}
 }

@@ -106,6 +106,7 @@ var vendors = []struct {
 }{
 	{"Slack", startSlack},
 	{"Teams", startTeams},
+	{"Mail", startMail},
 }
 
 // journeySteps are taken in order. One that an app has no means for does not apply.
