@@ -345,6 +345,38 @@ func (q *Queries) AuditGet(ctx context.Context, id int64) (AuditEvent, error) {
 	return i, err
 }
 
+const auditHostPorts = `-- name: AuditHostPorts :many
+WITH RECURSIVE ports AS (
+    SELECT ($1::text || ':') COLLATE "C" AS host
+    UNION ALL
+    SELECT (SELECT min(e.host) FROM audit_events e
+        WHERE NOT e.folded AND e.host <> '' AND e.host > ports.host AND e.host < $1::text || ';')
+    FROM ports WHERE ports.host IS NOT NULL
+)
+SELECT ports.host::text FROM ports WHERE ports.host <> $1::text || ':' LIMIT 500
+`
+
+// The hosts with a port that a name has in the log. It steps from one to the next in their index.
+func (q *Queries) AuditHostPorts(ctx context.Context, name string) ([]string, error) {
+	rows, err := q.db.Query(ctx, auditHostPorts, name)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []string
+	for rows.Next() {
+		var ports_host string
+		if err := rows.Scan(&ports_host); err != nil {
+			return nil, err
+		}
+		items = append(items, ports_host)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const auditNames = `-- name: AuditNames :many
 SELECT 'bot'::text AS kind, id, name FROM bots
 UNION ALL SELECT 'person', id, coalesce(nullif(name, ''), email) FROM people
@@ -674,6 +706,26 @@ func (q *Queries) AuditRuleHits(ctx context.Context, since time.Time) ([]AuditRu
 	return items, nil
 }
 
+const auditRuleSpelling = `-- name: AuditRuleSpelling :one
+WITH RECURSIVE rules AS (
+    SELECT ''::text COLLATE "C" AS name
+    UNION ALL
+    SELECT (SELECT min(left(e.rule, 200)) FROM audit_events e WHERE NOT e.folded AND e.rule <> '' AND left(e.rule, 200) > rules.name)
+    FROM rules WHERE rules.name IS NOT NULL
+)
+SELECT rules.name::text FROM rules
+WHERE rules.name <> '' AND lower(rules.name COLLATE "default") = lower(btrim($1::text))
+ORDER BY rules.name <> $1::text LIMIT 1
+`
+
+// The rule in the log that is spelt most like a name. It steps from one to the next in their index.
+func (q *Queries) AuditRuleSpelling(ctx context.Context, typed string) (string, error) {
+	row := q.db.QueryRow(ctx, auditRuleSpelling, typed)
+	var rules_name string
+	err := row.Scan(&rules_name)
+	return rules_name, err
+}
+
 const auditSealAdd = `-- name: AuditSealAdd :exec
 INSERT INTO audit_seals (size, event_ids, leaves, frontier, checkpoint) VALUES ($1, $2, $3, $4, $5)
 `
@@ -801,6 +853,15 @@ func (q *Queries) AuditTallySum(ctx context.Context, arg AuditTallySumParams) (i
 	var column_1 int64
 	err := row.Scan(&column_1)
 	return column_1, err
+}
+
+const auditTextsAdd = `-- name: AuditTextsAdd :exec
+INSERT INTO audit_texts SELECT id, audit_text(id) FROM audit_events WHERE id = ANY($1::bigint[]) ON CONFLICT DO NOTHING
+`
+
+func (q *Queries) AuditTextsAdd(ctx context.Context, ids []int64) error {
+	_, err := q.db.Exec(ctx, auditTextsAdd, ids)
+	return err
 }
 
 const auditTurnGet = `-- name: AuditTurnGet :one

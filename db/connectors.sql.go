@@ -376,6 +376,21 @@ func (q *Queries) ConnectorList(ctx context.Context) ([]Connector, error) {
 	return items, nil
 }
 
+const connectorMove = `-- name: ConnectorMove :exec
+UPDATE mcp_servers SET url = $2, credential_id = $3 WHERE id = $1
+`
+
+type ConnectorMoveParams struct {
+	ID           string
+	URL          string
+	CredentialID string
+}
+
+func (q *Queries) ConnectorMove(ctx context.Context, arg ConnectorMoveParams) error {
+	_, err := q.db.Exec(ctx, connectorMove, arg.ID, arg.URL, arg.CredentialID)
+	return err
+}
+
 const connectorResultPartGet = `-- name: ConnectorResultPartGet :one
 SELECT id, part, parts, thread_id, server_id, tool, sealed, created_at FROM mcp_result_parts WHERE id = $1 AND part = $2 AND thread_id = $3
 `

@@ -492,7 +492,7 @@ const coworkerListForPerson = `-- name: CoworkerListForPerson :many
 SELECT bots.id, bots.name, bots.title, bots.role_description, bots.avatar_seed, bots.system_prompt, bots.endpoint, bots.endpoint_host, bots.auth_header, bots.model, bots.origin, bots.owner_id, bots.public, bots.shared_computer, bots.full_browser, bots.withheld, bots.created_at, bots.deleted_at FROM bots JOIN bot_access ON bot_access.bot_id = id
 WHERE bot_access.person_id = $1 AND (public OR owner_id = $1 OR owner_id IS NULL OR $2::boolean)
     AND EXISTS (SELECT FROM hidden_bots h WHERE h.person_id = $1 AND h.bot_id = id) = $3::boolean
-    AND ($4::text = '' OR strpos(lower(name || ' ' || title), lower($4)) > 0)
+    AND (coalesce(cardinality($4::text[]), 0) = 0 OR search_fold(name || ' ' || title) LIKE ALL ($4::text[]))
 ORDER BY origin <> 'demo', origin <> 'package', owner_id <> $1, created_at, id
 LIMIT $6 OFFSET $5
 `
@@ -501,7 +501,7 @@ type CoworkerListForPersonParams struct {
 	PersonID  string
 	Everybody bool
 	Hidden    bool
-	Named     string
+	Patterns  []string
 	Skip      int32
 	Most      int32
 }
@@ -512,7 +512,7 @@ func (q *Queries) CoworkerListForPerson(ctx context.Context, arg CoworkerListFor
 		arg.PersonID,
 		arg.Everybody,
 		arg.Hidden,
-		arg.Named,
+		arg.Patterns,
 		arg.Skip,
 		arg.Most,
 	)

@@ -12,7 +12,7 @@ import (
 
 const channelSearch = `-- name: ChannelSearch :many
 SELECT id, name, title FROM channels JOIN channel_members ON channel_id = id
-WHERE person_id = $1 AND (title || ' ' || name) ILIKE ALL ($2::text[]) ORDER BY active_at DESC LIMIT $3
+WHERE person_id = $1 AND search_fold(title || ' ' || name) LIKE ALL ($2::text[]) ORDER BY active_at DESC LIMIT $3
 `
 
 type ChannelSearchParams struct {
@@ -295,7 +295,8 @@ func (q *Queries) ItemLimitedCoworker(ctx context.Context, arg ItemLimitedCowork
 
 const itemPage = `-- name: ItemPage :many
 SELECT id, channel_id, thread_id, run_id, person_id, bot_id, position, revision, kind, status, text, attachments, call_id, interrupt, tool, args, reason, allow_host, rule, approval_id, result, has_image, created_at FROM items
-WHERE channel_id = $1 AND position < $2 AND status <> 'removed' AND (person_id = $3 OR item_shared(kind, status))
+WHERE channel_id = $1 AND position < $2 AND status <> 'removed'
+    AND (person_id = $3 OR item_shared(kind, status) OR kind = 'call' AND status = 'done' AND tool ~ '^(show[A-Z]|custom_)')
 ORDER BY position DESC LIMIT $4
 `
 

@@ -63,19 +63,20 @@ func (q *Queries) DocumentGet(ctx context.Context, id string) (KnowledgeDocument
 }
 
 const documentList = `-- name: DocumentList :many
-SELECT id, source_id, key, path, url, version, indexed, problem, retry FROM knowledge_documents WHERE source_id = $1 AND strpos(lower(path), lower($2::text)) > 0
+SELECT id, source_id, key, path, url, version, indexed, problem, retry FROM knowledge_documents WHERE source_id = $1
+    AND (cardinality($2::text[]) = 0 OR search_fold(path) LIKE ALL ($2::text[]))
 ORDER BY problem = '', path LIMIT $3
 `
 
 type DocumentListParams struct {
 	SourceID string
-	Part     string
+	Patterns []string
 	Most     int32
 }
 
 // Those with a problem come first.
 func (q *Queries) DocumentList(ctx context.Context, arg DocumentListParams) ([]KnowledgeDocument, error) {
-	rows, err := q.db.Query(ctx, documentList, arg.SourceID, arg.Part, arg.Most)
+	rows, err := q.db.Query(ctx, documentList, arg.SourceID, arg.Patterns, arg.Most)
 	if err != nil {
 		return nil, err
 	}
@@ -486,8 +487,8 @@ func (q *Queries) MemoryLock(ctx context.Context, personID string) error {
 const memoryRecall = `-- name: MemoryRecall :many
 SELECT m.id, m.fact, m.hosts, m.servers, m.kinds, m.updated_at, shared.words
 FROM memories m, LATERAL (
-    SELECT count(*) AS words FROM unnest(tsvector_to_array(to_tsvector('english', m.fact))) word
-    WHERE word = ANY (tsvector_to_array(to_tsvector('english', $1::text)))
+    SELECT count(*) AS words FROM unnest(tsvector_to_array(to_tsvector('english', m.fact || search_fold(m.fact)))) word
+    WHERE word = ANY (tsvector_to_array((SELECT to_tsvector('english', $1::text || search_fold($1::text)))))
 ) shared
 WHERE m.person_id = $2 AND m.bot_id = $3
 ORDER BY shared.words DESC, m.updated_at DESC
@@ -709,7 +710,9 @@ WITH candidates AS MATERIALIZED (
     SELECT DISTINCT ON (p.id) p.id, p.size, p.matched
     FROM (SELECT unnest($4::text[])::tsquery AS query, unnest($5::integer[]) AS most) q, LATERAL (
         SELECT id, length(words) AS size, ts_filter(setweight(words, 'A', $2::text[]), '{a}') AS matched
-        FROM knowledge_passages WHERE words @@ q.query LIMIT q.most
+        FROM knowledge_passages WHERE words @@ q.query
+            AND (cardinality($6::text[]) = 0 OR search_fold(heading || ' ' || text) LIKE ALL ($6::text[]))
+        LIMIT q.most
     ) p
 )
 SELECT c.id FROM candidates c
@@ -727,6 +730,7 @@ type PassageRankParams struct {
 	Most    int32
 	Queries []string
 	Limits  []int32
+	Phrases []string
 }
 
 // Ranks by BM25 (k1 1.2, b 0.75, a typical passage of 60 words) the first passages that each query finds.
@@ -737,6 +741,7 @@ func (q *Queries) PassageRank(ctx context.Context, arg PassageRankParams) ([]int
 		arg.Most,
 		arg.Queries,
 		arg.Limits,
+		arg.Phrases,
 	)
 	if err != nil {
 		return nil, err
@@ -793,6 +798,21 @@ func (q *Queries) PassageWordCounts(ctx context.Context, arg PassageWordCountsPa
 		return nil, err
 	}
 	return items, nil
+}
+
+const readersMatchSomebody = `-- name: ReadersMatchSomebody :one
+SELECT EXISTS (
+    SELECT FROM people, unnest($1::text[]) reader
+    WHERE removed_at IS NULL
+        AND (lower(reader) IN ('all', lower(email)) OR lower(reader) IN (SELECT lower(unnest(people.groups))))
+)
+`
+
+func (q *Queries) ReadersMatchSomebody(ctx context.Context, readers []string) (bool, error) {
+	row := q.db.QueryRow(ctx, readersMatchSomebody, readers)
+	var exists bool
+	err := row.Scan(&exists)
+	return exists, err
 }
 
 const sourceAdd = `-- name: SourceAdd :execrows

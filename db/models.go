@@ -145,6 +145,11 @@ type AuditTally struct {
 	Calls      int64
 }
 
+type AuditText struct {
+	EventID int64
+	Folded  string
+}
+
 type AuditUnsealed struct {
 	EventID int64
 }
@@ -911,6 +916,7 @@ type SignInAttempt struct {
 	Answer      json.RawMessage
 	Code        string
 	ExpiresAt   time.Time
+	Expected    string
 }
 
 type Skill struct {

@@ -135,18 +135,19 @@ func (q *Queries) PeopleBarred(ctx context.Context) ([]string, error) {
 }
 
 const peopleList = `-- name: PeopleList :many
-SELECT id, email, name, role, groups, theme, time_zone, instructions, created_at, signed_in_at, removed_at, zone_from_browser, languages FROM people WHERE strpos(lower(name || ' ' || email), lower($1::text)) > 0 AND email > $2
+SELECT id, email, name, role, groups, theme, time_zone, instructions, created_at, signed_in_at, removed_at, zone_from_browser, languages FROM people
+WHERE (cardinality($1::text[]) = 0 OR search_fold(name || ' ' || email) LIKE ALL ($1::text[])) AND email > $2
 ORDER BY email LIMIT $3
 `
 
 type PeopleListParams struct {
-	Search string
-	After  string
-	Most   int32
+	Patterns []string
+	After    string
+	Most     int32
 }
 
 func (q *Queries) PeopleList(ctx context.Context, arg PeopleListParams) ([]Person, error) {
-	rows, err := q.db.Query(ctx, peopleList, arg.Search, arg.After, arg.Most)
+	rows, err := q.db.Query(ctx, peopleList, arg.Patterns, arg.After, arg.Most)
 	if err != nil {
 		return nil, err
 	}

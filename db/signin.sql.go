@@ -37,7 +37,7 @@ func (q *Queries) AttemptAnswer(ctx context.Context, arg AttemptAnswerParams) (i
 
 const attemptCreate = `-- name: AttemptCreate :exec
 WITH expired AS (DELETE FROM sign_in_attempts WHERE expires_at < now())
-INSERT INTO sign_in_attempts (state, provider, browser_hash, next, nonce, verifier) VALUES ($1, $2, $3, $4, $5, $6)
+INSERT INTO sign_in_attempts (state, provider, browser_hash, next, nonce, verifier, expected) VALUES ($1, $2, $3, $4, $5, $6, $7)
 `
 
 type AttemptCreateParams struct {
@@ -47,6 +47,7 @@ type AttemptCreateParams struct {
 	Next        string
 	Nonce       string
 	Verifier    string
+	Expected    string
 }
 
 func (q *Queries) AttemptCreate(ctx context.Context, arg AttemptCreateParams) error {
@@ -57,12 +58,13 @@ func (q *Queries) AttemptCreate(ctx context.Context, arg AttemptCreateParams) er
 		arg.Next,
 		arg.Nonce,
 		arg.Verifier,
+		arg.Expected,
 	)
 	return err
 }
 
 const attemptTake = `-- name: AttemptTake :one
-DELETE FROM sign_in_attempts WHERE state = $1 AND provider = $2 AND expires_at > now() RETURNING state, provider, browser_hash, next, nonce, verifier, answer, code, expires_at
+DELETE FROM sign_in_attempts WHERE state = $1 AND provider = $2 AND expires_at > now() RETURNING state, provider, browser_hash, next, nonce, verifier, answer, code, expires_at, expected
 `
 
 type AttemptTakeParams struct {
@@ -83,6 +85,7 @@ func (q *Queries) AttemptTake(ctx context.Context, arg AttemptTakeParams) (SignI
 		&i.Answer,
 		&i.Code,
 		&i.ExpiresAt,
+		&i.Expected,
 	)
 	return i, err
 }

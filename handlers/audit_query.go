@@ -18,7 +18,7 @@ func AuditQuery(form url.Values) (q audit.Query, err error) {
 		return strings.Fields(strings.ReplaceAll(strings.Join(form[name], ","), ",", " "))
 	}
 	q.Filter = audit.Filter{
-		Types: list("eventType"), Outcome: get("outcome"), Actor: get("actorUserId"), Coworker: get("bot"),
+		Types: Map(list("eventType"), strings.ToLower), Outcome: get("outcome"), Actor: get("actorUserId"), Coworker: get("bot"),
 		Host: get("host"),
 		Rule: form.Get("rule"), TargetType: get("targetType"), TargetID: get("targetId"), Threads: list("thread"),
 		Turn: get("run"), Search: get("q"),
@@ -38,17 +38,30 @@ func AuditQuery(form url.Values) (q audit.Query, err error) {
 	if !q.To.IsZero() && q.To.Before(q.From) {
 		return q, fault.New(fault.Invalid, `"from" is later than "to".`)
 	}
-	hours, err := WholeNumber(form, "hours", 0, 1)
+	since, err := auditSince(form, zone)
 	if err != nil {
 		return q, err
 	}
-	if hours > 0 && q.From.IsZero() {
-		q.From = time.Now().Add(-time.Duration(min(hours, 1e6)) * time.Hour)
+	if q.From.IsZero() {
+		q.From = since
 	}
 	if q.Before, err = WholeNumber(form, "cursor", 0, 0); err != nil {
 		return q, err
 	}
 	return q, q.Check()
+}
+
+// auditSince reads "hours", which is a number of them or "today".
+func auditSince(form url.Values, zone *time.Location) (time.Time, error) {
+	now := time.Now().In(zone)
+	if form.Get("hours") == "today" {
+		return time.Date(now.Year(), now.Month(), now.Day(), 0, 0, 0, 0, zone), nil
+	}
+	hours, err := WholeNumber(form, "hours", 0, 1)
+	if err != nil || hours == 0 {
+		return time.Time{}, err
+	}
+	return now.Add(-time.Duration(min(hours, 1e6)) * time.Hour), nil
 }
 
 // auditTime returns the first and last instant that the text names: a date is a whole day, and 09:30 a whole minute.

@@ -128,7 +128,7 @@ func newProduct(t *testing.T) product {
 		admin.Rules{Policy: g.Policy, Audit: g.Audit, Guard: guard},
 		admin.Audit{Store: store, Log: g.Audit},
 		admin.Computers{Roster: coworkers, Computers: desktop.Admin},
-		admin.Credentials{Vault: g.Vault},
+		admin.Credentials{Vault: g.Vault, Models: models},
 		admin.Model{Models: models},
 		api.Resources{
 			api.Health{Store: store},
@@ -145,7 +145,7 @@ func newProduct(t *testing.T) product {
 			api.Pauses{Pauses: g.Pauses},
 			api.Audit{Log: g.Audit},
 			api.Computers{Computers: desktop.Admin},
-			api.Credentials{Vault: g.Vault},
+			api.Credentials{Vault: g.Vault, Models: models},
 			api.Model{Models: models},
 		},
 	)}
@@ -181,6 +181,11 @@ func (p product) exec(sql string, args ...any) {
 	p.t.Helper()
 	_, err := p.store.Pool.Exec(p.t.Context(), sql, args...)
 	require.NoError(p.t, err)
+}
+
+// from makes the client a browser that has a page open.
+func (p product) from(who handlertest.Client, page string) handlertest.Client {
+	return who.With("Accept", "text/html").With("Referer", p.URL+page)
 }
 
 func byHTMX(who handlertest.Client) handlertest.Client { return who.With("HX-Request", "true") }

@@ -38,6 +38,11 @@ func TestPeopleAreListedInPagesAndAsText(t *testing.T) {
 	}
 	assert.Len(t, seen, 1000)
 	assert.Len(t, site.Admin.Get("/api/admin/people?q=998@EX").JSON()["people"], 1)
+	assert.Len(t, site.Admin.Get("/api/admin/people?q=%C3%89x.ample+998").JSON()["people"], 1)
+	assert.Empty(t, site.Admin.Get("/api/admin/people?q=%3F").JSON()["people"])
+	invited := site.Admin.Post("/admin/people", url.Values{"email": {"ann@elsewhere.test"}})
+	assert.Contains(t, invited.Header.Get("Set-Cookie"), "nobody+at+elsewhere.test+can+sign+in")
+	assert.Contains(t, site.Admin.Get("/admin/people?q=ann+elsewhere").Body, "No provider for this address")
 	page := site.Admin.Get("/admin/people").Body
 	assert.Contains(t, page, "&lt;img src=x")
 	assert.NotContains(t, page, "<img src=x")
@@ -47,7 +52,8 @@ func TestARoleHoldsAtOnceAndAFailedFormKeepsItsInput(t *testing.T) {
 	site := crowd(t)
 	assert.Equal(t, http.StatusForbidden, site.User.Get("/admin/people").Status)
 	site.Admin.Post("/admin/people/user/role", url.Values{"role": {"admin"}})
-	refused := site.User.Post("/admin/allowed-domains", url.Values{"domains": {"example.test, gmail.com"}})
+	browser := site.User.With("Accept", "text/html").With("Referer", site.URL+"/admin/people")
+	refused := browser.Post("/admin/allowed-domains", url.Values{"domains": {"example.test, gmail.com"}})
 	assert.Equal(t, http.StatusBadRequest, refused.Status)
 	assert.Contains(t, refused.Body, ">example.test, gmail.com</textarea>")
 	for sent, kept := range map[string][]any{

@@ -69,11 +69,11 @@ func TestCredentialsAreWriteOnly(t *testing.T) {
 	assert.Equal(t, http.StatusBadRequest,
 		p.Admin.Do("POST", api, `{"kind": "login", "provider": "a", "keyId": "b", "plaintext": "c"}`).Status)
 
-	clash := p.Admin.Post("/admin/credentials", url.Values{
+	clash := p.from(p.Admin, "/admin/credentials").Post("/admin/credentials", url.Values{
 		"kind": {"mcp"}, "provider": {"wiki"}, "keyId": {"main"}, "plaintext": {"other-secret"},
 	})
 	assert.Equal(t, http.StatusConflict, clash.Status)
-	assert.Contains(t, clash.Body, `name="provider" value="wiki"`)
+	assert.Contains(t, clash.Body, `value="wiki"`)
 	rotated := p.Admin.Do("POST", api+id+"/rotate", `{"plaintext": "second-secret"}`)
 	p.Admin.Post("/admin/credentials"+id+"/rotate", url.Values{"plaintext": {"third-secret"}})
 	secret, err := p.gateway.Vault.Secret(t.Context(), "mcp", "wiki", "main")

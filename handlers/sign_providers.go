@@ -1,6 +1,7 @@
 package handlers
 
 import (
+	"errors"
 	"net/http"
 
 	"github.com/labstack/echo/v4"
@@ -81,6 +82,13 @@ func (h SignIn) receive(c echo.Context) error {
 func (h SignIn) finish(c echo.Context) error {
 	browser := h.Sessions.MarkBrowser(c.Response(), c.Request())
 	who, next, err := h.Providers.Finish(ctx(c), c.Param("provider"), browser, c.QueryParams())
+	if other, ok := errors.AsType[idp.OtherAccount](err); ok {
+		address, err := h.Providers.Restart(ctx(c), c.Param("provider"), browser, other.Next)
+		if err != nil {
+			return err
+		}
+		return c.Redirect(http.StatusSeeOther, address)
+	}
 	if err != nil {
 		return err
 	}
@@ -122,4 +130,10 @@ func RegisterProvider(c echo.Context, draft idp.Draft) (id, token string, err er
 		token, err = config.Sessions.Start(c.Response(), c.Request(), person(c).ID, "")
 	}
 	return saved.ID, token, err
+}
+
+// HasProviderFor reports whether any identity provider could vouch for an address.
+func HasProviderFor(c echo.Context, email string) bool {
+	providers := routerOf(c).config.Providers
+	return providers != nil && (len(providers.Configured) > 0 || providers.ForDomain(directory.DomainOf(email)) != "")
 }

@@ -173,3 +173,23 @@ func TestTheModelThatRoutesGetsNoStoredSecret(t *testing.T) {
 	require.NoError(t, err)
 	assert.Contains(t, sent, "Sign in with [REDACTED]")
 }
+
+func TestSearchesForgiveSpellingAndSayWhenThereIsMore(t *testing.T) {
+	p := newProduct(t)
+	channel := p.begin(p.User, "say The Wi-Fi at Königstraße costs 2,500")
+	for _, query := range []string{"wifi", "KONIGSTRASSE+2500", "%22wifi+at%22"} {
+		assert.Contains(t, p.User.Get("/channels?q="+query).Body, channel+"?before=", query)
+	}
+	assert.Contains(t, p.User.Get("/channels?q=wifi").Body, "<mark>Wi-Fi</mark>")
+	assert.Contains(t, p.User.Get("/channels?q=%22at+wifi%22").Body, "Nothing was found")
+
+	p.exec(`WITH made AS (
+		INSERT INTO channels (id, name, title, owner_id) SELECT 'c' || n, 'Demo', 'Café', 'user' FROM generate_series(1, 51) n
+		RETURNING id
+	) INSERT INTO channel_members (channel_id, person_id) SELECT id, 'user' FROM made`)
+	assert.Contains(t, p.User.Get("/channels?q=cafe").Body, "More than 50 channels match")
+	assert.Equal(t, true, p.User.Get("/api/search?q=cafe").JSON()["more"])
+
+	p.exec(`UPDATE bots SET title = 'Büro-Hilfe'`)
+	assert.Contains(t, p.User.Get("/agents?q=burohilfe").Body, "Büro-Hilfe")
+}

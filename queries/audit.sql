@@ -165,3 +165,29 @@ DELETE FROM audit_contents WHERE event_id IN (SELECT id FROM theirs);
 SELECT p.id FROM people p WHERE p.id = @person::text OR p.email = lower(@person::text)
 UNION ALL (SELECT e.actor_id FROM audit_events e WHERE e.actor_id = @person::text AND e.actor_id <> '' LIMIT 1)
 LIMIT 1;
+
+-- name: AuditTextsAdd :exec
+INSERT INTO audit_texts SELECT id, audit_text(id) FROM audit_events WHERE id = ANY(@ids::bigint[]) ON CONFLICT DO NOTHING;
+
+-- name: AuditHostPorts :many
+-- The hosts with a port that a name has in the log. It steps from one to the next in their index.
+WITH RECURSIVE ports AS (
+    SELECT (@name::text || ':') COLLATE "C" AS host
+    UNION ALL
+    SELECT (SELECT min(e.host) FROM audit_events e
+        WHERE NOT e.folded AND e.host <> '' AND e.host > ports.host AND e.host < @name::text || ';')
+    FROM ports WHERE ports.host IS NOT NULL
+)
+SELECT ports.host::text FROM ports WHERE ports.host <> @name::text || ':' LIMIT 500;
+
+-- name: AuditRuleSpelling :one
+-- The rule in the log that is spelt most like a name. It steps from one to the next in their index.
+WITH RECURSIVE rules AS (
+    SELECT ''::text COLLATE "C" AS name
+    UNION ALL
+    SELECT (SELECT min(left(e.rule, 200)) FROM audit_events e WHERE NOT e.folded AND e.rule <> '' AND left(e.rule, 200) > rules.name)
+    FROM rules WHERE rules.name IS NOT NULL
+)
+SELECT rules.name::text FROM rules
+WHERE rules.name <> '' AND lower(rules.name COLLATE "default") = lower(btrim(@typed::text))
+ORDER BY rules.name <> @typed::text LIMIT 1;

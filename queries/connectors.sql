@@ -7,6 +7,9 @@ INSERT INTO mcp_servers (id, title, url, auth, credential_id, listed_by) VALUES 
 -- name: ConnectorSetCredential :exec
 UPDATE mcp_servers SET credential_id = $2 WHERE id = $1;
 
+-- name: ConnectorMove :exec
+UPDATE mcp_servers SET url = $2, credential_id = $3 WHERE id = $1;
+
 -- name: ConnectorSetLister :exec
 UPDATE mcp_servers SET listed_by = $2 WHERE id = $1;
 

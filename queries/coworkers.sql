@@ -64,7 +64,7 @@ DELETE FROM package_channels WHERE id <> ALL (coalesce(@kept::text[], '{}'));
 SELECT bots.* FROM bots JOIN bot_access ON bot_access.bot_id = id
 WHERE bot_access.person_id = @person_id AND (public OR owner_id = @person_id OR owner_id IS NULL OR @everybody::boolean)
     AND EXISTS (SELECT FROM hidden_bots h WHERE h.person_id = @person_id AND h.bot_id = id) = @hidden::boolean
-    AND (@named::text = '' OR strpos(lower(name || ' ' || title), lower(@named)) > 0)
+    AND (coalesce(cardinality(@patterns::text[]), 0) = 0 OR search_fold(name || ' ' || title) LIKE ALL (@patterns::text[]))
 ORDER BY origin <> 'demo', origin <> 'package', owner_id <> @person_id, created_at, id
 LIMIT @most OFFSET @skip;
 

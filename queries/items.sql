@@ -12,7 +12,8 @@ ON CONFLICT (id) DO UPDATE SET
 
 -- name: ItemPage :many
 SELECT * FROM items
-WHERE channel_id = $1 AND position < @before AND status <> 'removed' AND (person_id = @person_id OR item_shared(kind, status))
+WHERE channel_id = $1 AND position < @before AND status <> 'removed'
+    AND (person_id = @person_id OR item_shared(kind, status) OR kind = 'call' AND status = 'done' AND tool ~ '^(show[A-Z]|custom_)')
 ORDER BY position DESC LIMIT @most;
 
 -- name: ItemActivity :many
@@ -118,4 +119,4 @@ WHERE items.status = 'done' ORDER BY hit.created_at DESC;
 
 -- name: ChannelSearch :many
 SELECT id, name, title FROM channels JOIN channel_members ON channel_id = id
-WHERE person_id = @person_id AND (title || ' ' || name) ILIKE ALL (@patterns::text[]) ORDER BY active_at DESC LIMIT @most;
+WHERE person_id = @person_id AND search_fold(title || ' ' || name) LIKE ALL (@patterns::text[]) ORDER BY active_at DESC LIMIT @most;

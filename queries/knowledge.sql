@@ -87,7 +87,8 @@ SELECT * FROM knowledge_documents WHERE id = $1;
 
 -- name: DocumentList :many
 -- Those with a problem come first.
-SELECT * FROM knowledge_documents WHERE source_id = @source_id AND strpos(lower(path), lower(@part::text)) > 0
+SELECT * FROM knowledge_documents WHERE source_id = @source_id
+    AND (cardinality(@patterns::text[]) = 0 OR search_fold(path) LIKE ALL (@patterns::text[]))
 ORDER BY problem = '', path LIMIT @most;
 
 -- name: DocumentCount :one
@@ -169,7 +170,9 @@ WITH candidates AS MATERIALIZED (
     SELECT DISTINCT ON (p.id) p.id, p.size, p.matched
     FROM (SELECT unnest(@queries::text[])::tsquery AS query, unnest(@limits::integer[]) AS most) q, LATERAL (
         SELECT id, length(words) AS size, ts_filter(setweight(words, 'A', @words::text[]), '{a}') AS matched
-        FROM knowledge_passages WHERE words @@ q.query LIMIT q.most
+        FROM knowledge_passages WHERE words @@ q.query
+            AND (cardinality(@phrases::text[]) = 0 OR search_fold(heading || ' ' || text) LIKE ALL (@phrases::text[]))
+        LIMIT q.most
     ) p
 )
 SELECT c.id FROM candidates c
@@ -198,8 +201,8 @@ FROM (SELECT 1) one LEFT JOIN thread_marks m ON m.thread_id = @thread_id;
 -- Those that share the most words with the query come first, and then the newest.
 SELECT m.id, m.fact, m.hosts, m.servers, m.kinds, m.updated_at, shared.words
 FROM memories m, LATERAL (
-    SELECT count(*) AS words FROM unnest(tsvector_to_array(to_tsvector('english', m.fact))) word
-    WHERE word = ANY (tsvector_to_array(to_tsvector('english', @query::text)))
+    SELECT count(*) AS words FROM unnest(tsvector_to_array(to_tsvector('english', m.fact || search_fold(m.fact)))) word
+    WHERE word = ANY (tsvector_to_array((SELECT to_tsvector('english', @query::text || search_fold(@query::text)))))
 ) shared
 WHERE m.person_id = @person_id AND m.bot_id = @coworker_id
 ORDER BY shared.words DESC, m.updated_at DESC;
@@ -221,3 +224,10 @@ DELETE FROM memories WHERE id = $1 AND person_id = $2;
 
 -- name: MemoryDeleteAll :exec
 DELETE FROM memories WHERE person_id = $1;
+
+-- name: ReadersMatchSomebody :one
+SELECT EXISTS (
+    SELECT FROM people, unnest(@readers::text[]) reader
+    WHERE removed_at IS NULL
+        AND (lower(reader) IN ('all', lower(email)) OR lower(reader) IN (SELECT lower(unnest(people.groups))))
+);

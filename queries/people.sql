@@ -5,7 +5,8 @@ SELECT * FROM people WHERE id = $1;
 SELECT * FROM people WHERE email = $1;
 
 -- name: PeopleList :many
-SELECT * FROM people WHERE strpos(lower(name || ' ' || email), lower(@search::text)) > 0 AND email > @after
+SELECT * FROM people
+WHERE (cardinality(@patterns::text[]) = 0 OR search_fold(name || ' ' || email) LIKE ALL (@patterns::text[])) AND email > @after
 ORDER BY email LIMIT @most;
 
 -- name: PeopleBarred :many

@@ -59,7 +59,7 @@ DELETE FROM sessions WHERE kind = 'browser' AND label = ANY (@unset::text[]);
 
 -- name: AttemptCreate :exec
 WITH expired AS (DELETE FROM sign_in_attempts WHERE expires_at < now())
-INSERT INTO sign_in_attempts (state, provider, browser_hash, next, nonce, verifier) VALUES ($1, $2, $3, $4, $5, $6);
+INSERT INTO sign_in_attempts (state, provider, browser_hash, next, nonce, verifier, expected) VALUES ($1, $2, $3, $4, $5, $6, $7);
 
 -- name: AttemptAnswer :execrows
 UPDATE sign_in_attempts SET answer = $3, code = $4 WHERE state = $1 AND provider = $2 AND answer IS NULL AND expires_at > now();

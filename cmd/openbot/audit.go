@@ -1,6 +1,7 @@
 package main
 
 import (
+	"archive/zip"
 	"context"
 	"errors"
 	"fmt"
@@ -20,7 +21,7 @@ import (
 
 type auditCommand struct {
 	Export auditExportCommand `cmd:"" help:"Write the audit log as a bundle that can be verified anywhere."`
-	Verify auditVerifyCommand `cmd:"" help:"Check a bundle, or else the live database."`
+	Verify auditVerifyCommand `cmd:"" help:"Check a bundle or a signed export, or else the live database."`
 	Key    auditKeyCommand    `cmd:"" help:"Print the public key that verifies the audit log."`
 	Erase  auditEraseCommand  `cmd:"" help:"Remove a person's content and pictures from the audit log, and keep its proof."`
 }
@@ -84,7 +85,7 @@ func (c *auditExportCommand) write(ctx context.Context, auditLog *audit.Log, pro
 
 type auditVerifyCommand struct {
 	Storage    config.Storage `embed:""`
-	Bundle     string         `arg:"" optional:"" help:"A bundle, or - for standard input."`
+	Bundle     string         `arg:"" optional:"" help:"A signed export, a bundle, or - for a bundle on standard input."`
 	Key        string         `help:"The bundle's public key, or a file that holds it."`
 	Checkpoint string         `placeholder:"FILE" help:"An earlier checkpoint, all of whose rows must still be there."`
 }
@@ -102,6 +103,11 @@ func (c *auditVerifyCommand) Run(ctx context.Context) error {
 	}
 	if len(report.Findings) > 0 {
 		return errors.New("the audit log failed its verification")
+	}
+	if report.Statement != "" {
+		fmt.Printf("The export is as the server signed it:\n\n%s\n", report.Statement)
+		fmt.Println("Only a bundle can show that no row was removed from the log before the export.")
+		return nil
 	}
 	fmt.Printf("The audit log is intact. Rows: %d, with content erased: %d. Pictures checked: %d.\n", report.Rows,
 		report.Erased, report.Pictures)
@@ -140,6 +146,13 @@ func (c *auditVerifyCommand) verify(ctx context.Context) (report audit.Report, e
 		if key, err = readShortText(key); err != nil {
 			return report, fmt.Errorf("--key is neither a public key nor a file that holds one: %w", err)
 		}
+	}
+	if archive, err := zip.OpenReader(c.Bundle); err == nil {
+		defer archive.Close()
+		if earlier != "" {
+			return report, errors.New("--checkpoint is for a bundle: a signed export has only some of the rows")
+		}
+		return audit.VerifySigned(&archive.Reader, key)
 	}
 	if c.Bundle != "-" {
 		if bundle, err = os.Open(c.Bundle); err != nil {

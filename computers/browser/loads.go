@@ -115,7 +115,7 @@ func (b *browser) failLoad(f *frame, reason string) {
 	case reason == "net::ERR_CACHE_MISS":
 		failure = link.Errorf(link.Failed, notStored)
 	case b.mayHaveSent(f, reason):
-		failure = f.loseAnswer(reason)
+		failure = f.loseAnswer(inWords(reason, b.proxyFailure(f.navigation.sentTo)))
 	case f == f.tab.main && f.tab.challenge != nil && f.tab.challenge.address == f.requested:
 		failure = link.Errorf(link.Failed, "%s", f.tab.challenge.advice())
 	default:
@@ -131,7 +131,19 @@ func (b *browser) explainFailure(address, reason string) error {
 	if err := b.proxyFailure(address); err != nil && !errors.Is(err, ErrUnanswered) {
 		return err
 	}
-	return link.Errorf(link.Failed, "%s could not be opened (%s).", b.secrets.HideInURL(address), reason)
+	return link.Errorf(link.Failed, "%s could not be opened (%s).", b.secrets.HideInURL(address),
+		inWords(reason, b.proxyFailure(address)))
+}
+
+// unreadableAnswer is Chromium's error for the answer with which the proxy stops it from sending a request again.
+const unreadableAnswer = "net::ERR_RESPONSE_HEADERS_MULTIPLE_CONTENT_LENGTH"
+
+// inWords returns Chromium's reason for a failure, unless the proxy made that up for a connection that ended.
+func inWords(reason string, cause error) string {
+	if reason == unreadableAnswer || errors.Is(cause, ErrUnanswered) {
+		return "the connection ended before the site answered"
+	}
+	return reason
 }
 
 func (b *browser) proxyFailure(address string) error {

@@ -3,6 +3,7 @@ package browser
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"net/http"
 	"net/url"
@@ -43,6 +44,8 @@ type exchange struct {
 	failure  string // the network's error
 	finished bool
 	toldOut  bool // an outcome has said that it is still out
+	// cause is the proxy's account of a failure, if it has one.
+	cause error
 }
 
 // requestLog is what a tab's scripts have asked of servers since the thread's last outcome.
@@ -99,6 +102,9 @@ func (b *browser) followRequests() {
 		if x := t.requests.find(e.ID); x != nil {
 			x.finished = true
 			x.failure = e.ErrorText
+			if e.ErrorText != aborted && x.status == 0 {
+				x.cause = b.proxyFailure(x.url)
+			}
 		} else if e.Type == network.ResourceTypeDocument {
 			b.failDocument(t, e)
 		}
@@ -199,10 +205,13 @@ func (x *exchange) ending() (news string, setback Setback) {
 			Miscarried
 	case x.failure != "" && x.failure != aborted && x.status > 0:
 		return fmt.Sprintf("got status %d, but its answer broke off (%s)", x.status, x.failure), Miscarried
+	case x.cause != nil && !errors.Is(x.cause, ErrUnanswered):
+		return "was not sent: " + strings.TrimSuffix(x.cause.Error(), "."), Miscarried
 	case x.failure != "" && x.failure != aborted && x.writes():
-		return fmt.Sprintf("failed with no answer (%s), so whether it took effect is not known", x.failure), Miscarried
+		why := inWords(x.failure, x.cause)
+		return fmt.Sprintf("failed with no answer (%s), so whether it took effect is not known", why), Miscarried
 	case x.failure != "" && x.failure != aborted:
-		return fmt.Sprintf("failed with no answer (%s)", x.failure), Miscarried
+		return fmt.Sprintf("failed with no answer (%s)", inWords(x.failure, x.cause)), Miscarried
 	case !x.caused:
 		return "", 0
 	case x.status == 0 && (x.finished || x.abandoned()):

@@ -67,7 +67,7 @@ func TestFailedRequestIsInTheResultOfItsAction(t *testing.T) {
 		"Fetch":       "POST " + b.url + "/broken failed with status 500",
 		"XHR":         "PUT " + b.url + "/invalid failed with status 422",
 		"Synchronous": "/missing failed with status 404",
-		"Dropped":     "/dropped failed with no answer",
+		"Dropped":     "/dropped failed with no answer (the connection ended before the site answered)",
 		"Partial":     "/partial got status 200, but its answer broke off",
 		"Second":      "/api failed with status 409",
 		"Reload":      "/broken failed with status 500",

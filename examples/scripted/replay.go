@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"openbot/gateway/base/calls"
 	"openbot/gateway/coworkers/agui"
 )
 
@@ -51,15 +52,21 @@ func Next(history []agui.Message) Reply {
 // latest returns the latest user message, and the results of the calls since.
 func latest(history []agui.Message) (message string, results []string) {
 	for _, m := range history {
-		switch m.Role {
-		case agui.RoleUser:
+		switch {
+		case m.Role == agui.RoleUser && m.Content != agui.AnswerAgain:
 			message = agui.UserText(m.Content)
 			results = nil
-		case agui.RoleTool:
+		case m.Role == agui.RoleTool && !neverBegan(m.Content):
 			results = append(results, m.Content)
 		}
 	}
 	return message, results
+}
+
+// neverBegan reports whether a result is that of a call which a stop kept from running, and so can be made again.
+func neverBegan(content string) bool {
+	var r result
+	return json.Unmarshal([]byte(content), &r) == nil && r.Stopped && !strings.Contains(r.Reason, "under way")
 }
 
 // errWaiting ends a replay at a call that has no result yet.
@@ -82,6 +89,7 @@ type replay struct {
 // result holds the fields that the steps read from a tool's result.
 type result struct {
 	OK, Refused, StaleRefs bool
+	Stopped                bool
 	Reason, Rule           string
 	URL, Text              string
 	Elements               []control
@@ -108,8 +116,10 @@ func (r *replay) do(tool string, arguments args) error {
 	if _, plain := errors.AsType[*json.SyntaxError](json.Unmarshal([]byte(r.last.raw), &r.last)); plain {
 		r.last.Text = r.last.raw
 	}
-	reason := escape(cmp.Or(r.last.Reason, r.last.Result, "No reason was given."))
+	reason := escape(cmp.Or(calls.ForPeople(r.last.Reason), r.last.Result, "No reason was given."))
 	switch {
+	case r.last.Stopped:
+		r.findings = append(r.findings, "One step was stopped while it was under way, and I did not repeat it.")
 	case r.last.Refused && r.last.Rule != "":
 		return fmt.Errorf("it was refused by the rule %s, and I will not try another way", code(r.last.Rule))
 	case r.last.Refused:

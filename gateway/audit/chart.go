@@ -31,6 +31,10 @@ func (l *Log) Chart(ctx context.Context, f Filter) (Chart, error) {
 	if err := f.Check(); err != nil {
 		return Chart{}, err
 	}
+	f, err := l.asRecorded(ctx, f)
+	if err != nil {
+		return Chart{}, err
+	}
 	until := l.now()
 	if !f.To.IsZero() && f.To.Before(until) {
 		until = f.To
@@ -89,7 +93,7 @@ type counter struct {
 func (c *counter) count(ctx context.Context, f Filter) error {
 	stored := f.storable()
 	all := facets(stored.Rule, stored.Host, stored.Coworker, stored.Actor)
-	other := len(f.Types)+len(f.Threads) > 0 || f.TargetType+f.TargetID+f.Turn+f.Search != ""
+	other := len(f.Types)+len(f.Threads)+len(f.hostPorts) > 0 || f.TargetType+f.TargetID+f.Turn+f.Search != ""
 	first := f.From.Add(time.Hour - 1).Truncate(time.Hour)
 	end := c.audit.now().Add(time.Hour)
 	if !f.To.IsZero() {

@@ -23,6 +23,7 @@ type Event struct {
 	Position int64
 
 	common commonFields
+	salt   []byte
 }
 
 // commonFields are the payload's fields that every reader needs.
@@ -130,7 +131,7 @@ func (l *Log) events(ctx context.Context, ids []int64) ([]Event, error) {
 	events := make([]Event, 0, len(rows))
 	for _, id := range ids {
 		if row := rows[id]; row != nil {
-			e := Event{AuditEvent: row.AuditEvent, Payload: row.Payload}
+			e := Event{AuditEvent: row.AuditEvent, Payload: row.Payload, salt: row.Salt}
 			_ = json.Unmarshal(e.Payload, &e.common) // A payload need not have these keys, nor these types.
 			events = append(events, e)
 		}

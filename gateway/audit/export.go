@@ -42,9 +42,13 @@ func (l *Log) RecordExport(ctx context.Context, actor, format string) error {
 
 // WriteJSONLines streams the selected rows, one object on each line.
 func (l *Log) WriteJSONLines(ctx context.Context, w io.Writer, f Filter) error {
+	return writeJSONLines(w, l.All(ctx, f))
+}
+
+func writeJSONLines(w io.Writer, rows iter.Seq2[Event, error]) error {
 	encoder := json.NewEncoder(w)
 	encoder.SetEscapeHTML(false)
-	for e, err := range l.All(ctx, f) {
+	for e, err := range rows {
 		if err == nil {
 			err = encoder.Encode(e)
 		}
@@ -57,14 +61,26 @@ func (l *Log) WriteJSONLines(ctx context.Context, w io.Writer, f Filter) error {
 
 // WriteCSV streams the selected rows for a spreadsheet, which will take no cell for a formula.
 func (l *Log) WriteCSV(ctx context.Context, w io.Writer, f Filter) error {
+	return l.writeCSV(ctx, w, l.All(ctx, f))
+}
+
+func (l *Log) writeCSV(ctx context.Context, w io.Writer, rows iter.Seq2[Event, error]) error {
+	known, err := l.store.AuditNames(ctx)
+	if err != nil {
+		return err
+	}
+	names := map[[2]string]string{}
+	for _, n := range known {
+		names[[2]string{n.Kind, n.ID}] = n.Name
+	}
 	// Without a byte order mark Excel misreads UTF-8.
 	const header = "\uFEFFid,time,event_type,says,outcome,person,bot,tool,host,rule," +
-		"target_type,target_id,thread,run,payload\n"
+		"target_type,target_id,thread,run,payload,person_name,bot_name\n"
 	if _, err := io.WriteString(w, header); err != nil {
 		return err
 	}
 	out := csv.NewWriter(w)
-	for e, err := range l.All(ctx, f) {
+	for e, err := range rows {
 		if err != nil {
 			return err
 		}
@@ -73,6 +89,7 @@ func (l *Log) WriteCSV(ctx context.Context, w io.Writer, f Filter) error {
 			string(e.EventType), e.Says(), e.Outcome(),
 			e.ActorID, e.CoworkerID, e.Tool, e.Host, e.Rule, e.TargetType,
 			e.TargetID, e.ThreadID, e.TurnID, string(e.Payload),
+			names[[2]string{"person", e.ActorID}], names[[2]string{"bot", e.CoworkerID}],
 		}
 		for i, cell := range cells {
 			cells[i] = EscapeFormula(cell)

@@ -9,6 +9,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"openbot/gateway/base/fault"
+	"openbot/gateway/base/search"
 )
 
 const (
@@ -27,10 +28,13 @@ type Filter struct {
 	Turn                        string
 	// From and To bound the time, both inclusive.
 	From, To time.Time
-	// Search holds words that must all occur in the row, in any letter case.
+	// Search holds words and quoted phrases that must all occur in the row.
 	Search string
 	// Unfold also lists successes and pictures, which otherwise appear only in their decision's Follows.
 	Unfold bool
+
+	// hostPorts are the other hosts that Host stands for.
+	hostPorts []string
 }
 
 // Check says what is wrong with the filter, if anything.
@@ -54,7 +58,7 @@ func (f Filter) storable() Filter {
 func planFor(f Filter) (plan, error) {
 	f = f.storable()
 	outcome, known := Outcomes[f.Outcome]
-	words := strings.Fields(clip(f.Search, maxKey))
+	words := search.Parse(clip(f.Search, maxKey)).Patterns()
 	switch {
 	case !known && f.Outcome != "":
 		return plan{}, fault.New(fault.Invalid, "The outcome must be permitted, refused, asked or failed.")
@@ -73,7 +77,7 @@ func planFor(f Filter) (plan, error) {
 		{"actor_id", "actor_id <> ''", keysOf(f.Actor)},
 		{"bot_id", "NOT folded AND bot_id <> ''", keysOf(f.Coworker)},
 		{"thread_id", "NOT folded AND thread_id <> ''", keysOf(f.Threads...)},
-		{"host", "NOT folded AND host <> ''", keysOf(f.Host)},
+		{"host", "NOT folded AND host <> ''", append(keysOf(f.Host), f.hostPorts...)},
 		{"run_id", "", keysOf(f.Turn)},
 		{"target_type", "", keysOf(f.TargetType)},
 		{"target_id", "", keysOf(f.TargetID)},
@@ -117,19 +121,4 @@ func (p *plan) addIndex(by indexScan, unfold bool) {
 	if lacksFolded := strings.Contains(by.partial, "folded"); by.partial != "" && (!unfold || !lacksFolded) {
 		p.indexes = append(p.indexes, by)
 	}
-}
-
-// search matches the payload's text first, which is quick, and then its values alone, so that its keys are not found.
-func (p *plan) search(words []string) {
-	patterns := make([]string, len(words))
-	escapeLike := strings.NewReplacer(`\`, `\\`, `%`, `\%`, `_`, `\_`)
-	for i, word := range words {
-		quoted := appendQuoted(nil, word)
-		patterns[i] = "%" + escapeLike.Replace(string(quoted[1:len(quoted)-1])) + "%"
-	}
-	const within = `(concat_ws(' ', event_type, actor_id, bot_id, target_id, tool, host, to_json(rule),
-		(SELECT %s FROM audit_contents WHERE event_id = e.id)) COLLATE "default") ILIKE ALL(%%[1]s)`
-	values := `jsonb_path_query_array(payload::jsonb, 'strict $.** ? (@.type() == "string")')`
-	p.require("CASE WHEN "+fmt.Sprintf(within, "payload")+" THEN "+fmt.Sprintf(within, values)+" END", patterns)
-	p.maxStride = 400
 }

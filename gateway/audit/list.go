@@ -43,6 +43,9 @@ func (l *Log) List(ctx context.Context, q Query) (Page, error) {
 
 // find returns the ids of a page's rows, and the page without them.
 func (l *Log) find(ctx context.Context, q Query) (ids []int64, page Page, err error) {
+	if q.Filter, err = l.asRecorded(ctx, q.Filter); err != nil {
+		return nil, Page{}, err
+	}
 	plan, err := planFor(q.Filter)
 	if err != nil {
 		return nil, Page{}, err
@@ -56,7 +59,7 @@ func (l *Log) find(ctx context.Context, q Query) (ids []int64, page Page, err er
 
 // With sorting ruled out, a scan can only walk the index that gives its order.
 const beginWalking = "BEGIN READ ONLY; SET LOCAL enable_sort = off; SET LOCAL enable_incremental_sort = off; " +
-	"SET LOCAL jit = off"
+	"SET LOCAL enable_seqscan = off; SET LOCAL jit = off"
 
 func (p plan) walk(ctx context.Context, tx pgx.Tx, q Query) (ids []int64, _ Page, _ error) {
 	limit := cmp.Or(q.Limit, 50)
@@ -69,13 +72,25 @@ func (p plan) walk(ctx context.Context, tx pgx.Tx, q Query) (ids []int64, _ Page
 	if !q.To.IsZero() {
 		before = min(before, q.To.UnixMicro()+1)
 	}
-	for size := 4 * limit; before > oldest; size = max(limit, min(4*size, p.maxStride)) {
+	mayAskIndex := p.patterns != nil
+	for size := min(4*limit, p.maxStride); before > oldest; size = max(limit, min(4*size, p.maxStride)) {
 		found, reached, err := p.stride(ctx, tx, oldest, before, size, limit+1-len(ids))
 		if err != nil {
 			return nil, Page{}, err
 		}
 		ids = append(ids, found...)
 		before = reached
+		// Words that are rare among the newest rows are looked up in the index of texts.
+		if mayAskIndex && before > oldest && len(ids) <= limit {
+			mayAskIndex = false
+			found, answered, err := p.searchIndex(ctx, tx, oldest, before, limit+1-len(ids))
+			if err != nil {
+				return nil, Page{}, err
+			}
+			if answered {
+				ids, before = append(ids, found...), oldest
+			}
+		}
 		if len(ids) > limit {
 			return ids[:limit], Page{Next: ids[limit-1]}, nil
 		}
@@ -108,6 +123,7 @@ type plan struct {
 	conditions []string
 	args       pgx.NamedArgs
 	maxStride  int
+	patterns   []string
 }
 
 // stride looks at about size rows below before. It returns up to want matches, and the id that it reached.

@@ -48,7 +48,7 @@ func TestPagesListEachMatchOnce(t *testing.T) {
 			Coworker: maybe("bot", "bot1", "nobody"), Actor: maybe("actor", "person2"),
 			Host: maybe("host", "host0"), Rule: maybe("rule", rules[1:]...),
 			Outcome: maybe("outcome", "refused", "failed"),
-			Search:  maybe("search", "7.", "ITEM"), Unfold: rapid.Bool().Draw(t, "unfold"),
+			Search:  maybe("search", "7", "ITEM"), Unfold: rapid.Bool().Draw(t, "unfold"),
 			Threads: strings.Fields(maybe("threads", "thread1 thread2 thread1")),
 			From:    all[rapid.IntRange(300, 399).Draw(t, "from")].CreatedAt,
 			To:      all[rapid.IntRange(0, 100).Draw(t, "to")].CreatedAt,

@@ -5,7 +5,7 @@ var Outcomes = map[string][]Type{
 	"permitted": {ActionAllowed, HandoffOffered, ConnectorCallAllowed},
 	"refused": {
 		ActionRefused, HandoffRefused, ConnectorCallRejected,
-		ConnectorCallbackRefused, ComponentRefused, ComponentFunctionRefused,
+		ConnectorCallbackRefused, ComponentRefused, ComponentFunctionRefused, ApprovalDeclined,
 	},
 	"asked":  {ActionAsked, ConnectorCallAsked},
 	"failed": {ActionFailed, ConnectorCallFailed, AgentStreamStalled, HandoffFailed},

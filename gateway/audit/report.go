@@ -47,7 +47,9 @@ type Report struct {
 	Rows, Erased, Pictures int64
 	// Checkpoint is the last one in the audit log.
 	Checkpoint string
-	Findings   []Finding
+	// Statement is what the server signed of an export.
+	Statement string
+	Findings  []Finding
 	// More says that there were too many findings to list.
 	More bool
 }

@@ -49,6 +49,9 @@ func (l *Log) sealBatch(ctx context.Context, q *db.Queries) (seal db.AuditSealAd
 	if err != nil {
 		return seal, false, err
 	}
+	if err := q.AuditTextsAdd(ctx, queued); err != nil {
+		return seal, false, err
+	}
 	counts := counts{}
 	for i := range events {
 		e := &events[i]

@@ -34,10 +34,9 @@ func (l *Log) Verify(ctx context.Context, earlier string) (Report, error) {
 // VerifyBundle checks a bundle with the public key alone, in constant memory.
 // An error means that it could not be checked; what is wrong with it is in the report.
 func VerifyBundle(bundle io.Reader, publicKey, earlier string) (Report, error) {
-	key, err := note.NewVerifier(strings.TrimSpace(normalizeText(publicKey)))
+	key, err := verifierOf(publicKey)
 	if err != nil {
-		return Report{}, fault.New(fault.Invalid,
-			"That is not a public key. `openbot audit key` prints one, which begins %q.", origin+"+")
+		return Report{}, err
 	}
 	v := verifier{key: key, removals: removals{erased: map[string]int64{}, unproven: map[tlog.Hash]int64{}}}
 	if earlier != "" {
@@ -65,6 +64,15 @@ func VerifyBundle(bundle io.Reader, publicKey, earlier string) (Report, error) {
 		return Report{}, lines.Err()
 	}
 	return v.finish(), nil
+}
+
+func verifierOf(publicKey string) (note.Verifier, error) {
+	key, err := note.NewVerifier(strings.TrimSpace(normalizeText(publicKey)))
+	if err != nil {
+		return nil, fault.New(fault.Invalid,
+			"That is not a public key. `openbot audit key` prints one, which begins %q.", origin+"+")
+	}
+	return key, nil
 }
 
 // normalizeText undoes what editors do to a text file.

@@ -4,7 +4,9 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strconv"
+	"strings"
 
 	"openbot/db"
 	"openbot/gateway/audit"
@@ -37,7 +39,28 @@ func (s *Service) Save(ctx context.Context, edit Edit) (*Policy, error) {
 	if _, err := checker.Review(draft); err != nil {
 		return nil, err
 	}
+	if err := checkNames(edit.Document, s.Current().doc); err != nil {
+		return nil, err
+	}
 	return s.save(ctx, edit)
+}
+
+// checkNames refuses a name for a second rule, since the audit log and standing approvals know a rule by its name.
+// Rules that already share one may go on doing so.
+func checkNames(next, current Document) error {
+	key := func(rule Rule) string { return strings.ToLower(strings.TrimSpace(rule.Name)) }
+	had, has := map[string]int{}, map[string]int{}
+	for _, rule := range slices.Concat(current.Deny, current.Allow, current.Ask) {
+		had[key(rule)]++
+	}
+	for _, rule := range slices.Concat(next.Deny, next.Allow, next.Ask) {
+		name := key(rule)
+		has[name]++
+		if name != "" && has[name] > max(had[name], 1) {
+			return fault.New(fault.Invalid, "Two rules are called “%s”. Give each a name of its own.", rule.Name)
+		}
+	}
+	return nil
 }
 
 func (s *Service) save(ctx context.Context, edit Edit) (*Policy, error) {

@@ -31,9 +31,20 @@ type Audit struct {
 func (h Audit) Routes(r *handlers.Router) {
 	r.Auditor.GET("/admin/audit", h.show)
 	r.Auditor.GET("/admin/audit/live", h.live)
-	r.Auditor.GET("/admin/audit/export.csv", h.export("CSV", "csv", "text/csv; charset=utf-8", (*audit.Log).WriteCSV))
+	r.Auditor.GET("/admin/audit/export.csv", h.export("CSV", "csv", "text/csv; charset=utf-8", h.Log.WriteCSV))
 	r.Auditor.GET("/admin/audit/export.jsonl",
-		h.export("JSON Lines", "jsonl", "application/jsonl", (*audit.Log).WriteJSONLines))
+		h.export("JSON Lines", "jsonl", "application/jsonl", h.Log.WriteJSONLines))
+	r.Auditor.GET("/admin/audit/export.zip", h.export("a signed export", "zip", "application/zip", h.Log.WriteSigned))
+	r.Auditor.GET("/admin/audit/export.bundle",
+		h.export("a bundle", "bundle", "application/octet-stream", h.writeBundle))
+}
+
+// writeBundle writes the whole log, without pictures. One whose sealing has stopped is evidence, and is copied too.
+func (h Audit) writeBundle(ctx context.Context, w io.Writer, _ audit.Filter) error {
+	if err := h.Log.Seal(ctx); err != nil && fault.CodeOf(err) != fault.Conflict {
+		return err
+	}
+	return h.Log.WriteBundle(ctx, w, false)
 }
 
 func (h Audit) show(c echo.Context) error {
@@ -112,7 +123,7 @@ func (h Audit) live(c echo.Context) error {
 }
 
 func (h Audit) export(
-	format, extension, mime string, write func(*audit.Log, context.Context, io.Writer, audit.Filter) error,
+	format, extension, mime string, write func(context.Context, io.Writer, audit.Filter) error,
 ) echo.HandlerFunc {
 	return func(c echo.Context) error {
 		query, err := handlers.AuditQuery(inOwnZone(c))
@@ -125,7 +136,7 @@ func (h Audit) export(
 		c.Response().Header().Set("Content-Type", mime)
 		c.Response().Header().Set("Content-Disposition",
 			"attachment; filename=audit-"+time.Now().UTC().Format("20060102-150405.")+extension)
-		if err := write(h.Log, ctx(c), c.Response(), query.Filter); err != nil {
+		if err := write(ctx(c), c.Response(), query.Filter); err != nil {
 			handlers.Explain(c, err)
 			panic(http.ErrAbortHandler) // Only a broken connection tells the browser that the file is not whole.
 		}

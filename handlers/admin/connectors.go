@@ -36,6 +36,7 @@ func (h Connectors) Routes(r *handlers.Router) {
 	r.Admin.POST("/admin/plugins", h.add)
 	r.Admin.GET("/admin/plugins/:key", h.show)
 	r.Admin.POST("/admin/plugins/:key/access", h.with(h.setAccess))
+	r.Admin.POST("/admin/plugins/:key/address", h.with(h.setAddress))
 	r.Admin.POST("/admin/plugins/:key/refresh", h.with(h.refresh))
 	r.Admin.POST("/admin/plugins/:key/remove", h.with(h.remove))
 	r.Admin.POST("/admin/plugins/:key/grants", h.with(h.saveGrants))
@@ -132,6 +133,14 @@ func (h Connectors) setAccess(c echo.Context, server *connectors.Server) error {
 		return h.server(c, status, pages.ConnectorPage{Server: server, FormProblem: problem})
 	}
 	return handlers.Redirect(c, views.ConnectorPath(server), "Saved. It is used from the next call on.")
+}
+
+func (h Connectors) setAddress(c echo.Context, server *connectors.Server) error {
+	_, err := h.MCP.SetAddress(ctx(c), person(c).ID, server.ID, c.FormValue("url"), c.FormValue("token"))
+	if err != nil {
+		return err
+	}
+	return handlers.Redirect(c, views.ConnectorPath(server), "The address is saved.")
 }
 
 func (h Connectors) refresh(c echo.Context, server *connectors.Server) error {

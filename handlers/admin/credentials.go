@@ -5,6 +5,7 @@ import (
 
 	"github.com/labstack/echo/v4"
 
+	"openbot/gateway/coworkers/builtin"
 	"openbot/gateway/vault"
 	"openbot/handlers"
 	"openbot/views"
@@ -12,24 +13,25 @@ import (
 )
 
 // Credentials serves the deployment's own secrets, which can be written and never read.
-type Credentials struct{ Vault *vault.Vault }
+type Credentials struct {
+	Vault  *vault.Vault
+	Models *builtin.Models
+}
 
 // Routes registers the group.
 func (h Credentials) Routes(r *handlers.Router) {
-	r.Auditor.GET("/admin/credentials", func(c echo.Context) error {
-		return h.show(c, http.StatusOK, pages.CredentialForm{})
-	})
+	r.Auditor.GET("/admin/credentials", h.show)
 	r.Admin.POST("/admin/credentials", h.create)
 	r.Admin.POST("/admin/credentials/:id/rotate", h.rotate)
 	r.Admin.POST("/admin/credentials/:id/revoke", h.revoke)
 }
 
-func (h Credentials) show(c echo.Context, status int, form pages.CredentialForm) error {
+func (h Credentials) show(c echo.Context) error {
 	list, err := h.Vault.List(ctx(c), "")
 	if err != nil {
 		return err
 	}
-	return handlers.RenderPage(c, status, views.Page{Title: "Credentials", Narrow: true}, pages.Credentials(list, form))
+	return handlers.RenderPage(c, http.StatusOK, views.Page{Title: "Credentials", Narrow: true}, pages.Credentials(list))
 }
 
 func (h Credentials) create(c echo.Context) error {
@@ -37,11 +39,11 @@ func (h Credentials) create(c echo.Context) error {
 		Kind: c.FormValue("kind"), Provider: c.FormValue("provider"), KeyID: c.FormValue("keyId"),
 		Values: vault.One(c.FormValue("plaintext")),
 	}
+	if err := h.Models.CheckCredential(in); err != nil {
+		return err
+	}
 	if _, err := h.Vault.CreateByHand(ctx(c), person(c).ID, in); err != nil {
-		status, problem := handlers.Explain(c, err)
-		return h.show(c, status, pages.CredentialForm{
-			Kind: in.Kind, Provider: in.Provider, KeyID: in.KeyID, Problem: problem,
-		})
+		return err
 	}
 	return handlers.Redirect(c, "/admin/credentials", "The credential is stored.")
 }

@@ -42,6 +42,9 @@ func (h Model) page(c echo.Context, status int, form views.ModelForm) error {
 	if err != nil {
 		return err
 	}
+	if form.KeyRevoked, err = h.Models.KeyRevoked(ctx(c)); err != nil {
+		return err
+	}
 	form.CanAdd = true
 	return handlers.RenderPage(c, status, modelPage, pages.Model(form, others, given, otherwise))
 }

@@ -24,7 +24,7 @@ type People struct {
 
 // Routes registers the group.
 func (h People) Routes(r *handlers.Router) {
-	r.Auditor.GET(peoplePath, func(c echo.Context) error { return h.show(c, http.StatusOK, pages.PeoplePage{}) })
+	r.Auditor.GET(peoplePath, h.show)
 	r.Admin.POST(peoplePath, h.invite)
 	r.Admin.POST(peoplePath+"/:person/role", h.setRole)
 	r.Admin.POST(peoplePath+"/:person/remove", h.change(h.Directory.Remove, " is removed."))
@@ -33,7 +33,8 @@ func (h People) Routes(r *handlers.Router) {
 	r.Admin.POST("/admin/allowed-domains", h.allow)
 }
 
-func (h People) show(c echo.Context, status int, p pages.PeoplePage) (err error) {
+func (h People) show(c echo.Context) (err error) {
+	var p pages.PeoplePage
 	p.Search = strings.TrimSpace(c.QueryParam("q"))
 	if p.People, p.Cursor, err = h.Directory.List(ctx(c), p.Search, c.QueryParam("cursor")); err != nil {
 		return err
@@ -44,13 +45,20 @@ func (h People) show(c echo.Context, status int, p pages.PeoplePage) (err error)
 	p.Configured = h.Directory.IsConfiguredAdmin
 	p.HasProviders = handlers.HasProviders(c)
 	p.PublicURL = h.PublicURL
-	p.Form = c.Request().PostForm
-	return handlers.RenderPage(c, status, views.Page{Title: "People"}, pages.People(p))
+	p.HasProviderFor = func(email string) bool { return handlers.HasProviderFor(c, email) }
+	return handlers.RenderPage(c, http.StatusOK, views.Page{Title: "People"}, pages.People(p))
 }
 
 func (h People) invite(c echo.Context) error {
-	if _, err := h.Directory.InviteTyped(ctx(c), person(c).ID, c.FormValue("email"), c.FormValue("role")); err != nil {
-		return h.showProblem(c, err)
+	invited, err := h.Directory.InviteTyped(ctx(c), person(c).ID, c.FormValue("email"), c.FormValue("role"))
+	if err != nil {
+		return err
+	}
+	for _, who := range invited {
+		if !handlers.HasProviderFor(c, who.Email) {
+			return handlers.Redirect(c, peoplePath, "Added, but nobody at "+directory.DomainOf(who.Email)+
+				" can sign in until it has an identity provider.")
+		}
 	}
 	return handlers.Redirect(c, peoplePath, "Invited. Send them this address: "+h.PublicURL)
 }
@@ -61,15 +69,9 @@ func (h People) allow(c echo.Context) error {
 		err = h.Directory.AllowDomains(ctx(c), person(c).ID, domains)
 	}
 	if err != nil {
-		return h.showProblem(c, err)
+		return err
 	}
 	return handlers.Done(c, peoplePath, "The allowed domains are saved.")
-}
-
-// showProblem shows a failed form with its input.
-func (h People) showProblem(c echo.Context, err error) error {
-	status, problem := handlers.Explain(c, err)
-	return h.show(c, status, pages.PeoplePage{Problem: problem})
 }
 
 func (h People) setRole(c echo.Context) error {

@@ -230,12 +230,13 @@ func (h Channels) export(r request, in exportQuery) (written, error) {
 }
 
 type searchQuery struct {
-	Words string `query:"q" required:"true" doc:"Words, all of which must occur."`
+	Words string `query:"q" required:"true" doc:"Words and quoted phrases, all of which must occur."`
 }
 
 type searchResult struct {
 	Channels []ChannelName  `json:"channels"`
 	Messages []foundMessage `json:"messages"`
+	More     bool           `json:"more" doc:"Older channels or messages match too."`
 }
 
 type foundMessage struct {
@@ -249,6 +250,7 @@ type foundMessage struct {
 func (h Channels) search(r request, in searchQuery) (searchResult, error) {
 	found, err := h.Channels.Search(r, r.person.ID, in.Words)
 	return searchResult{
+		More: found.MoreChannels || found.MoreMessages,
 		Channels: handlers.Map(found.Channels, func(c db.ChannelSearchRow) ChannelName {
 			return ChannelName{c.ID, c.Name, c.Title}
 		}),

@@ -4,12 +4,16 @@ import (
 	"time"
 
 	"openbot/db"
+	"openbot/gateway/coworkers/builtin"
 	"openbot/gateway/vault"
 	"openbot/handlers"
 )
 
 // Credentials serves the deployment's own secrets, which can be written and never read.
-type Credentials struct{ Vault *vault.Vault }
+type Credentials struct {
+	Vault  *vault.Vault
+	Models *builtin.Models
+}
 
 func (h Credentials) operations(r *registry) {
 	r.tag = "Computers and credentials"
@@ -66,9 +70,13 @@ type newCredential struct {
 }
 
 func (h Credentials) create(r request, in newCredential) (credential, error) {
-	made, err := h.Vault.CreateByHand(r, r.person.ID, vault.Draft{
+	draft := vault.Draft{
 		Kind: in.Kind, Provider: in.Provider, KeyID: in.KeyID, Metadata: in.Metadata, Values: vault.One(in.Plaintext),
-	})
+	}
+	if err := h.Models.CheckCredential(draft); err != nil {
+		return credential{}, err
+	}
+	made, err := h.Vault.CreateByHand(r, r.person.ID, draft)
 	return credentialOf(made), err
 }
 

@@ -116,7 +116,8 @@ func (h Inbox) answer(c echo.Context) error {
 	}
 	if result, ok := calls.ResultOf(approval.Approval); ok && result.Status != calls.Done &&
 		result.Status != calls.Pending {
-		return fault.New(fault.Conflict, "Your answer was taken, but the action did not succeed. %s", result.Reason)
+		return fault.New(fault.Conflict, "Your answer was taken, but the action did not succeed. %s",
+			calls.ForPeople(result.Reason))
 	}
 	if c.FormValue("from") == "channel" {
 		return handlers.Done(c, "/channel/"+approval.ChannelID, "")

@@ -22,13 +22,13 @@ const apiKeysPath = "/settings/api-keys"
 
 // Routes registers the group.
 func (h APIKeys) Routes(r *handlers.Router) {
-	r.SignedIn.GET(apiKeysPath, func(c echo.Context) error { return h.show(c, http.StatusOK, pages.APIKeyForm{}) })
+	r.SignedIn.GET(apiKeysPath, h.show)
 	r.SignedIn.POST(apiKeysPath, h.save)
 	r.SignedIn.POST(apiKeysPath+"/:id/bots", h.grant)
 	r.SignedIn.POST(apiKeysPath+"/:id/delete", h.delete)
 }
 
-func (h APIKeys) show(c echo.Context, status int, form pages.APIKeyForm) error {
+func (h APIKeys) show(c echo.Context) error {
 	keys, err := h.Keys.List(ctx(c), person(c))
 	if err != nil {
 		return err
@@ -38,7 +38,7 @@ func (h APIKeys) show(c echo.Context, status int, form pages.APIKeyForm) error {
 		return err
 	}
 	frame := views.Page{Title: "API keys", Narrow: true}
-	return handlers.RenderPage(c, status, frame, pages.APIKeys(keys, coworkers, form))
+	return handlers.RenderPage(c, http.StatusOK, frame, pages.APIKeys(keys, coworkers))
 }
 
 func (h APIKeys) save(c echo.Context) error {
@@ -47,10 +47,7 @@ func (h APIKeys) save(c echo.Context) error {
 		Coworkers: c.Request().PostForm["bots"],
 	}
 	if _, err := h.Keys.Save(ctx(c), person(c), draft); err != nil {
-		status, problem := handlers.Explain(c, err)
-		return h.show(c, status, pages.APIKeyForm{
-			Host: draft.Host, Variable: draft.Variable, Coworkers: draft.Coworkers, Problem: problem,
-		})
+		return err
 	}
 	return handlers.Redirect(c, apiKeysPath, "The key is saved.")
 }

@@ -26,5 +26,6 @@ if (!zone.value && !filters.get("from") && !filters.get("to")) {
 // Unused filters stay out of the address.
 form.addEventListener("formdata", ({ formData }) => {
   for (const [name, value] of [...formData]) if (!value) formData.delete(name);
-  if (!formData.has("from") && !formData.has("to")) formData.delete("zone");
+  const hasDates = formData.has("from") || formData.has("to") || formData.get("hours") === "today";
+  if (!hasDates) formData.delete("zone");
 });

@@ -5,7 +5,9 @@ import (
 	"fmt"
 	"maps"
 	"net/url"
+	"regexp"
 	"slices"
+	"strings"
 	"time"
 
 	"openbot/db"
@@ -66,6 +68,41 @@ func (t AuditLog) name(kind, id string) string {
 	return id
 }
 
+// opaqueID matches the ids that the server makes up, which tell a person nothing.
+var opaqueID = regexp.MustCompile(`[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}|^[A-Za-z2-7]{26}$`)
+
+// thing names what a row is about, or says what kind of thing it is if it has only an id.
+func (t AuditLog) thing(kind, id string) string {
+	for _, known := range []string{"person", "bot"} {
+		if name := t.name(known, id); name != id {
+			return name
+		}
+	}
+	kind = strings.ReplaceAll(cmp.Or(thingWords[kind], kind), "_", " ")
+	if opaqueID.MatchString(id) {
+		return "One " + kind
+	}
+	return views.InWords(kind) + " " + id
+}
+
+var thingWords = map[string]string{
+	"bot": "coworker", "agent": "coworker", "mcp_server": "connector", "knowledge": "source", "run": "turn",
+	"thread": "conversation", "": "target", "targetId": "target", "targetType": "kind",
+}
+
+// says is a row's line, with a name in place of the id that one with no words of its own ends in.
+func (t AuditLog) says(e audit.Event) string {
+	line, endsInID := strings.CutSuffix(e.Says(), ": "+e.TargetID)
+	name := t.thing(e.TargetType, e.TargetID)
+	switch {
+	case !endsInID || strings.HasSuffix(name, e.TargetID):
+		return e.Says()
+	case strings.HasPrefix(name, "One "):
+		return line
+	}
+	return line + ": " + name
+}
+
 func (t AuditLog) who(e audit.Event) string {
 	coworker := t.name("bot", e.CoworkerID)
 	person := t.name("person", e.ActorID)
@@ -85,9 +122,14 @@ func (t AuditLog) choices(kind string) (choices []views.Option) {
 	return choices
 }
 
-var auditSpans = []views.Option{{Value: "1",
-	Label: "Last hour"}, {Value: "24", Label: "Last 24 hours"}, {Value: "168", Label: "Last 7 days"},
-	{Value: "720", Label: "Last 30 days"}, {Value: "8760", Label: "Last year"}}
+var auditSpans = []views.Option{
+	{Value: "1", Label: "Last hour"},
+	{Value: "today", Label: "Today"},
+	{Value: "24", Label: "Last 24 hours"},
+	{Value: "168", Label: "Last 7 days"},
+	{Value: "720", Label: "Last 30 days"},
+	{Value: "8760", Label: "Last year"},
+}
 
 var auditTabs = []views.Option{
 	{Label: "All"},

@@ -242,9 +242,9 @@ func auditRow(t AuditLog, e audit.Event) templ.Component {
 			return templ_7745c5c3_Err
 		}
 		var templ_7745c5c3_Var8 string
-		templ_7745c5c3_Var8, templ_7745c5c3_Err = templ.JoinStringErrs(e.Says())
+		templ_7745c5c3_Var8, templ_7745c5c3_Err = templ.JoinStringErrs(t.says(e))
 		if templ_7745c5c3_Err != nil {
-			return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/admin/audit_rows.templ`, Line: 71, Col: 14}
+			return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/admin/audit_rows.templ`, Line: 71, Col: 15}
 		}
 		_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var8))
 		if templ_7745c5c3_Err != nil {
@@ -392,13 +392,13 @@ func auditFacts(t AuditLog, e audit.Event) templ.Component {
 			return templ_7745c5c3_Err
 		}
 		if e.InitiatorKind != "" && e.InitiatorKind != "person" {
-			templ_7745c5c3_Err = auditFact("Started by", e.InitiatorKind+" "+e.InitiatorID, "").Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = auditFact("Started by", t.thing(e.InitiatorKind, e.InitiatorID), "").Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
 		}
 		if e.TargetID != "" && e.TargetID != e.CoworkerID {
-			templ_7745c5c3_Err = auditFact("Target", e.TargetType+" "+e.TargetID, t.with("targetId", e.TargetID)).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = auditFact("Target", t.thing(e.TargetType, e.TargetID), t.with("targetId", e.TargetID)).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

@@ -244,7 +244,7 @@ func providerItem(p ProvidersPage, provider db.IdentityProvider) templ.Component
 				Action: "/admin/identity-providers/" + provider.ID + "/remove",
 				Title:  "Remove " + provider.ID + "?",
 				Text: "Everybody else who came through it is signed out. Their work and API tokens stay. " +
-					"With no provider left, the single administrator's link works again.",
+					"With no provider left, “openbot login” on the server prints a new link to sign in with.",
 			}).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err

@@ -51,6 +51,15 @@ func detailsOf(text string) (details []detail) {
 	return append(details, long...)
 }
 
+// stopFields repeat for the model what a call's line and reason tell a person.
+var stopFields = []string{"reason", "refused", "rule", "staleRefs", "humanHasControl", "stopped", "outcomeUnknown"}
+
+func resultDetails(item db.Item) []detail {
+	return slices.DeleteFunc(detailsOf(item.Result), func(d detail) bool {
+		return item.Reason != "" && slices.Contains(stopFields, d.name)
+	})
+}
+
 func readable(value json.RawMessage) string {
 	var text string
 	if json.Unmarshal(value, &text) == nil {

@@ -205,3 +205,32 @@ func TestATokenIsShownOnceAndAReloadMakesNoOther(t *testing.T) {
 	b.script("Object.assign(document.querySelector('[action=\"/admin/usage/cap\"]'), {noValidate: true}).requestSubmit()")
 	b.until("document.querySelector('[name=tokens][aria-invalid]') && document.getElementById('problem').textContent")
 }
+
+func TestTryAgainCarriesOnAndAFailedAnswerSaysSo(t *testing.T) {
+	t.Parallel()
+	s := startServer(t)
+	s.rules(`"ask": ["intent == 'run_command'"]`)
+	channel := s.channel(remoteCoworker)
+	turn := s.say(channel, "run echo carried$((1+1))\nsay Finished")
+	s.await(turn, "waiting")
+	s.must("POST", "/api/runs/"+turn+"/stop", nil)
+	s.await(turn, "stopped")
+	s.neverAsk()
+	b := s.tab()
+	b.open("/channel/" + channel)
+	b.see("You stopped this turn.")
+	b.press("Try again")
+	b.see("carried2")
+
+	// The card is gone by the time that the refusal of its answer arrives.
+	s.rules(`"ask": ["intent == 'run_command'"]`)
+	s.await(s.say(channel, "run echo again"), "waiting")
+	b.until("document.querySelector('.request .primary')")
+	b.script(`{
+		const button = document.querySelector('.request .primary');
+		button.value = 'neither';
+		document.addEventListener('htmx:before:request', () => button.closest('.request').remove());
+		button.form.requestSubmit(button);
+	}`)
+	b.until("document.querySelector('.toast.bad')?.textContent.includes('The decision is')")
+}

@@ -47,14 +47,14 @@ func (w *world) pages(routes []handlers.Route) (paths []string) {
 	return paths
 }
 
-// inspect opens a page, and checks it in the light theme on a desktop and in the dark one on a phone.
+// inspect opens a page, and checks it in both themes, on a phone and on a desktop.
 func (b *tab) inspect(path, checks string) {
 	b.open(path)
 	b.do(evaluate(checks, new(any)))
 	for _, form := range []struct {
 		width int64
 		dark  bool
-	}{{360, true}, {1440, false}} {
+	}{{360, true}, {360, false}, {1440, true}, {1440, false}} {
 		var faults []string
 		b.do(chromedp.EmulateViewport(form.width, 800), evaluate(fmt.Sprintf("faults(%t)", form.dark), &faults))
 		assert.Empty(b.t, faults, "%s at a width of %d", path, form.width)

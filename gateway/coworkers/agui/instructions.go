@@ -56,3 +56,6 @@ func Literal(text string) string {
 		return `\` + match
 	})
 }
+
+// AnswerAgain is the user message that follows an answer which broke off, when its turn is tried again.
+const AnswerAgain = "Your answer broke off. Answer my last message again, without repeating any action."

@@ -5,10 +5,12 @@ import (
 	"context"
 	"iter"
 	"math"
+	"regexp"
 	"slices"
 
 	"openbot/db"
 	"openbot/gateway/base/fault"
+	"openbot/gateway/base/search"
 	"openbot/gateway/base/toolname"
 )
 
@@ -146,14 +148,26 @@ func MarksUnread(item db.Item) bool {
 	return item.Kind == Notice || isShared(item) && item.Status == Done
 }
 
-// visibleTo keeps all of a person's own items, the cards of files, and only the text of other people's messages.
+// componentTool matches the tools that show a component, as the query ItemPage does.
+var componentTool = regexp.MustCompile(`^(show[A-Z]|custom_)`)
+
+func showsComponent(item db.Item) bool {
+	return item.Kind == Call && item.Status == Done && componentTool.MatchString(item.Tool)
+}
+
+// visibleTo keeps all of a person's own items, the cards of files, only the text of other people's messages, and
+// a notice in place of each component that they were shown.
 func visibleTo(person string, items []db.Item) []db.Item {
 	items = slices.DeleteFunc(items, func(item db.Item) bool {
-		return item.PersonID != person && !isShared(item)
+		return item.PersonID != person && !isShared(item) && !showsComponent(item)
 	})
 	for i, item := range items {
 		if item.PersonID == person || item.Kind == File {
 			continue
+		}
+		if showsComponent(item) {
+			item.Kind = Notice
+			item.Text = "The coworker showed a chart, a table or the like here. Only the person who asked can see it."
 		}
 		if item.Text == "" && len(item.Attachments) > 0 {
 			item.Text = "(Gave the coworker a file.)"
@@ -230,7 +244,7 @@ func PutItem(ctx context.Context, q *db.Queries, item db.Item) error {
 	if err != nil || item.Status != Done || !isMessage(item) {
 		return err
 	}
-	return q.ItemTextPut(ctx, db.ItemTextPutParams{ID: item.ID, Folded: fold(item.Text)})
+	return q.ItemTextPut(ctx, db.ItemTextPutParams{ID: item.ID, Folded: search.Fold(Clean(item.Text))})
 }
 
 // Change runs f in a transaction that locks the channel, then wakes its viewers.

@@ -6,6 +6,8 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"golang.org/x/text/unicode/norm"
+
 	"openbot/db"
 	"openbot/gateway/base/fault"
 )
@@ -53,6 +55,9 @@ func mentions[T any](text string, among []T, names func(T) []string) (all []int)
 	}
 	return all
 }
+
+// fold makes names alike that differ in letter case, or in how their accents are encoded.
+func fold(text string) string { return strings.ToLower(norm.NFC.String(Clean(text))) }
 
 // inWord is false for the scripts that put no space between words.
 func inWord(r rune) bool {

@@ -2,18 +2,15 @@ package channels
 
 import (
 	"context"
-	"slices"
-	"strings"
-
-	"golang.org/x/text/unicode/norm"
 
 	"openbot/db"
 	"openbot/gateway/base/fault"
+	"openbot/gateway/base/search"
 )
 
 const (
 	maxQuery = 200
-	// MaxHits is how many messages a search returns.
+	// MaxHits is how many channels, and how many messages, a search returns.
 	MaxHits = 50
 )
 
@@ -21,44 +18,48 @@ const (
 type SearchResult struct {
 	Channels []db.ChannelSearchRow
 	Messages []db.ItemSearchRow
+	// MoreChannels and MoreMessages say that older ones match too.
+	MoreChannels, MoreMessages bool
 }
 
-var likeEscapes = strings.NewReplacer(`\`, `\\`, "%", `\%`, "_", `\_`)
-
 // Search looks through the titles and messages of the person's channels for those that have every
-// word of a query, whole or in part.
-func (s *Service) Search(ctx context.Context, person, query string) (found SearchResult, err error) {
-	words := strings.Fields(fold(query))
-	if err := fault.Length("search", query, false, maxQuery); err != nil || len(words) == 0 {
+// word and quoted phrase of a query.
+func (s *Service) Search(ctx context.Context, person, typed string) (found SearchResult, err error) {
+	if err := fault.Length("search", typed, false, maxQuery); err != nil {
 		return found, err
 	}
-	var patterns []string
-	for _, word := range words {
-		patterns = append(patterns, "%"+likeEscapes.Replace(word)+"%")
+	query := search.Parse(typed)
+	patterns := query.Patterns()
+	if len(patterns) == 0 {
+		return found, nil
 	}
-	params := db.ChannelSearchParams{PersonID: person, Patterns: patterns, Most: 10}
+	params := db.ChannelSearchParams{PersonID: person, Patterns: patterns, Most: MaxHits + 1}
 	if found.Channels, err = s.store.ChannelSearch(ctx, params); err != nil {
 		return found, err
 	}
-	longest := slices.MaxFunc(words, func(a, b string) int { return len(a) - len(b) })
 	found.Messages, err = s.store.ItemSearch(ctx, db.ItemSearchParams{
-		PersonID: person, Longest: longest, Patterns: patterns, Most: MaxHits,
+		PersonID: person, Longest: query.Longest(), Patterns: patterns, Most: MaxHits + 1,
 	})
+	found.Channels, found.MoreChannels = firstHits(found.Channels)
+	found.Messages, found.MoreMessages = firstHits(found.Messages)
 	for i, hit := range found.Messages {
-		found.Messages[i].Text = around(hit.Text, longest)
+		found.Messages[i].Text = around(hit.Text, query.Longest())
 	}
 	return found, err
 }
 
-// fold normalises letter case and accents for matching.
-func fold(text string) string { return strings.ToLower(norm.NFC.String(Clean(text))) }
+func firstHits[T any](hits []T) (first []T, more bool) {
+	return hits[:min(len(hits), MaxHits)], len(hits) > MaxHits
+}
 
-// around returns a line of text that starts shortly before a folded word.
-func around(text, word string) string {
+// around returns a line of text that starts shortly before a folded term.
+func around(text, term string) string {
 	const lead, length = 60, 220
-	before, _, _ := strings.Cut(fold(text), word)
-	runes := []rune(norm.NFC.String(text))
-	start := max(0, len([]rune(before))-lead)
+	start := 0
+	if spans := (search.Query{Words: []string{term}}).Find(text); len(spans) > 0 {
+		start = max(0, len([]rune(text[:spans[0].Start]))-lead)
+	}
+	runes := []rune(text)
 	line := Shorten(string(runes[start:min(len(runes), start+2*length)]), length)
 	if start > 0 {
 		return "…" + line

@@ -36,8 +36,16 @@ func (e *Editor) Create(ctx context.Context, by db.Person, d Draft) (db.Coworker
 // Duplicate makes a private copy, without the key, the grants or a shared computer.
 // A remote coworker's copy runs at the managed endpoint, or else is built in.
 func (e *Editor) Duplicate(ctx context.Context, by db.Person, coworker db.Coworker) (db.Coworker, error) {
+	known, err := e.List(ctx, by.ID)
+	if err != nil {
+		return db.Coworker{}, err
+	}
+	name := db.Text(coworker.Name, 66) + " (copy)"
+	for n := 2; slices.ContainsFunc(known, func(other db.Coworker) bool { return other.Name == name }); n++ {
+		name = fmt.Sprintf("%s (copy %d)", db.Text(coworker.Name, 66), n)
+	}
 	d := Draft{
-		Name:            db.Text(coworker.Name, 72) + " (copy)",
+		Name:            name,
 		Title:           db.Text(coworker.Title, 119),
 		RoleDescription: db.Text(coworker.RoleDescription, 999),
 		SystemPrompt:    coworker.SystemPrompt,

@@ -8,6 +8,7 @@ import (
 	"openbot/db"
 	"openbot/gateway/audit"
 	"openbot/gateway/base/fault"
+	"openbot/gateway/base/search"
 )
 
 const maxID = 64
@@ -48,7 +49,7 @@ type Filter struct {
 // ListFiltered returns the coworkers on a person's lists: the demo's, the package's, their own, then other people's.
 func (r *Roster) ListFiltered(ctx context.Context, person string, which Filter) ([]Trust, error) {
 	coworkers, err := r.store.CoworkerListForPerson(ctx, db.CoworkerListForPersonParams{
-		PersonID: person, Named: which.Query, Hidden: which.Hidden,
+		PersonID: person, Patterns: search.Parse(which.Query).Patterns(), Hidden: which.Hidden,
 		Everybody: which.Everybody, Skip: which.Offset, Most: which.Limit,
 	})
 	if err != nil {

@@ -64,8 +64,7 @@ func endWithPrompt(ctx context.Context, q *db.Queries, thread string) error {
 		return err
 	}
 	return channels.AppendHistory(ctx, q, thread, agui.Message{
-		ID: uuid.NewString(), Role: agui.RoleUser,
-		Content: "Your answer broke off. Answer my last message again, without repeating any action.",
+		ID: uuid.NewString(), Role: agui.RoleUser, Content: agui.AnswerAgain,
 	})
 }
 

@@ -86,7 +86,7 @@ func (d Draft) checked() (Draft, error) {
 	d.Value = strings.TrimSpace(d.Value)
 	host := strings.TrimPrefix(strings.ToLower(strings.TrimSpace(d.Host)), "https://")
 	if strings.Contains(host, "://") {
-		return d, fault.New(fault.Invalid, "A key is sent only over https. Give a host such as api.example.com.")
+		return d, fault.Field("host", "A key is sent only over https. Give a host such as api.example.com.")
 	}
 	host, _, _ = strings.Cut(host, "/")
 	var err error
@@ -98,7 +98,7 @@ func (d Draft) checked() (Draft, error) {
 		return d, fault.New(fault.Invalid,
 			"A variable's name is up to 64 capitals, digits and underscores, such as SHOP_API_KEY.")
 	case d.Variable == ListVariable || shell.OwnsVariable(d.Variable):
-		return d, fault.New(fault.Invalid, "The shell needs %s for itself. Choose another name.", d.Variable)
+		return d, fault.Field("variable", "The shell needs %s for itself. Choose another name.", d.Variable)
 	case len(d.Value) < shortestKey || len(d.Value) > longestKey:
 		return d, fault.New(fault.Invalid, "A key has between %d and %d characters.", shortestKey, longestKey)
 	case !visibleASCII.MatchString(d.Value) || strings.ContainsAny(d.Value, shellproxy.Separators):

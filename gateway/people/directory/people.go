@@ -3,17 +3,17 @@ package directory
 import (
 	"cmp"
 	"context"
-	"strings"
 
 	"openbot/db"
 	"openbot/gateway/base/fault"
+	"openbot/gateway/base/search"
 )
 
 const peoplePerPart = 50
 
 // List returns a part of the people who match a search, after an email address. Next is empty for the last part.
-func (d *Directory) List(ctx context.Context, search, after string) (people []db.Person, next string, err error) {
-	part := db.PeopleListParams{Search: strings.TrimSpace(search), After: after, Most: peoplePerPart + 1}
+func (d *Directory) List(ctx context.Context, typed, after string) (people []db.Person, next string, err error) {
+	part := db.PeopleListParams{Patterns: search.Parse(typed).Patterns(), After: after, Most: peoplePerPart + 1}
 	people, err = d.Store.PeopleList(ctx, part)
 	if len(people) > peoplePerPart {
 		people, next = people[:peoplePerPart], people[peoplePerPart-1].Email

@@ -121,6 +121,7 @@ var personalTables = []personalTable{
 	{"audit_events", "$1 IN (actor_id, target_id)", stays},
 	{"audit_contents", byEvent, stays},
 	{"audit_pictures", byEvent, stays},
+	{"audit_texts", byEvent, stays},
 	{"audit_counts", "facet = 'actor' AND name = $1", stays},
 }
 

@@ -207,7 +207,7 @@ func (d Draft) row() (db.Connector, error) {
 		return row, fault.New(fault.Invalid,
 			"The way in to %s is one of: %s.", row.Title, strings.Join(entry.Auths, ", "))
 	}
-	return row, entry.checkAddress(row.URL)
+	return row, fault.In("url", entry.checkAddress(row.URL))
 }
 
 // checkAddress leaves to the address guard whether a private host may be reached.

@@ -168,7 +168,8 @@ func index(
 		add.Anchors = append(add.Anchors, p.Anchor())
 		add.Headings = append(add.Headings, p.Heading)
 		add.Texts = append(add.Texts, p.Text)
-		add.Searchables = append(add.Searchables, passages.Searchable(inContext(document.Path, p.Heading, p.Text)))
+		words := passages.WithSpellings(inContext(document.Path, p.Heading, p.Text))
+		add.Searchables = append(add.Searchables, words)
 	}
 	return q.PassageAddAll(ctx, add)
 }

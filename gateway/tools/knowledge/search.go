@@ -10,6 +10,7 @@ import (
 
 	"openbot/db"
 	"openbot/gateway/base/fault"
+	"openbot/gateway/base/search"
 )
 
 const (
@@ -66,8 +67,14 @@ func (s *Service) Search(ctx context.Context, person, question string) (SearchRe
 	return SearchResult{found[:min(len(found), MaxResults)], a.notes}, err
 }
 
-// rank joins the two rankings. If the model fails, words alone decide.
+// rank joins the two rankings. If the model fails, or the question quotes a phrase, words alone decide.
 func (a *accessCheck) rank(ctx context.Context, sources []string, question string) ([]int64, error) {
+	if phrases := (search.Query{Phrases: search.Parse(question).Phrases}).Patterns(); len(phrases) > 0 {
+		if ids, err := a.byWords(ctx, sources, question, phrases); err != nil || len(ids) > 0 {
+			return ids, err
+		}
+		a.note("No passage has the quoted words in that order, so they were looked for one by one.")
+	}
 	var meaning []int64
 	var asking sync.WaitGroup
 	asking.Go(func() {
@@ -81,7 +88,7 @@ func (a *accessCheck) rank(ctx context.Context, sources []string, question strin
 			a.note("The embedding model did not answer, so only passages with the question's own words were found.")
 		}
 	})
-	words, err := a.byWords(ctx, sources, question)
+	words, err := a.byWords(ctx, sources, question, nil)
 	asking.Wait()
 
 	var ids []int64

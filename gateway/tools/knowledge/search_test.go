@@ -47,6 +47,8 @@ func TestAWholeQuestionFindsItsPassageAmongCommonWords(t *testing.T) {
 
 func TestOnlyThoseWhomASourceNamesNowFindAndOpenIt(t *testing.T) {
 	w := newWorld(t)
+	_, err := w.Add(t.Context(), admin, knowledge.Draft{Kind: knowledge.Uploads, Name: "Board", Readers: []string{"Bord"}})
+	require.ErrorContains(t, err, "Nobody has the address or is in the group")
 	id := w.add(knowledge.Uploads, "Board", "Board, Someone@example.test")
 	w.upload(id, map[string]string{"plan.md": "The merger is in <script>May</script>."})
 	assert.Empty(t, w.finds(admin, "merger"), "an administrator is not a reader")
@@ -108,9 +110,30 @@ func TestTheToolsAreJudgedMarkTheThreadAndReadOn(t *testing.T) {
 	assert.Empty(t, body.Next)
 	assert.Equal(t, calls.Invalid, call("knowledge_read", "link", "book.md"))
 
-	require.NoError(t, w.SetReaders(t.Context(), admin, "books", []string{"others"}))
+	require.Error(t, w.SetReaders(t.Context(), admin, "books", []string{"others"}))
+	require.NoError(t, w.SetReaders(t.Context(), admin, "books", []string{"board"}))
 	assert.Equal(t, calls.Failed, call("knowledge_read", "link", link))
 	assert.Empty(t, body.Passages)
 	gatewaytest.SetPolicy(t, w.gateway, `"deny": ["intent == 'read_knowledge'"]`)
 	assert.Equal(t, calls.Refused, call("knowledge_search", "query", "chapter12"))
+}
+
+func TestSpellingIsForgivenPhrasesAreKeptAndMarkdownIsFormatted(t *testing.T) {
+	w := newWorld(t)
+	w.upload(w.add(knowledge.Uploads, "Office", "all"), map[string]string{
+		"a.md": "The **Wi-Fi** is free.", "b.md": "Spend up to 2,500 euros.", "c.md": "We are at Hauptstraße 4.",
+		"d.md": "Ask IT for a laptop.", "e.md": "Travel needs a budget, so plan it.", "f.txt": "A travel budget is **set**.",
+		"g.md": "Das Büro in der Bahnhofstrasse hat wlan.",
+	})
+	for question, want := range map[string]string{
+		"wifi": "a.md", "2500": "b.md", "hauptstrasse": "c.md", "IT": "d.md", "it": "d.md", `"Travel budget"`: "f.txt",
+		"Bahnhofstraße": "g.md", "buro": "g.md", "W-LAN": "g.md",
+	} {
+		assert.Equal(t, []string{want}, w.finds(user, question), question)
+	}
+	loose := w.search(user, `"budget travel"`)
+	assert.Len(t, loose.Passages, 2)
+	assert.Contains(t, loose.Notes[0], "No passage has the quoted words")
+	assert.Contains(t, w.User.Get(w.search(user, "wifi").Passages[0].Link()).Body, "<strong>Wi-Fi</strong>")
+	assert.Contains(t, w.User.Get("/knowledge?q=budget").Body, "**set**")
 }

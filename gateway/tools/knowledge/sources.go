@@ -13,6 +13,7 @@ import (
 	"openbot/db"
 	"openbot/gateway/audit"
 	"openbot/gateway/base/fault"
+	"openbot/gateway/base/search"
 	"openbot/gateway/tools/knowledge/passages"
 )
 
@@ -58,10 +59,20 @@ func entries(list []string) []string {
 
 func checkReaders(readers []string) error {
 	if len(readers) == 0 || len(readers) > maxEntries {
-		return fault.New(fault.Invalid,
+		return fault.Field("readers",
 			"Say who may read it: “all”, or at most %d groups and email addresses.", maxEntries)
 	}
 	return nil
+}
+
+// checkSomebodyReads refuses readers that match nobody, which are most often misspelt.
+func checkSomebodyReads(ctx context.Context, q *db.Queries, readers []string) error {
+	known, err := q.ReadersMatchSomebody(ctx, readers)
+	if err != nil || known {
+		return err
+	}
+	return fault.Field("readers", "Nobody has the address or is in the group %.200q. Check the spelling, invite "+
+		"the person first, or write “all”. A group is known once one of its members is.", strings.Join(readers, ", "))
 }
 
 // encodingName checks the name of an encoding, and returns it as it is stored.
@@ -113,6 +124,9 @@ func (s *Service) Add(ctx context.Context, admin string, d Draft) (string, error
 	says := fmt.Sprintf("Added the source %s (%s) for %s", d.Name,
 		strings.Join(append([]string{Titles[d.Kind]}, d.Roots...), ", "), strings.Join(d.Readers, ", "))
 	return row.ID, s.change(ctx, admin, row.ID, audit.KnowledgeSourceAdded, says, func(q *db.Queries) error {
+		if err := checkSomebodyReads(ctx, q, d.Readers); err != nil {
+			return err
+		}
 		added, err := q.SourceAdd(ctx, row)
 		if err == nil && added == 0 {
 			return fault.New(fault.Conflict, "There is already a source with a name like %q. Choose another.", d.Name)
@@ -197,7 +211,9 @@ func (s *Service) Source(ctx context.Context, id string) (Progress, error) {
 
 // Documents lists the first of a source's files that have part in their path, those with a problem first.
 func (s *Service) Documents(ctx context.Context, source, part string, most int32) ([]db.KnowledgeDocument, error) {
-	return s.store.DocumentList(ctx, db.DocumentListParams{SourceID: source, Part: part, Most: most})
+	return s.store.DocumentList(ctx, db.DocumentListParams{
+		SourceID: source, Patterns: search.Parse(part).Patterns(), Most: most,
+	})
 }
 
 // Changes signals after each change to a source and each step of a sync, until cancel is called.
@@ -226,6 +242,9 @@ func (s *Service) SetReaders(ctx context.Context, admin, id string, readers []st
 			if source.Packaged {
 				return errPackaged
 			} else if err := checkReaders(readers); err != nil {
+				return err
+			}
+			if err := checkSomebodyReads(ctx, q, readers); err != nil {
 				return err
 			}
 			return q.SourceSetReaders(ctx, db.SourceSetReadersParams{ID: id, Readers: readers})

@@ -21,10 +21,14 @@ const (
 
 type wordCount = db.PassageWordCountsRow
 
-// byWords ranks the passages that have any of a question's words, by BM25.
-func (s *Service) byWords(ctx context.Context, sources []string, question string) ([]int64, error) {
+// byWords ranks the passages that have any of a question's words, by BM25. They must match each of the phrases.
+func (s *Service) byWords(ctx context.Context, sources []string, question string, phrases []string) ([]int64, error) {
+	// A question of one short word may be an acronym in lower case.
+	if word := strings.TrimSpace(question); len(word) <= 3 {
+		question = strings.ToUpper(word)
+	}
 	counts, err := s.store.PassageWordCounts(ctx, db.PassageWordCountsParams{
-		Sources: sources, Question: passages.Searchable(question),
+		Sources: sources, Question: passages.WithSpellings(question),
 	})
 	all := slices.IndexFunc(counts, func(c wordCount) bool { return c.Word == "@" })
 	if err != nil || all < 0 || len(counts) == 1 {
@@ -34,7 +38,7 @@ func (s *Service) byWords(ctx context.Context, sources []string, question string
 	counts = slices.Delete(counts, all, all+1)
 	counts = counts[:min(len(counts), maxWords)]
 
-	rank := db.PassageRankParams{Most: rankDepth}
+	rank := db.PassageRankParams{Most: rankDepth, Phrases: append([]string{}, phrases...)}
 	for _, c := range counts {
 		n := float64(c.Passages)
 		rank.Words = append(rank.Words, c.Word)

@@ -52,6 +52,9 @@ func newWorld(t testing.TB, changes ...func(*knowledge.Config)) *world {
 	g := gatewaytest.New(t, store)
 	guard, err := egress.New(t.Context(), store, g.Audit, egress.Config{EndpointHosts: []string{"127.0.0.1"}})
 	require.NoError(t, err)
+	_, err = store.Pool.Exec(t.Context(),
+		"INSERT INTO people (id, email, name, role, groups) VALUES ('chair', 'chair@example.test', 'Chair', 'user', '{board}')")
+	require.NoError(t, err)
 	w := &world{t: t, gateway: g}
 	w.computers = desktoptest.New(t, g, guard, computers.Settings{})
 	w.config = knowledge.Config{

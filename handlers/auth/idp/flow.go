@@ -3,11 +3,14 @@ package idp
 import (
 	"context"
 	"crypto/rand"
+	"crypto/sha256"
 	"crypto/subtle"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"log/slog"
 	"net/url"
+	"strings"
 
 	"golang.org/x/oauth2"
 
@@ -20,9 +23,38 @@ import (
 var errNoAttempt = fault.New(fault.Unauthorized,
 	"That sign-in has expired, was used already, or did not begin here. Start again.")
 
+// OtherAccount ends a sign-in in which the provider, which had a session, answered for another address than was
+// typed. Restart goes on from there.
+type OtherAccount struct{ Next string }
+
+func (OtherAccount) Error() string { return "the provider answered for another account" }
+
 // Begin returns the address at which a browser signs in with a provider. next comes back from Finish.
-func (p *Providers) Begin(
-	ctx context.Context, id string, browser []byte, next, email string,
+func (p *Providers) Begin(ctx context.Context, id string, browser []byte, next, email string) (string, error) {
+	return p.begin(ctx, id, browser, next, hint{email: email})
+}
+
+// Restart is Begin that has the provider ask who is there. Its answer stands, since an address may be an alias.
+func (p *Providers) Restart(ctx context.Context, id string, browser []byte, next string) (string, error) {
+	return p.begin(ctx, id, browser, next, hint{askAgain: true})
+}
+
+// hint is what a provider is told of who is coming.
+type hint struct {
+	email    string
+	askAgain bool
+}
+
+// digestOf stands for an address in an attempt, and is empty if there is none.
+func digestOf(state, email string) string {
+	if email == "" {
+		return ""
+	}
+	return fmt.Sprintf("%x", sha256.Sum256([]byte(state+strings.ToLower(strings.TrimSpace(email)))))
+}
+
+func (p *Providers) begin(
+	ctx context.Context, id string, browser []byte, next string, who hint,
 ) (address string, err error) {
 	provider, err := p.get(id)
 	if err != nil {
@@ -32,10 +64,11 @@ func (p *Providers) Begin(
 		State: rand.Text(), Provider: id, BrowserHash: browser, Next: next,
 		Nonce: rand.Text(), Verifier: oauth2.GenerateVerifier(),
 	}
+	attempt.Expected = digestOf(attempt.State, who.email)
 	if provider.Protocol == SAML {
-		address, err = p.samlAddress(provider, attempt.State)
+		address, err = p.samlAddress(provider, attempt.State, who)
 	} else {
-		address, err = p.oidcAddress(ctx, provider, attempt, email)
+		address, err = p.oidcAddress(ctx, provider, attempt, who)
 	}
 	if err != nil {
 		return "", signInError(id, err)
@@ -100,6 +133,9 @@ func (p *Providers) Finish(
 	claims.Provider = id
 	if err != nil {
 		return person, "", p.Directory.RecordRefusal(ctx, claims, signInError(id, err))
+	}
+	if attempt.Expected != "" && claims.Email != "" && attempt.Expected != digestOf(attempt.State, claims.Email) {
+		return person, "", OtherAccount{attempt.Next}
 	}
 	claims.Domains = provider.Domains
 	person, err = p.Directory.Admit(ctx, claims)

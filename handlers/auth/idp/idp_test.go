@@ -60,6 +60,8 @@ func newProviders(t *testing.T, client *http.Client, configured ...idp.Provider)
 // vendor answers, in this process, every request that is meant for Google or Microsoft.
 type vendor struct {
 	issuer, token, challenge string
+	// typed is the address that the person gives first.
+	typed string
 }
 
 func (v *vendor) RoundTrip(r *http.Request) (*http.Response, error) {
@@ -85,7 +87,7 @@ func (v *vendor) RoundTrip(r *http.Request) (*http.Response, error) {
 
 // begin starts a sign-in that the vendor will answer with the claims, and returns the query of its callback.
 func (v *vendor) begin(t *testing.T, p *idp.Providers, id string, key *rsa.PrivateKey, claims object) url.Values {
-	address, err := p.Begin(t.Context(), id, browser, "/", "")
+	address, err := p.Begin(t.Context(), id, browser, "/", v.typed)
 	require.NoError(t, err)
 	asked, err := url.Parse(address)
 	require.NoError(t, err)
@@ -270,4 +272,17 @@ func TestOktaFromTheSettingsHasNoDomainAndMustVerifyAnAddress(t *testing.T) {
 	const issuer = "https://example.okta.test"
 	_, signIn := world(t, &vendor{issuer: issuer}, idp.Okta(issuer, "client", "secret"))
 	refuses(t, signIn, "has not verified", object{"email": "boss@example.test"})
+}
+
+func TestAnAnswerForAnotherAddressThanWasTypedSignsNobodyIn(t *testing.T) {
+	const issuer = "https://example.okta.com"
+	p, signIn := world(t, &vendor{issuer: issuer, typed: "Ann@example.test"}, idp.Okta(issuer, "client", "secret"))
+	_, err := signIn(object{"email": "boss@example.test", "email_verified": true})
+	require.ErrorIs(t, err, idp.OtherAccount{Next: "/"})
+	again, err := p.Restart(t.Context(), "okta", browser, "/")
+	require.NoError(t, err)
+	assert.Contains(t, again, "prompt=login")
+	person, err := signIn(object{"email": "ann@example.test", "email_verified": true})
+	require.NoError(t, err)
+	assert.Equal(t, "ann@example.test", person.Email)
 }

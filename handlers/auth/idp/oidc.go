@@ -81,7 +81,7 @@ func (p *Providers) client(ctx context.Context, provider Provider) (*openidConne
 }
 
 func (p *Providers) oidcAddress(
-	ctx context.Context, provider Provider, attempt db.AttemptCreateParams, email string,
+	ctx context.Context, provider Provider, attempt db.AttemptCreateParams, who hint,
 ) (string, error) {
 	client, _, err := p.client(ctx, provider)
 	if err != nil {
@@ -91,12 +91,14 @@ func (p *Providers) oidcAddress(
 		"nonce": attempt.Nonce, "code_challenge": oauth2.S256ChallengeFromVerifier(attempt.Verifier),
 		"code_challenge_method": "S256",
 	}
-	if email != "" {
-		options["login_hint"] = email
+	if who.email != "" {
+		options["login_hint"] = who.email
 	}
 	// Most people have several accounts with these two, and would otherwise be stuck with the wrong one.
-	if email == "" && (provider.ID == "google" || provider.ID == "microsoft") {
+	if who.email == "" && (provider.ID == "google" || provider.ID == "microsoft") {
 		options["prompt"] = "select_account"
+	} else if who.askAgain {
+		options["prompt"] = "login"
 	}
 	client.SetAuthCodeOptions(options)
 	session, err := client.BeginAuth(attempt.State)

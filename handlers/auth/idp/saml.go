@@ -34,7 +34,7 @@ func (p *Providers) service(id string) *saml.ServiceProvider {
 	}
 }
 
-func (p *Providers) samlAddress(provider Provider, state string) (string, error) {
+func (p *Providers) samlAddress(provider Provider, state string, who hint) (string, error) {
 	service := p.service(provider.ID)
 	request, err := service.MakeAuthenticationRequest(provider.EntryPoint,
 		saml.HTTPRedirectBinding, saml.HTTPPostBinding)
@@ -42,6 +42,9 @@ func (p *Providers) samlAddress(provider Provider, state string) (string, error)
 		return "", err
 	}
 	request.ID = requestID(state)
+	if who.askAgain {
+		request.ForceAuthn = new(true)
+	}
 	address, err := request.Redirect(state, service)
 	if err != nil {
 		return "", err

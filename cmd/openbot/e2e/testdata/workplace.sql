@@ -27,7 +27,7 @@ SELECT c.id || '-' || n, c.id, c.id || owner_id, c.id || owner_id, owner_id, :bo
 FROM made c, generate_series(1, CASE c.id WHEN 'long' THEN 1500 * :scale ELSE 10 END) n;
 ALTER TABLE items ENABLE TRIGGER ALL;
 UPDATE channels SET revision = CASE id WHEN 'long' THEN 1500 * :scale ELSE 10 END WHERE name = 'Demo';
-INSERT INTO item_texts SELECT i.id, channel_id, i.created_at, lower(text) FROM items i JOIN made ON made.id = channel_id WHERE kind <> 'call';
+INSERT INTO item_texts SELECT i.id, channel_id, i.created_at, ' ' || lower(text) || ' ' FROM items i JOIN made ON made.id = channel_id WHERE kind <> 'call';
 INSERT INTO messages (thread_id, revision, message)
 SELECT thread_id, revision, said FROM items, unnest(CASE kind
     WHEN 'call' THEN ARRAY[

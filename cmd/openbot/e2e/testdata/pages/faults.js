@@ -1,5 +1,5 @@
 /**
- * Lists what is wrong with the page in a theme: axe-core's serious findings, and whatever scrolls sideways.
+ * Lists what is wrong with the page in a theme: all that axe-core finds, and whatever scrolls sideways.
  * @param {boolean} dark
  * @returns {Promise<string[]>}
  */
@@ -7,11 +7,10 @@ async function faults(dark) {
   document.documentElement.classList.toggle("dark", dark);
   // Frames hold only what administrators wrote, and run no script of ours.
   const { violations } = await axe.run({ iframes: false, resultTypes: ["violations"] });
-  const serious = violations.filter(({ impact }) => impact === "serious" || impact === "critical");
   // A table of data may scroll within a region of its own.
   const boxes = document.querySelectorAll("html, main, .transcript, .pane, .card:not([role=region])");
   return [
-    ...serious.flatMap(({ nodes }) => nodes.map((node) => `${node.target}: ${node.failureSummary}`)),
+    ...violations.flatMap(({ id, nodes }) => nodes.map((node) => `${id} at ${node.target}: ${node.failureSummary}`)),
     ...[...boxes].filter((box) => box.scrollWidth > box.clientWidth + 1).map((box) => `${box.localName}.${box.className} scrolls sideways`),
   ];
 }
