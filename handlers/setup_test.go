@@ -70,8 +70,10 @@ func TestAColleagueIsToldOfAChartAndDoesNotSeeIt(t *testing.T) {
 	live := p.watch(p.Admin, channel)
 	p.User.Post(channel+"/messages", url.Values{"text": {"say Here"}})
 	live.Until("Here")
-	p.exec(`INSERT INTO items (id, channel_id, thread_id, run_id, person_id, bot_id, kind, status, text, tool, args)
-		SELECT 'chart', channel_id, thread_id, id, person_id, bot_id, 'call', 'done', 'Showed Salaries', 'showBarChart', '{"title": "Salaries"}'
+	p.exec(`INSERT INTO items (id, channel_id, thread_id, run_id, person_id, bot_id, kind, status, text, attachments, tool, args,
+			call_id, interrupt, reason, allow_host, rule, approval_id, result, has_image)
+		SELECT 'chart', channel_id, thread_id, id, person_id, bot_id, 'call', 'done', 'Showed Salaries', '{}', 'showBarChart', '{"title": "Salaries"}',
+			'', false, '', '', '', '', '{}', false
 		FROM runs`)
 	page := p.Admin.Get(channel).Body
 	assert.Contains(t, page, "Only the person who asked can see it")

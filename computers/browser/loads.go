@@ -138,9 +138,12 @@ func (b *browser) explainFailure(address, reason string) error {
 // unreadableAnswer is Chromium's error for the answer with which the proxy stops it from sending a request again.
 const unreadableAnswer = "net::ERR_RESPONSE_HEADERS_MULTIPLE_CONTENT_LENGTH"
 
-// inWords returns Chromium's reason for a failure, unless the proxy made that up for a connection that ended.
+// inWords says why a request failed: by the proxy's account if it has one, and else by Chromium's reason.
 func inWords(reason string, cause error) string {
-	if reason == unreadableAnswer || errors.Is(cause, ErrUnanswered) {
+	switch {
+	case cause != nil && !errors.Is(cause, ErrUnanswered):
+		return strings.TrimSuffix(cause.Error(), ".")
+	case cause != nil || reason == unreadableAnswer || reason == "net::ERR_EMPTY_RESPONSE":
 		return "the connection ended before the site answered"
 	}
 	return reason

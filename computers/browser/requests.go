@@ -3,7 +3,6 @@ package browser
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"net/http"
 	"net/url"
@@ -205,8 +204,8 @@ func (x *exchange) ending() (news string, setback Setback) {
 			Miscarried
 	case x.failure != "" && x.failure != aborted && x.status > 0:
 		return fmt.Sprintf("got status %d, but its answer broke off (%s)", x.status, x.failure), Miscarried
-	case x.cause != nil && !errors.Is(x.cause, ErrUnanswered):
-		return "was not sent: " + strings.TrimSuffix(x.cause.Error(), "."), Miscarried
+	case x.cause != nil && link.CodeOf(x.cause) == link.Refused:
+		return "was refused, and not sent: " + strings.TrimSuffix(x.cause.Error(), "."), Miscarried
 	case x.failure != "" && x.failure != aborted && x.writes():
 		why := inWords(x.failure, x.cause)
 		return fmt.Sprintf("failed with no answer (%s), so whether it took effect is not known", why), Miscarried

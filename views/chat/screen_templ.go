@@ -689,7 +689,7 @@ func windowCover(screen desktop.Screen, driving bool) templ.Component {
 				return templ_7745c5c3_Err
 			}
 		} else if driving && screen.WantsFiles {
-			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 53, "<div class=\"cover\"><div class=\"card stack\"><h3>The page asks for a file</h3><div class=\"row end\">")
+			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 53, "<div class=\"cover\"><div class=\"card stack\"><h2 class=\"minor\">The page asks for a file</h2><div class=\"row end\">")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -763,7 +763,7 @@ func pageDialog(dialog desktop.Dialog, driving bool) templ.Component {
 			}
 			templ.ReleaseBuffer(templ_7745c5c3_Buffer)
 		}
-		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 57, "><div class=\"stack tight\"><h3>The page says</h3><p class=\"lines\">")
+		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 57, "><div class=\"stack tight\"><h2 class=\"minor\">The page says</h2><p class=\"lines\">")
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

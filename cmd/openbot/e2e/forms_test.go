@@ -5,6 +5,8 @@ import (
 	"net/http"
 	"net/http/cookiejar"
 	"net/url"
+	"os"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -226,11 +228,26 @@ func TestTryAgainCarriesOnAndAFailedAnswerSaysSo(t *testing.T) {
 	s.rules(`"ask": ["intent == 'run_command'"]`)
 	s.await(s.say(channel, "run echo again"), "waiting")
 	b.until("document.querySelector('.request .primary')")
-	b.script(`{
+	b.script(`(() => {
 		const button = document.querySelector('.request .primary');
 		button.value = 'neither';
 		document.addEventListener('htmx:before:request', () => button.closest('.request').remove());
 		button.form.requestSubmit(button);
-	}`)
+	})()`)
 	b.until("document.querySelector('.toast.bad')?.textContent.includes('The decision is')")
+}
+
+func TestWhatTheAuditPageExportsIsVerifiedElsewhere(t *testing.T) {
+	t.Parallel()
+	s := startServer(t)
+	s.converse(s.channel(remoteCoworker), "run echo hello")
+	key, receiver := strings.TrimSpace(s.run("audit", "key")), s.elsewhere()
+	page := s.must("GET", "/admin/audit?hours=today&q=echo", nil).Body
+	assert.Contains(t, page, "echo hello")
+	for kind, want := range map[string]string{"zip": `filter q "echo"`, "bundle": "The audit log is intact"} {
+		link := regexp.MustCompile(`/admin/audit/export\.` + kind + `[^"]*`).FindString(page)
+		file := filepath.Join(receiver.dir, "audit."+kind)
+		require.NoError(t, os.WriteFile(file, []byte(s.must("GET", html.UnescapeString(link), nil).Body), 0o600))
+		assert.Contains(t, receiver.run("audit", "verify", file, "--key", key), want)
+	}
 }

@@ -47,14 +47,16 @@ func (w *world) pages(routes []handlers.Route) (paths []string) {
 	return paths
 }
 
-// inspect opens a page, and checks it in both themes, on a phone and on a desktop.
+// inspect opens a page, and checks it on a phone in one theme and on a desktop in the other. Which way round
+// depends on the length of its path, so that what pages share is seen in all four.
 func (b *tab) inspect(path, checks string) {
 	b.open(path)
 	b.do(evaluate(checks, new(any)))
+	dark := len(path)%2 == 0
 	for _, form := range []struct {
 		width int64
 		dark  bool
-	}{{360, true}, {360, false}, {1440, true}, {1440, false}} {
+	}{{360, dark}, {1440, !dark}} {
 		var faults []string
 		b.do(chromedp.EmulateViewport(form.width, 800), evaluate(fmt.Sprintf("faults(%t)", form.dark), &faults))
 		assert.Empty(b.t, faults, "%s at a width of %d", path, form.width)

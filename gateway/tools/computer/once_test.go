@@ -94,6 +94,30 @@ func TestReloadingTheResultOfAFormDoesNotSendItAgain(t *testing.T) {
 	}
 }
 
+func TestARequestThatBrokeOrWasRefusedSaysWhatHappened(t *testing.T) {
+	d := newFixture(t)
+	d.rules(`"deny": ["page.host == 'barred.test'"]`)
+	d.serve("shop.test", http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if r.Method == http.MethodPost {
+			panic(http.ErrAbortHandler)
+		}
+		fmt.Fprint(w, `<!doctype html><form method="post"><button>Form</button></form>
+			<button onclick="fetch('/', {method: 'POST'})">Script</button>
+			<button onclick="fetch('https://barred.test/', {method: 'POST'})">Barred</button>`)
+	}))
+	for button, want := range map[string]string{
+		"Form": "the connection ended before the site answered", "Script": "the connection ended before the site answered",
+		"Barred": "efused",
+	} {
+		said := string(d.call("click", `{"ref": %q}`, d.open("http://shop.test").ref(button)).Body)
+		for reads := 0; !strings.Contains(said, want) && reads < 500; reads++ {
+			said += string(d.must("read", `{}`).Body)
+		}
+		assert.Contains(t, said, want, button)
+		assert.NotContains(t, said, "net::ERR", button)
+	}
+}
+
 // closingShop is an https site that takes each order and then ends its session in good order, with no answer.
 type closingShop struct {
 	*httptest.Server
