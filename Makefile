@@ -34,7 +34,7 @@ install: build
 	@[ -n "$(DESTDIR)" ] || .ci/install run
 	@case ":$$PATH:" in *":$(PREFIX)/bin:"*) from= ;; *) from="$(PREFIX)/bin/" ;; esac; echo "Installed. Start it with: $${from}openbot serve --demo"
 
-# Builds release archives in bin/dist.
+# Builds release archives and SHA256SUMS in bin/dist, for Linux and macOS on amd64 and arm64, or for PLATFORMS.
 dist:
 	@GOFLAGS="$${GOFLAGS--trimpath}" .ci/dist "$(VERSION)" $(PLATFORMS)
 

@@ -67,7 +67,10 @@ type soak struct {
 	takeovers []time.Duration
 }
 
-// TestSoak has twenty coworkers place orders while things break, and then checks what became of each.
+// TestSoak has twenty coworkers place orders while things break, and then checks what became of each: every
+// order has an earlier audit row, none arrives twice, no accepted message is lost, every turn ends, the audit log
+// verifies, and nothing leaks. Its files are in memory, so it shows what killed processes do and not a power cut.
+// It uses the local driver. The seed fixes the faults and their order, but not what each one meets.
 func TestSoak(t *testing.T) {
 	if !onOwnDisk(t) {
 		return

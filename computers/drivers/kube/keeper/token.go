@@ -18,6 +18,7 @@ const handshakeTimeout = 10 * time.Second
 
 // Token proves one side of one pod's link to the other. It is a private key that stays in the
 // memory of the process that made it: the other side, and the cluster, learn only its Name.
+// The server's Name goes in the pod's arguments, and the keeper's is read from the pod's log.
 type Token struct {
 	Name        string
 	certificate tls.Certificate
