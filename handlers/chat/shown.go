@@ -112,6 +112,7 @@ func sandbox(c echo.Context, d components.Definition, input pages.SandboxInput, 
 	header := c.Response().Header()
 	header.Set("Content-Security-Policy", sandboxPolicy)
 	// These cover what that policy does not: WebRTC, preconnects and look-ups of names.
+	// Chromium 156 ends the whole tab if a component tries WebRTC from a nested frame.
 	header.Set("Connection-Allowlist", "()")
 	header.Set("X-DNS-Prefetch-Control", "off")
 	header.Set("Referrer-Policy", "no-referrer")
