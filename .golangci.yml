@@ -52,7 +52,7 @@ linters:
           deny:
             - { pkg: openbot/gateway/desktop, desc: the desktop calls the gateway }
         core-knows-no-coworkers:
-          files: ["**/gateway/**", "!**/gateway/tools/**", "!**/gateway/coworkers/**", "!$test"]
+          files: ["**/gateway/**", "!**/gateway/tools/**", "!**/gateway/coworkers/**", "!**/desktoptest/**", "!$test"]
           deny:
             - { pkg: openbot/gateway/coworkers, desc: coworkers call the gateway }
         what-the-core-calls-does-not-call-it:

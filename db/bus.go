@@ -32,6 +32,9 @@ type Bus struct {
 	unsent      map[string]bool
 }
 
+// ChannelTopic wakes the viewers of a channel.
+func ChannelTopic(channel string) string { return "channel:" + channel }
+
 func newBus(pool *pgxpool.Pool) *Bus {
 	ctx, cancel := context.WithCancel(context.Background())
 	var running sync.WaitGroup

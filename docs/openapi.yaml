@@ -1534,6 +1534,51 @@ components:
         - excerpt
         - createdAt
       type: object
+    GivenFile:
+      properties:
+        agentId:
+          type: string
+        bytes:
+          format: int64
+          type: integer
+        channelId:
+          type: string
+        createdAt:
+          format: date-time
+          type: string
+        id:
+          type: string
+        mediaType:
+          description: By the name's extension.
+          type: string
+        name:
+          type: string
+        runId:
+          type: string
+        sha256:
+          type: string
+      required:
+        - id
+        - name
+        - mediaType
+        - bytes
+        - sha256
+        - agentId
+        - createdAt
+      type: object
+    GivenList:
+      properties:
+        files:
+          items:
+            $ref: "#/components/schemas/GivenFile"
+          maxItems: 100
+          type: array
+        nextCursor:
+          description: Send it as cursor for the next part. The last part has none.
+          type: string
+      required:
+        - files
+      type: object
     Handoff:
       properties:
         from:
@@ -3017,9 +3062,13 @@ components:
           items:
             $ref: "#/components/schemas/FoundMessage"
           type: array
+        more:
+          description: Older channels or messages match too.
+          type: boolean
       required:
         - channels
         - messages
+        - more
       type: object
     Seen:
       properties:
@@ -6225,6 +6274,69 @@ paths:
       tags:
         - Rules
       x-access: admin
+  /api/given-files:
+    get:
+      description: Those of your channels, and those given to you outside any turn. The newest come first.
+      operationId: listGivenFiles
+      parameters:
+        - description: Only those of this channel.
+          in: query
+          name: channel
+          schema:
+            type: string
+        - description: Only those of this turn.
+          in: query
+          name: run
+          schema:
+            type: string
+        - description: The previous answer's nextCursor.
+          in: query
+          name: cursor
+          schema:
+            type: string
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/GivenList"
+          description: OK
+        default:
+          $ref: "#/components/responses/Error"
+      summary: List the files that coworkers have given
+      tags:
+        - Conversations
+      x-access: signed in
+  /api/given-files/{given}:
+    delete:
+      operationId: removeGivenFile
+      parameters:
+        - $ref: "#/components/parameters/given"
+        - $ref: "#/components/parameters/idempotencyKey"
+      responses:
+        "204":
+          description: No Content
+        default:
+          $ref: "#/components/responses/Error"
+      summary: Remove a file that was given to you, and its card
+      tags:
+        - Conversations
+      x-access: signed in
+    get:
+      operationId: downloadGivenFile
+      parameters:
+        - $ref: "#/components/parameters/given"
+      responses:
+        "200":
+          content:
+            application/octet-stream: {}
+          description: OK
+        default:
+          $ref: "#/components/responses/Error"
+      summary: Download a file as it was given
+      tags:
+        - Conversations
+      x-access: signed in
   /api/hooks/{routine}:
     post:
       description: The body has at most 1 MiB. The same delivery again gets the same run.
@@ -7153,7 +7265,7 @@ paths:
     get:
       operationId: search
       parameters:
-        - description: Words, all of which must occur.
+        - description: Words and quoted phrases, all of which must occur.
           in: query
           name: q
           required: true

@@ -20,7 +20,7 @@ var parameter = regexp.MustCompile(`:\w+|\*`)
 
 func TestEveryRouteHasTheRuleThatItsAddressImplies(t *testing.T) {
 	p := newProduct(t)
-	public := []string{"/sign", "/healthz", "/readyz", "/static/:version/*"}
+	public := []string{"/sign", "/healthz", "/readyz", "/static/:version/*", "/worker.js", "/manifest.webmanifest"}
 	forAdministrators := regexp.MustCompile(`^(/api)?/admin(/|$)|^/api/(pauses|computers/policy)`)
 	require.Greater(t, len(p.Router.Table), 80)
 

@@ -18,8 +18,8 @@ func AuditQuery(form url.Values) (q audit.Query, err error) {
 		return strings.Fields(strings.ReplaceAll(strings.Join(form[name], ","), ",", " "))
 	}
 	q.Filter = audit.Filter{
-		Types: Map(list("eventType"), strings.ToLower), Outcome: get("outcome"), Actor: get("actorUserId"), Coworker: get("bot"),
-		Host: get("host"),
+		Types: Map(list("eventType"), strings.ToLower), Outcome: get("outcome"), Actor: get("actorUserId"),
+		Coworker: get("bot"), Host: get("host"),
 		Rule: form.Get("rule"), TargetType: get("targetType"), TargetID: get("targetId"), Threads: list("thread"),
 		Turn: get("run"), Search: get("q"),
 	}

@@ -102,7 +102,7 @@ func answerCookieFor(address, id string, seconds int) *http.Cookie {
 func showAnswer(c echo.Context) (shown bool, err error) {
 	cookie, err := c.Cookie(answerCookie)
 	keys := routerOf(c).config.Idempotency
-	if err != nil || keys == nil || c.Request().Method != http.MethodGet || !wantsPage(c) {
+	if errors.Is(err, http.ErrNoCookie) || keys == nil || c.Request().Method != http.MethodGet || !wantsPage(c) {
 		return false, nil
 	}
 	address := c.Request().URL.RequestURI()

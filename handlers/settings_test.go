@@ -154,7 +154,7 @@ func TestAPIKeysAreWriteOnlyAndEachPersonsOwn(t *testing.T) {
 		"the key alone":     form("api.example.com", "SHOP_KEY", "Bearer kept-from-all"),
 		"between 8":         form("api.example.com", "SHOP_KEY", "kept-"),
 	} {
-		mistake := p.User.Post("/settings/api-keys", bad)
+		mistake := p.from(p.User, "/settings/api-keys").Post("/settings/api-keys", bad)
 		assert.Equal(t, http.StatusBadRequest, mistake.Status, problem)
 		assert.Contains(t, mistake.Body, problem)
 		assert.Contains(t, mistake.Body, bad.Get("host"))

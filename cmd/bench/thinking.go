@@ -58,7 +58,8 @@ func (o *openbot) think(ctx context.Context, url string) (timed, error) {
 	if err := json.Unmarshal([]byte(created), &channel); err != nil {
 		return nil, err
 	}
-	if _, err := o.post(ctx, "/api/channels/"+channel.ID+"/messages", map[string]any{"text": "See " + url}); err != nil {
+	message := map[string]any{"text": "See " + url}
+	if _, err := o.post(ctx, "/api/channels/"+channel.ID+"/messages", message); err != nil {
 		return nil, err
 	}
 	if _, err := o.agent.nextRequest(); err != nil {

@@ -122,7 +122,9 @@ func (s *Service) afterAnswer(last db.Approval) PriorAttempt {
 		if err != nil {
 			return PriorAttempt{Waited: last, Err: calls.StorageFailed(err)}
 		}
-		earlier.Resume = &Resumption{Approval: last, Binding: details.Binding, Rest: details.Rest, Earlier: details.Earlier}
+		earlier.Resume = &Resumption{
+			Approval: last, Binding: details.Binding, Rest: details.Rest, Earlier: details.Earlier,
+		}
 	}
 	if stop, ok := errors.AsType[*calls.Stop](earlier.Err); ok && last.Tool == toolname.Steps {
 		stop.More["stepsDone"] = calls.PartOf(int(last.Step))

@@ -17,7 +17,8 @@ const maxCandidates = 1000
 // search makes the plan ask for rows whose text matches every pattern.
 func (p *plan) search(patterns []string) {
 	p.patterns = patterns
-	p.require("coalesce((SELECT folded FROM audit_texts WHERE event_id = e.id), audit_text(e.id)) LIKE ALL(%s)", patterns)
+	p.require("coalesce((SELECT folded FROM audit_texts WHERE event_id = e.id), audit_text(e.id)) LIKE ALL(%s)",
+		patterns)
 	p.maxStride = 400
 }
 

@@ -16,6 +16,7 @@ import (
 	"openbot/computers/mask"
 	"openbot/computers/shell"
 	"openbot/db"
+	"openbot/gateway"
 	"openbot/gateway/audit/decisions"
 	"openbot/gateway/base/calls"
 	"openbot/gateway/desktop/apikeys"
@@ -25,6 +26,7 @@ import (
 	"openbot/gateway/egress"
 	"openbot/gateway/policy"
 	"openbot/gateway/policy/requests"
+	"openbot/gateway/policy/seen"
 	"openbot/gateway/vault"
 )
 
@@ -91,6 +93,30 @@ func (c *state) command(id string) *runningCommand {
 		return running[0]
 	}
 	return c.commands[id]
+}
+
+// markReaders adds a host to the seen.* of the threads whose connection it may be, and to that of every other thread
+// with a command under way, which can read whatever is saved from it.
+func (g *gate) markReaders(ctx context.Context, c *state, rulings []*gateway.Ruling, hostport string) error {
+	others := map[string]bool{}
+	c.mu.Lock()
+	for _, running := range c.commands {
+		others[running.Thread] = true
+	}
+	c.mu.Unlock()
+	for _, ruling := range rulings {
+		delete(others, ruling.Action.Thread)
+		if err := ruling.Read(ctx); err != nil {
+			return err
+		}
+	}
+	read := policy.Seen{Hosts: []string{policy.PageOn(hostport).Host}}
+	for thread := range others {
+		if err := seen.Add(ctx, g.store, thread, new(policy.Seen), read); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // dialForShell makes a shell's permitted connection, which the server reads unless its host is exempt.

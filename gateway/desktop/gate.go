@@ -134,10 +134,8 @@ func (g *gate) Dial(ctx context.Context, key Key, part computers.Part, hostport 
 		return nil, link.Errorf(link.Refused, "%s", ruling.Refusal().Reason)
 	}
 	if part == computers.Shell {
-		for _, ruling := range rulings {
-			if err := ruling.Read(ctx); err != nil {
-				return nil, link.Errorf(link.Refused, "The server could not record this connection.")
-			}
+		if err := g.markReaders(ctx, c, rulings, hostport); err != nil {
+			return nil, link.Errorf(link.Refused, "The server could not record this connection.")
 		}
 		// The command must not pass on what it reads here over a connection that this refuses.
 		if g.policy.Current().IsVolatile() {

@@ -18,7 +18,9 @@ var unsealed = strings.Fields(`
 	audit_events.content_hash audit_events.mac audit_contents.salt audit_pictures.jpeg audit_seals.leaves audit_seals.frontier
 	sessions.token_hash sign_in_attempts.browser_hash scim_token.token_hash callback_tokens.token_hash
 	sessions.grant_hash sessions.family_hash mcp_clients.secret_hash chat_link_codes.hash
-	item_images.data approvals.result knowledge_trees.tree knowledge_uploads.content`)
+	item_images.data approvals.result knowledge_trees.tree knowledge_uploads.content
+	given_file_parts.data given_file_previews.preview
+	workspace_chunks.data workspace_files.path_hash checkpoint_changes.path_hash`)
 
 func TestEveryBinaryColumnIsRotatedOrKnownNotToBeSealed(t *testing.T) {
 	tables, err := dbtest.New(t).Tables(t.Context())

@@ -26,9 +26,7 @@ import (
 func OpenAPI() ([]byte, error) {
 	all := Resources{
 		Health{}, Channels{}, Turns{}, Tools{}, Workspace{}, Logins{}, Keys{}, Memories{}, Callbacks{},
-		Approvals{},
-		Rewind{},
-		Standing{},
+		Approvals{}, Rewind{}, GivenFiles{}, Standing{},
 		Coworkers{}, Skills{}, Routines{}, Handoffs{}, Playbooks{}, Account{}, Policy{}, Pauses{}, Audit{}, People{},
 		Providers{}, Computers{}, Credentials{}, Model{}, Usage{}, Connectors{}, Sources{}, Components{},
 	}

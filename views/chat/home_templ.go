@@ -321,7 +321,7 @@ func startComposer(s HomePage, title string) templ.Component {
 				}
 				return nil
 			})
-			templ_7745c5c3_Err = views.Empty("user", "No coworkers yet", "Make one: it needs only a name and a role.").Render(templ.WithChildren(ctx, templ_7745c5c3_Var12), templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = views.Empty("user", "No coworkers yet", "Make one: it needs only a name, a title and a role.").Render(templ.WithChildren(ctx, templ_7745c5c3_Var12), templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

@@ -104,7 +104,8 @@ func stepsDone(item db.Item) []string {
 var toolIcons = map[string]string{
 	"navigate": "globe", "back": "arrow-left", "tabs": "globe", "read": "eye", "snapshot": "eye", "screenshot": "eye",
 	"click": "pointer", "hover": "pointer", "drag": "pointer", "scroll": "pointer", "select": "pointer",
-	"steps": "pointer", "type": "keyboard", "key": "keyboard", "fill_form": "edit", "wait": "clock", "upload": "upload", "dialog": "chat",
+	"steps": "pointer", "type": "keyboard", "key": "keyboard", "fill_form": "edit", "wait": "clock",
+	"upload": "upload", "dialog": "chat",
 	"list_files": "folder", "read_file": "file", "write_file": "edit", "save_pdf": "download", "save_data": "download",
 	"run_command": "terminal", "job": "terminal", "edit_file": "edit", "give_file": "clip",
 	"request_help": "wheel", "request_secret": "lock", "sign_in": "lock", "ask_person": "help", "report_refusal": "ban",

@@ -183,7 +183,7 @@ func Coworkers(s CoworkerList) templ.Component {
 				return templ_7745c5c3_Err
 			}
 		default:
-			templ_7745c5c3_Err = views.Empty("user", "No coworkers yet", "Make one: it needs only a name and a role.").Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = views.Empty("user", "No coworkers yet", "Make one: it needs only a name, a title and a role.").Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

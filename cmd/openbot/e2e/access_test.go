@@ -115,6 +115,13 @@ func (w *world) try(token, method, path string) (status int, answer string) {
 	if strings.HasPrefix(path, "/api/") || strings.HasPrefix(path, "/mcp/") {
 		kind, body = "application/json", fmt.Sprintf(`{"text": "say Hello", "decision": "declined", "holder": "bot", "plaintext": %q}`, w.secrets[0])
 	}
+	// These two refuse unknown fields first.
+	if strings.HasSuffix(path, "/rewind") && kind == "application/json" {
+		body = "{}"
+	}
+	if strings.HasSuffix(path, "/marks/clear") && kind == "application/json" {
+		body = `{"path": "."}`
+	}
 	if method == "GET" {
 		body = ""
 	}

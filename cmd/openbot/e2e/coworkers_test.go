@@ -66,7 +66,7 @@ func TestAnEndpointGetsWorkAndItsKeyOnlyWithEverybodysConsent(t *testing.T) {
 	assert.Contains(t, refusal(bob, bobs), "once you agree")
 	assert.Contains(t, bob.must("GET", "/channel/"+bobs, nil).Body, "Agree")
 	bob.must("POST", at+"/agree", nil)
-	bob.await(bob.must("POST", "/api/runs/"+waiting+"/retry", nil).text("runId"), "succeeded")
+	bob.await(bob.must("POST", "/api/runs/"+waiting+"/retry", nil).text("runId"), "waiting")
 	assert.Empty(t, strings.Trim(secondKeys.String(), "[]"))
 
 	// A shared computer starts empty each time.

@@ -37,7 +37,7 @@ func TestTheDemosKnowledgeCoworkerCitesAPassageThatOpens(t *testing.T) {
 	assert.Contains(t, said, "Expenses and travel.md · Hotels and meals](http")
 	page := s.api("GET", citation.FindString(said), nil)
 	assert.Equal(t, http.StatusOK, page.Status)
-	assert.Regexp(t, `knowledge-cited[^>]*>A hotel may cost`, page.Body)
+	assert.Regexp(t, `knowledge-cited[^>]*><div class="prose"><p>A hotel may cost`, page.Body)
 }
 
 func TestWhatAPackagesFolderToldOneChannelFollowsAFactIntoAnother(t *testing.T) {

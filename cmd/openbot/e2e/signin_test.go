@@ -59,11 +59,16 @@ func (b *tab) byEmail(path, email string) {
 	b.write("input[name=email]", email+"\r")
 }
 
-func (b *tab) atOIDC(account string) {
+func (b *tab) passwordAtOIDC(account string) {
 	b.t.Helper()
 	b.until("document.querySelector('input[name=login]') && (document.querySelector('input[name=login]').value = '', true)")
 	b.write("input[name=login]", account)
 	b.write("input[name=password]", "any\r")
+}
+
+func (b *tab) atOIDC(account string) {
+	b.t.Helper()
+	b.passwordAtOIDC(account)
 	b.see("Authorize")
 	b.press("Continue")
 }
@@ -101,6 +106,7 @@ func TestATeamSignsInThroughAnOpenIDProviderThatTheAdministratorRegisters(t *tes
 	b.see("No identity provider is registered for elsewhere.test")
 	b.byEmail("/", "first@example.test")
 	b.atOIDC("outsider")
+	b.passwordAtOIDC("outsider") // since that is not the address that was typed
 	b.see("is not one")
 	b.forget()
 

@@ -131,8 +131,8 @@ func (r Reader) zipParts(ctx context.Context, file *os.File, rows int, take func
 
 // convert calls a function in Python, which is isolated, so that no file of the workspace is run as a module.
 func (r Reader) convert(ctx context.Context, file *os.File, f function, number int, take func(part) error) error {
-	output, err := r.run(ctx, file, maxOutput,
-		"python3", "-I", "-c", mainScript, toolkit.Folder, f.script, f.name, strconv.Itoa(number), strconv.Itoa(maxText))
+	output, err := r.run(ctx, file, maxOutput, "python3", "-I", "-c", mainScript,
+		toolkit.Folder, f.script, f.name, strconv.Itoa(number), strconv.Itoa(maxText))
 	if err != nil {
 		return err
 	}

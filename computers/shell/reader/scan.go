@@ -57,7 +57,8 @@ func (d *Document) Recognise(ctx context.Context) error {
 		remark("hard to recognise, so expect mistakes.")
 		fallthrough
 	default:
-		fmt.Fprintf(&d.text, "[%s was read by text recognition, which can mistake a character.]\n%s\n", subject, found.Text)
+		fmt.Fprintf(&d.text, "[%s was read by text recognition, which can mistake a character.]\n%s\n",
+			subject, found.Text)
 	}
 	d.text.Write(next.after)
 	d.rest = d.rest[1:]

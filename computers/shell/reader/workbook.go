@@ -23,7 +23,8 @@ func workbookParts(ctx context.Context, file *os.File, unpacked uint64, rows int
 	if _, err := file.Seek(0, io.SeekStart); err != nil {
 		return err
 	}
-	book, err := excelize.OpenReader(file, excelize.Options{UnzipSizeLimit: maxUnpacked, ShortDatePattern: "yyyy-mm-dd"})
+	options := excelize.Options{UnzipSizeLimit: maxUnpacked, ShortDatePattern: "yyyy-mm-dd"}
+	book, err := excelize.OpenReader(file, options)
 	if err != nil {
 		return damagedWorkbook(err)
 	}

@@ -128,7 +128,7 @@ func (l *lister) entry(ctx context.Context, parent int, base, name string) error
 	// A folder that a command has locked is unlocked, as it is when the quota is measured.
 	if stamp.IsFolder() && stamp.Mode&0o500 != 0o500 {
 		if unix.Fchmodat(parent, base, stamp.Mode&0o777|0o700, 0) != nil {
-			return nil // it is another user's, as lost+found is
+			return nil //nolint:nilerr // it is another user's, as lost+found is
 		}
 		stamp.Mode |= 0o700
 	}
@@ -141,10 +141,13 @@ func (l *lister) entry(ctx context.Context, parent int, base, name string) error
 	if l.entries > MaxEntries || len(name) > maxName || len(l.data) > maxListing {
 		return errTooMany
 	}
-	if !stamp.IsFolder() || int(stat.Uid) != os.Getuid() && unix.Faccessat(parent, base, unix.R_OK|unix.X_OK, 0) != nil {
+	if !stamp.IsFolder() {
 		return nil
 	}
-	return l.folder(ctx, parent, base, name+"/")
+	if int(stat.Uid) == os.Getuid() || unix.Faccessat(parent, base, unix.R_OK|unix.X_OK, 0) == nil {
+		return l.folder(ctx, parent, base, name+"/")
+	}
+	return nil
 }
 
 func isGone(err error) bool {

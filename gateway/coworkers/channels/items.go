@@ -249,7 +249,7 @@ func PutItem(ctx context.Context, q *db.Queries, item db.Item) error {
 
 // Change runs f in a transaction that locks the channel, then wakes its viewers.
 func (s *Service) Change(ctx context.Context, id string, f func(*db.Queries) error) error {
-	defer s.store.Publish(Topic(id))
+	defer s.store.Publish(db.ChannelTopic(id))
 	return s.store.Tx(ctx, func(q *db.Queries) error {
 		if err := q.ChannelLock(ctx, id); err != nil {
 			return err
@@ -260,9 +260,6 @@ func (s *Service) Change(ctx context.Context, id string, f func(*db.Queries) err
 
 // Announce tells a turn's viewers and its person's list that its status has changed.
 func (s *Service) Announce(turn db.Turn) {
-	s.store.Publish(Topic(turn.ChannelID))
+	s.store.Publish(db.ChannelTopic(turn.ChannelID))
 	s.store.Publish(ListTopic(turn.PersonID))
 }
-
-// Topic wakes the viewers of a channel.
-func Topic(channel string) string { return "channel:" + channel }

@@ -156,7 +156,7 @@ func (l *live) join(channel string) (joined *room, changed chan struct{}, stored
 	l.with(channel, func(r *room) {
 		r.viewers[changed] = true
 		if len(r.viewers) == 1 {
-			r.stored, r.unsubscribe = l.bus.Subscribe(Topic(channel))
+			r.stored, r.unsubscribe = l.bus.Subscribe(db.ChannelTopic(channel))
 			l.ask(channel)
 		}
 		r.version++

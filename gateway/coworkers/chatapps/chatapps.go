@@ -104,7 +104,7 @@ func (s *Service) Adapter(ctx context.Context, name string) (Adapter, error) {
 	}
 	version := s.configured.Get()[name]
 	if version == "" {
-		return nil, notSetUp(app)
+		return nil, fault.New(fault.NotFound, "%s is not set up.", app.Title)
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -123,7 +123,7 @@ func (s *Service) Adapter(ctx context.Context, name string) (Adapter, error) {
 }
 
 func notSetUp(app App) error {
-	return fault.New(fault.NotFound, "%s is not set up. An administrator can do that under Chat apps.", app.Title)
+	return fault.New(fault.Conflict, "%s is not set up. An administrator can do that under Chat apps.", app.Title)
 }
 
 func (s *Service) channelLink(id string) string { return s.config.PublicURL + "/channel/" + id }

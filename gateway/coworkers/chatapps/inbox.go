@@ -117,7 +117,7 @@ func (c *connection) handle(ctx context.Context, id string) error {
 	reply := ""
 	switch {
 	case errors.Is(err, errHandled), ctx.Err() != nil:
-		return nil
+		return nil //nolint:nilerr // an event that was broken off is still stored, and is taken again
 	case err == nil:
 	case fault.CodeOf(err) != fault.Internal:
 		reply = err.Error()

@@ -17,7 +17,6 @@ import (
 
 	"openbot/db"
 	"openbot/gateway/base/fault"
-	"openbot/gateway/coworkers/channels"
 )
 
 // maxCompared is the size of the largest text of which a diff is made.
@@ -188,7 +187,7 @@ func (w *Workspace) summarise(ctx context.Context, turn string) error {
 	if db.Missing(err) {
 		return nil
 	}
-	w.store.Publish(channels.Topic(channel))
+	w.store.Publish(db.ChannelTopic(channel))
 	return err
 }
 

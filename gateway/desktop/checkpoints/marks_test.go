@@ -119,6 +119,9 @@ func TestEditsRenamesAndBackgroundJobsKeepMarksAndCheckpoints(t *testing.T) {
 	assert.Equal(t, []string{"changed roll"}, editor.changes())
 
 	starter := f.turn()
+	// A job runs only for a person and a coworker who are in its channel.
+	f.count(`WITH member AS (INSERT INTO channel_members (person_id, channel_id) VALUES ($1, $2))
+		INSERT INTO channel_bots VALUES ($2, 'clerk', 0) RETURNING 1`, starter.Person.ID, starter.Thread)
 	starter.must("run_command", args{"command": "cp roll copy", "background": true})
 	require.Eventually(t, func() bool { return len(starter.changes()) > 0 }, time.Minute, 10*time.Millisecond)
 	assert.Equal(t, []string{"added copy"}, starter.changes())

@@ -67,7 +67,7 @@ func (a *adapter) Listen(ctx context.Context, inbox chatapps.Inbox) error {
 		r, err := a.read(raw)
 		if err != nil {
 			slog.Info("skipped a mail whose header cannot be read")
-			return nil
+			return nil //nolint:nilerr // one such mail must not hold up the rest
 		}
 		r.Damaged = r.Damaged || !whole
 		return a.take(ctx, inbox, r)

@@ -23,8 +23,9 @@ import (
 )
 
 const (
-	// Name is the app's name, and Path the messaging endpoint.
+	// Name is the app's name.
 	Name = "teams"
+	// Path is the messaging endpoint.
 	Path = "/teams/messages"
 
 	publicLogin    = "https://login.microsoftonline.com"

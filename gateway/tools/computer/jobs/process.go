@@ -260,6 +260,7 @@ func (s *Service) Await(ctx context.Context, job db.BackgroundJob, most time.Dur
 	}
 	select {
 	case <-p.done:
+		return s.Get(ctx, job.ThreadID, job.ID)
 	case <-ctx.Done():
 	case <-time.After(most):
 	}
