@@ -295,7 +295,7 @@ func TestALongPolicyIsEditedAPageAtATime(t *testing.T) {
 	assert.Contains(t, page.Body, "51 to 100 of 120")
 	// The first row of this page carries the rules before it.
 	page = s.press(page, "remove:1")
-	page = s.press(page, "find", "find", "SITE 119")
+	page = s.press(page, "find", "find", "119, SÍTE")
 	assert.Equal(t, 1, shown(page))
 	require.Equal(t, http.StatusSeeOther, s.press(page, "save").Status)
 

@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"openbot/gateway/base/search"
 	"openbot/gateway/policy"
 )
 
@@ -27,8 +28,11 @@ type RuleList struct {
 // AddList shows a page of the rules that match the form's search, and any that are pinned. The form carries the rest.
 func (e *PolicyEditor) AddList(name string, rules []policy.Rule, pinned func(policy.Rule) bool) {
 	list := RuleList{Name: name, Total: len(rules)}
-	for _, rule := range rules {
-		if e.finds(rule) {
+	query := search.Parse(e.search())
+	matches := make([]bool, len(rules))
+	for i, rule := range rules {
+		matches[i] = query.Matches(rule.Name + " " + rule.When + " " + rule.Message)
+		if matches[i] {
 			list.Found++
 		}
 	}
@@ -36,9 +40,9 @@ func (e *PolicyEditor) AddList(name string, rules []policy.Rule, pinned func(pol
 		list.From = from
 	}
 	found := 0
-	for _, rule := range rules {
+	for i, rule := range rules {
 		onPage := false
-		if e.finds(rule) {
+		if matches[i] {
 			onPage = found >= list.From && found < list.To()
 			found++
 		}
@@ -56,11 +60,6 @@ func (e *PolicyEditor) AddList(name string, rules []policy.Rule, pinned func(pol
 }
 
 func (e PolicyEditor) search() string { return strings.TrimSpace(e.Form.Get("find")) }
-
-func (e PolicyEditor) finds(rule policy.Rule) bool {
-	text := strings.ToLower(rule.Name + " " + rule.When + " " + rule.Message)
-	return strings.Contains(text, strings.ToLower(e.search()))
-}
 
 // searchable reports whether the editor has more rules than it shows, or is showing a search.
 func (e PolicyEditor) searchable() bool {

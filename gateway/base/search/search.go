@@ -124,6 +124,17 @@ func (q Query) Patterns() []string {
 	return patterns
 }
 
+// Matches reports whether a text holds every term. An empty query matches everything.
+func (q Query) Matches(text string) bool {
+	folded := Fold(text)
+	for _, term := range q.Terms() {
+		if !strings.Contains(folded, term) {
+			return false
+		}
+	}
+	return true
+}
+
 // Span is a part of a text, in bytes.
 type Span struct{ Start, End int }
 
