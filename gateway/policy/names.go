@@ -7,6 +7,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"openbot/gateway/base/toolname"
 )
 
 // nameKind is a kind of thing that rules refer to by an id.
@@ -23,17 +25,17 @@ const (
 )
 
 // Tools are the names of the tools that every deployment has. A test holds the list to those that are registered.
-var Tools = strings.Fields(`
-	computer_navigate computer_back computer_read computer_snapshot computer_screenshot computer_scroll computer_wait
-	computer_tabs computer_click computer_type computer_key computer_hover computer_drag computer_select
-	computer_fill_form computer_upload computer_dialog computer_save_pdf computer_save_data computer_sign_in
-	computer_request_help computer_request_secret
-	computer_list_files computer_read_file computer_write_file computer_edit_file computer_give_file
-	computer_job computer_run_command
-	ask_person report_refusal update_notes message_bot split_work run_playbook read_tool_result
-	share_file knowledge_search knowledge_read memory_remember memory_recall memory_forget
-	list_routines create_routine update_routine delete_routine
-	list_skills read_skill list_skill_tools save_skill list_bots read_bot list_bot_skills save_bot
+var Tools = builtInTools()
+
+func builtInTools() (names []string) {
+	for _, name := range toolname.Judged {
+		names = append(names, string(name))
+	}
+	return append(names, componentTools...)
+}
+
+// componentTools are named by the gallery of components.
+var componentTools = strings.Fields(`
 	showRecord showMetrics showChecklist showNotice showQuote showTable showProgress showActivityReport
 	showBarChart showPieChart showLineChart showAreaChart askApproval askChoice`)
 

@@ -166,7 +166,7 @@ func TestRulesKnowEveryToolThatIsOffered(t *testing.T) {
 		if tool[1] == "computer_steps" {
 			continue // its steps go by their own tools' names
 		}
-		assert.Contains(t, policy.Tools, tool[1], "add the tool to policy.Tools, or rules cannot name it")
+		assert.Contains(t, policy.Tools, tool[1], "add the tool to toolname.Judged, or rules cannot name it")
 	}
 }
 

@@ -71,6 +71,18 @@ const (
 	UpdateRoutine      Name = "update_routine"
 )
 
+// Judged are the names that rules can refer to, in the order in which the rules' editor offers them.
+// Steps is judged under the names of its steps, and FindTools does nothing to judge.
+var Judged = []Name{
+	Navigate, Back, Read, Snapshot, Screenshot, Scroll, Wait, Tabs, Click, Type, Key, Hover, Drag, Select,
+	FillForm, Upload, Dialog, SavePDF, SaveData, SignIn, RequestHelp, RequestSecret,
+	ListFiles, ReadFile, WriteFile, EditFile, GiveFile, Job, RunCommand,
+	AskPerson, ReportRefusal, UpdateNotes, MessageCoworker, SplitWork, RunPlaybook, ReadToolResult, ShareFile,
+	KnowledgeSearch, KnowledgeRead, MemoryRemember, MemoryRecall, MemoryForget,
+	ListRoutines, CreateRoutine, UpdateRoutine, DeleteRoutine,
+	ListSkills, ReadSkill, ListSkillTools, SaveSkill, ListCoworkers, ReadCoworker, ListCoworkerSkills, SaveCoworker,
+}
+
 // UsesBrowser reports whether the tool works on the browser's page.
 func (n Name) UsesBrowser() bool {
 	switch n {
