@@ -90,7 +90,7 @@ func New(ctx context.Context, c Config) (*Desktop, error) {
 		gateway: c.Gateway, policy: c.Policy, pauses: c.Pauses, guard: c.Guard,
 		states: states, drivers: drivers, tunnels: new(computers.Tunnels),
 		store: c.Store, vault: c.Vault, outbound: requests, largeBodies: make(chan struct{}, 4),
-		apiKeys: apikeys.New(c.Store, c.Audit, c.Vault), authority: authority,
+		apiKeys: apikeys.New(c.Store, c.Vault), authority: authority,
 	}
 
 	config := c.Supervisor
@@ -125,7 +125,7 @@ func New(ctx context.Context, c Config) (*Desktop, error) {
 		Rewinds:    newRewinds(c.Replicas, sessions.checkpoints, files),
 		Downloads:  downloads,
 		Documents:  newDocuments(c.Replicas, supervisor),
-		Logins:     &Logins{store: c.Store, audit: c.Audit, vault: c.Vault},
+		Logins:     &Logins{store: c.Store, vault: c.Vault},
 		APIKeys:    gate.apiKeys,
 		Admin:      newAdmin(c.Replicas, sessions, wheels, screens),
 		Janitor:    janitor,

@@ -10,7 +10,6 @@ import (
 	"github.com/pquerna/otp/totp"
 
 	"openbot/db"
-	"openbot/gateway/audit"
 	"openbot/gateway/base/fault"
 	"openbot/gateway/policy"
 	"openbot/gateway/vault"
@@ -31,7 +30,6 @@ var errNoLogin = fault.New(fault.NotFound, "There is no such login.")
 // Logins keeps the logins that people have saved for their coworkers.
 type Logins struct {
 	store *db.Store
-	audit *audit.Log
 	vault *vault.Vault
 }
 
@@ -91,11 +89,9 @@ func (l *Logins) Grant(ctx context.Context, person db.Person, id string, coworke
 		if err != nil {
 			return err
 		}
-		to := cmp.Or(strings.Join(granted.Coworkers, ", "), "no coworker")
-		says := "Granted the login for " + granted.Origin + " to " + to
-		return l.audit.RecordIn(ctx, q, audit.Entry{
-			Type: audit.ConfigurationChanged, Actor: person.ID, TargetType: "credential", TargetID: id,
-			Payload: audit.Payload{Change: "login_granted", Coworkers: granted.Coworkers, Says: says},
+		return l.vault.RecordGrant(ctx, q, vault.Grant{
+			Owner: person.ID, CredentialID: id, Kind: "login", Subject: "the login for " + granted.Origin,
+			Coworkers: granted.Coworkers,
 		})
 	})
 }

@@ -10,7 +10,6 @@ import (
 
 	"openbot/computers/shell"
 	"openbot/db"
-	"openbot/gateway/audit"
 	"openbot/gateway/base/fault"
 	"openbot/gateway/desktop/shellproxy"
 	"openbot/gateway/egress"
@@ -40,13 +39,12 @@ type Draft struct {
 // Service stores keys, and gives them to the server's proxy.
 type Service struct {
 	store *db.Store
-	audit *audit.Log
 	vault *vault.Vault
 }
 
 // New returns the service.
-func New(store *db.Store, auditLog *audit.Log, v *vault.Vault) *Service {
-	return &Service{store: store, audit: auditLog, vault: v}
+func New(store *db.Store, v *vault.Vault) *Service {
+	return &Service{store: store, vault: v}
 }
 
 // List lists a person's keys, without their values.
@@ -118,11 +116,9 @@ func (s *Service) Grant(ctx context.Context, person db.Person, id string, cowork
 		if err != nil {
 			return err
 		}
-		to := cmp.Or(strings.Join(key.Coworkers, ", "), "no coworker")
-		says := "Granted the API key for " + key.Host + " to " + to
-		return s.audit.RecordIn(ctx, q, audit.Entry{
-			Type: audit.ConfigurationChanged, Actor: person.ID, TargetType: "credential", TargetID: id,
-			Payload: audit.Payload{Change: "api_key_granted", Coworkers: key.Coworkers, Says: says},
+		return s.vault.RecordGrant(ctx, q, vault.Grant{
+			Owner: person.ID, CredentialID: id, Kind: "api_key", Subject: "the API key for " + key.Host,
+			Coworkers: key.Coworkers,
 		})
 	})
 }
