@@ -19,6 +19,7 @@ import (
 	"openbot/db"
 	"openbot/gateway/audit"
 	"openbot/gateway/base/fault"
+	"openbot/gateway/base/wait"
 	"openbot/gateway/base/web"
 )
 
@@ -119,10 +120,8 @@ func (w *Webhooks) announce(ctx context.Context, item db.ApprovalAnnounceRow) er
 		return err
 	}
 	for _, delay := range []time.Duration{0, 5 * time.Second, time.Minute} {
-		select {
-		case <-ctx.Done():
-			return ctx.Err()
-		case <-time.After(delay):
+		if err := wait.For(ctx, delay); err != nil {
+			return err
 		}
 		if err = w.post(ctx, hook, item.ID, "A coworker is waiting for you."); err == nil {
 			break

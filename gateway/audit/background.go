@@ -9,6 +9,7 @@ import (
 	"sync"
 	"time"
 
+	"openbot/gateway/base/wait"
 	"openbot/gateway/base/web"
 )
 
@@ -36,10 +37,8 @@ func repeat(ctx context.Context, job string, interval time.Duration, step func(c
 			}
 		}
 		failing = err != nil
-		select {
-		case <-ctx.Done():
+		if wait.For(ctx, pause) != nil {
 			return
-		case <-time.After(pause):
 		}
 	}
 }

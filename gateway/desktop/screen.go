@@ -10,6 +10,7 @@ import (
 	"openbot/computers/browser"
 	"openbot/computers/link"
 	"openbot/gateway/base/calls"
+	"openbot/gateway/base/wait"
 	"openbot/gateway/ops/replicas"
 )
 
@@ -73,10 +74,8 @@ func (s *Screens) follow(ctx context.Context, key Key, v viewer) iter.Seq[Screen
 			if !wanted || ctx.Err() != nil || !show(Screen{Control: s.sessions.drivers.control(key, v.Person)}) {
 				return
 			}
-			select {
-			case <-ctx.Done():
+			if wait.For(ctx, time.Second) != nil {
 				return
-			case <-time.After(time.Second):
 			}
 		}
 	}

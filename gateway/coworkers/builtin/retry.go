@@ -15,6 +15,7 @@ import (
 	"github.com/google/uuid"
 
 	"openbot/gateway/base/fault"
+	"openbot/gateway/base/wait"
 	"openbot/gateway/coworkers/agui"
 )
 
@@ -153,10 +154,7 @@ func (w *retryWait) sleep(ctx context.Context, refused *refusal) error {
 	w.tries++
 	w.show("%s %s. Trying again in %s (%d of %d).", w.Name, refused.busy, pause.Round(time.Second), w.tries, w.most)
 	began := time.Now()
-	select {
-	case <-time.After(pause):
-	case <-ctx.Done():
-	}
+	wait.Sleep(ctx, pause)
 	// The line stays in the channel, so it must still be true later.
 	w.total += time.Since(began)
 	w.show("%s was busy. Waited %s in all.", w.Name, w.total.Round(time.Second))

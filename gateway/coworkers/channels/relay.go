@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"openbot/db"
+	"openbot/gateway/base/wait"
 )
 
 const (
@@ -76,10 +77,7 @@ func (s *Service) Run(ctx context.Context) error {
 			delay = time.Second
 		}
 		if delay >= time.Millisecond { // a timer is no finer
-			select {
-			case <-ctx.Done():
-			case <-time.After(delay):
-			}
+			wait.Sleep(ctx, delay)
 		}
 		n = relayMessage{Fresh: err != nil}
 		if n.Fresh {

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"openbot/gateway/approvals"
+	"openbot/gateway/base/wait"
 )
 
 const (
@@ -72,7 +73,7 @@ func (in inbox) connect(ctx context.Context) {
 	adapter, err := in.Adapter(ctx, in.app.Name)
 	if err != nil {
 		in.Report(ctx, err)
-		sleep(ctx, 5*poll)
+		wait.Sleep(ctx, 5*poll)
 		return
 	}
 	c := &connection{inbox: in, adapter: adapter, shown: map[string]*shownOfTurn{}, busy: map[string]bool{}}
@@ -92,7 +93,7 @@ func (in inbox) connect(ctx context.Context) {
 		if err != nil && ctx.Err() == nil {
 			slog.Warn("could not do a chat app's work", "app", c.app.Name, "error", err)
 		}
-		sleep(ctx, rest)
+		wait.Sleep(ctx, rest)
 		var ended <-chan struct{}
 		if len(c.shown) > 0 {
 			ended = turnsChanged
@@ -108,15 +109,15 @@ func (in inbox) connect(ctx context.Context) {
 
 // listen runs the adapter's listener again and again, with longer pauses while it keeps failing.
 func (c *connection) listen(ctx context.Context) {
-	for wait := poll; ctx.Err() == nil; wait = min(2*wait, time.Minute) {
+	for pause := poll; ctx.Err() == nil; pause = min(2*pause, time.Minute) {
 		began := time.Now()
 		if err := guarded(func() error { return c.adapter.Listen(ctx, c.inbox) }); err != nil && ctx.Err() == nil {
 			c.Report(ctx, err)
 		}
 		if time.Since(began) > time.Minute {
-			wait = poll
+			pause = poll
 		}
-		sleep(ctx, wait)
+		wait.Sleep(ctx, pause)
 	}
 }
 
@@ -168,7 +169,7 @@ func (c *connection) start(ctx context.Context, lane string, job func(context.Co
 		defer cancel()
 		if err := guarded(func() error { return job(limited) }); err != nil && ctx.Err() == nil {
 			slog.Warn("a chat app's work failed, and will be tried again", "app", c.app.Name, "error", err)
-			sleep(ctx, 2*poll)
+			wait.Sleep(ctx, 2*poll)
 		}
 		c.mu.Lock()
 		defer c.mu.Unlock()
@@ -185,11 +186,4 @@ func guarded(f func() error) (err error) {
 		}
 	}()
 	return f()
-}
-
-func sleep(ctx context.Context, d time.Duration) {
-	select {
-	case <-ctx.Done():
-	case <-time.After(d):
-	}
 }

@@ -4,6 +4,8 @@ import (
 	"context"
 	"log/slog"
 	"time"
+
+	"openbot/gateway/base/wait"
 )
 
 // sweepDelay puts a sweep just after the minute, so that a timer that fires early still finds the slot due.
@@ -20,10 +22,8 @@ func (s *Service) Run(ctx context.Context) error {
 		if err != nil && ctx.Err() == nil {
 			slog.Warn("could not start every routine that is due", "error", err)
 		}
-		select {
-		case <-ctx.Done():
+		if wait.For(ctx, time.Until(next)) != nil {
 			return nil
-		case <-time.After(time.Until(next)):
 		}
 	}
 }

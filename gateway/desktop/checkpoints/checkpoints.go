@@ -21,6 +21,7 @@ import (
 	"openbot/computers"
 	"openbot/computers/shell/tree"
 	"openbot/db"
+	"openbot/gateway/base/wait"
 	"openbot/gateway/ops/disk"
 	"openbot/gateway/policy"
 )
@@ -241,10 +242,8 @@ func (s *Service) Expire(ctx context.Context) error {
 // KeepExpiring runs Expire soon, and then every hour, until ctx ends.
 func (s *Service) KeepExpiring(ctx context.Context) {
 	for pause := time.Minute; ; pause = time.Hour {
-		select {
-		case <-ctx.Done():
+		if wait.For(ctx, pause) != nil {
 			return
-		case <-time.After(pause):
 		}
 		if err := s.Expire(ctx); err != nil && ctx.Err() == nil {
 			slog.Warn("could not delete old checkpoints", "error", err)

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"openbot/gateway/base/fault"
+	"openbot/gateway/base/wait"
 )
 
 // ErrFull means that no more than the reserve is free.
@@ -49,9 +50,6 @@ func (r Reserve) CheckFor(freeing bool) error {
 // Await returns once there is room, or ctx has ended.
 func (r Reserve) Await(ctx context.Context) {
 	for ctx.Err() == nil && r.Check() != nil {
-		select {
-		case <-ctx.Done():
-		case <-time.After(time.Second):
-		}
+		wait.Sleep(ctx, time.Second)
 	}
 }

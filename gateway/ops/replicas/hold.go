@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"openbot/db"
+	"openbot/gateway/base/wait"
 )
 
 // Hold runs work on one member at a time, under the lease with a name, until ctx ends or the member drains.
@@ -17,10 +18,7 @@ func (m *Member) Hold(ctx context.Context, name string, work func(context.Contex
 		if self, err := m.confirm(ctx); err == nil {
 			m.holdOnce(ctx, db.NamedLeaseTakeParams{Name: name, ReplicaID: self}, work)
 		}
-		select {
-		case <-ctx.Done():
-		case <-time.After(renewEvery):
-		}
+		wait.Sleep(ctx, renewEvery)
 	}
 }
 

@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"openbot/gateway/base/fault"
+	"openbot/gateway/base/wait"
 )
 
 // protocol names the shape of every Work's In and Out. gob skips a field that it does not know by name, so raise
@@ -97,10 +98,8 @@ func Share[In, Out any](m *Member, name string, here Work[In, Out]) Work[In, Out
 				}
 				return errUnreachable
 			}
-			select {
-			case <-ctx.Done():
-				return ctx.Err()
-			case <-time.After(retryDelay):
+			if err := wait.For(ctx, retryDelay); err != nil {
+				return err
 			}
 		}
 	}

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"openbot/gateway/base/fault"
+	"openbot/gateway/base/wait"
 	"openbot/gateway/base/web"
 	"openbot/gateway/people/accounts"
 )
@@ -93,10 +94,8 @@ func (a API) Get(ctx context.Context, address string, limit int64) ([]byte, erro
 				return nil, err
 			}
 		case refusal.Throttled() || refusal.Status >= http.StatusInternalServerError:
-			select {
-			case <-ctx.Done():
-				return nil, ctx.Err()
-			case <-time.After(cmp.Or(refusal.RetryAfter, firstBackoff<<(attempt-1))):
+			if err := wait.For(ctx, cmp.Or(refusal.RetryAfter, firstBackoff<<(attempt-1))); err != nil {
+				return nil, err
 			}
 		default:
 			return nil, err
