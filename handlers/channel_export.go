@@ -81,8 +81,7 @@ func ExportChannel(c echo.Context, from *channels.Service, in channels.Channel, 
 	}
 	out := c.Response()
 	out.Header().Set("Content-Type", format.mediaType)
-	out.Header().Set("Content-Disposition",
-		fmt.Sprintf(`attachment; filename="channel-%.8s.%s"`, in.ID, format.extension))
+	AsAttachment(c, fmt.Sprintf("channel-%.8s.%s", in.ID, format.extension))
 	_, _ = io.WriteString(out, format.head(cmp.Or(in.Title, in.Name))) // a later write fails too
 	between := ""
 	for item, err := range from.All(ctx(c), person(c).ID, in) {

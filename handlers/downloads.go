@@ -47,7 +47,7 @@ func SendFolder(c echo.Context, files *desktop.Files, caller calls.Caller, folde
 	if name == "." {
 		name = "workspace"
 	}
-	asAttachment(c, name+".zip")
+	AsAttachment(c, name+".zip")
 	if err := c.Stream(http.StatusOK, "application/zip", content); err != nil {
 		// Breaking the connection keeps a part from passing for the whole.
 		panic(http.ErrAbortHandler)
@@ -55,14 +55,14 @@ func SendFolder(c echo.Context, files *desktop.Files, caller calls.Caller, folde
 	return nil
 }
 
-// asAttachment keeps a browser from showing a file, since it may be a page with script.
-func asAttachment(c echo.Context, name string) {
+// AsAttachment has a browser save the answer under a name. It never shows it, since a file may hold script.
+func AsAttachment(c echo.Context, name string) {
 	c.Response().Header().Set("Content-Disposition",
 		cmp.Or(mime.FormatMediaType("attachment", map[string]string{"filename": name}), "attachment"))
 }
 
 func sendAttachment(c echo.Context, name string, size int64, content io.Reader) error {
-	asAttachment(c, name)
+	AsAttachment(c, name)
 	c.Response().Header().Set("Content-Length", strconv.FormatInt(size, 10))
 	return c.Stream(http.StatusOK, echo.MIMEOctetStream, content)
 }
@@ -73,6 +73,6 @@ func ExportCoworker(c echo.Context, editor *roster.Editor, coworker db.Coworker)
 	if err != nil {
 		return err
 	}
-	c.Response().Header().Set("Content-Disposition", `attachment; filename="`+coworker.ID+`.yaml"`)
+	AsAttachment(c, coworker.ID+".yaml")
 	return c.Blob(http.StatusOK, "application/yaml", file)
 }

@@ -134,8 +134,7 @@ func (h Audit) export(
 			return err
 		}
 		c.Response().Header().Set("Content-Type", mime)
-		c.Response().Header().Set("Content-Disposition",
-			"attachment; filename=audit-"+time.Now().UTC().Format("20060102-150405.")+extension)
+		handlers.AsAttachment(c, "audit-"+time.Now().UTC().Format("20060102-150405.")+extension)
 		if err := write(ctx(c), c.Response(), query.Filter); err != nil {
 			handlers.Explain(c, err)
 			panic(http.ErrAbortHandler) // Only a broken connection tells the browser that the file is not whole.

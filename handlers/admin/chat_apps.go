@@ -65,7 +65,7 @@ func (h ChatApps) download(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	c.Response().Header().Set("Content-Disposition", `attachment; filename="`+file.FileName+`"`)
+	handlers.AsAttachment(c, file.FileName)
 	return c.Blob(http.StatusOK, file.MediaType, file.Content)
 }
 

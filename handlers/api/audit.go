@@ -127,7 +127,6 @@ func (h Audit) checkpoint(r request, _ none) (written, error) {
 	if proof.Checkpoint == "" {
 		return written{}, fault.New(fault.Conflict, "%s", cmp.Or(proof.Problem, "No row has been sealed yet."))
 	}
-	attachment := fmt.Sprintf("attachment; filename=checkpoint-%d.txt", proof.Rows)
-	r.echo.Response().Header().Set("Content-Disposition", attachment)
+	handlers.AsAttachment(r.echo, fmt.Sprintf("checkpoint-%d.txt", proof.Rows))
 	return written{}, r.echo.String(http.StatusOK, proof.Checkpoint)
 }

@@ -3,7 +3,6 @@ package chat
 import (
 	"cmp"
 	"encoding/json"
-	"mime"
 	"strings"
 	"unicode"
 
@@ -55,8 +54,7 @@ func DownloadTable(c echo.Context, args components.Args) error {
 	words := strings.FieldsFunc(table.Title, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsNumber(r) })
 	name := cmp.Or(db.Text(strings.Join(words, "-"), 60), "table") + ".csv"
 	c.Response().Header().Set("Content-Type", "text/csv; charset=utf-8")
-	c.Response().Header().Set("Content-Disposition",
-		mime.FormatMediaType("attachment", map[string]string{"filename": name}))
+	handlers.AsAttachment(c, name)
 	return table.WriteCSV(c.Response())
 }
 

@@ -100,9 +100,6 @@ func IsDocument(head []byte) bool { return kindOf(head) != other }
 // IsMail reports whether a file that begins with head is a document that is also text.
 func IsMail(head []byte) bool { return kindOf(head) == message }
 
-// IsPicture reports whether a file that begins with head is a picture.
-func IsPicture(head []byte) bool { return kindOf(head) == picture }
-
 func kindOfFile(file *os.File) (kind, error) {
 	head, err := io.ReadAll(io.NewSectionReader(file, 0, HeadBytes))
 	return kindOf(head), err

@@ -13,6 +13,7 @@ import (
 	"openbot/gateway/base/calls"
 	"openbot/gateway/base/fault"
 	"openbot/gateway/coworkers/channels"
+	"openbot/gateway/coworkers/speech"
 	"openbot/gateway/coworkers/turns"
 )
 
@@ -146,7 +147,7 @@ func (c *connection) transcribe(ctx context.Context, event *received) error {
 	}
 	var files []Attachment
 	for _, attachment := range event.Attachments {
-		if !strings.HasPrefix(attachment.MediaType, "audio/") {
+		if !speech.IsAudio(attachment.MediaType) {
 			files = append(files, attachment)
 			continue
 		}

@@ -75,11 +75,8 @@ func cut(result string, limit int) string {
 		encode := func(most int) string {
 			short := shorten(object, most).(map[string]any)
 			short["truncated"], short["cut"] = true, note
-			var text strings.Builder
-			encoder := json.NewEncoder(&text)
-			encoder.SetEscapeHTML(false)
-			_ = encoder.Encode(short) // it was decoded from JSON
-			return strings.TrimSpace(text.String())
+			text, _ := db.JSON(short) // it was decoded from JSON
+			return string(text)
 		}
 		if over := sort.Search(limit*utf8.UTFMax, func(most int) bool { return !fits(encode(most)) }); over > 0 {
 			return encode(over - 1)

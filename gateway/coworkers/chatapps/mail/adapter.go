@@ -15,6 +15,7 @@ import (
 
 	"openbot/gateway/base/fault"
 	"openbot/gateway/coworkers/chatapps"
+	"openbot/gateway/coworkers/speech"
 )
 
 const (
@@ -117,7 +118,7 @@ func eventOf(r received) chatapps.Event {
 	}
 	isVoiceNote := false
 	for _, file := range r.Attachments {
-		isVoiceNote = isVoiceNote || r.Text == "" && strings.HasPrefix(file.MediaType, "audio/")
+		isVoiceNote = isVoiceNote || r.Text == "" && speech.IsAudio(file.MediaType)
 		event.Attachments = append(event.Attachments,
 			chatapps.Attachment{Name: file.Name, MediaType: file.MediaType, Data: file.Content})
 	}
