@@ -69,10 +69,10 @@ func (c *connection) update(ctx context.Context, f followed) error {
 	if silent || young || text == shown.text || time.Since(shown.at) < progressEvery {
 		return nil
 	}
-	err := c.store.ChatOutboxSet(ctx, db.ChatOutboxSetParams(c.outboxRow(f.Turn.PersonID, Outgoing{
+	err := c.queueReplacement(ctx, c.store.Queries, f.Turn.PersonID, Outgoing{
 		Key: "progress/" + f.Turn.ID, To: f.ChatTurn.Address, Text: text,
 		Buttons: []Button{{Label: "Stop", Value: pressStop + " " + f.Turn.ID}},
-	})))
+	})
 	if err == nil {
 		shown.text, shown.at = text, time.Now()
 	}
@@ -115,17 +115,19 @@ func (c *connection) finish(ctx context.Context, f followed) error {
 	err = c.store.Tx(ctx, func(q *db.Queries) error {
 		if c.app.Interactive {
 			gone := Outgoing{Key: "progress/" + f.Turn.ID, To: f.ChatTurn.Address, Remove: true}
-			if err := q.ChatOutboxSet(ctx, db.ChatOutboxSetParams(c.outboxRow(f.Turn.PersonID, gone))); err != nil {
+			if err := c.queueReplacement(ctx, q, f.Turn.PersonID, gone); err != nil {
 				return err
 			}
 		}
 		return c.queue(ctx, q, f.Turn.PersonID, messages...)
 	})
-	for i := 0; i < len(shares) && err == nil; i++ {
-		err = c.share(ctx, f, shares[i])
-	}
 	if err != nil {
 		return err
+	}
+	for _, file := range shares {
+		if err := c.share(ctx, f, file); err != nil {
+			return err
+		}
 	}
 	return c.store.ChatTurnDone(ctx, f.Turn.ID)
 }

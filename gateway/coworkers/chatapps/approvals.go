@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 	"unicode/utf8"
 
@@ -14,95 +13,40 @@ import (
 	"openbot/gateway/base/fault"
 )
 
-// A button's value is one of these words, an id and perhaps an option's number. It carries no authority:
-// whoever presses it is checked as on our pages.
-const (
-	pressApprove = "approve"
-	pressForTurn = "approve-turn"
-	pressDecline = "decline"
-	pressChoose  = "choose"
-	pressStop    = "stop"
-	pressFile    = "file"
-)
-
 // maxCard is the most characters that a card shows. Nobody approves a part, so a longer one has no buttons.
 const maxCard = 2800
-
-// press does what a button stands for, as the person who pressed it.
-func (c *connection) press(ctx context.Context, event received) error {
-	verb, rest, _ := strings.Cut(event.Press.Value, " ")
-	id, option, _ := strings.Cut(rest, " ")
-	answer := approvals.Answer{Approve: verb != pressDecline, Note: strings.TrimSpace(event.Press.Input)}
-	switch verb {
-	case pressStop:
-		_, err := c.config.Turns.Stop(ctx, event.person.ID, id)
-		if fault.CodeOf(err) == fault.NotFound {
-			return fault.New(fault.Forbidden, "Only the person who asked for that work can stop it.")
-		}
-		return err
-	case pressFile:
-		file, _, err := c.config.Channels.OpenGiven(ctx, event.person.ID, id)
-		if err != nil {
-			return err
-		}
-		message := Outgoing{Key: "accepted/" + event.id, To: event.private, Files: []File{c.fileOf(file)}}
-		message.Files[0].Consent = event.Press.Input
-		return c.queue(ctx, c.store.Queries, event.person.ID, message)
-	case pressForTurn:
-		answer.Scope = approvals.ForTurn
-	case pressApprove, pressDecline, pressChoose:
-	default:
-		return nil
-	}
-	approval, err := c.config.Approvals.Get(ctx, event.person, id)
-	if err != nil {
-		return err
-	}
-	if answer.Approve && (approval.Kind == approvals.Secret || approval.Kind == approvals.Help) {
-		return fault.New(fault.Forbidden, "That is answered only on its page: %s", c.approvalLink(id))
-	}
-	if i, err := strconv.Atoi(option); err == nil && i >= 0 && i < len(approval.Options) {
-		answer.Note = approval.Options[i].ID
-	}
-	_, err = c.config.Gateway.Answer(ctx, event.person, id, answer)
-	return err
-}
 
 func (s *Service) approvalLink(id string) string { return s.config.PublicURL + "/approvals/" + id }
 
 // TellApproval sends a linked person an approval's card, once, if it waits and they may see it.
 func (s *Service) TellApproval(ctx context.Context, person, name, id string) error {
-	app, err := s.App(name)
-	if err != nil {
+	app, direct, err := s.directAddress(ctx, person, name)
+	if direct == "" {
 		return err
 	}
-	link, err := s.store.ChatLinkGet(ctx, db.ChatLinkGetParams{App: name, PersonID: person})
-	if linked, err := found(err); !linked {
-		return err
-	}
-	return inbox{s, app}.queueCard(ctx, person, link.Direct, id)
+	return app.queueCard(ctx, person, direct, id)
 }
 
 // queueCard sends an approval's card to an address that only the person reads.
-func (in inbox) queueCard(ctx context.Context, personID, private, id string) error {
-	person, err := in.store.PersonGet(ctx, personID)
+func (a appService) queueCard(ctx context.Context, personID, private, id string) error {
+	person, err := a.store.PersonGet(ctx, personID)
 	if err != nil {
 		return err
 	}
-	approval, err := in.config.Approvals.Get(ctx, person, id)
+	approval, err := a.config.Approvals.Get(ctx, person, id)
 	if fault.CodeOf(err) == fault.NotFound || err == nil && approval.Status != approvals.Pending {
 		return nil
 	} else if err != nil {
 		return err
 	}
-	card := cardOf(approval, person, in.app.Interactive)
+	card := cardOf(approval, person, a.app.Interactive)
 	card.Key = "approval/" + id + "/" + personID
 	card.To = private
-	card.Link = in.approvalLink(id)
-	row := in.outboxRow(personID, card)
+	card.Link = a.approvalLink(id)
+	row := a.outboxRow(personID, card)
 	row.ApprovalID = id
-	defer in.store.Publish(workTopic)
-	return in.store.ChatOutboxAdd(ctx, row)
+	defer a.store.Publish(workTopic)
+	return a.store.ChatOutboxAdd(ctx, row)
 }
 
 func cardOf(a approvals.Approval, viewer db.Person, interactive bool) Outgoing {
@@ -209,7 +153,7 @@ func (c *connection) closeCards(ctx context.Context) error {
 		closed := Outgoing{Key: row.Key, Text: strings.TrimSuffix(word+": "+subject, ": ")}
 		// A card that has not gone out is dropped, and one that cannot be replaced stays.
 		closed.Remove = !c.app.Interactive
-		if err := c.store.ChatOutboxSet(ctx, db.ChatOutboxSetParams(c.outboxRow(row.PersonID, closed))); err != nil {
+		if err := c.queueReplacement(ctx, c.store.Queries, row.PersonID, closed); err != nil {
 			return err
 		}
 	}

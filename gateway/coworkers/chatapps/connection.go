@@ -27,24 +27,24 @@ const (
 func (s *Service) Run(ctx context.Context) error {
 	var running sync.WaitGroup
 	for _, app := range s.config.Apps {
-		running.Go(func() { inbox{s, app}.run(ctx) })
+		running.Go(func() { appService{s, app}.run(ctx) })
 	}
 	running.Wait()
 	return nil
 }
 
 // run connects one app anew whenever its settings change.
-func (in inbox) run(ctx context.Context) {
+func (a appService) run(ctx context.Context) {
 	for ctx.Err() == nil {
-		version := in.configured.Get()[in.app.Name]
+		version := a.configured.Get()[a.app.Name]
 		current, outdated := context.WithCancel(ctx)
 		var held sync.WaitGroup
 		if version != "" {
-			held.Go(func() { in.config.Replicas.Hold(current, "chat app "+in.app.Name, in.connect) })
+			held.Go(func() { a.config.Replicas.Hold(current, "chat app "+a.app.Name, a.connect) })
 		}
 		for ctx.Err() == nil {
-			changed := in.configured.Next()
-			if in.configured.Get()[in.app.Name] != version {
+			changed := a.configured.Next()
+			if a.configured.Get()[a.app.Name] != version {
 				break
 			}
 			select {
@@ -59,7 +59,7 @@ func (in inbox) run(ctx context.Context) {
 
 // connection is an app's work on the replica that holds its lease.
 type connection struct {
-	inbox
+	appService
 	adapter Adapter
 	// shown has an entry for each turn under way. Only rounds use it.
 	shown map[string]*shownOfTurn
@@ -69,14 +69,14 @@ type connection struct {
 	busy    map[string]bool
 }
 
-func (in inbox) connect(ctx context.Context) {
-	adapter, err := in.Adapter(ctx, in.app.Name)
+func (a appService) connect(ctx context.Context) {
+	adapter, err := a.Adapter(ctx, a.app.Name)
 	if err != nil {
-		in.Report(ctx, err)
+		a.Report(ctx, err)
 		wait.Sleep(ctx, 5*poll)
 		return
 	}
-	c := &connection{inbox: in, adapter: adapter, shown: map[string]*shownOfTurn{}, busy: map[string]bool{}}
+	c := &connection{appService: a, adapter: adapter, shown: map[string]*shownOfTurn{}, busy: map[string]bool{}}
 	defer c.working.Wait()
 	c.working.Go(func() { c.listen(ctx) })
 	wake, unsubscribe := c.store.Subscribe(workTopic, approvals.Topic)
@@ -111,7 +111,7 @@ func (in inbox) connect(ctx context.Context) {
 func (c *connection) listen(ctx context.Context) {
 	for pause := poll; ctx.Err() == nil; pause = min(2*pause, time.Minute) {
 		began := time.Now()
-		if err := guarded(func() error { return c.adapter.Listen(ctx, c.inbox) }); err != nil && ctx.Err() == nil {
+		if err := guarded(func() error { return c.adapter.Listen(ctx, c.appService) }); err != nil && ctx.Err() == nil {
 			c.Report(ctx, err)
 		}
 		if time.Since(began) > time.Minute {

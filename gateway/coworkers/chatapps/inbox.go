@@ -23,8 +23,8 @@ const (
 // errHandled means that another replica has dealt with the event meanwhile.
 var errHandled = errors.New("the event has been handled")
 
-// inbox is the service as one app's adapter and workers use it.
-type inbox struct {
+// appService is the service as one app's adapter and workers use it.
+type appService struct {
 	*Service
 	app App
 }
@@ -32,53 +32,53 @@ type inbox struct {
 // Inbox returns the inbox of an app whose vendor calls us, and so may reach any replica.
 func (s *Service) Inbox(name string) (Inbox, error) {
 	app, err := s.App(name)
-	return inbox{s, app}, err
+	return appService{s, app}, err
 }
 
 // Receive stores an event durably. Of an unlinked sender's, it keeps nothing.
-func (in inbox) Receive(ctx context.Context, event Event) error {
+func (a appService) Receive(ctx context.Context, event Event) error {
 	if event.ID == "" || event.Account == "" {
 		return nil
 	}
-	defer in.store.Publish(workTopic)
+	defer a.store.Publish(workTopic)
 	event.Account = db.Text(event.Account, maxID)
-	row := db.ChatEventAddParams{ID: digest(in.app.Name, event.ID), App: in.app.Name}
-	return in.store.Tx(ctx, func(q *db.Queries) error {
+	row := db.ChatEventAddParams{ID: digest(a.app.Name, event.ID), App: a.app.Name}
+	return a.store.Tx(ctx, func(q *db.Queries) error {
 		if HasLinkCode(event.Text) {
-			reply, err := in.link(ctx, q, event)
+			reply, err := a.link(ctx, q, event)
 			if err != nil {
 				return err
 			}
 			if reply != "" {
 				_, err := q.ChatEventAdd(ctx, row)
 				answer := Outgoing{Key: "link/" + row.ID, To: event.ReplyTo, Text: reply}
-				return cmp.Or(err, in.queue(ctx, q, "", answer))
+				return cmp.Or(err, a.queue(ctx, q, "", answer))
 			}
 		}
-		link, err := q.ChatLinkFind(ctx, db.ChatLinkFindParams{App: in.app.Name, Account: event.Account})
+		link, err := q.ChatLinkFind(ctx, db.ChatLinkFindParams{App: a.app.Name, Account: event.Account})
 		if db.Missing(err) {
-			return in.explainLinking(ctx, q, event)
+			return a.explainLinking(ctx, q, event)
 		} else if err != nil {
 			return err
 		}
 		plain, _ := json.Marshal(event) // plain data
 		row.PersonID = &link.PersonID
-		row.Sealed = in.config.Vault.Seal(plain, "chat event "+row.ID)
+		row.Sealed = a.config.Vault.Seal(plain, "chat event "+row.ID)
 		_, err = q.ChatEventAdd(ctx, row)
 		return err
 	})
 }
 
 // explainLinking answers an unlinked sender, at most once in an hour.
-func (in inbox) explainLinking(ctx context.Context, q *db.Queries, event Event) error {
-	if !in.app.Interactive || event.Press != nil {
+func (a appService) explainLinking(ctx context.Context, q *db.Queries, event Event) error {
+	if !a.app.Interactive || event.Press != nil {
 		return nil
 	}
-	return in.queue(ctx, q, "", Outgoing{
+	return a.queue(ctx, q, "", Outgoing{
 		Key:  "unlinked/" + digest(event.Account, time.Now().UTC().Format("2006-01-02 15")),
 		To:   event.ReplyTo,
 		Text: "Coworkers work only for people who have linked their account. Sign in to link yours.",
-		Link: in.config.PublicURL + "/settings/chat-apps",
+		Link: a.config.PublicURL + "/settings/chat-apps",
 	})
 }
 

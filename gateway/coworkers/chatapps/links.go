@@ -50,8 +50,8 @@ func (s *Service) Linked(ctx context.Context, person, app string) (bool, error) 
 }
 
 // Linked reports whether an account belongs to a person.
-func (in inbox) Linked(ctx context.Context, account string) (bool, error) {
-	_, err := in.store.ChatLinkFind(ctx, db.ChatLinkFindParams{App: in.app.Name, Account: db.Text(account, maxID)})
+func (a appService) Linked(ctx context.Context, account string) (bool, error) {
+	_, err := a.store.ChatLinkFind(ctx, db.ChatLinkFindParams{App: a.app.Name, Account: db.Text(account, maxID)})
 	return found(err)
 }
 
@@ -79,12 +79,12 @@ func (s *Service) Unlink(ctx context.Context, person, name string) error {
 
 // link uses up the code in a message, and returns what to tell its sender. That is empty for a mail with
 // a spent code, which may be a stranger's or only quote the code, and is taken like any other.
-func (in inbox) link(ctx context.Context, q *db.Queries, event Event) (reply string, err error) {
+func (a appService) link(ctx context.Context, q *db.Queries, event Event) (reply string, err error) {
 	person, err := q.ChatCodeTake(ctx, db.ChatCodeTakeParams{
-		App: in.app.Name, Hash: hashCode(linkCode.FindString(event.Text)),
+		App: a.app.Name, Hash: hashCode(linkCode.FindString(event.Text)),
 	})
 	switch {
-	case db.Missing(err) && !in.app.Interactive:
+	case db.Missing(err) && !a.app.Interactive:
 		return "", nil
 	case db.Missing(err):
 		return "That code has been used, or is more than 15 minutes old. Make a new one.", nil
@@ -93,19 +93,19 @@ func (in inbox) link(ctx context.Context, q *db.Queries, event Event) (reply str
 	case event.Room != "":
 		return "Others can read that code, so it is void. Make a new one, and send it in a direct message.", nil
 	}
-	if _, err := q.ChatLinkDelete(ctx, db.ChatLinkDeleteParams{App: in.app.Name, PersonID: person.ID}); err != nil {
+	if _, err := q.ChatLinkDelete(ctx, db.ChatLinkDeleteParams{App: a.app.Name, PersonID: person.ID}); err != nil {
 		return "", err
 	}
 	added, err := q.ChatLinkAdd(ctx, db.ChatLinkAddParams{
-		App: in.app.Name, PersonID: person.ID, Account: event.Account,
+		App: a.app.Name, PersonID: person.ID, Account: event.Account,
 		AccountName: db.Text(event.AccountName, 200), Direct: event.Direct,
 	})
 	if err != nil || added == 0 {
 		return "This account is linked to somebody else, who must unlink it first.", err
 	}
 	reply = "This account is now linked to " + person.Email + ". Write here to give a coworker work."
-	return reply, in.record(ctx, q, person.ID, "chat_account_linked",
-		"Linked the account "+event.Account+" at "+in.app.Title)
+	return reply, a.record(ctx, q, person.ID, "chat_account_linked",
+		"Linked the account "+event.Account+" at "+a.app.Title)
 }
 
 func (s *Service) record(ctx context.Context, q *db.Queries, person, change, says string) error {

@@ -19,35 +19,49 @@ const (
 
 // Tell sends a linked person a direct message, once for each key. link may be empty.
 func (s *Service) Tell(ctx context.Context, person, name, key, text, link string) error {
+	app, direct, err := s.directAddress(ctx, person, name)
+	if direct == "" {
+		return err
+	}
+	message := Outgoing{Key: "tell/" + digest(person, key), To: direct, Text: text, Link: link}
+	return app.queue(ctx, s.store.Queries, person, message)
+}
+
+// directAddress returns where a person is written to in an app. It is empty unless they have linked an account.
+func (s *Service) directAddress(ctx context.Context, person, name string) (appService, string, error) {
 	app, err := s.App(name)
 	if err != nil {
-		return err
+		return appService{}, "", err
 	}
-	account, err := s.store.ChatLinkGet(ctx, db.ChatLinkGetParams{App: name, PersonID: person})
-	if linked, err := found(err); !linked {
-		return err
+	link, err := s.store.ChatLinkGet(ctx, db.ChatLinkGetParams{App: name, PersonID: person})
+	if db.Missing(err) {
+		err = nil
 	}
-	message := Outgoing{Key: "tell/" + digest(person, key), To: account.Direct, Text: text, Link: link}
-	return inbox{s, app}.queue(ctx, s.store.Queries, person, message)
+	return appService{s, app}, link.Direct, err
 }
 
 // queue stores messages to send, but for those whose key it has had. person is empty for an unlinked reader.
-func (in inbox) queue(ctx context.Context, q *db.Queries, person string, messages ...Outgoing) error {
-	defer in.store.Publish(workTopic)
+func (a appService) queue(ctx context.Context, q *db.Queries, person string, messages ...Outgoing) error {
+	defer a.store.Publish(workTopic)
 	for _, message := range messages {
-		if err := q.ChatOutboxAdd(ctx, in.outboxRow(person, message)); err != nil {
+		if err := q.ChatOutboxAdd(ctx, a.outboxRow(person, message)); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (in inbox) outboxRow(person string, message Outgoing) db.ChatOutboxAddParams {
-	message.Text = in.config.Vault.For(person).Scrub(message.Text)
+// queueReplacement stores a message in place of the one with its key, which may have been sent already.
+func (a appService) queueReplacement(ctx context.Context, q *db.Queries, person string, message Outgoing) error {
+	return q.ChatOutboxSet(ctx, db.ChatOutboxSetParams(a.outboxRow(person, message)))
+}
+
+func (a appService) outboxRow(person string, message Outgoing) db.ChatOutboxAddParams {
+	message.Text = a.config.Vault.For(person).Scrub(message.Text)
 	plain, _ := json.Marshal(message) // plain data
 	row := db.ChatOutboxAddParams{
-		App: in.app.Name, Key: message.Key, Address: message.To,
-		Sealed: in.config.Vault.Seal(plain, "chat message "+message.Key),
+		App: a.app.Name, Key: message.Key, Address: message.To,
+		Sealed: a.config.Vault.Seal(plain, "chat message "+message.Key),
 	}
 	if person != "" {
 		row.PersonID = &person

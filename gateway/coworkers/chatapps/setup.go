@@ -183,13 +183,13 @@ func (s *Service) change(
 }
 
 // Report shows on the set-up page what is wrong with the connection, or with nil that it works.
-func (in inbox) Report(ctx context.Context, problem error) {
-	params := db.ChatAppReportParams{App: in.app.Name}
+func (a appService) Report(ctx context.Context, problem error) {
+	params := db.ChatAppReportParams{App: a.app.Name}
 	if problem != nil {
-		params.Problem = in.config.Vault.Deployment().Line(problem.Error(), 500)
+		params.Problem = a.config.Vault.Deployment().Line(problem.Error(), 500)
 	}
-	changed, err := in.store.ChatAppReport(ctx, params)
+	changed, err := a.store.ChatAppReport(ctx, params)
 	if ctx.Err() == nil && (err != nil || changed > 0 && problem != nil) {
-		slog.Warn("a chat app has a problem", "app", in.app.Name, "problem", params.Problem, "error", err)
+		slog.Warn("a chat app has a problem", "app", a.app.Name, "problem", params.Problem, "error", err)
 	}
 }

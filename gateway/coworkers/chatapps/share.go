@@ -71,7 +71,7 @@ func (s *Service) shareFile(ctx context.Context, call *gateway.Call, args shareA
 	}
 	return calls.Fields{}, call.Simply(ctx, plan, func(ctx context.Context) error {
 		message := Outgoing{Key: "file/" + file.ID, To: to.Address, Files: []File{s.fileOf(file)}}
-		return inbox{s, app}.queue(ctx, s.store.Queries, call.Person.ID, message)
+		return appService{s, app}.queue(ctx, s.store.Queries, call.Person.ID, message)
 	})
 }
 
