@@ -406,32 +406,6 @@ func (q *Queries) ChatEventsDue(ctx context.Context, app string) ([]ChatEventsDu
 	return items, nil
 }
 
-const chatLinkAdd = `-- name: ChatLinkAdd :execrows
-INSERT INTO chat_links (app, person_id, account, account_name, direct) VALUES ($1, $2, $3, $4, $5) ON CONFLICT DO NOTHING
-`
-
-type ChatLinkAddParams struct {
-	App         string
-	PersonID    string
-	Account     string
-	AccountName string
-	Direct      string
-}
-
-func (q *Queries) ChatLinkAdd(ctx context.Context, arg ChatLinkAddParams) (int64, error) {
-	result, err := q.db.Exec(ctx, chatLinkAdd,
-		arg.App,
-		arg.PersonID,
-		arg.Account,
-		arg.AccountName,
-		arg.Direct,
-	)
-	if err != nil {
-		return 0, err
-	}
-	return result.RowsAffected(), nil
-}
-
 const chatLinkDelete = `-- name: ChatLinkDelete :execrows
 DELETE FROM chat_links WHERE app = $1 AND person_id = $2
 `
@@ -524,6 +498,47 @@ func (q *Queries) ChatLinkList(ctx context.Context, personID string) ([]ChatLink
 		return nil, err
 	}
 	return items, nil
+}
+
+const chatLinkOwner = `-- name: ChatLinkOwner :one
+SELECT person_id FROM chat_links WHERE app = $1 AND account = $2
+`
+
+type ChatLinkOwnerParams struct {
+	App     string
+	Account string
+}
+
+func (q *Queries) ChatLinkOwner(ctx context.Context, arg ChatLinkOwnerParams) (string, error) {
+	row := q.db.QueryRow(ctx, chatLinkOwner, arg.App, arg.Account)
+	var person_id string
+	err := row.Scan(&person_id)
+	return person_id, err
+}
+
+const chatLinkPut = `-- name: ChatLinkPut :exec
+INSERT INTO chat_links (app, person_id, account, account_name, direct) VALUES ($1, $2, $3, $4, $5)
+ON CONFLICT (app, person_id) DO UPDATE
+SET account = excluded.account, account_name = excluded.account_name, direct = excluded.direct
+`
+
+type ChatLinkPutParams struct {
+	App         string
+	PersonID    string
+	Account     string
+	AccountName string
+	Direct      string
+}
+
+func (q *Queries) ChatLinkPut(ctx context.Context, arg ChatLinkPutParams) error {
+	_, err := q.db.Exec(ctx, chatLinkPut,
+		arg.App,
+		arg.PersonID,
+		arg.Account,
+		arg.AccountName,
+		arg.Direct,
+	)
+	return err
 }
 
 const chatOutboxAdd = `-- name: ChatOutboxAdd :exec

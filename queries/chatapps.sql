@@ -29,8 +29,13 @@ ON CONFLICT (app, person_id) DO UPDATE SET hash = excluded.hash, expires_at = ex
 WITH taken AS (DELETE FROM chat_link_codes WHERE app = $1 AND hash = $2 AND expires_at > now() RETURNING person_id)
 SELECT p.id, p.email FROM taken JOIN working_people p ON p.id = taken.person_id;
 
--- name: ChatLinkAdd :execrows
-INSERT INTO chat_links (app, person_id, account, account_name, direct) VALUES ($1, $2, $3, $4, $5) ON CONFLICT DO NOTHING;
+-- name: ChatLinkOwner :one
+SELECT person_id FROM chat_links WHERE app = $1 AND account = $2;
+
+-- name: ChatLinkPut :exec
+INSERT INTO chat_links (app, person_id, account, account_name, direct) VALUES ($1, $2, $3, $4, $5)
+ON CONFLICT (app, person_id) DO UPDATE
+SET account = excluded.account, account_name = excluded.account_name, direct = excluded.direct;
 
 -- name: ChatLinkGet :one
 SELECT * FROM chat_links WHERE app = $1 AND person_id = $2;

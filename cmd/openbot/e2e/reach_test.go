@@ -129,6 +129,7 @@ var journeySteps = []struct {
 	{"room gets no card", func(a *chatApp) bool { return a.rooms }, journey.room},
 	{"file to a room is a share", func(a *chatApp) bool { return a.roomFiles }, journey.share},
 	{"routine delivers", always, journey.routine},
+	{"linking again loses nothing", hasButtons, journey.linkAgain},
 	{"restart with a second replica", always, journey.restart},
 	{"removal ends the link", always, journey.removal},
 }
@@ -375,6 +376,17 @@ func (j journey) routine() {
 	j.person.runNow(id)
 	assert.Equal(j.t, j.rooms, j.see("Weekly report").inRoom)
 	j.settle()
+}
+
+// linkAgain sends the person's code from the colleague's account, which is taken, and then from their own.
+func (j journey) linkAgain() {
+	j.write(chatMessage{text: j.newCode(), colleague: true})
+	j.see("linked to somebody else")
+	assert.Equal(j.t, "2", j.count("chat_links"))
+
+	j.write(chatMessage{text: j.newCode()})
+	eventually(j.t, "a second confirmation", func() bool { return len(j.all("now linked to buyer@office.test")) == 2 })
+	assert.Equal(j.t, "1", j.count("chat_routines"))
 }
 
 // restart has a second replica take the connection over, and an event from before arrive again.

@@ -93,15 +93,23 @@ func (a appService) link(ctx context.Context, q *db.Queries, event Event) (reply
 	case event.Room != "":
 		return "Others can read that code, so it is void. Make a new one, and send it in a direct message.", nil
 	}
-	if _, err := q.ChatLinkDelete(ctx, db.ChatLinkDeleteParams{App: a.app.Name, PersonID: person.ID}); err != nil {
+	owner, err := q.ChatLinkOwner(ctx, db.ChatLinkOwnerParams{App: a.app.Name, Account: event.Account})
+	switch {
+	case db.Missing(err):
+		// The person's earlier account ends here, with all that was kept for it.
+		_, err = q.ChatLinkDelete(ctx, db.ChatLinkDeleteParams{App: a.app.Name, PersonID: person.ID})
+	case err == nil && owner != person.ID:
+		return "This account is linked to somebody else, who must unlink it first.", nil
+	}
+	if err != nil {
 		return "", err
 	}
-	added, err := q.ChatLinkAdd(ctx, db.ChatLinkAddParams{
+	err = q.ChatLinkPut(ctx, db.ChatLinkPutParams{
 		App: a.app.Name, PersonID: person.ID, Account: event.Account,
 		AccountName: db.Text(event.AccountName, 200), Direct: event.Direct,
 	})
-	if err != nil || added == 0 {
-		return "This account is linked to somebody else, who must unlink it first.", err
+	if err != nil {
+		return "", err
 	}
 	reply = "This account is now linked to " + person.Email + ". Write here to give a coworker work."
 	return reply, a.record(ctx, q, person.ID, "chat_account_linked",
