@@ -20,7 +20,8 @@ func (q *Queries) ChatAppDelete(ctx context.Context, app string) error {
 }
 
 const chatAppList = `-- name: ChatAppList :many
-SELECT app, version FROM chat_apps
+SELECT a.app, concat_ws(' ', a.version, extract(epoch FROM c.rotated_at), extract(epoch FROM c.revoked_at))::text AS version
+FROM chat_apps a LEFT JOIN credentials c ON c.id = a.version
 `
 
 type ChatAppListRow struct {
@@ -28,6 +29,7 @@ type ChatAppListRow struct {
 	Version string
 }
 
+// The version changes with each save, and when the app's credential is rotated or revoked.
 func (q *Queries) ChatAppList(ctx context.Context) ([]ChatAppListRow, error) {
 	rows, err := q.db.Query(ctx, chatAppList)
 	if err != nil {
@@ -84,7 +86,7 @@ func (q *Queries) ChatAppReport(ctx context.Context, arg ChatAppReportParams) (i
 }
 
 const chatAppStatus = `-- name: ChatAppStatus :one
-SELECT a.settings AS stored, a.connected, a.problem,
+SELECT a.settings AS stored, a.version AS credential_id, a.connected, a.problem,
     (SELECT count(*) FROM chat_links l WHERE l.app = a.app) AS links,
     (SELECT count(*) FROM chat_outbox o WHERE o.app = a.app AND sealed IS NOT NULL) AS unsent,
     coalesce((SELECT o.problem FROM chat_outbox o WHERE o.app = a.app ORDER BY due_at DESC LIMIT 1), '')::text AS failure
@@ -92,12 +94,13 @@ FROM chat_apps a WHERE a.app = $1
 `
 
 type ChatAppStatusRow struct {
-	Stored    json.RawMessage
-	Connected bool
-	Problem   string
-	Links     int64
-	Unsent    int64
-	Failure   string
+	Stored       json.RawMessage
+	CredentialID string
+	Connected    bool
+	Problem      string
+	Links        int64
+	Unsent       int64
+	Failure      string
 }
 
 // Failure is why the last message that was tried did not go out, if it did not.
@@ -106,6 +109,7 @@ func (q *Queries) ChatAppStatus(ctx context.Context, app string) (ChatAppStatusR
 	var i ChatAppStatusRow
 	err := row.Scan(
 		&i.Stored,
+		&i.CredentialID,
 		&i.Connected,
 		&i.Problem,
 		&i.Links,

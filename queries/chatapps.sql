@@ -1,9 +1,11 @@
 -- name: ChatAppList :many
-SELECT app, version FROM chat_apps;
+-- The version changes with each save, and when the app's credential is rotated or revoked.
+SELECT a.app, concat_ws(' ', a.version, extract(epoch FROM c.rotated_at), extract(epoch FROM c.revoked_at))::text AS version
+FROM chat_apps a LEFT JOIN credentials c ON c.id = a.version;
 
 -- name: ChatAppStatus :one
 -- Failure is why the last message that was tried did not go out, if it did not.
-SELECT a.settings AS stored, a.connected, a.problem,
+SELECT a.settings AS stored, a.version AS credential_id, a.connected, a.problem,
     (SELECT count(*) FROM chat_links l WHERE l.app = a.app) AS links,
     (SELECT count(*) FROM chat_outbox o WHERE o.app = a.app AND sealed IS NOT NULL) AS unsent,
     coalesce((SELECT o.problem FROM chat_outbox o WHERE o.app = a.app ORDER BY due_at DESC LIMIT 1), '')::text AS failure

@@ -9,7 +9,7 @@ CREATE TABLE replica_named_leases (
 CREATE TABLE chat_apps (
     app       text PRIMARY KEY,
     settings  jsonb NOT NULL,
-    -- New with each save.
+    -- The id of its credential, which is new with each save.
     version   text NOT NULL,
     -- What its connection last reported.
     connected boolean NOT NULL DEFAULT false,

@@ -15,6 +15,9 @@ import (
 // ErrUnreadable says that a value was altered, or sealed under another key or for another purpose.
 var ErrUnreadable = errors.New("a sealed value could not be opened")
 
+// Topic is that of the mirrors which are read again whenever a credential changes.
+const Topic = "credentials"
+
 // Vault seals values and stores credentials.
 type Vault struct {
 	store    *db.Store
@@ -32,7 +35,7 @@ func New(ctx context.Context, store *db.Store, auditLog *audit.Log, key Key, con
 		return nil, err
 	}
 	v := &Vault{store: store, audit: auditLog, aead: key.cipher()}
-	v.secrets, err = db.NewMirror(ctx, store, "credentials", func(ctx context.Context) (knownSecrets, error) {
+	v.secrets, err = db.NewMirror(ctx, store, Topic, func(ctx context.Context) (knownSecrets, error) {
 		return v.loadSecrets(ctx, configured)
 	})
 	if err != nil {

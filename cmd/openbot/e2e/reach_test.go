@@ -131,6 +131,7 @@ var journeySteps = []struct {
 	{"routine delivers", always, journey.routine},
 	{"linking again loses nothing", hasButtons, journey.linkAgain},
 	{"restart with a second replica", always, journey.restart},
+	{"a revoked secret disconnects", always, journey.revoke},
 	{"removal ends the link", always, journey.removal},
 }
 
@@ -410,6 +411,18 @@ func (j journey) restart() {
 	j.settle()
 	assert.Equal(j.t, turns, j.count("runs WHERE id NOT IN (SELECT run_id FROM items WHERE text LIKE '%After the restart')"))
 	assert.Len(j.t, j.all("Before the restart"), 1)
+}
+
+func (j journey) revoke() {
+	page := "/admin/chat-apps/" + j.name
+	shows := func(words string) {
+		eventually(j.t, words, func() bool { return strings.Contains(j.admin.must("GET", page, nil).Body, words) })
+	}
+	id := j.rows.value("SELECT id FROM credentials WHERE kind = 'chat_app' AND revoked_at IS NULL")
+	j.admin.must("POST", "/admin/credentials/"+id+"/revoke", nil)
+	shows("have been revoked")
+	j.admin.must("POST", page+"?"+j.settings.Encode(), nil)
+	shows(">Connected<")
 }
 
 func (j journey) removal() {

@@ -69,7 +69,7 @@ type openAdapter struct {
 // New returns the service. Nothing is connected until Run runs.
 func New(ctx context.Context, config Config) (_ *Service, err error) {
 	s := &Service{config: config, store: config.Store, adapters: map[string]openAdapter{}}
-	s.configured, err = db.NewMirror(ctx, s.store, "chat apps", func(ctx context.Context) (map[string]string, error) {
+	s.configured, err = db.NewMirror(ctx, s.store, vault.Topic, func(ctx context.Context) (map[string]string, error) {
 		rows, err := s.store.ChatAppList(ctx)
 		versions := map[string]string{}
 		for _, row := range rows {

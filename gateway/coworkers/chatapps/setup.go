@@ -2,8 +2,8 @@ package chatapps
 
 import (
 	"context"
-	"crypto/rand"
 	"encoding/json"
+	"errors"
 	"log/slog"
 	"maps"
 	"strings"
@@ -21,6 +21,8 @@ const (
 	maxSetting     = 4000
 	testTimeout    = 20 * time.Second
 )
+
+var errRevoked = fault.New(fault.Conflict, "This app's secrets have been revoked. An administrator must enter new ones.")
 
 // Status is how an app stands. Settings leaves out the secret ones.
 type Status struct {
@@ -45,19 +47,16 @@ func (s *Service) Status(ctx context.Context, name string) (status Status, err e
 	return status, json.Unmarshal(status.Stored, &status.Settings)
 }
 
-// settings returns all of an app's settings, with the secret ones.
+// settings returns all of an app's settings, with the secret ones. With errRevoked it returns the others.
 func (s *Service) settings(ctx context.Context, app App) (Settings, error) {
 	status, err := s.Status(ctx, app.Name)
 	if err != nil || !status.SetUp {
 		return Settings{}, err
 	}
-	credential, err := s.config.Vault.Find(ctx, "", credentialKind, app.Name, credentialKey)
+	secrets, err := s.config.Vault.Reveal(ctx, status.CredentialID)
 	if fault.CodeOf(err) == fault.NotFound {
-		return status.Settings, nil
-	} else if err != nil {
-		return nil, err
+		return status.Settings, errRevoked
 	}
-	secrets, err := s.config.Vault.Reveal(ctx, credential.ID)
 	maps.Copy(status.Settings, secrets)
 	return status.Settings, err
 }
@@ -78,7 +77,7 @@ func (s *Service) Save(ctx context.Context, admin, name string, typed Settings) 
 		return "", err
 	}
 	old, err := s.settings(ctx, app)
-	if err != nil {
+	if err != nil && !errors.Is(err, errRevoked) {
 		return "", err
 	}
 	all, err := app.complete(typed, old)
@@ -96,13 +95,18 @@ func (s *Service) Save(ctx context.Context, admin, name string, typed Settings) 
 			secrets[field.Name] = all[field.Name]
 		}
 	}
+	// Each save has a credential of its own, so that no secret is ever used with other settings than its own.
+	if err := s.config.Vault.RevokeByName(ctx, admin, credentialKind, name, credentialKey); err != nil {
+		return "", err
+	}
 	draft := vault.Draft{Kind: credentialKind, Provider: name, KeyID: credentialKey, Values: secrets}
-	if _, err := s.config.Vault.Put(ctx, admin, draft); err != nil {
+	credential, err := s.config.Vault.Create(ctx, admin, draft)
+	if err != nil {
 		return "", err
 	}
 	stored, _ := json.Marshal(plain) // Strings always encode.
 	return reached, s.change(ctx, admin, app, "chat_app_set", "Set up ", func(q *db.Queries) error {
-		return q.ChatAppPut(ctx, db.ChatAppPutParams{App: name, Settings: stored, Version: rand.Text()})
+		return q.ChatAppPut(ctx, db.ChatAppPutParams{App: name, Settings: stored, Version: credential.ID})
 	})
 }
 
