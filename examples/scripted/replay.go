@@ -51,16 +51,32 @@ func Next(history []agui.Message) Reply {
 
 // latest returns the latest user message, and the results of the calls since.
 func latest(history []agui.Message) (message string, results []string) {
+	// again is the call from which lapsed work is taken up: the one that opened its page, if it needs one.
+	again := 0
 	for _, m := range history {
 		switch {
+		case m.Role == agui.RoleUser && agui.UserText(m.Content) == agui.TakeUpAgain:
+			if len(results) > again && lapsed(results[len(results)-1]) {
+				results = results[:again]
+			}
 		case m.Role == agui.RoleUser && m.Content != agui.AnswerAgain:
 			message = agui.UserText(m.Content)
 			results = nil
+			again = 0
+		case len(m.ToolCalls) > 0 && slices.Contains(needNoPage, m.ToolCalls[0].Function.Name):
+			again = len(results)
 		case m.Role == agui.RoleTool && !neverBegan(m.Content):
 			results = append(results, m.Content)
 		}
 	}
 	return message, results
+}
+
+var needNoPage = []string{"computer_navigate", "computer_run_command", "computer_write_file", "ask_person"}
+
+func lapsed(content string) bool {
+	var r result
+	return json.Unmarshal([]byte(content), &r) == nil && r.Lapsed
 }
 
 // neverBegan reports whether a result is that of a call which a stop kept from running, and so can be made again.
@@ -89,7 +105,7 @@ type replay struct {
 // result holds the fields that the steps read from a tool's result.
 type result struct {
 	OK, Refused, StaleRefs bool
-	Stopped                bool
+	Stopped, Lapsed        bool
 	Reason, Rule           string
 	URL, Text              string
 	Elements               []control

@@ -101,6 +101,24 @@ func TestStopsAndExplains(t *testing.T) {
 	}
 }
 
+func TestTakesUpLapsedWorkFromTheOpeningOfItsPage(t *testing.T) {
+	history := []agui.Message{{Role: agui.RoleUser, Content: "run ls\nopen practice.test/order\nclick Place order"}}
+	answer := func(result string) string {
+		call := scripted.Next(history).Call
+		history = append(history,
+			agui.Message{Role: agui.RoleAssistant, ToolCalls: []agui.ToolCall{{Function: call}}},
+			agui.Message{Role: agui.RoleTool, Content: result})
+		return call.Name
+	}
+	answer(done)
+	answer(form)
+	answer(`{"ok":false,"lapsed":true}`)
+	history = append(history, agui.Message{Role: agui.RoleUser, Content: agui.TakeUpAgain})
+	assert.Equal(t, "computer_navigate", answer(form))
+	assert.Equal(t, "computer_click", answer(done))
+	assert.Contains(t, scripted.Next(history).Text, "**Done.**")
+}
+
 func TestLooksAgainForAControl(t *testing.T) {
 	const snapshot = `{"ok":true,"url":"http://practice.test/order","elements":[{"ref":"e9","role":"button","name":"Place order now"}]}`
 	calls, _ := converse(t, "read then click Place order", form, `{"ok":false,"staleRefs":true}`, snapshot, done)

@@ -9,15 +9,12 @@ import (
 
 	"openbot/db"
 	"openbot/gateway/approvals"
+	"openbot/gateway/coworkers/agui"
 	"openbot/gateway/coworkers/turns"
 	"openbot/handlers"
 	"openbot/views"
 	pages "openbot/views/chat"
 )
-
-// takeUpAgain quotes nothing of the approval, whose words may come from a page and must not pass for the person's.
-const takeUpAgain = "Your request lapsed before it could be carried out. Take that work up again: " +
-	"look at how things stand, repeat nothing that is done, and ask me again."
 
 // Approval serves the page of one approval, to which a notification leads.
 type Approval struct {
@@ -62,7 +59,7 @@ func (h Approval) takeUp(c echo.Context) error {
 		return err
 	}
 	err = h.Approvals.TakeUp(ctx(c), person(c), approval, func() error {
-		message := turns.Message{Text: takeUpAgain, CoworkerID: approval.CoworkerID}
+		message := turns.Message{Text: agui.TakeUpAgain, CoworkerID: approval.CoworkerID}
 		_, err := h.Turns.Send(ctx(c), person(c).ID, approval.ChannelID, message)
 		return err
 	})

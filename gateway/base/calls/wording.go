@@ -12,6 +12,9 @@ var (
 		`^Do not (?:retry this|send it again|send the call again)|^[Tt]ell the person|^Give (?:the|that|a) ref\b`)
 	toPerson = strings.NewReplacer(
 		"The person declined.", "It was declined.",
+		"The request lapsed, and what it was for was not done.", "This lapsed, and was not done.",
+		"The gesture was made, but its request was not sent. The page may show it as done all the same.",
+		"Its request was not sent, even if the page shows it as done.",
 		"The person stopped", "You stopped",
 		"The person wrote again", "You wrote again",
 		"The person has not connected their", "You have not connected your",

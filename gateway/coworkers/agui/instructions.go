@@ -59,3 +59,8 @@ func Literal(text string) string {
 
 // AnswerAgain is the user message that follows an answer which broke off, when its turn is tried again.
 const AnswerAgain = "Your answer broke off. Answer my last message again, without repeating any action."
+
+// TakeUpAgain is the user message that asks for the work of a lapsed approval. It quotes nothing of the approval,
+// whose words may come from a page and must not pass for the person's.
+const TakeUpAgain = "Your request lapsed before it could be carried out. Take that work up again: " +
+	"look at how things stand, repeat nothing that is done, and ask me again."

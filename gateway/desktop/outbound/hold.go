@@ -136,7 +136,7 @@ func (s *Service) await(ctx context.Context, w *waiter) {
 	select {
 	case <-w.done:
 	case <-ctx.Done():
-		s.lapse(context.WithoutCancel(ctx), []*hold{w.hold}, "What was sending the request has stopped.")
+		s.lapse(context.WithoutCancel(ctx), []*hold{w.hold}, "The page or command that was sending it has ended.")
 	}
 }
 
