@@ -48,6 +48,7 @@ func environment(config Config, trust trust, command Command) []string {
 		"DEBIAN_FRONTEND":               "noninteractive",
 		"GIT_HTTP_PROXY_AUTHMETHOD":     "basic", // or git would wait to be asked for the proxy's user name
 		"GIT_TERMINAL_PROMPT":           "0",
+		"MPLCONFIGDIR":                  filepath.Join(os.TempDir(), ".matplotlib"), // or its cache is a changed file
 		"NODE_PATH":                     local + "/lib/node_modules",
 		"NODE_USE_ENV_PROXY":            "1",
 		"NPM_CONFIG_PREFIX":             local,

@@ -105,7 +105,7 @@ func TestTheSkillsExamplesWorkAndAreReadBack(t *testing.T) {
 	c.reads("letter.docx", "^## Invoice 42 is overdue\n\nDear Ms Dvořák,")
 	c.reads("letter.pdf", "Dear Ms Dvořák,.*€310.00")
 	c.reads("costs.pptx", `^# Slide 1: Office costs\nSecond quarter\n\n# Slide 2: Toner costs most\n`+
-		`\| Chart \| Paper \| Toner \|\n\| Cost \(EUR\) \| 120.5 \| 310 \|.*Notes: Source: the ledger.*# Slide 3`)
+		`\| Chart \| Paper \| Toner \|\n(\| --- )+\|\n\| Cost \(EUR\) \| 120.5 \| 310 \|.*Notes: Source: the ledger.*# Slide 3`)
 }
 
 func TestTheToolkitIsReadOnlyAndGivesWayToACoworkersOwn(t *testing.T) {

@@ -16,6 +16,10 @@ def text(content):
 
 
 def table(rows):
+    rows = list(rows)
+    if rows:  # Markdown cuts a row that is longer than the first.
+        width = max(map(len, rows))
+        rows[:1] = [rows[0] + [""] * (width - len(rows[0])), ["---"] * width]
     lines = ["| " + " | ".join(" ".join(cell.split()).replace("|", "\\|") for cell in row) + " |" for row in rows]
     return text("\n".join(lines) + "\n")
 
