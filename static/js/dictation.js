@@ -28,7 +28,7 @@ async function dictate(button) {
     const text = await transcribe(audio).catch((error) => {
       if (again) throw error;
       kept = audio;
-      throw new Error(`${error.message} Press the microphone to send the same recording again.`);
+      throw new Error(`${error.message.replace(/\.?$/, ".")} Press the microphone to send the same recording again.`);
     });
     if (!text) throw new Error("Nothing was heard. Check the microphone and try again.");
     type(/** @type {HTMLTextAreaElement} */ (button.form?.querySelector("textarea")), text);
