@@ -130,7 +130,8 @@ func (q *Queries) CheckpointChangesPut(ctx context.Context, arg CheckpointChange
 const checkpointGet = `-- name: CheckpointGet :one
 SELECT r.id, r.channel_id, r.thread_id, r.bot_id, r.person_id, r.ended_at,
     coalesce(c.workspace_id, '')::text AS workspace_id, coalesce(c.incomplete, false)::boolean AS incomplete,
-    (c.run_id IS NULL AND EXISTS (SELECT FROM items i WHERE i.id = 'files-' || r.id AND i.status = 'done'))::boolean AS expired
+    (c.run_id IS NULL AND EXISTS (SELECT FROM items i WHERE i.id = 'files-' || r.id AND i.status = 'done'))::boolean AS expired,
+    EXISTS (SELECT FROM background_jobs j WHERE j.run_id = r.id AND j.ended_at IS NULL) AS has_job
 FROM runs r JOIN channels ON channels.id = r.channel_id LEFT JOIN checkpoints c ON c.run_id = r.id
 WHERE r.id = $1 AND r.person_id = $2 AND channels.deleted_at IS NULL
 `
@@ -150,6 +151,7 @@ type CheckpointGetRow struct {
 	WorkspaceID string
 	Incomplete  bool
 	Expired     bool
+	HasJob      bool
 }
 
 func (q *Queries) CheckpointGet(ctx context.Context, arg CheckpointGetParams) (CheckpointGetRow, error) {
@@ -165,28 +167,41 @@ func (q *Queries) CheckpointGet(ctx context.Context, arg CheckpointGetParams) (C
 		&i.WorkspaceID,
 		&i.Incomplete,
 		&i.Expired,
+		&i.HasJob,
 	)
 	return i, err
+}
+
+const checkpointSetUntold = `-- name: CheckpointSetUntold :exec
+UPDATE checkpoints SET untold = true WHERE run_id = $1
+`
+
+func (q *Queries) CheckpointSetUntold(ctx context.Context, runID string) error {
+	_, err := q.db.Exec(ctx, checkpointSetUntold, runID)
+	return err
 }
 
 const checkpointShow = `-- name: CheckpointShow :exec
 INSERT INTO items (id, channel_id, thread_id, run_id, person_id, bot_id, kind, status, text, attachments,
     call_id, interrupt, tool, args, reason, allow_host, rule, approval_id, result, has_image)
 SELECT 'files-' || r.id, r.channel_id, r.thread_id, r.id, r.person_id, r.bot_id, 'progress',
-    CASE c.summary WHEN '' THEN 'removed' ELSE 'done' END, c.summary, '{}', '', false, 'files', '', '', '', '', '', '', false
+    CASE c.summary WHEN '' THEN 'removed' ELSE 'done' END, c.summary, '{}', '', false, 'files',
+    CASE WHEN NOT $1::boolean AND EXISTS (
+        SELECT FROM runs later WHERE later.thread_id = r.thread_id AND later.created_at > r.ended_at
+    ) THEN 'late' ELSE '' END, '', '', '', '', '', false
 FROM checkpoints c JOIN runs r ON r.id = c.run_id
-WHERE c.run_id = $1 AND ($2::boolean OR r.ended_at IS NOT NULL)
+WHERE c.run_id = $2 AND ($1::boolean OR r.ended_at IS NOT NULL)
 ON CONFLICT (id) DO UPDATE SET status = excluded.status, text = excluded.text
 `
 
 type CheckpointShowParams struct {
-	TurnID string
 	Ending bool
+	TurnID string
 }
 
-// Puts a turn's changes in its channel, once the turn has ended or is ending.
+// Puts a turn's changes in its channel, once the turn has ended or is ending. args says if that is after a later turn began.
 func (q *Queries) CheckpointShow(ctx context.Context, arg CheckpointShowParams) error {
-	_, err := q.db.Exec(ctx, checkpointShow, arg.TurnID, arg.Ending)
+	_, err := q.db.Exec(ctx, checkpointShow, arg.Ending, arg.TurnID)
 	return err
 }
 
@@ -245,6 +260,46 @@ func (q *Queries) CheckpointsExpire(ctx context.Context, before time.Time) ([]st
 			return nil, err
 		}
 		items = append(items, workspace_id)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const checkpointsTell = `-- name: CheckpointsTell :many
+WITH told AS (
+    UPDATE checkpoints c SET untold = false FROM runs r WHERE c.untold AND r.id = c.run_id AND r.thread_id = $2
+    RETURNING c.run_id
+)
+SELECT path, (change->'displaced' IS NOT NULL)::boolean AS restored FROM checkpoint_changes JOIN told USING (run_id)
+ORDER BY restored DESC, path LIMIT $1
+`
+
+type CheckpointsTellParams struct {
+	Most     int32
+	ThreadID string
+}
+
+type CheckpointsTellRow struct {
+	Path     string
+	Restored bool
+}
+
+// Marks the restores of a thread's turns as told, and returns the files of those that were not, the restored first.
+func (q *Queries) CheckpointsTell(ctx context.Context, arg CheckpointsTellParams) ([]CheckpointsTellRow, error) {
+	rows, err := q.db.Query(ctx, checkpointsTell, arg.Most, arg.ThreadID)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []CheckpointsTellRow
+	for rows.Next() {
+		var i CheckpointsTellRow
+		if err := rows.Scan(&i.Path, &i.Restored); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
 	}
 	if err := rows.Err(); err != nil {
 		return nil, err

@@ -61,7 +61,8 @@ func (q *Queries) GivenFileAdd(ctx context.Context, arg GivenFileAddParams) (Giv
 }
 
 const givenFileDelete = `-- name: GivenFileDelete :exec
-WITH card AS (UPDATE items SET status = 'removed', text = '', result = '' WHERE items.id = $1 AND kind = 'file')
+WITH card AS (UPDATE items SET status = 'removed', text = '', result = '' WHERE items.id = $1 AND kind = 'file'),
+name AS (DELETE FROM item_texts WHERE item_id = $1)
 DELETE FROM given_files WHERE given_files.id = $1
 `
 

@@ -326,6 +326,7 @@ type Checkpoint struct {
 	Summary     string
 	Incomplete  bool
 	CreatedAt   time.Time
+	Untold      bool
 }
 
 type CheckpointChange struct {

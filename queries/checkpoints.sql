@@ -66,7 +66,8 @@ WHERE c.workspace_id = excluded.workspace_id;
 -- name: CheckpointGet :one
 SELECT r.id, r.channel_id, r.thread_id, r.bot_id, r.person_id, r.ended_at,
     coalesce(c.workspace_id, '')::text AS workspace_id, coalesce(c.incomplete, false)::boolean AS incomplete,
-    (c.run_id IS NULL AND EXISTS (SELECT FROM items i WHERE i.id = 'files-' || r.id AND i.status = 'done'))::boolean AS expired
+    (c.run_id IS NULL AND EXISTS (SELECT FROM items i WHERE i.id = 'files-' || r.id AND i.status = 'done'))::boolean AS expired,
+    EXISTS (SELECT FROM background_jobs j WHERE j.run_id = r.id AND j.ended_at IS NULL) AS has_job
 FROM runs r JOIN channels ON channels.id = r.channel_id LEFT JOIN checkpoints c ON c.run_id = r.id
 WHERE r.id = @turn_id AND r.person_id = @person_id AND channels.deleted_at IS NULL;
 
@@ -79,14 +80,29 @@ WITH locked AS (
 UPDATE checkpoints SET summary = @summary FROM locked WHERE run_id = @turn_id RETURNING locked.id;
 
 -- name: CheckpointShow :exec
--- Puts a turn's changes in its channel, once the turn has ended or is ending.
+-- Puts a turn's changes in its channel, once the turn has ended or is ending. args says if that is after a later turn began.
 INSERT INTO items (id, channel_id, thread_id, run_id, person_id, bot_id, kind, status, text, attachments,
     call_id, interrupt, tool, args, reason, allow_host, rule, approval_id, result, has_image)
 SELECT 'files-' || r.id, r.channel_id, r.thread_id, r.id, r.person_id, r.bot_id, 'progress',
-    CASE c.summary WHEN '' THEN 'removed' ELSE 'done' END, c.summary, '{}', '', false, 'files', '', '', '', '', '', '', false
+    CASE c.summary WHEN '' THEN 'removed' ELSE 'done' END, c.summary, '{}', '', false, 'files',
+    CASE WHEN NOT @ending::boolean AND EXISTS (
+        SELECT FROM runs later WHERE later.thread_id = r.thread_id AND later.created_at > r.ended_at
+    ) THEN 'late' ELSE '' END, '', '', '', '', '', false
 FROM checkpoints c JOIN runs r ON r.id = c.run_id
 WHERE c.run_id = @turn_id AND (@ending::boolean OR r.ended_at IS NOT NULL)
 ON CONFLICT (id) DO UPDATE SET status = excluded.status, text = excluded.text;
+
+-- name: CheckpointSetUntold :exec
+UPDATE checkpoints SET untold = true WHERE run_id = $1;
+
+-- name: CheckpointsTell :many
+-- Marks the restores of a thread's turns as told, and returns the files of those that were not, the restored first.
+WITH told AS (
+    UPDATE checkpoints c SET untold = false FROM runs r WHERE c.untold AND r.id = c.run_id AND r.thread_id = @thread_id
+    RETURNING c.run_id
+)
+SELECT path, (change->'displaced' IS NOT NULL)::boolean AS restored FROM checkpoint_changes JOIN told USING (run_id)
+ORDER BY restored DESC, path LIMIT @most;
 
 -- name: CheckpointsDropOldest :execrows
 -- The older quarter of them goes, and at least one.

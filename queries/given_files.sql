@@ -39,7 +39,8 @@ SELECT * FROM given_files f WHERE f.run_id = ANY (ARRAY(
 ORDER BY f.created_at;
 
 -- name: GivenFileDelete :exec
-WITH card AS (UPDATE items SET status = 'removed', text = '', result = '' WHERE items.id = @id AND kind = 'file')
+WITH card AS (UPDATE items SET status = 'removed', text = '', result = '' WHERE items.id = @id AND kind = 'file'),
+name AS (DELETE FROM item_texts WHERE item_id = @id)
 DELETE FROM given_files WHERE given_files.id = @id;
 
 -- name: GivenFilePreviewGet :one

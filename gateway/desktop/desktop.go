@@ -110,6 +110,7 @@ func New(ctx context.Context, c Config) (*Desktop, error) {
 	screens := newScreens(c.Replicas, sessions)
 	files := newFiles(c.Replicas, sessions, c.Disk, log)
 	downloads := &Downloads{sessions: sessions, files: files, gateway: c.Gateway, log: log}
+	documents := newDocuments(c.Replicas, supervisor)
 	janitor := newJanitor(c.Replicas, sessions, requests, c.Approvals, log)
 	supervisor.OnDownload(downloads.follow)
 	c.Replicas.OnRelease = janitor.forget
@@ -122,9 +123,9 @@ func New(ctx context.Context, c Config) (*Desktop, error) {
 		Recordings: newRecordings(c.Replicas, wheels, states),
 		Screens:    screens,
 		Files:      files,
-		Rewinds:    newRewinds(c.Replicas, sessions.checkpoints, files),
+		Rewinds:    newRewinds(c.Replicas, sessions.checkpoints, files, documents),
 		Downloads:  downloads,
-		Documents:  newDocuments(c.Replicas, supervisor),
+		Documents:  documents,
 		Logins:     &Logins{store: c.Store, vault: c.Vault},
 		APIKeys:    gate.apiKeys,
 		Admin:      newAdmin(c.Replicas, sessions, wheels, screens),

@@ -97,19 +97,29 @@ func (s *Session) MarksForCommand(ctx context.Context) (policy.Seen, error) {
 // Rewinds is what people do with the checkpoints and the marks of a workspace.
 type Rewinds struct {
 	*checkpoints.Service
-	files *Files
+	files     *Files
+	documents *Documents
 
 	restore work[checkpoints.Request, checkpoints.Outcome]
 	marks   work[string, policy.Seen]
 	clear   work[clearing, none]
 }
 
-func newRewinds(m *replicas.Member, service *checkpoints.Service, files *Files) *Rewinds {
-	r := &Rewinds{Service: service, files: files}
+func newRewinds(m *replicas.Member, service *checkpoints.Service, files *Files, documents *Documents) *Rewinds {
+	r := &Rewinds{Service: service, files: files, documents: documents}
 	r.restore = shareWork(m, "rewind", r.restoreHere)
 	r.marks = shareWork(m, "marks", r.marksHere)
 	r.clear = shareWork(m, "clear-marks", r.clearHere)
 	return r
+}
+
+// Diff compares an entry before and after one of the person's turns. A document is read in a compartment.
+func (r *Rewinds) Diff(ctx context.Context, person, turn, file string) (checkpoints.Diff, error) {
+	read := func(ctx context.Context, content io.Reader, limit int) (string, error) {
+		text, err := r.documents.excerpt.One(ctx, replicas.Key(previewer), limit, content)
+		return text.Text, err
+	}
+	return r.Service.Diff(ctx, person, turn, file, read)
 }
 
 // Restore puts back files that one of the caller's turns changed, or undoes that. It is recorded first.

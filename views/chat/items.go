@@ -137,6 +137,7 @@ func showsRefusal(item db.Item) bool {
 // activity is the part of a file or shell tool's result that the Activity tab shows.
 type activity struct {
 	Command, Stdout, Stderr string
+	Status                  string // of a background job
 	ExitCode, Bytes         *int64
 	TimedOut                bool
 }

@@ -39,6 +39,7 @@ func TestAGivenFileStaysAsItWasForItsChannelsMembers(t *testing.T) {
 	assert.Contains(t, ann.tool(remoteCoworker, "computer_read_file", object{"path": "sum"}).text("text"), sum)
 	assert.Contains(t, bob.must("GET", "/channel/"+channel, nil).Body, fmt.Sprint("/given/", files[0]["id"], "/download"))
 	assert.Contains(t, bob.messages(channel), "Gave the file rows.txt")
+	assert.Contains(t, bob.must("GET", "/channels?q=rows.txt", nil).Body, fmt.Sprint("item-", files[0]["id"]))
 	assert.Empty(t, s.given(""), "an administrator is no member")
 	assert.Equal(t, http.StatusForbidden, bob.api("DELETE", address, nil).Status)
 
@@ -143,12 +144,21 @@ func TestABackgroundJobEndsWithStopAndItsLossIsReported(t *testing.T) {
 	}
 	page := func() string { return s.must("GET", "/channel/"+channel, nil).Body }
 
-	s.converse(channel, start)
+	turn := s.say(channel, start)
+	s.await(turn, "succeeded")
+	assert.Contains(t, s.api("POST", "/api/runs/"+turn+"/rewind", nil).Body, "still running")
 	stop := regexp.MustCompile(`/channel/[\w-]+/jobs/\w+/stop`).FindString(page())
 	require.NotEmpty(t, stop, "the job outlasts its turn")
 	s.api("POST", stop, nil)
 	ends("status = 'stopped' AND reason = 'The person stopped it.'")
 	assert.NotContains(t, page(), stop)
+	assert.Contains(t, page(), "You stopped it.")
+
+	s.converse(channel, `call computer_run_command {"command": "until [ -e go ]; do sleep 0.1; done; expr 4700 + 11", `+
+		`"background": true}`)
+	s.tool(remoteCoworker, "computer_run_command", object{"command": "touch go"})
+	ends("status = 'exited'")
+	assert.Contains(t, page(), ">4711\n</pre>")
 
 	s.converse(channel, start)
 	later := s.say(channel, "run sleep 600")
@@ -181,6 +191,8 @@ func TestACardShowsAPreviewThatRunsNothing(t *testing.T) {
 	ann.must("POST", "/api/bots/"+remoteCoworker+"/file?path=page.html", script)
 	ann.must("POST", "/api/bots/"+remoteCoworker+"/file?path=rows.csv", "Name;Sum\n\"Müller; Söhne\";1,50\n"+strings.Repeat("x;2\n", 30_000))
 	ann.must("POST", "/api/bots/"+remoteCoworker+"/file?path=damaged.png", script)
+	ann.must("POST", "/api/bots/"+remoteCoworker+"/file?path=notes.md", "## Costs\n\n"+script)
+	assert.Regexp(t, `(?s)<h2>Costs</h2>.*&lt;img`, ann.must("GET", "/channel/"+channel+"/preview?path=notes.md", nil).Body)
 	made := ann.tool(remoteCoworker, "computer_run_command", object{"command": `head -c 99 /dev/zero > blob; python3 - <<'END'
 import openpyxl, PIL.Image
 book = openpyxl.Workbook()

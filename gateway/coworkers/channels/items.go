@@ -21,7 +21,7 @@ const (
 	Reasoning = "reasoning" // what a coworker thought aloud: Text
 	Progress  = "progress"  // what an agent reports of its own work: Tool says of what
 	Call      = "call"      // a tool call: Text is its readable line; Tool, Args, Result, Reason, Rule and so on
-	Notice    = "notice"    // why a turn ended early: Text
+	Notice    = "notice"    // why a turn ended early, or how a job ended: Text; Result has the job's output
 	File      = "file"      // the card of the given file with the same ID: Text is its name, and Result a Card
 )
 
@@ -32,7 +32,7 @@ const (
 	OfSubagentText = "subagent-text" // Text, in Markdown; Args is the subagent's name
 	OfActivity     = "activity"      // Text is its type and Result its content
 	OfPlaybook     = "playbook"      // Text offers to save the turn as a playbook
-	OfFiles        = "files"         // Text counts the files that the turn changed
+	OfFiles        = "files"         // Text counts the files that the turn changed; Args is set if a later turn came first
 	OfState        = "state"         // Text names the fields that changed, and Result has their values
 )
 
@@ -241,7 +241,7 @@ func PutItem(ctx context.Context, q *db.Queries, item db.Item) error {
 		Result:      Clean(item.Result),
 		HasImage:    item.HasImage,
 	})
-	if err != nil || item.Status != Done || !isMessage(item) {
+	if err != nil || item.Status != Done || !isShared(item) {
 		return err
 	}
 	return q.ItemTextPut(ctx, db.ItemTextPutParams{ID: item.ID, Folded: search.Fold(Clean(item.Text))})

@@ -220,6 +220,9 @@ func deliver(ctx context.Context, q *db.Queries, turn db.Turn, item db.Item, slu
 	if err := channels.CatchUp(ctx, q, turn); err != nil {
 		return err
 	}
+	if err := channels.TellRestores(ctx, q, turn); err != nil {
+		return err
+	}
 	invoked, messages, err := skills.Invoke(ctx, q, turn, item.ID, slugs)
 	if err != nil {
 		return err

@@ -19,8 +19,17 @@ import (
 	"openbot/gateway/base/fault"
 )
 
-// maxCompared is the size of the largest text of which a diff is made.
-const maxCompared = 1 << 20
+// The sizes of the largest text, and of the largest document, of which a diff is made.
+const (
+	maxCompared         = 1 << 20
+	maxComparedDocument = 20 << 20
+)
+
+// documents are the extensions of the files that are compared by their text.
+var documents = strings.Fields(".xlsx .xlsm .xls .ods .docx .odt .pptx .odp")
+
+// ReadText returns a document's text, or a little more than limit bytes of it. A fault.Invalid blames the file.
+type ReadText func(ctx context.Context, content io.Reader, limit int) (string, error)
 
 var (
 	errExpired  = fault.New(fault.NotFound, "This turn's checkpoint is no longer kept.")
@@ -199,7 +208,7 @@ type Diff struct {
 }
 
 // Diff compares an entry before and after one of the person's turns.
-func (s *Service) Diff(ctx context.Context, person, turn, file string) (d Diff, err error) {
+func (s *Service) Diff(ctx context.Context, person, turn, file string, read ReadText) (d Diff, err error) {
 	head, err := s.head(ctx, person, turn)
 	if err != nil {
 		return d, err
@@ -219,18 +228,63 @@ func (s *Service) Diff(ctx context.Context, person, turn, file string) (d Diff, 
 		return d, err
 	}
 	d.Note = describe(d.Change)
-	if !d.Before.Kept() || !d.After.Kept() || max(d.Before.Size, d.After.Size) > maxCompared {
-		d.Note = strings.TrimSpace(d.Note + " It is too large to compare.")
+	most := int64(maxCompared)
+	isDocument := slices.Contains(documents, strings.ToLower(path.Ext(d.Path)))
+	if isDocument {
+		most = maxComparedDocument
+	}
+	if !d.Before.Kept() || !d.After.Kept() || max(d.Before.Size, d.After.Size) > most {
+		d.addNote(tooLarge)
 		return d, nil
 	}
 	before, err1 := io.ReadAll(s.content(ctx, head.WorkspaceID, d.Before))
 	after, err2 := io.ReadAll(s.content(ctx, head.WorkspaceID, d.After))
-	if isText(before) && isText(after) {
-		d.Text = udiff.Unified("a/"+d.Path, "b/"+d.Path, string(before), string(after))
-	} else {
-		d.Note = strings.TrimSpace(d.Note + " It is not UTF-8 text, so its lines cannot be compared.")
+	switch err = cmp.Or(err1, err2); {
+	case err != nil:
+	case isText(before) && isText(after):
+		d.compare(string(before), string(after))
+	case isDocument:
+		err = d.compareDocuments(ctx, read, before, after)
+	default:
+		d.addNote("It is not UTF-8 text, so its lines cannot be compared.")
 	}
-	return d, cmp.Or(err1, err2)
+	return d, err
+}
+
+const tooLarge = "It is too large to compare."
+
+func (d *Diff) addNote(note string) { d.Note = strings.TrimSpace(d.Note + " " + note) }
+
+func (d *Diff) compare(before, after string) {
+	if max(len(before), len(after)) > maxCompared {
+		d.addNote(tooLarge)
+		return
+	}
+	d.Text = udiff.Unified("a/"+d.Path, "b/"+d.Path, before, after)
+}
+
+func (d *Diff) compareDocuments(ctx context.Context, read ReadText, before, after []byte) (err error) {
+	var texts [2]string
+	for i, content := range [][]byte{before, after} {
+		if len(content) == 0 {
+			continue
+		}
+		texts[i], err = read(ctx, bytes.NewReader(content), maxCompared)
+		if fault.CodeOf(err) == fault.Invalid {
+			d.addNote("It cannot be read as a document, so it is not compared.")
+			return nil
+		}
+		if err != nil {
+			return err
+		}
+	}
+	d.compare(texts[0], texts[1])
+	if d.Text != "" {
+		d.addNote("Only its text and values are compared.")
+	} else if max(len(texts[0]), len(texts[1])) <= maxCompared {
+		d.addNote("Its text and values are the same. Nothing else is compared.")
+	}
+	return nil
 }
 
 func isText(data []byte) bool { return utf8.Valid(data) && !bytes.Contains(data, []byte{0}) }

@@ -46,6 +46,8 @@ func (c Checkpoint) Check(r Request) error {
 		return errExpired
 	case c.EndedAt == nil:
 		return fault.New(fault.Conflict, "This turn is still under way. Stop it first.")
+	case c.HasJob:
+		return fault.New(fault.Conflict, "A background job of this turn is still running. Stop it first.")
 	case r.Undo && r.Overwrite:
 		return fault.New(fault.Invalid, "An undo never overwrites a file that has changed since.")
 	}
@@ -124,7 +126,7 @@ func (w *Workspace) Restore(ctx context.Context, conn *link.Conn, r Request) (ou
 	if err == nil {
 		_, err = w.compare(ctx, conn, nil)
 	}
-	return out, cmp.Or(err, w.summarise(ctx, r.Turn))
+	return out, cmp.Or(err, w.store.CheckpointSetUntold(ctx, r.Turn), w.summarise(ctx, r.Turn))
 }
 
 // plan returns the steps in an order in which each can be taken: what goes is deepest first, and the rest follows.

@@ -111,6 +111,21 @@ func TestOtherWorkIsLeftAloneAndALaterChangeIsAConflict(t *testing.T) {
 	assert.Equal(t, "second\nsomebody else's1\n", f.thread().run("cat report late out/mine"))
 }
 
+func TestAWorkbookIsComparedByItsValues(t *testing.T) {
+	f := newFixture(t, checkpoints.Limits{})
+	const save = `python3 -c "import xlsxwriter
+with xlsxwriter.Workbook('costs.xlsx') as book: book.add_worksheet().write_row(0, 0, ['Paper', %d])"`
+	f.thread().run(fmt.Sprintf(save, 120))
+	turn := f.turn()
+	turn.run(fmt.Sprintf(save, 99) + "; head -c 99 costs.xlsx >cut.xlsx")
+	diff, err := f.Rewinds.Diff(t.Context(), turn.Person.ID, turn.Turn, "costs.xlsx")
+	require.NoError(t, err)
+	assert.Contains(t, diff.Text, "-Paper,120\n+Paper,99\n")
+	diff, err = f.Rewinds.Diff(t.Context(), turn.Person.ID, turn.Turn, "cut.xlsx")
+	require.NoError(t, err)
+	assert.Contains(t, diff.Note, "cannot be read")
+}
+
 func TestWhatTwoCommandsMayBothHaveWrittenIsNotRewoundUnasked(t *testing.T) {
 	f := newFixture(t, checkpoints.Limits{})
 	first := f.turn()

@@ -5,9 +5,11 @@ package jobs
 
 import (
 	"context"
+	"encoding/json"
 	"fmt"
 	"io"
 	"log/slog"
+	"strings"
 	"sync"
 	"time"
 
@@ -38,6 +40,10 @@ const (
 	checkEvery = 5 * time.Second
 	// stopTopic is published when a person has asked a job to stop.
 	stopTopic = "jobs"
+
+	stoppedByPerson = "The person stopped it."
+	// noticeOutput is how many bytes from the end of each stream the channel shows.
+	noticeOutput = 4000
 )
 
 // Config is what jobs need.
@@ -134,7 +140,7 @@ func (s *Service) RunningIn(ctx context.Context, person, channel string) ([]db.B
 // AskStop has one of the person's jobs stopped soon, on whichever replica it runs.
 func (s *Service) AskStop(ctx context.Context, person, id string) error {
 	found, err := s.store.JobAskStop(ctx, db.JobAskStopParams{
-		ID: channels.Clean(id), PersonID: person, Reason: "The person stopped it.",
+		ID: channels.Clean(id), PersonID: person, Reason: stoppedByPerson,
 	})
 	if err == nil && found == 0 {
 		return fault.New(fault.NotFound, "There is no such job.")
@@ -163,14 +169,26 @@ func describeEnd(command, status, reason string, exitCode int32) string {
 	return fmt.Sprintf("%s was %s. %s", subject, status, reason)
 }
 
-// end records how a job ended, unless that has been done. The channel is told of an end that nobody there has seen.
+// lastOutput is the Result of a job's notice.
+func lastOutput(end ended) string {
+	last := func(text string) string {
+		if len(text) <= noticeOutput {
+			return text
+		}
+		return "…" + strings.ToValidUTF8(text[len(text)-noticeOutput:], "")
+	}
+	output, _ := json.Marshal(map[string]string{"stdout": last(end.Stdout), "stderr": last(end.Stderr)}) // plain data
+	return string(output)
+}
+
+// end records how a job ended, unless that has been done. The channel is told of an end that it does not yet show.
 func (s *Service) end(ctx context.Context, job db.BackgroundJob, end ended) {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 10*time.Second)
 	defer cancel()
 	defer s.store.Publish(Topic(job.PersonID))
 	end.ID = job.ID
 	says := describeEnd(job.Command, end.Status, end.Reason, end.ExitCode)
-	announce := !end.asked && job.TurnID != ""
+	announce := job.TurnID != "" && (!end.asked || end.Reason == stoppedByPerson)
 	record := func(q *db.Queries) error {
 		if changed, err := q.JobEnd(ctx, end.JobEndParams); err != nil || changed == 0 {
 			return err
@@ -185,6 +203,7 @@ func (s *Service) end(ctx context.Context, job db.BackgroundJob, end ended) {
 		}
 		return channels.PutItem(ctx, q, db.Item{
 			ID: "job-" + job.ID, TurnID: job.TurnID, Kind: channels.Notice, Status: channels.Done, Text: says,
+			Result: lastOutput(end),
 		})
 	}
 	turn, err := s.store.TurnGet(ctx, db.TurnGetParams{ID: job.TurnID, PersonID: job.PersonID})
