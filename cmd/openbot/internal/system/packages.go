@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"regexp"
 	"runtime"
 	"slices"
@@ -15,6 +16,7 @@ import (
 	"openbot/cmd/openbot/internal/config"
 	"openbot/computers/browser/chromium"
 	"openbot/computers/drivers/plain"
+	"openbot/computers/shell/toolkit"
 	"openbot/db/embedded"
 )
 
@@ -41,12 +43,18 @@ var (
 	needArchives = Program{"archives", "bsdtar", map[string]string{
 		"": "bsdtar", "apt-get": "libarchive-tools", "pacman": "libarchive", "brew": "libarchive",
 	}}
+	needPip = Program{"pip", "pip", map[string]string{
+		"": "python3-pip", "apt-get": "python3-pip python3-venv", "pacman": "python-pip",
+	}}
 	needBrowser = Program{"browser", "Chromium", map[string]string{
 		"":        "chromium",
 		"apt-get": "chromium-headless-shell fonts-liberation fonts-noto-color-emoji",
 		"dnf":     "chromium-headless liberation-sans-fonts",
 	}}
 )
+
+// needToolkit comes from a script of ours, and from no package.
+var needToolkit = Program{key: "toolkit", title: "the office toolkit"}
 
 func (n Program) from(manager string) string { return cmp.Or(n.packages[manager], n.packages[""]) }
 
@@ -81,6 +89,12 @@ func Missing(s config.Settings, driver string) (needs []Program) {
 	if !onPath("bsdtar") {
 		needs = append(needs, needArchives)
 	}
+	if _, err := os.Stat(toolkit.Skills); err != nil {
+		if exec.Command("/usr/bin/python3", "-c", "import ensurepip, pip").Run() != nil {
+			needs = append(needs, needPip)
+		}
+		needs = append(needs, needToolkit)
+	}
 	return needs
 }
 
@@ -96,6 +110,8 @@ func CheckPostgres(s config.Settings) error {
 type system struct {
 	installer    string
 	root, ubuntu bool
+	// toolkitScript is the path of install-toolkit, if this program runs from an unpacked archive.
+	toolkitScript string
 }
 
 func thisSystem() system {
@@ -106,6 +122,9 @@ func thisSystem() system {
 		s.installer = installers[i]
 	} else if runtime.GOOS == "darwin" {
 		s.installer = "brew install"
+	}
+	if self, err := os.Executable(); err == nil {
+		s.toolkitScript, _ = exec.LookPath(filepath.Join(filepath.Dir(self), "toolkit", "install-toolkit"))
 	}
 	return s
 }
@@ -118,10 +137,14 @@ func howToInstall(needs []Program, on system) string {
 	var titles, packages, steps []string
 	for _, n := range needs {
 		titles = append(titles, n.title)
-		if n.key == needBrowser.key && on.ubuntu {
+		switch {
+		case n.key == needToolkit.key:
+			steps = append(steps, cmp.Or(on.toolkitScript,
+				"Run toolkit/install-toolkit in the release's archive, or make install in the source."))
+		case n.key == needBrowser.key && on.ubuntu:
 			steps = append(steps, "Install Google Chrome's .deb, or set COMPUTER_BROWSER: "+
 				"Ubuntu's Chromium is a snap, which cannot be confined.")
-		} else {
+		default:
 			packages = append(packages, n.from(manager))
 		}
 	}
