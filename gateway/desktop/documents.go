@@ -104,12 +104,22 @@ func confined[Out any](d *Documents, key Key, do documentWork[Out]) replicas.Wor
 		if _, err = shell.Put(ctx, conn, shell.Upload{Place: documentPlace}, content); err == nil {
 			out, err = do(ctx, conn, number)
 		}
-		if failure, ok := errors.AsType[*link.Error](err); ok && failure.Code == link.Invalid {
-			reason := aroundReason.ReplaceAllString(failure.Message, "")
-			return out, fault.New(fault.Invalid, "It cannot be read: %.300s.", reason)
-		}
-		return out, err
+		return out, documentFault(err)
 	})
+}
+
+// documentFault words the reader's refusal for a person. A file that needs a missing program is worth trying again.
+func documentFault(err error) error {
+	failure, ok := errors.AsType[*link.Error](err)
+	if !ok || failure.Code != link.Invalid {
+		return err
+	}
+	reason := aroundReason.ReplaceAllString(failure.Message, "")
+	code := fault.Invalid
+	if strings.HasSuffix(reason, reader.NotInstalled) {
+		code = fault.Unavailable
+	}
+	return fault.New(code, "It cannot be read: %.300s.", reason)
 }
 
 func previewBy[Out any](method link.Method[shell.Preview, Out]) documentWork[Out] {

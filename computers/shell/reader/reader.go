@@ -27,12 +27,13 @@ const (
 
 var errTooMuch = errors.New("it holds too much")
 
+// NotInstalled ends the error for a file that needs a program which the machine lacks. The file is not to blame.
+const NotInstalled = "which is not installed; `openbot doctor` tells an administrator how to add it"
+
 // missingError names what the machine lacks.
 type missingError string
 
-func (e missingError) Error() string {
-	return "that needs " + string(e) + ", which is not installed; `openbot doctor` tells an administrator how to add it"
-}
+func (e missingError) Error() string { return "that needs " + string(e) + ", " + NotInstalled }
 
 // Reader reads documents with the programs that it is given the means to run.
 type Reader struct {
