@@ -62,7 +62,7 @@ soak:
 
 # Builds the image and runs the drivers' suite on a real container engine.
 test-containers:
-	.ci/containers
+	.ci/containers $(ARGS)
 
 # Runs the same suite, and the Helm chart, on a real Kubernetes control plane with a stand-in for the kubelet.
 test-kube:

@@ -109,11 +109,14 @@ func (d *deployment) stop(t testing.TB) {
 	require.NoError(t, cmd.Wait(), "the server stops cleanly")
 }
 
-// try makes a request such as "GET /readyz", whatever its status.
+// try makes a request such as "GET /readyz", whatever its status. A body of bytes is sent as it is.
 func (d *deployment) try(t testing.TB, route string, body any) (status int, answer object) {
 	t.Helper()
 	method, path, _ := strings.Cut(route, " ")
-	encoded, _ := json.Marshal(body)
+	encoded, isRaw := body.([]byte)
+	if !isRaw {
+		encoded, _ = json.Marshal(body)
+	}
 	request, err := http.NewRequest(method, d.url+path, bytes.NewReader(encoded))
 	require.NoError(t, err)
 	request.Header = http.Header{"Authorization": {"Bearer " + d.token}, "Content-Type": {"application/json"}}

@@ -2,6 +2,7 @@ package conformance
 
 import (
 	"crypto/rand"
+	"encoding/base64"
 	"fmt"
 	"net"
 	"os"
@@ -27,6 +28,7 @@ func conform(t *testing.T, d *deployment) {
 	t.Run("a shell has only the gateway", d.hasNoNetwork)
 	t.Run("the server reads a shell's requests", d.readsRequests)
 	t.Run("files are edited, and jobs run on", d.worksWithFiles)
+	t.Run("office files are made, read and searched", d.worksWithDocuments)
 	t.Run("a runaway harms only its own", d.containsARunaway)
 	t.Run("fifty runs leave nothing", d.leavesNothing)
 }
@@ -186,6 +188,27 @@ func (d *deployment) worksWithFiles(t *testing.T) {
 	d.call(t, "POST /api/bots/"+coworker+"/file/rename", object{"path": "work", "to": "done"})
 	d.call(t, "DELETE /api/bots/"+coworker+"/file?path=done", nil)
 	d.succeed(t, coworker, "! ls -d work && ! ls -d done")
+}
+
+func (d *deployment) worksWithDocuments(t *testing.T) {
+	d.succeed(t, coworker, `python3 -c 'import docx, openpyxl
+letter, book = docx.Document(), openpyxl.Workbook()
+letter.add_paragraph("Otters park on Tuesdays.")
+letter.save("parking.docx")
+book.active.append(["permits", 42])
+book.save("parking.xlsx")'`)
+	assert.Contains(t, d.call(t, tool(coworker, "read_file"), object{"path": "parking.docx"})["text"], "Otters park")
+	assert.Contains(t, d.call(t, tool(coworker, "read_file"), object{"path": "parking.xlsx"})["text"], "permits,42")
+
+	// A source's documents are read in a compartment of the deployment's own.
+	letter, err := base64.StdEncoding.DecodeString(d.succeed(t, coworker, "base64 -w0 parking.docx"))
+	require.NoError(t, err)
+	source := d.call(t, "POST /api/admin/connectors", object{"type": "upload", "name": "Letters", "readers": []string{"all"}})
+	d.call(t, fmt.Sprintf("POST /api/admin/connectors/%s/files?name=parking.docx", source["id"]), letter)
+	eventually(t, "the letter is found", func() bool {
+		found := d.call(t, "POST /api/bots/"+coworker+"/tools/knowledge_search", object{"query": "otters"})
+		return strings.Contains(fmt.Sprint(found), "park on Tuesdays")
+	})
 }
 
 func (d *deployment) containsARunaway(t *testing.T) {
