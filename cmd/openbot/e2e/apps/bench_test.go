@@ -56,8 +56,10 @@ func TestBench(t *testing.T) {
 		"Gitea": workInGitea, "Wagtail": workInWagtail, "Roundcube": workInRoundcube, "Widgets": workInWidgets,
 	}
 	scores := map[string][]score{}
+	var ran []string
 	for _, side := range sides {
 		t.Run(side.name, func(t *testing.T) {
+			ran = append(ran, side.name)
 			m := &model{route: side.route, tools: side.start(t, chromium), plans: plans, blank: blank.URL}
 			for _, name := range slices.Sorted(maps.Keys(applications)) {
 				t.Run(name, func(t *testing.T) {
@@ -71,7 +73,7 @@ func TestBench(t *testing.T) {
 			}
 		})
 	}
-	printScores(scores)
+	printScores(ran, scores)
 }
 
 // score is what a job has cost one side.
@@ -108,16 +110,15 @@ func countTokens(t *testing.T, texts []string) []int {
 	return decode[[]int](t, run(t, counter))
 }
 
-// printScores leaves out a job unless every side has done it.
-func printScores(scores map[string][]score) {
-	maps.DeleteFunc(scores, func(_ string, each []score) bool { return len(each) < len(sides) })
+// printScores leaves out a job unless every side that ran has done it.
+func printScores(ran []string, scores map[string][]score) {
+	maps.DeleteFunc(scores, func(_ string, each []score) bool { return len(each) < len(ran) })
 	if len(scores) == 0 {
 		return
 	}
-	fmt.Printf("\nEach cell has %s / %s / %s, and the ratio to the better peer.\n\n",
-		sides[0].name, sides[1].name, sides[2].name)
+	fmt.Printf("\nEach cell has %s, and the first one's ratio to the best of the others.\n\n", strings.Join(ran, " / "))
 	fmt.Println("| Job | Tokens sent | Model calls | Seconds in tools |\n|---|--:|--:|--:|")
-	totals := make([]score, len(sides))
+	totals := make([]score, len(ran))
 	for _, job := range slices.Sorted(maps.Keys(scores)) {
 		printRow(job, scores[job])
 		for i, s := range scores[job] {
@@ -150,6 +151,9 @@ func compare(scores []score, format string, measure func(score) float64) string 
 	for _, s := range scores {
 		figures = append(figures, measure(s))
 		texts = append(texts, fmt.Sprintf(format, measure(s)))
+	}
+	if len(scores) == 1 {
+		return texts[0]
 	}
 	return fmt.Sprintf("%s: %.1fx", strings.Join(texts, " / "), slices.Min(figures[1:])/figures[0])
 }
