@@ -68,9 +68,9 @@ func TestAClickWaitsForACoverThatIsLeaving(t *testing.T) {
 }
 
 func TestAClickWaitsForAButtonThatIsAboutToBeEnabled(t *testing.T) {
-	// The check ends after its own click has settled.
+	// An interval is not waited for, so the check ends after its own click has settled.
 	b, _ := visit(t, pages{"/": output + `<button id=save disabled onclick="say('Saved')">Save</button>
-		<button onclick="requestIdleCallback(() => setTimeout(() => save.disabled = false, 300))">Check</button>`})
+		<button onclick="setInterval(() => save.disabled = false, 300)">Check</button>`})
 	b.click("Check")
 	assert.Contains(t, b.click("Save").Text, "Saved")
 }
