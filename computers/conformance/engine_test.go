@@ -74,7 +74,7 @@ func TestEngineUsesANewImageOnTheOldVolume(t *testing.T) {
 	docker(t, "cp", "doc.go", old+":/opt/new")
 	docker(t, "commit", old, config.Image)
 	defer docker(t, "rmi", config.Image)
-	assert.Equal(t, "kept\nnew\n", runOnce(t, d, "cat note; ls /opt"))
+	assert.Equal(t, "kept\n/opt/new\n", runOnce(t, d, "cat note; ls /opt/new"))
 }
 
 func TestEngineLeavesWhatIsForeignAlone(t *testing.T) {
