@@ -36,9 +36,11 @@ read`},
 type practice into Username
 type a guess into Password`},
 	{"Read the news", "Follow a link and read the page.", "open practice.test then click News then read"},
-	{"Add up a statement", "Download a file, and total it in the shell.", `open practice.test
+	{"Add up a statement", "Download a file, and get its totals back as a workbook.", `open practice.test
 click Download statement
-run awk -F, 'NR > 1 { total += $4 } END { printf "Total: %.2f\n", total }' $(find . -name 'statement*.csv' | head -1)`},
+run python3 -c "import pandas as pd; ` +
+		`pd.read_csv('downloads/statement.csv').groupby('description').amount.sum().to_excel('totals.xlsx')"
+give totals.xlsx`},
 	{"Sign in with your help", "Take the wheel of its browser, then hand it back.", `open practice.test/signin
 ask for help: Please sign in, then hand the browser back. The Help page has the password and the code.
 open practice.test/account

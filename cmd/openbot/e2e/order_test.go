@@ -71,6 +71,10 @@ func TestEachOfTheDemosFirstTasksWorks(t *testing.T) {
 			s.must("POST", "/api/approvals/"+s.waiting(), object{"decision": "approved"})
 			s.await(turn, "succeeded")
 			assert.Regexp(t, `is confirmed|Old warehouse was deleted`, s.messages(channel))
+		case "Add up a statement":
+			assert.Contains(t, s.converse(channel, task.Text), "**Done.**")
+			workbook := s.tool(scripted.Coworker.ID, "computer_read_file", object{"path": "totals.xlsx"})
+			assert.Contains(t, workbook.text("text"), "Printer paper,171")
 		default:
 			assert.Contains(t, s.converse(channel, task.Text), "**Done.**", task.Title)
 		}
