@@ -31,7 +31,8 @@ func (h Credentials) show(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	return handlers.RenderPage(c, http.StatusOK, views.Page{Title: "Credentials", Narrow: true}, pages.Credentials(list))
+	page := views.Page{Title: "Credentials", Narrow: true}
+	return handlers.RenderPage(c, http.StatusOK, page, pages.Credentials(list))
 }
 
 func (h Credentials) create(c echo.Context) error {

@@ -161,7 +161,10 @@ func stampOf(stat *unix.Stat_t) Stamp {
 	case unix.S_IFDIR:
 		return Stamp{Mode: mode, Inode: stat.Ino}
 	case unix.S_IFREG, unix.S_IFLNK:
-		return Stamp{Mode: mode, Size: stat.Size, Modified: stat.Mtim.Nano(), Changed: stat.Ctim.Nano(), Inode: stat.Ino}
+		return Stamp{
+			Mode: mode, Size: stat.Size, Inode: stat.Ino,
+			Modified: stat.Mtim.Nano(), Changed: stat.Ctim.Nano(),
+		}
 	}
 	return Stamp{}
 }

@@ -36,7 +36,8 @@ func ForPeople(reason string) string {
 			kept.WriteString(part)
 			continue
 		}
-		if before := strings.TrimSpace(kept.String()); strings.HasSuffix(before, ":") || strings.HasSuffix(before, ";") {
+		before := strings.TrimSpace(kept.String())
+		if strings.HasSuffix(before, ":") || strings.HasSuffix(before, ";") {
 			kept.Reset()
 			kept.WriteString(before[:len(before)-1] + ". ")
 		}

@@ -32,7 +32,7 @@ const (
 	OfSubagentText = "subagent-text" // Text, in Markdown; Args is the subagent's name
 	OfActivity     = "activity"      // Text is its type and Result its content
 	OfPlaybook     = "playbook"      // Text offers to save the turn as a playbook
-	OfFiles        = "files"         // Text counts the files that the turn changed; Args is set if a later turn came first
+	OfFiles        = "files"         // Text counts the turn's changed files; Args is set if a later turn came first
 	OfState        = "state"         // Text names the fields that changed, and Result has their values
 )
 

@@ -14,7 +14,7 @@ const sweepDelay = 200 * time.Millisecond
 // Run sweeps at once and then each minute, until ctx ends. Every replica runs it, since sweeps may overlap.
 // A sweep that fails is not retried: the next does all that it left.
 func (s *Service) Run(ctx context.Context) error {
-	for {
+	for ctx.Err() == nil {
 		next := time.Now().Truncate(time.Minute).Add(time.Minute + sweepDelay)
 		sweeping, cancel := context.WithTimeout(ctx, grace)
 		err := s.Sweep(sweeping)
@@ -22,8 +22,7 @@ func (s *Service) Run(ctx context.Context) error {
 		if err != nil && ctx.Err() == nil {
 			slog.Warn("could not start every routine that is due", "error", err)
 		}
-		if wait.For(ctx, time.Until(next)) != nil {
-			return nil
-		}
+		wait.Sleep(ctx, time.Until(next))
 	}
+	return nil
 }
