@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode/utf8"
 )
 
 // Unchanged is the report of no change.
@@ -92,10 +93,25 @@ func gone(lines []Line) Line {
 	const shown = 3
 	var texts []string
 	for _, line := range lines[:min(len(lines), shown)] {
-		texts = append(texts, Clip(controlStart.ReplaceAllString(line.Text, "["), 80))
+		texts = append(texts, goneText(line))
 	}
 	if len(lines) > shown {
 		texts = append(texts, fmt.Sprintf("and %d more lines", len(lines)-shown))
 	}
 	return Line{Text: "(Gone: " + strings.Join(texts, " / ") + ")"}
+}
+
+// goneText quotes nothing that is cut. The server finds the start of a secret only by the whole, which has gone too.
+func goneText(line Line) string {
+	const most = MaxName / 2
+	text := controlStart.ReplaceAllString(line.Text, "[")
+	if utf8.RuneCountInString(text) < most {
+		return text
+	}
+	for _, c := range line.Controls {
+		if c.Name != "" && len(c.Name) < most {
+			return "a line with " + c.Role + " " + quote(c.Name)
+		}
+	}
+	return "a long line"
 }

@@ -112,6 +112,18 @@ func TestAStoredSecretIsMaskedWhereTheBrowserCutsANameShort(t *testing.T) {
 	assert.Contains(t, d.open("http://shop.test/").Text, `"Copy [REDACTED]…"`)
 }
 
+func TestALineThatHasGoneShowsNoPartOfAStoredSecret(t *testing.T) {
+	t.Parallel()
+	d := newFixture(t)
+	secret := "key-" + strings.Repeat("Zq7", 100)
+	d.saveLogin("ann", secret)
+	d.site("shop.test", map[string]string{"/": `<h1>Keys</h1>` + strings.Repeat("<p>Keep it safe.", 20) +
+		`<button onclick="shown.remove()">Hide</button><div id=shown><p>` + secret + `<p><button>` + secret + `</button></div>`})
+	text := d.must("click", `{"ref": %q}`, d.open("http://shop.test/").ref("Hide")).Text
+	assert.Contains(t, text, "(Gone: ")
+	assert.NotContains(t, text, "Zq7")
+}
+
 func TestAValueFromTheSecretBoxIsMaskedOutsideTheBrowserToo(t *testing.T) {
 	t.Parallel()
 	d := newFixture(t)
