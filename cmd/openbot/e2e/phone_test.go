@@ -32,6 +32,9 @@ func TestAnApprovalWithNoPageWaitsADayAndOneThatLapsedIsTakenUpOnce(t *testing.T
 	assert.Equal(t, http.StatusConflict, s.api("POST", page+"/again", nil).Status)
 	assert.Equal(t, "1", w.value("SELECT count(*)::text FROM items WHERE kind = 'user' AND text LIKE '%Take that work up again%'"))
 	assert.NotContains(t, s.must("GET", page, nil).Body, page+"/again")
+	again := s.waiting()
+	assert.NotEqual(t, id, again)
+	s.must("POST", "/api/approvals/"+again, object{"decision": "declined"})
 
 	s.say(s.channel(remoteCoworker), s.order())
 	assert.Equal(t, "00:30:00", lasts(s.waiting()))

@@ -46,6 +46,7 @@ func TestATurnsChangesAreShownAndCanBeRewoundAfterABackup(t *testing.T) {
 	file := "/api/bots/" + remoteCoworker + "/file?path=plan.txt"
 	assert.Equal(t, "old\n", moved.must("GET", file, nil).Body)
 	assert.Contains(t, moved.must("GET", "/channel/"+channel, nil).Body, "1 deleted (rewound)")
+	moved.run("resume")
 	moved.converse(channel, "say Hello")
 	moved.converse(channel, "say Hello")
 	assert.Equal(t, 1, moved.count(`messages WHERE message::text LIKE '%the person restored files%plan.txt%'`))
