@@ -14,7 +14,7 @@ type shownPage struct {
 }
 
 // abridgeNavigation shortens the outcome's text, which is a new page's first part.
-// The same page, opened again, is whole.
+// The same page is whole if it is asked for again, and not if a gesture has reloaded it.
 func (a *action) abridgeNavigation(v *view) {
 	address, err := url.Parse(v.url)
 	if err != nil || !a.Brief {
@@ -23,7 +23,8 @@ func (a *action) abridgeNavigation(v *view) {
 	last := a.thread.lastPage
 	shown := pagetext.FirstPart(v.lines)
 	a.thread.lastPage = shownPage{address.Host, address.RequestURI(), shown}
-	if last.host == address.Host && last.path != address.RequestURI() {
+	askedAgain := last.path == address.RequestURI() && (a.Kind == Navigate || a.Kind == SwitchTab)
+	if last.host == address.Host && !askedAgain {
 		a.out.Text, _ = pagetext.Part(pagetext.NavigationOf(last.lines).Abridge(shown), 0)
 	}
 }

@@ -55,13 +55,21 @@ func isCopy(e browser.Effect) bool {
 	return slices.Contains([]string{"control+c", "control+x", "control+insert", "shift+delete"}, key)
 }
 
-// clipped matches the end of a name or a value that the browser has cut short inside a word.
-var clipped = regexp.MustCompile(`[^\s"]{4}…("|$)`)
+var (
+	// clipped matches the end of a name or a value that the browser has cut short inside a word.
+	clipped = regexp.MustCompile(`[^\s"]{4}…("|$)`)
+	// shortName matches a name, such as "Save as…", that is too short for the browser to have cut it.
+	shortName = regexp.MustCompile(`\[e\d+ \w+ "[^"\\]{0,60}…"`)
+)
+
+func isClipped(text *string) bool {
+	return strings.Contains(*text, "…") && clipped.MatchString(shortName.ReplaceAllString(*text, ""))
+}
 
 // maskClipped masks what is left of a stored secret where the browser has cut one short. It looks only
 // for secrets that are whole on the page, so that it cannot be used to guess at the others.
 func (b *browsing) maskClipped(ctx context.Context, texts []*string) {
-	if !slices.ContainsFunc(texts, func(text *string) bool { return clipped.MatchString(*text) }) {
+	if !slices.ContainsFunc(texts, isClipped) {
 		return
 	}
 	page, err := browser.ShownText.Call(ctx, b.Conn, b.Caller.Thread)

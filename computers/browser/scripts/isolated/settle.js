@@ -97,7 +97,8 @@ async function settle(refs) {
   await scriptedMotionDone(movedByScript());
   const animations = passingAnimations();
   if (animations.length) {
-    await within(LIMITS.animation, (done) => Promise.allSettled(animations.map((each) => each.finished)).then(done));
+    // The page hears of each one's end as usual, with the next frame.
+    for (const each of animations) if (each.playbackRate) each.finish();
     await painted();
     await workDone(LIMITS.animation);
   }
