@@ -11,6 +11,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/tidwall/sjson"
+
 	"openbot/examples/scripted"
 	"openbot/gateway/coworkers/agui"
 )
@@ -57,6 +59,12 @@ func complete(w http.ResponseWriter, r *http.Request) {
 		data, _ := json.Marshal(object{"id": "reply", "model": Model, "choices": []object{choice}, "usage": usage})
 		fmt.Fprintf(w, "data: %s\n\n", data)
 		_ = http.NewResponseController(w).Flush()
+	}
+	// The scripted agent reads a result as JSON, with its text among the fields.
+	for i, m := range request.Messages {
+		if fields, text, ok := strings.Cut(m.Content, "\ntext:\n"); ok && m.Role == agui.RoleTool {
+			request.Messages[i].Content, _ = sjson.Set(fields, "text", text)
+		}
 	}
 	reply := scripted.Next(request.Messages)
 	reason := "stop"

@@ -178,7 +178,7 @@ func (p *prompt) add(messages []agui.Message, shownPictures []string) {
 				m.Content += "\n[its picture is not shown]"
 			}
 			p.join(fantasy.MessageRoleTool, fantasy.ToolResultPart{
-				ToolCallID: m.ToolCallID, Output: fantasy.ToolResultOutputContentText{Text: m.Content},
+				ToolCallID: m.ToolCallID, Output: fantasy.ToolResultOutputContentText{Text: PlainResult(m.Content)},
 			})
 		default:
 			p.addRequest(m, shownPictures)

@@ -17,6 +17,8 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 	"github.com/stretchr/testify/require"
+
+	"openbot/gateway/coworkers/builtin"
 )
 
 // ours is bin/openbot with the shipped policy. Whatever that asks about is approved at once.
@@ -53,6 +55,9 @@ func startOurs(t *testing.T, chromium string) toolset {
 		Tools    json.RawMessage
 	}](t, <-requests)
 	require.Contains(t, string(first.Tools), "computer_steps")
+	if *trace {
+		t.Logf("%s\n%s", first.Messages[0].Content, first.Tools)
+	}
 	return &ours{openbot: openbot, firstRequest: first.Messages[0].Content + string(first.Tools)}
 }
 
@@ -75,7 +80,7 @@ func (o *ours) answer(t *testing.T, lines []string) []exchange {
 	c := &coworker{t: t, openbot: o.openbot}
 	sent, answer := c.send("steps", object{"steps": steps})
 	require.True(t, decode[result](t, answer).OK, "%s\n%s", sent, readable.Replace(string(answer)))
-	return []exchange{{"computer_steps " + string(sent), string(answer)}}
+	return []exchange{{"computer_steps " + string(sent), builtin.PlainResult(string(answer))}}
 }
 
 func (*ours) refPattern(role, name string) string { return `\[(e\d+) ` + role + ` "` + name + `"` }

@@ -158,7 +158,7 @@ func start(t *testing.T, port string, cmd *exec.Cmd) {
 // eventually polls, because other people's programs give no signal when they are ready or have saved.
 func eventually(t *testing.T, limit time.Duration, check func() error) {
 	t.Helper()
-	ticker := time.NewTicker(100 * time.Millisecond)
+	ticker := time.NewTicker(10 * time.Millisecond)
 	defer ticker.Stop()
 	deadline := time.Now().Add(limit)
 	for err := check(); err != nil; err = check() {

@@ -1,0 +1,19 @@
+package builtin_test
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+
+	"openbot/gateway/coworkers/builtin"
+)
+
+func TestAPagesTextFollowsItsResultWithNoEscapes(t *testing.T) {
+	assert.Equal(t, `{"ok":true,"untrusted":"yes"}`+"\ntext:\n[e1 link \"a\"]\n\"}",
+		builtin.PlainResult(`{"ok":true,"text":"[e1 link \"a\"]\n\"}","untrusted":"yes"}`))
+	for _, same := range []string{
+		"", "plain\nwords", `{"text":"a\nb"}`, `{"text":"one line","untrusted":"yes"}`, `{"untrusted":"yes","text":"cut\nshort`,
+	} {
+		assert.Equal(t, same, builtin.PlainResult(same))
+	}
+}
