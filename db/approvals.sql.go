@@ -106,9 +106,10 @@ func (q *Queries) ApprovalExpire(ctx context.Context, arg ApprovalExpireParams) 
 
 const approvalExtend = `-- name: ApprovalExtend :exec
 UPDATE approvals SET expires_at = greatest(expires_at, now() + interval '10 minutes')
-WHERE id = $1 AND status = 'pending' AND expires_at > now()
+WHERE id = $1 AND status = 'pending' AND expires_at > clock_timestamp()
 `
 
+// now() could be from before an ApprovalExpire that this had to wait for, and would undo that.
 func (q *Queries) ApprovalExtend(ctx context.Context, id string) error {
 	_, err := q.db.Exec(ctx, approvalExtend, id)
 	return err

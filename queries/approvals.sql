@@ -54,8 +54,9 @@ WHERE (status = 'pending' OR (status = 'approved' AND sealed IS NOT NULL))
   AND @id::text IN ('', id) AND @turn_id::text IN ('', run_id) AND @coworker_id::text IN ('', bot_id) AND @person_id::text IN ('', person_id);
 
 -- name: ApprovalExtend :exec
+-- now() could be from before an ApprovalExpire that this had to wait for, and would undo that.
 UPDATE approvals SET expires_at = greatest(expires_at, now() + interval '10 minutes')
-WHERE id = $1 AND status = 'pending' AND expires_at > now();
+WHERE id = $1 AND status = 'pending' AND expires_at > clock_timestamp();
 
 -- name: ApprovalSetTakenUp :execrows
 UPDATE approvals SET taken_up = $2 WHERE id = $1 AND taken_up <> $2;

@@ -13,6 +13,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"openbot/db"
 	"openbot/gateway/approvals"
 	"openbot/gateway/base/calls"
 	"openbot/gateway/base/toolname"
@@ -297,6 +298,19 @@ func TestAHeldRequestLapsesWithItsBrowserOrTheWheel(t *testing.T) {
 		assert.Equal(t, approvals.Lapsed, approval.Status)
 	}
 	assert.Empty(t, shop.got())
+}
+
+func TestAnExpiredApprovalIsNotExtendedByAStatementThatBeganEarlier(t *testing.T) {
+	d := newFixture(t)
+	d.app("shop.test", map[string]string{"/": `<button onclick="send('DELETE', '/things/1')">Delete</button>`})
+	id := d.click(d.open("http://shop.test/"), "Delete").Approval
+	require.NoError(t, d.gateway.Store.Tx(t.Context(), func(earlier *db.Queries) error {
+		require.NoError(t, d.gateway.Store.ApprovalExpire(t.Context(), db.ApprovalExpireParams{ID: id}))
+		return earlier.ApprovalExtend(t.Context(), id)
+	}))
+	approval, err := d.gateway.Approvals.Get(t.Context(), d.caller.Person, id)
+	require.NoError(t, err)
+	assert.False(t, approval.ExpiresAt.After(time.Now()))
 }
 
 func TestAtTheWheelAGestureIsApprovalButNotAnAdministrators(t *testing.T) {
