@@ -119,7 +119,6 @@ load: build
 
 lint: $(TOOLS)/golangci-lint
 	go vet ./...
-	GOOS=darwin go vet ./cmd/openbot ./cmd/computer
 	$(TOOLS)/golangci-lint run
 	for project in $$(git ls-files '*tsconfig.json'); do $(TSC) -p $$project || exit 1; done
 

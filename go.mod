@@ -64,6 +64,8 @@ require (
 
 require github.com/slack-go/slack v0.36.0
 
+require golang.org/x/tools v0.53.0
+
 require (
 	cel.dev/expr v0.25.3 // indirect
 	cloud.google.com/go v0.123.0 // indirect
