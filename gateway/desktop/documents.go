@@ -62,7 +62,7 @@ func (d *Documents) Extract(ctx context.Context, content io.Reader, limit int) (
 	return d.extract.One(ctx, replicas.Key(documentReader), limit, content)
 }
 
-// Draw returns a page of a PDF or of a picture, counted from 1. The server has encoded the JPEG, so it is safe to serve.
+// Draw returns a page of a PDF or of a picture, counted from 1. The server encodes the JPEG, so it is safe to serve.
 func (d *Documents) Draw(ctx context.Context, content io.Reader, page int) (reader.Picture, error) {
 	drawn, err := d.draw.One(ctx, replicas.Key(previewer), page, content)
 	if err != nil {

@@ -22,7 +22,7 @@ const (
 	testTimeout    = 20 * time.Second
 )
 
-var errRevoked = fault.New(fault.Conflict, "This app's secrets have been revoked. An administrator must enter new ones.")
+var errRevoked = fault.New(fault.Conflict, "This app's secrets have been revoked. An administrator must renew them.")
 
 // Status is how an app stands. Settings leaves out the secret ones.
 type Status struct {
