@@ -56,8 +56,9 @@ func isCopy(e browser.Effect) bool {
 }
 
 var (
-	// clipped matches the end of a name or a value that the browser has cut short inside a word.
-	clipped = regexp.MustCompile(`[^\s"]{4}…("|$)`)
+	// clipped matches where the browser has cut text short: a name or a value inside a word, or a line
+	// between words, as in an outline or a list of candidates.
+	clipped = regexp.MustCompile(`[^\s"]{4}…("|$)| …( /| \(|”|$)`)
 	// shortName matches a name, such as "Save as…", that is too short for the browser to have cut it.
 	shortName = regexp.MustCompile(`\[e\d+ \w+ "[^"\\]{0,60}…"`)
 )

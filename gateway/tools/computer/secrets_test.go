@@ -112,6 +112,18 @@ func TestAStoredSecretIsMaskedWhereTheBrowserCutsANameShort(t *testing.T) {
 	assert.Contains(t, d.open("http://shop.test/").Text, `"Copy [REDACTED]…"`)
 }
 
+func TestAnOutlineShowsNoWordsOfAStoredPassphrase(t *testing.T) {
+	t.Parallel()
+	d := newFixture(t)
+	const phrase = "correct horse battery staple unbroken"
+	d.saveLogin("ann", phrase)
+	d.site("shop.test", map[string]string{"/": strings.Repeat("<p>Keep it safe, and tell nobody.", 700) +
+		"<h2>The phrase that opens the safe is " + phrase + "</h2>"})
+	body := string(d.open("http://shop.test/").Body)
+	assert.Contains(t, body, "opens the safe is")
+	assert.NotContains(t, body, "correct horse")
+}
+
 func TestALineThatHasGoneShowsNoPartOfAStoredSecret(t *testing.T) {
 	t.Parallel()
 	d := newFixture(t)
