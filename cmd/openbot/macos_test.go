@@ -9,7 +9,7 @@ import (
 	"golang.org/x/tools/go/packages"
 )
 
-// Checking the source takes a tenth of the time that compiling it all for another system would.
+// Checking the source takes seconds, where compiling it all for another system takes minutes.
 func TestBothProgramsTypeCheckForMacOS(t *testing.T) {
 	config := &packages.Config{
 		Mode: packages.NeedName | packages.NeedImports | packages.NeedDeps | packages.NeedSyntax | packages.NeedTypes,
