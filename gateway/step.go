@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"sync"
 
 	"openbot/gateway/approvals"
 	"openbot/gateway/audit/decisions"
@@ -12,7 +13,6 @@ import (
 	"openbot/gateway/ops/telemetry"
 	"openbot/gateway/policy"
 	"openbot/gateway/policy/seen"
-	"sync"
 )
 
 // Step is one thing that a tool does.
@@ -21,8 +21,12 @@ type Step struct {
 	// Refused or Held stop, that refusal is recorded with whatever it has filled in.
 	Resolve func(ctx context.Context, plan *calls.Plan) error
 	// Act runs only after the decision to permit it is committed.
+	// If it fails with calls.ErrOvertaken, the step is resolved, decided and recorded afresh.
 	Act func(ctx context.Context) error
 }
+
+// maxTries bounds how often one step is judged.
+const maxTries = 4
 
 // Step takes the call's next step: resolve, decide, record, act.
 // When a call resumes after an approval, the steps that came before the approval are skipped.
@@ -31,9 +35,19 @@ func (c *Call) Step(ctx context.Context, step Step) error {
 	if skip {
 		return nil
 	}
+	err := c.try(ctx, number, step, false)
+	// An approval is for the step as it was shown.
+	for tries := 1; errors.Is(err, calls.ErrOvertaken) && tries < maxTries && !c.resume.At(number); tries++ {
+		err = c.try(ctx, number, step, true)
+	}
+	return err
+}
+
+func (c *Call) try(ctx context.Context, number int, step Step, repeat bool) error {
 	endSpan := c.span(ctx, telemetry.Decision, "permitted")
 	plan, err := c.resolve(ctx, number, step.Resolve)
 	action := c.action(ctx, number, plan)
+	action.Repeat = repeat
 	if err != nil {
 		return endSpan(c.recordRefusal(ctx, action, err))
 	}
@@ -147,6 +161,10 @@ func (c *Call) decide(
 		return decisions.Decision{}, err
 	}
 	decision = decision.WithOpenAsks(open, standing)
+	// The first try has claimed the step, so the call could not resume at it.
+	if action.Repeat && decision.Waits() {
+		return decisions.Decision{}, calls.Stopf(calls.Stale, "%v", calls.ErrOvertaken)
+	}
 	if plan.CannotWait {
 		decision = decision.WithoutWaiting()
 	}

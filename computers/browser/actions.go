@@ -3,6 +3,7 @@ package browser
 import (
 	"cmp"
 	"context"
+	"errors"
 	"slices"
 	"strings"
 	"time"
@@ -114,6 +115,14 @@ func (b *browser) perform(ctx context.Context, request Request) (Outcome, error)
 		return Outcome{}, err
 	}
 	defer end()
+	outcome, err := a.carryOut(ctx)
+	if errors.Is(err, errReaddressed) {
+		return Outcome{}, link.Errorf(link.Overtaken, "%v", err)
+	}
+	return outcome, err
+}
+
+func (a *action) carryOut(ctx context.Context) (Outcome, error) {
 	if err := a.find(ctx, 0); err != nil {
 		return Outcome{}, err
 	}
@@ -133,8 +142,8 @@ func (b *browser) perform(ctx context.Context, request Request) (Outcome, error)
 		t.choices = nil
 		clear(t.scripts)
 	}
-	defer func() { b.cookiesDue = true }()
-	defer b.evict(ctx)
+	defer func() { a.cookiesDue = true }()
+	defer a.evict(ctx)
 	if a.Kind != Resume {
 		a.thread.lostAnswer = nil
 		a.thread.driven = false
@@ -151,19 +160,37 @@ func (b *browser) perform(ctx context.Context, request Request) (Outcome, error)
 	return a.outcome(ctx), nil
 }
 
+var (
+	errNotAsJudged = link.Errorf(link.Stale,
+		"The page changed after this action was checked, so nothing was done. Read it again.")
+	errReaddressed = link.Errorf(link.Stale,
+		"The page's address changed after this action was checked, so nothing was done.")
+)
+
 // asJudged fails unless the effects are the judged ones. An element may have got a ref since.
 func asJudged(effects, judged []Effect) error {
-	same := slices.EqualFunc(effects, judged, func(now, then Effect) bool {
+	same := func(now, then Effect) bool {
 		if then.Element.Ref == "" {
 			now.Element.Ref = ""
 		}
 		return now == then
-	})
-	if !same {
-		return link.Errorf(link.Stale,
-			"The page changed after this action was checked, so nothing was done. Read it again.")
 	}
-	return nil
+	// A link or a form may take its address from the page's.
+	readdressed := func(now, then Effect) bool {
+		if now.URL != then.URL {
+			now.URL = then.URL
+			now.Element.Href = then.Element.Href
+			now.Form.Action = then.Form.Action
+		}
+		return same(now, then)
+	}
+	switch {
+	case slices.EqualFunc(effects, judged, same):
+		return nil
+	case slices.EqualFunc(effects, judged, readdressed):
+		return errReaddressed
+	}
+	return errNotAsJudged
 }
 
 // checked returns an action with its defaults filled in, or says what is wrong with it.

@@ -30,7 +30,11 @@ func TestAnEntryIsNotMadeOnceItsFactsHaveChanged(t *testing.T) {
 			require.NoError(t, err)
 
 			_, err = b.perform(typing, judged.Effects)
-			assert.Equal(t, link.Stale, link.CodeOf(err), "%v", err)
+			want := link.Stale
+			if name == "address" {
+				want = link.Overtaken
+			}
+			assert.Equal(t, want, link.CodeOf(err), "%v", err)
 			assert.NotContains(t, b.read().Text, "Hello")
 		})
 	}

@@ -12,7 +12,7 @@ const (
 	// Inspect resolves an action against the live page and changes nothing. It does not start a tab.
 	Inspect link.Method[Request, Target] = "browser.inspect"
 	// Perform acts, waits for the consequences and reports them. It fails as
-	// link.Stale unless Inspect would still give the effects in Request.Judged,
+	// link.Stale or link.Overtaken unless Inspect would still give the effects in Request.Judged,
 	// which a Navigate does not need. A load that is refused in mid-action is a note, not an error.
 	Perform link.Method[Request, Outcome] = "browser.perform"
 	// Stage takes a file for an upload: after the answer the caller writes File.Bytes

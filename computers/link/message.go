@@ -30,6 +30,8 @@ const (
 	Invalid Code = "invalid" // cannot be done as asked
 	Stale   Code = "stale"   // the element is gone, or no longer the one that was judged
 	Refused Code = "refused" // the gateway or the workspace's bounds said no
+	// Overtaken is for an action whose page has got another address since it was judged. It may be judged again.
+	Overtaken Code = "overtaken"
 )
 
 // Error is a failure that crosses the link. Its message is written for the model to read.
@@ -72,7 +74,7 @@ func ReadAnswer(r io.Reader, out any) error {
 	if code == "" {
 		return nil
 	}
-	if !slices.Contains([]Code{Unknown, Invalid, Stale, Refused}, Code(code)) {
+	if !slices.Contains([]Code{Unknown, Invalid, Stale, Refused, Overtaken}, Code(code)) {
 		code = string(Failed)
 	}
 	message = strings.ToValidUTF8(message[:min(len(message), maxReason)], "")

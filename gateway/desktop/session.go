@@ -259,6 +259,8 @@ func (s *Session) Explain(err error, acting bool) error {
 	switch failure.Code {
 	case link.Stale:
 		status = calls.Stale
+	case link.Overtaken:
+		return calls.ErrOvertaken
 	case link.Unknown:
 		status = calls.Unknown
 	case link.Invalid:

@@ -34,6 +34,8 @@ type Action struct {
 	Payload audit.Payload
 	// Covered is as in calls.Plan.
 	Covered func(policy.Rule) bool
+	// Repeat is set if the step was permitted before, and then did nothing.
+	Repeat bool
 
 	maskedURL string
 }
@@ -72,7 +74,8 @@ func (a Action) tallies() (names []string) {
 		if a.Cause != ByCall {
 			return !strings.HasPrefix(name, "submit")
 		}
-		return a.Step > calls.FirstStepOf(calls.PartOf(a.Step)) && strings.HasPrefix(name, string(a.Tool))
+		later := a.Repeat || a.Step > calls.FirstStepOf(calls.PartOf(a.Step))
+		return later && strings.HasPrefix(name, string(a.Tool))
 	})
 }
 

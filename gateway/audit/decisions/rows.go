@@ -21,8 +21,10 @@ func (l *Log) Record(ctx context.Context, action Action, d Decision) (_ Decision
 	entry.Verdict = d.Verdict
 	entry.Rule = d.Label()
 	if d.Acts() {
-		entry.Once = action.Claim(action.Step)
 		entry.Tallies = action.tallies()
+	}
+	if d.Acts() && !action.Repeat {
+		entry.Once = action.Claim(action.Step)
 	}
 	entry.Payload.Cause = action.Cause
 	entry.Payload.Decision = &audit.Verdict{

@@ -52,6 +52,10 @@ const giveUp = " Do not retry this or look for another way to do it; tell the pe
 var ErrUnknown = Stopf(Unknown, "This was started, but the server stopped before it learned the outcome. "+
 	"It may or may not have happened, and was not repeated. Check its effect before you do it again.")
 
+// ErrOvertaken is from a step that did nothing, because its page moved on while it was being judged.
+var ErrOvertaken = Stopf(Stale,
+	"The page's address changed after this action was checked, so nothing was done. Read it again.")
+
 // ErrPaused is the cause with which a pause ends a context.
 var ErrPaused = fault.New(fault.Conflict,
 	"An administrator has paused this work. Nothing runs until the pause is lifted.")
