@@ -127,6 +127,8 @@ func workInGitea(t *testing.T, open workplace) {
 
 	o.job("merge a pull request", func(t *testing.T, c *coworker) {
 		g.repo.post(t, "/contents/leave.md", object{"content": inBase64("25 days\n"), "new_branch": "leave"})
+		// Gitea takes a push in later, and then checks the branch's pull requests again.
+		g.db.expect(t, "SELECT 1 FROM action WHERE ref_name = 'refs/heads/leave' LIMIT 1", "1")
 		g.repo.post(t, "/pulls", object{"title": "Describe leave", "head": "leave", "base": "main"})
 		const mergeable = "2"
 		g.db.expect(t, "SELECT status FROM pull_request", mergeable)
