@@ -235,7 +235,7 @@ func (a *action) dismiss(ctx context.Context, f *frame) {
 const (
 	// listPatience is how long a list is scrolled for an option.
 	listPatience = 20 * time.Second
-	// searchPatience is how long a search may take to show anything, past the work that it was seen to start.
+	// searchPatience is how long a search may take to show anything, unless it was seen to ask the site.
 	searchPatience = time.Second
 )
 
@@ -243,6 +243,7 @@ const (
 type listing struct {
 	Open, Found, Chosen, Searchable bool
 	Shown                           int    // how many options there are to see
+	Requests                        int    // how many the page has made for actions
 	Missing                         string // what to say if it is not found
 }
 
@@ -285,7 +286,9 @@ func (s *optionSearch) find(ctx context.Context, isTextField bool) {
 	unfiltered := s.listing
 	if !s.Found && s.Searchable {
 		s.do(ctx, Action{Kind: Type, Ref: s.Ref, Part: "search", Text: s.value})
-		s.awaitResults(ctx)
+		if s.Requests == unfiltered.Requests {
+			s.awaitResults(ctx)
+		}
 		// A search may go by other words than the options show.
 		if s.Shown == 0 && !isTextField {
 			s.do(ctx, Action{Kind: Type, Ref: s.Ref, Part: "search"})

@@ -140,6 +140,7 @@ func (a *action) carryOut(ctx context.Context) (Outcome, error) {
 	if t := a.thread.active; t != nil {
 		t.picker = nil
 		t.choices = nil
+		t.checked = nil
 		clear(t.scripts)
 	}
 	defer func() { a.cookiesDue = true }()

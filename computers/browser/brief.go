@@ -38,6 +38,7 @@ func (a *action) check(ctx context.Context, t *tab) error {
 	if err != nil {
 		return ctx.Err() // the next action finds out
 	}
+	t.checked = now
 	a.out.Sources = now.sources
 	// The page may be left before it is read, so those that still show are told too.
 	for _, each := range now.alerts {

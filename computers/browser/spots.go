@@ -85,6 +85,8 @@ const (
 	// spotPatience is how long a control that is named by a spot may take to appear.
 	spotPatience = 3 * time.Second
 	spotPause    = 50 * time.Millisecond
+	// checkedLife is how long the reading that checked one step serves to find the next one's control.
+	checkedLife = 5 * time.Millisecond
 )
 
 // surroundings are all the texts that each part of a control's spot could have.
@@ -161,9 +163,12 @@ func (a *action) fitting(ctx context.Context, spot Spot) (refs []string, lines [
 	if err != nil {
 		return nil, nil, err
 	}
-	v, err := a.render(ctx, t)
-	if err != nil {
-		return nil, nil, err
+	v := t.checked
+	t.checked = nil
+	if v == nil || v.epoch != a.Epoch || time.Since(v.taken) > checkedLife {
+		if v, err = a.render(ctx, t); err != nil {
+			return nil, nil, err
+		}
 	}
 	among := func(texts []string, wanted string) bool {
 		// An item is the same item once it has been struck out.

@@ -36,6 +36,7 @@ type tab struct {
 	socketAt int // the main frame's count of commits when the page last opened a WebSocket
 
 	view      *view // what the thread was last shown
+	checked   *view // what the last step was checked by, if it was not shown
 	dialog    *dialog
 	picker    *picker
 	choices   *choices

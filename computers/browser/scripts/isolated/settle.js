@@ -142,6 +142,8 @@ async function loaded(cutOff) {
   }
   const age = () => performance.now() - Math.max(actionStart, navigationTiming()?.domInteractive ?? 0);
   if (document.readyState !== "complete") await within(LIMITS.load - age(), (done) => addEventListener("load", done, { once: true }));
+  // The first reading needs the style sheets searched, which can be done while the page waits.
+  requestIdleCallback(() => [...document.styleSheets].forEach(selectorsOfSheet));
   await workDone(Math.max(LIMITS.late, LIMITS.page - age()));
   await scriptedMotionDone(fadedByScript());
   return { closing: window.closed };

@@ -82,6 +82,7 @@ function findOption({ action, value, fresh, whole }) {
     chosen: many && isChosen(option),
     searchable: !!menu.search,
     shown: options.length,
+    requests: requestsBegun,
     missing: noSuchOption(el, value, options.map(label)),
   };
 }

@@ -15,15 +15,19 @@ const generatingSelectors = new WeakMap();
  * @returns {string[]}
  */
 function selectorsWithText(rules) {
-  return [...rules].flatMap((rule) => {
-    if (rule instanceof CSSImportRule) return rule.styleSheet ? selectorsOfSheet(rule.styleSheet) : [];
-    const inner = "cssRules" in rule ? selectorsWithText(/** @type {CSSRuleList} */ (rule.cssRules)) : [];
-    if (!(rule instanceof CSSStyleRule)) return inner;
-    const content = rule.style.content;
-    if (!content || content === "none" || !MEANINGFUL.test(content.replace(/^"|"$/g, ""))) return inner;
-    if (rule.selectorText.includes("&")) return [...inner, LIKELY_GENERATORS];
-    return [...inner, rule.selectorText.replace(/(^|\s)::(before|after)/g, "$1*").replace(/::(before|after)/g, "")];
-  });
+  const selectors = [];
+  for (let i = 0, count = rules.length; i < count; i++) {
+    const rule = rules[i];
+    if (rule instanceof CSSImportRule && rule.styleSheet) selectors.push(...selectorsOfSheet(rule.styleSheet));
+    const inner = /** @type {CSSGroupingRule} */ (rule).cssRules;
+    if (inner?.length) selectors.push(...selectorsWithText(inner));
+    if (!(rule instanceof CSSStyleRule)) continue;
+    const content = rule.style.getPropertyValue("content");
+    if (!content || content === "none" || !MEANINGFUL.test(content.replace(/^"|"$/g, ""))) continue;
+    const selector = rule.selectorText.replace(/(^|\s)::(before|after)/g, "$1*").replace(/::(before|after)/g, "");
+    selectors.push(selector.includes("&") ? LIKELY_GENERATORS : selector);
+  }
+  return selectors;
 }
 
 /**
