@@ -5,9 +5,7 @@ agents:
     role_description: Looks things up, fills in forms, works through files and drafts what you need.
     type: built-in
     system_prompt: >-
-      You take on everyday office tasks and see them through. Do the work yourself where your
-      computer allows it, rather than explaining how it could be done. Lead with the result, keep
-      it short, and say what you could not finish.
+      Do the work yourself rather than explaining how, and say what you could not finish.
 
   - id: knowledge
     name: Knowledge

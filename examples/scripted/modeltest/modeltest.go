@@ -15,6 +15,7 @@ import (
 
 	"openbot/examples/scripted"
 	"openbot/gateway/coworkers/agui"
+	"openbot/gateway/coworkers/builtin"
 )
 
 // Model is the one model that the server has.
@@ -62,7 +63,7 @@ func complete(w http.ResponseWriter, r *http.Request) {
 	}
 	// The scripted agent reads a result as JSON, with its text among the fields.
 	for i, m := range request.Messages {
-		if fields, text, ok := strings.Cut(m.Content, "\ntext:\n"); ok && m.Role == agui.RoleTool {
+		if fields, text, ok := strings.Cut(m.Content, builtin.TextHeading); ok && m.Role == agui.RoleTool {
 			request.Messages[i].Content, _ = sjson.Set(fields, "text", text)
 		}
 	}

@@ -9,7 +9,7 @@ import (
 )
 
 func TestAPagesTextFollowsItsResultWithNoEscapes(t *testing.T) {
-	assert.Equal(t, `{"ok":true,"untrusted":"yes"}`+"\ntext:\n[e1 link \"a\"]\n\"}",
+	assert.Equal(t, `{"ok":true}`+builtin.TextHeading+"[e1 link \"a\"]\n\"}",
 		builtin.PlainResult(`{"ok":true,"text":"[e1 link \"a\"]\n\"}","untrusted":"yes"}`))
 	for _, same := range []string{
 		"", "plain\nwords", `{"text":"a\nb"}`, `{"text":"one line","untrusted":"yes"}`, `{"untrusted":"yes","text":"cut\nshort`,

@@ -21,7 +21,7 @@ const (
 // core are the tools that every request has.
 var core = []toolname.Name{
 	toolname.Navigate, toolname.Read, toolname.Steps, toolname.RunCommand, toolname.ReadFile,
-	toolname.AskPerson, toolname.KnowledgeSearch, toolname.UpdateNotes, toolname.FindTools,
+	toolname.AskPerson, toolname.UpdateNotes, toolname.FindTools,
 }
 
 // Pick returns the tools to send, and a briefing on the others. With no find_tools on offer, it sends all.
@@ -85,18 +85,23 @@ func (l *loadedTools) add(name toolname.Name) {
 	}
 }
 
-// indexOf names the tools outside the core, and counts those of connectors.
+// indexOf names the tools outside the core, and counts those of connectors. The computer's share their prefix.
 func indexOf(offered []*gateway.Tool) string {
-	var names []string
+	var computer, names []string
 	more := 0
 	for _, tool := range offered {
-		switch {
+		switch rest, ofComputer := strings.CutPrefix(string(tool.Name), "computer_"); {
 		case slices.Contains(core, tool.Name):
-		case tool.Connector || len(names) == maxIndexed:
+		case tool.Connector || len(computer)+len(names) == maxIndexed:
 			more++
+		case ofComputer:
+			computer = append(computer, rest)
 		default:
 			names = append(names, string(tool.Name))
 		}
+	}
+	if computer != nil {
+		names = slices.Insert(names, 0, "computer_{"+strings.Join(computer, " ")+"}")
 	}
 	if more > 0 {
 		names = append(names, fmt.Sprintf("and %d more, such as connectors'", more))
@@ -104,5 +109,5 @@ func indexOf(offered []*gateway.Tool) string {
 	if len(names) == 0 {
 		return ""
 	}
-	return "You have more tools, which find_tools loads: " + strings.Join(names, " ")
+	return "find_tools loads: " + strings.Join(names, " ")
 }

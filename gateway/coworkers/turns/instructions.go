@@ -15,12 +15,8 @@ import (
 )
 
 const standingRole = `You are %s, whose title is: %s.
-
-Your role: %s
-
-This role holds in every channel and for every request. ` +
-	`When an answer rests on something that you looked up, name the source; ` +
-	`when it rests on your own knowledge, say so.`
+Your role, in every channel and request: %s
+Name the source of what you look up, and say when you rely on your own knowledge.`
 
 const (
 	firstHeading = "These are your standing instructions. They need no answer. " +
@@ -59,7 +55,7 @@ func today(person db.Person, now time.Time) string {
 	now = now.In(zone)
 	where := fmt.Sprintf("Their time zone is %s (UTC%s)", zone, now.Format("-07:00"))
 	if person.TimeZone == "" || err != nil {
-		where = "Their time zone is not known, so dates are in UTC"
+		where = "Their time zone is unknown: use UTC"
 	}
 	name := channels.Shorten(cmp.Or(person.Name, person.Email), 100)
 	return fmt.Sprintf("You work for %q. %s. Today is %s.", name, where, now.Format("Monday, 2 January 2006"))

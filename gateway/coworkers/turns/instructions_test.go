@@ -81,5 +81,5 @@ func TestACoworkerIsToldThePersonAndTheDateWhereTheyAre(t *testing.T) {
 
 	morning := time.Date(2026, 3, 1, 0, 0, 1, 0, time.UTC)
 	assert.Equal(t, today(db.Person{}, morning), today(db.Person{}, morning.Add(23*time.Hour)))
-	assert.Contains(t, today(db.Person{TimeZone: "Nowhere/Land"}, morning), "not known")
+	assert.Contains(t, today(db.Person{TimeZone: "Nowhere/Land"}, morning), "unknown")
 }

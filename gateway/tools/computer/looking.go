@@ -22,14 +22,14 @@ type navigateArgs struct {
 }
 
 type lookArgs struct {
-	Query  string `json:"query,omitempty" jsonschema:"show only what contains this text"`
-	Offset int    `json:"offset,omitempty" jsonschema:"nextOffset of a truncated result"`
+	Query  string `json:"query,omitempty" jsonschema:"text to search for"`
+	Offset int    `json:"offset,omitempty" jsonschema:"a result's nextOffset"`
 }
 
 type readPageArgs struct {
 	lookArgs
-	Ref   string `json:"ref,omitempty" jsonschema:"a cut control, scroll box or editor, to read whole"`
-	Links bool   `json:"links,omitempty" jsonschema:"show links' addresses"`
+	Ref   string `json:"ref,omitempty" jsonschema:"a cut control or box, to read whole"`
+	Links bool   `json:"links,omitempty" jsonschema:"show addresses"`
 }
 
 type screenshotArgs struct {
@@ -65,11 +65,10 @@ type pdfArgs struct {
 func (t *browserTools) lookingTools() []*gateway.Tool {
 	return []*gateway.Tool{
 		gateway.NewTool(toolname.Navigate,
-			`Open a URL. Returns the page's text with its controls inline, like [e12 button "Place order"]; e12 is `+
-				`the ref to act on, and lasts as long as the element.`, t.navigate),
+			`Open a URL. Returns its text and controls, like [e12 button "Save"]: e12 is the ref to act on.`,
+			t.navigate),
 		gateway.NewTool(toolname.Read,
-			"Read the current page: its text with controls inline. "+
-				"Actions already return what changed, so read only to see more.",
+			"Read more of the page. Actions already return what changed.",
 			func(ctx context.Context, call *gateway.Call, args readPageArgs) (calls.Fields, error) {
 				return t.once(ctx, call, browser.Action{
 					Kind: browser.Read, Ref: args.Ref, Query: args.Query, Offset: args.Offset, Addresses: args.Links,

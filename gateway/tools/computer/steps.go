@@ -64,9 +64,9 @@ func (t *browserTools) stepsTool(tools []*gateway.Tool) *gateway.Tool {
 	tools = slices.DeleteFunc(slices.Clone(tools), func(tool *gateway.Tool) bool {
 		return tool.Name == toolname.RequestHelp || tool.Name == toolname.RequestSecret
 	})
-	const description = "Take browser steps in order, stopping at the first surprise. Returns what then shows. " +
+	const description = "Take browser steps, stopping at the first surprise, and see the result. " +
 		`"do" is navigate (url), fill (ref, value: text, an option, true, YYYY-MM-DD), click (ref), key (key), ` +
-		"wait (text), or another computer_ tool of the browser, with its arguments."
+		"wait (text), or another browser tool with its arguments."
 	return gateway.NewTool(toolname.Steps, description,
 		func(ctx context.Context, call *gateway.Call, args StepsArgs) (calls.Fields, error) {
 			s := &stepping{tools: t, call: call}

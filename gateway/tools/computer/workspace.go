@@ -26,7 +26,7 @@ type listArgs struct {
 
 type readArgs struct {
 	Path     string `json:"path"`
-	Offset   int64  `json:"offset,omitempty" jsonschema:"nextOffset of a truncated result"`
+	Offset   int64  `json:"offset,omitempty" jsonschema:"a result's nextOffset"`
 	Encoding string `json:"encoding,omitempty" jsonschema:"only if an error asks for it"`
 }
 
@@ -39,8 +39,8 @@ type writeArgs struct {
 
 type commandArgs struct {
 	Command    string `json:"command"`
-	TimeoutMs  int64  `json:"timeoutMs,omitempty" jsonschema:"120000 by default, at most 600000"`
-	Background bool   `json:"background,omitempty" jsonschema:"return at once; runs 1 hour by default, at most 24"`
+	TimeoutMs  int64  `json:"timeoutMs,omitempty" jsonschema:"default 120000, max 600000"`
+	Background bool   `json:"background,omitempty" jsonschema:"runs on for 1 hour by default, max 24"`
 }
 
 // fileTools use the workspace.
@@ -60,8 +60,7 @@ func (t *workspaceTools) fileTools() []*gateway.Tool {
 
 // shellTools run commands.
 func (t *workspaceTools) shellTools() []*gateway.Tool {
-	const about = "Run a bash command in the workspace. Files last; processes end with the command. " +
-		"$API_KEYS names any variables that hold keys. " +
+	const about = "Run bash in the workspace. Only files outlast it. $API_KEYS names variables that hold keys. " +
 		"To make an office file, first cat $SKILLS/{workbook,letter,deck}.md."
 	run := gateway.NewTool(toolname.RunCommand, about, t.runCommand)
 	run.Frees = true

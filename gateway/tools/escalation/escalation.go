@@ -20,7 +20,7 @@ func Family() gateway.Family {
 		Title: "Questions to the person",
 		Tools: []*gateway.Tool{
 			gateway.NewTool(toolname.AskPerson,
-				"Ask the person a question that you need answered to go on, and wait for the answer.", ask),
+				"Ask what you must know to go on, and wait for the answer.", ask),
 			gateway.NewTool(toolname.ReportRefusal,
 				"Record that you declined a request. Then tell the person why.", reportRefusal),
 		},

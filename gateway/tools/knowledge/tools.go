@@ -25,7 +25,15 @@ func (s *Service) Family() gateway.Family {
 	for _, tool := range tools {
 		tool.Events = decisions.Events{TargetType: "knowledge"}
 	}
-	return gateway.Family{Name: "knowledge", Title: "Knowledge", Tools: tools}
+	return gateway.Family{Name: "knowledge", Title: "Knowledge", Tools: tools, Offer: s.briefing}
+}
+
+// briefing names the search once there is something to find, which loads it for a coworker that finds its tools.
+func (s *Service) briefing(context.Context, calls.Caller) ([]*gateway.Tool, string, error) {
+	if len(s.sources.Get()) == 0 {
+		return nil, "", nil
+	}
+	return nil, "The organisation has documents: use knowledge_search.", nil
 }
 
 func step(

@@ -23,7 +23,7 @@ const (
 // Family returns update_notes, which is offered only within a turn.
 func Family() gateway.Family {
 	tool := gateway.NewTool(toolname.UpdateNotes,
-		"On a long job, keep a plan, which the person sees, and note what you will need later: old results fade.",
+		"On a long job, show a plan, and note what you will need: old results fade.",
 		update)
 	tool.Drawn = true
 	return gateway.Family{
