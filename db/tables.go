@@ -54,6 +54,36 @@ func (q *Queries) Tables(ctx context.Context) (ordered []Table, err error) {
 	return ordered, err
 }
 
+const checksQuery = `
+SELECT format('DROP INDEX %s', indexrelid::regclass), pg_get_indexdef(indexrelid) FROM pg_index
+WHERE indrelid = ANY($1::text[]::regclass[]) AND NOT indisunique AND NOT indisexclusion
+UNION ALL
+SELECT format('ALTER TABLE %s DROP CONSTRAINT %I', conrelid::regclass, conname),
+    format('ALTER TABLE %s ADD CONSTRAINT %I %s', conrelid::regclass, conname, pg_get_constraintdef(oid))
+FROM pg_constraint WHERE conrelid = ANY($1::text[]::regclass[]) AND contype = 'f'`
+
+// InBulk runs fill while the tables lack their foreign keys and plain indexes. These are far quicker
+// to make at once than to keep up row by row. It must be called in a transaction.
+func (q *Queries) InBulk(ctx context.Context, tables []string, fill func() error) error {
+	var drop, create, drops, creates string
+	rows, _ := q.db.Query(ctx, checksQuery, tables)
+	_, err := pgx.ForEachRow(rows, []any{&drop, &create}, func() error {
+		drops += drop + ";"
+		creates += create + ";"
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	if err := q.Define(ctx, drops); err != nil {
+		return err
+	}
+	if err := fill(); err != nil {
+		return err
+	}
+	return q.Define(ctx, creates)
+}
+
 // Quote makes a list of identifiers that is safe in a statement.
 func Quote(names ...string) string {
 	quoted := make([]string, len(names))

@@ -187,15 +187,21 @@ func (a *Archive) loadTables(ctx context.Context, tx pgx.Tx, to Target) error {
 		return err
 	}
 	left := slices.Clone(a.Tables)
-	for _, t := range tables {
-		i := slices.IndexFunc(left, func(saved db.Table) bool { return saved.Name == t.Name })
-		if i < 0 {
-			return fmt.Errorf("the backup lacks the table %s", t.Name)
+	err = db.New(tx).InBulk(ctx, names, func() error {
+		for _, t := range tables {
+			i := slices.IndexFunc(left, func(saved db.Table) bool { return saved.Name == t.Name })
+			if i < 0 {
+				return fmt.Errorf("the backup lacks the table %s", t.Name)
+			}
+			if err := a.load(ctx, tx, left[i]); err != nil {
+				return err
+			}
+			left = slices.Delete(left, i, i+1)
 		}
-		if err := a.load(ctx, tx, left[i]); err != nil {
-			return err
-		}
-		left = slices.Delete(left, i, i+1)
+		return nil
+	})
+	if err != nil {
+		return err
 	}
 	for _, t := range left {
 		maker := to.Makers[t.Name]
