@@ -553,6 +553,35 @@ func (q *Queries) CoworkerListForPerson(ctx context.Context, arg CoworkerListFor
 	return items, nil
 }
 
+const coworkerListNames = `-- name: CoworkerListNames :many
+SELECT id, name FROM bots JOIN bot_access ON bot_id = id WHERE person_id = $1 ORDER BY origin <> 'demo', created_at, id
+`
+
+type CoworkerListNamesRow struct {
+	ID   string
+	Name string
+}
+
+func (q *Queries) CoworkerListNames(ctx context.Context, personID string) ([]CoworkerListNamesRow, error) {
+	rows, err := q.db.Query(ctx, coworkerListNames, personID)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []CoworkerListNamesRow
+	for rows.Next() {
+		var i CoworkerListNamesRow
+		if err := rows.Scan(&i.ID, &i.Name); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const coworkerListUsual = `-- name: CoworkerListUsual :many
 SELECT bots.id, bots.name, bots.title, bots.role_description, bots.avatar_seed, bots.system_prompt, bots.endpoint, bots.endpoint_host, bots.auth_header, bots.model, bots.origin, bots.owner_id, bots.public, bots.shared_computer, bots.full_browser, bots.withheld, bots.created_at, bots.deleted_at FROM bots JOIN bot_access ON bot_access.bot_id = id
 WHERE bot_access.person_id = $1 AND (public OR owner_id = $1 OR owner_id IS NULL OR id IN (SELECT threads.bot_id FROM threads WHERE threads.person_id = $1 AND NOT aside))

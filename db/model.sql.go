@@ -226,10 +226,11 @@ WITH period AS NOT MATERIALIZED (
 ), parts AS (
     SELECT day, '' AS run_id, bot_id, person_id, model, sum(calls)::bigint AS calls, sum(estimated_calls)::bigint AS estimated_calls,
         sum(input)::bigint AS input, sum(cached)::bigint AS cached, sum(written)::bigint AS written, sum(output)::bigint AS output
-    FROM period GROUP BY day, bot_id, person_id, model
+    FROM period WHERE NOT $4::boolean GROUP BY day, bot_id, person_id, model
     UNION ALL
     SELECT day, run_id, bot_id, person_id, model, calls, estimated_calls, input, cached, written, output FROM period
-    WHERE run_id IN (SELECT run_id FROM period WHERE run_id <> '' GROUP BY 1 ORDER BY sum(input + output) DESC, 1 LIMIT $4::int)
+    WHERE $4 AND day = ANY (ARRAY(SELECT generate_series($2, $3, '24 hours'::interval)))
+        AND run_id = ANY (ARRAY(SELECT run_id FROM period WHERE run_id <> '' GROUP BY 1 ORDER BY sum(input + output) DESC, 1 LIMIT $1::int))
 ), sums AS (
     SELECT k.dimension, k.key, min(u.bot_id) AS bot_id, min(u.person_id) AS person_id, min(u.day) AS day,
         sum(u.calls) AS calls, sum(u.estimated_calls) AS estimated_calls, sum(u.input) AS input, sum(u.cached) AS cached, sum(u.output) AS output,
@@ -252,10 +253,10 @@ WHERE sums.place <= $1::int ORDER BY sums.place
 `
 
 type UsageByParams struct {
-	Most      int32
-	Since     time.Time
-	Until     time.Time
-	MostTurns int32
+	Most    int32
+	Since   time.Time
+	Until   time.Time
+	OfTurns bool
 }
 
 type UsageByRow struct {
@@ -275,14 +276,14 @@ type UsageByRow struct {
 	Replayable     bool
 }
 
-// The largest sums of a period by day, bot, person, model and turn, and the total. The period's rows are added
-// up once, into parts from which all but the turns' sums are made.
+// The largest sums of a period: by turn, or else by day, bot, person and model, and the total.
+// For the latter the period's rows are added up once, into parts from which all sums are made.
 func (q *Queries) UsageBy(ctx context.Context, arg UsageByParams) ([]UsageByRow, error) {
 	rows, err := q.db.Query(ctx, usageBy,
 		arg.Most,
 		arg.Since,
 		arg.Until,
-		arg.MostTurns,
+		arg.OfTurns,
 	)
 	if err != nil {
 		return nil, err

@@ -2,6 +2,9 @@
 SELECT bots.* FROM bots JOIN bot_access ON bot_id = id WHERE person_id = $1
 ORDER BY origin <> 'demo', created_at, id;
 
+-- name: CoworkerListNames :many
+SELECT id, name FROM bots JOIN bot_access ON bot_id = id WHERE person_id = $1 ORDER BY origin <> 'demo', created_at, id;
+
 -- name: CoworkerListAmong :many
 SELECT bots.* FROM bots JOIN bot_access ON bot_id = id WHERE person_id = $1 AND id = ANY (@ids::text[]) ORDER BY created_at, id;
 

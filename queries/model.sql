@@ -35,17 +35,18 @@ ON CONFLICT (day, run_id, bot_id, model, builtin) DO UPDATE SET calls = u.calls 
     cached = u.cached + excluded.cached, written = u.written + excluded.written, output = u.output + excluded.output;
 
 -- name: UsageBy :many
--- The largest sums of a period by day, bot, person, model and turn, and the total. The period's rows are added
--- up once, into parts from which all but the turns' sums are made.
+-- The largest sums of a period: by turn, or else by day, bot, person and model, and the total.
+-- For the latter the period's rows are added up once, into parts from which all sums are made.
 WITH period AS NOT MATERIALIZED (
     SELECT * FROM usage_turns WHERE usage_turns.day >= @since::timestamptz AND usage_turns.day < @until::timestamptz
 ), parts AS (
     SELECT day, '' AS run_id, bot_id, person_id, model, sum(calls)::bigint AS calls, sum(estimated_calls)::bigint AS estimated_calls,
         sum(input)::bigint AS input, sum(cached)::bigint AS cached, sum(written)::bigint AS written, sum(output)::bigint AS output
-    FROM period GROUP BY day, bot_id, person_id, model
+    FROM period WHERE NOT @of_turns::boolean GROUP BY day, bot_id, person_id, model
     UNION ALL
     SELECT day, run_id, bot_id, person_id, model, calls, estimated_calls, input, cached, written, output FROM period
-    WHERE run_id IN (SELECT run_id FROM period WHERE run_id <> '' GROUP BY 1 ORDER BY sum(input + output) DESC, 1 LIMIT @most_turns::int)
+    WHERE @of_turns AND day = ANY (ARRAY(SELECT generate_series(sqlc.arg(since), sqlc.arg(until), '24 hours'::interval)))
+        AND run_id = ANY (ARRAY(SELECT run_id FROM period WHERE run_id <> '' GROUP BY 1 ORDER BY sum(input + output) DESC, 1 LIMIT @most::int))
 ), sums AS (
     SELECT k.dimension, k.key, min(u.bot_id) AS bot_id, min(u.person_id) AS person_id, min(u.day) AS day,
         sum(u.calls) AS calls, sum(u.estimated_calls) AS estimated_calls, sum(u.input) AS input, sum(u.cached) AS cached, sum(u.output) AS output,

@@ -77,17 +77,23 @@ func (h Overview) pauses(ctx context.Context, viewer db.Person) (pauses []pages.
 
 func (h Overview) show(c echo.Context) (err error) {
 	o := pages.OverviewPage{DryRun: h.Policy.Current().DryRun(), Isolation: h.Computers.Isolation()}
+	disk := make(chan pages.DiskUse, 1)
+	go func(ctx context.Context) { disk <- diskUse(ctx, h.Disk, h.Store, h.Computers) }(ctx(c))
 	if o.Pauses, err = h.pauses(ctx(c), person(c)); err != nil {
 		return err
 	}
-	if o.Coworkers, err = h.Roster.List(ctx(c), person(c).ID); err != nil {
+	names, err := h.Store.CoworkerListNames(ctx(c), person(c).ID)
+	if err != nil {
 		return err
+	}
+	for _, coworker := range names {
+		o.Coworkers = append(o.Coworkers, views.Option{Value: coworker.ID, Label: coworker.Name})
 	}
 	// A model setting that cannot be read must not hide the stop buttons.
 	if setting, err := h.Models.Current(ctx(c)); err == nil && setting.Ready {
 		o.Model = setting.Model
 	}
-	o.Disk = diskUse(ctx(c), h.Disk, h.Store, h.Computers)
+	o.Disk = <-disk
 	return handlers.RenderPage(c, http.StatusOK, views.Page{Title: "Overview", Narrow: true}, pages.Overview(o))
 }
 

@@ -21,7 +21,7 @@ type OverviewPage struct {
 	DryRun bool
 	// Model is empty if none is connected.
 	Model, Isolation string
-	Coworkers        []db.Coworker
+	Coworkers        []views.Option
 	Pauses           []Pause
 	Disk             DiskUse
 }
@@ -216,7 +216,7 @@ func Overview(s OverviewPage) templ.Component {
 						}()
 					}
 					ctx = templ.InitializeContext(ctx)
-					templ_7745c5c3_Err = views.Select("bot", views.CoworkerOptions(s.Coworkers), "").Render(ctx, templ_7745c5c3_Buffer)
+					templ_7745c5c3_Err = views.Select("bot", s.Coworkers, "").Render(ctx, templ_7745c5c3_Buffer)
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}

@@ -1,10 +1,13 @@
 package usage
 
 import (
+	"cmp"
 	"context"
 	"math"
 	"strings"
 	"time"
+
+	"golang.org/x/sync/errgroup"
 
 	"openbot/db"
 	"openbot/gateway/audit"
@@ -36,10 +39,15 @@ type Report struct {
 // Report adds up the month that holds t, at today's prices.
 func (s Service) Report(ctx context.Context, t time.Time) (r Report, err error) {
 	r.Month = Month(t)
-	rows, err := s.Store.UsageBy(ctx, db.UsageByParams{
-		Since: r.Month, Until: r.Month.AddDate(0, 1, 0), Most: MaxListed, MostTurns: maxTurns,
+	sums := db.UsageByParams{Since: r.Month, Until: r.Month.AddDate(0, 1, 0), Most: MaxListed}
+	turns := db.UsageByParams{Since: sums.Since, Until: sums.Until, Most: maxTurns, OfTurns: true}
+	var meanwhile errgroup.Group
+	meanwhile.Go(func() (err error) {
+		r.Turns, err = s.Store.UsageBy(ctx, turns)
+		return err
 	})
-	if err != nil {
+	rows, err := s.Store.UsageBy(ctx, sums)
+	if err := cmp.Or(err, meanwhile.Wait()); err != nil {
 		return r, err
 	}
 	for _, row := range rows {
@@ -52,8 +60,6 @@ func (s Service) Report(ctx context.Context, t time.Time) (r Report, err error) 
 			r.People = append(r.People, row)
 		case "model":
 			r.Models = append(r.Models, row)
-		case "turn":
-			r.Turns = append(r.Turns, row)
 		default:
 			r.Total = row
 		}
