@@ -179,7 +179,11 @@ func (w *stopwatch) timeWriting(api openAPI, routes []handlers.Route) {
 	policy["deny"] = numbered(100*w.scale, "page.host == 'shop-%d.example'")
 	w.request("POST /api/computers/policy/replay, with many rules", 1, call{method: "POST", path: "/api/computers/policy/replay", body: policy})
 	w.request("PUT /api/computers/policy, with many rules", 1, call{method: "PUT", path: "/api/computers/policy", body: policy})
-	clear(w.rows)
+	before := maps.Clone(w.costs)
+	w.timeStagedForms()
+	staged := maps.Clone(w.costs)
+	maps.DeleteFunc(staged, func(name string, _ cost) bool { return before[name] != cost{} })
+	defer maps.Copy(w.costs, staged)
 	writes := slices.DeleteFunc(slices.Clone(routes), func(r handlers.Route) bool { return r.Method == http.MethodGet })
 	for _, route := range writes {
 		if inAPI(route) {
