@@ -1,6 +1,6 @@
 // Command bench times OpenBot's browser tools through its JSON API, with policy,
 // confinement and durable audit on, beside Playwright MCP on the same browser
-// binary and pages. The two take turns, and each result is checked before it counts.
+// binary and pages, and beside that browser alone. They take turns, and each result is checked.
 package main
 
 import (
@@ -56,14 +56,17 @@ func run(ctx context.Context, rounds int, only string, peerFlags []string) error
 		return err
 	}
 	defer peer.close()
+	floor := newBare(dir, executable, site.Listener.Addr().String())
+	defer floor.close()
 
 	fmt.Printf("Medians of %d rounds on %s\n\n", rounds, executable)
-	fmt.Print("| Task | OpenBot | Playwright MCP | Ratio | Target |\n|---|--:|--:|--:|--:|\n")
+	fmt.Print("| Task | OpenBot | Playwright MCP | Ratio | Target | Chromium alone | Its ratio |\n",
+		"|---|--:|--:|--:|--:|--:|--:|\n")
 	for _, task := range tasks {
 		if !strings.Contains(task.name, only) {
 			continue
 		}
-		if err := compare(ctx, task, site.URL, rounds, ours, peer); err != nil {
+		if err := compare(ctx, task, site.URL, rounds, ours, peer, floor); err != nil {
 			return fmt.Errorf("%s: %w", task.name, err)
 		}
 	}
@@ -105,14 +108,16 @@ func compare(ctx context.Context, task task, site string, rounds int, subjects .
 		}
 	}
 	if task.alone {
-		fmt.Printf("| %s | %.1f ms | not run | | |\n", task.name, median(times[0]))
+		fmt.Printf("| %s | %.1f ms | not run | | | | |\n", task.name, median(times[0]))
 		return nil
 	}
 	a := median(times[0])
 	b := median(times[1])
-	fmt.Printf("| %s | %.1f ms | %.1f ms | %.1fx | %s |\n", task.name, a, b, b/a, task.target)
+	floor := median(times[2])
+	fmt.Printf("| %s | %.1f ms | %.1f ms | %.1fx | %s | %.1f ms | %.1fx |\n",
+		task.name, a, b, b/a, task.target, floor, b/floor)
 	if task.bytesTarget != "" {
-		fmt.Printf("| bytes to %s | %d | %d | %.1fx | %s |\n", task.name, sizes[0], sizes[1],
+		fmt.Printf("| bytes to %s | %d | %d | %.1fx | %s | | |\n", task.name, sizes[0], sizes[1],
 			float64(sizes[1])/float64(sizes[0]), task.bytesTarget)
 	}
 	return nil
