@@ -144,23 +144,25 @@ func (b *browsing) step(ctx context.Context, m move) error {
 			return m.amend(ctx, plan)
 		},
 		Act: func(ctx context.Context) error {
+			// The step may be resolved again, which must not see what prepare adds.
+			action := m.Action
 			if m.prepare != nil {
-				if err := m.prepare(ctx, &m.Action); err != nil {
+				if err := m.prepare(ctx, &action); err != nil {
 					return err
 				}
 			}
-			if err := b.concealStored(ctx, m.Action); err != nil {
+			if err := b.concealStored(ctx, action); err != nil {
 				return b.Explain(err, false)
 			}
-			b.keepSighting(ctx, m.Ref, b.target.Sighting)
-			if m.ToRef != "" {
-				b.keepSighting(ctx, m.ToRef, b.target.ToSighting)
+			b.keepSighting(ctx, action.Ref, b.target.Sighting)
+			if action.ToRef != "" {
+				b.keepSighting(ctx, action.ToRef, b.target.ToSighting)
 			}
-			if m.Secret {
-				b.NoteSecret(b.target.Effects[0].URL, m.Text)
+			if action.Secret {
+				b.NoteSecret(b.target.Effects[0].URL, action.Text)
 			}
-			b.beginGesture(m.Action, judged)
-			return b.perform(ctx, m.Action)
+			b.beginGesture(action, judged)
+			return b.perform(ctx, action)
 		},
 	})
 }
@@ -234,9 +236,11 @@ func (b *browsing) perform(ctx context.Context, action browser.Action) error {
 		request.Checked = action.Kind != browser.Fill
 	}
 	b.CatchUpWith(ctx, b.call.Seen())
-	if b.outcome, err = browser.Perform.Call(ctx, b.Conn, request); err != nil {
+	outcome, err := browser.Perform.Call(ctx, b.Conn, request)
+	if err != nil {
 		return b.Explain(err, true)
 	}
+	b.outcome = outcome
 	b.notes = append(b.notes, b.outcome.Notes...)
 	b.downloads = append(b.downloads, b.outcome.Downloads...)
 	b.setback = max(b.setback, b.outcome.Setback)

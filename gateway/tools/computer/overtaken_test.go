@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"openbot/gateway/base/calls"
+	"openbot/gateway/desktop"
 )
 
 // router is a page that changes its own address when it is told to.
@@ -25,6 +26,7 @@ func newRouter(t *testing.T) *router {
 		switch request.URL.Path {
 		case "/":
 			fmt.Fprint(w, `<!doctype html><input aria-label="Note"><button onclick="fetch('/pressed')">Next</button>
+				<input type="password" aria-label="Password"><input type="file" aria-label="File">
 				<script>new EventSource('/moves').onmessage = e => { history.pushState(0, '', e.data); fetch('/moved') }</script>`)
 		case "/moves":
 			w.Header().Set("Content-Type", "text/event-stream")
@@ -65,17 +67,26 @@ func (r *router) overtake(to, tool, args string) answer {
 
 func TestAnActionWhosePageChangesItsAddressIsJudgedAgain(t *testing.T) {
 	for tool, args := range map[string]string{
-		"wait":  `{"text": "Next"}`,
-		"read":  `{}`,
-		"click": `{"ref": "button \"Next\""}`,
-		"type":  `{"ref": "textbox \"Note\"", "text": "Hello"}`,
+		"wait":    `{"text": "Next"}`,
+		"read":    `{}`,
+		"click":   `{"ref": "button \"Next\""}`,
+		"type":    `{"ref": "textbox \"Note\"", "text": "Hello"}`,
+		"sign_in": `{"passwordRef": "\"Password\""}`,
+		"upload":  `{"ref": "\"File\"", "paths": ["notes.txt"]}`,
 	} {
 		t.Run(tool, func(t *testing.T) {
 			r := newRouter(t)
+			login := desktop.NewLogin{Site: "http://app.test", Password: "open sesame", Coworkers: []string{"clerk"}}
+			_, err := r.Logins.Save(t.Context(), r.caller.Person, login)
+			require.NoError(t, err)
+			r.must("write_file", `{"path": "notes.txt", "contents": "Hello"}`)
 			got := r.overtake("/inbox#first", tool, args)
 			require.Equal(t, calls.Done, got.Status, "%s", got.Body)
 			assert.Equal(t, "http://app.test/inbox#first", got.URL)
-			assert.Regexp(t, `action_allowed .*computer_`+tool+`.*/inbox`, r.auditRows("event_type, tool, payload"))
+			rows := r.auditRows("event_type, tool, payload")
+			assert.Regexp(t, `action_failed computer_`+tool, rows)
+			assert.Regexp(t, `action_allowed computer_`+tool+`.*/inbox`, rows)
+			assert.NotContains(t, rows, "sesame")
 		})
 	}
 }

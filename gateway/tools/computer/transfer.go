@@ -41,21 +41,18 @@ func (t *browserTools) upload(ctx context.Context, call *gateway.Call, args uplo
 	}
 	workspace := t.sessions.Begin(call.Caller, computers.Shell)
 	defer workspace.End()
-	var files []judgedFile
+	files := make([]judgedFile, len(args.Paths))
 	return t.browse(ctx, call, func(b *browsing) error {
 		return b.step(ctx, move{
-			Action: browser.Action{Kind: browser.Upload, Ref: args.Ref, Values: slices.Clone(args.Paths)},
-			amend: func(ctx context.Context, plan *calls.Plan) error {
-				for _, typed := range args.Paths {
-					file, err := examine(ctx, workspace, call.Secrets(), typed, shell.MaxFile, plan)
-					if err != nil {
-						return err
-					}
-					files = append(files, file)
+			Action: browser.Action{Kind: browser.Upload, Ref: args.Ref, Values: args.Paths},
+			amend: func(ctx context.Context, plan *calls.Plan) (err error) {
+				for i := 0; i < len(files) && err == nil; i++ {
+					files[i], err = examine(ctx, workspace, call.Secrets(), args.Paths[i], shell.MaxFile, plan)
 				}
-				return nil
+				return err
 			},
 			prepare: func(ctx context.Context, action *browser.Action) (err error) {
+				action.Values = make([]string, len(files))
 				for i := 0; i < len(files) && err == nil; i++ {
 					action.Values[i], err = handOver(ctx, workspace, b.Session, files[i])
 				}
