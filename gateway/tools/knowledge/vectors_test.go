@@ -117,7 +117,8 @@ func TestADatabaseThatLosesTheExtensionStillSyncsAndSearches(t *testing.T) {
 	require.NoError(t, w.SetModel(t.Context(), admin, knowledge.Model{
 		BaseURL: scriptedModel(t, new(atomic.Bool)), Name: "16", Key: modelKey,
 	}))
-	require.NoError(t, w.config.Store.Define(t.Context(), "DROP EXTENSION vector CASCADE"))
+	// The drop can lose a deadlock to the sync that a new model starts.
+	w.until("the drop", func() bool { return w.config.Store.Define(t.Context(), "DROP EXTENSION vector CASCADE") == nil })
 	w.upload(id, map[string]string{"a.md": "A dog is welcome."})
 	assert.Equal(t, []string{"a.md"}, w.finds(user, "dog"))
 	assert.Equal(t, http.StatusOK, w.Admin.Get("/admin/connectors").Status)
