@@ -14,6 +14,7 @@ import (
 	"strings"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -118,7 +119,9 @@ func TestADatabaseThatLosesTheExtensionStillSyncsAndSearches(t *testing.T) {
 		BaseURL: scriptedModel(t, new(atomic.Bool)), Name: "16", Key: modelKey,
 	}))
 	// The drop can lose a deadlock to the sync that a new model starts.
-	w.until("the drop", func() bool { return w.config.Store.Define(t.Context(), "DROP EXTENSION vector CASCADE") == nil })
+	require.Eventually(t, func() bool {
+		return w.config.Store.Define(t.Context(), "DROP EXTENSION vector CASCADE") == nil
+	}, time.Minute, time.Millisecond)
 	w.upload(id, map[string]string{"a.md": "A dog is welcome."})
 	assert.Equal(t, []string{"a.md"}, w.finds(user, "dog"))
 	assert.Equal(t, http.StatusOK, w.Admin.Get("/admin/connectors").Status)
