@@ -86,21 +86,25 @@ func (a *action) give(ctx context.Context, p plan, step Action) (err error) {
 }
 
 // retypable is the failure of text that the page script entered, in a field that may heed only real keys.
-type retypable struct{ error }
+type retypable struct {
+	error
+	text string
+}
 
 func (r retypable) Unwrap() error { return r.error }
 
 // retypeAfter enters a step's text with the browser's own keys, if its failure is retypable.
 // If the field cannot be readied, that failure stands.
 func (a *action) retypeAfter(ctx context.Context, p plan, step Action, failure error) error {
-	if _, again := errors.AsType[retypable](failure); !again || p.Text == "" {
+	entered, again := errors.AsType[retypable](failure)
+	if !again {
 		return failure
 	}
 	step.Kind = "retype"
 	if _, err := a.ready(ctx, step); err != nil {
 		return failure
 	}
-	return halfDone(a.typeKeys(ctx, p.in, p.Text, step.Mode))
+	return halfDone(a.typeKeys(ctx, p.in, entered.text, step.Mode))
 }
 
 // maxKeys is the longest text that is typed key by key.

@@ -23,7 +23,9 @@ type action struct {
 	acted    *frame // where the script was told that an action begins, until that has settled
 	arrivals int    // the thread's count at the start
 	ahead    ahead
-	entry    *entry // what the page script is to enter, until it has answered
+	// inspected is the plan that was judged, until the page script has been asked to act on it.
+	inspected inspection
+	entry     *entry // what the page script is to enter, until it has answered
 	// withAddresses is set while the page is rendered with the addresses of its links.
 	withAddresses bool
 }
@@ -127,6 +129,10 @@ func (a *action) carryOut(ctx context.Context) (Outcome, error) {
 		return Outcome{}, err
 	}
 	a.thread.found = nil
+	if last := a.thread.inspected; len(last.Effects) > 0 && asJudged(last.Effects, a.Judged) == nil {
+		a.inspected = last
+	}
+	a.thread.inspected = inspection{}
 	kind := kinds[a.Kind]
 	if !kind.onElement && a.Kind != Navigate {
 		target, err := kind.inspect(a, ctx)

@@ -293,6 +293,7 @@ func (b *browser) hear(s devtools.Session, e *runtime.EventBindingCalled) {
 	var notice struct {
 		Kind, Value string
 		Choices     []Choice
+		Plans       []cachedPlan
 	}
 	t := b.sessions[s]
 	if t == nil || json.Unmarshal([]byte(e.Payload), &notice) != nil {
@@ -311,6 +312,10 @@ func (b *browser) hear(s devtools.Session, e *runtime.EventBindingCalled) {
 		t.changes++
 	case "entering":
 		t.entries++
+	case "plans":
+		if f := t.frameIn(s, e.ExecutionContextID); f != nil {
+			f.document.plans = notice.Plans
+		}
 	case "title":
 		t.title = notice.Value
 	case "choices":

@@ -1,6 +1,8 @@
 package browser_test
 
 import (
+	"fmt"
+	"net/http"
 	"strings"
 	"testing"
 
@@ -38,6 +40,75 @@ func TestAnEntryIsNotMadeOnceItsFactsHaveChanged(t *testing.T) {
 			assert.NotContains(t, b.read().Text, "Hello")
 		})
 	}
+}
+
+// visitChanging opens a form, and returns a way to have its own script run a statement.
+func visitChanging(t *testing.T) (b *coworker, change func(script string)) {
+	scripts := make(chan string)
+	ran := make(chan bool, 1)
+	b, _ = visit(t, pages{
+		"/": `<form><input id=first aria-label=First><input id=second aria-label=Second><input id=third aria-label=Third>
+			<select aria-label=Size><option>Small<option>Large</select></form>
+			<script>new EventSource("/scripts").onmessage = (e) => eval("(async () => {" + e.data + "})()").then(() => fetch("/ran"))</script>`,
+		"/scripts": func(w http.ResponseWriter, r *http.Request) {
+			w.Header().Set("Content-Type", "text/event-stream")
+			for {
+				w.(http.Flusher).Flush()
+				select {
+				case script := <-scripts:
+					fmt.Fprintf(w, "data: %s\n\n", script)
+				case <-r.Context().Done():
+					return
+				}
+			}
+		},
+		"/ran": func(http.ResponseWriter, *http.Request) { ran <- true },
+	})
+	return b, func(script string) {
+		scripts <- script
+		<-ran
+	}
+}
+
+func TestAnEntryOnCachedFactsIsNotMadeIfAScriptHasChangedThemUnseen(t *testing.T) {
+	b, change := visitChanging(t)
+	b.do(action{Kind: browser.Fill, Ref: b.ref("First"), Values: []string{"4242"}, Quiet: true})
+	change(`third.value = "4242 4242"`)
+	next := action{Kind: browser.Fill, Ref: b.ref("Second"), Values: []string{"1111"}}
+	judged := b.inspect(next)
+	require.Equal(t, []string{"4242", "", ""}, judged.Inputs.Values, "the last entry brought the next one's facts")
+
+	_, err := b.perform(next, judged.Effects)
+	assert.Equal(t, link.Overtaken, link.CodeOf(err), "%v", err)
+	assert.Equal(t, []string{"4242", "", "4242 4242"}, b.inspect(next).Inputs.Values)
+	assert.Contains(t, b.do(next).Text, `"Second" value="1111"`)
+}
+
+func TestAPageAtRestSendsItsFieldsFactsAhead(t *testing.T) {
+	b, change := visitChanging(t)
+	// This timer is set after the one with which the page script waits for rest.
+	change(`await new Promise((done) => setTimeout(done, 100)); second.value = "unseen"`)
+	typing := action{Kind: browser.Type, Ref: b.ref("First"), Text: "Hello"}
+	assert.Equal(t, []string{"", "", ""}, b.inspect(typing).Inputs.Values)
+}
+
+func TestCachedFactsAreTakenBackWhenThePageChanges(t *testing.T) {
+	b, change := visitChanging(t)
+	b.do(action{Kind: browser.Fill, Ref: b.ref("First"), Values: []string{"1"}, Quiet: true})
+	change(`second.ariaLabel = "Card number"`)
+	// An answer of the page follows all that it has sent before.
+	_, err := call(b, browser.ShownText, b.thread)
+	require.NoError(t, err)
+	next := action{Kind: browser.Type, Ref: b.ref("Second"), Text: "2"}
+	assert.Equal(t, "Card number", b.inspect(next).Effects[0].Element.Name)
+}
+
+func TestAValueThatAFieldCannotTakeIsRefusedBeforeItIsJudged(t *testing.T) {
+	b, _ := visitChanging(t)
+	b.do(action{Kind: browser.Fill, Ref: b.ref("Third"), Values: []string{"3"}, Quiet: true})
+	choice := action{Kind: browser.Fill, Ref: b.ref("Size"), Values: []string{"Huge"}}
+	_, err := call(b, browser.Inspect, b.request(choice, nil))
+	assert.ErrorContains(t, err, "Small | Large")
 }
 
 func TestADialogOnFocusStopsAnEntryForGood(t *testing.T) {

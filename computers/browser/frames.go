@@ -51,6 +51,7 @@ type document struct {
 	session devtools.Session
 	context *runtime.ExecutionContextDescription
 	refs    []span // the refs that it gave out
+	plans   []cachedPlan
 
 	lastAlert int // the latest that the thread has seen or been told of
 }

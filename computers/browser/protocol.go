@@ -9,7 +9,8 @@ import "openbot/computers/link"
 
 // The calls that the server makes.
 const (
-	// Inspect resolves an action against the live page and changes nothing. It does not start a tab.
+	// Inspect resolves an action against the live page, or by what the page script has sent of it since it last
+	// changed. It changes nothing, and does not start a tab.
 	Inspect link.Method[Request, Target] = "browser.inspect"
 	// Perform acts, waits for the consequences and reports them. It fails as
 	// link.Stale or link.Overtaken unless Inspect would still give the effects in Request.Judged,

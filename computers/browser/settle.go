@@ -25,7 +25,7 @@ type settled struct {
 	Verdict  string // "missed" or "cut" if its guard stopped it, "lost" if a press became no click
 	Declined bool   // it was an entry, and was not made
 	Mismatch string // how the result differs from what was asked
-	Retype   bool   // the browser's own keys may do better
+	Retype   string // the text, if the browser's own keys may do better
 	Note     string
 	Download bool // one was asked for
 	Closing  bool // the page is closing its tab
@@ -114,8 +114,8 @@ func (a *action) verdict(s settled, err error) error {
 		return link.Errorf(link.Failed,
 			"The element was pressed, but moved or was replaced before the button came up, "+
 				"so it got no click. Read the page, and click it again if it has not acted.")
-	case s.Mismatch != "" && s.Retype:
-		return retypable{link.Errorf(link.Failed, "%s", s.Mismatch)}
+	case s.Mismatch != "" && s.Retype != "":
+		return retypable{link.Errorf(link.Failed, "%s", s.Mismatch), s.Retype}
 	case s.Mismatch != "":
 		return link.Errorf(link.Failed, "%s", s.Mismatch)
 	case s.Verdict == "cut":

@@ -30,7 +30,8 @@ const (
 	Invalid Code = "invalid" // cannot be done as asked
 	Stale   Code = "stale"   // the element is gone, or no longer the one that was judged
 	Refused Code = "refused" // the gateway or the workspace's bounds said no
-	// Overtaken is for an action whose page has got another address since it was judged. It may be judged again.
+	// Overtaken is for an action that was judged on an address, or on cached facts, that no longer hold.
+	// It may be judged again.
 	Overtaken Code = "overtaken"
 )
 

@@ -54,7 +54,7 @@ var ErrUnknown = Stopf(Unknown, "This was started, but the server stopped before
 
 // ErrOvertaken is from a step that did nothing, because its page moved on while it was being judged.
 var ErrOvertaken = Stopf(Stale,
-	"The page's address changed after this action was checked, so nothing was done. Read it again.")
+	"The page changed after this action was checked, so nothing was done. Read it again.")
 
 // ErrPaused is the cause with which a pause ends a context.
 var ErrPaused = fault.New(fault.Conflict,

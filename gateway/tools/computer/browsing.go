@@ -175,8 +175,6 @@ func (b *browsing) resolve(ctx context.Context, action browser.Action, plan *cal
 	if err != nil {
 		return err
 	}
-	onControl := action.Ref != "" || action.At != nil || action.Kind == browser.Type
-	request.Describe = b.call.Turn != "" && onControl
 	if b.target, err = browser.Inspect.Call(ctx, b.Conn, request); err != nil {
 		return b.readError(ctx, action, b.Explain(err, false))
 	}
@@ -216,6 +214,8 @@ func (b *browsing) request(ctx context.Context, action browser.Action) (request 
 		Action: action, Thread: b.Caller.Thread, Epoch: b.PolicyVersion(), Judged: b.target.Effects,
 		Locale: b.Locale(),
 	}
+	onControl := action.Ref != "" || action.At != nil || action.Kind == browser.Type
+	request.Describe = b.call.Turn != "" && onControl
 	request.FirstRef, err = b.FirstRef(ctx)
 	return request, err
 }

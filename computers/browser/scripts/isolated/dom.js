@@ -100,6 +100,16 @@ function everywhere(selector, root = document) {
 }
 
 /**
+ * Has an observer hear of every change to the document and the shadow trees in it.
+ * @param {MutationObserver} observer
+ */
+function observeEverywhere(observer) {
+  for (const root of [document, ...everywhere("*").flatMap((el) => shadowOf(el) ?? [])]) {
+    observer.observe(root, { subtree: true, childList: true, characterData: true, attributes: true });
+  }
+}
+
+/**
  * Asks the document for an element, and then each shadow root that it leads into.
  * @param {(root: Document | ShadowRoot) => Element | null} pick
  */

@@ -19,6 +19,7 @@ let nextRef = 0;
  */
 function numberFrom(first, known) {
   if (nextRef > known) {
+    dropCachedPlans();
     for (const [number, held] of refElements) {
       if (number < known) continue;
       const el = held.deref();

@@ -39,6 +39,7 @@ function beginAction() {
   downloadAsked = false;
   actionStart = performance.now();
   forgetListing();
+  dropCachedPlans();
   watchAlerts();
   watchLooks();
   wire?.dispatchEvent(new Event("act"));
@@ -105,6 +106,7 @@ async function settle(refs) {
   rootIndexes.clear();
   if (gesture && isSecret(gesture.el)) keepSecret(gesture.el, "entered");
   const result = { verdict: gesture?.verdict, ...(await mismatchOf(gesture)), note: invalidField(gesture) };
+  if (gesture) cacheNextField(gesture);
   const page = refs && { url: location.href, value: render(refs) };
   return { ...result, download: downloadAsked, closing: window.closed, page };
 }
@@ -155,8 +157,4 @@ const nextChange = new MutationObserver(() => {
 });
 
 /** Tells the browser, once, when the document or a shadow tree in it changes. */
-function announceNextChange() {
-  for (const root of [document, ...everywhere("*").flatMap((el) => shadowOf(el) ?? [])]) {
-    nextChange.observe(root, { subtree: true, childList: true, characterData: true, attributes: true });
-  }
-}
+const announceNextChange = () => observeEverywhere(nextChange);

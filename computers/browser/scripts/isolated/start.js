@@ -3,7 +3,7 @@
 /** This world's globals: `openbotNotify` is a DevTools binding. @type {any} */
 const world = globalThis;
 
-/** @param {{kind: string, value?: string, choices?: object[]}} notice */
+/** @param {{kind: string, value?: string, choices?: object[], plans?: object[]}} notice */
 function notify(notice) {
   world.openbotNotify?.(JSON.stringify(notice));
 }
@@ -66,9 +66,13 @@ function noteInvalid(event) {
   if (guarded) objectedTo ??= /** @type {Element} */ (event.target);
 }
 
-/** A blinking caret would keep the live screen sending. An animation stills it without touching the DOM. */
+/**
+ * A blinking caret would keep the live screen sending. An animation stills it without touching the DOM.
+ * That restyles the whole page, so it waits until the action is over and the first blink is due.
+ */
 function stillCaret() {
-  document.documentElement.animate({ caretAnimation: ["manual", "manual"] }, { fill: "forwards" });
+  const still = () => document.documentElement.animate({ caretAnimation: ["manual", "manual"] }, { fill: "forwards" });
+  setTimeout(still, 400);
 }
 
 /** The root at the time of the last listenFirst: document.open() replaces it, and drops all listeners. @type {Element | null | undefined} */
@@ -82,6 +86,7 @@ function listenFirst() {
   for (const type of ["mousedown", "keydown"]) addEventListener(type, offerChoices, true);
   for (const type of ["copy", "cut"]) addEventListener(type, followCopy, true);
   addEventListener("input", noteEdit, true);
+  addEventListener("input", dropCachedPlans, true);
   addEventListener("invalid", noteInvalid, true);
   addEventListener("focusin", stillCaret, { capture: true, once: true });
   addEventListener("DOMContentLoaded", reportTitle, true);

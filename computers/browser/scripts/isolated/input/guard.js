@@ -81,5 +81,5 @@ const guardedElement = () => guarded?.el;
  */
 async function mismatchOf(gesture) {
   const mismatch = (gesture?.verdict !== "missed" && (await gesture?.plan.check?.())) || "";
-  return { mismatch, retype: !!mismatch && !!gesture?.plan.retype?.() };
+  return { mismatch, retype: mismatch && gesture?.plan.retype?.() ? gesture.plan.text : "" };
 }

@@ -19,6 +19,7 @@
  * @property {boolean} [Secret]
  * @property {boolean} [Exact]
  * @property {boolean} [Describe]
+ * @property {boolean} [Quiet]
  * @property {number} [DeltaX]
  * @property {number} [DeltaY]
  */
@@ -179,26 +180,38 @@ async function inspect(action) {
     await pause(50);
     el = targetOf(action);
   }
-  const child = handOver(el, action);
-  if (child) return child;
-  const plan = planOf(el, action);
-  const { impacts, by, text } = plan;
-  const submitter = impacts.find((impact) => impact.submits)?.el;
-  const typed = action.Kind === "type" ? { el, value: action.Secret ? MASK : (action.Text ?? "") } : undefined;
-  const sighting = action.Describe ? sightingOf(el, action) : undefined;
-  const inputs = submitter || impacts[0].intent === "type" ? inputsAround(submitter ?? el, el) : undefined;
-  const sends = submitter && sendsOf(submitter, typed);
-  const effects = impacts.map(effectOf);
-  const fingerprint = fingerprintOf(plan, effects);
-  return { origin, by, text, fingerprint, inputs, effects, sends, sighting, surroundings: evidenceOf(impacts) };
+  return handOver(el, action) ?? inspectionOf(el, action);
 }
 
 /**
- * All that must still hold for a plan to be done with no further look, or "" if this script cannot do it alone.
- * @type {(plan: Plan, effects: Effect[]) => string}
+ * @param {Element} el
+ * @param {Action} action
  */
-const fingerprintOf = ({ by, text }, effects) =>
-  by === "script" || by === "insert" ? JSON.stringify([location.href, by, text, effects]) : "";
+function inspectionOf(el, action, plan = planOf(el, action)) {
+  const submitter = submitterOf(plan);
+  const typed = action.Kind === "type" ? { el, value: action.Secret ? MASK : (action.Text ?? "") } : undefined;
+  const sighting = action.Describe ? sightingOf(el, action) : undefined;
+  const sends = submitter && sendsOf(submitter, typed);
+  return { origin, by: plan.by, enters: needsNoInput(plan), sends, sighting, ...judgedFacts(el, plan) };
+}
+
+/** @type {(plan: Plan) => Element | undefined} */
+const submitterOf = ({ impacts }) => impacts.find((impact) => impact.submits)?.el;
+
+/** @type {(plan: Plan) => boolean} */
+const needsNoInput = ({ by }) => by === "script" || by === "insert";
+
+/**
+ * What rules are told of a plan, and a fingerprint of it all.
+ * @param {Element} el
+ * @param {Plan} plan
+ */
+function judgedFacts(el, plan) {
+  const submitter = submitterOf(plan);
+  const inputs = submitter || plan.impacts[0].intent === "type" ? inputsAround(submitter ?? el, el) : undefined;
+  const facts = { effects: plan.impacts.map(effectOf), inputs, surroundings: evidenceOf(plan.impacts) };
+  return { ...facts, fingerprint: JSON.stringify([location.href, facts]) };
+}
 
 /**
  * Prepares, commits and settles an action in one call. It declines if the plan has changed, or if it is too late.
@@ -210,9 +223,9 @@ async function enter({ action, fingerprint, until, refs }) {
   try {
     const el = targetOf(action);
     const plan = planOf(el, action);
-    const effects = plan.impacts.map(effectOf);
-    if (Date.now() > until || fingerprintOf(plan, effects) !== fingerprint) return declined;
-    prepareOn(el, action, plan, effects);
+    const facts = judgedFacts(el, plan);
+    if (Date.now() > until || !needsNoInput(plan) || facts.fingerprint !== fingerprint) return declined;
+    prepareOn(el, action, plan, facts.effects);
   } catch (error) {
     if (error instanceof Fault) return declined;
     throw error;
@@ -241,7 +254,11 @@ async function prepare(action) {
   for (;;) {
     try {
       const el = targetOf(action);
-      return handOver(el, action) ?? prepareOn(el, action);
+      const child = handOver(el, action);
+      if (child) return child;
+      const plan = planOf(el, action);
+      const { effects, fingerprint } = judgedFacts(el, plan);
+      return { ...prepareOn(el, action, plan, effects), fingerprint };
     } catch (fault) {
       if (!(fault instanceof Covered) || performance.now() > deadline) throw fault;
     }

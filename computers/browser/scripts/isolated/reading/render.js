@@ -333,6 +333,7 @@ function render({ first, known, addresses = false }) {
     rendering.write("\n(Text further down is transparent, and may appear once it is scrolled to.)");
   }
   keepListing(rendering);
+  cachePlansAtRest();
   const partial = findUndrawn(rendering.sizers, rendering.countedTables);
   return {
     text: String(rendering),
