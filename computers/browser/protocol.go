@@ -23,6 +23,8 @@ const (
 	Take link.Method[string, File] = "browser.take"
 	// Discard forgets a download or a staged file by id.
 	Discard link.Method[string, struct{}] = "browser.discard"
+	// Expect says that a thread is likely to open a page soon. If it has no tab, one is made ready.
+	Expect link.Method[string, struct{}] = "browser.expect"
 	// Leave closes the tabs of a thread that is over, and forgets it.
 	Leave link.Method[string, struct{}] = "browser.leave"
 )

@@ -56,7 +56,7 @@ type browser struct {
 	threads  map[string]*thread
 	frames   map[cdp.FrameID]*frame
 	sessions map[devtools.Session]*tab
-	// spare is a tab that was opened while the browser started, for the first thread to take.
+	// spare is an empty tab, opened ahead of need for the next thread to take.
 	spare *devtools.Reply[target.CreateTargetResult]
 	// lastOpener is the tab that last asked for another, for new tabs that name no opener.
 	lastOpener *tab
@@ -173,6 +173,7 @@ func (b *browser) handle(conn *link.Conn) {
 	Discard.Handle(conn, locked(b, b.discard))
 	Collect.Handle(conn, locked(b, b.collect))
 	Tell.Handle(conn, locked(b, b.tell))
+	Expect.Handle(conn, locked(b, b.expect))
 	Leave.Handle(conn, locked(b, b.leave))
 	Stage.HandleStream(conn, b.stage)
 	Take.HandleStream(conn, b.take)

@@ -140,6 +140,13 @@ func (b *browser) createTarget() devtools.Reply[target.CreateTargetResult] {
 		target.CreateTargetParams{URL: "about:blank", NewWindow: new(b.Full)})
 }
 
+func (b *browser) expect(_ context.Context, id string) (struct{}, error) {
+	if th := b.threads[id]; b.spare == nil && (th == nil || th.active == nil) {
+		b.spare = new(b.createTarget())
+	}
+	return struct{}{}, nil
+}
+
 // openTab gives a thread a new, empty tab, and makes it the active one.
 func (b *browser) openTab(ctx context.Context, th *thread) (*tab, error) {
 	if len(th.tabs) >= maxThreadTabs {

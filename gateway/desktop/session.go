@@ -33,7 +33,7 @@ type Sessions struct {
 }
 
 // StartBrowserEarly has the caller's browser start while their agent is still thinking, if there is room for it.
-// It opens no page. A failure is left for the first call to meet.
+// One that runs makes a tab ready. It opens no page. A failure is left for the first call to meet.
 func (p *Sessions) StartBrowserEarly(ctx context.Context, caller calls.Caller) {
 	if !slices.Contains(caller.Coworker.Withheld, BrowserFamily) {
 		_ = p.startEarly(ctx, caller)
@@ -44,6 +44,10 @@ func (p *Sessions) StartBrowserEarly(ctx context.Context, caller calls.Caller) {
 const BrowserFamily = "browser"
 
 func (p *Sessions) startEarlyHere(ctx context.Context, caller calls.Caller) error {
+	if conn, running := p.supervisor.Peek(keyOf(caller), computers.Browser); running {
+		_, err := browser.Expect.Call(ctx, conn, caller.Thread)
+		return err
+	}
 	if ctx.Err() == nil {
 		p.supervisor.StartEarly(keyOf(caller), computers.Browser)
 	}

@@ -11,6 +11,7 @@ import (
 	"charm.land/fantasy"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"github.com/tidwall/gjson"
 	"pgregory.net/rapid"
 
 	"openbot/gateway/base/toolname"
@@ -204,6 +205,17 @@ func TestASmallModelReadsALongPageInParts(t *testing.T) {
 	}
 	assert.Equal(t, string(whole), read)
 	assert.Greater(t, len(th.Messages), 6)
+}
+
+func TestAPageThatStepsHaveReadComesInPartsToo(t *testing.T) {
+	result := `{"ok":true,"text":"` + strings.Repeat(`a line\n`, 2000) + `"}`
+	const steps = `{"steps":[{"do":"click","ref":"e1"},{"do":"%s","offset":100}]}`
+	part := firstPart("computer_steps", fmt.Sprintf(steps, "read"), result, 500*token)
+	assert.EqualValues(t, 100+len(gjson.Get(part, "text").Str), gjson.Get(part, "nextOffset").Int())
+
+	changes := firstPart("computer_steps", fmt.Sprintf(steps, "click"), result, 500*token)
+	assert.NotContains(t, changes, "nextOffset", "what has changed is no part of a page")
+	assert.Contains(t, changes, cutMark)
 }
 
 func TestASmallModelGetsTheToolsThatMatter(t *testing.T) {

@@ -5,6 +5,8 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/tidwall/gjson"
+
 	"openbot/db"
 	"openbot/gateway/base/toolname"
 )
@@ -80,6 +82,11 @@ func offsetCounter(tool toolname.Name) func(string) int {
 
 // firstPart shortens a page or a file to a first part whose nextOffset leads to the rest. It clips other results.
 func firstPart(tool, args, result string, limit int) string {
+	if toolname.Name(tool) == toolname.Steps && gjson.Get(result, "ok").Bool() {
+		last := gjson.Get(args, "steps|@reverse|0")
+		tool = "computer_" + strings.TrimPrefix(last.Get("do").Str, "computer_")
+		args = last.Raw
+	}
 	var asked struct {
 		Offset int
 		Query  string

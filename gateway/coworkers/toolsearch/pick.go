@@ -18,10 +18,9 @@ const (
 	maxIndexed = 60
 )
 
-// core are the tools that every request has.
+// core are the tools that every request has. computer_steps does all that the other browser tools do.
 var core = []toolname.Name{
-	toolname.Navigate, toolname.Read, toolname.Steps, toolname.RunCommand, toolname.ReadFile,
-	toolname.AskPerson, toolname.UpdateNotes, toolname.FindTools,
+	toolname.Steps, toolname.RunCommand, toolname.ReadFile, toolname.AskPerson, toolname.FindTools,
 }
 
 // Pick returns the tools to send, and a briefing on the others. With no find_tools on offer, it sends all.
@@ -85,24 +84,23 @@ func (l *loadedTools) add(name toolname.Name) {
 	}
 }
 
-// indexOf names the tools outside the core, and counts those of connectors. The computer's share their prefix.
+// sharedPrefixes are written once in the index, as in computer_{click type}.
+var sharedPrefixes = []string{"computer_", "knowledge_", "memory_", "show"}
+
+// indexOf names the tools outside the core, and counts those of connectors.
 func indexOf(offered []*gateway.Tool) string {
-	var computer, names []string
+	var listed []string
 	more := 0
 	for _, tool := range offered {
-		switch rest, ofComputer := strings.CutPrefix(string(tool.Name), "computer_"); {
+		switch {
 		case slices.Contains(core, tool.Name):
-		case tool.Connector || len(computer)+len(names) == maxIndexed:
+		case tool.Connector || len(listed) == maxIndexed:
 			more++
-		case ofComputer:
-			computer = append(computer, rest)
 		default:
-			names = append(names, string(tool.Name))
+			listed = append(listed, string(tool.Name))
 		}
 	}
-	if computer != nil {
-		names = slices.Insert(names, 0, "computer_{"+strings.Join(computer, " ")+"}")
-	}
+	names := withSharedPrefixes(listed)
 	if more > 0 {
 		names = append(names, fmt.Sprintf("and %d more, such as connectors'", more))
 	}
@@ -110,4 +108,22 @@ func indexOf(offered []*gateway.Tool) string {
 		return ""
 	}
 	return "find_tools loads: " + strings.Join(names, " ")
+}
+
+func withSharedPrefixes(names []string) (short []string) {
+	for _, prefix := range sharedPrefixes {
+		var ends, others []string
+		for _, name := range names {
+			if end, ok := strings.CutPrefix(name, prefix); ok {
+				ends = append(ends, end)
+			} else {
+				others = append(others, name)
+			}
+		}
+		if len(ends) > 1 {
+			short = append(short, prefix+"{"+strings.Join(ends, " ")+"}")
+			names = others
+		}
+	}
+	return append(short, names...)
 }

@@ -15,7 +15,7 @@ import (
 // offer has a thousand connector tools: ten verbs on twenty things in five systems.
 func offer() (tools []*gateway.Tool, queries map[toolname.Name]string) {
 	tools = []*gateway.Tool{
-		{Name: toolname.Navigate}, {Name: toolname.FindTools}, {Name: "showBarChart", Description: "Draws bars."},
+		{Name: toolname.Steps}, {Name: toolname.FindTools}, {Name: "showBarChart", Description: "Draws bars."},
 	}
 	queries = map[toolname.Name]string{}
 	for _, system := range []string{"crm", "billing", "helpdesk", "wiki", "payroll"} {
@@ -67,8 +67,8 @@ func TestOnlyWhatTheThreadHasWantedIsSentBesideTheCore(t *testing.T) {
 			{Role: agui.RoleTool, ToolCallID: "c", Content: result},
 		}
 	}
-	sent, index := Pick(tools, "", called(toolname.Navigate, `{"tools":[{"name":"showBarChart"}]}`))
-	assert.Equal(t, []toolname.Name{toolname.Navigate, toolname.FindTools}, namesOf(sent))
+	sent, index := Pick(tools, "", called(toolname.Steps, `{"tools":[{"name":"showBarChart"}]}`))
+	assert.Equal(t, []toolname.Name{toolname.Steps, toolname.FindTools}, namesOf(sent))
 	assert.Contains(t, index, "showBarChart and 1000 more")
 
 	history := called(toolname.FindTools, `{"tools":[{"name":"mcp__crm__add_lead"},{"name":"revoked"}]}`)

@@ -39,7 +39,7 @@ func (*StepArgs) Describe(schema *jsonschema.Schema) {
 		Type: "object", Required: []string{"do"},
 		Properties: map[string]*jsonschema.Schema{
 			"do": {Type: "string"}, "url": {Type: "string"}, "ref": {Type: "string"}, "value": value,
-			"key": {Type: "string"}, "text": {Type: "string"},
+			"key": {Type: "string"}, "text": {Type: "string"}, "query": {Type: "string"}, "offset": {Type: "integer"},
 		},
 	}
 }
@@ -51,7 +51,8 @@ func (s StepArgs) Call() (toolname.Name, map[string]any) {
 	// Some models write every argument of the schema, and leave the unused ones empty.
 	maps.DeleteFunc(args, func(name string, value any) bool {
 		entered := name == "value" && do == "fill" || name == "text" && do == "type"
-		return name == "do" || value == nil || value == "" && !entered
+		empty := value == nil || value == "" && !entered || name == "offset" && fmt.Sprint(value) == "0"
+		return name == "do" || empty
 	})
 	if do == "fill" {
 		return toolname.FillForm, map[string]any{"fields": []any{args}}
@@ -64,9 +65,10 @@ func (t *browserTools) stepsTool(tools []*gateway.Tool) *gateway.Tool {
 	tools = slices.DeleteFunc(slices.Clone(tools), func(tool *gateway.Tool) bool {
 		return tool.Name == toolname.RequestHelp || tool.Name == toolname.RequestSecret
 	})
-	const description = "Take browser steps, stopping at the first surprise, and see the result. " +
-		`"do" is navigate (url), fill (ref, value: text, an option, true, YYYY-MM-DD), click (ref), key (key), ` +
-		"wait (text), or another browser tool with its arguments."
+	const description = "Take browser steps, stopping at the first surprise. Returns the page or what changed, " +
+		`with controls like [e12 button "Save"]: e12 is the ref. "do" is navigate (url), ` +
+		"fill (ref, value: text, an option, true, YYYY-MM-DD), click (ref), key (key), wait (text), " +
+		"read (query, ref or offset), or another browser tool with its arguments."
 	return gateway.NewTool(toolname.Steps, description,
 		func(ctx context.Context, call *gateway.Call, args StepsArgs) (calls.Fields, error) {
 			s := &stepping{tools: t, call: call}
@@ -260,10 +262,11 @@ var pageFields = []string{
 }
 
 func (s *stepping) result() calls.Fields {
-	// The site that the result is from goes without saying.
+	// The page that the result is from goes without saying.
 	address, _ := s.last["url"].(string)
 	done := []string{}
 	for _, line := range s.soFar.Done {
+		line = strings.TrimSuffix(line, " "+address)
 		done = append(done, strings.TrimSuffix(line, desktop.OnHost(address)))
 	}
 	result := calls.Fields{"done": done}

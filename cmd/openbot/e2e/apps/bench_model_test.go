@@ -15,15 +15,25 @@ import (
 
 // toolset is one side's tools, over a browser that stays open from job to job.
 type toolset interface {
-	// instructions are the tools' definitions and their guidance, which every request has.
+	// instructions are the tools' definitions and their guidance, as the latest request has them.
 	instructions() string
 	signIn(t *testing.T, site string, form loginForm)
-	open(t *testing.T, address string)
+	// begin starts a job in a new tab.
+	begin(t *testing.T, ask string)
 	// answer carries out the lines of one of the model's answers, and fails the test if one fails.
 	answer(t *testing.T, lines []string) []exchange
 	// refPattern matches a control in a result, given patterns for its role and name. Its group is the ref.
 	refPattern(role, name string) string
 }
+
+// declared is a tool as Chat Completions takes it.
+func declared(name, description string, parameters any) object {
+	function := object{"name": name, "description": description, "parameters": parameters}
+	return object{"type": "function", "function": function}
+}
+
+// thinkingTime comes before each answer, so that what the last call left running is not the next one's cost.
+const thinkingTime = 300 * time.Millisecond
 
 // exchange is a tool call and its result, as a model writes and reads them.
 type exchange struct{ call, result string }
@@ -33,16 +43,17 @@ type model struct {
 	route         func(plan) []string
 	tools         toolset
 	plans         map[string]plan
-	blank         string // the page that is open before each job
 	conversations []conversation
 }
 
 // conversation is a job that has been done. Its messages are the person's, and then each answer with its results.
 type conversation struct {
-	job       string
-	messages  []string
-	toolCalls int
-	inTools   time.Duration
+	job      string
+	messages []string
+	// instructions are those of the request that each message ends.
+	instructions []string
+	toolCalls    int
+	inTools      time.Duration
 }
 
 func (m *model) signIn(t *testing.T, site string, form loginForm) { m.tools.signIn(t, site, form) }
@@ -62,9 +73,11 @@ func (m *model) do(t *testing.T, job, address string) {
 			m.conversations = append(m.conversations, c)
 		}
 	})
-	m.tools.open(t, m.blank)
+	m.tools.begin(t, c.messages[0])
+	c.instructions = []string{m.tools.instructions()}
 	for _, answer := range m.route(m.plans[job]) {
 		answer = m.complete(t, strings.ReplaceAll(answer, "$URL", address), c.messages)
+		time.Sleep(thinkingTime)
 		began := time.Now()
 		exchanges := m.tools.answer(t, strings.Split(strings.TrimSpace(answer), "\n"))
 		took := time.Since(began)
@@ -75,6 +88,7 @@ func (m *model) do(t *testing.T, job, address string) {
 			message.WriteString(e.call + "\n" + e.result + "\n")
 		}
 		c.messages = append(c.messages, message.String())
+		c.instructions = append(c.instructions, m.tools.instructions())
 		if *trace {
 			t.Logf("%v for %s", took.Round(time.Millisecond), answer)
 		}

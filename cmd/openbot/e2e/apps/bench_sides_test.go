@@ -5,9 +5,6 @@ package apps
 import (
 	"encoding/json"
 	"fmt"
-	"io"
-	"net/http"
-	"net/http/httptest"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -17,73 +14,7 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 	"github.com/stretchr/testify/require"
-
-	"openbot/gateway/coworkers/builtin"
 )
-
-// ours is bin/openbot with the shipped policy. Whatever that asks about is approved at once.
-type ours struct {
-	openbot      api
-	firstRequest string
-}
-
-// startOurs takes its instructions from the built-in coworker's first request to a model: the whole system prompt
-// and all its tools, also those that have nothing to do with the browser.
-func startOurs(t *testing.T, chromium string) toolset {
-	requests := make(chan []byte, 1)
-	provider := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if body, _ := io.ReadAll(r.Body); r.URL.Path == "/v1/chat/completions" {
-			select {
-			case requests <- body:
-			default:
-			}
-		}
-		http.Error(w, "There is no model here.", http.StatusBadRequest)
-	}))
-	t.Cleanup(provider.Close)
-	openbot := startOpenBot(t, "COMPUTER_BROWSER="+chromium, "OPENAI_BASE_URL="+provider.URL+"/v1", "BOT_MODEL=any")
-	channel := decode[struct{ ID string }](t, openbot.post(t, "/channels", object{"agentIds": []string{coworkerID}}))
-	openbot.post(t, "/channels/"+channel.ID+"/messages", object{"text": "Hello"})
-	eventually(t, patience, func() error {
-		if len(requests) == 0 {
-			return fmt.Errorf("%s has not called its model", coworkerID)
-		}
-		return nil
-	})
-	first := decode[struct {
-		Messages []struct{ Content string }
-		Tools    json.RawMessage
-	}](t, <-requests)
-	require.Contains(t, string(first.Tools), "computer_steps")
-	if *trace {
-		t.Logf("%s\n%s", first.Messages[0].Content, first.Tools)
-	}
-	return &ours{openbot: openbot, firstRequest: first.Messages[0].Content + string(first.Tools)}
-}
-
-func (o *ours) instructions() string { return o.firstRequest }
-
-func (o *ours) signIn(t *testing.T, site string, form loginForm) {
-	(&office{t: t, site: site, openbot: o.openbot}).signIn(form)
-}
-
-func (o *ours) open(t *testing.T, address string) {
-	o.answer(t, []string{fmt.Sprintf(`{"do": "navigate", "url": %q}`, address)})
-}
-
-// answer takes each line as a step of one call.
-func (o *ours) answer(t *testing.T, lines []string) []exchange {
-	var steps []json.RawMessage
-	for _, line := range lines {
-		steps = append(steps, json.RawMessage(line))
-	}
-	c := &coworker{t: t, openbot: o.openbot}
-	sent, answer := c.send("steps", object{"steps": steps})
-	require.True(t, decode[result](t, answer).OK, "%s\n%s", sent, readable.Replace(string(answer)))
-	return []exchange{{"computer_steps " + string(sent), builtin.PlainResult(string(answer))}}
-}
-
-func (*ours) refPattern(role, name string) string { return `\[(e\d+) ` + role + ` "` + name + `"` }
 
 // playwright is Playwright MCP over stdio, set to wait least and to say least.
 type playwright struct {
@@ -103,8 +34,7 @@ func startPlaywright(t *testing.T, chromium string) toolset {
 	require.NoError(t, err)
 	var tools []object
 	for _, tool := range listed.Tools {
-		function := object{"name": tool.Name, "description": tool.Description, "parameters": tool.InputSchema}
-		tools = append(tools, object{"type": "function", "function": function})
+		tools = append(tools, declared(tool.Name, tool.Description, tool.InputSchema))
 	}
 	encoded, err := json.Marshal(tools)
 	require.NoError(t, err)
@@ -114,16 +44,16 @@ func startPlaywright(t *testing.T, chromium string) toolset {
 func (p *playwright) instructions() string { return p.tools }
 
 func (p *playwright) signIn(t *testing.T, site string, form loginForm) {
-	p.open(t, site+form.path)
 	p.answer(t, []string{
+		fmt.Sprintf(`navigate {"url": %q}`, site+form.path),
 		fmt.Sprintf(`type {"target": "#%s", "text": "desk"}`, form.username),
 		fmt.Sprintf(`type {"target": "#%s", "text": %q, "submit": true}`, form.password, password),
 		`wait_for {"time": 2}`,
 	})
 }
 
-func (p *playwright) open(t *testing.T, address string) {
-	p.answer(t, []string{fmt.Sprintf(`navigate {"url": %q}`, address)})
+func (p *playwright) begin(t *testing.T, _ string) {
+	p.answer(t, []string{`tabs {"action": "new"}`, `tabs {"action": "close", "index": 0}`})
 }
 
 // answer takes each line as a tool's name and its arguments.
@@ -155,6 +85,7 @@ func (*playwright) refPattern(role, name string) string {
 type agentBrowser struct {
 	binary, dir, guide string
 	env                []string
+	closedTabs         int
 }
 
 const shellTool = `[{"type":"function","function":{"name":"bash","description":"Run a command.",` +
@@ -175,7 +106,6 @@ func startAgentBrowser(t *testing.T, chromium string) toolset {
 	// Its installation script, which is not run, does the same.
 	require.NoError(t, os.Chmod(a.binary, 0o755))
 	t.Cleanup(func() { _ = a.command("close").Run() })
-	a.answer(t, []string{"set viewport 1280 800"})
 	return a
 }
 
@@ -194,7 +124,10 @@ func (a *agentBrowser) signIn(t *testing.T, site string, form loginForm) {
 	})
 }
 
-func (a *agentBrowser) open(t *testing.T, address string) { a.answer(t, []string{"open " + address}) }
+func (a *agentBrowser) begin(t *testing.T, _ string) {
+	a.closedTabs++
+	a.answer(t, []string{"tab new", fmt.Sprint("tab close t", a.closedTabs), "set viewport 1280 800"})
+}
 
 // answer takes each line as a command of one batch. A \n in it is a line break.
 func (a *agentBrowser) answer(t *testing.T, lines []string) []exchange {

@@ -7,8 +7,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
-	"net/http"
-	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"slices"
@@ -47,10 +45,6 @@ func TestBench(t *testing.T) {
 	require.NoError(t, yaml.Unmarshal([]byte(readFile(t, "testdata/routes.yaml")), &plans))
 	chromium, err := browser.Find(os.Getenv("COMPUTER_BROWSER"), false)
 	require.NoError(t, err)
-	blank := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
-		fmt.Fprint(w, "<!doctype html><title>Between jobs</title>")
-	}))
-	defer blank.Close()
 
 	applications := map[string]func(*testing.T, workplace){
 		"Gitea": workInGitea, "Wagtail": workInWagtail, "Roundcube": workInRoundcube, "Widgets": workInWidgets,
@@ -60,7 +54,7 @@ func TestBench(t *testing.T) {
 	for _, side := range sides {
 		t.Run(side.name, func(t *testing.T) {
 			ran = append(ran, side.name)
-			m := &model{route: side.route, tools: side.start(t, chromium), plans: plans, blank: blank.URL}
+			m := &model{route: side.route, tools: side.start(t, chromium), plans: plans}
 			for _, name := range slices.Sorted(maps.Keys(applications)) {
 				t.Run(name, func(t *testing.T) {
 					applications[name](t, func(t *testing.T, site string) *office {
@@ -68,8 +62,11 @@ func TestBench(t *testing.T) {
 					})
 				})
 			}
+			if *trace {
+				t.Log(m.tools.instructions())
+			}
 			for _, c := range m.conversations {
-				scores[c.job] = append(scores[c.job], c.score(t, m.tools.instructions()))
+				scores[c.job] = append(scores[c.job], c.score(t))
 			}
 		})
 	}
@@ -86,15 +83,15 @@ type score struct {
 }
 
 // score counts a request for each answer, and a last one in which the model reads the outcome.
-func (c conversation) score(t *testing.T, instructions string) score {
-	counts := countTokens(t, append([]string{instructions}, c.messages...))
+func (c conversation) score(t *testing.T) score {
+	counts := countTokens(t, slices.Concat(c.messages, c.instructions))
 	s := score{modelCalls: len(c.messages), toolCalls: c.toolCalls, inTools: c.inTools}
 	sent := 0
-	for _, count := range counts[1:] {
-		sent += count
+	for i := range c.messages {
+		sent += counts[i]
 		s.history += sent
+		s.tokens += sent + counts[len(c.messages)+i]
 	}
-	s.tokens = s.history + s.modelCalls*counts[0]
 	return s
 }
 

@@ -99,13 +99,15 @@ function everywhere(selector, root = document) {
   return found;
 }
 
+const ANY_CHANGE = { subtree: true, childList: true, characterData: true, attributes: true };
+
 /**
  * Has an observer hear of every change to the document and the shadow trees in it.
  * @param {MutationObserver} observer
  */
 function observeEverywhere(observer) {
   for (const root of [document, ...everywhere("*").flatMap((el) => shadowOf(el) ?? [])]) {
-    observer.observe(root, { subtree: true, childList: true, characterData: true, attributes: true });
+    observer.observe(root, ANY_CHANGE);
   }
 }
 

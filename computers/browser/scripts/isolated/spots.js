@@ -50,14 +50,13 @@ function forgetListing() {
 }
 
 /**
- * Saves the next action a second walk of the page. Changes within shadow roots would go unseen.
+ * Saves the next action a second walk of the page.
  * @param {Listing} listing
  */
 function keepListing({ listed, generators }) {
   forgetListing();
-  if (generators.size > 1) return;
   lastListed = listed;
-  listingChanges.observe(document, { subtree: true, childList: true, characterData: true, attributes: true });
+  for (const root of generators.keys()) listingChanges.observe(root, ANY_CHANGE);
 }
 
 /**

@@ -26,6 +26,10 @@ func Parse(raw json.RawMessage) map[string]any {
 		}
 	}
 	delete(schema, "$schema")
+	// A call is checked here, so this would only cost tokens in every request.
+	if schema["additionalProperties"] == false {
+		delete(schema, "additionalProperties")
+	}
 	schema["type"] = "object"
 	properties := map[string]any{}
 	given, _ := schema["properties"].(map[string]any)
