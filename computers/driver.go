@@ -49,7 +49,7 @@ type Spec struct {
 // when all its processes are gone. The supervisor calls Close once.
 type Compartment interface {
 	io.ReadWriteCloser
-	// Memory is the number of bytes that it uses now.
+	// Memory is the number of bytes that it uses now, without the files that the kernel has cached for it.
 	Memory(ctx context.Context) (int64, error)
 	// Cause says, after Close, why it ended: out of memory, or its exit status and the last line of its stderr.
 	Cause() string

@@ -47,6 +47,7 @@ func (a *action) travel(ctx context.Context, t *tab, address string, start func(
 	t.grant = canonical(address)
 	t.failure = nil
 	t.view = nil
+	t.lastAlert = alert{}
 	t.nagging.leaving = true
 	defer func() {
 		t.grant = ""

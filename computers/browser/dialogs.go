@@ -294,6 +294,7 @@ func (b *browser) hear(s devtools.Session, e *runtime.EventBindingCalled) {
 		Kind, Value string
 		Choices     []Choice
 		Plans       []cachedPlan
+		Alert       alert
 	}
 	t := b.sessions[s]
 	if t == nil || json.Unmarshal([]byte(e.Payload), &notice) != nil {
@@ -315,6 +316,11 @@ func (b *browser) hear(s devtools.Session, e *runtime.EventBindingCalled) {
 	case "plans":
 		if f := t.frameIn(s, e.ExecutionContextID); f != nil {
 			f.document.plans = notice.Plans
+		}
+	case "alert":
+		if f := t.frameIn(s, e.ExecutionContextID); f == t.main {
+			notice.Alert.in = f.document
+			t.lastAlert = notice.Alert
 		}
 	case "title":
 		t.title = notice.Value

@@ -103,6 +103,16 @@ func TestAlertThatCameAndWentIsReported(t *testing.T) {
 	assert.Empty(t, out.Notes)
 }
 
+func TestAlertOfAPageThatWasThenLeftIsReported(t *testing.T) {
+	b, _ := visit(t, pages{"/inbox": `<a href=/>Write</a>`, "/": `<div role=alert id=region></div>
+		<button onclick="region.textContent = 'Sent'; setTimeout(() => location = '/inbox', 100)">Send</button>
+		<button onclick="region.textContent = 'Saved'">Save</button> <a href=/inbox>Inbox</a>`})
+	assert.Equal(t, "Before it was left, the page said: Sent", notes(b.click("Send")))
+	assert.Empty(t, b.click("Write").Notes)
+	b.click("Save")
+	assert.Empty(t, b.click("Inbox").Notes, "what was read is not told again")
+}
+
 func TestListsKeepTheirNumbers(t *testing.T) {
 	assertReadings(t, [][2]string{
 		{`<ol start=4><li>a<li hidden>x<li value=9>b<li><h3>c</h3></ol>`, "4. a\n9. b\n10. ### c"},

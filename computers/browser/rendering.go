@@ -141,6 +141,7 @@ type alert struct {
 	ID   int // counts up within its document
 	Text string
 	Gone bool
+	URL  string // of the page as it came, if it was announced then
 
 	in *document
 }

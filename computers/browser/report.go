@@ -42,7 +42,7 @@ func (a *action) look(ctx context.Context) (before, now *view, err error) {
 
 // remark notes what is amiss with a page, when it is first seen.
 func (a *action) remark(t *tab, before, now *view) error {
-	a.reportAlerts(now)
+	a.reportAlerts(t, now)
 	a.remarkOnUnread(before, now)
 	for _, note := range now.notes {
 		if before == nil || !slices.Contains(before.notes, note) || a.Kind == Read || a.Kind == Snapshot {
@@ -101,7 +101,15 @@ var changesOfLooks = map[string]string{
 }
 
 // reportAlerts notes the messages that came and went without being read.
-func (a *action) reportAlerts(v *view) {
+func (a *action) reportAlerts(t *tab, v *view) {
+	if last := t.lastAlert; last.in != nil && last.in != t.main.document {
+		t.lastAlert = alert{}
+		if last.ID > last.in.lastAlert && a.thread.permitted[canonical(last.URL)] {
+			v.addSource(a.secrets.HideInURL(last.URL))
+			a.out.Sources = v.sources
+			a.thread.note("Before it was left, the page said: %s", last.Text)
+		}
+	}
 	for _, each := range v.alerts {
 		if each.ID <= each.in.lastAlert {
 			continue
@@ -274,6 +282,6 @@ func (a *action) check(ctx context.Context, t *tab) error {
 			a.thread.note("On the way, the page said: %s", each.Text)
 		}
 	}
-	a.reportAlerts(now)
+	a.reportAlerts(t, now)
 	return a.remarkOnFailure(t, t.view, now)
 }

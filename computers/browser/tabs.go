@@ -37,6 +37,7 @@ type tab struct {
 
 	view      *view // what the thread was last shown
 	checked   *view // what the last step was checked by, if it was not shown
+	lastAlert alert // the latest of the main frame's, whose document may have gone
 	dialog    *dialog
 	picker    *picker
 	choices   *choices

@@ -4,7 +4,6 @@ package proc
 
 import (
 	"bytes"
-	"cmp"
 	"fmt"
 	"os"
 	"strconv"
@@ -36,19 +35,6 @@ func Descendants(ancestor int) []Process {
 		found = append(found, children[found[i].ID]...)
 	}
 	return found
-}
-
-// Memory is the bytes that a process and its descendants use, with shared pages divided among their users.
-func Memory(id int) (total int64) {
-	for _, process := range append(Descendants(id), Process{ID: id}) {
-		kibibytes := number(process.ID, "smaps_rollup", "\nPss:")
-		// a process that cannot be dumped shows only its own pages, and gVisor only all that are resident
-		if kibibytes == 0 {
-			kibibytes = cmp.Or(number(process.ID, "status", "\nRssAnon:"), number(process.ID, "status", "\nVmRSS:"))
-		}
-		total += int64(kibibytes) << 10
-	}
-	return total
 }
 
 // LockLimit is a process's RLIMIT_LOCKS, or 0 if it has none.

@@ -19,6 +19,14 @@ func Resident(id int) int64 {
 	return kibibytes << 10
 }
 
+// ResidentWithin is Resident for a process and its descendants.
+func ResidentWithin(id int) (total int64) {
+	for _, process := range append(Descendants(id), Process{ID: id}) {
+		total += Resident(process.ID)
+	}
+	return total
+}
+
 // Proportional is Resident with shared pages divided among their users. It takes longer.
 func Proportional(id int) int64 {
 	kibibytes := sum(read(id, liveThread(id)+"smaps_rollup"), "\nPss_Anon:", "\nPss_Shmem:", "\nSwapPss:")

@@ -54,7 +54,12 @@ func number(path, label string) (n float64) {
 func peak(pid int) float64 { return number(fmt.Sprintf("/proc/%d/status", pid), "VmHWM:") / 1024 }
 
 // memory is the proportional memory of a process and its descendants, in MiB.
-func memory(pid int) float64 { return float64(proc.Memory(pid)) / (1 << 20) }
+func memory(pid int) (total float64) {
+	for _, process := range append(proc.Descendants(pid), proc.Process{ID: pid}) {
+		total += number(fmt.Sprintf("/proc/%d/smaps_rollup", process.ID), "\nPss:") / 1024
+	}
+	return total
+}
 
 // cpu is the seconds that a process has run, with its children that have ended.
 func cpu(pid int) float64 {

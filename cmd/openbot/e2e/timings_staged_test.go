@@ -48,7 +48,9 @@ func (w *stopwatch) postBody(route, path, kind, body string) {
 
 // timeStagedForms times the forms that need a file, a service or a state of their own.
 func (w *stopwatch) timeStagedForms() {
-	for _, stage := range []func(){w.timeAdminForms, w.timeServiceForms, w.timeOwnForms, w.timeTurnForms, w.timeWheelForms} {
+	for _, stage := range []func(){
+		w.timeAdminForms, w.timeServiceForms, w.timePushForms, w.timeChatAppForms, w.timeOwnForms, w.timeTurnForms, w.timeWheelForms,
+	} {
 		clear(w.rows)
 		stage()
 	}
@@ -70,6 +72,8 @@ func (w *stopwatch) timeAdminForms() {
 	w.rows["files/:document"] = document
 	w.post("/admin/connectors/sources/:source/files/:document/delete", "")
 	w.post("/admin/connectors/sources/:source/client", "", "clientId", "timed", "clientSecret", w.secret())
+	w.rows[":source"] = w.make("/api/admin/connectors", object{"name": "Drive", "type": "google-drive", "roots": []string{"Policies"}, "readers": []string{"all"}})
+	w.post("/admin/connectors/sources/:source/account", "")
 }
 
 func (w *stopwatch) timeServiceForms() {

@@ -44,6 +44,7 @@ func BenchmarkEverything(b *testing.B) {
 type stopwatch struct {
 	*world
 	process *server
+	vendor  *vendor
 	scale   int
 	costs   map[string]cost
 }
@@ -53,9 +54,10 @@ const metricsSample = "the-token-with-which-metrics-are-timed"
 func bearer(token string) http.Header { return http.Header{"Authorization": {"Bearer " + token}} }
 
 func timeEverything(b *testing.B, scale int) map[string]cost {
-	s := newServer(b, "OPENBOT_MESSAGES_PER_MINUTE=60000", "OPENBOT_METRICS_TOKEN="+metricsSample)
+	v := startVendor(b)
+	s := newServer(b, "OPENBOT_MESSAGES_PER_MINUTE=60000", "OPENBOT_METRICS_TOKEN="+metricsSample, "OPENBOT_CA_FILE="+v.caFile)
 	api, routes := loadOpenAPI(b), routeTable(s)
-	w := &stopwatch{startWorld(s), s, scale, map[string]cost{}}
+	w := &stopwatch{startWorld(s), s, v, scale, map[string]cost{}}
 	w.owner = w.server
 	w.furnish(s, scale)
 	w.timeTools()

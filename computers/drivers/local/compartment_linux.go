@@ -134,7 +134,7 @@ func (c *compartment) Close() error {
 }
 
 func (c *compartment) Memory(context.Context) (int64, error) {
-	return proc.Memory(c.cmd.Process.Pid), nil
+	return proc.ResidentWithin(c.cmd.Process.Pid), nil
 }
 
 func (c *compartment) Cause() string {

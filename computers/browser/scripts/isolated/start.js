@@ -3,7 +3,7 @@
 /** This world's globals: `openbotNotify` is a DevTools binding. @type {any} */
 const world = globalThis;
 
-/** @param {{kind: string, value?: string, choices?: object[], plans?: object[]}} notice */
+/** @param {{kind: string, value?: string, choices?: object[], plans?: object[], alert?: object}} notice */
 function notify(notice) {
   world.openbotNotify?.(JSON.stringify(notice));
 }

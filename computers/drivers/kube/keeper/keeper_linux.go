@@ -62,7 +62,7 @@ func Keep(ctx context.Context, part computers.Part, home, server string) error {
 	Run.HandleStream(conn, k.run)
 	// If the pod was told to stop, the cluster knows better why.
 	Wait.Handle(conn, func(context.Context, struct{}) (Ending, error) { return k.wait(), ctx.Err() })
-	Memory.Handle(conn, func(context.Context, struct{}) (int64, error) { return proc.Memory(1), nil })
+	Memory.Handle(conn, func(context.Context, struct{}) (int64, error) { return proc.ResidentWithin(1), nil })
 	Disk.Handle(conn, k.disk)
 	serveWithPings(ctx, conn)
 	k.wait()
