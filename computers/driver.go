@@ -60,6 +60,8 @@ type Stored struct {
 	Key   Key
 	Part  Part
 	Bytes int64
+	// Measure is set in place of Bytes if that takes a walk through the folder.
+	Measure func(context.Context) int64
 }
 
 // Driver starts compartments and keeps their lasting folders, and does nothing else.

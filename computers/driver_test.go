@@ -17,6 +17,7 @@ type pipes struct {
 	computers.Folders // for Pack and Unpack, which the supervisor never calls
 
 	starting func(computers.Spec) error // if set, runs at each start
+	stored   []computers.Stored         // if set, what List gives
 
 	mu     sync.Mutex
 	inside map[computers.Spec]*link.Conn
@@ -55,7 +56,10 @@ func (p *pipes) Wipe(_ context.Context, key computers.Key, part computers.Part) 
 	return nil
 }
 
-func (*pipes) List(context.Context) ([]computers.Stored, error) {
+func (p *pipes) List(context.Context) ([]computers.Stored, error) {
+	if p.stored != nil {
+		return p.stored, nil
+	}
 	return []computers.Stored{{Key: a, Part: computers.Browser, Bytes: 1}, {Key: a, Part: computers.Shell, Bytes: 2}, {Key: c, Part: computers.Shell}}, nil
 }
 

@@ -72,7 +72,7 @@ func ChownFolder(folder string, user int) error {
 	return err
 }
 
-// List finds and measures every lasting folder.
+// List finds every lasting folder.
 func (f Folders) List(ctx context.Context) (stored []Stored, err error) {
 	entries, err := os.ReadDir(string(f))
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
@@ -85,14 +85,24 @@ func (f Folders) List(ctx context.Context) (stored []Stored, err error) {
 			continue
 		}
 		for _, part := range []Part{Browser, Shell} {
-			Unlock(f.Path(key, part))
-			if root, err := os.OpenRoot(f.Path(key, part)); err == nil {
-				stored = append(stored, Stored{Key: key, Part: part, Bytes: DiskUsage(ctx, root)})
-				_ = root.Close()
+			path := filepath.Join(string(f), entry.Name(), part.Folder())
+			if info, err := os.Stat(path); err == nil && info.IsDir() {
+				measure := func(ctx context.Context) int64 { return measureFolder(ctx, path) }
+				stored = append(stored, Stored{Key: key, Part: part, Measure: measure})
 			}
 		}
 	}
 	return stored, ctx.Err()
+}
+
+func measureFolder(ctx context.Context, path string) int64 {
+	Unlock(path)
+	root, err := os.OpenRoot(path)
+	if err != nil {
+		return 0
+	}
+	defer root.Close()
+	return DiskUsage(ctx, root)
 }
 
 // Wipe deletes a compartment's lasting folder, locked and read-only folders in it included.

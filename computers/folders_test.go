@@ -28,6 +28,9 @@ func TestAnyKeyGetsAFolderOfItsOwn(t *testing.T) {
 	}
 	stored, err := folders.List(t.Context())
 	require.NoError(t, err)
+	for i, folder := range stored {
+		stored[i] = computers.Stored{Key: folder.Key, Part: folder.Part, Bytes: folder.Measure(t.Context())}
+	}
 	assert.ElementsMatch(t, want, stored)
 }
 

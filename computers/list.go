@@ -62,7 +62,7 @@ func (s *Supervisor) List(ctx context.Context, elsewhere ...Status) ([]Status, e
 	}
 	for _, folder := range stored {
 		computer := cmp.Or(found[folder.Key], latest[folder.Key], s.stopped(folder.Key))
-		computer.Disk += folder.Bytes
+		computer.Disk += s.sizeOf(ctx, folder, computer)
 		found[folder.Key] = computer
 	}
 	return slices.SortedFunc(maps.Values(found), func(a, b Status) int {
@@ -75,9 +75,64 @@ func (s *Supervisor) List(ctx context.Context, elsewhere ...Status) ([]Status, e
 func (s *Supervisor) Disk(ctx context.Context) (total int64, err error) {
 	stored, err := s.config.Driver.List(ctx)
 	for _, folder := range stored {
-		total += folder.Bytes
+		total += s.sizeOf(ctx, folder, s.statusOf(folder.Key))
 	}
-	return total, err
+	return total, cmp.Or(err, ctx.Err())
+}
+
+// sizeLife is how long the size of a folder at rest is remembered. Somebody may change it by hand.
+const sizeLife = time.Hour
+
+// folderSize is what a folder held while its compartment was stopped.
+type folderSize struct {
+	bytes int64
+	at    time.Time
+}
+
+// sizeOf measures a folder, unless its computer has not been used since that was last done.
+func (s *Supervisor) sizeOf(ctx context.Context, folder Stored, computer Status) int64 {
+	if folder.Measure == nil {
+		return folder.Bytes
+	}
+	spec := Spec{folder.Key, folder.Part}
+	atRest := *computer.state(folder.Part) == Stopped
+	s.mu.Lock()
+	size := s.sizes[spec]
+	s.mu.Unlock()
+	if atRest && size.at.After(computer.LastUse) && time.Since(size.at) < sizeLife {
+		return size.bytes
+	}
+	size.at = time.Now()
+	size.bytes = folder.Measure(ctx)
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	delete(s.sizes, spec)
+	if atRest && ctx.Err() == nil {
+		s.sizes[spec] = size
+	}
+	return size.bytes
+}
+
+func (c *Status) state(part Part) *State {
+	if part == Browser {
+		return &c.Browser
+	}
+	return &c.Shell
+}
+
+// statusOf describes a computer as this supervisor knows it, but for its memory and its disk.
+func (s *Supervisor) statusOf(key Key) Status {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	computer := s.stopped(key)
+	computer.LastUse = s.lastUse[key]
+	for _, part := range []Part{Browser, Shell} {
+		if r := s.runs[Spec{key, part}]; r != nil {
+			*computer.state(part) = r.state()
+			computer.InUse = computer.InUse || r.users > 0
+		}
+	}
+	return computer
 }
 
 func (s *Supervisor) stopped(key Key) Status {
@@ -86,31 +141,31 @@ func (s *Supervisor) stopped(key Key) Status {
 
 // Used describes the computers that this supervisor has run, but for their disks.
 func (s *Supervisor) Used(ctx context.Context) []Status {
-	var measuring sync.WaitGroup
 	s.mu.Lock()
-	list := make([]Status, 0, len(s.lastUse))
-	for key, used := range s.lastUse {
-		list = append(list, s.stopped(key))
-		computer := &list[len(list)-1]
-		computer.LastUse = used
-		for part, state := range map[Part]*State{Browser: &computer.Browser, Shell: &computer.Shell} {
-			r := s.runs[Spec{key, part}]
-			if r == nil {
-				continue
-			}
-			*state = r.state()
-			computer.InUse = computer.InUse || r.users > 0
-			if *state == Running {
-				measuring.Go(func() {
-					bytes, _ := r.compartment.Memory(ctx) // one that has just ended uses none
-					s.mu.Lock()
-					defer s.mu.Unlock()
-					computer.Memory += bytes
-				})
-			}
+	keys := slices.Collect(maps.Keys(s.lastUse))
+	s.mu.Unlock()
+	list := make([]Status, len(keys))
+	var measuring sync.WaitGroup
+	for i, key := range keys {
+		list[i] = s.statusOf(key)
+		if list[i].Browser == Running || list[i].Shell == Running {
+			measuring.Go(func() { list[i].Memory = s.memoryOf(ctx, key) })
 		}
 	}
-	s.mu.Unlock()
 	measuring.Wait()
 	return list
+}
+
+func (s *Supervisor) memoryOf(ctx context.Context, key Key) (total int64) {
+	for _, part := range []Part{Browser, Shell} {
+		s.mu.Lock()
+		r := s.runs[Spec{key, part}]
+		running := r != nil && r.state() == Running
+		s.mu.Unlock()
+		if running {
+			bytes, _ := r.compartment.Memory(ctx) // one that has just ended uses none
+			total += bytes
+		}
+	}
+	return total
 }

@@ -45,6 +45,7 @@ type Supervisor struct {
 	runs       map[Spec]*run
 	held       map[Key]chan struct{} // computers being stopped or reset; closed when that is over
 	lastUse    map[Key]time.Time
+	sizes      map[Spec]folderSize
 	endings    []ending
 	watchers   map[chan struct{}]Key
 	onDownload func(context.Context, Key, browser.Download)
@@ -60,6 +61,7 @@ func New(config Config) *Supervisor {
 		runs:     map[Spec]*run{},
 		held:     map[Key]chan struct{}{},
 		lastUse:  map[Key]time.Time{},
+		sizes:    map[Spec]folderSize{},
 		watchers: map[chan struct{}]Key{},
 	}
 }

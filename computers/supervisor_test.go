@@ -200,3 +200,31 @@ func TestList(t *testing.T) {
 		}, list)
 	})
 }
+
+func TestAFolderAtRestIsMeasuredOnce(t *testing.T) {
+	inBubble(t, func(t *testing.T) {
+		s, driver := supervise(t, computers.Config{})
+		var walks int64
+		driver.stored = []computers.Stored{{Key: a, Part: computers.Shell, Measure: func(context.Context) int64 {
+			walks++
+			return walks
+		}}}
+		sizes := func() []int64 {
+			pass(time.Second)
+			list, err := s.List(t.Context())
+			require.NoError(t, err)
+			total, err := s.Disk(t.Context())
+			require.NoError(t, err)
+			return []int64{list[0].Disk, total}
+		}
+		assert.Equal(t, []int64{1, 1}, sizes())
+
+		touch(t, s, a)
+		require.NoError(t, s.Stop(t.Context(), a))
+		assert.Equal(t, []int64{2, 2}, sizes(), "it has been used")
+		pass(time.Hour)
+		assert.Equal(t, []int64{3, 3}, sizes(), "somebody may have changed it by hand")
+		touch(t, s, a)
+		assert.Equal(t, []int64{4, 5}, sizes(), "it is running")
+	})
+}

@@ -140,14 +140,17 @@ func (q *Queries) APIKeyListGranted(ctx context.Context, arg APIKeyListGrantedPa
 	return items, nil
 }
 
-const computerNames = `-- name: ComputerNames :one
-SELECT coalesce((SELECT b.name FROM bots b WHERE b.id = $1), '')::text AS coworker_name,
-       coalesce((SELECT p.email FROM people p WHERE p.id = $2), '')::text AS person_email
+const computerNames = `-- name: ComputerNames :many
+SELECT coalesce(b.name, '')::text AS coworker_name, coalesce(p.email, '')::text AS person_email
+FROM generate_subscripts($1::text[], 1) AS n
+    LEFT JOIN bots b ON b.id = ($1::text[])[n]
+    LEFT JOIN people p ON p.id = ($2::text[])[n]
+ORDER BY n
 `
 
 type ComputerNamesParams struct {
-	CoworkerID string
-	PersonID   string
+	CoworkerIds []string
+	PersonIds   []string
 }
 
 type ComputerNamesRow struct {
@@ -155,11 +158,25 @@ type ComputerNamesRow struct {
 	PersonEmail  string
 }
 
-func (q *Queries) ComputerNames(ctx context.Context, arg ComputerNamesParams) (ComputerNamesRow, error) {
-	row := q.db.QueryRow(ctx, computerNames, arg.CoworkerID, arg.PersonID)
-	var i ComputerNamesRow
-	err := row.Scan(&i.CoworkerName, &i.PersonEmail)
-	return i, err
+// The names for each pair of ids, in their order. The arrays run in parallel.
+func (q *Queries) ComputerNames(ctx context.Context, arg ComputerNamesParams) ([]ComputerNamesRow, error) {
+	rows, err := q.db.Query(ctx, computerNames, arg.CoworkerIds, arg.PersonIds)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []ComputerNamesRow
+	for rows.Next() {
+		var i ComputerNamesRow
+		if err := rows.Scan(&i.CoworkerName, &i.PersonEmail); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
 }
 
 const computerWantsFullBrowser = `-- name: ComputerWantsFullBrowser :one

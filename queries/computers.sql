@@ -1,9 +1,13 @@
 -- name: ComputerWantsFullBrowser :one
 SELECT full_browser FROM bots WHERE id = $1;
 
--- name: ComputerNames :one
-SELECT coalesce((SELECT b.name FROM bots b WHERE b.id = @coworker_id), '')::text AS coworker_name,
-       coalesce((SELECT p.email FROM people p WHERE p.id = @person_id), '')::text AS person_email;
+-- name: ComputerNames :many
+-- The names for each pair of ids, in their order. The arrays run in parallel.
+SELECT coalesce(b.name, '')::text AS coworker_name, coalesce(p.email, '')::text AS person_email
+FROM generate_subscripts(@coworker_ids::text[], 1) AS n
+    LEFT JOIN bots b ON b.id = (@coworker_ids::text[])[n]
+    LEFT JOIN people p ON p.id = (@person_ids::text[])[n]
+ORDER BY n;
 
 -- name: ThreadsInUse :many
 -- Of the given threads, those that wait for a person or have a turn under way.

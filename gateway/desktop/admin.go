@@ -58,13 +58,17 @@ func (a *Admin) List(ctx context.Context) ([]Status, error) {
 	if err != nil {
 		return nil, err
 	}
+	keys := make([]Key, len(found))
+	for i, status := range found {
+		keys[i] = status.Key
+	}
+	names, err := a.names(ctx, keys...)
+	if err != nil {
+		return nil, err
+	}
 	list := make([]Status, len(found))
 	for i, status := range found {
-		names, err := a.names(ctx, status.Key)
-		if err != nil {
-			return nil, err
-		}
-		list[i] = Status{status, names.CoworkerName, names.PersonEmail, a.sessions.drivers.driven(status.Key)}
+		list[i] = Status{status, names[i].CoworkerName, names[i].PersonEmail, a.sessions.drivers.driven(status.Key)}
 	}
 	return list, nil
 }
@@ -185,17 +189,21 @@ func (a *Admin) checkKey(ctx context.Context, key Key) error {
 
 var errNoComputer = fault.New(fault.NotFound, "There is no such computer.")
 
-func (a *Admin) names(ctx context.Context, key Key) (db.ComputerNamesRow, error) {
-	return a.sessions.store.ComputerNames(ctx, db.ComputerNamesParams{
-		CoworkerID: db.Text(key.Coworker, 64), PersonID: db.Text(key.Person, 64),
-	})
+func (a *Admin) names(ctx context.Context, keys ...Key) ([]db.ComputerNamesRow, error) {
+	var ids db.ComputerNamesParams
+	for _, key := range keys {
+		ids.CoworkerIds = append(ids.CoworkerIds, db.Text(key.Coworker, 64))
+		ids.PersonIds = append(ids.PersonIds, db.Text(key.Person, 64))
+	}
+	return a.sessions.store.ComputerNames(ctx, ids)
 }
 
 func (a *Admin) record(ctx context.Context, by db.Person, key Key, event audit.Type, verb string) error {
-	names, err := a.names(ctx, key)
+	found, err := a.names(ctx, key)
 	if err != nil {
 		return err
 	}
+	names := found[0]
 	says := verb + " the computer of " + names.CoworkerName + " for " + names.PersonEmail
 	switch {
 	case names.CoworkerName == "" || (key.Person != "" && names.PersonEmail == ""):

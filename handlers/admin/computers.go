@@ -1,8 +1,10 @@
 package admin
 
 import (
+	"cmp"
 	"context"
 	"net/http"
+	"strconv"
 
 	"github.com/labstack/echo/v4"
 
@@ -37,14 +39,23 @@ func computerKey(c echo.Context) desktop.Key {
 	return desktop.Key{Coworker: c.Param("bot"), Person: c.QueryParam("person")}
 }
 
+const computersPerPage = 100
+
 func (h Computers) show(c echo.Context) error {
 	list, err := h.Computers.List(ctx(c))
 	if err != nil {
 		return err
 	}
 
+	from, _ := strconv.Atoi(c.QueryParam("from"))
+	from = min(max(from, 0), max(len(list)-1, 0))
+	next := from + computersPerPage
+	if next >= len(list) {
+		next = 0
+	}
+	list = list[from:cmp.Or(next, len(list))]
 	frame := views.Page{Title: "Computers"}
-	return handlers.RenderPage(c, http.StatusOK, frame, pages.Computers(list, h.Computers.Isolation()))
+	return handlers.RenderPage(c, http.StatusOK, frame, pages.Computers(list, next, h.Computers.Isolation()))
 }
 
 func (h Computers) view(c echo.Context) error {

@@ -22,6 +22,7 @@ import (
 
 	"openbot/cmd/openbot/internal/config"
 	"openbot/cmd/openbot/internal/storage"
+	"openbot/computers"
 	"openbot/computers/proc"
 	"openbot/examples/scripted/modeltest"
 	"openbot/gateway/audit"
@@ -161,6 +162,7 @@ func (w *stopwatch) timeReading(api openAPI, routes []handlers.Route) {
 		"/api/channels/long/messages?limit=100", "/agents?everybody=true", "/admin/audit?q=nowhere", "/api/bots/" + remoteCoworker + "/tools"} {
 		w.request("GET "+path, 3, call{method: "GET", path: path})
 	}
+	w.request("GET /admin/computers, with no sizes remembered", 1, call{method: "GET", path: "/admin/computers"})
 	w.request("GET /metrics", 3, call{method: "GET", path: "/metrics", header: bearer(metricsSample)})
 	scim := bearer(w.must("POST", "/api/admin/scim-token", nil).text("token"))
 	for _, route := range routes {
@@ -314,10 +316,11 @@ func (w *world) fillWorkplace(scale int) {
 
 // furnish fills a deployment to a multiple of the usual size, starts it again with its queries counted, and has
 // the fixtures name the largest rows. Beyond workplace.sql, the usual size is 10,000 audit rows, 100 rules,
-// 100 files in a workspace, 1,000 passages, 20 MCP tools and a batch of 500 rows.
+// 100 stopped computers, 100 files in a workspace, 1,000 passages, 20 MCP tools and a batch of 500 rows.
 func (w *world) furnish(s *server, scale int) {
 	w.fillWorkplace(scale)
 	w.fillTrail(s, 10_000*scale)
+	w.fillComputers(s, 100*scale)
 	w.exec("ALTER SYSTEM SET shared_preload_libraries = pg_stat_statements")
 	s.signal(syscall.SIGINT)
 	s.start()
@@ -346,6 +349,18 @@ func (w *world) furnish(s *server, scale int) {
 	}
 	eventually(w.t, "the audit log's seal", func() bool { return w.value("SELECT count(*)::text FROM audit_unsealed") == "0" })
 	w.exec("VACUUM ANALYZE")
+}
+
+// fillComputers gives each of some people a stopped computer with 20 files.
+func (w *world) fillComputers(s *server, people int) {
+	folders := computers.Folders(filepath.Join(s.dir, "data", "computers"))
+	for _, person := range numbered(people, "p%d") {
+		path, err := folders.Make(computers.Key{Coworker: remoteCoworker, Person: person}, computers.Shell)
+		require.NoError(w.t, err)
+		for _, name := range numbered(20, "file-%d.txt") {
+			require.NoError(w.t, os.WriteFile(filepath.Join(path, name), nil, 0o600))
+		}
+	}
 }
 
 // fillTrail records decisions as a command beside the server would, so that the audit log still verifies.
