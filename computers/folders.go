@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"sync"
 	"syscall"
 )
 
@@ -79,9 +80,8 @@ func (f Folders) List(ctx context.Context) (stored []Stored, err error) {
 		return nil, err
 	}
 	for _, entry := range entries {
-		var key Key
-		label, _ := os.ReadFile(filepath.Join(string(f), entry.Name(), keyFile))
-		if json.Unmarshal(label, &key) != nil || key.ID() != entry.Name() {
+		key, ok := f.keyOf(entry.Name())
+		if !ok {
 			continue
 		}
 		for _, part := range []Part{Browser, Shell} {
@@ -93,6 +93,21 @@ func (f Folders) List(ctx context.Context) (stored []Stored, err error) {
 		}
 	}
 	return stored, ctx.Err()
+}
+
+// knownKeys maps the ids that have been read to their keys, which follow from them.
+var knownKeys sync.Map
+
+func (f Folders) keyOf(id string) (key Key, ok bool) {
+	if known, ok := knownKeys.Load(id); ok {
+		return known.(Key), true
+	}
+	label, _ := os.ReadFile(filepath.Join(string(f), id, keyFile))
+	if json.Unmarshal(label, &key) != nil || key.ID() != id {
+		return Key{}, false
+	}
+	knownKeys.Store(id, key)
+	return key, true
 }
 
 func measureFolder(ctx context.Context, path string) int64 {

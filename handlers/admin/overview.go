@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"net/http"
+	"sync"
 	"time"
 
 	"github.com/labstack/echo/v4"
@@ -127,11 +128,15 @@ func diskUse(ctx context.Context, d handlers.Disk, store *db.Store, computers *d
 	if free, err := d.Free(); err == nil {
 		use.Free = free
 	}
-	if sizes, err := store.DatabaseSizes(ctx); err == nil {
-		use.Database = &sizes
-	}
+	var measuring sync.WaitGroup
+	measuring.Go(func() {
+		if sizes, err := store.DatabaseSizes(ctx); err == nil {
+			use.Database = &sizes
+		}
+	})
 	if bytes, err := computers.Disk(ctx); err == nil {
 		use.Computers = bytes
 	}
+	measuring.Wait()
 	return use
 }
