@@ -4,6 +4,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"flag"
 	"fmt"
@@ -80,8 +81,8 @@ func compare(ctx context.Context, task task, site string, rounds int, subjects .
 	const warmUp = 2
 	if task.alone {
 		subjects = subjects[:1]
-		rounds = min(rounds, 3)
 	}
+	rounds = min(rounds, cmp.Or(task.mostRounds, rounds))
 	times := make([][]time.Duration, len(subjects))
 	sizes := make([]int, len(subjects))
 	for round := range warmUp + rounds {

@@ -30,7 +30,8 @@ type timed func() (string, error)
 
 type task struct {
 	name, target, bytesTarget string
-	alone                     bool // the peer takes minutes, or times out
+	alone                     bool // the peers have nothing like it, or take minutes
+	mostRounds                int
 	prepare                   preparation
 	check                     func(ctx context.Context, s subject, answer string, round int) error
 }
@@ -42,6 +43,7 @@ var tasks = []task{
 		prepare: order,
 		check:   answers("Thank you, Front desk: 2 x Lamp, express"),
 	},
+	{name: "a judged and recorded call that enters no page", alone: true, prepare: listsTabs, check: answers("Order")},
 	{name: "click, again on the same page", prepare: repeats(3, clicks), check: shows("Clicked 4 time")},
 	{name: "click, the first on a page", target: "5x", prepare: repeats(0, clicks), check: shows("Clicked 1 time")},
 	{
@@ -75,10 +77,11 @@ var tasks = []task{
 		check:   answers("Story 2500 "),
 	},
 	{
-		name:    "open and see 40,000 controls, every part",
-		alone:   true,
-		prepare: opens("/controls?n=40000", subject.seeAll),
-		check:   answers("Edit 10000"),
+		name:       "open and see 40,000 controls, every part",
+		alone:      true,
+		mostRounds: 3,
+		prepare:    opens("/controls?n=40000", subject.seeAll),
+		check:      answers("Edit 10000"),
 	},
 	{name: "cold computer to first page", target: "2x", prepare: starts(true), check: answers("Save details")},
 	{name: "cold computer, beside a peer whose server is up", prepare: starts(false), check: answers("Save details")},
@@ -113,6 +116,11 @@ func clicks(ctx context.Context, s subject, page string, _ int) timed {
 func types(ctx context.Context, s subject, page string, n int) timed {
 	ref := s.ref(page, "textbox", "Name")
 	return func() (string, error) { return s.enter(ctx, ref, fmt.Sprintf("Line %d of ordinary text", n)) }
+}
+
+func listsTabs(ctx context.Context, s subject, site string, _ int) (timed, error) {
+	_, err := s.see(ctx, site+"/form")
+	return func() (string, error) { return s.(*openbot).call(ctx, "tabs", map[string]any{}) }, err
 }
 
 func starts(wholly bool) preparation {

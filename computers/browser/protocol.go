@@ -185,7 +185,7 @@ type Action struct {
 	Checked bool `json:",omitempty"`
 	// Changes has a Read give the report that quiet actions have put off. It leaves downloads for the next action.
 	Changes bool `json:",omitempty"`
-	// Brief abridges the navigation that a new page has in common with the last.
+	// Brief abridges the navigation that a new page has in common with the last, and controls that are all alike.
 	Brief bool `json:",omitempty"`
 }
 

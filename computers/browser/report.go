@@ -158,7 +158,7 @@ func (a *action) report(ctx context.Context) error {
 		}
 	}
 	a.showPage(now.lines, 0)
-	a.abridgeNavigation(now)
+	a.abridge(now)
 	return nil
 }
 
@@ -249,9 +249,9 @@ type shownPage struct {
 	lines      []pagetext.Line
 }
 
-// abridgeNavigation shortens the outcome's text, which is a new page's first part.
+// abridge shortens the outcome's text, which is a new page's first part.
 // The same page is whole if it is asked for again, and not if a gesture has reloaded it.
-func (a *action) abridgeNavigation(v *view) {
+func (a *action) abridge(v *view) {
 	address, err := url.Parse(v.url)
 	if err != nil || !a.Brief {
 		return
@@ -261,8 +261,9 @@ func (a *action) abridgeNavigation(v *view) {
 	a.thread.lastPage = shownPage{address.Host, address.RequestURI(), shown}
 	askedAgain := last.path == address.RequestURI() && (a.Kind == Navigate || a.Kind == SwitchTab)
 	if last.host == address.Host && !askedAgain {
-		a.out.Text, _ = pagetext.Part(pagetext.NavigationOf(last.lines).Abridge(shown), 0)
+		shown = pagetext.NavigationOf(last.lines).Abridge(shown)
 	}
+	a.out.Text, _ = pagetext.Part(pagetext.Condense(shown), 0)
 }
 
 // check looks at a page that is not shown, and notes its alerts and whether it has failed to arrive.

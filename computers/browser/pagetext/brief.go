@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"unicode/utf8"
 )
@@ -101,6 +102,34 @@ func namesOf(controls []Control) string {
 		names = append(names, fmt.Sprintf("and %d more links, which computer_read shows", more))
 	}
 	return strings.Join(names, "; ")
+}
+
+// fewestAlike is how many controls a line of nothing else must have before it is condensed.
+const fewestAlike = 12
+
+// Condense shortens each line that only repeats one control, as the squares of a heat map do.
+func Condense(lines []Line) []Line {
+	short := slices.Clone(lines)
+	for i, line := range lines {
+		if len(line.Controls) >= fewestAlike && repeatsOneControl(line) {
+			first, others := line.Controls[0], line.Controls[1:]
+			short[i].Text = fmt.Sprintf("%s (and %d more of the same: %s to %s)",
+				first.marker(""), len(others), others[0].Ref, others[len(others)-1].Ref)
+		}
+	}
+	return short
+}
+
+// repeatsOneControl reports whether a line is its first control over and over, under refs that count up.
+func repeatsOneControl(line Line) bool {
+	c := line.Controls[0]
+	number, _ := strconv.Atoi(strings.TrimPrefix(c.Ref, "e"))
+	markers := make([]string, len(line.Controls))
+	for i := range markers {
+		c.Ref = "e" + strconv.Itoa(number+i)
+		markers[i] = c.marker("")
+	}
+	return line.Text == strings.Join(markers, " ")
 }
 
 const (

@@ -3,6 +3,7 @@ package pagetext
 import (
 	"encoding/json"
 	"flag"
+	"fmt"
 	"os"
 	"regexp"
 	"strings"
@@ -138,4 +139,27 @@ func TestFind(t *testing.T) {
 	assert.Contains(t, find("total"), "Total\n9")
 	assert.Empty(t, find("coffee"))
 	assert.Equal(t, "e1", Controls(lines, "total")[0].Ref)
+}
+
+func TestALineOfControlsThatAreAllAlikeIsCondensed(t *testing.T) {
+	squares := func(change func(i int, fields []string)) []Line {
+		var markers []string
+		for i := range 20 {
+			fields := []string{fmt.Sprint("e", 8+i), "button", "day"}
+			change(i, fields)
+			markers = append(markers, control(fields...))
+		}
+		return parse(strings.Join(markers, " "))
+	}
+	text, _ := Part(Condense(squares(func(int, []string) {})), 0)
+	assert.Equal(t, `[e8 button "day"] (and 19 more of the same: e9 to e27)`, text)
+
+	for field, other := range []string{"e99", "link", "today"} {
+		mixed := squares(func(i int, fields []string) {
+			if i == 15 {
+				fields[field] = other
+			}
+		})
+		assert.Equal(t, mixed, Condense(mixed), other)
+	}
 }
