@@ -181,7 +181,7 @@ func (a *action) print(ctx context.Context, r platformRequest) error {
 	}
 	ctx, cancel := context.WithTimeout(ctx, a.NavigationTimeout)
 	defer cancel()
-	t, err := a.emptyTab(ctx, a.createTarget())
+	t, err := a.emptyTab(ctx, a.createTarget(), a.NavigationTimeout)
 	if err != nil {
 		return err
 	}

@@ -100,9 +100,6 @@ func (b *browser) followTargets() {
 		if t := b.owned(session); t != nil && t.session == session {
 			t.thread.note("Tab %d crashed, perhaps for lack of memory, and was closed.", t.id)
 			b.closeTab(t)
-		} else if t := b.sessions[session]; t != nil && t.thread == nil && !t.printing {
-			b.spare = nil
-			b.closeTab(t)
 		}
 	})
 	devtools.On(b.Conn, page.WindowOpen, func(session devtools.Session, e *page.EventWindowOpen) {

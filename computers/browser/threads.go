@@ -2,6 +2,7 @@ package browser
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -159,29 +160,44 @@ func (b *browser) openTab(ctx context.Context, th *thread) (*tab, error) {
 		return nil, link.Errorf(link.Failed, "This browser has %d tabs in use, which is its limit. Try again later.",
 			tabCeiling)
 	}
-	creation := b.spare
+	t := b.takeSpare(ctx)
+	if t == nil {
+		var err error
+		if t, err = b.emptyTab(ctx, b.createTarget(), b.NavigationTimeout); err != nil {
+			return nil, err
+		}
+	}
+	b.adopt(th, t)
+	return t, nil
+}
+
+// sparePatience is how long the spare tab may take to be ready. It may have crashed while it was waiting.
+const sparePatience = 3 * time.Second
+
+func (b *browser) takeSpare(ctx context.Context) *tab {
+	spare := b.spare
 	b.spare = nil
-	if creation == nil {
-		creation = new(b.createTarget())
+	if spare == nil {
+		return nil
 	}
-	t, err := b.emptyTab(ctx, *creation)
-	if err == nil {
-		b.adopt(th, t)
-	}
-	return t, err
+	t, _ := b.emptyTab(ctx, *spare, sparePatience) // a new tab takes its place
+	return t
 }
 
 // emptyTab waits for a tab that is being created, even if the caller has given up, or nobody would ever close it.
-func (b *browser) emptyTab(ctx context.Context, creation devtools.Reply[target.CreateTargetResult]) (*tab, error) {
+func (b *browser) emptyTab(
+	ctx context.Context, creation devtools.Reply[target.CreateTargetResult], patience time.Duration,
+) (*tab, error) {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), b.NavigationTimeout)
 	defer cancel()
 	created, err := creation.Wait(ctx, nil)
-	id := cdp.FrameID(created.TargetID)
-	if err == nil {
-		err = b.Until(ctx, func() bool { return b.frames[id] != nil && b.frames[id].document != nil })
-	}
 	if err != nil {
 		return nil, fmt.Errorf("the browser could not open a tab: %w", err)
+	}
+	id := cdp.FrameID(created.TargetID)
+	if !b.Within(ctx, patience, func() bool { return b.frames[id] != nil && b.frames[id].document != nil }) {
+		devtools.Send(b.root, target.CloseTarget, target.CloseTargetParams{TargetID: created.TargetID})
+		return nil, errors.New("the browser could not open a tab")
 	}
 	return b.frames[id].tab, nil
 }
