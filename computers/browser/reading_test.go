@@ -105,7 +105,7 @@ func TestAlertThatCameAndWentIsReported(t *testing.T) {
 
 func TestAlertOfAPageThatWasThenLeftIsReported(t *testing.T) {
 	b, _ := visit(t, pages{"/inbox": `<a href=/>Write</a>`, "/": `<div role=alert id=region></div>
-		<button onclick="region.textContent = 'Sent'; setTimeout(() => location = '/inbox', 100)">Send</button>
+		<button onclick="region.textContent = 'Sent'; setTimeout(() => { region.textContent = 'Loading...'; location = '/inbox' }, 100)">Send</button>
 		<button onclick="region.textContent = 'Saved'">Save</button> <a href=/inbox>Inbox</a>`})
 	assert.Equal(t, "Before it was left, the page said: Sent", notes(b.click("Send")))
 	assert.Empty(t, b.click("Write").Notes)

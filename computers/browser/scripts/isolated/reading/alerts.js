@@ -34,7 +34,8 @@ const alertChanges = new MutationObserver((changes) => {
     if (!text || alerts.some((each) => each.el === el && each.text === text)) continue;
     alerts.push({ id: ++lastAlertID, el, text });
     if (alerts.length > ALERTS.kept) alerts.shift();
-    // The page may be left before it is read again.
+    // The page may be left before it is read again. A message that trails off, as "Loading…" does, is no outcome.
+    if (/(\.\.\.|…)$/.test(text)) continue;
     notify({ kind: "alert", alert: { id: lastAlertID, text, url: location.href } });
   }
 });
