@@ -3,6 +3,7 @@ package browser_test
 import (
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -182,4 +183,14 @@ func TestDialogs(t *testing.T) {
 
 	require.NotNil(t, b.open("/").Dialog)
 	assert.Equal(t, "Gone away", b.open("/next").Text)
+}
+
+func TestRepeatingAnimationsRestWhileNobodyUsesTheirTab(t *testing.T) {
+	b, _ := visit(t, pages{"/": `<style>@keyframes fade {to {opacity: 0.5}}</style>
+		<p style="animation: fade 1s infinite">Endless<p style="animation: fade 900s">Slow</p>
+		<button onclick="this.textContent = states()">Tell</button>
+		<script>const states = () => document.getAnimations().map((each) => each.playState).join("-")
+		setInterval(() => fetch("/" + states()), 100)</script>`})
+	require.Eventually(t, func() bool { return b.hits("/paused-running") > 0 }, patience, 20*time.Millisecond)
+	assert.Contains(t, b.click("Tell").Text, "running-running")
 }

@@ -33,11 +33,13 @@ type thread struct {
 	nextRef   int
 	locale    Locale
 
-	users   int  // calls and viewers that hold it
-	busy    bool // an Inspect or a Perform is under way
-	driving bool // a Drive is under way
-	driven  bool // a person has used it since the last action
-	used    time.Time
+	users    int  // calls and viewers that hold it
+	busy     bool // an Inspect or a Perform is under way
+	driving  bool // a Drive is under way
+	driven   bool // a person has used it since the last action
+	used     time.Time
+	releases int // how often a user has let go of it
+	resting  bool
 
 	epoch     int64
 	permitted map[string]bool // the URLs judged in this epoch, in canonical form
@@ -83,12 +85,38 @@ func (b *browser) hold(id string) (th *thread, release func()) {
 	}
 	th.users++
 	th.used = time.Now()
+	b.setResting(th, false)
 	return th, func() {
 		th.users--
+		th.releases++
 		if th.users == 0 && len(th.tabs)+len(th.notes)+len(th.downloads) == 0 {
 			delete(b.threads, id)
 		}
+		b.restLater(th)
 		b.Wake()
+	}
+}
+
+// restAfter is how long a thread goes unused and unwatched before its pages' repeating animations are paused.
+// A spinner that nobody sees would take a tenth of a core for as long as its tab is open.
+const restAfter = 2 * time.Second
+
+func (b *browser) restLater(th *thread) {
+	releases := th.releases
+	time.AfterFunc(restAfter, func() {
+		b.Do(func() { b.setResting(th, th.resting || th.users == 0 && th.releases == releases) })
+	})
+}
+
+func (b *browser) setResting(th *thread, resting bool) {
+	if th.resting == resting {
+		return
+	}
+	th.resting = resting
+	for _, t := range th.tabs {
+		for _, f := range t.main.all() {
+			f.tell("setResting", resting)
+		}
 	}
 }
 

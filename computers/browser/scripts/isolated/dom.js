@@ -99,6 +99,9 @@ function everywhere(selector, root = document) {
   return found;
 }
 
+/** The document and every shadow root in it. */
+const allRoots = () => [document, ...everywhere("*").flatMap((el) => shadowOf(el) ?? [])];
+
 const ANY_CHANGE = { subtree: true, childList: true, characterData: true, attributes: true };
 
 /**
@@ -106,9 +109,7 @@ const ANY_CHANGE = { subtree: true, childList: true, characterData: true, attrib
  * @param {MutationObserver} observer
  */
 function observeEverywhere(observer) {
-  for (const root of [document, ...everywhere("*").flatMap((el) => shadowOf(el) ?? [])]) {
-    observer.observe(root, ANY_CHANGE);
-  }
+  for (const root of allRoots()) observer.observe(root, ANY_CHANGE);
 }
 
 /**

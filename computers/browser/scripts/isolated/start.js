@@ -30,6 +30,7 @@ const calls = {
   release,
   brokeOff,
   stopAwaiting,
+  setResting,
   scroll: scrollAndPaint,
 };
 

@@ -85,3 +85,17 @@ async function scriptedMotionDone(candidates) {
   // The end of one fade often begins the next step.
   if (frames > 2 && !moving.length) await workDone(LIMITS.animation);
 }
+
+/** The repeating animations that are paused while nobody uses the page. @type {Animation[]} */
+let restingAnimations = [];
+
+/** @param {boolean} resting */
+function setResting(resting) {
+  // To play one that the page has since cancelled would bring it back.
+  for (const each of restingAnimations) if (each.playState === "paused") each.play();
+  const all = resting ? allRoots().flatMap((root) => root.getAnimations()) : [];
+  restingAnimations = all.filter(
+    (each) => each.playState === "running" && Number(each.effect?.getComputedTiming().iterations) > 1,
+  );
+  for (const each of restingAnimations) each.pause();
+}
