@@ -17,6 +17,7 @@ import (
 	"time"
 
 	"openbot/computers/browser"
+	"openbot/gateway/coworkers/builtin"
 )
 
 func main() {
@@ -84,7 +85,7 @@ func compare(ctx context.Context, task task, site string, rounds int, subjects .
 	}
 	rounds = min(rounds, cmp.Or(task.mostRounds, rounds))
 	times := make([][]time.Duration, len(subjects))
-	sizes := make([]int, len(subjects))
+	answers := make([]string, len(subjects))
 	for round := range warmUp + rounds {
 		for i, subject := range subjects {
 			timed, err := task.prepare(ctx, subject, site, round)
@@ -102,7 +103,7 @@ func compare(ctx context.Context, task task, site string, rounds int, subjects .
 			if err := task.check(ctx, subject, answer, round); err != nil {
 				return fmt.Errorf("%T: %w", subject, err)
 			}
-			sizes[i] = len(answer)
+			answers[i] = answer
 			if round >= warmUp {
 				times[i] = append(times[i], took)
 			}
@@ -118,10 +119,16 @@ func compare(ctx context.Context, task task, site string, rounds int, subjects .
 	fmt.Printf("| %s | %.1f ms | %.1f ms | %.1fx | %s | %.1f ms | %.1fx |\n",
 		task.name, a, b, b/a, task.target, floor, b/floor)
 	if task.bytesTarget != "" {
-		fmt.Printf("| bytes to %s | %d | %d | %.1fx | %s | | |\n", task.name, sizes[0], sizes[1],
-			float64(sizes[1])/float64(sizes[0]), task.bytesTarget)
+		printBytes("bytes to "+task.name, answers[0], answers[1], task.bytesTarget)
+		// The peer's answer is plain text, and ours is JSON until a built-in coworker's model is sent it.
+		printBytes("the same, without JSON's escapes", builtin.PlainResult(answers[0]), answers[1], task.bytesTarget)
 	}
 	return nil
+}
+
+func printBytes(name, ours, peer, target string) {
+	ratio := float64(len(peer)) / float64(len(ours))
+	fmt.Printf("| %s | %d | %d | %.1fx | %s | | |\n", name, len(ours), len(peer), ratio, target)
 }
 
 func median(times []time.Duration) (ms float64) {
