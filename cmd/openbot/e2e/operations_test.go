@@ -310,3 +310,17 @@ func TestASmallModelFillsTheFormAndHearsOfBadArguments(t *testing.T) {
 	assert.Len(t, s.site.Orders(), 1)
 	assert.Regexp(t, `I stopped at step.*arguments do not fit`, s.converse(channel, `call computer_navigate {"url": 7}`))
 }
+
+func TestTheListOfComputersHasPages(t *testing.T) {
+	t.Parallel()
+	s := startServer(t)
+	s.fillComputers(130)
+	rows := func(page string) int { return strings.Count(page, `data-label="Disk">82 KB`) }
+	first := s.must("GET", "/admin/computers", nil).Body
+	assert.Equal(t, 100, rows(first))
+	assert.Contains(t, first, `href="/admin/computers?from=100"`)
+	second := s.must("GET", "/admin/computers?from=100", nil).Body
+	assert.Equal(t, 30, rows(second))
+	assert.NotContains(t, second, "Show more")
+	assert.Len(t, s.must("GET", "/api/admin/computers", nil).Fields["computers"], 130)
+}

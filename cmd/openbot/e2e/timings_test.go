@@ -320,7 +320,7 @@ func (w *world) fillWorkplace(scale int) {
 func (w *world) furnish(s *server, scale int) {
 	w.fillWorkplace(scale)
 	w.fillTrail(s, 10_000*scale)
-	w.fillComputers(s, 100*scale)
+	s.fillComputers(100 * scale)
 	w.exec("ALTER SYSTEM SET shared_preload_libraries = pg_stat_statements")
 	s.signal(syscall.SIGINT)
 	s.start()
@@ -352,13 +352,13 @@ func (w *world) furnish(s *server, scale int) {
 }
 
 // fillComputers gives each of some people a stopped computer with 20 files.
-func (w *world) fillComputers(s *server, people int) {
+func (s *server) fillComputers(people int) {
 	folders := computers.Folders(filepath.Join(s.dir, "data", "computers"))
 	for _, person := range numbered(people, "p%d") {
 		path, err := folders.Make(computers.Key{Coworker: remoteCoworker, Person: person}, computers.Shell)
-		require.NoError(w.t, err)
+		require.NoError(s.t, err)
 		for _, name := range numbered(20, "file-%d.txt") {
-			require.NoError(w.t, os.WriteFile(filepath.Join(path, name), nil, 0o600))
+			require.NoError(s.t, os.WriteFile(filepath.Join(path, name), nil, 0o600))
 		}
 	}
 }
