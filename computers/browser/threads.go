@@ -224,7 +224,7 @@ func (b *browser) emptyTab(
 	}
 	id := cdp.FrameID(created.TargetID)
 	if !b.Within(ctx, patience, func() bool { return b.frames[id] != nil && b.frames[id].document != nil }) {
-		devtools.Send(b.root, target.CloseTarget, target.CloseTargetParams{TargetID: created.TargetID})
+		devtools.Send(b.root, target.CloseTarget, target.CloseTargetParams{TargetID: target.ID(id)})
 		return nil, errors.New("the browser could not open a tab")
 	}
 	return b.frames[id].tab, nil
