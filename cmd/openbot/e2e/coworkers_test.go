@@ -175,22 +175,32 @@ func TestAHeaderSurvivesAFailedSaveAndARename(t *testing.T) {
 func TestARoutineMadeInChatHasTheBrowsersZone(t *testing.T) {
 	t.Parallel()
 	s := startServer(t)
-	b := s.tab()
-	b.open("/routines")
-	visitFrom := func(zone string) {
-		b.script("document.cookie = 'openbot_zone=" + zone + "; path=/'")
-		b.script("window.visited = false, fetch('/api/me').then(() => { window.visited = true })")
-		b.until("window.visited")
-	}
-	b.until("document.cookie.includes('openbot_zone=')")
-	visitFrom("Asia/Tokyo")
+	s.visitFrom("Asia/Tokyo", "en")
 	s.converse(s.channel(remoteCoworker), calling("create_routine", object{"instruction": "x", "cron": "0 9 29 2 *"}))
 	assert.Equal(t, "Asia/Tokyo", s.text("SELECT time_zone FROM routines"))
 	assert.Empty(t, s.me("timezone"), "they have still chosen none")
 
 	s.must("PATCH", "/api/me", object{"timezone": "Europe/Paris"})
-	visitFrom("America/Lima")
+	s.visitFrom("America/Lima", "en")
 	assert.Equal(t, "Europe/Paris", s.me("timezone"))
+
+	b := s.tab()
+	b.open("/routines")
+	b.until("document.cookie.includes('openbot_zone=')")
+}
+
+// visitFrom asks for a page as a browser elsewhere would. A real tab's other requests carry this machine's
+// zone, and could arrive last.
+func (s *server) visitFrom(zone, languages string) {
+	request, err := http.NewRequestWithContext(s.t.Context(), http.MethodGet, s.url+"/settings", nil)
+	require.NoError(s.t, err)
+	request.Header = bearer(s.token)
+	request.Header.Set("Cookie", "openbot_zone="+zone)
+	request.Header.Set("Accept-Language", languages)
+	response, err := http.DefaultClient.Do(request)
+	require.NoError(s.t, err)
+	require.NoError(s.t, response.Body.Close())
+	require.Equal(s.t, http.StatusOK, response.StatusCode)
 }
 
 func TestASkillReachesRoutinesAndNarrowsACrowdedOffer(t *testing.T) {

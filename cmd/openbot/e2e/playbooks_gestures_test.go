@@ -120,9 +120,6 @@ func TestACoworkersBrowserHasThePersonsLocale(t *testing.T) {
 		fmt.Fprint(w, `<!doctype html><script>
 			document.write(navigator.languages + " in " + Intl.DateTimeFormat().resolvedOptions().timeZone)</script>`)
 	}))
-	b := s.tab()
-	b.open("/")
-	b.until(`(document.cookie = "openbot_zone=Asia/Tokyo; path=/") &&
-		fetch("/settings", {headers: {"Accept-Language": "de-CH, fr;q=0.8, *;q=0.1"}}).then(() => window.sent = true) && window.sent`)
+	s.visitFrom("Asia/Tokyo", "de-CH, fr;q=0.8, *;q=0.1")
 	assert.Contains(t, s.tool(remoteCoworker, "computer_navigate", object{"url": site}).Body, "de-CH,fr in Asia/Tokyo")
 }
