@@ -104,7 +104,11 @@ const restAfter = 2 * time.Second
 func (b *browser) restLater(th *thread) {
 	releases := th.releases
 	time.AfterFunc(restAfter, func() {
-		b.Do(func() { b.setResting(th, th.resting || th.users == 0 && th.releases == releases) })
+		b.Lock()
+		defer b.Unlock()
+		if th.users == 0 && th.releases == releases {
+			b.setResting(th, true)
+		}
 	})
 }
 
