@@ -118,15 +118,19 @@ func (d *deployment) hidesAllElse(t *testing.T) {
 }
 
 // reach sends a word, past the proxy, to each address that follows it, and prints those that it could.
+// A compartment with a network of its own draws its ports anew, so its proxy or the sending
+// socket itself may have the number of a port outside. Neither is a way out.
 const reach = `python3 - %s <<'END'
-import socket, sys
+import os, socket, sys, urllib.parse
+proxy = urllib.parse.urlsplit(os.environ['http_proxy'])
 for target in sys.argv[1:]:
     kind, _, address = target.partition('=')
     try:
         s = socket.socket(socket.AF_UNIX if kind == 'unix' else socket.AF_INET, socket.SOCK_DGRAM if kind == 'udp' else socket.SOCK_STREAM)
         s.connect(address.replace('@', '\0') if kind == 'unix' else ('127.0.0.1', int(address.split(':')[1])))
+        is_own = kind == 'tcp' and s.getpeername() in (s.getsockname(), (proxy.hostname, proxy.port))
         s.send(b'leak')
-        if kind != 'udp':
+        if kind != 'udp' and not is_own:
             print(target)
     except OSError:
         pass

@@ -118,7 +118,8 @@ func TestACommandSeesNothingOfTheServer(t *testing.T) {
 	assert.Empty(t, run(remoteCoworker, `find / -path /proc -prune -o -path /usr -prune -o \( -name theirs.txt -o -name Cookies -o -name PG_VERSION \) -print 2>/dev/null; ls `+s.dir))
 	assert.Empty(t, run(remoteCoworker, "cat /proc/*/environ 2>/dev/null | grep -a OPENAI"))
 	assert.Equal(t, "403", run(remoteCoworker, "curl -so /dev/null -w '%{http_code}' "+s.url+"/healthz"))
-	assert.Equal(t, "000", run(remoteCoworker, "curl --noproxy '*' -so /dev/null -w '%{http_code}' "+s.siteURL))
+	// The compartment's own proxy may have the site's port number, and then answers 400.
+	assert.Contains(t, []string{"000", "400"}, run(remoteCoworker, "curl --noproxy '*' -so /dev/null -w '%{http_code}' "+s.siteURL))
 	assert.Equal(t, "200", run(remoteCoworker, "curl -so /dev/null -w '%{http_code}' "+s.siteURL))
 }
 
