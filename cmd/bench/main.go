@@ -9,6 +9,7 @@ import (
 	"flag"
 	"fmt"
 	"log"
+	"net/http"
 	"net/http/httptest"
 	"os"
 	"os/signal"
@@ -24,17 +25,23 @@ func main() {
 	rounds := flag.Int("rounds", 15, "timed rounds of each task")
 	only := flag.String("only", "", "run only the tasks whose name contains this")
 	peerFlags := flag.String("peer", "", "further flags for Playwright MCP")
+	folder := flag.String("folder", "", "time the opening of other pages: each argument is FILE=TEXT, a file in "+
+		"this folder and a text near its end")
 	flag.Parse()
 	log.SetFlags(0)
+	site := pages()
+	if *folder != "" {
+		site, tasks, *only = pagesIn(*folder), openings(flag.Args()), "open"
+	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
-	err := run(ctx, *rounds, *only, strings.Fields(*peerFlags))
+	err := run(ctx, site, *rounds, *only, strings.Fields(*peerFlags))
 	stop()
 	if err != nil {
 		log.Fatal(err)
 	}
 }
 
-func run(ctx context.Context, rounds int, only string, peerFlags []string) error {
+func run(ctx context.Context, pages http.Handler, rounds int, only string, peerFlags []string) error {
 	executable, err := browser.Find(os.Getenv("COMPUTER_BROWSER"), false)
 	if err != nil {
 		return err
@@ -44,7 +51,7 @@ func run(ctx context.Context, rounds int, only string, peerFlags []string) error
 		return err
 	}
 	defer os.RemoveAll(dir)
-	site := httptest.NewServer(pages())
+	site := httptest.NewServer(pages)
 	defer site.Close()
 	ours, err := startOpenBot(dir, executable)
 	if err != nil {
