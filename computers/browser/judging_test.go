@@ -1,6 +1,7 @@
 package browser_test
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 
@@ -8,6 +9,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"openbot/computers/browser"
+	"openbot/computers/browser/chromium"
 	"openbot/computers/link"
 )
 
@@ -121,6 +123,37 @@ func TestDeniedPathReachedByPrefetchOrServiceWorker(t *testing.T) {
 			assert.Contains(t, notes(out), refusal, path)
 			assert.NotContains(t, b.read().Text, "Payroll", path)
 		}
+	}
+}
+
+func TestServiceWorkerAnswersInNoTabAndAfterNoRestart(t *testing.T) {
+	s := newSite(t, pages{
+		"/register": output + `<script>navigator.serviceWorker.register("/worker.js");
+			navigator.serviceWorker.ready.then(() => say("Ready"))</script>`,
+		"/worker.js": file("text/javascript", `onfetch = (e) => e.respondWith(new Response("From the worker"))`),
+		"/page":      "From the site",
+	})
+	s.url = "http://localhost:" + s.port
+	for _, full := range []bool{false, true} {
+		executable, err := browser.Find("", full)
+		require.NoError(t, err)
+		config := browser.Config{Profile: t.TempDir(), Executable: executable}
+		r := ownRig(t, config)
+		earlier := r.coworker(t, s)
+		earlier.open("/page")
+		assert.False(t, chromium.HasServiceWorkers(config.Profile), executable)
+
+		b := r.coworker(t, s)
+		b.open("/register")
+		b.await("Ready")
+		for i, each := range []*coworker{b, earlier, r.coworker(t, s)} {
+			assert.Equal(t, "From the site", each.open(fmt.Sprint("/page?", i)).Text, executable)
+		}
+
+		require.NoError(t, r.stop())
+		r = ownRig(t, config)
+		assert.Equal(t, "From the site", r.coworker(t, s).open("/page?later").Text, executable)
+		require.NoError(t, r.stop())
 	}
 }
 

@@ -1,6 +1,7 @@
 package browser_test
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -44,7 +45,7 @@ var sitePorts sync.Map
 
 func startRig(config browser.Config) (*rig, error) {
 	var err error
-	if config.Executable, err = browser.Find(config.Executable, config.Full); err != nil {
+	if config.Executable, err = browser.Find(cmp.Or(config.Executable, os.Getenv("COMPUTER_BROWSER")), config.Full); err != nil {
 		return nil, err
 	}
 	r := &rig{ended: make(chan error, 1)}

@@ -60,6 +60,8 @@ type browser struct {
 	spare *devtools.Reply[target.CreateTargetResult]
 	// lastOpener is the tab that last asked for another, for new tabs that name no opener.
 	lastOpener *tab
+	// hasServiceWorkers is set once a site may have registered one in this profile.
+	hasServiceWorkers bool
 
 	files      map[string]*transfer
 	followed   map[string]*transfer // the downloads that the server may yet collect
@@ -128,6 +130,7 @@ func (b *browser) setUp(ctx context.Context) error {
 		return err
 	}
 	b.followWrites()
+	b.followServiceWorkers()
 	b.followTargets()
 	b.followFrames()
 	b.followLoads()

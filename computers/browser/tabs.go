@@ -12,6 +12,7 @@ import (
 	"github.com/chromedp/cdproto/runtime"
 	"github.com/chromedp/cdproto/target"
 
+	"openbot/computers/browser/chromium"
 	"openbot/computers/browser/devtools"
 )
 
@@ -77,7 +78,7 @@ func (b *browser) followTargets() {
 				f.document = nil
 				b.commit(f, &cdp.Frame{URL: e.TargetInfo.URL, LoaderID: f.loader})
 			}
-			instrument(session)
+			b.instrument(session)
 			b.emulate(session, t.thread)
 		} else if t != nil {
 			b.prepareWorker(session, t.thread)
@@ -124,7 +125,7 @@ func (b *browser) attachTab(session devtools.Session, info *target.Info) {
 	t.main = &frame{id: cdp.FrameID(info.TargetID), tab: t, url: "about:blank"}
 	b.frames[t.main.id] = t.main
 	b.sessions[session] = t
-	instrument(session)
+	b.instrument(session)
 	devtools.Send(session, emulation.SetDeviceMetricsOverride, emulation.SetDeviceMetricsOverrideParams{
 		Width: Width, Height: Height, ScreenWidth: Width, ScreenHeight: Height, DeviceScaleFactor: 1,
 	})
@@ -139,7 +140,7 @@ func (b *browser) attachTab(session devtools.Session, info *target.Info) {
 
 // instrument prepares a tab, or a frame in another process, before it runs. Nothing
 // is awaited: a popup with no opener answers only once it has been let go.
-func instrument(s devtools.Session) {
+func (b *browser) instrument(s devtools.Session) {
 	devtools.Send(s, page.Enable, page.EnableParams{})
 	devtools.Send(s, runtime.Enable, cdp.Empty{})
 	devtools.Send(s, runtime.AddBinding, runtime.AddBindingParams{Name: binding, ExecutionContextName: world})
@@ -149,12 +150,33 @@ func instrument(s devtools.Session) {
 	devtools.Send(s, page.AddScriptToEvaluateOnNewDocument, page.AddScriptToEvaluateOnNewDocumentParams{
 		Source: hooksScript + platformScript, RunImmediately: new(true),
 	})
-	// A service worker would answer for a document with no request to judge.
 	devtools.Send(s, network.Enable, networkEvents)
-	devtools.Send(s, network.SetBypassServiceWorker, network.SetBypassServiceWorkerParams{Bypass: true})
+	b.bypassServiceWorkers(s)
 	devtools.Send(s, page.SetInterceptFileChooserDialog, page.SetInterceptFileChooserDialogParams{Enabled: true})
 	devtools.Send(s, emulation.SetFocusEmulationEnabled, emulation.SetFocusEmulationEnabledParams{Enabled: true})
 	devtools.Send(s, target.SetAutoAttach, autoAttach(append([]string{"iframe"}, workerKinds...)...))
+}
+
+// followServiceWorkers hears of the browser's first service worker before it can be installed.
+func (b *browser) followServiceWorkers() {
+	b.hasServiceWorkers = chromium.HasServiceWorkers(b.Profile)
+	devtools.On(b.Conn, target.TargetCreated, func(devtools.Session, *target.EventTargetCreated) {
+		b.hasServiceWorkers = true
+		for s := range b.sessions {
+			b.bypassServiceWorkers(s)
+		}
+	})
+	devtools.Send(b.root, target.SetDiscoverTargets, target.SetDiscoverTargetsParams{
+		Discover: true, Filter: target.Filter{{Type: "service_worker"}},
+	})
+}
+
+// bypassServiceWorkers keeps one from answering for a document with no request to judge. That also turns off
+// Chromium's memory cache, so that each use of an image or a script is a load. It waits until there is a worker.
+func (b *browser) bypassServiceWorkers(s devtools.Session) {
+	if b.hasServiceWorkers {
+		devtools.Send(s, network.SetBypassServiceWorker, network.SetBypassServiceWorkerParams{Bypass: true})
+	}
 }
 
 func (b *browser) expectPopup(opener *tab, address string) {

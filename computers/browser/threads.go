@@ -168,9 +168,10 @@ func (th *thread) activate(t *tab) {
 	}
 }
 
+// createTarget asks for a window each time: a full Chromium starts with none, also when it is headless.
 func (b *browser) createTarget() devtools.Reply[target.CreateTargetResult] {
 	return devtools.Send(b.root, target.CreateTarget,
-		target.CreateTargetParams{URL: "about:blank", NewWindow: new(b.Full)})
+		target.CreateTargetParams{URL: "about:blank", NewWindow: new(true)})
 }
 
 func (b *browser) expect(_ context.Context, id string) (struct{}, error) {

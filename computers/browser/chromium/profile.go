@@ -29,6 +29,12 @@ const preferences = `{
 
 func (o Options) home() string { return filepath.Join(o.Profile, "Home") }
 
+// HasServiceWorkers reports whether a profile may hold a site's service worker.
+func HasServiceWorkers(profile string) bool {
+	_, err := os.Stat(filepath.Join(profile, "Default", "Service Worker"))
+	return !errors.Is(err, os.ErrNotExist)
+}
+
 // prepareProfile makes the profile fit to start from, however its last browser ended.
 func (o Options) prepareProfile(ctx context.Context) error {
 	for _, lock := range []string{"SingletonLock", "SingletonSocket", "SingletonCookie"} {
