@@ -188,6 +188,11 @@ func (b *browser) answerChallenge(s devtools.Session, e *fetch.EventAuthRequired
 	})
 }
 
+// isChallenged reports whether the tab's last request for a page was asked for HTTP authentication.
+func (t *tab) isChallenged() bool {
+	return t.challenge != nil && t.challenge.address == t.main.requested
+}
+
 // openChallenge is the challenge that the tab's page came with, or nil.
 func (t *tab) openChallenge() *challenge {
 	if t == nil || t.challenge == nil || canonical(t.challenge.address) != canonical(t.main.url) {

@@ -57,6 +57,10 @@ func TestDownloads(t *testing.T) {
 		"Embedded": {"invoice.pdf", pdf}, "Framed": {"invoice.pdf", pdf}, "Blob tab": {".pdf", pdf}, "Blob": {"made.pdf", pdf},
 	} {
 		out := b.click(control)
+		// In a frame, a full Chromium shows a button in place of the document.
+		if control == "Framed" && len(out.Downloads) == 0 {
+			out = b.click("Open")
+		}
 		name, content := b.take(out)
 		assert.True(t, strings.HasSuffix(name, want[0]), name)
 		assert.Equal(t, want[1], content, control)

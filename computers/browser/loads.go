@@ -116,7 +116,7 @@ func (b *browser) failLoad(f *frame, reason string) {
 		failure = link.Errorf(link.Failed, notStored)
 	case b.mayHaveSent(f, reason):
 		failure = f.loseAnswer(inWords(reason, b.proxyFailure(f.navigation.sentTo)))
-	case f == f.tab.main && f.tab.challenge != nil && f.tab.challenge.address == f.requested:
+	case f == f.tab.main && f.tab.isChallenged():
 		failure = link.Errorf(link.Failed, "%s", f.tab.challenge.advice())
 	default:
 		failure = b.explainFailure(f.requested, reason)

@@ -125,7 +125,8 @@ func (b *browser) failDocument(t *tab, e *networkEvent) {
 		}
 	}
 	f := t.main
-	if e.ErrorText == emptyErrorPage && f.answer.id == e.ID && b.proxyFailure(f.requested) == nil {
+	isEmpty := e.ErrorText == emptyErrorPage && f.answer.id == e.ID
+	if isEmpty && b.proxyFailure(f.requested) == nil && !t.isChallenged() {
 		t.failure = link.Errorf(link.Failed, "%s answered with status %d and an empty page.",
 			b.secrets.HideInURL(f.requested), f.answer.status)
 	}

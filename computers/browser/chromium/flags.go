@@ -61,6 +61,7 @@ const nowhere = "http://localhost:1/"
 
 var fullBrowserFlags = []string{
 	"--no-startup-window", "--hide-crash-restore-bubble", "--disable-search-engine-choice-screen",
+	"--disable-popup-blocking",
 	"--gaia-url=" + nowhere, "--gcm-checkin-url=" + nowhere, "--component-updater=url-source=" + nowhere,
 }
 
