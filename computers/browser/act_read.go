@@ -61,7 +61,10 @@ func (a *action) current(ctx context.Context) (*view, error) {
 		return nil, err
 	}
 	if v := t.keptView(a.Request, viewLife); v != nil {
-		v.screened = v.screened || a.Kind == Read
+		if a.Kind == Read {
+			v.screened = true
+			v.shownText = ""
+		}
 		// Reading on keeps the view alive, or a long page would be rendered again and again.
 		if a.Offset > v.readTo {
 			v.readTo = a.Offset

@@ -337,15 +337,19 @@ func (b *browser) shownText(ctx context.Context, id string) (string, error) {
 			all.WriteString(b.textOf(ctx, f))
 		}
 	}
-	return all.String()[:min(all.Len(), maxShownText)], nil
+	text := all.String()[:min(all.Len(), maxShownText)]
+	if t := th.active; t != nil && t.view != nil && !t.view.screened {
+		t.view.shownText = text
+	}
+	return text, nil
 }
 
 func (b *browser) unscreenedText(ctx context.Context, request Request) (string, error) {
 	onlyPart := request.Kind == Read && request.Query == "" && request.Ref == "" && !request.Addresses
 	if th := b.threads[request.Thread]; onlyPart && th != nil && th.active != nil {
 		// The view must still be there when the Read arrives.
-		if v := th.active.keptView(request, viewLife/2); v != nil && v.screened {
-			return "", nil
+		if v := th.active.keptView(request, viewLife/2); v != nil && (v.screened || v.shownText != "") {
+			return v.shownText, nil
 		}
 	}
 	return b.shownText(ctx, request.Thread)

@@ -33,6 +33,8 @@ type view struct {
 	readTo int
 	// screened is set once the server has looked through the page for its secrets, since the view was taken.
 	screened bool
+	// shownText is the page's ShownText, if that was asked for since the view was taken and is yet to be screened.
+	shownText string
 }
 
 // render reads a tab.

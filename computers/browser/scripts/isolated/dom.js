@@ -134,6 +134,16 @@ const focused = () => deepest((root) => root.activeElement);
  */
 const referenced = (el, name) => attr(el, name)?.split(/\s+/).flatMap((id) => rootOf(el).getElementById(id) ?? []) ?? [];
 
+/**
+ * The value that a map has for a key, which is worked out the first time.
+ * @type {<K, V>(known: Map<K, V>, key: K, find: (key: K) => V) => V}
+ */
+function remembered(known, key, find) {
+  let value = known.get(key);
+  if (value === undefined) known.set(key, (value = find(key)));
+  return value;
+}
+
 /** Control characters, which delimit our own output, and characters that show nothing. */
 const UNPRINTED = /[\0-\x08\x0e-\x1f\x7f\xad\u200b\u200e\u200f\u202a-\u202e\u2060\ufeff\ue000-\uf8ff]/g;
 

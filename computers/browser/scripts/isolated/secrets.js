@@ -68,26 +68,30 @@ const hasArea = (box) => box.width > 0 && box.height > 0;
  */
 function ownTexts(el) {
   const value = matches(el, "input:not([type=password i]),textarea,select") ? textIn(el) : "";
-  const own = [value, attr(el, "placeholder"), attr(el, "alt")];
-  if (indexOf(el).generates) own.push(generatedText(el, "::before"), generatedText(el, "::after"));
-  return own;
+  return [value, attr(el, "placeholder"), attr(el, "alt"), ...(generatedAround(el, indexOf(el)) ?? [])];
 }
 
 /** All that a picture of this frame could show, in pieces between line breaks, which a search for secrets skips. */
 function shownText() {
   let own = "";
   let text = "";
-  /** @param {Element} el */
-  const visit = (el) => {
+  const fields = new Set(document.querySelectorAll("input,textarea,select,[placeholder],[alt]"));
+  generatorsIn(document);
+  const { generators } = indexOf(document);
+  /** @type {(el: Element, nearShadow: boolean) => void} */
+  const visit = (el, nearShadow) => {
     if (UNREAD.has(tagOf(el))) return;
-    for (const piece of ownTexts(el)) if (piece) own += `${piece}\n`;
+    nearShadow ||= !!shadowOf(el);
+    if (nearShadow || !generators || generators.has(el) || fields.has(el)) {
+      for (const piece of ownTexts(el)) if (piece) own += `${piece}\n`;
+    }
     for (const child of childrenOf(el)) {
-      if (child instanceof Element) visit(child);
-      else if (child instanceof Text) text += `${child.data.replace(UNPRINTED, "")}\n`;
+      if (child instanceof Text) text += `${child.data}\n`;
+      else if (child instanceof Element) visit(child, nearShadow);
     }
   };
-  if (document.documentElement) visit(document.documentElement);
-  return own + text;
+  if (document.documentElement) visit(document.documentElement, false);
+  return own + text.replace(UNPRINTED, "");
 }
 
 /**

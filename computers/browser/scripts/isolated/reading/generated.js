@@ -1,6 +1,6 @@
 // Text that a style puts before or after an element.
 
-/** Where a style sheet cannot say which elements it gives text, these are the ones that are asked. */
+/** Where a style sheet cannot say which elements it gives text, these are the ones that a reading asks. */
 const LIKELY_GENERATORS = "[class]:not(:has(*))";
 
 /** Generated text that a reader needs, unlike an icon or a divider. */
@@ -10,7 +10,7 @@ const MEANINGFUL = /[\p{L}\p{N}\p{Sc}%✓✔✗✘★☆]|^[-−+.,]$/u;
 const generatingSelectors = new WeakMap();
 
 /**
- * The selectors of the elements to which some rules may give meaningful text.
+ * The selectors of the elements to which some rules may give text.
  * @param {CSSRuleList} rules
  * @returns {string[]}
  */
@@ -21,11 +21,12 @@ function selectorsWithText(rules) {
     if (rule instanceof CSSImportRule && rule.styleSheet) selectors.push(...selectorsOfSheet(rule.styleSheet));
     const inner = /** @type {CSSGroupingRule} */ (rule).cssRules;
     if (inner?.length) selectors.push(...selectorsWithText(inner));
-    if (!(rule instanceof CSSStyleRule)) continue;
-    const content = rule.style.getPropertyValue("content");
-    if (!content || content === "none" || !MEANINGFUL.test(content.replace(/^"|"$/g, ""))) continue;
-    const selector = rule.selectorText.replace(/(^|\s)::(before|after)/g, "$1*").replace(/::(before|after)/g, "");
-    selectors.push(selector.includes("&") ? LIKELY_GENERATORS : selector);
+    const content = /** @type {CSSStyleRule} */ (rule).style?.getPropertyValue("content");
+    // The characters of an icon font are not printed.
+    if (!content || content === "none" || !collapse(content.replace(/^"|"$/g, ""))) continue;
+    const stated = rule instanceof CSSStyleRule ? rule.selectorText : "&";
+    const selector = stated.replace(/(^|\s)::(before|after)/g, "$1*").replace(/::(before|after)/g, "");
+    selectors.push(/&|:scope|^[>+~]/.test(selector) ? LIKELY_GENERATORS : selector);
   }
   return selectors;
 }
@@ -55,7 +56,21 @@ function selectorsOfSheet(sheet) {
 function generatorsIn(root) {
   const selectors = new Set([...root.styleSheets, ...root.adoptedStyleSheets].flatMap(selectorsOfSheet));
   // :is() passes over a selector that it cannot parse.
-  return new Set(selectors.size ? root.querySelectorAll(`:is(${[...selectors].join()})`) : []);
+  const found = new Set(selectors.size ? root.querySelectorAll(`:is(${[...selectors].join()})`) : []);
+  indexOf(root).generators = selectors.has(LIKELY_GENERATORS) ? undefined : found;
+  return found;
+}
+
+/**
+ * The text that a style puts before an element, and after it.
+ * @param {Element} el
+ * @param {RootIndex} index
+ * @returns {[string, string] | undefined}
+ */
+function generatedAround(el, { generators }) {
+  // Another root's sheets can style a host, what is slotted, and a part.
+  const isPlain = generators && !generators.has(el) && !shadowOf(el) && !slotOf(el) && attr(el, "part") === null;
+  return isPlain ? undefined : [generatedText(el, "::before"), generatedText(el, "::after")];
 }
 
 /**

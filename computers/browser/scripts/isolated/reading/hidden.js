@@ -30,7 +30,8 @@ function isClippedAway(style, position) {
     const [top, right, bottom, left] = style.clip.match(/-?[\d.]+|auto/g)?.map(Number) ?? [];
     if (right - left <= 1 || bottom - top <= 1) return true;
   }
-  return /^(inset\((50|[6-9]\d|100)%\)|circle\(0(px|%)?[ )]|polygon\((0(px|%)? 0(px|%)?(, )?)+\))/.test(style.clipPath);
+  const path = style.clipPath;
+  return path !== "none" && /^(inset\((50|[6-9]\d|100)%\)|circle\(0(px|%)?[ )]|polygon\((0(px|%)? 0(px|%)?(, )?)+\))/.test(path);
 }
 
 /** One reading's knowledge of what can be seen. */
@@ -42,6 +43,10 @@ class Visibility {
   painters;
   /** @type {Map<Element, Element | null>} */
   backdrops = new Map();
+  /** @type {Map<Element | null, string>} */
+  backdropColours = new Map();
+  /** @type {Map<Element | undefined, {frame: DOMRect, across: number, down: number}>} */
+  reaches = new Map();
   view = { width: innerWidth, height: innerHeight, scrollY };
 
   /**
@@ -55,7 +60,7 @@ class Visibility {
     if (position === "fixed" || (position === "absolute" && setting.hiding === "flow")) setting.hiding = "";
     if (this.isTransparent(el, style) || (isClippedAway(style, position) && !isAnimated(el))) {
       setting.hiding = "whole";
-    } else if (style.overflow !== "visible" && !/^(inline|contents)$/.test(style.display)) {
+    } else if (setting.display !== "inline" && setting.display !== "contents" && style.overflow !== "visible") {
       setting.pane = { el, outer: setting.pane };
       const { width, height } = boxOf(el);
       const shut = (width <= 1 && style.overflowX !== "visible") || (height <= 1 && style.overflowY !== "visible");
@@ -90,13 +95,25 @@ class Visibility {
   isOutOfReach(box, pane) {
     const { width, height, scrollY } = this.view;
     if (box.right > 0 && box.left < width && box.bottom > -scrollY && (!pane || box.top < height)) return false;
-    const scroller = pane?.el ?? document.scrollingElement ?? document.body;
-    const frame = pane ? boxOf(pane.el) : new DOMRect(0, 0, width, height);
-    const across = scroller.scrollWidth - scroller.clientWidth;
-    const down = scroller.scrollHeight - scroller.clientHeight;
+    const { frame, across, down } = this.reachOf(pane?.el);
     const beside = box.right <= frame.left - across || box.left >= frame.right + across;
     if (beside || box.bottom <= frame.top - down) return true;
     return !!pane && this.isOutOfReach(frame, pane.outer);
+  }
+
+  /**
+   * Where a pane lies, or else the viewport, and how far it scrolls.
+   * @param {Element} [pane]
+   */
+  reachOf(pane) {
+    return remembered(this.reaches, pane, () => {
+      const scroller = pane ?? document.scrollingElement ?? document.body;
+      return {
+        frame: pane ? boxOf(pane) : new DOMRect(0, 0, this.view.width, this.view.height),
+        across: scroller.scrollWidth - scroller.clientWidth,
+        down: scroller.scrollHeight - scroller.clientHeight,
+      };
+    });
   }
 
   /**
@@ -106,8 +123,8 @@ class Visibility {
   blendsIn(el, style, box) {
     const ink = style.webkitTextFillColor;
     const clear = alphaOf(ink) < LEGIBLE.opacity;
-    const backdrop = this.backdropOf(el);
-    if (!clear && !isAlike(ink, this.colourOf(backdrop))) return false;
+    const backdrop = this.backdropOf(el, style);
+    if (!clear && !isAlike(ink, remembered(this.backdropColours, backdrop, plainColourOf))) return false;
     if (style.textShadow !== "none" || parseFloat(style.webkitTextStrokeWidth) > 0) return false;
     if (clear) return !closest(el, (each) => getComputedStyle(each).backgroundClip.includes("text"));
     const isPage = !backdrop || backdrop === document.body || backdrop === document.documentElement;
@@ -116,34 +133,17 @@ class Visibility {
 
   /**
    * The element itself or its nearest ancestor that has a background.
-   * @type {(el: Element | null) => Element | null}
+   * @type {(el: Element | null, style?: CSSStyleDeclaration) => Element | null}
    */
-  backdropOf(el) {
+  backdropOf(el, style) {
     if (!el) return null;
     let backdrop = this.backdrops.get(el);
     if (backdrop === undefined) {
-      backdrop = hasBackground(getComputedStyle(el)) ? el : this.backdropOf(parentOf(el));
+      backdrop = hasBackground(style ?? getComputedStyle(el)) ? el : this.backdropOf(parentOf(el));
       this.backdrops.set(el, backdrop);
     }
     return backdrop;
   }
-
-  /**
-   * The plain colour of a backdrop, or "" if that cannot be told.
-   * @param {Element | null} backdrop
-   */
-  colourOf(backdrop) {
-    if (!backdrop) {
-      this.pageColour ??=
-        window === top && !getComputedStyle(document.documentElement).colorScheme.includes("dark") ? WHITE : "";
-      return this.pageColour;
-    }
-    const style = getComputedStyle(backdrop);
-    return style.backgroundImage === "none" && alphaOf(style.backgroundColor) === 1 ? style.backgroundColor : "";
-  }
-
-  /** @type {string | undefined} */
-  pageColour;
 
   /**
    * Whether something other than an ancestor's background may lie behind text, such as the picture of a banner.
@@ -167,8 +167,29 @@ class Visibility {
 
 const WHITE = "rgb(255, 255, 255)";
 
+/**
+ * The plain colour of a backdrop, or "" if that cannot be told.
+ * @param {Element | null} backdrop
+ */
+function plainColourOf(backdrop) {
+  if (!backdrop) {
+    return window === top && !getComputedStyle(document.documentElement).colorScheme.includes("dark") ? WHITE : "";
+  }
+  const style = getComputedStyle(backdrop);
+  return style.backgroundImage === "none" && alphaOf(style.backgroundColor) === 1 ? style.backgroundColor : "";
+}
+
+/** A page has few colours, and much text in each. @type {Map<string, {alpha: number, numbers: number[]}>} */
+const parsedColours = new Map();
+
+/** @param {string} colour */
+function parseColour(colour) {
+  const alpha = Number(/(?:^rgba\(.*,|\/) ([\d.]+)\)$/.exec(colour)?.[1] ?? 1);
+  return { alpha, numbers: colour.match(/[\d.]+/g)?.map(Number) ?? [] };
+}
+
 /** @type {(colour: string) => number} */
-const alphaOf = (colour) => Number(/(?:^rgba\(.*,|\/) ([\d.]+)\)$/.exec(colour)?.[1] ?? 1);
+const alphaOf = (colour) => remembered(parsedColours, colour, parseColour).alpha;
 
 /** @type {(style: CSSStyleDeclaration) => boolean} */
 const hasBackground = (style) => alphaOf(style.backgroundColor) > 0 || style.backgroundImage !== "none";
@@ -182,6 +203,7 @@ const overlap = (a, b) => a.left < b.right && b.left < a.right && a.top < b.bott
  */
 function isAlike(a, b) {
   if (a === b || !a.startsWith("rgb") || !b.startsWith("rgb")) return a === b;
-  const [ours, theirs] = [a, b].map((colour) => colour.match(/[\d.]+/g)?.map(Number) ?? []);
+  const ours = remembered(parsedColours, a, parseColour).numbers;
+  const theirs = remembered(parsedColours, b, parseColour).numbers;
   return [0, 1, 2].every((i) => Math.abs(ours[i] - theirs[i]) <= 8);
 }

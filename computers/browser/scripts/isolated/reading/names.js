@@ -3,18 +3,22 @@
 /**
  * What is worked out once for each root during one call. Asking each field for its labels, or each of
  * many nested controls for its content, takes quadratic time.
- * @typedef {{labels: Map<Element, HTMLLabelElement[]>, generates: boolean, contents: Map<Element, string>}} RootIndex
- * @type {Map<Document | ShadowRoot, RootIndex>}
+ * Its generators are known once a walk of the whole root has looked for them, if its style sheets can tell.
+ * @typedef {object} RootIndex
+ * @property {Map<Element, HTMLLabelElement[]>} labels
+ * @property {Map<Element, string>} contents
+ * @property {Set<Element>} [generators]
  */
+
+/** @type {Map<Document | ShadowRoot, RootIndex>} */
 const rootIndexes = new Map();
 
-/** @param {Element} el */
-function indexOf(el) {
-  const root = rootOf(el);
+/** @param {Node} node */
+function indexOf(node) {
+  const root = rootOf(node);
   let index = rootIndexes.get(root);
   if (!index) {
-    const generates = [...root.styleSheets, ...root.adoptedStyleSheets].some(mayGenerateText);
-    index = { labels: new Map(), generates, contents: new Map() };
+    index = { labels: new Map(), contents: new Map(), generators: undefined };
     for (const label of root.querySelectorAll("label")) {
       const control = label.control;
       const others = (control && index.labels.get(control)) || [];
@@ -24,20 +28,6 @@ function indexOf(el) {
     rootIndexes.set(root, index);
   }
   return index;
-}
-
-/**
- * Looking for ::before and ::after is slow, and needless where the style is short and has none.
- * @param {CSSStyleSheet} sheet
- */
-function mayGenerateText(sheet) {
-  try {
-    return (
-      sheet.cssRules.length > 100 || [...sheet.cssRules].some((rule) => /::(before|after)|@import/.test(rule.cssText))
-    );
-  } catch {
-    return true; // a sheet from another origin cannot be read
-  }
 }
 
 /** @type {(el: Element) => HTMLLabelElement[]} */
@@ -169,14 +159,15 @@ function partOf(el, naming, named) {
  * @returns {string}
  */
 function contentOf(el, naming) {
-  const { generates, contents } = indexOf(el);
+  const index = indexOf(el);
+  const { contents } = index;
   // Content depends on whose name it is for only once a label or a reference has been followed.
   const known = naming.referred ? undefined : contents.get(el);
   if (known !== undefined) return known;
   let text = "";
   for (const child of childrenOf(el))
     text += child instanceof Text ? child.data : child instanceof Element ? partOf(child, naming) : "";
-  if (generates) text = generatedText(el, "::before") + text + generatedText(el, "::after");
+  text = generatedAround(el, index)?.join(text) ?? text;
   text = text.replace(/\s{2,}/g, " ");
   if (!naming.referred) contents.set(el, text);
   return text;

@@ -15,6 +15,7 @@ const MAX_INDENT = 8;
  * What an element passes down.
  * @typedef {object} Setting
  * @property {CSSStyleDeclaration | null} style
+ * @property {string} display
  * @property {string} cursor
  * @property {boolean} visible
  * @property {boolean} muted its text is already in a name
@@ -64,6 +65,7 @@ class Rendering extends Output {
   settingAround(el) {
     return {
       style: null,
+      display: "",
       cursor: "auto",
       visible: true,
       muted: false,
@@ -86,9 +88,7 @@ class Rendering extends Output {
 
   /** @param {Document | ShadowRoot} root */
   generatorsOf(root) {
-    const generators = this.generators.get(root) ?? generatorsIn(root);
-    this.generators.set(root, generators);
-    return generators;
+    return remembered(this.generators, root, generatorsIn);
   }
 
   /** @type {(el: Element, setting: Setting) => void} */
@@ -133,7 +133,7 @@ class Rendering extends Output {
       return;
     }
     if (attributed && attr(el, "aria-hidden") === "true" && isLineNumbers(el)) return;
-    const setting = { ...outer, style, cursor: style.cursor, visible: style.visibility === "visible" };
+    const setting = { ...outer, style, display, cursor: style.cursor, visible: style.visibility === "visible" };
     const stated = attributed ? (attr(el, "role") ?? "") : "";
     const boxed = display.startsWith("inline-");
     setting.struck = outer.struck && !boxed;
