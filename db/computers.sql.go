@@ -142,10 +142,11 @@ func (q *Queries) APIKeyListGranted(ctx context.Context, arg APIKeyListGrantedPa
 
 const computerNames = `-- name: ComputerNames :many
 SELECT coalesce(b.name, '')::text AS coworker_name, coalesce(p.email, '')::text AS person_email
-FROM generate_subscripts($1::text[], 1) AS n
-    LEFT JOIN bots b ON b.id = ($1::text[])[n]
-    LEFT JOIN people p ON p.id = ($2::text[])[n]
-ORDER BY n
+FROM unnest($1::text[]) WITH ORDINALITY AS c (id, n)
+    JOIN unnest($2::text[]) WITH ORDINALITY AS o (id, n) ON o.n = c.n
+    LEFT JOIN bots b ON b.id = c.id
+    LEFT JOIN people p ON p.id = o.id
+ORDER BY c.n
 `
 
 type ComputerNamesParams struct {

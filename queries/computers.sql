@@ -4,10 +4,11 @@ SELECT full_browser FROM bots WHERE id = $1;
 -- name: ComputerNames :many
 -- The names for each pair of ids, in their order. The arrays run in parallel.
 SELECT coalesce(b.name, '')::text AS coworker_name, coalesce(p.email, '')::text AS person_email
-FROM generate_subscripts(@coworker_ids::text[], 1) AS n
-    LEFT JOIN bots b ON b.id = (@coworker_ids::text[])[n]
-    LEFT JOIN people p ON p.id = (@person_ids::text[])[n]
-ORDER BY n;
+FROM unnest(@coworker_ids::text[]) WITH ORDINALITY AS c (id, n)
+    JOIN unnest(@person_ids::text[]) WITH ORDINALITY AS o (id, n) ON o.n = c.n
+    LEFT JOIN bots b ON b.id = c.id
+    LEFT JOIN people p ON p.id = o.id
+ORDER BY c.n;
 
 -- name: ThreadsInUse :many
 -- Of the given threads, those that wait for a person or have a turn under way.

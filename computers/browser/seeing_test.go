@@ -36,6 +36,7 @@ func TestIconsGoByTheBestNameThatThePageOffers(t *testing.T) {
 		{`<button><svg aria-hidden=true><use href="/all.svg#icon-pencil"/></svg></button>`, `[button "pencil"]`},
 		{`<button data-tooltip-content="Archive it"><i class=icon-box></i></button>`, `[button "Archive it"]`},
 		{`<button><span aria-hidden=true>settings</span></button>`, `[button "settings"]`},
+		{`<div onclick=f()><i class=icon-caret></i><div hidden>` + strings.Repeat("<p>Merge now", 9) + `</div>&nbsp;</div>`, `[button "caret"]`},
 		{`<button><svg aria-hidden=true><title>Close</title></svg></button>`, `[button "Close"]`},
 		{`<a href=/><img src=/img/print-icon.png width=9></a>`, `[link "print"]`},
 		{`<span onclick=f() class="p-2 x9f" data-action=deleteRow style="padding:4px"></span>`, `[button "delete row"]`},

@@ -30,6 +30,8 @@ function isInCanvas(el) {
 
 /** Attributes in which pages keep the words of a tooltip. */
 const TOOLTIP = /^data-(.+-)?(tooltip|tip|title|label|hint)(-(content|text))?$/;
+/** The longest hidden text that may name an icon. More is something else, such as the menu that it opens. */
+const MAX_UNSEEN_NAME = 60;
 /** Attributes that say what an element is for, in a programmer's words. */
 const PURPOSES = ["data-action", "data-command", "name", "id", "data-testid"];
 /** Words in an icon's classes that give its style or size. */
@@ -86,7 +88,8 @@ function iconName(el) {
   const said = parts.flatMap((part) => [attr(part, "aria-label"), attr(part, "title"), ...tooltip(part)]);
   const described = referenced(el, "aria-describedby").map((source) => source.textContent);
   // Text that is hidden from screen readers or from sight, such as an icon font's ligature, still tells.
-  const words = [...said, ...described, isIcon ? el.textContent : ""]
+  const unseen = isIcon ? tidy(el.textContent) : "";
+  const words = [...said, ...described, unseen.length <= MAX_UNSEEN_NAME ? unseen : ""]
     .map(tidy)
     .find((text) => /\p{L}/u.test(text) && text !== "true");
   return words ?? parts.reverse().map(iconWords).find(Boolean) ?? "";
