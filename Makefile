@@ -14,7 +14,7 @@ VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo unkn
 PREFIX ?= $(if $(filter 0,$(shell id -u)),/usr/local,$(HOME)/.local)
 PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
 
-.PHONY: run run-needs build install dist timings fuzz soak test test-race test-containers test-kube test-kubelet interop test-vendors test-knowledge test-apps test-reach bench bench-actions bench-jobs load lint generate check-generated
+.PHONY: run run-needs build install dist timings fuzz soak test test-race test-containers test-kube test-kubelet interop test-vendors test-knowledge test-apps test-reach bench bench-actions bench-manuals bench-jobs load lint generate check-generated
 
 # Installs what is missing while it builds, and serves the demo on port 3001.
 run:
@@ -95,12 +95,17 @@ interop:
 test-vendors:
 	.ci/vendors $(ARGS)
 
-bench: bench-actions bench-jobs
+bench: bench-actions bench-manuals bench-jobs
 
 # Times the browser tools beside Playwright MCP.
 bench-actions: build cmd/bench/peer/node_modules
 	@.ci/install test
 	go run ./cmd/bench $(ARGS)
+
+# The same on pages that others wrote: manuals from Debian's packages.
+bench-manuals: build cmd/bench/peer/node_modules
+	@.ci/install test
+	.ci/manuals $(ARGS)
 
 # Does office jobs beside Playwright MCP and agent-browser, and counts tokens, model calls and time.
 bench-jobs: build cmd/bench/peer/node_modules

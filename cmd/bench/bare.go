@@ -57,7 +57,8 @@ func (b *bare) start(ctx context.Context) (err error) {
 // run evaluates a script, in which named(x) is the control with a name. It expects the lock to be held.
 func (b *bare) run(ctx context.Context, script string) (text string, err error) {
 	const helper = `const named = (x) => document.getElementsByName(x.toLowerCase())[0] ??
-		[...document.querySelectorAll("button")].find((each) => each.textContent === x);`
+		[...document.querySelectorAll("button,input")].find((each) =>
+			(each.textContent || each.ariaLabel || each.placeholder) === x && each.checkVisibility());`
 	params := runtime.EvaluateParams{Expression: "{" + helper + script + "}", ReturnByValue: new(true)}
 	reply, err := devtools.Call(ctx, b.tab, runtime.Evaluate, params)
 	if err != nil {
@@ -69,12 +70,12 @@ func (b *bare) run(ctx context.Context, script string) (text string, err error) 
 	return text, json.Unmarshal(reply.Result.Value, &text)
 }
 
-// show gives the page's text and its first field's value, once it has loaded as often as is wanted.
+// show gives the page's text and the value of each form's first field, once it has loaded as often as is wanted.
 func (b *bare) show(ctx context.Context, loads int) (string, error) {
 	if err := b.process.Until(ctx, func() bool { return b.loads >= loads }); err != nil {
 		return "", err
 	}
-	return b.run(ctx, `document.body.innerText + document.forms[0]?.elements[0].value`)
+	return b.run(ctx, `document.body.innerText + [...document.forms].map((form) => form.elements[0]?.value)`)
 }
 
 func (b *bare) see(ctx context.Context, url string) (string, error) {

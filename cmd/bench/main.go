@@ -25,23 +25,27 @@ func main() {
 	rounds := flag.Int("rounds", 15, "timed rounds of each task")
 	only := flag.String("only", "", "run only the tasks whose name contains this")
 	peerFlags := flag.String("peer", "", "further flags for Playwright MCP")
-	folder := flag.String("folder", "", "time the opening of other pages: each argument is FILE=TEXT, a file in "+
-		"this folder and a text near its end")
+	folder := flag.String("folder", "", "time pages of this folder instead: an argument FILE=TEXT opens one "+
+		"that has the text near its end, and FILE=@NAME types in its text box")
 	flag.Parse()
 	log.SetFlags(0)
-	site := pages()
+	site, chosen := pages(), tasks
 	if *folder != "" {
-		site, tasks, *only = pagesIn(*folder), openings(flag.Args()), "open"
+		site = pagesIn(*folder)
+		chosen = tasksIn(flag.Args())
 	}
+	chosen = slices.DeleteFunc(chosen, func(t task) bool { return !strings.Contains(t.name, *only) })
+	weighs := *folder == "" && strings.Contains("footprint", *only)
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
-	err := run(ctx, site, *rounds, *only, strings.Fields(*peerFlags))
+	err := run(ctx, site, chosen, *rounds, weighs, strings.Fields(*peerFlags))
 	stop()
 	if err != nil {
 		log.Fatal(err)
 	}
 }
 
-func run(ctx context.Context, pages http.Handler, rounds int, only string, peerFlags []string) error {
+// run times the tasks, and then if it weighs, measures memory and the live screen.
+func run(ctx context.Context, pages http.Handler, tasks []task, rounds int, weighs bool, peerFlags []string) error {
 	executable, err := browser.Find(os.Getenv("COMPUTER_BROWSER"), false)
 	if err != nil {
 		return err
@@ -72,14 +76,11 @@ func run(ctx context.Context, pages http.Handler, rounds int, only string, peerF
 	fmt.Print("| Task | OpenBot | Playwright MCP | Ratio | Target | Chromium alone | Its ratio |\n",
 		"|---|--:|--:|--:|--:|--:|--:|\n")
 	for _, task := range tasks {
-		if !strings.Contains(task.name, only) {
-			continue
-		}
 		if err := compare(ctx, task, site.URL, rounds, ours, peer, floor); err != nil {
 			return fmt.Errorf("%s: %w", task.name, err)
 		}
 	}
-	if strings.Contains("footprint", only) {
+	if weighs {
 		return footprint(ctx, ours, site.URL, idle)
 	}
 	return nil

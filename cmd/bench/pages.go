@@ -28,11 +28,3 @@ func pages() http.Handler {
 		}
 	})
 }
-
-// pagesIn serves a folder at /folder/, beside the benchmark's own pages.
-func pagesIn(folder string) http.Handler {
-	site := http.NewServeMux()
-	site.Handle("/", pages())
-	site.Handle("/folder/", http.StripPrefix("/folder", http.FileServer(http.Dir(folder))))
-	return site
-}

@@ -95,21 +95,6 @@ var tasks = []task{
 	},
 }
 
-// openings makes a task of each FILE=TEXT, where the file is one that pagesIn serves.
-func openings(files []string) (list []task) {
-	for _, each := range files {
-		file, text, _ := strings.Cut(each, "=")
-		list = append(list, task{
-			name:        "open and see " + file,
-			target:      "3.5x",
-			bytesTarget: "3x",
-			prepare:     opens("/folder/"+file+"?", subject.seeAll),
-			check:       answers(text),
-		})
-	}
-	return list
-}
-
 type preparation = func(ctx context.Context, s subject, site string, round int) (timed, error)
 
 // repeats opens the form and does something a number of times before the one that is timed.
