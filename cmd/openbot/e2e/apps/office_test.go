@@ -49,6 +49,7 @@ func startOpenBot(t *testing.T, moreSettings ...string) api {
 		"OPENBOT_DATA_DIR=" + filepath.Join(dir, "data"),
 		"PORT=" + port,
 		"COMPUTER_DRIVER=local",
+		"COMPUTER_BROWSER=" + os.Getenv("COMPUTER_BROWSER"),
 		"AGENT_COMPUTER_ALLOWED_HOSTS=127.0.0.1",
 	}
 	server := command(dir, binary, "serve")
