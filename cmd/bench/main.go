@@ -129,7 +129,10 @@ func compare(ctx context.Context, task task, site string, rounds int, subjects .
 	if task.bytesTarget != "" {
 		printBytes("bytes to "+task.name, answers[0], answers[1], task.bytesTarget)
 		// The peer's answer is plain text, and ours is JSON until a built-in coworker's model is sent it.
-		printBytes("the same, without JSON's escapes", builtin.PlainResult(answers[0]), answers[1], task.bytesTarget)
+		// An answer in several parts is left as it is.
+		if plain := builtin.PlainResult(answers[0]); plain != answers[0] {
+			printBytes("the same, without JSON's escapes", plain, answers[1], task.bytesTarget)
+		}
 	}
 	return nil
 }

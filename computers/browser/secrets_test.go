@@ -145,3 +145,28 @@ func TestScreenshotMarksAnElement(t *testing.T) {
 	mark := colorAt(t, b.do(action{Kind: browser.Screenshot, Ref: b.ref("Pay")}).Picture, 200, 95)
 	assert.Greater(t, int(mark.R), int(mark.G)+60)
 }
+
+func TestServerIsShownAllTextThatStylesGenerate(t *testing.T) {
+	const shadow = `<div id=a><template shadowrootmode=open>%s</template><i>.</i></div>`
+	for _, page := range []string{
+		`<style>p, div > ::after {content: "wanted"}</style><div><b>.</b></div>`,
+		`<style>p::before {content: attr(data-x)}</style><p data-x=wanted><b>.</b>`,
+		`<style>p {--x: "wanted"} p::before {content: var(--x)}</style><p><b>.</b>`,
+		`<style>div {p::before {content: "wanted"}}</style><div><p><b>.</b></div>`,
+		`<style>p::before {@media screen {content: "wanted"}}</style><p><b>.</b>`,
+		`<style>@scope (div) {:scope > p::before {content: "wanted"}}</style><div><p><b>.</b></div>`,
+		`<style>@scope (div) {> p::before {content: "wanted"}}</style><div><p><b>.</b></div>`,
+		`<style>@keyframes k {to {content: "wanted"}} p::before {content: ""; animation: k 0s both}</style><p><b>.</b>`,
+		`<style>@import "/sheet.css";</style><p><b>.</b>`,
+		`<link rel=stylesheet href=OTHER/sheet.css><p><b>.</b>`,
+		`<style>#a::part(x)::before {content: "wanted"}</style>` + fmt.Sprintf(shadow, `<p part=x>.</p>`),
+		fmt.Sprintf(shadow, `<style>:host::before {content: "wanted"}</style>`),
+		fmt.Sprintf(shadow, `<style>::slotted(i)::before {content: "wanted"}</style><slot></slot>`),
+		fmt.Sprintf(shadow, `<input placeholder=wanted>`),
+	} {
+		b, _ := visit(t, pages{"/": page, "/sheet.css": file("text/css", `p::before {content: "wanted"}`)})
+		text, err := call(b, browser.ShownText, b.thread)
+		require.NoError(t, err)
+		assert.Contains(t, text, "wanted", page)
+	}
+}
