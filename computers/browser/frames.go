@@ -54,6 +54,8 @@ type document struct {
 	plans   []cachedPlan
 
 	lastAlert int // the latest that the thread has seen or been told of
+	// restarted is set once its page script has been run a second time.
+	restarted bool
 }
 
 // span is the refs from first up to, but without, next.

@@ -88,10 +88,25 @@ func evaluate[T any](
 		return result, err
 	case reply.ExceptionDetails != nil && reply.ExceptionDetails.Exception == nil:
 		return result, errMoved
+	case reply.ExceptionDetails != nil && doc.restartScript(reply.ExceptionDetails.Exception.Description):
+		return evaluate[T](ctx, f, limit, name, argument)
 	case reply.ExceptionDetails != nil:
 		return result, fmt.Errorf("the page could not be examined: %s", reply.ExceptionDetails.Exception.Description)
 	}
 	return result, json.Unmarshal(reply.Result.Value, &result)
+}
+
+// restartScript runs the page script again, once, if a call's exception shows that it is missing.
+// A stopScript that was meant for the document before may have ended it as it started.
+func (d *document) restartScript(exception string) bool {
+	if d.restarted || !strings.HasPrefix(exception, "ReferenceError: openbot ") {
+		return false
+	}
+	d.restarted = true
+	devtools.Send(d.session, runtime.Evaluate, runtime.EvaluateParams{
+		Expression: isolatedScript(), UniqueContextID: d.context.UniqueID,
+	})
+	return true
 }
 
 func (d *document) send(name string, argument any) devtools.Reply[runtime.EvaluateResult] {
