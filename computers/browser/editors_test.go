@@ -147,6 +147,16 @@ func TestEditorsHoldExactlyWhatIsTyped(t *testing.T) {
 		})
 	}
 
+	// On a busy machine the browser's own event can come after the next key.
+	t.Run("an editor that hears late of the selection", func(t *testing.T) {
+		m := widget{bundled, `window.state = lexical(host, start)
+			addEventListener("selectionchange", (e) => e.isTrusted && e.stopImmediatePropagation(), true)`}.mount(t, files)
+		ref := m.first("textbox")
+		m.do(action{Kind: browser.Type, Ref: ref, Text: prose})
+		m.do(action{Kind: browser.Type, Ref: ref, Text: " again", Mode: browser.Append})
+		assert.Equal(t, prose+" again", m.state())
+	})
+
 	t.Run("an editor that refuses a part", func(t *testing.T) {
 		m := widget{"codemirror5/lib/codemirror.js codemirror5/lib/codemirror.css",
 			`const editor = CodeMirror(host, {value: start}); window.state = () => editor.getValue()

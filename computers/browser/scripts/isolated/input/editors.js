@@ -44,7 +44,11 @@ function drawnText(el) {
  */
 async function moveCursor(el, key, modifiers, byDefault) {
   const selection = getSelection();
-  pressKey(el, key, modifiers, () => selection && byDefault(selection));
+  pressKey(el, key, modifiers, () => {
+    if (selection) byDefault(selection);
+    // The browser's own event is queued. An editor that had not got it would paste over the selection before.
+    EventTarget.prototype.dispatchEvent.call(document, new Event("selectionchange"));
+  });
   await caughtUp();
 }
 
