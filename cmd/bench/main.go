@@ -35,17 +35,19 @@ func main() {
 		chosen = tasksIn(flag.Args())
 	}
 	chosen = slices.DeleteFunc(chosen, func(t task) bool { return !strings.Contains(t.name, *only) })
-	weighs := *folder == "" && strings.Contains("footprint", *only)
+	withFootprint := *folder == "" && strings.Contains("footprint", *only)
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
-	err := run(ctx, site, chosen, *rounds, weighs, strings.Fields(*peerFlags))
+	err := run(ctx, site, chosen, *rounds, withFootprint, strings.Fields(*peerFlags))
 	stop()
 	if err != nil {
 		log.Fatal(err)
 	}
 }
 
-// run times the tasks, and then if it weighs, measures memory and the live screen.
-func run(ctx context.Context, pages http.Handler, tasks []task, rounds int, weighs bool, peerFlags []string) error {
+// run times the tasks. The footprint is memory and the live screen.
+func run(
+	ctx context.Context, pages http.Handler, tasks []task, rounds int, withFootprint bool, peerFlags []string,
+) error {
 	executable, err := browser.Find(os.Getenv("COMPUTER_BROWSER"), false)
 	if err != nil {
 		return err
@@ -80,7 +82,7 @@ func run(ctx context.Context, pages http.Handler, tasks []task, rounds int, weig
 			return fmt.Errorf("%s: %w", task.name, err)
 		}
 	}
-	if weighs {
+	if withFootprint {
 		return footprint(ctx, ours, site.URL, idle)
 	}
 	return nil

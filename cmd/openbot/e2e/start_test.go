@@ -118,8 +118,12 @@ func TestACommandSeesNothingOfTheServer(t *testing.T) {
 	assert.Empty(t, run(remoteCoworker, `find / -path /proc -prune -o -path /usr -prune -o \( -name theirs.txt -o -name Cookies -o -name PG_VERSION \) -print 2>/dev/null; ls `+s.dir))
 	assert.Empty(t, run(remoteCoworker, "cat /proc/*/environ 2>/dev/null | grep -a OPENAI"))
 	assert.Equal(t, "403", run(remoteCoworker, "curl -so /dev/null -w '%{http_code}' "+s.url+"/healthz"))
-	// The compartment's own proxy may have the site's port number, and then answers 400.
-	assert.Contains(t, []string{"000", "400"}, run(remoteCoworker, "curl --noproxy '*' -so /dev/null -w '%{http_code}' "+s.siteURL))
+	unproxied := "000"
+	// The compartment's own proxy may have drawn the site's port number, and then answers in its place.
+	if strings.HasSuffix(run(remoteCoworker, `printf %s "$http_proxy"`), "@"+strings.TrimPrefix(s.siteURL, "http://")) {
+		unproxied = "400"
+	}
+	assert.Equal(t, unproxied, run(remoteCoworker, "curl --noproxy '*' -so /dev/null -w '%{http_code}' "+s.siteURL))
 	assert.Equal(t, "200", run(remoteCoworker, "curl -so /dev/null -w '%{http_code}' "+s.siteURL))
 }
 
